@@ -1,0 +1,5 @@
+/** The web console. */
+@NullMarked
+package tarn.console;
+
+import org.jspecify.annotations.NullMarked;

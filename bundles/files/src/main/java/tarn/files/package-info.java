@@ -1,0 +1,5 @@
+/** File commands, local and remote. */
+@NullMarked
+package tarn.files;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** The Grafana JSON data source. */
+@NullMarked
+package tarn.grafana;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** The Prometheus endpoint. */
+@NullMarked
+package tarn.metrics;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** The MQTT message source. */
+@NullMarked
+package tarn.msgclient.mqtt;
+
+import org.jspecify.annotations.NullMarked;

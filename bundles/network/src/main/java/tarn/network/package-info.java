@@ -1,0 +1,5 @@
+/** Calls to peers. */
+@NullMarked
+package tarn.network;
+
+import org.jspecify.annotations.NullMarked;

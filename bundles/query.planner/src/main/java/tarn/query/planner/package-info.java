@@ -1,0 +1,5 @@
+/** SQL text to a plan. */
+@NullMarked
+package tarn.query.planner;
+
+import org.jspecify.annotations.NullMarked;

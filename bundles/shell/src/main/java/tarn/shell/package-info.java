@@ -1,0 +1,5 @@
+/** The console. */
+@NullMarked
+package tarn.shell;
+
+import org.jspecify.annotations.NullMarked;

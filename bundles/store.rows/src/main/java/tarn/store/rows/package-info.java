@@ -1,0 +1,5 @@
+/** Ordinary tables in PostgreSQL or SQLite. */
+@NullMarked
+package tarn.store.rows;
+
+import org.jspecify.annotations.NullMarked;
