@@ -1,0 +1,9 @@
+/** Rows in columns. */
+@Export
+@NullMarked
+@Version("1.0.0")
+package tarn.api.data;
+
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.versioning.Version;

@@ -1,0 +1,26 @@
+package tarn.api.http;
+
+import tarn.api.command.Right;
+
+/**
+ * Requests that an endpoint takes. The longest path wins, and then a route with a header condition. What no route takes
+ * on {@code /} is a command.
+ *
+ * @param peer whether it is on the peer listener rather than the REST one
+ * @param path matched whole, or as a prefix if it ends in {@code *}
+ * @param header a lower-case header name whose value must contain {@code headerPart}; empty for no condition
+ */
+public record Route(boolean peer, String method, String path, Right right, String header, String headerPart) {
+    public static Route rest(String method, String path, Right right) {
+        return new Route(false, method, path, right, "", "");
+    }
+
+    /** Peers always POST. */
+    public static Route peer(String path, Right right) {
+        return new Route(true, "POST", path, right, "", "");
+    }
+
+    public Route when(String name, String part) {
+        return new Route(peer, method, path, right, name, part);
+    }
+}

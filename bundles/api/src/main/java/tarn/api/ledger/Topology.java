@@ -1,0 +1,42 @@
+package tarn.api.ledger;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.osgi.annotation.versioning.ProviderType;
+import tarn.api.data.Schema;
+import tarn.api.wiring.ProvidedBy;
+
+/**
+ * Who holds what, as the ledger has it, answered from memory. Changes take effect here at once and reach the masters when
+ * they can.
+ */
+@ProviderType
+@ProvidedBy("tarn.ledger")
+public interface Topology {
+    /** This node's member id. It is never handed out again, even to this node once its home is wiped. */
+    int memberId();
+
+    /** The cluster that this node is an operator of. A standalone node is a cluster of one. */
+    Optional<Cluster> ownCluster();
+
+    List<Cluster> clusters();
+
+    List<Cluster> clustersOf(String dbms, String table);
+
+    /** The names of the network's tables, by database. */
+    Map<String, Set<String>> tables();
+
+    /** All the columns that any cluster has published, system ones first, each with the widest type. */
+    Optional<Schema> schema(String dbms, String table);
+
+    /** Records that this node's cluster holds a table with at least these columns. Cheap if that is known. */
+    void publish(String dbms, String table, Schema schema);
+
+    /** Records that this node's cluster no longer holds a table. Its policy goes with its last cluster. */
+    void withdraw(String dbms, String table);
+
+    /** Makes this node the operator that a policy describes, in place of the one that its flags describe. */
+    void adopt(String operatorPolicyId);
+}

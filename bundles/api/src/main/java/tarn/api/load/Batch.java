@@ -1,0 +1,26 @@
+package tarn.api.load;
+
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Rows;
+import tarn.api.data.Schema;
+
+/**
+ * Typed rows for the loader, without system columns.
+ *
+ * @param delivery with normalised names
+ * @param schema the types that the rows were read as
+ * @param hash of the body, or the delivery's key; "0" when streaming
+ * @param once whether the rows are skipped if the table has already loaded this hash
+ * @param bytes the size of the JSON, which counts toward a streaming buffer's volume
+ * @param body the JSON as received, if the rows are a plain reading of it
+ */
+public record Batch(
+        Delivery delivery,
+        Schema schema,
+        Rows rows,
+        long rowCount,
+        long rejected,
+        String hash,
+        boolean once,
+        long bytes,
+        @Nullable Body body) {}

@@ -1,0 +1,21 @@
+package tarn.api.load;
+
+import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where rows are going and how they came. Names are as sent; the intake normalises them.
+ *
+ * @param source the data source's id, or "0"
+ * @param instructions the id of the mapping policy, or "0"
+ * @param zone the zone of times that name none
+ * @param key set by a publisher: 32 hex digits under which these rows load at most once, in place of the body's hash
+ */
+public record Delivery(
+        String dbms,
+        String table,
+        boolean streaming,
+        String source,
+        String instructions,
+        ZoneId zone,
+        @Nullable String key) {}

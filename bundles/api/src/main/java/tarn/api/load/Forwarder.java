@@ -1,0 +1,22 @@
+package tarn.api.load;
+
+import java.io.IOException;
+import org.osgi.annotation.versioning.ProviderType;
+import tarn.api.wiring.ProvidedBy;
+
+/** The publisher: spools JSON and passes it on to operators. */
+@ProviderType
+@ProvidedBy("tarn.publisher")
+public interface Forwarder {
+    /** Whether {@code run publisher} is in force. */
+    boolean running();
+
+    /**
+     * Returns once the body, which is known to be JSON rows, is durable in the spool.
+     *
+     * @param delivery with normalised names
+     * @param hash of the body
+     * @param once whether a body with this hash should load only once
+     */
+    Outcome forward(Delivery delivery, Body body, long rows, String hash, boolean once) throws IOException;
+}

@@ -1,0 +1,9 @@
+/** What a node tells monitoring systems. */
+@Export
+@NullMarked
+@Version("1.0.0")
+package tarn.api.monitor;
+
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.versioning.Version;

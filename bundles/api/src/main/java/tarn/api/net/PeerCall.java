@@ -1,0 +1,39 @@
+package tarn.api.net;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.Map;
+import tarn.api.command.Caller;
+import tarn.api.command.Cancellation;
+import tarn.api.command.Right;
+
+/**
+ * A POST to another node's peer listener.
+ *
+ * @param caller on whose behalf; the peer grants no more than this right
+ * @param timeout the longest that the peer may stay silent. A peer that is at work says so and is waited for; one that
+ *     is frozen or cut off is not.
+ */
+public record PeerCall(
+        Address to,
+        String path,
+        Caller caller,
+        Map<String, String> headers,
+        Content content,
+        Duration timeout,
+        Cancellation cancellation) {
+
+    /** The caller of what a node does on its own account: replication, the ledger, forwarding. */
+    public static final Caller NODE = new Caller("node", Right.WRITER);
+
+    public static PeerCall of(Address to, String path, byte[] content, Duration timeout) {
+        return new PeerCall(to, path, NODE, Map.of(), out -> out.write(content), timeout, new Cancellation());
+    }
+
+    /** A request body, which is streamed. */
+    @FunctionalInterface
+    public interface Content {
+        void writeTo(OutputStream out) throws IOException;
+    }
+}

@@ -1,0 +1,21 @@
+package tarn.api.store;
+
+import org.osgi.annotation.versioning.ConsumerType;
+
+/**
+ * Whiteboard: one way of keeping databases. A store opens a database on first use, so its replacement carries on where it
+ * left off.
+ */
+@ConsumerType
+public interface Store extends Storage<Database> {
+    /** The {@code layout} that it serves: columns or rows. */
+    String layout();
+
+    /** Opens the database, creating it if need be, or says why it cannot. */
+    void open(Database database);
+
+    void close(Database database);
+
+    /** Closes the database and destroys it. */
+    void drop(Database database);
+}

@@ -1,0 +1,9 @@
+/** Databases and the stores that hold them. */
+@Export
+@NullMarked
+@Version("1.0.0")
+package tarn.api.store;
+
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.versioning.Version;
