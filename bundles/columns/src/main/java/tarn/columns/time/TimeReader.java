@@ -1,0 +1,168 @@
+package tarn.columns.time;
+
+import static tarn.columns.time.Timestamps.DAY;
+import static tarn.columns.time.Timestamps.HOUR;
+import static tarn.columns.time.Timestamps.INVALID;
+import static tarn.columns.time.Timestamps.MINUTE;
+import static tarn.columns.time.Timestamps.SECOND;
+
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.Month;
+import java.time.OffsetDateTime;
+import java.time.Year;
+import java.time.format.DateTimeFormatter;
+import java.time.format.ResolverStyle;
+
+/** Reads the written forms of a time. A digit that is not one counts so far below zero that any field with it is negative. */
+final class TimeReader {
+    private static final int NOT_A_DIGIT = -100_000;
+    private static final int[] FRACTION_WEIGHT = {100_000, 10_000, 1_000, 100, 10, 1};
+
+    private final ZoneClock clock;
+    private int knownDate = -1;
+    private long knownMidnight;
+
+    TimeReader(ZoneClock clock) {
+        this.clock = clock;
+    }
+
+    long read(char[] text, int from, int to) {
+        int at = from;
+        int end = to;
+        while (at < end && text[at] == ' ') {
+            at++;
+        }
+        while (end > at && text[end - 1] == ' ') {
+            end--;
+        }
+        if (end - at < 8) {
+            return INVALID;
+        }
+        char separator = text[at + 4];
+        if ((separator == '-' || separator == '/') && text[at + 7] == separator && end - at >= 10) {
+            return extended(text, at, end);
+        }
+        if (end - at >= 13 && text[at + 8] == 'T') {
+            long midnight = midnight(four(text, at), two(text, at + 4), two(text, at + 6));
+            return midnight == INVALID ? INVALID : timeOfDay(midnight, text, at + 9, end);
+        }
+        return rfc1123(text, at, end);
+    }
+
+    private long extended(char[] text, int at, int end) {
+        long midnight = midnight(four(text, at), two(text, at + 5), two(text, at + 8));
+        if (midnight == INVALID) {
+            return INVALID;
+        }
+        if (end == at + 10) {
+            return clock.toUtc(midnight);
+        }
+        char joint = text[at + 10];
+        return joint == 'T' || joint == ' ' || joint == 't' ? timeOfDay(midnight, text, at + 11, end) : INVALID;
+    }
+
+    private long midnight(int year, int month, int day) {
+        if ((year | month | day) < 0) {
+            return INVALID;
+        }
+        int date = (year * 100 + month) * 100 + day;
+        if (date != knownDate) {
+            if (year == 0
+                    || month == 0
+                    || month > 12
+                    || day == 0
+                    || day > Month.of(month).length(Year.isLeap(year))) {
+                return INVALID;
+            }
+            knownMidnight = LocalDate.of(year, month, day).toEpochDay() * DAY;
+            knownDate = date;
+        }
+        return knownMidnight;
+    }
+
+    private long timeOfDay(long midnight, char[] text, int from, int end) {
+        int colon = end - from > 2 && text[from + 2] == ':' ? 1 : 0;
+        int at = from + 4 + colon;
+        // Without its colon, "2026-03-01 1000" is more likely a date and a number than a time.
+        if (at > end || (colon == 0 && text[from - 1] == ' ')) {
+            return INVALID;
+        }
+        int hour = two(text, from);
+        int minute = two(text, at - 2);
+        int second = 0;
+        int fraction = 0;
+        if (at + 2 + colon <= end && (colon == 1 ? text[at] == ':' : digit(text, at) >= 0)) {
+            second = two(text, at + colon);
+            at += 2 + colon;
+            if (at + 1 < end && (text[at] == '.' || text[at] == ',') && digit(text, at + 1) >= 0) {
+                int first = ++at;
+                for (int digit; at < end && (digit = digit(text, at)) >= 0; at++) {
+                    fraction += at - first < FRACTION_WEIGHT.length ? digit * FRACTION_WEIGHT[at - first] : 0;
+                }
+            }
+        }
+        boolean endOfDay = hour == 24 && (minute | second | fraction) == 0;
+        if ((hour | minute | second) < 0 || (hour > 23 && !endOfDay) || minute > 59 || second > 60) {
+            return INVALID;
+        }
+        // A leap second is held at the last instant of its minute.
+        long wall = midnight + hour * HOUR + minute * MINUTE + Math.min(second * SECOND + fraction, MINUTE - 1);
+        return at == end ? clock.toUtc(wall) : withOffset(wall, text, at, end);
+    }
+
+    private static long withOffset(long wall, char[] text, int from, int end) {
+        int at = text[from] == ' ' ? from + 1 : from;
+        char sign = text[at];
+        int length = end - at;
+        if (sign != '+' && sign != '-') {
+            boolean utc = length == 1 ? sign == 'Z' || sign == 'z' : length == 3 && namesUtc(text, at);
+            return utc ? wall : INVALID;
+        }
+        if (length != 3 && length != 5 && (length != 6 || text[at + 3] != ':')) {
+            return INVALID;
+        }
+        int hours = two(text, at + 1);
+        int minutes = length == 3 ? 0 : two(text, end - 2);
+        if ((hours | minutes) < 0 || hours > 23 || minutes > 59) {
+            return INVALID;
+        }
+        long offset = hours * HOUR + minutes * MINUTE;
+        return sign == '+' ? wall - offset : wall + offset;
+    }
+
+    private static boolean namesUtc(char[] text, int at) {
+        return (text[at] == 'U' && text[at + 1] == 'T' && text[at + 2] == 'C')
+                || (text[at] == 'G' && text[at + 1] == 'M' && text[at + 2] == 'T');
+    }
+
+    private static long rfc1123(char[] text, int at, int end) {
+        // Most text is no time at all, and must be turned away without the cost of an exception.
+        boolean offset = text[end - 6] == ' ' && (text[end - 5] == '+' || text[end - 5] == '-');
+        boolean named = text[end - 4] == ' ' && namesUtc(text, end - 3);
+        if (end - at < 20 || end - at > 32 || !(offset || named)) {
+            return INVALID;
+        }
+        try {
+            return Timestamps.micros(OffsetDateTime.parse(
+                            new String(text, at, end - at).replace("UTC", "GMT"),
+                            DateTimeFormatter.RFC_1123_DATE_TIME.withResolverStyle(ResolverStyle.STRICT))
+                    .toInstant());
+        } catch (DateTimeException notThatForm) {
+            return INVALID;
+        }
+    }
+
+    private static int four(char[] text, int at) {
+        return two(text, at) * 100 + two(text, at + 2);
+    }
+
+    private static int two(char[] text, int at) {
+        return digit(text, at) * 10 + digit(text, at + 1);
+    }
+
+    private static int digit(char[] text, int at) {
+        char digit = (char) (text[at] - '0');
+        return digit <= 9 ? digit : NOT_A_DIGIT;
+    }
+}

@@ -1,0 +1,165 @@
+package tarn.columns.time;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.regex.Pattern;
+
+/** Reads and prints times in one zone. An instance remembers the last date and offset, and is for one thread. */
+public final class Timestamps {
+    /** What reading gives for anything that is not a time between the years 1 and 9999. */
+    public static final long INVALID = Long.MIN_VALUE;
+
+    /** The most bytes that printing one time takes. */
+    public static final int MAX_PRINTED = 32;
+
+    public static final long SECOND = 1_000_000;
+    public static final long MINUTE = 60 * SECOND;
+    public static final long HOUR = 60 * MINUTE;
+    public static final long DAY = 24 * HOUR;
+
+    private static final long EARLIEST = LocalDate.of(1, 1, 1).toEpochDay() * DAY;
+    private static final long LATEST = LocalDate.of(10_000, 1, 1).toEpochDay() * DAY - 1;
+
+    /** An epoch below this is in seconds; each further factor of 1000 is the next finer unit. */
+    private static final long SECONDS_BELOW = 100_000_000_000L;
+
+    private static final Pattern EPOCH = Pattern.compile("-?\\d{1,19}(\\.\\d{1,30})?([eE]\\+?\\d{1,2})?");
+    private static final Pattern YEAR_LAST = Pattern.compile("\\d{1,2}[/.-]\\d{1,2}[/.-](\\d{4}|\\d{2})([ T,].*)?");
+
+    private final ZoneClock clock;
+    private final TimeReader reader;
+    private long printedDay = Long.MIN_VALUE;
+    private byte[] printedDate = {};
+
+    /** Takes the zone of times that are written without one, and in which {@link #print} prints. */
+    public Timestamps(ZoneId zone) {
+        clock = new ZoneClock(zone);
+        reader = new TimeReader(clock);
+    }
+
+    /** Reads ISO 8601, RFC 3339, RFC 1123, {@code 2026/03/01 10:00:00} or a date alone; epochs are read apart. */
+    public long parse(char[] text, int offset, int length) {
+        return checked(reader.read(text, offset, offset + length));
+    }
+
+    public long parse(String text) {
+        return parse(text.toCharArray(), 0, text.length());
+    }
+
+    /** Reads text that is known to stand for a time, and may therefore also be an epoch. */
+    public long parseOrEpoch(String text) {
+        long micros = parse(text);
+        return micros == INVALID ? fromEpoch(text.strip()) : micros;
+    }
+
+    /** Says why some text was {@link #INVALID}, as a phrase that follows the quoted text. */
+    public static String whyInvalid(String text) {
+        return YEAR_LAST.matcher(text.strip()).matches()
+                ? "is ambiguous, since day and month could be either way round; write it like 2026-03-01 10:00:00"
+                : "is not a valid time; write it like 2026-03-01T10:00:00Z";
+    }
+
+    /** Reads an epoch in seconds, milliseconds, microseconds or nanoseconds, told apart by size. */
+    public static long fromEpoch(long epoch) {
+        long size = epoch == Long.MIN_VALUE ? Long.MAX_VALUE : Math.abs(epoch);
+        if (size < SECONDS_BELOW) {
+            return checked(epoch * SECOND);
+        }
+        if (size < SECONDS_BELOW * 1_000) {
+            return checked(epoch * 1_000);
+        }
+        return checked(size < SECONDS_BELOW * 1_000_000 ? epoch : Math.floorDiv(epoch, 1_000));
+    }
+
+    /** Reads an epoch that may have a fraction. It is taken from text, since a double would round the last digit. */
+    public static long fromEpoch(String number) {
+        if (!EPOCH.matcher(number).matches()) {
+            return INVALID;
+        }
+        BigDecimal epoch = new BigDecimal(number);
+        int wholeDigits = epoch.precision() - epoch.scale();
+        if (wholeDigits > 19) {
+            return INVALID;
+        }
+        int shift = wholeDigits <= 11 ? 6 : wholeDigits <= 14 ? 3 : wholeDigits <= 17 ? 0 : -3;
+        return checked(
+                epoch.movePointRight(shift).setScale(0, RoundingMode.FLOOR).longValue());
+    }
+
+    public static long micros(Instant instant) {
+        return instant.getEpochSecond() * SECOND + instant.getNano() / 1_000;
+    }
+
+    public static Instant instant(long micros) {
+        return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
+    }
+
+    public static long now() {
+        return micros(Instant.now());
+    }
+
+    /** A time as {@code 2026-03-01T10:00:00.000000Z}. */
+    public static String formatUtc(long micros) {
+        byte[] text = new byte[MAX_PRINTED];
+        return new String(text, 0, new Timestamps(ZoneOffset.UTC).printUtc(micros, text, 0), US_ASCII);
+    }
+
+    /** A time as {@code 2026-03-01 10:00:00.000000} in this zone. */
+    public String format(long micros) {
+        byte[] text = new byte[MAX_PRINTED];
+        return new String(text, 0, print(micros, text, 0), US_ASCII);
+    }
+
+    /** Writes {@code 2026-03-01 10:00:00.000000} in this zone, and returns the position after it. */
+    public int print(long micros, byte[] out, int at) {
+        return printWall(micros + clock.offsetAt(micros), ' ', out, at);
+    }
+
+    /** Writes {@code 2026-03-01T10:00:00.000000Z}, and returns the position after it. */
+    public int printUtc(long micros, byte[] out, int at) {
+        int end = printWall(micros, 'T', out, at);
+        out[end] = 'Z';
+        return end + 1;
+    }
+
+    private int printWall(long wall, char joint, byte[] out, int from) {
+        long day = Math.floorDiv(wall, DAY);
+        if (day != printedDay) {
+            printedDate = LocalDate.ofEpochDay(day).toString().getBytes(US_ASCII);
+            printedDay = day;
+        }
+        System.arraycopy(printedDate, 0, out, from, printedDate.length);
+        int at = from + printedDate.length;
+        long time = wall - day * DAY;
+        int seconds = (int) (time / SECOND);
+        int fraction = (int) (time - seconds * SECOND);
+        out[at] = (byte) joint;
+        printTwo(seconds / 3_600, out, at + 1);
+        out[at + 3] = ':';
+        printTwo(seconds / 60 % 60, out, at + 4);
+        out[at + 6] = ':';
+        printTwo(seconds % 60, out, at + 7);
+        out[at + 9] = '.';
+        printTwo(fraction / 10_000, out, at + 10);
+        printTwo(fraction / 100 % 100, out, at + 12);
+        printTwo(fraction % 100, out, at + 14);
+        return at + 16;
+    }
+
+    private static void printTwo(int value, byte[] out, int at) {
+        int tens = (value * 103) >> 10;
+        out[at] = (byte) ('0' + tens);
+        out[at + 1] = (byte) ('0' + value - tens * 10);
+    }
+
+    private static long checked(long micros) {
+        return micros < EARLIEST || micros > LATEST ? INVALID : micros;
+    }
+}

@@ -1,0 +1,83 @@
+package tarn.columns.time;
+
+import static tarn.columns.time.Timestamps.SECOND;
+
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.zone.ZoneOffsetTransition;
+import java.time.zone.ZoneRules;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Converts between UTC and a zone's wall clock, both in microseconds. It remembers the stretch between two changes of
+ * offset, so that nearly every call is two comparisons. For one thread.
+ */
+public final class ZoneClock {
+    private final ZoneRules rules;
+    private long offset;
+    private long from;
+    private long until;
+    private long wallFrom;
+    private long wallUntil;
+
+    public ZoneClock(ZoneId zone) {
+        rules = zone.getRules();
+    }
+
+    /** What is added to UTC to get the wall clock at an instant. */
+    public long offsetAt(long micros) {
+        if (micros < from || micros >= until) {
+            moveTo(micros);
+        }
+        return offset;
+    }
+
+    /** The instant at which the offset last changed; {@code Long.MIN_VALUE} if it never has. */
+    public long lastChange(long micros) {
+        offsetAt(micros);
+        return from;
+    }
+
+    /** The instant at which the offset next changes; {@code Long.MAX_VALUE} if it never will. */
+    public long nextChange(long micros) {
+        offsetAt(micros);
+        return until;
+    }
+
+    /** A wall time that is repeated means its first pass, and one that is skipped moves on by the length of the gap. */
+    public long toUtc(long wall) {
+        if (wall < wallFrom || wall >= wallUntil) {
+            LocalDateTime time = LocalDateTime.ofEpochSecond(Math.floorDiv(wall, SECOND), 0, ZoneOffset.UTC);
+            ZoneOffsetTransition change = rules.getTransition(time);
+            moveTo((change == null ? time.toEpochSecond(rules.getOffset(time)) : change.toEpochSecond() - 1) * SECOND);
+        }
+        return wall - offset;
+    }
+
+    /** The first instant at which the wall clock shows this time or a later one. */
+    long firstReaches(long wall) {
+        long micros = toUtc(wall);
+        return Math.min(micros, until);
+    }
+
+    private void moveTo(long micros) {
+        Instant second = Instant.ofEpochSecond(Math.floorDiv(micros, SECOND));
+        ZoneOffsetTransition before = rules.previousTransition(second.plusSeconds(1));
+        ZoneOffsetTransition after = rules.nextTransition(second);
+        offset = rules.getOffset(second).getTotalSeconds() * SECOND;
+        from = before == null ? Long.MIN_VALUE : before.toEpochSecond() * SECOND;
+        until = after == null ? Long.MAX_VALUE : after.toEpochSecond() * SECOND;
+        wallFrom = from + laterOffset(before);
+        wallUntil = until + laterOffset(after);
+    }
+
+    private static long laterOffset(@Nullable ZoneOffsetTransition change) {
+        if (change == null) {
+            return 0;
+        }
+        int before = change.getOffsetBefore().getTotalSeconds();
+        return Math.max(before, change.getOffsetAfter().getTotalSeconds()) * SECOND;
+    }
+}

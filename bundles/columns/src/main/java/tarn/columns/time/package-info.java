@@ -1,0 +1,9 @@
+/** Reading, printing and bucketing timestamps, which are UTC microseconds since 1970. */
+@Export
+@NullMarked
+@Version("1.0.0")
+package tarn.columns.time;
+
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.versioning.Version;
