@@ -2,6 +2,7 @@ package tarn.api.store;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.osgi.annotation.versioning.ConsumerType;
@@ -51,8 +52,11 @@ public interface Storage<D> {
     /** The greatest batch id that this database holds a receipt for from a member; 0 if none. Found by index. */
     long lastBatchId(D database, int member);
 
-    /** The greatest {@code lastRowId} among a member's receipts for a table; 0 if none. Found by index. */
-    long lastRowId(D database, String table, int member);
+    /** For each member that has receipts for a table, the greatest {@code lastRowId} among them. Found by index. */
+    Map<Integer, Long> lastRowIds(D database, String table);
+
+    /** A member's receipts for a table whose {@code lastRowId} is past a row, in that order. Found by index. */
+    List<Receipt> receiptsAfter(D database, String table, int member, long rowId, int limit);
 
     /** A random text chosen when the database was created, which tells it from an earlier one of the same name. */
     String incarnation(D database);
