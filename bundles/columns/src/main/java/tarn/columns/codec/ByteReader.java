@@ -1,0 +1,92 @@
+package tarn.columns.codec;
+
+import java.nio.charset.StandardCharsets;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+
+/** Reads what a {@link ByteWriter} wrote. */
+public final class ByteReader {
+    private final byte[] bytes;
+    private int position;
+
+    public ByteReader(byte[] bytes, int position) {
+        this.bytes = bytes;
+        this.position = position;
+    }
+
+    public int position() {
+        return position;
+    }
+
+    public int readByte() {
+        return bytes[advance(1)] & 0xFF;
+    }
+
+    public long readUnsigned() {
+        long value = 0;
+        for (int shift = 0; shift < Long.SIZE; shift += 7) {
+            int next = readByte();
+            value |= (long) (next & 0x7F) << shift;
+            if (next < 0x80) {
+                return value;
+            }
+        }
+        throw damaged("a number is too long");
+    }
+
+    public long readSigned() {
+        long folded = readUnsigned();
+        return (folded >>> 1) ^ -(folded & 1);
+    }
+
+    /** An unsigned number that must fit an array index. */
+    public int readCount() {
+        long count = readUnsigned();
+        if (count < 0 || count > Integer.MAX_VALUE) {
+            throw damaged("a count is out of range");
+        }
+        return (int) count;
+    }
+
+    public String readText() {
+        int length = readCount();
+        return new String(bytes, advance(length), length, StandardCharsets.UTF_8);
+    }
+
+    public void readBytes(byte[] target, int at, int length) {
+        System.arraycopy(bytes, advance(length), target, at, length);
+    }
+
+    /** The reverse of {@link ByteWriter#pack}. */
+    void unpack(long[] values, int from, int to, long base, int width) {
+        byte[] source = bytes;
+        int start = advance(((to - from) * width + 7) / 8);
+        if (source.length - position < Long.BYTES) {
+            // Whole words are read, so the last frame of an array needs room after it.
+            source = new byte[position - start + Long.BYTES];
+            System.arraycopy(bytes, start, source, 0, position - start);
+            start = 0;
+        }
+        long mask = -1L >>> (Long.SIZE - width);
+        int bit = 0;
+        for (int i = from; i < to; i++) {
+            long word = (long) ByteWriter.WORDS.get(source, start + (bit >>> 3));
+            values[i] = base + ((word >>> (bit & 7)) & mask);
+            bit += width;
+        }
+    }
+
+    static TarnException damaged(String how) {
+        return new TarnException(
+                ErrorCode.INTERNAL,
+                "Encoded rows are damaged: " + how + ". Send them again, or restore the file from a backup.");
+    }
+
+    private int advance(int length) {
+        if (length > bytes.length - position) {
+            throw damaged("they end too soon");
+        }
+        position += length;
+        return position - length;
+    }
+}

@@ -1,0 +1,62 @@
+package tarn.columns.codec;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+
+/** A dictionary's entries. Each is stored as the length that it shares with the one before, and the rest. */
+final class TextCodec {
+    private TextCodec() {}
+
+    static void write(ByteWriter out, String[] entries, int count) {
+        out.writeUnsigned(count);
+        byte[] previous = new byte[0];
+        for (int i = 0; i < count; i++) {
+            // JSON can spell half of a surrogate pair, which UTF-8 cannot hold.
+            boolean wide = hasLoneSurrogate(entries[i]);
+            byte[] bytes = wide ? chars(entries[i]) : entries[i].getBytes(StandardCharsets.UTF_8);
+            int mismatch = Arrays.mismatch(previous, bytes);
+            int shared = mismatch < 0 ? bytes.length : mismatch;
+            out.writeUnsigned(2L * shared + (wide ? 1 : 0));
+            out.writeUnsigned(bytes.length - shared);
+            out.writeBytes(bytes, shared, bytes.length - shared);
+            previous = bytes;
+        }
+    }
+
+    static String[] read(ByteReader in) {
+        String[] entries = new String[in.readCount()];
+        byte[] bytes = new byte[32];
+        for (int i = 0; i < entries.length; i++) {
+            int head = in.readCount();
+            int shared = head / 2;
+            int length = shared + in.readCount();
+            if (length > bytes.length) {
+                bytes = Arrays.copyOf(bytes, length);
+            }
+            in.readBytes(bytes, shared, length - shared);
+            entries[i] = head % 2 == 0
+                    ? new String(bytes, 0, length, StandardCharsets.UTF_8)
+                    : ByteBuffer.wrap(bytes, 0, length).asCharBuffer().toString();
+        }
+        return entries;
+    }
+
+    private static boolean hasLoneSurrogate(String text) {
+        int at = 0;
+        while (at < text.length()) {
+            int point = text.codePointAt(at);
+            if (point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE) {
+                return true;
+            }
+            at += Character.charCount(point);
+        }
+        return false;
+    }
+
+    private static byte[] chars(String text) {
+        byte[] bytes = new byte[2 * text.length()];
+        ByteBuffer.wrap(bytes).asCharBuffer().put(text);
+        return bytes;
+    }
+}

@@ -1,0 +1,185 @@
+package tarn.columns.codec;
+
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+
+/**
+ * One vector as bytes: the format's version, the type, the count of rows, which of them are null, and the values of the
+ * others. Every value comes back exactly. A decoded vector's arrays are as long as its rows, and its dictionary holds
+ * only entries that are used, in order of first use.
+ */
+public final class VectorCodec {
+    static final int VERSION = 1;
+
+    /** A type is stored as its place in this list. */
+    private static final List<ColumnType> TYPES = List.of(
+            ColumnType.BOOL,
+            ColumnType.INT,
+            ColumnType.FLOAT,
+            ColumnType.TIMESTAMP,
+            ColumnType.NUMERIC_TEXT,
+            ColumnType.TEXT);
+
+    private VectorCodec() {}
+
+    public static byte[] encode(Vector vector, int rows) {
+        ByteWriter out = new ByteWriter();
+        write(out, vector, rows);
+        return out.toArray();
+    }
+
+    public static Vector decode(byte[] bytes) {
+        return read(new ByteReader(bytes, 0));
+    }
+
+    public static void write(ByteWriter out, Vector vector, int rows) {
+        out.writeByte(VERSION);
+        writeType(out, vector.type());
+        out.writeUnsigned(rows);
+        int[] present = writeNulls(out, vector.nulls(), rows);
+        int count = present == null ? rows : present.length;
+        if (count == 0) {
+            return;
+        }
+        if (vector instanceof Vector.Longs longs) {
+            IntegerCodec.write(out, present == null ? longs.values() : gather(longs.values(), present), count);
+        } else if (vector instanceof Vector.Doubles doubles) {
+            DoubleCodec.write(out, present == null ? doubles.values() : gather(doubles.values(), present), count);
+        } else {
+            writeTexts(out, (Vector.Texts) vector, present, count);
+        }
+    }
+
+    public static Vector read(ByteReader in) {
+        checkVersion(in.readByte());
+        ColumnType type = readType(in);
+        int rows = in.readCount();
+        int count = rows - in.readCount();
+        if (count == 0) {
+            return Vector.ofNulls(type, rows);
+        }
+        long[] present = count == rows ? null : IntegerCodec.read(in, count);
+        boolean[] nulls = present == null ? null : allBut(present, rows);
+        if (type == ColumnType.FLOAT) {
+            double[] values = DoubleCodec.read(in, count);
+            return new Vector.Doubles(present == null ? values : scatter(values, present, rows), nulls);
+        }
+        long[] values = IntegerCodec.read(in, count);
+        if (!type.text()) {
+            return new Vector.Longs(type, present == null ? values : scatter(values, present, rows), nulls);
+        }
+        int[] codes = new int[rows];
+        for (int i = 0; i < count; i++) {
+            codes[present == null ? i : (int) present[i]] = (int) values[i];
+        }
+        return new Vector.Texts(type, codes, TextCodec.read(in), nulls);
+    }
+
+    public static void writeType(ByteWriter out, ColumnType type) {
+        out.writeByte(TYPES.indexOf(type));
+    }
+
+    public static ColumnType readType(ByteReader in) {
+        int code = in.readByte();
+        if (code >= TYPES.size()) {
+            throw ByteReader.damaged("a column's type is unknown");
+        }
+        return TYPES.get(code);
+    }
+
+    static void checkVersion(int version) {
+        if (version > VERSION) {
+            throw new TarnException(
+                    ErrorCode.NEWER_FORMAT,
+                    "These rows are in column encoding version " + version + ", and this node reads up to version "
+                            + VERSION + ". Upgrade this node.");
+        }
+    }
+
+    /** Returns the rows that have a value, or null if all do. Their numbers are what is stored. */
+    private static int @Nullable [] writeNulls(ByteWriter out, boolean @Nullable [] nulls, int rows) {
+        int missing = 0;
+        for (int row = 0; nulls != null && row < rows; row++) {
+            missing += nulls[row] ? 1 : 0;
+        }
+        out.writeUnsigned(missing);
+        if (nulls == null || missing == 0) {
+            return null;
+        }
+        int[] present = new int[rows - missing];
+        long[] numbers = new long[present.length];
+        int found = 0;
+        for (int row = 0; found < present.length; row++) {
+            present[found] = row;
+            numbers[found] = row;
+            found += nulls[row] ? 0 : 1;
+        }
+        IntegerCodec.write(out, numbers, found);
+        return present;
+    }
+
+    private static void writeTexts(ByteWriter out, Vector.Texts texts, int @Nullable [] present, int count) {
+        int[] codes = texts.codes();
+        String[] dictionary = texts.dictionary();
+        int[] renumbered = new int[dictionary.length];
+        String[] used = new String[Math.min(count, dictionary.length)];
+        long[] stored = new long[count];
+        int entries = 0;
+        for (int i = 0; i < count; i++) {
+            int code = codes[present == null ? i : present[i]];
+            if (renumbered[code] == 0) {
+                used[entries++] = dictionary[code];
+                renumbered[code] = entries;
+            }
+            stored[i] = renumbered[code] - 1L;
+        }
+        IntegerCodec.write(out, stored, count);
+        TextCodec.write(out, used, entries);
+    }
+
+    private static boolean[] allBut(long[] present, int rows) {
+        boolean[] nulls = new boolean[rows];
+        Arrays.fill(nulls, true);
+        for (long row : present) {
+            nulls[(int) row] = false;
+        }
+        return nulls;
+    }
+
+    private static long[] gather(long[] values, int[] rows) {
+        long[] dense = new long[rows.length];
+        for (int i = 0; i < rows.length; i++) {
+            dense[i] = values[rows[i]];
+        }
+        return dense;
+    }
+
+    private static double[] gather(double[] values, int[] rows) {
+        double[] dense = new double[rows.length];
+        for (int i = 0; i < rows.length; i++) {
+            dense[i] = values[rows[i]];
+        }
+        return dense;
+    }
+
+    private static long[] scatter(long[] dense, long[] present, int rows) {
+        long[] values = new long[rows];
+        for (int i = 0; i < dense.length; i++) {
+            values[(int) present[i]] = dense[i];
+        }
+        return values;
+    }
+
+    private static double[] scatter(double[] dense, long[] present, int rows) {
+        double[] values = new double[rows];
+        for (int i = 0; i < dense.length; i++) {
+            values[(int) present[i]] = dense[i];
+        }
+        return values;
+    }
+}

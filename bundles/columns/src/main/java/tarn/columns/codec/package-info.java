@@ -1,0 +1,9 @@
+/** The one encoding of vectors and blocks: on disk, in spill files and between peers. */
+@Export
+@NullMarked
+@Version("1.0.0")
+package tarn.columns.codec;
+
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.versioning.Version;
