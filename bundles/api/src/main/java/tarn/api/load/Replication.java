@@ -1,14 +1,27 @@
 package tarn.api.load;
 
+import java.util.List;
 import java.util.Optional;
 import org.osgi.annotation.versioning.ProviderType;
 import tarn.api.query.Expr;
+import tarn.api.store.Segment;
 import tarn.api.wiring.ProvidedBy;
 
-/** High availability, as queries see it. */
+/** High availability, as the loader and queries see it. */
 @ProviderType
 @ProvidedBy("tarn.ha")
 public interface Replication {
+    /**
+     * Appends this member's segments here and then on every replica that can be reached. An empty segment asks that the
+     * replicas hold its member's rows up to that place. A failure means that nothing was stored.
+     *
+     * @return how many members hold all of the rows, this one included
+     */
+    int commit(String dbms, List<Segment> segments);
+
+    /** Passes this node's drops on to the replicas that can be reached. The others learn of them on their return. */
+    void spreadDrops();
+
     /** Why this member must not answer for its cluster just now; empty if it may. */
     Optional<String> behind();
 

@@ -1,18 +1,50 @@
 package tarn.api.store;
 
 import java.util.List;
+import java.util.Map;
 import org.osgi.annotation.versioning.ProviderType;
+import tarn.api.command.Cancellation;
+import tarn.api.data.BlockSink;
+import tarn.api.query.Fragment;
 import tarn.api.wiring.ProvidedBy;
 
 /**
- * The node's databases by name, each in its store. {@code almgm}, which shows the receipts, is always among them and is
- * read only. A name that is not connected gives {@code DATABASE_NOT_CONNECTED}.
+ * The node's databases by name, each in its store. Two are built in and read only: {@code almgm} shows the receipts, and
+ * {@code blockchain} the policies. A name that is not connected gives {@code DATABASE_NOT_CONNECTED}.
+ *
+ * <p>Scans leave out the batches that are {@linkplain Receipt#HELD_UNTIL held back}.
  */
 @ProviderType
 @ProvidedBy("tarn.databases")
 public interface Databases extends Storage<String> {
+    /** The databases that are kept in a store, by name. The built-in ones are not among them. */
     List<Database> connected();
 
-    /** Connects a database on the default store, unless one of that name is connected. */
+    /**
+     * Connects a database on the default store, unless one of that name is connected.
+     *
+     * @throws tarn.api.error.TarnException {@code DATABASE_NOT_CONNECTED} if a user has disconnected it
+     */
     void ensure(String name);
+
+    /**
+     * For each member, the last of its rows that this node has stored in a table, even if it has been dropped since.
+     * Answered from memory.
+     */
+    Map<Integer, Long> holdings(String database, String table);
+
+    /**
+     * Stores segments that follow on from the {@link #holdings} in one transaction, and tells the ledger that this
+     * cluster holds their tables. One thread at a time may append a member's rows to a table.
+     */
+    void append(String database, List<Segment> segments);
+
+    /** A scan that includes the batches that are held back. */
+    void scanStored(String database, Fragment fragment, Cancellation cancellation, BlockSink sink);
+
+    /** What has been dropped here or on a replica, less the drops that later ones include. */
+    List<Drop> drops();
+
+    /** Repeats a replica's drop, unless it is known here. */
+    void apply(Drop drop);
 }

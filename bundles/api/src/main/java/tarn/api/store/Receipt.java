@@ -20,8 +20,33 @@ public record Receipt(
         long lastRowId,
         Map<String, String> notes) {
 
+    /** A note on a batch that scans leave out for now: the microsecond at which that ends. */
+    public static final String HELD_UNTIL = "held_until";
+
+    /** A note on a batch that counts once, however many members loaded its hash. */
+    public static final String ONCE = "once";
+
+    /** A note: how many rows of the batch were set aside as bad. */
+    public static final String REJECTED = "rejected";
+
+    /** A note on a batch that grew in a streaming buffer: the bytes of JSON in it. */
+    public static final String STREAMED = "streamed";
+
+    /** A note on a batch whose rows were deleted because another member had loaded the same file: that batch. */
+    public static final String SAME_AS = "same_as";
+
     public Receipt {
         notes = Map.copyOf(notes);
+    }
+
+    /** A numeric note; 0 if there is none. */
+    public long number(String note) {
+        String text = notes.get(note);
+        return text == null ? 0 : Long.parseLong(text);
+    }
+
+    public Receipt with(long newRows, Map<String, String> newNotes) {
+        return new Receipt(batch, table, source, hash, instructions, fileTimeMicros, newRows, lastRowId, newNotes);
     }
 
     /** A receipt and its place in one database's order of changes, which starts at 1 and never repeats. */

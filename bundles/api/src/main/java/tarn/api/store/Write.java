@@ -12,4 +12,9 @@ import tarn.api.data.Schema;
  * @param receipts stored with the rows, replacing any earlier ones of the same batches
  * @param partitioning the ranges that are likely to be deleted whole, for a store that can make use of knowing
  */
-public record Write(String table, Schema schema, Rows rows, List<Receipt> receipts, @Nullable Partitioning partitioning) {}
+public record Write(
+        String table,
+        Schema schema,
+        Rows rows,
+        List<Receipt> receipts,
+        @Nullable Partitioning partitioning) {}

@@ -1,0 +1,70 @@
+package tarn.api.store;
+
+import java.util.Arrays;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The record of a dropped table or dropped partitions. It covers only the rows that the dropping node held, so it needs
+ * no clock and never takes rows that arrive later.
+ *
+ * @param frontier for each member, the last {@code row_id} covered
+ * @param range the partitions; null for the whole table
+ */
+public record Drop(
+        String dbms,
+        String table,
+        Map<Integer, Long> frontier,
+        @Nullable Range range) {
+    public Drop {
+        frontier = Map.copyOf(frontier);
+    }
+
+    /** Reads {@link #text()}. */
+    public static Drop parse(String text) {
+        String[] words = text.split(" ", -1);
+        Map<Integer, Long> frontier = Arrays.stream(words[2].split(",", -1))
+                .map(entry -> entry.split("=", -1))
+                .collect(Collectors.toMap(pair -> Integer.valueOf(pair[0]), pair -> Long.valueOf(pair[1])));
+        Range range =
+                words.length == 3 ? null : new Range(words[3], Long.parseLong(words[4]), Long.parseLong(words[5]));
+        return new Drop(words[0], words[1], frontier, range);
+    }
+
+    /** The one line in which a drop is saved and sent. */
+    public String text() {
+        String members = new TreeMap<>(frontier)
+                .entrySet().stream()
+                        .map(entry -> entry.getKey() + "=" + entry.getValue())
+                        .collect(Collectors.joining(","));
+        String whole = dbms + " " + table + " " + members;
+        return range == null ? whole : whole + " " + range.column() + " " + range.from() + " " + range.to();
+    }
+
+    /** Whether a member's row lies within the frontier. */
+    public boolean reaches(int member, long rowId) {
+        return rowId <= frontier.getOrDefault(member, 0L);
+    }
+
+    /** Whether the frontier takes in all of these holdings. */
+    public boolean reaches(Map<Integer, Long> holdings) {
+        return holdings.entrySet().stream().allMatch(entry -> reaches(entry.getKey(), entry.getValue()));
+    }
+
+    /** Whether this drop removes every row that another does. */
+    public boolean includes(Drop other) {
+        return dbms.equals(other.dbms)
+                && table.equals(other.table)
+                && reaches(other.frontier)
+                && (range == null || (other.range != null && range.includes(other.range)));
+    }
+
+    /** The times of a column from one microsecond up to, but not including, another. */
+    public record Range(String column, long from, long to) {
+        boolean includes(Range other) {
+            return column.equals(other.column) && from <= other.from && other.to <= to;
+        }
+    }
+}
