@@ -22,7 +22,10 @@ public record Schema(List<Column> columns) {
         Map<String, Column> merged = new LinkedHashMap<>();
         columns.forEach(column -> merged.put(column.name(), column));
         for (Column column : other.columns) {
-            merged.merge(column.name(), column, (a, b) -> new Column(a.name(), a.type().widen(b.type())));
+            merged.merge(
+                    column.name(),
+                    column,
+                    (a, b) -> new Column(a.name(), a.type().widen(b.type())));
         }
         return new Schema(List.copyOf(merged.values()));
     }

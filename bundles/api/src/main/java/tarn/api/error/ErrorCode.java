@@ -49,7 +49,10 @@ public enum ErrorCode {
 
     /** The code with this {@code err_code}; a number from a newer peer reads as {@link #INTERNAL}. */
     public static ErrorCode of(int number) {
-        return Arrays.stream(values()).filter(code -> code.number == number).findFirst().orElse(INTERNAL);
+        return Arrays.stream(values())
+                .filter(code -> code.number == number)
+                .findFirst()
+                .orElse(INTERNAL);
     }
 
     public int number() {

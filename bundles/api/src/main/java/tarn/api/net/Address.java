@@ -16,7 +16,8 @@ public record Address(String host, int port) {
         int port = parts.matches() ? Integer.parseInt(parts.group(2)) : 0;
         if (port < 1 || port > 65_535) {
             throw new TarnException(
-                    ErrorCode.BAD_OPTION, "'" + text.strip() + "' is not an address. Write ip:port, as in 127.0.0.1:32148.");
+                    ErrorCode.BAD_OPTION,
+                    "'" + text.strip() + "' is not an address. Write ip:port, as in 127.0.0.1:32148.");
         }
         return new Address(parts.group(1), port);
     }

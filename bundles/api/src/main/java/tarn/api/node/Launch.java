@@ -19,7 +19,9 @@ public final class Launch {
 
     /** The property {@code tarn.<key>}, unless it is missing or blank. */
     public Optional<String> find(String key) {
-        return Optional.ofNullable(properties.apply("tarn." + key)).map(String::strip).filter(text -> !text.isEmpty());
+        return Optional.ofNullable(properties.apply("tarn." + key))
+                .map(String::strip)
+                .filter(text -> !text.isEmpty());
     }
 
     public long number(String key, long fallback) {

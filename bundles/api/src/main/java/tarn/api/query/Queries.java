@@ -19,10 +19,5 @@ public interface Queries {
      * @return the result's columns
      */
     Schema select(
-            String dbms,
-            String sql,
-            Map<String, String> options,
-            String destination,
-            Request request,
-            BlockSink sink);
+            String dbms, String sql, Map<String, String> options, String destination, Request request, BlockSink sink);
 }

@@ -23,6 +23,9 @@ public interface Switchboard {
      */
     <T> List<T> all(Class<T> service);
 
+    /** Returns once every bundle of the role has started, and so whiteboards are complete. Not for constructors. */
+    void awaitStart() throws InterruptedException;
+
     /**
      * The value kept under a key, made on first use. It outlives updates of the calling bundle, so it must hold only
      * types from the JDK, the API and the libraries.

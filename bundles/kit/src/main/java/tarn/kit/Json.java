@@ -1,0 +1,73 @@
+package tarn.kit;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+
+/** JSON as plain values and trees. */
+public final class Json {
+    private Json() {}
+
+    /** Building a mapper takes a tenth of a second, so it waits for its first use. */
+    private static final class Shared {
+        static final ObjectMapper MAPPER = newMapper();
+    }
+
+    /** For binding a bundle's own classes. A mapper remembers them, so a shared one would pin a replaced bundle. */
+    public static ObjectMapper newMapper() {
+        return new ObjectMapper()
+                .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+                .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+    }
+
+    /** Prints maps, lists, scalars, trees and the API's records. */
+    public static String text(@Nullable Object value) {
+        try {
+            return Shared.MAPPER.writeValueAsString(value);
+        } catch (JsonProcessingException failure) {
+            throw TarnException.of("print JSON", failure);
+        }
+    }
+
+    public static byte[] bytes(@Nullable Object value) {
+        return text(value).getBytes(StandardCharsets.UTF_8);
+    }
+
+    /** Reads one JSON value, or fails with {@code BAD_SYNTAX}, naming what was being read and where it went wrong. */
+    public static JsonNode tree(String what, String text) {
+        try {
+            return Shared.MAPPER.readTree(text);
+        } catch (JsonProcessingException failure) {
+            var at = failure.getLocation();
+            throw new TarnException(
+                    ErrorCode.BAD_SYNTAX,
+                    what + " is not JSON"
+                            + (at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr()) + ": "
+                            + failure.getOriginalMessage(),
+                    failure);
+        }
+    }
+
+    public static JsonNode tree(InputStream in) throws IOException {
+        return Shared.MAPPER.readTree(in);
+    }
+
+    public static JsonNode tree(Object plain) {
+        return Shared.MAPPER.valueToTree(plain);
+    }
+
+    /** A JSON object as maps, lists and scalars, in its own order. */
+    @SuppressWarnings("unchecked") // A JSON object's keys are strings.
+    public static Map<String, Object> map(JsonNode object) {
+        return Shared.MAPPER.convertValue(object, LinkedHashMap.class);
+    }
+}

@@ -1,0 +1,64 @@
+package tarn.kit;
+
+import java.nio.charset.StandardCharsets;
+import java.text.Normalizer;
+import java.util.Locale;
+import tarn.api.data.Column;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+
+/** The rules for database, table and column names. */
+public final class Names {
+    /** A database's and a table's name together must leave room for the rest of an archived file's name. */
+    private static final int LONGEST_NAME_BYTES = 80;
+
+    private Names() {}
+
+    /** Lower-cases and trims. Letters of any script, with their marks, and digits are kept; the rest become {@code _}. */
+    public static String normalise(String sent) {
+        StringBuilder name = new StringBuilder(sent.length());
+        Normalizer.normalize(sent.strip().toLowerCase(Locale.ROOT), Normalizer.Form.NFC)
+                .codePoints()
+                .forEach(c -> name.appendCodePoint(kept(c) ? c : '_'));
+        return name.toString();
+    }
+
+    /** The column that a key of a row fills. */
+    public static String column(String key) {
+        String name = normalise(key);
+        return Column.SYSTEM.stream().anyMatch(system -> system.name().equals(name)) ? "source_" + name : name;
+    }
+
+    public static String database(String sent) {
+        return checked("database", sent);
+    }
+
+    public static String table(String sent) {
+        return checked("table", sent);
+    }
+
+    private static String checked(String what, String sent) {
+        if (sent.contains("/") || sent.contains("\\") || sent.contains("..")) {
+            throw refused("The " + what + " name '" + sent + "' holds /, \\ or two dots. Use letters, digits and _.");
+        }
+        String name = normalise(sent);
+        if (name.isEmpty()) {
+            throw refused("The " + what + " name is empty. Give it one.");
+        }
+        if (name.getBytes(StandardCharsets.UTF_8).length > LONGEST_NAME_BYTES) {
+            throw refused("The " + what + " name is longer than " + LONGEST_NAME_BYTES + " bytes. Shorten it.");
+        }
+        return name;
+    }
+
+    private static TarnException refused(String why) {
+        return new TarnException(ErrorCode.BAD_OPTION, why);
+    }
+
+    private static boolean kept(int c) {
+        int type = Character.getType(c);
+        return Character.isLetterOrDigit(c)
+                || type == Character.NON_SPACING_MARK
+                || type == Character.COMBINING_SPACING_MARK;
+    }
+}

@@ -1,0 +1,209 @@
+package tarn.kit;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import tarn.api.command.Invocation;
+import tarn.api.command.Reply;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.node.Variables;
+import tarn.kit.Words.Word;
+
+/** The {@code [where] key = value and …} part of a command. Keys are lower-cased and may repeat. */
+public final class Options {
+    private static final Pattern KEY_AND_MORE = Pattern.compile("[\\p{L}\\p{N}_.-]+=.*", Pattern.DOTALL);
+
+    private final List<Option> options;
+    private final Variables variables;
+
+    private Options(List<Option> options, Variables variables) {
+        this.options = options;
+        this.variables = variables;
+    }
+
+    /**
+     * One option, with its value as typed.
+     *
+     * @param typedKey the key before lower-casing
+     */
+    public record Option(String typedKey, String typedValue) {
+        public String key() {
+            return typedKey.toLowerCase(Locale.ROOT);
+        }
+
+        public boolean isGroup() {
+            return typedValue.startsWith("(") && typedValue.endsWith(")");
+        }
+    }
+
+    /** Reads all of a command's arguments, and refuses keys other than these. */
+    public static Options of(Invocation call, String... allowed) {
+        return parse(call.arguments(), call.variables()).allowing(allowed);
+    }
+
+    public static Options parse(String text, Variables variables) {
+        List<Word> words = Words.split(text);
+        List<Option> options = new ArrayList<>();
+        int first = !words.isEmpty() && words.get(0).is("where") ? 1 : 0;
+        while (first < words.size()) {
+            int end = endOfOption(words, first);
+            String option =
+                    text.substring(words.get(first).start(), words.get(end - 1).end());
+            int equals = option.indexOf('=');
+            String key = equals < 0 ? "" : option.substring(0, equals).strip();
+            if (key.isEmpty() || key.chars().anyMatch(Character::isWhitespace)) {
+                throw new TarnException(
+                        ErrorCode.BAD_SYNTAX,
+                        "Expected key = value at '" + words.get(first).text() + "'. Join options with 'and'.");
+            }
+            String value = option.substring(equals + 1).strip();
+            if (value.isEmpty()) {
+                throw new TarnException(ErrorCode.BAD_OPTION, "The option '" + key + "' has no value.");
+            }
+            options.add(new Option(key, value));
+            first = end < words.size() && words.get(end).is("and") ? end + 1 : end;
+        }
+        return new Options(options, variables);
+    }
+
+    /** A value may be several words, as in {@code time = 2 seconds}; it ends at an {@code and} or at the next key. */
+    private static int endOfOption(List<Word> words, int first) {
+        boolean seenEquals = false;
+        boolean hasValue = false;
+        for (int i = first; i < words.size(); i++) {
+            String word = words.get(i).text();
+            boolean nextKey = KEY_AND_MORE.matcher(word).matches()
+                    || (i + 1 < words.size() && words.get(i + 1).text().startsWith("="));
+            if (i > first && (words.get(i).is("and") || (hasValue && nextKey))) {
+                return i;
+            }
+            int equals = word.indexOf('=');
+            hasValue |= seenEquals || (equals >= 0 && equals < word.length() - 1);
+            seenEquals |= equals >= 0;
+        }
+        return words.size();
+    }
+
+    public Options allowing(String... allowed) {
+        List<String> keys = List.of(allowed);
+        for (Option option : options) {
+            if (!keys.contains(option.key())) {
+                throw new TarnException(
+                        ErrorCode.BAD_OPTION,
+                        "Unknown option '" + option.typedKey() + "'." + Suggestions.hint(option.key(), keys)
+                                + (keys.isEmpty()
+                                        ? " This command takes none."
+                                        : " The options are: " + String.join(", ", keys) + "."));
+            }
+        }
+        return this;
+    }
+
+    public List<Option> list() {
+        return List.copyOf(options);
+    }
+
+    /** An option's value: unquoted, and with {@code !name} looked up. */
+    public String value(Option option) {
+        return Words.value(option.typedValue(), variables);
+    }
+
+    /** The options inside {@code key = (…)}. */
+    public Options group(Option option) {
+        if (!option.isGroup()) {
+            throw bad(option.key(), "a list of options in parentheses", option.typedValue());
+        }
+        return parse(option.typedValue().substring(1, option.typedValue().length() - 1), variables);
+    }
+
+    /** The values of a key that may repeat. */
+    public List<String> all(String key) {
+        return options.stream()
+                .filter(option -> option.key().equals(key))
+                .map(this::value)
+                .toList();
+    }
+
+    public Optional<String> find(String key) {
+        List<String> values = all(key);
+        if (values.stream().distinct().count() > 1) {
+            throw new TarnException(ErrorCode.BAD_OPTION, "The option '" + key + "' is given twice. Keep one.");
+        }
+        return values.stream().findFirst();
+    }
+
+    public String require(String key) {
+        return find(key)
+                .orElseThrow(() -> new TarnException(
+                        ErrorCode.BAD_OPTION, "The option '" + key + "' is missing. Add: " + key + " = …"));
+    }
+
+    /** One of the choices, in any case; the first if the option is missing. */
+    public String choice(String key, String... choices) {
+        String given = find(key).orElse(choices[0]);
+        return Arrays.stream(choices)
+                .filter(given::equalsIgnoreCase)
+                .findFirst()
+                .orElseThrow(() -> bad(key, "one of " + String.join(", ", choices), given));
+    }
+
+    public boolean flag(String key, boolean fallback) {
+        return choice(key, String.valueOf(fallback), String.valueOf(!fallback)).equals("true");
+    }
+
+    public Optional<Long> number(String key, long least, long most) {
+        return find(key).map(text -> {
+            if (text.matches("-?\\d{1,18}") && Long.parseLong(text) >= least && Long.parseLong(text) <= most) {
+                return Long.parseLong(text);
+            }
+            throw bad(key, "a whole number from " + least + (most == Long.MAX_VALUE ? " up" : " to " + most), text);
+        });
+    }
+
+    /** A length of time such as {@code 2 seconds}; a bare number is seconds. */
+    public Optional<Duration> duration(String key) {
+        return find(key)
+                .map(text -> Quantities.duration(text).orElseThrow(() -> bad(key, "a time such as 30 seconds", text)));
+    }
+
+    /** A size such as {@code 10KB}; a bare number is bytes. */
+    public Optional<Long> bytes(String key) {
+        return find(key).map(text -> Quantities.bytes(text).orElseThrow(() -> bad(key, "a size such as 10KB", text)));
+    }
+
+    /** Whether {@code format=json} was asked for. */
+    public boolean json() {
+        return choice("format", "table", "json").equals("json");
+    }
+
+    /** A table as text, or as a list of objects if {@code format=json} was asked for. */
+    public Reply show(Reply.Table table) {
+        return json() ? table.asJson() : table;
+    }
+
+    /** The options as a record for {@link tarn.api.node.Settings}. */
+    public Map<String, String> toMap() {
+        Map<String, String> values = new LinkedHashMap<>();
+        options.forEach(option -> values.put(option.key(), require(option.key())));
+        return values;
+    }
+
+    /** Reads back what {@link #toMap()} saved. */
+    public static Options saved(Map<String, String> values, Variables variables) {
+        List<Option> options = new ArrayList<>();
+        values.forEach((key, value) -> options.add(new Option(key, Words.quote(value))));
+        return new Options(options, variables);
+    }
+
+    private static TarnException bad(String key, String expected, String given) {
+        return new TarnException(
+                ErrorCode.BAD_OPTION, "The option '" + key + "' must be " + expected + ", not '" + given + "'.");
+    }
+}

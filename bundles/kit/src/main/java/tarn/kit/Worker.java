@@ -1,0 +1,91 @@
+package tarn.kit;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A named thread that repeats a step, resting in between, until it is closed. */
+public final class Worker implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
+    private static final Duration REST_AFTER_FAILURE = Duration.ofSeconds(1);
+    private static final long GRACE_MILLIS = 100;
+    private static final long PATIENCE_MILLIS = 4_000;
+
+    private final Semaphore wakeUps = new Semaphore(0);
+    private final Step step;
+    private final Thread thread;
+    private volatile boolean closed;
+
+    /** One round of work. */
+    @FunctionalInterface
+    public interface Step {
+        /** Returns how long to rest unless woken. A failure is logged, and the step is tried again. */
+        Duration run() throws IOException, InterruptedException;
+    }
+
+    /** Makes the thread; {@link #start()} it once the step's owner is complete. */
+    public Worker(String name, Step step) {
+        this.step = step;
+        this.thread = new Thread(this::repeat, "tarn-" + name);
+        thread.setDaemon(true);
+    }
+
+    public void start() {
+        thread.start();
+    }
+
+    /** Ends the present rest, or the next one. */
+    public void wake() {
+        if (wakeUps.availablePermits() == 0) {
+            wakeUps.release();
+        }
+    }
+
+    /** A long step checks this between pieces. */
+    public boolean closed() {
+        return closed;
+    }
+
+    private void repeat() {
+        String lastFailure = "";
+        try {
+            while (!closed) {
+                Duration rest = REST_AFTER_FAILURE;
+                try {
+                    rest = step.run();
+                    lastFailure = "";
+                } catch (IOException | RuntimeException | OutOfMemoryError failure) {
+                    if (!closed && !failure.toString().equals(lastFailure)) {
+                        LOG.warn("{} failed and will try again", thread.getName(), failure);
+                    }
+                    lastFailure = failure.toString();
+                }
+                if (!closed && wakeUps.tryAcquire(rest.toNanos(), TimeUnit.NANOSECONDS)) {
+                    wakeUps.drainPermits();
+                }
+            }
+        } catch (InterruptedException closing) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Lets a short step finish, interrupts a long one, and joins the thread. */
+    @Override
+    public void close() {
+        closed = true;
+        wakeUps.release();
+        if (Thread.currentThread().equals(thread)) {
+            return;
+        }
+        try {
+            thread.join(GRACE_MILLIS);
+            thread.interrupt();
+            thread.join(PATIENCE_MILLIS);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}
