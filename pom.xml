@@ -18,13 +18,14 @@
 
   <modules>
     <module>bundles</module>
+    <module>runtime</module>
   </modules>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Tests are short-lived: the optimising compiler would cost more than it saves. -->
-    <test.jvm.options>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx1g</test.jvm.options>
+    <test.jvm.options>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx1g -Djqwik.reporting.onlyfailures=true</test.jvm.options>
     <!-- Column vectors are records of arrays, and stored formats number their enum constants. -->
     <errorprone.options>-Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF</errorprone.options>
     <bnd.version>7.2.1</bnd.version>
@@ -262,12 +263,8 @@
           <version>3.5.1</version>
         </plugin>
         <plugin>
-          <artifactId>maven-assembly-plugin</artifactId>
-          <version>3.7.1</version>
-        </plugin>
-        <plugin>
-          <artifactId>maven-dependency-plugin</artifactId>
-          <version>3.9.0</version>
+          <artifactId>maven-antrun-plugin</artifactId>
+          <version>3.1.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>

@@ -1,0 +1,41 @@
+package tarn.itests.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** A program that has run to its end, with what it wrote to both streams. */
+public record Finished(int status, String output) {
+
+    /** Runs the checkout's launcher. */
+    public static Finished tarn(String... arguments) {
+        return run(Stream.concat(Stream.of(Checkout.LAUNCHER.toString()), Stream.of(arguments))
+                .toArray(String[]::new));
+    }
+
+    public static Finished run(String... command) {
+        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+        builder.environment().put("JAVA_OPTS", TarnNode.QUICK_JVM);
+        try {
+            Process process = builder.start();
+            process.getOutputStream().close();
+            CompletableFuture.delayedExecutor(NodeClient.PATIENCE.toSeconds(), TimeUnit.SECONDS)
+                    .execute(process::destroyForcibly);
+            String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+            return new Finished(process.onExit().join().exitValue(), output);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Asserts exit status 0. */
+    public Finished ok() {
+        assertEquals(0, status, output);
+        return this;
+    }
+}

@@ -1,0 +1,184 @@
+package tarn.itests.harness;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A node in a process of its own, started through the launcher. {@link Nodes} makes them and cleans up. */
+public final class TarnNode extends NodeClient implements AutoCloseable {
+    /** A test's node is short-lived, so the optimising compiler would cost more than it saves. */
+    static final String QUICK_JVM = "-XX:TieredStopAtLevel=1";
+
+    private static final String OUTPUT = "output";
+    private static final String LOG = "home/logs/tarn-0.log";
+
+    private final Scratch scratch = Scratch.create();
+    private final Map<String, String> flags = new LinkedHashMap<>();
+    private final Map<String, String> environment = new HashMap<>(Map.of("TZ", "UTC", "JAVA_OPTS", QUICK_JVM));
+    private List<String> launcher = List.of(Checkout.LAUNCHER.toString());
+    private @Nullable Process process;
+
+    TarnNode(String role) {
+        flag("--role", role).flag("--home", home()).flag("--port", port()).flag("--rest-port", restPort());
+    }
+
+    /** Sets or replaces a flag for the next launch. */
+    public TarnNode flag(String flag, Object value) {
+        flags.put(flag, value.toString());
+        return this;
+    }
+
+    public TarnNode name(String name) {
+        return flag("--name", name);
+    }
+
+    public TarnNode cluster(String cluster) {
+        return flag("--cluster", cluster);
+    }
+
+    public TarnNode master(NodeClient... masters) {
+        return flag(
+                "--master",
+                String.join(
+                        ",", List.of(masters).stream().map(NodeClient::address).toList()));
+    }
+
+    public TarnNode env(String name, String value) {
+        environment.put(name, value);
+        return this;
+    }
+
+    /** Adds to {@code JAVA_OPTS}: a heap size, or a launch property as {@code -Dtarn.limit.body=1000}. */
+    public TarnNode javaOptions(String options) {
+        return env("JAVA_OPTS", environment.get("JAVA_OPTS") + " " + options);
+    }
+
+    /** Replaces the words before {@code run}: another launcher, or this one behind {@code ip netns exec}. */
+    public TarnNode launcher(String... words) {
+        launcher = List.of(words);
+        return this;
+    }
+
+    public Path home() {
+        return scratch.directory().resolve("home");
+    }
+
+    /** Launches the node and waits until it is ready. After a stop, it starts again on the same home and ports. */
+    public TarnNode start() {
+        return launch().awaitReady();
+    }
+
+    /** Launches the node without waiting, so that several can start at once. */
+    public TarnNode launch() {
+        if (isAlive()) {
+            throw new IllegalStateException(this + " is running already");
+        }
+        List<String> command = new ArrayList<>(launcher);
+        command.add("run");
+        flags.forEach((flag, value) -> command.addAll(List.of(flag, value)));
+        ProcessBuilder builder = new ProcessBuilder(command)
+                .directory(scratch.directory().toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(
+                        scratch.directory().resolve(OUTPUT).toFile()));
+        builder.environment().putAll(environment);
+        try {
+            process = builder.start();
+            process.getOutputStream().close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return this;
+    }
+
+    public TarnNode awaitReady() {
+        eventually().alias(this + " is ready").until(() -> !isAlive() || isReady());
+        if (!isAlive()) {
+            throw new AssertionError(this + " ended while starting:\n" + scratch.tail(OUTPUT));
+        }
+        return this;
+    }
+
+    /** Returns the exit status. */
+    public int awaitExit() {
+        eventually().alias(this + " ends").until(() -> !isAlive());
+        return process().exitValue();
+    }
+
+    /** SIGKILL. */
+    public TarnNode kill() {
+        process().destroyForcibly().onExit().join();
+        return this;
+    }
+
+    /** SIGTERM. */
+    public TarnNode stop() {
+        process().destroy();
+        awaitExit();
+        return this;
+    }
+
+    public TarnNode restart() {
+        return stop().start();
+    }
+
+    /** SIGSTOP. */
+    public void freeze() {
+        signal("STOP");
+    }
+
+    /** SIGCONT. */
+    public void thaw() {
+        signal("CONT");
+    }
+
+    public boolean isAlive() {
+        return process != null && process.isAlive();
+    }
+
+    public long pid() {
+        return process().pid();
+    }
+
+    /** What the process has written to standard output and standard error. */
+    public String output() {
+        return scratch.read(OUTPUT);
+    }
+
+    /** The current log file's text. */
+    public String log() {
+        return scratch.read(LOG);
+    }
+
+    String report() {
+        return "---- " + this + ", output:\n" + scratch.tail(OUTPUT) + "\n---- log:\n" + scratch.tail(LOG);
+    }
+
+    @Override
+    public void close() {
+        if (process != null) {
+            kill();
+        }
+        scratch.delete();
+    }
+
+    @Override
+    public String toString() {
+        return flags.getOrDefault("--name", flags.get("--role")) + " at " + address();
+    }
+
+    private void signal(String name) {
+        Finished.run("sh", "-c", "kill -" + name + " " + pid()).ok();
+    }
+
+    private Process process() {
+        return Objects.requireNonNull(process, "the node was never launched");
+    }
+}

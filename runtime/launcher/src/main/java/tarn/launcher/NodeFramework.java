@@ -1,0 +1,129 @@
+package tarn.launcher;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.felix.framework.FrameworkFactory;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleException;
+import org.osgi.framework.Constants;
+import org.osgi.framework.FrameworkEvent;
+import org.osgi.framework.launch.Framework;
+import org.osgi.framework.startlevel.BundleStartLevel;
+import org.osgi.framework.startlevel.FrameworkStartLevel;
+import org.osgi.framework.wiring.BundleRevision;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The Felix framework of one node, from installing the role's bundles to stopping them. */
+final class NodeFramework {
+    /** A bundle that stops the framework because the node cannot run leaves the reason in this system property. */
+    private static final String FAILURE = "tarn.failure";
+
+    private static final Logger LOG = LoggerFactory.getLogger(NodeFramework.class);
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(25);
+
+    private static final int LIBRARY_LEVEL = 1;
+    private static final int CAPABILITY_LEVEL = 4;
+    private static final Map<String, Integer> EARLY_LEVELS = Map.of(
+            "tarn.api", LIBRARY_LEVEL,
+            "tarn.kit", LIBRARY_LEVEL,
+            "tarn.columns", LIBRARY_LEVEL,
+            "tarn.switchboard", 2,
+            "tarn.node", 3);
+
+    /** SLF4J is on the class path, where it finds its backend without a service loader mediator. */
+    private static final String LOGGING_PACKAGES =
+            "org.slf4j;org.slf4j.event;org.slf4j.helpers;org.slf4j.spi;version=2.0.20";
+
+    private final Installation installation;
+    private final NodeHome home;
+    private final LaunchProperties properties;
+
+    NodeFramework(Installation installation, NodeHome home, LaunchProperties properties) {
+        this.installation = installation;
+        this.home = home;
+        this.properties = properties;
+    }
+
+    /** Returns the exit status once the framework has stopped. */
+    int run() throws IOException, InterruptedException {
+        String temporary = home.freshTemporaryDirectory().toString();
+        System.setProperty("java.io.tmpdir", temporary);
+        System.setProperty("org.sqlite.tmpdir", temporary);
+        Thread.setDefaultUncaughtExceptionHandler(
+                (thread, failure) -> LOG.error("Thread {} ended unexpectedly", thread.getName(), failure));
+
+        Framework framework = new FrameworkFactory().newFramework(configuration());
+        try {
+            framework.init();
+            framework.getBundleContext().addFrameworkListener(NodeFramework::logError);
+            framework.adapt(FrameworkStartLevel.class).setInitialBundleStartLevel(CAPABILITY_LEVEL);
+            install(framework.getBundleContext());
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(framework), "tarn-stop"));
+            LOG.info("Starting as {} in {}", properties.role(), properties.home());
+            framework.start();
+        } catch (BundleException e) {
+            throw LaunchException.failure("Cannot start the node: " + e.getMessage(), e);
+        }
+        framework.waitForStop(0);
+        String failure = System.getProperty(FAILURE);
+        if (failure != null) {
+            throw LaunchException.failure(failure);
+        }
+        return 0;
+    }
+
+    private Map<String, String> configuration() {
+        Map<String, String> configuration = new HashMap<>(properties.values());
+        configuration.put(Constants.FRAMEWORK_STORAGE, home.frameworkCache().toString());
+        // The package and the hot updates say what runs. A cache that outlived either would contradict them.
+        configuration.put(Constants.FRAMEWORK_STORAGE_CLEAN, Constants.FRAMEWORK_STORAGE_CLEAN_ONFIRSTINIT);
+        configuration.put(Constants.FRAMEWORK_BEGINNING_STARTLEVEL, String.valueOf(CAPABILITY_LEVEL));
+        configuration.put(Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA, LOGGING_PACKAGES);
+        configuration.put("felix.log.level", "0");
+        return configuration;
+    }
+
+    private void install(BundleContext context) throws IOException, BundleException {
+        for (Path jar : installation.bundles(properties.role())) {
+            context.installBundle("reference:" + jar.toUri());
+        }
+        new HotUpdates(home.updates(), context).apply(installation.fingerprint());
+        for (Bundle bundle : context.getBundles()) {
+            boolean fragment = (bundle.adapt(BundleRevision.class).getTypes() & BundleRevision.TYPE_FRAGMENT) != 0;
+            if (bundle.getBundleId() != Constants.SYSTEM_BUNDLE_ID && !fragment) {
+                bundle.adapt(BundleStartLevel.class).setStartLevel(levelOf(bundle));
+                bundle.start();
+            }
+        }
+    }
+
+    private static int levelOf(Bundle bundle) {
+        String name = bundle.getSymbolicName();
+        boolean capability = name.startsWith("tarn.") || bundle.getHeaders().get("Service-Component") != null;
+        return EARLY_LEVELS.getOrDefault(name, capability ? CAPABILITY_LEVEL : LIBRARY_LEVEL);
+    }
+
+    private static void logError(FrameworkEvent event) {
+        if (event.getType() == FrameworkEvent.ERROR) {
+            LOG.error("Bundle {} failed", event.getBundle().getSymbolicName(), event.getThrowable());
+        }
+    }
+
+    private static void stop(Framework framework) {
+        try {
+            framework.stop();
+            if (framework.waitForStop(STOP_TIMEOUT.toMillis()).getType() == FrameworkEvent.WAIT_TIMEDOUT) {
+                LOG.error("The node did not stop within {} s, and ends now", STOP_TIMEOUT.toSeconds());
+            } else {
+                LOG.info("Stopped");
+            }
+        } catch (BundleException | InterruptedException e) {
+            LOG.error("The node did not stop cleanly", e);
+        }
+    }
+}

@@ -1,0 +1,15 @@
+package tarn.launcher;
+
+import java.io.IOException;
+import java.util.List;
+
+/** What {@code tarn <name> …} does. {@link Main} lists the implementations. */
+interface Subcommand {
+    String name();
+
+    /** The synopsis and what it does, as {@code tarn help} prints them. */
+    String usage();
+
+    /** Returns the process's exit status. */
+    int run(List<String> arguments) throws IOException, InterruptedException;
+}

@@ -1,0 +1,39 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Gathers the resolved roles into one installation, in which they share their bundles. -->
+<project default="layout">
+  <property name="out" location="target/tarn"/>
+
+  <macrodef name="role">
+    <attribute name="name"/>
+    <sequential>
+      <pathconvert property="@{name}.list" pathsep="${line.separator}">
+        <sort>
+          <fileset dir="target/export/@{name}"/>
+        </sort>
+        <flattenmapper/>
+      </pathconvert>
+      <echo file="${out}/roles/@{name}.bundles" message="${@{name}.list}${line.separator}"/>
+      <move todir="${out}/bundles">
+        <fileset dir="target/export/@{name}"/>
+      </move>
+    </sequential>
+  </macrodef>
+
+  <target name="layout">
+    <!-- Deleted and not overwritten, so that a running node keeps the jars that it has open. -->
+    <delete dir="${out}"/>
+    <role name="standalone"/>
+    <role name="master"/>
+    <role name="operator"/>
+    <role name="query"/>
+    <role name="publisher"/>
+    <copy todir="${out}/lib" flatten="true">
+      <file file="${tarn:tarn.launcher:jar}"/>
+      <file file="${org.apache.felix:org.apache.felix.framework:jar}"/>
+      <file file="${org.slf4j:slf4j-api:jar}"/>
+      <file file="${org.slf4j:slf4j-jdk14:jar}"/>
+    </copy>
+    <copy file="src/bin/tarn" todir="${out}/bin"/>
+    <chmod file="${out}/bin/tarn" perm="755"/>
+  </target>
+</project>
