@@ -83,7 +83,7 @@ final class IntegerCodec {
                 end++;
             }
             heads[run] = head;
-            lengths[run] = end - start;
+            lengths[run] = (long) end - start;
             start = end;
         }
         out.writeByte(RUNS);
