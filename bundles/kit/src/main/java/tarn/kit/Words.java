@@ -115,7 +115,7 @@ public final class Words {
         return c == '"' || c == '\'';
     }
 
-    private static boolean opensQuote(char before) {
+    static boolean opensQuote(char before) {
         return Character.isWhitespace(before) || BEFORE_QUOTE.indexOf(before) >= 0;
     }
 

@@ -37,6 +37,10 @@ public record Request(
         return new Request(line, caller, readOnly, others, body, output, cancellation);
     }
 
+    public Request withBody(InputStream other) {
+        return new Request(line, caller, readOnly, headers, other, output, cancellation);
+    }
+
     public Request withOutput(Output other) {
         return new Request(line, caller, readOnly, headers, body, other, cancellation);
     }

@@ -1,0 +1,49 @@
+package tarn.kit;
+
+/** A command as it is typed in a script or at the console: with comments, and over several lines inside {@code <…>}. */
+public final class CommandText {
+    private final StringBuilder text = new StringBuilder();
+    private char quote;
+
+    public static CommandText of(String lines) {
+        CommandText command = new CommandText();
+        lines.lines().forEach(command::add);
+        return command;
+    }
+
+    /** Appends a line, less its comment. A {@code #} inside a word or after {@code =} is text, as in an MQTT topic. */
+    public void add(String line) {
+        char lastVisible = ' ';
+        int at = 0;
+        for (; at < line.length(); at++) {
+            char c = line.charAt(at);
+            char before = at == 0 ? ' ' : line.charAt(at - 1);
+            if (quote != 0) {
+                at += c == '\\' ? 1 : 0;
+                quote = c == quote ? 0 : quote;
+            } else if ((c == '"' || c == '\'') && Words.opensQuote(before)) {
+                quote = c;
+            } else if (c == '#' && Character.isWhitespace(before) && lastVisible != '=') {
+                break;
+            }
+            lastVisible = Character.isWhitespace(c) ? lastVisible : c;
+        }
+        String kept = line.substring(0, Math.min(at, line.length()));
+        if (text.isEmpty()) {
+            kept = kept.stripLeading();
+        } else if (quote != 0 || !kept.isBlank()) {
+            text.append('\n');
+        }
+        text.append(quote == 0 ? kept.stripTrailing() : kept);
+    }
+
+    /** Whether it opened with {@code <} and no line has yet ended with a {@code >} outside quotes. */
+    public boolean isOpen() {
+        return !text.isEmpty() && text.charAt(0) == '<' && (quote != 0 || text.charAt(text.length() - 1) != '>');
+    }
+
+    @Override
+    public String toString() {
+        return text.toString();
+    }
+}

@@ -1,0 +1,71 @@
+package tarn.node;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.node.WorkDirectory;
+
+/** Decides which paths users may name. */
+final class Confinement {
+    private static final List<WorkDirectory> CLOSED =
+            List.of(WorkDirectory.KEYS, WorkDirectory.PEM, WorkDirectory.DATABASES, WorkDirectory.DISTRIBUTION);
+
+    private Confinement() {}
+
+    /** The path made absolute, if it leads into one of the trees. A relative path starts at the last tree's data. */
+    static Path check(String text, List<Tree> trees) {
+        try {
+            Path path = trees.get(trees.size() - 1)
+                    .directory(WorkDirectory.DATA)
+                    .resolve(text)
+                    .normalize();
+            Path real = real(path);
+            if (within(real, trees, CLOSED)) {
+                throw refusal(text, "holds keys, databases or spooled rows, which file commands leave alone");
+            }
+            if (!within(real, trees, List.of(WorkDirectory.DATA, WorkDirectory.BLOCKCHAIN))) {
+                throw refusal(text, "is outside this node's data and blockchain directories");
+            }
+            return path;
+        } catch (NoSuchFileException dangling) {
+            throw refusal(text, "is a link that leads nowhere");
+        } catch (InvalidPathException | IOException unusable) {
+            throw new TarnException(
+                    ErrorCode.FILE_FAILURE, "'" + text + "' is not a usable path: " + unusable.getMessage(), unusable);
+        }
+    }
+
+    /** Follows every link in the part of the path that exists. */
+    static Path real(Path path) throws IOException {
+        Path existing = path;
+        while (!Files.exists(existing, LinkOption.NOFOLLOW_LINKS) && existing.getParent() != null) {
+            existing = existing.getParent();
+        }
+        return existing.toRealPath().resolve(existing.relativize(path));
+    }
+
+    private static boolean within(Path real, List<Tree> trees, List<WorkDirectory> directories) throws IOException {
+        for (Tree tree : trees) {
+            for (WorkDirectory which : directories) {
+                // The links in a later tree lead to the first, so only that one speaks for an anchored directory.
+                boolean owned = tree.equals(trees.get(0)) || !Tree.ANCHORED.contains(which);
+                if (owned && real.startsWith(real(tree.directory(which)))) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private static TarnException refusal(String path, String why) {
+        return new TarnException(
+                ErrorCode.FORBIDDEN,
+                "'" + path + "' " + why + ". Use a path under !prep_dir or another work directory.");
+    }
+}

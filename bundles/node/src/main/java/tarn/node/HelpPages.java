@@ -1,0 +1,74 @@
+package tarn.node;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tarn.api.command.Help;
+import tarn.api.command.Reply;
+import tarn.api.command.Right;
+
+/** What {@code help} prints. */
+final class HelpPages {
+    /** Forms that the dispatcher reads itself. */
+    private static final List<Help> FORMS = List.of(
+            Help.reads(
+                    "run client",
+                    "([ip:port, ...] | [blockchain get ...] [, subset = true] [, timeout = seconds]) [command]",
+                    "Runs a command on other nodes. With empty parentheses, sql finds the nodes that hold the table.",
+                    "run client (127.0.0.1:32148) get status"),
+            new Help(
+                    "name = value",
+                    "[name] = [value | command]",
+                    "Saves a value, or a command's reply, in the dictionary. An empty value removes the entry.",
+                    "site = boiler-room",
+                    Right.WRITER,
+                    true),
+            new Help("!name", "![name]", "Shows an entry of the dictionary.", "!watch_dir", Right.READER, false));
+
+    private HelpPages() {}
+
+    static Reply about(String words, List<Help> installed, boolean json) {
+        List<Help> all = Stream.concat(installed.stream(), FORMS.stream())
+                .sorted(Comparator.comparing(Help::phrase))
+                .toList();
+        List<Help> chosen = all.stream()
+                .filter(help -> words.isEmpty() || (help.phrase() + " ").startsWith(words + " "))
+                .toList();
+        if (chosen.isEmpty()) {
+            chosen = all.stream()
+                    .filter(help -> help.phrase().contains(words) || words.startsWith(help.phrase() + " "))
+                    .toList();
+        }
+        if (chosen.isEmpty()) {
+            throw UnknownCommands.explain(words, installed);
+        }
+        if (json) {
+            return new Reply.Json(chosen);
+        }
+        return new Reply.Text(
+                words.isEmpty()
+                        ? overview(chosen)
+                        : chosen.stream().map(HelpPages::page).collect(Collectors.joining("\n\n")));
+    }
+
+    private static String overview(List<Help> all) {
+        int width = all.stream().mapToInt(help -> help.phrase().length()).max().orElse(0) + 2;
+        return all.stream()
+                        .map(help ->
+                                help.phrase() + " ".repeat(width - help.phrase().length()) + help.summary())
+                        .collect(Collectors.joining("\n"))
+                + "\n\nFor a command's usage and an example, run: help [command]";
+    }
+
+    private static String page(Help help) {
+        return "Usage:   %s\n         %s\nExample: %s\nNeeds:   the %s right%s"
+                .formatted(
+                        help.usage(),
+                        help.summary(),
+                        help.example(),
+                        help.right().name().toLowerCase(Locale.ROOT),
+                        help.changes() ? ", and POST over REST" : "");
+    }
+}

@@ -1,0 +1,173 @@
+package tarn.node;
+
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.node.Launch;
+import tarn.api.node.Settings;
+import tarn.api.node.Variables;
+import tarn.api.node.WorkDirectory;
+import tarn.kit.Passwords;
+
+/** The dictionary: the work directories, defaults from the launch flags, and saved entries. */
+@Component(
+        immediate = true,
+        service = {Variables.class, NodeDictionary.class})
+public final class NodeDictionary implements Variables {
+    static final String NAME = "[\\p{L}_][\\p{L}\\p{N}_]*";
+
+    private static final Pattern NAME_FORM = Pattern.compile(NAME);
+    private static final String KIND = "node.variable";
+    private static final String VALUE = "value";
+    /** The default that a saved value replaced. A different flag at a later start wins over the saved value. */
+    private static final String REPLACED = "replaced";
+    /** Roughly what an entry costs in memory beyond its text. */
+    private static final int ENTRY_OVERHEAD = 256;
+
+    private final Settings settings;
+    private final NodeHome home;
+    private final Map<String, String> defaults;
+    private final long capacity;
+    private volatile @Nullable Paths paths;
+
+    @Activate
+    public NodeDictionary(@Reference Launch launch, @Reference SettingsFile settings, @Reference NodeHome home) {
+        this.settings = settings;
+        this.home = home;
+        capacity = launch.number("limit.dictionary", 4 << 20);
+        String ip = launch.find("advertise").orElse(launch.bind());
+        defaults = new HashMap<>(Map.of(
+                NODE_NAME,
+                launch.name(),
+                "node_type",
+                launch.role(),
+                "ip",
+                ip,
+                "external_ip",
+                ip,
+                "anylog_server_port",
+                Integer.toString(launch.peerPort()),
+                "anylog_rest_port",
+                Integer.toString(launch.restPort())));
+        launch.find("master").ifPresent(masters -> defaults.put("ledger_conn", masters));
+        launch.find("cluster").ifPresent(cluster -> defaults.put("cluster_name", cluster));
+    }
+
+    @Override
+    public Optional<String> find(String name) {
+        return Optional.ofNullable(paths().get(name))
+                .or(() -> settings.find(KIND, name)
+                        .filter(saved -> saved.getOrDefault(REPLACED, "").equals(defaults.getOrDefault(name, ""))
+                                || !defaults.containsKey(name))
+                        .map(saved -> saved.get(VALUE)))
+                .or(() -> Optional.ofNullable(defaults.get(name)));
+    }
+
+    /** An empty value removes the entry. */
+    @Override
+    public synchronized void set(String name, String value) {
+        if (!NAME_FORM.matcher(name).matches()) {
+            throw new TarnException(
+                    ErrorCode.BAD_SYNTAX, "'" + name + "' cannot be a dictionary key. Use letters, digits and _.");
+        }
+        String path = paths().get(name);
+        if (path != null) {
+            if (!path.equals(value)) {
+                throw new TarnException(
+                        ErrorCode.BAD_OPTION,
+                        "!" + name + " follows the node's home. To move it, run 'set anylog home [directory]' and then"
+                                + " 'create work directories'.");
+            }
+        } else if (value.isEmpty()) {
+            settings.remove(KIND, name);
+        } else {
+            checkRoom(name, value);
+            settings.put(KIND, name, Map.of(VALUE, value, REPLACED, defaults.getOrDefault(name, "")));
+        }
+    }
+
+    @Override
+    public Map<String, String> all() {
+        Map<String, String> all = new TreeMap<>();
+        Stream.of(defaults.keySet(), paths().keySet(), settings.all(KIND).keySet())
+                .flatMap(Set::stream)
+                .forEach(name -> find(name).ifPresent(value -> all.put(name, value)));
+        return all;
+    }
+
+    /** An entry as it may be shown. */
+    String shown(String name, String value) {
+        if (paths().containsKey(name)) {
+            return value;
+        }
+        return Passwords.isSecret(name) ? Passwords.MASK : mask(value);
+    }
+
+    /** Hides passwords in a message, also those that reached it through a {@code !name}. */
+    String mask(String message) {
+        String masked = Passwords.mask(message);
+        for (Map.Entry<String, Map<String, String>> entry : settings.all(KIND).entrySet()) {
+            String secret = entry.getValue().get(VALUE);
+            if (secret != null && Passwords.isSecret(entry.getKey())) {
+                masked = masked.replaceAll("(?<!\\w)" + Pattern.quote(secret) + "(?!\\w)", Passwords.MASK);
+            }
+        }
+        return masked;
+    }
+
+    private void checkRoom(String name, String value) {
+        long size = (long) name.length() + value.length();
+        for (Map.Entry<String, Map<String, String>> entry : settings.all(KIND).entrySet()) {
+            if (!entry.getKey().equals(name)) {
+                size += ENTRY_OVERHEAD
+                        + entry.getKey().length()
+                        + entry.getValue().getOrDefault(VALUE, "").length();
+            }
+        }
+        if (size > capacity) {
+            throw new TarnException(
+                    ErrorCode.TOO_LARGE,
+                    "The dictionary is limited to %d characters (tarn.limit.dictionary). Remove entries with: name = \"\""
+                            .formatted(capacity));
+        }
+    }
+
+    long capacity() {
+        return capacity;
+    }
+
+    private Map<String, String> paths() {
+        Tree tree = home.current();
+        Paths known = paths;
+        if (known == null || !known.tree().equals(tree)) {
+            known = Paths.of(tree);
+            paths = known;
+        }
+        return known.byKey();
+    }
+
+    private record Paths(Tree tree, Map<String, String> byKey) {
+        static Paths of(Tree tree) {
+            Map<String, String> byKey = new HashMap<>();
+            for (WorkDirectory which : WorkDirectory.values()) {
+                byKey.put(which.key(), tree.shownAs(which).toString());
+            }
+            byKey.put("temp_dir", tree.directory(WorkDirectory.TEMPORARY).toString());
+            byKey.put("anylog_path", tree.home().toString());
+            Path ledger = tree.directory(WorkDirectory.BLOCKCHAIN).resolve("blockchain.json");
+            byKey.put("blockchain_file", ledger.toString());
+            return new Paths(tree, byKey);
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package tarn.node;
+
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.Constants;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+import tarn.api.node.Activity;
+import tarn.api.node.Launch;
+import tarn.api.wiring.Switchboard;
+
+/** Whether the node has finished starting. Once it has, it stays ready, whatever is updated later. */
+@Component(immediate = true, service = Readiness.class)
+public final class Readiness {
+    private final Switchboard switchboard;
+    private final BooleanSupplier frameworkStarted;
+    private final AtomicBoolean ready;
+    private final AtomicBoolean scriptPending;
+
+    @Activate
+    public Readiness(@Reference Launch launch, @Reference Switchboard switchboard, BundleContext context) {
+        this(launch, switchboard, started(context.getBundle(Constants.SYSTEM_BUNDLE_LOCATION)));
+    }
+
+    Readiness(Launch launch, Switchboard switchboard, BooleanSupplier frameworkStarted) {
+        this.switchboard = switchboard;
+        this.frameworkStarted = frameworkStarted;
+        ready = switchboard.retain("node.ready", AtomicBoolean::new);
+        scriptPending = switchboard.retain(
+                "node.script", () -> new AtomicBoolean(launch.find("script").isPresent()));
+    }
+
+    Optional<String> waitingFor() {
+        if (ready.get()) {
+            return Optional.empty();
+        }
+        Optional<String> awaited =
+                awaitedService().or(() -> Optional.of("the start-up script").filter(script -> scriptPending.get()));
+        if (awaited.isEmpty()) {
+            ready.set(true);
+        }
+        return awaited;
+    }
+
+    /** What must start before the start-up script may run. */
+    Optional<String> awaitedService() {
+        if (!bundlesStarted()) {
+            return Optional.of("its bundles to start");
+        }
+        return switchboard.all(Activity.class).stream()
+                .flatMap(activity -> activity.waitingFor().stream())
+                .findFirst();
+    }
+
+    boolean bundlesStarted() {
+        return frameworkStarted.getAsBoolean();
+    }
+
+    boolean scriptPending() {
+        return scriptPending.get();
+    }
+
+    void scriptEnded() {
+        scriptPending.set(false);
+    }
+
+    /** The framework becomes active when it has reached its beginning start level. */
+    private static BooleanSupplier started(Bundle framework) {
+        return () -> framework.getState() == Bundle.ACTIVE;
+    }
+}

@@ -1,0 +1,73 @@
+package tarn.node;
+
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tarn.api.command.Reply;
+import tarn.api.node.ErrorLog;
+import tarn.api.wiring.Switchboard;
+
+/** The latest errors, kept in memory across updates. */
+@Component(
+        immediate = true,
+        service = {ErrorLog.class, RecentErrors.class})
+public final class RecentErrors implements ErrorLog {
+    private static final Logger LOG = LoggerFactory.getLogger(RecentErrors.class);
+    private static final int KEPT = 500;
+    private static final int LONGEST = 2_000;
+
+    private final Deque<List<Object>> rows;
+    private final NodeDictionary dictionary;
+
+    @Activate
+    public RecentErrors(@Reference Switchboard switchboard, @Reference NodeDictionary dictionary) {
+        this.rows = switchboard.retain("node.errors", ArrayDeque::new);
+        this.dictionary = dictionary;
+    }
+
+    @Override
+    public void add(String text) {
+        String masked = dictionary.mask(text);
+        // A failure that repeats, as in a retry loop, is counted but reaches the log file only once.
+        if (remember(masked)) {
+            LOG.warn("{}", masked);
+        }
+    }
+
+    /** Keeps a masked text without logging it, and tells whether it differs from the one before. */
+    boolean remember(String masked) {
+        String text = masked.length() > LONGEST ? masked.substring(0, LONGEST) + "..." : masked;
+        synchronized (rows) {
+            List<Object> last = rows.peekLast();
+            long id = last == null ? 0 : (Long) last.get(0);
+            if (last != null && last.get(3).equals(text)) {
+                rows.removeLast();
+                rows.add(List.of(id, (Long) last.get(1) + 1, Clocks.show(Instant.now()), text));
+                return false;
+            }
+            if (rows.size() == KEPT) {
+                rows.removeFirst();
+            }
+            rows.add(List.of(id + 1, 1L, Clocks.show(Instant.now()), text));
+            return true;
+        }
+    }
+
+    Reply.Table table() {
+        synchronized (rows) {
+            return new Reply.Table(List.of("ID", "Count", "Time", "Text"), List.copyOf(rows));
+        }
+    }
+
+    void clear() {
+        synchronized (rows) {
+            rows.clear();
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package tarn.node;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import tarn.api.command.Dispatcher;
+import tarn.api.command.Request;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.kit.CommandText;
+
+/** The commands of a script file, each with the line that it starts on. */
+record Script(Path file, List<Step> steps) {
+    record Step(int line, String command) {}
+
+    /** Reads the whole file first, so that one that is cut short runs nothing. */
+    static Script read(Path file, int longestFile) {
+        List<Step> steps = new ArrayList<>();
+        CommandText command = new CommandText();
+        int start = 1;
+        int number = 0;
+        for (String line : text(file, longestFile).lines().toList()) {
+            number++;
+            command.add(line);
+            if (!command.isOpen()) {
+                if (!command.toString().isBlank()) {
+                    steps.add(new Step(start, command.toString()));
+                }
+                command = new CommandText();
+                start = number + 1;
+            }
+        }
+        if (command.isOpen()) {
+            throw at(file, start, ErrorCode.BAD_SYNTAX, "The command opens with < but no line ends with >.");
+        }
+        return new Script(file, steps);
+    }
+
+    /** Runs the steps as the given request's caller, up to the first that fails. */
+    void run(Dispatcher dispatcher, Request request, Transcript transcript) throws IOException {
+        for (Step step : steps) {
+            try {
+                request.cancellation().check();
+                dispatcher.run(request.withLine(step.command()).withOutput(transcript));
+                transcript.endReply();
+            } catch (TarnException failure) {
+                throw at(file, step.line(), failure.code(), failure.getMessage());
+            }
+        }
+    }
+
+    private static String text(Path file, int longestFile) {
+        try {
+            if (!Files.isRegularFile(file)) {
+                throw new TarnException(ErrorCode.FILE_FAILURE, "There is no script at " + file + ". Check the path.");
+            }
+            if (Files.size(file) > longestFile) {
+                throw new TarnException(
+                        ErrorCode.TOO_LARGE,
+                        file + " is over " + longestFile + " bytes. Split it into several scripts.");
+            }
+            return Files.readString(file).replaceFirst("^\\uFEFF", "");
+        } catch (IOException failure) {
+            throw new TarnException(
+                    ErrorCode.FILE_FAILURE,
+                    "Cannot read " + file + " (" + failure + "). A script is a readable UTF-8 text file.",
+                    failure);
+        }
+    }
+
+    private static TarnException at(Path file, int line, ErrorCode code, String problem) {
+        return new TarnException(code, file + ", line " + line + ": " + problem);
+    }
+}

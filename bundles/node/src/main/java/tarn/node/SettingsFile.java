@@ -1,0 +1,95 @@
+package tarn.node;
+
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.node.Launch;
+import tarn.api.node.Settings;
+import tarn.api.node.WorkDirectory;
+import tarn.kit.DurableFiles;
+import tarn.kit.Json;
+
+/** The saved settings: one JSON file, replaced whole at each change. */
+@Component(
+        immediate = true,
+        service = {Settings.class, SettingsFile.class})
+public final class SettingsFile implements Settings {
+    private static final int VERSION = 1;
+
+    private final Path file;
+    /** Replaced, never changed, so that readers do not wait for a write to reach the disk. */
+    private volatile Map<String, Map<String, Map<String, String>>> kinds;
+
+    @Activate
+    public SettingsFile(@Reference Launch launch) {
+        file = Tree.in(launch.home()).directory(WorkDirectory.KEYS).resolve("settings.json");
+        kinds = Files.exists(file) ? read(file) : Map.of();
+    }
+
+    @Override
+    public Map<String, Map<String, String>> all(String kind) {
+        return Collections.unmodifiableMap(kinds.getOrDefault(kind, Map.of()));
+    }
+
+    @Override
+    public synchronized void put(String kind, String key, Map<String, String> values) {
+        Map<String, Map<String, String>> records = new LinkedHashMap<>(all(kind));
+        if (!values.equals(records.put(key, Collections.unmodifiableMap(new LinkedHashMap<>(values))))) {
+            save(kind, records);
+        }
+    }
+
+    @Override
+    public synchronized void remove(String kind, String key) {
+        Map<String, Map<String, String>> records = new LinkedHashMap<>(all(kind));
+        if (records.remove(key) != null) {
+            save(kind, records);
+        }
+    }
+
+    private void save(String kind, Map<String, Map<String, String>> records) {
+        Map<String, Map<String, Map<String, String>>> next = new TreeMap<>(kinds);
+        next.put(kind, records);
+        next.values().removeIf(Map::isEmpty);
+        try {
+            Files.createDirectories(file.getParent());
+            DurableFiles.writeSecret(file, Json.bytes(Map.of("version", VERSION, "settings", next)));
+        } catch (IOException failure) {
+            throw TarnException.of("save the settings in " + file, failure);
+        }
+        kinds = next;
+    }
+
+    private static Map<String, Map<String, Map<String, String>>> read(Path file) {
+        ObjectMapper mapper = Json.newMapper();
+        try {
+            JsonNode saved = mapper.readTree(file.toFile());
+            int version = saved.required("version").asInt();
+            if (version > VERSION) {
+                throw new TarnException(
+                        ErrorCode.NEWER_FORMAT,
+                        "%s has settings format %d, and this node reads up to %d. Run a newer Tarn on this home."
+                                .formatted(file, version, VERSION));
+            }
+            return mapper.convertValue(saved.required("settings"), new TypeReference<>() {});
+        } catch (IOException | IllegalArgumentException unreadable) {
+            // The cause may quote the file, which holds passwords.
+            throw new TarnException(
+                    ErrorCode.INTERNAL,
+                    "Cannot read the settings in %s (%s). Restore the file from a backup."
+                            .formatted(file, unreadable.getClass().getSimpleName()));
+        }
+    }
+}

@@ -1,0 +1,155 @@
+package tarn.node;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+import tarn.api.command.Command;
+import tarn.api.command.Commands;
+import tarn.api.command.Dispatcher;
+import tarn.api.command.Help;
+import tarn.api.command.Invocation;
+import tarn.api.command.Reply;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.node.Variables;
+import tarn.kit.Options;
+import tarn.kit.Words;
+
+/** Help, the dictionary, the node's name and its home. */
+@Component(immediate = true, service = Commands.class)
+public final class SetupCommands implements Commands {
+    private final Dispatcher dispatcher;
+    private final NodeDictionary dictionary;
+    private final NodeHome home;
+    private final List<Command> commands = List.of(
+            new Command(
+                    Help.reads(
+                            "help",
+                            "[words] [where format = json]",
+                            "Lists the commands, or shows the usage and an example of those that begin with the words.",
+                            "help file copy"),
+                    this::help),
+            new Command(
+                    Help.reads(
+                            "get dictionary",
+                            "[part of a key] [where format = json]",
+                            "Lists the entries that !name reads. Passwords are hidden.",
+                            "get dictionary _dir"),
+                    this::list),
+            new Command(
+                    Help.writes(
+                            "set node name",
+                            "[name]",
+                            "Sets !node_name, which the prompt and replies show.",
+                            "set node name boiler-room"),
+                    this::rename),
+            new Command(
+                    Help.writes(
+                            "set anylog home",
+                            "[directory]",
+                            "Chooses where 'create work directories' builds its tree.",
+                            "set anylog home /app"),
+                    this::chooseHome),
+            new Command(
+                    Help.writes(
+                            "create work directories",
+                            "",
+                            "Builds the AnyLog-Network tree in the chosen home, and points the *_dir entries at it.",
+                            "create work directories"),
+                    this::createDirectories));
+
+    @Activate
+    public SetupCommands(
+            @Reference CommandDispatcher dispatcher, @Reference NodeDictionary dictionary, @Reference NodeHome home) {
+        this.dispatcher = dispatcher;
+        this.dictionary = dictionary;
+        this.home = home;
+    }
+
+    @Override
+    public List<Command> commands() {
+        return commands;
+    }
+
+    private Reply help(Invocation call) {
+        Topic topic = Topic.of(call);
+        return HelpPages.about(topic.words(), dispatcher.help(), topic.json());
+    }
+
+    private Reply list(Invocation call) {
+        Topic topic = Topic.of(call);
+        Map<String, String> shown = new TreeMap<>();
+        call.variables().all().forEach((name, value) -> {
+            if (name.toLowerCase(Locale.ROOT).contains(topic.words())) {
+                shown.put(name, dictionary.shown(name, value));
+            }
+        });
+        if (topic.json()) {
+            return new Reply.Json(shown);
+        }
+        List<List<String>> rows = new ArrayList<>();
+        shown.forEach((name, value) -> rows.add(List.of(name, shorten(value.replaceAll("\\s+", " ")))));
+        return new Reply.Table(List.of("Key", "Value"), rows);
+    }
+
+    /** Every row of a table is as wide as its widest, so one policy must not set the width. */
+    private static String shorten(String value) {
+        return value.length() > 200 ? value.substring(0, 200) + "..." : value;
+    }
+
+    private Reply rename(Invocation call) {
+        String name = soleArgument(call, "set node name boiler-room");
+        if (name.chars().anyMatch(Character::isISOControl)) {
+            throw new TarnException(ErrorCode.BAD_OPTION, "A node's name cannot hold control characters.");
+        }
+        dictionary.set(Variables.NODE_NAME, name);
+        return Reply.DONE;
+    }
+
+    private Reply chooseHome(Invocation call) throws IOException {
+        home.choose(soleArgument(call, "set anylog home /app"));
+        return Reply.DONE;
+    }
+
+    private Reply createDirectories(Invocation call) throws IOException {
+        Options.of(call);
+        home.createWorkDirectories();
+        return Reply.DONE;
+    }
+
+    static String soleArgument(Invocation call, String example) {
+        List<String> values = Words.values(call.arguments(), call.variables());
+        if (values.size() != 1 || values.get(0).isBlank()) {
+            throw new TarnException(
+                    ErrorCode.BAD_SYNTAX, "Give one value, in quotes if it has spaces, as in: " + example);
+        }
+        return values.get(0);
+    }
+
+    /** Free words, and then perhaps {@code where format = json}. */
+    private record Topic(String words, boolean json) {
+        private static final Pattern OPTIONS = Pattern.compile("(?i)(?<!\\S)(where(?!\\S)|format\\s*=)");
+
+        static Topic of(Invocation call) {
+            Matcher options = OPTIONS.matcher(call.arguments());
+            int end = options.find() ? options.start() : call.arguments().length();
+            return new Topic(
+                    call.arguments()
+                            .substring(0, end)
+                            .strip()
+                            .replaceAll("\\s+", " ")
+                            .toLowerCase(Locale.ROOT),
+                    Options.parse(call.arguments().substring(end), call.variables())
+                            .allowing("format")
+                            .json());
+        }
+    }
+}

@@ -1,0 +1,34 @@
+package tarn.node;
+
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import tarn.api.command.Caller;
+import tarn.api.command.Right;
+
+/** A command that is repeated, and whose rights it runs with. */
+record Task(String name, Duration period, String command, Caller owner) {
+    static Task of(String name, Map<String, String> saved) {
+        return new Task(
+                name,
+                Duration.parse(field(saved, "period")),
+                field(saved, "command"),
+                new Caller(field(saved, "user"), Right.valueOf(field(saved, "right"))));
+    }
+
+    Map<String, String> saved() {
+        return Map.of(
+                "period",
+                period.toString(),
+                "command",
+                command,
+                "user",
+                owner.name(),
+                "right",
+                owner.right().name());
+    }
+
+    private static String field(Map<String, String> saved, String key) {
+        return Objects.requireNonNull(saved.get(key), key);
+    }
+}

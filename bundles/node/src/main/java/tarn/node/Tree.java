@@ -1,0 +1,84 @@
+package tarn.node;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import tarn.api.node.WorkDirectory;
+
+/** One {@code AnyLog-Network} directory and what belongs in it. */
+record Tree(Path root) {
+    /** What stored rows, the ledger and the node's identity depend on. A later tree links to these. */
+    static final Set<WorkDirectory> ANCHORED = Set.of(
+            WorkDirectory.KEYS,
+            WorkDirectory.PEM,
+            WorkDirectory.BLOCKCHAIN,
+            WorkDirectory.DATABASES,
+            WorkDirectory.DISTRIBUTION,
+            WorkDirectory.BLOBS);
+
+    static Tree in(Path home) {
+        return new Tree(home.resolve("AnyLog-Network"));
+    }
+
+    Path home() {
+        return Objects.requireNonNull(root.getParent());
+    }
+
+    Path directory(WorkDirectory which) {
+        return root.resolve(which.relativePath());
+    }
+
+    /** AnyLog knows the backup directory as both {@code bkup} and {@code backup}. The second is a link to the first. */
+    Path shownAs(WorkDirectory which) {
+        Path alias = backupAlias();
+        return which == WorkDirectory.BACKUP && Files.isDirectory(alias) ? alias : directory(which);
+    }
+
+    /** Makes whatever is missing. */
+    void create(Tree anchor) throws IOException {
+        for (WorkDirectory which : WorkDirectory.values()) {
+            Path directory = directory(which);
+            if (equals(anchor) || !ANCHORED.contains(which)) {
+                Files.createDirectories(directory);
+            } else if (!Files.isSymbolicLink(directory)) {
+                Files.createDirectories(directory.getParent());
+                Files.deleteIfExists(directory);
+                Files.createSymbolicLink(directory, anchor.directory(which));
+            }
+        }
+        try {
+            Files.createSymbolicLink(
+                    backupAlias(), directory(WorkDirectory.BACKUP).getFileName());
+        } catch (FileSystemException thereAlreadyOrNoLinks) {
+            // The directory works under its first name either way.
+        }
+    }
+
+    /** Whether this tree was made for the node whose own tree is given. */
+    boolean belongsTo(Tree anchor) throws IOException {
+        Path keys = directory(WorkDirectory.KEYS);
+        return Files.exists(keys) && Files.isSameFile(keys, anchor.directory(WorkDirectory.KEYS));
+    }
+
+    /** Whether it is missing, or is nothing but empty directories. */
+    boolean isVacant() throws IOException {
+        if (Files.notExists(root, LinkOption.NOFOLLOW_LINKS)) {
+            return true;
+        }
+        try (Stream<Path> entries = Files.walk(root)) {
+            return entries.allMatch(entry -> Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS));
+        } catch (UncheckedIOException unreadable) {
+            throw unreadable.getCause();
+        }
+    }
+
+    private Path backupAlias() {
+        return directory(WorkDirectory.BACKUP).resolveSibling("backup");
+    }
+}

@@ -1,0 +1,84 @@
+package tarn.node;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.stream.Stream;
+import tarn.api.command.Help;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.kit.Suggestions;
+
+/** Explains a line that no command on this node takes. */
+final class UnknownCommands {
+    /** Phrases of the bundles that a role may lack, which cannot speak for themselves when they are absent. */
+    private static final Phrases<String> BUNDLES = load();
+
+    private UnknownCommands() {}
+
+    static Optional<Phrases.Match<String>> bundleOf(String line) {
+        return BUNDLES.match(line);
+    }
+
+    static TarnException explain(String line, List<Help> installed) {
+        Optional<Phrases.Match<String>> elsewhere = bundleOf(line);
+        if (elsewhere.isPresent()) {
+            return new TarnException(
+                    ErrorCode.NOT_AVAILABLE,
+                    ("'%s' is provided by the bundle %s, which is not running on this node. Send the command to a node"
+                                    + " whose role has that bundle, or add it with 'bundle install'.")
+                            .formatted(elsewhere.get().phrase(), elsewhere.get().value()));
+        }
+        List<String> words = Arrays.asList(line.toLowerCase(Locale.ROOT).split("\\s+", 5));
+        // Only the opening words are repeated: the rest may hold a password.
+        String typed = String.join(" ", words.subList(0, Math.min(words.size(), 3)));
+        return new TarnException(
+                ErrorCode.UNKNOWN_COMMAND,
+                "Unknown command '%.80s'.%s Run 'help' for the list.".formatted(typed, suggest(words, installed)));
+    }
+
+    private static String suggest(List<String> words, List<Help> installed) {
+        List<String> phrases = Stream.concat(installed.stream().map(Help::phrase), Stream.of("run client"))
+                .toList();
+        String whole = String.join(" ", words) + " ";
+        List<String> longer =
+                phrases.stream().filter(phrase -> phrase.startsWith(whole)).toList();
+        if (!longer.isEmpty()) {
+            return " It could go on as: " + String.join(", ", longer) + ".";
+        }
+        for (int count = Math.min(words.size(), 4); count > 0; count--) {
+            int length = count;
+            List<String> alike = phrases.stream()
+                    .filter(phrase -> phrase.split(" ", -1).length == length)
+                    .toList();
+            Optional<String> closest = Suggestions.closest(String.join(" ", words.subList(0, count)), alike);
+            if (closest.isPresent()) {
+                return " Did you mean '" + closest.get() + "'?";
+            }
+        }
+        return "";
+    }
+
+    private static Phrases<String> load() {
+        Properties phrasesByBundle = new Properties();
+        try (InputStream list = UnknownCommands.class.getResourceAsStream("phrases.properties")) {
+            phrasesByBundle.load(list);
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+        Map<String, String> bundles = new HashMap<>();
+        for (String bundle : phrasesByBundle.stringPropertyNames()) {
+            for (String phrase : phrasesByBundle.getProperty(bundle).split(",", -1)) {
+                bundles.put(phrase.strip(), bundle);
+            }
+        }
+        return new Phrases<>(bundles);
+    }
+}
