@@ -13,6 +13,7 @@ import tarn.api.node.WorkDirectory;
 
 /** Decides which paths users may name. */
 final class Confinement {
+    private static final List<WorkDirectory> OPEN = List.of(WorkDirectory.DATA, WorkDirectory.BLOCKCHAIN);
     private static final List<WorkDirectory> CLOSED =
             List.of(WorkDirectory.KEYS, WorkDirectory.PEM, WorkDirectory.DATABASES, WorkDirectory.DISTRIBUTION);
 
@@ -29,7 +30,9 @@ final class Confinement {
             if (within(real, trees, CLOSED)) {
                 throw refusal(text, "holds keys, databases or spooled rows, which file commands leave alone");
             }
-            if (!within(real, trees, List.of(WorkDirectory.DATA, WorkDirectory.BLOCKCHAIN))) {
+            // Replacing or deleting a link changes the directory that holds it, wherever the link leads.
+            Path entry = Files.isSymbolicLink(path) && !Files.isDirectory(path) ? real(path.resolveSibling("")) : real;
+            if (!within(real, trees, OPEN) || !within(entry, trees, OPEN) || within(entry, trees, CLOSED)) {
                 throw refusal(text, "is outside this node's data and blockchain directories");
             }
             return path;

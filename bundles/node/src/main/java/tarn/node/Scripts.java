@@ -12,6 +12,8 @@ import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import tarn.api.command.Caller;
 import tarn.api.command.Cancellation;
 import tarn.api.command.Command;
@@ -24,7 +26,6 @@ import tarn.api.command.Request;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.node.Activity;
-import tarn.api.node.ErrorLog;
 import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.wiring.Switchboard;
@@ -35,6 +36,7 @@ import tarn.kit.Worker;
         immediate = true,
         service = {Commands.class, Activity.class})
 public final class Scripts implements Commands, Activity {
+    private static final Logger LOG = LoggerFactory.getLogger(Scripts.class);
     private static final String EXAMPLE = "process !prep_dir/setup.al";
     /** Holds one character for each script that a command is nested in. */
     private static final String DEPTH = "tarn-script-depth";
@@ -46,7 +48,7 @@ public final class Scripts implements Commands, Activity {
     private final Dispatcher dispatcher;
     private final Home home;
     private final Readiness readiness;
-    private final ErrorLog errors;
+    private final RecentErrors errors;
     private final AtomicReference<String> startUpOutcome;
     private final Cancellation stopping = new Cancellation();
     private final Worker starter = new Worker("script", this::runStartUpScript);
@@ -123,7 +125,9 @@ public final class Scripts implements Commands, Activity {
         } catch (IOException | RuntimeException failure) {
             String why = TarnException.of("run " + file, failure).getMessage();
             startUpOutcome.set("Failed: " + why);
-            errors.add("The start-up script failed, and the node runs without the rest of it. " + why);
+            String report = "The start-up script failed, and the node runs without the rest of it. " + why;
+            errors.remember(report);
+            LOG.error("{}", report);
         } finally {
             System.out.print(transcript.text());
             readiness.scriptEnded();
