@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>tarn.intake</artifactId>
-  <description>JSON to typed batches, streaming buffers and the watch directory.</description>
+  <description>JSON to typed batches, plainly or by a mapping, and the watch directories.</description>
 
   <dependencies>
     <dependency>
@@ -23,6 +23,10 @@
     <dependency>
       <groupId>tarn</groupId>
       <artifactId>tarn.columns</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.github.jsqlparser</groupId>
+      <artifactId>jsqlparser</artifactId>
     </dependency>
     <dependency>
       <groupId>tarn</groupId>

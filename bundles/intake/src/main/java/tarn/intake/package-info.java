@@ -1,4 +1,4 @@
-/** JSON to typed batches, streaming buffers and the watch directory. */
+/** Takes rows in: JSON to typed batches, plainly or by a mapping, from requests and from the watch directory. */
 @NullMarked
 package tarn.intake;
 

@@ -2,6 +2,7 @@ package tarn.kit;
 
 import java.nio.charset.StandardCharsets;
 import java.text.Normalizer;
+import java.util.List;
 import java.util.Locale;
 import tarn.api.data.Column;
 import tarn.api.error.ErrorCode;
@@ -12,10 +13,16 @@ public final class Names {
     /** A database's and a table's name together must leave room for the rest of an archived file's name. */
     private static final int LONGEST_NAME_BYTES = 80;
 
+    private static final List<String> SYSTEM_NAMES =
+            Column.SYSTEM.stream().map(Column::name).toList();
+
     private Names() {}
 
     /** Lower-cases and trims. Letters of any script, with their marks, and digits are kept; the rest become {@code _}. */
     public static String normalise(String sent) {
+        if (plain(sent)) {
+            return sent;
+        }
         StringBuilder name = new StringBuilder(sent.length());
         Normalizer.normalize(sent.strip().toLowerCase(Locale.ROOT), Normalizer.Form.NFC)
                 .codePoints()
@@ -26,7 +33,7 @@ public final class Names {
     /** The column that a key of a row fills. */
     public static String column(String key) {
         String name = normalise(key);
-        return Column.SYSTEM.stream().anyMatch(system -> system.name().equals(name)) ? "source_" + name : name;
+        return SYSTEM_NAMES.contains(name) ? "source_" + name : name;
     }
 
     public static String database(String sent) {
@@ -53,6 +60,17 @@ public final class Names {
 
     private static TarnException refused(String why) {
         return new TarnException(ErrorCode.BAD_OPTION, why);
+    }
+
+    /** Most names need no change, and each request has several. */
+    private static boolean plain(String name) {
+        for (int at = 0; at < name.length(); at++) {
+            char c = name.charAt(at);
+            if (c != '_' && (c < 'a' || c > 'z') && (c < '0' || c > '9')) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static boolean kept(int c) {

@@ -18,4 +18,7 @@ public record Delivery(
         String source,
         String instructions,
         ZoneId zone,
-        @Nullable String key) {}
+        @Nullable String key) {
+    /** The source or the instructions of a delivery that has none, and the hash of streamed rows. */
+    public static final String NONE = "0";
+}

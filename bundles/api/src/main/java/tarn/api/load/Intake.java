@@ -2,6 +2,8 @@ package tarn.api.load;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
+import java.util.Set;
 import org.osgi.annotation.versioning.ProviderType;
 import tarn.api.wiring.ProvidedBy;
 
@@ -9,6 +11,24 @@ import tarn.api.wiring.ProvidedBy;
 @ProviderType
 @ProvidedBy("tarn.intake")
 public interface Intake {
-    /** Reads a body to its end and returns once its rows are durable. If every row is bad, that is a failure. */
+    /**
+     * Reads a body to its end and returns once its rows are durable. If every row is bad, that is a failure. A delivery
+     * that names instructions is mapped by that policy, unless it has a key: its publisher has mapped it already.
+     */
     Outcome accept(Delivery delivery, InputStream json) throws IOException;
+
+    /** The same through a mapping. The delivery's names may be empty where the mapping has its own. */
+    Outcome map(Delivery delivery, Mapping mapping, InputStream json) throws IOException;
+
+    /**
+     * Streams many messages in shared commits. What cannot be read or mapped is set aside, and is no failure.
+     *
+     * @param stored grows as tables commit; pass it again when repeating a failed call, so that no row is stored twice
+     * @return for each message, why some of it was set aside, or empty text
+     */
+    List<String> mapAll(Delivery delivery, Mapping mapping, List<byte[]> messages, Set<String> stored)
+            throws IOException;
+
+    /** Keeps a message that cannot be loaded in the error directory, under the name of its topic. */
+    void setAside(String topic, byte[] message, String reason) throws IOException;
 }

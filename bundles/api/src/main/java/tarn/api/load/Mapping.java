@@ -1,0 +1,80 @@
+package tarn.api.load;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnType;
+
+/**
+ * How messages become rows. Expressions are written as after {@code bring}: paths such as {@code [a][0]}, and literals.
+ *
+ * @param name the topic or the policy, for messages and file names
+ * @param dbms an expression, tried on each reading and then on its message; empty to leave it to the delivery
+ * @param table likewise
+ * @param source likewise
+ * @param readings the path of the list that gives a row per element; empty if the message is the reading
+ * @param rules of those for one column, the first that applies to the table is used
+ * @param copied keys of the reading that are flattened into columns as they come; {@code *} for all of them
+ */
+public record Mapping(
+        String name, String dbms, String table, String source, String readings, List<Rule> rules, List<String> copied) {
+    public Mapping {
+        rules = List.copyOf(rules);
+        copied = List.copyOf(copied);
+    }
+
+    /**
+     * How one column is filled.
+     *
+     * @param column a normalised name
+     * @param type null to take the type of the values
+     * @param bring an expression; empty if the value is always the fallback
+     * @param root whether the expression reads the message rather than the reading
+     * @param dbms the only database that the rule applies to; empty for any
+     * @param table likewise
+     */
+    public record Rule(
+            String column,
+            @Nullable ColumnType type,
+            String bring,
+            boolean root,
+            Fallback fallback,
+            Form form,
+            String dbms,
+            String table) {}
+
+    /** What a column gets when its value is missing. */
+    public sealed interface Fallback {}
+
+    /** Nothing: the row is bad. */
+    public record Required() implements Fallback {}
+
+    /** The time of arrival. */
+    public record Now() implements Fallback {}
+
+    /** A string, a number, a boolean or null. */
+    public record Constant(@Nullable Object value) implements Fallback {}
+
+    /** What is done to a value. */
+    public sealed interface Form {}
+
+    /** Nothing. */
+    public record AsSent() implements Form {}
+
+    /** It is kept as JSON text, so a string keeps its quotes. */
+    public record AsJson() implements Form {}
+
+    /** It goes to the blobs directory, and the column holds the file's name: its hash, then the extension if any. */
+    public record AsBlob(boolean base64, boolean md5, String extension) implements Form {}
+
+    /** This mapping under another name, with the expressions for the database and the table that are not empty. */
+    public Mapping redirected(String otherName, String otherDbms, String otherTable) {
+        return new Mapping(
+                otherName,
+                otherDbms.isEmpty() ? dbms : otherDbms,
+                otherTable.isEmpty() ? table : otherTable,
+                source,
+                readings,
+                rules,
+                copied);
+    }
+}

@@ -1,0 +1,77 @@
+package tarn.ingest.rest;
+
+import java.io.IOException;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+import tarn.api.command.Output;
+import tarn.api.command.Right;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.http.Endpoint;
+import tarn.api.http.Exchange;
+import tarn.api.http.Route;
+import tarn.api.load.Delivery;
+import tarn.api.load.Intake;
+import tarn.kit.Outcomes;
+
+/** PUT: rows in the body, and where they go in the headers. */
+@Component(immediate = true, service = Endpoint.class)
+public final class PutEndpoint implements Endpoint {
+    private static final List<Route> ROUTES = List.of(Route.rest("PUT", "/*", Right.WRITER));
+
+    private final Intake intake;
+
+    @Activate
+    public PutEndpoint(@Reference Intake intake) {
+        this.intake = intake;
+    }
+
+    @Override
+    public List<Route> routes() {
+        return ROUTES;
+    }
+
+    @Override
+    public void handle(Exchange exchange) throws IOException {
+        choice(exchange, "type", "json", "json");
+        String instructions =
+                exchange.header("instructions").orElse(Delivery.NONE).strip();
+        boolean mapped = !instructions.equals(Delivery.NONE);
+        Delivery delivery = new Delivery(
+                name(exchange, "dbms", mapped),
+                name(exchange, "table", mapped),
+                choice(exchange, "mode", "file", "streaming"),
+                exchange.header("source").orElse(Delivery.NONE),
+                instructions,
+                ZoneId.systemDefault(),
+                null);
+        exchange.reply(200, Output.JSON, Map.of(), Outcomes.reply(intake.accept(delivery, exchange.body())));
+    }
+
+    /** A mapping policy may name the database and the table in the headers' place. */
+    private static String name(Exchange exchange, String header, boolean mapped) {
+        String name = exchange.header(header).orElse("");
+        if (name.isEmpty() && !mapped) {
+            throw new TarnException(
+                    ErrorCode.BAD_OPTION,
+                    "The header '" + header + "' is missing. A PUT names the dbms and the table that its rows go to.");
+        }
+        return name;
+    }
+
+    /** Whether a header, which may be missing, has the second of its values. */
+    private static boolean choice(Exchange exchange, String header, String usual, String other) {
+        String given = exchange.header(header).orElse(usual).strip();
+        if (!given.equalsIgnoreCase(usual) && !given.equalsIgnoreCase(other)) {
+            throw new TarnException(
+                    ErrorCode.BAD_OPTION,
+                    "The header '" + header + "' must be " + (usual.equals(other) ? usual : usual + " or " + other)
+                            + ", not '" + given + "'.");
+        }
+        return !given.equalsIgnoreCase(usual);
+    }
+}

@@ -1,0 +1,145 @@
+package tarn.intake;
+
+import java.io.IOException;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tarn.api.data.Schema;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.load.Loader;
+import tarn.api.load.Outcome;
+import tarn.api.node.Home;
+import tarn.api.node.Limits;
+import tarn.intake.body.Budget;
+import tarn.intake.json.Syntax;
+import tarn.intake.refusal.BadRows;
+import tarn.intake.refusal.ErrorDirectory;
+import tarn.intake.rows.Pass;
+import tarn.intake.rows.TableRows;
+
+/** Reads a job's bodies as typed rows, hands them over, and sets the bad ones aside. */
+final class Pipeline {
+    private static final Logger LOG = LoggerFactory.getLogger(Pipeline.class);
+    private static final int ATTEMPTS = 5;
+
+    private final Destination destination;
+    private final ErrorDirectory errors;
+    private final Budget budget;
+    private final Home home;
+    private final Limits limits;
+    private final Supplier<Syntax> usualSyntax;
+
+    /** What became of a job, and the first reason in each of its bodies that had a bad row. */
+    record Result(Outcome outcome, Map<Integer, String> reasons) {}
+
+    Pipeline(
+            Destination destination,
+            ErrorDirectory errors,
+            Budget budget,
+            Home home,
+            Limits limits,
+            Supplier<Syntax> usualSyntax) {
+        this.destination = destination;
+        this.errors = errors;
+        this.budget = budget;
+        this.home = home;
+        this.limits = limits;
+        this.usualSyntax = usualSyntax;
+    }
+
+    Result run(Job job) throws IOException {
+        boolean forwarding = destination.forwards(job.delivery());
+        try (Budget.Share share = budget.forRows(job.bytes())) {
+            Pass.Setting setting = new Pass.Setting(
+                    target -> forwarding ? Schema.EMPTY : destination.schema(target),
+                    job.delivery().zone(),
+                    limits,
+                    home,
+                    share.amount());
+            return run(job, setting, forwarding);
+        }
+    }
+
+    @SuppressWarnings("try") // The turn is held, not used.
+    private Result run(Job job, Pass.Setting setting, boolean forwarding) throws IOException {
+        Syntax syntax = usualSyntax.get();
+        Pass next = new Pass(setting);
+        int attempts = 0;
+        while (true) {
+            try (Budget.Share turn = syntax.longValues() ? budget.forLongValues() : null;
+                    Pass pass = next;
+                    BadRows bad = new BadRows(budget, home)) {
+                try {
+                    job.reader().read(job.bodies(), syntax, pass, bad);
+                } catch (IOException failure) {
+                    syntax = syntax.after(failure);
+                    next = new Pass(setting);
+                    continue;
+                }
+                if (pass.finish()) {
+                    return deliver(job, pass, bad, forwarding);
+                }
+                next = pass.next();
+            } catch (TarnException failure) {
+                if (failure.code() != ErrorCode.SCHEMA_CHANGED || ++attempts == ATTEMPTS) {
+                    throw failure;
+                }
+                next = new Pass(setting);
+            }
+        }
+    }
+
+    private Result deliver(Job job, Pass pass, BadRows bad, boolean forwarding) throws IOException {
+        long rows = 0;
+        for (TableRows table : pass.tables()) {
+            rows += table.count();
+        }
+        if (forwarding && job.mapping() == null && rows > 0) {
+            // The body goes on as it came, and the operator, which knows the table, sets its bad rows aside.
+            return new Result(destination.forward(job, pass.tables().iterator().next()), Map.of());
+        }
+        boolean loaded = false;
+        boolean duplicate = true;
+        int copies = 0;
+        for (TableRows table : pass.tables()) {
+            boolean onlyCreates = rows + bad.count() == 0
+                    && !forwarding
+                    && !table.schema().columns().isEmpty();
+            if (table.count() > 0 || onlyCreates) {
+                Loader.Loaded stored =
+                        destination.store(job, table, job.bytes() * table.count() / Math.max(1, rows), forwarding);
+                duplicate &= stored.duplicate();
+                copies = loaded ? Math.min(copies, stored.copies()) : stored.copies();
+                loaded = true;
+            }
+        }
+        duplicate &= loaded;
+        if (!loaded && bad.count() == 0 && job.bodies().size() == 1) {
+            throw new TarnException(
+                    ErrorCode.BAD_DATA, "The data holds no rows. Send a JSON object, an array of them, or JSON lines.");
+        }
+        // A watched file may be repeated after a crash that came before its bad rows were kept; if it has no good row,
+        // it is kept whole instead.
+        if (job.fileId() == null ? !duplicate : loaded) {
+            setAside(job, bad, loaded);
+        }
+        return new Result(
+                new Outcome(job.hash(), rows, duplicate, bad.count(), bad.firstReasons(), copies), bad.byMessage());
+    }
+
+    private void setAside(Job job, BadRows bad, boolean loaded) {
+        try {
+            if (bad.count() > 0) {
+                bad.setAside(errors, job.refusal());
+            }
+        } catch (IOException failure) {
+            // Failing now would make a sender repeat rows that are stored. The reply still names the bad ones.
+            if (!loaded || job.fileId() != null) {
+                throw TarnException.of("set the bad rows aside", failure);
+            }
+            LOG.error("Cannot set {} bad rows aside: {}", bad.count(), bad.firstReasons(), failure);
+        }
+    }
+}

@@ -1,0 +1,72 @@
+package tarn.intake.body;
+
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+
+/**
+ * The heap that all requests share. Received bytes never wait for it, since they can go to disk; reading them as rows
+ * does. So a request waits only once, and two cannot hold each other up.
+ */
+public final class Budget {
+    private static final int SMALLEST_SHARE = 128 << 10;
+    private static final int LARGEST_SHARE = 16 << 20;
+    private static final int SHARE_PER_BODY_BYTE = 4;
+
+    private final Semaphore bodies;
+    private final Semaphore rows;
+    private final Semaphore longValues = new Semaphore(1, true);
+    private final int largestShare;
+    private final Duration patience;
+
+    /** Gives a third of the bytes to bodies, and the rest to their rows. */
+    public Budget(long bytes, Duration patience) {
+        int third = (int) Math.max(SMALLEST_SHARE, Math.min(bytes, Integer.MAX_VALUE) / 3);
+        this.bodies = new Semaphore(third);
+        this.rows = new Semaphore(2 * third, true);
+        this.largestShare = Math.min(LARGEST_SHARE, third);
+        this.patience = patience;
+    }
+
+    boolean tryHoldBody(int bytes) {
+        return bodies.tryAcquire(bytes);
+    }
+
+    void releaseBody(int bytes) {
+        bodies.release(bytes);
+    }
+
+    /** Waits briefly for room to read a body of this size as rows. */
+    public Share forRows(long bodyBytes) {
+        return take(rows, (int) Math.min(largestShare, Math.max(SMALLEST_SHARE, SHARE_PER_BODY_BYTE * bodyBytes)));
+    }
+
+    /** Waits briefly for the turn to read values of megabytes, which cannot spill and take several times their size. */
+    public Share forLongValues() {
+        return take(longValues, 1);
+    }
+
+    private Share take(Semaphore pool, int amount) {
+        try {
+            if (pool.tryAcquire(amount, patience.toNanos(), TimeUnit.NANOSECONDS)) {
+                return new Share(pool, amount);
+            }
+        } catch (InterruptedException stopping) {
+            Thread.currentThread().interrupt();
+        }
+        throw new TarnException(
+                ErrorCode.BUSY,
+                "The node is busy: earlier requests fill its memory for incoming rows. Nothing was stored;"
+                        + " send this one again shortly.");
+    }
+
+    /** A part of the budget, held until it is closed. */
+    public record Share(Semaphore pool, int amount) implements AutoCloseable {
+        @Override
+        public void close() {
+            pool.release(amount);
+        }
+    }
+}

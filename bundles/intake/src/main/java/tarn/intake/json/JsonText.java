@@ -1,0 +1,59 @@
+package tarn.intake.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.StringWriter;
+
+/** Writes JSON values out again, compactly, with their numbers spelled as they came. */
+public final class JsonText {
+    private static final JsonFactory FACTORY = JsonFactory.builder()
+            .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
+            .build()
+            .setRootValueSeparator(null);
+
+    private JsonText() {}
+
+    /** A generator that puts nothing between values, and leaves the stream open. */
+    public static JsonGenerator generator(OutputStream out) throws IOException {
+        return FACTORY.createGenerator(new OutputStreamWriter(out, UTF_8));
+    }
+
+    /** The parser's current value as text, which it reads to its end. */
+    public static String of(JsonParser parser, int limit) throws IOException {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator generator = FACTORY.createGenerator(text)) {
+            for (int depth = copyToken(parser, generator); depth > 0; depth += copyToken(parser, generator)) {
+                if (text.getBuffer().length() > limit) {
+                    throw new LongValue();
+                }
+                parser.nextToken();
+            }
+        }
+        return text.toString();
+    }
+
+    /** Copies the parser's current value, which it reads to its end. */
+    public static void copy(JsonParser parser, JsonGenerator generator) throws IOException {
+        for (int depth = copyToken(parser, generator); depth > 0; depth += copyToken(parser, generator)) {
+            parser.nextToken();
+        }
+    }
+
+    private static int copyToken(JsonParser parser, JsonGenerator generator) throws IOException {
+        JsonToken token = parser.currentToken();
+        if (token.isNumeric()) {
+            generator.writeNumber(parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength());
+        } else {
+            generator.copyCurrentEvent(parser);
+        }
+        return token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
+    }
+}

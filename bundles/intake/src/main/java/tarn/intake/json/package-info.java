@@ -1,0 +1,5 @@
+/** Reading JSON bodies as rows. */
+@NullMarked
+package tarn.intake.json;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,76 @@
+package tarn.intake.mapping;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.DigestInputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Base64;
+import java.util.regex.Pattern;
+import tarn.api.error.TarnException;
+import tarn.api.load.Mapping;
+import tarn.api.node.Home;
+import tarn.api.node.WorkDirectory;
+import tarn.intake.refusal.FileNames;
+import tarn.kit.Digests;
+import tarn.kit.DurableFiles;
+
+/** The blobs directory, where a file is named by the hash of its content, so that storing it again changes nothing. */
+public final class Blobs {
+    private static final Pattern BASE64_WRAPPING = Pattern.compile("^data:[^,]{0,200};base64,|\\s");
+
+    private final Home home;
+
+    public Blobs(Home home) {
+        this.home = home;
+    }
+
+    /**
+     * Stores a column's value and returns the file's name.
+     *
+     * @throws IllegalArgumentException if it should be base64 and is not
+     */
+    String store(String value, Mapping.AsBlob form) {
+        byte[] content = form.base64()
+                ? Base64.getDecoder().decode(BASE64_WRAPPING.matcher(value).replaceAll(""))
+                : value.getBytes(UTF_8);
+        MessageDigest digest = form.md5() ? md5() : Digests.start();
+        digest.update(content);
+        Path file = path(digest, form.extension());
+        try {
+            if (Files.notExists(file)) {
+                DurableFiles.write(file, out -> out.write(content));
+            }
+        } catch (IOException failure) {
+            throw TarnException.of("write " + file, failure);
+        }
+        return String.valueOf(file.getFileName());
+    }
+
+    /** Where a file belongs. */
+    public Path placeOf(Path source, String extension) throws IOException {
+        MessageDigest digest = Digests.start();
+        try (InputStream content = new DigestInputStream(Files.newInputStream(source), digest)) {
+            content.transferTo(OutputStream.nullOutputStream());
+        }
+        return path(digest, extension);
+    }
+
+    private Path path(MessageDigest digest, String extension) {
+        return home.directory(WorkDirectory.BLOBS)
+                .resolve(Digests.finish(digest) + (extension.isEmpty() ? "" : "." + FileNames.safe(extension)));
+    }
+
+    private static MessageDigest md5() {
+        try {
+            return MessageDigest.getInstance("MD5");
+        } catch (NoSuchAlgorithmException missing) {
+            throw TarnException.of("hash a blob with MD5", missing);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package tarn.intake.rows;
+
+import com.fasterxml.jackson.core.io.NumberInput;
+
+/** Reads numbers from characters without making objects. */
+public final class Numbers {
+    private static final int SAFE_DIGITS = 18;
+    private static final int LONGEST = 400;
+
+    private Numbers() {}
+
+    /** What some text holds: {@code INTEGER}, {@code DECIMAL}, or {@code TEXT} if it is not a finite number. */
+    public static Kind classify(char[] text, int offset, int length) {
+        if (length > LONGEST) {
+            return Kind.TEXT;
+        }
+        int end = offset + length;
+        int start = afterSign(text, offset, end);
+        int at = afterDigits(text, start, end);
+        int digits = at - start;
+        if (at == end) {
+            return digits == 0 || (digits > SAFE_DIGITS && !finite(text, offset, length)) ? Kind.TEXT : Kind.INTEGER;
+        }
+        if (text[at] == '.') {
+            int fraction = at + 1;
+            at = afterDigits(text, fraction, end);
+            digits += at - fraction;
+        }
+        if (digits > 0 && at < end && (text[at] == 'e' || text[at] == 'E')) {
+            int exponent = afterSign(text, at + 1, end);
+            at = afterDigits(text, exponent, end);
+            digits = at > exponent ? digits : 0;
+        }
+        return digits > 0 && at == end && finite(text, offset, length) ? Kind.DECIMAL : Kind.TEXT;
+    }
+
+    /** Whether an integer fits in 64 bits. */
+    static boolean fitsLong(char[] text, int offset, int length) {
+        if (length <= SAFE_DIGITS) {
+            return true;
+        }
+        int end = offset + length;
+        int at = afterSign(text, offset, end);
+        while (at < end - 1 && text[at] == '0') {
+            at++;
+        }
+        return NumberInput.inLongRange(text, at, end - at, text[offset] == '-');
+    }
+
+    /** The value of an integer that {@link #fitsLong}. */
+    static long toLong(char[] text, int offset, int length) {
+        int end = offset + length;
+        long value = 0;
+        for (int at = afterSign(text, offset, end); at < end; at++) {
+            value = value * 10 + (text[at] - '0');
+        }
+        return text[offset] == '-' ? -value : value;
+    }
+
+    /** The nearest double, which is not finite for NaN, an infinity or a number out of range. */
+    static double toDouble(char[] text, int offset, int length) {
+        // The parser lets NaN and the infinities through, in several spellings, all of which end in a letter.
+        return text[offset + length - 1] > '9' ? Double.NaN : NumberInput.parseDouble(text, offset, length, true);
+    }
+
+    static boolean finite(char[] text, int offset, int length) {
+        return Double.isFinite(toDouble(text, offset, length));
+    }
+
+    private static int afterSign(char[] text, int at, int end) {
+        return at < end && (text[at] == '-' || text[at] == '+') ? at + 1 : at;
+    }
+
+    private static int afterDigits(char[] text, int from, int end) {
+        int at = from;
+        while (at < end && text[at] >= '0' && text[at] <= '9') {
+            at++;
+        }
+        return at;
+    }
+}

@@ -1,0 +1,177 @@
+package tarn.intake.rows;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Block;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Rows;
+import tarn.api.data.Schema;
+import tarn.api.data.Vector;
+import tarn.columns.time.Timestamps;
+
+/** The rows of one body for one table. Give each {@link Field} its value, then {@link #endRow}. */
+public final class TableRows {
+    private static final String TIME_COLUMN = "timestamp";
+    private static final int BLOCK_ROWS = 65_536;
+    private static final int CELL_BYTES = Long.BYTES + 1;
+
+    private final Pass pass;
+    private final Target target;
+    private final Map<String, ColumnType> known;
+    private final Map<String, Field> fields = new LinkedHashMap<>();
+    private final List<Field> voters = new ArrayList<>();
+    private final Blocks blocks;
+    private @Nullable String failure;
+    private int columns;
+    private int rowBytes;
+    private int row;
+    private long serial;
+    private long rejected;
+
+    TableRows(Pass pass, Target target, Map<String, ColumnType> known, Blocks blocks) {
+        this.pass = pass;
+        this.target = target;
+        this.known = known;
+        this.blocks = blocks;
+        this.columns = known.size();
+    }
+
+    /** The column of a normalised name. A declared type applies if the table has no such column yet. */
+    public Field field(String name, @Nullable ColumnType declared) {
+        Field field = fields.get(name);
+        if (field == null) {
+            ColumnType type = known.get(name);
+            if (type == null) {
+                pass.checkColumns(target, ++columns);
+                type = declared == null && name.equals(TIME_COLUMN) ? ColumnType.TIMESTAMP : declared;
+            }
+            pass.countKey(name.length());
+            field = new Field(this, name, type);
+            fields.put(name, field);
+        }
+        return field;
+    }
+
+    /** Makes the current row bad. The first reason is kept. */
+    public void fail(String reason) {
+        if (failure == null) {
+            failure = reason;
+        }
+    }
+
+    /** Keeps the current row and returns null, or drops it and returns the reason. */
+    public @Nullable String endRow() {
+        serial++;
+        String reason = failure;
+        if (reason != null) {
+            failure = null;
+            voters.clear();
+            fields.values().forEach(field -> field.undo(row));
+            rejected++;
+        } else {
+            if (!voters.isEmpty()) {
+                voters.forEach(Field::countVote);
+                voters.clear();
+                pass.unsettle();
+            }
+            pass.grew(rowBytes);
+            row++;
+        }
+        if (row == BLOCK_ROWS || pass.full()) {
+            pass.endBlocks();
+        }
+        return reason;
+    }
+
+    public Target target() {
+        return target;
+    }
+
+    /** The columns that some row has a value in, in the order in which their keys came. */
+    public Schema schema() {
+        List<Column> stored = new ArrayList<>();
+        for (Field field : fields.values()) {
+            if (field.stored()) {
+                stored.add(new Column(field.name(), Objects.requireNonNull(field.type())));
+            }
+        }
+        return new Schema(stored);
+    }
+
+    public Rows rows() {
+        return blocks;
+    }
+
+    public long count() {
+        return serial - rejected;
+    }
+
+    public long rejected() {
+        return rejected;
+    }
+
+    /** Whether the rows carry a time of their own, so that the same body again is a repeat. */
+    public boolean timed() {
+        return fields.values().stream().anyMatch(Field::timed);
+    }
+
+    Timestamps times() {
+        return pass.times();
+    }
+
+    int row() {
+        return row;
+    }
+
+    long serial() {
+        return serial;
+    }
+
+    void voted(Field field) {
+        voters.add(field);
+    }
+
+    void grew(long bytes) {
+        pass.grew(bytes);
+    }
+
+    /** Notes one more column in the block, which has a cell in the earlier rows too. */
+    void widened() {
+        rowBytes += CELL_BYTES;
+        pass.grew((long) row * CELL_BYTES);
+    }
+
+    void endBlock(boolean keep, boolean spill) {
+        List<String> names = new ArrayList<>();
+        List<Vector> vectors = new ArrayList<>();
+        for (Field field : fields.values()) {
+            Vector vector = field.finish(row);
+            if (vector != null) {
+                names.add(field.name());
+                vectors.add(vector);
+            }
+        }
+        if (keep && row > 0) {
+            blocks.add(new Block(row, names, vectors), spill);
+        }
+        row = 0;
+        rowBytes = 0;
+    }
+
+    Map<String, ColumnType> settledTypes() {
+        Map<String, ColumnType> types = new HashMap<>(known);
+        for (Field field : fields.values()) {
+            ColumnType type = field.settledType();
+            if (type != null) {
+                types.put(field.name(), type);
+            }
+        }
+        return types;
+    }
+}

@@ -1,0 +1,221 @@
+package tarn.intake.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.math.BigDecimal;
+import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
+import net.sf.jsqlparser.expression.BooleanValue;
+import net.sf.jsqlparser.expression.CastExpression;
+import net.sf.jsqlparser.expression.DoubleValue;
+import net.sf.jsqlparser.expression.Expression;
+import net.sf.jsqlparser.expression.LongValue;
+import net.sf.jsqlparser.expression.NullValue;
+import net.sf.jsqlparser.expression.SignedExpression;
+import net.sf.jsqlparser.expression.StringValue;
+import net.sf.jsqlparser.expression.operators.relational.ExpressionList;
+import net.sf.jsqlparser.expression.operators.relational.ParenthesedExpressionList;
+import net.sf.jsqlparser.parser.CCJSqlParserUtil;
+import net.sf.jsqlparser.parser.ParseException;
+import net.sf.jsqlparser.parser.TokenMgrException;
+import net.sf.jsqlparser.schema.Table;
+import net.sf.jsqlparser.statement.Statement;
+import net.sf.jsqlparser.statement.create.table.ColumnDefinition;
+import net.sf.jsqlparser.statement.create.table.CreateTable;
+import net.sf.jsqlparser.statement.insert.Insert;
+import net.sf.jsqlparser.statement.select.Values;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Schema;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.node.Limits;
+import tarn.columns.time.Timestamps;
+import tarn.intake.json.JsonText;
+import tarn.intake.rows.Excerpt;
+import tarn.kit.Names;
+import tarn.kit.TypeNames;
+
+/** Rewrites a file of CREATE TABLE and INSERT statements as JSON lines. Any other statement refuses the whole file. */
+public final class SqlFile {
+    /** A file loads in one transaction, and its table needs no index. */
+    private static final Pattern WITHOUT_EFFECT =
+            Pattern.compile("(?is)(begin|start transaction|commit|end|create (unique )?index)\\b.*");
+
+    private static final Pattern WANTED = Pattern.compile("(?is)(insert|create)\\s.*");
+    private static final Set<String> CLOCK = Set.of("now()", "current_timestamp", "current_timestamp()");
+
+    private final String table;
+    private final Schema existing;
+    private final long now;
+    private final JsonGenerator out;
+    private final List<Column> declared = new ArrayList<>();
+
+    /** The columns that an INSERT fills if it names none. */
+    private List<String> positions;
+
+    private SqlFile(String table, Schema existing, long now, JsonGenerator out) {
+        this.table = table;
+        this.now = now;
+        this.out = out;
+        this.existing = existing;
+        this.positions = existing.columns().stream().map(Column::name).toList();
+    }
+
+    /** Writes the rows for a table, and returns the columns that the file declares. */
+    public static Schema toJson(
+            InputStream sql, String table, Schema existing, long now, Limits limits, OutputStream json)
+            throws IOException {
+        try (JsonGenerator out = JsonText.generator(json)) {
+            SqlFile file = new SqlFile(table, existing, now, out);
+            Statements statements = new Statements(new InputStreamReader(sql, UTF_8.newDecoder()), limits.valueBytes());
+            for (Statements.Piece piece = statements.next(); piece != null; piece = statements.next()) {
+                file.read(piece);
+            }
+            return new Schema(file.declared);
+        } catch (CharacterCodingException notText) {
+            throw new TarnException(ErrorCode.BAD_DATA, "The file is not UTF-8 text. Save it as UTF-8.", notText);
+        }
+    }
+
+    static TarnException refusal(int line, String why, @Nullable Throwable cause) {
+        return new TarnException(
+                ErrorCode.BAD_DATA,
+                "The SQL at line " + line + " cannot be loaded: " + why + ". Nothing was stored.",
+                cause);
+    }
+
+    private void read(Statements.Piece piece) throws IOException {
+        if (WITHOUT_EFFECT.matcher(piece.sql()).matches()) {
+            return;
+        }
+        Statement statement = WANTED.matcher(piece.sql()).matches() ? parse(piece) : null;
+        if (statement instanceof CreateTable create && create.getColumnDefinitions() != null) {
+            checkTable(create.getTable(), piece);
+            declare(create.getColumnDefinitions());
+        } else if (statement instanceof Insert insert && insert.getSelect() instanceof Values values) {
+            checkTable(insert.getTable(), piece);
+            if (insert.getConflictAction() != null || insert.getDuplicateUpdateSets() != null) {
+                throw refusal(piece.line(), "rows are only ever added, so take out the clause for conflicts", null);
+            }
+            insert(insert, values.getExpressions(), piece);
+        } else {
+            throw refusal(
+                    piece.line(),
+                    "only CREATE TABLE and INSERT … VALUES are read, not '" + Excerpt.of(piece.sql()) + "'",
+                    piece.last() ? new EOFException() : null);
+        }
+    }
+
+    private static Statement parse(Statements.Piece piece) {
+        try {
+            List<Statement> one = CCJSqlParserUtil.newParser(piece.sql())
+                    .withAllowComplexParsing(false)
+                    .Statements();
+            if (one.size() != 1) {
+                throw new ParseException("a semicolon is missing");
+            }
+            return one.get(0);
+        } catch (ParseException | TokenMgrException failure) {
+            String why =
+                    String.valueOf(failure.getMessage()).lines().findFirst().orElse("");
+            throw refusal(piece.line(), Excerpt.of(why), piece.last() ? new EOFException() : failure);
+        }
+    }
+
+    /** AnyLog's own SQL files name a partition, as {@code par_<table>_<date>…}. */
+    private void checkTable(Table named, Statements.Piece piece) {
+        String name = Names.normalise(unquoted(named.getName()));
+        if (!name.equals(table) && !name.startsWith("par_" + table + "_")) {
+            throw refusal(
+                    piece.line(), "it names the table '" + name + "', but the file's name says '" + table + "'", null);
+        }
+    }
+
+    private void declare(List<ColumnDefinition> definitions) {
+        positions = new ArrayList<>();
+        for (ColumnDefinition definition : definitions) {
+            String key = unquoted(definition.getColumnName());
+            String name = Names.normalise(key);
+            positions.add(key);
+            // The node fills the system columns itself.
+            if (Names.column(key).equals(name)
+                    && declared.stream().noneMatch(known -> known.name().equals(name))) {
+                TypeNames.find(definition.getColDataType().getDataType())
+                        .ifPresent(type -> declared.add(new Column(name, type)));
+            }
+        }
+    }
+
+    private void insert(Insert insert, ExpressionList<?> values, Statements.Piece piece) throws IOException {
+        List<String> keys = insert.getColumns() == null
+                ? positions
+                : insert.getColumns().stream()
+                        .map(column -> unquoted(column.getColumnName()))
+                        .toList();
+        // The parser gives a lone row as the list itself.
+        List<? extends Expression> rows = values instanceof ParenthesedExpressionList ? List.of(values) : values;
+        for (Expression row : rows) {
+            if (!(row instanceof ExpressionList<?> cells) || cells.size() != keys.size()) {
+                throw refusal(piece.line(), "each row needs one value for each of the columns " + keys, null);
+            }
+            out.writeStartObject();
+            for (int column = 0; column < keys.size(); column++) {
+                out.writeFieldName(keys.get(column));
+                write(keys.get(column), cells.get(column), piece);
+            }
+            out.writeEndObject();
+            out.writeRaw('\n');
+        }
+    }
+
+    private void write(String key, Expression value, Statements.Piece piece) throws IOException {
+        if (value instanceof StringValue text
+                && (text.getPrefix() == null || text.getPrefix().equalsIgnoreCase("N"))) {
+            out.writeString(piece.texts().get(Integer.parseInt(text.getValue())));
+        } else if (value instanceof NullValue) {
+            out.writeNull();
+        } else if (value instanceof BooleanValue flag) {
+            out.writeBoolean(flag.getValue());
+        } else if (value instanceof LongValue bit && bit.toString().matches("[01]") && isFlag(key)) {
+            out.writeBoolean(bit.getValue() == 1);
+        } else if (isNumber(value)
+                || (value instanceof SignedExpression signed
+                        && signed.getSign() != '~'
+                        && isNumber(signed.getExpression()))) {
+            out.writeNumber(new BigDecimal(value.toString()));
+        } else if (value instanceof CastExpression cast && cast.getLeftExpression() instanceof StringValue) {
+            write(key, cast.getLeftExpression(), piece);
+        } else if (CLOCK.contains(value.toString().toLowerCase(Locale.ROOT))) {
+            out.writeString(Timestamps.formatUtc(now));
+        } else {
+            throw refusal(
+                    piece.line(), "the value for '" + key + "' is not a plain text, number, boolean or NULL", null);
+        }
+    }
+
+    /** SQLite writes booleans as 0 and 1. */
+    private boolean isFlag(String key) {
+        Column flag = new Column(Names.column(key), ColumnType.BOOL);
+        return declared.contains(flag) || existing.columns().contains(flag);
+    }
+
+    private static boolean isNumber(Expression value) {
+        return value instanceof LongValue || value instanceof DoubleValue;
+    }
+
+    private static String unquoted(String name) {
+        return name.replace("\"", "");
+    }
+}
