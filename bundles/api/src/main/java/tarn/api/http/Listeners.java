@@ -2,6 +2,7 @@ package tarn.api.http;
 
 import java.util.Optional;
 import javax.net.ssl.KeyManager;
+import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
 import org.osgi.annotation.versioning.ProviderType;
 import tarn.api.net.Address;
@@ -19,6 +20,9 @@ public interface Listeners {
     /** The material for mutual TLS; empty without {@code --network-key}. */
     Optional<NetworkKey> networkKey();
 
+    /** What shows a peer on this machine, in a network without a key, that a call comes from a node. */
+    String proofFor(Address peer);
+
     /** Presents the network's certificate, and trusts that alone. */
-    record NetworkKey(KeyManager keys, TrustManager trust) {}
+    record NetworkKey(KeyManager keys, TrustManager trust, SSLContext context) {}
 }

@@ -27,6 +27,15 @@ public record PeerCall(
     /** The caller of what a node does on its own account: replication, the ledger, forwarding. */
     public static final Caller NODE = new Caller("node", Right.WRITER);
 
+    /** The path that a peer answers at once, however busy it is. */
+    public static final String PING = "/ping";
+
+    /** The headers that carry the caller's name and right, and {@link tarn.api.http.Listeners#proofFor the proof}. */
+    public static final String CALLER = "tarn-caller";
+
+    public static final String RIGHT = "tarn-right";
+    public static final String PROOF = "tarn-proof";
+
     public static PeerCall of(Address to, String path, byte[] content, Duration timeout) {
         return new PeerCall(to, path, NODE, Map.of(), out -> out.write(content), timeout, new Cancellation());
     }

@@ -1,0 +1,162 @@
+package tarn.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import tarn.api.command.Caller;
+import tarn.api.command.Right;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.net.PeerCall;
+
+/** Decides who is calling, and turns away those who may not. */
+final class Access {
+    private static final Caller ANONYMOUS = new Caller("(anonymous)", Right.WRITER);
+    private static final Caller TOKEN_HOLDER = new Caller("(admin token)", Right.ADMIN);
+    private static final Pattern LOOPBACK_HOST =
+            Pattern.compile("(?i)(127(\\.\\d{1,3}){3}|localhost\\.?|\\[::1]|0\\.0\\.0\\.0)(:\\d*)?");
+    private static final String USE_A_KEY =
+            "Write a key with 'tarn network-key FILE', and run every node with --network-key FILE.";
+
+    private final Users users;
+    private final String adminToken;
+    private final LocalProof proof;
+    private final boolean keyed;
+
+    /** @param keyed whether the peer port admits only holders of the network key */
+    Access(Users users, String adminToken, LocalProof proof, boolean keyed) {
+        this.users = users;
+        this.adminToken = adminToken;
+        this.proof = proof;
+        this.keyed = keyed;
+    }
+
+    Caller identify(JettyExchange exchange) {
+        refuseOtherSites(exchange);
+        return exchange.listener().peer() ? peer(exchange) : client(exchange);
+    }
+
+    static void require(Caller caller, Right needed, String request) {
+        if (!caller.right().includes(needed)) {
+            throw forbidden("%s needs the right %s, and %s has only %s. Call as a user who has it."
+                    .formatted(request, lower(needed), caller.name(), lower(caller.right())));
+        }
+    }
+
+    private Caller client(JettyExchange exchange) {
+        boolean open = !users.any();
+        if (open && !exchange.remoteAddress().isLoopbackAddress()) {
+            throw forbidden(
+                    "This node serves only loopback callers until it has a user. On the node, run: id add user");
+        }
+        String authorization = Objects.requireNonNullElse(exchange.rawHeader("authorization"), "");
+        if (authorization.regionMatches(true, 0, "Bearer ", 0, 7)) {
+            String token = authorization.substring(7).strip();
+            return Secrets.same(token, adminToken)
+                    ? TOKEN_HOLDER
+                    : users.byToken(token).orElseThrow(() -> unauthenticated("The Bearer token is not this node's."));
+        }
+        if (open) {
+            refuseForeignHost(exchange);
+            return ANONYMOUS;
+        }
+        if (authorization.regionMatches(true, 0, "Basic ", 0, 6)) {
+            return basic(authorization.substring(6).strip())
+                    .orElseThrow(() -> unauthenticated("The user name or the password is wrong."));
+        }
+        throw unauthenticated("This node has users, so every caller must authenticate.");
+    }
+
+    private Optional<Caller> basic(String encoded) {
+        String[] parts;
+        try {
+            parts = new String(Base64.getDecoder().decode(encoded), UTF_8).split(":", 2);
+        } catch (IllegalArgumentException notBase64) {
+            return Optional.empty();
+        }
+        return parts.length == 2 ? users.byPassword(parts[0], parts[1]) : Optional.empty();
+    }
+
+    private Caller peer(JettyExchange exchange) {
+        String name = exchange.header(PeerCall.CALLER).orElse(ANONYMOUS.name());
+        String claimed = exchange.header(PeerCall.RIGHT).orElse("");
+        Right right = Arrays.stream(Right.values())
+                .filter(known -> known.name().equals(claimed))
+                .findFirst()
+                .orElse(Right.READER);
+        if (keyed) {
+            return new Caller(name, right);
+        }
+        if (!exchange.remoteAddress().isLoopbackAddress()) {
+            throw forbidden("Peers off loopback need a network key. " + USE_A_KEY);
+        }
+        refuseForeignHost(exchange);
+        if (users.any()) {
+            if (!proof.holds(
+                    exchange.header(PeerCall.PROOF).orElse(""),
+                    exchange.listener().internal().port())) {
+                throw forbidden("This node has users, so its peer port serves only nodes that its own system account"
+                        + " runs. Clients call the REST port. For other nodes: " + USE_A_KEY);
+            }
+            if (name.equals(ANONYMOUS.name())) {
+                throw forbidden("This node has users, and the caller did not authenticate. Run 'id add user' on the"
+                        + " node that was called too, and authenticate there.");
+            }
+        }
+        return new Caller(name, right == Right.ADMIN ? Right.WRITER : right);
+    }
+
+    private static void refuseOtherSites(JettyExchange exchange) {
+        String origin = exchange.rawHeader("origin");
+        String host = exchange.rawHeader("host");
+        // Either scheme, since a proxy in front may be the one that speaks TLS.
+        if (origin != null
+                && !origin.equalsIgnoreCase("http://" + host)
+                && !origin.equalsIgnoreCase("https://" + host)) {
+            throw forbidden("Requests from the Origin " + origin + " are refused. Use the node's own console, or"
+                    + " call from a server.");
+        }
+        String site = exchange.rawHeader("sec-fetch-site");
+        if (site != null && site.endsWith("-site")) {
+            boolean linkToPage = "navigate".equals(exchange.rawHeader("sec-fetch-mode"))
+                    && exchange.method().equals("GET")
+                    && !CommandForms.namesCommand(exchange);
+            if (!linkToPage) {
+                throw forbidden("Requests that another site's page makes are refused. Type the address in yourself.");
+            }
+        }
+    }
+
+    /** A name that an attacker points at 127.0.0.1 would make their page this node's own origin. */
+    private static void refuseForeignHost(JettyExchange exchange) {
+        String host = exchange.rawHeader("host");
+        PortSetup listener = exchange.listener();
+        if (host != null
+                && !LOOPBACK_HOST.matcher(host).matches()
+                && !host.equalsIgnoreCase(listener.internal().toString())
+                && !host.equalsIgnoreCase(listener.external().toString())) {
+            throw forbidden(
+                    "The Host " + host + " is not this node. Call it as 127.0.0.1 or localhost, or authenticate.");
+        }
+    }
+
+    private static TarnException unauthenticated(String cause) {
+        return new TarnException(
+                ErrorCode.UNAUTHENTICATED,
+                cause + " Send a user's name and password (Basic), or a token such as the one in"
+                        + " !anylog_dir/admin.token (Bearer).");
+    }
+
+    private static TarnException forbidden(String message) {
+        return new TarnException(ErrorCode.FORBIDDEN, message);
+    }
+
+    private static String lower(Right right) {
+        return right.name().toLowerCase(Locale.ROOT);
+    }
+}

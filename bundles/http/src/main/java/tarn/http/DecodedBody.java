@@ -1,0 +1,86 @@
+package tarn.http;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Locale;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.ZipException;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+
+/** A body as its reader wants it: gunzipped, and held to a limit. */
+final class DecodedBody extends InputStream {
+    private static final int INFLATER_BYTES = 16 << 10;
+
+    private final InputStream source;
+    private final long limit;
+    private long count;
+
+    private DecodedBody(InputStream source, long limit) {
+        this.source = source;
+        this.limit = limit;
+    }
+
+    static InputStream of(RequestBody raw, String encoding, long limit) throws IOException {
+        if (raw.declared() > limit) {
+            throw tooLarge(limit);
+        }
+        if (raw.declared() == 0) {
+            return raw;
+        }
+        return switch (encoding.toLowerCase(Locale.ROOT)) {
+            case "identity" -> raw.declared() < 0 ? new DecodedBody(raw, limit) : raw;
+            case "gzip", "x-gzip" -> {
+                try {
+                    yield new DecodedBody(new GZIPInputStream(raw, INFLATER_BYTES), limit);
+                } catch (ZipException | EOFException broken) {
+                    throw notGzip(broken);
+                }
+            }
+            default ->
+                throw new TarnException(
+                        ErrorCode.BAD_OPTION,
+                        "Content-Encoding '" + encoding + "' is not supported. Send the body plain or as gzip.");
+        };
+    }
+
+    @Override
+    public int read() throws IOException {
+        byte[] one = new byte[1];
+        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
+    }
+
+    @Override
+    public int read(byte[] target, int offset, int length) throws IOException {
+        try {
+            int read = source.read(target, offset, length);
+            count += Math.max(read, 0);
+            if (count > limit) {
+                throw tooLarge(limit);
+            }
+            return read;
+        } catch (ZipException | EOFException broken) {
+            throw notGzip(broken);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        source.close();
+    }
+
+    private static TarnException tooLarge(long limit) {
+        return new TarnException(
+                ErrorCode.TOO_LARGE,
+                "The body is larger than the limit of " + limit
+                        + " bytes. Send it in parts, or raise tarn.limit.body.");
+    }
+
+    private static TarnException notGzip(IOException broken) {
+        return new TarnException(
+                ErrorCode.BAD_DATA,
+                "The body is not complete gzip, though Content-Encoding says so. Compress it again, or drop that header.",
+                broken);
+    }
+}

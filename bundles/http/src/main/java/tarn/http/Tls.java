@@ -1,0 +1,174 @@
+package tarn.http;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.security.KeyStore;
+import java.security.PrivateKey;
+import java.security.Signature;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
+import java.security.spec.PKCS8EncodedKeySpec;
+import java.security.spec.X509EncodedKeySpec;
+import java.util.Base64;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
+import org.jspecify.annotations.Nullable;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.http.Listeners;
+import tarn.kit.DurableFiles;
+
+/** Turns key files into TLS contexts: the network's key for peers, and a certificate for REST. */
+final class Tls {
+    private static final Pattern KEY_FORMAT = Pattern.compile("Tarn network key, format (\\d{1,9})\\s");
+    private static final int NEWEST_FORMAT = 1;
+    private static final String PRIVATE_KEY = "PRIVATE KEY";
+
+    private Tls() {}
+
+    static Listeners.NetworkKey network(Path file) {
+        try {
+            String text = Files.readString(file, ISO_8859_1);
+            Matcher format = KEY_FORMAT.matcher(text);
+            if (!format.lookingAt()) {
+                throw new GeneralSecurityException("it is not a network key");
+            }
+            if (Integer.parseInt(format.group(1)) > NEWEST_FORMAT) {
+                throw new TarnException(
+                        ErrorCode.NEWER_FORMAT,
+                        "The network key %s has format %s, and this node reads up to %d. Upgrade the node."
+                                .formatted(file, format.group(1), NEWEST_FORMAT));
+            }
+            KeyFactory factory = KeyFactory.getInstance("EC");
+            KeyPair pair = new KeyPair(
+                    factory.generatePublic(new X509EncodedKeySpec(readPem(text, "PUBLIC KEY"))),
+                    factory.generatePrivate(new PKCS8EncodedKeySpec(readPem(text, PRIVATE_KEY))));
+            X509Certificate[] chain = chain(SelfSigned.certificate(pair, "Tarn network", Set.of("localhost")));
+            KeyManager keys = keyManager(pair.getPrivate(), chain);
+            TrustManager trust = new SameKey(chain[0]);
+            SSLContext context = SSLContext.getInstance("TLSv1.3");
+            context.init(new KeyManager[] {keys}, new TrustManager[] {trust}, null);
+            return new Listeners.NetworkKey(keys, trust, context);
+        } catch (IOException | GeneralSecurityException | IllegalArgumentException unusable) {
+            throw new TarnException(
+                    ErrorCode.BAD_OPTION,
+                    "Cannot use the network key %s: %s. Give a file that 'tarn network-key' wrote."
+                            .formatted(file, reason(unusable)),
+                    unusable);
+        }
+    }
+
+    /** Without files named, the node makes a certificate of its own once, and keeps it. */
+    static SSLContext rest(PortSetup listener, Path pemDirectory) {
+        boolean own = listener.certificate().isEmpty();
+        Path certificate = pemDirectory.resolve(own ? "rest.crt" : listener.certificate());
+        Path key = pemDirectory.resolve(own ? "rest.key" : listener.privateKey());
+        try {
+            if (own && !Files.exists(certificate)) {
+                create(listener, certificate, key);
+            }
+            X509Certificate[] chain = chain(Files.readAllBytes(certificate));
+            PrivateKey secret = KeyFactory.getInstance(chain[0].getPublicKey().getAlgorithm())
+                    .generatePrivate(new PKCS8EncodedKeySpec(readPem(Files.readString(key, ISO_8859_1), PRIVATE_KEY)));
+            requirePair(secret, chain[0]);
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(new KeyManager[] {keyManager(secret, chain)}, new TrustManager[0], null);
+            return context;
+        } catch (IOException | GeneralSecurityException | IllegalArgumentException unusable) {
+            throw new TarnException(
+                    ErrorCode.BAD_OPTION,
+                    "Cannot use the certificate %s with the key %s: %s. Give PEM files, the key as unencrypted PKCS #8."
+                            .formatted(certificate, key, reason(unusable)),
+                    unusable);
+        }
+    }
+
+    private static void create(PortSetup listener, Path certificate, Path key)
+            throws GeneralSecurityException, IOException {
+        KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
+        generator.initialize(256);
+        KeyPair pair = generator.generateKeyPair();
+        Set<String> hosts = new LinkedHashSet<>(List.of(
+                "localhost",
+                "127.0.0.1",
+                listener.external().host(),
+                listener.internal().host()));
+        DurableFiles.writeSecret(key, pem(PRIVATE_KEY, pair.getPrivate().getEncoded()));
+        DurableFiles.writeSecret(certificate, pem("CERTIFICATE", SelfSigned.certificate(pair, "Tarn node", hosts)));
+    }
+
+    /** A key of another certificate would otherwise show only when every handshake fails, with REST lost. */
+    private static void requirePair(PrivateKey secret, X509Certificate certificate) throws GeneralSecurityException {
+        Signature signature = Signature.getInstance(
+                switch (secret.getAlgorithm()) {
+                    case "EC" -> "SHA256withECDSA";
+                    case "RSA" -> "SHA256withRSA";
+                    default -> secret.getAlgorithm();
+                });
+        signature.initSign(secret);
+        byte[] signed = signature.sign();
+        signature.initVerify(certificate.getPublicKey());
+        if (!signature.verify(signed)) {
+            throw new GeneralSecurityException("the key is not that certificate's");
+        }
+    }
+
+    private static X509Certificate[] chain(byte[] encoded) throws CertificateException {
+        X509Certificate[] chain = CertificateFactory.getInstance("X.509")
+                .generateCertificates(new ByteArrayInputStream(encoded))
+                .toArray(X509Certificate[]::new);
+        if (chain.length == 0) {
+            throw new CertificateException("there is no certificate in it");
+        }
+        return chain;
+    }
+
+    private static KeyManager keyManager(PrivateKey secret, X509Certificate[] chain)
+            throws GeneralSecurityException, IOException {
+        // Only ever in memory. PKCS #12 would spend a slow hash on the password at each start.
+        KeyStore store = KeyStore.getInstance("JKS");
+        store.load(null, null);
+        store.setKeyEntry("tarn", secret, new char[0], chain);
+        KeyManagerFactory factory = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+        factory.init(store, new char[0]);
+        return factory.getKeyManagers()[0];
+    }
+
+    private static byte[] readPem(String text, String label) throws GeneralSecurityException {
+        Matcher block =
+                Pattern.compile("-----BEGIN " + label + "-----([^-]+)-----END").matcher(text);
+        if (!block.find()) {
+            throw new GeneralSecurityException("there is no BEGIN " + label + " in it");
+        }
+        return Base64.getMimeDecoder().decode(block.group(1));
+    }
+
+    private static byte[] pem(String label, byte[] content) {
+        String lines = Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(content);
+        return "-----BEGIN %1$s-----\n%2$s\n-----END %1$s-----\n"
+                .formatted(label, lines)
+                .getBytes(US_ASCII);
+    }
+
+    private static @Nullable String reason(Exception failure) {
+        return failure instanceof NoSuchFileException ? "there is no such file" : failure.getMessage();
+    }
+}

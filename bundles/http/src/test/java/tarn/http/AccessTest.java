@@ -1,0 +1,159 @@
+package tarn.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Base64;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import tarn.api.command.Reply;
+import tarn.api.command.Right;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.http.Route;
+import tarn.api.net.Address;
+import tarn.api.node.WorkDirectory;
+import tarn.kit.Digests;
+
+class AccessTest {
+    private Rig rig;
+
+    @BeforeEach
+    void start(@TempDir Path root) throws IOException {
+        rig = new Rig(root);
+        rig.serve(Route.peer("/who", Right.READER));
+    }
+
+    @AfterEach
+    void stop() {
+        rig.close();
+    }
+
+    @Test
+    void aBrowserMayCallOnlyFromTheNodesOwnPages() throws IOException {
+        String own = "Origin: http://" + rig.node.rest().orElseThrow();
+        rig.call("POST /", "command: x", own, "Sec-Fetch-Site: same-origin").ok();
+        rig.call("POST /", "command: x", "Origin: https://elsewhere.example").refused(403, "Origin");
+        rig.call("POST /", "command: x", "Origin: null").refused(403, "Origin");
+        rig.call("POST /", "command: x", "Origin: http://127.0.0.1:1").refused(403, "Origin");
+        rig.call("GET /?command=x", "Sec-Fetch-Site: cross-site", "Sec-Fetch-Mode: navigate")
+                .refused(403, "site");
+        rig.call("GET /", "Sec-Fetch-Site: cross-site", "Sec-Fetch-Mode: navigate")
+                .ok();
+    }
+
+    @Test
+    void aForeignHostNeedsCredentials() throws IOException {
+        rig.call("GET /", "Host: 127.0.0.1.elsewhere.example").refused(403, "Host");
+        rig.call("GET /", "Host: localhost:8080").ok();
+        rig.call("GET /", "Host: elsewhere.example", admin()).ok();
+    }
+
+    @Test
+    void loopbackWritesAndTheTokenAdministers() throws IOException {
+        rig.serve(Route.rest("GET", "/secret", Right.ADMIN));
+        assertEquals("WRITER", rig.call("GET /").ok().path("right").asText());
+        rig.call("GET /secret").refused(403, "admin");
+        rig.call("GET /secret", admin()).ok();
+        rig.call("GET /", "Authorization: Bearer wrong").refused(401, "token");
+        assertEquals("rw-------", PosixFilePermissions.toString(Files.getPosixFilePermissions(tokenFile())));
+    }
+
+    @Test
+    void onceAUserExistsEveryCallerAuthenticates() throws IOException {
+        rig.run("id add user where name = zoë and password = \"p:a ss\" and type = reader");
+        rig.restart();
+        assertTrue(rig.call("GET /").refused(401, "authenticate").headers().containsKey("www-authenticate"));
+        assertEquals(
+                "READER",
+                rig.call("GET /", basic("zoë:p:a ss")).ok().path("right").asText());
+        rig.call("GET /", basic("zoë:other")).refused(401, "wrong");
+        rig.call("GET /", "Authorization: Basic !!").refused(401, "wrong");
+        String bearer = "Authorization: Bearer " + ((Reply.Text) rig.run("id create token where name = zoë")).text();
+        assertEquals("zoë", rig.call("GET /", bearer).ok().path("caller").asText());
+
+        rig.run("id add user where name = zoë and password = new and type = writer");
+        rig.call("GET /", basic("zoë:p:a ss")).refused(401, "wrong");
+        rig.call("GET /", bearer).refused(401, "token");
+        assertEquals(List.of(List.of("zoë", "writer")), ((Reply.Table) rig.run("get users")).rows());
+        rig.run("id remove user where name = zoë");
+        rig.call("GET /").ok();
+    }
+
+    @Test
+    void aMistypedCommandDoesNotRepeatThePassword() {
+        for (String rest : List.of("password = a and hunter2", "password = a hunter2=b", "password = !hunter2")) {
+            TarnException refusal =
+                    assertThrows(TarnException.class, () -> rig.run("id add user where name = a and " + rest));
+            assertFalse(refusal.getMessage().contains("hunter2"), refusal.getMessage());
+        }
+    }
+
+    @Test
+    void aPeerWithoutTheKeyIsNeverAnAdmin() throws IOException {
+        assertEquals("WRITER", asPeer("ann", "").ok().path("right").asText());
+    }
+
+    @Test
+    void withUsersThePeerPortServesOnlyNodesActingForSomeone(@TempDir Path root) throws IOException {
+        rig.run("id add user where name = ann and password = secret");
+        Address here = rig.node.peer().orElseThrow();
+        try (Rig other = new Rig(root)) {
+            asPeer("ann", "").refused(403, "--network-key");
+            asPeer("ann", other.node.proofFor(new Address(here.host(), here.port() + 1)))
+                    .refused(403, "--network-key");
+            asPeer("ann", other.node.proofFor(here)).ok();
+            asPeer(other.call("GET /").ok().path("caller").asText(), other.node.proofFor(here))
+                    .refused(403, "did not authenticate");
+        }
+        Path forged = Files.writeString(rig.home.directory(WorkDirectory.PREP).resolve("peer.token"), "known");
+        asPeer("ann", Digests.of(here.port() + " known") + " " + forged).refused(403, "--network-key");
+    }
+
+    @Test
+    void aKeyFileOfAnotherKindOrANewerFormatIsRefusedByName(@TempDir Path root) throws IOException {
+        Path file = Files.writeString(root.resolve("key"), "Tarn network key, format 2\n");
+        assertEquals(
+                ErrorCode.NEWER_FORMAT,
+                assertThrows(TarnException.class, () -> Tls.network(file)).code());
+        Files.writeString(file, "hello");
+        assertTrue(assertThrows(TarnException.class, () -> Tls.network(file))
+                .getMessage()
+                .contains("tarn network-key"));
+    }
+
+    private Client.Answer asPeer(String caller, String proof) throws IOException {
+        try (Client peer = rig.peer()) {
+            return peer.send(
+                            "POST /who",
+                            new byte[0],
+                            "Tarn-Right: ADMIN",
+                            "Tarn-Caller: " + URLEncoder.encode(caller, UTF_8),
+                            "Tarn-Proof: " + URLEncoder.encode(proof, UTF_8))
+                    .read();
+        }
+    }
+
+    private Path tokenFile() {
+        return rig.home.directory(WorkDirectory.KEYS).resolve("admin.token");
+    }
+
+    private String admin() throws IOException {
+        return "Authorization: Bearer " + Files.readString(tokenFile()).strip();
+    }
+
+    private static String basic(String credentials) {
+        return "Authorization: Basic " + Base64.getEncoder().encodeToString(credentials.getBytes(UTF_8));
+    }
+}
