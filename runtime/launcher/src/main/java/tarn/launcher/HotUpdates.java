@@ -11,26 +11,36 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
-import org.osgi.framework.Version;
 import org.osgi.framework.wiring.FrameworkWiring;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Lays what the updater bundle kept in the home over the packaged bundles. {@code <name>.jar} replaces or adds a
- * bundle, {@code <name>.previous} is what a rollback returns to, and {@code <name>.removed} leaves a bundle out.
+ * bundle, and {@code <name>.removed} leaves one out. A new library arrives as {@code <name>.trial} and is used for one
+ * start, as {@code <name>.trying}; the updater keeps it if every bundle then runs.
  */
 final class HotUpdates {
     private static final Logger LOG = LoggerFactory.getLogger(HotUpdates.class);
     private static final String FORMAT = "1";
 
+    private static final String CURRENT = ".jar";
+    private static final String PREVIOUS = ".previous";
+    private static final String REMOVED = ".removed";
+    private static final String TRIAL = ".trial";
+    private static final String TRYING = ".trying";
+    private static final String UNFINISHED = ".part";
+
     private final Path directory;
     private final BundleContext framework;
     private final Map<String, Bundle> packaged = new HashMap<>();
 
+    /** The framework holds the packaged bundles, none of them resolved yet. */
     HotUpdates(Path directory, BundleContext framework) {
         this.directory = directory;
         this.framework = framework;
@@ -39,6 +49,7 @@ final class HotUpdates {
         }
     }
 
+    /** Takes the fingerprint of the installation, by which it knows a newer package or a rebuild. */
     void apply(String installation) throws IOException, BundleException {
         Path stateFile = directory.resolve("updates.properties");
         Map<String, String> state = PropertyFiles.read(stateFile);
@@ -47,68 +58,104 @@ final class HotUpdates {
                     + ", and this Tarn reads format " + FORMAT + ". Run a newer Tarn, or delete that directory.");
         }
         boolean otherPackage = !installation.equals(state.get("installation"));
+        deleteAll(UNFINISHED);
+        advanceTrials();
 
-        List<Bundle> laidOver = new ArrayList<>();
-        for (String name : namesEndingIn(".jar")) {
-            try {
-                layOver(name, otherPackage, laidOver);
-            } catch (BundleException e) {
-                setAside(name, "it cannot be read: " + e.getMessage());
-            }
+        Map<String, Path> jars = new HashMap<>();
+        for (String suffix : List.of(CURRENT, TRYING)) {
+            namesEndingIn(suffix).forEach(name -> jars.put(name, directory.resolve(name + suffix)));
         }
-        for (String name : namesEndingIn(".removed")) {
-            Bundle removed = packaged.get(name);
-            if (removed != null) {
-                removed.uninstall();
-            }
+        for (String name : namesEndingIn(REMOVED)) {
+            jars.remove(name);
+            uninstallPackaged(name);
+        }
+        List<Bundle> laidOver = new ArrayList<>();
+        for (Map.Entry<String, Path> jar : jars.entrySet()) {
+            layOver(jar.getKey(), jar.getValue(), otherPackage).ifPresent(laidOver::add);
         }
         framework.getBundle().adapt(FrameworkWiring.class).resolveBundles(null);
-        for (Bundle bundle : laidOver) {
-            if (bundle.getState() == Bundle.INSTALLED) {
-                withdraw(bundle, "it does not resolve against this package");
-            }
+        if (!onTrial()) {
+            withdrawUnresolved(laidOver);
         }
 
         if (otherPackage) {
-            for (String name : namesEndingIn(".previous")) {
-                Files.delete(directory.resolve(name + ".previous"));
-            }
+            deleteAll(PREVIOUS);
             Files.writeString(stateFile, "format=" + FORMAT + "\ninstallation=" + installation + "\n");
         }
     }
 
-    private void layOver(String name, boolean otherPackage, List<Bundle> laidOver) throws IOException, BundleException {
-        Path jar = directory.resolve(name + ".jar");
-        Bundle bundle = packaged.get(name);
+    /** Whether a new library is in use that the updater has not kept so far. */
+    boolean onTrial() throws IOException {
+        return !namesEndingIn(TRYING).isEmpty();
+    }
+
+    boolean allResolved() {
+        return Stream.of(framework.getBundles()).noneMatch(bundle -> bundle.getState() == Bundle.INSTALLED);
+    }
+
+    private void advanceTrials() throws IOException {
+        for (String name : namesEndingIn(TRYING)) {
+            rename(name + TRYING, name + ".failed");
+            LOG.error("The node did not start with the new {}, and returns to the version before it", name);
+        }
+        for (String name : namesEndingIn(TRIAL)) {
+            rename(name + TRIAL, name + TRYING);
+        }
+    }
+
+    private Optional<Bundle> layOver(String name, Path jar, boolean otherPackage) throws IOException, BundleException {
+        Bundle update;
         try (InputStream content = Files.newInputStream(jar)) {
-            if (bundle == null) {
-                laidOver.add(framework.installBundle(jar.toUri().toString(), content));
-                return;
-            }
-            Version packagedVersion = bundle.getVersion();
-            bundle.update(content);
-            if (otherPackage && bundle.getVersion().compareTo(packagedVersion) <= 0) {
-                withdraw(bundle, "the package now has version " + packagedVersion);
-            } else {
-                laidOver.add(bundle);
+            update = framework.installBundle(
+                    directory.resolve(name + CURRENT).toUri().toString(), content);
+        } catch (BundleException e) {
+            setAside(jar, "it cannot be read: " + e.getMessage());
+            return Optional.empty();
+        }
+        Bundle original = packaged.get(name);
+        if (otherPackage && original != null && update.getVersion().compareTo(original.getVersion()) <= 0) {
+            update.uninstall();
+            setAside(jar, "the package now has version " + original.getVersion());
+            return Optional.empty();
+        }
+        uninstallPackaged(name);
+        return Optional.of(update);
+    }
+
+    private void withdrawUnresolved(List<Bundle> laidOver) throws IOException, BundleException {
+        for (Bundle update : laidOver) {
+            if (update.getState() == Bundle.INSTALLED) {
+                update.uninstall();
+                setAside(directory.resolve(update.getSymbolicName() + CURRENT), "it does not fit this package");
+                Bundle original = packaged.get(update.getSymbolicName());
+                if (original != null) {
+                    framework.installBundle(original.getLocation());
+                }
             }
         }
     }
 
-    private void withdraw(Bundle bundle, String reason) throws IOException, BundleException {
-        setAside(bundle.getSymbolicName(), reason);
-        if (packaged.containsValue(bundle)) {
-            bundle.update();
-        } else {
-            bundle.uninstall();
+    private void uninstallPackaged(String name) throws BundleException {
+        Bundle original = packaged.get(name);
+        if (original != null) {
+            original.uninstall();
         }
     }
 
-    private void setAside(String name, String reason) throws IOException {
-        Path aside = directory.resolve(name + ".set-aside");
-        Files.move(directory.resolve(name + ".jar"), aside, ATOMIC_MOVE);
-        Files.deleteIfExists(directory.resolve(name + ".previous"));
-        LOG.warn("The hot update of {} is no longer used, as {}. It is kept as {}", name, reason, aside);
+    private void setAside(Path jar, String reason) throws IOException {
+        String name = jar.getFileName().toString();
+        rename(name, name + ".set-aside");
+        LOG.warn("The hot update {} is set aside, as {}", jar, reason);
+    }
+
+    private void rename(String from, String to) throws IOException {
+        Files.move(directory.resolve(from), directory.resolve(to), ATOMIC_MOVE);
+    }
+
+    private void deleteAll(String suffix) throws IOException {
+        for (String name : namesEndingIn(suffix)) {
+            Files.delete(directory.resolve(name + suffix));
+        }
     }
 
     private List<String> namesEndingIn(String suffix) throws IOException {

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.felix.framework.FrameworkFactory;
+import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
@@ -23,8 +24,12 @@ final class NodeFramework {
     /** A bundle that stops the framework because the node cannot run leaves the reason in this system property. */
     private static final String FAILURE = "tarn.failure";
 
+    /** A bundle that stops the framework in order to have a new one sets this system property. */
+    private static final String RESTART = "tarn.restart";
+
     private static final Logger LOG = LoggerFactory.getLogger(NodeFramework.class);
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(25);
+    private static final Duration TRIAL_TIMEOUT = Duration.ofSeconds(30);
 
     private static final int LIBRARY_LEVEL = 1;
     private static final int CAPABILITY_LEVEL = 4;
@@ -42,6 +47,8 @@ final class NodeFramework {
     private final Installation installation;
     private final NodeHome home;
     private final LaunchProperties properties;
+    private volatile @Nullable Framework running;
+    private volatile boolean ending;
 
     NodeFramework(Installation installation, NodeHome home, LaunchProperties properties) {
         this.installation = installation;
@@ -57,24 +64,53 @@ final class NodeFramework {
         Thread.setDefaultUncaughtExceptionHandler(
                 (thread, failure) -> LOG.error("Thread {} ended unexpectedly", thread.getName(), failure));
 
-        Framework framework = new FrameworkFactory().newFramework(configuration());
+        Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "tarn-stop"));
         try {
-            framework.init();
-            framework.getBundleContext().addFrameworkListener(NodeFramework::logError);
-            framework.adapt(FrameworkStartLevel.class).setInitialBundleStartLevel(CAPABILITY_LEVEL);
-            install(framework.getBundleContext());
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(framework), "tarn-stop"));
-            LOG.info("Starting as {} in {}", properties.role(), properties.home());
-            framework.start();
+            boolean again = true;
+            while (again) {
+                again = runOnce() && !ending;
+            }
         } catch (BundleException e) {
             throw LaunchException.failure("Cannot start the node: " + e.getMessage(), e);
         }
-        framework.waitForStop(0);
         String failure = System.getProperty(FAILURE);
         if (failure != null) {
             throw LaunchException.failure(failure);
         }
         return 0;
+    }
+
+    /** Runs a framework until it stops, and returns whether another should follow it. */
+    private boolean runOnce() throws IOException, BundleException, InterruptedException {
+        System.clearProperty(FAILURE);
+        Framework framework = new FrameworkFactory().newFramework(configuration());
+        framework.init();
+        BundleContext context = framework.getBundleContext();
+        context.addFrameworkListener(NodeFramework::logError);
+        framework.adapt(FrameworkStartLevel.class).setInitialBundleStartLevel(CAPABILITY_LEVEL);
+        for (Path jar : installation.bundles(properties.role())) {
+            context.installBundle("reference:" + jar.toUri());
+        }
+        HotUpdates updates = new HotUpdates(home.updates(), context);
+        updates.apply(installation.fingerprint());
+
+        running = framework;
+        if (updates.onTrial() && !updates.allResolved()) {
+            framework.stop();
+        } else {
+            LOG.info("Starting as {} in {}", properties.role(), properties.home());
+            markStarted(context.getBundles());
+            framework.start();
+        }
+        // A new library may have broken the very bundle that would say so.
+        if (updates.onTrial()) {
+            framework.waitForStop(TRIAL_TIMEOUT.toMillis());
+            if (updates.onTrial()) {
+                framework.stop();
+            }
+        }
+        framework.waitForStop(0);
+        return System.clearProperty(RESTART) != null || updates.onTrial();
     }
 
     private Map<String, String> configuration() {
@@ -84,16 +120,14 @@ final class NodeFramework {
         configuration.put(Constants.FRAMEWORK_STORAGE_CLEAN, Constants.FRAMEWORK_STORAGE_CLEAN_ONFIRSTINIT);
         configuration.put(Constants.FRAMEWORK_BEGINNING_STARTLEVEL, String.valueOf(CAPABILITY_LEVEL));
         configuration.put(Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA, LOGGING_PACKAGES);
+        // An update is installed beside the bundle that it replaces, which may have the same version.
+        configuration.put(Constants.FRAMEWORK_BSNVERSION, Constants.FRAMEWORK_BSNVERSION_MULTIPLE);
         configuration.put("felix.log.level", "0");
         return configuration;
     }
 
-    private void install(BundleContext context) throws IOException, BundleException {
-        for (Path jar : installation.bundles(properties.role())) {
-            context.installBundle("reference:" + jar.toUri());
-        }
-        new HotUpdates(home.updates(), context).apply(installation.fingerprint());
-        for (Bundle bundle : context.getBundles()) {
+    private static void markStarted(Bundle[] bundles) throws BundleException {
+        for (Bundle bundle : bundles) {
             boolean fragment = (bundle.adapt(BundleRevision.class).getTypes() & BundleRevision.TYPE_FRAGMENT) != 0;
             if (bundle.getBundleId() != Constants.SYSTEM_BUNDLE_ID && !fragment) {
                 bundle.adapt(BundleStartLevel.class).setStartLevel(levelOf(bundle));
@@ -114,7 +148,12 @@ final class NodeFramework {
         }
     }
 
-    private static void stop(Framework framework) {
+    private void stop() {
+        ending = true;
+        Framework framework = running;
+        if (framework == null) {
+            return;
+        }
         try {
             framework.stop();
             if (framework.waitForStop(STOP_TIMEOUT.toMillis()).getType() == FrameworkEvent.WAIT_TIMEDOUT) {

@@ -23,6 +23,7 @@ import org.ops4j.pax.exam.nat.internal.NativeTestContainer;
 import org.ops4j.pax.exam.spi.PaxExamRuntime;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
+import org.osgi.framework.Constants;
 
 /**
  * A role's bundles in a Pax Exam container inside the test's own process, where its bundles, class loaders and threads
@@ -49,6 +50,7 @@ public final class ExamNode extends NodeClient implements BeforeAllCallback, Aft
         launchProperties()
                 .forEach((key, value) ->
                         options.add(frameworkProperty(key.toString()).value(value)));
+        options.add(frameworkProperty(Constants.FRAMEWORK_BSNVERSION).value(Constants.FRAMEWORK_BSNVERSION_MULTIPLE));
         options.add(systemPackages("org.slf4j;org.slf4j.event;org.slf4j.helpers;org.slf4j.spi;version=2.0.20"));
         for (String jar : Files.readAllLines(Checkout.INSTALLATION.resolve("roles/" + role + ".bundles"))) {
             Path file = Checkout.INSTALLATION.resolve("bundles").resolve(jar);

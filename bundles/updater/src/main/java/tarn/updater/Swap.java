@@ -1,0 +1,61 @@
+package tarn.updater;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleException;
+import org.osgi.framework.startlevel.BundleStartLevel;
+import tarn.api.wiring.Switchboard;
+
+/** Puts one bundle in another's place while their callers wait. Nothing here touches the disk. */
+final class Swap {
+    /** How long calls in flight may take to end. Other calls go on meanwhile. */
+    private static final Duration DRAIN = Duration.ofSeconds(30);
+
+    private final Switchboard switchboard;
+    private final Bundles bundles;
+    private final Checks checks;
+
+    Swap(Switchboard switchboard, Bundles bundles, Checks checks) {
+        this.switchboard = switchboard;
+        this.bundles = bundles;
+        this.checks = checks;
+    }
+
+    /** Returns how long callers were held. If the new bundle does not start, the old one serves again. */
+    Duration replace(@Nullable Bundle old, Bundle next) throws BundleException {
+        if (old != null) {
+            next.adapt(BundleStartLevel.class)
+                    .setStartLevel(old.adapt(BundleStartLevel.class).getStartLevel());
+        }
+        try (Switchboard.Pause held = switchboard.pause(next.getSymbolicName(), DRAIN)) {
+            long began = System.nanoTime();
+            boolean wasRunning = old != null && old.getState() == Bundle.ACTIVE;
+            try {
+                if (old != null) {
+                    old.stop();
+                }
+                next.start();
+                checks.awaitComponents(next);
+            } catch (BundleException e) {
+                next.stop();
+                if (old != null && wasRunning) {
+                    old.start();
+                }
+                throw e;
+            }
+            bundles.promote(next);
+            if (old != null) {
+                bundles.retire(old);
+            }
+            return Duration.ofNanos(System.nanoTime() - began);
+        }
+    }
+
+    void remove(Bundle old) throws BundleException {
+        try (Switchboard.Pause held = switchboard.pause(old.getSymbolicName(), DRAIN)) {
+            old.stop();
+            bundles.retire(old);
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package tarn.updater;
+
+import java.io.IOException;
+import java.util.List;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tarn.api.error.TarnException;
+
+/** Judges a start with a new library. The launcher uses such a jar for one start only, unless it is kept here. */
+final class Trials {
+    private static final Logger LOG = LoggerFactory.getLogger(Trials.class);
+
+    private Trials() {}
+
+    static void judge(UpdateFiles files, Bundles bundles, Checks checks) throws IOException {
+        List<String> names = files.onTrial();
+        if (names.isEmpty()) {
+            return;
+        }
+        for (Bundle bundle : bundles.serving()) {
+            try {
+                if (bundle.getState() != Bundle.ACTIVE && !Bundles.isFragment(bundle)) {
+                    throw new BundleException("it is only " + Bundles.state(bundle));
+                }
+                checks.awaitComponents(bundle);
+            } catch (BundleException e) {
+                LOG.error("{} does not run with the new {}: {}", bundle.getSymbolicName(), names, e.getMessage());
+                restart(bundles);
+                return;
+            }
+        }
+        for (String name : names) {
+            files.passTrial(name);
+            LOG.info("Every bundle runs with the new {}, so it is kept", name);
+        }
+    }
+
+    private static void restart(Bundles bundles) {
+        try {
+            bundles.restartAll();
+        } catch (BundleException e) {
+            throw TarnException.of("restart the bundles", e);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+package tarn.updater;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import tarn.kit.DurableFiles;
+
+/**
+ * The home's {@code updates} directory, which the launcher lays over the packaged bundles at each start. A change takes
+ * effect through one rename, so a kill leaves the old state or the new.
+ */
+final class UpdateFiles {
+    private static final String CURRENT = ".jar";
+    private static final String PREVIOUS = ".previous";
+    private static final String REMOVED = ".removed";
+    private static final String TRIAL = ".trial";
+    private static final String TRYING = ".trying";
+    private static final String FAILED = ".failed";
+
+    private final Path directory;
+
+    UpdateFiles(Path home) {
+        this.directory = home.resolve("updates");
+    }
+
+    /** Copies a jar to a file of its own, which the launcher deletes if a kill leaves it behind. */
+    StagedFile stage(InputStream content) throws IOException {
+        Path staged = Files.createDirectories(directory).resolve(UUID.randomUUID() + ".part");
+        DurableFiles.write(staged, content::transferTo);
+        return new StagedFile(staged);
+    }
+
+    StagedFile stage(Path jar) throws IOException {
+        try (InputStream content = Files.newInputStream(jar)) {
+            return stage(content);
+        }
+    }
+
+    Path current(String name) {
+        return directory.resolve(name + CURRENT);
+    }
+
+    Optional<Path> previous(String name) {
+        return Optional.of(directory.resolve(name + PREVIOUS)).filter(Files::exists);
+    }
+
+    void keep(String name, StagedFile staged) throws IOException {
+        DurableFiles.move(staged.path(), current(name));
+        if (Files.deleteIfExists(directory.resolve(name + REMOVED))) {
+            DurableFiles.sync(directory);
+        }
+    }
+
+    void keepAsPrevious(String name, StagedFile staged) throws IOException {
+        DurableFiles.move(staged.path(), directory.resolve(name + PREVIOUS));
+    }
+
+    void forgetPrevious(String name) throws IOException {
+        Files.deleteIfExists(directory.resolve(name + PREVIOUS));
+    }
+
+    void remove(String name) throws IOException {
+        DurableFiles.write(directory.resolve(name + REMOVED), out -> {});
+        Files.deleteIfExists(current(name));
+    }
+
+    /** Has the launcher use a jar at the next start, and at that one alone unless it is {@linkplain #keep kept}. */
+    void proposeTrial(String name, StagedFile staged) throws IOException {
+        DurableFiles.move(staged.path(), directory.resolve(name + TRIAL));
+    }
+
+    /** The bundles that this start is trying out. */
+    List<String> onTrial() throws IOException {
+        return namesEndingIn(TRYING);
+    }
+
+    void passTrial(String name) throws IOException {
+        keep(name, new StagedFile(directory.resolve(name + TRYING)));
+    }
+
+    boolean trialPending() throws IOException {
+        return !namesEndingIn(TRIAL).isEmpty() || !onTrial().isEmpty();
+    }
+
+    boolean trialFailed() throws IOException {
+        return !namesEndingIn(FAILED).isEmpty();
+    }
+
+    void forgetFailedTrials() throws IOException {
+        for (String name : namesEndingIn(FAILED)) {
+            Files.delete(directory.resolve(name + FAILED));
+        }
+    }
+
+    private List<String> namesEndingIn(String suffix) throws IOException {
+        try (Stream<Path> files = Files.list(Files.createDirectories(directory))) {
+            return files.map(file -> file.getFileName().toString())
+                    .filter(file -> file.endsWith(suffix))
+                    .map(file -> file.substring(0, file.length() - suffix.length()))
+                    .toList();
+        }
+    }
+}
