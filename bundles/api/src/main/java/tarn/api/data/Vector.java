@@ -68,11 +68,27 @@ public abstract sealed class Vector {
 
     /** Finite floating-point numbers. */
     public static final class Doubles extends Vector {
+        public static final int NO_SCALE = -1;
+
         private final double[] values;
+        private final int scale;
 
         public Doubles(double[] values, boolean @Nullable [] nulls) {
+            this(values, nulls, NO_SCALE);
+        }
+
+        public Doubles(double[] values, boolean @Nullable [] nulls, int scale) {
             super(ColumnType.FLOAT, nulls);
             this.values = values;
+            this.scale = scale;
+        }
+
+        /**
+         * A promise that spares sums a test of each row: every value is a whole number of at most 15 digits, divided by
+         * ten to this power, which is at most 9. {@link #NO_SCALE} promises nothing.
+         */
+        public int scale() {
+            return scale;
         }
 
         public double[] values() {

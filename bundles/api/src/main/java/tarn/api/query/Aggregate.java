@@ -43,7 +43,8 @@ public record Aggregate(Kind kind, Expr argument, @Nullable Expr order) {
         MAX,
         /**
          * State: count, units, scale, rest; the sum is units / 10^scale + rest. Integers and short decimals go into the
-         * units, which keeps them exact. Units that would overflow take another partial row.
+         * units, which keeps them exact. Units that would overflow take further partial rows, whose scale may be
+         * negative, and so does what rounding took from the rest.
          */
         SUM,
         /** State: as for {@link #SUM}. */

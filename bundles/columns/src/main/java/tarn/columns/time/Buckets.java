@@ -70,6 +70,21 @@ public final class Buckets {
         return end;
     }
 
+    /** The end of a run of times, beginning at {@code from}, that are all in one bucket. */
+    public int runEnd(long[] times, int from, int to) {
+        start(times[from]);
+        long first = knownFrom;
+        long span = knownUntil - 1 - first;
+        int at = from + 1;
+        for (; at < to; at++) {
+            long distance = times[at] - first;
+            if ((distance | (span - distance)) < 0) {
+                break;
+            }
+        }
+        return at;
+    }
+
     /** Finds the bucket, and the stretch of it around this time in which the offset stays the same. */
     private void locate(long micros) {
         long offset = clock.offsetAt(micros);

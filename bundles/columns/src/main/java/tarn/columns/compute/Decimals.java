@@ -1,0 +1,83 @@
+package tarn.columns.compute;
+
+import tarn.api.data.Vector;
+
+/**
+ * Short decimals: doubles that stand for a number of at most 15 digits, at most 9 of them after the point. No two such
+ * numbers share a double, so each can be turned back into whole units and summed exactly.
+ */
+public final class Decimals {
+    public static final int MAX_SCALE = 9;
+    public static final int NOT_SHORT = Vector.Doubles.NO_SCALE;
+
+    private static final double UNITS_BELOW = 1e15;
+    private static final double[] POWERS = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
+
+    /** Adding this leaves the nearest whole number in a double's low bits. */
+    private static final double ROUNDER = 0x1.8p52;
+
+    private static final long ROUNDER_BITS = Double.doubleToRawLongBits(ROUNDER);
+
+    private Decimals() {}
+
+    /** The fewest decimal places that hold a value exactly, or {@link #NOT_SHORT}. */
+    public static int scale(double value) {
+        if (plainlyLong(value)) {
+            return NOT_SHORT;
+        }
+        for (int scale = 0; scale <= MAX_SCALE; scale++) {
+            if (fits(value, POWERS[scale])) {
+                return scale;
+            }
+        }
+        return NOT_SHORT;
+    }
+
+    /** The fewest places that hold all of the values, as {@link Vector.Doubles#scale()} promises, or {@link #NOT_SHORT}. */
+    public static int scale(double[] values, int rows) {
+        int scale = 0;
+        double largest = 0;
+        for (int row = 0; row < rows; row++) {
+            double value = values[row];
+            if (!fits(value, POWERS[scale])) {
+                int needed = scale(value);
+                if (needed <= scale) {
+                    return NOT_SHORT;
+                }
+                scale = needed;
+            }
+            largest = Math.max(largest, Math.abs(value));
+        }
+        return fits(largest, POWERS[scale]) ? scale : NOT_SHORT;
+    }
+
+    /** A short decimal in units of a scale that holds it. */
+    public static long units(double value, int scale) {
+        return unitsAt(value, POWERS[scale]);
+    }
+
+    /** The double nearest to units / 10^scale, for units of at most 15 digits. */
+    public static double value(long units, int scale) {
+        return (double) units / POWERS[scale];
+    }
+
+    /** Ten to the power of a scale. */
+    public static double power(int scale) {
+        return POWERS[scale];
+    }
+
+    static long unitsAt(double value, double power) {
+        return Double.doubleToRawLongBits(value * power + ROUNDER) - ROUNDER_BITS;
+    }
+
+    static boolean fits(double value, double power) {
+        double units = Math.rint(value * power);
+        return units / power == value && Math.abs(units) < UNITS_BELOW;
+    }
+
+    /** Turns away nearly every full-length double without a division, and never a short decimal. */
+    static boolean plainlyLong(double value) {
+        double units = value * POWERS[MAX_SCALE];
+        return Math.abs(units - Math.rint(units)) > Math.abs(units) * 0x1p-51;
+    }
+}

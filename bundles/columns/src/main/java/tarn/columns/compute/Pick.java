@@ -1,0 +1,106 @@
+package tarn.columns.compute;
+
+import java.util.Arrays;
+import java.util.List;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+
+/** Keeps the least or greatest pair of time and value: FIRST and LAST, and with no time, MIN and MAX of text. */
+final class Pick extends Accumulator {
+    private final ColumnType type;
+    private final boolean timed;
+    private final int direction;
+    private boolean[] seen = {};
+    private long[] times = {};
+    private long[] keys = {};
+    private String[] texts = {};
+
+    Pick(ColumnType type, boolean timed, boolean greatest, MemoryBudget.Reservation memory) {
+        super(memory);
+        this.type = type;
+        this.timed = timed;
+        direction = greatest ? 1 : -1;
+    }
+
+    @Override
+    void resize(int groups) {
+        seen = memory.resize(seen, groups);
+        times = memory.resize(times, groups);
+        if (type.text()) {
+            texts = memory.resize(texts, groups);
+        } else {
+            keys = memory.resize(keys, groups);
+        }
+    }
+
+    @Override
+    void add(int[] groups, List<Vector> inputs, int from, int to) {
+        Vector order = inputs.get(0);
+        Vector values = inputs.get(inputs.size() - 1);
+        long[] when = timed ? Vectors.longs(order) : null;
+        // Rows mostly come in time order, so starting at the wanted end leaves the others nothing to do.
+        for (int i = from; i < to; i++) {
+            int row = direction > 0 ? to - 1 - (i - from) : i;
+            int group = groups[row];
+            long time = when == null ? 0 : when[row];
+            int byTime = seen[group] ? direction * Long.compare(time, times[group]) : 1;
+            if (byTime < 0 || order.isNull(row) || values.isNull(row)) {
+                continue;
+            }
+            if (byTime > 0 || direction * compare(values, row, group) > 0) {
+                keep(group, time, values, row);
+            }
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Only a short cut.
+    private int compare(Vector values, int row, int group) {
+        if (!type.text()) {
+            return Long.compare(Vectors.key(values, row), keys[group]);
+        }
+        String text = Vectors.text(values, row);
+        if (text == texts[group]) {
+            return 0;
+        }
+        int byNumber = type == ColumnType.NUMERIC_TEXT ? Values.compareNumericText(text, texts[group]) : 0;
+        return byNumber != 0 ? byNumber : Values.compareText(text, texts[group]);
+    }
+
+    private void keep(int group, long time, Vector values, int row) {
+        if (type.text()) {
+            String text = Vectors.text(values, row);
+            memory.grow(Values.bytes(text));
+            memory.shrink(seen[group] ? Values.bytes(texts[group]) : 0);
+            texts[group] = text;
+        } else {
+            keys[group] = Vectors.key(values, row);
+        }
+        times[group] = time;
+        seen[group] = true;
+    }
+
+    @Override
+    List<Vector> state(int from, int to) {
+        Vector values = result(from, to);
+        return timed
+                ? List.of(
+                        new Vector.Longs(ColumnType.TIMESTAMP, Arrays.copyOfRange(times, from, to), values.nulls()),
+                        values)
+                : List.of(values);
+    }
+
+    @Override
+    Vector result(int from, int to) {
+        VectorBuilder values = new VectorBuilder(type, to - from);
+        for (int group = from; group < to; group++) {
+            if (!seen[group]) {
+                values.addNull();
+            } else if (type.text()) {
+                values.addText(texts[group]);
+            } else {
+                values.addKey(keys[group]);
+            }
+        }
+        return values.build();
+    }
+}

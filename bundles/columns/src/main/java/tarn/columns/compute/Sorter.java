@@ -1,0 +1,142 @@
+package tarn.columns.compute;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Block;
+import tarn.api.data.BlockSink;
+import tarn.api.query.Sort;
+
+/**
+ * Sorts blocks whose columns have the same types, keeping equal rows in order of arrival. With a limit it holds little more
+ * than that many rows. For one thread; closing it returns its memory to the budget.
+ */
+public final class Sorter implements AutoCloseable {
+    private static final int RUN_ROWS = 65_536;
+    private static final long RUN_BYTES = 2 << 20;
+
+    private final List<Sort> order;
+    private final long limit;
+    private final MemoryBudget.Reservation memory = MemoryBudget.reserve();
+
+    private final List<Block> unsorted = new ArrayList<>();
+    private int unsortedRows;
+    private long unsortedBytes;
+
+    /** Each run is a series of blocks in order. */
+    private final List<List<Block>> runs = new ArrayList<>();
+
+    private long sortedRows;
+
+    /** Once as many rows as the limit are known, the last of them. A new row has to come before it. */
+    private @Nullable SortKeys cutoff;
+
+    /** Takes {@link Fragment.Select#ALL} for no limit. */
+    public Sorter(List<Sort> order, long limit) {
+        this.order = order;
+        this.limit = limit;
+    }
+
+    public void add(Block block) {
+        Block contenders = limit == 0 ? Blocks.slice(block, 0, 0) : contenders(block);
+        if (contenders.rows() == 0) {
+            return;
+        }
+        long bytes = Blocks.bytes(contenders);
+        memory.grow(bytes);
+        unsorted.add(contenders);
+        unsortedRows += contenders.rows();
+        unsortedBytes += bytes;
+        if (unsortedRows >= Math.min(RUN_ROWS, limit) || unsortedBytes >= RUN_BYTES) {
+            endRun();
+        }
+        if (sortedRows - limit >= (cutoff == null ? 0 : limit)) {
+            dropLosers();
+        }
+    }
+
+    /** Pushes the rows in order, and returns whether the sink wants more. */
+    public boolean finish(BlockSink sink) {
+        endRun();
+        return merge(sink);
+    }
+
+    @Override
+    public void close() {
+        memory.close();
+    }
+
+    /** The rows of a block that could be within the limit. */
+    private Block contenders(Block block) {
+        int rows = block.rows();
+        if (cutoff == null && limit > rows / 4) {
+            return block;
+        }
+        SortKeys keys = new SortKeys(block, order);
+        int[] kept = new int[rows];
+        int count = 0;
+        int bar = limit > rows / 4 ? -1 : roughBar(keys, (int) limit);
+        for (int row = 0; row < rows; row++) {
+            if ((bar < 0 || keys.compare(row, keys, bar) <= 0)
+                    && (cutoff == null || keys.compare(row, cutoff, 0) < 0)) {
+                kept[count++] = row;
+            }
+        }
+        return count == rows ? block : Blocks.take(block, kept, count);
+    }
+
+    /** A row that at least {@code wanted} rows do not come after. Readings come by time, so the best are at one end. */
+    private static int roughBar(SortKeys keys, int wanted) {
+        int rows = keys.block().rows();
+        int from = keys.compare(0, keys, rows - 1) <= 0 ? 0 : rows - wanted;
+        int worst = from;
+        for (int row = from + 1; row < from + wanted; row++) {
+            worst = keys.compare(row, keys, worst) > 0 ? row : worst;
+        }
+        return worst;
+    }
+
+    private void endRun() {
+        if (unsorted.isEmpty()) {
+            return;
+        }
+        // While a run is sorted there are three copies of it, and the keys.
+        memory.grow(2 * unsortedBytes);
+        Block joined = unsorted.size() == 1 ? unsorted.get(0) : join(unsorted);
+        int[] rows = IntStream.range(0, joined.rows()).toArray();
+        new SortKeys(joined, order).sort(rows, rows.length);
+        Block run = Blocks.take(joined, rows, (int) Math.min(limit, rows.length));
+        memory.shrink(3 * unsortedBytes);
+        unsorted.clear();
+        unsortedRows = 0;
+        unsortedBytes = 0;
+        runs.add(List.of(held(run)));
+        sortedRows += run.rows();
+    }
+
+    private static Block join(List<Block> blocks) {
+        return Blocks.concat(blocks, blocks.get(0).schema());
+    }
+
+    private Block held(Block block) {
+        memory.grow(Blocks.bytes(block) + (long) Long.BYTES * order.size() * block.rows());
+        return block;
+    }
+
+    private void dropLosers() {
+        long before = memory.bytes() - unsortedBytes;
+        List<Block> winners = new ArrayList<>();
+        merge(block -> winners.add(held(block)));
+        memory.shrink(before);
+        runs.clear();
+        runs.add(winners);
+        sortedRows = limit;
+        Block last = winners.get(winners.size() - 1);
+        cutoff = new SortKeys(Blocks.take(last, new int[] {last.rows() - 1}, 1), order);
+    }
+
+    private boolean merge(BlockSink sink) {
+        return SortedMerge.merge(runs.stream().map(List::iterator).toList(), order, limit, sink);
+    }
+}

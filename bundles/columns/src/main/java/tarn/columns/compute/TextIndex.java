@@ -1,0 +1,123 @@
+package tarn.columns.compute;
+
+import java.util.Arrays;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+
+/** The index of text. An entry of a dictionary is looked up once, and its rows go by their code. */
+final class TextIndex implements ValueIndex {
+    private final ColumnType type;
+    private final MemoryBudget.Reservation memory;
+    private String[] texts = {};
+    private int[] hashes = {};
+
+    /** Open addressing, at most half full. A slot holds an id plus one. */
+    private int[] slots = {};
+
+    private int size;
+    private int nullId = -1;
+
+    private String[] knownDictionary = {};
+
+    /** The id of each entry of that dictionary; negative until a row uses it. */
+    private int[] idOfCode = {};
+
+    TextIndex(ColumnType type, MemoryBudget.Reservation memory) {
+        this.type = type;
+        this.memory = memory;
+        grow();
+    }
+
+    @Override
+    public int size() {
+        return size;
+    }
+
+    @Override
+    public void identify(Vector vector, int from, int to, int[] ids) {
+        Vector.Texts column = (Vector.Texts) vector;
+        String[] dictionary = column.dictionary();
+        int[] codes = column.codes();
+        boolean[] nulls = column.nulls();
+        int[] known = idsOf(dictionary);
+        for (int row = from; row < to; row++) {
+            if (nulls != null && nulls[row]) {
+                ids[row] = nullId();
+                continue;
+            }
+            int id = known[codes[row]];
+            if (id < 0) {
+                id = id(dictionary[codes[row]]);
+                known[codes[row]] = id;
+            }
+            ids[row] = id;
+        }
+    }
+
+    @Override
+    public Vector values(int[] ids, int count) {
+        VectorBuilder values = new VectorBuilder(type, count);
+        for (int i = 0; i < count; i++) {
+            values.add(ids[i] == nullId ? null : texts[ids[i]]);
+        }
+        return values.build();
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Blocks that share a dictionary share the array.
+    private int[] idsOf(String[] dictionary) {
+        if (dictionary != knownDictionary) {
+            if (idOfCode.length < dictionary.length) {
+                idOfCode = memory.resize(idOfCode, dictionary.length);
+            }
+            Arrays.fill(idOfCode, 0, dictionary.length, -1);
+            knownDictionary = dictionary;
+        }
+        return idOfCode;
+    }
+
+    private int id(String text) {
+        int hash = text.hashCode();
+        int slot = LongIndex.home(hash, slots);
+        for (int id; (id = slots[slot] - 1) >= 0; slot = (slot + 1) & (slots.length - 1)) {
+            if (hashes[id] == hash && texts[id].equals(text)) {
+                return id;
+            }
+        }
+        memory.grow(Values.bytes(text));
+        slots[slot] = size + 1;
+        return append(text);
+    }
+
+    private int nullId() {
+        if (nullId < 0) {
+            nullId = size;
+            append("");
+        }
+        return nullId;
+    }
+
+    private int append(String text) {
+        texts[size] = text;
+        hashes[size++] = text.hashCode();
+        if (size == texts.length) {
+            grow();
+        }
+        return size - 1;
+    }
+
+    private void grow() {
+        texts = memory.resize(texts, Math.max(16, size * 2));
+        hashes = memory.resize(hashes, texts.length);
+        slots = memory.resize(slots, texts.length * 2);
+        Arrays.fill(slots, 0);
+        for (int id = 0; id < size; id++) {
+            if (id != nullId) {
+                int slot = LongIndex.home(hashes[id], slots);
+                while (slots[slot] != 0) {
+                    slot = (slot + 1) & (slots.length - 1);
+                }
+                slots[slot] = id + 1;
+            }
+        }
+    }
+}

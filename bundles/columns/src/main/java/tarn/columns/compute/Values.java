@@ -1,0 +1,100 @@
+package tarn.columns.compute;
+
+import java.math.BigDecimal;
+import java.util.regex.Pattern;
+import tarn.api.data.ColumnType;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+
+/** How single values compare, and turn into one another. */
+public final class Values {
+    private static final Pattern NUMBER = Pattern.compile("[+-]?+(\\d++\\.?+\\d*+|\\.\\d++)([eE][+-]?+\\d{1,4})?");
+    private static final int LONGEST_NUMBER = 400;
+
+    private Values() {}
+
+    /** Orders text by code point, as its UTF-8 bytes would be. */
+    public static int compareText(String left, String right) {
+        int shared = Math.min(left.length(), right.length());
+        for (int i = 0; i < shared; i++) {
+            char a = left.charAt(i);
+            char b = right.charAt(i);
+            if (a != b) {
+                boolean beyondA = Character.isSurrogate(a);
+                return beyondA == Character.isSurrogate(b) ? a - b : beyondA ? 1 : -1;
+            }
+        }
+        return left.length() - right.length();
+    }
+
+    /** Orders quoted numbers by value. Text that is no number comes after them. */
+    public static int compareNumericText(String left, String right) {
+        if (left.equals(right)) {
+            return 0;
+        }
+        double a = number(left);
+        double b = number(right);
+        if (a == b) {
+            return new BigDecimal(left.strip()).compareTo(new BigDecimal(right.strip()));
+        }
+        return Double.isNaN(a) && Double.isNaN(b) ? compareText(left, right) : Double.compare(a, b);
+    }
+
+    /** The finite number that some text spells in decimal, or NaN. */
+    public static double number(String text) {
+        String bare = text.strip();
+        if (bare.length() > LONGEST_NUMBER || !NUMBER.matcher(bare).matches()) {
+            return Double.NaN;
+        }
+        double number = Double.parseDouble(bare);
+        return Double.isFinite(number) ? number : Double.NaN;
+    }
+
+    /** A float as text, with an exponent only if it is very large or very small. */
+    public static String text(double value) {
+        String text = Double.toString(value);
+        double size = Math.abs(value);
+        if (text.indexOf('E') < 0 || size < 1e-9 || size >= 1e16) {
+            return text;
+        }
+        BigDecimal plain = new BigDecimal(text).stripTrailingZeros();
+        return plain.setScale(Math.max(1, plain.scale())).toPlainString();
+    }
+
+    /** Compares an integer with a float without rounding either. */
+    static int compare(long whole, double real) {
+        double rounded = (double) whole;
+        if (rounded != real) {
+            return rounded < real ? -1 : 1;
+        }
+        return real >= 0x1p63 ? -1 : Long.compare(whole, (long) real);
+    }
+
+    /** A long that orders as the double does, with -0.0 just below 0.0. */
+    static long key(double value) {
+        long bits = Double.doubleToRawLongBits(value);
+        return bits ^ ((bits >> 63) >>> 1);
+    }
+
+    /** As {@link #key}, with one key for both zeros. */
+    static long equalityKey(double value) {
+        return key(value + 0.0);
+    }
+
+    static double fromKey(long key) {
+        return Double.longBitsToDouble(key ^ ((key >> 63) >>> 1));
+    }
+
+    /** A generous guess at the heap that a string takes. */
+    static long bytes(String text) {
+        return 40 + 2L * text.length();
+    }
+
+    static TarnException overflow(ColumnType type) {
+        return new TarnException(
+                ErrorCode.SQL_FAILURE,
+                type == ColumnType.FLOAT
+                        ? "Float overflow: a result is too large. Scale the values down first."
+                        : "Integer overflow: a result does not fit in 64 bits. Multiply by 1.0 to compute in floats.");
+    }
+}
