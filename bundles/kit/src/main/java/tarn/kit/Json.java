@@ -61,6 +61,11 @@ public final class Json {
         return Shared.MAPPER.readTree(in);
     }
 
+    /** Reads one of the API's records. */
+    public static <T> T read(InputStream in, Class<T> record) throws IOException {
+        return Shared.MAPPER.readValue(in, record);
+    }
+
     public static JsonNode tree(Object plain) {
         return Shared.MAPPER.valueToTree(plain);
     }

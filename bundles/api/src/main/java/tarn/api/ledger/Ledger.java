@@ -9,7 +9,7 @@ import tarn.api.wiring.ProvidedBy;
 @ProviderType
 @ProvidedBy("tarn.ledger")
 public interface Ledger {
-    /** The policies of a type, oldest first. */
+    /** The policies of a type, or all of them for {@code *}, oldest first. */
     List<Policy> policies(String type);
 
     Optional<Policy> find(String id);

@@ -1,0 +1,204 @@
+package tarn.ledger;
+
+import java.security.SecureRandom;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Supplier;
+import tarn.api.http.Listeners;
+import tarn.api.ledger.Policy;
+import tarn.api.net.Address;
+import tarn.api.node.Launch;
+import tarn.api.node.Settings;
+import tarn.api.node.Variables;
+import tarn.kit.Digests;
+
+/** Keeps this node's own policies true: its address, its member id, its cluster and that cluster's tables. */
+final class Membership {
+    private static final String ADOPTED = "adopted";
+    private static final String OWN = "own";
+    private static final int MEMBER_IDS = 999_999_999;
+
+    private final Copy copy;
+    private final Launch launch;
+    private final Settings settings;
+    private final Variables variables;
+    private final Listeners listeners;
+    private final int memberId;
+
+    Membership(Copy copy, Launch launch, Settings settings, Variables variables, Listeners listeners) {
+        this.copy = copy;
+        this.launch = launch;
+        this.settings = settings;
+        this.variables = variables;
+        this.listeners = listeners;
+        // Drawn rather than counted, so that a node can start, and later join, without asking a master.
+        this.memberId =
+                Integer.parseInt(kept("member", () -> Integer.toString(1 + new SecureRandom().nextInt(MEMBER_IDS))));
+    }
+
+    int memberId() {
+        return memberId;
+    }
+
+    boolean operator() {
+        return launch.role().equals("standalone") || launch.role().equals(Policies.OPERATOR);
+    }
+
+    /** Brings the policies in line with the node, unless its flags leave the joining to commands that are yet to come. */
+    void keepTrue() {
+        boolean toldByFlags = !launch.role().equals(Policies.OPERATOR)
+                || !launch.masters().isEmpty()
+                || launch.find(Policies.CLUSTER).isPresent();
+        if (toldByFlags || !copy.self().isEmpty()) {
+            join();
+        }
+    }
+
+    /** Returns the id of this node's cluster; empty on a node that is no operator. */
+    synchronized String join() {
+        Optional<Policy> before = copy.read(book -> book.find(copy.self()));
+        Policy wanted = settings.find(Policies.CLUSTER, ADOPTED)
+                .flatMap(adopted -> copy.read(book -> book.find(adopted.getOrDefault(Policies.ID, ""))))
+                .map(this::asMember)
+                .orElseGet(this::fromFlags);
+        Optional<Policy> known = copy.read(book -> book.find(wanted.id()));
+        boolean upToDate = known.isPresent()
+                && wanted.fields().keySet().stream()
+                        .allMatch(field -> wanted.text(field).equals(known.get().text(field)));
+        if (!upToDate || !wanted.id().equals(copy.self())) {
+            before.ifPresent(old -> leave(old, wanted));
+            submit(Change.Kind.JOIN, Policies.prepared(wanted));
+            copy.self(wanted.id());
+        }
+        return wanted.text(Policies.CLUSTER);
+    }
+
+    void adopt(String policyId) {
+        if (copy.read(book -> book.find(policyId))
+                .filter(policy -> policy.type().equals(Policies.OPERATOR))
+                .isEmpty()) {
+            throw Policies.bad(
+                    "No operator policy has the id " + policyId + ". List them with: blockchain get operator");
+        }
+        if (!policyId.equals(copy.self())) {
+            settings.put(Policies.CLUSTER, ADOPTED, Map.of(Policies.ID, policyId));
+        }
+        join();
+    }
+
+    /** Whether a policy that a user has written for an operator describes this node. */
+    boolean describes(Policy policy) {
+        return operator()
+                && policy.type().equals(Policies.OPERATOR)
+                && Policies.address(policy).equals(Optional.of(address()));
+    }
+
+    /** Says that a cluster holds a table, unless that is known. */
+    void hold(String clusterId, TableName table) {
+        if (copy.read(book -> book.find(Layout.holdingId(clusterId, table))).isEmpty()) {
+            String name = copy.read(book -> book.find(clusterId))
+                    .map(cluster -> cluster.text("name"))
+                    .orElse(clusterId);
+            ensure(Layout.holding(clusterId, name, table));
+        }
+    }
+
+    private Policy asMember(Policy adopted) {
+        return Policies.of(
+                Policies.OPERATOR,
+                Policies.ID,
+                adopted.id(),
+                Policies.CLUSTER,
+                adopted.text(Policies.CLUSTER),
+                "ip",
+                adopted.text("ip"),
+                "port",
+                Policies.address(adopted).orElseGet(this::address).port(),
+                "member",
+                memberId);
+    }
+
+    private Policy fromFlags() {
+        Address address = address();
+        Policy node = Policies.of(
+                operator() ? Policies.OPERATOR : launch.role(),
+                "name",
+                variables.nodeName(),
+                "ip",
+                address.host(),
+                "port",
+                address.port(),
+                "rest_port",
+                listeners.rest().map(Address::port).orElse(launch.restPort()),
+                Policies.ID,
+                Digests.of("node:" + (operator() ? Policies.OPERATOR : launch.role()) + memberId));
+        return operator() ? Policies.with(node, Policies.CLUSTER, flaggedCluster(), "member", memberId) : node;
+    }
+
+    /** Without {@code --cluster}, a node is a cluster of its own, whatever it is called. */
+    private String flaggedCluster() {
+        Optional<String> name = launch.find(Policies.CLUSTER);
+        String id = name.map(flag -> Digests.of("cluster:" + flag))
+                .orElseGet(() -> kept(
+                        Policies.CLUSTER, () -> Digests.of(UUID.randomUUID().toString())));
+        ensure(Policies.prepared(
+                Policies.of(Policies.CLUSTER, "name", name.orElseGet(variables::nodeName), Policies.ID, id)));
+        return id;
+    }
+
+    private Address address() {
+        return listeners
+                .peer()
+                .or(() -> copy.read(book -> book.find(copy.self())).flatMap(Policies::address))
+                .orElseGet(() -> new Address(launch.bind(), launch.peerPort()));
+    }
+
+    /** Takes the tables along to a new cluster, and drops what described the node before. */
+    private void leave(Policy old, Policy next) {
+        String from = old.text(Policies.CLUSTER);
+        String to = next.text(Policies.CLUSTER);
+        // A node started on a backup finds the original's policy here, and the original may still be running.
+        boolean mine =
+                old.text("member").equals(next.text("member")) || copy.masters().isEmpty();
+        if (mine && !old.id().equals(next.id())) {
+            submit(Change.Kind.DROP, old);
+        }
+        if (from.equals(to) || to.isEmpty()) {
+            return;
+        }
+        boolean deserted = copy.read(book -> book.ofType(Policies.OPERATOR)).stream()
+                .noneMatch(other -> !other.id().equals(next.id())
+                        && other.text(Policies.CLUSTER).equals(from));
+        for (Policy cluster : copy.read(book -> book.ofType(Policies.CLUSTER))) {
+            if (Layout.rootOf(cluster).equals(from)) {
+                TableName.heldBy(cluster).forEach(table -> hold(to, table));
+                if (deserted) {
+                    submit(Change.Kind.DROP, cluster);
+                }
+            }
+        }
+    }
+
+    private void ensure(Policy policy) {
+        synchronized (copy) {
+            if (copy.read(book -> book.find(policy.id())).isEmpty()) {
+                submit(Change.Kind.INSERT, policy);
+            }
+        }
+    }
+
+    @SuppressWarnings(
+            "FutureReturnValueIgnored") // What the masters refuse is noticed, and put right, on the next round.
+    void submit(Change.Kind kind, Policy policy) {
+        copy.submit(Change.of(kind, policy));
+    }
+
+    private String kept(String kind, Supplier<String> first) {
+        return settings.find(kind, OWN).map(saved -> saved.get(Policies.ID)).orElseGet(() -> {
+            String id = first.get();
+            settings.put(kind, OWN, Map.of(Policies.ID, id));
+            return id;
+        });
+    }
+}

@@ -1,0 +1,97 @@
+package tarn.ledger;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Schema;
+import tarn.api.ledger.Policy;
+import tarn.kit.Digests;
+import tarn.kit.Names;
+import tarn.kit.TypeNames;
+import tarn.kit.Words;
+
+/** A table policy's columns, which it holds as a CREATE TABLE statement. */
+final class TablePolicy {
+    private static final String CREATE = "create";
+    private static final Set<String> CONSTRAINTS = Set.of("primary", "unique", "constraint", "check", "foreign");
+
+    private TablePolicy() {}
+
+    static Policy of(TableName name, Schema schema) {
+        Policy policy = Policies.of(Policies.TABLE, "name", name.table(), "dbms", name.dbms());
+        return Policies.prepared(Policies.with(withSchema(policy, schema), Policies.ID, Digests.of("table:" + name)));
+    }
+
+    static Policy withSchema(Policy policy, Schema schema) {
+        String columns = schema.columns().stream()
+                .map(column -> '"' + column.name() + "\" " + typeName(column.type()))
+                .collect(Collectors.joining(", "));
+        String table = TableName.of(policy.fields()).table();
+        return Policies.with(policy, CREATE, "CREATE TABLE IF NOT EXISTS \"" + table + "\"(" + columns + ");");
+    }
+
+    private static String typeName(ColumnType type) {
+        return type == ColumnType.NUMERIC_TEXT ? "numeric_text" : type.sqlName();
+    }
+
+    /** The system columns, then the statement's. */
+    static Schema schema(Policy policy) {
+        String statement = policy.text(CREATE);
+        int open = statement.indexOf('(');
+        if (open < 0) {
+            throw Policies.bad("A table policy needs \"create\": \"CREATE TABLE name(column type, …)\".");
+        }
+        List<Column> columns = new ArrayList<>();
+        for (String definition : definitions(statement, open)) {
+            List<Words.Word> words = Words.split(definition);
+            if (words.size() < 2) {
+                throw Policies.bad("The table policy's column '" + definition.strip() + "' needs a name and a type.");
+            }
+            String name = words.get(0).text();
+            if (!CONSTRAINTS.contains(name.toLowerCase(Locale.ROOT))) {
+                String type = words.get(1).text();
+                columns.add(new Column(
+                        Names.normalise(Words.unquote(name)),
+                        TypeNames.find(type)
+                                .or(() -> Optional.of(ColumnType.NUMERIC_TEXT)
+                                        .filter(quoted -> type.equals(typeName(quoted))))
+                                .orElseThrow(() ->
+                                        Policies.bad("The table policy's column " + name + " has the unknown type '"
+                                                + type + "'. Use boolean, bigint, float, timestamp or varchar."))));
+            }
+        }
+        columns.removeIf(column ->
+                Column.SYSTEM.stream().anyMatch(system -> system.name().equals(column.name())));
+        return new Schema(Column.SYSTEM).merge(new Schema(columns));
+    }
+
+    /** The comma-separated items inside the parenthesis at {@code open}. */
+    private static List<String> definitions(String statement, int open) {
+        List<String> items = new ArrayList<>();
+        int depth = 0;
+        int start = open + 1;
+        boolean quoted = false;
+        for (int at = start; at < statement.length(); at++) {
+            char c = statement.charAt(at);
+            quoted ^= c == '\'';
+            if (quoted) {
+                continue;
+            }
+            if (depth == 0 && (c == ',' || c == ')')) {
+                items.add(statement.substring(start, at));
+                start = at + 1;
+                if (c == ')') {
+                    return items;
+                }
+            } else if (c == '(' || c == ')') {
+                depth += c == '(' ? 1 : -1;
+            }
+        }
+        throw Policies.bad("The table policy's list of columns is never closed with ')'.");
+    }
+}
