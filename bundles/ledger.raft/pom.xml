@@ -21,8 +21,19 @@
       <artifactId>tarn.kit</artifactId>
     </dependency>
     <dependency>
-      <groupId>tarn</groupId>
-      <artifactId>tarn.columns</artifactId>
+      <groupId>org.apache.ratis</groupId>
+      <artifactId>ratis-server</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.ratis</groupId>
+      <artifactId>ratis-grpc</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.ratis</groupId>
+      <artifactId>ratis-metrics-default</artifactId>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>tarn</groupId>

@@ -1,0 +1,143 @@
+package tarn.ledger.raft;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.apache.ratis.RaftConfigKeys;
+import org.apache.ratis.conf.Parameters;
+import org.apache.ratis.conf.RaftProperties;
+import org.apache.ratis.grpc.GrpcConfigKeys;
+import org.apache.ratis.grpc.GrpcTlsConfig;
+import org.apache.ratis.protocol.RaftGroup;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.rpc.SupportedRpcType;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.RaftServerConfigKeys;
+import org.apache.ratis.server.storage.RaftStorage;
+import org.apache.ratis.util.SizeInBytes;
+import org.apache.ratis.util.TimeDuration;
+import org.jspecify.annotations.Nullable;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.http.Listeners.NetworkKey;
+import tarn.api.net.Address;
+import tarn.api.node.Launch;
+
+/** The masters named at launch, as a Ratis group. */
+final class MasterGroup {
+    /** Raft listens this far above a master's peer port. */
+    private static final int PORT_OFFSET = 5;
+
+    private static final RaftPeerId LONE = RaftPeerId.valueOf("master");
+
+    private final Map<RaftPeerId, Address> masters = new LinkedHashMap<>();
+    private final RaftPeerId self;
+    private final Address listener;
+    private final RaftGroup group;
+    private final Optional<NetworkKey> key;
+
+    MasterGroup(Launch launch, Optional<NetworkKey> key) throws IOException {
+        this.key = key;
+        List<Address> given = launch.masters();
+        if (given.size() > 1) {
+            given.forEach(
+                    master -> masters.put(RaftPeerId.valueOf(master.toString().replaceAll("\\W", "_")), master));
+            self = findSelf(launch);
+            listener = new Address(launch.bind(), launch.peerPort() + PORT_OFFSET);
+            if (key.isEmpty() && !InetAddress.getByName(launch.bind()).isLoopbackAddress()) {
+                throw new TarnException(
+                        ErrorCode.BAD_OPTION,
+                        "Masters off loopback need --network-key. Make one with: tarn network-key FILE");
+            }
+        } else {
+            // Nobody calls a lone master's Raft port, so it stays on loopback.
+            self = LONE;
+            masters.put(LONE, new Address("127.0.0.1", launch.peerPort()));
+            listener = new Address("127.0.0.1", launch.peerPort() + PORT_OFFSET);
+        }
+        // Another list of masters is another group, with an empty log that the nodes fill from their copies.
+        String members =
+                masters.keySet().stream().map(RaftPeerId::toString).sorted().collect(Collectors.joining(","));
+        group = RaftGroup.valueOf(
+                RaftGroupId.valueOf(UUID.nameUUIDFromBytes(members.getBytes(StandardCharsets.UTF_8))),
+                masters.entrySet().stream().map(MasterGroup::peer).toList());
+    }
+
+    private static RaftPeer peer(Map.Entry<RaftPeerId, Address> master) {
+        Address raft = new Address(master.getValue().host(), master.getValue().port() + PORT_OFFSET);
+        return RaftPeer.newBuilder()
+                .setId(master.getKey())
+                .setAddress(raft.toString())
+                .build();
+    }
+
+    private RaftPeerId findSelf(Launch launch) throws IOException {
+        InetAddress bound = InetAddress.getByName(launch.bind());
+        for (Map.Entry<RaftPeerId, Address> master : masters.entrySet()) {
+            if (master.getValue().port() == launch.peerPort()) {
+                InetAddress host = InetAddress.getByName(master.getValue().host());
+                if (bound.isAnyLocalAddress() ? NetworkInterface.getByInetAddress(host) != null : bound.equals(host)) {
+                    return master.getKey();
+                }
+            }
+        }
+        throw new TarnException(
+                ErrorCode.BAD_OPTION,
+                "A master is given the whole list of masters, itself included. Add " + launch.bind() + ":"
+                        + launch.peerPort() + " to --master.");
+    }
+
+    RaftGroupId id() {
+        return group.getGroupId();
+    }
+
+    RaftPeerId self() {
+        return self;
+    }
+
+    /** Another master's peer address. */
+    Optional<Address> other(@Nullable RaftPeerId id) {
+        return self.equals(id) ? Optional.empty() : Optional.ofNullable(masters.get(id));
+    }
+
+    RaftServer newServer(Path directory, EntryLog log) throws IOException {
+        Path storage = directory.resolve(id().getUuid().toString());
+        RaftProperties properties = new RaftProperties();
+        RaftConfigKeys.Rpc.setType(properties, SupportedRpcType.GRPC);
+        GrpcConfigKeys.Server.setHost(properties, listener.host());
+        GrpcConfigKeys.Server.setPort(properties, listener.port());
+        RaftServerConfigKeys.setStorageDir(properties, List.of(storage.toFile()));
+        // Ratis's defaults suit a data centre. Gateways pause for longer, and a needless election stalls every change.
+        RaftServerConfigKeys.Rpc.setTimeoutMin(properties, millis(1_000));
+        RaftServerConfigKeys.Rpc.setTimeoutMax(properties, millis(2_000));
+        RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMin(properties, millis(masters.size() == 1 ? 10 : 300));
+        RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMax(properties, millis(masters.size() == 1 ? 20 : 900));
+        RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(properties, millis(2_000));
+        RaftServerConfigKeys.Log.setPreallocatedSize(properties, SizeInBytes.valueOf("256KB"));
+        Parameters parameters = new Parameters();
+        key.ifPresent(tls -> GrpcConfigKeys.TLS.setConf(parameters, new GrpcTlsConfig(tls.keys(), tls.trust(), true)));
+        return RaftServer.newBuilder()
+                .setServerId(self)
+                .setGroup(group)
+                .setStateMachine(log)
+                .setProperties(properties)
+                .setParameters(parameters)
+                .setOption(RaftStorage.StartupOption.RECOVER)
+                .build();
+    }
+
+    private static TimeDuration millis(long count) {
+        return TimeDuration.valueOf(count, TimeUnit.MILLISECONDS);
+    }
+}
