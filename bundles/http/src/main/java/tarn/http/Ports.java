@@ -115,6 +115,9 @@ final class Ports {
             if (old != null && !inTheWay) {
                 server.close(old);
             }
+            if (!wanted.peer()) {
+                RestAddressFile.write(wanted, home);
+            }
             LOG.info("{} listens on {}", PortSetup.name(wanted.peer()), wanted.bound());
         }
         server.keepReady(open.values().stream()

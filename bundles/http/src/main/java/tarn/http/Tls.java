@@ -79,7 +79,7 @@ final class Tls {
     /** Without files named, the node makes a certificate of its own once, and keeps it. */
     static SSLContext rest(PortSetup listener, Path pemDirectory) {
         boolean own = listener.certificate().isEmpty();
-        Path certificate = pemDirectory.resolve(own ? "rest.crt" : listener.certificate());
+        Path certificate = certificateOf(listener, pemDirectory);
         Path key = pemDirectory.resolve(own ? "rest.key" : listener.privateKey());
         try {
             if (own && !Files.exists(certificate)) {
@@ -99,6 +99,10 @@ final class Tls {
                             .formatted(certificate, key, reason(unusable)),
                     unusable);
         }
+    }
+
+    static Path certificateOf(PortSetup listener, Path pemDirectory) {
+        return pemDirectory.resolve(listener.certificate().isEmpty() ? "rest.crt" : listener.certificate());
     }
 
     private static void create(PortSetup listener, Path certificate, Path key)

@@ -1,18 +1,48 @@
 package tarn.kit;
 
+import java.util.ArrayList;
+import java.util.List;
+
 /** A command as it is typed in a script or at the console: with comments, and over several lines inside {@code <…>}. */
 public final class CommandText {
     private final StringBuilder text = new StringBuilder();
+    private final int line;
     private char quote;
 
-    public static CommandText of(String lines) {
-        CommandText command = new CommandText();
-        lines.lines().forEach(command::add);
-        return command;
+    private CommandText(int line) {
+        this.line = line;
+    }
+
+    /** The commands in a text. Only the last can be {@linkplain #isOpen() open}. */
+    public static List<CommandText> split(String lines) {
+        List<CommandText> commands = new ArrayList<>();
+        int number = 1;
+        CommandText command = new CommandText(number);
+        for (String line : lines.lines().toList()) {
+            command.add(line);
+            number++;
+            if (!command.isOpen()) {
+                commands.add(command);
+                command = new CommandText(number);
+            }
+        }
+        commands.add(command);
+        commands.removeIf(each -> each.text.isEmpty());
+        return commands;
+    }
+
+    /** Whether more lines must follow before the text can be run. */
+    public static boolean endsOpen(String lines) {
+        return split(lines).stream().anyMatch(CommandText::isOpen);
+    }
+
+    /** The line that it starts on, counted from 1. */
+    public int line() {
+        return line;
     }
 
     /** Appends a line, less its comment. A {@code #} inside a word or after {@code =} is text, as in an MQTT topic. */
-    public void add(String line) {
+    private void add(String line) {
         char lastVisible = ' ';
         int at = 0;
         for (; at < line.length(); at++) {

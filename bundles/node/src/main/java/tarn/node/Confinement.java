@@ -27,7 +27,7 @@ final class Confinement {
                     .resolve(text)
                     .normalize();
             Path real = real(path);
-            if (within(real, trees, CLOSED)) {
+            if (within(real, trees, CLOSED) || isPrivate(real, trees)) {
                 throw refusal(text, "holds keys, databases or spooled rows, which file commands leave alone");
             }
             // Replacing or deleting a link changes the directory that holds it, wherever the link leads.
@@ -51,6 +51,16 @@ final class Confinement {
             existing = existing.getParent();
         }
         return existing.toRealPath().resolve(existing.relativize(path));
+    }
+
+    /** Hidden entries of {@code data/} are the node's own, such as the files that it has taken to load. */
+    private static boolean isPrivate(Path real, List<Tree> trees) throws IOException {
+        for (Tree tree : trees) {
+            if (real.toString().startsWith(real(tree.directory(WorkDirectory.DATA)) + "/.")) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static boolean within(Path real, List<Tree> trees, List<WorkDirectory> directories) throws IOException {

@@ -3,7 +3,6 @@ package tarn.node;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import tarn.api.command.Dispatcher;
 import tarn.api.command.Request;
@@ -12,38 +11,24 @@ import tarn.api.error.TarnException;
 import tarn.kit.CommandText;
 
 /** The commands of a script file, each with the line that it starts on. */
-record Script(Path file, List<Step> steps) {
-    record Step(int line, String command) {}
-
+record Script(Path file, List<CommandText> steps) {
     /** Reads the whole file first, so that one that is cut short runs nothing. */
     static Script read(Path file, int longestFile) {
-        List<Step> steps = new ArrayList<>();
-        CommandText command = new CommandText();
-        int start = 1;
-        int number = 0;
-        for (String line : text(file, longestFile).lines().toList()) {
-            number++;
-            command.add(line);
-            if (!command.isOpen()) {
-                if (!command.toString().isBlank()) {
-                    steps.add(new Step(start, command.toString()));
-                }
-                command = new CommandText();
-                start = number + 1;
+        List<CommandText> steps = CommandText.split(text(file, longestFile));
+        for (CommandText step : steps) {
+            if (step.isOpen()) {
+                throw at(file, step.line(), ErrorCode.BAD_SYNTAX, "The command opens with < but no line ends with >.");
             }
-        }
-        if (command.isOpen()) {
-            throw at(file, start, ErrorCode.BAD_SYNTAX, "The command opens with < but no line ends with >.");
         }
         return new Script(file, steps);
     }
 
     /** Runs the steps as the given request's caller, up to the first that fails. */
     void run(Dispatcher dispatcher, Request request, Transcript transcript) throws IOException {
-        for (Step step : steps) {
+        for (CommandText step : steps) {
             try {
                 request.cancellation().check();
-                dispatcher.run(request.withLine(step.command()).withOutput(transcript));
+                dispatcher.run(request.withLine(step.toString()).withOutput(transcript));
                 transcript.endReply();
             } catch (TarnException failure) {
                 throw at(file, step.line(), failure.code(), failure.getMessage());

@@ -29,6 +29,10 @@ final class LaunchException extends RuntimeException {
         return new LaunchException(FAILURE, message, cause);
     }
 
+    static LaunchException withStatus(int status, String message) {
+        return new LaunchException(status, message, null);
+    }
+
     int status() {
         return status;
     }

@@ -130,7 +130,7 @@ record LaunchProperties(Map<String, String> values) {
 
     // The start script selects the JDK's own console, which is absent when input or output is redirected.
     @SuppressWarnings("SystemConsoleNull")
-    private static boolean onTerminal() {
+    static boolean onTerminal() {
         return System.console() != null;
     }
 }

@@ -6,8 +6,8 @@ import java.util.stream.Collectors;
 
 /** Picks the subcommand, and turns its outcome into an exit status. */
 public final class Main {
-    private static final List<Subcommand> SUBCOMMANDS =
-            List.of(new RunCommand(), new DemoCommand(), new NetworkKeyCommand());
+    private static final List<Subcommand> SUBCOMMANDS = List.of(
+            new RunCommand(), new DemoCommand(), new ShellCommand(), new ExecCommand(), new NetworkKeyCommand());
 
     private Main() {}
 

@@ -11,6 +11,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A node's home, held by this process alone. The operating system releases the lock however the process ends. */
@@ -41,6 +42,15 @@ final class NodeHome implements Closeable {
         String process = ProcessHandle.current().pid() + "\n";
         lock.truncate(0).write(ByteBuffer.wrap(process.getBytes(StandardCharsets.UTF_8)));
         return new NodeHome(directory, lock);
+    }
+
+    /** The live process that last locked a home. Trying the lock itself could turn away a node that is starting. */
+    static Optional<Long> holder(Path directory) throws IOException {
+        Path file = directory.resolve("tarn.lock");
+        String process = Files.isReadable(file) ? Files.readString(file).strip() : "";
+        return process.matches("[0-9]{1,18}")
+                ? ProcessHandle.of(Long.parseLong(process)).map(ProcessHandle::pid)
+                : Optional.empty();
     }
 
     Path logs() throws IOException {

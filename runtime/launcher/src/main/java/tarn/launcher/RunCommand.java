@@ -1,6 +1,7 @@
 package tarn.launcher;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 
@@ -35,16 +36,31 @@ final class RunCommand implements Subcommand {
 
     @Override
     public int run(List<String> arguments) throws IOException, InterruptedException {
-        return runNode(Flags.parse(arguments, FLAGS).withoutOperands());
-    }
-
-    /** Returns the exit status once the node has stopped. */
-    static int runNode(Map<String, String> flags) throws IOException, InterruptedException {
+        Map<String, String> flags = Flags.parse(arguments, FLAGS).withoutOperands();
         Installation installation = Installation.current();
         LaunchProperties properties = LaunchProperties.gather(flags, installation);
         try (NodeHome home = NodeHome.lock(properties.home())) {
             Logging.start(home.logs(), properties);
+            if (Boolean.parseBoolean(properties.values().get("tarn.supervised"))) {
+                stopWithParent();
+            }
             return new NodeFramework(installation, home, properties).run();
         }
+    }
+
+    /** The pipe on standard input closes when the process that holds its other end is gone, even after a kill -9. */
+    private static void stopWithParent() {
+        Thread watch = new Thread(
+                () -> {
+                    try {
+                        System.in.transferTo(OutputStream.nullOutputStream());
+                    } catch (IOException closed) {
+                        // A broken pipe says the same as its end.
+                    }
+                    System.exit(0);
+                },
+                "tarn-parent");
+        watch.setDaemon(true);
+        watch.start();
     }
 }

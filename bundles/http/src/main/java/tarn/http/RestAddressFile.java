@@ -1,0 +1,46 @@
+package tarn.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.nio.file.Path;
+import java.util.Properties;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tarn.api.node.Home;
+import tarn.api.node.WorkDirectory;
+import tarn.kit.DurableFiles;
+
+/** Tells {@code tarn shell} and {@code tarn exec} where the node of a home listens, whatever flags and commands said. */
+final class RestAddressFile {
+    private static final Logger LOG = LoggerFactory.getLogger(RestAddressFile.class);
+
+    private RestAddressFile() {}
+
+    static void write(PortSetup rest, Home home) {
+        boolean ownCertificate = rest.certificate().isEmpty();
+        String bound = rest.bound().host();
+        String local = Set.of("0.0.0.0", "[::]").contains(bound) ? "127.0.0.1" : bound;
+        // A certificate from elsewhere names the node as others know it.
+        String host = rest.ssl() && !ownCertificate ? rest.external().host() : local;
+        Properties address = new Properties();
+        address.put("version", "1");
+        address.put(
+                "url",
+                (rest.ssl() ? "https://" : "http://") + host + ":"
+                        + rest.bound().port() + "/");
+        if (rest.ssl()) {
+            address.put(
+                    "certificate",
+                    Tls.certificateOf(rest, home.directory(WorkDirectory.PEM)).toString());
+        }
+        Path file = home.directory(WorkDirectory.KEYS).resolve("rest.properties");
+        try {
+            DurableFiles.write(file, out -> address.store(new OutputStreamWriter(out, UTF_8), null));
+        } catch (IOException failure) {
+            LOG.warn("Cannot write {}, so 'tarn shell' needs --rest-port", file, failure);
+        }
+    }
+}

@@ -1,0 +1,143 @@
+package tarn.shell;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.felix.service.command.CommandProcessor;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleException;
+import org.osgi.framework.Constants;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tarn.api.command.Command;
+import tarn.api.command.Commands;
+import tarn.api.command.Dispatcher;
+import tarn.api.command.Help;
+import tarn.api.command.Invocation;
+import tarn.api.command.Reply;
+import tarn.api.command.Right;
+import tarn.api.node.Home;
+import tarn.api.node.Launch;
+import tarn.api.node.Variables;
+import tarn.api.node.WorkDirectory;
+import tarn.api.wiring.Switchboard;
+
+/** Offers Gogo to admins, and shows the console if the node was started on a terminal. */
+@Component(immediate = true, service = Commands.class)
+public final class NodeShell implements Commands {
+    private static final Logger LOG = LoggerFactory.getLogger(NodeShell.class);
+
+    private final Gogo gogo;
+    private final LocalSession session;
+    private final Switchboard switchboard;
+    private final Path history;
+    private final Bundle framework;
+    private final Thread thread = new Thread(this::showConsole, "tarn-console");
+    private final List<Command> commands = List.of(new Command(
+            Help.writes(
+                            "gogo",
+                            "[line]",
+                            "Runs a line of Felix's Gogo shell, or lists its commands. A console needs no 'gogo' in front.",
+                            "gogo scr:list")
+                    .needing(Right.ADMIN),
+            this::runGogo));
+    private @Nullable Console console;
+    private boolean deactivated;
+
+    @Activate
+    public NodeShell(
+            @Reference Launch launch,
+            @Reference Switchboard switchboard,
+            @Reference Home home,
+            @Reference Dispatcher dispatcher,
+            @Reference Variables variables,
+            @Reference CommandProcessor processor,
+            BundleContext context) {
+        this.switchboard = switchboard;
+        gogo = new Gogo(processor);
+        session = new LocalSession(dispatcher, variables, gogo);
+        history = home.directory(WorkDirectory.KEYS).resolve(MaskedHistory.FILE);
+        framework = context.getBundle(Constants.SYSTEM_BUNDLE_LOCATION);
+        if (launch.flag("console")) {
+            thread.setDaemon(true);
+            thread.start();
+        }
+    }
+
+    @Override
+    public List<Command> commands() {
+        return commands;
+    }
+
+    @Deactivate
+    void deactivate() throws InterruptedException {
+        Console shown;
+        synchronized (this) {
+            deactivated = true;
+            shown = console;
+        }
+        // A console in the middle of a command, which may be this very update, ends when the command does.
+        if (shown == null || shown.stop()) {
+            thread.interrupt();
+            thread.join(Duration.ofSeconds(3).toMillis());
+        }
+    }
+
+    private Reply runGogo(Invocation call) {
+        if (call.arguments().isEmpty()) {
+            return new Reply.Text(String.join("\n", gogo.commands()));
+        }
+        ByteArrayOutputStream printed = new ByteArrayOutputStream();
+        gogo.run(call.arguments(), printed, call.request().cancellation());
+        return new Reply.Text(printed.toString(UTF_8));
+    }
+
+    private void showConsole() {
+        // The console of the bundle that this one replaces may still be finishing its last command.
+        Semaphore keyboard = switchboard.retain("shell.keyboard", () -> new Semaphore(1));
+        AtomicBoolean greeted = switchboard.retain("shell.greeted", AtomicBoolean::new);
+        try {
+            switchboard.awaitStart();
+            keyboard.acquire();
+            try {
+                if (framework.getState() == Bundle.ACTIVE && converse(!greeted.getAndSet(true))) {
+                    framework.stop();
+                }
+            } finally {
+                keyboard.release();
+            }
+        } catch (InterruptedException deactivating) {
+            Thread.currentThread().interrupt();
+        } catch (IOException | BundleException failure) {
+            LOG.error("The console has closed, and the node runs on. To reach it, run: tarn shell", failure);
+        }
+    }
+
+    /** Returns whether the user asked to leave. */
+    private boolean converse(boolean greet) throws IOException {
+        try (Console shown = new Console(session, history)) {
+            synchronized (this) {
+                if (deactivated) {
+                    return false;
+                }
+                console = shown;
+            }
+            if (greet) {
+                shown.say("Tarn console. 'help' lists the commands, Tab completes them, and 'exit' stops the node.");
+            }
+            return shown.converse();
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package tarn.launcher;
+
+import java.io.IOException;
+import java.util.List;
+
+/** Runs one command on a running node. */
+final class ExecCommand implements Subcommand {
+    @Override
+    public String name() {
+        return "exec";
+    }
+
+    @Override
+    public String usage() {
+        return """
+                tarn exec %s "COMMAND"
+                    Runs one command on a running node. Exits with 0 on success, 1 if the command failed, 2 on misuse,
+                    3 if no node answers, and 4 if the failure will pass, as while the node starts.
+                """.formatted(NodeClient.FLAG_USAGE);
+    }
+
+    @Override
+    public int run(List<String> arguments) throws IOException {
+        Flags flags = Flags.parse(arguments, NodeClient.FLAGS);
+        if (flags.operands().isEmpty()) {
+            throw LaunchException.misuse("Name the command, as in: tarn exec \"get status\"");
+        }
+        return NodeClient.of(flags.properties()).exec(String.join(" ", flags.operands()), System.out, System.err);
+    }
+}

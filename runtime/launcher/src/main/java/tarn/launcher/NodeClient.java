@@ -1,0 +1,150 @@
+package tarn.launcher;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.lang.reflect.InvocationTargetException;
+import java.net.URI;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Talks to a running node through the shell bundle's client. That is loaded from the installation's bundles, since a
+ * node's class path must not hold them.
+ */
+final class NodeClient {
+    static final List<String> FLAGS = List.of("--home", "--role", "--rest-port", "--bind");
+    static final String FLAG_USAGE = "[--home DIR | --role ROLE] [--rest-port PORT] [--bind ADDRESS]";
+    static final int UNREACHABLE = 3;
+
+    private static final String ADDRESS_FORMAT = "1";
+
+    private final URI url;
+    private final String token;
+    private final Object client;
+
+    private NodeClient(URI url, String token, String certificate, Path keys) throws IOException {
+        this.url = url;
+        this.token = token;
+        List<URL> jars = new ArrayList<>();
+        Installation installation = Installation.current();
+        for (Path jar : installation.bundles(installation.roles().get(0))) {
+            jars.add(jar.toUri().toURL());
+        }
+        try {
+            client = new URLClassLoader(jars.toArray(URL[]::new))
+                    .loadClass("tarn.shell.Client")
+                    .getConstructor(URI.class, String.class, String.class, Path.class)
+                    .newInstance(url, token, certificate, keys);
+        } catch (ReflectiveOperationException e) {
+            throw failure(e);
+        }
+    }
+
+    /** The node that the flags name. Without any, it is the first that runs in a default home. */
+    static NodeClient of(Map<String, String> flags) throws IOException {
+        Installation installation = Installation.current();
+        LaunchProperties properties = LaunchProperties.gather(flags, installation);
+        Stream<Path> homes = Stream.of(properties.home());
+        if (!flags.containsKey(LaunchProperties.ROLE)
+                && properties.home().equals(installation.defaultHome(properties.role()))) {
+            homes = Stream.concat(installation.roles().stream(), DemoCommand.ENTRY_HOMES.stream())
+                    .map(installation::defaultHome);
+        }
+        String host = properties.text("tarn.bind").replaceFirst("^0\\.0\\.0\\.0$", "127.0.0.1");
+        URI flagged = URI.create("http://%s:%s/"
+                .formatted(host.contains(":") ? "[" + host + "]" : host, properties.text("tarn.rest.port")));
+        for (Path home : homes.toList()) {
+            Optional<NodeClient> running = in(home).filter(
+                            node -> !flags.containsKey("tarn.rest.port") || node.url.getPort() == flagged.getPort());
+            if (running.isPresent()) {
+                return running.get();
+            }
+        }
+        if (flags.containsKey(LaunchProperties.HOME) && !flags.containsKey("tarn.rest.port")) {
+            throw LaunchException.withStatus(
+                    UNREACHABLE,
+                    "No node is running in " + properties.home() + ". Start one with: tarn run --home DIR");
+        }
+        // No home's token goes to a port that is not known to be its node's.
+        return new NodeClient(flagged, givenToken().orElse(""), "", keysIn(properties.home()));
+    }
+
+    /** The node that runs in a home, once it has opened its REST port. */
+    static Optional<NodeClient> in(Path home) throws IOException {
+        Path keys = keysIn(home);
+        Map<String, String> address = PropertyFiles.read(keys.resolve("rest.properties"));
+        String url = address.get("url");
+        if (url == null || NodeHome.holder(home).isEmpty()) {
+            return Optional.empty();
+        }
+        if (!ADDRESS_FORMAT.equals(address.get("version"))) {
+            throw LaunchException.failure(keys.resolve("rest.properties") + " has format " + address.get("version")
+                    + ". Use the tarn command of the package that runs this node.");
+        }
+        Path tokenFile = keys.resolve("admin.token");
+        String token = givenToken()
+                .orElse(
+                        Files.isReadable(tokenFile)
+                                ? Files.readString(tokenFile).strip()
+                                : "");
+        return Optional.of(new NodeClient(URI.create(url), token, address.getOrDefault("certificate", ""), keys));
+    }
+
+    URI url() {
+        return url;
+    }
+
+    String token() {
+        return token;
+    }
+
+    /** Returns the command's exit status. */
+    int exec(String line, PrintStream out, PrintStream err) {
+        return call("exec", List.of(String.class, PrintStream.class, PrintStream.class), line, out, err);
+    }
+
+    /** What a command prints, if it succeeds. */
+    Optional<String> ask(String line) {
+        ByteArrayOutputStream reply = new ByteArrayOutputStream();
+        PrintStream out = new PrintStream(reply, true, UTF_8);
+        return exec(line, out, out) == 0 ? Optional.of(reply.toString(UTF_8)) : Optional.empty();
+    }
+
+    /** Takes the user's commands until they end: with the console on a terminal, and otherwise from standard input. */
+    int attach() {
+        return call(LaunchProperties.onTerminal() ? "converse" : "execInput", List.of());
+    }
+
+    private int call(String method, List<Class<?>> types, Object... arguments) {
+        try {
+            return (Integer) client.getClass()
+                    .getMethod(method, types.toArray(Class<?>[]::new))
+                    .invoke(client, arguments);
+        } catch (ReflectiveOperationException e) {
+            throw failure(e);
+        }
+    }
+
+    private static Path keysIn(Path home) {
+        return home.resolve("AnyLog-Network/anylog");
+    }
+
+    private static Optional<String> givenToken() {
+        return Optional.ofNullable(System.getenv("TARN_TOKEN")).filter(token -> !token.isBlank());
+    }
+
+    private static LaunchException failure(ReflectiveOperationException e) {
+        Throwable cause = e instanceof InvocationTargetException thrown ? thrown.getTargetException() : e;
+        return LaunchException.failure("Cannot talk to the node: " + cause, cause);
+    }
+}

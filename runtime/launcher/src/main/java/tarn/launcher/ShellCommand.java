@@ -1,0 +1,34 @@
+package tarn.launcher;
+
+import java.io.IOException;
+import java.util.List;
+
+/** Attaches a console to a running node. */
+final class ShellCommand implements Subcommand {
+    @Override
+    public String name() {
+        return "shell";
+    }
+
+    @Override
+    public String usage() {
+        return """
+                tarn shell %s
+                    Attaches a console to a running node. Without a terminal, runs the commands on standard input.
+                """.formatted(NodeClient.FLAG_USAGE);
+    }
+
+    @Override
+    public int run(List<String> arguments) throws IOException {
+        NodeClient node = NodeClient.of(Flags.parse(arguments, NodeClient.FLAGS).withoutOperands());
+        if (LaunchProperties.onTerminal()) {
+            int status = node.exec("get version", System.out, System.err);
+            if (status != 0) {
+                return status;
+            }
+            System.out.println(
+                    "Attached to " + node.url() + ". 'help' lists the commands, and 'exit' leaves the node running.");
+        }
+        return node.attach();
+    }
+}
