@@ -18,7 +18,7 @@ public enum Op {
     IN,
     /** Text, a pattern, and optionally an escape character. As in SQLite, ASCII letters match in either case. */
     LIKE,
-    /** Integer overflow is an error, here and in the next two. */
+    /** Integer overflow is an error, here and in the next two. A timestamp counts as its microseconds. */
     ADD,
     SUBTRACT,
     MULTIPLY,

@@ -1,6 +1,9 @@
 package tarn.columns.compute;
 
+import com.fasterxml.jackson.core.io.NumberOutput;
 import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import tarn.api.data.ColumnType;
 import tarn.api.error.ErrorCode;
@@ -10,6 +13,8 @@ import tarn.api.error.TarnException;
 public final class Values {
     private static final Pattern NUMBER = Pattern.compile("[+-]?+(\\d++\\.?+\\d*+|\\.\\d++)([eE][+-]?+\\d{1,4})?");
     private static final int LONGEST_NUMBER = 400;
+
+    private static final Pattern WHOLE = Pattern.compile("[+-]?\\d{1,19}");
 
     private Values() {}
 
@@ -50,9 +55,19 @@ public final class Values {
         return Double.isFinite(number) ? number : Double.NaN;
     }
 
-    /** A float as text, with an exponent only if it is very large or very small. */
+    /** As {@link #number}, but a Long if the text spells an integer that fits in one. */
+    public static Optional<Number> boxedNumber(String text) {
+        if (WHOLE.matcher(text).matches() && new BigInteger(text).bitLength() < Long.SIZE) {
+            return Optional.of(Long.parseLong(text));
+        }
+        double real = number(text);
+        return Double.isNaN(real) ? Optional.empty() : Optional.of(real);
+    }
+
+    /** A float as its shortest text, with an exponent only if it is very large or very small. */
     public static String text(double value) {
-        String text = Double.toString(value);
+        // Before Java 19, Double.toString is slower and sometimes prints a digit too many.
+        String text = NumberOutput.toString(value, true);
         double size = Math.abs(value);
         if (text.indexOf('E') < 0 || size < 1e-9 || size >= 1e16) {
             return text;

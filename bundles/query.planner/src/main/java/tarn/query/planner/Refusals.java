@@ -1,0 +1,34 @@
+package tarn.query.planner;
+
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+
+/** The two ways in which a statement is refused. */
+final class Refusals {
+    private static final int LONGEST_QUOTE = 80;
+
+    private Refusals() {}
+
+    /** The text is not a statement that Tarn reads. */
+    static TarnException unparsed(String message) {
+        return new TarnException(ErrorCode.SQL_NOT_PARSED, message);
+    }
+
+    /** The statement was read, but has no meaning on this table. */
+    static TarnException invalid(String message) {
+        return new TarnException(ErrorCode.SQL_FAILURE, message);
+    }
+
+    static TarnException unsupported(String what) {
+        return unparsed(
+                what + " is not supported. Write one SELECT on one table; include=(…) adds other tables' rows.");
+    }
+
+    static TarnException unexpected(String source) {
+        return unparsed("The SQL cannot be read at " + quote(source) + ". Check the statement just before that point.");
+    }
+
+    static String quote(String text) {
+        return "'" + (text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "…" : text) + "'";
+    }
+}

@@ -1,0 +1,49 @@
+package tarn.query.planner;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One level of a statement as JSQLParser is shown it: keywords and operators, with a placeholder for each name, literal
+ * and nested part. Statements that differ only in those share a skeleton, and so a parse.
+ */
+final class Skeleton {
+    private final StringBuilder text = new StringBuilder();
+    private final List<Syntax> operands = new ArrayList<>();
+    private final List<String> sources = new ArrayList<>();
+
+    void addKeyword(String keyword, Token source) {
+        text.append(keyword).append(' ');
+        sources.add(source.source());
+    }
+
+    void addOperand(Syntax operand, Token source, boolean parenthesised) {
+        String placeholder = "p" + operands.size();
+        addKeyword(parenthesised ? "(" + placeholder + ")" : placeholder, source);
+        operands.add(operand);
+    }
+
+    String text() {
+        return text.toString();
+    }
+
+    Syntax operand(String placeholder) {
+        if (!placeholder.startsWith("p")) {
+            throw Refusals.unexpected(placeholder);
+        }
+        return operands.get(Integer.parseInt(placeholder, 1, placeholder.length(), 10));
+    }
+
+    /** The whole of this skeleton, if it is one operand and so needs no parsing. */
+    Optional<Syntax> soleOperand() {
+        return sources.size() == 1 && operands.size() == 1 ? Optional.of(operands.get(0)) : Optional.empty();
+    }
+
+    /** What the user typed for the piece at a column of the text, counted from 1. */
+    String sourceAt(int column) {
+        long piece =
+                text.chars().limit(Math.max(0, column)).filter(c -> c == ' ').count();
+        return piece < sources.size() ? sources.get((int) piece) : Token.END.source();
+    }
+}

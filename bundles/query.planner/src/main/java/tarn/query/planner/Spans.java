@@ -1,0 +1,116 @@
+package tarn.query.planner;
+
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import tarn.columns.time.Timestamps;
+
+/** Units and lengths of time. Months and years follow the calendar; the other units have a fixed length. */
+final class Spans {
+    private static final Pattern FORM = Pattern.compile("\\s*([+-]?\\d{1,9})\\s*([a-z]+)\\s*");
+    private static final Map<String, ChronoUnit> UNITS = units();
+
+    private Spans() {}
+
+    private static Map<String, ChronoUnit> units() {
+        Map<String, ChronoUnit> units = new HashMap<>();
+        // As in AnyLog, t is a minute and m is a month.
+        Map.of(
+                        "second seconds sec s", ChronoUnit.SECONDS,
+                        "minute minutes min t", ChronoUnit.MINUTES,
+                        "hour hours h", ChronoUnit.HOURS,
+                        "day days d", ChronoUnit.DAYS,
+                        "week weeks w", ChronoUnit.WEEKS,
+                        "month months m", ChronoUnit.MONTHS,
+                        "year years y", ChronoUnit.YEARS)
+                .forEach((names, unit) -> Arrays.stream(names.split(" ", -1)).forEach(name -> units.put(name, unit)));
+        return Map.copyOf(units);
+    }
+
+    static boolean isUnit(String word) {
+        return UNITS.containsKey(word);
+    }
+
+    /** Reads text such as {@code 3d} or {@code -1 hour}. */
+    static Optional<Syntax.Span> find(String text) {
+        Matcher parts = FORM.matcher(text.toLowerCase(Locale.ROOT));
+        return parts.matches()
+                ? Optional.ofNullable(UNITS.get(parts.group(2)))
+                        .map(unit -> new Syntax.Span(Long.parseLong(parts.group(1)), unit))
+                : Optional.empty();
+    }
+
+    static Syntax.Span parse(String text) {
+        return find(text)
+                .orElseThrow(
+                        () -> Refusals.unparsed(
+                                Refusals.quote(text)
+                                        + " is not a length of time. Write a whole number and a unit from second to year, as in 90 minutes."));
+    }
+
+    /** Reads the first two arguments of {@code increments} or {@code period}. */
+    static Syntax.Span of(Syntax.Call call) {
+        Syntax first = call.arguments().get(0);
+        String word = first instanceof Syntax.Name name ? name.name() : "";
+        if (first instanceof Syntax.Constant constant) {
+            word = String.valueOf(constant.value().value()).toLowerCase(Locale.ROOT);
+        }
+        ChronoUnit unit = UNITS.get(word);
+        if (unit == null) {
+            throw Refusals.invalid(Refusals.quote(word) + " is not a unit of " + call.name()
+                    + "(). Use second, minute, hour, day, week, month or year.");
+        }
+        long count = positive(call.arguments().get(1), "The number of units in " + call.name() + "()");
+        if (count > ChronoUnit.YEARS.getDuration().multipliedBy(10_000).dividedBy(unit.getDuration())) {
+            throw Refusals.invalid(call.name() + "() spans more than 10,000 years. Use fewer units.");
+        }
+        return new Syntax.Span(count, unit);
+    }
+
+    static long positive(Syntax number, String what) {
+        if (number instanceof Syntax.Constant constant && constant.value().value() instanceof Long count && count > 0) {
+            return count;
+        }
+        throw Refusals.invalid(what + " must be a whole number, 1 or more.");
+    }
+
+    static boolean followsCalendar(ChronoUnit unit) {
+        return unit == ChronoUnit.MONTHS || unit == ChronoUnit.YEARS;
+    }
+
+    static long shift(long micros, long count, ChronoUnit unit, ZoneId zone) {
+        try {
+            return followsCalendar(unit)
+                    ? Timestamps.micros(Timestamps.instant(micros)
+                            .atZone(zone)
+                            .plus(count, unit)
+                            .toInstant())
+                    : Math.addExact(micros, Math.multiplyExact(count, micros(unit)));
+        } catch (ArithmeticException | DateTimeException tooFar) {
+            throw Refusals.invalid(
+                    count + " " + unit.toString().toLowerCase(Locale.ROOT) + " is too long a time. Use less.");
+        }
+    }
+
+    /** The width that cuts a range into about so many buckets, rounded in the largest unit that fits. */
+    static Syntax.Span fitting(long rangeMicros, long points) {
+        long width = rangeMicros / points;
+        ChronoUnit unit = UNITS.values().stream()
+                .filter(candidate -> micros(candidate) <= width)
+                .max(Comparator.naturalOrder())
+                .orElse(ChronoUnit.SECONDS);
+        return new Syntax.Span(Math.max(1, Math.round((double) width / micros(unit))), unit);
+    }
+
+    private static long micros(ChronoUnit unit) {
+        return unit.getDuration().toSeconds() * Timestamps.SECOND;
+    }
+}

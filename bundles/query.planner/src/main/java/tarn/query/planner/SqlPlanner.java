@@ -1,0 +1,49 @@
+package tarn.query.planner;
+
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
+import tarn.api.node.Launch;
+import tarn.api.query.Plan;
+import tarn.api.query.Planner;
+
+/** Plans statements: the pre-pass and JSQLParser read the text, and {@link Planning} gives it meaning. */
+@Component(immediate = true, service = Planner.class)
+public final class SqlPlanner implements Planner {
+    /** Long enough for the node to have started. */
+    private static final long WARM_UP_DELAY_MILLIS = 1_000;
+
+    private final Grammar grammar = new Grammar();
+    private final int nestingLimit;
+    private final Thread warmUp = new Thread(this::warmUp, "tarn-sql-warm-up");
+
+    @Activate
+    public SqlPlanner(@Reference Launch launch) {
+        nestingLimit = launch.limits().nesting();
+        warmUp.setDaemon(true);
+        warmUp.start();
+    }
+
+    @Override
+    public Plan plan(String sql, Context context) {
+        return new Planning(new PrePass(sql, grammar, context::variable, nestingLimit).query(), context).plan();
+    }
+
+    /** Loading the parser takes as long as hundreds of queries, which the first caller should not pay. */
+    private void warmUp() {
+        try {
+            Thread.sleep(WARM_UP_DELAY_MILLIS);
+            new PrePass("select a, b + 1 from t where a > 1 group by a order by a limit 1", grammar, name -> name, 1)
+                    .query();
+        } catch (InterruptedException stopped) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    @Deactivate
+    void deactivate() throws InterruptedException {
+        warmUp.interrupt();
+        warmUp.join();
+    }
+}

@@ -1,0 +1,88 @@
+package tarn.query.planner;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import tarn.query.planner.Token.Kind;
+
+/** A position in a statement's tokens, and what the words around it must be. */
+final class Tokens {
+    /** Keywords that follow an operand and are followed by one. Anywhere else they are names. */
+    static final Set<String> INFIX = Set.of(
+            "from", "where", "having", "limit", "offset", "and", "or", "in", "like", "escape", "between", "as", "by",
+            "when", "then", "else");
+
+    /** Keywords that follow an operand and are not followed by one. */
+    static final Set<String> POSTFIX = Set.of("group", "order", "asc", "desc", "nulls", "is", "not", "end");
+
+    private static final Set<String> DIRECTIONS = Set.of("asc", "desc");
+    private static final Set<String> AFTER_DIRECTION = Set.of("limit", "offset", "nulls");
+
+    private final List<Token> tokens;
+    private int at;
+
+    Tokens(List<Token> tokens) {
+        this.tokens = tokens;
+    }
+
+    int position() {
+        return at;
+    }
+
+    List<Token> since(int position) {
+        return tokens.subList(position, at);
+    }
+
+    /** The token at a distance from the next one, which is at 0. */
+    Token peek(int distance) {
+        int index = at + distance;
+        return index >= 0 && index < tokens.size() ? tokens.get(index) : Token.END;
+    }
+
+    Token next() {
+        Token token = peek(0);
+        at = Math.min(at + 1, tokens.size());
+        return token;
+    }
+
+    boolean take(String wordOrSymbol) {
+        boolean found = peek(0).is(wordOrSymbol);
+        at += found ? 1 : 0;
+        return found;
+    }
+
+    void expect(String wordOrSymbol) {
+        if (!take(wordOrSymbol)) {
+            throw Refusals.unparsed("The SQL has " + Refusals.quote(peek(0).source()) + " where "
+                    + wordOrSymbol.toUpperCase(Locale.ROOT) + " was expected.");
+        }
+    }
+
+    /** Whether the next word, where an operand is due, is this keyword rather than a column of that name. */
+    boolean atPrefix(String keyword) {
+        if (!peek(0).is(keyword)) {
+            return false;
+        }
+        Token following = peek(1);
+        if (isKeyword(following)) {
+            // In "distinct order from t" the column is order; in "distinct from t" it is distinct.
+            Token after = peek(2);
+            if (following.isAny(DIRECTIONS)
+                    && (after.isAny(AFTER_DIRECTION) || after.kind() == Kind.END || after.is(","))) {
+                return keyword.equals("distinct");
+            }
+            return following.is("not") || !startsOperand(after) || (isKeyword(after) && !after.is("by"));
+        }
+        return startsOperand(following) || (following.is("*") && !keyword.equals("not"));
+    }
+
+    private static boolean isKeyword(Token token) {
+        return token.isAny(INFIX) || token.isAny(POSTFIX);
+    }
+
+    private static boolean startsOperand(Token token) {
+        return token.kind() == Kind.SYMBOL
+                ? token.is("(") || token.is("-") || token.is("+")
+                : token.kind() != Kind.END && token.kind() != Kind.CAST;
+    }
+}

@@ -1,0 +1,221 @@
+package tarn.query.planner;
+
+import java.math.BigDecimal;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import tarn.api.data.ColumnType;
+import tarn.api.error.TarnException;
+import tarn.api.query.Expr;
+import tarn.api.query.Op;
+import tarn.columns.compute.Values;
+import tarn.columns.time.Timestamps;
+
+/** Brings expressions to the types that an operator needs, or says why it cannot. */
+final class Types {
+    static final Expr.Literal NULL = new Expr.Literal(ColumnType.TEXT, null);
+    static final Expr.Literal TRUE = new Expr.Literal(ColumnType.BOOL, true);
+    static final Expr.Literal FALSE = new Expr.Literal(ColumnType.BOOL, false);
+
+    private final ZoneId zone;
+
+    Types(ZoneId zone) {
+        this.zone = zone;
+    }
+
+    static Expr.Literal text(String value) {
+        return new Expr.Literal(ColumnType.TEXT, value);
+    }
+
+    static Expr.Literal integer(long value) {
+        return new Expr.Literal(ColumnType.INT, value);
+    }
+
+    static Expr.Literal time(long micros) {
+        return new Expr.Literal(ColumnType.TIMESTAMP, micros);
+    }
+
+    static Optional<Expr.Literal> number(String text) {
+        return Values.boxedNumber(text)
+                .map(value -> new Expr.Literal(value instanceof Long ? ColumnType.INT : ColumnType.FLOAT, value));
+    }
+
+    static boolean isNull(Expr value) {
+        return value instanceof Expr.Literal literal && literal.value() == null;
+    }
+
+    /** An integer or a float. */
+    static Expr asNumber(Expr value, String user) {
+        if (isNull(value)) {
+            return new Expr.Literal(value.type() == ColumnType.FLOAT ? ColumnType.FLOAT : ColumnType.INT, null);
+        }
+        return switch (value.type()) {
+            case INT, FLOAT -> value;
+            case BOOL -> convert(value, ColumnType.INT);
+            case NUMERIC_TEXT -> convert(value, ColumnType.FLOAT);
+            case TEXT, TIMESTAMP -> quotedNumber(value).orElseThrow(() -> mismatch(user, "a number", value));
+        };
+    }
+
+    static Expr asText(Expr value) {
+        return value.type() == ColumnType.TEXT ? value : convert(value, ColumnType.TEXT);
+    }
+
+    static Expr asCondition(Expr value, String user) {
+        if (isNull(value)) {
+            return new Expr.Literal(ColumnType.BOOL, null);
+        }
+        if (value.type() != ColumnType.BOOL && !value.type().numeric()) {
+            throw mismatch(user, "a condition", value);
+        }
+        return value.type() == ColumnType.BOOL ? value : Expr.test(Op.NOT_EQUAL, asNumber(value, user), integer(0));
+    }
+
+    /** A timestamp; a literal is read in the query's zone, or as an epoch. */
+    Expr asTime(Expr value, String user) {
+        if (value.type() == ColumnType.TIMESTAMP) {
+            return value;
+        }
+        if (!(value instanceof Expr.Literal literal)) {
+            throw mismatch(user, "a timestamp", value);
+        }
+        if (literal.value() == null) {
+            return new Expr.Literal(ColumnType.TIMESTAMP, null);
+        }
+        String text = literal.value() instanceof Double epoch
+                ? BigDecimal.valueOf(epoch).toPlainString()
+                : literal.value().toString();
+        long micros = new Timestamps(zone).parseOrEpoch(text);
+        if (micros == Timestamps.INVALID) {
+            throw Refusals.invalid(Refusals.quote(text) + " " + Timestamps.whyInvalid(text) + ".");
+        }
+        return time(micros);
+    }
+
+    /** The operands of a comparison or of IN, in types that compare. A literal gives way to a column. */
+    List<Expr> comparable(List<Expr> operands, boolean ordered) {
+        String user = "A comparison with " + describe(operands.get(0));
+        if (has(operands, ColumnType.TIMESTAMP)) {
+            return map(operands, operand -> asTime(operand, user));
+        }
+        List<Expr> computed = operands.stream()
+                .filter(operand -> !(operand instanceof Expr.Literal))
+                .toList();
+        if (has(computed, ColumnType.TEXT)
+                && computed.stream().allMatch(operand -> operand.type().text())) {
+            return map(operands, operand -> operand.type().text() ? operand : asText(operand));
+        }
+        if (operands.stream().allMatch(operand -> operand.type().text())) {
+            boolean numbers = !computed.isEmpty()
+                    && (ordered || computed.size() == operands.size())
+                    && operands.stream()
+                            .allMatch(operand -> operand.type().numeric()
+                                    || quotedNumber(operand).isPresent());
+            return numbers ? map(operands, operand -> asNumber(operand, user)) : operands;
+        }
+        if (has(operands, ColumnType.BOOL)
+                && operands.stream().allMatch(operand -> truth(operand).isPresent())) {
+            return map(operands, operand -> truth(operand).orElseThrow());
+        }
+        return map(operands, operand -> asNumber(operand, user));
+    }
+
+    /** The results of CASE or COALESCE, all in one type. */
+    List<Expr> alike(List<Expr> results) {
+        List<Expr> known = results.stream().filter(result -> !isNull(result)).toList();
+        if (has(known, ColumnType.TIMESTAMP)
+                && known.stream()
+                        .allMatch(result -> result.type() == ColumnType.TIMESTAMP || result instanceof Expr.Literal)) {
+            return map(results, result -> asTime(result, ""));
+        }
+        ColumnType type = known.stream()
+                .map(Expr::type)
+                .reduce(Types::common)
+                .orElse(results.get(0).type());
+        return map(results, result -> {
+            boolean counted = result.type() == ColumnType.BOOL && type == ColumnType.FLOAT;
+            return convert(counted ? convert(result, ColumnType.INT) : result, type);
+        });
+    }
+
+    private static ColumnType common(ColumnType a, ColumnType b) {
+        if (a == b) {
+            return a;
+        }
+        if (Stream.of(a, b).anyMatch(type -> type == ColumnType.TEXT || type == ColumnType.TIMESTAMP)) {
+            return ColumnType.TEXT;
+        }
+        return Stream.of(a, b).allMatch(type -> type == ColumnType.INT || type == ColumnType.BOOL)
+                ? ColumnType.INT
+                : ColumnType.FLOAT;
+    }
+
+    static Expr convert(Expr value, ColumnType type) {
+        if (value.type() == type) {
+            return value;
+        }
+        if (!(value instanceof Expr.Literal literal)) {
+            return new Expr.Call(Op.CONVERT, type, List.of(value));
+        }
+        Object constant = literal.value();
+        if (constant == null) {
+            return new Expr.Literal(type, null);
+        }
+        if (constant instanceof Boolean truth && type == ColumnType.INT) {
+            return integer(truth ? 1 : 0);
+        }
+        if (constant instanceof Long whole && value.type() == ColumnType.INT) {
+            return type == ColumnType.TEXT ? text(whole.toString()) : new Expr.Literal(type, whole.doubleValue());
+        }
+        return new Expr.Call(Op.CONVERT, type, List.of(value));
+    }
+
+    private static Optional<Expr.Literal> quotedNumber(Expr value) {
+        return value instanceof Expr.Literal literal && literal.value() instanceof String text
+                ? number(text.strip())
+                : Optional.empty();
+    }
+
+    private static Optional<Expr> truth(Expr value) {
+        if (value.type() == ColumnType.BOOL || isNull(value)) {
+            return Optional.of(convert(value, ColumnType.BOOL));
+        }
+        String text = value instanceof Expr.Literal literal ? String.valueOf(literal.value()) : "";
+        return switch (text.toLowerCase(Locale.ROOT)) {
+            case "true", "1" -> Optional.of(TRUE);
+            case "false", "0" -> Optional.of(FALSE);
+            default -> Optional.empty();
+        };
+    }
+
+    private static boolean has(List<Expr> values, ColumnType type) {
+        return values.stream().anyMatch(value -> value.type() == type);
+    }
+
+    static List<Expr> map(List<Expr> values, UnaryOperator<Expr> change) {
+        return values.stream().map(change).toList();
+    }
+
+    private static TarnException mismatch(String user, String wanted, Expr value) {
+        String type = switch (value.type()) {
+            case BOOL -> "a boolean";
+            case INT, FLOAT -> "a number";
+            case TIMESTAMP -> "a timestamp";
+            case NUMERIC_TEXT, TEXT -> "text";
+        };
+        return Refusals.invalid(user + " needs " + wanted + ", but " + describe(value) + " is " + type
+                + ". 'get columns' shows the types of a table.");
+    }
+
+    private static String describe(Expr value) {
+        if (value instanceof Expr.Ref column && !column.name().startsWith("#")) {
+            return "column " + Refusals.quote(column.name());
+        }
+        return value instanceof Expr.Literal literal && value.type() != ColumnType.TIMESTAMP
+                ? Refusals.quote(String.valueOf(literal.value()))
+                : "an expression";
+    }
+}
