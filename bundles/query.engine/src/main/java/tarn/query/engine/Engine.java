@@ -1,0 +1,24 @@
+package tarn.query.engine;
+
+import java.time.Duration;
+import tarn.api.command.Request;
+import tarn.api.node.Variables;
+import tarn.api.query.Planner;
+import tarn.api.wiring.Switchboard;
+import tarn.query.engine.fanout.Fanout;
+
+/** What every query on this node works with. */
+record Engine(
+        Planner planner,
+        Switchboard switchboard,
+        Variables variables,
+        Fanout.Means means,
+        Deadlines deadlines,
+        History history,
+        Duration usualTimeout) {
+    Execution prepare(SqlLine line, String destination, Request request) {
+        QueryOptions options =
+                QueryOptions.of(line.dbms(), line.options(), destination, request, usualTimeout, variables);
+        return new Execution(this, line.statement(), options, request);
+    }
+}

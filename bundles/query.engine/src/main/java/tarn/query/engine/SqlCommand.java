@@ -1,0 +1,162 @@
+package tarn.query.engine;
+
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tarn.api.command.Caller;
+import tarn.api.command.Help;
+import tarn.api.command.Invocation;
+import tarn.api.command.Output;
+import tarn.api.command.Reply;
+import tarn.api.command.Request;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.node.Home;
+import tarn.api.node.WorkDirectory;
+import tarn.api.store.Databases;
+import tarn.columns.time.Timestamps;
+import tarn.kit.DurableFiles;
+import tarn.kit.Json;
+import tarn.query.engine.print.Format;
+import tarn.query.engine.print.Printer;
+
+/** The {@code sql} command, which sends a result where its options say. */
+final class SqlCommand {
+    static final Help HELP = Help.reads(
+            "sql",
+            "<dbms> [format=json|table|json:list|json:output] [and timezone=…] [and stat=false] [and max_time=…]"
+                    + " [and include=(…)] [and extend=(…)] [and nodes=main|all] [and committed=true] [and subset=true]"
+                    + " [and timeout=…] [and drop=false and table=…] [and dest=rest|stdout|dbms|file] [and file=…] \"<select>\"",
+            "Runs a SELECT on this node, or with 'run client ()' on every site that holds the table.",
+            "run client () sql plant format=table \"select increments(hour, 1, timestamp), min(timestamp), avg(value) from readings\"");
+
+    private static final String[] KEYS = Stream.concat(Presentation.KEYS.stream(), QueryOptions.KEYS.stream())
+            .toArray(String[]::new);
+
+    private final Engine engine;
+    private final Databases databases;
+    private final Home home;
+
+    SqlCommand(Engine engine, Databases databases, Home home) {
+        this.engine = engine;
+        this.databases = databases;
+        this.home = home;
+    }
+
+    Reply run(Invocation call) throws IOException {
+        SqlLine line = SqlLine.parse(call.arguments(), call.variables());
+        line.options().allowing(KEYS);
+        Request request = call.request();
+        Execution query = engine.prepare(line, request.header("destination").orElse(""), request);
+        Presentation how = Presentation.of(line.options(), call.caller());
+        Map<String, Object> places = new LinkedHashMap<>();
+        switch (how.dest()) {
+            case "dbms" -> deliver(query, how, ResultSink.NONE, places);
+            case "file" -> {
+                Path file = file(how);
+                places.put("File", file.toString());
+                DurableFiles.write(file, out -> print(query, how, () -> out, places));
+            }
+            default -> {
+                print(query, how, () -> reply(request, query, how), places);
+                return Reply.DONE;
+            }
+        }
+        Map<String, Object> statistics = query.summary().statistics();
+        statistics.putAll(places);
+        request.output().open(Output.JSON, headers(query)).write(Json.bytes(Map.of("Statistics", List.of(statistics))));
+        return Reply.DONE;
+    }
+
+    private Path file(Presentation how) throws IOException {
+        String usual = generatedName() + (how.format() == Format.TABLE ? ".txt" : ".json");
+        Path file = home.confine(how.file()
+                .orElseGet(
+                        () -> home.directory(WorkDirectory.PREP).resolve(usual).toString()));
+        if (Files.isDirectory(file) || !Files.isDirectory(Objects.requireNonNull(file.getParent()))) {
+            throw new TarnException(
+                    ErrorCode.FILE_FAILURE,
+                    "The result cannot be written to " + file
+                            + ". Name a file in a directory that exists, as in file=!prep_dir/out.json.");
+        }
+        return file;
+    }
+
+    private void print(Execution query, Presentation how, Printer.Target target, Map<String, Object> places)
+            throws IOException {
+        PrintedResult printed = new PrintedResult(how.format(), query.zone(), target);
+        deliver(query, how, printed, places);
+        Map<String, Object> statistics = new LinkedHashMap<>();
+        if (how.stat()) {
+            statistics.putAll(query.summary().statistics());
+            statistics.putAll(places);
+        }
+        printed.finish(statistics);
+    }
+
+    /** A kept table is there by the time the reply ends. */
+    private void deliver(Execution query, Presentation how, ResultSink sink, Map<String, Object> places)
+            throws IOException {
+        if (!how.keep()) {
+            query.run(sink);
+            how.table().ifPresent(table -> KeptResult.drop(databases, table));
+            return;
+        }
+        String table = how.table().orElseGet(SqlCommand::generatedName);
+        try (KeptResult kept = new KeptResult(home.directory(WorkDirectory.TEMPORARY), sink)) {
+            query.run(kept);
+            kept.store(databases, table);
+        }
+        places.put("Table", KeptResult.DATABASE + "." + table);
+    }
+
+    private static String generatedName() {
+        return "query_" + Timestamps.now();
+    }
+
+    private static OutputStream reply(Request request, Execution query, Presentation how) throws IOException {
+        OutputStream reply = request.output().open(how.format().contentType(), headers(query));
+        // The console's reply already is the standard output.
+        return how.dest().equals("stdout") && !request.caller().equals(Caller.OWNER) ? new Echo(reply) : reply;
+    }
+
+    private static Map<String, String> headers(Execution query) {
+        List<String> missing = query.missing();
+        return missing.isEmpty()
+                ? Map.of()
+                : Map.of(
+                        "Tarn-Missing",
+                        missing.stream().map(SqlCommand::escaped).collect(Collectors.joining(",")));
+    }
+
+    private static String escaped(String site) {
+        return URLEncoder.encode(site, StandardCharsets.UTF_8)
+                .replace("+", "%20")
+                .replace("%3A", ":");
+    }
+
+    /** Copies a reply to the node's standard output. */
+    private static final class Echo extends FilterOutputStream {
+        Echo(OutputStream reply) {
+            super(reply);
+        }
+
+        @Override
+        @SuppressWarnings("SystemOut") // That is what dest=stdout asks for.
+        public void write(byte[] bytes, int offset, int length) throws IOException {
+            out.write(bytes, offset, length);
+            System.out.write(bytes, offset, length);
+            System.out.flush();
+        }
+    }
+}

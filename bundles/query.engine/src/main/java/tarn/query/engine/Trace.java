@@ -1,0 +1,126 @@
+package tarn.query.engine;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import tarn.api.query.Plan;
+import tarn.kit.Quantities;
+import tarn.query.engine.fanout.Answer;
+import tarn.query.engine.fanout.Fanout;
+
+/** What one query did and how long it took. Its own thread writes it, and {@code query status} reads it meanwhile. */
+final class Trace {
+    private static final int LONGEST_TEXT = 2_000;
+
+    private final String dbms;
+    private final String sql;
+    private final long start = System.nanoTime();
+    private long id;
+    private int probes;
+    private long planNanos;
+    private long outputNanos;
+    private long totalNanos = -1;
+    private long rows;
+    private List<String> fragments = List.of();
+    private List<Answer> answers = List.of();
+    private List<String> missing = List.of();
+    private int nodes;
+    private String error = "";
+
+    Trace(String dbms, String sql) {
+        this.dbms = dbms;
+        this.sql = cut(sql);
+    }
+
+    /**
+     * A query as it stands.
+     *
+     * @param fragments as text: the one that the sites run, and then the steps after the merge
+     * @param probes how many of the answers came during planning
+     * @param planNanos includes the search for a period's anchor
+     */
+    record Summary(
+            long id,
+            String dbms,
+            String sql,
+            String status,
+            long rows,
+            int nodes,
+            List<String> missing,
+            List<String> fragments,
+            List<Answer> answers,
+            int probes,
+            long planNanos,
+            long outputNanos,
+            long totalNanos,
+            String error) {
+
+        /** The figures of {@code stat=true}. */
+        Map<String, Object> statistics() {
+            Map<String, Object> figures = new LinkedHashMap<>();
+            figures.put("Count", rows);
+            figures.put("Time", Quantities.clock(Duration.ofNanos(totalNanos)));
+            figures.put("Nodes", nodes);
+            if (!missing.isEmpty()) {
+                figures.put("Missing", missing);
+            }
+            return figures;
+        }
+    }
+
+    synchronized void number(long assigned) {
+        id = assigned;
+    }
+
+    /** Keeps text rather than the plan, which may be large. */
+    synchronized void planned(Plan plan, int answersSoFar) {
+        List<String> texts = new ArrayList<>(
+                List.of(cut(FragmentText.of(plan.fragment(), plan.fragment().table(), LONGEST_TEXT))));
+        plan.steps().forEach(step -> texts.add(cut(FragmentText.of(step, "merged", LONGEST_TEXT))));
+        fragments = texts;
+        probes = answersSoFar;
+        planNanos = System.nanoTime() - start;
+        rows = 0;
+    }
+
+    synchronized void delivered(int moreRows, long nanos) {
+        rows += moreRows;
+        outputNanos += nanos;
+    }
+
+    synchronized void end(Fanout fanout, @Nullable Throwable failure) {
+        totalNanos = System.nanoTime() - start;
+        answers = fanout.answers();
+        missing = fanout.missing();
+        nodes = fanout.answeringSites();
+        error = failure == null ? "" : cut(Objects.requireNonNullElse(failure.getMessage(), failure.toString()));
+    }
+
+    synchronized Summary summary() {
+        boolean running = totalNanos < 0;
+        String status = running ? "running" : error.isEmpty() ? "completed" : "failed";
+        return new Summary(
+                id,
+                dbms,
+                sql,
+                status,
+                rows,
+                nodes,
+                missing,
+                fragments,
+                answers,
+                probes,
+                planNanos,
+                outputNanos,
+                running ? System.nanoTime() - start : totalNanos,
+                error);
+    }
+
+    private static String cut(String text) {
+        return text.length() > LONGEST_TEXT ? text.substring(0, LONGEST_TEXT) + "…" : text;
+    }
+}

@@ -1,0 +1,107 @@
+package tarn.query.engine.cast;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.util.Optional;
+import tarn.columns.compute.Values;
+import tarn.columns.time.Timestamps;
+import tarn.columns.time.Zones;
+
+/** The values that casts pass along: Boolean, Long, Double, String and ZonedDateTime. */
+public final class CastValues {
+    private CastValues() {}
+
+    /** The zone of a name. Only {@code utc} gives {@link ZoneOffset#UTC}, whose times are printed in the ISO form. */
+    public static ZoneId zone(String name) {
+        if (Zones.isUtc(name)) {
+            return ZoneOffset.UTC;
+        }
+        ZoneId zone = Zones.of(name);
+        return zone.equals(ZoneOffset.UTC) ? ZoneId.of("UTC") : zone;
+    }
+
+    public static String text(Object value) {
+        if (value instanceof ZonedDateTime time) {
+            long micros = Timestamps.micros(time.toInstant());
+            return time.getZone().equals(ZoneOffset.UTC)
+                    ? Timestamps.formatUtc(micros)
+                    : new Timestamps(time.getOffset()).format(micros);
+        }
+        return value instanceof Double number ? Values.text(number) : value.toString();
+    }
+
+    /** A Long or a finite Double, if the value is one or spells one. */
+    public static Optional<Number> asNumber(Object value) {
+        if (value instanceof Number number) {
+            return Optional.of(number);
+        }
+        if (value instanceof Boolean truth) {
+            return Optional.of(truth ? 1L : 0L);
+        }
+        return value instanceof String spelled ? Values.boxedNumber(spelled.strip()) : Optional.empty();
+    }
+
+    static Number number(Object value) {
+        return asNumber(value).orElseThrow(() -> new CastFailure(quote(value) + " is not a number"));
+    }
+
+    /** The exact value of a number, since rounding its printed form would round twice. */
+    static BigDecimal exact(Number number) {
+        return number instanceof Long whole ? BigDecimal.valueOf(whole) : new BigDecimal(number.doubleValue());
+    }
+
+    /** Cuts off the fraction. */
+    static long whole(Object value) {
+        Number number = number(value);
+        if (number instanceof Double && Math.abs(number.doubleValue()) >= 0x1p63) {
+            throw new CastFailure(quote(value) + " is too large for an integer");
+        }
+        return number.longValue();
+    }
+
+    static double rounded(Object value, int digits) {
+        return exact(number(value)).setScale(digits, RoundingMode.HALF_EVEN).doubleValue();
+    }
+
+    /** A timestamp as it is; text and epochs are read in the zone. */
+    static ZonedDateTime time(Object value, ZoneId zone) {
+        if (value instanceof ZonedDateTime time) {
+            return time;
+        }
+        String text = text(value);
+        long micros = new Timestamps(zone).parseOrEpoch(text);
+        if (micros == Timestamps.INVALID) {
+            throw new CastFailure(quote(text) + " " + Timestamps.whyInvalid(text));
+        }
+        return Timestamps.instant(micros).atZone(zone);
+    }
+
+    /** Takes off one pair of quotes, inside which a doubled quote stands for one. */
+    static String unquote(String argument) {
+        return endOfQuote(argument, 0) == argument.length()
+                ? argument.substring(1, argument.length() - 1)
+                        .replace(argument.substring(0, 1).repeat(2), argument.substring(0, 1))
+                : argument;
+    }
+
+    /** The index after the quoted text that starts here; -1 if none starts, or it is not closed. */
+    static int endOfQuote(String text, int start) {
+        if (!text.startsWith("'", start) && !text.startsWith("\"", start)) {
+            return -1;
+        }
+        char quote = text.charAt(start);
+        int end = start;
+        do {
+            end = text.indexOf(quote, end + 1) + 1;
+        } while (end > 0 && end < text.length() && text.charAt(end) == quote);
+        return end == 0 ? -1 : end;
+    }
+
+    static String quote(Object value) {
+        String text = text(value);
+        return "'" + (text.length() > 60 ? text.substring(0, 60) + "…" : text) + "'";
+    }
+}

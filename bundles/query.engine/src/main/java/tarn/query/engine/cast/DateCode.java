@@ -1,0 +1,100 @@
+package tarn.query.engine.cast;
+
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.IsoFields;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** A code of {@code ::datetime}, in the notation of C's {@code strftime}, with English names. */
+final class DateCode {
+    private static final Pattern PIECE = Pattern.compile("%(-?)(.?)|[^%]+", Pattern.DOTALL);
+    private static final Map<String, String> PATTERNS = Map.ofEntries(
+            Map.entry("Y", "uuuu"),
+            Map.entry("y", "uu"),
+            Map.entry("m", "MM"),
+            Map.entry("d", "dd"),
+            Map.entry("e", "ppd"),
+            Map.entry("H", "HH"),
+            Map.entry("I", "hh"),
+            Map.entry("M", "mm"),
+            Map.entry("S", "ss"),
+            Map.entry("f", "SSSSSS"),
+            Map.entry("p", "a"),
+            Map.entry("j", "DDD"),
+            Map.entry("a", "EEE"),
+            Map.entry("A", "EEEE"),
+            Map.entry("b", "MMM"),
+            Map.entry("h", "MMM"),
+            Map.entry("B", "MMMM"),
+            Map.entry("z", "xx"),
+            Map.entry("Z", "zzz"),
+            Map.entry("F", "uuuu-MM-dd"),
+            Map.entry("T", "HH:mm:ss"),
+            Map.entry("X", "HH:mm:ss"),
+            Map.entry("R", "HH:mm"),
+            Map.entry("D", "MM/dd/uu"),
+            Map.entry("x", "MM/dd/uu"),
+            Map.entry("c", "EEE MMM ppd HH:mm:ss uuuu"),
+            Map.entry("%", "'%'"));
+
+    private final List<Function<ZonedDateTime, String>> pieces = new ArrayList<>();
+
+    DateCode(String code) {
+        if (code.isEmpty()) {
+            throw new CastFailure("it takes a code, as in datetime('%Y-%m-%d %H:%M')");
+        }
+        Matcher piece = PIECE.matcher(code);
+        while (piece.find()) {
+            String text = piece.group();
+            if (piece.group(2) == null) {
+                pieces.add(time -> text);
+            } else {
+                Function<ZonedDateTime, String> field = field(piece.group(2));
+                pieces.add(
+                        piece.group(1).isEmpty()
+                                ? field
+                                : field.andThen(padded -> padded.replaceFirst("^[0 ]+(?=.)", "")));
+            }
+        }
+    }
+
+    private static Function<ZonedDateTime, String> field(String letter) {
+        String pattern = PATTERNS.get(letter);
+        if (pattern != null) {
+            DateTimeFormatter format = DateTimeFormatter.ofPattern(pattern, Locale.US);
+            return time -> format.format(
+                    time.getZone().equals(ZoneOffset.UTC) ? time.withZoneSameInstant(ZoneId.of("UTC")) : time);
+        }
+        return switch (letter) {
+            case "s" -> time -> Long.toString(time.toEpochSecond());
+            case "u" -> time -> Integer.toString(time.getDayOfWeek().getValue());
+            case "w" -> time -> Integer.toString(time.getDayOfWeek().getValue() % 7);
+            case "U" ->
+                time -> twoDigits((time.getDayOfYear() + 6 - time.getDayOfWeek().getValue() % 7) / 7);
+            case "W" ->
+                time -> twoDigits((time.getDayOfYear() + 7 - time.getDayOfWeek().getValue()) / 7);
+            case "V" -> time -> twoDigits(time.get(IsoFields.WEEK_OF_WEEK_BASED_YEAR));
+            case "G" -> time -> Integer.toString(time.get(IsoFields.WEEK_BASED_YEAR));
+            default ->
+                throw new CastFailure(
+                        "'%" + letter + "' is not a date code. Use codes such as %Y %m %d %H %M %S %f %b");
+        };
+    }
+
+    private static String twoDigits(int number) {
+        return (number < 10 ? "0" : "") + number;
+    }
+
+    String apply(ZonedDateTime time) {
+        return pieces.stream().map(piece -> piece.apply(time)).collect(Collectors.joining());
+    }
+}

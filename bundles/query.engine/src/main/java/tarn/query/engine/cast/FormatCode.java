@@ -1,0 +1,129 @@
+package tarn.query.engine.cast;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import tarn.columns.compute.Values;
+
+/** A code of {@code ::format}, in Python's notation: {@code :[[fill]align][sign][#][0][width][,][.digits][type]}. */
+record FormatCode(
+        String fill,
+        String align,
+        String sign,
+        boolean prefixed,
+        int width,
+        String separator,
+        int digits,
+        String type) {
+    private static final Pattern FORM =
+            Pattern.compile(":?(?:(.)?([<>^=]))?([-+ ]?)(#?)(0?)(\\d*)([,_]?)(?:\\.(\\d+))?([bdeEfFosxX%]?)");
+    private static final int USUAL_DIGITS = 6;
+
+    static FormatCode parse(String code) {
+        boolean braced = code.startsWith("{") && code.endsWith("}");
+        Matcher parts = FORM.matcher(braced ? code.substring(1, code.length() - 1) : code);
+        if (code.isEmpty() || !parts.matches()) {
+            throw new CastFailure(
+                    CastValues.quote(code) + " is not a format code. Use one such as :, :b :x :o :e :.3f or :08.3f");
+        }
+        boolean zeros = !parts.group(5).isEmpty();
+        return new FormatCode(
+                Objects.requireNonNullElse(parts.group(1), zeros ? "0" : " "),
+                Objects.requireNonNullElse(parts.group(2), zeros ? "=" : ""),
+                parts.group(3).replace("-", ""),
+                !parts.group(4).isEmpty(),
+                parts.group(6).isEmpty() ? 0 : StandardCasts.count(parts.group(6), StandardCasts.WIDEST, "a width"),
+                parts.group(7),
+                parts.group(8) == null
+                        ? -1
+                        : StandardCasts.count(parts.group(8), StandardCasts.MOST_DIGITS, "a number of digits"),
+                parts.group(9));
+    }
+
+    String apply(Object value) {
+        boolean plain = type.isEmpty() && separator.isEmpty() && sign.isEmpty() && !(value instanceof Number);
+        if (plain || type.equals("s")) {
+            String text = CastValues.text(value);
+            int kept = digits < 0 ? text.length() : text.offsetByCodePoints(0, Math.min(digits, length(text)));
+            return pad("", text.substring(0, kept), "<");
+        }
+        Number number = CastValues.number(value);
+        String prefix = prefixed && radix() != 10 ? "0" + type : "";
+        return pad((number.doubleValue() < 0 ? "-" : sign) + prefix, grouped(magnitude(number)), ">");
+    }
+
+    private int radix() {
+        return switch (type) {
+            case "b" -> 2;
+            case "o" -> 8;
+            case "x", "X" -> 16;
+            default -> 10;
+        };
+    }
+
+    private String magnitude(Number number) {
+        BigDecimal size = CastValues.exact(number).abs();
+        int places = digits < 0 ? USUAL_DIGITS : digits;
+        return switch (type) {
+            case "f", "F" -> size.setScale(places, RoundingMode.HALF_EVEN).toPlainString();
+            case "%" ->
+                size.movePointRight(2).setScale(places, RoundingMode.HALF_EVEN).toPlainString() + "%";
+            case "e", "E" -> scientific(size, places);
+            case "" ->
+                digits > 0
+                        ? size.round(new MathContext(digits, RoundingMode.HALF_EVEN))
+                                .stripTrailingZeros()
+                                .toPlainString()
+                        : number instanceof Double real ? Values.text(Math.abs(real)) : size.toPlainString();
+            default -> {
+                if (size.stripTrailingZeros().scale() > 0) {
+                    throw new CastFailure(":" + type + " needs a whole number, not " + CastValues.quote(number)
+                            + ". Put ::int first");
+                }
+                String text = size.toBigInteger().toString(radix());
+                yield type.equals("X") ? text.toUpperCase(Locale.ROOT) : text;
+            }
+        };
+    }
+
+    private String scientific(BigDecimal size, int places) {
+        BigDecimal rounded = size.round(new MathContext(places + 1, RoundingMode.HALF_EVEN));
+        int exponent = rounded.signum() == 0 ? 0 : rounded.precision() - rounded.scale() - 1;
+        return rounded.movePointLeft(exponent)
+                        .setScale(places, RoundingMode.HALF_EVEN)
+                        .toPlainString()
+                + type
+                + String.format(Locale.ROOT, "%+03d", exponent);
+    }
+
+    private String grouped(String number) {
+        int end = 0;
+        while (end < number.length() && Character.digit(number.charAt(end), radix()) >= 0) {
+            end++;
+        }
+        int size = radix() == 10 ? 3 : 4;
+        StringBuilder text = new StringBuilder(number);
+        for (int at = end - size; at > 0; at -= size) {
+            text.insert(at, separator);
+        }
+        return text.toString();
+    }
+
+    private String pad(String lead, String body, String usualAlign) {
+        int spare = Math.max(0, width - lead.length() - length(body));
+        return switch (align.isEmpty() ? usualAlign : align) {
+            case "<" -> lead + body + fill.repeat(spare);
+            case "^" -> fill.repeat(spare / 2) + lead + body + fill.repeat(spare - spare / 2);
+            case "=" -> lead + fill.repeat(spare) + body;
+            default -> fill.repeat(spare) + lead + body;
+        };
+    }
+
+    private static int length(String text) {
+        return text.codePointCount(0, text.length());
+    }
+}

@@ -1,0 +1,71 @@
+package tarn.query.engine.fanout;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.net.Address;
+
+/** One holder of rows, for the length of a query: a cluster, a named peer or this node, and who may still answer for it. */
+final class Site {
+    private final String name;
+    private final String cluster;
+    private final List<Node> nodes;
+    private final List<TableName> tables = new ArrayList<>();
+    private final Map<Node, TarnException> failures = new LinkedHashMap<>();
+
+    /** The cluster's id is empty for a node that answers for itself. The nodes are in the order to try them. */
+    Site(String name, String cluster, List<Node> nodes) {
+        this.name = name;
+        this.cluster = cluster;
+        this.nodes = nodes;
+    }
+
+    /** A node to ask, which if it is this one is called directly. */
+    record Node(String name, Address address, boolean local) {}
+
+    String name() {
+        return name;
+    }
+
+    String cluster() {
+        return cluster;
+    }
+
+    List<TableName> tables() {
+        return tables;
+    }
+
+    /** Whether this node is the only one that could answer, so that its errors are the query's own. */
+    boolean isThisNode() {
+        return nodes.size() == 1 && nodes.get(0).local();
+    }
+
+    synchronized List<Node> remaining() {
+        return nodes.stream().filter(node -> !failures.containsKey(node)).toList();
+    }
+
+    synchronized boolean missing() {
+        return failures.size() == nodes.size();
+    }
+
+    synchronized void fail(Node node, TarnException failure) {
+        failures.putIfAbsent(node, failure);
+    }
+
+    synchronized TarnException whyMissing() {
+        String reasons = nodes.isEmpty()
+                ? "It has no operator."
+                : failures.entrySet().stream()
+                        .map(failure -> failure.getKey().name() + ": "
+                                + failure.getValue().getMessage())
+                        .collect(Collectors.joining(" "));
+        return new TarnException(
+                nodes.isEmpty() ? ErrorCode.NO_OPERATOR : ErrorCode.UNREACHABLE,
+                (cluster.isEmpty() ? "Node " + name : "Cluster '" + name + "'") + " cannot answer. " + reasons
+                        + " Try again later, or add subset=true to go without its rows.");
+    }
+}

@@ -1,0 +1,94 @@
+package tarn.query.engine.print;
+
+import com.fasterxml.jackson.core.io.NumberOutput;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import tarn.columns.compute.Values;
+import tarn.columns.time.Timestamps;
+
+/** A buffer that values are printed into without becoming objects on the way. */
+final class Bytes {
+    /** Until this much is printed nothing is sent, so an early failure is still an ordinary error reply. */
+    private static final int SEND_AT = 64 << 10;
+
+    private static final int NUMBER_ROOM = 32;
+    private static final int MILLION = 1_000_000;
+
+    private final Printer.Target target;
+    private @Nullable OutputStream out;
+    private byte[] buffer = new byte[1 << 10];
+    private int at;
+
+    Bytes(Printer.Target target) {
+        this.target = target;
+    }
+
+    void add(byte[] bytes) {
+        reserve(bytes.length);
+        System.arraycopy(bytes, 0, buffer, at, bytes.length);
+        at += bytes.length;
+    }
+
+    void add(String text) {
+        add(text.getBytes(StandardCharsets.UTF_8));
+    }
+
+    void addLong(long value) {
+        reserve(NUMBER_ROOM);
+        at = NumberOutput.outputLong(value, buffer, at);
+    }
+
+    /** Prints as {@link Values#text(double)} does, and faster if there are six decimals or fewer. */
+    void addDouble(double value) {
+        reserve(NUMBER_ROOM);
+        double size = Math.abs(value);
+        long millionths = (long) (size * MILLION + 0.5);
+        if (size < 1e-3 || size >= 1e9 || (double) millionths / MILLION != size) {
+            String text = Values.text(value);
+            for (int i = 0; i < text.length(); i++) {
+                buffer[at++] = (byte) text.charAt(i);
+            }
+            return;
+        }
+        if (value < 0) {
+            buffer[at++] = '-';
+        }
+        int point = NumberOutput.outputInt((int) (millionths / MILLION), buffer, at);
+        // A leading 1 keeps the fraction's zeros, and then gives its place to the point.
+        at = NumberOutput.outputInt((int) (millionths % MILLION) + MILLION, buffer, point);
+        buffer[point] = '.';
+        while (at > point + 2 && buffer[at - 1] == '0') {
+            at--;
+        }
+    }
+
+    void addQuotedTime(long micros, Timestamps times, boolean iso) {
+        reserve(Timestamps.MAX_PRINTED + 2);
+        buffer[at++] = '"';
+        at = iso ? times.printUtc(micros, buffer, at) : times.print(micros, buffer, at);
+        buffer[at++] = '"';
+    }
+
+    void endRow() throws IOException {
+        if (at >= SEND_AT) {
+            send();
+        }
+    }
+
+    void send() throws IOException {
+        if (out == null) {
+            out = target.open();
+        }
+        out.write(buffer, 0, at);
+        at = 0;
+    }
+
+    private void reserve(int room) {
+        if (buffer.length - at < room) {
+            buffer = Arrays.copyOf(buffer, Math.max(at + room, Math.min(4 * buffer.length, at + 2 * SEND_AT)));
+        }
+    }
+}
