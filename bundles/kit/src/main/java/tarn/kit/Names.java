@@ -4,6 +4,7 @@ import java.nio.charset.StandardCharsets;
 import java.text.Normalizer;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import tarn.api.data.Column;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
@@ -42,6 +43,16 @@ public final class Names {
 
     public static String table(String sent) {
         return checked("table", sent);
+    }
+
+    /** The database that the option {@code dbms} picks; empty for all of them. */
+    public static Optional<String> someDatabase(Options options) {
+        return options.find("dbms").filter(name -> !name.equals("*")).map(Names::database);
+    }
+
+    /** The table that the option {@code table} picks; empty for all of them. */
+    public static Optional<String> someTable(Options options) {
+        return options.find("table").filter(name -> !name.equals("*")).map(Names::table);
     }
 
     private static String checked(String what, String sent) {

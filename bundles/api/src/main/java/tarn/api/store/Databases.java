@@ -45,6 +45,8 @@ public interface Databases extends Storage<String> {
     /** What has been dropped here or on a replica, less the drops that later ones include. */
     List<Drop> drops();
 
+    List<Drop> drops(String database, String table);
+
     /** Repeats a replica's drop, unless it is known here. */
     void apply(Drop drop);
 }

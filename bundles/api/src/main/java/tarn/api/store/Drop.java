@@ -43,21 +43,11 @@ public record Drop(
         return range == null ? whole : whole + " " + range.column() + " " + range.from() + " " + range.to();
     }
 
-    /** Whether a member's row lies within the frontier. */
-    public boolean reaches(int member, long rowId) {
-        return rowId <= frontier.getOrDefault(member, 0L);
-    }
-
-    /** Whether the frontier takes in all of these holdings. */
-    public boolean reaches(Map<Integer, Long> holdings) {
-        return holdings.entrySet().stream().allMatch(entry -> reaches(entry.getKey(), entry.getValue()));
-    }
-
     /** Whether this drop removes every row that another does. */
     public boolean includes(Drop other) {
         return dbms.equals(other.dbms)
                 && table.equals(other.table)
-                && reaches(other.frontier)
+                && Holdings.cover(frontier, other.frontier)
                 && (range == null || (other.range != null && range.includes(other.range)));
     }
 

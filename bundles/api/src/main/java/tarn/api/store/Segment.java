@@ -1,5 +1,9 @@
 package tarn.api.store;
 
+import java.util.List;
+import tarn.api.data.Rows;
+import tarn.api.data.Schema;
+
 /**
  * A stretch of one member's rows of one table. Each member numbers the rows that it takes in, and every replica stores
  * them in that order, so one number says how much of them a node holds.
@@ -9,6 +13,22 @@ package tarn.api.store;
  * @param upTo its last {@code row_id}; equal to {@code after} if it only names a place
  */
 public record Segment(int member, long after, long upTo, Write write) {
+    /** An empty segment, which names a place in a member's rows. */
+    public static Segment at(String table, int member, long rowId) {
+        return new Segment(member, rowId, rowId, new Write(table, Schema.EMPTY, Rows.of(List.of()), List.of(), null));
+    }
+
+    public static List<Segment> withRows(List<Segment> segments) {
+        return segments.stream().filter(segment -> !segment.isEmpty()).toList();
+    }
+
+    /** How many row ids some segments span. */
+    public static long rows(List<Segment> segments) {
+        return segments.stream()
+                .mapToLong(segment -> segment.upTo - segment.after)
+                .sum();
+    }
+
     public String table() {
         return write.table();
     }

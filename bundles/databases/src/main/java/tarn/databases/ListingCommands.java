@@ -1,0 +1,191 @@
+package tarn.databases;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import tarn.api.command.Cancellation;
+import tarn.api.command.Command;
+import tarn.api.command.Help;
+import tarn.api.command.Invocation;
+import tarn.api.command.Reply;
+import tarn.api.data.Column;
+import tarn.api.data.Vector;
+import tarn.api.query.Fragment;
+import tarn.api.store.Database;
+import tarn.api.store.Databases;
+import tarn.databases.Partitions.Partition;
+import tarn.kit.Names;
+import tarn.kit.Options;
+
+/** Lists databases, tables, columns and row counts. */
+record ListingCommands(Databases databases, BuiltIns builtIns, Catalog catalog, Partitions partitions) {
+    List<Command> commands() {
+        return List.of(
+                new Command(
+                        Help.reads(
+                                "get databases",
+                                "[where format = json]",
+                                "Lists this node's databases.",
+                                "get databases"),
+                        this::listDatabases),
+                new Command(
+                        Help.reads(
+                                "get tables",
+                                "[where dbms = [name|*]] [and format = json]",
+                                "Lists the tables and partitions on this node, and the tables in the ledger.",
+                                "get tables where dbms = plant"),
+                        this::listTables),
+                new Command(
+                        Help.reads(
+                                "get columns",
+                                "where dbms = [name] and table = [name] [and sys_col = false] [and format = json]",
+                                "Lists a table's columns and their types.",
+                                "get columns where dbms = plant and table = pressure"),
+                        this::listColumns),
+                new Command(
+                        Help.reads(
+                                "get rows count",
+                                "[where dbms = [name] and table = [name]] [and group = [partition|table]] [and format = json]",
+                                "Counts the rows of this node's tables.",
+                                "get rows count where dbms = plant"),
+                        this::countRows));
+    }
+
+    private Reply listDatabases(Invocation call) {
+        Map<String, List<String>> rows = new TreeMap<>();
+        builtIns.byName()
+                .forEach((name, builtIn) ->
+                        rows.put(name, List.of(name, "built-in", "system", "Local", "read only", builtIn.shows())));
+        for (Database database : databases.connected()) {
+            Map<String, String> options = database.options();
+            rows.put(
+                    database.name(),
+                    List.of(
+                            database.name(),
+                            options.getOrDefault("type", ""),
+                            database.name().equals(Connections.KEPT_RESULTS) ? "system" : "user",
+                            ConnectOptions.address(options),
+                            "layout " + options.get("layout"),
+                            options.getOrDefault("file", options.containsKey("memory") ? "MEMORY" : "Persistent")));
+        }
+        if (!Options.of(call, "format").json()) {
+            return new Reply.Table(
+                    List.of("Logical DBMS", "Database Type", "Owner", "IP:Port", "Configuration", "Storage"),
+                    List.copyOf(rows.values()));
+        }
+        Map<String, Object> json = new TreeMap<>();
+        rows.forEach((name, row) -> json.put(
+                name, new TreeMap<>(Map.of("dbms_type", row.get(1), "ip_port", row.get(3), "storage", row.get(5)))));
+        return new Reply.Json(json);
+    }
+
+    private Reply listTables(Invocation call) {
+        Options options = Options.of(call, "dbms", "format");
+        Map<String, Set<String>> published = catalog.published();
+        Optional<String> one = Names.someDatabase(options);
+        Set<String> names = new TreeSet<>(one.map(List::of)
+                .orElseGet(() -> Stream.concat(catalog.storedDatabases().stream(), published.keySet().stream())
+                        .toList()));
+        List<List<String>> rows = new ArrayList<>();
+        Map<String, Map<String, Object>> json = new LinkedHashMap<>();
+        for (String dbms : names) {
+            Set<String> inLedger = published.getOrDefault(dbms, Set.of());
+            Set<String> local = catalog.isLocal(dbms) || inLedger.isEmpty()
+                    ? withPartitions(dbms, call.request().cancellation())
+                    : Set.of();
+            Map<String, Object> tables = new LinkedHashMap<>();
+            Stream.concat(local.stream(), inLedger.stream()).distinct().sorted().forEach(table -> {
+                Map<String, Boolean> where = new LinkedHashMap<>();
+                where.put("local", local.contains(table));
+                where.put("blockchain", inLedger.contains(table));
+                tables.put(table, where);
+                rows.add(List.of(dbms, table, local.contains(table) ? "V" : "-", inLedger.contains(table) ? "V" : "-"));
+            });
+            json.put(dbms, tables);
+        }
+        return options.json()
+                ? new Reply.Json(json)
+                : new Reply.Table(List.of("Database", "Table name", "Local DBMS", "Blockchain"), rows);
+    }
+
+    private Set<String> withPartitions(String dbms, Cancellation cancellation) {
+        Set<String> names = new TreeSet<>();
+        for (String table : databases.tables(dbms)) {
+            names.add(table);
+            partitions.list(dbms, table, cancellation).forEach(partition -> names.add(partition.name()));
+        }
+        return names;
+    }
+
+    private Reply listColumns(Invocation call) {
+        Options options = Options.of(call, "dbms", "table", "sys_col", "format");
+        boolean system = options.flag("sys_col", true);
+        Map<String, String> types = new LinkedHashMap<>();
+        catalog
+                .schema(Names.database(options.require("dbms")), Names.table(options.require("table")))
+                .columns()
+                .stream()
+                .filter(column -> system || !Column.SYSTEM.contains(column))
+                .forEach(column -> types.put(column.name(), column.type().sqlName()));
+        if (options.json()) {
+            return new Reply.Json(types);
+        }
+        return new Reply.Table(
+                List.of("Column Name", "Column Type"),
+                types.entrySet().stream()
+                        .map(column -> List.of(column.getKey(), column.getValue()))
+                        .toList());
+    }
+
+    private Reply countRows(Invocation call) {
+        Options options = Options.of(call, "dbms", "table", "group", "format");
+        boolean byPartition = options.choice("group", "partition", "table").equals("partition");
+        Optional<String> one = Names.someDatabase(options);
+        Optional<String> wanted = Names.someTable(options);
+        List<List<Object>> rows = new ArrayList<>();
+        Map<String, Long> json = new LinkedHashMap<>();
+        for (String dbms : one.map(List::of).orElseGet(catalog::storedDatabases)) {
+            for (String table : catalog.localTables(dbms, one.isPresent() ? wanted : Optional.empty())) {
+                if (wanted.map(table::equals).orElse(true)) {
+                    count(dbms, table, byPartition, call.request().cancellation())
+                            .forEach((name, count) -> {
+                                rows.add(List.of(dbms, name, count));
+                                json.put(dbms + "." + name, count);
+                            });
+                }
+            }
+        }
+        return options.json()
+                ? new Reply.Json(json)
+                : new Reply.Table(List.of("DBMS Name", "Table Name", "Rows Count"), rows);
+    }
+
+    /** Rows by partition. Those that are in none stand under the table's own name. */
+    private Map<String, Long> count(String dbms, String table, boolean byPartition, Cancellation cancellation) {
+        AtomicLong rest = new AtomicLong();
+        Fragment all = new Fragment(table, null, new Fragment.Group(List.of(), List.of(Partitions.COUNT)));
+        databases.scan(dbms, all, cancellation, block -> {
+            long[] counts = ((Vector.Longs) block.vectors().get(0)).values();
+            for (int row = 0; row < block.rows(); row++) {
+                rest.addAndGet(counts[row]);
+            }
+            return true;
+        });
+        Map<String, Long> counts = new LinkedHashMap<>();
+        for (Partition partition : byPartition ? partitions.list(dbms, table, cancellation) : List.<Partition>of()) {
+            counts.put(partition.name(), partition.rows());
+            rest.addAndGet(-partition.rows());
+        }
+        if (counts.isEmpty() || rest.get() > 0) {
+            counts.put(table, rest.get());
+        }
+        return counts;
+    }
+}

@@ -1,0 +1,230 @@
+package tarn.databases;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+import tarn.api.command.Cancellation;
+import tarn.api.command.Command;
+import tarn.api.command.Commands;
+import tarn.api.data.BlockSink;
+import tarn.api.data.Schema;
+import tarn.api.ledger.Ledger;
+import tarn.api.ledger.Topology;
+import tarn.api.load.Replication;
+import tarn.api.node.ErrorLog;
+import tarn.api.node.Home;
+import tarn.api.node.Settings;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+import tarn.api.query.ScanReport;
+import tarn.api.store.BatchId;
+import tarn.api.store.Database;
+import tarn.api.store.Databases;
+import tarn.api.store.Drop;
+import tarn.api.store.Receipt;
+import tarn.api.store.Segment;
+import tarn.api.store.Store;
+import tarn.api.store.Write;
+import tarn.api.wiring.Switchboard;
+
+/** Routes each call to the store of the database that it names. */
+@Component(
+        immediate = true,
+        service = {Databases.class, Commands.class})
+public final class NodeDatabases implements Databases, Commands {
+    private final Connections connections;
+    private final BuiltIns builtIns;
+    private final DropLog dropLog;
+    private final Dropper dropper;
+    private final HeldBatches held;
+    private final Appender appender;
+    private final List<Command> commands;
+
+    @Activate
+    public NodeDatabases(
+            @Reference Switchboard switchboard,
+            @Reference Settings settings,
+            @Reference Home home,
+            @Reference Topology topology,
+            @Reference Ledger ledger,
+            @Reference Replication replication,
+            @Reference ErrorLog errors) {
+        connections = new Connections(settings, home, switchboard);
+        dropLog = new DropLog(settings);
+        dropper = new Dropper(dropLog, topology);
+        held = new HeldBatches(switchboard);
+        ReceiptTables receipts = new ReceiptTables(connections, dropLog, topology);
+        builtIns =
+                new BuiltIns(Map.of(ReceiptTables.DATABASE, receipts, PolicyTable.DATABASE, new PolicyTable(ledger)));
+        Partitions partitions = new Partitions(settings, this);
+        appender = new Appender(held, partitions, dropper, topology, errors);
+        Runnable spreadDrops = () -> {
+            if (switchboard.provides(Replication.class)) {
+                replication.spreadDrops();
+            }
+        };
+        Catalog catalog = new Catalog(this, builtIns, topology);
+        commands = Stream.of(
+                        new ConnectionCommands(connections, builtIns, catalog, dropper, partitions, spreadDrops)
+                                .commands(),
+                        new ListingCommands(this, builtIns, catalog, partitions).commands(),
+                        new PartitionCommands(connections, catalog, partitions, dropper, spreadDrops).commands(),
+                        new ReceiptCommands(receipts).commands())
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    @Override
+    public List<Command> commands() {
+        return commands;
+    }
+
+    @Override
+    public List<Database> connected() {
+        return connections.all().stream().map(Connection::database).toList();
+    }
+
+    @Override
+    public void ensure(String name) {
+        builtIns.refuseChange(name);
+        connections.ensure(name);
+    }
+
+    @Override
+    public Set<String> tables(String database) {
+        return builtIns.find(database).map(BuiltIn::tables).orElseGet(() -> ask(database, Store::tables));
+    }
+
+    @Override
+    public Optional<Schema> schema(String database, String table) {
+        Optional<BuiltIn> builtIn = builtIns.find(database);
+        if (builtIn.isPresent()) {
+            return builtIn.filter(shown -> shown.has(table)).map(BuiltIn::schema);
+        }
+        return ask(database, (store, in) -> store.schema(in, table));
+    }
+
+    @Override
+    public ScanReport scan(String database, Fragment fragment, Cancellation cancellation, BlockSink sink) {
+        Optional<BuiltIn> builtIn = builtIns.find(database);
+        if (builtIn.isPresent()) {
+            builtIn.get().scan(fragment, cancellation, sink);
+            return ScanReport.NONE;
+        }
+        return ask(database, (store, in) -> store.scan(in, held.visible(database, fragment), cancellation, sink));
+    }
+
+    @Override
+    public void scanStored(String database, Fragment fragment, Cancellation cancellation, BlockSink sink) {
+        ask(database, (store, in) -> store.scan(in, fragment, cancellation, sink));
+    }
+
+    @Override
+    public void write(String database, List<Write> writes) {
+        appender.write(connection(database), writes);
+    }
+
+    @Override
+    public void append(String database, List<Segment> segments) {
+        appender.append(connection(database), segments);
+    }
+
+    @Override
+    public Map<Integer, Long> holdings(String database, String table) {
+        return dropper.holdings(connection(database), table);
+    }
+
+    @Override
+    public long delete(String database, String table, Expr condition, List<Receipt> receipts) {
+        Connection connection = connection(database);
+        return connection.writing(() -> connection.store().delete(connection.database(), table, condition, receipts));
+    }
+
+    @Override
+    public void dropTable(String database, String table) {
+        dropper.drop(connection(database), List.of(table), null);
+    }
+
+    @Override
+    public List<Drop> drops() {
+        return dropLog.done();
+    }
+
+    @Override
+    public List<Drop> drops(String database, String table) {
+        return dropLog.done(database, table);
+    }
+
+    @Override
+    public void apply(Drop drop) {
+        if (!dropLog.knows(drop)) {
+            dropper.repeat(connections.find(drop.dbms()).orElse(null), drop);
+        }
+    }
+
+    @Override
+    public Optional<Receipt> receipt(String database, BatchId batch) {
+        return ask(database, (store, in) -> store.receipt(in, batch));
+    }
+
+    @Override
+    public List<Receipt> receiptsWithHash(String database, String table, String hash) {
+        return ask(database, (store, in) -> store.receiptsWithHash(in, table, hash)).stream()
+                .filter(receipt -> !dropLog.tookWithItsTable(database, receipt))
+                .toList();
+    }
+
+    @Override
+    public List<Receipt> receiptsAfter(String database, String table, int member, long rowId, int limit) {
+        return ask(database, (store, in) -> store.receiptsAfter(in, table, member, rowId, limit));
+    }
+
+    @Override
+    public List<Receipt.Change> changes(String database, long afterSequence, int limit) {
+        return ask(database, (store, in) -> store.changes(in, afterSequence, limit));
+    }
+
+    @Override
+    public long lastSequence(String database) {
+        return ask(database, Store::lastSequence);
+    }
+
+    @Override
+    public long lastBatchId(String database, int member) {
+        return ask(database, (store, in) -> store.lastBatchId(in, member));
+    }
+
+    @Override
+    public Map<Integer, Long> lastRowIds(String database, String table) {
+        return connection(database).lastRowIds(table);
+    }
+
+    @Override
+    public String incarnation(String database) {
+        return ask(database, Store::incarnation);
+    }
+
+    @Override
+    public boolean backup(String database, Path file) {
+        return ask(database, (store, in) -> store.backup(in, file));
+    }
+
+    private <T> T ask(String name, BiFunction<Store, Database, T> question) {
+        Connection connection = connection(name);
+        return question.apply(connection.store(), connection.database());
+    }
+
+    private Connection connection(String name) {
+        builtIns.refuseChange(name);
+        Connection connection = connections.get(name);
+        dropper.finishBegun(connection);
+        return connection;
+    }
+}
