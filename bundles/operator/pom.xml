@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>tarn.operator</artifactId>
-  <description>The loader: schemas, receipts, the archive and partitions.</description>
+  <description>The loader: group commits, streaming buffers and the archive.</description>
 
   <dependencies>
     <dependency>

@@ -1,4 +1,4 @@
-/** The loader: schemas, receipts, the archive and partitions. */
+/** The loader: group commits, streaming buffers and the archive. */
 @NullMarked
 package tarn.operator;
 

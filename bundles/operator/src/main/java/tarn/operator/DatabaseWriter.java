@@ -1,0 +1,187 @@
+package tarn.operator;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import tarn.api.data.Rows;
+import tarn.api.data.Schema;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.store.BatchId;
+import tarn.api.store.Databases;
+import tarn.api.store.Receipt;
+import tarn.api.store.Segment;
+import tarn.api.store.Write;
+import tarn.columns.time.Timestamps;
+
+/** Commits the loads of one database, a group at a time, whatever their tables. */
+final class DatabaseWriter {
+    private final String dbms;
+    private final Services services;
+    private final Databases databases;
+    private final CommitQueue queue;
+    private final Buffers buffers;
+    private final Lock turn = new ReentrantLock(true);
+    private final Map<String, Long> lastRowIds = new LinkedHashMap<>();
+
+    DatabaseWriter(String dbms, Services services) {
+        this.dbms = dbms;
+        this.services = services;
+        this.databases = services.databases();
+        this.queue = new CommitQueue(dbms, services.patience(), this::commit);
+        this.buffers = new Buffers(dbms, databases, services.thresholds(), services.archive());
+    }
+
+    CommitQueue queue() {
+        return queue;
+    }
+
+    /** For reading. To change the buffers, use {@link #betweenCommits}. */
+    Buffers buffers() {
+        return buffers;
+    }
+
+    void betweenCommits(Consumer<Buffers> change) {
+        try {
+            if (!turn.tryLock(services.patience().toMillis(), TimeUnit.MILLISECONDS)) {
+                throw new TarnException(ErrorCode.BUSY, "Database '" + dbms + "' is busy. Try again shortly.");
+            }
+        } catch (InterruptedException stopping) {
+            Thread.currentThread().interrupt();
+            return;
+        }
+        try {
+            change.accept(buffers);
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    private void commit(List<Load> group) {
+        turn.lock();
+        try {
+            new Attempt().run(group);
+        } catch (TarnException failure) {
+            if (group.size() == 1 || failure.code().passing()) {
+                group.forEach(load -> load.fail(failure));
+            } else {
+                // Rows that the store will not take must not sink the other callers'.
+                group.stream().filter(load -> !load.settled()).forEach(load -> commit(List.of(load)));
+            }
+        } catch (RuntimeException | OutOfMemoryError failure) {
+            group.forEach(load -> load.fail(failure));
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    /** One transaction. */
+    private final class Attempt {
+        private final int member = services.topology().memberId();
+        private final long now = Timestamps.now();
+        private final Map<String, TableDraft> drafts = new LinkedHashMap<>();
+        private final List<Long> newIds = new ArrayList<>();
+        private final List<String> newTables = new ArrayList<>();
+
+        void run(List<Load> group) {
+            int copies;
+            try {
+                group.forEach(this::place);
+                List<Segment> segments = new ArrayList<>();
+                drafts.values().forEach(draft -> segments.addAll(draft.segments()));
+                copies = segments.isEmpty() ? 0 : services.commit(dbms, segments);
+            } catch (RuntimeException | OutOfMemoryError failure) {
+                newIds.forEach(id -> services.archive().cancel(dbms, id));
+                throw failure;
+            }
+            for (TableDraft draft : drafts.values()) {
+                draft.placed().forEach(placed -> placed.load().succeed(false, copies));
+                draft.duplicates().forEach(load -> load.succeed(true, copies));
+            }
+            for (TableDraft draft : drafts.values()) {
+                for (TableDraft.Placed placed : draft.placed()) {
+                    lastRowIds.put(placed.load().table(), placed.receipt().lastRowId());
+                    buffers.committed(placed);
+                    services.statistics().loaded(placed, draft.immediate(), now);
+                }
+                draft.duplicates().forEach(load -> services.statistics().repeated(load, now));
+            }
+        }
+
+        private void place(Load load) {
+            TableDraft draft = drafts.computeIfAbsent(load.table(), this::draft);
+            if (load.once() && repeats(load, draft)) {
+                return;
+            }
+            Schema grown;
+            try {
+                grown = admit(load, draft);
+            } catch (TarnException refusal) {
+                load.fail(refusal);
+                return;
+            }
+            if (load.batch().rowCount() > 0) {
+                draft.add(load, grown, this::nextId);
+            } else {
+                Schema schema = Schemas.withSystemColumns(load.batch().schema());
+                databases.write(dbms, List.of(new Write(load.table(), schema, Rows.of(List.of()), List.of(), null)));
+                services.topology().publish(dbms, load.table(), schema);
+                load.succeed(false, 0);
+            }
+        }
+
+        private TableDraft draft(String table) {
+            long after = databases.holdings(dbms, table).getOrDefault(member, 0L);
+            boolean exists = databases.schema(dbms, table).isPresent();
+            if (!exists) {
+                buffers.seal(table);
+            }
+            if (lastRowIds.getOrDefault(table, 0L) != after) {
+                // This run did not write the table's last rows, so it has not seen their batch ids either.
+                services.ids().skipTo(databases.lastBatchId(dbms, member));
+            }
+            TableDraft.Start start = new TableDraft.Start(
+                    table,
+                    member,
+                    after,
+                    now,
+                    services.thresholds().of(dbms, table),
+                    services.run().options());
+            return new TableDraft(
+                    start, services.schemas().settled(dbms, table), buffers.openBatch(table, member, after, now));
+        }
+
+        private boolean repeats(Load load, TableDraft draft) {
+            String hash = load.hash();
+            List<Receipt> earlier = databases.receiptsWithHash(dbms, load.table(), hash);
+            if (earlier.isEmpty() && !draft.loads(hash)) {
+                return false;
+            }
+            draft.addDuplicate(load, earlier);
+            return true;
+        }
+
+        private Schema admit(Load load, TableDraft draft) {
+            String name = dbms + "." + load.table();
+            Schema grown =
+                    services.schemas().grow(name, draft.settled(), load.batch().schema());
+            if (draft.placed().isEmpty() && databases.schema(dbms, load.table()).isEmpty()) {
+                services.schemas().checkRoomFor(name, newTables.size());
+                newTables.add(load.table());
+            }
+            return grown;
+        }
+
+        private BatchId nextId() {
+            long id = services.ids().next();
+            newIds.add(id);
+            services.archive().expect(dbms, id);
+            return new BatchId(member, id);
+        }
+    }
+}
