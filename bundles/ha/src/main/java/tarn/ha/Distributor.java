@@ -1,0 +1,118 @@
+package tarn.ha;
+
+import java.util.List;
+import java.util.Map;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.store.Segment;
+
+/** Pushes rows to the replicas: each commit before its reply, and whatever a replica that does not pull lacks. */
+record Distributor(Shelf shelf, Link link, Duties duties, Replicas replicas) {
+    /** A reply waits while a gap of up to this many rows is filled. A longer one is left to catching up. */
+    private static final long SHORT_GAP = 100_000;
+
+    int commit(String dbms, List<Segment> segments) {
+        List<Replica> others = replicas.all();
+        boolean shared = !others.isEmpty() && shelf.replicates(dbms);
+        List<Segment> filled = Segment.withRows(segments);
+        if (shared) {
+            others.forEach(replica -> refuseToRenumber(replica, dbms, filled));
+        }
+        try {
+            if (!filled.isEmpty()) {
+                shelf.commit(dbms, filled);
+            }
+            int copies = 1;
+            for (Replica replica : shared && duties.distributing() ? others : List.<Replica>of()) {
+                copies += replica.waitedFor(dbms) && copy(replica, dbms, segments) ? 1 : 0;
+            }
+            return copies;
+        } finally {
+            shelf.settle(dbms, filled);
+        }
+    }
+
+    /** After a restore, or a change of store, a replica holds rows under the ids that this member would use next. */
+    private static void refuseToRenumber(Replica replica, String dbms, List<Segment> segments) {
+        for (Segment segment : segments) {
+            TableKey table = new TableKey(dbms, segment.table());
+            if (replica.holdings(table).getOrDefault(segment.member(), 0L) > segment.after()) {
+                throw new TarnException(
+                        ErrorCode.BUSY,
+                        "This node must first fetch its own earlier rows of %s from %s. Try again shortly."
+                                .formatted(table, replica.member().name()));
+            }
+        }
+    }
+
+    /** The rows are stored here by now, so no failure may reach the caller. */
+    private boolean copy(Replica replica, String dbms, List<Segment> segments) {
+        long began = System.nanoTime();
+        try {
+            List<Long> held = push(replica, shelf.wrap(dbms, false, segments));
+            boolean all = true;
+            for (int i = 0; i < segments.size(); i++) {
+                Segment segment = segments.get(i);
+                all &= segment.upTo() - held.get(i) <= SHORT_GAP + segment.upTo() - segment.after()
+                        && fill(
+                                replica,
+                                new TableKey(dbms, segment.table()),
+                                segment.member(),
+                                held.get(i),
+                                segment.upTo());
+            }
+            return all;
+        } catch (RuntimeException | OutOfMemoryError failure) {
+            replica.pushFailed(
+                    dbms,
+                    began,
+                    TarnException.of("copy rows to " + replica.member().name(), failure));
+            return false;
+        }
+    }
+
+    /** Sends a replica one parcel of each stretch that it lacks in a table, and returns whether that got it further. */
+    boolean supply(Replica replica, TableKey table, Map<Integer, Long> mine) {
+        boolean progress = false;
+        for (Map.Entry<Integer, Long> origin : mine.entrySet()) {
+            long held = replica.holdings(table).getOrDefault(origin.getKey(), 0L);
+            progress |= held < origin.getValue() && sendNext(replica, table, origin.getKey(), held) > held;
+        }
+        return progress;
+    }
+
+    private boolean fill(Replica replica, TableKey table, int origin, long from, long upTo) {
+        long held = from;
+        while (held < upTo) {
+            long further = sendNext(replica, table, origin, held);
+            if (further <= held) {
+                return false;
+            }
+            held = further;
+        }
+        return true;
+    }
+
+    private long sendNext(Replica replica, TableKey table, int origin, long after) {
+        long since = origin == replica.member().id()
+                ? Duties.ALWAYS
+                : replica.status().map(Status::since).orElse(Duties.ALWAYS);
+        return push(replica, shelf.next(table, origin, after, since)).get(0);
+    }
+
+    private List<Long> push(Replica replica, Parcel parcel) {
+        List<Long> held = link.push(replica.member(), parcel);
+        for (int i = 0; i < held.size(); i++) {
+            Segment segment = parcel.segments().get(i);
+            TableKey table = new TableKey(parcel.dbms(), segment.table());
+            replica.holds(table, Map.of(segment.member(), held.get(i)));
+            if (held.get(i) > segment.upTo()) {
+                replica.compare(table, shelf);
+            } else if (held.get(i) == segment.upTo()) {
+                replica.rowsSent.addAndGet(segment.upTo() - segment.after());
+            }
+        }
+        replica.trouble("");
+        return held;
+    }
+}

@@ -1,0 +1,206 @@
+package tarn.ha;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.ledger.Member;
+import tarn.api.store.Holdings;
+
+/**
+ * What this node knows of another member: what it holds, whether it answers, and how recent that knowledge is.
+ *
+ * <p>A member stops waiting for our copies only after a whole time-out. So for half a time-out after it has said that it
+ * is waiting for them, it can have acknowledged nothing that we lack. That is the lease.
+ */
+final class Replica {
+    private static final long LONGEST_HOLD_OFF = TimeUnit.MINUTES.toNanos(1);
+
+    final AtomicLong rowsSent = new AtomicLong();
+    final AtomicLong rowsReceived = new AtomicLong();
+
+    private final Member member;
+    private final long timeout;
+    private final Map<TableKey, Map<Integer, Long>> holdings = new ConcurrentHashMap<>();
+    private final Map<TableKey, Map<Integer, Long>> learntSinceAsking = new HashMap<>();
+    private final Set<TableKey> ahead = ConcurrentHashMap.newKeySet();
+    private final Map<String, Long> heldOffUntil = new ConcurrentHashMap<>();
+    private volatile @Nullable Status status;
+    private volatile boolean skipped;
+    private volatile long waitedForSince;
+    private volatile String trouble = "";
+    private boolean compared;
+    private long knownUntil;
+    private int failedProbes;
+    private long run;
+
+    Replica(Member member, long timeoutNanos) {
+        this.member = member;
+        this.timeout = timeoutNanos;
+        this.waitedForSince = System.nanoTime();
+    }
+
+    Member member() {
+        return member;
+    }
+
+    Map<TableKey, Map<Integer, Long>> holdings() {
+        return holdings;
+    }
+
+    Map<Integer, Long> holdings(TableKey table) {
+        return holdings.getOrDefault(table, Map.of());
+    }
+
+    /** The tables of which it may hold rows that this node lacks. */
+    Set<TableKey> ahead() {
+        return ahead;
+    }
+
+    /** Its last answer, unless it has stopped answering. */
+    Optional<Status> status() {
+        return Optional.ofNullable(status);
+    }
+
+    /** The last failure in dealing with it; empty if all is well. */
+    String trouble() {
+        return trouble;
+    }
+
+    void trouble(String what) {
+        trouble = what;
+    }
+
+    /** Takes note that it holds at least some rows. */
+    synchronized void holds(TableKey table, Map<Integer, Long> rows) {
+        holdings.merge(table, rows, Holdings::max);
+        learntSinceAsking.merge(table, rows, Holdings::max);
+    }
+
+    /** Works out again whether it is ahead in a table, and returns by how many rows. */
+    long compare(TableKey table, Shelf shelf) {
+        while (true) {
+            Map<Integer, Long> theirs = holdings(table);
+            long lacking = shelf.lacks(table, theirs);
+            synchronized (this) {
+                if (lacking > 0) {
+                    ahead.add(table);
+                    return lacking;
+                }
+                if (theirs.equals(holdings(table))) {
+                    ahead.remove(table);
+                    return 0;
+                }
+            }
+        }
+    }
+
+    synchronized long beginProbe() {
+        learntSinceAsking.clear();
+        return System.nanoTime();
+    }
+
+    void probeAnswered(long began, Status answer, Shelf shelf) {
+        synchronized (this) {
+            holdings.keySet()
+                    .removeIf(table -> !answer.holdings().containsKey(table)
+                            && !learntSinceAsking.containsKey(table)
+                            && !answer.unavailable().contains(table.dbms()));
+            answer.holdings()
+                    .forEach((table, rows) ->
+                            holdings.put(table, Holdings.max(rows, learntSinceAsking.getOrDefault(table, Map.of()))));
+            ahead.retainAll(holdings.keySet());
+        }
+        holdings.keySet().forEach(table -> compare(table, shelf));
+        if (status == null) {
+            trouble = "";
+        }
+        status = answer;
+        resume();
+        synchronized (this) {
+            failedProbes = 0;
+            conclude(answer.pushing() ? began + timeout / 2 : began);
+        }
+    }
+
+    /** A probe that overran may only mean that this node was frozen, so it takes a second one to conclude. */
+    synchronized boolean probeFailed(long began, String why) {
+        long now = System.nanoTime();
+        trouble = why;
+        if (++failedProbes == 1 && now - began >= timeout) {
+            return false;
+        }
+        status = null;
+        conclude(now + timeout);
+        return true;
+    }
+
+    private void conclude(long until) {
+        compared = true;
+        knownUntil = until;
+        notifyAll();
+    }
+
+    synchronized boolean compared() {
+        return compared;
+    }
+
+    /** Whether what it had acknowledged by some moment is known here, as far as it can be. */
+    synchronized boolean knownAt(long moment) {
+        return compared && knownUntil - moment >= 0;
+    }
+
+    synchronized boolean awaitKnownAt(long moment, long deadline) throws InterruptedException {
+        while (!knownAt(moment) && deadline - System.nanoTime() > 0) {
+            TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+        }
+        return knownAt(moment);
+    }
+
+    /** It has called. If it has started again since its last call, it deserves another try at once. */
+    synchronized void calledFrom(long itsRun) {
+        if (run != itsRun) {
+            run = itsRun;
+            heldOffUntil.clear();
+            resume();
+        }
+    }
+
+    /** Whether a commit to a database waits for its copy. */
+    boolean waitedFor(String dbms) {
+        Long until = heldOffUntil.get(dbms);
+        return !skipped && (until == null || until - System.nanoTime() < 0);
+    }
+
+    /** Whether all commits have waited for its copy for long enough that none still under way has skipped it. */
+    boolean alwaysWaitedFor() {
+        long settled = System.nanoTime() - timeout;
+        return !skipped
+                && waitedForSince - settled < 0
+                && heldOffUntil.values().stream().allMatch(until -> until - settled < 0);
+    }
+
+    /** Commits go on without it: until it answers again, or for ten times as long as its refusal took. */
+    void pushFailed(String dbms, long began, TarnException failure) {
+        trouble = failure.getMessage();
+        if (failure.code() == ErrorCode.UNREACHABLE) {
+            skipped = true;
+        } else {
+            long now = System.nanoTime();
+            heldOffUntil.put(dbms, now + Math.min(LONGEST_HOLD_OFF, 10 * (now - began)));
+        }
+    }
+
+    private void resume() {
+        if (skipped) {
+            waitedForSince = System.nanoTime();
+            skipped = false;
+        }
+    }
+}
