@@ -73,7 +73,7 @@ public final class FileTransfers implements RemoteCommands, Endpoint {
         }
         if (source.startsWith("!!")) {
             // Both paths are on the other node, so the copy is made there.
-            remote.run(call.request());
+            remote.run(call);
             return Reply.DONE;
         }
         return copy(Selection.of(Words.value(source, call.variables()), home), forPeer(target, call), call, nodes);

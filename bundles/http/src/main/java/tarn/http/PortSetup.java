@@ -37,8 +37,11 @@ record PortSetup(
     static PortSetup fromFlags(boolean peer, Launch launch) {
         int port = peer ? launch.peerPort() : launch.restPort();
         Address internal = address(launch.bind(), port);
-        Address external =
-                launch.find("advertise").map(host -> address(host, port)).orElseGet(() -> reachable(internal));
+        // Without a network key only this machine's nodes are peers.
+        boolean local = peer && launch.find("network.key").isEmpty() && EVERY_INTERFACE.contains(internal.host());
+        Address external = launch.find("advertise")
+                .map(host -> address(host, port))
+                .orElseGet(() -> local ? new Address("127.0.0.1", port) : reachable(internal));
         return new PortSetup(peer, external, internal, true, 0, 0, false, "", "");
     }
 

@@ -17,6 +17,7 @@ import tarn.api.error.TarnException;
 import tarn.api.http.Endpoint;
 import tarn.api.http.Exchange;
 import tarn.api.http.Route;
+import tarn.api.net.PeerCall;
 import tarn.api.wiring.Switchboard;
 import tarn.kit.Json;
 
@@ -162,7 +163,12 @@ final class Router {
                     "Nothing on this peer port serves " + request + ": the node's role lacks the bundle for it."
                             + " Clients call the REST port.");
         }
-        if (request.equals("PUT /")) {
+        if (exchange.rawHeader(PeerCall.CALLER) != null) {
+            return new TarnException(
+                    ErrorCode.BAD_OPTION,
+                    "That is the node's REST port. Name its TCP port, which 'get connections' shows.");
+        }
+        if (exchange.method().equals("PUT")) {
             return new TarnException(
                     ErrorCode.NOT_AVAILABLE,
                     "This node takes no rows: PUT is provided by the bundle " + INGEST_BUNDLE

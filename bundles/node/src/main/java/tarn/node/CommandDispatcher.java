@@ -190,7 +190,7 @@ public final class CommandDispatcher implements Dispatcher {
                 return;
             }
         }
-        remote.run(call.request());
+        remote.run(call);
     }
 
     private Invocation invocation(String arguments, Request request) throws IOException {

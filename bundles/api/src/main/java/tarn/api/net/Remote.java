@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.util.List;
 import org.osgi.annotation.versioning.ProviderType;
 import tarn.api.command.Caller;
-import tarn.api.command.Request;
+import tarn.api.command.Invocation;
 import tarn.api.wiring.ProvidedBy;
 
 /** Sends commands to other nodes. */
@@ -15,5 +15,5 @@ public interface Remote {
     List<Address> resolve(String destination, Caller caller) throws IOException;
 
     /** Runs the request's line on each peer of its {@code destination} header, and prints their replies. */
-    void run(Request request) throws IOException;
+    void run(Invocation call) throws IOException;
 }

@@ -1,0 +1,124 @@
+package tarn.network;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tarn.api.command.Cancellation;
+import tarn.api.command.Output;
+import tarn.api.command.Request;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.net.Address;
+import tarn.api.net.PeerCall;
+import tarn.api.net.Peers;
+
+/** Sends one command to several peers at once, and gathers what each says. */
+record Broadcast(Peers peers, Executor threads) {
+    private static final int MOST_AT_ONCE = 32;
+    private static final Duration SILENCE = Duration.ofSeconds(5);
+
+    /** Replies wait in memory until all are in, since one failure changes the status of the whole. */
+    private static final int MOST_REPLY_BYTES = 16 << 20;
+
+    /** What a peer printed, or why it did not. */
+    record Answer(
+            Address peer,
+            String text,
+            boolean json,
+            Duration took,
+            @Nullable TarnException failure) {}
+
+    /** @param timeout for the whole; without one, peers are waited for as long as they show signs of life */
+    List<Answer> send(List<Address> to, SentCommand command, Request request, Optional<Duration> timeout) {
+        Cancellation stop = new Cancellation();
+        AtomicLong room = new AtomicLong(MOST_REPLY_BYTES);
+        AtomicInteger next = new AtomicInteger();
+        Answer[] answers = new Answer[to.size()];
+        Runnable asking = () -> {
+            for (int i = next.getAndIncrement(); i < answers.length; i = next.getAndIncrement()) {
+                PeerCall call = new PeerCall(
+                        to.get(i),
+                        SentCommand.ROUTE.path(),
+                        request.caller(),
+                        Map.of(),
+                        command::writeTo,
+                        timeout.orElse(SILENCE),
+                        stop);
+                answers[i] = ask(call, room);
+            }
+        };
+        try (Cancellation.Registration ignored = request.cancellation().onCancel(() -> stop.cancel(cancelled()))) {
+            CompletableFuture<Void> all =
+                    CompletableFuture.allOf(Stream.generate(() -> CompletableFuture.runAsync(asking, threads))
+                            .limit(Math.min(MOST_AT_ONCE, to.size()))
+                            .toArray(CompletableFuture<?>[]::new));
+            await(all, timeout, stop);
+        }
+        request.cancellation().check();
+        return List.of(answers);
+    }
+
+    private static void await(CompletableFuture<Void> all, Optional<Duration> timeout, Cancellation stop) {
+        long millis = timeout.map(Duration::toMillis).orElse(Long.MAX_VALUE);
+        try {
+            all.get(millis, TimeUnit.MILLISECONDS);
+        } catch (TimeoutException late) {
+            stop.cancel(new TarnException(
+                    ErrorCode.UNREACHABLE,
+                    "No reply within the timeout of " + millis / 1000.0 + " s. Check the node, or allow more time."));
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+            stop.cancel(cancelled());
+        } catch (ExecutionException failure) {
+            throw TarnException.of("send the command", failure);
+        }
+        all.join();
+    }
+
+    private Answer ask(PeerCall call, AtomicLong room) {
+        long start = System.nanoTime();
+        try {
+            return peers.call(call, (headers, body) -> {
+                String text = read(body, room);
+                boolean json = Output.JSON.equals(headers.get("content-type"));
+                return new Answer(call.to(), text, json, Duration.ofNanos(System.nanoTime() - start), null);
+            });
+        } catch (TarnException failure) {
+            return new Answer(call.to(), "", false, Duration.ofNanos(System.nanoTime() - start), failure);
+        }
+    }
+
+    private static String read(InputStream body, AtomicLong room) throws IOException {
+        ByteArrayOutputStream text = new ByteArrayOutputStream();
+        byte[] piece = new byte[4_096];
+        for (int count = body.read(piece); count >= 0; count = body.read(piece)) {
+            if (room.addAndGet(-count) < 0) {
+                throw new TarnException(
+                        ErrorCode.TOO_LARGE,
+                        "The replies exceed " + MOST_REPLY_BYTES
+                                + " bytes. Ask fewer nodes, or call the node's REST port.");
+            }
+            text.write(piece, 0, count);
+        }
+        return text.toString(UTF_8);
+    }
+
+    private static TarnException cancelled() {
+        return new TarnException(ErrorCode.CANCELLED, "The command was cancelled.");
+    }
+}

@@ -1,0 +1,66 @@
+package tarn.network;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import tarn.api.command.Right;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.http.Route;
+import tarn.kit.Json;
+
+/** A command on its way to a peer: a line of JSON, and then the body of the request that brought it. */
+@SuppressWarnings("ArrayRecordComponent") // Never compared, and never changed.
+record SentCommand(String line, boolean readOnly, Map<String, String> headers, byte[] body) {
+    static final Route ROUTE = Route.peer("/command", Right.READER);
+
+    /** The body is held in memory, since every peer is sent it. */
+    static final int LARGEST_BODY = 1 << 20;
+
+    private static final int LARGEST = 8 * LARGEST_BODY;
+    private static final int VERSION = 1;
+
+    static SentCommand reading(String line) {
+        return new SentCommand(line, true, Map.of(), new byte[0]);
+    }
+
+    void writeTo(OutputStream out) throws IOException {
+        out.write(Json.bytes(Map.of("version", VERSION, "line", line, "read_only", readOnly, "headers", headers)));
+        out.write('\n');
+        out.write(body);
+    }
+
+    static SentCommand read(InputStream in) throws IOException {
+        byte[] all = in.readNBytes(LARGEST);
+        if (in.read() >= 0) {
+            throw new TarnException(
+                    ErrorCode.TOO_LARGE, "The command is too large to send on. Send it to the node itself.");
+        }
+        int end = 0;
+        while (end < all.length && all[end] != '\n') {
+            end++;
+        }
+        JsonNode head = Json.tree("The command", new String(all, 0, end, UTF_8));
+        if (head.path("version").asInt() > VERSION) {
+            throw new TarnException(
+                    ErrorCode.NEWER_FORMAT,
+                    "The command came in format " + head.path("version") + ", which this node predates. Upgrade it.");
+        }
+        Map<String, String> headers = new HashMap<>();
+        head.path("headers")
+                .properties()
+                .forEach(
+                        header -> headers.put(header.getKey(), header.getValue().asText()));
+        return new SentCommand(
+                head.path("line").asText(),
+                head.path("read_only").asBoolean(true),
+                headers,
+                Arrays.copyOfRange(all, Math.min(end + 1, all.length), all.length));
+    }
+}
