@@ -67,6 +67,12 @@
         <type>test-jar</type>
       </dependency>
       <dependency>
+        <groupId>tarn</groupId>
+        <artifactId>tarn.columns</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
         <groupId>org.osgi</groupId>
         <artifactId>osgi.core</artifactId>
         <version>8.0.0</version>

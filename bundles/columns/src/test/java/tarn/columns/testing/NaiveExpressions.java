@@ -1,0 +1,166 @@
+package tarn.columns.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Block;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+import tarn.api.query.Expr;
+import tarn.api.query.Op;
+import tarn.columns.time.Timestamps;
+
+/** Expressions computed one boxed row at a time, in the plainest way, as a check on the real ones. */
+public final class NaiveExpressions {
+    private NaiveExpressions() {}
+
+    public static @Nullable Object value(Expr expr, Block block, int row) {
+        if (expr instanceof Expr.Literal literal) {
+            return literal.value();
+        }
+        if (expr instanceof Expr.Ref ref) {
+            Vector vector = block.find(ref.name());
+            return vector == null ? null : vector.get(row);
+        }
+        if (expr instanceof Expr.Bucket bucket) {
+            Object time = value(bucket.time(), block, row);
+            return time == null
+                    ? null
+                    : (Object) bucketStart(bucket.unit(), bucket.count(), bucket.zone(), (Long) time);
+        }
+        Expr.Call call = (Expr.Call) expr;
+        List<@Nullable Object> values = new ArrayList<>();
+        call.arguments().forEach(argument -> values.add(value(argument, block, row)));
+        Object first = values.get(0);
+        return switch (call.op()) {
+            case AND -> values.contains(false) ? (Object) false : values.contains(null) ? null : (Object) true;
+            case OR -> values.contains(true) ? (Object) true : values.contains(null) ? null : (Object) false;
+            case IS_NULL -> first == null;
+            case IN -> first == null ? null : in(first, values.subList(1, values.size()));
+            case COALESCE -> first == null ? values.get(1) : first;
+            case CASE -> values.get(Objects.equals(first, true) ? 1 : 2);
+            default -> values.contains(null) ? null : strict(call, values);
+        };
+    }
+
+    /** Compares two values of one kind: numbers by value, and text by its UTF-8 bytes. */
+    public static int compare(Object a, Object b) {
+        if (a instanceof String text) {
+            return Arrays.compareUnsigned(text.getBytes(UTF_8), ((String) b).getBytes(UTF_8));
+        }
+        return exact(a).compareTo(exact(b));
+    }
+
+    /** The start of a bucket, by {@code java.time}. */
+    public static long bucketStart(ChronoUnit unit, long count, ZoneId zone, long micros) {
+        ZonedDateTime time = Timestamps.instant(micros).atZone(zone);
+        LocalDateTime origin = (unit == ChronoUnit.WEEKS ? LocalDate.of(1969, 12, 29) : LocalDate.EPOCH).atStartOfDay();
+        long steps = unit.between(origin, time.toLocalDateTime());
+        steps -= origin.plus(steps, unit).isAfter(time.toLocalDateTime()) ? 1 : 0;
+        LocalDateTime start = origin.plus(steps - Math.floorMod(steps, count), unit);
+        if (unit.getDuration().multipliedBy(count).compareTo(Duration.ofHours(1)) <= 0) {
+            Instant onThisClock = start.toInstant(time.getOffset());
+            var change = zone.getRules().previousTransition(time.toInstant().plusNanos(1));
+            boolean cut = change != null && change.getInstant().isAfter(onThisClock);
+            return Timestamps.micros(cut ? change.getInstant() : onThisClock);
+        }
+        var change = zone.getRules().getTransition(start);
+        return Timestamps.micros(
+                change != null && change.isGap()
+                        ? change.getInstant()
+                        : start.atZone(zone).toInstant());
+    }
+
+    static BigDecimal exact(Object value) {
+        if (value instanceof Boolean truth) {
+            return truth ? BigDecimal.ONE : BigDecimal.ZERO;
+        }
+        return value instanceof Double real ? new BigDecimal(real) : new BigDecimal(value.toString());
+    }
+
+    private static @Nullable Object in(Object value, List<@Nullable Object> candidates) {
+        if (candidates.stream().anyMatch(candidate -> candidate != null && compare(value, candidate) == 0)) {
+            return true;
+        }
+        return candidates.contains(null) ? null : (Object) false;
+    }
+
+    private static @Nullable Object strict(Expr.Call call, List<@Nullable Object> values) {
+        Object a = Objects.requireNonNull(values.get(0));
+        Object b = Objects.requireNonNull(values.get(Math.min(1, values.size() - 1)));
+        return switch (call.op()) {
+            case NOT -> !(Boolean) a;
+            case EQUAL -> compare(a, b) == 0;
+            case NOT_EQUAL -> compare(a, b) != 0;
+            case LESS -> compare(a, b) < 0;
+            case LESS_OR_EQUAL -> compare(a, b) <= 0;
+            case GREATER -> compare(a, b) > 0;
+            case GREATER_OR_EQUAL -> compare(a, b) >= 0;
+            case LIKE -> like((String) a, (String) b, values.size() > 2 ? '!' : '\0');
+            case LOWER -> ((String) a).toLowerCase(Locale.ROOT);
+            case UPPER -> ((String) a).toUpperCase(Locale.ROOT);
+            case CONCAT -> (String) a + b;
+            case CONVERT -> typed(call, exact(a));
+            case NEGATE -> typed(call, exact(a).negate());
+            case ABS -> typed(call, exact(a).abs());
+            case ROUND ->
+                typed(call, new BigDecimal(a.toString()).setScale(((Long) b).intValue(), RoundingMode.HALF_UP));
+            default ->
+                call.type() == ColumnType.FLOAT
+                        ? real(call.op(), ((Number) a).doubleValue(), ((Number) b).doubleValue())
+                        : whole(call.op(), (Long) a, (Long) b);
+        };
+    }
+
+    private static Object typed(Expr.Call call, BigDecimal number) {
+        return call.type() == ColumnType.FLOAT ? (Object) number.doubleValue() : (Object) number.longValueExact();
+    }
+
+    private static @Nullable Object real(Op op, double a, double b) {
+        return switch (op) {
+            case ADD -> a + b;
+            case SUBTRACT -> a - b;
+            case MULTIPLY -> a * b;
+            default -> b == 0 ? null : (Object) (op == Op.DIVIDE ? a / b : a % b);
+        };
+    }
+
+    private static @Nullable Object whole(Op op, long a, long b) {
+        return switch (op) {
+            case ADD -> a + b;
+            case SUBTRACT -> a - b;
+            case MULTIPLY -> a * b;
+            default -> b == 0 ? null : (Object) (op == Op.DIVIDE ? a / b : a % b);
+        };
+    }
+
+    private static boolean like(String text, String pattern, char escape) {
+        StringBuilder regex = new StringBuilder();
+        for (int i = 0; i < pattern.length(); i++) {
+            char letter = pattern.charAt(i);
+            if (letter == '%' || letter == '_') {
+                regex.append(letter == '%' ? ".*" : ".");
+            } else {
+                regex.append(Pattern.quote(String.valueOf(letter == escape ? pattern.charAt(++i) : letter)));
+            }
+        }
+        return Pattern.compile(regex.toString(), Pattern.CASE_INSENSITIVE)
+                .matcher(text)
+                .matches();
+    }
+}

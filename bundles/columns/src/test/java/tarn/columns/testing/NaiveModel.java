@@ -1,0 +1,209 @@
+package tarn.columns.testing;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Block;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+import tarn.api.query.Aggregate;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+import tarn.api.query.Sort;
+import tarn.columns.compute.Aggregation;
+
+/** What a fragment should give, worked out with lists and big decimals. */
+public final class NaiveModel {
+    private NaiveModel() {}
+
+    /** Checks a fragment's result: its rows, or for groups its partial rows, which are merged first. */
+    public static void check(Fragment fragment, List<Block> table, List<Block> result) {
+        List<List<@Nullable Object>> expected = answer(fragment, table);
+        List<List<@Nullable Object>> actual =
+                rows(fragment.shape() instanceof Fragment.Group group ? merged(group, result) : result);
+        for (Block block : result) {
+            assertEquals(
+                    fragment.shape().types(),
+                    block.vectors().stream().map(Vector::type).toList(),
+                    fragment::toString);
+        }
+        if (!(fragment.shape() instanceof Fragment.Select select)
+                || select.order().isEmpty()) {
+            int keys = fragment.shape() instanceof Fragment.Group group
+                    ? group.keys().size()
+                    : fragment.shape().types().size();
+            Comparator<List<@Nullable Object>> byKeys =
+                    Comparator.comparing(row -> row.subList(0, keys).toString());
+            expected.sort(byKeys);
+            actual.sort(byKeys);
+        }
+        assertEquals(expected.size(), actual.size(), fragment::toString);
+        for (int row = 0; row < expected.size(); row++) {
+            List<@Nullable Object> wanted = expected.get(row);
+            List<@Nullable Object> got = actual.get(row);
+            assertTrue(
+                    IntStream.range(0, wanted.size()).allMatch(i -> agree(wanted.get(i), got.get(i))),
+                    () -> "expected " + wanted + " but got " + got + " from " + fragment);
+        }
+    }
+
+    /** The final values of partial rows. */
+    public static List<Block> merged(Fragment.Group group, List<Block> partials) {
+        List<Block> results = new ArrayList<>();
+        try (Aggregation merge = new Aggregation(group)) {
+            partials.forEach(merge::merge);
+            merge.results(results::add);
+        }
+        return results;
+    }
+
+    /** Boxed rows, in which both zeros are 0.0. */
+    public static List<List<@Nullable Object>> rows(List<Block> blocks) {
+        List<List<@Nullable Object>> rows = new ArrayList<>();
+        for (Block block : blocks) {
+            for (int row = 0; row < block.rows(); row++) {
+                List<@Nullable Object> values = new ArrayList<>();
+                for (Vector vector : block.vectors()) {
+                    values.add(plain(vector.get(row)));
+                }
+                rows.add(values);
+            }
+        }
+        return rows;
+    }
+
+    private static @Nullable Object plain(@Nullable Object value) {
+        return value instanceof Double real ? (Object) (real + 0.0) : value;
+    }
+
+    private static boolean agree(@Nullable Object expected, @Nullable Object actual) {
+        return expected instanceof Roughly rough && actual instanceof Double real
+                ? Math.abs(rough.value - real) <= 1e-11 * rough.magnitude
+                : Objects.equals(expected, actual);
+    }
+
+    private static List<List<@Nullable Object>> answer(Fragment fragment, List<Block> table) {
+        Expr filter = fragment.filter();
+        List<Row> kept = table.stream()
+                .flatMap(block -> IntStream.range(0, block.rows()).mapToObj(row -> new Row(block, row)))
+                .filter(row -> filter == null || Objects.equals(row.value(filter), true))
+                .toList();
+        List<List<@Nullable Object>> rows = new ArrayList<>();
+        if (fragment.shape() instanceof Fragment.Select select) {
+            kept.forEach(row -> rows.add(row.values(select.outputs())));
+            rows.sort((a, b) -> select.order().stream()
+                    .mapToInt(sort -> compare(
+                            select.types().get(sort.column()), sort, a.get(sort.column()), b.get(sort.column())))
+                    .filter(order -> order != 0)
+                    .findFirst()
+                    .orElse(0));
+            return rows.subList(0, (int) Math.min(rows.size(), select.limit()));
+        }
+        Fragment.Group group = (Fragment.Group) fragment.shape();
+        Map<List<@Nullable Object>, List<Row>> groups =
+                new HashMap<>(kept.stream().collect(Collectors.groupingBy(row -> row.values(group.keys()))));
+        if (group.keys().isEmpty()) {
+            groups.put(List.of(), kept);
+        }
+        groups.forEach((keys, members) -> {
+            List<@Nullable Object> row = new ArrayList<>(keys);
+            group.aggregates().forEach(aggregate -> row.add(aggregate(aggregate, members)));
+            rows.add(row);
+        });
+        return rows;
+    }
+
+    private static int compare(ColumnType type, Sort sort, @Nullable Object a, @Nullable Object b) {
+        if (a == null || b == null) {
+            return Boolean.compare(a != null, b != null) * (sort.nullsFirst() ? 1 : -1);
+        }
+        return ascending(type).compare(a, b) * (sort.descending() ? -1 : 1);
+    }
+
+    private static Comparator<Object> ascending(ColumnType type) {
+        return type == ColumnType.NUMERIC_TEXT
+                ? Comparator.comparing(NaiveExpressions::exact)
+                : NaiveExpressions::compare;
+    }
+
+    private static @Nullable Object aggregate(Aggregate aggregate, List<Row> members) {
+        Expr argument = aggregate.argument();
+        Expr order = aggregate.order();
+        boolean greatest = aggregate.kind() == Aggregate.Kind.MAX || aggregate.kind() == Aggregate.Kind.LAST;
+        List<Row> rows =
+                members.stream().filter(row -> row.value(argument) != null).toList();
+        if (order != null) {
+            Object time = extreme(present(rows, order), ColumnType.TIMESTAMP, greatest);
+            rows = rows.stream()
+                    .filter(row -> time != null && time.equals(row.value(order)))
+                    .toList();
+        }
+        List<Object> values = present(rows, argument);
+        return switch (aggregate.kind()) {
+            case COUNT -> (long) values.size();
+            case COUNT_DISTINCT -> values.stream().distinct().count();
+            case MIN, MAX, FIRST, LAST -> extreme(values, argument.type(), greatest);
+            case SUM, AVG, STDDEV -> values.isEmpty() ? null : statistic(aggregate, values);
+        };
+    }
+
+    private static List<Object> present(List<Row> rows, Expr expr) {
+        return rows.stream()
+                .map(row -> row.value(expr))
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    private static @Nullable Object extreme(List<Object> values, ColumnType type, boolean greatest) {
+        return values.stream()
+                .min(greatest ? ascending(type).reversed() : ascending(type))
+                .orElse(null);
+    }
+
+    private static @Nullable Object statistic(Aggregate aggregate, List<Object> values) {
+        List<BigDecimal> numbers = values.stream().map(NaiveExpressions::exact).toList();
+        BigDecimal count = BigDecimal.valueOf(numbers.size());
+        BigDecimal sum = numbers.stream().reduce(BigDecimal.ZERO, BigDecimal::add);
+        BigDecimal mean = sum.divide(count, MathContext.DECIMAL128);
+        double magnitude = numbers.stream()
+                .mapToDouble(number -> number.abs().doubleValue())
+                .sum();
+        if (aggregate.kind() == Aggregate.Kind.STDDEV) {
+            double squares = numbers.stream()
+                    .mapToDouble(number -> Math.pow(number.subtract(mean).doubleValue(), 2))
+                    .sum();
+            return numbers.size() < 2 ? null : new Roughly(Math.sqrt(squares / (numbers.size() - 1)), magnitude);
+        }
+        if (aggregate.resultType() == ColumnType.INT) {
+            return sum.longValueExact();
+        }
+        return new Roughly((aggregate.kind() == Aggregate.Kind.SUM ? sum : mean).doubleValue(), magnitude);
+    }
+
+    /** A float that is right to within the rounding of numbers of a magnitude. */
+    private record Roughly(double value, double magnitude) {}
+
+    private record Row(Block block, int row) {
+        @Nullable
+        Object value(Expr expr) {
+            return plain(NaiveExpressions.value(expr, block, row));
+        }
+
+        List<@Nullable Object> values(List<Expr> exprs) {
+            List<@Nullable Object> values = new ArrayList<>();
+            exprs.forEach(expr -> values.add(value(expr)));
+            return values;
+        }
+    }
+}
