@@ -42,6 +42,11 @@
     <module>metrics</module>
   </modules>
 
+  <properties>
+    <!-- Only a bundle that exports packages has anything to compare, and it turns this off. -->
+    <bnd.baseline.skip>true</bnd.baseline.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.osgi</groupId>
@@ -92,4 +97,46 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- Compares exported packages with an earlier build of them, which .ci/baseline makes. -->
+      <id>baseline</id>
+      <activation>
+        <property>
+          <name>baseline.version</name>
+        </property>
+      </activation>
+      <repositories>
+        <repository>
+          <id>baseline</id>
+          <url>file://${baseline.repository}</url>
+          <releases>
+            <checksumPolicy>ignore</checksumPolicy>
+          </releases>
+        </repository>
+      </repositories>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>biz.aQute.bnd</groupId>
+            <artifactId>bnd-baseline-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>baseline</goal>
+                </goals>
+                <configuration>
+                  <base>
+                    <version>${baseline.version}</version>
+                  </base>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

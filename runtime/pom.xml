@@ -15,6 +15,8 @@
   <modules>
     <module>launcher</module>
     <module>roles</module>
+    <module>packages</module>
+    <module>example</module>
     <module>itests</module>
   </modules>
 </project>

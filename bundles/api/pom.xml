@@ -10,4 +10,8 @@
 
   <artifactId>tarn.api</artifactId>
   <description>Service interfaces and value records that bundles share.</description>
+
+  <properties>
+    <bnd.baseline.skip>false</bnd.baseline.skip>
+  </properties>
 </project>

@@ -11,6 +11,10 @@
   <artifactId>tarn.columns</artifactId>
   <description>Library for column vectors: encoding, evaluation and time.</description>
 
+  <properties>
+    <bnd.baseline.skip>false</bnd.baseline.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>tarn</groupId>

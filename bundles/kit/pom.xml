@@ -11,6 +11,10 @@
   <artifactId>tarn.kit</artifactId>
   <description>Library of helpers that several bundles need.</description>
 
+  <properties>
+    <bnd.baseline.skip>false</bnd.baseline.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>tarn</groupId>

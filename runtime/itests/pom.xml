@@ -12,12 +12,24 @@
   <description>Tests of whole nodes: in processes of their own, and under Pax Exam.</description>
 
   <dependencies>
-    <!-- Only so that the installation is built first. -->
+    <!-- Only so that the installation, the archives and the example are built first. -->
     <dependency>
       <groupId>tarn</groupId>
-      <artifactId>tarn.roles</artifactId>
+      <artifactId>tarn.packages</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>tarn</groupId>
+      <artifactId>tarn.example</artifactId>
+      <version>${project.version}</version>
       <scope>test</scope>
       <exclusions>
         <exclusion>

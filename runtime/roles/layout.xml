@@ -27,12 +27,11 @@
     <role name="operator"/>
     <role name="query"/>
     <role name="publisher"/>
-    <copy todir="${out}/lib" flatten="true">
-      <file file="${tarn:tarn.launcher:jar}"/>
-      <file file="${org.apache.felix:org.apache.felix.framework:jar}"/>
-      <file file="${org.slf4j:slf4j-api:jar}"/>
-      <file file="${org.slf4j:slf4j-jdk14:jar}"/>
-    </copy>
+    <!-- Named without versions, so that a package unpacked over another leaves one of each on the class path. -->
+    <copy file="${tarn:tarn.launcher:jar}" tofile="${out}/lib/tarn.launcher.jar"/>
+    <copy file="${org.apache.felix:org.apache.felix.framework:jar}" tofile="${out}/lib/felix.jar"/>
+    <copy file="${org.slf4j:slf4j-api:jar}" tofile="${out}/lib/slf4j-api.jar"/>
+    <copy file="${org.slf4j:slf4j-jdk14:jar}" tofile="${out}/lib/slf4j-jdk14.jar"/>
     <copy file="src/bin/tarn" todir="${out}/bin"/>
     <chmod file="${out}/bin/tarn" perm="755"/>
   </target>

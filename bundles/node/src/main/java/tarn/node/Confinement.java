@@ -35,6 +35,9 @@ final class Confinement {
             if (!within(real, trees, OPEN) || !within(entry, trees, OPEN) || within(entry, trees, CLOSED)) {
                 throw refusal(text, "is outside this node's data and blockchain directories");
             }
+            if (inAnotherHome(real, trees)) {
+                throw refusal(text, "is in a backup or another node's home, which file commands leave alone");
+            }
             return path;
         } catch (NoSuchFileException dangling) {
             throw refusal(text, "is a link that leads nowhere");
@@ -57,6 +60,17 @@ final class Confinement {
     private static boolean isPrivate(Path real, List<Tree> trees) throws IOException {
         for (Tree tree : trees) {
             if (real.toString().startsWith(real(tree.directory(WorkDirectory.DATA)) + "/.")) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** A backup kept among the work directories holds the same keys and databases as the node itself. */
+    private static boolean inAnotherHome(Path real, List<Tree> trees) throws IOException {
+        for (Path part = real; part != null && within(part, trees, OPEN); part = part.getParent()) {
+            Path root = Tree.in(part).root();
+            if (part.endsWith(root.getFileName()) || Files.isDirectory(root)) {
                 return true;
             }
         }

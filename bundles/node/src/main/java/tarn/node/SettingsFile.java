@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -34,7 +35,7 @@ public final class SettingsFile implements Settings {
 
     @Activate
     public SettingsFile(@Reference Launch launch) {
-        file = Tree.in(launch.home()).directory(WorkDirectory.KEYS).resolve("settings.json");
+        file = fileIn(launch.home());
         kinds = Files.exists(file) ? read(file) : Map.of();
     }
 
@@ -59,17 +60,32 @@ public final class SettingsFile implements Settings {
         }
     }
 
+    @Override
+    public void copyTo(Path home, Set<String> omittedKinds) {
+        Map<String, Map<String, Map<String, String>>> copy = new TreeMap<>(kinds);
+        copy.keySet().removeAll(omittedKinds);
+        write(fileIn(home), copy);
+    }
+
+    private static Path fileIn(Path home) {
+        return Tree.in(home).directory(WorkDirectory.KEYS).resolve("settings.json");
+    }
+
     private void save(String kind, Map<String, Map<String, String>> records) {
         Map<String, Map<String, Map<String, String>>> next = new TreeMap<>(kinds);
         next.put(kind, records);
         next.values().removeIf(Map::isEmpty);
+        write(file, next);
+        kinds = next;
+    }
+
+    private static void write(Path file, Map<String, Map<String, Map<String, String>>> next) {
         try {
             Files.createDirectories(file.getParent());
             DurableFiles.writeSecret(file, Json.bytes(Map.of("version", VERSION, "settings", next)));
         } catch (IOException failure) {
             throw TarnException.of("save the settings in " + file, failure);
         }
-        kinds = next;
     }
 
     private static Map<String, Map<String, Map<String, String>>> read(Path file) {

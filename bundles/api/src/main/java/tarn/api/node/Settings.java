@@ -1,7 +1,9 @@
 package tarn.api.node;
 
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.osgi.annotation.versioning.ProviderType;
 import tarn.api.wiring.ProvidedBy;
 
@@ -15,6 +17,9 @@ public interface Settings {
     void put(String kind, String key, Map<String, String> values);
 
     void remove(String kind, String key);
+
+    /** Saves every record but those of some kinds, as the settings of a node with another home. */
+    void copyTo(Path home, Set<String> omittedKinds);
 
     default Optional<Map<String, String>> find(String kind, String key) {
         return Optional.ofNullable(all(kind).get(key));

@@ -1,8 +1,10 @@
 package tarn.kit.testing;
 
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import tarn.api.node.Settings;
 
 /** Settings in memory. */
@@ -22,5 +24,10 @@ public final class FakeSettings implements Settings {
     @Override
     public synchronized void remove(String kind, String key) {
         kinds.getOrDefault(kind, new HashMap<>()).remove(key);
+    }
+
+    @Override
+    public void copyTo(Path home, Set<String> omittedKinds) {
+        throw new UnsupportedOperationException("Settings in memory have no file to copy");
     }
 }

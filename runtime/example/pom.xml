@@ -1,0 +1,25 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>tarn</groupId>
+    <artifactId>tarn.bundles</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../bundles/pom.xml</relativePath>
+  </parent>
+
+  <artifactId>tarn.example</artifactId>
+  <description>A bundle to copy: it adds one command and one cast. No role holds it.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>tarn</groupId>
+      <artifactId>tarn.api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>tarn</groupId>
+      <artifactId>tarn.kit</artifactId>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,64 @@
+package tarn.itests.harness;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** One kind of request, sent over and over from a few threads. Each has a number of its own, counted from 0. */
+public final class Traffic implements AutoCloseable {
+    /** Leaves the node under test some of the processor. */
+    private static final long REST_NANOS = 5_000_000;
+
+    private final AtomicInteger next = new AtomicInteger();
+    private final Queue<Integer> acknowledged = new ConcurrentLinkedQueue<>();
+    private final Queue<String> failures = new ConcurrentLinkedQueue<>();
+    private final List<Thread> threads;
+    private volatile boolean closed;
+
+    public Traffic(int connections, IntFunction<Response> request) {
+        threads = IntStream.range(0, connections)
+                .mapToObj(i -> new Thread(() -> repeat(request), "traffic"))
+                .toList();
+        threads.forEach(Thread::start);
+    }
+
+    private void repeat(IntFunction<Response> request) {
+        while (!closed) {
+            int number = next.getAndIncrement();
+            try {
+                request.apply(number).ok();
+                acknowledged.add(number);
+            } catch (AssertionError | RuntimeException e) {
+                failures.add(e.toString());
+            }
+            LockSupport.parkNanos(REST_NANOS);
+        }
+    }
+
+    /** Waits until a few more requests have ended. */
+    public void awaitMore() {
+        int goal = next.get() + 2 * threads.size();
+        NodeClient.eventually().pollInterval(Duration.ofMillis(5)).until(() -> next.get() > goal);
+    }
+
+    /** The numbers of the requests that got a 200 so far, in ascending order. */
+    public List<Integer> acknowledged() {
+        return acknowledged.stream().sorted().toList();
+    }
+
+    /** The distinct failures so far. */
+    public List<String> failures() {
+        return failures.stream().distinct().toList();
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        NodeClient.eventually().until(() -> threads.stream().noneMatch(Thread::isAlive));
+    }
+}
