@@ -65,19 +65,21 @@ final class Destination {
         return forward(job, table, job.bodies().get(0), table.count() + table.rejected());
     }
 
-    /** Makes a table's rows durable, unless an earlier attempt has. */
-    Loader.Loaded store(Job job, TableRows table, long bytes, boolean forwarding) throws IOException {
+    /** Makes a table's rows durable, unless an earlier attempt has. They are some of all the job's rows. */
+    Loader.Loaded store(Job job, TableRows table, long allRows, boolean forwarding) throws IOException {
         Target target = table.target();
         String name = job.mapping() == null ? "" : target + "." + target.source();
         if (job.stored().contains(name)) {
             return new Loader.Loaded(false, 0);
         }
-        Loader.Loaded loaded = forwarding ? forwardMapped(job, table) : load(job, table, bytes);
+        Loader.Loaded loaded = forwarding ? forwardMapped(job, table) : load(job, table, allRows);
         job.stored().add(name);
         return loaded;
     }
 
-    private Loader.Loaded load(Job job, TableRows table, long bytes) {
+    private Loader.Loaded load(Job job, TableRows table, long allRows) {
+        // A mapped file is archived as it came only if loading that again, by the policy in its name, gives these rows.
+        boolean original = job.mapping() == null || (!job.delivery().streaming() && table.count() == allRows);
         return loader.load(new Batch(
                 job.deliveryTo(table.target()),
                 table.schema(),
@@ -86,8 +88,8 @@ final class Destination {
                 table.rejected(),
                 job.hashOf(table),
                 job.once(table),
-                bytes,
-                job.mapping() == null ? job.bodies().get(0) : null));
+                allRows == 0 ? job.bytes() : job.bytes() * table.count() / allRows,
+                original ? job.bodies().get(0) : null));
     }
 
     private Loader.Loaded forwardMapped(Job job, TableRows table) throws IOException {

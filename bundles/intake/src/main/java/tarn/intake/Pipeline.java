@@ -108,8 +108,7 @@ final class Pipeline {
                     && !forwarding
                     && !table.schema().columns().isEmpty();
             if (table.count() > 0 || onlyCreates) {
-                Loader.Loaded stored =
-                        destination.store(job, table, job.bytes() * table.count() / Math.max(1, rows), forwarding);
+                Loader.Loaded stored = destination.store(job, table, rows, forwarding);
                 duplicate &= stored.duplicate();
                 copies = loaded ? Math.min(copies, stored.copies()) : stored.copies();
                 loaded = true;

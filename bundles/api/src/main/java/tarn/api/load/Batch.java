@@ -12,7 +12,7 @@ import tarn.api.data.Schema;
  * @param hash of the body, or the delivery's key; "0" when streaming
  * @param once whether the rows are skipped if the table has already loaded this hash
  * @param bytes the size of the JSON, which counts toward a streaming buffer's volume
- * @param body the JSON as received, if the rows are a plain reading of it
+ * @param body the JSON as received, if the rows are all of it, read plainly or by the delivery's instructions
  */
 public record Batch(
         Delivery delivery,

@@ -1,0 +1,245 @@
+package tarn.intake;
+
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tarn.api.data.ColumnType;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.load.Mapping;
+import tarn.api.node.WorkDirectory;
+import tarn.kit.Digests;
+
+class WatchTest {
+    private final Rig rig;
+
+    WatchTest(@TempDir Path root) {
+        rig = new Rig(root);
+    }
+
+    @AfterEach
+    void stop() {
+        rig.close();
+    }
+
+    @Test
+    void shortLongAndCompressedNamesLoadAndOtherFilesStay() throws IOException {
+        Path note = drop("plant.t.txt", "{`v`:0}");
+        drop("plant.t.json", "[{`v`:1}]");
+        awaitRows("[{v=1}]");
+        Files.write(watched("plant.t.pump.abc.0.165.311239.260726140705.json.gz"), gzip("{`v`:2}\n", "{`v`:3}"));
+        awaitRows("[{v=1}, {v=2}, {v=3}]");
+        assertEquals("pump", rig.loader.batches.get(1).delivery().source());
+        assertEquals(List.of(note), rig.files(WorkDirectory.WATCH, ""));
+    }
+
+    @Test
+    void aNameMayGiveAMappingPolicy() throws IOException {
+        rig.policies.put("p", new Mapping("p", "", "", "", "[r]", List.of(), List.of("*")));
+        drop("plant.t.0.0.p.json", "{`r`:[{`v`:1}]}");
+        awaitRows("[{v=1}]");
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void aFileThatIsOpenForWritingIsNotTaken() throws IOException {
+        Path slow = watched("plant.t.json");
+        try (OutputStream writer = Files.newOutputStream(slow)) {
+            writer.write(Rig.bytes("{`v`:1}\n"));
+            passTime();
+            assertTrue(Files.exists(slow));
+            writer.write(Rig.bytes("{`v`:2}\n"));
+        }
+        awaitRows("[{v=1}, {v=2}]");
+        assertEquals(
+                1,
+                rig.loader.batches.stream()
+                        .filter(batch -> batch.delivery().table().equals("t"))
+                        .count());
+    }
+
+    @Test
+    void whatAnUnseenWriterAddsLaterIsLoadedToo() throws IOException {
+        Path hidden = rig.home.directory(WorkDirectory.PREP).resolve("same-file");
+        Files.write(hidden, Rig.bytes("{`v`:1}\n"));
+        Files.createLink(watched("plant.t.json"), hidden);
+        awaitRows("[{v=1}]");
+        Files.write(hidden, Rig.bytes("{`v`:1}\n{`v`"), StandardOpenOption.APPEND);
+        awaitError(".err_cut.json");
+        rig.restart();
+        Files.write(hidden, Rig.bytes(":3}\n"), StandardOpenOption.APPEND);
+        awaitRows("[{v=1}, {v=1}, {v=3}]");
+    }
+
+    @Test
+    void aWriterThatReopensItsFileMayStopAnywhere() throws IOException {
+        for (String piece : List.of("[{`v`:1},{`v`:2,`ok`:tr", "ue},{`v`:3", "4}")) {
+            drop("plant.t.json", piece);
+            await().pollInterval(10, TimeUnit.MILLISECONDS)
+                    .until(() -> rig.errors(".err_cut.json").endsWith(piece));
+        }
+        drop("plant.t.json", "]");
+        awaitRows("[{v=1}, {v=2, ok=true}, {v=34}]");
+        await().until(() -> rig.files(WorkDirectory.ERROR, "").isEmpty());
+    }
+
+    @Test
+    void aBrokenFileIsKeptWholeAndLoadsOnceMended() throws IOException {
+        drop("plant.t.json", "{`v`:1}\n{`v`:oops}\n{`v`:3}\n");
+        Path failed = awaitError(".json");
+        assertTrue(rig.errors(".reason").contains("line 2"));
+        assertEquals("[]", rig.rows("t"));
+        Files.writeString(failed, Files.readString(failed).replace("oops", "2"));
+        Files.move(failed, watched(failed.getFileName().toString()));
+        awaitRows("[{v=1}, {v=2}, {v=3}]");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"readings.json, name", "plant.t.json.gz, gzip", "plant.t.sql, CREATE TABLE"})
+    void anUnusableFileSaysWhy(String name, String word) throws IOException {
+        drop(name, "{`v`:1};");
+        awaitError(".reason");
+        assertTrue(rig.errors(".reason").contains(word), rig.errors(".reason"));
+    }
+
+    @Test
+    void filesWaitForTheOperatorAndForAFailureToPass() throws IOException {
+        rig.loader.running = false;
+        rig.restart();
+        Path file = drop("plant.t.json", "{`v`:1}");
+        drop("plant.gone.json", "{`v`:1}");
+        Files.delete(watched("plant.gone.json"));
+        rig.loader.before = batch -> {
+            throw new TarnException(ErrorCode.DISK_FULL, "The disk is full.");
+        };
+        assertTrue(Files.exists(file));
+        rig.loader.running = true;
+        await().until(() -> rig.errorLog.toString().contains("disk is full"));
+        rig.loader.before = batch -> {};
+        awaitRows("[{v=1}]");
+        assertEquals(List.of(), rig.files(WorkDirectory.ERROR, ""));
+    }
+
+    @Test
+    void aStopBetweenLoadAndRemovalRepeatsNoRowEvenWithoutTimes() throws IOException {
+        rig.loader.after = batch -> {
+            throw new TarnException(ErrorCode.BUSY, "lost");
+        };
+        drop("plant.t.json", "{`v`:1}");
+        awaitRows("[{v=1}]");
+        rig.restart("watch.linger.seconds", "0");
+        rig.loader.after = batch -> {};
+        Path taken = rig.home.directory(WorkDirectory.DATA).resolve(".taken");
+        await().until(() -> Objects.requireNonNull(taken.toFile().list()).length == 0);
+        drop("plant.t.json", "{`v`:1}");
+        awaitRows("[{v=1}, {v=1}]");
+    }
+
+    @Test
+    void sqlFilesAreReadAsRows() throws IOException {
+        drop("plant.t.sql", """
+                -- a dump; with a comment
+                BEGIN;
+                CREATE TABLE IF NOT EXISTS `T` (row_id SERIAL PRIMARY KEY, at timestamp without time zone NOT NULL,
+                  v decimal(5,2), note varchar(20), ok boolean, spare int);
+                CREATE INDEX t_at ON t (at);
+                INSERT INTO plant.t (at, v, note, ok) VALUES ('2026-03-01T10:00:00Z', -1, 'O''Brien; \\', 1);
+                insert into t (v) values (2.5e0), /* none */ (NULL);
+                insert into t (`order`) values (7);
+                COMMIT;""");
+        awaitRows("[{at=2026-03-01T10:00:00Z, v=-1.0, note=O'Brien; \\, ok=true}, {v=2.5}, {}, {order=7}]");
+        assertEquals(ColumnType.INT, rig.type("spare"));
+    }
+
+    @Test
+    void aLongInsertIsReadInPieces() throws IOException {
+        String rows = IntStream.range(0, 6_000)
+                .mapToObj(n -> "(" + n + ", 'r" + n + "')")
+                .collect(Collectors.joining(",\n"));
+        drop("plant.t.sql", "INSERT INTO t (n, s) VALUES " + rows + ";");
+        await().atMost(1, TimeUnit.MINUTES).until(() -> rig.loader.rows("t").size() == 6_000);
+        assertEquals(Map.of("n", 5_999L, "s", "r5999"), rig.loader.rows("t").get(5_999));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "DROP TABLE t",
+                "INSERT INTO other (v) VALUES (2)",
+                "INSERT INTO t (v) VALUES (load_extension('x'))",
+                "INSERT INTO t SELECT 1"
+            })
+    void otherSqlRefusesItsWholeFile(String statement) throws IOException {
+        drop("plant.t.sql", "INSERT INTO t (v) VALUES (1);\n" + statement + ";");
+        awaitError(".sql");
+        assertTrue(rig.errors(".reason").contains("line 2"));
+        assertEquals("[]", rig.rows("t"));
+    }
+
+    @Test
+    void aDroppedBlobIsFiledByHash() throws IOException {
+        Files.writeString(rig.home.directory(WorkDirectory.BLOB_WATCH).resolve("gate.jpg"), "picture");
+        Path filed = rig.home.directory(WorkDirectory.BLOBS).resolve(Digests.of("picture") + ".jpg");
+        await().until(() -> Files.exists(filed));
+        assertEquals(List.of(), rig.files(WorkDirectory.BLOB_WATCH, ""));
+    }
+
+    /** Returns once a file dropped after all the others has been loaded. */
+    private void passTime() throws IOException {
+        drop("plant.later.json", "{`v`:1}");
+        await().until(() -> !rig.loader.rows("later").isEmpty());
+    }
+
+    private Path watched(String name) {
+        return rig.home.directory(WorkDirectory.WATCH).resolve(name);
+    }
+
+    private Path drop(String name, String text) throws IOException {
+        return Files.write(watched(name), Rig.bytes(text), StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+    }
+
+    private void awaitRows(String rows) {
+        await().atMost(30, TimeUnit.SECONDS)
+                .pollInterval(10, TimeUnit.MILLISECONDS)
+                .untilAsserted(() -> assertEquals(rows, rig.rows("t"), rig.errorLog::toString));
+    }
+
+    private Path awaitError(String ending) {
+        await().atMost(30, TimeUnit.SECONDS)
+                .pollInterval(10, TimeUnit.MILLISECONDS)
+                .until(() -> !rig.files(WorkDirectory.ERROR, ending).isEmpty());
+        return rig.files(WorkDirectory.ERROR, ending).get(0);
+    }
+
+    private static byte[] gzip(String... members) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        for (String member : members) {
+            try (OutputStream out = new GZIPOutputStream(bytes)) {
+                out.write(Rig.bytes(member));
+            }
+        }
+        return bytes.toByteArray();
+    }
+}
