@@ -30,5 +30,12 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <!-- Embedded, with what it depends on: see bnd.bnd. -->
+    <dependency>
+      <groupId>com.hivemq</groupId>
+      <artifactId>hivemq-mqtt-client</artifactId>
+      <version>1.4.2</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -72,7 +72,8 @@ public record Bring(List<Part> parts) {
         while (at < word.length()) {
             List<String> keys = new ArrayList<>();
             while (word.startsWith("[", at)) {
-                int close = word.indexOf(']', at);
+                // A quoted key may hold brackets.
+                int close = word.indexOf(']', Math.max(at, Words.closingQuoteAt(word, at + 1)));
                 if (close <= at + 1) {
                     throw new TarnException(
                             ErrorCode.BAD_SYNTAX, "'" + word + "' is not a path. Write each key in brackets: [a][b]");

@@ -111,6 +111,11 @@ public final class Words {
                 ErrorCode.BAD_SYNTAX, what + " in the command is never closed. Close it, or put the value in quotes.");
     }
 
+    /** Where the quote that opens at an index closes; -1 if none opens there, or it never closes. */
+    static int closingQuoteAt(String text, int at) {
+        return at < text.length() && isQuote(text.charAt(at)) ? closingQuote(text, at) : -1;
+    }
+
     private static boolean isQuote(char c) {
         return c == '"' || c == '\'';
     }

@@ -1,4 +1,4 @@
-/** Topics and mapping policies. */
+/** Message clients: topics, their inline mappings, and mapping policies. */
 @NullMarked
 package tarn.msgclient;
 

@@ -1,7 +1,7 @@
 package tarn.api.query;
 
-import tarn.api.data.ColumnType;
 import java.util.List;
+import tarn.api.data.ColumnType;
 
 /**
  * How a SELECT is answered.
@@ -22,7 +22,7 @@ public record Plan(Fragment fragment, List<Fragment> steps, long offset, List<Re
      * @param source the table's column that it shows, which an alias hides; its own name if it is computed
      * @param type before the casts
      */
-public record ResultColumn(String name, String source, ColumnType type, List<Cast> casts) {}
+    public record ResultColumn(String name, String source, ColumnType type, List<Cast> casts) {}
 
     /** {@code ::name(argument)}, with the argument as typed; it is empty if there is none. */
     public record Cast(String name, String argument) {}

@@ -1,11 +1,11 @@
 package tarn.api.query;
 
+import java.time.ZoneId;
 import java.util.Map;
 import java.util.OptionalLong;
-import tarn.api.wiring.ProvidedBy;
 import org.osgi.annotation.versioning.ProviderType;
 import tarn.api.data.Schema;
-import java.time.ZoneId;
+import tarn.api.wiring.ProvidedBy;
 
 /** Turns a SELECT into a plan. */
 @ProviderType

@@ -1,4 +1,4 @@
-/** The MQTT message source. */
+/** The connections to MQTT brokers. */
 @NullMarked
 package tarn.msgclient.mqtt;
 

@@ -1,0 +1,74 @@
+package tarn.msgclient.mqtt;
+
+import com.hivemq.client.mqtt.datatypes.MqttQos;
+import io.reactivex.subscribers.DisposableSubscriber;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The messages of one connection that are not yet stored. Those that arrive during a commit make up the next.
+ *
+ * <p>MQTT bounds unacknowledged messages by number and not by size, and those of QoS 0 not at all. So once the backlog
+ * is full, the connection's own thread waits here, which stops it reading from the socket.
+ */
+final class Backlog extends DisposableSubscriber<Connection.Received> {
+    static final int MOST_MESSAGES = 4_096;
+    private static final int MOST_BYTES = 4 << 20;
+
+    private List<Connection.Received> waiting = new ArrayList<>();
+    private long bytes;
+    private boolean ended;
+
+    @Override
+    public synchronized void onNext(Connection.Received received) {
+        try {
+            while (!ended && (bytes >= MOST_BYTES || waiting.size() >= MOST_MESSAGES)) {
+                wait();
+            }
+        } catch (InterruptedException stopping) {
+            Thread.currentThread().interrupt();
+            end();
+        }
+        if (!ended) {
+            waiting.add(received);
+            bytes += received.message().payload().length;
+            notifyAll();
+        }
+    }
+
+    @Override
+    public void onError(Throwable sessionEnded) {
+        end();
+    }
+
+    @Override
+    public void onComplete() {
+        end();
+    }
+
+    /** Takes no more messages. Those not acknowledged come again with the next connection. */
+    synchronized void end() {
+        ended = true;
+        notifyAll();
+    }
+
+    synchronized boolean ended() {
+        return ended;
+    }
+
+    /** Waits for messages and takes them all. Empty once the backlog has ended and none is left. */
+    synchronized List<Connection.Received> take() throws InterruptedException {
+        while (waiting.isEmpty() && !ended) {
+            wait();
+        }
+        List<Connection.Received> taken = waiting;
+        if (ended) {
+            // These can no longer be acknowledged, so the broker will send them again.
+            taken.removeIf(received -> received.qos() != MqttQos.AT_MOST_ONCE);
+        }
+        waiting = new ArrayList<>();
+        bytes = 0;
+        notifyAll();
+        return taken;
+    }
+}

@@ -1,0 +1,266 @@
+package tarn.msgclient;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tarn.api.command.Caller;
+import tarn.api.command.Reply;
+import tarn.api.command.Request;
+import tarn.api.data.ColumnType;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.ledger.Ledger;
+import tarn.api.load.Brokers;
+import tarn.api.load.Delivery;
+import tarn.api.load.Inbox;
+import tarn.api.load.Intake;
+import tarn.api.load.Mapping;
+import tarn.api.load.Outcome;
+import tarn.api.load.Subscription;
+import tarn.api.node.Home;
+import tarn.api.node.Launch;
+import tarn.api.node.WorkDirectory;
+import tarn.kit.testing.FakeHome;
+import tarn.kit.testing.FakeSettings;
+import tarn.kit.testing.FakeSwitchboard;
+import tarn.kit.testing.FakeVariables;
+import tarn.kit.testing.Invocations;
+
+class MessageServiceTest implements Intake, Brokers {
+    private static final String TO_T = " and dbms=plant and table=t and column.v.int=\"bring [v]\")";
+
+    private final FakeSettings settings = new FakeSettings();
+    private final FakeVariables variables = new FakeVariables();
+    private final Home home;
+    private final List<String> stored = new ArrayList<>();
+    private final List<String> aside = new ArrayList<>();
+    private final List<Mapping> used = new ArrayList<>();
+    private List<Subscription> followed = List.of();
+    private Status brokerSays = new Status(true, false, "subscribed");
+    private String stallsOn = "";
+    private MessageService service;
+
+    MessageServiceTest(@TempDir Path root) {
+        home = new FakeHome(root);
+        service = start();
+    }
+
+    @Test
+    void theInlineGrammarIsSavedWithItsVariablesLookedUp() {
+        variables.set("db", "My Plant");
+        run("""
+                run msg client where broker=rest and user-agent=anylog and log=false
+                  and topic=(name=tanks and dbms=!db and table="bring [site][area] _ [unit]"
+                     and column.timestamp.timestamp="bring [t]"
+                     and column.seen.timestamp=now()
+                     and column.Kind.str=tank
+                     and column.note=(type=str and value="bring [Note]" and optional=true))""");
+        variables.set("db", "other");
+        service = start();
+        post("tanks", "{}");
+        var asSent = new Mapping.AsSent();
+        assertEquals(
+                List.of(new Mapping(
+                        "tanks",
+                        "\"my_plant\"",
+                        "[site][area] _ [unit]",
+                        "",
+                        "",
+                        List.of(
+                                new Mapping.Rule(
+                                        "timestamp",
+                                        ColumnType.TIMESTAMP,
+                                        "[t]",
+                                        false,
+                                        new Mapping.Required(),
+                                        asSent,
+                                        "",
+                                        ""),
+                                new Mapping.Rule(
+                                        "seen", ColumnType.TIMESTAMP, "", false, new Mapping.Now(), asSent, "", ""),
+                                new Mapping.Rule(
+                                        "kind",
+                                        ColumnType.TEXT,
+                                        "",
+                                        false,
+                                        new Mapping.Constant("tank"),
+                                        asSent,
+                                        "",
+                                        ""),
+                                new Mapping.Rule(
+                                        "note",
+                                        ColumnType.TEXT,
+                                        "[Note]",
+                                        false,
+                                        new Mapping.Constant(null),
+                                        asSent,
+                                        "",
+                                        "")),
+                        List.of())),
+                used);
+    }
+
+    @Test
+    void clientsStandSideBySideAndRepeatingOneIsHarmless() {
+        run("run msg client where broker=rest and topic=(name=a" + TO_T + " and topic=(name=b" + TO_T);
+        run("run msg client where broker=rest and topic=(name=c" + TO_T);
+        run("run msg client where broker=rest and topic=(name=c" + TO_T);
+        refused("run msg client where broker=rest and topic=(name=a" + TO_T, "exit msg client 1");
+        List.of("b", "c", "").forEach(topic -> post(topic, "{}"));
+        assertEquals(List.of("b", "c", "a"), used.stream().map(Mapping::name).toList());
+        assertEquals(2, settings.all("msgclient").size());
+        run("exit msg client 1");
+        assertTrue(assertThrows(TarnException.class, () -> post("a", "{}"))
+                .getMessage()
+                .contains("'a'"));
+        run("exit msg client all");
+        assertEquals(new Reply.Text("No message client subscriptions"), run("get msg client"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            broker=rest                                                                | topic
+            broker=rest and topic=(name=a and dbms=d and table=t)                      | columns
+            broker=rest and topic=(name=a and dbms=d and column.v.int=1)               | table
+            broker=rest and topic=(name=a and dbms=d and table=t and column.v.flaot=1) | flaot
+            broker=rest and topic=(name=a and dbms=d and table=t and column.v.int=[v]) | bring
+            broker=rest and topic=(name=a and dbms=d and tabel=t and column.v.int=1)   | tabel
+            broker=local and topic=(name=a and dbms=d and dynamic=true)                | no broker of its own
+            broker=127.0.0.1 and topic=(name=a/#/b and dbms=d and dynamic=true)        | a/#/b
+            broker=127.0.0.1 and topic=(name=a and dbms=d and dynamic=true and qos=3)  | qos
+            """)
+    void mistakesAreNamedAndNothingIsSaved(String options, String word) {
+        refused("run msg client where " + options, word);
+        assertEquals(Map.of(), settings.all("msgclient"));
+    }
+
+    @Test
+    void aRefusedPasswordChangesNothingAndNoneIsShown() {
+        String command = "run msg client where broker=127.0.0.1 and user=u and password=%s and topic=(name=a/#" + TO_T;
+        run(command.formatted("\"first secret\""));
+        List<Subscription> before = followed;
+        brokerSays = new Status(false, true, "not authorized");
+        refused(command.formatted("second"), "not authorized");
+        assertEquals(before, followed);
+        assertEquals(before, start().subscriptions());
+        assertEquals("first secret", before.get(0).broker().password());
+        assertFalse(
+                (run("get msg client") + " " + run("get msg client where format=json") + before).contains("secret"));
+    }
+
+    @Test
+    void aMessageThatNoTableTakesIsSetAsideAloneAndOnce() throws IOException {
+        run("run msg client where broker=127.0.0.1 and topic=(name=a" + TO_T);
+        List<Inbox.Message> messages = List.of(message("a", "1"), message("a", "huge"), message("a", "2"));
+        Set<String> progress = new HashSet<>();
+        stallsOn = "2";
+        assertThrows(TarnException.class, () -> service.deliver(followed.get(0).session(), messages, progress));
+        stallsOn = "";
+        service.deliver(followed.get(0).session(), messages, progress);
+        assertEquals(List.of(":1", ":2"), stored);
+        assertEquals(List.of("huge"), aside);
+        assertTrue(run("get msg client 1 where format=json").toString().contains("Messages=3, Success=2, Errors=1"));
+    }
+
+    @Test
+    void aDynamicTopicNamesTablesAndTakesBareValues() throws IOException {
+        run("run msg client where broker=127.0.0.1 and topic=(name=s/# and dbms=d and dynamic=true and persist=true)");
+        service.deliver(
+                followed.get(0).session(), List.of(message("s/Temp", "21.5"), message("s/x", "{}")), new HashSet<>());
+        assertEquals(List.of("s_temp:{\"value\":21.5}", "s_x:{}"), stored);
+        try (Stream<Path> kept = Files.list(home.directory(WorkDirectory.PREP))) {
+            assertEquals("21.5\n{}\n", Files.readString(kept.findFirst().orElseThrow()));
+        }
+    }
+
+    @Override
+    public Outcome accept(Delivery delivery, InputStream json) {
+        throw new AssertionError("Messages are always mapped");
+    }
+
+    @Override
+    public Outcome map(Delivery delivery, Mapping mapping, InputStream json) {
+        used.add(mapping);
+        return new Outcome("0", 1, false, 0, List.of(), 0);
+    }
+
+    @Override
+    public List<String> mapAll(Delivery delivery, Mapping mapping, List<byte[]> messages, Set<String> tables) {
+        List<String> texts =
+                messages.stream().map(bytes -> new String(bytes, UTF_8)).toList();
+        if (texts.contains("huge") || texts.contains(stallsOn)) {
+            throw new TarnException(texts.contains("huge") ? ErrorCode.TOO_LARGE : ErrorCode.BUSY, "no");
+        }
+        texts.forEach(text -> stored.add(delivery.table() + ":" + text));
+        return Collections.nCopies(messages.size(), "");
+    }
+
+    @Override
+    public void setAside(String topic, byte[] message, String reason) {
+        aside.add(new String(message, UTF_8));
+    }
+
+    @Override
+    public void follow(List<Subscription> subscriptions) {
+        followed = subscriptions;
+    }
+
+    @Override
+    public Status status(String session, Duration patience) {
+        return brokerSays;
+    }
+
+    private MessageService start() {
+        return new MessageService(
+                new Launch(key -> null),
+                new FakeSwitchboard(),
+                settings,
+                home,
+                variables,
+                error -> {},
+                FakeSwitchboard.absent(Ledger.class),
+                this,
+                this);
+    }
+
+    private Reply run(String line) {
+        return Invocations.run(service, line, variables);
+    }
+
+    private void refused(String line, String word) {
+        String message = assertThrows(TarnException.class, () -> run(line)).getMessage();
+        assertTrue(message.contains(word), message);
+    }
+
+    private void post(String topic, String body) {
+        Request request = Request.of("data", Caller.OWNER, (type, headers) -> OutputStream.nullOutputStream())
+                .withHeaders(Map.of("topic", topic))
+                .withBody(new ByteArrayInputStream(body.getBytes(UTF_8)));
+        assertEquals(Reply.DONE, Invocations.run(service, request, variables));
+    }
+
+    private static Inbox.Message message(String topic, String payload) {
+        return new Inbox.Message(topic, payload.getBytes(UTF_8));
+    }
+}

@@ -1,0 +1,116 @@
+package tarn.msgclient;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tarn.api.data.ColumnType;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.ledger.Policy;
+import tarn.api.load.Mapping;
+import tarn.kit.Bring;
+import tarn.kit.Json;
+
+/** JSON is written with ` for ". */
+class PolicyReaderTest {
+    @Test
+    void everyPartOfAPolicyIsRead() {
+        Mapping mapping = read("""
+                {`id`:`p`,`dbms`:`My Plant`,`table`:`bring [params][prefix] [kind]`,`source`:{`bring`:`[dev]`},
+                 `readings`:`samples`,`params`:{`prefix`:`north_`},`schema`:{
+                  `Timestamp`:{`type`:`datetime`,`bring`:`[t]`,`default`:`now()`,`apply`:`epoch_to_datetime`},
+                  `site`:{`type`:`varchar(8)`,`value`:`bring [a][0]`,`root`:true,`default`:null},
+                  `v`:[{`type`:`int64`,`table`:`Door`},{`type`:`double`,`default`:0}],
+                  `photo`:{`blob`:true,`hash`:`md5`,`extension`:`png`,`apply`:`base64decoding`},
+                  `*`:{`type`:`*`,`bring`:[`fields`,`tags`]}}}""");
+        var asSent = new Mapping.AsSent();
+        var required = new Mapping.Required();
+        assertEquals(
+                new Mapping(
+                        "p",
+                        "\"my_plant\"",
+                        "\"north_\" [\"kind\"]",
+                        "[\"dev\"]",
+                        "[\"samples\"]",
+                        List.of(
+                                new Mapping.Rule(
+                                        "timestamp",
+                                        ColumnType.TIMESTAMP,
+                                        "[\"t\"]",
+                                        false,
+                                        new Mapping.Now(),
+                                        asSent,
+                                        "",
+                                        ""),
+                                new Mapping.Rule(
+                                        "site",
+                                        ColumnType.TEXT,
+                                        "[\"a\"][\"0\"]",
+                                        true,
+                                        new Mapping.Constant(null),
+                                        asSent,
+                                        "",
+                                        ""),
+                                new Mapping.Rule("v", ColumnType.INT, "[\"v\"]", false, required, asSent, "", "door"),
+                                new Mapping.Rule(
+                                        "v",
+                                        ColumnType.FLOAT,
+                                        "[\"v\"]",
+                                        false,
+                                        new Mapping.Constant(0),
+                                        asSent,
+                                        "",
+                                        ""),
+                                new Mapping.Rule(
+                                        "photo",
+                                        ColumnType.TEXT,
+                                        "[\"photo\"]",
+                                        false,
+                                        required,
+                                        new Mapping.AsBlob(true, true, "png"),
+                                        "",
+                                        "")),
+                        List.of("fields", "tags")),
+                mapping);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Oil Temp", "flow [m3/h]", "O'Brien", "a\"b", "50%)"})
+    void aColumnBringsItsOwnKeyWhateverThatHolds(String key) {
+        assertEquals(
+                List.of(new Bring.Keys(List.of(key))),
+                Bring.parse(Rules.pathTo(key)).parts());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {}                                                    | schema
+            {`script`:[`x`],`schema`:{`v`:{}}}                    | script
+            {`schema`:{`__start__`:{`script`:[`x`]}}}             | script
+            {`schema`:{`v`:[{},{`script`:`x`}]}}                  | script
+            {`schema`:{`v`:{`type`:`flaot`}}}                     | flaot
+            {`schema`:{`v`:{`defualt`:1}}}                        | default
+            {`schema`:{`v`:{`type`:`int`,`default`:`none`}}}      | none
+            {`schema`:{`v`:{`apply`:`opencv`}}}                   | opencv
+            {`schema`:{`v`:{`bring`:`[a`}}}                       | bracket
+            {`schema`:{`v`:{`blob`:true,`extension`:`../x`}}}     | extension
+            {`schema`:{`a b`:{},`a-b`:{}}}                        | a_b
+            {`table`:`../t`,`schema`:{`v`:{}}}                    | ../t
+            {`params`:{},`schema`:{`v`:{`bring`:`[params][x]`}}}  | params
+            """)
+    void whatCannotBeHonouredIsRefusedByName(String policy, String word) {
+        TarnException refusal = assertThrows(TarnException.class, () -> read(policy));
+        assertEquals(ErrorCode.BAD_POLICY, refusal.code());
+        assertTrue(refusal.getMessage().contains(word), refusal.getMessage());
+    }
+
+    private static Mapping read(String json) {
+        return PolicyReader.read(new Policy("mapping", Json.map(Json.tree("The policy", json.replace('`', '"')))));
+    }
+}
