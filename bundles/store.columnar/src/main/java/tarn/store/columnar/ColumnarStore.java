@@ -1,0 +1,163 @@
+package tarn.store.columnar;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
+import tarn.api.command.Cancellation;
+import tarn.api.data.BlockSink;
+import tarn.api.data.Schema;
+import tarn.api.node.Launch;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+import tarn.api.query.ScanReport;
+import tarn.api.store.BatchId;
+import tarn.api.store.Database;
+import tarn.api.store.Receipt;
+import tarn.api.store.Store;
+import tarn.api.store.Write;
+import tarn.api.wiring.Switchboard;
+import tarn.store.columnar.chunk.PartCache;
+import tarn.store.columnar.scan.Crew;
+import tarn.store.columnar.scan.Scan;
+import tarn.store.columnar.table.OpenDatabase;
+import tarn.store.columnar.table.Table;
+
+/** The default store: column chunks and their summaries, as BLOBs in SQLite. */
+@Component(immediate = true, service = Store.class)
+public final class ColumnarStore implements Store {
+    private static final long HEAP_LEFT_ALONE = 64L << 20;
+
+    private final PartCache cache;
+    private final OpenDatabases databases;
+    private final Crew crew = new Crew();
+
+    @Activate
+    public ColumnarStore(@Reference Launch launch, @Reference Switchboard switchboard) {
+        long share = Math.max(Runtime.getRuntime().maxMemory() - HEAP_LEFT_ALONE, HEAP_LEFT_ALONE / 4) * 2 / 5;
+        cache = new PartCache(launch.number("store.cache.megabytes", share >> 20) << 20);
+        databases = new OpenDatabases(switchboard, cache);
+    }
+
+    /** Closes the files. Databases in memory stay, for this bundle's replacement. */
+    @Deactivate
+    public void deactivate() {
+        databases.closeAll();
+        crew.close();
+    }
+
+    @Override
+    public String layout() {
+        return "columns";
+    }
+
+    @Override
+    public void open(Database database) {
+        databases.get(database);
+    }
+
+    @Override
+    public void close(Database database) {
+        databases.close(database);
+    }
+
+    @Override
+    public void drop(Database database) {
+        databases.drop(database);
+    }
+
+    @Override
+    public Set<String> tables(Database database) {
+        return databases.get(database).tableNames();
+    }
+
+    @Override
+    public Optional<Schema> schema(Database database, String table) {
+        return Optional.ofNullable(databases.get(database).table(table))
+                .map(found -> found.state().schema());
+    }
+
+    @Override
+    public void write(Database database, List<Write> writes) {
+        databases.get(database).write(writes);
+    }
+
+    @Override
+    public ScanReport scan(Database database, Fragment fragment, Cancellation cancellation, BlockSink sink) {
+        OpenDatabase open = databases.get(database);
+        Table table = open.table(fragment.table());
+        if (table == null) {
+            return ScanReport.NONE;
+        }
+        try (Table.Snapshot snapshot = table.snapshot()) {
+            return new Scan(open.file(), cache, crew, cancellation)
+                    .run(snapshot.state().chunks(), fragment, sink);
+        }
+    }
+
+    @Override
+    public long delete(Database database, String table, Expr condition, List<Receipt> receipts) {
+        return databases.get(database).delete(table, condition, receipts);
+    }
+
+    @Override
+    public void dropTable(Database database, String table) {
+        databases.get(database).dropTable(table);
+    }
+
+    @Override
+    public Optional<Receipt> receipt(Database database, BatchId batch) {
+        return databases.get(database).receipts().find(batch);
+    }
+
+    @Override
+    public List<Receipt> receiptsWithHash(Database database, String table, String hash) {
+        return databases.get(database).receipts().withHash(table, hash);
+    }
+
+    @Override
+    public List<Receipt.Change> changes(Database database, long afterSequence, int limit) {
+        return databases.get(database).receipts().changes(afterSequence, limit);
+    }
+
+    @Override
+    public long lastSequence(Database database) {
+        return databases.get(database).receipts().lastSequence();
+    }
+
+    @Override
+    public long lastBatchId(Database database, int member) {
+        return databases.get(database).receipts().lastBatchId(member);
+    }
+
+    @Override
+    public Map<Integer, Long> lastRowIds(Database database, String table) {
+        return databases.get(database).receipts().lastRowIds(table);
+    }
+
+    @Override
+    public List<Receipt> receiptsAfter(Database database, String table, int member, long rowId, int limit) {
+        return databases.get(database).receipts().after(table, member, rowId, limit);
+    }
+
+    @Override
+    public String incarnation(Database database) {
+        return databases.get(database).incarnation();
+    }
+
+    @Override
+    public boolean backup(Database database, Path file) {
+        databases.get(database).file().backup(file);
+        return true;
+    }
+
+    /** The database behind a name, for tests that drive its upkeep. */
+    OpenDatabase opened(Database database) {
+        return databases.get(database);
+    }
+}

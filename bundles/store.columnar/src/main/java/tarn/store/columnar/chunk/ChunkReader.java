@@ -1,0 +1,165 @@
+package tarn.store.columnar.chunk;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Block;
+import tarn.api.data.Vector;
+import tarn.api.query.Expr;
+import tarn.columns.codec.BlockCodec;
+import tarn.columns.codec.VectorCodec;
+import tarn.columns.compute.Blocks;
+import tarn.columns.compute.Vectors;
+import tarn.store.columnar.file.DatabaseFile;
+import tarn.store.columnar.file.Parts;
+
+/** Reads the parts of one chunk as they are asked for, through the cache. For one thread. */
+public final class ChunkReader {
+    /** The scan number of work that reads a chunk for the last time, and so adds nothing to the cache. */
+    public static final long LAST_READING = 0;
+
+    private final Chunk chunk;
+    private final DatabaseFile file;
+    private final PartCache cache;
+    private final long scan;
+    private @Nullable Directory directory;
+    private @Nullable Block packed;
+
+    public ChunkReader(Chunk chunk, DatabaseFile file, PartCache cache, long scan) {
+        this.chunk = chunk;
+        this.file = file;
+        this.cache = cache;
+        this.scan = scan;
+    }
+
+    public Chunk chunk() {
+        return chunk;
+    }
+
+    public Block allColumns() {
+        if (chunk.outline().packed()) {
+            return packed();
+        }
+        List<Vector> vectors = new ArrayList<>();
+        directory().columns().values().forEach(column -> vectors.add(values(column)));
+        return new Block(chunk.rows(), List.copyOf(directory().columns().keySet()), vectors);
+    }
+
+    /** A block with at least these columns as they are stored, less any that are null throughout. */
+    public Block columns(Collection<Expr.Ref> wanted) {
+        return withColumns(new Block(chunk.rows(), List.of(), List.of()), wanted);
+    }
+
+    /** Adds to a block that came from {@link #columns}. */
+    public Block withColumns(Block known, Collection<Expr.Ref> wanted) {
+        if (wanted.isEmpty()) {
+            return known;
+        }
+        if (chunk.outline().packed()) {
+            return packed();
+        }
+        List<String> names = new ArrayList<>(known.names());
+        List<Vector> vectors = new ArrayList<>(known.vectors());
+        for (Expr.Ref ref : wanted) {
+            Directory.Entry column = directory().columns().get(ref.name());
+            if (column != null && known.find(ref.name()) == null) {
+                names.add(ref.name());
+                vectors.add(values(column));
+            }
+        }
+        return new Block(chunk.rows(), names, vectors);
+    }
+
+    /** What the outline or the summary says of a column, when it is read as this type. */
+    public Range range(Expr.Ref ref) {
+        Range outlined = chunk.outlined(ref);
+        if (!outlined.equals(Range.UNKNOWN) || chunk.outline().packed()) {
+            return outlined;
+        }
+        if (lacks(ref)) {
+            return Range.ALL_NULL;
+        }
+        Summary summary = summary(Facet.WHOLE, ref);
+        return summary == null ? Range.UNKNOWN : summary.range();
+    }
+
+    /** Whether a column is known to be null throughout. */
+    public boolean lacks(Expr.Ref ref) {
+        return !chunk.outline().packed() && !directory().columns().containsKey(ref.name());
+    }
+
+    public List<Facet> facets() {
+        return chunk.outline().packed() ? List.of() : directory().facets();
+    }
+
+    /**
+     * The groups of one of the {@link #facets}: its tags by name, or the start of each slice, and last the count of rows.
+     * A group takes further rows, which count none, where a sum needs them.
+     */
+    public Block groups(Facet facet) {
+        return part(
+                Directory.groupsPart(facet),
+                Block.class,
+                bytes -> named(facet, BlockCodec.decode(bytes)),
+                Blocks::bytes);
+    }
+
+    /** A column's summary in one of the {@link #facets}; null if there is none, or it is of a narrower type. */
+    public @Nullable Summary summary(Facet facet, Expr.Ref ref) {
+        Directory.Entry column = directory().columns().get(ref.name());
+        if (column == null || column.type() != ref.type() || !column.summarisedBy(facet)) {
+            return null;
+        }
+        return part(
+                Directory.summaryPart(facet, column.slot()),
+                Summary.class,
+                bytes -> new Summary(BlockCodec.decode(bytes), chunk.rows()),
+                Summary::bytes);
+    }
+
+    private static Block named(Facet facet, Block groups) {
+        List<String> names = new ArrayList<>(facet.tags());
+        while (names.size() < groups.vectors().size()) {
+            // No column has an empty name.
+            names.add("");
+        }
+        return new Block(groups.rows(), names, groups.vectors());
+    }
+
+    private Vector values(Directory.Entry column) {
+        return part(column.slot(), Vector.class, VectorCodec::decode, Vectors::bytes);
+    }
+
+    private Directory directory() {
+        if (directory == null) {
+            directory = part(Directory.PART, Directory.class, Directory::decode, Directory::bytes);
+        }
+        return directory;
+    }
+
+    private Block packed() {
+        if (packed == null) {
+            packed = part(
+                    Directory.PART,
+                    Block.class,
+                    BlockCodec::decode,
+                    block -> Blocks.bytes(block) + 64L * block.names().size());
+        }
+        return packed;
+    }
+
+    private <T> T part(int number, Class<T> type, Function<byte[], T> decoder, ToLongFunction<T> weigher) {
+        Object known = PartCache.find(chunk, number, scan);
+        if (known != null) {
+            return type.cast(known);
+        }
+        T value = decoder.apply(file.read(session -> Parts.read(session, chunk.id(), number)));
+        if (scan != LAST_READING) {
+            cache.offer(chunk, number, value, weigher.applyAsLong(value), scan);
+        }
+        return value;
+    }
+}

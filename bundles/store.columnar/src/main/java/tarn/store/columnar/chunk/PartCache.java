@@ -1,0 +1,133 @@
+package tarn.store.columnar.chunk;
+
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decoded parts, up to a number of bytes. A scan never evicts what it has itself used, so a table larger than the cache
+ * keeps a steady share of it instead of missing on every chunk. Directories and summaries have a shelf of their own,
+ * which scans of values cannot clear.
+ */
+public final class PartCache {
+    static final Entry[] NO_ENTRIES = {};
+
+    private static final int ENTRY_OVERHEAD = 128;
+
+    /** A miss looks at this many entries that are in use before it gives up on being cached. */
+    private static final int PATIENCE = 16;
+
+    private final Shelf values;
+    private final Shelf summaries;
+    private final AtomicLong scans = new AtomicLong();
+
+    public PartCache(long bytes) {
+        summaries = new Shelf(bytes / 4);
+        values = new Shelf(bytes - bytes / 4);
+    }
+
+    /** A decoded part. Its marks of use are hints, so threads set them without a lock. */
+    static final class Entry {
+        private final Chunk chunk;
+        private final int part;
+        private final Object value;
+        private final long bytes;
+        private long lastScan;
+        private boolean usedAgain;
+
+        private Entry(Chunk chunk, int part, Object value, long bytes, long scan) {
+            this.chunk = chunk;
+            this.part = part;
+            this.value = value;
+            this.bytes = bytes + ENTRY_OVERHEAD;
+            this.lastScan = scan;
+        }
+    }
+
+    private static final class Shelf {
+        private final Set<Entry> oldestFirst = new LinkedHashSet<>();
+        private long free;
+
+        Shelf(long capacity) {
+            free = capacity;
+        }
+
+        boolean remove(Entry entry) {
+            boolean held = oldestFirst.remove(entry);
+            free += held ? entry.bytes : 0;
+            return held;
+        }
+
+        void add(Entry entry) {
+            oldestFirst.add(entry);
+            free -= entry.bytes;
+        }
+    }
+
+    /** A number for a scan that is starting, to go with each of its calls. */
+    public long nextScan() {
+        return scans.incrementAndGet();
+    }
+
+    /** Drops a chunk that no table lists any more. */
+    public synchronized void forget(Chunk chunk) {
+        for (Entry entry : chunk.cached) {
+            if (!values.remove(entry)) {
+                summaries.remove(entry);
+            }
+        }
+        chunk.cached = NO_ENTRIES;
+    }
+
+    static @Nullable Object find(Chunk chunk, int part, long scan) {
+        for (Entry entry : chunk.cached) {
+            if (entry.part == part) {
+                if (entry.lastScan < scan) {
+                    entry.lastScan = scan;
+                    entry.usedAgain = true;
+                }
+                return entry.value;
+            }
+        }
+        return null;
+    }
+
+    synchronized void offer(Chunk chunk, int part, Object value, long bytes, long scan) {
+        Shelf shelf = part == Directory.PART || part > Directory.LAST_SLOT ? summaries : values;
+        Entry entry = new Entry(chunk, part, value, bytes, scan);
+        if (find(chunk, part, scan) == null && makeRoom(shelf, entry)) {
+            shelf.add(entry);
+            Entry[] known = chunk.cached;
+            Entry[] more = Arrays.copyOf(known, known.length + 1);
+            more[known.length] = entry;
+            chunk.cached = more;
+        }
+    }
+
+    private static boolean makeRoom(Shelf shelf, Entry wanted) {
+        int patience = PATIENCE;
+        while (shelf.free < wanted.bytes && patience > 0 && !shelf.oldestFirst.isEmpty()) {
+            Entry oldest = shelf.oldestFirst.iterator().next();
+            shelf.remove(oldest);
+            if (oldest.lastScan >= wanted.lastScan || oldest.usedAgain) {
+                oldest.usedAgain = false;
+                shelf.add(oldest);
+                patience--;
+            } else {
+                oldest.chunk.cached = without(oldest.chunk.cached, oldest);
+            }
+        }
+        return shelf.free >= wanted.bytes;
+    }
+
+    private static Entry[] without(Entry[] entries, Entry unwanted) {
+        Entry[] rest = Arrays.copyOf(entries, entries.length - 1);
+        int at = Arrays.asList(rest).indexOf(unwanted);
+        if (at >= 0) {
+            rest[at] = entries[rest.length];
+        }
+        return rest;
+    }
+}

@@ -1,0 +1,49 @@
+package tarn.store.columnar.file;
+
+import java.sql.SQLException;
+import org.sqlite.SQLiteErrorCode;
+import org.sqlite.SQLiteException;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+
+/** Puts SQLite's failures in the caller's terms. */
+final class Failures {
+    private Failures() {}
+
+    static TarnException of(String database, SQLException failure) {
+        SQLiteErrorCode code =
+                failure instanceof SQLiteException known ? known.getResultCode() : SQLiteErrorCode.UNKNOWN_ERROR;
+        return switch (code) {
+            // A quota or a limit on file size shows as a failed write.
+            case SQLITE_FULL, SQLITE_IOERR_WRITE, SQLITE_IOERR_SHMSIZE, SQLITE_IOERR_SHMOPEN ->
+                new TarnException(
+                        ErrorCode.DISK_FULL,
+                        "Cannot write to database '" + database + "': the disk is full or takes no more writes. "
+                                + "Free some space and try again.",
+                        failure);
+            case SQLITE_BUSY, SQLITE_BUSY_RECOVERY, SQLITE_BUSY_SNAPSHOT, SQLITE_BUSY_TIMEOUT, SQLITE_LOCKED ->
+                new TarnException(
+                        ErrorCode.BUSY,
+                        "Database '" + database + "' is locked by another program. Close it there and try again.",
+                        failure);
+            case SQLITE_NOTADB, SQLITE_CORRUPT ->
+                new TarnException(
+                        ErrorCode.FILE_FAILURE,
+                        "The file of database '" + database + "' is damaged or is no database. "
+                                + "Restore it from a backup, or move it away.",
+                        failure);
+            default -> TarnException.of("use database '" + database + "'", failure);
+        };
+    }
+
+    static TarnException busy(String database) {
+        return new TarnException(
+                ErrorCode.BUSY, "Database '" + database + "' is not keeping up with writes. Try again shortly.");
+    }
+
+    static TarnException closed(String database) {
+        return new TarnException(
+                ErrorCode.DATABASE_NOT_CONNECTED,
+                "Database '" + database + "' was closed meanwhile. Connect it and try again.");
+    }
+}

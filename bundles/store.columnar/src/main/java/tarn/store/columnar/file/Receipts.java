@@ -1,0 +1,143 @@
+package tarn.store.columnar.file;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import tarn.api.store.BatchId;
+import tarn.api.store.Receipt;
+import tarn.columns.codec.ByteReader;
+import tarn.columns.codec.ByteWriter;
+
+/** The receipts of one database. Every look-up goes by an index. */
+public final class Receipts {
+    private static final String SELECT = "SELECT * FROM receipt ";
+
+    /** Dropping a table can remove the newest receipt, whose number must not come again. */
+    private static final String LAST_SEQUENCE =
+            "SELECT max(dropped_sequence, coalesce((SELECT max(sequence) FROM receipt), 0)) FROM identity";
+
+    private static final String STORE =
+            "INSERT OR REPLACE INTO receipt VALUES ((" + LAST_SEQUENCE + ") + 1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+
+    /** Steps from member to member in the index, however many receipts each has. */
+    private static final String LAST_ROW_IDS = """
+            WITH RECURSIVE members (id) AS (
+                SELECT min(member) FROM receipt WHERE table_name = ?1
+                UNION ALL
+                SELECT (SELECT min(member) FROM receipt WHERE table_name = ?1 AND member > id)
+                FROM members WHERE id IS NOT NULL)
+            SELECT id, (SELECT max(last_row_id) FROM receipt WHERE table_name = ?1 AND member = id)
+            FROM members WHERE id IS NOT NULL
+            """;
+
+    private final DatabaseFile file;
+
+    public Receipts(DatabaseFile file) {
+        this.file = file;
+    }
+
+    public static void store(Session session, List<Receipt> receipts) throws SQLException {
+        for (Receipt receipt : receipts) {
+            session.update(
+                    STORE,
+                    receipt.batch().member(),
+                    receipt.batch().id(),
+                    receipt.table(),
+                    receipt.source(),
+                    receipt.hash(),
+                    receipt.instructions(),
+                    receipt.fileTimeMicros(),
+                    receipt.rows(),
+                    receipt.lastRowId(),
+                    encode(receipt.notes()));
+        }
+    }
+
+    public static void dropTable(Session session, String table) throws SQLException {
+        session.update("UPDATE identity SET dropped_sequence = ?", session.number(LAST_SEQUENCE));
+        session.update("DELETE FROM receipt WHERE table_name = ?", table);
+    }
+
+    public Optional<Receipt> find(BatchId batch) {
+        return select("WHERE member = ? AND batch = ?", batch.member(), batch.id()).stream()
+                .findFirst();
+    }
+
+    public List<Receipt> withHash(String table, String hash) {
+        // Streamed batches have no hash and stay out of that index, which saves each of their commits a page.
+        return hash.equals("0")
+                ? select("WHERE table_name = ? AND hash = '0' ORDER BY sequence", table)
+                : select("INDEXED BY receipt_by_hash WHERE table_name = ? AND hash = ? AND hash <> '0'", table, hash);
+    }
+
+    public List<Receipt> after(String table, int member, long rowId, int limit) {
+        return select(
+                "WHERE table_name = ? AND member = ? AND last_row_id > ? ORDER BY last_row_id LIMIT ?",
+                table,
+                member,
+                rowId,
+                limit);
+    }
+
+    public List<Receipt.Change> changes(long afterSequence, int limit) {
+        return file.read(session -> session.list(
+                SELECT + "WHERE sequence > ? ORDER BY sequence LIMIT ?",
+                row -> new Receipt.Change(row.getLong(1), read(row)),
+                afterSequence,
+                limit));
+    }
+
+    public long lastSequence() {
+        return file.read(session -> session.number(LAST_SEQUENCE));
+    }
+
+    public long lastBatchId(int member) {
+        return file.read(session -> session.number("SELECT max(batch) FROM receipt WHERE member = ?", member));
+    }
+
+    public Map<Integer, Long> lastRowIds(String table) {
+        Map<Integer, Long> last = new HashMap<>();
+        file.read(session -> session.list(LAST_ROW_IDS, row -> Map.entry(row.getInt(1), row.getLong(2)), table))
+                .forEach(member -> last.put(member.getKey(), member.getValue()));
+        return last;
+    }
+
+    private List<Receipt> select(String clauses, Object... arguments) {
+        return file.read(session -> session.list(SELECT + clauses, Receipts::read, arguments));
+    }
+
+    private static Receipt read(ResultSet row) throws SQLException {
+        return new Receipt(
+                new BatchId(row.getInt(2), row.getLong(3)),
+                row.getString(4),
+                row.getString(5),
+                row.getString(6),
+                row.getString(7),
+                row.getLong(8),
+                row.getLong(9),
+                row.getLong(10),
+                decode(row.getBytes(11)));
+    }
+
+    private static byte[] encode(Map<String, String> notes) {
+        ByteWriter out = new ByteWriter();
+        out.writeUnsigned(notes.size());
+        notes.forEach((key, value) -> {
+            out.writeText(key);
+            out.writeText(value);
+        });
+        return out.toArray();
+    }
+
+    private static Map<String, String> decode(byte[] bytes) {
+        ByteReader in = new ByteReader(bytes, 0);
+        Map<String, String> notes = new HashMap<>();
+        for (int left = in.readCount(); left > 0; left--) {
+            notes.put(in.readText(), in.readText());
+        }
+        return notes;
+    }
+}

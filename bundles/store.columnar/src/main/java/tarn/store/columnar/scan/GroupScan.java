@@ -1,0 +1,87 @@
+package tarn.store.columnar.scan;
+
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Block;
+import tarn.api.data.BlockSink;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+import tarn.columns.compute.Aggregation;
+import tarn.columns.compute.Evaluator;
+import tarn.columns.compute.Selection;
+import tarn.store.columnar.chunk.Chunk;
+import tarn.store.columnar.chunk.ChunkReader;
+
+/** Aggregates chunks: from their summaries where those will do, and from their rows elsewhere. */
+final class GroupScan {
+    private final Scan scan;
+    private final @Nullable Expr filter;
+    private final Fragment.Group group;
+    private final Set<Expr.Ref> columns;
+    private final @Nullable Member[] members = new Member[Crew.SIZE];
+    private boolean wanted = true;
+
+    /** What each thread has to itself. */
+    private record Member(Sieve sieve, SummaryAnswer summaries, Aggregation aggregation) {}
+
+    GroupScan(Scan scan, @Nullable Expr filter, Fragment.Group group) {
+        this.scan = scan;
+        this.filter = filter;
+        this.group = group;
+        this.columns = Evaluator.columns(new Fragment("", null, group));
+    }
+
+    void run(List<Chunk> chunks, BlockSink sink) {
+        try {
+            scan.visit(chunks, 0, index -> true, (member, index, chunk) -> add(member(member), chunk));
+            for (int i = 0; i < members.length && wanted; i++) {
+                Member member = members[i];
+                if (member != null) {
+                    member.aggregation().partials(block -> wanted = sink.accept(block));
+                    release(i);
+                }
+            }
+        } finally {
+            for (int i = 0; i < members.length; i++) {
+                release(i);
+            }
+        }
+    }
+
+    private void add(Member member, ChunkReader chunk) {
+        Sieve.Remainder remainder = member.sieve().remainder(chunk);
+        if (remainder == null) {
+            return;
+        }
+        Block partials = member.summaries().partials(chunk, remainder);
+        if (partials != null) {
+            scan.countSummarised();
+            member.aggregation().merge(partials);
+            return;
+        }
+        scan.countScanned();
+        Block tested = chunk.columns(remainder.columns());
+        Selection passing = remainder.select(tested);
+        if (passing.count() > 0) {
+            member.aggregation().add(chunk.withColumns(tested, columns), passing);
+        }
+    }
+
+    private Member member(int number) {
+        Member member = members[number];
+        if (member == null) {
+            member = new Member(new Sieve(filter), new SummaryAnswer(group), new Aggregation(group));
+            members[number] = member;
+        }
+        return member;
+    }
+
+    private void release(int number) {
+        Member member = members[number];
+        members[number] = null;
+        if (member != null) {
+            member.aggregation().close();
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package tarn.store.columnar.scan;
+
+import java.util.PriorityQueue;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Vector;
+import tarn.api.query.Sort;
+import tarn.columns.compute.Selection;
+import tarn.store.columnar.chunk.Range;
+
+/**
+ * Ranks rows by the first sort key, higher first, and tracks the rank that a row needs to be within the limit. Ranks are
+ * doubles, so large integers may tie. Ties are always kept, which leaves the exact order to the sorter.
+ */
+final class Ranking {
+    /** Past this limit few rows would be spared, and the ranks would take memory of their own. */
+    private static final long MOST_TRACKED = 100_000;
+
+    private final boolean descending;
+    private final double nullRank;
+    private final long limit;
+    private final PriorityQueue<Double> leaders = new PriorityQueue<>();
+    private volatile double needed = Double.NEGATIVE_INFINITY;
+
+    Ranking(Sort sort, long limit) {
+        this.descending = sort.descending();
+        this.nullRank = sort.nullsFirst() ? Double.POSITIVE_INFINITY : Double.NEGATIVE_INFINITY;
+        this.limit = limit;
+    }
+
+    boolean narrows() {
+        return limit <= MOST_TRACKED;
+    }
+
+    /** The rank below which a row cannot be in the result, given the rows seen so far. */
+    double needed() {
+        return needed;
+    }
+
+    double best(Range range) {
+        double best = rank(range, descending ? range.greatest() : range.least(), Double.POSITIVE_INFINITY);
+        return range.mayBeNull() ? Math.max(best, nullRank) : best;
+    }
+
+    double worst(Range range) {
+        double worst = rank(range, descending ? range.least() : range.greatest(), Double.NEGATIVE_INFINITY);
+        return range.mayBeNull() ? Math.min(worst, nullRank) : worst;
+    }
+
+    /** Ranks the selected rows, and returns in ascending order those that may be in the result. */
+    int[] narrow(Vector keys, Selection selection) {
+        int count = selection.count();
+        int[] rows = selection.rows();
+        IntStream.Builder kept = IntStream.builder();
+        double least = needed;
+        // Rows tend to arrive in ascending order, so the best of them are met first this way.
+        for (int step = 0; step < count; step++) {
+            int row = rows[descending ? count - 1 - step : step];
+            double rank = rank(keys, row);
+            if (rank >= least) {
+                kept.add(row);
+                least = rank > least ? enter(rank) : least;
+            }
+        }
+        return kept.build().filter(row -> rank(keys, row) >= needed).sorted().toArray();
+    }
+
+    private synchronized double enter(double rank) {
+        leaders.add(rank);
+        if (leaders.size() > limit) {
+            leaders.remove();
+        }
+        if (leaders.size() == limit) {
+            needed = leaders.element();
+        }
+        return needed;
+    }
+
+    private double rank(Vector keys, int row) {
+        if (keys.isNull(row)) {
+            return nullRank;
+        }
+        double value = keys instanceof Vector.Longs longs
+                ? (double) longs.values()[row]
+                : ((Vector.Doubles) keys).values()[row];
+        return descending ? value : -value;
+    }
+
+    private double rank(Range range, @Nullable Object bound, double unknown) {
+        if (bound instanceof Number number) {
+            return descending ? number.doubleValue() : -number.doubleValue();
+        }
+        return range.mayHaveValue() ? unknown : nullRank;
+    }
+}

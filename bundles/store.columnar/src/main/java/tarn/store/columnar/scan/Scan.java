@@ -1,0 +1,116 @@
+package tarn.store.columnar.scan;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+import tarn.api.command.Cancellation;
+import tarn.api.data.BlockSink;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+import tarn.api.query.ScanReport;
+import tarn.store.columnar.chunk.Chunk;
+import tarn.store.columnar.chunk.ChunkReader;
+import tarn.store.columnar.chunk.PartCache;
+import tarn.store.columnar.file.DatabaseFile;
+
+/** One run of a fragment over a table's chunks. Only the calling thread pushes results, so a slow sink stalls no other. */
+public final class Scan {
+    /** Waking a helper takes about as long as scanning this many rows. */
+    private static final long ROWS_PER_MEMBER = 50_000;
+
+    private final DatabaseFile file;
+    private final PartCache cache;
+    private final Crew crew;
+    private final Cancellation cancellation;
+    private final long number;
+    private final AtomicInteger summarised = new AtomicInteger();
+    private final AtomicInteger scanned = new AtomicInteger();
+
+    /** The work on one chunk. Calls for one member never overlap. */
+    @FunctionalInterface
+    interface Visitor {
+        void visit(int member, int index, ChunkReader chunk);
+    }
+
+    public Scan(DatabaseFile file, PartCache cache, Crew crew, Cancellation cancellation) {
+        this.file = file;
+        this.cache = cache;
+        this.crew = crew;
+        this.cancellation = cancellation;
+        this.number = cache.nextScan();
+    }
+
+    public ScanReport run(List<Chunk> chunks, Fragment fragment, BlockSink sink) {
+        cancellation.check();
+        Expr filter = fragment.filter();
+        List<Chunk> candidates = candidates(chunks, filter);
+        if (fragment.shape() instanceof Fragment.Select select) {
+            new SelectScan(this, filter, select, sink).run(candidates);
+        } else {
+            Fragment asOneRow = Extremes.asOneRow(fragment, candidates);
+            if (asOneRow != null) {
+                return run(chunks, asOneRow, sink);
+            }
+            new GroupScan(this, filter, (Fragment.Group) fragment.shape()).run(candidates, sink);
+        }
+        return new ScanReport(
+                (long) chunks.size() - summarised.get() - scanned.get(), summarised.get(), scanned.get(), "");
+    }
+
+    ChunkReader reader(Chunk chunk) {
+        cancellation.check();
+        return new ChunkReader(chunk, file, cache, number);
+    }
+
+    void countSummarised() {
+        summarised.incrementAndGet();
+    }
+
+    void countScanned() {
+        scanned.incrementAndGet();
+    }
+
+    /**
+     * Visits chunks in order from an index, on as many cores as pays, for as long as the next one is wanted. Returns the
+     * index of the first that was not visited.
+     */
+    int visit(List<Chunk> chunks, int from, IntPredicate wanted, Visitor visitor) {
+        AtomicInteger next = new AtomicInteger(from);
+        crew.run(
+                members(chunks, from, wanted),
+                member -> {
+                    for (int index = next.get(); index < chunks.size() && wanted.test(index); index = next.get()) {
+                        if (next.compareAndSet(index, index + 1)) {
+                            visitor.visit(member, index, reader(chunks.get(index)));
+                        }
+                    }
+                },
+                () -> next.set(chunks.size()));
+        return next.get();
+    }
+
+    private static int members(List<Chunk> chunks, int from, IntPredicate wanted) {
+        long rows = 0;
+        int to = from;
+        while (to < chunks.size() && wanted.test(to) && (rows < Crew.SIZE * ROWS_PER_MEMBER || to - from < Crew.SIZE)) {
+            rows += chunks.get(to++).rows();
+        }
+        return (int) Math.max(1, Math.min(Math.min(Crew.SIZE, to - from), rows / ROWS_PER_MEMBER));
+    }
+
+    /** Leaves out the chunks that their outlines rule out, which reads nothing. */
+    private static List<Chunk> candidates(List<Chunk> chunks, @Nullable Expr filter) {
+        if (filter == null) {
+            return chunks;
+        }
+        List<Chunk> candidates = new ArrayList<>();
+        for (Chunk chunk : chunks) {
+            if (Verdict.of(filter, chunk::outlined) != Verdict.NONE) {
+                candidates.add(chunk);
+            }
+        }
+        return candidates;
+    }
+}

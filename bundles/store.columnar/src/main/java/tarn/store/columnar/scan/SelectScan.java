@@ -1,0 +1,179 @@
+package tarn.store.columnar.scan;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Block;
+import tarn.api.data.BlockSink;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+import tarn.api.query.Sort;
+import tarn.columns.compute.Blocks;
+import tarn.columns.compute.Evaluator;
+import tarn.columns.compute.Selection;
+import tarn.columns.compute.Sorter;
+import tarn.store.columnar.chunk.Chunk;
+import tarn.store.columnar.chunk.ChunkReader;
+import tarn.store.columnar.chunk.Range;
+
+/**
+ * Selects rows. With an order on a number or a time, chunks are visited best first: a limit then needs only the first few
+ * of them, and chunks that do not overlap are sorted apart, so a whole table can stream out in time order.
+ */
+final class SelectScan {
+    /** The cores stop to hand over their results when they have this much. */
+    private static final long BYTES_PER_ROUND = 2 << 20;
+
+    private final Scan scan;
+    private final @Nullable Expr filter;
+    private final Fragment.Select select;
+    private final BlockSink sink;
+    private final Set<Expr.Ref> columns;
+    private final @Nullable Sieve[] sieves = new Sieve[Crew.SIZE];
+    private final @Nullable Leading leading;
+    private long rowsLeft;
+
+    /** The first sort key, if it is a column whose range in a chunk can be known. */
+    private record Leading(Expr.Ref column, Ranking ranking) {}
+
+    private record Ranked(Chunk chunk, double best, double worst) {}
+
+    SelectScan(Scan scan, @Nullable Expr filter, Fragment.Select select, BlockSink sink) {
+        this.scan = scan;
+        this.filter = filter;
+        this.select = select;
+        this.sink = sink;
+        this.columns = Evaluator.columns(new Fragment("", null, select));
+        this.rowsLeft = select.limit();
+        Sort first = select.order().isEmpty() ? null : select.order().get(0);
+        this.leading = first != null
+                        && select.outputs().get(first.column()) instanceof Expr.Ref ref
+                        && !ref.type().text()
+                ? new Leading(ref, new Ranking(first, select.limit()))
+                : null;
+    }
+
+    void run(List<Chunk> chunks) {
+        if (rowsLeft == 0) {
+            return;
+        }
+        if (select.order().isEmpty()) {
+            read(chunks, index -> true, this::emit);
+        } else if (leading == null) {
+            sort(chunks, index -> true);
+        } else {
+            sortByOverlap(rank(chunks, leading), leading.ranking());
+        }
+    }
+
+    private List<Ranked> rank(List<Chunk> chunks, Leading by) {
+        List<Ranked> ranked = new ArrayList<>(chunks.size());
+        for (Chunk chunk : chunks) {
+            Range range = scan.reader(chunk).range(by.column());
+            ranked.add(new Ranked(chunk, by.ranking().best(range), by.ranking().worst(range)));
+        }
+        ranked.sort(Comparator.comparingDouble(chunk -> -chunk.best()));
+        return ranked;
+    }
+
+    private void sortByOverlap(List<Ranked> ranked, Ranking ranking) {
+        int from = 0;
+        while (from < ranked.size() && rowsLeft > 0) {
+            double worst = ranked.get(from).worst();
+            int to = from + 1;
+            while (to < ranked.size() && ranked.get(to).best() >= worst) {
+                worst = Math.min(worst, ranked.get(to++).worst());
+            }
+            List<Ranked> overlapping = ranked.subList(from, to);
+            sort(
+                    overlapping.stream().map(Ranked::chunk).toList(),
+                    index -> overlapping.get(index).best() >= ranking.needed());
+            from = to;
+        }
+    }
+
+    private void sort(List<Chunk> chunks, IntPredicate wanted) {
+        try (Sorter sorter = new Sorter(select.order(), rowsLeft)) {
+            read(chunks, wanted, block -> {
+                sorter.add(block);
+                return true;
+            });
+            sorter.finish(this::emit);
+        }
+    }
+
+    /** Reads in rounds, on all cores, and passes on each round's rows in the chunks' order. */
+    private void read(List<Chunk> chunks, IntPredicate wanted, BlockSink next) {
+        @Nullable Block[] results = new Block[chunks.size()];
+        int from = 0;
+        while (from < chunks.size() && wanted.test(from)) {
+            // The first chunk often meets a limit by itself.
+            int end = from == 0 && select.limit() != Fragment.Select.ALL ? 1 : chunks.size();
+            long rowsWanted = select.order().isEmpty() ? rowsLeft : Long.MAX_VALUE;
+            AtomicLong rows = new AtomicLong();
+            AtomicLong bytes = new AtomicLong();
+            IntPredicate inRound = index ->
+                    index < end && rows.get() < rowsWanted && bytes.get() < BYTES_PER_ROUND && wanted.test(index);
+            int to = scan.visit(chunks, from, inRound, (member, index, chunk) -> {
+                Block block = rowsOf(chunk, sieve(member), rowsWanted);
+                if (block != null) {
+                    results[index] = block;
+                    rows.addAndGet(block.rows());
+                    bytes.addAndGet(Blocks.bytes(block));
+                }
+            });
+            for (; from < to; from++) {
+                Block block = results[from];
+                results[from] = null;
+                if (block != null && !next.accept(block)) {
+                    return;
+                }
+            }
+        }
+    }
+
+    private @Nullable Block rowsOf(ChunkReader chunk, Sieve sieve, long rowsWanted) {
+        Sieve.Remainder remainder = sieve.remainder(chunk);
+        if (remainder == null) {
+            return null;
+        }
+        scan.countScanned();
+        Block block = chunk.columns(remainder.columns());
+        Selection passing = remainder.select(block);
+        if (passing.count() == 0) {
+            return null;
+        }
+        if (leading != null && leading.ranking().narrows()) {
+            block = chunk.withColumns(block, Set.of(leading.column()));
+            int[] kept = leading.ranking().narrow(Evaluator.evaluate(leading.column(), block), passing);
+            return kept.length == 0 ? null : project(chunk.withColumns(block, columns), kept, kept.length);
+        }
+        block = chunk.withColumns(block, columns);
+        return passing.count() > rowsWanted
+                ? project(block, passing.rows(), (int) rowsWanted)
+                : Evaluator.project(select.outputs(), block, passing);
+    }
+
+    private Block project(Block block, int[] rows, int count) {
+        return Evaluator.project(select.outputs(), Blocks.take(block, rows, count));
+    }
+
+    private boolean emit(Block block) {
+        int rows = (int) Math.min(rowsLeft, block.rows());
+        rowsLeft = sink.accept(Blocks.slice(block, 0, rows)) ? rowsLeft - rows : 0;
+        return rowsLeft > 0;
+    }
+
+    private Sieve sieve(int member) {
+        Sieve sieve = sieves[member];
+        if (sieve == null) {
+            sieve = new Sieve(filter);
+            sieves[member] = sieve;
+        }
+        return sieve;
+    }
+}

@@ -1,0 +1,71 @@
+package tarn.store.columnar.table;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import tarn.api.data.Schema;
+import tarn.store.columnar.chunk.Chunk;
+
+/**
+ * A table as one commit left it. Its chunks are in order: the settled ones, and then the loose ones that compaction has
+ * yet to finish. A write copies only the second list, which stays short.
+ */
+public record TableState(Schema schema, List<Chunk> settled, List<Chunk> loose, long version) {
+    static final TableState EMPTY = new TableState(Schema.EMPTY, List.of(), List.of(), 0);
+
+    static TableState of(Schema schema, List<Chunk> chunks) {
+        return new TableState(schema, List.of(), List.of(), 0).replace(List.of(), chunks);
+    }
+
+    public List<Chunk> chunks() {
+        List<Chunk> all = new ArrayList<>(settled.size() + loose.size());
+        all.addAll(settled);
+        all.addAll(loose);
+        return all;
+    }
+
+    int width() {
+        return schema.columns().size();
+    }
+
+    long nextPosition() {
+        List<Chunk> last = loose.isEmpty() ? settled : loose;
+        return last.isEmpty()
+                ? 0
+                : last.get(last.size() - 1).position()
+                        + last.get(last.size() - 1).rows();
+    }
+
+    TableState append(Schema grown, List<Chunk> added) {
+        List<Chunk> longer = new ArrayList<>(loose.size() + added.size());
+        longer.addAll(loose);
+        longer.addAll(added);
+        return new TableState(grown, settled, longer, version + 1);
+    }
+
+    TableState replace(List<Chunk> removed, List<Chunk> added) {
+        return new TableState(
+                schema, replace(settled, true, removed, added), replace(loose, false, removed, added), version + 1);
+    }
+
+    private static List<Chunk> replace(List<Chunk> chunks, boolean settled, List<Chunk> removed, List<Chunk> added) {
+        Set<Chunk> leaving = new HashSet<>(like(settled, removed));
+        List<Chunk> coming = like(settled, added);
+        if (leaving.isEmpty() && coming.isEmpty()) {
+            return chunks;
+        }
+        List<Chunk> changed = new ArrayList<>(chunks);
+        changed.removeAll(leaving);
+        changed.addAll(coming);
+        changed.sort(Comparator.comparingLong(Chunk::position));
+        return changed;
+    }
+
+    private static List<Chunk> like(boolean settled, List<Chunk> chunks) {
+        return chunks.stream()
+                .filter(chunk -> chunk.outline().settled() == settled)
+                .toList();
+    }
+}
