@@ -5,11 +5,15 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
+import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -62,6 +66,19 @@ class TypingTest {
         rig.put("{`v`:" + sent.replace(";", "}{`v`:") + "}");
         assertEquals(type, rig.type("v"));
         assertEquals(stored, column("v"));
+    }
+
+    @Test
+    void decimalsOfAnyLengthAreReadAsTheNearestDouble() {
+        Random random = new Random(7);
+        List<String> numbers = Stream.generate(
+                        () -> BigDecimal.valueOf(random.nextLong() >> random.nextInt(64), random.nextInt(20))
+                                .toString())
+                .limit(20_000)
+                .toList();
+        rig.put("{`v`:" + String.join("}{`v`:", numbers) + "}");
+        assertEquals(
+                numbers.stream().map(text -> Map.of("v", Double.valueOf(text))).toList(), rig.loader.rows("t"));
     }
 
     @Test

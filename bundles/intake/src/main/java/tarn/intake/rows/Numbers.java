@@ -6,6 +6,9 @@ import com.fasterxml.jackson.core.io.NumberInput;
 public final class Numbers {
     private static final int SAFE_DIGITS = 18;
     private static final int LONGEST = 400;
+    private static final double[] POWERS = {
+        1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15
+    };
 
     private Numbers() {}
 
@@ -59,6 +62,28 @@ public final class Numbers {
 
     /** The nearest double, which is not finite for NaN, an infinity or a number out of range. */
     static double toDouble(char[] text, int offset, int length) {
+        if (length >= POWERS.length) {
+            return anyDouble(text, offset, length);
+        }
+        // Up to 15 digits and their power of ten are both exact doubles, so one division rounds correctly.
+        int end = offset + length;
+        int point = end - 1;
+        long digits = 0;
+        for (int at = afterSign(text, offset, end); at < end; at++) {
+            char c = text[at];
+            if (c == '.') {
+                point = at;
+            } else if (c > '9') {
+                return anyDouble(text, offset, length);
+            } else {
+                digits = digits * 10 + (c - '0');
+            }
+        }
+        double size = digits / POWERS[end - 1 - point];
+        return text[offset] == '-' ? -size : size;
+    }
+
+    private static double anyDouble(char[] text, int offset, int length) {
         // The parser lets NaN and the infinities through, in several spellings, all of which end in a letter.
         return text[offset + length - 1] > '9' ? Double.NaN : NumberInput.parseDouble(text, offset, length, true);
     }
