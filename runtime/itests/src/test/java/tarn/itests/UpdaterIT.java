@@ -1,0 +1,195 @@
+package tarn.itests;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static tarn.itests.harness.BundleJar.packaged;
+import static tarn.itests.harness.BundleJar.versionOn;
+import static tarn.itests.harness.NodeClient.eventually;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import tarn.itests.harness.BundleJar;
+import tarn.itests.harness.Checkout;
+import tarn.itests.harness.Nodes;
+import tarn.itests.harness.Response;
+import tarn.itests.harness.TarnNode;
+import tarn.itests.harness.Traffic;
+
+class UpdaterIT {
+    @RegisterExtension
+    static final Nodes NODES = new Nodes();
+
+    private static TarnNode node;
+    private static String[] admin;
+
+    @BeforeAll
+    static void start() {
+        node = NODES.standalone();
+        admin = node.asAdmin();
+    }
+
+    @Test
+    void aRollbackUndoesOneUpdateEvenIfThatWasSentTwice() throws IOException {
+        String original = versionOn(node, "tarn.files");
+        Files.write(
+                node.directory("prep_dir").resolve("next.jar"),
+                packaged("tarn.files").version("2.0.0").bytes());
+        assertEquals(4, node.post("bundle update !prep_dir/next.jar").status() / 100);
+        assertEquals(original, versionOn(node, "tarn.files"));
+
+        node.post("bundle update !prep_dir/next.jar", admin).ok();
+        node.post("bundle update !prep_dir/next.jar", admin).ok();
+        assertEquals("2.0.0", versionOn(node, "tarn.files"));
+
+        node.post("bundle rollback files", admin).ok();
+        assertEquals(original, versionOn(node, "tarn.files"));
+        node.post("bundle rollback files", admin).refused(400, "no earlier version");
+    }
+
+    static Stream<Arguments> brokenReleases() {
+        byte[] whole = release().bytes();
+        return Stream.of(
+                Arguments.of("not a readable bundle", Arrays.copyOf(whole, whole.length / 2)),
+                Arguments.of(
+                        "cannot be loaded", release().edit(".class", text -> "").bytes()),
+                Arguments.of(
+                        "no.such.library",
+                        release()
+                                .edit(
+                                        "MANIFEST.MF",
+                                        text -> text.replace(
+                                                "Import-Package: ", "Import-Package: no.such.library,\r\n "))
+                                .bytes()),
+                Arguments.of(
+                        "descriptions cannot be read",
+                        release().edit(".xml", text -> "<").bytes()),
+                Arguments.of(
+                        "failed to start",
+                        release()
+                                .edit(".xml", text -> text.replace("init=\"", "init=\"9"))
+                                .bytes()),
+                Arguments.of(
+                        "found no java.lang.Readable",
+                        release()
+                                .edit(
+                                        ".xml",
+                                        text -> text.replace(
+                                                "<implementation",
+                                                "<reference name=\"x\" interface=\"java.lang.Readable\"/><implementation"))
+                                .bytes()));
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("brokenReleases")
+    void aBrokenReleaseIsRefusedWithItsReasonAndFailsNoRequest(String reason, byte[] jar) {
+        String before = versionOn(node, "tarn.operator");
+        try (Traffic writes = new Traffic(1, n -> node.stream("broken", "{\"n\":" + n + "}"))) {
+            writes.awaitMore();
+            node.postBody("bundle update", jar, admin).refused(400, reason);
+            writes.awaitMore();
+            assertEquals(List.of(), writes.failures());
+        }
+        assertEquals(before, versionOn(node, "tarn.operator"));
+    }
+
+    @Test
+    void theExampleBundleAddsACommandAndACastUntilItIsUninstalled() {
+        Path jar = Checkout.ROOT.resolve("runtime/example/target/tarn.example.jar");
+        node.put("oven", "{\"celsius\":100}").ok();
+        node.post("bundle update \"" + jar + "\"", admin).refused(400, "bundle install");
+
+        node.post("bundle install \"" + jar + "\"", admin).ok();
+        node.post("bundle install \"" + jar + "\"", admin).ok();
+        assertEquals(
+                "50.0",
+                node.get("get fahrenheit where celsius = 10").ok().text().strip());
+        assertEquals(212, node.value("select celsius::fahrenheit from oven").asDouble());
+
+        node.post("bundle uninstall tarn.example", admin).ok();
+        node.get("get fahrenheit where celsius = 10").refused(400);
+        node.query("select celsius::fahrenheit from oven").refused(400, "fahrenheit");
+    }
+
+    @Test
+    void whatCouldNotBeUndoneIsRefused() {
+        node.post("bundle uninstall http", admin).refused(400, "cannot be uninstalled");
+        node.post("bundle uninstall kit", admin).refused(400, "cannot be uninstalled");
+        node.post("bundle uninstall ../tarn.files", admin).refused(400, "no bundle");
+        node.post("bundle update", admin).refused(400, "one path");
+    }
+
+    @Test
+    void theHttpBundleIsReplacedOnceItsReplyHasLeft() {
+        update(packaged("tarn.http").version("2.0.0")).ok();
+        awaitVersion("tarn.http", "2.0.0");
+    }
+
+    @Test
+    void aLibraryIsKeptOnlyIfEveryBundleRunsWithIt() {
+        node.put("kept", "{\"v\":1}").ok();
+        update(packaged("tarn.columns").version("2.0.0")).ok();
+        eventually().until(() -> node.log().contains("Every bundle runs with the new tarn.columns"));
+
+        BundleJar exportingNothing = packaged("tarn.columns")
+                .version("3.0.0")
+                .edit(
+                        "MANIFEST.MF",
+                        text -> text.replace("Export-Package", "Former-Exports")
+                                .replace("Import-Package", "DynamicImport-Package"));
+        eventually().until(node::isReady);
+        update(exportingNothing).ok();
+        eventually().until(() -> node.log().contains("did not start with the new tarn.columns"));
+        awaitVersion("tarn.columns", "2.0.0");
+        assertEquals(1, node.count("kept"));
+    }
+
+    @Test
+    void aKillAmidUpdatesLeavesTheLastOneOrTheNext() throws IOException {
+        node.post("bundle uninstall grafana", admin).ok();
+        BundleJar jar = packaged("tarn.query.planner");
+        AtomicInteger confirmed = new AtomicInteger();
+        try (Traffic updates = new Traffic(1, n -> {
+            Response reply = update(jar.version("2.0." + n)).ok();
+            confirmed.set(n);
+            return reply;
+        })) {
+            updates.awaitMore();
+            node.kill();
+        }
+        node.start();
+
+        String version = versionOn(node, "tarn.query.planner");
+        assertTrue(List.of("2.0." + confirmed, "2.0." + (confirmed.get() + 1)).contains(version), version);
+        assertEquals("", versionOn(node, "tarn.grafana"));
+        try (Stream<Path> kept = Files.list(node.home().resolve("updates"))) {
+            assertFalse(kept.anyMatch(file -> file.toString().endsWith(".part")));
+        }
+    }
+
+    private static BundleJar release() {
+        return packaged("tarn.operator").version("9.0.0");
+    }
+
+    private static Response update(BundleJar jar) {
+        return node.postBody("bundle update", jar.bytes(), admin);
+    }
+
+    private static void awaitVersion(String name, String version) {
+        eventually().ignoreExceptions().untilAsserted(() -> {
+            assertEquals(version, versionOn(node, name));
+            assertTrue(node.isReady());
+        });
+    }
+}
