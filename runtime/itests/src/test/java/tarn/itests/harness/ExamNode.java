@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.AfterAllCallback;
@@ -46,6 +48,8 @@ public final class ExamNode extends NodeClient implements BeforeAllCallback, Aft
     }
 
     public ExamNode start() throws IOException {
+        // All that the bundles log lands in the test's own output.
+        Logger.getLogger("").setLevel(Level.WARNING);
         List<Option> options = new ArrayList<>();
         launchProperties()
                 .forEach((key, value) ->
