@@ -8,9 +8,14 @@ public final class Passwords {
 
     private static final String WORD = "(?:password|passwd|passphrase|pwd|secret|token|private_key)";
     private static final Pattern NAME = Pattern.compile(WORD, Pattern.CASE_INSENSITIVE);
-    private static final Pattern OPTION = Pattern.compile(
-            "(" + WORD + "\\w{0,40}+(?:\\s*+=|\"\\s*+:)\\s*+)(?!!\\w++(?:[\\s)>]|$))(?:\"[^\"]*+\"?|'[^']*+'?|\\S++)",
-            Pattern.CASE_INSENSITIVE);
+    private static final String KEY = WORD + "\\w{0,40}+(?:\\s*+=|\"\\s*+:)\\s*+";
+    private static final String NOT_A_NAME = "(?!!\\w++(?:[\\s)>]|$))";
+    private static final String QUOTED = "\"(?:[^\"\\\\]++|\\\\.)*+\"?|'(?:[^'\\\\]++|\\\\.)*+'?";
+    /** As in {@link Options}, a value without quotes runs to the next {@code and}. */
+    private static final String BARE = "\\S++(?: ++(?!and\\s)\\S++)*+";
+
+    private static final Pattern OPTION =
+            Pattern.compile("(" + KEY + ")" + NOT_A_NAME + "(?:" + QUOTED + "|" + BARE + ")", Pattern.CASE_INSENSITIVE);
 
     private Passwords() {}
 

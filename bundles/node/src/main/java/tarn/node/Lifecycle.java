@@ -8,33 +8,28 @@ import org.osgi.framework.BundleException;
 import org.osgi.framework.Constants;
 import org.slf4j.LoggerFactory;
 
-/** The framework that this node runs in. */
-interface Lifecycle {
-    String version();
-
-    /** Begins a clean stop, and returns. */
-    void stop();
+/**
+ * The framework that this node runs in.
+ *
+ * @param stop begins a clean stop, and returns
+ */
+record Lifecycle(String version, Runnable stop) {
+    /** Lets the reply to {@code exit node} leave before its listener closes. */
+    private static final long PAUSE_MILLIS = 200;
 
     static Lifecycle of(BundleContext context) {
         Bundle framework = context.getBundle(Constants.SYSTEM_BUNDLE_LOCATION);
-        String version = context.getBundle().getVersion().toString().replace(".SNAPSHOT", "-SNAPSHOT");
-        return new Lifecycle() {
-            @Override
-            public String version() {
-                return version;
-            }
+        return new Lifecycle(
+                context.getBundle().getVersion().toString().replace(".SNAPSHOT", "-SNAPSHOT"),
+                () -> CompletableFuture.delayedExecutor(PAUSE_MILLIS, TimeUnit.MILLISECONDS)
+                        .execute(() -> stop(framework)));
+    }
 
-            @Override
-            public void stop() {
-                // The pause lets the caller's reply leave before its listener closes.
-                CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS).execute(() -> {
-                    try {
-                        framework.stop();
-                    } catch (BundleException failure) {
-                        LoggerFactory.getLogger(Lifecycle.class).error("Cannot stop the node", failure);
-                    }
-                });
-            }
-        };
+    private static void stop(Bundle framework) {
+        try {
+            framework.stop();
+        } catch (BundleException failure) {
+            LoggerFactory.getLogger(Lifecycle.class).error("Cannot stop the node", failure);
+        }
     }
 }

@@ -161,7 +161,7 @@ public final class StatusCommands implements Commands {
 
     private Reply exit(Invocation call) {
         Options.of(call);
-        lifecycle.stop();
+        lifecycle.stop().run();
         return Reply.DONE;
     }
 }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** A node in a process of its own, started through the launcher. {@link Nodes} makes them and cleans up. */
 public final class TarnNode extends NodeClient implements AutoCloseable {
     /** A test's node is short-lived, so the optimising compiler would cost more than it saves. */
-    static final String QUICK_JVM = "-XX:TieredStopAtLevel=1";
+    public static final String QUICK_JVM = "-XX:TieredStopAtLevel=1";
 
     private static final String OUTPUT = "output";
     private static final String LOG = "home/logs/tarn-0.log";

@@ -1,0 +1,103 @@
+package tarn.node;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+
+class DictionaryTest {
+    @TempDir
+    Path home;
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '`',
+            value = {
+                "x=a b|a b",
+                "x = \"get status\"|get status",
+                "set x = get status|get status",
+                "x = help|help",
+                "x = get status|standalone@127.0.0.1:32148 running",
+                "x = !ip:!anylog_rest_port|127.0.0.1:32149",
+                "x = !ip + \" + \" + 5|127.0.0.1 + 5",
+                "x = Hello!there $1|Hello!there $1",
+                "<x = {\"a\": !ip, \"b\": !anylog_server_port.int, \"c\": \"!ip\"}>|{\"a\": \"127.0.0.1\", \"b\": 32148, \"c\": \"!ip\"}"
+            })
+    void anAssignmentTakesTextEntriesAndReplies(String line, String value) throws IOException {
+        try (TestNode node = new TestNode(home)) {
+            node.run(line);
+            assertEquals(value, node.run("!x"));
+        }
+    }
+
+    @Test
+    void entriesSurviveARestartUnlessTheFlagTheyReplacedChanges() throws IOException {
+        try (TestNode node = new TestNode(home, "name", "a")) {
+            node.run("set node name \"boiler room\"");
+            node.run("kept = 1");
+            node.run("gone = 1");
+            node.run("gone = \"\"");
+        }
+        try (TestNode node = new TestNode(home, "name", "a")) {
+            assertEquals("boiler room", node.run("!node_name"));
+            assertEquals("1", node.run("get !kept"));
+            assertFalse(node.json("get dictionary").has("gone"));
+        }
+        try (TestNode node = new TestNode(home, "name", "b")) {
+            assertEquals("b", node.run("!node_name"));
+        }
+    }
+
+    @Test
+    void passwordsAreUsableButNeverShown() throws IOException {
+        try (TestNode node = new TestNode(home)) {
+            node.run("db_passwd = hunter2");
+            node.run("copy = !db_passwd");
+            assertEquals(Optional.of("hunter2"), node.dictionary.find("copy"));
+            for (String line : List.of("get dictionary", "get dictionary where format=json", "!db_passwd", "!copy")) {
+                assertFalse(node.run(line).contains("hunter2"), line);
+            }
+        }
+    }
+
+    @Test
+    void directoriesCannotBeReassignedAndTheSizeIsBounded() throws IOException {
+        try (TestNode node = new TestNode(home, "limit.dictionary", "100")) {
+            node.refuses("watch_dir = /etc", ErrorCode.BAD_OPTION, "set anylog home");
+            node.refuses("x = " + "y".repeat(100), ErrorCode.TOO_LARGE, "tarn.limit.dictionary");
+            node.refuses("x = get dictionary where format=json", ErrorCode.TOO_LARGE);
+        }
+    }
+
+    @Test
+    void settingsArePrivateKeepTheirOrderAndRefuseANewerFormat() throws IOException {
+        try (TestNode node = new TestNode(home)) {
+            List.of("z", "a", "m", "z").forEach(key -> node.settings.put("kind", key, Map.of("k", key)));
+        }
+        Path file = home.resolve("AnyLog-Network/anylog/settings.json");
+        assertEquals("rw-------", PosixFilePermissions.toString(Files.getPosixFilePermissions(file)));
+        try (TestNode node = new TestNode(home)) {
+            assertEquals(
+                    List.of("z", "a", "m"),
+                    List.copyOf(node.settings.all("kind").keySet()));
+        }
+        Files.writeString(file, "{\"version\": 2}");
+        assertEquals(
+                ErrorCode.NEWER_FORMAT,
+                assertThrows(TarnException.class, () -> new TestNode(home)).code());
+    }
+}
