@@ -14,6 +14,8 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.http.Listeners;
+import tarn.api.net.Address;
 import tarn.api.node.Launch;
 import tarn.api.node.Settings;
 import tarn.api.node.Variables;
@@ -37,12 +39,18 @@ public final class NodeDictionary implements Variables {
 
     private final Settings settings;
     private final NodeHome home;
+    private final Listeners listeners;
     private final Map<String, String> defaults;
     private final long capacity;
     private volatile @Nullable Paths paths;
 
     @Activate
-    public NodeDictionary(@Reference Launch launch, @Reference SettingsFile settings, @Reference NodeHome home) {
+    public NodeDictionary(
+            @Reference Launch launch,
+            @Reference SettingsFile settings,
+            @Reference NodeHome home,
+            @Reference Listeners listeners) {
+        this.listeners = listeners;
         this.settings = settings;
         this.home = home;
         capacity = launch.number("limit.dictionary", 4 << 20);
@@ -71,7 +79,22 @@ public final class NodeDictionary implements Variables {
                         .filter(saved -> saved.getOrDefault(REPLACED, "").equals(defaults.getOrDefault(name, ""))
                                 || !defaults.containsKey(name))
                         .map(saved -> saved.get(VALUE)))
+                .or(() -> listening(name))
                 .or(() -> Optional.ofNullable(defaults.get(name)));
+    }
+
+    /** The address entries follow the ports as they are, which {@code run tcp server} may have moved. */
+    private Optional<String> listening(String name) {
+        try {
+            return switch (name) {
+                case "ip", "external_ip" -> listeners.peer().map(Address::host);
+                case "anylog_server_port" -> listeners.peer().map(address -> Integer.toString(address.port()));
+                case "anylog_rest_port" -> listeners.rest().map(address -> Integer.toString(address.port()));
+                default -> Optional.empty();
+            };
+        } catch (TarnException httpBundleStopped) {
+            return Optional.empty();
+        }
     }
 
     /** An empty value removes the entry. */

@@ -10,10 +10,12 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import tarn.api.command.Caller;
@@ -26,6 +28,7 @@ import tarn.api.command.Request;
 import tarn.api.command.Right;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.http.Listeners;
 import tarn.api.net.Address;
 import tarn.api.net.Remote;
 import tarn.api.node.Activity;
@@ -57,7 +60,7 @@ final class TestNode implements AutoCloseable {
         Launch launch = new Launch(values::get);
         settings = new SettingsFile(launch);
         home = new NodeHome(launch, settings);
-        dictionary = new NodeDictionary(launch, settings, home);
+        dictionary = new NodeDictionary(launch, settings, home, noListeners());
         RecentErrors errors = new RecentErrors(switchboard, dictionary);
         AtomicBoolean wired = new AtomicBoolean();
         Readiness readiness = new Readiness(launch, switchboard, () -> wired.get() && frameworkStarted.get());
@@ -111,6 +114,13 @@ final class TestNode implements AutoCloseable {
     public void close() {
         scripts.deactivate();
         schedules.deactivate();
+    }
+
+    private static Listeners noListeners() {
+        return (Listeners) Proxy.newProxyInstance(
+                Listeners.class.getClassLoader(),
+                new Class<?>[] {Listeners.class},
+                (proxy, method, arguments) -> Optional.empty());
     }
 
     private final class RecordingRemote implements Remote {

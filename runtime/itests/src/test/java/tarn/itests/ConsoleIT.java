@@ -23,8 +23,19 @@ class ConsoleIT {
     void theConsoleTakesCommandsVerbatimBesideGogos(@TempDir Path home) throws IOException {
         int port = Ports.freeBlock();
         try (Dialogue console = Dialogue.onTerminal(
-                "run", "--name", "boiler", "--home", home.toString(), "--port", "" + port, "--rest-port", "" + (port + 1))) {
-            console.expect(PROMPT).type("<x = \"a > $1 !!b\r(c) \\d *\">\r").expect("(c)").expect(PROMPT);
+                "run",
+                "--name",
+                "boiler",
+                "--home",
+                home.toString(),
+                "--port",
+                "" + port,
+                "--rest-port",
+                "" + (port + 1))) {
+            console.expect(PROMPT)
+                    .type("<x = \"a > $1 !!b\r(c) \\d *\">\r")
+                    .expect("(c)")
+                    .expect(PROMPT);
             console.type("!x\r").expect("a > $1 !!b\r\n(c) \\d *\r\n").expect(PROMPT);
             console.type("db_password = hunter2\r").expect(PROMPT);
             console.type("get vers\t\r").expect("Tarn ").expect(PROMPT);

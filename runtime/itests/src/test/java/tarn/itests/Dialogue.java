@@ -34,7 +34,8 @@ final class Dialogue implements AutoCloseable {
     }
 
     static Dialogue piped(String... arguments) throws IOException {
-        return new Dialogue(Stream.concat(Stream.of(Checkout.LAUNCHER.toString()), Stream.of(arguments)).toList());
+        return new Dialogue(Stream.concat(Stream.of(Checkout.LAUNCHER.toString()), Stream.of(arguments))
+                .toList());
     }
 
     /** Runs the launcher on a pseudo-terminal, which util-linux's {@code script} provides. */
@@ -51,7 +52,8 @@ final class Dialogue implements AutoCloseable {
 
     /** Waits for a text that comes after the last one expected. */
     Dialogue expect(String text) {
-        eventually().untilAsserted(() -> assertTrue(output().indexOf(text, read) >= 0, () -> text + " in:\n" + output()));
+        eventually()
+                .untilAsserted(() -> assertTrue(output().indexOf(text, read) >= 0, () -> text + " in:\n" + output()));
         read = output().indexOf(text, read) + text.length();
         return this;
     }

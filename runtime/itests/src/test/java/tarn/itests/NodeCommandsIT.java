@@ -47,10 +47,14 @@ class NodeCommandsIT {
         new Random(1).nextBytes(content);
         Files.write(node.directory("prep_dir").resolve("x.gz"), content);
         Files.writeString(node.directory("prep_dir").resolve("y é.gz"), "y");
-        node.post("run client (" + peer.address() + ") file copy !prep_dir/*.gz !!temp_dir/in/").ok();
-        node.post("file copy !!tmp_dir/in/x.gz !!prep_dir/x2", "destination", peer.address()).ok();
-        node.get("file get !!prep_dir/x2 !err_dir/back", "destination", peer.address()).ok();
-        node.post("file get !!tmp_dir/in/* !bkup_dir", "destination", peer.address()).ok();
+        node.post("run client (" + peer.address() + ") file copy !prep_dir/*.gz !!temp_dir/in/")
+                .ok();
+        node.post("file copy !!tmp_dir/in/x.gz !!prep_dir/x2", "destination", peer.address())
+                .ok();
+        node.get("file get !!prep_dir/x2 !err_dir/back", "destination", peer.address())
+                .ok();
+        node.post("file get !!tmp_dir/in/* !bkup_dir", "destination", peer.address())
+                .ok();
         assertArrayEquals(content, Files.readAllBytes(node.directory("err_dir").resolve("back")));
         assertEquals("y", Files.readString(node.directory("bkup_dir").resolve("y é.gz")));
     }
@@ -68,7 +72,10 @@ class NodeCommandsIT {
         String away = "127.0.0.1:" + Ports.freeBlock();
         String both = "run client (" + away + "," + peer.address();
         node.post(both + ") file copy !prep_dir/large !!err_dir").refused(503, away);
-        assertTrue(node.post(both + ", subset=true) file copy !prep_dir/large !!err_dir").ok().text().contains(away));
+        assertTrue(node.post(both + ", subset=true) file copy !prep_dir/large !!err_dir")
+                .ok()
+                .text()
+                .contains(away));
     }
 
     @Test
@@ -85,6 +92,9 @@ class NodeCommandsIT {
         moved.start();
         assertEquals(2, moved.count("m"));
         assertEquals(app.resolve("AnyLog-Network/data/watch"), moved.directory("watch_dir"));
+        moved.post("run tcp server where internal_port = " + (moved.port() + 5)).ok();
+        assertEquals(
+                "" + (moved.port() + 5), moved.get("!anylog_server_port").ok().text());
         moved.post("gogo lb").refused(403, "admin");
         assertTrue(moved.post("gogo lb", moved.asAdmin()).ok().text().contains("tarn.node"));
     }
@@ -92,11 +102,15 @@ class NodeCommandsIT {
     @Test
     void execTellsByItsStatusWhatHappened() {
         String home = node.home().toString();
-        assertTrue(Finished.tarn("exec", "--home", home, "get status").ok().output().contains("running"));
+        assertTrue(Finished.tarn("exec", "--home", home, "get status")
+                .ok()
+                .output()
+                .contains("running"));
         Finished typo = Finished.tarn("exec", "--rest-port", "" + node.restPort(), "get stauts");
         assertEquals(1, typo.status());
         assertTrue(typo.output().contains("Did you mean"), typo.output());
         assertEquals(2, Finished.tarn("exec", "--home", home).status());
-        assertEquals(3, Finished.tarn("exec", "--home", home + "/none", "get status").status());
+        assertEquals(
+                3, Finished.tarn("exec", "--home", home + "/none", "get status").status());
     }
 }
