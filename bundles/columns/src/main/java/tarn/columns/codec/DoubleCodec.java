@@ -1,5 +1,8 @@
 package tarn.columns.codec;
 
+import tarn.api.data.Vector;
+import tarn.columns.compute.Decimals;
+
 /** Doubles, as whole numbers of a decimal unit where that is exact, and otherwise by their bits. */
 final class DoubleCodec {
     private static final int BITS = 0;
@@ -22,7 +25,7 @@ final class DoubleCodec {
         }
     }
 
-    static double[] read(ByteReader in, int count) {
+    static Vector.Doubles read(ByteReader in, int count) {
         int form = in.readByte();
         if (form == DECIMAL) {
             return readDecimals(in, count);
@@ -33,7 +36,7 @@ final class DoubleCodec {
         for (int i = 0; i < count; i++) {
             values[i] = Double.longBitsToDouble(Long.rotateRight(bits[i], turn));
         }
-        return values;
+        return new Vector.Doubles(values, null);
     }
 
     /** Readings of like size share their top bits, which frames leave out. A sign that varies is moved out of the way. */
@@ -108,8 +111,9 @@ final class DoubleCodec {
         return true;
     }
 
-    private static double[] readDecimals(ByteReader in, int count) {
-        double power = POWERS[in.readByte()];
+    private static Vector.Doubles readDecimals(ByteReader in, int count) {
+        int scale = in.readByte();
+        double power = POWERS[scale];
         long[] units = IntegerCodec.read(in, count);
         double[] values = new double[count];
         for (int i = 0; i < count; i++) {
@@ -118,10 +122,13 @@ final class DoubleCodec {
         int misfits = in.readCount();
         long[] places = IntegerCodec.read(in, misfits);
         long[] bits = IntegerCodec.read(in, misfits);
+        boolean scaleHolds = scale <= Decimals.MAX_SCALE;
         for (int i = 0; i < misfits; i++) {
-            values[(int) places[i]] = Double.longBitsToDouble(bits[i]);
+            double misfit = Double.longBitsToDouble(bits[i]);
+            values[(int) places[i]] = misfit;
+            scaleHolds &= misfit == 0;
         }
-        return values;
+        return new Vector.Doubles(values, null, scaleHolds ? scale : Vector.Doubles.NO_SCALE);
     }
 
     private static long units(double value, double power) {

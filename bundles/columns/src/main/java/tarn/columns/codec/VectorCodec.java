@@ -66,8 +66,10 @@ public final class VectorCodec {
         long[] present = count == rows ? null : IntegerCodec.read(in, count);
         boolean[] nulls = present == null ? null : allBut(present, rows);
         if (type == ColumnType.FLOAT) {
-            double[] values = DoubleCodec.read(in, count);
-            return new Vector.Doubles(present == null ? values : scatter(values, present, rows), nulls);
+            Vector.Doubles dense = DoubleCodec.read(in, count);
+            return present == null
+                    ? dense
+                    : new Vector.Doubles(scatter(dense.values(), present, rows), nulls, dense.scale());
         }
         long[] values = IntegerCodec.read(in, count);
         if (!type.text()) {

@@ -180,6 +180,22 @@ public final class Aggregation implements AutoCloseable {
     }
 
     /**
+     * All partial rows as one block, in layers. Each layer has a row for every group, and the further states of all
+     * aggregates share the later layers, so many aggregates make no more rows than one.
+     */
+    public Block layeredPartials() {
+        int size = index.size();
+        List<StateLayers> states = accumulators.stream()
+                .map(accumulator -> new StateLayers(accumulator, size))
+                .toList();
+        int rows = size * states.stream().mapToInt(StateLayers::layers).max().orElse(1);
+        List<Vector> vectors = new ArrayList<>(
+                index.keys(IntStream.range(0, rows).map(row -> row % size).toArray(), rows));
+        states.forEach(state -> vectors.addAll(state.vectors(rows)));
+        return Blocks.of(rows, vectors);
+    }
+
+    /**
      * Pushes a row for each group, in order of first sight: the keys, then each aggregate's value. Without keys there is
      * always one row. Returns whether the sink wants more.
      */

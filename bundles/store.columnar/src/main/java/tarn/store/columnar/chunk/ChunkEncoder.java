@@ -22,6 +22,7 @@ import tarn.columns.codec.BlockCodec;
 import tarn.columns.codec.VectorCodec;
 import tarn.columns.compute.Aggregation;
 import tarn.columns.compute.Blocks;
+import tarn.columns.compute.Decimals;
 import tarn.columns.time.Timestamps;
 
 /** Turns a block into a chunk's parts: a directory, the values of each column, and the summaries. */
@@ -117,14 +118,13 @@ public final class ChunkEncoder {
                 }
             }
         }
-        List<Block> partials = new ArrayList<>();
+        Block states;
         try (Aggregation aggregation = new Aggregation(new Fragment.Group(keys, aggregates))) {
             aggregation.add(block);
-            aggregation.partials(partials::add);
+            states = aggregation.layeredPartials();
         } catch (TarnException cannot) {
             return false;
         }
-        Block states = Blocks.concat(partials);
         int from = keys.size() + 1;
         parts.put(Directory.groupsPart(facet), encode(states, 0, from));
         for (int i = 0; i < stateWidths.length; i++) {
@@ -180,13 +180,20 @@ public final class ChunkEncoder {
         return values;
     }
 
+    /** Finding the scale once spares each facet's sums a test of every row. */
+    private static Vector withScale(Vector vector, int rows) {
+        return vector instanceof Vector.Doubles doubles && doubles.scale() == Vector.Doubles.NO_SCALE
+                ? new Vector.Doubles(doubles.values(), doubles.nulls(), Decimals.scale(doubles.values(), rows))
+                : vector;
+    }
+
     private static Block withoutEmptyColumns(Block block) {
         List<String> names = new ArrayList<>();
         List<Vector> vectors = new ArrayList<>();
         for (int i = 0; i < block.names().size(); i++) {
             if (values(block.vectors().get(i), block.rows()) > 0) {
                 names.add(block.names().get(i));
-                vectors.add(block.vectors().get(i));
+                vectors.add(withScale(block.vectors().get(i), block.rows()));
             }
         }
         return new Block(block.rows(), names, vectors);

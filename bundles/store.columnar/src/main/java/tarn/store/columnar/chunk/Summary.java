@@ -18,8 +18,12 @@ import tarn.columns.compute.Vectors;
 public final class Summary {
     private static final int LONGEST_BOUND = 128;
 
+    /** Where the sum's state begins, after the count, the least and the greatest. */
+    private static final int SUM = 3;
+
     private final List<Vector> states;
     private final Range range;
+    private final int sumRows;
 
     Summary(Block states, int chunkRows) {
         this.states = states.vectors();
@@ -34,6 +38,7 @@ public final class Summary {
             greatest = onlyValue(this.states.get(2), states.rows());
         }
         range = new Range(least, greatest, values < chunkRows, values > 0);
+        sumRows = this.states.size() > SUM ? rowsInUse(this.states.get(SUM), states.rows()) : 0;
     }
 
     /** The aggregates that are kept for a column, in the order of their states. */
@@ -56,6 +61,20 @@ public final class Summary {
         return range;
     }
 
+    /** How many of the facet's rows an aggregate's state takes, if that is more than one for each group. */
+    public int rows(Aggregate.Kind kind) {
+        return kind == Aggregate.Kind.SUM || kind == Aggregate.Kind.AVG ? sumRows : 0;
+    }
+
+    /** The rows up to the last that is not null. */
+    public static int rowsInUse(Vector state, int rows) {
+        int used = rows;
+        while (used > 0 && state.isNull(used - 1)) {
+            used--;
+        }
+        return used;
+    }
+
     long bytes() {
         return 128 + states.stream().mapToLong(Vectors::bytes).sum();
     }
@@ -66,7 +85,7 @@ public final class Summary {
             case COUNT -> stored(0, 1);
             case MIN -> stored(1, 2);
             case MAX -> stored(2, 3);
-            case SUM, AVG -> stored(3, 7);
+            case SUM, AVG -> stored(SUM, SUM + 4);
             case COUNT_DISTINCT, STDDEV, FIRST, LAST -> null;
         };
     }

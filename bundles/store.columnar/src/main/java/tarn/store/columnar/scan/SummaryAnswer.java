@@ -11,6 +11,7 @@ import tarn.api.data.Vector;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
+import tarn.columns.compute.Blocks;
 import tarn.columns.compute.Evaluator;
 import tarn.columns.compute.Selection;
 import tarn.columns.compute.Vectors;
@@ -75,15 +76,43 @@ final class SummaryAnswer {
         for (Facet facet : chunk.facets()) {
             List<@Nullable Vector> starts = facet.tags().containsAll(varying) ? bucketStarts(chunk, facet) : null;
             if (starts != null) {
-                return partials(chunk, facet, withConstants(chunk, chunk.groups(facet), constant), starts, remainder);
+                return partials(chunk, facet, constant, starts, remainder);
             }
         }
         return null;
     }
 
     private @Nullable Block partials(
-            ChunkReader chunk, Facet facet, Block groups, List<@Nullable Vector> starts, Sieve.Remainder remainder) {
-        Selection passing = remainder.select(groups);
+            ChunkReader chunk,
+            Facet facet,
+            List<Expr.Ref> constant,
+            List<@Nullable Vector> starts,
+            Sieve.Remainder remainder) {
+        Block all = chunk.groups(facet);
+        Vector counts = all.vectors().get(all.vectors().size() - 1);
+        int rows = Summary.rowsInUse(counts, all.rows());
+        List<List<Vector>> states = new ArrayList<>();
+        for (Aggregate aggregate : group.aggregates()) {
+            List<Vector> state = List.of(counts);
+            if (aggregate.kind() != Aggregate.Kind.COUNT_DISTINCT && aggregate.argument() instanceof Expr.Ref column) {
+                Summary summary = chunk.summary(facet, column);
+                if (summary != null) {
+                    state = summary.state(aggregate.kind());
+                    rows = Math.max(rows, summary.rows(aggregate.kind()));
+                } else {
+                    state = chunk.lacks(column) ? blank(aggregate, all.rows()) : null;
+                }
+            }
+            if (state == null) {
+                return null;
+            }
+            states.add(state);
+        }
+        Block groups = withConstants(chunk, Blocks.slice(all, 0, rows), constant);
+        return assemble(groups, remainder.select(groups), starts, states);
+    }
+
+    private Block assemble(Block groups, Selection passing, List<@Nullable Vector> starts, List<List<Vector>> states) {
         List<Vector> vectors = new ArrayList<>(names.size());
         for (int i = 0; i < starts.size(); i++) {
             Vector start = starts.get(i);
@@ -92,36 +121,21 @@ final class SummaryAnswer {
                             ? take(start, groups, passing)
                             : Evaluator.evaluate(group.keys().get(i), groups, passing));
         }
-        for (Aggregate aggregate : group.aggregates()) {
+        for (int i = 0; i < states.size(); i++) {
+            Aggregate aggregate = group.aggregates().get(i);
             if (aggregate.kind() == Aggregate.Kind.COUNT_DISTINCT) {
                 vectors.add(Evaluator.evaluate(aggregate.argument(), groups, passing));
-                continue;
-            }
-            List<Vector> state = state(chunk, facet, aggregate, groups.rows());
-            if (state == null) {
-                return null;
-            }
-            for (Vector part : state) {
-                vectors.add(take(part, groups, passing));
+            } else {
+                states.get(i).forEach(part -> vectors.add(take(part, groups, passing)));
             }
         }
         return new Block(passing.count(), names, vectors);
     }
 
-    private static @Nullable List<Vector> state(ChunkReader chunk, Facet facet, Aggregate aggregate, int rows) {
-        if (!(aggregate.argument() instanceof Expr.Ref column)) {
-            List<Vector> groups = chunk.groups(facet).vectors();
-            return groups.subList(groups.size() - 1, groups.size());
-        }
-        Summary summary = chunk.summary(facet, column);
-        if (summary != null) {
-            return summary.state(aggregate.kind());
-        }
-        return chunk.lacks(column)
-                ? aggregate.stateTypes().stream()
-                        .map(type -> Vector.ofNulls(type, rows))
-                        .toList()
-                : null;
+    private static List<Vector> blank(Aggregate aggregate, int rows) {
+        return aggregate.stateTypes().stream()
+                .map(type -> Vector.ofNulls(type, rows))
+                .toList();
     }
 
     /** For each key that is a time bucket, its value in each group; null if some group spans two buckets. */

@@ -1,0 +1,102 @@
+package tarn.store.columnar;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import tarn.api.command.Cancellation;
+import tarn.api.data.Block;
+import tarn.api.data.Rows;
+import tarn.api.data.Schema;
+import tarn.api.node.Launch;
+import tarn.api.query.Fragment;
+import tarn.api.query.ScanReport;
+import tarn.api.store.Database;
+import tarn.api.store.Write;
+import tarn.kit.testing.FakeSwitchboard;
+import tarn.store.columnar.table.Upkeep;
+
+/** A store with one database in a directory of its own, and a cache small enough to evict. */
+final class StoreUnderTest implements AfterEachCallback {
+    private final FakeSwitchboard switchboard = new FakeSwitchboard();
+    private final Launch launch = new Launch(Map.of("tarn.store.cache.megabytes", "4")::get);
+    private final Path directory;
+    private final Database database;
+    private ColumnarStore store = new ColumnarStore(launch, switchboard);
+
+    StoreUnderTest(boolean inMemory) {
+        try {
+            directory = Files.createTempDirectory("tarn-columnar");
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+        database = new Database("plant", inMemory ? Map.of("memory", "true") : Map.of("file", file().toString()));
+    }
+
+    ColumnarStore store() {
+        return store;
+    }
+
+    Database database() {
+        return database;
+    }
+
+    Path file() {
+        return directory.resolve("plant.dbms");
+    }
+
+    void replace() {
+        store.deactivate();
+        store = new ColumnarStore(launch, switchboard);
+    }
+
+    void write(String table, Schema schema, Rows rows) {
+        store.write(database, List.of(new Write(table, schema, rows, List.of(), null)));
+    }
+
+    void write(String table, Block block) {
+        write(table, block.schema(), Rows.of(List.of(block)));
+    }
+
+    List<Block> scan(Fragment fragment) {
+        List<Block> blocks = new ArrayList<>();
+        store.scan(database, fragment, new Cancellation(), blocks::add);
+        return blocks;
+    }
+
+    ScanReport report(Fragment fragment) {
+        return store.scan(database, fragment, new Cancellation(), block -> true);
+    }
+
+    /** Does now what the compactor would once writes have stopped. */
+    void compact() {
+        Upkeep upkeep = store.opened(database).upkeep();
+        Upkeep.Progress progress = Upkeep.Progress.WORKED;
+        while (progress == Upkeep.Progress.WORKED) {
+            progress = upkeep.step(true);
+        }
+    }
+
+    long diskBytes() {
+        return file().toFile().length()
+                + directory.resolve("plant.dbms-wal").toFile().length();
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) throws IOException {
+        store.drop(database);
+        store.deactivate();
+        try (Stream<Path> files = Files.list(directory)) {
+            for (Path file : files.toList()) {
+                Files.delete(file);
+            }
+        }
+        Files.delete(directory);
+    }
+}
