@@ -46,7 +46,7 @@ final class Duplicates {
                     .forEach(change -> check(dbms, change.receipt()));
             swept.add(dbms);
         }
-        for (Unchecked file : unchecked) {
+        for (Unchecked file : List.copyOf(unchecked)) {
             if (file.dbms().equals(dbms)) {
                 resolve(file);
                 unchecked.remove(file);
