@@ -21,10 +21,6 @@
       <artifactId>tarn.kit</artifactId>
     </dependency>
     <dependency>
-      <groupId>tarn</groupId>
-      <artifactId>tarn.columns</artifactId>
-    </dependency>
-    <dependency>
       <groupId>org.eclipse.jetty</groupId>
       <artifactId>jetty-server</artifactId>
     </dependency>

@@ -21,8 +21,8 @@
       <artifactId>tarn.kit</artifactId>
     </dependency>
     <dependency>
-      <groupId>tarn</groupId>
-      <artifactId>tarn.columns</artifactId>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
     </dependency>
     <dependency>
       <groupId>tarn</groupId>

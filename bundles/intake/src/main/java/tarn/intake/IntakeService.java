@@ -12,6 +12,7 @@ import org.osgi.service.component.annotations.Reference;
 import tarn.api.command.Command;
 import tarn.api.command.Commands;
 import tarn.api.data.Schema;
+import tarn.api.error.TarnException;
 import tarn.api.load.Delivery;
 import tarn.api.load.Forwarder;
 import tarn.api.load.Intake;
@@ -87,6 +88,11 @@ public final class IntakeService implements Intake, Commands, Meters {
     @Override
     public void setAside(String topic, byte[] message, String reason) throws IOException {
         errors.addMessage(topic, message, reason);
+    }
+
+    @Override
+    public void setAside(Delivery delivery, InputStream json, TarnException why) throws IOException {
+        errors.addDelivery(delivery, json, why);
     }
 
     @Override

@@ -28,6 +28,7 @@ import tarn.api.net.Address;
 import tarn.api.net.PeerCall;
 import tarn.api.net.Peers;
 import tarn.kit.Json;
+import tarn.kit.SpareThreads;
 
 /**
  * Calls peers on the caller's own thread, over blocking sockets. The JDK's HTTP client hands each call between threads,

@@ -33,6 +33,7 @@ import tarn.api.net.Remote;
 import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.kit.Options;
+import tarn.kit.SpareThreads;
 
 /** Both ends of a command that has a destination. */
 @Component(

@@ -14,6 +14,7 @@ import tarn.api.store.Databases;
 import tarn.api.store.Receipt;
 import tarn.api.store.Write;
 import tarn.columns.time.Timestamps;
+import tarn.kit.Thresholds;
 import tarn.operator.TableDraft.Placed;
 
 /**

@@ -7,7 +7,7 @@ import tarn.api.load.Delivery;
 import tarn.api.store.BatchId;
 import tarn.api.store.Receipt;
 import tarn.kit.Digests;
-import tarn.operator.Thresholds.Threshold;
+import tarn.kit.Thresholds.Threshold;
 
 /** Writes the receipts of this member's batches. */
 final class Filing {

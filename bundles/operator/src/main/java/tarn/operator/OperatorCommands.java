@@ -1,10 +1,7 @@
 package tarn.operator;
 
 import java.io.IOException;
-import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import tarn.api.command.Command;
 import tarn.api.command.Help;
@@ -17,6 +14,7 @@ import tarn.api.node.Launch;
 import tarn.columns.time.Timestamps;
 import tarn.kit.Names;
 import tarn.kit.Options;
+import tarn.kit.Thresholds;
 
 /** Starts and stops the operator, and sets up its buffers and archive. */
 record OperatorCommands(Services services, Writers writers, Launch launch, Forwarder forwarder) {
@@ -40,21 +38,8 @@ record OperatorCommands(Services services, Writers writers, Launch launch, Forwa
                                 "Checks that buffers are sealed on time, as they are whenever the operator is installed.",
                                 "run streamer"),
                         this::runStreamer),
-                new Command(
-                        Help.writes(
-                                "set buffer threshold",
-                                "where [dbms = [name] and table = [name] and] time = [time] and volume = [size]"
-                                        + " and write_immediate = [true|false]",
-                                "Sets when streamed rows are sealed into a batch, and whether queries see them before.",
-                                "set buffer threshold where dbms = plant and time = 10 seconds and volume = 1MB"),
-                        this::setThreshold),
-                new Command(
-                        Help.writes(
-                                "flush buffers",
-                                "[where dbms = [name] [and table = [name]]]",
-                                "Seals streaming buffers now.",
-                                "flush buffers"),
-                        this::flush),
+                new Command(Thresholds.HELP, this::setThreshold),
+                new Command(Thresholds.FLUSH_HELP, this::flush),
                 new Command(
                         Help.writes(
                                 "delete archive",
@@ -93,28 +78,14 @@ record OperatorCommands(Services services, Writers writers, Launch launch, Forwa
     }
 
     private Reply setThreshold(Invocation call) {
-        Options given = Options.of(call, "dbms", "table", "time", "volume", "write_immediate");
-        Map<String, String> changes = new HashMap<>();
-        given.duration("time")
-                .map(Duration::toMillis)
-                .ifPresent(millis -> changes.put(Thresholds.MICROS, Long.toString(millis * 1_000)));
-        given.bytes("volume").ifPresent(bytes -> changes.put(Thresholds.BYTES, bytes.toString()));
-        given.find("write_immediate")
-                .ifPresent(
-                        text -> changes.put(Thresholds.IMMEDIATE, String.valueOf(given.flag("write_immediate", true))));
-        if (changes.isEmpty()) {
-            throw new TarnException(ErrorCode.BAD_OPTION, "Give at least one of time, volume and write_immediate.");
-        }
-        Optional<String> table = table(given);
-        services.thresholds()
-                .set(Names.someDatabase(given).orElse(Thresholds.ANY), table.orElse(Thresholds.ANY), changes);
+        services.thresholds().set(call);
         writers.all().forEach(writers::sealDue);
         return Reply.DONE;
     }
 
     private Reply flush(Invocation call) {
         Options given = Options.of(call, "dbms", "table");
-        Optional<String> table = table(given);
+        Optional<String> table = Thresholds.table(given);
         Optional<String> dbms = Names.someDatabase(given);
         dbms.ifPresent(services.databases()::tables);
         for (DatabaseWriter writer : dbms.map(name -> List.of(writers.of(name))).orElse(List.copyOf(writers.all()))) {
@@ -129,13 +100,5 @@ record OperatorCommands(Services services, Writers writers, Launch launch, Forwa
         long days = given.number("days", 0, 36_500).orElseThrow();
         services.archive().deleteUpTo(Timestamps.now() - days * Timestamps.DAY);
         return Reply.DONE;
-    }
-
-    private static Optional<String> table(Options given) {
-        Optional<String> table = Names.someTable(given);
-        if (table.isPresent() && Names.someDatabase(given).isEmpty()) {
-            throw new TarnException(ErrorCode.BAD_OPTION, "A table needs its database. Add: dbms = …");
-        }
-        return table;
     }
 }

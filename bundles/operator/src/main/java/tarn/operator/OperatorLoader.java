@@ -28,6 +28,7 @@ import tarn.api.node.Settings;
 import tarn.api.store.Databases;
 import tarn.api.store.Store;
 import tarn.api.wiring.Switchboard;
+import tarn.kit.Thresholds;
 
 /** The operator: takes typed batches and returns once they are durable. */
 @Component(

@@ -20,9 +20,10 @@ import tarn.api.store.Receipt;
 import tarn.columns.time.Timestamps;
 import tarn.kit.Options;
 import tarn.kit.Quantities;
+import tarn.kit.Thresholds;
+import tarn.kit.Thresholds.Threshold;
 import tarn.operator.Statistics.Count;
 import tarn.operator.Statistics.Table;
-import tarn.operator.Thresholds.Threshold;
 
 /** What the operator tells people and monitoring about its work. */
 final class Reports {

@@ -7,6 +7,7 @@ import tarn.api.load.Replication;
 import tarn.api.store.Databases;
 import tarn.api.store.Segment;
 import tarn.api.wiring.Switchboard;
+import tarn.kit.Thresholds;
 
 /**
  * What the writers of all databases share.

@@ -15,7 +15,7 @@ import tarn.api.store.BatchId;
 import tarn.api.store.Receipt;
 import tarn.api.store.Segment;
 import tarn.api.store.Write;
-import tarn.operator.Thresholds.Threshold;
+import tarn.kit.Thresholds.Threshold;
 
 /** What one commit will add to one table. Nothing outside the draft changes until that commit has succeeded. */
 final class TableDraft {

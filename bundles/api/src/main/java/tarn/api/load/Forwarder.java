@@ -8,6 +8,15 @@ import tarn.api.wiring.ProvidedBy;
 @ProviderType
 @ProvidedBy("tarn.publisher")
 public interface Forwarder {
+    /** Where an operator takes a batch. The headers are the fields of its {@link Delivery}, and {@link #CLUSTER}. */
+    String BATCH_PATH = "/publisher/batch";
+
+    /** Where an operator says, by an empty 200, that it would take one. */
+    String READY_PATH = "/publisher/ready";
+
+    /** The header that names the cluster meant, since an address may pass to another site. */
+    String CLUSTER = "cluster";
+
     /** Whether {@code run publisher} is in force. */
     boolean running();
 

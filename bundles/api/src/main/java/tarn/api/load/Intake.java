@@ -1,5 +1,7 @@
 package tarn.api.load;
 
+import tarn.api.error.TarnException;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -31,4 +33,7 @@ public interface Intake {
 
     /** Keeps a message that cannot be loaded in the error directory, under the name of its topic. */
     void setAside(String topic, byte[] message, String reason) throws IOException;
+
+    /** Keeps a whole delivery that an operator refused in the error directory, under a name that loads again. */
+    void setAside(Delivery delivery, InputStream json, TarnException why) throws IOException;
 }

@@ -14,6 +14,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
 import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
 import tarn.api.load.Delivery;
 import tarn.api.node.Home;
 import tarn.api.node.WorkDirectory;
@@ -68,6 +69,18 @@ public final class ErrorDirectory {
         append(file, new SequenceInputStream(new ByteArrayInputStream(message), new ByteArrayInputStream(line(""))));
         recent.count("messages", 1);
         recent.add("", topic, reason, file);
+    }
+
+    /** Keeps rows that a publisher could not pass on. They have been mapped already, so the name holds no policy. */
+    public void addDelivery(Delivery delivery, InputStream json, TarnException why) throws IOException {
+        String hash = Objects.requireNonNullElse(delivery.key(), Delivery.NONE);
+        Refusal refusal = new Refusal(delivery.dbms(), delivery.table(), delivery.source(), hash, Delivery.NONE);
+        addFile(
+                unused(refusal.stem(), why.code(), ".json"),
+                json::transferTo,
+                delivery.dbms(),
+                delivery.table(),
+                why.getMessage());
     }
 
     /** A name that no file has, for one that failed in this way. */

@@ -1,4 +1,4 @@
-package tarn.network;
+package tarn.kit;
 
 import java.util.concurrent.Executor;
 import java.util.concurrent.SynchronousQueue;
@@ -6,10 +6,10 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
 /** Threads that are made when wanted and end soon after. Their users bound how many. */
-final class SpareThreads implements Executor, AutoCloseable {
+public final class SpareThreads implements Executor, AutoCloseable {
     private final ThreadPoolExecutor pool;
 
-    SpareThreads(String name) {
+    public SpareThreads(String name) {
         pool = new ThreadPoolExecutor(0, Integer.MAX_VALUE, 10, TimeUnit.SECONDS, new SynchronousQueue<>(), task -> {
             Thread thread = new Thread(task, "tarn-" + name);
             thread.setDaemon(true);

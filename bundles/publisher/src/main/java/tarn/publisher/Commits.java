@@ -1,0 +1,138 @@
+package tarn.publisher;
+
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.sqlite.SQLiteErrorCode;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.kit.Worker;
+
+/** Runs all work on the spool on one thread. What arrives while a commit is being synced shares the next one. */
+final class Commits implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Commits.class);
+    private static final Duration UNTIL_WOKEN = Duration.ofDays(1);
+
+    /** Part of a transaction. It must not fail for reasons of its own, since that would fail its neighbours. */
+    interface Work<T> {
+        T run(SpoolTables tables) throws SQLException;
+    }
+
+    /** Opens the tables, at the start and again after a failure, which is how that is rolled back. */
+    interface Opener {
+        SpoolTables open() throws SQLException, IOException;
+    }
+
+    private record Task<T>(Work<T> work, CompletableFuture<T> result) {
+        Runnable run(SpoolTables tables) throws SQLException {
+            T value = work.run(tables);
+            return () -> result.complete(value);
+        }
+    }
+
+    private final Opener opener;
+    private final Queue<Task<?>> queue = new ConcurrentLinkedQueue<>();
+    private final Worker worker = new Worker("spool", this::commitWaiting);
+    private volatile @Nullable SpoolTables tables;
+
+    Commits(Opener opener) {
+        this.opener = opener;
+    }
+
+    void start() {
+        worker.start();
+    }
+
+    /** Returns once the work is durable. */
+    <T> T run(Work<T> work) {
+        Task<T> task = new Task<>(work, new CompletableFuture<>());
+        queue.add(task);
+        worker.wake();
+        if (worker.closed() && queue.remove(task)) {
+            throw stopping();
+        }
+        try {
+            return task.result().join();
+        } catch (CompletionException failure) {
+            throw explain(Objects.requireNonNullElse(failure.getCause(), failure));
+        }
+    }
+
+    /** For their totals; empty before the first work, and after a failure until the next. */
+    Optional<SpoolTables> tables() {
+        return Optional.ofNullable(tables);
+    }
+
+    @Override
+    public void close() {
+        worker.close();
+        for (Task<?> task = queue.poll(); task != null; task = queue.poll()) {
+            task.result().completeExceptionally(stopping());
+        }
+        closeTables();
+    }
+
+    private Duration commitWaiting() {
+        if (queue.isEmpty()) {
+            return UNTIL_WOKEN;
+        }
+        List<Task<?>> group = new ArrayList<>();
+        for (Task<?> task = queue.poll(); task != null; task = queue.poll()) {
+            group.add(task);
+        }
+        try {
+            SpoolTables open = tables != null ? tables : opener.open();
+            tables = open;
+            List<Runnable> replies = new ArrayList<>();
+            open.begin();
+            for (Task<?> task : group) {
+                replies.add(task.run(open));
+            }
+            open.commit();
+            replies.forEach(Runnable::run);
+        } catch (SQLException | IOException | RuntimeException | OutOfMemoryError | LinkageError failure) {
+            closeTables();
+            group.forEach(task -> task.result().completeExceptionally(failure));
+        }
+        return UNTIL_WOKEN;
+    }
+
+    private void closeTables() {
+        SpoolTables open = tables;
+        tables = null;
+        try {
+            if (open != null) {
+                open.close();
+            }
+        } catch (SQLException failure) {
+            LOG.warn("Cannot close the spool", failure);
+        }
+    }
+
+    private static TarnException explain(Throwable failure) {
+        int code = failure instanceof SQLException refusal ? refusal.getErrorCode() : 0;
+        if (code == SQLiteErrorCode.SQLITE_FULL.code) {
+            return Spool.diskFull();
+        }
+        if (code == SQLiteErrorCode.SQLITE_BUSY.code || failure instanceof OutOfMemoryError) {
+            return new TarnException(
+                    ErrorCode.BUSY, "The spool cannot be written just now (" + failure + "). Try again.", failure);
+        }
+        return TarnException.of("write to the spool", failure);
+    }
+
+    private static TarnException stopping() {
+        return new TarnException(ErrorCode.BUSY, "The publisher is stopping. Try again.");
+    }
+}

@@ -1,0 +1,134 @@
+package tarn.publisher;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import tarn.api.command.Command;
+import tarn.api.command.Help;
+import tarn.api.command.Invocation;
+import tarn.api.command.Reply;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.net.Address;
+import tarn.kit.Names;
+import tarn.kit.Options;
+
+/**
+ * The commands that steer the publisher.
+ *
+ * @param changed is told when there may be something new to send
+ */
+record PublisherCommands(RunState state, Distribution distribution, BooleanSupplier operatorRunning, Runnable changed) {
+    /** AnyLog's options for the files that its publisher moves about. Scripts that give them still run, and are told. */
+    private static final List<String> WITHOUT_EFFECT = List.of(
+            "archive_json",
+            "compress_json",
+            "compress_sql",
+            "compress_file",
+            "delete_json",
+            "delete_sql",
+            "dbms_name",
+            "table_name",
+            "master_node",
+            "blockchain",
+            "company");
+
+    List<Command> commands() {
+        return List.of(
+                new Command(
+                        Help.writes(
+                                "run publisher",
+                                "[where spool_size = [size]]",
+                                "Spools the rows that arrive at this node and passes them on to operators.",
+                                "run publisher where spool_size = 2GB"),
+                        this::run),
+                new Command(
+                        Help.writes(
+                                "exit publisher",
+                                "",
+                                "Stops taking and sending rows. The spool keeps what it holds.",
+                                "exit publisher"),
+                        this::exit),
+                new Command(
+                        Help.writes(
+                                "set data distribution",
+                                "where dbms = [name|*] and table = [name|*] and dest = [ip:port] [and dest = [ip:port]]"
+                                        + " [and remove = true]",
+                                "Names the operators that a table's batches go to in turn, in place of every cluster.",
+                                "set data distribution where dbms = plant and table = * and dest = 127.0.0.1:32148"),
+                        this::distribute),
+                new Command(
+                        Help.reads(
+                                "get data distribution",
+                                "[where format = json]",
+                                "Shows the destinations that have been set.",
+                                "get data distribution"),
+                        this::showDistribution));
+    }
+
+    private Reply run(Invocation call) {
+        Options options = Options.of(
+                call,
+                Stream.concat(Stream.of("spool_size"), WITHOUT_EFFECT.stream()).toArray(String[]::new));
+        if (operatorRunning.getAsBoolean()) {
+            throw new TarnException(
+                    ErrorCode.BAD_OPTION,
+                    "This node runs an operator, which stores the rows that a publisher would pass on. First run: exit operator");
+        }
+        state.set(true, options.bytes("spool_size"));
+        changed.run();
+        List<String> idle = options.list().stream()
+                .map(Options.Option::key)
+                .filter(WITHOUT_EFFECT::contains)
+                .distinct()
+                .toList();
+        return idle.isEmpty()
+                ? Reply.DONE
+                : new Reply.Text("The publisher runs. These options have no effect: " + String.join(", ", idle)
+                        + ". It spools rows with their table's name until an operator has them, operators archive them,"
+                        + " and --master or 'run blockchain sync' names the masters.");
+    }
+
+    private Reply exit(Invocation call) {
+        Options.of(call);
+        state.set(false, Optional.empty());
+        return Reply.DONE;
+    }
+
+    private Reply distribute(Invocation call) {
+        Options options = Options.of(call, "dbms", "table", "dest", "remove");
+        options.require("dbms");
+        String scope = Names.someDatabase(options).orElse(Distribution.ANY) + "."
+                + Names.someTable(options).orElse(Distribution.ANY);
+        List<Address> named = options.all("dest").stream()
+                .flatMap(list -> Address.parseList(list).stream())
+                .distinct()
+                .toList();
+        if (options.flag("remove", false)) {
+            List<Address> present = distribution.rules().getOrDefault(scope, List.of());
+            distribution.set(
+                    scope,
+                    present.stream()
+                            .filter(address -> !named.isEmpty() && !named.contains(address))
+                            .toList());
+        } else if (named.isEmpty()) {
+            throw new TarnException(
+                    ErrorCode.BAD_OPTION, "No destination is given. Add: dest = ip:port, or remove = true");
+        } else {
+            distribution.set(scope, named);
+        }
+        changed.run();
+        return Reply.DONE;
+    }
+
+    private Reply showDistribution(Invocation call) {
+        List<List<String>> rows = new ArrayList<>();
+        distribution.rules().forEach((scope, destinations) -> {
+            String[] names = scope.split("\\.", 2);
+            destinations.forEach(address -> rows.add(List.of(names[0], names[1], address.toString())));
+        });
+        return Options.of(call, "format").show(new Reply.Table(List.of("DBMS", "Table", "Destination"), rows));
+    }
+}
