@@ -217,6 +217,11 @@ class MessageServiceTest implements Intake, Brokers {
     }
 
     @Override
+    public void setAside(Delivery delivery, InputStream json, TarnException why) {
+        throw new AssertionError("Only a publisher sets a delivery aside");
+    }
+
+    @Override
     public void setAside(String topic, byte[] message, String reason) {
         aside.add(new String(message, UTF_8));
     }
