@@ -188,7 +188,9 @@ record PartitionCommands(
         }
         return all.stream()
                 .filter(partition -> partition.name().equals(name))
-                .map(partition -> new Drop.Range(column, partition.start(), partition.end()))
+                // Nothing lies before the oldest, and a range that is open there replaces the records of earlier drops.
+                .map(partition -> new Drop.Range(
+                        column, partition.equals(all.get(0)) ? Long.MIN_VALUE : partition.start(), partition.end()))
                 .findFirst();
     }
 

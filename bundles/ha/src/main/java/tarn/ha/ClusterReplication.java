@@ -27,6 +27,7 @@ import tarn.api.node.Settings;
 import tarn.api.query.Expr;
 import tarn.api.store.Databases;
 import tarn.api.store.Segment;
+import tarn.api.wiring.Switchboard;
 import tarn.kit.Worker;
 
 /** Keeps the operators of a cluster holding the same rows, while each of them takes writes. */
@@ -50,6 +51,7 @@ public final class ClusterReplication implements Replication, Endpoint, Commands
     @Activate
     public ClusterReplication(
             @Reference Launch launch,
+            @Reference Switchboard switchboard,
             @Reference Settings settings,
             @Reference Home home,
             @Reference Databases databases,
@@ -60,7 +62,7 @@ public final class ClusterReplication implements Replication, Endpoint, Commands
         shelf = new Shelf(databases, topology, duties);
         link = new Link(peers, topology, home, Duration.ofMillis(launch.number("replica.timeout.millis", 1_500)));
         memory = new Memory(home);
-        replicas = new Replicas(topology, link, shelf, memory, this::hurry);
+        replicas = new Replicas(switchboard, topology, link, shelf, memory, this::hurry);
         distributor = new Distributor(shelf, link, duties, replicas);
         fitness = new Fitness(shelf, duties, replicas);
         endpoint = new ReplicaEndpoint(topology, home, shelf, duties, replicas);

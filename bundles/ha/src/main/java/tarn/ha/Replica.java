@@ -12,6 +12,7 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.Member;
 import tarn.api.store.Holdings;
+import tarn.api.wiring.Switchboard;
 
 /**
  * What this node knows of another member: what it holds, whether it answers, and how recent that knowledge is.
@@ -22,8 +23,8 @@ import tarn.api.store.Holdings;
 final class Replica {
     private static final long LONGEST_HOLD_OFF = TimeUnit.MINUTES.toNanos(1);
 
-    final AtomicLong rowsSent = new AtomicLong();
-    final AtomicLong rowsReceived = new AtomicLong();
+    final AtomicLong rowsSent;
+    final AtomicLong rowsReceived;
 
     private final Member member;
     private final long timeout;
@@ -40,7 +41,9 @@ final class Replica {
     private int failedProbes;
     private long run;
 
-    Replica(Member member, long timeoutNanos) {
+    Replica(Member member, long timeoutNanos, Switchboard switchboard) {
+        this.rowsSent = switchboard.retain("ha.sent." + member.id(), AtomicLong::new);
+        this.rowsReceived = switchboard.retain("ha.received." + member.id(), AtomicLong::new);
         this.member = member;
         this.timeout = timeoutNanos;
         this.waitedForSince = System.nanoTime();

@@ -13,6 +13,7 @@ import tarn.api.ledger.Cluster;
 import tarn.api.ledger.Member;
 import tarn.api.ledger.Topology;
 import tarn.api.store.Drop;
+import tarn.api.wiring.Switchboard;
 import tarn.kit.Worker;
 
 /** The other members of the cluster as the ledger lists them, each with a thread that keeps asking how it stands. */
@@ -20,6 +21,10 @@ final class Replicas implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Replicas.class);
     private static final Duration PROBE_INTERVAL = Duration.ofMillis(250);
 
+    /** An answer grows with the tables, so it is asked for less often. A query that needs it sooner asks for itself. */
+    private static final Duration REST_PER_ENTRY = Duration.ofNanos(500_000);
+
+    private final Switchboard switchboard;
     private final Topology topology;
     private final Link link;
     private final Shelf shelf;
@@ -32,7 +37,8 @@ final class Replicas implements AutoCloseable {
     private record Roster(List<Member> members, List<Replica> replicas) {}
 
     /** Takes what to do when this node turns out to lack rows. */
-    Replicas(Topology topology, Link link, Shelf shelf, Memory memory, Runnable hurry) {
+    Replicas(Switchboard switchboard, Topology topology, Link link, Shelf shelf, Memory memory, Runnable hurry) {
+        this.switchboard = switchboard;
         this.topology = topology;
         this.link = link;
         this.shelf = shelf;
@@ -100,7 +106,7 @@ final class Replicas implements AutoCloseable {
     }
 
     private Replica watch(Member member) {
-        Replica replica = new Replica(member, link.timeout().toNanos());
+        Replica replica = new Replica(member, link.timeout().toNanos(), switchboard);
         memory.recall(member.id()).forEach((table, rows) -> {
             replica.holds(table, rows);
             replica.ahead().add(table);
@@ -124,7 +130,8 @@ final class Replicas implements AutoCloseable {
         if (!replica.ahead().isEmpty()) {
             hurry();
         }
-        return PROBE_INTERVAL;
+        return PROBE_INTERVAL.plus(REST_PER_ENTRY.multipliedBy(
+                (long) answer.holdings().size() + answer.drops().size()));
     }
 
     /** Ends the threads of members that have left. */

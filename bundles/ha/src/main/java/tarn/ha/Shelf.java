@@ -154,6 +154,7 @@ final class Shelf {
         apply(parcel.drops());
         List<Segment> filled = Segment.withRows(parcel.segments());
         if (filled.isEmpty()) {
+            parcel.segments().forEach(segment -> replaceReceipts(parcel.dbms(), segment.write()));
             return 0;
         }
         String dbms = parcel.dbms();
@@ -173,6 +174,19 @@ final class Shelf {
         }
         duplicates.check(dbms, next);
         return Segment.rows(next);
+    }
+
+    /** A receipt that comes without rows is a held batch that was sealed early. */
+    private void replaceReceipts(String dbms, Write write) {
+        boolean sameRows = write.receipts().stream()
+                .allMatch(receipt -> replicates(dbms)
+                        && databases
+                                .receipt(dbms, receipt.batch())
+                                .filter(stored -> stored.lastRowId() == receipt.lastRowId())
+                                .isPresent());
+        if (sameRows && !write.receipts().isEmpty()) {
+            databases.write(dbms, List.of(write));
+        }
     }
 
     Parcel wrap(String dbms, boolean trimmed, List<Segment> segments) {

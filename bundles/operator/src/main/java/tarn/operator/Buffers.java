@@ -12,6 +12,7 @@ import tarn.api.error.TarnException;
 import tarn.api.store.BatchId;
 import tarn.api.store.Databases;
 import tarn.api.store.Receipt;
+import tarn.api.store.Segment;
 import tarn.api.store.Write;
 import tarn.columns.time.Timestamps;
 import tarn.kit.Thresholds;
@@ -24,18 +25,19 @@ import tarn.operator.TableDraft.Placed;
 final class Buffers {
     private final String dbms;
     private final Databases databases;
-    private final Thresholds thresholds;
+    private final Services services;
     private final Archive archive;
     private final Map<String, Buffer> byTable = new ConcurrentHashMap<>();
     private final Set<String> recovered = ConcurrentHashMap.newKeySet();
 
     private record Buffer(Receipt receipt, Original original) {}
 
-    Buffers(String dbms, Databases databases, Thresholds thresholds, Archive archive) {
+    Buffers(String dbms, Services services) {
         this.dbms = dbms;
-        this.databases = databases;
-        this.thresholds = thresholds;
-        this.archive = archive;
+        this.services = services;
+        this.databases = services.databases();
+
+        this.archive = services.archive();
     }
 
     Optional<Receipt> peek(String table) {
@@ -101,7 +103,10 @@ final class Buffers {
         Receipt receipt = buffer.receipt();
         if (receipt.number(Receipt.HELD_UNTIL) > Timestamps.now()
                 && databases.receipt(dbms, receipt.batch()).isPresent()) {
-            replace(Filing.shown(receipt));
+            Write shown = replace(Filing.shown(receipt));
+            services.commit(
+                    dbms,
+                    List.of(new Segment(receipt.batch().member(), receipt.lastRowId(), receipt.lastRowId(), shown)));
         }
         byTable.remove(table);
         archive.add(dbms, receipt, buffer.original());
@@ -131,11 +136,12 @@ final class Buffers {
     }
 
     private boolean due(Receipt open, long now) {
-        return Filing.due(open, thresholds.of(dbms, open.table()), now);
+        return Filing.due(open, services.thresholds().of(dbms, open.table()), now);
     }
 
-    private void replace(Receipt receipt) {
-        databases.write(
-                dbms, List.of(new Write(receipt.table(), Schema.EMPTY, Rows.of(List.of()), List.of(receipt), null)));
+    private Write replace(Receipt receipt) {
+        Write write = new Write(receipt.table(), Schema.EMPTY, Rows.of(List.of()), List.of(receipt), null);
+        databases.write(dbms, List.of(write));
+        return write;
     }
 }

@@ -34,7 +34,7 @@ final class DatabaseWriter {
         this.services = services;
         this.databases = services.databases();
         this.queue = new CommitQueue(dbms, services.patience(), this::commit);
-        this.buffers = new Buffers(dbms, databases, services.thresholds(), services.archive());
+        this.buffers = new Buffers(dbms, services);
     }
 
     CommitQueue queue() {

@@ -162,6 +162,9 @@ class ReplicationIT {
         assertEquals(List.of(), stored(TWO, "held"));
         ONE.stream("held", day(2)).ok();
         assertEquals(List.of(1L, 2L), stored(TWO, "held"));
+        ONE.stream("held", day(3)).ok();
+        ONE.post("flush buffers").ok();
+        assertEquals(List.of(1L, 2L, 3L), stored(TWO, "held"));
     }
 
     @Test

@@ -13,7 +13,8 @@ import tarn.api.wiring.ProvidedBy;
 public interface Replication {
     /**
      * Appends this member's segments here and then on every replica that can be reached. An empty segment asks that the
-     * replicas hold its member's rows up to that place. A failure means that nothing was stored.
+     * replicas hold its member's rows up to that place. If it has a receipt, that replaces theirs. A failure means
+     * that nothing was stored.
      *
      * @return how many members hold all of the rows, this one included
      */
