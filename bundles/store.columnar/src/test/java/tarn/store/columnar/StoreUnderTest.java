@@ -76,7 +76,11 @@ final class StoreUnderTest implements AfterEachCallback {
 
     /** Does now what the compactor would once writes have stopped. */
     void compact() {
-        Upkeep upkeep = store.opened(database).upkeep();
+        compact(database);
+    }
+
+    void compact(Database which) {
+        Upkeep upkeep = store.opened(which).upkeep();
         Upkeep.Progress progress = Upkeep.Progress.WORKED;
         while (progress == Upkeep.Progress.WORKED) {
             progress = upkeep.step(true);

@@ -27,7 +27,7 @@ public final class Session {
     }
 
     /** Runs a statement to its end without keeping it. Some pragmas act when they are prepared. */
-    void execute(String sql) throws SQLException {
+    public void execute(String sql) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.executeUpdate(sql);
         }

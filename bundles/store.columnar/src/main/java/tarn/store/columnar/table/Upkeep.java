@@ -47,7 +47,7 @@ public final class Upkeep {
     }
 
     /** Does one step for each table that needs it. With {@code now}, it does not wait for writes to pause. */
-    public Progress step(boolean now) {
+    public synchronized Progress step(boolean now) {
         boolean worked = false;
         for (Map.Entry<Table, Written> entry : watched.entrySet()) {
             if (Thread.currentThread().isInterrupted()) {
