@@ -19,4 +19,14 @@
     <module>example</module>
     <module>itests</module>
   </modules>
+
+  <profiles>
+    <profile>
+      <!-- The benchmark brings in QuestDB and DuckDB, which nothing else needs. -->
+      <id>bench</id>
+      <modules>
+        <module>bench</module>
+      </modules>
+    </profile>
+  </profiles>
 </project>

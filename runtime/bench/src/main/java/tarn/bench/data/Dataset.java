@@ -1,0 +1,112 @@
+package tarn.bench.data;
+
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A generated table. A row depends only on its number, so every engine is given the same ones.
+ *
+ * @param columns those after {@code timestamp}
+ */
+public record Dataset(String table, List<Field> columns, Generator generator) {
+    /** 2026-01-01T00:00:00Z. */
+    public static final long START = 1_767_225_600_000_000L;
+
+    public static final long SECOND = 1_000_000;
+
+    /** What a column holds. */
+    public enum Kind {
+        TAG,
+        FLOAT,
+        INT
+    }
+
+    /** A column. */
+    public record Field(String name, Kind kind) {}
+
+    /** Makes rows. */
+    @FunctionalInterface
+    public interface Generator {
+        /** Fills the cells, leaving nulls alone, and returns the row's time in microseconds. */
+        long fill(long row, SplittableRandom random, @Nullable Object[] cells);
+    }
+
+    /** Reads rows. */
+    @FunctionalInterface
+    public interface Reader<E extends Exception> {
+        void row(long micros, @Nullable Object[] cells) throws E;
+    }
+
+    public Dataset named(String other) {
+        return new Dataset(other, columns, generator);
+    }
+
+    public <E extends Exception> void read(long from, long to, Reader<E> reader) throws E {
+        @Nullable Object[] cells = new Object[columns.size()];
+        for (long row = from; row < to; row++) {
+            Arrays.fill(cells, null);
+            reader.row(generator.fill(row, new SplittableRandom(row), cells), cells);
+        }
+    }
+
+    /** The list of columns for CREATE TABLE, given an engine's names for the tag, float and integer types. */
+    public String definition(String... typeNames) {
+        return columns.stream()
+                .map(field -> field.name() + " " + typeNames[field.kind().ordinal()])
+                .collect(Collectors.joining(", ", "(timestamp timestamp, ", ")"));
+    }
+
+    public byte[] json(long from, long to) {
+        StringBuilder json = new StringBuilder("[");
+        read(from, to, (micros, cells) -> {
+            json.append(json.length() > 1 ? "," : "")
+                    .append("{\"timestamp\":\"")
+                    .append(time(micros))
+                    .append('"');
+            for (int i = 0; i < cells.length; i++) {
+                if (cells[i] != null) {
+                    String quote = cells[i] instanceof String ? "\"" : "";
+                    json.append(",\"")
+                            .append(columns.get(i).name())
+                            .append("\":")
+                            .append(quote)
+                            .append(cells[i])
+                            .append(quote);
+                }
+            }
+            json.append('}');
+        });
+        return json.append(']').toString().getBytes(StandardCharsets.UTF_8);
+    }
+
+    /** In InfluxDB's line protocol, which is QuestDB's fastest way in over HTTP. Tags come first in every dataset. */
+    public byte[] lines(long from, long to) {
+        StringBuilder lines = new StringBuilder();
+        read(from, to, (micros, cells) -> {
+            lines.append(table);
+            boolean inFields = false;
+            for (int i = 0; i < cells.length; i++) {
+                Field field = columns.get(i);
+                if (cells[i] != null) {
+                    lines.append(field.kind() == Kind.TAG || inFields ? ',' : ' ')
+                            .append(field.name())
+                            .append('=');
+                    lines.append(cells[i]).append(field.kind() == Kind.INT ? "i" : "");
+                    inFields = field.kind() != Kind.TAG;
+                }
+            }
+            lines.append(' ').append(micros).append("000\n");
+        });
+        return lines.toString().getBytes(StandardCharsets.UTF_8);
+    }
+
+    public static String time(long micros) {
+        return Instant.EPOCH.plus(micros, ChronoUnit.MICROS).toString();
+    }
+}

@@ -1,0 +1,59 @@
+package tarn.bench.engine;
+
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import tarn.bench.data.Query;
+import tarn.bench.measure.Answers;
+import tarn.bench.measure.Timer;
+
+/** An engine that is queried over JDBC. It pays nothing for HTTP or JSON, which favours it. */
+public abstract class JdbcEngine implements Engine, AutoCloseable {
+    protected abstract Connection connection();
+
+    /** The function that takes an interval, a timestamp and an origin, and gives a bucket's start. */
+    protected abstract String bucketFunction();
+
+    protected final void execute(String sql) throws SQLException {
+        try (Statement statement = connection().createStatement()) {
+            statement.execute(sql);
+        }
+    }
+
+    @Override
+    public final List<List<Object>> answer(String table, Query query) throws SQLException {
+        List<List<Object>> rows = new ArrayList<>();
+        run(table, query, row -> rows.add(Arrays.stream(row).map(Answers::cell).toList()));
+        return rows;
+    }
+
+    @Override
+    public final double millis(String table, Query query, Timer timer) throws Exception {
+        return timer.medianMillis(() -> run(table, query, row -> {}));
+    }
+
+    private void run(String table, Query query, Consumer<Object[]> reader) throws SQLException {
+        String bucket =
+                bucketFunction() + "(interval '" + query.minutes() + " minutes', timestamp, " + query.origin() + ")";
+        try (Statement statement = connection().createStatement();
+                ResultSet result = statement.executeQuery(query.sql(table, bucket))) {
+            Object[] row = new Object[result.getMetaData().getColumnCount()];
+            while (result.next()) {
+                for (int i = 0; i < row.length; i++) {
+                    row[i] = result.getObject(i + 1);
+                }
+                reader.accept(row);
+            }
+        }
+    }
+
+    @Override
+    public void close() throws SQLException {
+        connection().close();
+    }
+}

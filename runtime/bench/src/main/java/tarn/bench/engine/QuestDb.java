@@ -1,0 +1,111 @@
+package tarn.bench.engine;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.File;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import tarn.bench.data.Dataset;
+import tarn.bench.data.Query;
+
+/** QuestDB with {@code cairo.commit.mode=sync}, loopback only, and otherwise as it comes. */
+public final class QuestDb implements HttpEngine, AutoCloseable {
+    private final Server server;
+
+    public QuestDb(Lab lab) throws IOException {
+        server = lab.server("questdb");
+        Files.writeString(
+                Files.createDirectory(server.directory().resolve("conf")).resolve("server.conf"),
+                """
+                http.net.bind.to=127.0.0.1:%d
+                http.min.enabled=false
+                pg.enabled=false
+                line.tcp.enabled=false
+                line.udp.enabled=false
+                telemetry.enabled=false
+                cairo.commit.mode=sync
+                """.formatted(server.port()));
+    }
+
+    public QuestDb start() throws IOException, InterruptedException {
+        String jar = Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator, -1))
+                .filter(entry -> entry.matches(".*questdb-[\\d.]+jar"))
+                .findFirst()
+                .orElseThrow();
+        server.launch(
+                List.of(
+                        "java",
+                        "-XX:+UseParallelGC",
+                        "-p",
+                        jar,
+                        "-m",
+                        "io.questdb/io.questdb.ServerMain",
+                        "-d",
+                        server.directory().toString()),
+                Map.of());
+        server.awaitReady(() -> !Http.once(httpPort(), exec("select 1")).isEmpty());
+        return this;
+    }
+
+    public Server server() {
+        return server;
+    }
+
+    private static Http.Request exec(String sql) {
+        return Http.Request.of("GET /exec?query=" + URLEncoder.encode(sql, StandardCharsets.UTF_8), new byte[0]);
+    }
+
+    @Override
+    public String name() {
+        return "QuestDB";
+    }
+
+    @Override
+    public int httpPort() {
+        return server.port();
+    }
+
+    @Override
+    public void create(Dataset data) throws IOException {
+        Http.once(
+                httpPort(),
+                exec("create table " + data.table() + data.definition("symbol", "double", "long")
+                        + " timestamp(timestamp) partition by day wal"));
+    }
+
+    @Override
+    public Http.Request write(Dataset data, long from, long to, boolean streaming) {
+        return Http.Request.of("POST /write", data.lines(from, to));
+    }
+
+    @Override
+    public Http.Request request(String table, Query query) {
+        String sampleBy = "sample by " + query.minutes() + "m align to calendar"
+                + (query.zoned() ? " time zone '" + Query.ZONE + "'" : "");
+        return exec(
+                query.minutes() == 0
+                        ? query.sql(table, "", "")
+                        : Query.of(
+                                        "",
+                                        query.kind(),
+                                        (query.tags().isEmpty() ? "" : query.tags() + ", ") + query.select())
+                                .where(query.where())
+                                .every(query.minutes())
+                                .then(sampleBy + " " + query.tail())
+                                .sql(table, query.zoned() ? "" : "timestamp as t", ""));
+    }
+
+    @Override
+    public JsonNode rows(JsonNode reply) {
+        return reply.path("dataset");
+    }
+
+    @Override
+    public void close() {
+        server.close();
+    }
+}

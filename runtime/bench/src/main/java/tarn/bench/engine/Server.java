@@ -1,0 +1,88 @@
+package tarn.bench.engine;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import tarn.bench.measure.Timer;
+
+/** A process that the benchmark starts, with a directory and a block of ports of its own. */
+public final class Server implements AutoCloseable {
+    private final Path directory;
+    private final int port;
+    private @Nullable Process process;
+
+    Server(Path directory, int port) {
+        this.directory = directory;
+        this.port = port;
+    }
+
+    public Path directory() {
+        return directory;
+    }
+
+    public int port() {
+        return port;
+    }
+
+    void launch(List<String> command, Map<String, String> environment) throws IOException {
+        ProcessBuilder builder = new ProcessBuilder(command)
+                .directory(directory.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(
+                        directory.resolve("output").toFile()));
+        builder.environment().putAll(environment);
+        process = builder.start();
+        process.getOutputStream().close();
+    }
+
+    /** Waits for a check that passes once the server is ready, unless it exits first. */
+    void awaitReady(Callable<Boolean> ready) throws IOException, InterruptedException {
+        Timer.await(directory + " to start", () -> !running().isAlive() || ready.call());
+        if (!running().isAlive()) {
+            throw new IOException("The server exited: " + Files.readString(directory.resolve("output")));
+        }
+    }
+
+    void awaitSuccess() throws IOException, InterruptedException {
+        if (running().waitFor() != 0) {
+            throw new IOException("The program failed: " + Files.readString(directory.resolve("output")));
+        }
+    }
+
+    public double residentMegabytes() throws IOException {
+        return Files.readAllLines(Path.of("/proc", Long.toString(running().pid()), "status")).stream()
+                .filter(line -> line.startsWith("VmRSS:"))
+                .mapToDouble(line -> Long.parseLong(line.replaceAll("\\D", "")) / 1024.0)
+                .sum();
+    }
+
+    /** Sends a signal by name, such as STOP or KILL. */
+    public void signal(String name) throws IOException, InterruptedException {
+        new ProcessBuilder("kill", "-" + name, Long.toString(running().pid()))
+                .start()
+                .waitFor();
+    }
+
+    private Process running() {
+        return Objects.requireNonNull(process);
+    }
+
+    @Override
+    public void close() {
+        if (process != null) {
+            process.destroy();
+            process.onExit()
+                    .completeOnTimeout(process, 20, TimeUnit.SECONDS)
+                    .join()
+                    .destroyForcibly()
+                    .onExit()
+                    .join();
+        }
+    }
+}

@@ -1,0 +1,146 @@
+package tarn.bench.engine;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import tarn.bench.data.Dataset;
+import tarn.bench.data.Query;
+import tarn.bench.measure.Timer;
+
+/** A Tarn node, started through its launcher with default settings. */
+public final class Tarn implements HttpEngine, AutoCloseable {
+    public static final String DBMS = "plant";
+    public static final String JSON = "format=json:list and stat=false";
+
+    private final Server server;
+    private final List<String> command = new ArrayList<>();
+    private final String javaOptions;
+    private boolean archiving;
+
+    public Tarn(Lab lab, String role, String... flags) throws IOException {
+        server = lab.server(role);
+        javaOptions = lab.javaOptions();
+        archiving = role.equals("standalone") || role.equals("operator");
+        command.addAll(List.of(
+                Lab.CHECKOUT.resolve("runtime/tarn").toString(),
+                "run",
+                "--role",
+                role,
+                "--name",
+                role + server.port(),
+                "--home",
+                server.directory().resolve("home").toString(),
+                "--port",
+                Integer.toString(server.port()),
+                "--rest-port",
+                Integer.toString(httpPort())));
+        command.addAll(List.of(flags));
+    }
+
+    /** A node that is ready. */
+    public static Tarn started(Lab lab, String role, String... flags) throws IOException, InterruptedException {
+        return new Tarn(lab, role, flags).start();
+    }
+
+    public Tarn start() throws IOException, InterruptedException {
+        server.launch(command, Map.of("JAVA_OPTS", javaOptions, "TZ", "UTC"));
+        server.awaitReady(() -> !run("get status").isEmpty());
+        return this;
+    }
+
+    public Tarn withoutArchive() throws IOException {
+        run("run operator where archive_json = false");
+        archiving = false;
+        return this;
+    }
+
+    public Server server() {
+        return server;
+    }
+
+    public String address() {
+        return "127.0.0.1:" + server.port();
+    }
+
+    /** A directory of the node's tree, such as {@code data/watch}. */
+    public Path directory(String path) {
+        return server.directory().resolve("home/AnyLog-Network").resolve(path);
+    }
+
+    public String run(String line, String... headers) throws IOException {
+        return Http.once(httpPort(), command(line, new byte[0], headers));
+    }
+
+    public static Http.Request command(String line, byte[] body, String... headers) {
+        return Http.Request.of(
+                "POST /",
+                body,
+                Stream.concat(Stream.of("command: " + line), Arrays.stream(headers))
+                        .toArray(String[]::new));
+    }
+
+    /** A query of the network. */
+    public static Http.Request select(String options, String sql) {
+        return command("sql " + DBMS + " " + options + " \"" + sql + "\"", new byte[0], "destination: network");
+    }
+
+    public static String sql(String table, Query query) {
+        return query.sql(
+                table, "increments(minute, " + query.minutes() + ", timestamp)" + (query.zoned() ? "" : " as t"), "");
+    }
+
+    @Override
+    public String name() {
+        return "Tarn";
+    }
+
+    @Override
+    public int httpPort() {
+        return server.port() + 1;
+    }
+
+    @Override
+    public Http.Request write(Dataset data, long from, long to, boolean streaming) {
+        return Http.Request.of(
+                "PUT /",
+                data.json(from, to),
+                "dbms: " + DBMS,
+                "table: " + data.table(),
+                "mode: " + (streaming ? "streaming" : "file"));
+    }
+
+    @Override
+    public Http.Request request(String table, Query query) {
+        return select(JSON + " and timezone=" + (query.zoned() ? Query.ZONE : "utc"), sql(table, query));
+    }
+
+    @Override
+    public JsonNode rows(JsonNode reply) {
+        return reply;
+    }
+
+    /** With the archive on, a load is done when every request has its file there. */
+    @Override
+    public void settle(String table, long requests) throws InterruptedException {
+        String name = DBMS + "." + table + ".";
+        if (archiving && requests > 0) {
+            Timer.await(
+                    "the archive",
+                    () -> Lab.files(directory("data/archive")).stream()
+                                    .filter(file ->
+                                            String.valueOf(file.getFileName()).startsWith(name))
+                                    .count()
+                            >= requests);
+        }
+    }
+
+    @Override
+    public void close() {
+        server.close();
+    }
+}

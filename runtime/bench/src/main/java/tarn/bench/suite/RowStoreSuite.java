@@ -1,0 +1,51 @@
+package tarn.bench.suite;
+
+import java.util.List;
+import java.util.Locale;
+import tarn.bench.data.Query;
+import tarn.bench.data.Workload;
+import tarn.bench.data.Workloads;
+import tarn.bench.engine.Postgres;
+import tarn.bench.engine.Tarn;
+import tarn.bench.measure.Answers;
+import tarn.bench.measure.Report;
+
+/** The stores that keep ordinary tables. PostgreSQL is also loaded and asked directly. */
+public final class RowStoreSuite implements Suite {
+    @Override
+    public void run(Run run) throws Exception {
+        Workload work = Workloads.reference(run.rows() * 3 / 10);
+        String table = work.data().table();
+        Report report = run.report();
+        report.section(String.format(Locale.ROOT, "PostgreSQL store, %,d rows", work.rows()));
+        try (Postgres postgres = new Postgres(run.lab());
+                Tarn tarn = Tarn.started(run.lab(), "standalone").withoutArchive()) {
+            tarn.run(postgres.connectCommand());
+            Run.warmUp(work, tarn);
+            postgres.settle();
+            double rate = tarn.load(work);
+            postgres.settle();
+            report.rate("Bulk load", rate, "COPY into a like table", postgres.copy(work, "alike", table), 0.8);
+            postgres.settle();
+            report.rate(
+                    "Bulk load",
+                    rate,
+                    "COPY, no system columns or index",
+                    postgres.copy(work, "bare", ""),
+                    Report.NONE);
+            postgres.settle();
+            for (Query query : work.queries()) {
+                run.compare(
+                        table, query, tarn, List.of(postgres), query.kind().againstQuestDbAlone() ? Report.NONE : 0.9);
+            }
+            report.section(String.format(Locale.ROOT, "SQLite with layout=rows, %,d rows", work.rows()));
+            tarn.run("drop dbms " + Tarn.DBMS);
+            tarn.run("connect dbms " + Tarn.DBMS + " where type = sqlite and layout = rows");
+            report.rate("Bulk load", tarn.load(work), "Tarn on PostgreSQL", rate, Report.NONE);
+            for (Query query : work.queries()) {
+                Answers.requireSame(query.name(), tarn.answer(table, query), postgres.answer("bare", query));
+                report.atMost(query.name(), tarn.millis(table, query, run.timer()), "ms", Report.NONE);
+            }
+        }
+    }
+}
