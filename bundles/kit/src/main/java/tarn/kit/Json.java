@@ -22,11 +22,16 @@ public final class Json {
         static final ObjectMapper MAPPER = newMapper();
     }
 
-    /** For binding a bundle's own classes. A mapper remembers them, so a shared one would pin a replaced bundle. */
+    /** A mapper of one's own, to configure further or to bind generic types with. */
     public static ObjectMapper newMapper() {
         return new ObjectMapper()
                 .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
                 .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+    }
+
+    /** Drops what the mappers have learned about classes, which would keep a replaced bundle's in memory. */
+    public static void forgetClasses() {
+        Shared.MAPPER.clearCaches();
     }
 
     /** Prints maps, lists, scalars, trees and the API's records. */

@@ -17,6 +17,7 @@ import org.osgi.framework.ServiceReference;
 import org.osgi.framework.SynchronousBundleListener;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tarn.kit.Json;
 
 /** Follows the framework's events: connects lines as services come, and drains a bundle before its first one goes. */
 final class ProviderWatch implements ServiceListener, SynchronousBundleListener {
@@ -95,6 +96,7 @@ final class ProviderWatch implements ServiceListener, SynchronousBundleListener 
             case BundleEvent.INSTALLED -> expect(event.getBundle());
             case BundleEvent.STARTED -> lines.of(bundle).forEach(line -> line.expectAtMost(COMPONENTS));
             case BundleEvent.UNINSTALLED -> lines.of(bundle).forEach(line -> line.expectAtMost(Duration.ZERO));
+            case BundleEvent.UNRESOLVED -> Json.forgetClasses();
             case BundleEvent.STOPPED -> {
                 // From here on, callers wait at the lines for their providers.
                 if (shutForStop.remove(bundle)) {

@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
@@ -27,6 +29,8 @@ import tarn.api.wiring.Switchboard;
  * that does not serve is a bystander.
  */
 final class Bundles {
+    private static final Duration LAST_THREADS = Duration.ofSeconds(5);
+    private static final Duration POLL = Duration.ofMillis(100);
     private static final Map<Integer, String> STATES = Map.of(
             Bundle.UNINSTALLED, "uninstalled",
             Bundle.INSTALLED, "installed",
@@ -81,10 +85,24 @@ final class Bundles {
         for (String location : bystanders) {
             Bundle bundle = framework.getBundle(location);
             if (bundle != null) {
+                awaitThreadsOf(bundle);
                 bundle.uninstall();
             }
         }
         bystanders.clear();
+    }
+
+    /** Netty's threads, for one, end a second after they are told to, and load classes as they do. */
+    private static void awaitThreadsOf(Bundle bundle) {
+        long deadline = System.nanoTime() + LAST_THREADS.toNanos();
+        while (hasThreads(bundle) && System.nanoTime() - deadline < 0) {
+            LockSupport.parkNanos(POLL.toNanos());
+        }
+    }
+
+    private static boolean hasThreads(Bundle bundle) {
+        return Thread.getAllStackTraces().keySet().stream()
+                .anyMatch(thread -> bundle.equals(FrameworkUtil.getBundle(thread.getClass())));
     }
 
     /** Has the launcher stop every bundle and start them again from the package and the home, in this process. */

@@ -38,8 +38,10 @@ final class Replica implements Closeable {
     Replica(MasterGroup group, Path directory, Runnable onGrowth) throws IOException {
         this.group = group;
         this.log = new EntryLog(onGrowth);
-        // By default Ratis ends the process when it cannot bind or write.
+        // By default Ratis ends the process when it cannot bind or write, and takes over every thread's failures.
+        Thread.UncaughtExceptionHandler nodesOwn = Thread.getDefaultUncaughtExceptionHandler();
         ExitUtils.disableSystemExit();
+        Thread.setDefaultUncaughtExceptionHandler(nodesOwn);
         this.server = group.newServer(directory, log);
         try {
             server.start();
