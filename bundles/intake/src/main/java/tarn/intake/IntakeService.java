@@ -55,7 +55,7 @@ public final class IntakeService implements Intake, Commands, Meters {
                 launch.number(
                         "intake.memory",
                         Math.min(MOST_MEMORY, Runtime.getRuntime().maxMemory() / 8 * 3)),
-                Duration.ofMillis(launch.number("intake.wait.millis", 3_000)));
+                Duration.ofMillis(launch.number("intake.wait.millis", 5_000)));
         Destination destination = new Destination(switchboard, loader, forwarder, budget, home);
         refused = new RefusedRows(switchboard);
         errors = new ErrorDirectory(home, refused);

@@ -53,6 +53,7 @@ class TypingTest {
             `ERR`;1;2                          | INT          | 1;2
             5;`n/a`                            | INT          | 5
             1;2;`3.5`                          | FLOAT        | 1.0;2.0;3.5
+            1;2;`  3 `                         | INT          | 1;2;3
             `007`;`21.50`;3                    | NUMERIC_TEXT | 007;21.50;3
             `007`;`008`;`A12`                  | TEXT         | 007;008;A12
             `a`;`b`;`c`;1.50;true;``           | TEXT         | a;b;c;1.50;true;
@@ -156,6 +157,13 @@ class TypingTest {
         assertEquals(
                 outcome.errors().get(2), ((Reply.Table) listed).rows().get(0).get(3));
         assertEquals(3, rig.intake.readings().get(0).value());
+    }
+
+    @Test
+    void aBadRowWithAVeryLongTextIsKeptExactly() throws IOException {
+        String row = "{`timestamp`:`" + "😀\\n\\`é".repeat(200_000) + "`,`v`:1}";
+        rig.refused(row, ErrorCode.BAD_DATA, "timestamp");
+        assertEquals(row + "\n", rig.errors(".json"));
     }
 
     @Test

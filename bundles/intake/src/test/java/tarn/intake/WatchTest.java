@@ -10,6 +10,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -122,6 +123,13 @@ class WatchTest {
         drop(name, "{`v`:1};");
         awaitError(".reason");
         assertTrue(rig.errors(".reason").contains(word), rig.errors(".reason"));
+    }
+
+    @Test
+    void aFileThatStaysEmptyIsReported() throws IOException {
+        Files.setLastModifiedTime(drop("plant.t.json", ""), FileTime.fromMillis(0));
+        awaitError(".json");
+        assertTrue(rig.errors(".reason").contains("no rows"));
     }
 
     @Test

@@ -26,7 +26,7 @@ public final class Budget {
         int third = (int) Math.max(SMALLEST_SHARE, Math.min(bytes, Integer.MAX_VALUE) / 3);
         this.bodies = new Semaphore(third);
         this.rows = new Semaphore(2 * third, true);
-        this.largestShare = Math.min(LARGEST_SHARE, third);
+        this.largestShare = Math.max(SMALLEST_SHARE, Math.min(LARGEST_SHARE, third / 2));
         this.patience = patience;
     }
 

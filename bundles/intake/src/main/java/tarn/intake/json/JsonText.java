@@ -7,10 +7,13 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.StringWriter;
+import java.io.Writer;
+import tarn.intake.rows.Field;
 
 /** Writes JSON values out again, compactly, with their numbers spelled as they came. */
 public final class JsonText {
@@ -51,9 +54,38 @@ public final class JsonText {
         JsonToken token = parser.currentToken();
         if (token.isNumeric()) {
             generator.writeNumber(parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength());
+        } else if (token == JsonToken.VALUE_STRING && parser.getTextLength() > Field.LONG_TEXT) {
+            generator.writeRawValue("\"");
+            parser.getText(new Escaping(generator));
+            generator.writeRaw('"');
         } else {
             generator.copyCurrentEvent(parser);
         }
         return token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
+    }
+
+    /** Passes a long text on in the pieces that the parser holds it in, since joining them would double its memory. */
+    private static final class Escaping extends Writer {
+        private final JsonGenerator generator;
+
+        Escaping(JsonGenerator generator) {
+            this.generator = generator;
+        }
+
+        @Override
+        public void write(char[] piece, int offset, int length) throws IOException {
+            char[] escaped = JsonStringEncoder.getInstance().quoteAsString(new String(piece, offset, length));
+            generator.writeRaw(escaped, 0, escaped.length);
+        }
+
+        @Override
+        public void flush() {
+            // The generator's owner does that.
+        }
+
+        @Override
+        public void close() {
+            // Likewise.
+        }
     }
 }

@@ -112,7 +112,7 @@ public final class Field {
 
     private void putFloat(Kind kind, char[] text, int offset, int length) {
         if (!numberKind(kind, text, offset, length).number()) {
-            refuse(text, offset, length, "is not a number");
+            putPadded(text, offset, length);
             return;
         }
         double value = Numbers.toDouble(text, offset, length);
@@ -128,11 +128,24 @@ public final class Field {
         if (number == Kind.INTEGER && Numbers.fitsLong(text, offset, length)) {
             cells().setLong(table.row(), Numbers.toLong(text, offset, length));
         } else if (!number.number()) {
-            refuse(text, offset, length, "is not a number");
+            putPadded(text, offset, length);
         } else if (Numbers.finite(text, offset, length)) {
             vote(ColumnType.FLOAT);
         } else {
             refuse(text, offset, length, "is not a finite number");
+        }
+    }
+
+    /** Devices with fixed-width output pad their numbers with spaces. */
+    private void putPadded(char[] text, int offset, int length) {
+        char[] bare = new String(text, offset, length).strip().toCharArray();
+        Kind number = Numbers.classify(bare, 0, bare.length);
+        if (!number.number()) {
+            refuse(text, offset, length, "is not a number");
+        } else if (type == ColumnType.INT) {
+            putInteger(number, bare, 0, bare.length);
+        } else {
+            putFloat(number, bare, 0, bare.length);
         }
     }
 

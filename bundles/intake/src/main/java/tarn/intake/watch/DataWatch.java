@@ -24,6 +24,7 @@ import tarn.intake.refusal.ErrorDirectory;
 /** The watch directory. A file is claimed, loaded, and kept for a time in case its writer was only pausing. */
 final class DataWatch {
     private static final String TAKEN = ".taken";
+    private static final long EMPTY_GRACE_MILLIS = 3_000;
     private static final long REVIEW_NANOS = Duration.ofSeconds(1).toNanos();
 
     /** Files are looked at again less often the more there are, so that they cost an idle node little. */
@@ -86,7 +87,7 @@ final class DataWatch {
         try {
             take(file, places);
             refusing.remove(file);
-        } catch (IOException failure) {
+        } catch (IOException | TarnException failure) {
             if (refusing.add(file)) {
                 errorLog.add(TarnException.of("take the watched file " + file, failure)
                         .getMessage());
@@ -95,11 +96,12 @@ final class DataWatch {
     }
 
     private void take(Path file, List<Path> places) throws IOException {
-        // An empty file is one that its writer has only begun.
-        if (file.toFile().length() == 0) {
+        // An empty file is most likely one that its writer has only begun.
+        long age = Math.abs(System.currentTimeMillis() - file.toFile().lastModified());
+        if (file.toFile().length() == 0 && age < EMPTY_GRACE_MILLIS) {
             return;
         }
-        if (!Files.isReadable(file)) {
+        if (!Files.isReadable(file) && Files.exists(file)) {
             throw new AccessDeniedException(file.toString());
         }
         Optional<Claim> claim;
@@ -110,6 +112,9 @@ final class DataWatch {
         }
         if (claim.isPresent()) {
             claims.add(claim.get());
+            if (Files.size(claim.get().file()) == 0) {
+                ranges.load(claim.get());
+            }
             advance(claim.get());
         }
     }

@@ -12,7 +12,7 @@ import java.util.List;
  * is full, the connection's own thread waits here, which stops it reading from the socket.
  */
 final class Backlog extends DisposableSubscriber<Connection.Received> {
-    static final int MOST_MESSAGES = 4_096;
+    private static final int MOST_MESSAGES = 4_096;
     private static final int MOST_BYTES = 4 << 20;
 
     private List<Connection.Received> waiting = new ArrayList<>();
@@ -22,7 +22,7 @@ final class Backlog extends DisposableSubscriber<Connection.Received> {
     @Override
     public synchronized void onNext(Connection.Received received) {
         try {
-            while (!ended && (bytes >= MOST_BYTES || waiting.size() >= MOST_MESSAGES)) {
+            while (!ended && full()) {
                 wait();
             }
         } catch (InterruptedException stopping) {
@@ -50,6 +50,10 @@ final class Backlog extends DisposableSubscriber<Connection.Received> {
     synchronized void end() {
         ended = true;
         notifyAll();
+    }
+
+    synchronized boolean full() {
+        return bytes >= MOST_BYTES || waiting.size() >= MOST_MESSAGES;
     }
 
     synchronized boolean ended() {

@@ -22,6 +22,15 @@ import tarn.api.load.Subscription;
 interface Connection {
     int KEEP_ALIVE_SECONDS = 30;
 
+    /**
+     * Mosquitto 2.0 overruns any smaller limit when it has a backlog, and the library then hangs up, losing the
+     * acknowledgements. One more would be the default, which is not sent and leaves Mosquitto's own limit of 20.
+     */
+    int MOST_UNACKNOWLEDGED = 65_534;
+
+    /** A message that the heap cannot hold would come again for ever, so the broker is told not to send one. */
+    int LARGEST_PACKET = (int) Math.min(Runtime.getRuntime().maxMemory() / 8, 256 << 20);
+
     /** A message, and what tells the broker that it is safe. */
     record Received(Inbox.Message message, boolean retained, MqttQos qos, Runnable acknowledge) {}
 
@@ -76,7 +85,8 @@ interface Connection {
                     .sessionExpiryInterval(keepSession ? Mqtt5Connect.NO_SESSION_EXPIRY : 0)
                     .keepAlive(KEEP_ALIVE_SECONDS)
                     .restrictions()
-                    .receiveMaximum(Backlog.MOST_MESSAGES)
+                    .receiveMaximum(MOST_UNACKNOWLEDGED)
+                    .maximumPacketSize(LARGEST_PACKET)
                     .applyRestrictions()
                     .send()
                     .thenApply(accepted -> false);

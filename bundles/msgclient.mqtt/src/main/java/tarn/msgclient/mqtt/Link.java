@@ -34,6 +34,7 @@ final class Link {
     private static final long ANSWER_SECONDS = 20;
     private static final long FAREWELL_MILLIS = 1_500;
     private static final Duration FIRST_RETRY = Duration.ofMillis(200);
+    private static final Duration LONGEST_STALL = Duration.ofSeconds(10);
     private static final Duration LONGEST_RETRY = Duration.ofSeconds(5);
 
     /** Runs the library's callbacks on the connection's own thread, which a full {@link Backlog} then holds up. */
@@ -151,16 +152,24 @@ final class Link {
         }
     }
 
-    /** Tries until the messages are durable. False if the connection ends first, when the broker sends them again. */
+    /**
+     * Tries until the messages are durable. False if the connection ends first, when the broker sends them again.
+     *
+     * <p>Behind a full backlog the connection sends no pings, and the broker would drop it unnoticed. Whatever was stored
+     * after that would come again, so it is better to hang up while nothing has been.
+     */
     private boolean store(List<Inbox.Message> messages, Backlog from) throws InterruptedException {
         Set<String> progress = new HashSet<>();
+        long patienceEnds = System.nanoTime() + LONGEST_STALL.toNanos();
         while (!messages.isEmpty()) {
             try {
                 inbox.deliver(subscription.session(), messages, progress);
                 return true;
             } catch (IOException | RuntimeException failure) {
                 LOG.debug("Messages on {} are waiting", subscription.filter(), failure);
-                if (from.ended() || stopping.await(FIRST_RETRY.toMillis(), TimeUnit.MILLISECONDS)) {
+                boolean silent = from.full() && System.nanoTime() - patienceEnds > 0;
+                boolean giveUp = (from.ended() || silent) && progress.isEmpty() && subscription.qos() > 0;
+                if (giveUp || stopping.await(FIRST_RETRY.toMillis(), TimeUnit.MILLISECONDS)) {
                     return false;
                 }
             }

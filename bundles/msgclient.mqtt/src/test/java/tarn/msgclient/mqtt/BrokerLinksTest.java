@@ -112,6 +112,24 @@ class BrokerLinksTest {
     }
 
     @Test
+    void aLongBacklogArrivesOnceEvenAcrossAnUpdate() throws IOException {
+        Mosquitto broker = broker("");
+        subscribe(open(broker.port), "t", 1);
+        links.deactivate();
+        List<String> sent =
+                IntStream.range(0, 15_000).mapToObj(Integer::toString).toList();
+        broker.publish("t", 1, false, sent);
+        links = activate();
+        soon().until(() -> !stored.isEmpty());
+        links.deactivate();
+        links = activate();
+        broker.publish("t", 1, false, List.of("last"));
+        soon().until(() -> stored.contains("last"));
+        assertEquals(sent.size() + 1, stored.size());
+        assertTrue(stored.subList(0, sent.size()).equals(sent), "in order");
+    }
+
+    @Test
     void itSubscribesAgainToABrokerThatForgotIt() throws IOException {
         Mosquitto broker = broker("");
         subscribe(open(broker.port), "t", 1);
@@ -207,7 +225,9 @@ class BrokerLinksTest {
                     throw new TarnException(ErrorCode.BUSY, "stalled");
                 }
                 commits.incrementAndGet();
-                messages.forEach(message -> stored.add(new String(message.payload(), UTF_8)));
+                stored.addAll(messages.stream()
+                        .map(message -> new String(message.payload(), UTF_8))
+                        .toList());
             }
         };
         return new BrokerLinks(new FakeSwitchboard().add(Inbox.class, inbox), home, inbox);

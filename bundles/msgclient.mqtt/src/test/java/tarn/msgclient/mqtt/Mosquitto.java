@@ -13,8 +13,10 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /** A real broker on loopback, with an open listener and any further ones that a test configures. */
@@ -58,15 +60,16 @@ final class Mosquitto implements AutoCloseable {
                 .useMqttVersion5()
                 .buildAsync();
         client.connect().join();
+        List<CompletableFuture<?>> sent = new ArrayList<>();
         for (String payload : payloads) {
-            client.publishWith()
+            sent.add(client.publishWith()
                     .topic(topic)
                     .qos(Objects.requireNonNull(MqttQos.fromCode(qos)))
                     .retain(retain)
                     .payload(payload.getBytes(UTF_8))
-                    .send()
-                    .join();
+                    .send());
         }
+        sent.forEach(CompletableFuture::join);
         client.disconnect().join();
     }
 
