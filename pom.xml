@@ -62,6 +62,11 @@
       </dependency>
       <dependency>
         <groupId>tarn</groupId>
+        <artifactId>tarn.jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>tarn</groupId>
         <artifactId>tarn.kit</artifactId>
         <version>${project.version}</version>
         <type>test-jar</type>

@@ -16,6 +16,7 @@
     <module>api</module>
     <module>kit</module>
     <module>columns</module>
+    <module>jdbc</module>
     <module>switchboard</module>
     <module>node</module>
     <module>shell</module>

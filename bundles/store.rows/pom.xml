@@ -25,6 +25,10 @@
       <artifactId>tarn.columns</artifactId>
     </dependency>
     <dependency>
+      <groupId>tarn</groupId>
+      <artifactId>tarn.jdbc</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.xerial</groupId>
       <artifactId>sqlite-jdbc</artifactId>
     </dependency>

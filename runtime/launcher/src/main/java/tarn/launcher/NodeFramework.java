@@ -37,6 +37,7 @@ final class NodeFramework {
             "tarn.api", LIBRARY_LEVEL,
             "tarn.kit", LIBRARY_LEVEL,
             "tarn.columns", LIBRARY_LEVEL,
+            "tarn.jdbc", LIBRARY_LEVEL,
             "tarn.switchboard", 2,
             "tarn.node", 3);
 

@@ -2,7 +2,6 @@ package tarn.store.columnar;
 
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.osgi.service.component.annotations.Activate;
@@ -16,12 +15,13 @@ import tarn.api.node.Launch;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
-import tarn.api.store.BatchId;
 import tarn.api.store.Database;
 import tarn.api.store.Receipt;
 import tarn.api.store.Store;
 import tarn.api.store.Write;
 import tarn.api.wiring.Switchboard;
+import tarn.jdbc.ReceiptStore;
+import tarn.jdbc.Receipts;
 import tarn.store.columnar.chunk.PartCache;
 import tarn.store.columnar.scan.Crew;
 import tarn.store.columnar.scan.Scan;
@@ -30,7 +30,7 @@ import tarn.store.columnar.table.Table;
 
 /** The default store: column chunks and their summaries, as BLOBs in SQLite. */
 @Component(immediate = true, service = Store.class)
-public final class ColumnarStore implements Store {
+public final class ColumnarStore extends ReceiptStore {
     private static final long HEAP_LEFT_ALONE = 64L << 20;
 
     private final PartCache cache;
@@ -111,38 +111,8 @@ public final class ColumnarStore implements Store {
     }
 
     @Override
-    public Optional<Receipt> receipt(Database database, BatchId batch) {
-        return databases.get(database).receipts().find(batch);
-    }
-
-    @Override
-    public List<Receipt> receiptsWithHash(Database database, String table, String hash) {
-        return databases.get(database).receipts().withHash(table, hash);
-    }
-
-    @Override
-    public List<Receipt.Change> changes(Database database, long afterSequence, int limit) {
-        return databases.get(database).receipts().changes(afterSequence, limit);
-    }
-
-    @Override
-    public long lastSequence(Database database) {
-        return databases.get(database).receipts().lastSequence();
-    }
-
-    @Override
-    public long lastBatchId(Database database, int member) {
-        return databases.get(database).receipts().lastBatchId(member);
-    }
-
-    @Override
-    public Map<Integer, Long> lastRowIds(Database database, String table) {
-        return databases.get(database).receipts().lastRowIds(table);
-    }
-
-    @Override
-    public List<Receipt> receiptsAfter(Database database, String table, int member, long rowId, int limit) {
-        return databases.get(database).receipts().after(table, member, rowId, limit);
+    protected Receipts receipts(Database database) {
+        return databases.get(database).receipts();
     }
 
     @Override

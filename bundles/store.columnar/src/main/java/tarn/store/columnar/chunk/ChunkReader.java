@@ -13,7 +13,7 @@ import tarn.columns.codec.BlockCodec;
 import tarn.columns.codec.VectorCodec;
 import tarn.columns.compute.Blocks;
 import tarn.columns.compute.Vectors;
-import tarn.store.columnar.file.DatabaseFile;
+import tarn.jdbc.DatabaseFile;
 import tarn.store.columnar.file.Parts;
 
 /** Reads the parts of one chunk as they are asked for, through the cache. For one thread. */

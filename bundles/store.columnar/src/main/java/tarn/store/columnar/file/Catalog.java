@@ -9,6 +9,7 @@ import tarn.api.data.Schema;
 import tarn.columns.codec.ByteReader;
 import tarn.columns.codec.ByteWriter;
 import tarn.columns.codec.VectorCodec;
+import tarn.jdbc.Session;
 
 /** The statements on tables' names and schemas, and on their lists of chunks. */
 public final class Catalog {

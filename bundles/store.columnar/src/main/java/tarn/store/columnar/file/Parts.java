@@ -4,6 +4,7 @@ import java.sql.SQLException;
 import java.util.List;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.jdbc.Session;
 
 /**
  * The statements on the BLOBs that chunks are made of. A chunk that no table lists, either not yet or no longer, is

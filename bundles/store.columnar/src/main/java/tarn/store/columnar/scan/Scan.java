@@ -10,10 +10,10 @@ import tarn.api.data.BlockSink;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
+import tarn.jdbc.DatabaseFile;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.ChunkReader;
 import tarn.store.columnar.chunk.PartCache;
-import tarn.store.columnar.file.DatabaseFile;
 
 /** One run of a fragment over a table's chunks. Only the calling thread pushes results, so a slow sink stalls no other. */
 public final class Scan {

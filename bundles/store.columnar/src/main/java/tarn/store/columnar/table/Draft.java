@@ -4,14 +4,15 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import tarn.jdbc.DatabaseFile;
+import tarn.jdbc.DatabaseFile.Durability;
+import tarn.jdbc.Session;
+import tarn.jdbc.SqlDatabase;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.EncodedChunk;
 import tarn.store.columnar.chunk.Outline;
 import tarn.store.columnar.file.Catalog;
-import tarn.store.columnar.file.DatabaseFile;
-import tarn.store.columnar.file.DatabaseFile.Durability;
 import tarn.store.columnar.file.Parts;
-import tarn.store.columnar.file.Session;
 
 /**
  * The new chunks of one commit. If they outgrow memory their parts are stored early, marked as unused, and the commit
@@ -68,7 +69,7 @@ final class Draft implements AutoCloseable {
     }
 
     /** Commits the chunks together with the statements that {@linkplain #list list} them. */
-    void commit(Durability durability, DatabaseFile.Update listing) {
+    void commit(Durability durability, SqlDatabase.Update listing) {
         file.commit(durability, session -> {
             storeHeld(session);
             for (long id : storedEarly) {

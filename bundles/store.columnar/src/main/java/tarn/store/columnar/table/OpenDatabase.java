@@ -13,12 +13,12 @@ import tarn.api.error.TarnException;
 import tarn.api.query.Expr;
 import tarn.api.store.Receipt;
 import tarn.api.store.Write;
+import tarn.jdbc.DatabaseFile;
+import tarn.jdbc.DatabaseFile.Durability;
+import tarn.jdbc.Receipts;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.PartCache;
 import tarn.store.columnar.file.Catalog;
-import tarn.store.columnar.file.DatabaseFile;
-import tarn.store.columnar.file.DatabaseFile.Durability;
-import tarn.store.columnar.file.Receipts;
 
 /** The tables of one file. Each change is committed first and shown to scans afterwards, in one turn of the writer. */
 public final class OpenDatabase {
@@ -42,8 +42,8 @@ public final class OpenDatabase {
     public OpenDatabase(DatabaseFile file, PartCache cache, Runnable wake) {
         this.file = file;
         this.cache = cache;
-        this.incarnation = file.incarnation();
         this.receipts = new Receipts(file);
+        this.incarnation = receipts.incarnation();
         this.space = new Space(file, cache);
         this.rewriter = new Rewriter(file, space, cache);
         this.upkeep = new Upkeep(file, space, rewriter, wake);

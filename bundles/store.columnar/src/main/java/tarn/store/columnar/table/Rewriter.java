@@ -11,6 +11,9 @@ import tarn.api.query.Expr;
 import tarn.api.store.Receipt;
 import tarn.columns.compute.Blocks;
 import tarn.columns.compute.Selection;
+import tarn.jdbc.DatabaseFile;
+import tarn.jdbc.DatabaseFile.Durability;
+import tarn.jdbc.Receipts;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.ChunkEncoder;
 import tarn.store.columnar.chunk.ChunkEncoder.Stage;
@@ -18,9 +21,6 @@ import tarn.store.columnar.chunk.ChunkReader;
 import tarn.store.columnar.chunk.PartCache;
 import tarn.store.columnar.chunk.TimeGrid;
 import tarn.store.columnar.file.Catalog;
-import tarn.store.columnar.file.DatabaseFile;
-import tarn.store.columnar.file.DatabaseFile.Durability;
-import tarn.store.columnar.file.Receipts;
 import tarn.store.columnar.scan.Sieve;
 
 /** Replaces some of a table's chunks with others, in one commit. The caller holds the table's rewriting lock. */

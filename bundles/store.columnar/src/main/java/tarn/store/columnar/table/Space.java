@@ -7,10 +7,10 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import tarn.jdbc.DatabaseFile;
+import tarn.jdbc.DatabaseFile.Durability;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.PartCache;
-import tarn.store.columnar.file.DatabaseFile;
-import tarn.store.columnar.file.DatabaseFile.Durability;
 import tarn.store.columnar.file.Parts;
 
 /** Hands out chunk ids, and removes the parts of chunks that are no longer listed once no scan can read them. */

@@ -7,10 +7,10 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import tarn.jdbc.DatabaseFile;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.Outline;
 import tarn.store.columnar.file.Catalog;
-import tarn.store.columnar.file.DatabaseFile;
 
 /** A database's tables by name. Opening it reads only the names; the rest of a table is read when it is first used. */
 final class Tables {

@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import tarn.jdbc.DatabaseFile;
 import tarn.store.columnar.chunk.Chunk;
-import tarn.store.columnar.file.DatabaseFile;
 
 /** One database's background work: merging small commits, settling chunks, and giving space back. */
 public final class Upkeep {

@@ -1,4 +1,4 @@
-package tarn.store.columnar.file;
+package tarn.jdbc;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -8,22 +8,23 @@ import java.sql.SQLException;
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteConnection;
 import tarn.api.error.TarnException;
+import tarn.api.store.Database;
+import tarn.api.wiring.Switchboard;
 import tarn.kit.DurableFiles;
 
 /**
  * One SQLite database: a writer that takes turns, and readers that wait for nobody. A database in memory has only the
  * writer's connection, which its readers borrow.
  */
-public final class DatabaseFile {
+public final class DatabaseFile implements SqlDatabase {
     private static final int BUSY_MILLIS = 3_000;
-    private static final int TURN_MILLIS = 5_000;
     private static final int READERS = Runtime.getRuntime().availableProcessors() + 2;
     private static final int PAGES_FREED_PER_TURN = 1_024;
     private static final int LOG_BYTES_KEPT = 16 << 20;
@@ -36,6 +37,7 @@ public final class DatabaseFile {
     private final Session writer;
     private final ReentrantLock turn = new ReentrantLock(true);
     private final Deque<Session> idleReaders = new ConcurrentLinkedDeque<>();
+    private final AtomicReference<@Nullable Session> spareReader = new AtomicReference<>();
     private final Semaphore readerPermits = new Semaphore(READERS);
     private Durability durability = Durability.SYNCED;
     private volatile boolean closed;
@@ -47,25 +49,13 @@ public final class DatabaseFile {
         DEFERRED
     }
 
-    /** Statements that give a value. */
-    @FunctionalInterface
-    public interface Query<T> {
-        T run(Session session) throws SQLException;
-    }
-
-    /** Statements that change something. */
-    @FunctionalInterface
-    public interface Update {
-        void run(Session session) throws SQLException;
-    }
-
-    private DatabaseFile(String name, @Nullable Path path, Connection connection) {
+    private DatabaseFile(String name, @Nullable Path path, Connection connection, FileFormat format) {
         this.name = name;
         this.path = path;
         this.writer = new Session(connection);
         try {
             writer.execute("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = " + LOG_BYTES_KEPT);
-            FileFormat.prepare(writer, name);
+            format.prepare(writer, name);
         } catch (SQLException failure) {
             close();
             throw Failures.of(name, failure);
@@ -75,20 +65,40 @@ public final class DatabaseFile {
         }
     }
 
-    public static DatabaseFile onDisk(String name, Path path) {
-        return new DatabaseFile(name, path, connect(name, path.toString(), true));
+    /** Opens or creates a database. One in memory is retained, so that a store's replacement finds its rows. */
+    public static DatabaseFile open(Database database, FileFormat format, Switchboard switchboard) {
+        Path path = path(database);
+        Connection connection =
+                path == null ? memory(database, switchboard) : connect(database.name(), path.toString(), true);
+        return new DatabaseFile(database.name(), path, connection, format);
     }
 
-    /** Takes a connection made by {@link #newMemory}, which may already hold rows. */
-    public static DatabaseFile inMemory(String name, Connection connection) {
-        return new DatabaseFile(name, null, connection);
+    /** What tells one SQLite database from another: its file, or in memory the key under which it is retained. */
+    public static String key(Database database) {
+        String file = database.options().get("file");
+        return file != null ? file : "tarn.jdbc.memory." + database.name();
     }
 
-    public static Connection newMemory(String name) {
-        return connect(name, ":memory:", true);
+    /** Frees a closed database if it is in memory. */
+    public static void release(Database database, Switchboard switchboard) {
+        if (path(database) != null) {
+            return;
+        }
+        try {
+            memory(database, switchboard).close();
+        } catch (SQLException failure) {
+            throw Failures.of(database.name(), failure);
+        } finally {
+            switchboard.release(key(database));
+        }
     }
 
-    public static void destroy(Path path) {
+    /** Deletes the files of a closed database. */
+    public static void destroy(Database database) {
+        Path path = path(database);
+        if (path == null) {
+            return;
+        }
         try {
             // The log goes first: left behind, it would be replayed into the next database of this name.
             for (String suffix : new String[] {"-wal", "-shm", ""}) {
@@ -99,10 +109,11 @@ public final class DatabaseFile {
         }
     }
 
-    public String incarnation() {
-        return read(FileFormat::incarnation);
+    public boolean inMemory() {
+        return path == null;
     }
 
+    @Override
     public <T> T read(Query<T> query) {
         if (path == null) {
             return exclusively(() -> run(writer, query));
@@ -122,16 +133,27 @@ public final class DatabaseFile {
         }
     }
 
-    /** Takes the writer's turn, so that a commit and the change in memory that follows it are one step. */
-    public <T> T exclusively(Supplier<T> work) {
-        try {
-            if (!turn.tryLock(TURN_MILLIS, TimeUnit.MILLISECONDS)) {
-                throw Failures.busy(name);
-            }
-        } catch (InterruptedException interrupted) {
-            Thread.currentThread().interrupt();
-            throw Failures.busy(name);
+    /** Reads at a client's pace, on a connection that other readers do not wait for unless the database is in memory. */
+    public <T> T stream(Query<T> query) {
+        if (path == null) {
+            return read(query);
         }
+        checkOpen();
+        Session spare = spareReader.getAndSet(null);
+        Session reader = spare != null ? spare : new Session(connect(name, path.toString(), false));
+        try {
+            return run(reader, query);
+        } finally {
+            discard(spareReader.getAndSet(reader));
+            if (closed) {
+                discard(spareReader.getAndSet(null));
+            }
+        }
+    }
+
+    @Override
+    public <T> T exclusively(Supplier<T> work) {
+        Failures.takeTurn(turn, name);
         try {
             checkOpen();
             return work.get();
@@ -145,6 +167,11 @@ public final class DatabaseFile {
             work.run();
             return work;
         });
+    }
+
+    @Override
+    public void commit(Update update) {
+        commit(Durability.SYNCED, update);
     }
 
     /** Runs statements in one transaction. */
@@ -201,8 +228,10 @@ public final class DatabaseFile {
     }
 
     /** Waits for the statements that are running. The connection of a database in memory stays with its owner. */
+    @Override
     public void close() {
         closed = true;
+        discard(spareReader.getAndSet(null));
         readerPermits.acquireUninterruptibly(READERS);
         turn.lock();
         try {
@@ -238,6 +267,16 @@ public final class DatabaseFile {
         }
     }
 
+    private void discard(@Nullable Session reader) {
+        try {
+            if (reader != null) {
+                reader.close();
+            }
+        } catch (SQLException failure) {
+            throw Failures.of(name, failure);
+        }
+    }
+
     private void rollBack() {
         try {
             writer.execute("ROLLBACK");
@@ -250,6 +289,14 @@ public final class DatabaseFile {
         if (closed) {
             throw Failures.closed(name);
         }
+    }
+
+    private static @Nullable Path path(Database database) {
+        return database.option("file").map(Path::of).orElse(null);
+    }
+
+    private static Connection memory(Database database, Switchboard switchboard) {
+        return switchboard.retain(key(database), () -> connect(database.name(), ":memory:", true));
     }
 
     private static Connection connect(String name, String location, boolean writing) {

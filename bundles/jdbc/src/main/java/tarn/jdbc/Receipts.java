@@ -1,4 +1,4 @@
-package tarn.store.columnar.file;
+package tarn.jdbc;
 
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -6,37 +6,64 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import tarn.api.store.BatchId;
 import tarn.api.store.Receipt;
 import tarn.columns.codec.ByteReader;
 import tarn.columns.codec.ByteWriter;
 
-/** The receipts of one database. Every look-up goes by an index. */
+/** The receipts of one database, in SQL that SQLite and PostgreSQL share. Every look-up goes by an index. */
 public final class Receipts {
-    private static final String SELECT = "SELECT * FROM receipt ";
+    private static final String TABLES = """
+            CREATE TABLE tarn$identity (incarnation TEXT NOT NULL, dropped_sequence %1$s NOT NULL);
+            CREATE TABLE tarn$receipt (
+                sequence %1$s PRIMARY KEY, member INTEGER NOT NULL, batch %1$s NOT NULL,
+                table_name TEXT NOT NULL, source TEXT NOT NULL, hash TEXT NOT NULL, instructions TEXT NOT NULL,
+                file_time %1$s NOT NULL, row_count %1$s NOT NULL, last_row_id %1$s NOT NULL, notes %2$s NOT NULL);
+            CREATE UNIQUE INDEX tarn$receipt$batch ON tarn$receipt (member, batch);
+            CREATE INDEX tarn$receipt$row ON tarn$receipt (table_name, member, last_row_id);
+            CREATE INDEX tarn$receipt$hash ON tarn$receipt (table_name, hash) WHERE hash <> '0';
+            """;
+
+    private static final String SELECT = "SELECT * FROM tarn$receipt ";
 
     /** Dropping a table can remove the newest receipt, whose number must not come again. */
-    private static final String LAST_SEQUENCE =
-            "SELECT max(dropped_sequence, coalesce((SELECT max(sequence) FROM receipt), 0)) FROM identity";
+    private static final String LAST_SEQUENCE = """
+            SELECT max(n) FROM (
+                SELECT dropped_sequence AS n FROM tarn$identity UNION ALL SELECT max(sequence) FROM tarn$receipt) AS known
+            """;
 
-    private static final String STORE =
-            "INSERT OR REPLACE INTO receipt VALUES ((" + LAST_SEQUENCE + ") + 1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    /** Writers take turns, so the order of these numbers is the order of commits. */
+    private static final String STORE = "INSERT INTO tarn$receipt VALUES ((" + LAST_SEQUENCE + """
+            ) + 1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+            ON CONFLICT (member, batch) DO UPDATE SET
+                sequence = excluded.sequence, table_name = excluded.table_name, source = excluded.source,
+                hash = excluded.hash, instructions = excluded.instructions, file_time = excluded.file_time,
+                row_count = excluded.row_count, last_row_id = excluded.last_row_id, notes = excluded.notes
+            """;
 
     /** Steps from member to member in the index, however many receipts each has. */
     private static final String LAST_ROW_IDS = """
             WITH RECURSIVE members (id) AS (
-                SELECT min(member) FROM receipt WHERE table_name = ?1
+                SELECT min(member) FROM tarn$receipt WHERE table_name = ?
                 UNION ALL
-                SELECT (SELECT min(member) FROM receipt WHERE table_name = ?1 AND member > id)
+                SELECT (SELECT min(member) FROM tarn$receipt WHERE table_name = ? AND member > id)
                 FROM members WHERE id IS NOT NULL)
-            SELECT id, (SELECT max(last_row_id) FROM receipt WHERE table_name = ?1 AND member = id)
+            SELECT id, (SELECT max(last_row_id) FROM tarn$receipt WHERE table_name = ? AND member = id)
             FROM members WHERE id IS NOT NULL
             """;
 
-    private final DatabaseFile file;
+    private final SqlDatabase database;
 
-    public Receipts(DatabaseFile file) {
-        this.file = file;
+    public Receipts(SqlDatabase database) {
+        this.database = database;
+    }
+
+    /** Creates the tables, given the database's names for a 64-bit integer and for bytes. */
+    public static void create(Session session, String wholeType, String bytesType) throws SQLException {
+        session.execute(TABLES.formatted(wholeType, bytesType));
+        session.update(
+                "INSERT INTO tarn$identity VALUES (?, 0)", UUID.randomUUID().toString());
     }
 
     public static void store(Session session, List<Receipt> receipts) throws SQLException {
@@ -57,8 +84,13 @@ public final class Receipts {
     }
 
     public static void dropTable(Session session, String table) throws SQLException {
-        session.update("UPDATE identity SET dropped_sequence = ?", session.number(LAST_SEQUENCE));
-        session.update("DELETE FROM receipt WHERE table_name = ?", table);
+        session.update("UPDATE tarn$identity SET dropped_sequence = ?", session.number(LAST_SEQUENCE));
+        session.update("DELETE FROM tarn$receipt WHERE table_name = ?", table);
+    }
+
+    public String incarnation() {
+        return database.read(session -> session.first("SELECT incarnation FROM tarn$identity", row -> row.getString(1)))
+                .orElseThrow();
     }
 
     public Optional<Receipt> find(BatchId batch) {
@@ -70,7 +102,7 @@ public final class Receipts {
         // Streamed batches have no hash and stay out of that index, which saves each of their commits a page.
         return hash.equals("0")
                 ? select("WHERE table_name = ? AND hash = '0' ORDER BY sequence", table)
-                : select("INDEXED BY receipt_by_hash WHERE table_name = ? AND hash = ? AND hash <> '0'", table, hash);
+                : select("WHERE table_name = ? AND hash = ? AND hash <> '0'", table, hash);
     }
 
     public List<Receipt> after(String table, int member, long rowId, int limit) {
@@ -83,7 +115,7 @@ public final class Receipts {
     }
 
     public List<Receipt.Change> changes(long afterSequence, int limit) {
-        return file.read(session -> session.list(
+        return database.read(session -> session.list(
                 SELECT + "WHERE sequence > ? ORDER BY sequence LIMIT ?",
                 row -> new Receipt.Change(row.getLong(1), read(row)),
                 afterSequence,
@@ -91,22 +123,23 @@ public final class Receipts {
     }
 
     public long lastSequence() {
-        return file.read(session -> session.number(LAST_SEQUENCE));
+        return database.read(session -> session.number(LAST_SEQUENCE));
     }
 
     public long lastBatchId(int member) {
-        return file.read(session -> session.number("SELECT max(batch) FROM receipt WHERE member = ?", member));
+        return database.read(session -> session.number("SELECT max(batch) FROM tarn$receipt WHERE member = ?", member));
     }
 
     public Map<Integer, Long> lastRowIds(String table) {
         Map<Integer, Long> last = new HashMap<>();
-        file.read(session -> session.list(LAST_ROW_IDS, row -> Map.entry(row.getInt(1), row.getLong(2)), table))
+        database.read(session -> session.list(
+                        LAST_ROW_IDS, row -> Map.entry(row.getInt(1), row.getLong(2)), table, table, table))
                 .forEach(member -> last.put(member.getKey(), member.getValue()));
         return last;
     }
 
     private List<Receipt> select(String clauses, Object... arguments) {
-        return file.read(session -> session.list(SELECT + clauses, Receipts::read, arguments));
+        return database.read(session -> session.list(SELECT + clauses, Receipts::read, arguments));
     }
 
     private static Receipt read(ResultSet row) throws SQLException {

@@ -1,13 +1,17 @@
-package tarn.store.columnar.file;
+package tarn.jdbc;
 
 import java.sql.SQLException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
 import org.sqlite.SQLiteErrorCode;
 import org.sqlite.SQLiteException;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
-/** Puts SQLite's failures in the caller's terms. */
-final class Failures {
+/** Puts a database's failures in the caller's terms. */
+public final class Failures {
+    private static final int TURN_MILLIS = 5_000;
+
     private Failures() {}
 
     static TarnException of(String database, SQLException failure) {
@@ -36,12 +40,20 @@ final class Failures {
         };
     }
 
-    static TarnException busy(String database) {
-        return new TarnException(
+    /** Takes a lock that a writer may hold, or after a few seconds fails with {@code BUSY}. */
+    public static void takeTurn(Lock turn, String database) {
+        try {
+            if (turn.tryLock(TURN_MILLIS, TimeUnit.MILLISECONDS)) {
+                return;
+            }
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        throw new TarnException(
                 ErrorCode.BUSY, "Database '" + database + "' is not keeping up with writes. Try again shortly.");
     }
 
-    static TarnException closed(String database) {
+    public static TarnException closed(String database) {
         return new TarnException(
                 ErrorCode.DATABASE_NOT_CONNECTED,
                 "Database '" + database + "' was closed meanwhile. Connect it and try again.");

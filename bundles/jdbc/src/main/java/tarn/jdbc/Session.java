@@ -1,4 +1,4 @@
-package tarn.store.columnar.file;
+package tarn.jdbc;
 
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -16,13 +16,18 @@ public final class Session {
     private final Connection connection;
     private final Map<String, PreparedStatement> prepared = new HashMap<>();
 
-    Session(Connection connection) {
+    public Session(Connection connection) {
         this.connection = connection;
+    }
+
+    /** For statements that are not worth keeping. */
+    public Connection connection() {
+        return connection;
     }
 
     /** Makes a value of a result's current row. */
     @FunctionalInterface
-    interface RowReader<T> {
+    public interface RowReader<T> {
         T read(ResultSet row) throws SQLException;
     }
 
@@ -33,13 +38,13 @@ public final class Session {
         }
     }
 
-    void update(String sql, Object... arguments) throws SQLException {
+    public void update(String sql, Object... arguments) throws SQLException {
         PreparedStatement statement = bind(sql, arguments);
         statement.executeUpdate();
         statement.clearParameters();
     }
 
-    <T> List<T> list(String sql, RowReader<T> reader, Object... arguments) throws SQLException {
+    public <T> List<T> list(String sql, RowReader<T> reader, Object... arguments) throws SQLException {
         List<T> values = new ArrayList<>();
         try (ResultSet rows = bind(sql, arguments).executeQuery()) {
             while (rows.next()) {
@@ -49,17 +54,17 @@ public final class Session {
         return values;
     }
 
-    <T> Optional<T> first(String sql, RowReader<T> reader, Object... arguments) throws SQLException {
+    public <T> Optional<T> first(String sql, RowReader<T> reader, Object... arguments) throws SQLException {
         return list(sql, reader, arguments).stream().findFirst();
     }
 
     /** The one number that a query gives; 0 for null or no row. */
-    long number(String sql, Object... arguments) throws SQLException {
+    public long number(String sql, Object... arguments) throws SQLException {
         return first(sql, row -> row.getLong(1), arguments).orElse(0L);
     }
 
     /** The driver finalises a statement that fails, so none can be trusted after a failure. */
-    void forgetStatements() {
+    public void forgetStatements() {
         for (PreparedStatement statement : prepared.values()) {
             try {
                 statement.close();
@@ -70,7 +75,7 @@ public final class Session {
         prepared.clear();
     }
 
-    void close() throws SQLException {
+    public void close() throws SQLException {
         forgetStatements();
         connection.close();
     }

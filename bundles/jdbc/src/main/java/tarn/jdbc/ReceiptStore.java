@@ -1,0 +1,49 @@
+package tarn.jdbc;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import tarn.api.store.BatchId;
+import tarn.api.store.Database;
+import tarn.api.store.Receipt;
+import tarn.api.store.Store;
+
+/** The part of a store that answers from its {@link Receipts}. */
+public abstract class ReceiptStore implements Store {
+    protected abstract Receipts receipts(Database database);
+
+    @Override
+    public final Optional<Receipt> receipt(Database database, BatchId batch) {
+        return receipts(database).find(batch);
+    }
+
+    @Override
+    public final List<Receipt> receiptsWithHash(Database database, String table, String hash) {
+        return receipts(database).withHash(table, hash);
+    }
+
+    @Override
+    public final List<Receipt.Change> changes(Database database, long afterSequence, int limit) {
+        return receipts(database).changes(afterSequence, limit);
+    }
+
+    @Override
+    public final long lastSequence(Database database) {
+        return receipts(database).lastSequence();
+    }
+
+    @Override
+    public final long lastBatchId(Database database, int member) {
+        return receipts(database).lastBatchId(member);
+    }
+
+    @Override
+    public final Map<Integer, Long> lastRowIds(Database database, String table) {
+        return receipts(database).lastRowIds(table);
+    }
+
+    @Override
+    public final List<Receipt> receiptsAfter(Database database, String table, int member, long rowId, int limit) {
+        return receipts(database).after(table, member, rowId, limit);
+    }
+}

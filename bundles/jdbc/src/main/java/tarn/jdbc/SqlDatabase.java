@@ -1,0 +1,30 @@
+package tarn.jdbc;
+
+import java.sql.SQLException;
+import java.util.function.Supplier;
+
+/** A database with one writer at a time and any number of readers. Its failures are {@code TarnException}s. */
+public interface SqlDatabase {
+    /** Runs short statements that see what is committed. */
+    <T> T read(Query<T> query);
+
+    /** Runs statements in one transaction, which is on disk when this returns. */
+    void commit(Update update);
+
+    /** Takes the writer's turn, so that a commit and the change in memory that follows it are one step. */
+    <T> T exclusively(Supplier<T> work);
+
+    void close();
+
+    /** Statements that give a value. */
+    @FunctionalInterface
+    interface Query<T> {
+        T run(Session session) throws SQLException;
+    }
+
+    /** Statements that change something. */
+    @FunctionalInterface
+    interface Update {
+        void run(Session session) throws SQLException;
+    }
+}
