@@ -17,18 +17,18 @@ import tarn.api.wiring.Switchboard;
 @Component(immediate = true, service = Readiness.class)
 public final class Readiness {
     private final Switchboard switchboard;
-    private final BooleanSupplier frameworkStarted;
+    private final BooleanSupplier frameworkActive;
     private final AtomicBoolean ready;
     private final AtomicBoolean scriptPending;
 
     @Activate
     public Readiness(@Reference Launch launch, @Reference Switchboard switchboard, BundleContext context) {
-        this(launch, switchboard, started(context.getBundle(Constants.SYSTEM_BUNDLE_LOCATION)));
+        this(launch, switchboard, active(context.getBundle(Constants.SYSTEM_BUNDLE_LOCATION)));
     }
 
-    Readiness(Launch launch, Switchboard switchboard, BooleanSupplier frameworkStarted) {
+    Readiness(Launch launch, Switchboard switchboard, BooleanSupplier frameworkActive) {
         this.switchboard = switchboard;
-        this.frameworkStarted = frameworkStarted;
+        this.frameworkActive = frameworkActive;
         ready = switchboard.retain("node.ready", AtomicBoolean::new);
         scriptPending = switchboard.retain(
                 "node.script", () -> new AtomicBoolean(launch.find("script").isPresent()));
@@ -57,7 +57,7 @@ public final class Readiness {
     }
 
     boolean bundlesStarted() {
-        return frameworkStarted.getAsBoolean();
+        return frameworkActive.getAsBoolean() && !switchboard.starting();
     }
 
     boolean scriptPending() {
@@ -68,8 +68,7 @@ public final class Readiness {
         scriptPending.set(false);
     }
 
-    /** The framework becomes active when it has reached its beginning start level. */
-    private static BooleanSupplier started(Bundle framework) {
+    private static BooleanSupplier active(Bundle framework) {
         return () -> framework.getState() == Bundle.ACTIVE;
     }
 }

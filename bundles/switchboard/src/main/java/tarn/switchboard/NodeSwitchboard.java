@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.Constants;
 import org.osgi.framework.InvalidSyntaxException;
@@ -33,6 +32,7 @@ public final class NodeSwitchboard implements Switchboard {
 
     private final BundleContext context;
     private final Launch launch;
+    private final Startup startup;
     private final Lines lines = new Lines(this::absence);
     private final Map<String, Object> retained = new HashMap<>();
 
@@ -40,6 +40,7 @@ public final class NodeSwitchboard implements Switchboard {
     @SuppressWarnings("JdkObsolete") // The framework takes a Dictionary.
     public NodeSwitchboard(BundleContext context) throws InvalidSyntaxException {
         this.context = context;
+        this.startup = new Startup(context);
         this.launch = new Launch(context::getProperty);
         Map<String, Class<?>> services = ApiServices.byName();
         List<Line> steady = new ArrayList<>();
@@ -74,8 +75,13 @@ public final class NodeSwitchboard implements Switchboard {
     }
 
     @Override
+    public boolean starting() {
+        return startup.underWay();
+    }
+
+    @Override
     public void awaitStart() throws InterruptedException {
-        while (context.getBundle(0).getState() == Bundle.STARTING) {
+        while (starting()) {
             Thread.sleep(START_POLL_MILLIS);
         }
     }

@@ -1,12 +1,11 @@
 package tarn.api.load;
 
-import tarn.api.error.TarnException;
-
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Set;
 import org.osgi.annotation.versioning.ProviderType;
+import tarn.api.error.TarnException;
 import tarn.api.wiring.ProvidedBy;
 
 /** Takes JSON in, for the operator or the publisher, whichever is running. */

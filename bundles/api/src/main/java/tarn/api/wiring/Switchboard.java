@@ -23,6 +23,9 @@ public interface Switchboard {
      */
     <T> List<T> all(Class<T> service);
 
+    /** Whether {@link #awaitStart()} would still wait. */
+    boolean starting();
+
     /** Returns once every bundle of the role has started, and so whiteboards are complete. Not for constructors. */
     void awaitStart() throws InterruptedException;
 

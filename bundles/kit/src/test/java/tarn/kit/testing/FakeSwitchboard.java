@@ -33,6 +33,11 @@ public final class FakeSwitchboard implements Switchboard {
     }
 
     @Override
+    public boolean starting() {
+        return false;
+    }
+
+    @Override
     public void awaitStart() {
         // A test's components are started once they are built.
     }
