@@ -26,22 +26,35 @@ class LedgerIT {
     private static final Map<String, Object> ROW = Map.of("timestamp", "2026-03-01T10:00:00Z", "v", 1);
 
     private static Response insertNote(TarnNode node, String name, boolean local) {
-        return node.postBody("blockchain insert where policy = !p and local = " + local, "<p={\"note\": {\"name\": \"" + name + "\"}}>");
+        return node.postBody(
+                "blockchain insert where policy = !p and local = " + local,
+                "<p={\"note\": {\"name\": \"" + name + "\"}}>");
     }
 
     private static String notes(TarnNode node) {
-        return node.get("blockchain get note where ledger = global bring.sort [*][name] separator = ,").ok().text().strip();
+        return node.get("blockchain get note where ledger = global bring.sort [*][name] separator = ,")
+                .ok()
+                .text()
+                .strip();
     }
 
     private static boolean leads(TarnNode master) {
-        return master.get("get processes where format = json").ok().json().path("Ledger Log").path("Details").asText().equals("Leader");
+        return master.get("get processes where format = json")
+                .ok()
+                .json()
+                .path("Ledger Log")
+                .path("Details")
+                .asText()
+                .equals("Leader");
     }
 
     @Test
     void theLedgerOutlivesItsLeaderAndWaitsForAMajority(@TempDir Path directory) {
         Path key = directory.resolve("network.key");
         assertEquals(0, Finished.tarn("network-key", key.toString()).status());
-        TarnNode[] masters = Stream.generate(() -> NODES.create("master").flag("--network-key", key)).limit(3).toArray(TarnNode[]::new);
+        TarnNode[] masters = Stream.generate(() -> NODES.create("master").flag("--network-key", key))
+                .limit(3)
+                .toArray(TarnNode[]::new);
         Arrays.stream(masters).forEach(master -> master.master(masters));
         Nodes.startAll(masters);
         eventually().until(() -> Arrays.stream(masters).anyMatch(LedgerIT::leads));
@@ -49,8 +62,11 @@ class LedgerIT {
         eventually().untilAsserted(() -> assertEquals("a", notes(masters[2])));
         insertNote(masters[2], "a", true).refused(400, "duplicate");
 
-        TarnNode leader = eventually().until(() -> Arrays.stream(masters).filter(LedgerIT::leads).findFirst(), Optional::isPresent).orElseThrow();
-        List<TarnNode> rest = Arrays.stream(masters).filter(master -> master != leader).toList();
+        TarnNode leader = eventually()
+                .until(() -> Arrays.stream(masters).filter(LedgerIT::leads).findFirst(), Optional::isPresent)
+                .orElseThrow();
+        List<TarnNode> rest =
+                Arrays.stream(masters).filter(master -> master != leader).toList();
         leader.kill();
         insertNote(rest.get(0), "b", true).ok();
         eventually().untilAsserted(() -> assertEquals("a,b", notes(rest.get(1))));
@@ -73,18 +89,37 @@ class LedgerIT {
 
         master.post("connect dbms blockchain where type = sqlite").ok();
         master.post("create table ledger where dbms = blockchain").ok();
-        String sync = "run blockchain sync where source = master and time = 30 seconds and dest = file and connection = " + master.address();
+        String sync =
+                "run blockchain sync where source = master and time = 30 seconds and dest = file and connection = "
+                        + master.address();
         manual.post(sync).ok();
         String insert = "blockchain insert where policy = !p and local = true and master = " + master.address();
-        manual.postBody(insert, "<p={\"cluster\": {\"id\": \"c1\", \"name\": \"by_hand\", \"company\": \"plant\"}}>").ok();
-        manual.postBody(insert, "<p={\"operator\": {\"id\": \"o1\", \"name\": \"manual\", \"cluster\": \"c1\", \"ip\": \"127.0.0.1\", \"port\": " + manual.port() + "}}>").ok();
+        manual.postBody(insert, "<p={\"cluster\": {\"id\": \"c1\", \"name\": \"by_hand\", \"company\": \"plant\"}}>")
+                .ok();
+        manual.postBody(
+                        insert,
+                        "<p={\"operator\": {\"id\": \"o1\", \"name\": \"manual\", \"cluster\": \"c1\", \"ip\": \"127.0.0.1\", \"port\": "
+                                + manual.port() + "}}>")
+                .ok();
         manual.post("run operator where policy = o1").ok();
         manual.put("m", Map.of("timestamp", "2026-03-01T10:00:00Z", "v", 2.5)).ok();
         early.post(sync).ok();
-        eventually().untilAsserted(() -> assertEquals(3.5, early.value("select sum(v) from m").asDouble()));
+        eventually()
+                .untilAsserted(() ->
+                        assertEquals(3.5, early.value("select sum(v) from m").asDouble()));
         eventually().untilAsserted(() -> assertEquals(2, manual.count("m")));
-        assertEquals("2", master.get("blockchain get operator bring.unique.count [*][member]").ok().text().strip());
-        assertEquals(2, manual.get("get data nodes where table = m and format = json").ok().json().size());
+        assertEquals(
+                "2",
+                master.get("blockchain get operator bring.unique.count [*][member]")
+                        .ok()
+                        .text()
+                        .strip());
+        assertEquals(
+                2,
+                manual.get("get data nodes where table = m and format = json")
+                        .ok()
+                        .json()
+                        .size());
         assertTrue(manual.get("get virtual tables").ok().text().contains("by_hand"));
 
         master.kill();

@@ -2,7 +2,6 @@ package tarn.itests.harness;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -13,19 +12,15 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Writers that send rows numbered in a column {@code n}, each once, and remember which were acknowledged. */
 public final class NumberedRows implements AutoCloseable {
-    private static final Duration AFTER_FAILURE = Duration.ofMillis(50);
-
     private final String table;
     private final AtomicLong numbers = new AtomicLong();
     private final Queue<Acknowledged> acknowledged = new ConcurrentLinkedQueue<>();
-    private final List<Thread> threads = new ArrayList<>();
-    private volatile boolean closed;
+    private final List<Traffic> writers = new ArrayList<>();
 
     /** A row that got a 200, with the node that gave it and the copies that the reply claimed. */
     public record Acknowledged(long n, NodeClient node, int copies) {}
@@ -36,26 +31,16 @@ public final class NumberedRows implements AutoCloseable {
 
     /** Starts a writer, which pauses between rows and carries on through failures. */
     public NumberedRows writeTo(NodeClient node, String mode, Duration pause) {
-        Thread thread = new Thread(() -> {
-            while (!closed) {
-                LockSupport.parkNanos((send(node, mode) ? pause : AFTER_FAILURE).toNanos());
-            }
-        });
-        threads.add(thread);
-        thread.start();
+        writers.add(new Traffic(1, pause, attempt -> send(node, mode)));
         return this;
     }
 
-    private boolean send(NodeClient node, String mode) {
+    private Response send(NodeClient node, String mode) {
         long n = numbers.incrementAndGet();
-        try {
-            Response reply = node.put(table, Map.of("timestamp", "2026-03-01T10:00:00Z", "n", n), "mode", mode);
-            return reply.status() == 200
-                    && acknowledged.add(new Acknowledged(
-                            n, node, reply.json().path("copies").asInt()));
-        } catch (UncheckedIOException away) {
-            return false;
-        }
+        Response reply = node.put(table, Map.of("timestamp", "2026-03-01T10:00:00Z", "n", n), "mode", mode)
+                .ok();
+        acknowledged.add(new Acknowledged(n, node, reply.json().path("copies").asInt()));
+        return reply;
     }
 
     /** The greatest number handed out so far. */
@@ -91,9 +76,6 @@ public final class NumberedRows implements AutoCloseable {
 
     @Override
     public void close() {
-        closed = true;
-        for (Thread thread : threads) {
-            NodeClient.eventually().until(() -> !thread.isAlive());
-        }
+        writers.forEach(Traffic::close);
     }
 }

@@ -12,7 +12,9 @@ import java.util.stream.IntStream;
 /** One kind of request, sent over and over from a few threads. Each has a number of its own, counted from 0. */
 public final class Traffic implements AutoCloseable {
     /** Leaves the node under test some of the processor. */
-    private static final long REST_NANOS = 5_000_000;
+    private static final Duration REST = Duration.ofMillis(5);
+
+    private static final Duration AFTER_FAILURE = Duration.ofMillis(50);
 
     private final AtomicInteger next = new AtomicInteger();
     private final Queue<Integer> acknowledged = new ConcurrentLinkedQueue<>();
@@ -21,22 +23,27 @@ public final class Traffic implements AutoCloseable {
     private volatile boolean closed;
 
     public Traffic(int connections, IntFunction<Response> request) {
+        this(connections, REST, request);
+    }
+
+    public Traffic(int connections, Duration rest, IntFunction<Response> request) {
         threads = IntStream.range(0, connections)
-                .mapToObj(i -> new Thread(() -> repeat(request), "traffic"))
+                .mapToObj(i -> new Thread(() -> repeat(request, rest), "traffic"))
                 .toList();
         threads.forEach(Thread::start);
     }
 
-    private void repeat(IntFunction<Response> request) {
+    private void repeat(IntFunction<Response> request, Duration rest) {
         while (!closed) {
             int number = next.getAndIncrement();
             try {
                 request.apply(number).ok();
                 acknowledged.add(number);
+                LockSupport.parkNanos(rest.toNanos());
             } catch (AssertionError | RuntimeException e) {
                 failures.add(e.toString());
+                LockSupport.parkNanos(AFTER_FAILURE.toNanos());
             }
-            LockSupport.parkNanos(REST_NANOS);
         }
     }
 
