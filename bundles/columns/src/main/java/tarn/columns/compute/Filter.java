@@ -34,6 +34,14 @@ public final class Filter {
         return selection;
     }
 
+    /** Tests only the rows that are set in a bitmap. */
+    public Selection select(Block block, long[] among) {
+        selection.reset(block.rows());
+        selection.keepSet(among);
+        step.narrow(block, selection);
+        return selection;
+    }
+
     /** The rows that pass, as a block. */
     public Block apply(Block block) {
         Selection kept = select(block);

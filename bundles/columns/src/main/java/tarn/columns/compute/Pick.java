@@ -53,6 +53,27 @@ final class Pick extends Accumulator {
         }
     }
 
+    /** In a long run of few texts, each is compared once. */
+    @Override
+    void addRun(int group, List<Vector> inputs, int from, int to, int[] scratch) {
+        if (timed || !(inputs.get(0) instanceof Vector.Texts column) || column.dictionary().length > to - from) {
+            super.addRun(group, inputs, from, to, scratch);
+            return;
+        }
+        int[] codes = column.codes();
+        boolean[] met = new boolean[column.dictionary().length];
+        int unmet = met.length;
+        for (int row = from; row < to && unmet > 0; row++) {
+            if (!met[codes[row]] && !column.isNull(row)) {
+                met[codes[row]] = true;
+                unmet--;
+                if (!seen[group] || direction * compare(column, row, group) > 0) {
+                    keep(group, 0, column, row);
+                }
+            }
+        }
+    }
+
     @SuppressWarnings("ReferenceEquality") // Only a short cut.
     private int compare(Vector values, int row, int group) {
         if (!type.text()) {

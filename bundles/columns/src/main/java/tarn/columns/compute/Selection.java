@@ -82,6 +82,18 @@ public final class Selection {
         keep(kept);
     }
 
+    /** Narrows a whole selection to the rows that are set in a bitmap. */
+    void keepSet(long[] bitmap) {
+        int[] rows = room();
+        int kept = 0;
+        for (int i = 0; i < bitmap.length; i++) {
+            for (long word = bitmap[i]; word != 0; word &= word - 1) {
+                rows[kept++] = i * Long.SIZE + Long.numberOfTrailingZeros(word);
+            }
+        }
+        keep(kept);
+    }
+
     void dropNulls(Vector vector) {
         boolean[] nulls = vector.nulls();
         if (nulls != null) {

@@ -26,7 +26,7 @@ import tarn.api.error.TarnException;
 import tarn.api.query.Fragment;
 import tarn.api.store.Database;
 import tarn.columns.testing.NaiveModel;
-import tarn.store.columnar.file.DatabaseFile.Durability;
+import tarn.jdbc.DatabaseFile.Durability;
 
 class DatabaseFileTest {
     @RegisterExtension

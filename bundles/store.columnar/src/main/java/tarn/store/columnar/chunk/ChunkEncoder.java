@@ -36,7 +36,8 @@ public final class ChunkEncoder {
     /** With fewer values to a group than this, a summary is no shorter than the column. */
     private static final int FEWEST_VALUES_PER_GROUP = 12;
 
-    private static final Aggregate COUNT_ROWS =
+    /** {@code count(*)}, as it is planned. */
+    public static final Aggregate COUNT_ROWS =
             new Aggregate(Aggregate.Kind.COUNT, new Expr.Literal(ColumnType.INT, 1L), null);
 
     private final Block block;

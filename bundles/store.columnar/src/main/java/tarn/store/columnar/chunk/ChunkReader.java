@@ -2,8 +2,11 @@ package tarn.store.columnar.chunk;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
@@ -11,7 +14,9 @@ import tarn.api.data.Vector;
 import tarn.api.query.Expr;
 import tarn.columns.codec.BlockCodec;
 import tarn.columns.codec.VectorCodec;
+import tarn.columns.compute.BitSlices;
 import tarn.columns.compute.Blocks;
+import tarn.columns.compute.Evaluator;
 import tarn.columns.compute.Vectors;
 import tarn.jdbc.DatabaseFile;
 import tarn.store.columnar.file.Parts;
@@ -25,6 +30,7 @@ public final class ChunkReader {
     private final DatabaseFile file;
     private final PartCache cache;
     private final long scan;
+    private final Map<Integer, Vector> decoded = new HashMap<>();
     private @Nullable Directory directory;
     private @Nullable Block packed;
 
@@ -50,27 +56,32 @@ public final class ChunkReader {
 
     /** A block with at least these columns as they are stored, less any that are null throughout. */
     public Block columns(Collection<Expr.Ref> wanted) {
-        return withColumns(new Block(chunk.rows(), List.of(), List.of()), wanted);
-    }
-
-    /** Adds to a block that came from {@link #columns}. */
-    public Block withColumns(Block known, Collection<Expr.Ref> wanted) {
-        if (wanted.isEmpty()) {
-            return known;
-        }
-        if (chunk.outline().packed()) {
+        if (chunk.outline().packed() && !wanted.isEmpty()) {
             return packed();
         }
-        List<String> names = new ArrayList<>(known.names());
-        List<Vector> vectors = new ArrayList<>(known.vectors());
+        List<String> names = new ArrayList<>();
+        List<Vector> vectors = new ArrayList<>();
         for (Expr.Ref ref : wanted) {
             Directory.Entry column = directory().columns().get(ref.name());
-            if (column != null && known.find(ref.name()) == null) {
+            if (column != null) {
                 names.add(ref.name());
                 vectors.add(values(column));
             }
         }
         return new Block(chunk.rows(), names, vectors);
+    }
+
+    /** A column of a chunk that is not packed, for filtering. The cache keeps these rather than the larger vector. */
+    public BitSlices slices(Expr.Ref ref) {
+        Directory.Entry column = directory().columns().get(ref.name());
+        if (column == null || column.type() != ref.type()) {
+            return new BitSlices(Evaluator.evaluate(ref, columns(List.of(ref))), chunk.rows());
+        }
+        return cached(
+                -column.slot(),
+                BitSlices.class,
+                () -> new BitSlices(valuesOnce(column), chunk.rows()),
+                BitSlices::bytes);
     }
 
     /** What the outline or the summary says of a column, when it is read as this type. */
@@ -130,7 +141,14 @@ public final class ChunkReader {
     }
 
     private Vector values(Directory.Entry column) {
-        return part(column.slot(), Vector.class, VectorCodec::decode, Vectors::bytes);
+        return cached(column.slot(), Vector.class, () -> valuesOnce(column), Vectors::bytes);
+    }
+
+    /** Decodes a column at most once for this reader, whether or not the cache has room for it. */
+    private Vector valuesOnce(Directory.Entry column) {
+        return PartCache.find(chunk, column.slot(), scan) instanceof Vector known
+                ? known
+                : decoded.computeIfAbsent(column.slot(), slot -> VectorCodec.decode(read(slot)));
     }
 
     private Directory directory() {
@@ -152,11 +170,19 @@ public final class ChunkReader {
     }
 
     private <T> T part(int number, Class<T> type, Function<byte[], T> decoder, ToLongFunction<T> weigher) {
+        return cached(number, type, () -> decoder.apply(read(number)), weigher);
+    }
+
+    private byte[] read(int number) {
+        return file.read(session -> Parts.read(session, chunk.id(), number));
+    }
+
+    private <T> T cached(int number, Class<T> type, Supplier<T> maker, ToLongFunction<T> weigher) {
         Object known = PartCache.find(chunk, number, scan);
         if (known != null) {
             return type.cast(known);
         }
-        T value = decoder.apply(file.read(session -> Parts.read(session, chunk.id(), number)));
+        T value = maker.get();
         if (scan != LAST_READING) {
             cache.offer(chunk, number, value, weigher.applyAsLong(value), scan);
         }

@@ -2,15 +2,20 @@ package tarn.store.columnar.scan;
 
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
 import tarn.api.data.BlockSink;
+import tarn.api.data.ColumnType;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.columns.compute.Aggregation;
+import tarn.columns.compute.Blocks;
 import tarn.columns.compute.Evaluator;
 import tarn.columns.compute.Selection;
+import tarn.columns.compute.Vectors;
 import tarn.store.columnar.chunk.Chunk;
+import tarn.store.columnar.chunk.ChunkEncoder;
 import tarn.store.columnar.chunk.ChunkReader;
 
 /** Aggregates chunks: from their summaries where those will do, and from their rows elsewhere. */
@@ -20,6 +25,11 @@ final class GroupScan {
     private final Fragment.Group group;
     private final Set<Expr.Ref> columns;
     private final @Nullable Member[] members = new Member[Crew.SIZE];
+
+    /** Whether this is a plain {@code count(*)}, which needs no column and no list of rows. */
+    private final boolean onlyCounts;
+
+    private final LongAdder counted = new LongAdder();
     private boolean wanted = true;
 
     /** What each thread has to itself. */
@@ -30,11 +40,15 @@ final class GroupScan {
         this.filter = filter;
         this.group = group;
         this.columns = Evaluator.columns(new Fragment("", null, group));
+        this.onlyCounts = group.keys().isEmpty() && group.aggregates().equals(List.of(ChunkEncoder.COUNT_ROWS));
     }
 
     void run(List<Chunk> chunks, BlockSink sink) {
         try {
             scan.visit(chunks, 0, index -> true, (member, index, chunk) -> add(member(member), chunk));
+            if (counted.sum() > 0) {
+                wanted = sink.accept(Blocks.of(1, List.of(Vectors.constant(ColumnType.INT, counted.sum(), 1))));
+            }
             for (int i = 0; i < members.length && wanted; i++) {
                 Member member = members[i];
                 if (member != null) {
@@ -50,8 +64,13 @@ final class GroupScan {
     }
 
     private void add(Member member, ChunkReader chunk) {
-        Sieve.Remainder remainder = member.sieve().remainder(chunk);
+        Remainder remainder = member.sieve().remainder(chunk);
         if (remainder == null) {
+            return;
+        }
+        if (onlyCounts && remainder.passesAll()) {
+            scan.countSummarised();
+            counted.add(chunk.chunk().rows());
             return;
         }
         Block partials = member.summaries().partials(chunk, remainder);
@@ -61,10 +80,13 @@ final class GroupScan {
             return;
         }
         scan.countScanned();
-        Block tested = chunk.columns(remainder.columns());
-        Selection passing = remainder.select(tested);
+        if (onlyCounts) {
+            counted.add(remainder.count(chunk));
+            return;
+        }
+        Selection passing = remainder.select(chunk);
         if (passing.count() > 0) {
-            member.aggregation().add(chunk.withColumns(tested, columns), passing);
+            member.aggregation().add(chunk.columns(columns), passing);
         }
     }
 

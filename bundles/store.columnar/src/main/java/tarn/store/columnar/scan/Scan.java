@@ -53,10 +53,16 @@ public final class Scan {
             if (asOneRow != null) {
                 return run(chunks, asOneRow, sink);
             }
-            new GroupScan(this, filter, (Fragment.Group) fragment.shape()).run(candidates, sink);
+            new GroupScan(this, filter, (Fragment.Group) fragment.shape())
+                    .run(Extremes.deciding(this, fragment, candidates), sink);
         }
         return new ScanReport(
                 (long) chunks.size() - summarised.get() - scanned.get(), summarised.get(), scanned.get(), "");
+    }
+
+    /** A scan for a preliminary pass, which is left out of this one's report. */
+    Scan aside() {
+        return new Scan(file, cache, crew, cancellation);
     }
 
     ChunkReader reader(Chunk chunk) {

@@ -137,22 +137,21 @@ final class SelectScan {
     }
 
     private @Nullable Block rowsOf(ChunkReader chunk, Sieve sieve, long rowsWanted) {
-        Sieve.Remainder remainder = sieve.remainder(chunk);
+        Remainder remainder = sieve.remainder(chunk);
         if (remainder == null) {
             return null;
         }
         scan.countScanned();
-        Block block = chunk.columns(remainder.columns());
-        Selection passing = remainder.select(block);
+        Selection passing = remainder.select(chunk);
         if (passing.count() == 0) {
             return null;
         }
         if (leading != null && leading.ranking().narrows()) {
-            block = chunk.withColumns(block, Set.of(leading.column()));
-            int[] kept = leading.ranking().narrow(Evaluator.evaluate(leading.column(), block), passing);
-            return kept.length == 0 ? null : project(chunk.withColumns(block, columns), kept, kept.length);
+            Block keys = chunk.columns(Set.of(leading.column()));
+            int[] kept = leading.ranking().narrow(Evaluator.evaluate(leading.column(), keys), passing);
+            return kept.length == 0 ? null : project(chunk.columns(columns), kept, kept.length);
         }
-        block = chunk.withColumns(block, columns);
+        Block block = chunk.columns(columns);
         return passing.count() > rowsWanted
                 ? project(block, passing.rows(), (int) rowsWanted)
                 : Evaluator.project(select.outputs(), block, passing);

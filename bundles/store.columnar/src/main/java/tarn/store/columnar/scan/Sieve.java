@@ -10,9 +10,6 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
-import tarn.columns.compute.Evaluator;
-import tarn.columns.compute.Filter;
-import tarn.columns.compute.Selection;
 import tarn.store.columnar.chunk.ChunkReader;
 import tarn.store.columnar.chunk.Facet;
 
@@ -21,30 +18,6 @@ public final class Sieve {
     private final List<Expr> conditions = new ArrayList<>();
     private final Map<BitSet, Remainder> remainders = new HashMap<>();
     private final List<Remainder> singly = new ArrayList<>();
-
-    /** The parts of the condition that a chunk's rows have still to be tested for. */
-    public static final class Remainder {
-        private final Filter filter;
-        private final Set<Expr.Ref> columns;
-
-        private Remainder(List<Expr> parts) {
-            Expr condition = null;
-            if (!parts.isEmpty()) {
-                condition = parts.size() == 1 ? parts.get(0) : Expr.test(Op.AND, parts.toArray(Expr[]::new));
-            }
-            filter = new Filter(condition);
-            columns = condition == null ? Set.of() : Evaluator.columns(condition);
-        }
-
-        public Set<Expr.Ref> columns() {
-            return columns;
-        }
-
-        /** Tests a block that has the {@link #columns()}. The result is good until the next call. */
-        public Selection select(Block block) {
-            return filter.select(block);
-        }
-    }
 
     public Sieve(@Nullable Expr condition) {
         if (condition != null) {

@@ -58,7 +58,7 @@ final class SummaryAnswer {
 
     /** Null if the chunk's rows have to be read. */
     @Nullable
-    Block partials(ChunkReader chunk, Sieve.Remainder remainder) {
+    Block partials(ChunkReader chunk, Remainder remainder) {
         if (!possible) {
             return null;
         }
@@ -87,7 +87,7 @@ final class SummaryAnswer {
             Facet facet,
             List<Expr.Ref> constant,
             List<@Nullable Vector> starts,
-            Sieve.Remainder remainder) {
+            Remainder remainder) {
         Block all = chunk.groups(facet);
         Vector counts = all.vectors().get(all.vectors().size() - 1);
         int rows = Summary.rowsInUse(counts, all.rows());

@@ -21,6 +21,7 @@ import tarn.store.columnar.chunk.ChunkReader;
 import tarn.store.columnar.chunk.PartCache;
 import tarn.store.columnar.chunk.TimeGrid;
 import tarn.store.columnar.file.Catalog;
+import tarn.store.columnar.scan.Remainder;
 import tarn.store.columnar.scan.Sieve;
 
 /** Replaces some of a table's chunks with others, in one commit. The caller holds the table's rewriting lock. */
@@ -69,9 +70,8 @@ final class Rewriter {
         try (Draft draft = new Draft(file, space)) {
             for (Chunk chunk : table.state().chunks()) {
                 ChunkReader reader = reader(chunk);
-                Sieve.Remainder remainder = sieve.remainder(reader);
-                Selection doomed =
-                        remainder == null ? Selection.all(0) : remainder.select(reader.columns(remainder.columns()));
+                Remainder remainder = sieve.remainder(reader);
+                Selection doomed = remainder == null ? Selection.all(0) : remainder.select(reader);
                 if (doomed.count() > 0) {
                     deleted += doomed.count();
                     removed.add(chunk);

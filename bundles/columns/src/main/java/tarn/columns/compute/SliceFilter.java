@@ -1,0 +1,77 @@
+package tarn.columns.compute;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnType;
+import tarn.api.query.Expr;
+import tarn.api.query.Op;
+
+/** A comparison of one column with constants, applied to its {@link BitSlices}. */
+public final class SliceFilter {
+    /** Each candidate of an IN is a pass over the slices. */
+    private static final int MOST_CANDIDATES = 16;
+
+    private final Expr.Ref column;
+    private final List<KeyRange> ranges = new ArrayList<>();
+    private final List<String> texts = new ArrayList<>();
+
+    /** Whether the rows wanted are those that match none of the ranges or texts. */
+    private boolean opposite;
+
+    private SliceFilter(Expr.Ref column) {
+        this.column = column;
+    }
+
+    /** Null if the condition is of another kind, which a {@link Filter} will take. */
+    public static @Nullable SliceFilter of(Expr condition) {
+        if (condition instanceof Expr.Ref flag) {
+            return of(Expr.test(Op.EQUAL, flag, new Expr.Literal(ColumnType.BOOL, true)));
+        }
+        if (!(condition instanceof Expr.Call call)
+                || !(call.arguments().get(0) instanceof Expr.Ref column)
+                || call.arguments().size() > MOST_CANDIDATES + 1) {
+            return null;
+        }
+        Op op = call.op() == Op.IN ? Op.EQUAL : call.op();
+        SliceFilter filter = new SliceFilter(column);
+        boolean possible = Comparisons.outcomes(op) != 0
+                && call.arguments().stream().skip(1).allMatch(other -> filter.add(op, other));
+        return possible ? filter : null;
+    }
+
+    public Expr.Ref column() {
+        return column;
+    }
+
+    /** Clears the rows of a bitmap for which the condition is not true. The slices are of the column's own type. */
+    public void narrow(BitSlices slices, long[] bitmap) {
+        long[] matching = new long[bitmap.length];
+        for (KeyRange range : ranges) {
+            slices.addBetween(range.low(), range.high(), matching);
+        }
+        for (String text : texts) {
+            slices.addText(text, matching);
+        }
+        BitSlices.and(bitmap, matching, opposite ? -1 : 0);
+        slices.dropNulls(bitmap);
+    }
+
+    private boolean add(Op op, Expr other) {
+        if (!(other instanceof Expr.Literal literal) || literal.value() == null) {
+            return false;
+        }
+        if (literal.value() instanceof String text) {
+            opposite = op == Op.NOT_EQUAL;
+            texts.add(text);
+            return column.type() == ColumnType.TEXT && (opposite || op == Op.EQUAL);
+        }
+        if (column.type().text()) {
+            return false;
+        }
+        KeyRange range = KeyRange.of(column.type(), Comparisons.outcomes(op), literal.value());
+        opposite = range.outside();
+        ranges.add(range);
+        return true;
+    }
+}

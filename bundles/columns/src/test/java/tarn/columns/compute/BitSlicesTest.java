@@ -1,0 +1,75 @@
+package tarn.columns.compute;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import tarn.api.data.Block;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+import tarn.api.query.Expr;
+import tarn.api.query.Op;
+import tarn.columns.testing.RandomFragments;
+import tarn.columns.testing.RandomTables;
+
+class BitSlicesTest {
+    private static final List<Op> COMPARISONS =
+            List.of(Op.EQUAL, Op.NOT_EQUAL, Op.LESS, Op.LESS_OR_EQUAL, Op.GREATER, Op.GREATER_OR_EQUAL);
+
+    private final Random random = new Random(3);
+
+    @Test
+    void slicesKeepTheRowsThatAFilterDoes() {
+        RandomFragments fragments = new RandomFragments(random);
+        int compared = 0;
+        for (Block block : RandomTables.blocks(random, 30, 700)) {
+            for (int i = 0; i < 100; i++) {
+                compared += agree(fragments.expr(ColumnType.BOOL, 1), block) ? 1 : 0;
+            }
+        }
+        assertTrue(compared > 500);
+    }
+
+    @Test
+    void everyValueOfAColumnIsAnExactBound() {
+        double[] decimals = {-0.0, 0.0, 0.1, 0.3, -0.07, 21.5, 99_999.99};
+        double[] full = {-0.0, 0.0, 0.1 + 0.2, -Double.MAX_VALUE, Double.MAX_VALUE, Double.MIN_VALUE, -1e-300};
+        long[] whole = {Long.MIN_VALUE, Long.MAX_VALUE, 0, -1, 1L << 53, (1L << 53) + 1, 7};
+        List<Vector> vectors = List.of(
+                new Vector.Doubles(decimals, null, 2),
+                new Vector.Doubles(full, null),
+                new Vector.Longs(ColumnType.INT, whole, null),
+                Vector.ofNulls(ColumnType.FLOAT, 7));
+        for (Vector vector : vectors) {
+            for (Vector bounds : vectors.subList(0, 3)) {
+                for (int i = 0; i < 7 * COMPARISONS.size(); i++) {
+                    Expr bound = new Expr.Literal(bounds.type(), bounds.get(i % 7));
+                    Expr test = Expr.test(COMPARISONS.get(i / 7), new Expr.Ref("0", vector.type()), bound);
+                    assertTrue(agree(test, Blocks.of(7, List.of(vector))));
+                }
+            }
+        }
+    }
+
+    /** Returns false if slices cannot test the condition. */
+    private static boolean agree(Expr condition, Block block) {
+        SliceFilter filter = SliceFilter.of(condition);
+        if (filter == null) {
+            return false;
+        }
+        long[] bitmap = BitSlices.allRows(block.rows());
+        filter.narrow(new BitSlices(Evaluator.evaluate(filter.column(), block), block.rows()), bitmap);
+        int[] expected = rows(new Filter(condition).select(block));
+        assertArrayEquals(expected, rows(new Filter(null).select(block, bitmap)), condition::toString);
+        assertEquals(expected.length, BitSlices.count(bitmap));
+        return true;
+    }
+
+    private static int[] rows(Selection selection) {
+        return Arrays.copyOf(selection.rows(), selection.count());
+    }
+}

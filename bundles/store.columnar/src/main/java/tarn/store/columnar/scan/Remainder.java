@@ -1,0 +1,95 @@
+package tarn.store.columnar.scan;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Block;
+import tarn.api.query.Expr;
+import tarn.api.query.Op;
+import tarn.columns.compute.BitSlices;
+import tarn.columns.compute.Evaluator;
+import tarn.columns.compute.Filter;
+import tarn.columns.compute.Selection;
+import tarn.columns.compute.SliceFilter;
+import tarn.store.columnar.chunk.ChunkReader;
+
+/**
+ * The parts of a condition that a chunk's rows have still to be tested for. Plain comparisons run first, on bit slices,
+ * and the other columns are read only if some row is left. A selection is good until the next call.
+ */
+public final class Remainder {
+    private final List<SliceFilter> sliced = new ArrayList<>();
+    private final RowFilter unsliced;
+    private final RowFilter whole;
+
+    private record RowFilter(Filter filter, Set<Expr.Ref> columns, boolean passesAll) {
+        static RowFilter of(List<Expr> parts) {
+            if (parts.isEmpty()) {
+                return new RowFilter(new Filter(null), Set.of(), true);
+            }
+            Expr condition = parts.size() == 1 ? parts.get(0) : Expr.test(Op.AND, parts.toArray(Expr[]::new));
+            return new RowFilter(new Filter(condition), Evaluator.columns(condition), false);
+        }
+    }
+
+    Remainder(List<Expr> parts) {
+        List<Expr> others = new ArrayList<>();
+        for (Expr part : parts) {
+            SliceFilter filter = SliceFilter.of(part);
+            if (filter == null) {
+                others.add(part);
+            } else {
+                sliced.add(filter);
+            }
+        }
+        unsliced = RowFilter.of(others);
+        whole = RowFilter.of(parts);
+    }
+
+    public Selection select(ChunkReader chunk) {
+        if (!slices(chunk)) {
+            return select(chunk.columns(whole.columns()));
+        }
+        long[] bitmap = narrow(chunk);
+        return bitmap == null ? Selection.all(0) : unsliced.filter().select(chunk.columns(unsliced.columns()), bitmap);
+    }
+
+    /** Counts the rows that pass without listing them. */
+    int count(ChunkReader chunk) {
+        if (!slices(chunk) || !unsliced.passesAll()) {
+            return select(chunk).count();
+        }
+        long[] bitmap = narrow(chunk);
+        return bitmap == null ? 0 : BitSlices.count(bitmap);
+    }
+
+    /** Tests a block that has the {@link #columns()}. */
+    Selection select(Block block) {
+        return whole.filter().select(block);
+    }
+
+    Set<Expr.Ref> columns() {
+        return whole.columns();
+    }
+
+    boolean passesAll() {
+        return whole.passesAll();
+    }
+
+    private boolean slices(ChunkReader chunk) {
+        return !sliced.isEmpty() && !chunk.chunk().outline().packed();
+    }
+
+    /** Null if no row is left. */
+    private long @Nullable [] narrow(ChunkReader chunk) {
+        long[] bitmap = BitSlices.allRows(chunk.chunk().rows());
+        for (SliceFilter filter : sliced) {
+            filter.narrow(chunk.slices(filter.column()), bitmap);
+            if (BitSlices.isEmpty(bitmap)) {
+                return null;
+            }
+        }
+        return bitmap;
+    }
+}
