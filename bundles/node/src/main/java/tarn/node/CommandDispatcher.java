@@ -38,7 +38,7 @@ import tarn.api.wiring.Switchboard;
         service = {Dispatcher.class, CommandDispatcher.class})
 public final class CommandDispatcher implements Dispatcher {
     private static final Logger LOG = LoggerFactory.getLogger(CommandDispatcher.class);
-    private static final Pattern LOOK_UP = Pattern.compile("(?i:get\\s+)?(!(" + NodeDictionary.NAME + ")\\S*)");
+    private static final Pattern LOOK_UP = Pattern.compile("(?i:get\\s+)?!?(!(" + NodeDictionary.NAME + ")\\S*)");
     private static final Pattern SET = Pattern.compile("(?i)^set\\s+");
     private static final Help ASSIGNMENT = Help.writes("name = value", "", "", "");
 
@@ -150,7 +150,8 @@ public final class CommandDispatcher implements Dispatcher {
                 set.lookingAt() ? Assignment.parse(request.line().substring(set.end())) : Optional.empty();
         if (lookUp.matches()) {
             String value = Assignment.substitute(lookUp.group(1), dictionary);
-            ReplyPrinter.print(new Reply.Text(dictionary.shown(lookUp.group(2), value)), request.output());
+            String shown = dictionary.shown(Map.of(lookUp.group(2), value)).getOrDefault(lookUp.group(2), "");
+            ReplyPrinter.print(new Reply.Text(shown), request.output());
         } else if (assignment.isPresent()) {
             Permissions.check(ASSIGNMENT, request);
             dictionary.set(assignment.get().name(), assignment.get().literal(dictionary));

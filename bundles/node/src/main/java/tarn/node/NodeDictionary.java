@@ -2,6 +2,7 @@ package tarn.node;
 
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -36,6 +37,9 @@ public final class NodeDictionary implements Variables {
     private static final String REPLACED = "replaced";
     /** Roughly what an entry costs in memory beyond its text. */
     private static final int ENTRY_OVERHEAD = 256;
+
+    /** Hiding every "1" or "a" in a message would garble it, and give such a password away besides. */
+    private static final int SHORTEST_SECRET = 4;
 
     private final Settings settings;
     private final NodeHome home;
@@ -129,24 +133,39 @@ public final class NodeDictionary implements Variables {
         return all;
     }
 
-    /** An entry as it may be shown. */
-    String shown(String name, String value) {
-        if (paths().containsKey(name)) {
-            return value;
-        }
-        return Passwords.isSecret(name) ? Passwords.MASK : mask(value);
+    /** Entries as they may be shown. */
+    Map<String, String> shown(Map<String, String> entries) {
+        List<Pattern> secrets = secrets();
+        Map<String, String> shown = new TreeMap<>(entries);
+        shown.replaceAll((name, value) -> {
+            if (paths().containsKey(name)) {
+                return value;
+            }
+            return Passwords.isSecret(name) ? Passwords.MASK : mask(value, secrets);
+        });
+        return shown;
     }
 
     /** Hides passwords in a message, also those that reached it through a {@code !name}. */
     String mask(String message) {
-        String masked = Passwords.mask(message);
-        for (Map.Entry<String, Map<String, String>> entry : settings.all(KIND).entrySet()) {
-            String secret = entry.getValue().get(VALUE);
-            if (secret != null && Passwords.isSecret(entry.getKey())) {
-                masked = masked.replaceAll("(?<!\\w)" + Pattern.quote(secret) + "(?!\\w)", Passwords.MASK);
-            }
+        return mask(message, secrets());
+    }
+
+    private static String mask(String text, List<Pattern> secrets) {
+        String masked = Passwords.mask(text);
+        for (Pattern secret : secrets) {
+            masked = secret.matcher(masked).replaceAll(Passwords.MASK);
         }
         return masked;
+    }
+
+    private List<Pattern> secrets() {
+        return settings.all(KIND).entrySet().stream()
+                .filter(entry -> Passwords.isSecret(entry.getKey()))
+                .map(entry -> entry.getValue().getOrDefault(VALUE, ""))
+                .filter(secret -> secret.length() >= SHORTEST_SECRET)
+                .map(secret -> Pattern.compile("(?<!\\w)" + Pattern.quote(secret) + "(?!\\w)"))
+                .toList();
     }
 
     private void checkRoom(String name, String value) {

@@ -1,9 +1,8 @@
 package tarn.node;
 
-import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -11,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
@@ -89,9 +89,8 @@ public final class SettingsFile implements Settings {
     }
 
     private static Map<String, Map<String, Map<String, String>>> read(Path file) {
-        ObjectMapper mapper = Json.newMapper();
-        try {
-            JsonNode saved = mapper.readTree(file.toFile());
+        try (InputStream in = Files.newInputStream(file)) {
+            JsonNode saved = Json.tree(in);
             int version = saved.required("version").asInt();
             if (version > VERSION) {
                 throw new TarnException(
@@ -99,7 +98,9 @@ public final class SettingsFile implements Settings {
                         "%s has settings format %d, and this node reads up to %d. Run a newer Tarn on this home."
                                 .formatted(file, version, VERSION));
             }
-            return mapper.convertValue(saved.required("settings"), new TypeReference<>() {});
+            return fields(
+                    saved.required("settings"),
+                    kind -> fields(kind, values -> Collections.unmodifiableMap(fields(values, JsonNode::asText))));
         } catch (IOException | IllegalArgumentException unreadable) {
             // The cause may quote the file, which holds passwords.
             throw new TarnException(
@@ -107,5 +108,11 @@ public final class SettingsFile implements Settings {
                     "Cannot read the settings in %s (%s). Restore the file from a backup."
                             .formatted(file, unreadable.getClass().getSimpleName()));
         }
+    }
+
+    private static <T> Map<String, T> fields(JsonNode object, Function<JsonNode, T> reader) {
+        Map<String, T> fields = new LinkedHashMap<>();
+        object.properties().forEach(field -> fields.put(field.getKey(), reader.apply(field.getValue())));
+        return fields;
     }
 }

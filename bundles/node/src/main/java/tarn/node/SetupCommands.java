@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.osgi.service.component.annotations.Activate;
@@ -86,12 +85,8 @@ public final class SetupCommands implements Commands {
 
     private Reply list(Invocation call) {
         Topic topic = Topic.of(call);
-        Map<String, String> shown = new TreeMap<>();
-        call.variables().all().forEach((name, value) -> {
-            if (name.toLowerCase(Locale.ROOT).contains(topic.words())) {
-                shown.put(name, dictionary.shown(name, value));
-            }
-        });
+        Map<String, String> shown = dictionary.shown(call.variables().all());
+        shown.keySet().removeIf(name -> !name.toLowerCase(Locale.ROOT).contains(topic.words()));
         if (topic.json()) {
             return new Reply.Json(shown);
         }

@@ -21,6 +21,8 @@ final class UnknownCommands {
     /** Phrases of the bundles that a role may lack, which cannot speak for themselves when they are absent. */
     private static final Phrases<String> BUNDLES = load();
 
+    private static final int MOST_LISTED = 12;
+
     private UnknownCommands() {}
 
     static Optional<Phrases.Match<String>> bundleOf(String line) {
@@ -47,11 +49,9 @@ final class UnknownCommands {
     private static String suggest(List<String> words, List<Help> installed) {
         List<String> phrases = Stream.concat(installed.stream().map(Help::phrase), Stream.of("run client"))
                 .toList();
-        String whole = String.join(" ", words) + " ";
-        List<String> longer =
-                phrases.stream().filter(phrase -> phrase.startsWith(whole)).toList();
+        String longer = beginning(String.join(" ", words), phrases);
         if (!longer.isEmpty()) {
-            return " It could go on as: " + String.join(", ", longer) + ".";
+            return longer;
         }
         for (int count = Math.min(words.size(), 4); count > 0; count--) {
             int length = count;
@@ -63,7 +63,16 @@ final class UnknownCommands {
                 return " Did you mean '" + closest.get() + "'?";
             }
         }
-        return "";
+        return beginning(words.get(0), phrases);
+    }
+
+    private static String beginning(String words, List<String> phrases) {
+        List<String> found = phrases.stream()
+                .filter(phrase -> phrase.startsWith(words + " "))
+                .toList();
+        return found.isEmpty() || found.size() > MOST_LISTED
+                ? ""
+                : " These begin alike: " + String.join(", ", found) + ".";
     }
 
     private static Phrases<String> load() {
