@@ -218,9 +218,10 @@ final class Sum extends Accumulator {
         return values.build();
     }
 
+    /** A sum of integers has a rest only if a database gave it, for the low digits of a total past 64 bits. */
     private long whole(int group) {
         try {
-            return exact.total(group).longValueExact();
+            return exact.total(group).add(BigDecimal.valueOf((long) rests[2 * group])).longValueExact();
         } catch (ArithmeticException tooLarge) {
             throw Values.overflow(ColumnType.INT);
         }

@@ -93,6 +93,11 @@ public final class Timestamps {
                 epoch.movePointRight(shift).setScale(0, RoundingMode.FLOOR).longValue());
     }
 
+    /** Whether a time is between the years 1 and 9999. */
+    public static boolean isValid(long micros) {
+        return micros >= EARLIEST && micros <= LATEST;
+    }
+
     public static long micros(Instant instant) {
         return instant.getEpochSecond() * SECOND + instant.getNano() / 1_000;
     }
@@ -160,6 +165,6 @@ public final class Timestamps {
     }
 
     private static long checked(long micros) {
-        return micros < EARLIEST || micros > LATEST ? INVALID : micros;
+        return isValid(micros) ? micros : INVALID;
     }
 }

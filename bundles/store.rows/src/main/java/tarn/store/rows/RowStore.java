@@ -1,0 +1,153 @@
+package tarn.store.rows;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
+import tarn.api.command.Cancellation;
+import tarn.api.data.BlockSink;
+import tarn.api.data.Schema;
+import tarn.api.error.TarnException;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+import tarn.api.query.ScanReport;
+import tarn.api.store.Database;
+import tarn.api.store.Receipt;
+import tarn.api.store.Store;
+import tarn.api.store.Write;
+import tarn.api.wiring.Switchboard;
+import tarn.jdbc.DatabaseFile;
+import tarn.jdbc.ReceiptStore;
+import tarn.jdbc.Receipts;
+import tarn.store.rows.postgres.Postgres;
+import tarn.store.rows.sql.Engine;
+import tarn.store.rows.sql.Table;
+import tarn.store.rows.sqlite.Sqlite;
+
+/** The store of ordinary typed tables, which other tools can read, in PostgreSQL or SQLite. */
+@Component(immediate = true, service = Store.class)
+public final class RowStore extends ReceiptStore {
+    private final Switchboard switchboard;
+    private final Map<Database, RowDatabase> open = new ConcurrentHashMap<>();
+
+    @Activate
+    public RowStore(@Reference Switchboard switchboard) {
+        this.switchboard = switchboard;
+    }
+
+    /** Closes every connection. Databases in memory stay, for this bundle's replacement. */
+    @Deactivate
+    public void deactivate() {
+        open.values().forEach(database -> database.engine().database().close());
+        open.clear();
+    }
+
+    @Override
+    public String layout() {
+        return "rows";
+    }
+
+    @Override
+    public void open(Database database) {
+        RowDatabase opened = get(database);
+        try {
+            opened.tables();
+        } catch (TarnException failure) {
+            open.remove(database);
+            opened.engine().database().close();
+            throw failure;
+        }
+    }
+
+    @Override
+    public void close(Database database) {
+        RowDatabase known = open.remove(database);
+        if (known != null) {
+            known.engine().database().close();
+        }
+        if (!isServer(database)) {
+            DatabaseFile.release(database, switchboard);
+        }
+    }
+
+    @Override
+    public void drop(Database database) {
+        if (isServer(database)) {
+            // Its other tables may be somebody else's, so Tarn's own go one by one.
+            tables(database).forEach(table -> dropTable(database, table));
+            close(database);
+            new Postgres(database).destroy();
+        } else {
+            close(database);
+            DatabaseFile.destroy(database);
+        }
+    }
+
+    @Override
+    public Set<String> tables(Database database) {
+        return Set.copyOf(get(database).tables().keySet());
+    }
+
+    @Override
+    public Optional<Schema> schema(Database database, String table) {
+        return Optional.ofNullable(get(database).tables().get(table)).map(Table::schema);
+    }
+
+    @Override
+    public void write(Database database, List<Write> writes) {
+        get(database).write(writes);
+    }
+
+    @Override
+    public ScanReport scan(Database database, Fragment fragment, Cancellation cancellation, BlockSink sink) {
+        return get(database).scan(fragment, cancellation, sink);
+    }
+
+    @Override
+    public long delete(Database database, String table, Expr condition, List<Receipt> receipts) {
+        return get(database).delete(table, condition, receipts);
+    }
+
+    @Override
+    public void dropTable(Database database, String table) {
+        get(database).dropTable(table);
+    }
+
+    @Override
+    public String incarnation(Database database) {
+        return get(database).incarnation();
+    }
+
+    @Override
+    public boolean backup(Database database, Path file) {
+        return get(database).engine().backup(file);
+    }
+
+    @Override
+    protected Receipts receipts(Database database) {
+        return get(database).receipts();
+    }
+
+    private RowDatabase get(Database database) {
+        RowDatabase known = open.get(database);
+        return known != null
+                ? known
+                : open.computeIfAbsent(
+                        database,
+                        key -> new RowDatabase(
+                                key.name(),
+                                isServer(key)
+                                        ? new Postgres(key)
+                                        : new Sqlite(DatabaseFile.open(key, Engine.FORMAT, switchboard))));
+    }
+
+    private static boolean isServer(Database database) {
+        return "psql".equals(database.options().get("type"));
+    }
+}

@@ -1,0 +1,116 @@
+package tarn.store.rows.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyIn;
+import tarn.api.data.Block;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+import tarn.columns.time.Timestamps;
+import tarn.store.rows.sql.Identifiers;
+import tarn.store.rows.sql.StoredText;
+
+/** Sends blocks by binary COPY. One COPY carries on for as long as the table and the columns stay the same. */
+final class CopyWriter {
+    /** The signature, no flags and no extension. */
+    static final byte[] HEADER = "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0".getBytes(StandardCharsets.ISO_8859_1);
+
+    /** PostgreSQL counts microseconds from the year 2000. */
+    static final long EPOCH = 946_684_800 * Timestamps.SECOND;
+
+    static final int ABSENT = -1;
+
+    private static final int FIXED_FIELD = Integer.BYTES + Long.BYTES;
+
+    private final Connection connection;
+    private final ByteBuffer buffer = ByteBuffer.allocate(32 << 10);
+    private @Nullable CopyIn copy;
+    private String statement = "";
+
+    CopyWriter(Connection connection) {
+        this.connection = connection;
+    }
+
+    void write(String relation, Block block) throws SQLException {
+        String wanted = "COPY " + relation + " (" + Identifiers.list(block.names()) + ") FROM STDIN (FORMAT binary)";
+        if (copy == null || !wanted.equals(statement)) {
+            finish();
+            copy = connection.unwrap(PGConnection.class).getCopyAPI().copyIn(wanted);
+            statement = wanted;
+            buffer.put(HEADER);
+        }
+        Vector[] vectors = block.vectors().toArray(Vector[]::new);
+        byte[][][] entries = new byte[vectors.length][][];
+        Arrays.setAll(
+                entries, i -> new byte[vectors[i] instanceof Vector.Texts texts ? texts.dictionary().length : 0][]);
+        for (int row = 0; row < block.rows(); row++) {
+            makeRoom(Short.BYTES);
+            buffer.putShort((short) vectors.length);
+            for (int column = 0; column < vectors.length; column++) {
+                put(vectors[column], row, entries[column]);
+            }
+        }
+    }
+
+    /** Ends the COPY, if one is open, so that the connection can run other statements. */
+    void finish() throws SQLException {
+        if (copy != null) {
+            makeRoom(Short.BYTES);
+            buffer.putShort((short) ABSENT);
+            flush();
+            Objects.requireNonNull(copy).endCopy();
+            copy = null;
+        }
+    }
+
+    private void put(Vector vector, int row, byte[][] entries) throws SQLException {
+        makeRoom(FIXED_FIELD);
+        if (vector.isNull(row)) {
+            buffer.putInt(ABSENT);
+        } else if (vector instanceof Vector.Doubles doubles) {
+            buffer.putInt(Double.BYTES).putDouble(doubles.values()[row]);
+        } else if (vector instanceof Vector.Texts texts) {
+            int code = texts.codes()[row];
+            if (entries[code] == null) {
+                entries[code] = StoredText.encode(texts.dictionary()[code]).getBytes(UTF_8);
+            }
+            putText(entries[code]);
+        } else {
+            long value = ((Vector.Longs) vector).values()[row];
+            if (vector.type() == ColumnType.BOOL) {
+                buffer.putInt(1).put((byte) value);
+            } else {
+                buffer.putInt(Long.BYTES).putLong(vector.type() == ColumnType.TIMESTAMP ? value - EPOCH : value);
+            }
+        }
+    }
+
+    private void putText(byte[] text) throws SQLException {
+        buffer.putInt(text.length);
+        makeRoom(text.length);
+        if (text.length <= buffer.remaining()) {
+            buffer.put(text);
+        } else {
+            Objects.requireNonNull(copy).writeToCopy(text, 0, text.length);
+        }
+    }
+
+    private void makeRoom(int bytes) throws SQLException {
+        if (buffer.remaining() < bytes) {
+            flush();
+        }
+    }
+
+    private void flush() throws SQLException {
+        Objects.requireNonNull(copy).writeToCopy(buffer.array(), 0, buffer.position());
+        buffer.clear();
+    }
+}

@@ -1,0 +1,130 @@
+package tarn.store.rows.postgres;
+
+import java.sql.SQLException;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import tarn.api.data.Block;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+import tarn.api.store.Partitioning;
+import tarn.columns.compute.Blocks;
+import tarn.columns.time.Buckets;
+import tarn.columns.time.Timestamps;
+import tarn.jdbc.Session;
+import tarn.store.rows.sql.Identifiers;
+import tarn.store.rows.sql.Table;
+
+/**
+ * Routes a write's rows to child tables, one for each range of its partition rule, so that a range can be dropped whole.
+ * They inherit from the table rather than being declared partitions, since a rule can be given or changed at any time and
+ * the table keeps the rows from before it.
+ */
+final class Partitions {
+    static final String RANGE_CHECK = "tarn$range";
+
+    /** A query locks every child and its indexes, and the server has room for only some thousands of locks. */
+    private static final int MOST_CHILDREN = 400;
+
+    private final Session session;
+    private final Table table;
+    private final Partitioning rule;
+    private final CopyWriter copy;
+    private final Buckets buckets;
+    private final Set<String> existing;
+
+    Partitions(Session session, Table table, Partitioning rule, CopyWriter copy) throws SQLException {
+        this.session = session;
+        this.table = table;
+        this.rule = rule;
+        this.copy = copy;
+        buckets = new Buckets(rule.unit(), rule.count(), ZoneOffset.UTC);
+        existing = new HashSet<>(relations(session, table.name()));
+    }
+
+    /** The stored names of a table's children, and last its own. */
+    static List<String> relations(Session session, String table) throws SQLException {
+        String stored = Identifiers.stored(table);
+        List<String> names = new ArrayList<>(session.list(
+                "SELECT relname FROM pg_inherits JOIN pg_class ON oid = inhrelid WHERE inhparent = to_regclass(?)",
+                row -> row.getString(1),
+                PostgresDialect.relation(stored)));
+        names.add(stored);
+        return names;
+    }
+
+    /** Nulls go first in the index on time, as they do in Tarn's order. Row ids only grow, so a summary serves for them. */
+    static void index(Session session, Table table, String stored) throws SQLException {
+        String create = "CREATE INDEX IF NOT EXISTS %s ON %s ";
+        String relation = PostgresDialect.relation(stored);
+        Optional<String> time = table.timeColumn();
+        if (time.isPresent()) {
+            session.execute(create.formatted(Identifiers.index(stored, time.get()), relation) + "("
+                    + Identifiers.of(time.get()) + " NULLS FIRST)");
+        }
+        if (table.hasRowIds()) {
+            session.execute(create.formatted(Identifiers.index(stored, Column.ROW_ID.name()), relation)
+                    + "USING brin (row_id) WITH (autosummarize = on)");
+        }
+    }
+
+    void write(Block block) throws SQLException {
+        Vector times = block.find(rule.column());
+        if (!(times instanceof Vector.Longs longs) || times.type() != ColumnType.TIMESTAMP) {
+            copy.write(PostgresDialect.relation(Identifiers.stored(table.name())), block);
+            return;
+        }
+        Map<Long, IntStream.Builder> ranges = new TreeMap<>();
+        int row = 0;
+        while (row < block.rows()) {
+            boolean timed = !times.isNull(row);
+            int end = timed && times.nulls() == null ? buckets.runEnd(longs.values(), row, block.rows()) : row + 1;
+            long start = timed ? buckets.start(longs.values()[row]) : Timestamps.INVALID;
+            IntStream.range(row, end).forEach(ranges.computeIfAbsent(start, any -> IntStream.builder()));
+            row = end;
+        }
+        for (Map.Entry<Long, IntStream.Builder> range : ranges.entrySet()) {
+            int[] rows = range.getValue().build().toArray();
+            copy.write(
+                    PostgresDialect.relation(target(range.getKey())),
+                    ranges.size() == 1 ? block : Blocks.take(block, rows, rows.length));
+        }
+    }
+
+    /** The child for a range, made if need be. Rows that can have none stay in the table itself. */
+    private String target(long start) throws SQLException {
+        String parent = Identifiers.stored(table.name());
+        if (!Timestamps.isValid(start) || !Timestamps.isValid(buckets.end(start))) {
+            return parent;
+        }
+        String from = Timestamps.formatUtc(start).substring(0, 19).replaceAll("\\D", "");
+        String child = Identifiers.stored(String.join(
+                "$", table.name(), from, rule.count() + rule.unit().name().toLowerCase(Locale.ROOT), rule.column()));
+        if (existing.contains(child)) {
+            return child;
+        }
+        if (existing.size() > MOST_CHILDREN) {
+            return parent;
+        }
+        copy.finish();
+        session.execute("CREATE TABLE %1$s (CONSTRAINT %2$s CHECK (%3$s >= %4$s AND %3$s < %5$s)) INHERITS (%6$s)"
+                .formatted(
+                        PostgresDialect.relation(child),
+                        RANGE_CHECK,
+                        Identifiers.of(rule.column()),
+                        PostgresDialect.timestamp(start),
+                        PostgresDialect.timestamp(buckets.end(start)),
+                        PostgresDialect.relation(parent)));
+        index(session, table, child);
+        existing.add(child);
+        return child;
+    }
+}

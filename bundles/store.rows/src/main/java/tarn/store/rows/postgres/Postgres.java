@@ -1,0 +1,201 @@
+package tarn.store.rows.postgres;
+
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import tarn.api.command.Cancellation;
+import tarn.api.data.BlockSink;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Rows;
+import tarn.api.data.Schema;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.store.Database;
+import tarn.api.store.Partitioning;
+import tarn.jdbc.Receipts;
+import tarn.jdbc.Session;
+import tarn.jdbc.SqlDatabase;
+import tarn.store.rows.sql.Dialect;
+import tarn.store.rows.sql.Engine;
+import tarn.store.rows.sql.Identifiers;
+import tarn.store.rows.sql.RowCollector;
+import tarn.store.rows.sql.RowWriter;
+import tarn.store.rows.sql.Sql;
+import tarn.store.rows.sql.Table;
+
+/** Ordinary tables in a PostgreSQL database. Nothing connects until it is used. */
+public final class Postgres implements Engine {
+    /** The first with date_bin. */
+    private static final int OLDEST_SERVER = 14;
+
+    private final Server server;
+    private final Pool pool;
+    private volatile Dialect dialect = new PostgresDialect(true);
+
+    public Postgres(Database database) {
+        server = new Server(database);
+        pool = new Pool(server);
+    }
+
+    @Override
+    public SqlDatabase database() {
+        return pool;
+    }
+
+    @Override
+    public Dialect dialect() {
+        return dialect;
+    }
+
+    @Override
+    public void prepare() {
+        try {
+            createIfMissing();
+        } catch (SQLException failure) {
+            throw server.explain(failure);
+        }
+        pool.commit(session -> {
+            checkServer(session);
+            if (session.number("SELECT count(to_regclass('public.tarn$format'))") == 0) {
+                session.execute(CATALOG + "CREATE TABLE tarn$format (version INTEGER NOT NULL)");
+                session.update("INSERT INTO tarn$format VALUES (?)", FORMAT.version());
+                Receipts.create(session, "BIGINT", "BYTEA");
+            }
+            FORMAT.checkVersion(server.database().name(), session.number("SELECT version FROM tarn$format"));
+        });
+    }
+
+    /** Removes Tarn's own tables, and then the database unless it still holds somebody else's. */
+    public void destroy() {
+        try {
+            boolean empty = pool.use(session -> {
+                session.execute("DROP TABLE IF EXISTS tarn$column, tarn$receipt, tarn$identity, tarn$format");
+                return session.number("SELECT count(*) FROM pg_class WHERE oid >= 16384") == 0;
+            });
+            pool.close();
+            if (empty) {
+                server.administer(
+                        "DROP DATABASE IF EXISTS " + Identifiers.quote(server.storedName()) + " WITH (FORCE)");
+            }
+        } catch (SQLException failure) {
+            // A database that the user may use but does not own is left there, empty.
+            if (!Server.state(failure).equals("42501")) {
+                throw server.explain(failure);
+            }
+        } finally {
+            pool.close();
+        }
+    }
+
+    @Override
+    public void index(Session session, Table table) throws SQLException {
+        Server.waitWithoutLimit(session);
+        for (String relation : Partitions.relations(session, table.name())) {
+            Partitions.index(session, table, relation);
+        }
+    }
+
+    @Override
+    public void widen(Session session, String table, Column column, ColumnType wider) throws SQLException {
+        Server.waitWithoutLimit(session);
+        for (String relation : Partitions.relations(session, table)) {
+            session.execute("DROP INDEX IF EXISTS public." + Identifiers.index(relation, column.name()));
+            if (column.type() == ColumnType.TIMESTAMP) {
+                session.execute("ALTER TABLE ONLY " + PostgresDialect.relation(relation) + " DROP CONSTRAINT IF EXISTS "
+                        + Partitions.RANGE_CHECK);
+            }
+        }
+        session.execute("ALTER TABLE %s ALTER COLUMN %s TYPE %s USING %s"
+                .formatted(
+                        dialect.table(table),
+                        Identifiers.of(column.name()),
+                        dialect.columnType(wider),
+                        PostgresDialect.widened(column, wider)));
+    }
+
+    @Override
+    public void insert(Session session, Table table, Rows rows, @Nullable Partitioning partitioning)
+            throws SQLException {
+        CopyWriter copy = new CopyWriter(session.connection());
+        RowWriter.feed(
+                table,
+                rows,
+                partitioning == null
+                        ? block -> copy.write(dialect.table(table.name()), block)
+                        : new Partitions(session, table, partitioning, copy)::write);
+        copy.finish();
+    }
+
+    @Override
+    public long delete(String table, Sql condition, SqlDatabase.Update also) {
+        return new Deletion(table, condition.text()).run(pool, also);
+    }
+
+    @Override
+    public void dropTable(String table, SqlDatabase.Update also) {
+        pool.commit(session -> {
+            Server.waitWithoutLimit(session);
+            // CASCADE would also take the children, but with them any view that somebody has built on the table.
+            session.execute(Partitions.relations(session, table).stream()
+                    .map(PostgresDialect::relation)
+                    .collect(Collectors.joining(", ", "DROP TABLE IF EXISTS ", "")));
+            also.run(session);
+        });
+    }
+
+    @Override
+    public boolean select(Sql select, Schema columns, Cancellation cancellation, BlockSink sink) {
+        RowCollector rows = new RowCollector(columns, sink);
+        try {
+            pool.use(session -> {
+                new CopyReader(session, rows, columns.columns().size()).read(select.text(), cancellation);
+                return rows;
+            });
+        } catch (SQLException failure) {
+            cancellation.check();
+            if (Server.state(failure).startsWith("22") && !rows.hasPushed()) {
+                return false;
+            }
+            throw server.explain(failure);
+        }
+        rows.flush();
+        return true;
+    }
+
+    @Override
+    public boolean selectingBlocksWriters() {
+        return false;
+    }
+
+    @Override
+    public boolean backup(Path file) {
+        return false;
+    }
+
+    private void createIfMissing() throws SQLException {
+        try {
+            pool.use(session -> session);
+        } catch (SQLException failure) {
+            if (!Server.state(failure).equals(Server.NO_SUCH_DATABASE)) {
+                throw failure;
+            }
+            server.administer("CREATE DATABASE " + Identifiers.quote(server.storedName())
+                    + " TEMPLATE template0 ENCODING 'UTF8' LOCALE 'C'");
+        }
+    }
+
+    private void checkServer(Session session) throws SQLException {
+        int version = session.connection().getMetaData().getDatabaseMajorVersion();
+        String encoding =
+                session.first("SHOW server_encoding", row -> row.getString(1)).orElseThrow();
+        if (version < OLDEST_SERVER || !(encoding.equals("UTF8") || encoding.equals("SQL_ASCII"))) {
+            throw new TarnException(
+                    ErrorCode.BAD_OPTION,
+                    "Database '%s' is on PostgreSQL %s with encoding %s. Use version %s or later, and encoding UTF8."
+                            .formatted(server.database().name(), version, encoding, OLDEST_SERVER));
+        }
+        dialect = new PostgresDialect(encoding.equals("UTF8"));
+    }
+}

@@ -1,0 +1,164 @@
+package tarn.store.rows.postgres;
+
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.query.Aggregate;
+import tarn.api.query.Expr;
+import tarn.api.query.Op;
+import tarn.columns.time.Timestamps;
+import tarn.store.rows.sql.Dialect;
+import tarn.store.rows.sql.Identifiers;
+
+/**
+ * PostgreSQL's spelling. Text has the C collation, which orders by code point and knows only ASCII's cases.
+ *
+ * @param unicode whether the database's encoding is UTF-8, so that it counts characters rather than bytes
+ */
+record PostgresDialect(boolean unicode) implements Dialect {
+    private static final Map<Op, String> OPERATORS = Map.of(Op.ADD, " + ", Op.SUBTRACT, " - ", Op.MULTIPLY, " * ");
+
+    static String relation(String stored) {
+        return "public." + Identifiers.quote(stored);
+    }
+
+    static String timestamp(long micros) {
+        LocalDateTime time = LocalDateTime.ofInstant(Timestamps.instant(micros), ZoneOffset.UTC);
+        String pattern = time.getYear() < 1
+                ? "yyyy-MM-dd HH:mm:ss.SSSSSS 'BC'"
+                : "y".repeat(time.getYear() > 9_999 ? 5 : 4) + "-MM-dd HH:mm:ss.SSSSSS";
+        return "timestamp '" + DateTimeFormatter.ofPattern(pattern, Locale.ROOT).format(time) + "'";
+    }
+
+    /** The E form means the same whatever the server's settings. */
+    static String quote(String text) {
+        return "E'" + text.replace("\\", "\\\\").replace("'", "''") + "'";
+    }
+
+    @Override
+    public String table(String name) {
+        return relation(Identifiers.stored(name));
+    }
+
+    @Override
+    public String columnType(ColumnType type) {
+        return switch (type) {
+            case BOOL -> "boolean";
+            case INT -> "bigint";
+            case FLOAT -> "float8";
+            case TIMESTAMP -> "timestamp";
+            case NUMERIC_TEXT, TEXT -> "text COLLATE \"C\"";
+        };
+    }
+
+    @Override
+    public String literal(ColumnType type, @Nullable Object value, List<Double> parameters) {
+        if (type == ColumnType.TIMESTAMP && value != null) {
+            return timestamp((Long) value);
+        }
+        String text = value == null ? "NULL" : type.text() ? quote(value.toString()) : "'" + value + "'";
+        return "(" + text + "::" + columnType(type) + ")";
+    }
+
+    @Override
+    public Optional<String> convert(String value, ColumnType from, ColumnType to) {
+        if (from.numeric() && to == ColumnType.FLOAT) {
+            return Optional.of(value + "::float8");
+        }
+        return from == ColumnType.BOOL && to == ColumnType.INT
+                ? Optional.of(value + "::int::bigint")
+                : Optional.empty();
+    }
+
+    @Override
+    public Optional<String> like(String text, String pattern, String escape) {
+        return unicode || !pattern.contains("_")
+                ? Optional.of("(" + text + " ILIKE " + quote(pattern) + " COLLATE \"C\" ESCAPE " + quote(escape) + ")")
+                : Optional.empty();
+    }
+
+    @Override
+    public Optional<String> arithmetic(Op op, ColumnType type, List<String> arguments) {
+        if (type != ColumnType.INT && (type != ColumnType.FLOAT || op == Op.REMAINDER)) {
+            return Optional.empty();
+        }
+        String first = arguments.get(0);
+        return Optional.of(
+                switch (op) {
+                    case NEGATE -> "(- " + first + ")";
+                    case ABS -> "abs(" + first + ")";
+                    case DIVIDE, REMAINDER ->
+                        "(" + first + (op == Op.DIVIDE ? " / " : " % ") + "nullif(" + arguments.get(1) + ", 0))";
+                    default -> "(" + first + OPERATORS.get(op) + arguments.get(1) + ")";
+                });
+    }
+
+    @Override
+    public Optional<String> binned(String time, Expr.Bucket bucket) {
+        return Bins.of(bucket).map(bins -> bins.sql(time));
+    }
+
+    @Override
+    public Optional<List<String>> state(Aggregate aggregate, String argument) {
+        ColumnType type = aggregate.argument().type();
+        boolean greatest = aggregate.kind() == Aggregate.Kind.MAX;
+        List<String> templates = switch (aggregate.kind()) {
+            case COUNT -> List.of("count(%s)");
+            case MIN, MAX ->
+                switch (type) {
+                    case BOOL -> List.of(greatest ? "bool_or(%s)" : "bool_and(%s)");
+                    case NUMERIC_TEXT -> List.of();
+                    default -> List.of(greatest ? "max(%s)" : "min(%s)");
+                };
+            case SUM, AVG ->
+                switch (type) {
+                    case FLOAT -> List.of("count(%s)", "0::bigint", "0::bigint", "sum(%s)");
+                    // A sum past 64 bits is given in units of 10^9, and the rest.
+                    case INT ->
+                        List.of(
+                                "count(%s)",
+                                "(CASE WHEN abs(sum(%1$s)) < 9e18 THEN sum(%1$s) ELSE div(sum(%1$s), 1e9) END)::bigint",
+                                "(CASE WHEN abs(sum(%s)) >= 9e18 THEN -9 ELSE 0 END)::bigint",
+                                "(CASE WHEN abs(sum(%1$s)) >= 9e18 THEN mod(sum(%1$s), 1e9) ELSE 0 END)::float8");
+                    default -> List.of();
+                };
+            case STDDEV ->
+                type.text() || !type.numeric()
+                        ? List.of()
+                        : List.of("count(%s)", "avg(%s::float8)", "var_pop(%1$s::float8) * count(%1$s)");
+            case COUNT_DISTINCT, FIRST, LAST -> List.of();
+        };
+        return Optional.of(templates.stream()
+                        .map(template -> template.formatted(argument))
+                        .toList())
+                .filter(state -> !state.isEmpty());
+    }
+
+    @Override
+    public boolean isServer() {
+        return true;
+    }
+
+    /** A column's value in a wider type, written as {@code Vectors.convert} writes it. */
+    static String widened(Column column, ColumnType wider) {
+        String template = !wider.text()
+                ? "%s"
+                : switch (column.type()) {
+                    case TIMESTAMP -> "to_char(%s, 'YYYY-MM-DD\"T\"HH24:MI:SS.US\"Z\"')";
+                    case FLOAT -> """
+                    regexp_replace(
+                        CASE WHEN %1$s = 0 OR (abs(%1$s) >= 1e-9 AND abs(%1$s) < 1e16) THEN %1$s::text::numeric::text
+                        ELSE regexp_replace(%1$s::text, 'e[+]?', 'E') END,
+                        '^(-?[0-9]+)(E.*)?$', E'\\\\1.0\\\\2')""";
+                    default -> "%s::text";
+                };
+        return template.formatted(Identifiers.of(column.name()));
+    }
+}

@@ -1,0 +1,155 @@
+package tarn.store.rows.postgres;
+
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Objects;
+import org.postgresql.ds.PGSimpleDataSource;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.store.Database;
+import tarn.jdbc.Session;
+import tarn.store.rows.sql.Identifiers;
+
+/** Connects to the server that holds a database, and puts its failures in the caller's terms. */
+record Server(Database database) {
+    static final String NO_SUCH_DATABASE = "3D000";
+
+    /** How long a short statement may go unanswered before the server is taken for lost. */
+    static final int PATIENCE_SECONDS = 10;
+
+    private static final int CONNECT_SECONDS = 4;
+
+    /** A 200 promises that rows are on disk, and rows without ORDER BY should come from the start of their table. */
+    private static final String SETTINGS = """
+            SET search_path = public; SET lock_timeout = '4s'; SET synchronize_seqscans = off;
+            SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'
+            """;
+
+    String storedName() {
+        return Identifiers.stored(database.name());
+    }
+
+    Session connect() throws SQLException {
+        return connect(storedName());
+    }
+
+    /** Runs a statement such as CREATE DATABASE, which cannot be run from inside the database. */
+    void administer(String sql) throws SQLException {
+        Session session = connectToAnother();
+        try {
+            waitWithoutLimit(session);
+            session.execute(sql);
+        } finally {
+            session.close();
+        }
+    }
+
+    /** For a statement that takes as long as its table is large. It lasts until the session is put back. */
+    static void waitWithoutLimit(Session session) throws SQLException {
+        session.connection().setNetworkTimeout(Runnable::run, 0);
+    }
+
+    static boolean isLost(SQLException failure) {
+        String state = state(failure);
+        return state.startsWith("08") || state.startsWith("57P");
+    }
+
+    static String state(SQLException failure) {
+        return Objects.toString(failure.getSQLState(), "");
+    }
+
+    TarnException explain(SQLException failure) {
+        String state = state(failure);
+        // The driver gives this state when a password is wanted and there is none.
+        if (state.startsWith("28") || state.equals("08004")) {
+            return failure(ErrorCode.BAD_OPTION, failure, "Check the user and password of connect dbms.");
+        }
+        if (isLost(failure) || state.equals(NO_SUCH_DATABASE)) {
+            return failure(ErrorCode.BUSY, failure, "The node reconnects by itself; try again shortly.");
+        }
+        return switch (state) {
+            case "53100" -> failure(ErrorCode.DISK_FULL, failure, "Free some space on the server and try again.");
+            case "53200", "53300", "55P03", "55006", "57014", "40001", "40P01", "23505", "25006" ->
+                failure(ErrorCode.BUSY, failure, "Try again shortly.");
+            case "54000", "54011" ->
+                failure(ErrorCode.TOO_LARGE, failure, "Spread the columns over several tables, or use type = sqlite.");
+            case "42501" ->
+                failure(ErrorCode.SQL_FAILURE, failure, "Grant the user that right, or connect as another.");
+            case "42P07" ->
+                failure(
+                        ErrorCode.SQL_FAILURE,
+                        failure,
+                        "Tarn loads only tables that it created. Rename that one, or use another name.");
+            case "42P01", "42703", "22P03", "22P04" ->
+                failure(
+                        ErrorCode.SQL_FAILURE,
+                        failure,
+                        "Another program has changed the table. Change it back, or run drop table.");
+            case "22003" ->
+                failure(ErrorCode.SQL_FAILURE, failure, "A result is out of range (overflow). Scale the values first.");
+            default -> failure(ErrorCode.SQL_FAILURE, failure, "See the server's log.");
+        };
+    }
+
+    TarnException failure(ErrorCode code, SQLException cause, String remedy) {
+        String said = String.valueOf(cause.getMessage())
+                .lines()
+                .findFirst()
+                .orElse("")
+                .replaceFirst("\\.$", "");
+        return new TarnException(
+                code,
+                "Cannot use database '%s' on PostgreSQL at %s:%s: %s. %s"
+                        .formatted(database.name(), host(), port(), said, remedy),
+                cause);
+    }
+
+    private Session connectToAnother() throws SQLException {
+        try {
+            return connect("postgres");
+        } catch (SQLException failure) {
+            if (!state(failure).equals(NO_SUCH_DATABASE)) {
+                throw failure;
+            }
+            return connect("template1");
+        }
+    }
+
+    private Session connect(String name) throws SQLException {
+        PGSimpleDataSource source = new PGSimpleDataSource();
+        source.setServerNames(new String[] {host()});
+        source.setPortNumbers(new int[] {port()});
+        source.setDatabaseName(name);
+        source.setApplicationName("tarn");
+        source.setConnectTimeout(CONNECT_SECONDS);
+        source.setLoginTimeout(CONNECT_SECONDS);
+        source.setSocketTimeout(PATIENCE_SECONDS);
+        source.setCancelSignalTimeout(1);
+        source.setTcpKeepAlive(true);
+        // The server's detail can quote a row's values.
+        source.setLogServerErrorDetail(false);
+        Session session = new Session(source.getConnection(
+                database.option("user").orElse(""), database.option("password").orElse("")));
+        try (Statement statement = session.connection().createStatement()) {
+            statement.execute(SETTINGS);
+        } catch (SQLException failure) {
+            session.close();
+            throw failure;
+        }
+        return session;
+    }
+
+    private String host() {
+        String host = database.option("ip").orElse("127.0.0.1");
+        // The driver builds a URL from it, in which anything more could set the driver's options.
+        if (!host.matches("[\\w.:-]+")) {
+            throw new TarnException(
+                    ErrorCode.BAD_OPTION, "'" + host + "' is no address or host name. Give one as ip = 127.0.0.1.");
+        }
+        return host.contains(":") ? "[" + host + "]" : host;
+    }
+
+    private int port() {
+        return Integer.parseInt(database.option("port").orElse("5432"));
+    }
+}

@@ -1,0 +1,62 @@
+package tarn.store.rows.sql;
+
+import java.nio.file.Path;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+import tarn.api.command.Cancellation;
+import tarn.api.data.BlockSink;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Rows;
+import tarn.api.data.Schema;
+import tarn.api.store.Partitioning;
+import tarn.jdbc.FileFormat;
+import tarn.jdbc.Session;
+import tarn.jdbc.SqlDatabase;
+
+/** What differs between keeping tables in PostgreSQL and in SQLite, for one database. */
+public interface Engine {
+    /** The table of every table's columns, in both dialects. */
+    String CATALOG = """
+            CREATE TABLE tarn$column (
+                table_name TEXT NOT NULL, ordinal INTEGER NOT NULL, name TEXT NOT NULL, type TEXT NOT NULL,
+                PRIMARY KEY (table_name, ordinal));
+            """;
+
+    /** The application id spells "TRNR". */
+    FileFormat FORMAT = new FileFormat("rows", 0x54524E52, 1, CATALOG);
+
+    SqlDatabase database();
+
+    Dialect dialect();
+
+    /** Makes sure that the database and Tarn's own tables are there, and in a version that this node reads. */
+    void prepare();
+
+    /** Creates whichever of a table's indexes are missing. */
+    void index(Session session, Table table) throws SQLException;
+
+    /** Rewrites a column in a wider type, as {@code Vectors.convert} would, and drops its index. */
+    void widen(Session session, String table, Column column, ColumnType wider) throws SQLException;
+
+    void insert(Session session, Table table, Rows rows, @Nullable Partitioning partitioning) throws SQLException;
+
+    /** Deletes rows and makes another change in one transaction, then gives the space back. Returns how many. */
+    long delete(String table, Sql condition, SqlDatabase.Update also);
+
+    /** Drops a table and makes another change in one transaction, then gives the space back. */
+    void dropTable(String table, SqlDatabase.Update also);
+
+    /**
+     * Pushes the rows of a SELECT.
+     *
+     * @return false if the database could not compute some value, and nothing was pushed
+     */
+    boolean select(Sql select, Schema columns, Cancellation cancellation, BlockSink sink);
+
+    /** Whether writers have to wait while {@link #select} runs. */
+    boolean selectingBlocksWriters();
+
+    /** As {@code Storage.backup}. */
+    boolean backup(Path file);
+}

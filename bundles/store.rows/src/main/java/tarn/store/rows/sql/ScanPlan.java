@@ -1,0 +1,19 @@
+package tarn.store.rows.sql;
+
+import java.util.List;
+import tarn.api.data.Schema;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+
+/** A SELECT for the database, and what Tarn does with its rows to finish a fragment. */
+public sealed interface ScanPlan {
+    Sql select();
+
+    Schema columns();
+
+    /** The database gives rows, over which the rest of the fragment is run. */
+    record OverRows(Sql select, Schema columns, Fragment rest) implements ScanPlan {}
+
+    /** The database gives partial rows, and the expressions turn its bins of time into buckets. */
+    record OverPartials(Sql select, Schema columns, List<Expr> outputs) implements ScanPlan {}
+}

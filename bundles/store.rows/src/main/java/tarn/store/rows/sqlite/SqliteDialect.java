@@ -1,0 +1,93 @@
+package tarn.store.rows.sqlite;
+
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnType;
+import tarn.api.query.Aggregate;
+import tarn.api.query.Expr;
+import tarn.api.query.Op;
+import tarn.columns.time.Timestamps;
+import tarn.store.rows.sql.Dialect;
+import tarn.store.rows.sql.Identifiers;
+
+/** SQLite's spelling. It is given no arithmetic, which it lets overflow silently, and no sums, which Tarn makes exact. */
+final class SqliteDialect implements Dialect {
+    @Override
+    public String table(String name) {
+        return Identifiers.of(name);
+    }
+
+    @Override
+    public String columnType(ColumnType type) {
+        return switch (type) {
+            case BOOL -> "BOOLEAN";
+            case INT -> "INTEGER";
+            case FLOAT -> "REAL";
+            case TIMESTAMP -> "TIMESTAMP";
+            case NUMERIC_TEXT, TEXT -> "TEXT";
+        };
+    }
+
+    @Override
+    public String literal(ColumnType type, @Nullable Object value, List<Double> parameters) {
+        if (value == null) {
+            return "NULL";
+        }
+        return switch (type) {
+            case BOOL -> (Boolean) value ? "1" : "0";
+            case INT -> "(" + value + ")";
+            case FLOAT -> {
+                // SQLite does not promise to read the nearest double from text.
+                parameters.add(((Number) value).doubleValue());
+                yield "?" + parameters.size();
+            }
+            case TIMESTAMP -> quote(new Timestamps(ZoneOffset.UTC).format((Long) value));
+            case NUMERIC_TEXT, TEXT -> quote(value.toString());
+        };
+    }
+
+    @Override
+    public Optional<String> convert(String value, ColumnType from, ColumnType to) {
+        if (from == ColumnType.INT && to == ColumnType.FLOAT) {
+            return Optional.of("CAST(" + value + " AS REAL)");
+        }
+        return from == ColumnType.BOOL && to == ColumnType.INT ? Optional.of(value) : Optional.empty();
+    }
+
+    @Override
+    public Optional<String> like(String text, String pattern, String escape) {
+        return Optional.of(
+                "(" + text + " LIKE " + quote(pattern) + (escape.isEmpty() ? "" : " ESCAPE " + quote(escape)) + ")");
+    }
+
+    @Override
+    public Optional<String> arithmetic(Op op, ColumnType type, List<String> arguments) {
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<String> binned(String time, Expr.Bucket bucket) {
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<List<String>> state(Aggregate aggregate, String argument) {
+        boolean ordered = aggregate.argument().type() != ColumnType.NUMERIC_TEXT;
+        return switch (aggregate.kind()) {
+            case COUNT -> Optional.of(List.of("count(" + argument + ")"));
+            case MIN, MAX -> ordered ? Optional.of(List.of(aggregate.kind() + "(" + argument + ")")) : Optional.empty();
+            default -> Optional.empty();
+        };
+    }
+
+    @Override
+    public boolean isServer() {
+        return false;
+    }
+
+    private static String quote(String text) {
+        return "'" + text.replace("'", "''") + "'";
+    }
+}
