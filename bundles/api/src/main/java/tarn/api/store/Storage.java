@@ -32,7 +32,11 @@ public interface Storage<D> {
     /** Pushes a fragment's result. A table that does not exist has no rows. */
     ScanReport scan(D database, Fragment fragment, Cancellation cancellation, BlockSink sink);
 
-    /** Deletes the rows that meet a condition and stores the receipts, in one transaction, then gives the space back. */
+    /**
+     * Deletes the rows that meet a condition and stores the receipts, in one transaction, then gives the space back.
+     *
+     * @param condition made of comparisons between columns and constants
+     */
     long delete(D database, String table, Expr condition, List<Receipt> receipts);
 
     /** Removes a table with its rows and receipts, and gives the space back. */

@@ -221,7 +221,9 @@ final class Sum extends Accumulator {
     /** A sum of integers has a rest only if a database gave it, for the low digits of a total past 64 bits. */
     private long whole(int group) {
         try {
-            return exact.total(group).add(BigDecimal.valueOf((long) rests[2 * group])).longValueExact();
+            return exact.total(group)
+                    .add(BigDecimal.valueOf((long) rests[2 * group]))
+                    .longValueExact();
         } catch (ArithmeticException tooLarge) {
             throw Values.overflow(ColumnType.INT);
         }

@@ -70,7 +70,7 @@ record Scan(Engine engine, Table table, Fragment fragment, Cancellation cancella
     }
 
     private boolean select(ScanPlan plan, BlockSink sink) {
-        return engine.select(plan.select(), plan.columns(), cancellation, block -> {
+        return engine.select(plan, cancellation, block -> {
             cancellation.check();
             return sink.accept(block);
         });

@@ -57,7 +57,7 @@ final class CopyReader {
             if (length == CopyWriter.ABSENT) {
                 column.addNull();
             } else if (type.text()) {
-                rows.addText(i, new String(row.array(), row.position(), length, UTF_8));
+                rows.addText(i, new String(row.array(), row.arrayOffset() + row.position(), length, UTF_8));
                 row.position(row.position() + length);
             } else if (length != (type == ColumnType.BOOL ? 1 : Long.BYTES)) {
                 throw new SQLException("a column no longer has its type", "42703");

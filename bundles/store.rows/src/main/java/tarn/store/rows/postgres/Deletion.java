@@ -41,7 +41,10 @@ final class Deletion {
             for (String vacuum : vacuums) {
                 pool.read(session -> {
                     Server.waitWithoutLimit(session);
+                    // Writers queue behind a wait for the table, so it is only long enough to displace autovacuum.
+                    session.execute("SET lock_timeout = '1500ms'");
                     session.execute(vacuum);
+                    Pool.cut(session);
                     return vacuum;
                 });
             }

@@ -9,7 +9,6 @@ import tarn.api.data.BlockSink;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Rows;
-import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.store.Database;
@@ -22,6 +21,7 @@ import tarn.store.rows.sql.Engine;
 import tarn.store.rows.sql.Identifiers;
 import tarn.store.rows.sql.RowCollector;
 import tarn.store.rows.sql.RowWriter;
+import tarn.store.rows.sql.ScanPlan;
 import tarn.store.rows.sql.Sql;
 import tarn.store.rows.sql.Table;
 
@@ -146,11 +146,19 @@ public final class Postgres implements Engine {
     }
 
     @Override
-    public boolean select(Sql select, Schema columns, Cancellation cancellation, BlockSink sink) {
-        RowCollector rows = new RowCollector(columns, sink);
+    public boolean select(ScanPlan plan, Cancellation cancellation, BlockSink sink) {
+        RowCollector rows = new RowCollector(plan.columns(), sink);
         try {
             pool.use(session -> {
-                new CopyReader(session, rows, columns.columns().size()).read(select.text(), cancellation);
+                if (plan.showsStoredOrder()) {
+                    // Parallel workers would shuffle the rows.
+                    session.update("SET max_parallel_workers_per_gather = 0");
+                }
+                new CopyReader(session, rows, plan.columns().columns().size())
+                        .read(plan.select().text(), cancellation);
+                if (plan.showsStoredOrder() && !session.connection().isClosed()) {
+                    session.update("RESET max_parallel_workers_per_gather");
+                }
                 return rows;
             });
         } catch (SQLException failure) {

@@ -8,7 +8,6 @@ import tarn.api.data.BlockSink;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Rows;
-import tarn.api.data.Schema;
 import tarn.api.store.Partitioning;
 import tarn.jdbc.FileFormat;
 import tarn.jdbc.Session;
@@ -48,11 +47,11 @@ public interface Engine {
     void dropTable(String table, SqlDatabase.Update also);
 
     /**
-     * Pushes the rows of a SELECT.
+     * Pushes the rows of a plan's SELECT.
      *
      * @return false if the database could not compute some value, and nothing was pushed
      */
-    boolean select(Sql select, Schema columns, Cancellation cancellation, BlockSink sink);
+    boolean select(ScanPlan plan, Cancellation cancellation, BlockSink sink);
 
     /** Whether writers have to wait while {@link #select} runs. */
     boolean selectingBlocksWriters();

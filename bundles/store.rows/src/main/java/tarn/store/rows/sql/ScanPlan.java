@@ -11,9 +11,17 @@ public sealed interface ScanPlan {
 
     Schema columns();
 
+    /** Whether a user will see the rows in the order in which the database finds them. */
+    boolean showsStoredOrder();
+
     /** The database gives rows, over which the rest of the fragment is run. */
-    record OverRows(Sql select, Schema columns, Fragment rest) implements ScanPlan {}
+    record OverRows(Sql select, Schema columns, Fragment rest, boolean showsStoredOrder) implements ScanPlan {}
 
     /** The database gives partial rows, and the expressions turn its bins of time into buckets. */
-    record OverPartials(Sql select, Schema columns, List<Expr> outputs) implements ScanPlan {}
+    record OverPartials(Sql select, Schema columns, List<Expr> outputs) implements ScanPlan {
+        @Override
+        public boolean showsStoredOrder() {
+            return false;
+        }
+    }
 }

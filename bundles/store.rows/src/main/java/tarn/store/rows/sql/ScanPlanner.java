@@ -111,7 +111,9 @@ public final class ScanPlanner {
         String outputs = columns.isEmpty()
                 ? "NULL"
                 : Identifiers.list(columns.stream().map(Column::name).toList());
-        return new ScanPlan.OverRows(select(outputs, ending), new Schema(columns), rest);
+        boolean unordered = fragment.shape() instanceof Fragment.Select asked
+                && asked.order().isEmpty();
+        return new ScanPlan.OverRows(select(outputs, ending), new Schema(columns), rest, unordered);
     }
 
     private Optional<ScanPlan> grouped(Fragment.Group group) {

@@ -28,6 +28,7 @@ import tarn.store.rows.sql.Engine;
 import tarn.store.rows.sql.Identifiers;
 import tarn.store.rows.sql.RowCollector;
 import tarn.store.rows.sql.RowWriter;
+import tarn.store.rows.sql.ScanPlan;
 import tarn.store.rows.sql.Sql;
 import tarn.store.rows.sql.Table;
 
@@ -126,7 +127,8 @@ public final class Sqlite implements Engine {
     }
 
     @Override
-    public boolean select(Sql select, Schema columns, Cancellation cancellation, BlockSink sink) {
+    public boolean select(ScanPlan plan, Cancellation cancellation, BlockSink sink) {
+        Sql select = plan.select();
         return file.stream(session -> {
             AtomicBoolean stopped = new AtomicBoolean();
             ProgressHandler.setHandler(session.connection(), STEPS_BETWEEN_CHECKS, new ProgressHandler() {
@@ -138,7 +140,7 @@ public final class Sqlite implements Engine {
             try (var registration = cancellation.onCancel(() -> stopped.set(true));
                     PreparedStatement statement = session.connection().prepareStatement(select.text())) {
                 bind(statement, select);
-                read(statement, columns, sink);
+                read(statement, plan.columns(), sink);
                 return true;
             } catch (SQLException failure) {
                 cancellation.check();

@@ -1,0 +1,201 @@
+package tarn.store.rows;
+
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tarn.api.command.Cancellation;
+import tarn.api.data.Block;
+import tarn.api.data.ColumnType;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+import tarn.api.store.Database;
+import tarn.api.store.Partitioning;
+import tarn.columns.testing.NaiveModel;
+import tarn.columns.time.Timestamps;
+import tarn.kit.Names;
+import tarn.store.rows.testing.PostgresServer;
+
+class PostgresTest extends RowStoreContract {
+    @RegisterExtension
+    static final PostgresServer SERVER = new PostgresServer();
+
+    private static final AtomicInteger DATABASES = new AtomicInteger();
+    private static final Fragment ALL_ROWS = new Fragment("t", null, new Fragment.Group(List.of(), List.of(COUNT)));
+
+    private final String name = "plant" + DATABASES.incrementAndGet();
+
+    @Override
+    protected Database database() {
+        return withPassword(PostgresServer.PASSWORD);
+    }
+
+    @Test
+    void otherToolsReadTypedColumns() throws SQLException {
+        write(oneOfEach());
+
+        assertEquals(
+                "2026-03-01 10:00:00.5|timestamp without time zone|bigint|2.5|t|café",
+                ask("SELECT timestamp, pg_typeof(timestamp), pg_typeof(n), v, ok, dev FROM t"));
+    }
+
+    @Test
+    void bucketsAreGroupedByTheServerAndRightInEveryKindOfZone() {
+        Random random = new Random(3);
+        for (String zoneName : List.of(
+                "UTC", "+05:30", "America/St_Johns", "Australia/Lord_Howe", "Europe/Amsterdam", "Africa/Monrovia")) {
+            ZoneId zone = ZoneId.of(zoneName);
+            Object[] times = IntStream.range(0, 300)
+                    .mapToObj(i -> {
+                        Instant near = Instant.ofEpochSecond(random.nextLong(-3_000_000_000L, 5_000_000_000L));
+                        var change = zone.getRules().nextTransition(near);
+                        return Timestamps.micros(change == null ? near : change.getInstant())
+                                + random.nextInt(-90, 90) * Timestamps.MINUTE;
+                    })
+                    .toArray();
+            Block block = column(ColumnType.TIMESTAMP, times);
+            String table = Names.normalise(zoneName);
+            write(of(table, block));
+            for (ChronoUnit unit : List.of(
+                    ChronoUnit.MINUTES, ChronoUnit.HOURS, ChronoUnit.DAYS, ChronoUnit.WEEKS, ChronoUnit.MONTHS)) {
+                Expr bucket = new Expr.Bucket(
+                        new Expr.Ref("x", ColumnType.TIMESTAMP), unit, random.nextBoolean() ? 1 : 7, zone);
+                Fragment fragment = new Fragment(table, null, new Fragment.Group(List.of(bucket), List.of(COUNT)));
+                NaiveModel.check(fragment, List.of(block), scan(fragment));
+                assertTrue(statement(fragment).endsWith("GROUP BY 1"), statement(fragment));
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void deletingGivesSpaceBack(boolean partitioned) throws SQLException {
+        String size =
+                "SELECT sum(pg_total_relation_size(oid)) FROM pg_class WHERE relkind = 'r' AND relname ~ '^t($|[$])'";
+        write(days(5, partitioned ? new Partitioning(TIME.name(), ChronoUnit.DAYS, 1) : null));
+        long before = Long.parseLong(ask(size));
+
+        assertEquals(4 * 8_640, store().delete(database(), "t", beforeDay(4), List.of()));
+        assertTrue(Long.parseLong(ask(size)) < before / 3);
+        assertEquals(
+                "8640|" + (partitioned ? 1 : 0), ask("SELECT count(*), (SELECT count(*) FROM pg_inherits) FROM t"));
+        store().dropTable(database(), "t");
+        assertEquals("null", ask(size));
+    }
+
+    @Test
+    void callersAreToldToRetryWhileTheServerIsDownAndThenServed() {
+        write(numbers("t", 0, 3));
+        SERVER.crash();
+        try {
+            for (Runnable call : List.<Runnable>of(() -> write(numbers("t", 3, 4)), () -> scan(ALL_ROWS))) {
+                TarnException failure = assertThrows(TarnException.class, call::run);
+                assertEquals(503, failure.code().httpStatus(), failure.getMessage());
+            }
+        } finally {
+            SERVER.start();
+        }
+        write(numbers("t", 4, 5));
+        assertEquals(List.of(0L, 1L, 2L, 4L), values("t", NUMBER));
+    }
+
+    @Test
+    void cancellingStopsTheServersWork() throws SQLException {
+        write(numbers("t", 0, 3));
+        execute(SERVER.connect(name), "DROP TABLE t; CREATE VIEW t AS SELECT 1::bigint AS n FROM pg_sleep(600)");
+        String sleepers = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'";
+        Cancellation cancellation = new Cancellation();
+        CompletableFuture<TarnException> scan = CompletableFuture.supplyAsync(() -> assertThrows(
+                TarnException.class, () -> store().scan(database(), ALL_ROWS, cancellation, block -> true)));
+        await().atMost(Duration.ofMinutes(1)).until(() -> ask(sleepers).equals("1"));
+
+        cancellation.cancel(new TarnException(ErrorCode.CANCELLED, "Out of time."));
+
+        assertEquals(ErrorCode.CANCELLED, scan.join().code());
+        await().atMost(Duration.ofMinutes(1)).until(() -> ask(sleepers).equals("0"));
+    }
+
+    @Test
+    void aWrongPasswordIsRefusedAndNotRepeated() {
+        TarnException refusal = assertThrows(TarnException.class, () -> store().open(withPassword("not-this-one")));
+
+        assertEquals(ErrorCode.BAD_OPTION, refusal.code());
+        assertFalse(refusal.getMessage().contains("not-this-one"));
+    }
+
+    @Test
+    void aNewerFormatIsRefusedByName() throws SQLException {
+        write(numbers("t", 0, 3));
+        replaceStore();
+        execute(SERVER.connect(name), "UPDATE tarn$format SET version = 99");
+
+        assertEquals(
+                ErrorCode.NEWER_FORMAT,
+                assertThrows(TarnException.class, () -> store().open(database()))
+                        .code());
+    }
+
+    @Test
+    void anotherProgramsTableIsNeitherLoadedNorDropped() throws SQLException {
+        write(numbers("t", 0, 3));
+        execute(SERVER.connect(name), "CREATE TABLE theirs AS SELECT 5 AS n");
+
+        assertTrue(assertThrows(TarnException.class, () -> write(numbers("theirs", 0, 1)))
+                .getMessage()
+                .contains("already exists"));
+        store().drop(database());
+        assertEquals("5|null", ask("SELECT n, to_regclass('t') FROM theirs"));
+    }
+
+    @Test
+    void droppingRemovesTheDatabaseFromTheServer() throws SQLException {
+        write(days(2, new Partitioning(TIME.name(), ChronoUnit.DAYS, 1)));
+        store().drop(database());
+
+        assertEquals(
+                "0",
+                firstRow(
+                        SERVER.connect("postgres"), "SELECT count(*) FROM pg_database WHERE datname = '" + name + "'"));
+    }
+
+    private String ask(String sql) throws SQLException {
+        return firstRow(SERVER.connect(name), sql);
+    }
+
+    private Database withPassword(String password) {
+        return new Database(
+                name,
+                Map.of(
+                        "type",
+                        "psql",
+                        "layout",
+                        "rows",
+                        "ip",
+                        "127.0.0.1",
+                        "port",
+                        Integer.toString(SERVER.port()),
+                        "user",
+                        PostgresServer.USER,
+                        "password",
+                        password));
+    }
+}

@@ -1,0 +1,291 @@
+package tarn.store.rows;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import tarn.api.command.Cancellation;
+import tarn.api.data.Block;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Rows;
+import tarn.api.data.Vector;
+import tarn.api.error.TarnException;
+import tarn.api.query.Aggregate;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+import tarn.api.query.Op;
+import tarn.api.query.Sort;
+import tarn.api.store.Partitioning;
+import tarn.api.store.Store;
+import tarn.api.store.Write;
+import tarn.columns.compute.Blocks;
+import tarn.columns.compute.VectorBuilder;
+import tarn.columns.compute.Vectors;
+import tarn.columns.testing.NaiveModel;
+import tarn.columns.testing.RandomFragments;
+import tarn.columns.testing.RandomTables;
+import tarn.columns.testing.StorageContract;
+import tarn.columns.time.Timestamps;
+import tarn.kit.testing.FakeSwitchboard;
+
+/** What both dialects promise, beyond what every store does. */
+abstract class RowStoreContract extends StorageContract {
+    static final Column TIME = RandomTables.TIME;
+    static final Aggregate COUNT = new Aggregate(Aggregate.Kind.COUNT, new Expr.Literal(ColumnType.INT, 1L), null);
+
+    private final FakeSwitchboard switchboard = new FakeSwitchboard();
+    private RowStore store = new RowStore(switchboard);
+
+    @Override
+    protected Store store() {
+        return store;
+    }
+
+    @Override
+    protected void replaceStore() {
+        store.deactivate();
+        store = new RowStore(switchboard);
+    }
+
+    @AfterEach
+    void stop() {
+        store.close(database());
+        store.deactivate();
+    }
+
+    @Test
+    void whateverIsPushedDownGivesTheEvaluatorsAnswer() {
+        Random random = new Random(11);
+        List<Block> blocks = RandomTables.blocks(random, 6, 80);
+        write(new Write(
+                "t", RandomTables.SCHEMA, Rows.of(blocks), List.of(), new Partitioning("seen", ChronoUnit.MONTHS, 6)));
+        for (int i = 0; i < Integer.getInteger("tarn.test.fragments", 400); i++) {
+            Fragment fragment = new RandomFragments(random).fragment("t");
+            NaiveModel.check(fragment, blocks, scan(fragment));
+        }
+    }
+
+    @Test
+    void filtersAndFirstRowsAreLeftToTheDatabase() {
+        write(numbers("t", 0, 10));
+        Fragment top = new Fragment(
+                "t", below(5), new Fragment.Select(List.of(Expr.column(NUMBER)), List.of(new Sort(0, true, false)), 2));
+
+        assertEquals("[[4], [3]]", NaiveModel.rows(scan(top)).toString());
+        assertTrue(
+                statement(top).matches("SELECT \"n\" FROM .*WHERE \\(\"n\" < .*ORDER BY \"n\" DESC NULLS LAST LIMIT 2"),
+                statement(top));
+    }
+
+    @Test
+    void anyNameIsKeptApart() {
+        String long63 = "温".repeat(21);
+        List<String> names =
+                List.of("order", "1st", "xmin", "rowid", "count(\"x\")?;--", "A", "a", long63 + "1", long63 + "2");
+        List<Vector> vectors = IntStream.range(0, names.size())
+                .mapToObj(i -> Vectors.constant(ColumnType.INT, (long) i, 1))
+                .toList();
+        Block block = new Block(1, names, vectors);
+        List<String> tables =
+                List.of("select", "sqlite_master", "pg_class", "text", "receipt", long63 + "1", long63 + "2");
+        tables.forEach(table -> write(of(table, block)));
+        replaceStore();
+
+        assertEquals(Set.copyOf(tables), store().tables(database()));
+        for (String table : tables) {
+            assertEquals(Optional.of(block.schema()), store().schema(database(), table));
+            List<Expr> all = block.schema().columns().stream().map(Expr::column).toList();
+            assertEquals(
+                    NaiveModel.rows(List.of(block)),
+                    NaiveModel.rows(
+                            scan(new Fragment(table, null, new Fragment.Select(all, List.of(), Fragment.Select.ALL)))));
+        }
+    }
+
+    @Test
+    void textIsKeptExactlyAndStaysText() {
+        Object[] texts = {
+            "",
+            "\0",
+            "\0a",
+            "\1",
+            "\1\2",
+            "\2",
+            "'); DROP TABLE t; --",
+            "\\'",
+            "a\0b",
+            "x".repeat(200_000),
+            "{fn now()} $$ ?1",
+            "😀"
+        };
+        Block block = column(ColumnType.TEXT, texts);
+        Expr x = new Expr.Ref("x", ColumnType.TEXT);
+        write(of("t", block));
+
+        assertEquals(List.of(texts), values("t", new Column("x", ColumnType.TEXT)));
+        List<Expr> conditions =
+                new ArrayList<>(List.of(Expr.test(Op.LIKE, x, new Expr.Literal(ColumnType.TEXT, "a_b"))));
+        Arrays.stream(texts)
+                .forEach(text ->
+                        conditions.add(Expr.test(Op.LESS_OR_EQUAL, x, new Expr.Literal(ColumnType.TEXT, text))));
+        for (Expr condition : conditions) {
+            Fragment fragment = new Fragment("t", condition, new Fragment.Group(List.of(), List.of(COUNT)));
+            NaiveModel.check(fragment, List.of(block), scan(fragment));
+        }
+    }
+
+    @Test
+    void aColumnWidenedToTextReadsAsOnTheDefaultStore() {
+        List<Block> narrow = List.of(
+                column(ColumnType.BOOL, true, false),
+                column(ColumnType.INT, Long.MIN_VALUE, 7L),
+                column(ColumnType.FLOAT, 0.0, 5.0, -0.25, 1e-7, 1e15, 1e20, -1.5e-12, 0.1 + 0.2),
+                column(ColumnType.TIMESTAMP, 1_772_359_200_500_000L, -1L),
+                column(ColumnType.NUMERIC_TEXT, "007"));
+        for (Block block : narrow) {
+            String table = block.vectors().get(0).type().name().toLowerCase(Locale.ROOT);
+            Block text = column(
+                    ColumnType.TEXT,
+                    IntStream.range(0, 2_000).mapToObj(Integer::toString).collect(Collectors.joining()));
+            write(
+                    new Write(
+                            table,
+                            block.schema(),
+                            Rows.of(List.of(block)),
+                            List.of(),
+                            new Partitioning("x", ChronoUnit.DAYS, 1)),
+                    of(table, text));
+
+            Fragment all = new Fragment(
+                    table,
+                    null,
+                    new Fragment.Select(List.of(new Expr.Ref("x", ColumnType.TEXT)), List.of(), Fragment.Select.ALL));
+            NaiveModel.check(all, List.of(Blocks.concat(List.of(block, text))), scan(all));
+        }
+    }
+
+    @Test
+    void numbersAtTheEdgesBehaveAsInTheEvaluator() {
+        Expr whole = new Expr.Ref("x", ColumnType.INT);
+        Expr real = new Expr.Ref("x", ColumnType.FLOAT);
+        write(
+                of("huge", column(ColumnType.INT, Long.MAX_VALUE, Long.MAX_VALUE - 2)),
+                of("tiny", column(ColumnType.FLOAT, 1e-200)));
+
+        assertEquals(0x1p63, total("huge", Aggregate.Kind.AVG, whole));
+        assertEquals(
+                0.0,
+                total("tiny", Aggregate.Kind.MAX, new Expr.Call(Op.MULTIPLY, ColumnType.FLOAT, List.of(real, real))));
+        for (Runnable overflowing : List.<Runnable>of(
+                () -> total("huge", Aggregate.Kind.SUM, whole),
+                () -> total(
+                        "huge", Aggregate.Kind.MAX, new Expr.Call(Op.ADD, ColumnType.INT, List.of(whole, whole))))) {
+            assertTrue(assertThrows(TarnException.class, overflowing::run)
+                    .getMessage()
+                    .contains("Integer overflow"));
+        }
+    }
+
+    @Test
+    void aVeryLongConditionIsAnswered() {
+        write(numbers("t", 0, 10));
+        Expr[] tests = LongStream.range(5, 3_000)
+                .mapToObj(n -> Expr.test(Op.EQUAL, Expr.column(NUMBER), new Expr.Literal(ColumnType.FLOAT, (double) n)))
+                .toArray(Expr[]::new);
+
+        assertEquals(
+                "[[5]]",
+                NaiveModel.rows(scan(new Fragment(
+                                "t", Expr.test(Op.OR, tests), new Fragment.Group(List.of(), List.of(COUNT)))))
+                        .toString());
+    }
+
+    final String statement(Fragment fragment) {
+        return store().scan(database(), fragment, new Cancellation(), block -> true)
+                .statement();
+    }
+
+    static Write of(String table, Block block) {
+        return new Write(table, block.schema(), Rows.of(List.of(block)), List.of(), null);
+    }
+
+    static Block column(ColumnType type, Object... values) {
+        VectorBuilder vector = new VectorBuilder(type);
+        Arrays.stream(values).forEach(vector::add);
+        return new Block(values.length, List.of("x"), List.of(vector.build()));
+    }
+
+    /** A row each ten seconds, from the start of 1970. */
+    static Write days(int days, @Nullable Partitioning partitioning) {
+        long[] times = LongStream.range(0, days * 8_640L)
+                .map(n -> n * 10 * Timestamps.SECOND)
+                .toArray();
+        Block block =
+                new Block(times.length, List.of(TIME.name()), List.of(new Vector.Longs(TIME.type(), times, null)));
+        return new Write("t", block.schema(), Rows.of(List.of(block)), List.of(), partitioning);
+    }
+
+    static Expr beforeDay(int day) {
+        return Expr.test(Op.LESS, Expr.column(TIME), new Expr.Literal(TIME.type(), day * Timestamps.DAY));
+    }
+
+    /** The first row of a query, as another tool reads it. */
+    static String firstRow(Connection connection, String sql) throws SQLException {
+        try (connection;
+                Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery(sql)) {
+            assertTrue(row.next());
+            StringJoiner values = new StringJoiner("|");
+            for (int i = 1; i <= row.getMetaData().getColumnCount(); i++) {
+                values.add(row.getString(i));
+            }
+            return values.toString();
+        }
+    }
+
+    static void execute(Connection connection, String sql) throws SQLException {
+        try (connection;
+                Statement statement = connection.createStatement()) {
+            statement.execute(sql);
+        }
+    }
+
+    static Write oneOfEach() {
+        List<Vector> vectors = List.of(
+                Vectors.constant(ColumnType.TIMESTAMP, 1_772_359_200_500_000L, 1),
+                Vectors.constant(ColumnType.INT, 7L, 1),
+                Vectors.constant(ColumnType.FLOAT, 2.5, 1),
+                Vectors.constant(ColumnType.BOOL, true, 1),
+                Vectors.constant(ColumnType.TEXT, "café", 1));
+        return of("t", new Block(1, List.of("timestamp", "n", "v", "ok", "dev"), vectors));
+    }
+
+    private @Nullable Object total(String table, Aggregate.Kind kind, Expr argument) {
+        Fragment.Group group = new Fragment.Group(List.of(), List.of(new Aggregate(kind, argument, null)));
+        return NaiveModel.merged(group, scan(new Fragment(table, null, group)))
+                .get(0)
+                .vectors()
+                .get(0)
+                .get(0);
+    }
+}
