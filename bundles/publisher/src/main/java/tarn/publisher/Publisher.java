@@ -1,6 +1,8 @@
 package tarn.publisher;
 
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -64,7 +66,8 @@ public final class Publisher implements Forwarder, Commands, Activity, Meters {
             @Reference Peers peers,
             @Reference Intake intake,
             @Reference Loader loader,
-            @Reference ErrorLog errorLog) {
+            @Reference ErrorLog errorLog)
+            throws IOException {
         this.switchboard = switchboard;
         this.settings = settings;
         this.topology = topology;
@@ -74,8 +77,9 @@ public final class Publisher implements Forwarder, Commands, Activity, Meters {
         tally = new Tally(switchboard, errorLog);
         Duration linger = Duration.ofMillis(launch.number("publisher.linger.millis", 500));
         long remembered = launch.number("publisher.remembered.files", 1_000_000);
-        spool = new Spool(
-                home.directory(WorkDirectory.DISTRIBUTION).resolve("spool"), distribution::stillThere, linger);
+        Path directory = Files.createDirectories(
+                home.directory(WorkDirectory.DISTRIBUTION).resolve("spool"));
+        spool = new Spool(directory, distribution::stillThere, linger);
         courier = new Courier(
                 spool, distribution, new Sender(peers, intake, spool, tally), tally, conditions(), remembered);
         reports = new Reports(state, spool, distribution, tally);

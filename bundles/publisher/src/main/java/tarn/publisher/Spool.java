@@ -208,7 +208,6 @@ final class Spool implements AutoCloseable {
 
     private SpoolTables open() throws SQLException, IOException {
         gathering.seal(stream -> true);
-        Files.createDirectories(directory);
         SpoolTables tables = new SpoolTables(directory.resolve("spool.db"));
         try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, "*" + EXTENSION)) {
             Set<String> named = tables.files();
