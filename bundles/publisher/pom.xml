@@ -21,6 +21,10 @@
       <artifactId>tarn.kit</artifactId>
     </dependency>
     <dependency>
+      <groupId>tarn</groupId>
+      <artifactId>tarn.jdbc</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.xerial</groupId>
       <artifactId>sqlite-jdbc</artifactId>
     </dependency>

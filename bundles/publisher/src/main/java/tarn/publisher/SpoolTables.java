@@ -2,15 +2,9 @@ package tarn.publisher;
 
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,6 +15,7 @@ import org.sqlite.SQLiteDataSource;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.load.Delivery;
+import tarn.jdbc.Session;
 
 /** The spool's SQLite file, and the running totals of what is in it. Only the totals may be read by other threads. */
 final class SpoolTables implements AutoCloseable {
@@ -37,41 +32,36 @@ final class SpoolTables implements AutoCloseable {
             "create table sent (dbms text, tbl text, key text, target text, unique (key, dbms, tbl))",
             "pragma user_version = " + FORMAT);
 
-    private final Connection connection;
-    private final Map<String, PreparedStatement> statements = new HashMap<>();
+    private final Session session;
     private final Map<Lane, Amount> waiting = new ConcurrentHashMap<>();
     private volatile Amount total = Amount.NONE;
-
-    private interface RowReader<T> {
-        T read(ResultSet row) throws SQLException;
-    }
 
     SpoolTables(Path file) throws SQLException {
         SQLiteDataSource source = new SQLiteDataSource();
         source.setUrl("jdbc:sqlite:" + file.toUri());
         source.getConfig().setGetGeneratedKeys(false);
-        connection = source.getConnection();
-        try (Statement setup = connection.createStatement()) {
-            int format = query("pragma user_version", row -> row.getInt(1)).get(0);
+        session = new Session(source.getConnection());
+        try {
+            long format = session.number("pragma user_version");
             if (format > FORMAT) {
                 throw new TarnException(
                         ErrorCode.NEWER_FORMAT,
                         "The spool %s has format %d, and this node reads up to %d. Upgrade the node."
                                 .formatted(file, format, FORMAT));
             }
-            setup.execute("pragma auto_vacuum = full");
-            setup.execute("pragma journal_mode = wal");
-            setup.execute("pragma synchronous = full");
+            session.execute("pragma auto_vacuum = full");
+            session.execute("pragma journal_mode = wal");
+            session.execute("pragma synchronous = full");
             if (format == 0) {
                 begin();
                 for (String statement : SCHEMA) {
-                    setup.executeUpdate(statement);
+                    session.execute(statement);
                 }
                 commit();
             }
             recount();
         } catch (SQLException | RuntimeException failure) {
-            connection.close();
+            session.close();
             throw failure;
         }
     }
@@ -85,17 +75,17 @@ final class SpoolTables implements AutoCloseable {
     }
 
     void begin() throws SQLException {
-        update("begin");
+        session.update("begin");
     }
 
     void commit() throws SQLException {
-        update("commit");
+        session.update("commit");
     }
 
     /** Adds a batch whose body, unless it is in a file, is still to be {@linkplain #append appended}. */
     long insert(Lane lane, Delivery delivery, String key, boolean repeatable, String file, Amount amount)
             throws SQLException {
-        long id = query(
+        long id = session.list(
                         "insert into batch values (null, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) returning id",
                         row -> row.getLong(1),
                         lane.dbms(),
@@ -116,16 +106,17 @@ final class SpoolTables implements AutoCloseable {
     }
 
     void append(long batch, byte[] body) throws SQLException {
-        update("insert into piece values (?, ?)", batch, body);
+        session.update("insert into piece values (?, ?)", batch, body);
     }
 
     void grow(long batch, Lane lane, Amount more) throws SQLException {
-        update("update batch set rows = rows + ?, bytes = bytes + ? where id = ?", more.rows(), more.bytes(), batch);
+        session.update(
+                "update batch set rows = rows + ?, bytes = bytes + ? where id = ?", more.rows(), more.bytes(), batch);
         count(lane, more);
     }
 
     List<SpooledBatch> oldest(Lane lane, int limit) throws SQLException {
-        return query(
+        return session.list(
                 """
                 select id, streaming, source, instructions, zone, key, repeatable, rows, bytes, file
                 from batch where dbms = ? and tbl = ? and target = ? order by id limit ?""",
@@ -152,8 +143,8 @@ final class SpoolTables implements AutoCloseable {
     /** The pieces of a batch as one body, a line end apart. */
     byte[] body(SpooledBatch batch) throws SQLException {
         ByteArrayOutputStream body = new ByteArrayOutputStream();
-        for (byte[] piece :
-                query("select body from piece where batch = ? order by rowid", row -> row.getBytes(1), batch.id())) {
+        for (byte[] piece : session.list(
+                "select body from piece where batch = ? order by rowid", row -> row.getBytes(1), batch.id())) {
             if (body.size() > 0) {
                 body.write('\n');
             }
@@ -164,53 +155,51 @@ final class SpoolTables implements AutoCloseable {
 
     SpooledBatch assign(SpooledBatch batch, @Nullable Target target) throws SQLException {
         SpooledBatch moved = batch.to(target);
-        update("update batch set target = ? where id = ?", moved.lane().targetText(), batch.id());
+        session.update("update batch set target = ? where id = ?", moved.lane().targetText(), batch.id());
         count(batch.lane(), batch.amount().negated());
         count(moved.lane(), batch.amount());
         return moved;
     }
 
     void remove(SpooledBatch batch) throws SQLException {
-        update("delete from piece where batch = ?", batch.id());
-        if (update("delete from batch where id = ?", batch.id()) > 0) {
-            count(batch.lane(), batch.amount().negated());
-        }
+        session.update("delete from piece where batch = ?", batch.id());
+        session.update("delete from batch where id = ?", batch.id());
+        count(batch.lane(), batch.amount().negated());
     }
 
     boolean holds(Lane lane, String key) throws SQLException {
         String sql = "select 1 from batch indexed by batch_key where repeatable and key = ? and dbms = ? and tbl = ?";
-        return !query(sql, row -> true, key, lane.dbms(), lane.table()).isEmpty();
+        return !session.list(sql, row -> true, key, lane.dbms(), lane.table()).isEmpty();
     }
 
     /** Notes where a body went, and forgets all but the latest {@code kept} such notes. */
     void remember(SpooledBatch batch, long kept) throws SQLException {
         Lane lane = batch.lane();
-        update(
+        session.update(
                 "insert or replace into sent values (?, ?, ?, ?)",
                 lane.dbms(),
                 lane.table(),
                 batch.key(),
                 lane.targetText());
-        update("delete from sent where rowid <= last_insert_rowid() - ?", kept);
+        session.update("delete from sent where rowid <= last_insert_rowid() - ?", kept);
     }
 
     Optional<Target> sentTo(Lane lane, String key) throws SQLException {
         String sql = "select target from sent where key = ? and dbms = ? and tbl = ?";
-        return query(sql, row -> Target.parse(row.getString(1)), key, lane.dbms(), lane.table()).stream()
-                .findFirst();
+        return session.first(sql, row -> Target.parse(row.getString(1)), key, lane.dbms(), lane.table());
     }
 
     Set<String> files() throws SQLException {
-        return Set.copyOf(query("select file from batch where file <> ''", row -> row.getString(1)));
+        return Set.copyOf(session.list("select file from batch where file <> ''", row -> row.getString(1)));
     }
 
     @Override
     public void close() throws SQLException {
-        connection.close();
+        session.close();
     }
 
     private void recount() throws SQLException {
-        query(
+        session.list(
                         "select dbms, tbl, target, count(*), sum(rows), sum(bytes) from batch group by 1, 2, 3",
                         row -> Map.entry(
                                 Lane.read(row.getString(1), row.getString(2), row.getString(3)),
@@ -222,31 +211,5 @@ final class SpoolTables implements AutoCloseable {
     private void count(Lane lane, Amount change) {
         waiting.merge(lane, change, (had, more) -> had.batches() + more.batches() == 0 ? null : had.plus(more));
         total = total.plus(change);
-    }
-
-    private int update(String sql, Object... values) throws SQLException {
-        return bound(sql, values).executeUpdate();
-    }
-
-    private <T> List<T> query(String sql, RowReader<T> reader, Object... values) throws SQLException {
-        List<T> rows = new ArrayList<>();
-        try (ResultSet row = bound(sql, values).executeQuery()) {
-            while (row.next()) {
-                rows.add(reader.read(row));
-            }
-        }
-        return rows;
-    }
-
-    private PreparedStatement bound(String sql, Object... values) throws SQLException {
-        PreparedStatement statement = statements.get(sql);
-        if (statement == null) {
-            statement = connection.prepareStatement(sql);
-            statements.put(sql, statement);
-        }
-        for (int i = 0; i < values.length; i++) {
-            statement.setObject(i + 1, values[i]);
-        }
-        return statement;
     }
 }

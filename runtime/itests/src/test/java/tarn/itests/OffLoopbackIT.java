@@ -109,7 +109,8 @@ class OffLoopbackIT {
     }
 
     private static String token(TarnNode node) throws IOException {
-        return Files.readString(node.home().resolve("anylog/admin.token")).strip();
+        return Files.readString(node.home().resolve("AnyLog-Network/anylog/admin.token"))
+                .strip();
     }
 
     private static String post(TarnNode node, String host, String command, String... options) {
