@@ -5,7 +5,6 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import tarn.api.command.Cancellation;
 import tarn.api.error.ErrorCode;
@@ -15,8 +14,12 @@ import tarn.api.error.TarnException;
 final class Deadlines implements AutoCloseable {
     private final ScheduledThreadPoolExecutor timer;
 
-    Deadlines(ThreadFactory threads) {
-        timer = new ScheduledThreadPoolExecutor(1, threads);
+    Deadlines() {
+        timer = new ScheduledThreadPoolExecutor(1, work -> {
+            Thread thread = new Thread(work, "tarn-query-deadlines");
+            thread.setDaemon(true);
+            return thread;
+        });
         timer.setRemoveOnCancelPolicy(true);
         timer.setKeepAliveTime(10, TimeUnit.SECONDS);
         timer.allowCoreThreadTimeOut(true);

@@ -5,9 +5,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
@@ -36,6 +33,7 @@ import tarn.api.wiring.Switchboard;
 import tarn.columns.compute.MemoryBudget;
 import tarn.kit.Names;
 import tarn.kit.Options;
+import tarn.kit.SpareThreads;
 import tarn.query.engine.fanout.Fanout;
 import tarn.query.engine.fanout.LocalTasks;
 import tarn.query.engine.fanout.PeerTasks;
@@ -46,7 +44,7 @@ import tarn.query.engine.fanout.Router;
         immediate = true,
         service = {Queries.class, Commands.class, Endpoint.class, Meters.class})
 public final class QueryEngine implements Queries, Commands, Endpoint, Meters {
-    private final ExecutorService threads = Executors.newCachedThreadPool(QueryEngine::thread);
+    private final SpareThreads threads = new SpareThreads("tarn-query");
     private final Engine engine;
     private final List<Command> commands;
 
@@ -70,18 +68,12 @@ public final class QueryEngine implements Queries, Commands, Endpoint, Meters {
                 variables,
                 new Fanout.Means(
                         new Router(databases, topology, remote, launch), local, new PeerTasks(peers, local), threads),
-                new Deadlines(QueryEngine::thread),
+                new Deadlines(),
                 new History(switchboard),
                 Duration.ofSeconds(launch.number("query.timeout", 10)));
         List<Command> all = new ArrayList<>(new QueryReports(engine).commands());
         all.add(0, new Command(SqlCommand.HELP, new SqlCommand(engine, databases, home)::run));
         commands = List.copyOf(all);
-    }
-
-    private static Thread thread(Runnable work) {
-        Thread thread = new Thread(work, "tarn-query");
-        thread.setDaemon(true);
-        return thread;
     }
 
     @Override
@@ -128,9 +120,8 @@ public final class QueryEngine implements Queries, Commands, Endpoint, Meters {
     }
 
     @Deactivate
-    void deactivate() throws InterruptedException {
+    void deactivate() {
         engine.deadlines().close();
-        threads.shutdownNow();
-        threads.awaitTermination(3, TimeUnit.SECONDS);
+        threads.close();
     }
 }

@@ -52,6 +52,7 @@ class DialectTest {
         select count(*) from m where dev not like 'a' and 3 > n => 2
         select count(*) from m where (n > 2) is not true => 5
         select count(*) from m where n = '2' => 2
+            select count(*) from m where dev like '!a' escape '!' or n = 2 => 6
         select 1 + n * 2, -n / 2, n % 2, abs(value), upper(dev) || lower('X'), n > 1 from m where n = 5 => 11,-2,1,4.75,Ax,true
         select coalesce(dev, 'none'), case when n > 5 then 'hi' else 'lo' end, case n when 10 then 1.5 end from m where n = 10 => none,hi,1.5
         select sum(case when n > 2 and n < 11 then 1 else 0 end), nullif(max(dev), 'c') from m => 3,null
@@ -119,6 +120,8 @@ class DialectTest {
         select increments(minute, 1, n), count(*) from m => needs a timestamp
         select distinct dev from m order by n => DISTINCT
         select 1 => no table
+            select 2 + not n * 2 from m => parentheses
+            select n from m where n between 0 and 2 <> 1 => parentheses
         """)
     void whatCannotBeAnsweredIsRefusedByName(String select, String word) {
         assertEquals(400, node.refused("", select, word).code().httpStatus());
@@ -163,7 +166,9 @@ class DialectTest {
                 "2,2",
                 node.rows(
                         "select @, count(@) from @ where @ > 1 group by @ order by @ desc limit 1".replace("@", name)));
-        assertEquals("1;2;2", node.rows("select @ from @".replace("@", name)));
+        plant.north().data.add("t", name + ":INT", "1", "2", "2");
+        assertEquals("1;2;2", node.rows("select @ from t".replace("@", name)));
+        assertEquals("2;1", node.rows("select distinct @ from t order by 1 desc".replace("@", name)));
     }
 
     @Test

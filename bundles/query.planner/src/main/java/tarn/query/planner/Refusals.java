@@ -28,6 +28,11 @@ final class Refusals {
         return unparsed("The SQL cannot be read at " + quote(source) + ". Check the statement just before that point.");
     }
 
+    static TarnException misplacedCast() {
+        return unparsed("A :: cast applies to a whole result column. Put it at the end of an entry of the"
+                + " select list, as in avg(value)::float(2).");
+    }
+
     static String quote(String text) {
         return "'" + (text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "…" : text) + "'";
     }

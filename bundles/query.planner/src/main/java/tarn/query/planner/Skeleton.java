@@ -18,9 +18,13 @@ final class Skeleton {
         sources.add(source.source());
     }
 
-    void addOperand(Syntax operand, Token source, boolean parenthesised) {
-        String placeholder = "p" + operands.size();
-        addKeyword(parenthesised ? "(" + placeholder + ")" : placeholder, source);
+    void addOperand(Syntax operand, Token source) {
+        addOperand(operand, source, "", "");
+    }
+
+    /** For the places where the grammar wants parentheses or quotes. */
+    void addOperand(Syntax operand, Token source, String before, String after) {
+        addKeyword(before + "p" + operands.size() + after, source);
         operands.add(operand);
     }
 

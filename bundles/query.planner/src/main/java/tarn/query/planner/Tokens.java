@@ -3,6 +3,7 @@ package tarn.query.planner;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import tarn.api.error.TarnException;
 import tarn.query.planner.Token.Kind;
 
 /** A position in a statement's tokens, and what the words around it must be. */
@@ -14,6 +15,31 @@ final class Tokens {
 
     /** Keywords that follow an operand and are not followed by one. */
     static final Set<String> POSTFIX = Set.of("group", "order", "asc", "desc", "nulls", "is", "not", "end");
+
+    /** Keywords of SQL that Tarn does not have, which are refused by name. */
+    static final Set<String> UNSUPPORTED = Set.of(
+            "join",
+            "inner",
+            "left",
+            "right",
+            "full",
+            "cross",
+            "natural",
+            "union",
+            "intersect",
+            "except",
+            "over",
+            "filter",
+            "window",
+            "collate",
+            "glob",
+            "regexp",
+            "ilike",
+            "similar",
+            "fetch",
+            "for",
+            "into",
+            "with");
 
     private static final Set<String> DIRECTIONS = Set.of("asc", "desc");
     private static final Set<String> AFTER_DIRECTION = Set.of("limit", "offset", "nulls");
@@ -49,6 +75,32 @@ final class Tokens {
         boolean found = peek(0).is(wordOrSymbol);
         at += found ? 1 : 0;
         return found;
+    }
+
+    /** Moves the next token, a keyword or an operator, to a skeleton. */
+    Token copy(Skeleton skeleton) {
+        Token token = next();
+        skeleton.addKeyword(token.text(), token);
+        return token;
+    }
+
+    boolean copyIf(Skeleton skeleton, String keyword) {
+        boolean found = peek(0).is(keyword);
+        if (found) {
+            copy(skeleton);
+        }
+        return found;
+    }
+
+    /** The refusal of the next token. */
+    TarnException unexpected() {
+        Token token = peek(0);
+        if (token.kind() == Kind.CAST) {
+            return Refusals.misplacedCast();
+        }
+        return token.isAny(UNSUPPORTED)
+                ? Refusals.unsupported(token.text().toUpperCase(Locale.ROOT))
+                : Refusals.unexpected(token.source());
     }
 
     void expect(String wordOrSymbol) {

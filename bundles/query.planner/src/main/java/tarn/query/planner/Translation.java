@@ -11,9 +11,10 @@ import net.sf.jsqlparser.expression.BinaryExpression;
 import net.sf.jsqlparser.expression.CaseExpression;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.expression.NotExpression;
-import net.sf.jsqlparser.expression.SignedExpression;
+import net.sf.jsqlparser.expression.StringValue;
 import net.sf.jsqlparser.expression.WhenClause;
 import net.sf.jsqlparser.expression.operators.relational.Between;
+import net.sf.jsqlparser.expression.operators.relational.ComparisonOperator;
 import net.sf.jsqlparser.expression.operators.relational.InExpression;
 import net.sf.jsqlparser.expression.operators.relational.IsBooleanExpression;
 import net.sf.jsqlparser.expression.operators.relational.IsNullExpression;
@@ -131,9 +132,8 @@ final class Translation {
         if (tree instanceof Column placeholder) {
             return skeleton.operand(placeholder.getColumnName());
         }
-        if (tree instanceof SignedExpression signed) {
-            Syntax operand = of(signed.getExpression());
-            return signed.getSign() == '-' ? Syntax.of(Op.NEGATE, operand) : operand;
+        if (tree instanceof StringValue placeholder) {
+            return skeleton.operand(placeholder.getValue());
         }
         if (tree instanceof NotExpression not) {
             return Syntax.of(Op.NOT, of(not.getExpression()));
@@ -157,14 +157,14 @@ final class Translation {
         }
         if (tree instanceof Between range) {
             Syntax value = of(range.getLeftExpression());
-            Syntax above = Syntax.of(Op.GREATER_OR_EQUAL, value, of(range.getBetweenExpressionStart()));
-            Syntax below = Syntax.of(Op.LESS_OR_EQUAL, value, of(range.getBetweenExpressionEnd()));
+            Syntax above = Syntax.of(Op.GREATER_OR_EQUAL, value, value(range.getBetweenExpressionStart()));
+            Syntax below = Syntax.of(Op.LESS_OR_EQUAL, value, value(range.getBetweenExpressionEnd()));
             return negatedIf(range.isNot(), Syntax.of(Op.AND, above, below));
         }
         if (tree instanceof LikeExpression like) {
             List<Syntax> operands = Stream.of(like.getLeftExpression(), like.getRightExpression(), like.getEscape())
                     .filter(Objects::nonNull)
-                    .map(this::of)
+                    .map(this::value)
                     .toList();
             return negatedIf(like.isNot(), new Syntax.Operation(Op.LIKE, operands));
         }
@@ -183,17 +183,26 @@ final class Translation {
         if (op == null) {
             throw unreadable();
         }
+        if (op != Op.AND && op != Op.OR) {
+            return Syntax.of(op, value(binary.getLeftExpression()), value(binary.getRightExpression()));
+        }
         // A long run of AND or OR is a deep tree, so it is walked without recursion and made flat.
         Deque<Syntax> operands = new ArrayDeque<>(List.of(of(binary.getRightExpression())));
         Expression left = binary.getLeftExpression();
-        while ((op == Op.AND || op == Op.OR)
-                && left instanceof BinaryExpression next
-                && next.getClass() == binary.getClass()) {
+        while (left instanceof BinaryExpression next && next.getClass() == binary.getClass()) {
             operands.addFirst(of(next.getRightExpression()));
             left = next.getLeftExpression();
         }
         operands.addFirst(of(left));
         return new Syntax.Operation(op, List.copyOf(operands));
+    }
+
+    /** Databases disagree on how {@code a = not b < c} groups, so a condition within a comparison needs parentheses. */
+    private Syntax value(Expression tree) {
+        if (tree instanceof NotExpression || tree instanceof ComparisonOperator) {
+            throw unreadable();
+        }
+        return of(tree);
     }
 
     private Syntax choice(CaseExpression choice) {
