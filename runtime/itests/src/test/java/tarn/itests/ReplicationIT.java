@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tarn.itests.harness.NodeClient.eventually;
 import static tarn.itests.harness.NumberedRows.numbers;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import tarn.itests.harness.Nodes;
+import tarn.itests.harness.NumberedRows;
 import tarn.itests.harness.Response;
 import tarn.itests.harness.TarnNode;
 
@@ -165,6 +167,24 @@ class ReplicationIT {
         ONE.stream("held", day(3)).ok();
         ONE.post("flush buffers").ok();
         assertEquals(List.of(1L, 2L, 3L), stored(TWO, "held"));
+    }
+
+    @Test
+    void replacingTheBundlesUnderWritesFailsNoRequest() {
+        NumberedRows rows = new NumberedRows("swapped");
+        try (rows) {
+            BOTH.forEach(node -> rows.writeTo(node, "streaming", Duration.ZERO).writeTo(node, "file", Duration.ZERO));
+            for (String name : List.of("tarn.databases", "tarn.operator", "tarn.ha")) {
+                rows.awaitMore(20);
+                String jar = ONE.get("get bundles where format=json").ok().json().valueStream()
+                        .filter(bundle -> bundle.get("name").asText().equals(name))
+                        .findFirst().orElseThrow().get("file").asText();
+                ONE.post("bundle update " + jar, ONE.asAdmin()).ok();
+            }
+            rows.awaitMore(20);
+        }
+        assertEquals(rows.last(), rows.acknowledged().size());
+        BOTH.forEach(node -> eventually().untilAsserted(() -> NumberedRows.assertOnce(rows.acknowledged(), stored(node, "swapped"), "on " + node)));
     }
 
     @Test
