@@ -9,13 +9,12 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.Topology;
 import tarn.api.node.ErrorLog;
-import tarn.kit.Worker;
 
 /**
  * Closes the gaps between members, a parcel of each table at a time. Each parcel commits by itself, so after an
  * interruption the holdings say where to go on.
  */
-final class CatchUp implements Worker.Step {
+final class CatchUp {
     private static final Duration REST = Duration.ofMillis(250);
     private static final Duration UPKEEP = Duration.ofSeconds(2);
 
@@ -39,8 +38,8 @@ final class CatchUp implements Worker.Step {
         this.replicas = distributor.replicas();
     }
 
-    @Override
-    public Duration run() throws IOException {
+    /** Runs one round, and returns how long to rest. */
+    Duration run() throws IOException {
         boolean progress = false;
         List<Replica> others = replicas.all();
         for (Replica replica : others) {

@@ -68,7 +68,11 @@ public final class ClusterReplication implements Replication, Endpoint, Commands
         endpoint = new ReplicaEndpoint(topology, home, shelf, duties, replicas);
         view = new ClusterView(topology, shelf, duties, replicas);
         commands = new ClusterCommands(view, duties, fitness).commands();
-        catchUp = new Worker("catch-up", new CatchUp(topology, errors, memory, distributor));
+        CatchUp round = new CatchUp(topology, errors, memory, distributor);
+        catchUp = new Worker("catch-up", () -> {
+            switchboard.awaitStart();
+            return round.run();
+        });
         catchUp.start();
     }
 

@@ -117,7 +117,8 @@ final class Replicas implements AutoCloseable {
         return replica;
     }
 
-    private Duration probe(Replica replica) {
+    private Duration probe(Replica replica) throws InterruptedException {
+        switchboard.awaitStart();
         long began = replica.beginProbe();
         Status answer;
         try {

@@ -15,7 +15,6 @@ import tarn.api.store.Receipt;
 import tarn.api.store.Segment;
 import tarn.api.store.Write;
 import tarn.columns.time.Timestamps;
-import tarn.kit.Thresholds;
 import tarn.operator.TableDraft.Placed;
 
 /**

@@ -26,7 +26,6 @@ import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.node.Settings;
 import tarn.api.store.Databases;
-import tarn.api.store.Store;
 import tarn.api.wiring.Switchboard;
 import tarn.kit.Thresholds;
 
@@ -148,9 +147,7 @@ public final class OperatorLoader implements Loader, Commands, Activity, Meters 
 
     @Override
     public Optional<String> waitingFor() {
-        if (services.switchboard().all(Store.class).isEmpty()) {
-            return Optional.of("a store");
-        }
+
         return writers.ready() ? Optional.empty() : Optional.of("the streaming buffers");
     }
 

@@ -62,7 +62,8 @@ final class Writers implements AutoCloseable {
         }
     }
 
-    private Duration tick() {
+    private Duration tick() throws InterruptedException {
+        services.switchboard().awaitStart();
         List<Database> connected = databases.connected();
         resumed.keySet().retainAll(connected.stream().map(Database::name).toList());
         for (Database database : connected) {

@@ -176,15 +176,23 @@ class ReplicationIT {
             BOTH.forEach(node -> rows.writeTo(node, "streaming", Duration.ZERO).writeTo(node, "file", Duration.ZERO));
             for (String name : List.of("tarn.databases", "tarn.operator", "tarn.ha")) {
                 rows.awaitMore(20);
-                String jar = ONE.get("get bundles where format=json").ok().json().valueStream()
+                String jar = ONE.get("get bundles where format=json")
+                        .ok()
+                        .json()
+                        .valueStream()
                         .filter(bundle -> bundle.get("name").asText().equals(name))
-                        .findFirst().orElseThrow().get("file").asText();
+                        .findFirst()
+                        .orElseThrow()
+                        .get("file")
+                        .asText();
                 ONE.post("bundle update " + jar, ONE.asAdmin()).ok();
             }
             rows.awaitMore(20);
         }
         assertEquals(rows.last(), rows.acknowledged().size());
-        BOTH.forEach(node -> eventually().untilAsserted(() -> NumberedRows.assertOnce(rows.acknowledged(), stored(node, "swapped"), "on " + node)));
+        BOTH.forEach(node -> eventually()
+                .untilAsserted(
+                        () -> NumberedRows.assertOnce(rows.acknowledged(), stored(node, "swapped"), "on " + node)));
     }
 
     @Test
