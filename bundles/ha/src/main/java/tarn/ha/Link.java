@@ -69,6 +69,16 @@ final class Link {
         return call(member, STATUS, shorter, out -> Wire.writeDrops(out, drops), Status::read);
     }
 
+    /** A short wait, since a query is paying for it. */
+    boolean answersAtOnce(Member member) {
+        try {
+            call(member, STATUS, timeout.dividedBy(5), out -> Wire.writeDrops(out, List.of()), Status::read);
+            return true;
+        } catch (TarnException silent) {
+            return false;
+        }
+    }
+
     /** Sends a parcel, and returns how far the member then holds the rows of each segment. */
     List<Long> push(Member member, Parcel parcel) {
         return call(member, PUSH, timeout, parcel::write, in -> Wire.readList(in, in::readLong));

@@ -40,6 +40,8 @@ final class Replica {
     private long knownUntil;
     private int failedProbes;
     private long run;
+    private long lastQuery;
+    private long lastSeen;
 
     Replica(Member member, long timeoutNanos, Switchboard switchboard) {
         this.rowsSent = switchboard.retain("ha.sent." + member.id(), AtomicLong::new);
@@ -47,6 +49,8 @@ final class Replica {
         this.member = member;
         this.timeout = timeoutNanos;
         this.waitedForSince = System.nanoTime();
+        this.lastSeen = waitedForSince;
+        this.lastQuery = waitedForSince - timeoutNanos;
     }
 
     Member member() {
@@ -136,12 +140,30 @@ final class Replica {
     synchronized boolean probeFailed(long began, String why) {
         long now = System.nanoTime();
         trouble = why;
-        if (++failedProbes == 1 && now - began >= timeout) {
+        if (began - lastSeen < 0 || (++failedProbes == 1 && now - began >= timeout)) {
             return false;
         }
         status = null;
         conclude(now + timeout);
         return true;
+    }
+
+    /**
+     * Whether it is silent and no query has come for a while. This node may then have been the one that was cut off, and
+     * the query be the first sign of its return.
+     */
+    synchronized boolean worthAnotherLook(long moment) {
+        return compared && status == null && moment - lastQuery >= timeout / 2;
+    }
+
+    synchronized void queried() {
+        lastQuery = System.nanoTime();
+    }
+
+    /** It answers after all, so the probes that have failed or are failing prove nothing. */
+    synchronized void seen() {
+        lastSeen = System.nanoTime();
+        knownUntil = lastSeen - 3 * timeout;
     }
 
     private void conclude(long until) {

@@ -69,6 +69,10 @@ final class Replicas implements AutoCloseable {
 
     /** Waits until what a replica had acknowledged by a moment is known, or is known to be out of reach. */
     boolean awaitKnownAt(Replica replica, long moment) throws InterruptedException {
+        if (replica.worthAnotherLook(moment) && link.answersAtOnce(replica.member())) {
+            replica.seen();
+        }
+        replica.queried();
         if (replica.knownAt(moment)) {
             return true;
         }

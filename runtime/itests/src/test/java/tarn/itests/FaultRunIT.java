@@ -140,13 +140,19 @@ class FaultRunIT {
         switch (fault) {
             case KILL -> victim.start();
             case FREEZE -> victim.thaw();
-            case CUT_OFF -> relay.heal();
+            case CUT_OFF -> rejoin(victim);
         }
         // The member that is back must not answer with what it had when it left.
         for (int i = 0; i < 4; i++) {
             ask(settled, victim, "after the fault " + when);
         }
         checked = Math.max(checked, newest - 100);
+    }
+
+    /** A member that was cut off learns what it missed only once a call gets through, which a busy machine may delay. */
+    private void rejoin(TarnNode victim) {
+        relay.heal();
+        eventually().until(() -> !victim.get("get cluster info").text().contains("unreachable"));
     }
 
     /** A row that only the victim, or only the publisher's spool, holds cannot be asked of anyone else. */
