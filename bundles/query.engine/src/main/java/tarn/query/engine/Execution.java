@@ -181,8 +181,7 @@ final class Execution implements Planner.Context {
             if (first.isEmpty() && block.vectors().get(0).get(0) instanceof Long micros) {
                 first.add(micros);
             }
-            // Reading on to the end lets a peer's connection be used again.
-            return true;
+            return first.isEmpty();
         });
         return first.stream().mapToLong(Long::longValue).findFirst();
     }

@@ -71,7 +71,7 @@ final class QueryReports {
         if (!mayRun) {
             throw new TarnException(ErrorCode.BAD_SYNTAX, "Write: query status " + WHICH);
         }
-        SqlLine line = SqlLine.parse(call.arguments(), call.variables());
+        SqlLine line = SqlLine.parse(call.arguments().replaceFirst("(?i)^\\s*sql\\s", ""), call.variables());
         line.options()
                 .allowing(Stream.concat(QueryOptions.KEYS.stream(), Stream.of("format"))
                         .toArray(String[]::new));

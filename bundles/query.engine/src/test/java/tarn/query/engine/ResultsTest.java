@@ -105,6 +105,9 @@ class ResultsTest {
                         "include=(plant.m2) and extend=(+node_name as site, @port.int, @table_name, +line)",
                         "select count(*) from m"));
         assertEquals("127.0.0.1,plant,255", node.rows("extend=(@ip, @dbms_name)", "select n from m where n = 255"));
+        assertEquals("op2,4;op1,6", node.rows("extend=(+node_name as n)", "select count(*) from m order by n desc"));
+        assertEquals(
+                "op2,4", node.rows("extend=+node_name", "select node_name, count(*) from m where node_name > 'op1'"));
         node.refused("extend=(@prot)", "select n from m", "@port");
         node.refused("include=nowhere", "select n from m", "nowhere");
     }

@@ -130,6 +130,9 @@ final class Planning {
 
     private void output(String name, Expr value, List<Plan.Cast> casts) {
         if (!columnNames.add(name)) {
+            if (casts.isEmpty() && value.equals(context.extensions().get(name))) {
+                return;
+            }
             throw Refusals.invalid(
                     "Two result columns are named " + Refusals.quote(name) + ". Give one an alias with AS.");
         }
@@ -142,10 +145,8 @@ final class Planning {
 
     private void sort(Groups groups, @Nullable Expr where) {
         for (Query.Order key : query.orderBy()) {
-            Optional<Syntax> selected = atPosition(key.value(), "ORDER BY").or(() -> aliased(key.value()));
-            Expr value = calls(key.value(), "increments")
-                    ? binder.declareIncrements((Syntax.Call) key.value(), where)
-                    : binder.bind(selected.orElse(key.value()), new Scope("ORDER BY", groups, selected.isEmpty()));
+
+            Expr value = sortValue(key.value(), groups, where);
             // Ordering buckets by the column that they cut can only mean by bucket.
             if (bucket != null && value.equals(bucket.time()) && !groups.keys().contains(value)) {
                 value = bucket;
@@ -156,6 +157,21 @@ final class Planning {
             }
             sortBy(value, key.descending(), key.nullsFirst());
         }
+    }
+
+    /** The result's own names come before the table's. */
+    private Expr sortValue(Syntax key, Groups groups, @Nullable Expr where) {
+        if (calls(key, "increments")) {
+            return binder.declareIncrements((Syntax.Call) key, where);
+        }
+        Expr extension = key instanceof Syntax.Name name && name.table().isEmpty()
+                ? context.extensions().get(name.name())
+                : null;
+        if (extension != null) {
+            return extension;
+        }
+        Optional<Syntax> selected = atPosition(key, "ORDER BY").or(() -> aliased(key));
+        return binder.bind(selected.orElse(key), new Scope("ORDER BY", groups, selected.isEmpty()));
     }
 
     private void sortBy(Expr value, boolean descending, boolean nullsFirst) {

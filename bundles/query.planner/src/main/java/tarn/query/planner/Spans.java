@@ -69,7 +69,7 @@ final class Spans {
                     + "(). Use second, minute, hour, day, week, month or year.");
         }
         long count = positive(call.arguments().get(1), "The number of units in " + call.name() + "()");
-        if (count > ChronoUnit.YEARS.getDuration().multipliedBy(10_000).dividedBy(unit.getDuration())) {
+        if (count > 10_000 * micros(ChronoUnit.YEARS) / micros(unit)) {
             throw Refusals.invalid(call.name() + "() spans more than 10,000 years. Use fewer units.");
         }
         return new Syntax.Span(count, unit);

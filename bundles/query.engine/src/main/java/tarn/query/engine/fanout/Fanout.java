@@ -127,13 +127,16 @@ public final class Fanout {
 
     /** Tries the site's members until one answers. */
     private void fetch(Site site, TableName table, @Nullable Fragment fragment, Cancellation stop, BlockSink sink) {
+        long limit = fragment != null && fragment.shape() instanceof Fragment.Select select
+                ? select.limit()
+                : Fragment.Select.ALL;
         for (List<Site.Node> nodes = site.remaining(); !nodes.isEmpty(); nodes = site.remaining()) {
             Site.Node node = nodes.get(0);
             Task task = new Task(
                     table.dbms(), table.table(), site.cluster(), node.address(), routing.committed(), fragment);
             Duration patience =
                     nodes.size() > 1 ? Collections.min(List.of(FAILOVER_AFTER, routing.timeout())) : routing.timeout();
-            Tally tally = new Tally(sink, site, node, table);
+            Tally tally = new Tally(sink, site, node, table, limit);
             try {
                 tally.record(
                         node.local()
@@ -179,10 +182,12 @@ public final class Fanout {
         private final Site site;
         private final Site.Node node;
         private final TableName table;
+        private final long limit;
         private final long start = System.nanoTime();
         private long rows;
 
-        Tally(BlockSink sink, Site site, Site.Node node, TableName table) {
+        Tally(BlockSink sink, Site site, Site.Node node, TableName table, long limit) {
+            this.limit = limit;
             this.sink = sink;
             this.site = site;
             this.node = node;
@@ -193,7 +198,8 @@ public final class Fanout {
         public boolean accept(Block block) {
             rows += block.rows();
             try {
-                return block.rows() == 0 || sink.accept(block);
+                // At its limit the node has only its report left to send, and reading that keeps the connection.
+                return block.rows() == 0 || sink.accept(block) || rows == limit;
             } catch (TarnException failure) {
                 cancellation.cancel(failure);
                 throw failure;

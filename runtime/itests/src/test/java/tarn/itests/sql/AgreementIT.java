@@ -1,0 +1,109 @@
+package tarn.itests.sql;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import tarn.itests.harness.NodeClient;
+import tarn.itests.harness.Nodes;
+import tarn.itests.harness.Response;
+import tarn.itests.harness.TarnNode;
+import tarn.store.rows.testing.PostgresServer;
+
+/** Random statements get plain SQLite's answers from every store, and from rows dealt to operators with mixed stores. */
+class AgreementIT {
+    @RegisterExtension
+    static final Nodes NODES = new Nodes();
+
+    private static final long SEED = Long.getLong("seed", 1);
+    private static final int STATEMENTS = Integer.getInteger("statements", 250);
+    private static final List<List<Map<String, @Nullable Object>>> BATCHES = RandomRows.batches(new Random(SEED), 12);
+
+    private static final TarnNode MASTER = NODES.create("master");
+    private static final TarnNode COLUMNS = operator("columns", "UTC");
+    private static final TarnNode ROWS = operator("rows", "Asia/Kolkata");
+    private static final TarnNode POSTGRES = operator("postgres", "America/Los_Angeles");
+
+    private static TarnNode operator(String name, String zone) {
+        return NODES.create("operator").name(name).cluster(name).master(MASTER).env("TZ", zone);
+    }
+
+    @BeforeAll
+    static void start() {
+        Nodes.startAll(MASTER, COLUMNS, ROWS, POSTGRES);
+    }
+
+    @Test
+    void onColumns() throws SQLException {
+        agree("on_columns", COLUMNS, Map.of(COLUMNS, "type=sqlite"));
+    }
+
+    @Test
+    void onSqliteRows() throws SQLException {
+        agree("on_rows", ROWS, Map.of(ROWS, "type=sqlite and layout=rows"));
+    }
+
+    /** Apart, since these are skipped where PostgreSQL is not installed. */
+    @Nested
+    class WithPostgres {
+        @RegisterExtension
+        static final PostgresServer SERVER = new PostgresServer();
+
+        @Test
+        void onPostgres() throws SQLException {
+            agree("on_postgres", POSTGRES, Map.of(POSTGRES, SERVER.options()));
+        }
+
+        @Test
+        void whenTheRowsAreDealtToOperatorsWithMixedStores() throws SQLException {
+            agree(
+                    "dealt",
+                    COLUMNS,
+                    Map.of(COLUMNS, "type=sqlite", ROWS, "type=sqlite and layout=rows", POSTGRES, SERVER.options()));
+        }
+    }
+
+    private static void agree(String dbms, TarnNode asker, Map<TarnNode, String> stores) throws SQLException {
+        List<TarnNode> holders =
+                Stream.of(COLUMNS, ROWS, POSTGRES).filter(stores::containsKey).toList();
+        stores.forEach((node, store) ->
+                node.post("connect dbms " + dbms + " where " + store).ok());
+        for (int i = 0; i < BATCHES.size(); i++) {
+            // The last site gets only early batches, so it never sees a column appear or widen.
+            TarnNode holder = holders.get(i % (i < BATCHES.size() / 3 ? holders.size() : Math.min(2, holders.size())));
+            Response loaded = holder.put("t", BATCHES.get(i), "dbms", dbms, "mode", i % 2 == 0 ? "file" : "streaming")
+                    .ok();
+            assertEquals(BATCHES.get(i).size(), loaded.json().get("rows").asInt(), loaded.text());
+        }
+        try (Judge judge = new Judge(BATCHES)) {
+            NodeClient.eventually()
+                    .until(() -> difference(
+                                    judge, asker, dbms, Sql.same("select count(*), count(note), sum(grown) from t"))
+                            .isEmpty());
+            RandomStatements statements = new RandomStatements(new Random(SEED));
+            List<String> differences = new ArrayList<>();
+            for (int i = 0; i < STATEMENTS && differences.size() < 5; i++) {
+                Sql statement = statements.next();
+                difference(judge, asker, dbms, statement)
+                        .ifPresent(how -> differences.add(statement.tarn() + "\n  " + how));
+            }
+            assertEquals("", String.join("\n", differences), "with -Dseed=" + SEED);
+        }
+    }
+
+    private static Optional<String> difference(Judge judge, TarnNode asker, String dbms, Sql statement)
+            throws SQLException {
+        Response reply = asker.sql(dbms, "format=json:list and stat=false and timezone=utc", statement.tarn());
+        return reply.status() == 200 ? judge.difference(statement.sqlite(), reply.json()) : Optional.of(reply.text());
+    }
+}

@@ -1,0 +1,74 @@
+package tarn.itests.sql;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.net.URLConnection;
+import java.nio.charset.StandardCharsets;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tarn.itests.harness.Nodes;
+import tarn.itests.harness.TarnNode;
+
+/** A table far larger than the heap. */
+class LargeResultsIT {
+    @RegisterExtension
+    static final Nodes NODES = new Nodes();
+
+    private static final int ROWS = 10_000_000;
+    private static final int ROWS_A_REQUEST = 250_000;
+    private static final TarnNode NODE = NODES.create("standalone").javaOptions("-Xmx128m");
+
+    @BeforeAll
+    static void load() {
+        NODE.start().post("run operator where archive_json=false").ok();
+        for (int first = 0; first < ROWS; first += ROWS_A_REQUEST) {
+            StringBuilder body = new StringBuilder();
+            IntStream.range(first, first + ROWS_A_REQUEST)
+                    .forEach(n -> body.append("{\"n\":").append(n).append("}\n"));
+            NODE.put("big", body.toString()).ok();
+        }
+    }
+
+    @Test
+    void tenMillionRowsStreamOut() throws IOException {
+        URLConnection request = NODE.uri("/").toURL().openConnection();
+        request.setRequestProperty(
+                "command", "sql plant format=json:output and stat=false select n, insert_timestamp from big");
+        try (BufferedReader lines =
+                new BufferedReader(new InputStreamReader(request.getInputStream(), StandardCharsets.UTF_8))) {
+            var numbers = lines.lines()
+                    .mapToLong(line -> Long.parseLong(line, "{\"n\":".length(), line.indexOf(','), 10))
+                    .summaryStatistics();
+            assertEquals(ROWS, numbers.getCount());
+            assertEquals((long) ROWS * (ROWS - 1) / 2, numbers.getSum());
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "select n, count(*) from big group by n",
+                "select n, row_id from big order by n % 1000, n",
+                "select count(distinct n) from big"
+            })
+    void aQueryTooLargeForMemoryFailsAndTheNodeLives(String select) {
+        NODE.query(select).refused(400, "memory");
+        assertEquals(
+                999,
+                NODE.value("select n from big order by n % 1000 desc, n limit 1")
+                        .asInt());
+    }
+
+    @Test
+    void maxTimeStopsAScan() {
+        NODE.sql("plant", "max_time=0.01", "select count(*) from big where n || 'x' like '%12%34%'")
+                .refused(400, "max_time");
+    }
+}
