@@ -21,11 +21,13 @@ final class Connection {
     private final Switchboard switchboard;
     private final ReentrantReadWriteLock lock = new ReentrantReadWriteLock();
     private final Map<String, Map<Integer, Long>> lastRowIds = new ConcurrentHashMap<>();
+    private final Curtain curtain;
     private volatile boolean closed;
 
     Connection(Database database, Switchboard switchboard) {
         this.database = database;
         this.switchboard = switchboard;
+        this.curtain = new Curtain(database.name());
     }
 
     Database database() {
@@ -34,6 +36,10 @@ final class Connection {
 
     String name() {
         return database.name();
+    }
+
+    Curtain curtain() {
+        return curtain;
     }
 
     Store store() {

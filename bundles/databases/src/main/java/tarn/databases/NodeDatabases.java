@@ -118,7 +118,19 @@ public final class NodeDatabases implements Databases, Commands {
             builtIn.get().scan(fragment, cancellation, sink);
             return ScanReport.NONE;
         }
-        return ask(database, (store, in) -> store.scan(in, held.visible(database, fragment), cancellation, sink));
+        Connection connection = connection(database);
+        return connection
+                .curtain()
+                .scan(
+                        sink,
+                        out -> connection
+                                .store()
+                                .scan(connection.database(), held.visible(database, fragment), cancellation, out));
+    }
+
+    @Override
+    public void together(String database, Runnable changes) {
+        connection(database).curtain().behind(changes);
     }
 
     @Override

@@ -33,9 +33,32 @@ final class Duplicates {
         this.databases = databases;
     }
 
-    /** Checks segments that were just stored. What cannot be checked now is left to {@link #sweep}. */
-    void check(String dbms, List<Segment> segments) {
-        segments.forEach(segment -> segment.write().receipts().forEach(receipt -> check(dbms, receipt)));
+    /**
+     * Appends segments, and deletes the copies that lose, with no query seeing both. What cannot be deleted now is left to
+     * {@link #sweep}. Nothing else may append to the database meanwhile.
+     */
+    void append(String dbms, List<Segment> segments) {
+        List<Receipt> repeated = segments.stream()
+                .flatMap(segment -> segment.write().receipts().stream())
+                .filter(receipt -> loadedByAnother(dbms, receipt))
+                .toList();
+        if (repeated.isEmpty()) {
+            databases.append(dbms, segments);
+        } else {
+            databases.together(dbms, () -> {
+                databases.append(dbms, segments);
+                repeated.forEach(receipt -> check(dbms, receipt));
+            });
+        }
+    }
+
+    private boolean loadedByAnother(String dbms, Receipt receipt) {
+        return receipt.notes().containsKey(Receipt.ONCE)
+                && databases.lastRowIds(dbms, receipt.table()).keySet().stream()
+                        .anyMatch(member -> member != receipt.batch().member())
+                && !databases
+                        .receiptsWithHash(dbms, receipt.table(), receipt.hash())
+                        .isEmpty();
     }
 
     /** Checks what an earlier run stored last, once, and whatever failed to be checked since. */

@@ -14,7 +14,7 @@ import tarn.columns.codec.BlockCodec;
 import tarn.kit.Names;
 
 /**
- * Segments of one database on their way to a replica. Those that have rows are all one member's.
+ * Segments of one database on their way to a replica.
  *
  * @param drops of those tables, which must be applied first
  * @param trimmed whether rows from before the receiver's {@code start_date} were left out

@@ -36,7 +36,7 @@ final class Shelf {
     private final Topology topology;
     private final Duties duties;
     private final Duplicates duplicates;
-    private final Map<List<Object>, Object> appendLocks = new ConcurrentHashMap<>();
+    private final Map<String, Object> appendLocks = new ConcurrentHashMap<>();
 
     /** For each table with a commit under way, this member's last row before it. */
     private final Map<TableKey, Long> unsettled = new ConcurrentHashMap<>();
@@ -131,7 +131,7 @@ final class Shelf {
 
     /** Stores this member's new segments. They are unsettled until {@link #settle}, which must follow come what may. */
     void commit(String dbms, List<Segment> segments) {
-        synchronized (appendLock(dbms, segments.get(0).member())) {
+        synchronized (appendLock(dbms)) {
             for (Segment segment : segments) {
                 TableKey table = new TableKey(dbms, segment.table());
                 if (held(table, segment.member()) != segment.after()) {
@@ -140,9 +140,8 @@ final class Shelf {
                 }
                 unsettled.put(table, segment.after());
             }
-            databases.append(dbms, segments);
+            duplicates.append(dbms, segments);
         }
-        duplicates.check(dbms, segments);
     }
 
     void settle(String dbms, List<Segment> segments) {
@@ -160,7 +159,7 @@ final class Shelf {
         String dbms = parcel.dbms();
         databases.ensure(dbms);
         List<Segment> next;
-        synchronized (appendLock(dbms, filled.get(0).member())) {
+        synchronized (appendLock(dbms)) {
             next = filled.stream()
                     .filter(segment -> held(new TableKey(dbms, segment.table()), segment.member()) == segment.after())
                     .toList();
@@ -170,9 +169,9 @@ final class Shelf {
             if (parcel.trimmed()) {
                 next.forEach(segment -> duties.addGap(new TableKey(dbms, segment.table())));
             }
-            databases.append(dbms, next);
+            duplicates.append(dbms, next);
         }
-        duplicates.check(dbms, next);
+
         return Segment.rows(next);
     }
 
@@ -260,7 +259,7 @@ final class Shelf {
                 .toList();
     }
 
-    private Object appendLock(String dbms, int member) {
-        return appendLocks.computeIfAbsent(List.of(dbms, member), key -> new Object());
+    private Object appendLock(String dbms) {
+        return appendLocks.computeIfAbsent(dbms, key -> new Object());
     }
 }

@@ -39,6 +39,9 @@ public interface Databases extends Storage<String> {
      */
     void append(String database, List<Segment> segments);
 
+    /** Runs changes to a database that a {@link #scan} sees all of or none of. Scans that are about to start wait. */
+    void together(String database, Runnable changes);
+
     /** A scan that includes the batches that are held back. */
     void scanStored(String database, Fragment fragment, Cancellation cancellation, BlockSink sink);
 
