@@ -27,6 +27,8 @@ public final class Aggregation implements AutoCloseable {
     private static final int WORTHWHILE_RUN = 16;
 
     private final Fragment.Group shape;
+    private final List<ColumnType> types;
+    private final int[] stateWidths;
     private final MemoryBudget.Reservation memory = MemoryBudget.reserve();
     private final GroupIndex index;
     private final List<Accumulator> accumulators = new ArrayList<>();
@@ -42,6 +44,10 @@ public final class Aggregation implements AutoCloseable {
 
     public Aggregation(Fragment.Group shape) {
         this.shape = shape;
+        types = shape.types();
+        stateWidths = shape.aggregates().stream()
+                .mapToInt(aggregate -> aggregate.stateTypes().size())
+                .toArray();
         index = new GroupIndex(shape.keys(), memory);
         Expr leading = shape.keys().isEmpty() ? null : shape.keys().get(index.leadingKey());
         buckets = leading instanceof Expr.Bucket bucket ? Buckets.of(bucket) : null;
@@ -151,7 +157,6 @@ public final class Aggregation implements AutoCloseable {
     /** Adds partial rows, laid out as {@link Fragment.Group#types()} says. */
     public void merge(Block partial) {
         int rows = partial.rows();
-        List<ColumnType> types = shape.types();
         List<Vector> vectors = new ArrayList<>(types.size());
         for (ColumnType type : types) {
             vectors.add(Vectors.convert(partial.vectors().get(vectors.size()), rows, type));
@@ -161,7 +166,7 @@ public final class Aggregation implements AutoCloseable {
         makeRoomForGroups();
         int column = keys.size();
         for (int i = 0; i < accumulators.size(); i++) {
-            int width = shape.aggregates().get(i).stateTypes().size();
+            int width = stateWidths[i];
             accumulators.get(i).merge(groups, vectors.subList(column, column + width), rows);
             column += width;
         }

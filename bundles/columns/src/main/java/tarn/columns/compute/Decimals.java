@@ -22,7 +22,7 @@ public final class Decimals {
 
     /** The fewest decimal places that hold a value exactly, or {@link #NOT_SHORT}. */
     public static int scale(double value) {
-        if (plainlyLong(value)) {
+        if (value != 0 && !mayBeShort(value)) {
             return NOT_SHORT;
         }
         for (int scale = 0; scale <= MAX_SCALE; scale++) {
@@ -75,9 +75,12 @@ public final class Decimals {
         return units / power == value && Math.abs(units) < UNITS_BELOW;
     }
 
-    /** Turns away nearly every full-length double without a division, and never a short decimal. */
-    static boolean plainlyLong(double value) {
-        double units = value * POWERS[MAX_SCALE];
-        return Math.abs(units - Math.rint(units)) > Math.abs(units) * 0x1p-51;
+    /**
+     * False for nearly every full-length double, without a division, and true for every short decimal but zero. Zero is
+     * what null rows hold, and adds the same to either kind of sum.
+     */
+    static boolean mayBeShort(double value) {
+        double units = value * 1e9;
+        return Math.abs(units - Math.rint(units)) < Math.abs(units) * 0x1p-51;
     }
 }

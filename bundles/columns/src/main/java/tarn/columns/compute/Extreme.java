@@ -40,7 +40,10 @@ final class Extreme extends Accumulator {
     private void add(int[] groups, double[] values, boolean @Nullable [] nulls, int from, int to) {
         for (int row = from; row < to; row++) {
             long key = Values.key(values[row]) ^ flip;
-            if (key < least[groups[row]] && (nulls == null || !nulls[row])) {
+            if (nulls != null) {
+                key += (Long.MAX_VALUE - key) * (nulls[row] ? 1 : 0);
+            }
+            if (key < least[groups[row]]) {
                 offer(groups[row], key);
             }
         }

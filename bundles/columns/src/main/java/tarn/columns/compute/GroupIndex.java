@@ -101,15 +101,24 @@ final class GroupIndex {
             if (recent.length < values.size()) {
                 recent = memory.resize(recent, Math.max(values.size(), recent.length * 3 / 2));
             }
+            for (int row = joinRecent(groups, ids, 0, rows); row < rows; row = joinRecent(groups, ids, row + 1, rows)) {
+                int pair = pairs.id(LongIndex.pair(groups[row], ids[row]));
+                recent[ids[row]] = LongIndex.pair(groups[row] + 1, pair);
+                groups[row] = pair;
+            }
+        }
+
+        /** Stops at the first row whose value last met another outer group. */
+        private int joinRecent(int[] groups, int[] ids, int from, int to) {
             long[] known = recent;
-            for (int row = 0; row < rows; row++) {
+            for (int row = from; row < to; row++) {
                 long met = known[ids[row]];
                 if ((int) (met >>> 32) != groups[row] + 1) {
-                    met = LongIndex.pair(groups[row] + 1, pairs.id(LongIndex.pair(groups[row], ids[row])));
-                    known[ids[row]] = met;
+                    return row;
                 }
                 groups[row] = (int) met;
             }
+            return to;
         }
     }
 }

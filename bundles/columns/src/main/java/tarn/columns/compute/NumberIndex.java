@@ -5,6 +5,10 @@ import tarn.api.data.Vector;
 
 /** The index of any type but text. */
 final class NumberIndex implements ValueIndex {
+    /** States, flags and codes are mostly below this, and skip the hash table. */
+    private static final int SMALL = 256;
+
+    private final int[] smallIdPlusOne = new int[SMALL];
     private final ColumnType type;
     private final LongIndex keys;
 
@@ -24,9 +28,37 @@ final class NumberIndex implements ValueIndex {
 
     @Override
     public void identify(Vector vector, int from, int to, int[] ids) {
-        for (int row = from; row < to; row++) {
-            ids[row] = vector.isNull(row) ? keys.nullId() : keys.id(Vectors.key(vector, row));
+        long[] whole = vector instanceof Vector.Longs longs && vector.nulls() == null ? longs.values() : null;
+        int row = from;
+        while (row < to) {
+            if (vector.isNull(row)) {
+                ids[row++] = keys.nullId();
+                continue;
+            }
+            long key = Vectors.key(vector, row);
+            ids[row++] = keys.id(key);
+            if (whole != null && (key & -SMALL) == 0) {
+                smallIdPlusOne[(int) key] = ids[row - 1] + 1;
+                row = identifySmall(whole, ids, row, to);
+            } else if (whole != null) {
+                for (; row < to && whole[row] == key; row++) {
+                    ids[row] = ids[row - 1];
+                }
+            }
         }
+    }
+
+    /** Stops at the first value that is not both small and known. */
+    private int identifySmall(long[] values, int[] ids, int from, int to) {
+        int[] known = smallIdPlusOne;
+        for (int row = from; row < to; row++) {
+            int id = known[(int) values[row] & (SMALL - 1)] - 1;
+            if (id < 0 || (values[row] & -SMALL) != 0) {
+                return row;
+            }
+            ids[row] = id;
+        }
+        return to;
     }
 
     @Override

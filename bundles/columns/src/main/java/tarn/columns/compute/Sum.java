@@ -73,11 +73,22 @@ final class Sum extends Accumulator {
 
     private void addAny(int[] groups, double[] values, int from, int to) {
         for (int row = from; row < to; row++) {
-            double value = values[row];
-            if (Decimals.plainlyLong(value) || !addIfShort(groups[row], value)) {
-                addRest(groups[row], value);
+            row = addLong(groups, values, row, to);
+            if (row < to) {
+                addOne(groups[row], values[row]);
             }
         }
+    }
+
+    /** Stops at the first value that may be a short decimal, which keeps this loop free of calls. */
+    private int addLong(int[] groups, double[] values, int from, int to) {
+        for (int row = from; row < to; row++) {
+            if (Decimals.mayBeShort(values[row])) {
+                return row;
+            }
+            addRest(groups[row], values[row]);
+        }
+        return to;
     }
 
     @Override
@@ -122,25 +133,34 @@ final class Sum extends Accumulator {
     }
 
     private void runOfAny(int group, double[] values, int from, int to) {
-        double sum = 0;
-        double lost = 0;
         for (int row = from; row < to; row++) {
-            double value = values[row];
-            if (Decimals.plainlyLong(value) || !addIfShort(group, value)) {
-                lost += lostInAdding(sum, value);
-                sum += value;
+            row = runOfLong(group, values, row, to);
+            if (row < to) {
+                addOne(group, values[row]);
             }
         }
-        addRest(group, sum);
-        addRest(group, lost);
     }
 
-    private boolean addIfShort(int group, double value) {
+    private int runOfLong(int group, double[] values, int from, int to) {
+        double sum = rests[2 * group];
+        double lost = rests[2 * group + 1];
+        int row = from;
+        for (; row < to && !Decimals.mayBeShort(values[row]); row++) {
+            lost += lostInAdding(sum, values[row]);
+            sum += values[row];
+        }
+        rests[2 * group] = sum;
+        rests[2 * group + 1] = lost;
+        return row;
+    }
+
+    private void addOne(int group, double value) {
         int scale = Decimals.fits(value, Decimals.power(exact.scale())) ? exact.scale() : Decimals.scale(value);
-        if (scale != Decimals.NOT_SHORT) {
+        if (scale == Decimals.NOT_SHORT) {
+            addRest(group, value);
+        } else {
             exact.add(group, Decimals.units(value, scale), scale);
         }
-        return scale != Decimals.NOT_SHORT;
     }
 
     private void addRest(int group, double value) {
@@ -234,10 +254,14 @@ final class Sum extends Accumulator {
         double rest = Arithmetic.finite(rests[2 * group]);
         double lost = Arithmetic.finite(rests[2 * group + 1]);
         double scaledDivisor = (double) divisor * Decimals.power(exact.scale());
-        if (exact.isSmall(group) && exact.units(group) == 0) {
-            return (rest + lost) / (double) divisor;
+        if (exact.isSmall(group) && rest + lost != 0) {
+            double power = Decimals.power(exact.scale());
+            double units = (double) exact.units(group);
+            double near = units / power;
+            double missed = Math.fma(-near, power, units) / power;
+            return ((near + rest) + (lostInAdding(near, rest) + missed + lost)) / (double) divisor;
         }
-        if (exact.isSmall(group) && rest + lost == 0 && scaledDivisor < 0x1p53) {
+        if (exact.isSmall(group) && scaledDivisor < 0x1p53) {
             return (double) exact.units(group) / scaledDivisor;
         }
         if (rest + lost == 0) {

@@ -16,6 +16,7 @@ final class TextIndex implements ValueIndex {
 
     private int size;
     private int nullId = -1;
+    private int latest = -1;
 
     private String[] knownDictionary = {};
 
@@ -40,18 +41,44 @@ final class TextIndex implements ValueIndex {
         int[] codes = column.codes();
         boolean[] nulls = column.nulls();
         int[] known = idsOf(dictionary);
-        for (int row = from; row < to; row++) {
+        int row = from;
+        while (row < to) {
             if (nulls != null && nulls[row]) {
-                ids[row] = nullId();
-                continue;
+                ids[row++] = nullId();
+            } else if (known[codes[row]] < 0) {
+                latest = id(dictionary[codes[row]]);
+                known[codes[row]] = latest;
+                ids[row++] = latest;
+            } else {
+                row = nulls == null
+                        ? identifyKnown(codes, known, ids, row, to)
+                        : identifyKnown(codes, nulls, known, ids, row, to);
             }
+        }
+    }
+
+    /** Stops at the first code that is not known. A loop without a call in it compiles to far better code. */
+    private static int identifyKnown(int[] codes, int[] known, int[] ids, int from, int to) {
+        for (int row = from; row < to; row++) {
             int id = known[codes[row]];
             if (id < 0) {
-                id = id(dictionary[codes[row]]);
-                known[codes[row]] = id;
+                return row;
             }
             ids[row] = id;
         }
+        return to;
+    }
+
+    private int identifyKnown(int[] codes, boolean[] nulls, int[] known, int[] ids, int from, int to) {
+        for (int row = from; row < to; row++) {
+            int id = known[codes[row]];
+            id += (nullId - id) * (nulls[row] ? 1 : 0);
+            if (id < 0) {
+                return row;
+            }
+            ids[row] = id;
+        }
+        return to;
     }
 
     @Override
@@ -76,6 +103,11 @@ final class TextIndex implements ValueIndex {
     }
 
     private int id(String text) {
+        // Devices report in turn, so the next text is often the one that came next before.
+        int next = latest + 1;
+        if (next < size && next != nullId && texts[next].equals(text)) {
+            return next;
+        }
         int hash = text.hashCode();
         int slot = LongIndex.home(hash, slots);
         for (int id; (id = slots[slot] - 1) >= 0; slot = (slot + 1) & (slots.length - 1)) {
