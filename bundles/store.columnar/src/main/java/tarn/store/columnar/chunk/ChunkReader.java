@@ -131,7 +131,15 @@ public final class ChunkReader {
                 Summary::bytes);
     }
 
-    private static Block named(Facet facet, Block groups) {
+    private Vector shared(Vector decodedNow) {
+        if (scan != LAST_READING) {
+            cache.texts().share(decodedNow);
+        }
+        return decodedNow;
+    }
+
+    private Block named(Facet facet, Block groups) {
+        groups.vectors().forEach(this::shared);
         List<String> names = new ArrayList<>(facet.tags());
         while (names.size() < groups.vectors().size()) {
             // No column has an empty name.
@@ -141,7 +149,7 @@ public final class ChunkReader {
     }
 
     private Vector values(Directory.Entry column) {
-        return cached(column.slot(), Vector.class, () -> valuesOnce(column), Vectors::bytes);
+        return cached(column.slot(), Vector.class, () -> shared(valuesOnce(column)), Vectors::bytes);
     }
 
     /** Decodes a column at most once for this reader, whether or not the cache has room for it. */

@@ -20,6 +20,9 @@ final class Facets {
 
     private Facets() {}
 
+    /** A facet, and if it is by tags the first row of each group, in order. */
+    record Choice(Facet facet, List<Integer> firstRows) {}
+
     /** A column with few values, and for each row a code from 0 to {@code values} - 1. */
     private record Tag(String name, int[] codes, int values, boolean text) {}
 
@@ -27,18 +30,18 @@ final class Facets {
      * The whole, the time slices, and then tags, up to a number of facets. A tag that follows from another, as a site
      * does from its device, shares that one's facet.
      */
-    static List<Facet> choose(Block block, Range times, int most) {
-        List<Facet> facets = new ArrayList<>(List.of(Facet.WHOLE));
+    static List<Choice> choose(Block block, Range times, int most) {
+        List<Choice> facets = new ArrayList<>(List.of(new Choice(Facet.WHOLE, List.of())));
         long slice = sliceMicros(times, block.rows());
         if (slice > 0) {
-            facets.add(new Facet(facets.size() + 1, List.of(), slice));
+            facets.add(new Choice(new Facet(facets.size() + 1, List.of(), slice), List.of()));
         }
         List<Tag> tags = tags(block, most >= MOST_WITH_NUMBERS);
         while (!tags.isEmpty() && facets.size() < (tags.get(0).text() ? most : MOST_WITH_NUMBERS)) {
             Tag lead = tags.remove(0);
             List<String> names = new ArrayList<>(List.of(lead.name()));
             tags.removeIf(tag -> follows(tag, lead, block.rows()) && names.add(tag.name()));
-            facets.add(new Facet(facets.size() + 1, names, 0));
+            facets.add(new Choice(new Facet(facets.size() + 1, names, 0), firstRows(lead, block.rows())));
         }
         return facets;
     }
@@ -103,6 +106,18 @@ final class Facets {
             }
         }
         return null;
+    }
+
+    private static List<Integer> firstRows(Tag tag, int rows) {
+        List<Integer> firstRows = new ArrayList<>();
+        boolean[] met = new boolean[tag.values()];
+        for (int row = 0; row < rows && firstRows.size() < met.length; row++) {
+            if (!met[tag.codes()[row]]) {
+                met[tag.codes()[row]] = true;
+                firstRows.add(row);
+            }
+        }
+        return firstRows;
     }
 
     private static boolean follows(Tag tag, Tag lead, int rows) {

@@ -21,9 +21,11 @@ public final class PartCache {
 
     private final Shelf values;
     private final Shelf summaries;
+    private final TextPool texts;
     private final AtomicLong scans = new AtomicLong();
 
     public PartCache(long bytes) {
+        texts = new TextPool(bytes);
         summaries = new Shelf(bytes / 4);
         values = new Shelf(bytes - bytes / 4);
     }
@@ -79,6 +81,10 @@ public final class PartCache {
             }
         }
         chunk.cached = NO_ENTRIES;
+    }
+
+    TextPool texts() {
+        return texts;
     }
 
     static @Nullable Object find(Chunk chunk, int part, long scan) {

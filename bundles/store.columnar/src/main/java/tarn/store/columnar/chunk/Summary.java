@@ -42,13 +42,14 @@ public final class Summary {
     }
 
     /** The aggregates that are kept for a column, in the order of their states. */
-    static List<Aggregate> aggregates(String name, Vector vector) {
-        Column column = new Column(name, vector.type());
+    static List<Aggregate> aggregates(SourceColumn source) {
+        Vector vector = source.vector();
+        Column column = new Column(source.name(), vector.type());
         List<Aggregate.Kind> kinds = new ArrayList<>(List.of(Aggregate.Kind.COUNT));
         if (hasShortBounds(vector)) {
             kinds.addAll(List.of(Aggregate.Kind.MIN, Aggregate.Kind.MAX));
         }
-        if (vector.type().numeric() && !vector.type().text() && !Column.SYSTEM.contains(column)) {
+        if (vector.type().numeric() && !vector.type().text() && !source.system()) {
             kinds.add(Aggregate.Kind.SUM);
         }
         return kinds.stream()

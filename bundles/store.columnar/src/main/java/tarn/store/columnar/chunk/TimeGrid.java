@@ -1,7 +1,6 @@
 package tarn.store.columnar.chunk;
 
 import static tarn.columns.time.Timestamps.DAY;
-import static tarn.columns.time.Timestamps.HOUR;
 import static tarn.columns.time.Timestamps.MINUTE;
 import static tarn.columns.time.Timestamps.SECOND;
 
@@ -15,7 +14,9 @@ import tarn.api.data.Schema;
 public final class TimeGrid {
     /** Cell widths, finest first. Each divides the next, and the buckets that people ask for are multiples of them. */
     public static final List<Long> WIDTHS = LongStream.concat(
-                    LongStream.of(SECOND, 5 * SECOND, 10 * SECOND, MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 6 * HOUR),
+                    LongStream.concat(
+                            LongStream.of(1, 5, 10, 30).map(seconds -> seconds * SECOND),
+                            LongStream.of(1, 5, 15, 60, 180, 360, 720).map(minutes -> minutes * MINUTE)),
                     LongStream.iterate(DAY, width -> width < 5_000 * DAY, width -> 4 * width))
             .boxed()
             .toList();

@@ -14,6 +14,7 @@ import tarn.api.query.Fragment;
 import tarn.api.query.Sort;
 import tarn.columns.compute.Blocks;
 import tarn.columns.compute.Evaluator;
+import tarn.columns.compute.MemoryBudget;
 import tarn.columns.compute.Selection;
 import tarn.columns.compute.Sorter;
 import tarn.store.columnar.chunk.Chunk;
@@ -116,8 +117,12 @@ final class SelectScan {
             long rowsWanted = select.order().isEmpty() ? rowsLeft : Long.MAX_VALUE;
             AtomicLong rows = new AtomicLong();
             AtomicLong bytes = new AtomicLong();
-            IntPredicate inRound = index ->
-                    index < end && rows.get() < rowsWanted && bytes.get() < BYTES_PER_ROUND && wanted.test(index);
+            int first = from;
+            IntPredicate inRound = index -> index < end
+                    && (index == first || MemoryBudget.used() < MemoryBudget.limit() / 4)
+                    && rows.get() < rowsWanted
+                    && bytes.get() < BYTES_PER_ROUND
+                    && wanted.test(index);
             int to = scan.visit(chunks, from, inRound, (member, index, chunk) -> {
                 Block block = rowsOf(chunk, sieve(member), rowsWanted);
                 if (block != null) {
@@ -126,14 +131,26 @@ final class SelectScan {
                     bytes.addAndGet(Blocks.bytes(block));
                 }
             });
-            for (; from < to; from++) {
-                Block block = results[from];
-                results[from] = null;
+            if (!pass(results, from, to, bytes.get(), next)) {
+                return;
+            }
+            from = to;
+        }
+    }
+
+    /** A slow client holds a round for long, so it counts against the budget, though never enough to fail alone. */
+    private static boolean pass(@Nullable Block[] results, int from, int to, long bytes, BlockSink next) {
+        try (MemoryBudget.Reservation memory = MemoryBudget.reserve()) {
+            memory.grow(Math.min(bytes, MemoryBudget.limit() / 8));
+            for (int i = from; i < to; i++) {
+                Block block = results[i];
+                results[i] = null;
                 if (block != null && !next.accept(block)) {
-                    return;
+                    return false;
                 }
             }
         }
+        return true;
     }
 
     private @Nullable Block rowsOf(ChunkReader chunk, Sieve sieve, long rowsWanted) {

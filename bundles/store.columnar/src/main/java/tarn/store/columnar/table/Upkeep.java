@@ -1,6 +1,7 @@
 package tarn.store.columnar.table;
 
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,11 +22,15 @@ public final class Upkeep {
     /** Trimming syncs the disk, which a sensor that reports now and then should not cause with every row. */
     private static final int COMMITS_BEFORE_TRIM = 16;
 
+    /** A table whose compaction fails is left alone for this long, so that the others get theirs. */
+    private static final long REST_NANOS = Duration.ofSeconds(5).toNanos();
+
     private final DatabaseFile file;
     private final Space space;
     private final Rewriter rewriter;
     private final Runnable wake;
     private final Map<Table, Written> watched = new ConcurrentHashMap<>();
+    private final Map<Table, Long> failedAt = new HashMap<>();
     private final AtomicInteger untrimmed = new AtomicInteger();
     private volatile long lastWrite = System.nanoTime();
     private volatile long lastBulkWrite = System.nanoTime() - PAUSE_NANOS;
@@ -49,11 +54,16 @@ public final class Upkeep {
     /** Does one step for each table that needs it. With {@code now}, it does not wait for writes to pause. */
     public synchronized Progress step(boolean now) {
         boolean worked = false;
+        failedAt.values().removeIf(nanos -> now || System.nanoTime() - nanos > REST_NANOS);
         for (Map.Entry<Table, Written> entry : watched.entrySet()) {
             if (Thread.currentThread().isInterrupted()) {
                 return Progress.WAITING;
             }
-            worked |= compact(entry.getKey(), entry.getValue(), now);
+            Table table = entry.getKey();
+            if (failedAt.putIfAbsent(table, System.nanoTime()) == null) {
+                worked |= compact(table, entry.getValue(), now);
+                failedAt.remove(table);
+            }
         }
         if (purge() || worked) {
             return Progress.WORKED;
