@@ -40,7 +40,7 @@ final class TextIndex implements ValueIndex {
         String[] dictionary = column.dictionary();
         int[] codes = column.codes();
         boolean[] nulls = column.nulls();
-        int[] known = idsOf(dictionary);
+        int[] known = idsOf(dictionary, to - from);
         int row = from;
         while (row < to) {
             if (nulls != null && nulls[row]) {
@@ -91,15 +91,38 @@ final class TextIndex implements ValueIndex {
     }
 
     @SuppressWarnings("ReferenceEquality") // Blocks that share a dictionary share the array.
-    private int[] idsOf(String[] dictionary) {
+    private int[] idsOf(String[] dictionary, int rows) {
         if (dictionary != knownDictionary) {
             if (idOfCode.length < dictionary.length) {
                 idOfCode = memory.resize(idOfCode, dictionary.length);
             }
-            Arrays.fill(idOfCode, 0, dictionary.length, -1);
+            if (dictionary.length <= rows) {
+                findShared(dictionary);
+            } else {
+                Arrays.fill(idOfCode, 0, dictionary.length, -1);
+            }
             knownDictionary = dictionary;
         }
         return idOfCode;
+    }
+
+    /**
+     * Finds the entries that are the very strings held here, as a store's tags are. In separate short loops the processor
+     * waits for many cache misses at once; the rest are looked up when a row needs them.
+     */
+    @SuppressWarnings("ReferenceEquality")
+    private void findShared(String[] dictionary) {
+        int[] found = idOfCode;
+        for (int i = 0; i < dictionary.length; i++) {
+            found[i] = dictionary[i].hashCode();
+        }
+        for (int i = 0; i < dictionary.length; i++) {
+            found[i] = slots[LongIndex.home(found[i], slots)] - 1;
+        }
+        for (int i = 0; i < dictionary.length; i++) {
+            int id = found[i];
+            found[i] = id >= 0 && texts[id] == dictionary[i] ? id : -1;
+        }
     }
 
     private int id(String text) {

@@ -40,7 +40,7 @@ class DatabaseFileTest {
         TarnException refused =
                 assertThrows(TarnException.class, () -> subject.store().open(subject.database()));
         assertEquals(ErrorCode.NEWER_FORMAT, refused.code());
-        assertTrue(refused.getMessage().contains("'plant' is in columnar format version 2"));
+        assertTrue(refused.getMessage().contains("'plant' is in version 2"));
     }
 
     @Test
@@ -49,7 +49,7 @@ class DatabaseFileTest {
         long size = Files.size(subject.file());
         TarnException refused =
                 assertThrows(TarnException.class, () -> subject.store().open(subject.database()));
-        assertTrue(refused.getMessage().contains("layout = rows"));
+        assertTrue(refused.getMessage().contains("another program"));
         assertEquals(size, subject.diskBytes());
     }
 
