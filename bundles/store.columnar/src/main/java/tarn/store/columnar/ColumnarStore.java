@@ -31,7 +31,8 @@ import tarn.store.columnar.table.Table;
 /** The default store: column chunks and their summaries, as BLOBs in SQLite. */
 @Component(immediate = true, service = Store.class)
 public final class ColumnarStore extends ReceiptStore {
-    private static final long HEAP_LEFT_ALONE = 64L << 20;
+    /** Loads and queries have budgets of their own, which take most of a small heap. */
+    private static final long HEAP_LEFT_ALONE = 96L << 20;
 
     private final PartCache cache;
     private final OpenDatabases databases;
@@ -39,8 +40,9 @@ public final class ColumnarStore extends ReceiptStore {
 
     @Activate
     public ColumnarStore(@Reference Launch launch, @Reference Switchboard switchboard) {
-        long share = Math.max(Runtime.getRuntime().maxMemory() - HEAP_LEFT_ALONE, HEAP_LEFT_ALONE / 4) * 2 / 5;
-        cache = new PartCache(launch.number("store.cache.megabytes", share >> 20) << 20);
+        long heap = Runtime.getRuntime().maxMemory();
+        long share = Math.max(heap / 8, (heap - HEAP_LEFT_ALONE) / 3);
+        cache = new PartCache(launch.number("store.cache.bytes", share));
         databases = new OpenDatabases(switchboard, cache);
     }
 

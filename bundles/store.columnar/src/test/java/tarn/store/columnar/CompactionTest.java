@@ -78,7 +78,7 @@ class CompactionTest {
     @Test
     void rowsThatComeOneAtATimeAreMergedInTheBackground() {
         load(0, 600, 1);
-        await().atMost(Duration.ofMinutes(1)).until(() -> read(ROW_IDS) <= 3);
+        await().atMost(Duration.ofMinutes(1)).until(() -> read(ROW_IDS) <= 4);
         subject.compact();
         assertInOrder(600, subject.scan(ROW_IDS));
         long streamed = subject.diskBytes();

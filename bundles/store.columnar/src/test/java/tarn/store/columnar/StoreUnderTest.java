@@ -25,7 +25,7 @@ import tarn.store.columnar.table.Upkeep;
 /** A store with one database in a directory of its own, and a cache small enough to evict. */
 final class StoreUnderTest implements AfterEachCallback {
     private final FakeSwitchboard switchboard = new FakeSwitchboard();
-    private final Launch launch = new Launch(Map.of("tarn.store.cache.megabytes", "4")::get);
+    private final Launch launch = new Launch(Map.of("tarn.store.cache.bytes", "4000000")::get);
     private final Path directory;
     private final Database database;
     private ColumnarStore store = new ColumnarStore(launch, switchboard);

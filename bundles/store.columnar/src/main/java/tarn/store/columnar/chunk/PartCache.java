@@ -26,8 +26,8 @@ public final class PartCache {
 
     public PartCache(long bytes) {
         texts = new TextPool(bytes);
-        summaries = new Shelf(bytes / 4);
-        values = new Shelf(bytes - bytes / 4);
+        summaries = new Shelf(bytes / 3);
+        values = new Shelf(bytes - bytes / 3);
     }
 
     /** A decoded part. Its marks of use are hints, so threads set them without a lock. */

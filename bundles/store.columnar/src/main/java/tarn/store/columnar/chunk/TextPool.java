@@ -32,7 +32,7 @@ final class TextPool {
     }
 
     private String shared(@Nullable String[] places, String text) {
-        int home = text.hashCode() * 0x9E3779B9 >>> 8;
+        int home = (text.hashCode() * 0x9E3779B9) >>> 8;
         int free = home;
         for (int place = home; place < home + PLACES_TRIED; place++) {
             String known = places[place & (size - 1)];

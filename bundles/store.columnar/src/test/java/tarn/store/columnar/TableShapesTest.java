@@ -1,0 +1,98 @@
+package tarn.store.columnar;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import tarn.api.data.Block;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Rows;
+import tarn.api.data.Vector;
+import tarn.api.query.Aggregate;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+import tarn.api.query.Op;
+import tarn.api.store.Write;
+import tarn.columns.compute.VectorBuilder;
+import tarn.columns.compute.Vectors;
+import tarn.columns.testing.NaiveModel;
+
+class TableShapesTest {
+    @RegisterExtension
+    final StoreUnderTest subject = new StoreUnderTest(false);
+
+    @Test
+    void aTableOfFifteenHundredSparseColumnsKeepsEveryValue() {
+        List<String> names = IntStream.range(0, 1_500).mapToObj(i -> "c" + i).toList();
+        List<Vector> vectors = new ArrayList<>();
+        for (int column = 0; column < names.size(); column++) {
+            VectorBuilder values = new VectorBuilder(ColumnType.FLOAT);
+            values.addNulls(column % 600);
+            values.addDouble(column / 7.0);
+            values.addNulls(599 - column % 600);
+            vectors.add(values.build());
+        }
+        Block block = new Block(600, names, vectors);
+        IntStream.range(0, 4).forEach(i -> subject.write("t", block));
+        subject.compact();
+        subject.replace();
+        List<Expr> all = block.schema().columns().stream().map(Expr::column).toList();
+        Fragment sums = aggregates(Aggregate.Kind.SUM, all.subList(1_490, 1_500));
+        NaiveModel.check(sums, List.of(block, block, block, block), subject.scan(sums));
+    }
+
+    @Test
+    void tenThousandTablesAreKeptApart() {
+        List<Write> writes = IntStream.range(0, 10_000)
+                .mapToObj(i -> new Block(1, List.of("n"), List.of(Vectors.constant(ColumnType.INT, i, 1))))
+                .map(block -> new Write(
+                        "t" + block.vectors().get(0).get(0), block.schema(), Rows.of(List.of(block)), List.of(), null))
+                .toList();
+        subject.store().write(subject.database(), writes);
+        subject.replace();
+        assertEquals(10_000, subject.store().tables(subject.database()).size());
+        Fragment.Select all = new Fragment.Select(List.of(new Expr.Ref("n", ColumnType.INT)), List.of(), 10);
+        assertEquals(List.of(List.of(9_876L)), NaiveModel.rows(subject.scan(new Fragment("t9876", null, all))));
+    }
+
+    @Test
+    void oneOfAHundredThousandTagsIsFound() {
+        VectorBuilder tags = new VectorBuilder(ColumnType.TEXT);
+        IntStream.range(0, 200_000).forEach(i -> tags.addText("sensor-" + i * 7L % 100_000));
+        Block block = new Block(200_000, List.of("device"), List.of(tags.build()));
+        subject.write("t", block);
+        subject.compact();
+        Fragment one = aggregates(Aggregate.Kind.COUNT, List.of(Readings.DEVICE))
+                .and(Readings.compare(Readings.DEVICE, Op.EQUAL, "sensor-777"));
+        assertEquals(List.of(List.of(2L)), results(one));
+        assertEquals(
+                List.of(List.of(100_000L)),
+                results(aggregates(Aggregate.Kind.COUNT_DISTINCT, List.of(Readings.DEVICE))));
+    }
+
+    @Test
+    void numbersWhoseSumOverflowsAreStoredAllTheSame() {
+        List<Vector> vectors = List.of(
+                Vectors.constant(ColumnType.FLOAT, Double.MAX_VALUE, 5_000),
+                Vectors.constant(ColumnType.INT, Long.MAX_VALUE, 5_000));
+        Block block = new Block(5_000, List.of("real", "whole"), vectors);
+        subject.write("t", block);
+        List<Expr> both = block.schema().columns().stream().map(Expr::column).toList();
+        assertEquals(List.of(List.of(Double.MAX_VALUE, Long.MAX_VALUE)), results(aggregates(Aggregate.Kind.MIN, both)));
+        assertEquals(List.of(List.of(0x1p63)), results(aggregates(Aggregate.Kind.AVG, both.subList(1, 2))));
+    }
+
+    private List<?> results(Fragment fragment) {
+        return NaiveModel.rows(NaiveModel.merged((Fragment.Group) fragment.shape(), subject.scan(fragment)));
+    }
+
+    private static Fragment aggregates(Aggregate.Kind kind, List<Expr> columns) {
+        List<Aggregate> aggregates = columns.stream()
+                .map(column -> new Aggregate(kind, column, null))
+                .toList();
+        return new Fragment("t", null, new Fragment.Group(List.of(), aggregates));
+    }
+}
