@@ -102,7 +102,7 @@ final class Destination {
         }
     }
 
-    private Outcome forward(Job job, TableRows table, Body body, long rows) throws IOException {
+    Outcome forward(Job job, TableRows table, Body body, long rows) throws IOException {
         return forwarder.forward(job.deliveryTo(table.target()), body, rows, job.hashOf(table), job.once(table));
     }
 

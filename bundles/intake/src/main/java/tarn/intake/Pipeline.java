@@ -1,18 +1,22 @@
 package tarn.intake;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.load.Body;
 import tarn.api.load.Loader;
 import tarn.api.load.Outcome;
 import tarn.api.node.Home;
 import tarn.api.node.Limits;
 import tarn.intake.body.Budget;
+import tarn.intake.json.Skimmed;
 import tarn.intake.json.Syntax;
 import tarn.intake.refusal.BadRows;
 import tarn.intake.refusal.ErrorDirectory;
@@ -24,6 +28,9 @@ final class Pipeline {
     private static final Logger LOG = LoggerFactory.getLogger(Pipeline.class);
     private static final int ATTEMPTS = 5;
 
+    /** A publisher reads a larger body in full only if its beginning leaves a doubt. */
+    private static final int SKIM_BYTES = 64 << 10;
+
     private final Destination destination;
     private final ErrorDirectory errors;
     private final Budget budget;
@@ -33,6 +40,11 @@ final class Pipeline {
 
     /** What became of a job, and the first reason in each of its bodies that had a bad row. */
     record Result(Outcome outcome, Map<Integer, String> reasons) {}
+
+    /** What is done with the rows once they are read. */
+    private interface Ending<T> {
+        T take(Pass pass, BadRows bad) throws IOException;
+    }
 
     Pipeline(
             Destination destination,
@@ -58,12 +70,31 @@ final class Pipeline {
                     limits,
                     home,
                     share.amount());
-            return run(job, setting, forwarding);
+            boolean skims = forwarding && job.mapping() == null && job.bytes() > SKIM_BYTES;
+            Optional<Result> passedOn = skims ? skimAndForward(job, setting) : Optional.empty();
+            return passedOn.isPresent()
+                    ? passedOn.get()
+                    : read(job, job.bodies(), setting, (pass, bad) -> deliver(job, pass, bad, forwarding));
         }
     }
 
+    /** Passes a body on if its first rows show that some will load, and that a repeat of it should not. */
+    private Optional<Result> skimAndForward(Job job, Pass.Setting setting) throws IOException {
+        Skimmed body = Skimmed.of(job.bodies().get(0), usualSyntax.get()).orElse(null);
+        if (body == null) {
+            return Optional.empty();
+        }
+        return read(job, List.of(body.sample()), setting, (pass, bad) -> {
+            TableRows table = pass.tables().iterator().next();
+            return table.count() > 0 && (table.timed() || job.delivery().streaming())
+                    ? Optional.of(new Result(
+                            destination.forward(job, table, job.bodies().get(0), body.rows()), Map.of()))
+                    : Optional.empty();
+        });
+    }
+
     @SuppressWarnings("try") // The turn is held, not used.
-    private Result run(Job job, Pass.Setting setting, boolean forwarding) throws IOException {
+    private <T> T read(Job job, List<Body> bodies, Pass.Setting setting, Ending<T> ending) throws IOException {
         Syntax syntax = usualSyntax.get();
         Pass next = new Pass(setting);
         int attempts = 0;
@@ -72,14 +103,14 @@ final class Pipeline {
                     Pass pass = next;
                     BadRows bad = new BadRows(budget, home)) {
                 try {
-                    job.reader().read(job.bodies(), syntax, pass, bad);
+                    job.reader().read(bodies, syntax, pass, bad);
                 } catch (IOException failure) {
                     syntax = syntax.after(failure);
                     next = new Pass(setting);
                     continue;
                 }
                 if (pass.finish()) {
-                    return deliver(job, pass, bad, forwarding);
+                    return ending.take(pass, bad);
                 }
                 next = pass.next();
             } catch (TarnException failure) {

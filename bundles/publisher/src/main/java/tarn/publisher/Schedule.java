@@ -20,10 +20,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class Schedule {
     /** Small batches go several at once, so that they share the operator's commits. */
-    private static final int PLACES = 48;
+    private static final int PLACES = 64;
 
-    private static final int PLACES_PER_TARGET = 16;
-    private static final int PLACES_FOR_A_FILE = 5;
+    private static final int PLACES_PER_TARGET = 32;
+    private static final int PLACES_FOR_A_FILE = 12;
     private static final int BYTES_PER_PLACE = 256 << 10;
     private static final Duration RETRY_AFTER = Duration.ofSeconds(1);
 
@@ -112,6 +112,9 @@ final class Schedule {
     private void chooseFresh(SpoolTables tables, Gathering gathering, Lane lane, List<Shipment> chosen)
             throws SQLException {
         List<Target> targets = distribution.targetsOf(lane);
+        if (targets.stream().noneMatch(this::hasRoom)) {
+            return;
+        }
         for (SpooledBatch batch : tables.oldest(lane, PLACES_PER_TARGET + gathering.size())) {
             if (gathering.isOpen(batch.id())) {
                 continue;

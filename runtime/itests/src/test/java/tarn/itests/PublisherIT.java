@@ -66,6 +66,24 @@ class PublisherIT {
     }
 
     @Test
+    void aLargeBodyIsCheckedToItsEndAndKnownByItsTimes() {
+        String timed = "{\"timestamp\": \"2026-03-01T10:00:00Z\", \"v\": 1}\n".repeat(3_000);
+        String untimed = "{\"v\": 1}\n".repeat(10_000);
+        publisher.put("large", timed + "{\"v\": ").refused(400, "line 3001");
+        publisher.put("large", "1\n".repeat(50_000)).refused(400, "No row");
+        for (String body : List.of(timed, untimed, untimed + timed)) {
+            assertEquals(
+                    body.lines().count(),
+                    publisher.put("large", body).ok().json().path("rows").asLong());
+            assertEquals(
+                    !body.equals(untimed),
+                    publisher.put("large", body).ok().json().has("duplicate"));
+        }
+        awaitDelivery();
+        assertEquals(36_000, site.count("large"));
+    }
+
+    @Test
     void whatTheOperatorRefusesIsReportedOnThePublisher() {
         publisher.put("typed", "{\"v\": 1}").ok();
         publisher.put("typed", "[{\"v\": 2}, {\"v\": \"partly\"}]").ok();
