@@ -1,8 +1,10 @@
 package tarn.columns.compute;
 
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
@@ -79,14 +81,19 @@ public final class Evaluator {
 
     private List<Vector> values(List<Expr> exprs) {
         List<Vector> values = new ArrayList<>(exprs.size());
-        exprs.forEach(expr -> values.add(value(expr)));
+        // The columns that a sparse table's block lacks share their nulls, which would otherwise outweigh it.
+        Map<ColumnType, Vector> blanks = new EnumMap<>(ColumnType.class);
+        for (Expr expr : exprs) {
+            Vector value = expr instanceof Expr.Ref ref ? stored(ref) : value(expr);
+            values.add(value != null ? value : blanks.computeIfAbsent(expr.type(), type -> Vector.ofNulls(type, rows)));
+        }
         return values;
     }
 
     private Vector value(Expr expr) {
         if (expr instanceof Expr.Ref ref) {
-            Vector stored = block.find(ref.name());
-            return stored == null ? Vector.ofNulls(ref.type(), rows) : as(ref.type(), selection.of(stored));
+            Vector stored = stored(ref);
+            return stored == null ? Vector.ofNulls(ref.type(), rows) : stored;
         }
         if (expr instanceof Expr.Literal literal) {
             return Vectors.constant(literal.type(), literal.value(), rows);
@@ -95,6 +102,11 @@ public final class Evaluator {
             return starts(bucket);
         }
         return as(expr.type(), call((Expr.Call) expr));
+    }
+
+    private @Nullable Vector stored(Expr.Ref ref) {
+        Vector stored = block.find(ref.name());
+        return stored == null ? null : as(ref.type(), selection.of(stored));
     }
 
     private Vector as(ColumnType type, Vector vector) {

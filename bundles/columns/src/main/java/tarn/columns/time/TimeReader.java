@@ -6,13 +6,9 @@ import static tarn.columns.time.Timestamps.INVALID;
 import static tarn.columns.time.Timestamps.MINUTE;
 import static tarn.columns.time.Timestamps.SECOND;
 
-import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.Month;
-import java.time.OffsetDateTime;
 import java.time.Year;
-import java.time.format.DateTimeFormatter;
-import java.time.format.ResolverStyle;
 
 /** Reads the written forms of a time. A digit that is not one counts so far below zero that any field with it is negative. */
 final class TimeReader {
@@ -40,14 +36,21 @@ final class TimeReader {
             return INVALID;
         }
         char separator = text[at + 4];
-        if ((separator == '-' || separator == '/') && text[at + 7] == separator && end - at >= 10) {
-            return extended(text, at, end);
+        if ((separator == '-' || separator == '/') && end - at >= 10 && text[at + 7] == separator) {
+            long micros = extended(text, at, end);
+            if (micros != INVALID) {
+                return micros;
+            }
         }
         if (end - at >= 13 && text[at + 8] == 'T') {
             long midnight = midnight(four(text, at), two(text, at + 4), two(text, at + 6));
             return midnight == INVALID ? INVALID : timeOfDay(midnight, text, at + 9, end);
         }
-        return rfc1123(text, at, end);
+        if ((separator == '-' || separator == '/') && four(text, at) > 0) {
+            char[] padded = RareTimes.padded(new String(text, at, end - at)).toCharArray();
+            return padded.length > end - at ? extended(padded, 0, padded.length) : INVALID;
+        }
+        return RareTimes.rfc1123(text, at, end);
     }
 
     private long extended(char[] text, int at, int end) {
@@ -111,7 +114,8 @@ final class TimeReader {
         return at == end ? clock.toUtc(wall) : withOffset(wall, text, at, end);
     }
 
-    private static long withOffset(long wall, char[] text, int from, int end) {
+    private static long withOffset(long wall, char[] text, int from, int to) {
+        int end = text[to - 1] == ']' ? RareTimes.zoneNoteStart(text, from, to) : to;
         int at = text[from] == ' ' ? from + 1 : from;
         char sign = text[at];
         int length = end - at;
@@ -134,23 +138,6 @@ final class TimeReader {
     private static boolean namesUtc(char[] text, int at) {
         return (text[at] == 'U' && text[at + 1] == 'T' && text[at + 2] == 'C')
                 || (text[at] == 'G' && text[at + 1] == 'M' && text[at + 2] == 'T');
-    }
-
-    private static long rfc1123(char[] text, int at, int end) {
-        // Most text is no time at all, and must be turned away without the cost of an exception.
-        boolean offset = text[end - 6] == ' ' && (text[end - 5] == '+' || text[end - 5] == '-');
-        boolean named = text[end - 4] == ' ' && namesUtc(text, end - 3);
-        if (end - at < 20 || end - at > 32 || !(offset || named)) {
-            return INVALID;
-        }
-        try {
-            return Timestamps.micros(OffsetDateTime.parse(
-                            new String(text, at, end - at).replace("UTC", "GMT"),
-                            DateTimeFormatter.RFC_1123_DATE_TIME.withResolverStyle(ResolverStyle.STRICT))
-                    .toInstant());
-        } catch (DateTimeException notThatForm) {
-            return INVALID;
-        }
     }
 
     private static int four(char[] text, int at) {

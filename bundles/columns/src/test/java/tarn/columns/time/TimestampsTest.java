@@ -32,6 +32,10 @@ class TimestampsTest {
             2026-03-01 10:00:00 UTC           | 2026-03-01T10:00:00.000000Z
             20260301T100000Z                  | 2026-03-01T10:00:00.000000Z
             2026/07/01 10:00:00               | 2026-07-01T08:00:00.000000Z
+            2026/3/1 9:05                     | 2026-03-01T08:05:00.000000Z
+            2026/03/01 9:05:00                | 2026-03-01T08:05:00.000000Z
+            2026-03-01T10:00Z[Europe/London]  | 2026-03-01T10:00:00.000000Z
+            Sun, 01 Mar 2026 10:00:00 EST     | 2026-03-01T15:00:00.000000Z
             2026-03-01                        | 2026-02-28T23:00:00.000000Z
             2026-03-01T24:00:00Z              | 2026-03-02T00:00:00.000000Z
             2016-12-31T23:59:60Z              | 2016-12-31T23:59:59.999999Z
@@ -107,11 +111,14 @@ class TimestampsTest {
     @Test
     void damagedTextNeverThrows() {
         Random random = new Random(1);
-        List<String> samples =
-                List.of("2026-03-01T10:00:00.123+02:00", "20260301T100000Z", "Sun, 01 Mar 2026 10:00:00 GMT");
+        List<String> samples = List.of(
+                "2026-03-01T10:00:00.123+02:00[CET]",
+                "2026/3/1 9:05:00",
+                "20260301T100000Z",
+                "Sun, 01 Mar 2026 10:00:00 GMT");
         for (int i = 0; i < 20_000; i++) {
-            char[] text = samples.get(i % 3).toCharArray();
-            text[random.nextInt(text.length)] = "09 :-+.TZx\uFFFF".charAt(random.nextInt(11));
+            char[] text = samples.get(i % samples.size()).toCharArray();
+            text[random.nextInt(text.length)] = "09 :-+.TZ[]\uFFFF".charAt(random.nextInt(12));
             long micros = berlin.parse(new String(text, 0, random.nextInt(text.length + 1)));
             assertTrue(micros == Timestamps.INVALID || berlin.parse(Timestamps.formatUtc(micros)) == micros);
         }

@@ -132,19 +132,20 @@ final class RowDatabase {
         try {
             inTurn(() -> {
                 Map<String, Table> tables = tables();
-                if (tables.containsKey(table)) {
-                    engine.dropTable(table, session -> {
+                database.commit(session -> {
+                    // A table that is not in the catalog is somebody else's.
+                    if (tables.containsKey(table)) {
+                        engine.dropTable(session, table);
                         Catalog.forget(session, table);
-                        Receipts.dropTable(session, table);
-                    });
-                    tables.remove(table);
-                } else {
-                    database.commit(session -> Receipts.dropTable(session, table));
-                }
+                    }
+                    Receipts.dropTable(session, table);
+                });
+                tables.remove(table);
             });
         } finally {
             sole.unlock();
         }
+        engine.giveSpaceBack();
     }
 
     private static Table grow(@Nullable Table before, Write write) {

@@ -134,15 +134,17 @@ public final class Postgres implements Engine {
     }
 
     @Override
-    public void dropTable(String table, SqlDatabase.Update also) {
-        pool.commit(session -> {
-            Server.waitWithoutLimit(session);
-            // CASCADE would also take the children, but with them any view that somebody has built on the table.
-            session.execute(Partitions.relations(session, table).stream()
-                    .map(PostgresDialect::relation)
-                    .collect(Collectors.joining(", ", "DROP TABLE IF EXISTS ", "")));
-            also.run(session);
-        });
+    public void dropTable(Session session, String table) throws SQLException {
+        Server.waitWithoutLimit(session);
+        // CASCADE would also take the children, but with them any view that somebody has built on the table.
+        session.execute(Partitions.relations(session, table).stream()
+                .map(PostgresDialect::relation)
+                .collect(Collectors.joining(", ", "DROP TABLE IF EXISTS ", "")));
+    }
+
+    @Override
+    public void giveSpaceBack() {
+        // The server removes a dropped table's files itself.
     }
 
     @Override

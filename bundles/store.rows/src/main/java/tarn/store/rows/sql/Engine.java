@@ -43,8 +43,10 @@ public interface Engine {
     /** Deletes rows and makes another change in one transaction, then gives the space back. Returns how many. */
     long delete(String table, Sql condition, SqlDatabase.Update also);
 
-    /** Drops a table and makes another change in one transaction, then gives the space back. */
-    void dropTable(String table, SqlDatabase.Update also);
+    void dropTable(Session session, String table) throws SQLException;
+
+    /** Returns the space of dropped tables to the file system. It may take long, but lets writers take turns. */
+    void giveSpaceBack();
 
     /**
      * Pushes the rows of a plan's SELECT.

@@ -118,12 +118,8 @@ public final class Sqlite implements Engine {
     }
 
     @Override
-    public void dropTable(String table, SqlDatabase.Update also) {
-        file.commit(session -> {
-            session.execute("DROP TABLE IF EXISTS " + dialect.table(table));
-            also.run(session);
-        });
-        giveSpaceBack();
+    public void dropTable(Session session, String table) throws SQLException {
+        session.execute("DROP TABLE IF EXISTS " + dialect.table(table));
     }
 
     @Override
@@ -187,7 +183,8 @@ public final class Sqlite implements Engine {
     }
 
     /** The rows are gone whatever happens here, and pages that stay in the file are used again. */
-    private void giveSpaceBack() {
+    @Override
+    public void giveSpaceBack() {
         try {
             boolean more = true;
             while (more) {
