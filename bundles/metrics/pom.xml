@@ -30,5 +30,18 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <!-- Embedded, with what they depend on: see bnd.bnd. -->
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-exposition-textformats</artifactId>
+      <version>1.10.0</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-instrumentation-jvm</artifactId>
+      <version>1.10.0</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>

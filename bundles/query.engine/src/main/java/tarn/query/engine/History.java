@@ -10,12 +10,14 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import tarn.api.monitor.Meters;
+import tarn.api.monitor.RequestObserver;
 import tarn.api.wiring.Switchboard;
 
 /** The queries that are running and the latest that have ended, and counts of them all, which outlive an update. */
 final class History {
     private static final int KEPT = 100;
 
+    private final Switchboard switchboard;
     private final AtomicLong started;
     private final AtomicLong failed;
     private final AtomicLong rows;
@@ -24,6 +26,7 @@ final class History {
     private final Deque<Trace> ended = new ArrayDeque<>();
 
     History(Switchboard switchboard) {
+        this.switchboard = switchboard;
         started = switchboard.retain("query.started", AtomicLong::new);
         failed = switchboard.retain("query.failed", AtomicLong::new);
         rows = switchboard.retain("query.rows", AtomicLong::new);
@@ -35,8 +38,15 @@ final class History {
         running.add(trace);
     }
 
-    synchronized void end(Trace trace) {
+    void end(Trace trace) {
         Trace.Summary summary = trace.summary();
+        file(trace, summary);
+        for (RequestObserver observer : switchboard.all(RequestObserver.class)) {
+            observer.queryFinished(summary.totalNanos());
+        }
+    }
+
+    private synchronized void file(Trace trace, Trace.Summary summary) {
         failed.addAndGet(summary.error().isEmpty() ? 0 : 1);
         rows.addAndGet(summary.rows());
         nanos.addAndGet(summary.totalNanos());

@@ -1,0 +1,58 @@
+package tarn.metrics;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+import tarn.api.command.Right;
+import tarn.api.http.Endpoint;
+import tarn.api.http.Exchange;
+import tarn.api.http.Route;
+import tarn.api.monitor.Meters;
+import tarn.api.monitor.RequestObserver;
+import tarn.api.node.Home;
+import tarn.api.wiring.Switchboard;
+
+/** Counts requests and queries as they end, and serves {@code GET /metrics}. */
+@Component(
+        immediate = true,
+        service = {Endpoint.class, RequestObserver.class})
+public final class MetricsEndpoint implements Endpoint, RequestObserver {
+    private final Switchboard switchboard;
+    private final Home home;
+    private final Traffic traffic;
+
+    @Activate
+    public MetricsEndpoint(@Reference Switchboard switchboard, @Reference Home home) {
+        this.switchboard = switchboard;
+        this.home = home;
+        this.traffic = new Traffic(switchboard);
+    }
+
+    @Override
+    public List<Route> routes() {
+        return List.of(Route.rest("GET", "/metrics", Right.READER));
+    }
+
+    @Override
+    public void finished(String kind, int status, long nanos) {
+        traffic.request(kind, status, nanos);
+    }
+
+    @Override
+    public void queryFinished(long nanos) {
+        traffic.queries().add(nanos);
+    }
+
+    @Override
+    public void handle(Exchange exchange) throws IOException {
+        List<Meters.Reading> readings = new ArrayList<>(traffic.replies());
+        readings.addAll(Disks.readings(home));
+        for (Meters meters : switchboard.all(Meters.class)) {
+            readings.addAll(meters.readings());
+        }
+        Exposition.write(readings, traffic, exchange.output());
+    }
+}
