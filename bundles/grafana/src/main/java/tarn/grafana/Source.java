@@ -1,0 +1,144 @@
+package tarn.grafana;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import tarn.api.command.Dispatcher;
+import tarn.api.command.Output;
+import tarn.api.command.Request;
+import tarn.api.data.Schema;
+import tarn.api.data.Vector;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.http.Exchange;
+import tarn.api.ledger.Topology;
+import tarn.api.node.Variables;
+import tarn.api.query.Queries;
+import tarn.kit.Names;
+import tarn.kit.Options;
+
+/** The node as one request sees it: read only, with the caller's right, and within a share of the heap. */
+final class Source {
+    static final String NETWORK = "network";
+
+    /** A boxed value, and its share of a row and of the reply. */
+    private static final int CELL_BYTES = 64;
+    /** Printed text is held again as a tree and as rows. */
+    private static final int PRINTED_GROWTH = 8;
+
+    private final Queries queries;
+    private final Dispatcher dispatcher;
+    private final Topology topology;
+    private final Variables variables;
+    private final Exchange exchange;
+    private long bytesLeft = Runtime.getRuntime().maxMemory() / 8;
+
+    Source(Queries queries, Dispatcher dispatcher, Topology topology, Variables variables, Exchange exchange) {
+        this.queries = queries;
+        this.dispatcher = dispatcher;
+        this.topology = topology;
+        this.variables = variables;
+        this.exchange = exchange;
+    }
+
+    /** The network's tables, each as {@code dbms.table}. */
+    List<String> tableNames() {
+        List<String> names = new ArrayList<>();
+        topology.tables().forEach((dbms, tables) -> tables.forEach(table -> names.add(dbms + "." + table)));
+        return names.stream().sorted().toList();
+    }
+
+    Table table(String fullName) {
+        return table("", fullName, NETWORK);
+    }
+
+    /** @param name with or without its database, which may be left out altogether if only one has such a table */
+    Table table(String usualDbms, String name, String destination) {
+        int dot = name.indexOf('.');
+        String table = Names.table(name.substring(dot + 1));
+        String given = dot < 0 ? usualDbms : name.substring(0, dot);
+        String dbms = given.isEmpty() ? onlyDatabaseWith(table) : Names.database(given);
+        Optional<Schema> published = topology.schema(dbms, table);
+        // The engine knows the tables that are never published, and what to say of one that nobody has.
+        String probe = "select * from " + Sql.name(table) + " limit 0";
+        return new Table(
+                dbms,
+                table,
+                published.orElseGet(
+                        () -> select(dbms, probe, Map.of(), destination).schema()));
+    }
+
+    Map<String, String> options(String text) {
+        return Options.parse(text, variables).toMap();
+    }
+
+    Result select(String dbms, String sql, Map<String, String> options, String destination) {
+        List<List<@Nullable Object>> rows = new ArrayList<>();
+        Request request = request(sql, "", OutputStream.nullOutputStream());
+        Schema schema = queries.select(dbms, sql, options, destination, request, block -> {
+            for (int row = 0; row < block.rows(); row++) {
+                List<@Nullable Object> cells = new ArrayList<>(block.vectors().size());
+                for (Vector vector : block.vectors()) {
+                    Object value = vector.get(row);
+                    spend(CELL_BYTES + (value instanceof String text ? 3L * text.length() : 0));
+                    cells.add(value);
+                }
+                rows.add(cells);
+            }
+            return true;
+        });
+        return new Result(schema, rows);
+    }
+
+    /** What a command prints. */
+    String command(String line, String destination) throws IOException {
+        ByteArrayOutputStream printed = new ByteArrayOutputStream() {
+            @Override
+            public synchronized void write(byte[] bytes, int offset, int length) {
+                spend((long) PRINTED_GROWTH * length);
+                super.write(bytes, offset, length);
+            }
+        };
+        dispatcher.run(request(line, destination, printed));
+        return printed.toString(StandardCharsets.UTF_8);
+    }
+
+    private Request request(String line, String destination, OutputStream out) {
+        Map<String, String> headers = new HashMap<>(Map.of("destination", destination));
+        for (String name : List.of("subset", "timeout")) {
+            exchange.header(name).ifPresent(value -> headers.put(name, value));
+        }
+        Output output = (contentType, replyHeaders) -> out;
+        return new Request(
+                line, exchange.caller(), true, headers, InputStream.nullInputStream(), output, exchange.cancellation());
+    }
+
+    private String onlyDatabaseWith(String table) {
+        List<String> holders = topology.tables().entrySet().stream()
+                .filter(database -> database.getValue().contains(table))
+                .map(Map.Entry::getKey)
+                .toList();
+        if (holders.size() != 1) {
+            throw Payload.refused((holders.isEmpty() ? "No database has" : "Several databases have") + " a table '"
+                    + table + "'. Write it as <dbms>.<table>.");
+        }
+        return holders.get(0);
+    }
+
+    private void spend(long bytes) {
+        bytesLeft -= bytes;
+        if (bytesLeft < 0) {
+            throw new TarnException(
+                    ErrorCode.OVER_MEMORY_BUDGET,
+                    "The result is too large for a panel. Use increments, a limit or a shorter time range.");
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package tarn.grafana;
+
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
+
+/** Lengths of time as the first two arguments of {@code increments} and {@code period}, such as "minute, 5". */
+final class Spans {
+    private static final long DAY = 86_400;
+    private static final long[] ROUND_SECONDS = {
+        1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1_800, 3_600, 7_200, 10_800, 21_600, 43_200
+    };
+    private static final Pattern INTERVAL = Pattern.compile("(\\d{1,9})\\s*(second|minute|hour|day|week|month|year)s?");
+
+    private Spans() {}
+
+    /** The length that the payload's {@code interval} fixes. */
+    static Optional<String> chosen(Payload payload, Dashboard dashboard) {
+        return payload.text("interval").filter(text -> !text.equals("optimize")).map(text -> {
+            if (text.equals("dashboard")) {
+                return ofSeconds(dashboard.intervalSeconds());
+            }
+            Matcher interval = INTERVAL.matcher(text);
+            if (!interval.matches()) {
+                throw Payload.refused("The payload's interval must be optimize, dashboard or a length such as"
+                        + " '5 minutes', not '" + text + "'.");
+            }
+            return interval.group(2) + ", " + interval.group(1);
+        });
+    }
+
+    /** The narrowest bucket of which this many cover the range. Unless it must be exact, it is one that clocks show. */
+    static String fitting(long rangeSeconds, long points, boolean exact) {
+        long least = (rangeSeconds - 1) / points + 1;
+        long wholeDays = ((least - 1) / DAY + 1) * DAY;
+        return ofSeconds(
+                exact
+                        ? least
+                        : LongStream.of(ROUND_SECONDS)
+                                .filter(step -> step >= least)
+                                .findFirst()
+                                .orElse(wholeDays));
+    }
+
+    private static String ofSeconds(long seconds) {
+        if (seconds % DAY == 0) {
+            return "day, " + seconds / DAY;
+        }
+        if (seconds % 3_600 == 0) {
+            return "hour, " + seconds / 3_600;
+        }
+        return seconds % 60 == 0 ? "minute, " + seconds / 60 : "second, " + seconds;
+    }
+}
