@@ -30,5 +30,12 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <!-- The chart library. Its files are copied into the bundle: see bnd.bnd. -->
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>uplot</artifactId>
+      <version>1.6.30</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>
