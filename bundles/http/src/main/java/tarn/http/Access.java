@@ -108,7 +108,10 @@ final class Access {
                         + " node that was called too, and authenticate there.");
             }
         }
-        return new Caller(name, right == Right.ADMIN ? Right.WRITER : right);
+        // The name is what a refusal shows, so it says where the right went.
+        return right == Right.ADMIN
+                ? new Caller(name + ", called through a peer without --network-key,", Right.WRITER)
+                : new Caller(name, right);
     }
 
     private static void refuseOtherSites(JettyExchange exchange) {

@@ -60,7 +60,7 @@ class RemoteCommandsIT {
     void aCommandGainsNoRightsByTravelling() {
         here.get("x = 1", "destination", there.address()).refused(400, "GET");
         here.post("run client (" + there.address() + ") id remove user where name = x", here.asAdmin())
-                .refused(403, "admin");
+                .refused(403, "admin", "--network-key");
     }
 
     @Test
