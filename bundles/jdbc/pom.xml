@@ -11,6 +11,10 @@
   <artifactId>tarn.jdbc</artifactId>
   <description>Library for the stores: SQLite files, sessions and receipts.</description>
 
+  <properties>
+    <bnd.baseline.skip>false</bnd.baseline.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>tarn</groupId>
