@@ -9,21 +9,17 @@ import static tarn.itests.harness.NodeClient.eventually;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.eclipse.paho.client.mqttv3.MqttClient;
 import org.eclipse.paho.client.mqttv3.MqttException;
-import org.eclipse.paho.client.mqttv3.persist.MemoryPersistence;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.io.TempDir;
+import tarn.itests.harness.Broker;
+import tarn.itests.harness.BundleJar;
 import tarn.itests.harness.Nodes;
-import tarn.itests.harness.Ports;
 import tarn.itests.harness.TarnNode;
 
 /** Every way in, on one node with a small heap. */
@@ -99,73 +95,43 @@ class IngestIT {
     }
 
     @Test
-    void messagesOutlastAnUpdateAndAKill(@TempDir Path directory) throws IOException, MqttException {
-        int port = Ports.freeBlock();
-        Path log = directory.resolve("mosquitto.log");
-        Process broker = mosquitto(port, log);
-        try (MqttClient device = new MqttClient("tcp://127.0.0.1:" + port, "device", new MemoryPersistence())) {
-            device.connect();
-            node.post("run msg client where broker=127.0.0.1 and port=" + port
+    void messagesOutlastAnUpdateAndAKill() throws IOException, MqttException {
+        try (Broker broker = new Broker()) {
+            node.post("run msg client where broker=127.0.0.1 and port=" + broker.port()
                             + " and client_id=edge and topic=(name=tanks/+"
                             + " and dbms=plant and table=tanks and column.n.int=\"bring [n]\")")
                     .ok();
-            device.publish("tanks/1", "not JSON".getBytes(UTF_8), 1, false);
-            publish(device, 1);
+            broker.publish("tanks/1", "not JSON");
+            publish(broker, 1);
             eventually()
                     .untilAsserted(() -> assertTrue(node.get("get msg client where format=json")
                             .text()
                             .contains("\"Success\":1,\"Errors\":1")));
 
-            node.post("bundle update " + installed("tarn.msgclient"), node.asAdmin())
+            node.post("bundle update " + BundleJar.packagedFile("tarn.msgclient"), node.asAdmin())
                     .ok();
-            publish(device, 2);
+            publish(broker, 2);
             eventually().until(() -> node.count("tanks") == 2);
-            assertFalse(Files.readString(log).matches("(?s).* as edge .* as edge .*"), "the node connected twice");
+            assertFalse(broker.log().matches("(?s).* as edge .* as edge .*"), "the node connected twice");
 
             // The kill must not fall between a commit and its acknowledgement, when the broker would repeat a message.
             eventually()
-                    .until(() -> Files.readAllLines(log).stream()
+                    .until(() -> broker.log()
+                                    .lines()
                                     .filter(line -> line.contains("PUBACK from edge"))
                                     .count()
                             == 3);
             node.kill();
-            publish(device, 3);
+            publish(broker, 3);
             node.start();
             eventually()
                     .untilAsserted(() -> assertEquals(
                             "[[1], [2], [3]]",
                             node.rows("select n from tanks order by n").toString()));
-            device.disconnect();
-        } finally {
-            broker.destroy();
         }
     }
 
-    private static void publish(MqttClient device, int n) throws MqttException {
-        device.publish("tanks/1", ("{\"n\":" + n + "}").getBytes(UTF_8), 1, false);
-    }
-
-    private static Path installed(String name) throws IOException {
-        for (var bundle : node.get("get bundles where format=json").ok().json()) {
-            if (bundle.path("name").asText().equals(name)) {
-                return Files.copy(
-                        Path.of(bundle.path("file").asText()),
-                        node.directory("prep_dir").resolve(name + ".jar"));
-            }
-        }
-        throw new AssertionError(name + " is not installed");
-    }
-
-    private static Process mosquitto(int port, Path log) throws IOException {
-        Path configuration = Files.write(
-                log.resolveSibling("mosquitto.conf"),
-                List.of("listener " + port + " 127.0.0.1", "allow_anonymous true"));
-        String program = Files.isExecutable(Path.of("/usr/sbin/mosquitto")) ? "/usr/sbin/mosquitto" : "mosquitto";
-        Process broker = new ProcessBuilder(program, "-v", "-c", configuration.toString())
-                .redirectErrorStream(true)
-                .redirectOutput(log.toFile())
-                .start();
-        eventually().until(() -> Files.readString(log).contains(" running"));
-        return broker;
+    private static void publish(Broker broker, int n) {
+        broker.publish("tanks/1", "{\"n\":" + n + "}");
     }
 }

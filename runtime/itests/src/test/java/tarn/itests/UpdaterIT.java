@@ -165,7 +165,7 @@ class UpdaterIT {
             confirmed.set(n);
             return reply;
         })) {
-            updates.awaitMore();
+            eventually().until(() -> confirmed.get() > 1);
             node.kill();
         }
         node.start();

@@ -6,13 +6,14 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** One kind of request, sent over and over from a few threads. Each has a number of its own, counted from 0. */
 public final class Traffic implements AutoCloseable {
     /** Leaves the node under test some of the processor. */
-    private static final Duration REST = Duration.ofMillis(5);
+    private static final Duration REST = Duration.ofMillis(15);
 
     private static final Duration AFTER_FAILURE = Duration.ofMillis(50);
 
@@ -27,17 +28,22 @@ public final class Traffic implements AutoCloseable {
     }
 
     public Traffic(int connections, Duration rest, IntFunction<Response> request) {
+        this(number -> request.apply(number).ok(), connections, rest);
+    }
+
+    /** For requests other than HTTP's: one that returns counts as acknowledged. */
+    public Traffic(IntConsumer request, int connections, Duration rest) {
         threads = IntStream.range(0, connections)
                 .mapToObj(i -> new Thread(() -> repeat(request, rest), "traffic"))
                 .toList();
         threads.forEach(Thread::start);
     }
 
-    private void repeat(IntFunction<Response> request, Duration rest) {
+    private void repeat(IntConsumer request, Duration rest) {
         while (!closed) {
             int number = next.getAndIncrement();
             try {
-                request.apply(number).ok();
+                request.accept(number);
                 acknowledged.add(number);
                 LockSupport.parkNanos(rest.toNanos());
             } catch (AssertionError | RuntimeException e) {
@@ -49,7 +55,7 @@ public final class Traffic implements AutoCloseable {
 
     /** Waits until a few more requests have ended. */
     public void awaitMore() {
-        int goal = next.get() + 2 * threads.size();
+        int goal = next.get() + threads.size();
         NodeClient.eventually().pollInterval(Duration.ofMillis(5)).until(() -> next.get() > goal);
     }
 
