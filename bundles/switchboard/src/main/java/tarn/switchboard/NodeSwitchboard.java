@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.Constants;
 import org.osgi.framework.InvalidSyntaxException;
@@ -65,7 +66,14 @@ public final class NodeSwitchboard implements Switchboard {
 
     @Override
     public boolean provides(Class<?> service) {
-        return lines.provides(service);
+        if (lines.provides(service)) {
+            return true;
+        }
+        // While the node stops, a caller should go on to be told "try again", and not that this is the wrong node.
+        ProvidedBy provider = service.getAnnotation(ProvidedBy.class);
+        return provider != null
+                && context.getBundle(Constants.SYSTEM_BUNDLE_ID).getState() == Bundle.STOPPING
+                && installed(provider.value());
     }
 
     @Override
@@ -137,9 +145,12 @@ public final class NodeSwitchboard implements Switchboard {
         }
     }
 
+    private boolean installed(String bundle) {
+        return Arrays.stream(context.getBundles()).anyMatch(each -> bundle.equals(each.getSymbolicName()));
+    }
+
     private TarnException absence(String bundle) {
-        boolean installed = Arrays.stream(context.getBundles()).anyMatch(b -> bundle.equals(b.getSymbolicName()));
-        return installed
+        return installed(bundle)
                 ? new TarnException(
                         ErrorCode.BUSY,
                         "The bundle " + bundle + " is not running. Try again shortly, or start it from the console.")

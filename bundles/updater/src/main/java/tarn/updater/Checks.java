@@ -48,7 +48,9 @@ final class Checks {
             try {
                 verify(bundle.loadClass(name));
             } catch (ClassNotFoundException | LinkageError e) {
-                if (!(mayLackImports && e instanceof NoClassDefFoundError)) {
+                // A library inside the bundle may name classes for features that the bundle never uses.
+                boolean mayLackClasses = mayLackImports || !name.startsWith(bundle.getSymbolicName());
+                if (!(mayLackClasses && e instanceof NoClassDefFoundError)) {
                     throw new BundleException("its class " + name + " cannot be loaded (" + e + ")", e);
                 }
             }

@@ -9,12 +9,14 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import tarn.itests.harness.Finished;
 import tarn.itests.harness.Nodes;
 import tarn.itests.harness.TarnNode;
+import tarn.itests.harness.Traffic;
 
 class LauncherIT {
     @RegisterExtension
@@ -34,7 +36,16 @@ class LauncherIT {
         assertTrue(second.output().contains("in use by another node, process " + node.pid()), second.output());
         assertEquals(1, node.count("t"));
 
-        node.stop();
+        try (Traffic writes = new Traffic(3, n -> node.stream("t", "{\"v\":2}"))) {
+            writes.awaitMore();
+            node.stop();
+            assertEquals(
+                    List.of(),
+                    writes.failures().stream()
+                            .filter(failure -> failure.contains("but was") && !failure.contains("but was: <503>"))
+                            .toList(),
+                    "a node that is stopping blames no caller");
+        }
         assertTrue(node.log().strip().endsWith("Stopped"), node.log());
         assertFalse(node.log().contains("SEVERE"), node.log());
     }

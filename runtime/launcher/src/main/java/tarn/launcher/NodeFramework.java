@@ -32,14 +32,17 @@ final class NodeFramework {
     private static final Duration TRIAL_TIMEOUT = Duration.ofSeconds(30);
 
     private static final int LIBRARY_LEVEL = 1;
-    private static final int CAPABILITY_LEVEL = 4;
+    private static final int CAPABILITY_LEVEL = 5;
+
+    /** What others rest on starts before them and stops after them, so that they can finish their work. */
     private static final Map<String, Integer> EARLY_LEVELS = Map.of(
-            "tarn.api", LIBRARY_LEVEL,
-            "tarn.kit", LIBRARY_LEVEL,
-            "tarn.columns", LIBRARY_LEVEL,
-            "tarn.jdbc", LIBRARY_LEVEL,
             "tarn.switchboard", 2,
-            "tarn.node", 3);
+            "tarn.node", 3,
+            "tarn.store.columnar", 4,
+            "tarn.store.rows", 4,
+            "tarn.databases", 4,
+            "tarn.ledger", 4,
+            "tarn.network", 4);
 
     /** SLF4J is on the class path, where it finds its backend without a service loader mediator. */
     private static final String LOGGING_PACKAGES =
@@ -138,9 +141,8 @@ final class NodeFramework {
     }
 
     private static int levelOf(Bundle bundle) {
-        String name = bundle.getSymbolicName();
-        boolean capability = name.startsWith("tarn.") || bundle.getHeaders().get("Service-Component") != null;
-        return EARLY_LEVELS.getOrDefault(name, capability ? CAPABILITY_LEVEL : LIBRARY_LEVEL);
+        boolean capability = bundle.getHeaders().get("Service-Component") != null;
+        return EARLY_LEVELS.getOrDefault(bundle.getSymbolicName(), capability ? CAPABILITY_LEVEL : LIBRARY_LEVEL);
     }
 
     private static void logError(FrameworkEvent event) {

@@ -3,6 +3,7 @@ package tarn.msgclient.mqtt;
 import com.hivemq.client.mqtt.MqttClientBuilder;
 import com.hivemq.client.mqtt.datatypes.MqttQos;
 import io.reactivex.Scheduler;
+import io.reactivex.internal.schedulers.SchedulerPoolFactory;
 import io.reactivex.schedulers.Schedulers;
 import java.io.IOException;
 import java.time.Duration;
@@ -39,6 +40,12 @@ final class Link {
 
     /** Runs the library's callbacks on the connection's own thread, which a full {@link Backlog} then holds up. */
     private static final Scheduler DIRECTLY = Schedulers.from(Runnable::run);
+
+    static {
+        // RxJava starts two housekeeping threads for pools that go unused here. They would outlive the bundle.
+        Schedulers.io().shutdown();
+        SchedulerPoolFactory.shutdown();
+    }
 
     private final Subscription subscription;
     private final Inbox inbox;

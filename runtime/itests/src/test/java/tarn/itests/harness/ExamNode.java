@@ -55,7 +55,7 @@ public final class ExamNode extends NodeClient implements BeforeAllCallback, Aft
                 .forEach((key, value) ->
                         options.add(frameworkProperty(key.toString()).value(value)));
         options.add(frameworkProperty(Constants.FRAMEWORK_BSNVERSION).value(Constants.FRAMEWORK_BSNVERSION_MULTIPLE));
-        options.add(frameworkProperty(Constants.FRAMEWORK_BEGINNING_STARTLEVEL).value("4"));
+        options.add(frameworkProperty(Constants.FRAMEWORK_BEGINNING_STARTLEVEL).value("5"));
         options.add(systemPackages("org.slf4j;org.slf4j.event;org.slf4j.helpers;org.slf4j.spi;version=2.0.20"));
         for (String jar : Files.readAllLines(Checkout.INSTALLATION.resolve("roles/" + role + ".bundles"))) {
             Path file = Checkout.INSTALLATION.resolve("bundles").resolve(jar);
