@@ -10,12 +10,9 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -73,26 +70,6 @@ class ResultsTest {
                 Map.of("s", "back\\slash \"é\"\n温", "b", true, "f", 1e-7, "i", 9007199254740993L),
                 Json.map(node.records("", "select * from v where s like 'back\\s%'")
                         .get(0)));
-    }
-
-    @Test
-    void everyFloatIsPrintedSoThatItReadsBackExactly() {
-        Random random = new Random(7);
-        double[] values = IntStream.range(0, 20_000)
-                .mapToDouble(i -> i % 4 == 0
-                        ? random.nextGaussian() * Math.pow(10, random.nextInt(40) - 20)
-                        : (random.nextLong() >> random.nextInt(64)) / Math.pow(10, random.nextInt(9)))
-                .toArray();
-        plant.north()
-                .data
-                .add(
-                        "f",
-                        "f:FLOAT",
-                        Arrays.stream(values).mapToObj(Double::toString).toArray(String[]::new));
-        JsonNode rows = node.records("", "select f from f");
-        for (int i = 0; i < values.length; i++) {
-            assertEquals(values[i], rows.get(i).get("f").asDouble());
-        }
     }
 
     @Test

@@ -6,7 +6,6 @@ import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-import tarn.columns.compute.Values;
 import tarn.columns.time.Timestamps;
 
 /** A buffer that values are printed into without becoming objects on the way. */
@@ -15,7 +14,6 @@ final class Bytes {
     private static final int SEND_AT = 64 << 10;
 
     private static final int NUMBER_ROOM = 32;
-    private static final int MILLION = 1_000_000;
 
     private final Printer.Target target;
     private @Nullable OutputStream out;
@@ -41,28 +39,9 @@ final class Bytes {
         at = NumberOutput.outputLong(value, buffer, at);
     }
 
-    /** Prints as {@link Values#text(double)} does, and faster if there are six decimals or fewer. */
     void addDouble(double value) {
         reserve(NUMBER_ROOM);
-        double size = Math.abs(value);
-        long millionths = (long) (size * MILLION + 0.5);
-        if (size < 1e-3 || size >= 1e9 || (double) millionths / MILLION != size) {
-            String text = Values.text(value);
-            for (int i = 0; i < text.length(); i++) {
-                buffer[at++] = (byte) text.charAt(i);
-            }
-            return;
-        }
-        if (value < 0) {
-            buffer[at++] = '-';
-        }
-        int point = NumberOutput.outputInt((int) (millionths / MILLION), buffer, at);
-        // A leading 1 keeps the fraction's zeros, and then gives its place to the point.
-        at = NumberOutput.outputInt((int) (millionths % MILLION) + MILLION, buffer, point);
-        buffer[point] = '.';
-        while (at > point + 2 && buffer[at - 1] == '0') {
-            at--;
-        }
+        at = FloatDigits.print(value, buffer, at);
     }
 
     void addQuotedTime(long micros, Timestamps times, boolean iso) {

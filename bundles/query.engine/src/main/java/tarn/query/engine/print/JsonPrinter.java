@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
 import tarn.columns.time.Timestamps;
 import tarn.kit.Json;
@@ -41,15 +42,10 @@ final class JsonPrinter implements Printer {
         this.between = utf8(format == Format.JSON_OUTPUT ? "}\n{" : "},\n{");
     }
 
-    /** Prints one column's value in a row of the block. */
-    private interface Cell {
-        void print(int row);
-    }
-
     @Override
     public void print(Page page) throws IOException {
-        Cell[] cells = new Cell[keys.length];
-        Arrays.setAll(cells, column -> cell(page, column));
+        Field[] fields = new Field[keys.length];
+        Arrays.setAll(fields, column -> new Field(page, column));
         for (int row = page.from(); row < page.to(); row++) {
             if (begun) {
                 out.add(between);
@@ -57,53 +53,66 @@ final class JsonPrinter implements Printer {
                 out.add(format == Format.JSON ? "{\"Query\":[{" : format == Format.JSON_LIST ? "[{" : "{");
                 begun = true;
             }
-            for (int column = 0; column < cells.length; column++) {
-                out.add(keys[column]);
-                cells[column].print(row);
+            for (Field field : fields) {
+                field.print(row);
             }
             out.endRow();
         }
     }
 
-    private Cell cell(Page page, int column) {
-        List<@Nullable Object> cast = page.cast().get(column);
-        if (cast != null) {
-            return row -> out.add(json(cast.get(row - page.from())));
-        }
-        Vector vector = page.block().vectors().get(column);
-        Cell value = value(vector);
-        boolean[] nulls = vector.nulls();
-        return nulls == null
-                ? value
-                : row -> {
-                    if (nulls[row]) {
-                        out.add(NULL);
-                    } else {
-                        value.print(row);
-                    }
-                };
-    }
+    /** One column of a page. A class for each type would cost a call that cannot be inlined for every value. */
+    private final class Field {
+        private final byte[] key;
+        private final Vector vector;
+        private final @Nullable List<@Nullable Object> cast;
+        private final int firstRow;
 
-    private Cell value(Vector vector) {
-        if (vector instanceof Vector.Doubles doubles) {
-            return row -> out.addDouble(doubles.values()[row]);
+        /** The key and the value, for each entry of the dictionary that has come up. */
+        private final byte[][] printedTexts;
+
+        Field(Page page, int column) {
+            key = keys[column];
+            vector = page.block().vectors().get(column);
+            cast = page.cast().get(column);
+            firstRow = page.from();
+            printedTexts = new byte[vector instanceof Vector.Texts texts ? texts.dictionary().length : 0][];
         }
-        if (vector instanceof Vector.Texts texts) {
-            byte[][] printed = new byte[texts.dictionary().length][];
-            return row -> {
-                int code = texts.codes()[row];
-                if (printed[code] == null) {
-                    printed[code] = utf8(quoted(texts.dictionary()[code]));
-                }
-                out.add(printed[code]);
-            };
+
+        void print(int row) {
+            if (cast == null && vector instanceof Vector.Texts texts && !texts.isNull(row)) {
+                out.add(text(texts, texts.codes()[row]));
+                return;
+            }
+            out.add(key);
+            if (cast != null) {
+                out.add(json(cast.get(row - firstRow)));
+            } else if (vector.isNull(row)) {
+                out.add(NULL);
+            } else if (vector instanceof Vector.Doubles doubles) {
+                out.addDouble(doubles.values()[row]);
+            } else {
+                printLong(((Vector.Longs) vector).values()[row]);
+            }
         }
-        long[] values = ((Vector.Longs) vector).values();
-        return switch (vector.type()) {
-            case BOOL -> row -> out.add(values[row] == 0 ? FALSE : TRUE);
-            case TIMESTAMP -> row -> out.addQuotedTime(values[row], times, iso);
-            default -> row -> out.addLong(values[row]);
-        };
+
+        private void printLong(long value) {
+            if (vector.type() == ColumnType.TIMESTAMP) {
+                out.addQuotedTime(value, times, iso);
+            } else if (vector.type() == ColumnType.BOOL) {
+                out.add(value == 0 ? FALSE : TRUE);
+            } else {
+                out.addLong(value);
+            }
+        }
+
+        private byte[] text(Vector.Texts texts, int code) {
+            if (printedTexts[code] == null) {
+                byte[] value = utf8(quoted(texts.dictionary()[code]));
+                printedTexts[code] = Arrays.copyOf(key, key.length + value.length);
+                System.arraycopy(value, 0, printedTexts[code], key.length, value.length);
+            }
+            return printedTexts[code];
+        }
     }
 
     @Override
