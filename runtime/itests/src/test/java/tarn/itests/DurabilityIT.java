@@ -10,6 +10,7 @@ import static tarn.itests.harness.NumberedRows.numbers;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -91,15 +92,19 @@ class DurabilityIT {
         node.put("t", readings(0, 0)).ok();
         Set<Long> acknowledged = new HashSet<>(Set.of(0L));
         List<CompletableFuture<Response>> replies = new ArrayList<>();
-        ExecutorService senders = Executors.newFixedThreadPool(24);
-        String padding = "x".repeat(2 << 20);
+        ExecutorService senders = Executors.newCachedThreadPool();
+        byte[] padding = (",\"note\":\"" + "x".repeat(2 << 20) + "\"}").getBytes(StandardCharsets.UTF_8);
         try (Connection other = DriverManager.getConnection(
                         "jdbc:sqlite:" + node.directory("dbms_dir").resolve("plant.dbms"));
                 Statement statement = other.createStatement()) {
             statement.execute("pragma busy_timeout = 60000");
             statement.execute("begin immediate");
             for (long n = 1; n <= 80; n++) {
-                String row = "{\"n\":" + n + ",\"note\":\"" + padding + "\"}";
+                byte[] start = ("{\"n\":" + n).getBytes(StandardCharsets.UTF_8);
+                byte[] row = ByteBuffer.allocate(start.length + padding.length)
+                        .put(start)
+                        .put(padding)
+                        .array();
                 replies.add(CompletableFuture.supplyAsync(() -> node.stream("t", row), senders));
             }
             eventually()

@@ -34,7 +34,7 @@ class OperatorIT {
     static final Nodes NODES = new Nodes();
 
     private static final String LIST = "format=json:list and stat=false";
-    private static final TarnNode NODE = NODES.create("standalone").javaOptions("-Dtarn.limit.columns=8");
+    private static final TarnNode NODE = NODES.create("standalone").javaOptions("-Dtarn.limit.columns=16");
 
     @BeforeAll
     static void start() {
@@ -168,7 +168,7 @@ class OperatorIT {
 
     @Test
     void aTableStopsGrowingAtItsColumnLimit() {
-        NODE.put("wide", IntStream.range(0, 8).boxed().collect(Collectors.toMap(i -> "c" + i, i -> i)))
+        NODE.put("wide", IntStream.range(0, 16).boxed().collect(Collectors.toMap(i -> "c" + i, i -> i)))
                 .ok();
         assertTrue(
                 List.of(400, 413).contains(NODE.put("wide", Map.of("more", 1)).status()));
