@@ -11,6 +11,8 @@ import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import java.util.zip.ZipException;
 import tarn.api.command.Cancellation;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
 import tarn.kit.DurableFiles;
 
 /** Writes one file from another. The result appears whole or not at all. */
@@ -21,7 +23,7 @@ final class Contents {
 
     static void copy(Path from, Path to, Cancellation cancellation) throws IOException {
         try (InputStream in = Files.newInputStream(from)) {
-            DurableFiles.write(to, out -> transfer(in, out, cancellation));
+            DurableFiles.write(to, out -> transfer(in, out, Long.MAX_VALUE, cancellation));
         }
     }
 
@@ -38,26 +40,42 @@ final class Contents {
         try (InputStream in = Files.newInputStream(from)) {
             DurableFiles.write(to, out -> {
                 try (OutputStream packed = new GZIPOutputStream(out, CHUNK)) {
-                    transfer(in, packed, cancellation);
+                    transfer(in, packed, Long.MAX_VALUE, cancellation);
                 }
             });
         }
     }
 
-    static void decompress(Path from, Path to, Cancellation cancellation) throws IOException {
+    static void decompress(Path from, Path to, long mostBytes, Cancellation cancellation) throws IOException {
         try (InputStream packed = Files.newInputStream(from);
                 InputStream in = new GZIPInputStream(packed, CHUNK)) {
-            DurableFiles.write(to, out -> transfer(in, out, cancellation));
+            DurableFiles.write(to, out -> {
+                if (!transfer(in, out, mostBytes, cancellation)) {
+                    // The disk is the one that the databases write to.
+                    throw new TarnException(
+                            ErrorCode.TOO_LARGE,
+                            from + " unpacks to more than " + mostBytes
+                                    + " bytes, so nothing was written. To allow it, raise tarn.limit.unpacked.");
+                }
+            });
         } catch (ZipException | EOFException damaged) {
             throw Failures.file(from + " is not a whole gzip file, so nothing was written. Check where it came from.");
         }
     }
 
-    private static void transfer(InputStream in, OutputStream out, Cancellation cancellation) throws IOException {
+    /** False if there are more bytes than that. */
+    private static boolean transfer(InputStream in, OutputStream out, long mostBytes, Cancellation cancellation)
+            throws IOException {
         byte[] chunk = new byte[CHUNK];
+        long left = mostBytes;
         for (int length = in.read(chunk); length >= 0; length = in.read(chunk)) {
             cancellation.check();
+            left -= length;
+            if (left < 0) {
+                return false;
+            }
             out.write(chunk, 0, length);
         }
+        return true;
     }
 }

@@ -18,6 +18,8 @@ import tarn.api.command.Reply;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.node.Home;
+import tarn.api.node.Launch;
+import tarn.api.node.Variables;
 import tarn.kit.Options;
 import tarn.kit.Words;
 
@@ -65,11 +67,12 @@ public final class FileCommands implements Commands {
             "get directories !archive_dir");
 
     private final Home home;
+    private final long mostUnpacked;
     private final List<Command> commands = List.of(
             new Command(COPY, call -> write(call, COPY, "", Contents::copy)),
             new Command(MOVE, call -> write(call, MOVE, "", Contents::move)),
             new Command(COMPRESS, call -> write(call, COMPRESS, ".gz", Contents::compress)),
-            new Command(DECOMPRESS, call -> write(call, DECOMPRESS, ".dat", Contents::decompress)),
+            new Command(DECOMPRESS, call -> write(call, DECOMPRESS, ".dat", this::decompress)),
             new Command(DELETE, this::delete),
             new Command(TEST, this::test),
             new Command(FILES, call -> list(call, FILES, "files", Files::isRegularFile)),
@@ -85,8 +88,9 @@ public final class FileCommands implements Commands {
     }
 
     @Activate
-    public FileCommands(@Reference Home home) {
+    public FileCommands(@Reference Launch launch, @Reference Home home) {
         this.home = home;
+        this.mostUnpacked = launch.number("limit.unpacked", 1L << 30);
     }
 
     @Override
@@ -124,6 +128,10 @@ public final class FileCommands implements Commands {
         return Reply.DONE;
     }
 
+    private void decompress(Path from, Path to, Cancellation cancellation) throws IOException {
+        Contents.decompress(from, to, mostUnpacked, cancellation);
+    }
+
     private Reply delete(Invocation call) throws IOException {
         Failures failures = new Failures();
         for (Path file : Selection.of(paths(call, DELETE, 1, 1).get(0), home).files()) {
@@ -146,7 +154,7 @@ public final class FileCommands implements Commands {
         if (words.isEmpty() || words.get(0).is("where")) {
             throw usage(help);
         }
-        String path = Words.value(words.get(0).text(), call.variables());
+        String path = path(words.get(0).text(), call.variables());
         Options options = Options.parse(call.arguments().substring(words.get(0).end()), call.variables());
         List<String> found = Selection.matching(Selection.hasWildcard(path) ? path : path + "/*", home, kind).stream()
                 .map(Path::toString)
@@ -161,11 +169,19 @@ public final class FileCommands implements Commands {
     }
 
     private static List<String> paths(Invocation call, Help help, int fewest, int most) {
-        List<String> paths = Words.values(call.arguments(), call.variables());
+        List<String> paths = Words.split(call.arguments()).stream()
+                .map(word -> path(word.text(), call.variables()))
+                .toList();
         if (paths.size() < fewest || paths.size() > most || paths.contains("")) {
             throw usage(help);
         }
         return paths;
+    }
+
+    /** A path with spaces is quoted whole, so a directory's {@code !name/} counts inside quotes too. */
+    static String path(String word, Variables variables) {
+        String path = Words.value(word, variables);
+        return Words.quoted(word) && path.matches("(?s)!\\w+/.*") ? Words.value(path, variables) : path;
     }
 
     static TarnException usage(Help help) {

@@ -76,7 +76,8 @@ public final class FileTransfers implements RemoteCommands, Endpoint {
             remote.run(call);
             return Reply.DONE;
         }
-        return copy(Selection.of(Words.value(source, call.variables()), home), forPeer(target, call), call, nodes);
+        return copy(
+                Selection.of(FileCommands.path(source, call.variables()), home), forPeer(target, call), call, nodes);
     }
 
     private Reply copy(Selection files, String target, Invocation call, List<Address> nodes) {
@@ -107,7 +108,7 @@ public final class FileTransfers implements RemoteCommands, Endpoint {
             throw new TarnException(
                     ErrorCode.BAD_SYNTAX, "The target of 'file get' is on this node, so write it with one !, not two.");
         }
-        String path = Words.value(target, call.variables());
+        String path = FileCommands.path(target, call.variables());
         home.confine(path);
         Address node = nodes.get(0);
         PeerCall get = peerCall(node, FETCH, call, out -> open(out, source).flush());
@@ -151,7 +152,7 @@ public final class FileTransfers implements RemoteCommands, Endpoint {
 
     /** A {@code !!key} is left for the other node. Anything else is resolved here, and travels as plain text. */
     private static String forPeer(String word, Invocation call) {
-        return word.startsWith("!!") ? word : Words.quote(Words.value(word, call.variables()));
+        return word.startsWith("!!") ? word : Words.quote(FileCommands.path(word, call.variables()));
     }
 
     private static PeerCall peerCall(Address node, String path, Invocation call, PeerCall.Content content) {

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -16,7 +17,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tarn.api.command.Reply;
 import tarn.api.error.TarnException;
+import tarn.api.node.Launch;
 import tarn.kit.testing.FakeHome;
+import tarn.kit.testing.FakeVariables;
 import tarn.kit.testing.Invocations;
 
 class FileCommandsTest {
@@ -24,7 +27,8 @@ class FileCommandsTest {
     Path root;
 
     private Reply run(String line) {
-        return Invocations.run(new FileCommands(new FakeHome(root)), line);
+        return Invocations.run(
+                new FileCommands(new Launch(Map.of("tarn.limit.unpacked", "1000")::get), new FakeHome(root)), line);
     }
 
     private void refuses(String line, String words) {
@@ -57,6 +61,23 @@ class FileCommandsTest {
         run("file delete *.json");
         assertEquals(List.of(".hidden.json", "new/a.json", "new/b c.json", "new/d.txt"), tree());
         assertEquals("d.txt", Files.readString(root.resolve("new/b c.json")));
+    }
+
+    @Test
+    void aFileThatUnpacksPastTheLimitWritesNothing() throws IOException {
+        Files.write(root.resolve("a"), new byte[1_001]);
+        run("file compress a");
+        TarnException refusal = assertThrows(TarnException.class, () -> run("file decompress a.gz"));
+        assertEquals(413, refusal.code().httpStatus());
+        assertEquals(List.of("a", "a.gz"), tree());
+    }
+
+    @Test
+    void aQuotedPathMayBeginWithADirectorysName() {
+        FakeVariables variables = new FakeVariables();
+        variables.set("prep_dir", "/prep");
+        assertEquals("/prep/a b", FileCommands.path("\"!prep_dir/a b\"", variables));
+        assertEquals("!a b", FileCommands.path("\"!a b\"", variables));
     }
 
     @Test

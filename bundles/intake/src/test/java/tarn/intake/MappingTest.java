@@ -14,6 +14,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -96,6 +99,57 @@ class MappingTest {
                 "m", "plant", "[kind]", "", "[r]", List.of(special, rule("v", ColumnType.FLOAT, "[v]")), List.of("*"));
         post(mapping, "{`state`:`open`,`r`:[{`kind`:`door`,`v`:0},{`kind`:`tank`,`v`:1}]}");
         assertEquals("[{v=open, kind=door}][{v=1.0, kind=tank}]", rig.rows("door") + rig.rows("tank"));
+    }
+
+    @Test
+    void aDeclaredColumnExistsBeforeAnyMessageFillsIt() throws IOException {
+        post(
+                mapping(
+                        rule("v", ColumnType.INT, "[v]"),
+                        rule("note", "[note]", new Mapping.Constant(null), new Mapping.AsSent())),
+                "{`v`:1}");
+        assertEquals(ColumnType.TEXT, rig.type("note"));
+    }
+
+    @Test
+    void aReadingGivesARowForEachSetOfRules() throws IOException {
+        Mapping.Rule second = new Mapping.Rule(
+                "v", ColumnType.INT, "[b]", false, new Mapping.Required(), new Mapping.AsSent(), "", "", 1);
+        Outcome outcome = post(mapping(rule("v", ColumnType.INT, "[a]"), second), "{`a`:1,`b`:2}{`a`:3}");
+        assertEquals("[{v=1}, {v=2}, {v=3}]", rig.rows("t"));
+        assertTrue(outcome.errors().get(0).startsWith("row 2, params list 2: column 'v'"));
+    }
+
+    @Test
+    void aMessageWithoutASourceTakesTheDefault() throws IOException {
+        post(new Mapping("m", "plant", "t", "[dev]", "", List.of(), List.of("*"), "gate"), "{`dev`:`a`}{`v`:1}");
+        assertEquals(
+                List.of("a", "gate"),
+                rig.loader.batches.stream()
+                        .map(batch -> batch.delivery().source())
+                        .toList());
+    }
+
+    @Test
+    void aMessageMayHoldMoreReadingsThanFitInMemory() throws IOException {
+        rig.restart("limit.value", "1000", "intake.memory", "1");
+        int count = 30_000;
+        String readings = IntStream.range(0, count)
+                .mapToObj(n -> n == count - 2 ? "{`v`:`bad`}" : "{`v`:" + n + ",`r`:[1,2]}")
+                .collect(Collectors.joining(","));
+        String message = "{`in`:{`r`:[" + readings + "],`z`:[{}]},`to`:`%s`}";
+        Mapping mapping =
+                new Mapping("m", "plant", "[to]", "", "[in][r]", List.of(rule("v", ColumnType.INT, "[v]")), List.of());
+        post(mapping, "[" + message.formatted("a") + ",{`to`:`c`,`v`:1}," + message.formatted("b") + "]");
+        List<Long> expected =
+                LongStream.range(0, count).filter(n -> n != count - 2).boxed().toList();
+        for (String table : List.of("a", "b")) {
+            assertEquals(
+                    expected,
+                    rig.loader.rows(table).stream().map(row -> row.get("v")).toList());
+        }
+        assertEquals("[{v=1}]", rig.rows("c"));
+        assertTrue(rig.errors(".json").startsWith("{`in`:{`r`:[{`v`:`bad`}],`z`:[{}]},`to`:`a`}\n"));
     }
 
     @Test

@@ -175,7 +175,7 @@ class WatchTest {
                 CREATE INDEX t_at ON t (at);
                 INSERT INTO plant.t (at, v, note, ok) VALUES ('2026-03-01T10:00:00Z', -1, 'O''Brien; \\', 1);
                 insert into t (v) values (2.5e0), /* none */ (NULL);
-                insert into t (`order`) values (7);
+                insert into t (row_id, `order`) values (DEFAULT, 7);
                 COMMIT;""");
         awaitRows("[{at=2026-03-01T10:00:00Z, v=-1.0, note=O'Brien; \\, ok=true}, {v=2.5}, {}, {order=7}]");
         assertEquals(ColumnType.INT, rig.type("spare"));

@@ -22,6 +22,11 @@ public final class TypeNames {
                     case "timestamp", "timestamptz", "datetime" -> ColumnType.TIMESTAMP;
                     case "str", "string", "text", "varchar", "char", "character", "nvarchar" -> ColumnType.TEXT;
                     case "uuid", "cidr", "date", "time", "json", "jsonb" -> ColumnType.TEXT;
+                    // The names that OPC UA connectors give.
+                    case "sbyte", "statuscode" -> ColumnType.INT;
+                    case "byte", "bytestring", "nodeid", "expandednodeid", "qualifiedname", "localizedtext" ->
+                        ColumnType.TEXT;
+                    case "variant", "datavalue", "diagnosticinfo" -> ColumnType.TEXT;
                     default -> null;
                 });
     }

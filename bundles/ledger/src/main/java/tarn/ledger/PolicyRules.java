@@ -3,6 +3,7 @@ package tarn.ledger;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.Policy;
@@ -15,7 +16,17 @@ final class PolicyRules {
     /** Keeps a policy well inside one entry of the masters' log. */
     private static final int LONGEST = 512 << 10;
 
+    /** A JSON string, which is skipped, or a word that AnyLog's scripts spell as Python does. */
+    private static final Pattern WORD = Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"?|\\b(True|False|None|Null)\\b");
+
     private PolicyRules() {}
+
+    private static String withJsonWords(String text) {
+        return WORD.matcher(text)
+                .replaceAll(found -> found.group(1) == null
+                        ? "$0"
+                        : found.group(1).toLowerCase(Locale.ROOT).replace("none", "null"));
+    }
 
     static Policy read(String text, int deepest) {
         if (text.length() > LONGEST) {
@@ -23,7 +34,7 @@ final class PolicyRules {
         }
         JsonNode json;
         try {
-            json = Json.tree("The policy", text);
+            json = Json.tree("The policy", withJsonWords(text));
         } catch (TarnException notJson) {
             throw new TarnException(ErrorCode.BAD_POLICY, notJson.getMessage(), notJson);
         }

@@ -94,6 +94,14 @@ class PolicySearchTest {
     }
 
     @Test
+    void pythonsWordsAreReadOutsideText() {
+        Policy policy = PolicyRules.read("{\"a\": {\"b\": [True, False, None, Null, \"\\\" True $1\"]}}", 64);
+        assertEquals(
+                "[true, false, null, null, \" True $1]",
+                String.valueOf(policy.fields().get("b")));
+    }
+
+    @Test
     void policiesThatWouldLeakOrMisleadAreRefused() {
         for (String policy : List.of(
                 "{\"note\": {\"broker\": {\"Password\": \"x\"}}}",

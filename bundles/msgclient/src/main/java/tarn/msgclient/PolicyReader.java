@@ -8,9 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
 import tarn.api.error.ErrorCode;
@@ -21,7 +19,6 @@ import tarn.kit.Bring;
 import tarn.kit.Json;
 import tarn.kit.Names;
 import tarn.kit.Suggestions;
-import tarn.kit.Words;
 
 /** Reads a mapping policy, and refuses whatever in it could not be honoured. */
 final class PolicyReader {
@@ -42,7 +39,6 @@ final class PolicyReader {
             "hash",
             "extension",
             "description");
-    private static final String PARAMS = "params";
 
     private final JsonNode policy;
 
@@ -72,6 +68,7 @@ final class PolicyReader {
         List<Mapping.Rule> rules = new ArrayList<>();
         List<String> copied = new ArrayList<>();
         Set<String> columns = new HashSet<>();
+        List<Parameters> sets = Parameters.of(policy);
         for (Map.Entry<String, JsonNode> entry : schema.properties()) {
             String key = entry.getKey();
             if (!key.equals("*") && !columns.add(Rules.column(key))) {
@@ -82,7 +79,9 @@ final class PolicyReader {
                 if (key.equals("*")) {
                     copied.addAll(copiedKeys(variant.path("bring")));
                 } else {
-                    rules.add(rule(key, variant));
+                    for (int set = 0; set < sets.size(); set++) {
+                        rules.add(rule(key, sets.get(set).fill(key, variant), set));
+                    }
                 }
             }
         }
@@ -93,19 +92,22 @@ final class PolicyReader {
                 name("source", source -> source),
                 readings(),
                 rules,
-                copied.stream().distinct().toList());
+                copied.stream().distinct().toList(),
+                text(policy.path("source"), "default"));
     }
 
-    /** A name is fixed, or {@code bring …}, or an object with {@code bring} and perhaps {@code default}. */
+    /** A name is fixed, or {@code bring …}, or an object with {@code bring} and, for the source, a default. */
     private String name(String field, UnaryOperator<String> check) {
         JsonNode name = policy.path(field);
         if (name.isObject() && name.has("bring")) {
-            if (name.has("default") && !name.path("default").asText().matches("0?")) {
+            if (!field.equals("source")
+                    && name.has("default")
+                    && !name.path("default").asText().matches("0?")) {
                 throw Rules.refusal("Its '" + field + "' cannot have a default. Give one in the topic or the header.");
             }
-            return withParams(expression(text(name, "bring")));
+            return expression(text(name, "bring"));
         }
-        return withParams(Rules.name(text(policy, field), check));
+        return Rules.name(text(policy, field), check);
     }
 
     private String readings() {
@@ -122,7 +124,7 @@ final class PolicyReader {
         return expression;
     }
 
-    private Mapping.Rule rule(String key, JsonNode column) {
+    private Mapping.Rule rule(String key, JsonNode column, int set) {
         String typeName = text(column, "type");
         String apply = text(column, "apply");
         Mapping.Form form = form(key, column, apply);
@@ -142,14 +144,15 @@ final class PolicyReader {
         return new Mapping.Rule(
                 Rules.column(key),
                 type,
-                withParams(bring),
+                bring,
                 flag(key, column, "root"),
                 fallback.isMissingNode() && !flag(key, column, "optional")
                         ? new Mapping.Required()
                         : Rules.fallback(key, type, plain(fallback)),
                 form,
                 Names.normalise(text(column, "dbms")),
-                Names.normalise(text(column, "table")));
+                Names.normalise(text(column, "table")),
+                set);
     }
 
     private static Mapping.Form form(String key, JsonNode column, String apply) {
@@ -188,24 +191,6 @@ final class PolicyReader {
     /** An expression, with or without the word {@code bring}, or a bare key. */
     private static String expression(String text) {
         return Rules.brought(text).orElseGet(() -> text.contains("[") ? Rules.checked(text) : Rules.pathTo(text));
-    }
-
-    /** Puts the policy's own parameters in for paths that begin with {@code [params]}. */
-    private String withParams(String expression) {
-        if (expression.isEmpty() || !policy.has(PARAMS)) {
-            return expression;
-        }
-        StringJoiner resolved = new StringJoiner(" ");
-        for (Bring.Part part : Bring.parse(expression).parts()) {
-            if (part instanceof Bring.Keys path && !path.keys().get(0).equals(PARAMS)) {
-                resolved.add(path.keys().stream().map(Rules::pathTo).collect(Collectors.joining()));
-            } else if (part.from(policy).isMissingNode()) {
-                throw Rules.refusal("Its 'params' hold nothing for " + expression + ".");
-            } else {
-                resolved.add(Words.quote(Bring.text(part.from(policy))));
-            }
-        }
-        return resolved.toString();
     }
 
     private static void checkKeys(String column, JsonNode entry, List<String> known) {

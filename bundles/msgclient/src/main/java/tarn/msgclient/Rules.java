@@ -61,7 +61,7 @@ final class Rules {
     /** A fixed value or {@code now()}, refused here if it would make every row bad. */
     static Mapping.Fallback fallback(String column, @Nullable ColumnType type, @Nullable Object value) {
         String text = Objects.toString(value, "");
-        boolean now = text.equalsIgnoreCase("now()");
+        boolean now = text.equalsIgnoreCase("now()") || (type == ColumnType.TIMESTAMP && text.equalsIgnoreCase("now"));
         if (type != null
                 && !text.isEmpty()
                 && !(now ? type == ColumnType.TIMESTAMP || type.text() : fits(type, text))) {

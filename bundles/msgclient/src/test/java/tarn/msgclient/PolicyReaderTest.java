@@ -22,8 +22,8 @@ class PolicyReaderTest {
     @Test
     void everyPartOfAPolicyIsRead() {
         Mapping mapping = read("""
-                {`id`:`p`,`dbms`:`My Plant`,`table`:`bring [params][prefix] [kind]`,`source`:{`bring`:`[dev]`},
-                 `readings`:`samples`,`params`:{`prefix`:`north_`},`schema`:{
+                {`id`:`p`,`dbms`:`My Plant`,`table`:`bring north_ [kind]`,`source`:{`bring`:`[dev]`,`default`:`12`},
+                 `readings`:`samples`,`schema`:{
                   `Timestamp`:{`type`:`datetime`,`bring`:`[t]`,`default`:`now()`,`apply`:`epoch_to_datetime`},
                   `site`:{`type`:`varchar(8)`,`value`:`bring [a][0]`,`root`:true,`default`:null},
                   `v`:[{`type`:`int64`,`table`:`Door`},{`type`:`double`,`default`:0}],
@@ -35,14 +35,14 @@ class PolicyReaderTest {
                 new Mapping(
                         "p",
                         "\"my_plant\"",
-                        "\"north_\" [\"kind\"]",
-                        "[\"dev\"]",
+                        "north_ [kind]",
+                        "[dev]",
                         "[\"samples\"]",
                         List.of(
                                 new Mapping.Rule(
                                         "timestamp",
                                         ColumnType.TIMESTAMP,
-                                        "[\"t\"]",
+                                        "[t]",
                                         false,
                                         new Mapping.Now(),
                                         asSent,
@@ -51,7 +51,7 @@ class PolicyReaderTest {
                                 new Mapping.Rule(
                                         "site",
                                         ColumnType.TEXT,
-                                        "[\"a\"][\"0\"]",
+                                        "[a][0]",
                                         true,
                                         new Mapping.Constant(null),
                                         asSent,
@@ -76,8 +76,35 @@ class PolicyReaderTest {
                                         new Mapping.AsBlob(true, true, "png"),
                                         "",
                                         "")),
-                        List.of("fields", "tags")),
+                        List.of("fields", "tags"),
+                        "12"),
                 mapping);
+    }
+
+    @Test
+    void eachListOfParamsMakesASetOfRules() {
+        Mapping mapping = read("""
+                {`params`:[[`delay`,`[Delay.ACC]`,5],[`cycle`,`[Cycle.ACC]`,`[Cycle.PRE]`]],`schema`:{
+                  `monitor`:{`type`:`str`,`default`:`params.0`},
+                  `acc`:{`type`:`int`,`default`:null,`bring`:`params.1`},
+                  `pre`:{`type`:`int`,`value`:`params.2`}}}""");
+        assertEquals(
+                List.of(
+                        "0 [monitor] Constant[value=delay]",
+                        "1 [monitor] Constant[value=cycle]",
+                        "0 [Delay.ACC] Constant[value=null]",
+                        "1 [Cycle.ACC] Constant[value=null]",
+                        "0  Constant[value=5]",
+                        "1 [Cycle.PRE] Required[]"),
+                mapping.rules().stream()
+                        .map(rule -> rule.set() + " " + rule.bring().replace("\"", "") + " " + rule.fallback())
+                        .toList());
+    }
+
+    @Test
+    void nowNeedsNoParenthesesWhereItCanOnlyBeTheClock() {
+        assertEquals(new Mapping.Now(), Rules.fallback("t", ColumnType.TIMESTAMP, "now"));
+        assertEquals(new Mapping.Constant("now"), Rules.fallback("t", ColumnType.TEXT, "now"));
     }
 
     @ParameterizedTest
@@ -102,7 +129,8 @@ class PolicyReaderTest {
             {`schema`:{`v`:{`blob`:true,`extension`:`../x`}}}     | extension
             {`schema`:{`a b`:{},`a-b`:{}}}                        | a_b
             {`table`:`../t`,`schema`:{`v`:{}}}                    | ../t
-            {`params`:{},`schema`:{`v`:{`bring`:`[params][x]`}}}  | params
+            {`params`:[1],`schema`:{`v`:{}}}                      | list of lists
+            {`params`:[[1],[]],`schema`:{`v`:{`value`:`params.0`}}} | params.0
             """)
     void whatCannotBeHonouredIsRefusedByName(String policy, String word) {
         TarnException refusal = assertThrows(TarnException.class, () -> read(policy));

@@ -108,7 +108,7 @@ final class Archive implements AutoCloseable {
     private void write(Job job) {
         try {
             if (job.original().complete()) {
-                files.write(job.dbms(), job.receipt(), job.original()::writeTo);
+                files.write(job.dbms(), job.receipt(), true, job.original()::writeTo);
             } else {
                 writeFromRows(job.dbms(), job.receipt());
             }
@@ -124,7 +124,7 @@ final class Archive implements AutoCloseable {
     private void writeFromRows(String dbms, Receipt known) throws IOException {
         Receipt receipt = databases.receipt(dbms, known.batch()).orElse(null);
         if (receipt != null && receipt.rows() > 0) {
-            files.write(dbms, receipt, out -> storedJson.write(dbms, receipt, out));
+            files.write(dbms, receipt, false, out -> storedJson.write(dbms, receipt, out));
         }
     }
 

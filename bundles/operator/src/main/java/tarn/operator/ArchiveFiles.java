@@ -45,8 +45,8 @@ final class ArchiveFiles {
     }
 
     /** Not forced to disk: the rows are, and a copy that a power cut damages is found and written again. */
-    void write(String dbms, Receipt receipt, DurableFiles.Content content) throws IOException {
-        Path target = path(dbms, receipt);
+    void write(String dbms, Receipt receipt, boolean asReceived, DurableFiles.Content content) throws IOException {
+        Path target = path(dbms, receipt, asReceived);
         Path draft = home.directory(WorkDirectory.TEMPORARY).resolve("archive.part");
         try {
             try (OutputStream file = Files.newOutputStream(draft);
@@ -66,7 +66,10 @@ final class ArchiveFiles {
     }
 
     boolean intact(String dbms, Receipt receipt) {
-        Path file = path(dbms, receipt);
+        return intact(path(dbms, receipt, true)) || intact(path(dbms, receipt, false));
+    }
+
+    private static boolean intact(Path file) {
         try (InputStream stored = Files.newInputStream(file);
                 InputStream in = compressed(file) ? new GZIPInputStream(stored, BUFFER) : stored) {
             return in.transferTo(OutputStream.nullOutputStream()) > 0;
@@ -129,7 +132,8 @@ final class ArchiveFiles {
         }
     }
 
-    private Path path(String dbms, Receipt receipt) {
+    /** Stored rows are mapped already. A policy in their name would map them again if the copy were loaded. */
+    private Path path(String dbms, Receipt receipt, boolean asReceived) {
         String start = dbms + "." + receipt.table();
         String end = String.join(
                 ".",
@@ -147,7 +151,7 @@ final class ArchiveFiles {
                 start,
                 section(receipt.source(), each),
                 receipt.hash(),
-                section(receipt.instructions(), each),
+                section(asReceived ? receipt.instructions() : "", each),
                 end);
         return home.directory(WorkDirectory.ARCHIVE)
                 .resolve(DAY.format(Timestamps.instant(receipt.fileTimeMicros())))

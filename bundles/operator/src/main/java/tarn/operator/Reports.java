@@ -29,10 +29,10 @@ import tarn.operator.Statistics.Table;
 final class Reports {
     private static final String FORMAT = "[where format = json]";
     private static final List<String> STREAMING_TITLES = List.of(
-            "DBMS-Table",
+            "\nDBMS-Table",
             "Put\nfiles",
             "Put\nRows",
-            "",
+            " ",
             "Streaming\nCalls",
             "Streaming\nRows",
             "Cached\nRows",
@@ -139,7 +139,7 @@ final class Reports {
         if (Options.of(call, "format").json()) {
             return new Reply.Table(STREAMING_KEYS, rows).asJson();
         }
-        rows.forEach(row -> row.add(STREAMING_TITLES.indexOf(""), ""));
+        rows.forEach(row -> row.add(STREAMING_TITLES.indexOf(" "), ""));
         return new Reply.Sections(List.of(new Reply.Text("Statistics"), new Reply.Table(STREAMING_TITLES, rows)));
     }
 

@@ -30,6 +30,8 @@ record RunOptions(boolean running, boolean createTable, boolean archive, boolean
             "update_tsd_info",
             "master_node",
             "blockchain",
+            "distributor",
+            "flush_streaming",
             "threads");
 
     static RunOptions read(Options given) {
@@ -59,6 +61,12 @@ record RunOptions(boolean running, boolean createTable, boolean archive, boolean
         }
         given.number("threads", 1, Integer.MAX_VALUE)
                 .ifPresent(threads -> remarks.add("threads has no effect: each request's thread loads its own rows."));
+        if (given.find("distributor").isPresent()) {
+            remarks.add("distributor has no effect: 'run data distributor' and 'exit distributor' control the copies.");
+        }
+        if (!given.flag("flush_streaming", true)) {
+            remarks.add("flush_streaming has no effect: buffers are always sealed on time.");
+        }
         boolean otherMaster = given.find("master_node")
                 .filter(list -> !masters.containsAll(Address.parseList(list)))
                 .isPresent();

@@ -217,6 +217,19 @@ class OperatorIT {
     }
 
     @Test
+    void theCopyOfMappedRowsDoesNotNameTheirPolicy() throws IOException {
+        NODE.post(
+                        "blockchain insert where policy = {\"mapping\": {\"id\": \"rename\", \"schema\": {\"v\": {\"bring\": \"[raw]\"}}}}")
+                .ok();
+        NODE.stream("renamed", "{\"raw\":1}", "instructions", "rename").ok();
+        NODE.post("flush buffers where dbms=plant and table=renamed").ok();
+        eventually().until(() -> archived("renamed").size() == 1);
+        Path file = archived("renamed").get(0);
+        assertEquals("0", String.valueOf(file.getFileName()).split("\\.", -1)[4]);
+        assertEquals("{\"v\":1}\n", gunzip(file));
+    }
+
+    @Test
     void theArchiveHoldsTheBytesAsReceivedUntilItIsPruned() throws IOException {
         String body = "[ " + day(1) + " ,\r\n" + day(2) + "]";
         String hash = NODE.put("kept", body).ok().json().get("AnyLog.hash").asText();

@@ -12,14 +12,33 @@ import tarn.api.data.ColumnType;
  * @param table likewise
  * @param source likewise
  * @param readings the path of the list that gives a row per element; empty if the message is the reading
- * @param rules of those for one column, the first that applies to the table is used
+ * @param rules of those for one column in one set, the first that applies to the table is used
  * @param copied keys of the reading that are flattened into columns as they come; {@code *} for all of them
+ * @param defaultSource the source if neither the expression nor the delivery gives one; may be empty
  */
 public record Mapping(
-        String name, String dbms, String table, String source, String readings, List<Rule> rules, List<String> copied) {
+        String name,
+        String dbms,
+        String table,
+        String source,
+        String readings,
+        List<Rule> rules,
+        List<String> copied,
+        String defaultSource) {
     public Mapping {
         rules = List.copyOf(rules);
         copied = List.copyOf(copied);
+    }
+
+    public Mapping(
+            String name,
+            String dbms,
+            String table,
+            String source,
+            String readings,
+            List<Rule> rules,
+            List<String> copied) {
+        this(name, dbms, table, source, readings, rules, copied, "");
     }
 
     /**
@@ -31,6 +50,7 @@ public record Mapping(
      * @param root whether the expression reads the message rather than the reading
      * @param dbms the only database that the rule applies to; empty for any
      * @param table likewise
+     * @param set the set of rules that it belongs to, counted from 0. A reading gives a row for each set.
      */
     public record Rule(
             String column,
@@ -40,7 +60,21 @@ public record Mapping(
             Fallback fallback,
             Form form,
             String dbms,
-            String table) {}
+            String table,
+            int set) {
+        /** A rule of the first set. */
+        public Rule(
+                String column,
+                @Nullable ColumnType type,
+                String bring,
+                boolean root,
+                Fallback fallback,
+                Form form,
+                String dbms,
+                String table) {
+            this(column, type, bring, root, fallback, form, dbms, table, 0);
+        }
+    }
 
     /** What a column gets when its value is missing. */
     public sealed interface Fallback {}
@@ -75,6 +109,7 @@ public record Mapping(
                 source,
                 readings,
                 rules,
-                copied);
+                copied,
+                defaultSource);
     }
 }

@@ -58,7 +58,7 @@ public record Syntax(JsonFactory brief, JsonFactory full, Limits limits, boolean
             }
             throw new TarnException(
                     ErrorCode.TOO_LARGE,
-                    "A value or a mapped message is longer than the limit of " + limits.valueBytes() + " bytes."
+                    "A value or a mapped reading is longer than the limit of " + limits.valueBytes() + " bytes."
                             + " Send it in parts, or raise tarn.limit.value.");
         }
         if (!commas && failure instanceof JsonParseException syntax && atRootComma(syntax)) {

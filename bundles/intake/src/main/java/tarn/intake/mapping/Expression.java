@@ -26,7 +26,7 @@ final class Expression {
                     .toArray();
         }
 
-        int find(Tape tape, int from) {
+        int find(Tape tape, int from) throws IOException {
             int node = from;
             for (int step = 0; step < keys.length && node != Tape.MISSING; step++) {
                 if (tape.isArray(node)) {
@@ -67,8 +67,14 @@ final class Expression {
         return constant;
     }
 
+    /** The key that a lone path ends in, or null. */
+    @Nullable
+    String lastKey() {
+        return parts.length == 1 && parts[0].literal == null ? parts[0].keys[parts[0].keys.length - 1] : null;
+    }
+
     /** The node that a lone path leads to, or {@link Tape#MISSING}. */
-    int find(Tape tape, int from) {
+    int find(Tape tape, int from) throws IOException {
         return parts.length == 1 && parts[0].literal == null ? parts[0].find(tape, from) : Tape.MISSING;
     }
 

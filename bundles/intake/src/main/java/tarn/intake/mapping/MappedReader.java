@@ -7,6 +7,7 @@ import tarn.api.data.ColumnType;
 import tarn.api.load.Body;
 import tarn.api.load.Mapping;
 import tarn.columns.time.Timestamps;
+import tarn.intake.json.LongValue;
 import tarn.intake.json.RowCursor;
 import tarn.intake.json.Syntax;
 import tarn.intake.refusal.BadRows;
@@ -37,20 +38,22 @@ final class MappedReader {
         this.arrival = arrival;
         this.blobs = blobs;
         this.syntax = syntax;
-        this.tape = new Tape(Math.max(2L * syntax.longestValue(), pass.allowance()), syntax.longestValue());
+        this.tape = new Tape(
+                Math.max(2L * syntax.longestValue(), pass.allowance()), syntax.longestValue(), plan.readings.lastKey());
         this.router = new Router(plan, sentTo, pass, tape);
     }
 
     void read(Body body, BadRows bad) throws IOException {
-        try (RowCursor messages = syntax.open(body.open())) {
+        try (RowCursor messages = syntax.open(body.open());
+                Remainder remainder = new Remainder(body, syntax)) {
             while (messages.next()) {
                 tape.read(messages.parser());
                 int list = plan.readings.find(tape, MESSAGE);
+                if (tape.cutList() != Tape.MISSING && tape.cutList() != list) {
+                    throw new LongValue();
+                }
                 if (list != Tape.MISSING && tape.isArray(list) && tape.end(list) > list + 1) {
-                    int index = 1;
-                    for (int reading = list + 1; reading < tape.end(list); reading = tape.end(reading)) {
-                        map(reading, list, messages.number(), index++, bad);
-                    }
+                    mapAll(list, messages.number(), remainder, bad);
                 } else {
                     int reading = list != Tape.MISSING && tape.isObject(list) ? list : MESSAGE;
                     map(reading, Tape.MISSING, messages.number(), 0, bad);
@@ -59,29 +62,47 @@ final class MappedReader {
         }
     }
 
-    private void map(int reading, int list, long message, int index, BadRows bad) throws IOException {
-        Router.Route route = router.route(reading);
-        MappedTable table = route.table();
-        String reason = table == null ? route.failure() : fill(table, reading);
-        if (reason != null) {
-            // The message is kept without its other readings, so that it can be sent again once it is mended.
-            bad.add(
-                    table == null ? null : table.rows.target(),
-                    "row " + message + (index == 0 ? "" : ", reading " + index) + ": " + reason,
-                    out -> tape.write(MESSAGE, list, reading, out));
+    private void mapAll(int list, long message, Remainder remainder, BadRows bad) throws IOException {
+        int index = 1;
+        for (int reading = list + 1; reading < tape.end(list); reading = tape.end(reading)) {
+            map(reading, list, message, index++, bad);
+        }
+        if (tape.cutList() == list) {
+            remainder.seek(message, tape.end(list));
+            do {
+                map(tape.readElement(remainder.parser()), list, message, index++, bad);
+            } while (remainder.next());
         }
     }
 
-    private @Nullable String fill(MappedTable table, int reading) throws IOException {
+    private void map(int reading, int list, long message, int index, BadRows bad) throws IOException {
+        Router.Route route = router.route(reading);
+        MappedTable table = route.table();
+        int sets = table == null ? 1 : table.steps.length;
+        for (int set = 0; set < sets; set++) {
+            String reason = table == null ? route.failure() : fill(table, set, reading);
+            if (reason != null) {
+                // The message is kept without its other readings, so that it can be sent again once it is mended.
+                bad.add(
+                        table == null ? null : table.rows.target(),
+                        "row " + message + (index == 0 ? "" : ", reading " + index)
+                                + (sets == 1 ? "" : ", params list " + (set + 1)) + ": " + reason,
+                        out -> tape.write(MESSAGE, list, reading, out));
+            }
+        }
+    }
+
+    private @Nullable String fill(MappedTable table, int set, int reading) throws IOException {
         if (!tape.isObject(reading) && !tape.isArray(reading)) {
             table.rows.fail("it is not a JSON object; write it like {\"value\": 1}");
         }
-        for (int column = 0; column < table.steps.length; column++) {
-            Plan.Step step = table.steps[column];
-            apply(step, step.rule().root() ? MESSAGE : reading, table.fields[column], table.rows);
+        Plan.Step[] steps = table.steps[set];
+        Field[] fields = table.fields[set];
+        for (int column = 0; column < steps.length; column++) {
+            apply(steps[column], steps[column].rule().root() ? MESSAGE : reading, fields[column], table.rows);
         }
         boolean filled = copy(table, reading);
-        if (!filled && table.steps.length == 0) {
+        if (!filled && steps.length == 0) {
             table.rows.fail("the mapping takes no value from it");
         }
         return table.rows.endRow();

@@ -1,5 +1,6 @@
 package tarn.intake.mapping;
 
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tarn.api.load.Mapping;
@@ -14,7 +15,9 @@ public final class Plan {
     final Expression table;
     final Expression source;
     final Expression readings;
-    final List<Step> steps;
+
+    /** The steps of each row that a reading gives. Never empty. */
+    final List<List<Step>> sets = new ArrayList<>();
 
     /** Whether all readings go to the same place. */
     final boolean oneTarget;
@@ -35,12 +38,14 @@ public final class Plan {
         source = new Expression(mapping.source());
         readings = new Expression(mapping.readings());
         oneTarget = dbms.constant() && table.constant() && source.constant();
-        steps = mapping.rules().stream()
-                .map(rule -> new Step(
-                        rule,
-                        new Expression(rule.bring()),
-                        rule.fallback() instanceof Mapping.Constant constant ? Value.of(constant.value()) : null))
-                .toList();
+        sets.add(new ArrayList<>());
+        for (Mapping.Rule rule : mapping.rules()) {
+            while (sets.size() <= rule.set()) {
+                sets.add(new ArrayList<>());
+            }
+            Value constant = rule.fallback() instanceof Mapping.Constant fixed ? Value.of(fixed.value()) : null;
+            sets.get(rule.set()).add(new Step(rule, new Expression(rule.bring()), constant));
+        }
     }
 
     /** Reads messages that were sent to a target, whose names may be empty. */

@@ -76,7 +76,10 @@ final class Router {
         }
         Target target;
         try {
-            target = new Target(Names.database(dbms), Names.table(table), FileNames.source(source));
+            target = new Target(
+                    Names.database(dbms),
+                    Names.table(table),
+                    FileNames.source(source.isEmpty() ? plan.mapping.defaultSource() : source));
         } catch (TarnException badName) {
             return new Route(null, Excerpt.of(badName.getMessage()));
         }

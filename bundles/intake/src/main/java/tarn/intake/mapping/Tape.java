@@ -20,6 +20,9 @@ import tarn.intake.rows.Kind;
 /**
  * One message, as a flat list of values in arrays that the next message reuses. A node is an index into it; the message
  * is node 0, and a container's children follow it.
+ *
+ * <p>A list of readings is cut off once the tape is half full, and the rest of its elements then take turns at the
+ * tape's end. So a message may hold any number of readings.
  */
 final class Tape {
     static final int MISSING = -1;
@@ -31,6 +34,7 @@ final class Tape {
 
     private final long mostBytes;
     private final int longestValue;
+    private final @Nullable String listKey;
     private final Map<Integer, String> longTexts = new HashMap<>(0);
     private JsonToken[] tokens = new JsonToken[16];
     private @Nullable String[] names = new String[16];
@@ -39,20 +43,46 @@ final class Tape {
     private char[] chars = new char[128];
     private int size;
     private long longChars;
+    private int cutList = MISSING;
+    private boolean inReadings;
+    private int messageSize;
+    private long messageLongChars;
 
-    Tape(long mostBytes, int longestValue) {
+    /** The key is that of the list of readings; null if there is none. */
+    Tape(long mostBytes, int longestValue, @Nullable String listKey) {
         this.mostBytes = mostBytes;
         this.longestValue = longestValue;
+        this.listKey = listKey;
     }
 
     /** Reads the parser's current value to its end. */
     void read(JsonParser parser) throws IOException {
-        size = 0;
-        if (longChars > 0) {
-            longChars = 0;
-            longTexts.clear();
-        }
+        cutList = MISSING;
+        inReadings = false;
+        rewind(0, 0);
         add(parser, parser.currentToken(), null);
+        messageSize = size;
+        messageLongChars = longChars;
+    }
+
+    /** The list that lacks its later elements, or {@link #MISSING}. */
+    int cutList() {
+        return cutList;
+    }
+
+    /** Reads one of those elements in place of the one before, and returns its node. */
+    int readElement(JsonParser parser) throws IOException {
+        rewind(messageSize, messageLongChars);
+        add(parser, parser.currentToken(), null);
+        return messageSize;
+    }
+
+    private void rewind(int nodes, long keptLongChars) {
+        size = nodes;
+        if (longChars > keptLongChars) {
+            longChars = keptLongChars;
+            longTexts.keySet().removeIf(node -> node >= nodes);
+        }
     }
 
     private void add(JsonParser parser, JsonToken token, @Nullable String name) throws IOException {
@@ -72,13 +102,33 @@ final class Tape {
                 add(parser, parser.nextToken(), key);
             }
         } else if (token == JsonToken.START_ARRAY) {
-            for (JsonToken next = parser.nextToken(); next != JsonToken.END_ARRAY; next = parser.nextToken()) {
-                add(parser, next, null);
-            }
+            addElements(parser, node, name != null && name.equals(listKey));
         } else {
             addText(parser, node);
         }
         ends[node] = size;
+    }
+
+    private void addElements(JsonParser parser, int node, boolean readings) throws IOException {
+        boolean mayCut = readings && !inReadings && cutList == MISSING;
+        inReadings |= mayCut;
+        for (JsonToken next = parser.nextToken(); next != JsonToken.END_ARRAY; next = parser.nextToken()) {
+            if (mayCut && size > node + 1 && halfFull()) {
+                cutList = node;
+                parser.skipChildren();
+            } else {
+                add(parser, next, null);
+            }
+        }
+        inReadings &= !mayCut;
+    }
+
+    private boolean halfFull() {
+        return 2 * bytes(size, starts[size]) > mostBytes || 4 * longChars > longestValue;
+    }
+
+    private static long bytes(long nodes, long characters) {
+        return nodes * NODE_BYTES + characters * CHAR_BYTES;
     }
 
     private void addText(JsonParser parser, int node) throws IOException {
@@ -101,7 +151,7 @@ final class Tape {
     }
 
     private void checkSize(long nodes, long characters) throws LongValue {
-        if (nodes * NODE_BYTES + characters * CHAR_BYTES > mostBytes) {
+        if (bytes(nodes, characters) > mostBytes) {
             throw new LongValue();
         }
     }
@@ -137,10 +187,13 @@ final class Tape {
     }
 
     /** A container's nth child, or {@link #MISSING}. */
-    int child(int node, int index) {
+    int child(int node, int index) throws LongValue {
         int child = node + 1;
         for (int skipped = 0; skipped < index && child < ends[node]; skipped++) {
             child = ends[child];
+        }
+        if (child >= ends[node] && node == cutList) {
+            throw new LongValue();
         }
         return child < ends[node] ? child : MISSING;
     }
@@ -157,6 +210,9 @@ final class Tape {
     }
 
     String json(int node) throws IOException {
+        if (node <= cutList && cutList < ends[node]) {
+            throw new LongValue();
+        }
         ByteArrayOutputStream text = new ByteArrayOutputStream();
         try (JsonGenerator out = JsonText.generator(text)) {
             write(node, MISSING, MISSING, out);

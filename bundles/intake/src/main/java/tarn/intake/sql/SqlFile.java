@@ -172,8 +172,10 @@ public final class SqlFile {
             }
             out.writeStartObject();
             for (int column = 0; column < keys.size(); column++) {
-                out.writeFieldName(keys.get(column));
-                write(keys.get(column), cells.get(column), piece);
+                if (!isDefault(cells.get(column))) {
+                    out.writeFieldName(keys.get(column));
+                    write(keys.get(column), cells.get(column), piece);
+                }
             }
             out.writeEndObject();
             out.writeRaw('\n');
@@ -209,6 +211,12 @@ public final class SqlFile {
     private boolean isFlag(String key) {
         Column flag = new Column(Names.column(key), ColumnType.BOOL);
         return declared.contains(flag) || existing.columns().contains(flag);
+    }
+
+    /** The parser reads the keyword as a column's name. */
+    private static boolean isDefault(Expression value) {
+        return value instanceof net.sf.jsqlparser.schema.Column word
+                && word.toString().equalsIgnoreCase("default");
     }
 
     private static boolean isNumber(Expression value) {
