@@ -120,6 +120,9 @@ class DialectTest {
         select increments(minute, 1, n), count(*) from m => needs a timestamp
         select distinct dev from m order by n => DISTINCT
         select 1 => no table
+            select n from m where n > => ends too early
+            select n from m where timestamp like '2026-03-01 10%' => timezone=utc
+            select n from m where dev > now() => text on one side
             select 2 + not n * 2 from m => parentheses
             select n from m where n between 0 and 2 <> 1 => parentheses
         """)
@@ -177,6 +180,13 @@ class DialectTest {
         assertEquals("007;21.50;100", node.rows("select s from q order by s"));
         assertEquals("128.5,100.0", node.rows("select sum(s), max(s) from q"));
         assertEquals("007;100", node.rows("select s from q where s > 50 or s = '007'"));
+    }
+
+    @Test
+    void aColumnOfDatesComparesWithDateFunctions() {
+        plant.north().data.add("t", "day:TEXT", "2026-02-28", "2026-03-01");
+        assertEquals(
+                "2026-03-01", node.rows("timezone=pt", "select day from t where day >= date('2026-03-04', '-3 days')"));
     }
 
     @Test

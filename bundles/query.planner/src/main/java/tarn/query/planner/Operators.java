@@ -35,7 +35,7 @@ final class Operators {
             case ADD, SUBTRACT, MULTIPLY, DIVIDE, REMAINDER, NEGATE, ABS -> arithmetic(op, operands);
             case ROUND -> round(operands);
             case LOWER, UPPER, CONCAT, CONVERT ->
-                new Expr.Call(op, ColumnType.TEXT, Types.map(operands, Types::asText));
+                new Expr.Call(op, ColumnType.TEXT, Types.map(operands, types::asText));
             case COALESCE -> {
                 List<Expr> results = types.alike(operands);
                 yield results.size() == 1
@@ -65,14 +65,14 @@ final class Operators {
         return test(op, types.comparable(operands, op != Op.EQUAL && op != Op.NOT_EQUAL));
     }
 
-    private static Expr like(List<Expr> operands) {
+    private Expr like(List<Expr> operands) {
         if (operands.size() == 3
                 && !(operands.get(2) instanceof Expr.Literal escape
                         && escape.value() instanceof String character
                         && character.length() == 1)) {
             throw Refusals.invalid("ESCAPE takes one character in quotes, as in escape '!'.");
         }
-        return test(Op.LIKE, Types.map(operands, operand -> operand.type().text() ? operand : Types.asText(operand)));
+        return test(Op.LIKE, Types.map(operands, operand -> operand.type().text() ? operand : types.asText(operand)));
     }
 
     private Expr arithmetic(Op op, List<Expr> operands) {

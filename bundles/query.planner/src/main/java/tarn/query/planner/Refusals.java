@@ -25,6 +25,9 @@ final class Refusals {
     }
 
     static TarnException unexpected(String source) {
+        if (source.isEmpty()) {
+            return unparsed("The SQL ends too early. Complete its last clause.");
+        }
         return unparsed("The SQL cannot be read at " + quote(source) + ". Check the statement just before that point.");
     }
 

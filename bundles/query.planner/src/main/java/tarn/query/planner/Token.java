@@ -10,7 +10,7 @@ import java.util.Set;
  * @param spaced whether white space came before it
  */
 record Token(Kind kind, String text, String source, boolean spaced) {
-    static final Token END = new Token(Kind.END, "", "the end", true);
+    static final Token END = new Token(Kind.END, "", "", true);
 
     boolean is(String wordOrSymbol) {
         return (kind == Kind.WORD || kind == Kind.SYMBOL) && text.equals(wordOrSymbol);

@@ -105,8 +105,8 @@ final class Tokens {
 
     void expect(String wordOrSymbol) {
         if (!take(wordOrSymbol)) {
-            throw Refusals.unparsed("The SQL has " + Refusals.quote(peek(0).source()) + " where "
-                    + wordOrSymbol.toUpperCase(Locale.ROOT) + " was expected.");
+            String place = peek(0).kind() == Kind.END ? "at its end" : "before " + Refusals.quote(peek(0).source());
+            throw Refusals.unparsed("The SQL lacks " + wordOrSymbol.toUpperCase(Locale.ROOT) + " " + place + ".");
         }
     }
 

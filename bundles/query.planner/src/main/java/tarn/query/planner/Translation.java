@@ -58,7 +58,8 @@ final class Translation {
     /** The headings are those of the select list's entries, in order. */
     Query query(PlainSelect select, List<Heading> headings) {
         if (!(select.getFromItem() instanceof net.sf.jsqlparser.schema.Table from)) {
-            throw Refusals.unparsed("The SELECT names no table. Write: select <columns> from <table>.");
+            throw Refusals.unparsed(
+                    "The SELECT names no table, or lacks a column before FROM. Write: select <columns> from <table>.");
         }
         if (select.getJoins() != null && !select.getJoins().isEmpty()) {
             throw Refusals.unsupported("A join");

@@ -2,6 +2,8 @@ package tarn.query.planner;
 
 import java.math.BigDecimal;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -60,7 +62,12 @@ final class Types {
         };
     }
 
-    static Expr asText(Expr value) {
+    /** Stores spell a timestamp in UTC, which in any other zone is not the text that the user sees. */
+    Expr asText(Expr value) {
+        if (value.type() == ColumnType.TIMESTAMP && !zone.equals(ZoneOffset.UTC)) {
+            throw Refusals.invalid("A timestamp can be used as text only with timezone=utc. Compare " + describe(value)
+                    + " with >= and <, or print it with ::datetime.");
+        }
         return value.type() == ColumnType.TEXT ? value : convert(value, ColumnType.TEXT);
     }
 
@@ -98,12 +105,13 @@ final class Types {
     /** The operands of a comparison or of IN, in types that compare. A literal gives way to a column. */
     List<Expr> comparable(List<Expr> operands, boolean ordered) {
         String user = "A comparison with " + describe(operands.get(0));
-        if (has(operands, ColumnType.TIMESTAMP)) {
-            return map(operands, operand -> asTime(operand, user));
-        }
         List<Expr> computed = operands.stream()
                 .filter(operand -> !(operand instanceof Expr.Literal))
                 .toList();
+        if (has(operands, ColumnType.TIMESTAMP)) {
+            boolean dates = has(computed, ColumnType.TEXT) && !has(computed, ColumnType.TIMESTAMP);
+            return map(operands, operand -> dates ? asDate(operand, user) : asTime(operand, user));
+        }
         if (has(computed, ColumnType.TEXT)
                 && computed.stream().allMatch(operand -> operand.type().text())) {
             return map(operands, operand -> operand.type().text() ? operand : asText(operand));
@@ -123,6 +131,21 @@ final class Types {
         return map(operands, operand -> asNumber(operand, user));
     }
 
+    /** A column of dates without times is text, which orders as the dates do, and so can meet {@code date(…)}. */
+    private Expr asDate(Expr value, String user) {
+        if (value instanceof Expr.Literal literal
+                && value.type() == ColumnType.TIMESTAMP
+                && literal.value() instanceof Long micros) {
+            ZonedDateTime time = Timestamps.instant(micros).atZone(zone);
+            if (!time.isEqual(time.toLocalDate().atStartOfDay(zone))) {
+                throw Refusals.invalid(
+                        user + " has text on one side and a time on the other. For a column of dates, use date(…).");
+            }
+            return text(time.toLocalDate().toString());
+        }
+        return asText(value);
+    }
+
     /** The results of CASE or COALESCE, all in one type. */
     List<Expr> alike(List<Expr> results) {
         List<Expr> known = results.stream().filter(result -> !isNull(result)).toList();
@@ -136,6 +159,9 @@ final class Types {
                 .reduce(Types::common)
                 .orElse(results.get(0).type());
         return map(results, result -> {
+            if (type == ColumnType.TEXT) {
+                return isNull(result) ? NULL : asText(result);
+            }
             boolean counted = result.type() == ColumnType.BOOL && type == ColumnType.FLOAT;
             return convert(counted ? convert(result, ColumnType.INT) : result, type);
         });

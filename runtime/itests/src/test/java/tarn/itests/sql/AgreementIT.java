@@ -29,6 +29,27 @@ class AgreementIT {
     private static final int STATEMENTS = Integer.getInteger("statements", 250);
     private static final List<List<Map<String, @Nullable Object>>> BATCHES = RandomRows.batches(new Random(SEED), 12);
 
+    /** What random statements do not reach: far times, huge numbers, constants, and text where a number is usual. */
+    private static final List<Sql> EDGES = List.of(
+            new Sql(
+                    "select count(*) from t where timestamp < now() + 9000 years and timestamp > now() - 9000 years",
+                    "select count(*) from t"),
+            new Sql(
+                    "select count(*) from t where period(year, 5000, '9999-12-31', timestamp)",
+                    "select count(*) from t"),
+            new Sql("select count(*) from t where timestamp + 1 day > timestamp", "select count(*) from t"),
+            new Sql("select range(timestamp) > 86400 * 19 from t", "select 1"),
+            new Sql(
+                    "select date(timestamp) as d, count(*) from t group by d",
+                    "select substr(timestamp, 1, 10), count(*) from t group by 1"),
+            new Sql("select increments(year, 1, timestamp), count(*) from t", "select count(*) from t"),
+            Sql.same(
+                    "select count(*), max(null), sum(null), min('a'), count(null), sum(2) from t where n < 9223372036854775807 and v < 1e300"),
+            Sql.same("select 'k' as k, null as z, count(*) from t group by k, z"),
+            Sql.same("select count(*) from t where n = null or null or dev = 5 or n = '5' or n in ()"),
+            Sql.same("select count(*) from t where quoted in ('007', '14') or quoted like '02%' or dev like dev"),
+            Sql.same("select id, v || '', coalesce(dev, n || '') from t where 1 = 1 order by id limit 50"));
+
     private static final TarnNode MASTER = NODES.create("master");
     private static final TarnNode COLUMNS = operator("columns", "UTC");
     private static final TarnNode ROWS = operator("rows", "Asia/Kolkata");
@@ -90,10 +111,10 @@ class AgreementIT {
                     .until(() -> difference(
                                     judge, asker, dbms, Sql.same("select count(*), count(note), sum(grown) from t"))
                             .isEmpty());
-            RandomStatements statements = new RandomStatements(new Random(SEED));
+            RandomStatements random = new RandomStatements(new Random(SEED));
             List<String> differences = new ArrayList<>();
             for (int i = 0; i < STATEMENTS && differences.size() < 5; i++) {
-                Sql statement = statements.next();
+                Sql statement = i < EDGES.size() ? EDGES.get(i) : random.next();
                 difference(judge, asker, dbms, statement)
                         .ifPresent(how -> differences.add(statement.tarn() + "\n  " + how));
             }
