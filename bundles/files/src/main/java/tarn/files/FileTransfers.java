@@ -152,7 +152,8 @@ public final class FileTransfers implements RemoteCommands, Endpoint {
 
     /** A {@code !!key} is left for the other node. Anything else is resolved here, and travels as plain text. */
     private static String forPeer(String word, Invocation call) {
-        return word.startsWith("!!") ? word : Words.quote(FileCommands.path(word, call.variables()));
+        String bare = Words.unquote(word);
+        return bare.startsWith("!!") ? bare : Words.quote(FileCommands.path(word, call.variables()));
     }
 
     private static PeerCall peerCall(Address node, String path, Invocation call, PeerCall.Content content) {

@@ -136,10 +136,9 @@ record Client(
 
     private static Broker broker(Options options) {
         String given = options.require("broker");
-        Matcher address = ADDRESS.matcher(given);
-        if (given.equalsIgnoreCase("local") || !address.matches()) {
-            throw Rules.refusal("'broker' must be rest, or the host of an MQTT broker. Tarn has no broker of its own;"
-                    + " for one on this machine, write broker = 127.0.0.1.");
+        Matcher address = ADDRESS.matcher(given.equalsIgnoreCase("local") ? "127.0.0.1" : given);
+        if (!address.matches()) {
+            throw Rules.refusal("'broker' must be rest, the host of an MQTT broker, or local for one on this machine.");
         }
         Optional<Long> port = options.number("port", 1, 65_535)
                 .or(() -> Optional.ofNullable(address.group(3)).map(Long::valueOf));

@@ -35,6 +35,7 @@ import tarn.api.load.Outcome;
 import tarn.api.node.Home;
 import tarn.api.node.WorkDirectory;
 import tarn.kit.Names;
+import tarn.kit.Words;
 
 /** Hands a topic's messages to the intake, and counts what became of them. */
 final class Courier {
@@ -140,7 +141,10 @@ final class Courier {
         try {
             reasons = intake.mapAll(delivery(topic, messages.get(0).topic()), mapping, payloads, stored);
         } catch (TarnException failure) {
+            // A database that the messages name must not hold up those for other databases.
+            boolean allWait = failure.code() == ErrorCode.DATABASE_NOT_CONNECTED && Words.quoted(mapping.dbms());
             if (failure.code().passing()
+                    || allWait
                     || failure.code() == ErrorCode.NOT_AVAILABLE
                     || Thread.currentThread().isInterrupted()) {
                 throw failure;

@@ -59,6 +59,7 @@ class MessageServiceTest implements Intake, Brokers {
     private List<Subscription> followed = List.of();
     private Status brokerSays = new Status(true, false, "subscribed");
     private String stallsOn = "";
+    private ErrorCode stall = ErrorCode.BUSY;
     private MessageService service;
 
     MessageServiceTest(@TempDir Path root) {
@@ -146,7 +147,7 @@ class MessageServiceTest implements Intake, Brokers {
             broker=rest and topic=(name=a and dbms=d and table=t and column.v.flaot=1) | flaot
             broker=rest and topic=(name=a and dbms=d and table=t and column.v.int=[v]) | bring
             broker=rest and topic=(name=a and dbms=d and tabel=t and column.v.int=1)   | tabel
-            broker=local and topic=(name=a and dbms=d and dynamic=true)                | no broker of its own
+            broker=a/b and topic=(name=a and dbms=d and dynamic=true)                  | broker
             broker=127.0.0.1 and topic=(name=a/#/b and dbms=d and dynamic=true)        | a/#/b
             broker=127.0.0.1 and topic=(name=a and dbms=d and dynamic=true and qos=3)  | qos
             """)
@@ -184,6 +185,26 @@ class MessageServiceTest implements Intake, Brokers {
     }
 
     @Test
+    void messagesWaitForTheirTopicsDatabaseButNotForOneThatTheyName() throws IOException {
+        run("run msg client where broker=127.0.0.1 and topic=(name=a" + TO_T
+                + " and topic=(name=b and dbms=\"bring [db]\" and dynamic=true)");
+        stallsOn = "{}";
+        stall = ErrorCode.DATABASE_NOT_CONNECTED;
+        assertThrows(
+                TarnException.class,
+                () -> service.deliver(followed.get(0).session(), List.of(message("a", "{}")), new HashSet<>()));
+        assertEquals(List.of(), aside);
+        service.deliver(followed.get(1).session(), List.of(message("b", "{}")), new HashSet<>());
+        assertEquals(List.of("{}"), aside);
+    }
+
+    @Test
+    void theLocalBrokerIsTheOneOnThisMachine() {
+        run("run msg client where broker=local and port=32150 and topic=(name=a" + TO_T);
+        assertEquals("127.0.0.1:32150", followed.get(0).broker().toString());
+    }
+
+    @Test
     void aDynamicTopicNamesTablesAndTakesBareValues() throws IOException {
         run("run msg client where broker=127.0.0.1 and topic=(name=s/# and dbms=d and dynamic=true and persist=true)");
         service.deliver(
@@ -210,7 +231,7 @@ class MessageServiceTest implements Intake, Brokers {
         List<String> texts =
                 messages.stream().map(bytes -> new String(bytes, UTF_8)).toList();
         if (texts.contains("huge") || texts.contains(stallsOn)) {
-            throw new TarnException(texts.contains("huge") ? ErrorCode.TOO_LARGE : ErrorCode.BUSY, "no");
+            throw new TarnException(texts.contains("huge") ? ErrorCode.TOO_LARGE : stall, "no");
         }
         texts.forEach(text -> stored.add(delivery.table() + ":" + text));
         return Collections.nCopies(messages.size(), "");

@@ -55,6 +55,9 @@ class NodeCommandsIT {
                 .ok();
         node.post("file get !!tmp_dir/in/* !bkup_dir", "destination", peer.address())
                 .ok();
+        node.post("file copy \"!prep_dir/x.gz\" \"!!prep_dir/x z\"", "destination", peer.address())
+                .ok();
+        assertArrayEquals(content, Files.readAllBytes(peer.directory("prep_dir").resolve("x z")));
         assertArrayEquals(content, Files.readAllBytes(node.directory("err_dir").resolve("back")));
         assertEquals("y", Files.readString(node.directory("bkup_dir").resolve("y é.gz")));
     }
