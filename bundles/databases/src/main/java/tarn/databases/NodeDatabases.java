@@ -9,10 +9,12 @@ import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 import tarn.api.command.Cancellation;
 import tarn.api.command.Command;
 import tarn.api.command.Commands;
+import tarn.api.command.Dispatcher;
 import tarn.api.data.BlockSink;
 import tarn.api.data.Schema;
 import tarn.api.ledger.Ledger;
@@ -45,6 +47,7 @@ public final class NodeDatabases implements Databases, Commands {
     private final Dropper dropper;
     private final HeldBatches held;
     private final Appender appender;
+    private final Announcer announcer;
     private final List<Command> commands;
 
     @Activate
@@ -55,6 +58,7 @@ public final class NodeDatabases implements Databases, Commands {
             @Reference Topology topology,
             @Reference Ledger ledger,
             @Reference Replication replication,
+            @Reference Dispatcher dispatcher,
             @Reference ErrorLog errors) {
         connections = new Connections(settings, home, switchboard);
         dropLog = new DropLog(settings);
@@ -79,6 +83,13 @@ public final class NodeDatabases implements Databases, Commands {
                         new ReceiptCommands(receipts).commands())
                 .flatMap(List::stream)
                 .toList();
+        announcer = new Announcer(connections, topology, switchboard, dispatcher);
+        announcer.start();
+    }
+
+    @Deactivate
+    void deactivate() {
+        announcer.close();
     }
 
     @Override

@@ -1,6 +1,7 @@
 package tarn.ledger;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -46,6 +47,9 @@ final class Bringing {
     private static final Pattern SUFFIX = Pattern.compile("(\\w+)(?:\\((\\d{1,4}(?:,\\d{1,4}){0,9})\\))?");
     private static final Pattern SEPARATOR = Pattern.compile("(?is)(.*?)(?:^|\\s)separator\\s*=\\s*(\\S.*)");
 
+    /** Alone, {@code [*]} or {@code []} brings the policy's type. */
+    private static final Bring.Part TYPE = new Bring.Keys(List.of("*"));
+
     private final Set<String> suffixes = new HashSet<>();
     private final List<Integer> sortColumns = new ArrayList<>();
     private final List<Bring.Part> parts;
@@ -63,7 +67,8 @@ final class Bringing {
         }
         parts = expression.isBlank() && !suffixes.isEmpty() && !has("table")
                 ? List.of()
-                : Bring.parse(expression).parts();
+                : Bring.parse(expression.replaceAll("(?<!\\S)\\[](?!\\S)", "[*]"))
+                        .parts();
     }
 
     private void addSuffix(String text) {
@@ -136,7 +141,7 @@ final class Bringing {
         List<JsonNode> row = new ArrayList<>();
         boolean found = has("null") || paths().isEmpty();
         for (Bring.Part part : parts) {
-            JsonNode value = part.from(root);
+            JsonNode value = part.equals(TYPE) ? TextNode.valueOf(policy.type()) : part.from(root);
             value = value.isMissingNode() ? part.from(root.path(policy.type())) : value;
             found |= part instanceof Bring.Keys && !value.isMissingNode();
             row.add(value);
@@ -174,7 +179,7 @@ final class Bringing {
     }
 
     private String title(int part) {
-        return ((Bring.Keys) parts.get(part)).last();
+        return parts.get(part).equals(TYPE) ? "policy" : ((Bring.Keys) parts.get(part)).last();
     }
 
     private Map<String, Object> object(List<JsonNode> row) {

@@ -52,6 +52,10 @@ final class Layout {
         }
     }
 
+    static Layout of(Book book) {
+        return new Layout(book.ofType(Policies.CLUSTER), book.ofType(Policies.OPERATOR));
+    }
+
     /** A cluster's tables are listed in policies whose {@code parent} is the cluster's own. */
     static String rootOf(Policy cluster) {
         return cluster.text("parent").isEmpty() ? cluster.id() : cluster.text("parent");

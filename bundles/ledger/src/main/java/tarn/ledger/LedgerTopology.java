@@ -49,8 +49,7 @@ public final class LedgerTopology implements Topology {
         Derived known = derived;
         long revision = copy.revision();
         if (known.revision() != revision) {
-            Layout layout =
-                    copy.read(book -> new Layout(book.ofType(Policies.CLUSTER), book.ofType(Policies.OPERATOR)));
+            Layout layout = copy.read(Layout::of);
             known = new Derived(revision, layout, layout.clusterOf(memberId()));
             derived = known;
         }
@@ -110,14 +109,15 @@ public final class LedgerTopology implements Topology {
     public void publish(String dbms, String table, Schema schema) {
         TableName name = new TableName(dbms, table);
         long before = copy.revision();
-        if (new Published(before, schema).equals(published.get(name))) {
+        if (new Published(before, schema).equals(published.get(name)) || !membership.operator()) {
             return;
         }
         Optional<Schema> known = schema(dbms, table);
-        if (known.isEmpty() || !known.get().merge(schema).equals(known.get())) {
+        // The table policy in this copy may be gone at the masters, with the last cluster that they knew to hold it.
+        boolean newHere = membership.hold(ownClusterId(), name);
+        if (newHere || known.isEmpty() || !known.get().merge(schema).equals(known.get())) {
             membership.submit(Change.Kind.GROW, TablePolicy.of(name, schema));
         }
-        membership.hold(ownClusterId(), name);
         if (copy.revision() != before) {
             ledger.synchronizer().wake();
         } else {

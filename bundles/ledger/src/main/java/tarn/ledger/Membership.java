@@ -5,6 +5,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import tarn.api.http.Listeners;
 import tarn.api.ledger.Policy;
 import tarn.api.net.Address;
@@ -15,6 +17,7 @@ import tarn.kit.Digests;
 
 /** Keeps this node's own policies true: its address, its member id, its cluster and that cluster's tables. */
 final class Membership {
+    private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
     private static final String ADOPTED = "adopted";
     private static final String OWN = "own";
     private static final int MEMBER_IDS = 999_999_999;
@@ -25,6 +28,7 @@ final class Membership {
     private final Variables variables;
     private final Listeners listeners;
     private final int memberId;
+    private boolean toldOfStaying;
 
     Membership(Copy copy, Launch launch, Settings settings, Variables variables, Listeners listeners) {
         this.copy = copy;
@@ -58,10 +62,13 @@ final class Membership {
     /** Returns the id of this node's cluster; empty on a node that is no operator. */
     synchronized String join() {
         Optional<Policy> before = copy.read(book -> book.find(copy.self()));
-        Policy wanted = settings.find(Policies.CLUSTER, ADOPTED)
+        Policy asked = settings.find(Policies.CLUSTER, ADOPTED)
                 .flatMap(adopted -> copy.read(book -> book.find(adopted.getOrDefault(Policies.ID, ""))))
                 .map(this::asMember)
                 .orElseGet(this::fromFlags);
+        Policy wanted = whyStay(asked)
+                .map(why -> staying(asked, before.orElseThrow(), why))
+                .orElse(asked);
         Optional<Policy> known = copy.read(book -> book.find(wanted.id()));
         boolean upToDate = known.isPresent()
                 && wanted.fields().keySet().stream()
@@ -75,54 +82,93 @@ final class Membership {
     }
 
     void adopt(String policyId) {
-        if (copy.read(book -> book.find(policyId))
-                .filter(policy -> policy.type().equals(Policies.OPERATOR))
-                .isEmpty()) {
-            throw Policies.bad(
-                    "No operator policy has the id " + policyId + ". List them with: blockchain get operator");
-        }
+        Policy policy = copy.read(book -> book.find(policyId))
+                .filter(found -> found.type().equals(ownType()))
+                .orElseThrow(() -> Policies.bad(
+                        "No operator policy has the id " + policyId + ". List them with: blockchain get operator"));
         if (!policyId.equals(copy.self())) {
+            if (policyId.equals(idFromFlags(policy.text("member"))) && !describes(policy)) {
+                throw Policies.bad("The policy " + policyId + " belongs to the node " + policy.text("name")
+                        + ". Name one with this node's address, " + address() + ".");
+            }
+            whyStay(asMember(policy)).ifPresent(why -> {
+                throw Policies.bad(why);
+            });
             settings.put(Policies.CLUSTER, ADOPTED, Map.of(Policies.ID, policyId));
         }
         join();
     }
 
-    /** Whether a policy that a user has written for an operator describes this node. */
+    /** Whether a policy that a user has written describes this node. */
     boolean describes(Policy policy) {
-        return operator()
-                && policy.type().equals(Policies.OPERATOR)
-                && Policies.address(policy).equals(Optional.of(address()));
+        return policy.type().equals(ownType()) && Policies.address(policy).equals(Optional.of(address()));
     }
 
-    /** Says that a cluster holds a table, unless that is known. */
-    void hold(String clusterId, TableName table) {
-        if (copy.read(book -> book.find(Layout.holdingId(clusterId, table))).isEmpty()) {
+    /** Says that a cluster holds a table, and returns whether that is news. */
+    boolean hold(String clusterId, TableName table) {
+        boolean news =
+                copy.read(book -> book.find(Layout.holdingId(clusterId, table))).isEmpty();
+        if (news) {
             String name = copy.read(book -> book.find(clusterId))
                     .map(cluster -> cluster.text("name"))
                     .orElse(clusterId);
             ensure(Layout.holding(clusterId, name, table));
         }
+        return news;
+    }
+
+    private String ownType() {
+        return operator() ? Policies.OPERATOR : launch.role();
+    }
+
+    private String idFromFlags(String member) {
+        return Digests.of("node:" + ownType() + member);
+    }
+
+    /** Why this node cannot move to a policy's cluster, if it cannot: its replicas hold the same rows. */
+    private Optional<String> whyStay(Policy next) {
+        Optional<Policy> moving = copy.read(book -> book.find(copy.self()))
+                .filter(old -> old.text("member").equals(next.text("member")))
+                .filter(old -> !old.text(Policies.CLUSTER).equals(next.text(Policies.CLUSTER)));
+        if (moving.isEmpty() || copy.masters().isEmpty()) {
+            return Optional.empty();
+        }
+        Layout layout = copy.read(Layout::of);
+        return layout.clusterOf(memberId)
+                .filter(own -> own.members().size() > 1)
+                .filter(own -> layout.tables().stream()
+                        .anyMatch(table -> layout.holders(table).contains(own)))
+                .map(own -> "This node stays in the cluster '" + own.name()
+                        + "': its replicas there hold the same rows, which would count twice. To move it, start it on"
+                        + " an empty home, or first stop its replicas and drop their policies.");
+    }
+
+    private Policy staying(Policy asked, Policy before, String why) {
+        if (!toldOfStaying) {
+            toldOfStaying = true;
+            LOG.error(why);
+        }
+        return Policies.with(asked, Policies.CLUSTER, before.text(Policies.CLUSTER));
     }
 
     private Policy asMember(Policy adopted) {
-        return Policies.of(
-                Policies.OPERATOR,
+        Policy node = Policies.of(
+                ownType(),
                 Policies.ID,
                 adopted.id(),
-                Policies.CLUSTER,
-                adopted.text(Policies.CLUSTER),
                 "ip",
                 adopted.text("ip"),
                 "port",
-                Policies.address(adopted).orElseGet(this::address).port(),
-                "member",
-                memberId);
+                Policies.address(adopted).orElseGet(this::address).port());
+        return operator()
+                ? Policies.with(node, Policies.CLUSTER, adopted.text(Policies.CLUSTER), "member", memberId)
+                : node;
     }
 
     private Policy fromFlags() {
         Address address = address();
         Policy node = Policies.of(
-                operator() ? Policies.OPERATOR : launch.role(),
+                ownType(),
                 "name",
                 variables.nodeName(),
                 "ip",
@@ -132,7 +178,7 @@ final class Membership {
                 "rest_port",
                 listeners.rest().map(Address::port).orElse(launch.restPort()),
                 Policies.ID,
-                Digests.of("node:" + (operator() ? Policies.OPERATOR : launch.role()) + memberId));
+                idFromFlags(Integer.toString(memberId)));
         return operator() ? Policies.with(node, Policies.CLUSTER, flaggedCluster(), "member", memberId) : node;
     }
 

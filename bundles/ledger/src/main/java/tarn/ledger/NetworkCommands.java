@@ -24,6 +24,7 @@ import tarn.api.ledger.Policy;
 import tarn.api.net.Address;
 import tarn.kit.Names;
 import tarn.kit.Options;
+import tarn.kit.Words;
 
 /** Commands that show where data lives, and that start and stop following the masters. */
 @Component(immediate = true, service = Commands.class)
@@ -77,6 +78,13 @@ public final class NetworkCommands implements Commands {
                         this::sync),
                 new Command(
                         Help.writes(
+                                "blockchain seed from",
+                                "[ip:port[,…]]",
+                                "Fetches the masters' ledger now, and follows it from then on.",
+                                "blockchain seed from 127.0.0.1:32048"),
+                        this::seed),
+                new Command(
+                        Help.writes(
                                 "exit blockchain sync",
                                 "",
                                 "Stops following the masters. The node works from its copy, and its changes wait.",
@@ -103,6 +111,17 @@ public final class NetworkCommands implements Commands {
         }
         ledger.synchronizer().run(masters, poll);
         ledger.synchronizer().awaitRound();
+        return Reply.DONE;
+    }
+
+    private Reply seed(Invocation call) {
+        Synchronizer synchronizer = ledger.synchronizer();
+        synchronizer.run(Address.parseList(Words.value(call.arguments(), call.variables())), Optional.empty());
+        synchronizer.awaitRound();
+        String trouble = synchronizer.trouble();
+        if (!trouble.isEmpty()) {
+            throw new TarnException(ErrorCode.UNREACHABLE, trouble + " The node goes on trying.");
+        }
         return Reply.DONE;
     }
 

@@ -10,6 +10,7 @@ import tarn.api.ledger.Policy;
 import tarn.api.net.Address;
 import tarn.kit.Json;
 import tarn.kit.Names;
+import tarn.kit.Passwords;
 
 /** What the ledger itself asks of a policy that a user writes. */
 final class PolicyRules {
@@ -65,6 +66,10 @@ final class PolicyRules {
         if (json.isContainerNode() && levelsLeft == 0) {
             throw Policies.bad("The policy is nested deeper than the node's limit (tarn.limit.nesting).");
         }
+        if (json.isTextual() && givesPassword(json.asText())) {
+            throw Policies.bad("A text in the policy gives a password, and every node can read the ledger."
+                    + " Write password = !name, and set that on each node.");
+        }
         for (Map.Entry<String, JsonNode> field : json.properties()) {
             if (field.getKey().toLowerCase(Locale.ROOT).matches("(.*[_ .-])?password")
                     && field.getValue().isValueNode()) {
@@ -73,6 +78,11 @@ final class PolicyRules {
             }
         }
         json.forEach(inner -> checkValues(inner, levelsLeft - 1));
+    }
+
+    private static boolean givesPassword(String text) {
+        return text.toLowerCase(Locale.ROOT).contains("password")
+                && !Passwords.mask(text).equals(text);
     }
 
     private static void require(Policy policy, String... fields) {

@@ -54,6 +54,8 @@ class PolicySearchTest {
         assertEquals(
                 "[name, port] [[op1, 9148], [op2, 32248]]", get("operator bring.table.sort(1) [*][name] [*][port]"));
         assertEquals("1", get("operator bring.unique.count [*][ip]"));
+        assertEquals("operator,cluster", get("* bring.unique [*] separator=,"));
+        assertEquals("[policy, name] [[cluster, c]]", get("* where id = 3 bring.table [] [*][name]"));
         assertEquals("[op2,op1]", get("operator bring.list [*][name]"));
         assertEquals(
                 List.of("op1", "op2", "op1", "32248", "9148", "d", "c"),
@@ -105,6 +107,7 @@ class PolicySearchTest {
     void policiesThatWouldLeakOrMisleadAreRefused() {
         for (String policy : List.of(
                 "{\"note\": {\"broker\": {\"Password\": \"x\"}}}",
+                "{\"config\": {\"script\": [\"connect dbms d where type = psql and password = x\"]}}",
                 "{\"a\": {}, \"b\": {}}",
                 "{\"operator\": {\"cluster\": \"c\", \"ip\": \"127.0.0.1\"}}",
                 "{\"table\": {\"dbms\": \"d\", \"name\": \"t\", \"create\": \"create table t(v flot)\"}}")) {

@@ -29,6 +29,7 @@ record RunOptions(boolean running, boolean createTable, boolean archive, boolean
             "compress_sql",
             "update_tsd_info",
             "master_node",
+            "master",
             "blockchain",
             "distributor",
             "flush_streaming",
@@ -68,6 +69,7 @@ record RunOptions(boolean running, boolean createTable, boolean archive, boolean
             remarks.add("flush_streaming has no effect: buffers are always sealed on time.");
         }
         boolean otherMaster = given.find("master_node")
+                .or(() -> given.find("master"))
                 .filter(list -> !masters.containsAll(Address.parseList(list)))
                 .isPresent();
         if (otherMaster || given.find("blockchain").isPresent()) {

@@ -103,7 +103,7 @@ class LedgerIT {
                 .ok();
         manual.post("run operator where policy = o1").ok();
         manual.put("m", Map.of("timestamp", "2026-03-01T10:00:00Z", "v", 2.5)).ok();
-        early.post(sync).ok();
+        early.post("blockchain seed from " + master.address()).ok();
         eventually()
                 .untilAsserted(() ->
                         assertEquals(3.5, early.value("select sum(v) from m").asDouble()));
@@ -122,11 +122,12 @@ class LedgerIT {
                         .size());
         assertTrue(manual.get("get virtual tables").ok().text().contains("by_hand"));
 
-        master.kill();
+        // The node's wait for a frozen master keeps it from saving its ledger before it dies.
+        master.freeze();
         early.put("offline", ROW).ok();
         early.kill().start();
         assertEquals(2, early.count("m"));
-        master.start();
+        master.kill().start();
         eventually().untilAsserted(() -> assertEquals(1, manual.count("offline")));
     }
 }

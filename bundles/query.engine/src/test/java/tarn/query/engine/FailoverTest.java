@@ -121,6 +121,21 @@ class FailoverTest {
     }
 
     @Test
+    void aWipedNodeDoesNotAnswerForTheMemberThatHadItsAddress() {
+        plant.south().ownId = 99;
+        node.refused("", "select count(*) from m", "south", "not an operator of this cluster");
+    }
+
+    @Test
+    void aMemberWithoutATableThatItsClusterHoldsDoesNotAnswerForIt() {
+        TestNetwork.Node replica = replica();
+        replica.data.add("fresh", "n:INT", "1", "2");
+        assertEquals("2", node.rows("select count(*) from fresh"));
+        replica.delivered = size -> 0;
+        node.refused("", "select count(*) from fresh", "south", "yet to receive");
+    }
+
+    @Test
     void committedCountsOnlyWhatEveryMemberHas() {
         plant.south().committed = Optional.of(
                 Expr.test(Op.LESS, new Expr.Ref("n", ColumnType.INT), new Expr.Literal(ColumnType.INT, 3L)));

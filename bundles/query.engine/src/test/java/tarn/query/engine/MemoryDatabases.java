@@ -86,6 +86,7 @@ final class MemoryDatabases {
                     case "scan" -> scan(given[0], (Fragment) given[1], (Cancellation) given[2], (BlockSink) given[3]);
                     case "write" -> write(given[0], (Write) ((List<?>) given[1]).get(0));
                     case "dropTable" -> tables.remove(given[0] + "." + given[1]);
+                    case "drops" -> List.of();
                     case "ensure" -> true;
                     default -> throw new UnsupportedOperationException(method.getName());
                 });

@@ -127,10 +127,12 @@ final class TestNetwork {
         volatile Optional<String> behind = Optional.empty();
         volatile Optional<Expr> committed = Optional.empty();
         volatile String ownCluster;
+        volatile int ownId;
 
         private Node(String name, String cluster, int id) {
             this.cluster = cluster;
             this.ownCluster = cluster;
+            this.ownId = id;
             this.member = new Member(id, name, new Address("127.0.0.1", id), false);
             variables.set(Variables.NODE_NAME, name);
             Replication replication = fake(
@@ -143,7 +145,7 @@ final class TestNetwork {
                     switchboard,
                     PLANNER,
                     data.service(),
-                    topology(id),
+                    topology(),
                     replication,
                     TestNetwork.this::call,
                     remote,
@@ -151,9 +153,9 @@ final class TestNetwork {
                     new FakeHome(home));
         }
 
-        private Topology topology(int id) {
+        private Topology topology() {
             return fake(Topology.class, (proxy, method, given) -> switch (method.getName()) {
-                case "memberId" -> id;
+                case "memberId" -> ownId;
                 case "ownCluster" ->
                     clusters(node -> node.cluster.equals(ownCluster)).stream().findFirst();
                 case "clustersOf" ->

@@ -133,7 +133,13 @@ public final class Fanout {
         for (List<Site.Node> nodes = site.remaining(); !nodes.isEmpty(); nodes = site.remaining()) {
             Site.Node node = nodes.get(0);
             Task task = new Task(
-                    table.dbms(), table.table(), site.cluster(), node.address(), routing.committed(), fragment);
+                    table.dbms(),
+                    table.table(),
+                    site.cluster(),
+                    node.member(),
+                    node.address(),
+                    routing.committed(),
+                    fragment);
             Duration patience =
                     nodes.size() > 1 ? Collections.min(List.of(FAILOVER_AFTER, routing.timeout())) : routing.timeout();
             Tally tally = new Tally(sink, site, node, table, limit);

@@ -10,6 +10,7 @@ import tarn.api.data.Schema;
 import tarn.api.data.Vector;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.ledger.Cluster;
 import tarn.api.ledger.Topology;
 import tarn.api.load.Replication;
 import tarn.api.node.Variables;
@@ -47,7 +48,7 @@ public final class LocalTasks {
     ScanReport run(Task task, Cancellation cancellation, BlockSink sink) {
         boolean replicated = switchboard.provides(Replication.class);
         if (!task.cluster().isEmpty()) {
-            checkFitToAnswer(task.cluster(), replicated);
+            checkFitToAnswer(task, replicated);
         }
         if (task.fragment() == null) {
             databases
@@ -71,16 +72,29 @@ public final class LocalTasks {
         }
     }
 
-    /** An address may have passed to another site, whose rows would then be counted twice. */
-    private void checkFitToAnswer(String cluster, boolean replicated) {
-        if (topology.ownCluster().filter(own -> own.id().equals(cluster)).isEmpty()) {
-            throw new TarnException(
-                    ErrorCode.NO_OPERATOR, "The node at that address is not an operator of this cluster.");
-        }
+    /** An address may have passed to another site, whose rows would count twice, or to a wiped node, which has none. */
+    private void checkFitToAnswer(Task task, boolean replicated) {
+        Cluster cluster = topology.ownCluster()
+                .filter(own -> own.id().equals(task.cluster()) && topology.memberId() == task.member())
+                .orElseThrow(() -> new TarnException(
+                        ErrorCode.NO_OPERATOR,
+                        "The node at that address is not an operator of this cluster, as the ledger lists them."));
         Optional<String> behind = replicated ? replication.behind() : Optional.empty();
         if (behind.isPresent()) {
             throw new TarnException(ErrorCode.BUSY, behind.get());
         }
+        if (cluster.members().size() > 1 && neverHad(task)) {
+            throw new TarnException(
+                    ErrorCode.BUSY,
+                    "This member is behind: its cluster holds %s.%s, and it has yet to receive that table."
+                            .formatted(task.dbms(), task.table()));
+        }
+    }
+
+    /** The ledger tells a member of a table even when the replica that loaded it cannot. */
+    private boolean neverHad(Task task) {
+        return databases.schema(task.dbms(), task.table()).isEmpty()
+                && databases.drops(task.dbms(), task.table()).isEmpty();
     }
 
     private static Block rowOfNulls(Schema schema) {

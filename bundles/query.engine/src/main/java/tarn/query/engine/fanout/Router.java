@@ -79,7 +79,7 @@ public final class Router {
     private List<Site> peers(List<TableName> tables, Routing routing) {
         try {
             List<Site> sites = remote.resolve(routing.destination(), routing.caller()).stream()
-                    .map(peer -> new Site(peer.toString(), "", List.of(new Site.Node(peer.toString(), peer, false))))
+                    .map(peer -> new Site(peer.toString(), "", List.of(new Site.Node(peer.toString(), 0, peer, false))))
                     .toList();
             sites.forEach(site -> site.tables().addAll(tables));
             return sites;
@@ -95,7 +95,7 @@ public final class Router {
                 .map(Member::address)
                 .findFirst()
                 .orElseGet(() -> new Address(launch.bind(), launch.peerPort()));
-        return new Site(launch.name(), "", List.of(new Site.Node(launch.name(), address, true)));
+        return new Site(launch.name(), "", List.of(new Site.Node(launch.name(), 0, address, true)));
     }
 
     private Site site(Cluster cluster, Routing routing) {
@@ -104,7 +104,8 @@ public final class Router {
                 .isPresent();
         List<Site.Node> nodes = new ArrayList<>();
         for (Member member : cluster.members()) {
-            nodes.add(new Site.Node(member.name(), member.address(), own && member.id() == topology.memberId()));
+            nodes.add(new Site.Node(
+                    member.name(), member.id(), member.address(), own && member.id() == topology.memberId()));
         }
         if (routing.inTurn()) {
             Collections.rotate(

@@ -25,7 +25,7 @@ final class Site {
     }
 
     /** A node to ask, which if it is this one is called directly. */
-    record Node(String name, Address address, boolean local) {}
+    record Node(String name, int member, Address address, boolean local) {}
 
     String name() {
         return name;

@@ -34,6 +34,7 @@ final class TaskCodec {
         json.put("dbms", task.dbms());
         json.put("table", task.table());
         json.put("cluster", task.cluster());
+        json.put("member", task.member());
         json.put("address", task.address().toString());
         json.put("committed", task.committed());
         Fragment fragment = task.fragment();
@@ -98,6 +99,7 @@ final class TaskCodec {
                     json.required("dbms").asText(),
                     table,
                     json.required("cluster").asText(),
+                    json.required("member").asInt(),
                     Address.parse(json.required("address").asText()),
                     json.required("committed").asBoolean(),
                     json.has("filter") ? new Fragment(table, optional(json.required("filter")), shape(json)) : null);
