@@ -9,12 +9,10 @@ import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
-import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 import tarn.api.command.Cancellation;
 import tarn.api.command.Command;
 import tarn.api.command.Commands;
-import tarn.api.command.Dispatcher;
 import tarn.api.data.BlockSink;
 import tarn.api.data.Schema;
 import tarn.api.ledger.Ledger;
@@ -47,7 +45,6 @@ public final class NodeDatabases implements Databases, Commands {
     private final Dropper dropper;
     private final HeldBatches held;
     private final Appender appender;
-    private final Announcer announcer;
     private final List<Command> commands;
 
     @Activate
@@ -58,7 +55,6 @@ public final class NodeDatabases implements Databases, Commands {
             @Reference Topology topology,
             @Reference Ledger ledger,
             @Reference Replication replication,
-            @Reference Dispatcher dispatcher,
             @Reference ErrorLog errors) {
         connections = new Connections(settings, home, switchboard);
         dropLog = new DropLog(settings);
@@ -83,13 +79,6 @@ public final class NodeDatabases implements Databases, Commands {
                         new ReceiptCommands(receipts).commands())
                 .flatMap(List::stream)
                 .toList();
-        announcer = new Announcer(connections, topology, switchboard, dispatcher);
-        announcer.start();
-    }
-
-    @Deactivate
-    void deactivate() {
-        announcer.close();
     }
 
     @Override
