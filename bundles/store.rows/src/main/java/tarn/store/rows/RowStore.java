@@ -1,6 +1,7 @@
 package tarn.store.rows;
 
 import java.nio.file.Path;
+import java.security.SecureRandom;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,6 +15,7 @@ import tarn.api.command.Cancellation;
 import tarn.api.data.BlockSink;
 import tarn.api.data.Schema;
 import tarn.api.error.TarnException;
+import tarn.api.node.Settings;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
@@ -33,12 +35,16 @@ import tarn.store.rows.sqlite.Sqlite;
 /** The store of ordinary typed tables, which other tools can read, in PostgreSQL or SQLite. */
 @Component(immediate = true, service = Store.class)
 public final class RowStore extends ReceiptStore {
+    private static final String SETTINGS_KIND = "postgres";
+
     private final Switchboard switchboard;
+    private final Settings settings;
     private final Map<Database, RowDatabase> open = new ConcurrentHashMap<>();
 
     @Activate
-    public RowStore(@Reference Switchboard switchboard) {
+    public RowStore(@Reference Switchboard switchboard, @Reference Settings settings) {
         this.switchboard = switchboard;
+        this.settings = settings;
     }
 
     /** Closes every connection. Databases in memory stay, for this bundle's replacement. */
@@ -82,7 +88,7 @@ public final class RowStore extends ReceiptStore {
             // Its other tables may be somebody else's, so Tarn's own go one by one.
             tables(database).forEach(table -> dropTable(database, table));
             close(database);
-            new Postgres(database).destroy();
+            new Postgres(database, nodeNumber()).destroy();
         } else {
             close(database);
             DatabaseFile.destroy(database);
@@ -143,8 +149,19 @@ public final class RowStore extends ReceiptStore {
                         key -> new RowDatabase(
                                 key.name(),
                                 isServer(key)
-                                        ? new Postgres(key)
+                                        ? new Postgres(key, nodeNumber())
                                         : new Sqlite(DatabaseFile.open(key, Engine.FORMAT, switchboard))));
+    }
+
+    /** It is saved, since a server can hold a node's connections for hours after that node lost power. */
+    private synchronized int nodeNumber() {
+        Optional<String> saved = settings.find(SETTINGS_KIND, "node").map(values -> values.get("number"));
+        if (saved.isPresent()) {
+            return Integer.parseInt(saved.get());
+        }
+        int number = new SecureRandom().nextInt(1, Integer.MAX_VALUE);
+        settings.put(SETTINGS_KIND, "node", Map.of("number", Integer.toString(number)));
+        return number;
     }
 
     private static boolean isServer(Database database) {

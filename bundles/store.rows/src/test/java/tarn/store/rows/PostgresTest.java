@@ -33,6 +33,8 @@ import tarn.api.store.Partitioning;
 import tarn.columns.testing.NaiveModel;
 import tarn.columns.time.Timestamps;
 import tarn.kit.Names;
+import tarn.kit.testing.FakeSettings;
+import tarn.kit.testing.FakeSwitchboard;
 import tarn.store.rows.testing.PostgresServer;
 
 class PostgresTest extends RowStoreContract {
@@ -132,6 +134,21 @@ class PostgresTest extends RowStoreContract {
 
         assertEquals(ErrorCode.CANCELLED, scan.join().code());
         await().atMost(Duration.ofMinutes(1)).until(() -> ask(sleepers).equals("0"));
+    }
+
+    @Test
+    void aSecondNodeIsRefusedUntilTheFirstLetsGo() {
+        write(numbers("t", 0, 3));
+        RowStore other = new RowStore(new FakeSwitchboard(), new FakeSettings());
+
+        TarnException refusal = assertThrows(TarnException.class, () -> other.open(database()));
+        assertTrue(refusal.getMessage().contains("another node is using it"), refusal.getMessage());
+
+        store().close(database());
+        await().atMost(Duration.ofMinutes(1))
+                .ignoreException(TarnException.class)
+                .until(() -> other.tables(database()).contains("t"));
+        other.close(database());
     }
 
     @Test

@@ -46,6 +46,7 @@ import tarn.columns.testing.RandomFragments;
 import tarn.columns.testing.RandomTables;
 import tarn.columns.testing.StorageContract;
 import tarn.columns.time.Timestamps;
+import tarn.kit.testing.FakeSettings;
 import tarn.kit.testing.FakeSwitchboard;
 
 /** What both dialects promise, beyond what every store does. */
@@ -54,7 +55,8 @@ abstract class RowStoreContract extends StorageContract {
     static final Aggregate COUNT = new Aggregate(Aggregate.Kind.COUNT, new Expr.Literal(ColumnType.INT, 1L), null);
 
     private final FakeSwitchboard switchboard = new FakeSwitchboard();
-    private RowStore store = new RowStore(switchboard);
+    private final FakeSettings settings = new FakeSettings();
+    private RowStore store = new RowStore(switchboard, settings);
 
     @Override
     protected Store store() {
@@ -64,7 +66,7 @@ abstract class RowStoreContract extends StorageContract {
     @Override
     protected void replaceStore() {
         store.deactivate();
-        store = new RowStore(switchboard);
+        store = new RowStore(switchboard, settings);
     }
 
     @AfterEach

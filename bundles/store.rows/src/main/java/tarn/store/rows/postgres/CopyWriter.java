@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,7 @@ import tarn.api.data.Block;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
 import tarn.columns.time.Timestamps;
+import tarn.jdbc.Session;
 import tarn.store.rows.sql.Identifiers;
 import tarn.store.rows.sql.StoredText;
 
@@ -28,15 +30,19 @@ final class CopyWriter {
 
     static final int ABSENT = -1;
 
+    private static final int NEVER_BLOCKING_BYTES = 8 << 10;
     private static final int FIXED_FIELD = Integer.BYTES + Long.BYTES;
 
     private final Connection connection;
+    private final Watchdog watchdog;
     private final ByteBuffer buffer = ByteBuffer.allocate(32 << 10);
     private @Nullable CopyIn copy;
     private String statement = "";
+    private long sent;
 
-    CopyWriter(Connection connection) {
-        this.connection = connection;
+    CopyWriter(Session session) {
+        connection = session.connection();
+        watchdog = new Watchdog(Duration.ofSeconds(Server.PATIENCE_SECONDS), () -> Pool.cut(session));
     }
 
     void write(String relation, Block block) throws SQLException {
@@ -45,6 +51,7 @@ final class CopyWriter {
             finish();
             copy = connection.unwrap(PGConnection.class).getCopyAPI().copyIn(wanted);
             statement = wanted;
+            sent = 0;
             buffer.put(HEADER);
         }
         Vector[] vectors = block.vectors().toArray(Vector[]::new);
@@ -66,7 +73,7 @@ final class CopyWriter {
             makeRoom(Short.BYTES);
             buffer.putShort((short) ABSENT);
             flush();
-            Objects.requireNonNull(copy).endCopy();
+            send(0, Objects.requireNonNull(copy)::endCopy);
             copy = null;
         }
     }
@@ -99,7 +106,7 @@ final class CopyWriter {
         if (text.length <= buffer.remaining()) {
             buffer.put(text);
         } else {
-            Objects.requireNonNull(copy).writeToCopy(text, 0, text.length);
+            send(text.length, () -> Objects.requireNonNull(copy).writeToCopy(text, 0, text.length));
         }
     }
 
@@ -110,7 +117,17 @@ final class CopyWriter {
     }
 
     private void flush() throws SQLException {
-        Objects.requireNonNull(copy).writeToCopy(buffer.array(), 0, buffer.position());
+        send(buffer.position(), () -> Objects.requireNonNull(copy).writeToCopy(buffer.array(), 0, buffer.position()));
         buffer.clear();
+    }
+
+    /** A small COPY fits in the socket's buffer and cannot block, so it is spared the timer. */
+    private void send(int bytes, Watchdog.Send send) throws SQLException {
+        sent += bytes;
+        if (sent <= NEVER_BLOCKING_BYTES) {
+            send.run();
+        } else {
+            watchdog.watch(send);
+        }
     }
 }

@@ -34,8 +34,8 @@ public final class Postgres implements Engine {
     private final Pool pool;
     private volatile Dialect dialect = new PostgresDialect(true);
 
-    public Postgres(Database database) {
-        server = new Server(database);
+    public Postgres(Database database, int node) {
+        server = new Server(database, node);
         pool = new Pool(server);
     }
 
@@ -118,7 +118,7 @@ public final class Postgres implements Engine {
     @Override
     public void insert(Session session, Table table, Rows rows, @Nullable Partitioning partitioning)
             throws SQLException {
-        CopyWriter copy = new CopyWriter(session.connection());
+        CopyWriter copy = new CopyWriter(session);
         RowWriter.feed(
                 table,
                 rows,

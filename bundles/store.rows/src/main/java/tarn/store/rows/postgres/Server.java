@@ -10,8 +10,12 @@ import tarn.api.store.Database;
 import tarn.jdbc.Session;
 import tarn.store.rows.sql.Identifiers;
 
-/** Connects to the server that holds a database, and puts its failures in the caller's terms. */
-record Server(Database database) {
+/**
+ * Connects to the server that holds a database, and puts its failures in the caller's terms.
+ *
+ * @param node a positive number that tells this node from others, and stays the same across its restarts
+ */
+record Server(Database database, int node) {
     static final String NO_SUCH_DATABASE = "3D000";
 
     /** How long a short statement may go unanswered before the server is taken for lost. */
@@ -25,12 +29,31 @@ record Server(Database database) {
             SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'
             """;
 
+    private static final String TAKEN = "TN001";
+
+    /**
+     * Each session holds a lock named after its node, so the claim ends with the node's last connection. The first key
+     * spells "tarn", and the lock numbered 0 makes newcomers take turns.
+     */
+    private static final String CLAIM = """
+            DO $$ BEGIN
+                PERFORM pg_advisory_xact_lock(1952543342, 0);
+                IF EXISTS (
+                    SELECT FROM pg_locks JOIN pg_database ON oid = database
+                    WHERE datname = current_database() AND locktype = 'advisory'
+                        AND classid = 1952543342 AND objid NOT IN (0, %1$s))
+                THEN RAISE 'another node is using it' USING ERRCODE = '%2$s';
+                END IF;
+                PERFORM pg_advisory_lock_shared(1952543342, %1$s);
+            END $$
+            """;
+
     String storedName() {
         return Identifiers.stored(database.name());
     }
 
     Session connect() throws SQLException {
-        return connect(storedName());
+        return connect(storedName(), SETTINGS + ";" + CLAIM.formatted(node, TAKEN));
     }
 
     /** Runs a statement such as CREATE DATABASE, which cannot be run from inside the database. */
@@ -65,9 +88,14 @@ record Server(Database database) {
             return failure(ErrorCode.BAD_OPTION, failure, "Check the user and password of connect dbms.");
         }
         if (isLost(failure) || state.equals(NO_SUCH_DATABASE)) {
-            return failure(ErrorCode.BUSY, failure, "The node reconnects by itself; try again shortly.");
+            return failure(ErrorCode.BUSY, failure, "Try again once the server is up; the node needs no restart.");
         }
         return switch (state) {
+            case TAKEN ->
+                failure(
+                        ErrorCode.BUSY,
+                        failure,
+                        "Give each node a server of its own, or first run disconnect dbms on the other node.");
             case "53100" -> failure(ErrorCode.DISK_FULL, failure, "Free some space on the server and try again.");
             case "53200", "53300", "55P03", "55006", "57014", "40001", "40P01", "23505", "25006" ->
                 failure(ErrorCode.BUSY, failure, "Try again shortly.");
@@ -106,16 +134,16 @@ record Server(Database database) {
 
     private Session connectToAnother() throws SQLException {
         try {
-            return connect("postgres");
+            return connect("postgres", SETTINGS);
         } catch (SQLException failure) {
             if (!state(failure).equals(NO_SUCH_DATABASE)) {
                 throw failure;
             }
-            return connect("template1");
+            return connect("template1", SETTINGS);
         }
     }
 
-    private Session connect(String name) throws SQLException {
+    private Session connect(String name, String setup) throws SQLException {
         PGSimpleDataSource source = new PGSimpleDataSource();
         source.setServerNames(new String[] {host()});
         source.setPortNumbers(new int[] {port()});
@@ -131,7 +159,7 @@ record Server(Database database) {
         Session session = new Session(source.getConnection(
                 database.option("user").orElse(""), database.option("password").orElse("")));
         try (Statement statement = session.connection().createStatement()) {
-            statement.execute(SETTINGS);
+            statement.execute(setup);
         } catch (SQLException failure) {
             session.close();
             throw failure;
