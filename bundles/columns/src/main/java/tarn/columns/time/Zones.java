@@ -20,6 +20,10 @@ public final class Zones {
             case "mt" -> ZoneId.of("America/Denver");
             case "ct" -> ZoneId.of("America/Chicago");
             case "et" -> ZoneId.of("America/New_York");
+            // These three are in the tz database, but Java does not list them.
+            case "est" -> ZoneOffset.ofHours(-5);
+            case "mst" -> ZoneOffset.ofHours(-7);
+            case "hst" -> ZoneOffset.ofHours(-10);
             default ->
                 ZoneId.getAvailableZoneIds().stream()
                         .filter(wanted::equalsIgnoreCase)

@@ -171,6 +171,7 @@ class DialectTest {
                         "select @, count(@) from @ where @ > 1 group by @ order by @ desc limit 1".replace("@", name)));
         plant.north().data.add("t", name + ":INT", "1", "2", "2");
         assertEquals("1;2;2", node.rows("select @ from t".replace("@", name)));
+        assertEquals("1", node.rows("select @ from t where @ is not null and @ not in (2)".replace("@", name)));
         assertEquals("2;1", node.rows("select distinct @ from t order by 1 desc".replace("@", name)));
     }
 

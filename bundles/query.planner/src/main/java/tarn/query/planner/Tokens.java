@@ -16,6 +16,8 @@ final class Tokens {
     /** Keywords that follow an operand and are not followed by one. */
     static final Set<String> POSTFIX = Set.of("group", "order", "asc", "desc", "nulls", "is", "not", "end");
 
+    private static final Set<String> NEGATED = Set.of("in", "like", "between");
+
     /** Keywords of SQL that Tarn does not have, which are refused by name. */
     static final Set<String> UNSUPPORTED = Set.of(
             "join",
@@ -122,6 +124,9 @@ final class Tokens {
             if (following.isAny(DIRECTIONS)
                     && (after.isAny(AFTER_DIRECTION) || after.kind() == Kind.END || after.is(","))) {
                 return keyword.equals("distinct");
+            }
+            if ((following.is("is") && after.is("not")) || (following.is("not") && after.isAny(NEGATED))) {
+                return false;
             }
             return following.is("not") || !startsOperand(after) || (isKeyword(after) && !after.is("by"));
         }

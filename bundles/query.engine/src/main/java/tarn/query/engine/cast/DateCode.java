@@ -25,6 +25,9 @@ final class DateCode {
             Map.entry("e", "ppd"),
             Map.entry("H", "HH"),
             Map.entry("I", "hh"),
+            Map.entry("k", "ppH"),
+            Map.entry("l", "pph"),
+            Map.entry("r", "hh:mm:ss a"),
             Map.entry("M", "mm"),
             Map.entry("S", "ss"),
             Map.entry("f", "SSSSSS"),
@@ -83,6 +86,8 @@ final class DateCode {
             case "W" ->
                 time -> twoDigits((time.getDayOfYear() + 7 - time.getDayOfWeek().getValue()) / 7);
             case "V" -> time -> twoDigits(time.get(IsoFields.WEEK_OF_WEEK_BASED_YEAR));
+            case "C" -> time -> twoDigits(time.getYear() / 100);
+            case "g" -> time -> twoDigits(time.get(IsoFields.WEEK_BASED_YEAR) % 100);
             case "G" -> time -> Integer.toString(time.get(IsoFields.WEEK_BASED_YEAR));
             default ->
                 throw new CastFailure(

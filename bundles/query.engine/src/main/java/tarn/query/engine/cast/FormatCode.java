@@ -20,8 +20,10 @@ record FormatCode(
         int digits,
         String type) {
     private static final Pattern FORM =
-            Pattern.compile(":?(?:(.)?([<>^=]))?([-+ ]?)(#?)(0?)(\\d*)([,_]?)(?:\\.(\\d+))?([bdeEfFosxX%]?)");
+            Pattern.compile(":?(?:(.)?([<>^=]))?([-+ ]?)(#?)(0?)(\\d*)([,_]?)(?:\\.(\\d+))?([bdeEfFgGosxX%]?)");
     private static final int USUAL_DIGITS = 6;
+    private static final int LONGEST_PLAIN_FLOAT = 16;
+    private static final int SMALLEST_PLAIN_EXPONENT = -4;
 
     static FormatCode parse(String code) {
         boolean braced = code.startsWith("{") && code.endsWith("}");
@@ -53,7 +55,17 @@ record FormatCode(
         }
         Number number = CastValues.number(value);
         String prefix = prefixed && radix() != 10 ? "0" + type : "";
-        return pad((number.doubleValue() < 0 ? "-" : sign) + prefix, grouped(magnitude(number)), ">");
+        String lead = (number.doubleValue() < 0 ? "-" : sign) + prefix;
+        String magnitude = magnitude(number);
+        if (prefixed && type.matches("[eEfF%]") && digits == 0) {
+            magnitude = magnitude.replaceFirst("^\\d+", "$0.");
+        }
+        // Zeros in front are digits, so they are grouped too.
+        boolean zeros = fill.equals("0") && align.equals("=") && !separator.isEmpty();
+        while (zeros && lead.length() + grouped(magnitude).length() < width) {
+            magnitude = "0" + magnitude;
+        }
+        return pad(lead, grouped(magnitude), ">");
     }
 
     private int radix() {
@@ -73,12 +85,15 @@ record FormatCode(
             case "%" ->
                 size.movePointRight(2).setScale(places, RoundingMode.HALF_EVEN).toPlainString() + "%";
             case "e", "E" -> scientific(size, places);
-            case "" ->
-                digits > 0
-                        ? size.round(new MathContext(digits, RoundingMode.HALF_EVEN))
-                                .stripTrailingZeros()
-                                .toPlainString()
-                        : number instanceof Double real ? Values.text(Math.abs(real)) : size.toPlainString();
+            case "g", "G" -> general(significant(size, places), Math.max(1, places), 0);
+            case "" -> {
+                if (digits >= 0) {
+                    yield general(significant(size, digits), Math.max(0, digits - 1), 1);
+                }
+                yield number instanceof Double real
+                        ? general(new BigDecimal(Values.text(Math.abs(real))), LONGEST_PLAIN_FLOAT, 1)
+                        : size.toPlainString();
+            }
             default -> {
                 if (size.stripTrailingZeros().scale() > 0) {
                     throw new CastFailure(":" + type + " needs a whole number, not " + CastValues.quote(number)
@@ -90,13 +105,32 @@ record FormatCode(
         };
     }
 
+    private static BigDecimal significant(BigDecimal size, int count) {
+        return size.round(new MathContext(Math.max(1, count), RoundingMode.HALF_EVEN));
+    }
+
+    private static int exponent(BigDecimal size) {
+        return size.signum() == 0 ? 0 : size.precision() - size.scale() - 1;
+    }
+
+    /** Without trailing zeros, and with an exponent only if the number is tiny or has too many whole digits. */
+    private String general(BigDecimal size, int mostWholeDigits, int fewestPlaces) {
+        BigDecimal bare = size.stripTrailingZeros();
+        int exponent = exponent(bare);
+        if (exponent < SMALLEST_PLAIN_EXPONENT || exponent >= mostWholeDigits) {
+            return scientific(bare, bare.precision() - 1);
+        }
+        BigDecimal plain = bare.setScale(Math.max(fewestPlaces, bare.scale()), RoundingMode.UNNECESSARY);
+        return plain.toPlainString();
+    }
+
     private String scientific(BigDecimal size, int places) {
-        BigDecimal rounded = size.round(new MathContext(places + 1, RoundingMode.HALF_EVEN));
-        int exponent = rounded.signum() == 0 ? 0 : rounded.precision() - rounded.scale() - 1;
+        BigDecimal rounded = significant(size, places + 1);
+        int exponent = exponent(rounded);
         return rounded.movePointLeft(exponent)
                         .setScale(places, RoundingMode.HALF_EVEN)
                         .toPlainString()
-                + type
+                + (type.matches("[EG]") ? "E" : "e")
                 + String.format(Locale.ROOT, "%+03d", exponent);
     }
 
