@@ -46,13 +46,12 @@ public final class MemoryBudget {
         public void grow(long more) {
             long extra = (bytes + more) / STEP * STEP - charged;
             if (extra > 0 && USED.addAndGet(extra) > limit) {
-                long others = USED.addAndGet(-extra) - charged;
+                USED.addAndGet(-extra);
                 throw new TarnException(
                         ErrorCode.OVER_MEMORY_BUDGET,
-                        "The query needs more memory than this node's budget of " + (limit >> 20) + " MiB for queries"
-                                + (others > limit / 2 ? ", most of which is held by other work" : "")
-                                + ". Narrow it with WHERE, group by fewer values, add a LIMIT to ORDER BY, or give"
-                                + " the node a larger heap with -Xmx in JAVA_OPTS.");
+                        "The query needs more memory than this node's budget of " + (limit >> 20) + " MiB, which all"
+                                + " running queries share. Narrow it with WHERE, group by fewer values, add a LIMIT to"
+                                + " ORDER BY, or give the node a larger heap with -Xmx in JAVA_OPTS.");
             }
             charged += Math.max(extra, 0);
             bytes += more;
