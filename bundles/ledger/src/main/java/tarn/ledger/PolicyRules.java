@@ -71,7 +71,7 @@ final class PolicyRules {
                     + " Write password = !name, and set that on each node.");
         }
         for (Map.Entry<String, JsonNode> field : json.properties()) {
-            if (field.getKey().toLowerCase(Locale.ROOT).matches("(.*[_ .-])?password")
+            if (field.getKey().toLowerCase(Locale.ROOT).matches("(.*[_ .-])?(password|passwd|passphrase|private_key)")
                     && field.getValue().isValueNode()) {
                 throw Policies.bad(
                         "The policy has a '" + field.getKey() + "', and every node can read the ledger. Leave it out.");

@@ -108,6 +108,7 @@ class PolicySearchTest {
         for (String policy : List.of(
                 "{\"note\": {\"broker\": {\"Password\": \"x\"}}}",
                 "{\"config\": {\"script\": [\"connect dbms d where type = psql and password = x\"]}}",
+                "{\"note\": {\"db_passwd\": \"x\"}}",
                 "{\"a\": {}, \"b\": {}}",
                 "{\"operator\": {\"cluster\": \"c\", \"ip\": \"127.0.0.1\"}}",
                 "{\"table\": {\"dbms\": \"d\", \"name\": \"t\", \"create\": \"create table t(v flot)\"}}")) {
