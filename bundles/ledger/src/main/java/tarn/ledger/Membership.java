@@ -94,7 +94,10 @@ final class Membership {
             whyStay(asMember(policy)).ifPresent(why -> {
                 throw Policies.bad(why);
             });
-            settings.put(Policies.CLUSTER, ADOPTED, Map.of(Policies.ID, policyId));
+            settings.put(
+                    Policies.CLUSTER,
+                    ADOPTED,
+                    Map.of(Policies.ID, policyId, Policies.CLUSTER, policy.text(Policies.CLUSTER)));
         }
         join();
     }
@@ -184,7 +187,14 @@ final class Membership {
 
     /** Without {@code --cluster}, a node is a cluster of its own, whatever it is called. */
     private String flaggedCluster() {
+        // A node whose adopted policy was dropped still holds that cluster's rows, which must not count twice.
+        Optional<String> adopted = settings.find(Policies.CLUSTER, ADOPTED)
+                .map(saved -> saved.get(Policies.CLUSTER))
+                .filter(id -> copy.read(book -> book.find(id)).isPresent());
         Optional<String> name = launch.find(Policies.CLUSTER);
+        if (name.isEmpty() && adopted.isPresent()) {
+            return adopted.get();
+        }
         String id = name.map(flag -> Digests.of("cluster:" + flag))
                 .orElseGet(() -> kept(
                         Policies.CLUSTER, () -> Digests.of(UUID.randomUUID().toString())));

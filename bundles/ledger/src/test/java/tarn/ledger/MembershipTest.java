@@ -74,6 +74,17 @@ class MembershipTest {
     }
 
     @Test
+    void anOperatorWhoseAdoptedPolicyIsDroppedStaysInThatCluster() {
+        Membership node = start(home, "operator", 100, "");
+        Policy written = Policies.of("operator", "id", "o1", "cluster", "c1", "ip", "127.0.0.1", "port", 100);
+        node.submit(Change.Kind.INSERT, Policies.of("cluster", "id", "c1", "name", "north"));
+        node.submit(Change.Kind.INSERT, written);
+        node.adopt("o1");
+        node.submit(Change.Kind.DROP, written);
+        assertEquals("c1", node.join());
+    }
+
+    @Test
     void anotherNodesPolicyCannotBeAdopted() {
         String theirs = replica();
         Membership node = start(home, "operator", 100, "south");
