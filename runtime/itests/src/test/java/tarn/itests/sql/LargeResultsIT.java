@@ -7,12 +7,14 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.net.URLConnection;
 import java.nio.charset.StandardCharsets;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import tarn.itests.harness.NodeClient;
 import tarn.itests.harness.Nodes;
 import tarn.itests.harness.TarnNode;
 
@@ -64,6 +66,25 @@ class LargeResultsIT {
                 999,
                 NODE.value("select n from big order by n % 1000 desc, n limit 1")
                         .asInt());
+    }
+
+    @Test
+    void aCancelledQueryStopsOnThePeerThatRunsIt() {
+        String minutesOfWork = IntStream.range(0, 20)
+                .mapToObj("n || '%d' like '%%1%%x'"::formatted)
+                .collect(Collectors.joining(" or "));
+        NODE.sql(
+                        "plant",
+                        "max_time=1",
+                        "select count(*) from big where " + minutesOfWork,
+                        "destination",
+                        NODE.address())
+                .refused(400, "max_time");
+        NodeClient.eventually()
+                .until(() -> NODE.request("GET", "/metrics", "")
+                        .ok()
+                        .text()
+                        .matches("(?s).*\ntarn_query_scans_running 0(\\.0)?\n.*"));
     }
 
     @Test

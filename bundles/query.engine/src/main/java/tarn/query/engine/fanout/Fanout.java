@@ -25,7 +25,7 @@ import tarn.columns.compute.SortedMerge;
 /** One query's calls to its sites. A node that fails is not asked again by this query. */
 public final class Fanout {
     /** How long a member may stay silent while another could answer in its place. */
-    private static final Duration FAILOVER_AFTER = Duration.ofMillis(1_500);
+    private static final Duration FAILOVER_AFTER = Duration.ofMillis(1_200);
 
     /** Faults of the statement or its caller, which every member would report alike. */
     private static final Set<ErrorCode> NOT_THE_NODES =

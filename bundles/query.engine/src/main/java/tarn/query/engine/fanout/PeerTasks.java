@@ -62,7 +62,9 @@ public final class PeerTasks {
     }
 
     public void serve(Exchange exchange) throws IOException {
-        Task task = TaskCodec.decode(Json.tree(exchange.body()));
+        // A hang-up is noticed only once the request has been read to its end.
+        Task task = TaskCodec.decode(
+                Json.tree(new ByteArrayInputStream(exchange.body().readAllBytes())));
         OutputStream out = exchange.output().open("application/octet-stream", Map.of());
         Object ending;
         try {
