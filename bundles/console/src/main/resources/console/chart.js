@@ -3,16 +3,41 @@ import uPlot from './uplot/uPlot.esm.js';
 import { button, counted, h } from './parts.js';
 
 const COLOURS = [
-  '#0f93a5', '#e07b18', '#7b5cd6', '#2f9e55', '#d6456b', '#3b78e0',
-  '#b08900', '#c052c0', '#6b8e23', '#a0674b', '#6f8591', '#e2553a',
+  '#0f93a5',
+  '#e07b18',
+  '#7b5cd6',
+  '#2f9e55',
+  '#d6456b',
+  '#3b78e0',
+  '#b08900',
+  '#c052c0',
+  '#6b8e23',
+  '#a0674b',
+  '#6f8591',
+  '#e2553a',
 ];
 const HEIGHT = 340;
 const SHORTEST_SECONDS = 0.01;
 
 const themed = (name) => () => getComputedStyle(document.documentElement).getPropertyValue(name);
-const axis = (more) => ({ stroke: themed('--muted'), grid: { stroke: themed('--line'), width: 1 }, ticks: { show: false }, ...more });
+const axis = (more) => ({
+  stroke: themed('--muted'),
+  grid: { stroke: themed('--line'), width: 1 },
+  ticks: { show: false },
+  ...more,
+});
 const valueWidth = (plot, labels) => 24 + 7 * Math.max(3, ...(labels ?? []).map((label) => label.length));
-const clock = (seconds) => new Date(seconds * 1000).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
+const clock = (seconds) =>
+  new Date(seconds * 1000).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
+
+/** The legend shows the value under the pointer, and the latest one while there is no pointer. */
+function legend(values, print) {
+  const latest = values.findLast((value) => value != null);
+  return (plot, value, series, index) => {
+    const shown = index == null ? latest : value;
+    return shown == null ? '--' : print(shown);
+  };
+}
 
 export class Chart {
   #canvas = h('div.chart', { role: 'figure', ariaLabel: 'Chart. Download CSV gives its values.' });
@@ -29,7 +54,17 @@ export class Chart {
       ['−', 'Zoom out', -0.5, 0.5],
       ['›', 'Later', 0.5, 0.5],
     ].map(([sign, title, start, end]) => button(sign, () => this.#move(start, end), { title, ariaLabel: title }));
-    this.tools = h('div.row', {}, this.#note, h('div.buttons.end', {}, tools, button('Reset', () => onZoom())));
+    this.tools = h(
+      'div.row',
+      {},
+      this.#note,
+      h(
+        'div.buttons.end',
+        {},
+        tools,
+        button('Reset', () => onZoom()),
+      ),
+    );
     this.element = this.#canvas;
     const resizing = new ResizeObserver(() => requestAnimationFrame(() => this.#plot?.setSize(this.#size())));
     resizing.observe(this.#canvas);
@@ -42,14 +77,16 @@ export class Chart {
   /** With `band`, the second and third lines are the first one's least and greatest values. */
   draw({ times, lines, hidden }, { range, band, fromZero, note = 'Drag to zoom.' } = {}) {
     this.#note.textContent = hidden ? `${note} Not drawn: ${counted(hidden, 'more line')}.` : note;
-    const series = lines.map(({ label }, index) =>
-      band && index > 0
-        ? { label, stroke: `${COLOURS[0]}55`, width: 0.5, points: { show: false } }
-        : { label, stroke: COLOURS[index], width: 1.75 },
-    );
+    const series = lines.map(({ label, values }, index) => ({
+      label,
+      value: legend(values, (value) => value.toLocaleString(undefined, { maximumSignificantDigits: 6 })),
+      ...(band && index > 0
+        ? { stroke: `${COLOURS[0]}55`, width: 0.5, points: { show: false } }
+        : { stroke: COLOURS[index], width: 1.75 }),
+    }));
     const options = {
       ...this.#size(),
-      series: [{ label: 'Time', value: (plot, at) => (at == null ? '--' : clock(at)) }, ...series],
+      series: [{ label: 'Time', value: legend(times, clock) }, ...series],
       bands: band ? [{ series: [3, 2], fill: `${COLOURS[0]}26` }] : [],
       scales: { x: { ...range }, y: fromZero ? { range: (plot, min, max) => [0, Math.max(1, max * 1.1)] } : {} },
       axes: [axis({ space: 80 }), axis({ size: valueWidth })],

@@ -2,11 +2,11 @@
 import { button, count, h } from './parts.js';
 
 const ROWS_AT_A_TIME = 500;
-const LONG_TEXT = 48;
+const LONG_TEXT = 32;
 
 export const isNumber = (value) => typeof value === 'number' || typeof value === 'bigint';
 
-export const columnsOf = (rows) => [...rows.reduce((all, row) => Object.keys(row).reduce((set, key) => set.add(key), all), new Set())];
+export const columnsOf = (rows) => [...new Set(rows.flatMap(Object.keys))];
 
 /** A value as one piece of text. */
 export function cellText(value) {
@@ -32,7 +32,13 @@ export function grid(label, rows, format = String) {
 
   function showMore() {
     for (const row of rows.slice(body.rows.length, body.rows.length + ROWS_AT_A_TIME)) {
-      body.append(h('tr', {}, columns.map((column, index) => cell(row[column], index))));
+      body.append(
+        h(
+          'tr',
+          {},
+          columns.map((column, index) => cell(row[column], index)),
+        ),
+      );
     }
     more.textContent = `Show more (${count(rows.length - body.rows.length)} left)`;
     more.hidden = body.rows.length === rows.length;

@@ -41,9 +41,7 @@ export const sqlName = (name) => `"${name.replaceAll('"', '""')}"`;
 /** Undefined if the text is not JSON. Integers too large for a double keep their digits. */
 export function parse(text) {
   const exact = (key, value, context) =>
-    Math.abs(typeof value === 'number' ? value : 0) > Number.MAX_SAFE_INTEGER && /^-?\d+$/.test(context?.source)
-      ? BigInt(context.source)
-      : value;
+    !Number.isSafeInteger(value) && /^-?\d+$/.test(context?.source) ? BigInt(context.source) : value;
   try {
     return JSON.parse(text, /\d{16}/.test(text) ? exact : undefined);
   } catch {

@@ -22,7 +22,11 @@ export const button = (label, onclick, properties) => h('button', { type: 'butto
 
 /** The options are [value, text] pairs. */
 export const chooser = (options, properties) =>
-  h('select', properties, options.map(([value, text]) => h('option', { value }, text)));
+  h(
+    'select',
+    properties,
+    options.map(([value, text]) => h('option', { value }, text)),
+  );
 
 export const labelled = (text, control) => h('label', {}, text, control);
 

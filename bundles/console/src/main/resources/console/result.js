@@ -15,7 +15,11 @@ export function result(text, milliseconds, signal) {
   const title = (about, ...tools) =>
     h('div.row', {}, h('h2', {}, 'Result'), h('span.muted', { role: 'status' }, about), h('div.row.end', {}, tools));
   if (!Array.isArray(rows) || !rows.every(isRow)) {
-    return card(null, title(took), text.trim() ? h('pre', { tabIndex: 0 }, text.replace(/^[\r\n]+/, '')) : empty('Done.'));
+    return card(
+      null,
+      title(took),
+      text.trim() ? h('pre', { tabIndex: 0 }, text.replace(/^[\r\n]+/, '')) : empty('Done.'),
+    );
   }
   const statistics = reply.Statistics?.[0];
   const about = [counted(rows.length, 'row'), statistics && counted(statistics.Nodes, 'node'), took];
@@ -40,5 +44,13 @@ export function result(text, milliseconds, signal) {
   }
 
   show('Table');
-  return card(null, title(summary, chart && h('div.buttons', {}, tabs), csvButton('result', () => rows)), Object.values(views));
+  return card(
+    null,
+    title(
+      summary,
+      chart && h('div.buttons', {}, tabs),
+      csvButton('result', () => rows),
+    ),
+    Object.values(views),
+  );
 }

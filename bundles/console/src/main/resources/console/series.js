@@ -29,7 +29,10 @@ export function toSeries(rows) {
   const hidden = new Set();
   for (const row of dated) {
     for (const measure of measures) {
-      const label = [...tags.map((tag) => String(row[tag])), ...(measures.length > 1 || !tags.length ? [measure] : [])].join(' ');
+      const label = [
+        ...tags.map((tag) => String(row[tag])),
+        ...(measures.length > 1 || !tags.length ? [measure] : []),
+      ].join(' ');
       if (!lines.has(label) && lines.size < MOST_SERIES) {
         // To uPlot, undefined is a time that belongs to another series, and null is a gap.
         lines.set(label, new Array(axis.length).fill(undefined));

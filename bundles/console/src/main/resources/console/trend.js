@@ -6,7 +6,14 @@ import { button, card, chooser, empty, errorBox, fill, h, labelled } from './par
 import { seconds, toSeries } from './series.js';
 
 const HOUR = 3600;
-const SPANS = [['1 h', HOUR], ['6 h', 6 * HOUR], ['1 d', 24 * HOUR], ['7 d', 168 * HOUR], ['30 d', 720 * HOUR], ['All', Infinity]];
+const SPANS = [
+  ['1 h', HOUR],
+  ['6 h', 6 * HOUR],
+  ['1 d', 24 * HOUR],
+  ['7 d', 168 * HOUR],
+  ['30 d', 720 * HOUR],
+  ['All', Infinity],
+];
 const BUCKETS = 400;
 const MOST_ROWS = 20_000;
 
@@ -44,10 +51,12 @@ export function trend({ dbms, table, time, column, tags }, signal) {
     const outputs = split.value
       ? `${sqlName(split.value)}, avg(${value})`
       : `avg(${value}), min(${value}), max(${value})`;
-    return `select increments(${at}, ${BUCKETS}), min(${at}), ${outputs} from ${from}`
-      + ` where ${at} >= ${literal(min)} and ${at} <= ${literal(max)}`
-      + (split.value && ` group by ${sqlName(split.value)}`)
-      + ` limit ${MOST_ROWS}`;
+    return (
+      `select increments(${at}, ${BUCKETS}), min(${at}), ${outputs} from ${from}` +
+      ` where ${at} >= ${literal(min)} and ${at} <= ${literal(max)}` +
+      (split.value && ` group by ${sqlName(split.value)}`) +
+      ` limit ${MOST_ROWS}`
+    );
   }
 
   async function load(chosen) {
@@ -58,11 +67,13 @@ export function trend({ dbms, table, time, column, tags }, signal) {
     try {
       const range = chosen ?? (await latest(stop));
       const found = range ? await select(dbms, buckets(range), stop) : [];
-      rows = found.map(Object.values).map(([start, ...cells]) =>
-        split.value
-          ? { time: start, series: `${split.value} ${cells[0]}`, average: cells[1] }
-          : { time: start, average: cells[0], min: cells[1], max: cells[2] },
-      );
+      rows = found
+        .map(Object.values)
+        .map(([start, ...cells]) =>
+          split.value
+            ? { time: start, series: `${split.value} ${cells[0]}`, average: cells[1] }
+            : { time: start, average: cells[0], min: cells[1], max: cells[2] },
+        );
       const series = toSeries(rows);
       const note = found.length === MOST_ROWS ? 'Too many series: the end of the range is left out.' : 'Drag to zoom.';
       chart.draw(series ?? { times: [], lines: [] }, { range, band: series && !split.value, note });
@@ -73,8 +84,13 @@ export function trend({ dbms, table, time, column, tags }, signal) {
   }
 
   choose(24 * HOUR);
-  const title = h('div.row', {}, h('h2', {}, column), h('span.muted', {}, `by ${time}`),
-    h('div.row.end', {}, tags.length > 0 && labelled('Split by', split), h('div.buttons', {}, spans)));
+  const title = h(
+    'div.row',
+    {},
+    h('h2', {}, column),
+    h('span.muted', {}, `by ${time}`),
+    h('div.row.end', {}, tags.length > 0 && labelled('Split by', split), h('div.buttons', {}, spans)),
+  );
   chart.tools.append(csvButton(`${table}-${column}`, () => rows));
   return card(null, title, message, chart.element, chart.tools);
 }

@@ -6,7 +6,9 @@ import { badge, card, chooser, errorBox, fill, h, heading, labelled } from '../p
 
 export default async function bundles(page) {
   const nodes = await networkNodes('master', 'query', 'operator', 'publisher');
-  const node = chooser([['', 'this node'], ...nodes.map((one) => [one.address, `${one.name} (${one.role})`])], { onchange: show });
+  const node = chooser([['', 'this node'], ...nodes.map((one) => [one.address, `${one.name} (${one.role})`])], {
+    onchange: show,
+  });
   const content = h('div.stack');
 
   async function show() {
@@ -23,7 +25,13 @@ export default async function bundles(page) {
 
 function describe(all) {
   const rows = (own) =>
-    all.filter(({ name }) => name.startsWith('tarn.') === own).map(({ name, version, state, file }) =>
-      ({ Bundle: name, Version: version, State: badge(state === 'active' ? 'good' : 'warn', state), File: h('span.muted', { title: file }, file.split('/').at(-1)) }));
+    all
+      .filter(({ name }) => name.startsWith('tarn.') === own)
+      .map(({ name, version, state, file }) => ({
+        Bundle: name,
+        Version: version,
+        State: badge(state === 'active' ? 'good' : 'warn', state),
+        File: h('span.muted', { title: file }, file.split('/').at(-1)),
+      }));
   return [card('Tarn', grid("Tarn's bundles", rows(true))), card('Libraries', grid('Libraries', rows(false)))];
 }

@@ -5,7 +5,7 @@ import { askEach, networkNodes } from '../network.js';
 import { card, count, empty, failures, figure, h, heading, keepFilled } from '../parts.js';
 
 const REFRESH_SECONDS = 2;
-const WINDOW_SECONDS = 120;
+const WINDOW_SECONDS = 600;
 
 export default function ingest(page, signal) {
   const chart = new Chart(signal);
@@ -26,14 +26,16 @@ export default function ingest(page, signal) {
     const rows = [];
     for (const node of answers.filter((one) => one.reply)) {
       const taken = new Map(node.reply.map((table) => [table.table, table['File Rows'] + table['Streaming Rows']]));
-      rows.push(...node.reply.map((table) => ({
-        Operator: node.name,
-        Table: table.table,
-        'Rows/s': rate(node, table.table, taken.get(table.table), now),
-        'Rows since start': taken.get(table.table),
-        Buffered: table['Streaming Cached'],
-        'Idle for': table['Last Process'],
-      })));
+      rows.push(
+        ...node.reply.map((table) => ({
+          Operator: node.name,
+          Table: table.table,
+          'Rows/s': rate(node, table.table, taken.get(table.table), now),
+          'Rows since start': taken.get(table.table),
+          Buffered: table['Streaming Cached'],
+          'Idle for': table['Last Process'],
+        })),
+      );
       earlier.set(node.address, { at: now, rows: taken });
     }
     const total = (column) => rows.reduce((sum, row) => sum + (row[column] ?? 0), 0);
@@ -42,15 +44,21 @@ export default function ingest(page, signal) {
       samples.splice(0, samples.length - WINDOW_SECONDS / REFRESH_SECONDS);
     }
     const lines = [{ label: 'Rows/s', values: samples.map((one) => one.rate) }];
-    const range = { min: now - WINDOW_SECONDS, max: now };
+    const range = { min: Math.min(samples[0]?.at ?? now, now - 5 * REFRESH_SECONDS), max: now };
     chart.draw({ times: samples.map((one) => one.at), lines }, { range, fromZero: true });
     return [
       failures(answers),
-      h('div.figures', {},
+      h(
+        'div.figures',
+        {},
         figure('Rows a second', measured ? count(total('Rows/s')) : '…'),
         figure('Rows since start', count(total('Rows since start'))),
-        figure('Rows in open buffers', count(total('Buffered')))),
-      card('By table', rows.length ? grid('Ingest by table', rows, count) : empty('No rows since the operators started.')),
+        figure('Rows in open buffers', count(total('Buffered'))),
+      ),
+      card(
+        'By table',
+        rows.length ? grid('Ingest by table', rows, count) : empty('No rows since the operators started.'),
+      ),
     ];
   }
 

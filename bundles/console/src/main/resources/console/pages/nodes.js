@@ -34,21 +34,25 @@ async function survey() {
       Duty: node.main ? 'main' : 'replica',
       Health: health(node.address),
       'Replica lag': lags ? lagBadge(lags.get(node.member)) : 'no replica',
-    })));
+    })),
+  );
   const all = tested.map((node) => ({
     Node: node['Node Name'],
     Role: node['Node Type'],
     Address: node.Address,
     Health: health(node.Address),
     'Reply (ms)': node['Time (ms)'] ?? undefined,
-    Details: node.Details,
+    ...(up.has(node.Address) ? {} : { Problem: node.Details }),
   }));
   const worstLag = Math.max(0, ...clusters.flatMap(({ lags }) => [...(lags?.values() ?? [])]));
   return [
-    h('div.figures', {},
+    h(
+      'div.figures',
+      {},
       figure('Nodes up', `${up.size} of ${new Set(tested.map((node) => node.Address)).size}`),
       figure('Clusters', count(clusters.length)),
-      figure('Worst replica lag, in rows', count(worstLag))),
+      figure('Worst replica lag, in rows', count(worstLag)),
+    ),
     card('Clusters', replicas.length ? grid('Clusters', replicas) : empty('No operator has joined yet.')),
     card('All nodes', grid('All nodes', all, count)),
   ];

@@ -76,13 +76,24 @@ export default async function query(page, signal) {
   signal.addEventListener('abort', () => (draft = { text: editor.value, dbms: database.value }));
 
   const keys = h('span.muted.end', {}, 'Ctrl+Enter runs · Alt+↑ recalls');
-  const tools = h('div.row', {}, h('button.primary', { onclick: run }, 'Run'), stop, labelled('Database', database), keys);
+  const tools = h(
+    'div.row',
+    {},
+    h('button.primary', { onclick: run }, 'Run'),
+    stop,
+    labelled('Database', database),
+    keys,
+  );
   const clear = button('Clear', clearHistory, { className: 'end' });
   page.append(
     heading('Query', "A SELECT asks every site. Anything else is a command for this node: try 'help'."),
-    h('div.split.aside-last', {},
-      h('div.stack', {}, card(null, editor, tools), output),
-      card(null, h('div.row', {}, h('h2', {}, 'History'), clear), past)),
+    h(
+      'div.split.aside-last',
+      {},
+      card(null, editor, tools),
+      card(null, h('div.row', {}, h('h2', {}, 'History'), clear), past),
+    ),
+    output,
   );
   showHistory();
   const first = tables.length ? `select * from ${sqlName(tables[0].table)} limit 100` : 'help';

@@ -18,14 +18,18 @@ export default async function tables(page, signal, [dbms, table, column]) {
   page.append(heading('Tables', 'Everything in the network. Choose a numeric column to chart it.'));
   if (!all.length) {
     const example = `curl -X PUT ${location.origin} -H 'dbms: plant' -H 'table: tanks' -d '{"level": 4.2}'`;
-    page.append(card('No tables yet', h('p', {}, 'The first row sent to an operator makes one:'), h('pre', {}, example)));
+    page.append(
+      card('No tables yet', h('p', {}, 'The first row sent to an operator makes one:'), h('pre', {}, example)),
+    );
     return;
   }
   const chosen = all.find((one) => one.dbms === dbms && one.table === table) ?? all[0];
   const links = all.map((one) =>
-    entry(one.table, one.dbms, { href: address(one.dbms, one.table), ariaCurrent: one === chosen || null }));
+    entry(one.table, one.dbms, { href: address(one.dbms, one.table), ariaCurrent: one === chosen || null }),
+  );
   const search = h('input', { type: 'search', placeholder: 'Find a table', ariaLabel: 'Find a table' });
-  search.oninput = () => links.forEach((link) => (link.hidden = !link.textContent.includes(search.value.toLowerCase())));
+  search.oninput = () =>
+    links.forEach((link) => (link.hidden = !link.textContent.includes(search.value.toLowerCase())));
   const side = h('div.stack', {}, card(null, search, h('nav.menu', { ariaLabel: 'Tables' }, links)));
   const detail = h('div.stack');
   page.append(h('div.split', {}, side, detail));
@@ -39,7 +43,8 @@ export default async function tables(page, signal, [dbms, table, column]) {
   const numbers = named('integer', 'float');
   const chartHolder = h('div', { hidden: !numbers.length });
   const columnLinks = columns.map(({ name, kind }) =>
-    entry(name, kind, numbers.includes(name) ? { href: address(chosen.dbms, chosen.table, name), onclick: pick } : {}));
+    entry(name, kind, numbers.includes(name) ? { href: address(chosen.dbms, chosen.table, name), onclick: pick } : {}),
+  );
   let charting = new AbortController();
 
   // The page stays as it is, so that the keyboard keeps its place in the list.
@@ -72,5 +77,9 @@ async function latestRows({ dbms, table, clusters }, columns, time, signal) {
     select(dbms, `select ${names} from ${sqlName(table)} order by ${sqlName(time)} desc limit ${LATEST_ROWS}`, signal),
   ]);
   const about = h('span.muted', {}, `${counted(total.n, 'row')} in ${dbms}.${table}, held by ${clusters}`);
-  return card(null, h('div.row', {}, h('h2', {}, 'Latest rows'), about), rows.length ? grid('Latest rows', rows) : empty('No rows.'));
+  return card(
+    null,
+    h('div.row', {}, h('h2', {}, 'Latest rows'), about),
+    rows.length ? grid('Latest rows', rows) : empty('No rows.'),
+  );
 }

@@ -30,8 +30,11 @@ record DemoTour(String firstQuery, List<String> suggestions) {
         suggestions.forEach(command -> text.append("  ").append(command).append('\n'));
         return text + """
 
+                In a browser, for tables and charts:
+                  %1$s
+
                 From another terminal:
-                  curl %s -H 'destination: network' -H 'command: sql plant "select * from pumps limit 3"'
+                  curl %1$s -H 'destination: network' -H 'command: sql plant "select * from pumps limit 3"'
 
                 """.formatted(url);
     }

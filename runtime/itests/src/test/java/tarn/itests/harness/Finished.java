@@ -19,7 +19,11 @@ public record Finished(int status, String output) {
     }
 
     public static Finished run(String... command) {
-        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+        return run(new ProcessBuilder(command));
+    }
+
+    public static Finished run(ProcessBuilder builder) {
+        builder.redirectErrorStream(true);
         builder.environment().put("JAVA_OPTS", TarnNode.QUICK_JVM);
         try {
             Process process = builder.start();
