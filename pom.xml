@@ -178,6 +178,12 @@
         <version>42.7.15</version>
       </dependency>
       <dependency>
+        <!-- The PostgreSQL driver's classes carry these annotations, and the compiler warns if it cannot read them. -->
+        <groupId>org.checkerframework</groupId>
+        <artifactId>checker-qual</artifactId>
+        <version>3.55.1</version>
+      </dependency>
+      <dependency>
         <groupId>com.zaxxer</groupId>
         <artifactId>HikariCP</artifactId>
         <version>7.1.0</version>

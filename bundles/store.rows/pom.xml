@@ -37,10 +37,8 @@
       <artifactId>postgresql</artifactId>
     </dependency>
     <dependency>
-      <!-- The driver's classes carry these annotations, and the compiler warns if it cannot read them. -->
       <groupId>org.checkerframework</groupId>
       <artifactId>checker-qual</artifactId>
-      <version>3.55.1</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
