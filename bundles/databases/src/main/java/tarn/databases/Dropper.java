@@ -38,12 +38,12 @@ final class Dropper {
                 Drop drop = new Drop(connection.name(), table, holdings(connection, table), range);
                 if (drop.frontier().isEmpty()) {
                     // A kept result, say: no replica has it, so there is nothing to record.
-                    remove(connection, drop);
+                    remove(connection, drop, true);
                 } else {
                     recorded.add(drop);
                 }
             }
-            return run(connection, recorded);
+            return run(connection, recorded, true);
         });
     }
 
@@ -52,14 +52,14 @@ final class Dropper {
         if (connection == null) {
             log.begin(drop.dbms(), List.of(drop));
         } else {
-            connection.alone(() -> run(connection, List.of(drop)));
+            connection.alone(() -> run(connection, List.of(drop), false));
         }
     }
 
     /** Finishes the drops that a crash cut short, or that came while the database was not connected. */
     void finishBegun(Connection connection) {
         if (!log.begun(connection.name()).isEmpty() && !connection.isDropping()) {
-            connection.alone(() -> run(connection, log.begun(connection.name())));
+            connection.alone(() -> run(connection, log.begun(connection.name()), true));
         }
     }
 
@@ -72,7 +72,7 @@ final class Dropper {
         }
     }
 
-    private int run(Connection connection, List<Drop> drops) {
+    private int run(Connection connection, List<Drop> drops, boolean withdraw) {
         if (drops.isEmpty()) {
             return 0;
         }
@@ -87,7 +87,7 @@ final class Dropper {
         List<Drop> succeeded = new ArrayList<>();
         try {
             for (Drop drop : drops) {
-                remove(connection, drop);
+                remove(connection, drop, withdraw);
                 succeeded.add(drop);
             }
         } finally {
@@ -96,7 +96,7 @@ final class Dropper {
         return succeeded.size();
     }
 
-    private void remove(Connection connection, Drop drop) {
+    private void remove(Connection connection, Drop drop, boolean withdraw) {
         String table = drop.table();
         boolean reachesAll = Holdings.cover(drop.frontier(), connection.lastRowIds(table));
         if (drop.range() != null || !reachesAll) {
@@ -104,7 +104,9 @@ final class Dropper {
         } else if (connection.store().schema(connection.database(), table).isPresent()) {
             connection.store().dropTable(connection.database(), table);
             connection.forget(table);
-            topology.withdraw(connection.name(), table);
+            if (withdraw) {
+                topology.withdraw(connection.name(), table);
+            }
         }
     }
 

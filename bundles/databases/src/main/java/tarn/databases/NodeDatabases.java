@@ -175,10 +175,12 @@ public final class NodeDatabases implements Databases, Commands {
     }
 
     @Override
-    public void apply(Drop drop) {
-        if (!dropLog.knows(drop)) {
-            dropper.repeat(connections.find(drop.dbms()).orElse(null), drop);
+    public boolean apply(Drop drop) {
+        if (dropLog.knows(drop)) {
+            return false;
         }
+        dropper.repeat(connections.find(drop.dbms()).orElse(null), drop);
+        return true;
     }
 
     @Override

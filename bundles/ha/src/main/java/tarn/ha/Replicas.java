@@ -132,6 +132,7 @@ final class Replicas implements AutoCloseable {
         }
         applyDrops(answer.drops());
         replica.probeAnswered(began, answer, shelf);
+        shelf.withdrawDropped(began, answer);
         if (!replica.ahead().isEmpty()) {
             hurry();
         }

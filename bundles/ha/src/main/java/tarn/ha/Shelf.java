@@ -41,6 +41,9 @@ final class Shelf {
     /** For each table with a commit under way, this member's last row before it. */
     private final Map<TableKey, Long> unsettled = new ConcurrentHashMap<>();
 
+    /** When each table was dropped on a replica's word, until the ledger has been brought in line. */
+    private final Map<TableKey, Long> dropped = new ConcurrentHashMap<>();
+
     Shelf(Databases databases, Topology topology, Duties duties) {
         this.databases = databases;
         this.topology = topology;
@@ -64,7 +67,28 @@ final class Shelf {
     }
 
     void apply(List<Drop> drops) {
-        drops.forEach(databases::apply);
+        for (Drop drop : drops) {
+            if (databases.apply(drop) && drop.range() == null) {
+                dropped.put(new TableKey(drop.dbms(), drop.table()), System.nanoTime());
+            }
+        }
+    }
+
+    /** Tells the ledger of tables that were dropped on a replica's word, once a later answer shows they were not made again. */
+    void withdrawDropped(long asked, Status answer) {
+        dropped.forEach((table, when) -> {
+            if (asked - when > 0 && !answer.unavailable().contains(table.dbms()) && dropped.remove(table, when)) {
+                synchronized (appendLock(table.dbms())) {
+                    boolean here = replicates(table.dbms())
+                            && databases.schema(table.dbms(), table.table()).isPresent();
+                    if (!here
+                            && !answer.holdings().containsKey(table)
+                            && !topology.clustersOf(table.dbms(), table.table()).isEmpty()) {
+                        topology.withdraw(table.dbms(), table.table());
+                    }
+                }
+            }
+        });
     }
 
     /** What this node holds of a table. Of a database that it lacks, it holds what it knows to be dropped. */

@@ -221,6 +221,24 @@ class ReplicationIT {
     }
 
     @Test
+    void aMemberThatLearnsLateOfADropLeavesTheNewTableInTheLedger() {
+        ONE.put("again", day(1)).ok();
+        workApart();
+        TWO.kill();
+        ONE.post("drop table again where dbms=plant").ok();
+        ONE.put("again", day(2)).ok();
+        TWO.start();
+        eventually()
+                .until(() -> TWO.query("select n from again", "destination", "").status() != 200);
+        TWO.post("blockchain insert where policy = {\"note\": {\"after\": \"the drop\"}} and local = false")
+                .ok();
+
+        assertTrue(TWO.get("get virtual tables").ok().text().contains("again"));
+        rejoin();
+        awaitOn(BOTH, "again", 2L);
+    }
+
+    @Test
     void aMemberThatChangesItsStoreFetchesItsOwnRowsBeforeItWritesAgain() {
         TWO.put("t", day(1), "dbms", "moved").ok();
         TWO.post("disconnect dbms moved").ok();

@@ -50,6 +50,9 @@ public interface Databases extends Storage<String> {
 
     List<Drop> drops(String database, String table);
 
-    /** Repeats a replica's drop, unless it is known here. */
-    void apply(Drop drop);
+    /**
+     * Repeats a replica's drop, unless it is known here, and returns whether it was new. The ledger is left alone: the
+     * replica may have made the table again since.
+     */
+    boolean apply(Drop drop);
 }
