@@ -28,6 +28,7 @@ import tarn.api.net.RemoteCommands;
 import tarn.api.node.Home;
 import tarn.api.node.Variables;
 import tarn.kit.Options;
+import tarn.kit.PeerCalls;
 import tarn.kit.Words;
 
 /** Both ends of {@code file copy} and {@code file get} between nodes. */
@@ -157,15 +158,7 @@ public final class FileTransfers implements RemoteCommands, Endpoint {
     }
 
     private static PeerCall peerCall(Address node, String path, Invocation call, PeerCall.Content content) {
-        Duration timeout = options(call).duration("timeout").orElse(DEFAULT_TIMEOUT);
-        return new PeerCall(
-                node,
-                path,
-                call.caller(),
-                Map.of(),
-                content,
-                timeout,
-                call.request().cancellation());
+        return PeerCalls.of(call, node, path, content, DEFAULT_TIMEOUT);
     }
 
     private static Options options(Invocation call) {

@@ -8,9 +8,10 @@ import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.kit.BulkInput;
 
 /** A body as its reader wants it: gunzipped, and held to a limit. */
-final class DecodedBody extends InputStream {
+final class DecodedBody extends BulkInput {
     private static final int INFLATER_BYTES = 16 << 10;
 
     private final InputStream source;
@@ -46,13 +47,7 @@ final class DecodedBody extends InputStream {
     }
 
     @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
-    }
-
-    @Override
-    public int read(byte[] target, int offset, int length) throws IOException {
+    protected int readSome(byte[] target, int offset, int length) throws IOException {
         try {
             int read = source.read(target, offset, length);
             count += Math.max(read, 0);

@@ -1,16 +1,16 @@
 package tarn.http;
 
 import java.io.IOException;
-import java.io.InputStream;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.util.Blocker;
 import org.jspecify.annotations.Nullable;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.kit.BulkInput;
 
 /** A request's bytes as they come off the wire. Unlike Jetty's own stream, closing it early leaves the rest readable. */
-final class RequestBody extends InputStream {
+final class RequestBody extends BulkInput {
     private final Request request;
     private final long declared;
     private Content.@Nullable Chunk chunk;
@@ -34,16 +34,8 @@ final class RequestBody extends InputStream {
     }
 
     @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
-    }
+    protected int readSome(byte[] target, int offset, int length) throws IOException {
 
-    @Override
-    public int read(byte[] target, int offset, int length) throws IOException {
-        if (length == 0) {
-            return 0;
-        }
         while (!finished) {
             Content.Chunk current = chunk != null ? chunk : next();
             int count = current.get(target, offset, length);

@@ -5,16 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.ProtocolException;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import tarn.kit.BulkInput;
 
 /** A peer's HTTP/1.1 reply. Its body ends where the reply does, and fails if the connection ends before that. */
-final class IncomingReply extends InputStream {
+final class IncomingReply extends BulkInput {
     private static final int LONGEST_LINE = 64 << 10;
     private static final int MOST_HEADERS = 100;
 
@@ -64,16 +64,8 @@ final class IncomingReply extends InputStream {
     }
 
     @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
-    }
+    protected int readSome(byte[] target, int offset, int length) throws IOException {
 
-    @Override
-    public int read(byte[] target, int offset, int length) throws IOException {
-        if (length == 0) {
-            return 0;
-        }
         if (remaining == 0 && !nextChunk()) {
             return -1;
         }

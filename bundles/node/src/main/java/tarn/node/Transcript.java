@@ -2,27 +2,11 @@ package tarn.node;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.ByteArrayOutputStream;
-import java.io.OutputStream;
-import java.util.Map;
-import tarn.api.command.Output;
-
 /** What a script's commands print, one reply under another. It keeps the first megabyte. */
-final class Transcript extends OutputStream implements Output {
+final class Transcript extends Collector {
     private static final int LONGEST = 1 << 20;
 
-    private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     private boolean midLine;
-
-    @Override
-    public OutputStream open(String contentType, Map<String, String> headers) {
-        return this;
-    }
-
-    @Override
-    public void write(int b) {
-        write(new byte[] {(byte) b}, 0, 1);
-    }
 
     @Override
     public void write(byte[] more, int offset, int length) {

@@ -8,7 +8,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import tarn.api.command.Invocation;
@@ -19,7 +18,7 @@ import tarn.api.http.Listeners;
 import tarn.api.net.Address;
 import tarn.api.net.PeerCall;
 import tarn.api.net.Peers;
-import tarn.kit.Quantities;
+import tarn.kit.PeerCalls;
 
 /** Makes one change on several nodes, one node at a time, and stops at the first that fails. */
 final class Rollout {
@@ -108,16 +107,7 @@ final class Rollout {
     }
 
     private static PeerCall peerCall(Address node, String path, PeerCall.Content content, Invocation call) {
-        Duration silence =
-                call.request().header("timeout").flatMap(Quantities::duration).orElse(SILENCE);
-        return new PeerCall(
-                node,
-                path,
-                call.caller(),
-                Map.of(),
-                content,
-                silence,
-                call.request().cancellation());
+        return PeerCalls.of(call, node, path, content, SILENCE);
     }
 
     private static TarnException stopped(List<Address> order, List<List<String>> done, TarnException failure) {

@@ -1,6 +1,5 @@
 package tarn.intake.watch;
 
-import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -20,6 +19,7 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tarn.columns.time.Timestamps;
+import tarn.kit.BulkInput;
 import tarn.kit.DurableFiles;
 
 /**
@@ -150,25 +150,25 @@ final class Claim {
     }
 
     /** The first bytes of a stream. */
-    private static final class Bounded extends FilterInputStream {
+    private static final class Bounded extends BulkInput {
+        private final InputStream in;
         private long left;
 
         Bounded(InputStream in, long length) {
-            super(in);
+            this.in = in;
             left = length;
         }
 
         @Override
-        public int read() throws IOException {
-            byte[] one = new byte[1];
-            return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
-        }
-
-        @Override
-        public int read(byte[] bytes, int offset, int length) throws IOException {
+        protected int readSome(byte[] bytes, int offset, int length) throws IOException {
             int count = left == 0 ? -1 : in.read(bytes, offset, (int) Math.min(length, left));
             left -= Math.max(count, 0);
             return count;
+        }
+
+        @Override
+        public void close() throws IOException {
+            in.close();
         }
     }
 }
