@@ -83,6 +83,7 @@ final class Destination {
         return loader.load(new Batch(
                 job.deliveryTo(table.target()),
                 table.schema(),
+                table.untyped(),
                 table.rows(),
                 table.count(),
                 table.rejected(),

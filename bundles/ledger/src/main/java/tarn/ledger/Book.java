@@ -82,7 +82,7 @@ final class Book {
         if (known == null) {
             insert(policy);
         } else {
-            put(TablePolicy.withSchema(known, TablePolicy.schema(known).merge(TablePolicy.schema(policy))));
+            put(TablePolicy.merge(known, policy));
         }
     }
 

@@ -126,6 +126,26 @@ public final class LedgerTopology implements Topology {
     }
 
     @Override
+    public void mention(String dbms, String table, Set<String> keys) {
+        List<String> known = untyped(dbms, table);
+        List<String> unheard = schema(dbms, table).stream()
+                .flatMap(schema -> keys.stream()
+                        .filter(key -> !known.contains(key) && schema.find(key).isEmpty()))
+                .toList();
+        if (!unheard.isEmpty() && known.size() < TablePolicy.MOST_UNTYPED) {
+            membership.submit(Change.Kind.GROW, TablePolicy.mentioning(new TableName(dbms, table), unheard));
+            ledger.synchronizer().wake();
+        }
+    }
+
+    @Override
+    public List<String> untyped(String dbms, String table) {
+        return copy.read(book -> book.table(new TableName(dbms, table)))
+                .map(TablePolicy::untyped)
+                .orElse(List.of());
+    }
+
+    @Override
     public void withdraw(String dbms, String table) {
         if (membership.operator()) {
             membership.submit(Change.Kind.WITHDRAW, Layout.holding(ownClusterId(), "", new TableName(dbms, table)));

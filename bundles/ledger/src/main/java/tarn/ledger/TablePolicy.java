@@ -1,11 +1,13 @@
 package tarn.ledger;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
@@ -17,6 +19,10 @@ import tarn.kit.Words;
 
 /** A table policy's columns, which it holds as a CREATE TABLE statement. */
 final class TablePolicy {
+    /** Bounds the policy of a source that makes up a new key for every null. */
+    static final int MOST_UNTYPED = 1_500;
+
+    private static final String UNTYPED = "untyped";
     private static final String CREATE = "create";
     private static final Set<String> CONSTRAINTS = Set.of("primary", "unique", "constraint", "check", "foreign");
 
@@ -27,12 +33,35 @@ final class TablePolicy {
         return Policies.prepared(Policies.with(withSchema(policy, schema), Policies.ID, Digests.of("table:" + name)));
     }
 
-    static Policy withSchema(Policy policy, Schema schema) {
+    private static Policy withSchema(Policy policy, Schema schema) {
         String columns = schema.columns().stream()
                 .map(column -> '"' + column.name() + "\" " + typeName(column.type()))
                 .collect(Collectors.joining(", "));
         String table = TableName.of(policy.fields()).table();
         return Policies.with(policy, CREATE, "CREATE TABLE IF NOT EXISTS \"" + table + "\"(" + columns + ");");
+    }
+
+    /** The keys that have come only as null. */
+    static List<String> untyped(Policy policy) {
+        return policy.fields().get(UNTYPED) instanceof List<?> keys
+                ? keys.stream().map(String::valueOf).toList()
+                : List.of();
+    }
+
+    static Policy mentioning(TableName name, Collection<String> keys) {
+        return Policies.with(of(name, new Schema(Column.SYSTEM)), UNTYPED, List.copyOf(keys));
+    }
+
+    /** A policy with another's columns and keys added. */
+    static Policy merge(Policy known, Policy other) {
+        Schema schema = schema(known).merge(schema(other));
+        List<String> keys = Stream.concat(untyped(known).stream(), untyped(other).stream())
+                .distinct()
+                .filter(key -> schema.find(key).isEmpty())
+                .limit(MOST_UNTYPED)
+                .toList();
+        Policy merged = withSchema(known, schema);
+        return keys.equals(untyped(known)) ? merged : Policies.with(merged, UNTYPED, keys);
     }
 
     private static String typeName(ColumnType type) {

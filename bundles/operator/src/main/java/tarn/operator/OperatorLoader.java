@@ -101,7 +101,11 @@ public final class OperatorLoader implements Loader, Commands, Activity, Meters 
             services.archive().queue().awaitRoom();
             Load load = new Load(batch);
             writers.of(dbms).queue().submit(load);
-            return load.result();
+            Loaded loaded = load.result();
+            if (!batch.untyped().isEmpty()) {
+                services.topology().mention(dbms, load.table(), batch.untyped());
+            }
+            return loaded;
         } catch (TarnException failure) {
             if (failure.code() != ErrorCode.SCHEMA_CHANGED) {
                 services.statistics().failed();

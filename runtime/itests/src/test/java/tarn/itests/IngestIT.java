@@ -56,6 +56,21 @@ class IngestIT {
     }
 
     @Test
+    void aKeyThatHasOnlyBeenNullReadsAsNullUntilAValueGivesItAType() {
+        node.put("idle", "{\"n\": 1, \"flow\": null}").ok();
+        assertEquals(
+                "[{\"flow\":null}]",
+                node.query("select flow from idle").ok().json().toString());
+        assertTrue(node.value("select avg(flow) from idle where flow > 1 or flow = 'x'", "destination", "")
+                .isNull());
+
+        node.put("idle", "{\"n\": 2, \"flow\": 2.5}").ok();
+        assertEquals(
+                "[{\"flow\":null},{\"flow\":2.5}]",
+                node.query("select flow from idle order by n").ok().json().toString());
+    }
+
+    @Test
     void aBodyLargerThanTheHeapLoadsWholeOrNotAtAll() {
         int rows = 10_000;
         byte[] part = IntStream.range(0, rows)

@@ -34,6 +34,12 @@ public interface Topology {
     /** Records that this node's cluster holds a table with at least these columns. Cheap if that is known. */
     void publish(String dbms, String table, Schema schema);
 
+    /** Records keys of a published table that have come only as null, and so have no type. Cheap if that is known. */
+    void mention(String dbms, String table, Set<String> keys);
+
+    /** The keys that were mentioned and are still no columns, so that a query for one gets nulls and not an error. */
+    List<String> untyped(String dbms, String table);
+
     /** Records that this node's cluster no longer holds a table. Its policy goes with its last cluster. */
     void withdraw(String dbms, String table);
 

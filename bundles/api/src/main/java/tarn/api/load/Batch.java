@@ -1,5 +1,6 @@
 package tarn.api.load;
 
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Rows;
 import tarn.api.data.Schema;
@@ -9,6 +10,7 @@ import tarn.api.data.Schema;
  *
  * @param delivery with normalised names
  * @param schema the types that the rows were read as
+ * @param untyped the keys that no row has a value for
  * @param hash of the body, or the delivery's key; "0" when streaming
  * @param once whether the rows are skipped if the table has already loaded this hash
  * @param bytes the size of the JSON, which counts toward a streaming buffer's volume
@@ -17,6 +19,7 @@ import tarn.api.data.Schema;
 public record Batch(
         Delivery delivery,
         Schema schema,
+        Set<String> untyped,
         Rows rows,
         long rowCount,
         long rejected,

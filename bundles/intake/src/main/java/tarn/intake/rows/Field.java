@@ -19,6 +19,7 @@ public final class Field {
     private ColumnType vote = ColumnType.TEXT;
     private long lastRow = -1;
     private boolean stored;
+    private boolean cameEmpty;
     private boolean timed;
     private boolean clock;
 
@@ -40,6 +41,7 @@ public final class Field {
     /** Gives the current row its value. */
     public void put(Kind kind, char[] text, int offset, int length) {
         if (!first() || kind == Kind.NULL || (length == 0 && type != ColumnType.TEXT)) {
+            cameEmpty = true;
             return;
         }
         if (type == ColumnType.FLOAT) {
@@ -258,6 +260,10 @@ public final class Field {
 
     boolean timed() {
         return timed;
+    }
+
+    boolean onlyNull() {
+        return cameEmpty && !stored;
     }
 
     boolean stored() {

@@ -3,9 +3,11 @@ package tarn.intake.rows;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
 import tarn.api.data.Column;
@@ -102,6 +104,18 @@ public final class TableRows {
             }
         }
         return new Schema(stored);
+    }
+
+    /** The keys that came only as null. */
+    public Set<String> untyped() {
+        Set<String> keys = Set.of();
+        for (Field field : fields.values()) {
+            if (field.onlyNull()) {
+                keys = keys.isEmpty() ? new LinkedHashSet<>() : keys;
+                keys.add(field.name());
+            }
+        }
+        return keys;
     }
 
     public Rows rows() {

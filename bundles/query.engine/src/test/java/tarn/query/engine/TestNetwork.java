@@ -156,6 +156,7 @@ final class TestNetwork {
         private Topology topology() {
             return fake(Topology.class, (proxy, method, given) -> switch (method.getName()) {
                 case "memberId" -> ownId;
+                case "untyped" -> List.of();
                 case "ownCluster" ->
                     clusters(node -> node.cluster.equals(ownCluster)).stream().findFirst();
                 case "clustersOf" ->

@@ -12,6 +12,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
@@ -69,7 +71,21 @@ public final class Router {
             Schema columns = published.orElseGet(() -> network ? unpublished(table) : local(table));
             schema = schema.columns().isEmpty() ? columns : schema.merge(columns);
         }
+        for (TableName table : tables) {
+            schema = withUntyped(schema, table);
+        }
         return new Sources(List.copyOf(sites.values()), Optional.of(schema));
+    }
+
+    /** A key that has only been null is planned as quoted numbers, the one type that meets both numbers and text. */
+    private Schema withUntyped(Schema schema, TableName table) {
+        List<String> keys = topology.untyped(table.dbms(), table.table());
+        return keys.isEmpty()
+                ? schema
+                : schema.merge(new Schema(keys.stream()
+                        .filter(key -> schema.find(key).isEmpty())
+                        .map(key -> new Column(key, ColumnType.NUMERIC_TEXT))
+                        .toList()));
     }
 
     void noteSilent(Address member) {
