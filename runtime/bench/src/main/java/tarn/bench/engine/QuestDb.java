@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import tarn.bench.data.Dataset;
 import tarn.bench.data.Query;
 
@@ -53,6 +54,16 @@ public final class QuestDb implements HttpEngine, AutoCloseable {
 
     public Server server() {
         return server;
+    }
+
+    /** Takes another engine's figure with this one frozen, since its workers spin on the shared cores when idle. */
+    public double frozenFor(Callable<Double> measure) throws Exception {
+        server.signal("STOP");
+        try {
+            return measure.call();
+        } finally {
+            server.signal("CONT");
+        }
     }
 
     private static Http.Request exec(String sql) {

@@ -33,12 +33,11 @@ public final class CoreSuite implements Suite {
             Run.warmUp(work, quest);
             double questRate = quest.load(work);
             try (Tarn archiving = Tarn.started(run.lab(), "standalone")) {
-                Run.warmUp(work, archiving);
-                report.rate("Bulk load, until archived", archiving.load(work), quest.name(), questRate, 1.2);
+                double archived = quest.frozenFor(() -> warmLoad(archiving, work));
+                report.rate("Bulk load, until archived", archived, quest.name(), questRate, 1.2);
             }
-            Run.warmUp(work, tarn);
-            tarn.run("drop table " + work.data().table() + "_warm where dbms = " + Tarn.DBMS);
-            report.rate("Bulk load, no archive", tarn.load(work), quest.name(), questRate, 2);
+            double unarchived = quest.frozenFor(() -> warmLoad(tarn, work));
+            report.rate("Bulk load, no archive", unarchived, quest.name(), questRate, 2);
             duck.load(work);
             run.compare(work, tarn, quest, duck);
             String table = work.data().table();
@@ -61,6 +60,12 @@ public final class CoreSuite implements Suite {
                     Map.of(quest.name(), duringLoad(quest, work)),
                     Report.NONE);
         }
+    }
+
+    private static double warmLoad(Tarn tarn, Workload work) throws Exception {
+        Run.warmUp(work, tarn);
+        tarn.run("drop table " + work.data().table() + "_warm where dbms = " + Tarn.DBMS);
+        return tarn.load(work);
     }
 
     private static List<Query> chosen(Workload work) {

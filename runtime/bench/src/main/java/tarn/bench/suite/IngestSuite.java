@@ -34,49 +34,57 @@ public final class IngestSuite implements Suite {
                     + " and column.site.str=\"bring [site]\" and column.value.float=\"bring [value]\""
                     + " and column.temperature.float=\"bring [temperature]\" and column.status.int=\"bring [status]\"";
 
+    /** Loads an engine, and gives its rows a second. */
+    private interface Loading {
+        double rate(HttpEngine engine) throws Exception;
+    }
+
+    private record Contest(Report report, Tarn tarn, QuestDb quest) {
+        void rate(String work, Loading loading, double target) throws Exception {
+            report.rate(work, quest.frozenFor(() -> loading.rate(tarn)), quest.name(), loading.rate(quest), target);
+        }
+    }
+
     @Override
     public void run(Run run) throws Exception {
         Report report = run.report();
         report.section("Ways in, no archive");
         Workload bulk = Workloads.reference(run.rows() / 2);
-        try (QuestDb quest = new QuestDb(run.lab()).start();
-                Tarn tarn = Tarn.started(run.lab(), "standalone").withoutArchive()) {
-            Run.warmUp(bulk, quest, tarn);
-            report.rate(
-                    "One-row streaming, " + STREAMS + " connections",
-                    stream(tarn, run.rows() / 100),
-                    quest.name(),
-                    stream(quest, run.rows() / 100),
-                    2);
+        try (Tarn tarn = Tarn.started(run.lab(), "standalone").withoutArchive()) {
+            Run.warmUp(bulk, tarn);
+            besideQuestDb(run, bulk, tarn);
+            besidePut(run, bulk, tarn);
+        }
+    }
+
+    private static void besideQuestDb(Run run, Workload bulk, Tarn tarn) throws Exception {
+        try (QuestDb quest = new QuestDb(run.lab()).start()) {
+            Run.warmUp(bulk, quest);
+            Contest contest = new Contest(run.report(), tarn, quest);
+            contest.rate(
+                    "One-row streaming, " + STREAMS + " connections", engine -> stream(engine, run.rows() / 100), 2);
             for (int each : List.of(1, 100, 1_000, 100_000)) {
-                Dataset data = DATA.named("by_" + each);
                 long rows = Math.min(bulk.rows(), each * run.rows() / 2_000);
-                report.rate(
-                        String.format(Locale.ROOT, "File mode, %,d rows a request", each),
-                        tarn.load(data, rows, each, 2, false),
-                        quest.name(),
-                        quest.load(data, rows, each, 2, false),
+                contest.rate(
+                        String.format(Locale.ROOT, "File mode, requests of %,d", each),
+                        engine -> engine.load(DATA.named("by_" + each), rows, each, 2, false),
                         Report.NONE);
             }
-            double put = tarn.load(bulk);
-            mapped(tarn, "warm", bulk.rows() / 5);
-            report.rate("Mapped POST", mapped(tarn, "mapped", bulk.rows()), "PUT", put, 0.5);
-            report.rate("Watch directory, 100,000 rows a file", watched(tarn, bulk.rows()), "PUT", put, Report.NONE);
-            Server broker = run.lab().mosquitto();
-            report.atMost(
-                    "MQTT, QoS 1, one row a message",
-                    mqtt(tarn, broker, "single", run.rows() / 100, 1),
-                    "rows/s",
-                    Report.NONE);
-            report.rate(
-                    "MQTT, QoS 1, 1,000 rows a message",
-                    mqtt(tarn, broker, "batched", bulk.rows() / 2, 1_000),
-                    "PUT",
-                    put,
-                    Report.NONE);
-            report.rate(
-                    "1,000 new tables of 1,000 rows", smallTables(tarn), quest.name(), smallTables(quest), Report.NONE);
+            contest.rate("1,000 new tables of 1,000 rows", IngestSuite::smallTables, Report.NONE);
         }
+    }
+
+    private static void besidePut(Run run, Workload bulk, Tarn tarn) throws Exception {
+        Report report = run.report();
+        double put = tarn.load(bulk);
+        mapped(tarn, "warm", bulk.rows() / 5);
+        report.rate("Mapped POST", mapped(tarn, "mapped", bulk.rows()), "PUT", put, 0.5);
+        report.rate("Watch directory, 100,000 rows a file", watched(tarn, bulk.rows()), "PUT", put, Report.NONE);
+        Server broker = run.lab().mosquitto();
+        double single = mqtt(tarn, broker, "single", run.rows() / 100, 1);
+        report.atMost("MQTT, QoS 1, one row a message", single, "rows/s", Report.NONE);
+        double batched = mqtt(tarn, broker, "batched", bulk.rows() / 2, 1_000);
+        report.rate("MQTT, QoS 1, 1,000 rows a message", batched, "PUT", put, Report.NONE);
     }
 
     private static double stream(HttpEngine engine, long rows) throws Exception {
@@ -150,7 +158,9 @@ public final class IngestSuite implements Suite {
                 .toList();
         double millis = Timer.millis(() -> {
             engine.send(writes, 2);
-            engine.awaitCount("small_" + (TABLES - 1), 1_000);
+            for (int i = 0; i < TABLES; i++) {
+                engine.awaitCount("small_" + i, 1_000);
+            }
         });
         return TABLES * 1_000 / millis * 1_000;
     }
