@@ -1,5 +1,6 @@
 package tarn.bench.data;
 
+import com.fasterxml.jackson.core.io.NumberOutput;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -19,6 +20,8 @@ public record Dataset(String table, List<Field> columns, Generator generator) {
     public static final long START = 1_767_225_600_000_000L;
 
     public static final long SECOND = 1_000_000;
+
+    private static final int USUAL_ROW_BYTES = 140;
 
     /** What a column holds. */
     public enum Kind {
@@ -63,21 +66,18 @@ public record Dataset(String table, List<Field> columns, Generator generator) {
     }
 
     public byte[] json(long from, long to) {
-        StringBuilder json = new StringBuilder("[");
+        List<String> keys =
+                columns.stream().map(field -> ",\"" + field.name() + "\":").toList();
+        StringBuilder json = buffer(from, to).append('[');
+        Clock clock = new Clock();
         read(from, to, (micros, cells) -> {
-            json.append(json.length() > 1 ? "," : "")
-                    .append("{\"timestamp\":\"")
-                    .append(time(micros))
-                    .append('"');
+            clock.append(json.append(json.length() > 1 ? ",{\"timestamp\":\"" : "{\"timestamp\":\""), micros);
+            json.append('"');
             for (int i = 0; i < cells.length; i++) {
-                if (cells[i] != null) {
-                    String quote = cells[i] instanceof String ? "\"" : "";
-                    json.append(",\"")
-                            .append(columns.get(i).name())
-                            .append("\":")
-                            .append(quote)
-                            .append(cells[i])
-                            .append(quote);
+                if (cells[i] instanceof String text) {
+                    json.append(keys.get(i)).append('"').append(text).append('"');
+                } else if (cells[i] != null) {
+                    append(json.append(keys.get(i)), cells[i]);
                 }
             }
             json.append('}');
@@ -87,7 +87,7 @@ public record Dataset(String table, List<Field> columns, Generator generator) {
 
     /** In InfluxDB's line protocol, which is QuestDB's fastest way in over HTTP. Tags come first in every dataset. */
     public byte[] lines(long from, long to) {
-        StringBuilder lines = new StringBuilder();
+        StringBuilder lines = buffer(from, to);
         read(from, to, (micros, cells) -> {
             lines.append(table);
             boolean inFields = false;
@@ -97,7 +97,7 @@ public record Dataset(String table, List<Field> columns, Generator generator) {
                     lines.append(field.kind() == Kind.TAG || inFields ? ',' : ' ')
                             .append(field.name())
                             .append('=');
-                    lines.append(cells[i]).append(field.kind() == Kind.INT ? "i" : "");
+                    append(lines, cells[i]).append(field.kind() == Kind.INT ? "i" : "");
                     inFields = field.kind() != Kind.TAG;
                 }
             }
@@ -108,5 +108,36 @@ public record Dataset(String table, List<Field> columns, Generator generator) {
 
     public static String time(long micros) {
         return Instant.EPOCH.plus(micros, ChronoUnit.MICROS).toString();
+    }
+
+    private static StringBuilder buffer(long from, long to) {
+        return new StringBuilder(Math.toIntExact((to - from) * USUAL_ROW_BYTES));
+    }
+
+    /** Jackson prints a double several times as fast as Java 17 does. */
+    private static StringBuilder append(StringBuilder out, Object cell) {
+        if (cell instanceof Long whole) {
+            return out.append(whole.longValue());
+        }
+        return out.append(cell instanceof Double number ? NumberOutput.toString(number, true) : cell);
+    }
+
+    /** Prints times, and formats a second only when it changes. */
+    private static final class Clock {
+        private long second = Long.MIN_VALUE;
+        private String text = "";
+
+        void append(StringBuilder out, long micros) {
+            if (micros / SECOND != second) {
+                second = micros / SECOND;
+                text = time(second * SECOND).replace("Z", "");
+            }
+            int point = out.append(text).length();
+            if (micros % SECOND != 0) {
+                // The leading 1 keeps the fraction's zeros, and gives way to the point.
+                out.append(SECOND + micros % SECOND).setCharAt(point, '.');
+            }
+            out.append('Z');
+        }
     }
 }

@@ -20,6 +20,8 @@ public final class Workloads {
     private static final int DEVICES = 100;
     private static final int HOSTS = 4_000;
     private static final String SPREAD = "min(value), max(value), avg(value)";
+    private static final List<String> DEVICE_NAMES = names("device_", DEVICES);
+    private static final List<String> SITE_NAMES = names("site_", DEVICES / 10);
 
     /** 100 devices at 1 Hz, with jitter: two tags, a two-decimal value, a full double and a small integer. */
     public static final Dataset READINGS = new Dataset(
@@ -31,8 +33,8 @@ public final class Workloads {
                     new Field("temperature", Kind.FLOAT),
                     new Field("status", Kind.INT)),
             (row, random, cells) -> {
-                cells[0] = "device_" + row % DEVICES;
-                cells[1] = "site_" + row % DEVICES / 10;
+                cells[0] = DEVICE_NAMES.get((int) (row % DEVICES));
+                cells[1] = SITE_NAMES.get((int) (row % DEVICES / 10));
                 cells[2] = random.nextInt(10_000) / 100.0;
                 cells[3] = 15 + 20 * random.nextDouble();
                 cells[4] = (long) random.nextInt(4);
@@ -101,9 +103,13 @@ public final class Workloads {
                         "user", "system", "idle", "nice", "iowait", "irq", "softirq", "steal", "guest", "guest_nice")
                 .map(name -> "usage_" + name)
                 .toList();
+        List<List<String>> names = IntStream.range(0, values.length)
+                .mapToObj(i -> names(tags.get(i) + "_", values[i]))
+                .toList();
         Dataset data = new Dataset("cpu", fields(tags, metrics, Kind.INT), (row, random, cells) -> {
+            int host = (int) (row % HOSTS);
             for (int i = 0; i < values.length; i++) {
-                cells[i] = tags.get(i) + "_" + (i == 0 ? row % HOSTS : row % HOSTS * 7_919 / (i + 2) % values[i]);
+                cells[i] = names.get(i).get(i == 0 ? host : host * 7_919 / (i + 2) % values[i]);
                 cells[values.length + i] = (long) random.nextInt(101);
             }
             return START + row / HOSTS * 10 * SECOND;
@@ -147,7 +153,7 @@ public final class Workloads {
 
     /** A PLC that reports on change: each row has about a twentieth of its 200 registers. */
     public static Workload sparse(long rows) {
-        List<String> registers = IntStream.range(0, 200).mapToObj(i -> "r" + i).toList();
+        List<String> registers = names("r", 200);
         Dataset data = new Dataset("plc", fields(List.of("line"), registers, Kind.FLOAT), (row, random, cells) -> {
             cells[0] = "line_" + row % 8;
             random.ints(10, 1, cells.length).boxed().toList().forEach(i -> cells[i] = random.nextInt(5_000) / 10.0);
@@ -198,6 +204,10 @@ public final class Workloads {
                 .filter(query -> query.kind() != RAW)
                 .toList();
         return new Workload("Nulls and late rows", data, rows, 10_000, queries);
+    }
+
+    private static List<String> names(String prefix, int count) {
+        return IntStream.range(0, count).mapToObj(i -> prefix + i).toList();
     }
 
     private static List<Field> fields(List<String> tags, List<String> values, Kind kind) {
