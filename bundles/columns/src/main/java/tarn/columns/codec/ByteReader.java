@@ -14,6 +14,11 @@ public final class ByteReader {
         this.position = position;
     }
 
+    /** The whole array, which is shared. */
+    public byte[] bytes() {
+        return bytes;
+    }
+
     public int position() {
         return position;
     }
@@ -57,32 +62,14 @@ public final class ByteReader {
         System.arraycopy(bytes, advance(length), target, at, length);
     }
 
-    /** The reverse of {@link ByteWriter#pack}. */
-    void unpack(long[] values, int from, int to, long base, int width) {
-        byte[] source = bytes;
-        int start = advance(((to - from) * width + 7) / 8);
-        if (source.length - position < Long.BYTES) {
-            // Whole words are read, so the last frame of an array needs room after it.
-            source = new byte[position - start + Long.BYTES];
-            System.arraycopy(bytes, start, source, 0, position - start);
-            start = 0;
-        }
-        long mask = -1L >>> (Long.SIZE - width);
-        int bit = 0;
-        for (int i = from; i < to; i++) {
-            long word = (long) ByteWriter.WORDS.get(source, start + (bit >>> 3));
-            values[i] = base + ((word >>> (bit & 7)) & mask);
-            bit += width;
-        }
-    }
-
     static TarnException damaged(String how) {
         return new TarnException(
                 ErrorCode.INTERNAL,
                 "Encoded rows are damaged: " + how + ". Send them again, or restore the file from a backup.");
     }
 
-    private int advance(int length) {
+    /** Skips some bytes, and returns where they begin. */
+    public int advance(int length) {
         if (length > bytes.length - position) {
             throw damaged("they end too soon");
         }

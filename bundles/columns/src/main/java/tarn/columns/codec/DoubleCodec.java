@@ -1,13 +1,10 @@
 package tarn.columns.codec;
 
-import tarn.api.data.Vector;
-import tarn.columns.compute.Decimals;
-
 /** Doubles, as whole numbers of a decimal unit where that is exact, and otherwise by their bits. */
 final class DoubleCodec {
     private static final int BITS = 0;
-    private static final int SIGN_LAST = 1;
-    private static final int DECIMAL = 2;
+    static final int SIGN_LAST = 1;
+    static final int DECIMAL = 2;
 
     private static final double[] POWERS = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12};
 
@@ -23,20 +20,6 @@ final class DoubleCodec {
         if (scale < 0 || !writeDecimals(out, values, count, scale)) {
             writeBits(out, values, count);
         }
-    }
-
-    static Vector.Doubles read(ByteReader in, int count) {
-        int form = in.readByte();
-        if (form == DECIMAL) {
-            return readDecimals(in, count);
-        }
-        long[] bits = IntegerCodec.read(in, count);
-        double[] values = new double[count];
-        int turn = form == SIGN_LAST ? 1 : 0;
-        for (int i = 0; i < count; i++) {
-            values[i] = Double.longBitsToDouble(Long.rotateRight(bits[i], turn));
-        }
-        return new Vector.Doubles(values, null);
     }
 
     /** Readings of like size share their top bits, which frames leave out. A sign that varies is moved out of the way. */
@@ -111,26 +94,6 @@ final class DoubleCodec {
         return true;
     }
 
-    private static Vector.Doubles readDecimals(ByteReader in, int count) {
-        int scale = in.readByte();
-        double power = POWERS[scale];
-        long[] units = IntegerCodec.read(in, count);
-        double[] values = new double[count];
-        for (int i = 0; i < count; i++) {
-            values[i] = units[i] / power;
-        }
-        int misfits = in.readCount();
-        long[] places = IntegerCodec.read(in, misfits);
-        long[] bits = IntegerCodec.read(in, misfits);
-        boolean scaleHolds = scale <= Decimals.MAX_SCALE;
-        for (int i = 0; i < misfits; i++) {
-            double misfit = Double.longBitsToDouble(bits[i]);
-            values[(int) places[i]] = misfit;
-            scaleHolds &= misfit == 0;
-        }
-        return new Vector.Doubles(values, null, scaleHolds ? scale : Vector.Doubles.NO_SCALE);
-    }
-
     private static long units(double value, double power) {
         double units = Math.rint(value * power);
         return Math.abs(units) < MOST_UNITS ? (long) units : 0;
@@ -138,5 +101,9 @@ final class DoubleCodec {
 
     private static boolean exact(double value, long units, double power) {
         return Double.doubleToRawLongBits(units / power) == Double.doubleToRawLongBits(value);
+    }
+
+    static double power(int scale) {
+        return POWERS[scale];
     }
 }

@@ -1,20 +1,18 @@
 package tarn.columns.codec;
 
-import java.util.Arrays;
-
 /**
  * Sequences of 64-bit integers, to which every other type is reduced. Steps that shrink the numbers (runs, a common
  * factor, differences) nest, and end in bit-packed frames. All arithmetic wraps, so every value survives.
  */
 final class IntegerCodec {
-    private static final int CONSTANT = 0;
-    private static final int FRAMES = 1;
-    private static final int RUNS = 2;
-    private static final int FACTOR = 3;
-    private static final int DIFFERENCES = 4;
+    static final int CONSTANT = 0;
+    static final int FRAMES = 1;
+    static final int RUNS = 2;
+    static final int FACTOR = 3;
+    static final int DIFFERENCES = 4;
 
     /** Each frame has its own base and width, so an outlier widens only its neighbours. */
-    private static final int FRAME = 512;
+    static final int FRAME = 512;
 
     /** Runs pay for their lengths from about this mean length. */
     private static final int SHORTEST_RUN = 12;
@@ -25,14 +23,6 @@ final class IntegerCodec {
 
     static void write(ByteWriter out, long[] values, int count) {
         write(out, values, count, true);
-    }
-
-    static long[] read(ByteReader in, int count) {
-        long[] values = new long[count];
-        if (count > 0) {
-            read(in, values, count);
-        }
-        return values;
     }
 
     private static void write(ByteWriter out, long[] values, int count, boolean mayDiffer) {
@@ -49,17 +39,6 @@ final class IntegerCodec {
             writeDifferences(out, values, count);
         } else {
             writeFactored(out, values, count);
-        }
-    }
-
-    private static void read(ByteReader in, long[] values, int count) {
-        switch (in.readByte()) {
-            case CONSTANT -> Arrays.fill(values, 0, count, in.readSigned());
-            case FRAMES -> readFrames(in, values, count);
-            case RUNS -> readRuns(in, values);
-            case FACTOR -> readFactored(in, values, count);
-            case DIFFERENCES -> readDifferences(in, values, count);
-            default -> throw ByteReader.damaged("an integer encoding is unknown");
         }
     }
 
@@ -90,18 +69,6 @@ final class IntegerCodec {
         out.writeUnsigned(runs);
         write(out, heads, runs);
         write(out, lengths, runs);
-    }
-
-    private static void readRuns(ByteReader in, long[] values) {
-        int runs = in.readCount();
-        long[] heads = read(in, runs);
-        long[] lengths = read(in, runs);
-        int start = 0;
-        for (int run = 0; run < runs; run++) {
-            int end = start + (int) lengths[run];
-            Arrays.fill(values, start, end, heads[run]);
-            start = end;
-        }
     }
 
     /** Judges by a stretch from the middle: are its differences narrower than its values, or mostly the same? */
@@ -138,15 +105,6 @@ final class IntegerCodec {
         write(out, steps, count, false);
     }
 
-    private static void readDifferences(ByteReader in, long[] values, int count) {
-        long value = in.readSigned();
-        read(in, values, count);
-        for (int i = 0; i < count; i++) {
-            value += values[i];
-            values[i] = value;
-        }
-    }
-
     private static void writeFactored(ByteWriter out, long[] values, int count) {
         long factor = commonFactor(values, count);
         if (factor <= 1) {
@@ -161,15 +119,6 @@ final class IntegerCodec {
         out.writeSigned(values[0]);
         out.writeUnsigned(factor);
         writeFrames(out, multiples, count);
-    }
-
-    private static void readFactored(ByteReader in, long[] values, int count) {
-        long origin = in.readSigned();
-        long factor = in.readUnsigned();
-        read(in, values, count);
-        for (int i = 0; i < count; i++) {
-            values[i] = origin + values[i] * factor;
-        }
     }
 
     /** The greatest divisor of all distances from the first value: a million for times in whole seconds. */
@@ -205,20 +154,6 @@ final class IntegerCodec {
                 out.pack(values, from, to, least, width);
             }
             previousBase = least;
-        }
-    }
-
-    private static void readFrames(ByteReader in, long[] values, int count) {
-        long base = 0;
-        for (int from = 0; from < count; from += FRAME) {
-            int to = Math.min(count, from + FRAME);
-            base += in.readSigned();
-            int width = in.readByte();
-            if (width == 0) {
-                Arrays.fill(values, from, to, base);
-            } else {
-                in.unpack(values, from, to, base, width);
-            }
         }
     }
 

@@ -5,7 +5,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
 /** A dictionary's entries. Each is stored as the length that it shares with the one before, and the rest. */
-final class TextCodec {
+public final class TextCodec {
     private TextCodec() {}
 
     static void write(ByteWriter out, String[] entries, int count) {
@@ -24,7 +24,7 @@ final class TextCodec {
         }
     }
 
-    static String[] read(ByteReader in) {
+    public static String[] read(ByteReader in) {
         String[] entries = new String[in.readCount()];
         byte[] bytes = new byte[32];
         for (int i = 0; i < entries.length; i++) {

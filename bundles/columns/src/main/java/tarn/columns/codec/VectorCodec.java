@@ -1,6 +1,5 @@
 package tarn.columns.codec;
 
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
@@ -33,10 +32,6 @@ public final class VectorCodec {
         return out.toArray();
     }
 
-    public static Vector decode(byte[] bytes) {
-        return read(new ByteReader(bytes, 0));
-    }
-
     public static void write(ByteWriter out, Vector vector, int rows) {
         out.writeByte(VERSION);
         writeType(out, vector.type());
@@ -56,30 +51,7 @@ public final class VectorCodec {
     }
 
     public static Vector read(ByteReader in) {
-        checkVersion(in.readByte());
-        ColumnType type = readType(in);
-        int rows = in.readCount();
-        int count = rows - in.readCount();
-        if (count == 0) {
-            return Vector.ofNulls(type, rows);
-        }
-        long[] present = count == rows ? null : IntegerCodec.read(in, count);
-        boolean[] nulls = present == null ? null : allBut(present, rows);
-        if (type == ColumnType.FLOAT) {
-            Vector.Doubles dense = DoubleCodec.read(in, count);
-            return present == null
-                    ? dense
-                    : new Vector.Doubles(scatter(dense.values(), present, rows), nulls, dense.scale());
-        }
-        long[] values = IntegerCodec.read(in, count);
-        if (!type.text()) {
-            return new Vector.Longs(type, present == null ? values : scatter(values, present, rows), nulls);
-        }
-        int[] codes = new int[rows];
-        for (int i = 0; i < count; i++) {
-            codes[present == null ? i : (int) present[i]] = (int) values[i];
-        }
-        return new Vector.Texts(type, codes, TextCodec.read(in), nulls);
+        return new StoredVector(in, TextCodec::read).all();
     }
 
     public static void writeType(ByteWriter out, ColumnType type) {
@@ -144,15 +116,6 @@ public final class VectorCodec {
         TextCodec.write(out, used, entries);
     }
 
-    private static boolean[] allBut(long[] present, int rows) {
-        boolean[] nulls = new boolean[rows];
-        Arrays.fill(nulls, true);
-        for (long row : present) {
-            nulls[(int) row] = false;
-        }
-        return nulls;
-    }
-
     private static long[] gather(long[] values, int[] rows) {
         long[] dense = new long[rows.length];
         for (int i = 0; i < rows.length; i++) {
@@ -167,21 +130,5 @@ public final class VectorCodec {
             dense[i] = values[rows[i]];
         }
         return dense;
-    }
-
-    private static long[] scatter(long[] dense, long[] present, int rows) {
-        long[] values = new long[rows];
-        for (int i = 0; i < dense.length; i++) {
-            values[(int) present[i]] = dense[i];
-        }
-        return values;
-    }
-
-    private static double[] scatter(double[] dense, long[] present, int rows) {
-        double[] values = new double[rows];
-        for (int i = 0; i < dense.length; i++) {
-            values[(int) present[i]] = dense[i];
-        }
-        return values;
     }
 }

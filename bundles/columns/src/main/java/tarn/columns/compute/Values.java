@@ -112,4 +112,13 @@ public final class Values {
                         ? "Float overflow: a result is too large. Scale the values down first."
                         : "Integer overflow: a result does not fit in 64 bits. Multiply by 1.0 to compute in floats.");
     }
+
+    /** The heap that a dictionary takes. */
+    public static long bytes(String[] texts) {
+        long bytes = 0;
+        for (String text : texts) {
+            bytes += bytes(text);
+        }
+        return bytes;
+    }
 }

@@ -68,10 +68,7 @@ public final class Vectors {
             return bytes + 8L * doubles.values().length;
         }
         Vector.Texts texts = (Vector.Texts) vector;
-        for (String entry : texts.dictionary()) {
-            bytes += Values.bytes(entry);
-        }
-        return bytes + 4L * texts.codes().length;
+        return bytes + Values.bytes(texts.dictionary()) + 4L * texts.codes().length;
     }
 
     static long[] longs(Vector vector) {

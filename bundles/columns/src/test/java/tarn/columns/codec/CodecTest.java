@@ -139,11 +139,21 @@ class CodecTest {
                 IntStream.range(0, rows + 2).mapToDouble(value).toArray(), nulls);
     }
 
-    private static void assertRoundTrip(Vector vector, int rows) {
-        Vector decoded = VectorCodec.decode(VectorCodec.encode(vector, rows));
+    private void assertRoundTrip(Vector vector, int rows) {
+        StoredVector stored = new StoredVector(new ByteReader(VectorCodec.encode(vector, rows), 0), TextCodec::read);
+        Vector decoded = stored.all();
         assertEquals(vector.type(), decoded.type());
         for (int row = 0; row < rows; row++) {
             assertEquals(vector.get(row), decoded.get(row));
+        }
+        int rarity = 1 + random.nextInt(20);
+        int[] some = IntStream.range(0, rows)
+                .filter(row -> random.nextInt(rarity) == 0)
+                .toArray();
+        Vector taken = stored.take(some, some.length);
+        assertEquals(vector.type(), taken.type());
+        for (int i = 0; i < some.length; i++) {
+            assertEquals(vector.get(some[i]), taken.get(i));
         }
     }
 

@@ -13,7 +13,9 @@ import tarn.api.data.Block;
 import tarn.api.data.Vector;
 import tarn.api.query.Expr;
 import tarn.columns.codec.BlockCodec;
-import tarn.columns.codec.VectorCodec;
+import tarn.columns.codec.ByteReader;
+import tarn.columns.codec.StoredVector;
+import tarn.columns.codec.TextCodec;
 import tarn.columns.compute.BitSlices;
 import tarn.columns.compute.Blocks;
 import tarn.columns.compute.Evaluator;
@@ -26,11 +28,17 @@ public final class ChunkReader {
     /** The scan number of work that reads a chunk for the last time, and so adds nothing to the cache. */
     public static final long LAST_READING = 0;
 
+    /** In the cache a column's vector goes by its slot, its slices by 0 less that, and its encoding by this less that. */
+    private static final int STORED = -Directory.LAST_SLOT;
+
+    private static final int FEW = 4;
+
     private final Chunk chunk;
     private final DatabaseFile file;
     private final PartCache cache;
     private final long scan;
     private final Map<Integer, Vector> decoded = new HashMap<>();
+    private final Map<Integer, StoredVector> opened = new HashMap<>();
     private @Nullable Directory directory;
     private @Nullable Block packed;
 
@@ -56,19 +64,26 @@ public final class ChunkReader {
 
     /** A block with at least these columns as they are stored, less any that are null throughout. */
     public Block columns(Collection<Expr.Ref> wanted) {
-        if (chunk.outline().packed() && !wanted.isEmpty()) {
-            return packed();
+        return chunk.outline().packed() && !wanted.isEmpty() ? packed() : block(wanted, chunk.rows(), this::values);
+    }
+
+    /** Whether so few rows cost less to {@link #take} than their whole columns do to read. */
+    public boolean few(int rows) {
+        return !chunk.outline().packed() && rows <= chunk.rows() / FEW;
+    }
+
+    /** As {@link #columns}, but only the first {@code count} of some rows, which ascend. */
+    public Block take(Collection<Expr.Ref> wanted, int[] rows, int count) {
+        if (!few(count)) {
+            return Blocks.take(columns(wanted), rows, count);
         }
-        List<String> names = new ArrayList<>();
-        List<Vector> vectors = new ArrayList<>();
-        for (Expr.Ref ref : wanted) {
-            Directory.Entry column = directory().columns().get(ref.name());
-            if (column != null) {
-                names.add(ref.name());
-                vectors.add(values(column));
-            }
-        }
-        return new Block(chunk.rows(), names, vectors);
+        return block(
+                wanted,
+                count,
+                column -> PartCache.find(chunk, column.slot(), scan) instanceof Vector known
+                        ? Vectors.take(known, rows, count)
+                        : cached(STORED - column.slot(), StoredVector.class, () -> stored(column), StoredVector::bytes)
+                                .take(rows, count));
     }
 
     /** A column of a chunk that is not packed, for filtering. The cache keeps these rather than the larger vector. */
@@ -131,15 +146,25 @@ public final class ChunkReader {
                 Summary::bytes);
     }
 
-    private Vector shared(Vector decodedNow) {
-        if (scan != LAST_READING) {
-            cache.texts().share(decodedNow);
+    private Block block(Collection<Expr.Ref> wanted, int rows, Function<Directory.Entry, Vector> reading) {
+        List<String> names = new ArrayList<>();
+        List<Vector> vectors = new ArrayList<>();
+        for (Expr.Ref ref : wanted) {
+            Directory.Entry column = directory().columns().get(ref.name());
+            if (column != null) {
+                names.add(ref.name());
+                vectors.add(reading.apply(column));
+            }
         }
-        return decodedNow;
+        return new Block(rows, names, vectors);
     }
 
     private Block named(Facet facet, Block groups) {
-        groups.vectors().forEach(this::shared);
+        for (Vector keys : groups.vectors()) {
+            if (scan != LAST_READING && keys instanceof Vector.Texts texts) {
+                cache.texts().share(texts.dictionary());
+            }
+        }
         List<String> names = new ArrayList<>(facet.tags());
         while (names.size() < groups.vectors().size()) {
             // No column has an empty name.
@@ -149,14 +174,23 @@ public final class ChunkReader {
     }
 
     private Vector values(Directory.Entry column) {
-        return cached(column.slot(), Vector.class, () -> shared(valuesOnce(column)), Vectors::bytes);
+        return cached(column.slot(), Vector.class, () -> valuesOnce(column), Vectors::bytes);
     }
 
     /** Decodes a column at most once for this reader, whether or not the cache has room for it. */
     private Vector valuesOnce(Directory.Entry column) {
         return PartCache.find(chunk, column.slot(), scan) instanceof Vector known
                 ? known
-                : decoded.computeIfAbsent(column.slot(), slot -> VectorCodec.decode(read(slot)));
+                : decoded.computeIfAbsent(column.slot(), slot -> stored(column).all());
+    }
+
+    private StoredVector stored(Directory.Entry column) {
+        Function<ByteReader, String[]> dictionaries =
+                scan == LAST_READING ? TextCodec::read : cache.texts()::dictionary;
+        return PartCache.find(chunk, STORED - column.slot(), scan) instanceof StoredVector known
+                ? known
+                : opened.computeIfAbsent(
+                        column.slot(), slot -> new StoredVector(new ByteReader(read(slot), 0), dictionaries));
     }
 
     private Directory directory() {

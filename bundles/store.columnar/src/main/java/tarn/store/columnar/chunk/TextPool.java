@@ -1,7 +1,11 @@
 package tarn.store.columnar.chunk;
 
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
-import tarn.api.data.Vector;
+import tarn.columns.codec.ByteReader;
+import tarn.columns.codec.TextCodec;
+import tarn.columns.compute.Values;
 
 /**
  * Makes the chunks that hold the same tag share one string, so that grouping by it compares references and touches little
@@ -12,22 +16,47 @@ final class TextPool {
     private static final int PLACES_TRIED = 4;
     private static final int CACHE_BYTES_PER_PLACE = 1_024;
     private static final int MOST_PLACES = 1 << 19;
+    private static final int RECENT = 8;
+    private static final int CACHE_SHARE_PER_RECENT = 48;
 
+    private final @Nullable Recent[] recent = new Recent[RECENT];
+    private final AtomicInteger turn = new AtomicInteger();
+    private final long largestRecent;
     private final int size;
     private volatile @Nullable String @Nullable [] pool;
 
     TextPool(long cacheBytes) {
+        largestRecent = Math.min(1 << 20, cacheBytes / CACHE_SHARE_PER_RECENT);
         size = Integer.highestOneBit((int) Math.max(1, Math.min(MOST_PLACES, cacheBytes / CACHE_BYTES_PER_PLACE)));
     }
 
-    /** Swaps a decoded vector's dictionary entries for equal ones. */
-    void share(Vector vector) {
-        if (vector instanceof Vector.Texts texts) {
-            @Nullable String[] places = places();
-            String[] dictionary = texts.dictionary();
-            for (int i = 0; i < dictionary.length; i++) {
-                dictionary[i] = dictionary[i].length() > LONGEST ? dictionary[i] : shared(places, dictionary[i]);
+    /**
+     * Reads the dictionary that ends a part. Devices that report in turn give many chunks the same one, which is then
+     * decoded once, and looked up once by a query.
+     */
+    String[] dictionary(ByteReader in) {
+        byte[] bytes = in.bytes();
+        int from = in.position();
+        for (Recent known : recent) {
+            if (known != null && Arrays.equals(known.encoded, 0, known.encoded.length, bytes, from, bytes.length)) {
+                in.advance(known.encoded.length);
+                return known.entries;
             }
+        }
+        String[] entries = TextCodec.read(in);
+        share(entries);
+        if (Values.bytes(entries) <= largestRecent) {
+            recent[Math.floorMod(turn.getAndIncrement(), RECENT)] =
+                    new Recent(Arrays.copyOfRange(bytes, from, bytes.length), entries);
+        }
+        return entries;
+    }
+
+    /** Swaps a dictionary's entries for equal ones. */
+    void share(String[] dictionary) {
+        @Nullable String[] places = places();
+        for (int i = 0; i < dictionary.length; i++) {
+            dictionary[i] = dictionary[i].length() > LONGEST ? dictionary[i] : shared(places, dictionary[i]);
         }
     }
 
@@ -55,5 +84,15 @@ final class TextPool {
             pool = places;
         }
         return places;
+    }
+
+    private static final class Recent {
+        private final byte[] encoded;
+        private final String[] entries;
+
+        Recent(byte[] encoded, String[] entries) {
+            this.encoded = encoded;
+            this.entries = entries;
+        }
     }
 }

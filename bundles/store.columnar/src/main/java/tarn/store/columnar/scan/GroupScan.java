@@ -85,7 +85,12 @@ final class GroupScan {
             return;
         }
         Selection passing = remainder.select(chunk);
-        if (passing.count() > 0) {
+        if (passing.count() == 0) {
+            return;
+        }
+        if (chunk.few(passing.count())) {
+            member.aggregation().add(chunk.take(columns, passing.rows(), passing.count()));
+        } else {
             member.aggregation().add(chunk.columns(columns), passing);
         }
     }

@@ -166,16 +166,16 @@ final class SelectScan {
         if (leading != null && leading.ranking().narrows()) {
             Block keys = chunk.columns(Set.of(leading.column()));
             int[] kept = leading.ranking().narrow(Evaluator.evaluate(leading.column(), keys), passing);
-            return kept.length == 0 ? null : project(chunk.columns(columns), kept, kept.length);
+            return kept.length == 0 ? null : project(chunk, kept, kept.length);
         }
-        Block block = chunk.columns(columns);
-        return passing.count() > rowsWanted
-                ? project(block, passing.rows(), (int) rowsWanted)
-                : Evaluator.project(select.outputs(), block, passing);
+        int count = (int) Math.min(passing.count(), rowsWanted);
+        return count < passing.count() || chunk.few(count)
+                ? project(chunk, passing.rows(), count)
+                : Evaluator.project(select.outputs(), chunk.columns(columns), passing);
     }
 
-    private Block project(Block block, int[] rows, int count) {
-        return Evaluator.project(select.outputs(), Blocks.take(block, rows, count));
+    private Block project(ChunkReader chunk, int[] rows, int count) {
+        return Evaluator.project(select.outputs(), chunk.take(columns, rows, count));
     }
 
     private boolean emit(Block block) {

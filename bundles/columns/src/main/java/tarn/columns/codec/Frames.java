@@ -1,0 +1,91 @@
+package tarn.columns.codec;
+
+import static tarn.columns.codec.IntegerCodec.FRAME;
+
+import java.util.Arrays;
+
+/** Bit-packed frames, read where they lie. The reverse of {@link ByteWriter#pack}. */
+final class Frames extends StoredIntegers {
+    private final byte[] source;
+    private final int size;
+    private final long[] bases;
+    private final int[] widths;
+    private final int[] starts;
+
+    Frames(ByteReader in, int count) {
+        source = in.bytes().length < Long.BYTES ? Arrays.copyOf(in.bytes(), Long.BYTES) : in.bytes();
+        size = count;
+        bases = new long[(count - 1) / FRAME + 1];
+        widths = new int[bases.length];
+        starts = new int[bases.length];
+        long base = 0;
+        for (int frame = 0; frame < bases.length; frame++) {
+            base += in.readSigned();
+            bases[frame] = base;
+            widths[frame] = in.readByte();
+            starts[frame] = in.advance((length(frame) * widths[frame] + 7) / 8);
+        }
+    }
+
+    @Override
+    long[] all() {
+        long[] values = new long[size];
+        for (int frame = 0; frame < bases.length; frame++) {
+            unpack(frame, values);
+        }
+        return values;
+    }
+
+    @Override
+    long[] take(int[] places, int count) {
+        long[] taken = new long[count];
+        for (int i = 0; i < count; i++) {
+            int frame = places[i] / FRAME;
+            int width = widths[frame];
+            taken[i] =
+                    bases[frame] + (bitsFrom(source, starts[frame], (places[i] & (FRAME - 1)) * width) & mask(width));
+        }
+        return taken;
+    }
+
+    @Override
+    long bytes() {
+        return 16L * bases.length;
+    }
+
+    private void unpack(int frame, long[] values) {
+        byte[] bytes = source;
+        long base = bases[frame];
+        int width = widths[frame];
+        int start = starts[frame];
+        long mask = mask(width);
+        int from = frame * FRAME;
+        int to = from + length(frame);
+        // Narrow values come four to a read.
+        int at = from;
+        for (; width <= ByteWriter.WIDEST_PACKED / 4 && at + 3 < to; at += 4) {
+            long word = bitsFrom(bytes, start, (at - from) * width);
+            values[at] = base + (word & mask);
+            values[at + 1] = base + (word >>> width & mask);
+            values[at + 2] = base + (word >>> (2 * width) & mask);
+            values[at + 3] = base + (word >>> (3 * width) & mask);
+        }
+        for (; at < to; at++) {
+            values[at] = base + (bitsFrom(bytes, start, (at - from) * width) & mask);
+        }
+    }
+
+    /** Whole words are read, so one that would pass the end of the array begins earlier. */
+    private static long bitsFrom(byte[] bytes, int start, int bit) {
+        int at = Math.min(start + (bit >>> 3), bytes.length - Long.BYTES);
+        return (long) ByteWriter.WORDS.get(bytes, at) >>> (bit - (at - start) * Byte.SIZE);
+    }
+
+    private static long mask(int width) {
+        return ~(-1L << width) | -(width / Long.SIZE);
+    }
+
+    private int length(int frame) {
+        return Math.min(FRAME, size - frame * FRAME);
+    }
+}

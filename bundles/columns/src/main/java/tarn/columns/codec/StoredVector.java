@@ -1,0 +1,115 @@
+package tarn.columns.codec;
+
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+import tarn.columns.compute.Values;
+
+/** A vector that is still encoded, from which a few rows can be read without decoding the rest. It never changes. */
+public final class StoredVector {
+    private static final String[] NO_TEXTS = {};
+
+    private final ColumnType type;
+    private final int rows;
+    private final int encodedBytes;
+    private final @Nullable Presence presence;
+    private final @Nullable StoredDoubles doubles;
+    private final StoredIntegers integers;
+    private final String[] dictionary;
+
+    /** Reads up to the vector's end. Its dictionary, which comes last, may be one that the caller already has. */
+    public StoredVector(ByteReader in, Function<ByteReader, String[]> dictionaries) {
+        int start = in.position();
+        VectorCodec.checkVersion(in.readByte());
+        type = VectorCodec.readType(in);
+        rows = in.readCount();
+        int count = rows - in.readCount();
+        presence = count == rows && rows > 0 ? null : new Presence(StoredIntegers.read(in, count), rows);
+        doubles = type == ColumnType.FLOAT && count > 0 ? new StoredDoubles(in, count) : null;
+        integers = StoredIntegers.open(in, doubles == null ? count : 0);
+        dictionary = type.text() && count > 0 ? dictionaries.apply(in) : NO_TEXTS;
+        encodedBytes = in.position() - start;
+    }
+
+    public Vector all() {
+        int[] present = presence == null ? null : presence.rows();
+        if (present != null && present.length == 0) {
+            return Vector.ofNulls(type, rows);
+        }
+        return doubles != null ? vector(doubles.all(), present, rows) : vector(integers.all(), present, rows);
+    }
+
+    /** The first {@code count} of some rows, which ascend. */
+    public Vector take(int[] wanted, int count) {
+        int[] places = wanted;
+        int[] present = null;
+        int found = count;
+        if (presence != null) {
+            places = new int[count];
+            present = new int[count];
+            found = presence.locate(wanted, count, places, present);
+            present = found == count ? null : present;
+        }
+        if (found == 0) {
+            return Vector.ofNulls(type, count);
+        }
+        return doubles != null
+                ? vector(doubles.take(places, found), present, count)
+                : vector(integers.take(places, found), present, count);
+    }
+
+    /** A generous guess at the heap that this holds on to. */
+    public long bytes() {
+        return 256L
+                + encodedBytes
+                + integers.bytes()
+                + (doubles == null ? 0 : doubles.bytes())
+                + (presence == null ? 0 : presence.bytes())
+                + Values.bytes(dictionary);
+    }
+
+    private Vector vector(double[] dense, int @Nullable [] present, int length) {
+        double[] values = present == null ? dense : new double[length];
+        for (int i = 0; present != null && i < dense.length; i++) {
+            values[present[i]] = dense[i];
+        }
+        return new Vector.Doubles(
+                values,
+                nulls(present, dense.length, length),
+                Objects.requireNonNull(doubles).scale());
+    }
+
+    private Vector vector(long[] dense, int @Nullable [] present, int length) {
+        long[] values = present == null ? dense : new long[length];
+        for (int i = 0; present != null && i < dense.length; i++) {
+            values[present[i]] = dense[i];
+        }
+        boolean[] nulls = nulls(present, dense.length, length);
+        return type.text()
+                ? new Vector.Texts(type, codes(values), dictionary, nulls)
+                : new Vector.Longs(type, values, nulls);
+    }
+
+    private static int[] codes(long[] values) {
+        int[] codes = new int[values.length];
+        for (int i = 0; i < codes.length; i++) {
+            codes[i] = (int) values[i];
+        }
+        return codes;
+    }
+
+    private static boolean @Nullable [] nulls(int @Nullable [] present, int count, int length) {
+        if (present == null) {
+            return null;
+        }
+        boolean[] nulls = new boolean[length];
+        Arrays.fill(nulls, true);
+        for (int i = 0; i < count; i++) {
+            nulls[present[i]] = false;
+        }
+        return nulls;
+    }
+}
