@@ -140,8 +140,8 @@ final class Access {
         String host = exchange.rawHeader("host");
         PortSetup listener = exchange.listener();
         if (host != null
-                && !LOOPBACK_HOST.matcher(host).matches()
                 && !host.equalsIgnoreCase(listener.internal().toString())
+                && !LOOPBACK_HOST.matcher(host).matches()
                 && !host.equalsIgnoreCase(listener.external().toString())) {
             throw forbidden(
                     "The Host " + host + " is not this node. Call it as 127.0.0.1 or localhost, or authenticate.");

@@ -12,6 +12,7 @@ import java.net.URLDecoder;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -285,11 +286,14 @@ final class JettyExchange implements Exchange {
 
     private String decode(String name, String value) {
         try {
-            return listener.peer()
-                    ? URLDecoder.decode(value, UTF_8)
-                    : UTF_8.newDecoder()
-                            .decode(ByteBuffer.wrap(value.getBytes(ISO_8859_1)))
-                            .toString();
+            if (listener.peer()) {
+                return URLDecoder.decode(value, UTF_8);
+            }
+            byte[] sent = value.getBytes(ISO_8859_1);
+            // Only ASCII has the same bytes in both.
+            return Arrays.equals(sent, value.getBytes(UTF_8))
+                    ? value
+                    : UTF_8.newDecoder().decode(ByteBuffer.wrap(sent)).toString();
         } catch (CharacterCodingException | IllegalArgumentException unreadable) {
             throw new TarnException(
                     ErrorCode.BAD_SYNTAX,

@@ -2,7 +2,6 @@ package tarn.kit;
 
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -132,11 +131,17 @@ public final class Options {
     }
 
     public Optional<String> find(String key) {
-        List<String> values = all(key);
-        if (values.stream().distinct().count() > 1) {
-            throw new TarnException(ErrorCode.BAD_OPTION, "The option '" + key + "' is given twice. Keep one.");
+        String found = null;
+        for (Option option : options) {
+            if (option.key().equals(key)) {
+                String value = value(option);
+                if (found != null && !found.equals(value)) {
+                    throw new TarnException(ErrorCode.BAD_OPTION, "The option '" + key + "' is given twice. Keep one.");
+                }
+                found = value;
+            }
         }
-        return values.stream().findFirst();
+        return Optional.ofNullable(found);
     }
 
     public String require(String key) {
@@ -148,10 +153,12 @@ public final class Options {
     /** One of the choices, in any case; the first if the option is missing. */
     public String choice(String key, String... choices) {
         String given = find(key).orElse(choices[0]);
-        return Arrays.stream(choices)
-                .filter(given::equalsIgnoreCase)
-                .findFirst()
-                .orElseThrow(() -> bad(key, "one of " + String.join(", ", choices), given));
+        for (String choice : choices) {
+            if (choice.equalsIgnoreCase(given)) {
+                return choice;
+            }
+        }
+        throw bad(key, "one of " + String.join(", ", choices), given);
     }
 
     public boolean flag(String key, boolean fallback) {

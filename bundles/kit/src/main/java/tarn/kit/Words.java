@@ -49,8 +49,8 @@ public final class Words {
         if (quoted(word)) {
             return unquote(word);
         }
-        Matcher variable = VARIABLE.matcher(word);
-        if (!variable.matches()) {
+        Matcher variable = word.startsWith("!") ? VARIABLE.matcher(word) : null;
+        if (variable == null || !variable.matches()) {
             return word;
         }
         String name = variable.group(1);

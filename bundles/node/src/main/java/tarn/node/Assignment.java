@@ -33,15 +33,24 @@ record Assignment(String name, String source) {
     private static final Pattern JSON_SCALAR = Pattern.compile("-?\\d+(\\.\\d+)?([eE][-+]?\\d+)?|true|false");
 
     static Optional<Assignment> parse(String line) {
+        if (!mayAssign(line)) {
+            return Optional.empty();
+        }
         Matcher parts = FORM.matcher(line);
         return parts.matches() ? Optional.of(new Assignment(parts.group(1), unwrap(parts.group(2)))) : Optional.empty();
+    }
+
+    /** Every command comes this way, and most have several words before any {@code =}. */
+    private static boolean mayAssign(String line) {
+        int equals = line.indexOf('=');
+        return equals > 0 && line.substring(0, equals).strip().indexOf(' ') < 0;
     }
 
     /** Takes a {@code <name=value>} body. Any other body is left in the stream for the command. */
     static Optional<Assignment> fromBody(PushbackInputStream body, long limit) throws IOException {
         byte[] start = body.readNBytes(BODY_PEEK);
         body.unread(start);
-        if (!BODY_OPENING.matcher(new String(start, UTF_8)).lookingAt()) {
+        if (start.length == 0 || !BODY_OPENING.matcher(new String(start, UTF_8)).lookingAt()) {
             return Optional.empty();
         }
         byte[] whole = body.readNBytes((int) Math.min(limit + 1, Integer.MAX_VALUE));
@@ -69,7 +78,11 @@ record Assignment(String name, String source) {
     }
 
     static String substitute(String text, Variables variables) {
-        return REFERENCE.matcher(text).replaceAll(found -> Matcher.quoteReplacement(lookUp(found.group(1), variables)));
+        return text.indexOf('!') < 0
+                ? text
+                : REFERENCE
+                        .matcher(text)
+                        .replaceAll(found -> Matcher.quoteReplacement(lookUp(found.group(1), variables)));
     }
 
     static String lookUp(String name, Variables variables) {

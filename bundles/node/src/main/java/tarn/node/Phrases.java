@@ -1,32 +1,38 @@
 package tarn.node;
 
+import java.util.HashSet;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Finds the longest phrase that a line begins with, whatever its case and spacing. */
 final class Phrases<T> {
     private final Map<String, T> byPhrase;
-    private final int mostWords;
+
+    /** The first words of longer phrases, after which alone it is worth reading on. */
+    private final Set<String> openings = new HashSet<>();
 
     Phrases(Map<String, T> byPhrase) {
         this.byPhrase = Map.copyOf(byPhrase);
-        mostWords = byPhrase.keySet().stream()
-                .mapToInt(phrase -> phrase.split(" ", -1).length)
-                .max()
-                .orElse(0);
+        for (String phrase : byPhrase.keySet()) {
+            for (int space = phrase.indexOf(' '); space >= 0; space = phrase.indexOf(' ', space + 1)) {
+                openings.add(phrase.substring(0, space));
+            }
+        }
     }
 
     Optional<Match<T>> match(String line) {
         Match<T> longest = null;
         String phrase = "";
         int at = 0;
-        for (int words = 0; words < mostWords && at < line.length(); words++) {
+        for (int words = 0; (words == 0 || openings.contains(phrase)) && at < line.length(); words++) {
             int end = at;
             while (end < line.length() && !Character.isWhitespace(line.charAt(end))) {
                 end++;
             }
-            phrase += (words == 0 ? "" : " ") + line.substring(at, end).toLowerCase(Locale.ROOT);
+            String word = line.substring(at, end).toLowerCase(Locale.ROOT);
+            phrase = words == 0 ? word : phrase + " " + word;
             at = end;
             while (at < line.length() && Character.isWhitespace(line.charAt(at))) {
                 at++;

@@ -24,7 +24,8 @@ final class RunClient {
     private RunClient() {}
 
     static boolean opens(String line) {
-        return OPENING.matcher(line).lookingAt();
+        return line.regionMatches(true, 0, "run", 0, "run".length())
+                && OPENING.matcher(line).lookingAt();
     }
 
     static Request read(Request request, Variables variables) {

@@ -17,8 +17,10 @@ record Engine(
         History history,
         Duration usualTimeout) {
     Execution prepare(SqlLine line, String destination, Request request) {
-        QueryOptions options =
-                QueryOptions.of(line.dbms(), line.options(), destination, request, usualTimeout, variables);
-        return new Execution(this, line.statement(), options, request);
+        return new Execution(this, line.statement(), options(line, destination, request), request);
+    }
+
+    QueryOptions options(SqlLine line, String destination, Request request) {
+        return QueryOptions.of(line.dbms(), line.options(), destination, request, usualTimeout, variables);
     }
 }

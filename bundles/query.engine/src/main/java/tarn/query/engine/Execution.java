@@ -183,6 +183,6 @@ final class Execution implements Planner.Context {
             }
             return first.isEmpty();
         });
-        return first.stream().mapToLong(Long::longValue).findFirst();
+        return first.isEmpty() ? OptionalLong.empty() : OptionalLong.of(first.get(0));
     }
 }

@@ -2,8 +2,11 @@ package tarn.query.engine;
 
 import java.io.IOException;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import tarn.api.query.Plan;
 import tarn.query.engine.print.Format;
 import tarn.query.engine.print.Page;
@@ -14,19 +17,22 @@ final class PrintedResult implements ResultSink {
     private final Format format;
     private final ZoneId zone;
     private final Printer.Target target;
-    private Printer printer;
+    private @Nullable Printer printer;
     private boolean sent;
 
     PrintedResult(Format format, ZoneId zone, Printer.Target target) {
         this.format = format;
         this.zone = zone;
         this.target = target;
-        this.printer = format.printer(List.of(), zone, target);
     }
 
     @Override
     public void begin(List<Plan.ResultColumn> columns) {
-        printer = format.printer(columns.stream().map(Plan.ResultColumn::name).toList(), zone, () -> {
+        List<String> names = new ArrayList<>(columns.size());
+        for (Plan.ResultColumn column : columns) {
+            names.add(column.name());
+        }
+        printer = format.printer(names, zone, () -> {
             sent = true;
             return target.open();
         });
@@ -34,7 +40,7 @@ final class PrintedResult implements ResultSink {
 
     @Override
     public boolean accept(Page page) throws IOException {
-        printer.print(page);
+        Objects.requireNonNull(printer).print(page);
         return true;
     }
 
@@ -44,6 +50,6 @@ final class PrintedResult implements ResultSink {
     }
 
     void finish(Map<String, Object> statistics) throws IOException {
-        printer.finish(statistics);
+        Objects.requireNonNull(printer).finish(statistics);
     }
 }

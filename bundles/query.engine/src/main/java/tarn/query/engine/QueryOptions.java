@@ -42,11 +42,7 @@ record QueryOptions(
             Request request,
             Duration usualTimeout,
             Variables variables) {
-        Map<String, String> given = new HashMap<>();
-        for (String key : List.of("subset", "timeout")) {
-            request.header(key).ifPresent(value -> given.put(key, value));
-        }
-        Options headers = Options.saved(given, variables);
+        Options headers = Options.saved(headers(request), variables);
         Routing routing = new Routing(
                 destination.strip(),
                 options.choice("nodes", "main", "all").equals("all"),
@@ -65,6 +61,15 @@ record QueryOptions(
                         .toList(),
                 Extensions.parse(entries(options, "extend")),
                 routing);
+    }
+
+    /** The headers that stand for options. */
+    static Map<String, String> headers(Request request) {
+        Map<String, String> given = new HashMap<>();
+        for (String key : List.of("subset", "timeout")) {
+            request.header(key).ifPresent(value -> given.put(key, value));
+        }
+        return given;
     }
 
     private static Optional<Duration> positive(Options options, String key) {

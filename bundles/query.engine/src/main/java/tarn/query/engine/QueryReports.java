@@ -116,7 +116,9 @@ final class QueryReports {
         List<List<@Nullable Object>> rows = new ArrayList<>();
         for (Trace.Summary query : queries) {
             rows.add(step(query, "plan", null, query.planNanos(), query.sql()));
-            query.fragments().stream().limit(1).forEach(sent -> rows.add(step(query, "fragment", null, null, sent)));
+            query.fragments().get().stream()
+                    .limit(1)
+                    .forEach(sent -> rows.add(step(query, "fragment", null, null, sent)));
             for (int i = 0; i < query.answers().size(); i++) {
                 Answer answer = query.answers().get(i);
                 ScanReport report = answer.report();
@@ -131,7 +133,7 @@ final class QueryReports {
                         millis(answer.nanos()),
                         (answer.table() + " " + report.statement() + answer.error()).strip()));
             }
-            String after = query.fragments().stream().skip(1).collect(Collectors.joining("; "));
+            String after = query.fragments().get().stream().skip(1).collect(Collectors.joining("; "));
             rows.add(step(
                     query,
                     "gather and merge",

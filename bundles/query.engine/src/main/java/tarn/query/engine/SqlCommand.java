@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tarn.api.command.Caller;
@@ -27,6 +28,7 @@ import tarn.api.store.Databases;
 import tarn.columns.time.Timestamps;
 import tarn.kit.DurableFiles;
 import tarn.kit.Json;
+import tarn.kit.Memo;
 import tarn.query.engine.print.Format;
 import tarn.query.engine.print.Printer;
 
@@ -43,9 +45,19 @@ final class SqlCommand {
     private static final String[] KEYS = Stream.concat(Presentation.KEYS.stream(), QueryOptions.KEYS.stream())
             .toArray(String[]::new);
 
+    private static final int MOST_KEPT = 128;
+    private static final int LONGEST_KEPT = 1_200;
+    private static final Pattern VARIABLE = Pattern.compile("![^=]");
+
+    private final Memo<Typed, Understood> lines = new Memo<>(MOST_KEPT);
     private final Engine engine;
     private final Databases databases;
     private final Home home;
+
+    /** All that the meaning of a line without variables depends on. */
+    private record Typed(String arguments, String destination, Map<String, String> headers, Caller caller) {}
+
+    private record Understood(String statement, QueryOptions options, Presentation how) {}
 
     SqlCommand(Engine engine, Databases databases, Home home) {
         this.engine = engine;
@@ -54,11 +66,10 @@ final class SqlCommand {
     }
 
     Reply run(Invocation call) throws IOException {
-        SqlLine line = SqlLine.parse(call.arguments(), call.variables());
-        line.options().allowing(KEYS);
         Request request = call.request();
-        Execution query = engine.prepare(line, request.header("destination").orElse(""), request);
-        Presentation how = Presentation.of(line.options(), call.caller());
+        Understood line = understand(call);
+        Execution query = new Execution(engine, line.statement(), line.options(), request);
+        Presentation how = line.how();
         Map<String, Object> places = new LinkedHashMap<>();
         switch (how.dest()) {
             case "dbms" -> deliver(query, how, ResultSink.NONE, places);
@@ -76,6 +87,29 @@ final class SqlCommand {
         statistics.putAll(places);
         request.output().open(Output.JSON, headers(query)).write(Json.bytes(Map.of("Statistics", List.of(statistics))));
         return Reply.DONE;
+    }
+
+    private Understood understand(Invocation call) {
+        Request request = call.request();
+        Typed typed = new Typed(
+                call.arguments(),
+                request.header("destination").orElse(""),
+                QueryOptions.headers(request),
+                call.caller());
+        Understood known = lines.recall(typed);
+        if (known == null) {
+            SqlLine line = SqlLine.parse(typed.arguments(), call.variables());
+            line.options().allowing(KEYS);
+            known = new Understood(
+                    line.statement(),
+                    engine.options(line, typed.destination(), request),
+                    Presentation.of(line.options(), typed.caller()));
+            if (typed.arguments().length() <= LONGEST_KEPT
+                    && !VARIABLE.matcher(typed.arguments()).find()) {
+                lines.remember(typed, known);
+            }
+        }
+        return known;
     }
 
     private Path file(Presentation how) throws IOException {

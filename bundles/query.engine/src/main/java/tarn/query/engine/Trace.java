@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tarn.api.query.Plan;
 import tarn.kit.Quantities;
@@ -15,6 +16,7 @@ import tarn.query.engine.fanout.Fanout;
 /** What one query did and how long it took. Its own thread writes it, and {@code query status} reads it meanwhile. */
 final class Trace {
     private static final int LONGEST_TEXT = 2_000;
+    private static final int MOST_COLUMNS = 64;
 
     private final String dbms;
     private final String sql;
@@ -25,7 +27,7 @@ final class Trace {
     private long outputNanos;
     private long totalNanos = -1;
     private long rows;
-    private List<String> fragments = List.of();
+    private Supplier<List<String>> fragments = List::of;
     private List<Answer> answers = List.of();
     private List<String> missing = List.of();
     private int nodes;
@@ -51,7 +53,7 @@ final class Trace {
             long rows,
             int nodes,
             List<String> missing,
-            List<String> fragments,
+            Supplier<List<String>> fragments,
             List<Answer> answers,
             int probes,
             long planNanos,
@@ -76,12 +78,14 @@ final class Trace {
         id = assigned;
     }
 
-    /** Keeps text rather than the plan, which may be large. */
+    /** A small plan is described only if someone asks. Of a large one, just the description is kept. */
     synchronized void planned(Plan plan, int answersSoFar) {
-        List<String> texts = new ArrayList<>(
-                List.of(cut(FragmentText.of(plan.fragment(), plan.fragment().table(), LONGEST_TEXT))));
-        plan.steps().forEach(step -> texts.add(cut(FragmentText.of(step, "merged", LONGEST_TEXT))));
-        fragments = texts;
+        if (sql.length() <= LONGEST_TEXT && plan.columns().size() <= MOST_COLUMNS) {
+            fragments = () -> describe(plan);
+        } else {
+            List<String> texts = describe(plan);
+            fragments = () -> texts;
+        }
         probes = answersSoFar;
         planNanos = System.nanoTime() - start;
         rows = 0;
@@ -118,6 +122,13 @@ final class Trace {
                 outputNanos,
                 running ? System.nanoTime() - start : totalNanos,
                 error);
+    }
+
+    private static List<String> describe(Plan plan) {
+        List<String> texts = new ArrayList<>(
+                List.of(cut(FragmentText.of(plan.fragment(), plan.fragment().table(), LONGEST_TEXT))));
+        plan.steps().forEach(step -> texts.add(cut(FragmentText.of(step, "merged", LONGEST_TEXT))));
+        return texts;
     }
 
     private static String cut(String text) {

@@ -1,20 +1,19 @@
 package tarn.query.planner;
 
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.parser.CCJSqlParser;
 import net.sf.jsqlparser.parser.CCJSqlParserConstants;
 import net.sf.jsqlparser.parser.CCJSqlParserUtil;
 import net.sf.jsqlparser.parser.ParseException;
 import net.sf.jsqlparser.statement.select.PlainSelect;
+import tarn.kit.Memo;
 
 /** Parses skeletons with JSQLParser, and keeps the trees of the short ones, which are only ever read. */
 final class Grammar {
     private static final int MOST_KEPT = 256;
     private static final int LONGEST_KEPT = 400;
 
-    private final Map<String, Object> trees = new ConcurrentHashMap<>();
+    private final Memo<String, Object> trees = new Memo<>(MOST_KEPT);
 
     PlainSelect select(Skeleton skeleton) {
         return parse(skeleton, PlainSelect.class, CCJSqlParser::Select);
@@ -28,14 +27,11 @@ final class Grammar {
 
     private <T> T parse(Skeleton skeleton, Class<T> type, Rule rule) {
         String text = skeleton.text();
-        Object tree = trees.get(text);
+        Object tree = trees.recall(text);
         if (tree == null) {
             tree = parse(skeleton, rule);
             if (text.length() <= LONGEST_KEPT) {
-                if (trees.size() >= MOST_KEPT) {
-                    trees.clear();
-                }
-                trees.put(text, tree);
+                trees.remember(text, tree);
             }
         }
         if (!type.isInstance(tree)) {

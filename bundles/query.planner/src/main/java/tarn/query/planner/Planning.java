@@ -31,11 +31,10 @@ final class Planning {
     private final List<Sort> order = new ArrayList<>();
     private Expr.@Nullable Bucket bucket;
 
-    Planning(Query query, Planner.Context context) {
+    Planning(Query query, String table, Schema schema, Planner.Context context) {
         this.query = query;
         this.context = context;
-        this.table = Names.table(query.table());
-        Schema schema = context.schema(query.dbms(), table);
+        this.table = table;
         this.binder = new Binder(query, table, schema, context);
         this.items =
                 query.items().stream().flatMap(item -> expanded(item, schema)).toList();

@@ -7,6 +7,7 @@ import org.osgi.service.component.annotations.Reference;
 import tarn.api.node.Launch;
 import tarn.api.query.Plan;
 import tarn.api.query.Planner;
+import tarn.kit.Memo;
 
 /** Plans statements: the pre-pass and JSQLParser read the text, and {@link Planning} gives it meaning. */
 @Component(immediate = true, service = Planner.class)
@@ -14,7 +15,11 @@ public final class SqlPlanner implements Planner {
     /** Long enough for the node to have started. */
     private static final long WARM_UP_DELAY_MILLIS = 1_000;
 
+    private static final int MOST_KEPT = 128;
+    private static final int LONGEST_KEPT = 1_000;
+
     private final Grammar grammar = new Grammar();
+    private final Memo<String, Statement> statements = new Memo<>(MOST_KEPT);
     private final int nestingLimit;
     private final Thread warmUp = new Thread(this::warmUp, "tarn-sql-warm-up");
 
@@ -27,7 +32,15 @@ public final class SqlPlanner implements Planner {
 
     @Override
     public Plan plan(String sql, Context context) {
-        return new Planning(new PrePass(sql, grammar, context::variable, nestingLimit).query(), context).plan();
+        WatchedContext watched = new WatchedContext(context);
+        Statement statement = statements.recall(sql);
+        if (statement == null) {
+            statement = new Statement(new PrePass(sql, grammar, watched::variable, nestingLimit).query());
+            if (!watched.momentary() && sql.length() <= LONGEST_KEPT) {
+                statements.remember(sql, statement);
+            }
+        }
+        return statement.plan(watched);
     }
 
     /** Loading the parser takes as long as hundreds of queries, which the first caller should not pay. */

@@ -1,5 +1,6 @@
 package tarn.query.engine.fanout;
 
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -73,17 +74,21 @@ public final class Extensions {
         if (shape instanceof Fragment.Select select) {
             shape = new Fragment.Select(fill(select.outputs()), select.order(), select.limit());
         } else if (shape instanceof Fragment.Group group) {
-            shape = new Fragment.Group(
-                    fill(group.keys()),
-                    group.aggregates().stream()
-                            .map(one -> new Aggregate(one.kind(), fill(one.argument()), one.order()))
-                            .toList());
+            List<Aggregate> aggregates = new ArrayList<>();
+            for (Aggregate one : group.aggregates()) {
+                aggregates.add(new Aggregate(one.kind(), fill(one.argument()), one.order()));
+            }
+            shape = new Fragment.Group(fill(group.keys()), aggregates);
         }
         return new Fragment(task.table(), fragment.filter() == null ? null : fill(fragment.filter()), shape);
     }
 
     private List<Expr> fill(List<Expr> expressions) {
-        return expressions.stream().map(this::fill).toList();
+        List<Expr> filled = new ArrayList<>(expressions.size());
+        for (Expr expr : expressions) {
+            filled.add(fill(expr));
+        }
+        return filled;
     }
 
     private Expr fill(Expr expr) {

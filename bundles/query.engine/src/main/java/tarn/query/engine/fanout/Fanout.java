@@ -87,7 +87,13 @@ public final class Fanout {
 
     /** The names of the sites that are left out. */
     public List<String> missing() {
-        return sites.stream().filter(Site::missing).map(Site::name).toList();
+        List<String> names = new ArrayList<>();
+        for (Site site : sites) {
+            if (site.missing()) {
+                names.add(site.name());
+            }
+        }
+        return names;
     }
 
     public int answeringSites() {

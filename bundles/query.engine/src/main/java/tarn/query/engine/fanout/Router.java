@@ -105,13 +105,17 @@ public final class Router {
     }
 
     private Site thisNode() {
-        Address address = topology.ownCluster().stream()
-                .flatMap(cluster -> cluster.members().stream())
-                .filter(member -> member.id() == topology.memberId())
-                .map(Member::address)
-                .findFirst()
-                .orElseGet(() -> new Address(launch.bind(), launch.peerPort()));
-        return new Site(launch.name(), "", List.of(new Site.Node(launch.name(), 0, address, true)));
+        return new Site(launch.name(), "", List.of(new Site.Node(launch.name(), 0, ownAddress(), true)));
+    }
+
+    private Address ownAddress() {
+        int self = topology.memberId();
+        for (Member member : topology.ownCluster().map(Cluster::members).orElse(List.of())) {
+            if (member.id() == self) {
+                return member.address();
+            }
+        }
+        return new Address(launch.bind(), launch.peerPort());
     }
 
     private Site site(Cluster cluster, Routing routing) {
@@ -129,9 +133,11 @@ public final class Router {
                     turns.computeIfAbsent(cluster.id(), id -> new AtomicInteger())
                             .getAndIncrement());
         }
-        silentSince.values().removeIf(since -> System.nanoTime() - since > DOUBT_NANOS);
-        Set<Address> doubted = Set.copyOf(silentSince.keySet());
-        nodes.sort(Comparator.comparing(node -> doubted.contains(node.address())));
+        if (!silentSince.isEmpty()) {
+            silentSince.values().removeIf(since -> System.nanoTime() - since > DOUBT_NANOS);
+            Set<Address> doubted = Set.copyOf(silentSince.keySet());
+            nodes.sort(Comparator.comparing(node -> doubted.contains(node.address())));
+        }
         return new Site(cluster.name(), cluster.id(), nodes);
     }
 

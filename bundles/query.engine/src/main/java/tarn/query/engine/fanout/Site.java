@@ -45,7 +45,9 @@ final class Site {
     }
 
     synchronized List<Node> remaining() {
-        return nodes.stream().filter(node -> !failures.containsKey(node)).toList();
+        return failures.isEmpty()
+                ? nodes
+                : nodes.stream().filter(node -> !failures.containsKey(node)).toList();
     }
 
     synchronized boolean missing() {
