@@ -10,6 +10,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -53,6 +54,21 @@ class ResultsTest {
         assertEquals(rows.replace(",\n", "\n"), text("sql plant format=json:output and stat=false" + TWO_ROWS + ";"));
         assertEquals(
                 "\ndev n\n--- --- \na     5 \nc   255 \n", text("sql plant format=table and stat=false" + TWO_ROWS));
+    }
+
+    @Test
+    void rowsPastThoseThatSetATablesWidthsLookTheSame() {
+        String[] pair = {"10:00,é,-2.5,7,true", ",,,,"};
+        String[] rows = new String[8_000];
+        Arrays.setAll(rows, row -> pair[row % 2]);
+        plant.north().data.add("long", "timestamp:TIMESTAMP device:TEXT reading:FLOAT number:INT running:BOOL", rows);
+        List<String> lines = node.run("sql plant format=table and stat=false select * from long")
+                .text()
+                .lines()
+                .skip(3)
+                .toList();
+        assertEquals(rows.length, lines.size());
+        assertEquals(lines.subList(0, 2), lines.stream().distinct().toList());
     }
 
     @Test

@@ -12,6 +12,8 @@ import tarn.columns.time.Zones;
 
 /** The values that casts pass along: Boolean, Long, Double, String and ZonedDateTime. */
 public final class CastValues {
+    private static final double[] POWERS_OF_TEN = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
+
     private CastValues() {}
 
     /** The zone of a name. Only {@code utc} gives {@link ZoneOffset#UTC}, whose times are printed in the ISO form. */
@@ -63,7 +65,16 @@ public final class CastValues {
     }
 
     static double rounded(Object value, int digits) {
-        return exact(number(value)).setScale(digits, RoundingMode.HALF_EVEN).doubleValue();
+        Number number = number(value);
+        if (digits < POWERS_OF_TEN.length) {
+            // The product's own rounding matters only next to a tie. Adding 0 takes the sign off a zero.
+            double scaled = number.doubleValue() * POWERS_OF_TEN[digits];
+            double nearest = Math.rint(scaled);
+            if (Math.abs(scaled) < 0x1p40 && Math.abs(scaled - nearest) < 0.499) {
+                return nearest / POWERS_OF_TEN[digits] + 0.0;
+            }
+        }
+        return exact(number).setScale(digits, RoundingMode.HALF_EVEN).doubleValue();
     }
 
     /** A timestamp as it is; text and epochs are read in the zone. */

@@ -82,20 +82,24 @@ public final class Casts {
 
     /** The values of the columns that have casts, by position, for rows {@code from} up to {@code to}. */
     public Map<Integer, List<@Nullable Object>> apply(Block block, int from, int to) {
+        if (!any()) {
+            return Map.of();
+        }
+        int[] positions = needed.stream().mapToInt(Integer::intValue).toArray();
         Map<Integer, List<@Nullable Object>> cast = new HashMap<>();
         @Nullable Object[] row = new Object[columns.size()];
-        for (int r = from; r < to && any(); r++) {
-            for (int c : needed) {
+        for (int r = from; r < to; r++) {
+            for (int c : positions) {
                 Vector vector = block.vectors().get(c);
                 Object value = vector.get(r);
                 row[c] = vector.type() == ColumnType.TIMESTAMP && value instanceof Long micros
                         ? Timestamps.instant(micros).atZone(zone)
                         : value;
             }
-            for (int c : needed) {
+            for (int c : positions) {
                 if (!steps.get(c).isEmpty()) {
                     run(c, row);
-                    cast.computeIfAbsent(c, first -> new ArrayList<>()).add(row[c]);
+                    cast.computeIfAbsent(c, first -> new ArrayList<>(to - from)).add(row[c]);
                 }
             }
         }

@@ -1,5 +1,6 @@
 package tarn.query.engine.cast;
 
+import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
@@ -12,7 +13,6 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** A code of {@code ::datetime}, in the notation of C's {@code strftime}, with English names. */
 final class DateCode {
@@ -20,16 +20,11 @@ final class DateCode {
     private static final Map<String, String> PATTERNS = Map.ofEntries(
             Map.entry("Y", "uuuu"),
             Map.entry("y", "uu"),
-            Map.entry("m", "MM"),
-            Map.entry("d", "dd"),
             Map.entry("e", "ppd"),
-            Map.entry("H", "HH"),
             Map.entry("I", "hh"),
             Map.entry("k", "ppH"),
             Map.entry("l", "pph"),
             Map.entry("r", "hh:mm:ss a"),
-            Map.entry("M", "mm"),
-            Map.entry("S", "ss"),
             Map.entry("f", "SSSSSS"),
             Map.entry("p", "a"),
             Map.entry("j", "DDD"),
@@ -48,6 +43,8 @@ final class DateCode {
             Map.entry("x", "MM/dd/uu"),
             Map.entry("c", "EEE MMM ppd HH:mm:ss uuuu"),
             Map.entry("%", "'%'"));
+
+    private static final String OF_THE_DATE_ALONE = "YyejaAbhBFDx";
 
     private final List<Function<ZonedDateTime, String>> pieces = new ArrayList<>();
 
@@ -74,10 +71,18 @@ final class DateCode {
         String pattern = PATTERNS.get(letter);
         if (pattern != null) {
             DateTimeFormatter format = DateTimeFormatter.ofPattern(pattern, Locale.US);
+            if (OF_THE_DATE_ALONE.contains(letter)) {
+                return new DatePiece(format);
+            }
             return time -> format.format(
                     time.getZone().equals(ZoneOffset.UTC) ? time.withZoneSameInstant(ZoneId.of("UTC")) : time);
         }
         return switch (letter) {
+            case "m" -> time -> twoDigits(time.getMonthValue());
+            case "d" -> time -> twoDigits(time.getDayOfMonth());
+            case "H" -> time -> twoDigits(time.getHour());
+            case "M" -> time -> twoDigits(time.getMinute());
+            case "S" -> time -> twoDigits(time.getSecond());
             case "s" -> time -> Long.toString(time.toEpochSecond());
             case "u" -> time -> Integer.toString(time.getDayOfWeek().getValue());
             case "w" -> time -> Integer.toString(time.getDayOfWeek().getValue() % 7);
@@ -100,6 +105,30 @@ final class DateCode {
     }
 
     String apply(ZonedDateTime time) {
-        return pieces.stream().map(piece -> piece.apply(time)).collect(Collectors.joining());
+        StringBuilder text = new StringBuilder(32);
+        for (Function<ZonedDateTime, String> piece : pieces) {
+            text.append(piece.apply(time));
+        }
+        return text.toString();
+    }
+
+    /** Keeps its text while the rows stay on one day. */
+    private static final class DatePiece implements Function<ZonedDateTime, String> {
+        private final DateTimeFormatter format;
+        private LocalDate day = LocalDate.MIN;
+        private String text = "";
+
+        DatePiece(DateTimeFormatter format) {
+            this.format = format;
+        }
+
+        @Override
+        public String apply(ZonedDateTime time) {
+            if (!time.toLocalDate().equals(day)) {
+                day = time.toLocalDate();
+                text = format.format(day);
+            }
+            return text;
+        }
     }
 }

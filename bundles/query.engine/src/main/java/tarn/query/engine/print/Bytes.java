@@ -44,11 +44,35 @@ final class Bytes {
         at = FloatDigits.print(value, buffer, at);
     }
 
+    void add(char ascii) {
+        reserve(1);
+        buffer[at++] = (byte) ascii;
+    }
+
+    /** Moves along what was added after a position. A count below 1 does nothing. */
+    void insertSpaces(int position, int count) {
+        if (count > 0) {
+            reserve(count);
+            System.arraycopy(buffer, position, buffer, position + count, at - position);
+            Arrays.fill(buffer, position, position + count, (byte) ' ');
+            at += count;
+        }
+    }
+
+    /** Holds until the row ends. */
+    int position() {
+        return at;
+    }
+
     void addQuotedTime(long micros, Timestamps times, boolean iso) {
-        reserve(Timestamps.MAX_PRINTED + 2);
-        buffer[at++] = '"';
+        add('"');
+        addTime(micros, times, iso);
+        add('"');
+    }
+
+    void addTime(long micros, Timestamps times, boolean iso) {
+        reserve(Timestamps.MAX_PRINTED);
         at = iso ? times.printUtc(micros, buffer, at) : times.print(micros, buffer, at);
-        buffer[at++] = '"';
     }
 
     void endRow() throws IOException {

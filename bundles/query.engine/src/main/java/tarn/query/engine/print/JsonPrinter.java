@@ -75,7 +75,8 @@ final class JsonPrinter implements Printer {
             vector = page.block().vectors().get(column);
             cast = page.cast().get(column);
             firstRow = page.from();
-            printedTexts = new byte[vector instanceof Vector.Texts texts ? texts.dictionary().length : 0][];
+            printedTexts =
+                    new byte[cast == null && vector instanceof Vector.Texts texts ? texts.dictionary().length : 0][];
         }
 
         void print(int row) {
@@ -85,13 +86,22 @@ final class JsonPrinter implements Printer {
             }
             out.add(key);
             if (cast != null) {
-                out.add(json(cast.get(row - firstRow)));
+                printCast(cast.get(row - firstRow));
             } else if (vector.isNull(row)) {
                 out.add(NULL);
             } else if (vector instanceof Vector.Doubles doubles) {
                 out.addDouble(doubles.values()[row]);
             } else {
                 printLong(((Vector.Longs) vector).values()[row]);
+            }
+        }
+
+        private void printCast(@Nullable Object value) {
+            if (value instanceof Double number) {
+                out.addDouble(number);
+
+            } else {
+                out.add(json(value));
             }
         }
 
@@ -147,9 +157,22 @@ final class JsonPrinter implements Printer {
     }
 
     private static String quoted(String text) {
+        if (needsNoEscape(text)) {
+            return '"' + text + '"';
+        }
         StringBuilder quoted = new StringBuilder(text.length() + 2).append('"');
         JsonStringEncoder.getInstance().quoteAsString(text, quoted);
         return quoted.append('"').toString();
+    }
+
+    private static boolean needsNoEscape(String text) {
+        for (int at = 0; at < text.length(); at++) {
+            char c = text.charAt(at);
+            if (c < ' ' || c == '"' || c == '\\') {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static byte[] utf8(String text) {

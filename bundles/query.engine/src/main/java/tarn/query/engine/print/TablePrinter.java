@@ -1,6 +1,7 @@
 package tarn.query.engine.print;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -38,20 +39,74 @@ final class TablePrinter implements Printer {
         this.widths = names.stream().mapToInt(TablePrinter::width).toArray();
     }
 
-    private record Cell(String text, boolean number) {}
+    @SuppressWarnings("ArrayRecordComponent") // Cells are never compared.
+    private record Cell(byte[] text, int width, boolean number) {
+        Cell(String text, boolean number) {
+            this(text.getBytes(StandardCharsets.UTF_8), TablePrinter.width(text), number);
+        }
+    }
 
     @Override
     public void print(Page page) throws IOException {
-        for (int row = page.from(); row < page.to(); row++) {
+        int row = page.from();
+        for (; row < page.to() && !begun; row++) {
             Cell[] cells = new Cell[widths.length];
             for (int column = 0; column < cells.length; column++) {
                 cells[column] = cell(page, column, row);
             }
-            if (begun) {
-                line(cells);
-            } else {
-                hold(cells);
+            hold(cells);
+        }
+        Field[] fields = new Field[widths.length];
+        Arrays.setAll(fields, column -> new Field(page, column));
+        for (; row < page.to(); row++) {
+            for (Field field : fields) {
+                field.print(row);
             }
+            endLine();
+        }
+    }
+
+    /** One column of a page, once the widths are known and its plain values need not become objects. */
+    private final class Field {
+        private final Page page;
+        private final int column;
+        private final Vector vector;
+        private final boolean cast;
+        private final Cell[] printedTexts;
+
+        Field(Page page, int column) {
+            this.page = page;
+            this.column = column;
+            vector = page.block().vectors().get(column);
+            cast = page.cast().containsKey(column);
+            printedTexts = new Cell[!cast && vector instanceof Vector.Texts texts ? texts.dictionary().length : 0];
+        }
+
+        void print(int row) {
+            if (cast || vector.isNull(row) || vector.type() == ColumnType.BOOL) {
+                add(cell(page, column, row), column);
+            } else if (vector instanceof Vector.Texts texts) {
+                int code = texts.codes()[row];
+                if (printedTexts[code] == null) {
+                    printedTexts[code] = cell(page, column, row);
+                }
+                add(printedTexts[code], column);
+            } else {
+                printDigits(row);
+            }
+        }
+
+        private void printDigits(int row) {
+            int start = out.position();
+            boolean time = vector.type() == ColumnType.TIMESTAMP;
+            if (vector instanceof Vector.Doubles doubles) {
+                out.addDouble(doubles.values()[row]);
+            } else if (time) {
+                out.addTime(((Vector.Longs) vector).values()[row], times, iso);
+            } else {
+                out.addLong(((Vector.Longs) vector).values()[row]);
+            }
+            pad(start, out.position() - start, column, !time);
         }
     }
 
@@ -92,7 +147,7 @@ final class TablePrinter implements Printer {
 
     private void hold(Cell[] cells) throws IOException {
         for (int column = 0; column < cells.length; column++) {
-            int width = width(cells[column].text());
+            int width = cells[column].width();
             widths[column] = Math.max(widths[column], Math.min(width, WIDEST_COLUMN));
             heldCharacters += width + Long.BYTES;
         }
@@ -105,10 +160,12 @@ final class TablePrinter implements Printer {
     private void begin() throws IOException {
         begun = true;
         out.add("\n");
-        out.add(padded(names.stream()
-                                .map(name -> new Cell(visible(name), false))
-                                .toArray(Cell[]::new))
-                        .stripTrailing() + "\n");
+        StringBuilder headings = new StringBuilder();
+        for (int column = 0; column < widths.length; column++) {
+            String name = visible(names.get(column));
+            headings.append(name).append(" ".repeat(1 + Math.max(0, widths[column] - width(name))));
+        }
+        out.add(headings.toString().stripTrailing() + "\n");
         line(Arrays.stream(widths)
                 .mapToObj(width -> new Cell("-".repeat(width), false))
                 .toArray(Cell[]::new));
@@ -119,20 +176,27 @@ final class TablePrinter implements Printer {
     }
 
     private void line(Cell[] cells) throws IOException {
-        out.add(padded(cells) + "\n");
-        out.endRow();
+        for (int column = 0; column < cells.length; column++) {
+            add(cells[column], column);
+        }
+        endLine();
     }
 
-    private String padded(Cell[] cells) {
-        StringBuilder line = new StringBuilder();
-        for (int column = 0; column < cells.length; column++) {
-            Cell cell = cells[column];
-            String padding = " ".repeat(Math.max(0, widths[column] - width(cell.text())));
-            line.append(cell.number() ? padding : cell.text())
-                    .append(cell.number() ? cell.text() : padding)
-                    .append(' ');
-        }
-        return line.toString();
+    private void add(Cell cell, int column) {
+        int start = out.position();
+        out.add(cell.text());
+        pad(start, cell.width(), column, cell.number());
+    }
+
+    /** Fills up the cell that was just printed. Numbers stand to the right. */
+    private void pad(int start, int width, int column, boolean number) {
+        out.insertSpaces(number ? start : out.position(), widths[column] - width);
+        out.add(' ');
+    }
+
+    private void endLine() throws IOException {
+        out.add('\n');
+        out.endRow();
     }
 
     @Override
