@@ -31,7 +31,7 @@ final class Frames extends StoredIntegers {
     long[] all() {
         long[] values = new long[size];
         for (int frame = 0; frame < bases.length; frame++) {
-            unpack(frame, values);
+            unpack(frame, values, frame * FRAME);
         }
         return values;
     }
@@ -49,17 +49,25 @@ final class Frames extends StoredIntegers {
     }
 
     @Override
+    void addBetween(long low, long high, long[] bitmap) {
+        long[] values = new long[FRAME];
+        for (int frame = 0; frame < bases.length; frame++) {
+            unpack(frame, values, 0);
+            mark(values, length(frame), low, high, bitmap, frame * (FRAME / Long.SIZE));
+        }
+    }
+
+    @Override
     long bytes() {
         return 16L * bases.length;
     }
 
-    private void unpack(int frame, long[] values) {
+    private void unpack(int frame, long[] values, int from) {
         byte[] bytes = source;
         long base = bases[frame];
         int width = widths[frame];
         int start = starts[frame];
         long mask = mask(width);
-        int from = frame * FRAME;
         int to = from + length(frame);
         // Narrow values come four to a read.
         int at = from;

@@ -1,6 +1,7 @@
 package tarn.columns.codec;
 
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 import tarn.api.data.Vector;
 import tarn.columns.compute.Decimals;
 
@@ -32,6 +33,12 @@ final class StoredDoubles {
             }
         }
         return scale <= Decimals.MAX_SCALE ? scale : Vector.Doubles.NO_SCALE;
+    }
+
+    /** Every value's units at the {@link #scale()}; null if they are not all stored so. */
+    @Nullable
+    StoredIntegers units() {
+        return misfitPlaces.length == 0 && scale() != Vector.Doubles.NO_SCALE ? numbers : null;
     }
 
     double[] all() {

@@ -30,6 +30,28 @@ abstract class StoredIntegers {
     /** The values at the first {@code count} places, which ascend. */
     abstract long[] take(int[] places, int count);
 
+    /** Sets the bit of each value that lies from one bound to another, which is not below it. */
+    void addBetween(long low, long high, long[] bitmap) {
+        long[] values = all();
+        mark(values, values.length, low, high, bitmap, 0);
+    }
+
+    static void mark(long[] values, int count, long low, long high, long[] bitmap, int firstWord) {
+        // Moving the lower bound to the least long leaves one comparison, which needs no branch.
+        long shift = Long.MIN_VALUE - low;
+        long limit = high + shift;
+        for (int from = 0; from < count; from += Long.SIZE) {
+            long word = 0;
+            for (int i = Math.min(count, from + Long.SIZE) - 1; i >= from; i--) {
+                long value = values[i] + shift;
+                long excess = limit - value;
+                long above = (excess ^ ((limit ^ value) & (limit ^ excess))) >>> (Long.SIZE - 1);
+                word += word + (above ^ 1);
+            }
+            bitmap[firstWord + from / Long.SIZE] |= word;
+        }
+    }
+
     /** The heap that this holds besides the encoded bytes. */
     abstract long bytes();
 

@@ -6,6 +6,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
+import tarn.columns.compute.Decimals;
+import tarn.columns.compute.Ordinals;
 import tarn.columns.compute.Values;
 
 /** A vector that is still encoded, from which a few rows can be read without decoding the rest. It never changes. */
@@ -59,6 +61,35 @@ public final class StoredVector {
         return doubles != null
                 ? vector(doubles.take(places, found), present, count)
                 : vector(integers.take(places, found), present, count);
+    }
+
+    /** The column for filtering where it lies; null if it has nulls, or floats that are not all short decimals. */
+    public @Nullable Ordinals ordinals() {
+        StoredIntegers numbers = doubles == null ? integers : doubles.units();
+        if (numbers == null || presence != null) {
+            return null;
+        }
+        return new Ordinals() {
+            @Override
+            public int scale() {
+                return doubles == null ? Decimals.NOT_SHORT : doubles.scale();
+            }
+
+            @Override
+            public int code(String text) {
+                return Arrays.asList(dictionary).indexOf(text);
+            }
+
+            @Override
+            public void addBetween(long low, long high, long[] bitmap) {
+                numbers.addBetween(low, high, bitmap);
+            }
+
+            @Override
+            public void dropNulls(long[] bitmap) {
+                // There are none.
+            }
+        };
     }
 
     /** A generous guess at the heap that this holds on to. */

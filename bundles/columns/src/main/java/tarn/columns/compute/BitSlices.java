@@ -8,7 +8,7 @@ import tarn.api.data.Vector;
  * A column turned on its side for filtering: one bitmap of the rows for each bit of their values. A comparison then takes
  * one operation per bit for 64 rows, and a column of short decimals or tags is a fraction of its vector's size.
  */
-public final class BitSlices {
+public final class BitSlices implements Ordinals {
     private final int words;
     private final int scale;
     private final long least;
@@ -20,7 +20,6 @@ public final class BitSlices {
     private final long @Nullable [] present;
     private final @Nullable PackedTexts texts;
 
-    /** Rows are kept by a number that orders as they do: the value, its decimal units, its key, or a text's code. */
     public BitSlices(Vector vector, int rows) {
         words = words(rows);
         scale = vector instanceof Vector.Doubles doubles ? doubles.scale() : Decimals.NOT_SHORT;
@@ -73,21 +72,23 @@ public final class BitSlices {
         return 128 + (planes.length + 1) * (24 + 8L * words) + (texts == null ? 0 : texts.bytes());
     }
 
-    /** Sets the rows whose {@linkplain Values#key key} lies between two others. Null rows may come out either way. */
-    void addBetween(long lowKey, long highKey, long[] bitmap) {
-        long low = scale == Decimals.NOT_SHORT ? lowKey : firstUnitsPast(lowKey, 0);
-        long high = scale == Decimals.NOT_SHORT ? highKey : firstUnitsPast(highKey, 1) - 1;
+    @Override
+    public int scale() {
+        return scale;
+    }
+
+    @Override
+    public int code(String text) {
+        return texts == null ? -1 : texts.indexOf(text);
+    }
+
+    @Override
+    public void addBetween(long low, long high, long[] bitmap) {
         addNumbers(Math.max(low, least), Math.min(high, greatest), bitmap);
     }
 
-    void addText(String text, long[] bitmap) {
-        int code = texts == null ? -1 : texts.indexOf(text);
-        if (code >= least && code <= greatest) {
-            addNumbers(code, code, bitmap);
-        }
-    }
-
-    void dropNulls(long[] bitmap) {
+    @Override
+    public void dropNulls(long[] bitmap) {
         if (present != null) {
             and(bitmap, present, 0);
         }
@@ -134,21 +135,6 @@ public final class BitSlices {
             }
         }
         return rows;
-    }
-
-    /** The fewest units whose key compares with another as at least {@code sign}: 0 for not below, 1 for above. */
-    private long firstUnitsPast(long key, int sign) {
-        long low = least;
-        long high = greatest + 1;
-        while (low < high) {
-            long middle = (low + high) >> 1;
-            if (Long.compare(Values.key(Decimals.value(middle, scale)), key) >= sign) {
-                high = middle;
-            } else {
-                low = middle + 1;
-            }
-        }
-        return low;
     }
 
     /** Fills a square of 64 by 64 bits with as many words' worth of rows as fit side by side, and transposes it. */

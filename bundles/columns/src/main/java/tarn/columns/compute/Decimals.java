@@ -10,7 +10,7 @@ public final class Decimals {
     public static final int MAX_SCALE = 9;
     public static final int NOT_SHORT = Vector.Doubles.NO_SCALE;
 
-    private static final double UNITS_BELOW = 1e15;
+    static final double UNITS_BELOW = 1e15;
     private static final double[] POWERS = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
 
     /** Adding this leaves the nearest whole number in a double's low bits. */

@@ -27,6 +27,15 @@ final class LongIndex {
         return (int) (((hash ^ (hash >>> 29)) * 0x9E3779B97F4A7C15L) >>> 33) & (slots.length - 1);
     }
 
+    /** Puts an id, plus one, in the first free slot from its home. */
+    static void place(long hash, int id, int[] slots) {
+        int slot = home(hash, slots);
+        while (slots[slot] != 0) {
+            slot = (slot + 1) & (slots.length - 1);
+        }
+        slots[slot] = id + 1;
+    }
+
     int size() {
         return size;
     }
@@ -81,11 +90,7 @@ final class LongIndex {
         Arrays.fill(slots, 0);
         for (int id = 0; id < size; id++) {
             if (id != keyless) {
-                int slot = home(keys[id], slots);
-                while (slots[slot] != 0) {
-                    slot = (slot + 1) & (slots.length - 1);
-                }
-                slots[slot] = id + 1;
+                place(keys[id], id, slots);
             }
         }
     }

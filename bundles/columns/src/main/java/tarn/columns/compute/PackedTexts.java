@@ -4,23 +4,25 @@ package tarn.columns.compute;
 final class PackedTexts {
     private final String joined;
     private final int[] starts;
-    private final short[] hashes;
+
+    /** Open addressing, at most three quarters full. A slot holds a place plus one. */
+    private final int[] slots;
 
     PackedTexts(String[] entries) {
         joined = String.join("", entries);
         starts = new int[entries.length + 1];
-        hashes = new short[entries.length];
+        slots = new int[2 * Integer.highestOneBit(entries.length * 4 / 3 + 1)];
         for (int i = 0; i < entries.length; i++) {
             starts[i + 1] = starts[i] + entries[i].length();
-            hashes[i] = (short) entries[i].hashCode();
+            LongIndex.place(entries[i].hashCode(), i, slots);
         }
     }
 
     /** The place of an entry; -1 if there is none. */
     int indexOf(String text) {
-        short hash = (short) text.hashCode();
-        for (int i = 0; i < hashes.length; i++) {
-            if (hashes[i] == hash && starts[i + 1] - starts[i] == text.length() && joined.startsWith(text, starts[i])) {
+        int slot = LongIndex.home(text.hashCode(), slots);
+        for (int i; (i = slots[slot] - 1) >= 0; slot = (slot + 1) & (slots.length - 1)) {
+            if (starts[i + 1] - starts[i] == text.length() && joined.startsWith(text, starts[i])) {
                 return i;
             }
         }
@@ -28,6 +30,6 @@ final class PackedTexts {
     }
 
     long bytes() {
-        return Values.bytes(joined) + 6L * starts.length;
+        return Values.bytes(joined) + 4L * (starts.length + slots.length);
     }
 }

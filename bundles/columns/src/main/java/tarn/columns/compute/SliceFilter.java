@@ -7,10 +7,12 @@ import tarn.api.data.ColumnType;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
 
-/** A comparison of one column with constants, applied to its {@link BitSlices}. */
+/** A comparison of one column with constants, applied to its {@link Ordinals}. */
 public final class SliceFilter {
     /** Each candidate of an IN is a pass over the slices. */
     private static final int MOST_CANDIDATES = 16;
+
+    private static final long MOST_UNITS = (long) Decimals.UNITS_BELOW;
 
     private final Expr.Ref column;
     private final List<KeyRange> ranges = new ArrayList<>();
@@ -44,17 +46,25 @@ public final class SliceFilter {
         return column;
     }
 
-    /** Clears the rows of a bitmap for which the condition is not true. The slices are of the column's own type. */
-    public void narrow(BitSlices slices, long[] bitmap) {
+    /** Clears the rows of a bitmap for which the condition is not true. The numbers are of the column's own type. */
+    public void narrow(Ordinals numbers, long[] bitmap) {
         long[] matching = new long[bitmap.length];
         for (KeyRange range : ranges) {
-            slices.addBetween(range.low(), range.high(), matching);
+            int scale = numbers.scale();
+            long low = scale == Decimals.NOT_SHORT ? range.low() : firstUnitsPast(range.low(), 0, scale);
+            long high = scale == Decimals.NOT_SHORT ? range.high() : firstUnitsPast(range.high(), 1, scale) - 1;
+            if (low <= high) {
+                numbers.addBetween(low, high, matching);
+            }
         }
         for (String text : texts) {
-            slices.addText(text, matching);
+            int code = numbers.code(text);
+            if (code >= 0) {
+                numbers.addBetween(code, code, matching);
+            }
         }
         BitSlices.and(bitmap, matching, opposite ? -1 : 0);
-        slices.dropNulls(bitmap);
+        numbers.dropNulls(bitmap);
     }
 
     private boolean add(Op op, Expr other) {
@@ -73,5 +83,20 @@ public final class SliceFilter {
         opposite = range.outside();
         ranges.add(range);
         return true;
+    }
+
+    /** The fewest units whose key compares with another as at least {@code sign}: 0 for not below, 1 for above. */
+    private static long firstUnitsPast(long key, int sign, int scale) {
+        long low = -MOST_UNITS;
+        long high = MOST_UNITS + 1;
+        while (low < high) {
+            long middle = (low + high) >> 1;
+            if (Long.compare(Values.key(Decimals.value(middle, scale)), key) >= sign) {
+                high = middle;
+            } else {
+                low = middle + 1;
+            }
+        }
+        return low;
     }
 }

@@ -23,6 +23,9 @@ final class TextIndex implements ValueIndex {
     /** The id of each entry of that dictionary; negative until a row uses it. */
     private int[] idOfCode = {};
 
+    /** Each id's code in the vector that {@link #values} is making. It is never cleared, so a code has to be checked. */
+    private int[] codeOfId = {};
+
     TextIndex(ColumnType type, MemoryBudget.Reservation memory) {
         this.type = type;
         this.memory = memory;
@@ -83,11 +86,28 @@ final class TextIndex implements ValueIndex {
 
     @Override
     public Vector values(int[] ids, int count) {
-        VectorBuilder values = new VectorBuilder(type, count);
-        for (int i = 0; i < count; i++) {
-            values.add(ids[i] == nullId ? null : texts[ids[i]]);
+        if (codeOfId.length < size) {
+            codeOfId = memory.resize(codeOfId, texts.length);
         }
-        return values.build();
+        int[] codes = new int[count];
+        int[] entryIds = new int[Math.min(count, size)];
+        boolean[] nulls = new boolean[count];
+        int entries = 0;
+        for (int i = 0; i < count; i++) {
+            int id = ids[i];
+            if (id == nullId) {
+                nulls[i] = true;
+                continue;
+            }
+            if (codeOfId[id] >= entries || entryIds[codeOfId[id]] != id) {
+                entryIds[entries] = id;
+                codeOfId[id] = entries++;
+            }
+            codes[i] = codeOfId[id];
+        }
+        String[] dictionary = new String[entries];
+        Arrays.setAll(dictionary, code -> texts[entryIds[code]]);
+        return new Vector.Texts(type, codes, dictionary, Vectors.anyTrue(nulls, 0, count) ? nulls : null);
     }
 
     @SuppressWarnings("ReferenceEquality") // Blocks that share a dictionary share the array.
@@ -114,24 +134,28 @@ final class TextIndex implements ValueIndex {
     private void findShared(String[] dictionary) {
         int[] found = idOfCode;
         for (int i = 0; i < dictionary.length; i++) {
-            found[i] = dictionary[i].hashCode();
+            found[i] = LongIndex.home(dictionary[i].hashCode(), slots);
         }
+        int[] table = slots;
+        String[] held = texts;
         for (int i = 0; i < dictionary.length; i++) {
-            found[i] = slots[LongIndex.home(found[i], slots)] - 1;
-        }
-        for (int i = 0; i < dictionary.length; i++) {
-            int id = found[i];
-            found[i] = id >= 0 && texts[id] == dictionary[i] ? id : -1;
+            int slot = found[i];
+            int id = table[slot] - 1;
+            while (id >= 0 && held[id] != dictionary[i]) {
+                slot = (slot + 1) & (table.length - 1);
+                id = table[slot] - 1;
+            }
+            found[i] = id;
         }
     }
 
     private int id(String text) {
         // Devices report in turn, so the next text is often the one that came next before.
         int next = latest + 1;
-        if (next < size && next != nullId && texts[next].equals(text)) {
+        int hash = text.hashCode();
+        if (next < size && next != nullId && hashes[next] == hash && texts[next].equals(text)) {
             return next;
         }
-        int hash = text.hashCode();
         int slot = LongIndex.home(hash, slots);
         for (int id; (id = slots[slot] - 1) >= 0; slot = (slot + 1) & (slots.length - 1)) {
             if (hashes[id] == hash && texts[id].equals(text)) {
@@ -167,11 +191,7 @@ final class TextIndex implements ValueIndex {
         Arrays.fill(slots, 0);
         for (int id = 0; id < size; id++) {
             if (id != nullId) {
-                int slot = LongIndex.home(hashes[id], slots);
-                while (slots[slot] != 0) {
-                    slot = (slot + 1) & (slots.length - 1);
-                }
-                slots[slot] = id + 1;
+                LongIndex.place(hashes[id], id, slots);
             }
         }
     }

@@ -7,12 +7,17 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import tarn.api.data.Block;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
+import tarn.columns.codec.ByteReader;
+import tarn.columns.codec.StoredVector;
+import tarn.columns.codec.TextCodec;
+import tarn.columns.codec.VectorCodec;
 import tarn.columns.testing.RandomFragments;
 import tarn.columns.testing.RandomTables;
 
@@ -61,11 +66,18 @@ class BitSlicesTest {
         if (filter == null) {
             return false;
         }
-        long[] bitmap = BitSlices.allRows(block.rows());
-        filter.narrow(new BitSlices(Evaluator.evaluate(filter.column(), block), block.rows()), bitmap);
+        Vector column = Evaluator.evaluate(filter.column(), block);
+        Ordinals inPlace = new StoredVector(
+                        new ByteReader(VectorCodec.encode(column, block.rows()), 0), TextCodec::read)
+                .ordinals();
         int[] expected = rows(new Filter(condition).select(block));
-        assertArrayEquals(expected, rows(new Filter(null).select(block, bitmap)), condition::toString);
-        assertEquals(expected.length, BitSlices.count(bitmap));
+        for (Ordinals form : Stream.concat(Stream.of(new BitSlices(column, block.rows())), Stream.ofNullable(inPlace))
+                .toList()) {
+            long[] bitmap = BitSlices.allRows(block.rows());
+            filter.narrow(form, bitmap);
+            assertArrayEquals(expected, rows(new Filter(null).select(block, bitmap)), condition::toString);
+            assertEquals(expected.length, BitSlices.count(bitmap));
+        }
         return true;
     }
 

@@ -19,6 +19,7 @@ import tarn.columns.codec.TextCodec;
 import tarn.columns.compute.BitSlices;
 import tarn.columns.compute.Blocks;
 import tarn.columns.compute.Evaluator;
+import tarn.columns.compute.Ordinals;
 import tarn.columns.compute.Vectors;
 import tarn.jdbc.DatabaseFile;
 import tarn.store.columnar.file.Parts;
@@ -82,15 +83,27 @@ public final class ChunkReader {
                 count,
                 column -> PartCache.find(chunk, column.slot(), scan) instanceof Vector known
                         ? Vectors.take(known, rows, count)
-                        : cached(STORED - column.slot(), StoredVector.class, () -> stored(column), StoredVector::bytes)
-                                .take(rows, count));
+                        : kept(column).take(rows, count));
     }
 
-    /** A column of a chunk that is not packed, for filtering. The cache keeps these rather than the larger vector. */
-    public BitSlices slices(Expr.Ref ref) {
+    /**
+     * A column of a chunk that is not packed, for filtering. Bit slices are the fastest form but cost the most to make, so
+     * they are made for a column that is asked for again, if the cache can keep them.
+     */
+    public Ordinals ordinals(Expr.Ref ref) {
         Directory.Entry column = directory().columns().get(ref.name());
         if (column == null || column.type() != ref.type()) {
             return new BitSlices(Evaluator.evaluate(ref, columns(List.of(ref))), chunk.rows());
+        }
+        if (PartCache.find(chunk, -column.slot(), scan) instanceof BitSlices known) {
+            return known;
+        }
+        boolean again =
+                !opened.containsKey(column.slot()) && PartCache.find(chunk, STORED - column.slot(), scan) != null;
+        StoredVector stored = kept(column);
+        Ordinals inPlace = stored.ordinals();
+        if (inPlace != null && !(again && scan != LAST_READING && cache.makeRoom(stored.bytes(), scan))) {
+            return inPlace;
         }
         return cached(
                 -column.slot(),
@@ -182,6 +195,10 @@ public final class ChunkReader {
         return PartCache.find(chunk, column.slot(), scan) instanceof Vector known
                 ? known
                 : decoded.computeIfAbsent(column.slot(), slot -> stored(column).all());
+    }
+
+    private StoredVector kept(Directory.Entry column) {
+        return cached(STORED - column.slot(), StoredVector.class, () -> stored(column), StoredVector::bytes);
     }
 
     private StoredVector stored(Directory.Entry column) {

@@ -103,7 +103,7 @@ public final class PartCache {
     synchronized void offer(Chunk chunk, int part, Object value, long bytes, long scan) {
         Shelf shelf = part == Directory.PART || part > Directory.LAST_SLOT ? summaries : values;
         Entry entry = new Entry(chunk, part, value, bytes, scan);
-        if (find(chunk, part, scan) == null && makeRoom(shelf, entry)) {
+        if (find(chunk, part, scan) == null && makeRoom(shelf, entry.bytes, scan)) {
             shelf.add(entry);
             Entry[] known = chunk.cached;
             Entry[] more = Arrays.copyOf(known, known.length + 1);
@@ -112,12 +112,17 @@ public final class PartCache {
         }
     }
 
-    private static boolean makeRoom(Shelf shelf, Entry wanted) {
+    /** Whether a column's values of this size would now be kept. */
+    synchronized boolean makeRoom(long bytes, long scan) {
+        return makeRoom(values, bytes, scan);
+    }
+
+    private static boolean makeRoom(Shelf shelf, long bytes, long scan) {
         int patience = PATIENCE;
-        while (shelf.free < wanted.bytes && patience > 0 && !shelf.oldestFirst.isEmpty()) {
+        while (shelf.free < bytes && patience > 0 && !shelf.oldestFirst.isEmpty()) {
             Entry oldest = shelf.oldestFirst.iterator().next();
             shelf.remove(oldest);
-            if (oldest.lastScan >= wanted.lastScan || oldest.usedAgain) {
+            if (oldest.lastScan >= scan || oldest.usedAgain) {
                 oldest.usedAgain = false;
                 shelf.add(oldest);
                 patience--;
@@ -125,7 +130,7 @@ public final class PartCache {
                 oldest.chunk.cached = without(oldest.chunk.cached, oldest);
             }
         }
-        return shelf.free >= wanted.bytes;
+        return shelf.free >= bytes;
     }
 
     private static Entry[] without(Entry[] entries, Entry unwanted) {

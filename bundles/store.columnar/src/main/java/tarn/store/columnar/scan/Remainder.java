@@ -85,7 +85,7 @@ public final class Remainder {
     private long @Nullable [] narrow(ChunkReader chunk) {
         long[] bitmap = BitSlices.allRows(chunk.chunk().rows());
         for (SliceFilter filter : sliced) {
-            filter.narrow(chunk.slices(filter.column()), bitmap);
+            filter.narrow(chunk.ordinals(filter.column()), bitmap);
             if (BitSlices.isEmpty(bitmap)) {
                 return null;
             }
