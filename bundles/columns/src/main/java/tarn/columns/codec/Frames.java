@@ -39,11 +39,9 @@ final class Frames extends StoredIntegers {
     @Override
     long[] take(int[] places, int count) {
         long[] taken = new long[count];
-        for (int i = 0; i < count; i++) {
-            int frame = places[i] / FRAME;
-            int width = widths[frame];
-            taken[i] =
-                    bases[frame] + (bitsFrom(source, starts[frame], (places[i] & (FRAME - 1)) * width) & mask(width));
+        int next = 0;
+        while (next < count) {
+            next = takeFromFrame(places, next, count, taken);
         }
         return taken;
     }
@@ -60,6 +58,24 @@ final class Frames extends StoredIntegers {
     @Override
     long bytes() {
         return 16L * bases.length;
+    }
+
+    /** Stops at the first place that lies in a later frame, and returns its index. */
+    private int takeFromFrame(int[] places, int from, int to, long[] taken) {
+        int frame = places[from] / FRAME;
+        byte[] bytes = source;
+        long base = bases[frame];
+        int width = widths[frame];
+        int start = starts[frame];
+        long mask = mask(width);
+        for (int i = from; i < to; i++) {
+            int place = places[i] - frame * FRAME;
+            if (place >= FRAME) {
+                return i;
+            }
+            taken[i] = base + (bitsFrom(bytes, start, place * width) & mask);
+        }
+        return to;
     }
 
     private void unpack(int frame, long[] values, int from) {

@@ -2,7 +2,6 @@ package tarn.columns.compute;
 
 import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
@@ -10,6 +9,8 @@ import tarn.api.query.Sort;
 
 /** A block with its sort keys made ready, so that its rows compare quickly with those of any block in the same order. */
 final class SortKeys {
+    private static final int WIDE = 0xFF;
+
     private final Block block;
     private final Key[] keys;
 
@@ -25,12 +26,42 @@ final class SortKeys {
             return new Key(sort, vector, longs.values());
         }
         if (vector.type() == ColumnType.TEXT) {
-            return new Key(sort, vector, null);
+            return new Key(sort, vector, prefixes((Vector.Texts) vector, block.rows()));
         }
         Vector floats = Vectors.convert(vector, block.rows(), ColumnType.FLOAT);
         long[] numbers = new long[block.rows()];
         Arrays.setAll(numbers, row -> floats.isNull(row) ? Long.MAX_VALUE : Vectors.key(floats, row));
         return new Key(sort, vector, numbers);
+    }
+
+    /** Two longs for each row, which order as its text's first sixteen characters do and lie together in memory. */
+    private static long[] prefixes(Vector.Texts texts, int rows) {
+        long[] prefixes = new long[2 * rows];
+        int[] firstRowPlusOne = new int[texts.dictionary().length <= rows ? texts.dictionary().length : 0];
+        for (int row = 0; row < rows; row++) {
+            int code = texts.codes()[row];
+            if (texts.isNull(row)) {
+                continue;
+            }
+            if (code < firstRowPlusOne.length && firstRowPlusOne[code] > 0) {
+                System.arraycopy(prefixes, 2 * (firstRowPlusOne[code] - 1), prefixes, 2 * row, 2);
+                continue;
+            }
+            writePrefix(texts.dictionary()[code], prefixes, 2 * row);
+            if (code < firstRowPlusOne.length) {
+                firstRowPlusOne[code] = row + 1;
+            }
+        }
+        return prefixes;
+    }
+
+    /** A byte for each character. All that need more share the greatest, and end the prefix. */
+    private static void writePrefix(String text, long[] prefixes, int at) {
+        int character = 0;
+        for (int i = 0; i < Math.min(text.length(), 2 * Long.BYTES) && character < WIDE; i++) {
+            character = Math.min(text.charAt(i), WIDE);
+            prefixes[at + i / Long.BYTES] |= (long) character << (Byte.SIZE * (Long.BYTES - 1 - i % Long.BYTES));
+        }
     }
 
     Block block() {
@@ -78,12 +109,14 @@ final class SortKeys {
     private static final class Key {
         private final int direction;
         private final int nullOrder;
+        private final boolean text;
         private final Vector vector;
-        private final long @Nullable [] numbers;
+        private final long[] numbers;
 
-        Key(Sort sort, Vector vector, long @Nullable [] numbers) {
+        Key(Sort sort, Vector vector, long[] numbers) {
             direction = sort.descending() ? -1 : 1;
             nullOrder = sort.nullsFirst() ? -1 : 1;
+            text = vector.type() == ColumnType.TEXT;
             this.vector = vector;
             this.numbers = numbers;
         }
@@ -94,14 +127,24 @@ final class SortKeys {
             if (missing || otherMissing) {
                 return missing == otherMissing ? 0 : missing ? nullOrder : -nullOrder;
             }
-            if (numbers == null || other.numbers == null) {
-                return direction * Values.compareText(Vectors.text(vector, row), Vectors.text(other.vector, otherRow));
+            if (text) {
+                return direction * compareText(row, other, otherRow);
             }
             int order = Long.compare(numbers[row], other.numbers[otherRow]);
             if (order == 0 && vector.type() == ColumnType.NUMERIC_TEXT) {
                 order = Values.compareNumericText(Vectors.text(vector, row), Vectors.text(other.vector, otherRow));
             }
             return direction * order;
+        }
+
+        private int compareText(int row, Key other, int otherRow) {
+            int order = Long.compareUnsigned(numbers[2 * row], other.numbers[2 * otherRow]);
+            if (order == 0) {
+                order = Long.compareUnsigned(numbers[2 * row + 1], other.numbers[2 * otherRow + 1]);
+            }
+            return order != 0
+                    ? order
+                    : Values.compareText(Vectors.text(vector, row), Vectors.text(other.vector, otherRow));
         }
     }
 }

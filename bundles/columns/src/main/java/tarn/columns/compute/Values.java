@@ -20,6 +20,9 @@ public final class Values {
 
     /** Orders text by code point, as its UTF-8 bytes would be. */
     public static int compareText(String left, String right) {
+        if (left.equals(right)) {
+            return 0;
+        }
         int shared = Math.min(left.length(), right.length());
         for (int i = 0; i < shared; i++) {
             char a = left.charAt(i);

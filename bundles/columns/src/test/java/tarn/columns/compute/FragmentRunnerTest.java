@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
@@ -59,6 +60,30 @@ class FragmentRunnerTest {
                 Fragment fragment = new RandomFragments(random).fragment("t");
                 NaiveModel.check(fragment, table, run(fragment, table));
             }
+        }
+    }
+
+    @Test
+    void textsSortByCodePointWhereverTheyFirstDiffer() {
+        Random random = new Random(1);
+        List<String> letters = List.of("\0", "a", "þ", "ÿ", "Ā", "\uffff", "😀");
+        VectorBuilder texts = new VectorBuilder(ColumnType.TEXT);
+        for (int row = 0; row < 3_000; row++) {
+            StringBuilder text = new StringBuilder("a".repeat(random.nextInt(19)));
+            random.ints(random.nextInt(4), 0, letters.size()).forEach(letter -> text.append(letters.get(letter)));
+            texts.addText(text.toString());
+        }
+        Block table = new Block(texts.size(), List.of("t"), List.of(texts.build()));
+        Fragment.Select inOrder = new Fragment.Select(
+                List.of(new Expr.Ref("t", ColumnType.TEXT)), List.of(new Sort(0, false, true)), Fragment.Select.ALL);
+        Vector sorted = Blocks.concat(run(new Fragment("t", null, inOrder), List.of(table)))
+                .vectors()
+                .get(0);
+        for (int row = 1; row < table.rows(); row++) {
+            assertTrue(Arrays.compare(
+                            Vectors.text(sorted, row - 1).codePoints().toArray(),
+                            Vectors.text(sorted, row).codePoints().toArray())
+                    <= 0);
         }
     }
 

@@ -33,6 +33,7 @@ public final class ChunkReader {
     private static final int STORED = -Directory.LAST_SLOT;
 
     private static final int FEW = 4;
+    private static final int VERY_FEW = 48;
 
     private final Chunk chunk;
     private final DatabaseFile file;
@@ -68,14 +69,30 @@ public final class ChunkReader {
         return chunk.outline().packed() && !wanted.isEmpty() ? packed() : block(wanted, chunk.rows(), this::values);
     }
 
-    /** Whether so few rows cost less to {@link #take} than their whole columns do to read. */
-    public boolean few(int rows) {
-        return !chunk.outline().packed() && rows <= chunk.rows() / FEW;
+    /** Whether so many rows cost less to {@link #take} than to pick from whole {@link #columns}. */
+    public boolean cheaperToTake(Collection<Expr.Ref> wanted, int rows) {
+        if (chunk.outline().packed() || rows > chunk.rows() / FEW) {
+            return false;
+        }
+        if (rows <= chunk.rows() / VERY_FEW) {
+            return true;
+        }
+        long bytes = 0;
+        for (Expr.Ref ref : wanted) {
+            Directory.Entry column = directory().columns().get(ref.name());
+            if (column != null && PartCache.find(chunk, column.slot(), scan) == null) {
+                bytes += (long) Long.BYTES * chunk.rows();
+                if (!worthExpanding(column, bytes)) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     /** As {@link #columns}, but only the first {@code count} of some rows, which ascend. */
     public Block take(Collection<Expr.Ref> wanted, int[] rows, int count) {
-        if (!few(count)) {
+        if (!cheaperToTake(wanted, count)) {
             return Blocks.take(columns(wanted), rows, count);
         }
         return block(
@@ -86,10 +103,7 @@ public final class ChunkReader {
                         : kept(column).take(rows, count));
     }
 
-    /**
-     * A column of a chunk that is not packed, for filtering. Bit slices are the fastest form but cost the most to make, so
-     * they are made for a column that is asked for again, if the cache can keep them.
-     */
+    /** A column of a chunk that is not packed, for filtering. */
     public Ordinals ordinals(Expr.Ref ref) {
         Directory.Entry column = directory().columns().get(ref.name());
         if (column == null || column.type() != ref.type()) {
@@ -98,11 +112,9 @@ public final class ChunkReader {
         if (PartCache.find(chunk, -column.slot(), scan) instanceof BitSlices known) {
             return known;
         }
-        boolean again =
-                !opened.containsKey(column.slot()) && PartCache.find(chunk, STORED - column.slot(), scan) != null;
         StoredVector stored = kept(column);
         Ordinals inPlace = stored.ordinals();
-        if (inPlace != null && !(again && scan != LAST_READING && cache.makeRoom(stored.bytes(), scan))) {
+        if (inPlace != null && !worthExpanding(column, stored.bytes())) {
             return inPlace;
         }
         return cached(
@@ -195,6 +207,14 @@ public final class ChunkReader {
         return PartCache.find(chunk, column.slot(), scan) instanceof Vector known
                 ? known
                 : decoded.computeIfAbsent(column.slot(), slot -> stored(column).all());
+    }
+
+    /** Vectors and bit slices are faster than the encoding, but pay only for a column that is asked for again and kept. */
+    private boolean worthExpanding(Directory.Entry column, long bytes) {
+        return scan != LAST_READING
+                && !opened.containsKey(column.slot())
+                && PartCache.find(chunk, STORED - column.slot(), scan) != null
+                && cache.makeRoom(bytes, scan);
     }
 
     private StoredVector kept(Directory.Entry column) {

@@ -88,7 +88,7 @@ final class GroupScan {
         if (passing.count() == 0) {
             return;
         }
-        if (chunk.few(passing.count())) {
+        if (chunk.cheaperToTake(columns, passing.count())) {
             member.aggregation().add(chunk.take(columns, passing.rows(), passing.count()));
         } else {
             member.aggregation().add(chunk.columns(columns), passing);

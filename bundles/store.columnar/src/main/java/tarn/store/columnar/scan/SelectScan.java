@@ -169,7 +169,7 @@ final class SelectScan {
             return kept.length == 0 ? null : project(chunk, kept, kept.length);
         }
         int count = (int) Math.min(passing.count(), rowsWanted);
-        return count < passing.count() || chunk.few(count)
+        return count < passing.count() || chunk.cheaperToTake(columns, count)
                 ? project(chunk, passing.rows(), count)
                 : Evaluator.project(select.outputs(), chunk.columns(columns), passing);
     }
