@@ -9,9 +9,15 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 
-/** Times work that is repeated: it warms up for twice the given seconds, and is then measured for that long. */
+/** Times work that is repeated: it warms up, and is then measured for the given seconds. */
 public record Timer(double seconds) {
     private static final int FEWEST_SAMPLES = 3;
+
+    /** Work this quick is mostly code that runs once for each request, which is compiled only after thousands of them. */
+    private static final double QUICK_MILLIS = 2;
+
+    private static final int RUNS_UNTIL_COMPILED = 40_000;
+    private static final int MOST_WARM_UP_ROUNDS = 6;
 
     /** Something to time. */
     @FunctionalInterface
@@ -32,7 +38,14 @@ public record Timer(double seconds) {
     }
 
     public double medianMillis(Work work) throws Exception {
-        samples(work, 2 * seconds, 1);
+        int runs = 0;
+        for (int round = 0; round < MOST_WARM_UP_ROUNDS && runs < RUNS_UNTIL_COMPILED; round++) {
+            List<Double> warmUp = samples(work, seconds, 1);
+            runs += warmUp.size();
+            if (percentile(warmUp, 50) > QUICK_MILLIS) {
+                break;
+            }
+        }
         return percentile(samples(work, seconds, FEWEST_SAMPLES), 50);
     }
 
