@@ -1,7 +1,7 @@
 package tarn.api.query;
 
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
 
@@ -42,10 +42,14 @@ public record Fragment(String table, @Nullable Expr filter, Shape shape) {
     public record Group(List<Expr> keys, List<Aggregate> aggregates) implements Shape {
         @Override
         public List<ColumnType> types() {
-            return Stream.concat(
-                            keys.stream().map(Expr::type),
-                            aggregates.stream().flatMap(aggregate -> aggregate.stateTypes().stream()))
-                    .toList();
+            List<ColumnType> types = new ArrayList<>();
+            for (Expr key : keys) {
+                types.add(key.type());
+            }
+            for (Aggregate aggregate : aggregates) {
+                types.addAll(aggregate.stateTypes());
+            }
+            return types;
         }
     }
 }

@@ -45,14 +45,13 @@ public final class Aggregation implements AutoCloseable {
     public Aggregation(Fragment.Group shape) {
         this.shape = shape;
         types = shape.types();
-        stateWidths = shape.aggregates().stream()
-                .mapToInt(aggregate -> aggregate.stateTypes().size())
-                .toArray();
+        stateWidths = new int[shape.aggregates().size()];
         index = new GroupIndex(shape.keys(), memory);
         Expr leading = shape.keys().isEmpty() ? null : shape.keys().get(index.leadingKey());
         buckets = leading instanceof Expr.Bucket bucket ? Buckets.of(bucket) : null;
         shape.keys().forEach(key -> keys.add(input(key)));
         for (Aggregate aggregate : shape.aggregates()) {
+            stateWidths[accumulators.size()] = aggregate.stateTypes().size();
             accumulators.add(Accumulator.of(aggregate, memory));
             arguments.add(argumentsOf(aggregate));
         }
@@ -216,8 +215,11 @@ public final class Aggregation implements AutoCloseable {
     private boolean push(Reading reading, BlockSink sink) {
         for (int from = 0; from < index.size(); from += Blocks.ROWS) {
             int to = Math.min(index.size(), from + Blocks.ROWS);
-            List<Vector> vectors =
-                    new ArrayList<>(index.keys(IntStream.range(from, to).toArray(), to - from));
+            int[] ids = new int[to - from];
+            for (int id = from; id < to; id++) {
+                ids[id - from] = id;
+            }
+            List<Vector> vectors = new ArrayList<>(index.keys(ids, ids.length));
             for (Accumulator accumulator : accumulators) {
                 vectors.addAll(reading.of(accumulator, from, to));
             }

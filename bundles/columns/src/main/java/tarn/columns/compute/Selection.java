@@ -33,7 +33,7 @@ public final class Selection {
     }
 
     /** Whether these are the first {@link #count()} rows, in which case no list of them is kept. */
-    boolean whole() {
+    public boolean whole() {
         return whole;
     }
 

@@ -73,13 +73,16 @@ final class Extremes {
 
     /** The time that all of the aggregates go by, if chunks are outlined by it. */
     private static Expr.@Nullable Ref time(Fragment.Group group, List<Chunk> chunks) {
+        for (Aggregate aggregate : group.aggregates()) {
+            if (!latest(aggregate) && !earliest(aggregate)) {
+                return null;
+            }
+        }
         List<Expr> times = group.aggregates().stream()
                 .map(aggregate -> Objects.requireNonNullElse(aggregate.order(), aggregate.argument()))
                 .distinct()
                 .toList();
-        boolean extremes = group.aggregates().stream().allMatch(aggregate -> latest(aggregate) || earliest(aggregate));
-        return extremes
-                        && times.size() == 1
+        return times.size() == 1
                         && times.get(0) instanceof Expr.Ref time
                         && !chunks.isEmpty()
                         && chunks.get(chunks.size() - 1).outlined(time).least() != null

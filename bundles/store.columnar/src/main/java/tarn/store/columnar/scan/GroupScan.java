@@ -45,7 +45,11 @@ final class GroupScan {
 
     void run(List<Chunk> chunks, BlockSink sink) {
         try {
-            scan.visit(chunks, 0, index -> true, (member, index, chunk) -> add(member(member), chunk));
+            if (onlyCounts && filter == null) {
+                countWhole(chunks);
+            } else {
+                scan.visit(chunks, 0, index -> true, (member, index, chunk) -> add(member(member), chunk));
+            }
             if (counted.sum() > 0) {
                 wanted = sink.accept(Blocks.of(1, List.of(Vectors.constant(ColumnType.INT, counted.sum(), 1))));
             }
@@ -63,19 +67,29 @@ final class GroupScan {
         }
     }
 
+    /** This takes less time than waking a helper would. */
+    private void countWhole(List<Chunk> chunks) {
+        long rows = 0;
+        for (Chunk chunk : chunks) {
+            rows += chunk.rows();
+        }
+        counted.add(rows);
+        scan.countSummarised(chunks.size());
+    }
+
     private void add(Member member, ChunkReader chunk) {
         Remainder remainder = member.sieve().remainder(chunk);
         if (remainder == null) {
             return;
         }
         if (onlyCounts && remainder.passesAll()) {
-            scan.countSummarised();
+            scan.countSummarised(1);
             counted.add(chunk.chunk().rows());
             return;
         }
         Block partials = member.summaries().partials(chunk, remainder);
         if (partials != null) {
-            scan.countSummarised();
+            scan.countSummarised(1);
             member.aggregation().merge(partials);
             return;
         }

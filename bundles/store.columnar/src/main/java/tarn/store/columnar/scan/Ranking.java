@@ -50,12 +50,16 @@ final class Ranking {
     /** Ranks the selected rows, and returns in ascending order those that may be in the result. */
     int[] narrow(Vector keys, Selection selection) {
         int count = selection.count();
-        int[] rows = selection.rows();
+        int[] rows = selection.whole() ? null : selection.rows();
+        long[] plain =
+                rows == null && keys.nulls() == null && keys instanceof Vector.Longs longs ? longs.values() : null;
         IntStream.Builder kept = IntStream.builder();
         double least = needed;
         // Rows tend to arrive in ascending order, so the best of them are met first this way.
-        for (int step = 0; step < count; step++) {
-            int row = rows[descending ? count - 1 - step : step];
+        int step = descending ? -1 : 1;
+        for (int at = descending ? count - 1 : 0; at >= 0 && at < count; at += step) {
+            at = plain == null ? at : skipWorse(plain, at, count, least);
+            int row = rows == null ? at : rows[at];
             double rank = rank(keys, row);
             if (rank >= least) {
                 kept.add(row);
@@ -63,6 +67,21 @@ final class Ranking {
             }
         }
         return kept.build().filter(row -> rank(keys, row) >= needed).sorted().toArray();
+    }
+
+    /** The next row that ranks high enough, or else the last one. Nearly all rows are passed over here. */
+    private int skipWorse(long[] keys, int from, int count, double least) {
+        int row = from;
+        if (descending) {
+            while (row > 0 && (double) keys[row] < least) {
+                row--;
+            }
+        } else {
+            while (row < count - 1 && (double) keys[row] > -least) {
+                row++;
+            }
+        }
+        return row;
     }
 
     private synchronized double enter(double rank) {

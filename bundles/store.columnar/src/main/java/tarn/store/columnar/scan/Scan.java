@@ -70,8 +70,8 @@ public final class Scan {
         return new ChunkReader(chunk, file, cache, number);
     }
 
-    void countSummarised() {
-        summarised.incrementAndGet();
+    void countSummarised(int chunks) {
+        summarised.addAndGet(chunks);
     }
 
     void countScanned() {
