@@ -27,9 +27,18 @@ public record Run(Lab lab, Report report, long rows, Timer timer) {
         Map<String, Double> times = new LinkedHashMap<>();
         for (Engine peer : peers) {
             Answers.requireSame(query.name() + " on " + peer.name(), answer, peer.answer(table, query));
-            times.put(peer.name(), peer.millis(table, query, timer));
+            times.put(peer.name(), millis(peer, table, query, peers));
         }
-        report.time(query.name(), tarn.millis(table, query, timer), times, target);
+        report.time(query.name(), millis(tarn, table, query, peers), times, target);
+    }
+
+    private double millis(Engine engine, String table, Query query, List<? extends Engine> peers) throws Exception {
+        for (Engine peer : peers) {
+            if (peer instanceof QuestDb quest && !peer.equals(engine)) {
+                return quest.frozenFor(() -> engine.millis(table, query, timer));
+            }
+        }
+        return engine.millis(table, query, timer);
     }
 
     /** Runs a workload's queries, each against the peers and the target of its kind. */

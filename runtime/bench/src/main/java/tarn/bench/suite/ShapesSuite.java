@@ -24,7 +24,13 @@ public final class ShapesSuite implements Suite {
                     Tarn tarn = Tarn.started(run.lab(), "standalone").withoutArchive()) {
                 Run.warmUp(work, quest, tarn);
                 double questRate = quest.load(work);
-                run.report().rate("Bulk load, no archive", tarn.load(work), quest.name(), questRate, 2);
+                run.report()
+                        .rate(
+                                "Bulk load, no archive",
+                                quest.frozenFor(() -> tarn.load(work)),
+                                quest.name(),
+                                questRate,
+                                2);
                 duck.load(work);
                 run.compare(work, tarn, quest, duck);
             }
