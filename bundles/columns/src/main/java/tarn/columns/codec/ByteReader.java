@@ -69,7 +69,7 @@ public final class ByteReader {
     }
 
     /** Skips some bytes, and returns where they begin. */
-    public int advance(int length) {
+    int advance(int length) {
         if (length > bytes.length - position) {
             throw damaged("they end too soon");
         }

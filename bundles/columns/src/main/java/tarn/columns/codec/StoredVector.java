@@ -8,23 +8,19 @@ import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
 import tarn.columns.compute.Decimals;
 import tarn.columns.compute.Ordinals;
-import tarn.columns.compute.Values;
 
 /** A vector that is still encoded, from which a few rows can be read without decoding the rest. It never changes. */
 public final class StoredVector {
-    private static final String[] NO_TEXTS = {};
-
     private final ColumnType type;
     private final int rows;
-    private final int encodedBytes;
+    private final byte[] source;
     private final @Nullable Presence presence;
     private final @Nullable StoredDoubles doubles;
     private final StoredIntegers integers;
-    private final String[] dictionary;
+    private final int dictionaryAt;
 
-    /** Reads up to the vector's end. Its dictionary, which comes last, may be one that the caller already has. */
-    public StoredVector(ByteReader in, Function<ByteReader, String[]> dictionaries) {
-        int start = in.position();
+    /** Reads up to the vector's dictionary, or its end if it has none. */
+    public StoredVector(ByteReader in) {
         VectorCodec.checkVersion(in.readByte());
         type = VectorCodec.readType(in);
         rows = in.readCount();
@@ -32,20 +28,23 @@ public final class StoredVector {
         presence = count == rows && rows > 0 ? null : new Presence(StoredIntegers.read(in, count), rows);
         doubles = type == ColumnType.FLOAT && count > 0 ? new StoredDoubles(in, count) : null;
         integers = StoredIntegers.open(in, doubles == null ? count : 0);
-        dictionary = type.text() && count > 0 ? dictionaries.apply(in) : NO_TEXTS;
-        encodedBytes = in.position() - start;
+        source = in.bytes();
+        dictionaryAt = in.position();
     }
 
-    public Vector all() {
+    /** The dictionary is read by the caller, who may already have it. */
+    public Vector all(Function<ByteReader, String[]> dictionaries) {
         int[] present = presence == null ? null : presence.rows();
         if (present != null && present.length == 0) {
             return Vector.ofNulls(type, rows);
         }
-        return doubles != null ? vector(doubles.all(), present, rows) : vector(integers.all(), present, rows);
+        return doubles != null
+                ? vector(doubles.all(), present, rows)
+                : vector(integers.all(), present, rows, dictionaries);
     }
 
     /** The first {@code count} of some rows, which ascend. */
-    public Vector take(int[] wanted, int count) {
+    public Vector take(int[] wanted, int count, Function<ByteReader, String[]> dictionaries) {
         int[] places = wanted;
         int[] present = null;
         int found = count;
@@ -60,7 +59,7 @@ public final class StoredVector {
         }
         return doubles != null
                 ? vector(doubles.take(places, found), present, count)
-                : vector(integers.take(places, found), present, count);
+                : vector(integers.take(places, found), present, count, dictionaries);
     }
 
     /** The column for filtering where it lies; null if it has nulls, or floats that are not all short decimals. */
@@ -77,7 +76,7 @@ public final class StoredVector {
 
             @Override
             public int code(String text) {
-                return Arrays.asList(dictionary).indexOf(text);
+                return TextCodec.indexOf(dictionary(), text);
             }
 
             @Override
@@ -95,11 +94,10 @@ public final class StoredVector {
     /** A generous guess at the heap that this holds on to. */
     public long bytes() {
         return 256L
-                + encodedBytes
+                + source.length
                 + integers.bytes()
                 + (doubles == null ? 0 : doubles.bytes())
-                + (presence == null ? 0 : presence.bytes())
-                + Values.bytes(dictionary);
+                + (presence == null ? 0 : presence.bytes());
     }
 
     private Vector vector(double[] dense, int @Nullable [] present, int length) {
@@ -113,15 +111,20 @@ public final class StoredVector {
                 Objects.requireNonNull(doubles).scale());
     }
 
-    private Vector vector(long[] dense, int @Nullable [] present, int length) {
+    private Vector vector(
+            long[] dense, int @Nullable [] present, int length, Function<ByteReader, String[]> dictionaries) {
         long[] values = present == null ? dense : new long[length];
         for (int i = 0; present != null && i < dense.length; i++) {
             values[present[i]] = dense[i];
         }
         boolean[] nulls = nulls(present, dense.length, length);
         return type.text()
-                ? new Vector.Texts(type, codes(values), dictionary, nulls)
+                ? new Vector.Texts(type, codes(values), dictionaries.apply(dictionary()), nulls)
                 : new Vector.Longs(type, values, nulls);
+    }
+
+    private ByteReader dictionary() {
+        return new ByteReader(source, dictionaryAt);
     }
 
     private static int[] codes(long[] values) {

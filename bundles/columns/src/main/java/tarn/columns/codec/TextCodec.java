@@ -26,20 +26,31 @@ public final class TextCodec {
 
     public static String[] read(ByteReader in) {
         String[] entries = new String[in.readCount()];
-        byte[] bytes = new byte[32];
+        Entry entry = new Entry();
         for (int i = 0; i < entries.length; i++) {
-            int head = in.readCount();
-            int shared = head / 2;
-            int length = shared + in.readCount();
-            if (length > bytes.length) {
-                bytes = Arrays.copyOf(bytes, length);
-            }
-            in.readBytes(bytes, shared, length - shared);
-            entries[i] = head % 2 == 0
-                    ? new String(bytes, 0, length, StandardCharsets.UTF_8)
-                    : ByteBuffer.wrap(bytes, 0, length).asCharBuffer().toString();
+            entry.next(in);
+            entries[i] = entry.wide
+                    ? ByteBuffer.wrap(entry.bytes, 0, entry.length)
+                            .asCharBuffer()
+                            .toString()
+                    : new String(entry.bytes, 0, entry.length, StandardCharsets.UTF_8);
         }
         return entries;
+    }
+
+    /** The place of an entry, found without making strings of the others; -1 if there is none. */
+    static int indexOf(ByteReader in, String text) {
+        boolean wide = hasLoneSurrogate(text);
+        byte[] wanted = wide ? chars(text) : text.getBytes(StandardCharsets.UTF_8);
+        Entry entry = new Entry();
+        int count = in.readCount();
+        for (int i = 0; i < count; i++) {
+            entry.next(in);
+            if (entry.wide == wide && Arrays.equals(entry.bytes, 0, entry.length, wanted, 0, wanted.length)) {
+                return i;
+            }
+        }
+        return -1;
     }
 
     private static boolean hasLoneSurrogate(String text) {
@@ -58,5 +69,23 @@ public final class TextCodec {
         byte[] bytes = new byte[2 * text.length()];
         ByteBuffer.wrap(bytes).asCharBuffer().put(text);
         return bytes;
+    }
+
+    /** Each entry's bytes in turn. */
+    private static final class Entry {
+        private byte[] bytes = new byte[32];
+        private int length;
+        private boolean wide;
+
+        void next(ByteReader in) {
+            int head = in.readCount();
+            int shared = head / 2;
+            wide = head % 2 == 1;
+            length = shared + in.readCount();
+            if (length > bytes.length) {
+                bytes = Arrays.copyOf(bytes, length);
+            }
+            in.readBytes(bytes, shared, length - shared);
+        }
     }
 }

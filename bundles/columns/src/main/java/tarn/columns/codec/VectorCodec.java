@@ -51,7 +51,7 @@ public final class VectorCodec {
     }
 
     public static Vector read(ByteReader in) {
-        return new StoredVector(in, TextCodec::read).all();
+        return new StoredVector(in).all(samePlace -> TextCodec.read(in));
     }
 
     public static void writeType(ByteWriter out, ColumnType type) {

@@ -64,6 +64,13 @@ class CodecTest {
     @Test
     void textComesBackExactlyEvenWithHalfASurrogatePair() {
         String[] dictionary = {"", "a", "ab", "abc", "café 温度", "café", "😀", "\ud83d", "\ud83dx", "?", "\0", "unused"};
+        ByteWriter out = new ByteWriter();
+        TextCodec.write(out, dictionary, dictionary.length - 1);
+        for (int i = 0; i < dictionary.length; i++) {
+            assertEquals(
+                    i < dictionary.length - 1 ? i : -1,
+                    TextCodec.indexOf(new ByteReader(out.toArray(), 0), dictionary[i]));
+        }
         for (int rows : SIZES) {
             int[] codes = random.ints(rows, 0, dictionary.length - 1).toArray();
             assertRoundTrip(new Vector.Texts(ColumnType.TEXT, codes, dictionary, nulls(rows)), rows);
@@ -140,8 +147,8 @@ class CodecTest {
     }
 
     private void assertRoundTrip(Vector vector, int rows) {
-        StoredVector stored = new StoredVector(new ByteReader(VectorCodec.encode(vector, rows), 0), TextCodec::read);
-        Vector decoded = stored.all();
+        StoredVector stored = new StoredVector(new ByteReader(VectorCodec.encode(vector, rows), 0));
+        Vector decoded = stored.all(TextCodec::read);
         assertEquals(vector.type(), decoded.type());
         for (int row = 0; row < rows; row++) {
             assertEquals(vector.get(row), decoded.get(row));
@@ -150,7 +157,7 @@ class CodecTest {
         int[] some = IntStream.range(0, rows)
                 .filter(row -> random.nextInt(rarity) == 0)
                 .toArray();
-        Vector taken = stored.take(some, some.length);
+        Vector taken = stored.take(some, some.length, TextCodec::read);
         assertEquals(vector.type(), taken.type());
         for (int i = 0; i < some.length; i++) {
             assertEquals(vector.get(some[i]), taken.get(i));

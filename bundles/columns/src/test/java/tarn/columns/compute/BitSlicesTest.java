@@ -16,7 +16,6 @@ import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.columns.codec.ByteReader;
 import tarn.columns.codec.StoredVector;
-import tarn.columns.codec.TextCodec;
 import tarn.columns.codec.VectorCodec;
 import tarn.columns.testing.RandomFragments;
 import tarn.columns.testing.RandomTables;
@@ -67,9 +66,7 @@ class BitSlicesTest {
             return false;
         }
         Vector column = Evaluator.evaluate(filter.column(), block);
-        Ordinals inPlace = new StoredVector(
-                        new ByteReader(VectorCodec.encode(column, block.rows()), 0), TextCodec::read)
-                .ordinals();
+        Ordinals inPlace = new StoredVector(new ByteReader(VectorCodec.encode(column, block.rows()), 0)).ordinals();
         int[] expected = rows(new Filter(condition).select(block));
         for (Ordinals form : Stream.concat(Stream.of(new BitSlices(column, block.rows())), Stream.ofNullable(inPlace))
                 .toList()) {

@@ -20,6 +20,7 @@ import tarn.columns.compute.BitSlices;
 import tarn.columns.compute.Blocks;
 import tarn.columns.compute.Evaluator;
 import tarn.columns.compute.Ordinals;
+import tarn.columns.compute.Values;
 import tarn.columns.compute.Vectors;
 import tarn.jdbc.DatabaseFile;
 import tarn.store.columnar.file.Parts;
@@ -29,8 +30,14 @@ public final class ChunkReader {
     /** The scan number of work that reads a chunk for the last time, and so adds nothing to the cache. */
     public static final long LAST_READING = 0;
 
-    /** In the cache a column's vector goes by its slot, its slices by 0 less that, and its encoding by this less that. */
-    private static final int STORED = -Directory.LAST_SLOT;
+    /** In the cache a column's vector goes by its slot. Its other forms go by these numbers, less the slot. */
+    private static final int SLICES = 0;
+
+    private static final int STORED = SLICES - Directory.LAST_SLOT;
+    private static final int DICTIONARY = STORED - Directory.LAST_SLOT;
+
+    /** About how much larger a text column is as slices, which hold its dictionary unpacked. */
+    private static final int TEXT_GROWTH = 4;
 
     private static final int FEW = 4;
     private static final int VERY_FEW = 48;
@@ -100,7 +107,15 @@ public final class ChunkReader {
                 count,
                 column -> PartCache.find(chunk, column.slot(), scan) instanceof Vector known
                         ? Vectors.take(known, rows, count)
-                        : kept(column).take(rows, count));
+                        : kept(column)
+                                .take(
+                                        rows,
+                                        count,
+                                        in -> cached(
+                                                DICTIONARY - column.slot(),
+                                                String[].class,
+                                                () -> dictionary(in),
+                                                Values::bytes)));
     }
 
     /** A column of a chunk that is not packed, for filtering. */
@@ -109,16 +124,17 @@ public final class ChunkReader {
         if (column == null || column.type() != ref.type()) {
             return new BitSlices(Evaluator.evaluate(ref, columns(List.of(ref))), chunk.rows());
         }
-        if (PartCache.find(chunk, -column.slot(), scan) instanceof BitSlices known) {
+        if (PartCache.find(chunk, SLICES - column.slot(), scan) instanceof BitSlices known) {
             return known;
         }
         StoredVector stored = kept(column);
         Ordinals inPlace = stored.ordinals();
-        if (inPlace != null && !worthExpanding(column, stored.bytes())) {
+        if (inPlace != null
+                && !worthExpanding(column, stored.bytes() * (ref.type().text() ? TEXT_GROWTH : 1))) {
             return inPlace;
         }
         return cached(
-                -column.slot(),
+                SLICES - column.slot(),
                 BitSlices.class,
                 () -> new BitSlices(valuesOnce(column), chunk.rows()),
                 BitSlices::bytes);
@@ -206,7 +222,7 @@ public final class ChunkReader {
     private Vector valuesOnce(Directory.Entry column) {
         return PartCache.find(chunk, column.slot(), scan) instanceof Vector known
                 ? known
-                : decoded.computeIfAbsent(column.slot(), slot -> stored(column).all());
+                : decoded.computeIfAbsent(column.slot(), slot -> stored(column).all(this::dictionary));
     }
 
     /** Vectors and bit slices are faster than the encoding, but pay only for a column that is asked for again and kept. */
@@ -217,17 +233,18 @@ public final class ChunkReader {
                 && cache.makeRoom(bytes, scan);
     }
 
+    private String[] dictionary(ByteReader in) {
+        return scan == LAST_READING ? TextCodec.read(in) : cache.texts().dictionary(in);
+    }
+
     private StoredVector kept(Directory.Entry column) {
         return cached(STORED - column.slot(), StoredVector.class, () -> stored(column), StoredVector::bytes);
     }
 
     private StoredVector stored(Directory.Entry column) {
-        Function<ByteReader, String[]> dictionaries =
-                scan == LAST_READING ? TextCodec::read : cache.texts()::dictionary;
         return PartCache.find(chunk, STORED - column.slot(), scan) instanceof StoredVector known
                 ? known
-                : opened.computeIfAbsent(
-                        column.slot(), slot -> new StoredVector(new ByteReader(read(slot), 0), dictionaries));
+                : opened.computeIfAbsent(column.slot(), slot -> new StoredVector(new ByteReader(read(slot), 0)));
     }
 
     private Directory directory() {

@@ -39,7 +39,6 @@ final class TextPool {
         int from = in.position();
         for (Recent known : recent) {
             if (known != null && Arrays.equals(known.encoded, 0, known.encoded.length, bytes, from, bytes.length)) {
-                in.advance(known.encoded.length);
                 return known.entries;
             }
         }
