@@ -98,7 +98,7 @@ public final class ColumnarStore extends ReceiptStore {
         }
         try (Table.Snapshot snapshot = table.snapshot()) {
             return new Scan(open.file(), cache, crew, cancellation)
-                    .run(snapshot.state().chunks(), fragment, sink);
+                    .run(snapshot.state().stretches(), fragment, sink);
         }
     }
 

@@ -1,10 +1,13 @@
 package tarn.store.columnar;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import tarn.api.data.Block;
@@ -15,7 +18,9 @@ import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Op;
+import tarn.api.query.Sort;
 import tarn.api.store.Write;
+import tarn.columns.compute.Blocks;
 import tarn.columns.compute.VectorBuilder;
 import tarn.columns.compute.Vectors;
 import tarn.columns.testing.NaiveModel;
@@ -71,6 +76,37 @@ class TableShapesTest {
         assertEquals(
                 List.of(List.of(100_000L)),
                 results(aggregates(Aggregate.Kind.COUNT_DISTINCT, List.of(Readings.DEVICE))));
+    }
+
+    @Test
+    void aLongTableIsSearchedByTimeFromEitherEndAndInTheMiddle() {
+        int rows = 1_000_000;
+        long[] times = LongStream.range(0, rows)
+                .map(row -> Readings.START + row * 4_000)
+                .toArray();
+        subject.write(
+                "t",
+                new Block(rows, List.of("timestamp"), List.of(new Vector.Longs(ColumnType.TIMESTAMP, times, null))));
+        subject.compact();
+        for (boolean latestFirst : List.of(true, false)) {
+            Fragment ordered = new Fragment(
+                    "t",
+                    null,
+                    new Fragment.Select(List.of(Readings.TIME), List.of(new Sort(0, latestFirst, false)), 600_000));
+            long[] found = ((Vector.Longs)
+                            Blocks.concat(subject.scan(ordered)).vectors().get(0))
+                    .values();
+            assertArrayEquals(
+                    IntStream.range(0, 600_000)
+                            .mapToLong(i -> times[latestFirst ? rows - 1 - i : i])
+                            .toArray(),
+                    found);
+        }
+        Fragment middle = aggregates(Aggregate.Kind.COUNT, List.of(Readings.TIME))
+                .and(Readings.compare(Readings.TIME, Op.GREATER_OR_EQUAL, times[7]))
+                .and(Readings.compare(Readings.TIME, Op.LESS, times[rows - 3]));
+        assertEquals(List.of(List.of(rows - 10L)), results(middle));
+        assertTrue(subject.report(middle).chunksSummarised() > 32);
     }
 
     @Test

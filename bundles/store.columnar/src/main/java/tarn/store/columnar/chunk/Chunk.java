@@ -1,7 +1,5 @@
 package tarn.store.columnar.chunk;
 
-import tarn.api.data.Column;
-import tarn.api.data.ColumnType;
 import tarn.api.query.Expr;
 
 /** Some of a table's rows, which never change once they are stored. */
@@ -38,10 +36,6 @@ public final class Chunk {
 
     /** What is known of a column without reading anything. */
     public Range outlined(Expr.Ref column) {
-        if (column.type() == ColumnType.TIMESTAMP && column.name().equals(outline.timeColumn())) {
-            return outline.times();
-        }
-        boolean rowId = column.type() == ColumnType.INT && column.name().equals(Column.ROW_ID.name());
-        return rowId ? outline.rowIds() : Range.UNKNOWN;
+        return outline.range(column);
     }
 }

@@ -249,9 +249,22 @@ public final class ChunkReader {
 
     private Directory directory() {
         if (directory == null) {
-            directory = part(Directory.PART, Directory.class, Directory::decode, Directory::bytes);
+            directory =
+                    PartCache.find(chunk, Directory.PART, scan) instanceof Directory known ? known : readDirectory();
         }
         return directory;
+    }
+
+    /** Most of a table's chunks have the same directory, and share one copy of it. */
+    private Directory readDirectory() {
+        byte[] bytes = read(Directory.PART);
+        Directory shared = cache.directories().find(bytes, 0);
+        if (shared != null) {
+            return cached(Directory.PART, Directory.class, () -> shared, same -> same.bytes() / Directory.SHARERS);
+        }
+        Directory own = Directory.decode(bytes);
+        cache.directories().add(bytes, 0, own);
+        return cached(Directory.PART, Directory.class, () -> own, Directory::bytes);
     }
 
     private Block packed() {

@@ -14,6 +14,9 @@ record Directory(Map<String, Entry> columns, List<Facet> facets) {
     /** The number of this part, and of a packed chunk's only one. */
     static final int PART = 0;
 
+    /** A directory that is shared counts in the cache as if among so many chunks. */
+    static final int SHARERS = 16;
+
     private static final int SLOT_BITS = 16;
     static final int LAST_SLOT = (1 << SLOT_BITS) - 1;
 

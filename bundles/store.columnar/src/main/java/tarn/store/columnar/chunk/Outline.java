@@ -1,5 +1,8 @@
 package tarn.store.columnar.chunk;
 
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.query.Expr;
 import tarn.columns.codec.ByteReader;
 import tarn.columns.codec.ByteWriter;
 
@@ -16,6 +19,26 @@ public record Outline(Size size, boolean packed, boolean settled, String timeCol
     private static final int MAY_BE_NULL = 1;
     private static final int MAY_HAVE_VALUE = 2;
     private static final int BOUNDED = 4;
+
+    /** What this says of a column. */
+    public Range range(Expr.Ref column) {
+        if (column.type() == ColumnType.TIMESTAMP && column.name().equals(timeColumn)) {
+            return times;
+        }
+        boolean rowId = column.type() == ColumnType.INT && column.name().equals(Column.ROW_ID.name());
+        return rowId ? rowIds : Range.UNKNOWN;
+    }
+
+    /** The outline of two chunks' rows together. */
+    Outline plus(Outline other) {
+        return new Outline(
+                size.plus(other.size),
+                false,
+                settled && other.settled,
+                timeColumn,
+                timeColumn.equals(other.timeColumn) ? times.plus(other.times) : Range.UNKNOWN,
+                rowIds.plus(other.rowIds));
+    }
 
     public byte[] encode() {
         ByteWriter out = new ByteWriter();

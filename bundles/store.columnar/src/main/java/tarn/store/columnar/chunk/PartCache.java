@@ -22,6 +22,7 @@ public final class PartCache {
     private final Shelf values;
     private final Shelf summaries;
     private final TextPool texts;
+    private final Recent<Directory> directories = new Recent<>();
     private final AtomicLong scans = new AtomicLong();
 
     public PartCache(long bytes) {
@@ -81,6 +82,10 @@ public final class PartCache {
             }
         }
         chunk.cached = NO_ENTRIES;
+    }
+
+    Recent<Directory> directories() {
+        return directories;
     }
 
     TextPool texts() {

@@ -28,6 +28,16 @@ public record Range(@Nullable Object least, @Nullable Object greatest, boolean m
         return least > greatest ? ALL_NULL : new Range(least, greatest, nulls, true);
     }
 
+    /** A range that holds two others. It has bounds only if both have whole numbers for theirs. */
+    Range plus(Range other) {
+        return least instanceof Long low
+                        && greatest instanceof Long high
+                        && other.least instanceof Long otherLow
+                        && other.greatest instanceof Long otherHigh
+                ? new Range(Math.min(low, otherLow), Math.max(high, otherHigh), mayBeNull || other.mayBeNull, true)
+                : UNKNOWN;
+    }
+
     /** Whether every row has the same value. */
     public boolean constant() {
         return !mayBeNull && least != null && least.equals(greatest);

@@ -1,7 +1,5 @@
 package tarn.store.columnar.chunk;
 
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import tarn.columns.codec.ByteReader;
 import tarn.columns.codec.TextCodec;
@@ -16,11 +14,9 @@ final class TextPool {
     private static final int PLACES_TRIED = 4;
     private static final int CACHE_BYTES_PER_PLACE = 1_024;
     private static final int MOST_PLACES = 1 << 19;
-    private static final int RECENT = 8;
     private static final int CACHE_SHARE_PER_RECENT = 48;
 
-    private final @Nullable Recent[] recent = new Recent[RECENT];
-    private final AtomicInteger turn = new AtomicInteger();
+    private final Recent<String[]> recent = new Recent<>();
     private final long largestRecent;
     private final int size;
     private volatile @Nullable String @Nullable [] pool;
@@ -35,18 +31,14 @@ final class TextPool {
      * decoded once, and looked up once by a query.
      */
     String[] dictionary(ByteReader in) {
-        byte[] bytes = in.bytes();
         int from = in.position();
-        for (Recent known : recent) {
-            if (known != null && Arrays.equals(known.encoded, 0, known.encoded.length, bytes, from, bytes.length)) {
-                return known.entries;
+        String[] entries = recent.find(in.bytes(), from);
+        if (entries == null) {
+            entries = TextCodec.read(in);
+            share(entries);
+            if (Values.bytes(entries) <= largestRecent) {
+                recent.add(in.bytes(), from, entries);
             }
-        }
-        String[] entries = TextCodec.read(in);
-        share(entries);
-        if (Values.bytes(entries) <= largestRecent) {
-            recent[Math.floorMod(turn.getAndIncrement(), RECENT)] =
-                    new Recent(Arrays.copyOfRange(bytes, from, bytes.length), entries);
         }
         return entries;
     }
@@ -83,15 +75,5 @@ final class TextPool {
             pool = places;
         }
         return places;
-    }
-
-    private static final class Recent {
-        private final byte[] encoded;
-        private final String[] entries;
-
-        Recent(byte[] encoded, String[] entries) {
-            this.encoded = encoded;
-            this.entries = entries;
-        }
     }
 }

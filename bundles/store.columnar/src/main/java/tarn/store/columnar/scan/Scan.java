@@ -14,6 +14,7 @@ import tarn.jdbc.DatabaseFile;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.ChunkReader;
 import tarn.store.columnar.chunk.PartCache;
+import tarn.store.columnar.chunk.Stretch;
 
 /** One run of a fragment over a table's chunks. Only the calling thread pushes results, so a slow sink stalls no other. */
 public final class Scan {
@@ -42,22 +43,25 @@ public final class Scan {
         this.number = cache.nextScan();
     }
 
-    public ScanReport run(List<Chunk> chunks, Fragment fragment, BlockSink sink) {
+    public ScanReport run(List<Stretch> table, Fragment fragment, BlockSink sink) {
         cancellation.check();
         Expr filter = fragment.filter();
-        List<Chunk> candidates = candidates(chunks, filter);
         if (fragment.shape() instanceof Fragment.Select select) {
-            new SelectScan(this, filter, select, sink).run(candidates);
+            new SelectScan(this, filter, select, sink).run(table);
         } else {
+            List<Chunk> candidates = candidates(table, filter);
             Fragment asOneRow = Extremes.asOneRow(fragment, candidates);
             if (asOneRow != null) {
-                return run(chunks, asOneRow, sink);
+                return run(table, asOneRow, sink);
             }
             new GroupScan(this, filter, (Fragment.Group) fragment.shape())
                     .run(Extremes.deciding(this, fragment, candidates), sink);
         }
-        return new ScanReport(
-                (long) chunks.size() - summarised.get() - scanned.get(), summarised.get(), scanned.get(), "");
+        long chunks = 0;
+        for (Stretch stretch : table) {
+            chunks += stretch.chunks().size();
+        }
+        return new ScanReport(chunks - summarised.get() - scanned.get(), summarised.get(), scanned.get(), "");
     }
 
     /** A scan for a preliminary pass, which is left out of this one's report. */
@@ -107,14 +111,18 @@ public final class Scan {
     }
 
     /** Leaves out the chunks that their outlines rule out, which reads nothing. */
-    private static List<Chunk> candidates(List<Chunk> chunks, @Nullable Expr filter) {
-        if (filter == null) {
-            return chunks;
-        }
+    static List<Chunk> candidates(List<Stretch> stretches, @Nullable Expr filter) {
         List<Chunk> candidates = new ArrayList<>();
-        for (Chunk chunk : chunks) {
-            if (Verdict.of(filter, chunk::outlined) != Verdict.NONE) {
-                candidates.add(chunk);
+        for (Stretch stretch : stretches) {
+            Verdict verdict = filter == null ? Verdict.ALL : Verdict.of(filter, stretch.outline()::range);
+            if (filter == null || verdict == Verdict.ALL) {
+                candidates.addAll(stretch.chunks());
+            } else if (verdict == Verdict.SOME) {
+                for (Chunk chunk : stretch.chunks()) {
+                    if (Verdict.of(filter, chunk::outlined) != Verdict.NONE) {
+                        candidates.add(chunk);
+                    }
+                }
             }
         }
         return candidates;

@@ -5,6 +5,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
@@ -20,6 +22,7 @@ import tarn.columns.compute.Sorter;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.ChunkReader;
 import tarn.store.columnar.chunk.Range;
+import tarn.store.columnar.chunk.Stretch;
 
 /**
  * Selects rows. With an order on a number or a time, chunks are visited best first: a limit then needs only the first few
@@ -41,7 +44,7 @@ final class SelectScan {
     /** The first sort key, if it is a column whose range in a chunk can be known. */
     private record Leading(Expr.Ref column, Ranking ranking) {}
 
-    private record Ranked(Chunk chunk, double best, double worst) {}
+    private record Ranked<T>(T item, double best, double worst) {}
 
     SelectScan(Scan scan, @Nullable Expr filter, Fragment.Select select, BlockSink sink) {
         this.scan = scan;
@@ -58,30 +61,47 @@ final class SelectScan {
                 : null;
     }
 
-    void run(List<Chunk> chunks) {
+    void run(List<Stretch> table) {
         if (rowsLeft == 0) {
             return;
         }
         if (select.order().isEmpty()) {
-            read(chunks, index -> true, this::emit);
+            read(Scan.candidates(table, filter), index -> true, this::emit);
         } else if (leading == null) {
-            sort(chunks, index -> true);
+            sort(Scan.candidates(table, filter), index -> true);
         } else {
-            sortByOverlap(rank(chunks, leading), leading.ranking());
+            sortApart(table, leading);
         }
     }
 
-    private List<Ranked> rank(List<Chunk> chunks, Leading by) {
-        List<Ranked> ranked = new ArrayList<>(chunks.size());
-        for (Chunk chunk : chunks) {
-            Range range = scan.reader(chunk).range(by.column());
-            ranked.add(new Ranked(chunk, by.ranking().best(range), by.ranking().worst(range)));
-        }
-        ranked.sort(Comparator.comparingDouble(chunk -> -chunk.best()));
-        return ranked;
+    private void sortApart(List<Stretch> table, Leading by) {
+        byOverlap(table, stretch -> stretch.outline().range(by.column()), by.ranking(), overlapping -> {
+            List<Stretch> inOrder = new ArrayList<>(items(overlapping));
+            inOrder.sort(
+                    Comparator.comparingLong(stretch -> stretch.chunks().get(0).position()));
+            byOverlap(
+                    Scan.candidates(inOrder, filter),
+                    chunk -> scan.reader(chunk).range(by.column()),
+                    by.ranking(),
+                    chunks -> sort(
+                            items(chunks),
+                            index -> chunks.get(index).best() >= by.ranking().needed()));
+        });
     }
 
-    private void sortByOverlap(List<Ranked> ranked, Ranking ranking) {
+    private static <T> List<T> items(List<Ranked<T>> ranked) {
+        return ranked.stream().map(Ranked::item).toList();
+    }
+
+    /** Passes on each set of items whose ranges overlap, best first, while rows are wanted. */
+    private <T> void byOverlap(
+            List<T> items, Function<T, Range> ranges, Ranking ranking, Consumer<List<Ranked<T>>> next) {
+        List<Ranked<T>> ranked = new ArrayList<>(items.size());
+        for (T item : items) {
+            Range range = ranges.apply(item);
+            ranked.add(new Ranked<>(item, ranking.best(range), ranking.worst(range)));
+        }
+        ranked.sort(Comparator.comparingDouble(item -> -item.best()));
         int from = 0;
         while (from < ranked.size() && rowsLeft > 0) {
             double worst = ranked.get(from).worst();
@@ -89,10 +109,7 @@ final class SelectScan {
             while (to < ranked.size() && ranked.get(to).best() >= worst) {
                 worst = Math.min(worst, ranked.get(to++).worst());
             }
-            List<Ranked> overlapping = ranked.subList(from, to);
-            sort(
-                    overlapping.stream().map(Ranked::chunk).toList(),
-                    index -> overlapping.get(index).best() >= ranking.needed());
+            next.accept(ranked.subList(from, to));
             from = to;
         }
     }

@@ -7,22 +7,31 @@ import java.util.List;
 import java.util.Set;
 import tarn.api.data.Schema;
 import tarn.store.columnar.chunk.Chunk;
+import tarn.store.columnar.chunk.Stretch;
 
 /**
  * A table as one commit left it. Its chunks are in order: the settled ones, and then the loose ones that compaction has
  * yet to finish. A write copies only the second list, which stays short.
  */
-public record TableState(Schema schema, List<Chunk> settled, List<Chunk> loose, long version) {
-    static final TableState EMPTY = new TableState(Schema.EMPTY, List.of(), List.of(), 0);
+public record TableState(
+        Schema schema, List<Chunk> settled, List<Chunk> loose, long version, List<Stretch> settledStretches) {
+    static final TableState EMPTY = new TableState(Schema.EMPTY, List.of(), List.of(), 0, List.of());
 
     static TableState of(Schema schema, List<Chunk> chunks) {
-        return new TableState(schema, List.of(), List.of(), 0).replace(List.of(), chunks);
+        return new TableState(schema, List.of(), List.of(), 0, List.of()).replace(List.of(), chunks);
     }
 
     public List<Chunk> chunks() {
         List<Chunk> all = new ArrayList<>(settled.size() + loose.size());
         all.addAll(settled);
         all.addAll(loose);
+        return all;
+    }
+
+    /** The same chunks, in the same order. */
+    public List<Stretch> stretches() {
+        List<Stretch> all = new ArrayList<>(settledStretches);
+        all.addAll(Stretch.of(loose));
         return all;
     }
 
@@ -42,12 +51,17 @@ public record TableState(Schema schema, List<Chunk> settled, List<Chunk> loose, 
         List<Chunk> longer = new ArrayList<>(loose.size() + added.size());
         longer.addAll(loose);
         longer.addAll(added);
-        return new TableState(grown, settled, longer, version + 1);
+        return new TableState(grown, settled, longer, version + 1, settledStretches);
     }
 
     TableState replace(List<Chunk> removed, List<Chunk> added) {
+        List<Chunk> nowSettled = replace(settled, true, removed, added);
         return new TableState(
-                schema, replace(settled, true, removed, added), replace(loose, false, removed, added), version + 1);
+                schema,
+                nowSettled,
+                replace(loose, false, removed, added),
+                version + 1,
+                nowSettled.equals(settled) ? settledStretches : Stretch.of(nowSettled));
     }
 
     private static List<Chunk> replace(List<Chunk> chunks, boolean settled, List<Chunk> removed, List<Chunk> added) {
