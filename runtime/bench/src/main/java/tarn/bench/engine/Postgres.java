@@ -77,12 +77,12 @@ public final class Postgres extends JdbcEngine {
     }
 
     /**
-     * Loads a table by binary COPY alone, a transaction a request on two connections, and returns the rows a second.
+     * Loads a table by binary COPY alone, a transaction a request, and returns the rows a second.
      *
      * @param like a table whose columns and indexes it copies, after which come Tarn's four system columns; empty for the
      *     dataset's own columns and no index
      */
-    public double copy(Workload work, String table, String like) throws Exception {
+    public double copy(Workload work, String table, String like, int connections) throws Exception {
         execute("create table " + table
                 + (like.isEmpty()
                         ? work.data().definition("text", "float8", "int8")
@@ -92,9 +92,9 @@ public final class Postgres extends JdbcEngine {
         for (long from = 0; from < work.rows(); from += each) {
             bodies.add(binary(work.data(), from, Math.min(work.rows(), from + each), !like.isEmpty()));
         }
-        double millis = Timer.millis(() -> Timer.together(2, thread -> {
+        double millis = Timer.millis(() -> Timer.together(connections, thread -> {
             try (Connection own = connect(Tarn.DBMS)) {
-                for (int i = thread; i < bodies.size(); i += 2) {
+                for (int i = thread; i < bodies.size(); i += connections) {
                     own.unwrap(PGConnection.class)
                             .getCopyAPI()
                             .copyIn(

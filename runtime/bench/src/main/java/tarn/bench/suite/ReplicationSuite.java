@@ -22,12 +22,15 @@ public final class ReplicationSuite implements Suite {
         String master = Tarn.started(run.lab(), "master").address();
         Tarn main = member(run, master);
         Run.warmUp(work, main);
+        double published = published(run, work, master, main);
+        // Only now is the operator as warm as it will be for the figures that are set against this one.
         double lone = main.load(work);
-        report.rate(
-                "Through a publisher, until queryable", published(run, work, master, main), "direct PUT", lone, 0.5);
+        report.rate("Through a publisher, until queryable", published, "direct PUT", lone, 0.5);
 
         Tarn backup = member(run, master);
-        backup.awaitCount(work.data().table(), work.rows());
+        for (String table : List.of("published_warm", "published", work.data().table())) {
+            awaitCopy(backup, table, work.rows());
+        }
         Dataset copied = work.data().named("copied");
         main.load(copied.named("copied_warm"), work.rows() / 5, work.rowsPerRequest(), 2, false);
         report.rate(
@@ -39,10 +42,9 @@ public final class ReplicationSuite implements Suite {
 
         backup.server().signal("STOP");
         main.load(work.data().named("missed"), work.rows(), work.rowsPerRequest(), 2, false);
-        String local = "sql " + Tarn.DBMS + " " + Tarn.JSON + " \"select count(*) from missed\"";
         double catchUp = Timer.millis(() -> {
             backup.server().signal("CONT");
-            Timer.await("the backup to catch up", () -> backup.run(local).contains(":" + work.rows() + "}"));
+            awaitCopy(backup, "missed", work.rows());
         });
         report.rate("Catching up after a freeze", work.rows() / catchUp * 1_000, "bulk load", lone, 1);
 
@@ -62,6 +64,12 @@ public final class ReplicationSuite implements Suite {
     private static Tarn member(Run run, String master) throws Exception {
         return Tarn.started(run.lab(), "operator", "--master", master, "--cluster", "site")
                 .withoutArchive();
+    }
+
+    /** Asks the member itself, since a query of the network would be answered by one that has the rows. */
+    private static void awaitCopy(Tarn member, String table, long rows) throws InterruptedException {
+        String local = "sql " + Tarn.DBMS + " " + Tarn.JSON + " \"select count(*) from " + table + "\"";
+        Timer.await("a copy of " + table, () -> member.run(local).contains(":" + rows + "}"));
     }
 
     private static double published(Run run, Workload work, String master, Tarn operator) throws Exception {

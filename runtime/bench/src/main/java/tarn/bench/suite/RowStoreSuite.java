@@ -25,13 +25,16 @@ public final class RowStoreSuite implements Suite {
             postgres.settle();
             double rate = tarn.load(work);
             postgres.settle();
-            report.rate("Bulk load", rate, "COPY into a like table", postgres.copy(work, "alike", table), 0.8);
+            report.rate("Bulk load", rate, "COPY into a like table", postgres.copy(work, "alike", table, 2), 0.8);
+            postgres.settle();
+            double single = postgres.copy(work, "single", table, 1);
+            report.rate("Bulk load", rate, "the same on one connection", single, Report.NONE);
             postgres.settle();
             report.rate(
                     "Bulk load",
                     rate,
                     "COPY, no system columns or index",
-                    postgres.copy(work, "bare", ""),
+                    postgres.copy(work, "bare", "", 2),
                     Report.NONE);
             postgres.settle();
             for (Query query : work.queries()) {
