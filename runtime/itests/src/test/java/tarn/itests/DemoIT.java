@@ -45,7 +45,8 @@ class DemoIT {
 
     private static String suggestions(Dialogue demo) {
         String output = demo.output();
-        return output.substring(output.indexOf('\n', output.indexOf("What to try")), output.indexOf("From another"));
+        int start = output.indexOf('\n', output.indexOf("What to try"));
+        return output.substring(start, output.indexOf("\n\n", start) + 1);
     }
 
     /** An orphan counts as alive until it is reaped, which nothing in a container may do. By then it has no command. */
