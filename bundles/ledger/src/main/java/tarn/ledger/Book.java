@@ -97,7 +97,7 @@ final class Book {
     /** A wiped node comes back under a new id. Another site that merely had the address must still be missed. */
     private static boolean replaces(Policy node, Policy other) {
         return !other.id().equals(node.id())
-                && Policies.address(other).equals(Policies.address(node))
+                && other.address().equals(node.address())
                 && (other.text("name").equals(node.text("name"))
                         || other.text(Policies.CLUSTER).equals(node.text(Policies.CLUSTER)));
     }

@@ -98,7 +98,7 @@ final class Copy {
         }
         if (Collections.disjoint(next, masters)) {
             startOver(policy -> next.isEmpty()
-                    || !Policies.NODE_TYPES.contains(policy.type())
+                    || !Policy.NODE_TYPES.contains(policy.type())
                     || policy.id().equals(self)
                     || policy.text(Policies.LEDGER).equals(Policies.LOCAL));
         }

@@ -28,7 +28,7 @@ final class Layout {
         for (Policy operator : operators) {
             Policy cluster = byId.get(operator.text(Policies.CLUSTER));
             String id = cluster == null ? operator.text(Policies.CLUSTER) : rootOf(cluster);
-            Policies.address(operator)
+            operator.address()
                     .ifPresent(address -> members.computeIfAbsent(id, missing -> new ArrayList<>())
                             .add(new Member(
                                     Integer.parseInt(operator.text("member")),

@@ -104,7 +104,7 @@ final class Membership {
 
     /** Whether a policy that a user has written describes this node. */
     boolean describes(Policy policy) {
-        return policy.type().equals(ownType()) && Policies.address(policy).equals(Optional.of(address()));
+        return policy.type().equals(ownType()) && policy.address().equals(Optional.of(address()));
     }
 
     /** Says that a cluster holds a table, and returns whether that is news. */
@@ -162,7 +162,7 @@ final class Membership {
                 "ip",
                 adopted.text("ip"),
                 "port",
-                Policies.address(adopted).orElseGet(this::address).port());
+                adopted.address().orElseGet(this::address).port());
         return operator()
                 ? Policies.with(node, Policies.CLUSTER, adopted.text(Policies.CLUSTER), "member", memberId)
                 : node;
@@ -206,7 +206,7 @@ final class Membership {
     private Address address() {
         return listeners
                 .peer()
-                .or(() -> copy.read(book -> book.find(copy.self())).flatMap(Policies::address))
+                .or(() -> copy.read(book -> book.find(copy.self())).flatMap(Policy::address))
                 .orElseGet(() -> new Address(launch.bind(), launch.peerPort()));
     }
 

@@ -6,14 +6,12 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.Policy;
-import tarn.api.net.Address;
 import tarn.columns.time.Timestamps;
 import tarn.kit.Digests;
 import tarn.kit.Json;
@@ -29,7 +27,6 @@ final class Policies {
     static final String OPERATOR = "operator";
     static final String CLUSTER = "cluster";
     static final String TABLE = "table";
-    static final Set<String> NODE_TYPES = Set.of(OPERATOR, "master", "query", "publisher");
 
     private Policies() {}
 
@@ -79,14 +76,6 @@ final class Policies {
         return value instanceof List<?> list
                 ? list.stream().map(Policies::sorted).toList()
                 : value;
-    }
-
-    /** Where a node's policy says its peers reach it. */
-    static Optional<Address> address(Policy node) {
-        String port = node.text("port");
-        return node.text("ip").isEmpty() || !port.matches("\\d{1,5}")
-                ? Optional.empty()
-                : Optional.of(new Address(node.text("ip"), Integer.parseInt(port)));
     }
 
     static boolean main(Policy operator) {

@@ -2,6 +2,9 @@ package tarn.api.ledger;
 
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import tarn.api.net.Address;
 
 /**
  * An entry of the ledger, which users write as {@code {"type": {…fields…}}}.
@@ -9,9 +12,19 @@ import java.util.Objects;
  * @param fields plain JSON values: maps, lists, strings, numbers, booleans and nulls
  */
 public record Policy(String type, Map<String, Object> fields) {
+    /** The types that describe a node. */
+    public static final Set<String> NODE_TYPES = Set.of("operator", "master", "query", "publisher");
     /** A field as text; empty if it is missing. */
     public String text(String field) {
         return Objects.toString(fields.get(field), "");
+    }
+
+    /** Where peers reach the node that this policy describes; empty if it describes none. */
+    public Optional<Address> address() {
+        String port = text("port");
+        return NODE_TYPES.contains(type) && !text("ip").isEmpty() && port.matches("\\d{1,5}")
+                ? Optional.of(new Address(text("ip"), Integer.parseInt(port)))
+                : Optional.empty();
     }
 
     public String id() {

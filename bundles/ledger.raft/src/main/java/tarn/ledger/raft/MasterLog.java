@@ -19,6 +19,7 @@ import tarn.api.http.Endpoint;
 import tarn.api.http.Exchange;
 import tarn.api.http.Listeners;
 import tarn.api.http.Route;
+import tarn.api.ledger.Ledger;
 import tarn.api.ledger.LedgerSync;
 import tarn.api.ledger.LedgerSync.News;
 import tarn.api.ledger.LedgerSync.Offer;
@@ -50,14 +51,21 @@ public final class MasterLog implements Endpoint, Activity {
     private final Home home;
     private final Listeners listeners;
     private final Peers peers;
+    private final Ledger ledger;
     private final Followers followers;
     private final Worker keeper = new Worker("ledger-raft", this::keepRunning);
     private volatile @Nullable Replica replica;
     private volatile String trouble = "";
+    private boolean led;
 
     @Activate
     public MasterLog(
-            @Reference Launch launch, @Reference Home home, @Reference Listeners listeners, @Reference Peers peers) {
+            @Reference Launch launch,
+            @Reference Home home,
+            @Reference Listeners listeners,
+            @Reference Peers peers,
+            @Reference Ledger ledger) {
+        this.ledger = ledger;
         this.launch = launch;
         this.home = home;
         this.listeners = listeners;
@@ -86,7 +94,19 @@ public final class MasterLog implements Endpoint, Activity {
                 throw failure;
             }
         }
+        greetOnTakingOver();
         return CHECK_EVERY;
+    }
+
+    /** A new leader knows no followers, and one that asks seldom would not hear of changes until it did. */
+    private void greetOnTakingOver() {
+        Replica running = replica;
+        boolean leading = running != null && running.leading();
+        if (leading && !led) {
+            ledger.policies("*").forEach(policy -> policy.address().ifPresent(followers::add));
+            followers.tell();
+        }
+        led = leading;
     }
 
     private synchronized void stopReplica() throws IOException {
