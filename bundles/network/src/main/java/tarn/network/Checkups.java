@@ -34,7 +34,6 @@ import tarn.network.Broadcast.Answer;
 /** {@code test node} and {@code test network}. What they find wrong is their answer, not their failure. */
 record Checkups(
         Launch launch, Dispatcher dispatcher, Broadcast broadcast, Listeners listeners, Ledger ledger, Home home) {
-    private static final List<String> NODE_TYPES = List.of("master", "operator", "query", "publisher");
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
 
     List<Command> commands() {
@@ -84,7 +83,7 @@ record Checkups(
 
     private Reply testNetwork(Invocation call) {
         Options options = Options.of(call, "timeout", "format");
-        List<Policy> nodes = NODE_TYPES.stream()
+        List<Policy> nodes = Policy.NODE_TYPES.stream()
                 .flatMap(type -> ledger.policies(type).stream())
                 .toList();
         Map<String, Address> addresses = new LinkedHashMap<>();

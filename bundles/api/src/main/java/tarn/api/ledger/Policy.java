@@ -1,9 +1,9 @@
 package tarn.api.ledger;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import tarn.api.net.Address;
 
 /**
@@ -13,7 +13,7 @@ import tarn.api.net.Address;
  */
 public record Policy(String type, Map<String, Object> fields) {
     /** The types that describe a node. */
-    public static final Set<String> NODE_TYPES = Set.of("operator", "master", "query", "publisher");
+    public static final List<String> NODE_TYPES = List.of("master", "operator", "query", "publisher");
     /** A field as text; empty if it is missing. */
     public String text(String field) {
         return Objects.toString(fields.get(field), "");
