@@ -227,10 +227,10 @@ public final class ChunkReader {
 
     /** Vectors and bit slices are faster than the encoding, but pay only for a column that is asked for again and kept. */
     private boolean worthExpanding(Directory.Entry column, long bytes) {
+        int part = STORED - column.slot();
         return scan != LAST_READING
-                && !opened.containsKey(column.slot())
-                && PartCache.find(chunk, STORED - column.slot(), scan) != null
-                && cache.makeRoom(bytes, scan);
+                && PartCache.find(chunk, part, scan) != null
+                && cache.makeRoomToExpand(chunk, part, bytes);
     }
 
     private String[] dictionary(ByteReader in) {

@@ -38,6 +38,7 @@ public final class PartCache {
         private final Object value;
         private final long bytes;
         private long lastScan;
+        private long scanBefore;
         private boolean usedAgain;
 
         private Entry(Chunk chunk, int part, Object value, long bytes, long scan) {
@@ -96,6 +97,7 @@ public final class PartCache {
         for (Entry entry : chunk.cached) {
             if (entry.part == part) {
                 if (entry.lastScan < scan) {
+                    entry.scanBefore = entry.lastScan;
                     entry.lastScan = scan;
                     entry.usedAgain = true;
                 }
@@ -117,9 +119,19 @@ public final class PartCache {
         }
     }
 
-    /** Whether a column's values of this size would now be kept. */
-    synchronized boolean makeRoom(long bytes, long scan) {
-        return makeRoom(values, bytes, scan);
+    /**
+     * Whether a part has been used by two scans, and a larger form of it would now be kept. That displaces only what has
+     * lain idle since the earlier one, so a table that fits when encoded is not read again for the sake of a faster form.
+     */
+    boolean makeRoomToExpand(Chunk chunk, int part, long bytes) {
+        for (Entry entry : chunk.cached) {
+            if (entry.part == part && entry.scanBefore > 0) {
+                synchronized (this) {
+                    return makeRoom(values, bytes + ENTRY_OVERHEAD, entry.scanBefore);
+                }
+            }
+        }
+        return false;
     }
 
     private static boolean makeRoom(Shelf shelf, long bytes, long scan) {
