@@ -42,6 +42,28 @@ final class Presence {
         return found;
     }
 
+    /** Sets the rows whose values are set in a bitmap of places. */
+    void spread(long[] places, long[] rows) {
+        int place = 0;
+        for (int i = 0; i < rows.length; i++) {
+            long found = 0;
+            for (long word = bitmap[i]; word != 0; word &= word - 1, place++) {
+                found |= Long.lowestOneBit(word) & -(places[place >> 6] >>> place & 1);
+            }
+            rows[i] |= found;
+        }
+    }
+
+    void dropAbsent(long[] rows) {
+        for (int i = 0; i < rows.length; i++) {
+            rows[i] &= bitmap[i];
+        }
+    }
+
+    boolean isEmpty() {
+        return before[bitmap.length] == 0;
+    }
+
     long bytes() {
         return 12L * before.length;
     }

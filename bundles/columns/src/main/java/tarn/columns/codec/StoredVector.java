@@ -62,10 +62,10 @@ public final class StoredVector {
                 : vector(integers.take(places, found), present, count, dictionaries);
     }
 
-    /** The column for filtering where it lies; null if it has nulls, or floats that are not all short decimals. */
+    /** The column for filtering where it lies; null if it has no values, or floats that are not all short decimals. */
     public @Nullable Ordinals ordinals() {
         StoredIntegers numbers = doubles == null ? integers : doubles.units();
-        if (numbers == null || presence != null) {
+        if (numbers == null || (presence != null && presence.isEmpty())) {
             return null;
         }
         return new Ordinals() {
@@ -81,12 +81,18 @@ public final class StoredVector {
 
             @Override
             public void addBetween(long low, long high, long[] bitmap) {
-                numbers.addBetween(low, high, bitmap);
+                long[] places = presence == null ? bitmap : new long[bitmap.length];
+                numbers.addBetween(low, high, places);
+                if (presence != null) {
+                    presence.spread(places, bitmap);
+                }
             }
 
             @Override
             public void dropNulls(long[] bitmap) {
-                // There are none.
+                if (presence != null) {
+                    presence.dropAbsent(bitmap);
+                }
             }
         };
     }

@@ -63,11 +63,29 @@ final class ExactTotals {
     void add(int group, long more) {
         long old = units[group];
         long sum = old + more;
-        if (((old ^ sum) & (more ^ sum)) < 0) {
+        if (overflowed(old, more, sum)) {
             spill(group, old, scale);
             sum = more;
         }
         units[group] = sum;
+    }
+
+    /** Adds each row's units of the shared scale to its group, up to the first that would overflow, which it returns. */
+    int addWhileTheyFit(int[] groups, long[] more, int from, int to) {
+        long[] totals = units;
+        for (int row = from; row < to; row++) {
+            long old = totals[groups[row]];
+            long sum = old + more[row];
+            if (overflowed(old, more[row], sum)) {
+                return row;
+            }
+            totals[groups[row]] = sum;
+        }
+        return to;
+    }
+
+    private static boolean overflowed(long a, long b, long sum) {
+        return ((a ^ sum) & (b ^ sum)) < 0;
     }
 
     /** Adds units of any scale. */

@@ -53,7 +53,10 @@ final class Sum extends Accumulator {
 
     private void addWhole(int[] groups, long[] values, int from, int to) {
         for (int row = from; row < to; row++) {
-            exact.add(groups[row], values[row]);
+            row = exact.addWhileTheyFit(groups, values, row, to);
+            if (row < to) {
+                exact.add(groups[row], values[row]);
+            }
         }
     }
 
