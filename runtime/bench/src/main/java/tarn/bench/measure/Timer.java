@@ -42,7 +42,7 @@ public record Timer(double seconds) {
         for (int round = 0; round < MOST_WARM_UP_ROUNDS && runs < RUNS_UNTIL_COMPILED; round++) {
             List<Double> warmUp = samples(work, seconds, 1);
             runs += warmUp.size();
-            if (percentile(warmUp, 50) > QUICK_MILLIS) {
+            if (percentile(warmUp, 10) > QUICK_MILLIS) {
                 break;
             }
         }

@@ -26,6 +26,8 @@ public final class NetworkSuite implements Suite {
             Tarn site = Tarn.started(run.lab(), "operator", "--master", master).withoutArchive();
             site.send(site.writes(work.data(), 0, work.rows(), work.rowsPerRequest(), false), 2);
             queryNode.awaitCount(table, sites * work.rows());
+            // The calls between nodes are code of their own, which is compiled only once it has run often.
+            queryNode.millis(table, work.queries().get(0), run.timer());
             for (Query query : sites == 1 ? work.queries() : List.<Query>of()) {
                 Answers.requireSame(query.name(), queryNode.answer(table, query), site.answer(table, query));
                 double added = queryNode.millis(table, query, run.timer()) - site.millis(table, query, run.timer());

@@ -1,5 +1,6 @@
 package tarn.bench.suite;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -42,7 +43,7 @@ public final class UpdateSuite implements Suite {
                 Thread.sleep(IDLE_MILLIS);
                 report.atMost(role + ": idle memory", node.server().residentMegabytes(), "MB", 128);
             }
-            for (Path file : Lab.files(Lab.CHECKOUT.resolve("runtime/packages/target"))) {
+            for (Path file : packages()) {
                 if (String.valueOf(file.getFileName()).matches(".*" + role + ".*\\.tar\\.gz")) {
                     report.atMost(role + ": package", Files.size(file) / 1e6, "MB", Report.NONE);
                 }
@@ -59,6 +60,12 @@ public final class UpdateSuite implements Suite {
                         "tarn." + bundle, longestWait(node, () -> node.run("bundle update " + jar, admin)), "ms", 250);
             }
         }
+    }
+
+    /** None unless the whole project has been built. */
+    private static List<Path> packages() throws IOException {
+        Path built = Lab.CHECKOUT.resolve("runtime/packages/target");
+        return Files.isDirectory(built) ? Lab.files(built) : List.of();
     }
 
     private static double longestWait(Tarn node, Timer.Work swap) throws Exception {
