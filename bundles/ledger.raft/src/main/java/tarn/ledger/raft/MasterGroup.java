@@ -125,6 +125,10 @@ final class MasterGroup {
         RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMax(properties, millis(masters.size() == 1 ? 20 : 900));
         RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(properties, millis(2_000));
         RaftServerConfigKeys.Log.setPreallocatedSize(properties, SizeInBytes.valueOf("256KB"));
+        // This buffer is resident from the start. It must hold the largest entry and its frame, and need hold no more.
+        long largestEntry =
+                RaftServerConfigKeys.Log.Appender.bufferByteLimit(properties).getSize();
+        RaftServerConfigKeys.Log.setWriteBufferSize(properties, SizeInBytes.valueOf(largestEntry + Long.BYTES));
         Parameters parameters = new Parameters();
         key.ifPresent(tls -> GrpcConfigKeys.TLS.setConf(parameters, new GrpcTlsConfig(tls.keys(), tls.trust(), true)));
         return RaftServer.newBuilder()
