@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A code of {@code ::datetime}, in the notation of C's {@code strftime}, with English names. */
 final class DateCode {
@@ -47,6 +48,9 @@ final class DateCode {
     private static final String OF_THE_DATE_ALONE = "YyejaAbhBFDx";
 
     private final List<Function<ZonedDateTime, String>> pieces = new ArrayList<>();
+    private boolean showsFraction;
+    private @Nullable ZonedDateTime latest;
+    private String latestText = "";
 
     DateCode(String code) {
         if (code.isEmpty()) {
@@ -58,6 +62,7 @@ final class DateCode {
             if (piece.group(2) == null) {
                 pieces.add(time -> text);
             } else {
+                showsFraction |= piece.group(2).equals("f");
                 Function<ZonedDateTime, String> field = field(piece.group(2));
                 pieces.add(
                         piece.group(1).isEmpty()
@@ -104,7 +109,19 @@ final class DateCode {
         return (number < 10 ? "0" : "") + number;
     }
 
+    /** A site's devices report together, so a row is often in the same second as the one before it. */
     String apply(ZonedDateTime time) {
+        if (showsFraction
+                || latest == null
+                || latest.toEpochSecond() != time.toEpochSecond()
+                || !latest.getZone().equals(time.getZone())) {
+            latest = time;
+            latestText = format(time);
+        }
+        return latestText;
+    }
+
+    private String format(ZonedDateTime time) {
         StringBuilder text = new StringBuilder(32);
         for (Function<ZonedDateTime, String> piece : pieces) {
             text.append(piece.apply(time));
