@@ -87,20 +87,27 @@ public final class Casts {
         }
         int[] positions = needed.stream().mapToInt(Integer::intValue).toArray();
         Map<Integer, List<@Nullable Object>> cast = new HashMap<>();
+        List<List<@Nullable Object>> results = new ArrayList<>();
+        for (int c : positions) {
+            List<@Nullable Object> values = new ArrayList<>(to - from);
+            results.add(values);
+            if (!steps.get(c).isEmpty()) {
+                cast.put(c, values);
+            }
+        }
+        Vector[] vectors = block.vectors().toArray(new Vector[0]);
         @Nullable Object[] row = new Object[columns.size()];
         for (int r = from; r < to; r++) {
             for (int c : positions) {
-                Vector vector = block.vectors().get(c);
+                Vector vector = vectors[c];
                 Object value = vector.get(r);
                 row[c] = vector.type() == ColumnType.TIMESTAMP && value instanceof Long micros
                         ? Timestamps.instant(micros).atZone(zone)
                         : value;
             }
-            for (int c : positions) {
-                if (!steps.get(c).isEmpty()) {
-                    run(c, row);
-                    cast.computeIfAbsent(c, first -> new ArrayList<>(to - from)).add(row[c]);
-                }
+            for (int i = 0; i < positions.length; i++) {
+                run(positions[i], row);
+                results.get(i).add(row[positions[i]]);
             }
         }
         return cast;

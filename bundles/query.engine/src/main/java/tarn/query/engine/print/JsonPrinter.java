@@ -99,7 +99,10 @@ final class JsonPrinter implements Printer {
         private void printCast(@Nullable Object value) {
             if (value instanceof Double number) {
                 out.addDouble(number);
-
+            } else if (value instanceof String text && needsNoEscape(text)) {
+                out.add('"');
+                out.add(text);
+                out.add('"');
             } else {
                 out.add(json(value));
             }
@@ -157,9 +160,7 @@ final class JsonPrinter implements Printer {
     }
 
     private static String quoted(String text) {
-        if (needsNoEscape(text)) {
-            return '"' + text + '"';
-        }
+
         StringBuilder quoted = new StringBuilder(text.length() + 2).append('"');
         JsonStringEncoder.getInstance().quoteAsString(text, quoted);
         return quoted.append('"').toString();
