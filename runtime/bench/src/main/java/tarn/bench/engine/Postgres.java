@@ -71,6 +71,11 @@ public final class Postgres extends JdbcEngine {
                 + " and user = " + USER + " and password = unused";
     }
 
+    /** Tarn's index on time puts nulls first, so it does not serve a plain ORDER BY in PostgreSQL's own SQL. */
+    public void indexTime(String table) throws SQLException {
+        execute("create index on " + table + " (timestamp)");
+    }
+
     public void settle() throws SQLException {
         execute("vacuum analyze");
         execute("checkpoint");

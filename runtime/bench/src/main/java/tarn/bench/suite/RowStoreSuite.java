@@ -36,6 +36,7 @@ public final class RowStoreSuite implements Suite {
                     "COPY, no system columns or index",
                     postgres.copy(work, "bare", "", 2),
                     Report.NONE);
+            postgres.indexTime(table);
             postgres.settle();
             for (Query query : work.queries()) {
                 run.compare(
