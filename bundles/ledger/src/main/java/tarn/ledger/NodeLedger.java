@@ -147,9 +147,7 @@ public final class NodeLedger implements Ledger, Activity, Endpoint {
 
     @Override
     public Optional<String> waitingFor() {
-        return synchronizer.settled()
-                ? Optional.empty()
-                : Optional.of(("the ledger. " + synchronizer.trouble()).strip());
+        return synchronizer.settled() ? Optional.empty() : Optional.of("the first exchange with the masters");
     }
 
     @Override

@@ -184,6 +184,8 @@ public final class MasterLog implements Endpoint, Activity {
 
     @Override
     public Optional<String> waitingFor() {
-        return replica == null ? Optional.of(("the masters' log. " + trouble).strip()) : Optional.empty();
+        return replica == null
+                ? Optional.of("the masters' log" + (trouble.isEmpty() ? "" : " (" + trouble + ")"))
+                : Optional.empty();
     }
 }
