@@ -27,6 +27,9 @@ import tarn.bench.measure.Timer;
 public final class IngestSuite implements Suite {
     private static final int STREAMS = 16;
     private static final int TABLES = 1_000;
+    /** QuestDB has failed to open its own files partway through the full number. */
+    private static final int TABLES_BESIDE_QUESTDB = 200;
+
     private static final int IN_FLIGHT = 500;
     private static final Dataset DATA = Workloads.READINGS;
     private static final String COLUMNS =
@@ -70,7 +73,10 @@ public final class IngestSuite implements Suite {
                         engine -> engine.load(DATA.named("by_" + each), rows, each, 2, false),
                         Report.NONE);
             }
-            contest.rate("1,000 new tables of 1,000 rows", IngestSuite::smallTables, Report.NONE);
+            contest.rate(
+                    TABLES_BESIDE_QUESTDB + " new tables of 1,000 rows",
+                    engine -> smallTables(engine, "few_", TABLES_BESIDE_QUESTDB),
+                    Report.NONE);
         }
     }
 
@@ -85,6 +91,7 @@ public final class IngestSuite implements Suite {
         report.atMost("MQTT, QoS 1, one row a message", single, "rows/s", Report.NONE);
         double batched = mqtt(tarn, broker, "batched", bulk.rows() / 2, 1_000);
         report.rate("MQTT, QoS 1, 1,000 rows a message", batched, "PUT", put, Report.NONE);
+        report.rate("1,000 new tables of 1,000 rows", smallTables(tarn, "many_", TABLES), "PUT", put, Report.NONE);
     }
 
     private static double stream(HttpEngine engine, long rows) throws Exception {
@@ -152,16 +159,16 @@ public final class IngestSuite implements Suite {
     }
 
     /** Both engines make the tables from the first write. */
-    private static double smallTables(HttpEngine engine) throws Exception {
-        List<Http.Request> writes = IntStream.range(0, TABLES)
-                .mapToObj(i -> engine.write(DATA.named("small_" + i), 0, 1_000, false))
+    private static double smallTables(HttpEngine engine, String prefix, int tables) throws Exception {
+        List<Http.Request> writes = IntStream.range(0, tables)
+                .mapToObj(i -> engine.write(DATA.named(prefix + i), 0, 1_000, false))
                 .toList();
         double millis = Timer.millis(() -> {
             engine.send(writes, 2);
-            for (int i = 0; i < TABLES; i++) {
-                engine.awaitCount("small_" + i, 1_000);
+            for (int i = 0; i < tables; i++) {
+                engine.awaitCount(prefix + i, 1_000);
             }
         });
-        return TABLES * 1_000 / millis * 1_000;
+        return tables * 1_000 / millis * 1_000;
     }
 }
