@@ -19,8 +19,8 @@ public interface HttpEngine extends Engine {
 
     int httpPort();
 
-    /** Makes the table, if the engine needs that. */
-    default void create(Dataset data) throws IOException {}
+    /** Gets ready to load a new table. */
+    void prepare(Dataset data) throws IOException, InterruptedException;
 
     Http.Request write(Dataset data, long from, long to, boolean streaming);
 
@@ -76,7 +76,7 @@ public interface HttpEngine extends Engine {
 
     /** Loads a new table, and returns the rows a second until all can be queried. */
     default double load(Dataset data, long rows, int rowsEach, int connections, boolean streaming) throws Exception {
-        create(data);
+        prepare(data);
         double millis = 0;
         for (long from = 0; from < rows; from += ROWS_IN_MEMORY) {
             long to = Math.min(rows, from + ROWS_IN_MEMORY);

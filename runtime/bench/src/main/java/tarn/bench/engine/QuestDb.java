@@ -81,7 +81,7 @@ public final class QuestDb implements HttpEngine, AutoCloseable {
     }
 
     @Override
-    public void create(Dataset data) throws IOException {
+    public void prepare(Dataset data) throws IOException {
         Http.once(
                 httpPort(),
                 exec("create table " + data.table() + data.definition("symbol", "double", "long")

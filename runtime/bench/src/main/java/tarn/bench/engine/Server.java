@@ -3,6 +3,7 @@ package tarn.bench.engine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -13,6 +14,8 @@ import tarn.bench.measure.Timer;
 
 /** A process that the benchmark starts, with a directory and a block of ports of its own. */
 public final class Server implements AutoCloseable {
+    private static final Duration IDLE_WINDOW = Duration.ofMillis(400);
+
     private final Path directory;
     private final int port;
     private @Nullable Process process;
@@ -53,6 +56,19 @@ public final class Server implements AutoCloseable {
         if (running().waitFor() != 0) {
             throw new IOException("The program failed: " + Files.readString(directory.resolve("output")));
         }
+    }
+
+    /** Waits out background work, such as compaction, so that it is not billed to the next measurement. */
+    public void awaitIdle() throws InterruptedException {
+        Timer.await(directory + " to fall idle", () -> {
+            Duration before = cpuTime();
+            Thread.sleep(IDLE_WINDOW.toMillis());
+            return cpuTime().minus(before).compareTo(IDLE_WINDOW.dividedBy(10)) < 0;
+        });
+    }
+
+    private Duration cpuTime() {
+        return running().info().totalCpuDuration().orElseThrow();
     }
 
     public double residentMegabytes() throws IOException {

@@ -124,6 +124,11 @@ public final class Tarn implements HttpEngine, AutoCloseable {
         return reply;
     }
 
+    @Override
+    public void prepare(Dataset data) throws InterruptedException {
+        server.awaitIdle();
+    }
+
     /** With the archive on, a load is done when every request has its file there. */
     @Override
     public void settle(String table, long requests) throws InterruptedException {

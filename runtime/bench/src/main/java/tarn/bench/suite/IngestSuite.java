@@ -104,6 +104,7 @@ public final class IngestSuite implements Suite {
     }
 
     private static double rate(Tarn tarn, String table, long rows, Timer.Work send) throws Exception {
+        tarn.server().awaitIdle();
         System.gc();
         return rows
                 * 1_000

@@ -26,6 +26,7 @@ public final class NetworkSuite implements Suite {
             Tarn site = Tarn.started(run.lab(), "operator", "--master", master).withoutArchive();
             site.send(site.writes(work.data(), 0, work.rows(), work.rowsPerRequest(), false), 2);
             queryNode.awaitCount(table, sites * work.rows());
+            site.server().awaitIdle();
             // The calls between nodes are code of their own, which is compiled only once it has run often.
             queryNode.millis(table, work.queries().get(0), run.timer());
             for (Query query : sites == 1 ? work.queries() : List.<Query>of()) {

@@ -33,6 +33,7 @@ public final class ReplicationSuite implements Suite {
         }
         Dataset copied = work.data().named("copied");
         main.load(copied.named("copied_warm"), work.rows() / 5, work.rowsPerRequest(), 2, false);
+        backup.server().awaitIdle();
         report.rate(
                 "Bulk load with a second copy",
                 main.load(copied, work.rows(), work.rowsPerRequest(), 2, false),
@@ -40,8 +41,10 @@ public final class ReplicationSuite implements Suite {
                 lone,
                 0.6);
 
+        backup.server().awaitIdle();
         backup.server().signal("STOP");
         main.load(work.data().named("missed"), work.rows(), work.rowsPerRequest(), 2, false);
+        main.server().awaitIdle();
         double catchUp = Timer.millis(() -> {
             backup.server().signal("CONT");
             awaitCopy(backup, "missed", work.rows());
@@ -78,6 +81,7 @@ public final class ReplicationSuite implements Suite {
             for (String table : List.of("published_warm", "published")) {
                 List<Http.Request> writes =
                         publisher.writes(work.data().named(table), 0, work.rows(), work.rowsPerRequest(), false);
+                operator.server().awaitIdle();
                 millis = Timer.millis(() -> {
                     publisher.send(writes, 2);
                     operator.awaitCount(table, work.rows());
