@@ -31,13 +31,12 @@ public final class CoreSuite implements Suite {
                 DuckDb duck = new DuckDb(run.lab());
                 Tarn tarn = Tarn.started(run.lab(), "standalone").withoutArchive()) {
             Run.warmUp(work, quest);
-            double questRate = quest.load(work);
+            double questFirst = firstLoad(quest, work);
+            double questSecond = quest.load(work);
             try (Tarn archiving = Tarn.started(run.lab(), "standalone")) {
-                double archived = quest.frozenFor(() -> warmLoad(archiving, work));
-                report.rate("Bulk load, until archived", archived, quest.name(), questRate, 1.2);
+                loads(run, work, archiving, quest, new Bar("until archived", questFirst, questSecond, 1.2));
             }
-            double unarchived = quest.frozenFor(() -> warmLoad(tarn, work));
-            report.rate("Bulk load, no archive", unarchived, quest.name(), questRate, 2);
+            loads(run, work, tarn, quest, new Bar("no archive", questFirst, questSecond, 2));
             duck.load(work);
             run.compare(work, tarn, quest, duck);
             String table = work.data().table();
@@ -62,10 +61,26 @@ public final class CoreSuite implements Suite {
         }
     }
 
-    private static double warmLoad(Tarn tarn, Workload work) throws Exception {
-        Run.warmUp(work, tarn);
-        tarn.run("drop table " + work.data().table() + "_warm where dbms = " + Tarn.DBMS);
-        return tarn.load(work);
+    /** QuestDB's two loads, and the ratio to them that is asked for. */
+    private record Bar(String name, double first, double second, double target) {}
+
+    /** A new node is still compiling and growing its heap during its first large load, so a second is timed too. */
+    private static void loads(Run run, Workload work, Tarn tarn, QuestDb quest, Bar bar) throws Exception {
+        double first = quest.frozenFor(() -> {
+            Run.warmUp(work, tarn);
+            return firstLoad(tarn, work);
+        });
+        run.report().rate("First bulk load, " + bar.name(), first, quest.name(), bar.first(), bar.target());
+        for (String suffix : List.of("_warm", "_first")) {
+            tarn.run("drop table " + work.data().table() + suffix + " where dbms = " + Tarn.DBMS);
+        }
+        double second = quest.frozenFor(() -> tarn.load(work));
+        run.report().rate("Second bulk load, " + bar.name(), second, quest.name(), bar.second(), bar.target());
+    }
+
+    private static double firstLoad(HttpEngine engine, Workload work) throws Exception {
+        return engine.load(
+                work.data().named(work.data().table() + "_first"), work.rows(), work.rowsPerRequest(), 2, false);
     }
 
     private static List<Query> chosen(Workload work) {

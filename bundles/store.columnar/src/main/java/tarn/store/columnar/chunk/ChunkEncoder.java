@@ -26,8 +26,8 @@ public final class ChunkEncoder {
     /** Below this, reading every column costs less than finding one, and a commit writes a page or two. */
     private static final double PACKED_BELOW = 1.0 / 64;
 
-    /** A caller is waiting for a write, so it makes only the first few summaries. Compaction makes the rest. */
-    private static final int FACETS_WHEN_WRITTEN = 3;
+    /** A caller is waiting for a write, so it makes only the two cheapest summaries. Compaction makes the rest. */
+    private static final int FACETS_WHEN_WRITTEN = 2;
 
     private final List<SourceColumn> columns = new ArrayList<>();
     private final Block block;
