@@ -9,6 +9,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.FrameworkUtil;
 import tarn.api.command.Dispatcher;
 import tarn.api.command.Output;
 import tarn.api.command.Request;
@@ -45,6 +47,25 @@ final class Router {
     }
 
     void serve(JettyExchange exchange) throws IOException {
+        try {
+            route(exchange);
+        } catch (TarnException failure) {
+            // Bundles leave one by one as the node stops, which is not the caller's mistake.
+            if ((failure.code() == ErrorCode.NOT_AVAILABLE || failure.code() == ErrorCode.NOT_FOUND) && stopping()) {
+                throw new TarnException(ErrorCode.BUSY, "The node is stopping. Try again when it is back.", failure);
+            }
+            throw failure;
+        }
+    }
+
+    private static boolean stopping() {
+        return Optional.ofNullable(FrameworkUtil.getBundle(Router.class))
+                .map(Bundle::getBundleContext)
+                .filter(context -> context.getBundle(0).getState() == Bundle.STOPPING)
+                .isPresent();
+    }
+
+    private void route(JettyExchange exchange) throws IOException {
         String path = exchange.path();
         boolean peer = exchange.listener().peer();
         boolean commandLike = !peer && path.equals("/") && CommandForms.METHODS.contains(exchange.method());
