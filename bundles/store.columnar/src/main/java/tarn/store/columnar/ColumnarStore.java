@@ -22,8 +22,8 @@ import tarn.api.store.Write;
 import tarn.api.wiring.Switchboard;
 import tarn.jdbc.ReceiptStore;
 import tarn.jdbc.Receipts;
+import tarn.kit.Crew;
 import tarn.store.columnar.chunk.PartCache;
-import tarn.store.columnar.scan.Crew;
 import tarn.store.columnar.scan.Scan;
 import tarn.store.columnar.table.OpenDatabase;
 import tarn.store.columnar.table.Table;
@@ -36,7 +36,7 @@ public final class ColumnarStore extends ReceiptStore {
 
     private final PartCache cache;
     private final OpenDatabases databases;
-    private final Crew crew = new Crew();
+    private final Crew crew = new Crew("scan");
 
     @Activate
     public ColumnarStore(@Reference Launch launch, @Reference Switchboard switchboard) {

@@ -14,6 +14,7 @@ import tarn.columns.compute.Blocks;
 import tarn.columns.compute.Evaluator;
 import tarn.columns.compute.Selection;
 import tarn.columns.compute.Vectors;
+import tarn.kit.Crew;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.ChunkEncoder;
 import tarn.store.columnar.chunk.ChunkReader;

@@ -19,6 +19,7 @@ import tarn.columns.compute.Evaluator;
 import tarn.columns.compute.MemoryBudget;
 import tarn.columns.compute.Selection;
 import tarn.columns.compute.Sorter;
+import tarn.kit.Crew;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.ChunkReader;
 import tarn.store.columnar.chunk.Range;

@@ -1,4 +1,4 @@
-package tarn.store.columnar.scan;
+package tarn.kit;
 
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
@@ -9,12 +9,12 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Threads that help scans. A scan's own thread always works too, so it never waits for helpers that are busy. */
+/** Threads that help with a job. The job's own thread always works too, so it never waits for helpers that are busy. */
 public final class Crew {
-    /** Each member may hold a decoded chunk, so a small heap limits them as few cores do. */
+    /** Each member may hold a block of rows, so a small heap limits them as few cores do. */
     private static final long HEAP_PER_MEMBER = 32L << 20;
 
-    static final int SIZE = (int) Math.max(
+    public static final int SIZE = (int) Math.max(
             1,
             Math.min(
                     Runtime.getRuntime().availableProcessors(),
@@ -22,10 +22,10 @@ public final class Crew {
 
     private final ThreadPoolExecutor helpers;
 
-    public Crew() {
+    public Crew(String name) {
         int threads = Math.max(1, SIZE - 1);
         helpers = new ThreadPoolExecutor(threads, threads, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), task -> {
-            Thread thread = new Thread(task, "tarn-scan");
+            Thread thread = new Thread(task, "tarn-" + name);
             thread.setDaemon(true);
             return thread;
         });
@@ -47,7 +47,7 @@ public final class Crew {
      *
      * @param stop makes the others end soon after one has failed
      */
-    void run(int members, IntConsumer work, Runnable stop) {
+    public void run(int members, IntConsumer work, Runnable stop) {
         Shift shift = new Shift(members, work, stop);
         for (int member = 1; member < members; member++) {
             helpers.execute(shift::help);
