@@ -6,17 +6,21 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
 import tarn.bench.engine.Lab;
 import tarn.bench.measure.Report;
 import tarn.bench.measure.Timer;
 import tarn.bench.suite.CoreSuite;
+import tarn.bench.suite.GrowthSuite;
 import tarn.bench.suite.IngestSuite;
 import tarn.bench.suite.NetworkSuite;
 import tarn.bench.suite.ReplicationSuite;
 import tarn.bench.suite.RowStoreSuite;
 import tarn.bench.suite.Run;
 import tarn.bench.suite.ShapesSuite;
+import tarn.bench.suite.StoresSuite;
 import tarn.bench.suite.Suite;
 import tarn.bench.suite.UpdateSuite;
 
@@ -30,20 +34,22 @@ public final class Main {
         suites.put("shapes", new ShapesSuite());
         suites.put("ingest", new IngestSuite());
         suites.put("rows", new RowStoreSuite());
+        suites.put("stores", new StoresSuite());
         suites.put("network", new NetworkSuite());
         suites.put("ha", new ReplicationSuite());
+        suites.put("growth", new GrowthSuite());
         suites.put("updates", new UpdateSuite());
 
-        Map<String, String> flags = new HashMap<>(Map.of("--rows", "10000000", "--java-opts", "", "--seconds", "1"));
-        List<Suite> chosen = new ArrayList<>();
+        Map<String, String> flags = new HashMap<>(Map.of("--rows", "10000000", "--java-opts", "", "--seconds", "0.5"));
+        List<String> chosen = new ArrayList<>();
         for (Iterator<String> words = List.of(arguments).iterator(); words.hasNext(); ) {
             String word = words.next();
             if (flags.containsKey(word) && words.hasNext()) {
                 flags.put(word, words.next());
             } else if (suites.containsKey(word)) {
-                chosen.add(suites.get(word));
+                chosen.add(word);
             } else if (word.equals("all")) {
-                chosen.addAll(suites.values());
+                chosen.addAll(suites.keySet());
             } else {
                 System.err.println("Unknown argument '" + word + "'. Give all, or any of " + suites.keySet()
                         + ", and any of " + new TreeSet<>(flags.keySet()) + " with a value.");
@@ -51,14 +57,17 @@ public final class Main {
             }
         }
         Report report = new Report();
-        for (Suite suite : chosen.isEmpty() ? List.of(new CoreSuite()) : chosen) {
+        for (String name : chosen.isEmpty() ? List.of("core") : chosen) {
+            long began = System.nanoTime();
             try (Lab lab = new Lab(flags.getOrDefault("--java-opts", ""))) {
-                suite.run(new Run(
-                        lab,
-                        report,
-                        Long.parseLong(flags.get("--rows")),
-                        new Timer(Double.parseDouble(flags.get("--seconds")))));
+                Objects.requireNonNull(suites.get(name))
+                        .run(new Run(
+                                lab,
+                                report,
+                                Long.parseLong(flags.get("--rows")),
+                                new Timer(Double.parseDouble(flags.get("--seconds")))));
             }
+            System.err.println(name + " took " + TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - began) + " s");
         }
         report.printWorstFirst();
     }

@@ -1,12 +1,15 @@
 package tarn.bench.data;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
+import java.lang.ref.SoftReference;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -14,8 +17,16 @@ import org.jspecify.annotations.Nullable;
  * A generated table. A row depends only on its number, so every engine is given the same ones.
  *
  * @param columns those after {@code timestamp}
+ * @param printed bodies by their first row, since most are sent to several tables or nodes
  */
-public record Dataset(String table, List<Field> columns, Generator generator) {
+public record Dataset(
+        String table, List<Field> columns, Generator generator, Map<Long, SoftReference<byte[]>> printed) {
+    /** The size of a bulk load's requests. */
+    public static final int BULK_ROWS = 10_000;
+
+    /** Bodies are built before the clock starts, this many rows at a time. */
+    public static final long ROWS_IN_MEMORY = 10_000_000;
+
     /** 2026-01-01T00:00:00Z. */
     public static final long START = 1_767_225_600_000_000L;
 
@@ -46,8 +57,12 @@ public record Dataset(String table, List<Field> columns, Generator generator) {
         void row(long micros, @Nullable Object[] cells) throws E;
     }
 
+    public Dataset(String table, List<Field> columns, Generator generator) {
+        this(table, columns, generator, new ConcurrentHashMap<>());
+    }
+
     public Dataset named(String other) {
-        return new Dataset(other, columns, generator);
+        return new Dataset(other, columns, generator, printed);
     }
 
     public <E extends Exception> void read(long from, long to, Reader<E> reader) throws E {
@@ -66,6 +81,19 @@ public record Dataset(String table, List<Field> columns, Generator generator) {
     }
 
     public byte[] json(long from, long to) {
+        if (to - from != BULK_ROWS || to > ROWS_IN_MEMORY) {
+            return print(from, to);
+        }
+        SoftReference<byte[]> kept = printed.get(from);
+        byte[] body = kept == null ? null : kept.get();
+        if (body == null) {
+            body = print(from, to);
+            printed.put(from, new SoftReference<>(body));
+        }
+        return body;
+    }
+
+    private byte[] print(long from, long to) {
         List<String> keys =
                 columns.stream().map(field -> ",\"" + field.name() + "\":").toList();
         StringBuilder json = buffer(from, to).append('[');

@@ -49,7 +49,6 @@ public final class Workloads {
                 "Reference data",
                 READINGS,
                 rows,
-                10_000,
                 List.of(
                         Query.of("Count", AGGREGATE, "count(*)"),
                         Query.of("Min, max, average", AGGREGATE, SPREAD),
@@ -123,7 +122,6 @@ public final class Workloads {
                 "4,000 hosts, ten tags, ten metrics",
                 data,
                 rows,
-                10_000,
                 List.of(
                         Query.of("One metric, one host, an hour", LOOKUP, "max(usage_user)")
                                 .where("hostname = 'hostname_7'" + hour)
@@ -156,14 +154,15 @@ public final class Workloads {
         List<String> registers = names("r", 200);
         Dataset data = new Dataset("plc", fields(List.of("line"), registers, Kind.FLOAT), (row, random, cells) -> {
             cells[0] = "line_" + row % 8;
-            random.ints(10, 1, cells.length).boxed().toList().forEach(i -> cells[i] = random.nextInt(5_000) / 10.0);
+            for (int i = 0; i < 10; i++) {
+                cells[random.nextInt(1, cells.length)] = random.nextInt(5_000) / 10.0;
+            }
             return START + row * SECOND / 10;
         });
         return new Workload(
                 "200 sparse columns",
                 data,
                 rows,
-                10_000,
                 List.of(
                         Query.of("Three registers", AGGREGATE, "count(r3), avg(r77), max(r199)"),
                         Query.of("Hours by line", AGGREGATE, "avg(r77)")
@@ -184,7 +183,6 @@ public final class Workloads {
                 "100,000 tag values",
                 data,
                 rows,
-                10_000,
                 List.of(
                         Query.of("By meter", AGGREGATE, "count(*), avg(value)").by("meter"),
                         Query.of("Distinct meters", AGGREGATE, "count(distinct meter)"),
@@ -203,7 +201,7 @@ public final class Workloads {
         List<Query> queries = reference(rows).queries().stream()
                 .filter(query -> query.kind() != RAW)
                 .toList();
-        return new Workload("Nulls and late rows", data, rows, 10_000, queries);
+        return new Workload("Nulls and late rows", data, rows, queries);
     }
 
     private static List<String> names(String prefix, int count) {

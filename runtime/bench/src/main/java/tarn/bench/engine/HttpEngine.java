@@ -14,8 +14,6 @@ import tarn.bench.measure.Timer;
 
 /** An engine that is loaded and queried over HTTP. */
 public interface HttpEngine extends Engine {
-    /** Bodies are built before the clock starts, this many rows at a time. */
-    long ROWS_IN_MEMORY = 10_000_000;
 
     int httpPort();
 
@@ -54,17 +52,28 @@ public interface HttpEngine extends Engine {
 
     /** Sends requests, in turn over some connections. */
     default void send(List<Http.Request> requests, int connections) throws Exception {
+        sendWithin(requests, connections, Double.POSITIVE_INFINITY);
+    }
+
+    /** Sends as many of the requests as can be begun within some seconds, and returns how many. */
+    default int sendWithin(List<Http.Request> requests, int connections, double seconds) throws Exception {
         AtomicInteger next = new AtomicInteger();
+        long began = System.nanoTime();
         Timer.together(connections, thread -> {
             try (Http http = new Http(httpPort())) {
                 for (int i = next.getAndIncrement(); i < requests.size(); i = next.getAndIncrement()) {
                     http.send(requests.get(i));
+                    if (System.nanoTime() - began > seconds * 1e9) {
+                        break;
+                    }
                 }
             }
         });
+        return Math.min(next.get(), requests.size());
     }
 
-    default List<Http.Request> writes(Dataset data, long from, long to, int rowsEach, boolean streaming) {
+    default List<Http.Request> writes(Dataset data, long from, long to, int rowsEach, boolean streaming)
+            throws Exception {
         return LongStream.range(0, (to - from + rowsEach - 1) / rowsEach)
                 .parallel()
                 .mapToObj(i -> write(data, from + i * rowsEach, Math.min(to, from + (i + 1) * rowsEach), streaming))
@@ -74,25 +83,36 @@ public interface HttpEngine extends Engine {
     /** Work that must end before a load counts as done, once so many requests have been answered. */
     default void settle(String table, long requests) throws Exception {}
 
-    /** Loads a new table, and returns the rows a second until all can be queried. */
-    default double load(Dataset data, long rows, int rowsEach, int connections, boolean streaming) throws Exception {
+    /** Loads a new table in bulk, on two connections, and returns the rows a second until all can be queried. */
+    default double load(Dataset data, long rows) throws Exception {
         prepare(data);
         double millis = 0;
-        for (long from = 0; from < rows; from += ROWS_IN_MEMORY) {
-            long to = Math.min(rows, from + ROWS_IN_MEMORY);
-            List<Http.Request> requests = writes(data, from, to, rowsEach, streaming);
+        for (long from = 0; from < rows; from += Dataset.ROWS_IN_MEMORY) {
+            long to = Math.min(rows, from + Dataset.ROWS_IN_MEMORY);
+            List<Http.Request> requests = writes(data, from, to, Dataset.BULK_ROWS, false);
             System.gc();
             millis += Timer.millis(() -> {
-                send(requests, connections);
+                send(requests, 2);
                 awaitCount(data.table(), to);
-                settle(data.table(), streaming ? 0 : (to + rowsEach - 1) / rowsEach);
+                settle(data.table(), (to + Dataset.BULK_ROWS - 1) / Dataset.BULK_ROWS);
             });
         }
         return rows / millis * 1_000;
     }
 
-    /** A bulk load, on two connections. */
     default double load(Workload work) throws Exception {
-        return load(work.data(), work.rows(), work.rowsPerRequest(), 2, false);
+        return load(work.data(), work.rows());
+    }
+
+    /** A load in requests of any size, which stops early after some seconds: engines differ tenfold on small ones. */
+    default double loadWithin(Dataset data, long rows, int rowsEach, int connections, boolean streaming, double seconds)
+            throws Exception {
+        prepare(data);
+        List<Http.Request> requests = writes(data, 0, rows, rowsEach, streaming);
+        System.gc();
+        long began = System.nanoTime();
+        long sent = Math.min(rows, (long) rowsEach * sendWithin(requests, connections, seconds));
+        awaitCount(data.table(), sent);
+        return sent * 1e9 / (System.nanoTime() - began);
     }
 }

@@ -92,7 +92,7 @@ public final class Postgres extends JdbcEngine {
                 + (like.isEmpty()
                         ? work.data().definition("text", "float8", "int8")
                         : " (like " + like + " including all)"));
-        int each = work.rowsPerRequest();
+        int each = Dataset.BULK_ROWS;
         List<byte[]> bodies = new ArrayList<>();
         for (long from = 0; from < work.rows(); from += each) {
             bodies.add(binary(work.data(), from, Math.min(work.rows(), from + each), !like.isEmpty()));

@@ -57,13 +57,19 @@ public final class QuestDb implements HttpEngine, AutoCloseable {
     }
 
     /** Takes another engine's figure with this one frozen, since its workers spin on the shared cores when idle. */
-    public double frozenFor(Callable<Double> measure) throws Exception {
+    public <T> T frozenFor(Callable<T> measure) throws Exception {
         server.signal("STOP");
         try {
             return measure.call();
         } finally {
             server.signal("CONT");
         }
+    }
+
+    @Override
+    public List<Http.Request> writes(Dataset data, long from, long to, int rowsEach, boolean streaming)
+            throws Exception {
+        return frozenFor(() -> HttpEngine.super.writes(data, from, to, rowsEach, streaming));
     }
 
     private static Http.Request exec(String sql) {

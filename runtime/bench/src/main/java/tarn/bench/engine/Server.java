@@ -1,6 +1,7 @@
 package tarn.bench.engine;
 
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -14,7 +15,7 @@ import tarn.bench.measure.Timer;
 
 /** A process that the benchmark starts, with a directory and a block of ports of its own. */
 public final class Server implements AutoCloseable {
-    private static final Duration IDLE_WINDOW = Duration.ofMillis(400);
+    private static final Duration IDLE_WINDOW = Duration.ofMillis(300);
 
     private final Path directory;
     private final int port;
@@ -34,14 +35,35 @@ public final class Server implements AutoCloseable {
     }
 
     void launch(List<String> command, Map<String, String> environment) throws IOException {
+        launch(
+                        command,
+                        environment,
+                        ProcessBuilder.Redirect.appendTo(
+                                directory.resolve("output").toFile()))
+                .getOutputStream()
+                .close();
+    }
+
+    Process launch(List<String> command, Map<String, String> environment, ProcessBuilder.Redirect output)
+            throws IOException {
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(directory.toFile())
                 .redirectErrorStream(true)
-                .redirectOutput(ProcessBuilder.Redirect.appendTo(
-                        directory.resolve("output").toFile()));
+                .redirectOutput(output);
         builder.environment().putAll(environment);
         process = builder.start();
-        process.getOutputStream().close();
+        return process;
+    }
+
+    /** Takes a stopped server's files out of the system's cache, which lets go only of pages that are on disk. */
+    public void evictFiles() throws IOException, InterruptedException {
+        for (Path file : Lab.files(directory)) {
+            try (FileChannel channel = FileChannel.open(file)) {
+                channel.force(false);
+            }
+            launch(List.of("dd", "if=" + file, "iflag=nocache", "count=0", "status=none"), Map.of());
+            awaitSuccess();
+        }
     }
 
     /** Waits for a check that passes once the server is ready, unless it exits first. */

@@ -1,6 +1,7 @@
 package tarn.bench.engine;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -19,12 +20,14 @@ public final class Tarn implements HttpEngine, AutoCloseable {
 
     private final Server server;
     private final List<String> command = new ArrayList<>();
-    private final String javaOptions;
+    private final Map<String, String> environment;
+    private final String nodeName;
     private boolean archiving;
 
     public Tarn(Lab lab, String role, String... flags) throws IOException {
         server = lab.server(role);
-        javaOptions = lab.javaOptions();
+        environment = Map.of("JAVA_OPTS", lab.javaOptions(), "TZ", "UTC");
+        nodeName = role + server.port();
         archiving = role.equals("standalone") || role.equals("operator");
         command.addAll(List.of(
                 Lab.CHECKOUT.resolve("runtime/tarn").toString(),
@@ -32,7 +35,7 @@ public final class Tarn implements HttpEngine, AutoCloseable {
                 "--role",
                 role,
                 "--name",
-                role + server.port(),
+                nodeName,
                 "--home",
                 server.directory().resolve("home").toString(),
                 "--port",
@@ -48,9 +51,14 @@ public final class Tarn implements HttpEngine, AutoCloseable {
     }
 
     public Tarn start() throws IOException, InterruptedException {
-        server.launch(command, Map.of("JAVA_OPTS", javaOptions, "TZ", "UTC"));
+        server.launch(command, environment);
         server.awaitReady(() -> !run("get status").isEmpty());
         return this;
+    }
+
+    /** Starts the node with its console showing. */
+    public Terminal startOnTerminal() throws IOException {
+        return new Terminal(server, command, environment, nodeName + "> ");
     }
 
     public Tarn withoutArchive() throws IOException {
@@ -87,6 +95,32 @@ public final class Tarn implements HttpEngine, AutoCloseable {
     /** A query of the network. */
     public static Http.Request select(String options, String sql) {
         return command("sql " + DBMS + " " + options + " \"" + sql + "\"", new byte[0], "destination: network");
+    }
+
+    /** A query of this node alone. */
+    public static Http.Request selectLocally(String sql) {
+        return command("sql " + DBMS + " " + JSON + " \"" + sql + "\"", new byte[0]);
+    }
+
+    /** The command that the web console makes of a SELECT, and that can be typed on a terminal. */
+    public static String typed(String sql) {
+        return "run client () sql \"" + DBMS + "\" timezone=\"UTC\" " + sql;
+    }
+
+    /** A query as the web console sends it. */
+    public static Http.Request fromWebConsole(String sql) throws IOException {
+        return Http.Request.of(
+                "POST /",
+                new ObjectMapper().writeValueAsBytes(Map.of("command", typed(sql))),
+                "Content-Type: text/plain;charset=UTF-8");
+    }
+
+    /** The rows loaded since the node started. Unlike a count, it costs a loading store nothing. */
+    public long rowsLoaded() throws IOException {
+        return new ObjectMapper()
+                .readTree(run("get operator summary where format = json"))
+                .required("total rows")
+                .asLong();
     }
 
     public static String sql(String table, Query query) {
@@ -133,7 +167,7 @@ public final class Tarn implements HttpEngine, AutoCloseable {
     @Override
     public void settle(String table, long requests) throws InterruptedException {
         String name = DBMS + "." + table + ".";
-        if (archiving && requests > 0) {
+        if (archiving) {
             Timer.await(
                     "the archive",
                     () -> Lab.files(directory("data/archive")).stream()

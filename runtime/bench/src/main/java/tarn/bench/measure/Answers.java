@@ -18,10 +18,14 @@ public final class Answers {
         if (value instanceof Number number) {
             return number.doubleValue();
         }
-        Matcher time = TIME.matcher(String.valueOf(value));
+        String text = String.valueOf(value);
+        if (text.isEmpty() || !Character.isDigit(text.charAt(0))) {
+            return text;
+        }
+        Matcher time = TIME.matcher(text);
         return time.matches()
                 ? time.group(1) + " " + time.group(2) + "." + (time.group(3) + "000000").substring(0, 6)
-                : String.valueOf(value);
+                : text;
     }
 
     /** The rows of a JSON list of objects or of lists. */
@@ -33,17 +37,20 @@ public final class Answers {
                 .toList();
     }
 
-    public static void requireSame(String what, List<List<Object>> tarn, List<List<Object>> other) {
-        if (tarn.size() != other.size() || tarn.isEmpty()) {
+    public static void requireSame(String what, List<List<Object>> one, List<List<Object>> other) {
+        if (one.size() != other.size() || one.isEmpty()) {
             throw new IllegalStateException(
-                    what + ": Tarn gave " + tarn.size() + " rows, and the other " + other.size());
+                    what + ": one engine gave " + one.size() + " rows, and the other " + other.size());
         }
-        List<List<Object>> ours = tarn.stream().sorted(Answers::compare).toList();
+        if (one.equals(other)) {
+            return;
+        }
+        List<List<Object>> ours = one.stream().sorted(Answers::compare).toList();
         List<List<Object>> theirs = other.stream().sorted(Answers::compare).toList();
         for (int i = 0; i < ours.size(); i++) {
             if (compare(ours.get(i), theirs.get(i)) != 0) {
                 throw new IllegalStateException(
-                        what + ": Tarn gave " + ours.get(i) + ", and the other " + theirs.get(i));
+                        what + ": one engine gave " + ours.get(i) + ", and the other " + theirs.get(i));
             }
         }
     }

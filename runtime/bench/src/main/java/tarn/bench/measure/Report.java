@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 
 /** Prints figures as rows of Markdown tables while they come in, and at the end the targets that were missed. */
@@ -24,6 +25,28 @@ public final class Report {
         section = title;
         System.out.printf(
                 "%n### %s%n%n| Work | Tarn | Compared with | Ratio | Target |%n|---|--:|---|--:|---|%n", title);
+    }
+
+    /** A table of its own, with a column for each of some settings. With two, it also has the second over the first. */
+    public void sideBySide(String title, Map<String, Map<String, Double>> byColumn) {
+        List<Map<String, Double>> columns = List.copyOf(byColumn.values());
+        boolean pair = columns.size() == 2;
+        System.out.printf(
+                "%n### %s%n%n| Work | %s |%n|---|%s%n",
+                title,
+                String.join(" | ", byColumn.keySet()) + (pair ? " | Ratio" : ""),
+                "--:|".repeat(pair ? 3 : columns.size()));
+        for (String work : columns.get(0).keySet()) {
+            List<Double> figures = columns.stream()
+                    .map(column -> Objects.requireNonNull(column.get(work)))
+                    .toList();
+            System.out.println(figures.stream()
+                    .map(Report::number)
+                    .collect(Collectors.joining(
+                            " | ",
+                            "| " + work + " | ",
+                            pair ? " | " + number(figures.get(1) / figures.get(0)) + "× |" : " |")));
+        }
     }
 
     /** Rows a second, beside another's. */

@@ -16,8 +16,8 @@ public record Timer(double seconds) {
     /** Work this quick is mostly code that runs once for each request, which is compiled only after thousands of them. */
     private static final double QUICK_MILLIS = 2;
 
-    private static final int RUNS_UNTIL_COMPILED = 40_000;
-    private static final int MOST_WARM_UP_ROUNDS = 6;
+    private static final int RUNS_UNTIL_COMPILED = 20_000;
+    private static final int MOST_WARM_UP_ROUNDS = 5;
 
     /** Something to time. */
     @FunctionalInterface
@@ -41,6 +41,11 @@ public record Timer(double seconds) {
         int runs = 0;
         for (int round = 0; round < MOST_WARM_UP_ROUNDS && runs < RUNS_UNTIL_COMPILED; round++) {
             List<Double> warmUp = samples(work, seconds, 1);
+            if (warmUp.size() == 1) {
+                // One run that fills a round has long since been compiled, so it counts.
+                warmUp.addAll(samples(work, 0, FEWEST_SAMPLES - 1));
+                return percentile(warmUp, 50);
+            }
             runs += warmUp.size();
             if (percentile(warmUp, 10) > QUICK_MILLIS) {
                 break;

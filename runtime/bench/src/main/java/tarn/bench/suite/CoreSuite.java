@@ -1,11 +1,13 @@
 package tarn.bench.suite;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import tarn.bench.data.Dataset;
 import tarn.bench.data.Query;
 import tarn.bench.data.Workload;
 import tarn.bench.data.Workloads;
@@ -30,32 +32,40 @@ public final class CoreSuite implements Suite {
         try (QuestDb quest = new QuestDb(run.lab()).start();
                 DuckDb duck = new DuckDb(run.lab());
                 Tarn tarn = Tarn.started(run.lab(), "standalone").withoutArchive()) {
-            Run.warmUp(work, quest);
-            double questFirst = firstLoad(quest, work);
-            double questSecond = quest.load(work);
-            try (Tarn archiving = Tarn.started(run.lab(), "standalone")) {
-                loads(run, work, archiving, quest, new Bar("until archived", questFirst, questSecond, 1.2));
-            }
-            loads(run, work, tarn, quest, new Bar("no archive", questFirst, questSecond, 2));
-            duck.load(work);
+            loads(run, work, tarn, quest);
             run.compare(work, tarn, quest, duck);
             String table = work.data().table();
             Http.Request period = Tarn.select(
                     Tarn.JSON,
                     "select count(*), avg(value) from " + table + " where period(minute, 1, now(), timestamp)");
-            report.atMost("Last minute, by period()", tarn.millis(period, run.timer()), "ms", 1);
-            formats(run, work, tarn);
+            report.atMost("Last minute, by period()", quest.frozenFor(() -> tarn.millis(period, run.timer())), "ms", 1);
+            quest.frozenFor(() -> WaysOut.formats(tarn, table, Workloads.raw(work.rows()), run.timer()))
+                    .forEach((way, millis) -> report.atMost("The raw rows, " + way, millis, "ms", Report.NONE));
             for (Query query : chosen(work)) {
                 report.time(
                         query.name() + ", " + CLIENTS + " clients",
-                        together(tarn, table, query, run.timer()),
+                        quest.frozenFor(() -> together(tarn, table, query, run.timer())),
                         Map.of(quest.name(), together(quest, table, query, run.timer())),
                         Report.NONE);
             }
-            cold(run, work, tarn, quest);
+            tarn.close();
+            quest.close();
+            report.atMost(
+                    "Disk, archive aside", (double) Lab.bytes(tarn.directory("data/dbms")) / work.rows(), "B/row", 14);
+            WaysOut.consoles(
+                    run,
+                    tarn,
+                    table,
+                    List.of(chosen(work).get(0), Workloads.raw(Math.min(work.rows(), WaysOut.CONSOLE_ROWS))));
+            cold(run, work, tarn, quest, "");
+            tarn.close();
+            quest.close();
+            tarn.server().evictFiles();
+            quest.server().evictFiles();
+            cold(run, work, tarn, quest, ", files evicted");
             report.time(
                     "p99 of 5-minute buckets during a load",
-                    duringLoad(tarn, work),
+                    quest.frozenFor(() -> duringLoad(tarn, work)),
                     Map.of(quest.name(), duringLoad(quest, work)),
                     Report.NONE);
         }
@@ -64,44 +74,47 @@ public final class CoreSuite implements Suite {
     /** QuestDB's two loads, and the ratio to them that is asked for. */
     private record Bar(String name, double first, double second, double target) {}
 
-    /** A new node is still compiling and growing its heap during its first large load, so a second is timed too. */
-    private static void loads(Run run, Workload work, Tarn tarn, QuestDb quest, Bar bar) throws Exception {
+    /** A new node is still compiling and growing its heap during a short load, so a second is timed too. */
+    private static void loads(Run run, Workload work, Tarn tarn, QuestDb quest) throws Exception {
+        Run.warmUp(work, quest);
+        if (work.rows() > Dataset.ROWS_IN_MEMORY) {
+            double theirs = quest.load(work);
+            run.report().rate("Bulk load, no archive", Run.warmLoad(work, tarn, quest), quest.name(), theirs, 2);
+            dropTable(tarn, work.data().table() + "_warm");
+            return;
+        }
+        double questFirst = firstLoad(quest, work);
+        double questSecond = quest.load(work);
+        try (Tarn archiving = Tarn.started(run.lab(), "standalone")) {
+            twoLoads(run, work, archiving, quest, new Bar("until archived", questFirst, questSecond, 1.2));
+        }
+        twoLoads(run, work, tarn, quest, new Bar("no archive", questFirst, questSecond, 2));
+    }
+
+    private static void twoLoads(Run run, Workload work, Tarn tarn, QuestDb quest, Bar bar) throws Exception {
         double first = quest.frozenFor(() -> {
             Run.warmUp(work, tarn);
             return firstLoad(tarn, work);
         });
         run.report().rate("First bulk load, " + bar.name(), first, quest.name(), bar.first(), bar.target());
-        for (String suffix : List.of("_warm", "_first")) {
-            tarn.run("drop table " + work.data().table() + suffix + " where dbms = " + Tarn.DBMS);
-        }
+        dropTable(tarn, work.data().table() + "_warm");
+        dropTable(tarn, work.data().table() + "_first");
         double second = quest.frozenFor(() -> tarn.load(work));
         run.report().rate("Second bulk load, " + bar.name(), second, quest.name(), bar.second(), bar.target());
     }
 
     private static double firstLoad(HttpEngine engine, Workload work) throws Exception {
-        return engine.load(
-                work.data().named(work.data().table() + "_first"), work.rows(), work.rowsPerRequest(), 2, false);
+        return engine.load(work.data().named(work.data().table() + "_first"), work.rows());
+    }
+
+    private static void dropTable(Tarn tarn, String table) throws IOException {
+        tarn.run("drop table " + table + " where dbms = " + Tarn.DBMS);
     }
 
     private static List<Query> chosen(Workload work) {
         return work.queries().stream()
                 .filter(query -> query.minutes() == 5 || query.tags().equals("site"))
                 .toList();
-    }
-
-    private static void formats(Run run, Workload work, Tarn tarn) throws Exception {
-        String table = work.data().table();
-        Query raw = Workloads.raw(work.rows());
-        for (String format : List.of("json", "json:output", "table")) {
-            double millis = tarn.millis(Tarn.select("format=" + format, Tarn.sql(table, raw)), run.timer());
-            run.report().atMost("The raw rows, format=" + format, millis, "ms", Report.NONE);
-        }
-        Query cast = Query.of(
-                        "",
-                        raw.kind(),
-                        "timestamp::datetime('%d-%b-%Y %H:%M'), device::rjust(12), temperature::float(2)")
-                .where(raw.where());
-        run.report().atMost("The raw rows, three casts", tarn.millis(table, cast, run.timer()), "ms", Report.NONE);
     }
 
     /** The time between answers when several clients ask at once. */
@@ -117,40 +130,37 @@ public final class CoreSuite implements Suite {
         return millis / answers.get();
     }
 
-    /** The first answer after a restart. The files are still in the operating system's cache. */
-    private static void cold(Run run, Workload work, Tarn tarn, QuestDb quest) throws Exception {
-        String table = work.data().table();
-        tarn.close();
-        run.report()
-                .atMost(
-                        "Disk, archive aside",
-                        (double) Lab.bytes(tarn.directory("data/dbms")) / work.rows(),
-                        "B/row",
-                        14);
-        run.report().atMost("Start, with this data", Timer.millis(tarn::start), "ms", 2_000);
-        List<Double> times = new ArrayList<>();
-        for (Query query : chosen(work)) {
-            times.add(Timer.millis(() -> Http.once(tarn.httpPort(), tarn.request(table, query))));
-        }
-        quest.close();
-        quest.start();
-        for (Query query : chosen(work)) {
-            double theirs = Timer.millis(() -> Http.once(quest.httpPort(), quest.request(table, query)));
+    /** Starts each engine in turn, and times its first answers. */
+    private static void cold(Run run, Workload work, Tarn tarn, QuestDb quest, String how) throws Exception {
+        run.report().atMost("Start, with this data" + how, Timer.millis(tarn::start), "ms", 2_000);
+        List<Double> ours = firstAnswers(tarn, work);
+        tarn.server().awaitIdle();
+        List<Double> theirs = firstAnswers(quest.start(), work);
+        for (int i = 0; i < ours.size(); i++) {
             run.report()
                     .time(
-                            query.name() + ", first after a restart",
-                            times.remove(0),
-                            Map.of(quest.name(), theirs),
+                            chosen(work).get(i).name() + ", first after a restart" + how,
+                            ours.get(i),
+                            Map.of(quest.name(), theirs.get(i)),
                             Report.NONE);
         }
+    }
+
+    private static List<Double> firstAnswers(HttpEngine engine, Workload work) throws Exception {
+        List<Double> times = new ArrayList<>();
+        for (Query query : chosen(work)) {
+            times.add(Timer.millis(() ->
+                    Http.once(engine.httpPort(), engine.request(work.data().table(), query))));
+        }
+        return times;
     }
 
     private static double duringLoad(HttpEngine engine, Workload work) throws Exception {
         String table = work.data().table();
         Http.Request query = engine.request(table, chosen(work).get(0));
         List<Http.Request> writes = engine.writes(
-                work.data(), work.rows(), work.rows() + Math.min(work.rows(), 5_000_000), work.rowsPerRequest(), false);
-        engine.millis(query, new Timer(1));
+                work.data(), work.rows(), work.rows() + Math.min(work.rows(), 5_000_000), Dataset.BULK_ROWS, false);
+        engine.millis(query, new Timer(0.5));
         AtomicBoolean loading = new AtomicBoolean(true);
         List<Double> samples = new ArrayList<>();
         Timer.together(2, thread -> {

@@ -2,6 +2,7 @@ package tarn.bench.suite;
 
 import java.util.List;
 import java.util.Locale;
+import tarn.bench.data.Dataset;
 import tarn.bench.data.Query;
 import tarn.bench.data.Workload;
 import tarn.bench.data.Workloads;
@@ -24,11 +25,13 @@ public final class NetworkSuite implements Suite {
         Query buckets = work.queries().get(2);
         for (int sites = 1; sites <= SITES; sites++) {
             Tarn site = Tarn.started(run.lab(), "operator", "--master", master).withoutArchive();
-            site.send(site.writes(work.data(), 0, work.rows(), work.rowsPerRequest(), false), 2);
+            site.send(site.writes(work.data(), 0, work.rows(), Dataset.BULK_ROWS, false), 2);
             queryNode.awaitCount(table, sites * work.rows());
             site.server().awaitIdle();
-            // The calls between nodes are code of their own, which is compiled only once it has run often.
-            queryNode.millis(table, work.queries().get(0), run.timer());
+            if (sites == 1) {
+                // The calls between nodes are code of their own, which is compiled only once it has run often.
+                queryNode.millis(table, work.queries().get(0), run.timer());
+            }
             for (Query query : sites == 1 ? work.queries() : List.<Query>of()) {
                 Answers.requireSame(query.name(), queryNode.answer(table, query), site.answer(table, query));
                 double added = queryNode.millis(table, query, run.timer()) - site.millis(table, query, run.timer());
@@ -41,7 +44,8 @@ public final class NetworkSuite implements Suite {
             }
             if (Integer.bitCount(sites) == 1) {
                 // Each new site's compiler needs its own warm-up, on the same cores.
-                Timer patient = new Timer(run.timer().seconds() * sites);
+                Timer patient = new Timer(run.timer().seconds() * Math.min(sites, 4));
+                queryNode.millis(table, work.queries().get(0), patient);
                 run.report()
                         .atMost(
                                 buckets.name() + " over " + sites + " of " + SITES + " sites",

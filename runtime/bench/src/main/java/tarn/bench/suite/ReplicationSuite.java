@@ -14,6 +14,8 @@ import tarn.bench.measure.Timer;
 
 /** What a second copy and a publisher cost, and how soon a cluster recovers. */
 public final class ReplicationSuite implements Suite {
+    private static final double RECOVERY_SECONDS = 10;
+
     @Override
     public void run(Run run) throws Exception {
         Workload work = Workloads.reference(run.rows() / 2);
@@ -32,18 +34,13 @@ public final class ReplicationSuite implements Suite {
             awaitCopy(backup, table, work.rows());
         }
         Dataset copied = work.data().named("copied");
-        main.load(copied.named("copied_warm"), work.rows() / 5, work.rowsPerRequest(), 2, false);
+        main.load(copied.named("copied_warm"), work.rows() / 5);
         backup.server().awaitIdle();
-        report.rate(
-                "Bulk load with a second copy",
-                main.load(copied, work.rows(), work.rowsPerRequest(), 2, false),
-                "alone",
-                lone,
-                0.6);
+        report.rate("Bulk load with a second copy", main.load(copied, work.rows()), "alone", lone, 0.6);
 
         backup.server().awaitIdle();
         backup.server().signal("STOP");
-        main.load(work.data().named("missed"), work.rows(), work.rowsPerRequest(), 2, false);
+        main.load(work.data().named("missed"), work.rows());
         main.server().awaitIdle();
         double catchUp = Timer.millis(() -> {
             backup.server().signal("CONT");
@@ -55,7 +52,8 @@ public final class ReplicationSuite implements Suite {
         for (String signal : List.of("STOP", "KILL")) {
             queryNode.awaitCount("missed", work.rows());
             Query count = work.queries().get(0);
-            queryNode.millis("missed", count, new Timer(5));
+            // Long enough for the query node to go back to a main that has been frozen.
+            Timer.samples(() -> queryNode.answer("missed", count), RECOVERY_SECONDS, 1);
             main.server().signal(signal);
             double millis = Timer.millis(() -> Answers.requireSame(
                     "Failover", queryNode.answer("missed", count), List.of(List.of((double) work.rows()))));
@@ -64,30 +62,23 @@ public final class ReplicationSuite implements Suite {
         }
     }
 
-    private static Tarn member(Run run, String master) throws Exception {
+    static Tarn member(Run run, String master) throws Exception {
         return Tarn.started(run.lab(), "operator", "--master", master, "--cluster", "site")
                 .withoutArchive();
     }
 
     /** Asks the member itself, since a query of the network would be answered by one that has the rows. */
-    private static void awaitCopy(Tarn member, String table, long rows) throws InterruptedException {
-        String local = "sql " + Tarn.DBMS + " " + Tarn.JSON + " \"select count(*) from " + table + "\"";
-        Timer.await("a copy of " + table, () -> member.run(local).contains(":" + rows + "}"));
+    static void awaitCopy(Tarn member, String table, long rows) throws InterruptedException {
+        Http.Request count = Tarn.selectLocally("select count(*) from " + table);
+        Timer.await(
+                "a copy of " + table, () -> Http.once(member.httpPort(), count).contains(":" + rows + "}"));
     }
 
     private static double published(Run run, Workload work, String master, Tarn operator) throws Exception {
         try (Tarn publisher = Tarn.started(run.lab(), "publisher", "--master", master)) {
-            double millis = 0;
-            for (String table : List.of("published_warm", "published")) {
-                List<Http.Request> writes =
-                        publisher.writes(work.data().named(table), 0, work.rows(), work.rowsPerRequest(), false);
-                operator.server().awaitIdle();
-                millis = Timer.millis(() -> {
-                    publisher.send(writes, 2);
-                    operator.awaitCount(table, work.rows());
-                });
-            }
-            return work.rows() / millis * 1_000;
+            WaysIn ways = new WaysIn(operator);
+            ways.published(publisher, "published_warm", work.rows());
+            return ways.published(publisher, "published", work.rows());
         }
     }
 }

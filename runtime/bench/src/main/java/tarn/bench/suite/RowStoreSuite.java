@@ -1,7 +1,9 @@
 package tarn.bench.suite;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import tarn.bench.data.Query;
 import tarn.bench.data.Workload;
 import tarn.bench.data.Workloads;
@@ -14,7 +16,7 @@ import tarn.bench.measure.Report;
 public final class RowStoreSuite implements Suite {
     @Override
     public void run(Run run) throws Exception {
-        Workload work = Workloads.reference(run.rows() * 3 / 10);
+        Workload work = Workloads.reference(run.rows() / 5);
         String table = work.data().table();
         Report report = run.report();
         report.section(String.format(Locale.ROOT, "PostgreSQL store, %,d rows", work.rows()));
@@ -38,16 +40,31 @@ public final class RowStoreSuite implements Suite {
                     Report.NONE);
             postgres.indexTime(table);
             postgres.settle();
+            // Slow queries run too few times for the code of a request to be compiled.
+            Timer.samples(
+                    () -> tarn.answer(
+                            table, Query.of("", Query.Kind.LOOKUP, "value").then("limit 1")),
+                    run.loadSeconds(),
+                    1);
+            List<List<List<Object>>> answers = new ArrayList<>();
             for (Query query : work.queries()) {
-                run.compare(
-                        table, query, tarn, List.of(postgres), query.kind().againstQuestDbAlone() ? Report.NONE : 0.9);
+                List<List<Object>> answer = postgres.answer(table, query);
+                Answers.requireSame(query.name(), tarn.answer(table, query), answer);
+                answers.add(answer);
+                report.time(
+                        query.name(),
+                        tarn.millis(table, query, run.timer()),
+                        Map.of(postgres.name(), postgres.millis(table, query, run.timer())),
+                        query.kind().againstQuestDbAlone() ? Report.NONE : 0.9);
             }
+            Query spread = work.queries().get(1);
+            Answers.requireSame("What Tarn loaded", postgres.answer(table, spread), postgres.answer("bare", spread));
             report.section(String.format(Locale.ROOT, "SQLite with layout=rows, %,d rows", work.rows()));
             tarn.run("drop dbms " + Tarn.DBMS);
             tarn.run("connect dbms " + Tarn.DBMS + " where type = sqlite and layout = rows");
             report.rate("Bulk load", tarn.load(work), "Tarn on PostgreSQL", rate, Report.NONE);
             for (Query query : work.queries()) {
-                Answers.requireSame(query.name(), tarn.answer(table, query), postgres.answer("bare", query));
+                Answers.requireSame(query.name(), tarn.answer(table, query), answers.remove(0));
                 report.atMost(query.name(), tarn.millis(table, query, run.timer()), "ms", Report.NONE);
             }
         }

@@ -6,7 +6,6 @@ import java.util.Map;
 import tarn.bench.data.Query;
 import tarn.bench.data.Workload;
 import tarn.bench.engine.DuckDb;
-import tarn.bench.engine.Engine;
 import tarn.bench.engine.HttpEngine;
 import tarn.bench.engine.Lab;
 import tarn.bench.engine.QuestDb;
@@ -21,39 +20,48 @@ import tarn.bench.measure.Timer;
  * @param rows the size of the reference data; other sizes are shares of it
  */
 public record Run(Lab lab, Report report, long rows, Timer timer) {
-    /** Checks that the peers agree with Tarn on a query, and reports the times. */
-    void compare(String table, Query query, Engine tarn, List<? extends Engine> peers, double target) throws Exception {
-        List<List<Object>> answer = tarn.answer(table, query);
-        Map<String, Double> times = new LinkedHashMap<>();
-        for (Engine peer : peers) {
-            Answers.requireSame(query.name() + " on " + peer.name(), answer, peer.answer(table, query));
-            times.put(peer.name(), millis(peer, table, query, peers));
-        }
-        report.time(query.name(), millis(tarn, table, query, peers), times, target);
-    }
+    /** A larger load is no help to a compiler. */
+    private static final long MOST_WARM_UP_ROWS = 2_000_000;
 
-    private double millis(Engine engine, String table, Query query, List<? extends Engine> peers) throws Exception {
-        for (Engine peer : peers) {
-            if (peer instanceof QuestDb quest && !peer.equals(engine)) {
-                return quest.frozenFor(() -> engine.millis(table, query, timer));
-            }
-        }
-        return engine.millis(table, query, timer);
-    }
-
-    /** Runs a workload's queries, each against the peers and the target of its kind. */
+    /** Checks that the engines agree on a workload's queries, and sets each time against the target of its kind. */
     void compare(Workload work, Tarn tarn, QuestDb quest, DuckDb duck) throws Exception {
+        String table = work.data().table();
+        quest.frozenFor(() -> {
+            duck.load(work);
+            tarn.server().awaitIdle();
+            return duck;
+        });
         for (Query query : work.queries()) {
-            List<Engine> peers = query.kind().againstQuestDbAlone() ? List.of(quest) : List.of(quest, duck);
-            compare(work.data().table(), query, tarn, peers, query.kind().target());
+            List<List<Object>> answer = quest.answer(table, query);
+            Map<String, Double> times = new LinkedHashMap<>();
+            times.put(quest.name(), quest.millis(table, query, timer));
+            double ours = quest.frozenFor(() -> {
+                Answers.requireSame(query.name() + " on " + quest.name(), tarn.answer(table, query), answer);
+                if (!query.kind().againstQuestDbAlone()) {
+                    Answers.requireSame(query.name() + " on " + duck.name(), answer, duck.answer(table, query));
+                    times.put(duck.name(), duck.millis(table, query, timer));
+                }
+                return tarn.millis(table, query, timer);
+            });
+            report.time(query.name(), ours, times, query.kind().target());
         }
+    }
+
+    /** How long a load in small requests may go on. */
+    double loadSeconds() {
+        return 10 * timer.seconds();
     }
 
     /** Loads the first rows into a table of their own, so that no engine is timed while its compiler warms up. */
-    static void warmUp(Workload work, HttpEngine... engines) throws Exception {
-        for (HttpEngine engine : engines) {
-            engine.load(
-                    work.data().named(work.data().table() + "_warm"), work.rows() / 5, work.rowsPerRequest(), 2, false);
-        }
+    static void warmUp(Workload work, HttpEngine engine) throws Exception {
+        engine.load(work.data().named(work.data().table() + "_warm"), Math.min(MOST_WARM_UP_ROWS, work.rows() / 5));
+    }
+
+    /** Warms a node up and times a load of it, with QuestDB frozen. */
+    static double warmLoad(Workload work, Tarn tarn, QuestDb quest) throws Exception {
+        return quest.frozenFor(() -> {
+            warmUp(work, tarn);
+            return tarn.load(work);
+        });
     }
 }

@@ -22,16 +22,10 @@ public final class ShapesSuite implements Suite {
             try (QuestDb quest = new QuestDb(run.lab()).start();
                     DuckDb duck = new DuckDb(run.lab());
                     Tarn tarn = Tarn.started(run.lab(), "standalone").withoutArchive()) {
-                Run.warmUp(work, quest, tarn);
+                Run.warmUp(work, quest);
                 double questRate = quest.load(work);
-                run.report()
-                        .rate(
-                                "Bulk load, no archive",
-                                quest.frozenFor(() -> tarn.load(work)),
-                                quest.name(),
-                                questRate,
-                                2);
-                duck.load(work);
+                run.report().rate("Bulk load, no archive", Run.warmLoad(work, tarn, quest), quest.name(), questRate, 2);
+
                 run.compare(work, tarn, quest, duck);
             }
         }

@@ -4,7 +4,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import tarn.bench.data.Workloads;
 import tarn.bench.engine.Http;
@@ -35,10 +37,15 @@ public final class UpdateSuite implements Suite {
     public void run(Run run) throws Exception {
         Report report = run.report();
         report.section("Roles");
+        Map<String, Tarn> nodes = new LinkedHashMap<>();
         for (String role : List.of("standalone", "master", "operator", "query", "publisher")) {
-            try (Tarn node = Tarn.started(run.lab(), role)) {
-                Thread.sleep(IDLE_MILLIS);
-                node.close();
+            nodes.put(role, Tarn.started(run.lab(), role));
+        }
+        Thread.sleep(IDLE_MILLIS);
+        nodes.values().forEach(Tarn::close);
+        for (Map.Entry<String, Tarn> entry : nodes.entrySet()) {
+            String role = entry.getKey();
+            try (Tarn node = entry.getValue()) {
                 report.atMost(role + ": start", Timer.millis(node::start), "ms", 2_000);
                 Thread.sleep(IDLE_MILLIS);
                 report.atMost(role + ": idle memory", node.server().residentMegabytes(), "MB", 128);
@@ -51,7 +58,7 @@ public final class UpdateSuite implements Suite {
         }
         report.section("Longest wait of a writing or querying client during a hot update");
         try (Tarn node = Tarn.started(run.lab(), "standalone")) {
-            node.load(Workloads.READINGS, run.rows() / 100, 1, 4, true);
+            node.loadWithin(Workloads.READINGS, run.rows() / 100, 1, 4, true, run.loadSeconds());
             String admin = "Authorization: Bearer "
                     + Files.readString(node.directory("anylog/admin.token")).strip();
             for (String bundle : SWAPPED) {
@@ -73,7 +80,7 @@ public final class UpdateSuite implements Suite {
                 node.write(Workloads.READINGS, 0, 1, true),
                 Tarn.select(Tarn.JSON, "select count(*), avg(value) from readings"));
         for (Http.Request request : requests) {
-            node.millis(request, new Timer(0.2));
+            node.millis(request, new Timer(0.1));
         }
         AtomicBoolean swapping = new AtomicBoolean(true);
         double[] longest = new double[requests.size()];
