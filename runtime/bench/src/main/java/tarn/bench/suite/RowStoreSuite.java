@@ -11,6 +11,7 @@ import tarn.bench.engine.Postgres;
 import tarn.bench.engine.Tarn;
 import tarn.bench.measure.Answers;
 import tarn.bench.measure.Report;
+import tarn.bench.measure.Timer;
 
 /** The stores that keep ordinary tables. PostgreSQL is also loaded and asked directly. */
 public final class RowStoreSuite implements Suite {
