@@ -3,7 +3,7 @@ package tarn.databases;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.Predicate;
 import tarn.api.command.Cancellation;
 import tarn.api.data.Block;
 import tarn.api.data.BlockSink;
@@ -25,7 +25,8 @@ abstract class BuiltIn {
 
     abstract Schema schema();
 
-    abstract void rows(String table, Cancellation cancellation, Consumer<List<Object>> reader);
+    /** Pushes at least the rows of its table that a fragment needs, until the reader returns false. */
+    abstract void rows(Fragment fragment, Cancellation cancellation, Predicate<List<Object>> reader);
 
     boolean has(String table) {
         return tables().contains(table);
@@ -37,12 +38,14 @@ abstract class BuiltIn {
         }
         try (FragmentRunner runner = new FragmentRunner(fragment, sink)) {
             List<List<Object>> rows = new ArrayList<>();
-            boolean[] wanted = {true};
-            rows(fragment.table(), cancellation, row -> {
-                if (wanted[0] && rows.add(row) && rows.size() == BLOCK_ROWS) {
-                    wanted[0] = runner.accept(block(rows));
-                    rows.clear();
+            rows(fragment, cancellation, row -> {
+                rows.add(row);
+                if (rows.size() < BLOCK_ROWS) {
+                    return true;
                 }
+                Block full = block(rows);
+                rows.clear();
+                return runner.accept(full);
             });
             if (!rows.isEmpty()) {
                 runner.accept(block(rows));

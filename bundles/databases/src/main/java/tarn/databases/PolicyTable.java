@@ -3,13 +3,14 @@ package tarn.databases;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.Predicate;
 import tarn.api.command.Cancellation;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.ledger.Ledger;
 import tarn.api.ledger.Policy;
+import tarn.api.query.Fragment;
 import tarn.kit.Json;
 
 /** The database {@code blockchain}: this node's copy of the policies as the table {@code ledger}. */
@@ -41,10 +42,12 @@ final class PolicyTable extends BuiltIn {
     }
 
     @Override
-    void rows(String table, Cancellation cancellation, Consumer<List<Object>> reader) {
+    void rows(Fragment fragment, Cancellation cancellation, Predicate<List<Object>> reader) {
         for (Policy policy : ledger.policies("*")) {
             cancellation.check();
-            reader.accept(List.of(policy.id(), policy.type(), Json.text(Map.of(policy.type(), policy.fields()))));
+            if (!reader.test(List.of(policy.id(), policy.type(), Json.text(Map.of(policy.type(), policy.fields()))))) {
+                return;
+            }
         }
     }
 }

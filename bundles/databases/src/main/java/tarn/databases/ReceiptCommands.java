@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
@@ -83,8 +84,8 @@ record ReceiptCommands(ReceiptTables receipts) {
                         entry -> entry.receipt().fileTimeMicros())
                 .thenComparingLong(entry -> entry.receipt().batch().id());
         PriorityQueue<Entry> newest = new PriorityQueue<>(oldestFirst);
-        select(call, options, entry -> {
-            if (wanted.test(entry.receipt()) && newest.add(entry) && newest.size() > limit) {
+        select(call, options, wanted, limit, entry -> {
+            if (newest.add(entry) && newest.size() > limit) {
                 newest.remove();
             }
         });
@@ -113,7 +114,7 @@ record ReceiptCommands(ReceiptTables receipts) {
     private Reply summary(Invocation call) {
         Options options = Options.of(call, "table", "dbms", "hash", "start_date", "end_date", "format");
         Map<String, Totals> byTable = new TreeMap<>();
-        select(call, options, entry -> {
+        select(call, options, receipt -> true, ReceiptTables.ALL, entry -> {
             Totals totals = byTable.computeIfAbsent(
                     entry.dbms() + "." + entry.receipt().table(),
                     name -> new Totals(
@@ -148,23 +149,25 @@ record ReceiptCommands(ReceiptTables receipts) {
     }
 
     /** {@code table} names a table of receipts, or {@code *} for all of them, or else a table of rows. */
-    private void select(Invocation call, Options options, Consumer<Entry> reader) {
+    private void select(
+            Invocation call, Options options, Predicate<Receipt> wanted, long newest, Consumer<Entry> reader) {
         boolean everyMember = options.find("table").filter("*"::equals).isPresent();
         Optional<String> tsd = tsdTable(options);
         Optional<String> table = tsd.isPresent() ? Optional.empty() : Names.someTable(options);
-        Optional<String> database = Names.someDatabase(options);
-        Optional<String> hash = options.find("hash");
+
         long from = options.find("start_date").map(Moments::read).orElse(Long.MIN_VALUE);
         long to = options.find("end_date").map(Moments::read).orElse(Long.MAX_VALUE);
-        receipts.forEach(call.request().cancellation(), (dbms, receipt) -> {
-            if ((everyMember || receipts.tableOf(receipt.batch().member()).equals(tsd.orElse(ReceiptTables.OWN)))
-                    && database.map(dbms::equals).orElse(true)
-                    && table.map(receipt.table()::equals).orElse(true)
-                    && hash.map(receipt.hash()::equalsIgnoreCase).orElse(true)
-                    && receipt.fileTimeMicros() >= from
-                    && receipt.fileTimeMicros() <= to) {
-                reader.accept(new Entry(dbms, receipt));
-            }
+        ReceiptTables.Search search = new ReceiptTables.Search(
+                receipts.membersOf(everyMember ? Optional.empty() : Optional.of(tsd.orElse(ReceiptTables.OWN))),
+                Names.someDatabase(options),
+                options.find("hash").map(hash -> hash.toLowerCase(Locale.ROOT)),
+                wanted.and(receipt -> table.map(receipt.table()::equals).orElse(true)
+                        && receipt.fileTimeMicros() >= from
+                        && receipt.fileTimeMicros() <= to),
+                newest);
+        receipts.find(search, call.request().cancellation(), (dbms, receipt) -> {
+            reader.accept(new Entry(dbms, receipt));
+            return true;
         });
     }
 

@@ -5,23 +5,30 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import tarn.api.command.Cancellation;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.ledger.Topology;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
 import tarn.api.store.Receipt;
+import tarn.api.store.Store;
 
 /** The database {@code almgm}: this member's receipts as {@code tsd_info}, and another's as {@code tsd_<member>}. */
 final class ReceiptTables extends BuiltIn {
     static final String DATABASE = "almgm";
     static final String OWN = "tsd_info";
+    static final long ALL = Fragment.Select.ALL;
 
     private static final int PAGE = 2_000;
+    private static final int FIRST_PAGE = 128;
     private static final Schema SCHEMA = new Schema(List.of(
             new Column("file_id", ColumnType.INT),
             new Column("dbms_name", ColumnType.TEXT),
@@ -38,6 +45,18 @@ final class ReceiptTables extends BuiltIn {
     private final DropLog drops;
     private final Topology topology;
 
+    /**
+     * Some members' receipts.
+     *
+     * @param newest how many are enough from one member in one database, or {@link #ALL}
+     */
+    record Search(
+            List<Integer> members,
+            Optional<String> dbms,
+            Optional<String> hash,
+            Predicate<Receipt> wanted,
+            long newest) {}
+
     ReceiptTables(Connections connections, DropLog drops, Topology topology) {
         this.connections = connections;
         this.drops = drops;
@@ -51,16 +70,29 @@ final class ReceiptTables extends BuiltIn {
 
     @Override
     Set<String> tables() {
-        Set<Integer> members = new TreeSet<>();
+        Set<String> tables = new LinkedHashSet<>(List.of(OWN));
+        members().forEach(member -> tables.add(tableOf(member)));
+        return tables;
+    }
+
+    private Set<Integer> members() {
+        Set<Integer> members = new TreeSet<>(List.of(topology.memberId()));
         topology.ownCluster().ifPresent(cluster -> cluster.members().forEach(member -> members.add(member.id())));
         for (Connection connection : connections.all()) {
             for (String table : connection.store().tables(connection.database())) {
                 members.addAll(connection.lastRowIds(table).keySet());
             }
         }
-        Set<String> tables = new LinkedHashSet<>(List.of(OWN));
-        members.forEach(member -> tables.add(tableOf(member)));
-        return tables;
+        return members;
+    }
+
+    /** The members whose receipts are in a table, or with none named in any. */
+    List<Integer> membersOf(Optional<String> table) {
+        return table.equals(Optional.of(OWN))
+                ? List.of(topology.memberId())
+                : members().stream()
+                        .filter(member -> table.map(tableOf(member)::equals).orElse(true))
+                        .toList();
     }
 
     @Override
@@ -74,20 +106,81 @@ final class ReceiptTables extends BuiltIn {
     }
 
     @Override
-    void rows(String table, Cancellation cancellation, Consumer<List<Object>> reader) {
-        forEach(cancellation, (dbms, receipt) -> {
-            if (tableOf(receipt.batch().member()).equals(table)) {
-                reader.accept(row(dbms, receipt));
+    void rows(Fragment fragment, Cancellation cancellation, Predicate<List<Object>> reader) {
+        long newest = newestWanted(fragment);
+        BiPredicate<String, Receipt> shown = (dbms, receipt) ->
+                !tableOf(receipt.batch().member()).equals(fragment.table()) || reader.test(row(dbms, receipt));
+        if (newest == ALL) {
+            forEach(cancellation, shown);
+        } else {
+            List<Integer> members = membersOf(Optional.of(fragment.table()));
+            find(new Search(members, Optional.empty(), Optional.empty(), receipt -> true, newest), cancellation, shown);
+        }
+    }
+
+    /** The limit of a plain {@code order by file_id desc}. */
+    private static long newestWanted(Fragment fragment) {
+        return fragment.filter() == null
+                        && fragment.shape() instanceof Fragment.Select select
+                        && !select.order().isEmpty()
+                        && select.order().get(0).descending()
+                        && select.outputs()
+                                .get(select.order().get(0).column())
+                                .equals(Expr.column(SCHEMA.columns().get(0)))
+                ? select.limit()
+                : ALL;
+    }
+
+    /** Pushes the receipts that a search finds, until the reader returns false, and reads no page past the last one. */
+    void find(Search search, Cancellation cancellation, BiPredicate<String, Receipt> reader) {
+        for (Connection connection : connections.all()) {
+            String dbms = connection.name();
+            if (!search.dbms().map(dbms::equals).orElse(true)) {
+                continue;
             }
-        });
+            for (int member : search.members()) {
+                boolean more = search.hash()
+                        .map(hash -> withHash(connection, member, hash))
+                        .orElseGet(() -> newestFirst(connection, member, cancellation))
+                        .filter(receipt -> search.wanted().test(receipt) && !drops.tookWithItsTable(dbms, receipt))
+                        .limit(search.newest())
+                        .allMatch(receipt -> reader.test(dbms, receipt));
+                if (!more) {
+                    return;
+                }
+            }
+        }
+    }
+
+    private static Stream<Receipt> withHash(Connection connection, int member, String hash) {
+        Store store = connection.store();
+        return store.tables(connection.database()).stream()
+                .flatMap(table -> store.receiptsWithHash(connection.database(), table, hash).stream())
+                .filter(receipt -> receipt.batch().member() == member);
+    }
+
+    private static Stream<Receipt> newestFirst(Connection connection, int member, Cancellation cancellation) {
+        Store store = connection.store();
+        return Stream.iterate(
+                        store.receiptsBefore(connection.database(), member, Long.MAX_VALUE, FIRST_PAGE),
+                        page -> !page.isEmpty(),
+                        page -> {
+                            cancellation.check();
+                            return store.receiptsBefore(
+                                    connection.database(),
+                                    member,
+                                    page.get(page.size() - 1).batch().id(),
+                                    PAGE);
+                        })
+                .flatMap(List::stream);
     }
 
     String tableOf(int member) {
         return member == topology.memberId() ? OWN : "tsd_" + member;
     }
 
-    /** Pushes the receipts of every database, a page at a time. */
-    void forEach(Cancellation cancellation, BiConsumer<String, Receipt> reader) {
+    /** Pushes the receipts of every database, oldest first, until the reader returns false. */
+    private void forEach(Cancellation cancellation, BiPredicate<String, Receipt> reader) {
         for (Connection connection : connections.all()) {
             // A streaming batch that grows while the pages are read comes round again.
             Map<List<Object>, Long> newestStream = new HashMap<>();
@@ -101,8 +194,10 @@ final class ReceiptTables extends BuiltIn {
                     cursor = change.sequence();
                     Receipt receipt = change.receipt();
                     boolean again = shownBefore(receipt, newestStream) && cursor > start;
-                    if (!again && !drops.tookWithItsTable(connection.name(), receipt)) {
-                        reader.accept(connection.name(), receipt);
+                    if (!again
+                            && !drops.tookWithItsTable(connection.name(), receipt)
+                            && !reader.test(connection.name(), receipt)) {
+                        return;
                     }
                 }
             } while (page.size() == PAGE);

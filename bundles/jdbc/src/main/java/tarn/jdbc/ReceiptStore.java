@@ -46,4 +46,9 @@ public abstract class ReceiptStore implements Store {
     public final List<Receipt> receiptsAfter(Database database, String table, int member, long rowId, int limit) {
         return receipts(database).after(table, member, rowId, limit);
     }
+
+    @Override
+    public final List<Receipt> receiptsBefore(Database database, int member, long batchId, int limit) {
+        return receipts(database).before(member, batchId, limit);
+    }
 }

@@ -114,6 +114,10 @@ public final class Receipts {
                 limit);
     }
 
+    public List<Receipt> before(int member, long batchId, int limit) {
+        return select("WHERE member = ? AND batch < ? ORDER BY batch DESC LIMIT ?", member, batchId, limit);
+    }
+
     public List<Receipt.Change> changes(long afterSequence, int limit) {
         return database.read(session -> session.list(
                 SELECT + "WHERE sequence > ? ORDER BY sequence LIMIT ?",

@@ -21,6 +21,7 @@ import tarn.api.query.ScanReport;
  */
 @ConsumerType
 public interface Storage<D> {
+    /** Answered from memory, with no copy, so it may go on to show tables that are created or dropped. */
     Set<String> tables(D database);
 
     /** Answered from memory, since every load and query asks. */

@@ -1,5 +1,8 @@
 package tarn.api.store;
 
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.LongStream;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
@@ -18,4 +21,13 @@ public interface Store extends Storage<Database> {
 
     /** Closes the database and destroys it. */
     void drop(Database database);
+
+    /** A member's receipts whose batch ids are below one, greatest first. A store with an index on them does better. */
+    default List<Receipt> receiptsBefore(Database database, int member, long batchId, int limit) {
+        return LongStream.iterate(Math.min(batchId - 1, lastBatchId(database, member)), id -> id > 0, id -> id - 1)
+                .mapToObj(id -> receipt(database, new BatchId(member, id)))
+                .flatMap(Optional::stream)
+                .limit(limit)
+                .toList();
+    }
 }

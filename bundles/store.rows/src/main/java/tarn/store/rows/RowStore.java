@@ -2,6 +2,7 @@ package tarn.store.rows;
 
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -97,7 +98,7 @@ public final class RowStore extends ReceiptStore {
 
     @Override
     public Set<String> tables(Database database) {
-        return Set.copyOf(get(database).tables().keySet());
+        return Collections.unmodifiableSet(get(database).tables().keySet());
     }
 
     @Override

@@ -1,5 +1,6 @@
 package tarn.store.columnar.table;
 
+import java.util.Collections;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +35,7 @@ final class Tables {
     }
 
     Set<String> names() {
-        return Set.copyOf(ids.keySet());
+        return Collections.unmodifiableSet(ids.keySet());
     }
 
     @Nullable
