@@ -100,6 +100,38 @@ abstract class RowStoreContract extends StorageContract {
     }
 
     @Test
+    void firstAndLastValuesAreFoundByTheIndexOnTime() {
+        Random random = new Random(5);
+        List<Block> blocks = RandomTables.blocks(random, 4, 80);
+        write(new Write(
+                "t",
+                RandomTables.SCHEMA,
+                Rows.of(blocks),
+                List.of(),
+                new Partitioning(TIME.name(), ChronoUnit.MONTHS, 6)));
+        Expr time = Expr.column(TIME);
+        for (Column column : RandomTables.SCHEMA.columns()) {
+            Fragment.Group ends = new Fragment.Group(
+                    List.of(),
+                    List.of(
+                            new Aggregate(Aggregate.Kind.FIRST, Expr.column(column), time),
+                                    new Aggregate(Aggregate.Kind.LAST, Expr.column(column), time),
+                            new Aggregate(Aggregate.Kind.MIN, time, null),
+                                    new Aggregate(Aggregate.Kind.MAX, time, null)));
+            assertTrue(statement(new Fragment("t", null, ends)).contains("DESC NULLS LAST LIMIT 1"));
+            for (int i = 0; i < 6; i++) {
+                Fragment fragment = new Fragment(
+                        "t",
+                        i == 0
+                                ? null
+                                : new RandomFragments(random).fragment("t").filter(),
+                        ends);
+                NaiveModel.check(fragment, blocks, scan(fragment));
+            }
+        }
+    }
+
+    @Test
     void anyNameIsKeptApart() {
         String long63 = "温".repeat(21);
         List<String> names =

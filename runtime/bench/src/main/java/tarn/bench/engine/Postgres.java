@@ -111,6 +111,14 @@ public final class Postgres extends JdbcEngine {
         return work.rows() / millis * 1_000;
     }
 
+    /** Times a {@link #copy} whose table goes afterwards, so that the next load finds the server as this one did. */
+    public double copyAndDrop(Workload work, String like, int connections) throws Exception {
+        double rate = copy(work, "copied", like, connections);
+        execute("drop table copied");
+        settle();
+        return rate;
+    }
+
     private static byte[] binary(Dataset data, long from, long to, boolean systemColumns) throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         DataOutputStream out = new DataOutputStream(bytes);

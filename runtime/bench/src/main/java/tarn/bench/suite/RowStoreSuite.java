@@ -25,20 +25,17 @@ public final class RowStoreSuite implements Suite {
                 Tarn tarn = Tarn.started(run.lab(), "standalone").withoutArchive()) {
             tarn.run(postgres.connectCommand());
             Run.warmUp(work, tarn);
-            postgres.settle();
+            String like = table + "_warm";
+            // The first load would otherwise pay for the server's new log files and untouched buffers.
+            postgres.copyAndDrop(work, like, 2);
+            double alike = postgres.copyAndDrop(work, like, 2);
+            double single = postgres.copyAndDrop(work, like, 1);
+            double bare = postgres.copyAndDrop(work, "", 2);
             double rate = tarn.load(work);
-            postgres.settle();
-            report.rate("Bulk load", rate, "COPY into a like table", postgres.copy(work, "alike", table, 2), 0.8);
-            postgres.settle();
-            double single = postgres.copy(work, "single", table, 1);
+            report.rate("Bulk load", rate, "bare COPY: no system columns or index", bare, 0.8);
+            report.rate("Bulk load", rate, "COPY into a like table", alike, Report.NONE);
             report.rate("Bulk load", rate, "the same on one connection", single, Report.NONE);
-            postgres.settle();
-            report.rate(
-                    "Bulk load",
-                    rate,
-                    "COPY, no system columns or index",
-                    postgres.copy(work, "bare", "", 2),
-                    Report.NONE);
+            postgres.copy(work, "bare", "", 2);
             postgres.indexTime(table);
             postgres.settle();
             // Slow queries run too few times for the code of a request to be compiled.
@@ -58,8 +55,9 @@ public final class RowStoreSuite implements Suite {
                         Map.of(postgres.name(), postgres.millis(table, query, run.timer())),
                         query.kind().againstQuestDbAlone() ? Report.NONE : 0.9);
             }
-            Query spread = work.queries().get(1);
-            Answers.requireSame("What Tarn loaded", postgres.answer(table, spread), postgres.answer("bare", spread));
+            for (Query query : List.of(work.queries().get(1), work.queries().get(6))) {
+                Answers.requireSame("What Tarn loaded", postgres.answer(table, query), postgres.answer("bare", query));
+            }
             report.section(String.format(Locale.ROOT, "SQLite with layout=rows, %,d rows", work.rows()));
             tarn.run("drop dbms " + Tarn.DBMS);
             tarn.run("connect dbms " + Tarn.DBMS + " where type = sqlite and layout = rows");

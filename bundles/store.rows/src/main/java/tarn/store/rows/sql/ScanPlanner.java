@@ -25,6 +25,9 @@ public final class ScanPlanner {
     /** An embedded database sorts in memory that no budget counts, so it is asked only for this many first rows. */
     private static final long FEW_ROWS = 10_000;
 
+    /** Finding the last value of a column that is mostly null can read much of the table, so it is done for few. */
+    private static final int MOST_ENDS = 16;
+
     private final Dialect dialect;
     private final Table table;
     private final Fragment fragment;
@@ -44,7 +47,7 @@ public final class ScanPlanner {
         ScanPlanner planner = new ScanPlanner(dialect, table, fragment);
         planner.split(fragment.filter());
         if (fragment.shape() instanceof Fragment.Group group) {
-            return planner.grouped(group).orElseGet(() -> planner.rows(group, ""));
+            return planner.atEnds(group).or(() -> planner.grouped(group)).orElseGet(() -> planner.rows(group, ""));
         }
         return planner.selected((Fragment.Select) fragment.shape());
     }
@@ -75,8 +78,7 @@ public final class ScanPlanner {
         List<Expr> keys = select.order().stream()
                 .map(sort -> select.outputs().get(sort.column()))
                 .toList();
-        boolean indexed =
-                keys.get(0) instanceof Expr.Ref ref && table.timeColumn().equals(Optional.of(ref.name()));
+        boolean indexed = isIndexed(keys.get(0));
         boolean worthwhile = indexed || (dialect.isServer() ? unsent.isEmpty() : limited && select.limit() <= FEW_ROWS);
         // A bare constant would be read as a position, and quoted numbers would be sorted as text.
         boolean sortable = keys.stream().allMatch(key -> key.type() != ColumnType.NUMERIC_TEXT && !isConstant(key));
@@ -92,6 +94,53 @@ public final class ScanPlanner {
                     + (sort.nullsFirst() ? " NULLS FIRST" : " NULLS LAST"));
         }
         return rows(new Fragment.Select(select.outputs(), List.of(), select.limit()), order.toString());
+    }
+
+    private boolean isIndexed(@Nullable Expr expr) {
+        return expr instanceof Expr.Ref ref && table.timeColumn().equals(Optional.of(ref.name()));
+    }
+
+    /** Where only the earliest and latest rows decide the aggregates, the index on time finds those rows. */
+    private Optional<ScanPlan> atEnds(Fragment.Group group) {
+        List<Aggregate> aggregates = group.aggregates();
+        // PostgreSQL does as much by itself for any minima and maxima, and SQLite for one.
+        boolean needless = aggregates.stream().allMatch(aggregate -> aggregate.order() == null)
+                && (dialect.isServer() || aggregates.size() < 2);
+        if (needless || !group.keys().isEmpty() || !unsent.isEmpty() || aggregates.size() > MOST_ENDS) {
+            return Optional.empty();
+        }
+        List<String> ends = aggregates.stream()
+                .map(this::decidingTime)
+                .flatMap(Optional::stream)
+                .toList();
+        if (ends.size() < aggregates.size()) {
+            return Optional.empty();
+        }
+        conditions.add("(" + time() + " IN (" + String.join(", ", ends) + "))");
+        return Optional.of(rows(group, ""));
+    }
+
+    private Optional<String> decidingTime(Aggregate aggregate) {
+        Aggregate.Kind kind = aggregate.kind();
+        Expr time = kind == Aggregate.Kind.MIN || kind == Aggregate.Kind.MAX ? aggregate.argument() : aggregate.order();
+        if (time == null
+                || !isIndexed(time)
+                || time.type() != ColumnType.TIMESTAMP
+                || !(aggregate.argument() instanceof Expr.Ref)) {
+            return Optional.empty();
+        }
+        String direction =
+                kind == Aggregate.Kind.MAX || kind == Aggregate.Kind.LAST ? "DESC NULLS LAST" : "NULLS FIRST";
+        return translator.sql(aggregate.argument()).map(value -> {
+            List<String> all = new ArrayList<>(conditions);
+            all.addAll(List.of(time() + " IS NOT NULL", value + " IS NOT NULL"));
+            return "(SELECT %1$s FROM %2$s WHERE %3$s ORDER BY %1$s %4$s LIMIT 1)"
+                    .formatted(time(), dialect.table(table.name()), Translator.join("AND", all), direction);
+        });
+    }
+
+    private String time() {
+        return Identifiers.of(table.timeColumn().orElseThrow());
     }
 
     private boolean isConstant(Expr expr) {

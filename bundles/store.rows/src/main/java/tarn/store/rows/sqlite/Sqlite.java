@@ -2,7 +2,6 @@ package tarn.store.rows.sqlite;
 
 import java.nio.file.Path;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +16,6 @@ import tarn.api.data.BlockSink;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Rows;
-import tarn.api.data.Schema;
 import tarn.api.error.TarnException;
 import tarn.api.store.Partitioning;
 import tarn.jdbc.DatabaseFile;
@@ -26,7 +24,6 @@ import tarn.jdbc.SqlDatabase;
 import tarn.store.rows.sql.Dialect;
 import tarn.store.rows.sql.Engine;
 import tarn.store.rows.sql.Identifiers;
-import tarn.store.rows.sql.RowCollector;
 import tarn.store.rows.sql.RowWriter;
 import tarn.store.rows.sql.ScanPlan;
 import tarn.store.rows.sql.Sql;
@@ -136,7 +133,7 @@ public final class Sqlite implements Engine {
             try (var registration = cancellation.onCancel(() -> stopped.set(true));
                     PreparedStatement statement = session.connection().prepareStatement(select.text())) {
                 bind(statement, select);
-                read(statement, plan.columns(), sink);
+                new SqliteReader(plan.columns(), sink).read(statement);
                 return true;
             } catch (SQLException failure) {
                 cancellation.check();
@@ -156,19 +153,6 @@ public final class Sqlite implements Engine {
     public boolean backup(Path target) {
         file.backup(target);
         return true;
-    }
-
-    private static void read(PreparedStatement statement, Schema columns, BlockSink sink) throws SQLException {
-        RowCollector rows = new RowCollector(columns, sink);
-        SqliteValues values = new SqliteValues();
-        try (ResultSet result = statement.executeQuery()) {
-            boolean wanted = true;
-            while (wanted && result.next()) {
-                values.read(result, columns.columns().size(), rows);
-                wanted = rows.endRow();
-            }
-        }
-        rows.flush();
     }
 
     /** Parameters past the statement's last are those of pieces that were translated and then not used. */

@@ -2,7 +2,6 @@ package tarn.store.rows.sqlite;
 
 import java.sql.Connection;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
@@ -12,10 +11,9 @@ import tarn.api.data.Vector;
 import tarn.columns.compute.Vectors;
 import tarn.columns.time.Timestamps;
 import tarn.store.rows.sql.Identifiers;
-import tarn.store.rows.sql.RowCollector;
 import tarn.store.rows.sql.StoredText;
 
-/** Moves values between vectors and SQLite, which holds a time as UTC text that sorts in order. For one thread. */
+/** Moves values from vectors into SQLite, which holds a time as UTC text that sorts in order. For one thread. */
 final class SqliteValues {
     private static final int ROWS_PER_INSERT = 50;
     private static final int MOST_PARAMETERS = 2_000;
@@ -42,25 +40,6 @@ final class SqliteValues {
                     }
                     insert.executeUpdate();
                 }
-            }
-        }
-    }
-
-    /** Adds a result's current row. */
-    void read(ResultSet row, int width, RowCollector rows) throws SQLException {
-        for (int i = 0; i < width; i++) {
-            Object value = row.getObject(i + 1);
-            ColumnType type = rows.column(i).type();
-            if (value != null && type.text()) {
-                rows.addText(i, value.toString());
-            } else if (value instanceof String text && type == ColumnType.TIMESTAMP) {
-                rows.column(i).add(time(text));
-            } else if (value instanceof Number number && type == ColumnType.FLOAT) {
-                rows.addFloat(i, number.doubleValue());
-            } else if (value instanceof Number number) {
-                rows.column(i).addLong(type == ColumnType.BOOL && number.longValue() != 0 ? 1 : number.longValue());
-            } else {
-                rows.column(i).addNull();
             }
         }
     }
