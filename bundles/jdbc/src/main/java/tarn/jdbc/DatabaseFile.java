@@ -14,6 +14,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteConnection;
+import org.sqlite.SQLiteOpenMode;
 import tarn.api.error.TarnException;
 import tarn.api.store.Database;
 import tarn.api.wiring.Switchboard;
@@ -304,6 +305,8 @@ public final class DatabaseFile implements SqlDatabase {
         config.setBusyTimeout(BUSY_MILLIS);
         config.setTempStore(SQLiteConfig.TempStore.MEMORY);
         config.setGetGeneratedKeys(false);
+        // The driver already lets one thread at a time into a connection.
+        config.setOpenMode(SQLiteOpenMode.NOMUTEX);
         if (!writing) {
             config.setCacheSize(READER_CACHE_PAGES);
         }
