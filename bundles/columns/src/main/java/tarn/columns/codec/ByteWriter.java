@@ -78,7 +78,7 @@ public final class ByteWriter {
         size = at + (used + 7) / 8;
     }
 
-    private void reserve(int more) {
+    void reserve(int more) {
         if (more > bytes.length - size) {
             bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, more), size + (size >> 1)));
         }

@@ -150,6 +150,10 @@ final class IntegerCodec {
             int width = width(greatest - least);
             out.writeSigned(least - previousBase);
             out.writeByte(width);
+            if (from == 0) {
+                // The other frames are mostly as wide, so the array grows once.
+                out.reserve((count / Byte.SIZE + 1) * width + count / Long.SIZE);
+            }
             if (width > 0) {
                 out.pack(values, from, to, least, width);
             }

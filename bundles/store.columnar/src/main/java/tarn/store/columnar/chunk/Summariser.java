@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import tarn.api.data.Block;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
@@ -39,11 +40,11 @@ final class Summariser {
     }
 
     private Map<Integer, Block> whole() {
-        Map<Integer, Block> states = new TreeMap<>();
-        states.put(0, Blocks.of(1, List.of(Vectors.constant(ColumnType.INT, block.rows(), 1))));
+        Map<Integer, Block> states =
+                together(List.of(), column -> column.values().rows() == block.rows());
         for (int i = 0; i < columns.size(); i++) {
             SourceColumn column = columns.get(i);
-            states.put(i + 1, aggregate(column.values(), List.of(), Summary.aggregates(column)));
+            states.computeIfAbsent(i + 1, slot -> aggregate(column.values(), List.of(), Summary.aggregates(column)));
         }
         int rows = states.values().stream().mapToInt(Block::rows).max().orElse(1);
         states.replaceAll((slot, state) -> state.rows() == rows
@@ -53,19 +54,26 @@ final class Summariser {
     }
 
     private Map<Integer, Block> grouped(Facets.Choice choice) {
+        Map<Integer, Block> states = together(List.of(key(choice.facet())), this::worthGrouping);
+        states.computeIfPresent(0, (slot, counts) -> groups(choice, counts));
+        return states;
+    }
+
+    /** Summarises some columns in one pass. Slot 0 has the keys and the count of rows. */
+    private Map<Integer, Block> together(List<Expr> keys, Predicate<SourceColumn> wanted) {
         List<Aggregate> aggregates = new ArrayList<>(List.of(ChunkEncoder.COUNT_ROWS));
         int[] widths = new int[columns.size()];
         for (int i = 0; i < widths.length; i++) {
             for (Aggregate aggregate :
-                    worthGrouping(columns.get(i)) ? Summary.aggregates(columns.get(i)) : List.<Aggregate>of()) {
+                    wanted.test(columns.get(i)) ? Summary.aggregates(columns.get(i)) : List.<Aggregate>of()) {
                 aggregates.add(aggregate);
                 widths[i] += aggregate.stateTypes().size();
             }
         }
-        Block all = aggregate(block, List.of(key(choice.facet())), aggregates);
+        Block all = aggregate(block, keys, aggregates);
         Map<Integer, Block> states = new TreeMap<>();
-        states.put(0, groups(choice, all));
-        int from = 2;
+        int from = keys.size() + 1;
+        states.put(0, Blocks.of(all.rows(), all.vectors().subList(0, from)));
         for (int i = 0; i < widths.length; from += widths[i++]) {
             if (widths[i] > 0) {
                 states.put(i + 1, Blocks.of(all.rows(), all.vectors().subList(from, from + widths[i])));
