@@ -26,9 +26,11 @@ import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.wiring.Switchboard;
 import tarn.intake.body.Budget;
+import tarn.intake.json.Helpers;
 import tarn.intake.refusal.ErrorDirectory;
 import tarn.intake.refusal.RefusedRows;
 import tarn.intake.watch.Watcher;
+import tarn.kit.Crew;
 
 /** The way in for rows, and the owner of the watched directories. */
 @Component(
@@ -37,6 +39,7 @@ import tarn.intake.watch.Watcher;
 public final class IntakeService implements Intake, Commands, Meters {
     private static final long MOST_MEMORY = 768L << 20;
 
+    private final Helpers helpers;
     private final RefusedRows refused;
     private final ErrorDirectory errors;
     private final Reception reception;
@@ -56,10 +59,11 @@ public final class IntakeService implements Intake, Commands, Meters {
                         "intake.memory",
                         Math.min(MOST_MEMORY, Runtime.getRuntime().maxMemory() / 8 * 3)),
                 Duration.ofMillis(launch.number("intake.wait.millis", 5_000)));
+        helpers = new Helpers(Crew.SIZE, budget);
         Destination destination = new Destination(switchboard, loader, forwarder, budget, home);
         refused = new RefusedRows(switchboard);
         errors = new ErrorDirectory(home, refused);
-        reception = new Reception(destination, mappings, errors, budget, home, launch.limits());
+        reception = new Reception(destination, mappings, errors, budget, helpers, home, launch.limits());
         watcher = new Watcher(launch, switchboard, home, reception, errors, errorLog);
         watcher.start();
     }
@@ -67,6 +71,7 @@ public final class IntakeService implements Intake, Commands, Meters {
     @Deactivate
     public void deactivate() {
         watcher.close();
+        helpers.close();
     }
 
     @Override

@@ -24,7 +24,8 @@ import tarn.intake.body.Budget;
 import tarn.intake.body.HeldBytes;
 import tarn.intake.body.Spool;
 import tarn.intake.json.BodyReader;
-import tarn.intake.json.PlainReader;
+import tarn.intake.json.Helpers;
+import tarn.intake.json.PlainBody;
 import tarn.intake.json.Syntax;
 import tarn.intake.mapping.Blobs;
 import tarn.intake.mapping.Plan;
@@ -43,6 +44,7 @@ final class Reception implements FileLoader {
     private final Destination destination;
     private final Mappings mappings;
     private final ErrorDirectory errors;
+    private final Helpers helpers;
     private final Budget budget;
     private final Home home;
     private final Limits limits;
@@ -56,11 +58,13 @@ final class Reception implements FileLoader {
             Mappings mappings,
             ErrorDirectory errors,
             Budget budget,
+            Helpers helpers,
             Home home,
             Limits limits) {
         this.destination = destination;
         this.mappings = mappings;
         this.errors = errors;
+        this.helpers = helpers;
         this.budget = budget;
         this.home = home;
         this.limits = limits;
@@ -103,6 +107,7 @@ final class Reception implements FileLoader {
         Delivery delivery = checked(sent, mapping != null);
         MessageDigest digest = delivery.streaming() ? null : Digests.start();
         Set<String> stored = new LinkedHashSet<>();
+        helpers.arrived();
         try (Spool spool = new Spool(budget, home)) {
             spool.fill(json, limits.bodyBytes(), digest);
             String hash = digest == null ? Delivery.NONE : Digests.finish(digest);
@@ -111,7 +116,7 @@ final class Reception implements FileLoader {
                         ? new Job(
                                 delivery,
                                 List.of(body),
-                                PlainReader.into(targetOf(delivery), declared),
+                                PlainBody.into(targetOf(delivery), declared, helpers),
                                 null,
                                 hash,
                                 fileId,
@@ -127,6 +132,8 @@ final class Reception implements FileLoader {
                     failure.code(),
                     failure.getMessage() + " Before that, the rows for " + String.join(", ", stored) + " were stored.",
                     failure);
+        } finally {
+            helpers.left();
         }
     }
 

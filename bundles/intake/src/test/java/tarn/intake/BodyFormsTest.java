@@ -1,8 +1,10 @@
 package tarn.intake;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.ByteArrayInputStream;
@@ -62,6 +64,21 @@ class BodyFormsTest {
     void everyFormGivesTheSameRows(String body) {
         assertEquals(3, rig.put(body).rows());
         assertEquals("[{v=1}, {v=2}, {v=3}]", rig.rows("t"));
+    }
+
+    @Test
+    void aKeptBodyIsNotOverwrittenByLaterOnesAndCannotBeReadOnceClosed() throws IOException {
+        List<Body> kept = new ArrayList<>();
+        rig.loader.before = batch -> kept.add(batch.body().share());
+        byte[] first = Rig.bytes("{`v`:1}\n".repeat(50_000));
+        rig.put(Rig.to("t", false), first);
+        rig.put("{`v`:2}\n".repeat(50_000));
+        assertArrayEquals(first, kept.get(0).open().readAllBytes());
+
+        InputStream late = kept.get(1).open();
+        kept.get(1).close();
+        rig.put("{`v`:3}\n".repeat(50_000));
+        assertThrows(IOException.class, late::readAllBytes);
     }
 
     @Test

@@ -1,8 +1,11 @@
 package tarn.intake.body;
 
 import java.time.Duration;
+import java.util.concurrent.BlockingDeque;
+import java.util.concurrent.LinkedBlockingDeque;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
@@ -14,10 +17,14 @@ public final class Budget {
     private static final int SMALLEST_SHARE = 128 << 10;
     private static final int LARGEST_SHARE = 16 << 20;
     private static final int SHARE_PER_BODY_BYTE = 4;
+    private static final int SPARE_CHUNKS = 48;
 
     private final Semaphore bodies;
     private final Semaphore rows;
     private final Semaphore longValues = new Semaphore(1, true);
+    /** A body outlives several young collections, each of which would copy it if its arrays were new. */
+    private final BlockingDeque<byte[]> spareChunks = new LinkedBlockingDeque<>(SPARE_CHUNKS);
+
     private final int largestShare;
     private final Duration patience;
 
@@ -30,17 +37,35 @@ public final class Budget {
         this.patience = patience;
     }
 
-    boolean tryHoldBody(int bytes) {
-        return bodies.tryAcquire(bytes);
+    /** An array for a body's bytes, which may hold an earlier one's; null if bodies have taken their third. */
+    byte @Nullable [] tryHoldBody(int bytes) {
+        if (!bodies.tryAcquire(bytes)) {
+            return null;
+        }
+        byte[] spare = bytes == Spool.LARGEST_CHUNK ? spareChunks.pollFirst() : null;
+        return spare == null ? new byte[bytes] : spare;
     }
 
-    void releaseBody(int bytes) {
-        bodies.release(bytes);
+    void releaseBody(byte[] chunk) {
+        if (chunk.length == Spool.LARGEST_CHUNK) {
+            spareChunks.offerFirst(chunk);
+        }
+        bodies.release(chunk.length);
     }
 
     /** Waits briefly for room to read a body of this size as rows. */
     public Share forRows(long bodyBytes) {
-        return take(rows, (int) Math.min(largestShare, Math.max(SMALLEST_SHARE, SHARE_PER_BODY_BYTE * bodyBytes)));
+        return take(rows, shareFor(bodyBytes));
+    }
+
+    /** The same room if it is free and no request waits for any; otherwise null. */
+    public @Nullable Share spareForRows(long bodyBytes) {
+        int amount = shareFor(bodyBytes);
+        return !rows.hasQueuedThreads() && rows.tryAcquire(amount) ? new Share(rows, amount) : null;
+    }
+
+    private int shareFor(long bodyBytes) {
+        return (int) Math.min(largestShare, Math.max(SMALLEST_SHARE, SHARE_PER_BODY_BYTE * bodyBytes));
     }
 
     /** Waits briefly for the turn to read values of megabytes, which cannot spill and take several times their size. */

@@ -1,17 +1,14 @@
 package tarn.intake.body;
 
 import java.io.BufferedInputStream;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.SequenceInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.security.MessageDigest;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -24,7 +21,7 @@ import tarn.api.node.Home;
 /** Collects bytes in memory while they are few and the budget allows, and in a temporary file from then on. */
 public final class Spool extends OutputStream {
     private static final int FIRST_CHUNK = 512;
-    private static final int LARGEST_CHUNK = 128 << 10;
+    static final int LARGEST_CHUNK = 128 << 10;
     private static final int MOST_IN_MEMORY = 8 << 20;
 
     private final Budget budget;
@@ -99,7 +96,7 @@ public final class Spool extends OutputStream {
         if (handles.decrementAndGet() > 0) {
             return;
         }
-        budget.releaseBody(held);
+        chunks.forEach(budget::releaseBody);
         if (file != null) {
             Scratch.discard(file);
         }
@@ -109,13 +106,14 @@ public final class Spool extends OutputStream {
         if (used < chunk.length) {
             return;
         }
-        int next = Math.min(LARGEST_CHUNK, Math.max(FIRST_CHUNK, chunk.length * 8));
-        if (file != null) {
-            append(file, chunk, used);
-        } else if (held < MOST_IN_MEMORY && budget.tryHoldBody(next)) {
-            held += next;
-            chunk = new byte[next];
+        int length = Math.min(LARGEST_CHUNK, Math.max(FIRST_CHUNK, chunk.length * 8));
+        byte[] next = file == null && held < MOST_IN_MEMORY ? budget.tryHoldBody(length) : null;
+        if (next != null) {
+            held += length;
+            chunk = next;
             chunks.add(chunk);
+        } else if (file != null) {
+            append(file, chunk, used);
         } else {
             moveToFile();
         }
@@ -126,8 +124,8 @@ public final class Spool extends OutputStream {
         Path created = Scratch.create(home);
         file = created;
         chunks.forEach(full -> append(created, full, full.length));
+        chunks.forEach(budget::releaseBody);
         chunks.clear();
-        budget.releaseBody(held);
         held = 0;
         chunk = new byte[LARGEST_CHUNK];
     }
@@ -154,14 +152,7 @@ public final class Spool extends OutputStream {
             if (file != null) {
                 return new BufferedInputStream(Files.newInputStream(file), LARGEST_CHUNK);
             }
-            InputStream last = new ByteArrayInputStream(chunk, 0, used);
-            if (chunks.size() <= 1) {
-                return last;
-            }
-            List<InputStream> parts = new ArrayList<>();
-            chunks.subList(0, chunks.size() - 1).forEach(full -> parts.add(new ByteArrayInputStream(full)));
-            parts.add(last);
-            return new SequenceInputStream(Collections.enumeration(parts));
+            return new ChunksInput(chunks, size, () -> handles.get() > 0);
         }
 
         @Override

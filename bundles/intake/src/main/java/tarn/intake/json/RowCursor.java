@@ -38,6 +38,11 @@ public final class RowCursor implements Closeable {
         }
     }
 
+    /** Whether the current row is an element of an array. */
+    boolean inArray() {
+        return inArray;
+    }
+
     public JsonParser parser() {
         return parser;
     }

@@ -39,6 +39,10 @@ public record Syntax(JsonFactory brief, JsonFactory full, Limits limits, boolean
         return new RowCursor(factory().createParser(commas ? new RootCommas(json) : json));
     }
 
+    boolean isUsual() {
+        return !commas && !longValues;
+    }
+
     /** The most characters that one value may have. */
     public int longestValue() {
         return factory().streamReadConstraints().getMaxStringLength();

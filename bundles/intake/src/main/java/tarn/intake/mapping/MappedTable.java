@@ -6,7 +6,6 @@ import java.util.Map;
 import java.util.Set;
 import tarn.intake.rows.Field;
 import tarn.intake.rows.Key;
-import tarn.intake.rows.Pass;
 import tarn.intake.rows.TableRows;
 
 /** A table that a mapping fills, with the rule that each of its columns follows in each set of rules. */
@@ -20,7 +19,7 @@ final class MappedTable {
 
     private final Set<Field> ruled;
 
-    MappedTable(Plan plan, Pass pass, TableRows rows) {
+    MappedTable(Plan plan, TableRows rows) {
         this.rows = rows;
         steps = new Plan.Step[plan.sets.size()][];
         fields = new Field[steps.length][];
@@ -30,7 +29,7 @@ final class MappedTable {
             fields[set] = chosen.keySet().toArray(Field[]::new);
         }
         ruled = Set.of(fields[0]);
-        copied = Key.root(pass, rows);
+        copied = Key.root(rows);
     }
 
     /** Whether a column has a rule of its own, which then comes before copying. */

@@ -83,7 +83,7 @@ final class Router {
         } catch (TarnException badName) {
             return new Route(null, Excerpt.of(badName.getMessage()));
         }
-        return new Route(new MappedTable(plan, pass, pass.table(target)), "");
+        return new Route(new MappedTable(plan, pass.table(target)), "");
     }
 
     private String name(Expression expression, String given, int reading) throws IOException {

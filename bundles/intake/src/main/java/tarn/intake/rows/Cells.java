@@ -21,6 +21,7 @@ final class Cells {
     private boolean @Nullable [] nulls;
     private int capacity;
     private int filled;
+    /** No fewer than the rows that have a value, and 0 if none has. */
     private int values;
 
     Cells(ColumnType type) {
@@ -47,6 +48,35 @@ final class Cells {
         codes[row] = code;
     }
 
+    /** Sets the rows from one on to a vector's, and returns the bytes by which the dictionary grew. */
+    long setAll(int first, Vector vector, int rows) {
+        if (first + rows > capacity) {
+            resize(Math.max(first + rows, 2 * capacity));
+        }
+        skipTo(first);
+        long grown = 0;
+        if (vector instanceof Vector.Texts texts) {
+            long before = dictionary().bytes();
+            int[] codeHere = new int[texts.dictionary().length];
+            Arrays.setAll(codeHere, code -> dictionary().code(texts.dictionary()[code]));
+            for (int row = 0; row < rows; row++) {
+                codes[first + row] = texts.isNull(row) ? 0 : codeHere[texts.codes()[row]];
+            }
+            grown = dictionary().bytes() - before;
+        } else if (vector instanceof Vector.Doubles source) {
+            System.arraycopy(source.values(), 0, doubles, first, rows);
+        } else {
+            System.arraycopy(((Vector.Longs) vector).values(), 0, longs, first, rows);
+        }
+        boolean[] missing = vector.nulls();
+        if (missing != null) {
+            System.arraycopy(missing, 0, nullFlags(), first, rows);
+        }
+        filled = first + rows;
+        values += rows;
+        return grown;
+    }
+
     /** Takes back the value of the last row, if it has one. */
     void undo(int row) {
         if (filled > row) {
@@ -66,10 +96,14 @@ final class Cells {
         return values == 0;
     }
 
-    Vector toVector(int rows) {
+    void reserve(int rows) {
         if (rows > capacity) {
             resize(rows);
         }
+    }
+
+    Vector toVector(int rows) {
+        reserve(rows);
         skipTo(rows);
         if (type.text()) {
             return new Vector.Texts(type, codes, dictionary().texts(), nulls);
@@ -88,11 +122,15 @@ final class Cells {
 
     private void skipTo(int row) {
         if (filled < row) {
-            if (nulls == null) {
-                nulls = new boolean[capacity];
-            }
-            Arrays.fill(nulls, filled, row, true);
+            Arrays.fill(nullFlags(), filled, row, true);
         }
+    }
+
+    private boolean[] nullFlags() {
+        if (nulls == null) {
+            nulls = new boolean[capacity];
+        }
+        return nulls;
     }
 
     private void resize(int rows) {

@@ -88,6 +88,16 @@ public final class Field {
         }
     }
 
+    /** Gives the current row and those after it the values of a vector of this column's type. */
+    void putAll(Vector values, int rows) {
+        table.grew(cells().setAll(table.row(), values, rows));
+    }
+
+    /** Takes note of what the same column met in another piece of the body. */
+    void learnFrom(Field other) {
+        cameEmpty |= other.cameEmpty;
+    }
+
     /** Makes the column part of the table even if no row has a value in it. */
     public void keepEvenIfEmpty() {
         stored = true;
@@ -235,6 +245,12 @@ public final class Field {
             return type;
         }
         return type == null ? ballot.winner() : type.widen(ballot.winner());
+    }
+
+    void reserve(int rows) {
+        if (cells != null) {
+            cells.reserve(rows);
+        }
     }
 
     void undo(int row) {

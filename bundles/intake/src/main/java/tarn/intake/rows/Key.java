@@ -30,8 +30,8 @@ public final class Key {
     }
 
     /** The row itself. */
-    public static Key root(Pass pass, TableRows table) {
-        return new Key(pass, table, "", null);
+    public static Key root(TableRows table) {
+        return new Key(table.pass(), table, "", null);
     }
 
     /** The key expected in this object after another, or at its start. */

@@ -66,6 +66,11 @@ public final class Pass implements AutoCloseable {
         return settled;
     }
 
+    /** Whether every value so far has fitted its column. */
+    public boolean settled() {
+        return settled;
+    }
+
     public Pass next() {
         Map<Target, Map<String, ColumnType>> types = new HashMap<>();
         tables.forEach((target, table) -> types.put(target, table.settledTypes()));
@@ -78,6 +83,13 @@ public final class Pass implements AutoCloseable {
 
     public int allowance() {
         return setting.allowance();
+    }
+
+    /** A pass over another piece of the same body, with memory of its own. */
+    Pass forPiece(Target target, Map<String, ColumnType> types, int allowance) {
+        return new Pass(
+                new Setting(setting.schemas(), setting.zone(), setting.limits(), setting.home(), allowance),
+                Map.of(target, types));
     }
 
     Timestamps times() {
@@ -118,8 +130,12 @@ public final class Pass implements AutoCloseable {
     }
 
     /** Open blocks get a quarter of the allowance, since their arrays grow by doubling; ended ones get half. */
+    int openAllowance() {
+        return setting.allowance() / 4;
+    }
+
     boolean full() {
-        return openBytes > setting.allowance() / 4;
+        return openBytes > openAllowance();
     }
 
     void endBlocks() {

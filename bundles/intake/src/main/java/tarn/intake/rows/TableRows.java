@@ -23,6 +23,9 @@ public final class TableRows {
     private static final int BLOCK_ROWS = 65_536;
     private static final int CELL_BYTES = Long.BYTES + 1;
 
+    /** By this row a block has met its usual columns. */
+    private static final int RESERVE_AT_ROW = 64;
+
     private final Pass pass;
     private final Target target;
     private final Map<String, ColumnType> known;
@@ -35,6 +38,7 @@ public final class TableRows {
     private int row;
     private long serial;
     private long rejected;
+    private long expected;
 
     TableRows(Pass pass, Target target, Map<String, ColumnType> known, Blocks blocks) {
         this.pass = pass;
@@ -58,6 +62,18 @@ public final class TableRows {
             fields.put(name, field);
         }
         return field;
+    }
+
+    /** Says about how many rows there will be in all. */
+    public void expect(long rows) {
+        expected = rows + rows / 16;
+    }
+
+    /** Gives the block's columns their length at once, since growing to it makes three times as much garbage. */
+    private void reserve() {
+        long fitting = Math.min(BLOCK_ROWS, pass.openAllowance() / Math.max(1, rowBytes));
+        int rows = (int) Math.min(fitting, expected - serial + row);
+        fields.values().forEach(field -> field.reserve(rows));
     }
 
     /** Makes the current row bad. The first reason is kept. */
@@ -84,11 +100,40 @@ public final class TableRows {
             }
             pass.grew(rowBytes);
             row++;
+            if (row == RESERVE_AT_ROW) {
+                reserve();
+            }
         }
+        endBlockIfFull();
+        return reason;
+    }
+
+    /** Begins a pass that reads a later piece of the body under the same types, to be {@linkplain #append appended}. */
+    public Pass passForPiece(int allowance) {
+        return pass.forPiece(target, known, allowance);
+    }
+
+    /** Takes in the rows of a piece whose pass has finished settled, as if they had been read here. */
+    public void append(TableRows piece) {
+        piece.fields.values().forEach(other -> field(other.name(), other.type()).learnFrom(other));
+        piece.blocks.forEach(block -> {
+            if (row + block.rows() > BLOCK_ROWS) {
+                pass.endBlocks();
+            }
+            for (int i = 0; i < block.names().size(); i++) {
+                field(block.names().get(i), null).putAll(block.vectors().get(i), block.rows());
+            }
+            row += block.rows();
+            serial += block.rows();
+            pass.grew((long) block.rows() * rowBytes);
+            endBlockIfFull();
+        });
+    }
+
+    private void endBlockIfFull() {
         if (row == BLOCK_ROWS || pass.full()) {
             pass.endBlocks();
         }
-        return reason;
     }
 
     public Target target() {
@@ -133,6 +178,10 @@ public final class TableRows {
     /** Whether the rows carry a time of their own, so that the same body again is a repeat. */
     public boolean timed() {
         return fields.values().stream().anyMatch(Field::timed);
+    }
+
+    Pass pass() {
+        return pass;
     }
 
     Timestamps times() {
