@@ -93,8 +93,8 @@ public final class ClusterReplication implements Replication, Endpoint, Commands
     }
 
     @Override
-    public int commit(String dbms, List<Segment> segments) {
-        return distributor.commit(dbms, segments);
+    public int commit(String dbms, List<Segment> segments, Runnable stored) {
+        return distributor.commit(dbms, segments, stored);
     }
 
     @Override

@@ -2,16 +2,25 @@ package tarn.ha;
 
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.store.Segment;
 
-/** Pushes rows to the replicas: each commit before its reply, and whatever a replica that does not pull lacks. */
-record Distributor(Shelf shelf, Link link, Duties duties, Replicas replicas) {
+/**
+ * Pushes rows to the replicas: each commit before its reply, and whatever a replica that does not pull lacks.
+ *
+ * @param turns by database. A commit takes the turn before it lets the next begin, so replicas get them in order.
+ */
+record Distributor(Shelf shelf, Link link, Duties duties, Replicas replicas, Map<String, Object> turns) {
     /** A reply waits while a gap of up to this many rows is filled. A longer one is left to catching up. */
     private static final long SHORT_GAP = 100_000;
 
-    int commit(String dbms, List<Segment> segments) {
+    Distributor(Shelf shelf, Link link, Duties duties, Replicas replicas) {
+        this(shelf, link, duties, replicas, new ConcurrentHashMap<>());
+    }
+
+    int commit(String dbms, List<Segment> segments, Runnable stored) {
         List<Replica> others = replicas.all();
         boolean shared = !others.isEmpty() && shelf.replicates(dbms);
         List<Segment> filled = Segment.withRows(segments);
@@ -22,11 +31,14 @@ record Distributor(Shelf shelf, Link link, Duties duties, Replicas replicas) {
             if (!filled.isEmpty()) {
                 shelf.commit(dbms, filled);
             }
-            int copies = 1;
-            for (Replica replica : shared && duties.distributing() ? others : List.<Replica>of()) {
-                copies += replica.waitedFor(dbms) && copy(replica, dbms, segments) ? 1 : 0;
+            synchronized (turns.computeIfAbsent(dbms, name -> new Object())) {
+                stored.run();
+                int copies = 1;
+                for (Replica replica : shared && duties.distributing() ? others : List.<Replica>of()) {
+                    copies += replica.waitedFor(dbms) && copy(replica, dbms, segments) ? 1 : 0;
+                }
+                return copies;
             }
-            return copies;
         } finally {
             shelf.settle(dbms, filled);
         }

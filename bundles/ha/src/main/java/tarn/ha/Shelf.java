@@ -1,6 +1,7 @@
 package tarn.ha;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -8,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import tarn.api.command.Cancellation;
 import tarn.api.data.Block;
 import tarn.api.data.Column;
@@ -38,8 +40,8 @@ final class Shelf {
     private final Duplicates duplicates;
     private final Map<String, Object> appendLocks = new ConcurrentHashMap<>();
 
-    /** For each table with a commit under way, this member's last row before it. */
-    private final Map<TableKey, Long> unsettled = new ConcurrentHashMap<>();
+    /** For each table with commits under way, this member's last row before each. */
+    private final Map<TableKey, List<Long>> unsettled = new ConcurrentHashMap<>();
 
     /** When each table was dropped on a replica's word, until the ledger has been brought in line. */
     private final Map<TableKey, Long> dropped = new ConcurrentHashMap<>();
@@ -144,12 +146,12 @@ final class Shelf {
 
     private Map<Integer, Long> settled(TableKey table) {
         Map<Integer, Long> holdings = holdings(table);
-        Long before = unsettled.get(table);
+        List<Long> before = unsettled.get(table);
         if (before == null) {
             return holdings;
         }
         Map<Integer, Long> settled = new HashMap<>(holdings);
-        settled.computeIfPresent(topology.memberId(), (member, rowId) -> Math.min(rowId, before));
+        settled.computeIfPresent(topology.memberId(), (member, rowId) -> Math.min(rowId, Collections.min(before)));
         return settled;
     }
 
@@ -162,14 +164,24 @@ final class Shelf {
                     throw new TarnException(
                             ErrorCode.BUSY, "Table " + table + " is being refilled from a replica. Try again shortly.");
                 }
-                unsettled.put(table, segment.after());
+                unsettled.merge(
+                        table,
+                        List.of(segment.after()),
+                        (earlier, next) ->
+                                Stream.concat(earlier.stream(), next.stream()).toList());
             }
             duplicates.append(dbms, segments);
         }
     }
 
     void settle(String dbms, List<Segment> segments) {
-        segments.forEach(segment -> unsettled.remove(new TableKey(dbms, segment.table())));
+        for (Segment segment : segments) {
+            unsettled.computeIfPresent(new TableKey(dbms, segment.table()), (table, places) -> {
+                List<Long> rest = new ArrayList<>(places);
+                rest.remove(Long.valueOf(segment.after()));
+                return rest.isEmpty() ? null : rest;
+            });
+        }
     }
 
     /** Stores those of a parcel's segments that follow on from what is here, and returns how many rows they span. */

@@ -103,7 +103,7 @@ final class Buffers {
         if (receipt.number(Receipt.HELD_UNTIL) > Timestamps.now()
                 && databases.receipt(dbms, receipt.batch()).isPresent()) {
             Write shown = replace(Filing.shown(receipt));
-            services.commit(
+            services.share(
                     dbms,
                     List.of(new Segment(receipt.batch().member(), receipt.lastRowId(), receipt.lastRowId(), shown)));
         }

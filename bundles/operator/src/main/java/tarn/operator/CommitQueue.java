@@ -5,7 +5,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
@@ -18,10 +17,17 @@ final class CommitQueue {
 
     private final String dbms;
     private final long patienceNanos;
-    private final Consumer<List<Load>> commit;
+    private final Commit commit;
     private final Deque<Waiter> waiting = new ArrayDeque<>();
     private boolean led;
     private long ledSince;
+
+    /** Deals with a group of loads. */
+    @FunctionalInterface
+    interface Commit {
+        /** Running {@code handOver}, which is optional, lets the next group begin before this one has ended. */
+        void run(List<Load> group, Runnable handOver);
+    }
 
     private enum Turn {
         WAIT,
@@ -46,7 +52,7 @@ final class CommitQueue {
         }
     }
 
-    CommitQueue(String dbms, Duration patience, Consumer<List<Load>> commit) {
+    CommitQueue(String dbms, Duration patience, Commit commit) {
         this.dbms = dbms;
         this.patienceNanos = patience.toNanos();
         this.commit = commit;
@@ -60,9 +66,9 @@ final class CommitQueue {
         if (waiter.turn == Turn.LEAD) {
             List<Waiter> group = takeAll();
             try {
-                commit.accept(group.stream().map(member -> member.load).toList());
+                commit.run(group.stream().map(member -> member.load).toList(), () -> handOver(waiter));
             } finally {
-                handOver();
+                handOver(waiter);
                 group.forEach(member -> member.wake(Turn.DONE));
             }
         }
@@ -115,7 +121,11 @@ final class CommitQueue {
         return group;
     }
 
-    private synchronized void handOver() {
+    private synchronized void handOver(Waiter leader) {
+        if (leader.turn != Turn.LEAD) {
+            return;
+        }
+        leader.turn = Turn.DONE;
         Waiter next = waiting.peek();
         led = next != null;
         ledSince = System.nanoTime();

@@ -5,9 +5,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
 import tarn.api.data.Rows;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
@@ -26,7 +26,7 @@ final class DatabaseWriter {
     private final Databases databases;
     private final CommitQueue queue;
     private final Buffers buffers;
-    private final Lock turn = new ReentrantLock(true);
+    private final ReentrantLock turn = new ReentrantLock(true);
     private final Map<String, Long> lastRowIds = new LinkedHashMap<>();
 
     DatabaseWriter(String dbms, Services services) {
@@ -62,21 +62,33 @@ final class DatabaseWriter {
         }
     }
 
-    private void commit(List<Load> group) {
+    /** The turn ends once the rows are stored here, so the next group does not wait for their copies. */
+    private void commit(List<Load> group, Runnable handOver) {
         turn.lock();
         try {
-            new Attempt().run(group);
+            attempt(group, () -> {
+                turn.unlock();
+                handOver.run();
+            });
+        } finally {
+            if (turn.isHeldByCurrentThread()) {
+                turn.unlock();
+            }
+        }
+    }
+
+    private void attempt(List<Load> group, Runnable endTurn) {
+        try {
+            new Attempt().run(group, endTurn);
         } catch (TarnException failure) {
             if (group.size() == 1 || failure.code().passing()) {
                 group.forEach(load -> load.fail(failure));
             } else {
                 // Rows that the store will not take must not sink the other callers'.
-                group.stream().filter(load -> !load.settled()).forEach(load -> commit(List.of(load)));
+                group.stream().filter(load -> !load.settled()).forEach(load -> attempt(List.of(load), () -> {}));
             }
         } catch (RuntimeException | OutOfMemoryError failure) {
             group.forEach(load -> load.fail(failure));
-        } finally {
-            turn.unlock();
         }
     }
 
@@ -88,13 +100,16 @@ final class DatabaseWriter {
         private final List<Long> newIds = new ArrayList<>();
         private final List<String> newTables = new ArrayList<>();
 
-        void run(List<Load> group) {
+        void run(List<Load> group, Runnable endTurn) {
             int copies;
             try {
                 group.forEach(this::place);
                 List<Segment> segments = new ArrayList<>();
                 drafts.values().forEach(draft -> segments.addAll(draft.segments()));
-                copies = segments.isEmpty() ? 0 : services.commit(dbms, segments);
+                copies = services.commit(dbms, segments, () -> {
+                    takeNote();
+                    endTurn.run();
+                });
             } catch (RuntimeException | OutOfMemoryError failure) {
                 newIds.forEach(id -> services.archive().cancel(dbms, id));
                 throw failure;
@@ -103,14 +118,24 @@ final class DatabaseWriter {
                 draft.placed().forEach(placed -> placed.load().succeed(false, copies));
                 draft.duplicates().forEach(load -> load.succeed(true, copies));
             }
-            for (TableDraft draft : drafts.values()) {
-                for (TableDraft.Placed placed : draft.placed()) {
-                    lastRowIds.put(placed.load().table(), placed.receipt().lastRowId());
-                    buffers.committed(placed);
-                    services.statistics().loaded(placed, draft.immediate(), now);
-                }
-                draft.duplicates().forEach(load -> services.statistics().repeated(load, now));
+        }
+
+        /** The rows are stored by now, so a failure here must neither reach their senders nor stop their copies. */
+        private void takeNote() {
+            try {
+                drafts.values().forEach(this::takeNote);
+            } catch (RuntimeException | OutOfMemoryError failure) {
+                LoggerFactory.getLogger(DatabaseWriter.class).warn("Cannot take note of a commit to {}", dbms, failure);
             }
+        }
+
+        private void takeNote(TableDraft draft) {
+            for (TableDraft.Placed placed : draft.placed()) {
+                lastRowIds.put(placed.load().table(), placed.receipt().lastRowId());
+                buffers.committed(placed);
+                services.statistics().loaded(placed, draft.immediate(), now);
+            }
+            draft.duplicates().forEach(load -> services.statistics().repeated(load, now));
         }
 
         private void place(Load load) {

@@ -27,15 +27,23 @@ record Services(
         Statistics statistics,
         Duration patience) {
 
-    /** Stores segments, and returns how many members hold them; 0 on a node that does not replicate. */
-    int commit(String dbms, List<Segment> segments) {
-        if (switchboard.provides(Replication.class)) {
-            return replication.commit(dbms, segments);
+    /** Stores segments, and returns how many members hold them; 0 on a node that does not replicate. See {@link Replication#commit}. */
+    int commit(String dbms, List<Segment> segments, Runnable stored) {
+        if (!segments.isEmpty() && switchboard.provides(Replication.class)) {
+            return replication.commit(dbms, segments, stored);
         }
         List<Segment> filled = Segment.withRows(segments);
         if (!filled.isEmpty()) {
             databases.append(dbms, filled);
         }
+        stored.run();
         return 0;
+    }
+
+    /** Passes segments that have receipts and no rows on to the replicas. */
+    void share(String dbms, List<Segment> segments) {
+        if (switchboard.provides(Replication.class)) {
+            replication.commit(dbms, segments);
+        }
     }
 }

@@ -2,6 +2,7 @@ package tarn.operator;
 
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import java.time.Duration;
@@ -25,7 +26,7 @@ class CommitQueueTest {
     private final List<Integer> groups = new CopyOnWriteArrayList<>();
 
     private CommitQueue queue(Duration patience) {
-        return new CommitQueue("plant", patience, group -> {
+        return new CommitQueue("plant", patience, (group, handOver) -> {
             groups.add(group.size());
             store.acquireUninterruptibly();
         });
@@ -52,6 +53,34 @@ class CommitQueueTest {
         first.join();
         rest.forEach(CompletableFuture::join);
         assertEquals(List.of(1, 15), groups);
+    }
+
+    @Test
+    void aCommitThatHandsOverEarlyLetsOneMoreBeginAndStillHoldsItsCallers() {
+        Semaphore copies = new Semaphore(0);
+        CommitQueue queue = new CommitQueue("plant", Duration.ofMinutes(5), (group, handOver) -> {
+            groups.add(group.size());
+            store.acquireUninterruptibly();
+            handOver.run();
+            copies.acquireUninterruptibly();
+        });
+        CompletableFuture<Void> first = submit(queue);
+        store.release();
+        await().until(copies::hasQueuedThreads);
+        CompletableFuture<Void> second = submit(queue);
+        await().until(store::hasQueuedThreads);
+        assertFalse(first.isDone());
+
+        CompletableFuture<Void> third = submit(queue);
+        await().until(() -> queue.waiting() == 1);
+        copies.release();
+        first.join();
+        assertEquals(1, queue.waiting());
+        store.release(2);
+        copies.release(2);
+        second.join();
+        third.join();
+        assertEquals(List.of(1, 1, 1), groups);
     }
 
     @Test

@@ -10,8 +10,10 @@ import static tarn.itests.harness.NumberedRows.numbers;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -167,6 +169,22 @@ class ReplicationIT {
         ONE.stream("held", day(3)).ok();
         ONE.post("flush buffers").ok();
         assertEquals(List.of(1L, 2L, 3L), stored(TWO, "held"));
+    }
+
+    @Test
+    void commitsThatOverlapEachWaitForTheirOwnCopy() {
+        List<CompletableFuture<Void>> writers = IntStream.range(0, 4)
+                .mapToObj(writer -> CompletableFuture.runAsync(
+                        () -> {
+                            for (long n = writer; n < 80; n += 4) {
+                                assertEquals(2, copies(ONE.stream("overlapping", "{\"n\": " + n + "}")));
+                                assertTrue(stored(TWO, "overlapping").contains(n));
+                            }
+                        },
+                        run -> new Thread(run).start()))
+                .toList();
+        writers.forEach(CompletableFuture::join);
+        assertEquals(LongStream.range(0, 80).boxed().toList(), stored(TWO, "overlapping"));
     }
 
     @Test

@@ -18,7 +18,17 @@ public interface Replication {
      *
      * @return how many members hold all of the rows, this one included
      */
-    int commit(String dbms, List<Segment> segments);
+    default int commit(String dbms, List<Segment> segments) {
+        return commit(dbms, segments, () -> {});
+    }
+
+    /**
+     * The same, but says when the next commit may begin. Its rows are then stored while these are being copied, and are
+     * copied after them.
+     *
+     * @param stored run on this thread once the rows are stored here; it must not fail
+     */
+    int commit(String dbms, List<Segment> segments, Runnable stored);
 
     /** Passes this node's drops on to the replicas that can be reached. The others learn of them on their return. */
     void spreadDrops();
