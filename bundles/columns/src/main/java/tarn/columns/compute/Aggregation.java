@@ -83,6 +83,10 @@ public final class Aggregation implements AutoCloseable {
         return memory.bytes();
     }
 
+    public int groups() {
+        return index.size();
+    }
+
     public void add(Block block) {
         add(block, Selection.all(block.rows()));
     }

@@ -8,7 +8,7 @@ import tarn.api.data.Vector;
  * A column turned on its side for filtering: one bitmap of the rows for each bit of their values. A comparison then takes
  * one operation per bit for 64 rows, and a column of short decimals or tags is a fraction of its vector's size.
  */
-public final class BitSlices implements Ordinals {
+public final class BitSlices implements ColumnIndex {
     private final int words;
     private final int scale;
     private final long least;
@@ -25,7 +25,7 @@ public final class BitSlices implements Ordinals {
         scale = vector instanceof Vector.Doubles doubles ? doubles.scale() : Decimals.NOT_SHORT;
         texts = vector instanceof Vector.Texts column ? new PackedTexts(column.dictionary()) : null;
         boolean[] nulls = vector.nulls();
-        present = nulls == null ? null : present(nulls, rows);
+        present = present(vector, rows);
         long[] numbers = numbers(vector, rows, scale);
         long low = Long.MAX_VALUE;
         long high = Long.MIN_VALUE;
@@ -68,6 +68,7 @@ public final class BitSlices implements Ordinals {
         return true;
     }
 
+    @Override
     public long bytes() {
         return 128 + (planes.length + 1) * (24 + 8L * words) + (texts == null ? 0 : texts.bytes());
     }
@@ -192,7 +193,12 @@ public final class BitSlices implements Ordinals {
         return numbers;
     }
 
-    private static long[] present(boolean[] nulls, int rows) {
+    /** A bitmap of the rows that have a value; null if all do. */
+    static long @Nullable [] present(Vector vector, int rows) {
+        boolean[] nulls = vector.nulls();
+        if (nulls == null) {
+            return null;
+        }
         long[] bitmap = new long[words(rows)];
         for (int row = 0; row < rows; row++) {
             bitmap[row / Long.SIZE] |= (nulls[row] ? 0L : 1L) << (row % Long.SIZE);

@@ -13,6 +13,9 @@ final class DistinctCount extends Accumulator {
     private long[] counts = {};
     private int[] valueIds = {};
 
+    /** For each value, the group that it was first seen in, plus one. Only its other groups make {@link #pairs}. */
+    private int[] first = {};
+
     /** For each value, the group that it was last seen in, plus one. */
     private int[] recent = {};
 
@@ -37,16 +40,24 @@ final class DistinctCount extends Accumulator {
         values.identify(vector, from, to, valueIds);
         if (recent.length < values.size()) {
             recent = memory.resize(recent, Math.max(values.size(), recent.length * 3 / 2));
+            first = memory.resize(first, recent.length);
         }
         for (int row = from; row < to; row++) {
             int group = groups[row];
             if (recent[valueIds[row]] != group + 1 && !vector.isNull(row)) {
                 recent[valueIds[row]] = group + 1;
-                int known = pairs.size();
-                pairs.id(LongIndex.pair(group, valueIds[row]));
-                counts[group] += pairs.size() - known;
+                counts[group] += isNew(group, valueIds[row]) ? 1 : 0;
             }
         }
+    }
+
+    private boolean isNew(int group, int value) {
+        if (first[value] == 0) {
+            first[value] = group + 1;
+            return true;
+        }
+        int known = pairs.size();
+        return first[value] != group + 1 && pairs.id(LongIndex.pair(group, value)) == known;
     }
 
     @Override
@@ -56,15 +67,17 @@ final class DistinctCount extends Accumulator {
 
     @Override
     void furtherStates(States sink) {
-        for (int from = 0; from < pairs.size(); from += Blocks.ROWS) {
-            int rows = Math.min(Blocks.ROWS, pairs.size() - from);
-            int[] groups = new int[rows];
-            int[] ids = new int[rows];
-            for (int i = 0; i < rows; i++) {
-                groups[i] = pairs.left(from + i);
-                ids[i] = pairs.right(from + i);
+        int total = values.size() + pairs.size();
+        for (int from = 0; from < total; from += Blocks.ROWS) {
+            int[] groups = new int[Math.min(Blocks.ROWS, total - from)];
+            int[] ids = new int[groups.length];
+            for (int i = 0; i < groups.length; i++) {
+                int pair = from + i - values.size();
+                // Null has an id and no group. It adds nothing to the one that it is given to.
+                groups[i] = pair < 0 ? Math.max(0, first[from + i] - 1) : pairs.left(pair);
+                ids[i] = pair < 0 ? from + i : pairs.right(pair);
             }
-            sink.accept(groups, List.of(values.values(ids, rows)), rows);
+            sink.accept(groups, List.of(values.values(ids, ids.length)), ids.length);
         }
     }
 

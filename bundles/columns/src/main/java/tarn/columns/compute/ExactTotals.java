@@ -90,6 +90,10 @@ final class ExactTotals {
 
     /** Adds units of any scale. */
     void add(int group, long more, int itsScale) {
+        if (itsScale == scale) {
+            add(group, more);
+            return;
+        }
         if (itsScale < 0 || itsScale > Decimals.MAX_SCALE) {
             spill(group, more, itsScale);
             return;

@@ -84,7 +84,11 @@ public final class Selection {
 
     /** Narrows a whole selection to the rows that are set in a bitmap. */
     void keepSet(long[] bitmap) {
-        int[] rows = room();
+        int needed = BitSlices.count(bitmap);
+        if (positions.length < needed) {
+            positions = new int[Math.min(count, 2 * needed)];
+        }
+        int[] rows = positions;
         int kept = 0;
         for (int i = 0; i < bitmap.length; i++) {
             for (long word = bitmap[i]; word != 0; word &= word - 1) {

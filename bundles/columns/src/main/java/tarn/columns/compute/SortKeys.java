@@ -78,6 +78,15 @@ final class SortKeys {
         return 0;
     }
 
+    boolean inOrder() {
+        for (int row = 1; row < block.rows(); row++) {
+            if (compare(row - 1, this, row) > 0) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     /** Sorts row numbers, keeping equal rows in their order. */
     void sort(int[] rows, int count) {
         sort(Arrays.copyOf(rows, count), rows, 0, count);

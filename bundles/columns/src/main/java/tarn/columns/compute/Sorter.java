@@ -6,6 +6,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
 import tarn.api.data.BlockSink;
+import tarn.api.data.Vector;
+import tarn.api.query.Fragment;
 import tarn.api.query.Sort;
 
 /**
@@ -32,13 +34,26 @@ public final class Sorter implements AutoCloseable {
     /** Once as many rows as the limit are known, the last of them. A new row has to come before it. */
     private @Nullable SortKeys cutoff;
 
+    /** The keys of the latest block, while all rows have come in order and make one run. */
+    private @Nullable SortKeys tail;
+
     /** Takes {@link Fragment.Select#ALL} for no limit. */
     public Sorter(List<Sort> order, long limit) {
         this.order = order;
         this.limit = limit;
     }
 
+    /** A block's row numbers in an order. */
+    public static int[] rowsInOrder(Block block, List<Sort> order) {
+        int[] rows = IntStream.range(0, block.rows()).toArray();
+        new SortKeys(block, order).sort(rows, rows.length);
+        return rows;
+    }
+
     public void add(Block block) {
+        if (limit == Fragment.Select.ALL && block.rows() > 0 && unsorted.isEmpty() && continuesInOrder(block)) {
+            return;
+        }
         Block contenders = limit == 0 ? Blocks.slice(block, 0, 0) : contenders(block);
         if (contenders.rows() == 0) {
             return;
@@ -65,6 +80,29 @@ public final class Sorter implements AutoCloseable {
     @Override
     public void close() {
         memory.close();
+    }
+
+    /** Keeps a block as it is if all rows so far have come in order, as times and a rollup's groups do. */
+    private boolean continuesInOrder(Block block) {
+        if ((tail == null && !runs.isEmpty()) || hasUnusedTexts(block)) {
+            return false;
+        }
+        SortKeys keys = new SortKeys(block, order);
+        if (!keys.inOrder() || (tail != null && tail.compare(tail.block().rows() - 1, keys, 0) > 0)) {
+            return false;
+        }
+        if (tail == null) {
+            runs.add(new ArrayList<>());
+        }
+        runs.get(0).add(held(block));
+        tail = keys;
+        return true;
+    }
+
+    /** Joining blocks drops those, which may take far more memory than the rows do. */
+    private static boolean hasUnusedTexts(Block block) {
+        return block.vectors().stream()
+                .anyMatch(vector -> vector instanceof Vector.Texts texts && texts.dictionary().length > block.rows());
     }
 
     /** The rows of a block that could be within the limit. */
@@ -104,11 +142,11 @@ public final class Sorter implements AutoCloseable {
         // While a run is sorted there are three copies of it, and the keys.
         memory.grow(2 * unsortedBytes);
         Block joined = unsorted.size() == 1 ? unsorted.get(0) : join(unsorted);
-        int[] rows = IntStream.range(0, joined.rows()).toArray();
-        new SortKeys(joined, order).sort(rows, rows.length);
+        int[] rows = rowsInOrder(joined, order);
         Block run = Blocks.take(joined, rows, (int) Math.min(limit, rows.length));
         memory.shrink(3 * unsortedBytes);
         unsorted.clear();
+        tail = null;
         unsortedRows = 0;
         unsortedBytes = 0;
         runs.add(List.of(held(run)));
@@ -137,6 +175,14 @@ public final class Sorter implements AutoCloseable {
     }
 
     private boolean merge(BlockSink sink) {
+        if (runs.size() == 1 && sortedRows <= limit) {
+            for (Block block : runs.get(0)) {
+                if (!sink.accept(block)) {
+                    return false;
+                }
+            }
+            return true;
+        }
         return SortedMerge.merge(runs.stream().map(List::iterator).toList(), order, limit, sink);
     }
 }

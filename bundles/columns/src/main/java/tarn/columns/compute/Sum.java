@@ -2,6 +2,7 @@ package tarn.columns.compute;
 
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import tarn.api.data.ColumnType;
@@ -191,26 +192,38 @@ final class Sum extends Accumulator {
                 if (units[row] != 0) {
                     exact.add(groups[row], units[row], (int) scales[row]);
                 }
-                addRest(groups[row], partialRests[row]);
+                if (partialRests[row] != 0) {
+                    addRest(groups[row], partialRests[row]);
+                }
             }
         }
     }
 
     @Override
     List<Vector> state(int from, int to) {
-        SumStates states = new SumStates();
+        long[] units = new long[to - from];
+        double[] rest = new double[to - from];
         for (int group = from; group < to; group++) {
-            states.add(counts[group], exact.units(group), exact.scale(), rests[2 * group]);
+            units[group - from] = exact.units(group);
+            rest[group - from] = Arithmetic.finite(rests[2 * group]);
         }
-        return states.build();
+        return List.of(
+                new Vector.Longs(ColumnType.INT, Arrays.copyOfRange(counts, from, to), null),
+                new Vector.Longs(ColumnType.INT, units, null),
+                Vectors.constant(ColumnType.INT, exact.scale(), to - from),
+                new Vector.Doubles(rest, null));
     }
 
     @Override
     void furtherStates(States sink) {
-        for (int from = 0; from < counts.length; from += Blocks.ROWS) {
+        int end = counts.length;
+        while (end > 0 && rests[2 * end - 1] == 0 && exact.spilled(end - 1).signum() == 0) {
+            end--;
+        }
+        for (int from = 0; from < end; from += Blocks.ROWS) {
             SumStates states = new SumStates();
             IntStream.Builder groups = IntStream.builder();
-            for (int group = from; group < Math.min(counts.length, from + Blocks.ROWS); group++) {
+            for (int group = from; group < Math.min(end, from + Blocks.ROWS); group++) {
                 int before = states.size();
                 if (rests[2 * group + 1] != 0) {
                     states.add(0, 0, 0, rests[2 * group + 1]);

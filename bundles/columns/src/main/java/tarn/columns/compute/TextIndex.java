@@ -6,6 +6,8 @@ import tarn.api.data.Vector;
 
 /** The index of text. An entry of a dictionary is looked up once, and its rows go by their code. */
 final class TextIndex implements ValueIndex {
+    private static final int ALIKE = 16;
+
     private final ColumnType type;
     private final MemoryBudget.Reservation memory;
     private String[] texts = {};
@@ -116,8 +118,8 @@ final class TextIndex implements ValueIndex {
             if (idOfCode.length < dictionary.length) {
                 idOfCode = memory.resize(idOfCode, dictionary.length);
             }
-            if (dictionary.length <= rows) {
-                findShared(dictionary);
+            if (dictionary.length <= rows && size > 0 && !startsAlike(dictionary)) {
+                findAll(dictionary);
             } else {
                 Arrays.fill(idOfCode, 0, dictionary.length, -1);
             }
@@ -126,26 +128,34 @@ final class TextIndex implements ValueIndex {
         return idOfCode;
     }
 
+    /** Whether the entries seem to come in the order of their ids, in which {@link #id} finds them without a search. */
+    private boolean startsAlike(String[] dictionary) {
+        return Math.min(size, dictionary.length) >= ALIKE && Arrays.equals(dictionary, 0, ALIKE, texts, 0, ALIKE);
+    }
+
     /**
-     * Finds the entries that are the very strings held here, as a store's tags are. In separate short loops the processor
-     * waits for many cache misses at once; the rest are looked up when a row needs them.
+     * Finds the entries that are held here. In separate short loops the processor waits for many cache misses at once. The
+     * rest, and those whose hash another text has too, are looked up when a row needs them.
      */
-    @SuppressWarnings("ReferenceEquality")
-    private void findShared(String[] dictionary) {
+    private void findAll(String[] dictionary) {
         int[] found = idOfCode;
         for (int i = 0; i < dictionary.length; i++) {
-            found[i] = LongIndex.home(dictionary[i].hashCode(), slots);
+            found[i] = dictionary[i].hashCode();
         }
         int[] table = slots;
-        String[] held = texts;
         for (int i = 0; i < dictionary.length; i++) {
-            int slot = found[i];
+            int slot = LongIndex.home(found[i], table);
             int id = table[slot] - 1;
-            while (id >= 0 && held[id] != dictionary[i]) {
+            while (id >= 0 && hashes[id] != found[i]) {
                 slot = (slot + 1) & (table.length - 1);
                 id = table[slot] - 1;
             }
             found[i] = id;
+        }
+        for (int i = 0; i < dictionary.length; i++) {
+            if (found[i] >= 0 && !dictionary[i].equals(texts[found[i]])) {
+                found[i] = -1;
+            }
         }
     }
 

@@ -2,11 +2,14 @@ package tarn.columns.compute;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Random;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import tarn.api.data.Block;
@@ -59,6 +62,37 @@ class BitSlicesTest {
         }
     }
 
+    @Test
+    void manyTextsAreFoundByTheirPostings() {
+        VectorBuilder texts = new VectorBuilder(ColumnType.TEXT);
+        random.ints(Character.MAX_VALUE, 0, 900).forEach(n -> texts.add(n < 20 ? null : "m" + n));
+        Block block = Blocks.of(texts.size(), List.of(texts.build()));
+        assertInstanceOf(Postings.class, ColumnIndex.of(block.vectors().get(0), block.rows()));
+        Expr column = new Expr.Ref("0", ColumnType.TEXT);
+        for (Object text : List.of(
+                "m1",
+                "m20",
+                "m899",
+                Objects.requireNonNull(block.vectors().get(0).get(0)))) {
+            Expr constant = new Expr.Literal(ColumnType.TEXT, text);
+            assertTrue(agree(Expr.test(Op.NOT_EQUAL, column, constant), block));
+            assertTrue(agree(Expr.test(Op.IN, column, constant, new Expr.Literal(ColumnType.TEXT, "m500")), block));
+        }
+    }
+
+    @Test
+    void timesNearlyInOrderAreFoundByTheirBands() {
+        long[] times = LongStream.range(0, 3_001)
+                .map(row -> row * 10 + random.nextInt(900))
+                .toArray();
+        Block block = Blocks.of(times.length, List.of(new Vector.Longs(ColumnType.TIMESTAMP, times, null)));
+        assertInstanceOf(Bands.class, ColumnIndex.of(block.vectors().get(0), block.rows()));
+        for (int i = 0; i < 300; i++) {
+            Expr bound = new Expr.Literal(ColumnType.TIMESTAMP, times[random.nextInt(times.length)]);
+            assertTrue(agree(Expr.test(COMPARISONS.get(i % 6), new Expr.Ref("0", ColumnType.TIMESTAMP), bound), block));
+        }
+    }
+
     /** Returns false if slices cannot test the condition. */
     private static boolean agree(Expr condition, Block block) {
         SliceFilter filter = SliceFilter.of(condition);
@@ -68,7 +102,9 @@ class BitSlicesTest {
         Vector column = Evaluator.evaluate(filter.column(), block);
         Ordinals inPlace = new StoredVector(new ByteReader(VectorCodec.encode(column, block.rows()), 0)).ordinals();
         int[] expected = rows(new Filter(condition).select(block));
-        for (Ordinals form : Stream.concat(Stream.of(new BitSlices(column, block.rows())), Stream.ofNullable(inPlace))
+        for (Ordinals form : Stream.concat(
+                        Stream.of(new BitSlices(column, block.rows()), ColumnIndex.of(column, block.rows())),
+                        Stream.ofNullable(inPlace))
                 .toList()) {
             long[] bitmap = BitSlices.allRows(block.rows());
             filter.narrow(form, bitmap);

@@ -34,6 +34,25 @@ final class Bytes {
         add(text.getBytes(StandardCharsets.UTF_8));
     }
 
+    /** Adds text in quotes, unless it has a character that is not ASCII or that JSON escapes. */
+    boolean addIfPlain(String text) {
+        int length = text.length();
+        reserve(length + 2);
+        byte[] bytes = buffer;
+        int start = at + 1;
+        for (int i = 0; i < length; i++) {
+            char c = text.charAt(i);
+            if (c < ' ' || c > '~' || c == '"' || c == '\\') {
+                return false;
+            }
+            bytes[start + i] = (byte) c;
+        }
+        bytes[at] = '"';
+        bytes[start + length] = '"';
+        at += length + 2;
+        return true;
+    }
+
     void addLong(long value) {
         reserve(NUMBER_ROOM);
         at = NumberOutput.outputLong(value, buffer, at);

@@ -20,6 +20,7 @@ import tarn.query.engine.cast.CastValues;
 final class JsonPrinter implements Printer {
     static final String EMPTY = "{\"reply\" : \"Empty data set\"}";
 
+    private static final int REPEATS_WORTH_KEEPING = 8;
     private static final byte[] NULL = utf8("null");
     private static final byte[] TRUE = utf8("true");
     private static final byte[] FALSE = utf8("false");
@@ -67,7 +68,7 @@ final class JsonPrinter implements Printer {
         private final @Nullable List<@Nullable Object> cast;
         private final int firstRow;
 
-        /** The key and the value, for each entry of the dictionary that has come up. */
+        /** The key and the value, for each entry of the dictionary that has come up; empty if entries seldom repeat. */
         private final byte[][] printedTexts;
 
         Field(Page page, int column) {
@@ -75,12 +76,12 @@ final class JsonPrinter implements Printer {
             vector = page.block().vectors().get(column);
             cast = page.cast().get(column);
             firstRow = page.from();
-            printedTexts =
-                    new byte[cast == null && vector instanceof Vector.Texts texts ? texts.dictionary().length : 0][];
+            int entries = cast == null && vector instanceof Vector.Texts texts ? texts.dictionary().length : 0;
+            printedTexts = new byte[entries <= page.rows() / REPEATS_WORTH_KEEPING ? entries : 0][];
         }
 
         void print(int row) {
-            if (cast == null && vector instanceof Vector.Texts texts && !texts.isNull(row)) {
+            if (printedTexts.length > 0 && vector instanceof Vector.Texts texts && !texts.isNull(row)) {
                 out.add(text(texts, texts.codes()[row]));
                 return;
             }
@@ -91,6 +92,8 @@ final class JsonPrinter implements Printer {
                 out.add(NULL);
             } else if (vector instanceof Vector.Doubles doubles) {
                 out.addDouble(doubles.values()[row]);
+            } else if (vector instanceof Vector.Texts texts) {
+                printText(texts.dictionary()[texts.codes()[row]]);
             } else {
                 printLong(((Vector.Longs) vector).values()[row]);
             }
@@ -99,12 +102,16 @@ final class JsonPrinter implements Printer {
         private void printCast(@Nullable Object value) {
             if (value instanceof Double number) {
                 out.addDouble(number);
-            } else if (value instanceof String text && needsNoEscape(text)) {
-                out.add('"');
-                out.add(text);
-                out.add('"');
+            } else if (value instanceof String text) {
+                printText(text);
             } else {
                 out.add(json(value));
+            }
+        }
+
+        private void printText(String text) {
+            if (!out.addIfPlain(text)) {
+                out.add(quoted(text));
             }
         }
 
@@ -164,16 +171,6 @@ final class JsonPrinter implements Printer {
         StringBuilder quoted = new StringBuilder(text.length() + 2).append('"');
         JsonStringEncoder.getInstance().quoteAsString(text, quoted);
         return quoted.append('"').toString();
-    }
-
-    private static boolean needsNoEscape(String text) {
-        for (int at = 0; at < text.length(); at++) {
-            char c = text.charAt(at);
-            if (c < ' ' || c == '"' || c == '\\') {
-                return false;
-            }
-        }
-        return true;
     }
 
     private static byte[] utf8(String text) {
