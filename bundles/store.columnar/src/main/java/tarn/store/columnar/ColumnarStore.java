@@ -97,7 +97,7 @@ public final class ColumnarStore extends ReceiptStore {
             return ScanReport.NONE;
         }
         try (Table.Snapshot snapshot = table.snapshot()) {
-            return new Scan(open.file(), cache, crew, cancellation)
+            return new Scan(open.file(), snapshot.state().rollups(), cache, crew, cancellation)
                     .run(snapshot.state().stretches(), fragment, sink);
         }
     }

@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.sqlite.SQLiteConfig;
 import tarn.api.command.Cancellation;
 import tarn.api.data.Block;
 import tarn.api.data.Rows;
@@ -36,16 +35,16 @@ class DatabaseFileTest {
     void aNewerFormatIsRefusedByName() throws SQLException {
         subject.write("t", Readings.block(0, 1));
         subject.replace();
-        runOutside("PRAGMA user_version = 2");
+        subject.runOutside("PRAGMA user_version = 3");
         TarnException refused =
                 assertThrows(TarnException.class, () -> subject.store().open(subject.database()));
         assertEquals(ErrorCode.NEWER_FORMAT, refused.code());
-        assertTrue(refused.getMessage().contains("'plant' is in version 2"));
+        assertTrue(refused.getMessage().contains("'plant' is in version 3"));
     }
 
     @Test
     void aFileOfOrdinaryTablesIsRefusedAndLeftAlone() throws SQLException, IOException {
-        runOutside("CREATE TABLE readings (value)");
+        subject.runOutside("CREATE TABLE readings (value)");
         long size = Files.size(subject.file());
         TarnException refused =
                 assertThrows(TarnException.class, () -> subject.store().open(subject.database()));
@@ -77,7 +76,7 @@ class DatabaseFileTest {
     @Test
     void aLockHeldByAnotherProgramIsBusyAndReadsGoOn() throws SQLException {
         subject.write("t", Readings.block(0, 1));
-        try (Connection other = connect();
+        try (Connection other = subject.connect();
                 Statement statement = other.createStatement()) {
             statement.execute("BEGIN IMMEDIATE");
             TarnException busy = assertThrows(TarnException.class, () -> subject.write("t", Readings.block(1, 1)));
@@ -126,16 +125,5 @@ class DatabaseFileTest {
                 .opened(subject.database())
                 .file()
                 .commit(Durability.SYNCED, session -> session.execute("PRAGMA max_page_count = " + pages));
-    }
-
-    private void runOutside(String sql) throws SQLException {
-        try (Connection connection = connect();
-                Statement statement = connection.createStatement()) {
-            statement.execute(sql);
-        }
-    }
-
-    private Connection connect() throws SQLException {
-        return new SQLiteConfig().createConnection("jdbc:sqlite:" + subject.file());
     }
 }

@@ -45,7 +45,10 @@ class RandomHistoryTest {
 
     /** A table this wide has chunks of about 7,000 rows, so a short test sees many of them. */
     private static final Schema SCHEMA = RandomTables.SCHEMA.merge(new Schema(Stream.concat(
-                    Stream.of(new Column("site", ColumnType.TEXT), new Column("line", ColumnType.INT)),
+                    Stream.of(
+                            new Column("site", ColumnType.TEXT),
+                            new Column("line", ColumnType.INT),
+                            new Column("meter", ColumnType.TEXT)),
                     IntStream.range(0, 140).mapToObj(i -> new Column("unused" + i, ColumnType.INT)))
             .toList()));
 
@@ -57,6 +60,7 @@ class RandomHistoryTest {
     private final List<Block> rows = new ArrayList<>();
     private long clock = START;
     private long summarised;
+    private long rolledUp;
 
     @ParameterizedTest
     @ValueSource(ints = {0, 1, 2})
@@ -68,6 +72,7 @@ class RandomHistoryTest {
             }
             ask(8);
             subject.compact();
+            rolledUp += subject.rollups("t").size();
             if (round > 1) {
                 delete(random.nextBoolean() ? timeBound() : Expr.test(Op.AND, timeBound(), simpleCondition()));
             }
@@ -77,6 +82,7 @@ class RandomHistoryTest {
             ask(22);
         }
         assertTrue(summarised > 0);
+        assertTrue(rolledUp > 0);
     }
 
     /** Disorder 0 is none, 1 a few late, future and missing times, and 2 whole blocks from any time. */
@@ -97,9 +103,12 @@ class RandomHistoryTest {
             int price = names.indexOf("price");
             vectors.set(price, Vectors.convert(vectors.get(price), plain.rows(), ColumnType.INT));
         }
-        names.addAll(List.of("site", "line"));
+        names.addAll(List.of("site", "line", "meter"));
         vectors.add(Evaluator.evaluate(new Expr.Call(Op.LOWER, ColumnType.TEXT, List.of(column("tag"))), plain));
         vectors.add(Vectors.constant(ColumnType.INT, rows.size() / 8L, plain.rows()));
+        VectorBuilder meters = new VectorBuilder(ColumnType.TEXT);
+        random.ints(plain.rows(), 0, 300).forEach(meter -> meters.add(meter == 0 ? null : "m" + meter));
+        vectors.add(meters.build());
         Block block = new Block(plain.rows(), names, vectors);
         rows.add(block);
         subject.write("t", SCHEMA, Rows.of(List.of(block)));
@@ -129,7 +138,8 @@ class RandomHistoryTest {
 
     /** The kinds of query that summaries, skipping and early stops are made for. */
     private Fragment everydayFragment() {
-        List<Expr> keys = Stream.generate(() -> pick(bucket(), bucket(), column("tag"), column("site"), column("line")))
+        List<Expr> keys = Stream.generate(
+                        () -> pick(bucket(), bucket(), column("tag"), column("site"), column("line"), column("meter")))
                 .limit(random.nextInt(3))
                 .toList();
         Fragment.Shape shape = new Fragment.Group(
@@ -153,7 +163,7 @@ class RandomHistoryTest {
         Expr number = column(pick("price", "noise", "small", "line", "unused1"));
         return switch (kind) {
             case COUNT -> new Aggregate(kind, pick(new Expr.Literal(ColumnType.INT, 1L), number, column("tag")), null);
-            case COUNT_DISTINCT -> new Aggregate(kind, column(pick("tag", "site", "line")), null);
+            case COUNT_DISTINCT -> new Aggregate(kind, column(pick("tag", "site", "line", "meter")), null);
             case MIN, MAX -> new Aggregate(kind, pick(number, TIME, column("note"), column("on")), null);
             case FIRST, LAST -> new Aggregate(kind, number, TIME);
             default -> new Aggregate(kind, number, null);
@@ -172,11 +182,11 @@ class RandomHistoryTest {
     }
 
     private Expr simpleCondition() {
-        Expr text = new Expr.Literal(ColumnType.TEXT, pick("a", "b", "none", "😀"));
+        Expr text = new Expr.Literal(ColumnType.TEXT, pick("a", "b", "m7", "none", "😀"));
         Expr number = new Expr.Literal(ColumnType.INT, (long) random.nextInt(-4, 7));
         Op op = pick(Op.EQUAL, Op.NOT_EQUAL, Op.LESS, Op.GREATER_OR_EQUAL);
         Expr test = pick(
-                Expr.test(op, column(pick("tag", "site")), text),
+                Expr.test(op, column(pick("tag", "site", "meter")), text),
                 Expr.test(op, column(pick("line", "small", "price", "unused1")), number),
                 Expr.test(Op.IN, column("line"), number, new Expr.Literal(ColumnType.INT, pick(1L, null))),
                 Expr.test(Op.IS_NULL, column(pick("tag", "small", "unused1"))),

@@ -4,12 +4,17 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
+import org.sqlite.SQLiteConfig;
 import tarn.api.command.Cancellation;
 import tarn.api.data.Block;
 import tarn.api.data.Rows;
@@ -20,6 +25,7 @@ import tarn.api.query.ScanReport;
 import tarn.api.store.Database;
 import tarn.api.store.Write;
 import tarn.kit.testing.FakeSwitchboard;
+import tarn.store.columnar.chunk.Rollup;
 import tarn.store.columnar.table.Upkeep;
 
 /** A store with one database in a directory of its own, and a cache small enough to evict. */
@@ -72,6 +78,25 @@ final class StoreUnderTest implements AfterEachCallback {
 
     ScanReport report(Fragment fragment) {
         return store.scan(database, fragment, new Cancellation(), block -> true);
+    }
+
+    List<Rollup> rollups(String table) {
+        return Objects.requireNonNull(store.opened(database).table(table))
+                .state()
+                .rollups()
+                .all();
+    }
+
+    /** Runs a statement on the file as another program would. */
+    void runOutside(String sql) throws SQLException {
+        try (Connection connection = connect();
+                Statement statement = connection.createStatement()) {
+            statement.execute(sql);
+        }
+    }
+
+    Connection connect() throws SQLException {
+        return new SQLiteConfig().createConnection("jdbc:sqlite:" + file());
     }
 
     /** Does now what the compactor would once writes have stopped. */

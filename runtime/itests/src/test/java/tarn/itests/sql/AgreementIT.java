@@ -2,12 +2,17 @@ package tarn.itests.sql;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.BeforeAll;
@@ -45,6 +50,10 @@ class AgreementIT {
             new Sql("select increments(year, 1, timestamp), count(*) from t", "select count(*) from t"),
             Sql.same(
                     "select count(*), max(null), sum(null), min('a'), count(null), sum(2) from t where n < 9223372036854775807 and v < 1e300"),
+            Sql.same(
+                    "select dev, count(*), count(w), avg(w), sum(n), min(grown), max(timestamp) from t group by dev order by dev"),
+            Sql.same("select count(distinct dev), count(distinct note), sum(v) from t where dev <> 'a'"),
+            Sql.same("select ok, count(*), sum(grown) from t where ok is not null group by ok order by ok"),
             Sql.same("select 'k' as k, null as z, count(*) from t group by k, z"),
             Sql.same("select count(*) from t where n = null or null or dev = 5 or n = '5' or n in ()"),
             Sql.same("select count(*) from t where quoted in ('007', '14') or quoted like '02%' or dev like dev"),
@@ -67,6 +76,25 @@ class AgreementIT {
     @Test
     void onColumns() throws SQLException {
         agree("on_columns", COLUMNS, Map.of(COLUMNS, "type=sqlite"));
+    }
+
+    /** A row of many more columns makes chunks so short that a few thousand rows are settled and rolled up. */
+    @Test
+    void onColumnsThatAreRolledUp() throws SQLException {
+        List<List<Map<String, @Nullable Object>>> batches = RandomRows.batches(new Random(SEED), 48);
+        Map<String, @Nullable Object> last = batches.get(batches.size() - 1).get(0);
+        IntStream.range(0, 1_000).forEach(i -> last.put("spare" + i, "x"));
+        batches.forEach(batch -> COLUMNS.put("t", batch, "dbms", "rolled_up").ok());
+        try (Connection file = DriverManager.getConnection(
+                        "jdbc:sqlite:" + COLUMNS.directory("dbms_dir").resolve("rolled_up.dbms"));
+                Statement statement = file.createStatement()) {
+            NodeClient.eventually().until(() -> {
+                try (ResultSet rollups = statement.executeQuery("SELECT 1 FROM rollup")) {
+                    return rollups.next();
+                }
+            });
+        }
+        compare(batches, COLUMNS, "rolled_up");
     }
 
     @Test
@@ -106,7 +134,12 @@ class AgreementIT {
                     .ok();
             assertEquals(BATCHES.get(i).size(), loaded.json().get("rows").asInt(), loaded.text());
         }
-        try (Judge judge = new Judge(BATCHES)) {
+        compare(BATCHES, asker, dbms);
+    }
+
+    private static void compare(List<List<Map<String, @Nullable Object>>> batches, TarnNode asker, String dbms)
+            throws SQLException {
+        try (Judge judge = new Judge(batches)) {
             NodeClient.eventually()
                     .until(() -> difference(
                                     judge, asker, dbms, Sql.same("select count(*), count(note), sum(grown) from t"))

@@ -9,7 +9,7 @@ public final class Chunk {
     private final Outline outline;
 
     /** Kept here so that a hit takes no lock and no hashing. Replaced only by {@link PartCache}. */
-    volatile PartCache.Entry[] cached = PartCache.NO_ENTRIES;
+    volatile PartCache.Held cached = PartCache.NOTHING;
 
     /** The position orders a table's chunks, and leaves room for one per row. */
     public Chunk(long id, long position, Outline outline) {

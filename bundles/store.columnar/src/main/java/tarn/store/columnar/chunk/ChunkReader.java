@@ -16,8 +16,9 @@ import tarn.columns.codec.BlockCodec;
 import tarn.columns.codec.ByteReader;
 import tarn.columns.codec.StoredVector;
 import tarn.columns.codec.TextCodec;
-import tarn.columns.compute.BitSlices;
+import tarn.columns.compute.Bands;
 import tarn.columns.compute.Blocks;
+import tarn.columns.compute.ColumnIndex;
 import tarn.columns.compute.Evaluator;
 import tarn.columns.compute.Ordinals;
 import tarn.columns.compute.Values;
@@ -31,13 +32,19 @@ public final class ChunkReader {
     public static final long LAST_READING = 0;
 
     /** In the cache a column's vector goes by its slot. Its other forms go by these numbers, less the slot. */
-    private static final int SLICES = 0;
+    private static final int INDEX = 0;
 
-    private static final int STORED = SLICES - Directory.LAST_SLOT;
+    private static final int STORED = INDEX - Directory.LAST_SLOT;
     private static final int DICTIONARY = STORED - Directory.LAST_SLOT;
 
-    /** About how much larger a text column is as slices, which hold its dictionary unpacked. */
+    /** Marks the index of a facet's tag, which go by the number that its summary would have. */
+    private static final int TAG_INDEX = 1 << 30;
+
+    /** About how much larger a text column is as an index, which holds its dictionary unpacked. */
     private static final int TEXT_GROWTH = 4;
+
+    /** More keys than this are met fastest where they were decoded, in order and side by side in memory. */
+    private static final int MOST_SHARED_KEYS = 16_384;
 
     private static final int FEW = 4;
     private static final int VERY_FEW = 48;
@@ -46,10 +53,12 @@ public final class ChunkReader {
     private final DatabaseFile file;
     private final PartCache cache;
     private final long scan;
-    private final Map<Integer, Vector> decoded = new HashMap<>();
+
+    /** What this reader has decoded, which the cache may have had no room for. */
+    private final Map<Integer, Object> decoded = new HashMap<>();
+
     private final Map<Integer, StoredVector> opened = new HashMap<>();
     private @Nullable Directory directory;
-    private @Nullable Block packed;
 
     public ChunkReader(Chunk chunk, DatabaseFile file, PartCache cache, long scan) {
         this.chunk = chunk;
@@ -122,9 +131,9 @@ public final class ChunkReader {
     public Ordinals ordinals(Expr.Ref ref) {
         Directory.Entry column = directory().columns().get(ref.name());
         if (column == null || column.type() != ref.type()) {
-            return new BitSlices(Evaluator.evaluate(ref, columns(List.of(ref))), chunk.rows());
+            return ColumnIndex.of(Evaluator.evaluate(ref, columns(List.of(ref))), chunk.rows());
         }
-        if (PartCache.find(chunk, SLICES - column.slot(), scan) instanceof BitSlices known) {
+        if (PartCache.find(chunk, INDEX - column.slot(), scan) instanceof ColumnIndex known) {
             return known;
         }
         StoredVector stored = kept(column);
@@ -134,10 +143,31 @@ public final class ChunkReader {
             return inPlace;
         }
         return cached(
-                SLICES - column.slot(),
-                BitSlices.class,
-                () -> new BitSlices(valuesOnce(column), chunk.rows()),
-                BitSlices::bytes);
+                INDEX - column.slot(),
+                ColumnIndex.class,
+                () -> ColumnIndex.of(valuesOnce(column), chunk.rows()),
+                ColumnIndex::bytes);
+    }
+
+    /** The bands of the chunk's time column or row ids, if they are nearly in order and asked for again. */
+    public @Nullable Bands bands(Expr.Ref ref) {
+        return !chunk.outline().packed() && chunk.outlined(ref).least() != null && ordinals(ref) instanceof Bands bands
+                ? bands
+                : null;
+    }
+
+    /** One of a facet's tags in each of its {@link #groups}, for filtering. */
+    public Ordinals ordinals(Facet facet, Expr.Ref tag) {
+        Block groups = groups(facet);
+        Supplier<ColumnIndex> indexing = () -> ColumnIndex.of(Evaluator.evaluate(tag, groups), groups.rows());
+        Directory.Entry column = directory().columns().get(tag.name());
+        return column == null || column.type() != tag.type()
+                ? indexing.get()
+                : cached(
+                        TAG_INDEX | Directory.summaryPart(facet, column.slot()),
+                        ColumnIndex.class,
+                        indexing,
+                        ColumnIndex::bytes);
     }
 
     /** What the outline or the summary says of a column, when it is read as this type. */
@@ -183,7 +213,8 @@ public final class ChunkReader {
         return part(
                 Directory.summaryPart(facet, column.slot()),
                 Summary.class,
-                bytes -> new Summary(BlockCodec.decode(bytes), chunk.rows()),
+                bytes -> new Summary(
+                        BlockCodec.decode(bytes), chunk.outline().size().rows()),
                 Summary::bytes);
     }
 
@@ -202,7 +233,9 @@ public final class ChunkReader {
 
     private Block named(Facet facet, Block groups) {
         for (Vector keys : groups.vectors()) {
-            if (scan != LAST_READING && keys instanceof Vector.Texts texts) {
+            if (scan != LAST_READING
+                    && keys instanceof Vector.Texts texts
+                    && texts.dictionary().length <= MOST_SHARED_KEYS) {
                 cache.texts().share(texts.dictionary());
             }
         }
@@ -222,10 +255,11 @@ public final class ChunkReader {
     private Vector valuesOnce(Directory.Entry column) {
         return PartCache.find(chunk, column.slot(), scan) instanceof Vector known
                 ? known
-                : decoded.computeIfAbsent(column.slot(), slot -> stored(column).all(this::dictionary));
+                : (Vector) decoded.computeIfAbsent(
+                        column.slot(), slot -> stored(column).all(this::dictionary));
     }
 
-    /** Vectors and bit slices are faster than the encoding, but pay only for a column that is asked for again and kept. */
+    /** Vectors and indexes are faster than the encoding, but pay only for a column that is asked for again and kept. */
     private boolean worthExpanding(Directory.Entry column, long bytes) {
         int part = STORED - column.slot();
         return scan != LAST_READING
@@ -268,18 +302,19 @@ public final class ChunkReader {
     }
 
     private Block packed() {
-        if (packed == null) {
-            packed = part(
-                    Directory.PART,
-                    Block.class,
-                    BlockCodec::decode,
-                    block -> Blocks.bytes(block) + 64L * block.names().size());
-        }
-        return packed;
+        return part(
+                Directory.PART,
+                Block.class,
+                BlockCodec::decode,
+                block -> Blocks.bytes(block) + 64L * block.names().size());
     }
 
     private <T> T part(int number, Class<T> type, Function<byte[], T> decoder, ToLongFunction<T> weigher) {
-        return cached(number, type, () -> decoder.apply(read(number)), weigher);
+        return cached(
+                number,
+                type,
+                () -> type.cast(decoded.computeIfAbsent(number, part -> decoder.apply(read(part)))),
+                weigher);
     }
 
     private byte[] read(int number) {

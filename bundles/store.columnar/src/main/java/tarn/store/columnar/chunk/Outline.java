@@ -1,5 +1,6 @@
 package tarn.store.columnar.chunk;
 
+import java.util.List;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.query.Expr;
@@ -29,8 +30,12 @@ public record Outline(Size size, boolean packed, boolean settled, String timeCol
         return rowId ? rowIds : Range.UNKNOWN;
     }
 
-    /** The outline of two chunks' rows together. */
-    Outline plus(Outline other) {
+    /** The outline of some chunks' rows together. */
+    public static Outline of(List<Chunk> chunks) {
+        return chunks.stream().map(Chunk::outline).reduce(Outline::plus).orElseThrow();
+    }
+
+    private Outline plus(Outline other) {
         return new Outline(
                 size.plus(other.size),
                 false,

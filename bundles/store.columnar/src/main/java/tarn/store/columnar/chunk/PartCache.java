@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * which scans of values cannot clear.
  */
 public final class PartCache {
-    static final Entry[] NO_ENTRIES = {};
+    static final Held NOTHING = new Held(new Entry[0]);
 
     private static final int ENTRY_OVERHEAD = 128;
 
@@ -50,6 +50,39 @@ public final class PartCache {
         }
     }
 
+    /** A chunk's entries. Their numbers lie together, so a search does not fetch each entry from memory. */
+    static final class Held {
+        private final Entry[] entries;
+        private final int[] parts;
+
+        private Held(Entry[] entries) {
+            this.entries = entries;
+            this.parts = new int[entries.length];
+            Arrays.setAll(parts, i -> entries[i].part);
+        }
+
+        private @Nullable Entry find(int part) {
+            for (int i = 0; i < parts.length; i++) {
+                if (parts[i] == part) {
+                    return entries[i];
+                }
+            }
+            return null;
+        }
+
+        private Held with(Entry entry) {
+            Entry[] more = Arrays.copyOf(entries, entries.length + 1);
+            more[entries.length] = entry;
+            return new Held(more);
+        }
+
+        private Held without(Entry unwanted) {
+            return new Held(Arrays.stream(entries)
+                    .filter(entry -> !entry.equals(unwanted))
+                    .toArray(Entry[]::new));
+        }
+    }
+
     private static final class Shelf {
         private final Set<Entry> oldestFirst = new LinkedHashSet<>();
         private long free;
@@ -77,12 +110,12 @@ public final class PartCache {
 
     /** Drops a chunk that no table lists any more. */
     public synchronized void forget(Chunk chunk) {
-        for (Entry entry : chunk.cached) {
+        for (Entry entry : chunk.cached.entries) {
             if (!values.remove(entry)) {
                 summaries.remove(entry);
             }
         }
-        chunk.cached = NO_ENTRIES;
+        chunk.cached = NOTHING;
     }
 
     Recent<Directory> directories() {
@@ -94,17 +127,16 @@ public final class PartCache {
     }
 
     static @Nullable Object find(Chunk chunk, int part, long scan) {
-        for (Entry entry : chunk.cached) {
-            if (entry.part == part) {
-                if (entry.lastScan < scan) {
-                    entry.scanBefore = entry.lastScan;
-                    entry.lastScan = scan;
-                    entry.usedAgain = true;
-                }
-                return entry.value;
-            }
+        Entry entry = chunk.cached.find(part);
+        if (entry == null) {
+            return null;
         }
-        return null;
+        if (entry.lastScan < scan) {
+            entry.scanBefore = entry.lastScan;
+            entry.lastScan = scan;
+            entry.usedAgain = true;
+        }
+        return entry.value;
     }
 
     synchronized void offer(Chunk chunk, int part, Object value, long bytes, long scan) {
@@ -112,10 +144,7 @@ public final class PartCache {
         Entry entry = new Entry(chunk, part, value, bytes, scan);
         if (find(chunk, part, scan) == null && makeRoom(shelf, entry.bytes, scan)) {
             shelf.add(entry);
-            Entry[] known = chunk.cached;
-            Entry[] more = Arrays.copyOf(known, known.length + 1);
-            more[known.length] = entry;
-            chunk.cached = more;
+            chunk.cached = chunk.cached.with(entry);
         }
     }
 
@@ -124,14 +153,13 @@ public final class PartCache {
      * lain idle since the earlier one, so a table that fits when encoded is not read again for the sake of a faster form.
      */
     boolean makeRoomToExpand(Chunk chunk, int part, long bytes) {
-        for (Entry entry : chunk.cached) {
-            if (entry.part == part && entry.scanBefore > 0) {
-                synchronized (this) {
-                    return makeRoom(values, bytes + ENTRY_OVERHEAD, entry.scanBefore);
-                }
-            }
+        Entry entry = chunk.cached.find(part);
+        if (entry == null || entry.scanBefore == 0) {
+            return false;
         }
-        return false;
+        synchronized (this) {
+            return makeRoom(values, bytes + ENTRY_OVERHEAD, entry.scanBefore);
+        }
     }
 
     private static boolean makeRoom(Shelf shelf, long bytes, long scan) {
@@ -144,18 +172,9 @@ public final class PartCache {
                 shelf.add(oldest);
                 patience--;
             } else {
-                oldest.chunk.cached = without(oldest.chunk.cached, oldest);
+                oldest.chunk.cached = oldest.chunk.cached.without(oldest);
             }
         }
         return shelf.free >= bytes;
-    }
-
-    private static Entry[] without(Entry[] entries, Entry unwanted) {
-        Entry[] rest = Arrays.copyOf(entries, entries.length - 1);
-        int at = Arrays.asList(rest).indexOf(unwanted);
-        if (at >= 0) {
-            rest[at] = entries[rest.length];
-        }
-        return rest;
     }
 }

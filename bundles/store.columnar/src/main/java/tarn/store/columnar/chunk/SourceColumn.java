@@ -32,8 +32,8 @@ record SourceColumn(String name, Vector vector, Block values) {
         return new SourceColumn(name, count == rows ? values.vectors().get(0) : withScale(vector, scale), values);
     }
 
-    boolean system() {
-        return Column.SYSTEM.contains(new Column(name, vector.type()));
+    Column column() {
+        return new Column(name, vector.type());
     }
 
     private static int scale(Vector.Doubles doubles, int rows) {

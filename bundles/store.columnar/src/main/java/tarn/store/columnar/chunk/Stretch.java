@@ -11,11 +11,7 @@ public record Stretch(Outline outline, List<Chunk> chunks) {
         List<Stretch> stretches = new ArrayList<>();
         for (int from = 0; from < chunks.size(); from += MOST_CHUNKS) {
             List<Chunk> some = List.copyOf(chunks.subList(from, Math.min(chunks.size(), from + MOST_CHUNKS)));
-            Outline outline = some.get(0).outline();
-            for (Chunk chunk : some.subList(1, some.size())) {
-                outline = outline.plus(chunk.outline());
-            }
-            stretches.add(new Stretch(outline, some));
+            stretches.add(new Stretch(Outline.of(some), some));
         }
         return stretches;
     }

@@ -110,9 +110,7 @@ final class Summariser {
     }
 
     private boolean worthGrouping(SourceColumn column) {
-        return (!column.system() || column.name().equals(timeColumn))
-                && !column.vector().type().text()
-                && column.values().rows() >= block.rows() / SPARSE;
+        return Summary.grouped(column.column(), timeColumn) && column.values().rows() >= block.rows() / SPARSE;
     }
 
     private static Block aggregate(Block rows, List<Expr> keys, List<Aggregate> aggregates) {

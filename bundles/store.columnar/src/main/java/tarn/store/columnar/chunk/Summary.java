@@ -25,7 +25,7 @@ public final class Summary {
     private final Range range;
     private final int sumRows;
 
-    Summary(Block states, int chunkRows) {
+    Summary(Block states, long chunkRows) {
         this.states = states.vectors();
         long values = 0;
         Object least = null;
@@ -43,18 +43,26 @@ public final class Summary {
 
     /** The aggregates that are kept for a column, in the order of their states. */
     static List<Aggregate> aggregates(SourceColumn source) {
-        Vector vector = source.vector();
-        Column column = new Column(source.name(), vector.type());
+        return aggregates(source.column(), hasShortBounds(source.vector()));
+    }
+
+    static List<Aggregate> aggregates(Column column, boolean bounded) {
         List<Aggregate.Kind> kinds = new ArrayList<>(List.of(Aggregate.Kind.COUNT));
-        if (hasShortBounds(vector)) {
+        if (bounded) {
             kinds.addAll(List.of(Aggregate.Kind.MIN, Aggregate.Kind.MAX));
         }
-        if (vector.type().numeric() && !vector.type().text() && !source.system()) {
+        if (column.type().numeric() && !column.type().text() && !Column.SYSTEM.contains(column)) {
             kinds.add(Aggregate.Kind.SUM);
         }
         return kinds.stream()
                 .map(kind -> new Aggregate(kind, Expr.column(column), null))
                 .toList();
+    }
+
+    /** Whether a column is of a kind that is summarised by group, and not only as a whole. */
+    static boolean grouped(Column column, String timeColumn) {
+        return !column.type().text()
+                && (!Column.SYSTEM.contains(column) || column.name().equals(timeColumn));
     }
 
     /** The column's range in the chunk. Its bounds are known only if the facet has one group. */

@@ -23,6 +23,9 @@ public final class Catalog {
     /** A chunk as its table lists it. */
     public record Entry(long position, long chunk, byte[] outline) {}
 
+    /** A rollup, and the positions of its first and last chunks. */
+    public record Run(long rollup, long first, long last) {}
+
     /** Every table's name and id. */
     public static List<Map.Entry<String, Integer>> tables(Session session) throws SQLException {
         return session.list("SELECT name, id FROM catalog", row -> Map.entry(row.getString(1), row.getInt(2)));
@@ -39,6 +42,9 @@ public final class Catalog {
 
     public static void dropTable(Session session, int table) throws SQLException {
         retireChunks(session, table, 0, LAST_POSITION);
+        for (Run run : rollups(session, table)) {
+            retireRollup(session, run.rollup());
+        }
         session.update("DELETE FROM catalog WHERE id = ?", table);
     }
 
@@ -61,6 +67,31 @@ public final class Catalog {
         long to = place(table, last);
         session.update("INSERT INTO unused SELECT id FROM chunk WHERE place BETWEEN ? AND ?", from, to);
         session.update("DELETE FROM chunk WHERE place BETWEEN ? AND ?", from, to);
+    }
+
+    public static List<Run> rollups(Session session, int table) throws SQLException {
+        if (!ChunkFormat.hasRollups(session)) {
+            return List.of();
+        }
+        return session.list(
+                "SELECT id, first, last FROM rollup WHERE first BETWEEN ? AND ?",
+                row -> new Run(row.getLong(1), row.getLong(2) & LAST_POSITION, row.getLong(3) & LAST_POSITION),
+                place(table, 0),
+                place(table, LAST_POSITION));
+    }
+
+    public static void addRollup(Session session, int table, Run run) throws SQLException {
+        ChunkFormat.allowRollups(session);
+        session.update(
+                "INSERT INTO rollup VALUES (?, ?, ?)",
+                run.rollup(),
+                place(table, run.first()),
+                place(table, run.last()));
+    }
+
+    public static void retireRollup(Session session, long rollup) throws SQLException {
+        Parts.markUnused(session, rollup);
+        session.update("DELETE FROM rollup WHERE id = ?", rollup);
     }
 
     private static long place(int table, long position) {

@@ -18,9 +18,12 @@ import tarn.kit.Crew;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.ChunkEncoder;
 import tarn.store.columnar.chunk.ChunkReader;
+import tarn.store.columnar.chunk.Rollup;
 
 /** Aggregates chunks: from their summaries where those will do, and from their rows elsewhere. */
 final class GroupScan {
+    private static final int ROWS_PER_SHARED_GROUP = 8;
+
     private final Scan scan;
     private final @Nullable Expr filter;
     private final Fragment.Group group;
@@ -49,7 +52,12 @@ final class GroupScan {
             if (onlyCounts && filter == null) {
                 countWhole(chunks);
             } else {
-                scan.visit(chunks, 0, index -> true, (member, index, chunk) -> add(member(member), chunk));
+                List<Chunk> rest = scan.rollups().cover(chunks, rollup -> add(member(0), rollup));
+                if (worthSharing(rest)) {
+                    scan.visit(rest, 0, index -> true, (member, index, chunk) -> add(member(member), chunk));
+                } else {
+                    rest.forEach(chunk -> add(member(0), scan.reader(chunk)));
+                }
             }
             if (counted.sum() > 0) {
                 wanted = sink.accept(Blocks.of(1, List.of(Vectors.constant(ColumnType.INT, counted.sum(), 1))));
@@ -68,30 +76,53 @@ final class GroupScan {
         }
     }
 
+    /** A helper's groups are all looked up once more afterwards, which a few rows to each do not repay. */
+    private boolean worthSharing(List<Chunk> chunks) {
+        Member first = members[0];
+        return first == null
+                || rows(chunks)
+                        > (long) ROWS_PER_SHARED_GROUP * first.aggregation().groups();
+    }
+
     /** This takes less time than waking a helper would. */
     private void countWhole(List<Chunk> chunks) {
+        counted.add(rows(chunks));
+        scan.countSummarised(chunks.size());
+    }
+
+    private static long rows(List<Chunk> chunks) {
         long rows = 0;
         for (Chunk chunk : chunks) {
             rows += chunk.rows();
         }
-        counted.add(rows);
-        scan.countSummarised(chunks.size());
+        return rows;
+    }
+
+    /** Returns false if the rollup's chunks have to be looked at. */
+    private boolean add(Member member, Rollup rollup) {
+        ChunkReader summary = scan.reader(rollup.summary());
+        Remainder remainder = member.sieve().remainder(summary);
+        return remainder == null
+                || addSummary(member, summary, remainder, rollup.chunks().size());
+    }
+
+    private boolean addSummary(Member member, ChunkReader chunk, Remainder remainder, int chunks) {
+        if (onlyCounts && remainder.passesAll()) {
+            counted.add(chunk.chunk().outline().size().rows());
+        } else {
+            Block partials = member.summaries().partials(chunk, remainder);
+            if (partials == null) {
+                return false;
+            }
+            member.aggregation().merge(partials);
+        }
+        scan.countSummarised(chunks);
+        return true;
     }
 
     private void add(Member member, ChunkReader chunk) {
         Remainder remainder = member.sieve().remainder(chunk);
-        if (remainder == null) {
-            return;
-        }
-        if (onlyCounts && remainder.passesAll()) {
-            scan.countSummarised(1);
-            counted.add(chunk.chunk().rows());
-            return;
-        }
-        Block partials = member.summaries().partials(chunk, remainder);
-        if (partials != null) {
-            scan.countSummarised(1);
-            member.aggregation().merge(partials);
+        if (remainder == null || addSummary(member, chunk, remainder, 1)) {
             return;
         }
         scan.countScanned();

@@ -1,10 +1,11 @@
 package tarn.store.columnar.scan;
 
+import java.util.Arrays;
 import java.util.PriorityQueue;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Vector;
 import tarn.api.query.Sort;
+import tarn.columns.compute.Bands;
 import tarn.columns.compute.Selection;
 import tarn.store.columnar.chunk.Range;
 
@@ -48,40 +49,48 @@ final class Ranking {
     }
 
     /** Ranks the selected rows, and returns in ascending order those that may be in the result. */
-    int[] narrow(Vector keys, Selection selection) {
+    int[] narrow(Vector keys, @Nullable Bands bands, Selection selection) {
         int count = selection.count();
         int[] rows = selection.whole() ? null : selection.rows();
         long[] plain =
                 rows == null && keys.nulls() == null && keys instanceof Vector.Longs longs ? longs.values() : null;
-        IntStream.Builder kept = IntStream.builder();
+        int[] kept = new int[16];
+        int found = 0;
         double least = needed;
         // Rows tend to arrive in ascending order, so the best of them are met first this way.
         int step = descending ? -1 : 1;
         for (int at = descending ? count - 1 : 0; at >= 0 && at < count; at += step) {
-            at = plain == null ? at : skipWorse(plain, at, count, least);
+            at = plain == null ? at : skipWorse(plain, bands, at, count, least);
             int row = rows == null ? at : rows[at];
             double rank = rank(keys, row);
             if (rank >= least) {
-                kept.add(row);
+                kept = found < kept.length ? kept : Arrays.copyOf(kept, 2 * found);
+                kept[found++] = row;
                 least = rank > least ? enter(rank) : least;
             }
         }
-        return kept.build().filter(row -> rank(keys, row) >= needed).sorted().toArray();
+        int left = 0;
+        for (int i = 0; i < found; i++) {
+            kept[left] = kept[i];
+            left += rank(keys, kept[i]) >= least ? 1 : 0;
+        }
+        Arrays.sort(kept, 0, left);
+        return Arrays.copyOf(kept, left);
     }
 
     /** The next row that ranks high enough, or else the last one. Nearly all rows are passed over here. */
-    private int skipWorse(long[] keys, int from, int count, double least) {
+    private int skipWorse(long[] keys, @Nullable Bands bands, int from, int count, double least) {
         int row = from;
         if (descending) {
             while (row > 0 && (double) keys[row] < least) {
-                row--;
+                row -= bands != null && (double) bands.greatestNear(row) < least ? row % Bands.ROWS + 1 : 1;
             }
-        } else {
-            while (row < count - 1 && (double) keys[row] > -least) {
-                row++;
-            }
+            return Math.max(row, 0);
         }
-        return row;
+        while (row < count - 1 && (double) keys[row] > -least) {
+            row += bands != null && (double) bands.leastNear(row) > -least ? Bands.ROWS - row % Bands.ROWS : 1;
+        }
+        return Math.min(row, count - 1);
     }
 
     private synchronized double enter(double rank) {

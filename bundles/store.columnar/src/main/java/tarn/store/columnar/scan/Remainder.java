@@ -3,6 +3,7 @@ package tarn.store.columnar.scan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
 import tarn.api.query.Expr;
@@ -10,15 +11,19 @@ import tarn.api.query.Op;
 import tarn.columns.compute.BitSlices;
 import tarn.columns.compute.Evaluator;
 import tarn.columns.compute.Filter;
+import tarn.columns.compute.Ordinals;
 import tarn.columns.compute.Selection;
 import tarn.columns.compute.SliceFilter;
 import tarn.store.columnar.chunk.ChunkReader;
+import tarn.store.columnar.chunk.Facet;
 
 /**
  * The parts of a condition that a chunk's rows have still to be tested for. Plain comparisons run first, on bit slices,
  * and the other columns are read only if some row is left. A selection is good until the next call.
  */
 public final class Remainder {
+    private static final int GROUPS_WORTH_SLICING = 64;
+
     private final List<SliceFilter> sliced = new ArrayList<>();
     private final RowFilter unsliced;
     private final RowFilter whole;
@@ -49,7 +54,7 @@ public final class Remainder {
 
     public Selection select(ChunkReader chunk) {
         if (!slices(chunk)) {
-            return select(chunk.columns(whole.columns()));
+            return whole.filter().select(chunk.columns(whole.columns()));
         }
         long[] bitmap = narrow(chunk);
         return bitmap == null ? Selection.all(0) : unsliced.filter().select(chunk.columns(unsliced.columns()), bitmap);
@@ -64,9 +69,17 @@ public final class Remainder {
         return bitmap == null ? 0 : BitSlices.count(bitmap);
     }
 
-    /** Tests a block that has the {@link #columns()}. */
-    Selection select(Block block) {
-        return whole.filter().select(block);
+    /** Tests the first of a facet's groups, given as a block that has the {@link #columns()}. */
+    Selection select(ChunkReader chunk, Facet facet, Block groups) {
+        if (groups.rows() < GROUPS_WORTH_SLICING
+                || sliced.isEmpty()
+                || !sliced.stream()
+                        .allMatch(
+                                filter -> facet.tags().contains(filter.column().name()))) {
+            return whole.filter().select(groups);
+        }
+        long[] bitmap = narrow(groups.rows(), tag -> chunk.ordinals(facet, tag));
+        return bitmap == null ? Selection.all(0) : unsliced.filter().select(groups, bitmap);
     }
 
     Set<Expr.Ref> columns() {
@@ -81,11 +94,15 @@ public final class Remainder {
         return !sliced.isEmpty() && !chunk.chunk().outline().packed();
     }
 
-    /** Null if no row is left. */
     private long @Nullable [] narrow(ChunkReader chunk) {
-        long[] bitmap = BitSlices.allRows(chunk.chunk().rows());
+        return narrow(chunk.chunk().rows(), chunk::ordinals);
+    }
+
+    /** Null if no row is left. */
+    private long @Nullable [] narrow(int rows, Function<Expr.Ref, Ordinals> columns) {
+        long[] bitmap = BitSlices.allRows(rows);
         for (SliceFilter filter : sliced) {
-            filter.narrow(chunk.ordinals(filter.column()), bitmap);
+            filter.narrow(columns.apply(filter.column()), bitmap);
             if (BitSlices.isEmpty(bitmap)) {
                 return null;
             }

@@ -15,6 +15,7 @@ import tarn.kit.Crew;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.ChunkReader;
 import tarn.store.columnar.chunk.PartCache;
+import tarn.store.columnar.chunk.Rollups;
 import tarn.store.columnar.chunk.Stretch;
 
 /** One run of a fragment over a table's chunks. Only the calling thread pushes results, so a slow sink stalls no other. */
@@ -23,6 +24,7 @@ public final class Scan {
     private static final long ROWS_PER_MEMBER = 50_000;
 
     private final DatabaseFile file;
+    private final Rollups rollups;
     private final PartCache cache;
     private final Crew crew;
     private final Cancellation cancellation;
@@ -36,8 +38,9 @@ public final class Scan {
         void visit(int member, int index, ChunkReader chunk);
     }
 
-    public Scan(DatabaseFile file, PartCache cache, Crew crew, Cancellation cancellation) {
+    public Scan(DatabaseFile file, Rollups rollups, PartCache cache, Crew crew, Cancellation cancellation) {
         this.file = file;
+        this.rollups = rollups;
         this.cache = cache;
         this.crew = crew;
         this.cancellation = cancellation;
@@ -67,7 +70,11 @@ public final class Scan {
 
     /** A scan for a preliminary pass, which is left out of this one's report. */
     Scan aside() {
-        return new Scan(file, cache, crew, cancellation);
+        return new Scan(file, rollups, cache, crew, cancellation);
+    }
+
+    Rollups rollups() {
+        return rollups;
     }
 
     ChunkReader reader(Chunk chunk) {

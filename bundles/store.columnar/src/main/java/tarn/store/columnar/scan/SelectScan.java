@@ -183,7 +183,8 @@ final class SelectScan {
         }
         if (leading != null && leading.ranking().narrows()) {
             Block keys = chunk.columns(Set.of(leading.column()));
-            int[] kept = leading.ranking().narrow(Evaluator.evaluate(leading.column(), keys), passing);
+            int[] kept = leading.ranking()
+                    .narrow(Evaluator.evaluate(leading.column(), keys), chunk.bands(leading.column()), passing);
             return kept.length == 0 ? null : project(chunk, kept, kept.length);
         }
         int count = (int) Math.min(passing.count(), rowsWanted);

@@ -48,7 +48,7 @@ public final class Sieve {
         for (Facet facet : chunk.facets()) {
             if (hasTextTags(facet, condition.columns())) {
                 Block groups = chunk.groups(facet);
-                int passing = condition.select(groups).count();
+                int passing = condition.select(chunk, facet, groups).count();
                 if (passing == 0) {
                     return Verdict.NONE;
                 }

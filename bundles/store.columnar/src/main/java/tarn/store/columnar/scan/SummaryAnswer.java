@@ -109,7 +109,7 @@ final class SummaryAnswer {
             states.add(state);
         }
         Block groups = withConstants(chunk, Blocks.slice(all, 0, rows), constant);
-        return assemble(groups, remainder.select(groups), starts, states);
+        return assemble(groups, remainder.select(chunk, facet, groups), starts, states);
     }
 
     private Block assemble(Block groups, Selection passing, List<@Nullable Vector> starts, List<List<Vector>> states) {

@@ -52,6 +52,15 @@ final class CompactionPolicy {
         return List.of();
     }
 
+    /** The next run that needs a rollup; empty if there is none. One that is still growing waits for the table to be quiet. */
+    static List<Chunk> toRollUp(TableState state, boolean quiet) {
+        List<Chunk> settled = state.settled();
+        return state.rollups().missing().stream()
+                .filter(run -> quiet || !run.get(run.size() - 1).equals(settled.get(settled.size() - 1)))
+                .findFirst()
+                .orElse(List.of());
+    }
+
     static Size size(List<Chunk> chunks) {
         return chunks.stream().map(chunk -> chunk.outline().size()).reduce(Size.ZERO, Size::plus);
     }

@@ -117,8 +117,10 @@ public final class OpenDatabase {
                 });
                 List<Chunk> chunks = table.state().chunks();
                 tables.remove(table);
-                table.publish(table.state().replace(chunks, List.of()), space.lastChunk());
-                space.retire(table, chunks);
+                space.publish(
+                        table,
+                        table.state().replace(chunks, List.of()),
+                        table.state().withRollups(chunks));
             });
         } finally {
             table.rewriting().unlock();
@@ -128,7 +130,9 @@ public final class OpenDatabase {
 
     public void close() {
         file.close();
-        tables.loaded().forEach(table -> table.state().chunks().forEach(cache::forget));
+        tables.loaded().stream()
+                .map(Table::state)
+                .forEach(state -> state.withRollups(state.chunks()).forEach(cache::forget));
     }
 
     private void commit(Draft draft, Map<String, Addition> additions, List<Write> writes) {

@@ -1,6 +1,9 @@
 package tarn.store.columnar.table;
 
+import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import tarn.api.data.Block;
@@ -14,14 +17,20 @@ import tarn.columns.compute.Selection;
 import tarn.jdbc.DatabaseFile;
 import tarn.jdbc.DatabaseFile.Durability;
 import tarn.jdbc.Receipts;
+import tarn.jdbc.Session;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.ChunkEncoder;
 import tarn.store.columnar.chunk.ChunkEncoder.Stage;
 import tarn.store.columnar.chunk.ChunkReader;
+import tarn.store.columnar.chunk.EncodedChunk;
+import tarn.store.columnar.chunk.Outline;
 import tarn.store.columnar.chunk.PartCache;
+import tarn.store.columnar.chunk.Rollup;
+import tarn.store.columnar.chunk.RollupEncoder;
 import tarn.store.columnar.chunk.TimeGrid;
 import tarn.store.columnar.file.Catalog;
 import tarn.store.columnar.scan.Remainder;
+import tarn.store.columnar.scan.RollupScan;
 import tarn.store.columnar.scan.Sieve;
 
 /** Replaces some of a table's chunks with others, in one commit. The caller holds the table's rewriting lock. */
@@ -61,6 +70,32 @@ final class Rewriter {
         }
     }
 
+    /** Gives a run of settled chunks its rollup, unless interrupted. */
+    void rollUp(Table table, List<Chunk> run) {
+        TableState state = table.state();
+        EncodedChunk encoded = RollupEncoder.encode(
+                Outline.of(run),
+                state.schema(),
+                reader(Collections.max(run, Comparator.comparingInt(Chunk::rows))),
+                new RollupScan(run, state.rollups(), this::reader));
+        if (Thread.currentThread().isInterrupted()) {
+            return;
+        }
+        try (Draft draft = new Draft(file, space)) {
+            Rollup added = Rollup.of(draft.add(encoded).id(), run);
+            List<Rollup> removed = state.rollups().replacedBy(added);
+            file.inTurn(() -> {
+                TableState next = table.state().replaceRollups(removed, List.of(added));
+                draft.commit(Durability.DEFERRED, session -> {
+                    retire(session, removed);
+                    Catalog.addRollup(
+                            session, table.id(), new Catalog.Run(added.summary().id(), added.first(), added.last()));
+                });
+                space.publish(table, next, removed.stream().map(Rollup::summary).toList());
+            });
+        }
+    }
+
     /** Drops the chunks that wholly meet a condition, rewrites those that partly do, and returns the count of rows. */
     long delete(Table table, Expr condition, List<Receipt> receipts) {
         Sieve sieve = new Sieve(condition);
@@ -91,6 +126,7 @@ final class Rewriter {
                         for (Chunk chunk : removed) {
                             Catalog.retireChunks(session, table.id(), chunk.position(), chunk.position());
                         }
+                        retire(session, table.state().rollupsOver(removed));
                         Draft.list(session, table, added);
                         Receipts.store(session, receipts);
                     }));
@@ -116,9 +152,14 @@ final class Rewriter {
         file.inTurn(() -> {
             TableState next = table.state().replace(removed, added);
             commit.run();
-            table.publish(next, space.lastChunk());
-            space.retire(table, removed);
+            space.publish(table, next, table.state().withRollups(removed));
         });
+    }
+
+    private static void retire(Session session, List<Rollup> rollups) throws SQLException {
+        for (Rollup rollup : rollups) {
+            Catalog.retireRollup(session, rollup.summary().id());
+        }
     }
 
     private ChunkReader reader(Chunk chunk) {

@@ -44,10 +44,11 @@ final class Space {
         ids.forEach(id -> unused.add(new Unused(id, () -> false, () -> {})));
     }
 
-    /** Takes the chunks that a table's latest state has just lost. */
-    void retire(Table table, List<Chunk> chunks) {
-        long version = table.state().version();
-        for (Chunk chunk : chunks) {
+    /** Makes a committed state a table's latest, and takes the chunks that it has lost. */
+    void publish(Table table, TableState next, List<Chunk> lost) {
+        table.publish(next, lastChunk());
+        long version = next.version();
+        for (Chunk chunk : lost) {
             unused.add(new Unused(chunk.id(), () -> table.mayBeRead(chunk.id(), version), () -> cache.forget(chunk)));
         }
     }

@@ -5,8 +5,11 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import tarn.api.data.Schema;
 import tarn.store.columnar.chunk.Chunk;
+import tarn.store.columnar.chunk.Rollup;
+import tarn.store.columnar.chunk.Rollups;
 import tarn.store.columnar.chunk.Stretch;
 
 /**
@@ -14,11 +17,16 @@ import tarn.store.columnar.chunk.Stretch;
  * yet to finish. A write copies only the second list, which stays short.
  */
 public record TableState(
-        Schema schema, List<Chunk> settled, List<Chunk> loose, long version, List<Stretch> settledStretches) {
-    static final TableState EMPTY = new TableState(Schema.EMPTY, List.of(), List.of(), 0, List.of());
+        Schema schema,
+        List<Chunk> settled,
+        List<Chunk> loose,
+        long version,
+        List<Stretch> settledStretches,
+        Rollups rollups) {
+    static final TableState EMPTY = new TableState(Schema.EMPTY, List.of(), List.of(), 0, List.of(), Rollups.NONE);
 
     static TableState of(Schema schema, List<Chunk> chunks) {
-        return new TableState(schema, List.of(), List.of(), 0, List.of()).replace(List.of(), chunks);
+        return new TableState(schema, List.of(), List.of(), 0, List.of(), Rollups.NONE).replace(List.of(), chunks);
     }
 
     public List<Chunk> chunks() {
@@ -51,17 +59,35 @@ public record TableState(
         List<Chunk> longer = new ArrayList<>(loose.size() + added.size());
         longer.addAll(loose);
         longer.addAll(added);
-        return new TableState(grown, settled, longer, version + 1, settledStretches);
+        return new TableState(grown, settled, longer, version + 1, settledStretches, rollups);
     }
 
+    /** The rollups of the removed chunks go with them. */
     TableState replace(List<Chunk> removed, List<Chunk> added) {
         List<Chunk> nowSettled = replace(settled, true, removed, added);
-        return new TableState(
-                schema,
-                nowSettled,
-                replace(loose, false, removed, added),
-                version + 1,
-                nowSettled.equals(settled) ? settledStretches : Stretch.of(nowSettled));
+        List<Chunk> nowLoose = replace(loose, false, removed, added);
+        return nowSettled.equals(settled)
+                ? new TableState(schema, settled, nowLoose, version + 1, settledStretches, rollups)
+                : new TableState(schema, nowSettled, nowLoose, version, Stretch.of(nowSettled), rollups)
+                        .replaceRollups(rollupsOver(removed), List.of());
+    }
+
+    TableState replaceRollups(List<Rollup> removed, List<Rollup> added) {
+        List<Rollup> all = new ArrayList<>(rollups.all());
+        all.removeAll(removed);
+        all.addAll(added);
+        return new TableState(schema, settled, loose, version + 1, settledStretches, new Rollups(all, settled));
+    }
+
+    List<Rollup> rollupsOver(List<Chunk> chunks) {
+        List<Chunk> covered = like(true, chunks);
+        return covered.isEmpty() ? List.of() : rollups.over(covered);
+    }
+
+    /** These chunks, and the summaries of their rollups. */
+    List<Chunk> withRollups(List<Chunk> chunks) {
+        return Stream.concat(chunks.stream(), rollupsOver(chunks).stream().map(Rollup::summary))
+                .toList();
     }
 
     private static List<Chunk> replace(List<Chunk> chunks, boolean settled, List<Chunk> removed, List<Chunk> added) {

@@ -1,7 +1,8 @@
 package tarn.store.columnar.table;
 
-import java.util.Collections;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import tarn.jdbc.DatabaseFile;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.Outline;
+import tarn.store.columnar.chunk.Rollup;
 import tarn.store.columnar.file.Catalog;
 
 /** A database's tables by name. Opening it reads only the names; the rest of a table is read when it is first used. */
@@ -75,9 +77,21 @@ final class Tables {
                 Catalog.chunks(session, id).stream()
                         .map(entry -> new Chunk(entry.chunk(), entry.position(), Outline.decode(entry.outline())))
                         .toList()));
-        Table table = new Table(id, name, state, space.lastChunk());
+        Table table =
+                new Table(id, name, state.replaceRollups(List.of(), rollups(id, state.settled())), space.lastChunk());
         loaded.put(name, table);
         onLoad.accept(table);
         return table;
+    }
+
+    private List<Rollup> rollups(int table, List<Chunk> settled) {
+        long[] positions = settled.stream().mapToLong(Chunk::position).toArray();
+        return file.read(session -> Catalog.rollups(session, table)).stream()
+                .map(run -> Rollup.of(
+                        run.rollup(),
+                        settled.subList(
+                                Arrays.binarySearch(positions, run.first()),
+                                Arrays.binarySearch(positions, run.last()) + 1)))
+                .toList();
     }
 }

@@ -121,12 +121,15 @@ public final class Upkeep {
                     now || nanos - lastBulkWrite >= PAUSE_NANOS || state.loose().size() > MOST_LOOSE;
             List<Chunk> toSettle = CompactionPolicy.toSettle(state);
             List<Chunk> toMerge = CompactionPolicy.toMerge(state, quiet && toSettle.isEmpty());
+            List<Chunk> toRollUp = CompactionPolicy.toRollUp(state, quiet);
             if (!toMerge.isEmpty()) {
                 rewriter.merge(table, toMerge);
             } else if (!toSettle.isEmpty() && maySettle) {
                 rewriter.settle(table, toSettle);
+            } else if (!toRollUp.isEmpty() && maySettle) {
+                rewriter.rollUp(table, toRollUp);
             } else {
-                if (quiet && toSettle.isEmpty()) {
+                if (quiet && toSettle.isEmpty() && toRollUp.isEmpty()) {
                     watched.remove(table, written);
                 }
                 return false;
