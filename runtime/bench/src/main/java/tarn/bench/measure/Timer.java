@@ -16,8 +16,8 @@ public record Timer(double seconds) {
     /** Work this quick is mostly code that runs once for each request, which is compiled only after thousands of them. */
     private static final double QUICK_MILLIS = 2;
 
-    private static final int RUNS_UNTIL_COMPILED = 20_000;
-    private static final int MOST_WARM_UP_ROUNDS = 5;
+    private static final int RUNS_UNTIL_COMPILED = 40_000;
+    private static final int MOST_WARM_UP_ROUNDS = 6;
 
     /** Something to time. */
     @FunctionalInterface

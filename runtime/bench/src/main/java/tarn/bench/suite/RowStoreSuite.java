@@ -7,6 +7,7 @@ import java.util.Map;
 import tarn.bench.data.Query;
 import tarn.bench.data.Workload;
 import tarn.bench.data.Workloads;
+import tarn.bench.engine.Http;
 import tarn.bench.engine.Postgres;
 import tarn.bench.engine.Tarn;
 import tarn.bench.measure.Answers;
@@ -39,11 +40,14 @@ public final class RowStoreSuite implements Suite {
             postgres.indexTime(table);
             postgres.settle();
             // Slow queries run too few times for the code of a request to be compiled.
-            Timer.samples(
-                    () -> tarn.answer(
-                            table, Query.of("", Query.Kind.LOOKUP, "value").then("limit 1")),
-                    run.loadSeconds(),
-                    1);
+            try (Http http = new Http(tarn.httpPort())) {
+                for (Query lookup : work.queries().stream()
+                        .filter(query -> query.name().startsWith("Last"))
+                        .toList()) {
+                    Http.Request request = tarn.request(table, lookup);
+                    Timer.samples(() -> http.send(request), run.loadSeconds(), 1);
+                }
+            }
             List<List<List<Object>>> answers = new ArrayList<>();
             for (Query query : work.queries()) {
                 List<List<Object>> answer = postgres.answer(table, query);

@@ -4,6 +4,9 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.ZoneOffset;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
 import tarn.api.data.ColumnType;
@@ -20,28 +23,49 @@ final class SqliteValues {
 
     private final Timestamps times = new Timestamps(ZoneOffset.UTC);
 
-    /** Inserts many rows with each statement, which is about twice as fast as a JDBC batch. */
+    /**
+     * Inserts many rows with each statement, which is about twice as fast as a JDBC batch. A column with one value
+     * throughout, as most system columns are, has one parameter for all of those rows.
+     */
     void insert(Connection connection, String table, Block block) throws SQLException {
         int width = block.names().size();
         int most = Math.max(1, Math.min(ROWS_PER_INSERT, MOST_PARAMETERS / width));
+        boolean[] uniform = new boolean[width];
+        for (int column = 0; column < width; column++) {
+            uniform[column] = isUniform(block.vectors().get(column), block.rows());
+        }
         String start = "INSERT INTO " + table + " (" + Identifiers.list(block.names()) + ") VALUES ";
-        String oneRow = "(?" + ",?".repeat(width - 1) + ")";
         int row = 0;
         while (row < block.rows()) {
             int rows = Math.min(most, block.rows() - row);
-            try (PreparedStatement insert =
-                    connection.prepareStatement(start + oneRow + ("," + oneRow).repeat(rows - 1))) {
+            try (PreparedStatement insert = connection.prepareStatement(start + placeholders(uniform, rows))) {
                 for (; row + rows <= block.rows(); row += rows) {
-                    for (int column = 0; column < width; column++) {
-                        Vector vector = block.vectors().get(column);
-                        for (int i = 0; i < rows; i++) {
-                            insert.setObject(i * width + column + 1, stored(vector, row + i));
+                    int parameter = 0;
+                    for (int i = 0; i < rows; i++) {
+                        for (int column = 0; column < width; column++) {
+                            if (i == 0 || !uniform[column]) {
+                                insert.setObject(
+                                        ++parameter, stored(block.vectors().get(column), row + i));
+                            }
                         }
                     }
                     insert.executeUpdate();
                 }
             }
         }
+    }
+
+    /** A bare {@code ?} takes the number after the greatest so far, so the first row's are those of its columns. */
+    private static String placeholders(boolean[] uniform, int rows) {
+        String later = IntStream.range(0, uniform.length)
+                .mapToObj(column -> uniform[column] ? "?" + (column + 1) : "?")
+                .collect(Collectors.joining(",", ",(", ")"));
+        return "(?" + ",?".repeat(uniform.length - 1) + ")" + later.repeat(rows - 1);
+    }
+
+    private static boolean isUniform(Vector vector, int rows) {
+        Object first = vector.get(0);
+        return IntStream.range(1, rows).allMatch(row -> Objects.equals(first, vector.get(row)));
     }
 
     /** An SQL function that gives a value, which is not null, as the text that Tarn would make of it. */
