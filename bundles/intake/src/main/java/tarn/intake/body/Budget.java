@@ -16,7 +16,7 @@ import tarn.api.error.TarnException;
 public final class Budget {
     private static final int SMALLEST_SHARE = 128 << 10;
     private static final int LARGEST_SHARE = 16 << 20;
-    private static final int SHARE_PER_BODY_BYTE = 4;
+    private static final int SHARE_PER_BODY_BYTE = 8;
     private static final int SPARE_CHUNKS = 48;
 
     private final Semaphore bodies;

@@ -22,7 +22,7 @@ import tarn.api.node.Home;
 public final class Spool extends OutputStream {
     private static final int FIRST_CHUNK = 512;
     static final int LARGEST_CHUNK = 128 << 10;
-    private static final int MOST_IN_MEMORY = 8 << 20;
+    private static final int MOST_IN_MEMORY = 32 << 20;
 
     private final Budget budget;
     private final Home home;
