@@ -12,6 +12,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tarn.api.load.Body;
+import tarn.intake.body.CountedInput;
 
 /**
  * A place in a body that looks like the gap between two rows. It may really lie inside a text or a nested array, which

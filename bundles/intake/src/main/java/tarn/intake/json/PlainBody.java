@@ -6,6 +6,7 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Schema;
 import tarn.api.load.Body;
+import tarn.intake.body.CountedInput;
 import tarn.intake.refusal.BadRows;
 import tarn.intake.rows.TableRows;
 import tarn.intake.rows.Target;

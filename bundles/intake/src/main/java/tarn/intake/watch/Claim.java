@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tarn.columns.time.Timestamps;
-import tarn.kit.BulkInput;
+import tarn.intake.body.CountedInput;
 import tarn.kit.DurableFiles;
 
 /**
@@ -106,7 +106,7 @@ final class Claim {
     InputStream range() throws IOException {
         InputStream in = Files.newInputStream(file);
         in.skipNBytes(Math.min(done, Files.size(file)));
-        return new Bounded(in, end - done);
+        return new CountedInput(in, end - done);
     }
 
     void finishRange() throws IOException {
@@ -146,29 +146,6 @@ final class Claim {
     private static List<Path> list(Path directory) throws IOException {
         try (Stream<Path> entries = Files.list(directory)) {
             return entries.sorted().toList();
-        }
-    }
-
-    /** The first bytes of a stream. */
-    private static final class Bounded extends BulkInput {
-        private final InputStream in;
-        private long left;
-
-        Bounded(InputStream in, long length) {
-            this.in = in;
-            left = length;
-        }
-
-        @Override
-        protected int readSome(byte[] bytes, int offset, int length) throws IOException {
-            int count = left == 0 ? -1 : in.read(bytes, offset, (int) Math.min(length, left));
-            left -= Math.max(count, 0);
-            return count;
-        }
-
-        @Override
-        public void close() throws IOException {
-            in.close();
         }
     }
 }

@@ -1,21 +1,21 @@
-package tarn.intake.json;
+package tarn.intake.body;
 
 import java.io.IOException;
 import java.io.InputStream;
 import tarn.kit.BulkInput;
 
 /** A stream that knows how far it has been read, and ends after a length. */
-final class CountedInput extends BulkInput {
+public final class CountedInput extends BulkInput {
     private final InputStream source;
     private final long length;
     private long position;
 
-    CountedInput(InputStream source, long length) {
+    public CountedInput(InputStream source, long length) {
         this.source = source;
         this.length = length;
     }
 
-    long position() {
+    public long position() {
         return position;
     }
 
