@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import tarn.api.command.Command;
 import tarn.api.command.Help;
 import tarn.api.command.Invocation;
@@ -70,9 +71,21 @@ final class ClientCommands {
     private Reply run(Invocation call) {
         Options options = Options.of(call, Client.OPTIONS.toArray(String[]::new));
         options.find("master_node").ifPresent(this::checkMaster);
-        return clients.run(options, topic -> topic.checkDestination(topic.mapping(report.policies())))
-                .<Reply>map(Reply.Text::new)
-                .orElse(Reply.DONE);
+        Optional<String> outcome =
+                clients.run(options, topic -> topic.checkDestination(topic.mapping(report.policies())));
+        List<String> remarks =
+                Stream.concat(outcome.stream(), withoutEffect(options).stream()).toList();
+        return remarks.isEmpty() ? Reply.DONE : new Reply.Text(String.join("\r\n", remarks));
+    }
+
+    /** AnyLog's scripts give these, and nobody should believe that they guard the topic. */
+    private static Optional<String> withoutEffect(Options options) {
+        boolean given = Stream.of("port", "user", "password")
+                .anyMatch(key -> options.find(key).isPresent());
+        return given && options.require("broker").equalsIgnoreCase("rest")
+                ? Optional.of(
+                        "port, user and password have no effect with broker = rest: data comes to the REST listener, whose users 'id add user' sets.")
+                : Optional.empty();
     }
 
     /** Policies come from this node's copy of the ledger, so the option cannot point at another network's. */

@@ -68,6 +68,14 @@ class MessageServiceTest implements Intake, Brokers {
     }
 
     @Test
+    void aPasswordForARestTopicIsSaidToGuardNothing() {
+        String reply = run("run msg client where broker=rest and user=u and password=secret and topic=(name=a" + TO_T)
+                .toString();
+        assertTrue(reply.contains("no effect"), reply);
+        assertFalse(reply.contains("secret"), reply);
+    }
+
+    @Test
     void theInlineGrammarIsSavedWithItsVariablesLookedUp() {
         variables.set("db", "My Plant");
         run("""
