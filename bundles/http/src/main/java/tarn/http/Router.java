@@ -9,8 +9,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import org.osgi.framework.Bundle;
-import org.osgi.framework.FrameworkUtil;
 import tarn.api.command.Dispatcher;
 import tarn.api.command.Output;
 import tarn.api.command.Request;
@@ -51,18 +49,12 @@ final class Router {
             route(exchange);
         } catch (TarnException failure) {
             // Bundles leave one by one as the node stops, which is not the caller's mistake.
-            if ((failure.code() == ErrorCode.NOT_AVAILABLE || failure.code() == ErrorCode.NOT_FOUND) && stopping()) {
+            if ((failure.code() == ErrorCode.NOT_AVAILABLE || failure.code() == ErrorCode.NOT_FOUND)
+                    && switchboard.stopping()) {
                 throw new TarnException(ErrorCode.BUSY, "The node is stopping. Try again when it is back.", failure);
             }
             throw failure;
         }
-    }
-
-    private static boolean stopping() {
-        return Optional.ofNullable(FrameworkUtil.getBundle(Router.class))
-                .map(Bundle::getBundleContext)
-                .filter(context -> context.getBundle(0).getState() == Bundle.STOPPING)
-                .isPresent();
     }
 
     private void route(JettyExchange exchange) throws IOException {

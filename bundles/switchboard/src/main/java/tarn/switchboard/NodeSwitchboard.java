@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.Constants;
 import org.osgi.framework.InvalidSyntaxException;
@@ -71,9 +70,7 @@ public final class NodeSwitchboard implements Switchboard {
         }
         // While the node stops, a caller should go on to be told "try again", and not that this is the wrong node.
         ProvidedBy provider = service.getAnnotation(ProvidedBy.class);
-        return provider != null
-                && context.getBundle(Constants.SYSTEM_BUNDLE_ID).getState() == Bundle.STOPPING
-                && installed(provider.value());
+        return provider != null && stopping() && installed(provider.value());
     }
 
     @Override
@@ -85,6 +82,11 @@ public final class NodeSwitchboard implements Switchboard {
     @Override
     public boolean starting() {
         return startup.underWay();
+    }
+
+    @Override
+    public boolean stopping() {
+        return ProviderWatch.nodeStopping(context);
     }
 
     @Override

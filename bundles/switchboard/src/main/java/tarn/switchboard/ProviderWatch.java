@@ -76,7 +76,7 @@ final class ProviderWatch implements ServiceListener, SynchronousBundleListener 
         if (event.getType() == ServiceEvent.REGISTERED) {
             connect(reference);
         } else if (event.getType() == ServiceEvent.UNREGISTERING) {
-            boolean nodeStopping = context.getBundle(0).getState() == Bundle.STOPPING;
+            boolean nodeStopping = nodeStopping(context);
             if (nodeStopping) {
                 lines.every().forEach(line -> line.expectAtMost(Duration.ZERO));
             }
@@ -120,6 +120,10 @@ final class ProviderWatch implements ServiceListener, SynchronousBundleListener 
                 Thread.currentThread().interrupt();
             }
         }
+    }
+
+    static boolean nodeStopping(BundleContext context) {
+        return context.getBundle(Constants.SYSTEM_BUNDLE_ID).getState() == Bundle.STOPPING;
     }
 
     private static String name(Bundle bundle) {

@@ -26,6 +26,9 @@ public interface Switchboard {
     /** Whether {@link #awaitStart()} would still wait. */
     boolean starting();
 
+    /** Whether the node has begun to stop, so that its bundles are leaving one by one. */
+    boolean stopping();
+
     /** Returns once every bundle of the role has started, and so whiteboards are complete. Not for constructors. */
     void awaitStart() throws InterruptedException;
 

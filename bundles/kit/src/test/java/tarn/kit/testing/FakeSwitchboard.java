@@ -33,6 +33,11 @@ public final class FakeSwitchboard implements Switchboard {
     }
 
     @Override
+    public boolean stopping() {
+        return false;
+    }
+
+    @Override
     public boolean starting() {
         return false;
     }
