@@ -6,6 +6,8 @@ import java.util.Arrays;
 
 /** Bit-packed frames, read where they lie. The reverse of {@link ByteWriter#pack}. */
 final class Frames extends StoredIntegers {
+    private static final int FOUR_TO_A_READ = ByteWriter.WIDEST_PACKED / 4;
+
     private final byte[] source;
     private final int size;
     private final long[] bases;
@@ -50,14 +52,48 @@ final class Frames extends StoredIntegers {
     void addBetween(long low, long high, long[] bitmap) {
         long[] values = new long[FRAME];
         for (int frame = 0; frame < bases.length; frame++) {
-            unpack(frame, values, 0);
-            mark(values, length(frame), low, high, bitmap, frame * (FRAME / Long.SIZE));
+            long base = bases[frame];
+            long top = base + mask(widths[frame]);
+            if (widths[frame] == 0 || widths[frame] > FOUR_TO_A_READ || top < base) {
+                unpack(frame, values, 0);
+                mark(values, length(frame), low, high, bitmap, frame * (FRAME / Long.SIZE));
+            } else if (low <= top && high >= base) {
+                markNarrow(frame, Math.max(low, base) - base, Math.min(high, top) - base, bitmap);
+            }
         }
     }
 
     @Override
     long bytes() {
         return 16L * bases.length;
+    }
+
+    /**
+     * Compares four excesses at a time where they lie. Every other one is masked out, which leaves a spare bit above each of
+     * the rest for a sum to carry into.
+     */
+    private void markNarrow(int frame, long low, long high, long[] bitmap) {
+        byte[] bytes = source;
+        int width = widths[frame];
+        int start = starts[frame];
+        long ones = 1 | 1L << (2 * width);
+        long lanes = mask(width) * ones;
+        long carries = ones << width;
+        long toReachLow = carries - low * ones;
+        long toPassHigh = carries - (high + 1) * ones;
+        for (int first = 0; first < length(frame); first += Long.SIZE) {
+            int count = Math.min(Long.SIZE, length(frame) - first);
+            long word = 0;
+            for (int i = 0; i < count; i += 4) {
+                long packed = bitsFrom(bytes, start, (first + i) * width);
+                long even = packed & lanes;
+                long odd = packed >>> width & lanes;
+                long found = ((even + toReachLow) & ~(even + toPassHigh) & carries) >>> width
+                        | ((odd + toReachLow) & ~(odd + toPassHigh) & carries) >>> (width - 1);
+                word |= ((found | found >>> (2 * width - 2)) & 0xF) << i;
+            }
+            bitmap[(frame * FRAME + first) / Long.SIZE] |= word & -1L >>> (Long.SIZE - count);
+        }
     }
 
     /** Stops at the first place that lies in a later frame, and returns its index. */
@@ -87,7 +123,7 @@ final class Frames extends StoredIntegers {
         int to = from + length(frame);
         // Narrow values come four to a read.
         int at = from;
-        for (; width <= ByteWriter.WIDEST_PACKED / 4 && at + 3 < to; at += 4) {
+        for (; width <= FOUR_TO_A_READ && at + 3 < to; at += 4) {
             long word = bitsFrom(bytes, start, (at - from) * width);
             values[at] = base + (word & mask);
             values[at + 1] = base + (word >>> width & mask);

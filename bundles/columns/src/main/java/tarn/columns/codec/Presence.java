@@ -1,5 +1,7 @@
 package tarn.columns.codec;
 
+import tarn.columns.compute.BitSlices;
+
 /** Which rows have a value, and where each one's is among those that are stored. */
 final class Presence {
     private final long[] bitmap;
@@ -19,14 +21,7 @@ final class Presence {
     }
 
     int[] rows() {
-        int[] rows = new int[before[bitmap.length]];
-        int found = 0;
-        for (int i = 0; i < bitmap.length; i++) {
-            for (long word = bitmap[i]; word != 0; word &= word - 1) {
-                rows[found++] = i * Long.SIZE + Long.numberOfTrailingZeros(word);
-            }
-        }
-        return rows;
+        return BitSlices.rows(bitmap);
     }
 
     /** For each wanted row that has a value, lists the value's place and the row's index. Returns how many. */

@@ -6,6 +6,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
+import tarn.columns.compute.BitSlices;
 import tarn.columns.compute.Decimals;
 import tarn.columns.compute.Ordinals;
 
@@ -89,12 +90,30 @@ public final class StoredVector {
             }
 
             @Override
+            public void addBetweenAmong(long low, long high, long[] few, long[] bitmap) {
+                if (presence != null) {
+                    addBetween(low, high, bitmap);
+                    return;
+                }
+                int[] places = BitSlices.rows(few);
+                long[] values = numbers.take(places, places.length);
+                for (int i = 0; i < places.length; i++) {
+                    bitmap[places[i] / Long.SIZE] |= (low <= values[i] && values[i] <= high ? 1L : 0L) << places[i];
+                }
+            }
+
+            @Override
             public void dropNulls(long[] bitmap) {
                 if (presence != null) {
                     presence.dropAbsent(bitmap);
                 }
             }
         };
+    }
+
+    /** The size of a text vector's dictionary. */
+    public int entries() {
+        return presence != null && presence.isEmpty() ? 0 : dictionary().readCount();
     }
 
     /** A generous guess at the heap that this holds on to. */

@@ -42,12 +42,24 @@ public final class TextCodec {
     static int indexOf(ByteReader in, String text) {
         boolean wide = hasLoneSurrogate(text);
         byte[] wanted = wide ? chars(text) : text.getBytes(StandardCharsets.UTF_8);
-        Entry entry = new Entry();
+        byte[] source = in.bytes();
+        // How many bytes the latest entry has in common with the wanted one.
+        int matched = 0;
         int count = in.readCount();
         for (int i = 0; i < count; i++) {
-            entry.next(in);
-            if (entry.wide == wide && Arrays.equals(entry.bytes, 0, entry.length, wanted, 0, wanted.length)) {
-                return i;
+            int head = in.readCount();
+            int shared = head / 2;
+            int rest = in.readCount();
+            int start = in.advance(rest) - shared;
+            if (shared <= matched) {
+                int most = Math.min(wanted.length, shared + rest);
+                matched = shared;
+                while (matched < most && source[start + matched] == wanted[matched]) {
+                    matched++;
+                }
+                if (matched == wanted.length && matched == shared + rest && wide == (head % 2 == 1)) {
+                    return i;
+                }
             }
         }
         return -1;

@@ -281,7 +281,7 @@ public final class Aggregation implements AutoCloseable {
 
         Vector read(Block block, Selection selection) {
             if (current == null) {
-                current = expr instanceof Expr.Ref && !selection.whole()
+                current = expr instanceof Expr.Ref && selection.scattered()
                         ? gatherer.take(Evaluator.evaluate(expr, block), selection.rows(), selection.count())
                         : Evaluator.evaluate(expr, block, selection);
             }

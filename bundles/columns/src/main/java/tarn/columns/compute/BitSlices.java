@@ -59,6 +59,22 @@ public final class BitSlices implements ColumnIndex {
         return count;
     }
 
+    /** The rows that are set in a bitmap. */
+    public static int[] rows(long[] bitmap) {
+        int[] rows = new int[count(bitmap)];
+        list(bitmap, rows);
+        return rows;
+    }
+
+    static void list(long[] bitmap, int[] rows) {
+        int found = 0;
+        for (int i = 0; i < bitmap.length; i++) {
+            for (long word = bitmap[i]; word != 0; word &= word - 1) {
+                rows[found++] = i * Long.SIZE + Long.numberOfTrailingZeros(word);
+            }
+        }
+    }
+
     public static boolean isEmpty(long[] bitmap) {
         for (long word : bitmap) {
             if (word != 0) {
@@ -86,6 +102,17 @@ public final class BitSlices implements ColumnIndex {
     @Override
     public void addBetween(long low, long high, long[] bitmap) {
         addNumbers(Math.max(low, least), Math.min(high, greatest), bitmap);
+    }
+
+    @Override
+    public void addBetweenAmong(long low, long high, long[] few, long[] bitmap) {
+        for (int row : rows(few)) {
+            long number = least;
+            for (int bit = 0; bit < planes.length; bit++) {
+                number += (planes[bit][row / Long.SIZE] >>> row & 1) << bit;
+            }
+            bitmap[row / Long.SIZE] |= (low <= number && number <= high ? 1L : 0L) << row;
+        }
     }
 
     @Override

@@ -14,5 +14,10 @@ public interface Ordinals {
     /** Sets the rows whose number lies from one bound to another. Null rows may come out either way. */
     void addBetween(long low, long high, long[] bitmap);
 
+    /** As {@link #addBetween}, but rows outside a bitmap of very few may come out either way. */
+    default void addBetweenAmong(long low, long high, long[] few, long[] bitmap) {
+        addBetween(low, high, bitmap);
+    }
+
     void dropNulls(long[] bitmap);
 }

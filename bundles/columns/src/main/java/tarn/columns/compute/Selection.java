@@ -8,6 +8,9 @@ public final class Selection {
     private int count;
     private boolean whole;
 
+    /** The first row, while the rows are neighbours and have not been listed; otherwise negative. */
+    private int runStart = -1;
+
     Selection() {}
 
     /** Every row of a block of this size. */
@@ -40,6 +43,7 @@ public final class Selection {
     void reset(int rows) {
         count = rows;
         whole = true;
+        runStart = -1;
     }
 
     /** The list of rows, for a filter to narrow in place. It is blank while the selection is whole. */
@@ -47,6 +51,10 @@ public final class Selection {
         if (positions.length < count) {
             positions = new int[count];
         }
+        for (int i = 0; runStart >= 0 && i < count; i++) {
+            positions[i] = runStart + i;
+        }
+        runStart = -1;
         return positions;
     }
 
@@ -64,8 +72,9 @@ public final class Selection {
     void copy(Selection other) {
         count = other.count;
         whole = other.whole;
+        runStart = -1;
         if (!whole) {
-            System.arraycopy(other.positions, 0, room(), 0, count);
+            System.arraycopy(other.rows(), 0, room(), 0, count);
         }
     }
 
@@ -84,18 +93,36 @@ public final class Selection {
 
     /** Narrows a whole selection to the rows that are set in a bitmap. */
     void keepSet(long[] bitmap) {
-        int needed = BitSlices.count(bitmap);
-        if (positions.length < needed) {
-            positions = new int[Math.min(count, 2 * needed)];
-        }
-        int[] rows = positions;
-        int kept = 0;
-        for (int i = 0; i < bitmap.length; i++) {
-            for (long word = bitmap[i]; word != 0; word &= word - 1) {
-                rows[kept++] = i * Long.SIZE + Long.numberOfTrailingZeros(word);
-            }
+        int kept = BitSlices.count(bitmap);
+        int first = runStart(bitmap, kept);
+        if (first < 0) {
+            positions = positions.length < kept ? new int[Math.min(count, 2 * kept)] : positions;
+            BitSlices.list(bitmap, positions);
         }
         keep(kept);
+        runStart = whole ? -1 : first;
+    }
+
+    /** The first row of a bitmap whose rows are all neighbours, as those of a range of time are; otherwise -1. */
+    private static int runStart(long[] bitmap, int rows) {
+        if (rows == 0) {
+            return -1;
+        }
+        int low = 0;
+        int high = bitmap.length - 1;
+        while (bitmap[low] == 0) {
+            low++;
+        }
+        while (bitmap[high] == 0) {
+            high--;
+        }
+        int first = low * Long.SIZE + Long.numberOfTrailingZeros(bitmap[low]);
+        return (high + 1) * Long.SIZE - Long.numberOfLeadingZeros(bitmap[high]) - first == rows ? first : -1;
+    }
+
+    /** Whether the rows have to be picked one by one. */
+    boolean scattered() {
+        return !whole && runStart < 0;
     }
 
     void dropNulls(Vector vector) {
@@ -107,6 +134,8 @@ public final class Selection {
 
     /** The chosen rows of a vector. */
     Vector of(Vector vector) {
-        return whole ? vector : Vectors.take(vector, positions, count);
+        return scattered()
+                ? Vectors.take(vector, positions, count)
+                : whole ? vector : Vectors.copy(vector, runStart, runStart + count);
     }
 }

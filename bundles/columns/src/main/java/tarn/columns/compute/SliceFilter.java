@@ -12,6 +12,9 @@ public final class SliceFilter {
     /** Each candidate of an IN is a pass over the slices. */
     private static final int MOST_CANDIDATES = 16;
 
+    /** With one row left in so many words of a bitmap, looking those rows up costs less than a pass over all. */
+    private static final int WORDS_PER_FEW = 16;
+
     private static final long MOST_UNITS = (long) Decimals.UNITS_BELOW;
 
     private final Expr.Ref column;
@@ -46,14 +49,22 @@ public final class SliceFilter {
         return column;
     }
 
+    /** Whether this asks for certain texts, which as a rule leaves the fewest rows. */
+    public boolean picksTexts() {
+        return !texts.isEmpty() && !opposite;
+    }
+
     /** Clears the rows of a bitmap for which the condition is not true. The numbers are of the column's own type. */
     public void narrow(Ordinals numbers, long[] bitmap) {
         long[] matching = new long[bitmap.length];
+        boolean few = !ranges.isEmpty() && BitSlices.count(bitmap) <= bitmap.length / WORDS_PER_FEW;
         for (KeyRange range : ranges) {
             int scale = numbers.scale();
             long low = scale == Decimals.NOT_SHORT ? range.low() : firstUnitsPast(range.low(), 0, scale);
             long high = scale == Decimals.NOT_SHORT ? range.high() : firstUnitsPast(range.high(), 1, scale) - 1;
-            if (low <= high) {
+            if (low <= high && few) {
+                numbers.addBetweenAmong(low, high, bitmap, matching);
+            } else if (low <= high) {
                 numbers.addBetween(low, high, matching);
             }
         }

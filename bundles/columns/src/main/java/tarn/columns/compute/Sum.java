@@ -241,21 +241,29 @@ final class Sum extends Accumulator {
 
     @Override
     Vector result(int from, int to) {
-        VectorBuilder values = new VectorBuilder(resultType, to - from);
+        boolean[] nulls = new boolean[to - from];
+        long[] wholes = new long[resultType == ColumnType.INT ? to - from : 0];
+        double[] reals = new double[to - from - wholes.length];
         for (int group = from; group < to; group++) {
             if (counts[group] == 0) {
-                values.addNull();
+                nulls[group - from] = true;
             } else if (resultType == ColumnType.INT) {
-                values.addLong(whole(group));
+                wholes[group - from] = whole(group);
             } else {
-                values.addDouble(Arithmetic.finite(quotient(group, average ? counts[group] : 1)));
+                reals[group - from] = Arithmetic.finite(quotient(group, average ? counts[group] : 1));
             }
         }
-        return values.build();
+        boolean[] missing = Vectors.anyTrue(nulls, 0, nulls.length) ? nulls : null;
+        return resultType == ColumnType.INT
+                ? new Vector.Longs(resultType, wholes, missing)
+                : new Vector.Doubles(reals, missing);
     }
 
     /** A sum of integers has a rest only if a database gave it, for the low digits of a total past 64 bits. */
     private long whole(int group) {
+        if (exact.scale() == 0 && rests[2 * group] == 0 && exact.isSmall(group)) {
+            return exact.units(group);
+        }
         try {
             return exact.total(group)
                     .add(BigDecimal.valueOf((long) rests[2 * group]))

@@ -118,7 +118,7 @@ final class TextIndex implements ValueIndex {
             if (idOfCode.length < dictionary.length) {
                 idOfCode = memory.resize(idOfCode, dictionary.length);
             }
-            if (dictionary.length <= rows && size > 0 && !startsAlike(dictionary)) {
+            if (dictionary.length <= 2 * rows && size > 0 && !startsAlike(dictionary)) {
                 findAll(dictionary);
             } else {
                 Arrays.fill(idOfCode, 0, dictionary.length, -1);

@@ -29,9 +29,11 @@ public final class Vectors {
     }
 
     public static Vector slice(Vector vector, int from, int to) {
-        if (from == 0) {
-            return vector;
-        }
+        return from == 0 ? vector : copy(vector, from, to);
+    }
+
+    /** A slice that does not hold on to the other rows. */
+    static Vector copy(Vector vector, int from, int to) {
         boolean[] flags = vector.nulls();
         boolean[] nulls = flags != null && anyTrue(flags, from, to) ? Arrays.copyOfRange(flags, from, to) : null;
         if (vector instanceof Vector.Longs longs) {

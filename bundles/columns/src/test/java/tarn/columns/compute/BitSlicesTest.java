@@ -63,6 +63,23 @@ class BitSlicesTest {
     }
 
     @Test
+    void packedNumbersOfEveryWidthAreComparedWhereTheyLie() {
+        Expr column = new Expr.Ref("0", ColumnType.INT);
+        for (int width = 1; width < 20; width++) {
+            long base = List.of(0L, -77L, Long.MIN_VALUE, Long.MAX_VALUE - (1L << width) + 1)
+                    .get(width % 4);
+            long[] numbers = random.longs(1_030 + width, 0, (1L << width) - width % 3 / 2)
+                    .map(n -> base + n)
+                    .toArray();
+            Block block = Blocks.of(numbers.length, List.of(new Vector.Longs(ColumnType.INT, numbers, null)));
+            for (int i = 0; i < 30; i++) {
+                Expr bound = new Expr.Literal(ColumnType.INT, numbers[i] + i % 5 - 2);
+                assertTrue(agree(Expr.test(COMPARISONS.get(i % 6), column, bound), block));
+            }
+        }
+    }
+
+    @Test
     void manyTextsAreFoundByTheirPostings() {
         VectorBuilder texts = new VectorBuilder(ColumnType.TEXT);
         random.ints(Character.MAX_VALUE, 0, 900).forEach(n -> texts.add(n < 20 ? null : "m" + n));
@@ -94,7 +111,7 @@ class BitSlicesTest {
     }
 
     /** Returns false if slices cannot test the condition. */
-    private static boolean agree(Expr condition, Block block) {
+    private boolean agree(Expr condition, Block block) {
         SliceFilter filter = SliceFilter.of(condition);
         if (filter == null) {
             return false;
@@ -110,6 +127,12 @@ class BitSlicesTest {
             filter.narrow(form, bitmap);
             assertArrayEquals(expected, rows(new Filter(null).select(block, bitmap)), condition::toString);
             assertEquals(expected.length, BitSlices.count(bitmap));
+
+            int lone = random.nextInt(block.rows());
+            Arrays.fill(bitmap, 0);
+            bitmap[lone / Long.SIZE] = 1L << lone;
+            filter.narrow(form, bitmap);
+            assertEquals(Arrays.binarySearch(expected, lone) < 0, BitSlices.isEmpty(bitmap), condition::toString);
         }
         return true;
     }

@@ -35,6 +35,7 @@ import tarn.api.query.Fragment;
 import tarn.api.query.Op;
 import tarn.columns.compute.Filter;
 import tarn.columns.compute.FragmentRunner;
+import tarn.columns.compute.MemoryBudget;
 import tarn.columns.compute.VectorBuilder;
 import tarn.columns.compute.Vectors;
 import tarn.columns.testing.NaiveModel;
@@ -112,6 +113,20 @@ class RollupTest {
                 Statement statement = other.createStatement();
                 ResultSet version = statement.executeQuery("PRAGMA user_version")) {
             assertEquals(2, version.getInt(1));
+        }
+    }
+
+    @Test
+    void aRollupTooLargeForTheHeapIsPassedOver() {
+        load(0, 4);
+        long limit = MemoryBudget.limit();
+        MemoryBudget.setLimit(100_000);
+        try {
+            Fragment one = QUERIES.get(2);
+            assertEquals(expected(one), results(one, subject.scan(one)));
+            assertEquals(0, subject.report(one).chunksSummarised());
+        } finally {
+            MemoryBudget.setLimit(limit);
         }
     }
 

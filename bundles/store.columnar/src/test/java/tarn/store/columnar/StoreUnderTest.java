@@ -31,7 +31,7 @@ import tarn.store.columnar.table.Upkeep;
 /** A store with one database in a directory of its own, and a cache small enough to evict. */
 final class StoreUnderTest implements AfterEachCallback {
     private final FakeSwitchboard switchboard = new FakeSwitchboard();
-    private final Launch launch = new Launch(Map.of("tarn.store.cache.bytes", "4000000")::get);
+    private Launch launch = withCache(4_000_000);
     private final Path directory;
     private final Database database;
     private ColumnarStore store = new ColumnarStore(launch, switchboard);
@@ -60,6 +60,15 @@ final class StoreUnderTest implements AfterEachCallback {
     void replace() {
         store.deactivate();
         store = new ColumnarStore(launch, switchboard);
+    }
+
+    void replace(long cacheBytes) {
+        launch = withCache(cacheBytes);
+        replace();
+    }
+
+    private static Launch withCache(long bytes) {
+        return new Launch(Map.of("tarn.store.cache.bytes", Long.toString(bytes))::get);
     }
 
     void write(String table, Schema schema, Rows rows) {

@@ -6,10 +6,14 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tarn.api.data.Block;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Rows;
@@ -21,6 +25,7 @@ import tarn.api.query.Op;
 import tarn.api.query.Sort;
 import tarn.api.store.Write;
 import tarn.columns.compute.Blocks;
+import tarn.columns.compute.FragmentRunner;
 import tarn.columns.compute.VectorBuilder;
 import tarn.columns.compute.Vectors;
 import tarn.columns.testing.NaiveModel;
@@ -76,6 +81,30 @@ class TableShapesTest {
         assertEquals(
                 List.of(List.of(100_000L)),
                 results(aggregates(Aggregate.Kind.COUNT_DISTINCT, List.of(Readings.DEVICE))));
+    }
+
+    /** The smallest cache has no room for their common dictionary, and the next loses it partway. */
+    @ParameterizedTest
+    @ValueSource(longs = {100_000, 8_000_000, 64_000_000})
+    void manyTagsAreGroupedAlikeWhateverRoomTheCacheHas(long cacheBytes) {
+        subject.replace(cacheBytes);
+        Random random = new Random(5);
+        Fragment byDevice = Readings.grouped(Readings.DEVICE).and(Readings.compare(Readings.VALUE, Op.GREATER, 0.5));
+        List<Block> expected = new ArrayList<>();
+        for (int write = 0; write < 3; write++) {
+            VectorBuilder tags = new VectorBuilder(ColumnType.TEXT);
+            random.ints(20_000, 0, 12_000 + 6_000 * write).forEach(n -> tags.add(n < 9 ? null : "sensor-" + n));
+            Vector values = new Vector.Doubles(
+                    random.ints(tags.size(), 0, 8).asDoubleStream().toArray(), null);
+            Block block = new Block(tags.size(), List.of("device", "value"), List.of(tags.build(), values));
+            subject.write("t", block);
+            try (FragmentRunner runner = new FragmentRunner(byDevice, expected::add)) {
+                runner.accept(block);
+                runner.finish();
+            }
+            Set<?> groups = Set.copyOf(NaiveModel.rows(NaiveModel.merged((Fragment.Group) byDevice.shape(), expected)));
+            assertEquals(groups, Set.copyOf(results(byDevice)));
+        }
     }
 
     @Test

@@ -1,6 +1,9 @@
 package tarn.query.engine.print;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.stream.LongStream;
 import tarn.columns.compute.Values;
 
@@ -10,14 +13,17 @@ import tarn.columns.compute.Values;
  */
 final class FloatDigits {
     private static final int MILLION = 1_000_000;
+    private static final long EIGHT_DIGITS = 100_000_000;
+    private static final int MOST_PLACES = 18;
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final int FRACTION_BITS = 52;
     private static final double LOG10_OF_2 = Math.log10(2);
     private static final long[] POWERS_OF_FIVE =
-            LongStream.iterate(1, power -> power * 5).limit(19).toArray();
+            LongStream.iterate(1, power -> power * 5).limit(MOST_PLACES + 1).toArray();
 
     private FloatDigits() {}
 
-    /** Returns the position after the digits. */
+    /** Returns the position after the digits. It may write up to 29 bytes. */
     static int print(double value, byte[] out, int start) {
         double size = Math.abs(value);
         int at = start;
@@ -33,24 +39,36 @@ final class FloatDigits {
         }
         int whole = (int) size;
         int point = NumberOutput.outputInt(whole, out, at);
-        // A leading 1 keeps the fraction's zeros, and then gives its place to the point.
-        long millionths = (long) (size * MILLION + 0.5);
-        int end = (double) millionths / MILLION == size
-                ? NumberOutput.outputInt((int) (millionths - (whole - 1L) * MILLION), out, point)
-                : NumberOutput.outputLong(onePointFraction(size, whole), out, point);
         out[point] = '.';
-        while (end > point + 2 && out[end - 1] == '0') {
-            end--;
+        long millionths = (long) (size * MILLION + 0.5);
+        if ((double) millionths / MILLION == size) {
+            return Math.max(point + 2, printEight((millionths - (long) whole * MILLION) * 100, out, point + 1));
         }
-        return end;
+        long fraction = fraction(size, whole);
+        long high = fraction / (EIGHT_DIGITS * EIGHT_DIGITS);
+        out[point + 1] = (byte) ('0' + high / 10);
+        out[point + 2] = (byte) ('0' + high % 10);
+        int middle = printEight(fraction / EIGHT_DIGITS % EIGHT_DIGITS, out, point + 3);
+        return fraction % EIGHT_DIGITS == 0 ? middle : printEight(fraction % EIGHT_DIGITS, out, point + 11);
+    }
+
+    /** Prints eight digits at once, by halving them thrice. Returns the position after the last that is not 0. */
+    private static int printEight(long number, byte[] out, int at) {
+        long fours = number / 10_000 | number % 10_000 << 32;
+        long hundreds = (fours * 10_486) >>> 20 & 0x7F_0000_007FL;
+        long twos = hundreds | (fours - 100 * hundreds) << 16;
+        long tens = (twos * 103) >>> 10 & 0x000F_000F_000F_000FL;
+        long digits = tens | (twos - 10 * tens) << 8;
+        WORDS.set(out, at, digits + 0x3030_3030_3030_3030L);
+        return at + Long.BYTES - Long.numberOfLeadingZeros(digits) / Byte.SIZE;
     }
 
     /**
-     * A 1 and then the fewest decimals that read back as the float. It is scaled, exactly, by the power of ten that makes
+     * The fewest decimals that read back as the float, filled up with zeros to 18. It is scaled, exactly, by the power of ten that makes
      * the gap to its neighbours 1 to 10 wide. A multiple of 10 within half of that gap is the shortest form, and if
      * there is none the nearest integer is.
      */
-    private static long onePointFraction(double size, int whole) {
+    private static long fraction(double size, int whole) {
         long mantissa = (Double.doubleToRawLongBits(size) & ((1L << FRACTION_BITS) - 1)) | (1L << FRACTION_BITS);
         int binaryPlaces = FRACTION_BITS - Math.getExponent(size);
         int places = (int) (binaryPlaces * LOG10_OF_2) + 1;
@@ -69,6 +87,7 @@ final class FloatDigits {
         } else if (2 * rest + (digits & 1) > one) {
             digits++;
         }
-        return digits - (whole - 1L) * (gap << places);
+        int zeros = MOST_PLACES - places;
+        return (digits - whole * (gap << places)) * (POWERS_OF_FIVE[zeros] << zeros);
     }
 }

@@ -5,11 +5,13 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
+import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
 import tarn.api.query.Expr;
 import tarn.columns.codec.BlockCodec;
@@ -36,6 +38,7 @@ public final class ChunkReader {
 
     private static final int STORED = INDEX - Directory.LAST_SLOT;
     private static final int DICTIONARY = STORED - Directory.LAST_SLOT;
+    private static final int CODED = DICTIONARY - Directory.LAST_SLOT;
 
     /** Marks the index of a facet's tag, which go by the number that its summary would have. */
     private static final int TAG_INDEX = 1 << 30;
@@ -82,7 +85,19 @@ public final class ChunkReader {
 
     /** A block with at least these columns as they are stored, less any that are null throughout. */
     public Block columns(Collection<Expr.Ref> wanted) {
-        return chunk.outline().packed() && !wanted.isEmpty() ? packed() : block(wanted, chunk.rows(), this::values);
+        return chunk.outline().packed() && !wanted.isEmpty()
+                ? packed()
+                : block(wanted, chunk.rows(), (name, column) -> values(column));
+    }
+
+    /** As {@link #columns}, but a tag of very many values may come with the dictionary of all chunks. */
+    public Block columnsToGroup(Collection<Expr.Ref> wanted) {
+        return chunk.outline().packed()
+                ? columns(wanted)
+                : block(wanted, chunk.rows(), (name, column) -> {
+                    Vector coded = column.type() == ColumnType.TEXT ? coded(name, column) : null;
+                    return coded != null ? coded : values(column);
+                });
     }
 
     /** Whether so many rows cost less to {@link #take} than to pick from whole {@link #columns}. */
@@ -114,7 +129,7 @@ public final class ChunkReader {
         return block(
                 wanted,
                 count,
-                column -> PartCache.find(chunk, column.slot(), scan) instanceof Vector known
+                (name, column) -> PartCache.find(chunk, column.slot(), scan) instanceof Vector known
                         ? Vectors.take(known, rows, count)
                         : kept(column)
                                 .take(
@@ -218,14 +233,14 @@ public final class ChunkReader {
                 Summary::bytes);
     }
 
-    private Block block(Collection<Expr.Ref> wanted, int rows, Function<Directory.Entry, Vector> reading) {
+    private Block block(Collection<Expr.Ref> wanted, int rows, BiFunction<String, Directory.Entry, Vector> reading) {
         List<String> names = new ArrayList<>();
         List<Vector> vectors = new ArrayList<>();
         for (Expr.Ref ref : wanted) {
             Directory.Entry column = directory().columns().get(ref.name());
             if (column != null) {
                 names.add(ref.name());
-                vectors.add(reading.apply(column));
+                vectors.add(reading.apply(ref.name(), column));
             }
         }
         return new Block(rows, names, vectors);
@@ -249,6 +264,23 @@ public final class ChunkReader {
 
     private Vector values(Directory.Entry column) {
         return cached(column.slot(), Vector.class, () -> valuesOnce(column), Vectors::bytes);
+    }
+
+    private @Nullable Vector coded(String name, Directory.Entry column) {
+        if (PartCache.find(chunk, CODED - column.slot(), scan) instanceof Lexicon.Coded known) {
+            return cache.lexicon(name).vector(known);
+        }
+        Vector.Texts own = (Vector.Texts) PartCache.find(chunk, column.slot(), scan);
+        int entries = own != null ? own.dictionary().length : stored(column).entries();
+        if (entries < Lexicon.FEWEST_ENTRIES || cache.lexicon(name).givenUp()) {
+            return null;
+        }
+        Lexicon lexicon = cache.lexicon(name);
+        Lexicon.Coded coded =
+                lexicon.code(own != null ? own : (Vector.Texts) stored(column).all(TextCodec::read), chunk.rows());
+        return coded == null
+                ? null
+                : lexicon.vector(cached(CODED - column.slot(), Lexicon.Coded.class, () -> coded, Lexicon.Coded::bytes));
     }
 
     /** Decodes a column at most once for this reader, whether or not the cache has room for it. */

@@ -60,6 +60,7 @@ record Directory(Map<String, Entry> columns, List<Facet> facets) {
             facet.tags().forEach(out::writeText);
             out.writeUnsigned(facet.sliceMicros());
         }
+        facets.stream().filter(facet -> facet.rows() > 0).forEach(facet -> out.writeUnsigned(facet.rows()));
         return out.toArray();
     }
 
@@ -78,6 +79,9 @@ record Directory(Map<String, Entry> columns, List<Facet> facets) {
                 tags.add(in.readText());
             }
             facets.add(new Facet(number, tags, in.readUnsigned()));
+        }
+        if (in.position() < bytes.length) {
+            facets.replaceAll(facet -> new Facet(facet.number(), facet.tags(), facet.sliceMicros(), in.readCount()));
         }
         return new Directory(columns, facets);
     }

@@ -8,11 +8,16 @@ import java.util.List;
  *
  * @param number from 1, within the chunk
  * @param sliceMicros the width of the slices, which are counted from 1970; 0 if the grouping is not by time
+ * @param rows of its summaries, in a rollup; 0 in a chunk, whose summaries are always small
  */
-public record Facet(int number, List<String> tags, long sliceMicros) {
+public record Facet(int number, List<String> tags, long sliceMicros, int rows) {
     /** All of the chunk's rows as one group. */
     public static final Facet WHOLE = new Facet(1, List.of(), 0);
 
     /** Facets are numbered in four bits of a part's number. */
     static final int LAST_NUMBER = 15;
+
+    Facet(int number, List<String> tags, long sliceMicros) {
+        this(number, tags, sliceMicros, 0);
+    }
 }

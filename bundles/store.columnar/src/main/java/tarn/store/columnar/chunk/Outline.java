@@ -32,7 +32,11 @@ public record Outline(Size size, boolean packed, boolean settled, String timeCol
 
     /** The outline of some chunks' rows together. */
     public static Outline of(List<Chunk> chunks) {
-        return chunks.stream().map(Chunk::outline).reduce(Outline::plus).orElseThrow();
+        Outline outline = chunks.get(0).outline();
+        for (int i = 1; i < chunks.size(); i++) {
+            outline = outline.plus(chunks.get(i).outline());
+        }
+        return outline;
     }
 
     private Outline plus(Outline other) {

@@ -2,7 +2,9 @@ package tarn.store.columnar.chunk;
 
 import java.util.Arrays;
 import java.util.LinkedHashSet;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -22,11 +24,14 @@ public final class PartCache {
     private final Shelf values;
     private final Shelf summaries;
     private final TextPool texts;
+    private final Map<String, Lexicon> lexicons = new ConcurrentHashMap<>();
+    private final AtomicLong lexiconRoom;
     private final Recent<Directory> directories = new Recent<>();
     private final AtomicLong scans = new AtomicLong();
 
     public PartCache(long bytes) {
         texts = new TextPool(bytes);
+        lexiconRoom = new AtomicLong(bytes / 4);
         summaries = new Shelf(bytes / 3);
         values = new Shelf(bytes - bytes / 3);
     }
@@ -124,6 +129,11 @@ public final class PartCache {
 
     TextPool texts() {
         return texts;
+    }
+
+    /** Columns of one name share theirs, whatever their table. */
+    Lexicon lexicon(String column) {
+        return lexicons.computeIfAbsent(column, name -> new Lexicon(lexiconRoom));
     }
 
     static @Nullable Object find(Chunk chunk, int part, long scan) {

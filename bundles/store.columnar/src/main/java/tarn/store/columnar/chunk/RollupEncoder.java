@@ -121,7 +121,7 @@ public final class RollupEncoder {
             return Map.of();
         }
         Facet facet =
-                new Facet(facets.size() + 1, tags.stream().map(Column::name).toList(), 0);
+                new Facet(facets.size() + 1, tags.stream().map(Column::name).toList(), 0, all.rows());
         facets.add(facet);
         int from = tags.size() + 1;
         parts.put(

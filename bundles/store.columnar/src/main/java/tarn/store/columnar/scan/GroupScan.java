@@ -22,17 +22,20 @@ import tarn.store.columnar.chunk.Rollup;
 
 /** Aggregates chunks: from their summaries where those will do, and from their rows elsewhere. */
 final class GroupScan {
-    private static final int ROWS_PER_SHARED_GROUP = 8;
+    /** Merging this much of an aggregation takes about as long as adding a row to it. */
+    private static final int BYTES_MERGED_PER_ROW = 16;
 
     private final Scan scan;
     private final @Nullable Expr filter;
     private final Fragment.Group group;
     private final Set<Expr.Ref> columns;
+
+    /** Those of the filter too. */
+    private final Set<Expr.Ref> named;
+
     private final @Nullable Member[] members = new Member[Crew.SIZE];
 
-    /** Whether this is a plain {@code count(*)}, which needs no column and no list of rows. */
     private final boolean onlyCounts;
-
     private final LongAdder counted = new LongAdder();
     private boolean wanted = true;
 
@@ -44,24 +47,30 @@ final class GroupScan {
         this.filter = filter;
         this.group = group;
         this.columns = Evaluator.columns(new Fragment("", null, group));
-        this.onlyCounts = group.keys().isEmpty() && group.aggregates().equals(List.of(ChunkEncoder.COUNT_ROWS));
+        this.named = Evaluator.columns(new Fragment("", filter, group));
+        this.onlyCounts = onlyCounts(group);
+    }
+
+    /** Whether this is a plain {@code count(*)}, which needs no column and no list of rows. */
+    static boolean onlyCounts(Fragment.Group group) {
+        return group.keys().isEmpty() && group.aggregates().equals(List.of(ChunkEncoder.COUNT_ROWS));
+    }
+
+    /** Returns whether the sink wants more. */
+    static boolean pushCount(long rows, BlockSink sink) {
+        return rows == 0 || sink.accept(Blocks.of(1, List.of(Vectors.constant(ColumnType.INT, rows, 1))));
     }
 
     void run(List<Chunk> chunks, BlockSink sink) {
         try {
-            if (onlyCounts && filter == null) {
-                countWhole(chunks);
+
+            List<Chunk> rest = scan.rollups().cover(chunks, rollup -> add(member(0), rollup));
+            if (worthSharing(rest)) {
+                scan.visit(rest, 0, index -> true, (member, index, chunk) -> add(member(member), chunk));
             } else {
-                List<Chunk> rest = scan.rollups().cover(chunks, rollup -> add(member(0), rollup));
-                if (worthSharing(rest)) {
-                    scan.visit(rest, 0, index -> true, (member, index, chunk) -> add(member(member), chunk));
-                } else {
-                    rest.forEach(chunk -> add(member(0), scan.reader(chunk)));
-                }
+                rest.forEach(chunk -> add(member(0), scan.reader(chunk)));
             }
-            if (counted.sum() > 0) {
-                wanted = sink.accept(Blocks.of(1, List.of(Vectors.constant(ColumnType.INT, counted.sum(), 1))));
-            }
+            wanted = pushCount(counted.sum(), sink);
             for (int i = 0; i < members.length && wanted; i++) {
                 Member member = members[i];
                 if (member != null) {
@@ -79,15 +88,7 @@ final class GroupScan {
     /** A helper's groups are all looked up once more afterwards, which a few rows to each do not repay. */
     private boolean worthSharing(List<Chunk> chunks) {
         Member first = members[0];
-        return first == null
-                || rows(chunks)
-                        > (long) ROWS_PER_SHARED_GROUP * first.aggregation().groups();
-    }
-
-    /** This takes less time than waking a helper would. */
-    private void countWhole(List<Chunk> chunks) {
-        counted.add(rows(chunks));
-        scan.countSummarised(chunks.size());
+        return first == null || rows(chunks) > first.aggregation().bytes() / BYTES_MERGED_PER_ROW;
     }
 
     private static long rows(List<Chunk> chunks) {
@@ -101,9 +102,11 @@ final class GroupScan {
     /** Returns false if the rollup's chunks have to be looked at. */
     private boolean add(Member member, Rollup rollup) {
         ChunkReader summary = scan.reader(rollup.summary());
-        Remainder remainder = member.sieve().remainder(summary);
-        return remainder == null
-                || addSummary(member, summary, remainder, rollup.chunks().size());
+        return RollupRoom.read(summary, named, () -> {
+            Remainder remainder = member.sieve().remainder(summary);
+            return remainder == null
+                    || addSummary(member, summary, remainder, rollup.chunks().size());
+        });
     }
 
     private boolean addSummary(Member member, ChunkReader chunk, Remainder remainder, int chunks) {
@@ -137,7 +140,7 @@ final class GroupScan {
         if (chunk.cheaperToTake(columns, passing.count())) {
             member.aggregation().add(chunk.take(columns, passing.rows(), passing.count()));
         } else {
-            member.aggregation().add(chunk.columns(columns), passing);
+            member.aggregation().add(chunk.columnsToGroup(columns), passing);
         }
     }
 

@@ -1,6 +1,7 @@
 package tarn.store.columnar.scan;
 
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -26,7 +27,9 @@ public final class Remainder {
 
     private final List<SliceFilter> sliced = new ArrayList<>();
     private final RowFilter unsliced;
-    private final RowFilter whole;
+    private final List<Expr> parts;
+    private final Set<Expr.Ref> columns = new LinkedHashSet<>();
+    private @Nullable RowFilter whole;
 
     private record RowFilter(Filter filter, Set<Expr.Ref> columns, boolean passesAll) {
         static RowFilter of(List<Expr> parts) {
@@ -45,16 +48,17 @@ public final class Remainder {
             if (filter == null) {
                 others.add(part);
             } else {
-                sliced.add(filter);
+                sliced.add(filter.picksTexts() ? 0 : sliced.size(), filter);
             }
         }
         unsliced = RowFilter.of(others);
-        whole = RowFilter.of(parts);
+        this.parts = parts;
+        parts.forEach(part -> columns.addAll(Evaluator.columns(part)));
     }
 
     public Selection select(ChunkReader chunk) {
         if (!slices(chunk)) {
-            return whole.filter().select(chunk.columns(whole.columns()));
+            return whole().filter().select(chunk.columns(whole().columns()));
         }
         long[] bitmap = narrow(chunk);
         return bitmap == null ? Selection.all(0) : unsliced.filter().select(chunk.columns(unsliced.columns()), bitmap);
@@ -76,18 +80,25 @@ public final class Remainder {
                 || !sliced.stream()
                         .allMatch(
                                 filter -> facet.tags().contains(filter.column().name()))) {
-            return whole.filter().select(groups);
+            return whole().filter().select(groups);
         }
         long[] bitmap = narrow(groups.rows(), tag -> chunk.ordinals(facet, tag));
         return bitmap == null ? Selection.all(0) : unsliced.filter().select(groups, bitmap);
     }
 
     Set<Expr.Ref> columns() {
-        return whole.columns();
+        return columns;
     }
 
     boolean passesAll() {
-        return whole.passesAll();
+        return parts.isEmpty();
+    }
+
+    private RowFilter whole() {
+        if (whole == null) {
+            whole = RowFilter.of(parts);
+        }
+        return whole;
     }
 
     private boolean slices(ChunkReader chunk) {

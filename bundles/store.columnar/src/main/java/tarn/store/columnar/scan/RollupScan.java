@@ -25,7 +25,7 @@ import tarn.store.columnar.chunk.Rollups;
 
 /** Aggregates the chunks of a new rollup, from the summaries that there are where those will do. It stops if interrupted. */
 public final class RollupScan implements RollupEncoder.Source {
-    /** Reading a facet takes memory that no budget counts. */
+    /** Past this, finding out that a column is no tag at all would cost too much. */
     private static final long MOST_GROUPS = 1 << 18;
 
     /** Queries come first. */
@@ -54,8 +54,10 @@ public final class RollupScan implements RollupEncoder.Source {
                 }
                 return partials != null;
             };
-            List<Chunk> rest = rollups.cover(
-                    run, rollup -> hopeless(total, mostGroups) || merged.test(readers.apply(rollup.summary())));
+            List<Chunk> rest = rollups.cover(run, rollup -> {
+                ChunkReader summary = readers.apply(rollup.summary());
+                return hopeless(total, mostGroups) || RollupRoom.read(summary, columns, () -> merged.test(summary));
+            });
             for (int i = 0; i < rest.size() && !hopeless(total, mostGroups); i++) {
                 ChunkReader chunk = readers.apply(rest.get(i));
                 if (!merged.test(chunk)) {

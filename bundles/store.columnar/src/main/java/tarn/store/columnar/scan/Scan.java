@@ -52,6 +52,8 @@ public final class Scan {
         Expr filter = fragment.filter();
         if (fragment.shape() instanceof Fragment.Select select) {
             new SelectScan(this, filter, select, sink).run(table);
+        } else if (filter == null && GroupScan.onlyCounts((Fragment.Group) fragment.shape())) {
+            countWhole(table, sink);
         } else {
             List<Chunk> candidates = candidates(table, filter);
             Fragment asOneRow = Extremes.asOneRow(fragment, candidates);
@@ -66,6 +68,15 @@ public final class Scan {
             chunks += stretch.chunks().size();
         }
         return new ScanReport(chunks - summarised.get() - scanned.get(), summarised.get(), scanned.get(), "");
+    }
+
+    private void countWhole(List<Stretch> table, BlockSink sink) {
+        long rows = 0;
+        for (Stretch stretch : table) {
+            rows += stretch.outline().size().rows();
+            countSummarised(stretch.chunks().size());
+        }
+        GroupScan.pushCount(rows, sink);
     }
 
     /** A scan for a preliminary pass, which is left out of this one's report. */

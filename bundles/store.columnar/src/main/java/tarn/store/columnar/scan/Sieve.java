@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
+import tarn.columns.compute.Evaluator;
 import tarn.store.columnar.chunk.ChunkReader;
 import tarn.store.columnar.chunk.Facet;
 
@@ -17,7 +18,8 @@ import tarn.store.columnar.chunk.Facet;
 public final class Sieve {
     private final List<Expr> conditions = new ArrayList<>();
     private final Map<BitSet, Remainder> remainders = new HashMap<>();
-    private final List<Remainder> singly = new ArrayList<>();
+    /** For each condition that is on texts alone, that condition by itself. */
+    private final List<@Nullable Remainder> singly = new ArrayList<>();
 
     public Sieve(@Nullable Expr condition) {
         if (condition != null) {
@@ -30,23 +32,30 @@ public final class Sieve {
         BitSet open = new BitSet();
         for (int i = 0; i < conditions.size(); i++) {
             Verdict verdict = Verdict.of(conditions.get(i), chunk::range);
-            if (verdict == Verdict.SOME) {
-                verdict = byTags(singly.get(i), chunk);
+            Remainder onTexts = singly.get(i);
+            if (verdict == Verdict.SOME && onTexts != null) {
+                verdict = byTags(onTexts, chunk);
             }
             if (verdict == Verdict.NONE) {
                 return null;
             }
             open.set(i, verdict == Verdict.SOME);
         }
-        return remainders.computeIfAbsent(
-                open,
-                parts -> new Remainder(parts.stream().mapToObj(conditions::get).toList()));
+        return remainders.computeIfAbsent(open, this::remainder);
+    }
+
+    private Remainder remainder(BitSet open) {
+        List<Expr> parts = new ArrayList<>();
+        for (int i = open.nextSetBit(0); i >= 0; i = open.nextSetBit(i + 1)) {
+            parts.add(conditions.get(i));
+        }
+        return new Remainder(parts);
     }
 
     /** Tries a condition on a facet's groups. Only on texts: arithmetic could fail on rows that another part excludes. */
     private static Verdict byTags(Remainder condition, ChunkReader chunk) {
         for (Facet facet : chunk.facets()) {
-            if (hasTextTags(facet, condition.columns())) {
+            if (hasTags(facet, condition.columns())) {
                 Block groups = chunk.groups(facet);
                 int passing = condition.select(chunk, facet, groups).count();
                 if (passing == 0) {
@@ -58,9 +67,9 @@ public final class Sieve {
         return Verdict.SOME;
     }
 
-    private static boolean hasTextTags(Facet facet, Set<Expr.Ref> columns) {
+    private static boolean hasTags(Facet facet, Set<Expr.Ref> columns) {
         for (Expr.Ref column : columns) {
-            if (!column.type().text() || !facet.tags().contains(column.name())) {
+            if (!facet.tags().contains(column.name())) {
                 return false;
             }
         }
@@ -72,7 +81,16 @@ public final class Sieve {
             call.arguments().forEach(this::split);
         } else {
             conditions.add(condition);
-            singly.add(new Remainder(List.of(condition)));
+            singly.add(onTexts(condition) ? new Remainder(List.of(condition)) : null);
         }
+    }
+
+    private static boolean onTexts(Expr condition) {
+        for (Expr.Ref column : Evaluator.columns(condition)) {
+            if (!column.type().text()) {
+                return false;
+            }
+        }
+        return true;
     }
 }
