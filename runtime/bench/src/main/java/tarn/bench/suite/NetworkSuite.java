@@ -6,6 +6,7 @@ import tarn.bench.data.Dataset;
 import tarn.bench.data.Query;
 import tarn.bench.data.Workload;
 import tarn.bench.data.Workloads;
+import tarn.bench.engine.Http;
 import tarn.bench.engine.Tarn;
 import tarn.bench.measure.Answers;
 import tarn.bench.measure.Report;
@@ -22,19 +23,25 @@ public final class NetworkSuite implements Suite {
         run.report().section(String.format(Locale.ROOT, "Through a query node, %,d rows a site", work.rows()));
         String master = Tarn.started(run.lab(), "master").address();
         Tarn queryNode = Tarn.started(run.lab(), "query", "--master", master);
+        Timer brief = new Timer(run.timer().seconds() / 2);
         Query buckets = work.queries().get(2);
         for (int sites = 1; sites <= SITES; sites++) {
             Tarn site = Tarn.started(run.lab(), "operator", "--master", master).withoutArchive();
             site.send(site.writes(work.data(), 0, work.rows(), Dataset.BULK_ROWS, false), 2);
             queryNode.awaitCount(table, sites * work.rows());
             site.server().awaitIdle();
-            if (sites == 1) {
-                // The calls between nodes are code of their own, which is compiled only once it has run often.
-                queryNode.millis(table, work.queries().get(0), run.timer());
+            if (Integer.bitCount(sites) > 1) {
+                continue;
+            }
+            // The calls between nodes are compiled only once they have run often, and all sites' compilers share the
+            // cores.
+            Http.Request count = queryNode.request(table, work.queries().get(0));
+            try (Http http = new Http(queryNode.httpPort())) {
+                Timer.samples(() -> http.send(count), run.loadSeconds() * (1 + sites / 4.0), 1);
             }
             for (Query query : sites == 1 ? work.queries() : List.<Query>of()) {
                 Answers.requireSame(query.name(), queryNode.answer(table, query), site.answer(table, query));
-                double added = queryNode.millis(table, query, run.timer()) - site.millis(table, query, run.timer());
+                double added = queryNode.millis(table, query, brief) - site.millis(table, query, brief);
                 run.report()
                         .atMost(
                                 query.name() + ", more than local",
@@ -42,17 +49,13 @@ public final class NetworkSuite implements Suite {
                                 "ms",
                                 query.kind() == Query.Kind.RAW ? Report.NONE : 2);
             }
-            if (Integer.bitCount(sites) == 1) {
-                // Each new site's compiler needs its own warm-up, on the same cores.
-                Timer patient = new Timer(run.timer().seconds() * Math.min(sites, 4));
-                queryNode.millis(table, work.queries().get(0), patient);
-                run.report()
-                        .atMost(
-                                buckets.name() + " over " + sites + " of " + SITES + " sites",
-                                queryNode.millis(table, buckets, patient),
-                                "ms",
-                                Report.NONE);
-            }
+            Timer patient = new Timer(run.timer().seconds() * Math.min(sites, 4));
+            run.report()
+                    .atMost(
+                            buckets.name() + " over " + sites + " of " + SITES + " sites",
+                            queryNode.millis(table, buckets, patient),
+                            "ms",
+                            Report.NONE);
         }
     }
 }
