@@ -63,7 +63,7 @@ public final class StoresSuite implements Suite {
             rates.put("PUT", operator.load(Workloads.READINGS.named(prefix + "put"), rows()));
             rates.put(
                     "One-row streaming, " + WaysIn.STREAMS + " connections",
-                    WaysIn.streamed(operator, prefix + "stream", rows() / 10, run.loadSeconds() / 4));
+                    WaysIn.streamed(operator, prefix + "stream", rows() / 10, run.loadSeconds() / 2));
             rates.put("Mapped POST", ways.mapped(prefix + "mapped", rows()));
             rates.put("Watch directory", ways.watched(prefix + "watched", rows()));
             rates.put("MQTT, one row a message", ways.mqtt(broker, prefix + "single", rows() / 25, 1));

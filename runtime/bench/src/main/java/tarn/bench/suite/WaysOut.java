@@ -34,9 +34,9 @@ final class WaysOut {
     /** Both consoles beside REST, on a node that is stopped before and after. Drawing the page or screen is left out. */
     static void consoles(Run run, Tarn tarn, String table, List<Query> queries) throws Exception {
         try (Terminal terminal = tarn.startOnTerminal()) {
-            // The node has only just started, and whichever came first would pay for its compiler.
-            tarn.millis(table, queries.get(0), run.timer());
             for (Query query : queries) {
+                // The node has only just started, and whichever came first would pay for its compiler.
+                tarn.millis(table, query, run.timer());
                 String sql = Tarn.sql(table, query);
                 Map<String, Double> rest = Map.of("REST", tarn.millis(table, query, run.timer()));
                 run.report()
