@@ -16,7 +16,13 @@ abstract class StoredIntegers {
                 yield new Runs(read(in, runs), read(in, runs));
             }
             case IntegerCodec.FACTOR -> new Factored(in.readSigned(), in.readUnsigned(), open(in, count));
-            case IntegerCodec.DIFFERENCES -> new Plain(accumulate(in.readSigned(), read(in, count)));
+            case IntegerCodec.DIFFERENCES -> {
+                long start = in.readSigned();
+                StoredIntegers steps = open(in, count);
+                yield steps instanceof Runs runs
+                        ? new Ramps(start, runs.heads, runs.ends)
+                        : new Plain(accumulate(start, steps.all()));
+            }
             default -> throw ByteReader.damaged("an integer encoding is unknown");
         };
     }

@@ -80,6 +80,24 @@ class BitSlicesTest {
     }
 
     @Test
+    void evenStepsAreComparedWithoutBeingSpelledOut() {
+        Expr column = new Expr.Ref("0", ColumnType.INT);
+        for (long step : new long[] {1, 7, -3, 1L << 40, 1L << 58}) {
+            for (long base : new long[] {0, Long.MAX_VALUE - 300}) {
+                long[] numbers = LongStream.range(0, 2_000)
+                        .map(row -> base + row % 450 * step)
+                        .toArray();
+                Vector vector = new Vector.Longs(ColumnType.INT, numbers, null);
+                for (int i = 0; i < 60; i++) {
+                    Expr bound = new Expr.Literal(ColumnType.INT, numbers[random.nextInt(450)] + i % 5 - 2);
+                    assertTrue(
+                            agree(Expr.test(COMPARISONS.get(i % 6), column, bound), Blocks.of(2_000, List.of(vector))));
+                }
+            }
+        }
+    }
+
+    @Test
     void manyTextsAreFoundByTheirPostings() {
         VectorBuilder texts = new VectorBuilder(ColumnType.TEXT);
         random.ints(Character.MAX_VALUE, 0, 900).forEach(n -> texts.add(n < 20 ? null : "m" + n));

@@ -80,13 +80,11 @@ final class FloatDigits {
         long rest = low & (one - 1);
         long lastDigit = digits % 10;
         long aboveTen = lastDigit * one + rest;
-        if (2 * aboveTen < gap) {
-            digits -= lastDigit;
-        } else if (2 * (10 * one - aboveTen) < gap) {
-            digits += 10 - lastDigit;
-        } else if (2 * rest + (digits & 1) > one) {
-            digits++;
-        }
+        // Each is all ones or none. Branches here would be guessed wrong half of the time.
+        long down = (2 * aboveTen - gap) >> (Long.SIZE - 1);
+        long up = (2 * (10 * one - aboveTen) - gap) >> (Long.SIZE - 1);
+        long nearest = (one - 2 * rest - (digits & 1)) >>> (Long.SIZE - 1);
+        digits += (-lastDigit & down) | ((10 - lastDigit) & up) | (nearest & ~(down | up));
         int zeros = MOST_PLACES - places;
         return (digits - whole * (gap << places)) * (POWERS_OF_FIVE[zeros] << zeros);
     }

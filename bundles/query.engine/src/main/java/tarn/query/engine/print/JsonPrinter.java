@@ -167,7 +167,6 @@ final class JsonPrinter implements Printer {
     }
 
     private static String quoted(String text) {
-
         StringBuilder quoted = new StringBuilder(text.length() + 2).append('"');
         JsonStringEncoder.getInstance().quoteAsString(text, quoted);
         return quoted.append('"').toString();
