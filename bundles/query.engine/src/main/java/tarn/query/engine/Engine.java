@@ -5,6 +5,7 @@ import tarn.api.command.Request;
 import tarn.api.node.Variables;
 import tarn.api.query.Planner;
 import tarn.api.wiring.Switchboard;
+import tarn.kit.Crew;
 import tarn.query.engine.fanout.Fanout;
 
 /** What every query on this node works with. */
@@ -15,6 +16,7 @@ record Engine(
         Fanout.Means means,
         Deadlines deadlines,
         History history,
+        Crew printers,
         Duration usualTimeout) {
     Execution prepare(SqlLine line, String destination, Request request) {
         return new Execution(this, line.statement(), options(line, destination, request), request);

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tarn.api.query.Plan;
+import tarn.kit.Crew;
 import tarn.query.engine.print.Format;
 import tarn.query.engine.print.Page;
 import tarn.query.engine.print.Printer;
@@ -16,13 +17,15 @@ import tarn.query.engine.print.Printer;
 final class PrintedResult implements ResultSink {
     private final Format format;
     private final ZoneId zone;
+    private final Crew crew;
     private final Printer.Target target;
     private @Nullable Printer printer;
     private boolean sent;
 
-    PrintedResult(Format format, ZoneId zone, Printer.Target target) {
+    PrintedResult(Format format, ZoneId zone, Crew crew, Printer.Target target) {
         this.format = format;
         this.zone = zone;
+        this.crew = crew;
         this.target = target;
     }
 
@@ -32,7 +35,7 @@ final class PrintedResult implements ResultSink {
         for (Plan.ResultColumn column : columns) {
             names.add(column.name());
         }
-        printer = format.printer(names, zone, () -> {
+        printer = format.printer(names, zone, crew, () -> {
             sent = true;
             return target.open();
         });

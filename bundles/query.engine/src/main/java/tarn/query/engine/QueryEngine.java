@@ -31,6 +31,7 @@ import tarn.api.query.Queries;
 import tarn.api.store.Databases;
 import tarn.api.wiring.Switchboard;
 import tarn.columns.compute.MemoryBudget;
+import tarn.kit.Crew;
 import tarn.kit.Names;
 import tarn.kit.Options;
 import tarn.kit.SpareThreads;
@@ -70,6 +71,7 @@ public final class QueryEngine implements Queries, Commands, Endpoint, Meters {
                         new Router(databases, topology, remote, launch), local, new PeerTasks(peers, local), threads),
                 new Deadlines(),
                 new History(switchboard),
+                new Crew("print"),
                 Duration.ofSeconds(launch.number("query.timeout", 10)));
         List<Command> all = new ArrayList<>(new QueryReports(engine).commands());
         all.add(0, new Command(SqlCommand.HELP, new SqlCommand(engine, databases, home)::run));
@@ -122,6 +124,7 @@ public final class QueryEngine implements Queries, Commands, Endpoint, Meters {
     @Deactivate
     void deactivate() {
         engine.deadlines().close();
+        engine.printers().close();
         threads.close();
     }
 }

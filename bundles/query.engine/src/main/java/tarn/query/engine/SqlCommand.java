@@ -128,7 +128,7 @@ final class SqlCommand {
 
     private void print(Execution query, Presentation how, Printer.Target target, Map<String, Object> places)
             throws IOException {
-        PrintedResult printed = new PrintedResult(how.format(), query.zone(), target);
+        PrintedResult printed = new PrintedResult(how.format(), query.zone(), engine.printers(), target);
         deliver(query, how, printed, places);
         Map<String, Object> statistics = new LinkedHashMap<>();
         if (how.stat()) {

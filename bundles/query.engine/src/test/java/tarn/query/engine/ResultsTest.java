@@ -1,6 +1,7 @@
 package tarn.query.engine;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertIterableEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -69,6 +70,20 @@ class ResultsTest {
                 .toList();
         assertEquals(rows.length, lines.size());
         assertEquals(lines.subList(0, 2), lines.stream().distinct().toList());
+    }
+
+    /** The long texts fill a helper's buffer before its share of the rows is printed. */
+    @Test
+    void aLargeResultThatTwoThreadsPrintKeepsEveryRowInItsPlace() {
+        String[] rows = new String[30_000];
+        Arrays.setAll(rows, row -> row + "," + "é".repeat(row < 20_000 ? row % 3 + 1 : 150));
+        plant.north().data.add("long", "n:INT s:TEXT", rows);
+        List<String> expected = Arrays.stream(rows)
+                .map(row -> "{\"n\":" + row.replace(",", ",\"s\":\"") + "\"}")
+                .toList();
+        String printed = node.run("sql plant format=json:output and stat=false select n, s from long")
+                .text();
+        assertIterableEquals(expected, printed.lines().toList());
     }
 
     @Test

@@ -17,11 +17,21 @@ final class Bytes {
 
     private final Printer.Target target;
     private @Nullable OutputStream out;
-    private byte[] buffer = new byte[1 << 10];
+    private byte[] buffer;
     private int at;
 
     Bytes(Printer.Target target) {
+        this(target, 1 << 10);
+    }
+
+    private Bytes(Printer.Target target, int capacity) {
         this.target = target;
+        this.buffer = new byte[capacity];
+    }
+
+    /** A second buffer that is sent to the same stream. */
+    Bytes aside(int capacity) {
+        return new Bytes(this::stream, capacity);
     }
 
     void add(byte[] bytes) {
@@ -101,11 +111,15 @@ final class Bytes {
     }
 
     void send() throws IOException {
+        stream().write(buffer, 0, at);
+        at = 0;
+    }
+
+    private OutputStream stream() throws IOException {
         if (out == null) {
             out = target.open();
         }
-        out.write(buffer, 0, at);
-        at = 0;
+        return out;
     }
 
     private void reserve(int room) {

@@ -4,6 +4,7 @@ import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
 import tarn.api.command.Output;
+import tarn.kit.Crew;
 import tarn.kit.Options;
 
 /** How a result is printed. */
@@ -29,8 +30,8 @@ public enum Format {
         return this == TABLE ? Output.TEXT : Output.JSON;
     }
 
-    public Printer printer(List<String> names, ZoneId zone, Printer.Target target) {
+    public Printer printer(List<String> names, ZoneId zone, Crew crew, Printer.Target target) {
         Bytes out = new Bytes(target);
-        return this == TABLE ? new TablePrinter(names, zone, out) : new JsonPrinter(this, names, zone, out);
+        return this == TABLE ? new TablePrinter(names, zone, out) : new JsonPrinter(this, names, zone, out, crew);
     }
 }

@@ -1,43 +1,43 @@
 package tarn.query.engine.print;
 
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import static tarn.query.engine.print.JsonRows.json;
+import static tarn.query.engine.print.JsonRows.quoted;
+import static tarn.query.engine.print.JsonRows.utf8;
+
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
+import java.io.UncheckedIOException;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
-import tarn.api.data.ColumnType;
-import tarn.api.data.Vector;
-import tarn.columns.time.Timestamps;
-import tarn.kit.Json;
-import tarn.query.engine.cast.CastValues;
+import tarn.columns.compute.MemoryBudget;
+import tarn.kit.Crew;
 
 /** The three JSON formats, which differ in what stands around and between the rows. */
 final class JsonPrinter implements Printer {
     static final String EMPTY = "{\"reply\" : \"Empty data set\"}";
 
-    private static final int REPEATS_WORTH_KEEPING = 8;
-    private static final byte[] NULL = utf8("null");
-    private static final byte[] TRUE = utf8("true");
-    private static final byte[] FALSE = utf8("false");
+    /** So many values take about half a millisecond to print, which repays waking a helper. */
+    private static final int VALUES_PER_SHARE = 12_000;
+
+    /** A helper stops at this much, and the rest of its share goes into the next round. */
+    private static final int BYTES_PER_SHARE = 448 << 10;
 
     private final Format format;
     private final Bytes out;
-    private final Timestamps times;
-    private final boolean iso;
+    private final ZoneId zone;
+    private final Crew crew;
     private final byte[][] keys;
     private final byte[] between;
     private boolean begun;
 
-    JsonPrinter(Format format, List<String> names, ZoneId zone, Bytes out) {
+    JsonPrinter(Format format, List<String> names, ZoneId zone, Bytes out, Crew crew) {
         this.format = format;
         this.out = out;
-        this.times = new Timestamps(zone);
-        this.iso = zone.equals(ZoneOffset.UTC);
+        this.zone = zone;
+        this.crew = crew;
         this.keys = new byte[names.size()][];
         Arrays.setAll(keys, i -> utf8((i == 0 ? "" : ",") + quoted(names.get(i)) + ":"));
         this.between = utf8(format == Format.JSON_OUTPUT ? "}\n{" : "},\n{");
@@ -45,94 +45,73 @@ final class JsonPrinter implements Printer {
 
     @Override
     public void print(Page page) throws IOException {
-        Field[] fields = new Field[keys.length];
-        Arrays.setAll(fields, column -> new Field(page, column));
-        for (int row = page.from(); row < page.to(); row++) {
-            if (begun) {
-                out.add(between);
-            } else {
-                out.add(format == Format.JSON ? "{\"Query\":[{" : format == Format.JSON_LIST ? "[{" : "{");
-                begun = true;
-            }
-            for (Field field : fields) {
-                field.print(row);
-            }
+        JsonRows rows = new JsonRows(page, keys, zone, out);
+        int row = page.from();
+        if (!begun && row < page.to()) {
+            rows.print(utf8(format == Format.JSON ? "{\"Query\":[{" : format == Format.JSON_LIST ? "[{" : "{"), row++);
+            out.endRow();
+            begun = true;
+        }
+        boolean large = (long) page.rows() * keys.length >= VALUES_PER_SHARE;
+        if (large && Crew.SIZE > 1 && MemoryBudget.used() + BYTES_PER_SHARE < MemoryBudget.limit() / 4) {
+            row = printWithHelp(page, rows, row);
+        }
+        print(rows, row, page.to());
+    }
+
+    private void print(JsonRows rows, int from, int to) throws IOException {
+        for (int row = from; row < to; row++) {
+            rows.print(between, row);
             out.endRow();
         }
     }
 
-    /** One column of a page. A class for each type would cost a call that cannot be inlined for every value. */
-    private final class Field {
-        private final byte[] key;
-        private final Vector vector;
-        private final @Nullable List<@Nullable Object> cast;
-        private final int firstRow;
-
-        /** The key and the value, for each entry of the dictionary that has come up; empty if entries seldom repeat. */
-        private final byte[][] printedTexts;
-
-        Field(Page page, int column) {
-            key = keys[column];
-            vector = page.block().vectors().get(column);
-            cast = page.cast().get(column);
-            firstRow = page.from();
-            int entries = cast == null && vector instanceof Vector.Texts texts ? texts.dictionary().length : 0;
-            printedTexts = new byte[entries <= page.rows() / REPEATS_WORTH_KEEPING ? entries : 0][];
-        }
-
-        void print(int row) {
-            if (printedTexts.length > 0 && vector instanceof Vector.Texts texts && !texts.isNull(row)) {
-                out.add(text(texts, texts.codes()[row]));
-                return;
+    /** In each round a helper prints the rows that follow this thread's. Returns the first row that is left over. */
+    private int printWithHelp(Page page, JsonRows rows, int from) throws IOException {
+        int share = Math.max(1, VALUES_PER_SHARE / keys.length);
+        int[] next = {from};
+        try (MemoryBudget.Reservation memory = MemoryBudget.reserve()) {
+            memory.grow(BYTES_PER_SHARE);
+            Bytes aside = out.aside(BYTES_PER_SHARE);
+            JsonRows helper = new JsonRows(page, keys, zone, aside);
+            while (page.to() - next[0] > share / 2 + 1) {
+                int start = next[0];
+                int middle = start + Math.min(share, (page.to() - start) / 2);
+                int end = Math.min(page.to(), middle + share);
+                next[0] = middle;
+                crew.run(
+                        2,
+                        member -> {
+                            if (member == 0) {
+                                printUnchecked(rows, start, middle);
+                            } else {
+                                next[0] = printAside(helper, aside, middle, end);
+                            }
+                        },
+                        () -> {});
+                out.send();
+                aside.send();
             }
-            out.add(key);
-            if (cast != null) {
-                printCast(cast.get(row - firstRow));
-            } else if (vector.isNull(row)) {
-                out.add(NULL);
-            } else if (vector instanceof Vector.Doubles doubles) {
-                out.addDouble(doubles.values()[row]);
-            } else if (vector instanceof Vector.Texts texts) {
-                printText(texts.dictionary()[texts.codes()[row]]);
-            } else {
-                printLong(((Vector.Longs) vector).values()[row]);
-            }
+        } catch (UncheckedIOException failure) {
+            throw Objects.requireNonNull(failure.getCause());
         }
+        return next[0];
+    }
 
-        private void printCast(@Nullable Object value) {
-            if (value instanceof Double number) {
-                out.addDouble(number);
-            } else if (value instanceof String text) {
-                printText(text);
-            } else {
-                out.add(json(value));
-            }
+    private void printUnchecked(JsonRows rows, int from, int to) {
+        try {
+            print(rows, from, to);
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
         }
+    }
 
-        private void printText(String text) {
-            if (!out.addIfPlain(text)) {
-                out.add(quoted(text));
-            }
+    private int printAside(JsonRows rows, Bytes aside, int from, int to) {
+        int row = from;
+        while (row < to && aside.position() < BYTES_PER_SHARE) {
+            rows.print(between, row++);
         }
-
-        private void printLong(long value) {
-            if (vector.type() == ColumnType.TIMESTAMP) {
-                out.addQuotedTime(value, times, iso);
-            } else if (vector.type() == ColumnType.BOOL) {
-                out.add(value == 0 ? FALSE : TRUE);
-            } else {
-                out.addLong(value);
-            }
-        }
-
-        private byte[] text(Vector.Texts texts, int code) {
-            if (printedTexts[code] == null) {
-                byte[] value = utf8(quoted(texts.dictionary()[code]));
-                printedTexts[code] = Arrays.copyOf(key, key.length + value.length);
-                System.arraycopy(value, 0, printedTexts[code], key.length, value.length);
-            }
-            return printedTexts[code];
-        }
+        return row;
     }
 
     @Override
@@ -155,24 +134,5 @@ final class JsonPrinter implements Printer {
                         + (entry.getValue() instanceof Number ? ": " : ":")
                         + json(entry.getValue()))
                 .collect(Collectors.joining("," + lineBreak, "\"Statistics\":[{", "}]"));
-    }
-
-    private static String json(@Nullable Object value) {
-        if (value == null || value instanceof List) {
-            return Json.text(value);
-        }
-        return value instanceof Number || value instanceof Boolean
-                ? CastValues.text(value)
-                : quoted(CastValues.text(value));
-    }
-
-    private static String quoted(String text) {
-        StringBuilder quoted = new StringBuilder(text.length() + 2).append('"');
-        JsonStringEncoder.getInstance().quoteAsString(text, quoted);
-        return quoted.append('"').toString();
-    }
-
-    private static byte[] utf8(String text) {
-        return text.getBytes(StandardCharsets.UTF_8);
     }
 }

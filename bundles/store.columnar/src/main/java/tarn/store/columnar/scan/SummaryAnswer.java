@@ -1,6 +1,7 @@
 package tarn.store.columnar.scan;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -41,7 +42,7 @@ final class SummaryAnswer {
 
     SummaryAnswer(Fragment.Group group) {
         this.group = group;
-        this.names = group.types().stream().map(type -> "").toList();
+        this.names = Collections.nCopies(group.types().size(), "");
         for (Expr key : group.keys()) {
             if (key instanceof Expr.Bucket bucket && bucket.time() instanceof Expr.Ref time) {
                 bucketings.add(new Bucketing(time, Buckets.of(bucket)));
@@ -50,10 +51,14 @@ final class SummaryAnswer {
                 tags.addAll(Evaluator.columns(key));
             }
         }
-        group.aggregates().stream()
-                .filter(aggregate -> aggregate.kind() == Aggregate.Kind.COUNT_DISTINCT)
-                .forEach(aggregate -> tags.addAll(Evaluator.columns(aggregate.argument())));
-        possible = group.aggregates().stream().allMatch(SummaryAnswer::summable);
+        boolean summable = true;
+        for (Aggregate aggregate : group.aggregates()) {
+            summable &= summable(aggregate);
+            if (aggregate.kind() == Aggregate.Kind.COUNT_DISTINCT) {
+                tags.addAll(Evaluator.columns(aggregate.argument()));
+            }
+        }
+        possible = summable;
     }
 
     /** Null if the chunk's rows have to be read. */

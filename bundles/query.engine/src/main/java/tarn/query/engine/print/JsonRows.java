@@ -1,0 +1,136 @@
+package tarn.query.engine.print;
+
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import java.nio.charset.StandardCharsets;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+import tarn.columns.time.Timestamps;
+import tarn.kit.Json;
+import tarn.query.engine.cast.CastValues;
+
+/** Prints the keys and values of a page's rows into one buffer. For one thread. */
+final class JsonRows {
+    private static final int REPEATS_WORTH_KEEPING = 8;
+    private static final byte[] NULL = utf8("null");
+    private static final byte[] TRUE = utf8("true");
+    private static final byte[] FALSE = utf8("false");
+
+    private final Bytes out;
+    private final Timestamps times;
+    private final boolean iso;
+    private final Field[] fields;
+
+    /** Each key is as it is printed, with the comma before it and the colon after. */
+    JsonRows(Page page, byte[][] keys, ZoneId zone, Bytes out) {
+        this.out = out;
+        this.times = new Timestamps(zone);
+        this.iso = zone.equals(ZoneOffset.UTC);
+        this.fields = new Field[keys.length];
+        Arrays.setAll(fields, column -> new Field(page, column, keys[column]));
+    }
+
+    void print(byte[] opening, int row) {
+        out.add(opening);
+        for (Field field : fields) {
+            field.print(row);
+        }
+    }
+
+    /** One column of a page. A class for each type would cost a call that cannot be inlined for every value. */
+    private final class Field {
+        private final byte[] key;
+        private final Vector vector;
+        private final @Nullable List<@Nullable Object> cast;
+        private final int firstRow;
+
+        /** The key and the value, for each entry of the dictionary that has come up; empty if entries seldom repeat. */
+        private final byte[][] printedTexts;
+
+        Field(Page page, int column, byte[] key) {
+            this.key = key;
+            vector = page.block().vectors().get(column);
+            cast = page.cast().get(column);
+            firstRow = page.from();
+            int entries = cast == null && vector instanceof Vector.Texts texts ? texts.dictionary().length : 0;
+            printedTexts = new byte[entries <= page.rows() / REPEATS_WORTH_KEEPING ? entries : 0][];
+        }
+
+        void print(int row) {
+            if (printedTexts.length > 0 && vector instanceof Vector.Texts texts && !texts.isNull(row)) {
+                out.add(text(texts, texts.codes()[row]));
+                return;
+            }
+            out.add(key);
+            if (cast != null) {
+                printCast(cast.get(row - firstRow));
+            } else if (vector.isNull(row)) {
+                out.add(NULL);
+            } else if (vector instanceof Vector.Doubles doubles) {
+                out.addDouble(doubles.values()[row]);
+            } else if (vector instanceof Vector.Texts texts) {
+                printText(texts.dictionary()[texts.codes()[row]]);
+            } else {
+                printLong(((Vector.Longs) vector).values()[row]);
+            }
+        }
+
+        private void printCast(@Nullable Object value) {
+            if (value instanceof Double number) {
+                out.addDouble(number);
+            } else if (value instanceof String text) {
+                printText(text);
+            } else {
+                out.add(json(value));
+            }
+        }
+
+        private void printText(String text) {
+            if (!out.addIfPlain(text)) {
+                out.add(quoted(text));
+            }
+        }
+
+        private void printLong(long value) {
+            if (vector.type() == ColumnType.TIMESTAMP) {
+                out.addQuotedTime(value, times, iso);
+            } else if (vector.type() == ColumnType.BOOL) {
+                out.add(value == 0 ? FALSE : TRUE);
+            } else {
+                out.addLong(value);
+            }
+        }
+
+        private byte[] text(Vector.Texts texts, int code) {
+            if (printedTexts[code] == null) {
+                byte[] value = utf8(quoted(texts.dictionary()[code]));
+                printedTexts[code] = Arrays.copyOf(key, key.length + value.length);
+                System.arraycopy(value, 0, printedTexts[code], key.length, value.length);
+            }
+            return printedTexts[code];
+        }
+    }
+
+    static String json(@Nullable Object value) {
+        if (value == null || value instanceof List) {
+            return Json.text(value);
+        }
+        return value instanceof Number || value instanceof Boolean
+                ? CastValues.text(value)
+                : quoted(CastValues.text(value));
+    }
+
+    static String quoted(String text) {
+        StringBuilder quoted = new StringBuilder(text.length() + 2).append('"');
+        JsonStringEncoder.getInstance().quoteAsString(text, quoted);
+        return quoted.append('"').toString();
+    }
+
+    static byte[] utf8(String text) {
+        return text.getBytes(StandardCharsets.UTF_8);
+    }
+}
