@@ -186,6 +186,13 @@ final class Sum extends Accumulator {
         long[] units = Vectors.longs(state.get(1));
         long[] scales = Vectors.longs(state.get(2));
         double[] partialRests = Vectors.doubles(state.get(3));
+        if (state.get(0).nulls() == null && onlyUnits(scales, partialRests, rows)) {
+            for (int row = 0; row < rows; row++) {
+                counts[groups[row]] += partialCounts[row];
+            }
+            addWhole(groups, units, 0, rows);
+            return;
+        }
         for (int row = 0; row < rows; row++) {
             if (!state.get(0).isNull(row)) {
                 counts[groups[row]] += partialCounts[row];
@@ -197,6 +204,16 @@ final class Sum extends Accumulator {
                 }
             }
         }
+    }
+
+    /** Whether states are all in units of the shared scale, with no rest, as those of most columns are. */
+    private boolean onlyUnits(long[] scales, double[] partialRests, int rows) {
+        long scale = exact.scale();
+        long others = 0;
+        for (int row = 0; row < rows; row++) {
+            others |= (scales[row] ^ scale) | Double.doubleToRawLongBits(partialRests[row]);
+        }
+        return others == 0;
     }
 
     @Override
