@@ -85,6 +85,19 @@ class RollupTest {
     }
 
     @Test
+    void monthsOfRowsAreRolledUpTogetherAndAgainAfterTheOldestGo() {
+        IntStream.of(0, 1, 24, 25, 500, 501, 1_000, 1_001, 1_500, 1_501).forEach(hour -> load(hour, hour + 1));
+        assertEquals(24, longestRollup());
+        assertAnswered(4);
+        long cutoff = START + Timestamps.HOUR;
+        subject.store().delete(subject.database(), "t", compare(TIME, Op.LESS, cutoff), List.of());
+        rows.remove(0);
+        subject.compact();
+        assertEquals(20, longestRollup());
+        assertAnswered(4);
+    }
+
+    @Test
     void deletedRowsLeaveTheRollupsAtOnce() {
         load(0, 4);
         long cutoff = START + 70 * Timestamps.MINUTE;
@@ -140,6 +153,13 @@ class RollupTest {
         load(2, 4);
         Fragment greatest = of(List.of(DEVICE), COUNT, new Aggregate(Aggregate.Kind.MAX, VALUE, null));
         assertEquals(expected(greatest), results(greatest, subject.scan(greatest)));
+    }
+
+    private int longestRollup() {
+        return subject.rollups("t").stream()
+                .mapToInt(rollup -> rollup.chunks().size())
+                .max()
+                .orElse(0);
     }
 
     private void load(int fromHour, int toHour) {
