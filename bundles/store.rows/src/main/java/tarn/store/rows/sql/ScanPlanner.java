@@ -34,6 +34,7 @@ public final class ScanPlanner {
     private final Translator translator;
     private final List<String> conditions = new ArrayList<>();
     private final List<Expr> unsent = new ArrayList<>();
+    private String preamble = "";
 
     private ScanPlanner(Dialect dialect, Table table, Fragment fragment) {
         this.dialect = dialect;
@@ -109,18 +110,21 @@ public final class ScanPlanner {
         if (needless || !group.keys().isEmpty() || !unsent.isEmpty() || aggregates.size() > MOST_ENDS) {
             return Optional.empty();
         }
-        List<String> ends = aggregates.stream()
-                .map(this::decidingTime)
+        String time = table.timeColumn().map(Identifiers::of).orElse("");
+        Ends ends = new Ends(dialect.table(table.name()), time, conditions);
+        List<String> times = aggregates.stream()
+                .map(aggregate -> decidingTime(aggregate, ends))
                 .flatMap(Optional::stream)
                 .toList();
-        if (ends.size() < aggregates.size()) {
+        if (times.isEmpty() || times.size() < aggregates.size()) {
             return Optional.empty();
         }
-        conditions.add("(" + time() + " IN (" + String.join(", ", ends) + "))");
+        preamble = ends.preamble();
+        conditions.add("(" + time + " IN (" + String.join(", ", times) + "))");
         return Optional.of(rows(group, ""));
     }
 
-    private Optional<String> decidingTime(Aggregate aggregate) {
+    private Optional<String> decidingTime(Aggregate aggregate, Ends ends) {
         Aggregate.Kind kind = aggregate.kind();
         Expr time = kind == Aggregate.Kind.MIN || kind == Aggregate.Kind.MAX ? aggregate.argument() : aggregate.order();
         if (time == null
@@ -129,18 +133,8 @@ public final class ScanPlanner {
                 || !(aggregate.argument() instanceof Expr.Ref)) {
             return Optional.empty();
         }
-        String direction =
-                kind == Aggregate.Kind.MAX || kind == Aggregate.Kind.LAST ? "DESC NULLS LAST" : "NULLS FIRST";
-        return translator.sql(aggregate.argument()).map(value -> {
-            List<String> all = new ArrayList<>(conditions);
-            all.addAll(List.of(time() + " IS NOT NULL", value + " IS NOT NULL"));
-            return "(SELECT %1$s FROM %2$s WHERE %3$s ORDER BY %1$s %4$s LIMIT 1)"
-                    .formatted(time(), dialect.table(table.name()), Translator.join("AND", all), direction);
-        });
-    }
-
-    private String time() {
-        return Identifiers.of(table.timeColumn().orElseThrow());
+        Ends.End end = kind == Aggregate.Kind.MAX || kind == Aggregate.Kind.LAST ? Ends.End.LATEST : Ends.End.EARLIEST;
+        return translator.sql(aggregate.argument()).map(value -> ends.timeOf(value, end));
     }
 
     private boolean isConstant(Expr expr) {
@@ -214,6 +208,7 @@ public final class ScanPlanner {
 
     private Sql select(String outputs, String ending) {
         String where = conditions.isEmpty() ? "" : " WHERE " + Translator.join("AND", conditions);
-        return translator.finish("SELECT " + outputs + " FROM " + dialect.table(table.name()) + where + ending);
+        return translator.finish(
+                preamble + "SELECT " + outputs + " FROM " + dialect.table(table.name()) + where + ending);
     }
 }
