@@ -10,6 +10,7 @@ import java.util.Objects;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import tarn.bench.engine.Lab;
+import tarn.bench.measure.CpuTime;
 import tarn.bench.measure.Report;
 import tarn.bench.measure.Timer;
 import tarn.bench.suite.CoreSuite;
@@ -59,6 +60,7 @@ public final class Main {
         Report report = new Report();
         for (String name : chosen.isEmpty() ? List.of("core") : chosen) {
             long began = System.nanoTime();
+            CpuTime before = CpuTime.now();
             try (Lab lab = new Lab(flags.getOrDefault("--java-opts", ""))) {
                 Objects.requireNonNull(suites.get(name))
                         .run(new Run(
@@ -67,7 +69,11 @@ public final class Main {
                                 Long.parseLong(flags.get("--rows")),
                                 new Timer(Double.parseDouble(flags.get("--seconds")))));
             }
-            System.err.println(name + " took " + TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - began) + " s");
+            System.err.printf(
+                    "%s took %d s, and the host took %.1f%% of the cores.%n",
+                    name,
+                    TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - began),
+                    CpuTime.now().percentStolenSince(before));
         }
         report.printWorstFirst();
     }

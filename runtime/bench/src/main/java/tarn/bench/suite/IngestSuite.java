@@ -62,6 +62,11 @@ public final class IngestSuite implements Suite {
                         Report.NONE);
             }
             contest.rate(
+                    "Bulk load on one connection",
+                    engine -> engine.loadWithin(
+                            DATA.named("alone"), bulk.rows(), Dataset.BULK_ROWS, 1, false, run.loadSeconds()),
+                    2);
+            contest.rate(
                     TABLES_BESIDE_QUESTDB + " new tables of 1,000 rows",
                     engine -> smallTables(engine, "few_", TABLES_BESIDE_QUESTDB),
                     Report.NONE);
