@@ -51,10 +51,10 @@ public final class Rollups {
         return missing;
     }
 
-    /** Those that a new rollup takes the place of. */
-    public List<Rollup> replacedBy(Rollup longer) {
+    /** Those that a new rollup takes the place of, in whole or in part. */
+    public List<Rollup> replacedBy(Rollup added) {
         return outgrown.stream()
-                .filter(rollup -> rollup.first() >= longer.first() && rollup.last() <= longer.last())
+                .filter(rollup -> rollup.first() <= added.last() && rollup.last() >= added.first())
                 .toList();
     }
 
