@@ -144,6 +144,17 @@ class RollupTest {
     }
 
     @Test
+    void aRollupWaitsWhileQueriesNeedTheMemoryAndIsThenMadeInFull() {
+        try (MemoryBudget.Reservation query = MemoryBudget.reserve()) {
+            query.grow(MemoryBudget.limit() / 2);
+            load(0, 4);
+            assertEquals(List.of(), subject.rollups("t"));
+        }
+        subject.compact();
+        assertAnswered(4);
+    }
+
+    @Test
     void aSumThatOverflowsCostsOnlyTheRollup() {
         load(0, 1);
         Block huge = hour(1);

@@ -23,22 +23,28 @@ import tarn.store.columnar.chunk.ChunkReader;
 import tarn.store.columnar.chunk.RollupEncoder;
 import tarn.store.columnar.chunk.Rollups;
 
-/** Aggregates the chunks of a new rollup, from the summaries that there are where those will do. It stops if interrupted. */
+/** Aggregates the chunks of a new rollup, from the summaries that there are where those will do. */
 public final class RollupScan implements RollupEncoder.Source {
     /** Past this, finding out that a column is no tag at all would cost too much. */
     private static final long MOST_GROUPS = 1 << 18;
 
-    /** Queries come first. */
+    /** A rollup takes this part of the budget at most, and gives way once queries take as much. */
     private static final int SHARE_OF_BUDGET = 4;
 
     private final List<Chunk> run;
     private final Rollups rollups;
     private final Function<Chunk, ChunkReader> readers;
+    private boolean gaveWay;
 
     public RollupScan(List<Chunk> run, Rollups rollups, Function<Chunk, ChunkReader> readers) {
         this.run = run;
         this.rollups = rollups;
         this.readers = readers;
+    }
+
+    /** Whether it stopped for queries or an interrupt, so that what it gave is to be made again later. */
+    public boolean gaveWay() {
+        return gaveWay;
     }
 
     @Override
@@ -67,6 +73,7 @@ public final class RollupScan implements RollupEncoder.Source {
             return hopeless(total, mostGroups) ? null : inKeyOrder(total, group);
         } catch (TarnException failure) {
             if (failure.code() == ErrorCode.OVER_MEMORY_BUDGET || failure.code() == ErrorCode.SQL_FAILURE) {
+                giveWayIfNeeded(0);
                 return null;
             }
             throw failure;
@@ -86,9 +93,15 @@ public final class RollupScan implements RollupEncoder.Source {
         return Blocks.take(layers, rows, rows.length);
     }
 
-    private static boolean hopeless(Aggregation total, long mostGroups) {
-        return total.groups() > Math.min(mostGroups, MOST_GROUPS)
-                || total.bytes() > MemoryBudget.limit() / SHARE_OF_BUDGET
+    private boolean hopeless(Aggregation total, long mostGroups) {
+        giveWayIfNeeded(total.bytes());
+        return gaveWay
+                || total.groups() > Math.min(mostGroups, MOST_GROUPS)
+                || total.bytes() > MemoryBudget.limit() / SHARE_OF_BUDGET;
+    }
+
+    private void giveWayIfNeeded(long ownBytes) {
+        gaveWay |= MemoryBudget.used() - ownBytes > MemoryBudget.limit() / SHARE_OF_BUDGET
                 || Thread.currentThread().isInterrupted();
     }
 }

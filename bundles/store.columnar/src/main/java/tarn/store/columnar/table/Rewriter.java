@@ -70,16 +70,17 @@ final class Rewriter {
         }
     }
 
-    /** Gives a run of settled chunks its rollup, unless interrupted. */
-    void rollUp(Table table, List<Chunk> run) {
+    /** Gives a run of settled chunks its rollup, or returns false if that has to wait. */
+    boolean rollUp(Table table, List<Chunk> run) {
         TableState state = table.state();
+        RollupScan scan = new RollupScan(run, state.rollups(), this::reader);
         EncodedChunk encoded = RollupEncoder.encode(
                 Outline.of(run),
                 state.schema(),
                 reader(Collections.max(run, Comparator.comparingInt(Chunk::rows))),
-                new RollupScan(run, state.rollups(), this::reader));
-        if (Thread.currentThread().isInterrupted()) {
-            return;
+                scan);
+        if (scan.gaveWay()) {
+            return false;
         }
         try (Draft draft = new Draft(file, space)) {
             Rollup added = Rollup.of(draft.add(encoded).id(), run);
@@ -94,6 +95,7 @@ final class Rewriter {
                 space.publish(table, next, removed.stream().map(Rollup::summary).toList());
             });
         }
+        return true;
     }
 
     /** Drops the chunks that wholly meet a condition, rewrites those that partly do, and returns the count of rows. */

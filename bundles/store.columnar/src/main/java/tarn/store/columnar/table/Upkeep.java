@@ -35,6 +35,9 @@ public final class Upkeep {
     private volatile long lastWrite = System.nanoTime();
     private volatile long lastBulkWrite = System.nanoTime() - PAUSE_NANOS;
 
+    /** When a rollup last gave way to queries. */
+    private long gaveWayAt = System.nanoTime() - REST_NANOS;
+
     /** What a round of upkeep came to, least pressing first. */
     public enum Progress {
         DONE,
@@ -126,8 +129,11 @@ public final class Upkeep {
                 rewriter.merge(table, toMerge);
             } else if (!toSettle.isEmpty() && maySettle) {
                 rewriter.settle(table, toSettle);
-            } else if (!toRollUp.isEmpty() && maySettle) {
-                rewriter.rollUp(table, toRollUp);
+            } else if (!toRollUp.isEmpty() && maySettle && (now || nanos - gaveWayAt >= REST_NANOS)) {
+                if (!rewriter.rollUp(table, toRollUp)) {
+                    gaveWayAt = nanos;
+                    return false;
+                }
             } else {
                 if (quiet && toSettle.isEmpty() && toRollUp.isEmpty()) {
                     watched.remove(table, written);
