@@ -13,7 +13,9 @@ final class ArchiveQueue {
     private static final long MOST_BYTES = 6 * COMFORTABLE_BYTES;
     private static final long LEAST_WEIGHT = 2 << 10;
 
-    /** Intake bounds the memory of large bodies, so these count only as work, and one of them must not fill the queue. */
+    /**
+     * Intake bounds the memory of large bodies, so these count only as work, and one of them must not fill the queue.
+     */
     private static final long GREATEST_WEIGHT = 2 << 20;
 
     private static final Duration PATIENCE = Duration.ofSeconds(3);

@@ -27,7 +27,10 @@ record Services(
         Statistics statistics,
         Duration patience) {
 
-    /** Stores segments, and returns how many members hold them; 0 on a node that does not replicate. See {@link Replication#commit}. */
+    /**
+     * Stores segments, and returns how many members hold them; 0 on a node that does not replicate. See {@link
+     * Replication#commit}.
+     */
     int commit(String dbms, List<Segment> segments, Runnable stored) {
         if (!segments.isEmpty() && switchboard.provides(Replication.class)) {
             return replication.commit(dbms, segments, stored);

@@ -69,8 +69,8 @@ final class Frames extends StoredIntegers {
     }
 
     /**
-     * Compares four excesses at a time where they lie. Every other one is masked out, which leaves a spare bit above each of
-     * the rest for a sum to carry into.
+     * Compares four excesses at a time where they lie. Every other one is masked out, which leaves a spare bit above
+     * each of the rest for a sum to carry into.
      */
     private void markNarrow(int frame, long low, long high, long[] bitmap) {
         byte[] bytes = source;

@@ -2,7 +2,8 @@ package tarn.columns.compute;
 
 /**
  * A column as a {@link SliceFilter} searches it. Each row stands as a number that orders as it does: its value, its
- * decimal units, its {@linkplain Values#key key}, or a text's code. Bitmaps have a bit for each row, though a {@link ColumnIndex} also takes one for just its first rows.
+ * decimal units, its {@linkplain Values#key key}, or a text's code. Bitmaps have a bit for each row, though a {@link
+ * ColumnIndex} also takes one for just its first rows.
  */
 public interface Ordinals {
     /** The places of the decimals whose units the numbers are; {@link Decimals#NOT_SHORT} if they are not units. */

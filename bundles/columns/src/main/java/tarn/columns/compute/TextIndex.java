@@ -134,8 +134,8 @@ final class TextIndex implements ValueIndex {
     }
 
     /**
-     * Finds the entries that are held here. In separate short loops the processor waits for many cache misses at once. The
-     * rest, and those whose hash another text has too, are looked up when a row needs them.
+     * Finds the entries that are held here. In separate short loops the processor waits for many cache misses at once.
+     * The rest, and those whose hash another text has too, are looked up when a row needs them.
      */
     private void findAll(String[] dictionary) {
         int[] found = idOfCode;

@@ -1,7 +1,7 @@
 /** Expressions, aggregates and sorting over blocks. */
 @Export
 @NullMarked
-@Version("1.0.0")
+@Version("1.1.0")
 package tarn.columns.compute;
 
 import org.jspecify.annotations.NullMarked;

@@ -64,9 +64,9 @@ final class FloatDigits {
     }
 
     /**
-     * The fewest decimals that read back as the float, filled up with zeros to 18. It is scaled, exactly, by the power of ten that makes
-     * the gap to its neighbours 1 to 10 wide. A multiple of 10 within half of that gap is the shortest form, and if
-     * there is none the nearest integer is.
+     * The fewest decimals that read back as the float, filled up with zeros to 18. It is scaled, exactly, by the power
+     * of ten that makes the gap to its neighbours 1 to 10 wide. A multiple of 10 within half of that gap is the
+     * shortest form, and if there is none the nearest integer is.
      */
     private static long fraction(double size, int whole) {
         long mantissa = (Double.doubleToRawLongBits(size) & ((1L << FRACTION_BITS) - 1)) | (1L << FRACTION_BITS);

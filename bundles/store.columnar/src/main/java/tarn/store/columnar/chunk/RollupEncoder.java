@@ -21,8 +21,8 @@ import tarn.columns.codec.BlockCodec;
 import tarn.columns.compute.Blocks;
 
 /**
- * Makes a rollup's parts: a facet of all its rows, and one for each tag. Many chunks together have enough rows to a value
- * for tags, and enough values for sparse columns, that one chunk does not summarise by group.
+ * Makes a rollup's parts: a facet of all its rows, and one for each tag. Many chunks together have enough rows to a
+ * value for tags, and enough values for sparse columns, that one chunk does not summarise by group.
  */
 public final class RollupEncoder {
     /** A state takes about as much room as four values do. */
@@ -37,7 +37,9 @@ public final class RollupEncoder {
     /** Aggregates the rows that the rollup covers. */
     @FunctionalInterface
     public interface Source {
-        /** {@linkplain Aggregation#layeredPartials Layered partial rows}; null if there are too many, or they overflow. */
+        /**
+         * {@linkplain Aggregation#layeredPartials Layered partial rows}; null if there are too many, or they overflow.
+         */
         @Nullable
         Block states(Fragment.Group group, long mostGroups);
     }

@@ -23,7 +23,10 @@ final class RollupPlan {
             return new Run(from, later.to, position, times.plus(later.times));
         }
 
-        /** True of about one part in {@link #USUAL_PARTS}. Counting them would shift every run when the oldest are dropped. */
+        /**
+         * True of about one part in {@link #USUAL_PARTS}. Counting them would shift every run when the oldest are
+         * dropped.
+         */
         boolean beginsARun() {
             return new SplittableRandom(position).nextInt(USUAL_PARTS) == 0;
         }

@@ -66,7 +66,9 @@ public final class Rollups {
                 .toList();
     }
 
-    /** Offers each rollup whose chunks are all among these, the longest first. Returns those that no taken one covers. */
+    /**
+     * Offers each rollup whose chunks are all among these, the longest first. Returns those that no taken one covers.
+     */
     public List<Chunk> cover(List<Chunk> chunks, Predicate<Rollup> taker) {
         List<Chunk> rest = new ArrayList<>();
         int at = 0;

@@ -52,7 +52,10 @@ final class CompactionPolicy {
         return List.of();
     }
 
-    /** The next run that needs a rollup; empty if there is none. One that is still growing waits for the table to be quiet. */
+    /**
+     * The next run that needs a rollup; empty if there is none. One that is still growing waits for the table to be
+     * quiet.
+     */
     static List<Chunk> toRollUp(TableState state, boolean quiet) {
         List<Chunk> settled = state.settled();
         return state.rollups().missing().stream()
