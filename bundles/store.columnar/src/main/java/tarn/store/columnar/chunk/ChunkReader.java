@@ -79,7 +79,7 @@ public final class ChunkReader {
         if (chunk.outline().packed() || rows > chunk.rows() / FEW) {
             return false;
         }
-        if (rows <= chunk.rows() / VERY_FEW) {
+        if (rows <= chunk.rows() / VERY_FEW || cache.outgrowsTheProcessor()) {
             return true;
         }
         long bytes = 0;
