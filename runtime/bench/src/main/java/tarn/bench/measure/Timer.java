@@ -42,9 +42,8 @@ public record Timer(double seconds) {
         for (int round = 0; round < MOST_WARM_UP_ROUNDS && runs < RUNS_UNTIL_COMPILED; round++) {
             List<Double> warmUp = samples(work, seconds, 1);
             if (warmUp.size() == 1) {
-                // One run that fills a round has long since been compiled, so it counts.
-                warmUp.addAll(samples(work, 0, FEWEST_SAMPLES - 1));
-                return percentile(warmUp, 50);
+                // Work that fills a round has been compiled by its end, and is timed only as often as it must be.
+                return percentile(samples(work, 0, FEWEST_SAMPLES), 50);
             }
             runs += warmUp.size();
             if (percentile(warmUp, 10) > QUICK_MILLIS) {

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 public final class PartCache {
     static final Held NOTHING = new Held(new Entry[0]);
 
-    private static final int ENTRY_OVERHEAD = 128; private static final long NEAR_BYTES = 256 << 20;
+    private static final int ENTRY_OVERHEAD = 128;
+    private static final long NEAR_BYTES = 256 << 20;
 
     /** A miss looks at this many entries that are in use before it gives up on being cached. */
     private static final int PATIENCE = 16;
@@ -90,9 +91,11 @@ public final class PartCache {
 
     private static final class Shelf {
         private final Set<Entry> oldestFirst = new LinkedHashSet<>();
-        private final long capacity; private long free;
+        private final long capacity;
+        private long free;
 
- Shelf(long capacity) { this.capacity = capacity;
+        Shelf(long capacity) {
+            this.capacity = capacity;
             free = capacity;
         }
 
@@ -124,9 +127,11 @@ public final class PartCache {
     }
 
     /** Whether a scan now waits on memory, so that picking rows from a vector is no faster than from its encoding. */
-boolean outgrowsTheProcessor() { return values.capacity - values.free > NEAR_BYTES; }
+    boolean outgrowsTheProcessor() {
+        return values.capacity - values.free > NEAR_BYTES;
+    }
 
-Recent<Directory> directories() {
+    Recent<Directory> directories() {
         return directories;
     }
 
