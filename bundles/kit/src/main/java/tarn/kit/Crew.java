@@ -24,11 +24,8 @@ public final class Crew {
 
     public Crew(String name) {
         int threads = Math.max(1, SIZE - 1);
-        helpers = new ThreadPoolExecutor(threads, threads, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), task -> {
-            Thread thread = new Thread(task, "tarn-" + name);
-            thread.setDaemon(true);
-            return thread;
-        });
+        helpers = new ThreadPoolExecutor(
+                threads, threads, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), SpareThreads.named(name));
         helpers.allowCoreThreadTimeOut(true);
     }
 

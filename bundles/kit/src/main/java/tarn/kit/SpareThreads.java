@@ -2,6 +2,7 @@ package tarn.kit;
 
 import java.util.concurrent.Executor;
 import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
@@ -10,11 +11,16 @@ public final class SpareThreads implements Executor, AutoCloseable {
     private final ThreadPoolExecutor pool;
 
     public SpareThreads(String name) {
-        pool = new ThreadPoolExecutor(0, Integer.MAX_VALUE, 10, TimeUnit.SECONDS, new SynchronousQueue<>(), task -> {
+        pool = new ThreadPoolExecutor(
+                0, Integer.MAX_VALUE, 10, TimeUnit.SECONDS, new SynchronousQueue<>(), named(name));
+    }
+
+    static ThreadFactory named(String name) {
+        return task -> {
             Thread thread = new Thread(task, "tarn-" + name);
             thread.setDaemon(true);
             return thread;
-        });
+        };
     }
 
     @Override

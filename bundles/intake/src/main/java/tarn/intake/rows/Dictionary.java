@@ -30,7 +30,7 @@ public final class Dictionary {
     public int code(char[] text, int offset, int length) {
         int code = successors[last];
         if (size == 0 || !same(texts[code], text, offset, length)) {
-            code = crowded == null ? find(text, offset, length) : code(new String(text, offset, length));
+            code = crowded == null ? find(text, offset, length) : codeInMap(new String(text, offset, length));
             successors[last] = code;
         }
         last = code;

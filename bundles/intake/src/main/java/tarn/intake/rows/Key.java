@@ -12,7 +12,7 @@ import tarn.kit.Names;
  * order, so each key remembers the one that followed it last time.
  */
 public final class Key {
-    private final Pass pass;
+
     private final TableRows table;
     private final String spelling;
     private final @Nullable String path;
@@ -22,8 +22,8 @@ public final class Key {
     private @Nullable SerializedString encoded;
     private @Nullable Field field;
 
-    private Key(Pass pass, TableRows table, String spelling, @Nullable String path) {
-        this.pass = pass;
+    private Key(TableRows table, String spelling, @Nullable String path) {
+
         this.table = table;
         this.spelling = spelling;
         this.path = path;
@@ -31,7 +31,7 @@ public final class Key {
 
     /** The row itself. */
     public static Key root(TableRows table) {
-        return new Key(table.pass(), table, "", null);
+        return new Key(table, "", null);
     }
 
     /** The key expected in this object after another, or at its start. */
@@ -50,8 +50,8 @@ public final class Key {
         }
         key = children.get(name);
         if (key == null) {
-            key = new Key(pass, table, name, path == null ? name.strip() : path + "_" + name.strip());
-            pass.countKey(key.name().length());
+            key = new Key(table, name, path == null ? name.strip() : path + "_" + name.strip());
+            table.pass().countKey(key.name().length());
             children.put(name, key);
         }
         if (Excerpt.broken(name)) {
