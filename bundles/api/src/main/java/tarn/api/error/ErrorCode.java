@@ -37,6 +37,8 @@ public enum ErrorCode {
     SCHEMA_CHANGED(1009, 503),
     NEWER_FORMAT(1010, 400),
     UPDATE_REFUSED(1011, 400),
+    /** Stored data fails its checksum, or is missing. */
+    DAMAGED(1012, 500),
     INTERNAL(1099, 500);
 
     private final int number;

@@ -14,6 +14,11 @@ public interface Activity {
         return Optional.empty();
     }
 
+    /** What keeps a node that has started from doing its role's work now. {@code /health} asks, so be quick. */
+    default List<String> problems() {
+        return List.of();
+    }
+
     /** A line of {@code get processes}, under AnyLog's name for it: REST, TCP, Operator, Blockchain Sync and so on. */
     record State(String name, boolean running, String details) {}
 }
