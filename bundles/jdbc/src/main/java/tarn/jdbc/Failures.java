@@ -30,9 +30,9 @@ public final class Failures {
                         ErrorCode.BUSY,
                         "Database '" + database + "' is locked by another program. Close it there and try again.",
                         failure);
-            case SQLITE_NOTADB, SQLITE_CORRUPT ->
+            case SQLITE_NOTADB, SQLITE_CORRUPT, SQLITE_CORRUPT_INDEX, SQLITE_CORRUPT_SEQUENCE, SQLITE_CORRUPT_VTAB ->
                 new TarnException(
-                        ErrorCode.FILE_FAILURE,
+                        ErrorCode.DAMAGED,
                         "The file of database '" + database + "' is damaged or is no database. "
                                 + "Restore it from a backup, or move it away.",
                         failure);
