@@ -76,7 +76,7 @@ final class ReceiptTables extends BuiltIn {
     }
 
     private Set<Integer> members() {
-        Set<Integer> members = new TreeSet<>(List.of(topology.memberId()));
+        Set<Integer> members = new TreeSet<>(topology.origins());
         topology.ownCluster().ifPresent(cluster -> cluster.members().forEach(member -> members.add(member.id())));
         for (Connection connection : connections.all()) {
             for (String table : connection.store().tables(connection.database())) {
@@ -89,7 +89,7 @@ final class ReceiptTables extends BuiltIn {
     /** The members whose receipts are in a table, or with none named in any. */
     List<Integer> membersOf(Optional<String> table) {
         return table.equals(Optional.of(OWN))
-                ? List.of(topology.memberId())
+                ? topology.origins()
                 : members().stream()
                         .filter(member -> table.map(tableOf(member)::equals).orElse(true))
                         .toList();
@@ -176,7 +176,7 @@ final class ReceiptTables extends BuiltIn {
     }
 
     String tableOf(int member) {
-        return member == topology.memberId() ? OWN : "tsd_" + member;
+        return topology.origins().contains(member) ? OWN : "tsd_" + member;
     }
 
     /** Pushes the receipts of every database, oldest first, until the reader returns false. */

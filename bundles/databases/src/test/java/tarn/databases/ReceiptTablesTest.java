@@ -55,7 +55,7 @@ class ReceiptTablesTest {
                 new Connections(
                         settings, FakeSwitchboard.absent(Home.class), new FakeSwitchboard().add(Store.class, store)),
                 new DropLog(settings),
-                fake(Topology.class, (proxy, method, arguments) -> MEMBER));
+                fake(Topology.class, (proxy, method, arguments) -> List.of(MEMBER)));
     }
 
     @Test

@@ -69,7 +69,7 @@ final class CatchUp {
         for (Map.Entry<Integer, Long> origin : replica.holdings(table).entrySet()) {
             long held = shelf.held(table, origin.getKey());
             if (held < origin.getValue()) {
-                long since = origin.getKey() == topology.memberId() ? Duties.ALWAYS : duties.since();
+                long since = topology.origins().contains(origin.getKey()) ? Duties.ALWAYS : duties.since();
                 replica.rowsReceived.addAndGet(
                         distributor.link().pull(replica.member(), table, origin.getKey(), since, shelf));
                 progress |= shelf.held(table, origin.getKey()) > held;

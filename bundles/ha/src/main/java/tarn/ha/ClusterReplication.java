@@ -2,6 +2,7 @@ package tarn.ha;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import org.osgi.service.component.annotations.Activate;
@@ -41,6 +42,7 @@ public final class ClusterReplication implements Replication, Endpoint, Commands
     private final Memory memory;
     private final Replicas replicas;
     private final Distributor distributor;
+    private final OriginGuard origins;
     private final Fitness fitness;
     private final Endpoint endpoint;
     private final ClusterView view;
@@ -64,6 +66,7 @@ public final class ClusterReplication implements Replication, Endpoint, Commands
         memory = new Memory(home);
         replicas = new Replicas(switchboard, topology, link, shelf, memory, this::hurry);
         distributor = new Distributor(shelf, link, duties, replicas);
+        origins = new OriginGuard(switchboard, topology, shelf, replicas);
         fitness = new Fitness(shelf, duties, replicas);
         endpoint = new ReplicaEndpoint(topology, home, shelf, duties, replicas);
         view = new ClusterView(topology, shelf, duties, replicas);
@@ -71,6 +74,7 @@ public final class ClusterReplication implements Replication, Endpoint, Commands
         CatchUp round = new CatchUp(topology, errors, memory, distributor);
         catchUp = new Worker("catch-up", () -> {
             switchboard.awaitStart();
+            origins.confirm();
             return round.run();
         });
         catchUp.start();
@@ -90,6 +94,11 @@ public final class ClusterReplication implements Replication, Endpoint, Commands
 
     private void hurry() {
         catchUp.wake();
+    }
+
+    @Override
+    public int originFor(String dbms, Collection<String> tables) {
+        return origins.originFor(dbms, tables);
     }
 
     @Override

@@ -3,7 +3,6 @@ package tarn.ha;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.store.Segment;
 
@@ -24,9 +23,6 @@ record Distributor(Shelf shelf, Link link, Duties duties, Replicas replicas, Map
         List<Replica> others = replicas.all();
         boolean shared = !others.isEmpty() && shelf.replicates(dbms);
         List<Segment> filled = Segment.withRows(segments);
-        if (shared) {
-            others.forEach(replica -> refuseToRenumber(replica, dbms, filled));
-        }
         try {
             if (!filled.isEmpty()) {
                 shelf.commit(dbms, filled);
@@ -41,19 +37,6 @@ record Distributor(Shelf shelf, Link link, Duties duties, Replicas replicas, Map
             }
         } finally {
             shelf.settle(dbms, filled);
-        }
-    }
-
-    /** After a restore, or a change of store, a replica holds rows under the ids that this member would use next. */
-    private static void refuseToRenumber(Replica replica, String dbms, List<Segment> segments) {
-        for (Segment segment : segments) {
-            TableKey table = new TableKey(dbms, segment.table());
-            if (replica.holdings(table).getOrDefault(segment.member(), 0L) > segment.after()) {
-                throw new TarnException(
-                        ErrorCode.BUSY,
-                        "This node must first fetch its own earlier rows of %s from %s. Try again shortly."
-                                .formatted(table, replica.member().name()));
-            }
         }
     }
 

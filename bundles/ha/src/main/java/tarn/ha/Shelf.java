@@ -1,7 +1,6 @@
 package tarn.ha;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -40,8 +39,8 @@ final class Shelf {
     private final Duplicates duplicates;
     private final Map<String, Object> appendLocks = new ConcurrentHashMap<>();
 
-    /** For each table with commits under way, this member's last row before each. */
-    private final Map<TableKey, List<Long>> unsettled = new ConcurrentHashMap<>();
+    /** For each table with commits under way, the place that each follows. */
+    private final Map<TableKey, List<Segment>> unsettled = new ConcurrentHashMap<>();
 
     /** When each table was dropped on a replica's word, until the ledger has been brought in line. */
     private final Map<TableKey, Long> dropped = new ConcurrentHashMap<>();
@@ -146,12 +145,13 @@ final class Shelf {
 
     private Map<Integer, Long> settled(TableKey table) {
         Map<Integer, Long> holdings = holdings(table);
-        List<Long> before = unsettled.get(table);
+        List<Segment> before = unsettled.get(table);
         if (before == null) {
             return holdings;
         }
         Map<Integer, Long> settled = new HashMap<>(holdings);
-        settled.computeIfPresent(topology.memberId(), (member, rowId) -> Math.min(rowId, Collections.min(before)));
+        before.forEach(
+                place -> settled.computeIfPresent(place.member(), (id, rowId) -> Math.min(rowId, place.after())));
         return settled;
     }
 
@@ -166,7 +166,7 @@ final class Shelf {
                 }
                 unsettled.merge(
                         table,
-                        List.of(segment.after()),
+                        List.of(segment),
                         (earlier, next) ->
                                 Stream.concat(earlier.stream(), next.stream()).toList());
             }
@@ -177,8 +177,8 @@ final class Shelf {
     void settle(String dbms, List<Segment> segments) {
         for (Segment segment : segments) {
             unsettled.computeIfPresent(new TableKey(dbms, segment.table()), (table, places) -> {
-                List<Long> rest = new ArrayList<>(places);
-                rest.remove(Long.valueOf(segment.after()));
+                List<Segment> rest = new ArrayList<>(places);
+                rest.removeIf(place -> place.member() == segment.member() && place.after() == segment.after());
                 return rest.isEmpty() ? null : rest;
             });
         }
@@ -231,7 +231,7 @@ final class Shelf {
 
     /** Whether a member's rows of a table are all here, or at least up to the holdings. */
     boolean whole(TableKey table, int member) {
-        return member == topology.memberId() || !duties.gaps().contains(table);
+        return topology.origins().contains(member) || !duties.gaps().contains(table);
     }
 
     /** The next stretch of a member's rows, read from the store as it is sent. Empty if there is none to give. */

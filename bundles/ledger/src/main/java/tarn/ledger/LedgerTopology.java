@@ -14,6 +14,7 @@ import tarn.api.data.Schema;
 import tarn.api.ledger.Cluster;
 import tarn.api.ledger.Policy;
 import tarn.api.ledger.Topology;
+import tarn.api.node.Settings;
 
 /** Who holds what, derived from the copy and cached until it changes. */
 @Component(
@@ -23,6 +24,7 @@ public final class LedgerTopology implements Topology {
     private final NodeLedger ledger;
     private final Copy copy;
     private final Membership membership;
+    private final OriginIds origins;
     private final Map<TableName, Parsed> schemas = new ConcurrentHashMap<>();
     private final Map<TableName, Published> published = new ConcurrentHashMap<>();
     private volatile Derived derived = new Derived(-1, new Layout(List.of(), List.of()), Optional.empty());
@@ -35,10 +37,11 @@ public final class LedgerTopology implements Topology {
     private record Published(long revision, Schema schema) {}
 
     @Activate
-    public LedgerTopology(@Reference NodeLedger ledger) {
+    public LedgerTopology(@Reference NodeLedger ledger, @Reference Settings settings) {
         this.ledger = ledger;
         this.copy = ledger.copy();
         this.membership = ledger.membership();
+        this.origins = new OriginIds(settings, membership.memberId());
     }
 
     Layout layout() {
@@ -59,6 +62,31 @@ public final class LedgerTopology implements Topology {
     @Override
     public int memberId() {
         return membership.memberId();
+    }
+
+    @Override
+    public List<Integer> origins() {
+        return origins.all();
+    }
+
+    @Override
+    public int origin() {
+        return origins.current();
+    }
+
+    @Override
+    public int renewOrigin() {
+        return origins.renew();
+    }
+
+    @Override
+    public LedgerState ledgerState() {
+        Synchronizer synchronizer = ledger.synchronizer();
+        if (!synchronizer.settled()) {
+            return LedgerState.STARTING;
+        }
+        boolean answered = synchronizer.running() && synchronizer.trouble().isEmpty();
+        return answered || copy.masters().isEmpty() ? LedgerState.CURRENT : LedgerState.STALE;
     }
 
     @Override

@@ -148,7 +148,7 @@ final class Archive implements AutoCloseable {
             long deleted = deletedUpTo();
             for (Receipt receipt : database.nextToSweep()) {
                 if (receipt.notes().containsKey(Filing.ARCHIVE)
-                        && receipt.batch().member() == topology.memberId()
+                        && topology.origins().contains(receipt.batch().member())
                         && receipt.fileTimeMicros() > deleted
                         && !files.intact(dbms, receipt)) {
                     writeFromRows(dbms, receipt);

@@ -79,7 +79,7 @@ final class DatabaseWriter {
 
     private void attempt(List<Load> group, Runnable endTurn) {
         try {
-            new Attempt().run(group, endTurn);
+            new Attempt(services.originFor(dbms, group.stream().map(Load::table).toList())).run(group, endTurn);
         } catch (TarnException failure) {
             if (group.size() == 1 || failure.code().passing()) {
                 group.forEach(load -> load.fail(failure));
@@ -94,11 +94,15 @@ final class DatabaseWriter {
 
     /** One transaction. */
     private final class Attempt {
-        private final int member = services.topology().memberId();
+        private final int member;
         private final long now = Timestamps.now();
         private final Map<String, TableDraft> drafts = new LinkedHashMap<>();
         private final List<Long> newIds = new ArrayList<>();
         private final List<String> newTables = new ArrayList<>();
+
+        Attempt(int member) {
+            this.member = member;
+        }
 
         void run(List<Load> group, Runnable endTurn) {
             int copies;

@@ -27,6 +27,11 @@ record Services(
         Statistics statistics,
         Duration patience) {
 
+    /** The id under which to number new rows of some tables. */
+    int originFor(String dbms, List<String> tables) {
+        return switchboard.provides(Replication.class) ? replication.originFor(dbms, tables) : topology.origin();
+    }
+
     /**
      * Stores segments, and returns how many members hold them; 0 on a node that does not replicate. See {@link
      * Replication#commit}.

@@ -83,7 +83,7 @@ final class Writers implements AutoCloseable {
      */
     private void resume(Database database) {
         String dbms = database.name();
-        int member = services.topology().memberId();
+        int member = services.topology().origin();
         List<Object> setting =
                 List.of(database, member, services.topology().ownCluster().map(Cluster::id));
         if (setting.equals(resumed.get(dbms)) || !services.run().options().running()) {

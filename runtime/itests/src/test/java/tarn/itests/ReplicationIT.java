@@ -257,15 +257,17 @@ class ReplicationIT {
     }
 
     @Test
-    void aMemberThatChangesItsStoreFetchesItsOwnRowsBeforeItWritesAgain() {
+    void aMemberThatChangesItsStoreGetsItsOwnRowsBack() {
         TWO.put("t", day(1), "dbms", "moved").ok();
         TWO.post("disconnect dbms moved").ok();
         TWO.directory("dbms_dir").resolve("moved.dbms").toFile().delete();
         TWO.post("connect dbms moved where type=sqlite and layout=rows").ok();
-        eventually().until(() -> TWO.put("t", day(2), "dbms", "moved").status() == 200);
+        TWO.put("t", day(2), "dbms", "moved").ok();
         for (TarnNode node : BOTH) {
-            assertEquals(
-                    List.of(1L, 2L), numbers(node.sql("moved", LIST, "select n from t order by n", "destination", "")));
+            eventually()
+                    .untilAsserted(() -> assertEquals(
+                            List.of(1L, 2L),
+                            numbers(node.sql("moved", LIST, "select n from t order by n", "destination", ""))));
         }
     }
 

@@ -18,6 +18,20 @@ public interface Topology {
     /** This node's member id. It is never handed out again, even to this node once its home is wiped. */
     int memberId();
 
+    /**
+     * The ids under which this home has numbered rows and batches, oldest first. They are its rows' {@code tsd_name}, and
+     * usually there is just the member id.
+     */
+    List<Integer> origins();
+
+    /** The last of the {@link #origins}, saved so that rows may be stored under it. */
+    int origin();
+
+    /** Draws and saves a new {@link #origin}. */
+    int renewOrigin();
+
+    LedgerState ledgerState();
+
     /** The cluster that this node is an operator of. A standalone node is a cluster of one. */
     Optional<Cluster> ownCluster();
 
@@ -45,4 +59,13 @@ public interface Topology {
 
     /** Makes this node the operator that a policy describes, in place of the one that its flags describe. */
     void adopt(String operatorPolicyId);
+
+    /** Whether this copy of the ledger may lack what the masters have. */
+    enum LedgerState {
+        /** The masters have not been asked since the start. */
+        STARTING,
+        /** They answered the last time, or there are none. */
+        CURRENT,
+        STALE
+    }
 }

@@ -1,5 +1,6 @@
 package tarn.api.load;
 
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import org.osgi.annotation.versioning.ProviderType;
@@ -11,6 +12,12 @@ import tarn.api.wiring.ProvidedBy;
 @ProviderType
 @ProvidedBy("tarn.ha")
 public interface Replication {
+    /**
+     * The {@linkplain tarn.api.ledger.Topology#origins origin id} under which to number new rows of some tables. It is a
+     * new one if a replica may hold other rows under the numbers that would come next.
+     */
+    int originFor(String dbms, Collection<String> tables);
+
     /**
      * Appends this member's segments here and then on every replica that can be reached. An empty segment asks that the
      * replicas hold its member's rows up to that place. If it has a receipt, that replaces theirs. A failure means
