@@ -49,7 +49,7 @@ public final class Broker implements AutoCloseable {
 
     /** A line for each packet. */
     public String log() {
-        return scratch.read("log");
+        return Scratch.read(scratch.directory().resolve("log"));
     }
 
     @Override

@@ -9,55 +9,99 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands between nodes and their peers, so that one of them can be cut off as by a pulled cable: its bytes vanish in both
- * directions and nobody is told. REST does not pass through it.
+ * Stands between nodes and their peers, so that links can be cut as by a pulled cable or a firewall: the bytes vanish and
+ * nobody is told. Only calls to a node that it {@linkplain #front fronts} pass through it, and REST and Raft never do.
  */
 public final class Relay implements AutoCloseable {
     private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
-    private final Set<ServerSocket> listeners = ConcurrentHashMap.newKeySet();
+    private final Map<TarnNode, ServerSocket> listeners = new ConcurrentHashMap<>();
     private final Set<Link> links = ConcurrentHashMap.newKeySet();
-    private @Nullable TarnNode cut;
+    private final List<Cut> cuts = new ArrayList<>();
 
-    /** Makes a running node tell its peers to call it here. */
-    public void front(TarnNode node) throws IOException {
-        ServerSocket listener = new ServerSocket(Ports.freeBlock(), 64, LOOPBACK);
-        listeners.add(listener);
-        background(() -> {
-            while (!listener.isClosed()) {
-                Link link = new Link(node, listener.accept());
-                background(link::run);
-            }
-        });
-        node.post(
-                        "run tcp server where external_ip = 127.0.0.1 and external_port = " + listener.getLocalPort()
-                                + " and internal_ip = 127.0.0.1 and internal_port = " + node.port(),
-                        node.asAdmin())
-                .ok();
+    /** The calls from one node to another, where null stands for any. */
+    private record Cut(@Nullable TarnNode from, @Nullable TarnNode to) {
+        boolean covers(Link link) {
+            return (to == null || to.equals(link.target)) && (from == null || link.isFrom(from));
+        }
     }
 
-    public synchronized void cutOff(TarnNode node) {
-        cut = node;
-        links.forEach(this::severIfCut);
+    /** Makes a running node tell its peers to call it here. After a wipe, do it again. */
+    public void front(TarnNode node) {
+        node.post(frontCommand(node), node.asAdmin()).ok();
     }
 
-    /** A connection that has lost bytes cannot go on, so those are closed. */
+    /** What {@link #front} runs, for a node's {@code --script}. */
+    public String frontCommand(TarnNode node) {
+        return "run tcp server where external_ip = 127.0.0.1 and external_port = " + port(node)
+                + " and internal_ip = 127.0.0.1 and internal_port = " + node.port();
+    }
+
+    /** Where calls reach a node through this relay, as {@code --master} and {@code destination} take it. */
+    public String address(TarnNode node) {
+        return "127.0.0.1:" + port(node);
+    }
+
+    private int port(TarnNode node) {
+        return listeners.computeIfAbsent(node, this::listen).getLocalPort();
+    }
+
+    private ServerSocket listen(TarnNode node) {
+        try {
+            ServerSocket listener = new ServerSocket(Ports.freeBlock(), 64, LOOPBACK);
+            background(() -> {
+                while (!listener.isClosed()) {
+                    Link link = new Link(node, listener.accept());
+                    background(link::run);
+                }
+            });
+            return listener;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Cuts the calls that one node makes to another. Calls the other way still get their replies. */
+    public void cut(TarnNode from, TarnNode to) {
+        add(new Cut(from, to));
+    }
+
+    /** Cuts the calls between two nodes, both ways. */
+    public void part(TarnNode one, TarnNode other) {
+        cut(one, other);
+        cut(other, one);
+    }
+
+    /** Cuts all calls to and from a node. */
+    public void cutOff(TarnNode node) {
+        add(new Cut(node, null));
+        add(new Cut(null, node));
+    }
+
+    /** Ends all cuts. A connection that has lost bytes cannot go on, so those are closed. */
     public synchronized void heal() {
-        cut = null;
+        cuts.clear();
         links.stream().filter(link -> link.severed).forEach(Link::close);
     }
 
+    private synchronized void add(Cut cut) {
+        cuts.add(cut);
+        links.forEach(this::severIfCut);
+    }
+
     private synchronized void severIfCut(Link link) {
-        if (cut != null && (link.target.equals(cut) || calledBy(cut, link.caller.getPort()))) {
+        if (!link.severed && cuts.stream().anyMatch(cut -> cut.covers(link))) {
             link.severed = true;
         }
     }
@@ -78,8 +122,8 @@ public final class Relay implements AutoCloseable {
                 }
             }
             return false;
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
+        } catch (IOException | UncheckedIOException endedMeanwhile) {
+            return false;
         }
     }
 
@@ -93,7 +137,7 @@ public final class Relay implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        for (ServerSocket listener : listeners) {
+        for (ServerSocket listener : listeners.values()) {
             listener.close();
         }
         links.forEach(Link::close);
@@ -125,6 +169,10 @@ public final class Relay implements AutoCloseable {
         Link(TarnNode target, Socket caller) {
             this.target = target;
             this.caller = caller;
+        }
+
+        boolean isFrom(TarnNode node) {
+            return node.isAlive() && calledBy(node, caller.getPort());
         }
 
         void run() throws IOException {

@@ -1,8 +1,11 @@
 package tarn.itests.harness;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
@@ -21,25 +24,29 @@ record Scratch(Path directory) {
     }
 
     /** A file's text, or the empty string if there is no such file. */
-    String read(String name) {
-        Path file = directory.resolve(name);
+    static String read(Path file) {
         try {
-            return Files.exists(file) ? Files.readString(file) : "";
+            return Files.exists(file) ? new String(Files.readAllBytes(file), UTF_8) : "";
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    String tail(String name) {
-        List<String> lines = read(name).lines().toList();
+    static String tail(Path file) {
+        List<String> lines = read(file).lines().toList();
         return String.join("\n", lines.subList(Math.max(0, lines.size() - TAIL_LINES), lines.size()));
     }
 
     void delete() {
-        if (!Files.exists(directory)) {
+        delete(directory);
+    }
+
+    /** Deletes a file, or a directory with all that it holds, if it is there. */
+    static void delete(Path top) {
+        if (Files.notExists(top, LinkOption.NOFOLLOW_LINKS)) {
             return;
         }
-        try (Stream<Path> files = Files.walk(directory)) {
+        try (Stream<Path> files = Files.walk(top)) {
             for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
                 Files.delete(file);
             }

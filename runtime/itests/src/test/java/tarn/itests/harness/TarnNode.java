@@ -16,14 +16,17 @@ public final class TarnNode extends NodeClient implements AutoCloseable {
     /** A test's node is short-lived, so the optimising compiler would cost more than it saves. */
     public static final String QUICK_JVM = "-XX:TieredStopAtLevel=1";
 
-    private static final String OUTPUT = "output";
-    private static final String LOG = "home/logs/tarn-0.log";
+    private static final String LOG = "logs/tarn-0.log";
 
     private final Scratch scratch = Scratch.create();
+    private final Path output = scratch.directory().resolve("output");
     private final Map<String, String> flags = new LinkedHashMap<>();
     private final Map<String, String> environment = new HashMap<>(Map.of("TZ", "UTC", "JAVA_OPTS", QUICK_JVM));
     private List<String> launcher = List.of(Checkout.LAUNCHER.toString());
+    private Path home = scratch.directory().resolve("home");
     private @Nullable Process process;
+    private @Nullable WallClock clock;
+    private @Nullable SmallDisk disk;
 
     TarnNode(String role) {
         flag("--role", role).flag("--home", home()).flag("--port", port()).flag("--rest-port", restPort());
@@ -66,8 +69,46 @@ public final class TarnNode extends NodeClient implements AutoCloseable {
         return this;
     }
 
+    /** Lets a test step the node's {@link #clock}, from the next launch on. */
+    public TarnNode steppableClock() {
+        clock = new WallClock(scratch.directory());
+        environment.putAll(clock.environment());
+        return this;
+    }
+
+    public WallClock clock() {
+        return Objects.requireNonNull(clock, "call steppableClock() before the launch");
+    }
+
+    /** Puts the home on a {@link #disk} of its own, which a test can fill. Call it before the first launch. */
+    public TarnNode smallDisk(int megabytes) {
+        Path mountPoint = scratch.directory().resolve("disk");
+        disk = new SmallDisk(mountPoint, megabytes);
+        home = mountPoint.resolve("home");
+        return flag("--home", home);
+    }
+
+    public SmallDisk disk() {
+        return Objects.requireNonNull(disk, "call smallDisk() before the launch");
+    }
+
     public Path home() {
-        return scratch.directory().resolve("home");
+        return outside(home);
+    }
+
+    @Override
+    public Path directory(String key) {
+        return outside(super.directory(key));
+    }
+
+    private Path outside(Path path) {
+        return disk == null ? path : disk.outside(path);
+    }
+
+    /** Deletes a stopped node's home. */
+    public TarnNode wipe() {
+        Scratch.delete(home());
+        return this;
     }
 
     /** Launches the node and waits until it is ready. After a stop, it starts again on the same home and ports. */
@@ -80,14 +121,14 @@ public final class TarnNode extends NodeClient implements AutoCloseable {
         if (isAlive()) {
             throw new IllegalStateException(this + " is running already");
         }
-        List<String> command = new ArrayList<>(launcher);
+        List<String> command = new ArrayList<>(disk == null ? List.of() : disk.enter());
+        command.addAll(launcher);
         command.add("run");
         flags.forEach((flag, value) -> command.addAll(List.of(flag, value)));
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(scratch.directory().toFile())
                 .redirectErrorStream(true)
-                .redirectOutput(ProcessBuilder.Redirect.appendTo(
-                        scratch.directory().resolve(OUTPUT).toFile()));
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(output.toFile()));
         builder.environment().putAll(environment);
         try {
             process = builder.start();
@@ -101,7 +142,7 @@ public final class TarnNode extends NodeClient implements AutoCloseable {
     public TarnNode awaitReady() {
         eventually().alias(this + " is ready").until(() -> !isAlive() || isReady());
         if (!isAlive()) {
-            throw new AssertionError(this + " ended while starting:\n" + scratch.tail(OUTPUT));
+            throw new AssertionError(this + " ended while starting:\n" + Scratch.tail(output));
         }
         return this;
     }
@@ -149,22 +190,26 @@ public final class TarnNode extends NodeClient implements AutoCloseable {
 
     /** What the process has written to standard output and standard error. */
     public String output() {
-        return scratch.read(OUTPUT);
+        return Scratch.read(output);
     }
 
     /** The current log file's text. */
     public String log() {
-        return scratch.read(LOG);
+        return Scratch.read(home().resolve(LOG));
     }
 
     String report() {
-        return "---- " + this + ", output:\n" + scratch.tail(OUTPUT) + "\n---- log:\n" + scratch.tail(LOG);
+        return "---- " + this + ", output:\n" + Scratch.tail(output) + "\n---- log:\n"
+                + Scratch.tail(home().resolve(LOG));
     }
 
     @Override
     public void close() {
         if (process != null) {
             kill();
+        }
+        if (disk != null) {
+            disk.close();
         }
         scratch.delete();
     }
