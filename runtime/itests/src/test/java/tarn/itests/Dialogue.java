@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import tarn.itests.harness.Checkout;
+import tarn.itests.harness.Programs;
 import tarn.itests.harness.TarnNode;
 
 /** A program that a test types into and reads from. */
@@ -41,7 +42,7 @@ final class Dialogue implements AutoCloseable {
     /** Runs the launcher on a pseudo-terminal, which util-linux's {@code script} provides. */
     static Dialogue onTerminal(String... arguments) throws IOException {
         String line = "stty cols 200 rows 50; exec '" + Checkout.LAUNCHER + "' '" + String.join("' '", arguments) + "'";
-        return new Dialogue(List.of("script", "-qefc", line, "/dev/null"));
+        return new Dialogue(List.of(Programs.require("script"), "-qefc", line, "/dev/null"));
     }
 
     Dialogue type(String keys) throws IOException {

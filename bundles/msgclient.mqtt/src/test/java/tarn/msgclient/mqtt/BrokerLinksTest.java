@@ -161,7 +161,7 @@ class BrokerLinksTest {
     void passwordsAndCertificatesAreChecked() throws Exception {
         Path pem = home.directory(WorkDirectory.PEM);
         run(
-                "openssl",
+                Mosquitto.program("openssl"),
                 "req",
                 "-x509",
                 "-newkey",
@@ -178,7 +178,7 @@ class BrokerLinksTest {
                 "-out",
                 pem + "/ca.pem");
         run(
-                "openssl",
+                Mosquitto.program("openssl"),
                 "pkcs12",
                 "-export",
                 "-in",
@@ -189,7 +189,7 @@ class BrokerLinksTest {
                 "pass:locked",
                 "-out",
                 pem + "/node.p12");
-        run("mosquitto_passwd", "-c", "-b", pem + "/users", "pump", "right");
+        run(Mosquitto.program("mosquitto_passwd"), "-c", "-b", pem + "/users", "pump", "right");
         int port = Mosquitto.freePort();
         Mosquitto broker = broker(String.join(
                 "\n",

@@ -3,6 +3,7 @@ package tarn.msgclient.mqtt;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.abort;
 
 import com.hivemq.client.mqtt.MqttClient;
 import com.hivemq.client.mqtt.datatypes.MqttQos;
@@ -38,6 +39,17 @@ final class Mosquitto implements AutoCloseable {
                 """.formatted(
                         System.getProperty("user.name"), port, moreListeners));
         process = start();
+    }
+
+    /** A program's path. Skips the test if it is not installed. */
+    static String program(String name) {
+        // Debian puts the broker outside an ordinary user's path.
+        for (String directory : (System.getenv("PATH") + ":/usr/sbin").split(":", -1)) {
+            if (Files.isExecutable(Path.of(directory, name))) {
+                return Path.of(directory, name).toString();
+            }
+        }
+        return abort(name + " is not installed. To install it, run: runtime/test");
     }
 
     static int freePort() {
@@ -80,10 +92,8 @@ final class Mosquitto implements AutoCloseable {
     }
 
     private Process start() throws IOException {
-        // Debian puts it outside an ordinary user's path.
-        String program = Files.isExecutable(Path.of("/usr/sbin/mosquitto")) ? "/usr/sbin/mosquitto" : "mosquitto";
         Path log = configuration.resolveSibling("mosquitto.log");
-        Process started = new ProcessBuilder(program, "-c", configuration.toString())
+        Process started = new ProcessBuilder(program("mosquitto"), "-c", configuration.toString())
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile())
                 .start();

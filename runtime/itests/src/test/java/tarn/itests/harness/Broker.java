@@ -12,9 +12,7 @@ import org.eclipse.paho.client.mqttv3.persist.MemoryPersistence;
 
 /** Mosquitto on loopback, and a device that publishes to it. */
 public final class Broker implements AutoCloseable {
-    /** Debian puts it outside an ordinary user's path. */
-    private static final Path DEBIAN = Path.of("/usr/sbin/mosquitto");
-
+    private final String program = Programs.require("mosquitto");
     private final int port = Ports.freeBlock();
     private final Scratch scratch = Scratch.create();
     private final Process process;
@@ -24,7 +22,6 @@ public final class Broker implements AutoCloseable {
         Path configuration = Files.write(
                 scratch.directory().resolve("mosquitto.conf"),
                 List.of("listener " + port + " 127.0.0.1", "allow_anonymous true", "max_queued_messages 0"));
-        String program = Files.isExecutable(DEBIAN) ? DEBIAN.toString() : "mosquitto";
         process = new ProcessBuilder(program, "-v", "-c", configuration.toString())
                 .redirectErrorStream(true)
                 .redirectOutput(scratch.directory().resolve("log").toFile())

@@ -3,12 +3,14 @@ package tarn.itests.harness;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -23,6 +25,7 @@ public final class WallClock {
 
     /** Skips the test where there is no C compiler. */
     WallClock(Path directory) {
+        assumeTrue(Files.exists(Path.of("/usr/include/dlfcn.h")), "The C library's headers are not installed");
         library = directory.resolve("wall-clock.so");
         offsetFile = directory.resolve("wall-clock.offset");
         String source =

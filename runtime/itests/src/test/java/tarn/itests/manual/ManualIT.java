@@ -23,6 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 import tarn.itests.harness.Broker;
 import tarn.itests.harness.Checkout;
 import tarn.itests.harness.Nodes;
+import tarn.itests.harness.Programs;
 import tarn.itests.harness.TarnNode;
 
 /** Runs the examples in docs/. {@link Example} says which blocks those are, and how to mark one that cannot run. */
@@ -44,6 +45,7 @@ class ManualIT {
 
     @BeforeEach
     void sitDown() {
+        Stream.of("curl", "mosquitto_pub").forEach(Programs::require);
         reader = new Reader(NODES, directory);
     }
 

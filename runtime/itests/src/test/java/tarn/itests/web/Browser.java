@@ -8,7 +8,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.openqa.selenium.By;
 import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.WebElement;
@@ -18,6 +17,7 @@ import org.openqa.selenium.chrome.ChromeOptions;
 import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
 import tarn.itests.harness.NodeClient;
+import tarn.itests.harness.Programs;
 
 /** Headless Chromium, found on the PATH so that Selenium downloads nothing, and kept from calling anything outside. */
 final class Browser implements AutoCloseable {
@@ -25,7 +25,7 @@ final class Browser implements AutoCloseable {
 
     Browser(Path downloads) throws IOException {
         ChromeOptions options = new ChromeOptions()
-                .setBinary(onPath("chromium"))
+                .setBinary(Programs.require("chromium"))
                 .addArguments(
                         "--headless",
                         "--disable-gpu",
@@ -44,7 +44,7 @@ final class Browser implements AutoCloseable {
         }
         options.setCapability(ChromeOptions.LOGGING_PREFS, Map.of(LogType.BROWSER, "SEVERE"));
         ChromeDriverService service = new ChromeDriverService.Builder()
-                .usingDriverExecutable(onPath("chromedriver"))
+                .usingDriverExecutable(new File(Programs.require("chromedriver")))
                 .withTimeout(NodeClient.PATIENCE)
                 .withEnvironment(Map.of("TZ", "Europe/Berlin"))
                 .build();
@@ -100,13 +100,5 @@ final class Browser implements AutoCloseable {
                 .ignoreExceptionsInstanceOf(WebDriverException.class)
                 .alias(locator.toString())
                 .until(() -> driver.findElement(locator), WebElement::isDisplayed);
-    }
-
-    private static File onPath(String program) {
-        return Stream.of(System.getenv("PATH").split(File.pathSeparator))
-                .map(directory -> new File(directory, program))
-                .filter(File::canExecute)
-                .findFirst()
-                .orElseThrow(() -> new AssertionError(program + " is not on the PATH. .ci/run installs it."));
     }
 }

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.io.TempDir;
 import tarn.itests.harness.BundleJar;
 import tarn.itests.harness.Finished;
 import tarn.itests.harness.Nodes;
+import tarn.itests.harness.Programs;
 import tarn.itests.harness.TarnNode;
 
 class MetricsIT {
@@ -40,8 +41,8 @@ class MetricsIT {
     @Test
     void promtoolAcceptsTheReply(@TempDir Path directory) throws IOException {
         Path scraped = Files.writeString(directory.resolve("metrics"), scrape());
-        Finished check =
-                Finished.run(new ProcessBuilder("promtool", "check", "metrics").redirectInput(scraped.toFile()));
+        Finished check = Finished.run(
+                new ProcessBuilder(Programs.require("promtool"), "check", "metrics").redirectInput(scraped.toFile()));
         assertEquals("", check.ok().output());
     }
 

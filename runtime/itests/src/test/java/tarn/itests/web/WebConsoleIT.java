@@ -88,7 +88,9 @@ class WebConsoleIT {
 
     @AfterAll
     static void quit() {
-        browser.close();
+        if (browser != null) {
+            browser.close();
+        }
     }
 
     @Test
