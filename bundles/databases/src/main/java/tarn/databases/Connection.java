@@ -74,6 +74,10 @@ final class Connection {
         lastRowIds.remove(table);
     }
 
+    void forgetAll() {
+        lastRowIds.clear();
+    }
+
     /** Runs a write, alongside other writes. */
     <T> T writing(Supplier<T> work) {
         return holding(lock.readLock(), work);

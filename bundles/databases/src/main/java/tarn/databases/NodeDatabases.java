@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -14,6 +15,7 @@ import tarn.api.command.Cancellation;
 import tarn.api.command.Command;
 import tarn.api.command.Commands;
 import tarn.api.data.BlockSink;
+import tarn.api.data.Column;
 import tarn.api.data.Schema;
 import tarn.api.ledger.Ledger;
 import tarn.api.ledger.Topology;
@@ -25,12 +27,16 @@ import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
 import tarn.api.store.BatchId;
+import tarn.api.store.Damage;
 import tarn.api.store.Database;
 import tarn.api.store.Databases;
 import tarn.api.store.Drop;
 import tarn.api.store.Receipt;
+import tarn.api.store.Repair;
+import tarn.api.store.RowSource;
 import tarn.api.store.Segment;
 import tarn.api.store.Store;
+import tarn.api.store.Verification;
 import tarn.api.store.Write;
 import tarn.api.wiring.Switchboard;
 
@@ -228,6 +234,40 @@ public final class NodeDatabases implements Databases, Commands {
     @Override
     public boolean backup(String database, Path file) {
         return ask(database, (store, in) -> store.backup(in, file));
+    }
+
+    @Override
+    public Verification verify(String database, Cancellation cancellation) {
+        Connection connection = connections.get(database);
+        return connection.store().verify(connection.database(), cancellation);
+    }
+
+    @Override
+    public List<Damage> damage(String database) {
+        Connection connection = connections.get(database);
+        return connection.store().damage(connection.database());
+    }
+
+    @Override
+    public boolean scanReadable(String database, String table, Expr condition, List<Column> columns, BlockSink sink) {
+        return ask(database, (store, in) -> store.scanReadable(in, table, condition, columns, sink));
+    }
+
+    /** Mending a whole file can change its receipts, so nothing writes meanwhile and the holdings are read anew. */
+    @Override
+    public List<Repair> repair(String database, RowSource source, boolean discard) {
+        Connection connection = connections.get(database);
+        Supplier<List<Repair>> work = () -> connection.store().repair(connection.database(), source, discard);
+        if (damage(database).stream().noneMatch(damage -> damage.table().isEmpty())) {
+            return connection.writing(work);
+        }
+        return connection.alone(() -> {
+            try {
+                return work.get();
+            } finally {
+                connection.forgetAll();
+            }
+        });
     }
 
     private <T> T ask(String name, BiFunction<Store, Database, T> question) {

@@ -1,14 +1,18 @@
 package tarn.api.store;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import org.osgi.annotation.versioning.ConsumerType;
 import tarn.api.command.Cancellation;
 import tarn.api.data.BlockSink;
+import tarn.api.data.Column;
 import tarn.api.data.Schema;
+import tarn.api.error.TarnException;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
@@ -72,4 +76,55 @@ public interface Storage<D> {
      * @return false if the database lives on a server, which has its own means of backup
      */
     boolean backup(D database, Path file);
+
+    /** Reads everything from disk, not from a cache, and checks it as far as the store can. */
+    default Verification verify(D database, Cancellation cancellation) {
+        Map<String, Long> rows = new TreeMap<>();
+        List<Damage> found = new ArrayList<>(damage(database));
+        for (String table : tables(database)) {
+            List<Expr> columns = schema(database, table).orElse(Schema.EMPTY).columns().stream()
+                    .map(Expr::column)
+                    .toList();
+            Fragment all = new Fragment(table, null, new Fragment.Select(columns, List.of(), Fragment.Select.ALL));
+            rows.put(table, 0L);
+            try {
+                scan(database, all, cancellation, block -> {
+                    rows.merge(table, (long) block.rows(), Long::sum);
+                    return true;
+                });
+            } catch (TarnException failure) {
+                cancellation.check();
+                rows.remove(table);
+                found.add(new Damage(
+                        table, "Cannot read table %s.%s. %s".formatted(database, table, failure.getMessage())));
+            }
+        }
+        return new Verification(rows, found);
+    }
+
+    /** The damage that has been found and is not mended yet. Answered from memory. */
+    default List<Damage> damage(D database) {
+        return List.of();
+    }
+
+    /**
+     * Reads some columns of the rows that meet a condition, passing over the damaged ones.
+     *
+     * @return whether none was passed over
+     */
+    default boolean scanReadable(D database, String table, Expr condition, List<Column> columns, BlockSink sink) {
+        List<Expr> outputs = columns.stream().map(Expr::column).toList();
+        Fragment.Select select = new Fragment.Select(outputs, List.of(), Fragment.Select.ALL);
+        scan(database, new Fragment(table, condition, select), new Cancellation(), sink);
+        return true;
+    }
+
+    /**
+     * Mends the known {@link #damage}, each piece in one transaction. What cannot be mended stays as it is.
+     *
+     * @param discard whether to give up the damaged rows that the source lacks
+     */
+    default List<Repair> repair(D database, RowSource source, boolean discard) {
+        return List.of();
+    }
 }

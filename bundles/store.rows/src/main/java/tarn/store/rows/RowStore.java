@@ -2,6 +2,7 @@ package tarn.store.rows;
 
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -20,12 +21,15 @@ import tarn.api.node.Settings;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
+import tarn.api.store.Damage;
 import tarn.api.store.Database;
 import tarn.api.store.Receipt;
 import tarn.api.store.Store;
+import tarn.api.store.Verification;
 import tarn.api.store.Write;
 import tarn.api.wiring.Switchboard;
 import tarn.jdbc.DatabaseFile;
+import tarn.jdbc.IntegrityCheck;
 import tarn.jdbc.ReceiptStore;
 import tarn.jdbc.Receipts;
 import tarn.store.rows.postgres.Postgres;
@@ -134,6 +138,20 @@ public final class RowStore extends ReceiptStore {
     @Override
     public boolean backup(Database database, Path file) {
         return get(database).engine().backup(file);
+    }
+
+    @Override
+    public Verification verify(Database database, Cancellation cancellation) {
+        Verification read = super.verify(database, cancellation);
+        List<Damage> damage = new ArrayList<>(read.damage());
+        if (get(database).engine().database() instanceof DatabaseFile file) {
+            IntegrityCheck.run(file)
+                    .ifPresent(fault -> damage.add(new Damage(
+                            "",
+                            "The file of database '%s' is damaged: %s. Restore it from a backup, or move it away while the node is stopped so that a replica refills it."
+                                    .formatted(database.name(), fault))));
+        }
+        return new Verification(read.rows(), damage);
     }
 
     @Override

@@ -1,0 +1,11 @@
+package tarn.api.store;
+
+import java.util.List;
+import org.osgi.annotation.versioning.ConsumerType;
+
+/** Whiteboard: adds to what a store finds. It shows in {@code test data}, the error log and {@code /health}. */
+@ConsumerType
+public interface DamageSource {
+    /** What is known to be wrong with a connected database now. Answered from memory. */
+    List<Damage> damageOf(String dbms);
+}

@@ -1,0 +1,28 @@
+package tarn.api.store;
+
+import java.util.List;
+import java.util.function.Consumer;
+import org.osgi.annotation.versioning.ConsumerType;
+import tarn.api.data.Block;
+import tarn.api.data.Column;
+import tarn.api.query.Expr;
+
+/** Whiteboard: other copies of this node's rows, from which damaged ones are restored. */
+@ConsumerType
+public interface RowSource {
+    /** How much of what was asked for has been given, the least first. */
+    enum Coverage {
+        /** All that there is to be had, which may not be all. */
+        PARTIAL,
+        /** A copy could not be reached, and may have more. */
+        UNREACHED,
+        /** All of it, so any other such row has been dropped. */
+        WHOLE
+    }
+
+    /** Reads some columns, by name, of the rows that meet a condition. A row may come more than once. */
+    Coverage read(String dbms, String table, Expr condition, List<Column> columns, Consumer<Block> reader);
+
+    /** Whether an empty database of this name would be filled again. */
+    boolean canRefill(String dbms);
+}

@@ -1,0 +1,56 @@
+package tarn.jdbc;
+
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.Set;
+import org.sqlite.SQLiteErrorCode;
+import org.sqlite.SQLiteException;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+
+/** Asks SQLite whether a file's trees and indexes are sound. */
+public final class IntegrityCheck {
+    /** Our statements are fixed, so even "no such column" or a broken constraint means that the file has changed. */
+    private static final Set<Integer> SIGNS_OF_DAMAGE = Set.of(
+            SQLiteErrorCode.SQLITE_ERROR.code,
+            SQLiteErrorCode.SQLITE_CORRUPT.code,
+            SQLiteErrorCode.SQLITE_TOOBIG.code,
+            SQLiteErrorCode.SQLITE_CONSTRAINT.code,
+            SQLiteErrorCode.SQLITE_MISMATCH.code,
+            SQLiteErrorCode.SQLITE_NOTADB.code,
+            SQLiteErrorCode.SQLITE_IOERR_READ.code,
+            SQLiteErrorCode.SQLITE_IOERR_CORRUPTFS.code);
+
+    private IntegrityCheck() {}
+
+    /** The first fault; empty if there is none. */
+    public static Optional<String> run(DatabaseFile file) {
+        try {
+            return file.stream(session -> {
+                        session.execute("PRAGMA shrink_memory");
+                        return session.first("PRAGMA integrity_check(1)", row -> row.getString(1));
+                    })
+                    .filter(verdict -> !verdict.equals("ok"))
+                    .map(verdict -> verdict.replace("*** in database main ***", "")
+                            .strip()
+                            .replace('\n', ' '));
+        } catch (TarnException failure) {
+            if (showsDamage(failure)) {
+                return Optional.of("SQLite cannot read all of it");
+            }
+            throw failure;
+        }
+    }
+
+    /** Whether a fixed statement failed for what is in the file, and not for a lock, a full disk or the like. */
+    public static boolean showsDamage(TarnException failure) {
+        return failure.code() == ErrorCode.DAMAGED
+                || (failure.getCause() instanceof SQLException cause && showsDamage(cause));
+    }
+
+    public static boolean showsDamage(SQLException failure) {
+        return failure instanceof SQLiteException known
+                && (SIGNS_OF_DAMAGE.contains(known.getErrorCode())
+                        || SIGNS_OF_DAMAGE.contains(known.getResultCode().code));
+    }
+}
