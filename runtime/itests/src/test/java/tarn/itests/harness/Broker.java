@@ -13,12 +13,17 @@ import org.eclipse.paho.client.mqttv3.persist.MemoryPersistence;
 /** Mosquitto on loopback, and a device that publishes to it. */
 public final class Broker implements AutoCloseable {
     private final String program = Programs.require("mosquitto");
-    private final int port = Ports.freeBlock();
+    private final int port;
     private final Scratch scratch = Scratch.create();
     private final Process process;
     private final MqttClient device;
 
     public Broker() throws IOException, MqttException {
+        this(Ports.freeBlock());
+    }
+
+    public Broker(int port) throws IOException, MqttException {
+        this.port = port;
         Path configuration = Files.write(
                 scratch.directory().resolve("mosquitto.conf"),
                 List.of("listener " + port + " 127.0.0.1", "allow_anonymous true", "max_queued_messages 0"));

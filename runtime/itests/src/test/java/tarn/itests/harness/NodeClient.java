@@ -36,7 +36,15 @@ public class NodeClient {
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
-    private final int port = Ports.freeBlock();
+    private final int port;
+
+    public NodeClient() {
+        this(Ports.freeBlock());
+    }
+
+    NodeClient(int port) {
+        this.port = port;
+    }
 
     /** Awaitility with the harness's patience, polling on the test's own thread. */
     public static ConditionFactory eventually() {

@@ -18,7 +18,12 @@ public final class Nodes implements BeforeEachCallback, AfterEachCallback, After
 
     /** A node with its own home and ports, not yet launched. */
     public TarnNode create(String role) {
-        TarnNode node = new TarnNode(role);
+        return create(role, Ports.freeBlock());
+    }
+
+    /** The same on a given peer port. */
+    public TarnNode create(String role, int port) {
+        TarnNode node = new TarnNode(role, port);
         nodes.add(node);
         return node;
     }

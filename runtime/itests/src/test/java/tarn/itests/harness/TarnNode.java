@@ -28,7 +28,8 @@ public final class TarnNode extends NodeClient implements AutoCloseable {
     private @Nullable WallClock clock;
     private @Nullable SmallDisk disk;
 
-    TarnNode(String role) {
+    TarnNode(String role, int port) {
+        super(port);
         flag("--role", role).flag("--home", home()).flag("--port", port()).flag("--rest-port", restPort());
     }
 
