@@ -23,7 +23,9 @@ export function result(text, milliseconds, signal) {
   }
   const statistics = reply.Statistics?.[0];
   const about = [counted(rows.length, 'row'), statistics && counted(statistics.Nodes, 'node'), took];
-  const summary = [...about, statistics?.Missing && `missing: ${statistics.Missing}`].filter(Boolean).join(' · ');
+  const unheard = statistics?.Unheard?.map(({ member, since }) => `not heard from ${member} since ${since}`) ?? [];
+  const missing = statistics?.Missing && `missing: ${statistics.Missing}`;
+  const summary = [...about, missing, ...unheard].filter(Boolean).join(' · ');
   if (!rows.length) {
     return card(null, title(summary), empty('No rows.'));
   }

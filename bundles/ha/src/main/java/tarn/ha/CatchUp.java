@@ -49,8 +49,8 @@ final class CatchUp {
                 }
             }
             if (duties.distributing()
-                    && !replica.status().map(Status::consuming).orElse(true)) {
-                for (var table : shelf.status(true, List.of()).holdings().entrySet()) {
+                    && replica.status().filter(Status::needsSupply).isPresent()) {
+                for (var table : shelf.status().holdings().entrySet()) {
                     progress |= attempt(replica, () -> distributor.supply(replica, table.getKey(), table.getValue()));
                 }
             }

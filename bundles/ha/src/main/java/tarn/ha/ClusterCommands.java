@@ -211,7 +211,7 @@ record ClusterCommands(ClusterView view, Duties duties, Fitness fitness) {
                         survey.members().size() > 1 ? "" : "It has no replica.",
                         duties.distributing() ? "" : "Its distributor is not running.",
                         duties.consuming() ? "" : "Its consumer is not running.",
-                        fitness.behind().orElse(""))
+                        fitness.completeness(table -> true, Set.of()).behind().orElse(""))
                 .filter(problem -> !problem.isEmpty())
                 .findFirst()
                 .orElse("");

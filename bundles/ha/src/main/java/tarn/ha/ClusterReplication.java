@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
@@ -68,7 +69,8 @@ public final class ClusterReplication implements Replication, Endpoint, Commands
         distributor = new Distributor(shelf, link, duties, replicas);
         origins = new OriginGuard(switchboard, topology, shelf, replicas);
         fitness = new Fitness(shelf, duties, replicas);
-        endpoint = new ReplicaEndpoint(topology, home, shelf, duties, replicas);
+        endpoint = new ReplicaEndpoint(
+                topology, home, shelf, duties, replicas, new RelayEndpoint(shelf, duties, replicas, link));
         view = new ClusterView(topology, shelf, duties, replicas);
         commands = new ClusterCommands(view, duties, fitness).commands();
         CatchUp round = new CatchUp(topology, errors, memory, distributor);
@@ -118,8 +120,8 @@ public final class ClusterReplication implements Replication, Endpoint, Commands
     }
 
     @Override
-    public Optional<String> behind() {
-        return fitness.behind();
+    public Completeness completeness(String dbms, String table, Set<Integer> relayed) {
+        return fitness.completeness(new TableKey(dbms, table)::equals, relayed);
     }
 
     @Override

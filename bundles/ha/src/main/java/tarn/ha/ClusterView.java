@@ -78,8 +78,7 @@ record ClusterView(Topology topology, Shelf shelf, Duties duties, Replicas repli
         Map<TableKey, Map<Integer, Long>> all = new TreeMap<>();
         for (Member member : topology.ownCluster().map(Cluster::members).orElse(List.of())) {
             Optional<Replica> replica = replicas.find(member.id());
-            Optional<Status> status =
-                    replica.isPresent() ? replica.get().status() : Optional.of(shelf.status(true, List.of()));
+            Optional<Status> status = replica.isPresent() ? replica.get().status() : Optional.of(shelf.status());
             Map<TableKey, Map<Integer, Long>> holdings = new HashMap<>(replica.map(Replica::holdings)
                     .orElseGet(() -> status.orElseThrow().holdings()));
             members.add(new Standing(member, replica, status, holdings));

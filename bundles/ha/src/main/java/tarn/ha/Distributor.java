@@ -3,6 +3,7 @@ package tarn.ha;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import tarn.api.error.TarnException;
 import tarn.api.store.Segment;
 
@@ -14,6 +15,13 @@ import tarn.api.store.Segment;
 record Distributor(Shelf shelf, Link link, Duties duties, Replicas replicas, Map<String, Object> turns) {
     /** A reply waits while a gap of up to this many rows is filled. A longer one is left to catching up. */
     private static final long SHORT_GAP = 100_000;
+
+    /** What became of a commit at a replica. One that was only told of it knows that it is behind. */
+    private enum Copy {
+        STORED,
+        TOLD,
+        NOT_SENT
+    }
 
     Distributor(Shelf shelf, Link link, Duties duties, Replicas replicas) {
         this(shelf, link, duties, replicas, new ConcurrentHashMap<>());
@@ -27,21 +35,37 @@ record Distributor(Shelf shelf, Link link, Duties duties, Replicas replicas, Map
             if (!filled.isEmpty()) {
                 shelf.commit(dbms, filled);
             }
+            int copies = 1;
+            long leasesEnd = System.nanoTime();
             synchronized (turns.computeIfAbsent(dbms, name -> new Object())) {
                 stored.run();
-                int copies = 1;
-                for (Replica replica : shared && duties.distributing() ? others : List.<Replica>of()) {
-                    copies += replica.waitedFor(dbms) && copy(replica, dbms, segments) ? 1 : 0;
+                for (Replica replica : shared ? others : List.<Replica>of()) {
+                    Copy copy = duties.distributing() && replica.waitedFor(dbms)
+                            ? copy(replica, dbms, segments)
+                            : Copy.NOT_SENT;
+                    copies += copy == Copy.STORED ? 1 : 0;
+                    if (copy == Copy.NOT_SENT && replica.leaseGrantedUntil() - leasesEnd > 0) {
+                        leasesEnd = replica.leaseGrantedUntil();
+                    }
                 }
-                return copies;
             }
+            waitUntil(leasesEnd);
+            return copies;
         } finally {
             shelf.settle(dbms, filled);
         }
     }
 
+    private static void waitUntil(long moment) {
+        try {
+            TimeUnit.NANOSECONDS.sleep(moment - System.nanoTime());
+        } catch (InterruptedException stopping) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
     /** The rows are stored here by now, so no failure may reach the caller. */
-    private boolean copy(Replica replica, String dbms, List<Segment> segments) {
+    private Copy copy(Replica replica, String dbms, List<Segment> segments) {
         long began = System.nanoTime();
         try {
             List<Long> held = push(replica, shelf.wrap(dbms, false, segments));
@@ -56,13 +80,13 @@ record Distributor(Shelf shelf, Link link, Duties duties, Replicas replicas, Map
                                 held.get(i),
                                 segment.upTo());
             }
-            return all;
+            return all ? Copy.STORED : Copy.TOLD;
         } catch (RuntimeException | OutOfMemoryError failure) {
             replica.pushFailed(
                     dbms,
                     began,
                     TarnException.of("copy rows to " + replica.member().name(), failure));
-            return false;
+            return Copy.NOT_SENT;
         }
     }
 

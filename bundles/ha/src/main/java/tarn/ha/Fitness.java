@@ -1,10 +1,16 @@
 package tarn.ha;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import tarn.api.ledger.UnheardMember;
+import tarn.api.load.Replication.Completeness;
 import tarn.api.query.Expr;
 import tarn.api.store.Holdings;
 
@@ -16,34 +22,40 @@ record Fitness(Shelf shelf, Duties duties, Replicas replicas) {
     private static final Duration MOMENT = Duration.ofMillis(500);
     private static final long POLL_MILLIS = 2;
 
-    Optional<String> behind() {
-        Optional<TableKey> gap = duties.gaps().stream().findAny();
-        if (gap.isPresent()) {
-            return Optional.of(
-                    "This member skipped the rows of " + gap.get() + " from before its consumer's start_date.");
-        }
+    /** How complete this member's rows of some tables are, given the members whose rows were just relayed. */
+    Completeness completeness(Predicate<TableKey> tables, Set<Integer> relayed) {
+        Optional<String> behind = duties.gaps().stream()
+                .filter(tables)
+                .findAny()
+                .map(gap -> "This member skipped the rows of " + gap + " from before its consumer's start_date.");
+        List<UnheardMember> unreached = new ArrayList<>(0);
         long asked = System.nanoTime();
         try {
             for (Replica replica : replicas.all()) {
-                if (!replicas.awaitKnownAt(replica, asked)) {
-                    return Optional.of("This member has yet to compare its rows with "
-                            + replica.member().name() + ".");
+                if (relayed.contains(replica.member().id())) {
+                    continue;
                 }
-                Optional<String> lacking = lacking(replica);
-                if (lacking.isPresent()) {
-                    return lacking;
+                boolean known = replicas.awaitKnownAt(replica, asked);
+                if (!known || replica.silent()) {
+                    unreached.add(new UnheardMember(replica.member(), replica.lastHeardMicros()));
+                }
+                if (behind.isEmpty()) {
+                    behind = known
+                            ? lacking(replica, tables)
+                            : Optional.of("This member has yet to compare its rows with "
+                                    + replica.member().name() + ".");
                 }
             }
-            return Optional.empty();
         } catch (InterruptedException stopping) {
             Thread.currentThread().interrupt();
-            return Optional.of("This member is stopping.");
+            behind = Optional.of("This member is stopping.");
         }
+        return new Completeness(behind, unreached);
     }
 
-    private Optional<String> lacking(Replica replica) throws InterruptedException {
+    private Optional<String> lacking(Replica replica, Predicate<TableKey> tables) throws InterruptedException {
         long deadline = System.nanoTime() + MOMENT.toNanos();
-        for (TableKey table : replica.ahead()) {
+        for (TableKey table : replica.ahead().stream().filter(tables).toList()) {
             Map<Integer, Long> theirs = replica.holdings(table);
             for (long rows = shelf.lacks(table, theirs); rows > 0; rows = shelf.lacks(table, theirs)) {
                 if (rows > FEW_ROWS || replica.status().isEmpty() || System.nanoTime() - deadline > 0) {

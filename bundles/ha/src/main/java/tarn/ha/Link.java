@@ -66,13 +66,13 @@ final class Link {
     /** Tells a member of this node's drops, and asks how it stands. */
     Status status(Member member, List<Drop> drops) {
         Duration shorter = timeout.multipliedBy(2).dividedBy(3);
-        return call(member, STATUS, shorter, out -> Wire.writeDrops(out, drops), Status::read);
+        return call(member, STATUS, shorter, statusRequest(member, drops), Status::read);
     }
 
     /** A short wait, since a query is paying for it. */
     boolean answersAtOnce(Member member) {
         try {
-            call(member, STATUS, timeout.dividedBy(5), out -> Wire.writeDrops(out, List.of()), Status::read);
+            call(member, STATUS, timeout.dividedBy(5), statusRequest(member, List.of()), Status::read);
             return true;
         } catch (TarnException silent) {
             return false;
@@ -81,20 +81,13 @@ final class Link {
 
     /** Sends a parcel, and returns how far the member then holds the rows of each segment. */
     List<Long> push(Member member, Parcel parcel) {
-        return call(member, PUSH, timeout, parcel::write, in -> Wire.readList(in, in::readLong));
+        return call(member, PUSH, timeout, addressed(member, parcel::write), in -> Wire.readList(in, in::readLong));
     }
 
     /** Fetches the next stretch of an origin's rows into the shelf, and returns how many rows it spanned. */
     long pull(Member member, TableKey table, int origin, long since, Shelf shelf) {
-        long after = shelf.held(table, origin);
-        Wire.Writer<DataOutputStream> request = out -> {
-            Wire.writeText(out, table.dbms());
-            Wire.writeText(out, table.table());
-            out.writeInt(origin);
-            out.writeLong(after);
-            out.writeLong(since);
-        };
-        try (BlockSpool spool = new BlockSpool(home)) {
+        PeerCall.Content request = pullRequest(member, table, origin, shelf.held(table, origin), since);
+        try (BlockSpool spool = newSpool()) {
             return shelf.accept(call(member, PULL, timeout, request, in -> Parcel.read(in, spool)));
         } catch (IOException failure) {
             throw TarnException.of("remove a temporary file", failure);
@@ -106,15 +99,35 @@ final class Link {
         closing.cancel(new TarnException(ErrorCode.BUSY, "Replication is stopping."));
     }
 
-    private <T> T call(
-            Member member, String path, Duration silence, Wire.Writer<DataOutputStream> request, Reply<T> reply) {
+    BlockSpool newSpool() {
+        return new BlockSpool(home);
+    }
+
+    PeerCall.Content statusRequest(Member member, List<Drop> drops) {
+        return addressed(member, out -> Wire.writeDrops(out, drops));
+    }
+
+    PeerCall.Content pullRequest(Member member, TableKey table, int origin, long after, long since) {
+        return addressed(member, out -> {
+            Wire.writeText(out, table.dbms());
+            Wire.writeText(out, table.table());
+            out.writeInt(origin);
+            out.writeLong(after);
+            out.writeLong(since);
+        });
+    }
+
+    private PeerCall.Content addressed(Member member, Wire.Writer<DataOutputStream> request) {
         Envelope envelope =
                 new Envelope(topology.ownCluster().map(Cluster::id).orElse(""), topology.memberId(), run, member.id());
-        PeerCall.Content content = stream -> {
+        return stream -> {
             DataOutputStream out = new DataOutputStream(stream);
             envelope.write(out);
             request.write(out);
         };
+    }
+
+    private <T> T call(Member member, String path, Duration silence, PeerCall.Content content, Reply<T> reply) {
         return peers.call(
                 new PeerCall(member.address(), path, PeerCall.NODE, Map.of(), content, silence, closing),
                 (headers, body) -> {

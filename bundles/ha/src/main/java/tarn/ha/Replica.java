@@ -13,12 +13,13 @@ import tarn.api.error.TarnException;
 import tarn.api.ledger.Member;
 import tarn.api.store.Holdings;
 import tarn.api.wiring.Switchboard;
+import tarn.columns.time.Timestamps;
 
 /**
  * What this node knows of another member: what it holds, whether it answers, and how recent that knowledge is.
  *
- * <p>A member stops waiting for our copies only after a whole time-out. So for half a time-out after it has said that it
- * is waiting for them, it can have acknowledged nothing that we lack. That is the lease.
+ * <p>A member that says that it is waiting for our copies grants a lease: for half a time-out it acknowledges no row that
+ * it has not told us of. Queries need not ask it meanwhile.
  */
 final class Replica {
     private static final long LONGEST_HOLD_OFF = TimeUnit.MINUTES.toNanos(1);
@@ -42,8 +43,10 @@ final class Replica {
     private long run;
     private long lastQuery;
     private long lastSeen;
+    private long leaseGrantedUntil;
+    private volatile long lastHeardMicros;
 
-    Replica(Member member, long timeoutNanos, Switchboard switchboard) {
+    Replica(Member member, long lastHeardMicros, long timeoutNanos, Switchboard switchboard) {
         this.rowsSent = switchboard.retain("ha.sent." + member.id(), AtomicLong::new);
         this.rowsReceived = switchboard.retain("ha.received." + member.id(), AtomicLong::new);
         this.member = member;
@@ -51,6 +54,9 @@ final class Replica {
         this.waitedForSince = System.nanoTime();
         this.lastSeen = waitedForSince;
         this.lastQuery = waitedForSince - timeoutNanos;
+        this.lastHeardMicros = lastHeardMicros;
+        // The bundle that this one replaces may have granted a lease just now.
+        this.leaseGrantedUntil = waitedForSince + timeoutNanos / 2;
     }
 
     Member member() {
@@ -73,6 +79,15 @@ final class Replica {
     /** Its last answer, unless it has stopped answering. */
     Optional<Status> status() {
         return Optional.ofNullable(status);
+    }
+
+    /** Whether this node has tried to reach it, and cannot. */
+    synchronized boolean silent() {
+        return compared && status == null;
+    }
+
+    long lastHeardMicros() {
+        return lastHeardMicros;
     }
 
     /** The last failure in dealing with it; empty if all is well. */
@@ -113,7 +128,9 @@ final class Replica {
         return System.nanoTime();
     }
 
-    void probeAnswered(long began, Status answer, Shelf shelf) {
+    /** Takes note of what it holds, by its own word. */
+    void learn(Status answer, Shelf shelf) {
+        lastHeardMicros = Timestamps.now();
         synchronized (this) {
             holdings.keySet()
                     .removeIf(table -> !answer.holdings().containsKey(table)
@@ -125,6 +142,10 @@ final class Replica {
             ahead.retainAll(holdings.keySet());
         }
         holdings.keySet().forEach(table -> compare(table, shelf));
+    }
+
+    void probeAnswered(long began, Status answer, Shelf shelf) {
+        learn(answer, shelf);
         if (status == null) {
             trouble = "";
         }
@@ -153,7 +174,7 @@ final class Replica {
      * the query be the first sign of its return.
      */
     synchronized boolean worthAnotherLook(long moment) {
-        return compared && status == null && moment - lastQuery >= timeout / 2;
+        return silent() && moment - lastQuery >= timeout / 2;
     }
 
     synchronized void queried() {
@@ -190,6 +211,7 @@ final class Replica {
 
     /** It has called. If it has started again since its last call, it deserves another try at once. */
     synchronized void calledFrom(long itsRun) {
+        lastHeardMicros = Timestamps.now();
         if (run != itsRun) {
             run = itsRun;
             heldOffUntil.clear();
@@ -203,16 +225,26 @@ final class Replica {
         return !skipped && (until == null || until - System.nanoTime() < 0);
     }
 
-    /** Whether all commits have waited for its copy for long enough that none still under way has skipped it. */
-    boolean alwaysWaitedFor() {
-        long settled = System.nanoTime() - timeout;
-        return !skipped
+    /** Grants a lease, if all commits have waited for its copy for so long that none still under way has skipped it. */
+    synchronized boolean grantLease() {
+        long now = System.nanoTime();
+        long settled = now - timeout;
+        boolean granted = !skipped
                 && waitedForSince - settled < 0
                 && heldOffUntil.values().stream().allMatch(until -> until - settled < 0);
+        if (granted) {
+            leaseGrantedUntil = now + timeout / 2;
+        }
+        return granted;
+    }
+
+    /** A commit that it has not heard of must not be acknowledged until then. */
+    synchronized long leaseGrantedUntil() {
+        return leaseGrantedUntil;
     }
 
     /** Commits go on without it: until it answers again, or for ten times as long as its refusal took. */
-    void pushFailed(String dbms, long began, TarnException failure) {
+    synchronized void pushFailed(String dbms, long began, TarnException failure) {
         trouble = failure.getMessage();
         if (failure.code() == ErrorCode.UNREACHABLE) {
             skipped = true;

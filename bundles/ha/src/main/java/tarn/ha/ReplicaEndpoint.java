@@ -15,17 +15,19 @@ import tarn.api.http.Exchange;
 import tarn.api.http.Route;
 import tarn.api.ledger.Cluster;
 import tarn.api.ledger.Topology;
+import tarn.api.load.ReplicaRelay;
 import tarn.api.node.Home;
 import tarn.api.store.Segment;
 import tarn.ha.Link.Envelope;
 
 /** Answers the other members of the cluster. */
-record ReplicaEndpoint(Topology topology, Home home, Shelf shelf, Duties duties, Replicas replicas)
+record ReplicaEndpoint(Topology topology, Home home, Shelf shelf, Duties duties, Replicas replicas, RelayEndpoint relay)
         implements Endpoint {
     private static final List<Route> ROUTES = List.of(
             Route.peer(Link.STATUS, Right.WRITER),
             Route.peer(Link.PUSH, Right.WRITER),
-            Route.peer(Link.PULL, Right.WRITER));
+            Route.peer(Link.PULL, Right.WRITER),
+            Route.peer(ReplicaRelay.PATH, Right.WRITER));
 
     @Override
     public List<Route> routes() {
@@ -34,6 +36,10 @@ record ReplicaEndpoint(Topology topology, Home home, Shelf shelf, Duties duties,
 
     @Override
     public void handle(Exchange exchange) throws IOException {
+        if (exchange.path().equals(ReplicaRelay.PATH)) {
+            relay.handle(exchange);
+            return;
+        }
         DataInputStream in = new DataInputStream(exchange.body());
         Envelope envelope = Envelope.read(in);
         boolean meant = envelope.to() == topology.memberId()
@@ -65,8 +71,9 @@ record ReplicaEndpoint(Topology topology, Home home, Shelf shelf, Duties duties,
     private Status status(DataInputStream in, Optional<Replica> caller) throws IOException {
         replicas.applyDrops(Wire.readDrops(in));
         boolean pushing =
-                duties.distributing() && caller.filter(Replica::alwaysWaitedFor).isPresent();
-        return shelf.status(pushing, shelf.drops());
+                duties.distributing() && caller.filter(Replica::grantLease).isPresent();
+        boolean reachesCaller = caller.filter(replica -> !replica.silent()).isPresent();
+        return shelf.status(pushing, reachesCaller, shelf.drops());
     }
 
     private List<Long> receive(DataInputStream in, Optional<Replica> caller) throws IOException {

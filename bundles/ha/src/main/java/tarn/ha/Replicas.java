@@ -110,7 +110,8 @@ final class Replicas implements AutoCloseable {
     }
 
     private Replica watch(Member member) {
-        Replica replica = new Replica(member, link.timeout().toNanos(), switchboard);
+        Replica replica = new Replica(
+                member, memory.lastHeardMicros(member.id()), link.timeout().toNanos(), switchboard);
         memory.recall(member.id()).forEach((table, rows) -> {
             replica.holds(table, rows);
             replica.ahead().add(table);

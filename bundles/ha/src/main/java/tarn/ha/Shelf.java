@@ -119,11 +119,15 @@ final class Shelf {
         }
     }
 
+    Status status() {
+        return status(true, true, List.of());
+    }
+
     /**
      * How this node stands. A commit that is still being pushed is left out: it has not been acknowledged, and a replica
      * that counted it would stay behind for good if this node died first.
      */
-    Status status(boolean pushing, List<Drop> drops) {
+    Status status(boolean pushing, boolean reachesAsker, List<Drop> drops) {
         Map<TableKey, Map<Integer, Long>> holdings = new HashMap<>();
         Map<String, String> kinds = new HashMap<>();
         Set<String> unavailable = new HashSet<>();
@@ -140,7 +144,8 @@ final class Shelf {
             }
         }
         holdings.values().removeIf(Map::isEmpty);
-        return new Status(holdings, kinds, unavailable, drops, pushing, duties.consuming(), duties.since());
+        return new Status(
+                holdings, kinds, unavailable, drops, pushing, duties.consuming(), duties.since(), reachesAsker);
     }
 
     private Map<Integer, Long> settled(TableKey table) {

@@ -17,6 +17,7 @@ import tarn.api.store.Drop;
  * @param pushing whether its replies wait for the asker's copy
  * @param consuming whether it fetches what it lacks
  * @param since the earliest load time of the rows that it wants
+ * @param reachesAsker whether its own calls to the asker get through, so that it can fetch
  */
 record Status(
         Map<TableKey, Map<Integer, Long>> holdings,
@@ -25,7 +26,13 @@ record Status(
         List<Drop> drops,
         boolean pushing,
         boolean consuming,
-        long since) {
+        long since,
+        boolean reachesAsker) {
+
+    /** Whether it gets the rows that it lacks only if they are sent to it. */
+    boolean needsSupply() {
+        return !consuming || !reachesAsker;
+    }
 
     void write(DataOutputStream out) throws IOException {
         Wire.writeHoldings(out, holdings);
@@ -38,6 +45,7 @@ record Status(
         out.writeBoolean(pushing);
         out.writeBoolean(consuming);
         out.writeLong(since);
+        out.writeBoolean(reachesAsker);
     }
 
     static Status read(DataInputStream in) throws IOException {
@@ -48,6 +56,7 @@ record Status(
                 Wire.readDrops(in),
                 in.readBoolean(),
                 in.readBoolean(),
-                in.readLong());
+                in.readLong(),
+                in.read() != 0);
     }
 }

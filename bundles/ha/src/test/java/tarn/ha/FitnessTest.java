@@ -66,7 +66,7 @@ class FitnessTest implements Peers {
             DataOutputStream out = new DataOutputStream(bytes);
             Wire.writeVersion(out);
             Map<TableKey, Map<Integer, Long>> holdings = Map.of(new TableKey("plant", "t"), Map.of(2, rows));
-            new Status(holdings, Map.of(), Set.of(), List.of(), pushing, true, Duties.ALWAYS).write(out);
+            new Status(holdings, Map.of(), Set.of(), List.of(), pushing, true, Duties.ALWAYS, true).write(out);
             return reader.read(Map.of(), new ByteArrayInputStream(bytes.toByteArray()));
         } catch (IOException impossible) {
             throw new UncheckedIOException(impossible);
@@ -80,7 +80,9 @@ class FitnessTest implements Peers {
     }
 
     private Optional<String> behind(Replicas replicas) {
-        return new Fitness(shelf, duties, replicas).behind();
+        return new Fitness(shelf, duties, replicas)
+                .completeness(table -> true, Set.of())
+                .behind();
     }
 
     @Test

@@ -3,7 +3,9 @@ package tarn.api.load;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.osgi.annotation.versioning.ProviderType;
+import tarn.api.ledger.UnheardMember;
 import tarn.api.query.Expr;
 import tarn.api.store.Segment;
 import tarn.api.wiring.ProvidedBy;
@@ -40,9 +42,21 @@ public interface Replication {
     /** Passes this node's drops on to the replicas that can be reached. The others learn of them on their return. */
     void spreadDrops();
 
-    /** Why this member must not answer for its cluster just now; empty if it may. */
-    Optional<String> behind();
+    /**
+     * Whether this member may answer for its cluster's rows of a table just now.
+     *
+     * @param relayed the members whose rows of it have just been {@linkplain ReplicaRelay relayed} here
+     */
+    Completeness completeness(String dbms, String table, Set<Integer> relayed);
 
     /** A condition that holds for the rows that every member has; empty if that is all of them. */
     Optional<Expr> committed(String dbms, String table);
+
+    /**
+     * What a member's answer might lack.
+     *
+     * @param behind why it is known to lack rows; empty if it is not
+     * @param unreached the replicas that it cannot ask
+     */
+    record Completeness(Optional<String> behind, List<UnheardMember> unreached) {}
 }

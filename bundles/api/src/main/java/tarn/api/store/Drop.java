@@ -1,9 +1,6 @@
 package tarn.api.store;
 
-import java.util.Arrays;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,21 +22,14 @@ public record Drop(
     /** Reads {@link #text()}. */
     public static Drop parse(String text) {
         String[] words = text.split(" ", -1);
-        Map<Integer, Long> frontier = Arrays.stream(words[2].split(",", -1))
-                .map(entry -> entry.split("=", -1))
-                .collect(Collectors.toMap(pair -> Integer.valueOf(pair[0]), pair -> Long.valueOf(pair[1])));
         Range range =
                 words.length == 3 ? null : new Range(words[3], Long.parseLong(words[4]), Long.parseLong(words[5]));
-        return new Drop(words[0], words[1], frontier, range);
+        return new Drop(words[0], words[1], Holdings.parse(words[2]), range);
     }
 
     /** The one line in which a drop is saved and sent. */
     public String text() {
-        String members = new TreeMap<>(frontier)
-                .entrySet().stream()
-                        .map(entry -> entry.getKey() + "=" + entry.getValue())
-                        .collect(Collectors.joining(","));
-        String whole = dbms + " " + table + " " + members;
+        String whole = dbms + " " + table + " " + Holdings.text(frontier);
         return range == null ? whole : whole + " " + range.column() + " " + range.from() + " " + range.to();
     }
 

@@ -1,8 +1,11 @@
 package tarn.api.store;
 
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.query.Expr;
@@ -11,6 +14,21 @@ import tarn.api.query.Op;
 /** Works with holdings: for each member, the last {@code row_id} of its rows of one table. */
 public final class Holdings {
     private Holdings() {}
+
+    /** Holdings as {@code member=row_id}, separated by commas. */
+    public static String text(Map<Integer, Long> holdings) {
+        return new TreeMap<>(holdings)
+                .entrySet().stream()
+                        .map(entry -> entry.getKey() + "=" + entry.getValue())
+                        .collect(Collectors.joining(","));
+    }
+
+    /** Reads {@link #text}. */
+    public static Map<Integer, Long> parse(String text) {
+        return Arrays.stream(text.split(",", -1))
+                .map(entry -> entry.split("=", -1))
+                .collect(Collectors.toMap(pair -> Integer.valueOf(pair[0]), pair -> Long.valueOf(pair[1])));
+    }
 
     /** What two nodes hold between them. */
     public static Map<Integer, Long> max(Map<Integer, Long> one, Map<Integer, Long> other) {

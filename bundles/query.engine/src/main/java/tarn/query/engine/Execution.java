@@ -53,8 +53,8 @@ final class Execution implements Planner.Context {
         return trace.summary();
     }
 
-    List<String> missing() {
-        return fanout.missing();
+    Omissions omissions() {
+        return new Omissions(fanout.missing(), fanout.unheard());
     }
 
     @SuppressWarnings("try") // The registrations are only there to be closed.

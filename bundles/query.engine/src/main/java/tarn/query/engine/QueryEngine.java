@@ -35,10 +35,13 @@ import tarn.kit.Crew;
 import tarn.kit.Names;
 import tarn.kit.Options;
 import tarn.kit.SpareThreads;
+import tarn.query.engine.fanout.ColumnSurvey;
 import tarn.query.engine.fanout.Fanout;
 import tarn.query.engine.fanout.LocalTasks;
 import tarn.query.engine.fanout.PeerTasks;
 import tarn.query.engine.fanout.Router;
+import tarn.query.engine.fanout.RowRelay;
+import tarn.query.engine.fanout.SilentNodes;
 
 /** This bundle's services: the query commands, {@link Queries}, and the endpoint that runs other nodes' fragments. */
 @Component(
@@ -63,12 +66,15 @@ public final class QueryEngine implements Queries, Commands, Endpoint, Meters {
             @Reference Home home) {
         MemoryBudget.setLimit(launch.number("query.memory", Runtime.getRuntime().maxMemory() / 3));
         LocalTasks local = new LocalTasks(databases, topology, replication, switchboard, variables);
+        SilentNodes silent = new SilentNodes(peers, threads);
+        PeerTasks peerTasks = new PeerTasks(peers, local, silent);
+        Router router =
+                new Router(databases, topology, remote, launch, new ColumnSurvey(local, peerTasks, silent, threads));
         engine = new Engine(
                 planner,
                 switchboard,
                 variables,
-                new Fanout.Means(
-                        new Router(databases, topology, remote, launch), local, new PeerTasks(peers, local), threads),
+                new Fanout.Means(router, local, peerTasks, new RowRelay(peers, silent), threads),
                 new Deadlines(),
                 new History(switchboard),
                 new Crew("print"),

@@ -97,7 +97,7 @@ final class QueryReports {
 
     private static Reply.Table status(List<Trace.Summary> queries) {
         return new Reply.Table(
-                List.of("ID", "Status", "DBMS", "Rows", "Nodes", "Missing", "Time (ms)", "SQL", "Error"),
+                List.of("ID", "Status", "DBMS", "Rows", "Nodes", "Missing", "Unheard", "Time (ms)", "SQL", "Error"),
                 queries.stream()
                         .map(query -> List.<Object>of(
                                 query.id(),
@@ -105,7 +105,8 @@ final class QueryReports {
                                 query.dbms(),
                                 query.rows(),
                                 query.nodes(),
-                                String.join(", ", query.missing()),
+                                String.join(", ", query.omissions().missing()),
+                                String.join(", ", query.omissions().unheardNames()),
                                 millis(query.totalNanos()),
                                 query.sql(),
                                 query.error()))

@@ -3,8 +3,6 @@ package tarn.query.engine;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.net.URLEncoder;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -12,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tarn.api.command.Caller;
 import tarn.api.command.Help;
@@ -85,7 +82,9 @@ final class SqlCommand {
         }
         Map<String, Object> statistics = query.summary().statistics();
         statistics.putAll(places);
-        request.output().open(Output.JSON, headers(query)).write(Json.bytes(Map.of("Statistics", List.of(statistics))));
+        request.output()
+                .open(Output.JSON, query.omissions().headers())
+                .write(Json.bytes(Map.of("Statistics", List.of(statistics))));
         return Reply.DONE;
     }
 
@@ -159,24 +158,10 @@ final class SqlCommand {
     }
 
     private static OutputStream reply(Request request, Execution query, Presentation how) throws IOException {
-        OutputStream reply = request.output().open(how.format().contentType(), headers(query));
+        OutputStream reply = request.output()
+                .open(how.format().contentType(), query.omissions().headers());
         // The console's reply already is the standard output.
         return how.dest().equals("stdout") && !request.caller().equals(Caller.OWNER) ? new Echo(reply) : reply;
-    }
-
-    private static Map<String, String> headers(Execution query) {
-        List<String> missing = query.missing();
-        return missing.isEmpty()
-                ? Map.of()
-                : Map.of(
-                        "Tarn-Missing",
-                        missing.stream().map(SqlCommand::escaped).collect(Collectors.joining(",")));
-    }
-
-    private static String escaped(String site) {
-        return URLEncoder.encode(site, StandardCharsets.UTF_8)
-                .replace("+", "%20")
-                .replace("%3A", ":");
     }
 
     /** Copies a reply to the node's standard output. */

@@ -29,7 +29,7 @@ final class Trace {
     private long rows;
     private Supplier<List<String>> fragments = List::of;
     private List<Answer> answers = List.of();
-    private List<String> missing = List.of();
+    private Omissions omissions = Omissions.NONE;
     private int nodes;
     private String error = "";
 
@@ -52,7 +52,7 @@ final class Trace {
             String status,
             long rows,
             int nodes,
-            List<String> missing,
+            Omissions omissions,
             Supplier<List<String>> fragments,
             List<Answer> answers,
             int probes,
@@ -67,9 +67,7 @@ final class Trace {
             figures.put("Count", rows);
             figures.put("Time", Quantities.clock(Duration.ofNanos(totalNanos)));
             figures.put("Nodes", nodes);
-            if (!missing.isEmpty()) {
-                figures.put("Missing", missing);
-            }
+            omissions.addTo(figures);
             return figures;
         }
     }
@@ -99,7 +97,7 @@ final class Trace {
     synchronized void end(Fanout fanout, @Nullable Throwable failure) {
         totalNanos = System.nanoTime() - start;
         answers = fanout.answers();
-        missing = fanout.missing();
+        omissions = new Omissions(fanout.missing(), fanout.unheard());
         nodes = fanout.answeringSites();
         error = failure == null ? "" : cut(Objects.requireNonNullElse(failure.getMessage(), failure.toString()));
     }
@@ -114,7 +112,7 @@ final class Trace {
                 status,
                 rows,
                 nodes,
-                missing,
+                omissions,
                 fragments,
                 answers,
                 probes,

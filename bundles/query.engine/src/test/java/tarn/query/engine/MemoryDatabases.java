@@ -20,6 +20,7 @@ import tarn.api.data.Schema;
 import tarn.api.data.Vector;
 import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
+import tarn.api.store.Database;
 import tarn.api.store.Databases;
 import tarn.api.store.Write;
 import tarn.columns.compute.FragmentRunner;
@@ -86,6 +87,7 @@ final class MemoryDatabases {
                     case "scan" -> scan(given[0], (Fragment) given[1], (Cancellation) given[2], (BlockSink) given[3]);
                     case "write" -> write(given[0], (Write) ((List<?>) given[1]).get(0));
                     case "dropTable" -> tables.remove(given[0] + "." + given[1]);
+                    case "connected" -> List.of(new Database("plant", Map.of()));
                     case "drops" -> List.of();
                     case "ensure" -> true;
                     default -> throw new UnsupportedOperationException(method.getName());

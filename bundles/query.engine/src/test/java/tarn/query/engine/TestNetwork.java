@@ -34,6 +34,7 @@ import tarn.api.http.Exchange;
 import tarn.api.ledger.Cluster;
 import tarn.api.ledger.Member;
 import tarn.api.ledger.Topology;
+import tarn.api.ledger.UnheardMember;
 import tarn.api.load.Replication;
 import tarn.api.net.Address;
 import tarn.api.net.PeerCall;
@@ -56,6 +57,7 @@ final class TestNetwork {
     private static final Planner PLANNER = new SqlPlanner(LAUNCH);
 
     private final List<Node> nodes = new ArrayList<>();
+    private final Map<Object, Schema> frozen = new HashMap<>();
     private final Path home;
 
     TestNetwork(Path home) {
@@ -67,6 +69,16 @@ final class TestNetwork {
         Node node = new Node(name, cluster, nodes.size() + 1);
         nodes.add(node);
         return node;
+    }
+
+    /** Keeps the ledger from learning of later changes to the tables' columns. */
+    void freezeColumns() {
+        for (Node node : nodes) {
+            node.data
+                    .tables("plant")
+                    .forEach(table ->
+                            frozen.put(table, node.data.schema("plant", table).orElseThrow()));
+        }
     }
 
     /** A reply, with its headers. */
@@ -125,7 +137,12 @@ final class TestNetwork {
         volatile IntUnaryOperator delivered = size -> size;
 
         volatile Optional<String> behind = Optional.empty();
+        volatile List<UnheardMember> unreached = List.of();
         volatile Optional<Expr> committed = Optional.empty();
+        /** Whether the ledger shows its tables. */
+        volatile boolean published = true;
+
+        volatile Topology.LedgerState ledgerState = Topology.LedgerState.CURRENT;
         volatile String ownCluster;
         volatile int ownId;
 
@@ -137,7 +154,9 @@ final class TestNetwork {
             variables.set(Variables.NODE_NAME, name);
             Replication replication = fake(
                     Replication.class,
-                    (proxy, method, given) -> method.getName().equals("behind") ? behind : committed);
+                    (proxy, method, given) -> method.getName().equals("completeness")
+                            ? new Replication.Completeness(behind, unreached)
+                            : committed);
             switchboard.add(Replication.class, replication);
             Remote remote = fake(Remote.class, (proxy, method, given) -> Address.parseList((String) given[0]));
             engine = new QueryEngine(
@@ -156,11 +175,14 @@ final class TestNetwork {
         private Topology topology() {
             return fake(Topology.class, (proxy, method, given) -> switch (method.getName()) {
                 case "memberId" -> ownId;
+                case "ledgerState" -> ledgerState;
+                case "clusters" -> clusters(node -> true);
                 case "untyped" -> List.of();
                 case "ownCluster" ->
                     clusters(node -> node.cluster.equals(ownCluster)).stream().findFirst();
                 case "clustersOf" ->
-                    clusters(node -> node.data.schema(given[0], given[1]).isPresent());
+                    clusters(node -> node.published
+                            && node.data.schema(given[0], given[1]).isPresent());
                 case "tables" ->
                     Map.of(
                             "plant",
@@ -169,9 +191,10 @@ final class TestNetwork {
                                     .collect(Collectors.toSet()));
                 case "schema" ->
                     nodes.stream()
-                            .filter(node -> given[0].equals("plant"))
+                            .filter(node -> node.published && given[0].equals("plant"))
                             .flatMap(node -> node.data.schema(given[0], given[1]).stream())
-                            .reduce(Schema::merge);
+                            .reduce(Schema::merge)
+                            .map(schema -> frozen.getOrDefault(given[1], schema));
                 default -> throw new UnsupportedOperationException(method.getName());
             });
         }

@@ -1,9 +1,9 @@
 package tarn.query.engine.fanout;
 
-import java.net.ConnectException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +17,8 @@ import tarn.api.data.BlockSink;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.ledger.Member;
+import tarn.api.ledger.UnheardMember;
 import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
 import tarn.api.query.Sort;
@@ -24,8 +26,8 @@ import tarn.columns.compute.SortedMerge;
 
 /** One query's calls to its sites. A node that fails is not asked again by this query. */
 public final class Fanout {
-    /** How long a member may stay silent while another could answer in its place. */
-    private static final Duration FAILOVER_AFTER = Duration.ofMillis(1_200);
+    /** A table's types can widen only so often. */
+    private static final int MOST_REPLANS = 3;
 
     /** Faults of the statement or its caller, which every member would report alike. */
     private static final Set<ErrorCode> NOT_THE_NODES =
@@ -35,11 +37,13 @@ public final class Fanout {
     private final Routing routing;
     private final Cancellation cancellation;
     private final List<Answer> answers = Collections.synchronizedList(new ArrayList<>());
-    private Router.@Nullable Sources sources;
+    private @Nullable Sources sources;
     private List<Site> sites = List.of();
+    private volatile boolean columnsOutdated;
+    private int replans;
 
     /** What every query's fan-out works with. */
-    public record Means(Router router, LocalTasks local, PeerTasks peers, Executor threads) {}
+    public record Means(Router router, LocalTasks local, PeerTasks peers, RowRelay relay, Executor threads) {}
 
     public Fanout(Means means, Routing routing, Cancellation cancellation) {
         this.means = means;
@@ -50,34 +54,18 @@ public final class Fanout {
     /** Finds the sites that hold the tables, and returns the columns of them all. */
     public Schema locate(List<TableName> tables) {
         // A query that begins again keeps its sites, which remember who has failed.
-        Router.Sources found = sources == null ? means.router().route(tables, routing) : sources;
-        sources = found;
-        sites = found.sites();
-        return found.schema().orElseGet(() -> askForColumns(tables));
-    }
-
-    private Schema askForColumns(List<TableName> tables) {
-        List<Schema> schemas = new ArrayList<>();
-        gather(null, List.of(), block -> schemas.add(block.schema()));
-        for (TableName table : tables) {
-            if (answers().stream().noneMatch(answer -> answer.table().equals(table) && answer.rows() > 0)) {
-                throw sites.stream()
-                        .filter(Site::missing)
-                        .findFirst()
-                        .map(Site::whyMissing)
-                        .orElseGet(() -> new TarnException(
-                                ErrorCode.UNKNOWN_TABLE,
-                                "No node of '" + routing.destination() + "' has a table '" + table
-                                        + "'. 'get data nodes' shows where it is."));
-            }
+        if (sources == null || columnsOutdated) {
+            replans = columnsOutdated ? replans + 1 : replans;
+            sources = means.router().route(tables, routing, columnsOutdated, cancellation);
+            sites = sources.sites();
+            columnsOutdated = false;
         }
-        answers.clear();
-        return schemas.stream().reduce(Schema.EMPTY, Schema::merge);
+        return sources.schema();
     }
 
     /**
      * Runs a fragment for every site and table at once, and pushes the results on this thread, keeping a sorted selection
-     * in order. {@link #missing()} is settled before the first block.
+     * in order. {@link #missing()} and {@link #unheard()} are settled before the first block.
      *
      * @throws BrokenOff if the blocks pushed so far are to be forgotten
      */
@@ -96,6 +84,20 @@ public final class Fanout {
         return names;
     }
 
+    /** The members that no one could reach. Their replicas answered, or their clusters were not known to hold the tables. */
+    public List<UnheardMember> unheard() {
+        Map<Integer, UnheardMember> byId = new LinkedHashMap<>();
+        if (sources != null) {
+            sources.unheard().forEach(unheard -> byId.put(unheard.member().id(), unheard));
+        }
+        for (Site site : sites) {
+            if (!site.missing()) {
+                site.unheard().forEach(unheard -> byId.put(unheard.member().id(), unheard));
+            }
+        }
+        return List.copyOf(byId.values());
+    }
+
     public int answeringSites() {
         return sites.size() - missing().size();
     }
@@ -106,7 +108,7 @@ public final class Fanout {
         }
     }
 
-    private void gather(@Nullable Fragment fragment, List<Sort> order, BlockSink sink) {
+    private void gather(Fragment fragment, List<Sort> order, BlockSink sink) {
         if (sites.size() == 1 && sites.get(0).tables().size() == 1) {
             fetch(sites.get(0), sites.get(0).tables().get(0), fragment, cancellation, sink);
             return;
@@ -132,29 +134,16 @@ public final class Fanout {
     }
 
     /** Tries the site's members until one answers. */
-    private void fetch(Site site, TableName table, @Nullable Fragment fragment, Cancellation stop, BlockSink sink) {
-        long limit = fragment != null && fragment.shape() instanceof Fragment.Select select
-                ? select.limit()
-                : Fragment.Select.ALL;
+    private void fetch(Site site, TableName table, Fragment fragment, Cancellation stop, BlockSink sink) {
+        long limit = fragment.shape() instanceof Fragment.Select select ? select.limit() : Fragment.Select.ALL;
         for (List<Site.Node> nodes = site.remaining(); !nodes.isEmpty(); nodes = site.remaining()) {
             Site.Node node = nodes.get(0);
-            Task task = new Task(
-                    table.dbms(),
-                    table.table(),
-                    site.cluster(),
-                    node.member(),
-                    node.address(),
-                    routing.committed(),
-                    fragment);
-            Duration patience =
-                    nodes.size() > 1 ? Collections.min(List.of(FAILOVER_AFTER, routing.timeout())) : routing.timeout();
+            Duration patience = nodes.size() > 1
+                    ? Collections.min(List.of(SilentNodes.PATIENCE, routing.timeout()))
+                    : routing.timeout();
             Tally tally = new Tally(sink, site, node, table, limit);
             try {
-                tally.record(
-                        node.local()
-                                ? means.local().run(task, stop, tally)
-                                : means.peers().ask(task, routing.caller(), patience, stop, tally),
-                        "");
+                tally.record(ask(tally, fragment, patience, stop), "");
             } catch (TarnException failure) {
                 stop.check();
                 tally.record(ScanReport.NONE, failure.getMessage());
@@ -168,15 +157,57 @@ public final class Fanout {
         }
     }
 
-    private void blame(Site site, Site.Node node, TarnException failure, boolean midway) {
-        boolean noSuchDatabase = site.cluster().isEmpty() && failure.code() == ErrorCode.DATABASE_NOT_CONNECTED;
-        if (NOT_THE_NODES.contains(failure.code()) || noSuchDatabase || (site.isThisNode() && sites.size() == 1)) {
+    /** Asks one node. If it cannot reach some of its replicas, their rows are carried to it and it is asked again. */
+    private ScanReport ask(Tally tally, Fragment fragment, Duration patience, Cancellation stop) {
+        Site site = tally.site;
+        Site.Node node = tally.node;
+        Set<Integer> relayed = new HashSet<>();
+        while (true) {
+            Task task = new Task(
+                    tally.table.dbms(),
+                    tally.table.table(),
+                    site.cluster(),
+                    node.member(),
+                    node.address(),
+                    routing.committed(),
+                    site.members(relayed),
+                    fragment);
+            TaskResult result = node.local()
+                    ? means.local().run(task, stop, tally)
+                    : means.peers().ask(task, routing.caller(), patience, stop, tally);
+            if (result.unreached().isEmpty()) {
+                return result.report();
+            }
+            for (UnheardMember unreached : result.unreached()) {
+                Member replica = unreached.member();
+                if (!node.local()
+                        && !site.unreachable(replica.id())
+                        && means.relay().carry(replica, node.address(), tally.table, routing.timeout(), stop)) {
+                    relayed.add(replica.id());
+                } else {
+                    site.goWithout(unreached);
+                }
+            }
+        }
+    }
+
+    /** Throws a failure that no other node would do better on. */
+    static void throwIfQueryIsAtFault(Site.Node node, TarnException failure, boolean named) {
+        if (NOT_THE_NODES.contains(failure.code()) || (named && failure.code() == ErrorCode.DATABASE_NOT_CONNECTED)) {
             throw node.local()
                     ? failure
                     : new TarnException(failure.code(), node.name() + ": " + failure.getMessage(), failure);
         }
-        if (failure.code() == ErrorCode.UNREACHABLE && !(failure.getCause() instanceof ConnectException)) {
-            means.router().noteSilent(node.address());
+    }
+
+    private void blame(Site site, Site.Node node, TarnException failure, boolean midway) {
+        if (failure.code() == ErrorCode.SCHEMA_CHANGED && replans < MOST_REPLANS) {
+            columnsOutdated = true;
+            throw new BrokenOff(failure);
+        }
+        throwIfQueryIsAtFault(node, failure, site.cluster().isEmpty());
+        if (site.isThisNode() && sites.size() == 1) {
+            throw failure;
         }
         site.fail(node, failure);
         if (midway) {

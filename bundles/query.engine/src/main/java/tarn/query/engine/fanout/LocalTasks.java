@@ -1,23 +1,30 @@
 package tarn.query.engine.fanout;
 
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import tarn.api.command.Cancellation;
 import tarn.api.data.Block;
 import tarn.api.data.BlockSink;
 import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.data.Vector;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.Cluster;
 import tarn.api.ledger.Topology;
+import tarn.api.ledger.UnheardMember;
 import tarn.api.load.Replication;
+import tarn.api.load.Replication.Completeness;
 import tarn.api.node.Variables;
 import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
 import tarn.api.store.Databases;
 import tarn.api.wiring.Switchboard;
+import tarn.columns.compute.Evaluator;
 
 /** Runs tasks on this node's databases, whether this node or a peer asks. */
 public final class LocalTasks {
@@ -45,17 +52,26 @@ public final class LocalTasks {
         return running.get();
     }
 
-    ScanReport run(Task task, Cancellation cancellation, BlockSink sink) {
+    TaskResult run(Task task, Cancellation cancellation, BlockSink sink) {
+        if (task.fragment() == null) {
+            return describe(task, sink);
+        }
         boolean replicated = switchboard.provides(Replication.class);
         if (!task.cluster().isEmpty()) {
-            checkFitToAnswer(task, replicated);
-        }
-        if (task.fragment() == null) {
-            databases
-                    .schema(task.dbms(), task.table())
-                    .map(LocalTasks::rowOfNulls)
-                    .ifPresent(sink::accept);
-            return ScanReport.NONE;
+            Cluster cluster = ownCluster(task);
+            Completeness completeness = replicated
+                    ? replication.completeness(
+                            task.dbms(), task.table(), task.members().relayed())
+                    : withoutReplication(cluster);
+            List<UnheardMember> untried = completeness.unreached().stream()
+                    .filter(unreached ->
+                            task.members().untried(unreached.member().id()))
+                    .toList();
+            if (!untried.isEmpty()) {
+                return new TaskResult(ScanReport.NONE, untried, 0, "");
+            }
+            checkNotBehind(task, cluster, completeness);
+            checkTypes(task, task.fragment());
         }
         Fragment fragment = new Extensions(task, variables).fill(task.fragment());
         if (task.committed() && replicated) {
@@ -66,28 +82,72 @@ public final class LocalTasks {
         }
         running.incrementAndGet();
         try {
-            return databases.scan(task.dbms(), fragment, cancellation, sink);
+            return TaskResult.of(databases.scan(task.dbms(), fragment, cancellation, sink));
         } finally {
             running.decrementAndGet();
         }
     }
 
+    private TaskResult describe(Task task, BlockSink sink) {
+        databases.schema(task.dbms(), task.table()).map(LocalTasks::rowOfNulls).ifPresent(sink::accept);
+        boolean replicated = databases.connected().stream()
+                .anyMatch(database -> database.name().equals(task.dbms())
+                        && database.option("memory").isEmpty());
+        String cluster = replicated && !Router.NEVER_PUBLISHED.contains(task.dbms())
+                ? topology.ownCluster().map(Cluster::id).orElse("")
+                : "";
+        return new TaskResult(ScanReport.NONE, List.of(), topology.memberId(), cluster);
+    }
+
     /** An address may have passed to another site, whose rows would count twice, or to a wiped node, which has none. */
-    private void checkFitToAnswer(Task task, boolean replicated) {
+    private Cluster ownCluster(Task task) {
         Cluster cluster = topology.ownCluster()
                 .filter(own -> own.id().equals(task.cluster()) && topology.memberId() == task.member())
                 .orElseThrow(() -> new TarnException(
                         ErrorCode.NO_OPERATOR,
                         "The node at that address is not an operator of this cluster, as the ledger lists them."));
-        Optional<String> behind = replicated ? replication.behind() : Optional.empty();
-        if (behind.isPresent()) {
-            throw new TarnException(ErrorCode.BUSY, behind.get());
+        for (int id : task.members().all()) {
+            if (cluster.members().stream().noneMatch(member -> member.id() == id)) {
+                throw new TarnException(
+                        ErrorCode.BUSY, "This member's copy of the ledger does not list its replica " + id + " yet.");
+            }
+        }
+        return cluster;
+    }
+
+    private static Completeness withoutReplication(Cluster cluster) {
+        return new Completeness(
+                cluster.members().size() > 1
+                        ? Optional.of("This member does not run tarn.ha, so it lacks its replicas' rows.")
+                        : Optional.empty(),
+                List.of());
+    }
+
+    private void checkNotBehind(Task task, Cluster cluster, Completeness completeness) {
+        if (completeness.behind().isPresent()) {
+            throw new TarnException(ErrorCode.BUSY, completeness.behind().get());
         }
         if (cluster.members().size() > 1 && neverHad(task)) {
             throw new TarnException(
                     ErrorCode.BUSY,
                     "This member is behind: its cluster holds %s.%s, and it has yet to receive that table."
                             .formatted(task.dbms(), task.table()));
+        }
+    }
+
+    /** The asker planned from its copy of the ledger. Read as the integers that it lists, fractions would be cut off. */
+    private void checkTypes(Task task, Fragment fragment) {
+        Map<String, ColumnType> planned = new HashMap<>();
+        Evaluator.columns(fragment).forEach(column -> planned.merge(column.name(), column.type(), ColumnType::widen));
+        for (Column stored :
+                databases.schema(task.dbms(), task.table()).orElse(Schema.EMPTY).columns()) {
+            ColumnType type = planned.get(stored.name());
+            if (type != null && type.widen(stored.type()) != type) {
+                throw new TarnException(
+                        ErrorCode.SCHEMA_CHANGED,
+                        "The column '%s' of %s.%s has just changed its type. Run the query again."
+                                .formatted(stored.name(), task.dbms(), task.table()));
+            }
         }
     }
 

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import tarn.api.command.Caller;
 import tarn.api.command.Cancellation;
@@ -16,6 +17,9 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.http.Exchange;
 import tarn.api.http.Route;
+import tarn.api.ledger.Member;
+import tarn.api.ledger.UnheardMember;
+import tarn.api.net.Address;
 import tarn.api.net.PeerCall;
 import tarn.api.net.Peers;
 import tarn.api.query.ScanReport;
@@ -31,20 +35,26 @@ public final class PeerTasks {
 
     private final Peers peers;
     private final LocalTasks local;
+    private final SilentNodes silent;
 
-    public PeerTasks(Peers peers, LocalTasks local) {
+    public PeerTasks(Peers peers, LocalTasks local, SilentNodes silent) {
         this.peers = peers;
         this.local = local;
+        this.silent = silent;
     }
 
-    ScanReport ask(Task task, Caller caller, Duration patience, Cancellation cancellation, BlockSink sink) {
+    TaskResult ask(Task task, Caller caller, Duration patience, Cancellation cancellation, BlockSink sink) {
         byte[] body = TaskCodec.encode(task);
         var call = new PeerCall(
                 task.address(), ROUTE.path(), caller, Map.of(), out -> out.write(body), patience, cancellation);
-        return peers.call(call, (headers, in) -> BlockCodec.readAll(in, sink) ? ending(in) : ScanReport.NONE);
+        return silent.watch(
+                task.address(),
+                () -> peers.call(
+                        call,
+                        (headers, in) -> BlockCodec.readAll(in, sink) ? ending(in) : TaskResult.of(ScanReport.NONE)));
     }
 
-    private static ScanReport ending(InputStream in) throws IOException {
+    private static TaskResult ending(InputStream in) throws IOException {
         JsonNode ending = Json.tree(new ByteArrayInputStream(in.readAllBytes()));
         if (ending.has("err_code")) {
             throw new TarnException(
@@ -54,11 +64,48 @@ public final class PeerTasks {
         if (!ending.has("statement")) {
             throw new EOFException("the reply ended before its report");
         }
-        return new ScanReport(
+        ScanReport report = new ScanReport(
                 ending.path("chunksSkipped").asLong(),
                 ending.path("chunksSummarised").asLong(),
                 ending.path("chunksScanned").asLong(),
                 ending.path("statement").asText());
+        List<UnheardMember> unreached = ending.path("unreached")
+                .valueStream()
+                .map(PeerTasks::unheardMember)
+                .toList();
+        return new TaskResult(
+                report,
+                unreached,
+                ending.path("member").asInt(),
+                ending.path("cluster").asText());
+    }
+
+    private static UnheardMember unheardMember(JsonNode json) {
+        Address address = Address.parse(json.path("address").asText());
+        return new UnheardMember(
+                new Member(json.path("member").asInt(), json.path("name").asText(), address, false),
+                json.path("heard").asLong());
+    }
+
+    private static Map<String, Object> plain(UnheardMember unheard) {
+        Member member = unheard.member();
+        return Map.of(
+                "member", member.id(),
+                "name", member.name(),
+                "address", member.address().toString(),
+                "heard", unheard.lastHeardMicros());
+    }
+
+    private static Map<String, Object> plain(TaskResult result) {
+        ScanReport report = result.report();
+        return Map.of(
+                "chunksSkipped", report.chunksSkipped(),
+                "chunksSummarised", report.chunksSummarised(),
+                "chunksScanned", report.chunksScanned(),
+                "statement", report.statement(),
+                "unreached", result.unreached().stream().map(PeerTasks::plain).toList(),
+                "member", result.member(),
+                "cluster", result.cluster());
     }
 
     public void serve(Exchange exchange) throws IOException {
@@ -68,14 +115,14 @@ public final class PeerTasks {
         OutputStream out = exchange.output().open("application/octet-stream", Map.of());
         Object ending;
         try {
-            ending = local.run(task, exchange.cancellation(), block -> {
+            ending = plain(local.run(task, exchange.cancellation(), block -> {
                 try {
                     BlockCodec.write(out, block);
                     return true;
                 } catch (IOException gone) {
                     throw new TarnException(ErrorCode.CANCELLED, "The node that sent the query hung up.", gone);
                 }
-            });
+            }));
         } catch (TarnException failure) {
             if (failure.code() == ErrorCode.CANCELLED) {
                 throw failure;

@@ -4,9 +4,11 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.ledger.UnheardMember;
 import tarn.api.net.Address;
 
 /** One holder of rows, for the length of a query: a cluster, a named peer or this node, and who may still answer for it. */
@@ -16,6 +18,7 @@ final class Site {
     private final List<Node> nodes;
     private final List<TableName> tables = new ArrayList<>();
     private final Map<Node, TarnException> failures = new LinkedHashMap<>();
+    private final Map<Integer, UnheardMember> unheard = new LinkedHashMap<>();
 
     /** The cluster's id is empty for a node that answers for itself. The nodes are in the order to try them. */
     Site(String name, String cluster, List<Node> nodes) {
@@ -48,6 +51,30 @@ final class Site {
         return failures.isEmpty()
                 ? nodes
                 : nodes.stream().filter(node -> !failures.containsKey(node)).toList();
+    }
+
+    /** The members that an answer must cover, of which some have had their rows relayed to the one that is asked. */
+    synchronized Task.Members members(Set<Integer> relayed) {
+        if (cluster.isEmpty()) {
+            return Task.Members.NONE;
+        }
+        Set<Integer> all = nodes.stream().map(Node::member).collect(Collectors.toSet());
+        return new Task.Members(all, Set.copyOf(relayed), Set.copyOf(unheard.keySet()));
+    }
+
+    /** Whether this query has already tried a member and got no answer. */
+    synchronized boolean unreachable(int member) {
+        return failures.entrySet().stream()
+                .anyMatch(failure -> failure.getKey().member() == member
+                        && failure.getValue().code() == ErrorCode.UNREACHABLE);
+    }
+
+    synchronized void goWithout(UnheardMember member) {
+        unheard.put(member.member().id(), member);
+    }
+
+    synchronized List<UnheardMember> unheard() {
+        return List.copyOf(unheard.values());
     }
 
     synchronized boolean missing() {

@@ -1,5 +1,6 @@
 package tarn.query.engine.fanout;
 
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tarn.api.net.Address;
 import tarn.api.query.Fragment;
@@ -19,4 +20,25 @@ public record Task(
         int member,
         Address address,
         boolean committed,
-        @Nullable Fragment fragment) {}
+        Members members,
+        @Nullable Fragment fragment) {
+
+    /**
+     * The ids of the cluster's members whose rows the answer must hold.
+     *
+     * @param all empty if the asker cannot relay rows
+     * @param relayed those whose rows the asker has just carried to the node
+     * @param unheard those that the asker cannot reach either, and will name in its reply
+     */
+    record Members(Set<Integer> all, Set<Integer> relayed, Set<Integer> unheard) {
+        static final Members NONE = new Members(Set.of(), Set.of(), Set.of());
+
+        boolean untried(int member) {
+            return !all.isEmpty() && !relayed.contains(member) && !unheard.contains(member);
+        }
+    }
+
+    static Task forColumns(TableName table, Address address) {
+        return new Task(table.dbms(), table.table(), "", 0, address, false, Members.NONE, null);
+    }
+}

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
@@ -37,6 +38,9 @@ final class TaskCodec {
         json.put("member", task.member());
         json.put("address", task.address().toString());
         json.put("committed", task.committed());
+        json.put("members", task.members().all());
+        json.put("relayed", task.members().relayed());
+        json.put("unheard", task.members().unheard());
         Fragment fragment = task.fragment();
         if (fragment != null) {
             json.put("filter", plain(fragment.filter()));
@@ -102,6 +106,7 @@ final class TaskCodec {
                     json.required("member").asInt(),
                     Address.parse(json.required("address").asText()),
                     json.required("committed").asBoolean(),
+                    new Task.Members(ids(json.path("members")), ids(json.path("relayed")), ids(json.path("unheard"))),
                     json.has("filter") ? new Fragment(table, optional(json.required("filter")), shape(json)) : null);
         } catch (IllegalArgumentException | DateTimeException malformed) {
             throw new TarnException(
@@ -110,6 +115,10 @@ final class TaskCodec {
                             + "). Run the same version of Tarn on both nodes.",
                     malformed);
         }
+    }
+
+    private static Set<Integer> ids(JsonNode json) {
+        return Set.copyOf(list(json, JsonNode::asInt));
     }
 
     private static Fragment.Shape shape(JsonNode json) {
