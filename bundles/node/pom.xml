@@ -13,6 +13,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>org.osgi</groupId>
+      <artifactId>org.osgi.service.component</artifactId>
+    </dependency>
+    <dependency>
       <groupId>tarn</groupId>
       <artifactId>tarn.api</artifactId>
     </dependency>

@@ -52,8 +52,13 @@ final class Failures implements Request.Handler {
 
     static void send(JettyExchange exchange, TarnException failure) throws IOException {
         int status = failure.code().httpStatus();
-        byte[] content =
-                Json.bytes(body(exchange.method(), exchange.remoteAddress().getHostAddress(), failure));
+        Map<String, Object> body =
+                body(exchange.method(), exchange.remoteAddress().getHostAddress(), failure);
+        if (!exchange.listener().peer() && !exchange.path().equals("/")) {
+            // Grafana shows this field of an error, and no other. AnyLog's clients call only the root.
+            body.put("message", failure.getMessage());
+        }
+        byte[] content = Json.bytes(body);
         exchange.discardReply();
         exchange.reply(status, Output.JSON, headers(status), content);
     }

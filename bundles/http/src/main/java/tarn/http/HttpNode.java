@@ -22,6 +22,7 @@ import tarn.api.command.Dispatcher;
 import tarn.api.http.Listeners;
 import tarn.api.net.Address;
 import tarn.api.node.Activity;
+import tarn.api.node.Health;
 import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.node.Settings;
@@ -46,8 +47,9 @@ public final class HttpNode implements Listeners, Activity, Commands {
             @Reference Switchboard switchboard,
             @Reference Settings settings,
             @Reference Home home,
-            @Reference Dispatcher dispatcher) {
-        this(launch, switchboard, settings, home, dispatcher, failure -> stopNode(context, failure));
+            @Reference Dispatcher dispatcher,
+            @Reference Health health) {
+        this(launch, switchboard, settings, home, dispatcher, health, failure -> stopNode(context, failure));
     }
 
     HttpNode(
@@ -56,6 +58,7 @@ public final class HttpNode implements Listeners, Activity, Commands {
             Settings settings,
             Home home,
             Dispatcher dispatcher,
+            Health health,
             Consumer<String> cannotListen) {
         Users users = new Users(settings);
         LocalProof ownProof = new LocalProof(launch.home());
@@ -63,7 +66,8 @@ public final class HttpNode implements Listeners, Activity, Commands {
         Supplier<Ports> opening = () -> {
             Optional<NetworkKey> key = launch.find("network.key").map(Path::of).map(Tls::network);
             Access access = new Access(users, adminToken, ownProof, key.isPresent());
-            Router router = new Router(switchboard, dispatcher, launch.limits().commandBytes());
+            Router router =
+                    new Router(switchboard, dispatcher, health, launch.limits().commandBytes());
             WebServer server = new WebServer(launch, new Reception(launch, switchboard, access, router));
             Ports opened = new Ports(launch, settings, home, server, key);
             try {
@@ -133,6 +137,11 @@ public final class HttpNode implements Listeners, Activity, Commands {
         return ports.isDone() && !ports.isCompletedExceptionally()
                 ? Optional.empty()
                 : Optional.of("its ports to open");
+    }
+
+    @Override
+    public List<String> problems() {
+        return peer().isPresent() ? List.of() : List.of("The peer port is closed. Open it with 'run tcp server'.");
     }
 
     private Ports opened() {

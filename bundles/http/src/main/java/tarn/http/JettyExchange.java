@@ -45,6 +45,7 @@ final class JettyExchange implements Exchange {
     private final long bodyLimit;
     private final RequestBody raw;
     private final Cancellation cancellation = new Cancellation();
+    private final StallTimer stall = new StallTimer();
     private Caller caller = new Caller("", Right.READER);
     private String kind = "other";
     private @Nullable InputStream body;
@@ -58,7 +59,7 @@ final class JettyExchange implements Exchange {
         this.listener = listener;
         this.bodyLimit = listener.peer() ? Long.MAX_VALUE : bodyLimit;
         boolean chunked = request.getHeaders().contains(HttpHeader.TRANSFER_ENCODING);
-        this.raw = new RequestBody(request, chunked ? -1 : Math.max(0, request.getLength()));
+        this.raw = new RequestBody(request, chunked ? -1 : Math.max(0, request.getLength()), stall);
     }
 
     @Override
@@ -169,6 +170,15 @@ final class JettyExchange implements Exchange {
         return System.nanoTime() - request.getBeginNanoTime();
     }
 
+    long stalledNanos() {
+        return stall.nanos();
+    }
+
+    /** Ends a read or a write that is waiting for the client. */
+    void disconnect() {
+        Port.socketOf(connection()).close();
+    }
+
     boolean replyBegun() {
         return response.isCommitted();
     }
@@ -254,6 +264,8 @@ final class JettyExchange implements Exchange {
         if (last) {
             stopWatching();
         }
+        int bytes = piece.remaining();
+        stall.beginWait();
         try {
             Content.Sink.write(response, last, piece);
             replied = last;
@@ -261,6 +273,8 @@ final class JettyExchange implements Exchange {
             TarnException hungUp = hungUp(gone);
             cancellation.cancel(hungUp);
             throw hungUp;
+        } finally {
+            stall.endWait(bytes);
         }
     }
 
@@ -280,7 +294,7 @@ final class JettyExchange implements Exchange {
         }
     }
 
-    private Connection connection() {
+    Connection connection() {
         return request.getConnectionMetaData().getConnection();
     }
 

@@ -1,6 +1,8 @@
 package tarn.http;
 
 import java.time.Duration;
+import org.eclipse.jetty.io.Connection;
+import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.server.ConnectionFactory;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
@@ -19,6 +21,12 @@ final class Port extends ServerConnector {
         setPort(listener.bound().port());
         setIdleTimeout(IDLE_TIMEOUT.toMillis());
         setAcceptQueueSize(BACKLOG);
+    }
+
+    /** The connection's own socket, below TLS. */
+    static EndPoint socketOf(Connection connection) {
+        EndPoint end = connection.getEndPoint();
+        return end instanceof EndPoint.Wrapper wrapper ? wrapper.unwrap() : end;
     }
 
     PortSetup listener() {

@@ -3,10 +3,8 @@ package tarn.http;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
@@ -27,9 +25,8 @@ final class Reception extends Handler.Abstract {
     private final Router router;
     private final long bodyLimit;
     private final int capacity;
-    private final Semaphore restPlaces;
-    private final Semaphore peerPlaces;
-    private final Set<JettyExchange> inFlight = ConcurrentHashMap.newKeySet();
+    private final RequestSlots restSlots;
+    private final RequestSlots peerSlots;
 
     Reception(Launch launch, Switchboard switchboard, Access access, Router router) {
         this.switchboard = switchboard;
@@ -37,13 +34,17 @@ final class Reception extends Handler.Abstract {
         this.router = router;
         this.bodyLimit = launch.limits().bodyBytes();
         this.capacity = (int) launch.number("limit.requests", 256);
-        this.restPlaces = new Semaphore(capacity);
-        this.peerPlaces = new Semaphore(capacity);
+        this.restSlots = new RequestSlots(capacity);
+        this.peerSlots = new RequestSlots(capacity);
     }
 
     /** How many requests each listener serves at once. */
     int capacity() {
         return capacity;
+    }
+
+    List<JettyExchange> inFlight() {
+        return Stream.concat(restSlots.inFlight(), peerSlots.inFlight()).toList();
     }
 
     @Override
@@ -74,13 +75,10 @@ final class Reception extends Handler.Abstract {
 
     /** Gives the requests in flight a moment to finish, and cancels the rest. */
     void settle(Duration patience) throws InterruptedException {
-        for (Semaphore places : List.of(restPlaces, peerPlaces)) {
-            if (places.tryAcquire(capacity, patience.toMillis(), TimeUnit.MILLISECONDS)) {
-                places.release(capacity);
-            }
-        }
+        restSlots.awaitIdle(patience);
+        peerSlots.awaitIdle(patience);
         TarnException closing = new TarnException(ErrorCode.BUSY, "The listener is closing. Try again.");
-        inFlight.forEach(exchange -> exchange.cancellation().cancel(closing));
+        inFlight().forEach(exchange -> exchange.cancellation().cancel(closing));
     }
 
     private void answer(JettyExchange exchange) throws IOException {
@@ -90,13 +88,25 @@ final class Reception extends Handler.Abstract {
             exchange.finish();
             return;
         }
-        Semaphore places = peer ? peerPlaces : restPlaces;
-        if (!places.tryAcquire()) {
+        if (HealthProbes.isProbe(exchange)) {
+            // Takes none either, or a supervisor would kill a node for being busy.
+            serve(exchange);
+            return;
+        }
+        RequestSlots slots = peer ? peerSlots : restSlots;
+        if (!slots.enter(exchange)) {
             String full = "The node is already serving %d requests. Try again, or raise tarn.limit.requests.";
             Failures.send(exchange, new TarnException(ErrorCode.BUSY, full.formatted(capacity)));
             return;
         }
-        inFlight.add(exchange);
+        try {
+            serve(exchange);
+        } finally {
+            slots.leave(exchange);
+        }
+    }
+
+    private void serve(JettyExchange exchange) throws IOException {
         try {
             exchange.identify(access.identify(exchange));
             router.serve(exchange);
@@ -107,9 +117,6 @@ final class Reception extends Handler.Abstract {
                 throw explained;
             }
             Failures.send(exchange, explained);
-        } finally {
-            inFlight.remove(exchange);
-            places.release();
         }
     }
 
@@ -119,7 +126,7 @@ final class Reception extends Handler.Abstract {
 
     private void watch() {
         watchLater();
-        for (JettyExchange exchange : inFlight) {
+        for (JettyExchange exchange : inFlight()) {
             long age = exchange.nanosSinceArrival();
             int timeout = exchange.listener().timeoutSeconds();
             if (age > WATCH_INTERVAL.toNanos() && exchange.clientHungUp()) {

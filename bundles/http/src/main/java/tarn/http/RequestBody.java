@@ -13,12 +13,14 @@ import tarn.kit.BulkInput;
 final class RequestBody extends BulkInput {
     private final Request request;
     private final long declared;
+    private final StallTimer stall;
     private Content.@Nullable Chunk chunk;
     private long received;
     private volatile boolean finished;
 
     /** @param declared the length, or -1 for a chunked body */
-    RequestBody(Request request, long declared) {
+    RequestBody(Request request, long declared, StallTimer stall) {
+        this.stall = stall;
         this.request = request;
         this.declared = declared;
         this.finished = declared == 0;
@@ -69,12 +71,14 @@ final class RequestBody extends BulkInput {
     private Content.Chunk next() throws IOException {
         Content.Chunk next = request.read();
         while (next == null) {
+            stall.beginWait();
             try (Blocker.Runnable arrival = Blocker.runnable()) {
                 request.demand(arrival);
                 arrival.block();
             }
             next = request.read();
         }
+        stall.endWait(next.remaining());
         if (Content.Chunk.isFailure(next)) {
             throw new TarnException(
                     ErrorCode.BAD_DATA,

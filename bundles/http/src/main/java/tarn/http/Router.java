@@ -1,25 +1,20 @@
 package tarn.http;
 
 import java.io.IOException;
-import java.time.Instant;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tarn.api.command.Dispatcher;
-import tarn.api.command.Output;
 import tarn.api.command.Request;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.http.Endpoint;
-import tarn.api.http.Exchange;
 import tarn.api.http.Route;
 import tarn.api.net.PeerCall;
+import tarn.api.node.Health;
 import tarn.api.wiring.Switchboard;
-import tarn.kit.Json;
 
 /** Chooses who serves a request: an endpoint, the health check or the dispatcher. */
 final class Router {
@@ -35,10 +30,12 @@ final class Router {
     private final Switchboard switchboard;
     private final Dispatcher dispatcher;
     private final CommandForms forms;
+    private final HealthProbes probes;
     private volatile Table table = new Table(List.of(), List.of());
     private volatile boolean started;
 
-    Router(Switchboard switchboard, Dispatcher dispatcher, int commandLimit) {
+    Router(Switchboard switchboard, Dispatcher dispatcher, Health health, int commandLimit) {
+        this.probes = new HealthProbes(health);
         this.switchboard = switchboard;
         this.dispatcher = dispatcher;
         this.forms = new CommandForms(commandLimit);
@@ -77,27 +74,22 @@ final class Router {
                 requireStarted();
             }
             dispatcher.run(request);
-        } else if (!peer && (path.equals("/health") || path.equals("/health/live"))) {
-            health(exchange, path.equals("/health"));
+        } else if (HealthProbes.isProbe(exchange)) {
+            probe(exchange);
         } else {
             requireStarted();
             throw unserved(exchange);
         }
     }
 
-    private void health(Exchange exchange, boolean mustBeReady) throws IOException {
-        Optional<String> waitingFor = waitingFor();
-        Map<String, Object> body = new LinkedHashMap<>();
-        body.put("status", waitingFor.isEmpty() ? "healthy" : "starting");
-        body.put("service", "tarn");
-        body.put("timestamp", Instant.now().getEpochSecond());
-        body.put("ready", waitingFor.isEmpty());
-        int status = mustBeReady && waitingFor.isPresent() ? 503 : 200;
-        if (status != 200) {
-            body.put("err_code", ErrorCode.BUSY.number());
-            body.put("err_text", notReady(waitingFor.orElseThrow()).getMessage());
+    private void probe(JettyExchange exchange) throws IOException {
+        try {
+            requireStarted();
+        } catch (TarnException notReady) {
+            probes.answerStarting(exchange, notReady);
+            return;
         }
-        exchange.reply(status, Output.JSON, Failures.headers(status), Json.bytes(body));
+        probes.answerStarted(exchange);
     }
 
     private void requireStarted() {

@@ -23,6 +23,7 @@ final class WebServer {
     /** Beyond the requests admitted: acceptors, selectors, pings and refusals. */
     private static final int SPARE_THREADS = 32;
 
+    private static final int SPARE_CONNECTIONS = 16;
     private static final int MIN_THREADS = 8;
     private static final int REBIND_ATTEMPTS = 20;
 
@@ -55,7 +56,10 @@ final class WebServer {
     /** @param tls null for plain HTTP */
     Port open(PortSetup listener, @Nullable SSLContext tls) {
         Port port = tls == null ? new Port(server, listener, new HttpConnectionFactory(http)) : secure(listener, tls);
-        port.addBean(new NetworkConnectionLimit(maxConnections, port));
+        port.addBean(new IdleConnectionEvictor(port, reception, maxConnections));
+        // Connections with a request in flight are not evicted, and must not shut out a probe either.
+        port.addBean(
+                new NetworkConnectionLimit(Math.max(maxConnections, reception.capacity()) + SPARE_CONNECTIONS, port));
         try {
             server.start();
             bind(port);

@@ -37,6 +37,7 @@ final class Rig implements AutoCloseable {
     final Map<String, String> properties = new HashMap<>();
     final List<String> fatal = new CopyOnWriteArrayList<>();
     volatile Optional<String> waitingFor = Optional.empty();
+    volatile List<String> problems = List.of();
     volatile Script script = Rig::echo;
     HttpNode node;
 
@@ -143,7 +144,8 @@ final class Rig implements AutoCloseable {
 
     private HttpNode start() {
         Dispatcher dispatcher = switchboard.all(Dispatcher.class).get(0);
-        return new HttpNode(new Launch(properties::get), switchboard, settings, home, dispatcher, fatal::add);
+        return new HttpNode(
+                new Launch(properties::get), switchboard, settings, home, dispatcher, () -> problems, fatal::add);
     }
 
     private Dispatcher dispatcher() {

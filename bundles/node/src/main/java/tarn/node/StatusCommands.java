@@ -18,6 +18,7 @@ import tarn.api.command.Reply;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.node.Activity;
+import tarn.api.node.Health;
 import tarn.api.node.Launch;
 import tarn.api.wiring.Switchboard;
 import tarn.kit.Options;
@@ -43,6 +44,7 @@ public final class StatusCommands implements Commands {
     private final Switchboard switchboard;
     private final Readiness readiness;
     private final RecentErrors errors;
+    private final Health health;
     private final Lifecycle lifecycle;
     private final List<Command> commands = List.of(
             new Command(
@@ -75,12 +77,19 @@ public final class StatusCommands implements Commands {
             @Reference Switchboard switchboard,
             @Reference Readiness readiness,
             @Reference RecentErrors errors,
+            @Reference Health health,
             BundleContext context) {
-        this(launch, switchboard, readiness, errors, Lifecycle.of(context));
+        this(launch, switchboard, readiness, errors, health, Lifecycle.of(context));
     }
 
     StatusCommands(
-            Launch launch, Switchboard switchboard, Readiness readiness, RecentErrors errors, Lifecycle lifecycle) {
+            Launch launch,
+            Switchboard switchboard,
+            Readiness readiness,
+            RecentErrors errors,
+            Health health,
+            Lifecycle lifecycle) {
+        this.health = health;
         this.launch = launch;
         this.switchboard = switchboard;
         this.readiness = readiness;
@@ -112,7 +121,8 @@ public final class StatusCommands implements Commands {
         status.put("status", "running");
         // AnyLog's nodes send the first spelling, and its Python client reads the second.
         status.put("Status", "running");
-        status.put("profiling", false);
+        // One client reads the reply as a Python literal, in which false is an error. Zero is false in both languages.
+        status.put("profiling", 0);
         return new Reply.Json(status);
     }
 
@@ -144,6 +154,11 @@ public final class StatusCommands implements Commands {
             byName.put(
                     name, details.isEmpty() ? Map.of("Status", status) : Map.of("Status", status, "Details", details));
         });
+        String problems = readiness.waitingFor().isEmpty() ? String.join(" ", health.problems()) : "";
+        if (!problems.isEmpty()) {
+            rows.add(List.of("Health", "Failing", problems));
+            byName.put("Health", Map.of("Status", "Failing", "Details", problems));
+        }
         return Options.of(call, "format").json()
                 ? new Reply.Json(byName)
                 : new Reply.Table(List.of("Process", "Status", "Details"), rows);

@@ -69,7 +69,7 @@ final class TestNode implements AutoCloseable {
         schedules = new ScheduleCommands(settings, switchboard, dispatcher, dictionary, errors);
         Lifecycle lifecycle = new Lifecycle("1.2.3", () -> frameworkStarted.set(false));
         switchboard
-                .add(Commands.class, new StatusCommands(launch, switchboard, readiness, errors, lifecycle))
+                .add(Commands.class, new StatusCommands(launch, switchboard, readiness, errors, List::of, lifecycle))
                 .add(Commands.class, new SetupCommands(dispatcher, dictionary, home))
                 .add(Commands.class, scripts)
                 .add(Commands.class, schedules)

@@ -135,6 +135,13 @@ public final class Publisher implements Forwarder, Commands, Activity, Meters {
     }
 
     @Override
+    public List<String> problems() {
+        return running() && spool.full(state.capacity())
+                ? List.of("The publisher's spool or its disk is full (" + reports.summary() + "). See 'get publisher'.")
+                : List.of();
+    }
+
+    @Override
     public List<Reading> readings() {
         return reports.readings();
     }

@@ -36,6 +36,8 @@ final class Spool implements AutoCloseable {
 
     private static final String EXTENSION = ".batch";
 
+    private volatile Amount lastOffered = Amount.NONE;
+
     /** What became of a body. */
     enum Taken {
         /** There is something new to send, or a new batch to seal in time. */
@@ -64,6 +66,11 @@ final class Spool implements AutoCloseable {
         commits.start();
     }
 
+    /** Whether a body like the last one would be refused, for the spool's capacity or for the disk's. */
+    boolean full(long capacity) {
+        return !fits(total(), lastOffered, capacity) || directory.toFile().getUsableSpace() < DISK_RESERVE_BYTES;
+    }
+
     static TarnException diskFull() {
         return new TarnException(
                 ErrorCode.DISK_FULL,
@@ -85,6 +92,7 @@ final class Spool implements AutoCloseable {
             Thresholds.Threshold threshold)
             throws IOException {
         Amount amount = new Amount(1, rows, body.size());
+        lastOffered = amount;
         if (!fits(total(), amount, capacity)) {
             return Taken.NO_ROOM;
         }

@@ -1,0 +1,64 @@
+package tarn.http;
+
+import java.io.IOException;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import tarn.api.command.Output;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.http.Exchange;
+import tarn.api.node.Health;
+import tarn.kit.Json;
+
+/** Answers {@code /health} and {@code /health/live}. */
+final class HealthProbes {
+    private static final String READY = "/health";
+    private static final String LIVE = "/health/live";
+
+    private final Health health;
+
+    HealthProbes(Health health) {
+        this.health = health;
+    }
+
+    static boolean isProbe(JettyExchange exchange) {
+        return !exchange.listener().peer()
+                && (exchange.path().equals(READY) || exchange.path().equals(LIVE));
+    }
+
+    /** Says that the node has yet to start, which fails {@code /health} alone. */
+    void answerStarting(Exchange exchange, TarnException notReady) throws IOException {
+        reply(exchange, "starting", List.of(String.valueOf(notReady.getMessage())));
+    }
+
+    /** The liveness probe calls no other bundle, so nothing that is stopped or stuck can hold it up. */
+    void answerStarted(Exchange exchange) throws IOException {
+        List<String> problems = exchange.path().equals(LIVE) ? List.of() : problems();
+        reply(exchange, problems.isEmpty() ? "healthy" : "unhealthy", problems);
+    }
+
+    private List<String> problems() {
+        try {
+            return health.problems();
+        } catch (TarnException absent) {
+            return List.of(String.valueOf(absent.getMessage()));
+        }
+    }
+
+    private static void reply(Exchange exchange, String state, List<String> problems) throws IOException {
+        Map<String, Object> body = new LinkedHashMap<>();
+        body.put("status", state);
+        body.put("service", "tarn");
+        body.put("timestamp", Instant.now().getEpochSecond());
+        body.put("ready", problems.isEmpty());
+        int status = problems.isEmpty() || exchange.path().equals(LIVE) ? 200 : 503;
+        if (status != 200) {
+            body.put("problems", problems);
+            body.put("err_code", ErrorCode.BUSY.number());
+            body.put("err_text", String.join(" ", problems));
+        }
+        exchange.reply(status, Output.JSON, Failures.headers(status), Json.bytes(body));
+    }
+}
