@@ -95,6 +95,13 @@ public final class Relay implements AutoCloseable {
         links.stream().filter(link -> link.severed).forEach(Link::close);
     }
 
+    /** Lets one node's calls to another through again. */
+    public synchronized void heal(TarnNode from, TarnNode to) {
+        Cut cut = new Cut(from, to);
+        cuts.remove(cut);
+        links.stream().filter(link -> link.severed && cut.covers(link)).forEach(Link::close);
+    }
+
     private synchronized void add(Cut cut) {
         cuts.add(cut);
         links.forEach(this::severIfCut);
