@@ -35,9 +35,9 @@ public final class ConsoleEndpoint implements Endpoint {
     @Override
     public List<Route> routes() {
         return List.of(
-                Route.rest("GET", ROOT + "*", Right.READER),
-                Route.rest("GET", "/console", Right.READER),
-                Route.rest("GET", "/", Right.READER).when("accept", "text/html"));
+                Route.rest("GET", ROOT + "*", Right.READER).confining(),
+                Route.rest("GET", "/console", Right.READER).confining(),
+                Route.rest("GET", "/", Right.READER).confining().when("accept", "text/html"));
     }
 
     @Override

@@ -30,31 +30,35 @@ record ListingCommands(Databases databases, BuiltIns builtIns, Catalog catalog, 
         return List.of(
                 new Command(
                         Help.reads(
-                                "get databases",
-                                "[where format = json]",
-                                "Lists this node's databases.",
-                                "get databases"),
+                                        "get databases",
+                                        "[where format = json]",
+                                        "Lists this node's databases.",
+                                        "get databases")
+                                .confining(),
                         this::listDatabases),
                 new Command(
                         Help.reads(
-                                "get tables",
-                                "[where dbms = [name|*]] [and format = json]",
-                                "Lists the tables and partitions on this node, and the tables in the ledger.",
-                                "get tables where dbms = plant"),
+                                        "get tables",
+                                        "[where dbms = [name|*]] [and format = json]",
+                                        "Lists the tables and partitions on this node, and the tables in the ledger.",
+                                        "get tables where dbms = plant")
+                                .confining(),
                         this::listTables),
                 new Command(
                         Help.reads(
-                                "get columns",
-                                "where dbms = [name] and table = [name] [and sys_col = false] [and format = json]",
-                                "Lists a table's columns and their types.",
-                                "get columns where dbms = plant and table = pressure"),
+                                        "get columns",
+                                        "where dbms = [name] and table = [name] [and sys_col = false] [and format = json]",
+                                        "Lists a table's columns and their types.",
+                                        "get columns where dbms = plant and table = pressure")
+                                .confining(),
                         this::listColumns),
                 new Command(
                         Help.reads(
-                                "get rows count",
-                                "[where dbms = [name] and table = [name]] [and group = [partition|table]] [and format = json]",
-                                "Counts the rows of this node's tables.",
-                                "get rows count where dbms = plant"),
+                                        "get rows count",
+                                        "[where dbms = [name] and table = [name]] [and group = [partition|table]] [and format = json]",
+                                        "Counts the rows of this node's tables.",
+                                        "get rows count where dbms = plant")
+                                .confining(),
                         this::countRows));
     }
 
@@ -75,6 +79,7 @@ record ListingCommands(Databases databases, BuiltIns builtIns, Catalog catalog, 
                             "layout " + options.get("layout"),
                             options.getOrDefault("file", options.containsKey("memory") ? "MEMORY" : "Persistent")));
         }
+        rows.keySet().removeIf(name -> !call.caller().sees(name));
         if (!Options.of(call, "format").json()) {
             return new Reply.Table(
                     List.of("Logical DBMS", "Database Type", "Owner", "IP:Port", "Configuration", "Storage"),
@@ -89,9 +94,10 @@ record ListingCommands(Databases databases, BuiltIns builtIns, Catalog catalog, 
     private Reply listTables(Invocation call) {
         Options options = Options.of(call, "dbms", "format");
         Map<String, Set<String>> published = catalog.published();
-        Optional<String> one = Names.someDatabase(options);
+        Optional<String> one = Names.someDatabase(options, call.caller());
         Set<String> names = new TreeSet<>(one.map(List::of)
                 .orElseGet(() -> Stream.concat(catalog.storedDatabases().stream(), published.keySet().stream())
+                        .filter(call.caller()::sees)
                         .toList()));
         List<List<String>> rows = new ArrayList<>();
         Map<String, Map<String, Object>> json = new LinkedHashMap<>();
@@ -129,7 +135,9 @@ record ListingCommands(Databases databases, BuiltIns builtIns, Catalog catalog, 
         boolean system = options.flag("sys_col", true);
         Map<String, String> types = new LinkedHashMap<>();
         catalog
-                .schema(Names.database(options.require("dbms")), Names.table(options.require("table")))
+                .schema(
+                        call.caller().checkDatabase(Names.database(options.require("dbms"))),
+                        Names.table(options.require("table")))
                 .columns()
                 .stream()
                 .filter(column -> system || !Column.SYSTEM.contains(column))
@@ -147,11 +155,14 @@ record ListingCommands(Databases databases, BuiltIns builtIns, Catalog catalog, 
     private Reply countRows(Invocation call) {
         Options options = Options.of(call, "dbms", "table", "group", "format");
         boolean byPartition = options.choice("group", "partition", "table").equals("partition");
-        Optional<String> one = Names.someDatabase(options);
+        Optional<String> one = Names.someDatabase(options, call.caller());
         Optional<String> wanted = Names.someTable(options);
         List<List<Object>> rows = new ArrayList<>();
         Map<String, Long> json = new LinkedHashMap<>();
-        for (String dbms : one.map(List::of).orElseGet(catalog::storedDatabases)) {
+        for (String dbms : one.map(List::of)
+                .orElseGet(() -> catalog.storedDatabases().stream()
+                        .filter(call.caller()::sees)
+                        .toList())) {
             for (String table : catalog.localTables(dbms, one.isPresent() ? wanted : Optional.empty())) {
                 if (wanted.map(table::equals).orElse(true)) {
                     count(dbms, table, byPartition, call.request().cancellation())

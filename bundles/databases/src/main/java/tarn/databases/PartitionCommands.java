@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import tarn.api.command.Caller;
 import tarn.api.command.Command;
 import tarn.api.command.Help;
 import tarn.api.command.Invocation;
@@ -34,27 +35,32 @@ record PartitionCommands(
     private static final Pattern INTERVAL =
             Pattern.compile("(?:([1-9]\\d{0,3}) ?)?(minute|hour|day|week|month|year)s?", Pattern.CASE_INSENSITIVE);
     private static final Help PARTITION = Help.writes(
-            "partition",
-            "[dbms] [table|*] using [time column] by [count] [minute|hour|day|week|month|year]",
-            "Divides tables into ranges of time that can be dropped whole.",
-            "partition plant * using timestamp by 1 day");
+                    "partition",
+                    "[dbms] [table|*] using [time column] by [count] [minute|hour|day|week|month|year]",
+                    "Divides tables into ranges of time that can be dropped whole.",
+                    "partition plant * using timestamp by 1 day")
+            .confining()
+            .acrossNetwork();
 
     List<Command> commands() {
         return List.of(
                 new Command(PARTITION, this::define),
                 new Command(
                         Help.reads(
-                                "get partitions",
-                                "[where dbms = [name] and table = [name]] [and format = json]",
-                                "Shows the partition rules, or the partitions of some tables.",
-                                "get partitions where dbms = plant and table = pressure"),
+                                        "get partitions",
+                                        "[where dbms = [name] and table = [name]] [and format = json]",
+                                        "Shows the partition rules, or the partitions of some tables.",
+                                        "get partitions where dbms = plant and table = pressure")
+                                .confining(),
                         this::show),
                 new Command(
                         Help.writes(
-                                "drop partition",
-                                "[name|*] where dbms = [name] [and table = [name|*]] [and keep = [count]]",
-                                "Deletes one partition, all but the newest few, or else the oldest.",
-                                "drop partition where dbms = plant and table = * and keep = 30"),
+                                        "drop partition",
+                                        "[name|*] where dbms = [name] [and table = [name|*]] [and keep = [count]]",
+                                        "Deletes one partition, all but the newest few, or else the oldest.",
+                                        "drop partition where dbms = plant and table = * and keep = 30")
+                                .confining()
+                                .acrossNetwork(),
                         this::drop));
     }
 
@@ -69,7 +75,7 @@ record PartitionCommands(
                     ErrorCode.BAD_SYNTAX, "Write: " + PARTITION.usage() + ", with a count from 1 to 9999.");
         }
         String table = words.get(1).equals(Partitions.EVERY_TABLE) ? Partitions.EVERY_TABLE : Names.table(words.get(1));
-        Scope scope = new Scope(Names.database(words.get(0)), table);
+        Scope scope = new Scope(call.caller().checkDatabase(Names.database(words.get(0))), table);
         Partitioning rule = new Partitioning(
                 Names.normalise(words.get(3)),
                 ChronoUnit.valueOf(interval.group(2).toUpperCase(Locale.ROOT) + "S"),
@@ -98,9 +104,9 @@ record PartitionCommands(
     private Reply show(Invocation call) {
         Options options = Options.of(call, "dbms", "table", "format");
         if (options.find("dbms").isEmpty() && options.find("table").isEmpty()) {
-            return options.show(rules());
+            return options.show(rules(call.caller()));
         }
-        String dbms = Names.database(options.require("dbms"));
+        String dbms = call.caller().checkDatabase(Names.database(options.require("dbms")));
         Timestamps utc = new Timestamps(ZoneOffset.UTC);
         List<List<Object>> rows = new ArrayList<>();
         for (String table : catalog.localTables(dbms, Names.someTable(options))) {
@@ -116,8 +122,9 @@ record PartitionCommands(
         return options.show(new Reply.Table(List.of("Partition Name", "Start Date", "End Date", "Rows"), rows));
     }
 
-    private Reply.Table rules() {
+    private Reply.Table rules(Caller caller) {
         List<List<Object>> rows = partitions.rules().entrySet().stream()
+                .filter(entry -> caller.sees(entry.getKey().dbms()))
                 .sorted(Map.Entry.comparingByKey(Comparator.comparing(Scope::key)))
                 .map(entry -> List.<Object>of(
                         entry.getKey().dbms(),
@@ -132,7 +139,7 @@ record PartitionCommands(
     private Reply drop(Invocation call) {
         Arguments given = Arguments.of(call);
         Options options = given.options().allowing("dbms", "table", "keep");
-        String dbms = Names.database(options.require("dbms"));
+        String dbms = call.caller().checkDatabase(Names.database(options.require("dbms")));
         catalog.builtIns().refuseChange(dbms);
         Optional<Long> keep = options.number("keep", 0, Integer.MAX_VALUE);
         Optional<String> name = given.name().map(text -> text.toLowerCase(Locale.ROOT));

@@ -42,31 +42,35 @@ record ReceiptCommands(ReceiptTables receipts) {
         return List.of(
                 new Command(
                         Help.reads(
-                                "get tsd list",
-                                "[where format = json]",
-                                "Lists the tables of receipts: this member's, and one for each other member.",
-                                "get tsd list"),
+                                        "get tsd list",
+                                        "[where format = json]",
+                                        "Lists the tables of receipts: this member's, and one for each other member.",
+                                        "get tsd list")
+                                .confining(),
                         this::list),
                 new Command(
                         Help.reads(
-                                "get tsd details",
-                                FILTERS + " [and limit = [count]]",
-                                "Shows the newest batches that were loaded.",
-                                "get tsd details where limit = 10"),
+                                        "get tsd details",
+                                        FILTERS + " [and limit = [count]]",
+                                        "Shows the newest batches that were loaded.",
+                                        "get tsd details where limit = 10")
+                                .confining(),
                         call -> details(call, receipt -> true)),
                 new Command(
                         Help.reads(
-                                "get tsd errors",
-                                FILTERS + " [and limit = [count]]",
-                                "Shows the newest batches that had bad rows.",
-                                "get tsd errors"),
+                                        "get tsd errors",
+                                        FILTERS + " [and limit = [count]]",
+                                        "Shows the newest batches that had bad rows.",
+                                        "get tsd errors")
+                                .confining(),
                         call -> details(call, receipt -> receipt.number(Receipt.REJECTED) > 0)),
                 new Command(
                         Help.reads(
-                                "get tsd summary",
-                                FILTERS,
-                                "Counts the batches and rows loaded into each table.",
-                                "get tsd summary where start_date = -3d"),
+                                        "get tsd summary",
+                                        FILTERS,
+                                        "Counts the batches and rows loaded into each table.",
+                                        "get tsd summary where start_date = -3d")
+                                .confining(),
                         this::summary));
     }
 
@@ -159,14 +163,16 @@ record ReceiptCommands(ReceiptTables receipts) {
         long to = options.find("end_date").map(Moments::read).orElse(Long.MAX_VALUE);
         ReceiptTables.Search search = new ReceiptTables.Search(
                 receipts.membersOf(everyMember ? Optional.empty() : Optional.of(tsd.orElse(ReceiptTables.OWN))),
-                Names.someDatabase(options),
+                Names.someDatabase(options, call.caller()),
                 options.find("hash").map(hash -> hash.toLowerCase(Locale.ROOT)),
                 wanted.and(receipt -> table.map(receipt.table()::equals).orElse(true)
                         && receipt.fileTimeMicros() >= from
                         && receipt.fileTimeMicros() <= to),
                 newest);
         receipts.find(search, call.request().cancellation(), (dbms, receipt) -> {
-            reader.accept(new Entry(dbms, receipt));
+            if (call.caller().sees(dbms)) {
+                reader.accept(new Entry(dbms, receipt));
+            }
             return true;
         });
     }

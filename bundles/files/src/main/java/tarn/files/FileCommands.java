@@ -27,32 +27,41 @@ import tarn.kit.Words;
 @Component(immediate = true, service = Commands.class)
 public final class FileCommands implements Commands {
     static final Help COPY = Help.writes(
-            "file copy",
-            "[source] [target]",
-            "Copies a file, or those matching a *. After 'run client', the target is on the other node.",
-            "file copy !err_dir/data.json !prep_dir/data.json");
+                    "file copy",
+                    "[source] [target]",
+                    "Copies a file, or those matching a *. After 'run client', the target is on the other node.",
+                    "file copy !err_dir/data.json !prep_dir/data.json")
+            .acrossNetwork();
     static final Help GET = Help.writes(
-            "file get",
-            "[source there] [target here]",
-            "Fetches a file, or those matching a *, from the node that 'run client' names.",
-            "run client (127.0.0.1:32048) file get !!blockchain_file !prep_dir/");
+                    "file get",
+                    "[source there] [target here]",
+                    "Fetches a file, or those matching a *, from the node that 'run client' names.",
+                    "run client (127.0.0.1:32048) file get !!blockchain_file !prep_dir/")
+            .acrossNetwork();
     private static final Help MOVE = Help.writes(
-            "file move",
-            "[source] [target]",
-            "Moves or renames a file, or moves those matching a *.",
-            "file move !prep_dir/plant.pumps.json !watch_dir");
+                    "file move",
+                    "[source] [target]",
+                    "Moves or renames a file, or moves those matching a *.",
+                    "file move !prep_dir/plant.pumps.json !watch_dir")
+            .acrossNetwork();
     private static final Help COMPRESS = Help.writes(
-            "file compress",
-            "[source] [target]",
-            "Writes a gzip copy, by default under the source's name with .gz added.",
-            "file compress !prep_dir/*.json");
+                    "file compress",
+                    "[source] [target]",
+                    "Writes a gzip copy, by default under the source's name with .gz added.",
+                    "file compress !prep_dir/*.json")
+            .acrossNetwork();
     private static final Help DECOMPRESS = Help.writes(
-            "file decompress",
-            "[source] [target]",
-            "Unpacks a gzip file, by default under the source's name with .dat added.",
-            "file decompress !prep_dir/data.json.gz !prep_dir/data.json");
+                    "file decompress",
+                    "[source] [target]",
+                    "Unpacks a gzip file, by default under the source's name with .dat added.",
+                    "file decompress !prep_dir/data.json.gz !prep_dir/data.json")
+            .acrossNetwork();
     private static final Help DELETE = Help.writes(
-            "file delete", "[path]", "Deletes a file, or those matching a *.", "file delete !prep_dir/data.json");
+                    "file delete",
+                    "[path]",
+                    "Deletes a file, or those matching a *.",
+                    "file delete !prep_dir/data.json")
+            .acrossNetwork();
     private static final Help TEST = Help.reads(
             "file test",
             "[path]",

@@ -53,6 +53,7 @@ public final class GrafanaEndpoint implements Endpoint {
         return Stream.concat(
                         Stream.of(Route.rest("GET", "/", Right.READER).when("user-agent", "Grafana")),
                         CALLS.stream().map(path -> Route.rest("POST", path, Right.READER)))
+                .map(Route::confining)
                 .toList();
     }
 

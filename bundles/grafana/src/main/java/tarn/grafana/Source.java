@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tarn.api.command.Dispatcher;
 import tarn.api.command.Output;
@@ -22,6 +23,7 @@ import tarn.api.http.Exchange;
 import tarn.api.ledger.Topology;
 import tarn.api.node.Variables;
 import tarn.api.query.Queries;
+import tarn.kit.CallerVariables;
 import tarn.kit.Names;
 import tarn.kit.Options;
 
@@ -45,14 +47,14 @@ final class Source {
         this.queries = queries;
         this.dispatcher = dispatcher;
         this.topology = topology;
-        this.variables = variables;
+        this.variables = new CallerVariables(variables, exchange.caller());
         this.exchange = exchange;
     }
 
     /** The network's tables, each as {@code dbms.table}. */
     List<String> tableNames() {
         List<String> names = new ArrayList<>();
-        topology.tables().forEach((dbms, tables) -> tables.forEach(table -> names.add(dbms + "." + table)));
+        visibleTables().forEach((dbms, tables) -> tables.forEach(table -> names.add(dbms + "." + table)));
         return names.stream().sorted().toList();
     }
 
@@ -66,7 +68,7 @@ final class Source {
         String table = Names.table(name.substring(dot + 1));
         String given = dot < 0 ? usualDbms : name.substring(0, dot);
         String dbms = given.isEmpty() ? onlyDatabaseWith(table) : Names.database(given);
-        Optional<Schema> published = topology.schema(dbms, table);
+        Optional<Schema> published = topology.schema(exchange.caller().checkDatabase(dbms), table);
         // The engine knows the tables that are never published, and what to say of one that nobody has.
         String probe = "select * from " + Sql.name(table) + " limit 0";
         return new Table(
@@ -121,8 +123,14 @@ final class Source {
                 line, exchange.caller(), true, headers, InputStream.nullInputStream(), output, exchange.cancellation());
     }
 
+    private Map<String, Set<String>> visibleTables() {
+        Map<String, Set<String>> tables = new HashMap<>(topology.tables());
+        tables.keySet().removeIf(dbms -> !exchange.caller().sees(dbms));
+        return tables;
+    }
+
     private String onlyDatabaseWith(String table) {
-        List<String> holders = topology.tables().entrySet().stream()
+        List<String> holders = visibleTables().entrySet().stream()
                 .filter(database -> database.getValue().contains(table))
                 .map(Map.Entry::getKey)
                 .toList();

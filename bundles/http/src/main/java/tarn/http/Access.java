@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
 import java.util.Base64;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import tarn.api.access.Accounts;
 import tarn.api.command.Caller;
 import tarn.api.command.Right;
 import tarn.api.error.ErrorCode;
@@ -16,20 +16,20 @@ import tarn.api.net.PeerCall;
 
 /** Decides who is calling, and turns away those who may not. */
 final class Access {
-    private static final Caller ANONYMOUS = new Caller("(anonymous)", Right.WRITER);
+    private static final Caller ANONYMOUS = new Caller(Caller.ANONYMOUS, Right.WRITER);
     private static final Caller TOKEN_HOLDER = new Caller("(admin token)", Right.ADMIN);
     private static final Pattern LOOPBACK_HOST =
             Pattern.compile("(?i)(127(\\.\\d{1,3}){3}|localhost\\.?|\\[::1]|0\\.0\\.0\\.0)(:\\d*)?");
     private static final String USE_A_KEY =
             "Write a key with 'tarn network-key FILE', and run every node with --network-key FILE.";
 
-    private final Users users;
+    private final Accounts users;
     private final String adminToken;
     private final LocalProof proof;
     private final boolean keyed;
 
     /** @param keyed whether the peer port admits only holders of the network key */
-    Access(Users users, String adminToken, LocalProof proof, boolean keyed) {
+    Access(Accounts users, String adminToken, LocalProof proof, boolean keyed) {
         this.users = users;
         this.adminToken = adminToken;
         this.proof = proof;
@@ -38,18 +38,22 @@ final class Access {
 
     Caller identify(JettyExchange exchange) {
         refuseOtherSites(exchange);
-        return exchange.listener().peer() ? peer(exchange) : client(exchange);
-    }
-
-    static void require(Caller caller, Right needed, String request) {
-        if (!caller.right().includes(needed)) {
-            throw forbidden("%s needs the right %s, and %s has only %s. Call as a user who has it."
-                    .formatted(request, lower(needed), caller.name(), lower(caller.right())));
-        }
+        String address = exchange.remoteAddress().getHostAddress();
+        return exchange.listener().peer()
+                ? peer(exchange, address)
+                : client(exchange).from(new Caller.Origin(address, "", false));
     }
 
     private Caller client(JettyExchange exchange) {
         boolean open = !users.any();
+        if (exchange.listener().ssl() == Encryption.AUTO
+                && !exchange.secure()
+                && !exchange.remoteAddress().isLoopbackAddress()) {
+            throw forbidden(
+                    "Plain HTTP is served only to this node's own machine. Call https://%s, or have an admin allow plain HTTP with: run rest server where ssl = false"
+                                    .formatted(exchange.listener().external())
+                            + (open ? ". The node also needs a user. On the node, run: id add user" : ""));
+        }
         if (open && !exchange.remoteAddress().isLoopbackAddress()) {
             throw forbidden(
                     "This node serves only loopback callers until it has a user. On the node, run: id add user");
@@ -82,16 +86,30 @@ final class Access {
         return parts.length == 2 ? users.byPassword(parts[0], parts[1]) : Optional.empty();
     }
 
-    private Caller peer(JettyExchange exchange) {
+    private Caller peer(JettyExchange exchange, String address) {
         String name = exchange.header(PeerCall.CALLER).orElse(ANONYMOUS.name());
         String claimed = exchange.header(PeerCall.RIGHT).orElse("");
         Right right = Arrays.stream(Right.values())
                 .filter(known -> known.name().equals(claimed))
                 .findFirst()
                 .orElse(Right.READER);
-        if (keyed) {
-            return new Caller(name, right);
+        if (!keyed) {
+            admitWithoutKey(exchange, name);
         }
+        String node = exchange.header(PeerCall.SIGNED_IN_AT).orElse(address);
+        boolean ownUser = node.equals(exchange.listener().external().toString())
+                && users.find(name).isPresent();
+        // Where nobody has users, the anonymous caller manages the network. Elsewhere that takes an admin.
+        boolean manages = right == Right.ADMIN || ownUser || (name.equals(Caller.ANONYMOUS) && !users.any());
+        Caller caller = new Caller(
+                name,
+                right,
+                Caller.databasesIn(exchange.header(PeerCall.DATABASES).orElse("")),
+                new Caller.Origin(address, ownUser && right != Right.ADMIN ? "" : node, !manages));
+        return keyed ? caller : caller.limitedTo(Right.WRITER);
+    }
+
+    private void admitWithoutKey(JettyExchange exchange, String name) {
         if (!exchange.remoteAddress().isLoopbackAddress()) {
             throw forbidden("Peers off loopback need a network key. " + USE_A_KEY);
         }
@@ -108,10 +126,6 @@ final class Access {
                         + " node that was called too, and authenticate there.");
             }
         }
-        // The name is what a refusal shows, so it says where the right went.
-        return right == Right.ADMIN
-                ? new Caller(name + ", called through a peer without --network-key,", Right.WRITER)
-                : new Caller(name, right);
     }
 
     private static void refuseOtherSites(JettyExchange exchange) {
@@ -157,9 +171,5 @@ final class Access {
 
     private static TarnException forbidden(String message) {
         return new TarnException(ErrorCode.FORBIDDEN, message);
-    }
-
-    private static String lower(Right right) {
-        return right.name().toLowerCase(Locale.ROOT);
     }
 }

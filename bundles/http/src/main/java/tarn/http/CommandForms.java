@@ -55,7 +55,7 @@ final class CommandForms {
             Map<String, String> parameters = parameters(exchange.query());
             if (readOnly && parameters.containsKey(COMMAND) && !headers.containsKey(COMMAND)) {
                 // Any web page can make a browser fetch a URL, and not every browser says where the request came from.
-                caller = new Caller(caller.name(), Right.READER);
+                caller = caller.limitedTo(Right.READER);
             }
             parameters.forEach(headers::putIfAbsent);
         }

@@ -16,6 +16,7 @@ import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tarn.api.access.AuditLog;
 import tarn.api.command.Command;
 import tarn.api.command.Commands;
 import tarn.api.command.Dispatcher;
@@ -48,8 +49,19 @@ public final class HttpNode implements Listeners, Activity, Commands {
             @Reference Settings settings,
             @Reference Home home,
             @Reference Dispatcher dispatcher,
-            @Reference Health health) {
-        this(launch, switchboard, settings, home, dispatcher, health, failure -> stopNode(context, failure));
+            @Reference Health health,
+            @Reference Users users,
+            @Reference AuditLog audit) {
+        this(
+                launch,
+                switchboard,
+                settings,
+                home,
+                dispatcher,
+                health,
+                users,
+                audit,
+                failure -> stopNode(context, failure));
     }
 
     HttpNode(
@@ -59,15 +71,17 @@ public final class HttpNode implements Listeners, Activity, Commands {
             Home home,
             Dispatcher dispatcher,
             Health health,
+            Users users,
+            AuditLog audit,
             Consumer<String> cannotListen) {
-        Users users = new Users(settings);
+        Encryption.chooseForNewHome(launch, home, settings);
         LocalProof ownProof = new LocalProof(launch.home());
         String adminToken = Secrets.tokenIn(home.directory(WorkDirectory.KEYS).resolve("admin.token"));
         Supplier<Ports> opening = () -> {
             Optional<NetworkKey> key = launch.find("network.key").map(Path::of).map(Tls::network);
             Access access = new Access(users, adminToken, ownProof, key.isPresent());
-            Router router =
-                    new Router(switchboard, dispatcher, health, launch.limits().commandBytes());
+            Router router = new Router(
+                    switchboard, dispatcher, health, audit, launch.limits().commandBytes());
             WebServer server = new WebServer(launch, new Reception(launch, switchboard, access, router));
             Ports opened = new Ports(launch, settings, home, server, key);
             try {

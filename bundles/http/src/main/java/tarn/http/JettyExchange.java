@@ -46,7 +46,7 @@ final class JettyExchange implements Exchange {
     private final RequestBody raw;
     private final Cancellation cancellation = new Cancellation();
     private final StallTimer stall = new StallTimer();
-    private Caller caller = new Caller("", Right.READER);
+    private Caller caller = new Caller("", Right.ANY);
     private String kind = "other";
     private @Nullable InputStream body;
     private @Nullable ReplyStream stream;
@@ -143,6 +143,11 @@ final class JettyExchange implements Exchange {
             }
         }
         return headers;
+    }
+
+    /** Whether it came over TLS. */
+    boolean secure() {
+        return connection().getEndPoint().isSecure();
     }
 
     InetAddress remoteAddress() {

@@ -34,7 +34,7 @@ final class ListenerCommands {
                 new Command(
                         Help.writes(
                                 "run rest server",
-                                ADDRESSES + " and timeout = [seconds] and ssl = [true|false] and node_cr = [file]"
+                                ADDRESSES + " and timeout = [seconds] and ssl = [auto|true|false] and node_cr = [file]"
                                         + " and node_key = [file]",
                                 "Opens or moves the port that clients call. Options left out stay as they are.",
                                 "run rest server where internal_ip = 127.0.0.1 and internal_port = 32149 and timeout = 20"),
@@ -54,10 +54,11 @@ final class ListenerCommands {
                         call -> exit(true, call)),
                 new Command(
                         Help.reads(
-                                "get connections",
-                                "[where format = json]",
-                                "Shows the addresses that this node listens on.",
-                                "get connections"),
+                                        "get connections",
+                                        "[where format = json]",
+                                        "Shows the addresses that this node listens on.",
+                                        "get connections")
+                                .confining(),
                         this::show));
     }
 
@@ -71,9 +72,14 @@ final class ListenerCommands {
         if (certificate.isPresent() != options.find("node_key").isPresent()) {
             throw new TarnException(ErrorCode.BAD_OPTION, "node_cr and node_key go together. Give both, or neither.");
         }
-        boolean ssl = options.flag("ssl", base.ssl() || certificate.isPresent());
-        if (certificate.isPresent() || (base.ssl() && !ssl)) {
-            Access.require(call.caller(), Right.ADMIN, "Naming a certificate, or turning ssl off,");
+        Encryption ssl = options.find("ssl").isPresent()
+                ? Encryption.of(options.choice("ssl", "auto", "true", "false"))
+                : certificate.isPresent() && base.ssl() == Encryption.FALSE ? Encryption.TRUE : base.ssl();
+        // Without users nothing is served off loopback, so there 'auto' protects nobody yet.
+        boolean weakens = ssl.compareTo(base.ssl()) < 0
+                && !(base.ssl() == Encryption.AUTO && call.caller().anonymous());
+        if (certificate.isPresent() || weakens) {
+            call.caller().checkRight(Right.ADMIN, "Naming a certificate, or allowing plain HTTP,");
         }
         PortSetup wanted = new PortSetup(
                 peer,

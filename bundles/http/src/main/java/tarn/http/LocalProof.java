@@ -19,7 +19,7 @@ import tarn.kit.Digests;
  * called, so it is of no use at any other port.
  */
 final class LocalProof {
-    private static final String FILE_NAME = "peer.token";
+    static final String FILE_NAME = "peer.token";
 
     /** No command can make a file with this mode, so none can be passed off as a token. */
     private static final Set<PosixFilePermission> MODE = Set.of(PosixFilePermission.OWNER_READ);

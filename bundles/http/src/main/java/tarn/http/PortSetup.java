@@ -28,13 +28,13 @@ record PortSetup(
         boolean bind,
         int timeoutSeconds,
         int threads,
-        boolean ssl,
+        Encryption ssl,
         String certificate,
         String privateKey) {
 
     private static final Set<String> EVERY_INTERFACE = Set.of("0.0.0.0", "[::]");
 
-    static PortSetup fromFlags(boolean peer, Launch launch) {
+    static PortSetup fromFlags(boolean peer, Launch launch, Encryption ssl) {
         int port = peer ? launch.peerPort() : launch.restPort();
         Address internal = address(launch.bind(), port);
         // Without a network key only this machine's nodes are peers.
@@ -42,7 +42,7 @@ record PortSetup(
         Address external = launch.find("advertise")
                 .map(host -> address(host, port))
                 .orElseGet(() -> local ? new Address("127.0.0.1", port) : reachable(internal));
-        return new PortSetup(peer, external, internal, true, 0, 0, false, "", "");
+        return new PortSetup(peer, external, internal, true, 0, 0, peer ? Encryption.FALSE : ssl, "", "");
     }
 
     static PortSetup fromSaved(boolean peer, Map<String, String> saved) {
@@ -53,7 +53,7 @@ record PortSetup(
                 Boolean.parseBoolean(saved.get("bind")),
                 Integer.parseInt(saved.getOrDefault("timeout", "0")),
                 Integer.parseInt(saved.getOrDefault("threads", "0")),
-                Boolean.parseBoolean(saved.get("ssl")),
+                Encryption.of(saved.getOrDefault("ssl", "false")),
                 saved.getOrDefault("node_cr", ""),
                 saved.getOrDefault("node_key", ""));
     }
@@ -65,7 +65,7 @@ record PortSetup(
                 "bind", Boolean.toString(bind),
                 "timeout", Integer.toString(timeoutSeconds),
                 "threads", Integer.toString(threads),
-                "ssl", Boolean.toString(ssl),
+                "ssl", ssl.word(),
                 "node_cr", certificate,
                 "node_key", privateKey);
     }

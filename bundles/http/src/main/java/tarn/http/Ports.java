@@ -1,9 +1,13 @@
 package tarn.http;
 
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -38,7 +42,7 @@ final class Ports {
 
     synchronized void openBoth() {
         for (boolean peer : new boolean[] {true, false}) {
-            PortSetup flagged = PortSetup.fromFlags(peer, launch);
+            PortSetup flagged = PortSetup.fromFlags(peer, launch, Encryption.usual(settings));
             PortSetup wanted = settings.find(KIND, PortSetup.name(peer))
                     .map(saved -> {
                         PortSetup listener = PortSetup.fromSaved(peer, saved);
@@ -64,7 +68,7 @@ final class Ports {
 
     /** What a command that leaves options out starts from. */
     PortSetup base(boolean peer) {
-        return current(peer).orElseGet(() -> PortSetup.fromFlags(peer, launch));
+        return current(peer).orElseGet(() -> PortSetup.fromFlags(peer, launch, Encryption.usual(settings)));
     }
 
     Optional<Listeners.NetworkKey> networkKey() {
@@ -72,7 +76,7 @@ final class Ports {
     }
 
     boolean encrypted(PortSetup listener) {
-        return listener.peer() ? networkKey.isPresent() : listener.ssl();
+        return listener.peer() ? networkKey.isPresent() : listener.ssl() != Encryption.FALSE;
     }
 
     synchronized void run(PortSetup listener) {
@@ -97,7 +101,7 @@ final class Ports {
         if (old != null && old.listener().sameSocket(wanted)) {
             old.adjust(wanted);
         } else {
-            SSLContext tls = tls(wanted);
+            Supplier<SSLContext> tls = tls(wanted);
             boolean inTheWay = old != null
                     && old.listener().internal().port() == wanted.internal().port();
             if (old != null && inTheWay) {
@@ -125,11 +129,26 @@ final class Ports {
                 .sum());
     }
 
-    private @Nullable SSLContext tls(PortSetup listener) {
+    /** Null for plain HTTP. A certificate that a command names is checked at once; the node's own waits for its first use. */
+    private @Nullable Supplier<SSLContext> tls(PortSetup listener) {
         if (listener.peer()) {
-            return networkKey.map(Listeners.NetworkKey::context).orElse(null);
+            return networkKey.<Supplier<SSLContext>>map(key -> key::context).orElse(null);
         }
-        return listener.ssl() ? Tls.rest(listener, home.directory(WorkDirectory.PEM)) : null;
+        if (listener.ssl() == Encryption.FALSE) {
+            return null;
+        }
+        Path pem = home.directory(WorkDirectory.PEM);
+        if (listener.ssl() == Encryption.TRUE || !listener.certificate().isEmpty()) {
+            SSLContext context = Tls.rest(listener, pem);
+            return () -> context;
+        }
+        try {
+            // Clients need the file before they can call.
+            Tls.keepOwnCertificate(listener, pem);
+        } catch (IOException | GeneralSecurityException failure) {
+            LOG.warn("Cannot write the node's certificate. The first HTTPS call will try again.", failure);
+        }
+        return () -> Tls.rest(listener, pem);
     }
 
     private String flagsOf(boolean peer) {

@@ -23,15 +23,16 @@ final class RestAddressFile {
         boolean ownCertificate = rest.certificate().isEmpty();
         String bound = rest.bound().host();
         String local = Set.of("0.0.0.0", "[::]").contains(bound) ? "127.0.0.1" : bound;
+        boolean loopback = local.matches("127\\..*|localhost|\\[::1]");
+        boolean https = rest.ssl() == Encryption.TRUE || (rest.ssl() == Encryption.AUTO && !loopback);
         // A certificate from elsewhere names the node as others know it.
-        String host = rest.ssl() && !ownCertificate ? rest.external().host() : local;
+        String host = https && !ownCertificate ? rest.external().host() : local;
         Properties address = new Properties();
         address.put("version", "1");
         address.put(
                 "url",
-                (rest.ssl() ? "https://" : "http://") + host + ":"
-                        + rest.bound().port() + "/");
-        if (rest.ssl()) {
+                (https ? "https://" : "http://") + host + ":" + rest.bound().port() + "/");
+        if (https) {
             address.put(
                     "certificate",
                     Tls.certificateOf(rest, home.directory(WorkDirectory.PEM)).toString());

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import tarn.api.access.AuditLog;
 import tarn.api.command.Dispatcher;
 import tarn.api.command.Request;
 import tarn.api.error.ErrorCode;
@@ -31,10 +32,12 @@ final class Router {
     private final Dispatcher dispatcher;
     private final CommandForms forms;
     private final HealthProbes probes;
+    private final RouteGuard guard;
     private volatile Table table = new Table(List.of(), List.of());
     private volatile boolean started;
 
-    Router(Switchboard switchboard, Dispatcher dispatcher, Health health, int commandLimit) {
+    Router(Switchboard switchboard, Dispatcher dispatcher, Health health, AuditLog audit, int commandLimit) {
+        this.guard = new RouteGuard(audit);
         this.probes = new HealthProbes(health);
         this.switchboard = switchboard;
         this.dispatcher = dispatcher;
@@ -50,7 +53,7 @@ final class Router {
                     && switchboard.stopping()) {
                 throw new TarnException(ErrorCode.BUSY, "The node is stopping. Try again when it is back.", failure);
             }
-            throw failure;
+            throw RouteGuard.toldTo(exchange.caller(), failure);
         }
     }
 
@@ -65,8 +68,7 @@ final class Router {
                 exchange.classify(exchange.method().equals("PUT") ? "put" : "other");
                 requireStarted();
             }
-            Access.require(exchange.caller(), entry.route().right(), exchange.method() + " " + path);
-            entry.endpoint().handle(exchange);
+            guard.serve(entry.route(), entry.endpoint(), exchange);
         } else if (commandLike) {
             Request request = forms.read(exchange);
             exchange.classify(kindOf(request.line()));

@@ -41,6 +41,9 @@ final class Tls {
     private static final Pattern KEY_FORMAT = Pattern.compile("Tarn network key, format (\\d{1,9})\\s");
     private static final int NEWEST_FORMAT = 1;
     private static final String PRIVATE_KEY = "PRIVATE KEY";
+    private static final String OWN_KEY = "rest.key";
+    private static final String OWN_NAME = "Tarn node";
+    private static final List<String> LOOPBACK = List.of("localhost", "127.0.0.1");
 
     private Tls() {}
 
@@ -80,10 +83,10 @@ final class Tls {
     static SSLContext rest(PortSetup listener, Path pemDirectory) {
         boolean own = listener.certificate().isEmpty();
         Path certificate = certificateOf(listener, pemDirectory);
-        Path key = pemDirectory.resolve(own ? "rest.key" : listener.privateKey());
+        Path key = pemDirectory.resolve(own ? OWN_KEY : listener.privateKey());
         try {
-            if (own && !Files.exists(certificate)) {
-                create(listener, certificate, key);
+            if (own) {
+                keepOwnCertificate(listener, pemDirectory);
             }
             X509Certificate[] chain = chain(Files.readAllBytes(certificate));
             PrivateKey secret = KeyFactory.getInstance(chain[0].getPublicKey().getAlgorithm())
@@ -105,18 +108,35 @@ final class Tls {
         return pemDirectory.resolve(listener.certificate().isEmpty() ? "rest.crt" : listener.certificate());
     }
 
-    private static void create(PortSetup listener, Path certificate, Path key)
-            throws GeneralSecurityException, IOException {
+    /** Makes the node's own certificate if there is none, and again when the node first gets an outward address. */
+    static void keepOwnCertificate(PortSetup listener, Path pemDirectory) throws GeneralSecurityException, IOException {
+        Path certificate = certificateOf(listener, pemDirectory);
+        Set<String> hosts = new LinkedHashSet<>(LOOPBACK);
+        hosts.addAll(List.of(listener.external().host(), listener.internal().host()));
+        if (Files.exists(certificate)
+                && (LOOPBACK.containsAll(hosts)
+                        || !isOutdated(certificate, listener.external().host()))) {
+            return;
+        }
         KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
         generator.initialize(256);
         KeyPair pair = generator.generateKeyPair();
-        Set<String> hosts = new LinkedHashSet<>(List.of(
-                "localhost",
-                "127.0.0.1",
-                listener.external().host(),
-                listener.internal().host()));
-        DurableFiles.writeSecret(key, pem(PRIVATE_KEY, pair.getPrivate().getEncoded()));
-        DurableFiles.writeSecret(certificate, pem("CERTIFICATE", SelfSigned.certificate(pair, "Tarn node", hosts)));
+        // A stop between the two writes must not leave a certificate beside another's key.
+        Files.deleteIfExists(certificate);
+        DurableFiles.writeSecret(
+                pemDirectory.resolve(OWN_KEY),
+                pem(PRIVATE_KEY, pair.getPrivate().getEncoded()));
+        DurableFiles.writeSecret(certificate, pem("CERTIFICATE", SelfSigned.certificate(pair, OWN_NAME, hosts)));
+    }
+
+    /** Whether the node made a certificate before it had any outward address. Clients may rely on any other. */
+    private static boolean isOutdated(Path file, String host) throws GeneralSecurityException, IOException {
+        X509Certificate certificate = chain(Files.readAllBytes(file))[0];
+        return !LOOPBACK.contains(host)
+                && certificate.getSubjectX500Principal().getName().equals("CN=" + OWN_NAME)
+                && certificate.getSubjectAlternativeNames().stream()
+                        .map(name -> name.get(1).toString())
+                        .allMatch(name -> LOOPBACK.contains(name) || name.equals("0.0.0.0"));
     }
 
     /** A key of another certificate would otherwise show only when every handshake fails, with REST lost. */

@@ -2,6 +2,8 @@ package tarn.http;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import tarn.api.command.Caller;
 import tarn.api.command.Command;
@@ -11,12 +13,21 @@ import tarn.api.command.Reply;
 import tarn.api.command.Right;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.net.PeerCall;
+import tarn.api.node.Variables;
+import tarn.kit.Names;
 import tarn.kit.Options;
+import tarn.kit.Words;
 
 /** The commands that say who may call this node. */
 final class UserCommands {
     /** No colon, which ends the name in Basic authentication, and no bracket, which marks the built-in callers. */
     private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_.@-]{1,64}");
+
+    private static final List<String> TITLES = List.of("Name", "Type", "DBMS");
+
+    /** These show rows or facts of every database. */
+    private static final Set<String> SYSTEM_DATABASES = Set.of("almgm", "blockchain", "system_query");
 
     private final Users users;
 
@@ -29,7 +40,8 @@ final class UserCommands {
                 forAdmins(
                         Help.writes(
                                 "id add user",
-                                "where name = [name] and password = [password] and type = [reader|writer|admin]",
+                                "where name = [name] and password = [password] [and type = [sender|reader|user|writer|admin]]"
+                                        + " [and dbms = ([name], …)]",
                                 "Adds a user, or changes one. From the first user on, every caller must authenticate.",
                                 "id add user where name = grafana and password = \"a long phrase\" and type = reader"),
                         this::add),
@@ -51,7 +63,16 @@ final class UserCommands {
                 new Command(
                         Help.reads(
                                 "get users", "[where format = json]", "Lists the users and their rights.", "get users"),
-                        this::list));
+                        this::list),
+                new Command(
+                        Help.reads(
+                                        "get user",
+                                        "[where format = json]",
+                                        "Shows who the caller is, with its right and databases.",
+                                        "get user")
+                                .needing(Right.ANY)
+                                .confining(),
+                        UserCommands::showCaller));
     }
 
     private Reply add(Invocation call) {
@@ -62,27 +83,54 @@ final class UserCommands {
                     ErrorCode.BAD_OPTION,
                     "A user's name is up to 64 letters, digits and the signs _ . @ -. Choose another.");
         }
+        if ((name.equals(Caller.OWNER.name()) || name.equals(PeerCall.NODE.name()))
+                && users.find(name).isEmpty()) {
+            throw new TarnException(
+                    ErrorCode.BAD_OPTION, "The name '" + name + "' stands for the node itself. Choose another.");
+        }
         String password = options.require("password");
         if (password.isEmpty()) {
             throw new TarnException(ErrorCode.BAD_OPTION, "The password is empty. Choose a long one.");
         }
-        // AnyLog's "user" reads and writes.
-        String type =
-                options.choice("type", "user", "reader", "writer", "admin").replace("user", "writer");
-        users.add(new Caller(name, Right.valueOf(type.toUpperCase(Locale.ROOT))), password);
+        String type = options.choice("type", "user", "sender", "reader", "writer", "admin");
+        Right right = Right.valueOf(type.toUpperCase(Locale.ROOT));
+        Set<String> databases = databases(options, call.variables());
+        if (right == Right.ADMIN && !databases.isEmpty()) {
+            throw new TarnException(
+                    ErrorCode.BAD_OPTION,
+                    "An admin manages users, so it cannot be confined. Leave out 'dbms', or use type = writer.");
+        }
+        users.add(new Caller(name, right, databases, Caller.Origin.HERE), password);
         return Reply.DONE;
+    }
+
+    private static Set<String> databases(Options options, Variables variables) {
+        Set<String> databases = new TreeSet<>();
+        for (String list : options.all("dbms")) {
+            for (String entry : list.replaceFirst("(?s)^\\((.*)\\)$", "$1").split(",", -1)) {
+                String given = Words.value(entry.strip(), variables);
+                if (given.contains("*") || SYSTEM_DATABASES.contains(Names.database(given))) {
+                    throw new TarnException(
+                            ErrorCode.BAD_OPTION,
+                            "'" + given
+                                    + "' would show the user other databases than its own. Name each database, or leave out 'dbms' for all.");
+                }
+                databases.add(Names.database(given));
+            }
+        }
+        return databases;
     }
 
     /** The usual messages quote what they stumble on, which here may be part of a password. */
     private static Options options(Invocation call) {
         try {
-            Options options = Options.of(call, "name", "password", "type");
+            Options options = Options.of(call, "name", "password", "type", "dbms");
             options.all("password");
             return options;
         } catch (TarnException unreadable) {
             throw new TarnException(
                     unreadable.code(),
-                    "Write: id add user where name = … and password = \"…\" and type = reader|writer|admin. It takes"
+                    "Write: id add user where name = … and password = \"…\" and type = … and dbms = (…). It takes"
                             + " no other option, and a password with spaces or a leading ! needs quotes.");
         }
     }
@@ -93,10 +141,16 @@ final class UserCommands {
     }
 
     private Reply list(Invocation call) {
-        List<List<String>> rows = users.all().stream()
-                .map(user -> List.of(user.name(), user.right().name().toLowerCase(Locale.ROOT)))
-                .toList();
-        return Options.of(call, "format").show(new Reply.Table(List.of("Name", "Type"), rows));
+        List<List<String>> rows = users.all().stream().map(UserCommands::row).toList();
+        return Options.of(call, "format").show(new Reply.Table(TITLES, rows));
+    }
+
+    private static Reply showCaller(Invocation call) {
+        return Options.of(call, "format").show(new Reply.Table(TITLES, List.of(row(call.caller()))));
+    }
+
+    private static List<String> row(Caller user) {
+        return List.of(user.name(), user.right().word(), user.confined() ? user.databaseList() : "*");
     }
 
     private static Command forAdmins(Help help, Command.Handler handler) {

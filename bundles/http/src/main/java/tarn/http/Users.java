@@ -8,19 +8,32 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+import tarn.api.access.AccountListener;
+import tarn.api.access.Accounts;
 import tarn.api.command.Caller;
 import tarn.api.command.Right;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.node.Settings;
+import tarn.api.wiring.Switchboard;
 import tarn.kit.Digests;
 import tarn.kit.Suggestions;
 
 /** The node's users. A password is hashed slowly once; while it stays right, a quick hash in memory stands in. */
-final class Users {
+@Component(
+        immediate = true,
+        service = {Accounts.class, Users.class})
+public final class Users implements Accounts {
     private static final String KIND = "user";
     private static final String PASSWORD = "password";
     private static final String TOKEN = "token";
+    private static final String DATABASES = "dbms";
+
+    /** Put before the right of a confined user, so that an older node refuses the user rather than lifts the limit. */
+    private static final String CONFINED = "CONFINED_";
 
     /** Guessing must not take every core, nor every place for a request. */
     private static final int MOST_WAITING = 64;
@@ -28,17 +41,26 @@ final class Users {
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
 
     private final Settings settings;
+    private final Switchboard switchboard;
     private final ReentrantLock hashing = new ReentrantLock(true);
     private final Map<String, String> quickHashes = new ConcurrentHashMap<>();
     private volatile Map<String, Map<String, String>> records;
 
-    Users(Settings settings) {
+    @Activate
+    public Users(@Reference Settings settings, @Reference Switchboard switchboard) {
+        this.switchboard = switchboard;
         this.settings = settings;
         this.records = settings.all(KIND);
     }
 
-    boolean any() {
+    @Override
+    public boolean any() {
         return !records.isEmpty();
+    }
+
+    @Override
+    public Optional<Caller> find(String name) {
+        return Optional.ofNullable(records.get(name)).map(record -> caller(name, record));
     }
 
     List<Caller> all() {
@@ -55,7 +77,14 @@ final class Users {
                 && Secrets.matches(password, old.getOrDefault(PASSWORD, ""))) {
             return;
         }
-        save(user.name(), Map.of("right", user.right().name(), PASSWORD, Secrets.slowHash(password)));
+        String right = user.right().name();
+        String hash = Secrets.slowHash(password);
+        save(
+                user.name(),
+                user.confined()
+                        ? Map.of("right", CONFINED + right, DATABASES, user.databaseList(), PASSWORD, hash)
+                        : Map.of("right", right, PASSWORD, hash));
+        announce();
     }
 
     synchronized void remove(String name) {
@@ -63,6 +92,11 @@ final class Users {
         settings.remove(KIND, name);
         records = settings.all(KIND);
         quickHashes.remove(name);
+        announce();
+    }
+
+    private void announce() {
+        switchboard.all(AccountListener.class).forEach(AccountListener::accountsChanged);
     }
 
     /** Returns a new token, which replaces the user's last and is not kept. */
@@ -74,7 +108,8 @@ final class Users {
         return token;
     }
 
-    Optional<Caller> byToken(String token) {
+    @Override
+    public Optional<Caller> byToken(String token) {
         String hash = Digests.of(token);
         return records.entrySet().stream()
                 .filter(user -> hash.equals(user.getValue().get(TOKEN)))
@@ -82,7 +117,8 @@ final class Users {
                 .findFirst();
     }
 
-    Optional<Caller> byPassword(String name, String password) {
+    @Override
+    public Optional<Caller> byPassword(String name, String password) {
         Map<String, String> record = records.getOrDefault(name, Map.of());
         // An unknown name takes as long as a wrong password.
         String slowHash = record.getOrDefault(PASSWORD, Secrets.NO_PASSWORD);
@@ -130,6 +166,8 @@ final class Users {
     }
 
     private static Caller caller(String name, Map<String, String> record) {
-        return new Caller(name, Right.valueOf(record.getOrDefault("right", Right.READER.name())));
+        Right right =
+                Right.valueOf(record.getOrDefault("right", Right.READER.name()).replace(CONFINED, ""));
+        return new Caller(name, right, Caller.databasesIn(record.getOrDefault(DATABASES, "")), Caller.Origin.HERE);
     }
 }

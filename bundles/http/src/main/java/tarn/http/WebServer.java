@@ -3,7 +3,9 @@ package tarn.http;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
+import org.eclipse.jetty.server.DetectorConnectionFactory;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.NetworkConnectionLimit;
@@ -54,7 +56,7 @@ final class WebServer {
     }
 
     /** @param tls null for plain HTTP */
-    Port open(PortSetup listener, @Nullable SSLContext tls) {
+    Port open(PortSetup listener, @Nullable Supplier<SSLContext> tls) {
         Port port = tls == null ? new Port(server, listener, new HttpConnectionFactory(http)) : secure(listener, tls);
         port.addBean(new IdleConnectionEvictor(port, reception, maxConnections));
         // Connections with a request in flight are not evicted, and must not shut out a probe either.
@@ -96,15 +98,24 @@ final class WebServer {
         LifeCycle.stop(server);
     }
 
-    private Port secure(PortSetup listener, SSLContext tls) {
-        SslContextFactory.Server context = new SslContextFactory.Server();
-        context.setSslContext(tls);
-        context.setNeedClientAuth(listener.peer());
+    private Port secure(PortSetup listener, Supplier<SSLContext> tls) {
         HttpConfiguration https = new HttpConfiguration(http);
         // One certificate serves every name that the node is called by.
         https.addCustomizer(new SecureRequestCustomizer(false));
         HttpConnectionFactory inner = new HttpConnectionFactory(https);
-        return new Port(server, listener, new SslConnectionFactory(context, inner.getProtocol()), inner);
+        Supplier<SslConnectionFactory> outer = () -> {
+            SslContextFactory.Server context = new SslContextFactory.Server();
+            context.setSslContext(tls.get());
+            context.setNeedClientAuth(listener.peer());
+            return new SslConnectionFactory(context, inner.getProtocol());
+        };
+        return new Port(
+                server,
+                listener,
+                listener.ssl() == Encryption.AUTO
+                        ? new DetectorConnectionFactory(new LazyTlsFactory(outer))
+                        : outer.get(),
+                inner);
     }
 
     /** A port that was just closed is free only once the thread that was accepting on it has woken. */

@@ -86,7 +86,7 @@ class AccessTest {
         rig.run("id add user where name = zoë and password = new and type = writer");
         rig.call("GET /", basic("zoë:p:a ss")).refused(401, "wrong");
         rig.call("GET /", bearer).refused(401, "token");
-        assertEquals(List.of(List.of("zoë", "writer")), ((Reply.Table) rig.run("get users")).rows());
+        assertEquals(List.of(List.of("zoë", "writer", "*")), ((Reply.Table) rig.run("get users")).rows());
         rig.run("id remove user where name = zoë");
         rig.call("GET /").ok();
     }

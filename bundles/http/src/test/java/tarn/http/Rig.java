@@ -35,13 +35,14 @@ final class Rig implements AutoCloseable {
     final FakeSwitchboard switchboard = new FakeSwitchboard();
     final FakeHome home;
     final Map<String, String> properties = new HashMap<>();
+    final List<String> audited = new CopyOnWriteArrayList<>();
     final List<String> fatal = new CopyOnWriteArrayList<>();
     volatile Optional<String> waitingFor = Optional.empty();
     volatile List<String> problems = List.of();
     volatile Script script = Rig::echo;
     HttpNode node;
 
-    private final FakeSettings settings = new FakeSettings();
+    final FakeSettings settings = new FakeSettings();
 
     /** Stands in for the commands. */
     interface Script {
@@ -145,7 +146,15 @@ final class Rig implements AutoCloseable {
     private HttpNode start() {
         Dispatcher dispatcher = switchboard.all(Dispatcher.class).get(0);
         return new HttpNode(
-                new Launch(properties::get), switchboard, settings, home, dispatcher, () -> problems, fatal::add);
+                new Launch(properties::get),
+                switchboard,
+                settings,
+                home,
+                dispatcher,
+                () -> problems,
+                new Users(settings, switchboard),
+                (caller, change, failure) -> audited.add(caller.name() + " " + change),
+                fatal::add);
     }
 
     private Dispatcher dispatcher() {

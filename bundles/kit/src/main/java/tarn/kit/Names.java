@@ -5,6 +5,7 @@ import java.text.Normalizer;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import tarn.api.command.Caller;
 import tarn.api.data.Column;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
@@ -48,6 +49,11 @@ public final class Names {
     /** The database that the option {@code dbms} picks; empty for all of them. */
     public static Optional<String> someDatabase(Options options) {
         return options.find("dbms").filter(name -> !name.equals("*")).map(Names::database);
+    }
+
+    /** The same, if the caller may use it. */
+    public static Optional<String> someDatabase(Options options, Caller caller) {
+        return someDatabase(options).map(caller::checkDatabase);
     }
 
     /** The table that the option {@code table} picks; empty for all of them. */

@@ -109,9 +109,10 @@ public final class Options {
         return List.copyOf(options);
     }
 
-    /** An option's value: unquoted, and with {@code !name} looked up. */
+    /** An option's value: unquoted, and with {@code !name} looked up. Only a password or the like may be a secret entry. */
     public String value(Option option) {
-        return Words.value(option.typedValue(), variables);
+        String typed = option.typedValue();
+        return Words.value(typed, variables, typed.startsWith("!") && Passwords.isSecretOption(option.key()));
     }
 
     /** The options inside {@code key = (…)}. */

@@ -1,6 +1,8 @@
 package tarn.kit;
 
 import java.util.regex.Pattern;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
 
 /** Keeps passwords out of replies, logs and the console's history. */
 public final class Passwords {
@@ -22,6 +24,21 @@ public final class Passwords {
     /** Whether an option or a dictionary entry of this name holds a secret. */
     public static boolean isSecret(String name) {
         return NAME.matcher(name).find();
+    }
+
+    /** Whether a command's option of this name expects a secret. A name with a dot is a column's. */
+    public static boolean isSecretOption(String key) {
+        return key.indexOf('.') < 0 && isSecret(key);
+    }
+
+    /** Refuses a dictionary entry that is a secret. */
+    public static void refuseSecret(String name) {
+        if (isSecret(name)) {
+            throw new TarnException(
+                    ErrorCode.FORBIDDEN,
+                    "!%s is a secret, so it can stand only as the whole value of an option such as password = !%1$s. If it is no secret, give it another name."
+                            .formatted(name));
+        }
     }
 
     /** Hides the value of each {@code password = …} and the like. A {@code !name} gives nothing away, and stays. */

@@ -3,10 +3,13 @@ package tarn.kit;
 import java.util.Collection;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 
 /** Finds what a misspelled word was meant to be. */
 public final class Suggestions {
     private static final int LONGEST_TYPO = 200;
+    private static final Pattern HINT = Pattern.compile(" Did you mean '([^']*)'\\?");
 
     private Suggestions() {}
 
@@ -15,6 +18,11 @@ public final class Suggestions {
         return closest(typed, known)
                 .map(word -> " Did you mean '" + word + "'?")
                 .orElse("");
+    }
+
+    /** A message less each {@link #hint} of a word that its reader may not know of. */
+    public static String keepHints(String message, Predicate<String> allowed) {
+        return HINT.matcher(message).replaceAll(hint -> allowed.test(hint.group(1)) ? "$0" : "");
     }
 
     public static Optional<String> closest(String typed, Collection<String> known) {

@@ -21,10 +21,11 @@ public final class Thresholds {
             "Sets when streamed rows are sealed into a batch, and whether queries see them before.",
             "set buffer threshold where dbms = plant and time = 10 seconds and volume = 1MB");
     public static final Help FLUSH_HELP = Help.writes(
-            "flush buffers",
-            "[where dbms = [name] [and table = [name]]]",
-            "Seals streaming buffers now.",
-            "flush buffers");
+                    "flush buffers",
+                    "[where dbms = [name] [and table = [name]]]",
+                    "Seals streaming buffers now.",
+                    "flush buffers")
+            .acrossNetwork();
     public static final String ANY = "*";
 
     private static final String MICROS = "micros";

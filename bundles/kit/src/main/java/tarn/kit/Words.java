@@ -46,6 +46,11 @@ public final class Words {
 
     /** What a word means: quoted text as it stands, and otherwise with a leading {@code !name} looked up. */
     public static String value(String word, Variables variables) {
+        return value(word, variables, false);
+    }
+
+    /** @param secretExpected whether the word may be a secret entry, with nothing joined to it */
+    static String value(String word, Variables variables, boolean secretExpected) {
         if (quoted(word)) {
             return unquote(word);
         }
@@ -54,8 +59,7 @@ public final class Words {
             return word;
         }
         String name = variable.group(1);
-        return variables
-                        .find(name)
+        return (secretExpected && variable.group(2).isEmpty() ? variables.secret(name) : variables.find(name))
                         .orElseThrow(() -> new TarnException(
                                 ErrorCode.BAD_OPTION,
                                 "!" + name + " is not set."

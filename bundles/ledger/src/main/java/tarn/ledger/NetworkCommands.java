@@ -11,6 +11,7 @@ import java.util.stream.Collectors;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
+import tarn.api.command.Caller;
 import tarn.api.command.Command;
 import tarn.api.command.Commands;
 import tarn.api.command.Help;
@@ -57,17 +58,19 @@ public final class NetworkCommands implements Commands {
         return List.of(
                 new Command(
                         Help.reads(
-                                "get data nodes",
-                                FILTER,
-                                "Lists the operators that hold each table.",
-                                "get data nodes"),
+                                        "get data nodes",
+                                        FILTER,
+                                        "Lists the operators that hold each table.",
+                                        "get data nodes")
+                                .confining(),
                         this::dataNodes),
                 new Command(
                         Help.reads(
-                                "get virtual tables",
-                                FILTER,
-                                "Lists the tables of the whole network.",
-                                "get virtual tables"),
+                                        "get virtual tables",
+                                        FILTER,
+                                        "Lists the tables of the whole network.",
+                                        "get virtual tables")
+                                .confining(),
                         this::virtualTables),
                 new Command(
                         Help.writes(
@@ -130,7 +133,7 @@ public final class NetworkCommands implements Commands {
         Map<String, Policy> operators = new HashMap<>();
         ledger.policies(Policies.OPERATOR).forEach(operator -> operators.put(operator.text("member"), operator));
         List<List<Object>> rows = new ArrayList<>();
-        for (TableName table : tables(options)) {
+        for (TableName table : tables(options, call.caller())) {
             for (Cluster cluster : topology.layout().holders(table)) {
                 for (Member member : cluster.members()) {
                     Policy operator =
@@ -166,7 +169,7 @@ public final class NetworkCommands implements Commands {
         Options options = Options.of(call, "dbms", "table", "format");
         return options.show(new Reply.Table(
                 List.of("DBMS", "Table", "Clusters"),
-                tables(options).stream()
+                tables(options, call.caller()).stream()
                         .map(table -> List.of(
                                 table.dbms(),
                                 table.table(),
@@ -176,8 +179,9 @@ public final class NetworkCommands implements Commands {
                         .toList()));
     }
 
-    private List<TableName> tables(Options options) {
+    private List<TableName> tables(Options options, Caller caller) {
         return topology.layout().tables().stream()
+                .filter(table -> caller.sees(table.dbms()))
                 .filter(table -> matches(options, "dbms", table.dbms()) && matches(options, "table", table.table()))
                 .sorted(Comparator.comparing(TableName::toString))
                 .toList();

@@ -33,7 +33,7 @@ public final class MetricsEndpoint implements Endpoint, RequestObserver {
 
     @Override
     public List<Route> routes() {
-        return List.of(Route.rest("GET", "/metrics", Right.READER));
+        return List.of(Route.rest("GET", "/metrics", Right.READER).confining());
     }
 
     @Override
@@ -51,7 +51,9 @@ public final class MetricsEndpoint implements Endpoint, RequestObserver {
         List<Meters.Reading> readings = new ArrayList<>(traffic.replies());
         readings.addAll(Disks.readings(home));
         for (Meters meters : switchboard.all(Meters.class)) {
-            readings.addAll(meters.readings());
+            meters.readings().stream()
+                    .filter(reading -> exchange.caller().sees(reading.labels().getOrDefault("dbms", "")))
+                    .forEach(readings::add);
         }
         Exposition.write(readings, traffic, exchange.output());
     }

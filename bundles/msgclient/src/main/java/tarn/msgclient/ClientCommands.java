@@ -11,6 +11,7 @@ import tarn.api.command.Invocation;
 import tarn.api.command.Output;
 import tarn.api.command.Reply;
 import tarn.api.command.Request;
+import tarn.api.command.Right;
 import tarn.api.load.Outcome;
 import tarn.api.net.Address;
 import tarn.api.node.Launch;
@@ -61,10 +62,12 @@ final class ClientCommands {
                         this::exit),
                 new Command(
                         Help.writes(
-                                "data",
-                                "",
-                                "Over REST: maps the request's body by the topic that its 'topic' header names.",
-                                "data"),
+                                        "data",
+                                        "",
+                                        "Over REST: maps the request's body by the topic that its 'topic' header names.",
+                                        "data")
+                                .needing(Right.SENDER)
+                                .acrossNetwork(),
                         this::data));
     }
 
@@ -117,7 +120,7 @@ final class ClientCommands {
     private Reply data(Invocation call) throws IOException {
         Options.of(call);
         Request request = call.request();
-        Outcome outcome = courier.post(clients.posted(request.header("topic")), request.body());
+        Outcome outcome = courier.post(clients.posted(request.header("topic")), request.body(), call.caller());
         if (outcome.rejected() > 0) {
             request.output().open(Output.JSON, Map.of()).write(Outcomes.reply(outcome));
         }

@@ -24,6 +24,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tarn.api.command.Caller;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.load.Delivery;
@@ -61,12 +62,19 @@ final class Courier {
         this.tally = tally;
     }
 
-    Outcome post(Clients.Route route, InputStream body) throws IOException {
+    Outcome post(Clients.Route route, InputStream body, Caller sender) throws IOException {
         Topic topic = route.topic();
+        if (sender.confined()
+                && !Topic.fixedDatabase(topic.mapping(policies))
+                        .map(sender::sees)
+                        .orElse(true)) {
+            throw sender.outsideDatabases("post to the topic '" + topic.name() + "'");
+        }
+        Delivery delivery = delivery(topic, topic.name()).sentBy(sender);
         try {
             Outcome outcome = topic.persist()
-                    ? postAndKeep(topic, body)
-                    : intake.map(delivery(topic, topic.name()), topic.mapping(policies), body);
+                    ? postAndKeep(topic, delivery, body)
+                    : intake.map(delivery, topic.mapping(policies), body);
             count(
                     route,
                     topic.name(),
@@ -173,14 +181,14 @@ final class Courier {
     }
 
     /** The body may be large and is needed twice, so it goes through a file. */
-    private Outcome postAndKeep(Topic topic, InputStream body) throws IOException {
+    private Outcome postAndKeep(Topic topic, Delivery delivery, InputStream body) throws IOException {
         Path copy = Files.createTempFile(home.directory(WorkDirectory.TEMPORARY), "message-", ".tmp");
         try {
             Files.copy(body, copy, StandardCopyOption.REPLACE_EXISTING);
             try (InputStream kept = Files.newInputStream(copy);
                     InputStream mapped = Files.newInputStream(copy)) {
                 keep(topic, List.of(kept));
-                return intake.map(delivery(topic, topic.name()), topic.mapping(policies), mapped);
+                return intake.map(delivery, topic.mapping(policies), mapped);
             }
         } finally {
             Files.deleteIfExists(copy);

@@ -12,6 +12,7 @@ import tarn.api.load.Mapping;
 import tarn.api.load.Mappings;
 import tarn.kit.Names;
 import tarn.kit.Options;
+import tarn.kit.Words;
 
 /**
  * A {@code topic=(…)} of a message client.
@@ -55,6 +56,14 @@ record Topic(String name, int qos, String policy, Mapping inline, boolean dynami
     /** The mapping as it is now, since a policy may be updated while its topic runs. */
     Mapping mapping(Mappings policies) {
         return policy.isEmpty() ? inline : policies.find(policy).redirected(name, inline.dbms(), inline.table());
+    }
+
+    /** The database of all of a mapping's rows; empty if each message names its own. */
+    static Optional<String> fixedDatabase(Mapping mapping) {
+        return Optional.of(mapping.dbms())
+                .filter(Words::quoted)
+                .map(Words::unquote)
+                .map(Names::normalise);
     }
 
     void checkDestination(Mapping mapping) {

@@ -56,7 +56,7 @@ record Broadcast(Peers peers, Executor threads) {
                         SentCommand.ROUTE.path(),
                         request.caller(),
                         Map.of(),
-                        command::writeTo,
+                        out -> command.writeTo(out, request.caller()),
                         timeout.orElse(SILENCE),
                         stop);
                 answers[i] = ask(call, room);

@@ -47,10 +47,11 @@ record Checkups(
                         this::testNode),
                 new Command(
                         Help.reads(
-                                "test network",
-                                "[where timeout = [seconds] and format = json]",
-                                "Calls every node that the ledger lists, and shows which answer.",
-                                "test network"),
+                                        "test network",
+                                        "[where timeout = [seconds] and format = json]",
+                                        "Calls every node that the ledger lists, and shows which answer.",
+                                        "test network")
+                                .confining(),
                         this::testNetwork));
     }
 

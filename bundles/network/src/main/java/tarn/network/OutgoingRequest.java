@@ -22,12 +22,20 @@ final class OutgoingRequest extends OutputStream {
         this.wire = wire;
     }
 
-    static void send(PeerCall call, Link link) throws IOException {
+    /** @param ownAddress this node's peer address; empty if the call is on the node's own account */
+    static void send(PeerCall call, Link link, String ownAddress) throws IOException {
         OutgoingRequest request = new OutgoingRequest(link.out());
         // The peer is chosen by its address alone, and takes any other Host for a browser's doing.
         request.head.append("POST ").append(call.path()).append(" HTTP/1.1\r\nHost: localhost\r\n");
         request.header(PeerCall.CALLER, call.caller().name());
         request.header(PeerCall.RIGHT, call.caller().right().name());
+        if (call.caller().confined()) {
+            request.header(PeerCall.DATABASES, call.caller().databaseList());
+        }
+        if (!ownAddress.isEmpty()) {
+            String elsewhere = call.caller().origin().node();
+            request.header(PeerCall.SIGNED_IN_AT, elsewhere.isEmpty() ? ownAddress : elsewhere);
+        }
         if (!link.proof().isEmpty()) {
             request.header(PeerCall.PROOF, link.proof());
         }

@@ -71,7 +71,12 @@ public final class PeerClient implements Peers {
         Link link = obtain(call);
         boolean reusable = false;
         try (Cancellation.Registration ignored = watch(link, call, call.timeout())) {
-            OutgoingRequest.send(call, link);
+            OutgoingRequest.send(
+                    call,
+                    link,
+                    call.caller().equals(PeerCall.NODE)
+                            ? ""
+                            : listeners.peer().map(Address::toString).orElse(""));
             IncomingReply reply = new IncomingReply(link);
             if (reply.status() != 200) {
                 TarnException refusal = refusal(call, reply);
@@ -113,7 +118,7 @@ public final class PeerClient implements Peers {
     private boolean stillConnected(Link link, PeerCall call) throws IOException {
         PeerCall ping = ping(call.to(), call.timeout(), call.cancellation());
         try (Cancellation.Registration ignored = watch(link, ping, ping.timeout())) {
-            OutgoingRequest.send(ping, link);
+            OutgoingRequest.send(ping, link, "");
             if (new IncomingReply(link).reusable()) {
                 return true;
             }

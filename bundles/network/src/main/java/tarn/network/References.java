@@ -1,12 +1,12 @@
 package tarn.network;
 
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import tarn.api.command.Caller;
-import tarn.api.command.Right;
-import tarn.api.error.ErrorCode;
-import tarn.api.error.TarnException;
 import tarn.api.node.Variables;
+import tarn.kit.CallerVariables;
+import tarn.kit.Options;
 import tarn.kit.Passwords;
 import tarn.kit.Words;
 
@@ -17,6 +17,11 @@ final class References {
             "(?<![^\\s=(\\[{,:<>])(?:\"(?:[^\"\\\\]++|\\\\.)*+\"|'(?:[^'\\\\]++|\\\\.)*+'"
                     + "|!(!?)([\\p{L}_][\\p{L}\\p{N}_]*+)[^\\s,)\\]}]*+)",
             Pattern.DOTALL);
+
+    /** What stands before the value of an option: {@code where} or {@code and}, and the option's key. */
+    private static final Pattern OPTION_KEY = Pattern.compile("(?i)\\s(?:where|and)\\s++(\\w++)\\s*+=\\s*+$");
+
+    private static final Pattern ASSIGNMENT = Pattern.compile("(?i)(?:set\\s++)?[^\\s=]++\\s*+=");
 
     private References() {}
 
@@ -29,15 +34,16 @@ final class References {
             if (!part.group(1).isEmpty()) {
                 return Matcher.quoteReplacement(part.group().substring(1));
             }
-            String value = Words.value(part.group(), variables);
-            boolean secret =
-                    Passwords.isSecret(part.group(2)) || !Passwords.mask(value).equals(value);
-            if (secret && !caller.right().includes(Right.WRITER)) {
-                throw new TarnException(
-                        ErrorCode.FORBIDDEN,
-                        "!" + part.group(2)
-                                + " holds a secret, which a reader cannot send to another node. Call as a writer.");
-            }
+            Matcher option = OPTION_KEY.matcher(line).region(0, part.start());
+            // Only commands that configure a node take a password, and those need an admin.
+            boolean secretExpected = Passwords.isSecret(part.group(2))
+                    && caller.managesNetwork()
+                    && !ASSIGNMENT.matcher(line).lookingAt()
+                    && option.find();
+            String value = secretExpected
+                    ? Options.parse(option.group(1) + " = " + part.group(), variables)
+                            .require(option.group(1).toLowerCase(Locale.ROOT))
+                    : Words.value(part.group(), new CallerVariables(variables, caller));
             return Matcher.quoteReplacement(Words.quote(value));
         });
     }

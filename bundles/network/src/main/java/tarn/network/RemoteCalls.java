@@ -74,8 +74,7 @@ public final class RemoteCalls implements Remote, Endpoint, Commands {
         if (!LOOK_UP.matcher(named).matches()) {
             return Address.parseList(named);
         }
-        String found =
-                dispatcher.text(named, new Caller(caller.name(), Right.READER)).strip();
+        String found = dispatcher.text(named, caller.limitedTo(Right.READER)).strip();
         if (found.isEmpty() || found.equals("[]")) {
             throw new TarnException(
                     ErrorCode.NO_DESTINATION, "'" + named + "' finds no node. To see what there is, run: test network");

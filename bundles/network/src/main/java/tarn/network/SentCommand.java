@@ -9,6 +9,7 @@ import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import tarn.api.command.Caller;
 import tarn.api.command.Right;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
@@ -18,20 +19,24 @@ import tarn.kit.Json;
 /** A command on its way to a peer: a line of JSON, and then the body of the request that brought it. */
 @SuppressWarnings("ArrayRecordComponent") // Never compared, and never changed.
 record SentCommand(String line, boolean readOnly, Map<String, String> headers, byte[] body) {
-    static final Route ROUTE = Route.peer("/command", Right.READER);
+    static final Route ROUTE = Route.peer("/command", Right.ANY).confining();
 
     /** The body is held in memory, since every peer is sent it. */
     static final int LARGEST_BODY = 1 << 20;
 
     private static final int LARGEST = 8 * LARGEST_BODY;
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
+
+    /** Nodes that read only this version know neither senders nor confined callers, and would take them for readers. */
+    private static final int UNCONFINED_VERSION = 1;
 
     static SentCommand reading(String line) {
         return new SentCommand(line, true, Map.of(), new byte[0]);
     }
 
-    void writeTo(OutputStream out) throws IOException {
-        out.write(Json.bytes(Map.of("version", VERSION, "line", line, "read_only", readOnly, "headers", headers)));
+    void writeTo(OutputStream out, Caller caller) throws IOException {
+        int version = caller.confined() || !caller.right().includes(Right.READER) ? VERSION : UNCONFINED_VERSION;
+        out.write(Json.bytes(Map.of("version", version, "line", line, "read_only", readOnly, "headers", headers)));
         out.write('\n');
         out.write(body);
     }

@@ -15,6 +15,7 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tarn.api.access.AuditLog;
 import tarn.api.command.Caller;
 import tarn.api.command.Commands;
 import tarn.api.command.Dispatcher;
@@ -25,12 +26,17 @@ import tarn.api.command.Request;
 import tarn.api.command.Right;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.ledger.Ledger;
 import tarn.api.net.Address;
 import tarn.api.net.Remote;
 import tarn.api.net.RemoteCommands;
 import tarn.api.node.Launch;
 import tarn.api.node.Variables;
 import tarn.api.wiring.Switchboard;
+import tarn.kit.CallerVariables;
+import tarn.kit.LedgerNodes;
+import tarn.kit.Passwords;
+import tarn.kit.Suggestions;
 
 /** Reads a line, checks who may run it and where, and hands it to the bundle that owns it. */
 @Component(
@@ -47,6 +53,8 @@ public final class CommandDispatcher implements Dispatcher {
     private final RecentErrors errors;
     private final Readiness readiness;
     private final Remote remote;
+    private final Ledger ledger;
+    private final AuditLog audit;
     private final int longestCommand;
     private volatile CommandIndex index = new CommandIndex(List.of());
 
@@ -57,7 +65,11 @@ public final class CommandDispatcher implements Dispatcher {
             @Reference NodeDictionary dictionary,
             @Reference RecentErrors errors,
             @Reference Readiness readiness,
-            @Reference Remote remote) {
+            @Reference Remote remote,
+            @Reference Ledger ledger,
+            @Reference AuditFile audit) {
+        this.ledger = ledger;
+        this.audit = audit;
         this.switchboard = switchboard;
         this.dictionary = dictionary;
         this.errors = errors;
@@ -68,12 +80,46 @@ public final class CommandDispatcher implements Dispatcher {
 
     @Override
     public void run(Request request) {
+        boolean audited = false;
         try {
             checkLength(request.line());
-            dispatch(request.withLine(Assignment.unwrap(request.line())));
+            Request unwrapped = request.withLine(Assignment.unwrap(request.line()));
+            audited = isAudited(unwrapped);
+            dispatch(unwrapped);
         } catch (IOException | RuntimeException failure) {
-            throw report(request, TarnException.of("run the command", failure));
+            TarnException reported = report(request, TarnException.of("run the command", failure));
+            if (audited) {
+                audit.record(request.caller(), request.line(), reported);
+            }
+            throw reported;
         }
+        if (audited) {
+            audit.record(request.caller(), request.line(), null);
+        }
+    }
+
+    /** Whether a writer or an admin asks for a change. Rows are none, and other callers must not fill the log. */
+    private boolean isAudited(Request request) {
+        return request.caller().right().includes(Right.WRITER)
+                && helpFor(readRunClient(request).line())
+                        .filter(help -> help.right().includes(Right.WRITER) && help.changes())
+                        .isPresent();
+    }
+
+    /** The help of the command or the assignment that a line is, if this node knows it. */
+    private Optional<Help> helpFor(String line) {
+        return Assignment.parse(line)
+                .map(assignment -> ASSIGNMENT)
+                .or(() -> index().match(line).map(found -> found.value().help()))
+                .or(() -> Assignment.parse(SET.matcher(line).replaceFirst("")).map(assignment -> ASSIGNMENT));
+    }
+
+    private Request readRunClient(Request typed) {
+        return RunClient.opens(typed.line()) ? RunClient.read(typed, variables(typed)) : typed;
+    }
+
+    private Variables variables(Request request) {
+        return new CallerVariables(dictionary, request.caller());
     }
 
     @Override
@@ -88,17 +134,15 @@ public final class CommandDispatcher implements Dispatcher {
 
     /** Refuses now a line that would be refused later as unknown, or as beyond the caller's right. */
     void check(String line, Caller caller) {
-        Optional<Phrases.Match<CommandIndex.Entry>> match = index().match(line);
-        match.ifPresent(found -> Permissions.checkRight(found.value().help(), caller));
-        if (match.isEmpty()
-                && !RunClient.opens(line)
-                && Assignment.parse(SET.matcher(line).replaceFirst("")).isEmpty()) {
+        Optional<Help> help = helpFor(line);
+        help.ifPresent(known -> Permissions.checkRight(known, caller));
+        if (help.isEmpty() && !RunClient.opens(line)) {
             throw UnknownCommands.explain(line, help());
         }
     }
 
     Right rightFor(String line) {
-        return index().match(line).map(found -> found.value().help().right()).orElse(Right.WRITER);
+        return helpFor(line).map(Help::right).orElse(Right.WRITER);
     }
 
     private boolean isCommand(String line) {
@@ -108,7 +152,7 @@ public final class CommandDispatcher implements Dispatcher {
     }
 
     private void dispatch(Request typed) throws IOException {
-        Request request = RunClient.opens(typed.line()) ? RunClient.read(typed, dictionary) : typed;
+        Request request = readRunClient(typed);
         String line = request.line();
         if (line.isEmpty() || line.startsWith("<")) {
             throw new TarnException(
@@ -123,7 +167,7 @@ public final class CommandDispatcher implements Dispatcher {
         match.ifPresent(found -> Permissions.check(found.value().help(), typed));
         Optional<String> destination = request.header("destination").map(String::strip);
         if (destination.isPresent()) {
-            request = withHeader(request, "destination", RunClient.resolve(destination.get(), dictionary));
+            request = withHeader(request, "destination", RunClient.resolve(destination.get(), variables(request)));
         }
         boolean sql = match.map(Phrases.Match::phrase)
                 .or(() -> UnknownCommands.bundleOf(line).map(Phrases.Match::phrase))
@@ -149,8 +193,11 @@ public final class CommandDispatcher implements Dispatcher {
         Optional<Assignment> assignment =
                 set.lookingAt() ? Assignment.parse(request.line().substring(set.end())) : Optional.empty();
         if (lookUp.matches()) {
-            String value = Assignment.substitute(lookUp.group(1), dictionary);
-            String shown = dictionary.shown(Map.of(lookUp.group(2), value)).getOrDefault(lookUp.group(2), "");
+            request.caller().checkRight(Right.READER, "Reading the dictionary");
+            Variables variables = variables(request);
+            String name = lookUp.group(2);
+            String shown = variables.shown(name).orElseGet(() -> Assignment.lookUp(name, variables))
+                    + Assignment.substitute(lookUp.group(1).substring(name.length() + 1), variables);
             ReplyPrinter.print(new Reply.Text(shown), request.output());
         } else if (assignment.isPresent()) {
             Permissions.check(ASSIGNMENT, request);
@@ -181,6 +228,7 @@ public final class CommandDispatcher implements Dispatcher {
                             + " where this command should go. Name the nodes, as in run client (127.0.0.1:32148) or"
                             + " run client (blockchain get operator bring.ip_port).");
         }
+        checkSending(request, destination);
         Optional<Phrases.Match<CommandIndex.Entry>> match = index().match(request.line());
         Invocation call = invocation(match.map(Phrases.Match::arguments).orElse(""), request);
         for (RemoteCommands provider : switchboard.all(RemoteCommands.class)) {
@@ -194,19 +242,41 @@ public final class CommandDispatcher implements Dispatcher {
         remote.run(call);
     }
 
+    /** The other nodes check the command too, and alone do so if this node's role lacks it. */
+    private void checkSending(Request request, String destination) throws IOException {
+        Caller caller = request.caller();
+        boolean rows = request.line().equalsIgnoreCase("data");
+        caller.checkRight(rows ? Right.SENDER : Right.READER, "Sending this to another node");
+        Optional<Help> change = helpFor(request.line()).filter(Help::changes);
+        if (caller.managesNetwork() || !(rows || change.isPresent())) {
+            return;
+        }
+        change.ifPresent(help -> Permissions.check(help, request));
+        String self = dictionary.find("ip").orElse("") + ":"
+                + dictionary.find("anylog_server_port").orElse("");
+        List<Address> others = remote.resolve(destination, caller).stream()
+                .filter(peer -> !peer.toString().equals(self))
+                .toList();
+        if (!others.isEmpty()) {
+            change.ifPresent(help -> Permissions.refuseReconfiguring(help, caller));
+            LedgerNodes.checkListed(others, LedgerNodes.addresses(ledger), caller);
+        }
+    }
+
     private Invocation invocation(String arguments, Request request) throws IOException {
+        Variables variables = variables(request);
         if (request.readOnly()) {
-            return new Invocation(arguments, request, dictionary);
+            return new Invocation(arguments, request, variables);
         }
         PushbackInputStream body = Assignment.peekable(request.body());
         Optional<Assignment> posted = Assignment.fromBody(body, dictionary.capacity());
-        Variables variables = dictionary;
         if (posted.isPresent()) {
-            String value = posted.get().literal(dictionary);
-            if (request.caller().right().includes(Right.WRITER)) {
+            String value = posted.get().literal(variables);
+            if (Permissions.mayAssign(request.caller())) {
                 dictionary.set(posted.get().name(), value);
+                audit.record(request.caller(), posted.get().name() + " = " + value, null);
             }
-            variables = new BodyVariables(dictionary, posted.get().name(), value);
+            variables = new BodyVariables(variables, posted.get().name(), value);
         }
         return new Invocation(arguments, request.withBody(body), variables);
     }
@@ -221,12 +291,18 @@ public final class CommandDispatcher implements Dispatcher {
     }
 
     private TarnException report(Request request, TarnException failure) {
-        String message = dictionary.mask(failure.getMessage());
+        // Others' commands cannot hold a secret entry, and masking one that they guessed would confirm the guess.
+        String message = request.caller().right().includes(Right.WRITER)
+                        && !request.caller().confined()
+                ? dictionary.mask(failure.getMessage())
+                : Passwords.mask(failure.getMessage());
         if (failure.code() != ErrorCode.BUSY) {
+            String logged =
+                    request.caller().confined() ? Suggestions.keepHints(message, request.caller()::sees) : message;
             String phrase = index.match(request.line().strip())
                     .map(match -> match.phrase() + ": ")
                     .orElse("");
-            if (errors.remember(phrase + message) && failure.code() == ErrorCode.INTERNAL) {
+            if (errors.remember(phrase + logged, request.caller()) && failure.code() == ErrorCode.INTERNAL) {
                 LOG.error("{}{}", phrase, message, message.equals(failure.getMessage()) ? failure : null);
             }
         }

@@ -2,7 +2,6 @@ package tarn.node;
 
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tarn.api.command.Help;
@@ -14,18 +13,29 @@ final class HelpPages {
     /** Forms that the dispatcher reads itself. */
     private static final List<Help> FORMS = List.of(
             Help.reads(
-                    "run client",
-                    "([ip:port, ...] | [blockchain get ...] [, subset = true] [, timeout = seconds]) [command]",
-                    "Runs a command on other nodes. With empty parentheses, sql finds the nodes that hold the table.",
-                    "run client (127.0.0.1:32148) get status"),
+                            "run client",
+                            "([ip:port, ...] | [blockchain get ...] [, subset = true] [, timeout = seconds]) [command]",
+                            "Runs a command on other nodes. With empty parentheses, sql finds the nodes that hold the table.",
+                            "run client (127.0.0.1:32148) get status")
+                    .confining(),
             new Help(
                     "name = value",
                     "[name] = [value | command]",
                     "Saves a value, or a command's reply, in the dictionary. An empty value removes the entry.",
                     "site = boiler-room",
                     Right.WRITER,
-                    true),
-            new Help("!name", "![name]", "Shows an entry of the dictionary.", "!watch_dir", Right.READER, false));
+                    true,
+                    false,
+                    false),
+            new Help(
+                    "!name",
+                    "![name]",
+                    "Shows an entry of the dictionary.",
+                    "!watch_dir",
+                    Right.READER,
+                    false,
+                    true,
+                    false));
 
     private HelpPages() {}
 
@@ -63,12 +73,14 @@ final class HelpPages {
     }
 
     private static String page(Help help) {
-        return "Usage:   %s\n         %s\nExample: %s\nNeeds:   the %s right%s"
+        return "Usage:   %s\n         %s\nExample: %s\nNeeds:   %s right%s"
                 .formatted(
                         help.usage(),
                         help.summary(),
                         help.example(),
-                        help.right().name().toLowerCase(Locale.ROOT),
+                        help.right() == Right.ANY
+                                ? "any"
+                                : "the " + help.right().word(),
                         help.changes() ? ", and POST over REST" : "");
     }
 }

@@ -78,6 +78,17 @@ public final class NodeDictionary implements Variables {
 
     @Override
     public Optional<String> find(String name) {
+        Passwords.refuseSecret(name);
+        return secret(name);
+    }
+
+    @Override
+    public Optional<String> shown(String name) {
+        return secret(name).map(value -> shown(name, value, secrets()));
+    }
+
+    @Override
+    public Optional<String> secret(String name) {
         return Optional.ofNullable(paths().get(name))
                 .or(() -> settings.find(KIND, name)
                         .filter(saved -> saved.getOrDefault(REPLACED, "").equals(defaults.getOrDefault(name, ""))
@@ -127,23 +138,18 @@ public final class NodeDictionary implements Variables {
     @Override
     public Map<String, String> all() {
         Map<String, String> all = new TreeMap<>();
+        List<Pattern> secrets = secrets();
         Stream.of(defaults.keySet(), paths().keySet(), settings.all(KIND).keySet())
                 .flatMap(Set::stream)
-                .forEach(name -> find(name).ifPresent(value -> all.put(name, value)));
+                .forEach(name -> secret(name).ifPresent(value -> all.put(name, shown(name, value, secrets))));
         return all;
     }
 
-    /** Entries as they may be shown. */
-    Map<String, String> shown(Map<String, String> entries) {
-        List<Pattern> secrets = secrets();
-        Map<String, String> shown = new TreeMap<>(entries);
-        shown.replaceAll((name, value) -> {
-            if (paths().containsKey(name)) {
-                return value;
-            }
-            return Passwords.isSecret(name) ? Passwords.MASK : mask(value, secrets);
-        });
-        return shown;
+    private String shown(String name, String value, List<Pattern> secrets) {
+        if (paths().containsKey(name)) {
+            return value;
+        }
+        return Passwords.isSecret(name) ? Passwords.MASK : mask(value, secrets);
     }
 
     /** Hides passwords in a message, also those that reached it through a {@code !name}. */

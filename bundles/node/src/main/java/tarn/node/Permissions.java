@@ -1,6 +1,5 @@
 package tarn.node;
 
-import java.util.Locale;
 import tarn.api.command.Caller;
 import tarn.api.command.Help;
 import tarn.api.command.Request;
@@ -23,19 +22,30 @@ final class Permissions {
     }
 
     static void checkRight(Help help, Caller caller) {
-        if (!caller.right().includes(help.right())) {
+        caller.checkRight(help.right(), "'" + help.phrase() + "'");
+        if (caller.confined() && !help.confinable()) {
+            throw caller.outsideDatabases("run '" + help.phrase() + "'");
+        }
+        if (caller.origin().guest()) {
+            refuseReconfiguring(help, caller);
+        }
+    }
+
+    /** Refuses a command that would stop or reconfigure a node on which the caller is not signed in. */
+    static void refuseReconfiguring(Help help, Caller caller) {
+        if (help.changes() && !help.networkWide()) {
             throw new TarnException(
                     ErrorCode.FORBIDDEN,
-                    "'%s' needs the %s right, and %s has only the %s right. %s"
+                    "'%s' stops or reconfigures a node, which from another node needs the admin right, and %s has only the %s right. Sign in as an admin, or call that node itself."
                             .formatted(
-                                    help.phrase(),
-                                    help.right().name().toLowerCase(Locale.ROOT),
-                                    caller.name(),
-                                    caller.right().name().toLowerCase(Locale.ROOT),
-                                    help.right() == Right.ADMIN
-                                            ? "Sign in as an admin, or send 'Authorization: Bearer' with the contents"
-                                                    + " of !anylog_dir/admin.token."
-                                            : "Sign in as a user who has it."));
+                                    help.phrase(), caller.name(), caller.right().word()));
         }
+    }
+
+    /** Whether a {@code <name=value>} body may stay in the dictionary after its request. */
+    static boolean mayAssign(Caller caller) {
+        return caller.right().includes(Right.WRITER)
+                && !caller.confined()
+                && !caller.origin().guest();
     }
 }

@@ -9,6 +9,7 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tarn.api.command.Caller;
 import tarn.api.command.Reply;
 import tarn.api.node.ErrorLog;
 import tarn.api.wiring.Switchboard;
@@ -19,6 +20,7 @@ import tarn.api.wiring.Switchboard;
         service = {ErrorLog.class, RecentErrors.class})
 public final class RecentErrors implements ErrorLog {
     private static final Logger LOG = LoggerFactory.getLogger(RecentErrors.class);
+    private static final List<String> TITLES = List.of("ID", "Count", "Time", "Text");
     private static final int KEPT = 500;
     private static final int LONGEST = 2_000;
 
@@ -42,27 +44,46 @@ public final class RecentErrors implements ErrorLog {
 
     /** Keeps a masked text without logging it, and tells whether it differs from the one before. */
     boolean remember(String masked) {
+        return remember(masked, Caller.OWNER);
+    }
+
+    /** The same for a command that failed. A confined caller is later shown only its own failures. */
+    boolean remember(String masked, Caller caller) {
+        String viewer = viewer(caller);
         String text = masked.length() > LONGEST ? masked.substring(0, LONGEST) + "..." : masked;
         synchronized (rows) {
             List<Object> last = rows.peekLast();
             long id = last == null ? 0 : (Long) last.get(0);
-            if (last != null && last.get(3).equals(text)) {
+            if (last != null && last.get(3).equals(text) && viewerOf(last).equals(viewer)) {
                 rows.removeLast();
-                rows.add(List.of(id, (Long) last.get(1) + 1, Clocks.show(Instant.now()), text));
+                rows.add(List.of(id, (Long) last.get(1) + 1, Clocks.show(Instant.now()), text, viewer));
                 return false;
             }
             if (rows.size() == KEPT) {
                 rows.removeFirst();
             }
-            rows.add(List.of(id + 1, 1L, Clocks.show(Instant.now()), text));
+            rows.add(List.of(id + 1, 1L, Clocks.show(Instant.now()), text, viewer));
             return true;
         }
     }
 
-    Reply.Table table() {
+    Reply.Table table(Caller caller) {
         synchronized (rows) {
-            return new Reply.Table(List.of("ID", "Count", "Time", "Text"), List.copyOf(rows));
+            return new Reply.Table(
+                    TITLES,
+                    rows.stream()
+                            .filter(row -> !caller.confined() || viewerOf(row).equals(viewer(caller)))
+                            .map(row -> row.subList(0, TITLES.size()))
+                            .toList());
         }
+    }
+
+    private static String viewer(Caller caller) {
+        return caller.confined() ? caller.name() + " " + caller.databaseList() : "";
+    }
+
+    private static Object viewerOf(List<Object> row) {
+        return row.size() > TITLES.size() ? row.get(TITLES.size()) : "";
     }
 
     void clear() {

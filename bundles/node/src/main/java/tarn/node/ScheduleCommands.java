@@ -10,6 +10,7 @@ import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
+import tarn.api.access.AccountListener;
 import tarn.api.command.Caller;
 import tarn.api.command.Command;
 import tarn.api.command.Commands;
@@ -27,8 +28,8 @@ import tarn.kit.Words;
 /** Commands that add, list and remove scheduled tasks. */
 @Component(
         immediate = true,
-        service = {Commands.class, Activity.class})
-public final class ScheduleCommands implements Commands, Activity {
+        service = {Commands.class, Activity.class, AccountListener.class})
+public final class ScheduleCommands implements Commands, Activity, AccountListener {
     private static final String EXAMPLE = "schedule time = 1 day and name = tidy task delete archive where days = 30";
     private static final Duration SHORTEST_PERIOD = Duration.ofMillis(100);
     private static final Duration LONGEST_PERIOD = Duration.ofDays(3_660);
@@ -79,10 +80,11 @@ public final class ScheduleCommands implements Commands, Activity {
             @Reference Switchboard switchboard,
             @Reference CommandDispatcher dispatcher,
             @Reference NodeDictionary dictionary,
+            @Reference OwnerRights owners,
             @Reference RecentErrors errors) {
         this.dispatcher = dispatcher;
         this.dictionary = dictionary;
-        scheduler = new Scheduler(settings, switchboard, dispatcher, errors);
+        scheduler = new Scheduler(settings, switchboard, dispatcher, owners, errors);
     }
 
     @Override
@@ -94,6 +96,11 @@ public final class ScheduleCommands implements Commands, Activity {
     public List<State> states() {
         return List.of(
                 new State("Scheduler", true, "Tasks: " + scheduler.tasks().size()));
+    }
+
+    @Override
+    public void accountsChanged() {
+        scheduler.reviewOwners();
     }
 
     @Deactivate
@@ -119,7 +126,7 @@ public final class ScheduleCommands implements Commands, Activity {
             throw new TarnException(
                     ErrorCode.TOO_LARGE, "A node keeps " + MOST_TASKS + " tasks at most. Free one with 'task remove'.");
         }
-        scheduler.put(new Task(name, period, command, call.caller()));
+        scheduler.put(new Task(name, period, command, call.caller(), ""));
         return Reply.DONE;
     }
 
@@ -147,7 +154,7 @@ public final class ScheduleCommands implements Commands, Activity {
                         task.name(),
                         BigDecimal.valueOf(task.period().toMillis()).divide(BigDecimal.valueOf(1_000)),
                         scheduler.runs(task),
-                        Clocks.show(scheduler.due(task, now)),
+                        task.stopped().isEmpty() ? Clocks.show(scheduler.due(task, now)) : "",
                         task.owner().name(),
                         dictionary.mask(task.command()),
                         scheduler.lastResult(task)))

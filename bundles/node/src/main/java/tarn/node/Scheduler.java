@@ -1,6 +1,5 @@
 package tarn.node;
 
-import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
@@ -9,8 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import tarn.api.command.Caller;
 import tarn.api.command.Cancellation;
-import tarn.api.command.Dispatcher;
 import tarn.api.command.Output;
 import tarn.api.command.Request;
 import tarn.api.error.ErrorCode;
@@ -30,7 +29,8 @@ final class Scheduler implements AutoCloseable {
     private static final Duration LONGEST_REST = Duration.ofSeconds(30);
 
     private final Settings settings;
-    private final Dispatcher dispatcher;
+    private final CommandDispatcher dispatcher;
+    private final OwnerRights owners;
     private final ErrorLog errors;
     /** By task name: the count of runs, the time of the last one, and its result. Kept across updates. */
     private final Map<String, List<String>> history;
@@ -38,7 +38,13 @@ final class Scheduler implements AutoCloseable {
     private final Cancellation stopping = new Cancellation();
     private final Worker worker = new Worker("scheduler", this::runDueTasks);
 
-    Scheduler(Settings settings, Switchboard switchboard, Dispatcher dispatcher, ErrorLog errors) {
+    Scheduler(
+            Settings settings,
+            Switchboard switchboard,
+            CommandDispatcher dispatcher,
+            OwnerRights owners,
+            ErrorLog errors) {
+        this.owners = owners;
         this.settings = settings;
         this.dispatcher = dispatcher;
         this.errors = errors;
@@ -76,6 +82,9 @@ final class Scheduler implements AutoCloseable {
     }
 
     String lastResult(Task task) {
+        if (!task.stopped().isEmpty()) {
+            return "Stopped. " + task.stopped();
+        }
         List<String> runs = history.get(task.name());
         return runs == null ? "" : runs.get(2);
     }
@@ -97,8 +106,39 @@ final class Scheduler implements AutoCloseable {
         worker.close();
     }
 
+    /** Stops the tasks of this node's users who may no longer run them. Other nodes are asked before each run. */
+    void reviewOwners() {
+        tasks().stream()
+                .filter(task ->
+                        task.stopped().isEmpty() && task.owner().origin().node().isEmpty())
+                .forEach(this::ownerOf);
+    }
+
+    /** The owner as it is now. If it has lost the right, the task stops for good: its name may pass to someone else. */
+    private Optional<Caller> ownerOf(Task task) {
+        try {
+            Caller owner = owners.current(task.owner());
+            owner.checkRight(dispatcher.rightFor(task.command()), "Its command");
+            return Optional.of(owner);
+        } catch (TarnException failure) {
+            if (failure.code() != ErrorCode.FORBIDDEN) {
+                throw failure;
+            }
+            stop(task, failure.getMessage());
+            return Optional.empty();
+        }
+    }
+
+    private synchronized void stop(Task task, String reason) {
+        if (isCurrent(task)) {
+            settings.put(TASKS, task.name(), task.stoppedBecause(reason).saved());
+            errors.add("The task '" + task.name() + "' has stopped. " + reason + " To resume it, schedule it again.");
+        }
+    }
+
     private Duration runDueTasks() {
-        List<Task> tasks = tasks();
+        List<Task> tasks =
+                tasks().stream().filter(task -> task.stopped().isEmpty()).toList();
         if (!tasks.isEmpty() && dispatcher.waitingFor().isPresent()) {
             return Duration.ofMillis(200);
         }
@@ -118,9 +158,13 @@ final class Scheduler implements AutoCloseable {
         Output discarded = (contentType, headers) -> OutputStream.nullOutputStream();
         String result = "Success";
         try {
+            Optional<Caller> owner = ownerOf(task);
+            if (owner.isEmpty()) {
+                return;
+            }
             dispatcher.run(new Request(
-                    task.command(), task.owner(), false, Map.of(), InputStream.nullInputStream(), discarded, stopping));
-        } catch (IOException | TarnException failure) {
+                    task.command(), owner.get(), false, Map.of(), InputStream.nullInputStream(), discarded, stopping));
+        } catch (TarnException failure) {
             result = String.valueOf(failure.getMessage());
             if (!result.equals(lastResult(task)) && !worker.closed()) {
                 errors.add("The task '" + task.name() + "' failed. " + result);

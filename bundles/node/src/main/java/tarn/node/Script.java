@@ -23,12 +23,14 @@ record Script(Path file, List<CommandText> steps) {
         return new Script(file, steps);
     }
 
-    /** Runs the steps as the given request's caller, up to the first that fails. */
-    void run(Dispatcher dispatcher, Request request, Transcript transcript) throws IOException {
+    /** Runs the steps as the given request's caller, up to the first that fails or that it has lost the right to. */
+    void run(Dispatcher dispatcher, OwnerRights owners, Request request, Transcript transcript) throws IOException {
         for (CommandText step : steps) {
             try {
                 request.cancellation().check();
-                dispatcher.run(request.withLine(step.toString()).withOutput(transcript));
+                dispatcher.run(request.withCaller(owners.current(request.caller()))
+                        .withLine(step.toString())
+                        .withOutput(transcript));
                 transcript.endReply();
             } catch (TarnException failure) {
                 throw at(file, step.line(), failure.code(), failure.getMessage());

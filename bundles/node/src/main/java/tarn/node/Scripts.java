@@ -47,6 +47,7 @@ public final class Scripts implements Commands, Activity {
     private final Optional<String> startUpScript;
     private final Dispatcher dispatcher;
     private final Home home;
+    private final OwnerRights owners;
     private final Readiness readiness;
     private final RecentErrors errors;
     private final AtomicReference<String> startUpOutcome;
@@ -67,7 +68,9 @@ public final class Scripts implements Commands, Activity {
             @Reference CommandDispatcher dispatcher,
             @Reference NodeHome home,
             @Reference Readiness readiness,
+            @Reference OwnerRights owners,
             @Reference RecentErrors errors) {
+        this.owners = owners;
         this.startUpScript = launch.find("script");
         this.dispatcher = dispatcher;
         this.home = home;
@@ -106,7 +109,7 @@ public final class Scripts implements Commands, Activity {
         }
         Transcript transcript = new Transcript();
         Request request = call.request().withHeaders(Map.of(DEPTH, depth)).withBody(InputStream.nullInputStream());
-        Script.read(file, LONGEST_FILE).run(dispatcher, request, transcript);
+        Script.read(file, LONGEST_FILE).run(dispatcher, owners, request, transcript);
         return transcript.text().isEmpty() ? Reply.DONE : new Reply.Text(transcript.text());
     }
 
@@ -120,7 +123,7 @@ public final class Scripts implements Commands, Activity {
         Request request =
                 new Request("", Caller.OWNER, false, Map.of(), InputStream.nullInputStream(), transcript, stopping);
         try {
-            Script.read(file, LONGEST_FILE).run(dispatcher, request, transcript);
+            Script.read(file, LONGEST_FILE).run(dispatcher, owners, request, transcript);
             startUpOutcome.set("Finished " + file);
         } catch (IOException | RuntimeException failure) {
             String why = TarnException.of("run " + file, failure).getMessage();

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.osgi.service.component.annotations.Activate;
@@ -31,17 +32,19 @@ public final class SetupCommands implements Commands {
     private final List<Command> commands = List.of(
             new Command(
                     Help.reads(
-                            "help",
-                            "[words] [where format = json]",
-                            "Lists the commands, or shows the usage and an example of those that begin with the words.",
-                            "help file copy"),
+                                    "help",
+                                    "[words] [where format = json]",
+                                    "Lists the commands, or shows the usage and an example of those that begin with the words.",
+                                    "help file copy")
+                            .confining(),
                     this::help),
             new Command(
                     Help.reads(
-                            "get dictionary",
-                            "[part of a key] [where format = json]",
-                            "Lists the entries that !name reads. Passwords are hidden.",
-                            "get dictionary _dir"),
+                                    "get dictionary",
+                                    "[part of a key] [where format = json]",
+                                    "Lists the entries that !name reads. Passwords are hidden.",
+                                    "get dictionary _dir")
+                            .confining(),
                     this::list),
             new Command(
                     Help.writes(
@@ -85,7 +88,7 @@ public final class SetupCommands implements Commands {
 
     private Reply list(Invocation call) {
         Topic topic = Topic.of(call);
-        Map<String, String> shown = dictionary.shown(call.variables().all());
+        Map<String, String> shown = new TreeMap<>(call.variables().all());
         shown.keySet().removeIf(name -> !name.toLowerCase(Locale.ROOT).contains(topic.words()));
         if (topic.json()) {
             return new Reply.Json(shown);

@@ -49,24 +49,27 @@ public final class StatusCommands implements Commands {
     private final List<Command> commands = List.of(
             new Command(
                     Help.reads(
-                            "get status",
-                            "[where format = json]",
-                            "Tells that the node is running. It fails until the node is ready.",
-                            "get status"),
+                                    "get status",
+                                    "[where format = json]",
+                                    "Tells that the node is running. It fails until the node is ready.",
+                                    "get status")
+                            .confining(),
                     this::status),
             new Command(
-                    Help.reads(
-                            "get version", "[where format = json]", "Shows the version and the role.", "get version"),
+                    Help.reads("get version", "[where format = json]", "Shows the version and the role.", "get version")
+                            .confining(),
                     this::version),
             new Command(
-                    Help.reads("get processes", "[where format = json]", "Lists the background work.", "get processes"),
+                    Help.reads("get processes", "[where format = json]", "Lists the background work.", "get processes")
+                            .confining(),
                     this::processes),
             new Command(
                     Help.reads(
-                            "get error log",
-                            "[where format = json]",
-                            "Lists the latest failures, oldest first.",
-                            "get error log"),
+                                    "get error log",
+                                    "[where format = json]",
+                                    "Lists the latest failures, oldest first.",
+                                    "get error log")
+                            .confining(),
                     this::errorLog),
             new Command(Help.writes("reset error log", "", "Empties the error log.", "reset error log"), this::reset),
             new Command(Help.writes("exit node", "", "Stops the node cleanly.", "exit node"), this::exit));
@@ -148,7 +151,8 @@ public final class StatusCommands implements Commands {
             String status = reports.stream().anyMatch(Activity.State::running) ? "Running" : "Not declared";
             String details = reports.stream()
                     .map(Activity.State::details)
-                    .filter(text -> !text.isEmpty())
+                    // Details are free text, which may name any database.
+                    .filter(text -> !text.isEmpty() && !call.caller().confined())
                     .collect(Collectors.joining("; "));
             rows.add(List.of(name, status, details));
             byName.put(
@@ -165,7 +169,7 @@ public final class StatusCommands implements Commands {
     }
 
     private Reply errorLog(Invocation call) {
-        return Options.of(call, "format").show(errors.table());
+        return Options.of(call, "format").show(errors.table(call.caller()));
     }
 
     private Reply reset(Invocation call) {

@@ -66,8 +66,8 @@ class DictionaryTest {
     void passwordsAreUsableButNeverShown() throws IOException {
         try (TestNode node = new TestNode(home)) {
             node.run("db_passwd = hunter2");
-            node.run("copy = !db_passwd");
-            assertEquals(Optional.of("hunter2"), node.dictionary.find("copy"));
+            node.run("copy = hunter2");
+            assertEquals(Optional.of("hunter2"), node.dictionary.secret("db_passwd"));
             for (String line : List.of("get dictionary", "get dictionary where format=json", "!db_passwd", "!copy")) {
                 assertFalse(node.run(line).contains("hunter2"), line);
             }

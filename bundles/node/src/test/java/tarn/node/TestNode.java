@@ -16,8 +16,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import tarn.api.access.Accounts;
 import tarn.api.command.Caller;
 import tarn.api.command.Cancellation;
 import tarn.api.command.Command;
@@ -29,6 +32,8 @@ import tarn.api.command.Right;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.http.Listeners;
+import tarn.api.ledger.Ledger;
+import tarn.api.ledger.Policy;
 import tarn.api.net.Address;
 import tarn.api.net.Remote;
 import tarn.api.node.Activity;
@@ -44,12 +49,13 @@ final class TestNode implements AutoCloseable {
     final FakeSwitchboard switchboard = new FakeSwitchboard();
     final AtomicBoolean frameworkStarted = new AtomicBoolean(true);
     final List<Request> sent = new CopyOnWriteArrayList<>();
+    final Map<Object, Caller> users = new ConcurrentHashMap<>(Map.of(READER.name(), READER, WRITER.name(), WRITER));
     final SettingsFile settings;
     final NodeHome home;
     final NodeDictionary dictionary;
     final CommandDispatcher dispatcher;
     private final Scripts scripts;
-    private final ScheduleCommands schedules;
+    final ScheduleCommands schedules;
 
     /** Takes launch properties as keys and values in turn. */
     TestNode(Path directory, String... properties) throws IOException {
@@ -60,18 +66,26 @@ final class TestNode implements AutoCloseable {
         Launch launch = new Launch(values::get);
         settings = new SettingsFile(launch);
         home = new NodeHome(launch, settings);
-        dictionary = new NodeDictionary(launch, settings, home, noListeners());
+        dictionary =
+                new NodeDictionary(launch, settings, home, standIn(Listeners.class, arguments -> Optional.empty()));
         RecentErrors errors = new RecentErrors(switchboard, dictionary);
         AtomicBoolean wired = new AtomicBoolean();
         Readiness readiness = new Readiness(launch, switchboard, () -> wired.get() && frameworkStarted.get());
-        dispatcher = new CommandDispatcher(launch, switchboard, dictionary, errors, readiness, new RecordingRemote());
-        scripts = new Scripts(launch, switchboard, dispatcher, home, readiness, errors);
-        schedules = new ScheduleCommands(settings, switchboard, dispatcher, dictionary, errors);
+        AuditFile audit = new AuditFile(launch, switchboard, home, dictionary);
+        Remote remote = new RecordingRemote();
+        OwnerRights owners = new OwnerRights(
+                standIn(Accounts.class, arguments -> Optional.ofNullable(users.get(arguments[0]))), remote, dictionary);
+        Ledger ledger = standIn(
+                Ledger.class, arguments -> List.of(new Policy("operator", Map.of("ip", "127.0.0.1", "port", "1"))));
+        dispatcher = new CommandDispatcher(launch, switchboard, dictionary, errors, readiness, remote, ledger, audit);
+        scripts = new Scripts(launch, switchboard, dispatcher, home, readiness, owners, errors);
+        schedules = new ScheduleCommands(settings, switchboard, dispatcher, dictionary, owners, errors);
         Lifecycle lifecycle = new Lifecycle("1.2.3", () -> frameworkStarted.set(false));
         switchboard
                 .add(Commands.class, new StatusCommands(launch, switchboard, readiness, errors, List::of, lifecycle))
                 .add(Commands.class, new SetupCommands(dispatcher, dictionary, home))
                 .add(Commands.class, scripts)
+                .add(Commands.class, audit)
                 .add(Commands.class, schedules)
                 .add(Activity.class, scripts)
                 .add(Activity.class, schedules);
@@ -116,11 +130,11 @@ final class TestNode implements AutoCloseable {
         schedules.deactivate();
     }
 
-    private static Listeners noListeners() {
-        return (Listeners) Proxy.newProxyInstance(
-                Listeners.class.getClassLoader(),
-                new Class<?>[] {Listeners.class},
-                (proxy, method, arguments) -> Optional.empty());
+    private static <T> T standIn(Class<T> service, Function<Object[], Object> answer) {
+        return service.cast(Proxy.newProxyInstance(
+                service.getClassLoader(),
+                new Class<?>[] {service},
+                (proxy, method, arguments) -> answer.apply(arguments)));
     }
 
     private final class RecordingRemote implements Remote {

@@ -44,6 +44,14 @@ final class Distribution {
         return new TreeMap<>(rules);
     }
 
+    /** The peer addresses of the operators that the ledger lists. */
+    List<String> operatorAddresses() {
+        return clusters.stream()
+                .flatMap(cluster -> cluster.members().stream())
+                .map(member -> member.address().toString())
+                .toList();
+    }
+
     /** No destinations removes the rule. */
     void set(String scope, List<Address> destinations) {
         if (destinations.isEmpty()) {

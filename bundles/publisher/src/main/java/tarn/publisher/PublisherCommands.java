@@ -12,6 +12,7 @@ import tarn.api.command.Reply;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.net.Address;
+import tarn.kit.LedgerNodes;
 import tarn.kit.Names;
 import tarn.kit.Options;
 
@@ -61,10 +62,11 @@ record PublisherCommands(RunState state, Distribution distribution, BooleanSuppl
                         this::distribute),
                 new Command(
                         Help.reads(
-                                "get data distribution",
-                                "[where format = json]",
-                                "Shows the destinations that have been set.",
-                                "get data distribution"),
+                                        "get data distribution",
+                                        "[where format = json]",
+                                        "Shows the destinations that have been set.",
+                                        "get data distribution")
+                                .confining(),
                         this::showDistribution));
     }
 
@@ -117,6 +119,7 @@ record PublisherCommands(RunState state, Distribution distribution, BooleanSuppl
             throw new TarnException(
                     ErrorCode.BAD_OPTION, "No destination is given. Add: dest = ip:port, or remove = true");
         } else {
+            LedgerNodes.checkListed(named, distribution.operatorAddresses(), call.caller());
             distribution.set(scope, named);
         }
         changed.run();
@@ -127,7 +130,9 @@ record PublisherCommands(RunState state, Distribution distribution, BooleanSuppl
         List<List<String>> rows = new ArrayList<>();
         distribution.rules().forEach((scope, destinations) -> {
             String[] names = scope.split("\\.", 2);
-            destinations.forEach(address -> rows.add(List.of(names[0], names[1], address.toString())));
+            if (names[0].equals(Distribution.ANY) || call.caller().sees(names[0])) {
+                destinations.forEach(address -> rows.add(List.of(names[0], names[1], address.toString())));
+            }
         });
         return Options.of(call, "format").show(new Reply.Table(List.of("DBMS", "Table", "Destination"), rows));
     }

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import tarn.api.command.Caller;
 import tarn.api.command.Command;
 import tarn.api.command.Help;
 import tarn.api.command.Invocation;
@@ -34,11 +35,12 @@ record Reports(RunState state, Spool spool, Distribution distribution, Tally tal
     Command getStreaming(Supplier<Thresholds> thresholds) {
         return new Command(
                 Help.reads(
-                        "get streaming",
-                        "[where format = json]",
-                        "Shows each table's requests, rows and streaming buffer.",
-                        "get streaming"),
-                call -> Options.of(call, "format").show(streaming(thresholds.get())));
+                                "get streaming",
+                                "[where format = json]",
+                                "Shows each table's requests, rows and streaming buffer.",
+                                "get streaming")
+                        .confining(),
+                call -> Options.of(call, "format").show(streaming(thresholds.get(), call.caller())));
     }
 
     String summary() {
@@ -150,10 +152,13 @@ record Reports(RunState state, Spool spool, Distribution distribution, Tally tal
                 .orElse(targets.isEmpty() ? NOWHERE : "");
     }
 
-    private Reply.Table streaming(Thresholds thresholds) {
+    private Reply.Table streaming(Thresholds thresholds, Caller caller) {
         List<List<Object>> rows = new ArrayList<>();
         spooledRows(spool.waiting()).forEach((table, spooled) -> {
             String[] names = table.split("\\.", 2);
+            if (!caller.sees(names[0])) {
+                return;
+            }
             Thresholds.Threshold threshold = thresholds.of(names[0], names[1]);
             rows.add(List.of(
                     table,

@@ -93,7 +93,20 @@ class OffLoopbackIT {
         assertReply(403, "id add user", post(keyless, ADDRESS, "get status", admin));
         assertReply(200, "", post(keyless, LOOPBACK, "id add user where name = ann and password = secret", admin));
         try {
-            assertReply(401, "authenticate", post(keyless, ADDRESS, "get status"));
+            assertReply(403, "https://", post(keyless, ADDRESS, "get status", "--user", "ann:secret"));
+            Path certificate = keyless.home().resolve("AnyLog-Network/data/pem/rest.crt");
+            assertReply(
+                    200,
+                    "running",
+                    curl(
+                            "--cacert",
+                            certificate.toString(),
+                            "--user",
+                            "ann:secret",
+                            "https://" + ADDRESS + ":" + keyless.restPort()));
+            assertReply(200, "", post(keyless, LOOPBACK, "run rest server where ssl = false", admin));
+            NodeClient.eventually()
+                    .untilAsserted(() -> assertReply(401, "authenticate", post(keyless, ADDRESS, "get status")));
             assertReply(200, "running", post(keyless, ADDRESS, "get status", "--user", "ann:secret"));
         } finally {
             post(keyless, LOOPBACK, "id remove user where name = ann", admin);

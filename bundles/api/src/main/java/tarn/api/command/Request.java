@@ -33,6 +33,10 @@ public record Request(
         return new Request(other, caller, readOnly, headers, body, output, cancellation);
     }
 
+    public Request withCaller(Caller other) {
+        return new Request(line, other, readOnly, headers, body, output, cancellation);
+    }
+
     public Request withHeaders(Map<String, String> others) {
         return new Request(line, caller, readOnly, others, body, output, cancellation);
     }

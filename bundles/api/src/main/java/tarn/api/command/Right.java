@@ -1,12 +1,28 @@
 package tarn.api.command;
 
-/** What a caller may do. Each right includes those before it. */
+import java.util.Locale;
+
+/** What a caller may do. Each right includes those before it, except that a reader is no sender. */
 public enum Right {
+    /** What every caller has. No user is given just this. */
+    ANY,
+    /** Sends rows. */
+    SENDER,
+    /** Queries, and runs the commands that change nothing. */
     READER,
+    /** A sender and a reader. */
+    USER,
+    /** Also configures this node, and changes data and the ledger across the network. */
     WRITER,
+    /** Also stops or reconfigures other nodes, and manages users and bundles. */
     ADMIN;
 
     public boolean includes(Right needed) {
-        return compareTo(needed) >= 0;
+        return compareTo(needed) >= 0 && !(this == READER && needed == SENDER);
+    }
+
+    /** The name as users write it. */
+    public String word() {
+        return name().toLowerCase(Locale.ROOT);
     }
 }

@@ -9,18 +9,25 @@ import tarn.api.command.Right;
  * @param peer whether it is on the peer listener rather than the REST one
  * @param path matched whole, or as a prefix if it ends in {@code *}
  * @param header a lower-case header name whose value must contain {@code headerPart}; empty for no condition
+ * @param confinable whether the endpoint keeps to the caller's databases, so that a confined caller is served
  */
-public record Route(boolean peer, String method, String path, Right right, String header, String headerPart) {
+public record Route(
+        boolean peer, String method, String path, Right right, String header, String headerPart, boolean confinable) {
     public static Route rest(String method, String path, Right right) {
-        return new Route(false, method, path, right, "", "");
+        return new Route(false, method, path, right, "", "", false);
     }
 
     /** Peers always POST. */
     public static Route peer(String path, Right right) {
-        return new Route(true, "POST", path, right, "", "");
+        return new Route(true, "POST", path, right, "", "", false);
     }
 
     public Route when(String name, String part) {
-        return new Route(peer, method, path, right, name, part);
+        return new Route(peer, method, path, right, name, part, confinable);
+    }
+
+    /** Declares that the endpoint neither touches nor names a database that its caller does not see. */
+    public Route confining() {
+        return new Route(peer, method, path, right, header, headerPart, true);
     }
 }

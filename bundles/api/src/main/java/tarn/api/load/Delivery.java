@@ -2,6 +2,7 @@ package tarn.api.load;
 
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
+import tarn.api.command.Caller;
 
 /**
  * Where rows are going and how they came. Names are as sent; the intake normalises them.
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param instructions the id of the mapping policy, or "0"
  * @param zone the zone of times that name none
  * @param key set by a publisher: 32 hex digits under which these rows load at most once, in place of the body's hash
+ * @param sender who sent the rows, which may go only to the databases that it sees
  */
 public record Delivery(
         String dbms,
@@ -18,7 +20,24 @@ public record Delivery(
         String source,
         String instructions,
         ZoneId zone,
-        @Nullable String key) {
+        @Nullable String key,
+        Caller sender) {
     /** The source or the instructions of a delivery that has none, and the hash of streamed rows. */
     public static final String NONE = "0";
+
+    /** Rows that the node takes in on its own account, such as a watched file's. */
+    public Delivery(
+            String dbms,
+            String table,
+            boolean streaming,
+            String source,
+            String instructions,
+            ZoneId zone,
+            @Nullable String key) {
+        this(dbms, table, streaming, source, instructions, zone, key, Caller.OWNER);
+    }
+
+    public Delivery sentBy(Caller caller) {
+        return new Delivery(dbms, table, streaming, source, instructions, zone, key, caller);
+    }
 }

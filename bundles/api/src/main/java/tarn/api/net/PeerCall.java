@@ -36,6 +36,11 @@ public record PeerCall(
     public static final String RIGHT = "tarn-right";
     public static final String PROOF = "tarn-proof";
 
+    /** The headers that carry the databases of a confined caller, and the node that a caller signed in to. */
+    public static final String DATABASES = "tarn-databases";
+
+    public static final String SIGNED_IN_AT = "tarn-signed-in-at";
+
     public static PeerCall of(Address to, String path, byte[] content, Duration timeout) {
         return new PeerCall(to, path, NODE, Map.of(), out -> out.write(content), timeout, new Cancellation());
     }

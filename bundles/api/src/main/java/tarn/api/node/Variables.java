@@ -12,10 +12,26 @@ public interface Variables {
     /** The key of the node's name, which is always set. */
     String NODE_NAME = "node_name";
 
+    /**
+     * An entry's value.
+     *
+     * @throws tarn.api.error.TarnException {@code FORBIDDEN} if the name is that of a secret
+     */
     Optional<String> find(String name);
+
+    /** An entry's value, even if it is a secret. Only for a place that expects one, and never shows it. */
+    default Optional<String> secret(String name) {
+        return find(name);
+    }
+
+    /** An entry as it may be shown, with the secrets in it masked. */
+    default Optional<String> shown(String name) {
+        return find(name);
+    }
 
     void set(String name, String value);
 
+    /** Every entry, as it may be {@linkplain #shown shown}. */
     Map<String, String> all();
 
     default String nodeName() {

@@ -21,7 +21,7 @@ import tarn.kit.Outcomes;
 /** PUT: rows in the body, and where they go in the headers. */
 @Component(immediate = true, service = Endpoint.class)
 public final class PutEndpoint implements Endpoint {
-    private static final List<Route> ROUTES = List.of(Route.rest("PUT", "/*", Right.WRITER));
+    private static final List<Route> ROUTES = List.of(Route.rest("PUT", "/*", Right.SENDER));
 
     private final Intake intake;
 

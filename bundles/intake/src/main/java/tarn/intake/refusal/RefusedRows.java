@@ -49,10 +49,11 @@ public final class RefusedRows {
     public Command command() {
         return new Command(
                 Help.reads(
-                        "get refused rows",
-                        "[where dbms = [name] and table = [name] and limit = [n] and format = json]",
-                        "Lists the latest rows, messages and files that were set aside in !err_dir, with the reasons.",
-                        "get refused rows where dbms = plant and limit = 10"),
+                                "get refused rows",
+                                "[where dbms = [name] and table = [name] and limit = [n] and format = json]",
+                                "Lists the latest rows, messages and files that were set aside in !err_dir, with the reasons.",
+                                "get refused rows where dbms = plant and limit = 10")
+                        .confining(),
                 this::list);
     }
 
@@ -75,6 +76,7 @@ public final class RefusedRows {
             return options.show(new Reply.Table(
                     TITLES,
                     latest.stream()
+                            .filter(row -> call.caller().sees(row.get(1)))
                             .filter(row -> dbms.map(row.get(1)::equals).orElse(true))
                             .filter(row -> table.map(Names.normalise(row.get(2))::equals)
                                     .orElse(true))

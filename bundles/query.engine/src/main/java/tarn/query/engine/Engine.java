@@ -5,6 +5,7 @@ import tarn.api.command.Request;
 import tarn.api.node.Variables;
 import tarn.api.query.Planner;
 import tarn.api.wiring.Switchboard;
+import tarn.kit.CallerVariables;
 import tarn.kit.Crew;
 import tarn.query.engine.fanout.Fanout;
 
@@ -23,6 +24,12 @@ record Engine(
     }
 
     QueryOptions options(SqlLine line, String destination, Request request) {
-        return QueryOptions.of(line.dbms(), line.options(), destination, request, usualTimeout, variables);
+        return QueryOptions.of(
+                line.dbms(),
+                line.options(),
+                destination,
+                request,
+                usualTimeout,
+                new CallerVariables(variables, request.caller()));
     }
 }

@@ -8,8 +8,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import tarn.api.command.Caller;
 import tarn.api.command.Cancellation;
 import tarn.api.command.Request;
+import tarn.api.command.Right;
 import tarn.api.data.Block;
 import tarn.api.data.BlockSink;
 import tarn.api.data.Schema;
@@ -21,6 +23,7 @@ import tarn.api.query.Fragment;
 import tarn.api.query.Plan;
 import tarn.api.query.Planner;
 import tarn.columns.time.Timestamps;
+import tarn.kit.CallerVariables;
 import tarn.kit.Names;
 import tarn.query.engine.cast.Casts;
 import tarn.query.engine.fanout.BrokenOff;
@@ -32,6 +35,7 @@ import tarn.query.engine.print.Page;
 /** One query, from its text to the last row of its result. */
 final class Execution implements Planner.Context {
     private final Engine engine;
+    private final Caller caller;
     private final String sql;
     private final QueryOptions options;
     private final Cancellation cancellation = new Cancellation();
@@ -41,12 +45,25 @@ final class Execution implements Planner.Context {
     private final long now = Timestamps.now();
 
     Execution(Engine engine, String sql, QueryOptions options, Request request) {
+        checkAccess(options, request.caller());
         this.engine = engine;
+        this.caller = request.caller();
         this.sql = sql;
         this.options = options;
         this.callers = request.cancellation();
         this.fanout = new Fanout(engine.means(), options.routing(), cancellation);
-        this.trace = new Trace(options.dbms(), sql);
+        this.trace = new Trace(options.dbms(), sql, caller);
+    }
+
+    private static void checkAccess(QueryOptions options, Caller caller) {
+        caller.checkRight(Right.READER, "A query");
+        caller.checkDatabase(options.dbms());
+        options.included().forEach(table -> caller.checkDatabase(table.dbms()));
+        for (Expr.Ref extension : options.extensions().values()) {
+            if (extension.name().startsWith("+")) {
+                CallerVariables.checkName(extension.name().substring(1), caller);
+            }
+        }
     }
 
     Trace.Summary summary() {
@@ -151,6 +168,7 @@ final class Execution implements Planner.Context {
 
     @Override
     public String variable(String name) {
+        CallerVariables.checkName(name, caller);
         return Extensions.shown(engine.variables(), name)
                 .orElseThrow(() -> new TarnException(
                         ErrorCode.BAD_SYNTAX, "!" + name + " is not set. Set it with: " + name + " = <value>"));

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import tarn.api.command.Caller;
 import tarn.api.monitor.Meters;
 import tarn.api.monitor.RequestObserver;
 import tarn.api.wiring.Switchboard;
@@ -58,8 +59,9 @@ final class History {
     }
 
     /** Oldest first. */
-    synchronized List<Trace.Summary> all() {
+    synchronized List<Trace.Summary> seenBy(Caller viewer) {
         return Stream.concat(ended.stream(), running.stream())
+                .filter(trace -> trace.isSeenBy(viewer))
                 .map(Trace::summary)
                 .sorted(Comparator.comparingLong(Trace.Summary::id))
                 .toList();

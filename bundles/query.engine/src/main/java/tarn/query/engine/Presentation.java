@@ -31,12 +31,11 @@ record Presentation(
         if (file.isPresent() && !dest.equals("file")) {
             throw new TarnException(ErrorCode.BAD_OPTION, "file= names the output of dest=file. Add that option.");
         }
-        if ((keep || table.isPresent() || !dest.equals("rest"))
-                && !caller.right().includes(Right.WRITER)) {
-            throw new TarnException(
-                    ErrorCode.FORBIDDEN,
-                    "'" + caller.name() + "' is a reader, and drop=false, table= and dest="
-                            + " write on the node. Leave them out, or sign in as a writer.");
+        if (keep || table.isPresent() || !dest.equals("rest")) {
+            caller.checkRight(Right.WRITER, "Writing a result on the node with drop=false, table= or dest=");
+            if (caller.confined()) {
+                throw caller.outsideDatabases("keep a result on the node with drop=false, table= or dest=");
+            }
         }
         return new Presentation(Format.of(options), options.flag("stat", true), dest, keep, table, file);
     }

@@ -105,7 +105,7 @@ public final class QueryEngine implements Queries, Commands, Endpoint, Meters {
 
     @Override
     public List<Route> routes() {
-        return List.of(PeerTasks.ROUTE);
+        return List.of(PeerTasks.ROUTE.confining());
     }
 
     @Override

@@ -11,6 +11,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tarn.api.command.Caller;
 import tarn.api.command.Command;
 import tarn.api.command.Help;
 import tarn.api.command.Invocation;
@@ -38,25 +39,28 @@ final class QueryReports {
         return List.of(
                 new Command(
                         Help.reads(
-                                "query status",
-                                WHICH,
-                                "Shows the latest query, one by its id, or the last 100.",
-                                "query status all"),
+                                        "query status",
+                                        WHICH,
+                                        "Shows the latest query, one by its id, or the last 100.",
+                                        "query status all")
+                                .confining(),
                         call -> report(call, false, QueryReports::status)),
                 new Command(
                         Help.reads(
-                                "query explain",
-                                orNew,
-                                "Shows a query's fragment, the chunks skipped, summarised and scanned, and the time of each step."
-                                        + " Given a SELECT, runs it and discards its rows.",
-                                "query explain plant \"select avg(value) from readings\""),
+                                        "query explain",
+                                        orNew,
+                                        "Shows a query's fragment, the chunks skipped, summarised and scanned, and the time of each step."
+                                                + " Given a SELECT, runs it and discards its rows.",
+                                        "query explain plant \"select avg(value) from readings\"")
+                                .confining(),
                         call -> report(call, true, QueryReports::explain)),
                 new Command(
                         Help.reads(
-                                "query destination",
-                                orNew,
-                                "Shows the nodes that a query was sent to.",
-                                "query destination"),
+                                        "query destination",
+                                        orNew,
+                                        "Shows the nodes that a query was sent to.",
+                                        "query destination")
+                                .confining(),
                         call -> report(call, true, QueryReports::destination)));
     }
 
@@ -66,7 +70,7 @@ final class QueryReports {
         if (past.matches()) {
             Options options = Options.parse(Objects.requireNonNullElse(past.group(2), ""), call.variables())
                     .allowing("format");
-            return options.show(view.apply(chosen(Objects.requireNonNullElse(past.group(1), ""))));
+            return options.show(view.apply(chosen(Objects.requireNonNullElse(past.group(1), ""), call.caller())));
         }
         if (!mayRun) {
             throw new TarnException(ErrorCode.BAD_SYNTAX, "Write: query status " + WHICH);
@@ -82,8 +86,8 @@ final class QueryReports {
         return json ? table.asJson() : table;
     }
 
-    private List<Trace.Summary> chosen(String which) {
-        List<Trace.Summary> all = engine.history().all();
+    private List<Trace.Summary> chosen(String which, Caller caller) {
+        List<Trace.Summary> all = engine.history().seenBy(caller);
         if (which.isEmpty() || which.equalsIgnoreCase("all")) {
             return all.subList(which.isEmpty() ? Math.max(0, all.size() - 1) : 0, all.size());
         }

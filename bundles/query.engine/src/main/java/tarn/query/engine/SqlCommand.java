@@ -32,12 +32,13 @@ import tarn.query.engine.print.Printer;
 /** The {@code sql} command, which sends a result where its options say. */
 final class SqlCommand {
     static final Help HELP = Help.reads(
-            "sql",
-            "<dbms> [format=json|table|json:list|json:output] [and timezone=…] [and stat=false] [and max_time=…]"
-                    + " [and include=(…)] [and extend=(…)] [and nodes=main|all] [and committed=true] [and subset=true]"
-                    + " [and timeout=…] [and drop=false and table=…] [and dest=rest|stdout|dbms|file] [and file=…] \"<select>\"",
-            "Runs a SELECT on this node, or with 'run client ()' on every site that holds the table.",
-            "run client () sql plant format=table \"select increments(hour, 1, timestamp), min(timestamp), avg(value) from readings\"");
+                    "sql",
+                    "<dbms> [format=json|table|json:list|json:output] [and timezone=…] [and stat=false] [and max_time=…]"
+                            + " [and include=(…)] [and extend=(…)] [and nodes=main|all] [and committed=true] [and subset=true]"
+                            + " [and timeout=…] [and drop=false and table=…] [and dest=rest|stdout|dbms|file] [and file=…] \"<select>\"",
+                    "Runs a SELECT on this node, or with 'run client ()' on every site that holds the table.",
+                    "run client () sql plant format=table \"select increments(hour, 1, timestamp), min(timestamp), avg(value) from readings\"")
+            .confining();
 
     private static final String[] KEYS = Stream.concat(Presentation.KEYS.stream(), QueryOptions.KEYS.stream())
             .toArray(String[]::new);

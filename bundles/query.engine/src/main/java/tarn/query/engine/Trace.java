@@ -8,8 +8,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import tarn.api.command.Caller;
 import tarn.api.query.Plan;
 import tarn.kit.Quantities;
+import tarn.kit.Suggestions;
 import tarn.query.engine.fanout.Answer;
 import tarn.query.engine.fanout.Fanout;
 
@@ -18,6 +20,7 @@ final class Trace {
     private static final int LONGEST_TEXT = 2_000;
     private static final int MOST_COLUMNS = 64;
 
+    private final Caller caller;
     private final String dbms;
     private final String sql;
     private final long start = System.nanoTime();
@@ -33,7 +36,8 @@ final class Trace {
     private int nodes;
     private String error = "";
 
-    Trace(String dbms, String sql) {
+    Trace(String dbms, String sql, Caller caller) {
+        this.caller = caller;
         this.dbms = dbms;
         this.sql = cut(sql);
     }
@@ -72,6 +76,12 @@ final class Trace {
         }
     }
 
+    /** A confined caller is shown only the queries that it made under its present rights. */
+    boolean isSeenBy(Caller viewer) {
+        return !viewer.confined()
+                || (viewer.name().equals(caller.name()) && viewer.databases().equals(caller.databases()));
+    }
+
     synchronized void number(long assigned) {
         id = assigned;
     }
@@ -100,6 +110,9 @@ final class Trace {
         omissions = new Omissions(fanout.missing(), fanout.unheard());
         nodes = fanout.answeringSites();
         error = failure == null ? "" : cut(Objects.requireNonNullElse(failure.getMessage(), failure.toString()));
+        if (caller.confined()) {
+            error = Suggestions.keepHints(error, caller::sees);
+        }
     }
 
     synchronized Summary summary() {

@@ -1,0 +1,37 @@
+package tarn.kit;
+
+import java.util.List;
+import java.util.stream.Stream;
+import tarn.api.command.Caller;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.ledger.Ledger;
+import tarn.api.ledger.Policy;
+import tarn.api.net.Address;
+
+/** Keeps data within the network, unless an admin sends it elsewhere. */
+public final class LedgerNodes {
+    private LedgerNodes() {}
+
+    /** The peer addresses that the nodes' policies give. */
+    public static List<String> addresses(Ledger ledger) {
+        return Policy.NODE_TYPES.stream()
+                .flatMap(type -> ledger.policies(type).stream())
+                .flatMap(node ->
+                        Stream.of(node.text("ip"), node.text("local_ip")).map(host -> host + ":" + node.text("port")))
+                .toList();
+    }
+
+    /** Refuses destinations that are not among the listed ones, unless the caller manages the network. */
+    public static void checkListed(List<Address> destinations, List<String> listed, Caller caller) {
+        for (Address destination : destinations) {
+            String address = destination.toString().replaceFirst("^localhost:", "127.0.0.1:");
+            if (!caller.managesNetwork() && !listed.contains(address) && !listed.contains(destination.toString())) {
+                throw new TarnException(
+                        ErrorCode.FORBIDDEN,
+                        "The ledger lists no node at %s, and only an admin may send data or changes elsewhere. 'test network' lists the nodes."
+                                .formatted(destination));
+            }
+        }
+    }
+}
