@@ -48,11 +48,12 @@ public final class NodeLedger implements Ledger, Activity, Endpoint {
             @Reference Variables variables,
             @Reference Listeners listeners,
             @Reference Peers peers,
-            @Reference Switchboard switchboard)
+            @Reference Switchboard switchboard,
+            @Reference NodeCloneChecks cloneChecks)
             throws IOException {
         files = new CopyFiles(home);
         copy = files.load();
-        membership = new Membership(copy, launch, settings, variables, listeners);
+        membership = new Membership(copy, launch, settings, variables, listeners, cloneChecks);
         synchronizer = new Synchronizer(
                 copy,
                 files,

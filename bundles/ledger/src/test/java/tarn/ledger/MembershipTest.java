@@ -38,7 +38,8 @@ class MembershipTest {
                 getClass().getClassLoader(),
                 new Class<?>[] {Listeners.class},
                 (proxy, method, given) -> Optional.of(new Address("127.0.0.1", port)));
-        Membership node = new Membership(copy, new Launch(flags::get), settings, variables, listeners);
+        Membership node =
+                new Membership(copy, new Launch(flags::get), settings, variables, listeners, new FakeCloneChecks());
         node.keepTrue();
         return node;
     }

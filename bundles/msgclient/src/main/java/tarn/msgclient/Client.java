@@ -20,6 +20,7 @@ import tarn.kit.Words;
  *
  * @param line its options with every variable looked up, which is how it is saved
  * @param seed makes its MQTT sessions differ from those of every other client and node
+ * @param idSuffix follows a {@code client_id} that came with a copied home, and so is the original's
  * @param broker null for a client of POST {@code data}
  * @param log whether each message is noted in the node's log
  * @param logErrors whether failures go to the error log
@@ -30,6 +31,7 @@ record Client(
         String seed,
         @Nullable Broker broker,
         String clientId,
+        String idSuffix,
         List<Topic> topics,
         boolean log,
         boolean logErrors) {
@@ -78,6 +80,7 @@ record Client(
                 seed,
                 broker,
                 options.find("client_id").orElse(""),
+                "",
                 topics,
                 options.flag("log", false),
                 options.flag("log_error", true));
@@ -85,7 +88,20 @@ record Client(
 
     /** This declaration in an older client's place, whose sessions it goes on with. */
     Client replacing(Client older) {
-        return new Client(older.id, line, older.seed, broker, clientId, topics, log, logErrors);
+        return new Client(
+                older.id,
+                line,
+                older.seed,
+                broker,
+                clientId,
+                clientId.equals(older.clientId) ? older.idSuffix : "",
+                topics,
+                log,
+                logErrors);
+    }
+
+    Client withIdSuffix(String suffix) {
+        return new Client(id, line, seed, broker, clientId, suffix, topics, log, logErrors);
     }
 
     String brokerName() {
@@ -99,11 +115,16 @@ record Client(
     boolean clashes(Client other, Topic theirs) {
         return brokerName().equals(other.brokerName())
                 && topics.stream()
-                        .anyMatch(ours -> (broker != null && session(ours).equals(other.session(theirs)))
+                        .anyMatch(ours -> (broker != null
+                                        && declaredSession(ours).equals(other.declaredSession(theirs)))
                                 || (ours.name().equals(theirs.name()) && (broker == null || sameTables(ours, theirs))));
     }
 
     String session(Topic topic) {
+        return declaredSession(topic) + (clientId.isEmpty() ? "" : idSuffix);
+    }
+
+    private String declaredSession(Topic topic) {
         String digits = Digests.of(seed + topic.name()).substring(0, SESSION_DIGITS);
         if (clientId.isEmpty()) {
             return "tarn" + digits;

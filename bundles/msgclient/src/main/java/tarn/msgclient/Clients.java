@@ -16,12 +16,14 @@ import tarn.api.load.Brokers;
 import tarn.api.load.Subscription;
 import tarn.api.node.Settings;
 import tarn.api.node.Variables;
+import tarn.kit.Digests;
 import tarn.kit.Options;
 import tarn.kit.Suggestions;
 
 /** The declared message clients, saved as they change. Readers never wait. */
 final class Clients {
     private static final String KIND = "msgclient";
+    private static final int SUFFIX_DIGITS = 6;
     private static final Duration FIRST_CONNECTION = Duration.ofSeconds(5);
 
     private final Settings settings;
@@ -51,11 +53,19 @@ final class Clients {
         this.settings = settings;
         this.brokers = brokers;
         List<Client> saved = new ArrayList<>();
-        settings.all(KIND)
-                .forEach((id, values) -> saved.add(Client.of(
-                        Integer.parseInt(id),
-                        values.getOrDefault("seed", ""),
-                        Options.parse(values.getOrDefault("options", ""), variables))));
+        settings.all(KIND).forEach((id, values) -> {
+            // A copied home must leave the original's sessions to the original.
+            String copy = settings.copyId();
+            boolean inherited = !values.getOrDefault(Settings.COPY_ID, "").equals(copy);
+            saved.add(Client.of(
+                            Integer.parseInt(id),
+                            values.getOrDefault("seed", "") + (inherited ? copy : ""),
+                            Options.parse(values.getOrDefault("options", ""), variables))
+                    .withIdSuffix(
+                            inherited
+                                    ? Digests.of(copy).substring(0, SUFFIX_DIGITS)
+                                    : values.getOrDefault("suffix", "")));
+        });
         saved.sort(Comparator.comparingInt(Client::id));
         view = View.of(saved);
     }
@@ -111,7 +121,18 @@ final class Clients {
         try {
             show(after);
             Optional<String> waiting = awaitBroker(client);
-            settings.put(KIND, Integer.toString(client.id()), Map.of("options", client.line(), "seed", client.seed()));
+            settings.put(
+                    KIND,
+                    Integer.toString(client.id()),
+                    Map.of(
+                            "options",
+                            client.line(),
+                            "seed",
+                            client.seed(),
+                            "suffix",
+                            client.idSuffix(),
+                            Settings.COPY_ID,
+                            settings.copyId()));
             replaced.stream().skip(1).forEach(older -> settings.remove(KIND, Integer.toString(older.id())));
             return waiting;
         } catch (TarnException failure) {

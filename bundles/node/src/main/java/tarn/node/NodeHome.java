@@ -42,6 +42,7 @@ public final class NodeHome implements Home {
         this.settings = settings;
         anchor = Tree.in(launch.home());
         anchor.create(anchor);
+        HomeModes.protectHome(launch.home());
         List<Tree> known = new ArrayList<>(List.of(anchor));
         for (String root : settings.all(TREES).keySet()) {
             Tree tree = root.isEmpty() ? anchor : new Tree(Path.of(root));
@@ -59,7 +60,7 @@ public final class NodeHome implements Home {
     public Path directory(WorkDirectory which) {
         Path directory = (Tree.ANCHORED.contains(which) ? anchor : current()).directory(which);
         try {
-            return Files.isDirectory(directory) ? directory : Files.createDirectories(directory);
+            return Files.isDirectory(directory) ? directory : HomeModes.createPrivate(directory);
         } catch (IOException failure) {
             throw TarnException.of("create " + directory, failure);
         }

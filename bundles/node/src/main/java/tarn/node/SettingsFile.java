@@ -8,7 +8,6 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.osgi.service.component.annotations.Activate;
@@ -61,10 +60,8 @@ public final class SettingsFile implements Settings {
     }
 
     @Override
-    public void copyTo(Path home, Set<String> omittedKinds) {
-        Map<String, Map<String, Map<String, String>>> copy = new TreeMap<>(kinds);
-        copy.keySet().removeAll(omittedKinds);
-        write(fileIn(home), copy);
+    public void copyTo(Path home) {
+        write(fileIn(home), kinds);
     }
 
     private static Path fileIn(Path home) {

@@ -40,14 +40,16 @@ record Tree(Path root) {
         return which == WorkDirectory.BACKUP && Files.isDirectory(alias) ? alias : directory(which);
     }
 
-    /** Makes whatever is missing. */
+    /** Makes whatever is missing, and keeps it private. */
     void create(Tree anchor) throws IOException {
+        HomeModes.createPassage(directory(WorkDirectory.DATA));
         for (WorkDirectory which : WorkDirectory.values()) {
             Path directory = directory(which);
             if (equals(anchor) || !ANCHORED.contains(which)) {
-                Files.createDirectories(directory);
+                if (!Files.isDirectory(directory)) {
+                    HomeModes.createPrivate(directory);
+                }
             } else if (!Files.isSymbolicLink(directory)) {
-                Files.createDirectories(directory.getParent());
                 Files.deleteIfExists(directory);
                 Files.createSymbolicLink(directory, anchor.directory(which));
             }
@@ -58,6 +60,7 @@ record Tree(Path root) {
         } catch (FileSystemException thereAlreadyOrNoLinks) {
             // The directory works under its first name either way.
         }
+        HomeModes.protect(this);
     }
 
     /** Whether this tree was made for the node whose own tree is given. */

@@ -1,11 +1,11 @@
 package tarn.updater;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -35,9 +35,6 @@ public final class BackupCommand implements Commands {
                     "Writes a consistent copy of this node's databases, ledger, keys and settings, to start a node on.",
                     "backup node where dest = !bkup_dir/monday")
             .needing(Right.ADMIN);
-
-    /** The copy joins as a new member. Under the old number it would reuse batch ids that this node goes on to give. */
-    private static final Set<String> OWN_SETTINGS = Set.of("member");
 
     private static final List<WorkDirectory> AFTER_DATABASES =
             List.of(WorkDirectory.BLOBS, WorkDirectory.KEYS, WorkDirectory.PEM, WorkDirectory.BLOCKCHAIN);
@@ -92,7 +89,10 @@ public final class BackupCommand implements Commands {
             for (Path path : later) {
                 copy.add(path);
             }
-            settings.copyTo(copy.draft(), OWN_SETTINGS);
+            settings.copyTo(copy.draft());
+            // Without the marker it is known for a copy, even if it is put back in this home's place.
+            Files.deleteIfExists(
+                    copy.placeFor(home.directory(WorkDirectory.KEYS)).resolve(Home.IDENTITY_MARKER));
             copy.finish();
         }
         return new Reply.Text("The backup is complete. To start a node on it, run: tarn run --home " + dest

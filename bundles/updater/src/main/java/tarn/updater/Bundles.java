@@ -23,6 +23,7 @@ import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.wiring.BundleRevision;
 import org.osgi.framework.wiring.BundleWiring;
 import tarn.api.wiring.Switchboard;
+import tarn.kit.NodeExit;
 
 /**
  * The framework's bundles. A new version is installed beside the old one, so for a while a name may have two; the one
@@ -108,8 +109,7 @@ final class Bundles {
     /** Has the launcher stop every bundle and start them again from the package and the home, in this process. */
     void restartAll() throws BundleException {
         discardBystanders();
-        System.setProperty("tarn.restart", "true");
-        framework.getBundle().stop();
+        NodeExit.restart(framework);
     }
 
     static Path file(Bundle bundle) {

@@ -27,7 +27,7 @@ class LauncherIT {
         TarnNode node = NODES.create("standalone").env("TARN_NAME", "gateway-7").start();
         assertTrue(node.get("get status").text().contains("gateway-7"));
         node.put("t", "{\"v\":1}").ok();
-        try (Stream<Path> temporary = Files.list(node.home().resolve("tmp"))) {
+        try (Stream<Path> temporary = Files.list(node.home().resolve("tarn.tmp"))) {
             assertTrue(temporary.anyMatch(file -> file.toString().contains("sqlite")), "SQLite unpacks in the home");
         }
 

@@ -9,9 +9,11 @@ import org.apache.felix.framework.FrameworkFactory;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleEvent;
 import org.osgi.framework.BundleException;
 import org.osgi.framework.Constants;
 import org.osgi.framework.FrameworkEvent;
+import org.osgi.framework.SynchronousBundleListener;
 import org.osgi.framework.launch.Framework;
 import org.osgi.framework.startlevel.BundleStartLevel;
 import org.osgi.framework.startlevel.FrameworkStartLevel;
@@ -23,6 +25,9 @@ import org.slf4j.LoggerFactory;
 final class NodeFramework {
     /** A bundle that stops the framework because the node cannot run leaves the reason in this system property. */
     private static final String FAILURE = "tarn.failure";
+
+    /** The same, when the cause is a wrong setting. */
+    private static final String REFUSAL = "tarn.refusal";
 
     /** A bundle that stops the framework in order to have a new one sets this system property. */
     private static final String RESTART = "tarn.restart";
@@ -77,6 +82,10 @@ final class NodeFramework {
         } catch (BundleException e) {
             throw LaunchException.failure("Cannot start the node: " + e.getMessage(), e);
         }
+        String refusal = System.getProperty(REFUSAL);
+        if (refusal != null) {
+            throw LaunchException.misuse(refusal);
+        }
         String failure = System.getProperty(FAILURE);
         if (failure != null) {
             throw LaunchException.failure(failure);
@@ -91,6 +100,7 @@ final class NodeFramework {
         framework.init();
         BundleContext context = framework.getBundleContext();
         context.addFrameworkListener(NodeFramework::logError);
+        context.addBundleListener((SynchronousBundleListener) event -> startNoMoreIfRefused(event, context));
         framework.adapt(FrameworkStartLevel.class).setInitialBundleStartLevel(CAPABILITY_LEVEL);
         for (Path jar : installation.bundles(properties.role())) {
             context.installBundle("reference:" + jar.toUri());
@@ -136,6 +146,23 @@ final class NodeFramework {
             if (bundle.getBundleId() != Constants.SYSTEM_BUNDLE_ID && !fragment) {
                 bundle.adapt(BundleStartLevel.class).setStartLevel(levelOf(bundle));
                 bundle.start();
+            }
+        }
+    }
+
+    /** The framework stops only once it has started, and by then the later bundles would have called on other nodes. */
+    private static void startNoMoreIfRefused(BundleEvent event, BundleContext context) {
+        if (event.getType() != BundleEvent.STARTED || System.getProperty(REFUSAL) == null) {
+            return;
+        }
+        for (Bundle bundle : context.getBundles()) {
+            try {
+                if ((bundle.getState() & (Bundle.INSTALLED | Bundle.RESOLVED)) != 0
+                        && levelOf(bundle) == CAPABILITY_LEVEL) {
+                    bundle.stop();
+                }
+            } catch (BundleException e) {
+                LOG.debug("{} will start all the same", bundle, e);
             }
         }
     }

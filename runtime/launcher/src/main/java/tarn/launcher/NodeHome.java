@@ -1,5 +1,6 @@
 package tarn.launcher;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
@@ -10,12 +11,31 @@ import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A node's home, held by this process alone. The operating system releases the lock however the process ends. */
 final class NodeHome implements Closeable {
+    private static final String LOCK = "tarn.lock";
+    private static final String SCRATCH = "tarn.tmp";
+    private static final String PRIVATE = "rwx------";
+
+    /** Others may pass through, to a watch directory that has been shared with them. */
+    private static final String PASSAGE = "rwx--x--x";
+
+    /** What a directory may hold and still become a home. */
+    private static final Pattern TOLERATED = Pattern.compile("tarn\\.properties|lost\\+found|\\..*", Pattern.DOTALL);
+
+    /** What version 0.2 left in {@code cache/} and {@code tmp/}, where the owner may keep files too. */
+    private static final Pattern OLD_SCRATCH = Pattern.compile(
+            "bundle\\d+|cache\\.lock|sqlite-[\\w.-]+-libsqlitejdbc\\.so(\\.lck)?|jlinenative-.+\\.so(\\.lck)?");
+
     private final Path directory;
     private final FileChannel lock;
 
@@ -24,12 +44,18 @@ final class NodeHome implements Closeable {
         this.lock = lock;
     }
 
+    /** The lock file is the first that a node makes, so a start that was killed at any moment leaves a home. */
     static NodeHome lock(Path directory) throws IOException {
-        Path file = directory.resolve("tarn.lock");
+        Path file = directory.resolve(LOCK);
         FileChannel lock;
         try {
-            Files.createDirectories(directory);
-            lock = FileChannel.open(file, CREATE, WRITE);
+            if (!Files.isRegularFile(file, NOFOLLOW_LINKS)) {
+                claim(directory);
+            }
+            lock = FileChannel.open(
+                    file,
+                    Set.of(CREATE, WRITE, NOFOLLOW_LINKS),
+                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
         } catch (IOException e) {
             throw LaunchException.failure(
                     "Cannot write to the home " + directory + " (" + e + "). Name another with --home.", e);
@@ -44,9 +70,50 @@ final class NodeHome implements Closeable {
         return new NodeHome(directory, lock);
     }
 
+    /** Accepts a directory that no node has run in: a new one, an empty one or a backup. */
+    private static void claim(Path directory) throws IOException {
+        createPassage(directory);
+        List<String> names = list(directory).stream()
+                .map(entry -> entry.getFileName().toString())
+                .sorted()
+                .toList();
+        boolean backup = Files.isRegularFile(directory.resolve("AnyLog-Network/anylog/settings.json"));
+        Optional<String> foreign =
+                names.stream().filter(TOLERATED.asMatchPredicate().negate()).findFirst();
+        if (foreign.isPresent() && !backup && !Files.isRegularFile(directory.resolve(LOCK), NOFOLLOW_LINKS)) {
+            throw LaunchException.misuse(directory + " is not a node's home, and holds other files, such as '"
+                    + foreign.get() + "'. Nothing was changed. Give --home a new or empty directory.");
+        }
+        // An account's own directory has dot-files, which opening it would expose.
+        if (names.stream().noneMatch(name -> name.startsWith(".")) && (foreign.isEmpty() || backup)) {
+            openPassage(directory);
+        }
+    }
+
+    /** A mount point may belong to another account, and then keeps its mode. */
+    private static void openPassage(Path directory) throws IOException {
+        if (Files.getOwner(directory).getName().equals(System.getProperty("user.name"))) {
+            Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString(PASSAGE));
+        }
+    }
+
+    private static void createPassage(Path directory) throws IOException {
+        if (!Files.exists(directory)) {
+            createPassage(Objects.requireNonNull(directory.getParent()));
+            Files.setPosixFilePermissions(createPrivate(directory), PosixFilePermissions.fromString(PASSAGE));
+        }
+    }
+
+    private static Path createPrivate(Path directory) throws IOException {
+        return Files.isDirectory(directory)
+                ? directory
+                : Files.createDirectories(
+                        directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(PRIVATE)));
+    }
+
     /** The live process that last locked a home. Trying the lock itself could turn away a node that is starting. */
     static Optional<Long> holder(Path directory) throws IOException {
-        Path file = directory.resolve("tarn.lock");
+        Path file = directory.resolve(LOCK);
         String process = Files.isReadable(file) ? Files.readString(file).strip() : "";
         return process.matches("[0-9]{1,18}")
                 ? ProcessHandle.of(Long.parseLong(process)).map(ProcessHandle::pid)
@@ -54,28 +121,55 @@ final class NodeHome implements Closeable {
     }
 
     Path logs() throws IOException {
-        return Files.createDirectories(directory.resolve("logs"));
+        return createPrivate(directory.resolve("logs"));
     }
 
     Path updates() throws IOException {
-        return Files.createDirectories(directory.resolve("updates"));
+        return createPrivate(directory.resolve("updates"));
     }
 
     Path frameworkCache() {
-        return directory.resolve("cache");
+        return directory.resolve(SCRATCH).resolve("cache");
     }
 
     /** Returns the directory for temporary files, without what an earlier run left there. */
     Path freshTemporaryDirectory() throws IOException {
-        Path temporary = directory.resolve("tmp");
-        if (Files.exists(temporary)) {
-            try (Stream<Path> files = Files.walk(temporary)) {
-                for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                    Files.delete(file);
+        Path scratch = directory.resolve(SCRATCH);
+        if (Files.exists(scratch, NOFOLLOW_LINKS)) {
+            deleteTree(scratch);
+        } else {
+            removeOldScratch(directory.resolve("cache"));
+            removeOldScratch(directory.resolve("tmp"));
+        }
+        return createPrivate(scratch);
+    }
+
+    private static void removeOldScratch(Path folder) throws IOException {
+        if (Files.isDirectory(folder, NOFOLLOW_LINKS)) {
+            for (Path entry : list(folder)) {
+                if (OLD_SCRATCH.matcher(entry.getFileName().toString()).matches()) {
+                    deleteTree(entry);
                 }
             }
+            if (list(folder).isEmpty()) {
+                Files.delete(folder);
+            }
         }
-        return Files.createDirectories(temporary);
+    }
+
+    /** Follows no link. */
+    private static void deleteTree(Path top) throws IOException {
+        try (Stream<Path> files = Files.walk(top)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        }
+    }
+
+    private static List<Path> list(Path folder) throws IOException {
+        try (Stream<Path> entries = Files.list(folder)) {
+            return entries.toList();
+        }
     }
 
     @Override

@@ -8,6 +8,9 @@ import tarn.api.wiring.ProvidedBy;
 @ProviderType
 @ProvidedBy("tarn.node")
 public interface Home {
+    /** A file among the keys. A home in which it is missing, or is another file than before, is a copy. */
+    String IDENTITY_MARKER = "home.id";
+
     /** An absolute directory that exists. {@code create work directories} can move the tree, so ask at each use. */
     Path directory(WorkDirectory which);
 

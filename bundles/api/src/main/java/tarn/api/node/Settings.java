@@ -3,7 +3,6 @@ package tarn.api.node;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.osgi.annotation.versioning.ProviderType;
 import tarn.api.wiring.ProvidedBy;
 
@@ -11,6 +10,11 @@ import tarn.api.wiring.ProvidedBy;
 @ProviderType
 @ProvidedBy("tarn.node")
 public interface Settings {
+    /** The kind whose record {@code own} says who this node is. The ledger writes it before other bundles start. */
+    String IDENTITY = "member";
+
+    String COPY_ID = "copy";
+
     /** The records of one kind by key, oldest first. */
     Map<String, Map<String, String>> all(String kind);
 
@@ -18,8 +22,16 @@ public interface Settings {
 
     void remove(String kind, String key);
 
-    /** Saves every record but those of some kinds, as the settings of a node with another home. */
-    void copyTo(Path home, Set<String> omittedKinds);
+    /** Saves every record as the settings of a node with another home. */
+    void copyTo(Path home);
+
+    /**
+     * Empty in an original home, and in each copy of one a different random text. Save it beside whatever names this node
+     * to others, and make that name anew when the two differ.
+     */
+    default String copyId() {
+        return find(IDENTITY, "own").map(own -> own.get(COPY_ID)).orElse("");
+    }
 
     default Optional<Map<String, String>> find(String kind, String key) {
         return Optional.ofNullable(all(kind).get(key));

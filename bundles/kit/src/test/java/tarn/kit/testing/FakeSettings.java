@@ -4,7 +4,6 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Set;
 import tarn.api.node.Settings;
 
 /** Settings in memory. */
@@ -27,7 +26,7 @@ public final class FakeSettings implements Settings {
     }
 
     @Override
-    public void copyTo(Path home, Set<String> omittedKinds) {
+    public void copyTo(Path home) {
         throw new UnsupportedOperationException("Settings in memory have no file to copy");
     }
 }

@@ -8,6 +8,7 @@ import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
+import tarn.api.ledger.Topology;
 import tarn.api.load.Brokers;
 import tarn.api.load.Inbox;
 import tarn.api.load.Subscription;
@@ -18,18 +19,26 @@ import tarn.kit.Worker;
 /** Holds a link for each subscription. The MQTT library is not loaded until there is one. */
 @Component(immediate = true, service = Brokers.class)
 public final class BrokerLinks implements Brokers {
+    private static final Duration WHILE_STARTING = Duration.ofMillis(20);
+
     private final Switchboard switchboard;
     private final Inbox inbox;
     private final Home home;
+    private final Topology topology;
     private final Map<String, Link> links = new ConcurrentHashMap<>();
     private final Worker resumer = new Worker("mqtt-start", this::resume);
     private boolean told;
 
     @Activate
-    public BrokerLinks(@Reference Switchboard switchboard, @Reference Home home, @Reference Inbox inbox) {
+    public BrokerLinks(
+            @Reference Switchboard switchboard,
+            @Reference Home home,
+            @Reference Inbox inbox,
+            @Reference Topology topology) {
         this.switchboard = switchboard;
         this.home = home;
         this.inbox = inbox;
+        this.topology = topology;
         resumer.start();
     }
 
@@ -72,6 +81,10 @@ public final class BrokerLinks implements Brokers {
         switchboard.awaitStart();
         if (!switchboard.provides(Inbox.class)) {
             return Duration.ofSeconds(1);
+        }
+        // The ledger may yet find that this home is a copy, and that the saved sessions are another node's.
+        if (topology.ledgerState() == Topology.LedgerState.STARTING) {
+            return WHILE_STARTING;
         }
         List<Subscription> saved = inbox.subscriptions();
         synchronized (this) {

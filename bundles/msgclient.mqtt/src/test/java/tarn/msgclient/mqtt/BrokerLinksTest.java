@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -27,6 +28,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.ledger.Topology;
 import tarn.api.load.Brokers;
 import tarn.api.load.Inbox;
 import tarn.api.load.Subscription;
@@ -230,7 +232,11 @@ class BrokerLinksTest {
                         .toList());
             }
         };
-        return new BrokerLinks(new FakeSwitchboard().add(Inbox.class, inbox), home, inbox);
+        Topology topology = (Topology) Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {Topology.class},
+                (proxy, method, given) -> Topology.LedgerState.CURRENT);
+        return new BrokerLinks(new FakeSwitchboard().add(Inbox.class, inbox), home, inbox, topology);
     }
 
     private Mosquitto broker(String moreListeners) throws IOException {

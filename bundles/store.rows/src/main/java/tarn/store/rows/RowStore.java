@@ -172,14 +172,17 @@ public final class RowStore extends ReceiptStore {
                                         : new Sqlite(DatabaseFile.open(key, Engine.FORMAT, switchboard))));
     }
 
-    /** It is saved, since a server can hold a node's connections for hours after that node lost power. */
+    /** It is saved, since a server can hold a node's connections for hours after that node lost power. A copied home draws its own. */
     private synchronized int nodeNumber() {
-        Optional<String> saved = settings.find(SETTINGS_KIND, "node").map(values -> values.get("number"));
+        Optional<String> saved = settings.find(SETTINGS_KIND, "node")
+                .filter(values -> values.getOrDefault(Settings.COPY_ID, "").equals(settings.copyId()))
+                .map(values -> values.get("number"));
         if (saved.isPresent()) {
             return Integer.parseInt(saved.get());
         }
         int number = new SecureRandom().nextInt(1, Integer.MAX_VALUE);
-        settings.put(SETTINGS_KIND, "node", Map.of("number", Integer.toString(number)));
+        settings.put(
+                SETTINGS_KIND, "node", Map.of("number", Integer.toString(number), Settings.COPY_ID, settings.copyId()));
         return number;
     }
 

@@ -1,0 +1,128 @@
+package tarn.node;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tarn.api.node.WorkDirectory;
+
+/**
+ * Keeps a home private. Other accounts may pass through the folders above the watch directories, so everything else in
+ * those folders is closed to them. Links, and what they lead to, are left alone.
+ */
+final class HomeModes {
+    private static final Logger LOG = LoggerFactory.getLogger(HomeModes.class);
+    private static final Set<PosixFilePermission> PRIVATE = PosixFilePermissions.fromString("rwx------");
+    private static final Set<PosixFilePermission> PASSAGE = PosixFilePermissions.fromString("rwx--x--x");
+
+    /** A watch directory with any other mode has been shared by its owner. */
+    private static final Set<PosixFilePermission> UNSHARED = PosixFilePermissions.fromString("rwxr-xr-x");
+
+    private static final Pattern HOME_ENTRY =
+            Pattern.compile("AnyLog-Network|logs|updates|tarn\\.(lock|properties|tmp)|lost\\+found|\\..*");
+    private static final Pattern LOG_FILE = Pattern.compile("tarn-\\d+\\.log.*");
+    private static final Pattern UPDATE_FILE =
+            Pattern.compile("updates\\.properties|.*\\.(jar|previous|removed|trial|trying|failed|set-aside|part)");
+
+    private HomeModes() {}
+
+    static Path createPrivate(Path directory) throws IOException {
+        createPassage(Objects.requireNonNull(directory.getParent()));
+        return Files.createDirectories(directory, PosixFilePermissions.asFileAttribute(PRIVATE));
+    }
+
+    /** Makes a missing directory, and its missing parents, such that others may pass through. */
+    static void createPassage(Path directory) throws IOException {
+        if (!Files.exists(directory)) {
+            createPrivate(directory);
+            Files.setPosixFilePermissions(directory, PASSAGE);
+        }
+    }
+
+    static void protect(Tree tree) throws IOException {
+        Path data = tree.directory(WorkDirectory.DATA);
+        List<Path> watched = List.of(tree.directory(WorkDirectory.WATCH), tree.directory(WorkDirectory.BLOB_WATCH));
+        for (Path passage : List.of(data, tree.root())) {
+            for (Path entry : list(passage)) {
+                if (watched.contains(entry)) {
+                    change(entry, mode -> mode.equals(UNSHARED) ? PRIVATE : mode);
+                } else if (!entry.equals(data) && !entry.endsWith("lost+found")) {
+                    restrict(entry, PRIVATE);
+                }
+            }
+            change(passage, mode -> PASSAGE);
+        }
+    }
+
+    /** Version 0.2 ran in any folder, so the home and its folders may also hold files of the owner's. */
+    static void protectHome(Path home) throws IOException {
+        restrict(home.resolve("tarn.lock"), PRIVATE);
+        restrict(home.resolve("tarn.properties"), PRIVATE);
+        protectFolder(home.resolve("logs"), LOG_FILE);
+        protectFolder(home.resolve("updates"), UPDATE_FILE);
+        if (list(home).stream().allMatch(entry -> named(entry, HOME_ENTRY))) {
+            restrict(home.toRealPath(), PASSAGE);
+        }
+    }
+
+    private static void protectFolder(Path folder, Pattern own) throws IOException {
+        List<Path> entries = list(folder);
+        if (!Files.isSymbolicLink(folder) && entries.stream().allMatch(entry -> named(entry, own))) {
+            restrict(folder, PRIVATE);
+        } else {
+            entries.stream().filter(entry -> named(entry, LOG_FILE)).forEach(log -> restrict(log, PRIVATE));
+        }
+    }
+
+    private static boolean named(Path entry, Pattern name) {
+        return name.matcher(entry.getFileName().toString()).matches();
+    }
+
+    private static void restrict(Path path, Set<PosixFilePermission> allowed) {
+        change(path, mode -> {
+            Set<PosixFilePermission> kept = new HashSet<>(mode);
+            kept.retainAll(allowed);
+            return kept;
+        });
+    }
+
+    private static void change(Path path, UnaryOperator<Set<PosixFilePermission>> rule) {
+        try {
+            Set<PosixFilePermission> before = Files.getPosixFilePermissions(path, NOFOLLOW_LINKS);
+            Set<PosixFilePermission> after = rule.apply(before);
+            if (!after.equals(before) && !Files.isSymbolicLink(path)) {
+                Files.setPosixFilePermissions(path, after);
+                LOG.info("Changed the mode of {} from {} to {}", path, octal(before), octal(after));
+            }
+        } catch (NoSuchFileException absent) {
+            // There is nothing to protect.
+        } catch (IOException refused) {
+            LOG.warn("Cannot make {} private to this account: {}", path, refused.toString());
+        }
+    }
+
+    private static String octal(Set<PosixFilePermission> mode) {
+        String bits =
+                PosixFilePermissions.toString(mode).replaceAll("[rwx]", "1").replace('-', '0');
+        return "%04o".formatted(Integer.parseInt(bits, 2));
+    }
+
+    private static List<Path> list(Path directory) throws IOException {
+        try (Stream<Path> entries = Files.isDirectory(directory) ? Files.list(directory) : Stream.empty()) {
+            return entries.toList();
+        }
+    }
+}
