@@ -216,6 +216,14 @@ public final class DatabaseFile implements SqlDatabase {
         return false;
     }
 
+    /** Makes the next reads come from the file, and not from the pages that idle readers remember. */
+    public void forgetPages() {
+        discard(spareReader.getAndSet(null));
+        for (int left = idleReaders.size(); left > 0; left--) {
+            discard(idleReaders.pollLast());
+        }
+    }
+
     public void backup(Path target) {
         read(session -> {
             session.update("VACUUM INTO ?", target.toAbsolutePath().toString());

@@ -25,11 +25,9 @@ public final class IntegrityCheck {
 
     /** The first fault; empty if there is none. */
     public static Optional<String> run(DatabaseFile file) {
+        file.forgetPages();
         try {
-            return file.stream(session -> {
-                        session.execute("PRAGMA shrink_memory");
-                        return session.first("PRAGMA integrity_check(1)", row -> row.getString(1));
-                    })
+            return file.stream(session -> session.first("PRAGMA integrity_check(1)", row -> row.getString(1)))
                     .filter(verdict -> !verdict.equals("ok"))
                     .map(verdict -> verdict.replace("*** in database main ***", "")
                             .strip()

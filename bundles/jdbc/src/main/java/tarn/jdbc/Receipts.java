@@ -5,8 +5,11 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
 import tarn.api.store.BatchId;
 import tarn.api.store.Receipt;
 import tarn.columns.codec.ByteReader;
@@ -89,8 +92,12 @@ public final class Receipts {
     }
 
     public String incarnation() {
-        return database.read(session -> session.first("SELECT incarnation FROM tarn$identity", row -> row.getString(1)))
-                .orElseThrow();
+        return database.read(session -> session.first(
+                        "SELECT incarnation FROM tarn$identity WHERE incarnation <> ''",
+                        row -> String.valueOf(row.getString(1)))
+                .orElseThrow(() -> new TarnException(
+                        ErrorCode.DAMAGED,
+                        "The table tarn$identity has lost its row. Restore the database from a backup.")));
     }
 
     public Optional<Receipt> find(BatchId batch) {
@@ -156,7 +163,7 @@ public final class Receipts {
                 row.getLong(8),
                 row.getLong(9),
                 row.getLong(10),
-                decode(row.getBytes(11)));
+                decode(Objects.requireNonNullElse(row.getBytes(11), new byte[0])));
     }
 
     private static byte[] encode(Map<String, String> notes) {

@@ -64,7 +64,7 @@ public final class ByteReader {
 
     static TarnException damaged(String how) {
         return new TarnException(
-                ErrorCode.INTERNAL,
+                ErrorCode.DAMAGED,
                 "Encoded rows are damaged: " + how + ". Send them again, or restore the file from a backup.");
     }
 

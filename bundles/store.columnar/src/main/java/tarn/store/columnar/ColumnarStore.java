@@ -2,8 +2,10 @@ package tarn.store.columnar;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
@@ -11,13 +13,17 @@ import org.osgi.service.component.annotations.Reference;
 import tarn.api.command.Cancellation;
 import tarn.api.data.BlockSink;
 import tarn.api.data.Schema;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
 import tarn.api.node.Launch;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
+import tarn.api.store.Damage;
 import tarn.api.store.Database;
 import tarn.api.store.Receipt;
 import tarn.api.store.Store;
+import tarn.api.store.Verification;
 import tarn.api.store.Write;
 import tarn.api.wiring.Switchboard;
 import tarn.jdbc.ReceiptStore;
@@ -27,12 +33,15 @@ import tarn.store.columnar.chunk.PartCache;
 import tarn.store.columnar.scan.Scan;
 import tarn.store.columnar.table.OpenDatabase;
 import tarn.store.columnar.table.Table;
+import tarn.store.columnar.table.Verifier;
 
 /** The default store: column chunks and their summaries, as BLOBs in SQLite. */
 @Component(immediate = true, service = Store.class)
 public final class ColumnarStore extends ReceiptStore {
     /** Loads and queries have budgets of their own, which take most of a small heap. */
     private static final long HEAP_LEFT_ALONE = 96L << 20;
+
+    private static final int MOST_ATTEMPTS = 16;
 
     private final PartCache cache;
     private final OpenDatabases databases;
@@ -92,14 +101,43 @@ public final class ColumnarStore extends ReceiptStore {
     @Override
     public ScanReport scan(Database database, Fragment fragment, Cancellation cancellation, BlockSink sink) {
         OpenDatabase open = databases.get(database);
-        Table table = open.table(fragment.table());
-        if (table == null) {
-            return ScanReport.NONE;
+        AtomicBoolean begun = new AtomicBoolean();
+        BlockSink watched = block -> {
+            begun.set(true);
+            return sink.accept(block);
+        };
+        for (int attempt = 1; ; attempt++) {
+            Table table = open.table(fragment.table());
+            if (table == null) {
+                return ScanReport.NONE;
+            }
+            try (Table.Snapshot snapshot = table.snapshot()) {
+                table.parts().requireWhole(snapshot.state());
+                return new Scan(table.parts(), snapshot.state().rollups(), cache, crew, cancellation)
+                        .run(snapshot.state().stretches(), fragment, watched);
+            } catch (TarnException failure) {
+                // Damage to a summary or rollup need not cost the query its answer. Upkeep may have got to it first.
+                if (failure.code() != ErrorCode.DAMAGED
+                        || begun.get()
+                        || attempt == MOST_ATTEMPTS
+                        || !(open.renewSummaries(fragment.table())
+                                || table.parts().damage().isEmpty())) {
+                    throw failure;
+                }
+            }
         }
-        try (Table.Snapshot snapshot = table.snapshot()) {
-            return new Scan(open.file(), snapshot.state().rollups(), cache, crew, cancellation)
-                    .run(snapshot.state().stretches(), fragment, sink);
-        }
+    }
+
+    @Override
+    public Verification verify(Database database, Cancellation cancellation) {
+        OpenDatabase open = databases.get(database);
+        Map<String, Long> rows = new Verifier(open, cancellation::check).run();
+        return new Verification(rows, open.damage());
+    }
+
+    @Override
+    public List<Damage> damage(Database database) {
+        return databases.damage(database);
     }
 
     @Override

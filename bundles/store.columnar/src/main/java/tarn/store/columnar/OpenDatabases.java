@@ -1,14 +1,20 @@
 package tarn.store.columnar;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.store.Damage;
 import tarn.api.store.Database;
 import tarn.api.wiring.Switchboard;
 import tarn.jdbc.DatabaseFile;
+import tarn.jdbc.IntegrityCheck;
 import tarn.kit.Worker;
 import tarn.store.columnar.chunk.PartCache;
+import tarn.store.columnar.file.ChunkFile;
 import tarn.store.columnar.file.ChunkFormat;
 import tarn.store.columnar.table.OpenDatabase;
 import tarn.store.columnar.table.Upkeep.Progress;
@@ -24,6 +30,9 @@ final class OpenDatabases {
     /** By {@link DatabaseFile#key}. */
     private final Map<String, OpenDatabase> open = new ConcurrentHashMap<>();
 
+    /** Those whose files are too damaged to open, by the same key. */
+    private final Map<String, Damage> unreadable = new ConcurrentHashMap<>();
+
     private final Worker compactor = new Worker("compactor", this::keepUp);
 
     OpenDatabases(Switchboard switchboard, PartCache cache) {
@@ -37,8 +46,17 @@ final class OpenDatabases {
         return known != null ? known : open(database);
     }
 
+    /** Opens nothing. */
+    List<Damage> damage(Database database) {
+        OpenDatabase known = open.get(DatabaseFile.key(database));
+        return known != null
+                ? known.damage()
+                : Stream.ofNullable(unreadable.get(DatabaseFile.key(database))).toList();
+    }
+
     /** A database in memory does not outlive this. */
     synchronized void close(Database database) {
+        unreadable.remove(DatabaseFile.key(database));
         OpenDatabase known = open.remove(DatabaseFile.key(database));
         if (known != null) {
             known.close();
@@ -60,17 +78,33 @@ final class OpenDatabases {
     private synchronized OpenDatabase open(Database database) {
         OpenDatabase opened = open.get(DatabaseFile.key(database));
         if (opened == null) {
-            DatabaseFile file = DatabaseFile.open(database, ChunkFormat.CURRENT, switchboard);
             try {
-                opened = new OpenDatabase(file, cache, compactor::wake);
-            } catch (RuntimeException failure) {
-                file.close();
-                throw failure;
+                opened = load(database);
+                unreadable.remove(DatabaseFile.key(database));
+            } catch (TarnException failure) {
+                if (!IntegrityCheck.showsDamage(failure)) {
+                    throw failure;
+                }
+                String message =
+                        "The file of database '%s' is damaged and cannot be opened. A replica refills it. Without one, restore a backup, or set the file aside and start an empty one with: discard damaged rows where dbms = %1$s"
+                                .formatted(database.name());
+                unreadable.put(DatabaseFile.key(database), new Damage("", message));
+                throw new TarnException(ErrorCode.DAMAGED, message, failure);
             }
             open.put(DatabaseFile.key(database), opened);
             compactor.wake();
         }
         return opened;
+    }
+
+    private OpenDatabase load(Database database) {
+        DatabaseFile file = DatabaseFile.open(database, ChunkFormat.CURRENT, switchboard);
+        try {
+            return new OpenDatabase(new ChunkFile(database.name(), file), cache, compactor::wake);
+        } catch (RuntimeException failure) {
+            file.close();
+            throw failure;
+        }
     }
 
     /** One database's failure does not cost the others their turn. */

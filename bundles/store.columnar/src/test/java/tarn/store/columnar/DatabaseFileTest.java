@@ -35,11 +35,11 @@ class DatabaseFileTest {
     void aNewerFormatIsRefusedByName() throws SQLException {
         subject.write("t", Readings.block(0, 1));
         subject.replace();
-        subject.runOutside("PRAGMA user_version = 3");
+        subject.runOutside("PRAGMA user_version = 4");
         TarnException refused =
                 assertThrows(TarnException.class, () -> subject.store().open(subject.database()));
         assertEquals(ErrorCode.NEWER_FORMAT, refused.code());
-        assertTrue(refused.getMessage().contains("'plant' is in version 3"));
+        assertTrue(refused.getMessage().contains("'plant' is in version 4"));
     }
 
     @Test
@@ -57,7 +57,7 @@ class DatabaseFileTest {
         Files.writeString(subject.file(), "timestamp,value\n".repeat(100));
         TarnException refused =
                 assertThrows(TarnException.class, () -> subject.store().open(subject.database()));
-        assertEquals(ErrorCode.FILE_FAILURE, refused.code());
+        assertEquals(ErrorCode.DAMAGED, refused.code());
     }
 
     @Test

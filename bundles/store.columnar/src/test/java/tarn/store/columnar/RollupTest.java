@@ -113,10 +113,7 @@ class RollupTest {
     @Test
     void aFileOfVersionOneAnswersAndGetsItsRollups() throws SQLException {
         load(0, 4);
-        subject.replace();
-        subject.runOutside("DELETE FROM part WHERE id >> 20 IN (SELECT id FROM rollup)");
-        subject.runOutside("DROP TABLE rollup");
-        subject.runOutside("PRAGMA user_version = 1");
+        subject.downgrade(1);
         assertAnswered(Integer.MAX_VALUE);
         subject.compact();
         subject.replace();
@@ -125,7 +122,7 @@ class RollupTest {
         try (Connection other = subject.connect();
                 Statement statement = other.createStatement();
                 ResultSet version = statement.executeQuery("PRAGMA user_version")) {
-            assertEquals(2, version.getInt(1));
+            assertEquals(3, version.getInt(1));
         }
     }
 

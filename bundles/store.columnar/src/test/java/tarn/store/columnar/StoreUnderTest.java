@@ -23,7 +23,9 @@ import tarn.api.node.Launch;
 import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
 import tarn.api.store.Database;
+import tarn.api.store.Verification;
 import tarn.api.store.Write;
+import tarn.jdbc.Session;
 import tarn.kit.testing.FakeSwitchboard;
 import tarn.store.columnar.chunk.Rollup;
 import tarn.store.columnar.table.Upkeep;
@@ -102,6 +104,57 @@ final class StoreUnderTest implements AfterEachCallback {
                 Statement statement = connection.createStatement()) {
             statement.execute(sql);
         }
+    }
+
+    long numberOutside(String sql) throws SQLException {
+        return numbersOutside(sql).get(0);
+    }
+
+    List<Long> numbersOutside(String sql) throws SQLException {
+        try (Connection connection = connect()) {
+            return new Session(connection).list(sql, row -> row.getLong(1));
+        }
+    }
+
+    Verification verify() {
+        return store.verify(database, new Cancellation());
+    }
+
+    byte[] closedFile() throws IOException {
+        store.close(database);
+        return Files.readAllBytes(file());
+    }
+
+    void overwrite(byte[] content) throws IOException {
+        store.drop(database);
+        Files.write(file(), content);
+    }
+
+    /** Changes one part of the chunk at an index of a table's list, and closes the database. */
+    void damagePart(String table, int index, int part) throws SQLException {
+        long chunk = Objects.requireNonNull(store.opened(database).table(table))
+                .state()
+                .chunks()
+                .get(index)
+                .id();
+        store.close(database);
+        runOutside("UPDATE part SET bytes = CAST(bytes || x'01' AS BLOB) WHERE id = " + (chunk << 20 | part));
+    }
+
+    /** Turns the file into what version 1 or 2 of the format would have been. */
+    void downgrade(int version) throws SQLException {
+        store.close(database);
+        for (String table : List.of("catalog", "chunk", "part", "unused", "rollup")) {
+            runOutside("ALTER TABLE " + table + " DROP COLUMN checksum");
+        }
+        runOutside("DROP TABLE catalog_copy");
+        runOutside("DROP TABLE unchecked");
+        runOutside("DELETE FROM chunk WHERE id = 0");
+        if (version == 1) {
+            runOutside("DELETE FROM part WHERE id >> 20 IN (SELECT id FROM rollup)");
+            runOutside("DROP TABLE rollup");
+        }
+        runOutside("PRAGMA user_version = " + version);
     }
 
     Connection connect() throws SQLException {

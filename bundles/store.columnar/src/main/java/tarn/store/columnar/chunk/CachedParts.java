@@ -6,13 +6,11 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
-import tarn.jdbc.DatabaseFile;
-import tarn.store.columnar.file.Parts;
 
 /** Reads one chunk's parts through the cache, for one scan and one thread. */
 final class CachedParts {
     private final Chunk chunk;
-    private final DatabaseFile file;
+    private final PartSource source;
     private final PartCache cache;
     private final long scan;
 
@@ -21,9 +19,9 @@ final class CachedParts {
 
     private @Nullable Directory directory;
 
-    CachedParts(Chunk chunk, DatabaseFile file, PartCache cache, long scan) {
+    CachedParts(Chunk chunk, PartSource source, PartCache cache, long scan) {
         this.chunk = chunk;
-        this.file = file;
+        this.source = source;
         this.cache = cache;
         this.scan = scan;
     }
@@ -72,7 +70,7 @@ final class CachedParts {
     }
 
     byte[] read(int number) {
-        return file.read(session -> Parts.read(session, chunk.id(), number));
+        return source.read(chunk, number);
     }
 
     /** Most of a table's chunks have the same directory, and share one copy of it. */

@@ -16,7 +16,6 @@ import tarn.columns.compute.Blocks;
 import tarn.columns.compute.ColumnIndex;
 import tarn.columns.compute.Evaluator;
 import tarn.columns.compute.Ordinals;
-import tarn.jdbc.DatabaseFile;
 
 /** A chunk's columns and summaries, each read when it is asked for. For one thread. */
 public final class ChunkReader {
@@ -37,10 +36,10 @@ public final class ChunkReader {
     private final CachedParts parts;
     private final ColumnForms forms;
 
-    public ChunkReader(Chunk chunk, DatabaseFile file, PartCache cache, long scan) {
+    public ChunkReader(Chunk chunk, PartSource source, PartCache cache, long scan) {
         this.chunk = chunk;
         this.cache = cache;
-        this.parts = new CachedParts(chunk, file, cache, scan);
+        this.parts = new CachedParts(chunk, source, cache, scan);
         this.forms = new ColumnForms(chunk, cache, parts);
     }
 

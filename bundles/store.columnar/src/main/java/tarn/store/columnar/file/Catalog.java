@@ -2,8 +2,10 @@ package tarn.store.columnar.file;
 
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import tarn.api.data.Column;
 import tarn.api.data.Schema;
 import tarn.columns.codec.ByteReader;
@@ -11,91 +13,74 @@ import tarn.columns.codec.ByteWriter;
 import tarn.columns.codec.VectorCodec;
 import tarn.jdbc.Session;
 
-/** The statements on tables' names and schemas, and on their lists of chunks. */
+/** The statements on tables' names and schemas. Nothing could be found without them, so they are stored twice. */
 public final class Catalog {
-    /** A chunk's key is its table's id and then its position, so a table's chunks lie together and in order. */
-    private static final int POSITION_BITS = 44;
-
-    private static final long LAST_POSITION = (1L << POSITION_BITS) - 1;
+    private static final List<String> COPIES = List.of("catalog", "catalog_copy");
 
     private Catalog() {}
 
-    /** A chunk as its table lists it. */
-    public record Entry(long position, long chunk, byte[] outline) {}
+    /** A table's id, name and columns. */
+    public record Definition(int id, String name, Schema schema) {}
 
-    /** A rollup, and the positions of its first and last chunks. */
-    public record Run(long rollup, long first, long last) {}
-
-    /** Every table's name and id. */
-    public static List<Map.Entry<String, Integer>> tables(Session session) throws SQLException {
-        return session.list("SELECT name, id FROM catalog", row -> Map.entry(row.getString(1), row.getInt(2)));
+    /** Every table, from whichever copy has it. */
+    public static List<Definition> tables(ChunkFile file) {
+        boolean checked = file.hasChecksums();
+        List<SoundRows<Definition>> copies = new ArrayList<>();
+        for (String copy : checked ? COPIES : COPIES.subList(0, 1)) {
+            copies.add(file.read(session -> read(session, copy, checked)));
+        }
+        Map<String, Definition> tables = new LinkedHashMap<>();
+        copies.forEach(copy -> copy.values().forEach(table -> tables.merge(table.name(), table, Catalog::wider)));
+        if (copies.stream().noneMatch(copy -> copy.finished() && copy.seen() <= tables.size())) {
+            throw file.damaged("its list of tables cannot be read", null);
+        }
+        if (copies.stream().anyMatch(copy -> !copy.whole() || !copy.equals(copies.get(0)))) {
+            file.noteFault("one copy of its list of tables is wrong");
+        }
+        return List.copyOf(tables.values());
     }
 
-    public static Schema schema(Session session, int table) throws SQLException {
-        return session.first("SELECT columns FROM catalog WHERE id = ?", row -> decode(row.getBytes(1)), table)
-                .orElse(Schema.EMPTY);
-    }
-
-    public static void saveTable(Session session, int table, String name, Schema schema) throws SQLException {
-        session.update("INSERT OR REPLACE INTO catalog VALUES (?, ?, ?)", table, name, encode(schema));
+    public static void saveTable(Session session, Definition table) throws SQLException {
+        byte[] columns = encode(table.schema());
+        for (String copy : COPIES) {
+            session.update(
+                    "INSERT OR REPLACE INTO " + copy + " VALUES (?, ?, ?, ?)",
+                    table.id(),
+                    table.name(),
+                    columns,
+                    checksum(table.id(), table.name(), columns));
+        }
     }
 
     public static void dropTable(Session session, int table) throws SQLException {
-        retireChunks(session, table, 0, LAST_POSITION);
-        for (Run run : rollups(session, table)) {
-            retireRollup(session, run.rollup());
+        for (String copy : COPIES) {
+            session.update("DELETE FROM " + copy + " WHERE id = ?", table);
         }
-        session.update("DELETE FROM catalog WHERE id = ?", table);
     }
 
-    public static List<Entry> chunks(Session session, int table) throws SQLException {
-        return session.list(
-                "SELECT place, id, outline FROM chunk WHERE place BETWEEN ? AND ? ORDER BY place",
-                row -> new Entry(row.getLong(1) & LAST_POSITION, row.getLong(2), row.getBytes(3)),
-                place(table, 0),
-                place(table, LAST_POSITION));
+    static SoundRows<Definition> read(Session session, String copy, boolean checked) throws SQLException {
+        String sql = "SELECT id, name, columns, %s FROM %s ORDER BY id".formatted(ChunkFormat.checksum(checked), copy);
+        return SoundRows.readAround(session, sql, row -> {
+            long id = row.getLong(1);
+            String name = String.valueOf(row.getString(2));
+            byte[] columns = SoundRows.bytes(row, 3);
+            return checked && row.getLong(4) != checksum(id, name, columns)
+                    ? Optional.empty()
+                    : Optional.of(new Definition((int) id, name, decode(columns)));
+        });
     }
 
-    public static void addChunk(Session session, int table, Entry entry) throws SQLException {
-        session.update(
-                "INSERT INTO chunk VALUES (?, ?, ?)", place(table, entry.position()), entry.chunk(), entry.outline());
+    private static Definition wider(Definition one, Definition other) {
+        return one.equals(other) || one.id() != other.id()
+                ? one
+                : new Definition(one.id(), one.name(), one.schema().merge(other.schema()));
     }
 
-    /** Takes a range of chunks off the list. Their parts stay, marked as unused, for the scans that still read them. */
-    public static void retireChunks(Session session, int table, long first, long last) throws SQLException {
-        long from = place(table, first);
-        long to = place(table, last);
-        session.update("INSERT INTO unused SELECT id FROM chunk WHERE place BETWEEN ? AND ?", from, to);
-        session.update("DELETE FROM chunk WHERE place BETWEEN ? AND ?", from, to);
-    }
-
-    public static List<Run> rollups(Session session, int table) throws SQLException {
-        if (!ChunkFormat.hasRollups(session)) {
-            return List.of();
-        }
-        return session.list(
-                "SELECT id, first, last FROM rollup WHERE first BETWEEN ? AND ?",
-                row -> new Run(row.getLong(1), row.getLong(2) & LAST_POSITION, row.getLong(3) & LAST_POSITION),
-                place(table, 0),
-                place(table, LAST_POSITION));
-    }
-
-    public static void addRollup(Session session, int table, Run run) throws SQLException {
-        ChunkFormat.allowRollups(session);
-        session.update(
-                "INSERT INTO rollup VALUES (?, ?, ?)",
-                run.rollup(),
-                place(table, run.first()),
-                place(table, run.last()));
-    }
-
-    public static void retireRollup(Session session, long rollup) throws SQLException {
-        Parts.markUnused(session, rollup);
-        session.update("DELETE FROM rollup WHERE id = ?", rollup);
-    }
-
-    private static long place(int table, long position) {
-        return (long) table << POSITION_BITS | position;
+    private static int checksum(long id, String name, byte[] columns) {
+        ByteWriter out = new ByteWriter();
+        out.writeText(name);
+        out.writeBytes(columns, 0, columns.length);
+        return Checksum.TABLE.of(out.toArray(), id);
     }
 
     private static byte[] encode(Schema schema) {

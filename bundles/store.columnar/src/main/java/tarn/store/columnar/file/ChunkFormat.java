@@ -1,36 +1,78 @@
 package tarn.store.columnar.file;
 
 import java.sql.SQLException;
+import java.util.List;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
 import tarn.jdbc.FileFormat;
 import tarn.jdbc.Session;
+import tarn.store.columnar.chunk.Rollup;
 
-/** The tables of a columnar database. */
+/** The tables of a columnar database, and the step to them from versions 1 and 2, which had no checksums. */
 public final class ChunkFormat {
-    /** Version 1 had no rollups. */
+    /** Version 1 had none. */
     private static final String ROLLUPS = """
             CREATE TABLE rollup (id INTEGER PRIMARY KEY, first INTEGER NOT NULL, last INTEGER NOT NULL);
             CREATE INDEX rollup_by_place ON rollup (first);
             """;
 
+    /** A new column takes no rewriting of the rows, however many there are. */
+    private static final String CHECKSUMS = """
+            ALTER TABLE catalog ADD COLUMN checksum INTEGER;
+            ALTER TABLE chunk ADD COLUMN checksum INTEGER;
+            ALTER TABLE part ADD COLUMN checksum INTEGER;
+            ALTER TABLE unused ADD COLUMN checksum INTEGER;
+            ALTER TABLE rollup ADD COLUMN checksum INTEGER;
+            CREATE TABLE catalog_copy (id INTEGER PRIMARY KEY, name TEXT NOT NULL, columns BLOB NOT NULL, checksum INTEGER);
+            CREATE TABLE unchecked (last_chunk INTEGER NOT NULL, checksum INTEGER);
+            """;
+
     /** The application id spells "TRNC". */
-    public static final FileFormat CURRENT = new FileFormat("columns", 0x54524E43, 2, """
+    public static final FileFormat CURRENT = new FileFormat("columns", 0x54524E43, 3, """
             CREATE TABLE catalog (id INTEGER PRIMARY KEY, name TEXT NOT NULL, columns BLOB NOT NULL);
             CREATE TABLE chunk (place INTEGER PRIMARY KEY, id INTEGER NOT NULL, outline BLOB NOT NULL);
             CREATE TABLE part (id INTEGER PRIMARY KEY, bytes BLOB NOT NULL);
             CREATE TABLE unused (chunk INTEGER PRIMARY KEY);
-            """ + ROLLUPS);
+            """ + ROLLUPS + CHECKSUMS);
 
     private ChunkFormat() {}
 
-    static boolean hasRollups(Session session) throws SQLException {
-        return session.number("PRAGMA user_version") > 1;
+    /** Either sign will do, so that no single flipped bit turns the checks off. */
+    static boolean hasChecksums(Session session) throws SQLException {
+        return has(session, "catalog_copy") || has(session, "unchecked");
     }
 
-    /** A file stays as it is until its first rollup, so one on a full disk still opens. */
-    static void allowRollups(Session session) throws SQLException {
-        if (!hasRollups(session)) {
-            session.execute(ROLLUPS);
-            session.execute("PRAGMA user_version = " + CURRENT.version());
+    static boolean has(Session session, String table) throws SQLException {
+        return session.number("SELECT count(*) FROM sqlite_schema WHERE name = ?", table) > 0;
+    }
+
+    /** The column, or what stands for it in an older file. */
+    static String checksum(boolean checked) {
+        return checked ? "checksum" : "NULL";
+    }
+
+    /** Gives checksums to all but the parts, which are most of the file and get theirs in the background. */
+    static void upgrade(Session session) throws SQLException {
+        SoundRows<Catalog.Definition> tables = Catalog.read(session, "catalog", false);
+        if (!tables.whole()) {
+            throw new TarnException(ErrorCode.DAMAGED, "The list of tables cannot be read.");
         }
+        if (!has(session, "rollup")) {
+            session.execute(ROLLUPS);
+        }
+        session.execute(CHECKSUMS);
+        for (Catalog.Definition table : tables.values()) {
+            ChunkList list = ChunkList.read(session, table.id(), false);
+            Catalog.saveTable(session, table);
+            ChunkList.replace(session, table.id(), List.of(), list.chunks(), list.tally());
+            for (Rollup rollup : list.rollups()) {
+                ChunkList.addRollup(session, table.id(), rollup);
+            }
+        }
+        for (long chunk : Parts.unused(session, false).values()) {
+            Parts.markUnused(session, chunk);
+        }
+        Parts.saveLastUnchecked(session, Parts.lastChunk(session));
+        session.execute("PRAGMA user_version = " + CURRENT.version());
     }
 }

@@ -10,11 +10,11 @@ import tarn.api.data.BlockSink;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
-import tarn.jdbc.DatabaseFile;
 import tarn.kit.Crew;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.ChunkReader;
 import tarn.store.columnar.chunk.PartCache;
+import tarn.store.columnar.chunk.PartSource;
 import tarn.store.columnar.chunk.Rollups;
 import tarn.store.columnar.chunk.Stretch;
 
@@ -23,7 +23,7 @@ public final class Scan {
     /** Waking a helper takes about as long as scanning this many rows. */
     private static final long ROWS_PER_MEMBER = 50_000;
 
-    private final DatabaseFile file;
+    private final PartSource source;
     private final Rollups rollups;
     private final PartCache cache;
     private final Crew crew;
@@ -38,8 +38,8 @@ public final class Scan {
         void visit(int member, int index, ChunkReader chunk);
     }
 
-    public Scan(DatabaseFile file, Rollups rollups, PartCache cache, Crew crew, Cancellation cancellation) {
-        this.file = file;
+    public Scan(PartSource source, Rollups rollups, PartCache cache, Crew crew, Cancellation cancellation) {
+        this.source = source;
         this.rollups = rollups;
         this.cache = cache;
         this.crew = crew;
@@ -81,7 +81,7 @@ public final class Scan {
 
     /** A scan for a preliminary pass, which is left out of this one's report. */
     Scan aside() {
-        return new Scan(file, rollups, cache, crew, cancellation);
+        return new Scan(source, rollups, cache, crew, cancellation);
     }
 
     Rollups rollups() {
@@ -90,7 +90,7 @@ public final class Scan {
 
     ChunkReader reader(Chunk chunk) {
         cancellation.check();
-        return new ChunkReader(chunk, file, cache, number);
+        return new ChunkReader(chunk, source, cache, number);
     }
 
     void countSummarised(int chunks) {

@@ -4,14 +4,13 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import tarn.jdbc.DatabaseFile;
 import tarn.jdbc.DatabaseFile.Durability;
 import tarn.jdbc.Session;
 import tarn.jdbc.SqlDatabase;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.EncodedChunk;
 import tarn.store.columnar.chunk.Outline;
-import tarn.store.columnar.file.Catalog;
+import tarn.store.columnar.file.ChunkFile;
 import tarn.store.columnar.file.Parts;
 
 /**
@@ -21,7 +20,7 @@ import tarn.store.columnar.file.Parts;
 final class Draft implements AutoCloseable {
     private static final long MOST_BYTES_HELD = 2 << 20;
 
-    private final DatabaseFile file;
+    private final ChunkFile file;
     private final Space space;
     private final List<Held> held = new ArrayList<>();
     private final List<Long> storedEarly = new ArrayList<>();
@@ -32,7 +31,7 @@ final class Draft implements AutoCloseable {
 
     private record Held(long id, EncodedChunk chunk) {}
 
-    Draft(DatabaseFile file, Space space) {
+    Draft(ChunkFile file, Space space) {
         this.file = file;
         this.space = space;
     }
@@ -58,17 +57,7 @@ final class Draft implements AutoCloseable {
         return chunks;
     }
 
-    static void list(Session session, Table table, List<Chunk> chunks) throws SQLException {
-        for (Chunk chunk : chunks) {
-            Catalog.addChunk(
-                    session,
-                    table.id(),
-                    new Catalog.Entry(
-                            chunk.position(), chunk.id(), chunk.outline().encode()));
-        }
-    }
-
-    /** Commits the chunks together with the statements that {@linkplain #list list} them. */
+    /** Commits the chunks together with the statements that list them. */
     void commit(Durability durability, SqlDatabase.Update listing) {
         file.commit(durability, session -> {
             storeHeld(session);

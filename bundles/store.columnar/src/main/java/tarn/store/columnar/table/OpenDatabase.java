@@ -4,27 +4,33 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tarn.api.data.Schema;
 import tarn.api.error.TarnException;
 import tarn.api.query.Expr;
+import tarn.api.store.Damage;
 import tarn.api.store.Receipt;
 import tarn.api.store.Write;
-import tarn.jdbc.DatabaseFile;
 import tarn.jdbc.DatabaseFile.Durability;
 import tarn.jdbc.Receipts;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.PartCache;
 import tarn.store.columnar.file.Catalog;
+import tarn.store.columnar.file.ChunkFile;
+import tarn.store.columnar.file.ChunkList;
+import tarn.store.columnar.file.Tally;
 
 /** The tables of one file. Each change is committed first and shown to scans afterwards, in one turn of the writer. */
 public final class OpenDatabase {
     private static final Logger LOG = LoggerFactory.getLogger(OpenDatabase.class);
 
-    private final DatabaseFile file;
+    private final ChunkFile file;
     private final PartCache cache;
     private final String incarnation;
     private final Receipts receipts;
@@ -39,18 +45,19 @@ public final class OpenDatabase {
     private record Appended(Table table, boolean schemaChanged, List<Chunk> chunks, TableState state) {}
 
     /** The callback is run when there is new work for {@link #upkeep()}. */
-    public OpenDatabase(DatabaseFile file, PartCache cache, Runnable wake) {
+    public OpenDatabase(ChunkFile file, PartCache cache, Runnable wake) {
         this.file = file;
         this.cache = cache;
         this.receipts = new Receipts(file);
-        this.incarnation = receipts.incarnation();
+        this.incarnation = Damaged.unless(receipts::incarnation)
+                .orElseGet(() -> UUID.randomUUID().toString());
         this.space = new Space(file, cache);
         this.rewriter = new Rewriter(file, space, cache);
         this.upkeep = new Upkeep(file, space, rewriter, wake);
         this.tables = new Tables(file, space, upkeep::watch);
     }
 
-    public DatabaseFile file() {
+    public ChunkFile file() {
         return file;
     }
 
@@ -112,6 +119,9 @@ public final class OpenDatabase {
         try {
             file.inTurn(() -> {
                 file.commit(Durability.SYNCED, session -> {
+                    ChunkList.retire(session, table.state().rollups().all());
+                    ChunkList.replace(session, table.id(), table.state().chunks(), List.of(), Tally.ZERO);
+                    ChunkList.dropTable(session, table.id());
                     Catalog.dropTable(session, table.id());
                     Receipts.dropTable(session, name);
                 });
@@ -126,6 +136,37 @@ public final class OpenDatabase {
             table.rewriting().unlock();
         }
         giveSpaceBack(table);
+    }
+
+    /** The damage that has been found so far. */
+    public List<Damage> damage() {
+        List<Damage> damage = new ArrayList<>(file.damage().stream().toList());
+        tables.loaded().forEach(table -> damage.addAll(table.parts().damage()));
+        return damage;
+    }
+
+    /** Makes a table's damaged summaries and rollups again, and returns whether it had any. */
+    public boolean renewSummaries(String name) {
+        return file.damage().isEmpty()
+                && rewriting(name, rewriter::renewSummaries).orElse(false);
+    }
+
+    /** Works on a table while nothing else replaces its chunks. Empty if there is no such table. */
+    <T> Optional<T> rewriting(String name, Function<Table, T> work) {
+        Table table = lock(name);
+        if (table == null) {
+            return Optional.empty();
+        }
+        try {
+            return Optional.of(work.apply(table));
+        } finally {
+            table.rewriting().unlock();
+            upkeep.watch(table);
+        }
+    }
+
+    Rewriter rewriter() {
+        return rewriter;
     }
 
     public void close() {
@@ -153,9 +194,16 @@ public final class OpenDatabase {
                 Table table = change.table();
                 if (change.schemaChanged()) {
                     Catalog.saveTable(
-                            session, table.id(), table.name(), change.state().schema());
+                            session,
+                            new Catalog.Definition(
+                                    table.id(), table.name(), change.state().schema()));
                 }
-                Draft.list(session, table, change.chunks());
+                ChunkList.replace(
+                        session,
+                        table.id(),
+                        List.of(),
+                        change.chunks(),
+                        change.state().tally());
             }
             for (Write write : writes) {
                 Receipts.store(session, write.receipts());

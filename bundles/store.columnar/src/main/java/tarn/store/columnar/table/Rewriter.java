@@ -1,23 +1,26 @@
 package tarn.store.columnar.table;
 
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import tarn.api.data.Block;
 import tarn.api.data.ColumnType;
+import tarn.api.data.Rows;
 import tarn.api.data.Schema;
 import tarn.api.data.Vector;
 import tarn.api.query.Expr;
 import tarn.api.store.Receipt;
+import tarn.api.store.Write;
 import tarn.columns.compute.Blocks;
 import tarn.columns.compute.Selection;
-import tarn.jdbc.DatabaseFile;
 import tarn.jdbc.DatabaseFile.Durability;
 import tarn.jdbc.Receipts;
-import tarn.jdbc.Session;
+import tarn.jdbc.SqlDatabase;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.ChunkEncoder;
 import tarn.store.columnar.chunk.ChunkEncoder.Stage;
@@ -28,18 +31,19 @@ import tarn.store.columnar.chunk.PartCache;
 import tarn.store.columnar.chunk.Rollup;
 import tarn.store.columnar.chunk.RollupEncoder;
 import tarn.store.columnar.chunk.TimeGrid;
-import tarn.store.columnar.file.Catalog;
+import tarn.store.columnar.file.ChunkFile;
+import tarn.store.columnar.file.ChunkList;
 import tarn.store.columnar.scan.Remainder;
 import tarn.store.columnar.scan.RollupScan;
 import tarn.store.columnar.scan.Sieve;
 
 /** Replaces some of a table's chunks with others, in one commit. The caller holds the table's rewriting lock. */
 final class Rewriter {
-    private final DatabaseFile file;
+    private final ChunkFile file;
     private final Space space;
     private final PartCache cache;
 
-    Rewriter(DatabaseFile file, Space space, PartCache cache) {
+    Rewriter(ChunkFile file, Space space, PartCache cache) {
         this.file = file;
         this.space = space;
         this.cache = cache;
@@ -48,8 +52,8 @@ final class Rewriter {
     /** Joins neighbouring loose chunks into one. */
     void merge(Table table, List<Chunk> run) {
         try (Draft draft = new Draft(file, space)) {
-            Block rows =
-                    join(run.stream().map(chunk -> reader(chunk).allColumns()).toList());
+            Block rows = join(
+                    run.stream().map(chunk -> reader(table, chunk).allColumns()).toList());
             Draft.Unplaced merged = draft.add(ChunkEncoder.encode(rows, timeColumn(table), Stage.MERGED));
             replaceRun(table, draft, run, List.of(merged));
         }
@@ -62,9 +66,9 @@ final class Rewriter {
         int capacity = CompactionPolicy.size(run).rowsPerChunk(state.width());
         List<Draft.Unplaced> chunks = new ArrayList<>();
         try (Draft draft = new Draft(file, space)) {
-            for (Cutter.Piece piece : Cutter.cut(times(run, timeColumn), capacity, reached(state))) {
+            for (Cutter.Piece piece : Cutter.cut(times(table, run, timeColumn), capacity, reached(state))) {
                 Stage stage = piece.settled() ? Stage.SETTLED : Stage.MERGED;
-                chunks.add(draft.add(ChunkEncoder.encode(gather(run, piece.rows()), timeColumn, stage)));
+                chunks.add(draft.add(ChunkEncoder.encode(gather(table, run, piece.rows()), timeColumn, stage)));
             }
             replaceRun(table, draft, run, chunks);
         }
@@ -73,11 +77,11 @@ final class Rewriter {
     /** Gives a run of settled chunks its rollup, or returns false if that has to wait. */
     boolean rollUp(Table table, List<Chunk> run) {
         TableState state = table.state();
-        RollupScan scan = new RollupScan(run, state.rollups(), this::reader);
+        RollupScan scan = new RollupScan(run, state.rollups(), chunk -> reader(table, chunk));
         EncodedChunk encoded = RollupEncoder.encode(
                 Outline.of(run),
                 state.schema(),
-                reader(Collections.max(run, Comparator.comparingInt(Chunk::rows))),
+                reader(table, Collections.max(run, Comparator.comparingInt(Chunk::rows))),
                 scan);
         if (scan.gaveWay()) {
             return false;
@@ -88,9 +92,8 @@ final class Rewriter {
             file.inTurn(() -> {
                 TableState next = table.state().replaceRollups(removed, List.of(added));
                 draft.commit(Durability.DEFERRED, session -> {
-                    retire(session, removed);
-                    Catalog.addRollup(
-                            session, table.id(), new Catalog.Run(added.summary().id(), added.first(), added.last()));
+                    ChunkList.retire(session, removed);
+                    ChunkList.addRollup(session, table.id(), added);
                 });
                 space.publish(table, next, removed.stream().map(Rollup::summary).toList());
             });
@@ -100,13 +103,14 @@ final class Rewriter {
 
     /** Drops the chunks that wholly meet a condition, rewrites those that partly do, and returns the count of rows. */
     long delete(Table table, Expr condition, List<Receipt> receipts) {
+        table.parts().requireWhole(table.state());
         Sieve sieve = new Sieve(condition);
         List<Chunk> removed = new ArrayList<>();
         List<Chunk> added = new ArrayList<>();
         long deleted = 0;
         try (Draft draft = new Draft(file, space)) {
             for (Chunk chunk : table.state().chunks()) {
-                ChunkReader reader = reader(chunk);
+                ChunkReader reader = reader(table, chunk);
                 Remainder remainder = sieve.remainder(reader);
                 Selection doomed = remainder == null ? Selection.all(0) : remainder.select(reader);
                 if (doomed.count() > 0) {
@@ -114,67 +118,119 @@ final class Rewriter {
                     removed.add(chunk);
                 }
                 if (doomed.count() > 0 && doomed.count() < chunk.rows()) {
-                    Stage stage = chunk.outline().settled() ? Stage.SETTLED : Stage.MERGED;
-                    Block rest = join(List.of(without(reader.allColumns(), doomed)));
-                    Draft.Unplaced smaller = draft.add(ChunkEncoder.encode(rest, timeColumn(table), stage));
-                    added.addAll(Draft.place(List.of(smaller), chunk.position()));
+                    added.add(inPlaceOf(table, chunk, without(reader.allColumns(), doomed), draft));
                 }
             }
-            replace(
-                    table,
-                    removed,
-                    added,
-                    () -> draft.commit(Durability.SYNCED, session -> {
-                        for (Chunk chunk : removed) {
-                            Catalog.retireChunks(session, table.id(), chunk.position(), chunk.position());
-                        }
-                        retire(session, table.state().rollupsOver(removed));
-                        Draft.list(session, table, added);
-                        Receipts.store(session, receipts);
-                    }));
+            replace(table, draft, removed, added, Durability.SYNCED, receipts);
         }
         return deleted;
     }
 
-    private void replaceRun(Table table, Draft draft, List<Chunk> run, List<Draft.Unplaced> chunks) {
-        long first = run.get(0).position();
-        List<Chunk> added = Draft.place(chunks, first);
-        replace(
-                table,
-                run,
-                added,
-                () -> draft.commit(Durability.DEFERRED, session -> {
-                    Catalog.retireChunks(
-                            session, table.id(), first, run.get(run.size() - 1).position());
-                    Draft.list(session, table, added);
-                }));
+    /** Makes damaged summaries again from their rows, and gives up damaged rollups. Returns whether there were any. */
+    boolean renewSummaries(Table table) {
+        List<Chunk> rollups = table.parts().damaged(TableParts.Harm.ROLLUP);
+        if (!rollups.isEmpty()) {
+            file.inTurn(() -> {
+                List<Rollup> removed = table.state().rollups().all().stream()
+                        .filter(rollup -> rollups.contains(rollup.summary()))
+                        .toList();
+                file.commit(Durability.DEFERRED, session -> ChunkList.retire(session, removed));
+                space.publish(table, table.state().replaceRollups(removed, List.of()), rollups);
+            });
+        }
+        List<Chunk> chunks = table.parts().damaged(TableParts.Harm.SUMMARY);
+        chunks.forEach(chunk -> renew(table, chunk));
+        return !rollups.isEmpty() || !chunks.isEmpty();
     }
 
-    private void replace(Table table, List<Chunk> removed, List<Chunk> added, Runnable commit) {
-        file.inTurn(() -> {
-            TableState next = table.state().replace(removed, added);
-            commit.run();
-            space.publish(table, next, table.state().withRollups(removed));
-        });
+    /** Stores a chunk anew, unless its rows are neither sound on disk nor in the cache. Returns whether it did. */
+    boolean renew(Table table, Chunk chunk) {
+        Optional<Block> rows = Damaged.unless(() -> reader(table, chunk).allColumns());
+        rows.ifPresent(sound -> refill(table, chunk, sound));
+        return rows.isPresent();
     }
 
-    private static void retire(Session session, List<Rollup> rollups) throws SQLException {
-        for (Rollup rollup : rollups) {
-            Catalog.retireRollup(session, rollup.summary().id());
+    /** Puts rows, no more than it had, in a chunk's place. */
+    void refill(Table table, Chunk chunk, Block rows) {
+        try (Draft draft = new Draft(file, space)) {
+            List<Chunk> added = rows.rows() == 0 ? List.of() : List.of(inPlaceOf(table, chunk, rows, draft));
+            replace(table, draft, List.of(chunk), added, Durability.SYNCED, List.of());
         }
     }
 
-    private ChunkReader reader(Chunk chunk) {
-        return new ChunkReader(chunk, file, cache, ChunkReader.LAST_READING);
+    /**
+     * Adds the rows that the table has lost, drops the chunks that they were in, and takes its list as whole again.
+     *
+     * @param wanted asked once the rows have been read; false leaves the table as it is
+     */
+    boolean complete(Table table, List<Chunk> removed, Rows rows, BooleanSupplier wanted) {
+        try (Draft draft = new Draft(file, space)) {
+            Write write = new Write(table.name(), table.state().schema(), rows, List.of(), null);
+            List<Draft.Unplaced> chunks = Chunker.encode(write, draft);
+            if (!wanted.getAsBoolean()) {
+                return false;
+            }
+            file.inTurn(() -> {
+                List<Chunk> added = Draft.place(chunks, table.state().nextPosition());
+                TableState next = table.state().replace(removed, added).recounted();
+                commit(table, next, removed, added, update -> draft.commit(Durability.SYNCED, update));
+            });
+            return true;
+        }
+    }
+
+    ChunkReader reader(Table table, Chunk chunk) {
+        return new ChunkReader(chunk, table.parts(), cache, ChunkReader.LAST_READING);
+    }
+
+    private static Chunk inPlaceOf(Table table, Chunk chunk, Block rows, Draft draft) {
+        Stage stage = chunk.outline().settled() ? Stage.SETTLED : Stage.MERGED;
+        Draft.Unplaced other = draft.add(ChunkEncoder.encode(join(List.of(rows)), timeColumn(table), stage));
+        return new Chunk(other.id(), chunk.position(), other.outline());
+    }
+
+    private void replaceRun(Table table, Draft draft, List<Chunk> run, List<Draft.Unplaced> chunks) {
+        replace(table, draft, run, Draft.place(chunks, run.get(0).position()), Durability.DEFERRED, List.of());
+    }
+
+    private void replace(
+            Table table,
+            Draft draft,
+            List<Chunk> removed,
+            List<Chunk> added,
+            Durability durability,
+            List<Receipt> receipts) {
+        file.inTurn(() -> commit(
+                table,
+                table.state().replace(removed, added),
+                removed,
+                added,
+                update -> draft.commit(durability, session -> {
+                    update.run(session);
+                    Receipts.store(session, receipts);
+                })));
+    }
+
+    private void commit(
+            Table table,
+            TableState next,
+            List<Chunk> removed,
+            List<Chunk> added,
+            Consumer<SqlDatabase.Update> committer) {
+        committer.accept(session -> {
+            ChunkList.retire(session, table.state().rollupsOver(removed));
+            ChunkList.replace(session, table.id(), removed, added, next.tally());
+        });
+        space.publish(table, next, table.state().withRollups(removed));
     }
 
     /** The time of every row, with the least possible one standing for none. */
-    private long[] times(List<Chunk> run, String timeColumn) {
+    private long[] times(Table table, List<Chunk> run, String timeColumn) {
         long[] times = new long[Math.toIntExact(CompactionPolicy.size(run).rows())];
         Set<Expr.Ref> wanted = Set.of(new Expr.Ref(timeColumn, ColumnType.TIMESTAMP));
         int at = 0;
         for (Chunk chunk : run) {
-            Vector stored = reader(chunk).columns(wanted).find(timeColumn);
+            Vector stored = reader(table, chunk).columns(wanted).find(timeColumn);
             for (int row = 0; row < chunk.rows(); row++) {
                 times[at++] = stored instanceof Vector.Longs longs && !longs.isNull(row)
                         ? longs.values()[row]
@@ -185,7 +241,7 @@ final class Rewriter {
     }
 
     /** Reads rows that are numbered, in ascending order, through a run of chunks. */
-    private Block gather(List<Chunk> run, Cutter.Rows rows) {
+    private Block gather(Table table, List<Chunk> run, Cutter.Rows rows) {
         List<Block> pieces = new ArrayList<>();
         int[] positions = new int[rows.count()];
         int next = 0;
@@ -196,7 +252,7 @@ final class Rewriter {
                 positions[count++] = rows.get(next++) - first;
             }
             if (count > 0) {
-                Block source = reader(chunk).allColumns();
+                Block source = reader(table, chunk).allColumns();
                 pieces.add(count == chunk.rows() ? source : Blocks.take(source, positions, count));
             }
             first += chunk.rows();

@@ -7,28 +7,28 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
-import tarn.jdbc.DatabaseFile;
 import tarn.jdbc.DatabaseFile.Durability;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.PartCache;
+import tarn.store.columnar.file.ChunkFile;
 import tarn.store.columnar.file.Parts;
 
 /** Hands out chunk ids, and removes the parts of chunks that are no longer listed once no scan can read them. */
 final class Space {
     private static final int PURGED_PER_TURN = 128;
 
-    private final DatabaseFile file;
+    private final ChunkFile file;
     private final PartCache cache;
     private final AtomicLong lastChunk;
     private final Queue<Unused> unused = new ConcurrentLinkedQueue<>();
 
     private record Unused(long id, BooleanSupplier mayBeRead, Runnable uncache) {}
 
-    Space(DatabaseFile file, PartCache cache) {
+    Space(ChunkFile file, PartCache cache) {
         this.file = file;
         this.cache = cache;
         this.lastChunk = new AtomicLong(file.read(Parts::lastChunk));
-        abandon(file.read(Parts::unused));
+        abandon(Parts.unused(file));
     }
 
     long nextChunk() {

@@ -3,11 +3,13 @@ package tarn.store.columnar.table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
+import tarn.store.columnar.file.ChunkFile;
 
 /** One table: its latest state, and the earlier ones that scans still read. */
 public final class Table {
     private final int id;
     private final String name;
+    private final TableParts parts;
     private final List<Snapshot> snapshots = new ArrayList<>();
 
     /** Held by whoever is replacing chunks. Writes only add them, and need not wait for it. */
@@ -16,11 +18,12 @@ public final class Table {
     private volatile TableState state;
     private long greatestChunk;
 
-    Table(int id, String name, TableState state, long lastChunk) {
+    Table(ChunkFile file, int id, String name, TableState state, long lastChunk) {
         this.id = id;
         this.name = name;
         this.state = state;
         this.greatestChunk = lastChunk;
+        this.parts = new TableParts(file, this);
     }
 
     /** Keeps the chunks of one state from being purged until it is closed. */
@@ -52,6 +55,10 @@ public final class Table {
         Snapshot snapshot = new Snapshot(greatestChunk);
         snapshots.add(snapshot);
         return snapshot;
+    }
+
+    public TableParts parts() {
+        return parts;
     }
 
     int id() {

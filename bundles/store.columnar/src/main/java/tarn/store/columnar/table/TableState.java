@@ -11,10 +11,15 @@ import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.Rollup;
 import tarn.store.columnar.chunk.Rollups;
 import tarn.store.columnar.chunk.Stretch;
+import tarn.store.columnar.file.ChunkList;
+import tarn.store.columnar.file.Tally;
 
 /**
  * A table as one commit left it. Its chunks are in order: the settled ones, and then the loose ones that compaction has
  * yet to finish. A write copies only the second list, which stays short.
+ *
+ * @param tally of all its chunks, those that damage has taken off the list included
+ * @param listWhole whether there are none of those
  */
 public record TableState(
         Schema schema,
@@ -22,11 +27,28 @@ public record TableState(
         List<Chunk> loose,
         long version,
         List<Stretch> settledStretches,
-        Rollups rollups) {
-    static final TableState EMPTY = new TableState(Schema.EMPTY, List.of(), List.of(), 0, List.of(), Rollups.NONE);
+        Rollups rollups,
+        Tally tally,
+        boolean listWhole) {
+    static final TableState EMPTY =
+            new TableState(Schema.EMPTY, List.of(), List.of(), 0, List.of(), Rollups.NONE, Tally.ZERO, true);
 
-    static TableState of(Schema schema, List<Chunk> chunks) {
-        return new TableState(schema, List.of(), List.of(), 0, List.of(), Rollups.NONE).replace(List.of(), chunks);
+    static TableState of(Schema schema, ChunkList list) {
+        return EMPTY.append(schema, List.of())
+                .replace(List.of(), list.chunks())
+                .replaceRollups(List.of(), list.rollups())
+                .with(list.tally());
+    }
+
+    /** Takes the chunks that are listed to be all that there are. */
+    TableState recounted() {
+        Tally found = Tally.of(chunks());
+        return with(new Tally(found.rows(), found.digest(), tally.end(), true));
+    }
+
+    private TableState with(Tally stored) {
+        return new TableState(
+                schema, settled, loose, version, settledStretches, rollups, stored, stored.matches(chunks()));
     }
 
     public List<Chunk> chunks() {
@@ -48,27 +70,40 @@ public record TableState(
     }
 
     long nextPosition() {
-        List<Chunk> last = loose.isEmpty() ? settled : loose;
-        return last.isEmpty()
-                ? 0
-                : last.get(last.size() - 1).position()
-                        + last.get(last.size() - 1).rows();
+        return tally.end();
     }
 
     TableState append(Schema grown, List<Chunk> added) {
         List<Chunk> longer = new ArrayList<>(loose.size() + added.size());
         longer.addAll(loose);
         longer.addAll(added);
-        return new TableState(grown, settled, longer, version + 1, settledStretches, rollups);
+        return new TableState(
+                grown,
+                settled,
+                longer,
+                version + 1,
+                settledStretches,
+                rollups,
+                tally.replace(List.of(), added),
+                listWhole);
     }
 
     /** The rollups of the removed chunks go with them. */
     TableState replace(List<Chunk> removed, List<Chunk> added) {
         List<Chunk> nowSettled = replace(settled, true, removed, added);
         List<Chunk> nowLoose = replace(loose, false, removed, added);
+        Tally after = tally.replace(removed, added);
         return nowSettled.equals(settled)
-                ? new TableState(schema, settled, nowLoose, version + 1, settledStretches, rollups)
-                : new TableState(schema, nowSettled, nowLoose, version, Stretch.of(nowSettled), rollups)
+                ? new TableState(schema, settled, nowLoose, version + 1, settledStretches, rollups, after, listWhole)
+                : new TableState(
+                                schema,
+                                nowSettled,
+                                nowLoose,
+                                version,
+                                Stretch.of(nowSettled),
+                                rollups,
+                                after,
+                                listWhole)
                         .replaceRollups(rollupsOver(removed), List.of());
     }
 
@@ -76,7 +111,8 @@ public record TableState(
         List<Rollup> all = new ArrayList<>(rollups.all());
         all.removeAll(removed);
         all.addAll(added);
-        return new TableState(schema, settled, loose, version + 1, settledStretches, new Rollups(all, settled));
+        return new TableState(
+                schema, settled, loose, version + 1, settledStretches, new Rollups(all, settled), tally, listWhole);
     }
 
     List<Rollup> rollupsOver(List<Chunk> chunks) {

@@ -1,6 +1,5 @@
 package tarn.store.columnar.table;
 
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
@@ -9,56 +8,55 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import tarn.jdbc.DatabaseFile;
-import tarn.store.columnar.chunk.Chunk;
-import tarn.store.columnar.chunk.Outline;
-import tarn.store.columnar.chunk.Rollup;
+import tarn.api.data.Schema;
 import tarn.store.columnar.file.Catalog;
+import tarn.store.columnar.file.ChunkFile;
+import tarn.store.columnar.file.ChunkList;
 
-/** A database's tables by name. Opening it reads only the names; the rest of a table is read when it is first used. */
+/** A database's tables by name. Opening it reads only the catalog; the rest of a table is read when it is first used. */
 final class Tables {
-    private final DatabaseFile file;
+    private final ChunkFile file;
     private final Space space;
     private final Consumer<Table> onLoad;
-    private final Map<String, Integer> ids = new ConcurrentHashMap<>();
+    private final Map<String, Catalog.Definition> definitions = new ConcurrentHashMap<>();
     private final Map<String, Table> loaded = new ConcurrentHashMap<>();
 
     /** Guarded by the writer's turn. */
     private final BitSet takenIds = new BitSet();
 
-    Tables(DatabaseFile file, Space space, Consumer<Table> onLoad) {
+    Tables(ChunkFile file, Space space, Consumer<Table> onLoad) {
         this.file = file;
         this.space = space;
         this.onLoad = onLoad;
-        for (Map.Entry<String, Integer> table : file.read(Catalog::tables)) {
-            ids.put(table.getKey(), table.getValue());
-            takenIds.set(table.getValue());
+        for (Catalog.Definition table : Catalog.tables(file)) {
+            definitions.put(table.name(), table);
+            takenIds.set(table.id());
         }
     }
 
     Set<String> names() {
-        return Collections.unmodifiableSet(ids.keySet());
+        return Collections.unmodifiableSet(definitions.keySet());
     }
 
     @Nullable
     Table find(String name) {
         Table table = loaded.get(name);
-        return table != null || !ids.containsKey(name) ? table : file.exclusively(() -> load(name));
+        return table != null || !definitions.containsKey(name) ? table : file.exclusively(() -> load(name));
     }
 
     /** A table that does not exist until it is {@linkplain #add added}, with an id past those of its fellows. */
     Table propose(String name, int afterId) {
-        return new Table(takenIds.nextClearBit(afterId + 1), name, TableState.EMPTY, 0);
+        return new Table(file, takenIds.nextClearBit(afterId + 1), name, TableState.EMPTY, 0);
     }
 
     void add(Table table) {
         takenIds.set(table.id());
         loaded.put(table.name(), table);
-        ids.put(table.name(), table.id());
+        definitions.computeIfAbsent(table.name(), name -> new Catalog.Definition(table.id(), name, Schema.EMPTY));
     }
 
     void remove(Table table) {
-        ids.remove(table.name());
+        definitions.remove(table.name());
         loaded.remove(table.name());
         takenIds.clear(table.id());
     }
@@ -68,30 +66,17 @@ final class Tables {
     }
 
     private @Nullable Table load(String name) {
-        Integer id = ids.get(name);
-        if (id == null || loaded.containsKey(name)) {
+        Catalog.Definition stored = definitions.get(name);
+        if (stored == null || loaded.containsKey(name)) {
             return loaded.get(name);
         }
-        TableState state = file.read(session -> TableState.of(
-                Catalog.schema(session, id),
-                Catalog.chunks(session, id).stream()
-                        .map(entry -> new Chunk(entry.chunk(), entry.position(), Outline.decode(entry.outline())))
-                        .toList()));
-        Table table =
-                new Table(id, name, state.replaceRollups(List.of(), rollups(id, state.settled())), space.lastChunk());
+        ChunkList list = ChunkList.read(file, stored.id());
+        if (!list.sound()) {
+            file.noteFault("an entry in the list of chunks of table '" + name + "' is wrong");
+        }
+        Table table = new Table(file, stored.id(), name, TableState.of(stored.schema(), list), space.lastChunk());
         loaded.put(name, table);
         onLoad.accept(table);
         return table;
-    }
-
-    private List<Rollup> rollups(int table, List<Chunk> settled) {
-        long[] positions = settled.stream().mapToLong(Chunk::position).toArray();
-        return file.read(session -> Catalog.rollups(session, table)).stream()
-                .map(run -> Rollup.of(
-                        run.rollup(),
-                        settled.subList(
-                                Arrays.binarySearch(positions, run.first()),
-                                Arrays.binarySearch(positions, run.last()) + 1)))
-                .toList();
     }
 }

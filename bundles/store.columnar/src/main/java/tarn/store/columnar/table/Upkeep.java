@@ -4,12 +4,13 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import tarn.jdbc.DatabaseFile;
 import tarn.store.columnar.chunk.Chunk;
+import tarn.store.columnar.file.ChunkFile;
 
-/** One database's background work: merging small commits, settling chunks, and giving space back. */
+/** One database's background work: merging small commits, settling chunks, adding checksums, and giving space back. */
 public final class Upkeep {
     /** A bulk load gets the cores to itself until it pauses for this long, or leaves this many chunks loose. */
     private static final long PAUSE_NANOS = Duration.ofMillis(150).toNanos();
@@ -25,7 +26,7 @@ public final class Upkeep {
     /** A table whose compaction fails is left alone for this long, so that the others get theirs. */
     private static final long REST_NANOS = Duration.ofSeconds(5).toNanos();
 
-    private final DatabaseFile file;
+    private final ChunkFile file;
     private final Space space;
     private final Rewriter rewriter;
     private final Runnable wake;
@@ -47,7 +48,7 @@ public final class Upkeep {
 
     private record Written(long nanos) {}
 
-    Upkeep(DatabaseFile file, Space space, Rewriter rewriter, Runnable wake) {
+    Upkeep(ChunkFile file, Space space, Rewriter rewriter, Runnable wake) {
         this.file = file;
         this.space = space;
         this.rewriter = rewriter;
@@ -56,6 +57,10 @@ public final class Upkeep {
 
     /** Does one step for each table that needs it. With {@code now}, it does not wait for writes to pause. */
     public synchronized Progress step(boolean now) {
+        if (file.damage().isPresent()) {
+            // Rewriting a file whose trees are wrong could harm what is still sound.
+            return Progress.DONE;
+        }
         boolean worked = false;
         failedAt.values().removeIf(nanos -> now || System.nanoTime() - nanos > REST_NANOS);
         for (Map.Entry<Table, Written> entry : watched.entrySet()) {
@@ -64,11 +69,18 @@ public final class Upkeep {
             }
             Table table = entry.getKey();
             if (failedAt.putIfAbsent(table, System.nanoTime()) == null) {
-                worked |= compact(table, entry.getValue(), now);
+                // The next round goes around the damage that this one meets.
+                worked |= Damaged.unless(() -> compact(table, entry.getValue(), now))
+                        .orElse(true);
                 failedAt.remove(table);
             }
         }
         if (purge() || worked) {
+            return Progress.WORKED;
+        }
+        if (file.lacksChecksums()) {
+            file.addChecksums();
+            untrimmed.set(COMMITS_BEFORE_TRIM);
             return Progress.WORKED;
         }
         boolean trim = now || untrimmed.get() >= COMMITS_BEFORE_TRIM;
@@ -117,14 +129,18 @@ public final class Upkeep {
             return false;
         }
         try {
+            if (rewriter.renewSummaries(table)) {
+                return true;
+            }
             TableState state = table.state();
+            Set<Chunk> damaged = table.parts().damaged().keySet();
             long nanos = System.nanoTime();
             boolean quiet = now || nanos - written.nanos() >= QUIET_NANOS;
             boolean maySettle =
                     now || nanos - lastBulkWrite >= PAUSE_NANOS || state.loose().size() > MOST_LOOSE;
-            List<Chunk> toSettle = CompactionPolicy.toSettle(state);
-            List<Chunk> toMerge = CompactionPolicy.toMerge(state, quiet && toSettle.isEmpty());
-            List<Chunk> toRollUp = CompactionPolicy.toRollUp(state, quiet);
+            List<Chunk> toSettle = CompactionPolicy.toSettle(state, damaged);
+            List<Chunk> toMerge = CompactionPolicy.toMerge(state, quiet && toSettle.isEmpty(), damaged);
+            List<Chunk> toRollUp = CompactionPolicy.toRollUp(state, quiet, damaged);
             if (!toMerge.isEmpty()) {
                 rewriter.merge(table, toMerge);
             } else if (!toSettle.isEmpty() && maySettle) {

@@ -1,0 +1,23 @@
+package tarn.store.columnar.table;
+
+import java.util.Optional;
+import java.util.function.Supplier;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+
+/** Reads that are expected to meet damage. */
+final class Damaged {
+    private Damaged() {}
+
+    /** What a read gives; empty if it met damage. */
+    static <T> Optional<T> unless(Supplier<T> read) {
+        try {
+            return Optional.of(read.get());
+        } catch (TarnException failure) {
+            if (failure.code() != ErrorCode.DAMAGED) {
+                throw failure;
+            }
+            return Optional.empty();
+        }
+    }
+}

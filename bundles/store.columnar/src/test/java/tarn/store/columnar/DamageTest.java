@@ -1,0 +1,182 @@
+package tarn.store.columnar;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.StandardOpenOption;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.query.Expr;
+import tarn.api.query.Op;
+import tarn.api.store.Damage;
+import tarn.api.store.Verification;
+
+/** Damages a real file, anywhere, and asks again what was asked before. */
+class DamageTest {
+    private static final int PAGE = 4_096;
+    private static final int ROUNDS = Integer.getInteger("damage.rounds", 150);
+
+    @RegisterExtension
+    final StoreUnderTest subject = new StoreUnderTest(false);
+
+    @Test
+    void damageAnywhereGivesTheRightAnswerOrAnError() throws IOException, SQLException {
+        SamplePlant.load(subject);
+        List<List<String>> expected = SamplePlant.answers(subject);
+        List<Long> treePages = treePages();
+        byte[] sound = subject.closedFile();
+        int failed = 0;
+        for (int round = 0; round < ROUNDS; round++) {
+            Random random = new Random(31L * round + Long.getLong("damage.seed", 1));
+            subject.overwrite(damage(sound, treePages, random));
+            boolean refused = false;
+            try {
+                refused = !answersAreRightOrRefused(expected, "round " + round);
+                if (round % 8 == 0) {
+                    subject.compact();
+                    answersAreRightOrRefused(expected, "round " + round + ", compacted");
+                }
+                if (refused) {
+                    assertFalse(subject.verify().damage().isEmpty(), "round " + round);
+                }
+            } catch (TarnException failure) {
+                assertEquals(ErrorCode.DAMAGED, failure.code(), "round " + round + ": " + failure);
+            }
+            failed += refused ? 1 : 0;
+        }
+        assertTrue(failed > ROUNDS / 10, "The damage must have reached the queries.");
+    }
+
+    @Test
+    void aDamagedChunkIsNamedAndTheOthersStillAnswerAndTakeRows() throws SQLException {
+        SamplePlant.load(subject);
+        subject.damagePart("t", 0, 8);
+        TarnException failure = assertThrows(TarnException.class, () -> subject.scan(SamplePlant.all("t")));
+        assertEquals(ErrorCode.DAMAGED, failure.code());
+        assertTrue(failure.getMessage().startsWith("Table plant.t is damaged: chunk "), failure.getMessage());
+        assertEquals(
+                List.of(new Damage("t", failure.getMessage())), subject.store().damage(subject.database()));
+
+        SamplePlant.write(subject, "t", SamplePlant.ROWS, 10);
+        subject.compact();
+        Expr late = Readings.compare(Readings.ROW_ID, Op.GREATER, SamplePlant.ROWS - 5L);
+        assertEquals(
+                15, SamplePlant.answer(subject, SamplePlant.all("t").and(late)).size());
+        assertFalse(SamplePlant.answer(subject, SamplePlant.all("small")).isEmpty());
+        assertThrows(TarnException.class, () -> subject.scan(SamplePlant.all("t")));
+    }
+
+    @Test
+    void damagedSummariesAndRollupsAreMadeAgain() throws SQLException {
+        SamplePlant.load(subject);
+        List<List<String>> expected = SamplePlant.answers(subject);
+        assertFalse(subject.rollups("t").isEmpty());
+        subject.replace();
+        subject.runOutside("UPDATE part SET bytes = zeroblob(9) WHERE id >> 20 IN (SELECT id FROM rollup)");
+        subject.runOutside("UPDATE part SET bytes = zeroblob(9) WHERE id & 0xF0000 > 0");
+        assertEquals(expected, SamplePlant.answers(subject));
+        subject.verify();
+        subject.compact();
+        assertEquals(List.of(), subject.verify().damage());
+        assertFalse(subject.rollups("t").isEmpty());
+    }
+
+    @Test
+    void aVanishedEntryFailsItsTableAloneEvenAfterMoreWrites() throws SQLException {
+        SamplePlant.load(subject);
+        subject.replace();
+        subject.runOutside("DELETE FROM chunk WHERE place = (SELECT min(place) FROM chunk)");
+        SamplePlant.write(subject, "t", SamplePlant.ROWS, 10);
+        subject.replace();
+        TarnException failure = assertThrows(TarnException.class, () -> subject.scan(Readings.grouped()));
+        assertTrue(failure.getMessage().contains("its list of chunks lacks"), failure.getMessage());
+        assertFalse(SamplePlant.answer(subject, SamplePlant.all("small")).isEmpty());
+    }
+
+    @Test
+    void verifyingReadsTheDiskAndNotTheCache() throws IOException {
+        SamplePlant.write(subject, "t", 0, 2_000);
+        subject.compact();
+        subject.scan(SamplePlant.all("t"));
+        assertEquals(new Verification(Map.of("t", 2_000L), List.of()), subject.verify());
+        try (FileChannel file = FileChannel.open(subject.file(), StandardOpenOption.WRITE)) {
+            file.write(ByteBuffer.wrap(new byte[] {1, 2, 3}), file.size() - PAGE - 100);
+        }
+        assertFalse(subject.verify().damage().isEmpty());
+    }
+
+    @Test
+    void aFileOfVersionTwoOpensWholeAndGainsChecksums() throws SQLException {
+        SamplePlant.load(subject);
+        List<List<String>> expected = SamplePlant.answers(subject);
+        subject.downgrade(2);
+        assertEquals(expected, SamplePlant.answers(subject));
+        assertFalse(subject.rollups("t").isEmpty());
+        subject.replace();
+        assertEquals(expected, SamplePlant.answers(subject));
+        subject.compact();
+        assertEquals(0, subject.numberOutside("SELECT count(*) FROM part WHERE checksum IS NULL"));
+        assertEquals(List.of(), subject.verify().damage());
+
+        subject.replace();
+        subject.runOutside("UPDATE part SET checksum = NULL");
+        assertThrows(TarnException.class, () -> subject.scan(SamplePlant.all("t")));
+    }
+
+    /** Returns whether all were answered. */
+    private boolean answersAreRightOrRefused(List<List<String>> expected, String when) {
+        boolean all = true;
+        for (int i = 0; i < expected.size(); i++) {
+            try {
+                assertTrue(expected.get(i).equals(SamplePlant.answer(subject, SamplePlant.QUERIES.get(i))), when);
+            } catch (TarnException failure) {
+                assertEquals(ErrorCode.DAMAGED, failure.code(), when + ": " + failure);
+                all = false;
+            }
+        }
+        return all;
+    }
+
+    private List<Long> treePages() throws SQLException {
+        return subject.numbersOutside("SELECT pageno - 1 FROM dbstat WHERE name <> 'part' OR pagetype = 'internal'");
+    }
+
+    /** Most of a file is values, so most of the damage is aimed at the bytes in use on the other pages. */
+    static byte[] damage(byte[] sound, List<Long> treePages, Random random) {
+        byte[] file = sound.clone();
+        int pages = file.length / PAGE;
+        int page = random.nextInt(3) > 0
+                ? treePages.get(random.nextInt(treePages.size())).intValue()
+                : random.nextInt(pages);
+        int start = page * PAGE;
+        switch (random.nextInt(8)) {
+            case 0 -> Arrays.fill(file, start, start + PAGE, (byte) 0);
+            case 1 -> {
+                int other = random.nextInt(pages) * PAGE;
+                System.arraycopy(sound, other, file, start, PAGE);
+                System.arraycopy(sound, start, file, other, PAGE);
+            }
+            case 2, 3 -> file[start + random.nextInt(24)] ^= (byte) (1 << random.nextInt(8));
+            default -> {
+                int at = start + random.nextInt(PAGE);
+                for (int tries = 0; file[at] == 0 && tries < 200; tries++) {
+                    at = start + random.nextInt(PAGE);
+                }
+                file[at] ^= (byte) (1 << random.nextInt(8));
+            }
+        }
+        return file;
+    }
+}
