@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -11,6 +12,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
 
 /** Fills Grafana's menus: tables, the builder's fields, the values of variables, and ad hoc filters. */
@@ -35,9 +37,9 @@ final class Choices {
 
     /** Plain names, but for the table that the builder has chosen, which comes with its fields. */
     List<Object> metrics() {
-        String chosen = request.path("metric").asText();
+        List<String> chosen = unescape(request.path("metric").asText());
         return source.tableNames().stream()
-                .<Object>map(name -> name.equals(chosen) ? Map.of("value", name, "payloads", BUILDER_FIELDS) : name)
+                .<Object>map(name -> chosen.contains(name) ? Map.of("value", name, "payloads", BUILDER_FIELDS) : name)
                 .toList();
     }
 
@@ -78,17 +80,23 @@ final class Choices {
                     .map(name -> Map.of("__text", name, "__value", name))
                     .toList();
         } else {
-            target.put("target", text);
+            // A query written as JSON gets its variables' values as they are.
+            target.put("target", text).put("editorMode", "code");
         }
-        Payload query = Payload.of(target, request.path("scopedVars"));
-        return new Panel(source, new Dashboard(request), query)
-                .answer().result().rows().stream()
-                        .filter(row -> !row.isEmpty() && row.get(0) != null)
-                        .map(row -> Map.of(
-                                "__value", String.valueOf(row.get(0)),
-                                "__text", String.valueOf(row.get(Math.min(1, row.size() - 1)))))
-                        .distinct()
-                        .toList();
+        List<List<@Nullable Object>> rows = new ArrayList<>();
+        for (Payload query : Payload.of(target, request.path("scopedVars"))) {
+            rows.addAll(new Panel(source, new Dashboard(request), query)
+                    .answer()
+                    .result()
+                    .rows());
+        }
+        return rows.stream()
+                .filter(row -> !row.isEmpty() && row.get(0) != null)
+                .map(row -> Map.of(
+                        "__value", String.valueOf(row.get(0)),
+                        "__text", String.valueOf(row.get(Math.min(1, row.size() - 1)))))
+                .distinct()
+                .toList();
     }
 
     List<Map<String, String>> tagKeys() {
@@ -126,10 +134,14 @@ final class Choices {
     }
 
     private List<String> tablesHolding(String part) {
-        String wanted = part.toLowerCase(Locale.ROOT);
+        List<String> wanted = unescape(part.toLowerCase(Locale.ROOT));
         return source.tableNames().stream()
-                .filter(name -> name.contains(wanted))
+                .filter(name -> wanted.stream().anyMatch(name::contains))
                 .toList();
+    }
+
+    private List<String> unescape(String text) {
+        return new Interpolation(request.path("scopedVars"), true).values(text);
     }
 
     private static Map<String, String> field(String name, String label, String type) {

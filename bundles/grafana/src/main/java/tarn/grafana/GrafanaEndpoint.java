@@ -85,9 +85,10 @@ public final class GrafanaEndpoint implements Endpoint {
         Dashboard dashboard = new Dashboard(request);
         List<Object> frames = new ArrayList<>();
         for (JsonNode target : request.path("targets")) {
-            Payload payload = Payload.of(target, request.path("scopedVars"));
-            if (!target.path("hide").asBoolean() && !payload.isBlank()) {
-                frames.addAll(new Panel(source, dashboard, payload).frames());
+            for (Payload payload : Payload.of(target, request.path("scopedVars"))) {
+                if (!target.path("hide").asBoolean() && !payload.isBlank()) {
+                    frames.addAll(new Panel(source, dashboard, payload).frames());
+                }
             }
         }
         return frames;

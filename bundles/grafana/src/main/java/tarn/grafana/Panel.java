@@ -47,9 +47,8 @@ final class Panel {
         this.source = source;
         this.dashboard = dashboard;
         this.payload = payload;
-        String usual = payload.text("sql").isPresent()
-                ? "sql"
-                : payload.text("details").isPresent() ? "info" : "increments";
+        String usual =
+                payload.sql("sql").isPresent() ? "sql" : payload.text("details").isPresent() ? "info" : "increments";
         this.type = payload.choice("type", usual, "increments", "period", "sql", "info", "map");
     }
 

@@ -9,8 +9,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
@@ -22,27 +20,31 @@ import tarn.kit.Suggestions;
  * value as text, so numbers and flags are read from text too.
  */
 final class Payload {
-    private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)}|\\$(\\w+)");
-
     private final String target;
     private final String panelFormat;
-    private final JsonNode scopedVariables;
+    private final Interpolation variables;
     private final Map<String, JsonNode> values = new HashMap<>();
 
-    private Payload(String target, String panelFormat, JsonNode scopedVariables) {
-        this.scopedVariables = scopedVariables;
-        // The plug-in escapes a variable's value as for a regular expression.
-        this.target = expand(target).replace("\\.", ".").strip();
+    private Payload(String target, String panelFormat, Interpolation variables) {
+        this.target = target.strip();
         this.panelFormat = panelFormat;
+        this.variables = variables;
     }
 
-    static Payload of(JsonNode target, JsonNode scopedVariables) {
-        Payload payload = new Payload(
-                target.path("target").asText(""), target.path("type").asText(""), scopedVariables);
+    /** One for each table that the metric names, since it may hold a variable with several values. */
+    static List<Payload> of(JsonNode target, JsonNode scopedVariables) {
         // Early versions of the plug-in call it data.
         JsonNode given = target.has("payload") ? target.path("payload") : target.path("data");
-        payload.addAll(given.isTextual() ? Json.tree("The payload", given.asText()) : given);
-        return payload;
+        Interpolation variables = new Interpolation(
+                scopedVariables, !target.path("editorMode").asText().equals("code"));
+        List<Payload> payloads = new ArrayList<>();
+        for (String table : new Interpolation(scopedVariables, true)
+                .values(target.path("target").asText(""))) {
+            Payload payload = new Payload(table, target.path("type").asText(""), variables);
+            payload.addAll(given.isTextual() ? Json.tree("The payload", given.asText()) : given);
+            payloads.add(payload);
+        }
+        return payloads;
     }
 
     static TarnException refused(String why) {
@@ -69,11 +71,21 @@ final class Payload {
     }
 
     Optional<String> text(String key) {
+        List<String> all = list(key);
+        if (all.size() > 1 || (values.containsKey(key) && values.get(key).isObject())) {
+            throw refused("The payload's " + key + " must be one value, not " + values.get(key) + ".");
+        }
+        return all.stream().findFirst().map(String::strip);
+    }
+
+    /** A statement or a condition, in which the values of variables stay values. */
+    Optional<String> sql(String key) {
         JsonNode value = values.get(key);
         if (value != null && value.isContainerNode()) {
             throw refused("The payload's " + key + " must be one value, not " + value + ".");
         }
-        return Optional.ofNullable(value).map(given -> expand(given.asText()).strip());
+        return Optional.ofNullable(value)
+                .map(given -> SqlVariables.rewrite(given.asText(), variables).strip());
     }
 
     /** A list, or one value on its own. */
@@ -81,7 +93,9 @@ final class Payload {
         JsonNode value = values.get(key);
         return value == null
                 ? List.of()
-                : texts(value).stream().map(this::expand).toList();
+                : texts(value).stream()
+                        .flatMap(text -> variables.values(text).stream())
+                        .toList();
     }
 
     String choice(String key, String fallback, String... choices) {
@@ -124,25 +138,11 @@ final class Payload {
         }
     }
 
-    /** Fills in the variables that Grafana has left in the text, each fit to stand between SQL's quotes. */
-    private String expand(String text) {
-        return VARIABLE.matcher(text).replaceAll(found -> {
-            JsonNode value = scopedVariables
-                    .path(found.group(found.group(1) == null ? 2 : 1))
-                    .path("value");
-            return Matcher.quoteReplacement(
-                    value.isMissingNode()
-                            ? found.group()
-                            : texts(value).stream()
-                                    .map(one -> one.replace("'", "''"))
-                                    .collect(Collectors.joining("','")));
-        });
-    }
-
     static List<String> texts(JsonNode listOrValue) {
         List<String> texts = new ArrayList<>();
         for (JsonNode item : listOrValue.isArray() ? listOrValue : List.of(listOrValue)) {
-            texts.add(item.isContainerNode() ? item.toString() : item.asText());
+            // A variable with several values is a list, which may stand in another.
+            texts.addAll(item.isArray() ? texts(item) : List.of(item.isObject() ? item.toString() : item.asText()));
         }
         return texts;
     }

@@ -54,7 +54,7 @@ final class Selection {
         this.dashboard = dashboard;
         this.payload = payload;
         this.type = type;
-        statement = payload.text("sql").map(Statement::parse);
+        statement = payload.sql("sql").map(Statement::parse);
         if (statement.isEmpty() && type.equals("sql")) {
             throw Payload.refused("A payload of type sql needs a SELECT in sql.");
         }
@@ -156,7 +156,7 @@ final class Selection {
 
     private List<String> conditions() {
         List<String> conditions = new ArrayList<>(dashboard.conditions(table.schema()));
-        payload.text("where").ifPresent(where -> conditions.add(where.replaceFirst("(?i)^(where|and)\\s", "")));
+        payload.sql("where").ifPresent(where -> conditions.add(where.replaceFirst("(?i)^(where|and)\\s", "")));
         Optional<String> length =
                 Spans.chosen(payload, dashboard).or(() -> range.map(all -> "second, " + all.seconds()));
         if (type.equals("period") && length.isPresent()) {

@@ -65,6 +65,27 @@ class GrafanaIT {
     }
 
     @Test
+    void aMetricMayNameSeveralTablesAndAFieldSeveralValues() {
+        String target = "{`target`: `(plant\\\\.m|plant\\\\.m2)`, `editorMode`: `builder`, `payload`: {`functions`:"
+                + " [`(sum|count)`], `where`: `value = (1\\\\.5|8)`}}";
+        assertEquals(
+                "m<sum> 1.5@0; m<count> 1@0; m2<sum> 8@1; m2<count> 1@1",
+                series(call("/query", "{" + HOUR + ", `targets`: [" + target + "]}")));
+        assertJson(
+                "[{`__text`: `2`, `__value`: `2`}, {`__text`: `9`, `__value`: `9`}]",
+                call("/variable", "{`payload`: {`target`: `select n from m where dev = '(old|O'Brien)' order by n`}}"));
+    }
+
+    @Test
+    void anErrorHasTheFieldThatGrafanaShows() {
+        assertTrue(query("{`value_column`: `nosuch`}", "")
+                .json()
+                .path("message")
+                .asText()
+                .contains("nosuch"));
+    }
+
+    @Test
     void aTableHasTypedColumns() {
         assertJson(
                 "[{`type`: `table`, `columns`: [{`text`: `timestamp`, `type`: `time`}, {`text`: `max_val`, `type`:"
