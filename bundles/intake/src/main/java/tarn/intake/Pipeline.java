@@ -20,6 +20,7 @@ import tarn.intake.json.Skimmed;
 import tarn.intake.json.Syntax;
 import tarn.intake.refusal.BadRows;
 import tarn.intake.refusal.ErrorDirectory;
+import tarn.intake.rows.OversizeRow;
 import tarn.intake.rows.Pass;
 import tarn.intake.rows.TableRows;
 
@@ -103,7 +104,12 @@ final class Pipeline {
                     Pass pass = next;
                     BadRows bad = new BadRows(budget, home)) {
                 try {
+                    pass.limitRows(syntax.largestRow());
                     job.reader().read(bodies, syntax, pass, bad);
+                } catch (OversizeRow oversize) {
+                    syntax = syntax.forLargeRows();
+                    next = new Pass(setting);
+                    continue;
                 } catch (IOException failure) {
                     syntax = syntax.after(failure);
                     next = new Pass(setting);

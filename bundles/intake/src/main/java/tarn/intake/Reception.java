@@ -87,7 +87,13 @@ final class Reception implements FileLoader {
         Target target = targetOf(checked);
         Schema existing = destination.forwards(checked) ? Schema.EMPTY : destination.schema(target);
         try (Spool json = new Spool(budget, home)) {
-            Schema declared = SqlFile.toJson(content, target.table(), existing, taken.micros(), limits, json);
+            Schema declared = SqlFile.toJson(
+                    content,
+                    target.table(),
+                    existing,
+                    taken.micros(),
+                    usualSyntax().forLargeRows(),
+                    json);
             try (Body body = json.body();
                     InputStream rows = body.open()) {
                 receive(checked, null, declared, rows, taken.id());

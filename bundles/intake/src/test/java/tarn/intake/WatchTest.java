@@ -10,7 +10,6 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -127,7 +126,7 @@ class WatchTest {
 
     @Test
     void aFileThatStaysEmptyIsReported() throws IOException {
-        Files.setLastModifiedTime(drop("plant.t.json", ""), FileTime.fromMillis(0));
+        drop("plant.t.json", "");
         awaitError(".json");
         assertTrue(rig.errors(".reason").contains("no rows"));
     }
@@ -163,6 +162,20 @@ class WatchTest {
         await().until(() -> Objects.requireNonNull(taken.toFile().list()).length == 0);
         drop("plant.t.json", "{`v`:1}");
         awaitRows("[{v=1}, {v=1}]");
+    }
+
+    @Test
+    void aSqlFilesDefaultsFillTheColumnsThatARowLeavesOut() throws IOException {
+        drop("plant.t.sql", """
+                CREATE TABLE t (v int, unit text NOT NULL DEFAULT 'bar', n int DEFAULT -5, k int DEFAULT (2),
+                  insert_timestamp timestamp DEFAULT NOW(), at timestamp DEFAULT NOW());
+                INSERT INTO t (v, at) VALUES (1, NULL);
+                INSERT INTO t (v, unit, n, k, at) VALUES (2, DEFAULT, NULL, 3, NULL);
+                """);
+        awaitRows("[{v=1, unit=bar, n=-5, k=2}, {v=2, unit=bar, k=3}]");
+        drop("plant.t.sql", "CREATE TABLE t (v int, at timestamp DEFAULT NOW()); INSERT INTO t (v) VALUES (3);");
+        await().until(() -> rig.loader.rows("t").size() == 3);
+        assertTrue(rig.loader.rows("t").get(2).containsKey("at"));
     }
 
     @Test

@@ -21,7 +21,8 @@ public final class ByteWriter {
     }
 
     public byte[] toArray() {
-        return Arrays.copyOf(bytes, size);
+        // A full array is never written to again, and one long text leaves it full.
+        return size == bytes.length ? bytes : Arrays.copyOf(bytes, size);
     }
 
     public void writeByte(int value) {

@@ -28,12 +28,12 @@ public final class TextCodec {
         String[] entries = new String[in.readCount()];
         Entry entry = new Entry();
         for (int i = 0; i < entries.length; i++) {
-            entry.next(in);
+            entry.next(in, i == entries.length - 1);
             entries[i] = entry.wide
-                    ? ByteBuffer.wrap(entry.bytes, 0, entry.length)
+                    ? ByteBuffer.wrap(entry.bytes, entry.start, entry.length)
                             .asCharBuffer()
                             .toString()
-                    : new String(entry.bytes, 0, entry.length, StandardCharsets.UTF_8);
+                    : new String(entry.bytes, entry.start, entry.length, StandardCharsets.UTF_8);
         }
         return entries;
     }
@@ -86,14 +86,21 @@ public final class TextCodec {
     /** Each entry's bytes in turn. */
     private static final class Entry {
         private byte[] bytes = new byte[32];
+        private int start;
         private int length;
         private boolean wide;
 
-        void next(ByteReader in) {
+        void next(ByteReader in, boolean last) {
             int head = in.readCount();
             int shared = head / 2;
             wide = head % 2 == 1;
             length = shared + in.readCount();
+            if (last && shared == 0) {
+                // No later entry needs a copy, and this one may be megabytes long.
+                bytes = in.bytes();
+                start = in.advance(length);
+                return;
+            }
             if (length > bytes.length) {
                 bytes = Arrays.copyOf(bytes, length);
             }

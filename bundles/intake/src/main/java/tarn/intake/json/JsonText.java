@@ -11,8 +11,8 @@ import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
-import java.io.StringWriter;
 import java.io.Writer;
+import tarn.intake.refusal.BadRows;
 import tarn.intake.rows.Field;
 
 /** Writes JSON values out again, compactly, with their numbers spelled as they came. */
@@ -30,17 +30,18 @@ public final class JsonText {
     }
 
     /** The parser's current value as text, which it reads to its end. */
-    public static String of(JsonParser parser, int limit) throws IOException {
-        StringWriter text = new StringWriter();
-        try (JsonGenerator generator = FACTORY.createGenerator(text)) {
-            for (int depth = copyToken(parser, generator); depth > 0; depth += copyToken(parser, generator)) {
-                if (text.getBuffer().length() > limit) {
-                    throw new LongValue();
-                }
-                parser.nextToken();
-            }
-        }
-        return text.toString();
+    public static String of(JsonParser parser, Syntax syntax) throws IOException {
+        return of(generator -> copy(parser, generator), syntax);
+    }
+
+    /** What is written, as text within the syntax's limits. */
+    public static String of(BadRows.Row value, Syntax syntax) throws IOException {
+        BoundedText text = new BoundedText(syntax);
+        JsonGenerator generator = FACTORY.createGenerator(text);
+        // Not closed after a failure, which closing would repeat.
+        value.writeTo(generator);
+        generator.close();
+        return text.finish();
     }
 
     /** Copies the parser's current value, which it reads to its end. */

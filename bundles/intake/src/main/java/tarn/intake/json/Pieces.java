@@ -10,6 +10,7 @@ import tarn.api.error.TarnException;
 import tarn.api.load.Body;
 import tarn.intake.body.Budget;
 import tarn.intake.refusal.BadRows;
+import tarn.intake.rows.OversizeRow;
 import tarn.intake.rows.Pass;
 import tarn.intake.rows.TableRows;
 
@@ -123,7 +124,7 @@ final class Pieces {
                 }
             }
             pass.finish();
-        } catch (IOException | TarnException notAlone) {
+        } catch (IOException | TarnException | OversizeRow notAlone) {
             abandoned = true;
         }
     }

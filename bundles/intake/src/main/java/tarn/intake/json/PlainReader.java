@@ -8,6 +8,7 @@ import tarn.intake.rows.Field;
 import tarn.intake.rows.Key;
 import tarn.intake.rows.Kind;
 import tarn.intake.rows.TableRows;
+import tarn.intake.rows.TextSize;
 
 /** Reads each object as a row of one table, straight from the parser's buffer into columns. */
 final class PlainReader {
@@ -67,10 +68,11 @@ final class PlainReader {
         } else if (token == JsonToken.VALUE_NULL) {
             field.put(Kind.NULL, NOTHING, 0, 0);
         } else if (token == JsonToken.START_ARRAY) {
-            field.putJson(JsonText.of(parser, syntax.longestValue()));
+            field.putJson(JsonText.of(parser, syntax));
         } else {
             int length = parser.getTextLength();
             if (length > Field.LONG_TEXT) {
+                table.checkRoom(TextSize.of(parser));
                 field.putLongText(parser.getText());
             } else {
                 field.put(Kind.of(token), parser.getTextCharacters(), parser.getTextOffset(), length);

@@ -24,12 +24,19 @@ import tarn.api.node.Limits;
  */
 public record Syntax(JsonFactory brief, JsonFactory full, Limits limits, boolean commas, boolean longValues) {
     private static final int USUAL_VALUE = 512 << 10;
+
+    /** A row is held up to five times over on its way. A seventh lets 16 MiB of ASCII through under -Xmx128m. */
+    private static final long LARGEST_ROW = Runtime.getRuntime().maxMemory() / 7;
+
+    /** Several requests at once may hold a row of this size. Larger ones take turns. */
+    private static final long USUAL_ROW = LARGEST_ROW / 8;
+
     private static final Pattern CUT_WORD = Pattern.compile("Unrecognized token '(t|tr|tru|f|fa|fal|fals|n|nu|nul)'");
 
     public static Syntax usual(Limits limits) {
         return new Syntax(
                 factory(limits, Math.min(USUAL_VALUE, limits.valueBytes())),
-                factory(limits, limits.valueBytes()),
+                factory(limits, (int) Math.min(LARGEST_ROW, limits.valueBytes())),
                 limits,
                 false,
                 false);
@@ -48,6 +55,26 @@ public record Syntax(JsonFactory brief, JsonFactory full, Limits limits, boolean
         return factory().streamReadConstraints().getMaxStringLength();
     }
 
+    /** The most that one row's texts may take together, as {@link tarn.intake.rows.TextSize} measures them. */
+    public long largestRow() {
+        return longValues ? LARGEST_ROW : USUAL_ROW;
+    }
+
+    /**
+     * The syntax that allows larger rows.
+     *
+     * @throws TarnException if this one does already
+     */
+    public Syntax forLargeRows() {
+        if (longValues) {
+            throw new TarnException(
+                    ErrorCode.TOO_LARGE,
+                    "A row needs more than the " + LARGEST_ROW + " bytes that this node's heap allows one."
+                            + " Send it in parts, or raise -Xmx in JAVA_OPTS.");
+        }
+        return new Syntax(brief, full, limits, commas, true);
+    }
+
     /**
      * The syntax that gets past a failure to read.
      *
@@ -57,12 +84,12 @@ public record Syntax(JsonFactory brief, JsonFactory full, Limits limits, boolean
         boolean limited = failure instanceof StreamConstraintsException;
         if (failure instanceof LongValue
                 || (limited && String.valueOf(failure.getMessage()).startsWith("String"))) {
-            if (!longValues) {
-                return new Syntax(brief, full, limits, commas, true);
+            if (!longValues || longestValue() < limits.valueBytes()) {
+                return forLargeRows();
             }
             throw new TarnException(
                     ErrorCode.TOO_LARGE,
-                    "A value or a mapped reading is longer than the limit of " + limits.valueBytes() + " bytes."
+                    "A value is longer than the limit of " + limits.valueBytes() + " characters."
                             + " Send it in parts, or raise tarn.limit.value.");
         }
         if (!commas && failure instanceof JsonParseException syntax && atRootComma(syntax)) {

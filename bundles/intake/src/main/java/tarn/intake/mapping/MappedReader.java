@@ -7,17 +7,17 @@ import tarn.api.data.ColumnType;
 import tarn.api.load.Body;
 import tarn.api.load.Mapping;
 import tarn.columns.time.Timestamps;
-import tarn.intake.json.LongValue;
+import tarn.intake.json.JsonText;
 import tarn.intake.json.RowCursor;
 import tarn.intake.json.Syntax;
 import tarn.intake.refusal.BadRows;
 import tarn.intake.rows.Field;
 import tarn.intake.rows.Key;
 import tarn.intake.rows.Kind;
+import tarn.intake.rows.OversizeRow;
 import tarn.intake.rows.Pass;
 import tarn.intake.rows.TableRows;
 import tarn.intake.rows.Target;
-import tarn.kit.Json;
 
 /** Turns each reading of each message into a row. */
 final class MappedReader {
@@ -30,16 +30,19 @@ final class MappedReader {
     private final Tape tape;
     private final Router router;
     private final Value value = new Value();
-    private final Characters joined = new Characters();
+    private final Characters joined;
     private @Nullable Value now;
 
     MappedReader(Plan plan, Target sentTo, long arrival, Blobs blobs, Syntax syntax, Pass pass) {
         this.plan = plan;
         this.arrival = arrival;
         this.blobs = blobs;
+        this.joined = new Characters(syntax.largestRow());
         this.syntax = syntax;
         this.tape = new Tape(
-                Math.max(2L * syntax.longestValue(), pass.allowance()), syntax.longestValue(), plan.readings.lastKey());
+                Math.max(2 * (syntax.longValues() ? syntax.largestRow() : syntax.longestValue()), pass.allowance()),
+                syntax,
+                plan.readings.lastKey());
         this.router = new Router(plan, sentTo, pass, tape);
     }
 
@@ -50,7 +53,7 @@ final class MappedReader {
                 tape.read(messages.parser());
                 int list = plan.readings.find(tape, MESSAGE);
                 if (tape.cutList() != Tape.MISSING && tape.cutList() != list) {
-                    throw new LongValue();
+                    throw new OversizeRow();
                 }
                 if (list != Tape.MISSING && tape.isArray(list) && tape.end(list) > list + 1) {
                     mapAll(list, messages.number(), remainder, bad);
@@ -105,6 +108,8 @@ final class MappedReader {
         if (!filled && steps.length == 0) {
             table.rows.fail("the mapping takes no value from it");
         }
+        // A long text must not stay in memory while the next one is read.
+        value.clear();
         return table.rows.endRow();
     }
 
@@ -136,7 +141,9 @@ final class MappedReader {
             }
         } else if (step.rule().form() instanceof Mapping.AsJson) {
             int node = step.bring().find(tape, from);
-            value.set(Kind.JSON, node == Tape.MISSING ? Json.text(value.text()) : tape.json(node));
+            value.set(
+                    Kind.JSON,
+                    node == Tape.MISSING ? JsonText.of(out -> out.writeString(value.text()), syntax) : tape.json(node));
         }
         value.putInto(field, step.rule().type());
     }

@@ -18,6 +18,9 @@ import tarn.kit.Names;
  * sent to, then a mapping's fixed name.
  */
 final class Router {
+    /** Far more than any name that would be accepted. */
+    private static final int LONGEST_NAME_BYTES = 1 << 20;
+
     private static final char[] SEPARATOR = {0};
 
     private final Plan plan;
@@ -25,8 +28,8 @@ final class Router {
     private final Pass pass;
     private final Tape tape;
     private final Value value = new Value();
-    private final Characters joined = new Characters();
-    private final Characters names = new Characters();
+    private final Characters joined = new Characters(LONGEST_NAME_BYTES);
+    private final Characters names = new Characters(LONGEST_NAME_BYTES);
     private final Dictionary seen = new Dictionary();
     private final List<Route> routes = new ArrayList<>();
 

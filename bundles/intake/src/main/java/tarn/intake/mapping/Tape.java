@@ -1,11 +1,8 @@
 package tarn.intake.mapping;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -13,9 +10,11 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tarn.intake.json.JsonText;
-import tarn.intake.json.LongValue;
+import tarn.intake.json.Syntax;
 import tarn.intake.rows.Field;
 import tarn.intake.rows.Kind;
+import tarn.intake.rows.OversizeRow;
+import tarn.intake.rows.TextSize;
 
 /**
  * One message, as a flat list of values in arrays that the next message reuses. A node is an index into it; the message
@@ -33,7 +32,7 @@ final class Tape {
     private static final int CHAR_BYTES = 4;
 
     private final long mostBytes;
-    private final int longestValue;
+    private final Syntax syntax;
     private final @Nullable String listKey;
     private final Map<Integer, String> longTexts = new HashMap<>(0);
     private JsonToken[] tokens = new JsonToken[16];
@@ -42,16 +41,16 @@ final class Tape {
     private int[] ends = new int[16];
     private char[] chars = new char[128];
     private int size;
-    private long longChars;
+    private long longBytes;
     private int cutList = MISSING;
     private boolean inReadings;
     private int messageSize;
-    private long messageLongChars;
+    private long messageLongBytes;
 
     /** The key is that of the list of readings; null if there is none. */
-    Tape(long mostBytes, int longestValue, @Nullable String listKey) {
+    Tape(long mostBytes, Syntax syntax, @Nullable String listKey) {
         this.mostBytes = mostBytes;
-        this.longestValue = longestValue;
+        this.syntax = syntax;
         this.listKey = listKey;
     }
 
@@ -62,7 +61,7 @@ final class Tape {
         rewind(0, 0);
         add(parser, parser.currentToken(), null);
         messageSize = size;
-        messageLongChars = longChars;
+        messageLongBytes = longBytes;
     }
 
     /** The list that lacks its later elements, or {@link #MISSING}. */
@@ -72,15 +71,15 @@ final class Tape {
 
     /** Reads one of those elements in place of the one before, and returns its node. */
     int readElement(JsonParser parser) throws IOException {
-        rewind(messageSize, messageLongChars);
+        rewind(messageSize, messageLongBytes);
         add(parser, parser.currentToken(), null);
         return messageSize;
     }
 
-    private void rewind(int nodes, long keptLongChars) {
+    private void rewind(int nodes, long keptLongBytes) {
         size = nodes;
-        if (longChars > keptLongChars) {
-            longChars = keptLongChars;
+        if (longBytes > keptLongBytes) {
+            longBytes = keptLongBytes;
             longTexts.keySet().removeIf(node -> node >= nodes);
         }
     }
@@ -124,7 +123,7 @@ final class Tape {
     }
 
     private boolean halfFull() {
-        return 2 * bytes(size, starts[size]) > mostBytes || 4 * longChars > longestValue;
+        return 2 * bytes(size, starts[size]) > mostBytes || 4 * longBytes > syntax.largestRow();
     }
 
     private static long bytes(long nodes, long characters) {
@@ -134,9 +133,9 @@ final class Tape {
     private void addText(JsonParser parser, int node) throws IOException {
         int length = parser.getTextLength();
         if (length > Field.LONG_TEXT) {
-            longChars += length;
-            if (longChars > longestValue) {
-                throw new LongValue();
+            longBytes += TextSize.of(parser);
+            if (longBytes > syntax.largestRow()) {
+                throw new OversizeRow();
             }
             longTexts.put(node, parser.getText());
             return;
@@ -150,9 +149,9 @@ final class Tape {
         starts[node + 1] = end;
     }
 
-    private void checkSize(long nodes, long characters) throws LongValue {
+    private void checkSize(long nodes, long characters) {
         if (bytes(nodes, characters) > mostBytes) {
-            throw new LongValue();
+            throw new OversizeRow();
         }
     }
 
@@ -187,13 +186,13 @@ final class Tape {
     }
 
     /** A container's nth child, or {@link #MISSING}. */
-    int child(int node, int index) throws LongValue {
+    int child(int node, int index) {
         int child = node + 1;
         for (int skipped = 0; skipped < index && child < ends[node]; skipped++) {
             child = ends[child];
         }
         if (child >= ends[node] && node == cutList) {
-            throw new LongValue();
+            throw new OversizeRow();
         }
         return child < ends[node] ? child : MISSING;
     }
@@ -202,7 +201,7 @@ final class Tape {
         Kind kind = Kind.of(tokens[node]);
         if (kind == Kind.JSON) {
             into.set(kind, json(node));
-        } else if (longChars > 0 && longTexts.containsKey(node)) {
+        } else if (longBytes > 0 && longTexts.containsKey(node)) {
             into.set(kind, longTexts.get(node));
         } else {
             into.set(kind, chars, starts[node], starts[node + 1] - starts[node]);
@@ -211,13 +210,9 @@ final class Tape {
 
     String json(int node) throws IOException {
         if (node <= cutList && cutList < ends[node]) {
-            throw new LongValue();
+            throw new OversizeRow();
         }
-        ByteArrayOutputStream text = new ByteArrayOutputStream();
-        try (JsonGenerator out = JsonText.generator(text)) {
-            write(node, MISSING, MISSING, out);
-        }
-        return text.toString(UTF_8);
+        return JsonText.of(out -> write(node, MISSING, MISSING, out), syntax);
     }
 
     /** Writes a node, leaving out of one list in it all but one element. */

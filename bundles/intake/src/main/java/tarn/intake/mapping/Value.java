@@ -56,6 +56,10 @@ final class Value {
         longText = other.longText;
     }
 
+    void clear() {
+        set(Kind.NULL, NOTHING, 0, 0);
+    }
+
     boolean isNull() {
         return kind == Kind.NULL;
     }
@@ -72,7 +76,7 @@ final class Value {
         if (longText == null) {
             out.append(chars, offset, length);
         } else {
-            out.append(longText.toCharArray(), 0, longText.length());
+            out.append(longText);
         }
     }
 

@@ -11,6 +11,9 @@ public final class Field {
     /** Text longer than this goes to {@link #putLongText}. */
     public static final int LONG_TEXT = 64 << 10;
 
+    /** Texts up to this long do not count towards the size of their row: the limit on columns bounds them. */
+    private static final int SHORT_TEXT = 256;
+
     private final TableRows table;
     private final String name;
     private final @Nullable ColumnType type;
@@ -68,6 +71,7 @@ public final class Field {
         if (!first()) {
             return;
         }
+        table.countText(TextSize.of(text));
         if (type == ColumnType.TEXT) {
             Dictionary dictionary = cells().dictionary();
             long before = dictionary.bytes();
@@ -201,7 +205,11 @@ public final class Field {
     private void putText(char[] text, int offset, int length) {
         Dictionary dictionary = cells().dictionary();
         long before = dictionary.bytes();
-        setCode(dictionary.code(text, offset, length), before);
+        int code = dictionary.code(text, offset, length);
+        if (length > SHORT_TEXT) {
+            table.countText(TextSize.of(dictionary.text(code)));
+        }
+        setCode(code, before);
     }
 
     private void setCode(int code, long bytesBefore) {

@@ -32,6 +32,7 @@ public final class Pass implements AutoCloseable {
     private final Spill spill;
     private long openBytes;
     private long heldBytes;
+    private long largestRow = Long.MAX_VALUE;
     private int keys;
     private boolean settled = true;
 
@@ -81,15 +82,26 @@ public final class Pass implements AutoCloseable {
         return tables.values();
     }
 
+    /** Sets the most that one row's texts may take together. */
+    public void limitRows(long bytes) {
+        largestRow = bytes;
+    }
+
+    long largestRow() {
+        return largestRow;
+    }
+
     public int allowance() {
         return setting.allowance();
     }
 
     /** A pass over another piece of the same body, with memory of its own. */
     Pass forPiece(Target target, Map<String, ColumnType> types, int allowance) {
-        return new Pass(
+        Pass piece = new Pass(
                 new Setting(setting.schemas(), setting.zone(), setting.limits(), setting.home(), allowance),
                 Map.of(target, types));
+        piece.limitRows(largestRow);
+        return piece;
     }
 
     Timestamps times() {

@@ -27,8 +27,6 @@ final class Spill implements Closeable {
 
     /** Writes a block, and returns what reads it back. */
     synchronized Supplier<Block> write(Block block) {
-        byte[] bytes = BlockCodec.encode(block);
-        int length = bytes.length;
         try {
             if (file == null) {
                 path = Scratch.create(home);
@@ -36,10 +34,25 @@ final class Spill implements Closeable {
             }
             long position = file.length();
             file.seek(position);
+            if (LongTextFormat.suits(block)) {
+                LongTextFormat.write(block, file);
+                return () -> readLongTexts(position);
+            }
+            byte[] bytes = BlockCodec.encode(block);
+            int length = bytes.length;
             file.write(bytes);
             return () -> read(position, length);
         } catch (IOException failure) {
             throw TarnException.of("write " + path, failure);
+        }
+    }
+
+    private synchronized Block readLongTexts(long position) {
+        try {
+            Objects.requireNonNull(file).seek(position);
+            return LongTextFormat.read(file);
+        } catch (IOException failure) {
+            throw TarnException.of("read " + path, failure);
         }
     }
 

@@ -35,6 +35,7 @@ public final class TableRows {
     private @Nullable String failure;
     private int columns;
     private int rowBytes;
+    private long rowTextBytes;
     private int row;
     private long serial;
     private long rejected;
@@ -76,6 +77,18 @@ public final class TableRows {
         fields.values().forEach(field -> field.reserve(rows));
     }
 
+    /** @throws OversizeRow if the current row cannot take a further text of this size */
+    public void checkRoom(long textBytes) {
+        if (rowTextBytes + textBytes > pass.largestRow()) {
+            throw new OversizeRow();
+        }
+    }
+
+    void countText(long textBytes) {
+        checkRoom(textBytes);
+        rowTextBytes += textBytes;
+    }
+
     /** Makes the current row bad. The first reason is kept. */
     public void fail(String reason) {
         if (failure == null) {
@@ -86,6 +99,7 @@ public final class TableRows {
     /** Keeps the current row and returns null, or drops it and returns the reason. */
     public @Nullable String endRow() {
         serial++;
+        rowTextBytes = 0;
         String reason = failure;
         if (reason != null) {
             failure = null;

@@ -11,8 +11,10 @@ import java.io.OutputStream;
 import java.math.BigDecimal;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import net.sf.jsqlparser.expression.BooleanValue;
@@ -40,9 +42,9 @@ import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.api.node.Limits;
 import tarn.columns.time.Timestamps;
 import tarn.intake.json.JsonText;
+import tarn.intake.json.Syntax;
 import tarn.intake.rows.Excerpt;
 import tarn.kit.Names;
 import tarn.kit.TypeNames;
@@ -62,6 +64,8 @@ public final class SqlFile {
     private final JsonGenerator out;
     private final List<Column> declared = new ArrayList<>();
 
+    private final Map<String, ColumnDefault> defaults = new LinkedHashMap<>();
+
     /** The columns that an INSERT fills if it names none. */
     private List<String> positions;
 
@@ -75,11 +79,11 @@ public final class SqlFile {
 
     /** Writes the rows for a table, and returns the columns that the file declares. */
     public static Schema toJson(
-            InputStream sql, String table, Schema existing, long now, Limits limits, OutputStream json)
+            InputStream sql, String table, Schema existing, long now, Syntax syntax, OutputStream json)
             throws IOException {
         try (JsonGenerator out = JsonText.generator(json)) {
             SqlFile file = new SqlFile(table, existing, now, out);
-            Statements statements = new Statements(new InputStreamReader(sql, UTF_8.newDecoder()), limits.valueBytes());
+            Statements statements = new Statements(new InputStreamReader(sql, UTF_8.newDecoder()), syntax);
             for (Statements.Piece piece = statements.next(); piece != null; piece = statements.next()) {
                 file.read(piece);
             }
@@ -103,7 +107,7 @@ public final class SqlFile {
         Statement statement = WANTED.matcher(piece.sql()).matches() ? parse(piece) : null;
         if (statement instanceof CreateTable create && create.getColumnDefinitions() != null) {
             checkTable(create.getTable(), piece);
-            declare(create.getColumnDefinitions());
+            declare(create.getColumnDefinitions(), piece);
         } else if (statement instanceof Insert insert && insert.getSelect() instanceof Values values) {
             checkTable(insert.getTable(), piece);
             if (insert.getConflictAction() != null || insert.getDuplicateUpdateSets() != null) {
@@ -143,7 +147,8 @@ public final class SqlFile {
         }
     }
 
-    private void declare(List<ColumnDefinition> definitions) {
+    private void declare(List<ColumnDefinition> definitions, Statements.Piece piece) {
+        defaults.clear();
         positions = new ArrayList<>();
         for (ColumnDefinition definition : definitions) {
             String key = unquoted(definition.getColumnName());
@@ -154,6 +159,9 @@ public final class SqlFile {
                     && declared.stream().noneMatch(known -> known.name().equals(name))) {
                 TypeNames.find(definition.getColDataType().getDataType())
                         .ifPresent(type -> declared.add(new Column(name, type)));
+            }
+            if (Names.column(key).equals(name)) {
+                ColumnDefault.of(key, definition, piece).ifPresent(value -> defaults.put(name, value));
             }
         }
     }
@@ -166,6 +174,7 @@ public final class SqlFile {
                         .toList();
         // The parser gives a lone row as the list itself.
         List<? extends Expression> rows = values instanceof ParenthesedExpressionList ? List.of(values) : values;
+        List<String> names = keys.stream().map(Names::normalise).toList();
         for (Expression row : rows) {
             if (!(row instanceof ExpressionList<?> cells) || cells.size() != keys.size()) {
                 throw refusal(piece.line(), "each row needs one value for each of the columns " + keys, null);
@@ -175,6 +184,14 @@ public final class SqlFile {
                 if (!isDefault(cells.get(column))) {
                     out.writeFieldName(keys.get(column));
                     write(keys.get(column), cells.get(column), piece);
+                }
+            }
+            for (Map.Entry<String, ColumnDefault> usual : defaults.entrySet()) {
+                int column = names.indexOf(usual.getKey());
+                if (column < 0 || isDefault(cells.get(column))) {
+                    ColumnDefault fallback = usual.getValue();
+                    out.writeFieldName(fallback.key());
+                    write(fallback.key(), fallback.value(), fallback.piece());
                 }
             }
             out.writeEndObject();

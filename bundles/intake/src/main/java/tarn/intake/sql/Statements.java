@@ -10,6 +10,11 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import tarn.intake.json.BoundedText;
+import tarn.intake.json.LongValue;
+import tarn.intake.json.Syntax;
+import tarn.intake.rows.OversizeRow;
+import tarn.intake.rows.TextSize;
 
 /**
  * Cuts SQL text into pieces that the parser can take in little memory: statements, and a long INSERT every so many
@@ -22,7 +27,7 @@ final class Statements {
     private static final Pattern INSERT_HEAD = Pattern.compile("(?is)\\s*insert\\s.*?\\bvalues\\s*(?=\\()");
 
     private final PushbackReader in;
-    private final int longestValue;
+    private final Syntax syntax;
     private final StringBuilder sql = new StringBuilder();
     private String head = "";
     private int line = 1;
@@ -35,9 +40,9 @@ final class Statements {
      */
     record Piece(String sql, List<String> texts, int line, boolean last) {}
 
-    Statements(Reader text, int longestValue) {
+    Statements(Reader text, Syntax syntax) {
         this.in = new PushbackReader(new BufferedReader(text));
-        this.longestValue = longestValue;
+        this.syntax = syntax;
     }
 
     /** Null at the end of the file. */
@@ -60,7 +65,7 @@ final class Statements {
                 return continued(texts, start);
             } else if (c == '\'') {
                 texts.add(quoted('\'', start));
-                textLength += texts.get(texts.size() - 1).length();
+                textLength += TextSize.of(texts.get(texts.size() - 1));
                 sql.append('\'').append(texts.size() - 1).append('\'');
             } else if (c == '"' || c == '`') {
                 sql.append('"')
@@ -72,7 +77,7 @@ final class Statements {
                 depth += c == '(' ? 1 : c == ')' ? -1 : 0;
                 sql.append((char) c);
             }
-            if (depth > DEEPEST || sql.length() > LONGEST_PIECE || textLength > longestValue + (long) PIECE_LENGTH) {
+            if (depth > DEEPEST || sql.length() > LONGEST_PIECE || textLength > syntax.largestRow() + PIECE_LENGTH) {
                 throw SqlFile.refusal(start, "the statement is too long or too deeply nested", null);
             }
         }
@@ -95,13 +100,16 @@ final class Statements {
 
     /** Reads to the closing quote. A doubled quote stands for itself. */
     private String quoted(char quote, int start) throws IOException {
-        StringBuilder text = new StringBuilder();
+        BoundedText text = new BoundedText(syntax);
         for (int c = read(); c >= 0; c = read()) {
             if (c == quote && !follows(quote)) {
-                return text.toString();
+                return text.finish();
             }
-            if (text.append((char) c).length() > longestValue) {
-                throw SqlFile.refusal(start, "a value is longer than the limit of " + longestValue, null);
+            try {
+                text.write(c);
+            } catch (LongValue | OversizeRow tooLong) {
+                throw SqlFile.refusal(
+                        start, "a value is longer than tarn.limit.value or the node's heap allows", tooLong);
             }
         }
         throw SqlFile.refusal(start, "a quote is never closed", new EOFException());

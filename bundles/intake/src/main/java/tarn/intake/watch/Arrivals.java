@@ -25,8 +25,8 @@ final class Arrivals {
     private final Predicate<Path> wanted;
     private Map<Path, Sighting> sightings = Map.of();
 
-    /** How a file looked, and from when it may be taken if it still looks so. */
-    private record Sighting(long size, FileTime modified, long due) {}
+    /** How a file looked, since when, and from when it may be taken if it still looks so. */
+    private record Sighting(long size, FileTime modified, long since, long due) {}
 
     Arrivals(Duration settle, Predicate<Path> wanted) {
         this.settleNanos = settle.toNanos();
@@ -54,7 +54,9 @@ final class Arrivals {
             settled.removeAll(written);
             for (Path file : written) {
                 seen.computeIfPresent(
-                        file, (same, was) -> new Sighting(was.size(), was.modified(), now + WRITER_RECHECK_NANOS));
+                        file,
+                        (same, was) ->
+                                new Sighting(was.size(), was.modified(), was.since(), now + WRITER_RECHECK_NANOS));
             }
         }
         return settled;
@@ -67,6 +69,12 @@ final class Arrivals {
         return again.containsKey(file) && again.get(file).equals(sightings.get(file));
     }
 
+    /** How long a file has been seen unchanged. Its own times are no guide, since clocks step and differ. */
+    Duration stillFor(Path file) {
+        Sighting sighting = sightings.get(file);
+        return Duration.ofNanos(sighting == null ? 0 : System.nanoTime() - sighting.since());
+    }
+
     private void look(Path file, long now, Map<Path, Sighting> into) throws IOException {
         try {
             BasicFileAttributes state =
@@ -76,7 +84,9 @@ final class Arrivals {
                     && last.size() == state.size()
                     && last.modified().equals(state.lastModifiedTime());
             if (state.isRegularFile()) {
-                into.put(file, same ? last : new Sighting(state.size(), state.lastModifiedTime(), now + settleNanos));
+                into.put(
+                        file,
+                        same ? last : new Sighting(state.size(), state.lastModifiedTime(), now, now + settleNanos));
             }
         } catch (NoSuchFileException vanished) {
             // Its owner took it back.

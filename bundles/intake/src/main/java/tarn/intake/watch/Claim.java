@@ -7,7 +7,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -39,6 +38,8 @@ final class Claim {
     private Path file;
     private long done;
     private long end;
+    private long changedAt = System.nanoTime();
+    private boolean grown;
 
     private Claim(String id, Path file, long done, long end) {
         this.id = id;
@@ -113,12 +114,18 @@ final class Claim {
         record(end, end);
     }
 
-    /** How long the file has lain untouched since it was taken. */
-    Duration idle() throws IOException {
-        Instant taken = Files.getLastModifiedTime(folder()).toInstant();
-        Instant written = Files.getLastModifiedTime(file).toInstant();
-        Instant now = Instant.now();
-        return Duration.between(written.isAfter(taken) && written.isBefore(now) ? written : taken, now);
+    /** How long this node has seen the file lie untouched. */
+    Duration idle() {
+        return Duration.ofNanos(System.nanoTime() - changedAt);
+    }
+
+    long loadedBytes() {
+        return done;
+    }
+
+    /** Whether it has been written to since it was taken, which shows that it has a writer that the node cannot see. */
+    boolean grown() {
+        return grown;
     }
 
     void delete() throws IOException {
@@ -131,7 +138,9 @@ final class Claim {
         Files.move(folder(), renamed, StandardCopyOption.ATOMIC_MOVE);
         file = renamed.resolve(file.getFileName());
         done = newDone;
+        grown |= end > 0 && newEnd > end;
         end = newEnd;
+        changedAt = System.nanoTime();
         DurableFiles.sync(Objects.requireNonNull(renamed.getParent()));
     }
 

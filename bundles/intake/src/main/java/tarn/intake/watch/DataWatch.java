@@ -24,7 +24,7 @@ import tarn.intake.refusal.ErrorDirectory;
 /** The watch directory. A file is claimed, loaded, and kept for a time in case its writer was only pausing. */
 final class DataWatch {
     private static final String TAKEN = ".taken";
-    private static final long EMPTY_GRACE_MILLIS = 3_000;
+    private static final Duration EMPTY_GRACE = Duration.ofSeconds(3);
     private static final long REVIEW_NANOS = Duration.ofSeconds(1).toNanos();
 
     /** Files are looked at again less often the more there are, so that they cost an idle node little. */
@@ -35,7 +35,7 @@ final class DataWatch {
     private final RangeLoader ranges;
     private final ErrorLog errorLog;
     private final Arrivals arrivals;
-    private final Duration linger;
+    private final Linger linger;
     private final List<Claim> claims = new ArrayList<>();
     private final Set<Path> recovered = new HashSet<>();
     private final Set<Path> refusing = new HashSet<>();
@@ -45,8 +45,7 @@ final class DataWatch {
 
     private long nextReview = System.nanoTime();
 
-    DataWatch(
-            Home home, FileLoader loader, ErrorDirectory errors, ErrorLog errorLog, Duration settle, Duration linger) {
+    DataWatch(Home home, FileLoader loader, ErrorDirectory errors, ErrorLog errorLog, Duration settle, Linger linger) {
         this.home = home;
         this.loader = loader;
         this.ranges = new RangeLoader(loader, errors, errorLog);
@@ -97,8 +96,7 @@ final class DataWatch {
 
     private void take(Path file, List<Path> places) throws IOException {
         // An empty file is most likely one that its writer has only begun.
-        long age = Math.abs(System.currentTimeMillis() - file.toFile().lastModified());
-        if (file.toFile().length() == 0 && age < EMPTY_GRACE_MILLIS) {
+        if (file.toFile().length() == 0 && arrivals.stillFor(file).compareTo(EMPTY_GRACE) < 0) {
             return;
         }
         if (!Files.isReadable(file) && Files.exists(file)) {
@@ -121,6 +119,7 @@ final class DataWatch {
 
     private void review(BooleanSupplier stopping) throws IOException {
         Set<Path> blocked = new HashSet<>();
+        List<Claim> loaded = new ArrayList<>();
         for (Iterator<Claim> each = claims.iterator(); each.hasNext() && !stopping.getAsBoolean(); ) {
             Claim claim = each.next();
             Path name = claim.file().getFileName();
@@ -129,9 +128,14 @@ final class DataWatch {
                 waiting.remove(name);
             } else if (blocked.contains(name) || !advance(claim)) {
                 blocked.add(name);
-            } else if (claim.idle().compareTo(linger) > 0 && !claim.open()) {
+            } else {
+                loaded.add(claim);
+            }
+        }
+        for (Claim claim : linger.expired(loaded)) {
+            if (!claim.open()) {
                 claim.delete();
-                each.remove();
+                claims.remove(claim);
             }
         }
     }

@@ -30,10 +30,9 @@ public final class Watcher implements AutoCloseable {
             ErrorDirectory errors,
             ErrorLog errorLog) {
         Duration settle = Duration.ofMillis(Math.max(1, launch.number("watch.settle.millis", 200)));
-        Duration linger = Duration.ofSeconds(launch.number("watch.linger.seconds", 3_600));
         this.switchboard = switchboard;
         this.home = home;
-        this.data = new DataWatch(home, loader, errors, errorLog, settle, linger);
+        this.data = new DataWatch(home, loader, errors, errorLog, settle, Linger.of(launch));
         this.blobs = new BlobWatch(home, settle);
         this.rest = settle.compareTo(LONGEST_REST) < 0 ? settle : LONGEST_REST;
     }

@@ -53,7 +53,10 @@ final class JsonPrinter implements Printer {
             begun = true;
         }
         boolean large = (long) page.rows() * keys.length >= VALUES_PER_SHARE;
-        if (large && Crew.SIZE > 1 && MemoryBudget.used() + BYTES_PER_SHARE < MemoryBudget.limit() / 4) {
+        if (large
+                && Crew.SIZE > 1
+                && MemoryBudget.used() + BYTES_PER_SHARE < MemoryBudget.limit() / 4
+                && !page.hasLongText()) {
             row = printWithHelp(page, rows, row);
         }
         print(rows, row, page.to());

@@ -1,6 +1,7 @@
 package tarn.query.engine.print;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -9,6 +10,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
+import tarn.api.error.TarnException;
 import tarn.columns.time.Timestamps;
 import tarn.kit.Json;
 import tarn.query.engine.cast.CastValues;
@@ -57,7 +59,8 @@ final class JsonRows {
             cast = page.cast().get(column);
             firstRow = page.from();
             int entries = cast == null && vector instanceof Vector.Texts texts ? texts.dictionary().length : 0;
-            printedTexts = new byte[entries <= page.rows() / REPEATS_WORTH_KEEPING ? entries : 0][];
+            printedTexts = new byte
+                    [entries <= page.rows() / REPEATS_WORTH_KEEPING && !Page.hasLongText(vector) ? entries : 0][];
         }
 
         void print(int row) {
@@ -90,9 +93,29 @@ final class JsonRows {
         }
 
         private void printText(String text) {
-            if (!out.addIfPlain(text)) {
+            if (text.length() > Page.LONG_TEXT) {
+                printInPieces(text);
+            } else if (!out.addIfPlain(text)) {
                 out.add(quoted(text));
             }
+        }
+
+        /** Escaped whole, a long text could take many times its own memory. */
+        private void printInPieces(String text) {
+            out.add('"');
+            int at = 0;
+            while (at < text.length()) {
+                int end = Math.min(text.length(), at + Page.LONG_TEXT);
+                end += end < text.length() && Character.isLowSurrogate(text.charAt(end)) ? 1 : 0;
+                out.add(new String(JsonStringEncoder.getInstance().quoteAsString(text.substring(at, end))));
+                try {
+                    out.endRow();
+                } catch (IOException failure) {
+                    throw TarnException.of("send the reply", failure);
+                }
+                at = end;
+            }
+            out.add('"');
         }
 
         private void printLong(long value) {

@@ -1,0 +1,61 @@
+package tarn.itests;
+
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tarn.itests.harness.Nodes;
+import tarn.itests.harness.Response;
+import tarn.itests.harness.TarnNode;
+
+/** Under a gateway's heap, a body loads and can be read back, or it is refused for good. */
+class LargeValuesIT {
+    @RegisterExtension
+    static final Nodes NODES = new Nodes();
+
+    private static final int LIMIT = 16 << 20;
+
+    private static TarnNode node;
+
+    @BeforeAll
+    static void start() {
+        node = NODES.create("standalone").javaOptions("-Xmx128m").start();
+        node.post("connect dbms plain where type = sqlite and layout = rows").ok();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"plant, x, 1", "plain, x, 1", "plant, 漢, 3", "plain, 😀\", 5"})
+    void valuesAtTheLimitLoadAndComeBack(String dbms, String unit, int unitBytes) {
+        String table = "t" + unitBytes;
+        String value = unit.repeat((LIMIT - 1) / unitBytes / (unit.length() > 1 ? 2 : 1));
+        String rows = row(Map.of("n", 0, "v", "a" + value)) + row(Map.of("n", 1, "v", "b" + value));
+        node.put(table, rows, "dbms", dbms).ok();
+        JsonNode stored = node.sql(dbms, "format = json:list and stat = false", "select v from " + table)
+                .ok()
+                .json();
+        assertTrue(stored.at("/0/v").asText().equals("a" + value)
+                && stored.at("/1/v").asText().equals("b" + value));
+    }
+
+    @Test
+    void aRowThatCanNeverFitIsRefusedForGood() {
+        Map<String, String> wide = new HashMap<>();
+        IntStream.range(0, 500).forEach(column -> wide.put("c" + column, "x".repeat(60_000)));
+        String longest = "x".repeat(LIMIT - 1);
+        for (Map<String, ?> row : List.of(wide, Map.of("v", "€" + longest), Map.of("a", longest, "b", longest))) {
+            node.put("never", row(row)).refused(413, "-Xmx");
+        }
+    }
+
+    private static String row(Map<String, ?> values) {
+        return Response.JSON.valueToTree(values).toString();
+    }
+}
