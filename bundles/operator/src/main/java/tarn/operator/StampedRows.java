@@ -20,6 +20,9 @@ import tarn.columns.compute.Blocks;
 record StampedRows(List<Part> parts, int member, long after, long insertMicros) implements Rows {
     private static final int SMALL_BLOCK = 1_024;
     private static final int MOST_JOINED_CELLS = 1 << 16;
+    /** Few rows may hold long texts, and all of a body's must not be in memory at once. */
+    private static final long MOST_JOINED_BYTES = 4 << 20;
+
     private static final List<String> SYSTEM_NAMES =
             Column.SYSTEM.stream().map(Column::name).toList();
 
@@ -40,6 +43,7 @@ record StampedRows(List<Part> parts, int member, long after, long insertMicros) 
         private final List<Block> blocks = new ArrayList<>();
         private final List<Long> batchIds = new ArrayList<>();
         private long cells;
+        private long bytes;
         private long lastRowId = after;
 
         Stamper(Consumer<Block> reader) {
@@ -50,14 +54,16 @@ record StampedRows(List<Part> parts, int member, long after, long insertMicros) 
             if (block.rows() == 0) {
                 return;
             }
-            boolean large = block.rows() > SMALL_BLOCK;
+            long size = block.rows() > SMALL_BLOCK ? MOST_JOINED_BYTES : Blocks.bytes(block);
+            boolean large = size >= MOST_JOINED_BYTES;
             if (large) {
                 flush();
             }
             blocks.add(block);
             batchIds.add(batchId);
             cells += (long) block.rows() * (1 + block.vectors().size());
-            if (large || cells >= MOST_JOINED_CELLS) {
+            bytes += size;
+            if (bytes >= MOST_JOINED_BYTES || cells >= MOST_JOINED_CELLS) {
                 flush();
             }
         }
@@ -74,6 +80,7 @@ record StampedRows(List<Part> parts, int member, long after, long insertMicros) 
             blocks.clear();
             batchIds.clear();
             cells = 0;
+            bytes = 0;
             reader.accept(new Block(joined.rows(), names, vectors));
         }
 

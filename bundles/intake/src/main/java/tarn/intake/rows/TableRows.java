@@ -77,7 +77,7 @@ public final class TableRows {
         fields.values().forEach(field -> field.reserve(rows));
     }
 
-    /** @throws OversizeRow if the current row cannot take a further text of this size */
+    /** Throws {@link OversizeRow} if the current row cannot take a further text of this size */
     public void checkRoom(long textBytes) {
         if (rowTextBytes + textBytes > pass.largestRow()) {
             throw new OversizeRow();
