@@ -15,7 +15,8 @@ export async function send(command, { signal, ...headers } = {}) {
   }
   const text = await read(response);
   if (!response.ok) {
-    throw new Error(parse(text)?.err_text ?? `${response.status} ${text}`);
+    const failure = new Error(parse(text)?.err_text ?? `${response.status} ${text}`);
+    throw Object.assign(failure, { forbidden: response.status === 403 });
   }
   return text;
 }

@@ -1,6 +1,6 @@
 // Every node's health, and how far each cluster's replicas are behind.
 import { grid } from '../grid.js';
-import { askEach, networkNodes } from '../network.js';
+import { askEach, networkNodes, policiesOf } from '../network.js';
 import { ask } from '../node.js';
 import { badge, card, count, empty, figure, h, heading, keepFilled } from '../parts.js';
 
@@ -16,7 +16,7 @@ async function survey() {
   const [tested, operators, policies] = await Promise.all([
     ask('test network where format=json'),
     networkNodes('operator'),
-    ask('blockchain get cluster'),
+    policiesOf('cluster'),
   ]);
   const up = new Set(tested.filter((node) => node.Status === '+').map((node) => node.Address));
   const health = (address) => (up.has(address) ? badge('good', 'up') : badge('bad', 'down'));

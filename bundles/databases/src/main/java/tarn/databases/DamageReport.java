@@ -75,10 +75,11 @@ public final class DamageReport implements Commands, Activity {
     public List<Command> commands() {
         return List.of(new Command(
                 Help.reads(
-                        "test data",
-                        "[where dbms = [name]] [and format = json]",
-                        "Reads all that this node stores from disk, and reports any damage by table.",
-                        "test data where dbms = plant"),
+                                "test data",
+                                "[where dbms = [name]] [and format = json]",
+                                "Reads all that this node stores from disk, and reports any damage by table.",
+                                "test data where dbms = plant")
+                        .confining(),
                 this::test));
     }
 
@@ -118,8 +119,11 @@ public final class DamageReport implements Commands, Activity {
         Options options = Options.of(call, "dbms", "format");
         boolean json = options.json();
         List<Finding> findings = new ArrayList<>();
-        for (String dbms : Names.someDatabase(options).map(List::of).orElseGet(this::connected)) {
-            findings.addAll(check(dbms, call.request().cancellation()));
+        for (String dbms :
+                Names.someDatabase(options, call.caller()).map(List::of).orElseGet(this::connected)) {
+            if (call.caller().sees(dbms)) {
+                findings.addAll(check(dbms, call.request().cancellation()));
+            }
         }
         refresh();
         return json ? asJson(findings) : asText(findings);

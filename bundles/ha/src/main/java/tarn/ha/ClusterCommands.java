@@ -10,6 +10,7 @@ import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import tarn.api.command.Caller;
 import tarn.api.command.Command;
 import tarn.api.command.Help;
 import tarn.api.command.Invocation;
@@ -48,7 +49,7 @@ record ClusterCommands(ClusterView view, Duties duties, Fitness fitness) {
                         FORMAT,
                         "Lists the cluster's members, with their state and lag.",
                         this::info),
-                report("get tsd sync status", TABLES, "Shows how far each member holds each one's rows.", this::sync),
+                filtered("get tsd sync status", TABLES, "Shows how far each member holds each one's rows.", this::sync),
                 report("get distributor", FORMAT, "Shows the rows sent to each replica.", this::distributor),
                 report("get consumer", FORMAT, "Shows the rows received from each replica.", this::consumer),
                 report(
@@ -56,8 +57,8 @@ record ClusterCommands(ClusterView view, Duties duties, Fitness fitness) {
                         FORMAT,
                         "Checks that every member answers, pushes and pulls.",
                         this::setup),
-                report("test cluster databases", FORMAT, "Compares the members' databases.", this::databases),
-                report("test cluster data", TABLES, "Compares the rows that the members hold.", this::data));
+                filtered("test cluster databases", FORMAT, "Compares the members' databases.", this::databases),
+                filtered("test cluster data", TABLES, "Compares the rows that the members hold.", this::data));
     }
 
     private static Command action(String phrase, String summary, Runnable change) {
@@ -70,6 +71,10 @@ record ClusterCommands(ClusterView view, Duties duties, Fitness fitness) {
 
     private static Command report(String phrase, String arguments, String summary, Command.Handler handler) {
         return new Command(Help.reads(phrase, arguments, summary, phrase), handler);
+    }
+
+    private static Command filtered(String phrase, String arguments, String summary, Command.Handler handler) {
+        return new Command(Help.reads(phrase, arguments, summary, phrase).confining(), handler);
     }
 
     private Reply runConsumer(Invocation call) {
@@ -118,7 +123,7 @@ record ClusterCommands(ClusterView view, Duties duties, Fitness fitness) {
         Options given = Options.of(call, "dbms", "table", "format");
         Survey survey = view.ask();
         List<List<Object>> rows = new ArrayList<>();
-        for (TableKey table : tables(survey, given)) {
+        for (TableKey table : tables(survey, given, call.caller())) {
             Map<Integer, Long> all = survey.all().getOrDefault(table, Map.of());
             for (int origin : new TreeSet<>(all.keySet())) {
                 long last = all.getOrDefault(origin, 0L);
@@ -142,7 +147,7 @@ record ClusterCommands(ClusterView view, Duties duties, Fitness fitness) {
         Options given = Options.of(call, "dbms", "table", "format");
         Survey survey = view.ask();
         List<List<Object>> rows = new ArrayList<>();
-        for (TableKey table : tables(survey, given)) {
+        for (TableKey table : tables(survey, given, call.caller())) {
             for (Standing standing : survey.members()) {
                 long lacks = standing.lacks(table, survey.all().getOrDefault(table, Map.of()));
                 long taken = standing.holdings().getOrDefault(table, Map.of()).values().stream()
@@ -156,10 +161,11 @@ record ClusterCommands(ClusterView view, Duties duties, Fitness fitness) {
                 new Reply.Table(List.of("DBMS", "Table", "Node", "Rows Loaded", "Missing Rows", "Result"), rows));
     }
 
-    private static List<TableKey> tables(Survey survey, Options given) {
-        Optional<String> dbms = Names.someDatabase(given);
+    private static List<TableKey> tables(Survey survey, Options given, Caller caller) {
+        Optional<String> dbms = Names.someDatabase(given, caller);
         Optional<String> name = Names.someTable(given);
         return survey.all().keySet().stream()
+                .filter(table -> caller.sees(table.dbms()))
                 .filter(table -> dbms.map(table.dbms()::equals).orElse(true)
                         && name.map(table.table()::equals).orElse(true))
                 .toList();
@@ -172,6 +178,7 @@ record ClusterCommands(ClusterView view, Duties duties, Fitness fitness) {
         survey.members()
                 .forEach(standing -> standing.status()
                         .ifPresent(status -> names.addAll(status.databases().keySet())));
+        names.removeIf(name -> !call.caller().sees(name));
         List<List<Object>> rows = new ArrayList<>();
         for (String name : names) {
             for (Standing standing : survey.members()) {

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import tarn.api.command.Output;
+import tarn.api.command.Right;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.http.Exchange;
@@ -36,7 +37,13 @@ final class HealthProbes {
     /** The liveness probe calls no other bundle, so nothing that is stopped or stuck can hold it up. */
     void answerStarted(Exchange exchange) throws IOException {
         List<String> problems = exchange.path().equals(LIVE) ? List.of() : problems();
-        reply(exchange, problems.isEmpty() ? "healthy" : "unhealthy", problems);
+        // The problems may name any database.
+        boolean told = problems.isEmpty()
+                || (!exchange.caller().confined() && exchange.caller().right().includes(Right.READER));
+        reply(
+                exchange,
+                problems.isEmpty() ? "healthy" : "unhealthy",
+                told ? problems : List.of("The node cannot do its work. A reader who is not confined is told why."));
     }
 
     private List<String> problems() {

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -89,6 +90,50 @@ class AccessTest {
         assertEquals(List.of(List.of("zoë", "writer", "*")), ((Reply.Table) rig.run("get users")).rows());
         rig.run("id remove user where name = zoë");
         rig.call("GET /").ok();
+    }
+
+    @Test
+    void aConfinedSenderGainsNothingByAUrlOrAnUndeclaredRoute() throws IOException {
+        rig.run("id add user where name = s and password = p and type = sender and dbms = (Plant, b)");
+        rig.restart();
+        rig.serve(Route.rest("GET", "/any", Right.SENDER));
+        rig.serve(Route.rest("GET", "/own", Right.SENDER).confining());
+        assertEquals(
+                2, rig.call("GET /own", basic("s:p")).ok().path("databases").size());
+        rig.call("GET /any", basic("s:p")).refused(403, "dbms = (b, plant)");
+        assertEquals(
+                "ANY",
+                rig.call("GET /?command=x", basic("s:p")).ok().path("right").asText());
+        for (String rest : List.of("type = admin and dbms = a", "dbms = ()", "dbms = (a, almgm)", "dbms = *")) {
+            assertThrows(
+                    TarnException.class,
+                    () -> rig.run("id add user where name = t and password = p and " + rest),
+                    rest);
+        }
+    }
+
+    @Test
+    void aUserThatAnOlderReleaseStoredStaysAWriter() {
+        rig.settings.put("user", "old", Map.of("right", "WRITER", "password", Secrets.NO_PASSWORD));
+        rig.restart();
+        rig.run("id add user where name = new and password = p");
+        assertEquals(
+                List.of(List.of("old", "writer", "*"), List.of("new", "user", "*")),
+                ((Reply.Table) rig.run("get users")).rows());
+    }
+
+    @Test
+    void aChangeThroughARouteIsAuditedUnlessItIsANodesOwn() throws IOException {
+        rig.serve(Route.peer("/change", Right.WRITER));
+        try (Client peer = rig.peer()) {
+            for (String caller : List.of("ann", "node")) {
+                peer.send("POST /change", new byte[0], "Tarn-Right: WRITER", "Tarn-Caller: " + caller)
+                        .read()
+                        .ok();
+            }
+            peer.send("POST /who", new byte[0]).read().ok();
+        }
+        assertEquals(List.of("ann POST /change"), rig.audited);
     }
 
     @Test

@@ -21,9 +21,12 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tarn.api.command.Reply;
 import tarn.api.error.TarnException;
 import tarn.api.node.WorkDirectory;
+import tarn.kit.testing.FakeHome;
 
 class PortsTest {
     private Rig rig;
@@ -88,8 +91,20 @@ class PortsTest {
     }
 
     @Test
-    void sslServesACertificateThatAClientCanVerifyAndKeepsIt() throws Exception {
-        rig.run("run rest server where ssl = true");
+    void aHomeFromBeforeHttpsWasTheDefaultKeepsPlainHttp(@TempDir Path root) throws IOException {
+        Files.writeString(new FakeHome(root).directory(WorkDirectory.KEYS).resolve("admin.token"), "old");
+        try (Rig old = new Rig(root)) {
+            old.restart();
+            assertEquals(
+                    false,
+                    ((Reply.Table) old.run("get connections")).rows().get(1).get(4));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"threads = 1", "ssl = true"})
+    void sslServesACertificateThatAClientCanVerifyAndKeepsIt(String option) throws Exception {
+        rig.run("run rest server where " + option);
         KeyStore trusted = KeyStore.getInstance(KeyStore.getDefaultType());
         trusted.load(null, null);
         byte[] pem = Files.readAllBytes(rig.home.directory(WorkDirectory.PEM).resolve("rest.crt"));

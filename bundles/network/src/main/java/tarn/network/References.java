@@ -27,6 +27,7 @@ final class References {
 
     /** A value travels in quotes, so it stays one word of text whatever it holds. */
     static String forPeer(String line, Variables variables, Caller caller) {
+        Variables visible = new CallerVariables(variables, caller);
         return PART.matcher(line).replaceAll(part -> {
             if (part.group(2) == null) {
                 return Matcher.quoteReplacement(part.group());
@@ -41,9 +42,9 @@ final class References {
                     && !ASSIGNMENT.matcher(line).lookingAt()
                     && option.find();
             String value = secretExpected
-                    ? Options.parse(option.group(1) + " = " + part.group(), variables)
+                    ? Options.parse(option.group(1) + " = " + part.group(), visible)
                             .require(option.group(1).toLowerCase(Locale.ROOT))
-                    : Words.value(part.group(), new CallerVariables(variables, caller));
+                    : Words.value(part.group(), visible);
             return Matcher.quoteReplacement(Words.quote(value));
         });
     }

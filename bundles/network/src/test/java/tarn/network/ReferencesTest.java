@@ -54,6 +54,23 @@ class ReferencesTest {
                         .code());
     }
 
+    @Test
+    void anAdminSendsASecretOnlyAsAPassword() {
+        variables.set("db_password", "hunter2");
+        assertEquals(
+                "connect dbms a where password = \"hunter2\"",
+                References.forPeer("connect dbms a where password = !db_password", variables, Caller.OWNER));
+        for (String line : List.of(
+                "get files !db_password",
+                "x where user = !db_password",
+                "x = a where password = !db_password",
+                "x where password = !db_password/a")) {
+            TarnException refusal =
+                    assertThrows(TarnException.class, () -> References.forPeer(line, variables, Caller.OWNER), line);
+            assertEquals(ErrorCode.FORBIDDEN, refusal.code());
+        }
+    }
+
     private String forPeer(String line) {
         return References.forPeer(line, variables, READER);
     }

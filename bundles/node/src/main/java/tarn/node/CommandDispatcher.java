@@ -34,7 +34,6 @@ import tarn.api.node.Launch;
 import tarn.api.node.Variables;
 import tarn.api.wiring.Switchboard;
 import tarn.kit.CallerVariables;
-import tarn.kit.LedgerNodes;
 import tarn.kit.Passwords;
 import tarn.kit.Suggestions;
 
@@ -53,7 +52,7 @@ public final class CommandDispatcher implements Dispatcher {
     private final RecentErrors errors;
     private final Readiness readiness;
     private final Remote remote;
-    private final Ledger ledger;
+    private final RemotePermissions sending;
     private final AuditLog audit;
     private final int longestCommand;
     private volatile CommandIndex index = new CommandIndex(List.of());
@@ -68,7 +67,7 @@ public final class CommandDispatcher implements Dispatcher {
             @Reference Remote remote,
             @Reference Ledger ledger,
             @Reference AuditFile audit) {
-        this.ledger = ledger;
+        this.sending = new RemotePermissions(remote, ledger, dictionary);
         this.audit = audit;
         this.switchboard = switchboard;
         this.dictionary = dictionary;
@@ -101,7 +100,7 @@ public final class CommandDispatcher implements Dispatcher {
     /** Whether a writer or an admin asks for a change. Rows are none, and other callers must not fill the log. */
     private boolean isAudited(Request request) {
         return request.caller().right().includes(Right.WRITER)
-                && helpFor(readRunClient(request).line())
+                && helpAnywhere(readRunClient(request).line())
                         .filter(help -> help.right().includes(Right.WRITER) && help.changes())
                         .isPresent();
     }
@@ -112,6 +111,10 @@ public final class CommandDispatcher implements Dispatcher {
                 .map(assignment -> ASSIGNMENT)
                 .or(() -> index().match(line).map(found -> found.value().help()))
                 .or(() -> Assignment.parse(SET.matcher(line).replaceFirst("")).map(assignment -> ASSIGNMENT));
+    }
+
+    private Optional<Help> helpAnywhere(String line) {
+        return helpFor(line).or(() -> RemotePermissions.helpElsewhere(line));
     }
 
     private Request readRunClient(Request typed) {
@@ -228,7 +231,7 @@ public final class CommandDispatcher implements Dispatcher {
                             + " where this command should go. Name the nodes, as in run client (127.0.0.1:32148) or"
                             + " run client (blockchain get operator bring.ip_port).");
         }
-        checkSending(request, destination);
+        sending.check(helpAnywhere(request.line()), request, destination);
         Optional<Phrases.Match<CommandIndex.Entry>> match = index().match(request.line());
         Invocation call = invocation(match.map(Phrases.Match::arguments).orElse(""), request);
         for (RemoteCommands provider : switchboard.all(RemoteCommands.class)) {
@@ -240,27 +243,6 @@ public final class CommandDispatcher implements Dispatcher {
             }
         }
         remote.run(call);
-    }
-
-    /** The other nodes check the command too, and alone do so if this node's role lacks it. */
-    private void checkSending(Request request, String destination) throws IOException {
-        Caller caller = request.caller();
-        boolean rows = request.line().equalsIgnoreCase("data");
-        caller.checkRight(rows ? Right.SENDER : Right.READER, "Sending this to another node");
-        Optional<Help> change = helpFor(request.line()).filter(Help::changes);
-        if (caller.managesNetwork() || !(rows || change.isPresent())) {
-            return;
-        }
-        change.ifPresent(help -> Permissions.check(help, request));
-        String self = dictionary.find("ip").orElse("") + ":"
-                + dictionary.find("anylog_server_port").orElse("");
-        List<Address> others = remote.resolve(destination, caller).stream()
-                .filter(peer -> !peer.toString().equals(self))
-                .toList();
-        if (!others.isEmpty()) {
-            change.ifPresent(help -> Permissions.refuseReconfiguring(help, caller));
-            LedgerNodes.checkListed(others, LedgerNodes.addresses(ledger), caller);
-        }
     }
 
     private Invocation invocation(String arguments, Request request) throws IOException {

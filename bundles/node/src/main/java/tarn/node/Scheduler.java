@@ -64,6 +64,7 @@ final class Scheduler implements AutoCloseable {
 
     /** Adds a task, or replaces the one of its name. The same task again keeps its rhythm. */
     synchronized void put(Task task) {
+        new ScriptDigests(settings).forget(task.name());
         if (!find(task.name()).equals(Optional.of(task))) {
             settings.put(TASKS, task.name(), task.saved());
             forgetRuns(task.name());
@@ -73,6 +74,7 @@ final class Scheduler implements AutoCloseable {
 
     synchronized void remove(String name) {
         settings.remove(TASKS, name);
+        new ScriptDigests(settings).forget(name);
         forgetRuns(name);
     }
 

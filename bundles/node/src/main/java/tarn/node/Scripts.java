@@ -23,6 +23,7 @@ import tarn.api.command.Help;
 import tarn.api.command.Invocation;
 import tarn.api.command.Reply;
 import tarn.api.command.Request;
+import tarn.api.command.Right;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.node.Activity;
@@ -47,6 +48,7 @@ public final class Scripts implements Commands, Activity {
     private final Optional<String> startUpScript;
     private final Dispatcher dispatcher;
     private final Home home;
+    private final ScriptDigests digests;
     private final OwnerRights owners;
     private final Readiness readiness;
     private final RecentErrors errors;
@@ -69,11 +71,13 @@ public final class Scripts implements Commands, Activity {
             @Reference NodeHome home,
             @Reference Readiness readiness,
             @Reference OwnerRights owners,
+            @Reference SettingsFile settings,
             @Reference RecentErrors errors) {
         this.owners = owners;
         this.startUpScript = launch.find("script");
         this.dispatcher = dispatcher;
         this.home = home;
+        this.digests = new ScriptDigests(settings);
         this.readiness = readiness;
         this.errors = errors;
         startUpOutcome = switchboard.retain("node.script.outcome", () -> new AtomicReference<>("Not finished"));
@@ -109,7 +113,22 @@ public final class Scripts implements Commands, Activity {
         }
         Transcript transcript = new Transcript();
         Request request = call.request().withHeaders(Map.of(DEPTH, depth)).withBody(InputStream.nullInputStream());
-        Script.read(file, LONGEST_FILE).run(dispatcher, owners, request, transcript);
+        Script script = Script.read(file, LONGEST_FILE);
+        boolean trusted = digests.isTrusted(script, call.arguments(), call.caller());
+        try {
+            script.run(
+                    dispatcher,
+                    owners,
+                    trusted ? request : request.withCaller(call.caller().limitedTo(Right.WRITER)),
+                    transcript);
+        } catch (TarnException failure) {
+            throw trusted || failure.code() != ErrorCode.FORBIDDEN
+                    ? failure
+                    : new TarnException(
+                            failure.code(),
+                            failure.getMessage()
+                                    + " The script has changed since the task first ran, so it runs with a writer's right. Schedule the task again.");
+        }
         return transcript.text().isEmpty() ? Reply.DONE : new Reply.Text(transcript.text());
     }
 

@@ -78,7 +78,7 @@ final class TestNode implements AutoCloseable {
         Ledger ledger = standIn(
                 Ledger.class, arguments -> List.of(new Policy("operator", Map.of("ip", "127.0.0.1", "port", "1"))));
         dispatcher = new CommandDispatcher(launch, switchboard, dictionary, errors, readiness, remote, ledger, audit);
-        scripts = new Scripts(launch, switchboard, dispatcher, home, readiness, owners, errors);
+        scripts = new Scripts(launch, switchboard, dispatcher, home, readiness, owners, settings, errors);
         schedules = new ScheduleCommands(settings, switchboard, dispatcher, dictionary, owners, errors);
         Lifecycle lifecycle = new Lifecycle("1.2.3", () -> frameworkStarted.set(false));
         switchboard

@@ -97,7 +97,7 @@ class RemoteCommandsIT {
             here.post("id add user where name = ann and password = secret and type = reader", adminHere)
                     .ok();
             here.get(to + "get status", ann).ok();
-            here.post(to + "x = 1", ann).refused(403, there.address(), "writer");
+            here.post(to + "x = 1", ann).refused(403, "writer");
             here.post(to + "x = 1", adminHere).ok();
             assertFalse((here.log() + there.log()).contains("secret"));
         } finally {

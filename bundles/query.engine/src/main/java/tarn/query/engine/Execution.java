@@ -168,8 +168,7 @@ final class Execution implements Planner.Context {
 
     @Override
     public String variable(String name) {
-        CallerVariables.checkName(name, caller);
-        return Extensions.shown(engine.variables(), name)
+        return Extensions.shown(new CallerVariables(engine.variables(), caller), name)
                 .orElseThrow(() -> new TarnException(
                         ErrorCode.BAD_SYNTAX, "!" + name + " is not set. Set it with: " + name + " = <value>"));
     }

@@ -19,6 +19,11 @@ record Presentation(
         Format format, boolean stat, String dest, boolean keep, Optional<String> table, Optional<String> file) {
     static final List<String> KEYS = List.of("format", "stat", "drop", "table", "dest", "file");
 
+    /** Whether the result leaves something on the node. */
+    boolean writes() {
+        return keep || table.isPresent() || dest.equals("file");
+    }
+
     static Presentation of(Options options, Caller caller) {
         String dest = options.choice("dest", "rest", "stdout", "dbms", "file");
         boolean keep = !options.flag("drop", !dest.equals("dbms"));

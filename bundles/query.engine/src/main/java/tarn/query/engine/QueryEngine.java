@@ -9,6 +9,7 @@ import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
+import tarn.api.access.AuditLog;
 import tarn.api.command.Command;
 import tarn.api.command.Commands;
 import tarn.api.command.Request;
@@ -63,7 +64,8 @@ public final class QueryEngine implements Queries, Commands, Endpoint, Meters {
             @Reference Peers peers,
             @Reference Remote remote,
             @Reference Variables variables,
-            @Reference Home home) {
+            @Reference Home home,
+            @Reference AuditLog audit) {
         MemoryBudget.setLimit(launch.number("query.memory", Runtime.getRuntime().maxMemory() / 3));
         LocalTasks local = new LocalTasks(databases, topology, replication, switchboard, variables);
         SilentNodes silent = new SilentNodes(peers, threads);
@@ -80,7 +82,7 @@ public final class QueryEngine implements Queries, Commands, Endpoint, Meters {
                 new Crew("print"),
                 Duration.ofSeconds(launch.number("query.timeout", 10)));
         List<Command> all = new ArrayList<>(new QueryReports(engine).commands());
-        all.add(0, new Command(SqlCommand.HELP, new SqlCommand(engine, databases, home)::run));
+        all.add(0, new Command(SqlCommand.HELP, new SqlCommand(engine, databases, home, audit)::run));
         commands = List.copyOf(all);
     }
 
@@ -105,7 +107,7 @@ public final class QueryEngine implements Queries, Commands, Endpoint, Meters {
 
     @Override
     public List<Route> routes() {
-        return List.of(PeerTasks.ROUTE.confining());
+        return List.of(PeerTasks.ROUTE);
     }
 
     @Override

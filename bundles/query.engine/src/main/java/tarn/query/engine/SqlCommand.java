@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import tarn.api.access.AuditLog;
 import tarn.api.command.Caller;
 import tarn.api.command.Help;
 import tarn.api.command.Invocation;
@@ -51,21 +52,38 @@ final class SqlCommand {
     private final Engine engine;
     private final Databases databases;
     private final Home home;
+    private final AuditLog audit;
 
     /** All that the meaning of a line without variables depends on. */
     private record Typed(String arguments, String destination, Map<String, String> headers, Caller caller) {}
 
     private record Understood(String statement, QueryOptions options, Presentation how) {}
 
-    SqlCommand(Engine engine, Databases databases, Home home) {
+    SqlCommand(Engine engine, Databases databases, Home home, AuditLog audit) {
+        this.audit = audit;
         this.engine = engine;
         this.databases = databases;
         this.home = home;
     }
 
     Reply run(Invocation call) throws IOException {
-        Request request = call.request();
         Understood line = understand(call);
+        if (!line.how().writes()) {
+            return answer(line, call.request());
+        }
+        TarnException failure = null;
+        try {
+            return answer(line, call.request());
+        } catch (IOException | RuntimeException failed) {
+            failure = TarnException.of("run the query", failed);
+            throw failed;
+        } finally {
+            // The dispatcher takes sql for a command that changes nothing.
+            audit.record(call.caller(), call.request().line(), failure);
+        }
+    }
+
+    private Reply answer(Understood line, Request request) throws IOException {
         Execution query = new Execution(engine, line.statement(), line.options(), request);
         Presentation how = line.how();
         Map<String, Object> places = new LinkedHashMap<>();

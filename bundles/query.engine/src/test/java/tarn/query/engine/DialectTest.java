@@ -1,6 +1,7 @@
 package tarn.query.engine;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -13,6 +14,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
 import tarn.kit.Json;
 
 class DialectTest {
@@ -228,7 +231,10 @@ class DialectTest {
         node.variables.set("who", "a' or 1 = 1 --");
         node.variables.set("db_password", "hunter2");
         assertEquals("0", node.rows("select count(*) from m where dev = !who"));
-        assertEquals("****", node.rows("select !db_password from m limit 1"));
+        assertEquals(
+                ErrorCode.FORBIDDEN,
+                assertThrows(TarnException.class, () -> node.rows("select !db_password from m limit 1"))
+                        .code());
     }
 
     @Test

@@ -113,6 +113,7 @@ final class TestNetwork {
             peer.engine.handle(fake(Exchange.class, (proxy, method, given) -> switch (method.getName()) {
                 case "body" -> new ByteArrayInputStream(body.toByteArray());
                 case "cancellation" -> call.cancellation();
+                case "caller" -> call.caller();
                 default -> (Output) (type, headers) -> reply;
             }));
             return reader.read(
@@ -169,7 +170,8 @@ final class TestNetwork {
                     TestNetwork.this::call,
                     remote,
                     variables,
-                    new FakeHome(home));
+                    new FakeHome(home),
+                    (caller, change, failure) -> {});
         }
 
         private Topology topology() {

@@ -218,7 +218,8 @@ class WebConsoleIT {
     @Test
     @Order(AFTER_THE_REST + 1)
     void onceThereAreUsersEachHasTheirOwnRight() {
-        query.post("id add user where name = viewer and password = long-phrase and type = reader", query.asAdmin())
+        String[] admin = query.asAdmin();
+        query.post("id add user where name = viewer and password = long-phrase and type = reader", admin)
                 .ok();
         for (String path : List.of("/console/", "/metrics")) {
             query.request("GET", path, "").refused(401);
@@ -230,6 +231,11 @@ class WebConsoleIT {
         browser.awaitText(".grid", "3000");
         run("set node name other");
         browser.awaitText("[role=alert]", "viewer");
+
+        query.post("id add user where name = guest and password = long-phrase and dbms = plant", admin)
+                .ok();
+        browser.open("http://guest:long-phrase@localhost:" + query.restPort() + "/console/#/refused");
+        browser.awaitText(".grid", "plant.remarks");
     }
 
     private static void open(String page) {

@@ -118,7 +118,7 @@ public final class Extensions {
 
     /** A variable as a result may show it, which is without any password. */
     public static Optional<String> shown(Variables variables, String name) {
-        return variables.find(name).map(value -> Passwords.isSecret(name) ? Passwords.MASK : Passwords.mask(value));
+        return variables.find(name).map(Passwords::mask);
     }
 
     private static Optional<Object> typed(String text, ColumnType type) {

@@ -31,7 +31,7 @@ import tarn.kit.Json;
  * scan's report or its error: by then the status has long been sent.
  */
 public final class PeerTasks {
-    public static final Route ROUTE = Route.peer("/fragment", Right.READER);
+    public static final Route ROUTE = Route.peer("/fragment", Right.READER).confining();
 
     private final Peers peers;
     private final LocalTasks local;
@@ -112,6 +112,7 @@ public final class PeerTasks {
         // A hang-up is noticed only once the request has been read to its end.
         Task task = TaskCodec.decode(
                 Json.tree(new ByteArrayInputStream(exchange.body().readAllBytes())));
+        exchange.caller().checkDatabase(task.dbms());
         OutputStream out = exchange.output().open("application/octet-stream", Map.of());
         Object ending;
         try {

@@ -1,0 +1,56 @@
+package tarn.node;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import tarn.api.command.Caller;
+import tarn.api.command.Help;
+import tarn.api.command.Request;
+import tarn.api.command.Right;
+import tarn.api.ledger.Ledger;
+import tarn.api.net.Address;
+import tarn.api.net.Remote;
+import tarn.kit.LedgerNodes;
+
+/** Who may send a command to other nodes. They check it again, but one of an older release knows fewer rules. */
+record RemotePermissions(Remote remote, Ledger ledger, NodeDictionary dictionary) {
+    private static final String ROWS = "data";
+    private static final Pattern READING = Pattern.compile("(get|test|query|sql)\\b.*|blockchain get|file test");
+    private static final Pattern CONFIGURING = Pattern.compile("(run|exit|set|connect|disconnect)\\b.*");
+
+    /** What can be told of a command whose bundle this node lacks, from the verb that it begins with. */
+    static Optional<Help> helpElsewhere(String line) {
+        return UnknownCommands.bundleOf(line).map(Phrases.Match::phrase).map(phrase -> {
+            if (READING.matcher(phrase).matches()) {
+                return Help.reads(phrase, "", "", "").confining();
+            }
+            Help help = Help.writes(phrase, "", "", "").needing(phrase.equals(ROWS) ? Right.SENDER : Right.WRITER);
+            return CONFIGURING.matcher(phrase).matches()
+                    ? help
+                    : help.acrossNetwork().confining();
+        });
+    }
+
+    /** @param help empty for a line that is no command that this node has heard of */
+    void check(Optional<Help> help, Request request, String destination) throws IOException {
+        Caller caller = request.caller();
+        if (help.isEmpty()) {
+            caller.checkRight(Right.READER, "Sending this to another node");
+            return;
+        }
+        Permissions.checkRight(help.get(), caller);
+        if (!help.get().changes() || caller.managesNetwork()) {
+            return;
+        }
+        String self = dictionary.find("ip").orElse("") + ":"
+                + dictionary.find("anylog_server_port").orElse("");
+        List<Address> others = remote.resolve(destination, caller).stream()
+                .filter(peer -> !peer.toString().equals(self))
+                .toList();
+        if (!others.isEmpty()) {
+            Permissions.refuseReconfiguring(help.get(), caller);
+            LedgerNodes.checkListed(others, LedgerNodes.addresses(ledger), caller);
+        }
+    }
+}
