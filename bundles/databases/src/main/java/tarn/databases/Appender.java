@@ -14,13 +14,15 @@ final class Appender {
     private final HeldBatches held;
     private final Partitions partitions;
     private final Dropper dropper;
+    private final CommitAudits audits;
     private final Topology topology;
     private final ErrorLog errors;
 
-    Appender(HeldBatches held, Partitions partitions, Dropper dropper, Topology topology, ErrorLog errors) {
+    Appender(HeldBatches held, Partitions partitions, Dropper dropper, CommitAudits audits, Topology topology, ErrorLog errors) {
         this.held = held;
         this.partitions = partitions;
         this.dropper = dropper;
+        this.audits = audits;
         this.topology = topology;
         this.errors = errors;
     }
@@ -40,6 +42,7 @@ final class Appender {
                 if (!storedAfterAll(connection, segments.get(0))) {
                     throw failure;
                 }
+                segments.forEach(segment -> acknowledge(connection, segment.write().receipts()));
             }
             for (Segment segment : segments) {
                 dropper.reapply(connection, segment);
@@ -63,15 +66,26 @@ final class Appender {
                             .rule(connection.name(), write.table(), write.schema())
                             .orElse(null)));
         }
+        // A loss is looked for first, since this commit could cover it up.
+        audits.of(connection).ifPresent(CommitAudit::missing);
         held.beforeWrite(connection.name(), receipts);
         try {
             connection.store().write(connection.database(), hinted);
         } catch (RuntimeException | OutOfMemoryError failure) {
             writes.forEach(write -> connection.forget(write.table()));
+            if (connection.database().option("file").isEmpty()) {
+                // A server may have been restored to an earlier state.
+                connection.forgetAll();
+            }
             throw failure;
         }
         receipts.forEach(
                 receipt -> connection.advance(receipt.table(), receipt.batch().member(), receipt.lastRowId()));
+        acknowledge(connection, receipts);
+    }
+
+    private void acknowledge(Connection connection, List<Receipt> receipts) {
+        audits.of(connection).ifPresent(audit -> audit.acknowledge(receipts));
         held.afterWrite(connection.name(), receipts);
     }
 

@@ -1,11 +1,14 @@
 package tarn.databases;
 
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.store.Database;
@@ -22,6 +25,8 @@ final class Connection {
     private final ReentrantReadWriteLock lock = new ReentrantReadWriteLock();
     private final Map<String, Map<Integer, Long>> lastRowIds = new ConcurrentHashMap<>();
     private final Curtain curtain;
+    private final AtomicLong epoch = new AtomicLong();
+    private volatile @Nullable CommitAudit audit;
     private volatile boolean closed;
 
     Connection(Database database, Switchboard switchboard) {
@@ -74,8 +79,27 @@ final class Connection {
         lastRowIds.remove(table);
     }
 
+    /** The store may no longer hold what it did, so the holdings are read and audited anew. */
     void forgetAll() {
         lastRowIds.clear();
+        epoch.incrementAndGet();
+    }
+
+    /** Changes with each {@link #forgetAll}. */
+    long epoch() {
+        return epoch.get();
+    }
+
+    /** This connection's audit, made at first use. A database in memory has none. */
+    Optional<CommitAudit> audit(Supplier<Optional<CommitAudit>> make) {
+        if (audit == null) {
+            synchronized (this) {
+                if (audit == null) {
+                    audit = make.get().orElse(null);
+                }
+            }
+        }
+        return Optional.ofNullable(audit);
     }
 
     /** Runs a write, alongside other writes. */

@@ -128,8 +128,7 @@ record ConnectionCommands(
                                 .formatted(name, ConnectOptions.place(actual)));
             }
         }
-        connections.drop(
-                name, connection -> dropper.drop(connection, connection.store().tables(connection.database()), null));
+        connections.drop(name, dropper::dropAll);
         partitions.forget(name, Optional.empty());
         spreadDrops.run();
         return Reply.DONE;

@@ -19,10 +19,12 @@ import tarn.api.store.Segment;
 /** Drops tables and partitions, and keeps the record that stops a replica from bringing them back. */
 final class Dropper {
     private final DropLog log;
+    private final CommitAudits audits;
     private final Topology topology;
 
-    Dropper(DropLog log, Topology topology) {
+    Dropper(DropLog log, CommitAudits audits, Topology topology) {
         this.log = log;
+        this.audits = audits;
         this.topology = topology;
     }
 
@@ -35,7 +37,8 @@ final class Dropper {
         connection.alone(() -> {
             List<Drop> recorded = new ArrayList<>();
             for (String table : tables) {
-                Drop drop = new Drop(connection.name(), table, holdings(connection, table), range);
+                Map<Integer, Long> lost = range == null ? audits.acknowledged(connection, table) : Map.of();
+                Drop drop = new Drop(connection.name(), table, Holdings.max(holdings(connection, table), lost), range);
                 if (drop.frontier().isEmpty()) {
                     // A kept result, say: no replica has it, so there is nothing to record.
                     remove(connection, drop, true);
@@ -45,6 +48,32 @@ final class Dropper {
             }
             return run(connection, recorded, true);
         });
+    }
+
+    /** Drops every table of a database that is about to be destroyed, and the record of its commits. */
+    void dropAll(Connection connection) {
+        drop(connection, audits.tables(connection), null);
+        audits.delete(connection);
+    }
+
+    /**
+     * Repeats the drops that a database has lost. A table that is back shows that. Partitions do not, so they are dropped
+     * again only if asked.
+     */
+    void repeatLost(Connection connection, boolean partitionsToo) {
+        for (String table : List.copyOf(connection.store().tables(connection.database()))) {
+            for (Drop drop : log.done(connection.name(), table)) {
+                if (partitionsToo || drop.range() == null) {
+                    connection.alone(() -> {
+                        Map<Integer, Long> stored = connection.lastRowIds(table);
+                        if (!stored.isEmpty() && (partitionsToo || Holdings.cover(drop.frontier(), stored))) {
+                            remove(connection, drop, true);
+                        }
+                        return drop;
+                    });
+                }
+            }
+        }
     }
 
     /** Repeats a replica's drop. For a database that is not connected, that waits until it is. */

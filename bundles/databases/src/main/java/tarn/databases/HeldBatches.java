@@ -3,9 +3,11 @@ package tarn.databases;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Op;
+import tarn.api.store.BatchId;
 import tarn.api.store.Holdings;
 import tarn.api.store.Receipt;
 import tarn.api.wiring.Switchboard;
@@ -13,7 +15,8 @@ import tarn.columns.time.Timestamps;
 
 /** The streaming batches that are stored but not yet queryable. Each member has at most one in a table. */
 final class HeldBatches {
-    private final Map<List<String>, Map<Integer, Receipt>> byTable;
+    /** Each batch with the {@code System.nanoTime()} at which it shows, since wall clocks step and differ. */
+    private final Map<List<String>, Map<Integer, Map.Entry<BatchId, Long>>> byTable;
 
     HeldBatches(Switchboard switchboard) {
         byTable = switchboard.retain("databases.held", ConcurrentHashMap::new);
@@ -23,8 +26,9 @@ final class HeldBatches {
     void beforeWrite(String dbms, List<Receipt> receipts) {
         for (Receipt receipt : receipts) {
             if (receipt.notes().containsKey(Receipt.HELD_UNTIL)) {
+                long shows = System.nanoTime() + TimeUnit.MICROSECONDS.toNanos(receipt.heldMicros(Timestamps.now()));
                 byTable.computeIfAbsent(List.of(dbms, receipt.table()), table -> new ConcurrentHashMap<>())
-                        .put(receipt.batch().member(), receipt);
+                        .put(receipt.batch().member(), Map.entry(receipt.batch(), shows));
             }
         }
     }
@@ -35,11 +39,11 @@ final class HeldBatches {
             return;
         }
         for (Receipt receipt : receipts) {
-            Map<Integer, Receipt> held = byTable.get(List.of(dbms, receipt.table()));
+            Map<Integer, Map.Entry<BatchId, Long>> held = byTable.get(List.of(dbms, receipt.table()));
             if (held != null && !receipt.notes().containsKey(Receipt.HELD_UNTIL)) {
                 held.computeIfPresent(
                         receipt.batch().member(),
-                        (member, hidden) -> hidden.batch().equals(receipt.batch()) ? null : hidden);
+                        (member, hidden) -> hidden.getKey().equals(receipt.batch()) ? null : hidden);
             }
         }
     }
@@ -47,10 +51,10 @@ final class HeldBatches {
     /** The fragment, kept to the rows that may be seen. */
     Fragment visible(String dbms, Fragment fragment) {
         Fragment narrowed = fragment;
-        for (Receipt held :
+        for (Map.Entry<BatchId, Long> held :
                 byTable.getOrDefault(List.of(dbms, fragment.table()), Map.of()).values()) {
-            if (held.number(Receipt.HELD_UNTIL) > Timestamps.now()) {
-                narrowed = narrowed.and(Expr.test(Op.NOT, Holdings.rowsOf(held.batch())));
+            if (held.getValue() - System.nanoTime() > 0) {
+                narrowed = narrowed.and(Expr.test(Op.NOT, Holdings.rowsOf(held.getKey())));
             }
         }
         return narrowed;

@@ -17,6 +17,7 @@ import tarn.api.command.Commands;
 import tarn.api.data.BlockSink;
 import tarn.api.data.Column;
 import tarn.api.data.Schema;
+import tarn.api.error.TarnException;
 import tarn.api.ledger.Ledger;
 import tarn.api.ledger.Topology;
 import tarn.api.load.Replication;
@@ -27,10 +28,13 @@ import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
 import tarn.api.store.BatchId;
+import tarn.api.store.CommitRecords;
 import tarn.api.store.Damage;
+import tarn.api.store.DamageSource;
 import tarn.api.store.Database;
 import tarn.api.store.Databases;
 import tarn.api.store.Drop;
+import tarn.api.store.MissingRows;
 import tarn.api.store.Receipt;
 import tarn.api.store.Repair;
 import tarn.api.store.RowSource;
@@ -43,11 +47,12 @@ import tarn.api.wiring.Switchboard;
 /** Routes each call to the store of the database that it names. */
 @Component(
         immediate = true,
-        service = {Databases.class, Commands.class})
-public final class NodeDatabases implements Databases, Commands {
+        service = {Databases.class, CommitRecords.class, DamageSource.class, Commands.class})
+public final class NodeDatabases implements Databases, CommitRecords, DamageSource, Commands {
     private final Connections connections;
     private final BuiltIns builtIns;
     private final DropLog dropLog;
+    private final CommitAudits audits;
     private final Dropper dropper;
     private final HeldBatches held;
     private final Appender appender;
@@ -64,13 +69,14 @@ public final class NodeDatabases implements Databases, Commands {
             @Reference ErrorLog errors) {
         connections = new Connections(settings, home, switchboard);
         dropLog = new DropLog(settings);
-        dropper = new Dropper(dropLog, topology);
+        audits = new CommitAudits(home, dropLog, errors);
+        dropper = new Dropper(dropLog, audits, topology);
         held = new HeldBatches(switchboard);
         ReceiptTables receipts = new ReceiptTables(connections, dropLog, topology);
         builtIns =
                 new BuiltIns(Map.of(ReceiptTables.DATABASE, receipts, PolicyTable.DATABASE, new PolicyTable(ledger)));
         Partitions partitions = new Partitions(settings, this);
-        appender = new Appender(held, partitions, dropper, topology, errors);
+        appender = new Appender(held, partitions, dropper, audits, topology, errors);
         Runnable spreadDrops = () -> {
             if (switchboard.provides(Replication.class)) {
                 replication.spreadDrops();
@@ -125,6 +131,7 @@ public final class NodeDatabases implements Databases, Commands {
             return ScanReport.NONE;
         }
         Connection connection = connection(database);
+        audits.awaitWhole(connection, fragment.table());
         return connection
                 .curtain()
                 .scan(
@@ -213,7 +220,14 @@ public final class NodeDatabases implements Databases, Commands {
 
     @Override
     public long lastSequence(String database) {
-        return ask(database, Store::lastSequence);
+        Connection connection = connection(database);
+        try {
+            return connection.store().lastSequence(connection.database());
+        } catch (TarnException failure) {
+            // This is how a store says that its server has gone back to an earlier state.
+            connection.forgetAll();
+            throw failure;
+        }
     }
 
     @Override
@@ -268,6 +282,61 @@ public final class NodeDatabases implements Databases, Commands {
                 connection.forgetAll();
             }
         });
+    }
+
+    @Override
+    public Optional<Path> directory(String database) {
+        return audits.directory(connections.get(database));
+    }
+
+    @Override
+    public List<MissingRows> missing(String database) {
+        return audit(database).map(CommitAudit::missing).orElse(List.of());
+    }
+
+    @Override
+    public boolean searching(String database) {
+        return audit(database).filter(CommitAudit::searching).isPresent();
+    }
+
+    @Override
+    public void awaitSearch(String database) {
+        audit(database).ifPresent(CommitAudit::awaitSearch);
+    }
+
+    @Override
+    public void endSearch(String database) {
+        audit(database).ifPresent(CommitAudit::endSearch);
+    }
+
+    @Override
+    public void repeatDrops(String database) {
+        dropper.repeatLost(connection(database), searching(database));
+    }
+
+    @Override
+    public void skip(String database, MissingRows rows) {
+        audit(database).ifPresent(audit -> audit.log().skip(rows));
+    }
+
+    @Override
+    public List<MissingRows> accept(String database) {
+        return audit(database).map(CommitAudit::accept).orElse(List.of());
+    }
+
+    @Override
+    public List<Damage> damageOf(String dbms) {
+        return connections.find(dbms).flatMap(audits::of).stream()
+                .flatMap(audit -> audit.lost().stream())
+                .map(rows -> new Damage(
+                        rows.table(),
+                        "%s are missing and could not be restored. To go on without them, run: accept missing rows where dbms = %s"
+                                .formatted(rows.describe(dbms), dbms)))
+                .toList();
+    }
+
+    private Optional<CommitAudit> audit(String database) {
+        return audits.of(connection(database));
     }
 
     private <T> T ask(String name, BiFunction<Store, Database, T> question) {

@@ -4,7 +4,6 @@ import java.io.IOException;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.api.load.Batch;
 import tarn.api.load.Body;
 import tarn.api.load.Delivery;
 import tarn.api.load.Forwarder;
@@ -80,15 +79,8 @@ final class Destination {
     private Loader.Loaded load(Job job, TableRows table, long allRows) {
         // A mapped file is archived as it came only if loading that again, by the policy in its name, gives these rows.
         boolean original = job.mapping() == null || (!job.delivery().streaming() && table.count() == allRows);
-        return loader.load(new Batch(
-                job.deliveryTo(table.target()),
-                table.schema(),
-                table.untyped(),
-                table.rows(),
-                table.count(),
-                table.rejected(),
-                job.hashOf(table),
-                job.once(table),
+        return loader.load(job.batchOf(
+ table,
                 allRows == 0 ? job.bytes() : job.bytes() * table.count() / allRows,
                 original ? job.bodies().get(0) : null));
     }

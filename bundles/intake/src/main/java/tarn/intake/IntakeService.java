@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
@@ -13,6 +14,7 @@ import tarn.api.command.Command;
 import tarn.api.command.Commands;
 import tarn.api.data.Schema;
 import tarn.api.error.TarnException;
+import tarn.api.load.Batch;
 import tarn.api.load.Delivery;
 import tarn.api.load.Forwarder;
 import tarn.api.load.Intake;
@@ -88,6 +90,12 @@ public final class IntakeService implements Intake, Commands, Meters {
     public List<String> mapAll(Delivery delivery, Mapping mapping, List<byte[]> messages, Set<String> stored)
             throws IOException {
         return reception.receiveAll(delivery, mapping, messages, stored);
+    }
+
+    @Override
+    public void reread(Delivery delivery, Schema types, long arrival, InputStream json, Consumer<Batch> reader)
+            throws IOException {
+        reception.reread(delivery, types, arrival, json, reader);
     }
 
     @Override

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import tarn.api.load.Batch;
 import tarn.api.load.Body;
 import tarn.api.load.Delivery;
 import tarn.intake.json.BodyReader;
@@ -56,6 +57,20 @@ record Job(
     /** Whether a table that has loaded that hash skips the rows. */
     boolean once(TableRows table) {
         return delivery.key() != null || (!delivery.streaming() && (fileId != null || table.timed()));
+    }
+
+    Batch batchOf(TableRows table, long bytes, @Nullable Body original) {
+        return new Batch(
+                deliveryTo(table.target()),
+                table.schema(),
+                table.untyped(),
+                table.rows(),
+                table.count(),
+                table.rejected(),
+                hashOf(table),
+                once(table),
+                bytes,
+                original);
     }
 
     Delivery deliveryTo(Target target) {

@@ -4,12 +4,14 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.load.Batch;
 import tarn.api.load.Body;
 import tarn.api.load.Loader;
 import tarn.api.load.Outcome;
@@ -76,6 +78,17 @@ final class Pipeline {
             return passedOn.isPresent()
                     ? passedOn.get()
                     : read(job, job.bodies(), setting, (pass, bad) -> deliver(job, pass, bad, forwarding));
+        }
+    }
+
+    /** Hands a job's good rows to a reader, in place of their destination. */
+    void reread(Job job, Schema types, Consumer<Batch> reader) throws IOException {
+        try (Budget.Share share = budget.forRows(job.bytes())) {
+            Pass.Setting setting = new Pass.Setting(target -> types, job.delivery().zone(), limits, home, share.amount());
+            read(job, job.bodies(), setting, (pass, bad) -> {
+                pass.tables().forEach(table -> reader.accept(job.batchOf(table, job.bytes(), null)));
+                return job;
+            });
         }
     }
 

@@ -9,10 +9,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.load.Batch;
 import tarn.api.load.Body;
 import tarn.api.load.Delivery;
 import tarn.api.load.Mapping;
@@ -20,6 +22,7 @@ import tarn.api.load.Mappings;
 import tarn.api.load.Outcome;
 import tarn.api.node.Home;
 import tarn.api.node.Limits;
+import tarn.columns.time.Timestamps;
 import tarn.intake.body.Budget;
 import tarn.intake.body.HeldBytes;
 import tarn.intake.body.Spool;
@@ -143,6 +146,20 @@ final class Reception implements FileLoader {
         }
     }
 
+    void reread(Delivery delivery, Schema types, long arrival, InputStream json, Consumer<Batch> reader)
+            throws IOException {
+        Mapping mapping = policyOf(delivery);
+        BodyReader rows = mapping == null
+                ? PlainBody.into(targetOf(delivery), Schema.EMPTY, helpers)
+                : new Plan(mapping).reader(targetOf(delivery), blobs, arrival);
+        try (Spool spool = new Spool(budget, home)) {
+            spool.fill(json, Long.MAX_VALUE, null);
+            try (Body body = spool.body()) {
+                pipeline.reread(new Job(delivery, List.of(body), rows, null, Delivery.NONE, null, Set.of()), types, reader);
+            }
+        }
+    }
+
     List<String> receiveAll(Delivery sent, Mapping mapping, List<byte[]> messages, Set<String> stored)
             throws IOException {
         String[] reasons = new String[messages.size()];
@@ -178,7 +195,7 @@ final class Reception implements FileLoader {
         if (plans.size() > PLANS_KEPT) {
             plans.clear();
         }
-        BodyReader reader = plans.computeIfAbsent(mapping, Plan::new).reader(targetOf(delivery), blobs);
+        BodyReader reader = plans.computeIfAbsent(mapping, Plan::new).reader(targetOf(delivery), blobs, Timestamps.now());
         return new Job(delivery, bodies, reader, mapping.name(), hash, fileId, stored);
     }
 

@@ -19,6 +19,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -28,9 +29,11 @@ import tarn.api.command.Caller;
 import tarn.api.command.Reply;
 import tarn.api.command.Request;
 import tarn.api.data.ColumnType;
+import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.Ledger;
+import tarn.api.load.Batch;
 import tarn.api.load.Brokers;
 import tarn.api.load.Delivery;
 import tarn.api.load.Inbox;
@@ -248,6 +251,11 @@ class MessageServiceTest implements Intake, Brokers {
     @Override
     public void setAside(Delivery delivery, InputStream json, TarnException why) {
         throw new AssertionError("Only a publisher sets a delivery aside");
+    }
+
+    @Override
+    public void reread(Delivery delivery, Schema types, long arrival, InputStream json, Consumer<Batch> reader) {
+        throw new UnsupportedOperationException();
     }
 
     @Override

@@ -8,7 +8,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.Topology;
 import tarn.api.node.ErrorLog;
-import tarn.api.node.Home;
 import tarn.api.node.Settings;
 import tarn.api.store.Database;
 import tarn.api.store.Databases;
@@ -17,7 +16,7 @@ import tarn.columns.time.Timestamps;
 import tarn.kit.Worker;
 import tarn.operator.ArchiveQueue.Job;
 
-/** Copies each closed batch to the archive, after its reply. Nothing else depends on the copies being there. */
+/** Copies each closed batch to the archive, after its reply. The copies are read only to restore missing rows. */
 final class Archive implements AutoCloseable {
     private static final String KIND = "operator";
     private static final String DELETED = "archive deleted";
@@ -29,6 +28,7 @@ final class Archive implements AutoCloseable {
     private final Settings settings;
     private final ErrorLog errors;
     private final BatchIds ids;
+    private final ArchiveIndex index;
     private final ArchiveFiles files;
     private final StoredJson storedJson;
     private final ArchiveQueue queue = new ArchiveQueue();
@@ -38,13 +38,14 @@ final class Archive implements AutoCloseable {
     private long nextUpkeep = System.nanoTime();
     private boolean failing;
 
-    Archive(Databases databases, Topology topology, Settings settings, Home home, ErrorLog errors, BatchIds ids) {
+    Archive(Databases databases, ArchiveIndex index, Topology topology, Settings settings, ErrorLog errors, BatchIds ids) {
         this.databases = databases;
         this.topology = topology;
         this.settings = settings;
         this.errors = errors;
         this.ids = ids;
-        this.files = new ArchiveFiles(home);
+        this.index = index;
+        this.files = new ArchiveFiles(index);
         this.storedJson = new StoredJson(databases);
     }
 
@@ -54,6 +55,19 @@ final class Archive implements AutoCloseable {
 
     ArchiveQueue queue() {
         return queue;
+    }
+
+    ArchiveIndex index() {
+        return index;
+    }
+
+    /** Has the copies checked of the batches that are stored from now on, as restored ones are. */
+    void sweepFromNow(String dbms) {
+        progressOf(dbms).sweepFrom(databases.lastSequence(dbms));
+    }
+
+    void sweepAgain(String dbms) {
+        progressOf(dbms).sweepAgain();
     }
 
     Original newOriginal(Receipt receipt) {
@@ -83,8 +97,12 @@ final class Archive implements AutoCloseable {
     /** Deletes the copies made up to a time. A sweep does not bring them back. */
     long deleteUpTo(long micros) throws IOException {
         long deleted = files.deleteUpTo(micros);
-        if (micros > deletedUpTo()) {
-            settings.put(KIND, DELETED, Map.of("micros", Long.toString(micros)));
+        long before = deleted("micros", Long.MIN_VALUE);
+        if (micros > before || before > Timestamps.now()) {
+            settings.put(KIND, DELETED, Map.of("micros", Long.toString(micros), "batch", Long.toString(ids.last())));
+        }
+        for (Database database : databases.connected()) {
+            index.prune(database.name());
         }
         return deleted;
     }
@@ -141,15 +159,21 @@ final class Archive implements AutoCloseable {
     private boolean upkeep(String dbms) {
         ArchiveProgress database = progressOf(dbms);
         try {
-            if (!database.sweeping()) {
-                database.advance(ids::last, Timestamps.now());
+            if (index.records().searching(dbms)) {
+                // A batch that is half restored must not be copied as if it were whole.
                 return false;
             }
-            long deleted = deletedUpTo();
+            if (!database.sweeping()) {
+                database.advance(ids::last);
+                return false;
+            }
+            long deletedUpTo = deleted("micros", Long.MIN_VALUE);
+            // Later batches were not deleted, whatever the clock said of them.
+            long lastDeleted = deleted("batch", Long.MAX_VALUE);
             for (Receipt receipt : database.nextToSweep()) {
                 if (receipt.notes().containsKey(Filing.ARCHIVE)
                         && topology.origins().contains(receipt.batch().member())
-                        && receipt.fileTimeMicros() > deleted
+                        && (receipt.fileTimeMicros() > deletedUpTo || receipt.batch().id() > lastDeleted)
                         && !files.intact(dbms, receipt)) {
                     writeFromRows(dbms, receipt);
                 }
@@ -162,10 +186,11 @@ final class Archive implements AutoCloseable {
         }
     }
 
-    private long deletedUpTo() {
+    private long deleted(String field, long otherwise) {
         return settings.find(KIND, DELETED)
-                .map(saved -> Long.parseLong(saved.get("micros")))
-                .orElse(Long.MIN_VALUE);
+                .map(saved -> saved.get(field))
+                .map(Long::parseLong)
+                .orElse(otherwise);
     }
 
     private void report(Exception failure) {

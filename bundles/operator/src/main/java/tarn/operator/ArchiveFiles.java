@@ -15,9 +15,12 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedOutputStream;
 import java.util.zip.Deflater;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
@@ -25,7 +28,7 @@ import tarn.api.node.Home;
 import tarn.api.node.WorkDirectory;
 import tarn.api.store.Receipt;
 import tarn.columns.time.Timestamps;
-import tarn.kit.DurableFiles;
+import tarn.operator.ArchivedBatch.Piece;
 
 /** The files under {@code archive/YY/MM/DD}, dated in UTC. One thread at a time writes them. */
 final class ArchiveFiles {
@@ -39,25 +42,39 @@ final class ArchiveFiles {
     private static final int BUFFER = 1 << 15;
 
     private final Home home;
+    private final ArchiveIndex index;
 
-    ArchiveFiles(Home home) {
-        this.home = home;
+    /** What goes into a file. */
+    @FunctionalInterface
+    interface Content {
+        /** Returns which of the bytes give which rows. */
+        List<Piece> writeTo(OutputStream out) throws IOException;
+    }
+
+    ArchiveFiles(ArchiveIndex index) {
+        this.home = index.home();
+        this.index = index;
     }
 
     /** Not forced to disk: the rows are, and a copy that a power cut damages is found and written again. */
-    void write(String dbms, Receipt receipt, boolean asReceived, DurableFiles.Content content) throws IOException {
+    void write(String dbms, Receipt receipt, boolean asReceived, Content content) throws IOException {
         Path target = path(dbms, receipt, asReceived);
         Path draft = home.directory(WorkDirectory.TEMPORARY).resolve("archive.part");
         try {
+            CRC32C crc = new CRC32C();
+            List<Piece> pieces;
             try (OutputStream file = Files.newOutputStream(draft);
                     OutputStream out =
                             compressed(target) ? new FastGzip(file) : new BufferedOutputStream(file, BUFFER)) {
-                content.writeTo(out);
+                pieces = content.writeTo(new CheckedOutputStream(out, crc));
             }
             Path directory = Objects.requireNonNull(target.getParent());
             if (!Files.isDirectory(directory)) {
                 Files.createDirectories(directory);
             }
+            // The entry goes first: a sweep writes a file that is missing, but would not miss an entry.
+            String name = home.directory(WorkDirectory.ARCHIVE).relativize(target).toString();
+            index.add(dbms, new ArchivedBatch(receipt, name, crc.getValue(), pieces));
             Files.move(draft, target, StandardCopyOption.REPLACE_EXISTING);
         } catch (IOException | RuntimeException failure) {
             Files.deleteIfExists(draft);
@@ -66,15 +83,28 @@ final class ArchiveFiles {
     }
 
     boolean intact(String dbms, Receipt receipt) {
-        return intact(path(dbms, receipt, true)) || intact(path(dbms, receipt, false));
+        return checksum(path(dbms, receipt, true)).isPresent() || checksum(path(dbms, receipt, false)).isPresent();
     }
 
-    private static boolean intact(Path file) {
-        try (InputStream stored = Files.newInputStream(file);
-                InputStream in = compressed(file) ? new GZIPInputStream(stored, BUFFER) : stored) {
-            return in.transferTo(OutputStream.nullOutputStream()) > 0;
+    /** The CRC-32C of a file's content; empty if there is none, or it cannot be read to its end. */
+    static Optional<Long> checksum(Path file) {
+        CRC32C crc = new CRC32C();
+        try (InputStream in = open(file)) {
+            long bytes = in.transferTo(new CheckedOutputStream(OutputStream.nullOutputStream(), crc));
+            return bytes > 0 ? Optional.of(crc.getValue()) : Optional.empty();
         } catch (IOException missingOrDamaged) {
-            return false;
+            return Optional.empty();
+        }
+    }
+
+    /** A file's content, uncompressed. */
+    static InputStream open(Path file) throws IOException {
+        InputStream stored = Files.newInputStream(file);
+        try {
+            return compressed(file) ? new GZIPInputStream(stored, BUFFER) : stored;
+        } catch (IOException damaged) {
+            stored.close();
+            throw damaged;
         }
     }
 

@@ -4,13 +4,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import tarn.api.node.Settings;
 import tarn.api.store.Databases;
 import tarn.api.store.Receipt;
-import tarn.columns.time.Timestamps;
 
 /**
  * How far one database has been archived: a saved point in its order of changes, before which every copy was written. A
@@ -21,7 +21,7 @@ final class ArchiveProgress {
     private static final int PAGE = 200;
 
     /** By this age the kernel has written a file back, so the point can pass it without a sync. */
-    private static final long SETTLING_MICROS = 40 * Timestamps.SECOND;
+    private static final long SETTLING_NANOS = TimeUnit.SECONDS.toNanos(40);
 
     private final String dbms;
     private final Databases databases;
@@ -31,7 +31,7 @@ final class ArchiveProgress {
     private long sweptTo = -1;
     private @Nullable Point candidate;
 
-    /** A point, the last batch id that can lie before it, and when the batches up to that id were seen to be done. */
+    /** A point, the last batch id that can lie before it, and the {@code System.nanoTime()} at which those were seen done. */
     private record Point(String incarnation, long sequence, long lastId, long doneAt) {}
 
     ArchiveProgress(String dbms, Databases databases, Settings settings) {
@@ -50,6 +50,14 @@ final class ArchiveProgress {
 
     void sweepAgain() {
         sweepWanted.set(true);
+    }
+
+    /** Moves the saved point back if the database has gone back behind it, and asks for a sweep. */
+    synchronized void sweepFrom(long sequence) {
+        sweepAgain();
+        if (savedSequence() > sequence) {
+            save(databases.incarnation(dbms), sequence);
+        }
     }
 
     boolean sweeping() {
@@ -71,13 +79,14 @@ final class ArchiveProgress {
     }
 
     /** Moves the saved point on when it safely can. */
-    void advance(LongSupplier lastId, long now) {
+    synchronized void advance(LongSupplier lastId) {
+        long now = System.nanoTime();
         Point point = candidate;
         if (point == null) {
             candidate = new Point(databases.incarnation(dbms), databases.lastSequence(dbms), lastId.getAsLong(), 0);
         } else if (point.doneAt() == 0 && unfinished.floor(point.lastId()) == null) {
             candidate = new Point(point.incarnation(), point.sequence(), point.lastId(), now);
-        } else if (point.doneAt() != 0 && Math.abs(now - point.doneAt()) > SETTLING_MICROS && !sweeping()) {
+        } else if (point.doneAt() != 0 && now - point.doneAt() > SETTLING_NANOS && !sweeping()) {
             save(point.incarnation(), point.sequence());
             candidate = null;
         }

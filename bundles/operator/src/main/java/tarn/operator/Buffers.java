@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Rows;
 import tarn.api.data.Schema;
@@ -29,7 +30,26 @@ final class Buffers {
     private final Map<String, Buffer> byTable = new ConcurrentHashMap<>();
     private final Set<String> recovered = ConcurrentHashMap.newKeySet();
 
-    private record Buffer(Receipt receipt, Original original) {}
+    /** An open batch, with the {@code System.nanoTime()} of its opening and of the end of its hold, if it has one. */
+    private record Buffer(Receipt receipt, Original original, long opened, long shows) {
+        Buffer(Receipt receipt, Original original) {
+            this(
+                    receipt,
+                    original,
+                    System.nanoTime(),
+                    System.nanoTime() + TimeUnit.MICROSECONDS.toNanos(receipt.heldMicros(Timestamps.now())));
+        }
+
+        long ageMicros() {
+            return TimeUnit.NANOSECONDS.toMicros(System.nanoTime() - opened);
+        }
+
+        /** The receipt, with what is left of its hold now. */
+        Receipt current() {
+            long left = Math.max(0, TimeUnit.NANOSECONDS.toMicros(shows - System.nanoTime()));
+            return Filing.held(receipt) ? Filing.holding(receipt, left, Timestamps.now()) : receipt;
+        }
+    }
 
     Buffers(String dbms, Services services) {
         this.dbms = dbms;
@@ -43,16 +63,25 @@ final class Buffers {
         return Optional.ofNullable(byTable.get(table)).map(Buffer::receipt);
     }
 
-    boolean anyDue(long now) {
-        return byTable.values().stream().anyMatch(buffer -> due(buffer.receipt(), now));
+    Optional<Long> microsLeft(String table) {
+        return Optional.ofNullable(byTable.get(table))
+                .map(buffer -> Filing.microsLeft(buffer.current(), services.thresholds().of(dbms, table), buffer.ageMicros()));
+    }
+
+    boolean anyDue() {
+        return byTable.values().stream().anyMatch(this::due);
     }
 
     /** The batch that a table's next streamed rows join, if one is open and still fit for them. */
     @Nullable
-    Receipt openBatch(String table, int member, long lastRowId, long now) {
+    Receipt openBatch(String table, int member, long lastRowId) {
         recover(table, member, lastRowId);
-        Receipt open = peek(table).orElse(null);
-        if (open != null && (open.batch().member() != member || open.lastRowId() > lastRowId || due(open, now))) {
+        Buffer buffer = byTable.get(table);
+        if (buffer == null) {
+            return null;
+        }
+        Receipt open = buffer.current();
+        if (open.batch().member() != member || open.lastRowId() > lastRowId || due(buffer)) {
             seal(table);
             return null;
         }
@@ -60,48 +89,57 @@ final class Buffers {
     }
 
     /** Takes note of a committed load, and sends its batch to the archive if that closed it. */
-    void committed(Placed placed) {
+    void committed(Placed placed, Schema types, long insertMicros) {
         Receipt receipt = placed.receipt();
         Buffer buffer = placed.load().buffered() ? byTable.get(receipt.table()) : null;
         Original original = buffer == null ? archive.newOriginal(receipt) : buffer.original();
         if (placed.closesBatch()) {
-            original.end(placed.load().batch().body());
+            original.end(placed, types, insertMicros);
             archive.add(dbms, receipt, original);
             if (buffer != null) {
                 byTable.remove(receipt.table());
             }
         } else {
-            original.add(placed.load().batch().body());
-            byTable.put(receipt.table(), new Buffer(receipt, original));
+            original.add(placed, types, insertMicros);
+            byTable.put(
+                    receipt.table(),
+                    buffer == null
+                            ? new Buffer(receipt, original)
+                            : new Buffer(receipt, original, buffer.opened(), buffer.shows()));
         }
     }
 
-    void sealDue(long now) {
+    void sealDue() {
         byTable.forEach((table, buffer) -> {
-            if (due(buffer.receipt(), now)) {
+            if (due(buffer)) {
                 seal(table);
             }
         });
     }
 
-    /** Seals every buffer, or all but those whose rows are held back. */
-    void sealAll(boolean heldToo) {
+    void sealAll() {
+        byTable.keySet().forEach(this::seal);
+    }
+
+    /** Seals the buffers whose rows show. The others save what is left of their hold, for the next run. */
+    void close() {
         byTable.forEach((table, buffer) -> {
-            if (heldToo || !Filing.held(buffer.receipt())) {
+            if (!Filing.held(buffer.receipt())) {
                 seal(table);
+            } else if (stored(buffer.receipt())) {
+                replace(buffer.current());
             }
         });
     }
 
-    /** Seals a table's buffer. A batch whose time is up shows by itself, so most seals write nothing. */
+    /** Seals a table's buffer. A held batch's receipt says so, since no clock can be trusted to tell it later. */
     void seal(String table) {
         Buffer buffer = byTable.get(table);
         if (buffer == null) {
             return;
         }
         Receipt receipt = buffer.receipt();
-        if (receipt.number(Receipt.HELD_UNTIL) > Timestamps.now()
-                && databases.receipt(dbms, receipt.batch()).isPresent()) {
+        if (Filing.held(receipt) && stored(receipt)) {
             Write shown = replace(Filing.shown(receipt));
             services.share(
                     dbms,
@@ -121,7 +159,7 @@ final class Buffers {
                 .flatMap(last -> last.number(Filing.OPEN_BATCH) == 0
                         ? Optional.of(last)
                         : databases.receipt(dbms, new BatchId(member, last.number(Filing.OPEN_BATCH))))
-                .filter(receipt -> receipt.number(Receipt.HELD_UNTIL) > Timestamps.now());
+                .filter(receipt -> receipt.notes().containsKey(Receipt.HELD_FOR) || receipt.heldMicros(Timestamps.now()) > 0);
         recovered.add(table);
         held.ifPresent(receipt -> {
             archive.expect(dbms, receipt.batch().id());
@@ -134,8 +172,15 @@ final class Buffers {
         });
     }
 
-    private boolean due(Receipt open, long now) {
-        return Filing.due(open, services.thresholds().of(dbms, open.table()), now);
+    private boolean due(Buffer buffer) {
+        return Filing.due(buffer.current(), services.thresholds().of(dbms, buffer.receipt().table()), buffer.ageMicros());
+    }
+
+    /** Whether the database has all of a batch. After a drop or a loss, its receipt would claim rows that are not there. */
+    private boolean stored(Receipt receipt) {
+        return databases.receipt(dbms, receipt.batch())
+                .filter(found -> found.lastRowId() == receipt.lastRowId())
+                .isPresent();
     }
 
     private Write replace(Receipt receipt) {

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -111,7 +112,7 @@ final class DatabaseWriter {
                 List<Segment> segments = new ArrayList<>();
                 drafts.values().forEach(draft -> segments.addAll(draft.segments()));
                 copies = services.commit(dbms, segments, () -> {
-                    takeNote();
+                    takeNote(segments);
                     endTurn.run();
                 });
             } catch (RuntimeException | OutOfMemoryError failure) {
@@ -125,9 +126,14 @@ final class DatabaseWriter {
         }
 
         /** The rows are stored by now, so a failure here must neither reach their senders nor stop their copies. */
-        private void takeNote() {
+        private void takeNote(List<Segment> segments) {
             try {
                 drafts.values().forEach(this::takeNote);
+                for (Segment segment : Segment.withRows(segments)) {
+                    if (Objects.requireNonNull(drafts.get(segment.table())).bytes() <= RecentCommits.LARGEST_BYTES) {
+                        services.recent().add(dbms, segment);
+                    }
+                }
             } catch (RuntimeException | OutOfMemoryError failure) {
                 LoggerFactory.getLogger(DatabaseWriter.class).warn("Cannot take note of a commit to {}", dbms, failure);
             }
@@ -136,7 +142,7 @@ final class DatabaseWriter {
         private void takeNote(TableDraft draft) {
             for (TableDraft.Placed placed : draft.placed()) {
                 lastRowIds.put(placed.load().table(), placed.receipt().lastRowId());
-                buffers.committed(placed);
+                buffers.committed(placed, draft.settled(), now);
                 services.statistics().loaded(placed, draft.immediate(), now);
             }
             draft.duplicates().forEach(load -> services.statistics().repeated(load, now));
@@ -182,7 +188,7 @@ final class DatabaseWriter {
                     services.thresholds().of(dbms, table),
                     services.run().options());
             return new TableDraft(
-                    start, services.schemas().settled(dbms, table), buffers.openBatch(table, member, after, now));
+                    start, services.schemas().settled(dbms, table), buffers.openBatch(table, member, after));
         }
 
         private boolean repeats(Load load, TableDraft draft) {

@@ -70,6 +70,25 @@ final class Filing {
         return receipt.with(receipt.rows(), notes);
     }
 
+    /** The receipt of a batch that is held back for some time from now. */
+    static Receipt holding(Receipt receipt, long micros, long now) {
+        return noting(noting(receipt, Receipt.HELD_FOR, micros), Receipt.HELD_UNTIL, now + micros);
+    }
+
+    /** The receipt as it stood at an earlier row of its batch. */
+    static Receipt cutAt(Receipt whole, long rows, long lastRowId) {
+        return new Receipt(
+                whole.batch(),
+                whole.table(),
+                whole.source(),
+                whole.hash(),
+                whole.instructions(),
+                whole.fileTimeMicros(),
+                rows,
+                lastRowId,
+                whole.notes());
+    }
+
     static boolean held(Receipt receipt) {
         return receipt.notes().containsKey(Receipt.HELD_UNTIL);
     }
@@ -78,19 +97,20 @@ final class Filing {
     static Receipt shown(Receipt receipt) {
         Map<String, String> notes = new HashMap<>(receipt.notes());
         notes.remove(Receipt.HELD_UNTIL);
+        notes.remove(Receipt.HELD_FOR);
         return receipt.with(receipt.rows(), notes);
     }
 
-    /** When time seals an open batch. */
-    static long deadline(Receipt open, Threshold threshold) {
-        long byAge = open.fileTimeMicros() + threshold.micros();
-        return held(open) ? Math.min(byAge, open.number(Receipt.HELD_UNTIL)) : byAge;
+    /** How long it is until time seals an open batch. */
+    static long microsLeft(Receipt open, Threshold threshold, long ageMicros) {
+        long byAge = threshold.micros() - ageMicros;
+        return held(open) ? Math.min(byAge, open.number(Receipt.HELD_FOR)) : byAge;
     }
 
     /** Whether an open batch can take no more: it is full or old, or was opened under the other {@code write_immediate}. */
-    static boolean due(Receipt open, Threshold threshold, long now) {
+    static boolean due(Receipt open, Threshold threshold, long ageMicros) {
         return open.number(Receipt.STREAMED) >= threshold.bytes()
-                || now >= deadline(open, threshold)
+                || microsLeft(open, threshold, ageMicros) <= 0
                 || held(open) == threshold.immediate();
     }
 }

@@ -67,7 +67,7 @@ record OperatorCommands(Services services, Writers writers, Launch launch, Forwa
     private Reply exit(Invocation call) {
         Options.of(call);
         services.run().set(services.run().options().stopped());
-        writers.all().forEach(writer -> writer.betweenCommits(buffers -> buffers.sealAll(true)));
+        writers.all().forEach(writer -> writer.betweenCommits(Buffers::sealAll));
         return Reply.DONE;
     }
 
@@ -89,7 +89,7 @@ record OperatorCommands(Services services, Writers writers, Launch launch, Forwa
         Optional<String> dbms = Names.someDatabase(given);
         dbms.ifPresent(services.databases()::tables);
         for (DatabaseWriter writer : dbms.map(name -> List.of(writers.of(name))).orElse(List.copyOf(writers.all()))) {
-            writer.betweenCommits(buffers -> table.ifPresentOrElse(buffers::seal, () -> buffers.sealAll(true)));
+            writer.betweenCommits(buffers -> table.ifPresentOrElse(buffers::seal, buffers::sealAll));
         }
         return Reply.DONE;
     }

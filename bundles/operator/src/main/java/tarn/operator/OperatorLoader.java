@@ -17,6 +17,7 @@ import tarn.api.error.TarnException;
 import tarn.api.ledger.Topology;
 import tarn.api.load.Batch;
 import tarn.api.load.Forwarder;
+import tarn.api.load.Intake;
 import tarn.api.load.Loader;
 import tarn.api.load.Replication;
 import tarn.api.monitor.Meters;
@@ -25,6 +26,7 @@ import tarn.api.node.ErrorLog;
 import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.node.Settings;
+import tarn.api.store.CommitRecords;
 import tarn.api.store.Databases;
 import tarn.api.wiring.Switchboard;
 import tarn.kit.Thresholds;
@@ -36,6 +38,7 @@ import tarn.kit.Thresholds;
 public final class OperatorLoader implements Loader, Commands, Activity, Meters {
     private final Services services;
     private final Writers writers;
+    private final RowRestorer restorer;
     private final Reports reports;
     private final List<Command> commands;
 
@@ -46,6 +49,8 @@ public final class OperatorLoader implements Loader, Commands, Activity, Meters 
             @Reference Settings settings,
             @Reference Home home,
             @Reference Databases databases,
+            @Reference CommitRecords records,
+            @Reference Intake intake,
             @Reference Topology topology,
             @Reference Replication replication,
             @Reference Forwarder forwarder,
@@ -54,26 +59,31 @@ public final class OperatorLoader implements Loader, Commands, Activity, Meters 
         services = new Services(
                 switchboard,
                 databases,
+                records,
+                new RecentCommits(records),
                 topology,
                 replication,
                 new RunState(settings, launch),
                 new Schemas(databases, topology, launch.limits()),
                 new Thresholds(settings),
                 ids,
-                new Archive(databases, topology, settings, home, errors, ids),
+                new Archive(databases, new ArchiveIndex(records, home), topology, settings, errors, ids),
                 new Statistics(switchboard),
                 Duration.ofMillis(launch.number("load.wait.millis", 10_000)));
         writers = new Writers(services);
+        restorer = new RowRestorer(services, intake, errors);
         reports = new Reports(services, writers);
         commands = Stream.concat(
                         new OperatorCommands(services, writers, launch, forwarder).commands().stream(),
-                        reports.commands().stream())
+                        Stream.concat(reports.commands().stream(), Stream.of(restorer.command())))
                 .toList();
         writers.start();
+        restorer.start();
     }
 
     @Deactivate
     public void close() {
+        restorer.close();
         writers.close();
         services.archive().close();
         try {
@@ -152,7 +162,15 @@ public final class OperatorLoader implements Loader, Commands, Activity, Meters 
     @Override
     public Optional<String> waitingFor() {
 
+        if (!restorer.ready()) {
+            return Optional.of("the check for missing rows");
+        }
         return writers.ready() ? Optional.empty() : Optional.of("the streaming buffers");
+    }
+
+    @Override
+    public List<String> problems() {
+        return restorer.problems();
     }
 
     @Override

@@ -4,7 +4,9 @@ import java.time.Duration;
 import java.util.List;
 import tarn.api.ledger.Topology;
 import tarn.api.load.Replication;
+import tarn.api.store.CommitRecords;
 import tarn.api.store.Databases;
+import tarn.api.store.MissingRows;
 import tarn.api.store.Segment;
 import tarn.api.wiring.Switchboard;
 import tarn.kit.Thresholds;
@@ -17,6 +19,8 @@ import tarn.kit.Thresholds;
 record Services(
         Switchboard switchboard,
         Databases databases,
+        CommitRecords records,
+        RecentCommits recent,
         Topology topology,
         Replication replication,
         RunState run,
@@ -29,7 +33,18 @@ record Services(
 
     /** The id under which to number new rows of some tables. */
     int originFor(String dbms, List<String> tables) {
+        records.awaitSearch(dbms);
+        avoidMissing(dbms);
         return switchboard.provides(Replication.class) ? replication.originFor(dbms, tables) : topology.origin();
+    }
+
+    /** Takes a new origin id if the next row ids of the present one belong to rows that are missing. */
+    void avoidMissing(String dbms) {
+        for (MissingRows rows : records.missing(dbms)) {
+            if (rows.origin() == topology.origin()) {
+                topology.renewOrigin();
+            }
+        }
     }
 
     /**

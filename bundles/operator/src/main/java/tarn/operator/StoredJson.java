@@ -3,22 +3,28 @@ package tarn.operator;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
+import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import tarn.api.command.Cancellation;
 import tarn.api.data.Block;
 import tarn.api.data.Column;
 import tarn.api.data.Schema;
 import tarn.api.data.Vector;
+import tarn.api.load.Delivery;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.store.Databases;
 import tarn.api.store.Holdings;
 import tarn.api.store.Receipt;
 import tarn.columns.time.Timestamps;
+import tarn.operator.ArchivedBatch.Parsing;
+import tarn.operator.ArchivedBatch.Piece;
 
 /** Prints a batch's stored rows as JSON lines that load to the same values. One thread at a time. */
 final class StoredJson {
@@ -34,28 +40,35 @@ final class StoredJson {
         this.databases = databases;
     }
 
-    void write(String dbms, Receipt receipt, OutputStream out) throws IOException {
+    List<Piece> write(String dbms, Receipt receipt, OutputStream out) throws IOException {
         List<Column> columns = databases.schema(dbms, receipt.table()).orElse(Schema.EMPTY).columns().stream()
                 .filter(column -> !Column.SYSTEM.contains(column))
                 .toList();
         long after = receipt.notes().containsKey(Filing.AFTER)
                 ? receipt.number(Filing.AFTER)
                 : receipt.lastRowId() - receipt.rows();
-        Fragment.Select select =
-                new Fragment.Select(columns.stream().map(Expr::column).toList(), List.of(), Fragment.Select.ALL);
+        List<Expr> outputs = Stream.concat(columns.stream(), Stream.of(Column.ROW_ID, Column.INSERT_TIMESTAMP))
+                .map(Expr::column)
+                .toList();
+        Fragment.Select select = new Fragment.Select(outputs, List.of(), Fragment.Select.ALL);
         Fragment fragment = new Fragment(receipt.table(), Holdings.rowsOf(receipt.batch()), select)
                 .and(Holdings.rowsOf(receipt.batch().member(), after, receipt.lastRowId()));
-        try (JsonGenerator json = factory.createGenerator(out)) {
+        PieceCounter pieces = new PieceCounter(out, new Parsing(new Schema(columns), ZoneOffset.UTC, Delivery.NONE));
+        try (JsonGenerator json = factory.createGenerator(pieces)) {
             json.setRootValueSeparator(null);
-            databases.scanStored(dbms, fragment, new Cancellation(), block -> print(json, columns, block));
+            databases.scanStored(dbms, fragment, new Cancellation(), block -> print(json, columns, block, pieces));
         } catch (UncheckedIOException failure) {
             throw failure.getCause();
         }
+        return pieces.finish();
     }
 
-    private boolean print(JsonGenerator json, List<Column> columns, Block block) {
+    private boolean print(JsonGenerator json, List<Column> columns, Block block, PieceCounter pieces) {
+        long[] rowIds = ((Vector.Longs) block.vectors().get(columns.size())).values();
+        long[] times = ((Vector.Longs) block.vectors().get(columns.size() + 1)).values();
         try {
             for (int row = 0; row < block.rows(); row++) {
+                pieces.startRow(rowIds[row], times[row], json.getOutputBuffered());
                 json.writeStartObject();
                 for (int i = 0; i < columns.size(); i++) {
                     Vector vector = block.vectors().get(i);
@@ -85,6 +98,56 @@ final class StoredJson {
                 case TIMESTAMP -> json.writeRawUTF8String(time, 0, clock.printUtc(value, time, 0));
                 default -> json.writeNumber(value);
             }
+        }
+    }
+
+    /** Counts the bytes that pass, and notes where each run of one commit's consecutive rows lies among them. */
+    private static final class PieceCounter extends FilterOutputStream {
+        private final Parsing parsing;
+        private final List<Piece> pieces = new ArrayList<>();
+        private long written;
+        private long start;
+        private long after;
+        private long rows;
+        private long insertMicros;
+
+        PieceCounter(OutputStream out, Parsing parsing) {
+            super(out);
+            this.parsing = parsing;
+        }
+
+        /** @param buffered the bytes of earlier rows that have yet to pass */
+        void startRow(long rowId, long rowInsertMicros, int buffered) {
+            if (rowId != after + rows + 1 || rowInsertMicros != insertMicros) {
+                endPiece(written + buffered);
+                after = rowId - 1;
+                insertMicros = rowInsertMicros;
+            }
+            rows++;
+        }
+
+        List<Piece> finish() {
+            endPiece(written);
+            return pieces;
+        }
+
+        private void endPiece(long end) {
+            if (rows > 0) {
+                pieces.add(new Piece(start, end - start, after, rows, insertMicros, parsing));
+            }
+            start = end;
+            rows = 0;
+        }
+
+        @Override
+        public void write(int value) throws IOException {
+            write(new byte[] {(byte) value}, 0, 1);
+        }
+
+        @Override
+        public void write(byte[] bytes, int offset, int length) throws IOException {
+            out.write(bytes, offset, length);
+            written += length;
         }
     }
 }

@@ -73,7 +73,7 @@ final class TableDraft {
         Receipt receipt = load.buffered() && open != null ? open : begin(load, ids.get());
         lastRowId += load.batch().rowCount();
         receipt = Filing.add(receipt, load.batch(), lastRowId);
-        boolean closes = !load.buffered() || Filing.due(receipt, start.threshold(), start.now());
+        boolean closes = !load.buffered() || Filing.due(receipt, start.threshold(), 0);
         if (load.buffered()) {
             receipt = closes ? Filing.shown(receipt) : receipt;
             open = closes ? null : receipt;
@@ -87,8 +87,7 @@ final class TableDraft {
     private Receipt begin(Load load, BatchId id) {
         Receipt receipt = Filing.begin(load, id, lastRowId, start.now(), start.options());
         if (load.buffered() && !start.threshold().immediate()) {
-            return Filing.noting(
-                    receipt, Receipt.HELD_UNTIL, start.now() + start.threshold().micros());
+            return Filing.holding(receipt, start.threshold().micros(), start.now());
         }
         return open != null && Filing.held(open)
                 ? Filing.noting(receipt, Filing.OPEN_BATCH, open.batch().id())
@@ -112,6 +111,11 @@ final class TableDraft {
             segments.add(Segment.at(start.table(), original.batch().member(), original.lastRowId()));
         }
         return segments;
+    }
+
+    /** The size of the placed loads' JSON. */
+    long bytes() {
+        return placed.stream().mapToLong(each -> each.load().batch().bytes()).sum();
     }
 
     List<Placed> placed() {

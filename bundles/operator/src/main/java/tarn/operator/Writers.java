@@ -13,7 +13,6 @@ import tarn.api.ledger.Cluster;
 import tarn.api.store.Database;
 import tarn.api.store.Databases;
 import tarn.api.store.Receipt;
-import tarn.columns.time.Timestamps;
 import tarn.kit.Worker;
 
 /** The writer of each database, and the streamer: the thread that seals their buffers on time. */
@@ -55,10 +54,15 @@ final class Writers implements AutoCloseable {
                 .flatMap(writer -> writer.buffers().peek(table));
     }
 
+    /** How long it is until time seals a table's buffer, if it has one. */
+    Optional<Long> microsLeft(String dbms, String table) {
+        return Optional.ofNullable(byDatabase.get(dbms))
+                .flatMap(writer -> writer.buffers().microsLeft(table));
+    }
+
     void sealDue(DatabaseWriter writer) {
-        long now = Timestamps.now();
-        if (writer.buffers().anyDue(now)) {
-            writer.betweenCommits(buffers -> buffers.sealDue(now));
+        if (writer.buffers().anyDue()) {
+            writer.betweenCommits(Buffers::sealDue);
         }
     }
 
@@ -115,6 +119,6 @@ final class Writers implements AutoCloseable {
     @Override
     public void close() {
         streamer.close();
-        all().forEach(writer -> attempt(() -> writer.betweenCommits(buffers -> buffers.sealAll(false))));
+        all().forEach(writer -> attempt(() -> writer.betweenCommits(Buffers::close)));
     }
 }

@@ -42,12 +42,14 @@ final class Commits implements AutoCloseable {
     }
 
     private final Opener opener;
+    private final SpoolAudit audit;
     private final Queue<Task<?>> queue = new ConcurrentLinkedQueue<>();
     private final Worker worker = new Worker("spool", this::commitWaiting);
     private volatile @Nullable SpoolTables tables;
 
-    Commits(Opener opener) {
+    Commits(Opener opener, SpoolAudit audit) {
         this.opener = opener;
+        this.audit = audit;
     }
 
     void start() {
@@ -100,6 +102,7 @@ final class Commits implements AutoCloseable {
                 replies.add(task.run(open));
             }
             open.commit();
+            audit.acknowledge(open.taken());
             replies.forEach(Runnable::run);
         } catch (SQLException | IOException | RuntimeException | OutOfMemoryError | LinkageError failure) {
             closeTables();
@@ -124,6 +127,12 @@ final class Commits implements AutoCloseable {
         int code = failure instanceof SQLException refusal ? refusal.getErrorCode() : 0;
         if (code == SQLiteErrorCode.SQLITE_FULL.code) {
             return Spool.diskFull();
+        }
+        if (code == SQLiteErrorCode.SQLITE_CORRUPT.code || code == SQLiteErrorCode.SQLITE_NOTADB.code) {
+            return new TarnException(
+                    ErrorCode.DAMAGED,
+                    "The publisher's spool is damaged. Stop the node, and move !distr_dir/spool away.",
+                    failure);
         }
         if (code == SQLiteErrorCode.SQLITE_BUSY.code || failure instanceof OutOfMemoryError) {
             return new TarnException(

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -48,6 +49,7 @@ public final class Publisher implements Forwarder, Commands, Activity, Meters {
     private final Topology topology;
     private final RunState state;
     private final Distribution distribution;
+    private final SpoolAudit audit;
     private final Spool spool;
     private final Tally tally;
     private final Courier courier;
@@ -79,14 +81,15 @@ public final class Publisher implements Forwarder, Commands, Activity, Meters {
         long remembered = launch.number("publisher.remembered.files", 1_000_000);
         Path directory = Files.createDirectories(
                 home.directory(WorkDirectory.DISTRIBUTION).resolve("spool"));
-        spool = new Spool(directory, distribution::stillThere, linger);
+        audit = new SpoolAudit(home, errorLog);
+        spool = new Spool(directory, distribution::stillThere, linger, audit);
         courier = new Courier(
                 spool, distribution, new Sender(peers, intake, spool, tally), tally, conditions(), remembered);
         reports = new Reports(state, spool, distribution, tally);
         BooleanSupplier operatorRunning = () -> switchboard.provides(Loader.class) && loader.running();
         own = Stream.concat(
                         new PublisherCommands(state, distribution, operatorRunning, courier::wake).commands().stream(),
-                        Stream.of(reports.getPublisher()))
+                        Stream.of(reports.getPublisher(), audit.command()))
                 .toList();
         withBuffers = Stream.concat(own.stream(), bufferCommands()).toList();
         courier.start();
@@ -136,9 +139,11 @@ public final class Publisher implements Forwarder, Commands, Activity, Meters {
 
     @Override
     public List<String> problems() {
-        return running() && spool.full(state.capacity())
-                ? List.of("The publisher's spool or its disk is full (" + reports.summary() + "). See 'get publisher'.")
-                : List.of();
+        List<String> problems = new ArrayList<>(audit.problems());
+        if (running() && spool.full(state.capacity())) {
+            problems.add("The publisher's spool or its disk is full (" + reports.summary() + "). See 'get publisher'.");
+        }
+        return problems;
     }
 
     @Override

@@ -53,16 +53,19 @@ final class Spool implements AutoCloseable {
     private final Path directory;
     private final BiPredicate<Target, Lane> stillThere;
     private final Gathering gathering;
-    private final Commits commits = new Commits(this::open);
+    private final SpoolAudit audit;
+    private final Commits commits;
 
     /** Files that are being written, which no batch names yet. */
     private final Set<String> drafts = ConcurrentHashMap.newKeySet();
 
     /** @param stillThere whether a target that once took a lane's batches can be expected to again */
-    Spool(Path directory, BiPredicate<Target, Lane> stillThere, Duration linger) {
+    Spool(Path directory, BiPredicate<Target, Lane> stillThere, Duration linger, SpoolAudit audit) {
         this.directory = directory;
         this.stillThere = stillThere;
         this.gathering = new Gathering(linger);
+        this.audit = audit;
+        this.commits = new Commits(this::open, audit);
         commits.start();
     }
 
@@ -218,15 +221,22 @@ final class Spool implements AutoCloseable {
         gathering.seal(stream -> true);
         SpoolTables tables = new SpoolTables(directory.resolve("spool.db"));
         try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, "*" + EXTENSION)) {
+            boolean lostCommits = audit.check(tables.taken());
             Set<String> named = tables.files();
             for (Path file : files) {
                 String name = file.getFileName().toString();
-                if (!named.contains(name) && !drafts.contains(name)) {
+                if (named.contains(name) || drafts.contains(name)) {
+                    continue;
+                }
+                if (lostCommits) {
+                    // It may be a lost commit's body, which a person can still send on.
+                    Files.move(file, file.resolveSibling(name + ".lost"));
+                } else {
                     Files.deleteIfExists(file);
                 }
             }
             return tables;
-        } catch (SQLException | IOException failure) {
+        } catch (SQLException | IOException | RuntimeException failure) {
             tables.close();
             throw failure;
         }

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteDataSource;
 import tarn.api.error.ErrorCode;
@@ -19,7 +20,7 @@ import tarn.jdbc.Session;
 
 /** The spool's SQLite file, and the running totals of what is in it. Only the totals may be read by other threads. */
 final class SpoolTables implements AutoCloseable {
-    private static final int FORMAT = 1;
+    private static final int FORMAT = 2;
     private static final List<String> SCHEMA = List.of(
             """
             create table batch (
@@ -29,12 +30,17 @@ final class SpoolTables implements AutoCloseable {
             "create index batch_key on batch (key) where repeatable",
             "create table piece (batch integer, body blob)",
             "create index piece_batch on piece (batch)",
-            "create table sent (dbms text, tbl text, key text, target text, unique (key, dbms, tbl))",
-            "pragma user_version = " + FORMAT);
+            "create table sent (dbms text, tbl text, key text, target text, unique (key, dbms, tbl))");
+
+    /** What version 2 adds: the count of all the rows that were ever taken. */
+    private static final List<String> COUNTER = List.of(
+            "create table taken (rows integer)", "insert into taken values (0)", "pragma user_version = " + FORMAT);
 
     private final Session session;
     private final Map<Lane, Amount> waiting = new ConcurrentHashMap<>();
     private volatile Amount total = Amount.NONE;
+    private long taken;
+    private long takenUncommitted;
 
     SpoolTables(Path file) throws SQLException {
         SQLiteDataSource source = new SQLiteDataSource();
@@ -52,13 +58,14 @@ final class SpoolTables implements AutoCloseable {
             session.execute("pragma auto_vacuum = full");
             session.execute("pragma journal_mode = wal");
             session.execute("pragma synchronous = full");
-            if (format == 0) {
+            if (format < FORMAT) {
                 begin();
-                for (String statement : SCHEMA) {
+                for (String statement : format == 0 ? Stream.concat(SCHEMA.stream(), COUNTER.stream()).toList() : COUNTER) {
                     session.execute(statement);
                 }
                 commit();
             }
+            taken = session.number("select rows from taken");
             recount();
         } catch (SQLException | RuntimeException failure) {
             session.close();
@@ -79,7 +86,17 @@ final class SpoolTables implements AutoCloseable {
     }
 
     void commit() throws SQLException {
+        if (takenUncommitted > 0) {
+            session.update("update taken set rows = ?", taken + takenUncommitted);
+        }
         session.update("commit");
+        taken += takenUncommitted;
+        takenUncommitted = 0;
+    }
+
+    /** How many rows the spool has ever committed. */
+    long taken() {
+        return taken;
     }
 
     /** Adds a batch whose body, unless it is in a file, is still to be {@linkplain #append appended}. */
@@ -102,6 +119,7 @@ final class SpoolTables implements AutoCloseable {
                         amount.bytes())
                 .get(0);
         count(lane, amount);
+        takenUncommitted += amount.rows();
         return id;
     }
 
@@ -113,6 +131,7 @@ final class SpoolTables implements AutoCloseable {
         session.update(
                 "update batch set rows = rows + ?, bytes = bytes + ? where id = ?", more.rows(), more.bytes(), batch);
         count(lane, more);
+        takenUncommitted += more.rows();
     }
 
     List<SpooledBatch> oldest(Lane lane, int limit) throws SQLException {

@@ -188,12 +188,39 @@ class PublisherTest {
         source.setUrl("jdbc:sqlite:" + rig.spool().resolve("spool.db"));
         try (Connection connection = source.getConnection();
                 Statement statement = connection.createStatement()) {
-            statement.execute("pragma user_version = 2");
+            statement.execute("pragma user_version = 99");
         }
         rig.restart();
         assertEquals(
                 ErrorCode.NEWER_FORMAT,
                 assertThrows(TarnException.class, () -> rig.put(row(1))).code());
+    }
+
+    @Test
+    void aSpoolThatHasGoneBackIsReportedUntilTheLossIsAccepted() throws IOException {
+        Path file = rig.spool().resolve("spool.db");
+        rig.put(row(1));
+        rig.awaitSpooled(0);
+        rig.close();
+        byte[] older = Files.readAllBytes(file);
+        rig.restart();
+        rig.put(row(2));
+        rig.forward(row(3), true, false);
+        assertEquals(List.of(), rig.publisher.problems());
+
+        rig.close();
+        Files.write(file, older);
+        rig.restart();
+        rig.put(row(4));
+        rig.restart();
+        rig.put(row(5));
+
+        assertEquals(rig.errors, rig.publisher.problems());
+        assertTrue(rig.errors.get(0).startsWith("2 acknowledged rows are missing"), rig.errors.toString());
+        rig.run("accept spool loss");
+        rig.restart();
+        rig.put(row(6));
+        assertEquals(List.of(), rig.publisher.problems());
     }
 
     @Test

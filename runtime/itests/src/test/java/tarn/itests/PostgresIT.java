@@ -12,6 +12,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import tarn.itests.harness.NodeClient;
 import tarn.itests.harness.Nodes;
 import tarn.itests.harness.Response;
 import tarn.itests.harness.TarnNode;
@@ -49,6 +50,24 @@ class PostgresIT {
         assertEquals("[1.0, 2.5]", daily.ok().json().findValues("total").toString());
         assertEquals("3.5 O'Brien", ask("plant", "SELECT sum(n) || ' ' || max(\"order\") FROM m"));
         assertEquals("2.5", ask("system_query", "SELECT max(total) FROM daily"));
+    }
+
+    @Test
+    void aDatabaseThatIsRestoredUnderTheNodeGetsItsLaterRowsBack() throws SQLException {
+        NODE.post("connect dbms restored where " + SERVER.options()).ok();
+        NODE.put("t", day(1), "dbms", "restored").ok();
+        NODE.put("t", day(2), "dbms", "restored").ok();
+        NODE.stream("t", day(3), "dbms", "restored").ok();
+        String rows = "SELECT string_agg(t::text, ' ' ORDER BY row_id) FROM t";
+        String before = ask("restored", rows);
+
+        ask("restored", """
+                WITH later AS (DELETE FROM t WHERE row_id > 1)
+                DELETE FROM tarn$receipt WHERE last_row_id > 1 RETURNING batch""");
+
+        NodeClient.eventually().until(() -> NODE.stream("t", day(4), "dbms", "restored").status() == 200);
+        assertTrue(ask("restored", rows).startsWith(before), ask("restored", rows));
+        assertEquals("10", ask("restored", "SELECT sum(n) FROM t"));
     }
 
     @Test

@@ -4,7 +4,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.osgi.annotation.versioning.ProviderType;
+import tarn.api.data.Schema;
 import tarn.api.error.TarnException;
 import tarn.api.wiring.ProvidedBy;
 
@@ -28,6 +30,16 @@ public interface Intake {
      * @return for each message, why some of it was set aside, or empty text
      */
     List<String> mapAll(Delivery delivery, Mapping mapping, List<byte[]> messages, Set<String> stored)
+            throws IOException;
+
+    /**
+     * Reads a body that was loaded before, and stores nothing. The same types give the same rows, less the same bad ones.
+     *
+     * @param types of the table's columns once the body had joined it
+     * @param arrival the microsecond that a mapping takes for the time of arrival
+     * @param reader gets the rows, which last until it returns
+     */
+    void reread(Delivery delivery, Schema types, long arrival, InputStream json, Consumer<Batch> reader)
             throws IOException;
 
     /** Keeps a message that cannot be loaded in the error directory, under the name of its topic. */

@@ -1,5 +1,6 @@
 package tarn.api.store;
 
+import java.util.HashMap;
 import java.util.Map;
 
 /**
@@ -20,8 +21,11 @@ public record Receipt(
         long lastRowId,
         Map<String, String> notes) {
 
-    /** A note on a batch that scans leave out for now: the microsecond at which that ends. */
+    /** A note on a batch that scans leave out for now: the microsecond at which that ends, by its member's clock. */
     public static final String HELD_UNTIL = "held_until";
+
+    /** A note beside {@link #HELD_UNTIL}: the microseconds that were left when the receipt was written. */
+    public static final String HELD_FOR = "held_for";
 
     /** A note on a batch that counts once, however many members loaded its hash. */
     public static final String ONCE = "once";
@@ -43,6 +47,23 @@ public record Receipt(
     public long number(String note) {
         String text = notes.get(note);
         return text == null ? 0 : Long.parseLong(text);
+    }
+
+    /** How long scans are to leave the batch out. The wall clock is asked only for a receipt without {@link #HELD_FOR}. */
+    public long heldMicros(long now) {
+        if (!notes.containsKey(HELD_UNTIL)) {
+            return 0;
+        }
+        return notes.containsKey(HELD_FOR)
+                ? number(HELD_FOR)
+                : Math.max(0, number(HELD_UNTIL) - Math.max(now, fileTimeMicros));
+    }
+
+    /** This receipt once its rows have given way to those of another batch of the same file. */
+    public Receipt repeating(BatchId kept) {
+        Map<String, String> noted = new HashMap<>(notes);
+        noted.put(SAME_AS, kept.member() + "." + kept.id());
+        return with(0, noted);
     }
 
     public Receipt with(long newRows, Map<String, String> newNotes) {

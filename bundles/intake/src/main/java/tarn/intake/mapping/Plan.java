@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tarn.api.load.Mapping;
-import tarn.columns.time.Timestamps;
 import tarn.intake.json.BodyReader;
 import tarn.intake.rows.Target;
 
@@ -49,8 +48,7 @@ public final class Plan {
     }
 
     /** Reads messages that were sent to a target, whose names may be empty. */
-    public BodyReader reader(Target sentTo, Blobs blobs) {
-        long arrival = Timestamps.now();
+    public BodyReader reader(Target sentTo, Blobs blobs, long arrival) {
         return (bodies, syntax, pass, bad) -> {
             MappedReader reader = new MappedReader(this, sentTo, arrival, blobs, syntax, pass);
             for (int message = 0; message < bodies.size(); message++) {

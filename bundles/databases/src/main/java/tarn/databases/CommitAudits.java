@@ -1,0 +1,88 @@
+package tarn.databases;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.node.ErrorLog;
+import tarn.api.node.Home;
+import tarn.kit.ChecksummedLog;
+import tarn.kit.Digests;
+
+/** The audit of each connected database that outlives the process. */
+final class CommitAudits {
+    private final Home home;
+    private final DropLog drops;
+    private final ErrorLog errors;
+
+    CommitAudits(Home home, DropLog drops, ErrorLog errors) {
+        this.home = home;
+        this.drops = drops;
+        this.errors = errors;
+    }
+
+    /** A name that is connected to another place is another database, with a directory of its own. */
+    Optional<Path> directory(Connection connection) {
+        Map<String, String> options = connection.database().options();
+        if (options.containsKey("memory")) {
+            return Optional.empty();
+        }
+        String place = options.containsKey("file")
+                ? options.get("layout")
+                : Digests.of(ConnectOptions.address(options)).substring(0, 8);
+        return Optional.of(ChecksummedLog.commitsDirectory(home).resolve(connection.name() + "." + place));
+    }
+
+    Optional<CommitAudit> of(Connection connection) {
+        return connection.audit(() ->
+                directory(connection).map(path -> new CommitAudit(connection, new CommitLog(path), drops, errors)));
+    }
+
+    /** For each origin, the last row of a table that was acknowledged. */
+    Map<Integer, Long> acknowledged(Connection connection, String table) {
+        Map<Integer, Long> last = new HashMap<>();
+        of(connection).ifPresent(audit -> audit.missing().stream()
+                .filter(rows -> rows.table().equals(table))
+                .forEach(rows -> last.put(rows.origin(), rows.upTo())));
+        return last;
+    }
+
+    /** The tables that a database has, and those that it has lost. */
+    Set<String> tables(Connection connection) {
+        Set<String> tables = new TreeSet<>(connection.store().tables(connection.database()));
+        of(connection).ifPresent(audit -> audit.missing().forEach(rows -> tables.add(rows.table())));
+        return tables;
+    }
+
+    /** Refuses a scan that would lack rows which may yet be restored. */
+    void awaitWhole(Connection connection, String table) {
+        CommitAudit audit = of(connection).orElse(null);
+        if (audit != null && !acknowledged(connection, table).isEmpty() && !audit.awaitSearch()) {
+            throw new TarnException(
+                    ErrorCode.BUSY,
+                    "Missing rows of %s.%s are being restored. Try again shortly.".formatted(connection.name(), table));
+        }
+    }
+
+    void delete(Connection connection) {
+        Path directory = directory(connection).filter(Files::isDirectory).orElse(null);
+        if (directory == null) {
+            return;
+        }
+        try (Stream<Path> files = Files.walk(directory)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.deleteIfExists(file);
+            }
+        } catch (IOException failure) {
+            throw TarnException.of("delete " + directory, failure);
+        }
+    }
+}

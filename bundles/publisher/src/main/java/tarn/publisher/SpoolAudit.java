@@ -1,0 +1,104 @@
+package tarn.publisher;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tarn.api.command.Command;
+import tarn.api.command.Help;
+import tarn.api.command.Invocation;
+import tarn.api.command.Reply;
+import tarn.api.node.ErrorLog;
+import tarn.api.node.Home;
+import tarn.kit.ChecksummedLog;
+import tarn.kit.Options;
+
+/**
+ * Counts the rows that the spool has acknowledged, in a file outside it. The count is written after each commit and is not
+ * synced, so it can lag but is never ahead: a spool that shows a lower one has lost commits.
+ */
+final class SpoolAudit {
+    private static final Logger LOG = LoggerFactory.getLogger(SpoolAudit.class);
+    private static final long LOG_BYTES = 256 << 10;
+
+    private final ChecksummedLog log;
+    private final ErrorLog errors;
+    private long taken;
+    private volatile long lost;
+    private boolean failing;
+
+    SpoolAudit(Home home, ErrorLog errors) {
+        this.log = new ChecksummedLog(ChecksummedLog.commitsDirectory(home).resolve("spool"));
+        this.errors = errors;
+    }
+
+    /** Compares a spool that has just been opened with the record, and returns whether it has lost rows. */
+    synchronized boolean check(long takenBySpool) throws IOException {
+        log.read(record -> {
+            ByteBuffer numbers = ByteBuffer.wrap(record);
+            taken = numbers.getLong();
+            lost = numbers.getLong();
+        });
+        long missing = Math.max(0, taken - takenBySpool);
+        taken = takenBySpool;
+        if (missing > 0) {
+            lost += missing;
+            problems().forEach(errors::add);
+            log.replace(List.of(encode()));
+        }
+        return missing > 0;
+    }
+
+    /** The rows are in the spool by now, so a failure is only logged. */
+    synchronized void acknowledge(long takenBySpool) {
+        if (takenBySpool == taken) {
+            return;
+        }
+        taken = takenBySpool;
+        try {
+            if (log.append(encode()) > LOG_BYTES) {
+                log.replace(List.of(encode()));
+            }
+            failing = false;
+        } catch (IOException failure) {
+            if (!failing) {
+                LOG.warn("Cannot write {}: {}", log.file(), failure.toString());
+            }
+            failing = true;
+        }
+    }
+
+    List<String> problems() {
+        return lost == 0
+                ? List.of()
+                : List.of(("%d acknowledged rows are missing from the publisher's spool, and any that had not been"
+                                + " delivered are lost. To go on without them, run: accept spool loss")
+                        .formatted(lost));
+    }
+
+    Command command() {
+        return new Command(
+                Help.writes(
+                        "accept spool loss",
+                        "",
+                        "Stops reporting the rows that the publisher's spool has lost.",
+                        "accept spool loss"),
+                this::accept);
+    }
+
+    private synchronized Reply accept(Invocation call) throws IOException {
+        Options.of(call);
+        long given = lost;
+        if (given == 0) {
+            return new Reply.Text("No rows are missing.");
+        }
+        lost = 0;
+        log.replace(List.of(encode()));
+        return new Reply.Text("Gave up " + given + " acknowledged rows of the spool.");
+    }
+
+    private byte[] encode() {
+        return ByteBuffer.allocate(2 * Long.BYTES).putLong(taken).putLong(lost).array();
+    }
+}
