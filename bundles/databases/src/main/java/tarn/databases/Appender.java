@@ -18,7 +18,13 @@ final class Appender {
     private final Topology topology;
     private final ErrorLog errors;
 
-    Appender(HeldBatches held, Partitions partitions, Dropper dropper, CommitAudits audits, Topology topology, ErrorLog errors) {
+    Appender(
+            HeldBatches held,
+            Partitions partitions,
+            Dropper dropper,
+            CommitAudits audits,
+            Topology topology,
+            ErrorLog errors) {
         this.held = held;
         this.partitions = partitions;
         this.dropper = dropper;
@@ -42,7 +48,8 @@ final class Appender {
                 if (!storedAfterAll(connection, segments.get(0))) {
                     throw failure;
                 }
-                segments.forEach(segment -> acknowledge(connection, segment.write().receipts()));
+                segments.forEach(
+                        segment -> acknowledge(connection, segment.write().receipts()));
             }
             for (Segment segment : segments) {
                 dropper.reapply(connection, segment);

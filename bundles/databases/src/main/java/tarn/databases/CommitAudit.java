@@ -75,8 +75,7 @@ final class CommitAudit {
     /** Returns whether the search has ended. */
     boolean awaitSearch() {
         try {
-            return !searching()
-                    || search.await(searchBegan + PATIENCE_NANOS - System.nanoTime(), TimeUnit.NANOSECONDS);
+            return !searching() || search.await(searchBegan + PATIENCE_NANOS - System.nanoTime(), TimeUnit.NANOSECONDS);
         } catch (InterruptedException stopping) {
             Thread.currentThread().interrupt();
             return false;
@@ -153,14 +152,17 @@ final class CommitAudit {
         }
         missing = found;
         for (MissingRows rows : fresh) {
-            errors.add(rows.describe(connection.name())
-                    + " are missing from the database. They will be restored from a replica or the archive if possible.");
+            errors.add(
+                    rows.describe(connection.name())
+                            + " are missing from the database. They will be restored from a replica or the archive if possible.");
         }
     }
 
     private Optional<MissingRows> still(MissingRows rows) {
         Series series = new Series(rows.table(), rows.origin());
-        return held(series) == rows.after() ? Optional.of(rows) : below(series, new Mark(rows.upTo(), rows.lastBatch()));
+        return held(series) == rows.after()
+                ? Optional.of(rows)
+                : below(series, new Mark(rows.upTo(), rows.lastBatch()));
     }
 
     private Optional<MissingRows> below(Series series, Mark mark) {
@@ -169,13 +171,14 @@ final class CommitAudit {
             return Optional.empty();
         }
         // A streaming batch may have gone on after its last row here.
-        long firstBatch = connection
-                .store()
-                .receiptsAfter(connection.database(), series.table(), series.origin(), held - 1, 1)
-                .stream()
-                .mapToLong(last -> last.batch().id() + (last.notes().containsKey(Receipt.STREAMED) ? 0 : 1))
-                .findFirst()
-                .orElse(1);
+        long firstBatch =
+                connection
+                        .store()
+                        .receiptsAfter(connection.database(), series.table(), series.origin(), held - 1, 1)
+                        .stream()
+                        .mapToLong(last -> last.batch().id() + (last.notes().containsKey(Receipt.STREAMED) ? 0 : 1))
+                        .findFirst()
+                        .orElse(1);
         return Optional.of(new MissingRows(
                 series.table(), series.origin(), held, mark.rowId(), Math.min(firstBatch, mark.batch()), mark.batch()));
     }

@@ -49,9 +49,10 @@ final class CommitAudits {
     /** For each origin, the last row of a table that was acknowledged. */
     Map<Integer, Long> acknowledged(Connection connection, String table) {
         Map<Integer, Long> last = new HashMap<>();
-        of(connection).ifPresent(audit -> audit.missing().stream()
-                .filter(rows -> rows.table().equals(table))
-                .forEach(rows -> last.put(rows.origin(), rows.upTo())));
+        of(connection)
+                .ifPresent(audit -> audit.missing().stream()
+                        .filter(rows -> rows.table().equals(table))
+                        .forEach(rows -> last.put(rows.origin(), rows.upTo())));
         return last;
     }
 

@@ -10,6 +10,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 import tarn.api.command.Cancellation;
 import tarn.api.command.Command;
@@ -56,6 +57,7 @@ public final class NodeDatabases implements Databases, CommitRecords, DamageSour
     private final Dropper dropper;
     private final HeldBatches held;
     private final Appender appender;
+    private final ReceiptUpgrader upgrader;
     private final List<Command> commands;
 
     @Activate
@@ -91,6 +93,12 @@ public final class NodeDatabases implements Databases, CommitRecords, DamageSour
                         new ReceiptCommands(receipts).commands())
                 .flatMap(List::stream)
                 .toList();
+        upgrader = new ReceiptUpgrader(connections, switchboard);
+    }
+
+    @Deactivate
+    public void close() {
+        upgrader.close();
     }
 
     @Override

@@ -80,7 +80,7 @@ final class Destination {
         // A mapped file is archived as it came only if loading that again, by the policy in its name, gives these rows.
         boolean original = job.mapping() == null || (!job.delivery().streaming() && table.count() == allRows);
         return loader.load(job.batchOf(
- table,
+                table,
                 allRows == 0 ? job.bytes() : job.bytes() * table.count() / allRows,
                 original ? job.bodies().get(0) : null));
     }

@@ -84,7 +84,8 @@ final class Pipeline {
     /** Hands a job's good rows to a reader, in place of their destination. */
     void reread(Job job, Schema types, Consumer<Batch> reader) throws IOException {
         try (Budget.Share share = budget.forRows(job.bytes())) {
-            Pass.Setting setting = new Pass.Setting(target -> types, job.delivery().zone(), limits, home, share.amount());
+            Pass.Setting setting =
+                    new Pass.Setting(target -> types, job.delivery().zone(), limits, home, share.amount());
             read(job, job.bodies(), setting, (pass, bad) -> {
                 pass.tables().forEach(table -> reader.accept(job.batchOf(table, job.bytes(), null)));
                 return job;

@@ -155,7 +155,8 @@ final class Reception implements FileLoader {
         try (Spool spool = new Spool(budget, home)) {
             spool.fill(json, Long.MAX_VALUE, null);
             try (Body body = spool.body()) {
-                pipeline.reread(new Job(delivery, List.of(body), rows, null, Delivery.NONE, null, Set.of()), types, reader);
+                pipeline.reread(
+                        new Job(delivery, List.of(body), rows, null, Delivery.NONE, null, Set.of()), types, reader);
             }
         }
     }
@@ -195,7 +196,8 @@ final class Reception implements FileLoader {
         if (plans.size() > PLANS_KEPT) {
             plans.clear();
         }
-        BodyReader reader = plans.computeIfAbsent(mapping, Plan::new).reader(targetOf(delivery), blobs, Timestamps.now());
+        BodyReader reader =
+                plans.computeIfAbsent(mapping, Plan::new).reader(targetOf(delivery), blobs, Timestamps.now());
         return new Job(delivery, bodies, reader, mapping.name(), hash, fileId, stored);
     }
 

@@ -10,11 +10,23 @@ import tarn.api.error.TarnException;
 
 /** Puts a database's failures in the caller's terms. */
 public final class Failures {
+    /** PostgreSQL's state for damaged data, which serves for our own checksums in both databases. */
+    public static final String DATA_CORRUPTED = "XX001";
+
     private static final int TURN_MILLIS = 5_000;
+
+    private static final String REMEDY = "Stop the node, and put a backup in the file's place or move it away: "
+            + "what is then missing is restored from a replica or the archive.";
 
     private Failures() {}
 
     static TarnException of(String database, SQLException failure) {
+        if (DATA_CORRUPTED.equals(failure.getSQLState())) {
+            return new TarnException(
+                    ErrorCode.DAMAGED,
+                    "Database '" + database + "' is damaged: " + failure.getMessage() + ". " + REMEDY,
+                    failure);
+        }
         SQLiteErrorCode code =
                 failure instanceof SQLiteException known ? known.getResultCode() : SQLiteErrorCode.UNKNOWN_ERROR;
         return switch (code) {
@@ -33,8 +45,7 @@ public final class Failures {
             case SQLITE_NOTADB, SQLITE_CORRUPT, SQLITE_CORRUPT_INDEX, SQLITE_CORRUPT_SEQUENCE, SQLITE_CORRUPT_VTAB ->
                 new TarnException(
                         ErrorCode.DAMAGED,
-                        "The file of database '" + database + "' is damaged or is no database. "
-                                + "Restore it from a backup, or move it away.",
+                        "The file of database '" + database + "' is damaged or is no database. " + REMEDY,
                         failure);
             default -> TarnException.of("use database '" + database + "'", failure);
         };

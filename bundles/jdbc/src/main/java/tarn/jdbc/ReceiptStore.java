@@ -13,6 +13,11 @@ public abstract class ReceiptStore implements Store {
     protected abstract Receipts receipts(Database database);
 
     @Override
+    public boolean addChecksums(Database database) {
+        return receipts(database).addChecksums(session -> {});
+    }
+
+    @Override
     public final Optional<Receipt> receipt(Database database, BatchId batch) {
         return receipts(database).find(batch);
     }
@@ -28,7 +33,7 @@ public abstract class ReceiptStore implements Store {
     }
 
     @Override
-    public final long lastSequence(Database database) {
+    public long lastSequence(Database database) {
         return receipts(database).lastSequence();
     }
 

@@ -2,18 +2,15 @@ package tarn.jdbc;
 
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
-import tarn.api.error.ErrorCode;
-import tarn.api.error.TarnException;
+import tarn.api.command.Cancellation;
 import tarn.api.store.BatchId;
 import tarn.api.store.Receipt;
-import tarn.columns.codec.ByteReader;
-import tarn.columns.codec.ByteWriter;
 
 /** The receipts of one database, in SQL that SQLite and PostgreSQL share. Every look-up goes by an index. */
 public final class Receipts {
@@ -36,25 +33,33 @@ public final class Receipts {
                 SELECT dropped_sequence AS n FROM tarn$identity UNION ALL SELECT max(sequence) FROM tarn$receipt) AS known
             """;
 
-    /** Writers take turns, so the order of these numbers is the order of commits. */
-    private static final String STORE = "INSERT INTO tarn$receipt VALUES ((" + LAST_SEQUENCE + """
-            ) + 1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+    private static final String STORE = """
+            INSERT INTO tarn$receipt VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
             ON CONFLICT (member, batch) DO UPDATE SET
                 sequence = excluded.sequence, table_name = excluded.table_name, source = excluded.source,
                 hash = excluded.hash, instructions = excluded.instructions, file_time = excluded.file_time,
                 row_count = excluded.row_count, last_row_id = excluded.last_row_id, notes = excluded.notes
             """;
 
-    /** Steps from member to member in the index, however many receipts each has. */
-    private static final String LAST_ROW_IDS = """
+    /** Steps from member to member in the index, however many receipts each has, and reads the last of each. */
+    private static final String LAST_RECEIPTS = """
             WITH RECURSIVE members (id) AS (
                 SELECT min(member) FROM tarn$receipt WHERE table_name = ?
                 UNION ALL
                 SELECT (SELECT min(member) FROM tarn$receipt WHERE table_name = ? AND member > id)
                 FROM members WHERE id IS NOT NULL)
-            SELECT id, (SELECT max(last_row_id) FROM tarn$receipt WHERE table_name = ? AND member = id)
-            FROM members WHERE id IS NOT NULL
+            SELECT r.*, id, (SELECT max(last_row_id) FROM tarn$receipt WHERE table_name = ? AND member = id)
+            FROM members LEFT JOIN tarn$receipt r ON r.sequence = (
+                SELECT sequence FROM tarn$receipt WHERE table_name = ? AND member = id ORDER BY last_row_id DESC LIMIT 1)
+            WHERE id IS NOT NULL
             """;
+
+    private static final String IDENTITY = "identity";
+
+    /** In place of a checksum: the greatest sequence number whose receipt may have none yet. */
+    private static final String UNCHECKED_UP_TO = "unchecked receipts";
+
+    private static final int CHECKSUMS_PER_COMMIT = 1_000;
 
     private final SqlDatabase database;
 
@@ -67,12 +72,19 @@ public final class Receipts {
         session.execute(TABLES.formatted(wholeType, bytesType));
         session.update(
                 "INSERT INTO tarn$identity VALUES (?, 0)", UUID.randomUUID().toString());
+        Checksums.create(session);
+        guardIdentity(session);
+        Checksums.put(session, UNCHECKED_UP_TO, 0);
     }
 
-    public static void store(Session session, List<Receipt> receipts) throws SQLException {
+    /** Returns the last receipt's sequence number, or 0 for none. Writers take turns, so these are in order of commit. */
+    public static long store(Session session, List<Receipt> receipts) throws SQLException {
+        long sequence = receipts.isEmpty() ? 0 : session.number(LAST_SEQUENCE);
         for (Receipt receipt : receipts) {
+            sequence++;
             session.update(
                     STORE,
+                    sequence,
                     receipt.batch().member(),
                     receipt.batch().id(),
                     receipt.table(),
@@ -82,22 +94,66 @@ public final class Receipts {
                     receipt.fileTimeMicros(),
                     receipt.rows(),
                     receipt.lastRowId(),
-                    encode(receipt.notes()));
+                    ReceiptRows.notesOf(sequence, receipt));
         }
+        return sequence;
     }
 
     public static void dropTable(Session session, String table) throws SQLException {
         session.update("UPDATE tarn$identity SET dropped_sequence = ?", session.number(LAST_SEQUENCE));
+        guardIdentity(session);
         session.update("DELETE FROM tarn$receipt WHERE table_name = ?", table);
     }
 
+    /**
+     * Gives checksums to some of the rows that an earlier release wrote, and returns whether any are left.
+     *
+     * @param first run in the transaction that makes the table of checksums
+     */
+    public boolean addChecksums(SqlDatabase.Update first) {
+        Long known = database.read(Checksums::all).get(UNCHECKED_UP_TO);
+        if (known != null && known == 0) {
+            return false;
+        }
+        database.commit(session -> {
+            if (!Checksums.present(session)) {
+                Checksums.create(session);
+                guardIdentity(session);
+                first.run(session);
+            }
+            // Newest first, since those decide the holdings.
+            long upTo = known == null ? Long.MAX_VALUE : known;
+            List<Long> sequences = new ArrayList<>();
+            for (Optional<ReceiptRows.Row> row : session.list(
+                    SELECT + "WHERE sequence <= ? ORDER BY sequence DESC LIMIT ?",
+                    found -> {
+                        sequences.add(found.getLong(1));
+                        return ReceiptRows.parse(found);
+                    },
+                    upTo,
+                    CHECKSUMS_PER_COMMIT)) {
+                if (row.isPresent() && !row.get().checked()) {
+                    Receipt.Change old = row.get().change();
+                    session.update(
+                            "UPDATE tarn$receipt SET notes = ? WHERE sequence = ?",
+                            ReceiptRows.notesOf(old.sequence(), old.receipt()),
+                            old.sequence());
+                }
+            }
+            boolean last = sequences.size() < CHECKSUMS_PER_COMMIT;
+            Checksums.put(session, UNCHECKED_UP_TO, last ? 0 : Math.min(upTo, sequences.get(sequences.size() - 1)) - 1);
+        });
+        return true;
+    }
+
     public String incarnation() {
-        return database.read(session -> session.first(
-                        "SELECT incarnation FROM tarn$identity WHERE incarnation <> ''",
-                        row -> String.valueOf(row.getString(1)))
-                .orElseThrow(() -> new TarnException(
-                        ErrorCode.DAMAGED,
-                        "The table tarn$identity has lost its row. Restore the database from a backup.")));
+        return database.read(session -> {
+            Identity identity = Identity.read(session);
+            if (Checksums.all(session).getOrDefault(IDENTITY, identity.checksum()) != identity.checksum()) {
+                throw Checksums.mismatch("its identity");
+            }
+            return identity.incarnation();
+        });
     }
 
     public Optional<Receipt> find(BatchId batch) {
@@ -127,10 +183,7 @@ public final class Receipts {
 
     public List<Receipt.Change> changes(long afterSequence, int limit) {
         return database.read(session -> session.list(
-                SELECT + "WHERE sequence > ? ORDER BY sequence LIMIT ?",
-                row -> new Receipt.Change(row.getLong(1), read(row)),
-                afterSequence,
-                limit));
+                SELECT + "WHERE sequence > ? ORDER BY sequence LIMIT ?", ReceiptRows::read, afterSequence, limit));
     }
 
     public long lastSequence() {
@@ -138,50 +191,62 @@ public final class Receipts {
     }
 
     public long lastBatchId(int member) {
-        return database.read(session -> session.number("SELECT max(batch) FROM tarn$receipt WHERE member = ?", member));
+        return before(member, Long.MAX_VALUE, 1).stream()
+                .mapToLong(receipt -> receipt.batch().id())
+                .findFirst()
+                .orElse(0);
     }
 
     public Map<Integer, Long> lastRowIds(String table) {
         Map<Integer, Long> last = new HashMap<>();
-        database.read(session -> session.list(
-                        LAST_ROW_IDS, row -> Map.entry(row.getInt(1), row.getLong(2)), table, table, table))
-                .forEach(member -> last.put(member.getKey(), member.getValue()));
+        database.read(session ->
+                        session.list(LAST_RECEIPTS, row -> lastOfMember(row, table), table, table, table, table))
+                .forEach(receipt -> last.put(receipt.batch().member(), receipt.lastRowId()));
         return last;
     }
 
-    private List<Receipt> select(String clauses, Object... arguments) {
-        return database.read(session -> session.list(SELECT + clauses, Receipts::read, arguments));
-    }
-
-    private static Receipt read(ResultSet row) throws SQLException {
-        return new Receipt(
-                new BatchId(row.getInt(2), row.getLong(3)),
-                row.getString(4),
-                row.getString(5),
-                row.getString(6),
-                row.getString(7),
-                row.getLong(8),
-                row.getLong(9),
-                row.getLong(10),
-                decode(Objects.requireNonNullElse(row.getBytes(11), new byte[0])));
-    }
-
-    private static byte[] encode(Map<String, String> notes) {
-        ByteWriter out = new ByteWriter();
-        out.writeUnsigned(notes.size());
-        notes.forEach((key, value) -> {
-            out.writeText(key);
-            out.writeText(value);
-        });
-        return out.toArray();
-    }
-
-    private static Map<String, String> decode(byte[] bytes) {
-        ByteReader in = new ByteReader(bytes, 0);
-        Map<String, String> notes = new HashMap<>();
-        for (int left = in.readCount(); left > 0; left--) {
-            notes.put(in.readText(), in.readText());
+    /** The index has no checksum, so what it says is compared with the receipt that it leads to. */
+    private static Receipt lastOfMember(ResultSet row, String table) throws SQLException {
+        Receipt receipt = ReceiptRows.read(row).receipt();
+        if (!receipt.table().equals(table)
+                || receipt.batch().member() != row.getLong(12)
+                || receipt.lastRowId() != row.getLong(13)) {
+            throw Checksums.mismatch("the index of the receipts of table '" + table + "'");
         }
-        return notes;
+        return receipt;
+    }
+
+    /** Reads every receipt, and fails at the first that is damaged. */
+    public void verify(Cancellation cancellation) {
+        incarnation();
+        long last = 0;
+        for (List<Receipt.Change> page = changes(0, CHECKSUMS_PER_COMMIT);
+                !page.isEmpty() && page.get(page.size() - 1).sequence() > last;
+                page = changes(last, CHECKSUMS_PER_COMMIT)) {
+            cancellation.check();
+            last = page.get(page.size() - 1).sequence();
+        }
+    }
+
+    private List<Receipt> select(String clauses, Object... arguments) {
+        return database.read(session ->
+                session.list(SELECT + clauses, row -> ReceiptRows.read(row).receipt(), arguments));
+    }
+
+    private static void guardIdentity(Session session) throws SQLException {
+        Checksums.put(session, IDENTITY, Identity.read(session).checksum());
+    }
+
+    private record Identity(String incarnation, long droppedSequence) {
+        static Identity read(Session session) throws SQLException {
+            return session.first(
+                            "SELECT incarnation, dropped_sequence FROM tarn$identity",
+                            row -> new Identity(String.valueOf(row.getString(1)), row.getLong(2)))
+                    .orElseThrow(() -> Checksums.mismatch("its identity"));
+        }
+
+        long checksum() {
+            return Checksums.of(incarnation + " " + droppedSequence);
+        }
     }
 }

@@ -1,13 +1,20 @@
 package tarn.jdbc;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.sqlite.ProgressHandler;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
 import tarn.api.store.BatchId;
 import tarn.api.store.Database;
 import tarn.api.store.Receipt;
@@ -35,6 +42,63 @@ class ReceiptsTest {
         store(202, 2_000);
 
         assertEquals(few, stepsOfEach(2_001));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "sequence = 9",
+                "member = 3",
+                "batch = 7",
+                "source = '1'",
+                "hash = 'hash2'",
+                "file_time = 0",
+                "row_count = 3",
+                "last_row_id = 7",
+                "notes = x'01'"
+            })
+    void aChangedReceiptIsAnErrorAndNoAnswer(String change) {
+        store(1, 3);
+        file.commit(session -> session.execute("UPDATE tarn$receipt SET " + change + " WHERE batch = 3"));
+
+        assertDamaged(() -> receipts.lastRowIds("t"));
+        assertDamaged(() -> receipts.changes(0, 10));
+    }
+
+    @Test
+    void aChangedIdentityIsDamage() {
+        store(1, 3);
+        file.commit(session -> Receipts.dropTable(session, "t"));
+        assertFalse(receipts.incarnation().isEmpty());
+
+        file.commit(session -> session.execute("UPDATE tarn$identity SET dropped_sequence = 2"));
+
+        assertDamaged(receipts::incarnation);
+    }
+
+    @Test
+    void receiptsWithoutChecksumsAreReadAndGainThem() {
+        store(1, 2_500);
+        file.commit(session -> session.execute("DROP TABLE tarn$checksum; UPDATE tarn$receipt SET notes = x'00'"));
+        List<Receipt.Change> before = receipts.changes(0, 3_000);
+        assertEquals(receipt(1), before.get(0).receipt());
+
+        int commits = 0;
+        while (receipts.addChecksums(session -> {})) {
+            commits++;
+        }
+
+        assertEquals(3, commits);
+        assertEquals(before, receipts.changes(0, 3_000));
+        file.commit(session -> session.execute("UPDATE tarn$receipt SET row_count = 2"));
+        before.forEach(
+                change -> assertDamaged(() -> receipts.find(change.receipt().batch())));
+    }
+
+    private static void assertDamaged(Runnable call) {
+        TarnException failure = assertThrows(TarnException.class, call::run);
+        assertEquals(ErrorCode.DAMAGED, failure.code());
+        assertTrue(failure.getMessage().contains("'plant'"), failure.getMessage());
     }
 
     private List<Long> stepsOfEach(long nextId) {

@@ -38,7 +38,13 @@ final class Archive implements AutoCloseable {
     private long nextUpkeep = System.nanoTime();
     private boolean failing;
 
-    Archive(Databases databases, ArchiveIndex index, Topology topology, Settings settings, ErrorLog errors, BatchIds ids) {
+    Archive(
+            Databases databases,
+            ArchiveIndex index,
+            Topology topology,
+            Settings settings,
+            ErrorLog errors,
+            BatchIds ids) {
         this.databases = databases;
         this.topology = topology;
         this.settings = settings;
@@ -173,7 +179,8 @@ final class Archive implements AutoCloseable {
             for (Receipt receipt : database.nextToSweep()) {
                 if (receipt.notes().containsKey(Filing.ARCHIVE)
                         && topology.origins().contains(receipt.batch().member())
-                        && (receipt.fileTimeMicros() > deletedUpTo || receipt.batch().id() > lastDeleted)
+                        && (receipt.fileTimeMicros() > deletedUpTo
+                                || receipt.batch().id() > lastDeleted)
                         && !files.intact(dbms, receipt)) {
                     writeFromRows(dbms, receipt);
                 }

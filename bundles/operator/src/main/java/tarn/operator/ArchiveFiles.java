@@ -73,7 +73,8 @@ final class ArchiveFiles {
                 Files.createDirectories(directory);
             }
             // The entry goes first: a sweep writes a file that is missing, but would not miss an entry.
-            String name = home.directory(WorkDirectory.ARCHIVE).relativize(target).toString();
+            String name =
+                    home.directory(WorkDirectory.ARCHIVE).relativize(target).toString();
             index.add(dbms, new ArchivedBatch(receipt, name, crc.getValue(), pieces));
             Files.move(draft, target, StandardCopyOption.REPLACE_EXISTING);
         } catch (IOException | RuntimeException failure) {
@@ -83,7 +84,8 @@ final class ArchiveFiles {
     }
 
     boolean intact(String dbms, Receipt receipt) {
-        return checksum(path(dbms, receipt, true)).isPresent() || checksum(path(dbms, receipt, false)).isPresent();
+        return checksum(path(dbms, receipt, true)).isPresent()
+                || checksum(path(dbms, receipt, false)).isPresent();
     }
 
     /** The CRC-32C of a file's content; empty if there is none, or it cannot be read to its end. */

@@ -21,7 +21,8 @@ record ArchiveIndex(CommitRecords records, Home home) {
         if (directory == null) {
             return;
         }
-        Path log = directory.resolve(PREFIX + batch.file().substring(0, DAY_LENGTH).replace('/', '-'));
+        Path log =
+                directory.resolve(PREFIX + batch.file().substring(0, DAY_LENGTH).replace('/', '-'));
         if (!Files.exists(log)) {
             prune(dbms);
         }

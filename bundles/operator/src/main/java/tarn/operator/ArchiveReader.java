@@ -62,8 +62,8 @@ final class ArchiveReader implements AutoCloseable {
             return false;
         }
         ArchivedBatch.Parsing parsing = piece.parsing();
-        Delivery delivery =
-                new Delivery(dbms, receipt.table(), true, receipt.source(), parsing.instructions(), parsing.zone(), null);
+        Delivery delivery = new Delivery(
+                dbms, receipt.table(), true, receipt.source(), parsing.instructions(), parsing.zone(), null);
         AtomicBoolean found = new AtomicBoolean();
         try {
             intake.reread(delivery, parsing.types(), piece.insertMicros(), json, rows -> {

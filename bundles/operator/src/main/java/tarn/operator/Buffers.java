@@ -65,7 +65,8 @@ final class Buffers {
 
     Optional<Long> microsLeft(String table) {
         return Optional.ofNullable(byTable.get(table))
-                .map(buffer -> Filing.microsLeft(buffer.current(), services.thresholds().of(dbms, table), buffer.ageMicros()));
+                .map(buffer -> Filing.microsLeft(
+                        buffer.current(), services.thresholds().of(dbms, table), buffer.ageMicros()));
     }
 
     boolean anyDue() {
@@ -159,7 +160,8 @@ final class Buffers {
                 .flatMap(last -> last.number(Filing.OPEN_BATCH) == 0
                         ? Optional.of(last)
                         : databases.receipt(dbms, new BatchId(member, last.number(Filing.OPEN_BATCH))))
-                .filter(receipt -> receipt.notes().containsKey(Receipt.HELD_FOR) || receipt.heldMicros(Timestamps.now()) > 0);
+                .filter(receipt ->
+                        receipt.notes().containsKey(Receipt.HELD_FOR) || receipt.heldMicros(Timestamps.now()) > 0);
         recovered.add(table);
         held.ifPresent(receipt -> {
             archive.expect(dbms, receipt.batch().id());
@@ -173,12 +175,16 @@ final class Buffers {
     }
 
     private boolean due(Buffer buffer) {
-        return Filing.due(buffer.current(), services.thresholds().of(dbms, buffer.receipt().table()), buffer.ageMicros());
+        return Filing.due(
+                buffer.current(),
+                services.thresholds().of(dbms, buffer.receipt().table()),
+                buffer.ageMicros());
     }
 
     /** Whether the database has all of a batch. After a drop or a loss, its receipt would claim rows that are not there. */
     private boolean stored(Receipt receipt) {
-        return databases.receipt(dbms, receipt.batch())
+        return databases
+                .receipt(dbms, receipt.batch())
                 .filter(found -> found.lastRowId() == receipt.lastRowId())
                 .isPresent();
     }

@@ -77,7 +77,8 @@ final class Original implements AutoCloseable {
         Batch batch = placed.load().batch();
         Delivery delivery = batch.delivery();
         // A publisher has applied the policy that its delivery names.
-        Parsing parsing = new Parsing(types, delivery.zone(), delivery.key() == null ? delivery.instructions() : Delivery.NONE);
+        Parsing parsing =
+                new Parsing(types, delivery.zone(), delivery.key() == null ? delivery.instructions() : Delivery.NONE);
         if (!pieces.isEmpty() && pieces.get(pieces.size() - 1).parsing().equals(parsing)) {
             parsing = pieces.get(pieces.size() - 1).parsing();
         }

@@ -147,8 +147,7 @@ final class Reports {
         Threshold threshold = services.thresholds().of(table.dbms(), table.name());
         Optional<Receipt> open = buffer(table);
         long bytes = open.map(receipt -> receipt.number(Receipt.STREAMED)).orElse(0L);
-        long left = writers.microsLeft(table.dbms(), table.name())
-                .orElse(threshold.micros());
+        long left = writers.microsLeft(table.dbms(), table.name()).orElse(threshold.micros());
         return new ArrayList<>(List.of(
                 table.dbms() + "." + table.name(),
                 table.get(Count.FILES),

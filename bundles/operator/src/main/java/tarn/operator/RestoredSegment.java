@@ -90,7 +90,8 @@ final class RestoredSegment implements AutoCloseable {
         }
         for (Receipt receipt : rows.receipts()) {
             if (receipt.lastRowId() > from) {
-                receipts.put(receipt.batch(), repeats.getOrDefault(receipt.batch().id(), Filing.shown(receipt)));
+                receipts.put(
+                        receipt.batch(), repeats.getOrDefault(receipt.batch().id(), Filing.shown(receipt)));
             }
         }
         reached = rows.upTo();

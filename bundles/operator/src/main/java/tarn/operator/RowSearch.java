@@ -40,7 +40,8 @@ final class RowSearch {
 
     /** Of two copies that begin at one row, the one that was listed later is the more exact. */
     private record Listed(RestorableRows rows, long order) {
-        static final Comparator<Listed> FIRST_NEEDED = Comparator.comparing((Listed each) -> each.rows().table())
+        static final Comparator<Listed> FIRST_NEEDED = Comparator.comparing(
+                        (Listed each) -> each.rows().table())
                 .thenComparingInt(each -> each.rows().origin())
                 .thenComparingLong(each -> each.rows().after())
                 .thenComparingLong(each -> -each.order());
@@ -65,7 +66,8 @@ final class RowSearch {
                 List<Listed> page = list(archive, missing, last);
                 Map<List<Object>, List<RestorableRows>> bySeries = page.stream()
                         .map(Listed::rows)
-                        .collect(Collectors.groupingBy(rows -> series(rows.receipts().get(0))));
+                        .collect(Collectors.groupingBy(
+                                rows -> series(rows.receipts().get(0))));
                 for (Map.Entry<List<Object>, List<RestorableRows>> copies : bySeries.entrySet()) {
                     MissingRows wanted = Objects.requireNonNull(missing.get(copies.getKey()));
                     restored.merge(wanted.table(), restore(wanted, copies.getValue()), Long::sum);
@@ -116,7 +118,11 @@ final class RowSearch {
         if (stillStored(missing)) {
             return 0;
         }
-        Path file = services.archive().index().home().directory(WorkDirectory.TEMPORARY).resolve("restored.part");
+        Path file = services.archive()
+                .index()
+                .home()
+                .directory(WorkDirectory.TEMPORARY)
+                .resolve("restored.part");
         try (RestoredSegment segment = new RestoredSegment(dbms, missing, services, file)) {
             for (RestorableRows rows : copies) {
                 if (rows.upTo() > segment.reached() && (skipGaps || rows.after() <= segment.reached())) {

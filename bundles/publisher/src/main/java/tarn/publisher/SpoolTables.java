@@ -60,7 +60,9 @@ final class SpoolTables implements AutoCloseable {
             session.execute("pragma synchronous = full");
             if (format < FORMAT) {
                 begin();
-                for (String statement : format == 0 ? Stream.concat(SCHEMA.stream(), COUNTER.stream()).toList() : COUNTER) {
+                for (String statement : format == 0
+                        ? Stream.concat(SCHEMA.stream(), COUNTER.stream()).toList()
+                        : COUNTER) {
                     session.execute(statement);
                 }
                 commit();

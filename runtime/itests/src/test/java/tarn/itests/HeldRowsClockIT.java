@@ -23,8 +23,10 @@ class HeldRowsClockIT {
     @Test
     void stepsNeitherEndAHoldNorProlongIt() throws IOException {
         TarnNode node = nodes.create("standalone").steppableClock().start();
-        node.post("set buffer threshold where time = 1 hour and write_immediate = false").ok();
-        node.post("set buffer threshold where dbms = plant and table = brief and time = 1 second").ok();
+        node.post("set buffer threshold where time = 1 hour and write_immediate = false")
+                .ok();
+        node.post("set buffer threshold where dbms = plant and table = brief and time = 1 second")
+                .ok();
         node.stream("held", "{\"n\":1}").ok();
 
         for (Duration step : List.of(YEAR, YEAR.negated(), YEAR.negated())) {
@@ -58,14 +60,27 @@ class HeldRowsClockIT {
     @Test
     void replicasWhoseClocksDifferHoldRowsAlike() {
         TarnNode master = nodes.create("master").start();
-        TarnNode ahead = nodes.create("operator").cluster("site").master(master).steppableClock().start();
-        TarnNode behind = nodes.create("operator").cluster("site").master(master).start();
+        TarnNode ahead = nodes.create("operator")
+                .cluster("site")
+                .master(master)
+                .steppableClock()
+                .start();
+        TarnNode behind =
+                nodes.create("operator").cluster("site").master(master).start();
         ahead.clock().step(YEAR);
         for (TarnNode node : List.of(ahead, behind)) {
-            eventually().until(() -> node.put("probe", "{\"n\":1}").ok().json().path("copies").asInt() == 2);
+            eventually()
+                    .until(() -> node.put("probe", "{\"n\":1}")
+                                    .ok()
+                                    .json()
+                                    .path("copies")
+                                    .asInt()
+                            == 2);
         }
-        behind.post("set buffer threshold where time = 1 hour and write_immediate = false").ok();
-        ahead.post("set buffer threshold where time = 1 second and write_immediate = false").ok();
+        behind.post("set buffer threshold where time = 1 hour and write_immediate = false")
+                .ok();
+        ahead.post("set buffer threshold where time = 1 second and write_immediate = false")
+                .ok();
 
         behind.stream("held", "{\"n\":1}").ok();
         ahead.stream("brief", "{\"n\":1}").ok();

@@ -34,7 +34,8 @@ class MissingCommitsIT {
         TarnNode node = nodes.create("standalone").env("TZ", "Asia/Tokyo").start();
         Map<String, String> before = new HashMap<>();
         for (String dbms : LAYOUTS) {
-            node.post("connect dbms " + name(dbms) + " where type = sqlite and layout = " + dbms).ok();
+            node.post("connect dbms " + name(dbms) + " where type = sqlite and layout = " + dbms)
+                    .ok();
             node.put("gone", reading(1), "dbms", name(dbms)).ok();
         }
         node.stop();
@@ -67,7 +68,11 @@ class MissingCommitsIT {
         node.start();
         for (String dbms : LAYOUTS) {
             assertEquals(before.get(dbms), state(node, dbms));
-            assertTrue(node.put("t", reading(2), "dbms", name(dbms)).ok().json().path("duplicate").asBoolean());
+            assertTrue(node.put("t", reading(2), "dbms", name(dbms))
+                    .ok()
+                    .json()
+                    .path("duplicate")
+                    .asBoolean());
             node.sql(name(dbms), "", "select * from gone").refused(400, "gone");
         }
         assertTrue(node.get("test data").ok().text().contains("Test passed"));
@@ -107,7 +112,8 @@ class MissingCommitsIT {
         assertTrue(report.contains("row_id 2 to 2") && report.contains("row_id 4 to 4"), report);
         eventually().until(() -> node.request("GET", "/health", "").status() == 503);
 
-        assertTrue(node.post("accept missing rows where dbms = plant").ok().text().contains("row_id 4 to 4"));
+        assertTrue(
+                node.post("accept missing rows where dbms = plant").ok().text().contains("row_id 4 to 4"));
         node.restart();
         assertTrue(node.get("test data where dbms = plant").text().contains("Test passed"));
         assertEquals("[[1], [3], [5]]", node.rows("select n from t order by n").toString());
@@ -118,8 +124,12 @@ class MissingCommitsIT {
         TarnNode master = nodes.create("master").start();
         TarnNode one = nodes.create("operator").cluster("site").master(master).start();
         TarnNode two = nodes.create("operator").cluster("site").master(master).start();
-        eventually().until(() -> one.put("probe", reading(1)).ok().json().path("copies").asInt() == 2);
-        eventually().until(() -> two.put("probe", reading(1)).ok().json().path("copies").asInt() == 2);
+        eventually()
+                .until(() ->
+                        one.put("probe", reading(1)).ok().json().path("copies").asInt() == 2);
+        eventually()
+                .until(() ->
+                        two.put("probe", reading(1)).ok().json().path("copies").asInt() == 2);
         one.put("t", reading(1)).ok();
         one.stream("t", reading(2)).ok();
         two.put("t", reading(3)).ok();
@@ -142,10 +152,12 @@ class MissingCommitsIT {
     private static void loadEveryKind(TarnNode node, String dbms) {
         node.stream("t", reading(1), "dbms", dbms).ok();
         node.put("t", reading(2), "dbms", dbms).ok();
-        node.stream("t", "[" + reading(3) + ",{\"timestamp\":\"never\",\"n\":0}]", "dbms", dbms).ok();
+        node.stream("t", "[" + reading(3) + ",{\"timestamp\":\"never\",\"n\":0}]", "dbms", dbms)
+                .ok();
         node.stream("t", reading(4), "dbms", dbms).ok();
         node.post("flush buffers").ok();
-        node.put("t", "{\"timestamp\":\"2026-03-02 10:00:00\",\"n\":0.5,\"tag\":\"007\"}", "dbms", dbms).ok();
+        node.put("t", "{\"timestamp\":\"2026-03-02 10:00:00\",\"n\":0.5,\"tag\":\"007\"}", "dbms", dbms)
+                .ok();
         node.stream("t", reading(6), "dbms", dbms).ok();
         node.put("t", reading(7), "dbms", dbms).ok();
         node.stream("t", reading(8), "dbms", dbms).ok();
@@ -154,7 +166,9 @@ class MissingCommitsIT {
     private static String state(TarnNode node, String layout) {
         String receipts = "select * from tsd_info where dbms_name = '" + name(layout) + "' order by file_id";
         return node.sql(name(layout), "stat=false and timezone=utc", ALL).ok().text()
-                + node.sql("almgm", "stat=false and timezone=utc", receipts).ok().text();
+                + node.sql("almgm", "stat=false and timezone=utc", receipts)
+                        .ok()
+                        .text();
     }
 
     private static String reading(int n) {

@@ -65,7 +65,8 @@ class PostgresIT {
                 WITH later AS (DELETE FROM t WHERE row_id > 1)
                 DELETE FROM tarn$receipt WHERE last_row_id > 1 RETURNING batch""");
 
-        NodeClient.eventually().until(() -> NODE.stream("t", day(4), "dbms", "restored").status() == 200);
+        NodeClient.eventually()
+                .until(() -> NODE.stream("t", day(4), "dbms", "restored").status() == 200);
         assertTrue(ask("restored", rows).startsWith(before), ask("restored", rows));
         assertEquals("10", ask("restored", "SELECT sum(n) FROM t"));
     }

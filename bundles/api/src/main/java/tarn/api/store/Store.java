@@ -22,6 +22,11 @@ public interface Store extends Storage<Database> {
     /** Closes the database and destroys it. */
     void drop(Database database);
 
+    /** Gives checksums to a few of the receipts that an earlier release wrote, and returns whether to call again. */
+    default boolean addChecksums(Database database) {
+        return false;
+    }
+
     /** A member's receipts whose batch ids are below one, greatest first. A store with an index on them does better. */
     default List<Receipt> receiptsBefore(Database database, int member, long batchId, int limit) {
         return LongStream.iterate(Math.min(batchId - 1, lastBatchId(database, member)), id -> id > 0, id -> id - 1)

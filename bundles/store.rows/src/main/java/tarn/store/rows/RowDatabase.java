@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +40,9 @@ final class RowDatabase {
     /** Null until first use, and after a failure that may have left the database other than it is remembered. */
     private volatile @Nullable Known known;
 
+    /** The greatest sequence number that was seen committed. A server that shows a lower one has been restored. */
+    private final AtomicLong sequence = new AtomicLong();
+
     private record Known(String incarnation, Map<String, Table> tables) {}
 
     RowDatabase(String name, Engine engine) {
@@ -65,6 +69,33 @@ final class RowDatabase {
         return known().tables;
     }
 
+    long lastSequence() {
+        long expected = sequence.get();
+        try {
+            long found = receipts().lastSequence();
+            checkNotRestored(found, expected);
+            sequence.compareAndSet(expected, found);
+            return found;
+        } catch (TarnException failure) {
+            throw doubting(failure);
+        }
+    }
+
+    boolean addChecksums() {
+        return receipts().addChecksums(session -> {
+            for (Table table : Catalog.load(session).values()) {
+                Catalog.guard(session, table);
+            }
+            engine.raiseVersion(session);
+        });
+    }
+
+    /** Reads the bookkeeping from the database, and fails if some of it is damaged. */
+    void verify(Cancellation cancellation) {
+        database.exclusively(() -> database.read(Catalog::load));
+        receipts().verify(cancellation);
+    }
+
     void write(List<Write> writes) {
         List<Lock> held = new ArrayList<>();
         try {
@@ -74,6 +105,7 @@ final class RowDatabase {
                 lockWidened(writes, held);
                 Map<String, Table> tables = tables();
                 Map<String, Table> grown = new HashMap<>();
+                AtomicLong reached = new AtomicLong(sequence.get());
                 database.commit(session -> {
                     for (Write write : writes) {
                         Table before = grown.getOrDefault(write.table(), tables.get(write.table()));
@@ -83,10 +115,14 @@ final class RowDatabase {
                             grown.put(after.name(), after);
                         }
                         engine.insert(session, after, write.rows(), write.partitioning());
-                        Receipts.store(session, write.receipts());
+                        if (!write.receipts().isEmpty()) {
+                            long last = Receipts.store(session, write.receipts());
+                            checkNotRestored(last - write.receipts().size(), reached.getAndSet(last));
+                        }
                     }
                 });
                 tables.putAll(grown);
+                sequence.set(reached.get());
             });
         } finally {
             held.forEach(Lock::unlock);
@@ -184,9 +220,21 @@ final class RowDatabase {
         });
     }
 
+    /** Fails once, so that the callers forget what they knew of the database. */
+    private void checkNotRestored(long found, long expected) {
+        if (found < expected) {
+            sequence.set(0);
+            known = null;
+            throw new TarnException(
+                    ErrorCode.BUSY,
+                    "Database '" + name
+                            + "' has gone back to an earlier state, and is being checked. Try again shortly.");
+        }
+    }
+
     /** A commit whose answer was lost may have happened, and a server that comes back may be a new one. */
     private TarnException doubting(TarnException failure) {
-        if (failure.code().passing() && failure.getCause() instanceof SQLException) {
+        if ((failure.code().passing() || engine.dialect().isServer()) && failure.getCause() instanceof SQLException) {
             known = null;
         }
         return failure;

@@ -136,6 +136,16 @@ public final class RowStore extends ReceiptStore {
     }
 
     @Override
+    public long lastSequence(Database database) {
+        return get(database).lastSequence();
+    }
+
+    @Override
+    public boolean addChecksums(Database database) {
+        return get(database).addChecksums();
+    }
+
+    @Override
     public boolean backup(Database database, Path file) {
         return get(database).engine().backup(file);
     }
@@ -144,6 +154,12 @@ public final class RowStore extends ReceiptStore {
     public Verification verify(Database database, Cancellation cancellation) {
         Verification read = super.verify(database, cancellation);
         List<Damage> damage = new ArrayList<>(read.damage());
+        try {
+            get(database).verify(cancellation);
+        } catch (TarnException failure) {
+            cancellation.check();
+            damage.add(new Damage("", failure.getMessage()));
+        }
         if (get(database).engine().database() instanceof DatabaseFile file) {
             IntegrityCheck.run(file)
                     .ifPresent(fault -> damage.add(new Damage(

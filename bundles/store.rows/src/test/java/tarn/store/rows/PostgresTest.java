@@ -14,6 +14,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -24,12 +25,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tarn.api.command.Cancellation;
 import tarn.api.data.Block;
 import tarn.api.data.ColumnType;
+import tarn.api.data.Rows;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.store.Database;
 import tarn.api.store.Partitioning;
+import tarn.api.store.Write;
+import tarn.columns.compute.Vectors;
 import tarn.columns.testing.NaiveModel;
 import tarn.columns.time.Timestamps;
 import tarn.kit.Names;
@@ -192,6 +196,105 @@ class PostgresTest extends RowStoreContract {
                 "0",
                 firstRow(
                         SERVER.connect("postgres"), "SELECT count(*) FROM pg_database WHERE datname = '" + name + "'"));
+    }
+
+    @Test
+    void whatUsersBuiltOnAColumnSurvivesItsWidening() throws SQLException {
+        write(of("t", column(ColumnType.INT, 1L, 2L)));
+        execute(SERVER.connect(name), """
+                CREATE ROLE analyst; CREATE ROLE guest; CREATE SCHEMA bi; CREATE TABLE bi.seen (x float);
+                CREATE VIEW bi.low WITH (security_barrier) AS SELECT x FROM t WHERE x < 10;
+                CREATE VIEW upper AS SELECT low.x, t.x AS same FROM bi.low JOIN t USING (x);
+                CREATE MATERIALIZED VIEW total AS SELECT sum(x) AS x FROM upper; CREATE UNIQUE INDEX once ON total (x);
+                CREATE FUNCTION lows() RETURNS SETOF bi.low LANGUAGE sql AS 'SELECT * FROM bi.low';
+                CREATE UNIQUE INDEX only_one ON t (x); CREATE INDEX part ON t ((x * 2)) WHERE x > 0;
+                CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql
+                    AS $$ BEGIN INSERT INTO bi.seen VALUES (NEW.x); RETURN NEW; END $$;
+                CREATE TRIGGER noting AFTER INSERT OR UPDATE ON t FOR EACH ROW WHEN (NEW.x > 0) EXECUTE FUNCTION note();
+                CREATE POLICY small ON t TO guest, analyst USING (x < 5); CREATE POLICY anyone ON t USING (x < 1);
+                ALTER VIEW bi.low OWNER TO analyst; GRANT SELECT ON t TO analyst;
+                GRANT SELECT ON bi.low TO guest WITH GRANT OPTION; GRANT SELECT (same) ON upper TO PUBLIC;
+                COMMENT ON VIEW upper IS 'it''s mine'; COMMENT ON COLUMN upper.x IS 'level';
+                COMMENT ON TRIGGER noting ON t IS 'audit'""");
+        String objects = """
+                SELECT (SELECT string_agg(concat(relname, relowner, relacl, reloptions), ' ' ORDER BY relname)
+                        FROM pg_class WHERE oid >= 16384 AND relname !~ '^pg_toast'),
+                    (SELECT string_agg(description, ' ' ORDER BY description) FROM pg_description WHERE objoid >= 16384),
+                    (SELECT string_agg(concat(policyname, roles), ' ' ORDER BY policyname) FROM pg_policies),
+                    has_column_privilege('guest', 'upper', 'same', 'select')""";
+        String before = ask(objects);
+
+        write(of("t", column(ColumnType.FLOAT, 2.5)));
+
+        assertEquals(before, ask(objects));
+        assertEquals(
+                "5.5|5.5|3|2.5|1",
+                ask(
+                        "SELECT sum(x), (SELECT sum(x) FROM lows()), (SELECT x FROM total), (SELECT sum(x) FROM bi.seen),"
+                                + " (SELECT count(*) FROM pg_attribute WHERE attrelid = 't'::regclass AND attnum > 0) FROM upper"));
+    }
+
+    @Test
+    void whatNeedsTheOldTypeKeepsItAndTheRestFollows() throws SQLException {
+        write(onDay(0, ColumnType.INT, 5L));
+        execute(SERVER.connect(name), """
+                CREATE VIEW bits AS SELECT timestamp, x & 4 AS alarm FROM t; CREATE INDEX odd ON t ((x % 2));
+                CREATE VIEW plain AS SELECT timestamp, x FROM t""");
+
+        write(onDay(1, ColumnType.FLOAT, 2.5));
+        write(onDay(2, ColumnType.FLOAT, 3.0));
+        assertEquals("{4,NULL,0}", ask("SELECT array_agg(alarm ORDER BY timestamp) FROM bits"));
+        assertEquals("{5,2.5,3}|odd", ask("SELECT array_agg(x ORDER BY timestamp), to_regclass('odd') FROM plain"));
+
+        write(onDay(3, ColumnType.TEXT, "off"));
+        assertEquals("{5.0,2.5,3.0,off}", ask("SELECT array_agg(x ORDER BY timestamp) FROM plain"));
+        assertEquals("{4,NULL,0,NULL}", ask("SELECT array_agg(alarm ORDER BY timestamp) FROM bits"));
+    }
+
+    @Test
+    void viewsOutliveDroppedPartitionsAndTables() throws SQLException {
+        write(onDay(0, ColumnType.INT, 1L), onDay(1, ColumnType.INT, 2L));
+        execute(SERVER.connect(name), """
+                CREATE VIEW first_day AS SELECT x FROM "t$19700101000000$1days$timestamp";
+                CREATE VIEW all_days AS SELECT x FROM t""");
+        String shown = "SELECT (SELECT sum(x) FROM first_day), (SELECT sum(x) FROM all_days)";
+
+        assertEquals(1, store().delete(database(), "t", beforeDay(1), List.of()));
+        assertEquals("null|2", ask(shown));
+        store().dropTable(database(), "t");
+        assertEquals("null|null", ask(shown));
+        assertEquals(Set.of(), store().tables(database()));
+
+        write(onDay(0, ColumnType.FLOAT, 0.5));
+        assertEquals("0.5|0.5", ask(shown));
+    }
+
+    @Test
+    void aCommitWhoseAnswerIsLostIsSaidToBeInDoubt() throws SQLException {
+        write(numbers("t", 0, 3));
+        execute(SERVER.connect(name), """
+                CREATE FUNCTION hang_up() RETURNS trigger LANGUAGE plpgsql
+                    AS $$ BEGIN PERFORM pg_terminate_backend(pg_backend_pid()), pg_sleep(5); RETURN NEW; END $$;
+                CREATE CONSTRAINT TRIGGER at_commit AFTER INSERT ON t INITIALLY DEFERRED
+                    FOR EACH ROW EXECUTE FUNCTION hang_up()""");
+
+        TarnException failure = assertThrows(TarnException.class, () -> write(numbers("t", 3, 4)));
+
+        assertEquals(503, failure.code().httpStatus());
+        assertTrue(failure.getMessage().contains("may or may not be stored"), failure.getMessage());
+    }
+
+    private static Write onDay(int day, ColumnType type, Object value) {
+        Block block = new Block(
+                1,
+                List.of(TIME.name(), "x"),
+                List.of(Vectors.constant(TIME.type(), day * Timestamps.DAY, 1), Vectors.constant(type, value, 1)));
+        return new Write(
+                "t",
+                block.schema(),
+                Rows.of(List.of(block)),
+                List.of(),
+                new Partitioning(TIME.name(), ChronoUnit.DAYS, 1));
     }
 
     private String ask(String sql) throws SQLException {

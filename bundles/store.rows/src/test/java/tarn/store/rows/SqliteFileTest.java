@@ -17,8 +17,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tarn.api.data.Block;
+import tarn.api.data.ColumnType;
+import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.store.Database;
+import tarn.columns.compute.Vectors;
 
 class SqliteFileTest extends RowStoreContract {
     private final Path directory;
@@ -74,6 +79,44 @@ class SqliteFileTest extends RowStoreContract {
         String message = assertThrows(TarnException.class, () -> store().open(database()))
                 .getMessage();
         assertTrue(message.contains(reason), message);
+    }
+
+    @Test
+    void viewsIndexesAndTriggersSurviveWidening() throws SQLException {
+        write(oneOfEach());
+        for (String statement : List.of(
+                "CREATE VIEW whole (at, level, v, ok, dev) AS SELECT * FROM t",
+                "CREATE VIEW upper AS SELECT level FROM whole",
+                "CREATE VIEW broken AS SELECT * FROM dropped_table",
+                "CREATE UNIQUE INDEX only_one ON t (n)",
+                "CREATE INDEX part ON t (n / 2) WHERE n > 0",
+                "CREATE TABLE seen (n)",
+                "CREATE TRIGGER noting AFTER INSERT ON T BEGIN INSERT INTO seen VALUES (new.n); END")) {
+            execute(connect(), statement);
+        }
+        String objects = "SELECT group_concat(name ORDER BY name) FROM sqlite_schema";
+        String before = firstRow(connect(), objects);
+
+        write(of("t", new Block(1, List.of("n"), List.of(Vectors.constant(ColumnType.FLOAT, 0.5, 1)))));
+        assertEquals("7.0,0.5", firstRow(connect(), "SELECT group_concat(level ORDER BY level DESC) FROM upper"));
+        write(of("t", new Block(1, List.of("n"), List.of(Vectors.constant(ColumnType.TEXT, "off", 1)))));
+
+        assertEquals(before, firstRow(connect(), objects));
+        assertEquals("0.5,off", firstRow(connect(), "SELECT group_concat(n) FROM seen"));
+        assertEquals("ok", firstRow(connect(), "PRAGMA integrity_check"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"type = 'FLOAT'", "type = 'INU'", "name = 'm'", "table_name = 'u'"})
+    void aChangedListOfColumnsIsDamage(String change) throws SQLException {
+        write(numbers("t", 0, 3));
+        replaceStore();
+        execute(connect(), "UPDATE tarn$column SET " + change);
+
+        assertEquals(
+                ErrorCode.DAMAGED,
+                assertThrows(TarnException.class, () -> store().open(database()))
+                        .code());
     }
 
     private Database in(String file) {

@@ -65,7 +65,7 @@ final class Deletion {
                 "SELECT FROM ONLY " + relation + " WHERE " + condition + " IS NOT TRUE LIMIT "
                         + (MOST_ROWS_REWRITTEN + 1));
         if (staying == 0 && child) {
-            session.execute("DROP TABLE " + relation);
+            Partitions.dropChild(session, relation);
         } else {
             session.execute("DELETE FROM ONLY " + relation + " WHERE " + condition);
             vacuums.add((staying <= MOST_ROWS_REWRITTEN ? "VACUUM FULL " : "VACUUM ") + relation);

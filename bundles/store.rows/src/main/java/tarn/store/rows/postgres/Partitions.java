@@ -61,6 +61,14 @@ final class Partitions {
         return names;
     }
 
+    /** Drops a child. One that a user has built a view on is emptied instead. */
+    static void dropChild(Session session, String relation) throws SQLException {
+        if (Server.attempt(session, inner -> inner.execute("DROP TABLE " + relation))
+                .isPresent()) {
+            session.execute("TRUNCATE ONLY " + relation);
+        }
+    }
+
     /** Nulls go first in the index on time, as they do in Tarn's order. Row ids only grow, so a summary serves for them. */
     static void index(Session session, Table table, String stored) throws SQLException {
         String create = "CREATE INDEX IF NOT EXISTS %s ON %s ";
@@ -124,6 +132,7 @@ final class Partitions {
                         PostgresDialect.timestamp(buckets.end(start)),
                         PostgresDialect.relation(parent)));
         index(session, table, child);
+        TypeChange.fillOldColumns(session, PostgresDialect.relation(parent), PostgresDialect.relation(child));
         existing.add(child);
         return child;
     }

@@ -58,7 +58,8 @@ final class Pool implements SqlDatabase {
                 throw server.failure(
                         ErrorCode.UNREACHABLE,
                         failure,
-                        "The change may or may not have been committed; try again shortly.");
+                        "It went away during the commit, so the change may or may not be stored. A file-mode body that is"
+                                + " recognised as a duplicate can safely be sent again; other rows may then count twice.");
             }
             return update;
         }));

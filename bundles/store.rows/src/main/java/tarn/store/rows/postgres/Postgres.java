@@ -2,7 +2,8 @@ package tarn.store.rows.postgres;
 
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.stream.Collectors;
+import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tarn.api.command.Cancellation;
 import tarn.api.data.BlockSink;
@@ -29,6 +30,9 @@ import tarn.store.rows.sql.Table;
 public final class Postgres implements Engine {
     /** The first with date_bin. */
     private static final int OLDEST_SERVER = 14;
+
+    /** The constraint that marks a dropped table which was left, empty, for users' views. */
+    private static final String DROPPED = "tarn$dropped";
 
     private final Server server;
     private final Pool pool;
@@ -71,7 +75,8 @@ public final class Postgres implements Engine {
     public void destroy() {
         try {
             boolean empty = pool.use(session -> {
-                session.execute("DROP TABLE IF EXISTS tarn$column, tarn$receipt, tarn$identity, tarn$format");
+                session.execute(
+                        "DROP TABLE IF EXISTS tarn$column, tarn$receipt, tarn$identity, tarn$checksum, tarn$format");
                 return session.number("SELECT count(*) FROM pg_class WHERE oid >= 16384") == 0;
             });
             pool.close();
@@ -107,12 +112,53 @@ public final class Postgres implements Engine {
                         + Partitions.RANGE_CHECK);
             }
         }
-        session.execute("ALTER TABLE %s ALTER COLUMN %s TYPE %s USING %s"
-                .formatted(
-                        dialect.table(table),
-                        Identifiers.of(column.name()),
+        new TypeChange(session, table, column.name())
+                .run(
+                        dialect.columnType(column.type()),
                         dialect.columnType(wider),
-                        PostgresDialect.widened(column, wider)));
+                        name -> PostgresDialect.widened(new Column(name, column.type()), wider));
+    }
+
+    @Override
+    public void raiseVersion(Session session) throws SQLException {
+        session.update("UPDATE tarn$format SET version = ?", FORMAT.version());
+    }
+
+    /** Takes up the empty table that a drop left for users' views, if there is one. */
+    @Override
+    public void createTable(Session session, Table table) throws SQLException {
+        String relation = dialect.table(table.name());
+        if (session.number(
+                        "SELECT count(*) FROM pg_constraint WHERE conrelid = to_regclass(?) AND conname = ?",
+                        relation,
+                        DROPPED)
+                == 0) {
+            Engine.super.createTable(session, table);
+            return;
+        }
+        session.execute("ALTER TABLE " + relation + " DROP CONSTRAINT " + DROPPED);
+        for (Column column : table.schema().columns()) {
+            addColumn(session, table.name(), column);
+        }
+    }
+
+    /** A table that was kept for users' views may have the column already, of any type. */
+    @Override
+    public void addColumn(Session session, String table, Column column) throws SQLException {
+        Optional<String> had = session.first(
+                "SELECT atttypid::regtype::text FROM pg_attribute WHERE attrelid = to_regclass(?) AND attname = ?",
+                row -> row.getString(1),
+                dialect.table(table),
+                Identifiers.stored(column.name()));
+        String type = dialect.columnType(column.type());
+        String bare = type.replaceFirst(" COLLATE .*", "");
+        if (had.isEmpty()) {
+            Engine.super.addColumn(session, table, column);
+        } else if (!had.get().startsWith(bare)) {
+            Server.waitWithoutLimit(session);
+            new TypeChange(session, table, column.name())
+                    .run(had.get(), type, name -> Identifiers.of(name) + "::text::" + bare);
+        }
     }
 
     @Override
@@ -136,10 +182,22 @@ public final class Postgres implements Engine {
     @Override
     public void dropTable(Session session, String table) throws SQLException {
         Server.waitWithoutLimit(session);
-        // CASCADE would also take the children, but with them any view that somebody has built on the table.
-        session.execute(Partitions.relations(session, table).stream()
-                .map(PostgresDialect::relation)
-                .collect(Collectors.joining(", ", "DROP TABLE IF EXISTS ", "")));
+        List<String> relations = Partitions.relations(session, table);
+        for (String child : relations.subList(0, relations.size() - 1)) {
+            Partitions.dropChild(session, PostgresDialect.relation(child));
+        }
+        String relation = dialect.table(table);
+        List<String> cleanUp = TypeChange.cleanUp(session, relation);
+        // CASCADE would destroy users' views, so a table that has some is emptied and left for them.
+        if (Server.attempt(session, inner -> inner.execute("DROP TABLE IF EXISTS " + relation))
+                .isPresent()) {
+            session.execute(
+                    "TRUNCATE %1$s; ALTER TABLE %1$s ADD CONSTRAINT %2$s CHECK (false)".formatted(relation, DROPPED));
+            return;
+        }
+        for (String statement : cleanUp) {
+            session.execute(statement);
+        }
     }
 
     @Override

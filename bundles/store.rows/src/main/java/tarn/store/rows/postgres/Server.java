@@ -1,13 +1,18 @@
 package tarn.store.rows.postgres;
 
 import java.sql.SQLException;
+import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Pattern;
 import org.postgresql.ds.PGSimpleDataSource;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.store.Database;
+import tarn.jdbc.Failures;
 import tarn.jdbc.Session;
+import tarn.jdbc.SqlDatabase;
 import tarn.store.rows.sql.Identifiers;
 
 /**
@@ -28,6 +33,9 @@ record Server(Database database, int node) {
             SET search_path = public; SET lock_timeout = '4s'; SET synchronize_seqscans = off;
             SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'
             """;
+
+    /** The states of a lost connection, a deadlock, a lack of resources, a lock, a cancelled statement and a failed disk. */
+    private static final Pattern PASSING = Pattern.compile("(08|40|53|57|58|XX)...|55P03");
 
     private static final String TAKEN = "TN001";
 
@@ -72,6 +80,31 @@ record Server(Database database, int node) {
         session.connection().setNetworkTimeout(Runnable::run, 0);
     }
 
+    /** Runs part of a transaction, or none of it if the server refuses it for good. Returns that refusal. */
+    static Optional<SQLException> attempt(Session session, SqlDatabase.Update part) throws SQLException {
+        Savepoint before = session.connection().setSavepoint();
+        try {
+            part.run(session);
+        } catch (SQLException failure) {
+            if (PASSING.matcher(state(failure)).matches()) {
+                throw failure;
+            }
+            session.connection().rollback(before);
+            return Optional.of(failure);
+        }
+        session.connection().releaseSavepoint(before);
+        return Optional.empty();
+    }
+
+    /** The first line of the server's message. */
+    static String said(SQLException failure) {
+        return String.valueOf(failure.getMessage())
+                .lines()
+                .findFirst()
+                .orElse("")
+                .replaceFirst("\\.$", "");
+    }
+
     static boolean isLost(SQLException failure) {
         String state = state(failure);
         return state.startsWith("08") || state.startsWith("57P");
@@ -96,6 +129,11 @@ record Server(Database database, int node) {
                         ErrorCode.BUSY,
                         failure,
                         "Give each node a server of its own, or first run disconnect dbms on the other node.");
+            case Failures.DATA_CORRUPTED, "XX002" ->
+                failure(
+                        ErrorCode.DAMAGED,
+                        failure,
+                        "The database is damaged. Restore it from a backup: what is then missing is restored from a replica or the archive.");
             case "53100" -> failure(ErrorCode.DISK_FULL, failure, "Free some space on the server and try again.");
             case "53200", "53300", "55P03", "55006", "57014", "40001", "40P01", "23505", "25006" ->
                 failure(ErrorCode.BUSY, failure, "Try again shortly.");
@@ -120,15 +158,10 @@ record Server(Database database, int node) {
     }
 
     TarnException failure(ErrorCode code, SQLException cause, String remedy) {
-        String said = String.valueOf(cause.getMessage())
-                .lines()
-                .findFirst()
-                .orElse("")
-                .replaceFirst("\\.$", "");
         return new TarnException(
                 code,
                 "Cannot use database '%s' on PostgreSQL at %s:%s: %s. %s"
-                        .formatted(database.name(), host(), port(), said, remedy),
+                        .formatted(database.name(), host(), port(), said(cause), remedy),
                 cause);
     }
 

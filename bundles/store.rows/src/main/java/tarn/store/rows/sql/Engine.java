@@ -2,6 +2,7 @@ package tarn.store.rows.sql;
 
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tarn.api.command.Cancellation;
 import tarn.api.data.BlockSink;
@@ -23,7 +24,7 @@ public interface Engine {
             """;
 
     /** The application id spells "TRNR". */
-    FileFormat FORMAT = new FileFormat("rows", 0x54524E52, 1, CATALOG);
+    FileFormat FORMAT = new FileFormat("rows", 0x54524E52, 2, CATALOG);
 
     SqlDatabase database();
 
@@ -32,10 +33,27 @@ public interface Engine {
     /** Makes sure that the database and Tarn's own tables are there, and in a version that this node reads. */
     void prepare();
 
+    /** Records that the database is now in the present version of the format. */
+    void raiseVersion(Session session) throws SQLException;
+
+    default void createTable(Session session, Table table) throws SQLException {
+        session.execute(table.schema().columns().stream()
+                .map(column -> Identifiers.of(column.name()) + " " + dialect().columnType(column.type()))
+                .collect(Collectors.joining(", ", "CREATE TABLE " + dialect().table(table.name()) + " (", ")")));
+    }
+
+    default void addColumn(Session session, String table, Column column) throws SQLException {
+        session.execute("ALTER TABLE %s ADD COLUMN %s %s"
+                .formatted(
+                        dialect().table(table),
+                        Identifiers.of(column.name()),
+                        dialect().columnType(column.type())));
+    }
+
     /** Creates whichever of a table's indexes are missing. */
     void index(Session session, Table table) throws SQLException;
 
-    /** Rewrites a column in a wider type, as {@code Vectors.convert} would, and drops its index. */
+    /** Rewrites a column in a wider type, as {@code Vectors.convert} would, and drops Tarn's index on it. Users' views, indexes and triggers stay. */
     void widen(Session session, String table, Column column, ColumnType wider) throws SQLException;
 
     void insert(Session session, Table table, Rows rows, @Nullable Partitioning partitioning) throws SQLException;

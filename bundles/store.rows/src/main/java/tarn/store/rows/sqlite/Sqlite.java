@@ -33,7 +33,6 @@ import tarn.store.rows.sql.Table;
 public final class Sqlite implements Engine {
     private static final Logger LOG = LoggerFactory.getLogger(Sqlite.class);
     private static final int STEPS_BETWEEN_CHECKS = 20_000;
-    private static final String AS_TEXT = "tarn_text";
 
     private final DatabaseFile file;
     private final Dialect dialect = new SqliteDialect();
@@ -69,27 +68,15 @@ public final class Sqlite implements Engine {
         }
     }
 
-    /** SQLite cannot change a column's type, so a new column takes its values and then its name. */
+    @Override
+    public void raiseVersion(Session session) throws SQLException {
+        session.execute("PRAGMA user_version = " + FORMAT.version());
+    }
+
     @Override
     public void widen(Session session, String table, Column column, ColumnType wider) throws SQLException {
-        org.sqlite.Function.create(session.connection(), AS_TEXT, new SqliteValues().asText(column.type()));
-        try {
-            session.execute("""
-                    DROP INDEX IF EXISTS %5$s;
-                    ALTER TABLE %1$s ADD COLUMN tarn$wider %3$s;
-                    UPDATE %1$s SET tarn$wider = %4$s(%2$s) WHERE %2$s IS NOT NULL;
-                    ALTER TABLE %1$s DROP COLUMN %2$s;
-                    ALTER TABLE %1$s RENAME COLUMN tarn$wider TO %2$s
-                    """.formatted(
-                            dialect.table(table),
-                            Identifiers.of(column.name()),
-                            dialect.columnType(wider),
-                            wider.text() ? AS_TEXT : "",
-                            index(table, column.name())));
-        } finally {
-            // A database in memory outlives this bundle, and must not hold on to its classes.
-            org.sqlite.Function.destroy(session.connection(), AS_TEXT);
-        }
+        session.execute("DROP INDEX IF EXISTS " + index(table, column.name()));
+        new TableRebuild(session, dialect, table).widen(column, wider);
     }
 
     @Override
