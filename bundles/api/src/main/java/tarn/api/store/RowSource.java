@@ -5,7 +5,6 @@ import java.util.function.Consumer;
 import org.osgi.annotation.versioning.ConsumerType;
 import tarn.api.data.Block;
 import tarn.api.data.Column;
-import tarn.api.query.Expr;
 
 /** Whiteboard: other copies of this node's rows, from which damaged ones are restored. */
 @ConsumerType
@@ -20,8 +19,8 @@ public interface RowSource {
         WHOLE
     }
 
-    /** Reads some columns, by name, of the rows that meet a condition. A row may come more than once. */
-    Coverage read(String dbms, String table, Expr condition, List<Column> columns, Consumer<Block> reader);
+    /** Reads some columns, by name, of the rows in a span. A row may come more than once. */
+    Coverage read(String dbms, String table, RowSpan span, List<Column> columns, Consumer<Block> reader);
 
     /** Whether an empty database of this name would be filled again. */
     boolean canRefill(String dbms);

@@ -1,6 +1,7 @@
 package tarn.store.columnar;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -11,7 +12,9 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 import tarn.api.command.Cancellation;
+import tarn.api.data.Block;
 import tarn.api.data.BlockSink;
+import tarn.api.data.Column;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
@@ -22,15 +25,24 @@ import tarn.api.query.ScanReport;
 import tarn.api.store.Damage;
 import tarn.api.store.Database;
 import tarn.api.store.Receipt;
+import tarn.api.store.Repair;
+import tarn.api.store.RowSource;
 import tarn.api.store.Store;
 import tarn.api.store.Verification;
 import tarn.api.store.Write;
 import tarn.api.wiring.Switchboard;
+import tarn.columns.compute.Blocks;
+import tarn.columns.compute.Selection;
 import tarn.jdbc.ReceiptStore;
 import tarn.jdbc.Receipts;
 import tarn.kit.Crew;
+import tarn.store.columnar.chunk.Chunk;
+import tarn.store.columnar.chunk.ChunkReader;
 import tarn.store.columnar.chunk.PartCache;
+import tarn.store.columnar.scan.Remainder;
 import tarn.store.columnar.scan.Scan;
+import tarn.store.columnar.scan.Sieve;
+import tarn.store.columnar.table.Damaged;
 import tarn.store.columnar.table.OpenDatabase;
 import tarn.store.columnar.table.Table;
 import tarn.store.columnar.table.Verifier;
@@ -45,6 +57,8 @@ public final class ColumnarStore extends ReceiptStore {
 
     private final PartCache cache;
     private final OpenDatabases databases;
+    private final FileRepairer repairer;
+    private final Scrubber scrubber;
     private final Crew crew = new Crew("scan");
 
     @Activate
@@ -53,11 +67,14 @@ public final class ColumnarStore extends ReceiptStore {
         long share = Math.max(heap / 8, (heap - HEAP_LEFT_ALONE) / 3);
         cache = new PartCache(launch.number("store.cache.bytes", share));
         databases = new OpenDatabases(switchboard, cache);
+        repairer = new FileRepairer(databases, switchboard);
+        scrubber = new Scrubber(databases, Duration.ofSeconds(launch.number("store.scrub.seconds", 86_400)));
     }
 
     /** Closes the files. Databases in memory stay, for this bundle's replacement. */
     @Deactivate
     public void deactivate() {
+        scrubber.close();
         databases.closeAll();
         crew.close();
     }
@@ -138,6 +155,42 @@ public final class ColumnarStore extends ReceiptStore {
     @Override
     public List<Damage> damage(Database database) {
         return databases.damage(database);
+    }
+
+    @Override
+    public boolean scanReadable(Database database, String name, Expr condition, List<Column> columns, BlockSink sink) {
+        OpenDatabase open = databases.get(database);
+        Table table = open.table(name);
+        if (table == null) {
+            return true;
+        }
+        List<Expr.Ref> refs = columns.stream()
+                .map(column -> new Expr.Ref(column.name(), column.type()))
+                .toList();
+        Sieve sieve = new Sieve(condition);
+        try (Table.Snapshot snapshot = table.snapshot()) {
+            boolean all = snapshot.state().listWhole();
+            for (Chunk chunk : snapshot.state().chunks()) {
+                ChunkReader reader = new ChunkReader(chunk, table.parts(), cache, ChunkReader.LAST_READING);
+                Optional<Block> rows = Damaged.unless(() -> {
+                    Remainder remainder = sieve.remainder(reader);
+                    Selection passing = remainder == null ? Selection.all(0) : remainder.select(reader);
+                    return passing.count() == 0
+                            ? Blocks.of(0, List.of())
+                            : Blocks.conform(reader.take(refs, passing.rows(), passing.count()), new Schema(columns));
+                });
+                all &= rows.isPresent();
+                if (rows.isPresent() && rows.get().rows() > 0 && !sink.accept(rows.get())) {
+                    break;
+                }
+            }
+            return all;
+        }
+    }
+
+    @Override
+    public List<Repair> repair(Database database, RowSource source, boolean discard) {
+        return repairer.repair(database, source, discard);
     }
 
     @Override

@@ -1,9 +1,11 @@
 package tarn.store.columnar;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
@@ -16,6 +18,7 @@ import tarn.kit.Worker;
 import tarn.store.columnar.chunk.PartCache;
 import tarn.store.columnar.file.ChunkFile;
 import tarn.store.columnar.file.ChunkFormat;
+import tarn.store.columnar.file.FileSwap;
 import tarn.store.columnar.table.OpenDatabase;
 import tarn.store.columnar.table.Upkeep.Progress;
 
@@ -64,8 +67,21 @@ final class OpenDatabases {
         DatabaseFile.release(database, switchboard);
     }
 
+    /** Closes a database, and keeps it so while its file is worked on. */
+    synchronized <T> T whileClosed(Database database, Supplier<T> work) {
+        close(database);
+        return work.get();
+    }
+
+    List<OpenDatabase> onDisk() {
+        return open.values().stream()
+                .filter(database -> !database.file().sqlite().inMemory())
+                .toList();
+    }
+
     synchronized void drop(Database database) {
         close(database);
+        finishSwap(database);
         DatabaseFile.destroy(database);
     }
 
@@ -97,7 +113,12 @@ final class OpenDatabases {
         return opened;
     }
 
+    private static void finishSwap(Database database) {
+        database.option("file").ifPresent(file -> new FileSwap(Path.of(file)).finish());
+    }
+
     private OpenDatabase load(Database database) {
+        finishSwap(database);
         DatabaseFile file = DatabaseFile.open(database, ChunkFormat.CURRENT, switchboard);
         try {
             return new OpenDatabase(new ChunkFile(database.name(), file), cache, compactor::wake);

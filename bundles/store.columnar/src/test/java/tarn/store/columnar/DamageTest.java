@@ -35,7 +35,7 @@ class DamageTest {
     void damageAnywhereGivesTheRightAnswerOrAnError() throws IOException, SQLException {
         SamplePlant.load(subject);
         List<List<String>> expected = SamplePlant.answers(subject);
-        List<Long> treePages = treePages();
+        List<Long> treePages = treePages(subject);
         byte[] sound = subject.closedFile();
         int failed = 0;
         for (int round = 0; round < ROUNDS; round++) {
@@ -149,7 +149,7 @@ class DamageTest {
         return all;
     }
 
-    private List<Long> treePages() throws SQLException {
+    static List<Long> treePages(StoreUnderTest subject) throws SQLException {
         return subject.numbersOutside("SELECT pageno - 1 FROM dbstat WHERE name <> 'part' OR pagetype = 'internal'");
     }
 

@@ -6,11 +6,11 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
 /** Reads that are expected to meet damage. */
-final class Damaged {
+public final class Damaged {
     private Damaged() {}
 
     /** What a read gives; empty if it met damage. */
-    static <T> Optional<T> unless(Supplier<T> read) {
+    public static <T> Optional<T> unless(Supplier<T> read) {
         try {
             return Optional.of(read.get());
         } catch (TarnException failure) {

@@ -16,6 +16,8 @@ import tarn.api.error.TarnException;
 import tarn.api.query.Expr;
 import tarn.api.store.Damage;
 import tarn.api.store.Receipt;
+import tarn.api.store.Repair;
+import tarn.api.store.RowSource;
 import tarn.api.store.Write;
 import tarn.jdbc.DatabaseFile.Durability;
 import tarn.jdbc.Receipts;
@@ -38,6 +40,7 @@ public final class OpenDatabase {
     private final Rewriter rewriter;
     private final Upkeep upkeep;
     private final Tables tables;
+    private List<Damage> lastLookedInto = List.of();
 
     /** What one commit adds to one table. */
     private record Addition(Schema schema, List<Draft.Unplaced> chunks) {}
@@ -149,6 +152,24 @@ public final class OpenDatabase {
     public boolean renewSummaries(String name) {
         return file.damage().isEmpty()
                 && rewriting(name, rewriter::renewSummaries).orElse(false);
+    }
+
+    /** Restores the tables' damaged rows, unless it turns out that the file must be rebuilt first. */
+    public synchronized List<Repair> restoreRows(RowSource source, boolean discard) {
+        List<Damage> damage = damage();
+        if (!damage.equals(lastLookedInto)) {
+            Verifier.checkTrees(file);
+            lastLookedInto = damage;
+        }
+        List<Repair> repairs = new ArrayList<>();
+        for (String name : damage.stream().map(Damage::table).distinct().toList()) {
+            if (file.damage().isEmpty()) {
+                renewSummaries(name);
+                rewriting(name, table -> new RowRestorer(this, table, source, discard).run())
+                        .ifPresent(repairs::addAll);
+            }
+        }
+        return repairs;
     }
 
     /** Works on a table while nothing else replaces its chunks. Empty if there is no such table. */

@@ -140,7 +140,7 @@ public final class TableParts implements PartSource {
     }
 
     private String remedy() {
-        return "A replica that holds the rows restores them. Without one, restore a backup, or give them up with: discard damaged rows where dbms = %s and table = %s"
-                .formatted(file.name(), table.name());
+        return "A replica that holds the rows restores them. Without one, restore a backup, or give them up with: discard damaged rows where dbms = %s"
+                .formatted(file.name());
     }
 }

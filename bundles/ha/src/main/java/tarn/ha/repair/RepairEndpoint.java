@@ -1,0 +1,120 @@
+package tarn.ha.repair;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+import tarn.api.command.Right;
+import tarn.api.data.Block;
+import tarn.api.data.Column;
+import tarn.api.data.Schema;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.http.Endpoint;
+import tarn.api.http.Exchange;
+import tarn.api.http.Route;
+import tarn.api.ledger.Cluster;
+import tarn.api.ledger.Topology;
+import tarn.api.load.Replication;
+import tarn.api.store.Databases;
+import tarn.api.store.Drop;
+import tarn.api.store.Holdings;
+import tarn.columns.codec.BlockCodec;
+
+/** Gives a replica the rows that it has lost, as far as they can be read here. */
+@Component(immediate = true, service = Endpoint.class)
+public final class RepairEndpoint implements Endpoint {
+    private static final List<Route> ROUTES = List.of(Route.peer(RepairRequest.PATH, Right.WRITER));
+    private static final int LONGEST_REQUEST = 8 << 20;
+
+    private final Databases databases;
+    private final Topology topology;
+    private final Replication replication;
+
+    @Activate
+    public RepairEndpoint(
+            @Reference Databases databases, @Reference Topology topology, @Reference Replication replication) {
+        this.databases = databases;
+        this.topology = topology;
+        this.replication = replication;
+    }
+
+    @Override
+    public List<Route> routes() {
+        return ROUTES;
+    }
+
+    @Override
+    public void handle(Exchange exchange) throws IOException {
+        RepairRequest request = RepairRequest.decode(exchange.body().readNBytes(LONGEST_REQUEST));
+        if (request.to() != topology.memberId()
+                || !topology.ownCluster().map(Cluster::id).equals(Optional.of(request.cluster()))) {
+            throw new TarnException(
+                    ErrorCode.UNREACHABLE, "Another node than member " + request.to() + " has its address.");
+        }
+        Optional<Schema> schema = schema(request);
+        schema.ifPresent(stored -> requireInStep(request, stored));
+        boolean whole = schema.isPresent()
+                && Holdings.cover(databases.holdings(request.dbms(), request.table()), request.holdings())
+                && replication
+                        .completeness(request.dbms(), request.table(), Set.of())
+                        .behind()
+                        .isEmpty();
+        OutputStream out = exchange.output().open("application/octet-stream", Map.of());
+        if (schema.isPresent()) {
+            whole &= send(request, out);
+        }
+        BlockCodec.writeEnd(out);
+        out.write(whole ? 1 : 0);
+    }
+
+    private Optional<Schema> schema(RepairRequest request) {
+        try {
+            return databases.connected().stream()
+                            .anyMatch(database -> database.name().equals(request.dbms()))
+                    ? databases.schema(request.dbms(), request.table())
+                    : Optional.empty();
+        } catch (TarnException failure) {
+            if (failure.code() == ErrorCode.DAMAGED) {
+                return Optional.empty();
+            }
+            throw failure;
+        }
+    }
+
+    /** Replication soon brings about both of these. */
+    private void requireInStep(RepairRequest request, Schema stored) {
+        List<Drop> done = databases.drops(request.dbms(), request.table());
+        boolean dropped =
+                request.drops().stream().allMatch(drop -> done.stream().anyMatch(own -> own.includes(drop)));
+        boolean wideEnough =
+                new Schema(request.columns()).merge(stored).columns().containsAll(request.columns());
+        if (!dropped || !wideEnough) {
+            throw new TarnException(
+                    ErrorCode.BUSY, "The two members have yet to agree on the table's drops and column types.");
+        }
+    }
+
+    private boolean send(RepairRequest request, OutputStream out) throws IOException {
+        List<String> names = request.columns().stream().map(Column::name).toList();
+        try {
+            return databases.scanReadable(
+                    request.dbms(), request.table(), request.span().condition(), request.columns(), block -> {
+                        try {
+                            BlockCodec.write(out, new Block(block.rows(), names, block.vectors()));
+                            return true;
+                        } catch (IOException failure) {
+                            throw new UncheckedIOException(failure);
+                        }
+                    });
+        } catch (UncheckedIOException failure) {
+            throw failure.getCause();
+        }
+    }
+}

@@ -1,0 +1,97 @@
+package tarn.ha.repair;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import tarn.api.data.Column;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.store.Drop;
+import tarn.api.store.RowSpan;
+import tarn.columns.codec.ByteReader;
+import tarn.columns.codec.ByteWriter;
+import tarn.columns.codec.VectorCodec;
+import tarn.kit.Names;
+
+/**
+ * A member's request for rows that it has lost. The reply is a stream of blocks, and then a byte that is 1 if they are all
+ * such rows within the holdings.
+ *
+ * @param to the member that is meant, since an address can pass to another node
+ * @param drops of the table, which the answer must not undo
+ */
+record RepairRequest(
+        String cluster,
+        int to,
+        String dbms,
+        String table,
+        RowSpan span,
+        List<Column> columns,
+        Map<Integer, Long> holdings,
+        List<Drop> drops) {
+    static final String PATH = "/replica/repair";
+
+    private static final int VERSION = 1;
+
+    byte[] encode() {
+        ByteWriter out = new ByteWriter();
+        out.writeByte(VERSION);
+        out.writeText(cluster);
+        out.writeSigned(to);
+        out.writeText(dbms);
+        out.writeText(table);
+        out.writeSigned(span.first());
+        out.writeSigned(span.last());
+        Drop.Range times = span.times();
+        out.writeByte(times == null ? 0 : 1);
+        if (times != null) {
+            out.writeText(times.column());
+            out.writeSigned(times.from());
+            out.writeSigned(times.to());
+        }
+        out.writeUnsigned(columns.size());
+        for (Column column : columns) {
+            out.writeText(column.name());
+            VectorCodec.writeType(out, column.type());
+        }
+        out.writeUnsigned(holdings.size());
+        holdings.forEach((origin, last) -> {
+            out.writeSigned(origin);
+            out.writeSigned(last);
+        });
+        out.writeUnsigned(drops.size());
+        drops.forEach(drop -> out.writeText(drop.text()));
+        return out.toArray();
+    }
+
+    static RepairRequest decode(byte[] bytes) {
+        ByteReader in = new ByteReader(bytes, 0);
+        if (in.readByte() > VERSION) {
+            throw new TarnException(
+                    ErrorCode.NEWER_FORMAT, "A replica asks for rows in a newer format. Update tarn.ha here.");
+        }
+        return new RepairRequest(
+                in.readText(),
+                (int) in.readSigned(),
+                Names.database(in.readText()),
+                Names.table(in.readText()),
+                new RowSpan(
+                        in.readSigned(),
+                        in.readSigned(),
+                        in.readByte() == 0 ? null : new Drop.Range(in.readText(), in.readSigned(), in.readSigned())),
+                list(in, () -> new Column(in.readText(), VectorCodec.readType(in))),
+                list(in, () -> Map.entry((int) in.readSigned(), in.readSigned())).stream()
+                        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)),
+                list(in, () -> Drop.parse(in.readText())));
+    }
+
+    private static <T> List<T> list(ByteReader in, Supplier<T> item) {
+        List<T> items = new ArrayList<>();
+        for (int left = in.readCount(); left > 0; left--) {
+            items.add(item.get());
+        }
+        return items;
+    }
+}

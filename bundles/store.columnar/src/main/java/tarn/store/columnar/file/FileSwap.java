@@ -1,0 +1,65 @@
+package tarn.store.columnar.file;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import tarn.api.error.TarnException;
+import tarn.kit.DurableFiles;
+
+/**
+ * Puts a rebuilt file in a damaged one's place. Once the new file has its second name it is complete, and whoever opens
+ * the database next finishes the swap, so a crash at any point leaves one whole file or the other.
+ */
+public record FileSwap(Path file) {
+    /** Where the new file is written. */
+    public Path draft() {
+        return sibling(".rebuilding");
+    }
+
+    /** Declares the closed draft complete. */
+    public void commit() {
+        try {
+            DurableFiles.sync(draft());
+            DurableFiles.move(draft(), sibling(".rebuilt"));
+        } catch (IOException failure) {
+            throw TarnException.of("rebuild " + file, failure);
+        }
+    }
+
+    /** With the database closed. It does nothing unless a swap is waiting. */
+    public void finish() {
+        if (!Files.exists(sibling(".rebuilt"))) {
+            return;
+        }
+        setAside();
+        try {
+            DurableFiles.move(sibling(".rebuilt"), file);
+        } catch (IOException failure) {
+            throw TarnException.of("replace " + file, failure);
+        }
+    }
+
+    /** Gives the closed file a name that nothing reads, and returns it. */
+    public Path setAside() {
+        int number = 1;
+        while (Files.exists(sibling(".damaged-" + number))) {
+            number++;
+        }
+        try {
+            // The log goes first: left behind, it would be replayed into the next file of this name.
+            for (String suffix : List.of("-wal", "-shm", "")) {
+                if (Files.exists(sibling(suffix))) {
+                    DurableFiles.move(sibling(suffix), sibling(".damaged-" + number + suffix));
+                }
+            }
+        } catch (IOException failure) {
+            throw TarnException.of("set aside " + file, failure);
+        }
+        return sibling(".damaged-" + number);
+    }
+
+    private Path sibling(String suffix) {
+        return file.resolveSibling(file.getFileName() + suffix);
+    }
+}

@@ -1,0 +1,140 @@
+package tarn.store.columnar;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import tarn.api.data.Block;
+import tarn.api.data.Column;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.store.Repair;
+import tarn.api.store.RowSource;
+import tarn.api.store.RowSpan;
+import tarn.api.store.Verification;
+
+/** Two stores with the same rows, each the other's source. */
+class RepairTest {
+    private static final int ROW_ID = 1;
+    private static final int VALUE = 8;
+    private static final int TEMPERATURE = 9;
+
+    @RegisterExtension
+    final StoreUnderTest subject = new StoreUnderTest(false);
+
+    @RegisterExtension
+    final StoreUnderTest replica = new StoreUnderTest(false);
+
+    /** With no store, there is no other copy. */
+    private record Copy(@Nullable StoreUnderTest other, boolean inStep) implements RowSource {
+        @Override
+        public Coverage read(String dbms, String table, RowSpan span, List<Column> columns, Consumer<Block> reader) {
+            List<String> names = columns.stream().map(Column::name).toList();
+            boolean all = other != null
+                    && other.store().scanReadable(other.database(), table, span.condition(), columns, block -> {
+                        reader.accept(new Block(block.rows(), names, block.vectors()));
+                        return true;
+                    });
+            return all && inStep ? Coverage.WHOLE : Coverage.PARTIAL;
+        }
+
+        @Override
+        public boolean canRefill(String dbms) {
+            return false;
+        }
+    }
+
+    private static List<Repair> repair(StoreUnderTest store, RowSource source, boolean discard) {
+        store.verify();
+        List<Repair> repairs = new ArrayList<>();
+        for (int round = 0; round < 3; round++) {
+            repairs.addAll(store.store().repair(store.database(), source, discard));
+        }
+        return repairs;
+    }
+
+    private List<List<String>> loadBoth() {
+        SamplePlant.load(subject);
+        SamplePlant.load(replica);
+        return SamplePlant.answers(subject);
+    }
+
+    @Test
+    void damageAnywhereInAFileThatOpensIsMended() throws IOException, SQLException {
+        List<List<String>> expected = loadBoth();
+        List<Long> treePages = DamageTest.treePages(subject);
+        byte[] sound = subject.closedFile();
+        for (int round = 0; round < Integer.getInteger("damage.rounds", 60); round++) {
+            subject.overwrite(DamageTest.damage(sound, treePages, new Random(7_919L * round)));
+            try {
+                subject.store().open(subject.database());
+            } catch (TarnException failure) {
+                assertEquals(ErrorCode.DAMAGED, failure.code(), "round " + round + ": " + failure);
+                continue;
+            }
+            repair(subject, new Copy(replica, true), false);
+            subject.replace();
+            assertEquals(List.of(), subject.verify().damage(), "round " + round);
+            assertTrue(expected.equals(SamplePlant.answers(subject)), "round " + round);
+            assertEquals(
+                    Map.of(1, (long) SamplePlant.ROWS),
+                    subject.store().lastRowIds(subject.database(), "t"),
+                    "round " + round);
+        }
+    }
+
+    @Test
+    void copiesDamagedInOtherColumnsOfTheSameRowsMendEachOther() throws SQLException {
+        List<List<String>> expected = loadBoth();
+        subject.damagePart("t", 0, VALUE);
+        replica.damagePart("t", 0, TEMPERATURE);
+        replica.damagePart("t", 3, ROW_ID);
+        repair(subject, new Copy(replica, true), false);
+        repair(replica, new Copy(subject, true), false);
+        assertEquals(expected, SamplePlant.answers(subject));
+        assertEquals(expected, SamplePlant.answers(replica));
+    }
+
+    @Test
+    void rowsThatOnlyOneCopyHoldsAreNeitherLostNorTaken() throws SQLException {
+        loadBoth();
+        SamplePlant.write(subject, "t", SamplePlant.ROWS, 7);
+        SamplePlant.write(replica, "small", 25, 9);
+        List<List<String>> expected = SamplePlant.answers(subject);
+        subject.damagePart("t", 1, ROW_ID);
+        subject.damagePart("small", 0, 0);
+        subject.runOutside("DELETE FROM chunk WHERE place = (SELECT min(place) FROM chunk)");
+        repair(subject, new Copy(replica, false), false);
+        assertEquals(expected, SamplePlant.answers(subject));
+    }
+
+    @Test
+    void withNoOtherCopyOnlyACommandDiscardsRowsAndOnlyTheDamagedOnes() throws SQLException {
+        SamplePlant.load(subject);
+        subject.damagePart("small", 1, 0);
+        assertEquals(List.of(), repair(subject, new Copy(null, false), false));
+        assertThrows(TarnException.class, () -> subject.scan(SamplePlant.all("small")));
+        List<Repair> repairs = repair(subject, new Copy(null, false), true);
+        assertEquals(List.of(5L), repairs.stream().map(Repair::discarded).toList());
+        assertEquals(new Verification(Map.of("t", (long) SamplePlant.ROWS, "small", 20L), List.of()), subject.verify());
+    }
+
+    @Test
+    void aSwapThatACrashCutShortIsFinishedAtTheNextStart() throws IOException {
+        SamplePlant.write(subject, "small", 0, 20);
+        Files.write(subject.file().resolveSibling("plant.dbms.rebuilt"), subject.closedFile());
+        Files.delete(subject.file());
+        assertEquals(20, SamplePlant.answer(subject, SamplePlant.all("small")).size());
+    }
+}
