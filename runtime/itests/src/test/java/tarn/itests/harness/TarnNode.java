@@ -47,6 +47,15 @@ public final class TarnNode extends NodeClient implements AutoCloseable {
         return flag("--cluster", cluster);
     }
 
+    /** Its name, or without one its role. */
+    public String name() {
+        return Objects.requireNonNull(flags.getOrDefault("--name", flags.get("--role")));
+    }
+
+    public String cluster() {
+        return Objects.requireNonNull(flags.get("--cluster"), "the node was given no cluster");
+    }
+
     public TarnNode master(NodeClient... masters) {
         return flag(
                 "--master",
@@ -217,7 +226,7 @@ public final class TarnNode extends NodeClient implements AutoCloseable {
 
     @Override
     public String toString() {
-        return flags.getOrDefault("--name", flags.get("--role")) + " at " + address();
+        return name() + " at " + address();
     }
 
     private void signal(String name) {

@@ -1,0 +1,84 @@
+package tarn.itests.faults;
+
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import tarn.itests.faults.kinds.FaultContext;
+import tarn.itests.faults.kinds.FaultKind;
+import tarn.itests.faults.kinds.ImageStore;
+import tarn.itests.faults.network.Network;
+import tarn.itests.faults.network.Queries.Result;
+import tarn.itests.faults.network.Recovery;
+import tarn.itests.faults.network.Workload;
+import tarn.itests.harness.Nodes;
+
+/** Writes to a network and queries it while things go wrong, two at a time. {@code docs/fault-run.md} has the method. */
+class FaultRunIT {
+    @RegisterExtension
+    static final Nodes NODES = new Nodes();
+
+    private static final List<FaultKind> KINDS = System.getProperty("kinds") == null
+            ? List.of(FaultKind.values())
+            : Stream.of(System.getProperty("kinds").split(","))
+                    .map(FaultKind::named)
+                    .toList();
+    private static final int FAULTS = Integer.getInteger("faults", KINDS.size());
+    private static final long SEED = Long.getLong("seed", 1);
+    private static final int MASTERS = Integer.getInteger("masters", 1);
+    private static final int ROUNDS_BETWEEN_FULL_CHECKS = 25;
+
+    private final RunReport report = new RunReport(SEED);
+
+    @Test
+    void noAcknowledgedRowIsLostRepeatedChangedOrSilentlyLeftOut() throws IOException {
+        try (Network network = new Network(NODES, MASTERS);
+                Workload workload = new Workload(network, SEED)) {
+            try {
+                run(network, workload);
+            } catch (AssertionError | RuntimeException failure) {
+                throw new AssertionError(failure.getMessage() + "\n" + report.keepEvidence(network), failure);
+            } finally {
+                System.out.print(report.tally());
+            }
+            System.out.printf(
+                    "%d rows and %d ledger changes were acknowledged, and all are kept.%n",
+                    workload.history().acknowledged().cardinality(),
+                    workload.ledger().confirmedCount());
+        }
+        int answered = report.queries(Result.WHOLE) + report.queries(Result.UNHEARD);
+        assertTrue(answered > report.queries(Result.REFUSED), "Most queries were refused, which proves little");
+    }
+
+    private void run(Network network, Workload workload) {
+        Recovery recovery = new Recovery(network, workload);
+        network.start();
+        recovery.awaitMembers();
+        try (ImageStore images = new ImageStore(network, workload.history())) {
+            workload.start();
+            recovery.awaitAll();
+            workload.startQueries();
+            Stream.concat(network.operators().stream(), network.masters().stream())
+                    .forEach(images::renew);
+
+            FaultContext context = new FaultContext(network, workload, recovery, images, new Random(SEED));
+            FaultDeck deck = new FaultDeck(context, KINDS);
+            for (int round = 1; report.faults() < FAULTS; round++) {
+                new FaultRound(context, report, deck.deal()).run();
+                if (round % ROUNDS_BETWEEN_FULL_CHECKS == 0) {
+                    report.note("Checking everything");
+                    recovery.checkEverything();
+                    network.pruneArchives();
+                }
+            }
+        }
+        report.note("Checking everything at the end");
+        workload.close();
+        recovery.checkEverything();
+        recovery.awaitAll();
+    }
+}

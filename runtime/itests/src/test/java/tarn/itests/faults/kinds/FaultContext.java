@@ -1,0 +1,33 @@
+package tarn.itests.faults.kinds;
+
+import java.util.BitSet;
+import java.util.List;
+import java.util.Random;
+import tarn.itests.faults.network.Network;
+import tarn.itests.faults.network.Recovery;
+import tarn.itests.faults.network.Workload;
+import tarn.itests.harness.TarnNode;
+
+/** What faults work on. Only their constructors draw from {@code random}, so that a seed fixes the faults. */
+public record FaultContext(Network network, Workload workload, Recovery recovery, ImageStore images, Random random) {
+    <T> T anyOf(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+
+    TarnNode anyOperator() {
+        return anyOf(network.operators());
+    }
+
+    TarnNode anyNode() {
+        return anyOf(network.all());
+    }
+
+    /** Kills a node, changes its files so that it is sure to keep only some rows, and launches it again. */
+    void damage(TarnNode node, BitSet keptRows, Runnable change) {
+        network.kill(node);
+        workload.history().lose(node, keptRows);
+        workload.ledger().lose(node);
+        change.run();
+        network.launch(node);
+    }
+}

@@ -1,0 +1,63 @@
+package tarn.itests.faults.kinds;
+
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.io.UncheckedIOException;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Random;
+import tarn.itests.harness.TarnNode;
+
+/** A member is killed, one of its database's files is changed, and it starts again. It must mend itself. */
+abstract class FileDamage implements Fault {
+    private static final String DATABASE = "AnyLog-Network/data/dbms/" + TarnNode.DBMS + ".dbms";
+
+    private final FaultContext on;
+    private final TarnNode node;
+    private final String suffix;
+    private final Random random;
+    private String done = "";
+
+    /** @param suffix what the file's name adds to the database's */
+    FileDamage(FaultContext on, String suffix) {
+        this.on = on;
+        this.node = on.anyOperator();
+        this.suffix = suffix;
+        this.random = new Random(on.random().nextLong());
+    }
+
+    /** Returns what it did. */
+    abstract String damage(RandomAccessFile file, Random random) throws IOException;
+
+    @Override
+    public List<TarnNode> victims() {
+        return List.of(node);
+    }
+
+    @Override
+    public List<TarnNode> losers() {
+        return List.of(node);
+    }
+
+    @Override
+    public void begin() {
+        on.damage(node, new BitSet(), () -> {
+            try (RandomAccessFile file =
+                    new RandomAccessFile(node.home().resolve(DATABASE + suffix).toFile(), "rw")) {
+                done = ", " + damage(file, random);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+    }
+
+    @Override
+    public void after() {
+        on.recovery().awaitUndamaged(node);
+    }
+
+    @Override
+    public String toString() {
+        return node.name() + done;
+    }
+}
