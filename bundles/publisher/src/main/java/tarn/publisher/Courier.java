@@ -1,7 +1,6 @@
 package tarn.publisher;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,7 +29,7 @@ final class Courier implements AutoCloseable {
     /** What each round starts from. */
     interface Conditions {
         /** Brings the distribution up to date, and returns whether batches are to be sent. */
-        boolean refresh() throws InterruptedException;
+        boolean refresh() throws IOException, InterruptedException;
 
         Thresholds thresholds();
     }
@@ -108,8 +107,8 @@ final class Courier implements AutoCloseable {
         tally.recovered("spool");
         chosen.forEach(shipment -> threads.execute(() -> send(shipment)));
         for (Attempt attempt : finished) {
-            if (attempt.done() && !attempt.shipment().batch().file().isEmpty()) {
-                Files.deleteIfExists(spool.fileOf(attempt.shipment().batch()));
+            if (attempt.done()) {
+                spool.deleteFileOf(attempt.shipment().batch());
             }
         }
         return sending && spool.total().batches() > 0 ? WHILE_WAITING : UNTIL_WOKEN;

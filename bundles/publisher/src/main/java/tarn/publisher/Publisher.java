@@ -44,6 +44,8 @@ import tarn.kit.Thresholds;
         immediate = true,
         service = {Forwarder.class, Commands.class, Activity.class, Meters.class})
 public final class Publisher implements Forwarder, Commands, Activity, Meters {
+    private static final long START_POLL_MILLIS = 20;
+
     private final Switchboard switchboard;
     private final Settings settings;
     private final Topology topology;
@@ -52,6 +54,7 @@ public final class Publisher implements Forwarder, Commands, Activity, Meters {
     private final SpoolAudit audit;
     private final Spool spool;
     private final Tally tally;
+    private final InheritedBatches inherited;
     private final Courier courier;
     private final Reports reports;
     private final List<Command> own;
@@ -83,8 +86,10 @@ public final class Publisher implements Forwarder, Commands, Activity, Meters {
                 home.directory(WorkDirectory.DISTRIBUTION).resolve("spool"));
         audit = new SpoolAudit(home, errorLog);
         spool = new Spool(directory, distribution::stillThere, linger, audit);
+        Sender sender = new Sender(peers, intake, spool, tally);
+        inherited = new InheritedBatches(settings, spool, distribution, sender);
         courier = new Courier(
-                spool, distribution, new Sender(peers, intake, spool, tally), tally, conditions(), remembered);
+                spool, distribution, sender, tally, conditions(), remembered);
         reports = new Reports(state, spool, distribution, tally);
         BooleanSupplier operatorRunning = () -> switchboard.provides(Loader.class) && loader.running();
         own = Stream.concat(
@@ -176,9 +181,14 @@ public final class Publisher implements Forwarder, Commands, Activity, Meters {
     private Courier.Conditions conditions() {
         return new Courier.Conditions() {
             @Override
-            public boolean refresh() throws InterruptedException {
+            public boolean refresh() throws IOException, InterruptedException {
                 switchboard.awaitStart();
+                // The ledger may yet find that this home is a copy.
+                while (topology.ledgerState() == Topology.LedgerState.STARTING) {
+                    Thread.sleep(START_POLL_MILLIS);
+                }
                 distribution.learn(topology.clusters());
+                inherited.setAsideAmbiguous();
                 return state.running();
             }
 

@@ -105,11 +105,7 @@ final class Sender {
                 tally.trouble(batch.lane().tableName(), naming(to, failure).getMessage());
                 return fateOf(failure);
             }
-            TarnException refusal = naming(to, failure);
-            try (InputStream body = open(batch, inline)) {
-                intake.setAside(batch.delivery(), body, refusal);
-            }
-            tally.refused(batch.lane(), batch.amount().rows(), refusal.getMessage());
+            setAside(batch, inline, naming(to, failure));
             return Fate.REFUSED;
         }
         tally.recovered(batch.lane().tableName());
@@ -127,6 +123,14 @@ final class Sender {
         }
         tally.delivered(batch.lane(), batch.amount().rows() - rejected);
         return Fate.DELIVERED;
+    }
+
+    /** Puts a batch that will never be delivered in the error directory. */
+    void setAside(SpooledBatch batch, byte[] inline, TarnException reason) throws IOException {
+        try (InputStream body = open(batch, inline)) {
+            intake.setAside(batch.delivery(), body, reason);
+        }
+        tally.refused(batch.lane(), batch.amount().rows(), reason.getMessage());
     }
 
     /** Breaks the calls under way, which leaves their batches in doubt. */

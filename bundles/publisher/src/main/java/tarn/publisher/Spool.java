@@ -141,6 +141,12 @@ final class Spool implements AutoCloseable {
         return directory.resolve(batch.file());
     }
 
+    void deleteFileOf(SpooledBatch batch) throws IOException {
+        if (!batch.file().isEmpty()) {
+            Files.deleteIfExists(fileOf(batch));
+        }
+    }
+
     @Override
     public void close() {
         commits.close();

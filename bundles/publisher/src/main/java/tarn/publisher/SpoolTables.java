@@ -210,6 +210,10 @@ final class SpoolTables implements AutoCloseable {
         return session.first(sql, row -> Target.parse(row.getString(1)), key, lane.dbms(), lane.table());
     }
 
+    long lastId() throws SQLException {
+        return session.number("select coalesce(max(id), 0) from batch");
+    }
+
     Set<String> files() throws SQLException {
         return Set.copyOf(session.list("select file from batch where file <> ''", row -> row.getString(1)));
     }

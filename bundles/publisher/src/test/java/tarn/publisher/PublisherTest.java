@@ -1,5 +1,6 @@
 package tarn.publisher;
 
+import tarn.api.ledger.Cluster;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -56,6 +57,29 @@ class PublisherTest {
         assertEquals(Set.of(row(0), row(2), row(4), row(6), row(8)), Set.copyOf(rig.sites.bodiesAt("north")));
         assertEquals(5, rig.sites.bodiesAt("south").size());
         assertEquals("Asia/Tokyo", rig.sites.loads().get(0).headers().get("zone"));
+    }
+
+    @Test
+    void aCopiedSpoolIsDeliveredOnlyWhereTheOriginalHasNoOtherChoice() {
+        List<Cluster> both = List.copyOf(rig.sites.clusters);
+        rig.sites.clusters.clear();
+        rig.restart();
+        rig.put(row(1));
+        rig.restartAsCopy();
+        rig.sites.clusters.addAll(both);
+        rig.put(row(2));
+        rig.awaitSpooled(0);
+        assertEquals(List.of(row(1)), rig.setAside);
+        assertEquals(List.of(row(2)), rig.sites.loads().stream().map(Load::body).toList());
+
+        rig.sites.clusters.clear();
+        rig.restart();
+        rig.put(row(3));
+        rig.restartAsCopy();
+        rig.sites.clusters.add(both.get(1));
+        rig.awaitSpooled(0);
+        assertEquals(List.of(row(1)), rig.setAside);
+        assertEquals(2, rig.sites.loads().size());
     }
 
     @Test

@@ -1,5 +1,7 @@
 package tarn.publisher;
 
+import java.util.UUID;
+import tarn.api.node.Settings;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -80,6 +82,12 @@ final class Rig implements AutoCloseable {
         return home.directory(WorkDirectory.DISTRIBUTION).resolve("spool");
     }
 
+    /** Starts again as a copy of this home. */
+    void restartAsCopy() {
+        settings.put(Settings.IDENTITY, "own", Map.of(Settings.COPY_ID, UUID.randomUUID().toString()));
+        restart();
+    }
+
     void restart() {
         publisher.close();
         publisher = start();
@@ -91,7 +99,10 @@ final class Rig implements AutoCloseable {
     }
 
     private Publisher start() {
-        Topology topology = answering(Topology.class, arguments -> sites.clusters);
+        Topology topology = (Topology) Proxy.newProxyInstance(
+                Topology.class.getClassLoader(),
+                new Class<?>[] {Topology.class},
+                (proxy, method, arguments) -> method.getName().equals("clusters") ? sites.clusters : Topology.LedgerState.CURRENT);
         Intake intake = answering(
                 Intake.class,
                 arguments -> setAside.add(
