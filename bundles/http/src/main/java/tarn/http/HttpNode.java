@@ -9,13 +9,10 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.osgi.framework.BundleContext;
-import org.osgi.framework.BundleException;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import tarn.api.access.AuditLog;
 import tarn.api.command.Command;
 import tarn.api.command.Commands;
@@ -29,13 +26,13 @@ import tarn.api.node.Launch;
 import tarn.api.node.Settings;
 import tarn.api.node.WorkDirectory;
 import tarn.api.wiring.Switchboard;
+import tarn.kit.NodeExit;
 
 /** Puts the listeners together. Jetty starts on a thread of its own, beside the other bundles. */
 @Component(
         immediate = true,
         service = {Listeners.class, Activity.class, Commands.class})
 public final class HttpNode implements Listeners, Activity, Commands {
-    private static final Logger LOG = LoggerFactory.getLogger(HttpNode.class);
 
     private final LocalProof proof;
     private final List<Command> commands;
@@ -61,7 +58,7 @@ public final class HttpNode implements Listeners, Activity, Commands {
                 health,
                 users,
                 audit,
-                failure -> stopNode(context, failure));
+                failure -> NodeExit.fail(context, failure));
     }
 
     HttpNode(
@@ -163,16 +160,6 @@ public final class HttpNode implements Listeners, Activity, Commands {
             return ports.join();
         } catch (CompletionException failure) {
             throw Failures.explain(failure);
-        }
-    }
-
-    /** A node that nobody can reach is better stopped, with the reason, than left running. */
-    private static void stopNode(BundleContext context, String reason) {
-        System.setProperty("tarn.failure", reason);
-        try {
-            context.getBundle(0).stop();
-        } catch (BundleException failure) {
-            LOG.error("Cannot stop the node. {}", reason, failure);
         }
     }
 }

@@ -57,7 +57,7 @@ public final class Worker implements AutoCloseable {
                 try {
                     rest = step.run();
                     lastFailure = "";
-                } catch (IOException | RuntimeException | OutOfMemoryError failure) {
+                } catch (IOException | RuntimeException | VirtualMachineError | LinkageError failure) {
                     if (!closed && !failure.toString().equals(lastFailure)) {
                         LOG.warn("{} failed and will try again", thread.getName(), failure);
                     }

@@ -26,16 +26,22 @@ final class InheritedBatches {
         this.spool = spool;
         this.distribution = distribution;
         this.sender = sender;
-        if (!settings.find(KIND, KEY).map(saved -> saved.get(Settings.COPY_ID)).orElse("").equals(settings.copyId())) {
+        if (!settings.find(KIND, KEY)
+                .map(saved -> saved.get(Settings.COPY_ID))
+                .orElse("")
+                .equals(settings.copyId())) {
             String last = Long.toString(spool.inTransaction(SpoolTables::lastId));
             settings.put(KIND, KEY, Map.of(Settings.COPY_ID, settings.copyId(), LAST, last));
         }
-        lastId = settings.find(KIND, KEY).map(saved -> Long.parseLong(saved.getOrDefault(LAST, "0"))).orElse(0L);
+        lastId = settings.find(KIND, KEY)
+                .map(saved -> Long.parseLong(saved.getOrDefault(LAST, "0")))
+                .orElse(0L);
     }
 
     /** Runs before batches are given their targets. */
     void setAsideAmbiguous() throws IOException {
-        for (Lane lane : lastId == 0 ? List.<Lane>of() : List.copyOf(spool.waiting().keySet())) {
+        for (Lane lane :
+                lastId == 0 ? List.<Lane>of() : List.copyOf(spool.waiting().keySet())) {
             boolean more = lane.target() == null && distribution.targetsOf(lane).size() > 1;
             while (more) {
                 more = setAsideOldest(lane);

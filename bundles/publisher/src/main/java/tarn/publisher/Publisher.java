@@ -88,8 +88,7 @@ public final class Publisher implements Forwarder, Commands, Activity, Meters {
         spool = new Spool(directory, distribution::stillThere, linger, audit);
         Sender sender = new Sender(peers, intake, spool, tally);
         inherited = new InheritedBatches(settings, spool, distribution, sender);
-        courier = new Courier(
-                spool, distribution, sender, tally, conditions(), remembered);
+        courier = new Courier(spool, distribution, sender, tally, conditions(), remembered);
         reports = new Reports(state, spool, distribution, tally);
         BooleanSupplier operatorRunning = () -> switchboard.provides(Loader.class) && loader.running();
         own = Stream.concat(

@@ -1,6 +1,5 @@
 package tarn.publisher;
 
-import tarn.api.ledger.Cluster;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -27,6 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.sqlite.SQLiteDataSource;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.ledger.Cluster;
 import tarn.api.net.Address;
 import tarn.publisher.Sites.Load;
 import tarn.publisher.Sites.Mood;

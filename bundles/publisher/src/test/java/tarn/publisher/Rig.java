@@ -1,7 +1,5 @@
 package tarn.publisher;
 
-import java.util.UUID;
-import tarn.api.node.Settings;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -17,6 +15,7 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import tarn.api.command.Reply;
 import tarn.api.ledger.Topology;
@@ -26,6 +25,7 @@ import tarn.api.load.Intake;
 import tarn.api.load.Loader;
 import tarn.api.load.Outcome;
 import tarn.api.node.Launch;
+import tarn.api.node.Settings;
 import tarn.api.node.WorkDirectory;
 import tarn.kit.Digests;
 import tarn.kit.Json;
@@ -84,7 +84,10 @@ final class Rig implements AutoCloseable {
 
     /** Starts again as a copy of this home. */
     void restartAsCopy() {
-        settings.put(Settings.IDENTITY, "own", Map.of(Settings.COPY_ID, UUID.randomUUID().toString()));
+        settings.put(
+                Settings.IDENTITY,
+                "own",
+                Map.of(Settings.COPY_ID, UUID.randomUUID().toString()));
         restart();
     }
 
@@ -102,7 +105,8 @@ final class Rig implements AutoCloseable {
         Topology topology = (Topology) Proxy.newProxyInstance(
                 Topology.class.getClassLoader(),
                 new Class<?>[] {Topology.class},
-                (proxy, method, arguments) -> method.getName().equals("clusters") ? sites.clusters : Topology.LedgerState.CURRENT);
+                (proxy, method, arguments) ->
+                        method.getName().equals("clusters") ? sites.clusters : Topology.LedgerState.CURRENT);
         Intake intake = answering(
                 Intake.class,
                 arguments -> setAside.add(

@@ -3,14 +3,22 @@ package tarn.shell;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.felix.service.command.CommandProcessor;
@@ -18,44 +26,103 @@ import org.apache.felix.service.command.CommandSession;
 import org.apache.felix.service.command.Converter;
 import org.apache.felix.service.command.Function;
 import org.jspecify.annotations.Nullable;
+import tarn.api.command.Caller;
 import tarn.api.command.Cancellation;
+import tarn.api.command.Dispatcher;
+import tarn.api.command.Request;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
 /** Felix's own shell language, for looking into the framework. */
 final class Gogo {
-    private final CommandProcessor processor;
+    private static final String PIPE_FAILURE = "gogo: ";
 
-    Gogo(CommandProcessor processor) {
+    private final CommandProcessor processor;
+    private final Dispatcher dispatcher;
+
+    Gogo(CommandProcessor processor, Dispatcher dispatcher) {
+        this.dispatcher = dispatcher;
         this.processor = processor;
     }
 
     Set<String> commands() {
-        try (CommandSession session = open(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8))) {
+        try (CommandSession session = open(OutputStream.nullOutputStream(), OutputStream.nullOutputStream())) {
             return ((Collection<?>) session.get(".commands"))
                     .stream().map(String::valueOf).collect(Collectors.toCollection(TreeSet::new));
         }
     }
 
-    void run(String line, OutputStream stream, Cancellation cancellation) {
+    /**
+     * Gogo runs a line on threads of its own. The node's commands that it needs are handed back to the calling thread, where
+     * the updater can see which bundles carry the reply.
+     */
+    void run(String line, Caller caller, OutputStream stream, Cancellation cancellation) {
         PrintStream out = new PrintStream(stream, true, UTF_8);
-        CommandSession session = open(out);
+        ByteArrayOutputStream err = new ByteArrayOutputStream();
+        CommandSession session = open(out, err);
+        BlockingQueue<Runnable> forCaller = new LinkedBlockingQueue<>();
+        new GogoBundleCommands(session, (command, body) -> {
+                    FutureTask<String> call = new FutureTask<>(() -> dispatch(command, caller, body, cancellation));
+                    forCaller.add(call);
+                    return outcome(call);
+                })
+                .register();
+        FutureTask<Object> execution = new FutureTask<>(() -> session.execute(line)) {
+            @Override
+            protected void done() {
+                forCaller.add(() -> {});
+            }
+        };
         Cancellation.Registration interruption =
                 cancellation.onCancel(() -> session.jobs().forEach(job -> job.interrupt()));
         try (session;
                 interruption) {
-            Object result = session.execute(line);
+            new Thread(execution, "tarn-gogo").start();
+            while (!execution.isDone()) {
+                forCaller.take().run();
+            }
+            Object result = outcome(execution);
+            // Only the last command of a pipe fails by throwing.
+            String complaints = err.toString(UTF_8);
+            if (complaints.contains(PIPE_FAILURE)) {
+                throw failed(complaints.replace(PIPE_FAILURE, "").strip(), null);
+            }
+            out.print(complaints);
             if (result != null) {
                 out.println(session.format(result, Converter.INSPECT));
             }
-        } catch (Exception failure) {
-            throw new TarnException(
-                    ErrorCode.BAD_SYNTAX, "Gogo failed: " + failure + ". Run 'felix:help' for its commands.", failure);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+            throw new TarnException(ErrorCode.CANCELLED, "The Gogo command was interrupted.", interrupted);
         }
     }
 
-    private CommandSession open(PrintStream out) {
-        CommandSession session = processor.createSession(InputStream.nullInputStream(), out, out);
+    private String dispatch(String command, Caller caller, InputStream body, Cancellation cancellation)
+            throws IOException {
+        ByteArrayOutputStream reply = new ByteArrayOutputStream();
+        dispatcher.run(new Request(command, caller, false, Map.of(), body, (type, headers) -> reply, cancellation));
+        return reply.toString(UTF_8).strip();
+    }
+
+    private static <T> T outcome(Future<T> work) throws InterruptedException {
+        try {
+            return work.get();
+        } catch (ExecutionException failure) {
+            throw failure.getCause() instanceof TarnException known
+                    ? known
+                    : failed(String.valueOf(failure.getCause()), failure.getCause());
+        }
+    }
+
+    private static TarnException failed(String why, @Nullable Throwable cause) {
+        String message = "Gogo failed: " + why + ". Run 'felix:help' for its commands.";
+        return cause == null
+                ? new TarnException(ErrorCode.BAD_SYNTAX, message)
+                : new TarnException(ErrorCode.BAD_SYNTAX, message, cause);
+    }
+
+    private CommandSession open(OutputStream out, OutputStream err) {
+        CommandSession session = processor.createSession(InputStream.nullInputStream(), out, err);
         session.put("grep", (Function) (unused, arguments) -> grep(arguments));
         return session;
     }

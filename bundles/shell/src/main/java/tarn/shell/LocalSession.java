@@ -31,7 +31,7 @@ record LocalSession(Dispatcher dispatcher, Variables variables, Gogo gogo) imple
     /** Bypasses the dispatcher, so that Gogo can restart it. */
     @Override
     public void runGogo(String line, OutputStream out, Cancellation cancellation) {
-        gogo.run(line, out, cancellation);
+        gogo.run(line, Caller.OWNER, out, cancellation);
     }
 
     @Override

@@ -66,7 +66,7 @@ public final class NodeShell implements Commands {
             @Reference CommandProcessor processor,
             BundleContext context) {
         this.switchboard = switchboard;
-        gogo = new Gogo(processor);
+        gogo = new Gogo(processor, dispatcher);
         session = new LocalSession(dispatcher, variables, gogo);
         history = home.directory(WorkDirectory.KEYS).resolve(MaskedHistory.FILE);
         framework = context.getBundle(Constants.SYSTEM_BUNDLE_LOCATION);
@@ -100,7 +100,11 @@ public final class NodeShell implements Commands {
             return new Reply.Text(String.join("\n", gogo.commands()));
         }
         ByteArrayOutputStream printed = new ByteArrayOutputStream();
-        gogo.run(call.arguments(), printed, call.request().cancellation());
+        gogo.run(
+                call.arguments(),
+                call.request().caller(),
+                printed,
+                call.request().cancellation());
         return new Reply.Text(printed.toString(UTF_8));
     }
 

@@ -1,5 +1,7 @@
 package tarn.updater;
 
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -46,7 +48,7 @@ final class Checks {
         boolean mayLackImports = header(bundle, Constants.IMPORT_PACKAGE).contains(Constants.RESOLUTION_OPTIONAL);
         for (String name : Bundles.isFragment(bundle) ? List.<String>of() : classes) {
             try {
-                verify(bundle.loadClass(name));
+                verify(bundle.loadClass(name), name.startsWith(bundle.getSymbolicName()));
             } catch (ClassNotFoundException | LinkageError e) {
                 // A library inside the bundle may name classes for features that the bundle never uses.
                 boolean mayLackClasses = mayLackImports || !name.startsWith(bundle.getSymbolicName());
@@ -129,11 +131,18 @@ final class Checks {
 
     /** Reflection makes the JVM verify a class without running any of it. */
     @SuppressWarnings("ReturnValueIgnored")
-    private static void verify(Class<?> type) {
+    private static void verify(Class<?> type, boolean own) {
         type.getDeclaredConstructors();
+        if (own && !Modifier.isAbstract(type.getModifiers())) {
+            for (Method method : type.getMethods()) {
+                if (Modifier.isAbstract(method.getModifiers())) {
+                    throw new AbstractMethodError("it does not implement " + method.getName());
+                }
+            }
+        }
     }
 
-    private static String header(Bundle bundle, String name) {
+    static String header(Bundle bundle, String name) {
         return Optional.ofNullable(bundle.getHeaders().get(name)).orElse("");
     }
 }

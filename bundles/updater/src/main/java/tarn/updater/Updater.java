@@ -109,7 +109,7 @@ final class Updater {
 
     private Outcome bringIn(Candidate candidate, @Nullable Bundle old, boolean rollback, Turn turn) throws IOException {
         files.forgetFailedTrials();
-        Bundle next = checked(candidate);
+        Bundle next = checked(candidate, old);
         if (old != null && Bundles.isLibrary(old)) {
             try (StagedFile oldJar = files.stage(Bundles.file(old))) {
                 recordHistory(candidate, oldJar, rollback);
@@ -141,10 +141,11 @@ final class Updater {
     }
 
     /** Returns the candidate as a bystander that is ready to start. */
-    private Bundle checked(Candidate candidate) throws IOException {
+    private Bundle checked(Candidate candidate, @Nullable Bundle old) throws IOException {
         try {
             Bundle next = bundles.installBeside(candidate, files.current(candidate.name()));
             checks.link(next, candidate.classes());
+            CompletenessCheck.run(next, candidate.jar().path(), old);
             return next;
         } catch (BundleException e) {
             throw refused(candidate.name() + " was refused: " + e.getMessage() + ". Nothing was changed.");

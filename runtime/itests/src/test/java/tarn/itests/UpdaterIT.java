@@ -19,9 +19,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import tarn.itests.harness.BundleJar;
 import tarn.itests.harness.Checkout;
+import tarn.itests.harness.Finished;
 import tarn.itests.harness.Nodes;
 import tarn.itests.harness.Response;
 import tarn.itests.harness.TarnNode;
@@ -102,6 +104,62 @@ class UpdaterIT {
             assertEquals(List.of(), writes.failures());
         }
         assertEquals(before, versionOn(node, "tarn.operator"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "tarn.operator, /StoredJson.class, StoredJson",
+        "tarn.ledger, /HomeIdentity$Original.class, HomeIdentity$Original",
+        "tarn.metrics, /MetricsEndpoint.class, MetricsEndpoint",
+        "tarn.metrics, /snapshots/Labels.class, Labels",
+        "tarn.msgclient.mqtt, /BrokerLinks.class, BrokerLinks",
+        "tarn.msgclient.mqtt, .Final.jar, Final.jar",
+        "tarn.node, /phrases.properties, phrases.properties",
+        "tarn.files, .xml, .xml",
+        "tarn.kit, /NodeExit.class, NodeExit"
+    })
+    void aJarThatLacksAFileIsRefused(String bundle, String file, String reason) {
+        update(packaged(bundle).without(file)).refused(400, reason);
+    }
+
+    @Test
+    void aJarThatLacksAMethodIsRefused() {
+        update(release().edit("/BatchIds.class", text -> text.replace("release", "relapse")))
+                .refused(400, "BatchIds.release");
+        update(packaged("tarn.kit").edit("/NodeExit.class", text -> text.replace("refuse", "reject")))
+                .refused(400, "NodeExit.refuse", "tarn.ledger");
+    }
+
+    @Test
+    void gogosCommandsAreCheckedAndItsFailuresAreErrors() throws IOException {
+        for (String line : List.of(
+                "stop tarn.metrics", "start tarn.metrics", "lb | grep tarn", "scr:list", "felix:help", "resolve")) {
+            node.post("gogo " + line, admin).ok();
+        }
+        node.request("GET", "/metrics", "", admin).ok();
+        for (String line : List.of(
+                "start nothing",
+                "felix:stop 9999",
+                "start",
+                "stop nothing | grep x",
+                "which 0 no.Such",
+                "update tarn.metrics /no.jar")) {
+            node.post("gogo " + line, admin).refused(400);
+        }
+        assertEquals(
+                1,
+                Finished.tarn("exec", "--home", node.home().toString(), "gogo start nothing")
+                        .status());
+
+        Path jar = node.directory("prep_dir").resolve("metrics.jar");
+        Files.write(
+                jar, packaged("tarn.metrics").without("/MetricsEndpoint.class").bytes());
+        node.post("gogo update tarn.metrics file:" + jar, admin).refused(400, "lacks");
+        Files.write(jar, packaged("tarn.metrics").version("2.0.0").bytes());
+        node.post("gogo update tarn.files file:" + jar, admin).refused(400, "not a version of tarn.files");
+        node.post("gogo update tarn.metrics file:" + jar, admin).ok();
+        node.post("gogo update tarn.node", admin).ok();
+        assertEquals("2.0.0", versionOn(node.restart(), "tarn.metrics"));
     }
 
     @Test

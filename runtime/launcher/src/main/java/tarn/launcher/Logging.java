@@ -31,20 +31,23 @@ public final class Logging extends LogManager {
             root.removeHandler(standard);
         }
         // Libraries narrate their normal work at INFO, so they are heard one step later than the product.
-        root.setLevel(level.equals(Level.INFO) ? Level.WARNING : level.equals(Level.FINE) ? Level.INFO : level);
-        Product.LOGGER.setLevel(level);
+        // Warnings are always made, for the memory watchdog, and the handlers leave out what is not wanted.
+        root.setLevel(level.equals(Level.FINE) ? Level.INFO : Level.WARNING);
+        Product.LOGGER.setLevel(level.intValue() > Level.WARNING.intValue() ? Level.WARNING : level);
 
         Handler files = new FileHandler(
                 directory.toString().replace("%", "%%") + "/tarn-%g.log",
                 (long) properties.number("tarn.log.megabytes", 10_000) << 20,
                 properties.number("tarn.log.files", 1000),
                 true);
+        files.setLevel(level);
         files.setEncoding("UTF-8");
         files.setFormatter(new Lines(true));
         root.addHandler(files);
 
         Handler console = new ConsoleHandler();
-        console.setLevel(level(properties, "tarn.log.console"));
+        Level shown = level(properties, "tarn.log.console");
+        console.setLevel(shown.intValue() > level.intValue() ? shown : level);
         console.setFormatter(new Lines(false));
         root.addHandler(console);
     }

@@ -34,6 +34,7 @@ final class NodeFramework {
 
     private static final Logger LOG = LoggerFactory.getLogger(NodeFramework.class);
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(25);
+    private static final Duration FULL_HEAP_TIMEOUT = Duration.ofSeconds(30);
     private static final Duration TRIAL_TIMEOUT = Duration.ofSeconds(30);
 
     private static final int LIBRARY_LEVEL = 1;
@@ -70,8 +71,7 @@ final class NodeFramework {
         String temporary = home.freshTemporaryDirectory().toString();
         System.setProperty("java.io.tmpdir", temporary);
         System.setProperty("org.sqlite.tmpdir", temporary);
-        Thread.setDefaultUncaughtExceptionHandler(
-                (thread, failure) -> LOG.error("Thread {} ended unexpectedly", thread.getName(), failure));
+        MemoryWatchdog.start(FULL_HEAP_TIMEOUT);
 
         Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "tarn-stop"));
         try {
@@ -123,8 +123,23 @@ final class NodeFramework {
                 framework.stop();
             }
         }
-        framework.waitForStop(0);
+        awaitStop(framework);
         return System.clearProperty(RESTART) != null || updates.onTrial();
+    }
+
+    /** A stop that hangs would leave a process with closed ports, which no supervisor restarts. */
+    private static void awaitStop(Framework framework) throws InterruptedException {
+        long stoppingSeconds = 0;
+        while (framework.waitForStop(1_000).getType() == FrameworkEvent.WAIT_TIMEDOUT) {
+            stoppingSeconds += framework.getState() == Bundle.STOPPING ? 1 : 0;
+            // The shutdown hook, which has the exit status of a signal, gets its turn first.
+            if (stoppingSeconds > STOP_TIMEOUT.toSeconds() + 2) {
+                String reason = System.getProperty(REFUSAL, System.getProperty(FAILURE, ""));
+                LOG.error("The node did not stop within {} s, and ends now. {}", STOP_TIMEOUT.toSeconds(), reason);
+                int unasked = System.getProperty(REFUSAL) == null ? LaunchException.FAILURE : LaunchException.MISUSE;
+                Runtime.getRuntime().halt(reason.isEmpty() && System.getProperty(RESTART) == null ? 0 : unasked);
+            }
+        }
     }
 
     private Map<String, String> configuration() {

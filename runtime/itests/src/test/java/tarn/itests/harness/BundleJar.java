@@ -59,6 +59,14 @@ public final class BundleJar {
         return this;
     }
 
+    /** Leaves out every entry whose name has this ending. */
+    public BundleJar without(String ending) {
+        if (!entries.keySet().removeIf(name -> name.endsWith(ending))) {
+            throw new IllegalArgumentException("No entry ends in " + ending);
+        }
+        return this;
+    }
+
     public byte[] bytes() {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (ZipOutputStream zip = new ZipOutputStream(bytes)) {

@@ -1,0 +1,178 @@
+package tarn.shell;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.jar.JarFile;
+import org.apache.felix.service.command.CommandSession;
+import org.apache.felix.service.command.Function;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleException;
+import org.osgi.framework.Constants;
+import org.osgi.framework.wiring.FrameworkWiring;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+
+/** Stands in for Felix's commands that change bundles. Its own check nothing, and return their failures as text. */
+final class GogoBundleCommands {
+    /** What Felix's other commands return when they fail. */
+    private static final Map<String, String> FAILURE_TEXTS = Map.of(
+            "bundlelevel", "(Cannot|Must|Specified) .*",
+            "inspect", "Invalid argument.*",
+            "log", ".* is unavailable\\.",
+            "which", "Class not found|Please specify.*");
+
+    private final CommandSession session;
+    private final NodeCommands node;
+
+    /** Runs one of the node's commands, and returns its reply. */
+    @FunctionalInterface
+    interface NodeCommands {
+        String run(String line, InputStream body) throws InterruptedException;
+    }
+
+    GogoBundleCommands(CommandSession session, NodeCommands node) {
+        this.session = session;
+        this.node = node;
+    }
+
+    void register() {
+        define("start", (unused, words) -> start(words));
+        define("stop", (unused, words) -> stop(words));
+        define("resolve", (unused, words) -> resolve(words));
+        define("update", (unused, words) -> update(words));
+        define("install", (unused, words) -> each(words, word -> send("bundle install", word, null)));
+        define("uninstall", (unused, words) -> each(words, this::uninstall));
+        FAILURE_TEXTS.forEach((name, failure) -> {
+            if (session.get("felix:" + name) instanceof Function original) {
+                define(name, (same, words) -> {
+                    Object result = original.execute(same, words);
+                    if (result instanceof String text && text.matches(failure)) {
+                        throw wrong(text);
+                    }
+                    return result;
+                });
+            }
+        });
+    }
+
+    private void define(String name, Function function) {
+        session.put(name, function);
+        session.put("felix:" + name, function);
+    }
+
+    private @Nullable Object start(List<Object> given) throws IOException, BundleException, InterruptedException {
+        List<Object> words = new ArrayList<>(given);
+        int options = option(words, "-t", "--transient", Bundle.START_TRANSIENT)
+                | option(words, "-p", "--policy", Bundle.START_ACTIVATION_POLICY);
+        return each(words, word -> {
+            if (!(word instanceof Bundle) && word.toString().contains("/")) {
+                return send("bundle install", word, null);
+            }
+            bundle(word).start(options);
+            return "";
+        });
+    }
+
+    private @Nullable Object stop(List<Object> given) throws IOException, BundleException, InterruptedException {
+        List<Object> words = new ArrayList<>(given);
+        int options = option(words, "-t", "--transient", Bundle.STOP_TRANSIENT);
+        return each(words, word -> {
+            bundle(word).stop(options);
+            return "";
+        });
+    }
+
+    private @Nullable Object resolve(List<Object> words) {
+        List<Bundle> bundles =
+                words.isEmpty() ? null : words.stream().map(this::bundle).toList();
+        if (!bundle(Constants.SYSTEM_BUNDLE_ID).adapt(FrameworkWiring.class).resolveBundles(bundles)) {
+            throw wrong("Some of the bundles do not resolve. 'lb' shows them as Installed.");
+        }
+        return null;
+    }
+
+    private Object update(List<Object> words) throws IOException, InterruptedException {
+        if (words.isEmpty() || words.size() > 2) {
+            throw wrong("update takes a bundle and a jar, as in: update tarn.files file:/path/new.jar");
+        }
+        Bundle bundle = bundle(words.get(0));
+        Object jar = words.size() == 2 ? words.get(1) : bundle.getLocation().replaceAll("^reference:|#.*$", "");
+        return send("bundle update", jar, bundle.getSymbolicName());
+    }
+
+    private String uninstall(Object word) throws InterruptedException {
+        return node.run("bundle uninstall " + bundle(word).getSymbolicName(), InputStream.nullInputStream());
+    }
+
+    /** The jar is given as a URL or a path, and must be of the expected bundle if there is one. */
+    private String send(String command, Object jar, @Nullable String expected)
+            throws IOException, InterruptedException {
+        String location = jar.toString();
+        Path copy = Files.createTempFile("gogo-", ".jar");
+        try {
+            try (InputStream content = location.matches("[a-z]+:.*")
+                    ? URI.create(location.replace(" ", "%20")).toURL().openStream()
+                    : Files.newInputStream(session.currentDir().resolve(location))) {
+                Files.copy(content, copy, StandardCopyOption.REPLACE_EXISTING);
+            }
+            if (expected != null && !expected.equals(nameIn(copy))) {
+                throw wrong(location + " is not a version of " + expected + ". Nothing was changed.");
+            }
+            try (InputStream body = Files.newInputStream(copy)) {
+                return node.run(command, body);
+            }
+        } finally {
+            Files.deleteIfExists(copy);
+        }
+    }
+
+    private static String nameIn(Path jar) throws IOException {
+        try (JarFile file = new JarFile(jar.toFile())) {
+            return Optional.ofNullable(file.getManifest())
+                    .map(manifest -> manifest.getMainAttributes().getValue(Constants.BUNDLE_SYMBOLICNAME))
+                    .map(header -> header.split(";", 2)[0].strip())
+                    .orElse("");
+        }
+    }
+
+    private Bundle bundle(Object word) {
+        if (session.convert(Bundle.class, word) instanceof Bundle bundle) {
+            return bundle;
+        }
+        throw wrong("This node has no bundle '" + word + "'. To list them, run: lb -s");
+    }
+
+    private static int option(List<Object> words, String brief, String full, int value) {
+        return words.removeIf(word -> List.of(brief, full).contains(word.toString())) ? value : 0;
+    }
+
+    private static @Nullable Object each(List<Object> words, Step step)
+            throws IOException, BundleException, InterruptedException {
+        if (words.isEmpty()) {
+            throw wrong("The command needs a bundle, as in: start tarn.files");
+        }
+        StringBuilder replies = new StringBuilder();
+        for (Object word : words) {
+            replies.append(step.apply(word)).append('\n');
+        }
+        return replies.toString().isBlank() ? null : replies.toString().strip();
+    }
+
+    private static TarnException wrong(String why) {
+        return new TarnException(ErrorCode.BAD_OPTION, why);
+    }
+
+    @FunctionalInterface
+    private interface Step {
+        String apply(Object word) throws IOException, BundleException, InterruptedException;
+    }
+}
