@@ -47,7 +47,9 @@ public final class IntegrityCheck {
     }
 
     public static boolean showsDamage(SQLException failure) {
+        // SQLite has one code for a missing column and for a transaction that an earlier failure has ended.
         return failure instanceof SQLiteException known
+                && !String.valueOf(known.getMessage()).contains("transaction")
                 && (SIGNS_OF_DAMAGE.contains(known.getErrorCode())
                         || SIGNS_OF_DAMAGE.contains(known.getResultCode().code));
     }

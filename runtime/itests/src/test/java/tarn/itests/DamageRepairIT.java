@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
@@ -48,12 +49,16 @@ class DamageRepairIT {
                 .collect(Collectors.joining());
     }
 
-    /** Stops a node, and flips a bit in its file: at the start, or among the values some pages from the end. */
+    /** Stops a node, and flips a bit among the values some pages from the end of its file. With 0 it ruins them all. */
     private static void damage(TarnNode node, int pagesFromEnd) throws IOException {
         Path file = node.directory("dbms_dir").resolve("plant.dbms");
         node.stop();
         byte[] content = Files.readAllBytes(file);
-        content[pagesFromEnd == 0 ? 0 : content.length - pagesFromEnd * 4_096 + 2_000] ^= 0x10;
+        if (pagesFromEnd == 0) {
+            Arrays.fill(content, (byte) 0xFF);
+        } else {
+            content[content.length - pagesFromEnd * 4_096 + 2_000] ^= 0x10;
+        }
         Files.write(file, content);
     }
 

@@ -5,7 +5,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
@@ -68,9 +67,9 @@ final class OpenDatabases {
     }
 
     /** Closes a database, and keeps it so while its file is worked on. */
-    synchronized <T> T whileClosed(Database database, Supplier<T> work) {
+    synchronized void whileClosed(Database database, Runnable work) {
         close(database);
-        return work.get();
+        work.run();
     }
 
     List<OpenDatabase> onDisk() {

@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import tarn.api.error.ErrorCode;
@@ -52,7 +53,7 @@ class DamageTest {
                     assertFalse(subject.verify().damage().isEmpty(), "round " + round);
                 }
             } catch (TarnException failure) {
-                assertEquals(ErrorCode.DAMAGED, failure.code(), "round " + round + ": " + failure);
+                assertRefusal(failure, "round " + round);
             }
             failed += refused ? 1 : 0;
         }
@@ -135,6 +136,14 @@ class DamageTest {
         assertThrows(TarnException.class, () -> subject.scan(SamplePlant.all("t")));
     }
 
+    /** Damage to the version or the application id makes a file look like somebody else's. */
+    static void assertRefusal(TarnException failure, String when) {
+        assertTrue(
+                Set.of(ErrorCode.DAMAGED, ErrorCode.NEWER_FORMAT, ErrorCode.BAD_OPTION)
+                        .contains(failure.code()),
+                when + ": " + failure);
+    }
+
     /** Returns whether all were answered. */
     private boolean answersAreRightOrRefused(List<List<String>> expected, String when) {
         boolean all = true;
@@ -142,7 +151,7 @@ class DamageTest {
             try {
                 assertTrue(expected.get(i).equals(SamplePlant.answer(subject, SamplePlant.QUERIES.get(i))), when);
             } catch (TarnException failure) {
-                assertEquals(ErrorCode.DAMAGED, failure.code(), when + ": " + failure);
+                assertRefusal(failure, when);
                 all = false;
             }
         }

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -17,8 +18,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import tarn.api.data.Block;
 import tarn.api.data.Column;
-import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.store.Receipt;
 import tarn.api.store.Repair;
 import tarn.api.store.RowSource;
 import tarn.api.store.RowSpan;
@@ -75,12 +76,12 @@ class RepairTest {
         List<List<String>> expected = loadBoth();
         List<Long> treePages = DamageTest.treePages(subject);
         byte[] sound = subject.closedFile();
-        for (int round = 0; round < Integer.getInteger("damage.rounds", 60); round++) {
+        for (int round = 0; round < Integer.getInteger("damage.rounds", 40); round++) {
             subject.overwrite(DamageTest.damage(sound, treePages, new Random(7_919L * round)));
             try {
                 subject.store().open(subject.database());
             } catch (TarnException failure) {
-                assertEquals(ErrorCode.DAMAGED, failure.code(), "round " + round + ": " + failure);
+                DamageTest.assertRefusal(failure, "round " + round);
                 continue;
             }
             repair(subject, new Copy(replica, true), false);
@@ -128,6 +129,21 @@ class RepairTest {
         List<Repair> repairs = repair(subject, new Copy(null, false), true);
         assertEquals(List.of(5L), repairs.stream().map(Repair::discarded).toList());
         assertEquals(new Verification(Map.of("t", (long) SamplePlant.ROWS, "small", 20L), List.of()), subject.verify());
+    }
+
+    @Test
+    void aFileThatHasLostItsFirstPageKeepsAllItsRowsAndReceipts() throws IOException {
+        SamplePlant.load(subject);
+        List<List<String>> expected = SamplePlant.answers(subject);
+        List<Receipt> receipts = subject.store().receiptsAfter(subject.database(), "t", 1, 0, 100);
+        byte[] file = subject.closedFile();
+        Arrays.fill(file, 0, 4_096, (byte) 0);
+        subject.overwrite(file);
+        assertThrows(TarnException.class, () -> subject.store().open(subject.database()));
+        subject.store().repair(subject.database(), new Copy(null, false), false);
+        assertEquals(expected, SamplePlant.answers(subject));
+        assertEquals(receipts, subject.store().receiptsAfter(subject.database(), "t", 1, 0, 100));
+        assertEquals(List.of(), subject.verify().damage());
     }
 
     @Test

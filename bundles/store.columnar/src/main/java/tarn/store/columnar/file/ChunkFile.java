@@ -11,6 +11,7 @@ import tarn.api.error.TarnException;
 import tarn.api.store.Damage;
 import tarn.jdbc.DatabaseFile;
 import tarn.jdbc.DatabaseFile.Durability;
+import tarn.jdbc.Failures;
 import tarn.jdbc.IntegrityCheck;
 import tarn.jdbc.SqlDatabase;
 
@@ -126,7 +127,7 @@ public final class ChunkFile implements SqlDatabase {
     }
 
     public void backup(Path target) {
-        run(() -> file.backup(target));
+        file.backup(target);
     }
 
     /** Tells those who still use the file once it is closed that a rebuilt one has taken its place. */
@@ -179,7 +180,8 @@ public final class ChunkFile implements SqlDatabase {
             return statements.get();
         } catch (TarnException failure) {
             if (IntegrityCheck.showsDamage(failure)) {
-                boolean ofSqlite = failure.getCause() instanceof SQLException;
+                boolean ofSqlite = failure.getCause() instanceof SQLException cause
+                        && !Failures.DATA_CORRUPTED.equals(cause.getSQLState());
                 throw damaged(ofSqlite ? "SQLite cannot read all of it" : "a receipt or list in it is wrong", failure);
             }
             throw unlessSuperseded(failure);

@@ -32,7 +32,8 @@ public record FileSwap(Path file) {
         if (!Files.exists(sibling(".rebuilt"))) {
             return;
         }
-        setAside();
+        // Only the latest is kept, since all that could be read of it is in the new file.
+        moveTo(".replaced");
         try {
             DurableFiles.move(sibling(".rebuilt"), file);
         } catch (IOException failure) {
@@ -40,23 +41,26 @@ public record FileSwap(Path file) {
         }
     }
 
-    /** Gives the closed file a name that nothing reads, and returns it. */
-    public Path setAside() {
+    /** Gives the closed file a name of its own, which nothing reads. */
+    public void setAside() {
         int number = 1;
         while (Files.exists(sibling(".damaged-" + number))) {
             number++;
         }
+        moveTo(".damaged-" + number);
+    }
+
+    private void moveTo(String name) {
         try {
             // The log goes first: left behind, it would be replayed into the next file of this name.
             for (String suffix : List.of("-wal", "-shm", "")) {
                 if (Files.exists(sibling(suffix))) {
-                    DurableFiles.move(sibling(suffix), sibling(".damaged-" + number + suffix));
+                    DurableFiles.move(sibling(suffix), sibling(name + suffix));
                 }
             }
         } catch (IOException failure) {
             throw TarnException.of("set aside " + file, failure);
         }
-        return sibling(".damaged-" + number);
     }
 
     private Path sibling(String suffix) {

@@ -3,7 +3,7 @@ package tarn.store.columnar.table;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import tarn.api.store.Receipt;
+import tarn.api.command.Cancellation;
 import tarn.jdbc.IntegrityCheck;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.Rollup;
@@ -14,8 +14,6 @@ import tarn.store.columnar.file.Parts;
 
 /** Reads a whole database from disk, so that its damage becomes known. */
 public final class Verifier {
-    private static final int RECEIPTS_PER_READ = 1_000;
-
     private final OpenDatabase database;
     private final ChunkFile file;
     private final Runnable pause;
@@ -43,7 +41,11 @@ public final class Verifier {
                 }
             }
         }
-        Damaged.unless(this::readReceipts);
+        pause.run();
+        Damaged.unless(() -> {
+            database.receipts().verify(new Cancellation());
+            return rows;
+        });
         checkTrees(file);
         return rows;
     }
@@ -80,16 +82,5 @@ public final class Verifier {
                 table.parts().readAll(rollup.summary(), true, (number, bytes) -> {});
             }
         }
-    }
-
-    private long readReceipts() {
-        long last = 0;
-        for (boolean more = true; more; ) {
-            pause.run();
-            List<Receipt.Change> some = database.receipts().changes(last, RECEIPTS_PER_READ);
-            more = !some.isEmpty() && some.get(some.size() - 1).sequence() > last;
-            last = more ? some.get(some.size() - 1).sequence() : last;
-        }
-        return last;
     }
 }
