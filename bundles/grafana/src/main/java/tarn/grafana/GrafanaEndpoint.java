@@ -75,7 +75,7 @@ public final class GrafanaEndpoint implements Endpoint {
             case "/tag-keys" -> choices.tagKeys();
             default -> choices.tagValues();
         };
-        exchange.reply(200, Output.JSON, Map.of(), Json.bytes(reply));
+        exchange.reply(200, Output.JSON, source.replyHeaders(), Json.bytes(reply));
     }
 
     private static List<Object> query(Source source, JsonNode request) throws IOException {
@@ -91,7 +91,7 @@ public final class GrafanaEndpoint implements Endpoint {
                 }
             }
         }
-        return frames;
+        return frames.stream().map(source::withNotices).toList();
     }
 
     private static JsonNode read(Exchange exchange) throws IOException {

@@ -1,5 +1,7 @@
 package tarn.grafana;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -7,6 +9,7 @@ import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,6 +27,7 @@ import tarn.api.ledger.Topology;
 import tarn.api.node.Variables;
 import tarn.api.query.Queries;
 import tarn.kit.CallerVariables;
+import tarn.kit.Json;
 import tarn.kit.Names;
 import tarn.kit.Options;
 
@@ -41,6 +45,8 @@ final class Source {
     private final Topology topology;
     private final Variables variables;
     private final Exchange exchange;
+    private final Map<String, String> replyHeaders = new HashMap<>();
+    private final Set<String> notices = new LinkedHashSet<>();
     private long bytesLeft = Runtime.getRuntime().maxMemory() / 8;
 
     Source(Queries queries, Dispatcher dispatcher, Topology topology, Variables variables, Exchange exchange) {
@@ -85,7 +91,7 @@ final class Source {
     Result select(String dbms, String sql, Map<String, String> options, String destination) {
         List<List<@Nullable Object>> rows = new ArrayList<>();
         Request request = request(sql, "", OutputStream.nullOutputStream());
-        Schema schema = queries.select(dbms, sql, options, destination, request, block -> {
+        Queries.Summary summary = queries.select(dbms, sql, options, destination, request, block -> {
             for (int row = 0; row < block.rows(); row++) {
                 List<@Nullable Object> cells = new ArrayList<>(block.vectors().size());
                 for (Vector vector : block.vectors()) {
@@ -97,7 +103,25 @@ final class Source {
             }
             return true;
         });
-        return new Result(schema, rows);
+        replyHeaders.putAll(summary.headers());
+        notices.addAll(summary.notices());
+        return new Result(summary.schema(), rows);
+    }
+
+    /** The headers that declare what the queries so far went without. */
+    Map<String, String> replyHeaders() {
+        return replyHeaders;
+    }
+
+    /** A frame with the same as warnings, which Grafana shows in the panel's corner. */
+    Object withNotices(Object frame) {
+        if (notices.isEmpty()) {
+            return frame;
+        }
+        ObjectNode noted = (ObjectNode) Json.tree(frame);
+        ArrayNode list = noted.putObject("meta").putArray("notices");
+        notices.forEach(text -> list.addObject().put("severity", "warning").put("text", text));
+        return noted;
     }
 
     /** What a command prints. */
@@ -118,7 +142,7 @@ final class Source {
         for (String name : List.of("subset", "timeout")) {
             exchange.header(name).ifPresent(value -> headers.put(name, value));
         }
-        Output output = (contentType, replyHeaders) -> out;
+        Output output = (contentType, unused) -> out;
         return new Request(
                 line, exchange.caller(), true, headers, InputStream.nullInputStream(), output, exchange.cancellation());
     }

@@ -25,7 +25,7 @@ import tarn.kit.Names;
 import tarn.kit.Options;
 
 /** Runs and inspects replication. */
-record ClusterCommands(ClusterView view, Duties duties, Fitness fitness) {
+record ClusterCommands(ClusterView view, Duties duties, Fitness fitness, ContentCheck content) {
     private static final String FORMAT = "[where format = json]";
     private static final String TABLES = "[where dbms = [name] and table = [name] and format = json]";
 
@@ -153,7 +153,14 @@ record ClusterCommands(ClusterView view, Duties duties, Fitness fitness) {
                 long taken = standing.holdings().getOrDefault(table, Map.of()).values().stream()
                         .mapToLong(Long::longValue)
                         .sum();
-                String result = standing.status().isEmpty() ? "unreachable" : lacks > 0 ? "behind" : "in sync";
+                String result = standing.status().isEmpty()
+                        ? "unreachable"
+                        : lacks > 0
+                                ? "behind"
+                                : standing.replica()
+                                        .map(replica -> content.verdict(
+                                                replica, table, call.request().cancellation()))
+                                        .orElse(ContentCheck.IN_SYNC);
                 rows.add(List.of(table.dbms(), table.table(), standing.member().name(), taken, lacks, result));
             }
         }

@@ -69,10 +69,11 @@ public final class ClusterReplication implements Replication, Endpoint, Commands
         distributor = new Distributor(shelf, link, duties, replicas);
         origins = new OriginGuard(switchboard, topology, shelf, replicas);
         fitness = new Fitness(shelf, duties, replicas);
+        ContentCheck content = new ContentCheck(databases, shelf, link);
         endpoint = new ReplicaEndpoint(
-                topology, home, shelf, duties, replicas, new RelayEndpoint(shelf, duties, replicas, link));
+                topology, home, shelf, duties, replicas, new RelayEndpoint(shelf, duties, replicas, link), content);
         view = new ClusterView(topology, shelf, duties, replicas);
-        commands = new ClusterCommands(view, duties, fitness).commands();
+        commands = new ClusterCommands(view, duties, fitness, content).commands();
         CatchUp round = new CatchUp(topology, errors, memory, distributor);
         catchUp = new Worker("catch-up", () -> {
             switchboard.awaitStart();

@@ -1,11 +1,15 @@
 package tarn.ha;
 
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
 import tarn.api.error.TarnException;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
@@ -14,11 +18,17 @@ import tarn.api.store.Databases;
 import tarn.api.store.Holdings;
 import tarn.api.store.Receipt;
 import tarn.api.store.Segment;
+import tarn.kit.RejectedPositions;
 
 /** Makes a file that several members loaded count once. Each member keeps the same copy, without asking the others. */
 final class Duplicates {
     /** More receipts than the transactions that a crash can leave unchecked hold between them. */
     private static final int RECENT = 4_096;
+
+    /** A note on a copy that was trimmed: how many rows it had. */
+    private static final String LOADED = "loaded";
+
+    private static final int STRETCHES_AT_ONCE = 200;
 
     private static final Comparator<Receipt> WINNER_FIRST = Comparator.comparing(
             Receipt::batch, Comparator.comparingInt(BatchId::member).thenComparingLong(BatchId::id));
@@ -96,20 +106,69 @@ final class Duplicates {
                 .filter(receipt -> receipt.notes().containsKey(Receipt.ONCE))
                 .sorted(WINNER_FIRST)
                 .toList();
-        for (int i = 1; i < copies.size(); i++) {
-            if (!copies.get(i).notes().containsKey(Receipt.SAME_AS)) {
-                delete(file.dbms(), copies.get(i), copies.get(0).batch());
-            }
+        if (copies.size() < 2) {
+            return;
+        }
+        Receipt winner = copies.get(0);
+        BitSet untaken = RejectedPositions.of(winner);
+        String sameAs = winner.batch().member() + "." + winner.batch().id();
+        for (Receipt loser : copies.subList(1, copies.size())) {
+            BitSet rejected = RejectedPositions.of(loser);
+            trim(file.dbms(), loser, sameAs, rejected, untaken);
+            untaken.and(rejected);
         }
     }
 
-    private void delete(String dbms, Receipt loser, BatchId winner) {
+    /**
+     * Deletes the rows of a copy that an earlier copy has. Members whose columns had different types refused different
+     * rows, so some may stay.
+     *
+     * @param rejected the positions in the file of the rows that this copy lacks
+     * @param untaken those that all earlier copies lack
+     */
+    private void trim(String dbms, Receipt loser, String sameAs, BitSet rejected, BitSet untaken) {
+        long loaded = loser.notes().containsKey(LOADED) ? loser.number(LOADED) : loser.rows();
+        long before = loser.lastRowId() - loaded;
+        List<Expr> stretches = new ArrayList<>();
+        long kept = 0;
+        long after = before;
+        int skipped = 0;
+        int nextRejected = rejected.nextSetBit(0);
+        for (int position = untaken.nextSetBit(0); position >= 0; position = untaken.nextSetBit(position + 1)) {
+            for (; nextRejected >= 0 && nextRejected < position; skipped++) {
+                nextRejected = rejected.nextSetBit(nextRejected + 1);
+            }
+            long rowId = before + 1 + position - skipped;
+            if (nextRejected != position && rowId <= loser.lastRowId()) {
+                addStretch(stretches, after, rowId - 1);
+                after = rowId;
+                kept++;
+            }
+        }
+        addStretch(stretches, after, loser.lastRowId());
+        if (kept >= loser.rows()) {
+            return;
+        }
         Map<String, String> notes = new HashMap<>(loser.notes());
-        notes.put(Receipt.SAME_AS, winner.member() + "." + winner.id());
-        Expr rows = Expr.test(
-                Op.AND,
-                Holdings.rowsOf(loser.batch()),
-                Holdings.rowsOf(loser.batch().member(), loser.lastRowId() - loser.rows(), loser.lastRowId()));
-        databases.delete(dbms, loser.table(), rows, List.of(loser.with(0, notes)));
+        notes.put(Receipt.SAME_AS, sameAs);
+        notes.put(LOADED, Long.toString(loaded));
+        for (int from = 0; from < stretches.size(); from += STRETCHES_AT_ONCE) {
+            int to = Math.min(stretches.size(), from + STRETCHES_AT_ONCE);
+            Expr some = to - from == 1
+                    ? stretches.get(from)
+                    : new Expr.Call(Op.OR, ColumnType.BOOL, stretches.subList(from, to));
+            // The receipt goes last, so that a crash leaves the rest to the next sweep.
+            List<Receipt> trimmed = to == stretches.size() ? List.of(loser.with(kept, notes)) : List.of();
+            databases.delete(dbms, loser.table(), Expr.test(Op.AND, Holdings.rowsOf(loser.batch()), some), trimmed);
+        }
+    }
+
+    private static void addStretch(List<Expr> stretches, long after, long upTo) {
+        if (upTo > after) {
+            stretches.add(Expr.test(
+                    Op.AND,
+                    Holdings.compare(Column.ROW_ID, Op.GREATER, after),
+                    Holdings.compare(Column.ROW_ID, Op.LESS_OR_EQUAL, upTo)));
+        }
     }
 }

@@ -23,6 +23,7 @@ final class Link {
     static final String STATUS = "/replica/status";
     static final String PUSH = "/replica/push";
     static final String PULL = "/replica/pull";
+    static final String DIGEST = "/replica/digest";
 
     private final Peers peers;
     private final Topology topology;
@@ -92,6 +93,10 @@ final class Link {
         } catch (IOException failure) {
             throw TarnException.of("remove a temporary file", failure);
         }
+    }
+
+    long digest(Member member, ContentCheck.Scope scope) {
+        return call(member, DIGEST, timeout, addressed(member, scope::write), DataInputStream::readLong);
     }
 
     /** Breaks off the calls under way. */

@@ -21,12 +21,20 @@ import tarn.api.store.Segment;
 import tarn.ha.Link.Envelope;
 
 /** Answers the other members of the cluster. */
-record ReplicaEndpoint(Topology topology, Home home, Shelf shelf, Duties duties, Replicas replicas, RelayEndpoint relay)
+record ReplicaEndpoint(
+        Topology topology,
+        Home home,
+        Shelf shelf,
+        Duties duties,
+        Replicas replicas,
+        RelayEndpoint relay,
+        ContentCheck content)
         implements Endpoint {
     private static final List<Route> ROUTES = List.of(
             Route.peer(Link.STATUS, Right.WRITER),
             Route.peer(Link.PUSH, Right.WRITER),
             Route.peer(Link.PULL, Right.WRITER),
+            Route.peer(Link.DIGEST, Right.WRITER),
             Route.peer(ReplicaRelay.PATH, Right.WRITER));
 
     @Override
@@ -58,6 +66,10 @@ record ReplicaEndpoint(Topology topology, Home home, Shelf shelf, Duties duties,
                 List<Long> held = receive(in, caller);
                 DataOutputStream out = reply(exchange);
                 Wire.writeList(out, held, out::writeLong);
+            }
+            case Link.DIGEST -> {
+                long digest = content.digest(ContentCheck.Scope.read(in), exchange.cancellation());
+                reply(exchange).writeLong(digest);
             }
             default -> {
                 TableKey table = new TableKey(Wire.readText(in), Wire.readText(in));

@@ -66,7 +66,7 @@ record Job(
                 table.untyped(),
                 table.rows(),
                 table.count(),
-                table.rejected(),
+                table.rejectedAt(),
                 hashOf(table),
                 once(table),
                 bytes,

@@ -7,6 +7,7 @@ import tarn.api.load.Delivery;
 import tarn.api.store.BatchId;
 import tarn.api.store.Receipt;
 import tarn.kit.Digests;
+import tarn.kit.RejectedPositions;
 import tarn.kit.Thresholds.Threshold;
 
 /** Writes the receipts of this member's batches. */
@@ -32,6 +33,11 @@ final class Filing {
         }
         if (load.once()) {
             notes.put(Receipt.ONCE, "");
+            if (load.batch().rejected() > 0) {
+                notes.put(
+                        RejectedPositions.NOTE,
+                        RejectedPositions.encode(load.batch().rejectedAt()));
+            }
         }
         if (load.buffered()) {
             notes.put(AFTER, Long.toString(lastRowId));

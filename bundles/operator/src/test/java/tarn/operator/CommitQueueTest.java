@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import java.time.Duration;
 import java.time.ZoneOffset;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -34,7 +35,8 @@ class CommitQueueTest {
 
     private static Load load() {
         Delivery delivery = new Delivery("plant", "t", true, "0", "0", ZoneOffset.UTC, null);
-        return new Load(new Batch(delivery, Schema.EMPTY, Set.of(), Rows.of(List.of()), 0, 0, "0", false, 0, null));
+        return new Load(
+                new Batch(delivery, Schema.EMPTY, Set.of(), Rows.of(List.of()), 0, new BitSet(), "0", false, 0, null));
     }
 
     private static CompletableFuture<Void> submit(CommitQueue queue) {

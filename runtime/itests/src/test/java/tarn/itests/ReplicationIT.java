@@ -7,9 +7,14 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tarn.itests.harness.NodeClient.eventually;
 import static tarn.itests.harness.NumberedRows.numbers;
 
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -123,6 +128,23 @@ class ReplicationIT {
                             .contains("two"),
                     report);
         }
+    }
+
+    @Test
+    void membersAreInSyncOnlyIfTheirValuesAreTheSame() throws SQLException {
+        ONE.put("compared", "{\"n\": 1, \"v\": 2.5, \"note\": \"a\", \"ok\": true} {\"n\": 2, \"v\": -0.0}")
+                .ok();
+        String test = "test cluster data where table = compared and format = json";
+        eventually()
+                .untilAsserted(() -> assertEquals(
+                        List.of("in sync", "in sync"), ONE.get(test).json().findValuesAsText("Result")));
+        String url = "jdbc:sqlite:" + TWO.directory("dbms_dir").resolve("plant.dbms");
+        try (Connection file = DriverManager.getConnection(url);
+                Statement statement = file.createStatement()) {
+            assertEquals(1, statement.executeUpdate("update compared set note = 'b' where n = 1"));
+        }
+        assertEquals(
+                Set.of("in sync", "differs"), Set.copyOf(ONE.get(test).json().findValuesAsText("Result")));
     }
 
     @Test

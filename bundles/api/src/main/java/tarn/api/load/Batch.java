@@ -1,5 +1,6 @@
 package tarn.api.load;
 
+import java.util.BitSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Rows;
@@ -11,6 +12,7 @@ import tarn.api.data.Schema;
  * @param delivery with normalised names
  * @param schema the types that the rows were read as
  * @param untyped the keys that no row has a value for
+ * @param rejectedAt the positions of the rows that were set aside among all that were sent, from 0
  * @param hash of the body, or the delivery's key; "0" when streaming
  * @param once whether the rows are skipped if the table has already loaded this hash
  * @param bytes the size of the JSON, which counts toward a streaming buffer's volume
@@ -22,8 +24,13 @@ public record Batch(
         Set<String> untyped,
         Rows rows,
         long rowCount,
-        long rejected,
+        BitSet rejectedAt,
         String hash,
         boolean once,
         long bytes,
-        @Nullable Body body) {}
+        @Nullable Body body) {
+
+    public long rejected() {
+        return rejectedAt.cardinality();
+    }
+}

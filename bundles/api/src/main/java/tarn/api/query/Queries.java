@@ -1,5 +1,6 @@
 package tarn.api.query;
 
+import java.util.List;
 import java.util.Map;
 import org.osgi.annotation.versioning.ProviderType;
 import tarn.api.command.Request;
@@ -16,8 +17,15 @@ public interface Queries {
      *
      * @param options those of the {@code sql} command, such as {@code timezone} and {@code include}
      * @param destination {@code network}, or a list of peers
-     * @return the result's columns
      */
-    Schema select(
+    Summary select(
             String dbms, String sql, Map<String, String> options, String destination, Request request, BlockSink sink);
+
+    /**
+     * What is known of a result once it has ended.
+     *
+     * @param headers those by which a reply declares that rows may be lacking, such as {@code Tarn-Unheard}
+     * @param notices the same, as sentences
+     */
+    record Summary(Schema schema, Map<String, String> headers, List<String> notices) {}
 }

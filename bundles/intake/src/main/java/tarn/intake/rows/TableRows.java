@@ -1,6 +1,7 @@
 package tarn.intake.rows;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -39,6 +40,7 @@ public final class TableRows {
     private int row;
     private long serial;
     private long rejected;
+    private final BitSet rejectedAt = new BitSet(0);
     private long expected;
 
     TableRows(Pass pass, Target target, Map<String, ColumnType> known, Blocks blocks) {
@@ -106,6 +108,7 @@ public final class TableRows {
             voters.clear();
             fields.values().forEach(field -> field.undo(row));
             rejected++;
+            rejectedAt.set(Math.toIntExact(serial - 1));
         } else {
             if (!voters.isEmpty()) {
                 voters.forEach(Field::countVote);
@@ -187,6 +190,11 @@ public final class TableRows {
 
     public long rejected() {
         return rejected;
+    }
+
+    /** The positions of the rejected rows among all, from 0. */
+    public BitSet rejectedAt() {
+        return rejectedAt;
     }
 
     /** Whether the rows carry a time of their own, so that the same body again is a repeat. */

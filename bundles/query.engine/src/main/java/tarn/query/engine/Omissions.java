@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import tarn.api.ledger.UnheardMember;
 import tarn.columns.time.Timestamps;
 
@@ -41,6 +42,15 @@ record Omissions(List<String> missing, List<UnheardMember> unheard) {
         if (!unheard.isEmpty()) {
             statistics.put("Unheard", unheard.stream().map(Omissions::figures).toList());
         }
+    }
+
+    List<String> notices() {
+        return Stream.concat(
+                        missing.stream().map(site -> "The rows of " + site + " are missing."),
+                        unheard.stream()
+                                .map(one -> "%s cannot be reached (last heard: %s), so its latest rows may be missing."
+                                        .formatted(one.member().name(), lastHeard(one))))
+                .toList();
     }
 
     List<String> unheardNames() {

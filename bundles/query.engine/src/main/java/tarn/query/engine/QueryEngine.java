@@ -14,7 +14,6 @@ import tarn.api.command.Command;
 import tarn.api.command.Commands;
 import tarn.api.command.Request;
 import tarn.api.data.BlockSink;
-import tarn.api.data.Schema;
 import tarn.api.error.TarnException;
 import tarn.api.http.Endpoint;
 import tarn.api.http.Exchange;
@@ -87,17 +86,18 @@ public final class QueryEngine implements Queries, Commands, Endpoint, Meters {
     }
 
     @Override
-    public Schema select(
+    public Summary select(
             String dbms, String sql, Map<String, String> options, String destination, Request request, BlockSink sink) {
         Options given = Options.saved(options, engine.variables()).allowing(QueryOptions.KEYS.toArray(String[]::new));
         BlockResult result = new BlockResult(sink);
+        Execution query = engine.prepare(new SqlLine(Names.database(dbms), given, sql), destination, request);
         try {
-            engine.prepare(new SqlLine(Names.database(dbms), given, sql), destination, request)
-                    .run(result);
+            query.run(result);
         } catch (IOException failure) {
             throw TarnException.of("run the query", failure);
         }
-        return result.schema();
+        Omissions omissions = query.omissions();
+        return new Summary(result.schema(), omissions.headers(), omissions.notices());
     }
 
     @Override

@@ -198,13 +198,15 @@ class ResultsTest {
     void otherBundlesGetNamedBlocks() {
         List<Block> blocks = new ArrayList<>();
         Request request = Request.of("", Caller.OWNER, (type, headers) -> OutputStream.nullOutputStream());
-        Schema schema = node.engine.select(
-                "plant",
-                "select min(timestamp) as t, max(value)::int as top from m",
-                Map.of("timezone", "utc"),
-                "network",
-                request,
-                blocks::add);
+        Schema schema = node.engine
+                .select(
+                        "plant",
+                        "select min(timestamp) as t, max(value)::int as top from m",
+                        Map.of("timezone", "utc"),
+                        "network",
+                        request,
+                        blocks::add)
+                .schema();
         assertEquals(
                 List.of(new Column("t", ColumnType.TIMESTAMP), new Column("top", ColumnType.INT)), schema.columns());
         assertEquals(schema, blocks.get(0).schema());
