@@ -25,9 +25,6 @@ final class Duplicates {
     /** More receipts than the transactions that a crash can leave unchecked hold between them. */
     private static final int RECENT = 4_096;
 
-    /** A note on a copy that was trimmed: how many rows it had. */
-    private static final String LOADED = "loaded";
-
     private static final int STRETCHES_AT_ONCE = 200;
 
     private static final Comparator<Receipt> WINNER_FIRST = Comparator.comparing(
@@ -127,7 +124,7 @@ final class Duplicates {
      * @param untaken those that all earlier copies lack
      */
     private void trim(String dbms, Receipt loser, String sameAs, BitSet rejected, BitSet untaken) {
-        long loaded = loser.notes().containsKey(LOADED) ? loser.number(LOADED) : loser.rows();
+        long loaded = loser.rowsLoaded();
         long before = loser.lastRowId() - loaded;
         List<Expr> stretches = new ArrayList<>();
         long kept = 0;
@@ -151,7 +148,7 @@ final class Duplicates {
         }
         Map<String, String> notes = new HashMap<>(loser.notes());
         notes.put(Receipt.SAME_AS, sameAs);
-        notes.put(LOADED, Long.toString(loaded));
+        notes.put(Receipt.LOADED, Long.toString(loaded));
         for (int from = 0; from < stretches.size(); from += STRETCHES_AT_ONCE) {
             int to = Math.min(stretches.size(), from + STRETCHES_AT_ONCE);
             Expr some = to - from == 1

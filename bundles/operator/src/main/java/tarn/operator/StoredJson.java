@@ -46,7 +46,7 @@ final class StoredJson {
                 .toList();
         long after = receipt.notes().containsKey(Filing.AFTER)
                 ? receipt.number(Filing.AFTER)
-                : receipt.lastRowId() - receipt.rows();
+                : receipt.lastRowId() - receipt.rowsLoaded();
         List<Expr> outputs = Stream.concat(columns.stream(), Stream.of(Column.ROW_ID, Column.INSERT_TIMESTAMP))
                 .map(Expr::column)
                 .toList();

@@ -39,6 +39,9 @@ public record Receipt(
     /** A note on a batch whose rows were deleted because another member had loaded the same file: that batch. */
     public static final String SAME_AS = "same_as";
 
+    /** A note beside {@link #SAME_AS}: how many rows the batch had before. */
+    public static final String LOADED = "loaded";
+
     public Receipt {
         notes = Map.copyOf(notes);
     }
@@ -64,6 +67,11 @@ public record Receipt(
         Map<String, String> noted = new HashMap<>(notes);
         noted.put(SAME_AS, kept.member() + "." + kept.id());
         return with(0, noted);
+    }
+
+    /** How many rows the batch was stored with, counting those since deleted as another's duplicates. */
+    public long rowsLoaded() {
+        return notes.containsKey(LOADED) ? number(LOADED) : rows;
     }
 
     public Receipt with(long newRows, Map<String, String> newNotes) {
