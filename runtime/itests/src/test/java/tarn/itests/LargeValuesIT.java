@@ -1,11 +1,13 @@
 package tarn.itests;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -43,6 +45,15 @@ class LargeValuesIT {
                 .json();
         assertTrue(stored.at("/0/v").asText().equals("a" + value)
                 && stored.at("/1/v").asText().equals("b" + value));
+    }
+
+    @Test
+    void aBodyOfLongRowsMayOutgrowTheHeap() {
+        String body = IntStream.range(0, 130)
+                .mapToObj(n -> row(Map.of("v", n + "x".repeat(1 << 20))))
+                .collect(Collectors.joining());
+        node.put("many", body).ok();
+        assertEquals(130, node.count("many"));
     }
 
     @Test

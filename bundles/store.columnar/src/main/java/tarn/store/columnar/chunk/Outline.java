@@ -39,6 +39,10 @@ public record Outline(Size size, boolean packed, boolean settled, String timeCol
         return outline;
     }
 
+    public Outline asSettled() {
+        return new Outline(size, packed, true, timeColumn, times, rowIds);
+    }
+
     private Outline plus(Outline other) {
         return new Outline(
                 size.plus(other.size),

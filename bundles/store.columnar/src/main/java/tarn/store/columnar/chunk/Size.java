@@ -37,6 +37,11 @@ public record Size(long rows, long textBytes) {
         return Math.max(Math.max(rows / MOST_ROWS, rows * columns / MOST_CELLS), textBytes / MOST_TEXT_BYTES);
     }
 
+    /** Whether a chunk of this size holds a row that is too long for any chunk. */
+    public boolean hasOversizeText() {
+        return textBytes > 2 * MOST_TEXT_BYTES;
+    }
+
     /** How many rows like these fill one chunk. */
     public int rowsPerChunk(int columns) {
         return (int) Math.max(1, Math.round(rows / chunks(columns)));

@@ -61,6 +61,10 @@ final class Rewriter {
 
     /** Cuts the first loose chunks on time boundaries. Only one new chunk is in memory at a time. */
     void settle(Table table, List<Chunk> run) {
+        if (run.stream().anyMatch(chunk -> chunk.outline().size().hasOversizeText())) {
+            settleUncut(table, run);
+            return;
+        }
         TableState state = table.state();
         String timeColumn = timeColumn(table);
         int capacity = CompactionPolicy.size(run).rowsPerChunk(state.width());
@@ -72,6 +76,22 @@ final class Rewriter {
             }
             replaceRun(table, draft, run, chunks);
         }
+    }
+
+    /** Reads nothing: rewriting a row of many megabytes would take the memory that the next such row needs to load. */
+    private void settleUncut(Table table, List<Chunk> run) {
+        List<Chunk> settled = run.stream()
+                .map(chunk ->
+                        new Chunk(chunk.id(), chunk.position(), chunk.outline().asSettled()))
+                .toList();
+        file.inTurn(() -> {
+            TableState next = table.state().replace(run, settled);
+            file.commit(
+                    Durability.DEFERRED,
+                    session -> ChunkList.replace(session, table.id(), List.of(), settled, next.tally()));
+            space.publish(table, next, List.of());
+        });
+        run.forEach(cache::forget);
     }
 
     /** Gives a run of settled chunks its rollup, or returns false if that has to wait. */
