@@ -2,7 +2,6 @@ package tarn.node;
 
 import java.math.BigDecimal;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -148,13 +147,12 @@ public final class ScheduleCommands implements Commands, Activity, AccountListen
     }
 
     private Reply list(Invocation call) {
-        Instant now = Instant.now();
         List<List<Object>> rows = scheduler.tasks().stream()
                 .map(task -> List.<Object>of(
                         task.name(),
                         BigDecimal.valueOf(task.period().toMillis()).divide(BigDecimal.valueOf(1_000)),
                         scheduler.runs(task),
-                        task.stopped().isEmpty() ? Clocks.show(scheduler.due(task, now)) : "",
+                        task.stopped().isEmpty() ? Clocks.show(scheduler.due(task)) : "",
                         task.owner().name(),
                         dictionary.mask(task.command()),
                         scheduler.lastResult(task)))

@@ -4,10 +4,12 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import tarn.api.command.Caller;
 import tarn.api.command.Cancellation;
 import tarn.api.command.Output;
@@ -22,19 +24,16 @@ import tarn.kit.Worker;
 /** Runs the saved tasks when they are due, one at a time. */
 final class Scheduler implements AutoCloseable {
     private static final String TASKS = "node.task";
-    private static final String LAST_RUNS = "node.task.run";
-    /** A task with a shorter period just runs again after a restart, which spares the disk a write for each run. */
-    private static final Duration REMEMBERED_FROM = Duration.ofMinutes(1);
-    /** Resting no longer than this lets the scheduler notice a change of the clock. */
     private static final Duration LONGEST_REST = Duration.ofSeconds(30);
 
     private final Settings settings;
     private final CommandDispatcher dispatcher;
     private final OwnerRights owners;
     private final ErrorLog errors;
-    /** By task name: the count of runs, the time of the last one, and its result. Kept across updates. */
+    /** By task name: the count of runs, and the last one's result. Kept across updates. */
     private final Map<String, List<String>> history;
 
+    private final TaskTimer timer;
     private final Cancellation stopping = new Cancellation();
     private final Worker worker = new Worker("scheduler", this::runDueTasks);
 
@@ -48,7 +47,8 @@ final class Scheduler implements AutoCloseable {
         this.settings = settings;
         this.dispatcher = dispatcher;
         this.errors = errors;
-        history = switchboard.retain("node.task.history", ConcurrentHashMap::new);
+        history = switchboard.retain("node.task.results", ConcurrentHashMap::new);
+        timer = new TaskTimer(settings, switchboard);
         worker.start();
     }
 
@@ -88,18 +88,13 @@ final class Scheduler implements AutoCloseable {
             return "Stopped. " + task.stopped();
         }
         List<String> runs = history.get(task.name());
-        return runs == null ? "" : runs.get(2);
+        return runs == null ? "" : runs.get(1);
     }
 
-    /** A last run that lies ahead means that the clock was set back, and the task is due. */
-    Instant due(Task task, Instant now) {
-        return Optional.ofNullable(history.get(task.name()))
-                .map(runs -> runs.get(1))
-                .or(() -> settings.find(LAST_RUNS, task.name()).map(saved -> saved.get("time")))
-                .map(Instant::parse)
-                .filter(last -> !last.isAfter(now))
-                .map(last -> last.plus(task.period()))
-                .orElse(now);
+    /** The next run as today's wall clock would show it. */
+    Instant due(Task task) {
+        Duration left = timer.untilDue(task);
+        return Instant.now().plus(left.isNegative() ? Duration.ZERO : left);
     }
 
     @Override
@@ -144,19 +139,18 @@ final class Scheduler implements AutoCloseable {
         if (!tasks.isEmpty() && dispatcher.waitingFor().isPresent()) {
             return Duration.ofMillis(200);
         }
-        Instant wakeAt = Instant.now().plus(LONGEST_REST);
         for (Task task : tasks) {
-            Instant now = Instant.now();
-            if (!due(task, now).isAfter(now) && !worker.closed() && isCurrent(task)) {
-                run(task, now);
+            if (timer.untilDue(task).compareTo(Duration.ZERO) <= 0 && !worker.closed() && isCurrent(task)) {
+                run(task);
             }
-            Instant next = due(task, Instant.now());
-            wakeAt = next.isBefore(wakeAt) ? next : wakeAt;
         }
-        return Duration.between(Instant.now(), wakeAt);
+        return Stream.concat(tasks.stream().filter(this::isCurrent).map(timer::untilDue), Stream.of(LONGEST_REST))
+                .min(Comparator.naturalOrder())
+                .orElseThrow();
     }
 
-    private void run(Task task, Instant now) {
+    private void run(Task task) {
+        long began = System.nanoTime();
         Output discarded = (contentType, headers) -> OutputStream.nullOutputStream();
         String result = "Success";
         try {
@@ -172,16 +166,14 @@ final class Scheduler implements AutoCloseable {
                 errors.add("The task '" + task.name() + "' failed. " + result);
             }
         }
-        noteRun(task, now, result);
+        noteRun(task, began, result);
     }
 
     /** A run that a stop cut short does not count, so it is repeated. */
-    private synchronized void noteRun(Task task, Instant time, String result) {
+    private synchronized void noteRun(Task task, long began, String result) {
         if (isCurrent(task) && !worker.closed()) {
-            history.put(task.name(), List.of(Long.toString(runs(task) + 1), time.toString(), result));
-            if (task.period().compareTo(REMEMBERED_FROM) >= 0) {
-                settings.put(LAST_RUNS, task.name(), Map.of("time", time.toString()));
-            }
+            history.put(task.name(), List.of(Long.toString(runs(task) + 1), result));
+            timer.noteRun(task, began);
         }
     }
 
@@ -191,6 +183,6 @@ final class Scheduler implements AutoCloseable {
 
     private void forgetRuns(String name) {
         history.remove(name);
-        settings.remove(LAST_RUNS, name);
+        timer.forget(name);
     }
 }

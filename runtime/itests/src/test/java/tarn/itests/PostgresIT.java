@@ -87,12 +87,14 @@ class PostgresIT {
         SERVER.stop();
         try {
             NODE.put("outage", day(2)).refused(503, "PostgreSQL");
+            eventually().untilAsserted(() -> NODE.request("GET", "/health", "").refused(503, "PostgreSQL"));
             NODE.restart();
             NODE.query("select count(*) from outage").refused(503, "PostgreSQL");
         } finally {
             SERVER.start();
         }
         eventually().untilAsserted(() -> NODE.put("outage", day(2)).ok());
+        eventually().untilAsserted(() -> NODE.request("GET", "/health", "").ok());
 
         assertEquals(
                 "[[2, 2]]",

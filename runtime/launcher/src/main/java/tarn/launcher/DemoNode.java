@@ -10,7 +10,6 @@ import java.net.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -44,8 +43,8 @@ final class DemoNode {
     }
 
     NodeClient awaitReady() throws IOException, InterruptedException {
-        Instant deadline = Instant.now().plus(PATIENCE);
-        while (process.isAlive() && Instant.now().isBefore(deadline)) {
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        while (process.isAlive() && System.nanoTime() - deadline < 0) {
             Optional<NodeClient> client = listensNow() ? NodeClient.in(home) : Optional.empty();
             if (client.isPresent()) {
                 awaitReply(client.get(), "get status", "running");
@@ -58,9 +57,9 @@ final class DemoNode {
 
     /** Repeats a command until its reply holds a text. */
     void awaitReply(NodeClient client, String command, String expected) throws InterruptedException {
-        Instant deadline = Instant.now().plus(PATIENCE);
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
         while (client.ask(command).filter(reply -> reply.contains(expected)).isEmpty()) {
-            if (!process.isAlive() || Instant.now().isAfter(deadline)) {
+            if (!process.isAlive() || System.nanoTime() - deadline > 0) {
                 throw failure("did not answer '" + command + "'");
             }
             Thread.sleep(POLL_MILLIS);
