@@ -27,46 +27,57 @@ record ConnectionCommands(
         return List.of(
                 new Command(
                         Help.writes(
-                                "connect dbms",
-                                "[name] where type = [sqlite|psql] [and layout = [columns|rows]] [and memory = true]"
-                                        + " [and ip = [ip] and port = [port] and user = [user] and password = [password]]",
-                                "Connects a database, creating it if need be, now and after each restart.",
-                                "connect dbms plant where type = sqlite"),
+                                        "connect dbms",
+                                        "[name] where type = [sqlite|psql] [and layout = [columns|rows]] [and memory = true]"
+                                                + " [and ip = [ip] and port = [port] and user = [user] and password = [password]]",
+                                        "Connects a database, creating it if need be, now and after each restart.",
+                                        "connect dbms plant where type = sqlite")
+                                .confining(),
                         this::connect),
                 new Command(
                         Help.writes(
-                                "disconnect dbms",
-                                "[name]",
-                                "Closes a database and keeps its rows. Writes to it are refused until it is connected.",
-                                "disconnect dbms plant"),
+                                        "disconnect dbms",
+                                        "[name]",
+                                        "Closes a database and keeps its rows. Writes to it are refused until it is connected.",
+                                        "disconnect dbms plant")
+                                .confining(),
                         this::disconnect),
                 new Command(
                         Help.writes(
-                                "create table",
-                                "[name] where dbms = [name]",
-                                "Creates a table from its policy in the ledger, unless it is there.",
-                                "create table tsd_info where dbms = almgm"),
+                                        "create table",
+                                        "[name] where dbms = [name]",
+                                        "Creates a table from its policy in the ledger, unless it is there.",
+                                        "create table tsd_info where dbms = almgm")
+                                .confining()
+                                .acrossNetwork(),
                         this::createTable),
                 new Command(
                         Help.writes(
-                                "drop table",
-                                "[name] where dbms = [name]",
-                                "Deletes a table with its rows and receipts, on this node and its replicas.",
-                                "drop table pressure where dbms = plant"),
+                                        "drop table",
+                                        "[name] where dbms = [name]",
+                                        "Deletes a table with its rows and receipts, on this node and its replicas.",
+                                        "drop table pressure where dbms = plant")
+                                .confining()
+                                .acrossNetwork(),
                         this::dropTable),
                 new Command(
                         Help.writes(
-                                "drop dbms",
-                                "[name] [where type = [sqlite|psql]]",
-                                "Deletes a database, and its tables on this node's replicas.",
-                                "drop dbms plant"),
+                                        "drop dbms",
+                                        "[name] [where type = [sqlite|psql]]",
+                                        "Deletes a database, and its tables on this node's replicas.",
+                                        "drop dbms plant")
+                                .confining()
+                                .acrossNetwork(),
                         this::dropDatabase));
     }
 
     private Reply connect(Invocation call) {
         Arguments given = Arguments.of(call);
-        String name = given.database();
+        String name = call.caller().checkDatabase(given.database());
         Map<String, String> options = ConnectOptions.read(name, given.options(), connections.saved(name));
+        if (call.caller().confined() && "psql".equals(options.get("type"))) {
+            throw call.caller().outsideDatabases("send a database's rows to a server");
+        }
         Optional<BuiltIn> builtIn = builtIns.find(name);
         if (builtIn.isEmpty()) {
             connections.connect(name, options);
@@ -80,14 +91,15 @@ record ConnectionCommands(
     private Reply disconnect(Invocation call) {
         Arguments given = Arguments.of(call);
         given.options().allowing();
-        builtIns.refuseChange(given.database());
+        builtIns.refuseChange(call.caller().checkDatabase(given.database()));
         connections.disconnect(given.database());
         return Reply.DONE;
     }
 
     private Reply createTable(Invocation call) {
         Arguments given = Arguments.of(call);
-        String dbms = Names.database(given.options().allowing("dbms").require("dbms"));
+        String dbms = call.caller()
+                .checkDatabase(Names.database(given.options().allowing("dbms").require("dbms")));
         if (catalog.databases().schema(dbms, given.table()).isPresent()) {
             return Reply.DONE;
         }
@@ -104,7 +116,8 @@ record ConnectionCommands(
 
     private Reply dropTable(Invocation call) {
         Arguments given = Arguments.of(call);
-        String dbms = Names.database(given.options().allowing("dbms").require("dbms"));
+        String dbms = call.caller()
+                .checkDatabase(Names.database(given.options().allowing("dbms").require("dbms")));
         builtIns.refuseChange(dbms);
         dropper.drop(connections.get(dbms), catalog.localTables(dbms, Optional.of(given.table())), null);
         partitions.forget(dbms, Optional.of(given.table()));
@@ -114,7 +127,7 @@ record ConnectionCommands(
 
     private Reply dropDatabase(Invocation call) {
         Arguments given = Arguments.of(call);
-        String name = given.database();
+        String name = call.caller().checkDatabase(given.database());
         builtIns.refuseChange(name);
         if (!given.options().list().isEmpty()) {
             // Options that describe another database than the one on record are a warning not to destroy this one.

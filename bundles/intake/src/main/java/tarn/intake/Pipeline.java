@@ -68,7 +68,11 @@ final class Pipeline {
         boolean forwarding = destination.forwards(job.delivery());
         try (Budget.Share share = budget.forRows(job.bytes())) {
             Pass.Setting setting = new Pass.Setting(
-                    target -> forwarding ? Schema.EMPTY : destination.schema(target),
+                    target -> {
+                        // Every table is met here while the body is read, so a refusal comes before any row is stored.
+                        job.delivery().sender().checkDatabase(target.dbms());
+                        return forwarding ? Schema.EMPTY : destination.schema(target);
+                    },
                     job.delivery().zone(),
                     limits,
                     home,

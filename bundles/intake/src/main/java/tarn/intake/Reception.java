@@ -214,13 +214,14 @@ final class Reception implements FileLoader {
 
     private static Delivery checked(Delivery sent, boolean mapped) {
         return new Delivery(
-                mapped && sent.dbms().isEmpty() ? "" : Names.database(sent.dbms()),
+                mapped && sent.dbms().isEmpty() ? "" : sent.sender().checkDatabase(Names.database(sent.dbms())),
                 mapped && sent.table().isEmpty() ? "" : Names.table(sent.table()),
                 sent.streaming(),
                 FileNames.source(sent.source()),
                 sent.instructions(),
                 sent.zone(),
-                sent.key());
+                sent.key(),
+                sent.sender());
     }
 
     private static Target targetOf(Delivery delivery) {

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import tarn.api.command.Caller;
 import tarn.api.command.Command;
 import tarn.api.command.Help;
 import tarn.api.command.Invocation;
@@ -12,6 +13,7 @@ import tarn.api.command.Output;
 import tarn.api.command.Reply;
 import tarn.api.command.Request;
 import tarn.api.command.Right;
+import tarn.api.error.TarnException;
 import tarn.api.load.Outcome;
 import tarn.api.net.Address;
 import tarn.api.node.Launch;
@@ -48,10 +50,12 @@ final class ClientCommands {
                                         + " table = tanks and column.level.float = \"bring [v]\")"),
                         this::run),
                 new Command(
-                        Help.reads("get msg client", SELECTION + " and format = json]", listing, "get msg client"),
+                        Help.reads("get msg client", SELECTION + " and format = json]", listing, "get msg client")
+                                .confining(),
                         this::show),
                 new Command(
-                        Help.reads("get msg clients", SELECTION + " and format = json]", listing, "get msg clients"),
+                        Help.reads("get msg clients", SELECTION + " and format = json]", listing, "get msg clients")
+                                .confining(),
                         this::show),
                 new Command(
                         Help.writes(
@@ -67,6 +71,7 @@ final class ClientCommands {
                                         "Over REST: maps the request's body by the topic that its 'topic' header names.",
                                         "data")
                                 .needing(Right.SENDER)
+                                .confining()
                                 .acrossNetwork(),
                         this::data));
     }
@@ -102,7 +107,22 @@ final class ClientCommands {
 
     private Reply show(Invocation call) {
         Options options = selection(call).allowing("id", "broker", "topic", "format");
-        return options.json() ? report.json(selected(options)) : report.text(selected(options));
+        List<Client> shown = selected(options).stream()
+                .filter(client -> client.topics().stream().allMatch(topic -> isSeenBy(call.caller(), topic)))
+                .toList();
+        return options.json() ? report.json(shown) : report.text(shown);
+    }
+
+    /** A topic whose messages name their own database is no confined caller's. */
+    private boolean isSeenBy(Caller caller, Topic topic) {
+        try {
+            return !caller.confined()
+                    || Topic.fixedDatabase(topic.mapping(report.policies()))
+                            .filter(caller::sees)
+                            .isPresent();
+        } catch (TarnException policyGone) {
+            return false;
+        }
     }
 
     private Reply exit(Invocation call) {
@@ -120,7 +140,8 @@ final class ClientCommands {
     private Reply data(Invocation call) throws IOException {
         Options.of(call);
         Request request = call.request();
-        Outcome outcome = courier.post(clients.posted(request.header("topic")), request.body(), call.caller());
+        Outcome outcome =
+                courier.post(clients.posted(request.header("topic"), call.caller()), request.body(), call.caller());
         if (outcome.rejected() > 0) {
             request.output().open(Output.JSON, Map.of()).write(Outcomes.reply(outcome));
         }

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
+import tarn.api.command.Caller;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.load.Brokers;
@@ -79,7 +80,7 @@ final class Clients {
     }
 
     /** The route of a POST. Without a topic it is the first that was declared. */
-    Route posted(Optional<String> topic) {
+    Route posted(Optional<String> topic, Caller caller) {
         Map<String, Route> routes = view.posted();
         Route route = topic.isPresent()
                 ? routes.get(topic.get())
@@ -87,7 +88,7 @@ final class Clients {
         if (route == null) {
             throw Rules.refusal("No message client takes "
                     + topic.map(name -> "the topic '" + name + "'").orElse("data")
-                    + " by POST." + Suggestions.hint(topic.orElse(""), routes.keySet())
+                    + " by POST." + Suggestions.hint(topic.orElse(""), caller.confined() ? List.of() : routes.keySet())
                     + " Declare it with: run msg client where broker = rest and topic = (…)");
         }
         return route;

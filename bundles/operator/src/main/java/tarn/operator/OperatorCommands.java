@@ -42,10 +42,11 @@ record OperatorCommands(Services services, Writers writers, Launch launch, Forwa
                 new Command(Thresholds.FLUSH_HELP, this::flush),
                 new Command(
                         Help.writes(
-                                "delete archive",
-                                "where days = [count]",
-                                "Deletes the archived files that are older than some days. The rows stay.",
-                                "delete archive where days = 30"),
+                                        "delete archive",
+                                        "where days = [count]",
+                                        "Deletes the archived files that are older than some days. The rows stay.",
+                                        "delete archive where days = 30")
+                                .acrossNetwork(),
                         this::deleteArchive));
     }
 

@@ -73,17 +73,20 @@ final class Reports {
 
     List<Command> commands() {
         return List.of(
-                command("get streaming", "Shows each table's requests, rows and streaming buffer.", this::streaming),
-                command("get operator", "Shows the batches and rows loaded since the node started.", this::operator),
-                command("get operator inserts", "Shows the rows loaded into each table.", this::inserts),
-                command(
-                        "get operator summary",
-                        "Shows rows and errors, in all and since the last summary.",
+                filtered("get streaming", "Shows each table's requests, rows and streaming buffer.", this::streaming),
+                filtered("get operator", "Shows the batches and rows loaded since the node started.", this::operator),
+                filtered("get operator inserts", "Shows the rows loaded into each table.", this::inserts),
+                new Command(
+                        Help.reads(
+                                "get operator summary",
+                                FORMAT,
+                                "Shows rows and errors, in all and since the last summary.",
+                                "get operator summary"),
                         this::summary));
     }
 
-    private static Command command(String phrase, String summary, Command.Handler handler) {
-        return new Command(Help.reads(phrase, FORMAT, summary, phrase), handler);
+    private static Command filtered(String phrase, String summary, Command.Handler handler) {
+        return new Command(Help.reads(phrase, FORMAT, summary, phrase).confining(), handler);
     }
 
     List<State> states() {
@@ -135,7 +138,7 @@ final class Reports {
     }
 
     private Reply streaming(Invocation call) {
-        List<List<Object>> rows = rows(this::streamingRow);
+        List<List<Object>> rows = rows(call, this::streamingRow);
         if (Options.of(call, "format").json()) {
             return new Reply.Table(STREAMING_KEYS, rows).asJson();
         }
@@ -170,11 +173,11 @@ final class Reports {
                 table.get(Count.LAST_MICROS) / Timestamps.SECOND,
                 since(table.get(Count.LAST_MICROS)));
         if (Options.of(call, "format").json()) {
-            return new Reply.Json(List.of(nested(batches), Map.of(), nested(Reports::insertsRow)));
+            return new Reply.Json(List.of(nested(call, batches), Map.of(), nested(call, Reports::insertsRow)));
         }
         return new Reply.Sections(List.of(
                 new Reply.Text("Stats: OPERATOR JSON"),
-                named(List.of("Files", "Immediate", "Timestamp", "Elapsed Time"), batches),
+                named(call, List.of("Files", "Immediate", "Timestamp", "Elapsed Time"), batches),
                 new Reply.Text("Stats: OPERATOR SQL"),
                 new Reply.Text("None: rows are loaded without SQL files."),
                 inserts(call)));
@@ -184,9 +187,9 @@ final class Reports {
         List<String> titles = List.of(
                 "First Timestamp", "Last Timestamp", "Batch Inserts", "Immediate Inserts", "Rejected", "Duplicates");
         return Options.of(call, "format").json()
-                ? new Reply.Json(nested(Reports::insertsRow))
+                ? new Reply.Json(nested(call, Reports::insertsRow))
                 : new Reply.Sections(
-                        List.of(new Reply.Text("Stats: OPERATOR INSERTS"), named(titles, Reports::insertsRow)));
+                        List.of(new Reply.Text("Stats: OPERATOR INSERTS"), named(call, titles, Reports::insertsRow)));
     }
 
     private static List<Object> insertsRow(Table table) {
@@ -231,23 +234,29 @@ final class Reports {
         return statistics.tables().stream().mapToLong(count).sum();
     }
 
-    private List<List<Object>> rows(Function<Table, List<Object>> row) {
-        return statistics.tables().stream().map(row).toList();
+    private List<List<Object>> rows(Invocation call, Function<Table, List<Object>> row) {
+        return tables(call).stream().map(row).toList();
     }
 
-    private Reply.Table named(List<String> titles, Function<Table, List<Object>> figures) {
+    private List<Table> tables(Invocation call) {
+        return statistics.tables().stream()
+                .filter(table -> call.caller().sees(table.dbms()))
+                .toList();
+    }
+
+    private Reply.Table named(Invocation call, List<String> titles, Function<Table, List<Object>> figures) {
         List<String> all = new ArrayList<>(List.of("DBMS", "Table"));
         all.addAll(titles);
-        return new Reply.Table(all, rows(table -> {
+        return new Reply.Table(all, rows(call, table -> {
             List<Object> row = new ArrayList<>(List.of(table.dbms(), table.name()));
             row.addAll(figures.apply(table));
             return row;
         }));
     }
 
-    private Map<String, Map<String, Object>> nested(Function<Table, List<Object>> figures) {
+    private Map<String, Map<String, Object>> nested(Invocation call, Function<Table, List<Object>> figures) {
         Map<String, Map<String, Object>> byDatabase = new LinkedHashMap<>();
-        for (Table table : statistics.tables()) {
+        for (Table table : tables(call)) {
             byDatabase
                     .computeIfAbsent(table.dbms(), dbms -> new LinkedHashMap<>())
                     .put(table.name(), figures.apply(table));

@@ -21,7 +21,8 @@ import tarn.kit.Outcomes;
 /** PUT: rows in the body, and where they go in the headers. */
 @Component(immediate = true, service = Endpoint.class)
 public final class PutEndpoint implements Endpoint {
-    private static final List<Route> ROUTES = List.of(Route.rest("PUT", "/*", Right.SENDER));
+    private static final List<Route> ROUTES =
+            List.of(Route.rest("PUT", "/*", Right.SENDER).confining());
 
     private final Intake intake;
 
@@ -48,7 +49,8 @@ public final class PutEndpoint implements Endpoint {
                 exchange.header("source").orElse(Delivery.NONE),
                 instructions,
                 ZoneId.systemDefault(),
-                null);
+                null,
+                exchange.caller());
         exchange.reply(200, Output.JSON, Map.of(), Outcomes.reply(intake.accept(delivery, exchange.body())));
     }
 
