@@ -169,10 +169,12 @@ class PublisherTest {
                 ErrorCode.BUSY,
                 assertThrows(TarnException.class, () -> rig.put(row(3) + padding))
                         .code());
+        assertTrue(rig.publisher.problems().toString().contains("spool"));
         Files.writeString(rig.spool().resolve("left-by-a-crash.batch"), "{");
         rig.restart();
         rig.sites.moods.clear();
         rig.awaitSpooled(0);
+        assertEquals(List.of(), rig.publisher.problems());
         assertEquals(
                 List.of(row(1) + padding, row(2) + padding), bodies().sorted().toList());
         await().atMost(PATIENCE)

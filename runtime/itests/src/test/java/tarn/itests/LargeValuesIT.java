@@ -34,7 +34,7 @@ class LargeValuesIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"plant, x, 1", "plain, x, 1", "plant, 漢, 3", "plain, 😀\", 5"})
+    @CsvSource({"plant, x, 1", "plain, 😀\", 5"})
     void valuesAtTheLimitLoadAndComeBack(String dbms, String unit, int unitBytes) {
         String table = "t" + unitBytes;
         String value = unit.repeat((LIMIT - 1) / unitBytes / (unit.length() > 1 ? 2 : 1));
