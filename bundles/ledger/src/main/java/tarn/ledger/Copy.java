@@ -11,8 +11,9 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import tarn.api.error.TarnException;
-import tarn.api.ledger.LedgerSync;
 import tarn.api.ledger.LedgerSync.Entry;
 import tarn.api.ledger.LedgerSync.Offer;
 import tarn.api.ledger.Policy;
@@ -20,14 +21,18 @@ import tarn.api.net.Address;
 
 /** This node's copy of the ledger: what the masters have confirmed, with its own pending changes on top. */
 final class Copy {
-    /** Keeps an offer well inside one entry of the masters' log. */
+    private static final Logger LOG = LoggerFactory.getLogger(Copy.class);
+
+    /** These keep an offer well inside one entry of the masters' log, and inside the part that is never compacted. */
     private static final int OFFER_CHARS = 256 << 10;
 
-    private final Map<Change, CompletableFuture<Optional<TarnException>>> verdicts = new HashMap<>();
+    private static final int OFFER_ENTRIES = 256;
+
+    private final Map<String, CompletableFuture<Optional<TarnException>>> verdicts = new HashMap<>();
     private final Map<String, Change> pending = new LinkedHashMap<>();
     private List<Address> masters;
-    private int position;
-    private String lastId;
+    private LogPosition position;
+    private boolean moved;
     private volatile String self;
     private Book confirmed;
     private Book view;
@@ -36,15 +41,15 @@ final class Copy {
     Copy(Snapshot saved) {
         masters = saved.masters();
         position = saved.position();
-        lastId = saved.lastId();
+        moved = saved.moved();
         self = saved.self();
-        confirmed = new Book(saved.confirmed());
+        confirmed = saved.confirmed().copy();
         saved.pending().forEach(change -> pending.put(change.id(), change));
         view = withPending();
     }
 
     synchronized Snapshot snapshot() {
-        return new Snapshot(masters, position, lastId, self, confirmed.all(), List.copyOf(pending.values()));
+        return new Snapshot(masters, position, moved, self, confirmed.copy(), List.copyOf(pending.values()));
     }
 
     /** Reads the policies, pending changes included. */
@@ -73,21 +78,37 @@ final class Copy {
         return pending.size();
     }
 
-    /** Applies a change here, or throws why not. The result is the masters' objection, once they have ordered it. */
+    /** Applies a node's own change. What it adds is true whenever it is said, and what it takes away may be outdated. */
     synchronized CompletableFuture<Optional<TarnException>> submit(Change change) {
-        view.apply(change, Policies.LOCAL);
-        changed();
+        return switch (change.kind()) {
+            case INSERT, GROW, JOIN -> enqueue(change);
+            case UPDATE, DROP, WITHDRAW -> submitIfCurrent(change);
+        };
+    }
+
+    /** Applies a change that the masters are to refuse if they know a later version of its policy. */
+    synchronized CompletableFuture<Optional<TarnException>> submitIfCurrent(Change change) {
+        PolicyHistory history = view.history();
+        return enqueue(change.having(history.of(change.policy().id()).on(history.log())));
+    }
+
+    /** Applies a change here, or throws why not. The result is the masters' objection, once they have ordered it. */
+    private CompletableFuture<Optional<TarnException>> enqueue(Change change) {
         if (masters.isEmpty()) {
+            view.applyAlone(change);
+            changed();
             return CompletableFuture.completedFuture(Optional.empty());
         }
+        view.apply(change, Policies.LOCAL);
+        changed();
         pending.put(change.id(), change);
-        return verdicts.computeIfAbsent(change, waiting -> new CompletableFuture<>());
+        return verdicts.computeIfAbsent(change.id(), waiting -> new CompletableFuture<>());
     }
 
     /** Takes back a change that the masters have not confirmed. */
     synchronized void retract(Change change) {
         pending.remove(change.id());
-        verdicts.remove(change);
+        verdicts.remove(change.id());
         refresh();
     }
 
@@ -97,63 +118,77 @@ final class Copy {
             return;
         }
         if (Collections.disjoint(next, masters)) {
-            startOver(policy -> next.isEmpty()
-                    || !Policy.NODE_TYPES.contains(policy.type())
-                    || policy.id().equals(self)
-                    || policy.text(Policies.LEDGER).equals(Policies.LOCAL));
+            position = LogPosition.START;
+            moved |= !masters.isEmpty();
+            if (!masters.isEmpty() && !next.isEmpty()) {
+                forgetOtherNodes();
+            }
         }
         masters = List.copyOf(next);
         refresh();
     }
 
+    private void forgetOtherNodes() {
+        Predicate<Policy> other = policy ->
+                Policy.NODE_TYPES.contains(policy.type()) && !policy.id().equals(self);
+        confirmed.all().stream().filter(other).forEach(confirmed::forget);
+        pending.values().removeIf(change -> change.copied() != null && other.test(change.policy()));
+    }
+
+    /** Pending changes rest on what is confirmed, so they wait until that has been compared with the masters' log. */
     synchronized Offer offer(String address) {
         List<Entry> entries = new ArrayList<>();
-        int chars = 0;
-        for (Iterator<Change> changes = pending.values().iterator(); changes.hasNext() && chars < OFFER_CHARS; ) {
+        Iterator<Change> changes = uncompared() ? Collections.emptyIterator() : pending.values().iterator();
+        for (int chars = 0; changes.hasNext() && chars < OFFER_CHARS && entries.size() < OFFER_ENTRIES; ) {
             Entry entry = changes.next().entry();
             entries.add(entry);
             chars += entry.change().length();
         }
-        return new Offer(LedgerSync.VERSION, position, lastId, address, entries);
+        return position.offer(address, entries);
+    }
+
+    private boolean uncompared() {
+        return position.entries() == 0 && !confirmed.history().versions().isEmpty();
     }
 
     /**
-     * Applies the masters' entries, which follow a position. If that is not this copy's, the masters have lost their log,
-     * and all that this copy knows is offered to them again.
+     * Applies the masters' entries, which follow a position. If they begin a log, they replace what was confirmed, and
+     * whatever this copy knows better is offered to the masters. Returns whether the log was read anew.
      */
-    synchronized void confirm(int from, List<Entry> entries) {
-        if (from == position && entries.isEmpty()) {
-            return;
+    synchronized boolean confirm(int from, List<Entry> entries, String mark) {
+        boolean anew = from != position.entries() || uncompared();
+        if (!anew && entries.isEmpty()) {
+            position = position.after(entries, mark);
+            return false;
         }
         List<Change> changes = entries.stream().map(Change::read).toList();
-        if (from != position) {
-            startOver(policy -> true);
+        Book before = confirmed;
+        if (anew) {
+            confirmed = new Book();
+            position = LogPosition.START;
         }
+        Map<String, Optional<TarnException>> outcomes = new HashMap<>();
         for (Change change : changes) {
-            Optional<TarnException> objection = attempt(confirmed, change, Policies.GLOBAL);
-            position++;
-            lastId = change.id();
-            Optional.ofNullable(pending.remove(change.id()))
-                    .map(verdicts::remove)
-                    .ifPresent(verdict -> verdict.complete(objection));
-        }
-        refresh();
-    }
-
-    private void startOver(Predicate<Policy> carried) {
-        List<Change> earlier = List.copyOf(pending.values());
-        pending.clear();
-        for (Policy policy : confirmed.all()) {
-            if (carried.test(policy)) {
-                Change again =
-                        Change.of(policy.type().equals(Policies.TABLE) ? Change.Kind.GROW : Change.Kind.INSERT, policy);
-                pending.put(again.id(), again);
+            Optional<TarnException> objection = confirmed.confirm(change);
+            if (pending.remove(change.id()) != null) {
+                outcomes.put(change.id(), objection);
+                objection.filter(refusal -> change.seen() != null).ifPresent(refusal -> {
+                    LOG.info("The masters refused a change: {}", refusal.getMessage());
+                });
             }
         }
-        earlier.forEach(change -> pending.put(change.id(), change));
-        confirmed = new Book(List.of());
-        position = 0;
-        lastId = "";
+        position = position.after(entries, mark);
+        if (anew) {
+            List<Change> later = List.copyOf(pending.values());
+            pending.clear();
+            LedgerRefill.missing(before, confirmed, self, moved).forEach(change -> pending.put(change.id(), change));
+            later.forEach(change -> pending.put(change.id(), change));
+        }
+        moved = false;
+        refresh();
+        outcomes.forEach((id, objection) ->
+                Optional.ofNullable(verdicts.remove(id)).ifPresent(verdict -> verdict.complete(objection)));
+        return anew;
     }
 
     private void refresh() {
@@ -163,25 +198,20 @@ final class Copy {
 
     /** A node that is alone has nobody to wait for: its view is what is confirmed. */
     private Book withPending() {
-        Book book = masters.isEmpty() ? confirmed : new Book(confirmed.all());
-        pending.values().forEach(change -> attempt(book, change, Policies.LOCAL));
         if (masters.isEmpty()) {
+            Book alone = confirmed.copy();
+            pending.values().forEach(change -> alone.attempt(change, Policies.LOCAL));
             pending.clear();
+            confirmed = alone;
+            return alone;
         }
+        Book book = confirmed.copy();
+        pending.values().forEach(change -> book.attempt(change, Policies.LOCAL));
         return book;
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // Callers hold the lock.
     private void changed() {
         revision++;
-    }
-
-    private static Optional<TarnException> attempt(Book book, Change change, String ledger) {
-        try {
-            book.apply(change, ledger);
-            return Optional.empty();
-        } catch (TarnException refused) {
-            return Optional.of(refused);
-        }
     }
 }

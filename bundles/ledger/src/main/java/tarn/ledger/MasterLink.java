@@ -3,6 +3,7 @@ package tarn.ledger;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.LedgerSync;
@@ -31,7 +32,10 @@ final class MasterLink {
     void exchange(List<Address> masters, String ownAddress) {
         for (int left = masters.size(); left > 0; left--) {
             try {
-                exchangeWith(masters, masters.get(preferred % masters.size()), ownAddress);
+                Address master = masters.get(preferred % masters.size());
+                if (exchangeWith(masters, master, ownAddress) && copy.pendingCount() > 0) {
+                    exchangeWith(masters, master, ownAddress);
+                }
                 return;
             } catch (TarnException failure) {
                 preferred = (preferred + 1) % masters.size();
@@ -42,26 +46,31 @@ final class MasterLink {
         }
     }
 
-    /** All pages are applied at once, so that queries never see half of a log. */
-    private void exchangeWith(List<Address> masters, Address master, String ownAddress) {
+    /**
+     * All pages are applied at once, so that queries never see half of a log.
+     *
+     * @return whether the log was read anew, in which case what is pending has not been taken
+     */
+    private boolean exchangeWith(List<Address> masters, Address master, String ownAddress) {
         News news = ask(master, copy.offer(ownAddress));
         int from = news.position();
         List<Entry> entries = new ArrayList<>(news.entries());
         while (news.more()) {
-            int position = from + entries.size();
-            String lastId = entries.get(entries.size() - 1).id();
-            news = ask(master, new Offer(LedgerSync.VERSION, position, lastId, ownAddress, List.of()));
-            if (news.position() != position) {
+            LogPosition read = new LogPosition(from, "", "").after(entries, markOf(news));
+            news = ask(master, read.offer(ownAddress, List.of()));
+            if (news.position() != read.entries()) {
                 throw new TarnException(
                         ErrorCode.BUSY, "The log of the master " + master + " changed while it was read.");
             }
             entries.addAll(news.entries());
         }
         synchronized (copy) {
-            if (copy.masters().equals(masters)) {
-                copy.confirm(from, entries);
-            }
+            return copy.masters().equals(masters) && copy.confirm(from, entries, markOf(news));
         }
+    }
+
+    private static String markOf(News news) {
+        return Objects.requireNonNullElse(news.mark(), "");
     }
 
     private News ask(Address master, Offer offer) {

@@ -34,6 +34,7 @@ import tarn.api.wiring.Switchboard;
         service = {NodeLedger.class, Ledger.class, Activity.class, Endpoint.class})
 public final class NodeLedger implements Ledger, Activity, Endpoint {
     private static final Duration VERDICT = Duration.ofSeconds(5);
+    private static final int ATTEMPTS = 20;
 
     private final CopyFiles files;
     private final Copy copy;
@@ -86,7 +87,11 @@ public final class NodeLedger implements Ledger, Activity, Endpoint {
      * @return false if it is pending
      */
     boolean change(Change change, boolean local) {
-        CompletableFuture<Optional<TarnException>> verdict = copy.submit(change);
+        return change(change, local, ATTEMPTS);
+    }
+
+    private boolean change(Change change, boolean local, int attemptsLeft) {
+        CompletableFuture<Optional<TarnException>> verdict = copy.submitIfCurrent(change);
         if (membership.describes(change.policy()) && change.kind() == Change.Kind.INSERT) {
             membership.adopt(change.policy().id());
         }
@@ -100,6 +105,10 @@ public final class NodeLedger implements Ledger, Activity, Endpoint {
         Optional<TarnException> objection = verdict.copy()
                 .completeOnTimeout(unanswered, worthWaiting ? VERDICT.toMillis() : 0, TimeUnit.MILLISECONDS)
                 .join();
+        // The caller is still here, so the change is meant for the policy as it is now, which this copy has just learnt.
+        if (attemptsLeft > 1 && objection.filter(Book::outdated).isPresent()) {
+            return change(Change.of(change.kind(), change.policy()), local, attemptsLeft - 1);
+        }
         boolean pending = objection.equals(unanswered);
         if (pending && !local) {
             copy.retract(change);
@@ -149,6 +158,11 @@ public final class NodeLedger implements Ledger, Activity, Endpoint {
     @Override
     public Optional<String> waitingFor() {
         return synchronizer.settled() ? Optional.empty() : Optional.of("the first exchange with the masters");
+    }
+
+    @Override
+    public List<String> problems() {
+        return files.problem().stream().toList();
     }
 
     @Override

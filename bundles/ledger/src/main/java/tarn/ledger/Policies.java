@@ -49,6 +49,11 @@ final class Policies {
         return with(new Policy(type, Map.of()), fields);
     }
 
+    /** Stands for a policy where only the id matters. */
+    static Policy named(String id) {
+        return of("policy", ID, id);
+    }
+
     /** A policy with some fields set, given as alternating names and values. */
     static Policy with(Policy policy, Object... fields) {
         Map<String, Object> changed = new LinkedHashMap<>(policy.fields());

@@ -100,7 +100,7 @@ public final class PolicyCommands implements Commands {
                 .or(() -> options.find("policy")
                         .map(text -> Policies.prepared(read(text)).id()))
                 .orElseGet(() -> options.require(Policies.ID));
-        return change(Change.Kind.DROP, Policies.of("policy", Policies.ID, id), options);
+        return change(Change.Kind.DROP, Policies.named(id), options);
     }
 
     private Reply prepare(Invocation call) {

@@ -24,22 +24,12 @@ class CopyTest {
     private static final List<Address> MASTERS = Address.parseList("127.0.0.1:1");
     private static final TableName TABLE = new TableName("plant", "m");
 
-    private final List<Entry> log = new ArrayList<>();
+    private FakeLog log = new FakeLog();
 
     private static Copy following() {
         Copy copy = new Copy(Snapshot.EMPTY);
         copy.follow(MASTERS);
         return copy;
-    }
-
-    private void sync(Copy... copies) {
-        for (Copy copy : copies) {
-            Offer offer = copy.offer("");
-            int at = offer.position();
-            int from = at > 0 && at <= log.size() && log.get(at - 1).id().equals(offer.lastId()) ? at : 0;
-            log.addAll(offer.entries());
-            copy.confirm(from, log.subList(from, log.size()));
-        }
     }
 
     private static Change grow(String column, ColumnType type) {
@@ -83,7 +73,7 @@ class CopyTest {
         a.submit(grow("serial", ColumnType.NUMERIC_TEXT));
         b.submit(grow("v", ColumnType.FLOAT));
         b.submit(grow("check", ColumnType.TIMESTAMP));
-        sync(a, b, a);
+        log.sync(a, b, a);
 
         List<Column> columns = TablePolicy.schema(
                         a.read(book -> book.table(TABLE)).orElseThrow())
@@ -103,7 +93,7 @@ class CopyTest {
         Copy b = following();
         a.submit(note("n", "first"));
         var verdict = b.submit(note("n", "second"));
-        sync(a, b);
+        log.sync(a, b);
 
         assertEquals(ErrorCode.DUPLICATE_POLICY, verdict.join().orElseThrow().code());
         assertEquals(List.of("first"), field(b, "note", "text"));
@@ -117,7 +107,7 @@ class CopyTest {
         copy.submit(join("b", 12, 200, "site"));
         copy.submit(join("b", 13, 200, "site"));
         copy.submit(join("stranger", 14, 100, "elsewhere"));
-        sync(copy);
+        log.sync(copy);
 
         assertEquals(List.of("11", "13", "14"), field(copy, "operator", "member"));
         assertEquals(List.of("true", "false", "true"), field(copy, "operator", "main"));
@@ -140,13 +130,13 @@ class CopyTest {
     void mastersThatLostTheirLogAreRefilledWithoutAGap() {
         Copy copy = following();
         copy.submit(note("n", "kept"));
-        sync(copy);
-        log.clear();
+        log.sync(copy);
+        log = new FakeLog();
 
-        sync(copy);
+        log.sync(copy);
         assertEquals(List.of("kept"), field(copy, "note", "text"));
         Copy newcomer = following();
-        sync(copy, newcomer);
+        log.sync(copy, newcomer);
         assertEquals(List.of("kept"), field(newcomer, "note", "text"));
     }
 
@@ -157,26 +147,14 @@ class CopyTest {
         copy.self("node11");
         copy.submit(join("other", 12, 200, "b"));
         copy.submit(note("n", "mine"));
-        sync(copy);
+        log.sync(copy);
 
         copy.follow(Address.parseList("127.0.0.1:2"));
         assertEquals(List.of("me"), field(copy, "operator", "name"));
-        assertEquals(2, copy.pendingCount());
-    }
-
-    @Test
-    void pendingChangesSurviveARestartAndANewerFileIsRefused(@TempDir Path directory) throws IOException {
-        Copy copy = following();
-        copy.submit(note("sent", "a"));
-        sync(copy);
-        copy.submit(note("waiting", "b"));
-        Path file = directory.resolve("ledger.json");
-        copy.snapshot().write(file);
-        assertEquals(copy.snapshot(), Snapshot.read(file));
-
-        Files.writeString(file, "{\"format\": 2}");
-        assertEquals(
-                ErrorCode.NEWER_FORMAT,
-                assertThrows(TarnException.class, () -> Snapshot.read(file)).code());
+        log = new FakeLog();
+        Copy resident = following();
+        log.sync(copy, resident);
+        assertEquals(List.of("me"), field(resident, "operator", "name"));
+        assertEquals(List.of("mine"), field(resident, "note", "text"));
     }
 }

@@ -1,6 +1,7 @@
 package tarn.api.ledger;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What nodes and masters say to each other, as JSON. Masters put changes in order without reading them. */
 public final class LedgerSync {
@@ -14,23 +15,34 @@ public final class LedgerSync {
 
     private LedgerSync() {}
 
-    /** A change to the policies. Its random id makes offering it twice harmless. */
-    public record Entry(String id, String change) {}
+    /**
+     * A change to the policies. Its random id makes offering it twice harmless.
+     *
+     * @param unversioned set by the masters on what a node of version 0.2 offered, which may be a stale copy
+     */
+    public record Entry(String id, String change, boolean unversioned) {
+        public Entry(String id, String change) {
+            this(id, change, false);
+        }
+    }
 
     /**
      * A node's place in the log, and its pending changes.
      *
      * @param position how many entries it has applied
-     * @param lastId the id of the last of them, by which a master knows whether they came from its log
+     * @param lastId the id of the last of them
+     * @param mark the last {@link News#mark()}; empty if it has none, and null from a node of version 0.2
      * @param address where to tell it of changes; empty for nowhere
      */
-    public record Offer(int version, int position, String lastId, String address, List<Entry> entries) {}
+    public record Offer(
+            int version, int position, String lastId, @Nullable String mark, String address, List<Entry> entries) {}
 
     /**
      * Entries that follow a position.
      *
-     * @param position the offer's, or 0 if the node has been following some other log
+     * @param position the offer's, or 0 if the node must read the log anew: it is another log, or has been compacted
+     * @param mark a hash of the log up to the last of the entries; null from a master of version 0.2
      * @param more whether further entries are waiting
      */
-    public record News(int position, List<Entry> entries, boolean more) {}
+    public record News(int position, List<Entry> entries, @Nullable String mark, boolean more) {}
 }

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
@@ -15,8 +16,6 @@ import java.util.stream.Collectors;
 import org.apache.ratis.RaftConfigKeys;
 import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.conf.RaftProperties;
-import org.apache.ratis.grpc.GrpcConfigKeys;
-import org.apache.ratis.grpc.GrpcTlsConfig;
 import org.apache.ratis.protocol.RaftGroup;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.protocol.RaftPeer;
@@ -36,35 +35,29 @@ import tarn.api.node.Launch;
 
 /** The masters named at launch, as a Ratis group. */
 final class MasterGroup {
-    /** Raft listens this far above a master's peer port. */
-    private static final int PORT_OFFSET = 5;
+    /** Ratis purges whole segments, and keeps the open one in memory. */
+    static final int SEGMENT_BYTES = 128 << 10;
 
     private static final RaftPeerId LONE = RaftPeerId.valueOf("master");
 
     private final Map<RaftPeerId, Address> masters = new LinkedHashMap<>();
     private final RaftPeerId self;
-    private final Address listener;
     private final RaftGroup group;
-    private final Optional<NetworkKey> key;
 
-    MasterGroup(Launch launch, Optional<NetworkKey> key) throws IOException {
-        this.key = key;
+    MasterGroup(Launch launch, boolean keyed) throws IOException {
         List<Address> given = launch.masters();
         if (given.size() > 1) {
             given.forEach(
                     master -> masters.put(RaftPeerId.valueOf(master.toString().replaceAll("\\W", "_")), master));
             self = findSelf(launch);
-            listener = new Address(launch.bind(), launch.peerPort() + PORT_OFFSET);
-            if (key.isEmpty() && !InetAddress.getByName(launch.bind()).isLoopbackAddress()) {
+            if (!keyed && !InetAddress.getByName(launch.bind()).isLoopbackAddress()) {
                 throw new TarnException(
                         ErrorCode.BAD_OPTION,
                         "Masters off loopback need --network-key. Make one with: tarn network-key FILE");
             }
         } else {
-            // Nobody calls a lone master's Raft port, so it stays on loopback.
             self = LONE;
             masters.put(LONE, new Address("127.0.0.1", launch.peerPort()));
-            listener = new Address("127.0.0.1", launch.peerPort() + PORT_OFFSET);
         }
         // Another list of masters is another group, with an empty log that the nodes fill from their copies.
         String members =
@@ -75,10 +68,9 @@ final class MasterGroup {
     }
 
     private static RaftPeer peer(Map.Entry<RaftPeerId, Address> master) {
-        Address raft = new Address(master.getValue().host(), master.getValue().port() + PORT_OFFSET);
         return RaftPeer.newBuilder()
                 .setId(master.getKey())
-                .setAddress(raft.toString())
+                .setAddress(master.getValue().toString())
                 .build();
     }
 
@@ -106,17 +98,18 @@ final class MasterGroup {
         return self;
     }
 
+    Address address() {
+        return Objects.requireNonNull(masters.get(self));
+    }
+
     /** Another master's peer address. */
     Optional<Address> other(@Nullable RaftPeerId id) {
         return self.equals(id) ? Optional.empty() : Optional.ofNullable(masters.get(id));
     }
 
-    RaftServer newServer(Path directory, EntryLog log) throws IOException {
-        Path storage = directory.resolve(id().getUuid().toString());
+    RaftServer newServer(Path storage, LedgerStateMachine machine, PeerTransport transport) throws IOException {
         RaftProperties properties = new RaftProperties();
-        RaftConfigKeys.Rpc.setType(properties, SupportedRpcType.GRPC);
-        GrpcConfigKeys.Server.setHost(properties, listener.host());
-        GrpcConfigKeys.Server.setPort(properties, listener.port());
+        RaftConfigKeys.Rpc.setType(properties, transport.getRpcType());
         RaftServerConfigKeys.setStorageDir(properties, List.of(storage.toFile()));
         // Ratis's defaults suit a data centre. Gateways pause for longer, and a needless election stalls every change.
         RaftServerConfigKeys.Rpc.setTimeoutMin(properties, millis(1_000));
@@ -124,17 +117,27 @@ final class MasterGroup {
         RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMin(properties, millis(masters.size() == 1 ? 10 : 300));
         RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMax(properties, millis(masters.size() == 1 ? 20 : 900));
         RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(properties, millis(2_000));
-        RaftServerConfigKeys.Log.setPreallocatedSize(properties, SizeInBytes.valueOf("256KB"));
+        RaftServerConfigKeys.Log.setPreallocatedSize(properties, SizeInBytes.valueOf(SEGMENT_BYTES));
+        RaftServerConfigKeys.Log.setSegmentSizeMax(properties, SizeInBytes.valueOf(SEGMENT_BYTES));
+        // A master that is away must not hold up the purge. It is sent the snapshot when it is back.
+        RaftServerConfigKeys.Log.setPurgeUptoSnapshotIndex(properties, true);
+        RaftServerConfigKeys.Log.setPurgeGap(properties, 1);
+        // The state machine decides, by bytes, whether a snapshot is due.
+        RaftServerConfigKeys.Snapshot.setAutoTriggerEnabled(properties, true);
+        RaftServerConfigKeys.Snapshot.setAutoTriggerThreshold(properties, 1);
+        RaftServerConfigKeys.Snapshot.setTriggerWhenStopEnabled(properties, false);
+        RaftServerConfigKeys.Snapshot.setRetentionFileNum(properties, 1);
+        RaftServerConfigKeys.Log.Appender.setSnapshotChunkSizeMax(properties, SizeInBytes.valueOf("1MB"));
         // This buffer is resident from the start. It must hold the largest entry and its frame, and need hold no more.
         long largestEntry =
                 RaftServerConfigKeys.Log.Appender.bufferByteLimit(properties).getSize();
         RaftServerConfigKeys.Log.setWriteBufferSize(properties, SizeInBytes.valueOf(largestEntry + Long.BYTES));
         Parameters parameters = new Parameters();
-        key.ifPresent(tls -> GrpcConfigKeys.TLS.setConf(parameters, new GrpcTlsConfig(tls.keys(), tls.trust(), true)));
+        parameters.put(PeerRpcType.TRANSPORT, transport, PeerTransport.class);
         return RaftServer.newBuilder()
                 .setServerId(self)
                 .setGroup(group)
-                .setStateMachine(log)
+                .setStateMachine(machine)
                 .setProperties(properties)
                 .setParameters(parameters)
                 .setOption(RaftStorage.StartupOption.RECOVER)

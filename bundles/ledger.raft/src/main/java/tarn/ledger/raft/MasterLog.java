@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -14,12 +15,14 @@ import org.osgi.service.component.annotations.Reference;
 import tarn.api.command.Cancellation;
 import tarn.api.command.Output;
 import tarn.api.command.Right;
+import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.http.Endpoint;
 import tarn.api.http.Exchange;
 import tarn.api.http.Listeners;
 import tarn.api.http.Route;
 import tarn.api.ledger.Ledger;
+import tarn.api.ledger.LedgerCompactor;
 import tarn.api.ledger.LedgerSync;
 import tarn.api.ledger.LedgerSync.News;
 import tarn.api.ledger.LedgerSync.Offer;
@@ -39,7 +42,7 @@ import tarn.kit.Worker;
         service = {Endpoint.class, Activity.class})
 public final class MasterLog implements Endpoint, Activity {
     private static final String RELAYED = "tarn-relayed";
-    private static final Duration CHECK_EVERY = Duration.ofSeconds(1);
+    private static final Duration CHECK_EVERY = Duration.ofMillis(500);
     private static final Duration RELAY_TIMEOUT = Duration.ofSeconds(2);
 
     /** How long an offer waits for an election, or for the replica to start, before it is turned away. */
@@ -52,10 +55,15 @@ public final class MasterLog implements Endpoint, Activity {
     private final Listeners listeners;
     private final Peers peers;
     private final Ledger ledger;
+    private final LedgerCompactor compactor;
     private final Followers followers;
-    private final Worker keeper = new Worker("ledger-raft", this::keepRunning);
-    private volatile @Nullable Replica replica;
-    private volatile String trouble = "";
+
+    /** Offers wait for Raft's calls, which come in at the same port, so they must leave those some of its places. */
+    private final Semaphore offerPlaces;
+
+    private final Worker worker = new Worker("ledger-raft", this::keepRunning);
+    private volatile @Nullable ReplicaKeeper keeper;
+    private volatile String badLaunch = "";
     private boolean led;
 
     @Activate
@@ -64,43 +72,58 @@ public final class MasterLog implements Endpoint, Activity {
             @Reference Home home,
             @Reference Listeners listeners,
             @Reference Peers peers,
-            @Reference Ledger ledger) {
+            @Reference Ledger ledger,
+            @Reference LedgerCompactor compactor) {
+        this.compactor = compactor;
         this.ledger = ledger;
         this.launch = launch;
         this.home = home;
         this.listeners = listeners;
         this.peers = peers;
         this.followers = new Followers(peers);
-        keeper.start();
+        this.offerPlaces = new Semaphore((int) Math.max(1, launch.number("limit.requests", 256) / 2));
+        worker.start();
     }
 
     @Deactivate
     void deactivate() throws IOException, InterruptedException {
-        keeper.close();
+        worker.close();
         stopReplica();
         followers.close();
     }
 
     private synchronized Duration keepRunning() throws IOException {
-        Replica running = replica;
-        if ((running == null || !running.alive()) && !keeper.closed()) {
-            stopReplica();
+        if (!worker.closed()) {
             Thread.currentThread().setContextClassLoader(getClass().getClassLoader());
+            keeper().tend();
+            greetOnTakingOver();
+        }
+        return CHECK_EVERY;
+    }
+
+    private ReplicaKeeper keeper() throws IOException {
+        ReplicaKeeper made = keeper;
+        if (made == null) {
             try {
-                Path directory = home.directory(WorkDirectory.DATABASES).resolve("raft");
-                replica = new Replica(new MasterGroup(launch, listeners.networkKey()), directory, followers::tell);
+                MasterGroup group = new MasterGroup(launch, listeners.networkKey().isPresent());
+                Path logs = home.directory(WorkDirectory.DATABASES).resolve("raft");
+                made = new ReplicaKeeper(group, logs, peers, compactor, followers::tell);
             } catch (IOException | RuntimeException failure) {
-                trouble = TarnException.of("start the masters' log", failure).getMessage();
+                badLaunch = TarnException.of("start the masters' log", failure).getMessage();
                 throw failure;
             }
+            keeper = made;
         }
-        greetOnTakingOver();
-        return CHECK_EVERY;
+        return made;
+    }
+
+    private @Nullable Replica replica() {
+        return Optional.ofNullable(keeper).flatMap(ReplicaKeeper::replica).orElse(null);
     }
 
     /** A new leader knows no followers, and one that asks seldom would not hear of changes until it did. */
     private void greetOnTakingOver() {
-        Replica running = replica;
+        Replica running = replica();
         boolean leading = running != null && running.leading();
         if (leading && !led) {
             ledger.policies("*").forEach(policy -> policy.address().ifPresent(followers::add));
@@ -110,29 +133,53 @@ public final class MasterLog implements Endpoint, Activity {
     }
 
     private synchronized void stopReplica() throws IOException {
-        Replica running = replica;
-        replica = null;
-        if (running != null) {
-            running.close();
+        if (keeper != null) {
+            keeper.close();
         }
     }
 
     @Override
     public List<Route> routes() {
-        return List.of(Route.peer(LedgerSync.SYNC_PATH, Right.WRITER));
+        return List.of(
+                Route.peer(LedgerSync.SYNC_PATH, Right.WRITER), Route.peer(RaftReceiver.PATHS + "*", Right.WRITER));
     }
 
     @Override
     public void handle(Exchange exchange) throws IOException {
-        Offer offer = EntryLog.read(exchange.body());
-        News news = answer(offer, exchange.header(RELAYED).isEmpty());
-        exchange.reply(200, Output.JSON, Map.of(), Json.bytes(news));
+        if (exchange.path().startsWith(RaftReceiver.PATHS)) {
+            receive(exchange);
+            return;
+        }
+        Offer offer = Json.read(exchange.body(), Offer.class);
+        LogFormat.requireReadable(offer.version(), LedgerSync.VERSION);
+        if (!offerPlaces.tryAcquire()) {
+            throw new TarnException(
+                    ErrorCode.BUSY, "The master is serving too many nodes at once. Raise its tarn.limit.requests.");
+        }
+        try {
+            News news = answer(offer, exchange.header(RELAYED).isEmpty());
+            exchange.reply(200, Output.JSON, Map.of(), Json.bytes(news));
+        } finally {
+            offerPlaces.release();
+        }
+    }
+
+    private void receive(Exchange exchange) throws IOException {
+        Replica running = replica();
+        if (running == null) {
+            throw new TarnException(ErrorCode.BUSY, ("Its log is not open. " + String.join(" ", problems())).strip());
+        }
+        String leaderLog = exchange.header(RaftReceiver.LEADER_LOG).orElse("");
+        byte[] reply = running.receiver()
+                .receive(exchange.path(), leaderLog, exchange.body())
+                .toByteArray();
+        exchange.reply(200, "application/x-protobuf", Map.of(), reply);
     }
 
     private News answer(Offer offer, boolean mayRelay) {
         long deadline = System.nanoTime() + ELECTION.toNanos();
         do {
-            Replica running = replica;
+            Replica running = replica();
             if (running != null && running.leading()) {
                 if (!offer.address().isEmpty()) {
                     followers.add(Address.parse(offer.address()));
@@ -144,7 +191,10 @@ public final class MasterLog implements Endpoint, Activity {
                 return relay(offer, leader.get());
             }
         } while (mayRelay && System.nanoTime() - deadline < 0 && pause());
-        throw Replica.noMajority(null);
+        List<String> problems = problems();
+        throw problems.isEmpty()
+                ? Replica.noMajority(null)
+                : new TarnException(ErrorCode.BUSY, String.join(" ", problems));
     }
 
     private static boolean pause() {
@@ -171,9 +221,9 @@ public final class MasterLog implements Endpoint, Activity {
 
     @Override
     public List<State> states() {
-        Replica running = replica;
+        Replica running = replica();
         String details = running == null
-                ? trouble
+                ? String.join(" ", problems())
                 : running.leading()
                         ? "Leader"
                         : running.otherLeader()
@@ -184,8 +234,16 @@ public final class MasterLog implements Endpoint, Activity {
 
     @Override
     public Optional<String> waitingFor() {
-        return replica == null
-                ? Optional.of("the masters' log" + (trouble.isEmpty() ? "" : " (" + trouble + ")"))
+        List<String> problems = problems();
+        return replica() == null
+                ? Optional.of("the masters' log" + (problems.isEmpty() ? "" : " (" + String.join(" ", problems) + ")"))
                 : Optional.empty();
+    }
+
+    @Override
+    public List<String> problems() {
+        return Optional.ofNullable(keeper)
+                .map(ReplicaKeeper::problems)
+                .orElseGet(() -> badLaunch.isEmpty() ? List.of() : List.of(badLaunch));
     }
 }

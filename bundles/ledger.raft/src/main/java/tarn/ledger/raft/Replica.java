@@ -12,63 +12,112 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.RaftClientReply;
 import org.apache.ratis.protocol.RaftClientRequest;
+import org.apache.ratis.protocol.SnapshotManagementRequest;
 import org.apache.ratis.server.DivisionInfo;
 import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.thirdparty.com.google.common.util.concurrent.Uninterruptibles;
 import org.apache.ratis.util.ExitUtils;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.ledger.LedgerCompactor;
 import tarn.api.ledger.LedgerSync.Entry;
 import tarn.api.ledger.LedgerSync.News;
 import tarn.api.ledger.LedgerSync.Offer;
 import tarn.api.net.Address;
+import tarn.api.net.Peers;
 
 /** This master's running Ratis server. */
 final class Replica implements Closeable {
+    static final String NO_MAJORITY =
+            "The masters have no leader just now. More than half of them must be running and able to reach each other.";
+
     private static final long COMMIT_SECONDS = 5;
+    private static final long CLOSE_SECONDS = 10;
+    private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
 
     private final ClientId client = ClientId.randomId();
     private final AtomicLong calls = new AtomicLong();
     private final MasterGroup group;
-    private final EntryLog log;
+    private final LedgerStateMachine machine;
+    private final PeerTransport transport;
+    private final RaftReceiver receiver;
     private final RaftServer server;
     private final DivisionInfo info;
 
     /** Ratis finds its parts through the context class loader, which must be this bundle's. */
-    Replica(MasterGroup group, Path directory, Runnable onGrowth) throws IOException {
+    Replica(MasterGroup group, Path directory, Peers peers, LedgerStateMachine machine) throws IOException {
         this.group = group;
-        this.log = new EntryLog(onGrowth);
-        // By default Ratis ends the process when it cannot bind or write, and takes over every thread's failures.
+        this.machine = machine;
+        this.transport = new PeerTransport(group, peers, machine);
+        // By default Ratis ends the process when it cannot write, and takes over every thread's failures.
         Thread.UncaughtExceptionHandler nodesOwn = Thread.getDefaultUncaughtExceptionHandler();
         ExitUtils.disableSystemExit();
         Thread.setDefaultUncaughtExceptionHandler(nodesOwn);
-        this.server = group.newServer(directory, log);
+        this.server = group.newServer(directory, machine, transport);
         try {
             server.start();
-            this.info = server.getDivision(group.id()).getInfo();
+            RaftServer.Division division = server.getDivision(group.id());
+            this.info = division.getInfo();
+            this.receiver = new RaftReceiver(server, division, machine);
         } catch (IOException | RuntimeException failure) {
-            server.close();
+            close();
             throw failure;
         }
     }
 
     /** Ratis closes a server after a long pause of the process, or a failed write. */
     boolean alive() {
-        return info.isAlive();
+        return info.isAlive() && failure().isEmpty();
+    }
+
+    Optional<Throwable> failure() {
+        return machine.failure();
+    }
+
+    boolean forked() {
+        return receiver.forked();
+    }
+
+    EntryLog log() {
+        return machine.log();
+    }
+
+    RaftReceiver receiver() {
+        return receiver;
+    }
+
+    /** Why other masters do not answer. */
+    List<String> troubles() {
+        return transport.troubles();
+    }
+
+    boolean hasLeader() {
+        return leading() || otherLeader().isPresent();
     }
 
     boolean leading() {
-        return info.isLeaderReady();
+        return info.isLeaderReady() && failure().isEmpty();
     }
 
     Optional<Address> otherLeader() {
         return group.other(info.getLeaderId());
     }
 
-    /** For the leader. Before telling a node that its log is foreign, a commit proves that this one is current. */
+    /**
+     * For the leader. Before telling a node to read the log anew, an empty commit proves that this one is current. That
+     * node's changes wait, since they may rest on policies that it has yet to refill.
+     */
     News answer(Offer offer) {
-        if (!offer.entries().isEmpty() || !log.continues(offer)) {
-            commit(offer.entries());
+        EntryLog log = log();
+        if (!log.continues(offer)) {
+            commit(List.of());
+        } else if (!offer.entries().isEmpty()) {
+            commit(offer.entries().stream()
+                    .map(entry -> new Entry(entry.id(), entry.change(), offer.mark() == null))
+                    .toList());
         }
         return log.newsFor(offer);
     }
@@ -79,7 +128,7 @@ final class Replica implements Closeable {
                 .setServerId(group.self())
                 .setGroupId(group.id())
                 .setCallId(calls.incrementAndGet())
-                .setMessage(EntryLog.message(entries))
+                .setMessage(LogFormat.message(entries))
                 .setType(RaftClientRequest.writeRequestType())
                 .build();
         try {
@@ -96,14 +145,28 @@ final class Replica implements Closeable {
     }
 
     static TarnException noMajority(@Nullable Throwable cause) {
-        return new TarnException(
-                ErrorCode.BUSY,
-                "The masters have no leader just now. More than half of them must be running and able to reach each other.",
-                cause);
+        return new TarnException(ErrorCode.BUSY, NO_MAJORITY, cause);
     }
 
+    /** Ratis waits for its threads without limit, and one that is stuck must not keep this master down. */
     @Override
     public void close() throws IOException {
-        server.close();
+        transport.close();
+        Thread closer = new Thread(this::closeServer, "tarn-ledger-close");
+        closer.setDaemon(true);
+        closer.start();
+        Uninterruptibles.joinUninterruptibly(closer, CLOSE_SECONDS, TimeUnit.SECONDS);
+        if (closer.isAlive()) {
+            LOG.warn("The masters' log did not close within {} s, and is let go", CLOSE_SECONDS);
+        }
+        machine.unlockFiles();
+    }
+
+    private void closeServer() {
+        try {
+            server.close();
+        } catch (IOException failure) {
+            LOG.warn("Ratis failed to close", failure);
+        }
     }
 }

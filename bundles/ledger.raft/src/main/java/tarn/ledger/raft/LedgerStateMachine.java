@@ -1,0 +1,217 @@
+package tarn.ledger.raft;
+
+import java.io.File;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.protocol.Message;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.server.raftlog.RaftLog;
+import org.apache.ratis.server.raftlog.segmented.LogSegmentPath;
+import org.apache.ratis.server.storage.FileInfo;
+import org.apache.ratis.server.storage.RaftStorage;
+import org.apache.ratis.statemachine.StateMachineStorage;
+import org.apache.ratis.statemachine.TransactionContext;
+import org.apache.ratis.statemachine.impl.BaseStateMachine;
+import org.apache.ratis.statemachine.impl.SimpleStateMachineStorage;
+import org.apache.ratis.statemachine.impl.SingleFileSnapshotInfo;
+import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
+import org.apache.ratis.util.LifeCycle;
+import org.apache.ratis.util.MD5FileUtil;
+import org.jspecify.annotations.Nullable;
+import tarn.api.ledger.LedgerCompactor;
+import tarn.api.ledger.LedgerSync.Entry;
+
+/** Applies Raft's committed messages to an {@link EntryLog}, and keeps that in snapshots. */
+final class LedgerStateMachine extends BaseStateMachine {
+    /** A snapshot is due once the log has grown by this much, or by the last snapshot's size if that is more. */
+    private static final long SNAPSHOT_BYTES = 256 << 10;
+
+    /** About what Ratis stores around a message. */
+    private static final int FRAME_BYTES = 100;
+
+    /** A segment's name ends with its first index, and its last one unless it is open. */
+    private static final Pattern SEGMENT_RANGE = Pattern.compile("_(\\d+)(?:-(\\d+))?$");
+
+    private final SimpleStateMachineStorage storage = new SimpleStateMachineStorage();
+    private final EntryLog log = new EntryLog();
+    private final LedgerCompactor compactor;
+    private final Runnable onGrowth;
+    private long grown;
+    private long snapshotBytes;
+    private volatile @Nullable RaftStorage lockedFiles;
+    private volatile Applied applied = new Applied(-1, "");
+    private volatile @Nullable Throwable failure;
+
+    /** The index of the last message, and the log's hash after it. */
+    record Applied(long index, String mark) {}
+
+    LedgerStateMachine(LedgerCompactor compactor, Runnable onGrowth) {
+        this.compactor = compactor;
+        this.onGrowth = onGrowth;
+    }
+
+    EntryLog log() {
+        return log;
+    }
+
+    Applied applied() {
+        return applied;
+    }
+
+    /** Why the server must be started again, if it must. After a failed write Ratis runs on, and fails every later one. */
+    Optional<Throwable> failure() {
+        return Optional.ofNullable(failure);
+    }
+
+    /** Ratis keeps its lock on the directory after a start or a close that failed, which would fail the next one too. */
+    void unlockFiles() throws IOException {
+        RaftStorage files = lockedFiles;
+        if (files != null) {
+            files.close();
+        }
+    }
+
+    @Override
+    public void initialize(RaftServer server, RaftGroupId group, RaftStorage files) throws IOException {
+        lockedFiles = files;
+        getLifeCycle().startAndTransition(
+                () -> {
+                    super.initialize(server, group, files);
+                    storage.init(files);
+                    load();
+                    requireNoGap(files);
+                },
+                IOException.class);
+    }
+
+    /** Ratis would wait for ever, at full speed, for entries that neither the snapshot nor a segment holds. */
+    private void requireNoGap(RaftStorage files) throws IOException {
+        long next = applied.index() + 1;
+        for (LogSegmentPath segment : LogSegmentPath.getLogSegmentPaths(files)) {
+            Matcher range = SEGMENT_RANGE.matcher(segment.getPath().toString());
+            if (!range.find() || Long.parseLong(range.group(1)) > next) {
+                throw new IOException("The entries before " + segment.getPath() + " are missing");
+            }
+            next = range.group(2) == null ? Long.MAX_VALUE : Math.max(next, Long.parseLong(range.group(2)) + 1);
+        }
+    }
+
+    @Override
+    public StateMachineStorage getStateMachineStorage() {
+        return storage;
+    }
+
+    /** Ratis pauses, puts the leader's snapshot in place, and reinitializes. */
+    @Override
+    public void pause() {
+        if (getLifeCycle().compareAndTransition(LifeCycle.State.RUNNING, LifeCycle.State.PAUSING)) {
+            getLifeCycle().transition(LifeCycle.State.PAUSED);
+        }
+    }
+
+    @Override
+    public void reinitialize() throws IOException {
+        getLifeCycle().startAndTransition(this::load, IOException.class);
+    }
+
+    private void load() throws IOException {
+        SingleFileSnapshotInfo snapshot = storage.loadLatestSnapshot();
+        if (snapshot != null) {
+            verifySnapshot();
+            log.restore(LogFormat.readSnapshot(snapshot.getFile().getPath()));
+            setLastAppliedTermIndex(snapshot.getTermIndex());
+            applied = new Applied(snapshot.getIndex(), log.mark());
+            snapshotBytes = snapshot.getFile().getPath().toFile().length();
+            grown = 0;
+        }
+    }
+
+    void verifySnapshot() throws IOException {
+        SingleFileSnapshotInfo snapshot = storage.getLatestSnapshot();
+        if (snapshot != null) {
+            File file = snapshot.getFile().getPath().toFile();
+            try {
+                MD5FileUtil.verifySavedMD5(file, MD5FileUtil.computeMd5ForFile(file));
+            } catch (IOException damaged) {
+                failure = damaged;
+                throw damaged;
+            }
+        }
+    }
+
+    /** Ratis asks after every commit, on the thread that applies them, and purges the segments that a snapshot covers. */
+    @Override
+    public long takeSnapshot() throws IOException {
+        if (failure != null || grown <= Math.max(SNAPSHOT_BYTES, snapshotBytes)) {
+            return RaftLog.INVALID_LOG_INDEX;
+        }
+        grown = 0;
+        try {
+            log.compact(compactor);
+        } catch (OutOfMemoryError halfDone) {
+            failure = halfDone;
+            return RaftLog.INVALID_LOG_INDEX;
+        } catch (RuntimeException failed) {
+            LOG.warn("The masters' log is left as it is until the next snapshot", failed);
+        }
+        TermIndex last = getLastAppliedTermIndex();
+        File file = storage.getSnapshotFile(last.getTerm(), last.getIndex());
+        try {
+            LogFormat.writeSnapshot(file.toPath(), log.content());
+            FileInfo written = new FileInfo(file.toPath(), MD5FileUtil.computeAndSaveMd5ForFile(file));
+            storage.updateLatestSnapshot(new SingleFileSnapshotInfo(written, last));
+        } catch (IOException unwritable) {
+            failure = unwritable;
+            throw unwritable;
+        }
+        snapshotBytes = file.length();
+        return last.getIndex();
+    }
+
+    /** Throws nothing: Ratis would close itself from this thread, and deadlock with a close from another. */
+    @Override
+    public CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
+        try {
+            if (failure == null) {
+                apply(transaction);
+            }
+        } catch (RuntimeException | OutOfMemoryError unapplied) {
+            failure = unapplied;
+        }
+        return CompletableFuture.completedFuture(Message.EMPTY);
+    }
+
+    private void apply(TransactionContext transaction) {
+        ByteString message = transaction.getStateMachineLogEntry().getLogData();
+        LogFormat.Batch batch = LogFormat.batch(message);
+        boolean news = false;
+        for (Entry entry : batch.entries()) {
+            news |= log.add(entry, batch.firstVersion());
+        }
+        LogEntryProto raft = transaction.getLogEntry();
+        applied = new Applied(raft.getIndex(), log.mark());
+        updateLastAppliedTermIndex(raft.getTerm(), raft.getIndex());
+        grown += (long) message.size() + FRAME_BYTES;
+        if (news) {
+            onGrowth.run();
+        }
+    }
+
+    /** Elections add entries too. */
+    @Override
+    public void notifyTermIndexUpdated(long term, long index) {
+        super.notifyTermIndexUpdated(term, index);
+        grown += FRAME_BYTES;
+    }
+
+    @Override
+    public void notifyLogFailed(Throwable cause, @Nullable LogEntryProto entry) {
+        failure = cause;
+    }
+}

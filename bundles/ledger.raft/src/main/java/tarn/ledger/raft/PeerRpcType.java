@@ -1,0 +1,20 @@
+package tarn.ledger.raft;
+
+import org.apache.ratis.conf.Parameters;
+import org.apache.ratis.rpc.RpcFactory;
+import org.apache.ratis.rpc.RpcType;
+
+/** Names {@link PeerTransport} to Ratis, which makes this class by reflection. */
+public final class PeerRpcType implements RpcType {
+    static final String TRANSPORT = "tarn.transport";
+
+    @Override
+    public String name() {
+        return PeerRpcType.class.getName();
+    }
+
+    @Override
+    public RpcFactory newFactory(Parameters parameters) {
+        return parameters.getNonNull(TRANSPORT, PeerTransport.class);
+    }
+}

@@ -1,0 +1,126 @@
+package tarn.ledger.raft;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
+import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.server.raftlog.RaftLog;
+import org.apache.ratis.statemachine.SnapshotInfo;
+import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+
+/** Takes the calls of other masters' {@link PeerTransport}, and notices when this master's log has forked from theirs. */
+final class RaftReceiver {
+    static final String PATHS = "/ledger/raft/";
+    static final String VOTE = PATHS + "vote";
+    static final String APPEND = PATHS + "append";
+    static final String SNAPSHOT = PATHS + "snapshot";
+
+    /** The leader's last index, and the index and hash of what it has applied. */
+    static final String LEADER_LOG = "tarn-leader-log";
+
+    private static final long WRITE_SECONDS = 10;
+
+    /** One call that was delayed on its way can look like a fork. */
+    private static final int SIGNS_OF_FORK = 3;
+
+    private final AtomicInteger forkSigns = new AtomicInteger();
+    private final RaftServer server;
+    private final RaftServer.Division division;
+    private final LedgerStateMachine machine;
+
+    RaftReceiver(RaftServer server, RaftServer.Division division, LedgerStateMachine machine) {
+        this.server = server;
+        this.division = division;
+        this.machine = machine;
+    }
+
+    static Map<String, String> describe(LedgerStateMachine.Applied applied, RaftLog log) {
+        return Map.of(LEADER_LOG, (log.getNextIndex() - 1) + "," + applied.index() + "," + applied.mark());
+    }
+
+    /**
+     * Whether this master has committed entries that the leader does not have. Raft rules that out, but masters that were
+     * wiped or restored can outvote one that was not.
+     */
+    boolean forked() {
+        return forkSigns.get() >= SIGNS_OF_FORK;
+    }
+
+    MessageLite receive(String path, String leaderLog, InputStream body) {
+        try {
+            return switch (path) {
+                case VOTE -> server.requestVote(RequestVoteRequestProto.parseFrom(body));
+                case APPEND -> append(AppendEntriesRequestProto.parseFrom(body), leaderLog);
+                case SNAPSHOT -> install(InstallSnapshotRequestProto.parseFrom(body));
+                default -> throw new TarnException(ErrorCode.BAD_SYNTAX, "Masters have no call " + path + ".");
+            };
+        } catch (IOException | ExecutionException | TimeoutException | IllegalStateException failure) {
+            // A snapshot must be sent again from its start, and anything else as it is.
+            throw new TarnException(
+                    path.equals(SNAPSHOT) ? ErrorCode.DAMAGED : ErrorCode.BUSY,
+                    "Its log did not take the call: " + failure.getMessage(),
+                    failure);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+            throw new TarnException(ErrorCode.BUSY, "It is stopping.", interrupted);
+        }
+    }
+
+    private MessageLite install(InstallSnapshotRequestProto request) throws IOException {
+        // Ratis puts the id into the name of a directory.
+        if (!request.getSnapshotChunk().getRequestId().matches("[\\w-]+")) {
+            throw new IOException("the snapshot has no proper id");
+        }
+        return server.installSnapshot(request);
+    }
+
+    private MessageLite append(AppendEntriesRequestProto request, String leaderLog)
+            throws IOException, InterruptedException, ExecutionException, TimeoutException {
+        boolean ourLeader = request.getLeaderTerm() >= division.getInfo().getCurrentTerm()
+                && request.getServerRequest()
+                        .getRaftGroupId()
+                        .getId()
+                        .equals(division.getMemberId().getGroupId().toByteString());
+        if (forked() || (ourLeader && contradicts(request, leaderLog))) {
+            forkSigns.incrementAndGet();
+            throw new TarnException(ErrorCode.BUSY, "Its log differs from the leader's, and is being replaced.");
+        }
+        forkSigns.set(0);
+        return server.appendEntriesAsync(request).get(WRITE_SECONDS, TimeUnit.SECONDS);
+    }
+
+    private boolean contradicts(AppendEntriesRequestProto request, String leaderLog) {
+        if (!leaderLog.matches("-?\\d{1,18},-?\\d{1,18},\\w*")) {
+            throw new TarnException(ErrorCode.BAD_SYNTAX, "A leader must describe its log in " + LEADER_LOG + ".");
+        }
+        String[] leader = leaderLog.split(",", -1);
+        long committed = division.getRaftLog().getLastCommittedIndex();
+        LedgerStateMachine.Applied own = machine.applied();
+        long previous = request.getPreviousLog().getIndex();
+        return committed > Long.parseLong(leader[0])
+                || (own.index() == Long.parseLong(leader[1]) && !own.mark().equals(leader[2]))
+                || (request.hasPreviousLog()
+                        && previous <= committed
+                        && termAt(previous)
+                                .filter(term -> term != request.getPreviousLog().getTerm())
+                                .isPresent());
+    }
+
+    private Optional<Long> termAt(long index) {
+        return Optional.ofNullable(division.getRaftLog().getTermIndex(index))
+                .or(() -> Optional.ofNullable(machine.getLatestSnapshot()).map(SnapshotInfo::getTermIndex))
+                .filter(entry -> entry.getIndex() == index)
+                .map(TermIndex::getTerm);
+    }
+}
