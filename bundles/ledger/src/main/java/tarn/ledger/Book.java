@@ -111,7 +111,8 @@ final class Book {
         PolicyVersion seen = change.seen();
         PolicyVersion current = history.of(policy.id());
         // What cannot be done at all is refused in plainer words below.
-        boolean possible = change.kind() == Change.Kind.WITHDRAW || current.exists() != (change.kind() == Change.Kind.INSERT);
+        boolean possible =
+                change.kind() == Change.Kind.WITHDRAW || current.exists() != (change.kind() == Change.Kind.INSERT);
         if (seen != null && current.after(seen) && possible) {
             throw new TarnException(
                     ErrorCode.BUSY,
@@ -180,7 +181,8 @@ final class Book {
             return;
         }
         Optional<Policy> namesake = policy.type().equals(Policies.TABLE)
-                ? table(TableName.of(policy.fields())).filter(other -> !other.id().equals(policy.id()))
+                ? table(TableName.of(policy.fields()))
+                        .filter(other -> !other.id().equals(policy.id()))
                 : Optional.empty();
         if (namesake.isPresent()) {
             index(TablePolicy.merge(namesake.get(), policy));

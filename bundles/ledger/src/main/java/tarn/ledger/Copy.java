@@ -138,7 +138,8 @@ final class Copy {
     /** Pending changes rest on what is confirmed, so they wait until that has been compared with the masters' log. */
     synchronized Offer offer(String address) {
         List<Entry> entries = new ArrayList<>();
-        Iterator<Change> changes = uncompared() ? Collections.emptyIterator() : pending.values().iterator();
+        Iterator<Change> changes =
+                uncompared() ? Collections.emptyIterator() : pending.values().iterator();
         for (int chars = 0; changes.hasNext() && chars < OFFER_CHARS && entries.size() < OFFER_ENTRIES; ) {
             Entry entry = changes.next().entry();
             entries.add(entry);

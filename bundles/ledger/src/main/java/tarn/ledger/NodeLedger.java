@@ -105,7 +105,8 @@ public final class NodeLedger implements Ledger, Activity, Endpoint {
         Optional<TarnException> objection = verdict.copy()
                 .completeOnTimeout(unanswered, worthWaiting ? VERDICT.toMillis() : 0, TimeUnit.MILLISECONDS)
                 .join();
-        // The caller is still here, so the change is meant for the policy as it is now, which this copy has just learnt.
+        // The caller is still here, so the change is meant for the policy as it is now, which this copy has just
+        // learnt.
         if (attemptsLeft > 1 && objection.filter(Book::outdated).isPresent()) {
             return change(Change.of(change.kind(), change.policy()), local, attemptsLeft - 1);
         }

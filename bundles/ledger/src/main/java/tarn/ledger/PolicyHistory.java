@@ -30,8 +30,7 @@ final class PolicyHistory {
         PolicyHistory history = new PolicyHistory();
         history.log = json.path("log").asText();
         json.path("logs").forEach(id -> history.logs.add(id.asText()));
-        json.path("versions")
-                .forEachEntry((key, version) -> history.set(key, PolicyVersion.parse(version.asText())));
+        json.path("versions").forEachEntry((key, version) -> history.set(key, PolicyVersion.parse(version.asText())));
         return history;
     }
 

@@ -43,7 +43,7 @@ record Snapshot(
         try {
             JsonNode json = Json.tree("Its text", text);
             format = json.path("format").asInt();
-            boolean whole = json.has("checksum") || format == FORMAT
+            boolean whole = (json.has("checksum") || format == FORMAT)
                     ? text.equals(sealed(text.substring(0, Math.max(0, text.lastIndexOf(CHECKSUM)))))
                     : format > FORMAT || (format == 1 && !json.has("history"));
             if (!whole) {

@@ -49,7 +49,8 @@ class CopyFilesTest {
         Copy after = new CopyFiles(home).load();
         assertEquals(before.read(Book::all), after.read(Book::all));
         assertEquals(before.offer(""), after.offer(""));
-        assertEquals(before.read(Book::history).plain(), after.read(Book::history).plain());
+        assertEquals(
+                before.read(Book::history).plain(), after.read(Book::history).plain());
     }
 
     @Test

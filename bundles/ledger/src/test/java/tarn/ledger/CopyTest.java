@@ -1,22 +1,13 @@
 package tarn.ledger;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
-import tarn.api.error.TarnException;
-import tarn.api.ledger.LedgerSync.Entry;
-import tarn.api.ledger.LedgerSync.Offer;
 import tarn.api.net.Address;
 
 /** Copies that follow one log, which the test holds in place of the masters. */

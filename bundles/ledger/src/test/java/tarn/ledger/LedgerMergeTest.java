@@ -75,7 +75,8 @@ class LedgerMergeTest {
         for (int seed = 0; seed < 150; seed++) {
             Random random = new Random(seed);
             log = new FakeLog();
-            List<Copy> nodes = Stream.generate(LedgerMergeTest::following).limit(4).toList();
+            List<Copy> nodes =
+                    Stream.generate(LedgerMergeTest::following).limit(4).toList();
             List<Snapshot> nodeImages = new ArrayList<>();
             List<FakeLog> masterImages = new ArrayList<>(List.of(new FakeLog()));
             for (int round = 0; round < 4; round++) {

@@ -1,7 +1,7 @@
 package tarn.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tarn.itests.harness.NodeClient.eventually;
@@ -38,7 +38,8 @@ class MasterRecoveryIT {
         eventually()
                 .untilAsserted(() -> assertEquals(
                         notes,
-                        node.get("blockchain get note where ledger = global bring.sort [*][id] : [*][text] separator = ,")
+                        node.get(
+                                        "blockchain get note where ledger = global bring.sort [*][id] : [*][text] separator = ,")
                                 .ok()
                                 .text()
                                 .strip()));
@@ -50,8 +51,9 @@ class MasterRecoveryIT {
         TarnNode stale = NODES.create("query").name("stale").master(master);
         TarnNode current = NODES.create("query").name("current").master(master);
         Nodes.startAll(master, stale, current);
-        List.of("a", "b", "c").forEach(id -> eventually()
-                .untilAsserted(() -> write(stale, "insert", id, "old").ok()));
+        List.of("a", "b", "c")
+                .forEach(id -> eventually()
+                        .untilAsserted(() -> write(stale, "insert", id, "old").ok()));
         stale.post("exit blockchain sync").ok();
         awaitNotes(current, "a:old,b:old,c:old");
         current.post("blockchain drop policy where id = a and local = false").ok();
@@ -93,13 +95,16 @@ class MasterRecoveryIT {
         }
         write(master, "insert", "n", "kept").ok();
 
+        write(master, "insert", "large", "x".repeat(300_000)).ok();
         master.disk().fill();
-        assertFalse(write(master, "insert", "large", "x".repeat(300_000)).status() == 200);
-        eventually()
-                .until(() -> master.get("get processes").text().matches("(?s).*masters' log.*the disk is full.*"));
+        assertNotEquals(
+                200,
+                master.post("blockchain update where policy = !p and local = false")
+                        .status());
+        eventually().until(() -> master.get("get processes").text().matches("(?s).*masters' log.*the disk is full.*"));
         master.disk().free();
         eventually().until(() -> write(master, "update", "n", "updated").status() == 200);
-        master.post("blockchain drop policy where id = large");
+        master.post("blockchain drop policy where id = large").ok();
         awaitNotes(master, "n:updated");
     }
 

@@ -35,7 +35,12 @@ public final class LedgerSync {
      * @param address where to tell it of changes; empty for nowhere
      */
     public record Offer(
-            int version, int position, String lastId, @Nullable String mark, String address, List<Entry> entries) {}
+            int version,
+            int position,
+            String lastId,
+            @Nullable String mark,
+            String address,
+            List<Entry> entries) {}
 
     /**
      * Entries that follow a position.
@@ -44,5 +49,6 @@ public final class LedgerSync {
      * @param mark a hash of the log up to the last of the entries; null from a master of version 0.2
      * @param more whether further entries are waiting
      */
-    public record News(int position, List<Entry> entries, @Nullable String mark, boolean more) {}
+    public record News(
+            int position, List<Entry> entries, @Nullable String mark, boolean more) {}
 }

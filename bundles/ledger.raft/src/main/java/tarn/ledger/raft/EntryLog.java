@@ -94,8 +94,8 @@ final class EntryLog {
             return;
         }
         List<Marked> all = content.entries();
-        List<String> changes =
-                compactor.compact(all.subList(0, end).stream().map(Marked::entry).toList());
+        List<String> changes = compactor.compact(
+                all.subList(0, end).stream().map(Marked::entry).toList());
         String lastMark = all.get(end - 1).mark();
         List<Marked> next = new ArrayList<>();
         String id = lastMark;

@@ -80,14 +80,15 @@ final class LedgerStateMachine extends BaseStateMachine {
     @Override
     public void initialize(RaftServer server, RaftGroupId group, RaftStorage files) throws IOException {
         lockedFiles = files;
-        getLifeCycle().startAndTransition(
-                () -> {
-                    super.initialize(server, group, files);
-                    storage.init(files);
-                    load();
-                    requireNoGap(files);
-                },
-                IOException.class);
+        getLifeCycle()
+                .startAndTransition(
+                        () -> {
+                            super.initialize(server, group, files);
+                            storage.init(files);
+                            load();
+                            requireNoGap(files);
+                        },
+                        IOException.class);
     }
 
     /** Ratis would wait for ever, at full speed, for entries that neither the snapshot nor a segment holds. */

@@ -20,7 +20,6 @@ import org.apache.ratis.protocol.RaftGroup;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.protocol.RaftPeerId;
-import org.apache.ratis.rpc.SupportedRpcType;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.RaftServerConfigKeys;
 import org.apache.ratis.server.storage.RaftStorage;
@@ -29,7 +28,6 @@ import org.apache.ratis.util.TimeDuration;
 import org.jspecify.annotations.Nullable;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.api.http.Listeners.NetworkKey;
 import tarn.api.net.Address;
 import tarn.api.node.Launch;
 

@@ -105,7 +105,8 @@ public final class MasterLog implements Endpoint, Activity {
         ReplicaKeeper made = keeper;
         if (made == null) {
             try {
-                MasterGroup group = new MasterGroup(launch, listeners.networkKey().isPresent());
+                MasterGroup group =
+                        new MasterGroup(launch, listeners.networkKey().isPresent());
                 Path logs = home.directory(WorkDirectory.DATABASES).resolve("raft");
                 made = new ReplicaKeeper(group, logs, peers, compactor, followers::tell);
             } catch (IOException | RuntimeException failure) {

@@ -81,7 +81,12 @@ final class PeerTransport implements ServerFactory, RaftServerRpc {
     @Override
     public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
         try {
-            return call(request.getServerRequest(), RaftReceiver.VOTE, Map.of(), request, RequestVoteReplyProto.parser())
+            return call(
+                            request.getServerRequest(),
+                            RaftReceiver.VOTE,
+                            Map.of(),
+                            request,
+                            RequestVoteReplyProto.parser())
                     .toBuilder()
                     .clearLastEntry()
                     .build();
@@ -93,12 +98,15 @@ final class PeerTransport implements ServerFactory, RaftServerRpc {
     @Override
     public AppendEntriesReplyProto appendEntries(AppendEntriesRequestProto request) throws IOException {
         FollowerLink link = linkFor(request.getServerRequest());
-        AppendEntriesReplyProto reply = persist(link, request.getLeaderTerm(), () -> call(
-                request.getServerRequest(),
-                RaftReceiver.APPEND,
-                RaftReceiver.describe(machine.applied(), link.leader().getRaftLog()),
-                request,
-                AppendEntriesReplyProto.parser()));
+        AppendEntriesReplyProto reply = persist(
+                link,
+                request.getLeaderTerm(),
+                () -> call(
+                        request.getServerRequest(),
+                        RaftReceiver.APPEND,
+                        RaftReceiver.describe(machine.applied(), link.leader().getRaftLog()),
+                        request,
+                        AppendEntriesReplyProto.parser()));
         // Ratis never lowers a match index, and does not step back below it while it only sends heartbeats. So a
         // follower that has lost entries would stay without them. Setting the snapshot index is what resets it.
         if (reply.getResult() == AppendEntriesReplyProto.AppendResult.INCONSISTENCY
@@ -114,8 +122,15 @@ final class PeerTransport implements ServerFactory, RaftServerRpc {
         if (request.getSnapshotChunk().getRequestIndex() == 0) {
             machine.verifySnapshot();
         }
-        return persist(linkFor(request.getServerRequest()), request.getLeaderTerm(), () -> call(
-                request.getServerRequest(), RaftReceiver.SNAPSHOT, Map.of(), request, InstallSnapshotReplyProto.parser()));
+        return persist(
+                linkFor(request.getServerRequest()),
+                request.getLeaderTerm(),
+                () -> call(
+                        request.getServerRequest(),
+                        RaftReceiver.SNAPSHOT,
+                        Map.of(),
+                        request,
+                        InstallSnapshotReplyProto.parser()));
     }
 
     /** Only a leader that is told to hand over calls this, and none is. */
@@ -144,7 +159,11 @@ final class PeerTransport implements ServerFactory, RaftServerRpc {
     }
 
     private <T> T call(
-            RaftRpcRequestProto envelope, String path, Map<String, String> headers, MessageLite request, Parser<T> reply) {
+            RaftRpcRequestProto envelope,
+            String path,
+            Map<String, String> headers,
+            MessageLite request,
+            Parser<T> reply) {
         Address to = group.other(RaftPeerId.valueOf(envelope.getReplyId())).orElseThrow();
         try {
             T answer = peers.call(

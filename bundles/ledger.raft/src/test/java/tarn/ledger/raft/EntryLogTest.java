@@ -37,7 +37,8 @@ class EntryLogTest {
 
         Offer lastVersion = new Offer(1, 1_000, "e999", null, "", List.of());
         for (Offer offer : List.of(current, lastVersion)) {
-            assertEquals(new News(1_000, List.of(new Entry("e1000", "key=1000")), log.mark(), false), log.newsFor(offer));
+            assertEquals(
+                    new News(1_000, List.of(new Entry("e1000", "key=1000")), log.mark(), false), log.newsFor(offer));
         }
         News whole = log.newsFor(behind);
         assertEquals(0, whole.position());

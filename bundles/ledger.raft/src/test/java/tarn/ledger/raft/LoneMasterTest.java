@@ -16,7 +16,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** One master's log on disk: compacted, damaged and unwritable. */
-
 class LoneMasterTest {
     private final TestMasters masters;
     private final Path image;

@@ -150,7 +150,11 @@ final class TestMasters implements Peers, AutoCloseable {
     /** The changes that a master holds, whether or not it leads. */
     List<String> changes(int master) {
         List<String> changes = new ArrayList<>();
-        replica(master).log().content().entries().forEach(marked -> changes.add(marked.entry().change()));
+        replica(master)
+                .log()
+                .content()
+                .entries()
+                .forEach(marked -> changes.add(marked.entry().change()));
         return changes;
     }
 

@@ -66,8 +66,7 @@ class ThreeMastersTest {
                         .toArray(String[]::new));
             }
             eventually().until(() -> masters.changes(leader).size() < 2_000);
-            eventually()
-                    .until(() -> !hasFirstSegment(leader));
+            eventually().until(() -> !hasFirstSegment(leader));
         }
 
         masters.stop(leader);
@@ -76,8 +75,7 @@ class ThreeMastersTest {
     }
 
     private boolean hasFirstSegment(int master) throws IOException {
-        return masters.files(master).stream()
-                .anyMatch(file -> file.toString().matches(".*log_(0-.*|inprogress_0)"));
+        return masters.files(master).stream().anyMatch(file -> file.toString().matches(".*log_(0-.*|inprogress_0)"));
     }
 
     @Test

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Stands between nodes and their peers, so that links can be cut as by a pulled cable or a firewall: the bytes vanish and
- * nobody is told. Only calls to a node that it {@linkplain #front fronts} pass through it, and REST and Raft never do.
+ * nobody is told. Only calls to a node that it {@linkplain #front fronts} pass through it, and REST never does.
  */
 public final class Relay implements AutoCloseable {
     private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
