@@ -13,6 +13,7 @@ final class CloneGuard {
     private final Copy copy;
     private final CloneChecks checks;
     private final HomeIdentity identity;
+    private volatile boolean refused;
 
     CloneGuard(Copy copy, CloneChecks checks, HomeIdentity identity) {
         this.copy = copy;
@@ -40,8 +41,15 @@ final class CloneGuard {
         } else {
             String why = rowsWouldCountTwice(self.text("name"), self.text(Policies.CLUSTER))
                     + " If it is that node itself, change its name in a start of its own.";
+            refused = true;
             checks.refuse(why);
-            throw Policies.bad(why);
+        }
+    }
+
+    /** Holds back whoever would change the original's policies while a refused node stops. */
+    void holdIfRefused() {
+        if (refused) {
+            checks.awaitStop();
         }
     }
 

@@ -65,6 +65,7 @@ final class Membership {
         boolean toldByFlags = !launch.role().equals(Policies.OPERATOR)
                 || !launch.masters().isEmpty()
                 || launch.find(Policies.CLUSTER).isPresent();
+        guard.holdIfRefused();
         own().ifPresent(self -> guard.checkForTwin(self, address()));
         Optional<String> objection = objection();
         if (objection.isPresent()) {

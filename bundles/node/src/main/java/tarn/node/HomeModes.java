@@ -32,7 +32,7 @@ final class HomeModes {
     private static final Set<PosixFilePermission> UNSHARED = PosixFilePermissions.fromString("rwxr-xr-x");
 
     private static final Pattern HOME_ENTRY =
-            Pattern.compile("AnyLog-Network|logs|updates|tarn\\.(lock|properties|tmp)|lost\\+found|\\..*");
+            Pattern.compile("AnyLog-Network|logs|updates|tarn\\.(lock|properties|tmp)|peer\\.token|lost\\+found|\\..*");
     private static final Pattern LOG_FILE = Pattern.compile("tarn-\\d+\\.log.*");
     private static final Pattern UPDATE_FILE =
             Pattern.compile("updates\\.properties|.*\\.(jar|previous|removed|trial|trying|failed|set-aside|part)");

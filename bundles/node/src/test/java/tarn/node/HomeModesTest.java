@@ -41,6 +41,9 @@ class HomeModesTest {
     void anOpenHomeBecomesPrivateAndItsSharedWatchDirectoryStaysShared() throws IOException {
         make("rwxr-xr-x", "", "logs", "updates", "AnyLog-Network", DATA, DATA + "dbms", DATA + "bwatch", DATA + "own");
         make("rwxrwx---", DATA + "watch");
+        for (String file : List.of("tarn.lock", "peer.token")) {
+            Files.createFile(home.resolve(file));
+        }
         start();
         assertMode("rwx--x--x", "", "AnyLog-Network", DATA);
         assertMode("rwx------", "logs", "updates", "AnyLog-Network/anylog", "AnyLog-Network/blockchain");
