@@ -107,9 +107,6 @@ final class Archive implements AutoCloseable {
         if (micros > before || before > Timestamps.now()) {
             settings.put(KIND, DELETED, Map.of("micros", Long.toString(micros), "batch", Long.toString(ids.last())));
         }
-        for (Database database : databases.connected()) {
-            index.prune(database.name());
-        }
         return deleted;
     }
 

@@ -39,7 +39,11 @@ record ArchiveIndex(CommitRecords records, Home home) {
         return home.directory(WorkDirectory.ARCHIVE).resolve(batch.file());
     }
 
+    /** Keeps every log while rows are missing, since their files may be brought back. */
     void prune(String dbms) throws IOException {
+        if (!records.missing(dbms).isEmpty()) {
+            return;
+        }
         for (Path log : logs(dbms)) {
             String day = String.valueOf(log.getFileName()).substring(PREFIX.length());
             if (!Files.isDirectory(home.directory(WorkDirectory.ARCHIVE).resolve(day.replace('-', '/')))) {

@@ -38,7 +38,7 @@ import tarn.kit.Thresholds;
 public final class OperatorLoader implements Loader, Commands, Activity, Meters {
     private final Services services;
     private final Writers writers;
-    private final RowRestorer restorer;
+    private final MissingRowsWatcher restorer;
     private final Reports reports;
     private final List<Command> commands;
 
@@ -71,7 +71,7 @@ public final class OperatorLoader implements Loader, Commands, Activity, Meters 
                 new Statistics(switchboard),
                 Duration.ofMillis(launch.number("load.wait.millis", 10_000)));
         writers = new Writers(services);
-        restorer = new RowRestorer(services, intake, errors);
+        restorer = new MissingRowsWatcher(services, intake, errors);
         reports = new Reports(services, writers);
         commands = Stream.concat(
                         new OperatorCommands(services, writers, launch, forwarder).commands().stream(),

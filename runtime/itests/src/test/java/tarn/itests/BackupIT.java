@@ -1,6 +1,7 @@
 package tarn.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.file.Path;
@@ -56,6 +57,7 @@ class BackupIT {
                 copy.get("get dictionary where format=json").json().path("site").asText());
         copy.post("flush buffers").ok();
         NodeClient.eventually().untilAsserted(() -> assertEquals(1, copy.count("held")));
+        assertFalse(copy.get("get error log").ok().text().contains("missing"));
 
         long original = node.count("t");
         copy.put("t", "{\"n\":-1}").ok();

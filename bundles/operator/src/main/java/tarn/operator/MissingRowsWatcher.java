@@ -26,8 +26,8 @@ import tarn.kit.Options;
 import tarn.kit.Worker;
 
 /** Watches each database for acknowledged rows that are missing, and has them restored. */
-final class RowRestorer implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(RowRestorer.class);
+final class MissingRowsWatcher implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(MissingRowsWatcher.class);
     private static final Duration REST = Duration.ofMillis(250);
 
     /** Replicas come first: this node's copies are read once they have brought nothing for so long. */
@@ -49,7 +49,7 @@ final class RowRestorer implements AutoCloseable {
     /** How many rows were missing, and since when. */
     private record Progress(long rows, long since) {}
 
-    RowRestorer(Services services, Intake intake, ErrorLog errors) {
+    MissingRowsWatcher(Services services, Intake intake, ErrorLog errors) {
         this.services = services;
         this.records = services.records();
         this.intake = intake;
@@ -100,7 +100,7 @@ final class RowRestorer implements AutoCloseable {
         List<Database> connected = services.databases().connected();
         visited.retainAll(connected);
         searches.keySet().retainAll(connected.stream().map(Database::name).toList());
-        connected.stream().filter(RowRestorer::isFile).forEach(this::visit);
+        connected.stream().filter(MissingRowsWatcher::isFile).forEach(this::visit);
         started |= searches.isEmpty();
         connected.stream().filter(database -> !isFile(database)).forEach(this::visit);
         return REST;
