@@ -155,6 +155,13 @@ final class Synchronizer implements AutoCloseable {
             lastSave = System.nanoTime();
             files.save(copy);
             return moreToOffer ? Duration.ZERO : rest;
+        } catch (TarnException failure) {
+            if (failure.code() != ErrorCode.BUSY) {
+                throw failure;
+            }
+            // A stopping node closes its listeners before its ledger.
+            LOG.debug("The ledger waits for another bundle", failure);
+            return RETRY;
         } finally {
             tried = true;
             ended.complete(true);
