@@ -24,7 +24,11 @@ public record ChunkList(List<Chunk> chunks, Tally tally, List<Rollup> rollups, b
     /** The tally comes after the last chunk, and so is on a page that a commit writes anyway. */
     private static final long TALLY_POSITION = (1L << POSITION_BITS) - 1;
 
-    private static final String ADD = "INSERT OR REPLACE INTO chunk VALUES (?, ?, ?, ?)";
+    /** Unlike REPLACE, this overwrites the tally where it lies. */
+    private static final String ADD = """
+            INSERT INTO chunk VALUES (?, ?, ?, ?)
+            ON CONFLICT (place) DO UPDATE SET id = excluded.id, outline = excluded.outline, checksum = excluded.checksum
+            """;
 
     public static ChunkList read(ChunkFile file, int table) {
         boolean checked = file.hasChecksums();
