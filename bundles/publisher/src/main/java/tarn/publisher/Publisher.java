@@ -81,7 +81,7 @@ public final class Publisher implements Forwarder, Commands, Activity, Meters {
         distribution = new Distribution(settings);
         tally = new Tally(switchboard, errorLog);
         Duration linger = Duration.ofMillis(launch.number("publisher.linger.millis", 500));
-        long remembered = launch.number("publisher.remembered.files", 1_000_000);
+        long remembered = launch.number("publisher.remembered.files", Long.MAX_VALUE);
         Path directory = Files.createDirectories(
                 home.directory(WorkDirectory.DISTRIBUTION).resolve("spool"));
         audit = new SpoolAudit(home, errorLog);
