@@ -12,6 +12,8 @@ import tarn.api.command.Commands;
 import tarn.api.command.Help;
 import tarn.api.command.Invocation;
 import tarn.api.command.Reply;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
 import tarn.api.ledger.Policy;
 import tarn.api.ledger.PolicyCheck;
 import tarn.api.net.Address;
@@ -51,37 +53,41 @@ public final class PolicyCommands implements Commands {
                                 ledger.copy().read(Book::all))),
                 new Command(
                         Help.writes(
-                                "blockchain insert",
-                                "where policy = [JSON or !name]" + DELIVERY,
-                                "Adds a policy. If no master answers it is published later, unless local is false.",
-                                "blockchain insert where policy = {\"note\": {\"id\": \"n1\", \"text\": \"hello\"}}"),
+                                        "blockchain insert",
+                                        "where policy = [JSON or !name]" + DELIVERY,
+                                        "Adds a policy. If no master answers it is published later, unless local is false.",
+                                        "blockchain insert where policy = {\"note\": {\"id\": \"n1\", \"text\": \"hello\"}}")
+                                .acrossNetwork(),
                         this::insert),
                 new Command(
                         Help.writes(
-                                "blockchain update",
-                                "where policy = [JSON or !name] [and id = id]" + DELIVERY,
-                                "Replaces the policy that has this id.",
-                                "blockchain update where id = n1 and policy = {\"note\": {\"text\": \"goodbye\"}}"),
+                                        "blockchain update",
+                                        "where policy = [JSON or !name] [and id = id]" + DELIVERY,
+                                        "Replaces the policy that has this id.",
+                                        "blockchain update where id = n1 and policy = {\"note\": {\"text\": \"goodbye\"}}")
+                                .acrossNetwork(),
                         this::update),
                 new Command(
                         Help.writes(
-                                "blockchain drop",
-                                "policy where id = [id] | policy = [JSON or !name]" + DELIVERY,
-                                "Removes a policy.",
-                                "blockchain drop policy where id = n1"),
+                                        "blockchain drop",
+                                        "policy where id = [id] | policy = [JSON or !name]" + DELIVERY,
+                                        "Removes a policy.",
+                                        "blockchain drop policy where id = n1")
+                                .acrossNetwork(),
                         this::drop),
                 new Command(
                         Help.writes(
-                                "blockchain prepare policy",
-                                "[JSON or !name]",
-                                "Checks a policy and adds its id and date, without inserting it. A variable is updated.",
-                                "blockchain prepare policy {\"note\": {\"text\": \"hello\"}}"),
+                                        "blockchain prepare policy",
+                                        "[JSON or !name]",
+                                        "Checks a policy and adds its id and date, without inserting it. A variable is updated.",
+                                        "blockchain prepare policy {\"note\": {\"text\": \"hello\"}}")
+                                .acrossNetwork(),
                         this::prepare));
     }
 
     private Reply insert(Invocation call) {
         Options options = options(call, "policy", "local", "master");
-        return change(Change.Kind.INSERT, checked(read(options.require("policy"))), options);
+        return change(Change.Kind.INSERT, checked(read(options.require("policy"))), options, call);
     }
 
     private Reply update(Invocation call) {
@@ -91,7 +97,7 @@ public final class PolicyCommands implements Commands {
         if (id.isEmpty() || !(policy.id().isEmpty() || policy.id().equals(id))) {
             throw Policies.bad("Name the policy to replace by one id: in the policy, or as id = …");
         }
-        return change(Change.Kind.UPDATE, checked(Policies.with(policy, Policies.ID, id)), options);
+        return change(Change.Kind.UPDATE, checked(Policies.with(policy, Policies.ID, id)), options, call);
     }
 
     private Reply drop(Invocation call) {
@@ -100,7 +106,7 @@ public final class PolicyCommands implements Commands {
                 .or(() -> options.find("policy")
                         .map(text -> Policies.prepared(read(text)).id()))
                 .orElseGet(() -> options.require(Policies.ID));
-        return change(Change.Kind.DROP, Policies.named(id), options);
+        return change(Change.Kind.DROP, Policies.named(id), options, call);
     }
 
     private Reply prepare(Invocation call) {
@@ -134,10 +140,15 @@ public final class PolicyCommands implements Commands {
         return policy;
     }
 
-    private Reply change(Change.Kind kind, Policy policy, Options options) {
+    private Reply change(Change.Kind kind, Policy policy, Options options, Invocation call) {
         boolean local = options.flag("local", true);
         List<Address> masters = options.find("master").map(Address::parseList).orElse(List.of());
         if (!masters.isEmpty() && Collections.disjoint(masters, ledger.copy().masters())) {
+            if (call.caller().origin().guest()) {
+                throw new TarnException(
+                        ErrorCode.FORBIDDEN,
+                        "That node follows other masters, and only an admin may change that from another node. Leave out 'master'.");
+            }
             ledger.synchronizer().run(masters, Optional.empty());
         }
         return ledger.change(Change.of(kind, policy), local)

@@ -165,6 +165,8 @@ class RightsIT {
         String to = "run client (" + site.address() + ") ";
         site.put("doomed", "{\"v\": 1}").ok();
         query.post(to + "drop table doomed where dbms = plant", writer).ok();
+        query.post(to + "blockchain insert where policy = {\"note\": {\"id\": \"n1\"}}", writer)
+                .ok();
         for (String line :
                 List.of("exit node", "exit operator", "x = 1", "run client (" + site.address() + ") exit node")) {
             query.post(to + line, writer).refused(403, "admin");
