@@ -9,6 +9,10 @@ import static tarn.itests.harness.NodeClient.eventually;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
@@ -96,8 +100,29 @@ class ReleasedHomesIT {
     }
 
     @Test
-    void chunksAndTheirRollupAgreeWithTheRows() {
+    void chunksAndTheirRollupAgreeWithTheRowsAndGainChecksums() {
         assertHistory();
+        awaitChecksums(site, "history");
+        awaitChecksums(site, "plant");
+        assertHistory();
+        assertUndamaged(site, OFFICE);
+    }
+
+    private static void awaitChecksums(TarnNode node, String dbms) {
+        String url =
+                "jdbc:sqlite:file:" + node.home().resolve("AnyLog-Network/data/dbms/" + dbms + ".dbms") + "?mode=ro";
+        String state = "select user_version || ' ' || (select count(*) from unchecked) from pragma_user_version";
+        eventually().ignoreException(SQLException.class).untilAsserted(() -> {
+            try (Connection file = DriverManager.getConnection(url);
+                    ResultSet row = file.createStatement().executeQuery(state)) {
+                assertEquals("3 0", row.getString(1), "the format, and the marks of chunks without checksums");
+            }
+        });
+    }
+
+    private static void assertUndamaged(TarnNode node, String... user) {
+        Response report = node.get("test data where format = json", user).ok();
+        assertEquals("ok", report.json().get("status").asText(), report.text());
     }
 
     private static void assertHistory() {
@@ -197,6 +222,10 @@ class ReleasedHomesIT {
             eventually()
                     .untilAsserted(
                             () -> select(member, "plant", "select n from gone").refused(400, "gone"));
+        }
+        for (TarnNode member : List.of(main, spare)) {
+            awaitChecksums(member, "plant");
+            assertUndamaged(member);
         }
         assertEquals(2_500, spare.count("readings"));
         assertEquals(

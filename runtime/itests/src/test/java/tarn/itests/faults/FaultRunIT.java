@@ -3,14 +3,17 @@ package tarn.itests.faults;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 import tarn.itests.faults.kinds.FaultContext;
 import tarn.itests.faults.kinds.FaultKind;
 import tarn.itests.faults.kinds.ImageStore;
+import tarn.itests.faults.network.ClassArchive;
 import tarn.itests.faults.network.Network;
 import tarn.itests.faults.network.Queries.Result;
 import tarn.itests.faults.network.Recovery;
@@ -30,20 +33,23 @@ class FaultRunIT {
     private static final int FAULTS = Integer.getInteger("faults", KINDS.size());
     private static final long SEED = Long.getLong("seed", 1);
     private static final int MASTERS = Integer.getInteger("masters", 1);
+    private static final int FAULTS_WORTH_AN_ARCHIVE = 30;
     private static final int ROUNDS_BETWEEN_FULL_CHECKS = 25;
 
     private final RunReport report = new RunReport(SEED);
 
     @Test
-    void noAcknowledgedRowIsLostRepeatedChangedOrSilentlyLeftOut() throws IOException {
-        try (Network network = new Network(NODES, MASTERS);
+    void noAcknowledgedRowIsLostRepeatedChangedOrSilentlyLeftOut(@TempDir Path directory) throws IOException {
+        String sharing =
+                FAULTS < FAULTS_WORTH_AN_ARCHIVE ? "" : ClassArchive.create(NODES, directory.resolve("classes.jsa"));
+        try (Network network = new Network(NODES, MASTERS, sharing);
                 Workload workload = new Workload(network, SEED)) {
             try {
                 run(network, workload);
             } catch (AssertionError | RuntimeException failure) {
                 throw new AssertionError(failure.getMessage() + "\n" + report.keepEvidence(network), failure);
             } finally {
-                System.out.print(report.tally());
+                report.finish();
             }
             System.out.printf(
                     "%d rows and %d ledger changes were acknowledged, and all are kept.%n",
@@ -72,7 +78,7 @@ class FaultRunIT {
                 if (round % ROUNDS_BETWEEN_FULL_CHECKS == 0) {
                     report.note("Checking everything");
                     recovery.checkEverything();
-                    network.pruneArchives();
+                    network.pruneDisks();
                 }
             }
         }

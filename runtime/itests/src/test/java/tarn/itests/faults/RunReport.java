@@ -21,6 +21,7 @@ import tarn.itests.harness.TarnNode;
 /** What a run has done: a line for each step, and a tally by kind of fault. */
 final class RunReport {
     private static final int STEPS_SHOWN = 15;
+    private static final Path KEPT = Checkout.ROOT.resolve("runtime/itests/target/fault-run");
 
     private final long seed;
     private final long began = System.nanoTime();
@@ -78,7 +79,13 @@ final class RunReport {
         return total.of(result);
     }
 
-    String tally() {
+    /** Prints the tally, and keeps the history. */
+    void finish() throws IOException {
+        System.out.print(tally());
+        Files.write(Files.createDirectories(KEPT).resolve("seed-" + seed + ".txt"), steps);
+    }
+
+    private String tally() {
         StringBuilder table = new StringBuilder(
                 "Seed %d, %d s. Queries during faults are whole, name an unheard member, or are refused.%n"
                         .formatted(seed, (System.nanoTime() - began) / 1_000_000_000));
@@ -89,8 +96,7 @@ final class RunReport {
 
     /** Kills the nodes, and keeps their logs and homes with the run's history. Returns what to tell the user. */
     String keepEvidence(Network network) throws IOException {
-        Path directory = Files.createDirectories(Checkout.ROOT.resolve("runtime/itests/target/fault-run"));
-        Path kept = Files.createTempDirectory(directory, "seed-" + seed + "-");
+        Path kept = Files.createTempDirectory(Files.createDirectories(KEPT), "seed-" + seed + "-");
         Files.write(kept.resolve("history.txt"), steps);
         List<TarnNode> nodes =
                 Stream.concat(network.all().stream(), network.guests().stream()).toList();

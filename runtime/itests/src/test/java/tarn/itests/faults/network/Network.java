@@ -26,6 +26,7 @@ public final class Network implements AutoCloseable {
     private static final int DISK_MEGABYTES = 192;
 
     private final Nodes nodes;
+    private final String javaOptions;
     private final Relay relay = new Relay();
     private final List<TarnNode> masters;
     private final TarnNode query;
@@ -38,8 +39,9 @@ public final class Network implements AutoCloseable {
     private final Set<TarnNode> starting = ConcurrentHashMap.newKeySet();
     private final Set<TarnNode> guests = ConcurrentHashMap.newKeySet();
 
-    public Network(Nodes nodes, int masterCount) {
+    public Network(Nodes nodes, int masterCount, String javaOptions) {
         this.nodes = nodes;
+        this.javaOptions = OPTIONS + " " + javaOptions;
         masters = IntStream.rangeClosed(1, masterCount)
                 .mapToObj(i -> create("master", "master" + i))
                 .toList();
@@ -58,12 +60,12 @@ public final class Network implements AutoCloseable {
     private TarnNode create(String role, String name) {
         return nodes.create(role)
                 .name(name)
-                .javaOptions(OPTIONS)
+                .javaOptions(javaOptions)
                 .steppableClock()
                 .smallDisk(DISK_MEGABYTES);
     }
 
-    /** Several masters find each other's Raft ports by these addresses, so only a single one is behind the relay. */
+    /** Several masters must each find their own address in the list, so only a single one is behind the relay. */
     private TarnNode follow(TarnNode node) {
         return masters.size() == 1
                 ? node.flag("--master", relay.address(masters.get(0)))
@@ -85,7 +87,7 @@ public final class Network implements AutoCloseable {
 
     /** An operator that a fault starts for a while. It follows no masters unless it is {@linkplain #introduce introduced}. */
     public TarnNode createGuest(String name) {
-        TarnNode guest = nodes.create("operator").name(name).javaOptions(OPTIONS);
+        TarnNode guest = nodes.create("operator").name(name).javaOptions(javaOptions);
         guests.add(guest);
         return guest;
     }
@@ -99,10 +101,11 @@ public final class Network implements AutoCloseable {
         guest.close();
     }
 
-    /** Deletes archive files of over a minute ago, which would fill the small disks in a long run. */
-    public void pruneArchives() {
+    /** Deletes older archive files and replaced databases, which would fill the small disks in a long run. */
+    public void pruneDisks() {
         for (TarnNode operator : operators()) {
             Finished.run("find", operator.directory("archive_dir").toString(), "-type", "f", "-mmin", "+1", "-delete");
+            Finished.run("find", operator.directory("dbms_dir").toString(), "-name", "*.damaged-*", "-delete");
         }
     }
 
