@@ -232,9 +232,9 @@ class WebConsoleIT {
         run("set node name other");
         browser.awaitText("[role=alert]", "viewer");
 
-        query.post("id add user where name = guest and password = long-phrase and dbms = plant", admin)
+        query.post("id add user where name = viewer and password = long-phrase and dbms = plant", admin)
                 .ok();
-        browser.open("http://guest:long-phrase@localhost:" + query.restPort() + "/console/#/refused");
+        browser.open("http://viewer:long-phrase@127.0.0.1:" + query.restPort() + "/console/#/refused");
         browser.awaitText(".grid", "plant.remarks");
     }
 
