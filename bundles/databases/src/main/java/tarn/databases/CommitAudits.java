@@ -14,6 +14,7 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.node.ErrorLog;
 import tarn.api.node.Home;
+import tarn.api.store.MissingRows;
 import tarn.kit.ChecksummedLog;
 import tarn.kit.Digests;
 
@@ -63,13 +64,25 @@ final class CommitAudits {
         return tables;
     }
 
-    /** Refuses a scan that would lack rows which may yet be restored. */
+    /** Refuses a scan that would lack acknowledged rows, until they are restored or given up. */
     void awaitWhole(Connection connection, String table) {
         CommitAudit audit = of(connection).orElse(null);
-        if (audit != null && !acknowledged(connection, table).isEmpty() && !audit.awaitSearch()) {
+        if (audit == null) {
+            return;
+        }
+        if (!acknowledged(connection, table).isEmpty() && !audit.awaitSearch()) {
             throw new TarnException(
                     ErrorCode.BUSY,
                     "Missing rows of %s.%s are being restored. Try again shortly.".formatted(connection.name(), table));
+        }
+        for (MissingRows rows : audit.lost()) {
+            if (rows.table().equals(table)) {
+                throw new TarnException(
+                        ErrorCode.DAMAGED,
+                        rows.describe(connection.name())
+                                + " are missing, and no replica or archive has supplied them. To go on without them, run:"
+                                + " accept missing rows where dbms = " + connection.name());
+            }
         }
     }
 

@@ -105,7 +105,7 @@ final class Partitions {
         Expr.Bucket bucket = new Expr.Bucket(Expr.column(timeColumn(rule)), rule.unit(), rule.count(), ZoneOffset.UTC);
         Map<Long, Long> rowsByStart = new TreeMap<>();
         Fragment counts = new Fragment(table, null, new Fragment.Group(List.of(bucket), List.of(COUNT)));
-        databases.scan(dbms, counts, cancellation, block -> {
+        databases.scanStored(dbms, counts, cancellation, block -> {
             Vector.Longs starts = (Vector.Longs) block.vectors().get(0);
             Vector.Longs rows = (Vector.Longs) block.vectors().get(1);
             for (int row = 0; row < block.rows(); row++) {

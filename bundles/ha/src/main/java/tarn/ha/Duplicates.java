@@ -3,9 +3,7 @@ package tarn.ha;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import tarn.api.data.Column;
@@ -108,10 +106,9 @@ final class Duplicates {
         }
         Receipt winner = copies.get(0);
         BitSet untaken = RejectedPositions.of(winner);
-        String sameAs = winner.batch().member() + "." + winner.batch().id();
         for (Receipt loser : copies.subList(1, copies.size())) {
             BitSet rejected = RejectedPositions.of(loser);
-            trim(file.dbms(), loser, sameAs, rejected, untaken);
+            trim(file.dbms(), loser, winner.batch(), rejected, untaken);
             untaken.and(rejected);
         }
     }
@@ -123,9 +120,8 @@ final class Duplicates {
      * @param rejected the positions in the file of the rows that this copy lacks
      * @param untaken those that all earlier copies lack
      */
-    private void trim(String dbms, Receipt loser, String sameAs, BitSet rejected, BitSet untaken) {
-        long loaded = loser.rowsLoaded();
-        long before = loser.lastRowId() - loaded;
+    private void trim(String dbms, Receipt loser, BatchId winner, BitSet rejected, BitSet untaken) {
+        long before = loser.lastRowId() - loser.rowsLoaded();
         List<Expr> stretches = new ArrayList<>();
         long kept = 0;
         long after = before;
@@ -146,16 +142,13 @@ final class Duplicates {
         if (kept >= loser.rows()) {
             return;
         }
-        Map<String, String> notes = new HashMap<>(loser.notes());
-        notes.put(Receipt.SAME_AS, sameAs);
-        notes.put(Receipt.LOADED, Long.toString(loaded));
         for (int from = 0; from < stretches.size(); from += STRETCHES_AT_ONCE) {
             int to = Math.min(stretches.size(), from + STRETCHES_AT_ONCE);
             Expr some = to - from == 1
                     ? stretches.get(from)
                     : new Expr.Call(Op.OR, ColumnType.BOOL, stretches.subList(from, to));
             // The receipt goes last, so that a crash leaves the rest to the next sweep.
-            List<Receipt> trimmed = to == stretches.size() ? List.of(loser.with(kept, notes)) : List.of();
+            List<Receipt> trimmed = to == stretches.size() ? List.of(loser.repeating(winner, kept)) : List.of();
             databases.delete(dbms, loser.table(), Expr.test(Op.AND, Holdings.rowsOf(loser.batch()), some), trimmed);
         }
     }

@@ -33,7 +33,7 @@ final class Reception extends Handler.Abstract {
         this.access = access;
         this.router = router;
         this.bodyLimit = launch.limits().bodyBytes();
-        this.capacity = (int) launch.number("limit.requests", 256);
+        this.capacity = launch.requestLimit();
         this.restSlots = new RequestSlots(capacity);
         this.peerSlots = new RequestSlots(capacity);
     }

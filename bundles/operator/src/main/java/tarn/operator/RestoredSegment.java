@@ -122,7 +122,7 @@ final class RestoredSegment implements AutoCloseable {
                 services.databases().receiptsWithHash(dbms, receipt.table(), receipt.hash()).stream()
                         .filter(other -> other.rows() > 0 && !other.batch().equals(receipt.batch()))
                         .findFirst()
-                        .ifPresent(kept -> repeats.put(receipt.batch().id(), receipt.repeating(kept.batch())));
+                        .ifPresent(kept -> repeats.put(receipt.batch().id(), receipt.repeating(kept.batch(), 0)));
             }
         }
         return repeats;

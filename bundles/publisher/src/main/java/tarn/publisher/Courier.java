@@ -130,7 +130,7 @@ final class Courier implements AutoCloseable {
         Address member = roads.memberOf(shipment.target());
         Fate fate = Fate.FAILED;
         try {
-            fate = sender.send(shipment.batch(), shipment.inline(), member);
+            fate = sender.send(shipment.batch(), shipment.inline(), shipment.first(), member);
             roads.found(shipment.target(), fate == Fate.UNSENT || fate == Fate.LOST ? null : member);
         } catch (IOException | TarnException failure) {
             tally.trouble(

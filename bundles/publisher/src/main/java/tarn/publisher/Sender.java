@@ -95,8 +95,11 @@ final class Sender {
         return Optional.empty();
     }
 
-    /** @param inline the body, unless the batch has a file */
-    Fate send(SpooledBatch batch, byte[] inline, Address to) throws IOException {
+    /**
+     * @param inline the body, unless the batch has a file
+     * @param first whether this node has certainly not sent it before
+     */
+    Fate send(SpooledBatch batch, byte[] inline, boolean first, Address to) throws IOException {
         JsonNode reply;
         try {
             reply = peers.call(call(batch, inline, to), (headers, body) -> Json.tree(body));
@@ -109,6 +112,17 @@ final class Sender {
             return Fate.REFUSED;
         }
         tally.recovered(batch.lane().tableName());
+        if (first && batch.delivery().streaming() && reply.path("duplicate").asBoolean()) {
+            setAside(
+                    batch,
+                    inline,
+                    new TarnException(
+                            ErrorCode.BAD_DATA,
+                            "A copy of this publisher has delivered this batch, perhaps before its last rows had joined it. The"
+                                    + " cluster's tsd_info says how many rows it has under the file_hash " + batch.key()
+                                    + ". Send any later ones again."));
+            return Fate.REFUSED;
+        }
         // Any other duplicate is a retry, whose first reply was lost.
         if (batch.repeatable() && reply.path("duplicate").asBoolean()) {
             return Fate.DELIVERED;

@@ -83,6 +83,15 @@ class PublisherTest {
     }
 
     @Test
+    void streamedRowsWhoseBatchACopyHasDeliveredAreKeptInCaseItHadOnlyTheFirst() {
+        rig.sites.clusters.forEach(
+                cluster -> cluster.members().forEach(member -> rig.sites.moods.put(member.address(), Mood.SUPPLIED)));
+        rig.forward(row(1), true, false);
+        rig.awaitSpooled(0);
+        assertEquals(List.of(row(1)), rig.setAside.stream().map(String::strip).toList());
+    }
+
+    @Test
     void theMostSpecificDistributionAppliesUntilItIsRemoved() {
         rig.run("set data distribution where dbms = * and table = * and dest = " + north.get(1));
         rig.run("set data distribution where dbms = Plant and table = t and dest = " + south);

@@ -38,7 +38,9 @@ final class Sites implements Peers {
         /** Loads the batch, but its reply is lost. */
         MUTE,
         REFUSING,
-        PICKY
+        PICKY,
+        /** Has had every batch from another publisher. */
+        SUPPLIED
     }
 
     /** A batch as a cluster loaded it. */
@@ -83,7 +85,7 @@ final class Sites implements Peers {
             throw new TarnException(ErrorCode.BAD_DATA, "No row could be loaded.");
         }
         try {
-            boolean duplicate = batch && !load(call);
+            boolean duplicate = batch && (mood == Mood.SUPPLIED || !load(call));
             if (batch && mood == Mood.MUTE) {
                 throw new TarnException(ErrorCode.UNREACHABLE, "Cannot reach " + call.to(), new EOFException());
             }

@@ -104,7 +104,7 @@ class MissingCommitsIT {
         }
         node.start();
 
-        assertEquals("[[1], [3]]", node.rows("select n from t order by n").toString());
+        node.query("select n from t order by n").refused(500, "row_id 2 to 2", "accept missing rows");
         node.sql("ruined", "", "select * from t").refused(500, "ruined", "damaged");
         node.put("t", reading(5)).ok();
         node.restart();

@@ -69,6 +69,11 @@ public final class Launch {
         return find("master").map(Address::parseList).orElse(List.of());
     }
 
+    /** How many requests each port serves at once. */
+    public int requestLimit() {
+        return (int) number("limit.requests", 256);
+    }
+
     public Limits limits() {
         return new Limits(
                 number("limit.body", 256L << 20),

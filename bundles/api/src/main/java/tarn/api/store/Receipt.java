@@ -63,10 +63,11 @@ public record Receipt(
     }
 
     /** This receipt once its rows have given way to those of another batch of the same file. */
-    public Receipt repeating(BatchId kept) {
+    public Receipt repeating(BatchId kept, long rowsLeft) {
         Map<String, String> noted = new HashMap<>(notes);
         noted.put(SAME_AS, kept.member() + "." + kept.id());
-        return with(0, noted);
+        noted.put(LOADED, Long.toString(rowsLoaded()));
+        return with(rowsLeft, noted);
     }
 
     /** How many rows the batch was stored with, counting those since deleted as another's duplicates. */

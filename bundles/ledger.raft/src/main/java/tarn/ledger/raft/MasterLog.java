@@ -81,7 +81,7 @@ public final class MasterLog implements Endpoint, Activity {
         this.listeners = listeners;
         this.peers = peers;
         this.followers = new Followers(peers);
-        this.offerPlaces = new Semaphore((int) Math.max(1, launch.number("limit.requests", 256) / 2));
+        this.offerPlaces = new Semaphore(Math.max(1, launch.requestLimit() / 2));
         worker.start();
     }
 
