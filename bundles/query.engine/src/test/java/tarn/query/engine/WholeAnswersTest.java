@@ -91,6 +91,16 @@ class WholeAnswersTest {
     }
 
     @Test
+    void aNamedMemberThatHasYetToJoinIsNotCountedBesideItsReplica() {
+        TestNetwork.Node replica = southReplica("op3");
+        replica.ownCluster = "none yet";
+        assertEquals(
+                "[{\"n\":4}]",
+                count(plant.south().member.address() + "," + replica.member.address())
+                        .text());
+    }
+
+    @Test
     void aNodeCountsOnceHoweverItIsSpelled() {
         southReplica("op3");
         assertEquals("[{\"n\":4}]", count("127.0.0.1:2,localhost:2").text());

@@ -93,10 +93,20 @@ public final class LocalTasks {
         boolean replicated = databases.connected().stream()
                 .anyMatch(database -> database.name().equals(task.dbms())
                         && database.option("memory").isEmpty());
-        String cluster = replicated && !Router.NEVER_PUBLISHED.contains(task.dbms())
-                ? topology.ownCluster().map(Cluster::id).orElse("")
-                : "";
+        String cluster = replicated && !Router.NEVER_PUBLISHED.contains(task.dbms()) ? ownClusterId() : "";
         return new TaskResult(ScanReport.NONE, List.of(), topology.memberId(), cluster);
+    }
+
+    /** A copied home holds its cluster's rows before it has joined, and would be counted beside its replica. */
+    private String ownClusterId() {
+        Optional<Cluster> own = topology.ownCluster();
+        if (own.isEmpty() && switchboard.provides(Replication.class)) {
+            throw new TarnException(
+                    ErrorCode.BUSY,
+                    "This operator has yet to join its cluster, so its rows might count twice. Ask again in a moment,"
+                            + " or ask it without a destination.");
+        }
+        return own.map(Cluster::id).orElse("");
     }
 
     /** An address may have passed to another site, whose rows would count twice, or to a wiped node, which has none. */
