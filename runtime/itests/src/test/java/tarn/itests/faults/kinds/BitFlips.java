@@ -7,10 +7,16 @@ import java.util.Random;
 /** Bits flip anywhere in a database file: in chunks, summaries, receipts or SQLite's own structure. */
 final class BitFlips extends FileDamage {
     private static final int FLIPS = 3;
-    private static final int TRIES = 100;
+    private static final int TRIES = 10_000;
 
     BitFlips(FaultContext on) {
         super(on, "");
+    }
+
+    /** After a kill, the log's newer pages would hide most flips. */
+    @Override
+    boolean cleanStop() {
+        return true;
     }
 
     @Override

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Random;
 import tarn.itests.harness.TarnNode;
 
-/** A member is killed, one of its database's files is changed, and it starts again. It must mend itself. */
+/** A member ends, one of its database's files is changed, and it starts again. It must mend itself. */
 abstract class FileDamage implements Fault {
     private static final String DATABASE = "AnyLog-Network/data/dbms/" + TarnNode.DBMS + ".dbms";
 
@@ -26,6 +26,9 @@ abstract class FileDamage implements Fault {
         this.random = new Random(on.random().nextLong());
     }
 
+    /** Whether to stop the node in good order, which moves SQLite's log into the database. */
+    abstract boolean cleanStop();
+
     /** Returns what it did. */
     abstract String damage(RandomAccessFile file, Random random) throws IOException;
 
@@ -41,6 +44,9 @@ abstract class FileDamage implements Fault {
 
     @Override
     public void begin() {
+        if (cleanStop()) {
+            on.network().stop(node);
+        }
         on.damage(node, new BitSet(), () -> {
             try (RandomAccessFile file =
                     new RandomAccessFile(node.home().resolve(DATABASE + suffix).toFile(), "rw")) {

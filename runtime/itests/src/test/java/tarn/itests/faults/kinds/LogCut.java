@@ -11,6 +11,11 @@ final class LogCut extends FileDamage {
     }
 
     @Override
+    boolean cleanStop() {
+        return false;
+    }
+
+    @Override
     String damage(RandomAccessFile file, Random random) throws IOException {
         long length = file.length();
         file.setLength(random.nextLong(length + 1));

@@ -114,6 +114,11 @@ public final class Network implements AutoCloseable {
         node.kill();
     }
 
+    public void stop(TarnNode node) {
+        away.add(node);
+        node.stop();
+    }
+
     /** Starts a node without waiting for it. */
     public void launch(TarnNode node) {
         node.launch();
