@@ -1,6 +1,9 @@
 package tarn.jdbc;
 
 import java.sql.SQLException;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.slf4j.LoggerFactory;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
@@ -11,13 +14,25 @@ import tarn.api.error.TarnException;
  * @param tables the statements that create the store's own tables
  */
 public record FileFormat(String layout, int applicationId, int version, String tables) {
+    /** No release will number a format this high. */
+    private static final int VERSION_LIMIT = 32;
+
+    private static final Pattern TABLE_NAME = Pattern.compile("CREATE TABLE (\\S+)");
+    private static final String OR_DAMAGED =
+            " If that cannot be so, the file's header is damaged: restore a backup, or move the file away and restart, and the node restores the rows that a replica or its archive holds.";
+
     /** Refuses a database that a later version of the store has written. */
     public void checkVersion(String database, long found) {
+        checkVersion(database, found, "");
+    }
+
+    private void checkVersion(String database, long found, String otherCause) {
         if (found > version) {
             throw new TarnException(
                     ErrorCode.NEWER_FORMAT,
                     "Database '" + database + "' is in version " + found + " of the " + layout
-                            + " format, and this node reads up to version " + version + ". Upgrade this node.");
+                            + " format, and this node reads up to version " + version + ". Upgrade this node."
+                            + otherCause);
         }
     }
 
@@ -28,8 +43,9 @@ public record FileFormat(String layout, int applicationId, int version, String t
             // This has to come before the first page is written.
             session.execute("PRAGMA auto_vacuum = INCREMENTAL");
         } else {
+            mendHeader(session, database);
             checkLayout(database, session.number("PRAGMA application_id"));
-            checkVersion(database, session.number("PRAGMA user_version"));
+            checkVersion(database, session.number("PRAGMA user_version"), OR_DAMAGED);
         }
         session.execute("PRAGMA journal_mode = WAL");
         if (empty) {
@@ -42,6 +58,30 @@ public record FileFormat(String layout, int applicationId, int version, String t
         }
     }
 
+    /** Puts one flipped bit right, where no other release or program can have written the header. */
+    private void mendHeader(Session session, String database) throws SQLException {
+        int foundId = (int) session.number("PRAGMA application_id");
+        int foundVersion = (int) session.number("PRAGMA user_version");
+        boolean oneBit = Integer.bitCount(foundId ^ applicationId) + Integer.bitCount(foundVersion ^ version) == 1;
+        boolean possibleVersion = foundVersion != version && foundVersion >= 0 && foundVersion < VERSION_LIMIT;
+        if (oneBit && !possibleVersion && hasOwnTables(session)) {
+            session.execute(
+                    foundId != applicationId
+                            ? "PRAGMA application_id = " + applicationId
+                            : "PRAGMA user_version = " + version);
+            LoggerFactory.getLogger(FileFormat.class)
+                    .warn(
+                            "A flipped bit in the header of database '{}' is put right. To check the rest, run: test data",
+                            database);
+        }
+    }
+
+    private boolean hasOwnTables(Session session) throws SQLException {
+        List<String> found = session.list("SELECT name FROM sqlite_schema", row -> String.valueOf(row.getString(1)));
+        return found.contains("tarn$receipt")
+                && TABLE_NAME.matcher(tables).results().allMatch(name -> found.contains(name.group(1)));
+    }
+
     private void checkLayout(String database, long found) {
         if (found == applicationId) {
             return;
@@ -51,6 +91,7 @@ public record FileFormat(String layout, int applicationId, int version, String t
                         + (layout.equals("rows") ? "columns" : "rows")
                 : "was made by another program. Move it away";
         throw new TarnException(
-                ErrorCode.BAD_OPTION, "The file of database '" + database + "' " + remedy + ", or use another name.");
+                ErrorCode.BAD_OPTION,
+                "The file of database '" + database + "' " + remedy + ", or use another name." + OR_DAMAGED);
     }
 }
