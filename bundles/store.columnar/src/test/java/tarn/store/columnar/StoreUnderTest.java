@@ -69,6 +69,11 @@ final class StoreUnderTest implements AfterEachCallback {
         replace();
     }
 
+    void replace(Map<String, String> properties) {
+        launch = new Launch(properties::get);
+        replace();
+    }
+
     private static Launch withCache(long bytes) {
         return new Launch(Map.of("tarn.store.cache.bytes", Long.toString(bytes))::get);
     }
