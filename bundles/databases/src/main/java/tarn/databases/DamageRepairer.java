@@ -3,6 +3,7 @@ package tarn.databases;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +24,9 @@ import tarn.api.error.TarnException;
 import tarn.api.node.ErrorLog;
 import tarn.api.store.Damage;
 import tarn.api.store.Databases;
+import tarn.api.store.Drop;
+import tarn.api.store.Holdings;
+import tarn.api.store.Receipt;
 import tarn.api.store.Repair;
 import tarn.api.store.RowSource;
 import tarn.api.store.RowSpan;
@@ -75,7 +79,7 @@ public final class DamageRepairer implements Commands {
                 Help.writes(
                         "discard damaged rows",
                         "where dbms = [name]",
-                        "Gives up a database's damaged rows that no replica holds, and says how many.",
+                        "Gives up a database's damaged rows that neither a replica nor the archive holds, and says how many.",
                         "discard damaged rows where dbms = plant"),
                 this::discard));
     }
@@ -112,7 +116,7 @@ public final class DamageRepairer implements Commands {
             if (before.isEmpty()) {
                 break;
             }
-            for (Repair repair : databases.repair(dbms, new EverySource(switchboard), discard)) {
+            for (Repair repair : databases.repair(dbms, new EverySource(switchboard, databases), discard)) {
                 errors.add(repair.message());
                 repairs.add(repair);
             }
@@ -140,17 +144,17 @@ public final class DamageRepairer implements Commands {
             throw new TarnException(
                     ErrorCode.UNREACHABLE,
                     String.join(" ", lines)
-                            + " Other damaged rows are kept, since a replica that may hold them cannot be asked. Start it, or drop its policy if it is gone for good. See: get error log");
+                            + " Other damage is left, since a replica that may mend it cannot be asked. Start it, or drop its policy if it is gone for good. See: get error log");
         }
         return new Reply.Text(String.join("\n", lines));
     }
 
     /** Asks each source in turn, until one has given everything. */
-    private record EverySource(Switchboard switchboard) implements RowSource {
+    private record EverySource(Switchboard switchboard, Databases databases) implements RowSource {
         @Override
         public Coverage read(String dbms, String table, RowSpan span, List<Column> columns, Consumer<Block> reader) {
             Coverage best = Coverage.PARTIAL;
-            for (RowSource source : switchboard.all(RowSource.class)) {
+            for (RowSource source : inTurn()) {
                 if (best != Coverage.WHOLE) {
                     best = Collections.max(List.of(best, source.read(dbms, table, span, columns, reader)));
                 }
@@ -158,9 +162,34 @@ public final class DamageRepairer implements Commands {
             return best;
         }
 
+        /** Leaves out the receipts that went with a dropped table. */
+        @Override
+        public boolean readReceipts(String dbms, String table, Consumer<Receipt> reader) {
+            Map<Integer, Long> dropped = databases.drops(dbms, table).stream()
+                    .filter(drop -> drop.range() == null)
+                    .map(Drop::frontier)
+                    .reduce(Map.of(), Holdings::max);
+            boolean reachedAll = true;
+            for (RowSource source : inTurn()) {
+                reachedAll &= source.readReceipts(dbms, table, receipt -> {
+                    if (receipt.lastRowId()
+                            > dropped.getOrDefault(receipt.batch().member(), -1L)) {
+                        reader.accept(receipt);
+                    }
+                });
+            }
+            return reachedAll;
+        }
+
         @Override
         public boolean canRefill(String dbms) {
             return switchboard.all(RowSource.class).stream().anyMatch(source -> source.canRefill(dbms));
+        }
+
+        private List<RowSource> inTurn() {
+            return switchboard.all(RowSource.class).stream()
+                    .sorted(Comparator.comparing(RowSource::isFallback))
+                    .toList();
         }
     }
 }

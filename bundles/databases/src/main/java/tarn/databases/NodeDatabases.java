@@ -217,6 +217,11 @@ public final class NodeDatabases implements Databases, CommitRecords, DamageSour
     }
 
     @Override
+    public boolean awaitsReceipts(String database, String table) {
+        return ask(database, (store, in) -> store.awaitsReceipts(in, table));
+    }
+
+    @Override
     public List<Receipt> receiptsAfter(String database, String table, int member, long rowId, int limit) {
         return ask(database, (store, in) -> store.receiptsAfter(in, table, member, rowId, limit));
     }

@@ -49,7 +49,7 @@ final class ArchiveReader implements AutoCloseable {
                     .toList()) {
                 rows += piece.rows();
                 long upTo = piece.after() + piece.rows();
-                Receipt soFar = upTo == whole.lastRowId() ? whole : Filing.cutAt(whole, rows, upTo);
+                Receipt soFar = upTo == whole.lastRowId() ? whole : whole.endingAt(rows, upTo);
                 reader.accept(new RestorableRows(piece.after(), upTo, List.of(soFar), out -> read(batch, piece, out)));
             }
         });

@@ -141,7 +141,7 @@ final class Buffers {
         }
         Receipt receipt = buffer.receipt();
         if (Filing.held(receipt) && stored(receipt)) {
-            Write shown = replace(Filing.shown(receipt));
+            Write shown = replace(receipt.shown());
             services.share(
                     dbms,
                     List.of(new Segment(receipt.batch().member(), receipt.lastRowId(), receipt.lastRowId(), shown)));

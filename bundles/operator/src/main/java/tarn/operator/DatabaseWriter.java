@@ -203,6 +203,12 @@ final class DatabaseWriter {
 
         private Schema admit(Load load, TableDraft draft) {
             String name = dbms + "." + load.table();
+            if (load.once() && databases.awaitsReceipts(dbms, load.table())) {
+                throw new TarnException(
+                        ErrorCode.BUSY,
+                        "Table " + name + " has lost receipts, so this file may be stored already."
+                                + " Send it again once they are restored. See: get error log");
+            }
             Schema grown =
                     services.schemas().grow(name, draft.settled(), load.batch().schema());
             if (draft.placed().isEmpty() && databases.schema(dbms, load.table()).isEmpty()) {

@@ -81,30 +81,8 @@ final class Filing {
         return noting(noting(receipt, Receipt.HELD_FOR, micros), Receipt.HELD_UNTIL, now + micros);
     }
 
-    /** The receipt as it stood at an earlier row of its batch. */
-    static Receipt cutAt(Receipt whole, long rows, long lastRowId) {
-        return new Receipt(
-                whole.batch(),
-                whole.table(),
-                whole.source(),
-                whole.hash(),
-                whole.instructions(),
-                whole.fileTimeMicros(),
-                rows,
-                lastRowId,
-                whole.notes());
-    }
-
     static boolean held(Receipt receipt) {
         return receipt.notes().containsKey(Receipt.HELD_UNTIL);
-    }
-
-    /** The receipt of a batch that is no longer held back. */
-    static Receipt shown(Receipt receipt) {
-        Map<String, String> notes = new HashMap<>(receipt.notes());
-        notes.remove(Receipt.HELD_UNTIL);
-        notes.remove(Receipt.HELD_FOR);
-        return receipt.with(receipt.rows(), notes);
     }
 
     /** How long it is until time seals an open batch. */

@@ -12,14 +12,12 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import tarn.api.data.Block;
 import tarn.api.data.Column;
 import tarn.api.data.Schema;
-import tarn.api.data.Vector;
 import tarn.api.error.TarnException;
 import tarn.api.load.Replication;
 import tarn.api.store.BatchId;
@@ -91,7 +89,7 @@ final class RestoredSegment implements AutoCloseable {
         for (Receipt receipt : rows.receipts()) {
             if (receipt.lastRowId() > from) {
                 receipts.put(
-                        receipt.batch(), repeats.getOrDefault(receipt.batch().id(), Filing.shown(receipt)));
+                        receipt.batch(), repeats.getOrDefault(receipt.batch().id(), receipt.shown()));
             }
         }
         reached = rows.upTo();
@@ -130,8 +128,8 @@ final class RestoredSegment implements AutoCloseable {
 
     private void write(Block block, long after, Set<Long> repeats) {
         schema = schema.merge(block.schema());
-        long[] rowIds = numbers(block, Column.ROW_ID);
-        long[] batches = numbers(block, Column.TSD_ID);
+        long[] rowIds = StampedRows.numbers(block, Column.ROW_ID);
+        long[] batches = StampedRows.numbers(block, Column.TSD_ID);
         int[] kept = IntStream.range(0, block.rows())
                 .filter(row -> rowIds[row] > after && !repeats.contains(batches[row]))
                 .toArray();
@@ -143,10 +141,6 @@ final class RestoredSegment implements AutoCloseable {
             throw new UncheckedIOException(failure);
         }
         restored += kept.length;
-    }
-
-    private static long[] numbers(Block block, Column column) {
-        return ((Vector.Longs) Objects.requireNonNull(block.find(column.name()))).values();
     }
 
     private void replay(Consumer<Block> reader) {

@@ -3,6 +3,7 @@ package tarn.operator;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import tarn.api.data.Block;
 import tarn.api.data.Column;
@@ -36,6 +37,11 @@ record StampedRows(List<Part> parts, int member, long after, long insertMicros) 
             part.rows().forEach(block -> stamper.add(block, part.batchId()));
         }
         stamper.flush();
+    }
+
+    /** The values of one of the integer system columns of a stamped block. */
+    static long[] numbers(Block block, Column column) {
+        return ((Vector.Longs) Objects.requireNonNull(block.find(column.name()))).values();
     }
 
     private final class Stamper {

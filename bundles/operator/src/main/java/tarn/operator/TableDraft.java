@@ -75,7 +75,7 @@ final class TableDraft {
         receipt = Filing.add(receipt, load.batch(), lastRowId);
         boolean closes = !load.buffered() || Filing.due(receipt, start.threshold(), 0);
         if (load.buffered()) {
-            receipt = closes ? Filing.shown(receipt) : receipt;
+            receipt = closes ? receipt.shown() : receipt;
             open = closes ? null : receipt;
         } else if (load.once()) {
             hashes.add(receipt.hash());

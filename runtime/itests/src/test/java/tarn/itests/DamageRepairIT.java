@@ -1,5 +1,6 @@
 package tarn.itests;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tarn.itests.harness.NodeClient.eventually;
@@ -20,7 +21,7 @@ import tarn.itests.harness.Nodes;
 import tarn.itests.harness.Response;
 import tarn.itests.harness.TarnNode;
 
-/** Flips bits in the files of two replicas, and of a node that has none. */
+/** Flips bits in the files of two replicas, and of nodes that have none. */
 class DamageRepairIT {
     @RegisterExtension
     static final Nodes NODES = new Nodes();
@@ -31,6 +32,7 @@ class DamageRepairIT {
     private static final TarnNode ONE = member("one");
     private static final TarnNode TWO = member("two");
     private static final TarnNode ALONE = NODES.create("standalone");
+    private static final TarnNode ARCHIVING = NODES.create("standalone");
 
     private static TarnNode member(String name) {
         return NODES.create("operator").name(name).master(MASTER).cluster("site");
@@ -38,7 +40,7 @@ class DamageRepairIT {
 
     @BeforeAll
     static void start() {
-        Nodes.startAll(MASTER, ONE, TWO, ALONE);
+        Nodes.startAll(MASTER, ONE, TWO, ALONE, ARCHIVING);
     }
 
     private static String rows(int from, int to) {
@@ -60,6 +62,22 @@ class DamageRepairIT {
             content[content.length - pagesFromEnd * 4_096 + 2_000] ^= 0x10;
         }
         Files.write(file, content);
+    }
+
+    /** Stops a node, and changes a text wherever its file has it. */
+    private static void damage(TarnNode node, String text) throws IOException {
+        Path file = node.directory("dbms_dir").resolve("plant.dbms");
+        node.stop();
+        String content = Files.readString(file, ISO_8859_1);
+        assertTrue(content.contains(text));
+        Files.writeString(file, content.replace(text, "?" + text.substring(1)), ISO_8859_1);
+    }
+
+    private static void awaitError(TarnNode node, String text) {
+        eventually().untilAsserted(() -> {
+            String log = node.get("get error log").text();
+            assertTrue(log.contains(text), log);
+        });
     }
 
     private static String status(TarnNode node) {
@@ -93,10 +111,25 @@ class DamageRepairIT {
         TWO.start();
         awaitMended(TWO, stored);
         assertTrue(Files.exists(TWO.directory("dbms_dir").resolve("plant.dbms.damaged-1")));
+
+        // Each receipt names its archive file's ending, and only the member that loaded a file archives it.
+        ONE.stop();
+        damage(TWO, "json.gz");
+        assertEquals("damaged", status(TWO.start()));
+        awaitError(TWO, "Cannot restore damaged receipts");
+        Response early = TWO.put("t", rows(0, ROWS));
+        assertEquals(503, early.status(), early.text());
+        TWO.kill();
+        ONE.start();
+        awaitMended(TWO.start(), stored);
+        awaitError(TWO, "Restored 1 lost receipts of plant.t.");
+        TWO.put("t", rows(0, ROWS)).ok();
+        assertEquals(ROWS, TWO.count("t", "destination", ""));
     }
 
     @Test
-    void aNodeWithoutAReplicaNamesTheDamageUntilItIsDiscarded() throws IOException {
+    void aNodeWithNoOtherCopyNamesTheDamageUntilItIsDiscarded() throws IOException {
+        ALONE.post("run operator where archive_json = false").ok();
         ALONE.put("other", rows(0, 3)).ok();
         ALONE.put("t", rows(0, ROWS)).ok();
         assertTrue(ALONE.get("test data").text().contains("Test passed."));
@@ -113,5 +146,38 @@ class DamageRepairIT {
         assertEquals("ok", status(ALONE));
         long left = ALONE.rows(ALL).size();
         assertTrue(left >= 5 && reply.contains("Discarded " + (ROWS + 5 - left) + " rows."), reply);
+    }
+
+    @Test
+    void theArchiveGivesBackRowsAndReceiptsButNoDroppedRows() throws IOException {
+        String file = IntStream.range(0, 90)
+                .mapToObj(n -> "{\"timestamp\": \"2026-03-0%d 10:00:00\", \"n\": %d, \"v\": \"needle\"}"
+                        .formatted(1 + n % 3, n))
+                .collect(Collectors.joining());
+        ARCHIVING.put("days", file).ok();
+        ARCHIVING.put("t", rows(0, ROWS)).ok();
+        ARCHIVING.post("partition plant days using timestamp by 1 day").ok();
+        ARCHIVING
+                .post("drop partition par_days_2026_03_02_d01_timestamp where dbms = plant and table = days")
+                .ok();
+        String days = "select row_id, insert_timestamp, tsd_name, tsd_id, timestamp, n, v from days order by n";
+        List<List<JsonNode>> kept = ARCHIVING.rows(days);
+        assertEquals(60, kept.size());
+        List<List<JsonNode>> stored = ARCHIVING.rows(ALL);
+        damage(ARCHIVING, 15);
+        awaitMended(ARCHIVING.start(), stored);
+        awaitError(ARCHIVING, "Table plant.t is repaired");
+
+        damage(ARCHIVING, "needle");
+        awaitMended(ARCHIVING.start(), stored);
+        awaitError(ARCHIVING, "Table plant.days is repaired: 60 rows were restored.");
+        assertEquals(kept, ARCHIVING.rows(days));
+
+        damage(ARCHIVING, "json.gz");
+        awaitMended(ARCHIVING.start(), stored);
+        ARCHIVING.put("t", rows(0, ROWS)).ok();
+        ARCHIVING.put("days", file).ok();
+        assertEquals(ROWS, ARCHIVING.count("t"));
+        assertEquals(kept, ARCHIVING.rows(days));
     }
 }

@@ -42,8 +42,33 @@ public record Receipt(
     /** A note beside {@link #SAME_AS}: how many rows the batch had before. */
     public static final String LOADED = "loaded";
 
+    /** The source of a {@linkplain #standIn stand-in}. */
+    public static final String STAND_IN = "stand-in";
+
     public Receipt {
         notes = Map.copyOf(notes);
+    }
+
+    /** What a batch's stored rows tell of it, kept in place of its lost receipt. */
+    public static Receipt standIn(BatchId batch, String table, long rows, long lastRowId) {
+        return new Receipt(batch, table, STAND_IN, "0", "0", 0, rows, lastRowId, Map.of());
+    }
+
+    public boolean standsIn() {
+        return fileTimeMicros == 0 && source.equals(STAND_IN);
+    }
+
+    /** The receipt as it stands at another row of its batch. */
+    public Receipt endingAt(long newRows, long newLastRowId) {
+        return new Receipt(batch, table, source, hash, instructions, fileTimeMicros, newRows, newLastRowId, notes);
+    }
+
+    /** The receipt of a batch that is no longer held back. */
+    public Receipt shown() {
+        Map<String, String> left = new HashMap<>(notes);
+        left.remove(HELD_UNTIL);
+        left.remove(HELD_FOR);
+        return with(rows, left);
     }
 
     /** A numeric note; 0 if there is none. */

@@ -22,6 +22,18 @@ public interface RowSource {
     /** Reads some columns, by name, of the rows in a span. A row may come more than once. */
     Coverage read(String dbms, String table, RowSpan span, List<Column> columns, Consumer<Block> reader);
 
+    /**
+     * Reads a table's receipts. One may come more than once, also as it stood at an earlier row.
+     *
+     * @return false if a copy could not be reached, and may have more
+     */
+    boolean readReceipts(String dbms, String table, Consumer<Receipt> reader);
+
     /** Whether an empty database of this name would be filled again. */
     boolean canRefill(String dbms);
+
+    /** Whether to ask the others first, as for a source that makes rows anew from their input. */
+    default boolean isFallback() {
+        return false;
+    }
 }

@@ -67,6 +67,11 @@ public interface Storage<D> {
     /** A member's receipts for a table whose {@code lastRowId} is past a row, in that order. Found by index. */
     List<Receipt> receiptsAfter(D database, String table, int member, long rowId, int limit);
 
+    /** Whether a table has lost receipts that may yet be restored, so that a file without one may be stored already. */
+    default boolean awaitsReceipts(D database, String table) {
+        return false;
+    }
+
     /** A random text chosen when the database was created, which tells it from an earlier one of the same name. */
     String incarnation(D database);
 

@@ -1,5 +1,7 @@
 package tarn.ha.repair;
 
+import java.io.BufferedOutputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -25,12 +27,17 @@ import tarn.api.load.Replication;
 import tarn.api.store.Databases;
 import tarn.api.store.Drop;
 import tarn.api.store.Holdings;
+import tarn.api.store.Receipt;
 import tarn.columns.codec.BlockCodec;
+import tarn.columns.codec.ByteWriter;
+import tarn.columns.codec.ReceiptCodec;
 
-/** Gives a replica the rows that it has lost, as far as they can be read here. */
+/** Gives a replica the rows and receipts that it has lost, as far as they can be read here. */
 @Component(immediate = true, service = Endpoint.class)
 public final class RepairEndpoint implements Endpoint {
-    private static final List<Route> ROUTES = List.of(Route.peer(RepairRequest.PATH, Right.WRITER));
+    private static final List<Route> ROUTES = List.of(
+            Route.peer(RepairRequest.PATH, Right.WRITER), Route.peer(RepairRequest.RECEIPTS_PATH, Right.WRITER));
+    private static final int RECEIPTS_AT_ONCE = 1_000;
     private static final int LONGEST_REQUEST = 8 << 20;
 
     private final Databases databases;
@@ -59,6 +66,19 @@ public final class RepairEndpoint implements Endpoint {
                     ErrorCode.UNREACHABLE, "Another node than member " + request.to() + " has its address.");
         }
         Optional<Schema> schema = schema(request);
+        if (exchange.path().equals(RepairRequest.RECEIPTS_PATH)) {
+            DataOutputStream out = new DataOutputStream(
+                    new BufferedOutputStream(exchange.output().open("application/octet-stream", Map.of())));
+            if (schema.isPresent()) {
+                for (int origin :
+                        databases.lastRowIds(request.dbms(), request.table()).keySet()) {
+                    sendReceipts(request, origin, out);
+                }
+            }
+            out.writeInt(0);
+            out.flush();
+            return;
+        }
         schema.ifPresent(stored -> requireInStep(request, stored));
         boolean whole = schema.isPresent()
                 && Holdings.cover(databases.holdings(request.dbms(), request.table()), request.holdings())
@@ -115,6 +135,25 @@ public final class RepairEndpoint implements Endpoint {
                     });
         } catch (UncheckedIOException failure) {
             throw failure.getCause();
+        }
+    }
+
+    private void sendReceipts(RepairRequest request, int origin, DataOutputStream out) throws IOException {
+        for (long after = -1; ; ) {
+            List<Receipt> page =
+                    databases.receiptsAfter(request.dbms(), request.table(), origin, after, RECEIPTS_AT_ONCE);
+            for (Receipt receipt : page) {
+                ByteWriter writer = new ByteWriter();
+                ReceiptCodec.write(writer, receipt);
+                byte[] bytes = writer.toArray();
+                out.writeInt(bytes.length);
+                out.write(bytes);
+            }
+            if (page.size() < RECEIPTS_AT_ONCE) {
+                return;
+            }
+            // Pages overlap, since a batch without rows ends at the same row as the one before it.
+            after = Math.max(after + 1, page.get(page.size() - 1).lastRowId() - 1);
         }
     }
 }

@@ -33,7 +33,16 @@ record RepairRequest(
         List<Drop> drops) {
     static final String PATH = "/replica/repair";
 
+    /** Asks for the table's receipts instead. The reply is each behind its length, and then a length of 0. */
+    static final String RECEIPTS_PATH = "/replica/receipts";
+
     private static final int VERSION = 1;
+
+    /** A request that names a table and none of its rows. */
+    static RepairRequest ofTable(String cluster, int to, String dbms, String table) {
+        return new RepairRequest(
+                cluster, to, dbms, table, new RowSpan(0, 0, null), List.of(Column.ROW_ID), Map.of(), List.of());
+    }
 
     byte[] encode() {
         ByteWriter out = new ByteWriter();

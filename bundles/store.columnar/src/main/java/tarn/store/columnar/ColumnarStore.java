@@ -209,6 +209,11 @@ public final class ColumnarStore extends ReceiptStore {
     }
 
     @Override
+    public boolean awaitsReceipts(Database database, String table) {
+        return databases.get(database).lostReceipts().awaited(table);
+    }
+
+    @Override
     public String incarnation(Database database) {
         return databases.get(database).incarnation();
     }

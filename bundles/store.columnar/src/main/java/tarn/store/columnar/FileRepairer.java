@@ -82,24 +82,21 @@ final class FileRepairer {
     /** Queries go on meanwhile. Writes wait, or are told to try again. */
     private Repair rebuild(Database database, OpenDatabase open) {
         Database draft = draft(database);
-        boolean allReceipts = open.file().exclusively(() -> {
+        open.file().inTurn(() -> {
             try {
                 DatabaseFile.destroy(draft);
-                boolean all = using(draft, file -> new FileSalvager(open, file).run());
+                using(draft, file -> {
+                    new FileSalvager(open, file).run();
+                    return file;
+                });
                 open.file().supersede();
                 databases.whileClosed(database, swap(database)::commit);
-                return all;
             } finally {
                 DatabaseFile.destroy(draft);
             }
         });
         new Verifier(databases.get(database), () -> {}).run();
-        return outcome(
-                database,
-                "is rebuilt from what could be read, and the damaged one is kept beside it."
-                        + (allReceipts
-                                ? ""
-                                : " Some receipts are lost, so their files would load again if they were sent again."));
+        return outcome(database, "is rebuilt from what could be read, and the damaged one is kept beside it.");
     }
 
     private <T> T using(Database draft, Function<ChunkFile, T> work) {

@@ -1,6 +1,7 @@
 package tarn.store.columnar;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -50,6 +51,15 @@ class RepairTest {
             return all && inStep ? Coverage.WHOLE : Coverage.PARTIAL;
         }
 
+        /** A store that is not in step stands for one that cannot be reached. */
+        @Override
+        public boolean readReceipts(String dbms, String table, Consumer<Receipt> reader) {
+            if (other != null && inStep) {
+                receipts(other, table).forEach(reader);
+            }
+            return other == null || inStep;
+        }
+
         @Override
         public boolean canRefill(String dbms) {
             return false;
@@ -63,6 +73,10 @@ class RepairTest {
             repairs.addAll(store.store().repair(store.database(), source, discard));
         }
         return repairs;
+    }
+
+    private static List<Receipt> receipts(StoreUnderTest store, String table) {
+        return store.store().receiptsAfter(store.database(), table, 1, 0, 100);
     }
 
     private List<List<String>> loadBoth() {
@@ -88,10 +102,7 @@ class RepairTest {
             subject.replace();
             assertEquals(List.of(), subject.verify().damage(), "round " + round);
             assertTrue(expected.equals(SamplePlant.answers(subject)), "round " + round);
-            assertEquals(
-                    Map.of(1, (long) SamplePlant.ROWS),
-                    subject.store().lastRowIds(subject.database(), "t"),
-                    "round " + round);
+            assertEquals(receipts(replica, "t"), receipts(subject, "t"), "round " + round);
         }
     }
 
@@ -143,6 +154,35 @@ class RepairTest {
         subject.store().repair(subject.database(), new Copy(null, false), false);
         assertEquals(expected, SamplePlant.answers(subject));
         assertEquals(receipts, subject.store().receiptsAfter(subject.database(), "t", 1, 0, 100));
+        assertEquals(List.of(), subject.verify().damage());
+    }
+
+    @Test
+    void lostReceiptsComeFromACopyThatIsReachedOnlyAfterARestart() throws SQLException {
+        loadBoth();
+        List<Receipt> expected = receipts(subject, "t");
+        SamplePlant.write(replica, "t", SamplePlant.ROWS, 7);
+        subject.runOutside("UPDATE tarn$receipt SET hash = 'x' WHERE last_row_id IN (2000, 6000)");
+        repair(subject, new Copy(replica, false), true);
+        subject.replace();
+        assertEquals(
+                2, receipts(subject, "t").stream().filter(Receipt::standsIn).count());
+        assertTrue(subject.store().awaitsReceipts(subject.database(), "t"));
+
+        repair(subject, new Copy(replica, true), false);
+        subject.replace();
+        assertEquals(expected, receipts(subject, "t"));
+        assertFalse(subject.store().awaitsReceipts(subject.database(), "t"));
+        assertEquals(List.of(), subject.verify().damage());
+    }
+
+    @Test
+    void receiptsThatNoCopyHasAreCountedAndGivenUp() throws SQLException {
+        SamplePlant.write(subject, "small", 0, 20);
+        subject.runOutside("UPDATE tarn$receipt SET hash = 'x'");
+        String told = repair(subject, new Copy(null, false), false).toString();
+        assertTrue(told.contains("No copy has 1 others"), told);
+        assertEquals(Map.of(1, 20L), subject.store().lastRowIds(subject.database(), "small"));
         assertEquals(List.of(), subject.verify().damage());
     }
 

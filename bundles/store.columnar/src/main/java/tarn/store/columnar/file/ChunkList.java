@@ -17,7 +17,7 @@ import tarn.store.columnar.chunk.Rollup;
  * @param chunks those whose entries are sound, in order
  * @param sound whether every entry was
  */
-public record ChunkList(List<Chunk> chunks, Tally tally, List<Rollup> rollups, boolean sound) {
+public record ChunkList(List<Chunk> chunks, ChunkListTally tally, List<Rollup> rollups, boolean sound) {
     /** A chunk's key is its table's id and then its position, so a table's chunks lie together and in order. */
     private static final int POSITION_BITS = 44;
 
@@ -37,7 +37,7 @@ public record ChunkList(List<Chunk> chunks, Tally tally, List<Rollup> rollups, b
 
     static ChunkList read(Session session, int table, boolean checked) throws SQLException {
         SortedMap<Long, Chunk> byPosition = new TreeMap<>();
-        List<Tally> tallies = new ArrayList<>();
+        List<ChunkListTally> tallies = new ArrayList<>();
         SoundRows<Long> entries = SoundRows.readAround(
                 session,
                 "SELECT place, id, outline, %s FROM chunk WHERE place BETWEEN ? AND ? ORDER BY place"
@@ -52,7 +52,7 @@ public record ChunkList(List<Chunk> chunks, Tally tally, List<Rollup> rollups, b
                     }
                     long position = place & TALLY_POSITION;
                     if (position == TALLY_POSITION) {
-                        tallies.add(Tally.decode(bytes));
+                        tallies.add(ChunkListTally.decode(bytes));
                     } else {
                         byPosition.putIfAbsent(position, new Chunk(id, position, Outline.decode(bytes)));
                     }
@@ -61,7 +61,7 @@ public record ChunkList(List<Chunk> chunks, Tally tally, List<Rollup> rollups, b
                 place(table, 0),
                 place(table, TALLY_POSITION));
         List<Chunk> chunks = List.copyOf(byPosition.values());
-        Tally tally = tallies.isEmpty() ? Tally.of(chunks) : tallies.get(0);
+        ChunkListTally tally = tallies.isEmpty() ? ChunkListTally.of(chunks) : tallies.get(0);
         if (tallies.isEmpty() && (checked || !entries.whole())) {
             tally = tally.doubted();
         }
@@ -70,7 +70,7 @@ public record ChunkList(List<Chunk> chunks, Tally tally, List<Rollup> rollups, b
     }
 
     /** Takes chunks off the list and adds others. The parts of the first stay, for the scans that still read them. */
-    public static void replace(Session session, int table, List<Chunk> removed, List<Chunk> added, Tally after)
+    public static void replace(Session session, int table, List<Chunk> removed, List<Chunk> added, ChunkListTally after)
             throws SQLException {
         for (Chunk chunk : removed) {
             Parts.markUnused(session, chunk.id());
@@ -136,7 +136,7 @@ public record ChunkList(List<Chunk> chunks, Tally tally, List<Rollup> rollups, b
         return Checksum.ROLLUP.of(
                 Checksum.NO_BYTES,
                 rollup.summary().id(),
-                Tally.of(rollup.chunks()).digest());
+                ChunkListTally.of(rollup.chunks()).digest());
     }
 
     private static void add(Session session, long place, long id, byte[] bytes) throws SQLException {

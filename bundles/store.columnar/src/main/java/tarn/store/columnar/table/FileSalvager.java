@@ -1,8 +1,9 @@
 package tarn.store.columnar.table;
 
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -46,57 +47,68 @@ public final class FileSalvager {
         this.to = to;
     }
 
-    /** The caller holds the writer's turn. Returns whether every receipt could be read. */
-    public boolean run() {
+    /** The caller holds the writer's turn. */
+    public void run() {
         copyReceipts();
         for (String name : from.tableNames()) {
             copy(Objects.requireNonNull(from.table(name)));
         }
         flush();
-        return !receiptsLost;
     }
 
     private void copy(Table table) {
         TableState state = table.state();
-        Map<Integer, Receipt> lastBatches = new HashMap<>();
+        boolean lost = receiptsLost || from.lostReceipts().isMarked(table.name());
         for (Chunk chunk : state.chunks()) {
             table.parts().readAll(chunk, false, (number, bytes) -> {
                 pending.add(session -> Parts.add(session, chunk.id(), number, bytes));
                 pendingBytes += bytes.length;
             });
-            Damaged.unless(() -> from.rewriter().reader(table, chunk).columns(IDS))
-                    .ifPresent(ids -> noteLastBatches(table.name(), ids, lastBatches));
+            lost |= Damaged.unless(() -> from.rewriter().reader(table, chunk).columns(IDS))
+                    .map(ids -> addStandIns(table.name(), ids))
+                    .orElse(false);
             if (pendingBytes > BYTES_PER_COMMIT) {
                 flush();
             }
         }
-        // Were the holdings to fall short of the rows, replication would bring those rows a second time.
-        Map<Integer, Long> holdings = new Receipts(to).lastRowIds(table.name());
-        List<Receipt> standIns = lastBatches.values().stream()
-                .filter(last ->
-                        last.lastRowId() > holdings.getOrDefault(last.batch().member(), 0L))
-                .toList();
-        receiptsLost |= !standIns.isEmpty();
         pending.add(session -> {
             Catalog.saveTable(session, new Catalog.Definition(table.id(), table.name(), state.schema()));
             ChunkList.replace(session, table.id(), List.of(), state.chunks(), state.tally());
-            Receipts.store(session, standIns);
         });
+        if (lost) {
+            pending.add(session -> LostReceipts.mark(session, table.name()));
+        }
     }
 
-    private static void noteLastBatches(String table, Block ids, Map<Integer, Receipt> last) {
+    /**
+     * Covers a chunk's rows that have no receipt, and returns whether it has any. Were the holdings to fall short of the
+     * rows, replication would bring those rows a second time.
+     */
+    private boolean addStandIns(String table, Block ids) {
+        Map<BatchId, LongSummaryStatistics> rowIds = new LinkedHashMap<>();
         Vector batches = ids.find(Column.TSD_ID.name());
         for (int row = 0; row < ids.rows() && batches != null; row++) {
             RowId id = RowId.of(ids, row);
             if (id != null && batches.get(row) instanceof Long batch) {
-                Receipt one =
-                        new Receipt(new BatchId(id.origin(), batch), table, "0", "0", "0", 0, 1, id.number(), Map.of());
-                last.merge(id.origin(), one, (known, next) -> {
-                    Receipt later = next.lastRowId() > known.lastRowId() ? next : known;
-                    return known.batch().equals(next.batch()) ? later.with(known.rows() + 1, Map.of()) : later;
-                });
+                rowIds.computeIfAbsent(new BatchId(id.origin(), batch), key -> new LongSummaryStatistics())
+                        .accept(id.number());
             }
         }
+        Receipts copied = new Receipts(to);
+        List<Receipt> standIns = new ArrayList<>();
+        boolean any = false;
+        for (Map.Entry<BatchId, LongSummaryStatistics> batch : rowIds.entrySet()) {
+            LongSummaryStatistics rows = batch.getValue();
+            Receipt known = copied.find(batch.getKey()).orElseGet(() -> Receipt.standIn(batch.getKey(), table, 0, 0));
+            any |= known.standsIn();
+            if (rows.getMax() > known.lastRowId()) {
+                standIns.add(known.endingAt(known.rows() + rows.getCount(), rows.getMax()));
+            }
+        }
+        if (!standIns.isEmpty()) {
+            to.commit(Durability.DEFERRED, session -> Receipts.store(session, standIns));
+        }
+        return any;
     }
 
     private void copyReceipts() {

@@ -26,7 +26,7 @@ import tarn.store.columnar.chunk.PartCache;
 import tarn.store.columnar.file.Catalog;
 import tarn.store.columnar.file.ChunkFile;
 import tarn.store.columnar.file.ChunkList;
-import tarn.store.columnar.file.Tally;
+import tarn.store.columnar.file.ChunkListTally;
 
 /** The tables of one file. Each change is committed first and shown to scans afterwards, in one turn of the writer. */
 public final class OpenDatabase {
@@ -40,6 +40,7 @@ public final class OpenDatabase {
     private final Rewriter rewriter;
     private final Upkeep upkeep;
     private final Tables tables;
+    private final LostReceipts lostReceipts;
     private List<Damage> lastLookedInto = List.of();
 
     /** What one commit adds to one table. */
@@ -58,6 +59,7 @@ public final class OpenDatabase {
         this.rewriter = new Rewriter(file, space, cache);
         this.upkeep = new Upkeep(file, space, rewriter, wake);
         this.tables = new Tables(file, space, upkeep::watch);
+        this.lostReceipts = new LostReceipts(file, tables.names());
     }
 
     public ChunkFile file() {
@@ -70,6 +72,10 @@ public final class OpenDatabase {
 
     public Receipts receipts() {
         return receipts;
+    }
+
+    public LostReceipts lostReceipts() {
+        return lostReceipts;
     }
 
     public Upkeep upkeep() {
@@ -123,7 +129,7 @@ public final class OpenDatabase {
             file.inTurn(() -> {
                 file.commit(Durability.SYNCED, session -> {
                     ChunkList.retire(session, table.state().rollups().all());
-                    ChunkList.replace(session, table.id(), table.state().chunks(), List.of(), Tally.ZERO);
+                    ChunkList.replace(session, table.id(), table.state().chunks(), List.of(), ChunkListTally.ZERO);
                     ChunkList.dropTable(session, table.id());
                     Catalog.dropTable(session, table.id());
                     Receipts.dropTable(session, name);
@@ -134,6 +140,7 @@ public final class OpenDatabase {
                         table,
                         table.state().replace(chunks, List.of()),
                         table.state().withRollups(chunks));
+                lostReceipts.unmark(name);
             });
         } finally {
             table.rewriting().unlock();
@@ -145,6 +152,7 @@ public final class OpenDatabase {
     public List<Damage> damage() {
         List<Damage> damage = new ArrayList<>(file.damage().stream().toList());
         tables.loaded().forEach(table -> damage.addAll(table.parts().damage()));
+        damage.addAll(lostReceipts.damage());
         return damage;
     }
 
@@ -154,7 +162,7 @@ public final class OpenDatabase {
                 && rewriting(name, rewriter::renewSummaries).orElse(false);
     }
 
-    /** Restores the tables' damaged rows, unless it turns out that the file must be rebuilt first. */
+    /** Restores the tables' lost receipts and damaged rows, unless it turns out that the file must be rebuilt first. */
     public synchronized List<Repair> restoreRows(RowSource source, boolean discard) {
         List<Damage> damage = damage();
         if (!damage.equals(lastLookedInto)) {
@@ -165,7 +173,10 @@ public final class OpenDatabase {
         for (String name : damage.stream().map(Damage::table).distinct().toList()) {
             if (file.damage().isEmpty()) {
                 renewSummaries(name);
-                rewriting(name, table -> new RowRestorer(this, table, source, discard).run())
+                rewriting(name, table -> lostReceipts.restore(table, source))
+                        .flatMap(repair -> repair)
+                        .ifPresent(repairs::add);
+                rewriting(name, table -> new ChunkRestorer(this, table, source, discard).run())
                         .ifPresent(repairs::addAll);
             }
         }

@@ -18,7 +18,7 @@ import tarn.store.columnar.chunk.PartNumbers;
 import tarn.store.columnar.chunk.PartSource;
 import tarn.store.columnar.chunk.Range;
 import tarn.store.columnar.file.ChunkFile;
-import tarn.store.columnar.file.Tally;
+import tarn.store.columnar.file.ChunkListTally;
 
 /** Reads one table's parts from the file, and remembers the chunks in which one was damaged. */
 public final class TableParts implements PartSource {
@@ -132,7 +132,7 @@ public final class TableParts implements PartSource {
 
     private String describeList() {
         TableState state = table.state();
-        long missing = state.tally().rows() - Tally.of(state.chunks()).rows();
+        long missing = state.tally().rows() - ChunkListTally.of(state.chunks()).rows();
         String what = state.tally().trusted() && missing > 0
                 ? "its list of chunks lacks " + missing + " rows. "
                 : "its list of chunks fails its checksum, so rows may be missing. ";
@@ -140,7 +140,7 @@ public final class TableParts implements PartSource {
     }
 
     private String remedy() {
-        return "A replica that holds the rows restores them. Without one, restore a backup, or give them up with: discard damaged rows where dbms = %s"
+        return "The node restores the rows from a replica or its archive. If neither has them, restore a backup, or give them up with: discard damaged rows where dbms = %s"
                 .formatted(file.name());
     }
 }

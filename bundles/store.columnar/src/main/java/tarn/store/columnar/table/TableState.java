@@ -12,7 +12,7 @@ import tarn.store.columnar.chunk.Rollup;
 import tarn.store.columnar.chunk.Rollups;
 import tarn.store.columnar.chunk.Stretch;
 import tarn.store.columnar.file.ChunkList;
-import tarn.store.columnar.file.Tally;
+import tarn.store.columnar.file.ChunkListTally;
 
 /**
  * A table as one commit left it. Its chunks are in order: the settled ones, and then the loose ones that compaction has
@@ -28,10 +28,10 @@ public record TableState(
         long version,
         List<Stretch> settledStretches,
         Rollups rollups,
-        Tally tally,
+        ChunkListTally tally,
         boolean listWhole) {
     static final TableState EMPTY =
-            new TableState(Schema.EMPTY, List.of(), List.of(), 0, List.of(), Rollups.NONE, Tally.ZERO, true);
+            new TableState(Schema.EMPTY, List.of(), List.of(), 0, List.of(), Rollups.NONE, ChunkListTally.ZERO, true);
 
     static TableState of(Schema schema, ChunkList list) {
         return EMPTY.append(schema, List.of())
@@ -42,11 +42,11 @@ public record TableState(
 
     /** Takes the chunks that are listed to be all that there are. */
     TableState recounted() {
-        Tally found = Tally.of(chunks());
-        return with(new Tally(found.rows(), found.digest(), tally.end(), true));
+        ChunkListTally found = ChunkListTally.of(chunks());
+        return with(new ChunkListTally(found.rows(), found.digest(), tally.end(), true));
     }
 
-    private TableState with(Tally stored) {
+    private TableState with(ChunkListTally stored) {
         return new TableState(
                 schema, settled, loose, version, settledStretches, rollups, stored, stored.matches(chunks()));
     }
@@ -92,7 +92,7 @@ public record TableState(
     TableState replace(List<Chunk> removed, List<Chunk> added) {
         List<Chunk> nowSettled = replace(settled, true, removed, added);
         List<Chunk> nowLoose = replace(loose, false, removed, added);
-        Tally after = tally.replace(removed, added);
+        ChunkListTally after = tally.replace(removed, added);
         return nowSettled.equals(settled)
                 ? new TableState(schema, settled, nowLoose, version + 1, settledStretches, rollups, after, listWhole)
                 : new TableState(

@@ -12,14 +12,14 @@ import tarn.store.columnar.chunk.Chunk;
  * @param end the position after the last chunk that the table has had
  * @param trusted false once the stored tally has been lost, until the table is repaired
  */
-public record Tally(long rows, long digest, long end, boolean trusted) {
-    public static final Tally ZERO = new Tally(0, 0, 0, true);
+public record ChunkListTally(long rows, long digest, long end, boolean trusted) {
+    public static final ChunkListTally ZERO = new ChunkListTally(0, 0, 0, true);
 
-    public static Tally of(List<Chunk> chunks) {
+    public static ChunkListTally of(List<Chunk> chunks) {
         return ZERO.replace(List.of(), chunks);
     }
 
-    public Tally replace(List<Chunk> removed, List<Chunk> added) {
+    public ChunkListTally replace(List<Chunk> removed, List<Chunk> added) {
         long newRows = rows;
         long newDigest = digest;
         long newEnd = end;
@@ -32,16 +32,16 @@ public record Tally(long rows, long digest, long end, boolean trusted) {
             newDigest += digest(chunk);
             newEnd = Math.max(newEnd, chunk.position() + chunk.rows());
         }
-        return new Tally(newRows, newDigest, newEnd, trusted);
+        return new ChunkListTally(newRows, newDigest, newEnd, trusted);
     }
 
     public boolean matches(List<Chunk> chunks) {
-        Tally found = of(chunks);
+        ChunkListTally found = of(chunks);
         return trusted && rows == found.rows && digest == found.digest;
     }
 
-    Tally doubted() {
-        return new Tally(rows, digest, end, false);
+    ChunkListTally doubted() {
+        return new ChunkListTally(rows, digest, end, false);
     }
 
     byte[] encode() {
@@ -53,12 +53,12 @@ public record Tally(long rows, long digest, long end, boolean trusted) {
         return out.toArray();
     }
 
-    static Tally decode(byte[] bytes) {
+    static ChunkListTally decode(byte[] bytes) {
         ByteReader in = new ByteReader(bytes, 0);
         boolean trusted = in.readByte() == 1;
         long rows = in.readUnsigned();
         long end = in.readUnsigned();
-        return new Tally(rows, in.readUnsigned(), end, trusted);
+        return new ChunkListTally(rows, in.readUnsigned(), end, trusted);
     }
 
     private static long digest(Chunk chunk) {

@@ -36,7 +36,7 @@ import tarn.columns.compute.Blocks;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.Outline;
 import tarn.store.columnar.chunk.Range;
-import tarn.store.columnar.file.Tally;
+import tarn.store.columnar.file.ChunkListTally;
 import tarn.store.columnar.table.RowIdSet.RowId;
 
 /**
@@ -44,7 +44,7 @@ import tarn.store.columnar.table.RowIdSet.RowId;
  * columns, so two copies with damage in the same rows mend each other. Otherwise it fetches the rows that the receipts
  * promise and no sound chunk has. The caller holds the table's rewriting lock.
  */
-final class RowRestorer {
+final class ChunkRestorer {
     private static final List<Column> IDS = List.of(Column.ROW_ID, Column.TSD_NAME);
 
     private final OpenDatabase database;
@@ -57,7 +57,7 @@ final class RowRestorer {
     /** The rows that sound ids account for, and the chunks whose ids cannot be read, at one moment. */
     private record Census(TableState state, Map<Integer, Long> holdings, RowIdSet present, List<Chunk> unidentified) {}
 
-    RowRestorer(OpenDatabase database, Table table, RowSource source, boolean discard) {
+    ChunkRestorer(OpenDatabase database, Table table, RowSource source, boolean discard) {
         this.database = database;
         this.rewriter = database.rewriter();
         this.table = table;
@@ -169,10 +169,10 @@ final class RowRestorer {
     /** The rows may be too many for memory, and have no place to go back to, so they are added at the end. */
     private void restoreScattered() {
         Census census = census(Long.MIN_VALUE, Long.MAX_VALUE);
-        Tally tally = census.state().tally();
+        ChunkListTally tally = census.state().tally();
         long expected = tally.rows()
-                - Tally.of(census.state().chunks()).rows()
-                + Tally.of(census.unidentified()).rows();
+                - ChunkListTally.of(census.state().chunks()).rows()
+                + ChunkListTally.of(census.unidentified()).rows();
         Optional<RowSpan> gaps = census.present().gaps(census.holdings());
         AtomicLong count = new AtomicLong();
         AtomicReference<Coverage> coverage =
