@@ -2,6 +2,7 @@ package tarn.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static tarn.itests.harness.NodeClient.eventually;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.HashMap;
@@ -14,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tarn.itests.harness.Broker;
 import tarn.itests.harness.Nodes;
 import tarn.itests.harness.Response;
 import tarn.itests.harness.TarnNode;
@@ -63,6 +65,22 @@ class LargeValuesIT {
         String longest = "x".repeat(LIMIT - 1);
         for (Map<String, ?> row : List.of(wide, Map.of("v", "€" + longest), Map.of("a", longest, "b", longest))) {
             node.put("never", row(row)).refused(413, "-Xmx");
+        }
+    }
+
+    @Test
+    void aBrokersLongMessagesLoadOrAreSetAside() throws Exception {
+        try (Broker broker = new Broker()) {
+            node.post("run msg client where broker = 127.0.0.1 and port = " + broker.port()
+                            + " and topic = (name = long and dbms = plant and table = sent"
+                            + " and column.v.str = \"bring [v]\")")
+                    .ok();
+            for (int length : List.of(LIMIT - 1, 23 << 20, LIMIT - 1)) {
+                broker.publish("long", row(Map.of("v", "x".repeat(length))));
+            }
+            eventually().ignoreExceptions().untilAsserted(() -> assertEquals(2, node.count("sent")));
+            assertTrue(node.get("get refused rows").ok().text().contains("long.err_"));
+            node.post("exit msg client all").ok();
         }
     }
 

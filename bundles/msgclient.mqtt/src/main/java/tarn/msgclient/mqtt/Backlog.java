@@ -9,7 +9,8 @@ import java.util.List;
  * The messages of one connection that are not yet stored. Those that arrive during a commit make up the next.
  *
  * <p>MQTT bounds unacknowledged messages by number and not by size, and those of QoS 0 not at all. So once the backlog
- * is full, the connection's own thread waits here, which stops it reading from the socket.
+ * is full, the connection's own thread waits here, which stops it reading from the socket. It also
+ * waits while a large message is being stored, as the heap may have room for only one.
  */
 final class Backlog extends DisposableSubscriber<Connection.Received> {
     private static final int MOST_MESSAGES = 4_096;
@@ -17,10 +18,16 @@ final class Backlog extends DisposableSubscriber<Connection.Received> {
 
     private List<Connection.Received> waiting = new ArrayList<>();
     private long bytes;
+    private boolean storingLarge;
     private boolean ended;
 
     @Override
     public synchronized void onNext(Connection.Received received) {
+        if (!ended) {
+            waiting.add(received);
+            bytes += received.message().payload().length;
+            notifyAll();
+        }
         try {
             while (!ended && full()) {
                 wait();
@@ -28,11 +35,6 @@ final class Backlog extends DisposableSubscriber<Connection.Received> {
         } catch (InterruptedException stopping) {
             Thread.currentThread().interrupt();
             end();
-        }
-        if (!ended) {
-            waiting.add(received);
-            bytes += received.message().payload().length;
-            notifyAll();
         }
     }
 
@@ -53,15 +55,17 @@ final class Backlog extends DisposableSubscriber<Connection.Received> {
     }
 
     synchronized boolean full() {
-        return bytes >= MOST_BYTES || waiting.size() >= MOST_MESSAGES;
+        return storingLarge || bytes >= MOST_BYTES || waiting.size() >= MOST_MESSAGES;
     }
 
     synchronized boolean ended() {
         return ended;
     }
 
-    /** Waits for messages and takes them all. Empty once the backlog has ended and none is left. */
+    /** Once those taken before are stored, waits for more and takes them all. Empty when ended with none left. */
     synchronized List<Connection.Received> take() throws InterruptedException {
+        storingLarge = false;
+        notifyAll();
         while (waiting.isEmpty() && !ended) {
             wait();
         }
@@ -71,6 +75,7 @@ final class Backlog extends DisposableSubscriber<Connection.Received> {
             taken.removeIf(received -> received.qos() != MqttQos.AT_MOST_ONCE);
         }
         waiting = new ArrayList<>();
+        storingLarge = bytes > 2L * MOST_BYTES;
         bytes = 0;
         notifyAll();
         return taken;

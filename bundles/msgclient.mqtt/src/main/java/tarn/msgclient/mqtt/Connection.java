@@ -28,8 +28,11 @@ interface Connection {
      */
     int MOST_UNACKNOWLEDGED = 65_534;
 
-    /** A message that the heap cannot hold would come again for ever, so the broker is told not to send one. */
-    int LARGEST_PACKET = (int) Math.min(Runtime.getRuntime().maxMemory() / 8, 256 << 20);
+    /**
+     * A message that the heap cannot hold would come again for ever, so the broker is told not to send one. This is
+     * well above the largest row that loads, and the heap holds a message twice.
+     */
+    int LARGEST_PACKET = (int) Math.min(Runtime.getRuntime().maxMemory() / 5, 256 << 20);
 
     /** A message, and what tells the broker that it is safe. */
     record Received(Inbox.Message message, boolean retained, MqttQos qos, Runnable acknowledge) {}
