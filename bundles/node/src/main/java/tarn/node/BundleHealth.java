@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleEvent;
@@ -23,16 +24,18 @@ final class BundleHealth implements SynchronousBundleListener {
     /** As long as callers wait for a replacement. */
     private static final Duration SETTLING = Duration.ofSeconds(10);
 
-    private static final List<String> QUERYING = List.of("tarn.query.planner", "tarn.query.engine");
-    private static final List<String> STORING =
-            List.of("tarn.intake", "tarn.databases", "tarn.query.planner", "tarn.query.engine");
+    private static final List<String> QUERYING =
+            List.of("tarn.ledger", "tarn.network", "tarn.query.planner", "tarn.query.engine");
+    private static final List<String> STORING = Stream.concat(
+                    QUERYING.stream(), Stream.of("tarn.intake", "tarn.databases", "tarn.store.columnar"))
+            .toList();
     /** What a role cannot do without. Its other bundles may be uninstalled. */
     private static final Map<String, List<String>> ESSENTIAL = Map.of(
             "standalone", STORING,
             "operator", STORING,
             "query", QUERYING,
-            "publisher", List.of("tarn.intake"),
-            "master", List.of("tarn.ledger.raft"));
+            "publisher", List.of("tarn.ledger", "tarn.network", "tarn.intake"),
+            "master", List.of("tarn.ledger", "tarn.network", "tarn.ledger.raft"));
 
     private final BundleContext context;
     private final ServiceComponentRuntime components;

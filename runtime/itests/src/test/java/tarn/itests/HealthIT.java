@@ -53,6 +53,14 @@ class HealthIT {
     }
 
     @Test
+    void healthNamesAnUninstalledBundleThatTheRoleNeeds() {
+        node.post("bundle uninstall tarn.ledger", node.asAdmin()).ok();
+        eventually().untilAsserted(() -> health().refused(503, "tarn.ledger is missing"));
+        node.post("bundle rollback tarn.ledger", node.asAdmin()).ok();
+        eventually().untilAsserted(() -> health().ok());
+    }
+
+    @Test
     void getProcessesNamesTheProblemWhileGetStatusStillMeansStarted() {
         node.post("exit operator").ok();
         JsonNode processes = node.get("get processes where format = json").ok().json();
