@@ -68,7 +68,8 @@ final class Courier {
                 && !Topic.fixedDatabase(topic.mapping(policies))
                         .map(sender::sees)
                         .orElse(true)) {
-            throw sender.outsideDatabases("post to the topic '" + topic.name() + "'");
+            // A request without a topic comes to the first one, whose name the sender may not know.
+            throw sender.outsideDatabases("post to that topic");
         }
         Delivery delivery = delivery(topic, topic.name()).sentBy(sender);
         try {

@@ -149,7 +149,7 @@ class RightsIT {
             site.put("s", "{\"v\": 1}", local).ok();
             site.put("s", "{\"v\": 1}", with(local, "dbms", HIDDEN)).refused(403, "confined");
             site.postBody("data", "{\"v\": 1}", with(local, "topic", "plant")).ok();
-            site.postBody("data", "{\"v\": 1}", with(local, "topic", HIDDEN)).refused(403, "confined");
+            site.postBody("data", "{\"v\": 1}", with(local, "topic", HIDDEN)).refused(403, "confined", "that topic");
             String mixed = "[{\"db\": \"plant\", \"v\": 2}, {\"db\": \"" + HIDDEN + "\", \"v\": 3}]";
             site.postBody("data", mixed, with(local, "topic", "any")).refused(403, "confined");
             assertEquals(1, site.count("m", local));
