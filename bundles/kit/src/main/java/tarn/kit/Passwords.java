@@ -36,7 +36,7 @@ public final class Passwords {
         if (isSecret(name)) {
             throw new TarnException(
                     ErrorCode.FORBIDDEN,
-                    "!%s is a secret, so it can stand only as the whole value of an option such as password = !%1$s. If it is no secret, give it another name."
+                    "!%s is a secret, so it can stand only as the whole value of an option (password = !%1$s). If it is no secret, give it another name."
                             .formatted(name));
         }
     }

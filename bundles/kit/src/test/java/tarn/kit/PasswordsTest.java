@@ -2,10 +2,12 @@ package tarn.kit;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import tarn.api.error.TarnException;
 
 class PasswordsTest {
     @ParameterizedTest
@@ -22,6 +24,13 @@ class PasswordsTest {
             })
     void aPasswordIsHiddenHoweverItIsWritten(String line) {
         assertFalse(Passwords.mask(line).contains("hunter2"), Passwords.mask(line));
+    }
+
+    @Test
+    void theRefusalOfASecretKeepsItsAdviceWhenMasked() {
+        String advice = String.valueOf(assertThrows(TarnException.class, () -> Passwords.refuseSecret("db_password"))
+                .getMessage());
+        assertEquals(advice, Passwords.mask(advice));
     }
 
     @Test

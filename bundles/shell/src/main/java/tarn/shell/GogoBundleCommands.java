@@ -145,10 +145,12 @@ final class GogoBundleCommands {
     }
 
     private Bundle bundle(Object word) {
-        if (session.convert(Bundle.class, word) instanceof Bundle bundle) {
-            return bundle;
+        try {
+            return (Bundle) session.convert(Bundle.class, word);
+        } catch (IllegalArgumentException unknown) {
+            throw new TarnException(
+                    ErrorCode.BAD_OPTION, "This node has no bundle '" + word + "'. To list them, run: lb -s", unknown);
         }
-        throw wrong("This node has no bundle '" + word + "'. To list them, run: lb -s");
     }
 
     private static int option(List<Object> words, String brief, String full, int value) {

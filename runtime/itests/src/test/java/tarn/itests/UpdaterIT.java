@@ -146,6 +146,7 @@ class UpdaterIT {
                 "update tarn.metrics /no.jar")) {
             node.post("gogo " + line, admin).refused(400);
         }
+        node.post("gogo start nothing", admin).refused(400, "no bundle 'nothing'");
         assertEquals(
                 1,
                 Finished.tarn("exec", "--home", node.home().toString(), "gogo start nothing")

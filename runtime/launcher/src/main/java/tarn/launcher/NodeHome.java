@@ -72,6 +72,9 @@ final class NodeHome implements Closeable {
 
     /** Accepts a directory that no node has run in: a new one, an empty one or a backup. */
     private static void claim(Path directory) throws IOException {
+        if (Files.isRegularFile(directory)) {
+            throw LaunchException.misuse(directory + " is a file. Give --home a new or empty directory.");
+        }
         createPassage(directory);
         List<String> names = list(directory).stream()
                 .map(entry -> entry.getFileName().toString())

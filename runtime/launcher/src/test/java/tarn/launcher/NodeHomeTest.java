@@ -64,6 +64,14 @@ class NodeHomeTest {
     }
 
     @Test
+    void aFileIsAWrongSetting() throws IOException {
+        write("home");
+        assertEquals(
+                LaunchException.MISUSE,
+                assertThrows(LaunchException.class, this::start).status());
+    }
+
+    @Test
     void aNewHomeLetsOthersOnlyPassThrough() throws IOException {
         start();
         assertEquals("rwx--x--x", PosixFilePermissions.toString(Files.getPosixFilePermissions(home)));
