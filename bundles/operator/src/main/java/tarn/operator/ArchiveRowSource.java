@@ -106,6 +106,7 @@ public final class ArchiveRowSource implements RowSource {
         return true;
     }
 
+    /** Neither the archive nor the record of commits is synced, so they cannot show that they have the last rows. */
     @Override
     public boolean canRefill(String dbms) {
         return false;
