@@ -5,7 +5,7 @@
 
   <groupId>tarn</groupId>
   <artifactId>tarn</artifactId>
-  <version>0.2.0-SNAPSHOT</version>
+  <version>0.3.0-SNAPSHOT</version>
   <packaging>pom</packaging>
   <description>An edge time-series node whose parts can be replaced while rows keep arriving.</description>
 

@@ -5,7 +5,7 @@
   <parent>
     <groupId>tarn</groupId>
     <artifactId>tarn.bundles</artifactId>
-    <version>0.2.0-SNAPSHOT</version>
+    <version>0.3.0-SNAPSHOT</version>
   </parent>
 
   <artifactId>tarn.updater</artifactId>
