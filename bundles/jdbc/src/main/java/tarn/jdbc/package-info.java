@@ -1,7 +1,7 @@
 /** What the stores share: SQLite files, sessions and receipts. */
 @Export
 @NullMarked
-@Version("1.1.0")
+@Version("2.0.0")
 package tarn.jdbc;
 
 import org.jspecify.annotations.NullMarked;

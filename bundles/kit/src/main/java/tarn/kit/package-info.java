@@ -1,7 +1,7 @@
 /** Helpers that several bundles need. */
 @Export
 @NullMarked
-@Version("1.1.0")
+@Version("1.2.0")
 package tarn.kit;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,7 @@
 /** Commands, their help and their replies. */
 @Export
 @NullMarked
-@Version("1.0.0")
+@Version("2.0.0")
 package tarn.api.command;
 
 import org.jspecify.annotations.NullMarked;

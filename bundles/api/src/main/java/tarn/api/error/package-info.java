@@ -1,7 +1,7 @@
 /** The one failure type that crosses bundles. */
 @Export
 @NullMarked
-@Version("1.0.0")
+@Version("1.1.0")
 package tarn.api.error;
 
 import org.jspecify.annotations.NullMarked;

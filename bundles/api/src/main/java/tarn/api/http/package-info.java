@@ -1,7 +1,7 @@
 /** What bundles serve on the REST and peer listeners. */
 @Export
 @NullMarked
-@Version("1.0.0")
+@Version("2.0.0")
 package tarn.api.http;
 
 import org.jspecify.annotations.NullMarked;

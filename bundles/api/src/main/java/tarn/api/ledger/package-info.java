@@ -1,7 +1,7 @@
 /** The network's policies, and the topology that they describe. */
 @Export
 @NullMarked
-@Version("1.0.0")
+@Version("2.0.0")
 package tarn.api.ledger;
 
 import org.jspecify.annotations.NullMarked;

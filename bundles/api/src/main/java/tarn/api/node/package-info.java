@@ -1,7 +1,7 @@
 /** What every node has: launch properties, a home, saved settings, a dictionary and a status. */
 @Export
 @NullMarked
-@Version("1.0.0")
+@Version("2.0.0")
 package tarn.api.node;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,7 @@
 /** Plans, the fragments that stores run, and casts. */
 @Export
 @NullMarked
-@Version("1.0.0")
+@Version("2.0.0")
 package tarn.api.query;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,7 @@
 /** The one encoding of vectors and blocks: on disk, in spill files and between peers. */
 @Export
 @NullMarked
-@Version("1.1.0")
+@Version("1.2.0")
 package tarn.columns.codec;
 
 import org.jspecify.annotations.NullMarked;
