@@ -176,8 +176,9 @@ final class DatabaseWriter {
             if (!exists) {
                 buffers.seal(table);
             }
-            if (lastRowIds.getOrDefault(table, 0L) != after) {
-                // This run did not write the table's last rows, so it has not seen their batch ids either.
+            if (lastRowIds.getOrDefault(table, -1L) != after) {
+                // This run did not write the table last, so a replica may have brought back batches that it has not
+                // seen.
                 services.ids().skipTo(databases.lastBatchId(dbms, member));
             }
             TableDraft.Start start = new TableDraft.Start(

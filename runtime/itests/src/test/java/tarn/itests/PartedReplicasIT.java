@@ -181,6 +181,26 @@ class PartedReplicasIT {
     }
 
     @Test
+    void aRestoredImageThatHasCaughtUpRepeatsNoBatchId() {
+        ONE.stop();
+        try (HomeImage image = new HomeImage(ONE)) {
+            ONE.start();
+            rejoin();
+            ONE.put("regained", rows(0, 5)).ok();
+            awaitOnBoth("regained", range(0, 5));
+            image.restoreInPlace(ONE.kill());
+        }
+        ONE.start();
+        awaitOnBoth("regained", range(0, 5));
+        eventually().until(() -> !ONE.get("get cluster info").text().contains("behind"));
+        for (int n = 0; n < 20; n++) {
+            ONE.put("newborn", rows(n, n + 1)).ok();
+        }
+        assertTrue(ONE.put("regained", rows(0, 5)).ok().json().path("duplicate").asBoolean());
+        awaitOnBoth("regained", range(0, 5));
+    }
+
+    @Test
     void aMemberThatRestartsBesideItsReplicaGoesOnCounting() {
         ONE.put("counted", rows(0, 2)).ok();
         ONE.restart().put("counted", rows(2, 4)).ok();
