@@ -31,6 +31,7 @@ import tarn.api.node.Settings;
 import tarn.api.node.WorkDirectory;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
+import tarn.api.store.CommitRecords;
 import tarn.api.store.Database;
 import tarn.api.store.Databases;
 import tarn.api.wiring.Switchboard;
@@ -50,6 +51,7 @@ public final class NodeCloneChecks implements CloneChecks, Endpoint {
     private final Settings settings;
     private final Switchboard switchboard;
     private final Databases databases;
+    private final CommitRecords records;
     private final Peers peers;
     private final String run = UUID.randomUUID().toString();
 
@@ -60,12 +62,14 @@ public final class NodeCloneChecks implements CloneChecks, Endpoint {
             @Reference Settings settings,
             @Reference Switchboard switchboard,
             @Reference Databases databases,
+            @Reference CommitRecords records,
             @Reference Peers peers) {
         this.context = context;
         this.home = home;
         this.settings = settings;
         this.switchboard = switchboard;
         this.databases = databases;
+        this.records = records;
         this.peers = peers;
     }
 
@@ -90,7 +94,10 @@ public final class NodeCloneChecks implements CloneChecks, Endpoint {
         Set<String> unasked = listed.stream().map(TableName::dbms).collect(Collectors.toSet());
         for (Database database : databases.connected()) {
             try {
-                if (databases.tables(database.name()).stream().anyMatch(table -> hasRows(database.name(), table))) {
+                // Rows whose file was deleted come back from the archive.
+                if (!records.missing(database.name()).isEmpty()
+                        || databases.tables(database.name()).stream()
+                                .anyMatch(table -> hasRows(database.name(), table))) {
                     return true;
                 }
                 unasked.remove(database.name());

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tarn.itests.harness.NodeClient.eventually;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -50,13 +51,14 @@ class CloneIT {
     }
 
     @Test
-    void aCopyWithRowsJoinsNoOtherClusterAndCanTakeTheOriginalsPlace() {
+    void aCopyWithRowsJoinsNoOtherClusterAndCanTakeTheOriginalsPlace() throws Exception {
         TarnNode master = NODES.create("master");
         TarnNode north = NODES.create("operator").name("north").cluster("north").master(master);
         Nodes.startAll(master, north);
         north.put("t", "{\"n\":1}").ok();
         String members = "blockchain get operator bring [*][member] separator = ,";
         String member = north.get(members).ok().text().strip();
+        Path database = north.home().relativize(north.directory("dbms_dir").resolve("plant.dbms"));
 
         TarnNode clone = NODES.create("operator").name("south").cluster("south").master(master);
         try (HomeImage image = new HomeImage(north.stop())) {
@@ -64,6 +66,9 @@ class CloneIT {
         }
         assertEquals(2, clone.launch().awaitExit());
         assertTrue(clone.output().contains("cluster 'north'"), clone.output());
+        // The archive would bring the rows back.
+        Files.delete(clone.home().resolve(database));
+        assertEquals(2, clone.launch().awaitExit());
 
         clone.name("north")
                 .cluster("north")
