@@ -225,7 +225,7 @@ record ClusterCommands(ClusterView view, Duties duties, Fitness fitness, Content
                         survey.members().size() > 1 ? "" : "It has no replica.",
                         duties.distributing() ? "" : "Its distributor is not running.",
                         duties.consuming() ? "" : "Its consumer is not running.",
-                        fitness.completeness(table -> true, Set.of()).behind().orElse(""))
+                        fitness.behind().orElse(""))
                 .filter(problem -> !problem.isEmpty())
                 .findFirst()
                 .orElse("");

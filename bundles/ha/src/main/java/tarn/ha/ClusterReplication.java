@@ -27,6 +27,7 @@ import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.node.Settings;
 import tarn.api.query.Expr;
+import tarn.api.store.CommitRecords;
 import tarn.api.store.Databases;
 import tarn.api.store.Segment;
 import tarn.api.wiring.Switchboard;
@@ -58,11 +59,12 @@ public final class ClusterReplication implements Replication, Endpoint, Commands
             @Reference Settings settings,
             @Reference Home home,
             @Reference Databases databases,
+            @Reference CommitRecords records,
             @Reference Topology topology,
             @Reference Peers peers,
             @Reference ErrorLog errors) {
         duties = new Duties(settings);
-        shelf = new Shelf(databases, topology, duties);
+        shelf = new Shelf(databases, records, topology, duties);
         link = new Link(peers, topology, home, Duration.ofMillis(launch.number("replica.timeout.millis", 1_500)));
         memory = new Memory(home);
         replicas = new Replicas(switchboard, topology, link, shelf, memory, this::hurry);
@@ -122,7 +124,7 @@ public final class ClusterReplication implements Replication, Endpoint, Commands
 
     @Override
     public Completeness completeness(String dbms, String table, Set<Integer> relayed) {
-        return fitness.completeness(new TableKey(dbms, table)::equals, relayed);
+        return fitness.completeness(new TableKey(dbms, table), relayed);
     }
 
     @Override

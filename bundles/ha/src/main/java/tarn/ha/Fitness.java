@@ -22,8 +22,17 @@ record Fitness(Shelf shelf, Duties duties, Replicas replicas) {
     private static final Duration MOMENT = Duration.ofMillis(500);
     private static final long POLL_MILLIS = 2;
 
-    /** How complete this member's rows of some tables are, given the members whose rows were just relayed. */
-    Completeness completeness(Predicate<TableKey> tables, Set<Integer> relayed) {
+    /** How complete this member's rows of a table are, given the members whose rows were just relayed. */
+    Completeness completeness(TableKey table, Set<Integer> relayed) {
+        return completeness(table.dbms()::equals, table::equals, relayed);
+    }
+
+    /** Why this member cannot answer for some table, if it cannot. */
+    Optional<String> behind() {
+        return completeness(dbms -> true, table -> true, Set.of()).behind();
+    }
+
+    private Completeness completeness(Predicate<String> databases, Predicate<TableKey> tables, Set<Integer> relayed) {
         Optional<String> behind = duties.gaps().stream()
                 .filter(tables)
                 .findAny()
@@ -36,12 +45,16 @@ record Fitness(Shelf shelf, Duties duties, Replicas replicas) {
                     continue;
                 }
                 boolean known = replicas.awaitKnownAt(replica, asked);
-                if (!known || replica.silent()) {
+                // One that cannot read the database says no more of its rows than one that is silent.
+                boolean unreadable = replica.status()
+                        .filter(status -> status.unavailable().stream().anyMatch(databases))
+                        .isPresent();
+                if (!known || replica.silent() || unreadable) {
                     unreached.add(new UnheardMember(replica.member(), replica.lastHeardMicros()));
                 }
                 if (behind.isEmpty()) {
                     behind = known
-                            ? lacking(replica, tables)
+                            ? lacking(replica, tables).or(() -> lost(replica, tables))
                             : Optional.of("This member has yet to compare its rows with "
                                     + replica.member().name() + ".");
                 }
@@ -66,6 +79,15 @@ record Fitness(Shelf shelf, Duties duties, Replicas replicas) {
             }
         }
         return Optional.empty();
+    }
+
+    /** Rows that only the replica had, and has lost, are missing from this member's answer too. */
+    private Optional<String> lost(Replica replica, Predicate<TableKey> tables) {
+        return replica.status().map(Status::lost).orElse(Map.of()).entrySet().stream()
+                .filter(lost -> tables.test(lost.getKey()) && shelf.lacks(lost.getKey(), lost.getValue()) > 0)
+                .findAny()
+                .map(lost -> "This member lacks rows of %s that %s acknowledged and has lost. Run 'test data' there."
+                        .formatted(lost.getKey(), replica.member().name()));
     }
 
     /** The bounds are named even if they take in all that is here now, since more may arrive before the scan. */

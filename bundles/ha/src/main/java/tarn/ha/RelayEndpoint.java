@@ -37,7 +37,16 @@ record RelayEndpoint(Shelf shelf, Duties duties, Replicas replicas, Link link) {
         Wire.readVersion(in, "The reply of " + source.member().name());
         TreeMap<Integer, Long> wanted = new TreeMap<>();
         if (cursor.get().equals(STATUS_AWAITED)) {
-            wanted.putAll(takeStatus(Status.read(in), source, table));
+            Status status = Status.read(in);
+            shelf.apply(status.drops());
+            source.learn(status, shelf);
+            if (status.unavailable().contains(table.dbms())) {
+                exchange.reply(200, BYTES, Map.of(ReplicaRelay.CURSOR, ReplicaRelay.UNREADABLE), new byte[0]);
+                return;
+            }
+            wanted.putAll(Holdings.max(
+                    status.holdings().getOrDefault(table, Map.of()),
+                    status.lost().getOrDefault(table, Map.of())));
         } else {
             wanted.putAll(Holdings.parse(cursor.get()));
             takeRows(in, source, table);
@@ -53,15 +62,6 @@ record RelayEndpoint(Shelf shelf, Duties duties, Replicas replicas, Link link) {
         } else {
             throw behind(source, table, "its consumer is not running");
         }
-    }
-
-    private Map<Integer, Long> takeStatus(Status status, Replica source, TableKey table) {
-        shelf.apply(status.drops());
-        source.learn(status, shelf);
-        if (status.unavailable().contains(table.dbms())) {
-            throw behind(source, table, "that member cannot read the database just now");
-        }
-        return status.holdings().getOrDefault(table, Map.of());
     }
 
     private void takeRows(DataInputStream in, Replica source, TableKey table) throws IOException {

@@ -20,10 +20,12 @@ import tarn.api.ledger.Topology;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Op;
+import tarn.api.store.CommitRecords;
 import tarn.api.store.Database;
 import tarn.api.store.Databases;
 import tarn.api.store.Drop;
 import tarn.api.store.Holdings;
+import tarn.api.store.MissingRows;
 import tarn.api.store.Receipt;
 import tarn.api.store.Segment;
 import tarn.api.store.Write;
@@ -34,6 +36,7 @@ final class Shelf {
     private static final long PARCEL_ROWS = 100_000;
 
     private final Databases databases;
+    private final CommitRecords records;
     private final Topology topology;
     private final Duties duties;
     private final Duplicates duplicates;
@@ -45,8 +48,9 @@ final class Shelf {
     /** When each table was dropped on a replica's word, until the ledger has been brought in line. */
     private final Map<TableKey, Long> dropped = new ConcurrentHashMap<>();
 
-    Shelf(Databases databases, Topology topology, Duties duties) {
+    Shelf(Databases databases, CommitRecords records, Topology topology, Duties duties) {
         this.databases = databases;
+        this.records = records;
         this.topology = topology;
         this.duties = duties;
         this.duplicates = new Duplicates(databases);
@@ -131,11 +135,19 @@ final class Shelf {
         Map<TableKey, Map<Integer, Long>> holdings = new HashMap<>();
         Map<String, String> kinds = new HashMap<>();
         Set<String> unavailable = new HashSet<>();
+        Map<TableKey, Map<Integer, Long>> lost = new HashMap<>();
         for (Database database : replicated()) {
             kinds.put(
                     database.name(),
                     database.options().get("type") + ", " + database.options().get("layout"));
             try {
+                // Read first, so that rows which are restored meanwhile show in one or the other.
+                for (MissingRows rows : records.missing(database.name())) {
+                    lost.merge(
+                            new TableKey(database.name(), rows.table()),
+                            Map.of(rows.origin(), rows.upTo()),
+                            Holdings::max);
+                }
                 databases.tables(database.name()).stream()
                         .map(table -> new TableKey(database.name(), table))
                         .forEach(table -> holdings.put(table, settled(table)));
@@ -145,7 +157,7 @@ final class Shelf {
         }
         holdings.values().removeIf(Map::isEmpty);
         return new Status(
-                holdings, kinds, unavailable, drops, pushing, duties.consuming(), duties.since(), reachesAsker);
+                holdings, kinds, unavailable, drops, pushing, duties.consuming(), duties.since(), reachesAsker, lost);
     }
 
     private Map<Integer, Long> settled(TableKey table) {

@@ -18,6 +18,7 @@ import tarn.api.store.Drop;
  * @param consuming whether it fetches what it lacks
  * @param since the earliest load time of the rows that it wants
  * @param reachesAsker whether its own calls to the asker get through, so that it can fetch
+ * @param lost how far it had acknowledged the tables whose last rows it has lost
  */
 record Status(
         Map<TableKey, Map<Integer, Long>> holdings,
@@ -27,7 +28,8 @@ record Status(
         boolean pushing,
         boolean consuming,
         long since,
-        boolean reachesAsker) {
+        boolean reachesAsker,
+        Map<TableKey, Map<Integer, Long>> lost) {
 
     /** Whether it gets the rows that it lacks only if they are sent to it. */
     boolean needsSupply() {
@@ -46,6 +48,10 @@ record Status(
         out.writeBoolean(consuming);
         out.writeLong(since);
         out.writeBoolean(reachesAsker);
+        out.writeBoolean(!lost.isEmpty());
+        if (!lost.isEmpty()) {
+            Wire.writeHoldings(out, lost);
+        }
     }
 
     static Status read(DataInputStream in) throws IOException {
@@ -57,6 +63,7 @@ record Status(
                 in.readBoolean(),
                 in.readBoolean(),
                 in.readLong(),
-                in.read() != 0);
+                in.read() != 0,
+                in.read() > 0 ? Wire.readHoldings(in) : Map.of());
     }
 }

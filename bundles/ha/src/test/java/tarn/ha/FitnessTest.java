@@ -23,9 +23,11 @@ import tarn.api.error.TarnException;
 import tarn.api.ledger.Cluster;
 import tarn.api.ledger.Member;
 import tarn.api.ledger.Topology;
+import tarn.api.load.Replication.Completeness;
 import tarn.api.net.Address;
 import tarn.api.net.PeerCall;
 import tarn.api.net.Peers;
+import tarn.api.store.CommitRecords;
 import tarn.api.store.Databases;
 import tarn.kit.testing.FakeHome;
 import tarn.kit.testing.FakeSettings;
@@ -33,6 +35,7 @@ import tarn.kit.testing.FakeSwitchboard;
 
 /** This member holds ten of the other's rows. What the other holds, and whether it answers, is up to each test. */
 class FitnessTest implements Peers {
+    private static final TableKey TABLE = new TableKey("plant", "t");
     private static final Cluster CLUSTER = new Cluster(
             "c",
             "site",
@@ -44,10 +47,15 @@ class FitnessTest implements Peers {
             answering(Topology.class, Map.of("memberId", 1, "ownCluster", Optional.of(CLUSTER)));
     private final Duties duties = new Duties(new FakeSettings());
     private final Shelf shelf = new Shelf(
-            answering(Databases.class, Map.of("holdings", Map.of(2, 10L), "drops", List.of())), topology, duties);
+            answering(Databases.class, Map.of("holdings", Map.of(2, 10L), "drops", List.of())),
+            answering(CommitRecords.class, Map.of()),
+            topology,
+            duties);
     private volatile boolean reachable = true;
     private volatile boolean pushing = true;
     private volatile long rows = 10;
+    private volatile long acknowledged = 10;
+    private volatile Set<String> unreadable = Set.of();
 
     private static <T> T answering(Class<T> service, Map<String, Object> answers) {
         return service.cast(Proxy.newProxyInstance(
@@ -65,8 +73,10 @@ class FitnessTest implements Peers {
             ByteArrayOutputStream bytes = new ByteArrayOutputStream();
             DataOutputStream out = new DataOutputStream(bytes);
             Wire.writeVersion(out);
-            Map<TableKey, Map<Integer, Long>> holdings = Map.of(new TableKey("plant", "t"), Map.of(2, rows));
-            new Status(holdings, Map.of(), Set.of(), List.of(), pushing, true, Duties.ALWAYS, true).write(out);
+            Map<TableKey, Map<Integer, Long>> holdings = Map.of(TABLE, Map.of(2, rows));
+            Map<TableKey, Map<Integer, Long>> lost =
+                    acknowledged > rows ? Map.of(TABLE, Map.of(2, acknowledged)) : Map.of();
+            new Status(holdings, Map.of(), unreadable, List.of(), pushing, true, Duties.ALWAYS, true, lost).write(out);
             return reader.read(Map.of(), new ByteArrayInputStream(bytes.toByteArray()));
         } catch (IOException impossible) {
             throw new UncheckedIOException(impossible);
@@ -80,9 +90,32 @@ class FitnessTest implements Peers {
     }
 
     private Optional<String> behind(Replicas replicas) {
-        return new Fitness(shelf, duties, replicas)
-                .completeness(table -> true, Set.of())
-                .behind();
+        return new Fitness(shelf, duties, replicas).behind();
+    }
+
+    @Test
+    void rowsThatTheOtherHasLostMatterOnlyIfTheyAreNotHere(@TempDir Path home) {
+        pushing = false;
+        rows = 5;
+        try (Replicas replicas = replicas(home)) {
+            assertEquals(Optional.empty(), behind(replicas));
+            acknowledged = 11;
+            assertTrue(behind(replicas).orElseThrow().contains("plant.t that other acknowledged and has lost"));
+        }
+    }
+
+    @Test
+    void aMemberThatCannotReadADatabaseIsUnheardForThatOne(@TempDir Path home) {
+        unreadable = Set.of("plant");
+        try (Replicas replicas = replicas(home)) {
+            Fitness fitness = new Fitness(shelf, duties, replicas);
+            Completeness plant = fitness.completeness(TABLE, Set.of());
+            assertEquals(Optional.empty(), plant.behind());
+            assertEquals("other", plant.unreached().get(0).member().name());
+            assertEquals(
+                    List.of(),
+                    fitness.completeness(new TableKey("lab", "t"), Set.of()).unreached());
+        }
     }
 
     @Test

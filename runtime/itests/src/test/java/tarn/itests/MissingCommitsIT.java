@@ -146,6 +146,26 @@ class MissingCommitsIT {
         eventually().until(() -> one.get("test data").text().contains("Test passed"));
         assertEquals(before, one.rows(ALL, "destination", "").toString());
         assertEquals(before, two.rows(ALL, "destination", "").toString());
+
+        // Rows that only one member had, and has lost, are not left out by the other.
+        two.stop();
+        one.put("t", reading(4)).ok();
+        one.stop();
+        deleteRecentCommits(one);
+        for (Path file : archived(one)) {
+            Files.delete(file);
+        }
+        Files.delete(data(one).resolve("dbms/plant.dbms"));
+        Nodes.startAll(one, two);
+        eventually().untilAsserted(() -> two.query(ALL).refused(503, "acknowledged and has lost"));
+        eventually().until(() -> one.get("test data").text().contains("1 acknowledged rows of plant.t"));
+        one.post("accept missing rows where dbms = plant").ok();
+        eventually().untilAsserted(() -> assertEquals(3, two.count("t")));
+
+        one.stop();
+        Files.writeString(data(one).resolve("dbms/plant.dbms"), "not a database ".repeat(500));
+        one.start();
+        eventually().untilAsserted(() -> assertEquals(3, one.count("t")));
     }
 
     /** Five batches: files between the bodies of a buffer, a bad row, a widened column and an open buffer. */

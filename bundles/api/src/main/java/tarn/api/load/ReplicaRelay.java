@@ -21,5 +21,8 @@ public final class ReplicaRelay {
     /** A reply header that the next request repeats. The first request has none. */
     public static final String CURSOR = "cursor";
 
+    /** The last {@link #CURSOR} if the other member cannot read the database, so that what it holds stays unknown. */
+    public static final String UNREADABLE = "unreadable";
+
     private ReplicaRelay() {}
 }

@@ -19,7 +19,7 @@ public record RowRelay(Peers peers, SilentNodes silent) {
     private record Errand(String path, byte[] request, String cursor) {}
 
     /**
-     * Returns false if the source does not answer at all.
+     * Returns false if the source does not answer at all, or cannot read the database.
      *
      * @throws TarnException if it does, and yet the receiver cannot be brought up to date
      */
@@ -42,7 +42,7 @@ public record RowRelay(Peers peers, SilentNodes silent) {
             String cursor = errand.cursor();
             errand = peers.call(trip.toSource(errand, patience), (headers, rows) -> trip.deliver(cursor, rows));
         }
-        return true;
+        return !errand.cursor().equals(ReplicaRelay.UNREADABLE);
     }
 
     private record Trip(
