@@ -111,8 +111,20 @@ final class Execution implements Planner.Context {
         }
     }
 
+    /** A statement that does not fit the ledger's columns may fit those that a site has just got. */
+    private Plan plan() {
+        try {
+            return engine.planner().plan(sql, this);
+        } catch (TarnException refusal) {
+            if (refusal.code() != ErrorCode.SQL_FAILURE || !fanout.doubtColumns()) {
+                throw refusal;
+            }
+            return engine.planner().plan(sql, this);
+        }
+    }
+
     private void attempt(ResultSink sink) throws IOException {
-        Plan plan = engine.planner().plan(sql, this);
+        Plan plan = plan();
         Casts casts = new Casts(
                 plan.columns(), options.zone(), now, engine.switchboard().all(CastProvider.class));
         trace.planned(plan, fanout.answers().size());

@@ -79,6 +79,21 @@ class WholeAnswersTest {
     }
 
     @Test
+    void aColumnThatTheLedgerDoesNotListYetIsRead() {
+        plant.north().data.add("grown", "v:INT", "1");
+        plant.south().data.add("grown", "v:INT", "2");
+        plant.network().freezeColumns();
+        plant.south().data.add("grown", "v:INT extra:TEXT", "3,x");
+        assertEquals(
+                "x",
+                node.records("", "select * from grown order by v")
+                        .at("/2/extra")
+                        .asText());
+        assertEquals("x", node.rows("select max(extra) from grown"));
+        node.refused("", "select nowhere from grown", "no column");
+    }
+
+    @Test
     void namedMembersOfOneClusterCountItsRowsOnce() {
         TestNetwork.Node replica = southReplica("op3");
         String both = plant.south().member.address() + "," + replica.member.address();

@@ -14,11 +14,13 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.command.Cancellation;
 import tarn.api.data.Block;
 import tarn.api.data.BlockSink;
+import tarn.api.data.Column;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.Member;
 import tarn.api.ledger.UnheardMember;
+import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
 import tarn.api.query.Sort;
@@ -61,6 +63,33 @@ public final class Fanout {
             columnsOutdated = false;
         }
         return sources.schema();
+    }
+
+    /**
+     * Has the next {@link #locate} ask the sites for their columns, which the ledger may not show yet. Returns false if
+     * they have been asked, or the columns were not the ledger's.
+     */
+    public boolean doubtColumns() {
+        if (columnsOutdated || !columnsFromLedger()) {
+            return false;
+        }
+        columnsOutdated = true;
+        return true;
+    }
+
+    private boolean columnsFromLedger() {
+        return sources != null && replans == 0 && routing.destination().equalsIgnoreCase("network");
+    }
+
+    /** Whether a fragment may stand for {@code select *}, and the ledger's list of columns be too short for it. */
+    private boolean selectsAllListed(Fragment fragment) {
+        if (!columnsFromLedger() || !(fragment.shape() instanceof Fragment.Select select)) {
+            return false;
+        }
+        List<Column> listed = Objects.requireNonNull(sources).schema().columns();
+        return select.outputs().size() >= listed.size()
+                && Set.copyOf(select.outputs())
+                        .containsAll(listed.stream().map(Expr::column).toList());
     }
 
     /**
@@ -171,6 +200,7 @@ public final class Fanout {
                     node.address(),
                     routing.committed(),
                     site.members(relayed),
+                    selectsAllListed(fragment),
                     fragment);
             TaskResult result = node.local()
                     ? means.local().run(task, stop, tally)

@@ -152,10 +152,12 @@ public final class LocalTasks {
         for (Column stored :
                 databases.schema(task.dbms(), task.table()).orElse(Schema.EMPTY).columns()) {
             ColumnType type = planned.get(stored.name());
-            if (type != null && type.widen(stored.type()) != type) {
+            if (type == null
+                    ? task.allColumns() && !Column.SYSTEM.contains(stored)
+                    : type.widen(stored.type()) != type) {
                 throw new TarnException(
                         ErrorCode.SCHEMA_CHANGED,
-                        "The column '%s' of %s.%s has just changed its type. Run the query again."
+                        "The column '%s' of %s.%s has just appeared or changed its type. Run the query again."
                                 .formatted(stored.name(), task.dbms(), task.table()));
             }
         }

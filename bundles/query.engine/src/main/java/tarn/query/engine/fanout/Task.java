@@ -11,6 +11,7 @@ import tarn.api.query.Fragment;
  * @param cluster the id of the cluster that the node is to answer for; empty if it answers for itself
  * @param member the member of that cluster that the asker means; 0 without a cluster
  * @param address the node, as the asker knows it
+ * @param allColumns whether the fragment reads every column that the ledger lists, so that it is meant to read any others
  * @param fragment null asks for the table's columns, which come as one row of nulls, or no row if there is no table
  */
 public record Task(
@@ -21,6 +22,7 @@ public record Task(
         Address address,
         boolean committed,
         Members members,
+        boolean allColumns,
         @Nullable Fragment fragment) {
 
     /**
@@ -39,6 +41,6 @@ public record Task(
     }
 
     static Task forColumns(TableName table, Address address) {
-        return new Task(table.dbms(), table.table(), "", 0, address, false, Members.NONE, null);
+        return new Task(table.dbms(), table.table(), "", 0, address, false, Members.NONE, false, null);
     }
 }

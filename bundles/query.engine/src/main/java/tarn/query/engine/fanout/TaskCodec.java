@@ -41,6 +41,7 @@ final class TaskCodec {
         json.put("members", task.members().all());
         json.put("relayed", task.members().relayed());
         json.put("unheard", task.members().unheard());
+        json.put("allColumns", task.allColumns());
         Fragment fragment = task.fragment();
         if (fragment != null) {
             json.put("filter", plain(fragment.filter()));
@@ -107,6 +108,7 @@ final class TaskCodec {
                     Address.parse(json.required("address").asText()),
                     json.required("committed").asBoolean(),
                     new Task.Members(ids(json.path("members")), ids(json.path("relayed")), ids(json.path("unheard"))),
+                    json.path("allColumns").asBoolean(),
                     json.has("filter") ? new Fragment(table, optional(json.required("filter")), shape(json)) : null);
         } catch (IllegalArgumentException | DateTimeException malformed) {
             throw new TarnException(
