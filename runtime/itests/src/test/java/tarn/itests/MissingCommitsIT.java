@@ -139,7 +139,7 @@ class MissingCommitsIT {
         one.stop();
         Files.delete(data(one).resolve("dbms/plant.dbms"));
         one.start();
-        eventually().untilAsserted(() -> assertEquals(2, one.count("t", "destination", "")));
+        eventually().untilAsserted(() -> one.query(ALL, "destination", "").refused(500, "1 acknowledged rows"));
         assertTrue(one.get("test data").text().contains("1 acknowledged rows of plant.t"));
 
         two.start();
