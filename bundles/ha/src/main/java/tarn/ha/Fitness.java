@@ -49,7 +49,7 @@ record Fitness(Shelf shelf, Duties duties, Replicas replicas) {
                 boolean unreadable = replica.status()
                         .filter(status -> status.unavailable().stream().anyMatch(databases))
                         .isPresent();
-                if (!known || replica.silent() || unreadable) {
+                if (!replica.heardAt(asked) || unreadable) {
                     unreached.add(new UnheardMember(replica.member(), replica.lastHeardMicros()));
                 }
                 if (behind.isEmpty()) {

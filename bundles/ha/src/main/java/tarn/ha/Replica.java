@@ -86,6 +86,11 @@ final class Replica {
         return compared && status == null;
     }
 
+    /** Whether it has itself told this node of all that it had acknowledged by some moment. */
+    synchronized boolean heardAt(long moment) {
+        return status != null && knownAt(moment);
+    }
+
     long lastHeardMicros() {
         return lastHeardMicros;
     }
@@ -149,9 +154,9 @@ final class Replica {
         if (status == null) {
             trouble = "";
         }
-        status = answer;
-        resume();
         synchronized (this) {
+            status = answer;
+            resume();
             failedProbes = 0;
             conclude(answer.pushing() ? began + timeout / 2 : began);
         }

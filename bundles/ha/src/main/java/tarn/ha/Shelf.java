@@ -191,11 +191,12 @@ final class Shelf {
         }
     }
 
+    /** A commit may be acknowledged from now on, so earlier ones must not keep its rows out of the status. */
     void settle(String dbms, List<Segment> segments) {
         for (Segment segment : segments) {
             unsettled.computeIfPresent(new TableKey(dbms, segment.table()), (table, places) -> {
                 List<Segment> rest = new ArrayList<>(places);
-                rest.removeIf(place -> place.member() == segment.member() && place.after() == segment.after());
+                rest.removeIf(place -> place.member() == segment.member() && place.after() <= segment.after());
                 return rest.isEmpty() ? null : rest;
             });
         }

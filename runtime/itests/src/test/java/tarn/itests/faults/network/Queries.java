@@ -78,7 +78,7 @@ public final class Queries {
             if (totals) {
                 Answers.checkTotals(reply.json(), required, history.sent());
             } else {
-                history.seen(Answers.checkRows(reply.json(), first, required, history.sent()));
+                Answers.checkRows(reply.json(), first, required, history.sent());
             }
         } catch (AssertionError wrong) {
             throw new AssertionError(

@@ -54,6 +54,7 @@ public record Recovery(Network network, Workload workload) {
     public void awaitCopies() {
         BitSet rows = workload.history().acknowledged();
         workload.await("each row is on both members of a cluster", () -> uncopied(rows));
+        workload.history().copied(rows);
         BitSet twice = both(
                 inCluster(network.clusters().get(0)),
                 inCluster(network.clusters().get(1)));

@@ -16,7 +16,7 @@ import tarn.itests.harness.TarnNode;
 public final class RowHistory {
     private final BitSet acknowledged = new BitSet();
 
-    /** Acknowledged by an operator, or by the publisher and since seen in an answer. */
+    /** Acknowledged by an operator, or by the publisher and since read from both members of a cluster. */
     private final BitSet loaded = new BitSet();
 
     private final Map<TarnNode, Holdings> members = new HashMap<>();
@@ -63,12 +63,12 @@ public final class RowHistory {
         }
     }
 
-    synchronized void seen(BitSet rows) {
-        loaded.or(both(rows, acknowledged));
+    /** An operator's reply to the publisher is not seen here, and until then a row may show on one member only. */
+    synchronized void copied(BitSet rows) {
+        loaded.or(rows);
     }
 
     synchronized void verify(TarnNode member, BitSet rows) {
-        seen(rows);
         of(member).verified.or(rows);
         of(member).promised.or(both(rows, acknowledged));
     }
