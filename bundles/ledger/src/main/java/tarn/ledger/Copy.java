@@ -215,4 +215,16 @@ final class Copy {
     private void changed() {
         revision++;
     }
+
+    /** The policy that describes this node. */
+    Optional<Policy> own() {
+        return read(book -> book.find(self()));
+    }
+
+    /** Submits a change that the node makes on its own account. */
+    @SuppressWarnings(
+            "FutureReturnValueIgnored") // What the masters refuse is noticed, and put right, on the next round.
+    void submitOwn(Change.Kind kind, Policy policy) {
+        submit(Change.of(kind, policy));
+    }
 }

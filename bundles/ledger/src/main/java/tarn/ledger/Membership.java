@@ -1,9 +1,6 @@
 package tarn.ledger;
 
-import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tarn.api.http.Listeners;
@@ -13,22 +10,17 @@ import tarn.api.node.Launch;
 import tarn.api.node.Settings;
 import tarn.api.node.Variables;
 import tarn.kit.Digests;
-import tarn.ledger.HomeIdentity.Stage;
 
 /** Keeps this node's own policies true: its address, its member id, its cluster and that cluster's tables. */
 final class Membership {
     private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
-    private static final String ADOPTED = "adopted";
-    private static final String OWN = "own";
 
     private final Copy copy;
     private final Launch launch;
-    private final Settings settings;
+    private final ClusterChoice choice;
     private final Variables variables;
     private final Listeners listeners;
-    private final CloneChecks checks;
-    private final HomeIdentity identity;
-    private final CloneGuard guard;
+    private final CloneTransition clone;
     private final int memberId;
     private boolean toldOfStaying;
 
@@ -36,20 +28,11 @@ final class Membership {
             Copy copy, Launch launch, Settings settings, Variables variables, Listeners listeners, CloneChecks checks) {
         this.copy = copy;
         this.launch = launch;
-        this.settings = settings;
+        this.choice = new ClusterChoice(launch, settings);
         this.variables = variables;
         this.listeners = listeners;
-        this.checks = checks;
-        identity = new HomeIdentity(
-                settings, checks.fingerprint(), own(), !copy.masters().isEmpty());
-        guard = new CloneGuard(copy, checks, identity);
-        disownOriginal();
-        if (!launch.masters().isEmpty() && adopted(Policies.ID).isEmpty()) {
-            Address flagged = new Address(launch.bind(), launch.peerPort());
-            own().ifPresent(self -> guard.checkFlags(self, variables.nodeName(), flagged, clusterFlag()));
-            disownOriginal();
-        }
-        memberId = identity.memberId();
+        clone = new CloneTransition(copy, launch, settings, variables, checks, operator());
+        memberId = clone.memberId();
     }
 
     int memberId() {
@@ -65,28 +48,25 @@ final class Membership {
         boolean toldByFlags = !launch.role().equals(Policies.OPERATOR)
                 || !launch.masters().isEmpty()
                 || launch.find(Policies.CLUSTER).isPresent();
-        guard.holdIfRefused();
-        own().ifPresent(self -> guard.checkForTwin(self, address()));
-        Optional<String> objection = objection();
+        clone.checkIdentity(address());
+        Optional<String> objection = clone.objection(address());
         if (objection.isPresent()) {
-            withdrawOrStop(objection.get());
+            clone.withdrawOrStop(objection.get());
         } else if (toldByFlags
                 || !copy.self().isEmpty()
-                || !identity.original().policyId().isEmpty()) {
+                || !clone.originalPolicyId().isEmpty()) {
             join();
         }
     }
 
     /** Returns the id of this node's cluster; empty on a node that is no operator. */
     synchronized String join() {
-        objection().ifPresent(why -> {
+        clone.objection(address()).ifPresent(why -> {
             throw Policies.bad(why);
         });
-        if (identity.stage() == Stage.NEW) {
-            partFromOriginal();
-        }
-        Optional<Policy> before = own();
-        Policy asked = adopted(Policies.ID)
+        clone.partFromOriginal(address());
+        Optional<Policy> before = copy.own();
+        Policy asked = choice.adoptedPolicy()
                 .flatMap(id -> copy.read(book -> book.find(id)))
                 .map(this::asMember)
                 .orElseGet(this::fromFlags);
@@ -97,13 +77,12 @@ final class Membership {
         boolean upToDate = known.isPresent()
                 && wanted.fields().keySet().stream()
                         .allMatch(field -> wanted.text(field).equals(known.get().text(field)));
-        if (!upToDate || !wanted.id().equals(copy.self()) || supersedesOriginal(wanted)) {
+        if (!upToDate || !wanted.id().equals(copy.self()) || clone.supersedesOriginal(wanted)) {
             before.ifPresent(old -> leave(old, wanted));
             submit(Change.Kind.JOIN, Policies.prepared(wanted));
             copy.self(wanted.id());
-        } else if (identity.stage() == Stage.UNCONFIRMED
-                && known.filter(this::confirmed).isPresent()) {
-            identity.advance(Stage.SETTLED);
+        } else {
+            known.ifPresent(clone::settle);
         }
         return wanted.text(Policies.CLUSTER);
     }
@@ -114,21 +93,18 @@ final class Membership {
                 .orElseThrow(() -> Policies.bad(
                         "No operator policy has the id " + policyId + ". List them with: blockchain get operator"));
         if (!policyId.equals(copy.self())) {
-            boolean taken = policyId.equals(idFromFlags(policy.text("member")))
-                    || policyId.equals(identity.original().policyId());
+            boolean taken =
+                    policyId.equals(idFromFlags(policy.text("member"))) || policyId.equals(clone.originalPolicyId());
             if (taken && !describes(policy)) {
                 throw Policies.bad("The policy " + policyId + " belongs to the node " + policy.text("name")
                         + ". Name one with this node's address, " + address() + ".");
             }
             whyStay(asMember(policy))
-                    .or(() -> clusterObjection(policy.text(Policies.CLUSTER), true))
+                    .or(() -> clone.clusterObjection(policy.text(Policies.CLUSTER), true))
                     .ifPresent(why -> {
                         throw Policies.bad(why);
                     });
-            settings.put(
-                    Policies.CLUSTER,
-                    ADOPTED,
-                    Map.of(Policies.ID, policyId, Policies.CLUSTER, policy.text(Policies.CLUSTER)));
+            choice.adopt(policy);
         }
         join();
     }
@@ -151,105 +127,6 @@ final class Membership {
         return news;
     }
 
-    private Optional<Policy> own() {
-        return copy.read(book -> book.find(copy.self()));
-    }
-
-    private boolean confirmed(Policy policy) {
-        return !copy.masters().isEmpty() && policy.text(Policies.LEDGER).equals(Policies.GLOBAL);
-    }
-
-    private Optional<String> adopted(String field) {
-        return settings.find(Policies.CLUSTER, ADOPTED).map(saved -> saved.get(field));
-    }
-
-    private Optional<String> clusterFlag() {
-        return launch.find(Policies.CLUSTER).map(name -> Digests.of("cluster:" + name));
-    }
-
-    /** A copy finds the original's policy named as its own. */
-    private void disownOriginal() {
-        String theirs = identity.original().policyId();
-        boolean adopted = adopted(Policies.ID).equals(Optional.of(theirs));
-        if (!theirs.isEmpty() && theirs.equals(copy.self()) && (!adopted || identity.stage() == Stage.NEW)) {
-            if (!adopted) {
-                dropOriginalIfAlone();
-            }
-            copy.self("");
-        }
-    }
-
-    /** In a network the original's policy is the original's to keep. */
-    private void dropOriginalIfAlone() {
-        copy.read(book -> book.find(identity.original().policyId()))
-                .filter(theirs -> copy.masters().isEmpty())
-                .ifPresent(theirs -> submit(Change.Kind.DROP, theirs));
-    }
-
-    /** Why this home, as a copy, may not run as it was started. */
-    private Optional<String> objection() {
-        if (identity.stage() == Stage.SETTLED) {
-            return Optional.empty();
-        }
-        boolean inPlace = guard.atOriginalsAddress(address());
-        Optional<String> unflagged = adopted(Policies.CLUSTER)
-                .or(() -> settings.find(Policies.CLUSTER, OWN)
-                        .filter(saved -> identity.stage() != Stage.NEW || inPlace || standsForOriginal())
-                        .map(saved -> saved.get(Policies.ID)));
-        boolean byPolicy = adopted(Policies.ID).isPresent() && (inPlace || identity.stage() != Stage.NEW);
-        String cluster =
-                clusterFlag().filter(id -> !byPolicy).or(() -> unflagged).orElse("");
-        return guard.addressObjection(address())
-                .or(() -> clusterObjection(cluster, clusterFlag().isPresent()));
-    }
-
-    private Optional<String> clusterObjection(String cluster, boolean named) {
-        return identity.stage() == Stage.SETTLED || !operator()
-                ? Optional.empty()
-                : guard.clusterObjection(cluster, named).filter(why -> guard.inheritsRows());
-    }
-
-    /** Without {@code --cluster}, only the name tells the original's successor from a site of its own. */
-    private boolean standsForOriginal() {
-        return copy.masters().isEmpty()
-                || variables.nodeName().equals(identity.original().name());
-    }
-
-    /** A policy that the masters have accepted is taken back first, and the next round stops the node. */
-    private void withdrawOrStop(String why) {
-        own().filter(this::confirmed).ifPresentOrElse(self -> submit(Change.Kind.DROP, self), () -> {
-            checks.refuse(why);
-            checks.awaitStop();
-        });
-    }
-
-    /** A copy at the original's address takes its place. Any other keeps only the cluster that its rows belong to. */
-    private void partFromOriginal() {
-        boolean rows = guard.inheritsRows();
-        boolean inPlace = guard.atOriginalsAddress(address());
-        if (!inPlace && rows) {
-            adopted(Policies.CLUSTER)
-                    .ifPresent(id -> settings.put(Policies.CLUSTER, ADOPTED, Map.of(Policies.CLUSTER, id)));
-        } else if (!inPlace) {
-            settings.remove(Policies.CLUSTER, ADOPTED);
-            settings.remove(Policies.CLUSTER, OWN);
-        }
-        if (adopted(Policies.ID).isEmpty()) {
-            dropOriginalIfAlone();
-        }
-        identity.advance(rows ? Stage.UNCONFIRMED : Stage.SETTLED);
-    }
-
-    /** Whether the original's policy still stands at this node's address, in the same cluster. Joining replaces it. */
-    private boolean supersedesOriginal(Policy wanted) {
-        return copy.read(book -> book.find(identity.original().policyId()))
-                .filter(theirs ->
-                        !theirs.id().equals(wanted.id()) && theirs.type().equals(wanted.type()))
-                .filter(theirs -> theirs.address().equals(wanted.address()))
-                .filter(theirs -> theirs.text(Policies.CLUSTER).equals(wanted.text(Policies.CLUSTER)))
-                .isPresent();
-    }
-
     private String ownType() {
         return operator() ? Policies.OPERATOR : launch.role();
     }
@@ -260,7 +137,8 @@ final class Membership {
 
     /** Why this node cannot move to a policy's cluster, if it cannot: its replicas hold the same rows. */
     private Optional<String> whyStay(Policy next) {
-        Optional<Policy> moving = own().filter(old -> old.text("member").equals(next.text("member")))
+        Optional<Policy> moving = copy.own()
+                .filter(old -> old.text("member").equals(next.text("member")))
                 .filter(old -> !old.text(Policies.CLUSTER).equals(next.text(Policies.CLUSTER)));
         if (moving.isEmpty() || copy.masters().isEmpty()) {
             return Optional.empty();
@@ -317,15 +195,13 @@ final class Membership {
     /** Without {@code --cluster}, a node is a cluster of its own, whatever it is called. */
     private String flaggedCluster() {
         // A node whose adopted policy was dropped still holds that cluster's rows, which must not count twice.
-        Optional<String> adopted = adopted(Policies.CLUSTER)
+        Optional<String> adopted = choice.adoptedCluster()
                 .filter(id -> copy.read(book -> book.find(id)).isPresent());
         Optional<String> name = launch.find(Policies.CLUSTER);
         if (name.isEmpty() && adopted.isPresent()) {
             return adopted.get();
         }
-        String id = clusterFlag()
-                .orElseGet(() -> kept(
-                        Policies.CLUSTER, () -> Digests.of(UUID.randomUUID().toString())));
+        String id = choice.flagged().orElseGet(choice::draw);
         ensure(Policies.prepared(
                 Policies.of(Policies.CLUSTER, "name", name.orElseGet(variables::nodeName), Policies.ID, id)));
         return id;
@@ -334,7 +210,7 @@ final class Membership {
     private Address address() {
         return listeners
                 .peer()
-                .or(() -> own().flatMap(Policy::address))
+                .or(() -> copy.own().flatMap(Policy::address))
                 .orElseGet(() -> new Address(launch.bind(), launch.peerPort()));
     }
 
@@ -369,17 +245,7 @@ final class Membership {
         }
     }
 
-    @SuppressWarnings(
-            "FutureReturnValueIgnored") // What the masters refuse is noticed, and put right, on the next round.
     void submit(Change.Kind kind, Policy policy) {
-        copy.submit(Change.of(kind, policy));
-    }
-
-    private String kept(String kind, Supplier<String> first) {
-        return settings.find(kind, OWN).map(saved -> saved.get(Policies.ID)).orElseGet(() -> {
-            String id = first.get();
-            settings.put(kind, OWN, Map.of(Policies.ID, id));
-            return id;
-        });
+        copy.submitOwn(kind, policy);
     }
 }
