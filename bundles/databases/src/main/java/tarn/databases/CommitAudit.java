@@ -63,6 +63,10 @@ final class CommitAudit {
 
     /** What is missing and no longer being searched for. Answered from memory. */
     List<MissingRows> lost() {
+        // Every scan asks.
+        if (missing.isEmpty() && log.skipped().isEmpty()) {
+            return List.of();
+        }
         return Stream.concat(log.skipped().stream(), search.getCount() > 0 ? Stream.empty() : missing.stream())
                 .filter(rows -> dropped(rows.table(), rows.origin()) < rows.upTo())
                 .toList();

@@ -86,6 +86,9 @@ public final class Router {
             sources.add(cluster.id(), () -> site(cluster, routing), table);
         }
         boolean stale = topology.ledgerState() != Topology.LedgerState.CURRENT;
+        if (!stale && !outdated && published.isPresent() && topology.clusters().size() == listed.size()) {
+            return;
+        }
         List<Cluster> asked = topology.clusters().stream()
                 .filter(cluster -> stale || outdated || !listed.contains(cluster.id()))
                 .toList();
@@ -167,6 +170,9 @@ public final class Router {
 
     private Site site(Cluster cluster, Routing routing) {
         List<Site.Node> nodes = nodesOf(cluster);
+        if (nodes.size() == 1) {
+            return new Site(cluster.name(), cluster.id(), nodes);
+        }
         if (routing.inTurn()) {
             Collections.rotate(
                     nodes,
