@@ -86,7 +86,8 @@ record WaysIn(Tarn tarn) {
         try (MqttAsyncClient client =
                 new MqttAsyncClient("tcp://127.0.0.1:" + broker.port(), "bench", new MemoryPersistence())) {
             MqttConnectOptions options = new MqttConnectOptions();
-            options.setMaxInflight(2 * IN_FLIGHT);
+            // Paho counts a message as in flight for a while after its token has completed.
+            options.setMaxInflight(100 * IN_FLIGHT);
             client.connect(options).waitForCompletion();
             double rate = rate(table, rows, () -> {
                 Deque<IMqttToken> unacknowledged = new ArrayDeque<>();
