@@ -8,8 +8,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import tarn.api.command.Caller;
 import tarn.api.command.Command;
 import tarn.api.command.Help;
@@ -28,12 +26,12 @@ import tarn.kit.Names;
 import tarn.kit.Options;
 import tarn.kit.Suggestions;
 import tarn.kit.Words;
+import tarn.kit.units.TimeSpan;
 
 /** Partition rules, and retention by dropping partitions. */
 record PartitionCommands(
         Connections connections, Catalog catalog, Partitions partitions, Dropper dropper, Runnable spreadDrops) {
-    private static final Pattern INTERVAL =
-            Pattern.compile("(?:([1-9]\\d{0,3}) ?)?(minute|hour|day|week|month|year)s?", Pattern.CASE_INSENSITIVE);
+    private static final long MAX_COUNT = 9_999;
     private static final Help PARTITION = Help.writes(
                     "partition",
                     "[dbms] [table|*] using [time column] by [count] [minute|hour|day|week|month|year]",
@@ -69,23 +67,26 @@ record PartitionCommands(
         boolean shaped = words.size() >= 6
                 && words.get(2).equalsIgnoreCase("using")
                 && words.get(4).equalsIgnoreCase("by");
-        Matcher interval = INTERVAL.matcher(shaped ? String.join(" ", words.subList(5, words.size())) : "");
-        if (!interval.matches()) {
-            throw new TarnException(
-                    ErrorCode.BAD_SYNTAX, "Write: " + PARTITION.usage() + ", with a count from 1 to 9999.");
-        }
+        TimeSpan interval = parseInterval(shaped ? String.join(" ", words.subList(5, words.size())) : "");
         String table = words.get(1).equals(Partitions.EVERY_TABLE) ? Partitions.EVERY_TABLE : Names.table(words.get(1));
         Scope scope = new Scope(call.caller().checkDatabase(Names.database(words.get(0))), table);
-        Partitioning rule = new Partitioning(
-                Names.normalise(words.get(3)),
-                ChronoUnit.valueOf(interval.group(2).toUpperCase(Locale.ROOT) + "S"),
-                interval.group(1) == null ? 1 : Long.parseLong(interval.group(1)));
+        Partitioning rule = new Partitioning(Names.normalise(words.get(3)), interval.unit(), interval.count());
         catalog.builtIns().refuseChange(scope.dbms());
         if (catalog.isLocal(scope.dbms())) {
             catalog.databases().schema(scope.dbms(), table).ifPresent(schema -> checkTime(schema.columns(), rule));
         }
         partitions.set(scope, rule);
         return Reply.DONE;
+    }
+
+    /** A unit without a count means one of it. */
+    private static TimeSpan parseInterval(String text) {
+        return TimeSpan.parse(text)
+                .or(() -> TimeSpan.parse("1 " + text))
+                .filter(span ->
+                        span.hasCountBetween(1, MAX_COUNT) && span.hasUnitBetween(ChronoUnit.MINUTES, ChronoUnit.YEARS))
+                .orElseThrow(() -> new TarnException(
+                        ErrorCode.BAD_SYNTAX, "Write: " + PARTITION.usage() + ", with a count from 1 to 9999."));
     }
 
     private static void checkTime(List<Column> columns, Partitioning rule) {

@@ -1,9 +1,10 @@
 package tarn.grafana;
 
+import java.time.temporal.ChronoUnit;
+import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.LongStream;
+import tarn.kit.units.TimeSpan;
 
 /** Lengths of time as the first two arguments of {@code increments} and {@code period}, such as "minute, 5". */
 final class Spans {
@@ -11,7 +12,7 @@ final class Spans {
     private static final long[] ROUND_SECONDS = {
         1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1_800, 3_600, 7_200, 10_800, 21_600, 43_200
     };
-    private static final Pattern INTERVAL = Pattern.compile("(\\d{1,9})\\s*(second|minute|hour|day|week|month|year)s?");
+    private static final long MAX_COUNT = 999_999_999;
 
     private Spans() {}
 
@@ -21,12 +22,13 @@ final class Spans {
             if (text.equals("dashboard")) {
                 return ofSeconds(dashboard.intervalSeconds());
             }
-            Matcher interval = INTERVAL.matcher(text);
-            if (!interval.matches()) {
-                throw Payload.refused("The payload's interval must be optimize, dashboard or a length such as"
-                        + " '5 minutes', not '" + text + "'.");
-            }
-            return interval.group(2) + ", " + interval.group(1);
+            TimeSpan interval = TimeSpan.parse(text)
+                    .filter(span -> span.hasCountBetween(0, MAX_COUNT)
+                            && span.hasUnitBetween(ChronoUnit.SECONDS, ChronoUnit.YEARS))
+                    .orElseThrow(() -> Payload.refused("The payload's interval must be optimize, dashboard or a length"
+                            + " such as '5 minutes', not '" + text + "'."));
+            String plural = interval.unit().name().toLowerCase(Locale.ROOT);
+            return plural.substring(0, plural.length() - 1) + ", " + interval.count();
         });
     }
 

@@ -1,23 +1,26 @@
 package tarn.columns.time;
 
 import java.time.ZoneId;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.kit.units.TimeSpan;
 
 /** Points in time as a command's options spell them. */
 public final class Moments {
-    private static final Pattern AGO = Pattern.compile("-\\s*(\\d{1,5})\\s*(d|days?|h|hours?)");
+    private static final long MAX_UNITS_AGO = 99_999;
 
     private Moments() {}
 
     /** Reads {@code now()}, a time ago such as {@code -3d} or {@code -12h}, or a time in the node's zone. */
     public static long read(String text) {
-        Matcher ago = AGO.matcher(text);
-        if (ago.matches()) {
-            long unit = ago.group(2).startsWith("d") ? Timestamps.DAY : Timestamps.HOUR;
-            return Timestamps.now() - Long.parseLong(ago.group(1)) * unit;
+        Optional<TimeSpan> ago = text.startsWith("-") ? TimeSpan.parse(text.substring(1)) : Optional.empty();
+        if (ago.isPresent()
+                && ago.get().hasCountBetween(0, MAX_UNITS_AGO)
+                && ago.get().hasUnitBetween(ChronoUnit.HOURS, ChronoUnit.DAYS)) {
+            return Timestamps.now() - TimeUnit.MILLISECONDS.toMicros(ago.get().toMillis());
         }
         long micros = text.equals("now()") ? Timestamps.now() : new Timestamps(ZoneId.systemDefault()).parse(text);
         if (micros == Timestamps.INVALID) {

@@ -3,49 +3,46 @@ package tarn.query.planner;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
-import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.Set;
 import tarn.columns.time.Timestamps;
+import tarn.kit.units.TimeSpan;
 
 /** Units and lengths of time. Months and years follow the calendar; the other units have a fixed length. */
 final class Spans {
-    private static final Pattern FORM = Pattern.compile("\\s*([+-]?\\d{1,9})\\s*([a-z]+)\\s*");
-    private static final Map<String, ChronoUnit> UNITS = units();
+    private static final long MAX_COUNT = 999_999_999;
+
+    /** As in AnyLog, t is a minute and m is a month. */
+    private static final Map<String, ChronoUnit> SQL_UNITS =
+            Map.of("t", ChronoUnit.MINUTES, "m", ChronoUnit.MONTHS, "y", ChronoUnit.YEARS);
+
+    private static final Set<ChronoUnit> UNITS = Set.of(
+            ChronoUnit.SECONDS,
+            ChronoUnit.MINUTES,
+            ChronoUnit.HOURS,
+            ChronoUnit.DAYS,
+            ChronoUnit.WEEKS,
+            ChronoUnit.MONTHS,
+            ChronoUnit.YEARS);
 
     private Spans() {}
 
-    private static Map<String, ChronoUnit> units() {
-        Map<String, ChronoUnit> units = new HashMap<>();
-        // As in AnyLog, t is a minute and m is a month.
-        Map.of(
-                        "second seconds sec s", ChronoUnit.SECONDS,
-                        "minute minutes min t", ChronoUnit.MINUTES,
-                        "hour hours h", ChronoUnit.HOURS,
-                        "day days d", ChronoUnit.DAYS,
-                        "week weeks w", ChronoUnit.WEEKS,
-                        "month months m", ChronoUnit.MONTHS,
-                        "year years y", ChronoUnit.YEARS)
-                .forEach((names, unit) -> Arrays.stream(names.split(" ", -1)).forEach(name -> units.put(name, unit)));
-        return Map.copyOf(units);
+    static boolean isUnit(String word) {
+        return findUnit(word).isPresent();
     }
 
-    static boolean isUnit(String word) {
-        return UNITS.containsKey(word);
+    private static Optional<ChronoUnit> findUnit(String word) {
+        return TimeSpan.parseUnit(word, SQL_UNITS).filter(UNITS::contains);
     }
 
     /** Reads text such as {@code 3d} or {@code -1 hour}. */
     static Optional<Syntax.Span> find(String text) {
-        Matcher parts = FORM.matcher(text.toLowerCase(Locale.ROOT));
-        return parts.matches()
-                ? Optional.ofNullable(UNITS.get(parts.group(2)))
-                        .map(unit -> new Syntax.Span(Long.parseLong(parts.group(1)), unit))
-                : Optional.empty();
+        return TimeSpan.parse(text, SQL_UNITS)
+                .filter(span -> span.hasCountBetween(-MAX_COUNT, MAX_COUNT) && UNITS.contains(span.unit()))
+                .map(span -> new Syntax.Span(span.count(), span.unit()));
     }
 
     static Syntax.Span parse(String text) {
@@ -63,7 +60,7 @@ final class Spans {
         if (first instanceof Syntax.Constant constant) {
             word = String.valueOf(constant.value().value()).toLowerCase(Locale.ROOT);
         }
-        ChronoUnit unit = UNITS.get(word);
+        ChronoUnit unit = findUnit(word).orElse(null);
         if (unit == null) {
             throw Refusals.invalid(Refusals.quote(word) + " is not a unit of " + call.name()
                     + "(). Use second, minute, hour, day, week, month or year.");
@@ -103,7 +100,7 @@ final class Spans {
     /** The width that cuts a range into about so many buckets, rounded in the largest unit that fits. */
     static Syntax.Span fitting(long rangeMicros, long points) {
         long width = rangeMicros / points;
-        ChronoUnit unit = UNITS.values().stream()
+        ChronoUnit unit = UNITS.stream()
                 .filter(candidate -> micros(candidate) <= width)
                 .max(Comparator.naturalOrder())
                 .orElse(ChronoUnit.SECONDS);
