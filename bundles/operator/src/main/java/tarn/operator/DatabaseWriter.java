@@ -19,13 +19,17 @@ import tarn.api.store.Receipt;
 import tarn.api.store.Segment;
 import tarn.api.store.Write;
 import tarn.columns.time.Timestamps;
+import tarn.kit.concurrent.GroupCommitter.QueueLimits;
+import tarn.kit.concurrent.GroupCommitter;
 
 /** Commits the loads of one database, a group at a time, whatever their tables. */
 final class DatabaseWriter {
+    private static final int MAX_QUEUED_LOADS = 1_024;
+
     private final String dbms;
     private final Services services;
     private final Databases databases;
-    private final CommitQueue queue;
+    private final GroupCommitter<Load> queue;
     private final Buffers buffers;
     private final ReentrantLock turn = new ReentrantLock(true);
     private final Map<String, Long> lastRowIds = new LinkedHashMap<>();
@@ -34,11 +38,12 @@ final class DatabaseWriter {
         this.dbms = dbms;
         this.services = services;
         this.databases = services.databases();
-        this.queue = new CommitQueue(dbms, services.patience(), this::commit);
+        this.queue = new GroupCommitter<>(
+                this::commit, new QueueLimits(MAX_QUEUED_LOADS, services.patience(), this::notKeepingUp));
         this.buffers = new Buffers(dbms, services);
     }
 
-    CommitQueue queue() {
+    GroupCommitter<Load> queue() {
         return queue;
     }
 
@@ -61,6 +66,12 @@ final class DatabaseWriter {
         } finally {
             turn.unlock();
         }
+    }
+
+    private TarnException notKeepingUp() {
+        return new TarnException(
+                ErrorCode.BUSY,
+                "Database '" + dbms + "' is not keeping up, so these rows were not stored. Send them again shortly.");
     }
 
     /** The turn ends once the rows are stored here, so the next group does not wait for their copies. */

@@ -124,7 +124,7 @@ final class Reports {
                             buffer(table).map(Receipt::rows).orElse(0L).doubleValue())));
         }
         int waiting = writers.all().stream()
-                .mapToInt(writer -> writer.queue().waiting())
+                .mapToInt(writer -> writer.queue().queueLength())
                 .sum();
         readings.add(new Reading("tarn_loads_waiting", "Requests that wait for a commit", Map.of(), waiting));
         readings.add(new Reading(

@@ -2,27 +2,23 @@ package tarn.publisher;
 
 import java.io.IOException;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.sqlite.SQLiteErrorCode;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.kit.Worker;
+import tarn.kit.concurrent.GroupCommitter;
 
-/** Runs all work on the spool on one thread. What arrives while a commit is being synced shares the next one. */
+/** Runs all work on the spool, one transaction at a time. What arrives while a commit is being synced shares the next one. */
 final class Commits implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Commits.class);
-    private static final Duration UNTIL_WOKEN = Duration.ofDays(1);
 
     /** Part of a transaction. It must not fail for reasons of its own, since that would fail its neighbours. */
     interface Work<T> {
@@ -43,8 +39,8 @@ final class Commits implements AutoCloseable {
 
     private final Opener opener;
     private final SpoolAudit audit;
-    private final Queue<Task<?>> queue = new ConcurrentLinkedQueue<>();
-    private final Worker worker = new Worker("spool", this::commitWaiting);
+    private final GroupCommitter<Task<?>> committer = new GroupCommitter<>((group, handOver) -> commit(group));
+    private volatile boolean closed;
     private volatile @Nullable SpoolTables tables;
 
     Commits(Opener opener, SpoolAudit audit) {
@@ -52,18 +48,10 @@ final class Commits implements AutoCloseable {
         this.audit = audit;
     }
 
-    void start() {
-        worker.start();
-    }
-
     /** Returns once the work is durable. */
     <T> T run(Work<T> work) {
         Task<T> task = new Task<>(work, new CompletableFuture<>());
-        queue.add(task);
-        worker.wake();
-        if (worker.closed() && queue.remove(task)) {
-            throw stopping();
-        }
+        committer.submit(task);
         try {
             return task.result().join();
         } catch (CompletionException failure) {
@@ -76,23 +64,21 @@ final class Commits implements AutoCloseable {
         return Optional.ofNullable(tables);
     }
 
+    /** Waits for the commit that is under way, and fails the work that is queued. */
     @Override
     public void close() {
-        worker.close();
-        for (Task<?> task = queue.poll(); task != null; task = queue.poll()) {
-            task.result().completeExceptionally(stopping());
-        }
-        closeTables();
+        closed = true;
+        committer.submit(new Task<>(unused -> true, new CompletableFuture<>()));
     }
 
-    private Duration commitWaiting() {
-        if (queue.isEmpty()) {
-            return UNTIL_WOKEN;
+    private void commit(List<Task<?>> group) {
+        if (closed) {
+            closeTables();
+            group.forEach(task -> task.result().completeExceptionally(stopping()));
+            return;
         }
-        List<Task<?>> group = new ArrayList<>();
-        for (Task<?> task = queue.poll(); task != null; task = queue.poll()) {
-            group.add(task);
-        }
+        // The leader's interrupt would close a file channel, and so fail the work of the others.
+        boolean interrupted = Thread.interrupted();
         try {
             SpoolTables open = tables != null ? tables : opener.open();
             tables = open;
@@ -104,11 +90,14 @@ final class Commits implements AutoCloseable {
             open.commit();
             audit.acknowledge(open.taken());
             replies.forEach(Runnable::run);
-        } catch (SQLException | IOException | RuntimeException | OutOfMemoryError | LinkageError failure) {
+        } catch (SQLException | IOException | RuntimeException | VirtualMachineError | LinkageError failure) {
             closeTables();
             group.forEach(task -> task.result().completeExceptionally(failure));
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
-        return UNTIL_WOKEN;
     }
 
     private void closeTables() {

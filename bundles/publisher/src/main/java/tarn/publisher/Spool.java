@@ -66,7 +66,6 @@ final class Spool implements AutoCloseable {
         this.gathering = new Gathering(linger);
         this.audit = audit;
         this.commits = new Commits(this::open, audit);
-        commits.start();
     }
 
     /** Whether a body like the last one would be refused, for the spool's capacity or for the disk's. */
