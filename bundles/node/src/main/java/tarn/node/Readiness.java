@@ -2,10 +2,6 @@ package tarn.node;
 
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BooleanSupplier;
-import org.osgi.framework.Bundle;
-import org.osgi.framework.BundleContext;
-import org.osgi.framework.Constants;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
@@ -17,18 +13,12 @@ import tarn.api.wiring.Switchboard;
 @Component(immediate = true, service = Readiness.class)
 public final class Readiness {
     private final Switchboard switchboard;
-    private final BooleanSupplier frameworkActive;
     private final AtomicBoolean ready;
     private final AtomicBoolean scriptPending;
 
     @Activate
-    public Readiness(@Reference Launch launch, @Reference Switchboard switchboard, BundleContext context) {
-        this(launch, switchboard, active(context.getBundle(Constants.SYSTEM_BUNDLE_LOCATION)));
-    }
-
-    Readiness(Launch launch, Switchboard switchboard, BooleanSupplier frameworkActive) {
+    public Readiness(@Reference Launch launch, @Reference Switchboard switchboard) {
         this.switchboard = switchboard;
-        this.frameworkActive = frameworkActive;
         ready = switchboard.retain("node.ready", AtomicBoolean::new);
         scriptPending = switchboard.retain(
                 "node.script", () -> new AtomicBoolean(launch.find("script").isPresent()));
@@ -57,7 +47,7 @@ public final class Readiness {
     }
 
     boolean bundlesStarted() {
-        return frameworkActive.getAsBoolean() && !switchboard.starting();
+        return !switchboard.starting() && !switchboard.stopping();
     }
 
     boolean scriptPending() {
@@ -66,9 +56,5 @@ public final class Readiness {
 
     void scriptEnded() {
         scriptPending.set(false);
-    }
-
-    private static BooleanSupplier active(Bundle framework) {
-        return () -> framework.getState() == Bundle.ACTIVE;
     }
 }

@@ -154,10 +154,10 @@ class DispatcherTest {
                 return Optional.of("its ports").filter(ports -> waiting.get());
             }
         });
-        node.frameworkStarted.set(false);
+        node.switchboard.setStarting(true);
         node.refuses("get status", ErrorCode.BUSY, "bundles");
         node.refuses("run publisher", ErrorCode.BUSY);
-        node.frameworkStarted.set(true);
+        node.switchboard.setStarting(false);
         node.refuses("get status", ErrorCode.BUSY, "its ports");
         waiting.set(false);
         assertEquals("standalone@127.0.0.1:32148 running", node.run("get status"));

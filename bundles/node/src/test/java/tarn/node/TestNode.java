@@ -18,7 +18,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import tarn.api.access.Accounts;
 import tarn.api.command.Caller;
@@ -47,7 +46,6 @@ final class TestNode implements AutoCloseable {
     static final Caller WRITER = new Caller("walt", Right.WRITER);
 
     final FakeSwitchboard switchboard = new FakeSwitchboard();
-    final AtomicBoolean frameworkStarted = new AtomicBoolean(true);
     final List<Request> sent = new CopyOnWriteArrayList<>();
     final Map<Object, Caller> users = new ConcurrentHashMap<>(Map.of(READER.name(), READER, WRITER.name(), WRITER));
     final SettingsFile settings;
@@ -69,8 +67,8 @@ final class TestNode implements AutoCloseable {
         dictionary =
                 new NodeDictionary(launch, settings, home, standIn(Listeners.class, arguments -> Optional.empty()));
         RecentErrors errors = new RecentErrors(switchboard, dictionary);
-        AtomicBoolean wired = new AtomicBoolean();
-        Readiness readiness = new Readiness(launch, switchboard, () -> wired.get() && frameworkStarted.get());
+        switchboard.setStarting(true);
+        Readiness readiness = new Readiness(launch, switchboard);
         AuditFile audit = new AuditFile(launch, switchboard, home, dictionary);
         Remote remote = new RecordingRemote();
         OwnerRights owners = new OwnerRights(
@@ -80,7 +78,7 @@ final class TestNode implements AutoCloseable {
         dispatcher = new CommandDispatcher(launch, switchboard, dictionary, errors, readiness, remote, ledger, audit);
         scripts = new Scripts(launch, switchboard, dispatcher, home, readiness, owners, settings, errors);
         schedules = new ScheduleCommands(settings, switchboard, dispatcher, dictionary, owners, errors);
-        Lifecycle lifecycle = new Lifecycle("1.2.3", () -> frameworkStarted.set(false));
+        Lifecycle lifecycle = new Lifecycle("1.2.3", () -> switchboard.setStopping(true));
         switchboard
                 .add(Commands.class, new StatusCommands(launch, switchboard, readiness, errors, List::of, lifecycle))
                 .add(Commands.class, new SetupCommands(dispatcher, dictionary, home))
@@ -89,7 +87,7 @@ final class TestNode implements AutoCloseable {
                 .add(Commands.class, schedules)
                 .add(Activity.class, scripts)
                 .add(Activity.class, schedules);
-        wired.set(true);
+        switchboard.setStarting(false);
     }
 
     TestNode with(Help help, Command.Handler handler) {

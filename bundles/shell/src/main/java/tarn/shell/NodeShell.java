@@ -116,7 +116,7 @@ public final class NodeShell implements Commands {
             switchboard.awaitStart();
             keyboard.acquire();
             try {
-                if (framework.getState() == Bundle.ACTIVE && converse(!greeted.getAndSet(true))) {
+                if (!switchboard.stopping() && converse(!greeted.getAndSet(true))) {
                     framework.stop();
                 }
             } finally {

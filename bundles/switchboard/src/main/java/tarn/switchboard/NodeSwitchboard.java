@@ -50,7 +50,7 @@ public final class NodeSwitchboard implements Switchboard {
                 steady.add(lines.addSole(service, provider.value()));
             }
         }
-        ProviderWatch watch = new ProviderWatch(context, services, lines);
+        ProviderWatch watch = new ProviderWatch(context, services, lines, startup);
         context.addServiceListener(watch, ProviderWatch.PROVIDERS);
         context.addBundleListener(watch);
         Arrays.stream(context.getBundles()).forEach(watch::expect);
@@ -86,7 +86,7 @@ public final class NodeSwitchboard implements Switchboard {
 
     @Override
     public boolean stopping() {
-        return ProviderWatch.nodeStopping(context);
+        return startup.isStopping();
     }
 
     @Override

@@ -39,13 +39,15 @@ final class ProviderWatch implements ServiceListener, SynchronousBundleListener 
     private final BundleContext context;
     private final Map<String, Class<?>> services;
     private final Lines lines;
+    private final Startup startup;
     private final Map<ServiceReference<?>, List<Line>> connected = new ConcurrentHashMap<>();
     private final Set<String> shutForStop = ConcurrentHashMap.newKeySet();
 
-    ProviderWatch(BundleContext context, Map<String, Class<?>> services, Lines lines) {
+    ProviderWatch(BundleContext context, Map<String, Class<?>> services, Lines lines, Startup startup) {
         this.context = context;
         this.services = services;
         this.lines = lines;
+        this.startup = startup;
     }
 
     /** Lets calls wait for a bundle that is installed and has yet to start. */
@@ -76,7 +78,7 @@ final class ProviderWatch implements ServiceListener, SynchronousBundleListener 
         if (event.getType() == ServiceEvent.REGISTERED) {
             connect(reference);
         } else if (event.getType() == ServiceEvent.UNREGISTERING) {
-            boolean nodeStopping = nodeStopping(context);
+            boolean nodeStopping = startup.isStopping();
             if (nodeStopping) {
                 lines.every().forEach(line -> line.expectAtMost(Duration.ZERO));
             }
@@ -120,10 +122,6 @@ final class ProviderWatch implements ServiceListener, SynchronousBundleListener 
                 Thread.currentThread().interrupt();
             }
         }
-    }
-
-    static boolean nodeStopping(BundleContext context) {
-        return context.getBundle(Constants.SYSTEM_BUNDLE_ID).getState() == Bundle.STOPPING;
     }
 
     private static String name(Bundle bundle) {

@@ -7,7 +7,7 @@ import org.osgi.framework.BundleContext;
 import org.osgi.framework.Constants;
 import org.osgi.framework.startlevel.FrameworkStartLevel;
 
-/** Knows when the framework has started every bundle of its beginning start level. */
+/** Knows when the framework has started every bundle of its beginning start level, and when it has begun to stop. */
 final class Startup {
     private final Bundle framework;
     private final FrameworkStartLevel levels;
@@ -21,6 +21,10 @@ final class Startup {
         beginning = Integer.parseInt(
                 Objects.requireNonNullElse(context.getProperty(Constants.FRAMEWORK_BEGINNING_STARTLEVEL), "1"));
         levelReached = levels.getStartLevel() >= beginning;
+    }
+
+    boolean isStopping() {
+        return (framework.getState() & (Bundle.STARTING | Bundle.ACTIVE)) == 0;
     }
 
     boolean underWay() {

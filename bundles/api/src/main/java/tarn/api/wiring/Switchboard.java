@@ -26,7 +26,7 @@ public interface Switchboard {
     /** Whether {@link #awaitStart()} would still wait. */
     boolean starting();
 
-    /** Whether the node has begun to stop, so that its bundles are leaving one by one. */
+    /** Whether the node has begun to stop, so that its bundles are leaving one by one. Ask here, not the framework. */
     boolean stopping();
 
     /** Returns once every bundle of the role has started, and so whiteboards are complete. Not for constructors. */

@@ -13,6 +13,16 @@ import tarn.api.wiring.Switchboard;
 public final class FakeSwitchboard implements Switchboard {
     private final Map<Class<?>, List<?>> providers = new ConcurrentHashMap<>();
     private final Map<String, Object> retained = new ConcurrentHashMap<>();
+    private volatile boolean starting;
+    private volatile boolean stopping;
+
+    public void setStarting(boolean starting) {
+        this.starting = starting;
+    }
+
+    public void setStopping(boolean stopping) {
+        this.stopping = stopping;
+    }
 
     public <T> FakeSwitchboard add(Class<T> service, T provider) {
         providers.put(
@@ -34,12 +44,12 @@ public final class FakeSwitchboard implements Switchboard {
 
     @Override
     public boolean stopping() {
-        return false;
+        return stopping;
     }
 
     @Override
     public boolean starting() {
-        return false;
+        return starting;
     }
 
     @Override
