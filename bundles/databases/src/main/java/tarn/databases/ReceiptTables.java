@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiPredicate;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import tarn.api.command.Cancellation;
@@ -20,6 +21,7 @@ import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.store.Receipt;
 import tarn.api.store.Store;
+import tarn.kit.receipt.ReceiptPager;
 
 /** The database {@code almgm}: this member's receipts as {@code tsd_info}, and another's as {@code tsd_<member>}. */
 final class ReceiptTables extends BuiltIn {
@@ -27,8 +29,6 @@ final class ReceiptTables extends BuiltIn {
     static final String OWN = "tsd_info";
     static final long ALL = Fragment.Select.ALL;
 
-    private static final int PAGE = 2_000;
-    private static final int FIRST_PAGE = 128;
     private static final Schema SCHEMA = new Schema(List.of(
             new Column("file_id", ColumnType.INT),
             new Column("dbms_name", ColumnType.TEXT),
@@ -111,7 +111,7 @@ final class ReceiptTables extends BuiltIn {
         BiPredicate<String, Receipt> shown = (dbms, receipt) ->
                 !tableOf(receipt.batch().member()).equals(fragment.table()) || reader.test(row(dbms, receipt));
         if (newest == ALL) {
-            forEach(cancellation, shown);
+            walk(Optional.empty(), connection -> List.of(oldestFirst(connection, cancellation)), ALL, shown);
         } else {
             List<Integer> members = membersOf(Optional.of(fragment.table()));
             find(new Search(members, Optional.empty(), Optional.empty(), receipt -> true, newest), cancellation, shown);
@@ -133,19 +133,37 @@ final class ReceiptTables extends BuiltIn {
 
     /** Pushes the receipts that a search finds, until the reader returns false, and reads no page past the last one. */
     void find(Search search, Cancellation cancellation, BiPredicate<String, Receipt> reader) {
+        walk(
+                search.dbms(),
+                connection -> search.members().stream()
+                        .map(member -> search.hash()
+                                .map(hash -> withHash(connection, member, hash))
+                                .orElseGet(() -> newestFirst(connection, member, cancellation))
+                                .filter(search.wanted()))
+                        .toList(),
+                search.newest(),
+                reader);
+    }
+
+    /**
+     * Pushes the receipts of one database or all, but for those of dropped tables, until the reader returns false.
+     *
+     * @param limit how many to take from each of a database's streams
+     */
+    private void walk(
+            Optional<String> onlyDbms,
+            Function<Connection, List<Stream<Receipt>>> streams,
+            long limit,
+            BiPredicate<String, Receipt> reader) {
         for (Connection connection : connections.all()) {
             String dbms = connection.name();
-            if (!search.dbms().map(dbms::equals).orElse(true)) {
+            if (!onlyDbms.map(dbms::equals).orElse(true)) {
                 continue;
             }
-            for (int member : search.members()) {
-                boolean more = search.hash()
-                        .map(hash -> withHash(connection, member, hash))
-                        .orElseGet(() -> newestFirst(connection, member, cancellation))
-                        .filter(receipt -> search.wanted().test(receipt) && !drops.tookWithItsTable(dbms, receipt))
-                        .limit(search.newest())
-                        .allMatch(receipt -> reader.test(dbms, receipt));
-                if (!more) {
+            for (Stream<Receipt> receipts : streams.apply(connection)) {
+                if (!receipts.filter(receipt -> !drops.tookWithItsTable(dbms, receipt))
+                        .limit(limit)
+                        .allMatch(receipt -> reader.test(dbms, receipt))) {
                     return;
                 }
             }
@@ -161,47 +179,23 @@ final class ReceiptTables extends BuiltIn {
 
     private static Stream<Receipt> newestFirst(Connection connection, int member, Cancellation cancellation) {
         Store store = connection.store();
-        return Stream.iterate(
-                        store.receiptsBefore(connection.database(), member, Long.MAX_VALUE, FIRST_PAGE),
-                        page -> !page.isEmpty(),
-                        page -> {
-                            cancellation.check();
-                            return store.receiptsBefore(
-                                    connection.database(),
-                                    member,
-                                    page.get(page.size() - 1).batch().id(),
-                                    PAGE);
-                        })
-                .flatMap(List::stream);
+        return ReceiptPager.newestFirst(
+                (batchId, limit) -> store.receiptsBefore(connection.database(), member, batchId, limit), cancellation);
     }
 
     String tableOf(int member) {
         return topology.origins().contains(member) ? OWN : "tsd_" + member;
     }
 
-    /** Pushes the receipts of every database, oldest first, until the reader returns false. */
-    private void forEach(Cancellation cancellation, BiPredicate<String, Receipt> reader) {
-        for (Connection connection : connections.all()) {
-            // A streaming batch that grows while the pages are read comes round again.
-            Map<List<Object>, Long> newestStream = new HashMap<>();
-            long start = connection.store().lastSequence(connection.database());
-            long cursor = 0;
-            List<Receipt.Change> page;
-            do {
-                cancellation.check();
-                page = connection.store().changes(connection.database(), cursor, PAGE);
-                for (Receipt.Change change : page) {
-                    cursor = change.sequence();
-                    Receipt receipt = change.receipt();
-                    boolean again = shownBefore(receipt, newestStream) && cursor > start;
-                    if (!again
-                            && !drops.tookWithItsTable(connection.name(), receipt)
-                            && !reader.test(connection.name(), receipt)) {
-                        return;
-                    }
-                }
-            } while (page.size() == PAGE);
-        }
+    private static Stream<Receipt> oldestFirst(Connection connection, Cancellation cancellation) {
+        Store store = connection.store();
+        // A streaming batch that grows while the pages are read comes round again.
+        Map<List<Object>, Long> newestStream = new HashMap<>();
+        long start = store.lastSequence(connection.database());
+        return ReceiptPager.inCommitOrder(
+                        (sequence, limit) -> store.changes(connection.database(), sequence, limit), cancellation)
+                .filter(change -> !shownBefore(change.receipt(), newestStream) || change.sequence() <= start)
+                .map(Receipt.Change::receipt);
     }
 
     private static boolean shownBefore(Receipt receipt, Map<List<Object>, Long> newestStream) {

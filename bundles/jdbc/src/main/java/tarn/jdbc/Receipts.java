@@ -11,6 +11,7 @@ import java.util.UUID;
 import tarn.api.command.Cancellation;
 import tarn.api.store.BatchId;
 import tarn.api.store.Receipt;
+import tarn.kit.receipt.ReceiptPager;
 
 /** The receipts of one database, in SQL that SQLite and PostgreSQL share. Every look-up goes by an index. */
 public final class Receipts {
@@ -219,13 +220,8 @@ public final class Receipts {
     /** Reads every receipt, and fails at the first that is damaged. */
     public void verify(Cancellation cancellation) {
         incarnation();
-        long last = 0;
-        for (List<Receipt.Change> page = changes(0, CHECKSUMS_PER_COMMIT);
-                !page.isEmpty() && page.get(page.size() - 1).sequence() > last;
-                page = changes(last, CHECKSUMS_PER_COMMIT)) {
-            cancellation.check();
-            last = page.get(page.size() - 1).sequence();
-        }
+        // Reading a receipt checks it.
+        ReceiptPager.inCommitOrder(this::changes, cancellation).forEach(change -> {});
     }
 
     private List<Receipt> select(String clauses, Object... arguments) {
