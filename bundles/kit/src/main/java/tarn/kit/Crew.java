@@ -6,7 +6,6 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Threads that help with a job. The job's own thread always works too, so it never waits for helpers that are busy. */
@@ -29,6 +28,12 @@ public final class Crew {
         helpers.allowCoreThreadTimeOut(true);
     }
 
+    /** One member's share of a job. */
+    @FunctionalInterface
+    public interface MemberTask<E extends Exception> {
+        void run(int member) throws E;
+    }
+
     public void close() {
         helpers.shutdown();
         try {
@@ -40,12 +45,12 @@ public final class Crew {
 
     /**
      * Runs work as member 0 here, and under further numbers on the helpers that come free in time. Returns once all that
-     * started have ended, with the first failure.
+     * started have ended, and throws the first failure as it is.
      *
      * @param stop makes the others end soon after one has failed
      */
-    public void run(int members, IntConsumer work, Runnable stop) {
-        Shift shift = new Shift(members, work, stop);
+    public <E extends Exception> void run(int members, MemberTask<E> work, Runnable stop) throws E {
+        Shift<E> shift = new Shift<>(members, work, stop);
         for (int member = 1; member < members; member++) {
             helpers.execute(shift::help);
         }
@@ -53,15 +58,15 @@ public final class Crew {
         shift.finish();
     }
 
-    private static final class Shift {
+    private static final class Shift<E extends Exception> {
         private final int members;
-        private final IntConsumer work;
+        private final MemberTask<E> work;
         private final Runnable stop;
         private final AtomicInteger joined = new AtomicInteger(1);
         private final Semaphore ended = new Semaphore(0);
         private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
-        Shift(int members, IntConsumer work, Runnable stop) {
+        Shift(int members, MemberTask<E> work, Runnable stop) {
             this.members = members;
             this.work = work;
             this.stop = stop;
@@ -80,21 +85,22 @@ public final class Crew {
 
         void work(int member) {
             try {
-                work.accept(member);
-            } catch (RuntimeException | Error thrown) {
+                work.run(member);
+            } catch (Exception | Error thrown) {
                 failure.compareAndSet(null, thrown);
                 stop.run();
             }
         }
 
-        void finish() {
+        @SuppressWarnings("unchecked") // The task can throw no other checked exception.
+        void finish() throws E {
             ended.acquireUninterruptibly(joined.getAndSet(members) - 1);
             Throwable thrown = failure.get();
             if (thrown instanceof Error error) {
                 throw error;
             }
             if (thrown != null) {
-                throw (RuntimeException) thrown;
+                throw (E) thrown;
             }
         }
     }

@@ -1,7 +1,6 @@
 package tarn.intake.json;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Objects;
@@ -68,8 +67,6 @@ final class Pieces {
             }
             byCut.values().forEach(piece -> table.append(piece.pass().table(table.target())));
             return true;
-        } catch (UncheckedIOException failure) {
-            throw failure.getCause();
         } finally {
             byCut.values().forEach(piece -> piece.memory().close());
             for (Piece piece : byCut.values()) {
@@ -78,22 +75,18 @@ final class Pieces {
         }
     }
 
-    private void work(int member, PlainBody own) {
+    private void work(int member, PlainBody own) throws IOException {
         if (member > 0) {
             for (int cut = takeLast(); cut >= 0; cut = takeLast()) {
                 help(cut);
             }
             return;
         }
-        try {
-            for (Cut cut : cuts) {
-                own.readBefore(cut.start());
-                if (!takeFirst()) {
-                    return;
-                }
+        for (Cut cut : cuts) {
+            own.readBefore(cut.start());
+            if (!takeFirst()) {
+                return;
             }
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
         }
     }
 

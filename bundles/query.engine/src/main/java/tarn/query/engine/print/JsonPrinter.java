@@ -5,12 +5,10 @@ import static tarn.query.engine.print.JsonRows.quoted;
 import static tarn.query.engine.print.JsonRows.utf8;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Collectors;
 import tarn.columns.compute.MemoryBudget;
 import tarn.kit.Crew;
@@ -86,7 +84,7 @@ final class JsonPrinter implements Printer {
                         2,
                         member -> {
                             if (member == 0) {
-                                printUnchecked(rows, start, middle);
+                                print(rows, start, middle);
                             } else {
                                 next[0] = printAside(helper, aside, middle, end);
                             }
@@ -95,18 +93,8 @@ final class JsonPrinter implements Printer {
                 out.send();
                 aside.send();
             }
-        } catch (UncheckedIOException failure) {
-            throw Objects.requireNonNull(failure.getCause());
         }
         return next[0];
-    }
-
-    private void printUnchecked(JsonRows rows, int from, int to) {
-        try {
-            print(rows, from, to);
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
-        }
     }
 
     private int printAside(JsonRows rows, Bytes aside, int from, int to) {
