@@ -41,7 +41,11 @@ class ReceiptTablesTest {
             case "layout" -> "columns";
             case "tables" -> Set.of("t");
             case "lastBatchId", "lastSequence" -> BATCHES;
-            case "receipt" -> Optional.of(read(((BatchId) arguments[1]).id()));
+            case "receiptsBefore" ->
+                LongStream.iterate(Math.min((Long) arguments[2] - 1, BATCHES), id -> id > 0, id -> id - 1)
+                        .limit((Integer) arguments[3])
+                        .mapToObj(this::read)
+                        .toList();
             case "receiptsWithHash" -> List.of(read(Long.parseLong((String) arguments[2], 16)));
             case "changes" ->
                 LongStream.rangeClosed((Long) arguments[1] + 1, BATCHES)

@@ -66,7 +66,7 @@ record Services(
     /** Passes segments that have receipts and no rows on to the replicas. */
     void share(String dbms, List<Segment> segments) {
         if (switchboard.provides(Replication.class)) {
-            replication.commit(dbms, segments);
+            replication.commit(dbms, segments, () -> {});
         }
     }
 }

@@ -25,17 +25,9 @@ public interface Replication {
      * replicas hold its member's rows up to that place. If it has a receipt, that replaces theirs. A failure means
      * that nothing was stored.
      *
+     * @param stored run on this thread once the rows are stored here; it must not fail. The next commit may then begin:
+     *     its rows are stored while these are being copied, and are copied after them.
      * @return how many members hold all of the rows, this one included
-     */
-    default int commit(String dbms, List<Segment> segments) {
-        return commit(dbms, segments, () -> {});
-    }
-
-    /**
-     * The same, but says when the next commit may begin. Its rows are then stored while these are being copied, and are
-     * copied after them.
-     *
-     * @param stored run on this thread once the rows are stored here; it must not fail
      */
     int commit(String dbms, List<Segment> segments, Runnable stored);
 

@@ -1,8 +1,6 @@
 package tarn.api.store;
 
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.LongStream;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
@@ -23,16 +21,8 @@ public interface Store extends Storage<Database> {
     void drop(Database database);
 
     /** Gives checksums to a few of the receipts that an earlier release wrote, and returns whether to call again. */
-    default boolean addChecksums(Database database) {
-        return false;
-    }
+    boolean addChecksums(Database database);
 
-    /** A member's receipts whose batch ids are below one, greatest first. A store with an index on them does better. */
-    default List<Receipt> receiptsBefore(Database database, int member, long batchId, int limit) {
-        return LongStream.iterate(Math.min(batchId - 1, lastBatchId(database, member)), id -> id > 0, id -> id - 1)
-                .mapToObj(id -> receipt(database, new BatchId(member, id)))
-                .flatMap(Optional::stream)
-                .limit(limit)
-                .toList();
-    }
+    /** A member's receipts whose batch ids are below {@code batchId}, greatest first. Found by index. */
+    List<Receipt> receiptsBefore(Database database, int member, long batchId, int limit);
 }

@@ -1,7 +1,7 @@
 /** Databases and the stores that hold them. */
 @Export
 @NullMarked
-@Version("1.2.0")
+@Version("2.0.0")
 package tarn.api.store;
 
 import org.jspecify.annotations.NullMarked;
