@@ -19,17 +19,12 @@ public final class Json {
 
     /** Building a mapper takes a tenth of a second, so it waits for its first use. */
     private static final class Shared {
-        static final ObjectMapper MAPPER = newMapper();
-    }
-
-    /** A mapper of one's own, to configure further or to bind generic types with. */
-    public static ObjectMapper newMapper() {
-        return new ObjectMapper()
+        static final ObjectMapper MAPPER = new ObjectMapper()
                 .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
                 .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
     }
 
-    /** Drops what the mappers have learned about classes, which would keep a replaced bundle's in memory. */
+    /** Drops what the mapper has learned about classes, which would keep a replaced bundle's in memory. */
     public static void forgetClasses() {
         Shared.MAPPER.clearCaches();
     }

@@ -1,26 +1,14 @@
 package tarn.kit;
 
 import java.util.List;
-import java.util.stream.Stream;
 import tarn.api.command.Caller;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.api.ledger.Ledger;
-import tarn.api.ledger.Policy;
 import tarn.api.net.Address;
 
 /** Keeps data within the network, unless an admin sends it elsewhere. */
 public final class LedgerNodes {
     private LedgerNodes() {}
-
-    /** The peer addresses that the nodes' policies give. */
-    public static List<String> addresses(Ledger ledger) {
-        return Policy.NODE_TYPES.stream()
-                .flatMap(type -> ledger.policies(type).stream())
-                .flatMap(node ->
-                        Stream.of(node.text("ip"), node.text("local_ip")).map(host -> host + ":" + node.text("port")))
-                .toList();
-    }
 
     /** Refuses destinations that are not among the listed ones, unless the caller manages the network. */
     public static void checkListed(List<Address> destinations, List<String> listed, Caller caller) {

@@ -1,7 +1,7 @@
-/** Helpers that several bundles need. */
+/** What most bundles begin with: the options of a command, and a background thread. */
 @Export
 @NullMarked
-@Version("1.2.0")
+@Version("2.0.0")
 package tarn.kit;
 
 import org.jspecify.annotations.NullMarked;

@@ -4,11 +4,13 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import tarn.api.command.Caller;
 import tarn.api.command.Help;
 import tarn.api.command.Request;
 import tarn.api.command.Right;
 import tarn.api.ledger.Ledger;
+import tarn.api.ledger.Policy;
 import tarn.api.net.Address;
 import tarn.api.net.Remote;
 import tarn.kit.LedgerNodes;
@@ -50,7 +52,16 @@ record RemotePermissions(Remote remote, Ledger ledger, NodeDictionary dictionary
                 .toList();
         if (!others.isEmpty()) {
             Permissions.refuseReconfiguring(help.get(), caller);
-            LedgerNodes.checkListed(others, LedgerNodes.addresses(ledger), caller);
+            LedgerNodes.checkListed(others, listedAddresses(), caller);
         }
+    }
+
+    /** The peer addresses that the nodes' policies give. */
+    private List<String> listedAddresses() {
+        return Policy.NODE_TYPES.stream()
+                .flatMap(type -> ledger.policies(type).stream())
+                .flatMap(node ->
+                        Stream.of(node.text("ip"), node.text("local_ip")).map(host -> host + ":" + node.text("port")))
+                .toList();
     }
 }
