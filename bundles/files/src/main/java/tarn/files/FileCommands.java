@@ -21,7 +21,7 @@ import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.node.Variables;
 import tarn.kit.Options;
-import tarn.kit.Words;
+import tarn.kit.command.CommandTokenizer;
 
 /** The commands on this node's own files. */
 @Component(immediate = true, service = Commands.class)
@@ -76,12 +76,12 @@ public final class FileCommands implements Commands {
             "get directories !archive_dir");
 
     private final Home home;
-    private final long mostUnpacked;
+    private final long maxUnpackedBytes;
     private final List<Command> commands = List.of(
-            new Command(COPY, call -> write(call, COPY, "", Contents::copy)),
-            new Command(MOVE, call -> write(call, MOVE, "", Contents::move)),
-            new Command(COMPRESS, call -> write(call, COMPRESS, ".gz", Contents::compress)),
-            new Command(DECOMPRESS, call -> write(call, DECOMPRESS, ".dat", this::decompress)),
+            new Command(COPY, call -> applyToFiles(call, COPY, "", FileOperations::copy)),
+            new Command(MOVE, call -> applyToFiles(call, MOVE, "", FileOperations::move)),
+            new Command(COMPRESS, call -> applyToFiles(call, COMPRESS, ".gz", FileOperations::compress)),
+            new Command(DECOMPRESS, call -> applyToFiles(call, DECOMPRESS, ".dat", this::decompress)),
             new Command(DELETE, this::delete),
             new Command(TEST, this::test),
             new Command(FILES, call -> list(call, FILES, "files", Files::isRegularFile)),
@@ -92,14 +92,14 @@ public final class FileCommands implements Commands {
             }));
 
     @FunctionalInterface
-    private interface Operation {
+    private interface FileOperation {
         void apply(Path from, Path to, Cancellation cancellation) throws IOException;
     }
 
     @Activate
     public FileCommands(@Reference Launch launch, @Reference Home home) {
         this.home = home;
-        this.mostUnpacked = launch.number("limit.unpacked", 1L << 30);
+        this.maxUnpackedBytes = launch.number("limit.unpacked", 1L << 30);
     }
 
     @Override
@@ -112,62 +112,65 @@ public final class FileCommands implements Commands {
         try {
             return Commands.super.run(phrase, call);
         } catch (IOException failure) {
-            throw Failures.of("run '" + phrase + "'", failure);
+            throw FileErrors.wrap("run '" + phrase + "'", failure);
         }
     }
 
     /** An operation with a suffix needs no target: it adds the suffix to the source's name. */
-    private Reply write(Invocation call, Help help, String suffix, Operation operation) throws IOException {
-        List<String> paths = paths(call, help, suffix.isEmpty() ? 2 : 1, 2);
-        Selection sources = Selection.of(paths.get(0), home);
-        Target target = paths.size() == 2
-                ? Target.of(paths.get(1), sources.many(), home)
-                : new Target(sources.files().get(0).resolveSibling(""), true, home);
-        Failures failures = new Failures();
+    private Reply applyToFiles(Invocation call, Help help, String suffix, FileOperation operation) throws IOException {
+        List<String> paths = parsePaths(call, help, suffix.isEmpty() ? 2 : 1, 2);
+        FileSelection sources = FileSelection.of(paths.get(0), home);
+        FileTarget target = paths.size() == 2
+                ? FileTarget.of(paths.get(1), sources.fromWildcard(), home)
+                : new FileTarget(sources.files().get(0).resolveSibling(""), true, home);
+        FileErrors errors = new FileErrors();
         for (Path source : sources.files()) {
-            failures.attempt("run '" + help.phrase() + "' on " + source, () -> {
-                Path file = target.fileFor(Selection.nameOf(source) + suffix);
+            errors.attempt("run '" + help.phrase() + "' on " + source, () -> {
+                Path file = target.fileFor(FileSelection.nameOf(source) + suffix);
                 if (Files.exists(file) && Files.isSameFile(source, file)) {
-                    throw Failures.file("The source and the target are both " + source + ". Name another target.");
+                    throw FileErrors.withMessage(
+                            "The source and the target are both " + source + ". Name another target.");
                 }
                 operation.apply(source, file, call.request().cancellation());
             });
         }
-        failures.throwIfAny();
+        errors.throwIfAny();
         return Reply.DONE;
     }
 
     private void decompress(Path from, Path to, Cancellation cancellation) throws IOException {
-        Contents.decompress(from, to, mostUnpacked, cancellation);
+        FileOperations.decompress(from, to, maxUnpackedBytes, cancellation);
     }
 
     private Reply delete(Invocation call) throws IOException {
-        Failures failures = new Failures();
-        for (Path file : Selection.of(paths(call, DELETE, 1, 1).get(0), home).files()) {
-            failures.attempt("delete " + file, () -> Files.delete(file));
+        FileErrors errors = new FileErrors();
+        for (Path file :
+                FileSelection.of(parsePaths(call, DELETE, 1, 1).get(0), home).files()) {
+            errors.attempt("delete " + file, () -> Files.delete(file));
         }
-        failures.throwIfAny();
+        errors.throwIfAny();
         return Reply.DONE;
     }
 
     private Reply test(Invocation call) throws IOException {
-        String path = paths(call, TEST, 1, 1).get(0);
-        boolean exists = Selection.hasWildcard(path)
-                ? !Selection.matching(path, home, Files::isRegularFile).isEmpty()
+        String path = parsePaths(call, TEST, 1, 1).get(0);
+        boolean exists = FileSelection.hasWildcard(path)
+                ? !FileSelection.listMatching(path, home, Files::isRegularFile).isEmpty()
                 : Files.exists(home.confine(path));
         return new Reply.Text(exists ? "True" : "False");
     }
 
     private Reply list(Invocation call, Help help, String noun, Predicate<Path> kind) throws IOException {
-        List<Words.Word> words = Words.split(call.arguments());
+        List<CommandTokenizer.CommandWord> words = CommandTokenizer.split(call.arguments());
         if (words.isEmpty() || words.get(0).is("where")) {
-            throw usage(help);
+            throw usageError(help);
         }
-        String path = path(words.get(0).text(), call.variables());
+        String path = resolvePath(words.get(0).text(), call.variables());
         Options options = Options.parse(call.arguments().substring(words.get(0).end()), call.variables());
-        List<String> found = Selection.matching(Selection.hasWildcard(path) ? path : path + "/*", home, kind).stream()
-                .map(Path::toString)
-                .toList();
+        List<String> found =
+                FileSelection.listMatching(FileSelection.hasWildcard(path) ? path : path + "/*", home, kind).stream()
+                        .map(Path::toString)
+                        .toList();
         if (options.allowing("format").json()) {
             return new Reply.Json(found);
         }
@@ -177,23 +180,25 @@ public final class FileCommands implements Commands {
                         : found.stream().map(entry -> "\r\n" + entry).collect(Collectors.joining()));
     }
 
-    private static List<String> paths(Invocation call, Help help, int fewest, int most) {
-        List<String> paths = Words.split(call.arguments()).stream()
-                .map(word -> path(word.text(), call.variables()))
+    private static List<String> parsePaths(Invocation call, Help help, int minCount, int maxCount) {
+        List<String> paths = CommandTokenizer.split(call.arguments()).stream()
+                .map(word -> resolvePath(word.text(), call.variables()))
                 .toList();
-        if (paths.size() < fewest || paths.size() > most || paths.contains("")) {
-            throw usage(help);
+        if (paths.size() < minCount || paths.size() > maxCount || paths.contains("")) {
+            throw usageError(help);
         }
         return paths;
     }
 
     /** A path with spaces is quoted whole, so a directory's {@code !name/} counts inside quotes too. */
-    static String path(String word, Variables variables) {
-        String path = Words.value(word, variables);
-        return Words.quoted(word) && path.matches("(?s)!\\w+/.*") ? Words.value(path, variables) : path;
+    static String resolvePath(String word, Variables variables) {
+        String path = CommandTokenizer.value(word, variables);
+        return CommandTokenizer.isQuoted(word) && path.matches("(?s)!\\w+/.*")
+                ? CommandTokenizer.value(path, variables)
+                : path;
     }
 
-    static TarnException usage(Help help) {
+    static TarnException usageError(Help help) {
         return new TarnException(
                 ErrorCode.BAD_SYNTAX,
                 "Write '" + help.usage() + "', with quotes around a path that has spaces. Example: " + help.example());

@@ -22,36 +22,39 @@ import tarn.api.http.Exchange;
 import tarn.api.http.Route;
 import tarn.api.net.Address;
 import tarn.api.net.PeerCall;
-import tarn.api.net.Peers;
-import tarn.api.net.Remote;
+import tarn.api.net.PeerClient;
 import tarn.api.net.RemoteCommands;
+import tarn.api.net.RemoteDispatcher;
 import tarn.api.node.Home;
 import tarn.api.node.Variables;
 import tarn.kit.Options;
-import tarn.kit.PeerCalls;
-import tarn.kit.Words;
+import tarn.kit.command.CommandTokenizer;
+import tarn.kit.net.PeerCallFactory;
 
 /** Both ends of {@code file copy} and {@code file get} between nodes. */
 @Component(
         immediate = true,
         service = {RemoteCommands.class, Endpoint.class})
 public final class FileTransfers implements RemoteCommands, Endpoint {
-    private static final String PUT = "/files/put";
-    private static final String FETCH = "/files/get";
+    private static final String PUT_PATH = "/files/put";
+    private static final String GET_PATH = "/files/get";
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(20);
 
     private final Home home;
     private final Variables variables;
-    private final Peers peers;
-    private final Remote remote;
+    private final PeerClient peerClient;
+    private final RemoteDispatcher remoteDispatcher;
 
     @Activate
     public FileTransfers(
-            @Reference Home home, @Reference Variables variables, @Reference Peers peers, @Reference Remote remote) {
+            @Reference Home home,
+            @Reference Variables variables,
+            @Reference PeerClient peerClient,
+            @Reference RemoteDispatcher remoteDispatcher) {
         this.home = home;
         this.variables = variables;
-        this.peers = peers;
-        this.remote = remote;
+        this.peerClient = peerClient;
+        this.remoteDispatcher = remoteDispatcher;
     }
 
     @Override
@@ -62,40 +65,47 @@ public final class FileTransfers implements RemoteCommands, Endpoint {
     @Override
     public Reply runRemotely(String phrase, Invocation call, List<Address> nodes) throws IOException {
         boolean copying = phrase.equals(FileCommands.COPY.phrase());
-        List<Words.Word> words = Words.split(call.arguments());
+        List<CommandTokenizer.CommandWord> words = CommandTokenizer.split(call.arguments());
         if (words.size() != 2) {
-            throw FileCommands.usage(copying ? FileCommands.COPY : FileCommands.GET);
+            throw FileCommands.usageError(copying ? FileCommands.COPY : FileCommands.GET);
         }
         String source = words.get(0).text();
         String target = words.get(1).text();
         if (!copying) {
-            fetch(forPeer(source, call), target, call, nodes);
+            fetch(pathForPeer(source, call), target, call, nodes);
             return Reply.DONE;
         }
         if (source.startsWith("!!")) {
             // Both paths are on the other node, so the copy is made there.
-            remote.run(call);
+            remoteDispatcher.run(call);
             return Reply.DONE;
         }
         return copy(
-                Selection.of(FileCommands.path(source, call.variables()), home), forPeer(target, call), call, nodes);
+                FileSelection.of(FileCommands.resolvePath(source, call.variables()), home),
+                pathForPeer(target, call),
+                call,
+                nodes);
     }
 
-    private Reply copy(Selection files, String target, Invocation call, List<Address> nodes) {
+    private Reply copy(FileSelection files, String target, Invocation call, List<Address> nodes) {
         Request request = call.request();
         Options options = options(call);
         boolean subset = options.flag("subset", false);
-        Failures failures = new Failures();
+        FileErrors errors = new FileErrors();
         for (Address node : nodes) {
-            PeerCall put =
-                    peerCall(node, PUT, call, out -> FileStream.send(files, open(out, target), request.cancellation()));
-            failures.attempt(
-                    "copy to " + node, () -> naming(node, () -> peers.call(put, (headers, body) -> body.read())));
+            PeerCall put = peerCall(
+                    node,
+                    PUT_PATH,
+                    call,
+                    out -> FileTransferCodec.send(files, writeRequestHeader(out, target), request.cancellation()));
+            errors.attempt(
+                    "copy to " + node,
+                    () -> addNodeToErrors(node, () -> peerClient.call(put, (headers, body) -> body.read())));
         }
-        if (subset && failures.someButNotAll()) {
-            return new Reply.Text(failures.describe());
+        if (subset && errors.isPartialFailure()) {
+            return new Reply.Text(errors.describe());
         }
-        failures.throwIfAny();
+        errors.throwIfAny();
         return Reply.DONE;
     }
 
@@ -109,65 +119,68 @@ public final class FileTransfers implements RemoteCommands, Endpoint {
             throw new TarnException(
                     ErrorCode.BAD_SYNTAX, "The target of 'file get' is on this node, so write it with one !, not two.");
         }
-        String path = FileCommands.path(target, call.variables());
+        String path = FileCommands.resolvePath(target, call.variables());
         home.confine(path);
         Address node = nodes.get(0);
-        PeerCall get = peerCall(node, FETCH, call, out -> open(out, source).flush());
-        naming(
+        PeerCall get = peerCall(
+                node, GET_PATH, call, out -> writeRequestHeader(out, source).flush());
+        addNodeToErrors(
                 node,
-                () -> peers.call(get, (headers, body) -> {
+                () -> peerClient.call(get, (headers, body) -> {
                     DataInputStream in = new DataInputStream(body);
-                    FileStream.readVersion(in);
-                    FileStream.receive(in, path, home);
+                    FileTransferCodec.readVersion(in);
+                    FileTransferCodec.receive(in, path, home);
                     return in.read();
                 }));
     }
 
     @Override
     public List<Route> routes() {
-        return List.of(Route.peer(PUT, Right.WRITER), Route.peer(FETCH, Right.WRITER));
+        return List.of(Route.peer(PUT_PATH, Right.WRITER), Route.peer(GET_PATH, Right.WRITER));
     }
 
     @Override
     public void handle(Exchange exchange) throws IOException {
         DataInputStream in = new DataInputStream(new BufferedInputStream(exchange.body()));
-        FileStream.readVersion(in);
-        String path = Words.value(in.readUTF(), variables);
-        if (exchange.path().equals(PUT)) {
-            FileStream.receive(in, path, home);
+        FileTransferCodec.readVersion(in);
+        String path = CommandTokenizer.value(in.readUTF(), variables);
+        if (exchange.path().equals(PUT_PATH)) {
+            FileTransferCodec.receive(in, path, home);
         } else {
-            Selection files = Selection.of(path, home);
+            FileSelection files = FileSelection.of(path, home);
             DataOutputStream out = new DataOutputStream(exchange.output().open("application/octet-stream", Map.of()));
-            FileStream.writeVersion(out);
-            FileStream.send(files, out, exchange.cancellation());
+            FileTransferCodec.writeVersion(out);
+            FileTransferCodec.send(files, out, exchange.cancellation());
         }
     }
 
     /** Every request opens with the version and the path on the node that it goes to. */
-    private static DataOutputStream open(OutputStream stream, String path) throws IOException {
+    private static DataOutputStream writeRequestHeader(OutputStream stream, String path) throws IOException {
         DataOutputStream out = new DataOutputStream(stream);
-        FileStream.writeVersion(out);
+        FileTransferCodec.writeVersion(out);
         out.writeUTF(path);
         return out;
     }
 
     /** A {@code !!key} is left for the other node. Anything else is resolved here, and travels as plain text. */
-    private static String forPeer(String word, Invocation call) {
-        String bare = Words.unquote(word);
-        return bare.startsWith("!!") ? bare : Words.quote(FileCommands.path(word, call.variables()));
+    private static String pathForPeer(String word, Invocation call) {
+        String unquoted = CommandTokenizer.unquote(word);
+        return unquoted.startsWith("!!")
+                ? unquoted
+                : CommandTokenizer.quote(FileCommands.resolvePath(word, call.variables()));
     }
 
-    private static PeerCall peerCall(Address node, String path, Invocation call, PeerCall.Content content) {
-        return PeerCalls.of(call, node, path, content, DEFAULT_TIMEOUT);
+    private static PeerCall peerCall(Address node, String path, Invocation call, PeerCall.BodyWriter bodyWriter) {
+        return PeerCallFactory.forCommand(call, node, path, bodyWriter, DEFAULT_TIMEOUT);
     }
 
     private static Options options(Invocation call) {
         return Options.saved(call.request().headers(), call.variables());
     }
 
-    private static void naming(Address node, Failures.Attempt attempt) throws IOException {
+    private static void addNodeToErrors(Address node, FileErrors.FileAction fileAction) throws IOException {
         try {
-            attempt.run();
+            fileAction.run();
         } catch (TarnException failure) {
             throw failure.getMessage().contains(node.toString())
                     ? failure

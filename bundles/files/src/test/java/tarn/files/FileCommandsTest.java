@@ -20,14 +20,14 @@ import tarn.api.error.TarnException;
 import tarn.api.node.Launch;
 import tarn.kit.testing.FakeHome;
 import tarn.kit.testing.FakeVariables;
-import tarn.kit.testing.Invocations;
+import tarn.kit.testing.TestInvocations;
 
 class FileCommandsTest {
     @TempDir
     Path root;
 
     private Reply run(String line) {
-        return Invocations.run(
+        return TestInvocations.run(
                 new FileCommands(new Launch(Map.of("tarn.limit.unpacked", "1000")::get), new FakeHome(root)), line);
     }
 
@@ -76,8 +76,8 @@ class FileCommandsTest {
     void aQuotedPathMayBeginWithADirectorysName() {
         FakeVariables variables = new FakeVariables();
         variables.set("prep_dir", "/prep");
-        assertEquals("/prep/a b", FileCommands.path("\"!prep_dir/a b\"", variables));
-        assertEquals("!a b", FileCommands.path("\"!a b\"", variables));
+        assertEquals("/prep/a b", FileCommands.resolvePath("\"!prep_dir/a b\"", variables));
+        assertEquals("!a b", FileCommands.resolvePath("\"!a b\"", variables));
     }
 
     @Test
@@ -136,7 +136,9 @@ class FileCommandsTest {
             String pattern = word(random, "ab*") + "*" + word(random, "ab*");
             String name = word(random, "ab") + word(random, "ab");
             assertEquals(
-                    name.matches(pattern.replace("*", ".*")), Selection.matches(pattern, name), pattern + " " + name);
+                    name.matches(pattern.replace("*", ".*")),
+                    FileSelection.matches(pattern, name),
+                    pattern + " " + name);
         }
     }
 

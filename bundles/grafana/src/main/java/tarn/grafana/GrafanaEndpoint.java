@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
-import tarn.api.command.Dispatcher;
+import tarn.api.command.CommandDispatcher;
 import tarn.api.command.Output;
 import tarn.api.command.Right;
 import tarn.api.error.ErrorCode;
@@ -19,30 +19,30 @@ import tarn.api.error.TarnException;
 import tarn.api.http.Endpoint;
 import tarn.api.http.Exchange;
 import tarn.api.http.Route;
-import tarn.api.ledger.Topology;
+import tarn.api.ledger.NetworkTopology;
 import tarn.api.node.Variables;
-import tarn.api.query.Queries;
-import tarn.kit.Json;
+import tarn.api.query.QueryService;
+import tarn.kit.json.Json;
 
 /** Serves the calls of Grafana's JSON data source, {@code simpod-json-datasource}. */
 @Component(immediate = true, service = Endpoint.class)
 public final class GrafanaEndpoint implements Endpoint {
-    private static final int LONGEST_REQUEST = 1 << 20;
-    private static final List<String> CALLS = List.of(
+    private static final int MAX_REQUEST_BYTES = 1 << 20;
+    private static final List<String> POST_PATHS = List.of(
             "/query", "/metrics", "/search", "/metric-payload-options", "/variable", "/tag-keys", "/tag-values");
 
-    private final Queries queries;
-    private final Dispatcher dispatcher;
-    private final Topology topology;
+    private final QueryService queryService;
+    private final CommandDispatcher dispatcher;
+    private final NetworkTopology topology;
     private final Variables variables;
 
     @Activate
     public GrafanaEndpoint(
-            @Reference Queries queries,
-            @Reference Dispatcher dispatcher,
-            @Reference Topology topology,
+            @Reference QueryService queryService,
+            @Reference CommandDispatcher dispatcher,
+            @Reference NetworkTopology topology,
             @Reference Variables variables) {
-        this.queries = queries;
+        this.queryService = queryService;
         this.dispatcher = dispatcher;
         this.topology = topology;
         this.variables = variables;
@@ -52,7 +52,7 @@ public final class GrafanaEndpoint implements Endpoint {
     public List<Route> routes() {
         return Stream.concat(
                         Stream.of(Route.rest("GET", "/", Right.READER).when("user-agent", "Grafana")),
-                        CALLS.stream().map(path -> Route.rest("POST", path, Right.READER)))
+                        POST_PATHS.stream().map(path -> Route.rest("POST", path, Right.READER)))
                 .map(Route::confining)
                 .toList();
     }
@@ -63,40 +63,41 @@ public final class GrafanaEndpoint implements Endpoint {
             exchange.reply(200, Output.TEXT, Map.of(), "OK".getBytes(UTF_8));
             return;
         }
-        JsonNode request = read(exchange);
-        Source source = new Source(queries, dispatcher, topology, variables, exchange);
-        Choices choices = new Choices(source, request);
+        JsonNode request = readRequest(exchange);
+        GrafanaQueryRunner nodeQueries =
+                new GrafanaQueryRunner(queryService, dispatcher, topology, variables, exchange);
+        GrafanaMenus menus = new GrafanaMenus(nodeQueries, request);
         Object reply = switch (exchange.path()) {
-            case "/query" -> query(source, request);
-            case "/metrics" -> choices.metrics();
-            case "/search" -> choices.search();
-            case "/metric-payload-options" -> choices.payloadOptions();
-            case "/variable" -> choices.variable();
-            case "/tag-keys" -> choices.tagKeys();
-            default -> choices.tagValues();
+            case "/query" -> queryFrames(nodeQueries, request);
+            case "/metrics" -> menus.metrics();
+            case "/search" -> menus.search();
+            case "/metric-payload-options" -> menus.payloadOptions();
+            case "/variable" -> menus.variableValues();
+            case "/tag-keys" -> menus.tagKeys();
+            default -> menus.tagValues();
         };
-        exchange.reply(200, Output.JSON, source.replyHeaders(), Json.bytes(reply));
+        exchange.reply(200, Output.JSON, nodeQueries.replyHeaders(), Json.toBytes(reply));
     }
 
-    private static List<Object> query(Source source, JsonNode request) throws IOException {
+    private static List<Object> queryFrames(GrafanaQueryRunner nodeQueries, JsonNode request) throws IOException {
         if (!request.path("targets").isArray()) {
-            throw Payload.refused("A query needs a list of targets, such as [{\"target\": \"plant.pumps\"}].");
+            throw PanelPayload.badOption("A query needs a list of targets, such as [{\"target\": \"plant.pumps\"}].");
         }
-        Dashboard dashboard = new Dashboard(request);
+        DashboardContext dashboardContext = new DashboardContext(request);
         List<Object> frames = new ArrayList<>();
         for (JsonNode target : request.path("targets")) {
-            for (Payload payload : Payload.of(target, request.path("scopedVars"))) {
+            for (PanelPayload payload : PanelPayload.of(target, request.path("scopedVars"))) {
                 if (!target.path("hide").asBoolean() && !payload.isBlank()) {
-                    frames.addAll(new Panel(source, dashboard, payload).frames());
+                    frames.addAll(new PanelQuery(nodeQueries, dashboardContext, payload).frames());
                 }
             }
         }
-        return frames.stream().map(source::withNotices).toList();
+        return frames.stream().map(nodeQueries::withNotices).toList();
     }
 
-    private static JsonNode read(Exchange exchange) throws IOException {
-        byte[] body = exchange.body().readNBytes(LONGEST_REQUEST + 1);
-        if (body.length > LONGEST_REQUEST) {
+    private static JsonNode readRequest(Exchange exchange) throws IOException {
+        byte[] body = exchange.body().readNBytes(MAX_REQUEST_BYTES + 1);
+        if (body.length > MAX_REQUEST_BYTES) {
             throw new TarnException(ErrorCode.TOO_LARGE, "A Grafana request may be at most 1 MiB. Split the panel.");
         }
         return Json.tree("The request", new String(body, UTF_8));

@@ -16,26 +16,36 @@ import tarn.api.command.Help;
 import tarn.api.command.Invocation;
 import tarn.api.command.Reply;
 import tarn.api.ledger.Cluster;
-import tarn.api.ledger.Member;
-import tarn.columns.time.Moments;
+import tarn.api.ledger.ClusterMember;
+import tarn.columns.time.TimeOptionParser;
 import tarn.columns.time.Timestamps;
-import tarn.ha.ClusterView.Standing;
-import tarn.ha.ClusterView.Survey;
-import tarn.kit.Names;
+import tarn.ha.ClusterView.ClusterSnapshot;
+import tarn.ha.ClusterView.MemberSnapshot;
+import tarn.ha.protocol.ReplicatedTable;
+import tarn.ha.state.RemoteReplica;
+import tarn.ha.state.ReplicationSettings;
 import tarn.kit.Options;
+import tarn.kit.schema.IdentifierRules;
 
 /** Runs and inspects replication. */
-record ClusterCommands(ClusterView view, Duties duties, Fitness fitness, ContentCheck content) {
-    private static final String FORMAT = "[where format = json]";
-    private static final String TABLES = "[where dbms = [name] and table = [name] and format = json]";
+record ClusterCommands(
+        ClusterView view,
+        ReplicationSettings settings,
+        CompletenessChecker completeness,
+        ReplicaContentComparator comparator) {
+    private static final String FORMAT_USAGE = "[where format = json]";
+    private static final String TABLE_USAGE = "[where dbms = [name] and table = [name] and format = json]";
 
     List<Command> commands() {
         return List.of(
                 action(
                         "run data distributor",
                         "Copies each commit to the replicas before its reply.",
-                        () -> duties.distribute(true)),
-                action("exit distributor", "Replies without waiting for copies.", () -> duties.distribute(false)),
+                        () -> settings.setDistributing(true)),
+                action(
+                        "exit distributor",
+                        "Replies without waiting for copies.",
+                        () -> settings.setDistributing(false)),
                 new Command(
                         Help.writes(
                                 "run data consumer",
@@ -43,22 +53,37 @@ record ClusterCommands(ClusterView view, Duties duties, Fitness fitness, Content
                                 "Fetches from the replicas the rows that this node lacks.",
                                 "run data consumer where mode = active"),
                         this::runConsumer),
-                action("exit consumer", "Stops fetching missing rows.", () -> duties.consume(false, duties.since())),
+                action(
+                        "exit consumer",
+                        "Stops fetching missing rows.",
+                        () -> settings.setConsuming(false, settings.sinceMicros())),
                 report(
                         "get cluster info",
-                        FORMAT,
+                        FORMAT_USAGE,
                         "Lists the cluster's members, with their state and lag.",
-                        this::info),
-                filtered("get tsd sync status", TABLES, "Shows how far each member holds each one's rows.", this::sync),
-                report("get distributor", FORMAT, "Shows the rows sent to each replica.", this::distributor),
-                report("get consumer", FORMAT, "Shows the rows received from each replica.", this::consumer),
+                        this::getClusterInfo),
+                confinedReport(
+                        "get tsd sync status",
+                        TABLE_USAGE,
+                        "Shows how far each member holds each one's rows.",
+                        this::getSyncStatus),
+                report("get distributor", FORMAT_USAGE, "Shows the rows sent to each replica.", this::getDistributor),
+                report("get consumer", FORMAT_USAGE, "Shows the rows received from each replica.", this::getConsumer),
                 report(
                         "test cluster setup",
-                        FORMAT,
+                        FORMAT_USAGE,
                         "Checks that every member answers, pushes and pulls.",
-                        this::setup),
-                filtered("test cluster databases", FORMAT, "Compares the members' databases.", this::databases),
-                filtered("test cluster data", TABLES, "Compares the rows that the members hold.", this::data));
+                        this::testClusterSetup),
+                confinedReport(
+                        "test cluster databases",
+                        FORMAT_USAGE,
+                        "Compares the members' databases.",
+                        this::testClusterDatabases),
+                confinedReport(
+                        "test cluster data",
+                        TABLE_USAGE,
+                        "Compares the rows that the members hold.",
+                        this::testClusterData));
     }
 
     private static Command action(String phrase, String summary, Runnable change) {
@@ -73,34 +98,34 @@ record ClusterCommands(ClusterView view, Duties duties, Fitness fitness, Content
         return new Command(Help.reads(phrase, arguments, summary, phrase), handler);
     }
 
-    private static Command filtered(String phrase, String arguments, String summary, Command.Handler handler) {
+    private static Command confinedReport(String phrase, String arguments, String summary, Command.Handler handler) {
         return new Command(Help.reads(phrase, arguments, summary, phrase).confining(), handler);
     }
 
     private Reply runConsumer(Invocation call) {
-        Options given = Options.of(call, "start_date", "mode");
-        duties.consume(
-                given.choice("mode", "active", "suspend").equals("active"),
-                given.find("start_date").map(Moments::read).orElse(Duties.ALWAYS));
+        Options options = Options.of(call, "start_date", "mode");
+        settings.setConsuming(
+                options.choice("mode", "active", "suspend").equals("active"),
+                options.find("start_date").map(TimeOptionParser::parse).orElse(ReplicationSettings.NO_START_DATE));
         return Reply.DONE;
     }
 
-    private Reply info(Invocation call) {
+    private Reply getClusterInfo(Invocation call) {
         boolean json = Options.of(call, "format").json();
-        Cluster cluster = view.cluster();
-        Survey survey = view.ask();
+        Cluster cluster = view.requireCluster();
+        ClusterSnapshot snapshot = view.freshSnapshot();
         List<List<Object>> rows = new ArrayList<>();
-        for (Standing standing : survey.members()) {
-            Member member = standing.member();
+        for (MemberSnapshot state : snapshot.members()) {
+            ClusterMember member = state.member();
             rows.add(List.of(
                     member.id(),
                     member.name(),
                     member.address().host(),
                     member.address().port(),
                     member.main(),
-                    standing.replica().isEmpty(),
-                    survey.state(standing),
-                    survey.lag(standing)));
+                    state.replica().isEmpty(),
+                    snapshot.state(state),
+                    snapshot.lag(state)));
         }
         if (!json) {
             return new Reply.Sections(List.of(
@@ -119,130 +144,127 @@ record ClusterCommands(ClusterView view, Duties duties, Fitness fitness, Content
         return new Reply.Json(info);
     }
 
-    private Reply sync(Invocation call) {
-        Options given = Options.of(call, "dbms", "table", "format");
-        Survey survey = view.ask();
+    private Reply getSyncStatus(Invocation call) {
+        Options options = Options.of(call, "dbms", "table", "format");
+        ClusterSnapshot snapshot = view.freshSnapshot();
         List<List<Object>> rows = new ArrayList<>();
-        for (TableKey table : tables(survey, given, call.caller())) {
-            Map<Integer, Long> all = survey.all().getOrDefault(table, Map.of());
+        for (ReplicatedTable table : selectedTables(snapshot, options, call.caller())) {
+            Map<Integer, Long> all = snapshot.combinedHoldings().getOrDefault(table, Map.of());
             for (int origin : new TreeSet<>(all.keySet())) {
                 long last = all.getOrDefault(origin, 0L);
-                for (Standing standing : survey.members()) {
-                    long lacks = standing.lacks(table, Map.of(origin, last));
+                for (MemberSnapshot state : snapshot.members()) {
+                    long missing = state.missingRows(table, Map.of(origin, last));
                     rows.add(List.of(
-                            table.dbms(),
-                            table.table(),
-                            origin,
-                            standing.member().name(),
-                            last - lacks,
-                            lacks));
+                            table.dbms(), table.table(), origin, state.member().name(), last - missing, missing));
                 }
             }
         }
-        return given.show(
+        return options.show(
                 new Reply.Table(List.of("DBMS", "Table", "Source Member", "Node", "Last Row", "Missing Rows"), rows));
     }
 
-    private Reply data(Invocation call) {
-        Options given = Options.of(call, "dbms", "table", "format");
-        Survey survey = view.ask();
+    private Reply testClusterData(Invocation call) {
+        Options options = Options.of(call, "dbms", "table", "format");
+        ClusterSnapshot snapshot = view.freshSnapshot();
         List<List<Object>> rows = new ArrayList<>();
-        for (TableKey table : tables(survey, given, call.caller())) {
-            for (Standing standing : survey.members()) {
-                long lacks = standing.lacks(table, survey.all().getOrDefault(table, Map.of()));
-                long taken = standing.holdings().getOrDefault(table, Map.of()).values().stream()
+        for (ReplicatedTable table : selectedTables(snapshot, options, call.caller())) {
+            for (MemberSnapshot state : snapshot.members()) {
+                long missing =
+                        state.missingRows(table, snapshot.combinedHoldings().getOrDefault(table, Map.of()));
+                long loaded = state.holdings().getOrDefault(table, Map.of()).values().stream()
                         .mapToLong(Long::longValue)
                         .sum();
-                String result = standing.status().isEmpty()
+                String result = state.status().isEmpty()
                         ? "unreachable"
-                        : lacks > 0
+                        : missing > 0
                                 ? "behind"
-                                : standing.replica()
-                                        .map(replica -> content.verdict(
+                                : state.replica()
+                                        .map(replica -> comparator.compare(
                                                 replica, table, call.request().cancellation()))
-                                        .orElse(ContentCheck.IN_SYNC);
-                rows.add(List.of(table.dbms(), table.table(), standing.member().name(), taken, lacks, result));
+                                        .orElse(ReplicaContentComparator.IN_SYNC);
+                rows.add(List.of(table.dbms(), table.table(), state.member().name(), loaded, missing, result));
             }
         }
-        return given.show(
+        return options.show(
                 new Reply.Table(List.of("DBMS", "Table", "Node", "Rows Loaded", "Missing Rows", "Result"), rows));
     }
 
-    private static List<TableKey> tables(Survey survey, Options given, Caller caller) {
-        Optional<String> dbms = Names.someDatabase(given, caller);
-        Optional<String> name = Names.someTable(given);
-        return survey.all().keySet().stream()
+    private static List<ReplicatedTable> selectedTables(ClusterSnapshot snapshot, Options options, Caller caller) {
+        Optional<String> dbms = IdentifierRules.databaseFilter(options, caller);
+        Optional<String> name = IdentifierRules.tableFilter(options);
+        return snapshot.combinedHoldings().keySet().stream()
                 .filter(table -> caller.sees(table.dbms()))
                 .filter(table -> dbms.map(table.dbms()::equals).orElse(true)
                         && name.map(table.table()::equals).orElse(true))
                 .toList();
     }
 
-    private Reply databases(Invocation call) {
-        Options given = Options.of(call, "format");
-        Survey survey = view.ask();
+    private Reply testClusterDatabases(Invocation call) {
+        Options options = Options.of(call, "format");
+        ClusterSnapshot snapshot = view.freshSnapshot();
         Set<String> names = new TreeSet<>();
-        survey.members()
-                .forEach(standing -> standing.status()
+        snapshot.members()
+                .forEach(state -> state.status()
                         .ifPresent(status -> names.addAll(status.databases().keySet())));
         names.removeIf(name -> !call.caller().sees(name));
         List<List<Object>> rows = new ArrayList<>();
         for (String name : names) {
-            for (Standing standing : survey.members()) {
-                String store = standing.status()
+            for (MemberSnapshot state : snapshot.members()) {
+                String store = state.status()
                         .map(status -> status.unavailable().contains(name)
                                 ? "unavailable"
                                 : status.databases().getOrDefault(name, "not connected"))
                         .orElse("unreachable");
-                rows.add(List.of(name, standing.member().name(), store));
+                rows.add(List.of(name, state.member().name(), store));
             }
         }
-        return given.show(new Reply.Table(List.of("DBMS", "Node", "Store"), rows));
+        return options.show(new Reply.Table(List.of("DBMS", "Node", "Store"), rows));
     }
 
-    private Reply setup(Invocation call) {
-        Options given = Options.of(call, "format");
-        view.cluster();
-        Survey survey = view.ask();
+    private Reply testClusterSetup(Invocation call) {
+        Options options = Options.of(call, "format");
+        view.requireCluster();
+        ClusterSnapshot snapshot = view.freshSnapshot();
         List<List<Object>> rows = new ArrayList<>();
-        for (Standing standing : survey.members()) {
-            boolean local = standing.replica().isEmpty();
-            String result = standing.status()
+        for (MemberSnapshot state : snapshot.members()) {
+            boolean local = state.replica().isEmpty();
+            String result = state.status()
                     .map(status ->
-                            local ? ownProblem(survey) : status.consuming() ? "" : "Its consumer is not running.")
+                            local ? localProblem(snapshot) : status.consuming() ? "" : "Its consumer is not running.")
                     .orElseGet(() -> "It is unreachable. "
-                            + standing.replica().orElseThrow().trouble());
+                            + state.replica().orElseThrow().lastError());
             rows.add(List.of(
-                    standing.member().name(),
-                    standing.member().address().toString(),
-                    result.isEmpty() ? "OK" : result));
+                    state.member().name(), state.member().address().toString(), result.isEmpty() ? "OK" : result));
         }
-        return given.show(new Reply.Table(List.of("Node", "Address", "Result"), rows));
+        return options.show(new Reply.Table(List.of("Node", "Address", "Result"), rows));
     }
 
-    private String ownProblem(Survey survey) {
+    private String localProblem(ClusterSnapshot snapshot) {
         return Stream.of(
-                        survey.members().size() > 1 ? "" : "It has no replica.",
-                        duties.distributing() ? "" : "Its distributor is not running.",
-                        duties.consuming() ? "" : "Its consumer is not running.",
-                        fitness.behind().orElse(""))
+                        snapshot.members().size() > 1 ? "" : "It has no replica.",
+                        settings.isDistributing() ? "" : "Its distributor is not running.",
+                        settings.isConsuming() ? "" : "Its consumer is not running.",
+                        completeness.reasonBehind().orElse(""))
                 .filter(problem -> !problem.isEmpty())
                 .findFirst()
                 .orElse("");
     }
 
-    private Reply distributor(Invocation call) {
-        return traffic(
-                call, duties.distributing() ? "running" : "not running", "Rows Sent", replica -> replica.rowsSent);
+    private Reply getDistributor(Invocation call) {
+        return trafficReport(
+                call, settings.isDistributing() ? "running" : "not running", "Rows Sent", replica -> replica.rowsSent);
     }
 
-    private Reply consumer(Invocation call) {
-        String from = duties.since() == Duties.ALWAYS ? "" : " from " + Timestamps.formatUtc(duties.since());
-        String state = duties.consuming() ? "running" + from : "not running";
-        return traffic(call, state, "Rows Received", replica -> replica.rowsReceived);
+    private Reply getConsumer(Invocation call) {
+        String from = settings.sinceMicros() == ReplicationSettings.NO_START_DATE
+                ? ""
+                : " from " + Timestamps.formatUtc(settings.sinceMicros());
+        String state = settings.isConsuming() ? "running" + from : "not running";
+        return trafficReport(call, state, "Rows Received", replica -> replica.rowsReceived);
     }
 
-    private Reply traffic(Invocation call, String state, String title, Function<Replica, AtomicLong> count) {
+    private Reply trafficReport(
+            Invocation call, String status, String title, Function<RemoteReplica, AtomicLong> count) {
         Reply.Table table = new Reply.Table(
                 List.of("Member", "Node", "Address", title, "Last Error"),
                 view.replicas().all().stream()
@@ -251,11 +273,11 @@ record ClusterCommands(ClusterView view, Duties duties, Fitness fitness, Content
                                 replica.member().name(),
                                 replica.member().address().toString(),
                                 count.apply(replica).get(),
-                                replica.trouble()))
+                                replica.lastError()))
                         .toList());
         return Options.of(call, "format").json()
                 ? new Reply.Json(
-                        Map.of("status", state, "replicas", table.asJson().value()))
-                : new Reply.Sections(List.of(new Reply.Text("Status: " + state), table));
+                        Map.of("status", status, "replicas", table.asJson().value()))
+                : new Reply.Sections(List.of(new Reply.Text("Status: " + status), table));
     }
 }

@@ -17,39 +17,46 @@ import tarn.api.error.TarnException;
 import tarn.api.http.Endpoint;
 import tarn.api.http.Exchange;
 import tarn.api.http.Route;
-import tarn.api.ledger.Topology;
-import tarn.api.load.Replication;
-import tarn.api.monitor.Meters;
-import tarn.api.net.Peers;
+import tarn.api.ledger.NetworkTopology;
+import tarn.api.monitor.MetricSource;
+import tarn.api.net.PeerClient;
 import tarn.api.node.Activity;
 import tarn.api.node.ErrorLog;
 import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.node.Settings;
 import tarn.api.query.Expr;
-import tarn.api.store.CommitRecords;
-import tarn.api.store.Databases;
-import tarn.api.store.Segment;
+import tarn.api.recovery.CommitRecords;
+import tarn.api.replication.Replication;
+import tarn.api.store.DatabaseCatalog;
+import tarn.api.store.RowSegment;
 import tarn.api.wiring.Switchboard;
+import tarn.ha.protocol.ReplicaClient;
+import tarn.ha.protocol.ReplicatedTable;
+import tarn.ha.state.LocalReplica;
+import tarn.ha.state.RemoteReplica;
+import tarn.ha.state.ReplicaMonitor;
+import tarn.ha.state.ReplicaStateFile;
+import tarn.ha.state.ReplicationSettings;
 import tarn.kit.Worker;
 
 /** Keeps the operators of a cluster holding the same rows, while each of them takes writes. */
 @Component(
         immediate = true,
-        service = {Replication.class, Endpoint.class, Commands.class, Activity.class, Meters.class})
-public final class ClusterReplication implements Replication, Endpoint, Commands, Activity, Meters {
-    private final Duties duties;
-    private final Shelf shelf;
-    private final Link link;
-    private final Memory memory;
-    private final Replicas replicas;
-    private final Distributor distributor;
-    private final OriginGuard origins;
-    private final Fitness fitness;
+        service = {Replication.class, Endpoint.class, Commands.class, Activity.class, MetricSource.class})
+public final class ClusterReplication implements Replication, Endpoint, Commands, Activity, MetricSource {
+    private final ReplicationSettings replicationSettings;
+    private final LocalReplica local;
+    private final ReplicaClient client;
+    private final ReplicaStateFile stateFile;
+    private final ReplicaMonitor replicas;
+    private final ReplicaDistributor distributor;
+    private final OriginGuard originGuard;
+    private final CompletenessChecker completeness;
     private final Endpoint endpoint;
     private final ClusterView view;
     private final List<Command> commands;
-    private final Worker catchUp;
+    private final Worker catchUpWorker;
     private volatile boolean ready;
 
     @Activate
@@ -58,78 +65,85 @@ public final class ClusterReplication implements Replication, Endpoint, Commands
             @Reference Switchboard switchboard,
             @Reference Settings settings,
             @Reference Home home,
-            @Reference Databases databases,
+            @Reference DatabaseCatalog databaseCatalog,
             @Reference CommitRecords records,
-            @Reference Topology topology,
-            @Reference Peers peers,
+            @Reference NetworkTopology topology,
+            @Reference PeerClient peerClient,
             @Reference ErrorLog errors) {
-        duties = new Duties(settings);
-        shelf = new Shelf(databases, records, topology, duties);
-        link = new Link(peers, topology, home, Duration.ofMillis(launch.number("replica.timeout.millis", 1_500)));
-        memory = new Memory(home);
-        replicas = new Replicas(switchboard, topology, link, shelf, memory, this::hurry);
-        distributor = new Distributor(shelf, link, duties, replicas);
-        origins = new OriginGuard(switchboard, topology, shelf, replicas);
-        fitness = new Fitness(shelf, duties, replicas);
-        ContentCheck content = new ContentCheck(databases, shelf, link);
+        replicationSettings = new ReplicationSettings(settings);
+        local = new LocalReplica(databaseCatalog, records, topology, replicationSettings);
+        client = new ReplicaClient(
+                peerClient, topology, home, Duration.ofMillis(launch.number("replica.timeout.millis", 1_500)));
+        stateFile = new ReplicaStateFile(home);
+        replicas = new ReplicaMonitor(switchboard, topology, client, local, stateFile, this::wakeCatchUp);
+        distributor = new ReplicaDistributor(local, client, replicationSettings, replicas);
+        originGuard = new OriginGuard(switchboard, topology, local, replicas);
+        completeness = new CompletenessChecker(local, replicationSettings, replicas);
+        ReplicaContentComparator comparator = new ReplicaContentComparator(databaseCatalog, local, client);
         endpoint = new ReplicaEndpoint(
-                topology, home, shelf, duties, replicas, new RelayEndpoint(shelf, duties, replicas, link), content);
-        view = new ClusterView(topology, shelf, duties, replicas);
-        commands = new ClusterCommands(view, duties, fitness, content).commands();
-        CatchUp round = new CatchUp(topology, errors, memory, distributor);
-        catchUp = new Worker("catch-up", () -> {
+                topology,
+                home,
+                local,
+                replicationSettings,
+                replicas,
+                new ReplicaRelayEndpoint(local, replicationSettings, replicas, client),
+                comparator);
+        view = new ClusterView(topology, local, replicationSettings, replicas);
+        commands = new ClusterCommands(view, replicationSettings, completeness, comparator).commands();
+        ReplicaCatchUp catchUp = new ReplicaCatchUp(topology, errors, stateFile, distributor);
+        catchUpWorker = new Worker("catch-up", () -> {
             switchboard.awaitStart();
-            origins.confirm();
-            return round.run();
+            originGuard.tryConfirm();
+            return catchUp.runOnce();
         });
-        catchUp.start();
+        catchUpWorker.start();
     }
 
     @Deactivate
     public void close() {
-        link.close();
-        catchUp.close();
+        client.close();
+        catchUpWorker.close();
         replicas.close();
         try {
-            memory.save(replicas.lastKnown());
+            stateFile.save(replicas.lastKnown());
         } catch (IOException failure) {
             LoggerFactory.getLogger(ClusterReplication.class).warn("Cannot save what the replicas hold", failure);
         }
     }
 
-    private void hurry() {
-        catchUp.wake();
+    private void wakeCatchUp() {
+        catchUpWorker.wake();
     }
 
     @Override
     public int originFor(String dbms, Collection<String> tables) {
-        return origins.originFor(dbms, tables);
+        return originGuard.originFor(dbms, tables);
     }
 
     @Override
-    public int commit(String dbms, List<Segment> segments, Runnable stored) {
-        return distributor.commit(dbms, segments, stored);
+    public int commit(String dbms, List<RowSegment> segments, Runnable onStored) {
+        return distributor.commit(dbms, segments, onStored);
     }
 
     @Override
-    public void spreadDrops() {
-        for (Replica replica : replicas.all()) {
+    public void propagateDrops() {
+        for (RemoteReplica replica : replicas.all()) {
             try {
-                link.status(replica.member(), shelf.drops());
+                client.fetchStatus(replica.member(), local.drops());
             } catch (TarnException failure) {
-                replica.trouble(failure.getMessage());
+                replica.setLastError(failure.getMessage());
             }
         }
     }
 
     @Override
     public Completeness completeness(String dbms, String table, Set<Integer> relayed) {
-        return fitness.completeness(new TableKey(dbms, table), relayed);
+        return completeness.completeness(new ReplicatedTable(dbms, table), relayed);
     }
 
     @Override
-    public Optional<Expr> committed(String dbms, String table) {
-        return fitness.committed(new TableKey(dbms, table));
+    public Optional<Expr> committedRowsFilter(String dbms, String table) {
+        return completeness.committedRowsFilter(new ReplicatedTable(dbms, table));
     }
 
     @Override
@@ -151,21 +165,21 @@ public final class ClusterReplication implements Replication, Endpoint, Commands
     public List<State> states() {
         String details = "Replicas: " + replicas.all().size();
         return List.of(
-                new State("Distributor", duties.distributing(), details),
-                new State("Consumer", duties.consuming(), details));
+                new State("Distributor", replicationSettings.isDistributing(), details),
+                new State("Consumer", replicationSettings.isConsuming(), details));
     }
 
     /** A member that joins later does not make a running node unready. */
     @Override
     public Optional<String> waitingFor() {
-        List<Replica> others = replicas.all();
-        boolean compared = ready || others.stream().allMatch(Replica::compared);
+        List<RemoteReplica> others = replicas.all();
+        boolean compared = ready || others.stream().allMatch(RemoteReplica::isCompared);
         ready = compared && !others.isEmpty();
         return compared ? Optional.empty() : Optional.of("a first comparison with the replicas");
     }
 
     @Override
-    public List<Reading> readings() {
+    public List<MetricSample> samples() {
         return view.readings();
     }
 }

@@ -9,50 +9,57 @@ import java.util.TreeMap;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.Cluster;
-import tarn.api.ledger.Member;
-import tarn.api.ledger.Topology;
-import tarn.api.monitor.Meters.Reading;
-import tarn.api.store.Holdings;
+import tarn.api.ledger.ClusterMember;
+import tarn.api.ledger.NetworkTopology;
+import tarn.api.monitor.MetricSource.MetricSample;
+import tarn.api.store.HighWaterMarks;
+import tarn.ha.protocol.ReplicaStatus;
+import tarn.ha.protocol.ReplicatedTable;
+import tarn.ha.state.LocalReplica;
+import tarn.ha.state.RemoteReplica;
+import tarn.ha.state.ReplicaMonitor;
+import tarn.ha.state.ReplicationSettings;
 
 /** The cluster as this member sees it, for people and for monitoring. */
-record ClusterView(Topology topology, Shelf shelf, Duties duties, Replicas replicas) {
+record ClusterView(
+        NetworkTopology topology, LocalReplica local, ReplicationSettings settings, ReplicaMonitor replicas) {
     /**
      * One member's place in the cluster.
      *
      * @param replica empty for this node
      * @param status empty if it does not answer
      */
-    record Standing(
-            Member member,
-            Optional<Replica> replica,
-            Optional<Status> status,
-            Map<TableKey, Map<Integer, Long>> holdings) {
-        long lacks(TableKey table, Map<Integer, Long> all) {
-            return Holdings.missing(holdings.getOrDefault(table, Map.of()), all);
+    record MemberSnapshot(
+            ClusterMember member,
+            Optional<RemoteReplica> replica,
+            Optional<ReplicaStatus> status,
+            Map<ReplicatedTable, Map<Integer, Long>> holdings) {
+        long missingRows(ReplicatedTable table, Map<Integer, Long> combined) {
+            return HighWaterMarks.missingRows(holdings.getOrDefault(table, Map.of()), combined);
         }
     }
 
     /**
      * All the members at one moment.
      *
-     * @param all what they hold between them
+     * @param combinedHoldings what they hold between them
      */
-    record Survey(List<Standing> members, Map<TableKey, Map<Integer, Long>> all) {
-        long lag(Standing standing) {
-            return all.entrySet().stream()
-                    .mapToLong(table -> standing.lacks(table.getKey(), table.getValue()))
+    record ClusterSnapshot(List<MemberSnapshot> members, Map<ReplicatedTable, Map<Integer, Long>> combinedHoldings) {
+        long lag(MemberSnapshot state) {
+            return combinedHoldings.entrySet().stream()
+                    .mapToLong(table -> state.missingRows(table.getKey(), table.getValue()))
                     .sum();
         }
 
-        String state(Standing standing) {
-            if (standing.status().isEmpty()) {
+        String state(MemberSnapshot state) {
+            if (state.status().isEmpty()) {
                 return "unreachable";
             }
-            return lag(standing) > 0 ? "behind" : "active";
+            return lag(state) > 0 ? "behind" : "active";
         }
     }
 
-    Cluster cluster() {
+    Cluster requireCluster() {
         return topology.ownCluster()
                 .orElseThrow(
                         () -> new TarnException(
@@ -61,62 +68,63 @@ record ClusterView(Topology topology, Shelf shelf, Duties duties, Replicas repli
     }
 
     /** A survey from what each replica says now. */
-    Survey ask() {
-        long asked = System.nanoTime();
+    ClusterSnapshot freshSnapshot() {
+        long askedNanos = System.nanoTime();
         try {
-            for (Replica replica : replicas.all()) {
-                replicas.awaitKnownAt(replica, asked);
+            for (RemoteReplica replica : replicas.all()) {
+                replicas.awaitKnownAt(replica, askedNanos);
             }
-        } catch (InterruptedException stopping) {
+        } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
         }
-        return survey();
+        return snapshot();
     }
 
-    private Survey survey() {
-        List<Standing> members = new ArrayList<>();
-        Map<TableKey, Map<Integer, Long>> all = new TreeMap<>();
-        for (Member member : topology.ownCluster().map(Cluster::members).orElse(List.of())) {
-            Optional<Replica> replica = replicas.find(member.id());
-            Optional<Status> status = replica.isPresent() ? replica.get().status() : Optional.of(shelf.status());
-            Map<TableKey, Map<Integer, Long>> holdings = new HashMap<>(replica.map(Replica::holdings)
+    private ClusterSnapshot snapshot() {
+        List<MemberSnapshot> members = new ArrayList<>();
+        Map<ReplicatedTable, Map<Integer, Long>> combined = new TreeMap<>();
+        for (ClusterMember member : topology.ownCluster().map(Cluster::members).orElse(List.of())) {
+            Optional<RemoteReplica> replica = replicas.find(member.id());
+            Optional<ReplicaStatus> status = replica.isPresent() ? replica.get().status() : Optional.of(local.status());
+            Map<ReplicatedTable, Map<Integer, Long>> holdings = new HashMap<>(replica.map(RemoteReplica::holdings)
                     .orElseGet(() -> status.orElseThrow().holdings()));
-            members.add(new Standing(member, replica, status, holdings));
-            holdings.forEach((table, rows) -> all.merge(table, rows, Holdings::max));
+            members.add(new MemberSnapshot(member, replica, status, holdings));
+            holdings.forEach((table, rows) -> combined.merge(table, rows, HighWaterMarks::max));
         }
         // What was dropped whole is missing nowhere, though a member that is away may still have it.
-        shelf.drops().stream().filter(drop -> drop.range() == null).forEach(drop -> {
-            TableKey table = new TableKey(drop.dbms(), drop.table());
-            members.forEach(standing -> standing.holdings().merge(table, drop.frontier(), Holdings::max));
-            all.computeIfPresent(table, (key, rows) -> Holdings.cover(drop.frontier(), rows) ? null : rows);
+        local.drops().stream().filter(dropRecord -> dropRecord.range() == null).forEach(dropRecord -> {
+            ReplicatedTable table = new ReplicatedTable(dropRecord.dbms(), dropRecord.table());
+            members.forEach(state -> state.holdings().merge(table, dropRecord.frontier(), HighWaterMarks::max));
+            combined.computeIfPresent(
+                    table, (key, rows) -> HighWaterMarks.covers(dropRecord.frontier(), rows) ? null : rows);
         });
-        return new Survey(members, all);
+        return new ClusterSnapshot(members, combined);
     }
 
-    List<Reading> readings() {
-        Survey survey = survey();
-        List<Reading> readings = new ArrayList<>();
-        for (Standing standing : survey.members()) {
+    List<MetricSample> readings() {
+        ClusterSnapshot snapshot = snapshot();
+        List<MetricSample> readings = new ArrayList<>();
+        for (MemberSnapshot state : snapshot.members()) {
             Map<String, String> labels = Map.of(
                     "member",
-                    Integer.toString(standing.member().id()),
+                    Integer.toString(state.member().id()),
                     "name",
-                    standing.member().name());
-            readings.add(
-                    new Reading("tarn_replica_lag_rows", "Rows of the cluster that a member lacks", labels, (double)
-                            survey.lag(standing)));
-            readings.add(new Reading(
+                    state.member().name());
+            readings.add(new MetricSample(
+                    "tarn_replica_lag_rows", "Rows of the cluster that a member lacks", labels, (double)
+                            snapshot.lag(state)));
+            readings.add(new MetricSample(
                     "tarn_replica_up",
                     "Whether a member answers",
                     labels,
-                    standing.status().isPresent() ? 1 : 0));
-            standing.replica().ifPresent(replica -> {
-                readings.add(new Reading(
+                    state.status().isPresent() ? 1 : 0));
+            state.replica().ifPresent(replica -> {
+                readings.add(new MetricSample(
                         "tarn_replica_rows_sent_total",
                         "Rows sent to a member",
                         labels,
                         replica.rowsSent.doubleValue()));
-                readings.add(new Reading(
+                readings.add(new MetricSample(
                         "tarn_replica_rows_received_total",
                         "Rows received from a member",
                         labels,

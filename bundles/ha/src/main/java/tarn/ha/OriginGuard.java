@@ -9,8 +9,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.api.ledger.Topology;
+import tarn.api.ledger.NetworkTopology;
 import tarn.api.wiring.Switchboard;
+import tarn.ha.protocol.ReplicatedTable;
+import tarn.ha.state.LocalReplica;
+import tarn.ha.state.RemoteReplica;
+import tarn.ha.state.ReplicaMonitor;
 
 /**
  * Keeps two different rows from getting the same origin and row id.
@@ -21,17 +25,17 @@ import tarn.api.wiring.Switchboard;
  */
 final class OriginGuard {
     private static final Logger LOG = LoggerFactory.getLogger(OriginGuard.class);
-    private static final long LEDGER_PATIENCE = TimeUnit.SECONDS.toNanos(5);
+    private static final long LEDGER_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(5);
     private static final long POLL_MILLIS = 10;
 
-    private final Topology topology;
-    private final Shelf shelf;
-    private final Replicas replicas;
+    private final NetworkTopology topology;
+    private final LocalReplica local;
+    private final ReplicaMonitor replicas;
     private final AtomicBoolean confirmed;
 
-    OriginGuard(Switchboard switchboard, Topology topology, Shelf shelf, Replicas replicas) {
+    OriginGuard(Switchboard switchboard, NetworkTopology topology, LocalReplica local, ReplicaMonitor replicas) {
         this.topology = topology;
-        this.shelf = shelf;
+        this.local = local;
         this.replicas = replicas;
         this.confirmed = switchboard.retain("ha.origin.confirmed", AtomicBoolean::new);
     }
@@ -43,13 +47,13 @@ final class OriginGuard {
         }
         synchronized (this) {
             int origin = topology.origin();
-            if (!confirm()) {
-                return renew("it has not been able to compare its rows with the ledger and every replica");
+            if (!tryConfirm()) {
+                return renewOrigin("it has not been able to compare its rows with the ledger and every replica");
             }
-            for (Replica replica : replicas.all()) {
+            for (RemoteReplica replica : replicas.all()) {
                 for (String table : tables) {
-                    if (holdsMore(replica, new TableKey(dbms, table), origin)) {
-                        return renew(replica.member().name() + " holds rows of " + dbms + "." + table
+                    if (isAhead(replica, new ReplicatedTable(dbms, table), origin)) {
+                        return renewOrigin(replica.member().name() + " holds rows of " + dbms + "." + table
                                 + " that were taken in here and are missing");
                     }
                 }
@@ -59,46 +63,46 @@ final class OriginGuard {
     }
 
     /** Tries to confirm the origin id with what has been heard so far, and returns whether it is confirmed. */
-    synchronized boolean confirm() {
-        if (!confirmed.get() && topology.ledgerState() == Topology.LedgerState.CURRENT) {
-            confirmed.set(replicas.all().stream().allMatch(this::agrees));
+    synchronized boolean tryConfirm() {
+        if (!confirmed.get() && topology.ledgerState() == NetworkTopology.LedgerState.CURRENT) {
+            confirmed.set(replicas.all().stream().allMatch(this::confirmsOrigin));
         }
         return confirmed.get();
     }
 
-    private boolean agrees(Replica replica) {
+    private boolean confirmsOrigin(RemoteReplica replica) {
         List<Integer> origins = topology.origins();
         int origin = origins.get(origins.size() - 1);
         return replica.status().filter(status -> status.unavailable().isEmpty()).isPresent()
-                && replica.ahead().stream().noneMatch(table -> holdsMore(replica, table, origin));
+                && replica.tablesAhead().stream().noneMatch(table -> isAhead(replica, table, origin));
     }
 
-    private boolean holdsMore(Replica replica, TableKey table, int origin) {
-        Long theirs = replica.holdings(table).get(origin);
-        return theirs != null && shelf.lacks(table, Map.of(origin, theirs)) > 0;
+    private boolean isAhead(RemoteReplica replica, ReplicatedTable table, int origin) {
+        Long remoteRowId = replica.holdings(table).get(origin);
+        return remoteRowId != null && local.missingRows(table, Map.of(origin, remoteRowId)) > 0;
     }
 
-    private int renew(String why) {
+    private int renewOrigin(String reason) {
         int origin = topology.renewOrigin();
         confirmed.set(true);
-        LOG.info("This member numbers new rows under the tsd_name {}, because {}", origin, why);
+        LOG.info("This member numbers new rows under the tsd_name {}, because {}", origin, reason);
         return origin;
     }
 
     private void awaitFirstContacts() {
-        long began = System.nanoTime();
+        long startNanos = System.nanoTime();
         try {
-            while (topology.ledgerState() == Topology.LedgerState.STARTING
-                    && System.nanoTime() - began < LEDGER_PATIENCE) {
+            while (topology.ledgerState() == NetworkTopology.LedgerState.STARTING
+                    && System.nanoTime() - startNanos < LEDGER_TIMEOUT_NANOS) {
                 TimeUnit.MILLISECONDS.sleep(POLL_MILLIS);
             }
-            long asked = System.nanoTime();
-            for (Replica replica : replicas.all()) {
-                replicas.awaitKnownAt(replica, asked);
+            long askedNanos = System.nanoTime();
+            for (RemoteReplica replica : replicas.all()) {
+                replicas.awaitKnownAt(replica, askedNanos);
             }
-        } catch (InterruptedException stopping) {
+        } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
-            throw new TarnException(ErrorCode.BUSY, "The node is stopping. Send the rows again later.", stopping);
+            throw new TarnException(ErrorCode.BUSY, "The node is stopping. Send the rows again later.", interrupted);
         }
     }
 }

@@ -14,28 +14,38 @@ import tarn.api.http.Endpoint;
 import tarn.api.http.Exchange;
 import tarn.api.http.Route;
 import tarn.api.ledger.Cluster;
-import tarn.api.ledger.Topology;
-import tarn.api.load.ReplicaRelay;
+import tarn.api.ledger.NetworkTopology;
 import tarn.api.node.Home;
-import tarn.api.store.Segment;
-import tarn.ha.Link.Envelope;
+import tarn.api.replication.ReplicaRelayProtocol;
+import tarn.api.store.RowSegment;
+import tarn.ha.protocol.BlockSpool;
+import tarn.ha.protocol.ReplicaClient;
+import tarn.ha.protocol.ReplicaClient.ReplicaRequestHeader;
+import tarn.ha.protocol.ReplicaStatus;
+import tarn.ha.protocol.ReplicatedTable;
+import tarn.ha.protocol.ReplicationCodec;
+import tarn.ha.protocol.ReplicationPayload;
+import tarn.ha.state.LocalReplica;
+import tarn.ha.state.RemoteReplica;
+import tarn.ha.state.ReplicaMonitor;
+import tarn.ha.state.ReplicationSettings;
 
 /** Answers the other members of the cluster. */
 record ReplicaEndpoint(
-        Topology topology,
+        NetworkTopology topology,
         Home home,
-        Shelf shelf,
-        Duties duties,
-        Replicas replicas,
-        RelayEndpoint relay,
-        ContentCheck content)
+        LocalReplica local,
+        ReplicationSettings settings,
+        ReplicaMonitor replicas,
+        ReplicaRelayEndpoint relay,
+        ReplicaContentComparator comparator)
         implements Endpoint {
     private static final List<Route> ROUTES = List.of(
-            Route.peer(Link.STATUS, Right.WRITER),
-            Route.peer(Link.PUSH, Right.WRITER),
-            Route.peer(Link.PULL, Right.WRITER),
-            Route.peer(Link.DIGEST, Right.WRITER),
-            Route.peer(ReplicaRelay.PATH, Right.WRITER));
+            Route.peer(ReplicaClient.STATUS_PATH, Right.WRITER),
+            Route.peer(ReplicaClient.PUSH_PATH, Right.WRITER),
+            Route.peer(ReplicaClient.PULL_PATH, Right.WRITER),
+            Route.peer(ReplicaClient.DIGEST_PATH, Right.WRITER),
+            Route.peer(ReplicaRelayProtocol.PATH, Right.WRITER));
 
     @Override
     public List<Route> routes() {
@@ -44,81 +54,83 @@ record ReplicaEndpoint(
 
     @Override
     public void handle(Exchange exchange) throws IOException {
-        if (exchange.path().equals(ReplicaRelay.PATH)) {
+        if (exchange.path().equals(ReplicaRelayProtocol.PATH)) {
             relay.handle(exchange);
             return;
         }
         DataInputStream in = new DataInputStream(exchange.body());
-        Envelope envelope = Envelope.read(in);
-        boolean meant = envelope.to() == topology.memberId()
-                && topology.ownCluster().map(Cluster::id).equals(Optional.of(envelope.cluster()));
-        if (!meant) {
+        ReplicaRequestHeader header = ReplicaRequestHeader.read(in);
+        boolean addressedHere = header.to() == topology.memberId()
+                && topology.ownCluster().map(Cluster::id).equals(Optional.of(header.cluster()));
+        if (!addressedHere) {
             throw new TarnException(
                     ErrorCode.UNREACHABLE,
                     "The node at this address is not member %d of the caller's cluster. If that member is gone, drop its policy."
-                            .formatted(envelope.to()));
+                            .formatted(header.to()));
         }
-        Optional<Replica> caller = replicas.find(envelope.from());
-        caller.ifPresent(replica -> replica.calledFrom(envelope.run()));
+        Optional<RemoteReplica> caller = replicas.find(header.from());
+        caller.ifPresent(replica -> replica.onCall(header.runId()));
         switch (exchange.path()) {
-            case Link.STATUS -> status(in, caller).write(reply(exchange));
-            case Link.PUSH -> {
-                List<Long> held = receive(in, caller);
-                DataOutputStream out = reply(exchange);
-                Wire.writeList(out, held, out::writeLong);
+            case ReplicaClient.STATUS_PATH -> answerStatus(in, caller).write(openReply(exchange));
+            case ReplicaClient.PUSH_PATH -> {
+                List<Long> rowIds = receivePush(in, caller);
+                DataOutputStream out = openReply(exchange);
+                ReplicationCodec.writeList(out, rowIds, out::writeLong);
             }
-            case Link.DIGEST -> {
-                long digest = content.digest(ContentCheck.Scope.read(in), exchange.cancellation());
-                reply(exchange).writeLong(digest);
+            case ReplicaClient.DIGEST_PATH -> {
+                long digest = comparator.digest(ReplicaContentComparator.DigestScope.read(in), exchange.cancellation());
+                openReply(exchange).writeLong(digest);
             }
             default -> {
-                TableKey table = new TableKey(Wire.readText(in), Wire.readText(in));
-                Parcel parcel = shelf.next(table, in.readInt(), in.readLong(), in.readLong());
-                parcel.write(reply(exchange));
-                caller.ifPresent(replica -> replica.rowsSent.addAndGet(parcel.rows()));
+                ReplicatedTable table =
+                        new ReplicatedTable(ReplicationCodec.readText(in), ReplicationCodec.readText(in));
+                ReplicationPayload payload = local.nextPayload(table, in.readInt(), in.readLong(), in.readLong());
+                payload.write(openReply(exchange));
+                caller.ifPresent(replica -> replica.rowsSent.addAndGet(payload.rows()));
             }
         }
     }
 
-    private Status status(DataInputStream in, Optional<Replica> caller) throws IOException {
-        replicas.applyDrops(Wire.readDrops(in));
-        boolean pushing =
-                duties.distributing() && caller.filter(Replica::grantLease).isPresent();
-        boolean reachesCaller = caller.filter(replica -> !replica.silent()).isPresent();
-        return shelf.status(pushing, reachesCaller, shelf.drops());
+    private ReplicaStatus answerStatus(DataInputStream in, Optional<RemoteReplica> caller) throws IOException {
+        replicas.applyDrops(ReplicationCodec.readDrops(in));
+        boolean pushing = settings.isDistributing()
+                && caller.filter(RemoteReplica::grantLease).isPresent();
+        boolean reachesCaller =
+                caller.filter(replica -> !replica.isUnreachable()).isPresent();
+        return local.status(pushing, reachesCaller, local.drops());
     }
 
-    private List<Long> receive(DataInputStream in, Optional<Replica> caller) throws IOException {
+    private List<Long> receivePush(DataInputStream in, Optional<RemoteReplica> caller) throws IOException {
         try (BlockSpool spool = new BlockSpool(home)) {
-            Parcel parcel = Parcel.read(in, spool);
+            ReplicationPayload payload = ReplicationPayload.read(in, spool);
             try {
-                long rows = shelf.accept(parcel);
+                long rows = local.applyPayload(payload);
                 caller.ifPresent(replica -> replica.rowsReceived.addAndGet(rows));
             } finally {
-                caller.ifPresent(replica -> learn(replica, parcel));
+                caller.ifPresent(replica -> recordSenderHoldings(replica, payload));
             }
-            List<Long> held = new ArrayList<>();
-            for (Segment segment : parcel.segments()) {
-                held.add(shelf.held(new TableKey(parcel.dbms(), segment.table()), segment.member()));
+            List<Long> rowIds = new ArrayList<>();
+            for (RowSegment segment : payload.segments()) {
+                rowIds.add(local.lastRowId(new ReplicatedTable(payload.dbms(), segment.table()), segment.member()));
             }
-            return held;
+            return rowIds;
         }
     }
 
     /** Stored or not, the parcel shows what its sender holds. */
-    private void learn(Replica sender, Parcel parcel) {
-        for (Segment segment : parcel.segments()) {
-            TableKey table = new TableKey(parcel.dbms(), segment.table());
-            sender.holds(table, Map.of(segment.member(), segment.upTo()));
-            if (sender.compare(table, shelf) > 0) {
-                replicas.hurry();
+    private void recordSenderHoldings(RemoteReplica sender, ReplicationPayload payload) {
+        for (RowSegment segment : payload.segments()) {
+            ReplicatedTable table = new ReplicatedTable(payload.dbms(), segment.table());
+            sender.recordHoldings(table, Map.of(segment.member(), segment.upTo()));
+            if (sender.refreshLag(table, local) > 0) {
+                replicas.wakeCatchUp();
             }
         }
     }
 
-    private static DataOutputStream reply(Exchange exchange) throws IOException {
+    private static DataOutputStream openReply(Exchange exchange) throws IOException {
         DataOutputStream out = new DataOutputStream(exchange.output().open("application/octet-stream", Map.of()));
-        Wire.writeVersion(out);
+        ReplicationCodec.writeVersion(out);
         return out;
     }
 }

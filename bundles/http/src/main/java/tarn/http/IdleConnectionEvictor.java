@@ -8,36 +8,39 @@ import java.util.stream.Collectors;
 import org.eclipse.jetty.io.Connection;
 import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.io.IdleTimeout;
+import tarn.http.port.ListenerConnector;
+import tarn.http.request.HttpRequestHandler;
 
 /** Keeps a port to its limit by closing the connection that has been idle longest, so that a new caller gets in. */
 final class IdleConnectionEvictor implements Connection.Listener {
-    private final Port port;
-    private final Reception reception;
+    private final ListenerConnector connector;
+    private final HttpRequestHandler handler;
     private final int limit;
 
-    IdleConnectionEvictor(Port port, Reception reception, int limit) {
-        this.port = port;
-        this.reception = reception;
+    IdleConnectionEvictor(ListenerConnector connector, HttpRequestHandler handler, int limit) {
+        this.connector = connector;
+        this.handler = handler;
         this.limit = limit;
     }
 
     @Override
     public void onOpened(Connection connection) {
-        if (port.getConnectedEndPoints().size() > limit) {
-            evictFor(Port.socketOf(connection));
+        if (connector.getConnectedEndPoints().size() > limit) {
+            evictFor(ListenerConnector.socketOf(connection));
         }
     }
 
-    private void evictFor(EndPoint newcomer) {
-        Set<EndPoint> spared = reception.inFlight().stream()
-                .map(exchange -> Port.socketOf(exchange.connection()))
+    private void evictFor(EndPoint newSocket) {
+        Set<EndPoint> inUse = handler.inFlight().stream()
+                .map(exchange -> ListenerConnector.socketOf(exchange.connection()))
                 .collect(Collectors.toCollection(HashSet::new));
-        spared.add(newcomer);
-        List<EndPoint> open =
-                port.getConnectedEndPoints().stream().filter(EndPoint::isOpen).toList();
+        inUse.add(newSocket);
+        List<EndPoint> open = connector.getConnectedEndPoints().stream()
+                .filter(EndPoint::isOpen)
+                .toList();
         if (open.size() > limit) {
             open.stream()
-                    .filter(socket -> !spared.contains(socket))
+                    .filter(socket -> !inUse.contains(socket))
                     .max(Comparator.comparingLong(socket -> ((IdleTimeout) socket).getIdleFor()))
                     .ifPresent(EndPoint::close);
         }

@@ -13,6 +13,8 @@ import tarn.api.command.Right;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.net.Address;
+import tarn.http.port.ListenerConfig;
+import tarn.http.port.TlsMode;
 import tarn.kit.Options;
 
 /** The commands that open, close and show the two ports. */
@@ -23,9 +25,9 @@ final class ListenerCommands {
     private static final String ADDRESSES = "where external_ip = [ip] and external_port = [port] and internal_ip = [ip]"
             + " and internal_port = [port] and bind = [true|false] and threads = [count]";
 
-    private final Supplier<Ports> ports;
+    private final Supplier<ListenerPorts> ports;
 
-    ListenerCommands(Supplier<Ports> ports) {
+    ListenerCommands(Supplier<ListenerPorts> ports) {
         this.ports = ports;
     }
 
@@ -67,23 +69,23 @@ final class ListenerCommands {
                 call,
                 Stream.concat(SHARED_OPTIONS.stream(), peer ? Stream.empty() : REST_OPTIONS.stream())
                         .toArray(String[]::new));
-        PortSetup base = ports.get().base(peer);
+        ListenerConfig base = ports.get().currentOrDefault(peer);
         Optional<String> certificate = options.find("node_cr");
         if (certificate.isPresent() != options.find("node_key").isPresent()) {
             throw new TarnException(ErrorCode.BAD_OPTION, "node_cr and node_key go together. Give both, or neither.");
         }
-        Encryption ssl = options.find("ssl").isPresent()
-                ? Encryption.of(options.choice("ssl", "auto", "true", "false"))
-                : certificate.isPresent() && base.ssl() == Encryption.FALSE ? Encryption.TRUE : base.ssl();
+        TlsMode ssl = options.find("ssl").isPresent()
+                ? TlsMode.of(options.choice("ssl", "auto", "true", "false"))
+                : certificate.isPresent() && base.ssl() == TlsMode.FALSE ? TlsMode.TRUE : base.ssl();
         // Without users nothing is served off loopback, so there 'auto' protects nobody yet.
         boolean weakens = ssl.compareTo(base.ssl()) < 0
-                && !(base.ssl() == Encryption.AUTO && call.caller().anonymous());
+                && !(base.ssl() == TlsMode.AUTO && call.caller().anonymous());
         if (certificate.isPresent() || weakens) {
             call.caller().checkRight(Right.ADMIN, "Naming a certificate, or allowing plain HTTP,");
         }
-        PortSetup wanted = new PortSetup(
+        ListenerConfig wanted = new ListenerConfig(
                 peer,
-                PortSetup.reachable(address(options, "external", "internal", base.external())),
+                ListenerConfig.reachable(address(options, "external", "internal", base.external())),
                 address(options, "internal", "external", base.internal()),
                 options.flag("bind", base.bind()),
                 options.duration("timeout")
@@ -94,25 +96,25 @@ final class ListenerCommands {
                 ssl,
                 certificate.orElse(base.certificate()),
                 options.find("node_key").orElse(base.privateKey()));
-        ports.get().run(wanted);
+        ports.get().applyAndSave(wanted);
         return Reply.DONE;
     }
 
     /** Where only one side is given, it stands for both. */
-    private static Address address(Options options, String side, String otherSide, Address present) {
-        return PortSetup.address(
+    private static Address address(Options options, String side, String otherSide, Address current) {
+        return ListenerConfig.address(
                 options.find(side + "_ip")
                         .or(() -> options.find(otherSide + "_ip"))
-                        .orElse(present.host()),
+                        .orElse(current.host()),
                 options.number(side + "_port", 1, 65_535)
                         .or(() -> options.number(otherSide + "_port", 1, 65_535))
                         .map(Long::intValue)
-                        .orElse(present.port()));
+                        .orElse(current.port()));
     }
 
     private Reply exit(boolean peer, Invocation call) {
         Options.of(call);
-        ports.get().exit(peer);
+        ports.get().close(peer);
         return Reply.DONE;
     }
 
@@ -120,11 +122,11 @@ final class ListenerCommands {
         List<List<Object>> rows = Stream.of(true, false)
                 .flatMap(peer -> ports.get().current(peer).stream())
                 .map(listener -> List.<Object>of(
-                        PortSetup.name(listener.peer()),
+                        ListenerConfig.name(listener.peer()),
                         listener.external().toString(),
                         listener.internal().toString(),
-                        listener.bound().toString(),
-                        ports.get().encrypted(listener)))
+                        listener.bindAddress().toString(),
+                        ports.get().isEncrypted(listener)))
                 .toList();
         List<String> titles = List.of("Type", "External Address", "Internal Address", "Bind Address", "TLS");
         return Options.of(call, "format").show(new Reply.Table(titles, rows));

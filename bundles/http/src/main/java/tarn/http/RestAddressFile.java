@@ -11,7 +11,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tarn.api.node.Home;
 import tarn.api.node.WorkDirectory;
-import tarn.kit.DurableFiles;
+import tarn.http.port.ListenerConfig;
+import tarn.http.port.TlsContexts;
+import tarn.http.port.TlsMode;
+import tarn.kit.io.DurableFiles;
 
 /** Tells {@code tarn shell} and {@code tarn exec} where the node of a home listens, whatever flags and commands said. */
 final class RestAddressFile {
@@ -19,23 +22,25 @@ final class RestAddressFile {
 
     private RestAddressFile() {}
 
-    static void write(PortSetup rest, Home home) {
+    static void write(ListenerConfig rest, Home home) {
         boolean ownCertificate = rest.certificate().isEmpty();
-        String bound = rest.bound().host();
+        String bound = rest.bindAddress().host();
         String local = Set.of("0.0.0.0", "[::]").contains(bound) ? "127.0.0.1" : bound;
         boolean loopback = local.matches("127\\..*|localhost|\\[::1]");
-        boolean https = rest.ssl() == Encryption.TRUE || (rest.ssl() == Encryption.AUTO && !loopback);
+        boolean https = rest.ssl() == TlsMode.TRUE || (rest.ssl() == TlsMode.AUTO && !loopback);
         // A certificate from elsewhere names the node as others know it.
         String host = https && !ownCertificate ? rest.external().host() : local;
         Properties address = new Properties();
         address.put("version", "1");
         address.put(
                 "url",
-                (https ? "https://" : "http://") + host + ":" + rest.bound().port() + "/");
+                (https ? "https://" : "http://") + host + ":"
+                        + rest.bindAddress().port() + "/");
         if (https) {
             address.put(
                     "certificate",
-                    Tls.certificateOf(rest, home.directory(WorkDirectory.PEM)).toString());
+                    TlsContexts.certificateOf(rest, home.directory(WorkDirectory.PEM))
+                            .toString());
         }
         Path file = home.directory(WorkDirectory.KEYS).resolve("rest.properties");
         try {

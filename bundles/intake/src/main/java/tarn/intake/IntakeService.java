@@ -14,107 +14,110 @@ import tarn.api.command.Command;
 import tarn.api.command.Commands;
 import tarn.api.data.Schema;
 import tarn.api.error.TarnException;
-import tarn.api.load.Batch;
-import tarn.api.load.Delivery;
-import tarn.api.load.Forwarder;
-import tarn.api.load.Intake;
-import tarn.api.load.Loader;
-import tarn.api.load.Mapping;
-import tarn.api.load.Mappings;
-import tarn.api.load.Outcome;
-import tarn.api.monitor.Meters;
+import tarn.api.load.BatchForwarder;
+import tarn.api.load.BatchLoader;
+import tarn.api.load.IngestRequest;
+import tarn.api.load.LoadResult;
+import tarn.api.load.MappingPolicies;
+import tarn.api.load.RowBatch;
+import tarn.api.load.RowIntake;
+import tarn.api.load.RowMapping;
+import tarn.api.monitor.MetricSource;
 import tarn.api.node.ErrorLog;
 import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.wiring.Switchboard;
-import tarn.intake.body.Budget;
-import tarn.intake.json.Helpers;
+import tarn.intake.body.IntakeMemory;
+import tarn.intake.json.ParserThreads;
 import tarn.intake.refusal.ErrorDirectory;
-import tarn.intake.refusal.RefusedRows;
-import tarn.intake.watch.Watcher;
-import tarn.kit.Crew;
+import tarn.intake.refusal.RejectionLog;
+import tarn.intake.watch.DirectoryWatcher;
+import tarn.kit.concurrent.ParallelRunner;
 
 /** The way in for rows, and the owner of the watched directories. */
 @Component(
         immediate = true,
-        service = {Intake.class, Commands.class, Meters.class})
-public final class IntakeService implements Intake, Commands, Meters {
-    private static final long MOST_MEMORY = 768L << 20;
+        service = {RowIntake.class, Commands.class, MetricSource.class})
+public final class IntakeService implements RowIntake, Commands, MetricSource {
+    private static final long MAX_DEFAULT_MEMORY = 768L << 20;
 
-    private final Helpers helpers;
-    private final RefusedRows refused;
+    private final ParserThreads parserThreads;
+    private final RejectionLog rejectionLog;
     private final ErrorDirectory errors;
-    private final Reception reception;
-    private final Watcher watcher;
+    private final BodyReceiver receiver;
+    private final DirectoryWatcher watcher;
 
     @Activate
     public IntakeService(
             @Reference Launch launch,
             @Reference Switchboard switchboard,
             @Reference Home home,
-            @Reference Loader loader,
-            @Reference Forwarder forwarder,
-            @Reference Mappings mappings,
+            @Reference BatchLoader loader,
+            @Reference BatchForwarder forwarder,
+            @Reference MappingPolicies mappingPolicies,
             @Reference ErrorLog errorLog) {
-        Budget budget = new Budget(
+        IntakeMemory budget = new IntakeMemory(
                 launch.number(
                         "intake.memory",
-                        Math.min(MOST_MEMORY, Runtime.getRuntime().maxMemory() / 8 * 3)),
+                        Math.min(MAX_DEFAULT_MEMORY, Runtime.getRuntime().maxMemory() / 8 * 3)),
                 Duration.ofMillis(launch.number("intake.wait.millis", 5_000)));
-        helpers = new Helpers(Crew.SIZE, budget);
-        Destination destination = new Destination(switchboard, loader, forwarder, budget, home);
-        refused = new RefusedRows(switchboard);
-        errors = new ErrorDirectory(home, refused);
-        reception = new Reception(destination, mappings, errors, budget, helpers, home, launch.limits());
-        watcher = new Watcher(launch, switchboard, home, reception, errors, errorLog);
+        parserThreads = new ParserThreads(ParallelRunner.MAX_WORKERS, budget);
+        BatchDispatcher dispatcher = new BatchDispatcher(switchboard, loader, forwarder, budget, home);
+        rejectionLog = new RejectionLog(switchboard);
+        errors = new ErrorDirectory(home, rejectionLog);
+        receiver = new BodyReceiver(dispatcher, mappingPolicies, errors, budget, parserThreads, home, launch.limits());
+        watcher = new DirectoryWatcher(launch, switchboard, home, receiver, errors, errorLog);
         watcher.start();
     }
 
     @Deactivate
     public void deactivate() {
         watcher.close();
-        helpers.close();
+        parserThreads.close();
     }
 
     @Override
-    public Outcome accept(Delivery delivery, InputStream json) throws IOException {
-        return reception.receive(delivery, reception.policyOf(delivery), Schema.EMPTY, json, null);
+    public LoadResult ingest(IngestRequest ingestRequest, InputStream json) throws IOException {
+        return receiver.receive(ingestRequest, receiver.findMapping(ingestRequest), Schema.EMPTY, json, null);
     }
 
     @Override
-    public Outcome map(Delivery delivery, Mapping mapping, InputStream json) throws IOException {
-        return reception.receive(delivery, mapping, Schema.EMPTY, json, null);
-    }
-
-    @Override
-    public List<String> mapAll(Delivery delivery, Mapping mapping, List<byte[]> messages, Set<String> stored)
+    public LoadResult ingestMapped(IngestRequest ingestRequest, RowMapping mapping, InputStream json)
             throws IOException {
-        return reception.receiveAll(delivery, mapping, messages, stored);
+        return receiver.receive(ingestRequest, mapping, Schema.EMPTY, json, null);
     }
 
     @Override
-    public void reread(Delivery delivery, Schema types, long arrival, InputStream json, Consumer<Batch> reader)
+    public List<String> ingestMessages(
+            IngestRequest ingestRequest, RowMapping mapping, List<byte[]> messages, Set<String> stored)
             throws IOException {
-        reception.reread(delivery, types, arrival, json, reader);
+        return receiver.receiveAll(ingestRequest, mapping, messages, stored);
     }
 
     @Override
-    public void setAside(String topic, byte[] message, String reason) throws IOException {
+    public void reread(
+            IngestRequest ingestRequest, Schema types, long arrival, InputStream json, Consumer<RowBatch> reader)
+            throws IOException {
+        receiver.reread(ingestRequest, types, arrival, json, reader);
+    }
+
+    @Override
+    public void saveRejected(String topic, byte[] message, String reason) throws IOException {
         errors.addMessage(topic, message, reason);
     }
 
     @Override
-    public void setAside(Delivery delivery, InputStream json, TarnException why) throws IOException {
-        errors.addDelivery(delivery, json, why);
+    public void saveRejected(IngestRequest ingestRequest, InputStream json, TarnException cause) throws IOException {
+        errors.addDelivery(ingestRequest, json, cause);
     }
 
     @Override
     public List<Command> commands() {
-        return List.of(refused.command());
+        return List.of(rejectionLog.command());
     }
 
     @Override
-    public List<Reading> readings() {
-        return refused.readings();
+    public List<MetricSample> samples() {
+        return rejectionLog.readings();
     }
 }

@@ -20,16 +20,16 @@ import tarn.api.data.Schema;
 import tarn.api.data.Vector;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.api.load.Batch;
-import tarn.api.load.Loader;
+import tarn.api.load.BatchLoader;
+import tarn.api.load.RowBatch;
 import tarn.columns.time.Timestamps;
 
 /** Keeps the loader's contract in memory: schemas grow, clashing types are refused, and a hash loads once. */
-final class RecordingLoader implements Loader {
-    final List<Batch> batches = new CopyOnWriteArrayList<>();
-    volatile boolean running = true;
-    volatile Consumer<Batch> before = batch -> {};
-    volatile Consumer<Batch> after = batch -> {};
+public final class RecordingLoader implements BatchLoader {
+    public final List<RowBatch> batches = new CopyOnWriteArrayList<>();
+    public volatile boolean running = true;
+    public volatile Consumer<RowBatch> beforeCommit = batch -> {};
+    public volatile Consumer<RowBatch> afterCommit = batch -> {};
 
     private final Map<String, Schema> schemas = new ConcurrentHashMap<>();
     private final Map<String, List<Map<String, Object>>> rows = new HashMap<>();
@@ -46,23 +46,23 @@ final class RecordingLoader implements Loader {
     }
 
     @Override
-    public Loaded load(Batch batch) {
-        before.accept(batch);
-        Loaded loaded = commit(batch);
-        after.accept(batch);
-        return loaded;
+    public BatchCommitResult load(RowBatch batch) {
+        beforeCommit.accept(batch);
+        BatchCommitResult batchCommitResult = commit(batch);
+        afterCommit.accept(batch);
+        return batchCommitResult;
     }
 
-    void settle(String table, Column column) {
+    public void addColumn(String table, Column column) {
         schemas.merge(table, new Schema(List.of(column)), Schema::merge);
     }
 
-    synchronized List<Map<String, Object>> rows(String table) {
+    public synchronized List<Map<String, Object>> rows(String table) {
         return List.copyOf(rows.getOrDefault(table, List.of()));
     }
 
-    private synchronized Loaded commit(Batch batch) {
-        String table = batch.delivery().table();
+    private synchronized BatchCommitResult commit(RowBatch batch) {
+        String table = batch.request().table();
         for (Column column : batch.schema().columns()) {
             ColumnType known =
                     schema("", table).find(column.name()).orElse(column).type();
@@ -70,8 +70,8 @@ final class RecordingLoader implements Loader {
                 throw new TarnException(ErrorCode.SCHEMA_CHANGED, column.name());
             }
         }
-        if (!hashes.add(table + batch.hash()) && batch.once()) {
-            return new Loaded(true, 0);
+        if (!hashes.add(table + batch.hash()) && batch.deduplicate()) {
+            return new BatchCommitResult(true, 0);
         }
         schemas.merge(table, batch.schema(), Schema::merge);
         List<Map<String, Object>> kept = rows.computeIfAbsent(table, name -> new ArrayList<>());
@@ -79,7 +79,7 @@ final class RecordingLoader implements Loader {
         batch.rows().forEach(block -> IntStream.range(0, block.rows()).forEach(row -> kept.add(row(block, row))));
         assertEquals(batch.rowCount(), kept.size() - earlier);
         batches.add(batch);
-        return new Loaded(false, 0);
+        return new BatchCommitResult(false, 0);
     }
 
     private static Map<String, Object> row(Block block, int row) {

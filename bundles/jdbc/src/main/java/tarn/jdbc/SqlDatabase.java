@@ -6,25 +6,25 @@ import java.util.function.Supplier;
 /** A database with one writer at a time and any number of readers. Its failures are {@code TarnException}s. */
 public interface SqlDatabase {
     /** Runs short statements that see what is committed. */
-    <T> T read(Query<T> query);
+    <T> T read(SqlRead<T> sqlRead);
 
     /** Runs statements in one transaction, which is on disk when this returns. */
-    void commit(Update update);
+    void commit(SqlWrite sqlWrite);
 
     /** Takes the writer's turn, so that a commit and the change in memory that follows it are one step. */
-    <T> T exclusively(Supplier<T> work);
+    <T> T withWriteLock(Supplier<T> work);
 
     void close();
 
     /** Statements that give a value. */
     @FunctionalInterface
-    interface Query<T> {
-        T run(Session session) throws SQLException;
+    interface SqlRead<T> {
+        T run(SqlSession session) throws SQLException;
     }
 
     /** Statements that change something. */
     @FunctionalInterface
-    interface Update {
-        void run(Session session) throws SQLException;
+    interface SqlWrite {
+        void run(SqlSession session) throws SQLException;
     }
 }

@@ -13,7 +13,11 @@ import tarn.api.command.Reply;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.node.Variables;
-import tarn.kit.Words.Word;
+import tarn.kit.command.CommandTokenizer;
+import tarn.kit.command.CommandTokenizer.CommandWord;
+import tarn.kit.command.SpellingSuggester;
+import tarn.kit.security.SecretGuard;
+import tarn.kit.units.QuantityFormat;
 
 /** The {@code [where] key = value and …} part of a command. Keys are lower-cased and may repeat. */
 public final class Options {
@@ -48,7 +52,7 @@ public final class Options {
     }
 
     public static Options parse(String text, Variables variables) {
-        List<Word> words = Words.split(text);
+        List<CommandWord> words = CommandTokenizer.split(text);
         List<Option> options = new ArrayList<>();
         int first = !words.isEmpty() && words.get(0).is("where") ? 1 : 0;
         while (first < words.size()) {
@@ -73,7 +77,7 @@ public final class Options {
     }
 
     /** A value may be several words, as in {@code time = 2 seconds}; it ends at an {@code and} or at the next key. */
-    private static int endOfOption(List<Word> words, int first) {
+    private static int endOfOption(List<CommandWord> words, int first) {
         boolean seenEquals = false;
         boolean hasValue = false;
         for (int i = first; i < words.size(); i++) {
@@ -96,7 +100,7 @@ public final class Options {
             if (!keys.contains(option.key())) {
                 throw new TarnException(
                         ErrorCode.BAD_OPTION,
-                        "Unknown option '" + option.typedKey() + "'." + Suggestions.hint(option.key(), keys)
+                        "Unknown option '" + option.typedKey() + "'." + SpellingSuggester.hint(option.key(), keys)
                                 + (keys.isEmpty()
                                         ? " This command takes none."
                                         : " The options are: " + String.join(", ", keys) + "."));
@@ -112,13 +116,14 @@ public final class Options {
     /** An option's value: unquoted, and with {@code !name} looked up. Only a password or the like may be a secret entry. */
     public String value(Option option) {
         String typed = option.typedValue();
-        return Words.value(typed, variables, typed.startsWith("!") && Passwords.isSecretOption(option.key()));
+        return CommandTokenizer.value(
+                typed, variables, typed.startsWith("!") && SecretGuard.isSecretOption(option.key()));
     }
 
     /** The options inside {@code key = (…)}. */
     public Options group(Option option) {
         if (!option.isGroup()) {
-            throw bad(option.key(), "a list of options in parentheses", option.typedValue());
+            throw badValue(option.key(), "a list of options in parentheses", option.typedValue());
         }
         return parse(option.typedValue().substring(1, option.typedValue().length() - 1), variables);
     }
@@ -159,7 +164,7 @@ public final class Options {
                 return choice;
             }
         }
-        throw bad(key, "one of " + String.join(", ", choices), given);
+        throw badValue(key, "one of " + String.join(", ", choices), given);
     }
 
     public boolean flag(String key, boolean fallback) {
@@ -171,19 +176,23 @@ public final class Options {
             if (text.matches("-?\\d{1,18}") && Long.parseLong(text) >= least && Long.parseLong(text) <= most) {
                 return Long.parseLong(text);
             }
-            throw bad(key, "a whole number from " + least + (most == Long.MAX_VALUE ? " up" : " to " + most), text);
+            throw badValue(
+                    key, "a whole number from " + least + (most == Long.MAX_VALUE ? " up" : " to " + most), text);
         });
     }
 
     /** A length of time such as {@code 2 seconds}; a bare number is seconds. */
     public Optional<Duration> duration(String key) {
         return find(key)
-                .map(text -> Quantities.duration(text).orElseThrow(() -> bad(key, "a time such as 30 seconds", text)));
+                .map(text -> QuantityFormat.parseDuration(text)
+                        .orElseThrow(() -> badValue(key, "a time such as 30 seconds", text)));
     }
 
     /** A size such as {@code 10KB}; a bare number is bytes. */
     public Optional<Long> bytes(String key) {
-        return find(key).map(text -> Quantities.bytes(text).orElseThrow(() -> bad(key, "a size such as 10KB", text)));
+        return find(key)
+                .map(text ->
+                        QuantityFormat.parseBytes(text).orElseThrow(() -> badValue(key, "a size such as 10KB", text)));
     }
 
     /** Whether {@code format=json} was asked for. */
@@ -206,11 +215,11 @@ public final class Options {
     /** Reads back what {@link #toMap()} saved. */
     public static Options saved(Map<String, String> values, Variables variables) {
         List<Option> options = new ArrayList<>();
-        values.forEach((key, value) -> options.add(new Option(key, Words.quote(value))));
+        values.forEach((key, value) -> options.add(new Option(key, CommandTokenizer.quote(value))));
         return new Options(options, variables);
     }
 
-    private static TarnException bad(String key, String expected, String given) {
+    private static TarnException badValue(String key, String expected, String given) {
         return new TarnException(
                 ErrorCode.BAD_OPTION, "The option '" + key + "' must be " + expected + ", not '" + given + "'.");
     }

@@ -10,9 +10,9 @@ import org.slf4j.LoggerFactory;
 /** A named thread that repeats a step, resting in between, until it is closed. */
 public final class Worker implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
-    private static final Duration REST_AFTER_FAILURE = Duration.ofSeconds(1);
+    private static final Duration DELAY_AFTER_FAILURE = Duration.ofSeconds(1);
     private static final long GRACE_MILLIS = 100;
-    private static final long PATIENCE_MILLIS = 4_000;
+    private static final long JOIN_TIMEOUT_MILLIS = 4_000;
 
     private final Semaphore wakeUps = new Semaphore(0);
     private final Step step;
@@ -53,9 +53,9 @@ public final class Worker implements AutoCloseable {
         String lastFailure = "";
         try {
             while (!closed) {
-                Duration rest = REST_AFTER_FAILURE;
+                Duration delay = DELAY_AFTER_FAILURE;
                 try {
-                    rest = step.run();
+                    delay = step.run();
                     lastFailure = "";
                 } catch (IOException | RuntimeException | VirtualMachineError | LinkageError failure) {
                     if (!closed && !failure.toString().equals(lastFailure)) {
@@ -63,7 +63,7 @@ public final class Worker implements AutoCloseable {
                     }
                     lastFailure = failure.toString();
                 }
-                if (!closed && wakeUps.tryAcquire(rest.toNanos(), TimeUnit.NANOSECONDS)) {
+                if (!closed && wakeUps.tryAcquire(delay.toNanos(), TimeUnit.NANOSECONDS)) {
                     wakeUps.drainPermits();
                 }
             }
@@ -83,7 +83,7 @@ public final class Worker implements AutoCloseable {
         try {
             thread.join(GRACE_MILLIS);
             thread.interrupt();
-            thread.join(PATIENCE_MILLIS);
+            thread.join(JOIN_TIMEOUT_MILLIS);
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
         }

@@ -12,49 +12,58 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 import tarn.api.data.Schema;
 import tarn.api.ledger.Cluster;
+import tarn.api.ledger.NetworkTopology;
 import tarn.api.ledger.Policy;
-import tarn.api.ledger.Topology;
 import tarn.api.node.Settings;
+import tarn.ledger.identity.NodeMembership;
+import tarn.ledger.identity.OriginIds;
+import tarn.ledger.policy.PolicyFields;
+import tarn.ledger.policy.PolicyTableName;
+import tarn.ledger.policy.TablePolicy;
+import tarn.ledger.state.ClusterLayout;
+import tarn.ledger.state.LocalLedger;
+import tarn.ledger.state.PolicyChange;
 
 /** Who holds what, derived from the copy and cached until it changes. */
 @Component(
         immediate = true,
-        service = {Topology.class, LedgerTopology.class})
-public final class LedgerTopology implements Topology {
+        service = {NetworkTopology.class, LedgerTopology.class})
+public final class LedgerTopology implements NetworkTopology {
     private final NodeLedger ledger;
-    private final Copy copy;
-    private final Membership membership;
+    private final LocalLedger localLedger;
+    private final NodeMembership membership;
     private final OriginIds origins;
-    private final Map<TableName, Parsed> schemas = new ConcurrentHashMap<>();
-    private final Map<TableName, Published> published = new ConcurrentHashMap<>();
-    private volatile Derived derived = new Derived(-1, new Layout(List.of(), List.of()), Optional.empty());
+    private final Map<PolicyTableName, CachedSchema> schemas = new ConcurrentHashMap<>();
+    private final Map<PolicyTableName, PublishedSchema> published = new ConcurrentHashMap<>();
+    private volatile CachedLayout cachedLayout =
+            new CachedLayout(-1, new ClusterLayout(List.of(), List.of()), Optional.empty());
 
-    private record Derived(long revision, Layout layout, Optional<Cluster> own) {}
+    private record CachedLayout(long revision, ClusterLayout layout, Optional<Cluster> own) {}
 
-    private record Parsed(Policy policy, Schema schema) {}
+    private record CachedSchema(Policy policy, Schema schema) {}
 
     /** Columns that a revision of the ledger is known to cover. Every commit asks. */
-    private record Published(long revision, Schema schema) {}
+    private record PublishedSchema(long revision, Schema schema) {}
 
     @Activate
     public LedgerTopology(@Reference NodeLedger ledger, @Reference Settings settings) {
         this.ledger = ledger;
-        this.copy = ledger.copy();
+        this.localLedger = ledger.localLedger();
         this.membership = ledger.membership();
         this.origins = new OriginIds(settings, membership.memberId());
     }
 
-    Layout layout() {
-        return derived().layout();
+    public ClusterLayout layout() {
+        return currentLayout().layout();
     }
 
-    private Derived derived() {
-        Derived known = derived;
-        long revision = copy.revision();
+    private CachedLayout currentLayout() {
+        CachedLayout known = cachedLayout;
+        long revision = localLedger.revision();
         if (known.revision() != revision) {
-            Layout layout = copy.read(Layout::of);
-            known = new Derived(revision, layout, layout.clusterOf(memberId()));
-            derived = known;
+            ClusterLayout layout = localLedger.read(ClusterLayout::of);
+            known = new CachedLayout(revision, layout, layout.clusterOf(memberId()));
+            cachedLayout = known;
         }
         return known;
     }
@@ -81,17 +90,18 @@ public final class LedgerTopology implements Topology {
 
     @Override
     public LedgerState ledgerState() {
-        Synchronizer synchronizer = ledger.synchronizer();
-        if (!synchronizer.settled()) {
+        LedgerSynchronizer synchronizer = ledger.synchronizer();
+        if (!synchronizer.isReady()) {
             return LedgerState.STARTING;
         }
-        boolean answered = synchronizer.running() && synchronizer.trouble().isEmpty();
-        return answered || copy.masters().isEmpty() ? LedgerState.CURRENT : LedgerState.STALE;
+        boolean answered =
+                synchronizer.isRunning() && synchronizer.lastFailure().isEmpty();
+        return answered || localLedger.masters().isEmpty() ? LedgerState.CURRENT : LedgerState.STALE;
     }
 
     @Override
     public Optional<Cluster> ownCluster() {
-        return derived().own();
+        return currentLayout().own();
     }
 
     @Override
@@ -101,14 +111,14 @@ public final class LedgerTopology implements Topology {
 
     @Override
     public List<Cluster> clustersOf(String dbms, String table) {
-        return layout().holders(new TableName(dbms, table));
+        return layout().holders(new PolicyTableName(dbms, table));
     }
 
     @Override
     public Map<String, Set<String>> tables() {
         Map<String, Set<String>> tables = new TreeMap<>();
-        for (Policy policy : ledger.policies(Policies.TABLE)) {
-            TableName name = TableName.of(policy.fields());
+        for (Policy policy : ledger.policies(PolicyFields.TABLE)) {
+            PolicyTableName name = PolicyTableName.of(policy.fields());
             tables.computeIfAbsent(name.dbms(), missing -> new TreeSet<>()).add(name.table());
         }
         return tables;
@@ -117,81 +127,86 @@ public final class LedgerTopology implements Topology {
     @Override
     @SuppressWarnings("ReferenceEquality") // A policy that changes is a new object, and this is on every query's path.
     public Optional<Schema> schema(String dbms, String table) {
-        TableName name = new TableName(dbms, table);
-        Policy policy = copy.read(book -> book.table(name)).orElse(null);
+        PolicyTableName name = new PolicyTableName(dbms, table);
+        Policy policy = localLedger.read(policies -> policies.findTable(name)).orElse(null);
         if (policy == null) {
             schemas.remove(name);
             return Optional.empty();
         }
-        Parsed parsed = schemas.get(name);
-        if (parsed == null || parsed.policy() != policy) {
-            parsed = new Parsed(
+        CachedSchema cached = schemas.get(name);
+        if (cached == null || cached.policy() != policy) {
+            cached = new CachedSchema(
                     policy,
-                    parsed != null && parsed.policy().equals(policy) ? parsed.schema() : TablePolicy.schema(policy));
-            schemas.put(name, parsed);
+                    cached != null && cached.policy().equals(policy) ? cached.schema() : TablePolicy.schema(policy));
+            schemas.put(name, cached);
         }
-        return Optional.of(parsed.schema());
+        return Optional.of(cached.schema());
     }
 
     @Override
-    public void publish(String dbms, String table, Schema schema) {
-        TableName name = new TableName(dbms, table);
-        long before = copy.revision();
-        if (new Published(before, schema).equals(published.get(name)) || !membership.operator()) {
+    public void publishTable(String dbms, String table, Schema schema) {
+        PolicyTableName name = new PolicyTableName(dbms, table);
+        long before = localLedger.revision();
+        if (new PublishedSchema(before, schema).equals(published.get(name)) || !membership.isOperator()) {
             return;
         }
         Optional<Schema> known = schema(dbms, table);
         // The table policy in this copy may be gone at the masters, with the last cluster that they knew to hold it.
-        boolean newHere = membership.hold(ownClusterId(), name);
-        if (newHere || known.isEmpty() || !known.get().merge(schema).equals(known.get())) {
-            membership.submit(Change.Kind.GROW, TablePolicy.of(name, schema));
+        boolean newInCluster = membership.addTable(ownClusterId(), name);
+        if (newInCluster || known.isEmpty() || !known.get().merge(schema).equals(known.get())) {
+            membership.submit(PolicyChange.ChangeKind.GROW, TablePolicy.of(name, schema));
         }
-        if (copy.revision() != before) {
+        if (localLedger.revision() != before) {
             ledger.synchronizer().wake();
         } else {
-            published.put(name, new Published(before, schema));
+            published.put(name, new PublishedSchema(before, schema));
         }
     }
 
     @Override
-    public void mention(String dbms, String table, Set<String> keys) {
-        List<String> known = untyped(dbms, table);
-        List<String> unheard = schema(dbms, table).stream()
+    public void publishUntypedKeys(String dbms, String table, Set<String> keys) {
+        List<String> known = untypedKeys(dbms, table);
+        List<String> newKeys = schema(dbms, table).stream()
                 .flatMap(schema -> keys.stream()
                         .filter(key -> !known.contains(key) && schema.find(key).isEmpty()))
                 .toList();
-        if (!unheard.isEmpty() && known.size() < TablePolicy.MOST_UNTYPED) {
-            membership.submit(Change.Kind.GROW, TablePolicy.mentioning(new TableName(dbms, table), unheard));
+        if (!newKeys.isEmpty() && known.size() < TablePolicy.MAX_UNTYPED_KEYS) {
+            membership.submit(
+                    PolicyChange.ChangeKind.GROW,
+                    TablePolicy.withUntypedKeys(new PolicyTableName(dbms, table), newKeys));
             ledger.synchronizer().wake();
         }
     }
 
     @Override
-    public List<String> untyped(String dbms, String table) {
-        return copy.read(book -> book.table(new TableName(dbms, table)))
-                .map(TablePolicy::untyped)
+    public List<String> untypedKeys(String dbms, String table) {
+        return localLedger
+                .read(policies -> policies.findTable(new PolicyTableName(dbms, table)))
+                .map(TablePolicy::untypedKeys)
                 .orElse(List.of());
     }
 
     @Override
-    public void withdraw(String dbms, String table) {
-        if (membership.operator()) {
-            membership.submit(Change.Kind.WITHDRAW, Layout.holding(ownClusterId(), "", new TableName(dbms, table)));
+    public void withdrawTable(String dbms, String table) {
+        if (membership.isOperator()) {
+            membership.submit(
+                    PolicyChange.ChangeKind.WITHDRAW,
+                    ClusterLayout.holdingPolicy(ownClusterId(), "", new PolicyTableName(dbms, table)));
             ledger.saveAndSend();
         }
     }
 
     @Override
-    public void adopt(String operatorPolicyId) {
+    public void adoptOperatorPolicy(String operatorPolicyId) {
         membership.adopt(operatorPolicyId);
         ledger.saveAndSend();
     }
 
     /** Does not go through the layout, which would be derived anew for each of many new tables. */
     private String ownClusterId() {
-        String id = ledger.find(copy.self())
-                .map(self -> self.text(Policies.CLUSTER))
+        String id = ledger.find(localLedger.ownPolicyId())
+                .map(self -> self.text(PolicyFields.CLUSTER))
                 .orElseGet(membership::join);
-        return ledger.find(id).map(Layout::rootOf).orElse(id);
+        return ledger.find(id).map(ClusterLayout::rootOf).orElse(id);
     }
 }

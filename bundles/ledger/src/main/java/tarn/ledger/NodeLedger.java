@@ -15,31 +15,37 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.http.Endpoint;
 import tarn.api.http.Exchange;
-import tarn.api.http.Listeners;
+import tarn.api.http.HttpListeners;
 import tarn.api.http.Route;
 import tarn.api.ledger.Ledger;
-import tarn.api.ledger.LedgerSync;
+import tarn.api.ledger.LedgerSyncProtocol;
 import tarn.api.ledger.Policy;
-import tarn.api.net.Peers;
+import tarn.api.net.PeerClient;
 import tarn.api.node.Activity;
 import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.node.Settings;
 import tarn.api.node.Variables;
 import tarn.api.wiring.Switchboard;
+import tarn.ledger.identity.NodeCloneChecks;
+import tarn.ledger.identity.NodeMembership;
+import tarn.ledger.state.LocalLedger;
+import tarn.ledger.state.LocalLedgerFiles;
+import tarn.ledger.state.PolicyChange;
+import tarn.ledger.state.PolicySet;
 
 /** The node's ledger: its copy of the policies, and what keeps that in step with the masters. */
 @Component(
         immediate = true,
         service = {NodeLedger.class, Ledger.class, Activity.class, Endpoint.class})
 public final class NodeLedger implements Ledger, Activity, Endpoint {
-    private static final Duration VERDICT = Duration.ofSeconds(5);
-    private static final int ATTEMPTS = 20;
+    private static final Duration CONFIRM_TIMEOUT = Duration.ofSeconds(5);
+    private static final int MAX_ATTEMPTS = 20;
 
-    private final CopyFiles files;
-    private final Copy copy;
-    private final Membership membership;
-    private final Synchronizer synchronizer;
+    private final LocalLedgerFiles files;
+    private final LocalLedger localLedger;
+    private final NodeMembership membership;
+    private final LedgerSynchronizer synchronizer;
 
     @Activate
     public NodeLedger(
@@ -47,19 +53,19 @@ public final class NodeLedger implements Ledger, Activity, Endpoint {
             @Reference Home home,
             @Reference Settings settings,
             @Reference Variables variables,
-            @Reference Listeners listeners,
-            @Reference Peers peers,
+            @Reference HttpListeners listeners,
+            @Reference PeerClient peerClient,
             @Reference Switchboard switchboard,
             @Reference NodeCloneChecks cloneChecks)
             throws IOException {
-        files = new CopyFiles(home);
-        copy = files.load();
-        membership = new Membership(copy, launch, settings, variables, listeners, cloneChecks);
-        synchronizer = new Synchronizer(
-                copy,
+        files = new LocalLedgerFiles(home);
+        localLedger = files.load();
+        membership = new NodeMembership(localLedger, launch, settings, variables, listeners, cloneChecks);
+        synchronizer = new LedgerSynchronizer(
+                localLedger,
                 files,
                 membership,
-                new Synchronizer.Surroundings(launch, settings, listeners, peers, switchboard));
+                new LedgerSynchronizer.SyncServices(launch, settings, listeners, peerClient, switchboard));
         synchronizer.start();
     }
 
@@ -68,55 +74,55 @@ public final class NodeLedger implements Ledger, Activity, Endpoint {
         synchronizer.close();
     }
 
-    Copy copy() {
-        return copy;
+    public LocalLedger localLedger() {
+        return localLedger;
     }
 
-    Membership membership() {
+    NodeMembership membership() {
         return membership;
     }
 
-    Synchronizer synchronizer() {
+    public LedgerSynchronizer synchronizer() {
         return synchronizer;
     }
 
     /**
      * Makes a user's change, durably, and waits a little for the masters' verdict.
      *
-     * @param local whether the change may stay pending if no master answers
+     * @param mayStayPending whether the change may stay pending if no master answers
      * @return false if it is pending
      */
-    boolean change(Change change, boolean local) {
-        return change(change, local, ATTEMPTS);
+    public boolean submitAndAwait(PolicyChange change, boolean mayStayPending) {
+        return submitAndAwait(change, mayStayPending, MAX_ATTEMPTS);
     }
 
-    private boolean change(Change change, boolean local, int attemptsLeft) {
-        CompletableFuture<Optional<TarnException>> verdict = copy.submitIfCurrent(change);
-        if (membership.describes(change.policy()) && change.kind() == Change.Kind.INSERT) {
+    private boolean submitAndAwait(PolicyChange change, boolean mayStayPending, int attemptsLeft) {
+        CompletableFuture<Optional<TarnException>> outcome = localLedger.submitIfCurrent(change);
+        if (membership.describesThisNode(change.policy()) && change.kind() == PolicyChange.ChangeKind.INSERT) {
             membership.adopt(change.policy().id());
         }
         synchronizer.wake();
-        boolean worthWaiting =
-                synchronizer.running() && (!local || synchronizer.trouble().isEmpty());
+        boolean worthWaiting = synchronizer.isRunning()
+                && (!mayStayPending || synchronizer.lastFailure().isEmpty());
         Optional<TarnException> unanswered = Optional.of(new TarnException(
                 ErrorCode.UNREACHABLE,
-                "No master confirmed the change. " + synchronizer.trouble()
+                "No master confirmed the change. " + synchronizer.lastFailure()
                         + " Try again, or give local=true to have it published later."));
-        Optional<TarnException> objection = verdict.copy()
-                .completeOnTimeout(unanswered, worthWaiting ? VERDICT.toMillis() : 0, TimeUnit.MILLISECONDS)
+        Optional<TarnException> rejection = outcome.copy()
+                .completeOnTimeout(unanswered, worthWaiting ? CONFIRM_TIMEOUT.toMillis() : 0, TimeUnit.MILLISECONDS)
                 .join();
         // The caller is still here, so the change is meant for the policy as it is now, which this copy has just
         // learnt.
-        if (attemptsLeft > 1 && objection.filter(Book::outdated).isPresent()) {
-            return change(Change.of(change.kind(), change.policy()), local, attemptsLeft - 1);
+        if (attemptsLeft > 1 && rejection.filter(PolicySet::isVersionConflict).isPresent()) {
+            return submitAndAwait(PolicyChange.of(change.kind(), change.policy()), mayStayPending, attemptsLeft - 1);
         }
-        boolean pending = objection.equals(unanswered);
-        if (pending && !local) {
-            copy.retract(change);
+        boolean pending = rejection.equals(unanswered);
+        if (pending && !mayStayPending) {
+            localLedger.retract(change);
         }
         saveAndSend();
-        if (objection.isPresent() && !(pending && local)) {
-            throw objection.get();
+        if (rejection.isPresent() && !(pending && mayStayPending)) {
+            throw rejection.get();
         }
         return !pending;
     }
@@ -125,7 +131,7 @@ public final class NodeLedger implements Ledger, Activity, Endpoint {
     void saveAndSend() {
         synchronizer.wake();
         try {
-            files.save(copy);
+            files.save(localLedger);
         } catch (IOException failure) {
             throw TarnException.of("save the ledger", failure);
         }
@@ -133,42 +139,42 @@ public final class NodeLedger implements Ledger, Activity, Endpoint {
 
     @Override
     public List<Policy> policies(String type) {
-        return copy.read(book -> type.equals("*") ? book.all() : book.ofType(type));
+        return localLedger.read(policies -> type.equals("*") ? policies.all() : policies.ofType(type));
     }
 
     @Override
     public Optional<Policy> find(String id) {
-        return copy.read(book -> book.find(id));
+        return localLedger.read(policies -> policies.find(id));
     }
 
     @Override
     public long revision() {
-        return copy.revision();
+        return localLedger.revision();
     }
 
     @Override
     public List<State> states() {
-        String details = copy.masters().isEmpty()
+        String details = localLedger.masters().isEmpty()
                 ? "No master: this node keeps its own ledger"
-                : ("Following " + Synchronizer.list(copy.masters()) + ", " + copy.pendingCount() + " changes pending. "
-                                + synchronizer.trouble())
+                : ("Following " + LedgerSynchronizer.formatAddresses(localLedger.masters()) + ", "
+                                + localLedger.pendingCount() + " changes pending. " + synchronizer.lastFailure())
                         .strip();
-        return List.of(new State("Blockchain Sync", synchronizer.running(), details));
+        return List.of(new State("Blockchain Sync", synchronizer.isRunning(), details));
     }
 
     @Override
     public Optional<String> waitingFor() {
-        return synchronizer.settled() ? Optional.empty() : Optional.of("the first exchange with the masters");
+        return synchronizer.isReady() ? Optional.empty() : Optional.of("the first exchange with the masters");
     }
 
     @Override
     public List<String> problems() {
-        return files.problem().stream().toList();
+        return files.saveFailure().stream().toList();
     }
 
     @Override
     public List<Route> routes() {
-        return List.of(Route.peer(LedgerSync.CHANGED_PATH, Right.WRITER));
+        return List.of(Route.peer(LedgerSyncProtocol.CHANGED_PATH, Right.WRITER));
     }
 
     @Override

@@ -10,7 +10,7 @@ import tarn.api.command.Right;
 import tarn.api.http.Endpoint;
 import tarn.api.http.Exchange;
 import tarn.api.http.Route;
-import tarn.api.monitor.Meters;
+import tarn.api.monitor.MetricSource;
 import tarn.api.monitor.RequestObserver;
 import tarn.api.node.Home;
 import tarn.api.wiring.Switchboard;
@@ -22,13 +22,13 @@ import tarn.api.wiring.Switchboard;
 public final class MetricsEndpoint implements Endpoint, RequestObserver {
     private final Switchboard switchboard;
     private final Home home;
-    private final Traffic traffic;
+    private final RequestMetrics requestMetrics;
 
     @Activate
     public MetricsEndpoint(@Reference Switchboard switchboard, @Reference Home home) {
         this.switchboard = switchboard;
         this.home = home;
-        this.traffic = new Traffic(switchboard);
+        this.requestMetrics = new RequestMetrics(switchboard);
     }
 
     @Override
@@ -38,23 +38,24 @@ public final class MetricsEndpoint implements Endpoint, RequestObserver {
 
     @Override
     public void finished(String kind, int status, long nanos) {
-        traffic.request(kind, status, nanos);
+        requestMetrics.recordRequest(kind, status, nanos);
     }
 
     @Override
     public void queryFinished(long nanos) {
-        traffic.queries().add(nanos);
+        requestMetrics.queryLatencies().record(nanos);
     }
 
     @Override
     public void handle(Exchange exchange) throws IOException {
-        List<Meters.Reading> readings = new ArrayList<>(traffic.replies());
-        readings.addAll(Disks.readings(home));
-        for (Meters meters : switchboard.all(Meters.class)) {
-            meters.readings().stream()
-                    .filter(reading -> exchange.caller().sees(reading.labels().getOrDefault("dbms", "")))
+        List<MetricSource.MetricSample> readings = new ArrayList<>(requestMetrics.statusReadings());
+        readings.addAll(DiskSpaceMetrics.readings(home));
+        for (MetricSource metricSource : switchboard.all(MetricSource.class)) {
+            metricSource.samples().stream()
+                    .filter(metricSample ->
+                            exchange.caller().sees(metricSample.labels().getOrDefault("dbms", "")))
                     .forEach(readings::add);
         }
-        Exposition.write(readings, traffic, exchange.output());
+        PrometheusExposition.write(readings, requestMetrics, exchange.output());
     }
 }

@@ -11,10 +11,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import tarn.kit.BulkInput;
+import tarn.kit.io.BulkInputStream;
 
 /** A peer's HTTP/1.1 reply. Its body ends where the reply does, and fails if the connection ends before that. */
-final class IncomingReply extends BulkInput {
+final class IncomingReply extends BulkInputStream {
     private static final int LONGEST_LINE = 64 << 10;
     private static final int MOST_HEADERS = 100;
 
@@ -23,20 +23,20 @@ final class IncomingReply extends BulkInput {
 
     private static final Pattern STATUS_LINE = Pattern.compile("HTTP/1\\.1 (\\d{3}).*");
 
-    private final Link link;
+    private final PeerSocket peerSocket;
     private final int status;
     private final Map<String, String> headers = new HashMap<>();
     private boolean moreChunks;
     private boolean insideChunk;
     private long remaining;
 
-    IncomingReply(Link link) throws IOException {
-        this.link = link;
-        link.in().mark(1);
-        if (link.in().read() == TLS_ALERT) {
+    IncomingReply(PeerSocket peerSocket) throws IOException {
+        this.peerSocket = peerSocket;
+        peerSocket.in().mark(1);
+        if (peerSocket.in().read() == TLS_ALERT) {
             throw broken("it has a network key, and this node has none. Run every node with the same --network-key");
         }
-        link.in().reset();
+        peerSocket.in().reset();
         Matcher first = STATUS_LINE.matcher(line());
         if (!first.matches()) {
             throw notANode();
@@ -69,7 +69,7 @@ final class IncomingReply extends BulkInput {
         if (remaining == 0 && !nextChunk()) {
             return -1;
         }
-        int count = link.in().read(target, offset, (int) Math.min(length, remaining));
+        int count = peerSocket.in().read(target, offset, (int) Math.min(length, remaining));
         if (count < 0) {
             throw endedEarly();
         }
@@ -84,13 +84,13 @@ final class IncomingReply extends BulkInput {
     boolean reusable() {
         try {
             while (remaining > 0 || moreChunks) {
-                int arrived = link.in().available();
+                int arrived = peerSocket.in().available();
                 // With only the line end of the last chunk here, the next may be long in coming.
                 if (arrived <= (remaining == 0 ? 2 : 0)) {
                     return false;
                 }
                 if (remaining > 0) {
-                    remaining -= link.in().skip(Math.min(remaining, arrived));
+                    remaining -= peerSocket.in().skip(Math.min(remaining, arrived));
                 } else {
                     nextChunk();
                 }
@@ -127,7 +127,9 @@ final class IncomingReply extends BulkInput {
 
     private String line() throws IOException {
         ByteArrayOutputStream line = new ByteArrayOutputStream();
-        for (int next = link.in().read(); next != '\n'; next = link.in().read()) {
+        for (int next = peerSocket.in().read();
+                next != '\n';
+                next = peerSocket.in().read()) {
             if (next < 0) {
                 throw endedEarly();
             }
@@ -140,7 +142,7 @@ final class IncomingReply extends BulkInput {
     }
 
     private IOException endedEarly() {
-        return link.fail(new EOFException("it closed the connection before its reply was complete"));
+        return peerSocket.fail(new EOFException("it closed the connection before its reply was complete"));
     }
 
     private IOException notANode() {
@@ -148,6 +150,6 @@ final class IncomingReply extends BulkInput {
     }
 
     private IOException broken(String reason) {
-        return link.fail(new ProtocolException(reason));
+        return peerSocket.fail(new ProtocolException(reason));
     }
 }

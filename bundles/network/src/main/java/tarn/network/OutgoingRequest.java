@@ -23,8 +23,8 @@ final class OutgoingRequest extends OutputStream {
     }
 
     /** @param ownAddress this node's peer address; empty if the call is on the node's own account */
-    static void send(PeerCall call, Link link, String ownAddress) throws IOException {
-        OutgoingRequest request = new OutgoingRequest(link.out());
+    static void send(PeerCall call, PeerSocket peerSocket, String ownAddress) throws IOException {
+        OutgoingRequest request = new OutgoingRequest(peerSocket.out());
         // The peer is chosen by its address alone, and takes any other Host for a browser's doing.
         request.head.append("POST ").append(call.path()).append(" HTTP/1.1\r\nHost: localhost\r\n");
         request.header(PeerCall.CALLER, call.caller().name());
@@ -36,28 +36,28 @@ final class OutgoingRequest extends OutputStream {
             String elsewhere = call.caller().origin().node();
             request.header(PeerCall.SIGNED_IN_AT, elsewhere.isEmpty() ? ownAddress : elsewhere);
         }
-        if (!link.proof().isEmpty()) {
-            request.header(PeerCall.PROOF, link.proof());
+        if (!peerSocket.proof().isEmpty()) {
+            request.header(PeerCall.PROOF, peerSocket.proof());
         }
         call.headers().forEach(request::header);
-        call.content().writeTo(request);
+        call.bodyWriter().writeTo(request);
         request.finish();
     }
 
     @Override
     public void write(int value) throws IOException {
         held.write(value);
-        if (held.size() >= Link.PIECE_BYTES) {
+        if (held.size() >= PeerSocket.PIECE_BYTES) {
             sendHeld();
         }
     }
 
     @Override
     public void write(byte[] bytes, int offset, int length) throws IOException {
-        if (held.size() + length > Link.PIECE_BYTES) {
+        if (held.size() + length > PeerSocket.PIECE_BYTES) {
             sendHeld();
         }
-        if (length < Link.PIECE_BYTES) {
+        if (length < PeerSocket.PIECE_BYTES) {
             held.write(bytes, offset, length);
         } else {
             beginChunk(length);

@@ -16,13 +16,13 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import tarn.api.command.Output;
-import tarn.api.http.Listeners;
+import tarn.api.http.HttpListeners;
 import tarn.api.net.Address;
 import tarn.api.net.PeerCall;
 
 /** The JDK's HTTP server on loopback, as a second opinion on what the client writes and reads. */
 final class FakePeer implements AutoCloseable {
-    static final Listeners KEYLESS = new Listeners() {
+    static final HttpListeners KEYLESS = new HttpListeners() {
         @Override
         public Optional<Address> peer() {
             return Optional.empty();

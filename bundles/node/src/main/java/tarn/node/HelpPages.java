@@ -7,11 +7,12 @@ import java.util.stream.Stream;
 import tarn.api.command.Help;
 import tarn.api.command.Reply;
 import tarn.api.command.Right;
+import tarn.node.dispatch.UnknownCommands;
 
 /** What {@code help} prints. */
 final class HelpPages {
     /** Forms that the dispatcher reads itself. */
-    private static final List<Help> FORMS = List.of(
+    private static final List<Help> BUILT_IN_FORMS = List.of(
             Help.reads(
                             "run client",
                             "([ip:port, ...] | [blockchain get ...] [, subset = true] [, timeout = seconds]) [command]",
@@ -39,28 +40,28 @@ final class HelpPages {
 
     private HelpPages() {}
 
-    static Reply about(String words, List<Help> installed, boolean json) {
-        List<Help> all = Stream.concat(installed.stream(), FORMS.stream())
+    static Reply render(String words, List<Help> installed, boolean json) {
+        List<Help> all = Stream.concat(installed.stream(), BUILT_IN_FORMS.stream())
                 .sorted(Comparator.comparing(Help::phrase))
                 .toList();
-        List<Help> chosen = all.stream()
+        List<Help> matching = all.stream()
                 .filter(help -> words.isEmpty() || (help.phrase() + " ").startsWith(words + " "))
                 .toList();
-        if (chosen.isEmpty()) {
-            chosen = all.stream()
+        if (matching.isEmpty()) {
+            matching = all.stream()
                     .filter(help -> help.phrase().contains(words) || words.startsWith(help.phrase() + " "))
                     .toList();
         }
-        if (chosen.isEmpty()) {
+        if (matching.isEmpty()) {
             throw UnknownCommands.explain(words, installed);
         }
         if (json) {
-            return new Reply.Json(chosen);
+            return new Reply.Json(matching);
         }
         return new Reply.Text(
                 words.isEmpty()
-                        ? overview(chosen)
-                        : chosen.stream().map(HelpPages::page).collect(Collectors.joining("\n\n")));
+                        ? overview(matching)
+                        : matching.stream().map(HelpPages::page).collect(Collectors.joining("\n\n")));
     }
 
     private static String overview(List<Help> all) {

@@ -12,8 +12,8 @@ import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 import tarn.api.command.Command;
+import tarn.api.command.CommandDispatcher;
 import tarn.api.command.Commands;
-import tarn.api.command.Dispatcher;
 import tarn.api.command.Help;
 import tarn.api.command.Invocation;
 import tarn.api.command.Reply;
@@ -21,12 +21,15 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.node.Variables;
 import tarn.kit.Options;
-import tarn.kit.Words;
+import tarn.kit.command.CommandTokenizer;
+import tarn.node.dictionary.NodeDictionary;
+import tarn.node.dispatch.LocalDispatcher;
+import tarn.node.home.NodeHome;
 
 /** Help, the dictionary, the node's name and its home. */
 @Component(immediate = true, service = Commands.class)
 public final class SetupCommands implements Commands {
-    private final Dispatcher dispatcher;
+    private final CommandDispatcher dispatcher;
     private final NodeDictionary dictionary;
     private final NodeHome home;
     private final List<Command> commands = List.of(
@@ -45,21 +48,21 @@ public final class SetupCommands implements Commands {
                                     "Lists the entries that !name reads. Passwords are hidden.",
                                     "get dictionary _dir")
                             .confining(),
-                    this::list),
+                    this::listDictionary),
             new Command(
                     Help.writes(
                             "set node name",
                             "[name]",
                             "Sets !node_name, which the prompt and replies show.",
                             "set node name boiler-room"),
-                    this::rename),
+                    this::setNodeName),
             new Command(
                     Help.writes(
                             "set anylog home",
                             "[directory]",
                             "Chooses where 'create work directories' builds its tree.",
                             "set anylog home /app"),
-                    this::chooseHome),
+                    this::setHome),
             new Command(
                     Help.writes(
                             "create work directories",
@@ -70,7 +73,7 @@ public final class SetupCommands implements Commands {
 
     @Activate
     public SetupCommands(
-            @Reference CommandDispatcher dispatcher, @Reference NodeDictionary dictionary, @Reference NodeHome home) {
+            @Reference LocalDispatcher dispatcher, @Reference NodeDictionary dictionary, @Reference NodeHome home) {
         this.dispatcher = dispatcher;
         this.dictionary = dictionary;
         this.home = home;
@@ -82,29 +85,29 @@ public final class SetupCommands implements Commands {
     }
 
     private Reply help(Invocation call) {
-        Topic topic = Topic.of(call);
-        return HelpPages.about(topic.words(), dispatcher.help(), topic.json());
+        SearchArguments search = SearchArguments.of(call);
+        return HelpPages.render(search.words(), dispatcher.help(), search.json());
     }
 
-    private Reply list(Invocation call) {
-        Topic topic = Topic.of(call);
+    private Reply listDictionary(Invocation call) {
+        SearchArguments search = SearchArguments.of(call);
         Map<String, String> shown = new TreeMap<>(call.variables().all());
-        shown.keySet().removeIf(name -> !name.toLowerCase(Locale.ROOT).contains(topic.words()));
-        if (topic.json()) {
+        shown.keySet().removeIf(name -> !name.toLowerCase(Locale.ROOT).contains(search.words()));
+        if (search.json()) {
             return new Reply.Json(shown);
         }
         List<List<String>> rows = new ArrayList<>();
-        shown.forEach((name, value) -> rows.add(List.of(name, shorten(value.replaceAll("\\s+", " ")))));
+        shown.forEach((name, value) -> rows.add(List.of(name, truncate(value.replaceAll("\\s+", " ")))));
         return new Reply.Table(List.of("Key", "Value"), rows);
     }
 
     /** Every row of a table is as wide as its widest, so one policy must not set the width. */
-    private static String shorten(String value) {
+    private static String truncate(String value) {
         return value.length() > 200 ? value.substring(0, 200) + "..." : value;
     }
 
-    private Reply rename(Invocation call) {
-        String name = soleArgument(call, "set node name boiler-room");
+    private Reply setNodeName(Invocation call) {
+        String name = singleArgument(call, "set node name boiler-room");
         if (name.chars().anyMatch(Character::isISOControl)) {
             throw new TarnException(ErrorCode.BAD_OPTION, "A node's name cannot hold control characters.");
         }
@@ -112,8 +115,8 @@ public final class SetupCommands implements Commands {
         return Reply.DONE;
     }
 
-    private Reply chooseHome(Invocation call) throws IOException {
-        home.choose(soleArgument(call, "set anylog home /app"));
+    private Reply setHome(Invocation call) throws IOException {
+        home.setNextHome(singleArgument(call, "set anylog home /app"));
         return Reply.DONE;
     }
 
@@ -123,8 +126,8 @@ public final class SetupCommands implements Commands {
         return Reply.DONE;
     }
 
-    static String soleArgument(Invocation call, String example) {
-        List<String> values = Words.values(call.arguments(), call.variables());
+    public static String singleArgument(Invocation call, String example) {
+        List<String> values = CommandTokenizer.values(call.arguments(), call.variables());
         if (values.size() != 1 || values.get(0).isBlank()) {
             throw new TarnException(
                     ErrorCode.BAD_SYNTAX, "Give one value, in quotes if it has spaces, as in: " + example);
@@ -133,13 +136,13 @@ public final class SetupCommands implements Commands {
     }
 
     /** Free words, and then perhaps {@code where format = json}. */
-    private record Topic(String words, boolean json) {
+    private record SearchArguments(String words, boolean json) {
         private static final Pattern OPTIONS = Pattern.compile("(?i)(?<!\\S)(where(?!\\S)|format\\s*=)");
 
-        static Topic of(Invocation call) {
+        static SearchArguments of(Invocation call) {
             Matcher options = OPTIONS.matcher(call.arguments());
             int end = options.find() ? options.start() : call.arguments().length();
-            return new Topic(
+            return new SearchArguments(
                     call.arguments()
                             .substring(0, end)
                             .strip()

@@ -18,10 +18,12 @@ import tarn.api.command.Reply;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.node.Activity;
-import tarn.api.node.Health;
 import tarn.api.node.Launch;
+import tarn.api.node.NodeHealth;
 import tarn.api.wiring.Switchboard;
 import tarn.kit.Options;
+import tarn.node.health.NodeReadiness;
+import tarn.node.log.InMemoryErrorLog;
 
 /** Commands that tell how the node is doing, and the one that stops it. */
 @Component(immediate = true, service = Commands.class)
@@ -42,10 +44,10 @@ public final class StatusCommands implements Commands {
 
     private final Launch launch;
     private final Switchboard switchboard;
-    private final Readiness readiness;
-    private final RecentErrors errors;
-    private final Health health;
-    private final Lifecycle lifecycle;
+    private final NodeReadiness readiness;
+    private final InMemoryErrorLog errors;
+    private final NodeHealth health;
+    private final NodeLifecycle lifecycle;
     private final List<Command> commands = List.of(
             new Command(
                     Help.reads(
@@ -71,27 +73,29 @@ public final class StatusCommands implements Commands {
                                     "get error log")
                             .confining(),
                     this::errorLog),
-            new Command(Help.writes("reset error log", "", "Empties the error log.", "reset error log"), this::reset),
-            new Command(Help.writes("exit node", "", "Stops the node cleanly.", "exit node"), this::exit));
+            new Command(
+                    Help.writes("reset error log", "", "Empties the error log.", "reset error log"),
+                    this::resetErrorLog),
+            new Command(Help.writes("exit node", "", "Stops the node cleanly.", "exit node"), this::exitNode));
 
     @Activate
     public StatusCommands(
             @Reference Launch launch,
             @Reference Switchboard switchboard,
-            @Reference Readiness readiness,
-            @Reference RecentErrors errors,
-            @Reference Health health,
+            @Reference NodeReadiness readiness,
+            @Reference InMemoryErrorLog errors,
+            @Reference NodeHealth health,
             BundleContext context) {
-        this(launch, switchboard, readiness, errors, health, Lifecycle.of(context));
+        this(launch, switchboard, readiness, errors, health, NodeLifecycle.of(context));
     }
 
     StatusCommands(
             Launch launch,
             Switchboard switchboard,
-            Readiness readiness,
-            RecentErrors errors,
-            Health health,
-            Lifecycle lifecycle) {
+            NodeReadiness readiness,
+            InMemoryErrorLog errors,
+            NodeHealth health,
+            NodeLifecycle lifecycle) {
         this.health = health;
         this.launch = launch;
         this.switchboard = switchboard;
@@ -169,16 +173,16 @@ public final class StatusCommands implements Commands {
     }
 
     private Reply errorLog(Invocation call) {
-        return Options.of(call, "format").show(errors.table(call.caller()));
+        return Options.of(call, "format").show(errors.toTable(call.caller()));
     }
 
-    private Reply reset(Invocation call) {
+    private Reply resetErrorLog(Invocation call) {
         Options.of(call);
         errors.clear();
         return Reply.DONE;
     }
 
-    private Reply exit(Invocation call) {
+    private Reply exitNode(Invocation call) {
         Options.of(call);
         lifecycle.stop().run();
         return Reply.DONE;

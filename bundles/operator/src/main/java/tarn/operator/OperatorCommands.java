@@ -9,15 +9,20 @@ import tarn.api.command.Invocation;
 import tarn.api.command.Reply;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.api.load.Forwarder;
+import tarn.api.load.BatchForwarder;
 import tarn.api.node.Launch;
 import tarn.columns.time.Timestamps;
-import tarn.kit.Names;
 import tarn.kit.Options;
-import tarn.kit.Thresholds;
+import tarn.kit.load.BufferThresholds;
+import tarn.kit.schema.IdentifierRules;
+import tarn.operator.write.DatabaseWriter;
+import tarn.operator.write.DatabaseWriters;
+import tarn.operator.write.OperatorContext;
+import tarn.operator.write.OperatorOptions;
+import tarn.operator.write.StreamingBuffers;
 
 /** Starts and stops the operator, and sets up its buffers and archive. */
-record OperatorCommands(Services services, Writers writers, Launch launch, Forwarder forwarder) {
+record OperatorCommands(OperatorContext context, DatabaseWriters writers, Launch launch, BatchForwarder forwarder) {
     List<Command> commands() {
         return List.of(
                 new Command(
@@ -27,10 +32,10 @@ record OperatorCommands(Services services, Writers writers, Launch launch, Forwa
                                         + " and archive_json = [true|false] and compress_json = [true|false]]",
                                 "Stores the rows that arrive at this node, now and after each restart.",
                                 "run operator where archive_json = false"),
-                        this::run),
+                        this::runOperator),
                 new Command(
                         Help.writes("exit operator", "", "Stops storing rows. Queries go on.", "exit operator"),
-                        this::exit),
+                        this::exitOperator),
                 new Command(
                         Help.writes(
                                 "run streamer",
@@ -38,8 +43,8 @@ record OperatorCommands(Services services, Writers writers, Launch launch, Forwa
                                 "Checks that buffers are sealed on time, as they are whenever the operator is installed.",
                                 "run streamer"),
                         this::runStreamer),
-                new Command(Thresholds.HELP, this::setThreshold),
-                new Command(Thresholds.FLUSH_HELP, this::flush),
+                new Command(BufferThresholds.HELP, this::setThreshold),
+                new Command(BufferThresholds.FLUSH_HELP, this::flushBuffers),
                 new Command(
                         Help.writes(
                                         "delete archive",
@@ -50,25 +55,25 @@ record OperatorCommands(Services services, Writers writers, Launch launch, Forwa
                         this::deleteArchive));
     }
 
-    private Reply run(Invocation call) {
-        Options given = Options.of(call, RunOptions.KEYS.toArray(String[]::new));
-        RunOptions options = RunOptions.read(given);
-        List<String> remarks = RunOptions.remarks(given, launch.masters());
-        if (services.switchboard().provides(Forwarder.class) && forwarder.running()) {
+    private Reply runOperator(Invocation call) {
+        Options options = Options.of(call, OperatorOptions.KEYS.toArray(String[]::new));
+        OperatorOptions operatorOptions = OperatorOptions.parse(options);
+        List<String> warnings = OperatorOptions.warnings(options, launch.masters());
+        if (context.switchboard().provides(BatchForwarder.class) && forwarder.running()) {
             throw new TarnException(
                     ErrorCode.BAD_OPTION,
                     "This node runs a publisher, which passes on the rows that an operator would store."
                             + " First run: exit publisher");
         }
-        given.find("policy").ifPresent(services.topology()::adopt);
-        services.run().set(options);
-        return remarks.isEmpty() ? Reply.DONE : new Reply.Text(String.join("\r\n", remarks));
+        options.find("policy").ifPresent(context.topology()::adoptOperatorPolicy);
+        context.runState().set(operatorOptions);
+        return warnings.isEmpty() ? Reply.DONE : new Reply.Text(String.join("\r\n", warnings));
     }
 
-    private Reply exit(Invocation call) {
+    private Reply exitOperator(Invocation call) {
         Options.of(call);
-        services.run().set(services.run().options().stopped());
-        writers.all().forEach(writer -> writer.betweenCommits(Buffers::sealAll));
+        context.runState().set(context.runState().options().stopped());
+        writers.all().forEach(writer -> writer.betweenCommits(StreamingBuffers::sealAll));
         return Reply.DONE;
     }
 
@@ -79,27 +84,28 @@ record OperatorCommands(Services services, Writers writers, Launch launch, Forwa
     }
 
     private Reply setThreshold(Invocation call) {
-        services.thresholds().set(call);
+        context.thresholds().set(call);
         writers.all().forEach(writers::sealDue);
         return Reply.DONE;
     }
 
-    private Reply flush(Invocation call) {
-        Options given = Options.of(call, "dbms", "table");
-        Optional<String> table = Thresholds.table(given);
-        Optional<String> dbms = Names.someDatabase(given);
-        dbms.ifPresent(services.databases()::tables);
-        for (DatabaseWriter writer : dbms.map(name -> List.of(writers.of(name))).orElse(List.copyOf(writers.all()))) {
+    private Reply flushBuffers(Invocation call) {
+        Options options = Options.of(call, "dbms", "table");
+        Optional<String> table = BufferThresholds.tableFilter(options);
+        Optional<String> dbms = IdentifierRules.databaseFilter(options);
+        dbms.ifPresent(context.databaseCatalog()::tables);
+        for (DatabaseWriter writer :
+                dbms.map(name -> List.of(writers.writerFor(name))).orElse(List.copyOf(writers.all()))) {
             writer.betweenCommits(buffers -> table.ifPresentOrElse(buffers::seal, buffers::sealAll));
         }
         return Reply.DONE;
     }
 
     private Reply deleteArchive(Invocation call) throws IOException {
-        Options given = Options.of(call, "days");
-        given.require("days");
-        long days = given.number("days", 0, 36_500).orElseThrow();
-        services.archive().deleteUpTo(Timestamps.now() - days * Timestamps.DAY);
+        Options options = Options.of(call, "days");
+        options.require("days");
+        long days = options.number("days", 0, 36_500).orElseThrow();
+        context.archiver().deleteUpTo(Timestamps.now() - days * Timestamps.DAY);
         return Reply.DONE;
     }
 }

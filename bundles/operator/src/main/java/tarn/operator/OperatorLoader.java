@@ -14,32 +14,44 @@ import tarn.api.command.Commands;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.api.ledger.Topology;
-import tarn.api.load.Batch;
-import tarn.api.load.Forwarder;
-import tarn.api.load.Intake;
-import tarn.api.load.Loader;
-import tarn.api.load.Replication;
-import tarn.api.monitor.Meters;
+import tarn.api.ledger.NetworkTopology;
+import tarn.api.load.BatchForwarder;
+import tarn.api.load.BatchLoader;
+import tarn.api.load.RowBatch;
+import tarn.api.load.RowIntake;
+import tarn.api.monitor.MetricSource;
 import tarn.api.node.Activity;
 import tarn.api.node.ErrorLog;
 import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.node.Settings;
-import tarn.api.store.CommitRecords;
-import tarn.api.store.Databases;
+import tarn.api.recovery.CommitRecords;
+import tarn.api.replication.Replication;
+import tarn.api.store.DatabaseCatalog;
 import tarn.api.wiring.Switchboard;
-import tarn.kit.Thresholds;
+import tarn.kit.load.BufferThresholds;
+import tarn.operator.archive.ArchiveIndex;
+import tarn.operator.archive.BatchArchiver;
+import tarn.operator.archive.RecentCommitLog;
+import tarn.operator.batch.BatchIdAllocator;
+import tarn.operator.batch.LoadRequest;
+import tarn.operator.restore.MissingRowsWatcher;
+import tarn.operator.write.DatabaseWriters;
+import tarn.operator.write.LoadSchemas;
+import tarn.operator.write.LoadStatistics;
+import tarn.operator.write.OperatorContext;
+import tarn.operator.write.OperatorOptions;
+import tarn.operator.write.OperatorRunState;
 
 /** The operator: takes typed batches and returns once they are durable. */
 @Component(
         immediate = true,
-        service = {Loader.class, Commands.class, Activity.class, Meters.class})
-public final class OperatorLoader implements Loader, Commands, Activity, Meters {
-    private final Services services;
-    private final Writers writers;
-    private final MissingRowsWatcher restorer;
-    private final Reports reports;
+        service = {BatchLoader.class, Commands.class, Activity.class, MetricSource.class})
+public final class OperatorLoader implements BatchLoader, Commands, Activity, MetricSource {
+    private final OperatorContext context;
+    private final DatabaseWriters writers;
+    private final MissingRowsWatcher missingRowsWatcher;
+    private final OperatorReports reports;
     private final List<Command> commands;
 
     @Activate
@@ -48,46 +60,47 @@ public final class OperatorLoader implements Loader, Commands, Activity, Meters 
             @Reference Switchboard switchboard,
             @Reference Settings settings,
             @Reference Home home,
-            @Reference Databases databases,
+            @Reference DatabaseCatalog databaseCatalog,
             @Reference CommitRecords records,
-            @Reference Intake intake,
-            @Reference Topology topology,
+            @Reference RowIntake intake,
+            @Reference NetworkTopology topology,
             @Reference Replication replication,
-            @Reference Forwarder forwarder,
+            @Reference BatchForwarder forwarder,
             @Reference ErrorLog errors) {
-        BatchIds ids = new BatchIds(settings);
-        services = new Services(
+        BatchIdAllocator batchIds = new BatchIdAllocator(settings);
+        context = new OperatorContext(
                 switchboard,
-                databases,
+                databaseCatalog,
                 records,
-                new RecentCommits(records),
+                new RecentCommitLog(records),
                 topology,
                 replication,
-                new RunState(settings, launch),
-                new Schemas(databases, topology, launch.limits()),
-                new Thresholds(settings),
-                ids,
-                new Archive(databases, new ArchiveIndex(records, home), topology, settings, errors, ids),
-                new Statistics(switchboard),
+                new OperatorRunState(settings, launch),
+                new LoadSchemas(databaseCatalog, topology, launch.limits()),
+                new BufferThresholds(settings),
+                batchIds,
+                new BatchArchiver(
+                        databaseCatalog, new ArchiveIndex(records, home), topology, settings, errors, batchIds),
+                new LoadStatistics(switchboard),
                 Duration.ofMillis(launch.number("load.wait.millis", 10_000)));
-        writers = new Writers(services);
-        restorer = new MissingRowsWatcher(services, intake, errors);
-        reports = new Reports(services, writers);
+        writers = new DatabaseWriters(context);
+        missingRowsWatcher = new MissingRowsWatcher(context, intake, errors);
+        reports = new OperatorReports(context, writers);
         commands = Stream.concat(
-                        new OperatorCommands(services, writers, launch, forwarder).commands().stream(),
-                        Stream.concat(reports.commands().stream(), Stream.of(restorer.command())))
+                        new OperatorCommands(context, writers, launch, forwarder).commands().stream(),
+                        Stream.concat(reports.commands().stream(), Stream.of(missingRowsWatcher.command())))
                 .toList();
         writers.start();
-        restorer.start();
+        missingRowsWatcher.start();
     }
 
     @Deactivate
     public void close() {
-        restorer.close();
+        missingRowsWatcher.close();
         writers.close();
-        services.archive().close();
+        context.archiver().close();
         try {
-            services.ids().release();
+            context.batchIds().releaseUnused();
         } catch (TarnException failure) {
             LoggerFactory.getLogger(OperatorLoader.class).debug("The next batch ids will skip some", failure);
         }
@@ -95,48 +108,48 @@ public final class OperatorLoader implements Loader, Commands, Activity, Meters 
 
     @Override
     public boolean running() {
-        return services.run().options().running();
+        return context.runState().options().running();
     }
 
     @Override
     public Schema schema(String dbms, String table) {
-        return services.schemas().settled(dbms, table);
+        return context.schemas().knownSchema(dbms, table);
     }
 
     @Override
-    public Loaded load(Batch batch) {
+    public BatchCommitResult load(RowBatch batch) {
         try {
-            String dbms = batch.delivery().dbms();
-            admit(dbms, batch.delivery().table());
-            services.archive().queue().awaitRoom();
-            Load load = new Load(batch);
-            writers.of(dbms).queue().submit(load);
-            Loaded loaded = load.result();
-            if (!batch.untyped().isEmpty()) {
-                services.topology().mention(dbms, load.table(), batch.untyped());
+            String dbms = batch.request().dbms();
+            checkAdmission(dbms, batch.request().table());
+            context.archiver().queue().throttle();
+            LoadRequest request = new LoadRequest(batch);
+            writers.writerFor(dbms).queue().submit(request);
+            BatchCommitResult batchCommitResult = request.result();
+            if (!batch.untypedKeys().isEmpty()) {
+                context.topology().publishUntypedKeys(dbms, request.table(), batch.untypedKeys());
             }
-            return loaded;
+            return batchCommitResult;
         } catch (TarnException failure) {
             if (failure.code() != ErrorCode.SCHEMA_CHANGED) {
-                services.statistics().failed();
+                context.statistics().recordFailure();
             }
             throw failure;
         }
     }
 
     /** Refuses what the options rule out, and creates the database for a first table. */
-    private void admit(String dbms, String table) {
-        RunOptions options = services.run().options();
+    private void checkAdmission(String dbms, String table) {
+        OperatorOptions options = context.runState().options();
         if (!options.running()) {
             throw new TarnException(ErrorCode.NOT_AVAILABLE, "The operator is stopped. To start it: run operator");
         }
-        if (!options.takes(dbms, table)) {
+        if (!options.acceptsTable(dbms, table)) {
             throw new TarnException(
                     ErrorCode.BAD_OPTION,
                     "This operator does not take %s.%s. Add it to limit_tables in: run operator"
                             .formatted(dbms, table));
         }
-        if (services.schemas().local(dbms, table).isPresent()) {
+        if (context.schemas().localSchema(dbms, table).isPresent()) {
             return;
         }
         if (!options.createTable()) {
@@ -145,8 +158,8 @@ public final class OperatorLoader implements Loader, Commands, Activity, Meters 
                     "There is no table %s.%s, and this operator creates none. Use: run operator where create_table = true"
                             .formatted(dbms, table));
         }
-        services.schemas().checkRoomFor(dbms + "." + table, 0);
-        services.databases().ensure(dbms);
+        context.schemas().checkTableLimit(dbms + "." + table, 0);
+        context.databaseCatalog().ensureConnected(dbms);
     }
 
     @Override
@@ -162,19 +175,19 @@ public final class OperatorLoader implements Loader, Commands, Activity, Meters 
     @Override
     public Optional<String> waitingFor() {
 
-        if (!restorer.ready()) {
+        if (!missingRowsWatcher.isReady()) {
             return Optional.of("the check for missing rows");
         }
-        return writers.ready() ? Optional.empty() : Optional.of("the streaming buffers");
+        return writers.isReady() ? Optional.empty() : Optional.of("the streaming buffers");
     }
 
     @Override
     public List<String> problems() {
-        return restorer.problems();
+        return missingRowsWatcher.problems();
     }
 
     @Override
-    public List<Reading> readings() {
+    public List<MetricSample> samples() {
         return reports.readings();
     }
 }

@@ -12,18 +12,23 @@ import tarn.api.command.Reply;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.net.Address;
-import tarn.kit.LedgerNodes;
-import tarn.kit.Names;
 import tarn.kit.Options;
+import tarn.kit.schema.IdentifierRules;
+import tarn.kit.security.DestinationGuard;
+import tarn.publisher.delivery.DistributionRules;
 
 /**
  * The commands that steer the publisher.
  *
- * @param changed is told when there may be something new to send
+ * @param onChange is told when there may be something new to send
  */
-record PublisherCommands(RunState state, Distribution distribution, BooleanSupplier operatorRunning, Runnable changed) {
+record PublisherCommands(
+        PublisherRunState runState,
+        DistributionRules distribution,
+        BooleanSupplier operatorRunning,
+        Runnable onChange) {
     /** AnyLog's options for the files that its publisher moves about. Scripts that give them still run, and are told. */
-    private static final List<String> WITHOUT_EFFECT = List.of(
+    private static final List<String> IGNORED_OPTIONS = List.of(
             "archive_json",
             "compress_json",
             "compress_sql",
@@ -44,14 +49,14 @@ record PublisherCommands(RunState state, Distribution distribution, BooleanSuppl
                                 "[where spool_size = [size]]",
                                 "Spools the rows that arrive at this node and passes them on to operators.",
                                 "run publisher where spool_size = 2GB"),
-                        this::run),
+                        this::runPublisher),
                 new Command(
                         Help.writes(
                                 "exit publisher",
                                 "",
                                 "Stops taking and sending rows. The spool keeps what it holds.",
                                 "exit publisher"),
-                        this::exit),
+                        this::exitPublisher),
                 new Command(
                         Help.writes(
                                 "set data distribution",
@@ -59,7 +64,7 @@ record PublisherCommands(RunState state, Distribution distribution, BooleanSuppl
                                         + " [and remove = true]",
                                 "Names the operators that a table's batches go to in turn, in place of every cluster.",
                                 "set data distribution where dbms = plant and table = * and dest = 127.0.0.1:32148"),
-                        this::distribute),
+                        this::setDistribution),
                 new Command(
                         Help.reads(
                                         "get data distribution",
@@ -67,43 +72,43 @@ record PublisherCommands(RunState state, Distribution distribution, BooleanSuppl
                                         "Shows the destinations that have been set.",
                                         "get data distribution")
                                 .confining(),
-                        this::showDistribution));
+                        this::getDistribution));
     }
 
-    private Reply run(Invocation call) {
+    private Reply runPublisher(Invocation call) {
         Options options = Options.of(
                 call,
-                Stream.concat(Stream.of("spool_size"), WITHOUT_EFFECT.stream()).toArray(String[]::new));
+                Stream.concat(Stream.of("spool_size"), IGNORED_OPTIONS.stream()).toArray(String[]::new));
         if (operatorRunning.getAsBoolean()) {
             throw new TarnException(
                     ErrorCode.BAD_OPTION,
                     "This node runs an operator, which stores the rows that a publisher would pass on. First run: exit operator");
         }
-        state.set(true, options.bytes("spool_size"));
-        changed.run();
-        List<String> idle = options.list().stream()
+        runState.set(true, options.bytes("spool_size"));
+        onChange.run();
+        List<String> ignored = options.list().stream()
                 .map(Options.Option::key)
-                .filter(WITHOUT_EFFECT::contains)
+                .filter(IGNORED_OPTIONS::contains)
                 .distinct()
                 .toList();
-        return idle.isEmpty()
+        return ignored.isEmpty()
                 ? Reply.DONE
-                : new Reply.Text("The publisher runs. These options have no effect: " + String.join(", ", idle)
+                : new Reply.Text("The publisher runs. These options have no effect: " + String.join(", ", ignored)
                         + ". It spools rows with their table's name until an operator has them, operators archive them,"
                         + " and --master or 'run blockchain sync' names the masters.");
     }
 
-    private Reply exit(Invocation call) {
+    private Reply exitPublisher(Invocation call) {
         Options.of(call);
-        state.set(false, Optional.empty());
+        runState.set(false, Optional.empty());
         return Reply.DONE;
     }
 
-    private Reply distribute(Invocation call) {
+    private Reply setDistribution(Invocation call) {
         Options options = Options.of(call, "dbms", "table", "dest", "remove");
         options.require("dbms");
-        String scope = Names.someDatabase(options).orElse(Distribution.ANY) + "."
-                + Names.someTable(options).orElse(Distribution.ANY);
+        String scope = IdentifierRules.databaseFilter(options).orElse(DistributionRules.ANY) + "."
+                + IdentifierRules.tableFilter(options).orElse(DistributionRules.ANY);
         List<Address> named = options.all("dest").stream()
                 .flatMap(list -> Address.parseList(list).stream())
                 .distinct()
@@ -119,18 +124,18 @@ record PublisherCommands(RunState state, Distribution distribution, BooleanSuppl
             throw new TarnException(
                     ErrorCode.BAD_OPTION, "No destination is given. Add: dest = ip:port, or remove = true");
         } else {
-            LedgerNodes.checkListed(named, distribution.operatorAddresses(), call.caller());
+            DestinationGuard.checkListed(named, distribution.operatorAddresses(), call.caller());
             distribution.set(scope, named);
         }
-        changed.run();
+        onChange.run();
         return Reply.DONE;
     }
 
-    private Reply showDistribution(Invocation call) {
+    private Reply getDistribution(Invocation call) {
         List<List<String>> rows = new ArrayList<>();
         distribution.rules().forEach((scope, destinations) -> {
             String[] names = scope.split("\\.", 2);
-            if (names[0].equals(Distribution.ANY) || call.caller().sees(names[0])) {
+            if (names[0].equals(DistributionRules.ANY) || call.caller().sees(names[0])) {
                 destinations.forEach(address -> rows.add(List.of(names[0], names[1], address.toString())));
             }
         });

@@ -31,15 +31,15 @@ final class GogoBundleCommands {
             "which", "Class not found|Please specify.*");
 
     private final CommandSession session;
-    private final NodeCommands node;
+    private final NodeCommandRunner node;
 
     /** Runs one of the node's commands, and returns its reply. */
     @FunctionalInterface
-    interface NodeCommands {
+    interface NodeCommandRunner {
         String run(String line, InputStream body) throws InterruptedException;
     }
 
-    GogoBundleCommands(CommandSession session, NodeCommands node) {
+    GogoBundleCommands(CommandSession session, NodeCommandRunner node) {
         this.session = session;
         this.node = node;
     }
@@ -49,14 +49,14 @@ final class GogoBundleCommands {
         define("stop", (unused, words) -> stop(words));
         define("resolve", (unused, words) -> resolve(words));
         define("update", (unused, words) -> update(words));
-        define("install", (unused, words) -> each(words, word -> send("bundle install", word, null)));
-        define("uninstall", (unused, words) -> each(words, this::uninstall));
+        define("install", (unused, words) -> forEachOperand(words, word -> sendJar("bundle install", word, null)));
+        define("uninstall", (unused, words) -> forEachOperand(words, this::uninstall));
         FAILURE_TEXTS.forEach((name, failure) -> {
             if (session.get("felix:" + name) instanceof Function original) {
                 define(name, (same, words) -> {
                     Object result = original.execute(same, words);
                     if (result instanceof String text && text.matches(failure)) {
-                        throw wrong(text);
+                        throw badOption(text);
                     }
                     return result;
                 });
@@ -71,50 +71,50 @@ final class GogoBundleCommands {
 
     private @Nullable Object start(List<Object> given) throws IOException, BundleException, InterruptedException {
         List<Object> words = new ArrayList<>(given);
-        int options = option(words, "-t", "--transient", Bundle.START_TRANSIENT)
-                | option(words, "-p", "--policy", Bundle.START_ACTIVATION_POLICY);
-        return each(words, word -> {
+        int options = takeFlag(words, "-t", "--transient", Bundle.START_TRANSIENT)
+                | takeFlag(words, "-p", "--policy", Bundle.START_ACTIVATION_POLICY);
+        return forEachOperand(words, word -> {
             if (!(word instanceof Bundle) && word.toString().contains("/")) {
-                return send("bundle install", word, null);
+                return sendJar("bundle install", word, null);
             }
-            bundle(word).start(options);
+            toBundle(word).start(options);
             return "";
         });
     }
 
     private @Nullable Object stop(List<Object> given) throws IOException, BundleException, InterruptedException {
         List<Object> words = new ArrayList<>(given);
-        int options = option(words, "-t", "--transient", Bundle.STOP_TRANSIENT);
-        return each(words, word -> {
-            bundle(word).stop(options);
+        int options = takeFlag(words, "-t", "--transient", Bundle.STOP_TRANSIENT);
+        return forEachOperand(words, word -> {
+            toBundle(word).stop(options);
             return "";
         });
     }
 
     private @Nullable Object resolve(List<Object> words) {
         List<Bundle> bundles =
-                words.isEmpty() ? null : words.stream().map(this::bundle).toList();
-        if (!bundle(Constants.SYSTEM_BUNDLE_ID).adapt(FrameworkWiring.class).resolveBundles(bundles)) {
-            throw wrong("Some of the bundles do not resolve. 'lb' shows them as Installed.");
+                words.isEmpty() ? null : words.stream().map(this::toBundle).toList();
+        if (!toBundle(Constants.SYSTEM_BUNDLE_ID).adapt(FrameworkWiring.class).resolveBundles(bundles)) {
+            throw badOption("Some of the bundles do not resolve. 'lb' shows them as Installed.");
         }
         return null;
     }
 
     private Object update(List<Object> words) throws IOException, InterruptedException {
         if (words.isEmpty() || words.size() > 2) {
-            throw wrong("update takes a bundle and a jar, as in: update tarn.files file:/path/new.jar");
+            throw badOption("update takes a bundle and a jar, as in: update tarn.files file:/path/new.jar");
         }
-        Bundle bundle = bundle(words.get(0));
+        Bundle bundle = toBundle(words.get(0));
         Object jar = words.size() == 2 ? words.get(1) : bundle.getLocation().replaceAll("^reference:|#.*$", "");
-        return send("bundle update", jar, bundle.getSymbolicName());
+        return sendJar("bundle update", jar, bundle.getSymbolicName());
     }
 
     private String uninstall(Object word) throws InterruptedException {
-        return node.run("bundle uninstall " + bundle(word).getSymbolicName(), InputStream.nullInputStream());
+        return node.run("bundle uninstall " + toBundle(word).getSymbolicName(), InputStream.nullInputStream());
     }
 
     /** The jar is given as a URL or a path, and must be of the expected bundle if there is one. */
-    private String send(String command, Object jar, @Nullable String expected)
+    private String sendJar(String command, Object jar, @Nullable String expected)
             throws IOException, InterruptedException {
         String location = jar.toString();
         Path copy = Files.createTempFile("gogo-", ".jar");
@@ -124,8 +124,8 @@ final class GogoBundleCommands {
                     : Files.newInputStream(session.currentDir().resolve(location))) {
                 Files.copy(content, copy, StandardCopyOption.REPLACE_EXISTING);
             }
-            if (expected != null && !expected.equals(nameIn(copy))) {
-                throw wrong(location + " is not a version of " + expected + ". Nothing was changed.");
+            if (expected != null && !expected.equals(symbolicNameOf(copy))) {
+                throw badOption(location + " is not a version of " + expected + ". Nothing was changed.");
             }
             try (InputStream body = Files.newInputStream(copy)) {
                 return node.run(command, body);
@@ -135,7 +135,7 @@ final class GogoBundleCommands {
         }
     }
 
-    private static String nameIn(Path jar) throws IOException {
+    private static String symbolicNameOf(Path jar) throws IOException {
         try (JarFile file = new JarFile(jar.toFile())) {
             return Optional.ofNullable(file.getManifest())
                     .map(manifest -> manifest.getMainAttributes().getValue(Constants.BUNDLE_SYMBOLICNAME))
@@ -144,7 +144,7 @@ final class GogoBundleCommands {
         }
     }
 
-    private Bundle bundle(Object word) {
+    private Bundle toBundle(Object word) {
         try {
             return (Bundle) session.convert(Bundle.class, word);
         } catch (IllegalArgumentException unknown) {
@@ -153,28 +153,28 @@ final class GogoBundleCommands {
         }
     }
 
-    private static int option(List<Object> words, String brief, String full, int value) {
-        return words.removeIf(word -> List.of(brief, full).contains(word.toString())) ? value : 0;
+    private static int takeFlag(List<Object> words, String shortFlag, String longFlag, int value) {
+        return words.removeIf(word -> List.of(shortFlag, longFlag).contains(word.toString())) ? value : 0;
     }
 
-    private static @Nullable Object each(List<Object> words, Step step)
+    private static @Nullable Object forEachOperand(List<Object> words, OperandAction action)
             throws IOException, BundleException, InterruptedException {
         if (words.isEmpty()) {
-            throw wrong("The command needs a bundle, as in: start tarn.files");
+            throw badOption("The command needs a bundle, as in: start tarn.files");
         }
         StringBuilder replies = new StringBuilder();
         for (Object word : words) {
-            replies.append(step.apply(word)).append('\n');
+            replies.append(action.apply(word)).append('\n');
         }
         return replies.toString().isBlank() ? null : replies.toString().strip();
     }
 
-    private static TarnException wrong(String why) {
-        return new TarnException(ErrorCode.BAD_OPTION, why);
+    private static TarnException badOption(String reason) {
+        return new TarnException(ErrorCode.BAD_OPTION, reason);
     }
 
     @FunctionalInterface
-    private interface Step {
+    private interface OperandAction {
         String apply(Object word) throws IOException, BundleException, InterruptedException;
     }
 }

@@ -6,14 +6,14 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import org.jline.reader.impl.history.DefaultHistory;
-import tarn.kit.Passwords;
+import tarn.kit.security.SecretGuard;
 
 /** A history that forgets passwords. */
 final class MaskedHistory extends DefaultHistory {
-    static final String FILE = "console.history";
+    static final String FILE_NAME = "console.history";
 
     /** Whether the history can be kept in this file, which is created so that only its owner may read it. */
-    static boolean prepare(Path file) {
+    static boolean createIfWritable(Path file) {
         try {
             if (!Files.exists(file)) {
                 Files.createFile(
@@ -27,6 +27,6 @@ final class MaskedHistory extends DefaultHistory {
 
     @Override
     public void add(Instant time, String line) {
-        super.add(time, Passwords.mask(line));
+        super.add(time, SecretGuard.mask(line));
     }
 }

@@ -22,8 +22,8 @@ import org.osgi.service.component.annotations.Reference;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tarn.api.command.Command;
+import tarn.api.command.CommandDispatcher;
 import tarn.api.command.Commands;
-import tarn.api.command.Dispatcher;
 import tarn.api.command.Help;
 import tarn.api.command.Invocation;
 import tarn.api.command.Reply;
@@ -39,10 +39,10 @@ import tarn.api.wiring.Switchboard;
 public final class NodeShell implements Commands {
     private static final Logger LOG = LoggerFactory.getLogger(NodeShell.class);
 
-    private final Gogo gogo;
-    private final LocalSession session;
+    private final GogoRunner gogoRunner;
+    private final LocalShellSession session;
     private final Switchboard switchboard;
-    private final Path history;
+    private final Path historyFile;
     private final Bundle framework;
     private final Thread thread = new Thread(this::showConsole, "tarn-console");
     private final List<Command> commands = List.of(new Command(
@@ -53,7 +53,7 @@ public final class NodeShell implements Commands {
                             "gogo scr:list")
                     .needing(Right.ADMIN),
             this::runGogo));
-    private @Nullable Console console;
+    private @Nullable TerminalConsole console;
     private boolean deactivated;
 
     @Activate
@@ -61,14 +61,14 @@ public final class NodeShell implements Commands {
             @Reference Launch launch,
             @Reference Switchboard switchboard,
             @Reference Home home,
-            @Reference Dispatcher dispatcher,
+            @Reference CommandDispatcher dispatcher,
             @Reference Variables variables,
             @Reference CommandProcessor processor,
             BundleContext context) {
         this.switchboard = switchboard;
-        gogo = new Gogo(processor, dispatcher);
-        session = new LocalSession(dispatcher, variables, gogo);
-        history = home.directory(WorkDirectory.KEYS).resolve(MaskedHistory.FILE);
+        gogoRunner = new GogoRunner(processor, dispatcher);
+        session = new LocalShellSession(dispatcher, variables, gogoRunner);
+        historyFile = home.directory(WorkDirectory.KEYS).resolve(MaskedHistory.FILE_NAME);
         framework = context.getBundle(Constants.SYSTEM_BUNDLE_LOCATION);
         if (launch.flag("console")) {
             thread.setDaemon(true);
@@ -83,13 +83,13 @@ public final class NodeShell implements Commands {
 
     @Deactivate
     void deactivate() throws InterruptedException {
-        Console shown;
+        TerminalConsole active;
         synchronized (this) {
             deactivated = true;
-            shown = console;
+            active = console;
         }
         // A console in the middle of a command, which may be this very update, ends when the command does.
-        if (shown == null || shown.stop()) {
+        if (active == null || active.stop()) {
             thread.interrupt();
             thread.join(Duration.ofSeconds(3).toMillis());
         }
@@ -97,30 +97,30 @@ public final class NodeShell implements Commands {
 
     private Reply runGogo(Invocation call) {
         if (call.arguments().isEmpty()) {
-            return new Reply.Text(String.join("\n", gogo.commands()));
+            return new Reply.Text(String.join("\n", gogoRunner.commands()));
         }
-        ByteArrayOutputStream printed = new ByteArrayOutputStream();
-        gogo.run(
+        ByteArrayOutputStream output = new ByteArrayOutputStream();
+        gogoRunner.run(
                 call.arguments(),
                 call.request().caller(),
-                printed,
+                output,
                 call.request().cancellation());
-        return new Reply.Text(printed.toString(UTF_8));
+        return new Reply.Text(output.toString(UTF_8));
     }
 
     private void showConsole() {
         // The console of the bundle that this one replaces may still be finishing its last command.
-        Semaphore keyboard = switchboard.retain("shell.keyboard", () -> new Semaphore(1));
+        Semaphore terminalLock = switchboard.retain("shell.keyboard", () -> new Semaphore(1));
         AtomicBoolean greeted = switchboard.retain("shell.greeted", AtomicBoolean::new);
         try {
             switchboard.awaitStart();
-            keyboard.acquire();
+            terminalLock.acquire();
             try {
-                if (!switchboard.stopping() && converse(!greeted.getAndSet(true))) {
+                if (!switchboard.stopping() && runConsole(!greeted.getAndSet(true))) {
                     framework.stop();
                 }
             } finally {
-                keyboard.release();
+                terminalLock.release();
             }
         } catch (InterruptedException deactivating) {
             Thread.currentThread().interrupt();
@@ -130,18 +130,19 @@ public final class NodeShell implements Commands {
     }
 
     /** Returns whether the user asked to leave. */
-    private boolean converse(boolean greet) throws IOException {
-        try (Console shown = new Console(session, history)) {
+    private boolean runConsole(boolean greet) throws IOException {
+        try (TerminalConsole active = new TerminalConsole(session, historyFile)) {
             synchronized (this) {
                 if (deactivated) {
                     return false;
                 }
-                console = shown;
+                console = active;
             }
             if (greet) {
-                shown.say("Tarn console. 'help' lists the commands, Tab completes them, and 'exit' stops the node.");
+                active.printLine(
+                        "Tarn console. 'help' lists the commands, Tab completes them, and 'exit' stops the node.");
             }
-            return shown.converse();
+            return active.runLoop();
         }
     }
 }

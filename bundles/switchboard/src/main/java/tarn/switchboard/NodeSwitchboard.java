@@ -26,62 +26,63 @@ import tarn.api.wiring.Switchboard;
 @Component(immediate = true, service = Switchboard.class)
 public final class NodeSwitchboard implements Switchboard {
     /** How long callers are held for one attempt at draining, at first, and how long they then get to run. */
-    private static final Duration ATTEMPT = Duration.ofMillis(100);
+    private static final Duration DRAIN_ATTEMPT = Duration.ofMillis(100);
 
     private static final long START_POLL_MILLIS = 10;
 
     private final BundleContext context;
     private final Launch launch;
-    private final Startup startup;
-    private final Lines lines = new Lines(this::absence);
+    private final FrameworkStartup startup;
+    private final ServiceProxyRegistry registry = new ServiceProxyRegistry(this::unavailableError);
     private final Map<String, Object> retained = new HashMap<>();
 
     @Activate
     @SuppressWarnings("JdkObsolete") // The framework takes a Dictionary.
     public NodeSwitchboard(BundleContext context) throws InvalidSyntaxException {
         this.context = context;
-        this.startup = new Startup(context);
+        this.startup = new FrameworkStartup(context);
         this.launch = new Launch(context::getProperty);
-        Map<String, Class<?>> services = ApiServices.byName();
-        List<Line> steady = new ArrayList<>();
+        Map<String, Class<?>> services = ApiServiceScanner.interfacesByName();
+        List<ServiceProxy> singletons = new ArrayList<>();
         for (Class<?> service : services.values()) {
             ProvidedBy provider = service.getAnnotation(ProvidedBy.class);
             if (provider != null) {
-                steady.add(lines.addSole(service, provider.value()));
+                singletons.add(registry.addSingleton(service, provider.value()));
             }
         }
-        ProviderWatch watch = new ProviderWatch(context, services, lines, startup);
-        context.addServiceListener(watch, ProviderWatch.PROVIDERS);
-        context.addBundleListener(watch);
-        Arrays.stream(context.getBundles()).forEach(watch::expect);
-        ServiceReference<?>[] early = context.getServiceReferences((String) null, ProviderWatch.PROVIDERS);
-        Stream.ofNullable(early).flatMap(Arrays::stream).forEach(watch::connect);
+        ProviderTracker tracker = new ProviderTracker(context, services, registry, startup);
+        context.addServiceListener(tracker, ProviderTracker.PROVIDER_FILTER);
+        context.addBundleListener(tracker);
+        Arrays.stream(context.getBundles()).forEach(tracker::expectStart);
+        ServiceReference<?>[] alreadyRegistered =
+                context.getServiceReferences((String) null, ProviderTracker.PROVIDER_FILTER);
+        Stream.ofNullable(alreadyRegistered).flatMap(Arrays::stream).forEach(tracker::connect);
 
         var topRanked = new Hashtable<String, Object>(
-                Map.of(ProviderWatch.STEADY, true, Constants.SERVICE_RANKING, Integer.MAX_VALUE));
-        steady.forEach(line -> context.registerService(line.service().getName(), line.proxy(), topRanked));
+                Map.of(ProviderTracker.PROXY_PROPERTY, true, Constants.SERVICE_RANKING, Integer.MAX_VALUE));
+        singletons.forEach(proxy -> context.registerService(proxy.service().getName(), proxy.proxy(), topRanked));
         context.registerService(Launch.class, launch, topRanked);
     }
 
     @Override
     public boolean provides(Class<?> service) {
-        if (lines.provides(service)) {
+        if (registry.provides(service)) {
             return true;
         }
         // While the node stops, a caller should go on to be told "try again", and not that this is the wrong node.
         ProvidedBy provider = service.getAnnotation(ProvidedBy.class);
-        return provider != null && stopping() && installed(provider.value());
+        return provider != null && stopping() && isInstalled(provider.value());
     }
 
     @Override
     @SuppressWarnings("unchecked") // Lines are filed by their service.
     public <T> List<T> all(Class<T> service) {
-        return (List<T>) lines.all(service);
+        return (List<T>) registry.whiteboardServices(service);
     }
 
     @Override
     public boolean starting() {
-        return startup.underWay();
+        return startup.isInProgress();
     }
 
     @Override
@@ -111,19 +112,19 @@ public final class NodeSwitchboard implements Switchboard {
     }
 
     @Override
-    public Pause pause(String bundle, Duration patience) {
-        Gate gate = lines.gate(bundle);
-        Deadline deadline = Deadline.after(patience);
+    public Pause pause(String bundle, Duration timeout) {
+        BundleCallGate gate = registry.gate(bundle);
+        MonotonicDeadline deadline = MonotonicDeadline.after(timeout);
         try {
             // Each attempt holds callers a little longer, so that a steady flow of slowish calls drains in the end.
-            for (int attempt = 1; !deadline.passed(); attempt++) {
-                if (shutAndDrain(gate, deadline.orSooner(Deadline.after(ATTEMPT.multipliedBy(attempt))))) {
+            for (int attempt = 1; !deadline.hasPassed(); attempt++) {
+                if (closeAndDrain(gate, deadline.min(MonotonicDeadline.after(DRAIN_ATTEMPT.multipliedBy(attempt))))) {
                     return () -> {
-                        lines.of(bundle).forEach(line -> line.expectAtMost(Duration.ZERO));
+                        registry.ofBundle(bundle).forEach(proxy -> proxy.limitWait(Duration.ZERO));
                         gate.open();
                     };
                 }
-                Thread.sleep(ATTEMPT.toMillis());
+                Thread.sleep(DRAIN_ATTEMPT.toMillis());
             }
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
@@ -132,8 +133,8 @@ public final class NodeSwitchboard implements Switchboard {
                 ErrorCode.BUSY, "Calls to " + bundle + " are still running. Try again when they have finished.");
     }
 
-    private static boolean shutAndDrain(Gate gate, Deadline deadline) throws InterruptedException {
-        if (!gate.shut()) {
+    private static boolean closeAndDrain(BundleCallGate gate, MonotonicDeadline deadline) throws InterruptedException {
+        if (!gate.tryClose()) {
             return false;
         }
         boolean drained = false;
@@ -147,12 +148,12 @@ public final class NodeSwitchboard implements Switchboard {
         }
     }
 
-    private boolean installed(String bundle) {
+    private boolean isInstalled(String bundle) {
         return Arrays.stream(context.getBundles()).anyMatch(each -> bundle.equals(each.getSymbolicName()));
     }
 
-    private TarnException absence(String bundle) {
-        return installed(bundle)
+    private TarnException unavailableError(String bundle) {
+        return isInstalled(bundle)
                 ? new TarnException(
                         ErrorCode.BUSY,
                         "The bundle " + bundle + " is not running. Try again shortly, or start it from the console.")

@@ -27,8 +27,8 @@ class StartupTest {
     void theFrameworkStateSaysWhetherTheNodeIsStartingOrStopping(int state, boolean starting, boolean stopping) {
         FrameworkStartLevel levels = stub(FrameworkStartLevel.class, Map.of("getStartLevel", 1));
         Bundle framework = stub(Bundle.class, Map.of("getState", state, "adapt", levels));
-        Startup startup = new Startup(stub(BundleContext.class, Map.of("getBundle", framework)));
-        assertEquals(starting, startup.underWay());
+        FrameworkStartup startup = new FrameworkStartup(stub(BundleContext.class, Map.of("getBundle", framework)));
+        assertEquals(starting, startup.isInProgress());
         assertEquals(stopping, startup.isStopping());
     }
 }

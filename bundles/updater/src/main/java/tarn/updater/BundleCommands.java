@@ -26,15 +26,16 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.http.Endpoint;
 import tarn.api.http.Exchange;
-import tarn.api.http.Listeners;
+import tarn.api.http.HttpListeners;
 import tarn.api.http.Route;
 import tarn.api.net.Address;
-import tarn.api.net.Peers;
+import tarn.api.net.PeerClient;
 import tarn.api.net.RemoteCommands;
 import tarn.api.node.Launch;
 import tarn.api.wiring.Switchboard;
 import tarn.kit.Options;
 import tarn.kit.Worker;
+import tarn.updater.check.BundleVerifier;
 
 /** The ways in to the updater: commands on this node, commands with a destination, and another node's roll-out. */
 @Component(
@@ -47,12 +48,12 @@ public final class BundleCommands implements Commands, RemoteCommands, Endpoint 
             "Lists this node's bundles with their versions, states and files.",
             "get bundles");
 
-    private final Bundles bundles;
+    private final InstalledBundles bundles;
     private final UpdateFiles files;
-    private final Turns turns;
-    private final Updater updater;
-    private final Rollout rollout;
-    private final Worker judge;
+    private final BundleUpdateLock updateLock;
+    private final BundleUpdater updater;
+    private final RollingUpdate rollout;
+    private final Worker trialWorker;
 
     @Activate
     public BundleCommands(
@@ -60,98 +61,102 @@ public final class BundleCommands implements Commands, RemoteCommands, Endpoint 
             @Reference Launch launch,
             @Reference Switchboard switchboard,
             @Reference ServiceComponentRuntime components,
-            @Reference Peers peers,
-            @Reference Listeners listeners)
+            @Reference PeerClient peerClient,
+            @Reference HttpListeners listeners)
             throws IOException {
-        Checks checks =
-                new Checks(context.getBundle(Constants.SYSTEM_BUNDLE_ID).adapt(FrameworkWiring.class), components);
-        this.bundles = new Bundles(context, switchboard);
+        BundleVerifier verifier = new BundleVerifier(
+                context.getBundle(Constants.SYSTEM_BUNDLE_ID).adapt(FrameworkWiring.class), components);
+        this.bundles = new InstalledBundles(context, switchboard);
         this.files = new UpdateFiles(launch.home());
-        this.turns = new Turns(switchboard, bundles);
-        this.updater = new Updater(bundles, files, checks, new Swap(switchboard, bundles, checks), turns);
-        this.rollout = new Rollout(updater, files, peers, listeners);
-        this.judge = new Worker("trial", () -> {
+        this.updateLock = new BundleUpdateLock(switchboard, bundles);
+        this.updater = new BundleUpdater(
+                bundles, files, verifier, new BundleSwapper(switchboard, bundles, verifier), updateLock);
+        this.rollout = new RollingUpdate(updater, files, peerClient, listeners);
+        this.trialWorker = new Worker("trial", () -> {
             switchboard.awaitStart();
-            Trials.judge(files, bundles, checks);
+            LibraryTrial.keepOrRollBack(files, bundles, verifier);
             return Duration.ofDays(1);
         });
-        if (!files.onTrial().isEmpty()) {
-            judge.start();
+        if (!files.bundlesOnTrial().isEmpty()) {
+            trialWorker.start();
         }
     }
 
     @Deactivate
     void deactivate() {
-        judge.close();
+        trialWorker.close();
     }
 
     @Override
     public List<Command> commands() {
         return Stream.concat(
                         Stream.of(new Command(LIST, this::list)),
-                        Stream.of(Change.values()).map(change -> new Command(change.help(), call -> run(change, call))))
+                        Stream.of(BundleChange.values())
+                                .map(change -> new Command(change.help(), call -> run(change, call))))
                 .toList();
     }
 
     private Reply list(Invocation call) {
-        List<List<String>> rows = bundles.serving().stream()
+        List<List<String>> rows = bundles.current().stream()
                 .map(bundle -> List.of(
                         bundle.getSymbolicName(),
                         bundle.getVersion().toString(),
-                        Bundles.state(bundle),
-                        Bundles.file(bundle).toString()))
+                        InstalledBundles.stateName(bundle),
+                        InstalledBundles.jarPath(bundle).toString()))
                 .toList();
         return Options.of(call, "format").show(new Reply.Table(List.of("name", "version", "state", "file"), rows));
     }
 
-    private Reply run(Change change, Invocation call) throws IOException {
-        try (InputStream operand = Operands.open(change, call)) {
+    private Reply run(BundleChange change, Invocation call) throws IOException {
+        try (InputStream operand = BundleOperandReader.open(change, call)) {
             return new Reply.Text(change.apply(updater, operand).message());
         }
     }
 
     @Override
     public List<String> remotePhrases() {
-        return Stream.of(Change.values()).map(Change::phrase).toList();
+        return Stream.of(BundleChange.values()).map(BundleChange::phrase).toList();
     }
 
     @Override
     public Reply runRemotely(String phrase, Invocation call, List<Address> peers) throws IOException {
-        return rollout.run(Change.ofPhrase(phrase), call, peers);
+        return rollout.run(BundleChange.ofPhrase(phrase), call, peers);
     }
 
     @Override
     public List<Route> routes() {
         return Stream.concat(
-                        Stream.of(Rollout.SETTLED_PATH),
-                        Stream.of(Change.values()).map(change -> Rollout.PATH + change.word()))
+                        Stream.of(RollingUpdate.STATUS_PATH),
+                        Stream.of(BundleChange.values())
+                                .map(change -> RollingUpdate.CHANGE_PATH_PREFIX + change.verb()))
                 .map(path -> Route.peer(path, Right.ADMIN))
                 .toList();
     }
 
     @Override
     public void handle(Exchange exchange) throws IOException {
-        if (exchange.path().equals(Rollout.SETTLED_PATH)) {
-            requireSettled();
+        if (exchange.path().equals(RollingUpdate.STATUS_PATH)) {
+            checkUpdateFinished();
             return;
         }
-        Change change = Change.ofPhrase("bundle " + exchange.path().substring(Rollout.PATH.length()));
-        Outcome outcome = change.apply(updater, exchange.body());
+        BundleChange change =
+                BundleChange.ofPhrase("bundle " + exchange.path().substring(RollingUpdate.CHANGE_PATH_PREFIX.length()));
+        BundleChangeResult result = change.apply(updater, exchange.body());
         exchange.reply(
                 200,
                 Output.TEXT,
-                outcome.pending() ? Map.of(Rollout.PENDING_HEADER, "true") : Map.of(),
-                outcome.message().getBytes(StandardCharsets.UTF_8));
+                result.pending() ? Map.of(RollingUpdate.PENDING_HEADER, "true") : Map.of(),
+                result.message().getBytes(StandardCharsets.UTF_8));
     }
 
-    private void requireSettled() throws IOException {
-        if (turns.taken() || files.trialPending()) {
+    private void checkUpdateFinished() throws IOException {
+        if (updateLock.isLocked() || files.isTrialPending()) {
             throw new TarnException(ErrorCode.BUSY, "A change to the bundles is still under way.");
         }
-        if (!turns.lateFailure().isEmpty()) {
-            throw new TarnException(ErrorCode.UPDATE_REFUSED, turns.lateFailure());
+        if (!updateLock.deferredFailure().isEmpty()) {
+            throw new TarnException(ErrorCode.UPDATE_REFUSED, updateLock.deferredFailure());
         }
-        if (files.trialFailed()) {
+        if (files.hasFailedTrial()) {
             throw new TarnException(
                     ErrorCode.UPDATE_REFUSED, "It was rolled back, as the bundles did not start. The log says why.");
         }

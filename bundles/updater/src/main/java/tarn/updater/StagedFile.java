@@ -6,7 +6,7 @@ import java.nio.file.Path;
 
 /** A private copy of a jar, on disk beside where it may be kept. Closing deletes it unless it has been moved there. */
 record StagedFile(Path path) implements AutoCloseable {
-    boolean sameAs(Path other) throws IOException {
+    boolean hasSameContentAs(Path other) throws IOException {
         return Files.mismatch(path, other) < 0;
     }
 

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
-import tarn.kit.DurableFiles;
+import tarn.kit.io.DurableFiles;
 
 /**
  * The home's {@code updates} directory, which the launcher lays over the packaged bundles at each start. A change takes
@@ -41,16 +41,16 @@ final class UpdateFiles {
         }
     }
 
-    Path current(String name) {
+    Path currentJar(String name) {
         return directory.resolve(name + CURRENT);
     }
 
-    Optional<Path> previous(String name) {
+    Optional<Path> previousJar(String name) {
         return Optional.of(directory.resolve(name + PREVIOUS)).filter(Files::exists);
     }
 
     void keep(String name, StagedFile staged) throws IOException {
-        DurableFiles.move(staged.path(), current(name));
+        DurableFiles.move(staged.path(), currentJar(name));
         if (Files.deleteIfExists(directory.resolve(name + REMOVED))) {
             DurableFiles.sync(directory);
         }
@@ -60,13 +60,13 @@ final class UpdateFiles {
         DurableFiles.move(staged.path(), directory.resolve(name + PREVIOUS));
     }
 
-    void forgetPrevious(String name) throws IOException {
+    void deletePrevious(String name) throws IOException {
         Files.deleteIfExists(directory.resolve(name + PREVIOUS));
     }
 
-    void remove(String name) throws IOException {
+    void markRemoved(String name) throws IOException {
         DurableFiles.write(directory.resolve(name + REMOVED), out -> {});
-        Files.deleteIfExists(current(name));
+        Files.deleteIfExists(currentJar(name));
     }
 
     /** Has the launcher use a jar at the next start, and at that one alone unless it is {@linkplain #keep kept}. */
@@ -75,7 +75,7 @@ final class UpdateFiles {
     }
 
     /** The bundles that this start is trying out. */
-    List<String> onTrial() throws IOException {
+    List<String> bundlesOnTrial() throws IOException {
         return namesEndingIn(TRYING);
     }
 
@@ -83,15 +83,15 @@ final class UpdateFiles {
         keep(name, new StagedFile(directory.resolve(name + TRYING)));
     }
 
-    boolean trialPending() throws IOException {
-        return !namesEndingIn(TRIAL).isEmpty() || !onTrial().isEmpty();
+    boolean isTrialPending() throws IOException {
+        return !namesEndingIn(TRIAL).isEmpty() || !bundlesOnTrial().isEmpty();
     }
 
-    boolean trialFailed() throws IOException {
+    boolean hasFailedTrial() throws IOException {
         return !namesEndingIn(FAILED).isEmpty();
     }
 
-    void forgetFailedTrials() throws IOException {
+    void deleteFailedTrials() throws IOException {
         for (String name : namesEndingIn(FAILED)) {
             Files.delete(directory.resolve(name + FAILED));
         }

@@ -2,6 +2,8 @@ package tarn.launcher;
 
 import java.io.IOException;
 import java.util.List;
+import tarn.launcher.config.CommandLineFlags;
+import tarn.launcher.config.LaunchException;
 
 /** Runs one command on a running node. */
 final class ExecCommand implements Subcommand {
@@ -21,10 +23,11 @@ final class ExecCommand implements Subcommand {
 
     @Override
     public int run(List<String> arguments) throws IOException {
-        Flags flags = Flags.parse(arguments, NodeClient.FLAGS);
+        CommandLineFlags flags = CommandLineFlags.parse(arguments, NodeClient.FLAGS);
         if (flags.operands().isEmpty()) {
             throw LaunchException.misuse("Name the command, as in: tarn exec \"get status\"");
         }
-        return NodeClient.of(flags.properties()).exec(String.join(" ", flags.operands()), System.out, System.err);
+        return NodeClient.fromFlags(flags.properties())
+                .exec(String.join(" ", flags.operands()), System.out, System.err);
     }
 }

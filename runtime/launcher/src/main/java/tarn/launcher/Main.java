@@ -3,6 +3,8 @@ package tarn.launcher;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Collectors;
+import tarn.launcher.config.LaunchException;
+import tarn.launcher.demo.DemoCommand;
 
 /** Picks the subcommand, and turns its outcome into an exit status. */
 public final class Main {
@@ -21,7 +23,7 @@ public final class Main {
             return arguments.isEmpty() ? LaunchException.MISUSE : 0;
         }
         try {
-            Subcommand subcommand = named(arguments.get(0));
+            Subcommand subcommand = findSubcommand(arguments.get(0));
             List<String> rest = arguments.subList(1, arguments.size());
             if (rest.contains("--help") || rest.contains("-h")) {
                 System.out.println(subcommand.usage());
@@ -37,7 +39,7 @@ public final class Main {
         }
     }
 
-    private static Subcommand named(String name) {
+    private static Subcommand findSubcommand(String name) {
         return SUBCOMMANDS.stream()
                 .filter(subcommand -> subcommand.name().equals(name))
                 .findFirst()

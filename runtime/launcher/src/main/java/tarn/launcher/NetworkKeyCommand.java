@@ -12,6 +12,7 @@ import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.util.Base64;
 import java.util.List;
+import tarn.launcher.config.LaunchException;
 
 /** Writes the key pair by which the nodes of one network know each other. */
 final class NetworkKeyCommand implements Subcommand {

@@ -16,12 +16,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import tarn.launcher.config.LaunchException;
+import tarn.launcher.config.LaunchProperties;
+import tarn.launcher.config.PropertyFiles;
+import tarn.launcher.config.TarnInstallation;
+import tarn.launcher.demo.DemoCommand;
+import tarn.launcher.framework.LockedHome;
 
 /**
  * Talks to a running node through the shell bundle's client. That is loaded from the installation's bundles, since a
  * node's class path must not hold them.
  */
-final class NodeClient {
+public final class NodeClient {
     static final List<String> FLAGS = List.of("--home", "--role", "--rest-port", "--bind");
     static final String FLAG_USAGE = "[--home DIR | --role ROLE] [--rest-port PORT] [--bind ADDRESS]";
     static final int UNREACHABLE = 3;
@@ -36,13 +42,13 @@ final class NodeClient {
         this.url = url;
         this.token = token;
         List<URL> jars = new ArrayList<>();
-        Installation installation = Installation.current();
+        TarnInstallation installation = TarnInstallation.current();
         for (Path jar : installation.bundles(installation.roles().get(0))) {
             jars.add(jar.toUri().toURL());
         }
         try {
             client = new URLClassLoader(jars.toArray(URL[]::new))
-                    .loadClass("tarn.shell.Client")
+                    .loadClass("tarn.shell.ShellClient")
                     .getConstructor(URI.class, String.class, String.class, Path.class)
                     .newInstance(url, token, certificate, keys);
         } catch (ReflectiveOperationException e) {
@@ -51,9 +57,9 @@ final class NodeClient {
     }
 
     /** The node that the flags name. Without any, it is the first that runs in a default home. */
-    static NodeClient of(Map<String, String> flags) throws IOException {
-        Installation installation = Installation.current();
-        LaunchProperties properties = LaunchProperties.gather(flags, installation);
+    static NodeClient fromFlags(Map<String, String> flags) throws IOException {
+        TarnInstallation installation = TarnInstallation.current();
+        LaunchProperties properties = LaunchProperties.load(flags, installation);
         Stream<Path> homes = Stream.of(properties.home());
         if (!flags.containsKey(LaunchProperties.ROLE)
                 && properties.home().equals(installation.defaultHome(properties.role()))) {
@@ -61,11 +67,12 @@ final class NodeClient {
                     .map(installation::defaultHome);
         }
         String host = properties.text("tarn.bind").replaceFirst("^0\\.0\\.0\\.0$", "127.0.0.1");
-        URI flagged = URI.create("http://%s:%s/"
+        URI urlFromFlags = URI.create("http://%s:%s/"
                 .formatted(host.contains(":") ? "[" + host + "]" : host, properties.text("tarn.rest.port")));
         for (Path home : homes.toList()) {
-            Optional<NodeClient> running = in(home).filter(
-                            node -> !flags.containsKey("tarn.rest.port") || node.url.getPort() == flagged.getPort());
+            Optional<NodeClient> running = forHome(home)
+                    .filter(node ->
+                            !flags.containsKey("tarn.rest.port") || node.url.getPort() == urlFromFlags.getPort());
             if (running.isPresent()) {
                 return running.get();
             }
@@ -76,15 +83,15 @@ final class NodeClient {
                     "No node is running in " + properties.home() + ". Start one with: tarn run --home DIR");
         }
         // No home's token goes to a port that is not known to be its node's.
-        return new NodeClient(flagged, givenToken().orElse(""), "", keysIn(properties.home()));
+        return new NodeClient(urlFromFlags, environmentToken().orElse(""), "", keysDirectory(properties.home()));
     }
 
     /** The node that runs in a home, once it has opened its REST port. */
-    static Optional<NodeClient> in(Path home) throws IOException {
-        Path keys = keysIn(home);
+    public static Optional<NodeClient> forHome(Path home) throws IOException {
+        Path keys = keysDirectory(home);
         Map<String, String> address = PropertyFiles.read(keys.resolve("rest.properties"));
         String url = address.get("url");
-        if (url == null || NodeHome.holder(home).isEmpty()) {
+        if (url == null || LockedHome.lockOwnerPid(home).isEmpty()) {
             return Optional.empty();
         }
         if (!ADDRESS_FORMAT.equals(address.get("version"))) {
@@ -92,7 +99,7 @@ final class NodeClient {
                     + ". Use the tarn command of the package that runs this node.");
         }
         Path tokenFile = keys.resolve("admin.token");
-        String token = givenToken()
+        String token = environmentToken()
                 .orElse(
                         Files.isReadable(tokenFile)
                                 ? Files.readString(tokenFile).strip()
@@ -100,32 +107,32 @@ final class NodeClient {
         return Optional.of(new NodeClient(URI.create(url), token, address.getOrDefault("certificate", ""), keys));
     }
 
-    URI url() {
+    public URI url() {
         return url;
     }
 
-    String token() {
+    public String token() {
         return token;
     }
 
     /** Returns the command's exit status. */
-    int exec(String line, PrintStream out, PrintStream err) {
-        return call("exec", List.of(String.class, PrintStream.class, PrintStream.class), line, out, err);
+    public int exec(String line, PrintStream out, PrintStream err) {
+        return invokeClient("exec", List.of(String.class, PrintStream.class, PrintStream.class), line, out, err);
     }
 
     /** What a command prints, if it succeeds. */
-    Optional<String> ask(String line) {
+    public Optional<String> tryExec(String line) {
         ByteArrayOutputStream reply = new ByteArrayOutputStream();
         PrintStream out = new PrintStream(reply, true, UTF_8);
         return exec(line, out, out) == 0 ? Optional.of(reply.toString(UTF_8)) : Optional.empty();
     }
 
     /** Takes the user's commands until they end: with the console on a terminal, and otherwise from standard input. */
-    int attach() {
-        return call(LaunchProperties.onTerminal() ? "converse" : "execInput", List.of());
+    public int attach() {
+        return invokeClient(LaunchProperties.isOnTerminal() ? "converse" : "execInput", List.of());
     }
 
-    private int call(String method, List<Class<?>> types, Object... arguments) {
+    private int invokeClient(String method, List<Class<?>> types, Object... arguments) {
         try {
             return (Integer) client.getClass()
                     .getMethod(method, types.toArray(Class<?>[]::new))
@@ -135,11 +142,11 @@ final class NodeClient {
         }
     }
 
-    private static Path keysIn(Path home) {
+    private static Path keysDirectory(Path home) {
         return home.resolve("AnyLog-Network/anylog");
     }
 
-    private static Optional<String> givenToken() {
+    private static Optional<String> environmentToken() {
         return Optional.ofNullable(System.getenv("TARN_TOKEN")).filter(token -> !token.isBlank());
     }
 

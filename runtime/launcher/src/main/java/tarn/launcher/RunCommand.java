@@ -4,6 +4,12 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
+import tarn.launcher.config.CommandLineFlags;
+import tarn.launcher.config.LaunchProperties;
+import tarn.launcher.config.TarnInstallation;
+import tarn.launcher.framework.LockedHome;
+import tarn.launcher.framework.NodeFramework;
+import tarn.launcher.framework.NodeLogManager;
 
 /** Runs a node in the foreground until it is stopped. */
 final class RunCommand implements Subcommand {
@@ -36,11 +42,11 @@ final class RunCommand implements Subcommand {
 
     @Override
     public int run(List<String> arguments) throws IOException, InterruptedException {
-        Map<String, String> flags = Flags.parse(arguments, FLAGS).withoutOperands();
-        Installation installation = Installation.current();
-        LaunchProperties properties = LaunchProperties.gather(flags, installation);
-        try (NodeHome home = NodeHome.lock(properties.home())) {
-            Logging.start(home.logs(), properties);
+        Map<String, String> flags = CommandLineFlags.parse(arguments, FLAGS).withoutOperands();
+        TarnInstallation installation = TarnInstallation.current();
+        LaunchProperties properties = LaunchProperties.load(flags, installation);
+        try (LockedHome home = LockedHome.lock(properties.home())) {
+            NodeLogManager.start(home.logs(), properties);
             if (Boolean.parseBoolean(properties.values().get("tarn.supervised"))) {
                 stopWithParent();
             }

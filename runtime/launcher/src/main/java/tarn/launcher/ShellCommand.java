@@ -2,6 +2,8 @@ package tarn.launcher;
 
 import java.io.IOException;
 import java.util.List;
+import tarn.launcher.config.CommandLineFlags;
+import tarn.launcher.config.LaunchProperties;
 
 /** Attaches a console to a running node. */
 final class ShellCommand implements Subcommand {
@@ -20,8 +22,9 @@ final class ShellCommand implements Subcommand {
 
     @Override
     public int run(List<String> arguments) throws IOException {
-        NodeClient node = NodeClient.of(Flags.parse(arguments, NodeClient.FLAGS).withoutOperands());
-        if (LaunchProperties.onTerminal()) {
+        NodeClient node = NodeClient.fromFlags(
+                CommandLineFlags.parse(arguments, NodeClient.FLAGS).withoutOperands());
+        if (LaunchProperties.isOnTerminal()) {
             int status = node.exec("get version", System.out, System.err);
             if (status != 0) {
                 return status;

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.util.List;
 
 /** What {@code tarn <name> …} does. {@link Main} lists the implementations. */
-interface Subcommand {
+public interface Subcommand {
     String name();
 
     /** The synopsis and what it does, as {@code tarn help} prints them. */

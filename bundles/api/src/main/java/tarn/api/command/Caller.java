@@ -100,8 +100,8 @@ public record Caller(String name, Right right, Set<String> databases, Origin ori
     }
 
     /** This caller, with only what its own right and another have in common. */
-    public Caller limitedTo(Right most) {
-        Right common = right.includes(most) ? most : most.includes(right) ? right : Right.ANY;
+    public Caller limitedTo(Right ceiling) {
+        Right common = right.includes(ceiling) ? ceiling : ceiling.includes(right) ? right : Right.ANY;
         return new Caller(name, common, databases, origin);
     }
 
@@ -110,7 +110,7 @@ public record Caller(String name, Right right, Set<String> databases, Origin ori
     }
 
     /** Reads a {@link #databaseList}. */
-    public static Set<String> databasesIn(String list) {
+    public static Set<String> parseDatabaseList(String list) {
         return list.isEmpty() ? Set.of() : Set.copyOf(List.of(list.split(", ", -1)));
     }
 }

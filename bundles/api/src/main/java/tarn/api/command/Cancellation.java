@@ -35,14 +35,14 @@ public final class Cancellation {
         synchronized (this) {
             if (reason == null) {
                 listeners.add(listener);
-                return () -> forget(listener);
+                return () -> removeListener(listener);
             }
         }
         listener.run();
         return () -> {};
     }
 
-    private synchronized void forget(Runnable listener) {
+    private synchronized void removeListener(Runnable listener) {
         listeners.remove(listener);
     }
 

@@ -5,6 +5,6 @@ package tarn.api.ledger;
  *
  * @param lastHeardMicros when it last answered or called; {@link #NEVER} if that is not known
  */
-public record UnheardMember(Member member, long lastHeardMicros) {
+public record UnheardMember(ClusterMember member, long lastHeardMicros) {
     public static final long NEVER = 0;
 }

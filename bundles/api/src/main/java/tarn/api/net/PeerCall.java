@@ -20,7 +20,7 @@ public record PeerCall(
         String path,
         Caller caller,
         Map<String, String> headers,
-        Content content,
+        BodyWriter bodyWriter,
         Duration timeout,
         Cancellation cancellation) {
 
@@ -30,7 +30,7 @@ public record PeerCall(
     /** The path that a peer answers at once, however busy it is. */
     public static final String PING = "/ping";
 
-    /** The headers that carry the caller's name and right, and {@link tarn.api.http.Listeners#proofFor the proof}. */
+    /** The headers that carry the caller's name and right, and {@link tarn.api.http.HttpListeners#proofFor the proof}. */
     public static final String CALLER = "tarn-caller";
 
     public static final String RIGHT = "tarn-right";
@@ -47,7 +47,7 @@ public record PeerCall(
 
     /** A request body, which is streamed. */
     @FunctionalInterface
-    public interface Content {
+    public interface BodyWriter {
         void writeTo(OutputStream out) throws IOException;
     }
 }

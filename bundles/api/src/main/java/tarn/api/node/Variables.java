@@ -20,18 +20,18 @@ public interface Variables {
     Optional<String> find(String name);
 
     /** An entry's value, even if it is a secret. Only for a place that expects one, and never shows it. */
-    default Optional<String> secret(String name) {
+    default Optional<String> findSecret(String name) {
         return find(name);
     }
 
     /** An entry as it may be shown, with the secrets in it masked. */
-    default Optional<String> shown(String name) {
+    default Optional<String> findMasked(String name) {
         return find(name);
     }
 
     void set(String name, String value);
 
-    /** Every entry, as it may be {@linkplain #shown shown}. */
+    /** Every entry, as it may be {@linkplain #findMasked shown}. */
     Map<String, String> all();
 
     default String nodeName() {

@@ -54,7 +54,7 @@ public record Receipt(
         return new Receipt(batch, table, STAND_IN, "0", "0", 0, rows, lastRowId, Map.of());
     }
 
-    public boolean standsIn() {
+    public boolean isStandIn() {
         return fileTimeMicros == 0 && source.equals(STAND_IN);
     }
 
@@ -64,11 +64,11 @@ public record Receipt(
     }
 
     /** The receipt of a batch that is no longer held back. */
-    public Receipt shown() {
-        Map<String, String> left = new HashMap<>(notes);
-        left.remove(HELD_UNTIL);
-        left.remove(HELD_FOR);
-        return with(rows, left);
+    public Receipt released() {
+        Map<String, String> remaining = new HashMap<>(notes);
+        remaining.remove(HELD_UNTIL);
+        remaining.remove(HELD_FOR);
+        return with(rows, remaining);
     }
 
     /** A numeric note; 0 if there is none. */
@@ -88,11 +88,11 @@ public record Receipt(
     }
 
     /** This receipt once its rows have given way to those of another batch of the same file. */
-    public Receipt repeating(BatchId kept, long rowsLeft) {
-        Map<String, String> noted = new HashMap<>(notes);
-        noted.put(SAME_AS, kept.member() + "." + kept.id());
-        noted.put(LOADED, Long.toString(rowsLoaded()));
-        return with(rowsLeft, noted);
+    public Receipt asDuplicateOf(BatchId kept, long rowsLeft) {
+        Map<String, String> updated = new HashMap<>(notes);
+        updated.put(SAME_AS, kept.member() + "." + kept.id());
+        updated.put(LOADED, Long.toString(rowsLoaded()));
+        return with(rowsLeft, updated);
     }
 
     /** How many rows the batch was stored with, counting those since deleted as another's duplicates. */

@@ -11,7 +11,7 @@ import tarn.api.query.Op;
  *
  * @param times narrows them further; null for no more
  */
-public record RowSpan(long first, long last, Drop.@Nullable Range times) {
+public record RowSpan(long first, long last, DropRecord.@Nullable PartitionRange times) {
     public Expr condition() {
         Expr ids = between(Column.ROW_ID, first, last + 1);
         return times == null
@@ -24,6 +24,8 @@ public record RowSpan(long first, long last, Drop.@Nullable Range times) {
 
     private static Expr between(Column column, long from, long before) {
         return Expr.test(
-                Op.AND, Holdings.compare(column, Op.GREATER_OR_EQUAL, from), Holdings.compare(column, Op.LESS, before));
+                Op.AND,
+                HighWaterMarks.compare(column, Op.GREATER_OR_EQUAL, from),
+                HighWaterMarks.compare(column, Op.LESS, before));
     }
 }

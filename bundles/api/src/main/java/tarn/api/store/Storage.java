@@ -83,9 +83,9 @@ public interface Storage<D> {
     boolean backup(D database, Path file);
 
     /** Reads everything from disk, not from a cache, and checks it as far as the store can. */
-    default Verification verify(D database, Cancellation cancellation) {
+    default VerificationResult verify(D database, Cancellation cancellation) {
         Map<String, Long> rows = new TreeMap<>();
-        List<Damage> found = new ArrayList<>(damage(database));
+        List<DamageReport> found = new ArrayList<>(damage(database));
         for (String table : tables(database)) {
             List<Expr> columns = schema(database, table).orElse(Schema.EMPTY).columns().stream()
                     .map(Expr::column)
@@ -100,15 +100,15 @@ public interface Storage<D> {
             } catch (TarnException failure) {
                 cancellation.check();
                 rows.remove(table);
-                found.add(new Damage(
+                found.add(new DamageReport(
                         table, "Cannot read table %s.%s. %s".formatted(database, table, failure.getMessage())));
             }
         }
-        return new Verification(rows, found);
+        return new VerificationResult(rows, found);
     }
 
     /** The damage that has been found and is not mended yet. Answered from memory. */
-    default List<Damage> damage(D database) {
+    default List<DamageReport> damage(D database) {
         return List.of();
     }
 
@@ -129,7 +129,7 @@ public interface Storage<D> {
      *
      * @param discard whether to give up the damaged rows that the source lacks
      */
-    default List<Repair> repair(D database, RowSource source, boolean discard) {
+    default List<RepairResult> repair(D database, RepairSource source, boolean discard) {
         return List.of();
     }
 }

@@ -47,7 +47,7 @@ public interface Switchboard {
      *
      * @throws tarn.api.error.TarnException {@code BUSY} if calls are still running when patience ends
      */
-    Pause pause(String bundle, Duration patience);
+    Pause pause(String bundle, Duration timeout);
 
     /** Calls to one bundle are waiting. The thread that began the pause may still call it. */
     interface Pause extends AutoCloseable {

@@ -19,7 +19,7 @@ import tarn.api.data.Vector;
  */
 public final class BlockCodec {
     /** The version, the length of the block, and its checksum. */
-    private static final int HEADER = 1 + 2 * Integer.BYTES;
+    private static final int HEADER_BYTES = 1 + 2 * Integer.BYTES;
 
     private BlockCodec() {}
 
@@ -64,7 +64,7 @@ public final class BlockCodec {
      * @throws EOFException if the stream stops before that mark
      */
     public static @Nullable Block read(InputStream in) throws IOException {
-        ByteBuffer header = ByteBuffer.wrap(readFully(in, HEADER));
+        ByteBuffer header = ByteBuffer.wrap(readFully(in, HEADER_BYTES));
         VectorCodec.checkVersion(Byte.toUnsignedInt(header.get()));
         int length = header.getInt();
         if (length < 0) {
@@ -88,7 +88,7 @@ public final class BlockCodec {
     }
 
     private static void writeFrame(OutputStream out, byte[] bytes) throws IOException {
-        byte[] header = new byte[HEADER];
+        byte[] header = new byte[HEADER_BYTES];
         ByteBuffer.wrap(header)
                 .put((byte) VectorCodec.VERSION)
                 .putInt(bytes.length)

@@ -24,7 +24,7 @@ public final class ByteReader {
     }
 
     public int readByte() {
-        return bytes[advance(1)] & 0xFF;
+        return bytes[skip(1)] & 0xFF;
     }
 
     public long readUnsigned() {
@@ -40,8 +40,8 @@ public final class ByteReader {
     }
 
     public long readSigned() {
-        long folded = readUnsigned();
-        return (folded >>> 1) ^ -(folded & 1);
+        long zigzag = readUnsigned();
+        return (zigzag >>> 1) ^ -(zigzag & 1);
     }
 
     /** An unsigned number that must fit an array index. */
@@ -55,21 +55,21 @@ public final class ByteReader {
 
     public String readText() {
         int length = readCount();
-        return new String(bytes, advance(length), length, StandardCharsets.UTF_8);
+        return new String(bytes, skip(length), length, StandardCharsets.UTF_8);
     }
 
-    public void readBytes(byte[] target, int at, int length) {
-        System.arraycopy(bytes, advance(length), target, at, length);
+    public void readBytes(byte[] target, int offset, int length) {
+        System.arraycopy(bytes, skip(length), target, offset, length);
     }
 
-    static TarnException damaged(String how) {
+    static TarnException damaged(String reason) {
         return new TarnException(
                 ErrorCode.DAMAGED,
-                "Encoded rows are damaged: " + how + ". Send them again, or restore the file from a backup.");
+                "Encoded rows are damaged: " + reason + ". Send them again, or restore the file from a backup.");
     }
 
     /** Skips some bytes, and returns where they begin. */
-    int advance(int length) {
+    int skip(int length) {
         if (length > bytes.length - position) {
             throw damaged("they end too soon");
         }

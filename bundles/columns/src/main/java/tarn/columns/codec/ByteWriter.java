@@ -9,9 +9,9 @@ import java.util.Arrays;
 /** A growing array of bytes, which a {@link ByteReader} reads back. */
 public final class ByteWriter {
     /** Past this width a value could span nine bytes, so it takes a whole word. */
-    static final int WIDEST_PACKED = 57;
+    static final int MAX_PACKED_WIDTH = 57;
 
-    static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    static final VarHandle LONG_VIEW = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private byte[] bytes = new byte[256];
     private int size;
@@ -26,13 +26,13 @@ public final class ByteWriter {
     }
 
     public void writeByte(int value) {
-        reserve(1);
+        ensureCapacity(1);
         bytes[size++] = (byte) value;
     }
 
     /** Seven bits to a byte, so small numbers are short. */
     public void writeUnsigned(long value) {
-        reserve(10);
+        ensureCapacity(10);
         long rest = value;
         while ((rest & ~0x7FL) != 0) {
             bytes[size++] = (byte) (rest | 0x80);
@@ -52,36 +52,36 @@ public final class ByteWriter {
     }
 
     public void writeBytes(byte[] source, int from, int length) {
-        reserve(length);
+        ensureCapacity(length);
         System.arraycopy(source, from, bytes, size, length);
         size += length;
     }
 
     /** Writes the excess of each value over a base in {@code width} bits. */
-    void pack(long[] values, int from, int to, long base, int width) {
-        reserve((to - from) * width / 8 + 2 * Long.BYTES);
+    void writeBitPacked(long[] values, int from, int to, long base, int width) {
+        ensureCapacity((to - from) * width / 8 + 2 * Long.BYTES);
         byte[] target = bytes;
         int at = size;
         long word = 0;
         int used = 0;
         for (int i = from; i < to; i++) {
-            long excess = values[i] - base;
-            word |= excess << used;
+            long offset = values[i] - base;
+            word |= offset << used;
             used += width;
             if (used >= Long.SIZE) {
-                WORDS.set(target, at, word);
+                LONG_VIEW.set(target, at, word);
                 at += Long.BYTES;
                 used -= Long.SIZE;
-                word = used == 0 ? 0 : excess >>> (width - used);
+                word = used == 0 ? 0 : offset >>> (width - used);
             }
         }
-        WORDS.set(target, at, word);
+        LONG_VIEW.set(target, at, word);
         size = at + (used + 7) / 8;
     }
 
-    void reserve(int more) {
-        if (more > bytes.length - size) {
-            bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, more), size + (size >> 1)));
+    void ensureCapacity(int extraBytes) {
+        if (extraBytes > bytes.length - size) {
+            bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, extraBytes), size + (size >> 1)));
         }
     }
 }

@@ -2,21 +2,21 @@ package tarn.columns.codec;
 
 /** Doubles, as whole numbers of a decimal unit where that is exact, and otherwise by their bits. */
 final class DoubleCodec {
-    private static final int BITS = 0;
-    static final int SIGN_LAST = 1;
+    private static final int RAW_BITS = 0;
+    static final int SIGN_ROTATED = 1;
     static final int DECIMAL = 2;
 
-    private static final double[] POWERS = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12};
+    private static final double[] POWERS_OF_TEN = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12};
 
     /** Longer decimals save little, and a full double can look like one by chance. */
-    private static final double MOST_UNITS = 1e13;
+    private static final double MAX_UNITS = 1e13;
 
-    private static final int SAMPLES = 64;
+    private static final int SAMPLE_SIZE = 64;
 
     private DoubleCodec() {}
 
     static void write(ByteWriter out, double[] values, int count) {
-        int scale = likelyScale(values, count);
+        int scale = estimateScale(values, count);
         if (scale < 0 || !writeDecimals(out, values, count, scale)) {
             writeBits(out, values, count);
         }
@@ -25,33 +25,34 @@ final class DoubleCodec {
     /** Readings of like size share their top bits, which frames leave out. A sign that varies is moved out of the way. */
     private static void writeBits(ByteWriter out, double[] values, int count) {
         long[] bits = new long[count];
-        long any = 0;
+        long allBitsOr = 0;
         for (int i = 0; i < count; i++) {
             bits[i] = Double.doubleToRawLongBits(values[i]);
-            any |= bits[i];
+            allBitsOr |= bits[i];
         }
-        if (any < 0) {
+        if (allBitsOr < 0) {
             for (int i = 0; i < count; i++) {
                 bits[i] = Long.rotateLeft(bits[i], 1);
             }
         }
-        out.writeByte(any < 0 ? SIGN_LAST : BITS);
+        out.writeByte(allBitsOr < 0 ? SIGN_ROTATED : RAW_BITS);
         IntegerCodec.write(out, bits, count);
     }
 
     /** The digits after the point that a sample needs; -1 if much of it is no short decimal. */
-    private static int likelyScale(double[] values, int count) {
-        int stride = (count / SAMPLES) | 1;
-        int misfitsLeft = count / stride / 4;
+    private static int estimateScale(double[] values, int count) {
+        int stride = (count / SAMPLE_SIZE) | 1;
+        int exceptionsAllowed = count / stride / 4;
         int scale = 0;
         for (int i = 0; i < count; i += stride) {
             int needed = scale;
-            while (needed < POWERS.length && !exact(values[i], units(values[i], POWERS[needed]), POWERS[needed])) {
+            while (needed < POWERS_OF_TEN.length
+                    && !isExact(values[i], toUnits(values[i], POWERS_OF_TEN[needed]), POWERS_OF_TEN[needed])) {
                 needed++;
             }
-            if (needed < POWERS.length) {
+            if (needed < POWERS_OF_TEN.length) {
                 scale = needed;
-            } else if (misfitsLeft-- == 0) {
+            } else if (exceptionsAllowed-- == 0) {
                 return -1;
             }
         }
@@ -60,50 +61,50 @@ final class DoubleCodec {
 
     /** Values that the scale does not fit are listed afterwards. Writes nothing if there are too many of them. */
     private static boolean writeDecimals(ByteWriter out, double[] values, int count, int scale) {
-        double power = POWERS[scale];
+        double power = POWERS_OF_TEN[scale];
         long[] units = new long[count];
-        int misfits = 0;
+        int exceptions = 0;
         long last = 0;
         for (int i = 0; i < count; i++) {
-            long candidate = units(values[i], power);
-            if (exact(values[i], candidate, power)) {
+            long candidate = toUnits(values[i], power);
+            if (isExact(values[i], candidate, power)) {
                 last = candidate;
             } else {
-                misfits++;
+                exceptions++;
             }
             units[i] = last;
         }
-        if (misfits > count / 4) {
+        if (exceptions > count / 4) {
             return false;
         }
-        long[] places = new long[misfits];
-        long[] bits = new long[misfits];
+        long[] exceptionPositions = new long[exceptions];
+        long[] exceptionBits = new long[exceptions];
         int found = 0;
-        for (int i = 0; found < misfits; i++) {
-            if (!exact(values[i], units(values[i], power), power)) {
-                places[found] = i;
-                bits[found++] = Double.doubleToRawLongBits(values[i]);
+        for (int i = 0; found < exceptions; i++) {
+            if (!isExact(values[i], toUnits(values[i], power), power)) {
+                exceptionPositions[found] = i;
+                exceptionBits[found++] = Double.doubleToRawLongBits(values[i]);
             }
         }
         out.writeByte(DECIMAL);
         out.writeByte(scale);
         IntegerCodec.write(out, units, count);
-        out.writeUnsigned(misfits);
-        IntegerCodec.write(out, places, misfits);
-        IntegerCodec.write(out, bits, misfits);
+        out.writeUnsigned(exceptions);
+        IntegerCodec.write(out, exceptionPositions, exceptions);
+        IntegerCodec.write(out, exceptionBits, exceptions);
         return true;
     }
 
-    private static long units(double value, double power) {
+    private static long toUnits(double value, double power) {
         double units = Math.rint(value * power);
-        return Math.abs(units) < MOST_UNITS ? (long) units : 0;
+        return Math.abs(units) < MAX_UNITS ? (long) units : 0;
     }
 
-    private static boolean exact(double value, long units, double power) {
+    private static boolean isExact(double value, long units, double power) {
         return Double.doubleToRawLongBits(units / power) == Double.doubleToRawLongBits(value);
     }
 
-    static double power(int scale) {
-        return POWERS[scale];
+    static double powerOfTen(int scale) {
+        return POWERS_OF_TEN[scale];
     }
 }

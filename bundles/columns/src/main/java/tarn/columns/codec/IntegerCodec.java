@@ -12,12 +12,12 @@ final class IntegerCodec {
     static final int DIFFERENCES = 4;
 
     /** Each frame has its own base and width, so an outlier widens only its neighbours. */
-    static final int FRAME = 512;
+    static final int FRAME_SIZE = 512;
 
     /** Runs pay for their lengths from about this mean length. */
-    private static final int SHORTEST_RUN = 12;
+    private static final int MIN_MEAN_RUN_LENGTH = 12;
 
-    private static final int SAMPLE = 128;
+    private static final int SAMPLE_SIZE = 128;
 
     private IntegerCodec() {}
 
@@ -25,7 +25,7 @@ final class IntegerCodec {
         write(out, values, count, true);
     }
 
-    private static void write(ByteWriter out, long[] values, int count, boolean mayDiffer) {
+    private static void write(ByteWriter out, long[] values, int count, boolean mayUseDifferences) {
         if (count == 0) {
             return;
         }
@@ -33,9 +33,9 @@ final class IntegerCodec {
         if (runs == 1) {
             out.writeByte(CONSTANT);
             out.writeSigned(values[0]);
-        } else if (runs <= count / SHORTEST_RUN) {
+        } else if (runs <= count / MIN_MEAN_RUN_LENGTH) {
             writeRuns(out, values, count, runs);
-        } else if (mayDiffer && differencesAreSmaller(values, count)) {
+        } else if (mayUseDifferences && differencesAreSmaller(values, count)) {
             writeDifferences(out, values, count);
         } else {
             writeFactored(out, values, count);
@@ -44,53 +44,53 @@ final class IntegerCodec {
 
     private static int countRuns(long[] values, int count) {
         int runs = 1;
-        int enough = count / SHORTEST_RUN + 1;
-        for (int i = 1; i < count && runs <= enough; i++) {
+        int maxUsefulRuns = count / MIN_MEAN_RUN_LENGTH + 1;
+        for (int i = 1; i < count && runs <= maxUsefulRuns; i++) {
             runs += values[i] == values[i - 1] ? 0 : 1;
         }
         return runs;
     }
 
     private static void writeRuns(ByteWriter out, long[] values, int count, int runs) {
-        long[] heads = new long[runs];
+        long[] runValues = new long[runs];
         long[] lengths = new long[runs];
         int start = 0;
         for (int run = 0; run < runs; run++) {
-            long head = values[start];
+            long runValue = values[start];
             int end = start + 1;
-            while (end < count && values[end] == head) {
+            while (end < count && values[end] == runValue) {
                 end++;
             }
-            heads[run] = head;
+            runValues[run] = runValue;
             lengths[run] = (long) end - start;
             start = end;
         }
         out.writeByte(RUNS);
         out.writeUnsigned(runs);
-        write(out, heads, runs);
+        write(out, runValues, runs);
         write(out, lengths, runs);
     }
 
     /** Judges by a stretch from the middle: are its differences narrower than its values, or mostly the same? */
     private static boolean differencesAreSmaller(long[] values, int count) {
-        int from = Math.max(1, (count - SAMPLE) / 2);
-        int to = Math.min(count, from + SAMPLE);
-        long least = Long.MAX_VALUE;
-        long greatest = Long.MIN_VALUE;
-        long leastStep = Long.MAX_VALUE;
-        long greatestStep = Long.MIN_VALUE;
+        int from = Math.max(1, (count - SAMPLE_SIZE) / 2);
+        int to = Math.min(count, from + SAMPLE_SIZE);
+        long min = Long.MAX_VALUE;
+        long max = Long.MIN_VALUE;
+        long minStep = Long.MAX_VALUE;
+        long maxStep = Long.MIN_VALUE;
         long previousStep = 0;
         int changes = 0;
         for (int i = from; i < to; i++) {
             long step = values[i] - values[i - 1];
-            least = Math.min(least, values[i]);
-            greatest = Math.max(greatest, values[i]);
-            leastStep = Math.min(leastStep, step);
-            greatestStep = Math.max(greatestStep, step);
+            min = Math.min(min, values[i]);
+            max = Math.max(max, values[i]);
+            minStep = Math.min(minStep, step);
+            maxStep = Math.max(maxStep, step);
             changes += step == previousStep ? 0 : 1;
             previousStep = step;
         }
-        return changes < (to - from) / (2 * SHORTEST_RUN) || width(greatestStep - leastStep) < width(greatest - least);
+        return changes < (to - from) / (2 * MIN_MEAN_RUN_LENGTH) || bitWidth(maxStep - minStep) < bitWidth(max - min);
     }
 
     private static void writeDifferences(ByteWriter out, long[] values, int count) {
@@ -139,30 +139,30 @@ final class IntegerCodec {
     private static void writeFrames(ByteWriter out, long[] values, int count) {
         out.writeByte(FRAMES);
         long previousBase = 0;
-        for (int from = 0; from < count; from += FRAME) {
-            int to = Math.min(count, from + FRAME);
-            long least = values[from];
-            long greatest = least;
+        for (int from = 0; from < count; from += FRAME_SIZE) {
+            int to = Math.min(count, from + FRAME_SIZE);
+            long min = values[from];
+            long max = min;
             for (int i = from + 1; i < to; i++) {
-                least = Math.min(least, values[i]);
-                greatest = Math.max(greatest, values[i]);
+                min = Math.min(min, values[i]);
+                max = Math.max(max, values[i]);
             }
-            int width = width(greatest - least);
-            out.writeSigned(least - previousBase);
+            int width = bitWidth(max - min);
+            out.writeSigned(min - previousBase);
             out.writeByte(width);
             if (from == 0) {
                 // The other frames are mostly as wide, so the array grows once.
-                out.reserve((count / Byte.SIZE + 1) * width + count / Long.SIZE);
+                out.ensureCapacity((count / Byte.SIZE + 1) * width + count / Long.SIZE);
             }
             if (width > 0) {
-                out.pack(values, from, to, least, width);
+                out.writeBitPacked(values, from, to, min, width);
             }
-            previousBase = least;
+            previousBase = min;
         }
     }
 
-    private static int width(long range) {
+    private static int bitWidth(long range) {
         int bits = Long.SIZE - Long.numberOfLeadingZeros(range);
-        return bits > ByteWriter.WIDEST_PACKED ? Long.SIZE : bits;
+        return bits > ByteWriter.MAX_PACKED_WIDTH ? Long.SIZE : bits;
     }
 }

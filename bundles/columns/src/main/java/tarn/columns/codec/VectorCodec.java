@@ -51,7 +51,7 @@ public final class VectorCodec {
     }
 
     public static Vector read(ByteReader in) {
-        return new StoredVector(in).all(samePlace -> TextCodec.read(in));
+        return new EncodedVector(in).decodeAll(samePlace -> DictionaryCodec.read(in));
     }
 
     public static void writeType(ByteWriter out, ColumnType type) {
@@ -77,15 +77,15 @@ public final class VectorCodec {
 
     /** Returns the rows that have a value, or null if all do. Their numbers are what is stored. */
     private static int @Nullable [] writeNulls(ByteWriter out, boolean @Nullable [] nulls, int rows) {
-        int missing = 0;
+        int nullCount = 0;
         for (int row = 0; nulls != null && row < rows; row++) {
-            missing += nulls[row] ? 1 : 0;
+            nullCount += nulls[row] ? 1 : 0;
         }
-        out.writeUnsigned(missing);
-        if (nulls == null || missing == 0) {
+        out.writeUnsigned(nullCount);
+        if (nulls == null || nullCount == 0) {
             return null;
         }
-        int[] present = new int[rows - missing];
+        int[] present = new int[rows - nullCount];
         long[] numbers = new long[present.length];
         int found = 0;
         for (int row = 0; found < present.length; row++) {
@@ -113,7 +113,7 @@ public final class VectorCodec {
             stored[i] = renumbered[code] - 1L;
         }
         IntegerCodec.write(out, stored, count);
-        TextCodec.write(out, used, entries);
+        DictionaryCodec.write(out, used, entries);
     }
 
     private static long[] gather(long[] values, int[] rows) {

@@ -17,7 +17,7 @@ public final class Timestamps {
     public static final long INVALID = Long.MIN_VALUE;
 
     /** The most bytes that printing one time takes. */
-    public static final int MAX_PRINTED = 32;
+    public static final int MAX_PRINTED_BYTES = 32;
 
     public static final long SECOND = 1_000_000;
     public static final long MINUTE = 60 * SECOND;
@@ -28,25 +28,25 @@ public final class Timestamps {
     private static final long LATEST = LocalDate.of(10_000, 1, 1).toEpochDay() * DAY - 1;
 
     /** An epoch below this is in seconds; each further factor of 1000 is the next finer unit. */
-    private static final long SECONDS_BELOW = 100_000_000_000L;
+    private static final long EPOCH_SECONDS_LIMIT = 100_000_000_000L;
 
     private static final Pattern EPOCH = Pattern.compile("-?\\d{1,19}(\\.\\d{1,30})?([eE]\\+?\\d{1,2})?");
     private static final Pattern YEAR_LAST = Pattern.compile("\\d{1,2}[/.-]\\d{1,2}[/.-](\\d{4}|\\d{2})([ T,].*)?");
 
     private final ZoneClock clock;
-    private final TimeReader reader;
+    private final TimestampParser parser;
     private long printedDay = Long.MIN_VALUE;
     private byte[] printedDate = {};
 
     /** Takes the zone of times that are written without one, and in which {@link #print} prints. */
     public Timestamps(ZoneId zone) {
         clock = new ZoneClock(zone);
-        reader = new TimeReader(clock);
+        parser = new TimestampParser(clock);
     }
 
     /** Reads ISO 8601, RFC 3339, RFC 1123, {@code 2026/03/01 10:00:00} or a date alone; epochs are read apart. */
     public long parse(char[] text, int offset, int length) {
-        return checked(reader.read(text, offset, offset + length));
+        return validOrInvalid(parser.parse(text, offset, offset + length));
     }
 
     public long parse(String text) {
@@ -69,13 +69,13 @@ public final class Timestamps {
     /** Reads an epoch in seconds, milliseconds, microseconds or nanoseconds, told apart by size. */
     public static long fromEpoch(long epoch) {
         long size = epoch == Long.MIN_VALUE ? Long.MAX_VALUE : Math.abs(epoch);
-        if (size < SECONDS_BELOW) {
-            return checked(epoch * SECOND);
+        if (size < EPOCH_SECONDS_LIMIT) {
+            return validOrInvalid(epoch * SECOND);
         }
-        if (size < SECONDS_BELOW * 1_000) {
-            return checked(epoch * 1_000);
+        if (size < EPOCH_SECONDS_LIMIT * 1_000) {
+            return validOrInvalid(epoch * 1_000);
         }
-        return checked(size < SECONDS_BELOW * 1_000_000 ? epoch : Math.floorDiv(epoch, 1_000));
+        return validOrInvalid(size < EPOCH_SECONDS_LIMIT * 1_000_000 ? epoch : Math.floorDiv(epoch, 1_000));
     }
 
     /** Reads an epoch that may have a fraction. It is taken from text, since a double would round the last digit. */
@@ -89,7 +89,7 @@ public final class Timestamps {
             return INVALID;
         }
         int shift = wholeDigits <= 11 ? 6 : wholeDigits <= 14 ? 3 : wholeDigits <= 17 ? 0 : -3;
-        return checked(
+        return validOrInvalid(
                 epoch.movePointRight(shift).setScale(0, RoundingMode.FLOOR).longValue());
     }
 
@@ -112,29 +112,29 @@ public final class Timestamps {
 
     /** A time as {@code 2026-03-01T10:00:00.000000Z}. */
     public static String formatUtc(long micros) {
-        byte[] text = new byte[MAX_PRINTED];
+        byte[] text = new byte[MAX_PRINTED_BYTES];
         return new String(text, 0, new Timestamps(ZoneOffset.UTC).printUtc(micros, text, 0), US_ASCII);
     }
 
     /** A time as {@code 2026-03-01 10:00:00.000000} in this zone. */
     public String format(long micros) {
-        byte[] text = new byte[MAX_PRINTED];
+        byte[] text = new byte[MAX_PRINTED_BYTES];
         return new String(text, 0, print(micros, text, 0), US_ASCII);
     }
 
     /** Writes {@code 2026-03-01 10:00:00.000000} in this zone, and returns the position after it. */
     public int print(long micros, byte[] out, int at) {
-        return printWall(micros + clock.offsetAt(micros), ' ', out, at);
+        return printWallTime(micros + clock.offsetAt(micros), ' ', out, at);
     }
 
     /** Writes {@code 2026-03-01T10:00:00.000000Z}, and returns the position after it. */
     public int printUtc(long micros, byte[] out, int at) {
-        int end = printWall(micros, 'T', out, at);
+        int end = printWallTime(micros, 'T', out, at);
         out[end] = 'Z';
         return end + 1;
     }
 
-    private int printWall(long wall, char joint, byte[] out, int from) {
+    private int printWallTime(long wall, char timeSeparator, byte[] out, int from) {
         long day = Math.floorDiv(wall, DAY);
         if (day != printedDay) {
             printedDate = LocalDate.ofEpochDay(day).toString().getBytes(US_ASCII);
@@ -145,26 +145,26 @@ public final class Timestamps {
         long time = wall - day * DAY;
         int seconds = (int) (time / SECOND);
         int fraction = (int) (time - seconds * SECOND);
-        out[at] = (byte) joint;
-        printTwo(seconds / 3_600, out, at + 1);
+        out[at] = (byte) timeSeparator;
+        printTwoDigits(seconds / 3_600, out, at + 1);
         out[at + 3] = ':';
-        printTwo(seconds / 60 % 60, out, at + 4);
+        printTwoDigits(seconds / 60 % 60, out, at + 4);
         out[at + 6] = ':';
-        printTwo(seconds % 60, out, at + 7);
+        printTwoDigits(seconds % 60, out, at + 7);
         out[at + 9] = '.';
-        printTwo(fraction / 10_000, out, at + 10);
-        printTwo(fraction / 100 % 100, out, at + 12);
-        printTwo(fraction % 100, out, at + 14);
+        printTwoDigits(fraction / 10_000, out, at + 10);
+        printTwoDigits(fraction / 100 % 100, out, at + 12);
+        printTwoDigits(fraction % 100, out, at + 14);
         return at + 16;
     }
 
-    private static void printTwo(int value, byte[] out, int at) {
+    private static void printTwoDigits(int value, byte[] out, int at) {
         int tens = (value * 103) >> 10;
         out[at] = (byte) ('0' + tens);
         out[at + 1] = (byte) ('0' + value - tens * 10);
     }
 
-    private static long checked(long micros) {
+    private static long validOrInvalid(long micros) {
         return isValid(micros) ? micros : INVALID;
     }
 }

@@ -29,7 +29,7 @@ public final class ZoneClock {
     /** What is added to UTC to get the wall clock at an instant. */
     public long offsetAt(long micros) {
         if (micros < from || micros >= until) {
-            moveTo(micros);
+            loadPeriod(micros);
         }
         return offset;
     }
@@ -51,29 +51,30 @@ public final class ZoneClock {
         if (wall < wallFrom || wall >= wallUntil) {
             LocalDateTime time = LocalDateTime.ofEpochSecond(Math.floorDiv(wall, SECOND), 0, ZoneOffset.UTC);
             ZoneOffsetTransition change = rules.getTransition(time);
-            moveTo((change == null ? time.toEpochSecond(rules.getOffset(time)) : change.toEpochSecond() - 1) * SECOND);
+            loadPeriod(
+                    (change == null ? time.toEpochSecond(rules.getOffset(time)) : change.toEpochSecond() - 1) * SECOND);
         }
         return wall - offset;
     }
 
     /** The first instant at which the wall clock shows this time or a later one. */
-    long firstReaches(long wall) {
+    long firstInstantAtOrAfter(long wall) {
         long micros = toUtc(wall);
         return Math.min(micros, until);
     }
 
-    private void moveTo(long micros) {
+    private void loadPeriod(long micros) {
         Instant second = Instant.ofEpochSecond(Math.floorDiv(micros, SECOND));
         ZoneOffsetTransition before = rules.previousTransition(second.plusSeconds(1));
         ZoneOffsetTransition after = rules.nextTransition(second);
         offset = rules.getOffset(second).getTotalSeconds() * SECOND;
         from = before == null ? Long.MIN_VALUE : before.toEpochSecond() * SECOND;
         until = after == null ? Long.MAX_VALUE : after.toEpochSecond() * SECOND;
-        wallFrom = from + laterOffset(before);
-        wallUntil = until + laterOffset(after);
+        wallFrom = from + greaterOffset(before);
+        wallUntil = until + greaterOffset(after);
     }
 
-    private static long laterOffset(@Nullable ZoneOffsetTransition change) {
+    private static long greaterOffset(@Nullable ZoneOffsetTransition change) {
         if (change == null) {
             return 0;
         }

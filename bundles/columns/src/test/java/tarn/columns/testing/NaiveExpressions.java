@@ -122,8 +122,8 @@ public final class NaiveExpressions {
                 typed(call, new BigDecimal(a.toString()).setScale(((Long) b).intValue(), RoundingMode.HALF_UP));
             default ->
                 call.type() == ColumnType.FLOAT
-                        ? real(call.op(), ((Number) a).doubleValue(), ((Number) b).doubleValue())
-                        : whole(call.op(), (Long) a, (Long) b);
+                        ? floatArithmetic(call.op(), ((Number) a).doubleValue(), ((Number) b).doubleValue())
+                        : integerArithmetic(call.op(), (Long) a, (Long) b);
         };
     }
 
@@ -131,7 +131,7 @@ public final class NaiveExpressions {
         return call.type() == ColumnType.FLOAT ? (Object) number.doubleValue() : (Object) number.longValueExact();
     }
 
-    private static @Nullable Object real(Op op, double a, double b) {
+    private static @Nullable Object floatArithmetic(Op op, double a, double b) {
         return switch (op) {
             case ADD -> a + b;
             case SUBTRACT -> a - b;
@@ -140,7 +140,7 @@ public final class NaiveExpressions {
         };
     }
 
-    private static @Nullable Object whole(Op op, long a, long b) {
+    private static @Nullable Object integerArithmetic(Op op, long a, long b) {
         return switch (op) {
             case ADD -> a + b;
             case SUBTRACT -> a - b;

@@ -21,7 +21,7 @@ import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Sort;
-import tarn.columns.compute.Aggregation;
+import tarn.columns.aggregate.HashAggregation;
 
 /** What a fragment should give, worked out with lists and big decimals. */
 public final class NaiveModel {
@@ -29,7 +29,7 @@ public final class NaiveModel {
 
     /** Checks a fragment's result: its rows, or for groups its partial rows, which are merged first. */
     public static void check(Fragment fragment, List<Block> table, List<Block> result) {
-        List<List<@Nullable Object>> expected = answer(fragment, table);
+        List<List<@Nullable Object>> expected = expectedRows(fragment, table);
         List<List<@Nullable Object>> actual =
                 rows(fragment.shape() instanceof Fragment.Group group ? merged(group, result) : result);
         for (Block block : result) {
@@ -53,7 +53,7 @@ public final class NaiveModel {
             List<@Nullable Object> wanted = expected.get(row);
             List<@Nullable Object> got = actual.get(row);
             assertTrue(
-                    IntStream.range(0, wanted.size()).allMatch(i -> agree(wanted.get(i), got.get(i))),
+                    IntStream.range(0, wanted.size()).allMatch(i -> matches(wanted.get(i), got.get(i))),
                     () -> "expected " + wanted + " but got " + got + " from " + fragment);
         }
     }
@@ -61,9 +61,9 @@ public final class NaiveModel {
     /** The final values of partial rows. */
     public static List<Block> merged(Fragment.Group group, List<Block> partials) {
         List<Block> results = new ArrayList<>();
-        try (Aggregation merge = new Aggregation(group)) {
+        try (HashAggregation merge = new HashAggregation(group)) {
             partials.forEach(merge::merge);
-            merge.results(results::add);
+            merge.pushResults(results::add);
         }
         return results;
     }
@@ -75,7 +75,7 @@ public final class NaiveModel {
             for (int row = 0; row < block.rows(); row++) {
                 List<@Nullable Object> values = new ArrayList<>();
                 for (Vector vector : block.vectors()) {
-                    values.add(plain(vector.get(row)));
+                    values.add(normalizeZero(vector.get(row)));
                 }
                 rows.add(values);
             }
@@ -83,20 +83,20 @@ public final class NaiveModel {
         return rows;
     }
 
-    private static @Nullable Object plain(@Nullable Object value) {
+    private static @Nullable Object normalizeZero(@Nullable Object value) {
         return value instanceof Double real ? (Object) (real + 0.0) : value;
     }
 
-    private static boolean agree(@Nullable Object expected, @Nullable Object actual) {
-        return expected instanceof Roughly rough && actual instanceof Double real
+    private static boolean matches(@Nullable Object expected, @Nullable Object actual) {
+        return expected instanceof ApproximateDouble rough && actual instanceof Double real
                 ? Math.abs(rough.value - real) <= 1e-11 * rough.magnitude
                 : Objects.equals(expected, actual);
     }
 
-    private static List<List<@Nullable Object>> answer(Fragment fragment, List<Block> table) {
+    private static List<List<@Nullable Object>> expectedRows(Fragment fragment, List<Block> table) {
         Expr filter = fragment.filter();
-        List<Row> kept = table.stream()
-                .flatMap(block -> IntStream.range(0, block.rows()).mapToObj(row -> new Row(block, row)))
+        List<ModelRow> kept = table.stream()
+                .flatMap(block -> IntStream.range(0, block.rows()).mapToObj(row -> new ModelRow(block, row)))
                 .filter(row -> filter == null || Objects.equals(row.value(filter), true))
                 .toList();
         List<List<@Nullable Object>> rows = new ArrayList<>();
@@ -111,7 +111,7 @@ public final class NaiveModel {
             return rows.subList(0, (int) Math.min(rows.size(), select.limit()));
         }
         Fragment.Group group = (Fragment.Group) fragment.shape();
-        Map<List<@Nullable Object>, List<Row>> groups =
+        Map<List<@Nullable Object>, List<ModelRow>> groups =
                 new HashMap<>(kept.stream().collect(Collectors.groupingBy(row -> row.values(group.keys()))));
         if (group.keys().isEmpty()) {
             groups.put(List.of(), kept);
@@ -137,11 +137,11 @@ public final class NaiveModel {
                 : NaiveExpressions::compare;
     }
 
-    private static @Nullable Object aggregate(Aggregate aggregate, List<Row> members) {
+    private static @Nullable Object aggregate(Aggregate aggregate, List<ModelRow> members) {
         Expr argument = aggregate.argument();
         Expr order = aggregate.order();
         boolean greatest = aggregate.kind() == Aggregate.Kind.MAX || aggregate.kind() == Aggregate.Kind.LAST;
-        List<Row> rows =
+        List<ModelRow> rows =
                 members.stream().filter(row -> row.value(argument) != null).toList();
         if (order != null) {
             Object time = extreme(present(rows, order), ColumnType.TIMESTAMP, greatest);
@@ -158,7 +158,7 @@ public final class NaiveModel {
         };
     }
 
-    private static List<Object> present(List<Row> rows, Expr expr) {
+    private static List<Object> present(List<ModelRow> rows, Expr expr) {
         return rows.stream()
                 .map(row -> row.value(expr))
                 .filter(Objects::nonNull)
@@ -183,21 +183,23 @@ public final class NaiveModel {
             double squares = numbers.stream()
                     .mapToDouble(number -> Math.pow(number.subtract(mean).doubleValue(), 2))
                     .sum();
-            return numbers.size() < 2 ? null : new Roughly(Math.sqrt(squares / (numbers.size() - 1)), magnitude);
+            return numbers.size() < 2
+                    ? null
+                    : new ApproximateDouble(Math.sqrt(squares / (numbers.size() - 1)), magnitude);
         }
         if (aggregate.resultType() == ColumnType.INT) {
             return sum.longValueExact();
         }
-        return new Roughly((aggregate.kind() == Aggregate.Kind.SUM ? sum : mean).doubleValue(), magnitude);
+        return new ApproximateDouble((aggregate.kind() == Aggregate.Kind.SUM ? sum : mean).doubleValue(), magnitude);
     }
 
     /** A float that is right to within the rounding of numbers of a magnitude. */
-    private record Roughly(double value, double magnitude) {}
+    private record ApproximateDouble(double value, double magnitude) {}
 
-    private record Row(Block block, int row) {
+    private record ModelRow(Block block, int row) {
         @Nullable
         Object value(Expr expr) {
-            return plain(NaiveExpressions.value(expr, block, row));
+            return normalizeZero(NaiveExpressions.value(expr, block, row));
         }
 
         List<@Nullable Object> values(List<Expr> exprs) {

@@ -9,9 +9,9 @@ import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.data.Vector;
-import tarn.columns.compute.Decimals;
-import tarn.columns.compute.VectorBuilder;
 import tarn.columns.time.Timestamps;
+import tarn.columns.vector.ShortDecimals;
+import tarn.columns.vector.VectorBuilder;
 
 /** Seeded rows of every type, with nulls, ties, awkward text, and times around a change of the clocks. */
 public final class RandomTables {
@@ -87,7 +87,7 @@ public final class RandomTables {
             case "seen" -> random.nextLong(-400 * Timestamps.DAY, 400 * Timestamps.DAY) + random.nextInt(2) * START;
             case "small" -> (long) random.nextInt(-3, 6);
             case "large" -> random.nextLong() >> random.nextInt(12, 64);
-            case "price" -> random.nextInt(-400, 2_000) / Decimals.power(random.nextInt(3));
+            case "price" -> random.nextInt(-400, 2_000) / ShortDecimals.powerOfTen(random.nextInt(3));
             case "noise" -> random.nextInt(8) == 0 ? 0.1 * random.nextInt(4) : random.nextGaussian() * 100;
             case "on" -> random.nextBoolean();
             case "tag" -> TEXTS.get(random.nextInt(TEXTS.size()));
@@ -98,7 +98,7 @@ public final class RandomTables {
 
     private static Vector maybeHinted(Random random, Vector vector, int rows) {
         return vector instanceof Vector.Doubles doubles && random.nextBoolean()
-                ? new Vector.Doubles(doubles.values(), doubles.nulls(), Decimals.scale(doubles.values(), rows))
+                ? new Vector.Doubles(doubles.values(), doubles.nulls(), ShortDecimals.scaleOf(doubles.values(), rows))
                 : vector;
     }
 }

@@ -36,7 +36,7 @@ import tarn.api.store.Database;
 import tarn.api.store.Receipt;
 import tarn.api.store.Store;
 import tarn.api.store.Write;
-import tarn.columns.compute.Vectors;
+import tarn.columns.vector.VectorOps;
 
 /** What every store promises. A store's test extends this, and gives each test an empty database. */
 public abstract class StorageContract {
@@ -92,7 +92,7 @@ public abstract class StorageContract {
         Block wider = new Block(
                 1,
                 List.of("n", "order"),
-                List.of(Vectors.constant(real.type(), 2.5, 1), Vectors.constant(text.type(), "O'Brien 温度", 1)));
+                List.of(VectorOps.constant(real.type(), 2.5, 1), VectorOps.constant(text.type(), "O'Brien 温度", 1)));
         write(new Write("t", wider.schema(), Rows.of(List.of(wider)), List.of(), null));
         write(numbers("t", 3, 4));
         assertEquals(Optional.of(new Schema(List.of(real, text))), store().schema(database(), "t"));

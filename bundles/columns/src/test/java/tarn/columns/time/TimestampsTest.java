@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tarn.api.error.TarnException;
 
 class TimestampsTest {
-    private final Timestamps berlin = new Timestamps(Zones.of("europe/BERLIN"));
+    private final Timestamps berlin = new Timestamps(TimeZoneNames.resolve("europe/BERLIN"));
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -93,7 +93,7 @@ class TimestampsTest {
         Random random = new Random(1);
         DateTimeFormatter plain = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT);
         for (String name : List.of("pt", "Australia/Lord_Howe", "Pacific/Apia")) {
-            ZoneId zone = Zones.of(name);
+            ZoneId zone = TimeZoneNames.resolve(name);
             Timestamps times = new Timestamps(zone);
             for (int i = 0; i < 3_000; i++) {
                 var change = zone.getRules()
@@ -126,7 +126,7 @@ class TimestampsTest {
 
     @Test
     void anUnknownZoneIsNamedInTheError() {
-        assertTrue(assertThrows(TarnException.class, () -> Zones.of("Mars/Base"))
+        assertTrue(assertThrows(TarnException.class, () -> TimeZoneNames.resolve("Mars/Base"))
                 .getMessage()
                 .contains("Mars/Base"));
     }

@@ -22,11 +22,11 @@ import tarn.api.http.Endpoint;
 import tarn.api.http.Exchange;
 import tarn.api.http.Route;
 import tarn.api.ledger.Cluster;
-import tarn.api.ledger.Topology;
-import tarn.api.load.Replication;
-import tarn.api.store.Databases;
-import tarn.api.store.Drop;
-import tarn.api.store.Holdings;
+import tarn.api.ledger.NetworkTopology;
+import tarn.api.replication.Replication;
+import tarn.api.store.DatabaseCatalog;
+import tarn.api.store.DropRecord;
+import tarn.api.store.HighWaterMarks;
 import tarn.api.store.Receipt;
 import tarn.columns.codec.BlockCodec;
 import tarn.columns.codec.ByteWriter;
@@ -37,17 +37,19 @@ import tarn.columns.codec.ReceiptCodec;
 public final class RepairEndpoint implements Endpoint {
     private static final List<Route> ROUTES = List.of(
             Route.peer(RepairRequest.PATH, Right.WRITER), Route.peer(RepairRequest.RECEIPTS_PATH, Right.WRITER));
-    private static final int RECEIPTS_AT_ONCE = 1_000;
-    private static final int LONGEST_REQUEST = 8 << 20;
+    private static final int RECEIPT_PAGE_SIZE = 1_000;
+    private static final int MAX_REQUEST_BYTES = 8 << 20;
 
-    private final Databases databases;
-    private final Topology topology;
+    private final DatabaseCatalog databaseCatalog;
+    private final NetworkTopology topology;
     private final Replication replication;
 
     @Activate
     public RepairEndpoint(
-            @Reference Databases databases, @Reference Topology topology, @Reference Replication replication) {
-        this.databases = databases;
+            @Reference DatabaseCatalog databaseCatalog,
+            @Reference NetworkTopology topology,
+            @Reference Replication replication) {
+        this.databaseCatalog = databaseCatalog;
         this.topology = topology;
         this.replication = replication;
     }
@@ -59,7 +61,7 @@ public final class RepairEndpoint implements Endpoint {
 
     @Override
     public void handle(Exchange exchange) throws IOException {
-        RepairRequest request = RepairRequest.decode(exchange.body().readNBytes(LONGEST_REQUEST));
+        RepairRequest request = RepairRequest.decode(exchange.body().readNBytes(MAX_REQUEST_BYTES));
         if (request.to() != topology.memberId()
                 || !topology.ownCluster().map(Cluster::id).equals(Optional.of(request.cluster()))) {
             throw new TarnException(
@@ -70,8 +72,9 @@ public final class RepairEndpoint implements Endpoint {
             DataOutputStream out = new DataOutputStream(
                     new BufferedOutputStream(exchange.output().open("application/octet-stream", Map.of())));
             if (schema.isPresent()) {
-                for (int origin :
-                        databases.lastRowIds(request.dbms(), request.table()).keySet()) {
+                for (int origin : databaseCatalog
+                        .lastRowIds(request.dbms(), request.table())
+                        .keySet()) {
                     sendReceipts(request, origin, out);
                 }
             }
@@ -79,26 +82,27 @@ public final class RepairEndpoint implements Endpoint {
             out.flush();
             return;
         }
-        schema.ifPresent(stored -> requireInStep(request, stored));
-        boolean whole = schema.isPresent()
-                && Holdings.cover(databases.holdings(request.dbms(), request.table()), request.holdings())
+        schema.ifPresent(stored -> requireSameDropsAndTypes(request, stored));
+        boolean complete = schema.isPresent()
+                && HighWaterMarks.covers(
+                        databaseCatalog.highWaterMarks(request.dbms(), request.table()), request.holdings())
                 && replication
                         .completeness(request.dbms(), request.table(), Set.of())
                         .behind()
                         .isEmpty();
         OutputStream out = exchange.output().open("application/octet-stream", Map.of());
         if (schema.isPresent()) {
-            whole &= send(request, out);
+            complete &= sendRows(request, out);
         }
         BlockCodec.writeEnd(out);
-        out.write(whole ? 1 : 0);
+        out.write(complete ? 1 : 0);
     }
 
     private Optional<Schema> schema(RepairRequest request) {
         try {
-            return databases.connected().stream()
+            return databaseCatalog.connected().stream()
                             .anyMatch(database -> database.name().equals(request.dbms()))
-                    ? databases.schema(request.dbms(), request.table())
+                    ? databaseCatalog.schema(request.dbms(), request.table())
                     : Optional.empty();
         } catch (TarnException failure) {
             if (failure.code() == ErrorCode.DAMAGED) {
@@ -109,10 +113,10 @@ public final class RepairEndpoint implements Endpoint {
     }
 
     /** Replication soon brings about both of these. */
-    private void requireInStep(RepairRequest request, Schema stored) {
-        List<Drop> done = databases.drops(request.dbms(), request.table());
-        boolean dropped =
-                request.drops().stream().allMatch(drop -> done.stream().anyMatch(own -> own.includes(drop)));
+    private void requireSameDropsAndTypes(RepairRequest request, Schema stored) {
+        List<DropRecord> applied = databaseCatalog.drops(request.dbms(), request.table());
+        boolean dropped = request.drops().stream()
+                .allMatch(dropRecord -> applied.stream().anyMatch(own -> own.includes(dropRecord)));
         boolean wideEnough =
                 new Schema(request.columns()).merge(stored).columns().containsAll(request.columns());
         if (!dropped || !wideEnough) {
@@ -121,10 +125,10 @@ public final class RepairEndpoint implements Endpoint {
         }
     }
 
-    private boolean send(RepairRequest request, OutputStream out) throws IOException {
+    private boolean sendRows(RepairRequest request, OutputStream out) throws IOException {
         List<String> names = request.columns().stream().map(Column::name).toList();
         try {
-            return databases.scanReadable(
+            return databaseCatalog.scanReadable(
                     request.dbms(), request.table(), request.span().condition(), request.columns(), block -> {
                         try {
                             BlockCodec.write(out, new Block(block.rows(), names, block.vectors()));
@@ -141,7 +145,7 @@ public final class RepairEndpoint implements Endpoint {
     private void sendReceipts(RepairRequest request, int origin, DataOutputStream out) throws IOException {
         for (long after = -1; ; ) {
             List<Receipt> page =
-                    databases.receiptsAfter(request.dbms(), request.table(), origin, after, RECEIPTS_AT_ONCE);
+                    databaseCatalog.receiptsAfter(request.dbms(), request.table(), origin, after, RECEIPT_PAGE_SIZE);
             for (Receipt receipt : page) {
                 ByteWriter writer = new ByteWriter();
                 ReceiptCodec.write(writer, receipt);
@@ -149,7 +153,7 @@ public final class RepairEndpoint implements Endpoint {
                 out.writeInt(bytes.length);
                 out.write(bytes);
             }
-            if (page.size() < RECEIPTS_AT_ONCE) {
+            if (page.size() < RECEIPT_PAGE_SIZE) {
                 return;
             }
             // Pages overlap, since a batch without rows ends at the same row as the one before it.

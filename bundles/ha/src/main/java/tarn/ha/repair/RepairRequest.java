@@ -8,12 +8,12 @@ import java.util.stream.Collectors;
 import tarn.api.data.Column;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.api.store.Drop;
+import tarn.api.store.DropRecord;
 import tarn.api.store.RowSpan;
 import tarn.columns.codec.ByteReader;
 import tarn.columns.codec.ByteWriter;
 import tarn.columns.codec.VectorCodec;
-import tarn.kit.Names;
+import tarn.kit.schema.IdentifierRules;
 
 /**
  * A member's request for rows that it has lost. The reply is a stream of blocks, and then a byte that is 1 if they are all
@@ -30,7 +30,7 @@ record RepairRequest(
         RowSpan span,
         List<Column> columns,
         Map<Integer, Long> holdings,
-        List<Drop> drops) {
+        List<DropRecord> drops) {
     static final String PATH = "/replica/repair";
 
     /** Asks for the table's receipts instead. The reply is each behind its length, and then a length of 0. */
@@ -53,7 +53,7 @@ record RepairRequest(
         out.writeText(table);
         out.writeSigned(span.first());
         out.writeSigned(span.last());
-        Drop.Range times = span.times();
+        DropRecord.PartitionRange times = span.times();
         out.writeByte(times == null ? 0 : 1);
         if (times != null) {
             out.writeText(times.column());
@@ -71,7 +71,7 @@ record RepairRequest(
             out.writeSigned(last);
         });
         out.writeUnsigned(drops.size());
-        drops.forEach(drop -> out.writeText(drop.text()));
+        drops.forEach(dropRecord -> out.writeText(dropRecord.text()));
         return out.toArray();
     }
 
@@ -84,19 +84,21 @@ record RepairRequest(
         return new RepairRequest(
                 in.readText(),
                 (int) in.readSigned(),
-                Names.database(in.readText()),
-                Names.table(in.readText()),
+                IdentifierRules.database(in.readText()),
+                IdentifierRules.table(in.readText()),
                 new RowSpan(
                         in.readSigned(),
                         in.readSigned(),
-                        in.readByte() == 0 ? null : new Drop.Range(in.readText(), in.readSigned(), in.readSigned())),
-                list(in, () -> new Column(in.readText(), VectorCodec.readType(in))),
-                list(in, () -> Map.entry((int) in.readSigned(), in.readSigned())).stream()
+                        in.readByte() == 0
+                                ? null
+                                : new DropRecord.PartitionRange(in.readText(), in.readSigned(), in.readSigned())),
+                readList(in, () -> new Column(in.readText(), VectorCodec.readType(in))),
+                readList(in, () -> Map.entry((int) in.readSigned(), in.readSigned())).stream()
                         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)),
-                list(in, () -> Drop.parse(in.readText())));
+                readList(in, () -> DropRecord.parse(in.readText())));
     }
 
-    private static <T> List<T> list(ByteReader in, Supplier<T> item) {
+    private static <T> List<T> readList(ByteReader in, Supplier<T> item) {
         List<T> items = new ArrayList<>();
         for (int left = in.readCount(); left > 0; left--) {
             items.add(item.get());

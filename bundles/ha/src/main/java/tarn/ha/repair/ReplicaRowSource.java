@@ -19,54 +19,54 @@ import tarn.api.data.Block;
 import tarn.api.data.Column;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.Cluster;
-import tarn.api.ledger.Member;
-import tarn.api.ledger.Topology;
+import tarn.api.ledger.ClusterMember;
+import tarn.api.ledger.NetworkTopology;
 import tarn.api.net.PeerCall;
-import tarn.api.net.Peers;
+import tarn.api.net.PeerClient;
 import tarn.api.node.ErrorLog;
-import tarn.api.store.Databases;
+import tarn.api.store.DatabaseCatalog;
 import tarn.api.store.Receipt;
-import tarn.api.store.RowSource;
+import tarn.api.store.RepairSource;
 import tarn.api.store.RowSpan;
 import tarn.columns.codec.BlockCodec;
 import tarn.columns.codec.ByteReader;
 import tarn.columns.codec.ReceiptCodec;
 
 /** Fetches rows and receipts that are damaged here from the cluster's other members. */
-@Component(immediate = true, service = RowSource.class)
-public final class ReplicaRowSource implements RowSource {
-    private static final Duration SILENCE = Duration.ofSeconds(5);
+@Component(immediate = true, service = RepairSource.class)
+public final class ReplicaRowSource implements RepairSource {
+    private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(5);
 
-    private final Databases databases;
-    private final Topology topology;
-    private final Peers peers;
+    private final DatabaseCatalog databaseCatalog;
+    private final NetworkTopology topology;
+    private final PeerClient peerClient;
     private final ErrorLog errors;
     private final Map<List<Object>, String> lastFailures = new ConcurrentHashMap<>();
 
     @Activate
     public ReplicaRowSource(
-            @Reference Databases databases,
-            @Reference Topology topology,
-            @Reference Peers peers,
+            @Reference DatabaseCatalog databaseCatalog,
+            @Reference NetworkTopology topology,
+            @Reference PeerClient peerClient,
             @Reference ErrorLog errors) {
-        this.databases = databases;
+        this.databaseCatalog = databaseCatalog;
         this.topology = topology;
-        this.peers = peers;
+        this.peerClient = peerClient;
         this.errors = errors;
     }
 
     @Override
     public Coverage read(String dbms, String table, RowSpan span, List<Column> columns, Consumer<Block> reader) {
         Coverage best = Coverage.PARTIAL;
-        Map<Integer, Long> holdings = databases.holdings(dbms, table);
-        for (Member member : others()) {
+        Map<Integer, Long> holdings = databaseCatalog.highWaterMarks(dbms, table);
+        for (ClusterMember member : otherMembers()) {
             RepairRequest request = new RepairRequest(
-                    clusterId(), member.id(), dbms, table, span, columns, holdings, databases.drops(dbms, table));
-            Coverage given = ask(member, request, reader);
-            if (given == Coverage.WHOLE) {
-                return given;
+                    clusterId(), member.id(), dbms, table, span, columns, holdings, databaseCatalog.drops(dbms, table));
+            Coverage coverage = fetchRows(member, request, reader);
+            if (coverage == Coverage.WHOLE) {
+                return coverage;
             }
-            best = Collections.max(List.of(best, given));
+            best = Collections.max(List.of(best, coverage));
         }
         return best;
     }
@@ -74,42 +74,42 @@ public final class ReplicaRowSource implements RowSource {
     /** It can if a member holds one of the database's tables, and knows of no rows that it lacks. */
     @Override
     public boolean canRefill(String dbms) {
-        return others().stream()
+        return otherMembers().stream()
                 .anyMatch(member -> topology.tables().getOrDefault(dbms, Set.of()).stream()
                         .map(table -> RepairRequest.ofTable(clusterId(), member.id(), dbms, table))
-                        .map(request -> ask(member, request, block -> {}))
-                        .takeWhile(given -> given != Coverage.UNREACHED)
-                        .anyMatch(given -> given == Coverage.WHOLE));
+                        .map(request -> fetchRows(member, request, block -> {}))
+                        .takeWhile(coverage -> coverage != Coverage.UNREACHED)
+                        .anyMatch(coverage -> coverage == Coverage.WHOLE));
     }
 
     @Override
     public boolean readReceipts(String dbms, String table, Consumer<Receipt> reader) {
         boolean reachedAll = true;
-        for (Member member : others()) {
+        for (ClusterMember member : otherMembers()) {
             byte[] request =
                     RepairRequest.ofTable(clusterId(), member.id(), dbms, table).encode();
-            PeerCall call = PeerCall.of(member.address(), RepairRequest.RECEIPTS_PATH, request, SILENCE);
-            Coverage given = attempt(
+            PeerCall call = PeerCall.of(member.address(), RepairRequest.RECEIPTS_PATH, request, IDLE_TIMEOUT);
+            Coverage coverage = tryFetch(
                     member,
                     "receipts",
-                    () -> peers.call(call, (headers, body) -> {
+                    () -> peerClient.call(call, (headers, body) -> {
                         DataInputStream in = new DataInputStream(new BufferedInputStream(body));
                         for (int length = in.readInt(); length > 0; length = in.readInt()) {
                             deliver(ReceiptCodec.read(new ByteReader(in.readNBytes(length), 0)), reader);
                         }
                         return Coverage.PARTIAL;
                     }));
-            reachedAll &= given != Coverage.UNREACHED;
+            reachedAll &= coverage != Coverage.UNREACHED;
         }
         return reachedAll;
     }
 
-    private Coverage ask(Member member, RepairRequest request, Consumer<Block> reader) {
-        PeerCall call = PeerCall.of(member.address(), RepairRequest.PATH, request.encode(), SILENCE);
-        return attempt(
+    private Coverage fetchRows(ClusterMember member, RepairRequest request, Consumer<Block> reader) {
+        PeerCall call = PeerCall.of(member.address(), RepairRequest.PATH, request.encode(), IDLE_TIMEOUT);
+        return tryFetch(
                 member,
                 "rows",
-                () -> peers.call(call, (headers, body) -> {
+                () -> peerClient.call(call, (headers, body) -> {
                     BlockCodec.readAll(body, block -> {
                         deliver(block, reader);
                         return true;
@@ -118,14 +118,14 @@ public final class ReplicaRowSource implements RowSource {
                 }));
     }
 
-    private Coverage attempt(Member member, String what, Supplier<Coverage> call) {
+    private Coverage tryFetch(ClusterMember member, String what, Supplier<Coverage> call) {
         List<Object> subject = List.of(member.id(), what);
         try {
-            Coverage given = call.get();
+            Coverage coverage = call.get();
             lastFailures.remove(subject);
-            return given;
-        } catch (CompletionException own) {
-            throw TarnException.of("store the restored " + what, Objects.requireNonNull(own.getCause()));
+            return coverage;
+        } catch (CompletionException localFailure) {
+            throw TarnException.of("store the restored " + what, Objects.requireNonNull(localFailure.getCause()));
         } catch (TarnException failure) {
             String text = "Cannot restore damaged " + what + " from " + member.name() + " yet. " + failure.getMessage();
             if (!text.equals(lastFailures.put(subject, text))) {
@@ -148,7 +148,7 @@ public final class ReplicaRowSource implements RowSource {
         return topology.ownCluster().map(Cluster::id).orElse("");
     }
 
-    private List<Member> others() {
+    private List<ClusterMember> otherMembers() {
         return topology.ownCluster().map(Cluster::members).orElse(List.of()).stream()
                 .filter(member -> member.id() != topology.memberId())
                 .toList();

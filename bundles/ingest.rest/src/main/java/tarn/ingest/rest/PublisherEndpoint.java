@@ -17,32 +17,32 @@ import tarn.api.http.Endpoint;
 import tarn.api.http.Exchange;
 import tarn.api.http.Route;
 import tarn.api.ledger.Cluster;
-import tarn.api.ledger.Topology;
-import tarn.api.load.Delivery;
-import tarn.api.load.Forwarder;
-import tarn.api.load.Intake;
-import tarn.api.load.Loader;
+import tarn.api.ledger.NetworkTopology;
+import tarn.api.load.BatchForwarder;
+import tarn.api.load.BatchLoader;
+import tarn.api.load.IngestRequest;
+import tarn.api.load.RowIntake;
 import tarn.api.wiring.Switchboard;
-import tarn.kit.Outcomes;
+import tarn.kit.load.LoadReplyEncoder;
 
 /** Takes batches from publishers. Each has a key, under which it loads once however often it is sent. */
 @Component(immediate = true, service = Endpoint.class)
 public final class PublisherEndpoint implements Endpoint {
-    private static final List<Route> ROUTES =
-            List.of(Route.peer(Forwarder.BATCH_PATH, Right.WRITER), Route.peer(Forwarder.READY_PATH, Right.WRITER));
-    private static final Pattern KEY = Pattern.compile("[0-9a-f]{32}");
+    private static final List<Route> ROUTES = List.of(
+            Route.peer(BatchForwarder.BATCH_PATH, Right.WRITER), Route.peer(BatchForwarder.READY_PATH, Right.WRITER));
+    private static final Pattern BATCH_KEY = Pattern.compile("[0-9a-f]{32}");
 
     private final Switchboard switchboard;
-    private final Intake intake;
-    private final Loader loader;
-    private final Topology topology;
+    private final RowIntake intake;
+    private final BatchLoader loader;
+    private final NetworkTopology topology;
 
     @Activate
     public PublisherEndpoint(
             @Reference Switchboard switchboard,
-            @Reference Intake intake,
-            @Reference Loader loader,
-            @Reference Topology topology) {
+            @Reference RowIntake intake,
+            @Reference BatchLoader loader,
+            @Reference NetworkTopology topology) {
         this.switchboard = switchboard;
         this.intake = intake;
         this.loader = loader;
@@ -56,35 +56,40 @@ public final class PublisherEndpoint implements Endpoint {
 
     @Override
     public void handle(Exchange exchange) throws IOException {
-        if (!switchboard.provides(Loader.class) || !loader.running()) {
+        if (!switchboard.provides(BatchLoader.class) || !loader.running()) {
             throw new TarnException(
                     ErrorCode.NOT_AVAILABLE,
                     "The node runs no operator. Start one there, or name another destination.");
         }
-        Optional<String> meant = exchange.header(Forwarder.CLUSTER);
-        if (meant.isPresent() && !meant.equals(topology.ownCluster().map(Cluster::id))) {
+        Optional<String> requestedCluster = exchange.header(BatchForwarder.CLUSTER);
+        if (requestedCluster.isPresent()
+                && !requestedCluster.equals(topology.ownCluster().map(Cluster::id))) {
             throw new TarnException(
                     ErrorCode.NOT_AVAILABLE,
-                    "The node is not an operator of the cluster " + meant.get() + ". Bring a member of that one back.");
+                    "The node is not an operator of the cluster " + requestedCluster.get()
+                            + ". Bring a member of that one back.");
         }
-        if (exchange.path().equals(Forwarder.BATCH_PATH)) {
+        if (exchange.path().equals(BatchForwarder.BATCH_PATH)) {
             exchange.reply(
-                    200, Output.JSON, Map.of(), Outcomes.reply(intake.accept(delivery(exchange), exchange.body())));
+                    200,
+                    Output.JSON,
+                    Map.of(),
+                    LoadReplyEncoder.encode(intake.ingest(readDelivery(exchange), exchange.body())));
         }
     }
 
-    private static Delivery delivery(Exchange exchange) {
+    private static IngestRequest readDelivery(Exchange exchange) {
         String key = exchange.header("key").orElse("");
-        if (!KEY.matcher(key).matches()) {
+        if (!BATCH_KEY.matcher(key).matches()) {
             throw new TarnException(
                     ErrorCode.BAD_OPTION, "A batch needs a key of 32 hex digits. Send it by a publisher.");
         }
-        return new Delivery(
+        return new IngestRequest(
                 exchange.header("dbms").orElse(""),
                 exchange.header("table").orElse(""),
                 exchange.header("streaming").map(Boolean::parseBoolean).orElse(false),
-                exchange.header("source").orElse(Delivery.NONE),
-                exchange.header("instructions").orElse(Delivery.NONE),
+                exchange.header("source").orElse(IngestRequest.NONE),
+                exchange.header("instructions").orElse(IngestRequest.NONE),
                 ZoneId.of(exchange.header("zone").orElse("UTC")),
                 key);
     }

@@ -14,9 +14,9 @@ import tarn.api.error.TarnException;
 import tarn.api.http.Endpoint;
 import tarn.api.http.Exchange;
 import tarn.api.http.Route;
-import tarn.api.load.Delivery;
-import tarn.api.load.Intake;
-import tarn.kit.Outcomes;
+import tarn.api.load.IngestRequest;
+import tarn.api.load.RowIntake;
+import tarn.kit.load.LoadReplyEncoder;
 
 /** PUT: rows in the body, and where they go in the headers. */
 @Component(immediate = true, service = Endpoint.class)
@@ -24,10 +24,10 @@ public final class PutEndpoint implements Endpoint {
     private static final List<Route> ROUTES =
             List.of(Route.rest("PUT", "/*", Right.SENDER).confining());
 
-    private final Intake intake;
+    private final RowIntake intake;
 
     @Activate
-    public PutEndpoint(@Reference Intake intake) {
+    public PutEndpoint(@Reference RowIntake intake) {
         this.intake = intake;
     }
 
@@ -40,22 +40,23 @@ public final class PutEndpoint implements Endpoint {
     public void handle(Exchange exchange) throws IOException {
         choice(exchange, "type", "json", "json");
         String instructions =
-                exchange.header("instructions").orElse(Delivery.NONE).strip();
-        boolean mapped = !instructions.equals(Delivery.NONE);
-        Delivery delivery = new Delivery(
-                name(exchange, "dbms", mapped),
-                name(exchange, "table", mapped),
+                exchange.header("instructions").orElse(IngestRequest.NONE).strip();
+        boolean mapped = !instructions.equals(IngestRequest.NONE);
+        IngestRequest ingestRequest = new IngestRequest(
+                nameHeader(exchange, "dbms", mapped),
+                nameHeader(exchange, "table", mapped),
                 choice(exchange, "mode", "file", "streaming"),
-                exchange.header("source").orElse(Delivery.NONE),
+                exchange.header("source").orElse(IngestRequest.NONE),
                 instructions,
                 ZoneId.systemDefault(),
                 null,
                 exchange.caller());
-        exchange.reply(200, Output.JSON, Map.of(), Outcomes.reply(intake.accept(delivery, exchange.body())));
+        exchange.reply(
+                200, Output.JSON, Map.of(), LoadReplyEncoder.encode(intake.ingest(ingestRequest, exchange.body())));
     }
 
     /** A mapping policy may name the database and the table in the headers' place. */
-    private static String name(Exchange exchange, String header, boolean mapped) {
+    private static String nameHeader(Exchange exchange, String header, boolean mapped) {
         String name = exchange.header(header).orElse("");
         if (name.isEmpty() && !mapped) {
             throw new TarnException(
@@ -66,14 +67,15 @@ public final class PutEndpoint implements Endpoint {
     }
 
     /** Whether a header, which may be missing, has the second of its values. */
-    private static boolean choice(Exchange exchange, String header, String usual, String other) {
-        String given = exchange.header(header).orElse(usual).strip();
-        if (!given.equalsIgnoreCase(usual) && !given.equalsIgnoreCase(other)) {
+    private static boolean choice(Exchange exchange, String header, String defaultValue, String other) {
+        String value = exchange.header(header).orElse(defaultValue).strip();
+        if (!value.equalsIgnoreCase(defaultValue) && !value.equalsIgnoreCase(other)) {
             throw new TarnException(
                     ErrorCode.BAD_OPTION,
-                    "The header '" + header + "' must be " + (usual.equals(other) ? usual : usual + " or " + other)
-                            + ", not '" + given + "'.");
+                    "The header '" + header + "' must be "
+                            + (defaultValue.equals(other) ? defaultValue : defaultValue + " or " + other) + ", not '"
+                            + value + "'.");
         }
-        return !given.equalsIgnoreCase(usual);
+        return !value.equalsIgnoreCase(defaultValue);
     }
 }

@@ -2,12 +2,13 @@ package tarn.intake.json;
 
 import java.io.IOException;
 import java.util.List;
-import tarn.api.load.Body;
-import tarn.intake.refusal.BadRows;
-import tarn.intake.rows.Pass;
+import tarn.api.load.BufferedBody;
+import tarn.intake.refusal.RejectedRows;
+import tarn.intake.rows.ParsePass;
 
 /** Reads bodies into the tables of a pass. It may be asked more than once, and must give the same rows each time. */
 @FunctionalInterface
 public interface BodyReader {
-    void read(List<Body> bodies, Syntax syntax, Pass pass, BadRows bad) throws IOException;
+    void read(List<BufferedBody> bodies, JsonParserConfig parserConfig, ParsePass pass, RejectedRows rejected)
+            throws IOException;
 }

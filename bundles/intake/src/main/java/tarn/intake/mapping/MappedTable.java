@@ -4,47 +4,50 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import tarn.intake.rows.Field;
-import tarn.intake.rows.Key;
+import tarn.intake.rows.ColumnWriter;
+import tarn.intake.rows.JsonKeyNode;
 import tarn.intake.rows.TableRows;
 
 /** A table that a mapping fills, with the rule that each of its columns follows in each set of rules. */
 final class MappedTable {
     final TableRows rows;
-    final Plan.Step[][] steps;
-    final Field[][] fields;
+    final CompiledMapping.CompiledRule[][] rules;
+    final ColumnWriter[][] columns;
 
     /** The keys that are copied as they come. */
-    final Key copied;
+    final JsonKeyNode copiedKeys;
 
-    private final Set<Field> ruled;
+    private final Set<ColumnWriter> columnsWithRule;
 
-    MappedTable(Plan plan, TableRows rows) {
+    MappedTable(CompiledMapping compiled, TableRows rows) {
         this.rows = rows;
-        steps = new Plan.Step[plan.sets.size()][];
-        fields = new Field[steps.length][];
-        for (int set = 0; set < steps.length; set++) {
-            Map<Field, Plan.Step> chosen = choose(plan.sets.get(set), rows);
-            steps[set] = chosen.values().toArray(Plan.Step[]::new);
-            fields[set] = chosen.keySet().toArray(Field[]::new);
+        rules = new CompiledMapping.CompiledRule[compiled.ruleSets.size()][];
+        columns = new ColumnWriter[rules.length][];
+        for (int set = 0; set < rules.length; set++) {
+            Map<ColumnWriter, CompiledMapping.CompiledRule> chosen = selectRules(compiled.ruleSets.get(set), rows);
+            rules[set] = chosen.values().toArray(CompiledMapping.CompiledRule[]::new);
+            columns[set] = chosen.keySet().toArray(ColumnWriter[]::new);
         }
-        ruled = Set.of(fields[0]);
-        copied = Key.root(rows);
+        columnsWithRule = Set.of(columns[0]);
+        copiedKeys = JsonKeyNode.root(rows);
     }
 
     /** Whether a column has a rule of its own, which then comes before copying. */
-    boolean hasRule(Field field) {
-        return ruled.contains(field);
+    boolean hasRule(ColumnWriter column) {
+        return columnsWithRule.contains(column);
     }
 
-    private static Map<Field, Plan.Step> choose(List<Plan.Step> steps, TableRows rows) {
-        Map<Field, Plan.Step> chosen = new LinkedHashMap<>();
-        for (Plan.Step step : steps) {
-            if (step.appliesTo(rows.target())) {
-                Field field = rows.field(step.rule().column(), step.rule().type());
+    private static Map<ColumnWriter, CompiledMapping.CompiledRule> selectRules(
+            List<CompiledMapping.CompiledRule> candidates, TableRows rows) {
+        Map<ColumnWriter, CompiledMapping.CompiledRule> chosen = new LinkedHashMap<>();
+        for (CompiledMapping.CompiledRule rule : candidates) {
+            if (rule.appliesTo(rows.target())) {
+                ColumnWriter column = rows.column(
+                        rule.definition().column(), rule.definition().type());
                 // A query may name an optional column before any message has filled it.
-                if (chosen.putIfAbsent(field, step) == null && step.rule().type() != null) {
-                    field.keepEvenIfEmpty();
+                if (chosen.putIfAbsent(column, rule) == null
+                        && rule.definition().type() != null) {
+                    column.keepEvenIfEmpty();
                 }
             }
         }

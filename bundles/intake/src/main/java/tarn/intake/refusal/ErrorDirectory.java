@@ -15,25 +15,25 @@ import java.util.List;
 import java.util.Objects;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.api.load.Delivery;
+import tarn.api.load.IngestRequest;
 import tarn.api.node.Home;
 import tarn.api.node.WorkDirectory;
-import tarn.intake.rows.Target;
-import tarn.kit.DurableFiles;
+import tarn.intake.rows.TargetTable;
+import tarn.kit.io.DurableFiles;
 
 /** Keeps what was refused, each file with its reasons beside it, under a name that loads again in the watch directory. */
 public final class ErrorDirectory {
-    public static final String REASON = ".reason";
+    public static final String REASON_EXTENSION = ".reason";
 
     /** Leaves room, within the 255 bytes of a file name, for the error's mark and the extensions. */
-    private static final int LONGEST_STEM_BYTES = 215;
+    private static final int MAX_STEM_BYTES = 215;
 
     private final Home home;
-    private final RefusedRows recent;
+    private final RejectionLog rejectionLog;
 
-    public ErrorDirectory(Home home, RefusedRows recent) {
+    public ErrorDirectory(Home home, RejectionLog rejectionLog) {
         this.home = home;
-        this.recent = recent;
+        this.rejectionLog = rejectionLog;
     }
 
     /**
@@ -41,80 +41,85 @@ public final class ErrorDirectory {
      * second. The nth line of the reasons belongs to the nth row.
      */
     synchronized void addRows(
-            Refusal refusal, InputStream rows, InputStream reasons, long count, List<BadRows.Reason> first)
+            ErrorFileName fileName,
+            InputStream rows,
+            InputStream reasons,
+            long count,
+            List<RejectedRows.RowRejection> firstRejections)
             throws IOException {
-        Path file = path(refusal.stem(), mark(ErrorCode.BAD_DATA, thisHour()), ".json");
-        if (refusal.hash().equals(Delivery.NONE)) {
-            append(reasonOf(file), reasons);
+        Path file = path(fileName.stem(), errorTag(ErrorCode.BAD_DATA, currentHourStart()), ".json");
+        if (fileName.hash().equals(IngestRequest.NONE)) {
+            append(reasonFileOf(file), reasons);
             append(file, rows);
         } else {
-            DurableFiles.write(reasonOf(file), reasons::transferTo);
+            DurableFiles.write(reasonFileOf(file), reasons::transferTo);
             DurableFiles.write(file, rows::transferTo);
         }
-        recent.count("rows", count);
-        for (BadRows.Reason reason : first) {
-            Target target = reason.target();
-            recent.add(
-                    target == null ? refusal.dbms() : target.dbms(),
-                    target == null ? refusal.table() : target.table(),
-                    reason.text(),
+        rejectionLog.increment("rows", count);
+        for (RejectedRows.RowRejection rejection : firstRejections) {
+            TargetTable target = rejection.target();
+            rejectionLog.add(
+                    target == null ? fileName.dbms() : target.dbms(),
+                    target == null ? fileName.table() : target.table(),
+                    rejection.reason(),
                     file);
         }
     }
 
     /** Keeps a message that is not JSON, or that no table would take. Such messages share a file an hour. */
     public synchronized void addMessage(String topic, byte[] message, String reason) throws IOException {
-        Path file = path(FileNames.safe(topic), mark(ErrorCode.BAD_DATA, thisHour()), ".txt");
-        append(reasonOf(file), new ByteArrayInputStream(line(reason)));
+        Path file = path(SafeFileNames.sanitise(topic), errorTag(ErrorCode.BAD_DATA, currentHourStart()), ".txt");
+        append(reasonFileOf(file), new ByteArrayInputStream(line(reason)));
         append(file, new SequenceInputStream(new ByteArrayInputStream(message), new ByteArrayInputStream(line(""))));
-        recent.count("messages", 1);
-        recent.add("", topic, reason, file);
+        rejectionLog.increment("messages", 1);
+        rejectionLog.add("", topic, reason, file);
     }
 
     /** Keeps rows that a publisher could not pass on. They have been mapped already, so the name holds no policy. */
-    public void addDelivery(Delivery delivery, InputStream json, TarnException why) throws IOException {
-        String hash = Objects.requireNonNullElse(delivery.key(), Delivery.NONE);
-        Refusal refusal = new Refusal(delivery.dbms(), delivery.table(), delivery.source(), hash, Delivery.NONE);
+    public void addDelivery(IngestRequest ingestRequest, InputStream json, TarnException cause) throws IOException {
+        String hash = Objects.requireNonNullElse(ingestRequest.key(), IngestRequest.NONE);
+        ErrorFileName fileName = new ErrorFileName(
+                ingestRequest.dbms(), ingestRequest.table(), ingestRequest.source(), hash, IngestRequest.NONE);
         addFile(
-                unused(refusal.stem(), why.code(), ".json"),
+                unusedPath(fileName.stem(), cause.code(), ".json"),
                 json::transferTo,
-                delivery.dbms(),
-                delivery.table(),
-                why.getMessage());
+                ingestRequest.dbms(),
+                ingestRequest.table(),
+                cause.getMessage());
     }
 
     /** A name that no file has, for one that failed in this way. */
-    public synchronized Path unused(String stem, ErrorCode code, String extension) {
+    public synchronized Path unusedPath(String stem, ErrorCode code, String extension) {
         long second = Instant.now().getEpochSecond();
-        while (Files.exists(path(stem, mark(code, second), extension))) {
+        while (Files.exists(path(stem, errorTag(code, second), extension))) {
             second++;
         }
-        return path(stem, mark(code, second), extension);
+        return path(stem, errorTag(code, second), extension);
     }
 
     /** Keeps a file that failed as a whole. */
-    public void addFile(Path file, DurableFiles.Content content, String dbms, String table, String reason)
+    public void addFile(Path file, DurableFiles.FileContent content, String dbms, String table, String reason)
             throws IOException {
-        DurableFiles.write(reasonOf(file), out -> out.write(line(reason)));
+        DurableFiles.write(reasonFileOf(file), out -> out.write(line(reason)));
         DurableFiles.write(file, content);
-        recent.count("files", 1);
-        recent.add(dbms, table, reason, file);
+        rejectionLog.increment("files", 1);
+        rejectionLog.add(dbms, table, reason, file);
     }
 
-    public Path path(String stem, String mark, String extension) {
+    public Path path(String stem, String errorTag, String extension) {
         return home.directory(WorkDirectory.ERROR)
-                .resolve(FileNames.fit(stem, LONGEST_STEM_BYTES) + ".err_" + mark + extension);
+                .resolve(SafeFileNames.shorten(stem, MAX_STEM_BYTES) + ".err_" + errorTag + extension);
     }
 
-    public static Path reasonOf(Path file) {
-        return file.resolveSibling(file.getFileName() + REASON);
+    public static Path reasonFileOf(Path file) {
+        return file.resolveSibling(file.getFileName() + REASON_EXTENSION);
     }
 
-    private static String mark(ErrorCode code, long epochSecond) {
+    private static String errorTag(ErrorCode code, long epochSecond) {
         return code.number() + "." + epochSecond;
     }
 
-    private static long thisHour() {
+    private static long currentHourStart() {
         return Instant.now().truncatedTo(ChronoUnit.HOURS).getEpochSecond();
     }
 

@@ -17,8 +17,9 @@ import tarn.api.data.Rows;
 import tarn.api.data.Schema;
 import tarn.api.data.Vector;
 import tarn.columns.time.Timestamps;
+import tarn.intake.block.SpillableBlocks;
 
-/** The rows of one body for one table. Give each {@link Field} its value, then {@link #endRow}. */
+/** The rows of one body for one table. Give each {@link ColumnWriter} its value, then {@link #endRow}. */
 public final class TableRows {
     private static final String TIME_COLUMN = "timestamp";
     private static final int BLOCK_ROWS = 65_536;
@@ -27,154 +28,156 @@ public final class TableRows {
     /** By this row a block has met its usual columns. */
     private static final int RESERVE_AT_ROW = 64;
 
-    private final Pass pass;
-    private final Target target;
-    private final Map<String, ColumnType> known;
-    private final Map<String, Field> fields = new LinkedHashMap<>();
-    private final List<Field> voters = new ArrayList<>();
-    private final Blocks blocks;
-    private @Nullable String failure;
-    private int columns;
+    private final ParsePass pass;
+    private final TargetTable target;
+    private final Map<String, ColumnType> knownTypes;
+    private final Map<String, ColumnWriter> columns = new LinkedHashMap<>();
+    private final List<ColumnWriter> pendingVoters = new ArrayList<>();
+    private final SpillableBlocks blocks;
+    private @Nullable String rejectionReason;
+    private int columnCount;
     private int rowBytes;
     private long rowTextBytes;
-    private int row;
-    private long serial;
-    private long rejected;
+    private int blockRow;
+    private long rowsRead;
+    private long rejectedCount;
     private final BitSet rejectedAt = new BitSet(0);
-    private long expected;
+    private long expectedRows;
 
-    TableRows(Pass pass, Target target, Map<String, ColumnType> known, Blocks blocks) {
+    TableRows(ParsePass pass, TargetTable target, Map<String, ColumnType> knownTypes, SpillableBlocks blocks) {
         this.pass = pass;
         this.target = target;
-        this.known = known;
+        this.knownTypes = knownTypes;
         this.blocks = blocks;
-        this.columns = known.size();
+        this.columnCount = knownTypes.size();
     }
 
     /** The column of a normalised name. A declared type applies if the table has no such column yet. */
-    public Field field(String name, @Nullable ColumnType declared) {
-        Field field = fields.get(name);
-        if (field == null) {
-            ColumnType type = known.get(name);
+    public ColumnWriter column(String name, @Nullable ColumnType declared) {
+        ColumnWriter column = columns.get(name);
+        if (column == null) {
+            ColumnType type = knownTypes.get(name);
             if (type == null) {
-                pass.checkColumns(target, ++columns);
+                pass.checkColumnLimit(target, ++columnCount);
                 type = declared == null && name.equals(TIME_COLUMN) ? ColumnType.TIMESTAMP : declared;
             }
             pass.countKey(name.length());
-            field = new Field(this, name, type);
-            fields.put(name, field);
+            column = new ColumnWriter(this, name, type);
+            columns.put(name, column);
         }
-        return field;
+        return column;
     }
 
     /** Says about how many rows there will be in all. */
-    public void expect(long rows) {
-        expected = rows + rows / 16;
+    public void expectRows(long rows) {
+        expectedRows = rows + rows / 16;
     }
 
     /** Gives the block's columns their length at once, since growing to it makes three times as much garbage. */
-    private void reserve() {
-        long fitting = Math.min(BLOCK_ROWS, pass.openAllowance() / Math.max(1, rowBytes));
-        int rows = (int) Math.min(fitting, expected - serial + row);
-        fields.values().forEach(field -> field.reserve(rows));
+    private void reserveCapacity() {
+        long maxRows = Math.min(BLOCK_ROWS, pass.openBlockLimit() / Math.max(1, rowBytes));
+        int rows = (int) Math.min(maxRows, expectedRows - rowsRead + blockRow);
+        columns.values().forEach(column -> column.reserve(rows));
     }
 
-    /** Throws {@link OversizeRow} if the current row cannot take a further text of this size */
-    public void checkRoom(long textBytes) {
-        if (rowTextBytes + textBytes > pass.largestRow()) {
-            throw new OversizeRow();
+    /** Throws {@link RowTooLargeException} if the current row cannot take a further text of this size */
+    public void checkRowSize(long textBytes) {
+        if (rowTextBytes + textBytes > pass.maxRowBytes()) {
+            throw new RowTooLargeException();
         }
     }
 
     void countText(long textBytes) {
-        checkRoom(textBytes);
+        checkRowSize(textBytes);
         rowTextBytes += textBytes;
     }
 
     /** Makes the current row bad. The first reason is kept. */
-    public void fail(String reason) {
-        if (failure == null) {
-            failure = reason;
+    public void rejectRow(String reason) {
+        if (rejectionReason == null) {
+            rejectionReason = reason;
         }
     }
 
     /** Keeps the current row and returns null, or drops it and returns the reason. */
     public @Nullable String endRow() {
-        serial++;
+        rowsRead++;
         rowTextBytes = 0;
-        String reason = failure;
+        String reason = rejectionReason;
         if (reason != null) {
-            failure = null;
-            voters.clear();
-            fields.values().forEach(field -> field.undo(row));
-            rejected++;
-            rejectedAt.set(Math.toIntExact(serial - 1));
+            rejectionReason = null;
+            pendingVoters.clear();
+            columns.values().forEach(column -> column.discardRow(blockRow));
+            rejectedCount++;
+            rejectedAt.set(Math.toIntExact(rowsRead - 1));
         } else {
-            if (!voters.isEmpty()) {
-                voters.forEach(Field::countVote);
-                voters.clear();
-                pass.unsettle();
+            if (!pendingVoters.isEmpty()) {
+                pendingVoters.forEach(ColumnWriter::commitVote);
+                pendingVoters.clear();
+                pass.requireAnotherPass();
             }
-            pass.grew(rowBytes);
-            row++;
-            if (row == RESERVE_AT_ROW) {
-                reserve();
+            pass.addBytes(rowBytes);
+            blockRow++;
+            if (blockRow == RESERVE_AT_ROW) {
+                reserveCapacity();
             }
         }
-        endBlockIfFull();
+        finishBlocksIfFull();
         return reason;
     }
 
     /** Begins a pass that reads a later piece of the body under the same types, to be {@linkplain #append appended}. */
-    public Pass passForPiece(int allowance) {
-        return pass.forPiece(target, known, allowance);
+    public ParsePass newSplitPass(int memoryLimit) {
+        return pass.forSplit(target, knownTypes, memoryLimit);
     }
 
     /** Takes in the rows of a piece whose pass has finished settled, as if they had been read here. */
-    public void append(TableRows piece) {
-        piece.fields.values().forEach(other -> field(other.name(), other.type()).learnFrom(other));
-        piece.blocks.forEach(block -> {
-            if (row + block.rows() > BLOCK_ROWS) {
-                pass.endBlocks();
+    public void append(TableRows split) {
+        split.columns
+                .values()
+                .forEach(other -> column(other.name(), other.type()).mergeFrom(other));
+        split.blocks.forEach(block -> {
+            if (blockRow + block.rows() > BLOCK_ROWS) {
+                pass.finishBlocks();
             }
             for (int i = 0; i < block.names().size(); i++) {
-                field(block.names().get(i), null).putAll(block.vectors().get(i), block.rows());
+                column(block.names().get(i), null).putAll(block.vectors().get(i), block.rows());
             }
-            row += block.rows();
-            serial += block.rows();
-            pass.grew((long) block.rows() * rowBytes);
-            endBlockIfFull();
+            blockRow += block.rows();
+            rowsRead += block.rows();
+            pass.addBytes((long) block.rows() * rowBytes);
+            finishBlocksIfFull();
         });
     }
 
-    private void endBlockIfFull() {
-        if (row == BLOCK_ROWS || pass.full()) {
-            pass.endBlocks();
+    private void finishBlocksIfFull() {
+        if (blockRow == BLOCK_ROWS || pass.isFull()) {
+            pass.finishBlocks();
         }
     }
 
-    public Target target() {
+    public TargetTable target() {
         return target;
     }
 
     /** The columns that some row has a value in, in the order in which their keys came. */
     public Schema schema() {
         List<Column> stored = new ArrayList<>();
-        for (Field field : fields.values()) {
-            if (field.stored()) {
-                stored.add(new Column(field.name(), Objects.requireNonNull(field.type())));
+        for (ColumnWriter column : columns.values()) {
+            if (column.isStored()) {
+                stored.add(new Column(column.name(), Objects.requireNonNull(column.type())));
             }
         }
         return new Schema(stored);
     }
 
     /** The keys that came only as null. */
-    public Set<String> untyped() {
+    public Set<String> untypedColumns() {
         Set<String> keys = Set.of();
-        for (Field field : fields.values()) {
-            if (field.onlyNull()) {
+        for (ColumnWriter column : columns.values()) {
+            if (column.hasOnlyNulls()) {
                 keys = keys.isEmpty() ? new LinkedHashSet<>() : keys;
-                keys.add(field.name());
+                keys.add(column.name());
             }
         }
         return keys;
@@ -184,12 +187,12 @@ public final class TableRows {
         return blocks;
     }
 
-    public long count() {
-        return serial - rejected;
+    public long rowCount() {
+        return rowsRead - rejectedCount;
     }
 
-    public long rejected() {
-        return rejected;
+    public long rejectedCount() {
+        return rejectedCount;
     }
 
     /** The positions of the rejected rows among all, from 0. */
@@ -198,63 +201,63 @@ public final class TableRows {
     }
 
     /** Whether the rows carry a time of their own, so that the same body again is a repeat. */
-    public boolean timed() {
-        return fields.values().stream().anyMatch(Field::timed);
+    public boolean hasEventTime() {
+        return columns.values().stream().anyMatch(ColumnWriter::hasEventTime);
     }
 
-    Pass pass() {
+    ParsePass pass() {
         return pass;
     }
 
-    Timestamps times() {
-        return pass.times();
+    Timestamps timestamps() {
+        return pass.timestamps();
     }
 
-    int row() {
-        return row;
+    int blockRow() {
+        return blockRow;
     }
 
-    long serial() {
-        return serial;
+    long rowsRead() {
+        return rowsRead;
     }
 
-    void voted(Field field) {
-        voters.add(field);
+    void addVoter(ColumnWriter column) {
+        pendingVoters.add(column);
     }
 
-    void grew(long bytes) {
-        pass.grew(bytes);
+    void addBytes(long bytes) {
+        pass.addBytes(bytes);
     }
 
     /** Notes one more column in the block, which has a cell in the earlier rows too. */
-    void widened() {
+    void columnAdded() {
         rowBytes += CELL_BYTES;
-        pass.grew((long) row * CELL_BYTES);
+        pass.addBytes((long) blockRow * CELL_BYTES);
     }
 
-    void endBlock(boolean keep, boolean spill) {
+    void finishBlock(boolean keep, boolean spill) {
         List<String> names = new ArrayList<>();
         List<Vector> vectors = new ArrayList<>();
-        for (Field field : fields.values()) {
-            Vector vector = field.finish(row);
+        for (ColumnWriter column : columns.values()) {
+            Vector vector = column.finishBlock(blockRow);
             if (vector != null) {
-                names.add(field.name());
+                names.add(column.name());
                 vectors.add(vector);
             }
         }
-        if (keep && row > 0) {
-            blocks.add(new Block(row, names, vectors), spill);
+        if (keep && blockRow > 0) {
+            blocks.add(new Block(blockRow, names, vectors), spill);
         }
-        row = 0;
+        blockRow = 0;
         rowBytes = 0;
     }
 
-    Map<String, ColumnType> settledTypes() {
-        Map<String, ColumnType> types = new HashMap<>(known);
-        for (Field field : fields.values()) {
-            ColumnType type = field.settledType();
+    Map<String, ColumnType> nextPassTypes() {
+        Map<String, ColumnType> types = new HashMap<>(knownTypes);
+        for (ColumnWriter column : columns.values()) {
+            ColumnType type = column.nextPassType();
             if (type != null) {
-                types.put(field.name(), type);
+                types.put(column.name(), type);
             }
         }
         return types;

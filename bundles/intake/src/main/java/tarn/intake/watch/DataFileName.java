@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.api.load.Delivery;
+import tarn.api.load.IngestRequest;
 
 /**
  * A name like {@code dbms.table[.source[.hash[.instructions[.member.id.date]]]].json[.gz]}.
@@ -16,49 +16,49 @@ import tarn.api.load.Delivery;
  * @param stem the name without its extension, and without the mark that the error directory added
  */
 record DataFileName(String stem, String extension) {
-    private static final Pattern FORM = Pattern.compile(
+    private static final Pattern NAME_PATTERN = Pattern.compile(
             "([^.].*?)(?:\\.err_(?:\\d+\\.\\d+|cut))?(\\.(?:json|jsonl|ndjson|sql)(?:\\.gz)?)",
             Pattern.CASE_INSENSITIVE);
-    private static final int SOURCE = 2;
-    private static final int INSTRUCTIONS = 4;
+    private static final int SOURCE_PART = 2;
+    private static final int INSTRUCTIONS_PART = 4;
 
     /** Empty for a file that is none of the watch directory's business. */
-    static Optional<DataFileName> of(Path file) {
-        Matcher name = FORM.matcher(String.valueOf(file.getFileName()));
+    static Optional<DataFileName> parse(Path file) {
+        Matcher name = NAME_PATTERN.matcher(String.valueOf(file.getFileName()));
         return name.matches()
                 ? Optional.of(new DataFileName(name.group(1), name.group(2).toLowerCase(Locale.ROOT)))
                 : Optional.empty();
     }
 
-    boolean sql() {
+    boolean isSql() {
         return extension.startsWith(".sql");
     }
 
-    boolean gzip() {
+    boolean isGzip() {
         return extension.endsWith(".gz");
     }
 
     /** Empty if the name gives none. */
     String dbms() {
-        return part(0).equals(Delivery.NONE) ? "" : part(0);
+        return part(0).equals(IngestRequest.NONE) ? "" : part(0);
     }
 
     String table() {
-        return part(1).equals(Delivery.NONE) ? "" : part(1);
+        return part(1).equals(IngestRequest.NONE) ? "" : part(1);
     }
 
-    Delivery delivery() {
-        String instructions = sql() ? Delivery.NONE : part(INSTRUCTIONS);
-        if (instructions.equals(Delivery.NONE) && (dbms().isEmpty() || table().isEmpty())) {
+    IngestRequest toDelivery() {
+        String instructions = isSql() ? IngestRequest.NONE : part(INSTRUCTIONS_PART);
+        if (instructions.equals(IngestRequest.NONE) && (dbms().isEmpty() || table().isEmpty())) {
             throw new TarnException(
                     ErrorCode.BAD_DATA,
                     "The file's name does not say where its rows go. Name it like plant.pressure" + extension + ".");
         }
-        return new Delivery(dbms(), table(), false, part(SOURCE), instructions, ZoneId.systemDefault(), null);
+        return new IngestRequest(dbms(), table(), false, part(SOURCE_PART), instructions, ZoneId.systemDefault(), null);
     }
 
     private String part(int index) {
         String[] parts = stem.split("\\.", -1);
-        return index < parts.length && !parts[index].isEmpty() ? parts[index] : Delivery.NONE;
+        return index < parts.length && !parts[index].isEmpty() ? parts[index] : IngestRequest.NONE;
     }
 }

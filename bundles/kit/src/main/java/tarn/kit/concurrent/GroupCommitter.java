@@ -98,14 +98,16 @@ public final class GroupCommitter<T> {
             waiter.state = WaiterState.LEADING;
         } else if (limits != null
                 && (queue.size() >= limits.capacity()
-                        || System.nanoTime() - leaderSinceNanos > limits.timeout().toNanos())) {
+                        || System.nanoTime() - leaderSinceNanos
+                                > limits.timeout().toNanos())) {
             throw limits.refusal().get();
         }
         queue.add(waiter);
     }
 
     private void await(Waiter<T> waiter) {
-        long deadline = limits == null ? 0 : System.nanoTime() + limits.timeout().toNanos();
+        long deadline =
+                limits == null ? 0 : System.nanoTime() + limits.timeout().toNanos();
         boolean interrupted = false;
         try {
             while (waiter.state == WaiterState.WAITING) {

@@ -33,15 +33,24 @@ public final class ReceiptPager {
     /** Walks {@link tarn.api.store.Store#receiptsBefore} from the greatest batch id. */
     public static Stream<Receipt> newestFirst(PageQuery<Receipt> receiptsBefore, Cancellation cancellation) {
         return walk(
-                receiptsBefore, Long.MAX_VALUE, Comparator.reverseOrder(), receipt -> receipt.batch().id(), cancellation);
+                receiptsBefore,
+                Long.MAX_VALUE,
+                Comparator.reverseOrder(),
+                receipt -> receipt.batch().id(),
+                cancellation);
     }
 
     private static <T> Stream<T> walk(
-            PageQuery<T> query, long firstKey, Comparator<Long> order, ToLongFunction<T> keyOf, Cancellation cancellation) {
+            PageQuery<T> query,
+            long firstKey,
+            Comparator<Long> order,
+            ToLongFunction<T> keyOf,
+            Cancellation cancellation) {
         cancellation.check();
         ReceiptPage<T> first = new ReceiptPage<>(query.read(firstKey, FIRST_PAGE_SIZE), firstKey, FIRST_PAGE_SIZE);
         return Stream.iterate(first, page -> !page.entries().isEmpty(), page -> {
-                    long key = keyOf.applyAsLong(page.entries().get(page.entries().size() - 1));
+                    long key =
+                            keyOf.applyAsLong(page.entries().get(page.entries().size() - 1));
                     // A damaged index can lead back to an earlier key, and the walk would never end.
                     if (page.entries().size() < page.limit() || order.compare(key, page.afterKey()) <= 0) {
                         return new ReceiptPage<T>(List.of(), key, PAGE_SIZE);

@@ -25,9 +25,9 @@ import org.apache.ratis.util.LifeCycle;
 import org.apache.ratis.util.MD5FileUtil;
 import org.jspecify.annotations.Nullable;
 import tarn.api.ledger.LedgerCompactor;
-import tarn.api.ledger.LedgerSync.Entry;
+import tarn.api.ledger.LedgerSyncProtocol.LogEntry;
 
-/** Applies Raft's committed messages to an {@link EntryLog}, and keeps that in snapshots. */
+/** Applies Raft's committed messages to an {@link LedgerEntryLog}, and keeps that in snapshots. */
 final class LedgerStateMachine extends BaseStateMachine {
     /** A snapshot is due once the log has grown by this much, or by the last snapshot's size if that is more. */
     private static final long SNAPSHOT_BYTES = 256 << 10;
@@ -39,29 +39,29 @@ final class LedgerStateMachine extends BaseStateMachine {
     private static final Pattern SEGMENT_RANGE = Pattern.compile("_(\\d+)(?:-(\\d+))?$");
 
     private final SimpleStateMachineStorage storage = new SimpleStateMachineStorage();
-    private final EntryLog log = new EntryLog();
+    private final LedgerEntryLog log = new LedgerEntryLog();
     private final LedgerCompactor compactor;
-    private final Runnable onGrowth;
-    private long grown;
+    private final Runnable onAppend;
+    private long bytesSinceSnapshot;
     private long snapshotBytes;
     private volatile @Nullable RaftStorage lockedFiles;
-    private volatile Applied applied = new Applied(-1, "");
+    private volatile AppliedPosition appliedPosition = new AppliedPosition(-1, "");
     private volatile @Nullable Throwable failure;
 
     /** The index of the last message, and the log's hash after it. */
-    record Applied(long index, String mark) {}
+    record AppliedPosition(long index, String mark) {}
 
-    LedgerStateMachine(LedgerCompactor compactor, Runnable onGrowth) {
+    LedgerStateMachine(LedgerCompactor compactor, Runnable onAppend) {
         this.compactor = compactor;
-        this.onGrowth = onGrowth;
+        this.onAppend = onAppend;
     }
 
-    EntryLog log() {
+    LedgerEntryLog log() {
         return log;
     }
 
-    Applied applied() {
-        return applied;
+    AppliedPosition applied() {
+        return appliedPosition;
     }
 
     /** Why the server must be started again, if it must. After a failed write Ratis runs on, and fails every later one. */
@@ -85,7 +85,7 @@ final class LedgerStateMachine extends BaseStateMachine {
                         () -> {
                             super.initialize(server, group, files);
                             storage.init(files);
-                            load();
+                            loadSnapshot();
                             requireNoGap(files);
                         },
                         IOException.class);
@@ -93,7 +93,7 @@ final class LedgerStateMachine extends BaseStateMachine {
 
     /** Ratis would wait for ever, at full speed, for entries that neither the snapshot nor a segment holds. */
     private void requireNoGap(RaftStorage files) throws IOException {
-        long next = applied.index() + 1;
+        long next = appliedPosition.index() + 1;
         for (LogSegmentPath segment : LogSegmentPath.getLogSegmentPaths(files)) {
             Matcher range = SEGMENT_RANGE.matcher(segment.getPath().toString());
             if (!range.find() || Long.parseLong(range.group(1)) > next) {
@@ -118,18 +118,18 @@ final class LedgerStateMachine extends BaseStateMachine {
 
     @Override
     public void reinitialize() throws IOException {
-        getLifeCycle().startAndTransition(this::load, IOException.class);
+        getLifeCycle().startAndTransition(this::loadSnapshot, IOException.class);
     }
 
-    private void load() throws IOException {
+    private void loadSnapshot() throws IOException {
         SingleFileSnapshotInfo snapshot = storage.loadLatestSnapshot();
         if (snapshot != null) {
             verifySnapshot();
-            log.restore(LogFormat.readSnapshot(snapshot.getFile().getPath()));
+            log.restore(RaftLogFormat.readSnapshot(snapshot.getFile().getPath()));
             setLastAppliedTermIndex(snapshot.getTermIndex());
-            applied = new Applied(snapshot.getIndex(), log.mark());
+            appliedPosition = new AppliedPosition(snapshot.getIndex(), log.mark());
             snapshotBytes = snapshot.getFile().getPath().toFile().length();
-            grown = 0;
+            bytesSinceSnapshot = 0;
         }
     }
 
@@ -149,14 +149,14 @@ final class LedgerStateMachine extends BaseStateMachine {
     /** Ratis asks after every commit, on the thread that applies them, and purges the segments that a snapshot covers. */
     @Override
     public long takeSnapshot() throws IOException {
-        if (failure != null || grown <= Math.max(SNAPSHOT_BYTES, snapshotBytes)) {
+        if (failure != null || bytesSinceSnapshot <= Math.max(SNAPSHOT_BYTES, snapshotBytes)) {
             return RaftLog.INVALID_LOG_INDEX;
         }
-        grown = 0;
+        bytesSinceSnapshot = 0;
         try {
             log.compact(compactor);
-        } catch (OutOfMemoryError halfDone) {
-            failure = halfDone;
+        } catch (OutOfMemoryError outOfMemory) {
+            failure = outOfMemory;
             return RaftLog.INVALID_LOG_INDEX;
         } catch (RuntimeException failed) {
             LOG.warn("The masters' log is left as it is until the next snapshot", failed);
@@ -164,7 +164,7 @@ final class LedgerStateMachine extends BaseStateMachine {
         TermIndex last = getLastAppliedTermIndex();
         File file = storage.getSnapshotFile(last.getTerm(), last.getIndex());
         try {
-            LogFormat.writeSnapshot(file.toPath(), log.content());
+            RaftLogFormat.writeSnapshot(file.toPath(), log.content());
             FileInfo written = new FileInfo(file.toPath(), MD5FileUtil.computeAndSaveMd5ForFile(file));
             storage.updateLatestSnapshot(new SingleFileSnapshotInfo(written, last));
         } catch (IOException unwritable) {
@@ -190,17 +190,17 @@ final class LedgerStateMachine extends BaseStateMachine {
 
     private void apply(TransactionContext transaction) {
         ByteString message = transaction.getStateMachineLogEntry().getLogData();
-        LogFormat.Batch batch = LogFormat.batch(message);
-        boolean news = false;
-        for (Entry entry : batch.entries()) {
-            news |= log.add(entry, batch.firstVersion());
+        RaftLogFormat.EntryBatch batch = RaftLogFormat.decodeMessage(message);
+        boolean appended = false;
+        for (LogEntry entry : batch.entries()) {
+            appended |= log.add(entry, batch.firstVersion());
         }
         LogEntryProto raft = transaction.getLogEntry();
-        applied = new Applied(raft.getIndex(), log.mark());
+        appliedPosition = new AppliedPosition(raft.getIndex(), log.mark());
         updateLastAppliedTermIndex(raft.getTerm(), raft.getIndex());
-        grown += (long) message.size() + FRAME_BYTES;
-        if (news) {
-            onGrowth.run();
+        bytesSinceSnapshot += (long) message.size() + FRAME_BYTES;
+        if (appended) {
+            onAppend.run();
         }
     }
 
@@ -208,7 +208,7 @@ final class LedgerStateMachine extends BaseStateMachine {
     @Override
     public void notifyTermIndexUpdated(long term, long index) {
         super.notifyTermIndexUpdated(term, index);
-        grown += FRAME_BYTES;
+        bytesSinceSnapshot += FRAME_BYTES;
     }
 
     @Override

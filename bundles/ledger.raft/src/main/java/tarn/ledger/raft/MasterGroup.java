@@ -36,36 +36,36 @@ final class MasterGroup {
     /** Ratis purges whole segments, and keeps the open one in memory. */
     static final int SEGMENT_BYTES = 128 << 10;
 
-    private static final RaftPeerId LONE = RaftPeerId.valueOf("master");
+    private static final RaftPeerId SINGLE_MASTER = RaftPeerId.valueOf("master");
 
     private final Map<RaftPeerId, Address> masters = new LinkedHashMap<>();
     private final RaftPeerId self;
     private final RaftGroup group;
 
-    MasterGroup(Launch launch, boolean keyed) throws IOException {
+    MasterGroup(Launch launch, boolean hasNetworkKey) throws IOException {
         List<Address> given = launch.masters();
         if (given.size() > 1) {
             given.forEach(
                     master -> masters.put(RaftPeerId.valueOf(master.toString().replaceAll("\\W", "_")), master));
             self = findSelf(launch);
-            if (!keyed && !InetAddress.getByName(launch.bind()).isLoopbackAddress()) {
+            if (!hasNetworkKey && !InetAddress.getByName(launch.bind()).isLoopbackAddress()) {
                 throw new TarnException(
                         ErrorCode.BAD_OPTION,
                         "Masters off loopback need --network-key. Make one with: tarn network-key FILE");
             }
         } else {
-            self = LONE;
-            masters.put(LONE, new Address("127.0.0.1", launch.peerPort()));
+            self = SINGLE_MASTER;
+            masters.put(SINGLE_MASTER, new Address("127.0.0.1", launch.peerPort()));
         }
         // Another list of masters is another group, with an empty log that the nodes fill from their copies.
         String members =
                 masters.keySet().stream().map(RaftPeerId::toString).sorted().collect(Collectors.joining(","));
         group = RaftGroup.valueOf(
                 RaftGroupId.valueOf(UUID.nameUUIDFromBytes(members.getBytes(StandardCharsets.UTF_8))),
-                masters.entrySet().stream().map(MasterGroup::peer).toList());
+                masters.entrySet().stream().map(MasterGroup::toRaftPeer).toList());
     }
 
-    private static RaftPeer peer(Map.Entry<RaftPeerId, Address> master) {
+    private static RaftPeer toRaftPeer(Map.Entry<RaftPeerId, Address> master) {
         return RaftPeer.newBuilder()
                 .setId(master.getKey())
                 .setAddress(master.getValue().toString())
@@ -101,11 +101,11 @@ final class MasterGroup {
     }
 
     /** Another master's peer address. */
-    Optional<Address> other(@Nullable RaftPeerId id) {
+    Optional<Address> addressOfOther(@Nullable RaftPeerId id) {
         return self.equals(id) ? Optional.empty() : Optional.ofNullable(masters.get(id));
     }
 
-    RaftServer newServer(Path storage, LedgerStateMachine machine, PeerTransport transport) throws IOException {
+    RaftServer newServer(Path storage, LedgerStateMachine machine, RaftPeerTransport transport) throws IOException {
         RaftProperties properties = new RaftProperties();
         RaftConfigKeys.Rpc.setType(properties, transport.getRpcType());
         RaftServerConfigKeys.setStorageDir(properties, List.of(storage.toFile()));
@@ -131,7 +131,7 @@ final class MasterGroup {
                 RaftServerConfigKeys.Log.Appender.bufferByteLimit(properties).getSize();
         RaftServerConfigKeys.Log.setWriteBufferSize(properties, SizeInBytes.valueOf(largestEntry + Long.BYTES));
         Parameters parameters = new Parameters();
-        parameters.put(PeerRpcType.TRANSPORT, transport, PeerTransport.class);
+        parameters.put(PeerRpcType.TRANSPORT, transport, RaftPeerTransport.class);
         return RaftServer.newBuilder()
                 .setServerId(self)
                 .setGroup(group)

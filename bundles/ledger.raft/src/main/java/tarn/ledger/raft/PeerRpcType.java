@@ -4,7 +4,7 @@ import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.rpc.RpcFactory;
 import org.apache.ratis.rpc.RpcType;
 
-/** Names {@link PeerTransport} to Ratis, which makes this class by reflection. */
+/** Names {@link RaftPeerTransport} to Ratis, which makes this class by reflection. */
 public final class PeerRpcType implements RpcType {
     static final String TRANSPORT = "tarn.transport";
 
@@ -15,6 +15,6 @@ public final class PeerRpcType implements RpcType {
 
     @Override
     public RpcFactory newFactory(Parameters parameters) {
-        return parameters.getNonNull(TRANSPORT, PeerTransport.class);
+        return parameters.getNonNull(TRANSPORT, RaftPeerTransport.class);
     }
 }

@@ -19,22 +19,22 @@ import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
-/** Takes the calls of other masters' {@link PeerTransport}, and notices when this master's log has forked from theirs. */
+/** Takes the calls of other masters' {@link RaftPeerTransport}, and notices when this master's log has forked from theirs. */
 final class RaftReceiver {
-    static final String PATHS = "/ledger/raft/";
-    static final String VOTE = PATHS + "vote";
-    static final String APPEND = PATHS + "append";
-    static final String SNAPSHOT = PATHS + "snapshot";
+    static final String PATH_PREFIX = "/ledger/raft/";
+    static final String VOTE = PATH_PREFIX + "vote";
+    static final String APPEND = PATH_PREFIX + "append";
+    static final String SNAPSHOT = PATH_PREFIX + "snapshot";
 
     /** The leader's last index, and the index and hash of what it has applied. */
     static final String LEADER_LOG = "tarn-leader-log";
 
-    private static final long WRITE_SECONDS = 10;
+    private static final long WRITE_TIMEOUT_SECONDS = 10;
 
     /** One call that was delayed on its way can look like a fork. */
-    private static final int SIGNS_OF_FORK = 3;
+    private static final int FORK_THRESHOLD = 3;
 
-    private final AtomicInteger forkSigns = new AtomicInteger();
+    private final AtomicInteger consecutiveConflicts = new AtomicInteger();
     private final RaftServer server;
     private final RaftServer.Division division;
     private final LedgerStateMachine machine;
@@ -45,16 +45,17 @@ final class RaftReceiver {
         this.machine = machine;
     }
 
-    static Map<String, String> describe(LedgerStateMachine.Applied applied, RaftLog log) {
-        return Map.of(LEADER_LOG, (log.getNextIndex() - 1) + "," + applied.index() + "," + applied.mark());
+    static Map<String, String> leaderLogHeader(LedgerStateMachine.AppliedPosition appliedPosition, RaftLog log) {
+        return Map.of(
+                LEADER_LOG, (log.getNextIndex() - 1) + "," + appliedPosition.index() + "," + appliedPosition.mark());
     }
 
     /**
      * Whether this master has committed entries that the leader does not have. Raft rules that out, but masters that were
      * wiped or restored can outvote one that was not.
      */
-    boolean forked() {
-        return forkSigns.get() >= SIGNS_OF_FORK;
+    boolean isForked() {
+        return consecutiveConflicts.get() >= FORK_THRESHOLD;
     }
 
     MessageLite receive(String path, String leaderLog, InputStream body) {
@@ -87,26 +88,27 @@ final class RaftReceiver {
 
     private MessageLite append(AppendEntriesRequestProto request, String leaderLog)
             throws IOException, InterruptedException, ExecutionException, TimeoutException {
-        boolean ourLeader = request.getLeaderTerm() >= division.getInfo().getCurrentTerm()
-                && request.getServerRequest()
-                        .getRaftGroupId()
-                        .getId()
-                        .equals(division.getMemberId().getGroupId().toByteString());
-        if (forked() || (ourLeader && contradicts(request, leaderLog))) {
-            forkSigns.incrementAndGet();
+        boolean fromCurrentLeader =
+                request.getLeaderTerm() >= division.getInfo().getCurrentTerm()
+                        && request.getServerRequest()
+                                .getRaftGroupId()
+                                .getId()
+                                .equals(division.getMemberId().getGroupId().toByteString());
+        if (isForked() || (fromCurrentLeader && conflictsWithLeader(request, leaderLog))) {
+            consecutiveConflicts.incrementAndGet();
             throw new TarnException(ErrorCode.BUSY, "Its log differs from the leader's, and is being replaced.");
         }
-        forkSigns.set(0);
-        return server.appendEntriesAsync(request).get(WRITE_SECONDS, TimeUnit.SECONDS);
+        consecutiveConflicts.set(0);
+        return server.appendEntriesAsync(request).get(WRITE_TIMEOUT_SECONDS, TimeUnit.SECONDS);
     }
 
-    private boolean contradicts(AppendEntriesRequestProto request, String leaderLog) {
+    private boolean conflictsWithLeader(AppendEntriesRequestProto request, String leaderLog) {
         if (!leaderLog.matches("-?\\d{1,18},-?\\d{1,18},\\w*")) {
             throw new TarnException(ErrorCode.BAD_SYNTAX, "A leader must describe its log in " + LEADER_LOG + ".");
         }
         String[] leader = leaderLog.split(",", -1);
         long committed = division.getRaftLog().getLastCommittedIndex();
-        LedgerStateMachine.Applied own = machine.applied();
+        LedgerStateMachine.AppliedPosition own = machine.applied();
         long previous = request.getPreviousLog().getIndex();
         return committed > Long.parseLong(leader[0])
                 || (own.index() == Long.parseLong(leader[1]) && !own.mark().equals(leader[2]))

@@ -26,30 +26,30 @@ import org.awaitility.core.ConditionFactory;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.LedgerCompactor;
-import tarn.api.ledger.LedgerSync.Entry;
-import tarn.api.ledger.LedgerSync.Offer;
+import tarn.api.ledger.LedgerSyncProtocol.LogEntry;
+import tarn.api.ledger.LedgerSyncProtocol.SyncRequest;
 import tarn.api.net.PeerCall;
-import tarn.api.net.Peers;
+import tarn.api.net.PeerClient;
 import tarn.api.node.Launch;
 import tarn.kit.Worker;
 
 /** Real Ratis servers on disk, numbered from 1, whose peer calls are method calls. */
-final class TestMasters implements Peers, AutoCloseable {
+final class TestMasters implements PeerClient, AutoCloseable {
     /** A change is "key=value", and only each key's last one matters. */
     static final LedgerCompactor LAST_OF_EACH_KEY = entries -> List.copyOf(entries.stream()
-            .map(Entry::change)
+            .map(LogEntry::change)
             .collect(Collectors.toMap(change -> change.split("=", 2)[0], change -> change, (older, newer) -> newer))
             .values());
 
-    private final Map<Integer, Running> running = new ConcurrentHashMap<>();
-    private final Set<Integer> lastVersion = ConcurrentHashMap.newKeySet();
+    private final Map<Integer, RunningMaster> running = new ConcurrentHashMap<>();
+    private final Set<Integer> previousRelease = ConcurrentHashMap.newKeySet();
     private final Path root;
     private final int count;
 
     /** Ratis logs every step, which a node does not show either. Held, since the level goes with the logger. */
     private static final Logger RATIS = Logger.getLogger("org.apache.ratis");
 
-    private record Running(ReplicaKeeper keeper, Worker worker) {}
+    private record RunningMaster(RaftSupervisor supervisor, Worker worker) {}
 
     TestMasters(Path root, int count) {
         RATIS.setLevel(Level.WARNING);
@@ -73,30 +73,30 @@ final class TestMasters implements Peers, AutoCloseable {
                 .collect(Collectors.joining(","));
         for (int master : masters) {
             Launch launch = new Launch(Map.of("tarn.master", all, "tarn.port", Integer.toString(master))::get);
-            ReplicaKeeper keeper = new ReplicaKeeper(
+            RaftSupervisor supervisor = new RaftSupervisor(
                     new MasterGroup(launch, false), directory(master), this, LAST_OF_EACH_KEY, () -> {});
             Worker worker = new Worker("master" + master, () -> {
-                keeper.tend();
+                supervisor.supervise();
                 return Duration.ofMillis(20);
             });
-            running.put(master, new Running(keeper, worker));
+            running.put(master, new RunningMaster(supervisor, worker));
             worker.start();
         }
     }
 
     void stop(int... masters) throws IOException {
         for (int master : masters) {
-            Running stopped = running.remove(master);
+            RunningMaster stopped = running.remove(master);
             if (stopped != null) {
                 stopped.worker().close();
-                stopped.keeper().close();
+                stopped.supervisor().close();
             }
         }
     }
 
     /** Makes a master that is not running answer as version 0.2 does. */
-    void runLastVersion(int master) {
-        lastVersion.add(master);
+    void runPreviousRelease(int master) {
+        previousRelease.add(master);
     }
 
     void wipe(int master) throws IOException {
@@ -121,12 +121,15 @@ final class TestMasters implements Peers, AutoCloseable {
     }
 
     List<String> problems(int master) {
-        return Optional.ofNullable(running.get(master)).orElseThrow().keeper().problems();
+        return Optional.ofNullable(running.get(master))
+                .orElseThrow()
+                .supervisor()
+                .problems();
     }
 
-    Replica replica(int master) {
+    RaftReplica replica(int master) {
         return Optional.ofNullable(running.get(master))
-                .flatMap(found -> found.keeper().replica())
+                .flatMap(found -> found.supervisor().replica())
                 .orElseThrow(() -> new TarnException(ErrorCode.UNREACHABLE, "Cannot reach master " + master + "."));
     }
 
@@ -134,17 +137,17 @@ final class TestMasters implements Peers, AutoCloseable {
         return eventually()
                 .until(
                         () -> running.keySet().stream()
-                                .filter(master -> replica(master).leading())
+                                .filter(master -> replica(master).isLeader())
                                 .findFirst(),
                         Optional::isPresent)
                 .orElseThrow();
     }
 
     void commit(String... changes) {
-        List<Entry> entries = Stream.of(changes)
-                .map(change -> new Entry(UUID.randomUUID().toString(), change))
+        List<LogEntry> entries = Stream.of(changes)
+                .map(change -> new LogEntry(UUID.randomUUID().toString(), change))
                 .toList();
-        eventually().untilAsserted(() -> replica(leader()).answer(new Offer(1, 0, "", "", "", entries)));
+        eventually().untilAsserted(() -> replica(leader()).serveOffer(new SyncRequest(1, 0, "", "", "", entries)));
     }
 
     /** The changes that a master holds, whether or not it leads. */
@@ -154,18 +157,18 @@ final class TestMasters implements Peers, AutoCloseable {
                 .log()
                 .content()
                 .entries()
-                .forEach(marked -> changes.add(marked.entry().change()));
+                .forEach(markedEntry -> changes.add(markedEntry.entry().change()));
         return changes;
     }
 
     @Override
-    public <T> T call(PeerCall call, Reader<T> reader) {
-        if (lastVersion.contains(call.to().port())) {
+    public <T> T call(PeerCall call, ResponseReader<T> reader) {
+        if (previousRelease.contains(call.to().port())) {
             throw new TarnException(ErrorCode.BAD_SYNTAX, "No such path");
         }
         try {
             ByteArrayOutputStream body = new ByteArrayOutputStream();
-            call.content().writeTo(body);
+            call.bodyWriter().writeTo(body);
             byte[] reply = replica(call.to().port())
                     .receiver()
                     .receive(

@@ -111,7 +111,7 @@ class ThreeMastersTest {
 
     @Test
     void aMasterWithoutAMajoritySaysWhoIsMissingOrTooOld() throws IOException {
-        masters.runLastVersion(3);
+        masters.runPreviousRelease(3);
         masters.start(1);
         String problem = eventually()
                 .until(() -> masters.problems(1), problems -> !problems.isEmpty())

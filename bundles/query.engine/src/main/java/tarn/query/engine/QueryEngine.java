@@ -18,86 +18,103 @@ import tarn.api.error.TarnException;
 import tarn.api.http.Endpoint;
 import tarn.api.http.Exchange;
 import tarn.api.http.Route;
-import tarn.api.ledger.Topology;
-import tarn.api.load.Replication;
-import tarn.api.monitor.Meters;
-import tarn.api.net.Peers;
-import tarn.api.net.Remote;
+import tarn.api.ledger.NetworkTopology;
+import tarn.api.monitor.MetricSource;
+import tarn.api.net.PeerClient;
+import tarn.api.net.RemoteDispatcher;
 import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.node.Variables;
-import tarn.api.query.Planner;
-import tarn.api.query.Queries;
-import tarn.api.store.Databases;
+import tarn.api.query.QueryPlanner;
+import tarn.api.query.QueryService;
+import tarn.api.replication.Replication;
+import tarn.api.store.DatabaseCatalog;
 import tarn.api.wiring.Switchboard;
-import tarn.columns.compute.MemoryBudget;
-import tarn.kit.Crew;
-import tarn.kit.Names;
+import tarn.columns.memory.MemoryBudget;
 import tarn.kit.Options;
-import tarn.kit.SpareThreads;
-import tarn.query.engine.fanout.ColumnSurvey;
-import tarn.query.engine.fanout.Fanout;
-import tarn.query.engine.fanout.LocalTasks;
-import tarn.query.engine.fanout.PeerTasks;
-import tarn.query.engine.fanout.Router;
-import tarn.query.engine.fanout.RowRelay;
-import tarn.query.engine.fanout.SilentNodes;
+import tarn.kit.concurrent.CachedThreadPool;
+import tarn.kit.concurrent.ParallelRunner;
+import tarn.kit.schema.IdentifierRules;
+import tarn.query.engine.command.QueryReportCommands;
+import tarn.query.engine.command.SqlArguments;
+import tarn.query.engine.command.SqlCommand;
+import tarn.query.engine.exec.EngineServices;
+import tarn.query.engine.exec.QueryDeadlines;
+import tarn.query.engine.exec.QueryExecution;
+import tarn.query.engine.exec.QueryOptions;
+import tarn.query.engine.fanout.QueryFanout;
+import tarn.query.engine.fanout.QueryRouter;
+import tarn.query.engine.fanout.ReplicaRowRelay;
+import tarn.query.engine.fanout.ResultOmissions;
+import tarn.query.engine.fanout.SchemaProbe;
+import tarn.query.engine.history.QueryHistory;
+import tarn.query.engine.output.BlockResultSink;
+import tarn.query.engine.task.LocalTaskRunner;
+import tarn.query.engine.task.PeerTimeoutTracker;
+import tarn.query.engine.task.RemoteTaskRunner;
 
-/** This bundle's services: the query commands, {@link Queries}, and the endpoint that runs other nodes' fragments. */
+/** This bundle's services: the query commands, {@link QueryService}, and the endpoint that runs other nodes' fragments. */
 @Component(
         immediate = true,
-        service = {Queries.class, Commands.class, Endpoint.class, Meters.class})
-public final class QueryEngine implements Queries, Commands, Endpoint, Meters {
-    private final SpareThreads threads = new SpareThreads("tarn-query");
-    private final Engine engine;
+        service = {QueryService.class, Commands.class, Endpoint.class, MetricSource.class})
+public final class QueryEngine implements QueryService, Commands, Endpoint, MetricSource {
+    private final CachedThreadPool threads = new CachedThreadPool("tarn-query");
+    private final EngineServices services;
     private final List<Command> commands;
 
     @Activate
     public QueryEngine(
             @Reference Launch launch,
             @Reference Switchboard switchboard,
-            @Reference Planner planner,
-            @Reference Databases databases,
-            @Reference Topology topology,
+            @Reference QueryPlanner planner,
+            @Reference DatabaseCatalog databaseCatalog,
+            @Reference NetworkTopology topology,
             @Reference Replication replication,
-            @Reference Peers peers,
-            @Reference Remote remote,
+            @Reference PeerClient peerClient,
+            @Reference RemoteDispatcher remoteDispatcher,
             @Reference Variables variables,
             @Reference Home home,
             @Reference AuditLog audit) {
         MemoryBudget.setLimit(launch.number("query.memory", Runtime.getRuntime().maxMemory() / 3));
-        LocalTasks local = new LocalTasks(databases, topology, replication, switchboard, variables);
-        SilentNodes silent = new SilentNodes(peers, threads);
-        PeerTasks peerTasks = new PeerTasks(peers, local, silent);
-        Router router =
-                new Router(databases, topology, remote, launch, new ColumnSurvey(local, peerTasks, silent, threads));
-        engine = new Engine(
+        LocalTaskRunner localRunner =
+                new LocalTaskRunner(databaseCatalog, topology, replication, switchboard, variables);
+        PeerTimeoutTracker peerHealth = new PeerTimeoutTracker(peerClient, threads);
+        RemoteTaskRunner remoteRunner = new RemoteTaskRunner(peerClient, localRunner, peerHealth);
+        QueryRouter router = new QueryRouter(
+                databaseCatalog,
+                topology,
+                remoteDispatcher,
+                launch,
+                new SchemaProbe(localRunner, remoteRunner, peerHealth, threads));
+        services = new EngineServices(
                 planner,
                 switchboard,
                 variables,
-                new Fanout.Means(router, local, peerTasks, new RowRelay(peers, silent), threads),
-                new Deadlines(),
-                new History(switchboard),
-                new Crew("print"),
+                new QueryFanout.FanoutServices(
+                        router, localRunner, remoteRunner, new ReplicaRowRelay(peerClient, peerHealth), threads),
+                new QueryDeadlines(),
+                new QueryHistory(switchboard),
+                new ParallelRunner("print"),
                 Duration.ofSeconds(launch.number("query.timeout", 10)));
-        List<Command> all = new ArrayList<>(new QueryReports(engine).commands());
-        all.add(0, new Command(SqlCommand.HELP, new SqlCommand(engine, databases, home, audit)::run));
+        List<Command> all = new ArrayList<>(new QueryReportCommands(services).commands());
+        all.add(0, new Command(SqlCommand.HELP, new SqlCommand(services, databaseCatalog, home, audit)::run));
         commands = List.copyOf(all);
     }
 
     @Override
-    public Summary select(
+    public ResultSummary select(
             String dbms, String sql, Map<String, String> options, String destination, Request request, BlockSink sink) {
-        Options given = Options.saved(options, engine.variables()).allowing(QueryOptions.KEYS.toArray(String[]::new));
-        BlockResult result = new BlockResult(sink);
-        Execution query = engine.prepare(new SqlLine(Names.database(dbms), given, sql), destination, request);
+        Options given = Options.saved(options, services.variables()).allowing(QueryOptions.KEYS.toArray(String[]::new));
+        BlockResultSink result = new BlockResultSink(sink);
+        QueryExecution query =
+                services.prepare(new SqlArguments(IdentifierRules.database(dbms), given, sql), destination, request);
         try {
             query.run(result);
         } catch (IOException failure) {
             throw TarnException.of("run the query", failure);
         }
-        Omissions omissions = query.omissions();
-        return new Summary(result.schema(), omissions.headers(), omissions.notices());
+        ResultOmissions omissions = query.omissions();
+        return new ResultSummary(result.schema(), omissions.headers(), omissions.notices());
     }
 
     @Override
@@ -107,23 +124,23 @@ public final class QueryEngine implements Queries, Commands, Endpoint, Meters {
 
     @Override
     public List<Route> routes() {
-        return List.of(PeerTasks.ROUTE);
+        return List.of(RemoteTaskRunner.ROUTE);
     }
 
     @Override
     public void handle(Exchange exchange) throws IOException {
-        engine.means().peers().serve(exchange);
+        services.fanoutServices().remoteRunner().serve(exchange);
     }
 
     @Override
-    public List<Reading> readings() {
-        List<Reading> readings = new ArrayList<>(engine.history().readings());
-        readings.add(new Reading(
+    public List<MetricSample> samples() {
+        List<MetricSample> readings = new ArrayList<>(services.history().readings());
+        readings.add(new MetricSample(
                 "tarn_query_scans_running",
                 "Fragments that this node's stores are running.",
                 Map.of(),
-                engine.means().local().running()));
-        readings.add(new Reading(
+                services.fanoutServices().localRunner().runningScans()));
+        readings.add(new MetricSample(
                 "tarn_query_memory_bytes", "Heap that queries hold for groups and sorting.", Map.of(), (double)
                         MemoryBudget.used()));
         return readings;
@@ -131,8 +148,8 @@ public final class QueryEngine implements Queries, Commands, Endpoint, Meters {
 
     @Deactivate
     void deactivate() {
-        engine.deadlines().close();
-        engine.printers().close();
+        services.deadlines().close();
+        services.printRunner().close();
         threads.close();
     }
 }

@@ -21,7 +21,9 @@ import tarn.api.command.Caller;
 import tarn.api.command.Cancellation;
 import tarn.api.command.Right;
 import tarn.api.error.TarnException;
-import tarn.kit.Json;
+import tarn.kit.json.Json;
+import tarn.query.engine.testing.InMemoryQueryNetwork;
+import tarn.query.engine.testing.TwoSitePlant;
 
 /** Any text is answered, or refused as the caller's mistake. The build replays the inputs; JAZZER_FUZZ=1 seeks new ones. */
 class SqlFuzzTest {
@@ -33,14 +35,14 @@ class SqlFuzzTest {
                     + " increments( period( '-1year' ::int ::str ::datetime(%c) ::timediff";
     private static final List<String> VOCABULARY = List.of(WORDS.split(" ", -1));
 
-    private static TestNetwork.@Nullable Node node;
+    private static InMemoryQueryNetwork.@Nullable EngineNode node;
 
     @BeforeAll
     static void load(@TempDir Path home) {
-        node = new TestNetwork(home).add("site", "site");
+        node = new InMemoryQueryNetwork(home).add("site", "site");
         node.data.add(
                 "m",
-                Plant.COLUMNS + " ok:BOOL q:NUMERIC_TEXT",
+                TwoSitePlant.COLUMNS + " ok:BOOL q:NUMERIC_TEXT",
                 "10:00,a,1.5,1,true,007",
                 "10:03, b é,-2e300,-9223372036854775808,false,1.50",
                 ",,,,,");

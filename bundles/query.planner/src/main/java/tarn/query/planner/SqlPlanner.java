@@ -5,50 +5,58 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 import tarn.api.node.Launch;
-import tarn.api.query.Plan;
-import tarn.api.query.Planner;
-import tarn.kit.Memo;
+import tarn.api.query.QueryPlan;
+import tarn.api.query.QueryPlanner;
+import tarn.kit.concurrent.BoundedCache;
+import tarn.query.planner.analyze.PlanBuilder;
+import tarn.query.planner.parse.SkeletonParser;
+import tarn.query.planner.parse.StatementParser;
 
-/** Plans statements: the pre-pass and JSQLParser read the text, and {@link Planning} gives it meaning. */
-@Component(immediate = true, service = Planner.class)
-public final class SqlPlanner implements Planner {
+/** Plans statements: the pre-pass and JSQLParser read the text, and {@link PlanBuilder} gives it meaning. */
+@Component(immediate = true, service = QueryPlanner.class)
+public final class SqlPlanner implements QueryPlanner {
     /** Long enough for the node to have started. */
     private static final long WARM_UP_DELAY_MILLIS = 1_000;
 
-    private static final int MOST_KEPT = 128;
-    private static final int LONGEST_KEPT = 1_000;
+    private static final int CACHE_SIZE = 128;
+    private static final int MAX_CACHED_LENGTH = 1_000;
 
-    private final Grammar grammar = new Grammar();
-    private final Memo<String, Statement> statements = new Memo<>(MOST_KEPT);
+    private final SkeletonParser skeletonParser = new SkeletonParser();
+    private final BoundedCache<String, CachedStatement> statementCache = new BoundedCache<>(CACHE_SIZE);
     private final int nestingLimit;
-    private final Thread warmUp = new Thread(this::warmUp, "tarn-sql-warm-up");
+    private final Thread warmUpThread = new Thread(this::warmUp, "tarn-sql-warm-up");
 
     @Activate
     public SqlPlanner(@Reference Launch launch) {
         nestingLimit = launch.limits().nesting();
-        warmUp.setDaemon(true);
-        warmUp.start();
+        warmUpThread.setDaemon(true);
+        warmUpThread.start();
     }
 
     @Override
-    public Plan plan(String sql, Context context) {
-        WatchedContext watched = new WatchedContext(context);
-        Statement statement = statements.recall(sql);
+    public QueryPlan plan(String sql, PlanningContext context) {
+        VolatilityTrackingContext tracking = new VolatilityTrackingContext(context);
+        CachedStatement statement = statementCache.get(sql);
         if (statement == null) {
-            statement = new Statement(new PrePass(sql, grammar, watched::variable, nestingLimit).query());
-            if (!watched.momentary() && sql.length() <= LONGEST_KEPT) {
-                statements.remember(sql, statement);
+            statement = new CachedStatement(
+                    new StatementParser(sql, skeletonParser, tracking::variable, nestingLimit).parseSelect());
+            if (!tracking.usedVolatileInput() && sql.length() <= MAX_CACHED_LENGTH) {
+                statementCache.put(sql, statement);
             }
         }
-        return statement.plan(watched);
+        return statement.plan(tracking);
     }
 
     /** Loading the parser takes as long as hundreds of queries, which the first caller should not pay. */
     private void warmUp() {
         try {
             Thread.sleep(WARM_UP_DELAY_MILLIS);
-            new PrePass("select a, b + 1 from t where a > 1 group by a order by a limit 1", grammar, name -> name, 1)
-                    .query();
+            new StatementParser(
+                            "select a, b + 1 from t where a > 1 group by a order by a limit 1",
+                            skeletonParser,
+                            name -> name,
+                            1)
+                    .parseSelect();
         } catch (InterruptedException stopped) {
             Thread.currentThread().interrupt();
         }
@@ -56,7 +64,7 @@ public final class SqlPlanner implements Planner {
 
     @Deactivate
     void deactivate() throws InterruptedException {
-        warmUp.interrupt();
-        warmUp.join();
+        warmUpThread.interrupt();
+        warmUpThread.join();
     }
 }

@@ -22,53 +22,56 @@ import tarn.api.node.Launch;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
-import tarn.api.store.Damage;
+import tarn.api.store.DamageReport;
 import tarn.api.store.Database;
 import tarn.api.store.Receipt;
-import tarn.api.store.Repair;
-import tarn.api.store.RowSource;
+import tarn.api.store.RepairResult;
+import tarn.api.store.RepairSource;
 import tarn.api.store.Store;
-import tarn.api.store.Verification;
+import tarn.api.store.VerificationResult;
 import tarn.api.store.Write;
 import tarn.api.wiring.Switchboard;
-import tarn.columns.compute.Blocks;
-import tarn.columns.compute.Selection;
-import tarn.jdbc.ReceiptStore;
-import tarn.jdbc.Receipts;
-import tarn.kit.Crew;
+import tarn.columns.vector.BlockOps;
+import tarn.columns.vector.RowSelection;
+import tarn.jdbc.ReceiptTable;
+import tarn.jdbc.ReceiptTableStore;
+import tarn.kit.concurrent.ParallelRunner;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.ChunkReader;
 import tarn.store.columnar.chunk.PartCache;
-import tarn.store.columnar.scan.Remainder;
-import tarn.store.columnar.scan.Scan;
-import tarn.store.columnar.scan.Sieve;
-import tarn.store.columnar.table.Damaged;
-import tarn.store.columnar.table.OpenDatabase;
-import tarn.store.columnar.table.Table;
-import tarn.store.columnar.table.Verifier;
+import tarn.store.columnar.file.DamageTolerantRead;
+import tarn.store.columnar.repair.BackgroundScrubber;
+import tarn.store.columnar.repair.DatabaseRepairer;
+import tarn.store.columnar.repair.DatabaseVerifier;
+import tarn.store.columnar.scan.ChunkPruner;
+import tarn.store.columnar.scan.ResidualFilter;
+import tarn.store.columnar.scan.TableScan;
+import tarn.store.columnar.table.ColumnarDatabase;
+import tarn.store.columnar.table.ColumnarTable;
+import tarn.store.columnar.table.OpenDatabaseRegistry;
 
 /** The default store: column chunks and their summaries, as BLOBs in SQLite. */
 @Component(immediate = true, service = Store.class)
-public final class ColumnarStore extends ReceiptStore {
+public final class ColumnarStore extends ReceiptTableStore {
     /** Loads and queries have budgets of their own, which take most of a small heap. */
-    private static final long HEAP_LEFT_ALONE = 96L << 20;
+    private static final long RESERVED_HEAP_BYTES = 96L << 20;
 
-    private static final int MOST_ATTEMPTS = 16;
+    private static final int MAX_SCAN_ATTEMPTS = 16;
 
     private final PartCache cache;
-    private final OpenDatabases databases;
-    private final FileRepairer repairer;
-    private final Scrubber scrubber;
-    private final Crew crew = new Crew("scan");
+    private final OpenDatabaseRegistry databases;
+    private final DatabaseRepairer repairer;
+    private final BackgroundScrubber scrubber;
+    private final ParallelRunner runner = new ParallelRunner("scan");
 
     @Activate
     public ColumnarStore(@Reference Launch launch, @Reference Switchboard switchboard) {
         long heap = Runtime.getRuntime().maxMemory();
-        long share = Math.max(heap / 8, (heap - HEAP_LEFT_ALONE) / 3);
-        cache = new PartCache(launch.number("store.cache.bytes", share));
-        databases = new OpenDatabases(switchboard, cache);
-        repairer = new FileRepairer(databases, switchboard);
-        scrubber = new Scrubber(databases, Duration.ofSeconds(launch.number("store.scrub.seconds", 86_400)));
+        long cacheBytes = Math.max(heap / 8, (heap - RESERVED_HEAP_BYTES) / 3);
+        cache = new PartCache(launch.number("store.cache.bytes", cacheBytes));
+        databases = new OpenDatabaseRegistry(switchboard, cache);
+        repairer = new DatabaseRepairer(databases, switchboard);
+        scrubber = new BackgroundScrubber(databases, Duration.ofSeconds(launch.number("store.scrub.seconds", 86_400)));
     }
 
     /** Closes the files. Databases in memory stay, for this bundle's replacement. */
@@ -76,7 +79,7 @@ public final class ColumnarStore extends ReceiptStore {
     public void deactivate() {
         scrubber.close();
         databases.closeAll();
-        crew.close();
+        runner.close();
     }
 
     @Override
@@ -117,27 +120,27 @@ public final class ColumnarStore extends ReceiptStore {
 
     @Override
     public ScanReport scan(Database database, Fragment fragment, Cancellation cancellation, BlockSink sink) {
-        OpenDatabase open = databases.get(database);
-        AtomicBoolean begun = new AtomicBoolean();
-        BlockSink watched = block -> {
-            begun.set(true);
+        ColumnarDatabase open = databases.get(database);
+        AtomicBoolean started = new AtomicBoolean();
+        BlockSink trackingSink = block -> {
+            started.set(true);
             return sink.accept(block);
         };
         for (int attempt = 1; ; attempt++) {
-            Table table = open.table(fragment.table());
+            ColumnarTable table = open.table(fragment.table());
             if (table == null) {
                 return ScanReport.NONE;
             }
-            try (Table.Snapshot snapshot = table.snapshot()) {
-                table.parts().requireWhole(snapshot.state());
-                return new Scan(table.parts(), snapshot.state().rollups(), cache, crew, cancellation)
-                        .run(snapshot.state().stretches(), fragment, watched);
+            try (ColumnarTable.TableSnapshot snapshot = table.snapshot()) {
+                table.parts().requireComplete(snapshot.state());
+                return new TableScan(table.parts(), snapshot.state().rollupIndex(), cache, runner, cancellation)
+                        .run(snapshot.state().chunkGroups(), fragment, trackingSink);
             } catch (TarnException failure) {
                 // Damage to a summary or rollup need not cost the query its answer. Upkeep may have got to it first.
                 if (failure.code() != ErrorCode.DAMAGED
-                        || begun.get()
-                        || attempt == MOST_ATTEMPTS
-                        || !(open.renewSummaries(fragment.table())
+                        || started.get()
+                        || attempt == MAX_SCAN_ATTEMPTS
+                        || !(open.rebuildSummaries(fragment.table())
                                 || table.parts().damage().isEmpty())) {
                     throw failure;
                 }
@@ -146,50 +149,50 @@ public final class ColumnarStore extends ReceiptStore {
     }
 
     @Override
-    public Verification verify(Database database, Cancellation cancellation) {
-        OpenDatabase open = databases.get(database);
-        Map<String, Long> rows = new Verifier(open, cancellation::check).run();
-        return new Verification(rows, open.damage());
+    public VerificationResult verify(Database database, Cancellation cancellation) {
+        ColumnarDatabase open = databases.get(database);
+        Map<String, Long> rows = new DatabaseVerifier(open, cancellation::check).run();
+        return new VerificationResult(rows, open.damage());
     }
 
     @Override
-    public List<Damage> damage(Database database) {
+    public List<DamageReport> damage(Database database) {
         return databases.damage(database);
     }
 
     @Override
     public boolean scanReadable(Database database, String name, Expr condition, List<Column> columns, BlockSink sink) {
-        OpenDatabase open = databases.get(database);
-        Table table = open.table(name);
+        ColumnarDatabase open = databases.get(database);
+        ColumnarTable table = open.table(name);
         if (table == null) {
             return true;
         }
         List<Expr.Ref> refs = columns.stream()
                 .map(column -> new Expr.Ref(column.name(), column.type()))
                 .toList();
-        Sieve sieve = new Sieve(condition);
-        try (Table.Snapshot snapshot = table.snapshot()) {
-            boolean all = snapshot.state().listWhole();
+        ChunkPruner pruner = new ChunkPruner(condition);
+        try (ColumnarTable.TableSnapshot snapshot = table.snapshot()) {
+            boolean allReadable = snapshot.state().listComplete();
             for (Chunk chunk : snapshot.state().chunks()) {
-                ChunkReader reader = new ChunkReader(chunk, table.parts(), cache, ChunkReader.LAST_READING);
-                Optional<Block> rows = Damaged.unless(() -> {
-                    Remainder remainder = sieve.remainder(reader);
-                    Selection passing = remainder == null ? Selection.all(0) : remainder.select(reader);
+                ChunkReader reader = new ChunkReader(chunk, table.parts(), cache, ChunkReader.NO_CACHING);
+                Optional<Block> rows = DamageTolerantRead.attempt(() -> {
+                    ResidualFilter residual = pruner.residualFilter(reader);
+                    RowSelection passing = residual == null ? RowSelection.all(0) : residual.select(reader);
                     return passing.count() == 0
-                            ? Blocks.of(0, List.of())
-                            : Blocks.conform(reader.take(refs, passing.rows(), passing.count()), new Schema(columns));
+                            ? BlockOps.of(0, List.of())
+                            : BlockOps.conform(reader.take(refs, passing.rows(), passing.count()), new Schema(columns));
                 });
-                all &= rows.isPresent();
+                allReadable &= rows.isPresent();
                 if (rows.isPresent() && rows.get().rows() > 0 && !sink.accept(rows.get())) {
                     break;
                 }
             }
-            return all;
+            return allReadable;
         }
     }
 
     @Override
-    public List<Repair> repair(Database database, RowSource source, boolean discard) {
+    public List<RepairResult> repair(Database database, RepairSource source, boolean discard) {
         return repairer.repair(database, source, discard);
     }
 
@@ -204,13 +207,13 @@ public final class ColumnarStore extends ReceiptStore {
     }
 
     @Override
-    protected Receipts receipts(Database database) {
+    protected ReceiptTable receipts(Database database) {
         return databases.get(database).receipts();
     }
 
     @Override
     public boolean awaitsReceipts(Database database, String table) {
-        return databases.get(database).lostReceipts().awaited(table);
+        return databases.get(database).lostReceipts().isAwaitingReceipts(table);
     }
 
     @Override
@@ -225,7 +228,7 @@ public final class ColumnarStore extends ReceiptStore {
     }
 
     /** The database behind a name, for tests that drive its upkeep. */
-    OpenDatabase opened(Database database) {
+    ColumnarDatabase openDatabase(Database database) {
         return databases.get(database);
     }
 }

@@ -3,15 +3,15 @@ package tarn.store.columnar;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static tarn.store.columnar.Readings.DEVICE;
-import static tarn.store.columnar.Readings.ROW_ID;
-import static tarn.store.columnar.Readings.SITE;
-import static tarn.store.columnar.Readings.START;
-import static tarn.store.columnar.Readings.TIME;
-import static tarn.store.columnar.Readings.VALUE;
-import static tarn.store.columnar.Readings.compare;
-import static tarn.store.columnar.Readings.grouped;
-import static tarn.store.columnar.Readings.seconds;
+import static tarn.store.columnar.SampleReadings.DEVICE;
+import static tarn.store.columnar.SampleReadings.ROW_ID;
+import static tarn.store.columnar.SampleReadings.SITE;
+import static tarn.store.columnar.SampleReadings.START;
+import static tarn.store.columnar.SampleReadings.TIME;
+import static tarn.store.columnar.SampleReadings.VALUE;
+import static tarn.store.columnar.SampleReadings.compare;
+import static tarn.store.columnar.SampleReadings.grouped;
+import static tarn.store.columnar.SampleReadings.seconds;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,15 +29,15 @@ import tarn.api.query.Fragment;
 import tarn.api.query.Op;
 import tarn.api.query.ScanReport;
 import tarn.api.query.Sort;
-import tarn.columns.compute.Blocks;
 import tarn.columns.time.Timestamps;
+import tarn.columns.vector.BlockOps;
 
 class CompactionTest {
     private static final Fragment ROW_IDS =
             new Fragment("t", null, new Fragment.Select(List.of(ROW_ID), List.of(), Fragment.Select.ALL));
 
     @RegisterExtension
-    final StoreUnderTest subject = new StoreUnderTest(false);
+    final ColumnarStoreFixture subject = new ColumnarStoreFixture(false);
 
     @Test
     void everydayQueriesReadFewRowsWhateverTheSizeOfRequests() {
@@ -68,7 +68,9 @@ class CompactionTest {
     @Test
     void aFewLateRowsDoNotStretchTheChunksAroundThem() {
         for (int from = 0; from < 600_000; from += 10_000) {
-            subject.write("t", Blocks.concat(List.of(Readings.block(from, 10_000), Readings.block(from / 20, 20))));
+            subject.write(
+                    "t",
+                    BlockOps.concat(List.of(SampleReadings.block(from, 10_000), SampleReadings.block(from / 20, 20))));
         }
         subject.compact();
         assertTrue(read(ROW_IDS.and(compare(TIME, Op.EQUAL, START + 20 * Timestamps.MINUTE + 500))) <= 6);
@@ -92,7 +94,7 @@ class CompactionTest {
     void scansSeeWholeCommitsWhileWritesAndCompactionGoOn() {
         CompletableFuture<Void> writer = CompletableFuture.runAsync(() -> {
             for (int from = 0; from < 250_000; from += 500) {
-                subject.write("t", Readings.block(from, 500));
+                subject.write("t", SampleReadings.block(from, 500));
             }
             subject.compact();
         });
@@ -140,7 +142,8 @@ class CompactionTest {
     }
 
     private void load(int from, int requests, int rowsEach) {
-        IntStream.range(0, requests).forEach(i -> subject.write("t", Readings.block(from + i * rowsEach, rowsEach)));
+        IntStream.range(0, requests)
+                .forEach(i -> subject.write("t", SampleReadings.block(from + i * rowsEach, rowsEach)));
     }
 
     private long read(Fragment fragment) {

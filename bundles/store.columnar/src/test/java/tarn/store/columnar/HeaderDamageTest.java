@@ -20,7 +20,7 @@ class HeaderDamageTest {
     private static final int APPLICATION_ID_AT = 68;
 
     @RegisterExtension
-    final StoreUnderTest subject = new StoreUnderTest(false);
+    final ColumnarStoreFixture subject = new ColumnarStoreFixture(false);
 
     private static byte[] flip(byte[] file, int field, int bit) {
         ByteBuffer copy = ByteBuffer.wrap(file.clone());
@@ -38,14 +38,15 @@ class HeaderDamageTest {
 
     @Test
     void aFlippedBitThatNoReleaseCanHaveWrittenIsPutRight() throws IOException {
-        SamplePlant.write(subject, "small", 0, 20);
+        SampleDatabase.write(subject, "small", 0, 20);
         byte[] sound = subject.closedFile();
         for (int field : List.of(USER_VERSION_AT, APPLICATION_ID_AT)) {
             for (int bit : List.of(field == USER_VERSION_AT ? 5 : 0, 8, 20, 31)) {
                 subject.overwrite(flip(sound, field, bit));
                 assertEquals(
                         20,
-                        SamplePlant.answer(subject, SamplePlant.all("small")).size());
+                        SampleDatabase.answer(subject, SampleDatabase.all("small"))
+                                .size());
                 assertEquals(
                         ByteBuffer.wrap(sound).getInt(field),
                         ByteBuffer.wrap(subject.closedFile()).getInt(field));
@@ -55,15 +56,15 @@ class HeaderDamageTest {
 
     @Test
     void aVersionThatALaterReleaseMayHaveIsLeftAlone() throws IOException {
-        SamplePlant.write(subject, "small", 0, 20);
+        SampleDatabase.write(subject, "small", 0, 20);
         assertRefusedUntouched(flip(subject.closedFile(), USER_VERSION_AT, 2), ErrorCode.NEWER_FORMAT);
     }
 
     @Test
     void anotherProgramsFileWithNearlyOurHeaderIsLeftAlone() throws IOException, SQLException {
-        subject.runOutside("CREATE TABLE readings (value)");
-        subject.runOutside("PRAGMA user_version = 3");
-        subject.runOutside("PRAGMA application_id = " + 0x54524E42);
+        subject.executeDirectly("CREATE TABLE readings (value)");
+        subject.executeDirectly("PRAGMA user_version = 3");
+        subject.executeDirectly("PRAGMA application_id = " + 0x54524E42);
         assertRefusedUntouched(subject.closedFile(), ErrorCode.BAD_OPTION);
     }
 }

@@ -26,17 +26,17 @@ import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Op;
 import tarn.api.query.Sort;
-import tarn.columns.compute.Blocks;
-import tarn.columns.compute.Evaluator;
-import tarn.columns.compute.Filter;
-import tarn.columns.compute.FragmentRunner;
-import tarn.columns.compute.Sorter;
-import tarn.columns.compute.VectorBuilder;
-import tarn.columns.compute.Vectors;
+import tarn.columns.expression.ExpressionEvaluator;
+import tarn.columns.filter.RowFilter;
+import tarn.columns.fragment.FragmentRunner;
+import tarn.columns.sort.BlockSorter;
 import tarn.columns.testing.NaiveModel;
 import tarn.columns.testing.RandomFragments;
 import tarn.columns.testing.RandomTables;
 import tarn.columns.time.Timestamps;
+import tarn.columns.vector.BlockOps;
+import tarn.columns.vector.VectorBuilder;
+import tarn.columns.vector.VectorOps;
 
 /** Whatever has happened to a table, the store answers as a plain run over the rows that it was given. */
 class RandomHistoryTest {
@@ -53,7 +53,7 @@ class RandomHistoryTest {
             .toList()));
 
     @RegisterExtension
-    final StoreUnderTest subject = new StoreUnderTest(false);
+    final ColumnarStoreFixture subject = new ColumnarStoreFixture(false);
 
     private final Random random = new Random(0);
     private final RandomFragments fragments = new RandomFragments(random);
@@ -70,16 +70,16 @@ class RandomHistoryTest {
             for (int i = 0; i < 6; i++) {
                 write(random.nextInt(3) == 0 ? random.nextInt(1, 20) : random.nextInt(1, 7_000), seed % 3);
             }
-            ask(8);
+            checkQueries(8);
             subject.compact();
             rolledUp += subject.rollups("t").size();
             if (round > 1) {
                 delete(random.nextBoolean() ? timeBound() : Expr.test(Op.AND, timeBound(), simpleCondition()));
             }
             if (random.nextBoolean()) {
-                subject.replace();
+                subject.restart();
             }
-            ask(22);
+            checkQueries(22);
         }
         assertTrue(summarised > 0);
         assertTrue(rolledUp > 0);
@@ -87,43 +87,45 @@ class RandomHistoryTest {
 
     /** Disorder 0 is none, 1 a few late, future and missing times, and 2 whole blocks from any time. */
     private void write(int count, int disorder) {
-        Block plain = Blocks.concat(RandomTables.blocks(random, 1, count));
+        Block generated = BlockOps.concat(RandomTables.blocks(random, 1, count));
         VectorBuilder times = new VectorBuilder(ColumnType.TIMESTAMP);
         long back = disorder == 2 && random.nextBoolean() ? random.nextLong(clock - START + 1) : 0;
-        for (int row = 0; row < plain.rows(); row++) {
+        for (int row = 0; row < generated.rows(); row++) {
             clock += random.nextInt(3) * Timestamps.SECOND / 2;
             boolean stray = disorder == 1 && random.nextInt(60) == 0;
             long time = clock - back - (stray ? random.nextLong(-Timestamps.HOUR, 5 * Timestamps.HOUR) : 0);
             times.add(stray && random.nextInt(40) == 0 ? null : (Object) time);
         }
-        List<String> names = new ArrayList<>(plain.names());
-        List<Vector> vectors = new ArrayList<>(plain.vectors());
+        List<String> names = new ArrayList<>(generated.names());
+        List<Vector> vectors = new ArrayList<>(generated.vectors());
         vectors.set(0, times.build());
         if (random.nextInt(6) == 0 && names.contains("price")) {
             int price = names.indexOf("price");
-            vectors.set(price, Vectors.convert(vectors.get(price), plain.rows(), ColumnType.INT));
+            vectors.set(price, VectorOps.convert(vectors.get(price), generated.rows(), ColumnType.INT));
         }
         names.addAll(List.of("site", "line", "meter"));
-        vectors.add(Evaluator.evaluate(new Expr.Call(Op.LOWER, ColumnType.TEXT, List.of(column("tag"))), plain));
-        vectors.add(Vectors.constant(ColumnType.INT, rows.size() / 8L, plain.rows()));
+        vectors.add(ExpressionEvaluator.evaluate(
+                new Expr.Call(Op.LOWER, ColumnType.TEXT, List.of(column("tag"))), generated));
+        vectors.add(VectorOps.constant(ColumnType.INT, rows.size() / 8L, generated.rows()));
         VectorBuilder meters = new VectorBuilder(ColumnType.TEXT);
-        random.ints(plain.rows(), 0, 300).forEach(meter -> meters.add(meter == 0 ? null : "m" + meter));
+        random.ints(generated.rows(), 0, 300).forEach(meter -> meters.add(meter == 0 ? null : "m" + meter));
         vectors.add(meters.build());
-        Block block = new Block(plain.rows(), names, vectors);
+        Block block = new Block(generated.rows(), names, vectors);
         rows.add(block);
         subject.write("t", SCHEMA, Rows.of(List.of(block)));
     }
 
     private void delete(Expr condition) {
-        long doomed = rows.stream()
-                .mapToLong(block -> new Filter(condition).select(block).count())
+        long matching = rows.stream()
+                .mapToLong(block -> new RowFilter(condition).select(block).count())
                 .sum();
-        Filter spared = new Filter(Expr.test(Op.OR, Expr.test(Op.NOT, condition), Expr.test(Op.IS_NULL, condition)));
+        RowFilter spared =
+                new RowFilter(Expr.test(Op.OR, Expr.test(Op.NOT, condition), Expr.test(Op.IS_NULL, condition)));
         rows.replaceAll(spared::apply);
-        assertEquals(doomed, subject.store().delete(subject.database(), "t", condition, List.of()));
+        assertEquals(matching, subject.store().delete(subject.database(), "t", condition, List.of()));
     }
 
-    private void ask(int count) {
+    private void checkQueries(int count) {
         for (int i = 0; i < count; i++) {
             Fragment fragment = random.nextInt(4) == 0 ? fragments.fragment("t") : everydayFragment();
             List<Block> expected = new ArrayList<>();
@@ -207,7 +209,7 @@ class RandomHistoryTest {
                 .mapToObj(i -> new Sort(i, false, true))
                 .toList();
         List<Block> sorted = new ArrayList<>();
-        try (Sorter sorter = new Sorter(order, Fragment.Select.ALL)) {
+        try (BlockSorter sorter = new BlockSorter(order, Fragment.Select.ALL)) {
             blocks.forEach(sorter::add);
             sorter.finish(sorted::add);
         }

@@ -3,14 +3,14 @@ package tarn.store.columnar;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static tarn.store.columnar.Readings.COUNT;
-import static tarn.store.columnar.Readings.DEVICE;
-import static tarn.store.columnar.Readings.START;
-import static tarn.store.columnar.Readings.TIME;
-import static tarn.store.columnar.Readings.VALUE;
-import static tarn.store.columnar.Readings.compare;
-import static tarn.store.columnar.Readings.grouped;
-import static tarn.store.columnar.Readings.seconds;
+import static tarn.store.columnar.SampleReadings.COUNT;
+import static tarn.store.columnar.SampleReadings.DEVICE;
+import static tarn.store.columnar.SampleReadings.START;
+import static tarn.store.columnar.SampleReadings.TIME;
+import static tarn.store.columnar.SampleReadings.VALUE;
+import static tarn.store.columnar.SampleReadings.compare;
+import static tarn.store.columnar.SampleReadings.grouped;
+import static tarn.store.columnar.SampleReadings.seconds;
 
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -33,13 +33,13 @@ import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Op;
-import tarn.columns.compute.Filter;
-import tarn.columns.compute.FragmentRunner;
-import tarn.columns.compute.MemoryBudget;
-import tarn.columns.compute.VectorBuilder;
-import tarn.columns.compute.Vectors;
+import tarn.columns.filter.RowFilter;
+import tarn.columns.fragment.FragmentRunner;
+import tarn.columns.memory.MemoryBudget;
 import tarn.columns.testing.NaiveModel;
 import tarn.columns.time.Timestamps;
+import tarn.columns.vector.VectorBuilder;
+import tarn.columns.vector.VectorOps;
 
 /** No chunk here has a summary by device: there are too many devices, and the values are sparse. */
 class RollupTest {
@@ -60,7 +60,7 @@ class RollupTest {
             of(List.of(DEVICE), new Aggregate(Aggregate.Kind.MAX, TIME, null)));
 
     @RegisterExtension
-    final StoreUnderTest subject = new StoreUnderTest(false);
+    final ColumnarStoreFixture subject = new ColumnarStoreFixture(false);
 
     private final Random random = new Random(1);
     private final List<Block> rows = new ArrayList<>();
@@ -68,7 +68,7 @@ class RollupTest {
     @Test
     void manyTagsAndSparseValuesAreAnsweredFromRollupsAfterARestartToo() {
         load(0, 4);
-        subject.replace();
+        subject.restart();
         assertAnswered(4);
     }
 
@@ -102,9 +102,9 @@ class RollupTest {
         load(0, 4);
         long cutoff = START + 70 * Timestamps.MINUTE;
         subject.store().delete(subject.database(), "t", compare(TIME, Op.LESS, cutoff), List.of());
-        rows.replaceAll(new Filter(compare(TIME, Op.GREATER_OR_EQUAL, cutoff))::apply);
+        rows.replaceAll(new RowFilter(compare(TIME, Op.GREATER_OR_EQUAL, cutoff))::apply);
         assertAnswered(Integer.MAX_VALUE);
-        subject.replace();
+        subject.restart();
         subject.store().schema(subject.database(), "t");
         subject.compact();
         assertAnswered(4);
@@ -116,7 +116,7 @@ class RollupTest {
         subject.downgrade(1);
         assertAnswered(Integer.MAX_VALUE);
         subject.compact();
-        subject.replace();
+        subject.restart();
         assertFalse(subject.rollups("t").isEmpty());
         assertAnswered(4);
         try (Connection other = subject.connect();
@@ -156,7 +156,7 @@ class RollupTest {
         load(0, 1);
         Block huge = hour(1);
         List<Vector> vectors = new ArrayList<>(huge.vectors());
-        vectors.set(2, Vectors.constant(ColumnType.FLOAT, Double.MAX_VALUE, huge.rows()));
+        vectors.set(2, VectorOps.constant(ColumnType.FLOAT, Double.MAX_VALUE, huge.rows()));
         write(new Block(huge.rows(), huge.names(), vectors));
         load(2, 4);
         Fragment greatest = of(List.of(DEVICE), COUNT, new Aggregate(Aggregate.Kind.MAX, VALUE, null));

@@ -24,15 +24,15 @@ import tarn.api.query.Fragment;
 import tarn.api.query.Op;
 import tarn.api.query.Sort;
 import tarn.api.store.Write;
-import tarn.columns.compute.Blocks;
-import tarn.columns.compute.FragmentRunner;
-import tarn.columns.compute.VectorBuilder;
-import tarn.columns.compute.Vectors;
+import tarn.columns.fragment.FragmentRunner;
 import tarn.columns.testing.NaiveModel;
+import tarn.columns.vector.BlockOps;
+import tarn.columns.vector.VectorBuilder;
+import tarn.columns.vector.VectorOps;
 
 class TableShapesTest {
     @RegisterExtension
-    final StoreUnderTest subject = new StoreUnderTest(false);
+    final ColumnarStoreFixture subject = new ColumnarStoreFixture(false);
 
     @Test
     void aTableOfFifteenHundredSparseColumnsKeepsEveryValue() {
@@ -48,7 +48,7 @@ class TableShapesTest {
         Block block = new Block(600, names, vectors);
         IntStream.range(0, 4).forEach(i -> subject.write("t", block));
         subject.compact();
-        subject.replace();
+        subject.restart();
         List<Expr> all = block.schema().columns().stream().map(Expr::column).toList();
         Fragment sums = aggregates(Aggregate.Kind.SUM, all.subList(1_490, 1_500));
         NaiveModel.check(sums, List.of(block, block, block, block), subject.scan(sums));
@@ -57,12 +57,12 @@ class TableShapesTest {
     @Test
     void tenThousandTablesAreKeptApart() {
         List<Write> writes = IntStream.range(0, 10_000)
-                .mapToObj(i -> new Block(1, List.of("n"), List.of(Vectors.constant(ColumnType.INT, i, 1))))
+                .mapToObj(i -> new Block(1, List.of("n"), List.of(VectorOps.constant(ColumnType.INT, i, 1))))
                 .map(block -> new Write(
                         "t" + block.vectors().get(0).get(0), block.schema(), Rows.of(List.of(block)), List.of(), null))
                 .toList();
         subject.store().write(subject.database(), writes);
-        subject.replace();
+        subject.restart();
         assertEquals(10_000, subject.store().tables(subject.database()).size());
         Fragment.Select all = new Fragment.Select(List.of(new Expr.Ref("n", ColumnType.INT)), List.of(), 10);
         assertEquals(List.of(List.of(9_876L)), NaiveModel.rows(subject.scan(new Fragment("t9876", null, all))));
@@ -75,21 +75,22 @@ class TableShapesTest {
         Block block = new Block(200_000, List.of("device"), List.of(tags.build()));
         subject.write("t", block);
         subject.compact();
-        Fragment one = aggregates(Aggregate.Kind.COUNT, List.of(Readings.DEVICE))
-                .and(Readings.compare(Readings.DEVICE, Op.EQUAL, "sensor-777"));
+        Fragment one = aggregates(Aggregate.Kind.COUNT, List.of(SampleReadings.DEVICE))
+                .and(SampleReadings.compare(SampleReadings.DEVICE, Op.EQUAL, "sensor-777"));
         assertEquals(List.of(List.of(2L)), results(one));
         assertEquals(
                 List.of(List.of(100_000L)),
-                results(aggregates(Aggregate.Kind.COUNT_DISTINCT, List.of(Readings.DEVICE))));
+                results(aggregates(Aggregate.Kind.COUNT_DISTINCT, List.of(SampleReadings.DEVICE))));
     }
 
     /** The smallest cache has no room for their common dictionary, and the next loses it partway. */
     @ParameterizedTest
     @ValueSource(longs = {100_000, 8_000_000, 64_000_000})
     void manyTagsAreGroupedAlikeWhateverRoomTheCacheHas(long cacheBytes) {
-        subject.replace(cacheBytes);
+        subject.restart(cacheBytes);
         Random random = new Random(5);
-        Fragment byDevice = Readings.grouped(Readings.DEVICE).and(Readings.compare(Readings.VALUE, Op.GREATER, 0.5));
+        Fragment byDevice = SampleReadings.grouped(SampleReadings.DEVICE)
+                .and(SampleReadings.compare(SampleReadings.VALUE, Op.GREATER, 0.5));
         List<Block> expected = new ArrayList<>();
         for (int write = 0; write < 3; write++) {
             VectorBuilder tags = new VectorBuilder(ColumnType.TEXT);
@@ -111,7 +112,7 @@ class TableShapesTest {
     void aLongTableIsSearchedByTimeFromEitherEndAndInTheMiddle() {
         int rows = 1_000_000;
         long[] times = LongStream.range(0, rows)
-                .map(row -> Readings.START + row * 4_000)
+                .map(row -> SampleReadings.START + row * 4_000)
                 .toArray();
         subject.write(
                 "t",
@@ -121,9 +122,10 @@ class TableShapesTest {
             Fragment ordered = new Fragment(
                     "t",
                     null,
-                    new Fragment.Select(List.of(Readings.TIME), List.of(new Sort(0, latestFirst, false)), 600_000));
+                    new Fragment.Select(
+                            List.of(SampleReadings.TIME), List.of(new Sort(0, latestFirst, false)), 600_000));
             long[] found = ((Vector.Longs)
-                            Blocks.concat(subject.scan(ordered)).vectors().get(0))
+                            BlockOps.concat(subject.scan(ordered)).vectors().get(0))
                     .values();
             assertArrayEquals(
                     IntStream.range(0, 600_000)
@@ -131,9 +133,9 @@ class TableShapesTest {
                             .toArray(),
                     found);
         }
-        Fragment middle = aggregates(Aggregate.Kind.COUNT, List.of(Readings.TIME))
-                .and(Readings.compare(Readings.TIME, Op.GREATER_OR_EQUAL, times[7]))
-                .and(Readings.compare(Readings.TIME, Op.LESS, times[rows - 3]));
+        Fragment middle = aggregates(Aggregate.Kind.COUNT, List.of(SampleReadings.TIME))
+                .and(SampleReadings.compare(SampleReadings.TIME, Op.GREATER_OR_EQUAL, times[7]))
+                .and(SampleReadings.compare(SampleReadings.TIME, Op.LESS, times[rows - 3]));
         assertEquals(List.of(List.of(rows - 10L)), results(middle));
         assertTrue(subject.report(middle).chunksSummarised() > 32);
     }
@@ -141,8 +143,8 @@ class TableShapesTest {
     @Test
     void numbersWhoseSumOverflowsAreStoredAllTheSame() {
         List<Vector> vectors = List.of(
-                Vectors.constant(ColumnType.FLOAT, Double.MAX_VALUE, 5_000),
-                Vectors.constant(ColumnType.INT, Long.MAX_VALUE, 5_000));
+                VectorOps.constant(ColumnType.FLOAT, Double.MAX_VALUE, 5_000),
+                VectorOps.constant(ColumnType.INT, Long.MAX_VALUE, 5_000));
         Block block = new Block(5_000, List.of("real", "whole"), vectors);
         subject.write("t", block);
         List<Expr> both = block.schema().columns().stream().map(Expr::column).toList();

@@ -20,112 +20,112 @@ import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
 import tarn.api.store.Receipt;
 import tarn.api.store.Write;
-import tarn.jdbc.Failures;
-import tarn.jdbc.Receipts;
+import tarn.jdbc.ReceiptTable;
 import tarn.jdbc.SqlDatabase;
-import tarn.store.rows.sql.Engine;
-import tarn.store.rows.sql.Table;
-import tarn.store.rows.sql.Translator;
+import tarn.jdbc.SqlExceptions;
+import tarn.store.rows.sql.RowStoreEngine;
+import tarn.store.rows.sql.RowTable;
+import tarn.store.rows.sql.SqlExpressionTranslator;
 
 /** One database of ordinary tables. Each change is committed first and shown to scans afterwards, in one turn. */
 final class RowDatabase {
     private final String name;
-    private final Engine engine;
+    private final RowStoreEngine engine;
     private final SqlDatabase database;
-    private final Receipts receipts;
+    private final ReceiptTable receiptTable;
 
     /** A scan shares its table's lock, since its SQL would be wrong once a column is widened or the table dropped. */
     private final Map<String, ReentrantReadWriteLock> locks = new ConcurrentHashMap<>();
 
     /** Null until first use, and after a failure that may have left the database other than it is remembered. */
-    private volatile @Nullable Known known;
+    private volatile @Nullable RowDatabaseMetadata metadata;
 
     /** The greatest sequence number that was seen committed. A server that shows a lower one has been restored. */
-    private final AtomicLong sequence = new AtomicLong();
+    private final AtomicLong lastSeenSequence = new AtomicLong();
 
-    private record Known(String incarnation, Map<String, Table> tables) {}
+    private record RowDatabaseMetadata(String incarnation, Map<String, RowTable> tables) {}
 
-    RowDatabase(String name, Engine engine) {
+    RowDatabase(String name, RowStoreEngine engine) {
         this.name = name;
         this.engine = engine;
         database = engine.database();
-        receipts = new Receipts(database);
+        receiptTable = new ReceiptTable(database);
     }
 
-    Engine engine() {
+    RowStoreEngine engine() {
         return engine;
     }
 
-    Receipts receipts() {
-        known();
-        return receipts;
+    ReceiptTable receipts() {
+        metadata();
+        return receiptTable;
     }
 
     String incarnation() {
-        return known().incarnation;
+        return metadata().incarnation;
     }
 
-    Map<String, Table> tables() {
-        return known().tables;
+    Map<String, RowTable> tables() {
+        return metadata().tables;
     }
 
     long lastSequence() {
-        long expected = sequence.get();
+        long expected = lastSeenSequence.get();
         try {
             long found = receipts().lastSequence();
             checkNotRestored(found, expected);
-            sequence.compareAndSet(expected, found);
+            lastSeenSequence.compareAndSet(expected, found);
             return found;
         } catch (TarnException failure) {
-            throw doubting(failure);
+            throw invalidateMetadataAfter(failure);
         }
     }
 
     boolean addChecksums() {
         return receipts().addChecksums(session -> {
-            for (Table table : Catalog.load(session).values()) {
-                Catalog.guard(session, table);
+            for (RowTable table : ColumnCatalog.load(session).values()) {
+                ColumnCatalog.storeChecksum(session, table);
             }
-            engine.raiseVersion(session);
+            engine.upgradeFormatVersion(session);
         });
     }
 
     /** Reads the bookkeeping from the database, and fails if some of it is damaged. */
     void verify(Cancellation cancellation) {
-        database.exclusively(() -> database.read(Catalog::load));
+        database.withWriteLock(() -> database.read(ColumnCatalog::load));
         receipts().verify(cancellation);
     }
 
     void write(List<Write> writes) {
-        List<Lock> held = new ArrayList<>();
+        List<Lock> acquiredLocks = new ArrayList<>();
         try {
             // Waiting for scans comes before the turn, so that other tables' writers do not wait too.
-            lockWidened(writes, held);
-            inTurn(() -> {
-                lockWidened(writes, held);
-                Map<String, Table> tables = tables();
-                Map<String, Table> grown = new HashMap<>();
-                AtomicLong reached = new AtomicLong(sequence.get());
+            lockTablesToWiden(writes, acquiredLocks);
+            runExclusively(() -> {
+                lockTablesToWiden(writes, acquiredLocks);
+                Map<String, RowTable> tables = tables();
+                Map<String, RowTable> evolved = new HashMap<>();
+                AtomicLong lastSequence = new AtomicLong(lastSeenSequence.get());
                 database.commit(session -> {
                     for (Write write : writes) {
-                        Table before = grown.getOrDefault(write.table(), tables.get(write.table()));
-                        Table after = grow(before, write);
+                        RowTable before = evolved.getOrDefault(write.table(), tables.get(write.table()));
+                        RowTable after = evolve(before, write);
                         if (!after.equals(before)) {
-                            Catalog.grow(engine, session, before, after);
-                            grown.put(after.name(), after);
+                            ColumnCatalog.evolveSchema(engine, session, before, after);
+                            evolved.put(after.name(), after);
                         }
                         engine.insert(session, after, write.rows(), write.partitioning());
                         if (!write.receipts().isEmpty()) {
-                            long last = Receipts.store(session, write.receipts());
-                            checkNotRestored(last - write.receipts().size(), reached.getAndSet(last));
+                            long last = ReceiptTable.store(session, write.receipts());
+                            checkNotRestored(last - write.receipts().size(), lastSequence.getAndSet(last));
                         }
                     }
                 });
-                tables.putAll(grown);
-                sequence.set(reached.get());
+                tables.putAll(evolved);
+                lastSeenSequence.set(lastSequence.get());
             });
         } finally {
-            held.forEach(Lock::unlock);
+            acquiredLocks.forEach(Lock::unlock);
         }
     }
 
@@ -133,88 +133,88 @@ final class RowDatabase {
         if (!tables().containsKey(fragment.table())) {
             return ScanReport.NONE;
         }
-        Lock shared = lock(fragment.table()).readLock();
-        Failures.takeTurn(shared, name);
+        Lock readLock = tableLock(fragment.table()).readLock();
+        SqlExceptions.lockOrFail(readLock, name);
         try {
-            Table table = tables().get(fragment.table());
-            return table == null ? ScanReport.NONE : new Scan(engine, table, fragment, cancellation).run(sink);
+            RowTable table = tables().get(fragment.table());
+            return table == null ? ScanReport.NONE : new RowTableScan(engine, table, fragment, cancellation).run(sink);
         } catch (TarnException failure) {
-            throw doubting(failure);
+            throw invalidateMetadataAfter(failure);
         } finally {
-            shared.unlock();
+            readLock.unlock();
         }
     }
 
     long delete(String tableName, Expr condition, List<Receipt> updated) {
-        SqlDatabase.Update record = session -> Receipts.store(session, updated);
-        Table table = tables().get(tableName);
+        SqlDatabase.SqlWrite storeReceipts = session -> ReceiptTable.store(session, updated);
+        RowTable table = tables().get(tableName);
         if (table == null) {
-            database.commit(record);
+            database.commit(storeReceipts);
             return 0;
         }
-        Translator translator = new Translator(engine.dialect(), table.schema());
+        SqlExpressionTranslator translator = new SqlExpressionTranslator(engine.dialect(), table.schema());
         String sql = translator
-                .sql(condition)
+                .translate(condition)
                 .orElseThrow(() -> new TarnException(
                         ErrorCode.SQL_FAILURE,
                         "Cannot delete from table '" + tableName
                                 + "' by this condition. Compare its columns with constants of their own types."));
-        return engine.delete(tableName, translator.finish(sql), record);
+        return engine.delete(tableName, translator.withParameters(sql), storeReceipts);
     }
 
     void dropTable(String table) {
-        Lock sole = lock(table).writeLock();
-        Failures.takeTurn(sole, name);
+        Lock writeLock = tableLock(table).writeLock();
+        SqlExceptions.lockOrFail(writeLock, name);
         try {
-            inTurn(() -> {
-                Map<String, Table> tables = tables();
+            runExclusively(() -> {
+                Map<String, RowTable> tables = tables();
                 database.commit(session -> {
                     // A table that is not in the catalog is somebody else's.
                     if (tables.containsKey(table)) {
                         engine.dropTable(session, table);
-                        Catalog.forget(session, table);
+                        ColumnCatalog.removeTable(session, table);
                     }
-                    Receipts.dropTable(session, table);
+                    ReceiptTable.dropTable(session, table);
                 });
                 tables.remove(table);
             });
         } finally {
-            sole.unlock();
+            writeLock.unlock();
         }
-        engine.giveSpaceBack();
+        engine.reclaimSpace();
     }
 
-    private static Table grow(@Nullable Table before, Write write) {
+    private static RowTable evolve(@Nullable RowTable before, Write write) {
         if (before == null) {
-            return new Table(write.table(), write.schema());
+            return new RowTable(write.table(), write.schema());
         }
         return before.schema().equals(write.schema())
                 ? before
-                : new Table(write.table(), before.schema().merge(write.schema()));
+                : new RowTable(write.table(), before.schema().merge(write.schema()));
     }
 
-    private void lockWidened(List<Write> writes, List<Lock> held) {
+    private void lockTablesToWiden(List<Write> writes, List<Lock> acquiredLocks) {
         for (Write write : writes) {
-            Table before = tables().get(write.table());
+            RowTable before = tables().get(write.table());
             List<Column> old = before == null ? List.of() : before.schema().columns();
-            if (!old.equals(grow(before, write).schema().columns().subList(0, old.size()))) {
-                Lock sole = lock(write.table()).writeLock();
-                Failures.takeTurn(sole, name);
-                held.add(sole);
+            if (!old.equals(evolve(before, write).schema().columns().subList(0, old.size()))) {
+                Lock writeLock = tableLock(write.table()).writeLock();
+                SqlExceptions.lockOrFail(writeLock, name);
+                acquiredLocks.add(writeLock);
             }
         }
     }
 
-    private ReentrantReadWriteLock lock(String table) {
+    private ReentrantReadWriteLock tableLock(String table) {
         return locks.computeIfAbsent(table, any -> new ReentrantReadWriteLock());
     }
 
-    private void inTurn(Runnable change) {
-        database.exclusively(() -> {
+    private void runExclusively(Runnable change) {
+        database.withWriteLock(() -> {
             try {
                 change.run();
             } catch (TarnException failure) {
-                throw doubting(failure);
+                throw invalidateMetadataAfter(failure);
             }
             return change;
         });
@@ -223,8 +223,8 @@ final class RowDatabase {
     /** Fails once, so that the callers forget what they knew of the database. */
     private void checkNotRestored(long found, long expected) {
         if (found < expected) {
-            sequence.set(0);
-            known = null;
+            lastSeenSequence.set(0);
+            metadata = null;
             throw new TarnException(
                     ErrorCode.BUSY,
                     "Database '" + name
@@ -233,24 +233,24 @@ final class RowDatabase {
     }
 
     /** A commit whose answer was lost may have happened, and a server that comes back may be a new one. */
-    private TarnException doubting(TarnException failure) {
+    private TarnException invalidateMetadataAfter(TarnException failure) {
         if ((failure.code().passing() || engine.dialect().isServer()) && failure.getCause() instanceof SQLException) {
-            known = null;
+            metadata = null;
         }
         return failure;
     }
 
-    private Known known() {
-        Known current = known;
-        return current != null ? current : database.exclusively(this::load);
+    private RowDatabaseMetadata metadata() {
+        RowDatabaseMetadata current = metadata;
+        return current != null ? current : database.withWriteLock(this::loadMetadata);
     }
 
-    private Known load() {
-        Known current = known;
+    private RowDatabaseMetadata loadMetadata() {
+        RowDatabaseMetadata current = metadata;
         if (current == null) {
             engine.prepare();
-            current = new Known(receipts.incarnation(), database.read(Catalog::load));
-            known = current;
+            current = new RowDatabaseMetadata(receiptTable.incarnation(), database.read(ColumnCatalog::load));
+            metadata = current;
         }
         return current;
     }

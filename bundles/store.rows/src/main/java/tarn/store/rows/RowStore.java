@@ -21,30 +21,30 @@ import tarn.api.node.Settings;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
-import tarn.api.store.Damage;
+import tarn.api.store.DamageReport;
 import tarn.api.store.Database;
 import tarn.api.store.Receipt;
 import tarn.api.store.Store;
-import tarn.api.store.Verification;
+import tarn.api.store.VerificationResult;
 import tarn.api.store.Write;
 import tarn.api.wiring.Switchboard;
-import tarn.jdbc.DatabaseFile;
-import tarn.jdbc.IntegrityCheck;
-import tarn.jdbc.ReceiptStore;
-import tarn.jdbc.Receipts;
-import tarn.store.rows.postgres.Postgres;
-import tarn.store.rows.sql.Engine;
-import tarn.store.rows.sql.Table;
-import tarn.store.rows.sqlite.Sqlite;
+import tarn.jdbc.ReceiptTable;
+import tarn.jdbc.ReceiptTableStore;
+import tarn.jdbc.SqliteDatabase;
+import tarn.jdbc.SqliteIntegrityCheck;
+import tarn.store.rows.postgres.PostgresEngine;
+import tarn.store.rows.sql.RowStoreEngine;
+import tarn.store.rows.sql.RowTable;
+import tarn.store.rows.sqlite.SqliteEngine;
 
 /** The store of ordinary typed tables, which other tools can read, in PostgreSQL or SQLite. */
 @Component(immediate = true, service = Store.class)
-public final class RowStore extends ReceiptStore {
+public final class RowStore extends ReceiptTableStore {
     private static final String SETTINGS_KIND = "postgres";
 
     private final Switchboard switchboard;
     private final Settings settings;
-    private final Map<Database, RowDatabase> open = new ConcurrentHashMap<>();
+    private final Map<Database, RowDatabase> openDatabases = new ConcurrentHashMap<>();
 
     @Activate
     public RowStore(@Reference Switchboard switchboard, @Reference Settings settings) {
@@ -55,8 +55,8 @@ public final class RowStore extends ReceiptStore {
     /** Closes every connection. Databases in memory stay, for this bundle's replacement. */
     @Deactivate
     public void deactivate() {
-        open.values().forEach(database -> database.engine().database().close());
-        open.clear();
+        openDatabases.values().forEach(database -> database.engine().database().close());
+        openDatabases.clear();
     }
 
     @Override
@@ -66,11 +66,11 @@ public final class RowStore extends ReceiptStore {
 
     @Override
     public void open(Database database) {
-        RowDatabase opened = get(database);
+        RowDatabase opened = openDatabase(database);
         try {
             opened.tables();
         } catch (TarnException failure) {
-            open.remove(database);
+            openDatabases.remove(database);
             opened.engine().database().close();
             throw failure;
         }
@@ -78,114 +78,115 @@ public final class RowStore extends ReceiptStore {
 
     @Override
     public void close(Database database) {
-        RowDatabase known = open.remove(database);
-        if (known != null) {
-            known.engine().database().close();
+        RowDatabase existing = openDatabases.remove(database);
+        if (existing != null) {
+            existing.engine().database().close();
         }
-        if (!isServer(database)) {
-            DatabaseFile.release(database, switchboard);
+        if (!isPostgres(database)) {
+            SqliteDatabase.release(database, switchboard);
         }
     }
 
     @Override
     public void drop(Database database) {
-        if (isServer(database)) {
+        if (isPostgres(database)) {
             // Its other tables may be somebody else's, so Tarn's own go one by one.
             tables(database).forEach(table -> dropTable(database, table));
             close(database);
-            new Postgres(database, nodeNumber()).destroy();
+            new PostgresEngine(database, nodeNumber()).destroy();
         } else {
             close(database);
-            DatabaseFile.destroy(database);
+            SqliteDatabase.destroy(database);
         }
     }
 
     @Override
     public Set<String> tables(Database database) {
-        return Collections.unmodifiableSet(get(database).tables().keySet());
+        return Collections.unmodifiableSet(openDatabase(database).tables().keySet());
     }
 
     @Override
     public Optional<Schema> schema(Database database, String table) {
-        return Optional.ofNullable(get(database).tables().get(table)).map(Table::schema);
+        return Optional.ofNullable(openDatabase(database).tables().get(table)).map(RowTable::schema);
     }
 
     @Override
     public void write(Database database, List<Write> writes) {
-        get(database).write(writes);
+        openDatabase(database).write(writes);
     }
 
     @Override
     public ScanReport scan(Database database, Fragment fragment, Cancellation cancellation, BlockSink sink) {
-        return get(database).scan(fragment, cancellation, sink);
+        return openDatabase(database).scan(fragment, cancellation, sink);
     }
 
     @Override
     public long delete(Database database, String table, Expr condition, List<Receipt> receipts) {
-        return get(database).delete(table, condition, receipts);
+        return openDatabase(database).delete(table, condition, receipts);
     }
 
     @Override
     public void dropTable(Database database, String table) {
-        get(database).dropTable(table);
+        openDatabase(database).dropTable(table);
     }
 
     @Override
     public String incarnation(Database database) {
-        return get(database).incarnation();
+        return openDatabase(database).incarnation();
     }
 
     @Override
     public long lastSequence(Database database) {
-        return get(database).lastSequence();
+        return openDatabase(database).lastSequence();
     }
 
     @Override
     public boolean addChecksums(Database database) {
-        return get(database).addChecksums();
+        return openDatabase(database).addChecksums();
     }
 
     @Override
     public boolean backup(Database database, Path file) {
-        return get(database).engine().backup(file);
+        return openDatabase(database).engine().backup(file);
     }
 
     @Override
-    public Verification verify(Database database, Cancellation cancellation) {
-        Verification read = super.verify(database, cancellation);
-        List<Damage> damage = new ArrayList<>(read.damage());
+    public VerificationResult verify(Database database, Cancellation cancellation) {
+        VerificationResult scanned = super.verify(database, cancellation);
+        List<DamageReport> damage = new ArrayList<>(scanned.damage());
         try {
-            get(database).verify(cancellation);
+            openDatabase(database).verify(cancellation);
         } catch (TarnException failure) {
             cancellation.check();
-            damage.add(new Damage("", failure.getMessage()));
+            damage.add(new DamageReport("", failure.getMessage()));
         }
-        if (get(database).engine().database() instanceof DatabaseFile file) {
-            IntegrityCheck.run(file)
-                    .ifPresent(fault -> damage.add(new Damage(
+        if (openDatabase(database).engine().database() instanceof SqliteDatabase file) {
+            SqliteIntegrityCheck.run(file)
+                    .ifPresent(fault -> damage.add(new DamageReport(
                             "",
                             "The file of database '%s' is damaged: %s. Restore it from a backup, or move it away while the node is stopped so that a replica refills it."
                                     .formatted(database.name(), fault))));
         }
-        return new Verification(read.rows(), damage);
+        return new VerificationResult(scanned.rows(), damage);
     }
 
     @Override
-    protected Receipts receipts(Database database) {
-        return get(database).receipts();
+    protected ReceiptTable receipts(Database database) {
+        return openDatabase(database).receipts();
     }
 
-    private RowDatabase get(Database database) {
-        RowDatabase known = open.get(database);
-        return known != null
-                ? known
-                : open.computeIfAbsent(
+    private RowDatabase openDatabase(Database database) {
+        RowDatabase existing = openDatabases.get(database);
+        return existing != null
+                ? existing
+                : openDatabases.computeIfAbsent(
                         database,
                         key -> new RowDatabase(
                                 key.name(),
-                                isServer(key)
-                                        ? new Postgres(key, nodeNumber())
-                                        : new Sqlite(DatabaseFile.open(key, Engine.FORMAT, switchboard))));
+                                isPostgres(key)
+                                        ? new PostgresEngine(key, nodeNumber())
+                                        : new SqliteEngine(
+                                                SqliteDatabase.open(key, RowStoreEngine.FORMAT, switchboard))));
     }
 
     /** It is saved, since a server can hold a node's connections for hours after that node lost power. A copied home draws its own. */
@@ -202,7 +203,7 @@ public final class RowStore extends ReceiptStore {
         return number;
     }
 
-    private static boolean isServer(Database database) {
+    private static boolean isPostgres(Database database) {
         return "psql".equals(database.options().get("type"));
     }
 }

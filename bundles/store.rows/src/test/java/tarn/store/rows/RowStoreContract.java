@@ -38,14 +38,14 @@ import tarn.api.query.Sort;
 import tarn.api.store.Partitioning;
 import tarn.api.store.Store;
 import tarn.api.store.Write;
-import tarn.columns.compute.Blocks;
-import tarn.columns.compute.VectorBuilder;
-import tarn.columns.compute.Vectors;
 import tarn.columns.testing.NaiveModel;
 import tarn.columns.testing.RandomFragments;
 import tarn.columns.testing.RandomTables;
 import tarn.columns.testing.StorageContract;
 import tarn.columns.time.Timestamps;
+import tarn.columns.vector.BlockOps;
+import tarn.columns.vector.VectorBuilder;
+import tarn.columns.vector.VectorOps;
 import tarn.kit.testing.FakeSettings;
 import tarn.kit.testing.FakeSwitchboard;
 
@@ -137,7 +137,7 @@ abstract class RowStoreContract extends StorageContract {
         List<String> names =
                 List.of("order", "1st", "xmin", "rowid", "count(\"x\")?;--", "A", "a", long63 + "1", long63 + "2");
         List<Vector> vectors = IntStream.range(0, names.size())
-                .mapToObj(i -> Vectors.constant(ColumnType.INT, (long) i, 1))
+                .mapToObj(i -> VectorOps.constant(ColumnType.INT, (long) i, 1))
                 .toList();
         Block block = new Block(1, names, vectors);
         List<String> tables =
@@ -214,7 +214,7 @@ abstract class RowStoreContract extends StorageContract {
                     table,
                     null,
                     new Fragment.Select(List.of(new Expr.Ref("x", ColumnType.TEXT)), List.of(), Fragment.Select.ALL));
-            NaiveModel.check(all, List.of(Blocks.concat(List.of(block, text))), scan(all));
+            NaiveModel.check(all, List.of(BlockOps.concat(List.of(block, text))), scan(all));
         }
     }
 
@@ -306,11 +306,11 @@ abstract class RowStoreContract extends StorageContract {
 
     static Write oneOfEach() {
         List<Vector> vectors = List.of(
-                Vectors.constant(ColumnType.TIMESTAMP, 1_772_359_200_500_000L, 1),
-                Vectors.constant(ColumnType.INT, 7L, 1),
-                Vectors.constant(ColumnType.FLOAT, 2.5, 1),
-                Vectors.constant(ColumnType.BOOL, true, 1),
-                Vectors.constant(ColumnType.TEXT, "café", 1));
+                VectorOps.constant(ColumnType.TIMESTAMP, 1_772_359_200_500_000L, 1),
+                VectorOps.constant(ColumnType.INT, 7L, 1),
+                VectorOps.constant(ColumnType.FLOAT, 2.5, 1),
+                VectorOps.constant(ColumnType.BOOL, true, 1),
+                VectorOps.constant(ColumnType.TEXT, "café", 1));
         return of("t", new Block(1, List.of("timestamp", "n", "v", "ok", "dev"), vectors));
     }
 

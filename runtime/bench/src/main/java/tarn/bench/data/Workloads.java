@@ -1,11 +1,11 @@
 package tarn.bench.data;
 
+import static tarn.bench.data.BenchmarkQuery.Kind.AGGREGATE;
+import static tarn.bench.data.BenchmarkQuery.Kind.FILTERED;
+import static tarn.bench.data.BenchmarkQuery.Kind.LOOKUP;
+import static tarn.bench.data.BenchmarkQuery.Kind.RAW;
 import static tarn.bench.data.Dataset.SECOND;
 import static tarn.bench.data.Dataset.START;
-import static tarn.bench.data.Query.Kind.AGGREGATE;
-import static tarn.bench.data.Query.Kind.FILTERED;
-import static tarn.bench.data.Query.Kind.LOOKUP;
-import static tarn.bench.data.Query.Kind.RAW;
 
 import java.util.List;
 import java.util.Locale;
@@ -50,38 +50,40 @@ public final class Workloads {
                 READINGS,
                 rows,
                 List.of(
-                        Query.of("Count", AGGREGATE, "count(*)"),
-                        Query.of("Min, max, average", AGGREGATE, SPREAD),
-                        Query.of("5-minute buckets", AGGREGATE, SPREAD).every(5),
-                        Query.of("7-minute buckets", AGGREGATE, SPREAD).every(7),
-                        Query.of("Hours in " + Query.ZONE, AGGREGATE, "count(*), " + SPREAD)
+                        BenchmarkQuery.of("Count", AGGREGATE, "count(*)"),
+                        BenchmarkQuery.of("Min, max, average", AGGREGATE, SPREAD),
+                        BenchmarkQuery.of("5-minute buckets", AGGREGATE, SPREAD).every(5),
+                        BenchmarkQuery.of("7-minute buckets", AGGREGATE, SPREAD).every(7),
+                        BenchmarkQuery.of("Hours in " + BenchmarkQuery.ZONE, AGGREGATE, "count(*), " + SPREAD)
                                 .every(60)
                                 .inZone(),
-                        Query.of("By device", AGGREGATE, SPREAD).by("device"),
-                        Query.of("By hour and device", AGGREGATE, "avg(value)")
+                        BenchmarkQuery.of("By device", AGGREGATE, SPREAD).by("device"),
+                        BenchmarkQuery.of("By hour and device", AGGREGATE, "avg(value)")
                                 .every(60)
                                 .by("device"),
-                        Query.of("Count of value > 50", FILTERED, "count(*)").where("value > 50"),
-                        Query.of("Two filters, by site", FILTERED, "avg(temperature)")
+                        BenchmarkQuery.of("Count of value > 50", FILTERED, "count(*)")
+                                .where("value > 50"),
+                        BenchmarkQuery.of("Two filters, by site", FILTERED, "avg(temperature)")
                                 .where("status = 1 and value > 50")
                                 .by("site"),
-                        Query.of("One device for an hour", LOOKUP, "avg(value)")
-                                .where("device = 'device_7' and " + Query.between(seconds / 2, seconds / 2 + 3_600))
+                        BenchmarkQuery.of("One device for an hour", LOOKUP, "avg(value)")
+                                .where("device = 'device_7' and "
+                                        + BenchmarkQuery.between(seconds / 2, seconds / 2 + 3_600))
                                 .every(1),
-                        Query.of("Last minute", LOOKUP, "count(*), avg(value)")
-                                .where(Query.between(seconds - 60, seconds)),
-                        Query.of("Last 10 rows", LOOKUP, "timestamp, device, value")
+                        BenchmarkQuery.of("Last minute", LOOKUP, "count(*), avg(value)")
+                                .where(BenchmarkQuery.between(seconds - 60, seconds)),
+                        BenchmarkQuery.of("Last 10 rows", LOOKUP, "timestamp, device, value")
                                 .then("order by timestamp desc limit 10"),
                         raw(rows)));
     }
 
-    public static Query raw(long rows) {
+    public static BenchmarkQuery raw(long rows) {
         long count = Math.min(rows, 1_000_000);
-        return Query.of(
+        return BenchmarkQuery.of(
                         String.format(Locale.ROOT, "%,d raw rows as JSON", count),
                         RAW,
                         "timestamp, device, site, value, temperature, status")
-                .where(Query.between(0, count / DEVICES));
+                .where(BenchmarkQuery.between(0, count / DEVICES));
     }
 
     /** The cpu-only shape of the Time Series Benchmark Suite: each host reports ten whole percentages every 10 s. */
@@ -114,7 +116,7 @@ public final class Workloads {
             return START + row / HOSTS * 10 * SECOND;
         });
         long seconds = rows / HOSTS * 10;
-        String hour = " and " + Query.between(Math.max(0, seconds - 3_600), seconds);
+        String hour = " and " + BenchmarkQuery.between(Math.max(0, seconds - 3_600), seconds);
         String eight = IntStream.range(0, 8)
                 .mapToObj(i -> "'hostname_" + 499 * i + "'")
                 .collect(Collectors.joining(", ", "hostname in (", ")"));
@@ -123,28 +125,34 @@ public final class Workloads {
                 data,
                 rows,
                 List.of(
-                        Query.of("One metric, one host, an hour", LOOKUP, "max(usage_user)")
+                        BenchmarkQuery.of("One metric, one host, an hour", LOOKUP, "max(usage_user)")
                                 .where("hostname = 'hostname_7'" + hour)
                                 .every(1),
-                        Query.of("Five metrics, eight hosts, an hour", LOOKUP, each("max", metrics.subList(0, 5)))
+                        BenchmarkQuery.of(
+                                        "Five metrics, eight hosts, an hour",
+                                        LOOKUP,
+                                        each("max", metrics.subList(0, 5)))
                                 .where(eight + hour)
                                 .every(1),
-                        Query.of("All maxima of eight hosts by hour", FILTERED, each("max", metrics))
+                        BenchmarkQuery.of("All maxima of eight hosts by hour", FILTERED, each("max", metrics))
                                 .where(eight)
                                 .every(60),
-                        Query.of("One metric by hour and host", AGGREGATE, "avg(usage_user)")
+                        BenchmarkQuery.of("One metric by hour and host", AGGREGATE, "avg(usage_user)")
                                 .every(60)
                                 .by("hostname"),
-                        Query.of("All metrics by hour and host", AGGREGATE, each("avg", metrics))
+                        BenchmarkQuery.of("All metrics by hour and host", AGGREGATE, each("avg", metrics))
                                 .every(60)
                                 .by("hostname"),
-                        Query.of("High readings of one host", FILTERED, "timestamp, " + String.join(", ", metrics))
+                        BenchmarkQuery.of(
+                                        "High readings of one host",
+                                        FILTERED,
+                                        "timestamp, " + String.join(", ", metrics))
                                 .where("usage_user > 90 and hostname = 'hostname_7'"),
-                        Query.of("High readings of all hosts", FILTERED, "timestamp, hostname, usage_user")
+                        BenchmarkQuery.of("High readings of all hosts", FILTERED, "timestamp, hostname, usage_user")
                                 .where("usage_user > 99"),
-                        Query.of("Last time of each host", AGGREGATE, "max(timestamp)")
+                        BenchmarkQuery.of("Last time of each host", AGGREGATE, "max(timestamp)")
                                 .by("hostname"),
-                        Query.of("Last five minutes' maxima", AGGREGATE, "max(usage_user)")
+                        BenchmarkQuery.of("Last five minutes' maxima", AGGREGATE, "max(usage_user)")
                                 .every(1)
                                 .then("order by t desc limit 5")));
     }
@@ -164,11 +172,11 @@ public final class Workloads {
                 data,
                 rows,
                 List.of(
-                        Query.of("Three registers", AGGREGATE, "count(r3), avg(r77), max(r199)"),
-                        Query.of("Hours by line", AGGREGATE, "avg(r77)")
+                        BenchmarkQuery.of("Three registers", AGGREGATE, "count(r3), avg(r77), max(r199)"),
+                        BenchmarkQuery.of("Hours by line", AGGREGATE, "avg(r77)")
                                 .every(60)
                                 .by("line"),
-                        Query.of("One register where another is high", FILTERED, "count(*), avg(r9)")
+                        BenchmarkQuery.of("One register where another is high", FILTERED, "count(*), avg(r9)")
                                 .where("r77 > 400")));
     }
 
@@ -184,9 +192,11 @@ public final class Workloads {
                 data,
                 rows,
                 List.of(
-                        Query.of("By meter", AGGREGATE, "count(*), avg(value)").by("meter"),
-                        Query.of("Distinct meters", AGGREGATE, "count(distinct meter)"),
-                        Query.of("One meter", FILTERED, "count(*), avg(value)").where("meter = 'meter_4711'")));
+                        BenchmarkQuery.of("By meter", AGGREGATE, "count(*), avg(value)")
+                                .by("meter"),
+                        BenchmarkQuery.of("Distinct meters", AGGREGATE, "count(distinct meter)"),
+                        BenchmarkQuery.of("One meter", FILTERED, "count(*), avg(value)")
+                                .where("meter = 'meter_4711'")));
     }
 
     /** The reference data with a tenth of its values missing, and one row in fifty up to an hour late. */
@@ -198,7 +208,7 @@ public final class Workloads {
             }
             return random.nextInt(50) == 0 ? time - random.nextLong(3_600 * SECOND) : time;
         });
-        List<Query> queries = reference(rows).queries().stream()
+        List<BenchmarkQuery> queries = reference(rows).queries().stream()
                 .filter(query -> query.kind() != RAW)
                 .toList();
         return new Workload("Nulls and late rows", data, rows, queries);

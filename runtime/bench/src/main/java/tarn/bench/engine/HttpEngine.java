@@ -6,63 +6,65 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.LongStream;
+import tarn.bench.data.BenchmarkQuery;
 import tarn.bench.data.Dataset;
-import tarn.bench.data.Query;
 import tarn.bench.data.Workload;
-import tarn.bench.measure.Answers;
-import tarn.bench.measure.Timer;
+import tarn.bench.measure.AnswerComparison;
+import tarn.bench.measure.RepeatTimer;
 
 /** An engine that is loaded and queried over HTTP. */
-public interface HttpEngine extends Engine {
+public interface HttpEngine extends BenchmarkEngine {
 
     int httpPort();
 
     /** Gets ready to load a new table. */
     void prepare(Dataset data) throws IOException, InterruptedException;
 
-    Http.Request write(Dataset data, long from, long to, boolean streaming);
+    LoopbackHttpConnection.Request write(Dataset data, long from, long to, boolean streaming);
 
-    Http.Request request(String table, Query query);
+    LoopbackHttpConnection.Request request(String table, BenchmarkQuery query);
 
     /** The list of rows in a reply. */
     JsonNode rows(JsonNode reply);
 
     @Override
-    default List<List<Object>> answer(String table, Query query) throws IOException {
-        return Answers.rows(rows(new ObjectMapper().readTree(Http.once(httpPort(), request(table, query)))));
+    default List<List<Object>> answer(String table, BenchmarkQuery query) throws IOException {
+        return AnswerComparison.rows(
+                rows(new ObjectMapper().readTree(LoopbackHttpConnection.once(httpPort(), request(table, query)))));
     }
 
     @Override
-    default double millis(String table, Query query, Timer timer) throws Exception {
+    default double millis(String table, BenchmarkQuery query, RepeatTimer timer) throws Exception {
         return millis(request(table, query), timer);
     }
 
-    default double millis(Http.Request request, Timer timer) throws Exception {
-        try (Http http = new Http(httpPort())) {
-            return timer.medianMillis(() -> http.send(request));
+    default double millis(LoopbackHttpConnection.Request request, RepeatTimer timer) throws Exception {
+        try (LoopbackHttpConnection loopbackHttpConnection = new LoopbackHttpConnection(httpPort())) {
+            return timer.medianMillis(() -> loopbackHttpConnection.send(request));
         }
     }
 
     default void awaitCount(String table, long rows) throws InterruptedException {
-        Query count = Query.of("count", Query.Kind.AGGREGATE, "count(*)");
-        Timer.await(
+        BenchmarkQuery count = BenchmarkQuery.of("count", BenchmarkQuery.Kind.AGGREGATE, "count(*)");
+        RepeatTimer.await(
                 rows + " rows in " + name() + "'s " + table,
                 () -> answer(table, count).equals(List.of(List.of((double) rows))));
     }
 
     /** Sends requests, in turn over some connections. */
-    default void send(List<Http.Request> requests, int connections) throws Exception {
+    default void send(List<LoopbackHttpConnection.Request> requests, int connections) throws Exception {
         sendWithin(requests, connections, Double.POSITIVE_INFINITY);
     }
 
     /** Sends as many of the requests as can be begun within some seconds, and returns how many. */
-    default int sendWithin(List<Http.Request> requests, int connections, double seconds) throws Exception {
+    default int sendWithin(List<LoopbackHttpConnection.Request> requests, int connections, double seconds)
+            throws Exception {
         AtomicInteger next = new AtomicInteger();
         long began = System.nanoTime();
-        Timer.together(connections, thread -> {
-            try (Http http = new Http(httpPort())) {
+        RepeatTimer.together(connections, thread -> {
+            try (LoopbackHttpConnection loopbackHttpConnection = new LoopbackHttpConnection(httpPort())) {
                 for (int i = next.getAndIncrement(); i < requests.size(); i = next.getAndIncrement()) {
-                    http.send(requests.get(i));
+                    loopbackHttpConnection.send(requests.get(i));
                     if (System.nanoTime() - began > seconds * 1e9) {
                         break;
                     }
@@ -72,8 +74,8 @@ public interface HttpEngine extends Engine {
         return Math.min(next.get(), requests.size());
     }
 
-    default List<Http.Request> writes(Dataset data, long from, long to, int rowsEach, boolean streaming)
-            throws Exception {
+    default List<LoopbackHttpConnection.Request> writes(
+            Dataset data, long from, long to, int rowsEach, boolean streaming) throws Exception {
         return LongStream.range(0, (to - from + rowsEach - 1) / rowsEach)
                 .parallel()
                 .mapToObj(i -> write(data, from + i * rowsEach, Math.min(to, from + (i + 1) * rowsEach), streaming))
@@ -89,9 +91,9 @@ public interface HttpEngine extends Engine {
         double millis = 0;
         for (long from = 0; from < rows; from += Dataset.ROWS_IN_MEMORY) {
             long to = Math.min(rows, from + Dataset.ROWS_IN_MEMORY);
-            List<Http.Request> requests = writes(data, from, to, Dataset.BULK_ROWS, false);
+            List<LoopbackHttpConnection.Request> requests = writes(data, from, to, Dataset.BULK_ROWS, false);
             System.gc();
-            millis += Timer.millis(() -> {
+            millis += RepeatTimer.millis(() -> {
                 send(requests, 2);
                 awaitCount(data.table(), to);
                 settle(data.table(), (to + Dataset.BULK_ROWS - 1) / Dataset.BULK_ROWS);
@@ -108,7 +110,7 @@ public interface HttpEngine extends Engine {
     default double loadWithin(Dataset data, long rows, int rowsEach, int connections, boolean streaming, double seconds)
             throws Exception {
         prepare(data);
-        List<Http.Request> requests = writes(data, 0, rows, rowsEach, streaming);
+        List<LoopbackHttpConnection.Request> requests = writes(data, 0, rows, rowsEach, streaming);
         System.gc();
         long began = System.nanoTime();
         long sent = Math.min(rows, (long) rowsEach * sendWithin(requests, connections, seconds));

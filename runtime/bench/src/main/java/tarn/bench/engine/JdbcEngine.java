@@ -8,12 +8,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
-import tarn.bench.data.Query;
-import tarn.bench.measure.Answers;
-import tarn.bench.measure.Timer;
+import tarn.bench.data.BenchmarkQuery;
+import tarn.bench.measure.AnswerComparison;
+import tarn.bench.measure.RepeatTimer;
 
 /** An engine that is queried over JDBC. It pays nothing for HTTP or JSON, which favours it. */
-public abstract class JdbcEngine implements Engine, AutoCloseable {
+public abstract class JdbcEngine implements BenchmarkEngine, AutoCloseable {
     protected abstract Connection connection();
 
     /** The function that takes an interval, a timestamp and an origin, and gives a bucket's start. */
@@ -26,18 +26,21 @@ public abstract class JdbcEngine implements Engine, AutoCloseable {
     }
 
     @Override
-    public final List<List<Object>> answer(String table, Query query) throws SQLException {
+    public final List<List<Object>> answer(String table, BenchmarkQuery query) throws SQLException {
         List<List<Object>> rows = new ArrayList<>();
-        run(table, query, row -> rows.add(Arrays.stream(row).map(Answers::cell).toList()));
+        run(
+                table,
+                query,
+                row -> rows.add(Arrays.stream(row).map(AnswerComparison::cell).toList()));
         return rows;
     }
 
     @Override
-    public final double millis(String table, Query query, Timer timer) throws Exception {
+    public final double millis(String table, BenchmarkQuery query, RepeatTimer timer) throws Exception {
         return timer.medianMillis(() -> run(table, query, row -> {}));
     }
 
-    private void run(String table, Query query, Consumer<Object[]> reader) throws SQLException {
+    private void run(String table, BenchmarkQuery query, Consumer<Object[]> reader) throws SQLException {
         String bucket =
                 bucketFunction() + "(interval '" + query.minutes() + " minutes', timestamp, " + query.origin() + ")";
         try (Statement statement = connection().createStatement();

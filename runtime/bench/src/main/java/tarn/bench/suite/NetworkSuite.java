@@ -2,31 +2,32 @@ package tarn.bench.suite;
 
 import java.util.List;
 import java.util.Locale;
+import tarn.bench.data.BenchmarkQuery;
 import tarn.bench.data.Dataset;
-import tarn.bench.data.Query;
 import tarn.bench.data.Workload;
 import tarn.bench.data.Workloads;
-import tarn.bench.engine.Http;
-import tarn.bench.engine.Tarn;
-import tarn.bench.measure.Answers;
-import tarn.bench.measure.Report;
-import tarn.bench.measure.Timer;
+import tarn.bench.engine.LoopbackHttpConnection;
+import tarn.bench.engine.TarnEngine;
+import tarn.bench.measure.AnswerComparison;
+import tarn.bench.measure.MarkdownReport;
+import tarn.bench.measure.RepeatTimer;
 
 /** What a query node adds to a query, and how that grows with the number of sites. All nodes share this machine. */
-public final class NetworkSuite implements Suite {
+public final class NetworkSuite implements BenchmarkSuite {
     private static final int SITES = 8;
 
     @Override
-    public void run(Run run) throws Exception {
-        Workload work = Workloads.reference(run.rows() / 10);
+    public void run(SuiteContext suiteContext) throws Exception {
+        Workload work = Workloads.reference(suiteContext.rows() / 10);
         String table = work.data().table();
-        run.report().section(String.format(Locale.ROOT, "Through a query node, %,d rows a site", work.rows()));
-        String master = Tarn.started(run.lab(), "master").address();
-        Tarn queryNode = Tarn.started(run.lab(), "query", "--master", master);
-        Timer brief = new Timer(run.timer().seconds() / 2);
-        Query buckets = work.queries().get(2);
+        suiteContext.report().section(String.format(Locale.ROOT, "Through a query node, %,d rows a site", work.rows()));
+        String master = TarnEngine.started(suiteContext.serverGroup(), "master").address();
+        TarnEngine queryNode = TarnEngine.started(suiteContext.serverGroup(), "query", "--master", master);
+        RepeatTimer brief = new RepeatTimer(suiteContext.timer().seconds() / 2);
+        BenchmarkQuery buckets = work.queries().get(2);
         for (int sites = 1; sites <= SITES; sites++) {
-            Tarn site = Tarn.started(run.lab(), "operator", "--master", master).withoutArchive();
+            TarnEngine site = TarnEngine.started(suiteContext.serverGroup(), "operator", "--master", master)
+                    .withoutArchive();
             site.send(site.writes(work.data(), 0, work.rows(), Dataset.BULK_ROWS, false), 2);
             queryNode.awaitCount(table, sites * work.rows());
             site.server().awaitIdle();
@@ -35,27 +36,31 @@ public final class NetworkSuite implements Suite {
             }
             // The calls between nodes are compiled only once they have run often, and all sites' compilers share the
             // cores.
-            Http.Request count = queryNode.request(table, work.queries().get(0));
-            try (Http http = new Http(queryNode.httpPort())) {
-                Timer.samples(() -> http.send(count), run.loadSeconds() * (1 + sites / 4.0), 1);
+            LoopbackHttpConnection.Request count =
+                    queryNode.request(table, work.queries().get(0));
+            try (LoopbackHttpConnection loopbackHttpConnection = new LoopbackHttpConnection(queryNode.httpPort())) {
+                RepeatTimer.samples(
+                        () -> loopbackHttpConnection.send(count), suiteContext.loadSeconds() * (1 + sites / 4.0), 1);
             }
-            for (Query query : sites == 1 ? work.queries() : List.<Query>of()) {
-                Answers.requireSame(query.name(), queryNode.answer(table, query), site.answer(table, query));
+            for (BenchmarkQuery query : sites == 1 ? work.queries() : List.<BenchmarkQuery>of()) {
+                AnswerComparison.requireSame(query.name(), queryNode.answer(table, query), site.answer(table, query));
                 double added = queryNode.millis(table, query, brief) - site.millis(table, query, brief);
-                run.report()
+                suiteContext
+                        .report()
                         .atMost(
                                 query.name() + ", more than local",
                                 added,
                                 "ms",
-                                query.kind() == Query.Kind.RAW ? Report.NONE : 2);
+                                query.kind() == BenchmarkQuery.Kind.RAW ? MarkdownReport.NONE : 2);
             }
-            Timer patient = new Timer(run.timer().seconds() * Math.min(sites, 4));
-            run.report()
+            RepeatTimer patient = new RepeatTimer(suiteContext.timer().seconds() * Math.min(sites, 4));
+            suiteContext
+                    .report()
                     .atMost(
                             buckets.name() + " over " + sites + " of " + SITES + " sites",
                             queryNode.millis(table, buckets, patient),
                             "ms",
-                            Report.NONE);
+                            MarkdownReport.NONE);
         }
     }
 }

@@ -6,8 +6,8 @@ import java.util.List;
 import tarn.itests.faults.FaultDeck.Drawn;
 import tarn.itests.faults.kinds.Fault;
 import tarn.itests.faults.kinds.FaultContext;
-import tarn.itests.faults.network.Queries;
-import tarn.itests.faults.network.Workload;
+import tarn.itests.faults.network.FaultWorkload;
+import tarn.itests.faults.network.QueryChecker;
 import tarn.itests.harness.TarnNode;
 
 /** Two faults at once, from a network that is well back to one that is well. */
@@ -16,11 +16,11 @@ final class FaultRound {
     private static final int LONGEST_MILLIS = 1_000;
 
     private final FaultContext context;
-    private final Workload workload;
+    private final FaultWorkload workload;
     private final RunReport report;
     private final List<Drawn> drawn;
     private final List<Fault> faults;
-    private final List<Queries.Result> results = new ArrayList<>();
+    private final List<QueryChecker.Result> results = new ArrayList<>();
 
     FaultRound(FaultContext context, RunReport report, List<Drawn> drawn) {
         this.context = context;
@@ -68,7 +68,7 @@ final class FaultRound {
     }
 
     private void ask() {
-        Queries.Outcome outcome = workload.queries().askAnyNode();
+        QueryChecker.Outcome outcome = workload.queries().askAnyNode();
         results.add(outcome.result());
         outcome.unlessWhole().ifPresent(report::note);
     }
@@ -83,7 +83,7 @@ final class FaultRound {
         }
         workload.await("the faults have lasted", () -> {
             ask();
-            return Workload.unless(System.nanoTime() - end > 0, "they have not");
+            return FaultWorkload.unless(System.nanoTime() - end > 0, "they have not");
         });
         if (faults.stream().allMatch(Fault::harmless)) {
             context.recovery().awaitWholeAnswer();

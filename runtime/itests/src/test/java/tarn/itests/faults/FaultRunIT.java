@@ -14,16 +14,16 @@ import tarn.itests.faults.kinds.FaultContext;
 import tarn.itests.faults.kinds.FaultKind;
 import tarn.itests.faults.kinds.ImageStore;
 import tarn.itests.faults.network.ClassArchive;
-import tarn.itests.faults.network.Network;
-import tarn.itests.faults.network.Queries.Result;
-import tarn.itests.faults.network.Recovery;
-import tarn.itests.faults.network.Workload;
-import tarn.itests.harness.Nodes;
+import tarn.itests.faults.network.FaultNetwork;
+import tarn.itests.faults.network.FaultWorkload;
+import tarn.itests.faults.network.QueryChecker.Result;
+import tarn.itests.faults.network.RecoveryChecks;
+import tarn.itests.harness.NodeExtension;
 
 /** Writes to a network and queries it while things go wrong, two at a time. {@code docs/fault-run.md} has the method. */
 class FaultRunIT {
     @RegisterExtension
-    static final Nodes NODES = new Nodes();
+    static final NodeExtension NODES = new NodeExtension();
 
     private static final List<FaultKind> KINDS = System.getProperty("kinds") == null
             ? List.of(FaultKind.values())
@@ -42,8 +42,8 @@ class FaultRunIT {
     void noAcknowledgedRowIsLostRepeatedChangedOrSilentlyLeftOut(@TempDir Path directory) throws IOException {
         String sharing =
                 FAULTS < FAULTS_WORTH_AN_ARCHIVE ? "" : ClassArchive.create(NODES, directory.resolve("classes.jsa"));
-        try (Network network = new Network(NODES, MASTERS, sharing);
-                Workload workload = new Workload(network, SEED)) {
+        try (FaultNetwork network = new FaultNetwork(NODES, MASTERS, sharing);
+                FaultWorkload workload = new FaultWorkload(network, SEED)) {
             try {
                 run(network, workload);
             } catch (AssertionError | RuntimeException failure) {
@@ -60,31 +60,31 @@ class FaultRunIT {
         assertTrue(answered > report.queries(Result.REFUSED), "Most queries were refused, which proves little");
     }
 
-    private void run(Network network, Workload workload) {
-        Recovery recovery = new Recovery(network, workload);
+    private void run(FaultNetwork network, FaultWorkload workload) {
+        RecoveryChecks recoveryChecks = new RecoveryChecks(network, workload);
         network.start();
-        recovery.awaitMembers();
+        recoveryChecks.awaitMembers();
         try (ImageStore images = new ImageStore(network, workload.history())) {
             workload.start();
-            recovery.awaitAll();
+            recoveryChecks.awaitAll();
             workload.startQueries();
             Stream.concat(network.operators().stream(), network.masters().stream())
                     .forEach(images::renew);
 
-            FaultContext context = new FaultContext(network, workload, recovery, images, new Random(SEED));
+            FaultContext context = new FaultContext(network, workload, recoveryChecks, images, new Random(SEED));
             FaultDeck deck = new FaultDeck(context, KINDS);
             for (int round = 1; report.faults() < FAULTS; round++) {
                 new FaultRound(context, report, deck.deal()).run();
                 if (round % ROUNDS_BETWEEN_FULL_CHECKS == 0) {
                     report.note("Checking everything");
-                    recovery.checkEverything();
+                    recoveryChecks.checkEverything();
                     network.pruneDisks();
                 }
             }
         }
         report.note("Checking everything at the end");
         workload.close();
-        recovery.checkEverything();
-        recovery.awaitAll();
+        recoveryChecks.checkEverything();
+        recoveryChecks.awaitAll();
     }
 }

@@ -12,10 +12,10 @@ import java.util.Map;
 import java.util.stream.Stream;
 import tarn.itests.faults.FaultDeck.Drawn;
 import tarn.itests.faults.kinds.FaultKind;
-import tarn.itests.faults.network.Network;
-import tarn.itests.faults.network.Queries.Result;
+import tarn.itests.faults.network.FaultNetwork;
+import tarn.itests.faults.network.QueryChecker.Result;
 import tarn.itests.harness.Checkout;
-import tarn.itests.harness.Finished;
+import tarn.itests.harness.ProcessResult;
 import tarn.itests.harness.TarnNode;
 
 /** What a run has done: a line for each step, and a tally by kind of fault. */
@@ -95,7 +95,7 @@ final class RunReport {
     }
 
     /** Kills the nodes, and keeps their logs and homes with the run's history. Returns what to tell the user. */
-    String keepEvidence(Network network) throws IOException {
+    String keepEvidence(FaultNetwork network) throws IOException {
         Path kept = Files.createTempDirectory(Files.createDirectories(KEPT), "seed-" + seed + "-");
         Files.write(kept.resolve("history.txt"), steps);
         List<TarnNode> nodes =
@@ -103,7 +103,7 @@ final class RunReport {
         nodes.stream().filter(TarnNode::isAlive).forEach(TarnNode::kill);
         for (TarnNode node : nodes) {
             Files.writeString(kept.resolve(node.name() + ".log"), node.output());
-            Finished.run(
+            ProcessResult.run(
                     "cp",
                     "--archive",
                     node.home().toString(),

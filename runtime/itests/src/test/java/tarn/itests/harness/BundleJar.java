@@ -40,7 +40,7 @@ public final class BundleJar {
     }
 
     /** The version of a bundle that a node lists, or the empty string if it lists none. */
-    public static String versionOn(NodeClient node, String name) {
+    public static String versionOn(NodeRestClient node, String name) {
         for (JsonNode bundle : node.get("get bundles where format=json").ok().json()) {
             if (bundle.get("name").asText().equals(name)) {
                 return bundle.get("version").asText();

@@ -31,10 +31,10 @@ import org.osgi.framework.Constants;
  * A role's bundles in a Pax Exam container inside the test's own process, where its bundles, class loaders and threads
  * can be examined. Declare it with {@code @RegisterExtension} on a static field, or start and close it by hand.
  */
-public final class ExamNode extends NodeClient implements BeforeAllCallback, AfterAllCallback, AutoCloseable {
+public final class ExamNode extends NodeRestClient implements BeforeAllCallback, AfterAllCallback, AutoCloseable {
     private final String role;
     private final Properties properties = new Properties();
-    private final Scratch scratch = Scratch.create();
+    private final ScratchDirectory scratchDirectory = ScratchDirectory.create();
     private @Nullable NativeTestContainer container;
 
     public ExamNode(String role) {
@@ -95,7 +95,7 @@ public final class ExamNode extends NodeClient implements BeforeAllCallback, Aft
             container.stop();
             container = null;
         }
-        scratch.delete();
+        scratchDirectory.delete();
     }
 
     private Properties launchProperties() throws IOException {
@@ -107,7 +107,7 @@ public final class ExamNode extends NodeClient implements BeforeAllCallback, Aft
         }
         all.putAll(Map.of(
                 "tarn.role", role,
-                "tarn.home", scratch.directory().toString(),
+                "tarn.home", scratchDirectory.directory().toString(),
                 "tarn.port", String.valueOf(port()),
                 "tarn.rest.port", String.valueOf(restPort())));
         all.putAll(properties);

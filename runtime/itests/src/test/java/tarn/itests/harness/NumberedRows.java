@@ -20,24 +20,24 @@ public final class NumberedRows implements AutoCloseable {
     private final String table;
     private final AtomicLong numbers = new AtomicLong();
     private final Queue<Acknowledged> acknowledged = new ConcurrentLinkedQueue<>();
-    private final List<Traffic> writers = new ArrayList<>();
+    private final List<RequestLoop> writers = new ArrayList<>();
 
     /** A row that got a 200, with the node that gave it and the copies that the reply claimed. */
-    public record Acknowledged(long n, NodeClient node, int copies) {}
+    public record Acknowledged(long n, NodeRestClient node, int copies) {}
 
     public NumberedRows(String table) {
         this.table = table;
     }
 
     /** Starts a writer, which pauses between rows and carries on through failures. */
-    public NumberedRows writeTo(NodeClient node, String mode, Duration pause) {
-        writers.add(new Traffic(1, pause, attempt -> send(node, mode)));
+    public NumberedRows writeTo(NodeRestClient node, String mode, Duration pause) {
+        writers.add(new RequestLoop(1, pause, attempt -> send(node, mode)));
         return this;
     }
 
-    private Response send(NodeClient node, String mode) {
+    private RestResponse send(NodeRestClient node, String mode) {
         long n = numbers.incrementAndGet();
-        Response reply = node.put(table, Map.of("timestamp", "2026-03-01T10:00:00Z", "n", n), "mode", mode)
+        RestResponse reply = node.put(table, Map.of("timestamp", "2026-03-01T10:00:00Z", "n", n), "mode", mode)
                 .ok();
         acknowledged.add(new Acknowledged(n, node, reply.json().path("copies").asInt()));
         return reply;
@@ -58,11 +58,11 @@ public final class NumberedRows implements AutoCloseable {
 
     public void awaitMore(int rows) {
         int wanted = acknowledged.size() + rows;
-        NodeClient.eventually().until(() -> acknowledged.size() >= wanted);
+        NodeRestClient.eventually().until(() -> acknowledged.size() >= wanted);
     }
 
     /** The numbers in the reply to {@code select n …}. */
-    public static List<Long> numbers(Response reply) {
+    public static List<Long> numbers(RestResponse reply) {
         return reply.ok().json().valueStream().map(row -> row.get("n").asLong()).toList();
     }
 
@@ -76,6 +76,6 @@ public final class NumberedRows implements AutoCloseable {
 
     @Override
     public void close() {
-        writers.forEach(Traffic::close);
+        writers.forEach(RequestLoop::close);
     }
 }

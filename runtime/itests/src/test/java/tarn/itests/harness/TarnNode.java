@@ -10,20 +10,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import tarn.itests.harness.fault.SmallDisk;
+import tarn.itests.harness.fault.WallClock;
 
-/** A node in a process of its own, started through the launcher. {@link Nodes} makes them and cleans up. */
-public final class TarnNode extends NodeClient implements AutoCloseable {
+/** A node in a process of its own, started through the launcher. {@link NodeExtension} makes them and cleans up. */
+public final class TarnNode extends NodeRestClient implements AutoCloseable {
     /** A test's node is short-lived, so the optimising compiler would cost more than it saves. */
     public static final String QUICK_JVM = "-XX:TieredStopAtLevel=1";
 
     private static final String LOG = "logs/tarn-0.log";
 
-    private final Scratch scratch = Scratch.create();
-    private final Path output = scratch.directory().resolve("output");
+    private final ScratchDirectory scratchDirectory = ScratchDirectory.create();
+    private final Path output = scratchDirectory.directory().resolve("output");
     private final Map<String, String> flags = new LinkedHashMap<>();
     private final Map<String, String> environment = new HashMap<>(Map.of("TZ", "UTC", "JAVA_OPTS", QUICK_JVM));
     private List<String> launcher = List.of(Checkout.LAUNCHER.toString());
-    private Path home = scratch.directory().resolve("home");
+    private Path home = scratchDirectory.directory().resolve("home");
     private @Nullable Process process;
     private @Nullable WallClock clock;
     private @Nullable SmallDisk disk;
@@ -56,11 +58,12 @@ public final class TarnNode extends NodeClient implements AutoCloseable {
         return Objects.requireNonNull(flags.get("--cluster"), "the node was given no cluster");
     }
 
-    public TarnNode master(NodeClient... masters) {
+    public TarnNode master(NodeRestClient... masters) {
         return flag(
                 "--master",
                 String.join(
-                        ",", List.of(masters).stream().map(NodeClient::address).toList()));
+                        ",",
+                        List.of(masters).stream().map(NodeRestClient::address).toList()));
     }
 
     public TarnNode env(String name, String value) {
@@ -81,7 +84,7 @@ public final class TarnNode extends NodeClient implements AutoCloseable {
 
     /** Lets a test step the node's {@link #clock}, from the next launch on. */
     public TarnNode steppableClock() {
-        clock = new WallClock(scratch.directory());
+        clock = new WallClock(scratchDirectory.directory());
         environment.putAll(clock.environment());
         return this;
     }
@@ -92,7 +95,7 @@ public final class TarnNode extends NodeClient implements AutoCloseable {
 
     /** Puts the home on a {@link #disk} of its own, which a test can fill. Call it before the first launch. */
     public TarnNode smallDisk(int megabytes) {
-        Path mountPoint = scratch.directory().resolve("disk");
+        Path mountPoint = scratchDirectory.directory().resolve("disk");
         disk = new SmallDisk(mountPoint, megabytes);
         home = mountPoint.resolve("home");
         return flag("--home", home);
@@ -117,7 +120,7 @@ public final class TarnNode extends NodeClient implements AutoCloseable {
 
     /** Deletes a stopped node's home. */
     public TarnNode wipe() {
-        Scratch.delete(home());
+        ScratchDirectory.delete(home());
         return this;
     }
 
@@ -136,7 +139,7 @@ public final class TarnNode extends NodeClient implements AutoCloseable {
         command.add("run");
         flags.forEach((flag, value) -> command.addAll(List.of(flag, value)));
         ProcessBuilder builder = new ProcessBuilder(command)
-                .directory(scratch.directory().toFile())
+                .directory(scratchDirectory.directory().toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(output.toFile()));
         builder.environment().putAll(environment);
@@ -152,7 +155,7 @@ public final class TarnNode extends NodeClient implements AutoCloseable {
     public TarnNode awaitReady() {
         eventually().alias(this + " is ready").until(() -> !isAlive() || isReady());
         if (!isAlive()) {
-            throw new AssertionError(this + " ended while starting:\n" + Scratch.tail(output));
+            throw new AssertionError(this + " ended while starting:\n" + ScratchDirectory.tail(output));
         }
         return this;
     }
@@ -200,17 +203,17 @@ public final class TarnNode extends NodeClient implements AutoCloseable {
 
     /** What the process has written to standard output and standard error. */
     public String output() {
-        return Scratch.read(output);
+        return ScratchDirectory.read(output);
     }
 
     /** The current log file's text. */
     public String log() {
-        return Scratch.read(home().resolve(LOG));
+        return ScratchDirectory.read(home().resolve(LOG));
     }
 
     String report() {
-        return "---- " + this + ", output:\n" + Scratch.tail(output) + "\n---- log:\n"
-                + Scratch.tail(home().resolve(LOG));
+        return "---- " + this + ", output:\n" + ScratchDirectory.tail(output) + "\n---- log:\n"
+                + ScratchDirectory.tail(home().resolve(LOG));
     }
 
     @Override
@@ -221,7 +224,7 @@ public final class TarnNode extends NodeClient implements AutoCloseable {
         if (disk != null) {
             disk.close();
         }
-        scratch.delete();
+        scratchDirectory.delete();
     }
 
     @Override
@@ -230,7 +233,7 @@ public final class TarnNode extends NodeClient implements AutoCloseable {
     }
 
     private void signal(String name) {
-        Finished.run("sh", "-c", "kill -" + name + " " + pid()).ok();
+        ProcessResult.run("sh", "-c", "kill -" + name + " " + pid()).ok();
     }
 
     private Process process() {

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertAll;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
-import static tarn.itests.harness.NodeClient.eventually;
+import static tarn.itests.harness.NodeRestClient.eventually;
 
 import java.io.IOException;
 import java.io.OutputStream;
@@ -20,16 +20,16 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
-import tarn.itests.harness.Broker;
 import tarn.itests.harness.Checkout;
-import tarn.itests.harness.Nodes;
-import tarn.itests.harness.Programs;
+import tarn.itests.harness.MosquittoBroker;
+import tarn.itests.harness.NodeExtension;
+import tarn.itests.harness.RequiredPrograms;
 import tarn.itests.harness.TarnNode;
 
-/** Runs the examples in docs/. {@link Example} says which blocks those are, and how to mark one that cannot run. */
+/** Runs the examples in docs/. {@link ManualExample} says which blocks those are, and how to mark one that cannot run. */
 class ManualIT {
     @RegisterExtension
-    static final Nodes NODES = new Nodes();
+    static final NodeExtension NODES = new NodeExtension();
 
     private static final Path DOCS = Checkout.ROOT.resolve("docs");
     /** Generated or measured by other means. */
@@ -41,23 +41,23 @@ class ManualIT {
     @TempDir
     Path directory;
 
-    private Reader reader;
+    private ExampleRunner exampleRunner;
 
     @BeforeEach
     void sitDown() {
-        Stream.of("curl", "mosquitto_pub").forEach(Programs::require);
-        reader = new Reader(NODES, directory);
+        Stream.of("curl", "mosquitto_pub").forEach(RequiredPrograms::require);
+        exampleRunner = new ExampleRunner(NODES, directory);
     }
 
     @Test
     void theExamplesForOneNodeRunAndTheirRowsArrive() throws IOException, MqttException {
-        reader.follow(new Example("README.md", "sh", "tarn run"));
-        TarnNode node = reader.node();
+        exampleRunner.follow(new ManualExample("README.md", "sh", "tarn run"));
+        TarnNode node = exampleRunner.node();
         loadTheTablesThatExamplesAssume(node);
         writeAnAnyLogArchive();
-        try (Broker broker = new Broker();
+        try (MosquittoBroker broker = new MosquittoBroker();
                 Stream<Path> files = Files.list(DOCS)) {
-            reader.replacePort(1883, broker.port());
+            exampleRunner.replacePort(1883, broker.port());
             follow(files.map(file -> file.getFileName().toString())
                     .filter(name -> name.endsWith(".md") && !APART.contains(name) && !LEFT_OUT.contains(name))
                     .sorted()
@@ -83,12 +83,12 @@ class ManualIT {
 
     @Test
     void theExamplesForANetworkRun() throws IOException {
-        List<Example> network = Example.of(DOCS.resolve("network.md"));
-        reader.follow(network.get(0));
-        loadTheTablesThatExamplesAssume(reader.node());
-        loadTheTablesThatExamplesAssume(reader.nodeAt(32_158));
+        List<ManualExample> network = ManualExample.of(DOCS.resolve("network.md"));
+        exampleRunner.follow(network.get(0));
+        loadTheTablesThatExamplesAssume(exampleRunner.node());
+        loadTheTablesThatExamplesAssume(exampleRunner.nodeAt(32_158));
         follow("publisher.md");
-        eventually().until(() -> reader.node().count("readings") == 3);
+        eventually().until(() -> exampleRunner.node().count("readings") == 3);
         follow(network.subList(1, network.size()));
     }
 
@@ -96,7 +96,8 @@ class ManualIT {
     void theExampleOfReplicasFormsOneCluster() throws IOException {
         follow("high-availability.md");
         eventually()
-                .until(() -> reader.node()
+                .until(() -> exampleRunner
+                                .node()
                                 .get("get cluster info where format=json")
                                 .ok()
                                 .json()
@@ -111,17 +112,17 @@ class ManualIT {
     }
 
     private void follow(String... pages) throws IOException {
-        List<Example> examples = new ArrayList<>();
+        List<ManualExample> examples = new ArrayList<>();
         for (String page : pages) {
-            examples.addAll(Example.of(DOCS.resolve(page)));
+            examples.addAll(ManualExample.of(DOCS.resolve(page)));
         }
         follow(examples);
     }
 
-    private void follow(List<Example> examples) {
+    private void follow(List<ManualExample> examples) {
         assertFalse(examples.isEmpty());
         assertAll(examples.stream()
-                .<Executable>map(example -> () -> assertAll(example.toString(), () -> reader.follow(example))));
+                .<Executable>map(example -> () -> assertAll(example.toString(), () -> exampleRunner.follow(example))));
     }
 
     private static void loadTheTablesThatExamplesAssume(TarnNode node) {

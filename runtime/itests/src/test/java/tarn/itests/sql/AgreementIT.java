@@ -19,45 +19,46 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import tarn.itests.harness.NodeClient;
-import tarn.itests.harness.Nodes;
-import tarn.itests.harness.Response;
+import tarn.itests.harness.NodeExtension;
+import tarn.itests.harness.NodeRestClient;
+import tarn.itests.harness.RestResponse;
 import tarn.itests.harness.TarnNode;
 import tarn.store.rows.testing.PostgresServer;
 
 /** Random statements get plain SQLite's answers from every store, and from rows dealt to operators with mixed stores. */
 class AgreementIT {
     @RegisterExtension
-    static final Nodes NODES = new Nodes();
+    static final NodeExtension NODES = new NodeExtension();
 
     private static final long SEED = Long.getLong("seed", 1);
     private static final int STATEMENTS = Integer.getInteger("statements", 250);
     private static final List<List<Map<String, @Nullable Object>>> BATCHES = RandomRows.batches(new Random(SEED), 12);
 
     /** What random statements do not reach: far times, huge numbers, constants, and text where a number is usual. */
-    private static final List<Sql> EDGES = List.of(
-            new Sql(
+    private static final List<DialectPair> EDGES = List.of(
+            new DialectPair(
                     "select count(*) from t where timestamp < now() + 9000 years and timestamp > now() - 9000 years",
                     "select count(*) from t"),
-            new Sql(
+            new DialectPair(
                     "select count(*) from t where period(year, 5000, '9999-12-31', timestamp)",
                     "select count(*) from t"),
-            new Sql("select count(*) from t where timestamp + 1 day > timestamp", "select count(*) from t"),
-            new Sql("select range(timestamp) > 86400 * 19 from t", "select 1"),
-            new Sql(
+            new DialectPair("select count(*) from t where timestamp + 1 day > timestamp", "select count(*) from t"),
+            new DialectPair("select range(timestamp) > 86400 * 19 from t", "select 1"),
+            new DialectPair(
                     "select date(timestamp) as d, count(*) from t group by d",
                     "select substr(timestamp, 1, 10), count(*) from t group by 1"),
-            new Sql("select increments(year, 1, timestamp), count(*) from t", "select count(*) from t"),
-            Sql.same(
+            new DialectPair("select increments(year, 1, timestamp), count(*) from t", "select count(*) from t"),
+            DialectPair.same(
                     "select count(*), max(null), sum(null), min('a'), count(null), sum(2) from t where n < 9223372036854775807 and v < 1e300"),
-            Sql.same(
+            DialectPair.same(
                     "select dev, count(*), count(w), avg(w), sum(n), min(grown), max(timestamp) from t group by dev order by dev"),
-            Sql.same("select count(distinct dev), count(distinct note), sum(v) from t where dev <> 'a'"),
-            Sql.same("select ok, count(*), sum(grown) from t where ok is not null group by ok order by ok"),
-            Sql.same("select 'k' as k, null as z, count(*) from t group by k, z"),
-            Sql.same("select count(*) from t where n = null or null or dev = 5 or n = '5' or n in ()"),
-            Sql.same("select count(*) from t where quoted in ('007', '14') or quoted like '02%' or dev like dev"),
-            Sql.same("select id, v || '', coalesce(dev, n || '') from t where 1 = 1 order by id limit 50"));
+            DialectPair.same("select count(distinct dev), count(distinct note), sum(v) from t where dev <> 'a'"),
+            DialectPair.same("select ok, count(*), sum(grown) from t where ok is not null group by ok order by ok"),
+            DialectPair.same("select 'k' as k, null as z, count(*) from t group by k, z"),
+            DialectPair.same("select count(*) from t where n = null or null or dev = 5 or n = '5' or n in ()"),
+            DialectPair.same(
+                    "select count(*) from t where quoted in ('007', '14') or quoted like '02%' or dev like dev"),
+            DialectPair.same("select id, v || '', coalesce(dev, n || '') from t where 1 = 1 order by id limit 50"));
 
     private static final TarnNode MASTER = NODES.create("master");
     private static final TarnNode COLUMNS = operator("columns", "UTC");
@@ -70,7 +71,7 @@ class AgreementIT {
 
     @BeforeAll
     static void start() {
-        Nodes.startAll(MASTER, COLUMNS, ROWS, POSTGRES);
+        NodeExtension.startAll(MASTER, COLUMNS, ROWS, POSTGRES);
     }
 
     @Test
@@ -88,7 +89,7 @@ class AgreementIT {
         try (Connection file = DriverManager.getConnection(
                         "jdbc:sqlite:" + COLUMNS.directory("dbms_dir").resolve("rolled_up.dbms"));
                 Statement statement = file.createStatement()) {
-            NodeClient.eventually().until(() -> {
+            NodeRestClient.eventually().until(() -> {
                 try (ResultSet rollups = statement.executeQuery("SELECT 1 FROM rollup")) {
                     return rollups.next();
                 }
@@ -130,7 +131,8 @@ class AgreementIT {
         for (int i = 0; i < BATCHES.size(); i++) {
             // The last site gets only early batches, so it never sees a column appear or widen.
             TarnNode holder = holders.get(i % (i < BATCHES.size() / 3 ? holders.size() : Math.min(2, holders.size())));
-            Response loaded = holder.put("t", BATCHES.get(i), "dbms", dbms, "mode", i % 2 == 0 ? "file" : "streaming")
+            RestResponse loaded = holder.put(
+                            "t", BATCHES.get(i), "dbms", dbms, "mode", i % 2 == 0 ? "file" : "streaming")
                     .ok();
             assertEquals(BATCHES.get(i).size(), loaded.json().get("rows").asInt(), loaded.text());
         }
@@ -139,25 +141,30 @@ class AgreementIT {
 
     private static void compare(List<List<Map<String, @Nullable Object>>> batches, TarnNode asker, String dbms)
             throws SQLException {
-        try (Judge judge = new Judge(batches)) {
-            NodeClient.eventually()
+        try (SqliteOracle sqliteOracle = new SqliteOracle(batches)) {
+            NodeRestClient.eventually()
                     .until(() -> difference(
-                                    judge, asker, dbms, Sql.same("select count(*), count(note), sum(grown) from t"))
+                                    sqliteOracle,
+                                    asker,
+                                    dbms,
+                                    DialectPair.same("select count(*), count(note), sum(grown) from t"))
                             .isEmpty());
             RandomStatements random = new RandomStatements(new Random(SEED));
             List<String> differences = new ArrayList<>();
             for (int i = 0; i < STATEMENTS && differences.size() < 5; i++) {
-                Sql statement = i < EDGES.size() ? EDGES.get(i) : random.next();
-                difference(judge, asker, dbms, statement)
+                DialectPair statement = i < EDGES.size() ? EDGES.get(i) : random.next();
+                difference(sqliteOracle, asker, dbms, statement)
                         .ifPresent(how -> differences.add(statement.tarn() + "\n  " + how));
             }
             assertEquals("", String.join("\n", differences), "with -Dseed=" + SEED);
         }
     }
 
-    private static Optional<String> difference(Judge judge, TarnNode asker, String dbms, Sql statement)
-            throws SQLException {
-        Response reply = asker.sql(dbms, "format=json:list and stat=false and timezone=utc", statement.tarn());
-        return reply.status() == 200 ? judge.difference(statement.sqlite(), reply.json()) : Optional.of(reply.text());
+    private static Optional<String> difference(
+            SqliteOracle sqliteOracle, TarnNode asker, String dbms, DialectPair statement) throws SQLException {
+        RestResponse reply = asker.sql(dbms, "format=json:list and stat=false and timezone=utc", statement.tarn());
+        return reply.status() == 200
+                ? sqliteOracle.difference(statement.sqlite(), reply.json())
+                : Optional.of(reply.text());
     }
 }

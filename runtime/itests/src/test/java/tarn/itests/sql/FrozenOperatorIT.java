@@ -8,14 +8,14 @@ import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import tarn.itests.harness.NodeClient;
-import tarn.itests.harness.Nodes;
-import tarn.itests.harness.Response;
+import tarn.itests.harness.NodeExtension;
+import tarn.itests.harness.NodeRestClient;
+import tarn.itests.harness.RestResponse;
 import tarn.itests.harness.TarnNode;
 
 class FrozenOperatorIT {
     @RegisterExtension
-    static final Nodes NODES = new Nodes();
+    static final NodeExtension NODES = new NodeExtension();
 
     @Test
     void aFrozenOperatorIsPassedOverOrNamed() {
@@ -25,11 +25,11 @@ class FrozenOperatorIT {
                 NODES.create("operator").name("first").cluster("boiler_house").master(master);
         TarnNode second =
                 NODES.create("operator").name("second").cluster("boiler_house").master(master);
-        Nodes.startAll(master, query, first, second);
+        NodeExtension.startAll(master, query, first, second);
         first.put("m", List.of(Map.of("n", 1), Map.of("n", 2))).ok();
         Set<String> answering = new HashSet<>();
-        NodeClient.eventually().until(() -> {
-            Response reply = sum(query, "nodes=all");
+        NodeRestClient.eventually().until(() -> {
+            RestResponse reply = sum(query, "nodes=all");
             if (reply.status() == 200 && reply.json().at("/0/total").asInt() == 3) {
                 answering.add(reply.json().at("/0/node_name").asText());
             }
@@ -45,16 +45,16 @@ class FrozenOperatorIT {
 
         (firstIsMain ? second : first).freeze();
         sum(query, "timeout=1").refused(503, "boiler_house", first.address(), second.address());
-        Response partial =
+        RestResponse partial =
                 query.query("select n from m", "subset", "true", "timeout", "1").ok();
         assertEquals("[] boiler_house", partial.text() + " " + partial.header("Tarn-Missing"));
 
         first.thaw();
         second.thaw();
-        NodeClient.eventually().untilAsserted(() -> assertEquals(2, query.count("m")));
+        NodeRestClient.eventually().untilAsserted(() -> assertEquals(2, query.count("m")));
     }
 
-    private static Response sum(TarnNode query, String option) {
+    private static RestResponse sum(TarnNode query, String option) {
         return query.sql(
                 "plant",
                 "format=json:list and stat=false and extend=(+node_name) and " + option,

@@ -14,14 +14,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import tarn.itests.harness.NodeClient;
-import tarn.itests.harness.Nodes;
+import tarn.itests.harness.NodeExtension;
+import tarn.itests.harness.NodeRestClient;
 import tarn.itests.harness.TarnNode;
 
 /** A table far larger than the heap. */
 class LargeResultsIT {
     @RegisterExtension
-    static final Nodes NODES = new Nodes();
+    static final NodeExtension NODES = new NodeExtension();
 
     private static final int ROWS = 10_000_000;
     private static final int ROWS_A_REQUEST = 250_000;
@@ -80,7 +80,7 @@ class LargeResultsIT {
                         "destination",
                         NODE.address())
                 .refused(400, "max_time");
-        NodeClient.eventually()
+        NodeRestClient.eventually()
                 .until(() -> NODE.request("GET", "/metrics", "")
                         .ok()
                         .text()

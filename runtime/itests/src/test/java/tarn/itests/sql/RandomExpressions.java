@@ -21,141 +21,155 @@ final class RandomExpressions {
         return choices[random.nextInt(choices.length)];
     }
 
-    Sql value(int depth) {
+    DialectPair value(int depth) {
         return switch (random.nextInt(9)) {
             case 0, 1 -> whole(depth);
             case 2, 3 -> number(depth);
             case 4, 5 -> text(depth);
-            case 6 -> Sql.of("(%s)", condition(depth));
-            default -> Sql.same(pick("timestamp", "dev", "ok", "note", "n", "quoted"));
+            case 6 -> DialectPair.of("(%s)", condition(depth));
+            default -> DialectPair.same(pick("timestamp", "dev", "ok", "note", "n", "quoted"));
         };
     }
 
-    Sql whole(int depth) {
+    DialectPair whole(int depth) {
         int less = depth - 1;
         return switch (random.nextInt(depth <= 0 ? 2 : 8)) {
-            case 0 -> Sql.same("n");
-            case 1 -> Sql.same(pick("n", "(id % 7)", "n + " + random.nextInt(5)));
-            case 2 -> Sql.of("%s " + pick("+", "-", "*") + " %s", whole(less), whole(less));
-            case 3 -> Sql.of("(%s) " + pick("/", "%%") + " (%s)", whole(less), whole(less));
-            case 4 -> Sql.of(pick("abs(%s)", "-(%s)", "coalesce(%s, -1)", "nullif(%s, 3)"), whole(less));
-            case 5 -> Sql.of("case when %s then %s else %s end", condition(less), whole(less), whole(less));
-            case 6 -> Sql.of("case %s when 'a' then 1 when 'b' then %s end", text(less), whole(less));
-            default -> Sql.of("%s * %s", whole(less), Sql.same(random.nextInt(7) - 3));
+            case 0 -> DialectPair.same("n");
+            case 1 -> DialectPair.same(pick("n", "(id % 7)", "n + " + random.nextInt(5)));
+            case 2 -> DialectPair.of("%s " + pick("+", "-", "*") + " %s", whole(less), whole(less));
+            case 3 -> DialectPair.of("(%s) " + pick("/", "%%") + " (%s)", whole(less), whole(less));
+            case 4 -> DialectPair.of(pick("abs(%s)", "-(%s)", "coalesce(%s, -1)", "nullif(%s, 3)"), whole(less));
+            case 5 -> DialectPair.of("case when %s then %s else %s end", condition(less), whole(less), whole(less));
+            case 6 -> DialectPair.of("case %s when 'a' then 1 when 'b' then %s end", text(less), whole(less));
+            default -> DialectPair.of("%s * %s", whole(less), DialectPair.same(random.nextInt(7) - 3));
         };
     }
 
     /** Always a float, and a multiple of a small power of two. */
-    Sql number(int depth) {
+    DialectPair number(int depth) {
         int less = depth - 1;
         return switch (random.nextInt(depth <= 0 ? 2 : 7)) {
-            case 0 -> Sql.same("v");
-            case 1 -> Sql.same(pick("v", "grown"));
+            case 0 -> DialectPair.same("v");
+            case 1 -> DialectPair.same(pick("v", "grown"));
             case 2 ->
-                Sql.of(
+                DialectPair.of(
                         "%s " + pick("+", "-", "*") + " %s",
                         number(less),
                         random.nextBoolean() ? number(less) : whole(less));
-            case 3 -> Sql.of(pick("abs(%s)", "round(%s)", "(%s) / 4", "(%s) / 0", "coalesce(%s, 0.5)"), number(less));
-            case 4 -> Sql.of("case when %s then %s end", condition(less), number(less));
-            case 5 -> new Sql("quoted * 1", "cast(quoted as real)");
-            default -> Sql.of("coalesce(%s, %s)", number(less), number(less));
+            case 3 ->
+                DialectPair.of(pick("abs(%s)", "round(%s)", "(%s) / 4", "(%s) / 0", "coalesce(%s, 0.5)"), number(less));
+            case 4 -> DialectPair.of("case when %s then %s end", condition(less), number(less));
+            case 5 -> new DialectPair("quoted * 1", "cast(quoted as real)");
+            default -> DialectPair.of("coalesce(%s, %s)", number(less), number(less));
         };
     }
 
-    Sql text(int depth) {
+    DialectPair text(int depth) {
         return switch (random.nextInt(depth <= 0 ? 2 : 6)) {
-            case 0 -> Sql.same("dev");
-            case 1 -> Sql.same(pick("dev", "note"));
-            case 2 -> Sql.same(pick("lower(dev)", "upper(dev)", "dev || n"));
-            case 3 -> Sql.of("coalesce(%s, %s)", text(depth - 1), device());
-            case 4 -> Sql.of("%s || %s", text(depth - 1), device());
-            default -> Sql.of("case when %s then %s else 'z' end", condition(depth - 1), text(depth - 1));
+            case 0 -> DialectPair.same("dev");
+            case 1 -> DialectPair.same(pick("dev", "note"));
+            case 2 -> DialectPair.same(pick("lower(dev)", "upper(dev)", "dev || n"));
+            case 3 -> DialectPair.of("coalesce(%s, %s)", text(depth - 1), device());
+            case 4 -> DialectPair.of("%s || %s", text(depth - 1), device());
+            default -> DialectPair.of("case when %s then %s else 'z' end", condition(depth - 1), text(depth - 1));
         };
     }
 
-    Sql condition(int depth) {
+    DialectPair condition(int depth) {
         int less = depth - 1;
         String compare = "%s " + pick("=", "<>", "!=", "<", "<=", ">", ">=") + " %s";
         String not = pick("", "", "not ");
         return switch (random.nextInt(depth <= 0 ? 13 : 18)) {
-            case 0 -> Sql.of(compare, whole(less), Sql.same(random.nextInt(30) - 5));
+            case 0 -> DialectPair.of(compare, whole(less), DialectPair.same(random.nextInt(30) - 5));
             case 1 ->
-                Sql.of(compare, Sql.same(random.nextInt(80) / 2.0), random.nextBoolean() ? number(less) : whole(less));
-            case 2 -> Sql.of(compare, number(less), whole(less));
-            case 3 -> Sql.of(compare, text(less), device());
-            case 4, 5 -> Sql.of(compare, Sql.same("timestamp"), time());
-            case 6 -> Sql.of("timestamp " + not + "between %s and %s", time(), time());
-            case 7 -> Sql.of("%s is " + not + "null", Sql.same(pick("dev", "n", "v", "ok", "note", "grown")));
-            case 8 -> Sql.of("%s " + not + "in (1, 2, %s)", whole(less), Sql.same(pick("7", "null", "id")));
-            case 9 -> Sql.of("%s " + not + "in (%s, %s)", text(less), device(), device());
+                DialectPair.of(
+                        compare,
+                        DialectPair.same(random.nextInt(80) / 2.0),
+                        random.nextBoolean() ? number(less) : whole(less));
+            case 2 -> DialectPair.of(compare, number(less), whole(less));
+            case 3 -> DialectPair.of(compare, text(less), device());
+            case 4, 5 -> DialectPair.of(compare, DialectPair.same("timestamp"), time());
+            case 6 -> DialectPair.of("timestamp " + not + "between %s and %s", time(), time());
+            case 7 ->
+                DialectPair.of("%s is " + not + "null", DialectPair.same(pick("dev", "n", "v", "ok", "note", "grown")));
+            case 8 ->
+                DialectPair.of("%s " + not + "in (1, 2, %s)", whole(less), DialectPair.same(pick("7", "null", "id")));
+            case 9 -> DialectPair.of("%s " + not + "in (%s, %s)", text(less), device(), device());
             case 10 ->
-                Sql.of(
+                DialectPair.of(
                         "%s " + not + "like %s",
                         text(less),
-                        Sql.same(pick("'b'", "'P%'", "'%p_2'", "'_1%'", "'%!%' escape '!'", "'%'")));
+                        DialectPair.same(pick("'b'", "'P%'", "'%p_2'", "'_1%'", "'%!%' escape '!'", "'%'")));
             case 11 ->
-                Sql.same(pick("ok", "ok = true", "ok is not true", "ok = 0", "w > 100.5", "w between -10 and 400"));
-            case 12 -> Sql.of(compare, new Sql("quoted", "cast(quoted as real)"), Sql.same(random.nextInt(30) * 7));
-            case 13 -> Sql.of(pick("not %s", "not (%s)"), condition(less));
-            case 14, 15 -> Sql.of(pick("%s and %s", "(%s) and (%s)"), condition(less), condition(less));
-            default -> Sql.of("%s or %s", condition(less), condition(less));
+                DialectPair.same(
+                        pick("ok", "ok = true", "ok is not true", "ok = 0", "w > 100.5", "w between -10 and 400"));
+            case 12 ->
+                DialectPair.of(
+                        compare,
+                        new DialectPair("quoted", "cast(quoted as real)"),
+                        DialectPair.same(random.nextInt(30) * 7));
+            case 13 -> DialectPair.of(pick("not %s", "not (%s)"), condition(less));
+            case 14, 15 -> DialectPair.of(pick("%s and %s", "(%s) and (%s)"), condition(less), condition(less));
+            default -> DialectPair.of("%s or %s", condition(less), condition(less));
         };
     }
 
     /** One whose value does not depend on the order of summing. */
-    Sql exactAggregate() {
+    DialectPair exactAggregate() {
         return switch (random.nextInt(8)) {
-            case 0 -> Sql.same("count(*)");
-            case 1 -> Sql.of(pick("count(%s)", "count(distinct %s)", "count(distinct(%s))"), value(1));
-            case 2 -> Sql.of(pick("sum(%s)", "min(%s)", "max(%s)"), whole(1));
-            case 3, 4 -> Sql.of(pick("sum(%s)", "min(%s)", "max(%s)"), number(random.nextInt(2)));
-            case 5 -> Sql.of("range(%s)", "(max(%s) - min(%<s))", number(0));
-            case 6 -> new Sql("first(n)", "substr(min(timestamp || (n + 500)), 28) - 500");
-            default -> new Sql("last(n)", "substr(max(timestamp || (n + 500)), 28) - 500");
+            case 0 -> DialectPair.same("count(*)");
+            case 1 -> DialectPair.of(pick("count(%s)", "count(distinct %s)", "count(distinct(%s))"), value(1));
+            case 2 -> DialectPair.of(pick("sum(%s)", "min(%s)", "max(%s)"), whole(1));
+            case 3, 4 -> DialectPair.of(pick("sum(%s)", "min(%s)", "max(%s)"), number(random.nextInt(2)));
+            case 5 -> DialectPair.of("range(%s)", "(max(%s) - min(%<s))", number(0));
+            case 6 -> new DialectPair("first(n)", "substr(min(timestamp || (n + 500)), 28) - 500");
+            default -> new DialectPair("last(n)", "substr(max(timestamp || (n + 500)), 28) - 500");
         };
     }
 
-    Sql aggregate() {
+    DialectPair aggregate() {
         return switch (random.nextInt(10)) {
-            case 0 -> Sql.of("avg(%s)", random.nextBoolean() ? whole(1) : number(1));
-            case 1 -> Sql.same(pick("sum(w)", "avg(w)", "min(w)", "max(w)", "sum(ok)", "round(max(v), 1)"));
-            case 2 -> Sql.of(pick("min(%s)", "max(%s)"), random.nextBoolean() ? text(1) : Sql.same("timestamp"));
+            case 0 -> DialectPair.of("avg(%s)", random.nextBoolean() ? whole(1) : number(1));
+            case 1 -> DialectPair.same(pick("sum(w)", "avg(w)", "min(w)", "max(w)", "sum(ok)", "round(max(v), 1)"));
+            case 2 ->
+                DialectPair.of(
+                        pick("min(%s)", "max(%s)"), random.nextBoolean() ? text(1) : DialectPair.same("timestamp"));
             case 3 ->
-                Sql.of(
+                DialectPair.of(
                         "stddev(%s)",
                         "sqrt((total((%s) * (%<s)) - total(%<s) * total(%<s) / count(%<s)) / (count(%<s) - 1))",
                         number(0));
-            case 4 -> Sql.of(pick("sum(%s)", "max(%s)"), new Sql("quoted", "cast(quoted as real)"));
-            case 5 -> Sql.of("(%s) - (%s)", exactAggregate(), exactAggregate());
+            case 4 -> DialectPair.of(pick("sum(%s)", "max(%s)"), new DialectPair("quoted", "cast(quoted as real)"));
+            case 5 -> DialectPair.of("(%s) - (%s)", exactAggregate(), exactAggregate());
             default -> exactAggregate();
         };
     }
 
     /** A call of {@code increments} in UTC, and the start of its bucket. */
-    Sql increments() {
+    DialectPair increments() {
         int count = 1 + random.nextInt(7);
         String unit = pick("minute", "hour", "hours", "day", "week", "month");
         if (unit.equals("month")) {
-            return new Sql("increments(month, 1, timestamp)", "substr(timestamp, 1, 7) || '-01T00:00:00.000000Z'");
+            return new DialectPair(
+                    "increments(month, 1, timestamp)", "substr(timestamp, 1, 7) || '-01T00:00:00.000000Z'");
         }
         count *= unit.equals("minute") ? 45 : 1;
         long width = count * seconds(unit);
         long origin = unit.equals("week") ? 3 * seconds("day") : 0;
-        return new Sql(
+        return new DialectPair(
                 "increments(%s, %d, timestamp)".formatted(unit, count),
                 (FROM_SECONDS + "(unixepoch(substr(timestamp, 1, 19)) + %d) / %d * %<d - %d, 'unixepoch')")
                         .formatted(origin, width, origin));
     }
 
-    Sql period() {
+    DialectPair period() {
         String unit = pick("minute", "hour", "day", "week");
         int count = 1 + random.nextInt(5);
-        Sql filter = random.nextBoolean() ? condition(0) : Sql.same("true");
+        DialectPair filter = random.nextBoolean() ? condition(0) : DialectPair.same("true");
         String anchor = "(select max(timestamp) from t where timestamp <= %1$s and (%2$s))";
         String start = "(select strftime('%%Y-%%m-%%dT%%H:%%M:%%S', substr(a, 1, 19), '-" + count * seconds(unit)
                 + " seconds') || substr(a, 20) from (select " + anchor + " as a))";
-        return Sql.of(
+        return DialectPair.of(
                 "period(" + unit + ", " + count + ", %s, timestamp"
                         + (filter.tarn().equals("true") ? ")" : ", and %s)"),
                 "(timestamp <= " + anchor + " and timestamp > " + start + " and (%2$s))",
@@ -169,7 +183,7 @@ final class RandomExpressions {
                 .toSeconds();
     }
 
-    private Sql time() {
+    private DialectPair time() {
         Instant time = RandomRows.START
                 .plusSeconds(random.nextInt(RandomRows.SPAN_SECONDS + 200_000) - 100_000L)
                 .truncatedTo(ChronoUnit.MINUTES);
@@ -180,11 +194,11 @@ final class RandomExpressions {
             default ->
                 "'" + LocalDateTime.ofInstant(time, ZoneOffset.UTC).toString().replace('T', ' ') + "'";
         };
-        return new Sql(tarn, "'" + RandomRows.ISO.format(time) + "'");
+        return new DialectPair(tarn, "'" + RandomRows.ISO.format(time) + "'");
     }
 
-    private Sql device() {
-        return Sql.same("'"
+    private DialectPair device() {
+        return DialectPair.same("'"
                 + RandomRows.DEVICES
                         .get(random.nextInt(RandomRows.DEVICES.size()))
                         .replace("'", "''") + "'");

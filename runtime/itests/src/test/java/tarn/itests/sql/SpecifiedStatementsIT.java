@@ -13,14 +13,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import tarn.itests.harness.Nodes;
-import tarn.itests.harness.Response;
+import tarn.itests.harness.NodeExtension;
+import tarn.itests.harness.RestResponse;
 import tarn.itests.harness.TarnNode;
 
 /** Each form of statement that AnyLog's SQL documentation shows, on a standalone node. */
 class SpecifiedStatementsIT {
     @RegisterExtension
-    static final Nodes NODES = new Nodes();
+    static final NodeExtension NODES = new NodeExtension();
 
     private static final TarnNode NODE =
             NODES.create("standalone").name("line1").env("TZ", "UTC");
@@ -57,7 +57,7 @@ class SpecifiedStatementsIT {
         """)
     void isAnswered(String rest, String cells) {
         String command = "sql plant format=table and stat=false " + rest;
-        for (Response reply : List.of(
+        for (RestResponse reply : List.of(
                 NODE.get(command),
                 NODE.get("run client () " + command),
                 NODE.post(command, "destination", "network"))) {
@@ -76,7 +76,7 @@ class SpecifiedStatementsIT {
     @Test
     void aStatementMaySpanLinesInAJsonBody() {
         String command = "sql plant\n  \"SELECT\n    count(*)\n  FROM\n    old;\"";
-        Response reply = NODE.request(
+        RestResponse reply = NODE.request(
                 "GET", "/", Map.of("command", command, "AnyLog-Agent", "AnyLog/1.23", "destination", "network"));
         assertEquals(3, reply.ok().json().at("/Query/0/count(*)").asInt());
     }

@@ -13,14 +13,14 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tarn.itests.harness.Checkout;
-import tarn.itests.harness.Nodes;
-import tarn.itests.harness.Response;
+import tarn.itests.harness.NodeExtension;
+import tarn.itests.harness.RestResponse;
 import tarn.itests.harness.TarnNode;
 
 /** In the JSON of these tests a backquote stands for a double quote. */
 class GrafanaIT {
     @RegisterExtension
-    static final Nodes NODES = new Nodes();
+    static final NodeExtension NODES = new NodeExtension();
 
     private static final long TEN_O_CLOCK = 1_772_359_200_000L;
     private static final String HOUR = "`range`: {`from`: `2026-03-01T10:00:00.000Z`, `to`: `2026-03-01T11:00:00Z`}";
@@ -214,7 +214,7 @@ class GrafanaIT {
 
     @Test
     void everyPanelOfTheExampleDashboardShowsSomething() throws IOException {
-        JsonNode dashboard = Response.JSON.readTree(
+        JsonNode dashboard = RestResponse.JSON.readTree(
                 Checkout.ROOT.resolve("config/grafana-dashboard.json").toFile());
         String variable = "{`payload`: {`target`: " + dashboard.at("/templating/list/1/query/query") + "}}";
         assertJson("[{`__text`: `P1`, `__value`: `P1`}]", call("/variable", variable));
@@ -225,7 +225,7 @@ class GrafanaIT {
         }
     }
 
-    private static Response query(String payload, String more) {
+    private static RestResponse query(String payload, String more) {
         return call(
                 "/query",
                 "{" + HOUR
@@ -233,11 +233,11 @@ class GrafanaIT {
                         + " `targets`: [{`target`: `plant.m`, `refId`: `A`, `payload`: " + payload + "}]" + more + "}");
     }
 
-    private static Response call(String path, String body) {
+    private static RestResponse call(String path, String body) {
         return node.request("POST", path, body.replace('`', '"'), "User-Agent", "Grafana/11");
     }
 
-    private static String series(Response reply) {
+    private static String series(RestResponse reply) {
         List<String> all = reply.ok()
                 .json()
                 .valueStream()
@@ -249,13 +249,13 @@ class GrafanaIT {
         return String.join("; ", all);
     }
 
-    private static void assertJson(String expected, Response reply) {
+    private static void assertJson(String expected, RestResponse reply) {
         assertEquals(json(expected), reply.ok().json());
     }
 
     private static JsonNode json(String text) {
         try {
-            return Response.JSON.readTree(text.replace('`', '"'));
+            return RestResponse.JSON.readTree(text.replace('`', '"'));
         } catch (IOException e) {
             throw new AssertionError(text, e);
         }

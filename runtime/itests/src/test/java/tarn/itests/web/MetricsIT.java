@@ -2,7 +2,7 @@ package tarn.itests.web;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static tarn.itests.harness.NodeClient.eventually;
+import static tarn.itests.harness.NodeRestClient.eventually;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,14 +12,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import tarn.itests.harness.BundleJar;
-import tarn.itests.harness.Finished;
-import tarn.itests.harness.Nodes;
-import tarn.itests.harness.Programs;
+import tarn.itests.harness.NodeExtension;
+import tarn.itests.harness.ProcessResult;
+import tarn.itests.harness.RequiredPrograms;
 import tarn.itests.harness.TarnNode;
 
 class MetricsIT {
     @RegisterExtension
-    static final Nodes NODES = new Nodes();
+    static final NodeExtension NODES = new NodeExtension();
 
     private static final String PUTS = "tarn_request_duration_seconds_count{kind=\"put\"}";
 
@@ -41,8 +41,9 @@ class MetricsIT {
     @Test
     void promtoolAcceptsTheReply(@TempDir Path directory) throws IOException {
         Path scraped = Files.writeString(directory.resolve("metrics"), scrape());
-        Finished check = Finished.run(
-                new ProcessBuilder(Programs.require("promtool"), "check", "metrics").redirectInput(scraped.toFile()));
+        ProcessResult check =
+                ProcessResult.run(new ProcessBuilder(RequiredPrograms.require("promtool"), "check", "metrics")
+                        .redirectInput(scraped.toFile()));
         assertEquals("", check.ok().output());
     }
 

@@ -3,7 +3,7 @@ package tarn.itests.web;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static tarn.itests.harness.NodeClient.eventually;
+import static tarn.itests.harness.NodeRestClient.eventually;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,15 +26,15 @@ import org.openqa.selenium.Dimension;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.interactions.Actions;
-import tarn.itests.harness.Nodes;
-import tarn.itests.harness.Response;
+import tarn.itests.harness.NodeExtension;
+import tarn.itests.harness.RestResponse;
 import tarn.itests.harness.TarnNode;
 
 /** The console of a query node, whose network has one cluster of two operators. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class WebConsoleIT {
     @RegisterExtension
-    static final Nodes NODES = new Nodes();
+    static final NodeExtension NODES = new NodeExtension();
 
     private static final String MARKUP = "<img src=x onerror=alert(1)>";
     private static final int AFTER_THE_REST = Order.DEFAULT + 1;
@@ -45,20 +45,20 @@ class WebConsoleIT {
     private static TarnNode query;
     private static TarnNode main;
     private static TarnNode replica;
-    private static Browser browser;
+    private static HeadlessBrowser browser;
 
     @BeforeAll
     static void start() throws IOException {
         TarnNode master = NODES.create("master").name("master");
         query = NODES.create("query").name("desk").master(master);
         main = NODES.create("operator").name("north").cluster("site").master(master);
-        Nodes.startAll(master, query, main);
+        NodeExtension.startAll(master, query, main);
         replica = NODES.create("operator")
                 .name("spare")
                 .cluster("site")
                 .master(master)
                 .launch();
-        browser = new Browser(downloads);
+        browser = new HeadlessBrowser(downloads);
         replica.awaitReady();
         Instant start = Instant.parse("2026-03-01T10:00:00Z");
         List<Map<String, Object>> readings = IntStream.range(0, 3_000)
@@ -103,7 +103,7 @@ class WebConsoleIT {
 
     @Test
     void onlyTheConsolesOwnFilesAreServed() {
-        Response page = query.request("GET", "/console/", "").ok();
+        RestResponse page = query.request("GET", "/console/", "").ok();
         assertTrue(page.header("Content-Security-Policy").startsWith("default-src 'none'; script-src 'self';"));
         query.request("GET", "/console/missing.js", "").refused(404);
         query.request("GET", "/console/pages/", "").refused(404);

@@ -6,9 +6,9 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.Optional;
-import tarn.columns.compute.Values;
+import tarn.columns.time.TimeZoneNames;
 import tarn.columns.time.Timestamps;
-import tarn.columns.time.Zones;
+import tarn.columns.vector.ScalarValues;
 
 /** The values that casts pass along: Boolean, Long, Double, String and ZonedDateTime. */
 public final class CastValues {
@@ -17,11 +17,11 @@ public final class CastValues {
     private CastValues() {}
 
     /** The zone of a name. Only {@code utc} gives {@link ZoneOffset#UTC}, whose times are printed in the ISO form. */
-    public static ZoneId zone(String name) {
-        if (Zones.isUtc(name)) {
+    public static ZoneId parseZone(String name) {
+        if (TimeZoneNames.isUtc(name)) {
             return ZoneOffset.UTC;
         }
-        ZoneId zone = Zones.of(name);
+        ZoneId zone = TimeZoneNames.resolve(name);
         return zone.equals(ZoneOffset.UTC) ? ZoneId.of("UTC") : zone;
     }
 
@@ -32,7 +32,7 @@ public final class CastValues {
                     ? Timestamps.formatUtc(micros)
                     : new Timestamps(time.getOffset()).format(micros);
         }
-        return value instanceof Double number ? Values.text(number) : value.toString();
+        return value instanceof Double number ? ScalarValues.formatDouble(number) : value.toString();
     }
 
     /** A Long or a finite Double, if the value is one or spells one. */
@@ -43,29 +43,29 @@ public final class CastValues {
         if (value instanceof Boolean truth) {
             return Optional.of(truth ? 1L : 0L);
         }
-        return value instanceof String spelled ? Values.boxedNumber(spelled.strip()) : Optional.empty();
+        return value instanceof String text ? ScalarValues.parseNumber(text.strip()) : Optional.empty();
     }
 
-    static Number number(Object value) {
-        return asNumber(value).orElseThrow(() -> new CastFailure(quote(value) + " is not a number"));
+    static Number requireNumber(Object value) {
+        return asNumber(value).orElseThrow(() -> new CastException(quote(value) + " is not a number"));
     }
 
     /** The exact value of a number, since rounding its printed form would round twice. */
-    static BigDecimal exact(Number number) {
-        return number instanceof Long whole ? BigDecimal.valueOf(whole) : new BigDecimal(number.doubleValue());
+    static BigDecimal exactDecimal(Number number) {
+        return number instanceof Long integer ? BigDecimal.valueOf(integer) : new BigDecimal(number.doubleValue());
     }
 
     /** Cuts off the fraction. */
-    static long whole(Object value) {
-        Number number = number(value);
+    static long truncateToLong(Object value) {
+        Number number = requireNumber(value);
         if (number instanceof Double && Math.abs(number.doubleValue()) >= 0x1p63) {
-            throw new CastFailure(quote(value) + " is too large for an integer");
+            throw new CastException(quote(value) + " is too large for an integer");
         }
         return number.longValue();
     }
 
-    static double rounded(Object value, int digits) {
-        Number number = number(value);
+    static double round(Object value, int digits) {
+        Number number = requireNumber(value);
         if (digits < POWERS_OF_TEN.length) {
             // The product's own rounding matters only next to a tie. Adding 0 takes the sign off a zero.
             double scaled = number.doubleValue() * POWERS_OF_TEN[digits];
@@ -74,18 +74,18 @@ public final class CastValues {
                 return nearest / POWERS_OF_TEN[digits] + 0.0;
             }
         }
-        return exact(number).setScale(digits, RoundingMode.HALF_EVEN).doubleValue();
+        return exactDecimal(number).setScale(digits, RoundingMode.HALF_EVEN).doubleValue();
     }
 
     /** A timestamp as it is; text and epochs are read in the zone. */
-    static ZonedDateTime time(Object value, ZoneId zone) {
+    static ZonedDateTime requireTime(Object value, ZoneId zone) {
         if (value instanceof ZonedDateTime time) {
             return time;
         }
         String text = text(value);
         long micros = new Timestamps(zone).parseOrEpoch(text);
         if (micros == Timestamps.INVALID) {
-            throw new CastFailure(quote(text) + " " + Timestamps.whyInvalid(text));
+            throw new CastException(quote(text) + " " + Timestamps.whyInvalid(text));
         }
         return Timestamps.instant(micros).atZone(zone);
     }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Compiles the expressions of {@code ::function}: Python's operators and conditionals over columns in brackets. */
 final class FormulaParser {
     /** Bounds the recursion here and in evaluation. */
-    private static final int MOST_TOKENS = 400;
+    private static final int MAX_TOKENS = 400;
 
     private static final Pattern TOKEN = Pattern.compile(
             "\\[[^\\]]*+]|(?:\\d++\\.?+\\d*+|\\.\\d++)(?:[eE][+-]?\\d++)?+|\\w++|\\*\\*|//|[<>=!]=|<>|\\S");
@@ -28,74 +28,75 @@ final class FormulaParser {
     private FormulaParser(String text, ToIntFunction<String> positions) {
         this.positions = positions;
         Matcher token = TOKEN.matcher(text);
-        for (int at = 0; token.find(at); ) {
-            at = Math.max(token.end(), CastValues.endOfQuote(text, token.start()));
-            tokens.add(text.substring(token.start(), at));
-            if (tokens.size() > MOST_TOKENS) {
-                throw new CastFailure("the expression has more than " + MOST_TOKENS + " parts. Shorten it");
+        for (int position = 0; token.find(position); ) {
+            position = Math.max(token.end(), CastValues.endOfQuote(text, token.start()));
+            tokens.add(text.substring(token.start(), position));
+            if (tokens.size() > MAX_TOKENS) {
+                throw new CastException("the expression has more than " + MAX_TOKENS + " parts. Shorten it");
             }
         }
     }
 
     /** An expression that names a column may also stand in quotes. */
-    static Formula parse(String text, ToIntFunction<String> positions) {
+    static CastFormula parse(String text, ToIntFunction<String> positions) {
         FormulaParser parser = new FormulaParser(text.contains("[") ? CastValues.unquote(text) : text, positions);
-        Formula formula = parser.conditional();
+        CastFormula formula = parser.parseConditional();
         if (!parser.tokens.isEmpty()) {
             throw unexpected(parser.next());
         }
         return formula;
     }
 
-    private Formula conditional() {
-        Formula chosen = or();
-        if (!take("if")) {
+    private CastFormula parseConditional() {
+        CastFormula chosen = parseOr();
+        if (!consumeIf("if")) {
             return chosen;
         }
-        Formula condition = or();
+        CastFormula condition = parseOr();
         expect("else");
-        Formula otherwise = conditional();
-        return row -> (FormulaMath.holds(condition.of(row)) ? chosen : otherwise).of(row);
+        CastFormula otherwise = parseConditional();
+        return row -> (FormulaOperators.isTruthy(condition.evaluate(row)) ? chosen : otherwise).evaluate(row);
     }
 
-    private Formula or() {
-        Formula left = and();
-        return take("or") ? shortCircuit(left, true, or()) : left;
+    private CastFormula parseOr() {
+        CastFormula left = parseAnd();
+        return consumeIf("or") ? shortCircuit(left, true, parseOr()) : left;
     }
 
-    private Formula and() {
-        Formula left = not();
-        return take("and") ? shortCircuit(left, false, and()) : left;
+    private CastFormula parseAnd() {
+        CastFormula left = parseNot();
+        return consumeIf("and") ? shortCircuit(left, false, parseAnd()) : left;
     }
 
-    private static Formula shortCircuit(Formula left, boolean decisive, Formula right) {
+    private static CastFormula shortCircuit(CastFormula left, boolean decisive, CastFormula right) {
         return row -> {
-            Object value = left.of(row);
-            return FormulaMath.holds(value) == decisive ? value : right.of(row);
+            Object value = left.evaluate(row);
+            return FormulaOperators.isTruthy(value) == decisive ? value : right.evaluate(row);
         };
     }
 
-    private Formula not() {
-        if (take("not")) {
-            Formula operand = not();
-            return row -> !FormulaMath.holds(operand.of(row));
+    private CastFormula parseNot() {
+        if (consumeIf("not")) {
+            CastFormula operand = parseNot();
+            return row -> !FormulaOperators.isTruthy(operand.evaluate(row));
         }
-        List<Formula> operands = new ArrayList<>(List.of(sum()));
+        List<CastFormula> operands = new ArrayList<>(List.of(parseSum()));
         List<String> operators = new ArrayList<>();
         while (COMPARISONS.contains(peek())) {
             operators.add(next());
-            operands.add(sum());
+            operands.add(parseSum());
         }
-        return operators.isEmpty() ? operands.get(0) : row -> chain(operands, operators, row);
+        return operators.isEmpty() ? operands.get(0) : row -> evaluateComparisons(operands, operators, row);
     }
 
     /** As in Python, {@code a < b < c} tests both pairs. */
-    private static @Nullable Object chain(List<Formula> operands, List<String> operators, @Nullable Object[] row) {
-        Object left = operands.get(0).of(row);
+    private static @Nullable Object evaluateComparisons(
+            List<CastFormula> operands, List<String> operators, @Nullable Object[] row) {
+        Object left = operands.get(0).evaluate(row);
         for (int i = 0; i < operators.size(); i++) {
-            Object right = operands.get(i + 1).of(row);
-            Boolean outcome = FormulaMath.compare(operators.get(i), left, right);
-            if (!FormulaMath.holds(outcome)) {
+            Object right = operands.get(i + 1).evaluate(row);
+            Boolean outcome = FormulaOperators.compare(operators.get(i), left, right);
+            if (!FormulaOperators.isTruthy(outcome)) {
                 return outcome;
             }
             left = right;
@@ -103,43 +104,43 @@ final class FormulaParser {
         return true;
     }
 
-    private Formula sum() {
-        Formula sum = product();
+    private CastFormula parseSum() {
+        CastFormula sum = parseProduct();
         while (peek().equals("+") || peek().equals("-")) {
-            sum = binary(sum, next(), product());
+            sum = binary(sum, next(), parseProduct());
         }
         return sum;
     }
 
-    private Formula product() {
-        Formula product = signed();
+    private CastFormula parseProduct() {
+        CastFormula product = parseUnary();
         while (Set.of("*", "/", "//", "%").contains(peek())) {
-            product = binary(product, next(), signed());
+            product = binary(product, next(), parseUnary());
         }
         return product;
     }
 
-    private Formula signed() {
+    private CastFormula parseUnary() {
         if (peek().equals("+") || peek().equals("-")) {
             long sign = next().equals("-") ? -1 : 1;
-            return binary(row -> sign, "*", signed());
+            return binary(row -> sign, "*", parseUnary());
         }
-        Formula base = operand();
-        return take("**") ? binary(base, "**", signed()) : base;
+        CastFormula base = parseOperand();
+        return consumeIf("**") ? binary(base, "**", parseUnary()) : base;
     }
 
-    private static Formula binary(Formula left, String operator, Formula right) {
+    private static CastFormula binary(CastFormula left, String operator, CastFormula right) {
         return row -> {
-            Object a = left.of(row);
-            Object b = right.of(row);
-            return a == null || b == null ? null : FormulaMath.apply(operator, a, b);
+            Object a = left.evaluate(row);
+            Object b = right.evaluate(row);
+            return a == null || b == null ? null : FormulaOperators.apply(operator, a, b);
         };
     }
 
-    private Formula operand() {
+    private CastFormula parseOperand() {
         String token = next();
         if (token.equals("(")) {
-            Formula inner = conditional();
+            CastFormula inner = parseConditional();
             expect(")");
             return inner;
         }
@@ -147,14 +148,14 @@ final class FormulaParser {
             int position = positions.applyAsInt(token.substring(1, token.length() - 1));
             return row -> row[position];
         }
-        if (take("(")) {
-            return call(token.toLowerCase(Locale.ROOT));
+        if (consumeIf("(")) {
+            return parseCall(token.toLowerCase(Locale.ROOT));
         }
-        Object constant = constant(token);
+        Object constant = parseConstant(token);
         return row -> constant;
     }
 
-    private static @Nullable Object constant(String token) {
+    private static @Nullable Object parseConstant(String token) {
         if (CastValues.endOfQuote(token, 0) > 0) {
             return CastValues.unquote(token);
         }
@@ -166,17 +167,17 @@ final class FormulaParser {
         };
     }
 
-    private Formula call(String name) {
-        List<Formula> arguments = new ArrayList<>();
+    private CastFormula parseCall(String name) {
+        List<CastFormula> arguments = new ArrayList<>();
         do {
-            arguments.add(conditional());
-        } while (take(","));
+            arguments.add(parseConditional());
+        } while (consumeIf(","));
         expect(")");
-        Function<List<Object>, @Nullable Object> function = FormulaMath.function(name, arguments.size());
+        Function<List<Object>, @Nullable Object> function = FormulaOperators.function(name, arguments.size());
         return row -> {
             List<Object> values = new ArrayList<>();
-            for (Formula argument : arguments) {
-                Object value = argument.of(row);
+            for (CastFormula argument : arguments) {
+                Object value = argument.evaluate(row);
                 if (value == null) {
                     return null;
                 }
@@ -194,7 +195,7 @@ final class FormulaParser {
         return Objects.requireNonNullElse(tokens.poll(), "");
     }
 
-    private boolean take(String word) {
+    private boolean consumeIf(String word) {
         boolean found = peek().equalsIgnoreCase(word);
         if (found) {
             next();
@@ -203,13 +204,13 @@ final class FormulaParser {
     }
 
     private void expect(String word) {
-        if (!take(word)) {
+        if (!consumeIf(word)) {
             throw unexpected(next());
         }
     }
 
-    private static CastFailure unexpected(String token) {
-        return new CastFailure(
+    private static CastException unexpected(String token) {
+        return new CastException(
                 "the expression cannot be read at " + (token.isEmpty() ? "its end" : CastValues.quote(token))
                         + ". Write columns in brackets and text in quotes, as in function([value] * 2)");
     }

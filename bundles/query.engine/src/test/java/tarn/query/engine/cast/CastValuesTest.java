@@ -18,7 +18,7 @@ class CastValuesTest {
                 double exact = new BigDecimal(value)
                         .setScale(digits, RoundingMode.HALF_EVEN)
                         .doubleValue();
-                assertEquals(exact, CastValues.rounded(value, digits));
+                assertEquals(exact, CastValues.round(value, digits));
             }
         }
     }

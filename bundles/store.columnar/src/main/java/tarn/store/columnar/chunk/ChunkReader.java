@@ -11,36 +11,40 @@ import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
 import tarn.api.query.Expr;
 import tarn.columns.codec.BlockCodec;
-import tarn.columns.compute.Bands;
-import tarn.columns.compute.Blocks;
-import tarn.columns.compute.ColumnIndex;
-import tarn.columns.compute.Evaluator;
-import tarn.columns.compute.Ordinals;
+import tarn.columns.expression.ExpressionEvaluator;
+import tarn.columns.filter.ColumnIndex;
+import tarn.columns.filter.MinMaxIndex;
+import tarn.columns.filter.OrdinalColumn;
+import tarn.columns.vector.BlockOps;
+import tarn.store.columnar.metadata.ChunkDirectory;
+import tarn.store.columnar.metadata.ColumnRange;
+import tarn.store.columnar.metadata.ColumnSummary;
+import tarn.store.columnar.metadata.GroupingSet;
 
 /** A chunk's columns and summaries, each read when it is asked for. For one thread. */
 public final class ChunkReader {
     /** The scan number of work that reads a chunk for the last time, and so adds nothing to the cache. */
-    public static final long LAST_READING = 0;
+    public static final long NO_CACHING = 0;
 
     /** Marks the index of a facet's tag, which go by the number that its summary would have. */
     private static final int TAG_INDEX = 1 << 30;
 
     /** More keys than this are met fastest where they were decoded, in order and side by side in memory. */
-    private static final int MOST_SHARED_KEYS = 16_384;
+    private static final int MAX_INTERNED_KEYS = 16_384;
 
-    private static final int FEW = 4;
-    private static final int VERY_FEW = 48;
+    private static final int TAKE_MAX_DIVISOR = 4;
+    private static final int TAKE_ALWAYS_DIVISOR = 48;
 
     private final Chunk chunk;
     private final PartCache cache;
-    private final CachedParts parts;
-    private final ColumnForms forms;
+    private final CachedPartReader parts;
+    private final CachedColumnReader columnReader;
 
-    public ChunkReader(Chunk chunk, PartSource source, PartCache cache, long scan) {
+    public ChunkReader(Chunk chunk, PartSource source, PartCache cache, long scanId) {
         this.chunk = chunk;
         this.cache = cache;
-        this.parts = new CachedParts(chunk, source, cache, scan);
-        this.forms = new ColumnForms(chunk, cache, parts);
+        this.parts = new CachedPartReader(chunk, source, cache, scanId);
+        this.columnReader = new CachedColumnReader(chunk, cache, parts);
     }
 
     public Chunk chunk() {
@@ -48,45 +52,46 @@ public final class ChunkReader {
     }
 
     public Block allColumns() {
-        if (chunk.outline().packed()) {
-            return packed();
+        if (chunk.stats().packed()) {
+            return packedRows();
         }
         List<Vector> vectors = new ArrayList<>();
-        parts.directory().columns().values().forEach(column -> vectors.add(forms.values(column)));
+        parts.directory().columns().values().forEach(column -> vectors.add(columnReader.values(column)));
         return new Block(chunk.rows(), List.copyOf(parts.directory().columns().keySet()), vectors);
     }
 
     /** A block with at least these columns as they are stored, less any that are null throughout. */
     public Block columns(Collection<Expr.Ref> wanted) {
-        return chunk.outline().packed() && !wanted.isEmpty()
-                ? packed()
-                : block(wanted, chunk.rows(), (name, column) -> forms.values(column));
+        return chunk.stats().packed() && !wanted.isEmpty()
+                ? packedRows()
+                : readColumns(wanted, chunk.rows(), (name, column) -> columnReader.values(column));
     }
 
     /** As {@link #columns}, but a tag of very many values may come with the dictionary of all chunks. */
     public Block columnsToGroup(Collection<Expr.Ref> wanted) {
-        return chunk.outline().packed()
+        return chunk.stats().packed()
                 ? columns(wanted)
-                : block(wanted, chunk.rows(), (name, column) -> {
-                    Vector coded = column.type() == ColumnType.TEXT ? forms.coded(name, column) : null;
-                    return coded != null ? coded : forms.values(column);
+                : readColumns(wanted, chunk.rows(), (name, column) -> {
+                    Vector coded =
+                            column.type() == ColumnType.TEXT ? columnReader.withGlobalDictionary(name, column) : null;
+                    return coded != null ? coded : columnReader.values(column);
                 });
     }
 
     /** Whether so many rows cost less to {@link #take} than to pick from whole {@link #columns}. */
-    public boolean cheaperToTake(Collection<Expr.Ref> wanted, int rows) {
-        if (chunk.outline().packed() || rows > chunk.rows() / FEW) {
+    public boolean isCheaperToTake(Collection<Expr.Ref> wanted, int rows) {
+        if (chunk.stats().packed() || rows > chunk.rows() / TAKE_MAX_DIVISOR) {
             return false;
         }
-        if (rows <= chunk.rows() / VERY_FEW || cache.outgrowsTheProcessor()) {
+        if (rows <= chunk.rows() / TAKE_ALWAYS_DIVISOR || cache.isMemoryBound()) {
             return true;
         }
         long bytes = 0;
         for (Expr.Ref ref : wanted) {
-            Directory.Entry column = parts.directory().columns().get(ref.name());
-            if (column != null && !forms.hasValues(column)) {
+            ChunkDirectory.DirectoryColumn column = parts.directory().columns().get(ref.name());
+            if (column != null && !columnReader.isDecoded(column)) {
                 bytes += (long) Long.BYTES * chunk.rows();
-                if (!forms.worthExpanding(column, bytes)) {
+                if (!columnReader.isWorthDecoding(column, bytes)) {
                     return true;
                 }
             }
@@ -96,110 +101,115 @@ public final class ChunkReader {
 
     /** As {@link #columns}, but only the first {@code count} of some rows, which ascend. */
     public Block take(Collection<Expr.Ref> wanted, int[] rows, int count) {
-        if (!cheaperToTake(wanted, count)) {
-            return Blocks.take(columns(wanted), rows, count);
+        if (!isCheaperToTake(wanted, count)) {
+            return BlockOps.take(columns(wanted), rows, count);
         }
-        return block(wanted, count, (name, column) -> forms.take(column, rows, count));
+        return readColumns(wanted, count, (name, column) -> columnReader.take(column, rows, count));
     }
 
     /** A column of a chunk that is not packed, for filtering. */
-    public Ordinals ordinals(Expr.Ref ref) {
-        Directory.Entry column = parts.directory().columns().get(ref.name());
+    public OrdinalColumn ordinals(Expr.Ref ref) {
+        ChunkDirectory.DirectoryColumn column = parts.directory().columns().get(ref.name());
         if (column == null || column.type() != ref.type()) {
-            return ColumnIndex.of(Evaluator.evaluate(ref, columns(List.of(ref))), chunk.rows());
+            return ColumnIndex.of(ExpressionEvaluator.evaluate(ref, columns(List.of(ref))), chunk.rows());
         }
-        return forms.ordinals(column);
+        return columnReader.ordinals(column);
     }
 
     /** The bands of the chunk's time column or row ids, if they are nearly in order and asked for again. */
-    public @Nullable Bands bands(Expr.Ref ref) {
-        return !chunk.outline().packed() && chunk.outlined(ref).least() != null && ordinals(ref) instanceof Bands bands
-                ? bands
+    public @Nullable MinMaxIndex bands(Expr.Ref ref) {
+        return !chunk.stats().packed()
+                        && chunk.knownRange(ref).min() != null
+                        && ordinals(ref) instanceof MinMaxIndex minMaxIndex
+                ? minMaxIndex
                 : null;
     }
 
     /** One of a facet's tags in each of its {@link #groups}, for filtering. */
-    public Ordinals ordinals(Facet facet, Expr.Ref tag) {
-        Block groups = groups(facet);
-        Supplier<ColumnIndex> indexing = () -> ColumnIndex.of(Evaluator.evaluate(tag, groups), groups.rows());
-        Directory.Entry column = parts.directory().columns().get(tag.name());
+    public OrdinalColumn ordinals(GroupingSet groupingSet, Expr.Ref tag) {
+        Block groups = groups(groupingSet);
+        Supplier<ColumnIndex> indexing = () -> ColumnIndex.of(ExpressionEvaluator.evaluate(tag, groups), groups.rows());
+        ChunkDirectory.DirectoryColumn column = parts.directory().columns().get(tag.name());
         return column == null || column.type() != tag.type()
                 ? indexing.get()
-                : parts.cached(
-                        TAG_INDEX | Directory.summaryPart(facet, column.slot()),
+                : parts.getOrCompute(
+                        TAG_INDEX | ChunkDirectory.summaryPart(groupingSet, column.slot()),
                         ColumnIndex.class,
                         indexing,
-                        ColumnIndex::bytes);
+                        ColumnIndex::heapBytes);
     }
 
     /** What the outline or the summary says of a column, when it is read as this type. */
-    public Range range(Expr.Ref ref) {
-        Range outlined = chunk.outlined(ref);
-        if (!outlined.equals(Range.UNKNOWN) || chunk.outline().packed()) {
-            return outlined;
+    public ColumnRange range(Expr.Ref ref) {
+        ColumnRange known = chunk.knownRange(ref);
+        if (!known.equals(ColumnRange.UNKNOWN) || chunk.stats().packed()) {
+            return known;
         }
-        if (lacks(ref)) {
-            return Range.ALL_NULL;
+        if (isAllNull(ref)) {
+            return ColumnRange.ALL_NULL;
         }
-        Summary summary = summary(Facet.WHOLE, ref);
-        return summary == null ? Range.UNKNOWN : summary.range();
+        ColumnSummary summary = summary(GroupingSet.ALL_ROWS, ref);
+        return summary == null ? ColumnRange.UNKNOWN : summary.range();
     }
 
     /** Whether a column is known to be null throughout. */
-    public boolean lacks(Expr.Ref ref) {
-        return !chunk.outline().packed() && !parts.directory().columns().containsKey(ref.name());
+    public boolean isAllNull(Expr.Ref ref) {
+        return !chunk.stats().packed() && !parts.directory().columns().containsKey(ref.name());
     }
 
-    public List<Facet> facets() {
-        return chunk.outline().packed() ? List.of() : parts.directory().facets();
+    public List<GroupingSet> groupingSets() {
+        return chunk.stats().packed() ? List.of() : parts.directory().groupingSets();
     }
 
     /**
-     * The groups of one of the {@link #facets}: its tags by name, or the start of each slice, and last the count of rows.
+     * The groups of one of the {@link #groupingSets}: its tags by name, or the start of each slice, and last the count of rows.
      * A group takes further rows, which count none, where a sum needs them.
      */
-    public Block groups(Facet facet) {
-        return parts.part(
-                Directory.groupsPart(facet),
+    public Block groups(GroupingSet groupingSet) {
+        return parts.decodePart(
+                ChunkDirectory.groupsPart(groupingSet),
                 Block.class,
-                bytes -> named(facet, BlockCodec.decode(bytes)),
-                Blocks::bytes);
+                bytes -> withKeyNames(groupingSet, BlockCodec.decode(bytes)),
+                BlockOps::heapBytes);
     }
 
-    /** A column's summary in one of the {@link #facets}; null if there is none, or it is of a narrower type. */
-    public @Nullable Summary summary(Facet facet, Expr.Ref ref) {
-        Directory.Entry column = parts.directory().columns().get(ref.name());
-        if (column == null || column.type() != ref.type() || !column.summarisedBy(facet)) {
+    /** A column's summary in one of the {@link #groupingSets}; null if there is none, or it is of a narrower type. */
+    public @Nullable ColumnSummary summary(GroupingSet groupingSet, Expr.Ref ref) {
+        ChunkDirectory.DirectoryColumn column = parts.directory().columns().get(ref.name());
+        if (column == null || column.type() != ref.type() || !column.isSummarisedBy(groupingSet)) {
             return null;
         }
-        return parts.part(
-                Directory.summaryPart(facet, column.slot()),
-                Summary.class,
-                bytes -> new Summary(
-                        BlockCodec.decode(bytes), chunk.outline().size().rows()),
-                Summary::bytes);
+        return parts.decodePart(
+                ChunkDirectory.summaryPart(groupingSet, column.slot()),
+                ColumnSummary.class,
+                bytes -> new ColumnSummary(
+                        BlockCodec.decode(bytes), chunk.stats().size().rows()),
+                ColumnSummary::bytes);
     }
 
-    private Block block(Collection<Expr.Ref> wanted, int rows, BiFunction<String, Directory.Entry, Vector> reading) {
+    private Block readColumns(
+            Collection<Expr.Ref> wanted, int rows, BiFunction<String, ChunkDirectory.DirectoryColumn, Vector> reader) {
         List<String> names = new ArrayList<>();
         List<Vector> vectors = new ArrayList<>();
         for (Expr.Ref ref : wanted) {
-            Directory.Entry column = parts.directory().columns().get(ref.name());
+            ChunkDirectory.DirectoryColumn column = parts.directory().columns().get(ref.name());
             if (column != null) {
                 names.add(ref.name());
-                vectors.add(reading.apply(ref.name(), column));
+                vectors.add(reader.apply(ref.name(), column));
             }
         }
         return new Block(rows, names, vectors);
     }
 
-    private Block named(Facet facet, Block groups) {
+    private Block withKeyNames(GroupingSet groupingSet, Block groups) {
         for (Vector keys : groups.vectors()) {
-            if (parts.keeps() && keys instanceof Vector.Texts texts && texts.dictionary().length <= MOST_SHARED_KEYS) {
-                cache.texts().share(texts.dictionary());
+            if (parts.isCaching()
+                    && keys instanceof Vector.Texts texts
+                    && texts.dictionary().length <= MAX_INTERNED_KEYS) {
+                cache.interner().internAll(texts.dictionary());
             }
         }
-        List<String> names = new ArrayList<>(facet.tags());
+        List<String> names = new ArrayList<>(groupingSet.tags());
         while (names.size() < groups.vectors().size()) {
             // No column has an empty name.
             names.add("");
@@ -207,11 +217,11 @@ public final class ChunkReader {
         return new Block(groups.rows(), names, groups.vectors());
     }
 
-    private Block packed() {
-        return parts.part(
-                Directory.PART,
+    private Block packedRows() {
+        return parts.decodePart(
+                ChunkDirectory.PART,
                 Block.class,
                 BlockCodec::decode,
-                block -> Blocks.bytes(block) + 64L * block.names().size());
+                block -> BlockOps.heapBytes(block) + 64L * block.names().size());
     }
 }

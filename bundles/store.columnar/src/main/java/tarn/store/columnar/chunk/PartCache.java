@@ -7,6 +7,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
+import tarn.store.columnar.metadata.ChunkDirectory;
 
 /**
  * Decoded parts, up to a number of bytes. A scan never evicts what it has itself used, so a table larger than the cache
@@ -14,60 +15,60 @@ import org.jspecify.annotations.Nullable;
  * which scans of values cannot clear.
  */
 public final class PartCache {
-    static final Held NOTHING = new Held(new Entry[0]);
+    static final ChunkCacheEntries NO_ENTRIES = new ChunkCacheEntries(new CachedPart[0]);
 
     private static final int ENTRY_OVERHEAD = 128;
-    private static final long NEAR_BYTES = 256 << 20;
+    private static final long CPU_CACHE_FRIENDLY_BYTES = 256 << 20;
 
     /** A miss looks at this many entries that are in use before it gives up on being cached. */
-    private static final int PATIENCE = 16;
+    private static final int MAX_EVICTION_SKIPS = 16;
 
-    private final Shelf values;
-    private final Shelf summaries;
-    private final TextPool texts;
-    private final Map<String, Lexicon> lexicons = new ConcurrentHashMap<>();
-    private final AtomicLong lexiconRoom;
-    private final Recent<Directory> directories = new Recent<>();
-    private final AtomicLong scans = new AtomicLong();
+    private final CacheRegion values;
+    private final CacheRegion summaries;
+    private final StringInterner interner;
+    private final Map<String, GlobalDictionary> globalDictionaries = new ConcurrentHashMap<>();
+    private final AtomicLong globalDictionaryFreeBytes;
+    private final RecentDecodeCache<ChunkDirectory> directories = new RecentDecodeCache<>();
+    private final AtomicLong lastScanId = new AtomicLong();
 
     public PartCache(long bytes) {
-        texts = new TextPool(bytes);
-        lexiconRoom = new AtomicLong(bytes / 4);
-        summaries = new Shelf(bytes / 3);
-        values = new Shelf(bytes - bytes / 3);
+        interner = new StringInterner(bytes);
+        globalDictionaryFreeBytes = new AtomicLong(bytes / 4);
+        summaries = new CacheRegion(bytes / 3);
+        values = new CacheRegion(bytes - bytes / 3);
     }
 
     /** A decoded part. Its marks of use are hints, so threads set them without a lock. */
-    static final class Entry {
+    static final class CachedPart {
         private final Chunk chunk;
         private final int part;
         private final Object value;
         private final long bytes;
-        private long lastScan;
-        private long scanBefore;
-        private boolean usedAgain;
+        private long lastScanId;
+        private long previousScanId;
+        private boolean referenced;
 
-        private Entry(Chunk chunk, int part, Object value, long bytes, long scan) {
+        private CachedPart(Chunk chunk, int part, Object value, long bytes, long scanId) {
             this.chunk = chunk;
             this.part = part;
             this.value = value;
             this.bytes = bytes + ENTRY_OVERHEAD;
-            this.lastScan = scan;
+            this.lastScanId = scanId;
         }
     }
 
     /** A chunk's entries. Their numbers lie together, so a search does not fetch each entry from memory. */
-    static final class Held {
-        private final Entry[] entries;
+    static final class ChunkCacheEntries {
+        private final CachedPart[] entries;
         private final int[] parts;
 
-        private Held(Entry[] entries) {
+        private ChunkCacheEntries(CachedPart[] entries) {
             this.entries = entries;
             this.parts = new int[entries.length];
             Arrays.setAll(parts, i -> entries[i].part);
         }
 
-        private @Nullable Entry find(int part) {
+        private @Nullable CachedPart find(int part) {
             for (int i = 0; i < parts.length; i++) {
                 if (parts[i] == part) {
                     return entries[i];
@@ -76,93 +77,93 @@ public final class PartCache {
             return null;
         }
 
-        private Held with(Entry entry) {
-            Entry[] more = Arrays.copyOf(entries, entries.length + 1);
-            more[entries.length] = entry;
-            return new Held(more);
+        private ChunkCacheEntries with(CachedPart cachedPart) {
+            CachedPart[] extended = Arrays.copyOf(entries, entries.length + 1);
+            extended[entries.length] = cachedPart;
+            return new ChunkCacheEntries(extended);
         }
 
-        private Held without(Entry unwanted) {
-            return new Held(Arrays.stream(entries)
-                    .filter(entry -> !entry.equals(unwanted))
-                    .toArray(Entry[]::new));
+        private ChunkCacheEntries without(CachedPart removed) {
+            return new ChunkCacheEntries(Arrays.stream(entries)
+                    .filter(cachedPart -> !cachedPart.equals(removed))
+                    .toArray(CachedPart[]::new));
         }
     }
 
-    private static final class Shelf {
-        private final Set<Entry> oldestFirst = new LinkedHashSet<>();
+    private static final class CacheRegion {
+        private final Set<CachedPart> oldestFirst = new LinkedHashSet<>();
         private final long capacity;
-        private long free;
+        private long freeBytes;
 
-        Shelf(long capacity) {
+        CacheRegion(long capacity) {
             this.capacity = capacity;
-            free = capacity;
+            freeBytes = capacity;
         }
 
-        boolean remove(Entry entry) {
-            boolean held = oldestFirst.remove(entry);
-            free += held ? entry.bytes : 0;
-            return held;
+        boolean remove(CachedPart cachedPart) {
+            boolean present = oldestFirst.remove(cachedPart);
+            freeBytes += present ? cachedPart.bytes : 0;
+            return present;
         }
 
-        void add(Entry entry) {
-            oldestFirst.add(entry);
-            free -= entry.bytes;
+        void add(CachedPart cachedPart) {
+            oldestFirst.add(cachedPart);
+            freeBytes -= cachedPart.bytes;
         }
     }
 
     /** A number for a scan that is starting, to go with each of its calls. */
-    public long nextScan() {
-        return scans.incrementAndGet();
+    public long nextScanId() {
+        return lastScanId.incrementAndGet();
     }
 
     /** Drops a chunk that no table lists any more. */
-    public synchronized void forget(Chunk chunk) {
-        for (Entry entry : chunk.cached.entries) {
-            if (!values.remove(entry)) {
-                summaries.remove(entry);
+    public synchronized void evict(Chunk chunk) {
+        for (CachedPart cachedPart : chunk.cacheEntries.entries) {
+            if (!values.remove(cachedPart)) {
+                summaries.remove(cachedPart);
             }
         }
-        chunk.cached = NOTHING;
+        chunk.cacheEntries = NO_ENTRIES;
     }
 
     /** Whether a scan now waits on memory, so that picking rows from a vector is no faster than from its encoding. */
-    boolean outgrowsTheProcessor() {
-        return values.capacity - values.free > NEAR_BYTES;
+    boolean isMemoryBound() {
+        return values.capacity - values.freeBytes > CPU_CACHE_FRIENDLY_BYTES;
     }
 
-    Recent<Directory> directories() {
+    RecentDecodeCache<ChunkDirectory> directories() {
         return directories;
     }
 
-    TextPool texts() {
-        return texts;
+    StringInterner interner() {
+        return interner;
     }
 
     /** Columns of one name share theirs, whatever their table. */
-    Lexicon lexicon(String column) {
-        return lexicons.computeIfAbsent(column, name -> new Lexicon(lexiconRoom));
+    GlobalDictionary globalDictionary(String column) {
+        return globalDictionaries.computeIfAbsent(column, name -> new GlobalDictionary(globalDictionaryFreeBytes));
     }
 
-    static @Nullable Object find(Chunk chunk, int part, long scan) {
-        Entry entry = chunk.cached.find(part);
-        if (entry == null) {
+    static @Nullable Object find(Chunk chunk, int part, long scanId) {
+        CachedPart cachedPart = chunk.cacheEntries.find(part);
+        if (cachedPart == null) {
             return null;
         }
-        if (entry.lastScan < scan) {
-            entry.scanBefore = entry.lastScan;
-            entry.lastScan = scan;
-            entry.usedAgain = true;
+        if (cachedPart.lastScanId < scanId) {
+            cachedPart.previousScanId = cachedPart.lastScanId;
+            cachedPart.lastScanId = scanId;
+            cachedPart.referenced = true;
         }
-        return entry.value;
+        return cachedPart.value;
     }
 
-    synchronized void offer(Chunk chunk, int part, Object value, long bytes, long scan) {
-        Shelf shelf = part == Directory.PART || part > Directory.LAST_SLOT ? summaries : values;
-        Entry entry = new Entry(chunk, part, value, bytes, scan);
-        if (find(chunk, part, scan) == null && makeRoom(shelf, entry.bytes, scan)) {
-            shelf.add(entry);
-            chunk.cached = chunk.cached.with(entry);
+    synchronized void offer(Chunk chunk, int part, Object value, long bytes, long scanId) {
+        CacheRegion region = part == ChunkDirectory.PART || part > ChunkDirectory.MAX_SLOT ? summaries : values;
+        CachedPart cachedPart = new CachedPart(chunk, part, value, bytes, scanId);
+        if (find(chunk, part, scanId) == null && makeRoom(region, cachedPart.bytes, scanId)) {
+            region.add(cachedPart);
+            chunk.cacheEntries = chunk.cacheEntries.with(cachedPart);
         }
     }
 
@@ -170,29 +171,29 @@ public final class PartCache {
      * Whether a part has been used by two scans, and a larger form of it would now be kept. That displaces only what has
      * lain idle since the earlier one, so a table that fits when encoded is not read again for the sake of a faster form.
      */
-    boolean makeRoomToExpand(Chunk chunk, int part, long bytes) {
-        Entry entry = chunk.cached.find(part);
-        if (entry == null || entry.scanBefore == 0) {
+    boolean makeRoomToDecode(Chunk chunk, int part, long bytes) {
+        CachedPart cachedPart = chunk.cacheEntries.find(part);
+        if (cachedPart == null || cachedPart.previousScanId == 0) {
             return false;
         }
         synchronized (this) {
-            return makeRoom(values, bytes + ENTRY_OVERHEAD, entry.scanBefore);
+            return makeRoom(values, bytes + ENTRY_OVERHEAD, cachedPart.previousScanId);
         }
     }
 
-    private static boolean makeRoom(Shelf shelf, long bytes, long scan) {
-        int patience = PATIENCE;
-        while (shelf.free < bytes && patience > 0 && !shelf.oldestFirst.isEmpty()) {
-            Entry oldest = shelf.oldestFirst.iterator().next();
-            shelf.remove(oldest);
-            if (oldest.lastScan >= scan || oldest.usedAgain) {
-                oldest.usedAgain = false;
-                shelf.add(oldest);
-                patience--;
+    private static boolean makeRoom(CacheRegion region, long bytes, long scanId) {
+        int skipsLeft = MAX_EVICTION_SKIPS;
+        while (region.freeBytes < bytes && skipsLeft > 0 && !region.oldestFirst.isEmpty()) {
+            CachedPart oldest = region.oldestFirst.iterator().next();
+            region.remove(oldest);
+            if (oldest.lastScanId >= scanId || oldest.referenced) {
+                oldest.referenced = false;
+                region.add(oldest);
+                skipsLeft--;
             } else {
-                oldest.chunk.cached = oldest.chunk.cached.without(oldest);
+                oldest.chunk.cacheEntries = oldest.chunk.cacheEntries.without(oldest);
             }
         }
-        return shelf.free >= bytes;
+        return region.freeBytes >= bytes;
     }
 }

@@ -2,33 +2,35 @@ package tarn.store.columnar.chunk;
 
 import java.util.ArrayList;
 import java.util.List;
+import tarn.store.columnar.metadata.ChunkDirectory;
+import tarn.store.columnar.metadata.GroupingSet;
 
 /** Which parts a chunk or rollup has. */
 public final class PartNumbers {
-    public static final int DIRECTORY = Directory.PART;
+    public static final int DIRECTORY = ChunkDirectory.PART;
 
     private PartNumbers() {}
 
     /** Whether a part can be made again from the chunk's rows. */
     public static boolean isSummary(int number) {
-        return number > Directory.LAST_SLOT;
+        return number > ChunkDirectory.MAX_SLOT;
     }
 
     /** The numbers of the parts after the first, which names them. */
-    public static List<Integer> after(byte[] first, Chunk chunk, boolean rollup) {
+    public static List<Integer> listedIn(byte[] directoryBytes, Chunk chunk, boolean rollup) {
         List<Integer> numbers = new ArrayList<>();
-        if (chunk.outline().packed()) {
+        if (chunk.stats().packed()) {
             return numbers;
         }
-        Directory directory = Directory.decode(first);
+        ChunkDirectory directory = ChunkDirectory.decode(directoryBytes);
         if (!rollup) {
             directory.columns().values().forEach(column -> numbers.add(column.slot()));
         }
-        for (Facet facet : directory.facets()) {
-            numbers.add(Directory.groupsPart(facet));
+        for (GroupingSet groupingSet : directory.groupingSets()) {
+            numbers.add(ChunkDirectory.groupsPart(groupingSet));
             directory.columns().values().stream()
-                    .filter(column -> column.summarisedBy(facet))
-                    .forEach(column -> numbers.add(Directory.summaryPart(facet, column.slot())));
+                    .filter(column -> column.isSummarisedBy(groupingSet))
+                    .forEach(column -> numbers.add(ChunkDirectory.summaryPart(groupingSet, column.slot())));
         }
         return numbers;
     }

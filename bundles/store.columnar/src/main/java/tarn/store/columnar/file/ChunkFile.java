@@ -8,31 +8,31 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.api.store.Damage;
-import tarn.jdbc.DatabaseFile;
-import tarn.jdbc.DatabaseFile.Durability;
-import tarn.jdbc.Failures;
-import tarn.jdbc.IntegrityCheck;
+import tarn.api.store.DamageReport;
 import tarn.jdbc.SqlDatabase;
+import tarn.jdbc.SqlExceptions;
+import tarn.jdbc.SqliteDatabase;
+import tarn.jdbc.SqliteDatabase.CommitDurability;
+import tarn.jdbc.SqliteIntegrityCheck;
 
 /** A columnar database's file. It brings an older one up to date, and remembers any fault in its structure. */
 public final class ChunkFile implements SqlDatabase {
     private final String name;
-    private final DatabaseFile file;
+    private final SqliteDatabase file;
     private volatile boolean hasChecksums;
     private volatile long lastUnchecked = Long.MAX_VALUE;
     private volatile @Nullable String fault;
     private volatile boolean superseded;
 
-    public ChunkFile(String name, DatabaseFile file) {
+    public ChunkFile(String name, SqliteDatabase file) {
         this.name = name;
         this.file = file;
-        if (read(ChunkFormat::hasChecksums)) {
-            enterCurrentFormat();
+        if (read(ChunkFileFormat::hasChecksums)) {
+            loadChecksumState();
         } else {
             try {
                 upgrade();
-            } catch (TarnException later) {
+            } catch (TarnException deferred) {
                 // A file on a full disk still answers, and is upgraded with its first commit.
             }
         }
@@ -42,28 +42,28 @@ public final class ChunkFile implements SqlDatabase {
         return name;
     }
 
-    public DatabaseFile sqlite() {
+    public SqliteDatabase databaseFile() {
         return file;
     }
 
     /** What is wrong with the file apart from the content of its chunks; empty if nothing is known to be. */
-    public Optional<Damage> damage() {
-        return Optional.ofNullable(fault).map(what -> new Damage("", describe(what)));
+    public Optional<DamageReport> damage() {
+        return Optional.ofNullable(fault).map(description -> new DamageReport("", describe(description)));
     }
 
-    public synchronized void noteFault(String what) {
+    public synchronized void recordFault(String description) {
         if (fault == null) {
-            fault = what;
+            fault = description;
         }
     }
 
     /** Empty if the part is missing or damaged. */
-    public Optional<byte[]> part(long chunk, int number) {
+    public Optional<byte[]> readPart(long chunk, int number) {
         // In this order, since a part gets its checksum before the bound is lowered.
-        boolean old = chunk <= lastUnchecked;
+        boolean mayLackChecksum = chunk <= lastUnchecked;
         boolean checked = hasChecksums;
         try {
-            return read(session -> Parts.read(session, chunk, number, checked, old));
+            return read(session -> PartTable.read(session, chunk, number, checked, mayLackChecksum));
         } catch (TarnException failure) {
             if (failure.code() == ErrorCode.DAMAGED) {
                 return Optional.empty();
@@ -79,51 +79,51 @@ public final class ChunkFile implements SqlDatabase {
 
     /** Gives checksums to a few of those parts. */
     public void addChecksums() {
-        inTurn(() -> {
-            AtomicLong left = new AtomicLong();
-            commit(Durability.DEFERRED, session -> left.set(Parts.addChecksums(session, lastUnchecked)));
-            lastUnchecked = left.get();
+        runExclusively(() -> {
+            AtomicLong remaining = new AtomicLong();
+            commit(CommitDurability.DEFERRED, session -> remaining.set(PartTable.addChecksums(session, lastUnchecked)));
+            lastUnchecked = remaining.get();
         });
     }
 
     @Override
-    public <T> T read(Query<T> query) {
-        return watching(() -> file.read(query));
+    public <T> T read(SqlRead<T> sqlRead) {
+        return detectingDamage(() -> file.read(sqlRead));
     }
 
     @Override
-    public void commit(Update update) {
-        commit(Durability.SYNCED, update);
+    public void commit(SqlWrite sqlWrite) {
+        commit(CommitDurability.SYNCED, sqlWrite);
     }
 
-    public void commit(Durability durability, Update update) {
-        inTurn(() -> {
+    public void commit(CommitDurability durability, SqlWrite sqlWrite) {
+        runExclusively(() -> {
             if (!hasChecksums) {
                 upgrade();
             }
-            run(() -> file.commit(durability, update));
+            runDetectingDamage(() -> file.commit(durability, sqlWrite));
         });
     }
 
     @Override
-    public <T> T exclusively(Supplier<T> work) {
+    public <T> T withWriteLock(Supplier<T> work) {
         try {
-            return file.exclusively(work);
+            return file.withWriteLock(work);
         } catch (TarnException failure) {
-            throw unlessSuperseded(failure);
+            throw busyIfSuperseded(failure);
         }
     }
 
-    public void inTurn(Runnable work) {
-        exclusively(() -> {
+    public void runExclusively(Runnable work) {
+        withWriteLock(() -> {
             work.run();
             return work;
         });
     }
 
-    /** As {@link DatabaseFile#shrink}. Moving pages about in a file with a fault could spread it. */
+    /** As {@link SqliteDatabase#shrink}. Moving pages about in a file with a fault could spread it. */
     public boolean shrink() {
-        return fault == null && watching(file::shrink);
+        return fault == null && detectingDamage(file::shrink);
     }
 
     public void backup(Path target) {
@@ -131,7 +131,7 @@ public final class ChunkFile implements SqlDatabase {
     }
 
     /** Tells those who still use the file once it is closed that a rebuilt one has taken its place. */
-    public void supersede() {
+    public void markSuperseded() {
         superseded = true;
     }
 
@@ -144,51 +144,52 @@ public final class ChunkFile implements SqlDatabase {
         return hasChecksums;
     }
 
-    TarnException damaged(String what, @Nullable Throwable cause) {
-        noteFault(what);
-        return new TarnException(ErrorCode.DAMAGED, describe(what), cause);
+    TarnException damaged(String description, @Nullable Throwable cause) {
+        recordFault(description);
+        return new TarnException(ErrorCode.DAMAGED, describe(description), cause);
     }
 
-    private String describe(String what) {
+    private String describe(String description) {
         return "The file of database '%s' is damaged: %s. The node rebuilds it from what can be read. To see the outcome, run: test data where dbms = %1$s"
-                .formatted(name, what);
+                .formatted(name, description);
     }
 
     private void upgrade() {
-        run(() -> file.commit(Durability.SYNCED, ChunkFormat::upgrade));
-        enterCurrentFormat();
+        runDetectingDamage(() -> file.commit(CommitDurability.SYNCED, ChunkFileFormat::upgrade));
+        loadChecksumState();
     }
 
-    private void enterCurrentFormat() {
-        SoundRows<Long> bound = read(Parts::lastUnchecked);
-        if (!bound.whole()) {
-            noteFault("its note of the chunks that have no checksums yet is wrong");
+    private void loadChecksumState() {
+        VerifiedRows<Long> bound = read(PartTable::lastUnchecked);
+        if (!bound.isIntact()) {
+            recordFault("its note of the chunks that have no checksums yet is wrong");
         }
         hasChecksums = true;
         lastUnchecked = bound.values().isEmpty() ? 0 : bound.values().get(0);
     }
 
-    private void run(Runnable statements) {
-        watching(() -> {
+    private void runDetectingDamage(Runnable statements) {
+        detectingDamage(() -> {
             statements.run();
             return statements;
         });
     }
 
-    private <T> T watching(Supplier<T> statements) {
+    private <T> T detectingDamage(Supplier<T> statements) {
         try {
             return statements.get();
         } catch (TarnException failure) {
-            if (IntegrityCheck.showsDamage(failure)) {
-                boolean ofSqlite = failure.getCause() instanceof SQLException cause
-                        && !Failures.DATA_CORRUPTED.equals(cause.getSQLState());
-                throw damaged(ofSqlite ? "SQLite cannot read all of it" : "a receipt or list in it is wrong", failure);
+            if (SqliteIntegrityCheck.indicatesDamage(failure)) {
+                boolean fromSqlite = failure.getCause() instanceof SQLException cause
+                        && !SqlExceptions.DATA_CORRUPTED.equals(cause.getSQLState());
+                throw damaged(
+                        fromSqlite ? "SQLite cannot read all of it" : "a receipt or list in it is wrong", failure);
             }
-            throw unlessSuperseded(failure);
+            throw busyIfSuperseded(failure);
         }
     }
 
-    private TarnException unlessSuperseded(TarnException failure) {
+    private TarnException busyIfSuperseded(TarnException failure) {
         return superseded && failure.code() == ErrorCode.DATABASE_NOT_CONNECTED
                 ? new TarnException(ErrorCode.BUSY, "Database '" + name + "' was just rebuilt. Try again.", failure)
                 : failure;

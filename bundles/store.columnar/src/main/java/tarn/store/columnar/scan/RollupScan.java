@@ -13,67 +13,68 @@ import tarn.api.error.TarnException;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Sort;
-import tarn.columns.compute.Aggregation;
-import tarn.columns.compute.Blocks;
-import tarn.columns.compute.Evaluator;
-import tarn.columns.compute.MemoryBudget;
-import tarn.columns.compute.Sorter;
+import tarn.columns.aggregate.HashAggregation;
+import tarn.columns.expression.ExpressionEvaluator;
+import tarn.columns.memory.MemoryBudget;
+import tarn.columns.sort.BlockSorter;
+import tarn.columns.vector.BlockOps;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.ChunkReader;
-import tarn.store.columnar.chunk.RollupEncoder;
-import tarn.store.columnar.chunk.Rollups;
+import tarn.store.columnar.rollup.RollupEncoder;
+import tarn.store.columnar.rollup.RollupIndex;
 
 /** Aggregates the chunks of a new rollup, from the summaries that there are where those will do. */
-public final class RollupScan implements RollupEncoder.Source {
+public final class RollupScan implements RollupEncoder.RollupAggregator {
     /** Past this, finding out that a column is no tag at all would cost too much. */
-    private static final long MOST_GROUPS = 1 << 18;
+    private static final long MAX_GROUPS = 1 << 18;
 
     /** A rollup takes this part of the budget at most, and gives way once queries take as much. */
-    private static final int SHARE_OF_BUDGET = 4;
+    private static final int BUDGET_DIVISOR = 4;
 
     private final List<Chunk> run;
-    private final Rollups rollups;
+    private final RollupIndex rollupIndex;
     private final Function<Chunk, ChunkReader> readers;
-    private boolean gaveWay;
+    private boolean yielded;
 
-    public RollupScan(List<Chunk> run, Rollups rollups, Function<Chunk, ChunkReader> readers) {
+    public RollupScan(List<Chunk> run, RollupIndex rollupIndex, Function<Chunk, ChunkReader> readers) {
         this.run = run;
-        this.rollups = rollups;
+        this.rollupIndex = rollupIndex;
         this.readers = readers;
     }
 
     /** Whether it stopped for queries or an interrupt, so that what it gave is to be made again later. */
-    public boolean gaveWay() {
-        return gaveWay;
+    public boolean hasYielded() {
+        return yielded;
     }
 
     @Override
-    public @Nullable Block states(Fragment.Group group, long mostGroups) {
-        SummaryAnswer summaries = new SummaryAnswer(group);
-        Remainder everything = new Remainder(List.of());
-        Set<Expr.Ref> columns = Evaluator.columns(new Fragment("", null, group));
-        try (Aggregation total = new Aggregation(group)) {
-            Predicate<ChunkReader> merged = chunk -> {
-                Block partials = summaries.partials(chunk, everything);
+    public @Nullable Block states(Fragment.Group group, long maxGroups) {
+        SummaryAggregator summaries = new SummaryAggregator(group);
+        ResidualFilter noFilter = new ResidualFilter(List.of());
+        Set<Expr.Ref> columns = ExpressionEvaluator.referencedColumns(new Fragment("", null, group));
+        try (HashAggregation total = new HashAggregation(group)) {
+            Predicate<ChunkReader> mergeSummary = chunk -> {
+                Block partials = summaries.partials(chunk, noFilter);
                 if (partials != null) {
                     total.merge(partials);
                 }
                 return partials != null;
             };
-            List<Chunk> rest = rollups.cover(run, rollup -> {
+            List<Chunk> uncovered = rollupIndex.cover(run, rollup -> {
                 ChunkReader summary = readers.apply(rollup.summary());
-                return hopeless(total, mostGroups) || RollupRoom.read(summary, columns, () -> merged.test(summary));
+                return shouldAbandon(total, maxGroups)
+                        || RollupMemoryLimit.tryRead(summary, columns, () -> mergeSummary.test(summary));
             });
-            for (int i = 0; i < rest.size() && !hopeless(total, mostGroups); i++) {
-                ChunkReader chunk = readers.apply(rest.get(i));
-                if (!merged.test(chunk)) {
+            for (int i = 0; i < uncovered.size() && !shouldAbandon(total, maxGroups); i++) {
+                ChunkReader chunk = readers.apply(uncovered.get(i));
+                if (!mergeSummary.test(chunk)) {
                     total.add(chunk.columns(columns));
                 }
             }
-            return hopeless(total, mostGroups) ? null : inKeyOrder(total, group);
+            return shouldAbandon(total, maxGroups) ? null : inKeyOrder(total, group);
         } catch (TarnException failure) {
             if (failure.code() == ErrorCode.OVER_MEMORY_BUDGET || failure.code() == ErrorCode.SQL_FAILURE) {
-                giveWayIfNeeded(0);
+                yieldIfNeeded(0);
                 return null;
             }
             throw failure;
@@ -81,27 +82,27 @@ public final class RollupScan implements RollupEncoder.Source {
     }
 
     /** That is the order of a query's result, which then needs no sorting. Sorted texts are also shorter to store. */
-    private static Block inKeyOrder(Aggregation total, Fragment.Group group) {
+    private static Block inKeyOrder(HashAggregation total, Fragment.Group group) {
         Block layers = total.layeredPartials();
-        int groups = total.groups();
+        int groups = total.groupCount();
         List<Sort> order = IntStream.range(0, group.keys().size())
                 .mapToObj(key -> new Sort(key, false, true))
                 .toList();
-        int[] sorted = Sorter.rowsInOrder(Blocks.slice(layers, 0, groups), order);
+        int[] sorted = BlockSorter.sortedRowNumbers(BlockOps.slice(layers, 0, groups), order);
         int[] rows = new int[layers.rows()];
         Arrays.setAll(rows, row -> row - row % groups + sorted[row % groups]);
-        return Blocks.take(layers, rows, rows.length);
+        return BlockOps.take(layers, rows, rows.length);
     }
 
-    private boolean hopeless(Aggregation total, long mostGroups) {
-        giveWayIfNeeded(total.bytes());
-        return gaveWay
-                || total.groups() > Math.min(mostGroups, MOST_GROUPS)
-                || total.bytes() > MemoryBudget.limit() / SHARE_OF_BUDGET;
+    private boolean shouldAbandon(HashAggregation total, long maxGroups) {
+        yieldIfNeeded(total.heapBytes());
+        return yielded
+                || total.groupCount() > Math.min(maxGroups, MAX_GROUPS)
+                || total.heapBytes() > MemoryBudget.limit() / BUDGET_DIVISOR;
     }
 
-    private void giveWayIfNeeded(long ownBytes) {
-        gaveWay |= MemoryBudget.used() - ownBytes > MemoryBudget.limit() / SHARE_OF_BUDGET
+    private void yieldIfNeeded(long ownBytes) {
+        yielded |= MemoryBudget.used() - ownBytes > MemoryBudget.limit() / BUDGET_DIVISOR
                 || Thread.currentThread().isInterrupted();
     }
 }

@@ -14,16 +14,16 @@ import tarn.api.data.BlockSink;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Sort;
-import tarn.columns.compute.Blocks;
-import tarn.columns.compute.Evaluator;
-import tarn.columns.compute.MemoryBudget;
-import tarn.columns.compute.Selection;
-import tarn.columns.compute.Sorter;
-import tarn.kit.Crew;
+import tarn.columns.expression.ExpressionEvaluator;
+import tarn.columns.memory.MemoryBudget;
+import tarn.columns.sort.BlockSorter;
+import tarn.columns.vector.BlockOps;
+import tarn.columns.vector.RowSelection;
+import tarn.kit.concurrent.ParallelRunner;
 import tarn.store.columnar.chunk.Chunk;
+import tarn.store.columnar.chunk.ChunkGroup;
 import tarn.store.columnar.chunk.ChunkReader;
-import tarn.store.columnar.chunk.Range;
-import tarn.store.columnar.chunk.Stretch;
+import tarn.store.columnar.metadata.ColumnRange;
 
 /**
  * Selects rows. With an order on a number or a time, chunks are visited best first: a limit then needs only the first few
@@ -33,74 +33,76 @@ final class SelectScan {
     /** The cores stop to hand over their results when they have this much. */
     private static final long BYTES_PER_ROUND = 2 << 20;
 
-    private final Scan scan;
+    private final TableScan scan;
     private final @Nullable Expr filter;
     private final Fragment.Select select;
     private final BlockSink sink;
     private final Set<Expr.Ref> columns;
-    private final @Nullable Sieve[] sieves = new Sieve[Crew.SIZE];
-    private final @Nullable Leading leading;
+    private final @Nullable ChunkPruner[] pruners = new ChunkPruner[ParallelRunner.MAX_WORKERS];
+    private final @Nullable LeadingSortKey leadingKey;
     private long rowsLeft;
 
     /** The first sort key, if it is a column whose range in a chunk can be known. */
-    private record Leading(Expr.Ref column, Ranking ranking) {}
+    private record LeadingSortKey(Expr.Ref column, TopNThreshold threshold) {}
 
-    private record Ranked<T>(T item, double best, double worst) {}
+    private record RankedItem<T>(T item, double best, double worst) {}
 
-    SelectScan(Scan scan, @Nullable Expr filter, Fragment.Select select, BlockSink sink) {
+    SelectScan(TableScan scan, @Nullable Expr filter, Fragment.Select select, BlockSink sink) {
         this.scan = scan;
         this.filter = filter;
         this.select = select;
         this.sink = sink;
-        this.columns = Evaluator.columns(new Fragment("", null, select));
+        this.columns = ExpressionEvaluator.referencedColumns(new Fragment("", null, select));
         this.rowsLeft = select.limit();
         Sort first = select.order().isEmpty() ? null : select.order().get(0);
-        this.leading = first != null
+        this.leadingKey = first != null
                         && select.outputs().get(first.column()) instanceof Expr.Ref ref
                         && !ref.type().text()
-                ? new Leading(ref, new Ranking(first, select.limit()))
+                ? new LeadingSortKey(ref, new TopNThreshold(first, select.limit()))
                 : null;
     }
 
-    void run(List<Stretch> table) {
+    void run(List<ChunkGroup> table) {
         if (rowsLeft == 0) {
             return;
         }
         if (select.order().isEmpty()) {
-            read(Scan.candidates(table, filter), index -> true, this::emit);
-        } else if (leading == null) {
-            sort(Scan.candidates(table, filter), index -> true);
+            read(TableScan.candidates(table, filter), index -> true, this::emit);
+        } else if (leadingKey == null) {
+            sort(TableScan.candidates(table, filter), index -> true);
         } else {
-            sortApart(table, leading);
+            sortInDisjointRuns(table, leadingKey);
         }
     }
 
-    private void sortApart(List<Stretch> table, Leading by) {
-        byOverlap(table, stretch -> stretch.outline().range(by.column()), by.ranking(), overlapping -> {
-            List<Stretch> inOrder = new ArrayList<>(items(overlapping));
-            inOrder.sort(
-                    Comparator.comparingLong(stretch -> stretch.chunks().get(0).position()));
-            byOverlap(
-                    Scan.candidates(inOrder, filter),
-                    chunk -> scan.reader(chunk).range(by.column()),
-                    by.ranking(),
+    private void sortInDisjointRuns(List<ChunkGroup> table, LeadingSortKey key) {
+        forEachOverlappingRun(table, group -> group.stats().range(key.column()), key.threshold(), overlapping -> {
+            List<ChunkGroup> inOrder = new ArrayList<>(items(overlapping));
+            inOrder.sort(Comparator.comparingLong(group -> group.chunks().get(0).position()));
+            forEachOverlappingRun(
+                    TableScan.candidates(inOrder, filter),
+                    chunk -> scan.reader(chunk).range(key.column()),
+                    key.threshold(),
                     chunks -> sort(
                             items(chunks),
-                            index -> chunks.get(index).best() >= by.ranking().needed()));
+                            index -> chunks.get(index).best() >= key.threshold().minRank()));
         });
     }
 
-    private static <T> List<T> items(List<Ranked<T>> ranked) {
-        return ranked.stream().map(Ranked::item).toList();
+    private static <T> List<T> items(List<RankedItem<T>> ranked) {
+        return ranked.stream().map(RankedItem::item).toList();
     }
 
     /** Passes on each set of items whose ranges overlap, best first, while rows are wanted. */
-    private <T> void byOverlap(
-            List<T> items, Function<T, Range> ranges, Ranking ranking, Consumer<List<Ranked<T>>> next) {
-        List<Ranked<T>> ranked = new ArrayList<>(items.size());
+    private <T> void forEachOverlappingRun(
+            List<T> items,
+            Function<T, ColumnRange> ranges,
+            TopNThreshold threshold,
+            Consumer<List<RankedItem<T>>> next) {
+        List<RankedItem<T>> ranked = new ArrayList<>(items.size());
         for (T item : items) {
-            Range range = ranges.apply(item);
-            ranked.add(new Ranked<>(item, ranking.best(range), ranking.worst(range)));
+            ColumnRange range = ranges.apply(item);
+            ranked.add(new RankedItem<>(item, threshold.bestRank(range), threshold.worstRank(range)));
         }
         ranked.sort(Comparator.comparingDouble(item -> -item.best()));
         int from = 0;
@@ -116,7 +118,7 @@ final class SelectScan {
     }
 
     private void sort(List<Chunk> chunks, IntPredicate wanted) {
-        try (Sorter sorter = new Sorter(select.order(), rowsLeft)) {
+        try (BlockSorter sorter = new BlockSorter(select.order(), rowsLeft)) {
             read(chunks, wanted, block -> {
                 sorter.add(block);
                 return true;
@@ -141,15 +143,15 @@ final class SelectScan {
                     && rows.get() < rowsWanted
                     && bytes.get() < BYTES_PER_ROUND
                     && wanted.test(index);
-            int to = scan.visit(chunks, from, inRound, (member, index, chunk) -> {
-                Block block = rowsOf(chunk, sieve(member), rowsWanted);
+            int to = scan.visit(chunks, from, inRound, (worker, index, chunk) -> {
+                Block block = selectRows(chunk, pruner(worker), rowsWanted);
                 if (block != null) {
                     results[index] = block;
                     rows.addAndGet(block.rows());
-                    bytes.addAndGet(Blocks.bytes(block));
+                    bytes.addAndGet(BlockOps.heapBytes(block));
                 }
             });
-            if (!pass(results, from, to, bytes.get(), next)) {
+            if (!emitRound(results, from, to, bytes.get(), next)) {
                 return;
             }
             from = to;
@@ -157,7 +159,7 @@ final class SelectScan {
     }
 
     /** A slow client holds a round for long, so it counts against the budget, though never enough to fail alone. */
-    private static boolean pass(@Nullable Block[] results, int from, int to, long bytes, BlockSink next) {
+    private static boolean emitRound(@Nullable Block[] results, int from, int to, long bytes, BlockSink next) {
         try (MemoryBudget.Reservation memory = MemoryBudget.reserve()) {
             memory.grow(Math.min(bytes, MemoryBudget.limit() / 8));
             for (int i = from; i < to; i++) {
@@ -171,44 +173,48 @@ final class SelectScan {
         return true;
     }
 
-    private @Nullable Block rowsOf(ChunkReader chunk, Sieve sieve, long rowsWanted) {
-        Remainder remainder = sieve.remainder(chunk);
-        if (remainder == null) {
+    private @Nullable Block selectRows(ChunkReader chunk, ChunkPruner pruner, long rowsWanted) {
+        ResidualFilter residual = pruner.residualFilter(chunk);
+        if (residual == null) {
             return null;
         }
         scan.countScanned();
-        Selection passing = remainder.select(chunk);
+        RowSelection passing = residual.select(chunk);
         if (passing.count() == 0) {
             return null;
         }
-        if (leading != null && leading.ranking().narrows()) {
-            Block keys = chunk.columns(Set.of(leading.column()));
-            int[] kept = leading.ranking()
-                    .narrow(Evaluator.evaluate(leading.column(), keys), chunk.bands(leading.column()), passing);
+        if (leadingKey != null && leadingKey.threshold().isSelective()) {
+            Block keys = chunk.columns(Set.of(leadingKey.column()));
+            int[] kept = leadingKey
+                    .threshold()
+                    .selectCandidates(
+                            ExpressionEvaluator.evaluate(leadingKey.column(), keys),
+                            chunk.bands(leadingKey.column()),
+                            passing);
             return kept.length == 0 ? null : project(chunk, kept, kept.length);
         }
         int count = (int) Math.min(passing.count(), rowsWanted);
-        return count < passing.count() || chunk.cheaperToTake(columns, count)
+        return count < passing.count() || chunk.isCheaperToTake(columns, count)
                 ? project(chunk, passing.rows(), count)
-                : Evaluator.project(select.outputs(), chunk.columns(columns), passing);
+                : ExpressionEvaluator.project(select.outputs(), chunk.columns(columns), passing);
     }
 
     private Block project(ChunkReader chunk, int[] rows, int count) {
-        return Evaluator.project(select.outputs(), chunk.take(columns, rows, count));
+        return ExpressionEvaluator.project(select.outputs(), chunk.take(columns, rows, count));
     }
 
     private boolean emit(Block block) {
         int rows = (int) Math.min(rowsLeft, block.rows());
-        rowsLeft = sink.accept(Blocks.slice(block, 0, rows)) ? rowsLeft - rows : 0;
+        rowsLeft = sink.accept(BlockOps.slice(block, 0, rows)) ? rowsLeft - rows : 0;
         return rowsLeft > 0;
     }
 
-    private Sieve sieve(int member) {
-        Sieve sieve = sieves[member];
-        if (sieve == null) {
-            sieve = new Sieve(filter);
-            sieves[member] = sieve;
+    private ChunkPruner pruner(int worker) {
+        ChunkPruner pruner = pruners[worker];
+        if (pruner == null) {
+            pruner = new ChunkPruner(filter);
+            pruners[worker] = pruner;
         }
-        return sieve;
+        return pruner;
     }
 }

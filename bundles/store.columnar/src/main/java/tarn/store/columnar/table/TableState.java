@@ -8,140 +8,146 @@ import java.util.Set;
 import java.util.stream.Stream;
 import tarn.api.data.Schema;
 import tarn.store.columnar.chunk.Chunk;
-import tarn.store.columnar.chunk.Rollup;
-import tarn.store.columnar.chunk.Rollups;
-import tarn.store.columnar.chunk.Stretch;
+import tarn.store.columnar.chunk.ChunkGroup;
 import tarn.store.columnar.file.ChunkList;
-import tarn.store.columnar.file.ChunkListTally;
+import tarn.store.columnar.file.ChunkListTotals;
+import tarn.store.columnar.rollup.Rollup;
+import tarn.store.columnar.rollup.RollupIndex;
 
 /**
  * A table as one commit left it. Its chunks are in order: the settled ones, and then the loose ones that compaction has
  * yet to finish. A write copies only the second list, which stays short.
  *
- * @param tally of all its chunks, those that damage has taken off the list included
- * @param listWhole whether there are none of those
+ * @param totals of all its chunks, those that damage has taken off the list included
+ * @param listComplete whether there are none of those
  */
 public record TableState(
         Schema schema,
-        List<Chunk> settled,
-        List<Chunk> loose,
+        List<Chunk> sealed,
+        List<Chunk> unsealed,
         long version,
-        List<Stretch> settledStretches,
-        Rollups rollups,
-        ChunkListTally tally,
-        boolean listWhole) {
-    static final TableState EMPTY =
-            new TableState(Schema.EMPTY, List.of(), List.of(), 0, List.of(), Rollups.NONE, ChunkListTally.ZERO, true);
+        List<ChunkGroup> sealedGroups,
+        RollupIndex rollupIndex,
+        ChunkListTotals totals,
+        boolean listComplete) {
+    static final TableState EMPTY = new TableState(
+            Schema.EMPTY, List.of(), List.of(), 0, List.of(), RollupIndex.NONE, ChunkListTotals.ZERO, true);
 
     static TableState of(Schema schema, ChunkList list) {
         return EMPTY.append(schema, List.of())
                 .replace(List.of(), list.chunks())
                 .replaceRollups(List.of(), list.rollups())
-                .with(list.tally());
+                .withTotals(list.totals());
     }
 
     /** Takes the chunks that are listed to be all that there are. */
     TableState recounted() {
-        ChunkListTally found = ChunkListTally.of(chunks());
-        return with(new ChunkListTally(found.rows(), found.digest(), tally.end(), true));
+        ChunkListTotals found = ChunkListTotals.of(chunks());
+        return withTotals(new ChunkListTotals(found.rows(), found.digest(), totals.nextPosition(), true));
     }
 
-    private TableState with(ChunkListTally stored) {
+    private TableState withTotals(ChunkListTotals stored) {
         return new TableState(
-                schema, settled, loose, version, settledStretches, rollups, stored, stored.matches(chunks()));
+                schema, sealed, unsealed, version, sealedGroups, rollupIndex, stored, stored.matches(chunks()));
     }
 
     public List<Chunk> chunks() {
-        List<Chunk> all = new ArrayList<>(settled.size() + loose.size());
-        all.addAll(settled);
-        all.addAll(loose);
+        List<Chunk> all = new ArrayList<>(sealed.size() + unsealed.size());
+        all.addAll(sealed);
+        all.addAll(unsealed);
         return all;
     }
 
     /** The same chunks, in the same order. */
-    public List<Stretch> stretches() {
-        List<Stretch> all = new ArrayList<>(settledStretches);
-        all.addAll(Stretch.of(loose));
+    public List<ChunkGroup> chunkGroups() {
+        List<ChunkGroup> all = new ArrayList<>(sealedGroups);
+        all.addAll(ChunkGroup.of(unsealed));
         return all;
     }
 
-    int width() {
+    int columnCount() {
         return schema.columns().size();
     }
 
     long nextPosition() {
-        return tally.end();
+        return totals.nextPosition();
     }
 
-    TableState append(Schema grown, List<Chunk> added) {
-        List<Chunk> longer = new ArrayList<>(loose.size() + added.size());
-        longer.addAll(loose);
-        longer.addAll(added);
+    TableState append(Schema newSchema, List<Chunk> added) {
+        List<Chunk> extended = new ArrayList<>(unsealed.size() + added.size());
+        extended.addAll(unsealed);
+        extended.addAll(added);
         return new TableState(
-                grown,
-                settled,
-                longer,
+                newSchema,
+                sealed,
+                extended,
                 version + 1,
-                settledStretches,
-                rollups,
-                tally.replace(List.of(), added),
-                listWhole);
+                sealedGroups,
+                rollupIndex,
+                totals.replace(List.of(), added),
+                listComplete);
     }
 
     /** The rollups of the removed chunks go with them. */
     TableState replace(List<Chunk> removed, List<Chunk> added) {
-        List<Chunk> nowSettled = replace(settled, true, removed, added);
-        List<Chunk> nowLoose = replace(loose, false, removed, added);
-        ChunkListTally after = tally.replace(removed, added);
-        return nowSettled.equals(settled)
-                ? new TableState(schema, settled, nowLoose, version + 1, settledStretches, rollups, after, listWhole)
+        List<Chunk> newSealed = replace(sealed, true, removed, added);
+        List<Chunk> newUnsealed = replace(unsealed, false, removed, added);
+        ChunkListTotals after = totals.replace(removed, added);
+        return newSealed.equals(sealed)
+                ? new TableState(
+                        schema, sealed, newUnsealed, version + 1, sealedGroups, rollupIndex, after, listComplete)
                 : new TableState(
                                 schema,
-                                nowSettled,
-                                nowLoose,
+                                newSealed,
+                                newUnsealed,
                                 version,
-                                Stretch.of(nowSettled),
-                                rollups,
+                                ChunkGroup.of(newSealed),
+                                rollupIndex,
                                 after,
-                                listWhole)
-                        .replaceRollups(rollupsOver(removed), List.of());
+                                listComplete)
+                        .replaceRollups(rollupsCovering(removed), List.of());
     }
 
     TableState replaceRollups(List<Rollup> removed, List<Rollup> added) {
-        List<Rollup> all = new ArrayList<>(rollups.all());
+        List<Rollup> all = new ArrayList<>(rollupIndex.all());
         all.removeAll(removed);
         all.addAll(added);
         return new TableState(
-                schema, settled, loose, version + 1, settledStretches, new Rollups(all, settled), tally, listWhole);
+                schema,
+                sealed,
+                unsealed,
+                version + 1,
+                sealedGroups,
+                new RollupIndex(all, sealed),
+                totals,
+                listComplete);
     }
 
-    List<Rollup> rollupsOver(List<Chunk> chunks) {
-        List<Chunk> covered = like(true, chunks);
-        return covered.isEmpty() ? List.of() : rollups.over(covered);
+    List<Rollup> rollupsCovering(List<Chunk> chunks) {
+        List<Chunk> covered = filterBySealed(true, chunks);
+        return covered.isEmpty() ? List.of() : rollupIndex.covering(covered);
     }
 
     /** These chunks, and the summaries of their rollups. */
     List<Chunk> withRollups(List<Chunk> chunks) {
-        return Stream.concat(chunks.stream(), rollupsOver(chunks).stream().map(Rollup::summary))
+        return Stream.concat(chunks.stream(), rollupsCovering(chunks).stream().map(Rollup::summary))
                 .toList();
     }
 
-    private static List<Chunk> replace(List<Chunk> chunks, boolean settled, List<Chunk> removed, List<Chunk> added) {
-        Set<Chunk> leaving = new HashSet<>(like(settled, removed));
-        List<Chunk> coming = like(settled, added);
-        if (leaving.isEmpty() && coming.isEmpty()) {
+    private static List<Chunk> replace(List<Chunk> chunks, boolean sealed, List<Chunk> removed, List<Chunk> added) {
+        Set<Chunk> toRemove = new HashSet<>(filterBySealed(sealed, removed));
+        List<Chunk> toAdd = filterBySealed(sealed, added);
+        if (toRemove.isEmpty() && toAdd.isEmpty()) {
             return chunks;
         }
         List<Chunk> changed = new ArrayList<>(chunks);
-        changed.removeAll(leaving);
-        changed.addAll(coming);
+        changed.removeAll(toRemove);
+        changed.addAll(toAdd);
         changed.sort(Comparator.comparingLong(Chunk::position));
         return changed;
     }
 
-    private static List<Chunk> like(boolean settled, List<Chunk> chunks) {
-        return chunks.stream()
-                .filter(chunk -> chunk.outline().settled() == settled)
-                .toList();
+    private static List<Chunk> filterBySealed(boolean sealed, List<Chunk> chunks) {
+        return chunks.stream().filter(chunk -> chunk.stats().sealed() == sealed).toList();
     }
 }

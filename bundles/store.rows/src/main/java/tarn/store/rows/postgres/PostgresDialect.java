@@ -14,22 +14,22 @@ import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.columns.time.Timestamps;
-import tarn.store.rows.sql.Dialect;
-import tarn.store.rows.sql.Identifiers;
+import tarn.store.rows.sql.SqlDialect;
+import tarn.store.rows.sql.SqlIdentifiers;
 
 /**
  * PostgreSQL's spelling. Text has the C collation, which orders by code point and knows only ASCII's cases.
  *
  * @param unicode whether the database's encoding is UTF-8, so that it counts characters rather than bytes
  */
-record PostgresDialect(boolean unicode) implements Dialect {
+record PostgresDialect(boolean unicode) implements SqlDialect {
     private static final Map<Op, String> OPERATORS = Map.of(Op.ADD, " + ", Op.SUBTRACT, " - ", Op.MULTIPLY, " * ");
 
     static String relation(String stored) {
-        return "public." + Identifiers.quote(stored);
+        return "public." + SqlIdentifiers.quote(stored);
     }
 
-    static String timestamp(long micros) {
+    static String timestampLiteral(long micros) {
         LocalDateTime time = LocalDateTime.ofInstant(Timestamps.instant(micros), ZoneOffset.UTC);
         String pattern = time.getYear() < 1
                 ? "yyyy-MM-dd HH:mm:ss.SSSSSS 'BC'"
@@ -43,8 +43,8 @@ record PostgresDialect(boolean unicode) implements Dialect {
     }
 
     @Override
-    public String table(String name) {
-        return relation(Identifiers.stored(name));
+    public String quotedTable(String name) {
+        return relation(SqlIdentifiers.storedName(name));
     }
 
     @Override
@@ -61,7 +61,7 @@ record PostgresDialect(boolean unicode) implements Dialect {
     @Override
     public String literal(ColumnType type, @Nullable Object value, List<Double> parameters) {
         if (type == ColumnType.TIMESTAMP && value != null) {
-            return timestamp((Long) value);
+            return timestampLiteral((Long) value);
         }
         String text = value == null ? "NULL" : type.text() ? quote(value.toString()) : "'" + value + "'";
         return "(" + text + "::" + columnType(type) + ")";
@@ -101,12 +101,12 @@ record PostgresDialect(boolean unicode) implements Dialect {
     }
 
     @Override
-    public Optional<String> binned(String time, Expr.Bucket bucket) {
-        return Bins.of(bucket).map(bins -> bins.sql(time));
+    public Optional<String> timeBin(String time, Expr.Bucket bucket) {
+        return PostgresTimeBins.of(bucket).map(bins -> bins.toSql(time));
     }
 
     @Override
-    public Optional<List<String>> state(Aggregate aggregate, String argument) {
+    public Optional<List<String>> partialState(Aggregate aggregate, String argument) {
         ColumnType type = aggregate.argument().type();
         boolean greatest = aggregate.kind() == Aggregate.Kind.MAX;
         List<String> templates = switch (aggregate.kind()) {
@@ -147,7 +147,7 @@ record PostgresDialect(boolean unicode) implements Dialect {
     }
 
     /** A column's value in a wider type, written as {@code Vectors.convert} writes it. */
-    static String widened(Column column, ColumnType wider) {
+    static String widenExpression(Column column, ColumnType wider) {
         String template = !wider.text()
                 ? "%s"
                 : switch (column.type()) {
@@ -159,6 +159,6 @@ record PostgresDialect(boolean unicode) implements Dialect {
                         '^(-?[0-9]+)(E.*)?$', E'\\\\1.0\\\\2')""";
                     default -> "%s::text";
                 };
-        return template.formatted(Identifiers.of(column.name()));
+        return template.formatted(SqlIdentifiers.quotedName(column.name()));
     }
 }

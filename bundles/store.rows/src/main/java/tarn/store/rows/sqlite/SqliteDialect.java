@@ -9,14 +9,14 @@ import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.columns.time.Timestamps;
-import tarn.store.rows.sql.Dialect;
-import tarn.store.rows.sql.Identifiers;
+import tarn.store.rows.sql.SqlDialect;
+import tarn.store.rows.sql.SqlIdentifiers;
 
 /** SQLite's spelling. It is given no arithmetic, which it lets overflow silently, and no sums, which Tarn makes exact. */
-final class SqliteDialect implements Dialect {
+final class SqliteDialect implements SqlDialect {
     @Override
-    public String table(String name) {
-        return Identifiers.of(name);
+    public String quotedTable(String name) {
+        return SqlIdentifiers.quotedName(name);
     }
 
     @Override
@@ -68,12 +68,12 @@ final class SqliteDialect implements Dialect {
     }
 
     @Override
-    public Optional<String> binned(String time, Expr.Bucket bucket) {
+    public Optional<String> timeBin(String time, Expr.Bucket bucket) {
         return Optional.empty();
     }
 
     @Override
-    public Optional<List<String>> state(Aggregate aggregate, String argument) {
+    public Optional<List<String>> partialState(Aggregate aggregate, String argument) {
         boolean ordered = aggregate.argument().type() != ColumnType.NUMERIC_TEXT;
         return switch (aggregate.kind()) {
             case COUNT -> Optional.of(List.of("count(" + argument + ")"));

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 import tarn.itests.harness.TarnNode;
 
 /** A copy of an operator that had no rows yet starts as a new site, and must become one. */
-final class EmptyClone extends GuestFault {
+final class EmptyClone extends HomeCopyFault {
     private final String name;
     private @Nullable TarnNode clone;
 

@@ -3,13 +3,14 @@ package tarn.itests.faults.kinds;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Random;
-import tarn.itests.faults.network.Network;
-import tarn.itests.faults.network.Recovery;
-import tarn.itests.faults.network.Workload;
+import tarn.itests.faults.network.FaultNetwork;
+import tarn.itests.faults.network.FaultWorkload;
+import tarn.itests.faults.network.RecoveryChecks;
 import tarn.itests.harness.TarnNode;
 
 /** What faults work on. Only their constructors draw from {@code random}, so that a seed fixes the faults. */
-public record FaultContext(Network network, Workload workload, Recovery recovery, ImageStore images, Random random) {
+public record FaultContext(
+        FaultNetwork network, FaultWorkload workload, RecoveryChecks recovery, ImageStore images, Random random) {
     <T> T anyOf(List<T> choices) {
         return choices.get(random.nextInt(choices.size()));
     }

@@ -2,12 +2,12 @@ package tarn.itests.faults.kinds;
 
 import java.util.Locale;
 import java.util.function.Function;
-import tarn.itests.harness.WallClock;
+import tarn.itests.harness.fault.WallClock;
 
 /** Every kind of fault, and how one of it is drawn. */
 public enum FaultKind {
-    KILL(on -> new Kill(on, on.anyNode())),
-    FREEZE(on -> new Freeze(on, on.anyNode())),
+    KILL(on -> new ProcessKill(on, on.anyNode())),
+    FREEZE(on -> new ProcessFreeze(on, on.anyNode())),
     CUT_OFF(LinkCut::isolate),
     CUT_ONE_WAY(LinkCut::oneWay),
     PART_MEMBERS(LinkCut::part),

@@ -2,14 +2,14 @@ package tarn.itests.faults.kinds;
 
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static tarn.itests.faults.network.Workload.unless;
+import static tarn.itests.faults.network.FaultWorkload.unless;
 
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tarn.itests.harness.TarnNode;
 
 /** A copy of an operator that holds rows starts under another name and cluster, and must refuse. */
-final class FullClone extends GuestFault {
+final class FullClone extends HomeCopyFault {
     private final TarnNode original;
     private @Nullable TarnNode clone;
 

@@ -4,14 +4,14 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
-import tarn.itests.faults.network.Network;
+import tarn.itests.faults.network.FaultNetwork;
 import tarn.itests.faults.network.RowHistory;
-import tarn.itests.harness.HomeImage;
 import tarn.itests.harness.TarnNode;
+import tarn.itests.harness.fault.HomeImage;
 
 /** An earlier image of each home, and one of an operator that had no rows yet. */
 public final class ImageStore implements AutoCloseable {
-    private final Network network;
+    private final FaultNetwork network;
     private final RowHistory history;
     private final Map<TarnNode, Image> images = new HashMap<>();
     private final HomeImage empty;
@@ -20,7 +20,7 @@ public final class ImageStore implements AutoCloseable {
     record Image(HomeImage files, BitSet rows) {}
 
     /** Call it before any row is written. */
-    public ImageStore(Network network, RowHistory history) {
+    public ImageStore(FaultNetwork network, RowHistory history) {
         this.network = network;
         this.history = history;
         empty = take(network.operators().get(0)).files();

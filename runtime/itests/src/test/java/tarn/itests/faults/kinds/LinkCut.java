@@ -1,7 +1,7 @@
 package tarn.itests.faults.kinds;
 
 import java.util.List;
-import tarn.itests.faults.network.Network;
+import tarn.itests.faults.network.FaultNetwork;
 import tarn.itests.harness.TarnNode;
 
 /**
@@ -19,7 +19,7 @@ record LinkCut(FaultContext on, String description, Runnable cut, boolean harmle
 
     /** Half of these are between the members of a cluster, and the rest between any two nodes. */
     static LinkCut oneWay(FaultContext on) {
-        Network network = on.network();
+        FaultNetwork network = on.network();
         boolean members = on.random().nextBoolean();
         TarnNode from = members ? on.anyOperator() : on.anyNode();
         TarnNode to = members

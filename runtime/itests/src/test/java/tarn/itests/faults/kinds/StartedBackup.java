@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 import tarn.itests.harness.TarnNode;
 
 /** A member's backup starts beside it, as a third member of its cluster. */
-final class StartedBackup extends GuestFault {
+final class StartedBackup extends HomeCopyFault {
     private final TarnNode original;
     private @Nullable TarnNode backup;
 

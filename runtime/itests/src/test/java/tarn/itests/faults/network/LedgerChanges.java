@@ -8,7 +8,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import tarn.itests.harness.Response;
+import tarn.itests.harness.RestResponse;
 import tarn.itests.harness.TarnNode;
 
 /** Inserts and drops numbered policies through the query node, and checks that no confirmed change is undone. */
@@ -17,7 +17,7 @@ public final class LedgerChanges {
 
     private static final int POLICIES_KEPT = 4;
 
-    private final Network network;
+    private final FaultNetwork network;
 
     /** Confirmed, and not yet being dropped. */
     private final BitSet inserted = new BitSet();
@@ -31,7 +31,7 @@ public final class LedgerChanges {
 
     record Changes(BitSet inserted, BitSet dropped) {}
 
-    LedgerChanges(Network network) {
+    LedgerChanges(FaultNetwork network) {
         this.network = network;
     }
 
@@ -49,14 +49,14 @@ public final class LedgerChanges {
         String command = drop
                 ? "blockchain drop policy where id = " + id
                 : "blockchain insert where policy = {\"sensor\": {\"id\": \"" + id + "\"}}";
-        Response reply;
+        RestResponse reply;
         try {
             reply = network.query().post(command + " and local = false");
         } catch (UncheckedIOException noReply) {
             return;
         }
         if (reply.status() != 200) {
-            Answers.checkRefusal(reply);
+            AnswerChecks.checkRefusal(reply);
             return;
         }
         synchronized (this) {
@@ -84,9 +84,9 @@ public final class LedgerChanges {
         synchronized (this) {
             had = known.get(node);
         }
-        Response reply = node.get("blockchain get sensor");
+        RestResponse reply = node.get("blockchain get sensor");
         if (reply.status() != 200) {
-            Answers.checkRefusal(reply);
+            AnswerChecks.checkRefusal(reply);
             return Optional.of(node + ": " + reply.text());
         }
         BitSet listed = new BitSet();

@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
-import tarn.itests.harness.Response;
+import tarn.itests.harness.RestResponse;
 import tarn.itests.harness.TarnNode;
 
 /** Sends rows to one node as a careful client does: again after a refusal, and a file again after a lost reply too. */
@@ -20,7 +20,7 @@ final class RowWriter {
 
     private static final int MOST_ROWS = 4;
 
-    private final Network network;
+    private final FaultNetwork network;
     private final RowHistory history;
     private final TarnNode node;
     private final Random random;
@@ -30,7 +30,7 @@ final class RowWriter {
 
     private record Body(BitSet rows, boolean streaming) {}
 
-    RowWriter(Network network, RowHistory history, TarnNode node, long seed) {
+    RowWriter(FaultNetwork network, RowHistory history, TarnNode node, long seed) {
         this.network = network;
         this.history = history;
         this.node = node;
@@ -60,10 +60,10 @@ final class RowWriter {
         List<TarnNode> holders = operator ? List.of(node, network.replicaOf(node)) : List.of();
         List<Integer> losses = holders.stream().map(history::losses).toList();
         int guests = network.guests().size();
-        Response reply;
+        RestResponse reply;
         try {
             reply = node.put(
-                    Reading.TABLE,
+                    NumberedReading.TABLE,
                     body.rows().stream().mapToObj(RowWriter::json).toList(),
                     "mode",
                     body.streaming() ? "streaming" : "file");
@@ -71,7 +71,7 @@ final class RowWriter {
             return body.streaming() && !(noReply.getCause() instanceof ConnectException);
         }
         if (reply.status() != 200) {
-            Answers.checkRefusal(reply);
+            AnswerChecks.checkRefusal(reply);
             return false;
         }
         history.acknowledge(body.rows());
@@ -87,7 +87,7 @@ final class RowWriter {
 
     /** In a fixed order, so that a body that is sent again has the same bytes. */
     private static Object json(int n) {
-        return new TreeMap<>(new Reading(n).fields());
+        return new TreeMap<>(new NumberedReading(n).fields());
     }
 
     private List<TarnNode> possibleHolders() {

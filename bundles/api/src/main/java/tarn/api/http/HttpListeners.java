@@ -1,0 +1,28 @@
+package tarn.api.http;
+
+import java.util.Optional;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
+import org.osgi.annotation.versioning.ProviderType;
+import tarn.api.net.Address;
+import tarn.api.wiring.ProvidedBy;
+
+/** Where this node can be reached, and how it knows its peers. */
+@ProviderType
+@ProvidedBy("tarn.http")
+public interface HttpListeners {
+    /** The address that peers should call; empty while that listener is closed. */
+    Optional<Address> peer();
+
+    Optional<Address> rest();
+
+    /** The material for mutual TLS; empty without {@code --network-key}. */
+    Optional<NetworkKey> networkKey();
+
+    /** What shows a peer on this machine, in a network without a key, that a call comes from a node. */
+    String proofFor(Address peer);
+
+    /** Presents the network's certificate, and trusts that alone. */
+    record NetworkKey(KeyManager keys, TrustManager trust, SSLContext context) {}
+}

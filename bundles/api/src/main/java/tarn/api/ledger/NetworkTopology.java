@@ -1,0 +1,71 @@
+package tarn.api.ledger;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.osgi.annotation.versioning.ProviderType;
+import tarn.api.data.Schema;
+import tarn.api.wiring.ProvidedBy;
+
+/**
+ * Who holds what, as the ledger has it, answered from memory. Changes take effect here at once and reach the masters when
+ * they can.
+ */
+@ProviderType
+@ProvidedBy("tarn.ledger")
+public interface NetworkTopology {
+    /** This node's member id. It is never handed out again, even to this node once its home is wiped. */
+    int memberId();
+
+    /**
+     * The ids under which this home has numbered rows and batches, oldest first. They are its rows' {@code tsd_name}, and
+     * usually there is just the member id.
+     */
+    List<Integer> origins();
+
+    /** The last of the {@link #origins}, saved so that rows may be stored under it. */
+    int origin();
+
+    /** Draws and saves a new {@link #origin}. */
+    int renewOrigin();
+
+    LedgerState ledgerState();
+
+    /** The cluster that this node is an operator of. A standalone node is a cluster of one. */
+    Optional<Cluster> ownCluster();
+
+    List<Cluster> clusters();
+
+    List<Cluster> clustersOf(String dbms, String table);
+
+    /** The names of the network's tables, by database. */
+    Map<String, Set<String>> tables();
+
+    /** All the columns that any cluster has published, system ones first, each with the widest type. */
+    Optional<Schema> schema(String dbms, String table);
+
+    /** Records that this node's cluster holds a table with at least these columns. Cheap if that is known. */
+    void publishTable(String dbms, String table, Schema schema);
+
+    /** Records keys of a published table that have come only as null, and so have no type. Cheap if that is known. */
+    void publishUntypedKeys(String dbms, String table, Set<String> keys);
+
+    /** The keys that were mentioned and are still no columns, so that a query for one gets nulls and not an error. */
+    List<String> untypedKeys(String dbms, String table);
+
+    /** Records that this node's cluster no longer holds a table. Its policy goes with its last cluster. */
+    void withdrawTable(String dbms, String table);
+
+    /** Makes this node the operator that a policy describes, in place of the one that its flags describe. */
+    void adoptOperatorPolicy(String operatorPolicyId);
+
+    /** Whether this copy of the ledger may lack what the masters have. */
+    enum LedgerState {
+        /** The masters have not been asked since the start. */
+        STARTING,
+        /** They answered the last time, or there are none. */
+        CURRENT,
+        STALE
+    }
+}

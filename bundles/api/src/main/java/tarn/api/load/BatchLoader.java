@@ -1,0 +1,27 @@
+package tarn.api.load;
+
+import org.osgi.annotation.versioning.ProviderType;
+import tarn.api.data.Schema;
+import tarn.api.wiring.ProvidedBy;
+
+/** The operator: commits batches. */
+@ProviderType
+@ProvidedBy("tarn.operator")
+public interface BatchLoader {
+    /** Whether {@code run operator} is in force. */
+    boolean running();
+
+    /** The types already settled for a table, here or in the ledger. Empty for a new table. Fast. */
+    Schema schema(String dbms, String table);
+
+    /**
+     * Creates or grows the table and returns once the rows are durable. Concurrent calls share commits.
+     *
+     * @throws tarn.api.error.TarnException {@code SCHEMA_CHANGED} if a column has meanwhile been given a type that the
+     *     batch's does not widen or fit into
+     */
+    BatchCommitResult load(RowBatch batch);
+
+    /** See {@link LoadResult}. */
+    record BatchCommitResult(boolean duplicate, int copies) {}
+}

@@ -1,0 +1,19 @@
+package tarn.api.load;
+
+import java.io.IOException;
+import java.io.InputStream;
+import org.osgi.annotation.versioning.ConsumerType;
+
+/** Bytes as they were received, in memory or in a temporary file. They can be read until the body is closed. */
+@ConsumerType
+public interface BufferedBody extends AutoCloseable {
+    long size();
+
+    InputStream open() throws IOException;
+
+    /** A second handle on the same bytes, to be closed by itself. */
+    BufferedBody share();
+
+    @Override
+    void close();
+}

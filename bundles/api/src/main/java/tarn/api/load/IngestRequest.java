@@ -1,0 +1,43 @@
+package tarn.api.load;
+
+import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
+import tarn.api.command.Caller;
+
+/**
+ * Where rows are going and how they came. Names are as sent; the intake normalises them.
+ *
+ * @param source the data source's id, or "0"
+ * @param instructions the id of the mapping policy, or "0"
+ * @param zone the zone of times that name none
+ * @param key set by a publisher: 32 hex digits under which these rows load at most once, in place of the body's hash
+ * @param sender who sent the rows, which may go only to the databases that it sees
+ */
+public record IngestRequest(
+        String dbms,
+        String table,
+        boolean streaming,
+        String source,
+        String instructions,
+        ZoneId zone,
+        @Nullable String key,
+        Caller sender) {
+    /** The source or the instructions of a delivery that has none, and the hash of streamed rows. */
+    public static final String NONE = "0";
+
+    /** Rows that the node takes in on its own account, such as a watched file's. */
+    public IngestRequest(
+            String dbms,
+            String table,
+            boolean streaming,
+            String source,
+            String instructions,
+            ZoneId zone,
+            @Nullable String key) {
+        this(dbms, table, streaming, source, instructions, zone, key, Caller.OWNER);
+    }
+
+    public IngestRequest sentBy(Caller caller) {
+        return new IngestRequest(dbms, table, streaming, source, instructions, zone, key, caller);
+    }
+}

@@ -1,0 +1,115 @@
+package tarn.api.load;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnType;
+
+/**
+ * How messages become rows. Expressions are written as after {@code bring}: paths such as {@code [a][0]}, and literals.
+ *
+ * @param name the topic or the policy, for messages and file names
+ * @param dbms an expression, tried on each reading and then on its message; empty to leave it to the delivery
+ * @param table likewise
+ * @param source likewise
+ * @param readings the path of the list that gives a row per element; empty if the message is the reading
+ * @param rules of those for one column in one set, the first that applies to the table is used
+ * @param copied keys of the reading that are flattened into columns as they come; {@code *} for all of them
+ * @param defaultSource the source if neither the expression nor the delivery gives one; may be empty
+ */
+public record RowMapping(
+        String name,
+        String dbms,
+        String table,
+        String source,
+        String readings,
+        List<ColumnRule> rules,
+        List<String> copied,
+        String defaultSource) {
+    public RowMapping {
+        rules = List.copyOf(rules);
+        copied = List.copyOf(copied);
+    }
+
+    public RowMapping(
+            String name,
+            String dbms,
+            String table,
+            String source,
+            String readings,
+            List<ColumnRule> rules,
+            List<String> copied) {
+        this(name, dbms, table, source, readings, rules, copied, "");
+    }
+
+    /**
+     * How one column is filled.
+     *
+     * @param column a normalised name
+     * @param type null to take the type of the values
+     * @param bring an expression; empty if the value is always the fallback
+     * @param root whether the expression reads the message rather than the reading
+     * @param dbms the only database that the rule applies to; empty for any
+     * @param table likewise
+     * @param set the set of rules that it belongs to, counted from 0. A reading gives a row for each set.
+     */
+    public record ColumnRule(
+            String column,
+            @Nullable ColumnType type,
+            String bring,
+            boolean root,
+            MissingValue missingValue,
+            ValueForm form,
+            String dbms,
+            String table,
+            int set) {
+        /** A rule of the first set. */
+        public ColumnRule(
+                String column,
+                @Nullable ColumnType type,
+                String bring,
+                boolean root,
+                MissingValue missingValue,
+                ValueForm form,
+                String dbms,
+                String table) {
+            this(column, type, bring, root, missingValue, form, dbms, table, 0);
+        }
+    }
+
+    /** What a column gets when its value is missing. */
+    public sealed interface MissingValue {}
+
+    /** Nothing: the row is bad. */
+    public record Required() implements MissingValue {}
+
+    /** The time of arrival. */
+    public record Now() implements MissingValue {}
+
+    /** A string, a number, a boolean or null. */
+    public record Constant(@Nullable Object value) implements MissingValue {}
+
+    /** What is done to a value. */
+    public sealed interface ValueForm {}
+
+    /** Nothing. */
+    public record AsSent() implements ValueForm {}
+
+    /** It is kept as JSON text, so a string keeps its quotes. */
+    public record AsJson() implements ValueForm {}
+
+    /** It goes to the blobs directory, and the column holds the file's name: its hash, then the extension if any. */
+    public record AsBlob(boolean base64, boolean md5, String extension) implements ValueForm {}
+
+    /** This mapping under another name, with the expressions for the database and the table that are not empty. */
+    public RowMapping redirected(String otherName, String otherDbms, String otherTable) {
+        return new RowMapping(
+                otherName,
+                otherDbms.isEmpty() ? dbms : otherDbms,
+                otherTable.isEmpty() ? table : otherTable,
+                source,
+                readings,
+                rules,
+                copied,
+                defaultSource);
+    }
+}

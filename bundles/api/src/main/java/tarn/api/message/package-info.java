@@ -1,0 +1,9 @@
+/** PLACEHOLDER */
+@Export
+@Version("1.0.0")
+@NullMarked
+package tarn.api.message;
+
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.versioning.Version;

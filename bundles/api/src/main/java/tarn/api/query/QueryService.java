@@ -1,0 +1,31 @@
+package tarn.api.query;
+
+import java.util.List;
+import java.util.Map;
+import org.osgi.annotation.versioning.ProviderType;
+import tarn.api.command.Request;
+import tarn.api.data.BlockSink;
+import tarn.api.data.Schema;
+import tarn.api.wiring.ProvidedBy;
+
+/** Runs SQL for bundles that want values rather than a printed reply. */
+@ProviderType
+@ProvidedBy("tarn.query.engine")
+public interface QueryService {
+    /**
+     * Runs a SELECT over the network and pushes its named result blocks.
+     *
+     * @param options those of the {@code sql} command, such as {@code timezone} and {@code include}
+     * @param destination {@code network}, or a list of peers
+     */
+    ResultSummary select(
+            String dbms, String sql, Map<String, String> options, String destination, Request request, BlockSink sink);
+
+    /**
+     * What is known of a result once it has ended.
+     *
+     * @param headers those by which a reply declares that rows may be lacking, such as {@code Tarn-Unheard}
+     * @param notices the same, as sentences
+     */
+    record ResultSummary(Schema schema, Map<String, String> headers, List<String> notices) {}
+}

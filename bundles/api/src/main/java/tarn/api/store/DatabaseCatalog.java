@@ -1,0 +1,58 @@
+package tarn.api.store;
+
+import java.util.List;
+import java.util.Map;
+import org.osgi.annotation.versioning.ProviderType;
+import tarn.api.command.Cancellation;
+import tarn.api.data.BlockSink;
+import tarn.api.query.Fragment;
+import tarn.api.wiring.ProvidedBy;
+
+/**
+ * The node's databases by name, each in its store. Two are built in and read only: {@code almgm} shows the receipts, and
+ * {@code blockchain} the policies. A name that is not connected gives {@code DATABASE_NOT_CONNECTED}.
+ *
+ * <p>Scans leave out the batches that are {@linkplain Receipt#HELD_UNTIL held back}.
+ */
+@ProviderType
+@ProvidedBy("tarn.databases")
+public interface DatabaseCatalog extends Storage<String> {
+    /** The databases that are kept in a store, by name. The built-in ones are not among them. */
+    List<Database> connected();
+
+    /**
+     * Connects a database on the default store, unless one of that name is connected.
+     *
+     * @throws tarn.api.error.TarnException {@code DATABASE_NOT_CONNECTED} if a user has disconnected it
+     */
+    void ensureConnected(String name);
+
+    /**
+     * For each member, the last of its rows that this node has stored in a table, even if it has been dropped since.
+     * Answered from memory.
+     */
+    Map<Integer, Long> highWaterMarks(String database, String table);
+
+    /**
+     * Stores segments that follow on from the {@link #highWaterMarks} in one transaction, and tells the ledger that this
+     * cluster holds their tables. One thread at a time may append a member's rows to a table.
+     */
+    void append(String database, List<RowSegment> segments);
+
+    /** Runs changes to a database that a {@link #scan} sees all of or none of. Scans that are about to start wait. */
+    void runAtomically(String database, Runnable changes);
+
+    /** A scan that includes the batches that are held back. */
+    void scanIncludingHeldBack(String database, Fragment fragment, Cancellation cancellation, BlockSink sink);
+
+    /** What has been dropped here or on a replica, less the drops that later ones include. */
+    List<DropRecord> drops();
+
+    List<DropRecord> drops(String database, String table);
+
+    /**
+     * Repeats a replica's drop, unless it is known here, and returns whether it was new. The ledger is left alone: the
+     * replica may have made the table again since.
+     */
+    boolean applyDrop(DropRecord dropRecord);
+}

@@ -1,0 +1,91 @@
+package tarn.api.store;
+
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.query.Expr;
+import tarn.api.query.Op;
+
+/** Works with holdings: for each member, the last {@code row_id} of its rows of one table. */
+public final class HighWaterMarks {
+    private HighWaterMarks() {}
+
+    /** Holdings as {@code member=row_id}, separated by commas. */
+    public static String format(Map<Integer, Long> marks) {
+        return new TreeMap<>(marks)
+                .entrySet().stream()
+                        .map(entry -> entry.getKey() + "=" + entry.getValue())
+                        .collect(Collectors.joining(","));
+    }
+
+    /** Reads {@link #format}. */
+    public static Map<Integer, Long> parse(String text) {
+        return Arrays.stream(text.split(",", -1))
+                .map(entry -> entry.split("=", -1))
+                .collect(Collectors.toMap(pair -> Integer.valueOf(pair[0]), pair -> Long.valueOf(pair[1])));
+    }
+
+    /** What two nodes hold between them. */
+    public static Map<Integer, Long> max(Map<Integer, Long> one, Map<Integer, Long> other) {
+        if (other.isEmpty()) {
+            return one;
+        }
+        Map<Integer, Long> merged = new HashMap<>(one);
+        other.forEach((member, rowId) -> merged.merge(member, rowId, Math::max));
+        return Map.copyOf(merged);
+    }
+
+    /** Whether one node holds everything that another does. */
+    public static boolean covers(Map<Integer, Long> one, Map<Integer, Long> other) {
+        return missingRows(one, other) == 0;
+    }
+
+    /** How many of another node's rows one lacks. */
+    public static long missingRows(Map<Integer, Long> one, Map<Integer, Long> other) {
+        long rows = 0;
+        for (Map.Entry<Integer, Long> entry : other.entrySet()) {
+            rows += Math.max(0, entry.getValue() - one.getOrDefault(entry.getKey(), 0L));
+        }
+        return rows;
+    }
+
+    /** The condition that a row is among the holdings. */
+    public static Expr rowsOf(Map<Integer, Long> marks) {
+        List<Expr> members = marks.entrySet().stream()
+                .map(entry -> rowsOf(entry.getKey(), 0, entry.getValue()))
+                .toList();
+        return switch (members.size()) {
+            case 0 -> new Expr.Literal(ColumnType.BOOL, false);
+            case 1 -> members.get(0);
+            default -> new Expr.Call(Op.OR, ColumnType.BOOL, members);
+        };
+    }
+
+    /** The condition that a row is one of a member's, after one {@code row_id} and up to another. */
+    public static Expr rowsOf(int member, long after, long upTo) {
+        return Expr.test(
+                Op.AND,
+                hasOrigin(member),
+                compare(Column.ROW_ID, Op.GREATER, after),
+                compare(Column.ROW_ID, Op.LESS_OR_EQUAL, upTo));
+    }
+
+    /** The condition that a row belongs to a batch. */
+    public static Expr rowsOf(BatchId batch) {
+        return Expr.test(Op.AND, hasOrigin(batch.member()), compare(Column.TSD_ID, Op.EQUAL, batch.id()));
+    }
+
+    /** Compares a column with a constant of its type. */
+    public static Expr compare(Column column, Op op, Object value) {
+        return Expr.test(op, Expr.column(column), new Expr.Literal(column.type(), value));
+    }
+
+    private static Expr hasOrigin(int member) {
+        return compare(Column.TSD_NAME, Op.EQUAL, Integer.toString(member));
+    }
+}

@@ -1,0 +1,92 @@
+package tarn.columns.aggregate;
+
+import java.util.Arrays;
+import java.util.List;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+import tarn.columns.hash.LongIdTable;
+import tarn.columns.hash.ValueIdTable;
+import tarn.columns.memory.MemoryBudget;
+import tarn.columns.vector.BlockOps;
+
+/** COUNT(DISTINCT), exactly: it keeps every pair of group and value. */
+final class DistinctCountAccumulator extends AggregateAccumulator {
+    private final ColumnType type;
+    private final ValueIdTable values;
+    private final LongIdTable pairs;
+    private long[] counts = {};
+    private int[] valueIds = {};
+
+    /** For each value, the group that it was first seen in, plus one. Only its other groups make {@link #pairs}. */
+    private int[] firstGroups = {};
+
+    /** For each value, the group that it was last seen in, plus one. */
+    private int[] lastGroups = {};
+
+    DistinctCountAccumulator(ColumnType type, MemoryBudget.Reservation memory) {
+        super(memory);
+        this.type = type;
+        values = ValueIdTable.of(type, memory);
+        pairs = new LongIdTable(memory);
+    }
+
+    @Override
+    void resize(int groups) {
+        counts = memory.resize(counts, groups);
+    }
+
+    @Override
+    void add(int[] groups, List<Vector> inputs, int from, int to) {
+        Vector vector = inputs.get(0);
+        if (valueIds.length < to) {
+            valueIds = memory.resize(valueIds, groups.length);
+        }
+        values.assignIds(vector, from, to, valueIds);
+        if (lastGroups.length < values.size()) {
+            lastGroups = memory.resize(lastGroups, Math.max(values.size(), lastGroups.length * 3 / 2));
+            firstGroups = memory.resize(firstGroups, lastGroups.length);
+        }
+        for (int row = from; row < to; row++) {
+            int group = groups[row];
+            if (lastGroups[valueIds[row]] != group + 1 && !vector.isNull(row)) {
+                lastGroups[valueIds[row]] = group + 1;
+                counts[group] += addPair(group, valueIds[row]) ? 1 : 0;
+            }
+        }
+    }
+
+    private boolean addPair(int group, int value) {
+        if (firstGroups[value] == 0) {
+            firstGroups[value] = group + 1;
+            return true;
+        }
+        int known = pairs.size();
+        return firstGroups[value] != group + 1 && pairs.idOf(LongIdTable.pair(group, value)) == known;
+    }
+
+    @Override
+    List<Vector> state(int from, int to) {
+        return List.of(Vector.ofNulls(type, to - from));
+    }
+
+    @Override
+    void pushExtraStates(PartialStateSink sink) {
+        int total = values.size() + pairs.size();
+        for (int from = 0; from < total; from += BlockOps.MAX_ROWS) {
+            int[] groups = new int[Math.min(BlockOps.MAX_ROWS, total - from)];
+            int[] ids = new int[groups.length];
+            for (int i = 0; i < groups.length; i++) {
+                int pair = from + i - values.size();
+                // Null has an id and no group. It adds nothing to the one that it is given to.
+                groups[i] = pair < 0 ? Math.max(0, firstGroups[from + i] - 1) : pairs.left(pair);
+                ids[i] = pair < 0 ? from + i : pairs.right(pair);
+            }
+            sink.accept(groups, List.of(values.valuesOf(ids, ids.length)), ids.length);
+        }
+    }
+
+    @Override
+    Vector result(int from, int to) {
+        return new Vector.Longs(ColumnType.INT, Arrays.copyOfRange(counts, from, to), null);
+    }
+}

@@ -1,0 +1,306 @@
+package tarn.columns.aggregate;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Block;
+import tarn.api.data.BlockSink;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+import tarn.api.query.Aggregate;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+import tarn.api.query.Op;
+import tarn.columns.expression.ExpressionEvaluator;
+import tarn.columns.hash.GroupIdTable;
+import tarn.columns.memory.MemoryBudget;
+import tarn.columns.time.TimeBuckets;
+import tarn.columns.vector.BlockOps;
+import tarn.columns.vector.RowSelection;
+import tarn.columns.vector.VectorGatherer;
+import tarn.columns.vector.VectorOps;
+
+/**
+ * Groups and aggregates. It takes rows, partial rows or both, and gives partial rows or final values. It is for one thread:
+ * each thread of a scan has its own, and one more merges their partial rows. Closing it returns its memory to the budget.
+ */
+public final class HashAggregation implements AutoCloseable {
+    /** Runs of one bucket that are shorter than this on average are added row by row. */
+    private static final int MIN_MEAN_RUN_LENGTH = 16;
+
+    private final Fragment.Group shape;
+    private final List<ColumnType> types;
+    private final int[] stateWidths;
+    private final MemoryBudget.Reservation memory = MemoryBudget.reserve();
+    private final GroupIdTable groupTable;
+    private final List<AggregateAccumulator> accumulators = new ArrayList<>();
+    private final List<List<AggregationInput>> arguments = new ArrayList<>();
+    private final List<AggregationInput> keys = new ArrayList<>();
+    private final Map<Expr, AggregationInput> inputs = new HashMap<>();
+    private final @Nullable TimeBuckets buckets;
+
+    private int capacity;
+    private int[] groups = {};
+    private int[] runEnds = {};
+    private int[] runIds = {};
+
+    public HashAggregation(Fragment.Group shape) {
+        this.shape = shape;
+        types = shape.types();
+        stateWidths = new int[shape.aggregates().size()];
+        groupTable = new GroupIdTable(shape.keys(), memory);
+        Expr leading = shape.keys().isEmpty() ? null : shape.keys().get(groupTable.leadingKey());
+        buckets = leading instanceof Expr.Bucket bucket ? TimeBuckets.of(bucket) : null;
+        shape.keys().forEach(key -> keys.add(input(key)));
+        for (Aggregate aggregate : shape.aggregates()) {
+            stateWidths[accumulators.size()] = aggregate.stateTypes().size();
+            accumulators.add(AggregateAccumulator.of(aggregate, memory));
+            arguments.add(argumentsOf(aggregate));
+        }
+        ensureGroupCapacity();
+    }
+
+    private List<AggregationInput> argumentsOf(Aggregate aggregate) {
+        Expr argument = aggregate.argument();
+        if (aggregate.kind() == Aggregate.Kind.COUNT
+                && argument instanceof Expr.Literal literal
+                && literal.value() != null) {
+            return List.of();
+        }
+        boolean summed = aggregate.kind() == Aggregate.Kind.SUM || aggregate.kind() == Aggregate.Kind.AVG;
+        if (aggregate.kind() == Aggregate.Kind.STDDEV
+                || (summed && argument.type().text())) {
+            argument = new Expr.Call(Op.CONVERT, ColumnType.FLOAT, List.of(argument));
+        }
+        Expr order = aggregate.order();
+        return order == null ? List.of(input(argument)) : List.of(input(order), input(argument));
+    }
+
+    private AggregationInput input(Expr expr) {
+        return inputs.computeIfAbsent(expr, AggregationInput::new);
+    }
+
+    /** The heap that this holds. */
+    public long heapBytes() {
+        return memory.bytes();
+    }
+
+    public int groupCount() {
+        return groupTable.size();
+    }
+
+    public void add(Block block) {
+        add(block, RowSelection.all(block.rows()));
+    }
+
+    /** Adds the selected rows of a table. */
+    public void add(Block block, RowSelection selection) {
+        int rows = selection.count();
+        if (rows == 0) {
+            return;
+        }
+        ensureRowCapacity(rows);
+        int runs = assignGroups(block, selection);
+        ensureGroupCapacity();
+        for (int i = 0; i < accumulators.size(); i++) {
+            List<Vector> vectors = new ArrayList<>(2);
+            arguments.get(i).forEach(input -> vectors.add(input.read(block, selection)));
+            if (runs == 0) {
+                accumulators.get(i).add(groups, vectors, 0, rows);
+            }
+            for (int run = 0; run < runs; run++) {
+                accumulators.get(i).addRun(runIds[run], vectors, runStart(run), runEnds[run], groups);
+            }
+        }
+        inputs.values().forEach(AggregationInput::clear);
+    }
+
+    /** Either finds runs of rows that share a group and returns how many, or writes each row's group and returns 0. */
+    private int assignGroups(Block block, RowSelection selection) {
+        int rows = selection.count();
+        if (keys.isEmpty()) {
+            runEnds[0] = rows;
+            return 1;
+        }
+        IntFunction<Vector> keyValues = position -> keys.get(position).read(block, selection);
+        int runs = buckets == null ? 0 : findRuns(buckets, block, selection);
+        if (runs == 0) {
+            groupTable.assignGroups(keyValues, rows, groups);
+        } else if (keys.size() > 1) {
+            for (int run = 0; run < runs; run++) {
+                Arrays.fill(groups, runStart(run), runEnds[run], runIds[run]);
+            }
+            groupTable.refineGroups(keyValues, rows, groups);
+            return 0;
+        }
+        return runs;
+    }
+
+    /** Returns 0 if the rows do not come in long runs of one bucket. */
+    private int findRuns(TimeBuckets leading, Block block, RowSelection selection) {
+        Expr.Bucket key = (Expr.Bucket) shape.keys().get(groupTable.leadingKey());
+        Vector vector = input(key.time()).read(block, selection);
+        if (vector.nulls() != null || vector.type() != ColumnType.TIMESTAMP) {
+            return 0;
+        }
+        long[] times = VectorOps.longs(vector);
+        int runs = 0;
+        for (int at = 0; at < selection.count(); at = runEnds[runs++]) {
+            if (runs == runEnds.length) {
+                return 0;
+            }
+            runIds[runs] = groupTable.leadingId(leading.start(times[at]));
+            runEnds[runs] = leading.runEnd(times, at, selection.count());
+        }
+        return runs;
+    }
+
+    private int runStart(int run) {
+        return run == 0 ? 0 : runEnds[run - 1];
+    }
+
+    /** Adds partial rows, laid out as {@link Fragment.Group#types()} says. */
+    public void merge(Block partial) {
+        int rows = partial.rows();
+        List<Vector> vectors = new ArrayList<>(types.size());
+        for (ColumnType type : types) {
+            vectors.add(VectorOps.convert(partial.vectors().get(vectors.size()), rows, type));
+        }
+        ensureRowCapacity(rows);
+        groupTable.assignGroups(vectors::get, rows, groups);
+        ensureGroupCapacity();
+        int column = keys.size();
+        for (int i = 0; i < accumulators.size(); i++) {
+            int width = stateWidths[i];
+            accumulators.get(i).merge(groups, vectors.subList(column, column + width), rows);
+            column += width;
+        }
+    }
+
+    /** Pushes partial rows, and returns whether the sink wants more. */
+    public boolean pushPartials(BlockSink sink) {
+        boolean[] wanted = {pushGroups((accumulator, from, to) -> accumulator.state(from, to), sink)};
+        for (int i = 0; i < accumulators.size(); i++) {
+            int owner = i;
+            accumulators.get(i).pushExtraStates((ids, state, rows) -> {
+                wanted[0] = wanted[0] && sink.accept(partialForOneAggregate(owner, ids, state, rows));
+            });
+        }
+        return wanted[0];
+    }
+
+    /**
+     * All partial rows as one block, in layers. Each layer has a row for every group, and the further states of all
+     * aggregates share the later layers, so many aggregates make no more rows than one.
+     */
+    public Block layeredPartials() {
+        int size = groupTable.size();
+        List<LayeredPartialStates> states = accumulators.stream()
+                .map(accumulator -> new LayeredPartialStates(accumulator, size))
+                .toList();
+        int rows = size
+                * states.stream()
+                        .mapToInt(LayeredPartialStates::layerCount)
+                        .max()
+                        .orElse(1);
+        List<Vector> vectors = new ArrayList<>(groupTable.keysOf(
+                IntStream.range(0, rows).map(row -> row % size).toArray(), rows));
+        states.forEach(state -> vectors.addAll(state.vectors(rows)));
+        return BlockOps.of(rows, vectors);
+    }
+
+    /**
+     * Pushes a row for each group, in order of first sight: the keys, then each aggregate's value. Without keys there is
+     * always one row. Returns whether the sink wants more.
+     */
+    public boolean pushResults(BlockSink sink) {
+        return pushGroups((accumulator, from, to) -> List.of(accumulator.result(from, to)), sink);
+    }
+
+    @Override
+    public void close() {
+        memory.close();
+    }
+
+    private boolean pushGroups(AccumulatorReader reader, BlockSink sink) {
+        for (int from = 0; from < groupTable.size(); from += BlockOps.MAX_ROWS) {
+            int to = Math.min(groupTable.size(), from + BlockOps.MAX_ROWS);
+            int[] ids = new int[to - from];
+            for (int id = from; id < to; id++) {
+                ids[id - from] = id;
+            }
+            List<Vector> vectors = new ArrayList<>(groupTable.keysOf(ids, ids.length));
+            for (AggregateAccumulator accumulator : accumulators) {
+                vectors.addAll(reader.read(accumulator, from, to));
+            }
+            if (!sink.accept(BlockOps.of(to - from, vectors))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Partial rows in which only one aggregate has a state. */
+    private Block partialForOneAggregate(int owner, int[] ids, List<Vector> state, int rows) {
+        List<Vector> vectors = new ArrayList<>(groupTable.keysOf(ids, rows));
+        Map<ColumnType, Vector> nullVectors = new HashMap<>();
+        for (int i = 0; i < accumulators.size(); i++) {
+            if (i == owner) {
+                vectors.addAll(state);
+            } else {
+                for (ColumnType type : shape.aggregates().get(i).stateTypes()) {
+                    vectors.add(nullVectors.computeIfAbsent(type, nullType -> Vector.ofNulls(nullType, rows)));
+                }
+            }
+        }
+        return BlockOps.of(rows, vectors);
+    }
+
+    private void ensureRowCapacity(int rows) {
+        if (groups.length < rows) {
+            groups = new int[rows];
+            runEnds = new int[rows / MIN_MEAN_RUN_LENGTH + 1];
+            runIds = new int[runEnds.length];
+        }
+    }
+
+    private void ensureGroupCapacity() {
+        if (groupTable.size() > capacity) {
+            capacity = Math.max(groupTable.size(), capacity * 3 / 2);
+            accumulators.forEach(accumulator -> accumulator.resize(capacity));
+        }
+    }
+
+    private interface AccumulatorReader {
+        List<Vector> read(AggregateAccumulator accumulator, int from, int to);
+    }
+
+    /** An expression that is computed once for a block, however many aggregates read it. */
+    private static final class AggregationInput {
+        private final Expr expr;
+        private final VectorGatherer gatherer = new VectorGatherer();
+        private @Nullable Vector current;
+
+        AggregationInput(Expr expr) {
+            this.expr = expr;
+        }
+
+        Vector read(Block block, RowSelection selection) {
+            if (current == null) {
+                current = expr instanceof Expr.Ref && selection.isScattered()
+                        ? gatherer.take(ExpressionEvaluator.evaluate(expr, block), selection.rows(), selection.count())
+                        : ExpressionEvaluator.evaluate(expr, block, selection);
+            }
+            return current;
+        }
+
+        void clear() {
+            current = null;
+        }
+    }
+}

@@ -1,0 +1,336 @@
+package tarn.columns.aggregate;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+import tarn.columns.expression.VectorArithmetic;
+import tarn.columns.memory.MemoryBudget;
+import tarn.columns.vector.BlockOps;
+import tarn.columns.vector.ScalarValues;
+import tarn.columns.vector.ShortDecimals;
+import tarn.columns.vector.VectorOps;
+
+/**
+ * SUM and AVG. Integers and short decimals are added exactly. Other doubles are added at twice a double's precision, so
+ * that the order of adding does not show in the result.
+ */
+final class SumAccumulator extends AggregateAccumulator {
+    /** So many units of a short decimal cannot overflow a long. */
+    private static final int MAX_ROWS_WITHOUT_OVERFLOW = 8_192;
+
+    private final ColumnType resultType;
+    private final boolean average;
+    private final ExactDecimalSums exactSums;
+    private long[] counts = {};
+
+    /** For each group, the sum of its other doubles and then what rounding has taken from that. */
+    private double[] floatSums = {};
+
+    SumAccumulator(ColumnType resultType, boolean average, MemoryBudget.Reservation memory) {
+        super(memory);
+        this.resultType = resultType;
+        this.average = average;
+        exactSums = new ExactDecimalSums(memory);
+    }
+
+    @Override
+    void resize(int groups) {
+        exactSums.resize(groups);
+        counts = memory.resize(counts, groups);
+        floatSums = memory.resize(floatSums, groups * 2);
+    }
+
+    // A null row holds 0, so only the count has to know of it.
+    @Override
+    void add(int[] groups, List<Vector> inputs, int from, int to) {
+        Vector vector = inputs.get(0);
+        CountAccumulator.countNonNullByGroup(counts, groups, vector.nulls(), from, to);
+        if (!(vector instanceof Vector.Doubles doubles)) {
+            addIntegers(groups, VectorOps.longs(vector), from, to);
+        } else if (doubles.scale() == Vector.Doubles.NO_SCALE) {
+            addMixedDoubles(groups, doubles.values(), from, to);
+        } else {
+            addShortDecimals(groups, doubles.values(), doubles.scale(), from, to);
+        }
+    }
+
+    private void addIntegers(int[] groups, long[] values, int from, int to) {
+        for (int row = from; row < to; row++) {
+            row = exactSums.addUntilOverflow(groups, values, row, to);
+            if (row < to) {
+                exactSums.add(groups[row], values[row]);
+            }
+        }
+    }
+
+    private void addShortDecimals(int[] groups, double[] values, int scale, int from, int to) {
+        double power = ShortDecimals.powerOfTen(scale);
+        exactSums.raiseScale(scale);
+        if (exactSums.scale() == scale) {
+            for (int row = from; row < to; row++) {
+                exactSums.add(groups[row], ShortDecimals.toUnitsByPower(values[row], power));
+            }
+        } else {
+            for (int row = from; row < to; row++) {
+                exactSums.add(groups[row], ShortDecimals.toUnitsByPower(values[row], power), scale);
+            }
+        }
+    }
+
+    private void addMixedDoubles(int[] groups, double[] values, int from, int to) {
+        for (int row = from; row < to; row++) {
+            row = addFullPrecisionDoubles(groups, values, row, to);
+            if (row < to) {
+                addDouble(groups[row], values[row]);
+            }
+        }
+    }
+
+    /** Stops at the first value that may be a short decimal, which keeps this loop free of calls. */
+    private int addFullPrecisionDoubles(int[] groups, double[] values, int from, int to) {
+        for (int row = from; row < to; row++) {
+            if (ShortDecimals.mayBeShort(values[row])) {
+                return row;
+            }
+            addToFloatSum(groups[row], values[row]);
+        }
+        return to;
+    }
+
+    @Override
+    void addRun(int group, List<Vector> inputs, int from, int to, int[] scratch) {
+        Vector vector = inputs.get(0);
+        counts[group] += CountAccumulator.countNonNull(vector.nulls(), from, to);
+        if (!(vector instanceof Vector.Doubles doubles)) {
+            addIntegerRun(group, VectorOps.longs(vector), from, to);
+        } else if (doubles.scale() == Vector.Doubles.NO_SCALE) {
+            addMixedDoubleRun(group, doubles.values(), from, to);
+        } else {
+            double power = ShortDecimals.powerOfTen(doubles.scale());
+            for (int at = from; at < to; at += MAX_ROWS_WITHOUT_OVERFLOW) {
+                exactSums.add(
+                        group,
+                        sumUnits(doubles.values(), power, at, Math.min(to, at + MAX_ROWS_WITHOUT_OVERFLOW)),
+                        doubles.scale());
+            }
+        }
+    }
+
+    private static long sumUnits(double[] values, double power, int from, int to) {
+        long units = 0;
+        for (int row = from; row < to; row++) {
+            units += ShortDecimals.toUnitsByPower(values[row], power);
+        }
+        return units;
+    }
+
+    /** The high halves cannot overflow, and tell whether the plain sum has. */
+    private void addIntegerRun(int group, long[] values, int from, int to) {
+        long sum = 0;
+        long highHalves = 0;
+        for (int row = from; row < to; row++) {
+            sum += values[row];
+            highHalves += values[row] >> 32;
+        }
+        if (Math.abs(highHalves) + (to - from) < 1L << 31) {
+            exactSums.add(group, sum);
+        } else {
+            for (int row = from; row < to; row++) {
+                exactSums.add(group, values[row]);
+            }
+        }
+    }
+
+    private void addMixedDoubleRun(int group, double[] values, int from, int to) {
+        for (int row = from; row < to; row++) {
+            row = addFullPrecisionRun(group, values, row, to);
+            if (row < to) {
+                addDouble(group, values[row]);
+            }
+        }
+    }
+
+    private int addFullPrecisionRun(int group, double[] values, int from, int to) {
+        double sum = floatSums[2 * group];
+        double compensation = floatSums[2 * group + 1];
+        int row = from;
+        for (; row < to && !ShortDecimals.mayBeShort(values[row]); row++) {
+            compensation += roundingError(sum, values[row]);
+            sum += values[row];
+        }
+        floatSums[2 * group] = sum;
+        floatSums[2 * group + 1] = compensation;
+        return row;
+    }
+
+    private void addDouble(int group, double value) {
+        int scale = ShortDecimals.fits(value, ShortDecimals.powerOfTen(exactSums.scale()))
+                ? exactSums.scale()
+                : ShortDecimals.scaleOf(value);
+        if (scale == ShortDecimals.NOT_SHORT) {
+            addToFloatSum(group, value);
+        } else {
+            exactSums.add(group, ShortDecimals.toUnits(value, scale), scale);
+        }
+    }
+
+    private void addToFloatSum(int group, double value) {
+        double sum = floatSums[2 * group];
+        floatSums[2 * group] = sum + value;
+        floatSums[2 * group + 1] += roundingError(sum, value);
+    }
+
+    /** Exactly what rounding takes from a + b (Knuth's two-sum). */
+    private static double roundingError(double a, double b) {
+        double sum = a + b;
+        double fromB = sum - a;
+        return (a - (sum - fromB)) + (b - fromB);
+    }
+
+    @Override
+    void merge(int[] groups, List<Vector> state, int rows) {
+        long[] partialCounts = VectorOps.longs(state.get(0));
+        long[] units = VectorOps.longs(state.get(1));
+        long[] scales = VectorOps.longs(state.get(2));
+        double[] partialFloatSums = VectorOps.doubles(state.get(3));
+        if (state.get(0).nulls() == null && hasOnlyUnits(scales, partialFloatSums, rows)) {
+            for (int row = 0; row < rows; row++) {
+                counts[groups[row]] += partialCounts[row];
+            }
+            addIntegers(groups, units, 0, rows);
+            return;
+        }
+        for (int row = 0; row < rows; row++) {
+            if (!state.get(0).isNull(row)) {
+                counts[groups[row]] += partialCounts[row];
+                if (units[row] != 0) {
+                    exactSums.add(groups[row], units[row], (int) scales[row]);
+                }
+                if (partialFloatSums[row] != 0) {
+                    addToFloatSum(groups[row], partialFloatSums[row]);
+                }
+            }
+        }
+    }
+
+    /** Whether states are all in units of the shared scale, with no rest, as those of most columns are. */
+    private boolean hasOnlyUnits(long[] scales, double[] partialFloatSums, int rows) {
+        long scale = exactSums.scale();
+        long others = 0;
+        for (int row = 0; row < rows; row++) {
+            others |= (scales[row] ^ scale) | Double.doubleToRawLongBits(partialFloatSums[row]);
+        }
+        return others == 0;
+    }
+
+    @Override
+    List<Vector> state(int from, int to) {
+        long[] units = new long[to - from];
+        double[] floatSum = new double[to - from];
+        for (int group = from; group < to; group++) {
+            units[group - from] = exactSums.units(group);
+            floatSum[group - from] = VectorArithmetic.requireFinite(floatSums[2 * group]);
+        }
+        return List.of(
+                new Vector.Longs(ColumnType.INT, Arrays.copyOfRange(counts, from, to), null),
+                new Vector.Longs(ColumnType.INT, units, null),
+                VectorOps.constant(ColumnType.INT, exactSums.scale(), to - from),
+                new Vector.Doubles(floatSum, null));
+    }
+
+    @Override
+    void pushExtraStates(PartialStateSink sink) {
+        int end = counts.length;
+        while (end > 0
+                && floatSums[2 * end - 1] == 0
+                && exactSums.overflow(end - 1).signum() == 0) {
+            end--;
+        }
+        for (int from = 0; from < end; from += BlockOps.MAX_ROWS) {
+            SumStateBuilder states = new SumStateBuilder();
+            IntStream.Builder groups = IntStream.builder();
+            for (int group = from; group < Math.min(end, from + BlockOps.MAX_ROWS); group++) {
+                int before = states.size();
+                if (floatSums[2 * group + 1] != 0) {
+                    states.add(0, 0, 0, floatSums[2 * group + 1]);
+                }
+                states.addExact(exactSums.overflow(group));
+                for (int row = before; row < states.size(); row++) {
+                    groups.add(group);
+                }
+            }
+            if (states.size() > 0) {
+                sink.accept(groups.build().toArray(), states.build(), states.size());
+            }
+        }
+    }
+
+    @Override
+    Vector result(int from, int to) {
+        boolean[] nulls = new boolean[to - from];
+        long[] integers = new long[resultType == ColumnType.INT ? to - from : 0];
+        double[] floats = new double[to - from - integers.length];
+        for (int group = from; group < to; group++) {
+            if (counts[group] == 0) {
+                nulls[group - from] = true;
+            } else if (resultType == ColumnType.INT) {
+                integers[group - from] = integerTotal(group);
+            } else {
+                floats[group - from] = VectorArithmetic.requireFinite(divideTotal(group, average ? counts[group] : 1));
+            }
+        }
+        boolean[] missing = VectorOps.anyTrue(nulls, 0, nulls.length) ? nulls : null;
+        return resultType == ColumnType.INT
+                ? new Vector.Longs(resultType, integers, missing)
+                : new Vector.Doubles(floats, missing);
+    }
+
+    /** A sum of integers has a rest only if a database gave it, for the low digits of a total past 64 bits. */
+    private long integerTotal(int group) {
+        if (exactSums.scale() == 0 && floatSums[2 * group] == 0 && exactSums.fitsDouble(group)) {
+            return exactSums.units(group);
+        }
+        try {
+            return exactSums
+                    .total(group)
+                    .add(BigDecimal.valueOf((long) floatSums[2 * group]))
+                    .longValueExact();
+        } catch (ArithmeticException tooLarge) {
+            throw ScalarValues.overflowError(ColumnType.INT);
+        }
+    }
+
+    /** A group's total over a divisor. An exact total is rounded only once. */
+    private double divideTotal(int group, long divisor) {
+        double floatSum = VectorArithmetic.requireFinite(floatSums[2 * group]);
+        double compensation = VectorArithmetic.requireFinite(floatSums[2 * group + 1]);
+        double scaledDivisor = (double) divisor * ShortDecimals.powerOfTen(exactSums.scale());
+        if (exactSums.fitsDouble(group) && floatSum + compensation != 0) {
+            double power = ShortDecimals.powerOfTen(exactSums.scale());
+            double units = (double) exactSums.units(group);
+            double exactPart = units / power;
+            double exactPartError = Math.fma(-exactPart, power, units) / power;
+            return ((exactPart + floatSum) + (roundingError(exactPart, floatSum) + exactPartError + compensation))
+                    / (double) divisor;
+        }
+        if (exactSums.fitsDouble(group) && scaledDivisor < 0x1p53) {
+            return (double) exactSums.units(group) / scaledDivisor;
+        }
+        if (floatSum + compensation == 0) {
+            return exactSums
+                    .total(group)
+                    .divide(BigDecimal.valueOf(divisor), MathContext.DECIMAL128)
+                    .doubleValue();
+        }
+        return exactSums
+                        .total(group)
+                        .add(new BigDecimal(floatSum))
+                        .add(new BigDecimal(compensation))
+                        .doubleValue()
+                / (double) divisor;
+    }
+}

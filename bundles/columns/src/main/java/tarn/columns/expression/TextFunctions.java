@@ -1,0 +1,126 @@
+package tarn.columns.expression;
+
+import java.util.List;
+import java.util.Locale;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.query.Op;
+import tarn.columns.memory.MemoryBudget;
+import tarn.columns.vector.VectorBuilder;
+import tarn.columns.vector.VectorOps;
+
+/** Functions of text vectors. */
+final class TextFunctions {
+    private static final int NO_ESCAPE = -1;
+
+    private TextFunctions() {}
+
+    static Vector changeCase(Op op, Vector texts, int rows) {
+        return VectorOps.mapTexts(
+                (Vector.Texts) texts,
+                rows,
+                ColumnType.TEXT,
+                text -> op == Op.LOWER ? text.toLowerCase(Locale.ROOT) : text.toUpperCase(Locale.ROOT));
+    }
+
+    static Vector concat(List<Vector> parts, int rows) {
+        VectorBuilder joined = new VectorBuilder(ColumnType.TEXT, rows);
+        StringBuilder text = new StringBuilder();
+        try (MemoryBudget.Reservation memory = MemoryBudget.reserve()) {
+            for (int row = 0; row < rows; row++) {
+                if (anyNull(parts, row)) {
+                    joined.addNull();
+                    continue;
+                }
+                text.setLength(0);
+                for (Vector part : parts) {
+                    String piece = VectorOps.text(part, row);
+                    memory.grow(2L * piece.length());
+                    text.append(piece);
+                }
+                joined.addText(text.toString());
+            }
+        }
+        return joined.build();
+    }
+
+    /** Takes the text, the pattern and optionally the escape character. */
+    static Vector like(List<Vector> arguments, int rows) {
+        VectorBuilder matches = new VectorBuilder(ColumnType.BOOL, rows);
+        for (int row = 0; row < rows; row++) {
+            if (anyNull(arguments, row)) {
+                matches.addNull();
+            } else {
+                int escape = arguments.size() > 2 ? escapeCharacter(VectorOps.text(arguments.get(2), row)) : NO_ESCAPE;
+                matches.add(like(VectorOps.text(arguments.get(0), row), VectorOps.text(arguments.get(1), row), escape));
+            }
+        }
+        return matches.build();
+    }
+
+    private static int escapeCharacter(String text) {
+        if (text.codePointCount(0, text.length()) != 1) {
+            throw new TarnException(ErrorCode.SQL_FAILURE, "ESCAPE takes a single character, such as '!'.");
+        }
+        return text.codePointAt(0);
+    }
+
+    /** Only the latest % is ever tried again, so no pattern can take exponential time. */
+    private static boolean like(String text, String pattern, int escape) {
+        int at = 0;
+        int patternAt = 0;
+        int retryAt = 0;
+        int afterPercent = -1;
+        while (at < text.length() || patternAt < pattern.length()) {
+            if (patternAt < pattern.length()) {
+                int wanted = pattern.codePointAt(patternAt);
+                patternAt += Character.charCount(wanted);
+                boolean literal = wanted == escape;
+                if (literal) {
+                    if (patternAt == pattern.length()) {
+                        return false;
+                    }
+                    wanted = pattern.codePointAt(patternAt);
+                    patternAt += Character.charCount(wanted);
+                } else if (wanted == '%') {
+                    if (patternAt == pattern.length()) {
+                        return true;
+                    }
+                    afterPercent = patternAt;
+                    retryAt = at;
+                    continue;
+                }
+                if (at == text.length()) {
+                    return false;
+                }
+                int found = text.codePointAt(at);
+                if ((wanted == '_' && !literal) || toLowerAscii(found) == toLowerAscii(wanted)) {
+                    at += Character.charCount(found);
+                    continue;
+                }
+            }
+            if (afterPercent < 0) {
+                return false;
+            }
+            retryAt += Character.charCount(text.codePointAt(retryAt));
+            at = retryAt;
+            patternAt = afterPercent;
+        }
+        return true;
+    }
+
+    private static int toLowerAscii(int codePoint) {
+        return codePoint >= 'A' && codePoint <= 'Z' ? codePoint + ('a' - 'A') : codePoint;
+    }
+
+    private static boolean anyNull(List<Vector> vectors, int row) {
+        for (Vector vector : vectors) {
+            if (vector.isNull(row)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

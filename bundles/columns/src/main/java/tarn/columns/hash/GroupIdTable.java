@@ -1,0 +1,128 @@
+package tarn.columns.hash;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntFunction;
+import tarn.api.data.Vector;
+import tarn.api.query.Expr;
+import tarn.columns.memory.MemoryBudget;
+
+/**
+ * Numbers groups from 0. Each key has its own index, and the keys are then joined two at a time. A time bucket goes first,
+ * since it changes least from row to row.
+ */
+public final class GroupIdTable {
+    private final MemoryBudget.Reservation memory;
+    private final List<GroupKeyLevel> levels = new ArrayList<>();
+    private int[] valueIds = {};
+
+    public GroupIdTable(List<Expr> keys, MemoryBudget.Reservation memory) {
+        this.memory = memory;
+        for (int position = 0; position < keys.size(); position++) {
+            Expr key = keys.get(position);
+            levels.add(
+                    key instanceof Expr.Bucket ? 0 : position,
+                    new GroupKeyLevel(position, ValueIdTable.of(key.type(), memory)));
+        }
+    }
+
+    /** Without keys there is always one group. */
+    public int size() {
+        return levels.isEmpty() ? 1 : size(levels.size() - 1);
+    }
+
+    private int size(int depth) {
+        return depth == 0
+                ? levels.get(0).values.size()
+                : levels.get(depth).pairs.size();
+    }
+
+    /** The position among the keys of the one that goes first. */
+    public int leadingKey() {
+        return levels.get(0).position;
+    }
+
+    /** The id of a value of the leading key, which must be a time. With no other key, that is its group. */
+    public int leadingId(long time) {
+        return ((NumberIdTable) levels.get(0).values).idOf(time);
+    }
+
+    /** Writes each row's group, given a vector for each key. */
+    public void assignGroups(IntFunction<Vector> keys, int rows, int[] groups) {
+        if (levels.isEmpty()) {
+            Arrays.fill(groups, 0, rows, 0);
+        } else {
+            levels.get(0).values.assignIds(keys.apply(leadingKey()), 0, rows, groups);
+            refineGroups(keys, rows, groups);
+        }
+    }
+
+    /** Turns ids of the leading key into groups. */
+    public void refineGroups(IntFunction<Vector> keys, int rows, int[] groups) {
+        for (GroupKeyLevel level : levels.subList(1, levels.size())) {
+            if (valueIds.length < rows) {
+                valueIds = memory.resize(valueIds, rows);
+            }
+            level.values.assignIds(keys.apply(level.position), 0, rows, valueIds);
+            level.join(groups, valueIds, rows);
+        }
+    }
+
+    /** The keys of the first {@code count} of some groups. */
+    public List<Vector> keysOf(int[] groups, int count) {
+        Vector[] keys = new Vector[levels.size()];
+        int[] outer = Arrays.copyOf(groups, count);
+        int[] inner = new int[count];
+        for (int depth = levels.size() - 1; depth >= 0; depth--) {
+            GroupKeyLevel level = levels.get(depth);
+            for (int i = 0; depth > 0 && i < count; i++) {
+                inner[i] = level.pairs.right(outer[i]);
+                outer[i] = level.pairs.left(outer[i]);
+            }
+            keys[level.position] = level.values.valuesOf(depth > 0 ? inner : outer, count);
+        }
+        return Arrays.asList(keys);
+    }
+
+    /** One key, and the pairs that its values make with the groups of the keys before it. */
+    private final class GroupKeyLevel {
+        private final int position;
+        private final ValueIdTable values;
+        private final LongIdTable pairs = new LongIdTable(memory);
+
+        /** For each value: the outer group that it last met, plus one, and the id of that pair. */
+        private long[] lastPairs = {};
+
+        GroupKeyLevel(int position, ValueIdTable values) {
+            this.position = position;
+            this.values = values;
+        }
+
+        void join(int[] groups, int[] ids, int rows) {
+            if (lastPairs.length < values.size()) {
+                lastPairs = memory.resize(lastPairs, Math.max(values.size(), lastPairs.length * 3 / 2));
+            }
+            for (int row = joinCachedPairs(groups, ids, 0, rows);
+                    row < rows;
+                    row = joinCachedPairs(groups, ids, row + 1, rows)) {
+                int pair = pairs.idOf(LongIdTable.pair(groups[row], ids[row]));
+                lastPairs[ids[row]] = LongIdTable.pair(groups[row] + 1, pair);
+                groups[row] = pair;
+            }
+        }
+
+        /** Stops at the first row whose value last met another outer group. */
+        private int joinCachedPairs(int[] groups, int[] ids, int from, int to) {
+            long[] cached = lastPairs;
+            for (int row = from; row < to; row++) {
+                long lastPair = cached[ids[row]];
+                if ((int) (lastPair >>> 32) != groups[row] + 1) {
+                    return row;
+                }
+                groups[row] = (int) lastPair;
+            }
+            return to;
+        }
+    }
+}

@@ -1,0 +1,212 @@
+package tarn.columns.hash;
+
+import java.util.Arrays;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+import tarn.columns.memory.MemoryBudget;
+import tarn.columns.vector.ScalarValues;
+import tarn.columns.vector.VectorOps;
+
+/** The index of text. An entry of a dictionary is looked up once, and its rows go by their code. */
+final class TextIdTable implements ValueIdTable {
+    private static final int ORDER_SAMPLE_SIZE = 16;
+
+    private final ColumnType type;
+    private final MemoryBudget.Reservation memory;
+    private String[] texts = {};
+    private int[] hashes = {};
+
+    /** Open addressing, at most half full. A slot holds an id plus one. */
+    private int[] slots = {};
+
+    private int size;
+    private int nullId = -1;
+    private int lastId = -1;
+
+    private String[] cachedDictionary = {};
+
+    /** The id of each entry of that dictionary; negative until a row uses it. */
+    private int[] idOfCode = {};
+
+    /** Each id's code in the vector that {@link #valuesOf} is making. It is never cleared, so a code has to be checked. */
+    private int[] codeOfId = {};
+
+    TextIdTable(ColumnType type, MemoryBudget.Reservation memory) {
+        this.type = type;
+        this.memory = memory;
+        grow();
+    }
+
+    @Override
+    public int size() {
+        return size;
+    }
+
+    @Override
+    public void assignIds(Vector vector, int from, int to, int[] ids) {
+        Vector.Texts column = (Vector.Texts) vector;
+        String[] dictionary = column.dictionary();
+        int[] codes = column.codes();
+        boolean[] nulls = column.nulls();
+        int[] cachedIds = idsByCode(dictionary, to - from);
+        int row = from;
+        while (row < to) {
+            if (nulls != null && nulls[row]) {
+                ids[row++] = nullId();
+            } else if (cachedIds[codes[row]] < 0) {
+                lastId = idOf(dictionary[codes[row]]);
+                cachedIds[codes[row]] = lastId;
+                ids[row++] = lastId;
+            } else {
+                row = nulls == null
+                        ? assignCachedIds(codes, cachedIds, ids, row, to)
+                        : assignCachedIds(codes, nulls, cachedIds, ids, row, to);
+            }
+        }
+    }
+
+    /** Stops at the first code that is not known. A loop without a call in it compiles to far better code. */
+    private static int assignCachedIds(int[] codes, int[] cachedIds, int[] ids, int from, int to) {
+        for (int row = from; row < to; row++) {
+            int id = cachedIds[codes[row]];
+            if (id < 0) {
+                return row;
+            }
+            ids[row] = id;
+        }
+        return to;
+    }
+
+    private int assignCachedIds(int[] codes, boolean[] nulls, int[] cachedIds, int[] ids, int from, int to) {
+        for (int row = from; row < to; row++) {
+            int id = cachedIds[codes[row]];
+            id += (nullId - id) * (nulls[row] ? 1 : 0);
+            if (id < 0) {
+                return row;
+            }
+            ids[row] = id;
+        }
+        return to;
+    }
+
+    @Override
+    public Vector valuesOf(int[] ids, int count) {
+        if (codeOfId.length < size) {
+            codeOfId = memory.resize(codeOfId, texts.length);
+        }
+        int[] codes = new int[count];
+        int[] entryIds = new int[Math.min(count, size)];
+        boolean[] nulls = new boolean[count];
+        int entries = 0;
+        for (int i = 0; i < count; i++) {
+            int id = ids[i];
+            if (id == nullId) {
+                nulls[i] = true;
+                continue;
+            }
+            if (codeOfId[id] >= entries || entryIds[codeOfId[id]] != id) {
+                entryIds[entries] = id;
+                codeOfId[id] = entries++;
+            }
+            codes[i] = codeOfId[id];
+        }
+        String[] dictionary = new String[entries];
+        Arrays.setAll(dictionary, code -> texts[entryIds[code]]);
+        return new Vector.Texts(type, codes, dictionary, VectorOps.anyTrue(nulls, 0, count) ? nulls : null);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Blocks that share a dictionary share the array.
+    private int[] idsByCode(String[] dictionary, int rows) {
+        if (dictionary != cachedDictionary) {
+            if (idOfCode.length < dictionary.length) {
+                idOfCode = memory.resize(idOfCode, dictionary.length);
+            }
+            if (dictionary.length <= 2 * rows && size > 0 && !startsInIdOrder(dictionary)) {
+                lookUpAll(dictionary);
+            } else {
+                Arrays.fill(idOfCode, 0, dictionary.length, -1);
+            }
+            cachedDictionary = dictionary;
+        }
+        return idOfCode;
+    }
+
+    /** Whether the entries seem to come in the order of their ids, in which {@link #idOf} finds them without a search. */
+    private boolean startsInIdOrder(String[] dictionary) {
+        return Math.min(size, dictionary.length) >= ORDER_SAMPLE_SIZE
+                && Arrays.equals(dictionary, 0, ORDER_SAMPLE_SIZE, texts, 0, ORDER_SAMPLE_SIZE);
+    }
+
+    /**
+     * Finds the entries that are held here. In separate short loops the processor waits for many cache misses at once.
+     * The rest, and those whose hash another text has too, are looked up when a row needs them.
+     */
+    private void lookUpAll(String[] dictionary) {
+        int[] found = idOfCode;
+        for (int i = 0; i < dictionary.length; i++) {
+            found[i] = dictionary[i].hashCode();
+        }
+        int[] table = slots;
+        for (int i = 0; i < dictionary.length; i++) {
+            int slot = LongIdTable.homeSlot(found[i], table);
+            int id = table[slot] - 1;
+            while (id >= 0 && hashes[id] != found[i]) {
+                slot = (slot + 1) & (table.length - 1);
+                id = table[slot] - 1;
+            }
+            found[i] = id;
+        }
+        for (int i = 0; i < dictionary.length; i++) {
+            if (found[i] >= 0 && !dictionary[i].equals(texts[found[i]])) {
+                found[i] = -1;
+            }
+        }
+    }
+
+    private int idOf(String text) {
+        // Devices report in turn, so the next text is often the one that came next before.
+        int next = lastId + 1;
+        int hash = text.hashCode();
+        if (next < size && next != nullId && hashes[next] == hash && texts[next].equals(text)) {
+            return next;
+        }
+        int slot = LongIdTable.homeSlot(hash, slots);
+        for (int id; (id = slots[slot] - 1) >= 0; slot = (slot + 1) & (slots.length - 1)) {
+            if (hashes[id] == hash && texts[id].equals(text)) {
+                return id;
+            }
+        }
+        memory.grow(ScalarValues.heapBytes(text));
+        slots[slot] = size + 1;
+        return append(text);
+    }
+
+    private int nullId() {
+        if (nullId < 0) {
+            nullId = size;
+            append("");
+        }
+        return nullId;
+    }
+
+    private int append(String text) {
+        texts[size] = text;
+        hashes[size++] = text.hashCode();
+        if (size == texts.length) {
+            grow();
+        }
+        return size - 1;
+    }
+
+    private void grow() {
+        texts = memory.resize(texts, Math.max(16, size * 2));
+        hashes = memory.resize(hashes, texts.length);
+        slots = memory.resize(slots, texts.length * 2);
+        Arrays.fill(slots, 0);
+        for (int id = 0; id < size; id++) {
+            if (id != nullId) {
+                LongIdTable.insert(hashes[id], id, slots);
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+package tarn.columns.memory;
+
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicLong;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+
+/** The heap that all of a node's queries may hold together for groups and sorting: a third, unless set. */
+public final class MemoryBudget {
+    private static final AtomicLong USED = new AtomicLong();
+    private static volatile long limit = Runtime.getRuntime().maxMemory() / 3;
+
+    private MemoryBudget() {}
+
+    public static long limit() {
+        return limit;
+    }
+
+    public static void setLimit(long bytes) {
+        limit = bytes;
+    }
+
+    public static long used() {
+        return USED.get();
+    }
+
+    /** An empty share of the budget, to be grown before memory is taken and closed afterwards. */
+    public static Reservation reserve() {
+        return new Reservation();
+    }
+
+    /** One thread's share. Its first step is free, so that a small query is never refused because of a large one. */
+    public static final class Reservation implements AutoCloseable {
+        private static final long STEP_BYTES = 256 << 10;
+
+        private long bytes;
+        private long chargedBytes;
+
+        private Reservation() {}
+
+        public long bytes() {
+            return bytes;
+        }
+
+        /** Counts more bytes, or fails with {@code OVER_MEMORY_BUDGET}. */
+        public void grow(long extraBytes) {
+            long extra = (bytes + extraBytes) / STEP_BYTES * STEP_BYTES - chargedBytes;
+            if (extra > 0 && USED.addAndGet(extra) > limit) {
+                USED.addAndGet(-extra);
+                throw new TarnException(
+                        ErrorCode.OVER_MEMORY_BUDGET,
+                        "The query needs more memory than this node's budget of " + (limit >> 20) + " MiB, which all"
+                                + " running queries share. Narrow it with WHERE, group by fewer values, add a LIMIT to"
+                                + " ORDER BY, or give the node a larger heap with -Xmx in JAVA_OPTS.");
+            }
+            chargedBytes += Math.max(extra, 0);
+            bytes += extraBytes;
+        }
+
+        public void shrink(long releasedBytes) {
+            bytes -= releasedBytes;
+            long spare = chargedBytes - bytes / STEP_BYTES * STEP_BYTES;
+            if (spare > 0) {
+                USED.addAndGet(-spare);
+                chargedBytes -= spare;
+            }
+        }
+
+        @Override
+        public void close() {
+            shrink(bytes);
+        }
+
+        public long[] resize(long[] old, int length) {
+            accountForResize(old.length, length, Long.BYTES);
+            return Arrays.copyOf(old, length);
+        }
+
+        public double[] resize(double[] old, int length) {
+            accountForResize(old.length, length, Double.BYTES);
+            return Arrays.copyOf(old, length);
+        }
+
+        public int[] resize(int[] old, int length) {
+            accountForResize(old.length, length, Integer.BYTES);
+            return Arrays.copyOf(old, length);
+        }
+
+        public boolean[] resize(boolean[] old, int length) {
+            accountForResize(old.length, length, 1);
+            return Arrays.copyOf(old, length);
+        }
+
+        public String[] resize(String[] old, int length) {
+            accountForResize(old.length, length, Integer.BYTES);
+            return Arrays.copyOf(old, length);
+        }
+
+        /** Both arrays are alive during the copy, so there must be room for both. */
+        private void accountForResize(long oldLength, long newLength, int width) {
+            grow(newLength * width);
+            shrink(oldLength * width);
+        }
+    }
+}

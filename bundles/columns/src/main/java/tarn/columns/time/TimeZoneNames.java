@@ -1,0 +1,43 @@
+package tarn.columns.time;
+
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Locale;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+
+/** The names that the {@code timezone} option and cast take. */
+public final class TimeZoneNames {
+    private TimeZoneNames() {}
+
+    /** The zone of a name in any case: utc, local, pt, mt, ct, et or one from the tz database. */
+    public static ZoneId resolve(String name) {
+        String wanted = name.strip();
+        return switch (wanted.toLowerCase(Locale.ROOT)) {
+            case "utc" -> ZoneOffset.UTC;
+            case "local" -> ZoneId.systemDefault();
+            case "pt" -> ZoneId.of("America/Los_Angeles");
+            case "mt" -> ZoneId.of("America/Denver");
+            case "ct" -> ZoneId.of("America/Chicago");
+            case "et" -> ZoneId.of("America/New_York");
+            // These three are in the tz database, but Java does not list them.
+            case "est" -> ZoneOffset.ofHours(-5);
+            case "mst" -> ZoneOffset.ofHours(-7);
+            case "hst" -> ZoneOffset.ofHours(-10);
+            default ->
+                ZoneId.getAvailableZoneIds().stream()
+                        .filter(wanted::equalsIgnoreCase)
+                        .findFirst()
+                        .map(ZoneId::of)
+                        .orElseThrow(() -> new TarnException(
+                                ErrorCode.BAD_OPTION,
+                                "Unknown timezone '" + wanted
+                                        + "'. Use utc, local, pt, mt, ct, et or a tz name such as Europe/Berlin."));
+        };
+    }
+
+    /** Whether the name asks for the ISO form with a {@code Z}. A node whose own zone is UTC does not. */
+    public static boolean isUtc(String name) {
+        return name.strip().equalsIgnoreCase("utc");
+    }
+}

@@ -1,0 +1,110 @@
+package tarn.columns.vector;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Block;
+import tarn.api.data.Column;
+import tarn.api.data.Schema;
+import tarn.api.data.Vector;
+
+/** Making, joining and cutting blocks. */
+public final class BlockOps {
+    /** The rows in a block that this package makes, which keeps a few columns of it in a core's cache. */
+    public static final int MAX_ROWS = 8_192;
+
+    private BlockOps() {}
+
+    /** How many rows to put in a block of so many columns, so that a wide one stays near 2 MiB. */
+    public static int maxRowsFor(int columns) {
+        return Math.max(64, Math.min(MAX_ROWS, (1 << 18) / Math.max(1, columns)));
+    }
+
+    /** A block that is read by position. Its columns are named 0, 1 and so on. */
+    public static Block of(int rows, List<Vector> vectors) {
+        String[] names = new String[vectors.size()];
+        Arrays.setAll(names, Integer::toString);
+        return new Block(rows, Arrays.asList(names), vectors);
+    }
+
+    /** Joins blocks by column name. A column takes the widest of its types, and is null where a block lacks it. */
+    public static Block concat(List<Block> blocks) {
+        if (blocks.size() == 1) {
+            return blocks.get(0);
+        }
+        return concat(blocks, blocks.stream().map(Block::schema).distinct().reduce(Schema.EMPTY, Schema::merge));
+    }
+
+    /** Joins blocks into one that has exactly a schema's columns. */
+    public static Block concat(List<Block> blocks, Schema schema) {
+        int rows = blocks.stream().mapToInt(Block::rows).sum();
+        List<String> names = new ArrayList<>();
+        List<Vector> vectors = new ArrayList<>();
+        for (Column column : schema.columns()) {
+            VectorBuilder joined = new VectorBuilder(column.type(), rows);
+            for (Block block : blocks) {
+                Vector vector = findVector(block, column.name(), names.size());
+                if (vector == null) {
+                    joined.addNulls(block.rows());
+                } else {
+                    joined.addAll(vector, 0, block.rows());
+                }
+            }
+            names.add(column.name());
+            vectors.add(joined.build());
+        }
+        return new Block(rows, names, vectors);
+    }
+
+    /** A block with exactly a schema's columns, converted or filled with nulls as needed. */
+    public static Block conform(Block block, Schema schema) {
+        List<String> names = new ArrayList<>();
+        List<Vector> vectors = new ArrayList<>();
+        for (Column column : schema.columns()) {
+            Vector vector = findVector(block, column.name(), names.size());
+            names.add(column.name());
+            vectors.add(
+                    vector == null
+                            ? Vector.ofNulls(column.type(), block.rows())
+                            : VectorOps.convert(vector, block.rows(), column.type()));
+        }
+        return new Block(block.rows(), names, vectors);
+    }
+
+    public static Block slice(Block block, int from, int to) {
+        if (from == 0) {
+            return to == block.rows() ? block : new Block(to, block.names(), block.vectors());
+        }
+        return mapVectors(block, to - from, vector -> VectorOps.slice(vector, from, to));
+    }
+
+    /** The rows at the first {@code count} positions, in that order. */
+    public static Block take(Block block, int[] positions, int count) {
+        return mapVectors(block, count, vector -> VectorOps.take(vector, positions, count));
+    }
+
+    /** A generous guess at the heap that a block holds on to. */
+    public static long heapBytes(Block block) {
+        long bytes = 64;
+        for (Vector vector : block.vectors()) {
+            bytes += VectorOps.heapBytes(vector);
+        }
+        return bytes;
+    }
+
+    private static Block mapVectors(Block block, int rows, UnaryOperator<Vector> change) {
+        List<Vector> vectors = new ArrayList<>(block.vectors());
+        vectors.replaceAll(change);
+        return new Block(rows, block.names(), vectors);
+    }
+
+    /** Blocks nearly always have their columns in the same order, which spares wide tables a search. */
+    private static @Nullable Vector findVector(Block block, String name, int likelyIndex) {
+        return likelyIndex < block.names().size()
+                        && block.names().get(likelyIndex).equals(name)
+                ? block.vectors().get(likelyIndex)
+                : block.find(name);
+    }
+}

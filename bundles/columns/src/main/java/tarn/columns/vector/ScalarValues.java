@@ -1,0 +1,127 @@
+package tarn.columns.vector;
+
+import com.fasterxml.jackson.core.io.NumberOutput;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import tarn.api.data.ColumnType;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+
+/** How single values compare, and turn into one another. */
+public final class ScalarValues {
+    private static final Pattern NUMBER = Pattern.compile("[+-]?+(\\d++\\.?+\\d*+|\\.\\d++)([eE][+-]?+\\d{1,4})?");
+    private static final int MAX_NUMBER_LENGTH = 400;
+
+    private static final Pattern INTEGER = Pattern.compile("[+-]?\\d{1,19}");
+
+    private ScalarValues() {}
+
+    /** Orders text by code point, as its UTF-8 bytes would be. */
+    public static int compareText(String left, String right) {
+        if (left.equals(right)) {
+            return 0;
+        }
+        int shared = Math.min(left.length(), right.length());
+        for (int i = 0; i < shared; i++) {
+            char a = left.charAt(i);
+            char b = right.charAt(i);
+            if (a != b) {
+                boolean aIsSurrogate = Character.isSurrogate(a);
+                return aIsSurrogate == Character.isSurrogate(b) ? a - b : aIsSurrogate ? 1 : -1;
+            }
+        }
+        return left.length() - right.length();
+    }
+
+    /** Orders quoted numbers by value. Text that is no number comes after them. */
+    public static int compareNumericText(String left, String right) {
+        if (left.equals(right)) {
+            return 0;
+        }
+        double a = parseDouble(left);
+        double b = parseDouble(right);
+        if (a == b) {
+            return new BigDecimal(left.strip()).compareTo(new BigDecimal(right.strip()));
+        }
+        return Double.isNaN(a) && Double.isNaN(b) ? compareText(left, right) : Double.compare(a, b);
+    }
+
+    /** The finite number that some text spells in decimal, or NaN. */
+    public static double parseDouble(String text) {
+        String stripped = text.strip();
+        if (stripped.length() > MAX_NUMBER_LENGTH || !NUMBER.matcher(stripped).matches()) {
+            return Double.NaN;
+        }
+        double number = Double.parseDouble(stripped);
+        return Double.isFinite(number) ? number : Double.NaN;
+    }
+
+    /** As {@link #parseDouble}, but a Long if the text spells an integer that fits in one. */
+    public static Optional<Number> parseNumber(String text) {
+        if (INTEGER.matcher(text).matches() && new BigInteger(text).bitLength() < Long.SIZE) {
+            return Optional.of(Long.parseLong(text));
+        }
+        double real = parseDouble(text);
+        return Double.isNaN(real) ? Optional.empty() : Optional.of(real);
+    }
+
+    /** A float as its shortest text, with an exponent only if it is very large or very small. */
+    public static String formatDouble(double value) {
+        // Before Java 19, Double.toString is slower and sometimes prints a digit too many.
+        String text = NumberOutput.toString(value, true);
+        double magnitude = Math.abs(value);
+        if (text.indexOf('E') < 0 || magnitude < 1e-9 || magnitude >= 1e16) {
+            return text;
+        }
+        BigDecimal plain = new BigDecimal(text).stripTrailingZeros();
+        return plain.setScale(Math.max(1, plain.scale())).toPlainString();
+    }
+
+    /** Compares an integer with a float without rounding either. */
+    public static int compare(long integer, double real) {
+        double rounded = (double) integer;
+        if (rounded != real) {
+            return rounded < real ? -1 : 1;
+        }
+        return real >= 0x1p63 ? -1 : Long.compare(integer, (long) real);
+    }
+
+    /** A long that orders as the double does, with -0.0 just below 0.0. */
+    public static long sortKey(double value) {
+        long bits = Double.doubleToRawLongBits(value);
+        return bits ^ ((bits >> 63) >>> 1);
+    }
+
+    /** As {@link #sortKey}, with one key for both zeros. */
+    public static long equalityKey(double value) {
+        return sortKey(value + 0.0);
+    }
+
+    static double fromSortKey(long key) {
+        return Double.longBitsToDouble(key ^ ((key >> 63) >>> 1));
+    }
+
+    /** A generous guess at the heap that a string takes. */
+    public static long heapBytes(String text) {
+        return 40 + 2L * text.length();
+    }
+
+    public static TarnException overflowError(ColumnType type) {
+        return new TarnException(
+                ErrorCode.SQL_FAILURE,
+                type == ColumnType.FLOAT
+                        ? "Float overflow: a result is too large. Scale the values down first."
+                        : "Integer overflow: a result does not fit in 64 bits. Multiply by 1.0 to compute in floats.");
+    }
+
+    /** The heap that a dictionary takes. */
+    public static long heapBytes(String[] texts) {
+        long bytes = 0;
+        for (String text : texts) {
+            bytes += heapBytes(text);
+        }
+        return bytes;
+    }
+}

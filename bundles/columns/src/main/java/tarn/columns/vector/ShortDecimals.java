@@ -1,0 +1,86 @@
+package tarn.columns.vector;
+
+import tarn.api.data.Vector;
+
+/**
+ * Short decimals: doubles that stand for a number of at most 15 digits, at most 9 of them after the point. No two such
+ * numbers share a double, so each can be turned back into whole units and summed exactly.
+ */
+public final class ShortDecimals {
+    public static final int MAX_SCALE = 9;
+    public static final int NOT_SHORT = Vector.Doubles.NO_SCALE;
+
+    public static final double UNITS_LIMIT = 1e15;
+    private static final double[] POWERS_OF_TEN = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
+
+    /** Adding this leaves the nearest whole number in a double's low bits. */
+    private static final double ROUNDER = 0x1.8p52;
+
+    private static final long ROUNDER_BITS = Double.doubleToRawLongBits(ROUNDER);
+
+    private ShortDecimals() {}
+
+    /** The fewest decimal places that hold a value exactly, or {@link #NOT_SHORT}. */
+    public static int scaleOf(double value) {
+        if (value != 0 && !mayBeShort(value)) {
+            return NOT_SHORT;
+        }
+        for (int scale = 0; scale <= MAX_SCALE; scale++) {
+            if (fits(value, POWERS_OF_TEN[scale])) {
+                return scale;
+            }
+        }
+        return NOT_SHORT;
+    }
+
+    /** The fewest places that hold all of the values, as {@link Vector.Doubles#scale()} promises, or {@link #NOT_SHORT}. */
+    public static int scaleOf(double[] values, int rows) {
+        int scale = 0;
+        double largest = 0;
+        for (int row = 0; row < rows; row++) {
+            double value = values[row];
+            if (!fits(value, POWERS_OF_TEN[scale])) {
+                int needed = scaleOf(value);
+                if (needed <= scale) {
+                    return NOT_SHORT;
+                }
+                scale = needed;
+            }
+            largest = Math.max(largest, Math.abs(value));
+        }
+        return fits(largest, POWERS_OF_TEN[scale]) ? scale : NOT_SHORT;
+    }
+
+    /** A short decimal in units of a scale that holds it. */
+    public static long toUnits(double value, int scale) {
+        return toUnitsByPower(value, POWERS_OF_TEN[scale]);
+    }
+
+    /** The double nearest to units / 10^scale, for units of at most 15 digits. */
+    public static double fromUnits(long units, int scale) {
+        return (double) units / POWERS_OF_TEN[scale];
+    }
+
+    /** Ten to the power of a scale. */
+    public static double powerOfTen(int scale) {
+        return POWERS_OF_TEN[scale];
+    }
+
+    public static long toUnitsByPower(double value, double power) {
+        return Double.doubleToRawLongBits(value * power + ROUNDER) - ROUNDER_BITS;
+    }
+
+    public static boolean fits(double value, double power) {
+        double units = Math.rint(value * power);
+        return units / power == value && Math.abs(units) < UNITS_LIMIT;
+    }
+
+    /**
+     * False for nearly every full-length double, without a division, and true for every short decimal but zero. Zero is
+     * what null rows hold, and adds the same to either kind of sum.
+     */
+    public static boolean mayBeShort(double value) {
+        double units = value * 1e9;
+        return Math.abs(units - Math.rint(units)) < Math.abs(units) * 0x1p-51;
+    }
+}

@@ -1,0 +1,145 @@
+package tarn.columns.vector;
+
+import java.util.Arrays;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+
+/** Making, cutting and converting vectors. A vector does not know its length, so callers pass it. */
+public final class VectorOps {
+    private VectorOps() {}
+
+    /** The same value, boxed as by {@link Vector#get}, in every row. */
+    public static Vector constant(ColumnType type, @Nullable Object value, int rows) {
+        if (value == null) {
+            return Vector.ofNulls(type, rows);
+        }
+        if (type.text()) {
+            return new Vector.Texts(type, new int[rows], new String[] {value.toString()}, null);
+        }
+        if (type == ColumnType.FLOAT) {
+            double[] values = new double[rows];
+            Arrays.fill(values, ((Number) value).doubleValue());
+            return new Vector.Doubles(values, null);
+        }
+        long[] values = new long[rows];
+        Arrays.fill(values, value instanceof Boolean truth ? (truth ? 1 : 0) : ((Number) value).longValue());
+        return new Vector.Longs(type, values, null);
+    }
+
+    public static Vector slice(Vector vector, int from, int to) {
+        return from == 0 ? vector : copyRange(vector, from, to);
+    }
+
+    /** A slice that does not hold on to the other rows. */
+    static Vector copyRange(Vector vector, int from, int to) {
+        boolean[] flags = vector.nulls();
+        boolean[] nulls = flags != null && anyTrue(flags, from, to) ? Arrays.copyOfRange(flags, from, to) : null;
+        if (vector instanceof Vector.Longs longs) {
+            return new Vector.Longs(vector.type(), Arrays.copyOfRange(longs.values(), from, to), nulls);
+        }
+        if (vector instanceof Vector.Doubles doubles) {
+            return new Vector.Doubles(Arrays.copyOfRange(doubles.values(), from, to), nulls, doubles.scale());
+        }
+        Vector.Texts texts = (Vector.Texts) vector;
+        return new Vector.Texts(vector.type(), Arrays.copyOfRange(texts.codes(), from, to), texts.dictionary(), nulls);
+    }
+
+    /** The rows at the first {@code count} positions, in that order. */
+    public static Vector take(Vector vector, int[] positions, int count) {
+        return new VectorGatherer().take(vector, positions, count);
+    }
+
+    /**
+     * The values as another type, and null where one has no such value. Floats lose their fraction toward zero,
+     * timestamps count as microseconds, and times in text are UTC.
+     */
+    public static Vector convert(Vector vector, int rows, ColumnType type) {
+        return vector.type() == type ? vector : VectorConversions.convert(vector, rows, type);
+    }
+
+    /** A generous guess at the heap that a vector holds on to. */
+    public static long heapBytes(Vector vector) {
+        boolean[] nulls = vector.nulls();
+        long bytes = 64 + (nulls == null ? 0L : nulls.length);
+        if (vector instanceof Vector.Longs longs) {
+            return bytes + 8L * longs.values().length;
+        }
+        if (vector instanceof Vector.Doubles doubles) {
+            return bytes + 8L * doubles.values().length;
+        }
+        Vector.Texts texts = (Vector.Texts) vector;
+        return bytes + ScalarValues.heapBytes(texts.dictionary()) + 4L * texts.codes().length;
+    }
+
+    public static long[] longs(Vector vector) {
+        return ((Vector.Longs) vector).values();
+    }
+
+    public static double[] doubles(Vector vector) {
+        return ((Vector.Doubles) vector).values();
+    }
+
+    /** The text of a row that is not null. */
+    public static String text(Vector vector, int row) {
+        Vector.Texts texts = (Vector.Texts) vector;
+        return texts.dictionary()[texts.codes()[row]];
+    }
+
+    /** A long for a row of any type but text, which orders and equals as the value does. */
+    public static long sortKey(Vector vector, int row) {
+        return vector instanceof Vector.Doubles doubles
+                ? ScalarValues.equalityKey(doubles.values()[row])
+                : longs(vector)[row];
+    }
+
+    public static boolean anyTrue(boolean[] flags, int from, int to) {
+        for (int i = from; i < to; i++) {
+            if (flags[i]) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Flags for the rows in which either vector is null; null if there is none. They may be a vector's own. */
+    public static boolean @Nullable [] eitherNull(Vector left, Vector right, int rows) {
+        boolean[] a = left.nulls();
+        boolean[] b = right.nulls();
+        if (a == null || b == null) {
+            return a == null ? b : a;
+        }
+        boolean[] either = new boolean[rows];
+        for (int row = 0; row < rows; row++) {
+            either[row] = a[row] || b[row];
+        }
+        return either;
+    }
+
+    /** Applies a function of single values to a text vector, once for each entry where that is less work. */
+    public static Vector mapTexts(
+            Vector.Texts texts, int rows, ColumnType type, Function<String, @Nullable Object> function) {
+        String[] entries = texts.dictionary();
+        if (entries.length >= rows) {
+            VectorBuilder mapped = new VectorBuilder(type, rows);
+            for (int row = 0; row < rows; row++) {
+                mapped.add(texts.isNull(row) ? null : function.apply(text(texts, row)));
+            }
+            return mapped.build();
+        }
+        VectorBuilder mapped = new VectorBuilder(type, entries.length + 1);
+        for (String entry : entries) {
+            mapped.add(function.apply(entry));
+        }
+        int[] positions = texts.codes();
+        if (texts.nulls() != null) {
+            mapped.addNull();
+            positions = Arrays.copyOf(positions, rows);
+            for (int row = 0; row < rows; row++) {
+                positions[row] = texts.isNull(row) ? entries.length : positions[row];
+            }
+        }
+        return take(mapped.build(), positions, rows);
+    }
+}

@@ -1,0 +1,403 @@
+package tarn.databases;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
+import tarn.api.command.Cancellation;
+import tarn.api.command.Command;
+import tarn.api.command.Commands;
+import tarn.api.data.BlockSink;
+import tarn.api.data.Column;
+import tarn.api.data.Schema;
+import tarn.api.error.TarnException;
+import tarn.api.ledger.Ledger;
+import tarn.api.ledger.NetworkTopology;
+import tarn.api.node.ErrorLog;
+import tarn.api.node.Home;
+import tarn.api.node.Settings;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+import tarn.api.query.ScanReport;
+import tarn.api.recovery.CommitRecords;
+import tarn.api.recovery.DamageSource;
+import tarn.api.recovery.MissingRows;
+import tarn.api.replication.Replication;
+import tarn.api.store.BatchId;
+import tarn.api.store.DamageReport;
+import tarn.api.store.Database;
+import tarn.api.store.DatabaseCatalog;
+import tarn.api.store.DropRecord;
+import tarn.api.store.Receipt;
+import tarn.api.store.RepairResult;
+import tarn.api.store.RepairSource;
+import tarn.api.store.RowSegment;
+import tarn.api.store.Store;
+import tarn.api.store.VerificationResult;
+import tarn.api.store.Write;
+import tarn.api.wiring.Switchboard;
+import tarn.databases.builtin.BuiltInDatabase;
+import tarn.databases.builtin.BuiltInDatabases;
+import tarn.databases.builtin.LedgerDatabase;
+import tarn.databases.builtin.ReceiptDatabase;
+import tarn.databases.command.ConnectionCommands;
+import tarn.databases.command.ListingCommands;
+import tarn.databases.command.PartitionCommands;
+import tarn.databases.command.ReceiptCommands;
+import tarn.databases.command.TableResolver;
+import tarn.databases.connection.CommitAudit;
+import tarn.databases.connection.CommitAuditRegistry;
+import tarn.databases.connection.ConnectionRegistry;
+import tarn.databases.connection.DatabaseConnection;
+import tarn.databases.connection.DropLog;
+import tarn.databases.health.ReceiptUpgrader;
+import tarn.databases.write.DropExecutor;
+import tarn.databases.write.HeldBatches;
+import tarn.databases.write.PartitionRules;
+import tarn.databases.write.WriteCommitter;
+
+/** Routes each call to the store of the database that it names. */
+@Component(
+        immediate = true,
+        service = {DatabaseCatalog.class, CommitRecords.class, DamageSource.class, Commands.class})
+public final class DatabaseRouter implements DatabaseCatalog, CommitRecords, DamageSource, Commands {
+    private final ConnectionRegistry connectionRegistry;
+    private final BuiltInDatabases builtInDatabases;
+    private final DropLog dropLog;
+    private final CommitAuditRegistry audits;
+    private final DropExecutor dropExecutor;
+    private final HeldBatches heldBatches;
+    private final WriteCommitter committer;
+    private final ReceiptUpgrader upgrader;
+    private final List<Command> commands;
+
+    @Activate
+    public DatabaseRouter(
+            @Reference Switchboard switchboard,
+            @Reference Settings settings,
+            @Reference Home home,
+            @Reference NetworkTopology topology,
+            @Reference Ledger ledger,
+            @Reference Replication replication,
+            @Reference ErrorLog errors) {
+        connectionRegistry = new ConnectionRegistry(settings, home, switchboard);
+        dropLog = new DropLog(settings);
+        audits = new CommitAuditRegistry(home, dropLog, errors);
+        dropExecutor = new DropExecutor(dropLog, audits, topology);
+        heldBatches = new HeldBatches(switchboard);
+        ReceiptDatabase receipts = new ReceiptDatabase(connectionRegistry, dropLog, topology);
+        builtInDatabases = new BuiltInDatabases(
+                Map.of(ReceiptDatabase.DATABASE, receipts, LedgerDatabase.DATABASE, new LedgerDatabase(ledger)));
+        PartitionRules partitionRules = new PartitionRules(settings, this);
+        committer = new WriteCommitter(heldBatches, partitionRules, dropExecutor, audits, topology, errors);
+        Runnable spreadDrops = () -> {
+            if (switchboard.provides(Replication.class)) {
+                replication.propagateDrops();
+            }
+        };
+        TableResolver resolver = new TableResolver(this, builtInDatabases, topology);
+        commands = Stream.of(
+                        new ConnectionCommands(
+                                        connectionRegistry,
+                                        builtInDatabases,
+                                        resolver,
+                                        dropExecutor,
+                                        partitionRules,
+                                        spreadDrops)
+                                .commands(),
+                        new ListingCommands(this, builtInDatabases, resolver, partitionRules).commands(),
+                        new PartitionCommands(connectionRegistry, resolver, partitionRules, dropExecutor, spreadDrops)
+                                .commands(),
+                        new ReceiptCommands(receipts).commands())
+                .flatMap(List::stream)
+                .toList();
+        upgrader = new ReceiptUpgrader(connectionRegistry, switchboard);
+    }
+
+    @Deactivate
+    public void close() {
+        upgrader.close();
+    }
+
+    @Override
+    public List<Command> commands() {
+        return commands;
+    }
+
+    @Override
+    public List<Database> connected() {
+        return connectionRegistry.all().stream()
+                .map(DatabaseConnection::database)
+                .toList();
+    }
+
+    @Override
+    public void ensureConnected(String name) {
+        builtInDatabases.requireWritable(name);
+        connectionRegistry.ensureConnected(name);
+    }
+
+    @Override
+    public Set<String> tables(String database) {
+        return builtInDatabases
+                .find(database)
+                .map(BuiltInDatabase::tables)
+                .orElseGet(() -> callStore(database, Store::tables));
+    }
+
+    @Override
+    public Optional<Schema> schema(String database, String table) {
+        Optional<BuiltInDatabase> builtIn = builtInDatabases.find(database);
+        if (builtIn.isPresent()) {
+            return builtIn.filter(found -> found.hasTable(table)).map(BuiltInDatabase::schema);
+        }
+        return callStore(database, (store, stored) -> store.schema(stored, table));
+    }
+
+    @Override
+    public ScanReport scan(String database, Fragment fragment, Cancellation cancellation, BlockSink sink) {
+        Optional<BuiltInDatabase> builtIn = builtInDatabases.find(database);
+        if (builtIn.isPresent()) {
+            builtIn.get().scan(fragment, cancellation, sink);
+            return ScanReport.NONE;
+        }
+        DatabaseConnection connection = connection(database);
+        audits.awaitComplete(connection, fragment.table());
+        return connection
+                .scanBarrier()
+                .scan(
+                        sink,
+                        out -> connection
+                                .store()
+                                .scan(
+                                        connection.database(),
+                                        heldBatches.restrictToVisible(database, fragment),
+                                        cancellation,
+                                        out));
+    }
+
+    @Override
+    public void runAtomically(String database, Runnable changes) {
+        connection(database).scanBarrier().runAtomically(changes);
+    }
+
+    @Override
+    public void scanIncludingHeldBack(String database, Fragment fragment, Cancellation cancellation, BlockSink sink) {
+        callStore(database, (store, stored) -> store.scan(stored, fragment, cancellation, sink));
+    }
+
+    @Override
+    public void write(String database, List<Write> writes) {
+        committer.write(connection(database), writes);
+    }
+
+    @Override
+    public void append(String database, List<RowSegment> segments) {
+        committer.append(connection(database), segments);
+    }
+
+    @Override
+    public Map<Integer, Long> highWaterMarks(String database, String table) {
+        return dropExecutor.holdings(connection(database), table);
+    }
+
+    @Override
+    public long delete(String database, String table, Expr condition, List<Receipt> receipts) {
+        DatabaseConnection connection = connection(database);
+        return connection.withSharedLock(
+                () -> connection.store().delete(connection.database(), table, condition, receipts));
+    }
+
+    @Override
+    public void dropTable(String database, String table) {
+        dropExecutor.drop(connection(database), List.of(table), null);
+    }
+
+    @Override
+    public List<DropRecord> drops() {
+        return dropLog.done();
+    }
+
+    @Override
+    public List<DropRecord> drops(String database, String table) {
+        return dropLog.done(database, table);
+    }
+
+    @Override
+    public boolean applyDrop(DropRecord dropRecord) {
+        if (dropLog.contains(dropRecord)) {
+            return false;
+        }
+        dropExecutor.applyReplicaDrop(connectionRegistry.find(dropRecord.dbms()).orElse(null), dropRecord);
+        return true;
+    }
+
+    @Override
+    public Optional<Receipt> receipt(String database, BatchId batch) {
+        return callStore(database, (store, stored) -> store.receipt(stored, batch));
+    }
+
+    @Override
+    public List<Receipt> receiptsWithHash(String database, String table, String hash) {
+        return callStore(database, (store, stored) -> store.receiptsWithHash(stored, table, hash)).stream()
+                .filter(receipt -> !dropLog.isDroppedWithTable(database, receipt))
+                .toList();
+    }
+
+    @Override
+    public boolean awaitsReceipts(String database, String table) {
+        return callStore(database, (store, stored) -> store.awaitsReceipts(stored, table));
+    }
+
+    @Override
+    public List<Receipt> receiptsAfter(String database, String table, int member, long rowId, int limit) {
+        return callStore(database, (store, stored) -> store.receiptsAfter(stored, table, member, rowId, limit));
+    }
+
+    @Override
+    public List<Receipt.Change> changes(String database, long afterSequence, int limit) {
+        return callStore(database, (store, stored) -> store.changes(stored, afterSequence, limit));
+    }
+
+    @Override
+    public long lastSequence(String database) {
+        DatabaseConnection connection = connection(database);
+        try {
+            return connection.store().lastSequence(connection.database());
+        } catch (TarnException failure) {
+            // This is how a store says that its server has gone back to an earlier state.
+            connection.invalidateAll();
+            throw failure;
+        }
+    }
+
+    @Override
+    public long lastBatchId(String database, int member) {
+        return callStore(database, (store, stored) -> store.lastBatchId(stored, member));
+    }
+
+    @Override
+    public Map<Integer, Long> lastRowIds(String database, String table) {
+        return connection(database).lastRowIds(table);
+    }
+
+    @Override
+    public String incarnation(String database) {
+        return callStore(database, Store::incarnation);
+    }
+
+    @Override
+    public boolean backup(String database, Path file) {
+        return callStore(database, (store, stored) -> store.backup(stored, file));
+    }
+
+    @Override
+    public VerificationResult verify(String database, Cancellation cancellation) {
+        DatabaseConnection connection = connectionRegistry.get(database);
+        return connection.store().verify(connection.database(), cancellation);
+    }
+
+    @Override
+    public List<DamageReport> damage(String database) {
+        DatabaseConnection connection = connectionRegistry.get(database);
+        return connection.store().damage(connection.database());
+    }
+
+    @Override
+    public boolean scanReadable(String database, String table, Expr condition, List<Column> columns, BlockSink sink) {
+        return callStore(database, (store, stored) -> store.scanReadable(stored, table, condition, columns, sink));
+    }
+
+    /** Mending a whole file can change its receipts, so nothing writes meanwhile and the holdings are read anew. */
+    @Override
+    public List<RepairResult> repair(String database, RepairSource source, boolean discard) {
+        DatabaseConnection connection = connectionRegistry.get(database);
+        Supplier<List<RepairResult>> work = () -> connection.store().repair(connection.database(), source, discard);
+        if (damage(database).stream()
+                .noneMatch(damageReport -> damageReport.table().isEmpty())) {
+            return connection.withSharedLock(work);
+        }
+        return connection.withExclusiveLock(() -> {
+            try {
+                return work.get();
+            } finally {
+                connection.invalidateAll();
+            }
+        });
+    }
+
+    @Override
+    public Optional<Path> directory(String database) {
+        return audits.directory(connectionRegistry.get(database));
+    }
+
+    @Override
+    public List<MissingRows> missing(String database) {
+        return audit(database).map(CommitAudit::missing).orElse(List.of());
+    }
+
+    @Override
+    public boolean searching(String database) {
+        return audit(database).filter(CommitAudit::isSearching).isPresent();
+    }
+
+    @Override
+    public void awaitSearch(String database) {
+        audit(database).ifPresent(CommitAudit::awaitSearch);
+    }
+
+    @Override
+    public void endSearch(String database) {
+        audit(database).ifPresent(CommitAudit::endSearch);
+    }
+
+    @Override
+    public void reapplyDrops(String database) {
+        dropExecutor.replayLostDrops(connection(database), searching(database));
+    }
+
+    @Override
+    public void skip(String database, MissingRows rows) {
+        audit(database).ifPresent(audit -> audit.log().skip(rows));
+    }
+
+    @Override
+    public List<MissingRows> acceptLoss(String database) {
+        return audit(database).map(CommitAudit::acceptMissing).orElse(List.of());
+    }
+
+    @Override
+    public List<DamageReport> damageOf(String dbms) {
+        return connectionRegistry.find(dbms).flatMap(audits::of).stream()
+                .flatMap(audit -> audit.lost().stream())
+                .map(rows -> new DamageReport(
+                        rows.table(),
+                        "%s are missing and could not be restored. To go on without them, run: accept missing rows where dbms = %s"
+                                .formatted(rows.describe(dbms), dbms)))
+                .toList();
+    }
+
+    private Optional<CommitAudit> audit(String database) {
+        return audits.of(connection(database));
+    }
+
+    private <T> T callStore(String name, BiFunction<Store, Database, T> call) {
+        DatabaseConnection connection = connection(name);
+        return call.apply(connection.store(), connection.database());
+    }
+
+    private DatabaseConnection connection(String name) {
+        builtInDatabases.requireWritable(name);
+        DatabaseConnection connection = connectionRegistry.get(name);
+        dropExecutor.finishBegunDrops(connection);
+        return connection;
+    }
+}

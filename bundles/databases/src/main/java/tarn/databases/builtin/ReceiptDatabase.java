@@ -1,0 +1,243 @@
+package tarn.databases.builtin;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import tarn.api.command.Cancellation;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Schema;
+import tarn.api.ledger.NetworkTopology;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+import tarn.api.store.Receipt;
+import tarn.api.store.Store;
+import tarn.databases.connection.ConnectionRegistry;
+import tarn.databases.connection.DatabaseConnection;
+import tarn.databases.connection.DropLog;
+import tarn.kit.receipt.ReceiptPager;
+
+/** The database {@code almgm}: this member's receipts as {@code tsd_info}, and another's as {@code tsd_<member>}. */
+public final class ReceiptDatabase extends BuiltInDatabase {
+    public static final String DATABASE = "almgm";
+    public static final String OWN_TABLE = "tsd_info";
+    public static final long NO_LIMIT = Fragment.Select.ALL;
+
+    private static final Schema SCHEMA = new Schema(List.of(
+            new Column("file_id", ColumnType.INT),
+            new Column("dbms_name", ColumnType.TEXT),
+            new Column("table_name", ColumnType.TEXT),
+            new Column("source", ColumnType.TEXT),
+            new Column("file_hash", ColumnType.TEXT),
+            new Column("instructions", ColumnType.TEXT),
+            new Column("file_time", ColumnType.TIMESTAMP),
+            new Column("rows", ColumnType.INT),
+            new Column("status1", ColumnType.TEXT),
+            new Column("status2", ColumnType.TEXT)));
+
+    private final ConnectionRegistry connectionRegistry;
+    private final DropLog drops;
+    private final NetworkTopology topology;
+
+    /**
+     * Some members' receipts.
+     *
+     * @param limit how many are enough from one member in one database, or {@link #NO_LIMIT}
+     */
+    public record ReceiptSearch(
+            List<Integer> members,
+            Optional<String> dbms,
+            Optional<String> hash,
+            Predicate<Receipt> filter,
+            long limit) {}
+
+    public ReceiptDatabase(ConnectionRegistry connectionRegistry, DropLog drops, NetworkTopology topology) {
+        this.connectionRegistry = connectionRegistry;
+        this.drops = drops;
+        this.topology = topology;
+    }
+
+    @Override
+    public String description() {
+        return "the receipts that each database commits with its rows";
+    }
+
+    @Override
+    public Set<String> tables() {
+        Set<String> tables = new LinkedHashSet<>(List.of(OWN_TABLE));
+        members().forEach(member -> tables.add(tableOf(member)));
+        return tables;
+    }
+
+    private Set<Integer> members() {
+        Set<Integer> members = new TreeSet<>(topology.origins());
+        topology.ownCluster().ifPresent(cluster -> cluster.members().forEach(member -> members.add(member.id())));
+        for (DatabaseConnection connection : connectionRegistry.all()) {
+            for (String table : connection.store().tables(connection.database())) {
+                members.addAll(connection.lastRowIds(table).keySet());
+            }
+        }
+        return members;
+    }
+
+    /** The members whose receipts are in a table, or with none named in any. */
+    public List<Integer> membersOf(Optional<String> table) {
+        return table.equals(Optional.of(OWN_TABLE))
+                ? topology.origins()
+                : members().stream()
+                        .filter(member -> table.map(tableOf(member)::equals).orElse(true))
+                        .toList();
+    }
+
+    @Override
+    public boolean hasTable(String table) {
+        return table.equals(OWN_TABLE) || super.hasTable(table);
+    }
+
+    @Override
+    public Schema schema() {
+        return SCHEMA;
+    }
+
+    @Override
+    void readRows(Fragment fragment, Cancellation cancellation, Predicate<List<Object>> reader) {
+        long newest = newestFirstLimit(fragment);
+        BiPredicate<String, Receipt> emit = (dbms, receipt) ->
+                !tableOf(receipt.batch().member()).equals(fragment.table()) || reader.test(toRow(dbms, receipt));
+        if (newest == NO_LIMIT) {
+            walk(Optional.empty(), connection -> List.of(oldestFirst(connection, cancellation)), NO_LIMIT, emit);
+        } else {
+            List<Integer> members = membersOf(Optional.of(fragment.table()));
+            find(
+                    new ReceiptSearch(members, Optional.empty(), Optional.empty(), receipt -> true, newest),
+                    cancellation,
+                    emit);
+        }
+    }
+
+    /** The limit of a plain {@code order by file_id desc}. */
+    private static long newestFirstLimit(Fragment fragment) {
+        return fragment.filter() == null
+                        && fragment.shape() instanceof Fragment.Select select
+                        && !select.order().isEmpty()
+                        && select.order().get(0).descending()
+                        && select.outputs()
+                                .get(select.order().get(0).column())
+                                .equals(Expr.column(SCHEMA.columns().get(0)))
+                ? select.limit()
+                : NO_LIMIT;
+    }
+
+    /** Pushes the receipts that a search finds, until the reader returns false, and reads no page past the last one. */
+    public void find(ReceiptSearch search, Cancellation cancellation, BiPredicate<String, Receipt> reader) {
+        walk(
+                search.dbms(),
+                connection -> search.members().stream()
+                        .map(member -> search.hash()
+                                .map(hash -> withHash(connection, member, hash))
+                                .orElseGet(() -> newestFirst(connection, member, cancellation))
+                                .filter(search.filter()))
+                        .toList(),
+                search.limit(),
+                reader);
+    }
+
+    /**
+     * Pushes the receipts of one database or all, but for those of dropped tables, until the reader returns false.
+     *
+     * @param limit how many to take from each of a database's streams
+     */
+    private void walk(
+            Optional<String> onlyDbms,
+            Function<DatabaseConnection, List<Stream<Receipt>>> streams,
+            long limit,
+            BiPredicate<String, Receipt> reader) {
+        for (DatabaseConnection connection : connectionRegistry.all()) {
+            String dbms = connection.name();
+            if (!onlyDbms.map(dbms::equals).orElse(true)) {
+                continue;
+            }
+            for (Stream<Receipt> receipts : streams.apply(connection)) {
+                if (!receipts.filter(receipt -> !drops.isDroppedWithTable(dbms, receipt))
+                        .limit(limit)
+                        .allMatch(receipt -> reader.test(dbms, receipt))) {
+                    return;
+                }
+            }
+        }
+    }
+
+    private static Stream<Receipt> withHash(DatabaseConnection connection, int member, String hash) {
+        Store store = connection.store();
+        return store.tables(connection.database()).stream()
+                .flatMap(table -> store.receiptsWithHash(connection.database(), table, hash).stream())
+                .filter(receipt -> receipt.batch().member() == member);
+    }
+
+    private static Stream<Receipt> newestFirst(DatabaseConnection connection, int member, Cancellation cancellation) {
+        Store store = connection.store();
+        return ReceiptPager.newestFirst(
+                (batchId, limit) -> store.receiptsBefore(connection.database(), member, batchId, limit), cancellation);
+    }
+
+    public String tableOf(int member) {
+        return topology.origins().contains(member) ? OWN_TABLE : "tsd_" + member;
+    }
+
+    private static Stream<Receipt> oldestFirst(DatabaseConnection connection, Cancellation cancellation) {
+        Store store = connection.store();
+        // A streaming batch that grows while the pages are read comes round again.
+        Map<List<Object>, Long> lastStreamingBatches = new HashMap<>();
+        long start = store.lastSequence(connection.database());
+        return ReceiptPager.inCommitOrder(
+                        (sequence, limit) -> store.changes(connection.database(), sequence, limit), cancellation)
+                .filter(change ->
+                        !isRepeatedStreamingBatch(change.receipt(), lastStreamingBatches) || change.sequence() <= start)
+                .map(Receipt.Change::receipt);
+    }
+
+    private static boolean isRepeatedStreamingBatch(Receipt receipt, Map<List<Object>, Long> lastStreamingBatches) {
+        if (!receipt.notes().containsKey(Receipt.STREAMED)) {
+            return false;
+        }
+        Long newest = lastStreamingBatches.put(
+                List.of(receipt.table(), receipt.batch().member()),
+                receipt.batch().id());
+        return newest != null && newest == receipt.batch().id();
+    }
+
+    /** A receipt in the order of {@link #schema()}. */
+    public static List<Object> toRow(String dbms, Receipt receipt) {
+        return List.of(
+                receipt.batch().id(),
+                dbms,
+                receipt.table(),
+                receipt.source(),
+                receipt.hash(),
+                receipt.instructions(),
+                receipt.fileTimeMicros(),
+                receipt.rows(),
+                receipt.notes().containsKey(Receipt.STREAMED) ? "streamed" : "loaded",
+                remarks(receipt));
+    }
+
+    private static String remarks(Receipt receipt) {
+        List<String> remarks = new ArrayList<>();
+        if (receipt.number(Receipt.REJECTED) > 0) {
+            remarks.add(receipt.number(Receipt.REJECTED) + " rejected");
+        }
+        if (receipt.notes().containsKey(Receipt.SAME_AS)) {
+            remarks.add("duplicate of " + receipt.notes().get(Receipt.SAME_AS));
+        }
+        return String.join(", ", remarks);
+    }
+}

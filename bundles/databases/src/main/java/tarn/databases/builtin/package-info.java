@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.databases.builtin;
+
+import org.jspecify.annotations.NullMarked;

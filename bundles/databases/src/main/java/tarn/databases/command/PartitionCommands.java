@@ -1,0 +1,229 @@
+package tarn.databases.command;
+
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import tarn.api.command.Caller;
+import tarn.api.command.Command;
+import tarn.api.command.Help;
+import tarn.api.command.Invocation;
+import tarn.api.command.Reply;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.store.DropRecord;
+import tarn.api.store.Partitioning;
+import tarn.columns.time.Timestamps;
+import tarn.databases.connection.ConnectionRegistry;
+import tarn.databases.write.DropExecutor;
+import tarn.databases.write.PartitionRules;
+import tarn.databases.write.PartitionRules.RuleScope;
+import tarn.databases.write.PartitionRules.TimePartition;
+import tarn.kit.Options;
+import tarn.kit.command.CommandTokenizer;
+import tarn.kit.command.SpellingSuggester;
+import tarn.kit.schema.IdentifierRules;
+import tarn.kit.units.TimeSpan;
+
+/** Partition rules, and retention by dropping partitions. */
+public record PartitionCommands(
+        ConnectionRegistry connectionRegistry,
+        TableResolver resolver,
+        PartitionRules partitionRules,
+        DropExecutor dropExecutor,
+        Runnable spreadDrops) {
+    private static final long MAX_COUNT = 9_999;
+    private static final Help PARTITION = Help.writes(
+                    "partition",
+                    "[dbms] [table|*] using [time column] by [count] [minute|hour|day|week|month|year]",
+                    "Divides tables into ranges of time that can be dropped whole.",
+                    "partition plant * using timestamp by 1 day")
+            .confining()
+            .acrossNetwork();
+
+    public List<Command> commands() {
+        return List.of(
+                new Command(PARTITION, this::define),
+                new Command(
+                        Help.reads(
+                                        "get partitions",
+                                        "[where dbms = [name] and table = [name]] [and format = json]",
+                                        "Shows the partition rules, or the partitions of some tables.",
+                                        "get partitions where dbms = plant and table = pressure")
+                                .confining(),
+                        this::show),
+                new Command(
+                        Help.writes(
+                                        "drop partition",
+                                        "[name|*] where dbms = [name] [and table = [name|*]] [and keep = [count]]",
+                                        "Deletes one partition, all but the newest few, or else the oldest.",
+                                        "drop partition where dbms = plant and table = * and keep = 30")
+                                .confining()
+                                .acrossNetwork(),
+                        this::drop));
+    }
+
+    private Reply define(Invocation call) {
+        List<String> words = CommandTokenizer.values(call.arguments(), call.variables());
+        boolean wellFormed = words.size() >= 6
+                && words.get(2).equalsIgnoreCase("using")
+                && words.get(4).equalsIgnoreCase("by");
+        TimeSpan interval = parseInterval(wellFormed ? String.join(" ", words.subList(5, words.size())) : "");
+        String table = words.get(1).equals(PartitionRules.EVERY_TABLE)
+                ? PartitionRules.EVERY_TABLE
+                : IdentifierRules.table(words.get(1));
+        RuleScope scope = new RuleScope(call.caller().checkDatabase(IdentifierRules.database(words.get(0))), table);
+        Partitioning rule =
+                new Partitioning(IdentifierRules.normalise(words.get(3)), interval.unit(), interval.count());
+        resolver.builtIns().requireWritable(scope.dbms());
+        if (resolver.isLocal(scope.dbms())) {
+            resolver.databaseCatalog()
+                    .schema(scope.dbms(), table)
+                    .ifPresent(schema -> requireTimeColumn(schema.columns(), rule));
+        }
+        partitionRules.set(scope, rule);
+        return Reply.DONE;
+    }
+
+    /** A unit without a count means one of it. */
+    private static TimeSpan parseInterval(String text) {
+        return TimeSpan.parse(text)
+                .or(() -> TimeSpan.parse("1 " + text))
+                .filter(span ->
+                        span.hasCountBetween(1, MAX_COUNT) && span.hasUnitBetween(ChronoUnit.MINUTES, ChronoUnit.YEARS))
+                .orElseThrow(() -> new TarnException(
+                        ErrorCode.BAD_SYNTAX, "Write: " + PARTITION.usage() + ", with a count from 1 to 9999."));
+    }
+
+    private static void requireTimeColumn(List<Column> columns, Partitioning rule) {
+        List<String> times = columns.stream()
+                .filter(column -> column.type() == ColumnType.TIMESTAMP)
+                .map(Column::name)
+                .toList();
+        if (!times.contains(rule.column())) {
+            throw new TarnException(
+                    ErrorCode.BAD_OPTION,
+                    "The table has no timestamp column '%s'. Use one of: %s."
+                            .formatted(rule.column(), String.join(", ", times)));
+        }
+    }
+
+    private Reply show(Invocation call) {
+        Options options = Options.of(call, "dbms", "table", "format");
+        if (options.find("dbms").isEmpty() && options.find("table").isEmpty()) {
+            return options.show(rulesTable(call.caller()));
+        }
+        String dbms = call.caller().checkDatabase(IdentifierRules.database(options.require("dbms")));
+        Timestamps utc = new Timestamps(ZoneOffset.UTC);
+        List<List<Object>> rows = new ArrayList<>();
+        for (String table : resolver.localTables(dbms, IdentifierRules.tableFilter(options))) {
+            for (TimePartition partition :
+                    partitionRules.listPartitions(dbms, table, call.request().cancellation())) {
+                rows.add(List.of(
+                        partition.name(),
+                        utc.format(partition.start()),
+                        utc.format(partition.end() - 1),
+                        partition.rows()));
+            }
+        }
+        return options.show(new Reply.Table(List.of("Partition Name", "Start Date", "End Date", "Rows"), rows));
+    }
+
+    private Reply.Table rulesTable(Caller caller) {
+        List<List<Object>> rows = partitionRules.rules().entrySet().stream()
+                .filter(entry -> caller.sees(entry.getKey().dbms()))
+                .sorted(Map.Entry.comparingByKey(Comparator.comparing(RuleScope::key)))
+                .map(entry -> List.<Object>of(
+                        entry.getKey().dbms(),
+                        entry.getKey().table(),
+                        entry.getValue().column(),
+                        entry.getValue().count(),
+                        entry.getValue().unit().name().toLowerCase(Locale.ROOT)))
+                .toList();
+        return new Reply.Table(List.of("DBMS", "Table", "Column", "Count", "Unit"), rows);
+    }
+
+    private Reply drop(Invocation call) {
+        NamedArguments arguments = NamedArguments.of(call);
+        Options options = arguments.options().allowing("dbms", "table", "keep");
+        String dbms = call.caller().checkDatabase(IdentifierRules.database(options.require("dbms")));
+        resolver.builtIns().requireWritable(dbms);
+        Optional<Long> keep = options.number("keep", 0, Integer.MAX_VALUE);
+        Optional<String> name = arguments.name().map(text -> text.toLowerCase(Locale.ROOT));
+        if (name.isPresent() && keep.isPresent()) {
+            throw new TarnException(ErrorCode.BAD_OPTION, "Give a partition's name or 'keep', not both.");
+        }
+        if (name.filter(text -> !text.equals("*")).isEmpty()) {
+            options.require("table");
+        }
+        List<String> partitionNames = new ArrayList<>();
+        try {
+            for (String table : partitionedTables(dbms, IdentifierRules.tableFilter(options))) {
+                List<TimePartition> all = partitionRules.listPartitions(
+                        dbms, table, call.request().cancellation());
+                all.forEach(partition -> partitionNames.add(partition.name()));
+                String column = partitionRules.rule(dbms, table).orElseThrow().column();
+                name.map(wanted -> namedRange(all, wanted, column))
+                        .orElseGet(() -> expiredRange(all, keep, column))
+                        .ifPresent(range -> dropExecutor.drop(connectionRegistry.get(dbms), List.of(table), range));
+            }
+        } finally {
+            spreadDrops.run();
+        }
+        if (name.isPresent() && !name.get().equals("*") && !partitionNames.contains(name.get())) {
+            throw new TarnException(
+                    ErrorCode.BAD_OPTION,
+                    "There is no partition '%s'.%s To list them, run: get partitions where dbms = %s"
+                            .formatted(name.get(), SpellingSuggester.hint(name.get(), partitionNames), dbms));
+        }
+        return Reply.DONE;
+    }
+
+    private List<String> partitionedTables(String dbms, Optional<String> onlyTable) {
+        List<String> tables = resolver.localTables(dbms, onlyTable).stream()
+                .filter(table -> partitionRules.rule(dbms, table).isPresent())
+                .toList();
+        boolean ruleAwaitsRows = onlyTable.isEmpty()
+                && partitionRules.rules().keySet().stream()
+                        .anyMatch(scope -> scope.dbms().equals(dbms));
+        if (tables.isEmpty() && !ruleAwaitsRows) {
+            throw new TarnException(
+                    ErrorCode.BAD_OPTION,
+                    "%s.%s is not partitioned. First run, for example: partition %1$s %2$s using timestamp by 1 day"
+                            .formatted(dbms, onlyTable.orElse("*")));
+        }
+        return tables;
+    }
+
+    private static Optional<DropRecord.PartitionRange> namedRange(List<TimePartition> all, String name, String column) {
+        if (name.equals("*") && !all.isEmpty()) {
+            return Optional.of(new DropRecord.PartitionRange(
+                    column, Long.MIN_VALUE, all.get(all.size() - 1).end()));
+        }
+        return all.stream()
+                .filter(partition -> partition.name().equals(name))
+                // Nothing lies before the oldest, and a range that is open there replaces the records of earlier drops.
+                .map(partition -> new DropRecord.PartitionRange(
+                        column, partition.equals(all.get(0)) ? Long.MIN_VALUE : partition.start(), partition.end()))
+                .findFirst();
+    }
+
+    /** Partitions that lie in the future are not counted, so that one bad clock cannot push today's rows out. */
+    private static Optional<DropRecord.PartitionRange> expiredRange(
+            List<TimePartition> all, Optional<Long> keep, String column) {
+        long now = Timestamps.now();
+        long started =
+                all.stream().filter(partition -> partition.start() <= now).count();
+        long expiredCount = keep.map(kept -> started - kept).orElse(Math.min(1, started - 1));
+        return expiredCount <= 0
+                ? Optional.empty()
+                : Optional.of(new DropRecord.PartitionRange(
+                        column, Long.MIN_VALUE, all.get((int) expiredCount - 1).end()));
+    }
+}

@@ -1,0 +1,191 @@
+package tarn.databases.command;
+
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import tarn.api.command.Command;
+import tarn.api.command.Help;
+import tarn.api.command.Invocation;
+import tarn.api.command.Reply;
+import tarn.api.store.Receipt;
+import tarn.columns.time.TimeOptionParser;
+import tarn.columns.time.Timestamps;
+import tarn.databases.builtin.ReceiptDatabase;
+import tarn.kit.Options;
+import tarn.kit.schema.IdentifierRules;
+
+/** The {@code get tsd} commands, which show the receipts of loaded batches. */
+public record ReceiptCommands(ReceiptDatabase receipts) {
+    private static final long DEFAULT_LIMIT = 100;
+    private static final long MAX_LIMIT = 20_000;
+    private static final int DATE_COLUMN = 6;
+    private static final List<String> DETAIL_HEADINGS =
+            List.of("ID", "DBMS", "Table", "Source", "Hash", "Instructions", "Date", "Rows", "Status 1", "Status 2");
+    private static final String FILTERS = "[where table = [tsd table|table|*]] [and dbms = [name]] [and hash = [hash]]"
+            + " [and start_date = [time|-3d]] [and end_date = [time]] [and format = json]";
+
+    private record DatabaseReceipt(String dbms, Receipt receipt) {}
+
+    private record ReceiptTotals(LongSummaryStatistics times, LongSummaryStatistics ids, LongSummaryStatistics rows) {}
+
+    public List<Command> commands() {
+        return List.of(
+                new Command(
+                        Help.reads(
+                                        "get tsd list",
+                                        "[where format = json]",
+                                        "Lists the tables of receipts: this member's, and one for each other member.",
+                                        "get tsd list")
+                                .confining(),
+                        this::list),
+                new Command(
+                        Help.reads(
+                                        "get tsd details",
+                                        FILTERS + " [and limit = [count]]",
+                                        "Shows the newest batches that were loaded.",
+                                        "get tsd details where limit = 10")
+                                .confining(),
+                        call -> details(call, receipt -> true)),
+                new Command(
+                        Help.reads(
+                                        "get tsd errors",
+                                        FILTERS + " [and limit = [count]]",
+                                        "Shows the newest batches that had bad rows.",
+                                        "get tsd errors")
+                                .confining(),
+                        call -> details(call, receipt -> receipt.number(Receipt.REJECTED) > 0)),
+                new Command(
+                        Help.reads(
+                                        "get tsd summary",
+                                        FILTERS,
+                                        "Counts the batches and rows loaded into each table.",
+                                        "get tsd summary where start_date = -3d")
+                                .confining(),
+                        this::summary));
+    }
+
+    private Reply list(Invocation call) {
+        Set<String> tables = receipts.tables();
+        return Options.of(call, "format").json()
+                ? new Reply.Json(List.copyOf(tables))
+                : new Reply.Text(String.join("\r\n", tables));
+    }
+
+    private Reply details(Invocation call, Predicate<Receipt> filter) {
+        Options options = Options.of(call, "table", "dbms", "hash", "start_date", "end_date", "limit", "format");
+        long limit = options.number("limit", 1, MAX_LIMIT).orElse(DEFAULT_LIMIT);
+        Comparator<DatabaseReceipt> oldestFirst = Comparator.<DatabaseReceipt>comparingLong(
+                        databaseReceipt -> databaseReceipt.receipt().fileTimeMicros())
+                .thenComparingLong(
+                        databaseReceipt -> databaseReceipt.receipt().batch().id());
+        PriorityQueue<DatabaseReceipt> newest = new PriorityQueue<>(oldestFirst);
+        findReceipts(call, options, filter, limit, databaseReceipt -> {
+            if (newest.add(databaseReceipt) && newest.size() > limit) {
+                newest.remove();
+            }
+        });
+        Timestamps timestamps = new Timestamps(ZoneId.systemDefault());
+        Map<String, List<List<String>>> byTable = new LinkedHashMap<>();
+        if (newest.isEmpty()) {
+            byTable.put(tsdTable(options).orElse(ReceiptDatabase.OWN_TABLE), List.of());
+        }
+        newest.stream().sorted(oldestFirst.reversed()).forEachOrdered(databaseReceipt -> {
+            List<String> row = new ArrayList<>();
+            ReceiptDatabase.toRow(databaseReceipt.dbms(), databaseReceipt.receipt())
+                    .forEach(value -> row.add(value.toString()));
+            row.set(DATE_COLUMN, timestamps.format(databaseReceipt.receipt().fileTimeMicros()));
+            byTable.computeIfAbsent(
+                            receipts.tableOf(databaseReceipt.receipt().batch().member()), table -> new ArrayList<>())
+                    .add(row);
+        });
+        Map<String, Object> json = new LinkedHashMap<>();
+        List<Reply> sections = new ArrayList<>();
+        byTable.forEach((table, rows) -> {
+            Reply.Table section = new Reply.Table(DETAIL_HEADINGS, rows);
+            json.put(table, section.asJson().value());
+            sections.addAll(List.of(new Reply.Text(table), section));
+        });
+        return options.json() ? new Reply.Json(json) : new Reply.Sections(sections);
+    }
+
+    private Reply summary(Invocation call) {
+        Options options = Options.of(call, "table", "dbms", "hash", "start_date", "end_date", "format");
+        Map<String, ReceiptTotals> byTable = new TreeMap<>();
+        findReceipts(call, options, receipt -> true, ReceiptDatabase.NO_LIMIT, databaseReceipt -> {
+            ReceiptTotals totals = byTable.computeIfAbsent(
+                    databaseReceipt.dbms() + "." + databaseReceipt.receipt().table(),
+                    name -> new ReceiptTotals(
+                            new LongSummaryStatistics(), new LongSummaryStatistics(), new LongSummaryStatistics()));
+            totals.times().accept(databaseReceipt.receipt().fileTimeMicros());
+            totals.ids().accept(databaseReceipt.receipt().batch().id());
+            totals.rows().accept(databaseReceipt.receipt().rows());
+        });
+        Timestamps timestamps = new Timestamps(ZoneId.systemDefault());
+        Map<String, Object> json = new TreeMap<>();
+        List<List<Object>> rows = new ArrayList<>();
+        byTable.forEach((name, totals) -> {
+            long files = totals.rows().getCount();
+            json.put(
+                    name,
+                    new TreeMap<>(Map.of("files", files, "rows", totals.rows().getSum())));
+            String[] names = name.split("\\.", 2);
+            rows.add(List.of(
+                    names[0],
+                    names[1],
+                    timestamps.format(totals.times().getMin()),
+                    totals.ids().getMin(),
+                    timestamps.format(totals.times().getMax()),
+                    totals.ids().getMax(),
+                    files,
+                    totals.rows().getSum()));
+        });
+        return options.json()
+                ? new Reply.Json(json)
+                : new Reply.Table(
+                        List.of("DBMS", "Table", "Start Date", "From ID", "End Date", "To ID", "Files", "Rows"), rows);
+    }
+
+    /** {@code table} names a table of receipts, or {@code *} for all of them, or else a table of rows. */
+    private void findReceipts(
+            Invocation call,
+            Options options,
+            Predicate<Receipt> filter,
+            long newest,
+            Consumer<DatabaseReceipt> reader) {
+        boolean allMembers = options.find("table").filter("*"::equals).isPresent();
+        Optional<String> tsd = tsdTable(options);
+        Optional<String> table = tsd.isPresent() ? Optional.empty() : IdentifierRules.tableFilter(options);
+
+        long from = options.find("start_date").map(TimeOptionParser::parse).orElse(Long.MIN_VALUE);
+        long to = options.find("end_date").map(TimeOptionParser::parse).orElse(Long.MAX_VALUE);
+        ReceiptDatabase.ReceiptSearch search = new ReceiptDatabase.ReceiptSearch(
+                receipts.membersOf(allMembers ? Optional.empty() : Optional.of(tsd.orElse(ReceiptDatabase.OWN_TABLE))),
+                IdentifierRules.databaseFilter(options, call.caller()),
+                options.find("hash").map(hash -> hash.toLowerCase(Locale.ROOT)),
+                filter.and(receipt -> table.map(receipt.table()::equals).orElse(true)
+                        && receipt.fileTimeMicros() >= from
+                        && receipt.fileTimeMicros() <= to),
+                newest);
+        receipts.find(search, call.request().cancellation(), (dbms, receipt) -> {
+            if (call.caller().sees(dbms)) {
+                reader.accept(new DatabaseReceipt(dbms, receipt));
+            }
+            return true;
+        });
+    }
+
+    private static Optional<String> tsdTable(Options options) {
+        return IdentifierRules.tableFilter(options).filter(name -> name.matches("tsd_(info|\\d+)"));
+    }
+}

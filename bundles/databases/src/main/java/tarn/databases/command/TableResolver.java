@@ -1,0 +1,63 @@
+package tarn.databases.command;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import tarn.api.data.Schema;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.ledger.NetworkTopology;
+import tarn.api.store.Database;
+import tarn.api.store.DatabaseCatalog;
+import tarn.databases.builtin.BuiltInDatabases;
+import tarn.kit.command.SpellingSuggester;
+
+/** Finds the tables that a command names, on this node and in the ledger. */
+public record TableResolver(DatabaseCatalog databaseCatalog, BuiltInDatabases builtIns, NetworkTopology topology) {
+    List<String> storedDatabases() {
+        return databaseCatalog.connected().stream().map(Database::name).toList();
+    }
+
+    boolean isLocal(String dbms) {
+        return builtIns.find(dbms).isPresent() || storedDatabases().contains(dbms);
+    }
+
+    /** One local table, which must exist, or all of a database's. */
+    Set<String> localTables(String dbms, Optional<String> table) {
+        table.ifPresent(name -> localSchema(dbms, name));
+        return table.map(Set::of).orElseGet(() -> new TreeSet<>(databaseCatalog.tables(dbms)));
+    }
+
+    Schema localSchema(String dbms, String table) {
+        return databaseCatalog
+                .schema(dbms, table)
+                .orElseThrow(() -> unknownTable(dbms, table, databaseCatalog.tables(dbms)));
+    }
+
+    /** The columns that the ledger and this node know between them. */
+    Schema schema(String dbms, String table) {
+        Optional<Schema> published = topology.schema(dbms, table);
+        if (published.isEmpty()) {
+            Set<String> remoteTables = publishedTables().get(dbms);
+            if (remoteTables != null && !isLocal(dbms)) {
+                throw unknownTable(dbms, table, remoteTables);
+            }
+            return localSchema(dbms, table);
+        }
+        Optional<Schema> local = isLocal(dbms) ? databaseCatalog.schema(dbms, table) : Optional.empty();
+        return published.get().merge(local.orElse(Schema.EMPTY));
+    }
+
+    Map<String, Set<String>> publishedTables() {
+        return topology.tables();
+    }
+
+    private static TarnException unknownTable(String dbms, String table, Set<String> known) {
+        return new TarnException(
+                ErrorCode.UNKNOWN_TABLE,
+                "Database '%s' has no table '%s' on this node.%s To list them, run: get tables where dbms = %1$s"
+                        .formatted(dbms, table, SpellingSuggester.hint(table, known)));
+    }
+}

@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.databases.command;
+
+import org.jspecify.annotations.NullMarked;

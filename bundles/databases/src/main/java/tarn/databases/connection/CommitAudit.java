@@ -1,0 +1,211 @@
+package tarn.databases.connection;
+
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.node.ErrorLog;
+import tarn.api.recovery.MissingRows;
+import tarn.api.store.Receipt;
+import tarn.databases.connection.CommitLog.HighWaterMark;
+import tarn.databases.connection.CommitLog.TableOrigin;
+
+/** Compares one connected database with its {@link CommitLog}: at first use, and whenever its store may have gone back. */
+public final class CommitAudit {
+    /** For so long after a loss is found, writes and scans wait for the search rather than go on or fail. */
+    private static final long SEARCH_WAIT_NANOS = TimeUnit.SECONDS.toNanos(6);
+
+    private final DatabaseConnection connection;
+    private final CommitLog log;
+    private final DropLog drops;
+    private final ErrorLog errors;
+    private volatile long auditedEpoch = -1;
+    private volatile List<MissingRows> missing = List.of();
+    private volatile CountDownLatch searchEnded = new CountDownLatch(0);
+    private volatile long searchStartNanos;
+
+    CommitAudit(DatabaseConnection connection, CommitLog log, DropLog drops, ErrorLog errors) {
+        this.connection = connection;
+        this.log = log;
+        this.drops = drops;
+        this.errors = errors;
+    }
+
+    public CommitLog log() {
+        return log;
+    }
+
+    public void acknowledge(List<Receipt> receipts) {
+        Map<TableOrigin, HighWaterMark> marks = new HashMap<>();
+        for (Receipt receipt : receipts) {
+            marks.merge(
+                    new TableOrigin(receipt.table(), receipt.batch().member()),
+                    new HighWaterMark(receipt.lastRowId(), receipt.batch().id()),
+                    HighWaterMark::max);
+        }
+        if (!marks.isEmpty()) {
+            log.advance(marks);
+        }
+    }
+
+    public List<MissingRows> missing() {
+        return auditedEpoch == connection.epoch() && missing.isEmpty() ? List.of() : refresh();
+    }
+
+    /** What is missing and no longer being searched for. Answered from memory. */
+    public List<MissingRows> lost() {
+        // Every scan asks.
+        if (missing.isEmpty() && log.skipped().isEmpty()) {
+            return List.of();
+        }
+        return Stream.concat(log.skipped().stream(), searchEnded.getCount() > 0 ? Stream.empty() : missing.stream())
+                .filter(rows -> lastRowIdDropped(rows.table(), rows.origin()) < rows.upTo())
+                .toList();
+    }
+
+    public boolean isSearching() {
+        return !missing().isEmpty() && searchEnded.getCount() > 0;
+    }
+
+    /** Returns whether the search has ended. */
+    public boolean awaitSearch() {
+        try {
+            return !isSearching()
+                    || searchEnded.await(
+                            searchStartNanos + SEARCH_WAIT_NANOS - System.nanoTime(), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
+    public synchronized void endSearch() {
+        refresh();
+        searchEnded.countDown();
+    }
+
+    public synchronized List<MissingRows> acceptMissing() {
+        endSearch();
+        List<MissingRows> accepted = lost();
+        log.acceptLoss(missing);
+        missing = List.of();
+        return accepted;
+    }
+
+    private synchronized List<MissingRows> refresh() {
+        long epoch = connection.epoch();
+        if (auditedEpoch != epoch) {
+            audit();
+            auditedEpoch = epoch;
+        } else if (!missing.isEmpty()) {
+            missing =
+                    missing.stream().flatMap(rows -> remainingOf(rows).stream()).toList();
+        }
+        if (missing.isEmpty()) {
+            searchEnded.countDown();
+        }
+        return missing;
+    }
+
+    /** The marks are read before the store, so a commit that is under way cannot look lost. */
+    private void audit() {
+        Map<TableOrigin, HighWaterMark> marks = log.marks();
+        Set<String> tables = new TreeSet<>(connection.store().tables(connection.database()));
+        marks.keySet().forEach(tableOrigin -> tables.add(tableOrigin.table()));
+        Set<String> readable = new HashSet<>();
+        Map<TableOrigin, HighWaterMark> unrecorded = new HashMap<>();
+        for (String table : tables) {
+            try {
+                connection.lastRowIds(table).forEach((origin, rowId) -> {
+                    HighWaterMark mark = marks.get(new TableOrigin(table, origin));
+                    if (mark == null || mark.rowId() < rowId) {
+                        long batch = connection.store().lastBatchId(connection.database(), origin);
+                        unrecorded.put(new TableOrigin(table, origin), new HighWaterMark(rowId, batch));
+                    }
+                });
+                readable.add(table);
+            } catch (TarnException failure) {
+                // A damaged receipt fails the calls that need it, and the other tables go on.
+                if (failure.code() != ErrorCode.DAMAGED) {
+                    throw failure;
+                }
+            }
+        }
+        if (!unrecorded.isEmpty()) {
+            log.advance(unrecorded);
+        }
+        reportMissing(marks.entrySet().stream()
+                .filter(entry -> readable.contains(entry.getKey().table()))
+                .flatMap(entry -> missingBelow(entry.getKey(), entry.getValue()).stream())
+                .sorted(Comparator.comparing(MissingRows::table).thenComparingInt(MissingRows::origin))
+                .toList());
+    }
+
+    private void reportMissing(List<MissingRows> found) {
+        List<MissingRows> newlyMissing =
+                found.stream().filter(rows -> !missing.contains(rows)).toList();
+        if (!newlyMissing.isEmpty() && searchEnded.getCount() == 0) {
+            searchStartNanos = System.nanoTime();
+            searchEnded = new CountDownLatch(1);
+        }
+        missing = found;
+        for (MissingRows rows : newlyMissing) {
+            errors.add(
+                    rows.describe(connection.name())
+                            + " are missing from the database. They will be restored from a replica or the archive if possible.");
+        }
+    }
+
+    private Optional<MissingRows> remainingOf(MissingRows rows) {
+        TableOrigin tableOrigin = new TableOrigin(rows.table(), rows.origin());
+        return lastRowIdHeld(tableOrigin) == rows.after()
+                ? Optional.of(rows)
+                : missingBelow(tableOrigin, new HighWaterMark(rows.upTo(), rows.lastBatch()));
+    }
+
+    private Optional<MissingRows> missingBelow(TableOrigin tableOrigin, HighWaterMark mark) {
+        long lastRowId = lastRowIdHeld(tableOrigin);
+        if (lastRowId >= mark.rowId()) {
+            return Optional.empty();
+        }
+        // A streaming batch may have gone on after its last row here.
+        long firstBatch = connection
+                .store()
+                .receiptsAfter(connection.database(), tableOrigin.table(), tableOrigin.origin(), lastRowId - 1, 1)
+                .stream()
+                .mapToLong(last -> last.batch().id() + (last.notes().containsKey(Receipt.STREAMED) ? 0 : 1))
+                .findFirst()
+                .orElse(1);
+        return Optional.of(new MissingRows(
+                tableOrigin.table(),
+                tableOrigin.origin(),
+                lastRowId,
+                mark.rowId(),
+                Math.min(firstBatch, mark.batch()),
+                mark.batch()));
+    }
+
+    private long lastRowIdHeld(TableOrigin tableOrigin) {
+        long stored = connection.lastRowIds(tableOrigin.table()).getOrDefault(tableOrigin.origin(), 0L);
+        return Math.max(stored, lastRowIdDropped(tableOrigin.table(), tableOrigin.origin()));
+    }
+
+    /** Drops that have only begun count too: their rows may be gone already. */
+    private long lastRowIdDropped(String table, int origin) {
+        long begun = drops.begun(connection.name()).stream()
+                .filter(dropRecord -> dropRecord.table().equals(table) && dropRecord.range() == null)
+                .mapToLong(dropRecord -> dropRecord.frontier().getOrDefault(origin, 0L))
+                .max()
+                .orElse(0);
+        return Math.max(begun, drops.frontier(connection.name(), table).getOrDefault(origin, 0L));
+    }
+}

@@ -1,0 +1,142 @@
+package tarn.databases.connection;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.slf4j.LoggerFactory;
+import tarn.api.error.TarnException;
+import tarn.api.recovery.MissingRows;
+import tarn.columns.codec.ByteReader;
+import tarn.columns.codec.ByteWriter;
+import tarn.kit.io.ChecksummedLog;
+
+/**
+ * The last row that a database has acknowledged of each table and origin, and the rows that are known to be lost before
+ * it. Each entry is written after its commit is on disk and is not synced, so the log can lag but is never ahead.
+ */
+public final class CommitLog {
+    private static final long SLACK_BYTES = 256 << 10;
+
+    private final ChecksummedLog log;
+    private final Map<TableOrigin, HighWaterMark> marks = new HashMap<>();
+    private final Set<MissingRows> skipped = new LinkedHashSet<>();
+    private long rewriteAtBytes = SLACK_BYTES;
+    private boolean needsRewrite;
+
+    /** One origin's rows of one table. */
+    record TableOrigin(String table, int origin) {}
+
+    /** The greatest row id and batch id of a series. */
+    record HighWaterMark(long rowId, long batch) {
+        HighWaterMark max(HighWaterMark other) {
+            return new HighWaterMark(Math.max(rowId, other.rowId), Math.max(batch, other.batch));
+        }
+    }
+
+    CommitLog(Path directory) {
+        log = new ChecksummedLog(directory.resolve("acknowledged"));
+        try {
+            log.read(this::load);
+        } catch (IOException failure) {
+            throw TarnException.of("read " + log.file(), failure);
+        }
+    }
+
+    synchronized Map<TableOrigin, HighWaterMark> marks() {
+        return Map.copyOf(marks);
+    }
+
+    synchronized List<MissingRows> skipped() {
+        return List.copyOf(skipped);
+    }
+
+    /** The rows are stored by now, so a failure must not reach their sender. The next call makes up for it. */
+    synchronized void advance(Map<TableOrigin, HighWaterMark> committed) {
+        committed.forEach((tableOrigin, mark) -> marks.merge(tableOrigin, mark, HighWaterMark::max));
+        try {
+            if (needsRewrite || log.append(encode(committed, List.of())) > rewriteAtBytes) {
+                rewrite();
+            }
+        } catch (IOException failure) {
+            if (!needsRewrite) {
+                LoggerFactory.getLogger(CommitLog.class).warn("Cannot write {}: {}", log.file(), failure.toString());
+            }
+            needsRewrite = true;
+        }
+    }
+
+    public synchronized void skip(MissingRows rows) {
+        skipped.add(rows);
+        save();
+    }
+
+    /** Forgets the skipped rows, and lowers the marks to below some others. */
+    synchronized void acceptLoss(List<MissingRows> missing) {
+        skipped.clear();
+        for (MissingRows rows : missing) {
+            marks.put(new TableOrigin(rows.table(), rows.origin()), new HighWaterMark(rows.after(), rows.lastBatch()));
+        }
+        save();
+    }
+
+    private void save() {
+        try {
+            rewrite();
+        } catch (IOException failure) {
+            needsRewrite = true;
+            throw TarnException.of("write " + log.file(), failure);
+        }
+    }
+
+    /** A record each, so that a flipped bit costs one mark. */
+    private void rewrite() throws IOException {
+        List<byte[]> records = new ArrayList<>();
+        marks.forEach((tableOrigin, mark) -> records.add(encode(Map.of(tableOrigin, mark), List.of())));
+        skipped.forEach(rows -> records.add(encode(Map.of(), List.of(rows))));
+        rewriteAtBytes = 2 * log.replace(records) + SLACK_BYTES;
+        needsRewrite = false;
+    }
+
+    private static byte[] encode(Map<TableOrigin, HighWaterMark> marks, List<MissingRows> skipped) {
+        ByteWriter out = new ByteWriter();
+        out.writeUnsigned(marks.size());
+        marks.forEach((tableOrigin, mark) ->
+                write(out, tableOrigin.table(), tableOrigin.origin(), mark.rowId(), mark.batch()));
+        out.writeUnsigned(skipped.size());
+        for (MissingRows rows : skipped) {
+            write(out, rows.table(), rows.origin(), rows.after(), rows.upTo(), rows.firstBatch(), rows.lastBatch());
+        }
+        return out.toArray();
+    }
+
+    private static void write(ByteWriter out, String table, long... numbers) {
+        out.writeText(table);
+        for (long number : numbers) {
+            out.writeSigned(number);
+        }
+    }
+
+    private void load(byte[] record) {
+        ByteReader in = new ByteReader(record, 0);
+        for (int left = in.readCount(); left > 0; left--) {
+            marks.merge(
+                    new TableOrigin(in.readText(), (int) in.readSigned()),
+                    new HighWaterMark(in.readSigned(), in.readSigned()),
+                    HighWaterMark::max);
+        }
+        for (int left = in.readCount(); left > 0; left--) {
+            skipped.add(new MissingRows(
+                    in.readText(),
+                    (int) in.readSigned(),
+                    in.readSigned(),
+                    in.readSigned(),
+                    in.readSigned(),
+                    in.readSigned()));
+        }
+    }
+}

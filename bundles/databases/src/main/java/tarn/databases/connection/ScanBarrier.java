@@ -1,0 +1,64 @@
+package tarn.databases.connection;
+
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import tarn.api.data.BlockSink;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+
+/**
+ * Keeps scans from starting between two transactions that are only right together. A scan that has given a block has
+ * chosen the state that it reads, so a slow reader holds nothing up.
+ */
+public final class ScanBarrier {
+    private static final int ALL_PERMITS = Integer.MAX_VALUE;
+    private static final long CHANGE_TIMEOUT_SECONDS = 5;
+    private static final long SCAN_TIMEOUT_SECONDS = 60;
+
+    private final String dbms;
+    private final Semaphore startPermits = new Semaphore(ALL_PERMITS, true);
+
+    ScanBarrier(String dbms) {
+        this.dbms = dbms;
+    }
+
+    public <T> T scan(BlockSink sink, Function<BlockSink, T> scan) {
+        acquire(1, SCAN_TIMEOUT_SECONDS);
+        AtomicBoolean started = new AtomicBoolean();
+        Runnable release = () -> {
+            if (!started.getAndSet(true)) {
+                startPermits.release();
+            }
+        };
+        try {
+            return scan.apply(block -> {
+                release.run();
+                return sink.accept(block);
+            });
+        } finally {
+            release.run();
+        }
+    }
+
+    public void runAtomically(Runnable changes) {
+        acquire(ALL_PERMITS, CHANGE_TIMEOUT_SECONDS);
+        try {
+            changes.run();
+        } finally {
+            startPermits.release(ALL_PERMITS);
+        }
+    }
+
+    private void acquire(int permits, long seconds) {
+        try {
+            if (startPermits.tryAcquire(permits, seconds, TimeUnit.SECONDS)) {
+                return;
+            }
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        throw new TarnException(ErrorCode.BUSY, "Database '" + dbms + "' is busy. Try again shortly.");
+    }
+}

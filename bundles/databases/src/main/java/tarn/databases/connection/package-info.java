@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.databases.connection;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,54 @@
+package tarn.databases.health;
+
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import tarn.api.error.TarnException;
+import tarn.api.wiring.Switchboard;
+import tarn.databases.connection.ConnectionRegistry;
+import tarn.databases.connection.DatabaseConnection;
+import tarn.kit.Worker;
+
+/** Has each database give checksums to its old receipts, in short commits between which loads go on. */
+public final class ReceiptUpgrader implements AutoCloseable {
+    private static final Duration COMMIT_INTERVAL = Duration.ofMillis(20);
+    private static final Duration IDLE_INTERVAL = Duration.ofSeconds(2);
+
+    private final ConnectionRegistry connectionRegistry;
+    private final Set<DatabaseConnection> upgraded = new HashSet<>();
+    private final Worker worker;
+
+    public ReceiptUpgrader(ConnectionRegistry connectionRegistry, Switchboard switchboard) {
+        this.connectionRegistry = connectionRegistry;
+        worker = new Worker("receipt-upgrade", () -> {
+            switchboard.awaitStart();
+            return upgradeSome() ? COMMIT_INTERVAL : IDLE_INTERVAL;
+        });
+        worker.start();
+    }
+
+    private boolean upgradeSome() {
+        List<DatabaseConnection> connected = connectionRegistry.all();
+        upgraded.retainAll(connected);
+        boolean more = false;
+        for (DatabaseConnection connection : connected) {
+            try {
+                if (!upgraded.contains(connection)
+                        && connection.withSharedLock(() -> connection.store().addChecksums(connection.database()))) {
+                    more = true;
+                } else {
+                    upgraded.add(connection);
+                }
+            } catch (TarnException failure) {
+                // It is away, full or damaged, which those who use it are told. The next round tries again.
+            }
+        }
+        return more;
+    }
+
+    @Override
+    public void close() {
+        worker.close();
+    }
+}

@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.databases.health;
+
+import org.jspecify.annotations.NullMarked;

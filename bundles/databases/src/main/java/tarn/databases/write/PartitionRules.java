@@ -1,0 +1,144 @@
+package tarn.databases.write;
+
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import tarn.api.command.Cancellation;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Schema;
+import tarn.api.data.Vector;
+import tarn.api.node.Settings;
+import tarn.api.query.Aggregate;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+import tarn.api.store.DatabaseCatalog;
+import tarn.api.store.Partitioning;
+import tarn.columns.time.TimeBuckets;
+import tarn.columns.time.Timestamps;
+
+/** The saved partition rules. A partition is a range of a table's time column, so a rule covers earlier rows too. */
+public final class PartitionRules {
+    public static final String EVERY_TABLE = "*";
+    public static final Aggregate COUNT =
+            new Aggregate(Aggregate.Kind.COUNT, new Expr.Literal(ColumnType.INT, 1L), null);
+
+    private static final String KIND = "partition";
+
+    private final Settings settings;
+    private final DatabaseCatalog databaseCatalog;
+    private final Map<RuleScope, Partitioning> rules = new ConcurrentHashMap<>();
+
+    /** The tables that a rule is for: one, or {@link #EVERY_TABLE}. */
+    public record RuleScope(String dbms, String table) {
+        public String key() {
+            return dbms + "." + table;
+        }
+    }
+
+    /** A range of time that holds rows. Its end is the start of the next. */
+    public record TimePartition(String name, long start, long end, long rows) {}
+
+    public PartitionRules(Settings settings, DatabaseCatalog databaseCatalog) {
+        this.settings = settings;
+        this.databaseCatalog = databaseCatalog;
+        settings.all(KIND).forEach((key, saved) -> {
+            String[] names = key.split("\\.", 2);
+            rules.put(
+                    new RuleScope(names[0], names[1]),
+                    new Partitioning(
+                            saved.getOrDefault("column", ""),
+                            ChronoUnit.valueOf(saved.get("unit")),
+                            Long.parseLong(saved.get("count"))));
+        });
+    }
+
+    public Map<RuleScope, Partitioning> rules() {
+        return Map.copyOf(rules);
+    }
+
+    /** The rule for a table, unless it lacks the rule's time column. */
+    Optional<Partitioning> rule(String dbms, String table, Schema schema) {
+        if (rules.isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.ofNullable(rules.get(new RuleScope(dbms, table)))
+                .or(() -> Optional.ofNullable(rules.get(new RuleScope(dbms, EVERY_TABLE))))
+                .filter(rule -> schema.columns().contains(timeColumn(rule)));
+    }
+
+    public Optional<Partitioning> rule(String dbms, String table) {
+        return databaseCatalog.schema(dbms, table).flatMap(schema -> rule(dbms, table, schema));
+    }
+
+    public synchronized void set(RuleScope scope, Partitioning rule) {
+        settings.put(
+                KIND,
+                scope.key(),
+                Map.of("column", rule.column(), "unit", rule.unit().name(), "count", Long.toString(rule.count())));
+        rules.put(scope, rule);
+    }
+
+    /** Forgets the rule of a dropped table, or the rules of a dropped database. */
+    public synchronized void remove(String dbms, Optional<String> table) {
+        for (RuleScope scope : rules().keySet()) {
+            if (scope.dbms().equals(dbms) && table.map(scope.table()::equals).orElse(true)) {
+                settings.remove(KIND, scope.key());
+                rules.remove(scope);
+            }
+        }
+    }
+
+    /** A table's partitions, oldest first; none if it has no rule. Rows with no time are in none of them. */
+    public List<TimePartition> listPartitions(String dbms, String table, Cancellation cancellation) {
+        Partitioning rule = rule(dbms, table).orElse(null);
+        if (rule == null) {
+            return List.of();
+        }
+        Expr.Bucket bucket = new Expr.Bucket(Expr.column(timeColumn(rule)), rule.unit(), rule.count(), ZoneOffset.UTC);
+        Map<Long, Long> rowsByStart = new TreeMap<>();
+        Fragment counts = new Fragment(table, null, new Fragment.Group(List.of(bucket), List.of(COUNT)));
+        databaseCatalog.scanIncludingHeldBack(dbms, counts, cancellation, block -> {
+            Vector.Longs starts = (Vector.Longs) block.vectors().get(0);
+            Vector.Longs rows = (Vector.Longs) block.vectors().get(1);
+            for (int row = 0; row < block.rows(); row++) {
+                if (!starts.isNull(row) && rows.values()[row] > 0) {
+                    rowsByStart.merge(starts.values()[row], rows.values()[row], Long::sum);
+                }
+            }
+            return true;
+        });
+        TimeBuckets buckets = TimeBuckets.of(bucket);
+        List<TimePartition> partitions = new ArrayList<>();
+        rowsByStart.forEach((start, rows) ->
+                partitions.add(new TimePartition(partitionName(table, rule, start), start, buckets.end(start), rows)));
+        return partitions;
+    }
+
+    private static Column timeColumn(Partitioning rule) {
+        return new Column(rule.column(), ColumnType.TIMESTAMP);
+    }
+
+    /** As in {@code par_pressure_2026_03_01_d14_timestamp}: the start, then the unit's letter and the count. */
+    private static String partitionName(String table, Partitioning rule, long start) {
+        String pattern = switch (rule.unit()) {
+            case YEARS -> "uuuu'_y'";
+            case MONTHS -> "uuuu_MM'_m'";
+            case WEEKS -> "uuuu_MM_dd'_w'";
+            case DAYS -> "uuuu_MM_dd'_d'";
+            case HOURS -> "uuuu_MM_dd_HH'_h'";
+            default -> "uuuu_MM_dd_HH_mm'_t'";
+        };
+        String when = DateTimeFormatter.ofPattern(pattern, Locale.ROOT)
+                .format(LocalDateTime.ofInstant(Timestamps.instant(start), ZoneOffset.UTC));
+        return String.format(Locale.ROOT, "par_%s_%s%02d_%s", table, when, rule.count(), rule.column());
+    }
+}

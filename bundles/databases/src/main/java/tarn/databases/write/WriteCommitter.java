@@ -1,0 +1,125 @@
+package tarn.databases.write;
+
+import java.util.ArrayList;
+import java.util.List;
+import tarn.api.error.TarnException;
+import tarn.api.ledger.NetworkTopology;
+import tarn.api.node.ErrorLog;
+import tarn.api.store.Receipt;
+import tarn.api.store.RowSegment;
+import tarn.api.store.Write;
+import tarn.databases.connection.CommitAudit;
+import tarn.databases.connection.CommitAuditRegistry;
+import tarn.databases.connection.DatabaseConnection;
+
+/** Commits writes, and keeps in step with them what the node knows: its holdings, held batches and the ledger. */
+public final class WriteCommitter {
+    private final HeldBatches heldBatches;
+    private final PartitionRules partitionRules;
+    private final DropExecutor dropExecutor;
+    private final CommitAuditRegistry audits;
+    private final NetworkTopology topology;
+    private final ErrorLog errors;
+
+    public WriteCommitter(
+            HeldBatches heldBatches,
+            PartitionRules partitionRules,
+            DropExecutor dropExecutor,
+            CommitAuditRegistry audits,
+            NetworkTopology topology,
+            ErrorLog errors) {
+        this.heldBatches = heldBatches;
+        this.partitionRules = partitionRules;
+        this.dropExecutor = dropExecutor;
+        this.audits = audits;
+        this.topology = topology;
+        this.errors = errors;
+    }
+
+    public void write(DatabaseConnection connection, List<Write> writes) {
+        connection.withSharedLock(() -> {
+            commit(connection, writes);
+            return writes;
+        });
+    }
+
+    public void append(DatabaseConnection connection, List<RowSegment> segments) {
+        connection.withSharedLock(() -> {
+            try {
+                commit(connection, segments.stream().map(RowSegment::write).toList());
+            } catch (TarnException failure) {
+                if (!wasCommitted(connection, segments.get(0))) {
+                    throw failure;
+                }
+                segments.forEach(
+                        segment -> acknowledge(connection, segment.write().receipts()));
+            }
+            for (RowSegment segment : segments) {
+                dropExecutor.applyToSegment(connection, segment);
+                publishSchema(connection, segment.table());
+            }
+            return segments;
+        });
+    }
+
+    private void commit(DatabaseConnection connection, List<Write> writes) {
+        List<Receipt> receipts = new ArrayList<>();
+        List<Write> partitioned = new ArrayList<>();
+        for (Write write : writes) {
+            receipts.addAll(write.receipts());
+            partitioned.add(new Write(
+                    write.table(),
+                    write.schema(),
+                    write.rows(),
+                    write.receipts(),
+                    partitionRules
+                            .rule(connection.name(), write.table(), write.schema())
+                            .orElse(null)));
+        }
+        // A loss is looked for first, since this commit could cover it up.
+        audits.of(connection).ifPresent(CommitAudit::missing);
+        heldBatches.beforeWrite(connection.name(), receipts);
+        try {
+            connection.store().write(connection.database(), partitioned);
+        } catch (RuntimeException | OutOfMemoryError failure) {
+            writes.forEach(write -> connection.invalidate(write.table()));
+            if (connection.database().option("file").isEmpty()) {
+                // A server may have been restored to an earlier state.
+                connection.invalidateAll();
+            }
+            throw failure;
+        }
+        receipts.forEach(
+                receipt -> connection.advance(receipt.table(), receipt.batch().member(), receipt.lastRowId()));
+        acknowledge(connection, receipts);
+    }
+
+    private void acknowledge(DatabaseConnection connection, List<Receipt> receipts) {
+        audits.of(connection).ifPresent(audit -> audit.acknowledge(receipts));
+        heldBatches.afterWrite(connection.name(), receipts);
+    }
+
+    /** A server can commit and then lose its connection, and the caller must not be told to send those rows again. */
+    private static boolean wasCommitted(DatabaseConnection connection, RowSegment segment) {
+        try {
+            return connection.lastRowIds(segment.table()).getOrDefault(segment.member(), 0L) >= segment.upTo();
+        } catch (TarnException unreachable) {
+            return false;
+        } finally {
+            connection.invalidate(segment.table());
+        }
+    }
+
+    /** The rows are stored by now, so a failure here must not reach the caller. The next commit tries again. */
+    private void publishSchema(DatabaseConnection connection, String table) {
+        try {
+            connection
+                    .store()
+                    .schema(connection.database(), table)
+                    .ifPresent(schema -> topology.publishTable(connection.name(), table, schema));
+        } catch (TarnException failure) {
+            errors.add("Table %s.%s is not in the ledger yet. %s"
+                    .formatted(connection.name(), table, failure.getMessage()));
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.databases.write;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,56 @@
+package tarn.grafana;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Schema;
+import tarn.kit.command.SpellingSuggester;
+import tarn.kit.schema.IdentifierRules;
+
+/** A table that a panel reads, and the columns that it uses when the payload names none. */
+record PanelTable(String dbms, String name, Schema schema) {
+    Column column(String written) {
+        String wanted = IdentifierRules.normalise(written);
+        return schema.find(wanted)
+                .orElseThrow(() -> PanelPayload.badOption("The table " + dbms + "." + name + " has no column '"
+                        + written + "'." + SpellingSuggester.hint(wanted, dataColumnNames(column -> true))));
+    }
+
+    /** The names of the columns that came with the data. */
+    List<String> dataColumnNames(Predicate<Column> wanted) {
+        return schema.columns().stream()
+                .filter(wanted.and(column -> !Column.SYSTEM.contains(column)))
+                .map(Column::name)
+                .toList();
+    }
+
+    List<String> timeColumns() {
+        return Stream.concat(
+                        dataColumnNames(column -> column.type() == ColumnType.TIMESTAMP).stream(),
+                        schema.find(Column.INSERT_TIMESTAMP.name()).map(Column::name).stream())
+                .toList();
+    }
+
+    List<String> numericColumns() {
+        return dataColumnNames(column -> column.type().numeric());
+    }
+
+    Optional<String> defaultTimeColumn() {
+        return preferredOrFirst("timestamp", timeColumns());
+    }
+
+    String defaultValueColumn() {
+        return preferredOrFirst("value", numericColumns())
+                .orElseThrow(() -> PanelPayload.badOption("The table " + dbms + "." + name
+                        + " has no numeric column. Name a value_column and functions, or give sql."));
+    }
+
+    private static Optional<String> preferredOrFirst(String preferred, List<String> names) {
+        return names.contains(preferred)
+                ? Optional.of(preferred)
+                : names.stream().findFirst();
+    }
+}

@@ -1,0 +1,106 @@
+package tarn.ha;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.ledger.NetworkTopology;
+import tarn.api.node.ErrorLog;
+import tarn.ha.protocol.ReplicaStatus;
+import tarn.ha.protocol.ReplicatedTable;
+import tarn.ha.state.LocalReplica;
+import tarn.ha.state.RemoteReplica;
+import tarn.ha.state.ReplicaMonitor;
+import tarn.ha.state.ReplicaStateFile;
+import tarn.ha.state.ReplicationSettings;
+
+/**
+ * Closes the gaps between members, a parcel of each table at a time. Each parcel commits by itself, so after an
+ * interruption the holdings say where to go on.
+ */
+final class ReplicaCatchUp {
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(250);
+    private static final Duration MAINTENANCE_INTERVAL = Duration.ofSeconds(2);
+
+    private final NetworkTopology topology;
+    private final ErrorLog errors;
+    private final ReplicaStateFile stateFile;
+    private final ReplicaDistributor distributor;
+    private final LocalReplica local;
+    private final ReplicationSettings settings;
+    private final ReplicaMonitor replicas;
+    private long nextMaintenanceNanos = System.nanoTime();
+    private String lastReported = "";
+
+    ReplicaCatchUp(
+            NetworkTopology topology, ErrorLog errors, ReplicaStateFile stateFile, ReplicaDistributor distributor) {
+        this.topology = topology;
+        this.errors = errors;
+        this.stateFile = stateFile;
+        this.distributor = distributor;
+        this.local = distributor.local();
+        this.settings = distributor.settings();
+        this.replicas = distributor.replicas();
+    }
+
+    /** Runs one round, and returns how long to rest. */
+    Duration runOnce() throws IOException {
+        boolean progress = false;
+        List<RemoteReplica> others = replicas.all();
+        for (RemoteReplica replica : others) {
+            if (settings.isConsuming()) {
+                for (ReplicatedTable table : replica.tablesAhead()) {
+                    progress |= tryTransfer(replica, () -> pullTable(replica, table));
+                }
+            }
+            if (settings.isDistributing()
+                    && replica.status().filter(ReplicaStatus::needsPush).isPresent()) {
+                for (var table : local.status().holdings().entrySet()) {
+                    progress |= tryTransfer(
+                            replica, () -> distributor.pushMissing(replica, table.getKey(), table.getValue()));
+                }
+            }
+        }
+        if (System.nanoTime() - nextMaintenanceNanos >= 0) {
+            nextMaintenanceNanos = System.nanoTime() + MAINTENANCE_INTERVAL.toNanos();
+            replicas.stopDepartedProbers();
+            stateFile.save(others);
+            local.runMaintenance();
+        }
+        return progress ? Duration.ZERO : POLL_INTERVAL;
+    }
+
+    private boolean pullTable(RemoteReplica replica, ReplicatedTable table) {
+        boolean progress = false;
+        for (Map.Entry<Integer, Long> origin : replica.holdings(table).entrySet()) {
+            long localRowId = local.lastRowId(table, origin.getKey());
+            if (localRowId < origin.getValue()) {
+                long since = topology.origins().contains(origin.getKey())
+                        ? ReplicationSettings.NO_START_DATE
+                        : settings.sinceMicros();
+                replica.rowsReceived.addAndGet(
+                        distributor.client().pull(replica.member(), table, origin.getKey(), since, local));
+                progress |= local.lastRowId(table, origin.getKey()) > localRowId;
+            }
+        }
+        replica.refreshLag(table, local);
+        return progress;
+    }
+
+    /** One table's trouble must not hold up the others. */
+    private boolean tryTransfer(RemoteReplica replica, BooleanSupplier work) {
+        try {
+            return replica.status().isPresent() && !Thread.currentThread().isInterrupted() && work.getAsBoolean();
+        } catch (TarnException failure) {
+            replica.setLastError(failure.getMessage());
+            if (failure.code() != ErrorCode.UNREACHABLE && !failure.getMessage().equals(lastReported)) {
+                lastReported = failure.getMessage();
+                errors.add("Cannot catch up with " + replica.member().name() + ". " + failure.getMessage());
+            }
+            return false;
+        }
+    }
+}

@@ -1,0 +1,153 @@
+package tarn.ha;
+
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import tarn.api.error.TarnException;
+import tarn.api.store.RowSegment;
+import tarn.ha.protocol.ReplicaClient;
+import tarn.ha.protocol.ReplicaStatus;
+import tarn.ha.protocol.ReplicatedTable;
+import tarn.ha.protocol.ReplicationPayload;
+import tarn.ha.state.LocalReplica;
+import tarn.ha.state.RemoteReplica;
+import tarn.ha.state.ReplicaMonitor;
+import tarn.ha.state.ReplicationSettings;
+
+/**
+ * Pushes rows to the replicas: each commit before its reply, and whatever a replica that does not pull lacks.
+ *
+ * @param pushLocks by database. A commit takes the turn before it lets the next begin, so replicas get them in order.
+ */
+record ReplicaDistributor(
+        LocalReplica local,
+        ReplicaClient client,
+        ReplicationSettings settings,
+        ReplicaMonitor replicas,
+        Map<String, Object> pushLocks) {
+    /** A reply waits while a gap of up to this many rows is filled. A longer one is left to catching up. */
+    private static final long MAX_INLINE_GAP_ROWS = 100_000;
+
+    /** What became of a commit at a replica. One that was only told of it knows that it is behind. */
+    private enum PushResult {
+        STORED,
+        NOTIFIED,
+        NOT_SENT
+    }
+
+    ReplicaDistributor(
+            LocalReplica local, ReplicaClient client, ReplicationSettings settings, ReplicaMonitor replicas) {
+        this(local, client, settings, replicas, new ConcurrentHashMap<>());
+    }
+
+    int commit(String dbms, List<RowSegment> segments, Runnable onStored) {
+        List<RemoteReplica> others = replicas.all();
+        boolean replicated = !others.isEmpty() && local.isReplicated(dbms);
+        List<RowSegment> nonEmpty = RowSegment.nonEmpty(segments);
+        try {
+            if (!nonEmpty.isEmpty()) {
+                local.beginCommit(dbms, nonEmpty);
+            }
+            int copies = 1;
+            long leasesEnd = System.nanoTime();
+            synchronized (pushLocks.computeIfAbsent(dbms, name -> new Object())) {
+                onStored.run();
+                for (RemoteReplica replica : replicated ? others : List.<RemoteReplica>of()) {
+                    PushResult result = settings.isDistributing() && replica.isSynchronous(dbms)
+                            ? pushCommit(replica, dbms, segments)
+                            : PushResult.NOT_SENT;
+                    copies += result == PushResult.STORED ? 1 : 0;
+                    if (result == PushResult.NOT_SENT && replica.leaseGrantedUntil() - leasesEnd > 0) {
+                        leasesEnd = replica.leaseGrantedUntil();
+                    }
+                }
+            }
+            sleepUntil(leasesEnd);
+            return copies;
+        } finally {
+            local.endCommit(dbms, nonEmpty);
+        }
+    }
+
+    private static void sleepUntil(long deadlineNanos) {
+        try {
+            TimeUnit.NANOSECONDS.sleep(deadlineNanos - System.nanoTime());
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** The rows are stored here by now, so no failure may reach the caller. */
+    private PushResult pushCommit(RemoteReplica replica, String dbms, List<RowSegment> segments) {
+        long startNanos = System.nanoTime();
+        try {
+            List<Long> remoteRowIds = push(replica, local.payloadOf(dbms, false, segments));
+            boolean allStored = true;
+            for (int i = 0; i < segments.size(); i++) {
+                RowSegment segment = segments.get(i);
+                allStored &=
+                        segment.upTo() - remoteRowIds.get(i) <= MAX_INLINE_GAP_ROWS + segment.upTo() - segment.after()
+                                && fillGap(
+                                        replica,
+                                        new ReplicatedTable(dbms, segment.table()),
+                                        segment.member(),
+                                        remoteRowIds.get(i),
+                                        segment.upTo());
+            }
+            return allStored ? PushResult.STORED : PushResult.NOTIFIED;
+        } catch (RuntimeException | OutOfMemoryError failure) {
+            replica.onPushFailed(
+                    dbms,
+                    startNanos,
+                    TarnException.of("copy rows to " + replica.member().name(), failure));
+            return PushResult.NOT_SENT;
+        }
+    }
+
+    /** Sends a replica one parcel of each stretch that it lacks in a table, and returns whether that got it further. */
+    boolean pushMissing(RemoteReplica replica, ReplicatedTable table, Map<Integer, Long> localHoldings) {
+        boolean progress = false;
+        for (Map.Entry<Integer, Long> origin : localHoldings.entrySet()) {
+            long remoteRowId = replica.holdings(table).getOrDefault(origin.getKey(), 0L);
+            progress |= remoteRowId < origin.getValue()
+                    && pushNext(replica, table, origin.getKey(), remoteRowId) > remoteRowId;
+        }
+        return progress;
+    }
+
+    private boolean fillGap(RemoteReplica replica, ReplicatedTable table, int origin, long from, long upTo) {
+        long remoteRowId = from;
+        while (remoteRowId < upTo) {
+            long advanced = pushNext(replica, table, origin, remoteRowId);
+            if (advanced <= remoteRowId) {
+                return false;
+            }
+            remoteRowId = advanced;
+        }
+        return true;
+    }
+
+    private long pushNext(RemoteReplica replica, ReplicatedTable table, int origin, long after) {
+        long since = origin == replica.member().id()
+                ? ReplicationSettings.NO_START_DATE
+                : replica.status().map(ReplicaStatus::since).orElse(ReplicationSettings.NO_START_DATE);
+        return push(replica, local.nextPayload(table, origin, after, since)).get(0);
+    }
+
+    private List<Long> push(RemoteReplica replica, ReplicationPayload payload) {
+        List<Long> remoteRowIds = client.push(replica.member(), payload);
+        for (int i = 0; i < remoteRowIds.size(); i++) {
+            RowSegment segment = payload.segments().get(i);
+            ReplicatedTable table = new ReplicatedTable(payload.dbms(), segment.table());
+            replica.recordHoldings(table, Map.of(segment.member(), remoteRowIds.get(i)));
+            if (remoteRowIds.get(i) > segment.upTo()) {
+                replica.refreshLag(table, local);
+            } else if (remoteRowIds.get(i) == segment.upTo()) {
+                replica.rowsSent.addAndGet(segment.upTo() - segment.after());
+            }
+        }
+        replica.setLastError("");
+        return remoteRowIds;
+    }
+}

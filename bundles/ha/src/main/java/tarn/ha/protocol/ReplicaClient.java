@@ -1,0 +1,159 @@
+package tarn.ha.protocol;
+
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import tarn.api.command.Cancellation;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.ledger.Cluster;
+import tarn.api.ledger.ClusterMember;
+import tarn.api.ledger.NetworkTopology;
+import tarn.api.net.PeerCall;
+import tarn.api.net.PeerClient;
+import tarn.api.node.Home;
+import tarn.api.store.DropRecord;
+import tarn.ha.ReplicaContentComparator;
+import tarn.ha.state.LocalReplica;
+
+/** The calls that one member makes to another. {@code ReplicaEndpoint} answers them. */
+public final class ReplicaClient {
+    public static final String STATUS_PATH = "/replica/status";
+    public static final String PUSH_PATH = "/replica/push";
+    public static final String PULL_PATH = "/replica/pull";
+    public static final String DIGEST_PATH = "/replica/digest";
+
+    private final PeerClient peerClient;
+    private final NetworkTopology topology;
+    private final Home home;
+    private final Duration timeout;
+    private final long runId = ThreadLocalRandom.current().nextLong();
+    private final Cancellation closing = new Cancellation();
+
+    public ReplicaClient(PeerClient peerClient, NetworkTopology topology, Home home, Duration timeout) {
+        this.peerClient = peerClient;
+        this.topology = topology;
+        this.home = home;
+        this.timeout = timeout;
+    }
+
+    /** Who is calling whom. An address can pass to another node, so the one that answers checks that it is meant. */
+    public record ReplicaRequestHeader(String cluster, int from, long runId, int to) {
+        void write(DataOutputStream out) throws IOException {
+            ReplicationCodec.writeVersion(out);
+            ReplicationCodec.writeText(out, cluster);
+            out.writeInt(from);
+            out.writeLong(runId);
+            out.writeInt(to);
+        }
+
+        public static ReplicaRequestHeader read(DataInputStream in) throws IOException {
+            ReplicationCodec.readVersion(in, "A replica's request");
+            return new ReplicaRequestHeader(ReplicationCodec.readText(in), in.readInt(), in.readLong(), in.readInt());
+        }
+    }
+
+    @FunctionalInterface
+    private interface ReplicaReplyReader<T> {
+        T read(DataInputStream in) throws IOException;
+    }
+
+    public Duration timeout() {
+        return timeout;
+    }
+
+    /** Tells a member of this node's drops, and asks how it stands. */
+    public ReplicaStatus fetchStatus(ClusterMember member, List<DropRecord> drops) {
+        Duration shorter = timeout.multipliedBy(2).dividedBy(3);
+        return call(member, STATUS_PATH, shorter, statusRequest(member, drops), ReplicaStatus::read);
+    }
+
+    /** A short wait, since a query is paying for it. */
+    public boolean ping(ClusterMember member) {
+        try {
+            call(member, STATUS_PATH, timeout.dividedBy(5), statusRequest(member, List.of()), ReplicaStatus::read);
+            return true;
+        } catch (TarnException unreachable) {
+            return false;
+        }
+    }
+
+    /** Sends a parcel, and returns how far the member then holds the rows of each segment. */
+    public List<Long> push(ClusterMember member, ReplicationPayload payload) {
+        return call(
+                member,
+                PUSH_PATH,
+                timeout,
+                withEnvelope(member, payload::write),
+                in -> ReplicationCodec.readList(in, in::readLong));
+    }
+
+    /** Fetches the next stretch of an origin's rows into the shelf, and returns how many rows it spanned. */
+    public long pull(ClusterMember member, ReplicatedTable table, int origin, long since, LocalReplica local) {
+        PeerCall.BodyWriter request = pullRequest(member, table, origin, local.lastRowId(table, origin), since);
+        try (BlockSpool spool = newSpool()) {
+            return local.applyPayload(
+                    call(member, PULL_PATH, timeout, request, in -> ReplicationPayload.read(in, spool)));
+        } catch (IOException failure) {
+            throw TarnException.of("remove a temporary file", failure);
+        }
+    }
+
+    public long fetchDigest(ClusterMember member, ReplicaContentComparator.DigestScope scope) {
+        return call(member, DIGEST_PATH, timeout, withEnvelope(member, scope::write), DataInputStream::readLong);
+    }
+
+    /** Breaks off the calls under way. */
+    public void close() {
+        closing.cancel(new TarnException(ErrorCode.BUSY, "Replication is stopping."));
+    }
+
+    public BlockSpool newSpool() {
+        return new BlockSpool(home);
+    }
+
+    public PeerCall.BodyWriter statusRequest(ClusterMember member, List<DropRecord> drops) {
+        return withEnvelope(member, out -> ReplicationCodec.writeDrops(out, drops));
+    }
+
+    public PeerCall.BodyWriter pullRequest(
+            ClusterMember member, ReplicatedTable table, int origin, long after, long since) {
+        return withEnvelope(member, out -> {
+            ReplicationCodec.writeText(out, table.dbms());
+            ReplicationCodec.writeText(out, table.table());
+            out.writeInt(origin);
+            out.writeLong(after);
+            out.writeLong(since);
+        });
+    }
+
+    private PeerCall.BodyWriter withEnvelope(
+            ClusterMember member, ReplicationCodec.ReplicationValueWriter<DataOutputStream> request) {
+        ReplicaRequestHeader replicaRequestHeader = new ReplicaRequestHeader(
+                topology.ownCluster().map(Cluster::id).orElse(""), topology.memberId(), runId, member.id());
+        return stream -> {
+            DataOutputStream out = new DataOutputStream(stream);
+            replicaRequestHeader.write(out);
+            request.write(out);
+        };
+    }
+
+    private <T> T call(
+            ClusterMember member,
+            String path,
+            Duration idleTimeout,
+            PeerCall.BodyWriter bodyWriter,
+            ReplicaReplyReader<T> replicaReplyReader) {
+        return peerClient.call(
+                new PeerCall(member.address(), path, PeerCall.NODE, Map.of(), bodyWriter, idleTimeout, closing),
+                (headers, body) -> {
+                    DataInputStream in = new DataInputStream(body);
+                    ReplicationCodec.readVersion(in, "The reply of " + member.name());
+                    return replicaReplyReader.read(in);
+                });
+    }
+}

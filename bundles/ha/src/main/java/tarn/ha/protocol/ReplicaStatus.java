@@ -1,0 +1,69 @@
+package tarn.ha.protocol;
+
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import tarn.api.store.DropRecord;
+
+/**
+ * A member's answer to a replica that asks how it stands.
+ *
+ * @param holdings without the rows of commits that are still being pushed
+ * @param databases those that are connected, with their type and layout
+ * @param unavailable the connected databases that could not be read just now
+ * @param pushing whether its replies wait for the asker's copy
+ * @param consuming whether it fetches what it lacks
+ * @param since the earliest load time of the rows that it wants
+ * @param reachesCaller whether its own calls to the asker get through, so that it can fetch
+ * @param lost how far it had acknowledged the tables whose last rows it has lost
+ */
+public record ReplicaStatus(
+        Map<ReplicatedTable, Map<Integer, Long>> holdings,
+        Map<String, String> databases,
+        Set<String> unavailable,
+        List<DropRecord> drops,
+        boolean pushing,
+        boolean consuming,
+        long since,
+        boolean reachesCaller,
+        Map<ReplicatedTable, Map<Integer, Long>> lost) {
+
+    /** Whether it gets the rows that it lacks only if they are sent to it. */
+    public boolean needsPush() {
+        return !consuming || !reachesCaller;
+    }
+
+    public void write(DataOutputStream out) throws IOException {
+        ReplicationCodec.writeHoldings(out, holdings);
+        ReplicationCodec.writeList(out, databases.entrySet(), database -> {
+            ReplicationCodec.writeText(out, database.getKey());
+            ReplicationCodec.writeText(out, database.getValue());
+        });
+        ReplicationCodec.writeList(out, unavailable, name -> ReplicationCodec.writeText(out, name));
+        ReplicationCodec.writeDrops(out, drops);
+        out.writeBoolean(pushing);
+        out.writeBoolean(consuming);
+        out.writeLong(since);
+        out.writeBoolean(reachesCaller);
+        out.writeBoolean(!lost.isEmpty());
+        if (!lost.isEmpty()) {
+            ReplicationCodec.writeHoldings(out, lost);
+        }
+    }
+
+    public static ReplicaStatus read(DataInputStream in) throws IOException {
+        return new ReplicaStatus(
+                ReplicationCodec.readHoldings(in),
+                ReplicationCodec.readMap(in, () -> ReplicationCodec.readText(in), () -> ReplicationCodec.readText(in)),
+                Set.copyOf(ReplicationCodec.readList(in, () -> ReplicationCodec.readText(in))),
+                ReplicationCodec.readDrops(in),
+                in.readBoolean(),
+                in.readBoolean(),
+                in.readLong(),
+                in.read() != 0,
+                in.read() > 0 ? ReplicationCodec.readHoldings(in) : Map.of());
+    }
+}

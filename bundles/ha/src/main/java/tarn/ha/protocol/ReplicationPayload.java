@@ -1,0 +1,74 @@
+package tarn.ha.protocol;
+
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import tarn.api.data.Schema;
+import tarn.api.store.DropRecord;
+import tarn.api.store.Receipt;
+import tarn.api.store.RowSegment;
+import tarn.api.store.Write;
+import tarn.columns.codec.BlockCodec;
+import tarn.kit.schema.IdentifierRules;
+
+/**
+ * Segments of one database on their way to a replica.
+ *
+ * @param drops of those tables, which must be applied first
+ * @param trimmed whether rows from before the receiver's {@code start_date} were left out
+ */
+public record ReplicationPayload(String dbms, List<DropRecord> drops, boolean trimmed, List<RowSegment> segments) {
+    public long rows() {
+        return RowSegment.rows(segments);
+    }
+
+    public void write(DataOutputStream out) throws IOException {
+        ReplicationCodec.writeText(out, dbms);
+        ReplicationCodec.writeDrops(out, drops);
+        out.writeBoolean(trimmed);
+        ReplicationCodec.writeList(out, segments, segment -> write(out, segment));
+    }
+
+    /** The parcel's rows can be read until the spool is closed. */
+    public static ReplicationPayload read(DataInputStream in, BlockSpool spool) throws IOException {
+        return new ReplicationPayload(
+                IdentifierRules.database(ReplicationCodec.readText(in)),
+                ReplicationCodec.readDrops(in),
+                in.readBoolean(),
+                ReplicationCodec.readList(in, () -> readSegment(in, spool)));
+    }
+
+    private static void write(DataOutputStream out, RowSegment segment) throws IOException {
+        ReplicationCodec.writeText(out, segment.table());
+        out.writeInt(segment.member());
+        out.writeLong(segment.after());
+        out.writeLong(segment.upTo());
+        ReplicationCodec.writeSchema(out, segment.write().schema());
+        ReplicationCodec.writeList(
+                out, segment.write().receipts(), receipt -> ReplicationCodec.writeReceipt(out, receipt));
+        try {
+            segment.write().rows().forEach(block -> {
+                try {
+                    BlockCodec.write(out, block);
+                } catch (IOException failure) {
+                    throw new UncheckedIOException(failure);
+                }
+            });
+        } catch (UncheckedIOException failure) {
+            throw failure.getCause();
+        }
+        BlockCodec.writeEnd(out);
+    }
+
+    private static RowSegment readSegment(DataInputStream in, BlockSpool spool) throws IOException {
+        String table = IdentifierRules.table(ReplicationCodec.readText(in));
+        int member = in.readInt();
+        long after = in.readLong();
+        long upTo = in.readLong();
+        Schema schema = ReplicationCodec.readSchema(in);
+        List<Receipt> receipts = ReplicationCodec.readList(in, () -> ReplicationCodec.readReceipt(in, table, member));
+        return new RowSegment(member, after, upTo, new Write(table, schema, spool.readRows(in), receipts, null));
+    }
+}

@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.ha.protocol;
+
+import org.jspecify.annotations.NullMarked;

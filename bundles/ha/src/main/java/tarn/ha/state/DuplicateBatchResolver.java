@@ -1,0 +1,167 @@
+package tarn.ha.state;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.error.TarnException;
+import tarn.api.query.Expr;
+import tarn.api.query.Op;
+import tarn.api.store.BatchId;
+import tarn.api.store.DatabaseCatalog;
+import tarn.api.store.HighWaterMarks;
+import tarn.api.store.Receipt;
+import tarn.api.store.RowSegment;
+import tarn.kit.receipt.RejectedPositions;
+
+/** Makes a file that several members loaded count once. Each member keeps the same copy, without asking the others. */
+final class DuplicateBatchResolver {
+    /** More receipts than the transactions that a crash can leave unchecked hold between them. */
+    private static final int RECENT_RECEIPTS = 4_096;
+
+    private static final int RANGES_PER_DELETE = 200;
+
+    private static final Comparator<Receipt> WINNER_FIRST = Comparator.comparing(
+            Receipt::batch, Comparator.comparingInt(BatchId::member).thenComparingLong(BatchId::id));
+
+    private final DatabaseCatalog databaseCatalog;
+    private final Set<String> sweptDatabases = ConcurrentHashMap.newKeySet();
+    private final Set<LoadedFileKey> unresolved = ConcurrentHashMap.newKeySet();
+
+    private record LoadedFileKey(String dbms, String table, String hash) {}
+
+    DuplicateBatchResolver(DatabaseCatalog databaseCatalog) {
+        this.databaseCatalog = databaseCatalog;
+    }
+
+    /**
+     * Appends segments, and deletes the copies that lose, with no query seeing both. What cannot be deleted now is left to
+     * {@link #sweep}. Nothing else may append to the database meanwhile.
+     */
+    void append(String dbms, List<RowSegment> segments) {
+        List<Receipt> duplicates = segments.stream()
+                .flatMap(segment -> segment.write().receipts().stream())
+                .filter(receipt -> isLoadedByAnotherMember(dbms, receipt))
+                .toList();
+        if (duplicates.isEmpty()) {
+            databaseCatalog.append(dbms, segments);
+        } else {
+            databaseCatalog.runAtomically(dbms, () -> {
+                databaseCatalog.append(dbms, segments);
+                duplicates.forEach(receipt -> tryResolve(dbms, receipt));
+            });
+        }
+    }
+
+    private boolean isLoadedByAnotherMember(String dbms, Receipt receipt) {
+        return receipt.notes().containsKey(Receipt.ONCE)
+                && databaseCatalog.lastRowIds(dbms, receipt.table()).keySet().stream()
+                        .anyMatch(member -> member != receipt.batch().member())
+                && !databaseCatalog
+                        .receiptsWithHash(dbms, receipt.table(), receipt.hash())
+                        .isEmpty();
+    }
+
+    /** Checks what an earlier run stored last, once, and whatever failed to be checked since. */
+    void sweep(String dbms) {
+        if (!sweptDatabases.contains(dbms)) {
+            databaseCatalog
+                    .changes(dbms, Math.max(0, databaseCatalog.lastSequence(dbms) - RECENT_RECEIPTS), RECENT_RECEIPTS)
+                    .forEach(change -> tryResolve(dbms, change.receipt()));
+            sweptDatabases.add(dbms);
+        }
+        for (LoadedFileKey file : List.copyOf(unresolved)) {
+            if (file.dbms().equals(dbms)) {
+                resolve(file);
+                unresolved.remove(file);
+            }
+        }
+    }
+
+    private void tryResolve(String dbms, Receipt receipt) {
+        if (receipt.notes().containsKey(Receipt.ONCE)) {
+            LoadedFileKey file = new LoadedFileKey(dbms, receipt.table(), receipt.hash());
+            try {
+                resolve(file);
+            } catch (TarnException failure) {
+                unresolved.add(file);
+            }
+        }
+    }
+
+    private void resolve(LoadedFileKey file) {
+        if (databaseCatalog.lastRowIds(file.dbms(), file.table()).size() < 2) {
+            return;
+        }
+        List<Receipt> copies = databaseCatalog.receiptsWithHash(file.dbms(), file.table(), file.hash()).stream()
+                .filter(receipt -> receipt.notes().containsKey(Receipt.ONCE))
+                .sorted(WINNER_FIRST)
+                .toList();
+        if (copies.size() < 2) {
+            return;
+        }
+        Receipt winner = copies.get(0);
+        BitSet missingFromEarlier = RejectedPositions.of(winner);
+        for (Receipt loser : copies.subList(1, copies.size())) {
+            BitSet rejected = RejectedPositions.of(loser);
+            deleteDuplicateRows(file.dbms(), loser, winner.batch(), rejected, missingFromEarlier);
+            missingFromEarlier.and(rejected);
+        }
+    }
+
+    /**
+     * Deletes the rows of a copy that an earlier copy has. Members whose columns had different types refused different
+     * rows, so some may stay.
+     *
+     * @param rejected the positions in the file of the rows that this copy lacks
+     * @param missingFromEarlier those that all earlier copies lack
+     */
+    private void deleteDuplicateRows(
+            String dbms, Receipt loser, BatchId winner, BitSet rejected, BitSet missingFromEarlier) {
+        long before = loser.lastRowId() - loser.rowsLoaded();
+        List<Expr> ranges = new ArrayList<>();
+        long kept = 0;
+        long after = before;
+        int skipped = 0;
+        int nextRejected = rejected.nextSetBit(0);
+        for (int position = missingFromEarlier.nextSetBit(0);
+                position >= 0;
+                position = missingFromEarlier.nextSetBit(position + 1)) {
+            for (; nextRejected >= 0 && nextRejected < position; skipped++) {
+                nextRejected = rejected.nextSetBit(nextRejected + 1);
+            }
+            long rowId = before + 1 + position - skipped;
+            if (nextRejected != position && rowId <= loser.lastRowId()) {
+                addRange(ranges, after, rowId - 1);
+                after = rowId;
+                kept++;
+            }
+        }
+        addRange(ranges, after, loser.lastRowId());
+        if (kept >= loser.rows()) {
+            return;
+        }
+        for (int from = 0; from < ranges.size(); from += RANGES_PER_DELETE) {
+            int to = Math.min(ranges.size(), from + RANGES_PER_DELETE);
+            Expr inRanges =
+                    to - from == 1 ? ranges.get(from) : new Expr.Call(Op.OR, ColumnType.BOOL, ranges.subList(from, to));
+            // The receipt goes last, so that a crash leaves the rest to the next sweep.
+            List<Receipt> trimmed = to == ranges.size() ? List.of(loser.asDuplicateOf(winner, kept)) : List.of();
+            databaseCatalog.delete(
+                    dbms, loser.table(), Expr.test(Op.AND, HighWaterMarks.rowsOf(loser.batch()), inRanges), trimmed);
+        }
+    }
+
+    private static void addRange(List<Expr> ranges, long after, long upTo) {
+        if (upTo > after) {
+            ranges.add(Expr.test(
+                    Op.AND,
+                    HighWaterMarks.compare(Column.ROW_ID, Op.GREATER, after),
+                    HighWaterMarks.compare(Column.ROW_ID, Op.LESS_OR_EQUAL, upTo)));
+        }
+    }
+}

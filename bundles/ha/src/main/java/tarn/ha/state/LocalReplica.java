@@ -1,0 +1,345 @@
+package tarn.ha.state;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tarn.api.command.Cancellation;
+import tarn.api.data.Block;
+import tarn.api.data.Column;
+import tarn.api.data.Rows;
+import tarn.api.data.Schema;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.ledger.NetworkTopology;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+import tarn.api.query.Op;
+import tarn.api.recovery.CommitRecords;
+import tarn.api.recovery.MissingRows;
+import tarn.api.store.Database;
+import tarn.api.store.DatabaseCatalog;
+import tarn.api.store.DropRecord;
+import tarn.api.store.HighWaterMarks;
+import tarn.api.store.Receipt;
+import tarn.api.store.RowSegment;
+import tarn.api.store.Write;
+import tarn.ha.protocol.ReplicaStatus;
+import tarn.ha.protocol.ReplicatedTable;
+import tarn.ha.protocol.ReplicationPayload;
+
+/** This node's rows as replication sees them: what it holds, parcels out of it, and parcels into it. */
+public final class LocalReplica {
+    private static final int MAX_PAYLOAD_RECEIPTS = 1_000;
+    private static final long MAX_PAYLOAD_ROWS = 100_000;
+
+    private final DatabaseCatalog databaseCatalog;
+    private final CommitRecords records;
+    private final NetworkTopology topology;
+    private final ReplicationSettings settings;
+    private final DuplicateBatchResolver duplicates;
+    private final Map<String, Object> appendLocks = new ConcurrentHashMap<>();
+
+    /** For each table with commits under way, the place that each follows. */
+    private final Map<ReplicatedTable, List<RowSegment>> inFlight = new ConcurrentHashMap<>();
+
+    /** When each table was dropped on a replica's word, until the ledger has been brought in line. */
+    private final Map<ReplicatedTable, Long> droppedAtNanos = new ConcurrentHashMap<>();
+
+    public LocalReplica(
+            DatabaseCatalog databaseCatalog,
+            CommitRecords records,
+            NetworkTopology topology,
+            ReplicationSettings settings) {
+        this.databaseCatalog = databaseCatalog;
+        this.records = records;
+        this.topology = topology;
+        this.settings = settings;
+        this.duplicates = new DuplicateBatchResolver(databaseCatalog);
+    }
+
+    /** A database in memory starts its row ids again with each run, so its rows cannot be told from earlier ones. */
+    List<Database> replicatedDatabases() {
+        return databaseCatalog.connected().stream()
+                .filter(database -> database.option("memory").isEmpty())
+                .toList();
+    }
+
+    public boolean isReplicated(String dbms) {
+        return replicatedDatabases().stream()
+                .anyMatch(database -> database.name().equals(dbms));
+    }
+
+    public List<DropRecord> drops() {
+        return databaseCatalog.drops();
+    }
+
+    public void applyDrops(List<DropRecord> drops) {
+        for (DropRecord dropRecord : drops) {
+            if (databaseCatalog.applyDrop(dropRecord) && dropRecord.range() == null) {
+                droppedAtNanos.put(new ReplicatedTable(dropRecord.dbms(), dropRecord.table()), System.nanoTime());
+            }
+        }
+    }
+
+    /** Tells the ledger of tables that were dropped on a replica's word, once a later answer shows they were not made again. */
+    void withdrawDropped(long askedNanos, ReplicaStatus answer) {
+        droppedAtNanos.forEach((table, droppedAt) -> {
+            if (askedNanos - droppedAt > 0
+                    && !answer.unavailable().contains(table.dbms())
+                    && droppedAtNanos.remove(table, droppedAt)) {
+                synchronized (appendLock(table.dbms())) {
+                    boolean existsHere = isReplicated(table.dbms())
+                            && databaseCatalog
+                                    .schema(table.dbms(), table.table())
+                                    .isPresent();
+                    if (!existsHere
+                            && !answer.holdings().containsKey(table)
+                            && !topology.clustersOf(table.dbms(), table.table()).isEmpty()) {
+                        topology.withdrawTable(table.dbms(), table.table());
+                    }
+                }
+            }
+        });
+    }
+
+    /** What this node holds of a table. Of a database that it lacks, it holds what it knows to be dropped. */
+    public Map<Integer, Long> holdings(ReplicatedTable table) {
+        try {
+            return databaseCatalog.highWaterMarks(table.dbms(), table.table());
+        } catch (TarnException failure) {
+            if (failure.code() != ErrorCode.DATABASE_NOT_CONNECTED) {
+                throw failure;
+            }
+            return tableDrops(table.dbms(), Set.of(table.table())).stream()
+                    .map(DropRecord::frontier)
+                    .reduce(Map.of(), HighWaterMarks::max);
+        }
+    }
+
+    public long lastRowId(ReplicatedTable table, int member) {
+        return holdings(table).getOrDefault(member, 0L);
+    }
+
+    /** How many rows of some holdings this node lacks. If its store cannot say, all of them. */
+    public long missingRows(ReplicatedTable table, Map<Integer, Long> others) {
+        try {
+            return HighWaterMarks.missingRows(holdings(table), others);
+        } catch (TarnException unavailable) {
+            return HighWaterMarks.missingRows(Map.of(), others);
+        }
+    }
+
+    public ReplicaStatus status() {
+        return status(true, true, List.of());
+    }
+
+    /**
+     * How this node stands. A commit that is still being pushed is left out: it has not been acknowledged, and a replica
+     * that counted it would stay behind for good if this node died first.
+     */
+    public ReplicaStatus status(boolean pushing, boolean reachesAsker, List<DropRecord> drops) {
+        Map<ReplicatedTable, Map<Integer, Long>> holdings = new HashMap<>();
+        Map<String, String> storeTypes = new HashMap<>();
+        Set<String> unavailable = new HashSet<>();
+        Map<ReplicatedTable, Map<Integer, Long>> lost = new HashMap<>();
+        for (Database database : replicatedDatabases()) {
+            storeTypes.put(
+                    database.name(),
+                    database.options().get("type") + ", " + database.options().get("layout"));
+            try {
+                // Read first, so that rows which are restored meanwhile show in one or the other.
+                for (MissingRows rows : records.missing(database.name())) {
+                    lost.merge(
+                            new ReplicatedTable(database.name(), rows.table()),
+                            Map.of(rows.origin(), rows.upTo()),
+                            HighWaterMarks::max);
+                }
+                databaseCatalog.tables(database.name()).stream()
+                        .map(table -> new ReplicatedTable(database.name(), table))
+                        .forEach(table -> holdings.put(table, acknowledgedHoldings(table)));
+            } catch (TarnException failure) {
+                unavailable.add(database.name());
+            }
+        }
+        holdings.values().removeIf(Map::isEmpty);
+        return new ReplicaStatus(
+                holdings,
+                storeTypes,
+                unavailable,
+                drops,
+                pushing,
+                settings.isConsuming(),
+                settings.sinceMicros(),
+                reachesAsker,
+                lost);
+    }
+
+    private Map<Integer, Long> acknowledgedHoldings(ReplicatedTable table) {
+        Map<Integer, Long> holdings = holdings(table);
+        List<RowSegment> pending = inFlight.get(table);
+        if (pending == null) {
+            return holdings;
+        }
+        Map<Integer, Long> acknowledged = new HashMap<>(holdings);
+        pending.forEach(pendingSegment -> acknowledged.computeIfPresent(
+                pendingSegment.member(), (id, rowId) -> Math.min(rowId, pendingSegment.after())));
+        return acknowledged;
+    }
+
+    /** Stores this member's new segments. They are unsettled until {@link #endCommit}, which must follow come what may. */
+    public void beginCommit(String dbms, List<RowSegment> segments) {
+        synchronized (appendLock(dbms)) {
+            for (RowSegment segment : segments) {
+                ReplicatedTable table = new ReplicatedTable(dbms, segment.table());
+                if (lastRowId(table, segment.member()) != segment.after()) {
+                    throw new TarnException(
+                            ErrorCode.BUSY, "Table " + table + " is being refilled from a replica. Try again shortly.");
+                }
+                inFlight.merge(
+                        table,
+                        List.of(segment),
+                        (earlier, next) ->
+                                Stream.concat(earlier.stream(), next.stream()).toList());
+            }
+            duplicates.append(dbms, segments);
+        }
+    }
+
+    /** A commit may be acknowledged from now on, so earlier ones must not keep its rows out of the status. */
+    public void endCommit(String dbms, List<RowSegment> segments) {
+        for (RowSegment segment : segments) {
+            inFlight.computeIfPresent(new ReplicatedTable(dbms, segment.table()), (table, pending) -> {
+                List<RowSegment> rest = new ArrayList<>(pending);
+                rest.removeIf(pendingSegment ->
+                        pendingSegment.member() == segment.member() && pendingSegment.after() <= segment.after());
+                return rest.isEmpty() ? null : rest;
+            });
+        }
+    }
+
+    /** Stores those of a parcel's segments that follow on from what is here, and returns how many rows they span. */
+    public long applyPayload(ReplicationPayload payload) {
+        applyDrops(payload.drops());
+        List<RowSegment> nonEmpty = RowSegment.nonEmpty(payload.segments());
+        if (nonEmpty.isEmpty()) {
+            payload.segments().forEach(segment -> replaceReceipts(payload.dbms(), segment.write()));
+            return 0;
+        }
+        String dbms = payload.dbms();
+        databaseCatalog.ensureConnected(dbms);
+        List<RowSegment> contiguous;
+        synchronized (appendLock(dbms)) {
+            contiguous = nonEmpty.stream()
+                    .filter(segment ->
+                            lastRowId(new ReplicatedTable(dbms, segment.table()), segment.member()) == segment.after())
+                    .toList();
+            if (contiguous.isEmpty()) {
+                return 0;
+            }
+            if (payload.trimmed()) {
+                contiguous.forEach(segment -> settings.addGap(new ReplicatedTable(dbms, segment.table())));
+            }
+            duplicates.append(dbms, contiguous);
+        }
+
+        return RowSegment.rows(contiguous);
+    }
+
+    /** A receipt that comes without rows is a held batch that was sealed early. */
+    private void replaceReceipts(String dbms, Write write) {
+        boolean sameRows = write.receipts().stream()
+                .allMatch(receipt -> isReplicated(dbms)
+                        && databaseCatalog
+                                .receipt(dbms, receipt.batch())
+                                .filter(stored -> stored.lastRowId() == receipt.lastRowId())
+                                .isPresent());
+        if (sameRows && !write.receipts().isEmpty()) {
+            databaseCatalog.write(dbms, List.of(write));
+        }
+    }
+
+    public ReplicationPayload payloadOf(String dbms, boolean trimmed, List<RowSegment> segments) {
+        Set<String> tables = segments.stream().map(RowSegment::table).collect(Collectors.toSet());
+        return new ReplicationPayload(dbms, tableDrops(dbms, tables), trimmed, segments);
+    }
+
+    /** Whether a member's rows of a table are all here, or at least up to the holdings. */
+    boolean hasNoGap(ReplicatedTable table, int member) {
+        return topology.origins().contains(member) || !settings.gaps().contains(table);
+    }
+
+    /** The next stretch of a member's rows, read from the store as it is sent. Empty if there is none to give. */
+    public ReplicationPayload nextPayload(ReplicatedTable table, int member, long after, long since) {
+        List<Receipt> receipts = new ArrayList<>();
+        if (hasNoGap(table, member)) {
+            for (Receipt receipt :
+                    databaseCatalog.receiptsAfter(table.dbms(), table.table(), member, after, MAX_PAYLOAD_RECEIPTS)) {
+                receipts.add(receipt);
+                if (receipt.lastRowId() - after >= MAX_PAYLOAD_ROWS) {
+                    break;
+                }
+            }
+        }
+        Schema schema = databaseCatalog.schema(table.dbms(), table.table()).orElse(null);
+        if (receipts.isEmpty() || schema == null) {
+            return payloadOf(table.dbms(), false, List.of(RowSegment.at(table.table(), member, after)));
+        }
+        long upTo = receipts.get(receipts.size() - 1).lastRowId();
+        boolean trimmed = receipts.stream().anyMatch(receipt -> receipt.fileTimeMicros() < since);
+        Expr wanted = HighWaterMarks.rowsOf(member, after, upTo);
+        if (trimmed) {
+            wanted = Expr.test(
+                    Op.AND, wanted, HighWaterMarks.compare(Column.INSERT_TIMESTAMP, Op.GREATER_OR_EQUAL, since));
+        }
+        Write write = new Write(table.table(), schema, storedRows(table, schema, wanted), receipts, null);
+        return payloadOf(table.dbms(), trimmed, List.of(new RowSegment(member, after, upTo, write)));
+    }
+
+    private Rows storedRows(ReplicatedTable table, Schema schema, Expr wanted) {
+        List<String> names = schema.columns().stream().map(Column::name).toList();
+        Fragment.Select all = new Fragment.Select(
+                schema.columns().stream().map(Expr::column).toList(), List.of(), Fragment.Select.ALL);
+        return reader -> {
+            databaseCatalog.scanIncludingHeldBack(
+                    table.dbms(), new Fragment(table.table(), wanted, all), new Cancellation(), block -> {
+                        reader.accept(new Block(block.rows(), names, block.vectors()));
+                        return true;
+                    });
+            Schema now = databaseCatalog.schema(table.dbms(), table.table()).orElse(Schema.EMPTY);
+            if (!new HashSet<>(now.columns()).containsAll(schema.columns())) {
+                throw new TarnException(ErrorCode.BUSY, "Table " + table + " changed while it was read. Try again.");
+            }
+        };
+    }
+
+    /** Finishes what a crash may have left undone, and forgets the gaps of tables that are gone. */
+    public void runMaintenance() {
+        for (ReplicatedTable table : settings.gaps()) {
+            if (!tableDrops(table.dbms(), Set.of(table.table())).isEmpty()
+                    && (!isReplicated(table.dbms())
+                            || databaseCatalog
+                                    .schema(table.dbms(), table.table())
+                                    .isEmpty())) {
+                settings.removeGap(table);
+            }
+        }
+        replicatedDatabases().forEach(database -> duplicates.sweep(database.name()));
+    }
+
+    private List<DropRecord> tableDrops(String dbms, Set<String> tables) {
+        return tables.stream()
+                .flatMap(table -> databaseCatalog.drops(dbms, table).stream())
+                .filter(dropRecord -> dropRecord.range() == null)
+                .toList();
+    }
+
+    private Object appendLock(String dbms) {
+        return appendLocks.computeIfAbsent(dbms, key -> new Object());
+    }
+}

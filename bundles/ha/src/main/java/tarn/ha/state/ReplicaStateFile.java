@@ -1,0 +1,88 @@
+package tarn.ha.state;
+
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.LoggerFactory;
+import tarn.api.ledger.UnheardMember;
+import tarn.api.node.Home;
+import tarn.api.node.WorkDirectory;
+import tarn.columns.time.Timestamps;
+import tarn.ha.protocol.ReplicatedTable;
+import tarn.ha.protocol.ReplicationCodec;
+import tarn.kit.io.DurableFiles;
+
+/**
+ * What each replica was last known to hold, and when it was last heard. It is on disk, so that a restart forgets neither
+ * what is committed nor what is missing.
+ */
+public final class ReplicaStateFile {
+    /** While a replica answers and nothing changes, the time that it was heard is saved this often. */
+    private static final long LAST_HEARD_PRECISION_MICROS = 10 * Timestamps.MINUTE;
+
+    private final Path file;
+    private Map<Integer, Long> lastHeardByMember = Map.of();
+    private Map<Integer, Map<ReplicatedTable, Map<Integer, Long>>> holdingsByMember = Map.of();
+
+    public ReplicaStateFile(Home home) {
+        file = home.directory(WorkDirectory.DATABASES).resolve("replicas.state");
+        if (Files.exists(file)) {
+            try (DataInputStream in = new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
+                ReplicationCodec.readVersion(in, file.toString());
+                holdingsByMember = ReplicationCodec.readMap(in, in::readInt, () -> ReplicationCodec.readHoldings(in));
+                lastHeardByMember =
+                        in.available() > 0 ? ReplicationCodec.readMap(in, in::readInt, in::readLong) : Map.of();
+            } catch (IOException damaged) {
+                LoggerFactory.getLogger(ReplicaStateFile.class)
+                        .warn("Cannot read {}, so the replicas will be asked afresh", file, damaged);
+            }
+        }
+    }
+
+    synchronized Map<ReplicatedTable, Map<Integer, Long>> holdingsOf(int member) {
+        return holdingsByMember.getOrDefault(member, Map.of());
+    }
+
+    synchronized long lastHeardMicros(int member) {
+        return lastHeardByMember.getOrDefault(member, UnheardMember.NEVER);
+    }
+
+    private boolean isLastHeardStale(RemoteReplica replica) {
+        long unsaved = Math.abs(
+                replica.lastHeardMicros() - lastHeardMicros(replica.member().id()));
+        return unsaved > (replica.isUnreachable() ? Timestamps.SECOND : LAST_HEARD_PRECISION_MICROS);
+    }
+
+    public synchronized void save(List<RemoteReplica> replicas) throws IOException {
+        Map<Integer, Map<ReplicatedTable, Map<Integer, Long>>> current = new HashMap<>();
+        replicas.forEach(replica -> current.put(replica.member().id(), Map.copyOf(replica.holdings())));
+        if (current.isEmpty()
+                || (current.equals(holdingsByMember) && replicas.stream().noneMatch(this::isLastHeardStale))) {
+            return;
+        }
+        Map<Integer, Long> lastHeard = new HashMap<>();
+        replicas.forEach(replica -> lastHeard.put(replica.member().id(), replica.lastHeardMicros()));
+        DurableFiles.write(file, stream -> {
+            DataOutputStream out = new DataOutputStream(new BufferedOutputStream(stream));
+            ReplicationCodec.writeVersion(out);
+            ReplicationCodec.writeList(out, current.entrySet(), member -> {
+                out.writeInt(member.getKey());
+                ReplicationCodec.writeHoldings(out, member.getValue());
+            });
+            ReplicationCodec.writeList(out, lastHeard.entrySet(), member -> {
+                out.writeInt(member.getKey());
+                out.writeLong(member.getValue());
+            });
+            out.flush();
+        });
+        holdingsByMember = current;
+        lastHeardByMember = lastHeard;
+    }
+}

@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.ha.state;
+
+import org.jspecify.annotations.NullMarked;

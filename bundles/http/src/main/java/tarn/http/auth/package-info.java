@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.http.auth;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,203 @@
+package tarn.http.port;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.security.KeyStore;
+import java.security.PrivateKey;
+import java.security.Signature;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
+import java.security.spec.PKCS8EncodedKeySpec;
+import java.security.spec.X509EncodedKeySpec;
+import java.util.Base64;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
+import org.jspecify.annotations.Nullable;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.http.HttpListeners;
+import tarn.kit.io.DurableFiles;
+
+/** Turns key files into TLS contexts: the network's key for peers, and a certificate for REST. */
+public final class TlsContexts {
+    private static final Pattern KEY_FORMAT = Pattern.compile("Tarn network key, format (\\d{1,9})\\s");
+    private static final int NEWEST_FORMAT = 1;
+    private static final String PRIVATE_KEY = "PRIVATE KEY";
+    private static final String OWN_KEY = "rest.key";
+    private static final String OWN_NAME = "Tarn node";
+    private static final List<String> LOOPBACK = List.of("localhost", "127.0.0.1");
+
+    private TlsContexts() {}
+
+    public static HttpListeners.NetworkKey loadNetworkKey(Path file) {
+        try {
+            String text = Files.readString(file, ISO_8859_1);
+            Matcher format = KEY_FORMAT.matcher(text);
+            if (!format.lookingAt()) {
+                throw new GeneralSecurityException("it is not a network key");
+            }
+            if (Integer.parseInt(format.group(1)) > NEWEST_FORMAT) {
+                throw new TarnException(
+                        ErrorCode.NEWER_FORMAT,
+                        "The network key %s has format %s, and this node reads up to %d. Upgrade the node."
+                                .formatted(file, format.group(1), NEWEST_FORMAT));
+            }
+            KeyFactory factory = KeyFactory.getInstance("EC");
+            KeyPair pair = new KeyPair(
+                    factory.generatePublic(new X509EncodedKeySpec(readPem(text, "PUBLIC KEY"))),
+                    factory.generatePrivate(new PKCS8EncodedKeySpec(readPem(text, PRIVATE_KEY))));
+            X509Certificate[] chain =
+                    parseChain(SelfSignedCertificate.create(pair, "Tarn network", Set.of("localhost")));
+            KeyManager keys = keyManager(pair.getPrivate(), chain);
+            TrustManager trust = new NetworkKeyTrustManager(chain[0]);
+            SSLContext context = SSLContext.getInstance("TLSv1.3");
+            context.init(new KeyManager[] {keys}, new TrustManager[] {trust}, null);
+            return new HttpListeners.NetworkKey(keys, trust, context);
+        } catch (IOException | GeneralSecurityException | IllegalArgumentException unusable) {
+            throw new TarnException(
+                    ErrorCode.BAD_OPTION,
+                    "Cannot use the network key %s: %s. Give a file that 'tarn network-key' wrote."
+                            .formatted(file, reason(unusable)),
+                    unusable);
+        }
+    }
+
+    /** Without files named, the node makes a certificate of its own once, and keeps it. */
+    public static SSLContext restContext(ListenerConfig listener, Path pemDirectory) {
+        boolean own = listener.certificate().isEmpty();
+        Path certificate = certificateOf(listener, pemDirectory);
+        Path key = pemDirectory.resolve(own ? OWN_KEY : listener.privateKey());
+        try {
+            if (own) {
+                ensureOwnCertificate(listener, pemDirectory);
+            }
+            X509Certificate[] chain = parseChain(Files.readAllBytes(certificate));
+            PrivateKey privateKey = KeyFactory.getInstance(
+                            chain[0].getPublicKey().getAlgorithm())
+                    .generatePrivate(new PKCS8EncodedKeySpec(readPem(Files.readString(key, ISO_8859_1), PRIVATE_KEY)));
+            requireMatchingKey(privateKey, chain[0]);
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(new KeyManager[] {keyManager(privateKey, chain)}, new TrustManager[0], null);
+            return context;
+        } catch (IOException | GeneralSecurityException | IllegalArgumentException unusable) {
+            throw new TarnException(
+                    ErrorCode.BAD_OPTION,
+                    "Cannot use the certificate %s with the key %s: %s. Give PEM files, the key as unencrypted PKCS #8."
+                            .formatted(certificate, key, reason(unusable)),
+                    unusable);
+        }
+    }
+
+    public static Path certificateOf(ListenerConfig listener, Path pemDirectory) {
+        return pemDirectory.resolve(listener.certificate().isEmpty() ? "rest.crt" : listener.certificate());
+    }
+
+    /** Makes the node's own certificate if there is none, and again when the node first gets an outward address. */
+    public static void ensureOwnCertificate(ListenerConfig listener, Path pemDirectory)
+            throws GeneralSecurityException, IOException {
+        Path certificate = certificateOf(listener, pemDirectory);
+        Set<String> hosts = new LinkedHashSet<>(LOOPBACK);
+        hosts.addAll(List.of(listener.external().host(), listener.internal().host()));
+        if (Files.exists(certificate)
+                && (LOOPBACK.containsAll(hosts)
+                        || !isOutdated(certificate, listener.external().host()))) {
+            return;
+        }
+        KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
+        generator.initialize(256);
+        KeyPair pair = generator.generateKeyPair();
+        // A stop between the two writes must not leave a certificate beside another's key.
+        Files.deleteIfExists(certificate);
+        DurableFiles.writeSecret(
+                pemDirectory.resolve(OWN_KEY),
+                encodePem(PRIVATE_KEY, pair.getPrivate().getEncoded()));
+        DurableFiles.writeSecret(
+                certificate, encodePem("CERTIFICATE", SelfSignedCertificate.create(pair, OWN_NAME, hosts)));
+    }
+
+    /** Whether the node made a certificate before it had any outward address. Clients may rely on any other. */
+    private static boolean isOutdated(Path file, String host) throws GeneralSecurityException, IOException {
+        X509Certificate certificate = parseChain(Files.readAllBytes(file))[0];
+        return !LOOPBACK.contains(host)
+                && certificate.getSubjectX500Principal().getName().equals("CN=" + OWN_NAME)
+                && certificate.getSubjectAlternativeNames().stream()
+                        .map(name -> name.get(1).toString())
+                        .allMatch(name -> LOOPBACK.contains(name) || name.equals("0.0.0.0"));
+    }
+
+    /** A key of another certificate would otherwise show only when every handshake fails, with REST lost. */
+    private static void requireMatchingKey(PrivateKey privateKey, X509Certificate certificate)
+            throws GeneralSecurityException {
+        Signature signature = Signature.getInstance(
+                switch (privateKey.getAlgorithm()) {
+                    case "EC" -> "SHA256withECDSA";
+                    case "RSA" -> "SHA256withRSA";
+                    default -> privateKey.getAlgorithm();
+                });
+        signature.initSign(privateKey);
+        byte[] signed = signature.sign();
+        signature.initVerify(certificate.getPublicKey());
+        if (!signature.verify(signed)) {
+            throw new GeneralSecurityException("the key is not that certificate's");
+        }
+    }
+
+    private static X509Certificate[] parseChain(byte[] encoded) throws CertificateException {
+        X509Certificate[] chain = CertificateFactory.getInstance("X.509")
+                .generateCertificates(new ByteArrayInputStream(encoded))
+                .toArray(X509Certificate[]::new);
+        if (chain.length == 0) {
+            throw new CertificateException("there is no certificate in it");
+        }
+        return chain;
+    }
+
+    private static KeyManager keyManager(PrivateKey privateKey, X509Certificate[] chain)
+            throws GeneralSecurityException, IOException {
+        // Only ever in memory. PKCS #12 would spend a slow hash on the password at each start.
+        KeyStore store = KeyStore.getInstance("JKS");
+        store.load(null, null);
+        store.setKeyEntry("tarn", privateKey, new char[0], chain);
+        KeyManagerFactory factory = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+        factory.init(store, new char[0]);
+        return factory.getKeyManagers()[0];
+    }
+
+    private static byte[] readPem(String text, String label) throws GeneralSecurityException {
+        Matcher block =
+                Pattern.compile("-----BEGIN " + label + "-----([^-]+)-----END").matcher(text);
+        if (!block.find()) {
+            throw new GeneralSecurityException("there is no BEGIN " + label + " in it");
+        }
+        return Base64.getMimeDecoder().decode(block.group(1));
+    }
+
+    private static byte[] encodePem(String label, byte[] content) {
+        String lines = Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(content);
+        return "-----BEGIN %1$s-----\n%2$s\n-----END %1$s-----\n"
+                .formatted(label, lines)
+                .getBytes(US_ASCII);
+    }
+
+    private static @Nullable String reason(Exception failure) {
+        return failure instanceof NoSuchFileException ? "there is no such file" : failure.getMessage();
+    }
+}

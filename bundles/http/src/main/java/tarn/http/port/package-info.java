@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.http.port;
+
+import org.jspecify.annotations.NullMarked;

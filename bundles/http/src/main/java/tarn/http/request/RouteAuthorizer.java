@@ -1,0 +1,49 @@
+package tarn.http.request;
+
+import java.io.IOException;
+import tarn.api.access.AuditLog;
+import tarn.api.command.Caller;
+import tarn.api.command.Right;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.http.Endpoint;
+import tarn.api.http.Exchange;
+import tarn.api.http.Route;
+import tarn.api.net.PeerCall;
+import tarn.kit.command.SpellingSuggester;
+
+/** Checks a caller's right to a route, and records the changes that callers make through one. */
+record RouteAuthorizer(AuditLog audit) {
+    void serve(Route route, Endpoint endpoint, Exchange exchange) throws IOException {
+        Caller caller = exchange.caller();
+        String request = exchange.method() + " " + exchange.path();
+        // What nodes do on their own account, such as replication, is nobody's change.
+        boolean audited = route.right().includes(Right.WRITER)
+                && caller.right().includes(Right.WRITER)
+                && !(route.peer() && caller.name().equals(PeerCall.NODE.name()));
+        try {
+            caller.checkRight(route.right(), request);
+            if (caller.confined() && !route.confinable()) {
+                throw caller.outsideDatabases("call " + request);
+            }
+            endpoint.handle(exchange);
+        } catch (IOException | RuntimeException failure) {
+            if (audited) {
+                audit.record(caller, request, TarnException.of("serve the request", failure));
+            }
+            throw failure;
+        }
+        if (audited) {
+            audit.record(caller, request, null);
+        }
+    }
+
+    /** A failure as its caller may hear it. The stores suggest databases by name, not knowing who asks. */
+    static TarnException redactFor(Caller caller, TarnException failure) {
+        boolean namesDatabases =
+                failure.code() == ErrorCode.DATABASE_NOT_CONNECTED || failure.code() == ErrorCode.NO_TABLE_POLICY;
+        return caller.confined() && namesDatabases
+                ? new TarnException(failure.code(), SpellingSuggester.filterHints(failure.getMessage(), caller::sees))
+                : failure;
+    }
+}

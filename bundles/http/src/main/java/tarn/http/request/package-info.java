@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.http.request;
+
+import org.jspecify.annotations.NullMarked;

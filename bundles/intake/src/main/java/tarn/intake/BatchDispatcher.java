@@ -1,0 +1,118 @@
+package tarn.intake;
+
+import java.io.IOException;
+import tarn.api.data.Schema;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.load.BatchForwarder;
+import tarn.api.load.BatchLoader;
+import tarn.api.load.BufferedBody;
+import tarn.api.load.IngestRequest;
+import tarn.api.load.LoadResult;
+import tarn.api.node.Home;
+import tarn.api.wiring.Switchboard;
+import tarn.intake.body.BodyBuffer;
+import tarn.intake.body.IntakeMemory;
+import tarn.intake.json.JsonLinesWriter;
+import tarn.intake.rows.TableRows;
+import tarn.intake.rows.TargetTable;
+
+/** Where rows go from here: to the publisher if it is running, and otherwise to the operator. */
+final class BatchDispatcher {
+    private final Switchboard switchboard;
+    private final BatchLoader loader;
+    private final BatchForwarder forwarder;
+    private final IntakeMemory intakeMemory;
+    private final Home home;
+
+    BatchDispatcher(
+            Switchboard switchboard,
+            BatchLoader loader,
+            BatchForwarder forwarder,
+            IntakeMemory intakeMemory,
+            Home home) {
+        this.switchboard = switchboard;
+        this.loader = loader;
+        this.forwarder = forwarder;
+        this.intakeMemory = intakeMemory;
+        this.home = home;
+    }
+
+    boolean isAcceptingRows() {
+        return isPublisherRunning() || isOperatorRunning();
+    }
+
+    /** Whether a delivery is passed on rather than loaded. What a publisher has delivered never is. */
+    boolean shouldForward(IngestRequest ingestRequest) {
+        if (ingestRequest.key() == null && isPublisherRunning()) {
+            return true;
+        }
+        if (isOperatorRunning()) {
+            return false;
+        }
+        throw new TarnException(
+                ErrorCode.NOT_AVAILABLE,
+                "This node is not taking rows in, so nothing was stored. "
+                        + (switchboard.provides(BatchLoader.class)
+                                ? "Start its operator with: run operator"
+                                : switchboard.provides(BatchForwarder.class)
+                                        ? "Start its publisher with: run publisher"
+                                        : "Send them to an operator (tarn.operator) or a publisher (tarn.publisher)."));
+    }
+
+    Schema schema(TargetTable targetTable) {
+        return loader.schema(targetTable.dbms(), targetTable.table());
+    }
+
+    /** Passes on a plain body as it came. */
+    LoadResult forward(IngestJob job, TableRows table) throws IOException {
+        return forward(job, table, job.bodies().get(0), table.rowCount() + table.rejectedCount());
+    }
+
+    /** Makes a table's rows durable, unless an earlier attempt has. They are some of all the job's rows. */
+    BatchLoader.BatchCommitResult store(IngestJob job, TableRows table, long totalRows, boolean forwarding)
+            throws IOException {
+        TargetTable targetTable = table.target();
+        String name = job.mappingName() == null ? "" : targetTable + "." + targetTable.source();
+        if (job.storedTables().contains(name)) {
+            return new BatchLoader.BatchCommitResult(false, 0);
+        }
+        BatchLoader.BatchCommitResult batchCommitResult =
+                forwarding ? forwardMapped(job, table) : load(job, table, totalRows);
+        job.storedTables().add(name);
+        return batchCommitResult;
+    }
+
+    private BatchLoader.BatchCommitResult load(IngestJob job, TableRows table, long totalRows) {
+        // A mapped file is archived as it came only if loading that again, by the policy in its name, gives these rows.
+        boolean archiveOriginal =
+                job.mappingName() == null || (!job.delivery().streaming() && table.rowCount() == totalRows);
+        return loader.load(job.toBatch(
+                table,
+                totalRows == 0 ? job.totalBytes() : job.totalBytes() * table.rowCount() / totalRows,
+                archiveOriginal ? job.bodies().get(0) : null));
+    }
+
+    private BatchLoader.BatchCommitResult forwardMapped(IngestJob job, TableRows table) throws IOException {
+        try (BodyBuffer json = new BodyBuffer(intakeMemory, home)) {
+            JsonLinesWriter.write(table.rows(), json);
+            try (BufferedBody body = json.toBody()) {
+                LoadResult loadResult = forward(job, table, body, table.rowCount());
+                return new BatchLoader.BatchCommitResult(loadResult.duplicate(), loadResult.copies());
+            }
+        }
+    }
+
+    LoadResult forward(IngestJob job, TableRows table, BufferedBody body, long rows) throws IOException {
+        return forwarder.forward(
+                job.deliveryTo(table.target()), body, rows, job.batchHash(table), job.loadsOnce(table));
+    }
+
+    private boolean isPublisherRunning() {
+        return switchboard.provides(BatchForwarder.class) && forwarder.running();
+    }
+
+    private boolean isOperatorRunning() {
+        return switchboard.provides(BatchLoader.class) && loader.running();
+    }
+}

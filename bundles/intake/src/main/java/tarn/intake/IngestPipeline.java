@@ -1,0 +1,208 @@
+package tarn.intake;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tarn.api.data.Schema;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.load.BatchLoader;
+import tarn.api.load.BufferedBody;
+import tarn.api.load.LoadResult;
+import tarn.api.load.RowBatch;
+import tarn.api.node.Home;
+import tarn.api.node.Limits;
+import tarn.intake.body.IntakeMemory;
+import tarn.intake.json.JsonParserConfig;
+import tarn.intake.json.SampledBody;
+import tarn.intake.refusal.ErrorDirectory;
+import tarn.intake.refusal.RejectedRows;
+import tarn.intake.rows.ParsePass;
+import tarn.intake.rows.RowTooLargeException;
+import tarn.intake.rows.TableRows;
+
+/** Reads a job's bodies as typed rows, hands them over, and sets the bad ones aside. */
+final class IngestPipeline {
+    private static final Logger LOG = LoggerFactory.getLogger(IngestPipeline.class);
+    private static final int MAX_SCHEMA_ATTEMPTS = 5;
+
+    /** A publisher reads a larger body in full only if its beginning leaves a doubt. */
+    private static final int SAMPLING_THRESHOLD_BYTES = 64 << 10;
+
+    private final BatchDispatcher dispatcher;
+    private final ErrorDirectory errors;
+    private final IntakeMemory budget;
+    private final Home home;
+    private final Limits limits;
+    private final Supplier<JsonParserConfig> defaultParser;
+
+    /** What became of a job, and the first reason in each of its bodies that had a bad row. */
+    record IngestResult(LoadResult outcome, Map<Integer, String> reasonsByMessage) {}
+
+    /** What is done with the rows once they are read. */
+    private interface ParsedRowsHandler<T> {
+        T handle(ParsePass pass, RejectedRows rejected) throws IOException;
+    }
+
+    IngestPipeline(
+            BatchDispatcher dispatcher,
+            ErrorDirectory errors,
+            IntakeMemory budget,
+            Home home,
+            Limits limits,
+            Supplier<JsonParserConfig> defaultParser) {
+        this.dispatcher = dispatcher;
+        this.errors = errors;
+        this.budget = budget;
+        this.home = home;
+        this.limits = limits;
+        this.defaultParser = defaultParser;
+    }
+
+    IngestResult run(IngestJob job) throws IOException {
+        boolean forwarding = dispatcher.shouldForward(job.delivery());
+        try (IntakeMemory.RowMemoryReservation reservation = budget.reserveForRows(job.totalBytes())) {
+            ParsePass.ParseContext context = new ParsePass.ParseContext(
+                    targetTable -> {
+                        // Every table is met here while the body is read, so a refusal comes before any row is stored.
+                        job.delivery().sender().checkDatabase(targetTable.dbms());
+                        return forwarding ? Schema.EMPTY : dispatcher.schema(targetTable);
+                    },
+                    job.delivery().zone(),
+                    limits,
+                    home,
+                    reservation.amount());
+            boolean samples = forwarding && job.mappingName() == null && job.totalBytes() > SAMPLING_THRESHOLD_BYTES;
+            Optional<IngestResult> forwarded = samples ? forwardIfSampleLoads(job, context) : Optional.empty();
+            return forwarded.isPresent()
+                    ? forwarded.get()
+                    : parse(job, job.bodies(), context, (pass, rejected) -> deliver(job, pass, rejected, forwarding));
+        }
+    }
+
+    /** Hands a job's good rows to a reader, in place of their destination. */
+    void reread(IngestJob job, Schema types, Consumer<RowBatch> reader) throws IOException {
+        try (IntakeMemory.RowMemoryReservation reservation = budget.reserveForRows(job.totalBytes())) {
+            ParsePass.ParseContext context = new ParsePass.ParseContext(
+                    targetTable -> types, job.delivery().zone(), limits, home, reservation.amount());
+            parse(job, job.bodies(), context, (pass, rejected) -> {
+                pass.tables().forEach(table -> reader.accept(job.toBatch(table, job.totalBytes(), null)));
+                return job;
+            });
+        }
+    }
+
+    /** Passes a body on if its first rows show that some will load, and that a repeat of it should not. */
+    private Optional<IngestResult> forwardIfSampleLoads(IngestJob job, ParsePass.ParseContext context)
+            throws IOException {
+        SampledBody body =
+                SampledBody.of(job.bodies().get(0), defaultParser.get()).orElse(null);
+        if (body == null) {
+            return Optional.empty();
+        }
+        return parse(job, List.of(body.sample()), context, (pass, rejected) -> {
+            TableRows table = pass.tables().iterator().next();
+            return table.rowCount() > 0
+                            && (table.hasEventTime() || job.delivery().streaming())
+                    ? Optional.of(new IngestResult(
+                            dispatcher.forward(job, table, job.bodies().get(0), body.rowCount()), Map.of()))
+                    : Optional.empty();
+        });
+    }
+
+    @SuppressWarnings("try") // The turn is held, not used.
+    private <T> T parse(
+            IngestJob job, List<BufferedBody> bodies, ParsePass.ParseContext context, ParsedRowsHandler<T> handler)
+            throws IOException {
+        JsonParserConfig parserConfig = defaultParser.get();
+        ParsePass next = new ParsePass(context);
+        int attempts = 0;
+        while (true) {
+            try (IntakeMemory.RowMemoryReservation longValuePermit =
+                            parserConfig.allowsLongValues() ? budget.acquireLongValuePermit() : null;
+                    ParsePass pass = next;
+                    RejectedRows rejected = new RejectedRows(budget, home)) {
+                try {
+                    pass.setMaxRowBytes(parserConfig.maxRowBytes());
+                    job.reader().read(bodies, parserConfig, pass, rejected);
+                } catch (RowTooLargeException oversize) {
+                    parserConfig = parserConfig.forLargeRows();
+                    next = new ParsePass(context);
+                    continue;
+                } catch (IOException failure) {
+                    parserConfig = parserConfig.fallbackFor(failure);
+                    next = new ParsePass(context);
+                    continue;
+                }
+                if (pass.finish()) {
+                    return handler.handle(pass, rejected);
+                }
+                next = pass.nextPass();
+            } catch (TarnException failure) {
+                if (failure.code() != ErrorCode.SCHEMA_CHANGED || ++attempts == MAX_SCHEMA_ATTEMPTS) {
+                    throw failure;
+                }
+                next = new ParsePass(context);
+            }
+        }
+    }
+
+    private IngestResult deliver(IngestJob job, ParsePass pass, RejectedRows rejected, boolean forwarding)
+            throws IOException {
+        long rows = 0;
+        for (TableRows table : pass.tables()) {
+            rows += table.rowCount();
+        }
+        if (forwarding && job.mappingName() == null && rows > 0) {
+            // The body goes on as it came, and the operator, which knows the table, sets its bad rows aside.
+            return new IngestResult(
+                    dispatcher.forward(job, pass.tables().iterator().next()), Map.of());
+        }
+        boolean loaded = false;
+        boolean duplicate = true;
+        int copies = 0;
+        for (TableRows table : pass.tables()) {
+            boolean onlyCreatesTable = rows + rejected.count() == 0
+                    && !forwarding
+                    && !table.schema().columns().isEmpty();
+            if (table.rowCount() > 0 || onlyCreatesTable) {
+                BatchLoader.BatchCommitResult stored = dispatcher.store(job, table, rows, forwarding);
+                duplicate &= stored.duplicate();
+                copies = loaded ? Math.min(copies, stored.copies()) : stored.copies();
+                loaded = true;
+            }
+        }
+        duplicate &= loaded;
+        if (!loaded && rejected.count() == 0 && job.bodies().size() == 1) {
+            throw new TarnException(
+                    ErrorCode.BAD_DATA, "The data holds no rows. Send a JSON object, an array of them, or JSON lines.");
+        }
+        // A watched file may be repeated after a crash that came before its bad rows were kept; if it has no good row,
+        // it is kept whole instead.
+        if (job.fileId() == null ? !duplicate : loaded) {
+            saveRejectedRows(job, rejected, loaded);
+        }
+        return new IngestResult(
+                new LoadResult(job.hash(), rows, duplicate, rejected.count(), rejected.firstReasons(), copies),
+                rejected.reasonsByMessage());
+    }
+
+    private void saveRejectedRows(IngestJob job, RejectedRows rejected, boolean loaded) {
+        try {
+            if (rejected.count() > 0) {
+                rejected.saveTo(errors, job.errorFileName());
+            }
+        } catch (IOException failure) {
+            // Failing now would make a sender repeat rows that are stored. The reply still names the bad ones.
+            if (!loaded || job.fileId() != null) {
+                throw TarnException.of("set the bad rows aside", failure);
+            }
+            LOG.error("Cannot set {} bad rows aside: {}", rejected.count(), rejected.firstReasons(), failure);
+        }
+    }
+}

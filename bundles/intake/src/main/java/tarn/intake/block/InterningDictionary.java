@@ -1,0 +1,142 @@
+package tarn.intake.block;
+
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tarn.intake.rows.ColumnWriter;
+import tarn.intake.rows.TextExcerpt;
+
+/** The distinct texts of one block's column. Looking up a text that is already there makes no object. */
+public final class InterningDictionary {
+    private static final int HASH_MULTIPLIER = 0x9E3779B9;
+    private static final int ENTRY_BYTES = 80;
+
+    /** Texts can be made to collide, so long probes give way to a map that keeps collisions in trees. */
+    private static final int MAX_PROBES = 64;
+
+    private String[] texts = new String[2];
+    private int[] hashes = new int[2];
+
+    /** For each code, the one that last came after it. Tags mostly repeat, or come round in the same order. */
+    private int[] successors = new int[2];
+
+    private int[] slots = new int[4];
+    private @Nullable Map<String, Integer> fallbackMap;
+    private int size;
+    private int lastCode;
+    private long bytes;
+    private boolean anyUnpairedSurrogate;
+
+    /** The code of a text. Codes count up from 0. */
+    public int intern(char[] text, int offset, int length) {
+        int code = successors[lastCode];
+        if (size == 0 || !matches(texts[code], text, offset, length)) {
+            code = fallbackMap == null
+                    ? internInTable(text, offset, length)
+                    : internInMap(new String(text, offset, length));
+            successors[lastCode] = code;
+        }
+        lastCode = code;
+        return code;
+    }
+
+    private int internInTable(char[] text, int offset, int length) {
+        int hash = 0;
+        for (int at = offset; at < offset + length; at++) {
+            hash = 31 * hash + text[at];
+        }
+        int slot = slotOf(hash);
+        for (int probe = 0; probe < MAX_PROBES; probe++) {
+            int code = slots[slot] - 1;
+            if (code < 0) {
+                slots[slot] = size + 1;
+                hashes[size] = hash;
+                return add(new String(text, offset, length));
+            }
+            if (hashes[code] == hash && matches(texts[code], text, offset, length)) {
+                return code;
+            }
+            slot = (slot + 1) & (slots.length - 1);
+        }
+        return internInMap(new String(text, offset, length));
+    }
+
+    public int intern(String text) {
+        return fallbackMap == null && text.length() <= ColumnWriter.LONG_TEXT_LENGTH
+                ? internInTable(text.toCharArray(), 0, text.length())
+                : internInMap(text);
+    }
+
+    private int internInMap(String text) {
+        if (fallbackMap == null) {
+            fallbackMap = new HashMap<>();
+            for (int code = 0; code < size; code++) {
+                fallbackMap.put(texts[code], code);
+            }
+        }
+        return fallbackMap.computeIfAbsent(text, this::add);
+    }
+
+    public String text(int code) {
+        return texts[code];
+    }
+
+    public int size() {
+        return size;
+    }
+
+    /** Roughly the heap that the texts take. */
+    public long bytes() {
+        return bytes;
+    }
+
+    String[] texts() {
+        return Arrays.copyOf(texts, size);
+    }
+
+    public boolean hasUnpairedSurrogate(int code) {
+        return anyUnpairedSurrogate && TextExcerpt.hasUnpairedSurrogate(texts[code]);
+    }
+
+    private int add(String text) {
+        anyUnpairedSurrogate |= TextExcerpt.hasUnpairedSurrogate(text);
+        texts[size++] = text;
+        bytes += ENTRY_BYTES + text.length();
+        if (size == texts.length) {
+            grow();
+        }
+        return size - 1;
+    }
+
+    private void grow() {
+        texts = Arrays.copyOf(texts, 2 * size);
+        hashes = Arrays.copyOf(hashes, 2 * size);
+        successors = Arrays.copyOf(successors, 2 * size);
+        slots = new int[4 * size];
+        for (int code = 0; code < size && fallbackMap == null; code++) {
+            int slot = slotOf(hashes[code]);
+            while (slots[slot] != 0) {
+                slot = (slot + 1) & (slots.length - 1);
+            }
+            slots[slot] = code + 1;
+        }
+    }
+
+    private int slotOf(int hash) {
+        return (hash * HASH_MULTIPLIER) >>> Integer.numberOfLeadingZeros(slots.length - 1);
+    }
+
+    /** From the end, where the tags of one column mostly differ. */
+    private static boolean matches(String known, char[] text, int offset, int length) {
+        if (known.length() != length) {
+            return false;
+        }
+        for (int at = length - 1; at >= 0; at--) {
+            if (known.charAt(at) != text[offset + at]) {
+                return false;
+            }
+        }
+        return true;
+    }
+}

@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.intake.block;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,34 @@
+package tarn.intake.body;
+
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import tarn.api.load.BufferedBody;
+
+/** A body that its sender already holds in memory. */
+public final class ByteArrayBody implements BufferedBody {
+    private final byte[] bytes;
+
+    public ByteArrayBody(byte[] bytes) {
+        this.bytes = bytes;
+    }
+
+    @Override
+    public long size() {
+        return bytes.length;
+    }
+
+    @Override
+    public InputStream open() {
+        return new ByteArrayInputStream(bytes);
+    }
+
+    @Override
+    public BufferedBody share() {
+        return this;
+    }
+
+    @Override
+    public void close() {
+        // There is nothing to give back.
+    }
+}

@@ -1,0 +1,187 @@
+package tarn.intake.json;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParseException;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import java.io.ByteArrayInputStream;
+import java.io.CharConversionException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.node.Limits;
+
+/**
+ * How a body is parsed. Reading starts with the usual syntax, which is the fastest and needs little memory, and falls
+ * back to one for commas between rows, or for very long values, when it meets them.
+ */
+public record JsonParserConfig(
+        JsonFactory shortValueFactory,
+        JsonFactory longValueFactory,
+        Limits limits,
+        boolean allowsRootCommas,
+        boolean allowsLongValues) {
+    private static final int DEFAULT_MAX_VALUE_LENGTH = 512 << 10;
+
+    /** A row is held up to five times over on its way. A seventh lets 16 MiB of ASCII through under -Xmx128m. */
+    private static final long MAX_ROW_BYTES = Runtime.getRuntime().maxMemory() / 7;
+
+    /** Several requests at once may hold a row of this size. Larger ones take turns. */
+    private static final long DEFAULT_MAX_ROW_BYTES = MAX_ROW_BYTES / 8;
+
+    private static final Pattern TRUNCATED_KEYWORD =
+            Pattern.compile("Unrecognized token '(t|tr|tru|f|fa|fal|fals|n|nu|nul)'");
+
+    public static JsonParserConfig defaults(Limits limits) {
+        return new JsonParserConfig(
+                newFactory(limits, Math.min(DEFAULT_MAX_VALUE_LENGTH, limits.valueBytes())),
+                newFactory(limits, (int) Math.min(MAX_ROW_BYTES, limits.valueBytes())),
+                limits,
+                false,
+                false);
+    }
+
+    public JsonRowCursor open(InputStream json) throws IOException {
+        return new JsonRowCursor(factory().createParser(allowsRootCommas ? new RootCommaFilter(json) : json));
+    }
+
+    boolean isDefault() {
+        return !allowsRootCommas && !allowsLongValues;
+    }
+
+    /** The most characters that one value may have. */
+    public int maxValueLength() {
+        return factory().streamReadConstraints().getMaxStringLength();
+    }
+
+    /** The most that one row's texts may take together, as {@link tarn.intake.rows.TextSizeCounter} measures them. */
+    public long maxRowBytes() {
+        return allowsLongValues ? MAX_ROW_BYTES : DEFAULT_MAX_ROW_BYTES;
+    }
+
+    /**
+     * The syntax that allows larger rows.
+     *
+     * @throws TarnException if this one does already
+     */
+    public JsonParserConfig forLargeRows() {
+        if (allowsLongValues) {
+            throw new TarnException(
+                    ErrorCode.TOO_LARGE,
+                    "A row needs more than the " + MAX_ROW_BYTES + " bytes that this node's heap allows one."
+                            + " Send it in parts, or raise -Xmx in JAVA_OPTS.");
+        }
+        return new JsonParserConfig(shortValueFactory, longValueFactory, limits, allowsRootCommas, true);
+    }
+
+    /**
+     * The syntax that gets past a failure to read.
+     *
+     * @throws TarnException if there is none, saying what is wrong with the body
+     */
+    public JsonParserConfig fallbackFor(IOException failure) {
+        boolean limitExceeded = failure instanceof StreamConstraintsException;
+        if (failure instanceof ValueTooLongException
+                || (limitExceeded && String.valueOf(failure.getMessage()).startsWith("String"))) {
+            if (!allowsLongValues || maxValueLength() < limits.valueBytes()) {
+                return forLargeRows();
+            }
+            throw new TarnException(
+                    ErrorCode.TOO_LARGE,
+                    "A value is longer than the limit of " + limits.valueBytes() + " characters."
+                            + " Send it in parts, or raise tarn.limit.value.");
+        }
+        if (!allowsRootCommas && failure instanceof JsonParseException parseError && failedAtRootLevel(parseError)) {
+            return new JsonParserConfig(shortValueFactory, longValueFactory, limits, true, allowsLongValues);
+        }
+        if (failure instanceof JsonProcessingException json) {
+            String detail = withoutParserTerms(json.getOriginalMessage());
+            throw limitExceeded
+                    ? new TarnException(ErrorCode.TOO_LARGE, "The JSON is past a limit: " + detail + ".", failure)
+                    : invalidJson(describeLocation(json.getLocation()) + ": " + detail, failure);
+        }
+        throw failure instanceof CharConversionException
+                ? invalidJson(": it is not UTF-8 text", failure)
+                : TarnException.of("read the rows", failure);
+    }
+
+    /** Why a message cannot be read as rows; empty if it can. */
+    public String findError(byte[] message) {
+        try (JsonRowCursor rows = open(new ByteArrayInputStream(message))) {
+            JsonParser parser = rows.parser();
+            // A text that is skipped is not measured.
+            boolean measure = message.length > maxValueLength();
+            int tokens = 0;
+            for (; parser.nextToken() != null; tokens++) {
+                if (measure && parser.getTextLength() > maxValueLength()) {
+                    throw new ValueTooLongException();
+                }
+            }
+            return tokens == 0 ? "The message is empty." : "";
+        } catch (IOException failure) {
+            try {
+                return fallbackFor(failure).findError(message);
+            } catch (TarnException refusal) {
+                return refusal.getMessage();
+            }
+        }
+    }
+
+    /** Whether a refusal came from JSON that was right as far as it went. */
+    public static boolean isTruncatedJson(TarnException refusal) {
+        return refusal.getCause() instanceof JsonParseException parseError && isEndOfInput(parseError);
+    }
+
+    private static boolean isEndOfInput(JsonParseException parseError) {
+        // A cut "true" or "null" is reported as an unknown word.
+        String message = parseError.getOriginalMessage();
+        return message.contains("end-of-input")
+                || TRUNCATED_KEYWORD.matcher(message).lookingAt();
+    }
+
+    private JsonFactory factory() {
+        return allowsLongValues ? longValueFactory : shortValueFactory;
+    }
+
+    private static JsonFactory newFactory(Limits limits, int maxValueLength) {
+        return JsonFactory.builder()
+                .streamReadConstraints(StreamReadConstraints.builder()
+                        .maxStringLength(maxValueLength)
+                        .maxNestingDepth(limits.nesting())
+                        .build())
+                // Python writes NaN for a failed reading, which should cost that row and not its neighbours.
+                .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+                .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+                .build();
+    }
+
+    private static boolean failedAtRootLevel(JsonParseException parseError) {
+        JsonParser parser = parseError.getProcessor();
+        boolean utf8 =
+                parseError.getLocation() != null && parseError.getLocation().getByteOffset() >= 0;
+        return utf8 && parser != null && parser.getParsingContext().inRoot();
+    }
+
+    private static TarnException invalidJson(String detail, IOException cause) {
+        return new TarnException(
+                ErrorCode.BAD_DATA,
+                "The data is not valid JSON" + detail + ". Nothing was stored; correct it and send it again.",
+                cause);
+    }
+
+    private static String describeLocation(@Nullable JsonLocation location) {
+        return location == null ? "" : " at line " + location.getLineNr() + ", column " + location.getColumnNr();
+    }
+
+    private static String withoutParserTerms(String message) {
+        return message.replaceAll("\\[Source: [^;]*; ([^\\]]*)\\]", "$1")
+                .replaceAll(", from `[^`]*`|:? ?(enable|\\(not recognized as one since) .*", "");
+    }
+}

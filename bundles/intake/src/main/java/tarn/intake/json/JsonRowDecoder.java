@@ -1,0 +1,82 @@
+package tarn.intake.json;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import tarn.intake.rows.ColumnWriter;
+import tarn.intake.rows.JsonKeyNode;
+import tarn.intake.rows.JsonValueKind;
+import tarn.intake.rows.TableRows;
+import tarn.intake.rows.TextSizeCounter;
+
+/** Reads each object as a row of one table, straight from the parser's buffer into columns. */
+final class JsonRowDecoder {
+    private static final char[] NO_CHARS = {};
+
+    private final TableRows table;
+    private final JsonKeyNode root;
+    private final JsonParserConfig parserConfig;
+
+    JsonRowDecoder(TableRows table, JsonParserConfig parserConfig) {
+        this.table = table;
+        this.root = JsonKeyNode.root(table);
+        this.parserConfig = parserConfig;
+    }
+
+    /** Reads the parser's current value to its end. Returns why it is a bad row, or null if it was kept. */
+    @Nullable
+    String readRow(JsonParser parser) throws IOException {
+        if (parser.currentToken() != JsonToken.START_OBJECT) {
+            parser.skipChildren();
+            table.rejectRow("it is not a JSON object; write it like {\"value\": 1}");
+        } else if (!readObject(parser, root)) {
+            table.rejectRow("the object is empty");
+        }
+        return table.endRow();
+    }
+
+    /** Returns whether the object had any key. */
+    private boolean readObject(JsonParser parser, JsonKeyNode object) throws IOException {
+        JsonKeyNode previous = null;
+        while (true) {
+            JsonKeyNode key = object.predictChild(previous);
+            if (key == null) {
+                parser.nextToken();
+            } else if (!parser.nextFieldName(key.encoded())) {
+                key = null;
+            }
+            if (key == null) {
+                if (parser.currentToken() == JsonToken.END_OBJECT) {
+                    return previous != null;
+                }
+                key = object.child(previous, parser.currentName());
+            }
+            JsonToken token = parser.nextToken();
+            if (token == JsonToken.START_OBJECT) {
+                readObject(parser, key);
+            } else {
+                readValue(parser, token, key.column());
+            }
+            previous = key;
+        }
+    }
+
+    private void readValue(JsonParser parser, JsonToken token, @Nullable ColumnWriter column) throws IOException {
+        if (column == null) {
+            parser.skipChildren();
+        } else if (token == JsonToken.VALUE_NULL) {
+            column.put(JsonValueKind.NULL, NO_CHARS, 0, 0);
+        } else if (token == JsonToken.START_ARRAY) {
+            column.putJson(JsonValueWriter.toText(parser, parserConfig));
+        } else {
+            int length = parser.getTextLength();
+            if (length > ColumnWriter.LONG_TEXT_LENGTH) {
+                table.checkRowSize(TextSizeCounter.of(parser));
+                column.putLongText(parser.getText());
+            } else {
+                column.put(JsonValueKind.of(token), parser.getTextCharacters(), parser.getTextOffset(), length);
+            }
+        }
+    }
+}

@@ -1,0 +1,46 @@
+package tarn.intake.json;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.Optional;
+import tarn.api.load.BufferedBody;
+import tarn.intake.body.ByteArrayBody;
+
+/**
+ * A body that was checked for syntax alone, which is all that passing it on needs of most rows.
+ *
+ * @param sample its first rows
+ */
+public record SampledBody(long rowCount, BufferedBody sample) {
+    private static final int SAMPLE_BYTES = 16 << 10;
+
+    /** Empty if anything in the body is out of the ordinary: a full reading then gets past that, or explains it. */
+    public static Optional<SampledBody> of(BufferedBody body, JsonParserConfig parserConfig) {
+        ByteArrayOutputStream sample = new ByteArrayOutputStream();
+        try (JsonRowCursor rows = parserConfig.open(body.open());
+                JsonGenerator copy = JsonValueWriter.newGenerator(sample)) {
+            JsonParser parser = rows.parser();
+            long end = 0;
+            while (rows.next()) {
+                if (end < SAMPLE_BYTES) {
+                    JsonValueWriter.copy(parser, copy);
+                    copy.writeRaw('\n');
+                } else {
+                    parser.skipChildren();
+                }
+                long start = end;
+                end = parser.currentLocation().getByteOffset();
+                // Skipping measures no value. There are no byte offsets in a body that is not UTF-8.
+                if (end < 0 || end - start > parserConfig.limits().valueBytes()) {
+                    return Optional.empty();
+                }
+            }
+            copy.flush();
+            return Optional.of(new SampledBody(rows.rowNumber(), new ByteArrayBody(sample.toByteArray())));
+        } catch (IOException unusual) {
+            return Optional.empty();
+        }
+    }
+}

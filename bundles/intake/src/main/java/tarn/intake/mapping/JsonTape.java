@@ -1,0 +1,243 @@
+package tarn.intake.mapping;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import tarn.intake.json.JsonParserConfig;
+import tarn.intake.json.JsonValueWriter;
+import tarn.intake.rows.ColumnWriter;
+import tarn.intake.rows.JsonValueKind;
+import tarn.intake.rows.RowTooLargeException;
+import tarn.intake.rows.TextSizeCounter;
+
+/**
+ * One message, as a flat list of values in arrays that the next message reuses. A node is an index into it; the message
+ * is node 0, and a container's children follow it.
+ *
+ * <p>A list of readings is cut off once the tape is half full, and the rest of its elements then take turns at the
+ * tape's end. So a message may hold any number of readings.
+ */
+final class JsonTape {
+    static final int MISSING = -1;
+
+    /** Twice what the arrays hold for a node or a character, since they grow by doubling. */
+    private static final int NODE_BYTES = 40;
+
+    private static final int CHAR_BYTES = 4;
+
+    private final long maxBytes;
+    private final JsonParserConfig parserConfig;
+    private final @Nullable String readingsKey;
+    private final Map<Integer, String> longTexts = new HashMap<>(0);
+    private JsonToken[] tokens = new JsonToken[16];
+    private @Nullable String[] names = new String[16];
+    private int[] starts = new int[17];
+    private int[] ends = new int[16];
+    private char[] chars = new char[128];
+    private int size;
+    private long longTextBytes;
+    private int truncatedList = MISSING;
+    private boolean inReadings;
+    private int messageSize;
+    private long messageLongTextBytes;
+
+    /** The key is that of the list of readings; null if there is none. */
+    JsonTape(long maxBytes, JsonParserConfig parserConfig, @Nullable String readingsKey) {
+        this.maxBytes = maxBytes;
+        this.parserConfig = parserConfig;
+        this.readingsKey = readingsKey;
+    }
+
+    /** Reads the parser's current value to its end. */
+    void read(JsonParser parser) throws IOException {
+        truncatedList = MISSING;
+        inReadings = false;
+        truncate(0, 0);
+        addNode(parser, parser.currentToken(), null);
+        messageSize = size;
+        messageLongTextBytes = longTextBytes;
+    }
+
+    /** The list that lacks its later elements, or {@link #MISSING}. */
+    int truncatedList() {
+        return truncatedList;
+    }
+
+    /** Reads one of those elements in place of the one before, and returns its node. */
+    int readElement(JsonParser parser) throws IOException {
+        truncate(messageSize, messageLongTextBytes);
+        addNode(parser, parser.currentToken(), null);
+        return messageSize;
+    }
+
+    private void truncate(int nodes, long keptLongBytes) {
+        size = nodes;
+        if (longTextBytes > keptLongBytes) {
+            longTextBytes = keptLongBytes;
+            longTexts.keySet().removeIf(node -> node >= nodes);
+        }
+    }
+
+    private void addNode(JsonParser parser, JsonToken token, @Nullable String name) throws IOException {
+        if (size == tokens.length) {
+            checkSize(size, starts[size]);
+            tokens = Arrays.copyOf(tokens, 2 * size);
+            names = Arrays.copyOf(names, 2 * size);
+            starts = Arrays.copyOf(starts, 2 * size + 1);
+            ends = Arrays.copyOf(ends, 2 * size);
+        }
+        int node = size++;
+        tokens[node] = token;
+        names[node] = name;
+        starts[size] = starts[node];
+        if (token == JsonToken.START_OBJECT) {
+            for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
+                addNode(parser, parser.nextToken(), key);
+            }
+        } else if (token == JsonToken.START_ARRAY) {
+            addElements(parser, node, name != null && name.equals(readingsKey));
+        } else {
+            addText(parser, node);
+        }
+        ends[node] = size;
+    }
+
+    private void addElements(JsonParser parser, int node, boolean readings) throws IOException {
+        boolean mayTruncate = readings && !inReadings && truncatedList == MISSING;
+        inReadings |= mayTruncate;
+        for (JsonToken next = parser.nextToken(); next != JsonToken.END_ARRAY; next = parser.nextToken()) {
+            if (mayTruncate && size > node + 1 && isHalfFull()) {
+                truncatedList = node;
+                parser.skipChildren();
+            } else {
+                addNode(parser, next, null);
+            }
+        }
+        inReadings &= !mayTruncate;
+    }
+
+    private boolean isHalfFull() {
+        return 2 * estimateBytes(size, starts[size]) > maxBytes || 4 * longTextBytes > parserConfig.maxRowBytes();
+    }
+
+    private static long estimateBytes(long nodes, long characters) {
+        return nodes * NODE_BYTES + characters * CHAR_BYTES;
+    }
+
+    private void addText(JsonParser parser, int node) throws IOException {
+        int length = parser.getTextLength();
+        if (length > ColumnWriter.LONG_TEXT_LENGTH) {
+            longTextBytes += TextSizeCounter.of(parser);
+            if (longTextBytes > parserConfig.maxRowBytes()) {
+                throw new RowTooLargeException();
+            }
+            longTexts.put(node, parser.getText());
+            return;
+        }
+        int end = starts[node] + length;
+        if (end > chars.length) {
+            checkSize(size, end);
+            chars = Arrays.copyOf(chars, Math.max(end, 2 * chars.length));
+        }
+        System.arraycopy(parser.getTextCharacters(), parser.getTextOffset(), chars, starts[node], length);
+        starts[node + 1] = end;
+    }
+
+    private void checkSize(long nodes, long characters) {
+        if (estimateBytes(nodes, characters) > maxBytes) {
+            throw new RowTooLargeException();
+        }
+    }
+
+    boolean isObject(int node) {
+        return tokens[node] == JsonToken.START_OBJECT;
+    }
+
+    boolean isArray(int node) {
+        return tokens[node] == JsonToken.START_ARRAY;
+    }
+
+    /** The node after this one and all that it contains, which is its next sibling if it has one. */
+    int end(int node) {
+        return ends[node];
+    }
+
+    String name(int node) {
+        return Objects.requireNonNull(names[node]);
+    }
+
+    /** An object's member, or {@link #MISSING}. */
+    int member(int node, String key) {
+        if (isObject(node)) {
+            int hash = key.hashCode();
+            for (int child = node + 1; child < ends[node]; child = ends[child]) {
+                if (name(child).hashCode() == hash && key.equals(names[child])) {
+                    return child;
+                }
+            }
+        }
+        return MISSING;
+    }
+
+    /** A container's nth child, or {@link #MISSING}. */
+    int child(int node, int index) {
+        int child = node + 1;
+        for (int skipped = 0; skipped < index && child < ends[node]; skipped++) {
+            child = ends[child];
+        }
+        if (child >= ends[node] && node == truncatedList) {
+            throw new RowTooLargeException();
+        }
+        return child < ends[node] ? child : MISSING;
+    }
+
+    void readValue(int node, MutableValue into) throws IOException {
+        JsonValueKind kind = JsonValueKind.of(tokens[node]);
+        if (kind == JsonValueKind.JSON) {
+            into.set(kind, toJson(node));
+        } else if (longTextBytes > 0 && longTexts.containsKey(node)) {
+            into.set(kind, longTexts.get(node));
+        } else {
+            into.set(kind, chars, starts[node], starts[node + 1] - starts[node]);
+        }
+    }
+
+    String toJson(int node) throws IOException {
+        if (node <= truncatedList && truncatedList < ends[node]) {
+            throw new RowTooLargeException();
+        }
+        return JsonValueWriter.toText(out -> write(node, MISSING, MISSING, out), parserConfig);
+    }
+
+    /** Writes a node, leaving out of one list in it all but one element. */
+    void write(int node, int list, int element, JsonGenerator out) throws IOException {
+        int length = starts[node + 1] - starts[node];
+        if (isObject(node)) {
+            out.writeStartObject();
+            for (int child = node + 1; child < ends[node]; child = ends[child]) {
+                out.writeFieldName(name(child));
+                write(child, list, element, out);
+            }
+            out.writeEndObject();
+        } else if (isArray(node)) {
+            out.writeStartArray();
+            int end = ends[node == list ? element : node];
+            for (int child = node == list ? element : node + 1; child < end; child = ends[child]) {
+                write(child, list, element, out);
+            }
+            out.writeEndArray();
+        } else if (longTexts.containsKey(node)) {
+            out.writeString(longTexts.get(node));
+        } else if (tokens[node] == JsonToken.VALUE_STRING) {
+            out.writeString(chars, starts[node], length);
+        } else {
+            out.writeRawValue(chars, starts[node], length);
+        }
+    }
+}

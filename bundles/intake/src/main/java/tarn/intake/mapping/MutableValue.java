@@ -1,0 +1,126 @@
+package tarn.intake.mapping;
+
+import java.math.BigDecimal;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnType;
+import tarn.intake.rows.ColumnWriter;
+import tarn.intake.rows.JsonValueKind;
+import tarn.intake.rows.NumberParser;
+
+/** A value on its way from a message to a column. One instance carries them all in turn. */
+final class MutableValue {
+    private static final char[] NO_CHARS = {};
+    private static final Map<String, String> BOOLEAN_WORDS = Map.of(
+            "true", "true", "1", "true", "yes", "true", "on", "true", "false", "false", "0", "false", "no", "false",
+            "off", "false");
+
+    private JsonValueKind kind = JsonValueKind.NULL;
+    private char[] chars = NO_CHARS;
+    private int offset;
+    private int length;
+    private @Nullable String longText;
+
+    /** A string, a number, a boolean or null. */
+    static MutableValue of(@Nullable Object constant) {
+        MutableValue value = new MutableValue();
+        if (constant instanceof Number number) {
+            String text = number.toString();
+            value.set(NumberParser.classify(text.toCharArray(), 0, text.length()), text);
+        } else if (constant != null) {
+            value.set(constant instanceof Boolean ? JsonValueKind.BOOL : JsonValueKind.TEXT, constant.toString());
+        }
+        return value;
+    }
+
+    void set(JsonValueKind newKind, char[] text, int start, int count) {
+        kind = newKind;
+        chars = text;
+        offset = start;
+        length = count;
+        longText = null;
+    }
+
+    void set(JsonValueKind newKind, String text) {
+        if (text.length() > ColumnWriter.LONG_TEXT_LENGTH) {
+            set(newKind, NO_CHARS, 0, 0);
+            longText = text;
+        } else {
+            set(newKind, text.toCharArray(), 0, text.length());
+        }
+    }
+
+    void set(MutableValue other) {
+        set(other.kind, other.chars, other.offset, other.length);
+        longText = other.longText;
+    }
+
+    void clear() {
+        set(JsonValueKind.NULL, NO_CHARS, 0, 0);
+    }
+
+    boolean isNull() {
+        return kind == JsonValueKind.NULL;
+    }
+
+    boolean isEmpty() {
+        return length == 0 && longText == null;
+    }
+
+    String text() {
+        return longText == null ? new String(chars, offset, length) : longText;
+    }
+
+    void appendTo(ReusableCharBuffer out) {
+        if (longText == null) {
+            out.append(chars, offset, length);
+        } else {
+            out.append(longText);
+        }
+    }
+
+    void putInto(ColumnWriter column) {
+        if (longText == null) {
+            column.put(kind, chars, offset, length);
+        } else {
+            column.putLongText(longText);
+        }
+    }
+
+    /** Puts the value as a declared type. The column checks the rest, and may have been given another type before. */
+    void putInto(ColumnWriter column, @Nullable ColumnType declared) {
+        if (!isNull() && length > 0) {
+            if (declared == ColumnType.BOOL && kind != JsonValueKind.BOOL) {
+                String flag = BOOLEAN_WORDS.get(text().toLowerCase(Locale.ROOT));
+                if (flag == null) {
+                    column.reject(chars, offset, length, "is neither true nor false");
+                    return;
+                }
+                set(JsonValueKind.BOOL, flag);
+            } else if ((declared == ColumnType.INT || declared == ColumnType.FLOAT) && !coerceToNumber(declared)) {
+                column.reject(
+                        chars,
+                        offset,
+                        length,
+                        declared == ColumnType.INT ? "is not a whole number" : "is not a number");
+                return;
+            }
+        }
+        putInto(column);
+    }
+
+    private boolean coerceToNumber(ColumnType declared) {
+        if (kind == JsonValueKind.TEXT || (kind == JsonValueKind.DECIMAL && declared == ColumnType.INT)) {
+            kind = NumberParser.classify(chars, offset, length);
+        }
+        if (kind == JsonValueKind.DECIMAL && declared == ColumnType.INT) {
+            try {
+                set(JsonValueKind.INTEGER, Long.toString(new BigDecimal(chars, offset, length).longValueExact()));
+            } catch (ArithmeticException | NumberFormatException notWhole) {
+                return false;
+            }
+        }
+        return kind.isNumber();
+    }
+}

@@ -1,0 +1,102 @@
+package tarn.intake.mapping;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tarn.api.error.TarnException;
+import tarn.api.load.IngestRequest;
+import tarn.intake.block.InterningDictionary;
+import tarn.intake.refusal.SafeFileNames;
+import tarn.intake.rows.ParsePass;
+import tarn.intake.rows.TargetTable;
+import tarn.intake.rows.TextExcerpt;
+import tarn.kit.schema.IdentifierRules;
+
+/**
+ * Finds the table of each reading. An expression that reads the message comes first, then the name that the body was
+ * sent to, then a mapping's fixed name.
+ */
+final class TableRouter {
+    /** Far more than any name that would be accepted. */
+    private static final int MAX_NAME_BYTES = 1 << 20;
+
+    private static final char[] SEPARATOR = {0};
+
+    private final CompiledMapping compiled;
+    private final TargetTable requestTarget;
+    private final ParsePass pass;
+    private final JsonTape tape;
+    private final MutableValue value = new MutableValue();
+    private final ReusableCharBuffer joined = new ReusableCharBuffer(MAX_NAME_BYTES);
+    private final ReusableCharBuffer routeKey = new ReusableCharBuffer(MAX_NAME_BYTES);
+    private final InterningDictionary routeKeys = new InterningDictionary();
+    private final List<TableRoute> routes = new ArrayList<>();
+
+    /** A table with the mapping's rules bound to its columns, or why there is no table. */
+    record TableRoute(@Nullable MappedTable table, String failure) {}
+
+    TableRouter(CompiledMapping compiled, TargetTable requestTarget, ParsePass pass, JsonTape tape) {
+        this.compiled = compiled;
+        this.requestTarget = requestTarget;
+        this.pass = pass;
+        this.tape = tape;
+    }
+
+    TableRoute route(int reading) throws IOException {
+        if (compiled.hasFixedTarget && !routes.isEmpty()) {
+            return routes.get(0);
+        }
+        routeKey.clear();
+        appendToKey(compiled.dbms, reading);
+        appendToKey(compiled.table, reading);
+        appendToKey(compiled.source, reading);
+        int code = routeKeys.intern(routeKey.array(), 0, routeKey.length());
+        if (code == routes.size()) {
+            pass.countKey(routeKey.length());
+            routes.add(createRoute(reading));
+        }
+        return routes.get(code);
+    }
+
+    private void appendToKey(CompiledBring name, int reading) throws IOException {
+        if (name.evaluate(tape, reading, 0, value, joined) && !value.isNull()) {
+            value.appendTo(routeKey);
+        }
+        routeKey.append(SEPARATOR, 0, 1);
+    }
+
+    private TableRoute createRoute(int reading) throws IOException {
+        String dbms = resolveName(compiled.dbms, requestTarget.dbms(), reading);
+        String table = resolveName(compiled.table, requestTarget.table(), reading);
+        String source = resolveName(
+                compiled.source,
+                requestTarget.source().equals(IngestRequest.NONE) ? "" : requestTarget.source(),
+                reading);
+        if (dbms.isEmpty() || table.isEmpty()) {
+            CompiledBring missing = dbms.isEmpty() ? compiled.dbms : compiled.table;
+            return new TableRoute(
+                    null,
+                    "nothing names its " + (dbms.isEmpty() ? "database" : "table")
+                            + (missing.isConstant() ? "" : ": the message has no " + missing));
+        }
+        TargetTable target;
+        try {
+            target = new TargetTable(
+                    IdentifierRules.database(dbms),
+                    IdentifierRules.table(table),
+                    SafeFileNames.normaliseSource(source.isEmpty() ? compiled.mapping.defaultSource() : source));
+        } catch (TarnException badName) {
+            return new TableRoute(null, TextExcerpt.of(badName.getMessage()));
+        }
+        return new TableRoute(new MappedTable(compiled, pass.table(target)), "");
+    }
+
+    private String resolveName(CompiledBring expression, String requested, int reading) throws IOException {
+        boolean found = (requested.isEmpty() || !expression.isConstant())
+                && expression.evaluate(tape, reading, 0, value, joined)
+                && !value.isNull()
+                && !value.isEmpty();
+        return found ? value.text() : requested;
+    }
+}

@@ -1,0 +1,298 @@
+package tarn.intake.rows;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+import tarn.columns.time.Timestamps;
+import tarn.intake.block.ColumnBuffer;
+import tarn.intake.block.InterningDictionary;
+
+/** A column of a table being read: the rules by which a value enters it, widens it or makes its row bad. */
+public final class ColumnWriter {
+    /** Text longer than this goes to {@link #putLongText}. */
+    public static final int LONG_TEXT_LENGTH = 64 << 10;
+
+    /** Texts up to this long do not count towards the size of their row: the limit on columns bounds them. */
+    private static final int SHORT_TEXT_LENGTH = 256;
+
+    private final TableRows table;
+    private final String name;
+    private final @Nullable ColumnType type;
+    private @Nullable ColumnBuffer buffer;
+    private @Nullable TypeInference inference;
+    private ColumnType pendingVote = ColumnType.TEXT;
+    private long lastRow = -1;
+    private boolean stored;
+    private boolean sawEmptyValue;
+    private boolean hasEventTime;
+    private boolean usesArrivalTime;
+
+    ColumnWriter(TableRows table, String name, @Nullable ColumnType type) {
+        this.table = table;
+        this.name = name;
+        this.type = type;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** Null until some value has decided it. */
+    public @Nullable ColumnType type() {
+        return type;
+    }
+
+    /** Gives the current row its value. */
+    public void put(JsonValueKind kind, char[] text, int offset, int length) {
+        if (!claimRow() || kind == JsonValueKind.NULL || (length == 0 && type != ColumnType.TEXT)) {
+            sawEmptyValue = true;
+            return;
+        }
+        if (type == ColumnType.FLOAT) {
+            putFloat(kind, text, offset, length);
+        } else if (type == ColumnType.TEXT) {
+            putText(text, offset, length);
+        } else if (type == ColumnType.TIMESTAMP) {
+            putTime(kind, text, offset, length);
+        } else if (type == ColumnType.INT) {
+            putInteger(kind, text, offset, length);
+        } else if (type == ColumnType.NUMERIC_TEXT) {
+            putNumericText(kind, text, offset, length);
+        } else if (type == ColumnType.BOOL) {
+            putBool(kind, text, offset, length);
+        } else if (kind == JsonValueKind.DECIMAL && !NumberParser.isFinite(text, offset, length)) {
+            reject(text, offset, length, "is not a finite number");
+        } else {
+            voteFor(TypeInference.typeOf(kind, text, offset, length, table.timestamps()));
+        }
+    }
+
+    /** Gives the current row a text that is too long to be anything else, or to be worth copying. */
+    public void putLongText(String text) {
+        if (!claimRow()) {
+            return;
+        }
+        table.countText(TextSizeCounter.of(text));
+        if (type == ColumnType.TEXT) {
+            InterningDictionary dictionary = buffer().dictionary();
+            long before = dictionary.bytes();
+            setCode(dictionary.intern(text), before);
+        } else if (type == null || type == ColumnType.NUMERIC_TEXT) {
+            voteFor(ColumnType.TEXT);
+        } else {
+            reject(text, "is text, and the column's type is " + type.sqlName());
+        }
+    }
+
+    /** Gives the current row an array or an object. */
+    public void putJson(String json) {
+        if (json.length() > LONG_TEXT_LENGTH) {
+            putLongText(json);
+        } else {
+            put(JsonValueKind.JSON, json.toCharArray(), 0, json.length());
+        }
+    }
+
+    /** Gives the current row and those after it the values of a vector of this column's type. */
+    void putAll(Vector values, int rows) {
+        table.addBytes(buffer().setAll(table.blockRow(), values, rows));
+    }
+
+    /** Takes note of what the same column met in another piece of the body. */
+    void mergeFrom(ColumnWriter other) {
+        sawEmptyValue |= other.sawEmptyValue;
+    }
+
+    /** Makes the column part of the table even if no row has a value in it. */
+    public void keepEvenIfEmpty() {
+        stored = true;
+    }
+
+    /** Makes the current row bad because of this column's value. */
+    public void reject(char[] text, int offset, int length, String reason) {
+        reject(new String(text, offset, Math.min(length, TextExcerpt.MAX_LENGTH + 1)), reason);
+    }
+
+    private void reject(String value, String reason) {
+        table.rejectRow("column '" + name + "': '" + TextExcerpt.of(value) + "' " + reason);
+    }
+
+    private boolean claimRow() {
+        long row = table.rowsRead();
+        if (lastRow == row) {
+            table.rejectRow("two keys both become the column '" + name + "'; rename one of them");
+            return false;
+        }
+        lastRow = row;
+        return true;
+    }
+
+    private void putFloat(JsonValueKind kind, char[] text, int offset, int length) {
+        if (!numberKind(kind, text, offset, length).isNumber()) {
+            putPaddedNumber(text, offset, length);
+            return;
+        }
+        double value = NumberParser.toDouble(text, offset, length);
+        if (Double.isFinite(value)) {
+            buffer().setDouble(table.blockRow(), value);
+        } else {
+            reject(text, offset, length, "is not a finite number");
+        }
+    }
+
+    private void putInteger(JsonValueKind kind, char[] text, int offset, int length) {
+        JsonValueKind number = numberKind(kind, text, offset, length);
+        if (number == JsonValueKind.INTEGER && NumberParser.fitsLong(text, offset, length)) {
+            buffer().setLong(table.blockRow(), NumberParser.toLong(text, offset, length));
+        } else if (!number.isNumber()) {
+            putPaddedNumber(text, offset, length);
+        } else if (NumberParser.isFinite(text, offset, length)) {
+            voteFor(ColumnType.FLOAT);
+        } else {
+            reject(text, offset, length, "is not a finite number");
+        }
+    }
+
+    /** Devices with fixed-width output pad their numbers with spaces. */
+    private void putPaddedNumber(char[] text, int offset, int length) {
+        char[] stripped = new String(text, offset, length).strip().toCharArray();
+        JsonValueKind number = NumberParser.classify(stripped, 0, stripped.length);
+        if (!number.isNumber()) {
+            reject(text, offset, length, "is not a number");
+        } else if (type == ColumnType.INT) {
+            putInteger(number, stripped, 0, stripped.length);
+        } else {
+            putFloat(number, stripped, 0, stripped.length);
+        }
+    }
+
+    private void putTime(JsonValueKind kind, char[] text, int offset, int length) {
+        long micros = kind == JsonValueKind.TEXT ? table.timestamps().parse(text, offset, length) : Timestamps.INVALID;
+        if (micros == Timestamps.INVALID) {
+            JsonValueKind number = numberKind(kind, text, offset, length);
+            if (number == JsonValueKind.INTEGER && NumberParser.fitsLong(text, offset, length)) {
+                micros = Timestamps.fromEpoch(NumberParser.toLong(text, offset, length));
+            } else if (number.isNumber()) {
+                micros = Timestamps.fromEpoch(new String(text, offset, length));
+            }
+        }
+        if (micros == Timestamps.INVALID) {
+            String value = new String(text, offset, length);
+            reject(value, Timestamps.whyInvalid(value));
+        } else {
+            buffer().setLong(table.blockRow(), micros);
+        }
+    }
+
+    private void putBool(JsonValueKind kind, char[] text, int offset, int length) {
+        String word = kind == JsonValueKind.TEXT ? new String(text, offset, length) : "";
+        if (kind == JsonValueKind.BOOL || word.equalsIgnoreCase("true") || word.equalsIgnoreCase("false")) {
+            buffer().setLong(table.blockRow(), Character.toLowerCase(text[offset]) == 't' ? 1 : 0);
+        } else {
+            reject(text, offset, length, "is neither true nor false");
+        }
+    }
+
+    private void putNumericText(JsonValueKind kind, char[] text, int offset, int length) {
+        if (NumberParser.classify(text, offset, length).isNumber()) {
+            putText(text, offset, length);
+        } else if (kind.isNumber()) {
+            reject(text, offset, length, "is not a finite number");
+        } else {
+            voteFor(ColumnType.TEXT);
+        }
+    }
+
+    private void putText(char[] text, int offset, int length) {
+        InterningDictionary dictionary = buffer().dictionary();
+        long before = dictionary.bytes();
+        int code = dictionary.intern(text, offset, length);
+        if (length > SHORT_TEXT_LENGTH) {
+            table.countText(TextSizeCounter.of(dictionary.text(code)));
+        }
+        setCode(code, before);
+    }
+
+    private void setCode(int code, long bytesBefore) {
+        ColumnBuffer buffer = buffer();
+        table.addBytes(buffer.dictionary().bytes() - bytesBefore);
+        buffer.setCode(table.blockRow(), code);
+        if (buffer.dictionary().hasUnpairedSurrogate(code)) {
+            reject(buffer.dictionary().text(code), "holds half of a surrogate pair, which is no character");
+        }
+    }
+
+    private static JsonValueKind numberKind(JsonValueKind kind, char[] text, int offset, int length) {
+        return kind == JsonValueKind.TEXT ? NumberParser.classify(text, offset, length) : kind;
+    }
+
+    private ColumnBuffer buffer() {
+        if (buffer == null) {
+            buffer = new ColumnBuffer(Objects.requireNonNull(type));
+            table.columnAdded();
+        }
+        return buffer;
+    }
+
+    /** A vote counts only if its row turns out to be good. */
+    private void voteFor(ColumnType wanted) {
+        pendingVote = wanted;
+        table.addVoter(this);
+    }
+
+    void commitVote() {
+        if (inference == null) {
+            inference = new TypeInference();
+        }
+        inference.add(pendingVote);
+    }
+
+    /** The type to read the rows with next time. */
+    @Nullable
+    ColumnType nextPassType() {
+        if (inference == null) {
+            return type;
+        }
+        return type == null ? inference.inferredType() : type.widen(inference.inferredType());
+    }
+
+    void reserve(int rows) {
+        if (buffer != null) {
+            buffer.reserve(rows);
+        }
+    }
+
+    void discardRow(int row) {
+        if (buffer != null) {
+            buffer.discardRow(row);
+        }
+    }
+
+    /** Ends a block. Null if no row of it has a value. */
+    @Nullable
+    Vector finishBlock(int rows) {
+        Vector vector = buffer == null || buffer.isEmpty() ? null : buffer.toVector(rows);
+        buffer = null;
+        stored |= vector != null;
+        hasEventTime |= vector != null && type == ColumnType.TIMESTAMP && !usesArrivalTime;
+        return vector;
+    }
+
+    /** Notes that some value is the node's clock, and so tells nothing about when its reading was taken. */
+    public void markArrivalTimeUsed() {
+        usesArrivalTime = true;
+    }
+
+    boolean hasEventTime() {
+        return hasEventTime;
+    }
+
+    boolean hasOnlyNulls() {
+        return sawEmptyValue && !stored;
+    }
+
+    boolean isStored() {
+        return stored;
+    }
+}

@@ -1,0 +1,29 @@
+package tarn.intake.rows;
+
+import com.fasterxml.jackson.core.JsonToken;
+
+/** What a value was written as. Values travel as a kind and their characters, so that none becomes an object. */
+public enum JsonValueKind {
+    NULL,
+    BOOL,
+    INTEGER,
+    DECIMAL,
+    TEXT,
+    /** An array or an object, as JSON text. */
+    JSON;
+
+    public static JsonValueKind of(JsonToken token) {
+        return switch (token) {
+            case VALUE_STRING -> TEXT;
+            case VALUE_NUMBER_INT -> INTEGER;
+            case VALUE_NUMBER_FLOAT -> DECIMAL;
+            case VALUE_TRUE, VALUE_FALSE -> BOOL;
+            case VALUE_NULL -> NULL;
+            default -> JSON;
+        };
+    }
+
+    public boolean isNumber() {
+        return this == INTEGER || this == DECIMAL;
+    }
+}

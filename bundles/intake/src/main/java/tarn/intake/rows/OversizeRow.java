@@ -1,6 +1,0 @@
-package tarn.intake.rows;
-
-/** A row needs more memory than the present way of reading allows one. */
-public final class OversizeRow extends RuntimeException {
-    private static final long serialVersionUID = 1L;
-}

@@ -1,0 +1,184 @@
+package tarn.intake.rows;
+
+import java.io.IOException;
+import java.time.ZoneId;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Function;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Schema;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.node.Home;
+import tarn.api.node.Limits;
+import tarn.columns.time.Timestamps;
+import tarn.intake.block.BlockSpillFile;
+import tarn.intake.block.SpillableBlocks;
+
+/**
+ * One reading of a body into tables. Values are stored under the types known when it began. If some value needs a new
+ * or a wider column, the pass only counts votes from there on, and the body is read again under the types elected. So
+ * a table's first body is read twice, and every ordinary one once.
+ */
+public final class ParsePass implements AutoCloseable {
+    private static final int KEYS_PER_COLUMN = 40;
+    private static final int CHARACTERS_PER_KEY_UNIT = 100;
+
+    private final ParseContext context;
+    private final Map<TargetTable, Map<String, ColumnType>> inferredTypes;
+    private final Map<TargetTable, TableRows> tables = new LinkedHashMap<>();
+    private final Timestamps timestamps;
+    private final BlockSpillFile spillFile;
+    private long openBlockBytes;
+    private long finishedBlockBytes;
+    private long maxRowBytes = Long.MAX_VALUE;
+    private int keyUnits;
+    private boolean typesStable = true;
+
+    public ParsePass(ParseContext context) {
+        this(context, Map.of());
+    }
+
+    private ParsePass(ParseContext context, Map<TargetTable, Map<String, ColumnType>> inferredTypes) {
+        this.context = context;
+        this.inferredTypes = inferredTypes;
+        this.timestamps = new Timestamps(context.zone());
+        this.spillFile = new BlockSpillFile(context.home());
+    }
+
+    public TableRows table(TargetTable target) {
+        TableRows table = tables.get(target);
+        if (table == null) {
+            if (tables.size() == context.limits().tables()) {
+                throw new TarnException(
+                        ErrorCode.TOO_LARGE,
+                        "The rows name more than " + tables.size() + " tables. Check the mapping's table expression.");
+            }
+            table = new TableRows(this, target, typesOf(target), new SpillableBlocks(spillFile));
+            tables.put(target, table);
+        }
+        return table;
+    }
+
+    /** Ends the pass, and tells whether its blocks hold the rows. If not, read the body again with {@link #nextPass}. */
+    public boolean finish() {
+        finishBlocks();
+        return typesStable;
+    }
+
+    /** Whether every value so far has fitted its column. */
+    public boolean typesAreStable() {
+        return typesStable;
+    }
+
+    public ParsePass nextPass() {
+        Map<TargetTable, Map<String, ColumnType>> types = new HashMap<>();
+        tables.forEach((target, table) -> types.put(target, table.nextPassTypes()));
+        return new ParsePass(context, types);
+    }
+
+    public Collection<TableRows> tables() {
+        return tables.values();
+    }
+
+    /** Sets the most that one row's texts may take together. */
+    public void setMaxRowBytes(long bytes) {
+        maxRowBytes = bytes;
+    }
+
+    long maxRowBytes() {
+        return maxRowBytes;
+    }
+
+    public int memoryLimit() {
+        return context.memoryLimit();
+    }
+
+    /** A pass over another piece of the same body, with memory of its own. */
+    ParsePass forSplit(TargetTable target, Map<String, ColumnType> types, int memoryLimit) {
+        ParsePass split = new ParsePass(
+                new ParseContext(context.schemas(), context.zone(), context.limits(), context.home(), memoryLimit),
+                Map.of(target, types));
+        split.setMaxRowBytes(maxRowBytes);
+        return split;
+    }
+
+    Timestamps timestamps() {
+        return timestamps;
+    }
+
+    /** Counts something kept for each distinct key. Spellings and empty objects make keys without making columns. */
+    public void countKey(int length) {
+        keyUnits += 1 + length / CHARACTERS_PER_KEY_UNIT;
+        if (keyUnits > KEYS_PER_COLUMN * context.limits().columns()) {
+            throw new TarnException(
+                    ErrorCode.TOO_LARGE,
+                    "The rows have too many different keys. Send what varies as values, and keep the keys the same.");
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        spillFile.close();
+    }
+
+    void checkColumnLimit(TargetTable target, int columns) {
+        int limit = context.limits().columns();
+        if (columns > limit) {
+            throw new TarnException(
+                    ErrorCode.TOO_LARGE,
+                    "Table " + target + " would have more than " + limit + " columns. Send what varies as values, or"
+                            + " raise tarn.limit.columns.");
+        }
+    }
+
+    void requireAnotherPass() {
+        typesStable = false;
+    }
+
+    void addBytes(long bytes) {
+        openBlockBytes += bytes;
+    }
+
+    /** Open blocks get a quarter of the allowance, since their arrays grow by doubling; ended ones get half. */
+    int openBlockLimit() {
+        return context.memoryLimit() / 4;
+    }
+
+    boolean isFull() {
+        return openBlockBytes > openBlockLimit();
+    }
+
+    void finishBlocks() {
+        finishedBlockBytes += openBlockBytes;
+        openBlockBytes = 0;
+        for (TableRows table : tables.values()) {
+            table.finishBlock(typesStable, finishedBlockBytes > context.memoryLimit() / 2);
+        }
+    }
+
+    private Map<String, ColumnType> typesOf(TargetTable target) {
+        Map<String, ColumnType> types = inferredTypes.get(target);
+        if (types == null) {
+            types = new HashMap<>();
+            for (Column column : context.schemas().apply(target).columns()) {
+                if (!Column.SYSTEM.contains(column)) {
+                    types.put(column.name(), column.type());
+                }
+            }
+        }
+        return types;
+    }
+
+    /**
+     * What the passes over one body share.
+     *
+     * @param schemas the types already settled for a table
+     * @param memoryLimit the bytes of heap that the rows may take
+     */
+    public record ParseContext(
+            Function<TargetTable, Schema> schemas, ZoneId zone, Limits limits, Home home, int memoryLimit) {}
+}

@@ -1,9 +1,0 @@
-package tarn.intake.rows;
-
-/** Where rows go, by normalised names, and the data source that they are registered under. */
-public record Target(String dbms, String table, String source) {
-    @Override
-    public String toString() {
-        return dbms + "." + table;
-    }
-}

@@ -1,0 +1,31 @@
+package tarn.intake.rows;
+
+/** A sender's text as a reason may quote it: short, and on one line. */
+public final class TextExcerpt {
+    static final int MAX_LENGTH = 80;
+
+    private TextExcerpt() {}
+
+    /** Whether text holds half of a surrogate pair, which JSON can spell and UTF-8 cannot. */
+    public static boolean hasUnpairedSurrogate(String text) {
+        for (int at = 0; at < text.length(); at++) {
+            if (Character.isSurrogate(text.charAt(at))) {
+                if (Character.isBmpCodePoint(text.codePointAt(at))) {
+                    return true;
+                }
+                at++;
+            }
+        }
+        return false;
+    }
+
+    public static String of(String text) {
+        StringBuilder excerpt = new StringBuilder();
+        text.codePoints().limit(MAX_LENGTH).forEach(codePoint -> {
+            boolean unprintable =
+                    Character.isISOControl(codePoint) || Character.getType(codePoint) == Character.SURROGATE;
+            excerpt.appendCodePoint(unprintable ? ' ' : codePoint);
+        });
+        return excerpt.length() < text.length() ? excerpt + "…" : excerpt.toString();
+    }
+}

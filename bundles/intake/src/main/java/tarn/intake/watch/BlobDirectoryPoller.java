@@ -1,0 +1,60 @@
+package tarn.intake.watch;
+
+import java.io.IOException;
+import java.nio.file.AtomicMoveNotSupportedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import tarn.api.node.Home;
+import tarn.api.node.WorkDirectory;
+import tarn.intake.mapping.BlobDirectory;
+import tarn.kit.io.DurableFiles;
+
+/** The watch directory for blobs, whose files move to the blobs directory under their hashes. */
+final class BlobDirectoryPoller {
+    /** A blob's end cannot be recognised, so it must lie still for longer than rows do. */
+    private static final int SETTLE_FACTOR = 5;
+
+    private static final Pattern EXTENSION = Pattern.compile("\\.([\\p{L}\\p{N}]{1,16})$");
+
+    private final Home home;
+    private final BlobDirectory blobs;
+    private final CompleteFileDetector detector;
+
+    BlobDirectoryPoller(Home home, Duration settle) {
+        this.home = home;
+        this.blobs = new BlobDirectory(home);
+        this.detector = new CompleteFileDetector(
+                settle.multipliedBy(SETTLE_FACTOR),
+                file -> !String.valueOf(file.getFileName()).startsWith(".")
+                        && file.toFile().length() > 0);
+    }
+
+    void poll() throws IOException {
+        for (Path file : detector.findCompleteFiles(home.directory(WorkDirectory.BLOB_WATCH))) {
+            Matcher extension = EXTENSION.matcher(String.valueOf(file.getFileName()));
+            try {
+                Path target = blobs.pathFor(file, extension.find() ? extension.group(1) : "");
+                if (detector.isUnchanged(file)) {
+                    move(file, target);
+                }
+            } catch (NoSuchFileException vanished) {
+                // Its owner took it back.
+            }
+        }
+    }
+
+    /** A rename keeps whatever a writer that this node cannot see still adds. */
+    private static void move(Path file, Path target) throws IOException {
+        try {
+            DurableFiles.sync(file);
+            DurableFiles.move(file, target);
+        } catch (AtomicMoveNotSupportedException otherMount) {
+            DurableFiles.write(target, out -> Files.copy(file, out));
+            Files.delete(file);
+        }
+    }
+}

@@ -1,0 +1,161 @@
+package tarn.intake.watch;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tarn.columns.time.Timestamps;
+import tarn.intake.body.BoundedCountingInputStream;
+import tarn.kit.io.DurableFiles;
+
+/**
+ * A file taken from the watch directory. It lies in a folder named {@code 1.<id>.<done>.<end>}: the format's version,
+ * and the range of its bytes that is being loaded. Renaming the folder is the one atomic step that records progress.
+ *
+ * <p>The file is moved and not copied, so a writer that this node cannot see goes on writing to it, and what that adds
+ * is loaded as a further range.
+ */
+final class ClaimedFile {
+    private static final Logger LOG = LoggerFactory.getLogger(ClaimedFile.class);
+    private static final String VERSION = "1";
+    private static final Pattern FOLDER =
+            Pattern.compile(VERSION + "\\.([0-9a-f]{1,15}-[0-9a-f]+)\\.(\\d{1,18})\\.(\\d{1,18})");
+
+    private final String id;
+    private Path file;
+    private long loadedBytes;
+    private long rangeEnd;
+    private long changedAt = System.nanoTime();
+    private boolean grown;
+
+    private ClaimedFile(String id, Path file, long loadedBytes, long rangeEnd) {
+        this.id = id;
+        this.file = file;
+        this.loadedBytes = loadedBytes;
+        this.rangeEnd = rangeEnd;
+    }
+
+    /** Moves a file into a new folder under a directory. Empty if it has vanished. */
+    static Optional<ClaimedFile> claim(Path watched, Path directory) throws IOException {
+        String id = Long.toHexString(Timestamps.now()) + "-"
+                + UUID.randomUUID().toString().substring(0, 8);
+        Path folder = directory.resolve(folderName(id, 0, 0));
+        Files.createDirectories(folder);
+        Path file = folder.resolve(watched.getFileName());
+        try {
+            DurableFiles.sync(directory);
+            DurableFiles.move(watched, file);
+            return Optional.of(new ClaimedFile(id, file, 0, 0));
+        } catch (NoSuchFileException vanished) {
+            return Optional.empty();
+        } finally {
+            if (Files.notExists(file)) {
+                Files.deleteIfExists(folder);
+            }
+        }
+    }
+
+    /** The claims that an earlier run left under a directory, oldest first. */
+    static List<ClaimedFile> recover(Path directory) throws IOException {
+        List<ClaimedFile> claims = new ArrayList<>();
+        for (Path folder : Files.isDirectory(directory) ? list(directory) : List.<Path>of()) {
+            Matcher name = FOLDER.matcher(String.valueOf(folder.getFileName()));
+            if (!name.matches()) {
+                LOG.warn("{} is not in format {}. It is left for the newer Tarn that wrote it.", folder, VERSION);
+                continue;
+            }
+            List<Path> files = list(folder);
+            if (files.isEmpty()) {
+                Files.delete(folder);
+            } else {
+                claims.add(new ClaimedFile(
+                        name.group(1), files.get(0), Long.parseLong(name.group(2)), Long.parseLong(name.group(3))));
+            }
+        }
+        return claims;
+    }
+
+    Path file() {
+        return file;
+    }
+
+    WatchedFileLoader.ClaimedContentId contentId() {
+        return new WatchedFileLoader.ClaimedContentId(
+                id + "." + loadedBytes, Long.parseLong(id.substring(0, id.indexOf('-')), 16));
+    }
+
+    /** Whether a range is waiting to be loaded. If none is and the file has grown, the new bytes become one. */
+    boolean openRange() throws IOException {
+        if (loadedBytes == rangeEnd && Files.size(file) > rangeEnd) {
+            saveRange(loadedBytes, Files.size(file));
+        }
+        return loadedBytes < rangeEnd;
+    }
+
+    InputStream readRange() throws IOException {
+        InputStream in = Files.newInputStream(file);
+        in.skipNBytes(Math.min(loadedBytes, Files.size(file)));
+        return new BoundedCountingInputStream(in, rangeEnd - loadedBytes);
+    }
+
+    void finishRange() throws IOException {
+        saveRange(rangeEnd, rangeEnd);
+    }
+
+    /** How long this node has seen the file lie untouched. */
+    Duration idleTime() {
+        return Duration.ofNanos(System.nanoTime() - changedAt);
+    }
+
+    long loadedBytes() {
+        return loadedBytes;
+    }
+
+    /** Whether it has been written to since it was taken, which shows that it has a writer that the node cannot see. */
+    boolean hasGrown() {
+        return grown;
+    }
+
+    void delete() throws IOException {
+        Files.deleteIfExists(file);
+        Files.deleteIfExists(folder());
+    }
+
+    private void saveRange(long newLoadedBytes, long newRangeEnd) throws IOException {
+        Path renamed = folder().resolveSibling(folderName(id, newLoadedBytes, newRangeEnd));
+        Files.move(folder(), renamed, StandardCopyOption.ATOMIC_MOVE);
+        file = renamed.resolve(file.getFileName());
+        loadedBytes = newLoadedBytes;
+        grown |= rangeEnd > 0 && newRangeEnd > rangeEnd;
+        rangeEnd = newRangeEnd;
+        changedAt = System.nanoTime();
+        DurableFiles.sync(Objects.requireNonNull(renamed.getParent()));
+    }
+
+    private Path folder() {
+        return Objects.requireNonNull(file.getParent());
+    }
+
+    private static String folderName(String id, long loadedBytes, long rangeEnd) {
+        return VERSION + "." + id + "." + loadedBytes + "." + rangeEnd;
+    }
+
+    private static List<Path> list(Path directory) throws IOException {
+        try (Stream<Path> entries = Files.list(directory)) {
+            return entries.sorted().toList();
+        }
+    }
+}

@@ -1,0 +1,102 @@
+package tarn.intake.watch;
+
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** Tells which files of a directory are complete: unchanged for a while, and not open for writing. */
+final class CompleteFileDetector {
+    private static final long WRITER_RECHECK_NANOS = Duration.ofMillis(500).toNanos();
+
+    private final long settleNanos;
+    private final Predicate<Path> filter;
+    private Map<Path, FileObservation> observations = Map.of();
+
+    /** How a file looked, since when, and from when it may be taken if it still looks so. */
+    private record FileObservation(long size, FileTime modified, long sinceNanos, long dueNanos) {}
+
+    CompleteFileDetector(Duration settle, Predicate<Path> filter) {
+        this.settleNanos = settle.toNanos();
+        this.filter = filter;
+    }
+
+    /** The complete files, oldest first. */
+    List<Path> findCompleteFiles(Path directory) throws IOException {
+        long now = System.nanoTime();
+        Map<Path, FileObservation> current = new HashMap<>();
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, filter::test)) {
+            for (Path file : files) {
+                observe(file, now, current);
+            }
+        }
+        observations = current;
+        List<Path> settled = new ArrayList<>();
+        current.entrySet().stream()
+                .filter(entry -> now - entry.getValue().dueNanos() >= 0)
+                .sorted(Map.Entry.<Path, FileObservation>comparingByValue(
+                                Comparator.comparing(FileObservation::modified))
+                        .thenComparing(Map.Entry.comparingByKey()))
+                .forEach(entry -> settled.add(entry.getKey()));
+        if (!settled.isEmpty()) {
+            Set<Path> openForWriting = OpenFileDetector.findOpenForWriting(settled);
+            settled.removeAll(openForWriting);
+            for (Path file : openForWriting) {
+                current.computeIfPresent(
+                        file,
+                        (same, previous) -> new FileObservation(
+                                previous.size(),
+                                previous.modified(),
+                                previous.sinceNanos(),
+                                now + WRITER_RECHECK_NANOS));
+            }
+        }
+        return settled;
+    }
+
+    /** Whether a file still looks as it did when it was found complete, which may be many files ago. */
+    boolean isUnchanged(Path file) throws IOException {
+        Map<Path, FileObservation> again = new HashMap<>();
+        observe(file, System.nanoTime(), again);
+        return again.containsKey(file) && again.get(file).equals(observations.get(file));
+    }
+
+    /** How long a file has been seen unchanged. Its own times are no guide, since clocks step and differ. */
+    Duration unchangedFor(Path file) {
+        FileObservation observation = observations.get(file);
+        return Duration.ofNanos(observation == null ? 0 : System.nanoTime() - observation.sinceNanos());
+    }
+
+    private void observe(Path file, long now, Map<Path, FileObservation> into) throws IOException {
+        try {
+            BasicFileAttributes attributes =
+                    Files.readAttributes(file, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+            FileObservation last = observations.get(file);
+            boolean same = last != null
+                    && last.size() == attributes.size()
+                    && last.modified().equals(attributes.lastModifiedTime());
+            if (attributes.isRegularFile()) {
+                into.put(
+                        file,
+                        same
+                                ? last
+                                : new FileObservation(
+                                        attributes.size(), attributes.lastModifiedTime(), now, now + settleNanos));
+            }
+        } catch (NoSuchFileException vanished) {
+            // Its owner took it back.
+        }
+    }
+}

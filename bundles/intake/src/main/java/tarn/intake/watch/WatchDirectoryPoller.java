@@ -1,0 +1,170 @@
+package tarn.intake.watch;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.AtomicMoveNotSupportedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import tarn.api.error.TarnException;
+import tarn.api.node.ErrorLog;
+import tarn.api.node.Home;
+import tarn.api.node.WorkDirectory;
+import tarn.intake.refusal.ErrorDirectory;
+
+/** The watch directory. A file is claimed, loaded, and kept for a time in case its writer was only pausing. */
+final class WatchDirectoryPoller {
+    private static final String CLAIMS_DIRECTORY = ".taken";
+    private static final Duration EMPTY_GRACE = Duration.ofSeconds(3);
+    private static final long REVIEW_NANOS = Duration.ofSeconds(1).toNanos();
+
+    /** Files are looked at again less often the more there are, so that they cost an idle node little. */
+    private static final long REVIEW_NANOS_PER_FILE = Duration.ofMillis(2).toNanos();
+
+    private final Home home;
+    private final WatchedFileLoader loader;
+    private final FileRangeLoader rangeLoader;
+    private final ErrorLog errorLog;
+    private final CompleteFileDetector detector;
+    private final LoadedFileRetention retention;
+    private final List<ClaimedFile> claims = new ArrayList<>();
+    private final Set<Path> recoveredDirectories = new HashSet<>();
+    private final Set<Path> unclaimable = new HashSet<>();
+
+    /** Why files of a name are waiting. Later ones wait behind, since they may continue the first. */
+    private final Map<Path, String> waitReasons = new HashMap<>();
+
+    private long nextReview = System.nanoTime();
+
+    WatchDirectoryPoller(
+            Home home,
+            WatchedFileLoader loader,
+            ErrorDirectory errors,
+            ErrorLog errorLog,
+            Duration settle,
+            LoadedFileRetention retention) {
+        this.home = home;
+        this.loader = loader;
+        this.rangeLoader = new FileRangeLoader(loader, errors, errorLog);
+        this.errorLog = errorLog;
+        this.detector = new CompleteFileDetector(
+                settle, file -> DataFileName.parse(file).isPresent());
+        this.retention = retention;
+    }
+
+    void poll(BooleanSupplier stopping) throws IOException {
+        if (!loader.isAcceptingRows()) {
+            return;
+        }
+        Path watched = home.directory(WorkDirectory.WATCH);
+        // The second place serves a watch directory that is a mount of its own, since a claim must be a rename.
+        List<Path> claimDirectories = List.of(
+                home.directory(WorkDirectory.DATA).resolve(CLAIMS_DIRECTORY), watched.resolve(CLAIMS_DIRECTORY));
+        for (Path claimDirectory : claimDirectories) {
+            if (!recoveredDirectories.contains(claimDirectory)) {
+                claims.addAll(ClaimedFile.recover(claimDirectory));
+                recoveredDirectories.add(claimDirectory);
+            }
+        }
+        if (System.nanoTime() - nextReview >= 0) {
+            reviewClaims(stopping);
+            nextReview = System.nanoTime() + REVIEW_NANOS + claims.size() * REVIEW_NANOS_PER_FILE;
+        }
+        for (Path file : detector.findCompleteFiles(watched)) {
+            if (stopping.getAsBoolean() || !loader.isAcceptingRows()) {
+                return;
+            }
+            if (!waitReasons.containsKey(file.getFileName()) && detector.isUnchanged(file)) {
+                tryClaim(file, claimDirectories);
+            }
+        }
+    }
+
+    /** One file that cannot be taken must not hold up the rest. */
+    private void tryClaim(Path file, List<Path> claimDirectories) {
+        try {
+            claimAndLoad(file, claimDirectories);
+            unclaimable.remove(file);
+        } catch (IOException | TarnException failure) {
+            if (unclaimable.add(file)) {
+                errorLog.add(TarnException.of("take the watched file " + file, failure)
+                        .getMessage());
+            }
+        }
+    }
+
+    private void claimAndLoad(Path file, List<Path> claimDirectories) throws IOException {
+        // An empty file is most likely one that its writer has only begun.
+        if (file.toFile().length() == 0 && detector.unchangedFor(file).compareTo(EMPTY_GRACE) < 0) {
+            return;
+        }
+        if (!Files.isReadable(file) && Files.exists(file)) {
+            throw new AccessDeniedException(file.toString());
+        }
+        Optional<ClaimedFile> claim;
+        try {
+            claim = ClaimedFile.claim(file, claimDirectories.get(0));
+        } catch (AtomicMoveNotSupportedException otherMount) {
+            claim = ClaimedFile.claim(file, claimDirectories.get(1));
+        }
+        if (claim.isPresent()) {
+            claims.add(claim.get());
+            if (Files.size(claim.get().file()) == 0) {
+                rangeLoader.load(claim.get());
+            }
+            loadNewBytes(claim.get());
+        }
+    }
+
+    private void reviewClaims(BooleanSupplier stopping) throws IOException {
+        Set<Path> blocked = new HashSet<>();
+        List<ClaimedFile> loaded = new ArrayList<>();
+        for (Iterator<ClaimedFile> iterator = claims.iterator(); iterator.hasNext() && !stopping.getAsBoolean(); ) {
+            ClaimedFile claim = iterator.next();
+            Path name = claim.file().getFileName();
+            if (Files.notExists(claim.file())) {
+                iterator.remove();
+                waitReasons.remove(name);
+            } else if (blocked.contains(name) || !loadNewBytes(claim)) {
+                blocked.add(name);
+            } else {
+                loaded.add(claim);
+            }
+        }
+        for (ClaimedFile claim : retention.findExpired(loaded)) {
+            if (!claim.openRange()) {
+                claim.delete();
+                claims.remove(claim);
+            }
+        }
+    }
+
+    /** Loads what the file holds beyond what is done. False if that has to wait. */
+    private boolean loadNewBytes(ClaimedFile claim) {
+        Path name = claim.file().getFileName();
+        try {
+            if (claim.openRange()) {
+                rangeLoader.load(claim);
+                claim.finishRange();
+                waitReasons.remove(name);
+            }
+            return true;
+        } catch (IOException | TarnException failure) {
+            String reason = TarnException.of("read it", failure).getMessage();
+            if (!reason.equals(waitReasons.put(name, reason))
+                    && !Thread.currentThread().isInterrupted()) {
+                errorLog.add("The watched file " + name + " will be tried again. " + reason);
+            }
+            return false;
+        }
+    }
+}

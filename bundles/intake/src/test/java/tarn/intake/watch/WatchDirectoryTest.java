@@ -1,0 +1,268 @@
+package tarn.intake.watch;
+
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tarn.api.data.ColumnType;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.load.RowMapping;
+import tarn.api.node.WorkDirectory;
+import tarn.intake.IntakeFixture;
+import tarn.kit.io.ContentHash;
+
+class WatchDirectoryTest {
+    private final IntakeFixture fixture;
+
+    WatchDirectoryTest(@TempDir Path root) {
+        fixture = new IntakeFixture(root);
+    }
+
+    @AfterEach
+    void stop() {
+        fixture.close();
+    }
+
+    @Test
+    void shortLongAndCompressedNamesLoadAndOtherFilesStay() throws IOException {
+        Path note = drop("plant.t.txt", "{`v`:0}");
+        drop("plant.t.json", "[{`v`:1}]");
+        awaitRows("[{v=1}]");
+        Files.write(watched("plant.t.pump.abc.0.165.311239.260726140705.json.gz"), gzip("{`v`:2}\n", "{`v`:3}"));
+        awaitRows("[{v=1}, {v=2}, {v=3}]");
+        assertEquals("pump", fixture.loader.batches.get(1).request().source());
+        assertEquals(List.of(note), fixture.files(WorkDirectory.WATCH, ""));
+    }
+
+    @Test
+    void aNameMayGiveAMappingPolicy() throws IOException {
+        fixture.policies.put("p", new RowMapping("p", "", "", "", "[r]", List.of(), List.of("*")));
+        drop("plant.t.0.0.p.json", "{`r`:[{`v`:1}]}");
+        awaitRows("[{v=1}]");
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void aFileThatIsOpenForWritingIsNotTaken() throws IOException {
+        Path slow = watched("plant.t.json");
+        try (OutputStream writer = Files.newOutputStream(slow)) {
+            writer.write(IntakeFixture.bytes("{`v`:1}\n"));
+            awaitNextPoll();
+            assertTrue(Files.exists(slow));
+            writer.write(IntakeFixture.bytes("{`v`:2}\n"));
+        }
+        awaitRows("[{v=1}, {v=2}]");
+        assertEquals(
+                1,
+                fixture.loader.batches.stream()
+                        .filter(batch -> batch.request().table().equals("t"))
+                        .count());
+    }
+
+    @Test
+    void whatAnUnseenWriterAddsLaterIsLoadedToo() throws IOException {
+        Path hidden = fixture.home.directory(WorkDirectory.PREP).resolve("same-file");
+        Files.write(hidden, IntakeFixture.bytes("{`v`:1}\n"));
+        Files.createLink(watched("plant.t.json"), hidden);
+        awaitRows("[{v=1}]");
+        Files.write(hidden, IntakeFixture.bytes("{`v`:1}\n{`v`"), StandardOpenOption.APPEND);
+        awaitError(".err_cut.json");
+        fixture.restart();
+        Files.write(hidden, IntakeFixture.bytes(":3}\n"), StandardOpenOption.APPEND);
+        awaitRows("[{v=1}, {v=1}, {v=3}]");
+    }
+
+    @Test
+    void aWriterThatReopensItsFileMayStopAnywhere() throws IOException {
+        for (String piece : List.of("[{`v`:1},{`v`:2,`ok`:tr", "ue},{`v`:3", "4}")) {
+            drop("plant.t.json", piece);
+            await().pollInterval(10, TimeUnit.MILLISECONDS)
+                    .until(() -> fixture.errorFileContents(".err_cut.json").endsWith(piece));
+        }
+        drop("plant.t.json", "]");
+        awaitRows("[{v=1}, {v=2, ok=true}, {v=34}]");
+        await().until(() -> fixture.files(WorkDirectory.ERROR, "").isEmpty());
+    }
+
+    @Test
+    void aBrokenFileIsKeptWholeAndLoadsOnceMended() throws IOException {
+        drop("plant.t.json", "{`v`:1}\n{`v`:oops}\n{`v`:3}\n");
+        Path failed = awaitError(".json");
+        assertTrue(fixture.errorFileContents(".reason").contains("line 2"));
+        assertEquals("[]", fixture.rows("t"));
+        Files.writeString(failed, Files.readString(failed).replace("oops", "2"));
+        Files.move(failed, watched(failed.getFileName().toString()));
+        awaitRows("[{v=1}, {v=2}, {v=3}]");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"readings.json, name", "plant.t.json.gz, gzip", "plant.t.sql, CREATE TABLE"})
+    void anUnusableFileSaysWhy(String name, String word) throws IOException {
+        drop(name, "{`v`:1};");
+        awaitError(".reason");
+        assertTrue(fixture.errorFileContents(".reason").contains(word), fixture.errorFileContents(".reason"));
+    }
+
+    @Test
+    void aFileThatStaysEmptyIsReported() throws IOException {
+        drop("plant.t.json", "");
+        awaitError(".json");
+        assertTrue(fixture.errorFileContents(".reason").contains("no rows"));
+    }
+
+    @Test
+    void filesWaitForTheOperatorAndForAFailureToPass() throws IOException {
+        fixture.loader.running = false;
+        fixture.restart();
+        Path file = drop("plant.t.json", "{`v`:1}");
+        drop("plant.gone.json", "{`v`:1}");
+        Files.delete(watched("plant.gone.json"));
+        fixture.loader.beforeCommit = batch -> {
+            throw new TarnException(ErrorCode.DISK_FULL, "The disk is full.");
+        };
+        assertTrue(Files.exists(file));
+        fixture.loader.running = true;
+        await().until(() -> fixture.errorLog.toString().contains("disk is full"));
+        fixture.loader.beforeCommit = batch -> {};
+        awaitRows("[{v=1}]");
+        assertEquals(List.of(), fixture.files(WorkDirectory.ERROR, ""));
+    }
+
+    @Test
+    void aStopBetweenLoadAndRemovalRepeatsNoRowEvenWithoutTimes() throws IOException {
+        fixture.loader.afterCommit = batch -> {
+            throw new TarnException(ErrorCode.BUSY, "lost");
+        };
+        drop("plant.t.json", "{`v`:1}");
+        awaitRows("[{v=1}]");
+        fixture.restart("watch.linger.seconds", "0");
+        fixture.loader.afterCommit = batch -> {};
+        Path taken = fixture.home.directory(WorkDirectory.DATA).resolve(".taken");
+        await().until(() -> Objects.requireNonNull(taken.toFile().list()).length == 0);
+        drop("plant.t.json", "{`v`:1}");
+        awaitRows("[{v=1}, {v=1}]");
+    }
+
+    @Test
+    void aSqlFilesDefaultsFillTheColumnsThatARowLeavesOut() throws IOException {
+        drop("plant.t.sql", """
+                CREATE TABLE t (v int, unit text NOT NULL DEFAULT 'bar', n int DEFAULT -5, k int DEFAULT (2),
+                  insert_timestamp timestamp DEFAULT NOW(), at timestamp DEFAULT NOW());
+                INSERT INTO t (v, at) VALUES (1, NULL);
+                INSERT INTO t (v, unit, n, k, at) VALUES (2, DEFAULT, NULL, 3, NULL);
+                """);
+        awaitRows("[{v=1, unit=bar, n=-5, k=2}, {v=2, unit=bar, k=3}]");
+        drop("plant.t.sql", "CREATE TABLE t (v int, at timestamp DEFAULT NOW()); INSERT INTO t (v) VALUES (3);");
+        await().until(() -> fixture.loader.rows("t").size() == 3);
+        assertTrue(fixture.loader.rows("t").get(2).containsKey("at"));
+    }
+
+    @Test
+    void sqlFilesAreReadAsRows() throws IOException {
+        drop("plant.t.sql", """
+                -- a dump; with a comment
+                BEGIN;
+                CREATE TABLE IF NOT EXISTS `T` (row_id SERIAL PRIMARY KEY, at timestamp without time zone NOT NULL,
+                  v decimal(5,2), note varchar(20), ok boolean, spare int);
+                CREATE INDEX t_at ON t (at);
+                INSERT INTO plant.t (at, v, note, ok) VALUES ('2026-03-01T10:00:00Z', -1, 'O''Brien; \\', 1);
+                insert into t (v) values (2.5e0), /* none */ (NULL);
+                insert into t (row_id, `order`) values (DEFAULT, 7);
+                COMMIT;""");
+        awaitRows("[{at=2026-03-01T10:00:00Z, v=-1.0, note=O'Brien; \\, ok=true}, {v=2.5}, {}, {order=7}]");
+        assertEquals(ColumnType.INT, fixture.columnType("spare"));
+    }
+
+    @Test
+    void aLongInsertIsReadInPieces() throws IOException {
+        String rows = IntStream.range(0, 6_000)
+                .mapToObj(n -> "(" + n + ", 'r" + n + "')")
+                .collect(Collectors.joining(",\n"));
+        drop("plant.t.sql", "INSERT INTO t (n, s) VALUES " + rows + ";");
+        await().atMost(1, TimeUnit.MINUTES).until(() -> fixture.loader.rows("t").size() == 6_000);
+        assertEquals(Map.of("n", 5_999L, "s", "r5999"), fixture.loader.rows("t").get(5_999));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "DROP TABLE t",
+                "INSERT INTO other (v) VALUES (2)",
+                "INSERT INTO t (v) VALUES (load_extension('x'))",
+                "INSERT INTO t SELECT 1"
+            })
+    void otherSqlRefusesItsWholeFile(String statement) throws IOException {
+        drop("plant.t.sql", "INSERT INTO t (v) VALUES (1);\n" + statement + ";");
+        awaitError(".sql");
+        assertTrue(fixture.errorFileContents(".reason").contains("line 2"));
+        assertEquals("[]", fixture.rows("t"));
+    }
+
+    @Test
+    void aDroppedBlobIsFiledByHash() throws IOException {
+        Files.writeString(fixture.home.directory(WorkDirectory.BLOB_WATCH).resolve("gate.jpg"), "picture");
+        Path filed = fixture.home.directory(WorkDirectory.BLOBS).resolve(ContentHash.of("picture") + ".jpg");
+        await().until(() -> Files.exists(filed));
+        assertEquals(List.of(), fixture.files(WorkDirectory.BLOB_WATCH, ""));
+    }
+
+    /** Returns once a file dropped after all the others has been loaded. */
+    private void awaitNextPoll() throws IOException {
+        drop("plant.later.json", "{`v`:1}");
+        await().until(() -> !fixture.loader.rows("later").isEmpty());
+    }
+
+    private Path watched(String name) {
+        return fixture.home.directory(WorkDirectory.WATCH).resolve(name);
+    }
+
+    private Path drop(String name, String text) throws IOException {
+        return Files.write(
+                watched(name), IntakeFixture.bytes(text), StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+    }
+
+    private void awaitRows(String rows) {
+        await().atMost(30, TimeUnit.SECONDS)
+                .pollInterval(10, TimeUnit.MILLISECONDS)
+                .untilAsserted(() -> assertEquals(rows, fixture.rows("t"), fixture.errorLog::toString));
+    }
+
+    private Path awaitError(String ending) {
+        await().atMost(30, TimeUnit.SECONDS)
+                .pollInterval(10, TimeUnit.MILLISECONDS)
+                .until(() -> !fixture.files(WorkDirectory.ERROR, ending).isEmpty());
+        return fixture.files(WorkDirectory.ERROR, ending).get(0);
+    }
+
+    private static byte[] gzip(String... members) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        for (String member : members) {
+            try (OutputStream out = new GZIPOutputStream(bytes)) {
+                out.write(IntakeFixture.bytes(member));
+            }
+        }
+        return bytes.toByteArray();
+    }
+}

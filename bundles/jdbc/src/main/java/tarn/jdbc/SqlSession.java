@@ -1,0 +1,94 @@
+package tarn.jdbc;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A connection and its prepared statements, used by one thread at a time. */
+public final class SqlSession {
+    private final Connection connection;
+    private final Map<String, PreparedStatement> statementCache = new HashMap<>();
+
+    public SqlSession(Connection connection) {
+        this.connection = connection;
+    }
+
+    /** For statements that are not worth keeping. */
+    public Connection connection() {
+        return connection;
+    }
+
+    /** Makes a value of a result's current row. */
+    @FunctionalInterface
+    public interface ResultRowMapper<T> {
+        T read(ResultSet row) throws SQLException;
+    }
+
+    /** Runs a statement to its end without keeping it. Some pragmas act when they are prepared. */
+    public void execute(String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.executeUpdate(sql);
+        }
+    }
+
+    public void update(String sql, Object... arguments) throws SQLException {
+        PreparedStatement statement = bind(sql, arguments);
+        statement.executeUpdate();
+        statement.clearParameters();
+    }
+
+    public <T> List<T> queryList(String sql, ResultRowMapper<T> reader, Object... arguments) throws SQLException {
+        List<T> values = new ArrayList<>();
+        try (ResultSet rows = bind(sql, arguments).executeQuery()) {
+            while (rows.next()) {
+                values.add(reader.read(rows));
+            }
+        }
+        return values;
+    }
+
+    public <T> Optional<T> queryFirst(String sql, ResultRowMapper<T> reader, Object... arguments) throws SQLException {
+        return queryList(sql, reader, arguments).stream().findFirst();
+    }
+
+    /** The one number that a query gives; 0 for null or no row. */
+    public long queryLong(String sql, Object... arguments) throws SQLException {
+        return queryFirst(sql, row -> row.getLong(1), arguments).orElse(0L);
+    }
+
+    /** The driver finalises a statement that fails, so none can be trusted after a failure. */
+    public void clearStatementCache() {
+        for (PreparedStatement statement : statementCache.values()) {
+            try {
+                statement.close();
+            } catch (SQLException repeated) {
+                // Closing reports the statement's last failure again, and frees it all the same.
+            }
+        }
+        statementCache.clear();
+    }
+
+    public void close() throws SQLException {
+        clearStatementCache();
+        connection.close();
+    }
+
+    private PreparedStatement bind(String sql, Object[] arguments) throws SQLException {
+        PreparedStatement statement = statementCache.get(sql);
+        if (statement == null) {
+            statement = connection.prepareStatement(sql);
+            statementCache.put(sql, statement);
+        }
+        for (int i = 0; i < arguments.length; i++) {
+            statement.setObject(i + 1, arguments[i]);
+        }
+        return statement;
+    }
+}

@@ -1,0 +1,331 @@
+package tarn.jdbc;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteConnection;
+import org.sqlite.SQLiteOpenMode;
+import tarn.api.error.TarnException;
+import tarn.api.store.Database;
+import tarn.api.wiring.Switchboard;
+import tarn.kit.io.DurableFiles;
+
+/**
+ * One SQLite database: a writer that takes turns, and readers that wait for nobody. A database in memory has only the
+ * writer's connection, which its readers borrow.
+ */
+public final class SqliteDatabase implements SqlDatabase {
+    private static final int BUSY_TIMEOUT_MILLIS = 3_000;
+    private static final int MAX_READERS = Runtime.getRuntime().availableProcessors() + 2;
+    private static final int PAGES_FREED_PER_COMMIT = 1_024;
+    private static final int WAL_SIZE_LIMIT = 16 << 20;
+
+    /** Decoded columns are cached elsewhere, so a reader needs only the upper levels of the trees. */
+    private static final int READER_CACHE_PAGES = 64;
+
+    private final String name;
+    private final @Nullable Path path;
+    private final SqlSession writer;
+    private final ReentrantLock writeLock = new ReentrantLock(true);
+    private final Deque<SqlSession> idleReaders = new ConcurrentLinkedDeque<>();
+    private final AtomicReference<@Nullable SqlSession> idleStreamReader = new AtomicReference<>();
+    private final Semaphore readerPermits = new Semaphore(MAX_READERS);
+    private CommitDurability durability = CommitDurability.SYNCED;
+    private volatile boolean closed;
+
+    /** Whether a commit waits for the disk. */
+    public enum CommitDurability {
+        SYNCED,
+        /** Still atomic and in order, and on disk with the next synced commit. For work that can be done again. */
+        DEFERRED
+    }
+
+    private SqliteDatabase(String name, @Nullable Path path, Connection connection, SqliteFileFormat format) {
+        this.name = name;
+        this.path = path;
+        this.writer = new SqlSession(connection);
+        try {
+            writer.execute("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = " + WAL_SIZE_LIMIT);
+            format.prepare(writer, name);
+        } catch (SQLException failure) {
+            close();
+            throw SqlExceptions.translate(name, failure);
+        } catch (TarnException refused) {
+            close();
+            throw refused;
+        }
+    }
+
+    /** Opens or creates a database. One in memory is retained, so that a store's replacement finds its rows. */
+    public static SqliteDatabase open(Database database, SqliteFileFormat format, Switchboard switchboard) {
+        Path path = path(database);
+        Connection connection = path == null
+                ? memoryConnection(database, switchboard)
+                : connect(database.name(), path.toString(), true);
+        return new SqliteDatabase(database.name(), path, connection, format);
+    }
+
+    /** What tells one SQLite database from another: its file, or in memory the key under which it is retained. */
+    public static String key(Database database) {
+        String file = database.options().get("file");
+        return file != null ? file : "tarn.jdbc.memory." + database.name();
+    }
+
+    /** Frees a closed database if it is in memory. */
+    public static void release(Database database, Switchboard switchboard) {
+        if (path(database) != null) {
+            return;
+        }
+        try {
+            memoryConnection(database, switchboard).close();
+        } catch (SQLException failure) {
+            throw SqlExceptions.translate(database.name(), failure);
+        } finally {
+            switchboard.release(key(database));
+        }
+    }
+
+    /** Deletes the files of a closed database. */
+    public static void destroy(Database database) {
+        Path path = path(database);
+        if (path == null) {
+            return;
+        }
+        try {
+            // The log goes first: left behind, it would be replayed into the next database of this name.
+            for (String suffix : new String[] {"-wal", "-shm", ""}) {
+                Files.deleteIfExists(path.resolveSibling(path.getFileName() + suffix));
+            }
+        } catch (IOException failure) {
+            throw TarnException.of("delete " + path, failure);
+        }
+    }
+
+    public boolean inMemory() {
+        return path == null;
+    }
+
+    @Override
+    public <T> T read(SqlRead<T> sqlRead) {
+        if (path == null) {
+            return withWriteLock(() -> run(writer, sqlRead));
+        }
+        readerPermits.acquireUninterruptibly();
+        try {
+            checkOpen();
+            SqlSession idle = idleReaders.poll();
+            SqlSession reader = idle != null ? idle : new SqlSession(connect(name, path.toString(), false));
+            try {
+                return run(reader, sqlRead);
+            } finally {
+                idleReaders.push(reader);
+            }
+        } finally {
+            readerPermits.release();
+        }
+    }
+
+    /** Reads at a client's pace, on a connection that other readers do not wait for unless the database is in memory. */
+    public <T> T stream(SqlRead<T> sqlRead) {
+        if (path == null) {
+            return read(sqlRead);
+        }
+        checkOpen();
+        SqlSession spare = idleStreamReader.getAndSet(null);
+        SqlSession reader = spare != null ? spare : new SqlSession(connect(name, path.toString(), false));
+        try {
+            return run(reader, sqlRead);
+        } finally {
+            closeReader(idleStreamReader.getAndSet(reader));
+            if (closed) {
+                closeReader(idleStreamReader.getAndSet(null));
+            }
+        }
+    }
+
+    @Override
+    public <T> T withWriteLock(Supplier<T> work) {
+        SqlExceptions.lockOrFail(writeLock, name);
+        try {
+            checkOpen();
+            return work.get();
+        } finally {
+            writeLock.unlock();
+        }
+    }
+
+    public void runWithWriteLock(Runnable work) {
+        withWriteLock(() -> {
+            work.run();
+            return work;
+        });
+    }
+
+    @Override
+    public void commit(SqlWrite sqlWrite) {
+        commit(CommitDurability.SYNCED, sqlWrite);
+    }
+
+    /** Runs statements in one transaction. */
+    public void commit(CommitDurability wanted, SqlWrite sqlWrite) {
+        asWriter(session -> {
+            if (durability != wanted) {
+                session.execute("PRAGMA synchronous = " + (wanted == CommitDurability.SYNCED ? "FULL" : "NORMAL"));
+                durability = wanted;
+            }
+            boolean committed = false;
+            try {
+                session.update("BEGIN IMMEDIATE");
+                sqlWrite.run(session);
+                session.update("COMMIT");
+                committed = true;
+            } finally {
+                if (!committed) {
+                    rollBack();
+                }
+            }
+        });
+    }
+
+    /** Gives some free pages back to the file system, or with none left empties the log. Returns whether more remain. */
+    public boolean shrink() {
+        if (withWriteLock(() -> run(writer, session -> session.queryLong("PRAGMA freelist_count"))) > 0) {
+            commit(
+                    CommitDurability.DEFERRED,
+                    session -> session.execute("PRAGMA incremental_vacuum(" + PAGES_FREED_PER_COMMIT + ")"));
+            return true;
+        }
+        asWriter(session -> {
+            // Waiting for a long reader, such as a backup, would hold up the writers.
+            session.execute("PRAGMA busy_timeout = 50");
+            try {
+                session.execute("PRAGMA wal_checkpoint(TRUNCATE)");
+            } finally {
+                session.execute("PRAGMA busy_timeout = " + BUSY_TIMEOUT_MILLIS);
+            }
+        });
+        return false;
+    }
+
+    /** Makes the next reads come from the file, and not from the pages that idle readers remember. */
+    public void dropPageCaches() {
+        closeReader(idleStreamReader.getAndSet(null));
+        for (int left = idleReaders.size(); left > 0; left--) {
+            closeReader(idleReaders.pollLast());
+        }
+    }
+
+    public void backup(Path target) {
+        read(session -> {
+            session.update("VACUUM INTO ?", target.toAbsolutePath().toString());
+            return target;
+        });
+        try {
+            DurableFiles.sync(target);
+        } catch (IOException failure) {
+            throw TarnException.of("write " + target, failure);
+        }
+    }
+
+    /** Waits for the statements that are running. The connection of a database in memory stays with its owner. */
+    @Override
+    public void close() {
+        closed = true;
+        closeReader(idleStreamReader.getAndSet(null));
+        readerPermits.acquireUninterruptibly(MAX_READERS);
+        writeLock.lock();
+        try {
+            for (SqlSession reader = idleReaders.poll(); reader != null; reader = idleReaders.poll()) {
+                reader.close();
+            }
+            if (path == null) {
+                writer.clearStatementCache();
+            } else {
+                writer.close();
+            }
+        } catch (SQLException failure) {
+            throw SqlExceptions.translate(name, failure);
+        } finally {
+            writeLock.unlock();
+            readerPermits.release(MAX_READERS);
+        }
+    }
+
+    private void asWriter(SqlWrite sqlWrite) {
+        runWithWriteLock(() -> run(writer, session -> {
+            sqlWrite.run(session);
+            return session;
+        }));
+    }
+
+    private <T> T run(SqlSession session, SqlRead<T> sqlRead) {
+        try {
+            return sqlRead.run(session);
+        } catch (SQLException failure) {
+            session.clearStatementCache();
+            throw SqlExceptions.translate(name, failure);
+        }
+    }
+
+    private void closeReader(@Nullable SqlSession reader) {
+        try {
+            if (reader != null) {
+                reader.close();
+            }
+        } catch (SQLException failure) {
+            throw SqlExceptions.translate(name, failure);
+        }
+    }
+
+    private void rollBack() {
+        try {
+            writer.execute("ROLLBACK");
+        } catch (SQLException alreadyOver) {
+            // After a full disk or a failed write, SQLite has rolled back by itself.
+        }
+    }
+
+    private void checkOpen() {
+        if (closed) {
+            throw SqlExceptions.databaseClosed(name);
+        }
+    }
+
+    private static @Nullable Path path(Database database) {
+        return database.option("file").map(Path::of).orElse(null);
+    }
+
+    private static Connection memoryConnection(Database database, Switchboard switchboard) {
+        return switchboard.retain(key(database), () -> connect(database.name(), ":memory:", true));
+    }
+
+    private static Connection connect(String name, String location, boolean writing) {
+        SQLiteConfig config = new SQLiteConfig();
+        config.setBusyTimeout(BUSY_TIMEOUT_MILLIS);
+        config.setTempStore(SQLiteConfig.TempStore.MEMORY);
+        config.setGetGeneratedKeys(false);
+        // The driver already lets one thread at a time into a connection.
+        config.setOpenMode(SQLiteOpenMode.NOMUTEX);
+        if (!writing) {
+            config.setCacheSize(READER_CACHE_PAGES);
+        }
+        try {
+            SQLiteConnection connection = (SQLiteConnection) config.createConnection("jdbc:sqlite:" + location);
+            // Transactions are begun and ended by statement. This stops the driver from probing for one after each.
+            connection.getConnectionConfig().setAutoCommit(false);
+            return connection;
+        } catch (SQLException failure) {
+            throw SqlExceptions.translate(name, failure);
+        }
+    }
+}

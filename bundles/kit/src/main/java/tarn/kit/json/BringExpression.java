@@ -1,0 +1,116 @@
+package tarn.kit.json;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import java.util.ArrayList;
+import java.util.List;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.kit.command.CommandTokenizer;
+import tarn.kit.command.CommandTokenizer.CommandWord;
+
+/** The words after {@code bring}: paths into a JSON value, such as {@code [site][0][name]}, and literals between them. */
+public record BringExpression(List<BringTerm> terms) {
+    public BringExpression {
+        terms = List.copyOf(terms);
+    }
+
+    /** A path or a literal. */
+    public sealed interface BringTerm {
+        /** What this part takes from a value; a missing node if there is nothing. */
+        JsonNode evaluate(JsonNode root);
+    }
+
+    /** Text that is copied as it stands. */
+    public record TextLiteral(String text) implements BringTerm {
+        @Override
+        public JsonNode evaluate(JsonNode root) {
+            return TextNode.valueOf(text);
+        }
+    }
+
+    /** Keys of objects and indexes of lists. {@code *} stands for an object's first key. */
+    public record KeyPath(List<String> keys) implements BringTerm {
+        @Override
+        public JsonNode evaluate(JsonNode root) {
+            JsonNode node = root;
+            for (String key : keys) {
+                if (node.isArray()) {
+                    node = key.matches("\\d{1,9}") ? node.path(Integer.parseInt(key)) : MissingNode.getInstance();
+                } else if (key.equals("*") && !node.isEmpty()) {
+                    node = node.iterator().next();
+                } else {
+                    node = node.path(key);
+                }
+            }
+            return node;
+        }
+
+        public String lastKey() {
+            return keys.get(keys.size() - 1);
+        }
+    }
+
+    /** Reads an expression, without the word {@code bring}. */
+    public static BringExpression parse(String text) {
+        List<BringTerm> terms = new ArrayList<>();
+        for (CommandWord word : CommandTokenizer.split(text)) {
+            if (CommandTokenizer.isQuoted(word.text())) {
+                terms.add(new TextLiteral(CommandTokenizer.unquote(word.text()).replace("\\n", "\n")));
+            } else {
+                addTerms(word.text(), terms);
+            }
+        }
+        if (terms.isEmpty()) {
+            throw new TarnException(ErrorCode.BAD_SYNTAX, "'bring' needs a path, as in: bring [name]");
+        }
+        return new BringExpression(terms);
+    }
+
+    private static void addTerms(String word, List<BringTerm> terms) {
+        int at = 0;
+        while (at < word.length()) {
+            List<String> keys = new ArrayList<>();
+            while (word.startsWith("[", at)) {
+                // A quoted key may hold brackets.
+                int close = word.indexOf(']', Math.max(at, CommandTokenizer.closingQuoteAt(word, at + 1)));
+                if (close <= at + 1) {
+                    throw new TarnException(
+                            ErrorCode.BAD_SYNTAX, "'" + word + "' is not a path. Write each key in brackets: [a][b]");
+                }
+                keys.add(CommandTokenizer.unquote(word.substring(at + 1, close).strip()));
+                at = close + 1;
+            }
+            if (keys.isEmpty()) {
+                int open = word.indexOf('[', at);
+                int end = open < 0 ? word.length() : open;
+                terms.add(new TextLiteral(word.substring(at, end).replace("\\n", "\n")));
+                at = end;
+            } else {
+                terms.add(new KeyPath(List.copyOf(keys)));
+            }
+        }
+    }
+
+    /** A lone part's value as it is, or else the parts' texts joined. A missing node if any path finds nothing. */
+    public JsonNode evaluate(JsonNode root) {
+        if (terms.size() == 1) {
+            return terms.get(0).evaluate(root);
+        }
+        StringBuilder joined = new StringBuilder();
+        for (BringTerm term : terms) {
+            JsonNode value = term.evaluate(root);
+            if (value.isMissingNode() || value.isNull()) {
+                return MissingNode.getInstance();
+            }
+            joined.append(asText(value));
+        }
+        return TextNode.valueOf(joined.toString());
+    }
+
+    /** A scalar without quotes, or an object or list as JSON. */
+    public static String asText(JsonNode value) {
+        return value.isContainerNode() ? value.toString() : value.asText();
+    }
+}

@@ -1,0 +1,68 @@
+package tarn.ledger.raft;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tarn.api.error.TarnException;
+import tarn.api.ledger.LedgerSyncProtocol;
+import tarn.api.net.Address;
+import tarn.api.net.PeerCall;
+import tarn.api.net.PeerClient;
+
+/** Tells the nodes that have asked for the log when it grows. One that misses the call finds out when it next asks. */
+final class ChangeNotifier implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ChangeNotifier.class);
+    private static final Duration TIMEOUT = Duration.ofSeconds(1);
+    private static final int THREADS = 8;
+
+    /** A node is told once, and is listed again when it asks, so one that has gone costs a single call. */
+    private final Set<Address> subscribers = ConcurrentHashMap.newKeySet();
+
+    private final ThreadPoolExecutor executor = new ThreadPoolExecutor(
+            THREADS,
+            THREADS,
+            5,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            call -> new Thread(call, "tarn-ledger-tell"),
+            new ThreadPoolExecutor.DiscardPolicy());
+    private final PeerClient peerClient;
+
+    ChangeNotifier(PeerClient peerClient) {
+        this.peerClient = peerClient;
+        executor.allowCoreThreadTimeOut(true);
+    }
+
+    void subscribe(Address node) {
+        subscribers.add(node);
+    }
+
+    void notifySubscribers() {
+        for (Address node : List.copyOf(subscribers)) {
+            if (subscribers.remove(node)) {
+                executor.execute(() -> notifyNode(node));
+            }
+        }
+    }
+
+    private void notifyNode(Address node) {
+        try {
+            peerClient.call(
+                    PeerCall.of(node, LedgerSyncProtocol.CHANGED_PATH, new byte[0], TIMEOUT), (headers, body) -> true);
+        } catch (TarnException unreachable) {
+            LOG.debug("{} was not told of a change", node, unreachable);
+        }
+    }
+
+    @Override
+    public void close() throws InterruptedException {
+        executor.shutdownNow();
+        executor.awaitTermination(2, TimeUnit.SECONDS);
+    }
+}

@@ -1,0 +1,137 @@
+package tarn.ledger.raft;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import tarn.api.ledger.LedgerCompactor;
+import tarn.api.ledger.LedgerSyncProtocol.LogEntry;
+import tarn.api.ledger.LedgerSyncProtocol.SyncRequest;
+import tarn.api.ledger.LedgerSyncProtocol.SyncResponse;
+import tarn.kit.io.ContentHash;
+
+/** The committed entries as nodes read them: a compacted beginning, and then the recent ones in order. */
+final class LedgerEntryLog {
+    private static final int MAX_PAGE_ENTRIES = 2_000;
+    private static final int MAX_PAGE_CHARS = 1 << 20;
+
+    /** The latest entries are never compacted, so that nodes which keep up need not read the log anew. */
+    private static final int RECENT_ENTRIES = 512;
+
+    private static final int RECENT_CHARS = 1 << 20;
+
+    private final Map<String, Integer> indexById = new HashMap<>();
+    private final Map<String, Integer> indexByMark = new HashMap<>();
+    private final List<MarkedEntry> entries = new ArrayList<>();
+    private int compactedCount;
+    private int firstRecent;
+    private long recentChars;
+
+    /** An entry, with a hash of the log up to it. Logs that have forked differ in that even where their entries agree. */
+    record MarkedEntry(LogEntry entry, String mark) {}
+
+    /** All that a log holds. The first {@code compacted} entries stand for earlier ones. */
+    record LogContent(int compacted, List<MarkedEntry> entries) {}
+
+    synchronized LogContent content() {
+        return new LogContent(compactedCount, List.copyOf(entries));
+    }
+
+    synchronized void restore(LogContent content) {
+        entries.clear();
+        indexById.clear();
+        indexByMark.clear();
+        compactedCount = content.compacted();
+        firstRecent = compactedCount;
+        recentChars = 0;
+        content.entries().forEach(this::append);
+    }
+
+    /**
+     * Appends an entry unless it is a repeat, and returns whether it did. Masters compact at different moments, so they
+     * agree on repeats only among the recent entries. An older repeat is harmless to the ledger.
+     *
+     * @param skipOldDuplicates whether to skip older repeats too, as the logs of version 0.2 expect
+     */
+    synchronized boolean add(LogEntry entry, boolean skipOldDuplicates) {
+        if (indexById.getOrDefault(entry.id(), -1) >= (skipOldDuplicates ? 0 : firstRecent)) {
+            return false;
+        }
+        append(new MarkedEntry(entry, ContentHash.of(mark() + entry.id())));
+        return true;
+    }
+
+    private void append(MarkedEntry markedEntry) {
+        indexById.put(markedEntry.entry().id(), entries.size());
+        indexByMark.put(markedEntry.mark(), entries.size());
+        entries.add(markedEntry);
+        recentChars += entries.size() > compactedCount ? charsAt(entries.size() - 1) : 0;
+        while (entries.size() - firstRecent > (recentChars > RECENT_CHARS ? 1 : RECENT_ENTRIES)) {
+            recentChars -= charsAt(firstRecent++);
+        }
+    }
+
+    private int charsAt(int index) {
+        return entries.get(index).entry().change().length();
+    }
+
+    /** The hash of the whole log. */
+    synchronized String mark() {
+        return entries.isEmpty() ? "" : entries.get(entries.size() - 1).mark();
+    }
+
+    /** Replaces all but the recent entries. Nodes may read meanwhile, but nothing may be added. */
+    void compact(LedgerCompactor compactor) {
+        LogContent content;
+        int end;
+        synchronized (this) {
+            content = content();
+            end = firstRecent;
+        }
+        if (end == content.compacted()) {
+            return;
+        }
+        List<MarkedEntry> all = content.entries();
+        List<String> changes = compactor.compact(
+                all.subList(0, end).stream().map(MarkedEntry::entry).toList());
+        String lastMark = all.get(end - 1).mark();
+        List<MarkedEntry> next = new ArrayList<>();
+        String id = lastMark;
+        for (String change : changes) {
+            id = ContentHash.of(id + change);
+            next.add(new MarkedEntry(new LogEntry(id, change), next.size() == changes.size() - 1 ? lastMark : id));
+        }
+        next.addAll(all.subList(end, all.size()));
+        restore(new LogContent(changes.size(), next));
+    }
+
+    /** Whether what a node has applied is the beginning of this log. */
+    synchronized boolean continues(SyncRequest syncRequest) {
+        return nextIndexFor(syncRequest).isPresent();
+    }
+
+    /** A node counts the entries that it has read, which is not their index once the log has been compacted. */
+    private Optional<Integer> nextIndexFor(SyncRequest syncRequest) {
+        if (syncRequest.position() == 0) {
+            return Optional.of(0);
+        }
+        String mark = Objects.requireNonNullElse(syncRequest.mark(), "");
+        return Optional.ofNullable(mark.isEmpty() ? indexById.get(syncRequest.lastId()) : indexByMark.get(mark))
+                .map(index -> index + 1)
+                .filter(next -> !mark.isEmpty() || compactedCount > 0 || next == syncRequest.position());
+    }
+
+    synchronized SyncResponse readPage(SyncRequest syncRequest) {
+        Optional<Integer> next = nextIndexFor(syncRequest);
+        List<LogEntry> page = new ArrayList<>();
+        int to = next.orElse(0);
+        for (int chars = 0; to < entries.size() && page.size() < MAX_PAGE_ENTRIES && chars < MAX_PAGE_CHARS; to++) {
+            page.add(entries.get(to).entry());
+            chars += charsAt(to);
+        }
+        String mark = to == 0 ? "" : entries.get(to - 1).mark();
+        return new SyncResponse(next.isPresent() ? syncRequest.position() : 0, page, mark, to < entries.size());
+    }
+}

@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.ledger.command;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,134 @@
+package tarn.ledger.identity;
+
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import tarn.api.ledger.Policy;
+import tarn.api.net.Address;
+import tarn.ledger.identity.HomeIdentity.CloneStage;
+import tarn.ledger.identity.HomeIdentity.OriginalNode;
+import tarn.ledger.policy.PolicyFields;
+import tarn.ledger.policy.PolicyTableName;
+import tarn.ledger.state.ClusterLayout;
+import tarn.ledger.state.LocalLedger;
+import tarn.ledger.state.PolicySet;
+
+/** Keeps a copied home from harming its original: finds the copies that no fingerprint shows, and says where one may join. */
+final class CloneGuard {
+    private final LocalLedger ledger;
+    private final CloneChecks checks;
+    private final HomeIdentity identity;
+    private volatile boolean refused;
+
+    CloneGuard(LocalLedger ledger, CloneChecks checks, HomeIdentity identity) {
+        this.ledger = ledger;
+        this.checks = checks;
+        this.identity = identity;
+    }
+
+    /**
+     * A site is renamed, or moved to another cluster or address, but not all three at once. That is how a clone is set up.
+     * One with tables is refused before its identity changes, so that a node that was given the wrong flags loses nothing.
+     *
+     * @param cluster the id that {@code --cluster} asks for, if it is given
+     */
+    void checkFlags(Policy self, String name, Address address, Optional<String> cluster) {
+        boolean otherCluster =
+                cluster.map(id -> !id.equals(self.text(PolicyFields.CLUSTER))).orElse(true);
+        if (ledger.masters().isEmpty()
+                || !otherCluster
+                || name.equals(self.text("name"))
+                || self.address().equals(Optional.of(address))) {
+            return;
+        }
+        if (tablesOf(self.text(PolicyFields.CLUSTER)).isEmpty()) {
+            identity.markAsCopy("it is started under another name, cluster and address", self);
+        } else {
+            String reason = duplicateRowsMessage(self.text("name"), self.text(PolicyFields.CLUSTER))
+                    + " If it is that node itself, change its name in a start of its own.";
+            refused = true;
+            checks.refuseToRun(reason);
+        }
+    }
+
+    /** Holds back whoever would change the original's policies while a refused node stops. */
+    void blockIfRefused() {
+        if (refused) {
+            checks.awaitStop();
+        }
+    }
+
+    /** Takes a new identity and restarts if this node's policy names another address, where the same member is running. */
+    void checkForRunningOriginal(Policy self, Address address) {
+        Optional<Address> elsewhere = self.address().filter(listed -> !listed.equals(address));
+        Optional<String> member = elsewhere.flatMap(checks::otherNodeAt);
+        boolean addressReused = ledger.read(PolicySet::all).stream()
+                .anyMatch(other ->
+                        !other.id().equals(self.id()) && other.address().equals(self.address()));
+        if (member.equals(Optional.of(Integer.toString(identity.memberId())))
+                || (member.equals(Optional.of(CloneChecks.UNKNOWN_MEMBER)) && !addressReused)) {
+            identity.markAsCopy("its original answers at " + elsewhere.orElseThrow(), self);
+            checks.restart();
+            checks.awaitStop();
+        }
+    }
+
+    boolean isAtOriginalAddress(Address address) {
+        return identity.original().address().equals(address.toString());
+    }
+
+    /** Whether a copy may hold rows that the original holds too. */
+    boolean inheritsRows() {
+        String cluster = identity.original().cluster();
+        return identity.stage() != CloneStage.SETTLED && !cluster.isEmpty() && checks.holdsRows(tablesOf(cluster));
+    }
+
+    /** A saved {@code run tcp server} can make a copy give out the address at which its original still runs. */
+    Optional<String> addressConflict(Address address) {
+        return identity.stage() == CloneStage.NEW
+                        && isAtOriginalAddress(address)
+                        && checks.otherNodeAt(address).isPresent()
+                ? Optional.of("This home is a copy of the node '"
+                        + identity.original().name()
+                        + "', which still answers at " + address
+                        + ". Stop that node, or give the copy its own address with --bind or --port.")
+                : Optional.empty();
+    }
+
+    /**
+     * Why a copy that {@link #inheritsRows} may not be in a cluster, if it may not.
+     *
+     * @param named whether the cluster was asked for. Without that and without masters, the copy is only being looked at.
+     */
+    Optional<String> clusterConflict(String cluster, boolean named) {
+        OriginalNode originalNode = identity.original();
+        if (ledger.masters().isEmpty() && !named) {
+            return Optional.empty();
+        }
+        // The original may have joined a network, or moved, since the copy was made.
+        Optional<String> listed = ledger.read(policies -> policies.ofType(PolicyFields.OPERATOR)).stream()
+                .filter(policy -> policy.text("member").equals(originalNode.member()))
+                .map(policy -> policy.text(PolicyFields.CLUSTER))
+                .findFirst();
+        boolean boundToCluster = originalNode.networked() || identity.stage() == CloneStage.NEW;
+        return listed.or(() -> Optional.of(originalNode.cluster()).filter(id -> boundToCluster))
+                .filter(required -> !required.equals(cluster))
+                .map(required -> duplicateRowsMessage(originalNode.name(), required));
+    }
+
+    private String duplicateRowsMessage(String name, String cluster) {
+        String clusterName = ledger.read(policies -> policies.find(cluster))
+                .map(policy -> policy.text("name"))
+                .orElse(cluster);
+        return "This home is a copy of the node '" + name + "' and holds rows of the cluster '" + clusterName
+                + "', which would count twice in another cluster. Start it with that node's --name and --cluster, or"
+                + " start a new site on an empty home.";
+    }
+
+    private Set<PolicyTableName> tablesOf(String cluster) {
+        return ledger.read(policies -> policies.ofType(PolicyFields.CLUSTER)).stream()
+                .filter(policy -> ClusterLayout.rootOf(policy).equals(cluster))
+                .flatMap(policy -> PolicyTableName.listedIn(policy).stream())
+                .collect(Collectors.toSet());
+    }
+}

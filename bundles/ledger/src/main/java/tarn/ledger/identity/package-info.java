@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.ledger.identity;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.ledger.policy;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,125 @@
+package tarn.ledger.state;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import tarn.api.ledger.Policy;
+import tarn.ledger.policy.PolicyFields;
+import tarn.ledger.policy.PolicyTableName;
+
+/** The changes that teach a log what a copy of the ledger knows and it does not. */
+final class LedgerRefill {
+    private static final int DROPS_PER_CHANGE = 1_000;
+
+    private final PolicySet source;
+    private final PolicySet log;
+    private final boolean sameLog;
+    private final List<PolicyChange> changes = new ArrayList<>();
+
+    private LedgerRefill(PolicySet source, PolicySet log, boolean sameLog) {
+        this.source = source;
+        this.log = log;
+        this.sameLog = sameLog;
+    }
+
+    /** The changes that make a log's own policies, versions and drops from nothing. There is at least one. */
+    static List<PolicyChange> changesToRebuild(PolicySet policies) {
+        LedgerRefill refill = new LedgerRefill(policies, new PolicySet(), true);
+        refill.add(PolicyChange.ChangeKind.DROP, PolicyFields.idOnly(""), Map.of());
+        refill.addDrops();
+        policies.all().forEach(refill::addPolicy);
+        return refill.changes;
+    }
+
+    /**
+     * What a node offers to a log that it has read from the start.
+     *
+     * @param ownPolicyId the id of the node's own policy
+     * @param mastersChanged whether the node has changed masters, so that the log may be another network's
+     */
+    static List<PolicyChange> missingChanges(
+            PolicySet source, PolicySet log, String ownPolicyId, boolean mastersChanged) {
+        // Another network's versions and drops say nothing about this one's policies.
+        Set<String> logs = log.history().knownLogIds();
+        boolean otherNetwork =
+                mastersChanged && Collections.disjoint(source.history().knownLogIds(), logs);
+        boolean versionsCount = !otherNetwork || logs.size() <= 1;
+        LedgerRefill refill = new LedgerRefill(versionsCount ? source : new PolicySet(source.all()), log, false);
+        refill.addDrops();
+        Set<String> ownClusterIds = ownClusterPolicyIds(source, ownPolicyId);
+        for (Policy policy : source.all()) {
+            boolean newToLog = otherNetwork || policy.text(PolicyFields.LEDGER).equals(PolicyFields.LOCAL);
+            if (newToLog && ownClusterIds.contains(policy.id())) {
+                boolean table = policy.type().equals(PolicyFields.TABLE);
+                refill.changes.add(
+                        PolicyChange.of(table ? PolicyChange.ChangeKind.GROW : PolicyChange.ChangeKind.INSERT, policy));
+            } else {
+                refill.addPolicy(policy);
+            }
+        }
+        return refill.changes;
+    }
+
+    /** The policies of a node's cluster and its tables. The node has those rows, whatever a network once dropped. */
+    private static Set<String> ownClusterPolicyIds(PolicySet source, String ownPolicyId) {
+        String own = source.find(ownPolicyId)
+                .map(node -> node.text(PolicyFields.CLUSTER))
+                .orElse("");
+        String root = source.find(own).map(ClusterLayout::rootOf).orElse(own);
+        Set<String> ids = new HashSet<>();
+        for (Policy cluster : source.ofType(PolicyFields.CLUSTER)) {
+            if (ClusterLayout.rootOf(cluster).equals(root)) {
+                ids.add(cluster.id());
+                PolicyTableName.listedIn(cluster)
+                        .forEach(name -> source.findTable(name).ifPresent(table -> ids.add(table.id())));
+            }
+        }
+        return ids;
+    }
+
+    /** Drops go first, since they may free a table's name or a member id for the policies that follow. */
+    private void addDrops() {
+        Map<String, PolicyVersion> drops = new LinkedHashMap<>();
+        source.history().versions().forEach((key, version) -> {
+            if (version.exists() || !version.isAfter(log.history().get(key))) {
+                return;
+            }
+            log.findByKey(key)
+                    .ifPresentOrElse(
+                            stale -> add(
+                                    PolicyChange.ChangeKind.DROP,
+                                    PolicyFields.idOnly(stale.id()),
+                                    Map.of(key, version)),
+                            () -> drops.put(key, version));
+            if (drops.size() == DROPS_PER_CHANGE) {
+                add(PolicyChange.ChangeKind.DROP, PolicyFields.idOnly(""), drops);
+                drops.clear();
+            }
+        });
+        if (!drops.isEmpty()) {
+            add(PolicyChange.ChangeKind.DROP, PolicyFields.idOnly(""), drops);
+        }
+    }
+
+    private void addPolicy(Policy policy) {
+        String key = PolicyHistory.keyOf(policy.id());
+        PolicyVersion own = source.history().get(key);
+        PolicyVersion logged = log.history().get(key);
+        Policy known = log.findByKey(key).orElse(null);
+        if (own.isAfter(logged) || (!logged.isAfter(own) && !policy.equals(known))) {
+            PolicyChange.ChangeKind kind = known != null && own.isAfter(logged)
+                    ? PolicyChange.ChangeKind.UPDATE
+                    : PolicyChange.ChangeKind.INSERT;
+            add(kind, policy, Map.of(key, own));
+        }
+    }
+
+    private void add(PolicyChange.ChangeKind kind, Policy policy, Map<String, PolicyVersion> versions) {
+        changes.add(
+                PolicyChange.of(kind, policy).withCopiedHistory(source.history().excerpt(versions, sameLog)));
+    }
+}

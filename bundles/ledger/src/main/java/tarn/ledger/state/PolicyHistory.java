@@ -1,0 +1,107 @@
+package tarn.ledger.state;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import tarn.kit.io.ContentHash;
+
+/**
+ * The versions of policies, dropped ones included, and the logs that they came through. A dropped policy leaves only
+ * a hash of its id and its version. Not thread-safe.
+ */
+final class PolicyHistory {
+    private static final int KEY_DIGITS = 20;
+    private static final int LOG_DIGITS = 8;
+
+    private final Map<String, PolicyVersion> versions = new LinkedHashMap<>();
+    private final Set<String> knownLogIds = new TreeSet<>();
+    private String logId = "";
+
+    static String keyOf(String policyId) {
+        return ContentHash.of(policyId).substring(0, KEY_DIGITS);
+    }
+
+    static PolicyHistory fromJson(JsonNode json) {
+        PolicyHistory history = new PolicyHistory();
+        history.logId = json.path("log").asText();
+        json.path("logs").forEach(id -> history.knownLogIds.add(id.asText()));
+        json.path("versions").forEachEntry((key, version) -> history.set(key, PolicyVersion.parse(version.asText())));
+        return history;
+    }
+
+    Map<String, Object> toMap() {
+        Map<String, String> texts = new LinkedHashMap<>();
+        versions.forEach((key, version) -> texts.put(key, version.toString()));
+        return new TreeMap<>(Map.of("log", logId, "logs", List.copyOf(knownLogIds), "versions", texts));
+    }
+
+    PolicyHistory copy() {
+        return excerpt(versions, true);
+    }
+
+    /** Some versions, with the logs that this history knows. Only a compacted log passes on which log it is. */
+    PolicyHistory excerpt(Map<String, PolicyVersion> chosen, boolean sameLog) {
+        PolicyHistory excerpt = new PolicyHistory();
+        excerpt.logId = sameLog ? logId : "";
+        excerpt.knownLogIds.addAll(knownLogIds);
+        excerpt.versions.putAll(chosen);
+        return excerpt;
+    }
+
+    /** The log that is being followed; empty before its first entry. */
+    String logId() {
+        return logId;
+    }
+
+    Set<String> knownLogIds() {
+        return Collections.unmodifiableSet(knownLogIds);
+    }
+
+    /** A log is named after its first entry, and keeps that name when it is compacted. */
+    void initLogId(PolicyChange first) {
+        if (logId.isEmpty()) {
+            PolicyHistory copied = first.copiedHistory();
+            logId = copied == null || copied.logId.isEmpty()
+                    ? ContentHash.of(first.id()).substring(0, LOG_DIGITS)
+                    : copied.logId;
+            knownLogIds.add(logId);
+        }
+    }
+
+    void addKnownLogs(PolicyHistory other) {
+        knownLogIds.addAll(other.knownLogIds);
+    }
+
+    /** Whether a change was made on this log, and a copy has never seen this log, so that the change is the newer. */
+    boolean isUnseenBy(PolicyVersion version, PolicyHistory other) {
+        return !logId.isEmpty()
+                && version.logId().equals(logId)
+                && !other.knownLogIds.isEmpty()
+                && !other.knownLogIds.contains(logId);
+    }
+
+    Map<String, PolicyVersion> versions() {
+        return Collections.unmodifiableMap(versions);
+    }
+
+    PolicyVersion get(String key) {
+        return versions.getOrDefault(key, PolicyVersion.NONE);
+    }
+
+    PolicyVersion versionOf(String policyId) {
+        return get(keyOf(policyId));
+    }
+
+    void set(String key, PolicyVersion version) {
+        if (version.generation() == 0) {
+            versions.remove(key);
+        } else {
+            versions.put(key, version);
+        }
+    }
+}

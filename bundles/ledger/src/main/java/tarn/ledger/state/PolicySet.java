@@ -1,0 +1,355 @@
+package tarn.ledger.state;
+
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.ledger.Policy;
+import tarn.ledger.policy.PolicyFields;
+import tarn.ledger.policy.PolicyTableName;
+import tarn.ledger.policy.TablePolicy;
+
+/**
+ * A set of policies with their history, and the rules by which changes alter it. The outcome depends on nothing else.
+ * Not thread-safe.
+ */
+public final class PolicySet {
+    private final Map<String, Policy> byId = new LinkedHashMap<>();
+    private final Map<String, String> idsByKey = new HashMap<>();
+    private final Map<PolicyTableName, String> tableIds = new HashMap<>();
+    private final PolicyHistory history;
+
+    /** The change that is being applied, which decides the versions of what it touches. */
+    private VersionAssigner nextVersion = (id, exists) -> PolicyVersion.NONE;
+
+    @FunctionalInterface
+    private interface VersionAssigner {
+        PolicyVersion of(String policyId, boolean exists);
+    }
+
+    PolicySet() {
+        this(List.of());
+    }
+
+    /** Policies whose history is unknown. */
+    PolicySet(Collection<Policy> policies) {
+        this(policies, new PolicyHistory());
+        idsByKey.keySet().forEach(key -> history.set(key, PolicyVersion.UNCONFIRMED));
+    }
+
+    PolicySet(Collection<Policy> policies, PolicyHistory history) {
+        this.history = history;
+        policies.forEach(this::index);
+    }
+
+    PolicySet copy() {
+        PolicySet copy = new PolicySet(List.of(), history.copy());
+        copy.byId.putAll(byId);
+        copy.idsByKey.putAll(idsByKey);
+        copy.tableIds.putAll(tableIds);
+        return copy;
+    }
+
+    PolicyHistory history() {
+        return history;
+    }
+
+    Optional<Policy> findByKey(String key) {
+        return Optional.ofNullable(idsByKey.get(key)).flatMap(this::find);
+    }
+
+    public List<Policy> all() {
+        return List.copyOf(byId.values());
+    }
+
+    public List<Policy> ofType(String type) {
+        return byId.values().stream()
+                .filter(policy -> policy.type().equals(type))
+                .toList();
+    }
+
+    public Optional<Policy> find(String id) {
+        return Optional.ofNullable(byId.get(id));
+    }
+
+    public Optional<Policy> findTable(PolicyTableName name) {
+        return Optional.ofNullable(tableIds.get(name)).flatMap(this::find);
+    }
+
+    /** Applies the next entry of the masters' log, and returns why it had no effect, if it had none. */
+    Optional<TarnException> applyConfirmed(PolicyChange change) {
+        history.initLogId(change);
+        return tryApply(change, PolicyFields.GLOBAL);
+    }
+
+    Optional<TarnException> tryApply(PolicyChange change, String scope) {
+        try {
+            apply(change, scope);
+            return Optional.empty();
+        } catch (TarnException refused) {
+            return Optional.of(refused);
+        }
+    }
+
+    /**
+     * Applies a change, or refuses it and changes nothing.
+     *
+     * @param scope "global" once the masters have it, and "local" before
+     */
+    void apply(PolicyChange change, String scope) {
+        Policy policy = PolicyFields.with(change.policy(), PolicyFields.LEDGER, scope);
+        PolicyHistory copied = change.copiedHistory();
+        if (copied != null) {
+            history.addKnownLogs(copied);
+            copied.versions().forEach((key, version) -> mergeVersion(key, version, policy, copied));
+            return;
+        }
+        PolicyVersion baseVersion = change.baseVersion();
+        PolicyVersion current = history.versionOf(policy.id());
+        // What cannot be done at all is refused in plainer words below.
+        boolean possible = change.kind() == PolicyChange.ChangeKind.WITHDRAW
+                || current.exists() != (change.kind() == PolicyChange.ChangeKind.INSERT);
+        if (baseVersion != null && current.isAfter(baseVersion) && possible) {
+            throw new TarnException(
+                    ErrorCode.BUSY,
+                    "The policy " + policy.id() + " was changed by another node meanwhile. Look at it, and try again.");
+        }
+        String log = baseVersion == null ? history.logId() : baseVersion.logId();
+        nextVersion = (id, exists) -> (baseVersion != null && id.equals(policy.id()) && baseVersion.isAfter(current)
+                        ? baseVersion
+                        : history.versionOf(id))
+                .next(exists, log);
+        execute(change, policy);
+    }
+
+    /** Whether a change was refused only because its author had not seen the policy's latest version. */
+    public static boolean isVersionConflict(TarnException refusal) {
+        return refusal.code() == ErrorCode.BUSY;
+    }
+
+    /** Applies a change that no master will put in order, which must not outrank one that the masters have. */
+    void applyStandalone(PolicyChange change) {
+        nextVersion = (id, exists) -> exists ? PolicyVersion.UNCONFIRMED : PolicyVersion.NONE;
+        execute(change, PolicyFields.with(change.policy(), PolicyFields.LEDGER, PolicyFields.LOCAL));
+    }
+
+    /** Takes a policy out, as if it had never been heard of. */
+    void forget(Policy policy) {
+        unindex(policy);
+        history.set(PolicyHistory.keyOf(policy.id()), PolicyVersion.NONE);
+    }
+
+    /** Keeps the later of this book's and a copy's version of a policy. */
+    private void mergeVersion(String key, PolicyVersion offered, Policy policy, PolicyHistory offeredHistory) {
+        PolicyVersion current = history.get(key);
+        Policy known = findByKey(key).orElse(null);
+        if (current.isAfter(offered)) {
+            return;
+        }
+        Policy table = known != null && offered.exists() && describeSameTable(known, policy) ? known : null;
+        boolean offeredIsLater = offered.isAfter(current);
+        // Masters that lost their log count anew, so what they have confirmed since can have the lower version.
+        boolean keepOwn = history.isUnseenBy(current, offeredHistory) && (offeredIsLater || table == null);
+        if (keepOwn || !offeredIsLater) {
+            history.set(key, keepOwn ? offered.next(current.exists(), history.logId()) : current);
+            if (table != null) {
+                index(TablePolicy.merge(table, policy));
+            }
+        } else if (offered.exists()) {
+            acceptCopied(policy, offered, offeredHistory);
+        } else {
+            Optional.ofNullable(known).ifPresent(this::unindex);
+            history.set(key, offered);
+        }
+    }
+
+    private static boolean describeSameTable(Policy known, Policy policy) {
+        return known.type().equals(PolicyFields.TABLE)
+                && policy.type().equals(PolicyFields.TABLE)
+                && PolicyTableName.of(known.fields()).equals(PolicyTableName.of(policy.fields()));
+    }
+
+    private void acceptCopied(Policy policy, PolicyVersion version, PolicyHistory offeredHistory) {
+        String key = PolicyHistory.keyOf(policy.id());
+        if (policy.address().isPresent()
+                && ofType(policy.type()).stream()
+                        .anyMatch(node -> replaces(node, policy)
+                                && history.isUnseenBy(history.versionOf(node.id()), offeredHistory))) {
+            findByKey(key).ifPresent(this::unindex);
+            history.set(key, version.next(false, history.logId()));
+            return;
+        }
+        Optional<Policy> sameTable = policy.type().equals(PolicyFields.TABLE)
+                ? findTable(PolicyTableName.of(policy.fields()))
+                        .filter(other -> !other.id().equals(policy.id()))
+                : Optional.empty();
+        if (sameTable.isPresent()) {
+            index(TablePolicy.merge(sameTable.get(), policy));
+        } else {
+            index(enforceConstraints(policy));
+            history.set(key, version);
+        }
+    }
+
+    private void execute(PolicyChange change, Policy policy) {
+        switch (change.kind()) {
+            case INSERT -> insert(policy);
+            case UPDATE -> update(policy);
+            case DROP -> remove(requireExisting(policy.id()));
+            case GROW -> growTable(policy);
+            case JOIN -> joinNode(policy);
+            case WITHDRAW -> withdrawTable(policy);
+        }
+    }
+
+    private void insert(Policy policy) {
+        if (byId.containsKey(policy.id())) {
+            throw new TarnException(
+                    ErrorCode.DUPLICATE_POLICY,
+                    "Duplicate policy: the ledger already has one with the id " + policy.id()
+                            + ". To change it, use: blockchain update");
+        }
+        put(enforceConstraints(policy));
+    }
+
+    private void update(Policy policy) {
+        Policy old = requireExisting(policy.id());
+        if (!old.type().equals(policy.type())) {
+            throw PolicyFields.badPolicy(
+                    "The policy " + policy.id() + " is of type " + old.type() + ", which cannot change.");
+        }
+        put(enforceConstraints(policy));
+    }
+
+    private void growTable(Policy policy) {
+        Policy known = findTable(PolicyTableName.of(policy.fields())).orElse(null);
+        if (known == null) {
+            insert(policy);
+        } else {
+            // Columns only add up, so copies of one version are joined, and growing needs no new one.
+            index(TablePolicy.merge(known, policy));
+            String log = nextVersion.of(known.id(), true).logId();
+            history.set(
+                    PolicyHistory.keyOf(known.id()),
+                    history.versionOf(known.id()).onLog(log));
+        }
+    }
+
+    private void joinNode(Policy node) {
+        ofType(node.type()).stream().filter(other -> replaces(node, other)).forEach(this::remove);
+        Map<String, Object> fields =
+                new LinkedHashMap<>(find(node.id()).orElse(node).fields());
+        fields.putAll(node.fields());
+        put(enforceConstraints(new Policy(node.type(), Collections.unmodifiableMap(fields))));
+    }
+
+    /** A wiped node comes back under a new id. Another site that merely had the address must still be missed. */
+    private static boolean replaces(Policy node, Policy other) {
+        return !other.id().equals(node.id())
+                && other.address().equals(node.address())
+                && (other.text("name").equals(node.text("name"))
+                        || other.text(PolicyFields.CLUSTER).equals(node.text(PolicyFields.CLUSTER)));
+    }
+
+    private void withdrawTable(Policy holding) {
+        PolicyTableName table = PolicyTableName.listedIn(holding).get(0);
+        boolean heldElsewhere = false;
+        for (Policy cluster : ofType(PolicyFields.CLUSTER)) {
+            List<PolicyTableName> tables = PolicyTableName.listedIn(cluster);
+            if (!tables.contains(table)) {
+                continue;
+            }
+            if (!ClusterLayout.rootOf(cluster).equals(ClusterLayout.rootOf(holding))) {
+                heldElsewhere = true;
+            } else if (tables.size() == 1 && !ClusterLayout.rootOf(cluster).equals(cluster.id())) {
+                remove(cluster);
+            } else {
+                put(ClusterLayout.withTables(
+                        cluster,
+                        tables.stream().filter(other -> !other.equals(table)).toList()));
+            }
+        }
+        if (!heldElsewhere) {
+            findTable(table).ifPresent(this::remove);
+        }
+    }
+
+    /** Applies what must hold between policies: one per table, one per member id, and one main per cluster. */
+    private Policy enforceConstraints(Policy policy) {
+        if (policy.type().equals(PolicyFields.TABLE)) {
+            PolicyTableName name = PolicyTableName.of(policy.fields());
+            String other = tableIds.getOrDefault(name, policy.id());
+            if (!other.equals(policy.id())) {
+                throw new TarnException(
+                        ErrorCode.DUPLICATE_POLICY,
+                        "Duplicate policy: the table " + name + " already has the policy " + other
+                                + ". To change it, use: blockchain update");
+            }
+        }
+        return policy.type().equals(PolicyFields.OPERATOR) ? assignMemberAndMain(policy) : policy;
+    }
+
+    private Policy assignMemberAndMain(Policy operator) {
+        List<Policy> others = ofType(PolicyFields.OPERATOR).stream()
+                .filter(other -> !other.id().equals(operator.id()))
+                .toList();
+        Set<String> taken = others.stream().map(other -> other.text("member")).collect(Collectors.toSet());
+        String member = operator.text("member");
+        if (taken.contains(member)) {
+            throw new TarnException(
+                    ErrorCode.DUPLICATE_POLICY,
+                    "Another operator has the member id " + member + ". Leave 'member' out.");
+        }
+        int id = member.isEmpty() ? 1 : Integer.parseInt(member);
+        while (taken.contains(Integer.toString(id))) {
+            id++;
+        }
+        boolean mainTaken = others.stream()
+                .anyMatch(other -> PolicyFields.isMain(other)
+                        && other.text(PolicyFields.CLUSTER).equals(operator.text(PolicyFields.CLUSTER)));
+        boolean wantsMain = operator.text("main").isEmpty() || PolicyFields.isMain(operator);
+        return PolicyFields.with(operator, "member", id, "main", wantsMain && !mainTaken);
+    }
+
+    private Policy requireExisting(String id) {
+        return find(id).orElseThrow(() ->
+                PolicyFields.badPolicy("No policy has the id " + id + ". List them with: blockchain get *"));
+    }
+
+    private void put(Policy policy) {
+        history.set(PolicyHistory.keyOf(policy.id()), nextVersion.of(policy.id(), true));
+        index(policy);
+    }
+
+    private void remove(Policy policy) {
+        history.set(PolicyHistory.keyOf(policy.id()), nextVersion.of(policy.id(), false));
+        unindex(policy);
+    }
+
+    private void index(Policy policy) {
+        Policy old = byId.put(policy.id(), policy);
+        if (old == null) {
+            idsByKey.put(PolicyHistory.keyOf(policy.id()), policy.id());
+        } else if (old.type().equals(PolicyFields.TABLE)) {
+            tableIds.remove(PolicyTableName.of(old.fields()));
+        }
+        if (policy.type().equals(PolicyFields.TABLE)) {
+            tableIds.put(PolicyTableName.of(policy.fields()), policy.id());
+        }
+    }
+
+    private void unindex(Policy policy) {
+        byId.remove(policy.id());
+        idsByKey.remove(PolicyHistory.keyOf(policy.id()));
+        if (policy.type().equals(PolicyFields.TABLE)) {
+            tableIds.remove(PolicyTableName.of(policy.fields()));
+        }
+    }
+}

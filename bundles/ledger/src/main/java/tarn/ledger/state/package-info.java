@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.ledger.state;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,87 @@
+package tarn.msgclient;
+
+import java.time.ZoneOffset;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnType;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.load.RowMapping;
+import tarn.columns.time.Timestamps;
+import tarn.kit.command.CommandTokenizer;
+import tarn.kit.json.BringExpression;
+import tarn.kit.schema.ColumnTypeNames;
+import tarn.kit.schema.IdentifierRules;
+
+/** What inline mappings and mapping policies spell alike: names, types, sources and defaults. */
+final class MappingSyntax {
+    private static final Pattern BRING = Pattern.compile("(?is)\\s*bring(?=[\\s\\[])(.*)");
+
+    private MappingSyntax() {}
+
+    /** The expression in {@code bring …}; empty for any other text. */
+    static Optional<String> parseBring(String text) {
+        Matcher bring = BRING.matcher(text);
+        return bring.matches() ? Optional.of(validateExpression(bring.group(1).strip())) : Optional.empty();
+    }
+
+    static String validateExpression(String expression) {
+        BringExpression.parse(expression);
+        return expression;
+    }
+
+    /** The path to one key, whatever it holds. */
+    static String pathTo(String key) {
+        return validateExpression("[" + CommandTokenizer.quote(key) + "]");
+    }
+
+    /** The expression for a database's or a table's name, which is brought or else fixed. Empty stays empty. */
+    static String nameExpression(String text, UnaryOperator<String> check) {
+        return text.isEmpty() ? "" : parseBring(text).orElseGet(() -> CommandTokenizer.quote(check.apply(text)));
+    }
+
+    static String columnName(String name) {
+        String column = IdentifierRules.column(name);
+        if (column.isEmpty()) {
+            throw invalidClient("A column has no name.");
+        }
+        return column;
+    }
+
+    static ColumnType parseType(String column, String name) {
+        return ColumnTypeNames.find(name)
+                .orElseThrow(() -> invalidClient("Column '" + column + "' has the unknown type '" + name
+                        + "'. Use str, int, float, bool or timestamp."));
+    }
+
+    /** A fixed value or {@code now()}, refused here if it would make every row bad. */
+    static RowMapping.MissingValue parseFallback(String column, @Nullable ColumnType type, @Nullable Object value) {
+        String text = Objects.toString(value, "");
+        boolean now = text.equalsIgnoreCase("now()") || (type == ColumnType.TIMESTAMP && text.equalsIgnoreCase("now"));
+        if (type != null
+                && !text.isEmpty()
+                && !(now ? type == ColumnType.TIMESTAMP || type.text() : isValidFor(type, text))) {
+            throw invalidClient("Column '" + column + "' has the type " + type.sqlName() + ", which '" + text
+                    + "' is not. To take the value from the message, write: bring [key]");
+        }
+        return now ? new RowMapping.Now() : new RowMapping.Constant(value);
+    }
+
+    private static boolean isValidFor(ColumnType type, String text) {
+        return switch (type) {
+            case BOOL -> text.matches("(?i)true|false|0|1");
+            case INT -> text.matches("[-+]?\\d+(\\.0*)?");
+            case FLOAT -> text.matches("[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?");
+            case TIMESTAMP -> new Timestamps(ZoneOffset.UTC).parseOrEpoch(text) != Timestamps.INVALID;
+            case NUMERIC_TEXT, TEXT -> true;
+        };
+    }
+
+    static TarnException invalidClient(String reason) {
+        return new TarnException(ErrorCode.BAD_MSG_CLIENT, reason);
+    }
+}

@@ -1,0 +1,125 @@
+package tarn.msgclient;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+import tarn.api.command.Command;
+import tarn.api.command.Commands;
+import tarn.api.ledger.Ledger;
+import tarn.api.ledger.Policy;
+import tarn.api.ledger.PolicyValidator;
+import tarn.api.load.MappingPolicies;
+import tarn.api.load.RowIntake;
+import tarn.api.load.RowMapping;
+import tarn.api.message.BrokerConnections;
+import tarn.api.message.MessageReceiver;
+import tarn.api.message.TopicSubscription;
+import tarn.api.monitor.MetricSource;
+import tarn.api.node.Activity;
+import tarn.api.node.ErrorLog;
+import tarn.api.node.Home;
+import tarn.api.node.Launch;
+import tarn.api.node.Settings;
+import tarn.api.node.Variables;
+import tarn.api.wiring.Switchboard;
+
+/** The message clients and the mapping policies, as the rest of the node sees them. */
+@Component(
+        immediate = true,
+        service = {
+            Commands.class,
+            MappingPolicies.class,
+            MessageReceiver.class,
+            PolicyValidator.class,
+            Activity.class,
+            MetricSource.class
+        })
+public final class MessageClientService
+        implements Commands, MappingPolicies, MessageReceiver, PolicyValidator, Activity, MetricSource {
+    private final MappingPolicyCache policies;
+    private final MessageClientRegistry registry;
+    private final MessageCounters counters;
+    private final MessageDispatcher dispatcher;
+    private final List<Command> commands;
+
+    @Activate
+    public MessageClientService(
+            @Reference Launch launch,
+            @Reference Switchboard switchboard,
+            @Reference Settings settings,
+            @Reference Home home,
+            @Reference Variables variables,
+            @Reference ErrorLog errorLog,
+            @Reference Ledger ledger,
+            @Reference RowIntake intake,
+            @Reference BrokerConnections brokerConnections) {
+        policies = new MappingPolicyCache(ledger);
+        registry = new MessageClientRegistry(settings, variables, brokerConnections);
+        counters = new MessageCounters(switchboard, errorLog);
+        dispatcher = new MessageDispatcher(intake, policies, home, counters);
+        commands = new MessageClientCommands(
+                        registry, dispatcher, new MessageClientReport(counters, brokerConnections, policies), launch)
+                .commands();
+    }
+
+    @Override
+    public List<Command> commands() {
+        return commands;
+    }
+
+    @Override
+    public RowMapping find(String policyId) {
+        return policies.find(policyId);
+    }
+
+    @Override
+    public void check(Policy policy) {
+        if (policy.type().equals(MappingPolicyParser.TYPE)) {
+            MappingPolicyParser.parse(policy);
+        }
+    }
+
+    @Override
+    public List<TopicSubscription> subscriptions() {
+        return registry.subscriptions();
+    }
+
+    @Override
+    public void deliver(String session, List<BrokerMessage> messages, Set<String> progress) throws IOException {
+        dispatcher.deliver(registry.routeForSession(session), messages, progress);
+    }
+
+    @Override
+    public List<State> states() {
+        List<String> brokers = registry.all().stream()
+                .map(MessageClient::brokerName)
+                .distinct()
+                .toList();
+        return brokers.isEmpty()
+                ? List.of()
+                : List.of(new State("MQTT", true, "Brokers: " + String.join(", ", brokers)));
+    }
+
+    @Override
+    public List<MetricSample> samples() {
+        List<MetricSample> readings = new ArrayList<>();
+        for (MessageClient client : registry.all()) {
+            readings.add(reading(client, "stored", counters.successes(client)));
+            readings.add(reading(client, "failed", counters.failures(client)));
+        }
+        return readings;
+    }
+
+    private static MetricSample reading(MessageClient client, String result, long count) {
+        return new MetricSample(
+                "tarn_messages_total",
+                "Messages that reached a message client.",
+                Map.of("client", Integer.toString(client.id()), "broker", client.brokerName(), "result", result),
+                count);
+    }
+}

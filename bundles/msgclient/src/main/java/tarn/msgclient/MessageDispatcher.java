@@ -1,0 +1,245 @@
+package tarn.msgclient;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedOutputStream;
+import java.io.ByteArrayInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tarn.api.command.Caller;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.load.IngestRequest;
+import tarn.api.load.LoadResult;
+import tarn.api.load.MappingPolicies;
+import tarn.api.load.RowIntake;
+import tarn.api.load.RowMapping;
+import tarn.api.message.MessageReceiver;
+import tarn.api.node.Home;
+import tarn.api.node.WorkDirectory;
+import tarn.kit.command.CommandTokenizer;
+import tarn.kit.schema.IdentifierRules;
+
+/** Hands a topic's messages to the intake, and counts what became of them. */
+final class MessageDispatcher {
+    private static final Logger LOG = LoggerFactory.getLogger(MessageDispatcher.class);
+    private static final Pattern BARE_VALUE =
+            Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][-+]?\\d+)?|true|false|\".*\"");
+    private static final int MAX_BARE_VALUE_BYTES = 1_024;
+
+    /** Marks in a delivery's progress, beside the names of tables, which never begin so. */
+    private static final String ONE_BY_ONE = "#singly ";
+
+    private static final String DONE = "#done ";
+
+    private final RowIntake intake;
+    private final MappingPolicies policies;
+    private final Home home;
+    private final MessageCounters counters;
+
+    MessageDispatcher(RowIntake intake, MappingPolicies policies, Home home, MessageCounters counters) {
+        this.intake = intake;
+        this.policies = policies;
+        this.home = home;
+        this.counters = counters;
+    }
+
+    LoadResult post(MessageClientRegistry.TopicRoute route, InputStream body, Caller sender) throws IOException {
+        TopicDeclaration topic = route.topic();
+        if (sender.confined()
+                && !TopicDeclaration.fixedDatabase(topic.mapping(policies))
+                        .map(sender::sees)
+                        .orElse(true)) {
+            // A request without a topic comes to the first one, whose name the sender may not know.
+            throw sender.outsideDatabases("post to that topic");
+        }
+        IngestRequest ingestRequest = newDelivery(topic, topic.name()).sentBy(sender);
+        try {
+            LoadResult loadResult = topic.persist()
+                    ? persistAndPost(topic, ingestRequest, body)
+                    : intake.ingestMapped(ingestRequest, topic.mapping(policies), body);
+            recordResult(
+                    route,
+                    topic.name(),
+                    loadResult.errors().isEmpty() ? "" : loadResult.errors().get(0));
+            return loadResult;
+        } catch (TarnException failure) {
+            recordResult(route, topic.name(), failure.getMessage());
+            throw failure;
+        }
+    }
+
+    /** See {@link MessageReceiver#deliver}. */
+    void deliver(
+            MessageClientRegistry.TopicRoute route, List<MessageReceiver.BrokerMessage> messages, Set<String> progress)
+            throws IOException {
+        TopicDeclaration topic = route.topic();
+        Map<String, List<MessageReceiver.BrokerMessage>> groups = new LinkedHashMap<>();
+        for (MessageReceiver.BrokerMessage message : messages) {
+            groups.computeIfAbsent(topic.dynamic() ? tableOf(message.topic()) : "", table -> new ArrayList<>())
+                    .add(message);
+        }
+        try {
+            if (topic.persist() && !progress.contains(DONE)) {
+                List<InputStream> payloads = new ArrayList<>();
+                messages.forEach(message -> payloads.add(new ByteArrayInputStream(message.payload())));
+                persist(topic, payloads);
+                progress.add(DONE);
+            }
+            for (Map.Entry<String, List<MessageReceiver.BrokerMessage>> group : groups.entrySet()) {
+                deliverGroup(route, "=" + group.getKey(), group.getValue(), progress);
+            }
+        } catch (TarnException failure) {
+            counters.setLastError(route, "Messages are waiting. " + failure.getMessage());
+            throw failure;
+        }
+    }
+
+    /** Stores messages together. If they cannot be, each is tried alone, so that only the culprit is set aside. */
+    private void deliverGroup(
+            MessageClientRegistry.TopicRoute route,
+            String group,
+            List<MessageReceiver.BrokerMessage> messages,
+            Set<String> progress)
+            throws IOException {
+        if (progress.contains(DONE + group)) {
+            return;
+        }
+        if (progress.contains(ONE_BY_ONE + group)
+                || tryStore(route, messages, progress).isPresent()) {
+            progress.add(ONE_BY_ONE + group);
+            for (int index = 0; index < messages.size(); index++) {
+                if (!progress.contains(DONE + index + group)) {
+                    deliverAlone(route, messages.get(index), new HashSet<>(progress));
+                    progress.add(DONE + index + group);
+                }
+            }
+        }
+        progress.add(DONE + group);
+    }
+
+    private void deliverAlone(
+            MessageClientRegistry.TopicRoute route, MessageReceiver.BrokerMessage message, Set<String> stored)
+            throws IOException {
+        Optional<String> refusal = tryStore(route, List.of(message), stored);
+        if (refusal.isPresent()) {
+            intake.saveRejected(route.topic().name(), message.payload(), refusal.get());
+            recordResult(route, message.topic(), refusal.get());
+        }
+    }
+
+    /** Returns why the messages were refused. A failure that is not theirs is thrown. */
+    private Optional<String> tryStore(
+            MessageClientRegistry.TopicRoute route, List<MessageReceiver.BrokerMessage> messages, Set<String> stored)
+            throws IOException {
+        TopicDeclaration topic = route.topic();
+        RowMapping mapping = topic.mapping(policies);
+        List<byte[]> payloads = messages.stream()
+                .map(message -> topic.dynamic() ? wrapBareValue(message.payload()) : message.payload())
+                .toList();
+        List<String> reasons;
+        try {
+            reasons = intake.ingestMessages(newDelivery(topic, messages.get(0).topic()), mapping, payloads, stored);
+        } catch (TarnException failure) {
+            // A database that the messages name must not hold up those for other databases.
+            boolean fixedDatabaseMissing =
+                    failure.code() == ErrorCode.DATABASE_NOT_CONNECTED && CommandTokenizer.isQuoted(mapping.dbms());
+            if (failure.code().passing()
+                    || fixedDatabaseMissing
+                    || failure.code() == ErrorCode.NOT_AVAILABLE
+                    || Thread.currentThread().isInterrupted()) {
+                throw failure;
+            }
+            return Optional.of(failure.getMessage());
+        }
+        for (int index = 0; index < reasons.size(); index++) {
+            recordResult(route, messages.get(index).topic(), reasons.get(index));
+        }
+        return Optional.empty();
+    }
+
+    private void recordResult(MessageClientRegistry.TopicRoute route, String publishedOn, String reason) {
+        if (reason.isEmpty()) {
+            counters.recordSuccess(route.client());
+        } else {
+            counters.recordFailure(route, reason);
+        }
+        if (route.client().logMessages()) {
+            LOG.info(
+                    "A message on '{}' reached {}: {}",
+                    publishedOn,
+                    route.client(),
+                    reason.isEmpty() ? "stored" : reason);
+        }
+    }
+
+    /** The body may be large and is needed twice, so it goes through a file. */
+    private LoadResult persistAndPost(TopicDeclaration topic, IngestRequest ingestRequest, InputStream body)
+            throws IOException {
+        Path copy = Files.createTempFile(home.directory(WorkDirectory.TEMPORARY), "message-", ".tmp");
+        try {
+            Files.copy(body, copy, StandardCopyOption.REPLACE_EXISTING);
+            try (InputStream persisted = Files.newInputStream(copy);
+                    InputStream mapped = Files.newInputStream(copy)) {
+                persist(topic, List.of(persisted));
+                return intake.ingestMapped(ingestRequest, topic.mapping(policies), mapped);
+            }
+        } finally {
+            Files.deleteIfExists(copy);
+        }
+    }
+
+    private synchronized void persist(TopicDeclaration topic, List<InputStream> messages) {
+        String name = IdentifierRules.normalise(topic.name());
+        Path file = home.directory(WorkDirectory.PREP)
+                .resolve(
+                        name.substring(0, Math.min(name.length(), 60)) + "." + LocalDate.now(ZoneOffset.UTC) + ".json");
+        try (OutputStream out = new BufferedOutputStream(new FileOutputStream(file.toFile(), true))) {
+            for (InputStream message : messages) {
+                message.transferTo(out);
+                out.write('\n');
+            }
+        } catch (IOException failure) {
+            throw TarnException.of("write " + file, failure);
+        }
+    }
+
+    private static IngestRequest newDelivery(TopicDeclaration topic, String publishedOn) {
+        return new IngestRequest(
+                "",
+                topic.dynamic() ? tableOf(publishedOn) : "",
+                true,
+                IngestRequest.NONE,
+                topic.policy().isEmpty() ? IngestRequest.NONE : topic.policy(),
+                ZoneId.systemDefault(),
+                null);
+    }
+
+    private static String tableOf(String publishedOn) {
+        return IdentifierRules.normalise(publishedOn);
+    }
+
+    /** Devices that have a topic for each measure publish bare values. */
+    private static byte[] wrapBareValue(byte[] payload) {
+        String text = payload.length > MAX_BARE_VALUE_BYTES ? "" : new String(payload, UTF_8).strip();
+        return BARE_VALUE.matcher(text).matches() ? ("{\"value\":" + text + "}").getBytes(UTF_8) : payload;
+    }
+}

@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.node.dictionary;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,30 @@
+package tarn.node.dispatch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+
+/** Collects a command's reply as a dictionary value. */
+public final class BoundedReplyBuffer extends InMemoryOutput {
+
+    private final long maxBytes;
+
+    public BoundedReplyBuffer(long maxBytes) {
+        this.maxBytes = maxBytes;
+    }
+
+    @Override
+    public void write(byte[] source, int offset, int length) {
+        if (bytes.size() + (long) length > maxBytes) {
+            throw new TarnException(
+                    ErrorCode.TOO_LARGE,
+                    "The reply is over " + maxBytes + " bytes, too large for the dictionary (tarn.limit.dictionary).");
+        }
+        bytes.write(source, offset, length);
+    }
+
+    public String text() {
+        return bytes.toString(UTF_8).strip();
+    }
+}

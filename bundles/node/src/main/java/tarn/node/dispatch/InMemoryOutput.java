@@ -1,0 +1,24 @@
+package tarn.node.dispatch;
+
+import java.io.ByteArrayOutputStream;
+import java.io.OutputStream;
+import java.util.Map;
+import tarn.api.command.Output;
+
+/** An output that stays in memory. A subclass decides what happens when it grows too large. */
+public abstract class InMemoryOutput extends OutputStream implements Output {
+    public final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+
+    @Override
+    public final OutputStream open(String contentType, Map<String, String> headers) {
+        return this;
+    }
+
+    @Override
+    public final void write(int b) {
+        write(new byte[] {(byte) b}, 0, 1);
+    }
+
+    @Override
+    public abstract void write(byte[] source, int offset, int length);
+}

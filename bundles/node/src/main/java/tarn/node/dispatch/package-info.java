@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.node.dispatch;
+
+import org.jspecify.annotations.NullMarked;

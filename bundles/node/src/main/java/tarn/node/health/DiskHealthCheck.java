@@ -1,0 +1,41 @@
+package tarn.node.health;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import tarn.api.node.Home;
+import tarn.api.node.WorkDirectory;
+
+/** Finds out whether the disks under the node's directories take writes. */
+final class DiskHealthCheck {
+    private static final long MIN_FREE_BYTES = 1 << 20;
+
+    private DiskHealthCheck() {}
+
+    static List<String> problems(Home home) {
+        return Stream.of(WorkDirectory.DATABASES, WorkDirectory.TEMPORARY, WorkDirectory.BLOCKCHAIN)
+                .flatMap(which -> probeDirectory(home.directory(which)).stream())
+                .limit(1)
+                .toList();
+    }
+
+    /** Only a write finds a spent quota or a lack of inodes. The file is gone before it would reach the disk. */
+    private static Optional<String> probeDirectory(Path directory) {
+        try (OutputStream probe = Files.newOutputStream(
+                directory.resolve(".health"), StandardOpenOption.CREATE, StandardOpenOption.DELETE_ON_CLOSE)) {
+            probe.write(0);
+            if (directory.toFile().getUsableSpace() >= MIN_FREE_BYTES) {
+                return Optional.empty();
+            }
+            return Optional.of("The disk of " + directory + " is full. Free some space.");
+        } catch (IOException failure) {
+            return Optional.of("The disk of %s is full or read-only (%s). Free some space, or make it writable."
+                    .formatted(directory, failure.getMessage()));
+        }
+    }
+}

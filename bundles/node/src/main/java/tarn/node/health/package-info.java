@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.node.health;
+
+import org.jspecify.annotations.NullMarked;

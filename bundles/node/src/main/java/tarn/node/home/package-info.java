@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.node.home;
+
+import org.jspecify.annotations.NullMarked;

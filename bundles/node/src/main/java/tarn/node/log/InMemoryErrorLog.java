@@ -1,0 +1,96 @@
+package tarn.node.log;
+
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tarn.api.command.Caller;
+import tarn.api.command.Reply;
+import tarn.api.node.ErrorLog;
+import tarn.api.wiring.Switchboard;
+import tarn.node.dictionary.NodeDictionary;
+
+/** The latest errors, kept in memory across updates. */
+@Component(
+        immediate = true,
+        service = {ErrorLog.class, InMemoryErrorLog.class})
+public final class InMemoryErrorLog implements ErrorLog {
+    private static final Logger LOG = LoggerFactory.getLogger(InMemoryErrorLog.class);
+    private static final List<String> TITLES = List.of("ID", "Count", "Time", "Text");
+    private static final int MAX_ENTRIES = 500;
+    private static final int MAX_TEXT_LENGTH = 2_000;
+
+    private final Deque<List<Object>> rows;
+    private final NodeDictionary dictionary;
+
+    @Activate
+    public InMemoryErrorLog(@Reference Switchboard switchboard, @Reference NodeDictionary dictionary) {
+        this.rows = switchboard.retain("node.errors", ArrayDeque::new);
+        this.dictionary = dictionary;
+    }
+
+    @Override
+    public void add(String text) {
+        String masked = dictionary.mask(text);
+        // A failure that repeats, as in a retry loop, is counted but reaches the log file only once.
+        if (append(masked)) {
+            LOG.warn("{}", masked);
+        }
+    }
+
+    /** Keeps a masked text without logging it, and tells whether it differs from the one before. */
+    public boolean append(String masked) {
+        return append(masked, Caller.OWNER);
+    }
+
+    /** The same for a command that failed. A confined caller is later shown only its own failures. */
+    public boolean append(String masked, Caller caller) {
+        String viewer = viewerKey(caller);
+        String text = masked.length() > MAX_TEXT_LENGTH ? masked.substring(0, MAX_TEXT_LENGTH) + "..." : masked;
+        synchronized (rows) {
+            List<Object> last = rows.peekLast();
+            long id = last == null ? 0 : (Long) last.get(0);
+            if (last != null && last.get(3).equals(text) && viewerKeyOf(last).equals(viewer)) {
+                rows.removeLast();
+                rows.add(List.of(id, (Long) last.get(1) + 1, LocalTimeFormat.format(Instant.now()), text, viewer));
+                return false;
+            }
+            if (rows.size() == MAX_ENTRIES) {
+                rows.removeFirst();
+            }
+            rows.add(List.of(id + 1, 1L, LocalTimeFormat.format(Instant.now()), text, viewer));
+            return true;
+        }
+    }
+
+    public Reply.Table toTable(Caller caller) {
+        synchronized (rows) {
+            return new Reply.Table(
+                    TITLES,
+                    rows.stream()
+                            .filter(row ->
+                                    !caller.confined() || viewerKeyOf(row).equals(viewerKey(caller)))
+                            .map(row -> row.subList(0, TITLES.size()))
+                            .toList());
+        }
+    }
+
+    private static String viewerKey(Caller caller) {
+        return caller.confined() ? caller.name() + " " + caller.databaseList() : "";
+    }
+
+    private static Object viewerKeyOf(List<Object> row) {
+        return row.size() > TITLES.size() ? row.get(TITLES.size()) : "";
+    }
+
+    public void clear() {
+        synchronized (rows) {
+            rows.clear();
+        }
+    }
+}

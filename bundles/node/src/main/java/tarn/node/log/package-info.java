@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.node.log;
+
+import org.jspecify.annotations.NullMarked;

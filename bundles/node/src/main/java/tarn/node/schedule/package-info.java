@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.node.schedule;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.node.script;
+
+import org.jspecify.annotations.NullMarked;

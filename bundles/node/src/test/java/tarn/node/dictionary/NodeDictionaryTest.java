@@ -1,0 +1,105 @@
+package tarn.node.dictionary;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.node.NodeBundleFixture;
+
+class NodeDictionaryTest {
+    @TempDir
+    Path home;
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '`',
+            value = {
+                "x=a b|a b",
+                "x = \"get status\"|get status",
+                "set x = get status|get status",
+                "x = help|help",
+                "x = get status|standalone@127.0.0.1:32148 running",
+                "x = !ip:!anylog_rest_port|127.0.0.1:32149",
+                "x = !ip + \" + \" + 5|127.0.0.1 + 5",
+                "x = Hello!there $1|Hello!there $1",
+                "<x = {\"a\": !ip, \"b\": !anylog_server_port.int, \"c\": \"!ip\"}>|{\"a\": \"127.0.0.1\", \"b\": 32148, \"c\": \"!ip\"}"
+            })
+    void anAssignmentTakesTextEntriesAndReplies(String line, String value) throws IOException {
+        try (NodeBundleFixture node = new NodeBundleFixture(home)) {
+            node.run(line);
+            assertEquals(value, node.run("!x"));
+        }
+    }
+
+    @Test
+    void entriesSurviveARestartUnlessTheFlagTheyReplacedChanges() throws IOException {
+        try (NodeBundleFixture node = new NodeBundleFixture(home, "name", "a")) {
+            node.run("set node name \"boiler room\"");
+            node.run("kept = 1");
+            node.run("gone = 1");
+            node.run("gone = \"\"");
+        }
+        try (NodeBundleFixture node = new NodeBundleFixture(home, "name", "a")) {
+            assertEquals("boiler room", node.run("!node_name"));
+            assertEquals("1", node.run("get !kept"));
+            assertFalse(node.json("get dictionary").has("gone"));
+        }
+        try (NodeBundleFixture node = new NodeBundleFixture(home, "name", "b")) {
+            assertEquals("b", node.run("!node_name"));
+        }
+    }
+
+    @Test
+    void passwordsAreUsableButNeverShown() throws IOException {
+        try (NodeBundleFixture node = new NodeBundleFixture(home)) {
+            node.run("db_passwd = hunter2");
+            node.run("copy = hunter2");
+            assertEquals(Optional.of("hunter2"), node.dictionary.findSecret("db_passwd"));
+            for (String line : List.of("get dictionary", "get dictionary where format=json", "!db_passwd", "!copy")) {
+                assertFalse(node.run(line).contains("hunter2"), line);
+            }
+        }
+    }
+
+    @Test
+    void directoriesCannotBeReassignedAndTheSizeIsBounded() throws IOException {
+        try (NodeBundleFixture node = new NodeBundleFixture(home, "limit.dictionary", "100")) {
+            node.assertRefused("watch_dir = /etc", ErrorCode.BAD_OPTION, "set anylog home");
+            node.assertRefused("x = " + "y".repeat(100), ErrorCode.TOO_LARGE, "tarn.limit.dictionary");
+            node.assertRefused("x = get dictionary where format=json", ErrorCode.TOO_LARGE);
+        }
+    }
+
+    @Test
+    void settingsArePrivateKeepTheirOrderAndRefuseANewerFormat() throws IOException {
+        try (NodeBundleFixture node = new NodeBundleFixture(home)) {
+            List.of("z", "a", "m", "z").forEach(key -> node.settings.put("kind", key, Map.of("k", key)));
+        }
+        Path file = home.resolve("AnyLog-Network/anylog/settings.json");
+        assertEquals("rw-------", PosixFilePermissions.toString(Files.getPosixFilePermissions(file)));
+        try (NodeBundleFixture node = new NodeBundleFixture(home)) {
+            assertEquals(
+                    List.of("z", "a", "m"),
+                    List.copyOf(node.settings.all("kind").keySet()));
+        }
+        Files.writeString(file, "{\"version\": 2}");
+        assertEquals(
+                ErrorCode.NEWER_FORMAT,
+                assertThrows(TarnException.class, () -> new NodeBundleFixture(home))
+                        .code());
+    }
+}

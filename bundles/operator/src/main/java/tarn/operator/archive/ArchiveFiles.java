@@ -1,0 +1,211 @@
+package tarn.operator.archive;
+
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.DirectoryNotEmptyException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedOutputStream;
+import java.util.zip.Deflater;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import tarn.api.node.Home;
+import tarn.api.node.WorkDirectory;
+import tarn.api.store.Receipt;
+import tarn.columns.time.Timestamps;
+import tarn.operator.archive.ArchivedBatch.ArchivePiece;
+import tarn.operator.batch.BatchReceipts;
+
+/** The files under {@code archive/YY/MM/DD}, dated in UTC. One thread at a time writes them. */
+final class ArchiveFiles {
+    private static final DateTimeFormatter DAY_FORMAT =
+            DateTimeFormatter.ofPattern("uu/MM/dd", Locale.ROOT).withZone(ZoneOffset.UTC);
+    private static final DateTimeFormatter STAMP_FORMAT =
+            DateTimeFormatter.ofPattern("uuMMddHHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
+    private static final Pattern STAMPED_NAME = Pattern.compile(".*\\.(\\d{12})\\.json(\\.gz)?");
+    private static final Pattern UNSAFE_CHARACTER = Pattern.compile("[^A-Za-z0-9_-]");
+    private static final int MAX_NAME_BYTES = 255;
+    private static final int BUFFER_BYTES = 1 << 15;
+
+    private final Home home;
+    private final ArchiveIndex index;
+
+    /** What goes into a file. */
+    @FunctionalInterface
+    interface ArchiveContent {
+        /** Returns which of the bytes give which rows. */
+        List<ArchivePiece> writeTo(OutputStream out) throws IOException;
+    }
+
+    ArchiveFiles(ArchiveIndex index) {
+        this.home = index.home();
+        this.index = index;
+    }
+
+    /** Not forced to disk: the rows are, and a copy that a power cut damages is found and written again. */
+    void write(String dbms, Receipt receipt, boolean asReceived, ArchiveContent content) throws IOException {
+        Path target = pathOf(dbms, receipt, asReceived);
+        Path temporary = home.directory(WorkDirectory.TEMPORARY).resolve("archive.part");
+        try {
+            CRC32C crc = new CRC32C();
+            List<ArchivePiece> pieces;
+            try (OutputStream file = Files.newOutputStream(temporary);
+                    OutputStream out = isCompressed(target)
+                            ? new FastGzipOutputStream(file)
+                            : new BufferedOutputStream(file, BUFFER_BYTES)) {
+                pieces = content.writeTo(new CheckedOutputStream(out, crc));
+            }
+            Path directory = Objects.requireNonNull(target.getParent());
+            if (!Files.isDirectory(directory)) {
+                Files.createDirectories(directory);
+            }
+            // The entry goes first: a sweep writes a file that is missing, but would not miss an entry.
+            String name =
+                    home.directory(WorkDirectory.ARCHIVE).relativize(target).toString();
+            index.add(dbms, new ArchivedBatch(receipt, name, crc.getValue(), pieces));
+            Files.move(temporary, target, StandardCopyOption.REPLACE_EXISTING);
+        } catch (IOException | RuntimeException failure) {
+            Files.deleteIfExists(temporary);
+            throw failure;
+        }
+    }
+
+    boolean hasIntactCopy(String dbms, Receipt receipt) {
+        return checksum(pathOf(dbms, receipt, true)).isPresent()
+                || checksum(pathOf(dbms, receipt, false)).isPresent();
+    }
+
+    /** The CRC-32C of a file's content; empty if there is none, or it cannot be read to its end. */
+    static Optional<Long> checksum(Path file) {
+        CRC32C crc = new CRC32C();
+        try (InputStream in = open(file)) {
+            long bytes = in.transferTo(new CheckedOutputStream(OutputStream.nullOutputStream(), crc));
+            return bytes > 0 ? Optional.of(crc.getValue()) : Optional.empty();
+        } catch (IOException missingOrDamaged) {
+            return Optional.empty();
+        }
+    }
+
+    /** A file's content, uncompressed. */
+    static InputStream open(Path file) throws IOException {
+        InputStream stored = Files.newInputStream(file);
+        try {
+            return isCompressed(file) ? new GZIPInputStream(stored, BUFFER_BYTES) : stored;
+        } catch (IOException damaged) {
+            stored.close();
+            throw damaged;
+        }
+    }
+
+    /** Deletes what was archived up to a time, with the directories that this empties, and counts the files. */
+    long deleteUpTo(long micros) throws IOException {
+        Path root = home.directory(WorkDirectory.ARCHIVE);
+        if (Timestamps.instant(micros).atZone(ZoneOffset.UTC).getYear() < 2000) {
+            return 0;
+        }
+        String lastDay = DAY_FORMAT.format(Timestamps.instant(micros));
+        String lastStamp = STAMP_FORMAT.format(Timestamps.instant(micros));
+        long deleted = 0;
+        for (Path directory : datedDirectories(root)) {
+            String day = root.relativize(directory).toString();
+            if (day.length() == lastDay.length() && day.compareTo(lastDay) <= 0) {
+                deleted += deleteFiles(directory, day.equals(lastDay) ? lastStamp : "");
+            }
+            if (day.compareTo(lastDay.substring(0, day.length())) < 0) {
+                deleteIfEmpty(directory);
+            }
+        }
+        return deleted;
+    }
+
+    /** Days before their months, and months before their years. */
+    private static List<Path> datedDirectories(Path root) throws IOException {
+        try (Stream<Path> found = Files.find(
+                root,
+                3,
+                (path, attributes) -> attributes.isDirectory()
+                        && root.relativize(path).toString().matches("\\d\\d(/\\d\\d){0,2}"))) {
+            return found.sorted(Comparator.reverseOrder()).toList();
+        }
+    }
+
+    /** Deletes a day's files up to a stamp, or all of them if it is empty. */
+    private static long deleteFiles(Path day, String lastStamp) throws IOException {
+        long deleted = 0;
+        try (var files = Files.newDirectoryStream(day, Files::isRegularFile)) {
+            for (Path file : files) {
+                Matcher name = STAMPED_NAME.matcher(String.valueOf(file.getFileName()));
+                boolean expired =
+                        lastStamp.isEmpty() || (name.matches() && name.group(1).compareTo(lastStamp) <= 0);
+                deleted += expired && Files.deleteIfExists(file) ? 1 : 0;
+            }
+        }
+        return deleted;
+    }
+
+    private static void deleteIfEmpty(Path directory) throws IOException {
+        try {
+            Files.deleteIfExists(directory);
+        } catch (DirectoryNotEmptyException notEmpty) {
+            // What a user has put there stays.
+        }
+    }
+
+    /** Stored rows are mapped already. A policy in their name would map them again if the copy were loaded. */
+    private Path pathOf(String dbms, Receipt receipt, boolean asReceived) {
+        String prefix = dbms + "." + receipt.table();
+        String suffix = String.join(
+                ".",
+                Integer.toString(receipt.batch().member()),
+                Long.toString(receipt.batch().id()),
+                STAMP_FORMAT.format(Timestamps.instant(receipt.fileTimeMicros())),
+                receipt.notes().get(BatchReceipts.ARCHIVE_NOTE));
+        int usedBytes = prefix.getBytes(StandardCharsets.UTF_8).length
+                + receipt.hash().length()
+                + suffix.length()
+                + "....".length();
+        int sectionLength = Math.max(1, (MAX_NAME_BYTES - usedBytes) / 2);
+        String name = String.join(
+                ".",
+                prefix,
+                nameSection(receipt.source(), sectionLength),
+                receipt.hash(),
+                nameSection(asReceived ? receipt.instructions() : "", sectionLength),
+                suffix);
+        return home.directory(WorkDirectory.ARCHIVE)
+                .resolve(DAY_FORMAT.format(Timestamps.instant(receipt.fileTimeMicros())))
+                .resolve(name);
+    }
+
+    /** A sender's text as one section of a file name. */
+    private static String nameSection(String text, int maxLength) {
+        String safe = UNSAFE_CHARACTER.matcher(text).replaceAll("_");
+        return safe.isEmpty() ? "0" : safe.substring(0, Math.min(maxLength, safe.length()));
+    }
+
+    private static boolean isCompressed(Path file) {
+        return file.toString().endsWith(".gz");
+    }
+
+    private static final class FastGzipOutputStream extends GZIPOutputStream {
+        FastGzipOutputStream(OutputStream out) throws IOException {
+            super(out, BUFFER_BYTES);
+            def.setLevel(Deflater.BEST_SPEED);
+        }
+    }
+}

@@ -1,0 +1,111 @@
+package tarn.operator.archive;
+
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import tarn.api.node.Settings;
+import tarn.api.store.DatabaseCatalog;
+import tarn.api.store.Receipt;
+
+/**
+ * How far one database has been archived: a saved point in its order of changes, before which every copy was written. A
+ * start, or a copy that failed, leads to a sweep of the receipts after that point, and never of all of them.
+ */
+final class ArchiveProgress {
+    private static final String SETTINGS_KIND = "archived";
+    private static final int PAGE_SIZE = 200;
+
+    /** By this age the kernel has written a file back, so the point can pass it without a sync. */
+    private static final long WRITEBACK_NANOS = TimeUnit.SECONDS.toNanos(40);
+
+    private final String dbms;
+    private final DatabaseCatalog databaseCatalog;
+    private final Settings settings;
+    private final NavigableSet<Long> pendingBatches = new ConcurrentSkipListSet<>();
+    private final AtomicBoolean sweepRequested = new AtomicBoolean(true);
+    private long sweepCursor = -1;
+    private @Nullable ArchiveCheckpoint candidate;
+
+    /** A point, the last batch id that can lie before it, and the {@code System.nanoTime()} at which those were seen done. */
+    private record ArchiveCheckpoint(String incarnation, long sequence, long lastBatchId, long doneAtNanos) {}
+
+    ArchiveProgress(String dbms, DatabaseCatalog databaseCatalog, Settings settings) {
+        this.dbms = dbms;
+        this.databaseCatalog = databaseCatalog;
+        this.settings = settings;
+    }
+
+    void markPending(long batchId) {
+        pendingBatches.add(batchId);
+    }
+
+    void clearPending(long batchId) {
+        pendingBatches.remove(batchId);
+    }
+
+    void requestSweep() {
+        sweepRequested.set(true);
+    }
+
+    /** Moves the saved point back if the database has gone back behind it, and asks for a sweep. */
+    synchronized void sweepFrom(long sequence) {
+        requestSweep();
+        if (savedSequence() > sequence) {
+            saveCheckpoint(databaseCatalog.incarnation(dbms), sequence);
+        }
+    }
+
+    boolean isSweeping() {
+        return sweepCursor >= 0 || sweepRequested.get();
+    }
+
+    /** The next receipts of the sweep, less those of batches that are open or queued. */
+    List<Receipt> nextSweepPage() {
+        if (sweepRequested.getAndSet(false) || sweepCursor < 0) {
+            candidate = null;
+            sweepCursor = savedSequence();
+        }
+        List<Receipt.Change> page = databaseCatalog.changes(dbms, sweepCursor, PAGE_SIZE);
+        sweepCursor = page.size() < PAGE_SIZE ? -1 : page.get(PAGE_SIZE - 1).sequence();
+        return page.stream()
+                .map(Receipt.Change::receipt)
+                .filter(receipt -> !pendingBatches.contains(receipt.batch().id()))
+                .toList();
+    }
+
+    /** Moves the saved point on when it safely can. */
+    synchronized void advanceCheckpoint(LongSupplier lastId) {
+        long now = System.nanoTime();
+        ArchiveCheckpoint checkpoint = candidate;
+        if (checkpoint == null) {
+            candidate = new ArchiveCheckpoint(
+                    databaseCatalog.incarnation(dbms), databaseCatalog.lastSequence(dbms), lastId.getAsLong(), 0);
+        } else if (checkpoint.doneAtNanos() == 0 && pendingBatches.floor(checkpoint.lastBatchId()) == null) {
+            candidate = new ArchiveCheckpoint(
+                    checkpoint.incarnation(), checkpoint.sequence(), checkpoint.lastBatchId(), now);
+        } else if (checkpoint.doneAtNanos() != 0 && now - checkpoint.doneAtNanos() > WRITEBACK_NANOS && !isSweeping()) {
+            saveCheckpoint(checkpoint.incarnation(), checkpoint.sequence());
+            candidate = null;
+        }
+    }
+
+    private long savedSequence() {
+        String incarnation = databaseCatalog.incarnation(dbms);
+        return settings.find(SETTINGS_KIND, dbms)
+                .filter(saved -> incarnation.equals(saved.get("incarnation")))
+                .map(saved -> Long.parseLong(saved.get("sequence")))
+                .orElse(0L);
+    }
+
+    private void saveCheckpoint(String incarnation, long sequence) {
+        Map<String, String> values = Map.of("incarnation", incarnation, "sequence", Long.toString(sequence));
+        if (!values.equals(settings.find(SETTINGS_KIND, dbms).orElse(Map.of()))) {
+            settings.put(SETTINGS_KIND, dbms, values);
+        }
+    }
+}

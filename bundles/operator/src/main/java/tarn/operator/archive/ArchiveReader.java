@@ -1,0 +1,160 @@
+package tarn.operator.archive;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tarn.api.data.Block;
+import tarn.api.error.TarnException;
+import tarn.api.load.IngestRequest;
+import tarn.api.load.RowIntake;
+import tarn.api.store.Receipt;
+import tarn.operator.archive.ArchivedBatch.ArchivePiece;
+import tarn.operator.batch.StampedRows;
+
+/** Turns archive files back into the rows that were stored from them. */
+public final class ArchiveReader implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ArchiveReader.class);
+
+    /** A streamed batch's pieces alternate with other batches, so a few files stay open. */
+    private static final int MAX_OPEN_FILES = 4;
+
+    private final String dbms;
+    private final ArchiveIndex index;
+    private final RowIntake intake;
+    private final Map<String, PieceInputStream> openFiles = new LinkedHashMap<>(MAX_OPEN_FILES, 1, true);
+    private String lastCorruptKey = "";
+
+    public ArchiveReader(String dbms, ArchiveIndex index, RowIntake intake) {
+        this.dbms = dbms;
+        this.index = index;
+        this.intake = intake;
+    }
+
+    /** Pushes each piece of each indexed batch. Files are read only when their rows are. */
+    public void forEachPiece(Consumer<RestorableRows> reader) throws IOException {
+        index.read(dbms, batch -> {
+            Receipt finalReceipt = batch.receipt();
+            long rows = 0;
+            for (ArchivePiece piece : batch.pieces().stream()
+                    .sorted(Comparator.comparingLong(ArchivePiece::after))
+                    .toList()) {
+                rows += piece.rows();
+                long upTo = piece.after() + piece.rows();
+                Receipt receiptSoFar =
+                        upTo == finalReceipt.lastRowId() ? finalReceipt : finalReceipt.endingAt(rows, upTo);
+                reader.accept(new RestorableRows(
+                        piece.after(), upTo, List.of(receiptSoFar), out -> readPiece(batch, piece, out)));
+            }
+        });
+    }
+
+    private boolean readPiece(ArchivedBatch batch, ArchivePiece piece, Consumer<Block> reader) throws IOException {
+        Receipt receipt = batch.receipt();
+        PieceInputStream json = cursorAt(batch, piece);
+        if (json == null) {
+            return false;
+        }
+        ArchivedBatch.ParseSettings parseSettings = piece.parseSettings();
+        IngestRequest ingestRequest = new IngestRequest(
+                dbms,
+                receipt.table(),
+                true,
+                receipt.source(),
+                parseSettings.instructions(),
+                parseSettings.zone(),
+                null);
+        AtomicBoolean found = new AtomicBoolean();
+        try {
+            intake.reread(ingestRequest, parseSettings.types(), piece.insertMicros(), json, rows -> {
+                if (rows.rowCount() == piece.rows() && !found.getAndSet(true)) {
+                    var batchRows = new StampedRows.BatchRows(
+                            rows.rows(), receipt.batch().id());
+                    new StampedRows(List.of(batchRows), receipt.batch().member(), piece.after(), piece.insertMicros())
+                            .forEach(reader);
+                }
+            });
+        } catch (TarnException failure) {
+            if (found.get() || failure.code().passing()) {
+                throw failure;
+            }
+            LOG.warn("Cannot restore rows from {}: {}", batch.file(), failure.getMessage());
+        }
+        return found.get();
+    }
+
+    private @Nullable PieceInputStream cursorAt(ArchivedBatch batch, ArchivePiece piece) throws IOException {
+        String key = batch.file() + " " + batch.checksum();
+        PieceInputStream pieceInputStream = openFiles.get(key);
+        if (pieceInputStream == null && (key.equals(lastCorruptKey) || !isIntact(batch))) {
+            lastCorruptKey = key;
+            return null;
+        }
+        if (pieceInputStream == null || pieceInputStream.position > piece.offset()) {
+            if (pieceInputStream != null || openFiles.size() == MAX_OPEN_FILES) {
+                closeFile(
+                        pieceInputStream != null
+                                ? key
+                                : openFiles.keySet().iterator().next());
+            }
+            pieceInputStream = new PieceInputStream(ArchiveFiles.open(index.fileOf(batch)));
+            openFiles.put(key, pieceInputStream);
+        }
+        pieceInputStream.select(piece);
+        return pieceInputStream;
+    }
+
+    private boolean isIntact(ArchivedBatch batch) {
+        return ArchiveFiles.checksum(index.fileOf(batch)).equals(Optional.of(batch.checksum()));
+    }
+
+    private void closeFile(String key) throws IOException {
+        Objects.requireNonNull(openFiles.remove(key)).content.close();
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (String key : List.copyOf(openFiles.keySet())) {
+            closeFile(key);
+        }
+    }
+
+    /** Reads one piece of a file at a time. */
+    private static final class PieceInputStream extends InputStream {
+        private final InputStream content;
+        private long position;
+        private long end;
+
+        PieceInputStream(InputStream content) {
+            this.content = content;
+        }
+
+        void select(ArchivePiece piece) throws IOException {
+            content.skipNBytes(piece.offset() - position);
+            position = piece.offset();
+            end = position + piece.length();
+        }
+
+        @Override
+        public int read() throws IOException {
+            byte[] one = new byte[1];
+            return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
+        }
+
+        @Override
+        public int read(byte[] bytes, int offset, int length) throws IOException {
+            int count = position == end ? -1 : content.read(bytes, offset, (int) Math.min(length, end - position));
+            position += Math.max(0, count);
+            return count;
+        }
+    }
+}

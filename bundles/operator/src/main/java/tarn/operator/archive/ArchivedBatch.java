@@ -1,0 +1,92 @@
+package tarn.operator.archive;
+
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Schema;
+import tarn.api.store.Receipt;
+import tarn.columns.codec.ByteReader;
+import tarn.columns.codec.ByteWriter;
+import tarn.columns.codec.ReceiptCodec;
+
+/**
+ * What an archive file does not say, and restoring its rows needs.
+ *
+ * @param file relative to the archive's directory
+ * @param checksum the CRC-32C of its content, uncompressed
+ */
+public record ArchivedBatch(Receipt receipt, String file, long checksum, List<ArchivePiece> pieces) {
+    /**
+     * Bytes of the file that give consecutive rows of one commit.
+     *
+     * @param after the {@code row_id} before the first
+     */
+    record ArchivePiece(
+            long offset, long length, long after, long rows, long insertMicros, ParseSettings parseSettings) {}
+
+    /** How bytes became rows: the table's own columns, the zone of times that name none, and the mapping policy or "0". */
+    record ParseSettings(Schema types, ZoneId zone, String instructions) {}
+
+    byte[] encode() {
+        ByteWriter out = new ByteWriter();
+        ReceiptCodec.write(out, receipt);
+        out.writeText(file);
+        out.writeUnsigned(checksum);
+        out.writeUnsigned(pieces.size());
+        ParseSettings last = null;
+        for (ArchivePiece piece : pieces) {
+            out.writeByte(piece.parseSettings().equals(last) ? 0 : 1);
+            if (!piece.parseSettings().equals(last)) {
+                last = piece.parseSettings();
+                writeSchema(out, last.types());
+                out.writeText(last.zone().getId());
+                out.writeText(last.instructions());
+            }
+            out.writeUnsigned(piece.offset());
+            out.writeUnsigned(piece.length());
+            out.writeSigned(receipt.lastRowId() - piece.after());
+            out.writeUnsigned(piece.rows());
+            out.writeSigned(piece.insertMicros() - receipt.fileTimeMicros());
+        }
+        return out.toArray();
+    }
+
+    static ArchivedBatch decode(byte[] bytes) {
+        ByteReader in = new ByteReader(bytes, 0);
+        Receipt receipt = ReceiptCodec.read(in);
+        String file = in.readText();
+        long checksum = in.readUnsigned();
+        List<ArchivePiece> pieces = new ArrayList<>();
+        ParseSettings parseSettings = null;
+        for (int left = in.readCount(); left > 0; left--) {
+            if (in.readByte() != 0 || parseSettings == null) {
+                parseSettings = new ParseSettings(readSchema(in), ZoneId.of(in.readText()), in.readText());
+            }
+            pieces.add(new ArchivePiece(
+                    in.readUnsigned(),
+                    in.readUnsigned(),
+                    receipt.lastRowId() - in.readSigned(),
+                    in.readUnsigned(),
+                    receipt.fileTimeMicros() + in.readSigned(),
+                    parseSettings));
+        }
+        return new ArchivedBatch(receipt, file, checksum, pieces);
+    }
+
+    private static void writeSchema(ByteWriter out, Schema schema) {
+        out.writeUnsigned(schema.columns().size());
+        for (Column column : schema.columns()) {
+            out.writeText(column.name());
+            out.writeText(column.type().name());
+        }
+    }
+
+    private static Schema readSchema(ByteReader in) {
+        return new Schema(Stream.generate(() -> new Column(in.readText(), ColumnType.valueOf(in.readText())))
+                .limit(in.readCount())
+                .toList());
+    }
+}

@@ -1,0 +1,226 @@
+package tarn.operator.archive;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import tarn.api.error.TarnException;
+import tarn.api.ledger.NetworkTopology;
+import tarn.api.node.ErrorLog;
+import tarn.api.node.Settings;
+import tarn.api.store.Database;
+import tarn.api.store.DatabaseCatalog;
+import tarn.api.store.Receipt;
+import tarn.columns.time.Timestamps;
+import tarn.kit.Worker;
+import tarn.operator.archive.ArchiveQueue.ArchiveJob;
+import tarn.operator.batch.BatchIdAllocator;
+import tarn.operator.batch.BatchReceipts;
+
+/** Copies each closed batch to the archive, after its reply. The copies are read only to restore missing rows. */
+public final class BatchArchiver implements AutoCloseable {
+    private static final String SETTINGS_KIND = "operator";
+    private static final String DELETED_KEY = "archive deleted";
+    private static final Duration MAINTENANCE_INTERVAL = Duration.ofSeconds(2);
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(2);
+
+    private final DatabaseCatalog databaseCatalog;
+    private final NetworkTopology topology;
+    private final Settings settings;
+    private final ErrorLog errors;
+    private final BatchIdAllocator batchIds;
+    private final ArchiveIndex index;
+    private final ArchiveFiles files;
+    private final StoredRowPrinter rowPrinter;
+    private final ArchiveQueue queue = new ArchiveQueue();
+    private final AtomicLong freeBufferBytes = new AtomicLong(8 << 20);
+    private final Map<String, ArchiveProgress> progress = new ConcurrentHashMap<>();
+    private final Worker worker = new Worker("archive", this::runOnce);
+    private long nextMaintenanceNanos = System.nanoTime();
+    private boolean failing;
+
+    public BatchArchiver(
+            DatabaseCatalog databaseCatalog,
+            ArchiveIndex index,
+            NetworkTopology topology,
+            Settings settings,
+            ErrorLog errors,
+            BatchIdAllocator batchIds) {
+        this.databaseCatalog = databaseCatalog;
+        this.topology = topology;
+        this.settings = settings;
+        this.errors = errors;
+        this.batchIds = batchIds;
+        this.index = index;
+        this.files = new ArchiveFiles(index);
+        this.rowPrinter = new StoredRowPrinter(databaseCatalog);
+    }
+
+    public void start() {
+        worker.start();
+    }
+
+    public ArchiveQueue queue() {
+        return queue;
+    }
+
+    public ArchiveIndex index() {
+        return index;
+    }
+
+    /** Has the copies checked of the batches that are stored from now on, as restored ones are. */
+    public void sweepFromNow(String dbms) {
+        progressOf(dbms).sweepFrom(databaseCatalog.lastSequence(dbms));
+    }
+
+    public void requestSweep(String dbms) {
+        progressOf(dbms).requestSweep();
+    }
+
+    public ReceivedBodies newBodies(Receipt receipt) {
+        return receipt.notes().containsKey(BatchReceipts.ARCHIVE_NOTE)
+                ? new ReceivedBodies(freeBufferBytes)
+                : ReceivedBodies.unavailable();
+    }
+
+    /** A batch is about to be committed, and will be either added or cancelled. */
+    public void markPending(String dbms, long batchId) {
+        progressOf(dbms).markPending(batchId);
+    }
+
+    public void clearPending(String dbms, long batchId) {
+        progressOf(dbms).clearPending(batchId);
+    }
+
+    public void enqueue(String dbms, Receipt receipt, ReceivedBodies bodies) {
+        ArchiveJob job = new ArchiveJob(dbms, receipt, bodies);
+        if (!receipt.notes().containsKey(BatchReceipts.ARCHIVE_NOTE)) {
+            clearPending(dbms, receipt.batch().id());
+        } else if (queue.offer(job)) {
+            worker.wake();
+        } else {
+            deferToSweep(job);
+        }
+    }
+
+    /** Deletes the copies made up to a time. A sweep does not bring them back. */
+    public long deleteUpTo(long micros) throws IOException {
+        long deleted = files.deleteUpTo(micros);
+        long previousMicros = deletionMark("micros", Long.MIN_VALUE);
+        if (micros > previousMicros || previousMicros > Timestamps.now()) {
+            settings.put(
+                    SETTINGS_KIND,
+                    DELETED_KEY,
+                    Map.of("micros", Long.toString(micros), "batch", Long.toString(batchIds.last())));
+        }
+        return deleted;
+    }
+
+    private Duration runOnce() {
+        ArchiveJob job = queue.peek();
+        if (job != null) {
+            write(job);
+            queue.remove();
+        }
+        if (System.nanoTime() - nextMaintenanceNanos >= 0) {
+            boolean moreToSweep = false;
+            for (Database database : databaseCatalog.connected()) {
+                moreToSweep |= maintain(database.name());
+            }
+            nextMaintenanceNanos = System.nanoTime() + (moreToSweep ? 0 : MAINTENANCE_INTERVAL.toNanos());
+        }
+        return job != null ? Duration.ZERO : Duration.ofNanos(Math.max(0, nextMaintenanceNanos - System.nanoTime()));
+    }
+
+    private void write(ArchiveJob job) {
+        try {
+            if (job.bodies().isComplete()) {
+                files.write(job.dbms(), job.receipt(), true, job.bodies()::writeTo);
+            } else {
+                writeFromRows(job.dbms(), job.receipt());
+            }
+            job.bodies().close();
+            clearPending(job.dbms(), job.receipt().batch().id());
+            failing = false;
+        } catch (IOException | RuntimeException failure) {
+            deferToSweep(job);
+            reportFailure(failure);
+        }
+    }
+
+    private void writeFromRows(String dbms, Receipt queued) throws IOException {
+        Receipt receipt = databaseCatalog.receipt(dbms, queued.batch()).orElse(null);
+        if (receipt != null && receipt.rows() > 0) {
+            files.write(dbms, receipt, false, out -> rowPrinter.write(dbms, receipt, out));
+        }
+    }
+
+    /** Leaves a batch to the next sweep. It is asked for on both sides of the end, so no sweep or save slips between. */
+    private void deferToSweep(ArchiveJob job) {
+        job.bodies().close();
+        ArchiveProgress dbProgress = progressOf(job.dbms());
+        dbProgress.requestSweep();
+        dbProgress.clearPending(job.receipt().batch().id());
+        dbProgress.requestSweep();
+    }
+
+    /** Sweeps a page or moves the saved point on, and returns whether there is more to sweep. */
+    private boolean maintain(String dbms) {
+        ArchiveProgress database = progressOf(dbms);
+        try {
+            if (index.records().searching(dbms)) {
+                // A batch that is half restored must not be copied as if it were whole.
+                return false;
+            }
+            if (!database.isSweeping()) {
+                database.advanceCheckpoint(batchIds::last);
+                return false;
+            }
+            long deletedUpTo = deletionMark("micros", Long.MIN_VALUE);
+            // Later batches were not deleted, whatever the clock said of them.
+            long lastDeleted = deletionMark("batch", Long.MAX_VALUE);
+            for (Receipt receipt : database.nextSweepPage()) {
+                if (receipt.notes().containsKey(BatchReceipts.ARCHIVE_NOTE)
+                        && topology.origins().contains(receipt.batch().member())
+                        && (receipt.fileTimeMicros() > deletedUpTo
+                                || receipt.batch().id() > lastDeleted)
+                        && !files.hasIntactCopy(dbms, receipt)) {
+                    writeFromRows(dbms, receipt);
+                }
+            }
+            return database.isSweeping();
+        } catch (IOException | TarnException failure) {
+            database.requestSweep();
+            reportFailure(failure);
+            return false;
+        }
+    }
+
+    private long deletionMark(String field, long fallback) {
+        return settings.find(SETTINGS_KIND, DELETED_KEY)
+                .map(saved -> saved.get(field))
+                .map(Long::parseLong)
+                .orElse(fallback);
+    }
+
+    private void reportFailure(Exception failure) {
+        if (!failing && !worker.closed()) {
+            failing = true;
+            errors.add(TarnException.of("write to the archive", failure).getMessage()
+                    + " The rows are stored, and the archive will be brought up to date from them.");
+        }
+    }
+
+    private ArchiveProgress progressOf(String dbms) {
+        return progress.computeIfAbsent(dbms, name -> new ArchiveProgress(name, databaseCatalog, settings));
+    }
+
+    /** Gives the queue a moment to empty. The next start writes whatever is left from the stored rows. */
+    @Override
+    public void close() {
+        queue.awaitEmpty(CLOSE_TIMEOUT);
+        worker.close();
+        queue.discard();
+    }
+}

@@ -1,0 +1,122 @@
+package tarn.operator.archive;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Schema;
+import tarn.api.load.BufferedBody;
+import tarn.api.load.IngestRequest;
+import tarn.api.load.RowBatch;
+import tarn.operator.archive.ArchivedBatch.ArchivePiece;
+import tarn.operator.archive.ArchivedBatch.ParseSettings;
+import tarn.operator.write.PendingTableWrite.StagedLoad;
+
+/** A batch's bytes as they were received, kept for the archive. If some are lost, the stored rows stand in for all. */
+public final class ReceivedBodies implements AutoCloseable {
+    /** About what a piece takes of the heap. */
+    private static final int PIECE_HEAP_BYTES = 64;
+
+    private final AtomicLong freeBytes;
+    private final List<ArchivePiece> pieces = new ArrayList<>();
+    private @Nullable ByteArrayOutputStream copied = new ByteArrayOutputStream(0);
+    private @Nullable BufferedBody lastBody;
+    private long reservedBytes;
+
+    /** Takes the bytes that it copies out of {@code freeBytes}, which all open buffers share. */
+    ReceivedBodies(AtomicLong freeBytes) {
+        this.freeBytes = freeBytes;
+    }
+
+    public static ReceivedBodies unavailable() {
+        ReceivedBodies bodies = new ReceivedBodies(new AtomicLong());
+        bodies.close();
+        return bodies;
+    }
+
+    /** Copies a body that more will follow. Bodies are kept apart by a line end. */
+    public void append(StagedLoad staged, Schema types, long insertMicros) {
+        BufferedBody body = staged.loadRequest().batch().body();
+        if (copied == null) {
+            return;
+        }
+        long size = body == null ? 0 : body.size();
+        reservedBytes += size + PIECE_HEAP_BYTES;
+        if (freeBytes.addAndGet(-size - PIECE_HEAP_BYTES) < 0 || body == null) {
+            close();
+            return;
+        }
+        try (InputStream in = body.open()) {
+            byte[] bytes = in.readNBytes((int) size);
+            addPiece(staged, types, insertMicros, copied.size(), size);
+            copied.writeBytes(bytes);
+            if (bytes.length > 0 && bytes[bytes.length - 1] != '\n') {
+                copied.write('\n');
+            }
+        } catch (IOException unreadable) {
+            close();
+        }
+    }
+
+    /** Keeps a handle on the body that closes the batch, which may be large. */
+    public void appendLast(StagedLoad staged, Schema types, long insertMicros) {
+        BufferedBody body = staged.loadRequest().batch().body();
+        if (body == null) {
+            close();
+        } else if (copied != null) {
+            addPiece(staged, types, insertMicros, copied.size(), body.size());
+            lastBody = body.share();
+        }
+    }
+
+    private void addPiece(StagedLoad staged, Schema types, long insertMicros, long offset, long length) {
+        RowBatch batch = staged.loadRequest().batch();
+        IngestRequest ingestRequest = batch.request();
+        // A publisher has applied the policy that its delivery names.
+        ParseSettings parseSettings = new ParseSettings(
+                types,
+                ingestRequest.zone(),
+                ingestRequest.key() == null ? ingestRequest.instructions() : IngestRequest.NONE);
+        if (!pieces.isEmpty() && pieces.get(pieces.size() - 1).parseSettings().equals(parseSettings)) {
+            parseSettings = pieces.get(pieces.size() - 1).parseSettings();
+        }
+        long after = staged.receipt().lastRowId() - batch.rowCount();
+        pieces.add(new ArchivePiece(offset, length, after, batch.rowCount(), insertMicros, parseSettings));
+    }
+
+    boolean isComplete() {
+        return copied != null;
+    }
+
+    long size() {
+        return reservedBytes + (lastBody == null ? 0 : lastBody.size());
+    }
+
+    List<ArchivePiece> writeTo(OutputStream out) throws IOException {
+        if (copied != null) {
+            copied.writeTo(out);
+        }
+        if (lastBody != null) {
+            try (InputStream in = lastBody.open()) {
+                in.transferTo(out);
+            }
+        }
+        return pieces;
+    }
+
+    @Override
+    public void close() {
+        freeBytes.addAndGet(reservedBytes);
+        reservedBytes = 0;
+        copied = null;
+        pieces.clear();
+        if (lastBody != null) {
+            lastBody.close();
+            lastBody = null;
+        }
+    }
+}

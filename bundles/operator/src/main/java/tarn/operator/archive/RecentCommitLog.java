@@ -1,0 +1,102 @@
+package tarn.operator.archive;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
+import tarn.api.error.TarnException;
+import tarn.api.recovery.CommitRecords;
+import tarn.api.store.Receipt;
+import tarn.api.store.RowSegment;
+import tarn.columns.codec.BlockCodec;
+import tarn.columns.codec.ByteReader;
+import tarn.columns.codec.ByteWriter;
+import tarn.columns.codec.ReceiptCodec;
+import tarn.kit.io.ChecksummedLog;
+
+/**
+ * The rows of each database's latest small commits, written before their reply and not synced. A damaged log loses the
+ * latest commits, and those are the ones that the archive lacks: open buffers, and batches that were still queued.
+ */
+public final class RecentCommitLog {
+    /** A commit of more JSON than this is left to the archive, since encoding it twice would slow a bulk load. */
+    public static final long MAX_COMMIT_BYTES = 64 << 10;
+
+    private static final long ROTATE_BYTES = 1 << 20;
+    private static final String CURRENT_FILE = "recent";
+    private static final String PREVIOUS_FILE = "recent.older";
+
+    private final CommitRecords records;
+    private volatile boolean failing;
+
+    public RecentCommitLog(CommitRecords records) {
+        this.records = records;
+    }
+
+    /** One thread at a time for each database. The rows are stored by now, so a failure is only logged. */
+    public void append(String dbms, RowSegment segment) {
+        try {
+            Path directory = records.directory(dbms).orElse(null);
+            if (directory != null
+                    && new ChecksummedLog(directory.resolve(CURRENT_FILE)).append(encode(segment)) > ROTATE_BYTES) {
+                Files.move(
+                        directory.resolve(CURRENT_FILE),
+                        directory.resolve(PREVIOUS_FILE),
+                        StandardCopyOption.ATOMIC_MOVE);
+            }
+            failing = false;
+        } catch (IOException | TarnException failure) {
+            if (!failing) {
+                LoggerFactory.getLogger(RecentCommitLog.class)
+                        .warn("Cannot keep a second copy of the latest commits to {}: {}", dbms, failure.toString());
+            }
+            failing = true;
+        }
+    }
+
+    public void read(String dbms, Consumer<RestorableRows> reader) throws IOException {
+        for (Path directory : records.directory(dbms).stream().toList()) {
+            for (String name : List.of(PREVIOUS_FILE, CURRENT_FILE)) {
+                new ChecksummedLog(directory.resolve(name)).read(record -> reader.accept(decode(record)));
+            }
+        }
+    }
+
+    private static byte[] encode(RowSegment segment) {
+        ByteWriter out = new ByteWriter();
+        out.writeUnsigned(segment.after());
+        out.writeUnsigned(segment.upTo());
+        out.writeUnsigned(segment.write().receipts().size());
+        segment.write().receipts().forEach(receipt -> ReceiptCodec.write(out, receipt));
+        segment.write().rows().forEach(block -> {
+            byte[] bytes = BlockCodec.encode(block);
+            out.writeUnsigned(bytes.length);
+            out.writeBytes(bytes, 0, bytes.length);
+        });
+        out.writeUnsigned(0);
+        return out.toArray();
+    }
+
+    private static RestorableRows decode(byte[] record) {
+        ByteReader in = new ByteReader(record, 0);
+        long after = in.readUnsigned();
+        long upTo = in.readUnsigned();
+        List<Receipt> receipts = Stream.generate(() -> ReceiptCodec.read(in))
+                .limit(in.readCount())
+                .toList();
+        int start = in.position();
+        return new RestorableRows(after, upTo, receipts, reader -> {
+            ByteReader blocks = new ByteReader(record, start);
+            for (int length = blocks.readCount(); length > 0; length = blocks.readCount()) {
+                byte[] bytes = new byte[length];
+                blocks.readBytes(bytes, 0, length);
+                reader.accept(BlockCodec.decode(bytes));
+            }
+            return true;
+        });
+    }
+}

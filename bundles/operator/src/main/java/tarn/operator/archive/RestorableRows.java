@@ -1,0 +1,30 @@
+package tarn.operator.archive;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Consumer;
+import tarn.api.data.Block;
+import tarn.api.store.Receipt;
+
+/**
+ * A copy of consecutive rows of one table and origin.
+ *
+ * @param after the {@code row_id} before the first
+ * @param receipts as they stood after the last; at least one
+ */
+public record RestorableRows(long after, long upTo, List<Receipt> receipts, RestorableBlockSource source) {
+    /** Where the rows are. */
+    @FunctionalInterface
+    public interface RestorableBlockSource {
+        /** Pushes the rows in order, with their system columns. Pushes none and returns false if the copy is unsound. */
+        boolean read(Consumer<Block> reader) throws IOException;
+    }
+
+    public String table() {
+        return receipts.get(0).table();
+    }
+
+    public int origin() {
+        return receipts.get(0).batch().member();
+    }
+}

@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.operator.archive;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,109 @@
+package tarn.operator.batch;
+
+import java.util.HashMap;
+import java.util.Map;
+import tarn.api.load.IngestRequest;
+import tarn.api.load.RowBatch;
+import tarn.api.store.BatchId;
+import tarn.api.store.Receipt;
+import tarn.kit.io.ContentHash;
+import tarn.kit.load.BufferThresholds.BufferThreshold;
+import tarn.kit.receipt.RejectedPositions;
+import tarn.operator.write.OperatorOptions;
+
+/** Writes the receipts of this member's batches. */
+public final class BatchReceipts {
+    /** A note on a batch that belongs in the archive: the file name's ending. */
+    public static final String ARCHIVE_NOTE = "archive";
+
+    /** A note on a streaming batch: the {@code row_id} before its first row. */
+    public static final String AFTER_NOTE = "after";
+
+    /** A note on a file's receipt: the id of the held batch that was open, which a restart finds by it. */
+    public static final String OPEN_BATCH_NOTE = "open";
+
+    private BatchReceipts() {}
+
+    /** The receipt of a batch with no rows yet. */
+    public static Receipt newReceipt(LoadRequest load, BatchId id, long lastRowId, long now, OperatorOptions options) {
+        IngestRequest ingestRequest = load.batch().request();
+        Map<String, String> notes = new HashMap<>();
+        String hash = load.hash();
+        if (options.archive()) {
+            notes.put(ARCHIVE_NOTE, options.compress() ? "json.gz" : "json");
+        }
+        if (load.isDeduplicated()) {
+            notes.put(Receipt.ONCE, "");
+            if (load.batch().rejected() > 0) {
+                notes.put(
+                        RejectedPositions.NOTE,
+                        RejectedPositions.encode(load.batch().rejectedAt()));
+            }
+        }
+        if (load.isBuffered()) {
+            notes.put(AFTER_NOTE, Long.toString(lastRowId));
+            notes.put(Receipt.STREAMED, "0");
+            // Its content is not known yet, and equal readings must not look like one file loaded twice.
+            hash = ContentHash.of(ingestRequest.dbms() + " " + id + " " + now);
+        }
+        return new Receipt(
+                id,
+                ingestRequest.table(),
+                ingestRequest.source(),
+                hash,
+                ingestRequest.instructions(),
+                now,
+                0,
+                lastRowId,
+                notes);
+    }
+
+    /** The receipt once a caller's rows have joined the batch. Sources or policies that differ become "0". */
+    public static Receipt withRows(Receipt receipt, RowBatch batch, long lastRowId) {
+        Map<String, String> notes = new HashMap<>(receipt.notes());
+        if (batch.rejected() > 0) {
+            notes.put(Receipt.REJECTED, Long.toString(receipt.number(Receipt.REJECTED) + batch.rejected()));
+        }
+        if (notes.containsKey(Receipt.STREAMED)) {
+            notes.put(Receipt.STREAMED, Long.toString(receipt.number(Receipt.STREAMED) + batch.bytes()));
+        }
+        return new Receipt(
+                receipt.batch(),
+                receipt.table(),
+                receipt.source().equals(batch.request().source()) ? receipt.source() : "0",
+                receipt.hash(),
+                receipt.instructions().equals(batch.request().instructions()) ? receipt.instructions() : "0",
+                receipt.fileTimeMicros(),
+                receipt.rows() + batch.rowCount(),
+                lastRowId,
+                notes);
+    }
+
+    public static Receipt withNote(Receipt receipt, String note, long value) {
+        Map<String, String> notes = new HashMap<>(receipt.notes());
+        notes.put(note, Long.toString(value));
+        return receipt.with(receipt.rows(), notes);
+    }
+
+    /** The receipt of a batch that is held back for some time from now. */
+    public static Receipt withHold(Receipt receipt, long micros, long now) {
+        return withNote(withNote(receipt, Receipt.HELD_FOR, micros), Receipt.HELD_UNTIL, now + micros);
+    }
+
+    public static boolean isHeld(Receipt receipt) {
+        return receipt.notes().containsKey(Receipt.HELD_UNTIL);
+    }
+
+    /** How long it is until time seals an open batch. */
+    public static long microsUntilSeal(Receipt open, BufferThreshold threshold, long ageMicros) {
+        long byAge = threshold.micros() - ageMicros;
+        return isHeld(open) ? Math.min(byAge, open.number(Receipt.HELD_FOR)) : byAge;
+    }
+
+    /** Whether an open batch can take no more: it is full or old, or was opened under the other {@code write_immediate}. */
+    public static boolean isDue(Receipt open, BufferThreshold threshold, long ageMicros) {
+        return open.number(Receipt.STREAMED) >= threshold.bytes()
+                || microsUntilSeal(open, threshold, ageMicros) <= 0
+                || isHeld(open) == threshold.immediate();
+    }
+}

@@ -1,0 +1,61 @@
+package tarn.operator.batch;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import tarn.api.error.TarnException;
+import tarn.api.load.BatchLoader.BatchCommitResult;
+import tarn.api.load.RowBatch;
+
+/** A caller's batch on its way through a commit, and what became of it. The commit queue publishes the result. */
+public final class LoadRequest {
+    private final RowBatch batch;
+    private @Nullable BatchCommitResult batchCommitResult;
+    private @Nullable TarnException failure;
+
+    public LoadRequest(RowBatch batch) {
+        this.batch = batch;
+    }
+
+    public RowBatch batch() {
+        return batch;
+    }
+
+    public String table() {
+        return batch.request().table();
+    }
+
+    /** Whether the rows join the table's buffer. A publisher's delivery keeps its own receipt, which holds its key. */
+    public boolean isBuffered() {
+        return batch.request().streaming() && batch.request().key() == null;
+    }
+
+    public String hash() {
+        return Objects.requireNonNullElse(batch.request().key(), batch.hash());
+    }
+
+    public boolean isDeduplicated() {
+        return batch.request().key() != null || (batch.deduplicate() && !isBuffered());
+    }
+
+    public boolean isDone() {
+        return batchCommitResult != null || failure != null;
+    }
+
+    public void succeed(boolean duplicate, int copies) {
+        batchCommitResult = new BatchCommitResult(duplicate, copies);
+    }
+
+    /** Fails the load, unless it has been settled. */
+    public void fail(Throwable cause) {
+        if (!isDone()) {
+            failure = TarnException.of("load " + batch.request().dbms() + "." + table(), cause);
+        }
+    }
+
+    public BatchCommitResult result() {
+        if (batchCommitResult != null) {
+            return batchCommitResult;
+        }
+        throw failure != null ? failure : new IllegalStateException("The commit ended without a result");
+    }
+}

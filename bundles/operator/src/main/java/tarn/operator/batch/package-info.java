@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.operator.batch;
+
+import org.jspecify.annotations.NullMarked;

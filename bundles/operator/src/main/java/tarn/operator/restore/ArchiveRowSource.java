@@ -1,0 +1,168 @@
+package tarn.operator.restore;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tarn.api.data.Block;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Schema;
+import tarn.api.data.Vector;
+import tarn.api.load.RowIntake;
+import tarn.api.node.Home;
+import tarn.api.recovery.CommitRecords;
+import tarn.api.store.BatchId;
+import tarn.api.store.DatabaseCatalog;
+import tarn.api.store.DropRecord;
+import tarn.api.store.Receipt;
+import tarn.api.store.RepairSource;
+import tarn.api.store.RowSpan;
+import tarn.columns.vector.BlockOps;
+import tarn.operator.archive.ArchiveIndex;
+import tarn.operator.archive.ArchiveReader;
+import tarn.operator.archive.RecentCommitLog;
+import tarn.operator.archive.RestorableRows;
+import tarn.operator.batch.StampedRows;
+
+/** Gives damaged rows and lost receipts back from the archive and the latest commits. */
+@Component(immediate = true, service = RepairSource.class)
+public final class ArchiveRowSource implements RepairSource {
+    private static final Logger LOG = LoggerFactory.getLogger(ArchiveRowSource.class);
+
+    private final DatabaseCatalog databaseCatalog;
+    private final RowIntake intake;
+    private final ArchiveIndex index;
+    private final RecentCommitLog recentCommits;
+
+    @Activate
+    public ArchiveRowSource(
+            @Reference DatabaseCatalog databaseCatalog,
+            @Reference CommitRecords records,
+            @Reference Home home,
+            @Reference RowIntake intake) {
+        this.databaseCatalog = databaseCatalog;
+        this.intake = intake;
+        this.index = new ArchiveIndex(records, home);
+        this.recentCommits = new RecentCommitLog(records);
+    }
+
+    /** Never claims to be whole: the archive can be pruned or turned off, and has only this member's rows. */
+    @Override
+    public Coverage read(String dbms, String table, RowSpan span, List<Column> columns, Consumer<Block> reader) {
+        List<DropRecord> drops = databaseCatalog.drops(dbms, table);
+        Schema wanted = new Schema(columns);
+        Consumer<RestorableRows> visitor = copy -> {
+            if (copy.table().equals(table) && copy.upTo() >= span.first() && copy.after() < span.last()) {
+                read(copy, block -> {
+                    int[] rows = liveRows(dbms, copy, block, span, drops);
+                    if (rows.length > 0) {
+                        reader.accept(BlockOps.conform(BlockOps.take(block, rows, rows.length), wanted));
+                    }
+                });
+            }
+        };
+        try (ArchiveReader archive = new ArchiveReader(dbms, index, intake)) {
+            // These come first, since they are the very rows that were stored.
+            recentCommits.read(dbms, visitor);
+            archive.forEachPiece(visitor);
+        } catch (IOException failure) {
+            LOG.warn("Cannot read the archive's index of {}: {}", dbms, failure.toString());
+        }
+        return Coverage.PARTIAL;
+    }
+
+    @Override
+    public boolean readReceipts(String dbms, String table, Consumer<Receipt> reader) {
+        try {
+            index.read(dbms, batch -> {
+                // With neither its file nor a stand-in, a batch may be lost, and must load if it is sent again.
+                if (batch.receipt().table().equals(table)
+                        && (Files.exists(index.fileOf(batch))
+                                || databaseCatalog
+                                        .receipt(dbms, batch.receipt().batch())
+                                        .isPresent())) {
+                    reader.accept(batch.receipt());
+                }
+            });
+            recentCommits.read(
+                    dbms,
+                    copy -> copy.receipts().stream()
+                            .filter(receipt -> receipt.table().equals(table))
+                            .forEach(reader));
+        } catch (IOException failure) {
+            LOG.warn("Cannot read the archive's index of {}: {}", dbms, failure.toString());
+        }
+        return true;
+    }
+
+    @Override
+    public boolean isFallback() {
+        return true;
+    }
+
+    /** Neither the archive nor the record of commits is synced, so they cannot show that they have the last rows. */
+    @Override
+    public boolean canRefill(String dbms) {
+        return false;
+    }
+
+    private static void read(RestorableRows rows, Consumer<Block> reader) {
+        try {
+            rows.source().read(reader);
+        } catch (IOException | UncheckedIOException failure) {
+            LOG.warn("Cannot read archived rows of {}: {}", rows.table(), failure.toString());
+        }
+    }
+
+    /** The rows in the span, less those that were dropped or gave way to another copy of their file. */
+    private int[] liveRows(String dbms, RestorableRows copy, Block block, RowSpan span, List<DropRecord> drops) {
+        long[] rowIds = StampedRows.longValues(block, Column.ROW_ID);
+        long[] batches = StampedRows.longValues(block, Column.TSD_ID);
+        DropRecord.PartitionRange times = span.times();
+        IntPredicate wanted = row -> rowIds[row] >= span.first() && rowIds[row] <= span.last();
+        if (times != null) {
+            wanted = wanted.and(inTimeRange(block, times));
+        }
+        IntStream rows = IntStream.range(0, block.rows()).filter(wanted);
+        for (DropRecord dropRecord : drops) {
+            long frontier = dropRecord.frontier().getOrDefault(copy.origin(), 0L);
+            if (frontier > copy.after()) {
+                DropRecord.PartitionRange range = dropRecord.range();
+                IntPredicate inRange = range == null ? row -> true : inTimeRange(block, range);
+                rows = IntStream.of(rows.filter(row -> rowIds[row] > frontier || !inRange.test(row))
+                        .toArray());
+            }
+        }
+        Map<Long, Boolean> liveByBatch = new HashMap<>();
+        return rows.filter(row -> liveByBatch.computeIfAbsent(
+                        batches[row], id -> isLiveBatch(dbms, new BatchId(copy.origin(), id))))
+                .toArray();
+    }
+
+    private boolean isLiveBatch(String dbms, BatchId batch) {
+        return databaseCatalog
+                .receipt(dbms, batch)
+                .filter(receipt -> !receipt.notes().containsKey(Receipt.SAME_AS))
+                .isPresent();
+    }
+
+    private static IntPredicate inTimeRange(Block block, DropRecord.PartitionRange range) {
+        Vector times = block.find(range.column());
+        return row -> times != null
+                && times.type() == ColumnType.TIMESTAMP
+                && times.get(row) instanceof Long time
+                && time >= range.from()
+                && time < range.to();
+    }
+}

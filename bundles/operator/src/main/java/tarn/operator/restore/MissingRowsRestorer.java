@@ -1,0 +1,154 @@
+package tarn.operator.restore;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import tarn.api.command.Cancellation;
+import tarn.api.data.Column;
+import tarn.api.load.RowIntake;
+import tarn.api.node.ErrorLog;
+import tarn.api.node.WorkDirectory;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+import tarn.api.recovery.MissingRows;
+import tarn.api.store.HighWaterMarks;
+import tarn.api.store.Receipt;
+import tarn.operator.archive.ArchiveReader;
+import tarn.operator.archive.RestorableRows;
+import tarn.operator.write.OperatorContext;
+
+/**
+ * Restores one database's missing rows from this node's own copies. They get their old {@code tsd_name}, {@code tsd_id}
+ * and {@code row_id}, and are appended as a replica's are, so no row comes twice whichever source is first.
+ */
+final class MissingRowsRestorer {
+    /** The copies are listed this many at a time, the lowest rows first, which bounds the memory. */
+    private static final int PAGE_SIZE = 5_000;
+
+    private final String dbms;
+    private final OperatorContext context;
+    private final RowIntake intake;
+    private final ErrorLog errors;
+    private final boolean skipGaps;
+
+    /** Of two copies that begin at one row, the one that was listed later is the more exact. */
+    private record RestoreCandidate(RestorableRows rows, long order) {
+        static final Comparator<RestoreCandidate> RESTORE_ORDER = Comparator.comparing(
+                        (RestoreCandidate each) -> each.rows().table())
+                .thenComparingInt(each -> each.rows().origin())
+                .thenComparingLong(each -> each.rows().after())
+                .thenComparingLong(each -> -each.order());
+    }
+
+    /** @param skipGaps whether to go on past rows that have no copy here, which no replica can bring afterwards */
+    MissingRowsRestorer(String dbms, OperatorContext context, RowIntake intake, ErrorLog errors, boolean skipGaps) {
+        this.dbms = dbms;
+        this.context = context;
+        this.intake = intake;
+        this.errors = errors;
+        this.skipGaps = skipGaps;
+    }
+
+    void run() throws IOException {
+        context.archiver().sweepFromNow(dbms);
+        Map<String, Long> restored = new TreeMap<>();
+        try (ArchiveReader archive = new ArchiveReader(dbms, context.archiver().index(), intake)) {
+            RestoreCandidate last = null;
+            do {
+                Map<List<Object>, MissingRows> missing = missingBySeries();
+                List<RestoreCandidate> page = nextPage(archive, missing, last);
+                Map<List<Object>, List<RestorableRows>> bySeries = page.stream()
+                        .map(RestoreCandidate::rows)
+                        .collect(Collectors.groupingBy(
+                                rows -> seriesOf(rows.receipts().get(0))));
+                for (Map.Entry<List<Object>, List<RestorableRows>> copies : bySeries.entrySet()) {
+                    MissingRows wanted = Objects.requireNonNull(missing.get(copies.getKey()));
+                    restored.merge(wanted.table(), restore(wanted, copies.getValue()), Long::sum);
+                }
+                last = page.size() < PAGE_SIZE ? null : page.get(PAGE_SIZE - 1);
+            } while (last != null);
+        } finally {
+            context.archiver().requestSweep(dbms);
+            restored.values().removeIf(rows -> rows == 0);
+            restored.forEach((table, rows) ->
+                    errors.add("Restored %d missing rows of %s.%s from the archive.".formatted(rows, dbms, table)));
+        }
+    }
+
+    private Map<List<Object>, MissingRows> missingBySeries() {
+        return context.records().missing(dbms).stream()
+                .collect(Collectors.toMap(rows -> List.of(rows.table(), rows.origin()), rows -> rows));
+    }
+
+    private static List<Object> seriesOf(Receipt receipt) {
+        return List.of(receipt.table(), receipt.batch().member());
+    }
+
+    /** The next copies that have missing rows. */
+    private List<RestoreCandidate> nextPage(
+            ArchiveReader archive, Map<List<Object>, MissingRows> missing, @Nullable RestoreCandidate last)
+            throws IOException {
+        NavigableSet<RestoreCandidate> page = new TreeSet<>(RestoreCandidate.RESTORE_ORDER);
+        AtomicLong order = new AtomicLong();
+        Consumer<RestorableRows> collector = rows -> {
+            RestoreCandidate candidate = new RestoreCandidate(rows, order.incrementAndGet());
+            MissingRows wanted = missing.get(seriesOf(rows.receipts().get(0)));
+            if (wanted != null
+                    && rows.upTo() > wanted.after()
+                    && rows.after() < wanted.upTo()
+                    && (last == null || RestoreCandidate.RESTORE_ORDER.compare(candidate, last) > 0)) {
+                page.add(candidate);
+            }
+            if (page.size() > PAGE_SIZE) {
+                page.pollLast();
+            }
+        };
+        archive.forEachPiece(collector);
+        context.recentCommits().read(dbms, collector);
+        return List.copyOf(page);
+    }
+
+    private long restore(MissingRows missing, List<RestorableRows> copies) throws IOException {
+        if (isStillStored(missing)) {
+            return 0;
+        }
+        Path file = context.archiver()
+                .index()
+                .home()
+                .directory(WorkDirectory.TEMPORARY)
+                .resolve("restored.part");
+        try (RestoredRowWriter writer = new RestoredRowWriter(dbms, missing, context, file)) {
+            for (RestorableRows rows : copies) {
+                if (rows.upTo() > writer.lastRowId() && (skipGaps || rows.after() <= writer.lastRowId())) {
+                    writer.add(rows);
+                }
+            }
+            writer.commit();
+            return writer.restoredRows();
+        }
+    }
+
+    /** Whether only receipts are missing, as after damage to their index. Restoring would then double the rows. */
+    private boolean isStillStored(MissingRows missing) {
+        Fragment.Select first = new Fragment.Select(List.of(Expr.column(Column.ROW_ID)), List.of(), 1);
+        Expr wanted = HighWaterMarks.rowsOf(missing.origin(), missing.after(), missing.upTo());
+        AtomicLong found = new AtomicLong();
+        context.databaseCatalog()
+                .scanIncludingHeldBack(
+                        dbms,
+                        new Fragment(missing.table(), wanted, first),
+                        new Cancellation(),
+                        block -> found.addAndGet(block.rows()) == 0);
+        return found.get() > 0;
+    }
+}

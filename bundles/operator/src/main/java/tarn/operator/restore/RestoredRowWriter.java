@@ -1,0 +1,168 @@
+package tarn.operator.restore;
+
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import tarn.api.data.Block;
+import tarn.api.data.Column;
+import tarn.api.data.Schema;
+import tarn.api.error.TarnException;
+import tarn.api.recovery.MissingRows;
+import tarn.api.replication.Replication;
+import tarn.api.store.BatchId;
+import tarn.api.store.Receipt;
+import tarn.api.store.RowSegment;
+import tarn.api.store.Write;
+import tarn.columns.codec.BlockCodec;
+import tarn.columns.vector.BlockOps;
+import tarn.operator.archive.RestorableRows;
+import tarn.operator.batch.StampedRows;
+import tarn.operator.write.OperatorContext;
+
+/** Gathers restored rows of one table and origin in a temporary file, and commits them a parcel at a time. */
+final class RestoredRowWriter implements AutoCloseable {
+    private static final long ROWS_PER_COMMIT = 100_000;
+    private static final int RECEIPTS_PER_COMMIT = 1_000;
+
+    private final String dbms;
+    private final MissingRows missing;
+    private final OperatorContext context;
+    private final Path file;
+    private final Map<BatchId, Receipt> receipts = new LinkedHashMap<>();
+    private OutputStream out;
+    private Schema schema = Schema.EMPTY;
+    private long committedRowId;
+    private long lastRowId;
+    private long restoredRows;
+
+    RestoredRowWriter(String dbms, MissingRows missing, OperatorContext context, Path file) throws IOException {
+        this.dbms = dbms;
+        this.missing = missing;
+        this.context = context;
+        this.file = file;
+        out = new BufferedOutputStream(Files.newOutputStream(file));
+        committedRowId = missing.after();
+        lastRowId = committedRowId;
+    }
+
+    /** The last {@code row_id} that has been added. */
+    long lastRowId() {
+        return lastRowId;
+    }
+
+    long restoredRows() {
+        return restoredRows;
+    }
+
+    /** Adds those of some rows that are past {@link #lastRowId}, unless their copy is unsound. Any between are lost. */
+    void add(RestorableRows rows) throws IOException {
+        Map<Long, Receipt> duplicates = findDuplicates(rows);
+        long from = lastRowId;
+        try {
+            if (!rows.source().read(block -> write(block, from, duplicates.keySet()))) {
+                return;
+            }
+        } catch (UncheckedIOException failure) {
+            throw failure.getCause();
+        }
+        if (rows.after() > from) {
+            context.records()
+                    .skip(
+                            dbms,
+                            new MissingRows(
+                                    missing.table(),
+                                    missing.origin(),
+                                    from,
+                                    rows.after(),
+                                    missing.firstBatch(),
+                                    missing.lastBatch()));
+        }
+        for (Receipt receipt : rows.receipts()) {
+            if (receipt.lastRowId() > from) {
+                receipts.put(
+                        receipt.batch(), duplicates.getOrDefault(receipt.batch().id(), receipt.released()));
+            }
+        }
+        lastRowId = rows.upTo();
+        if (lastRowId - committedRowId >= ROWS_PER_COMMIT || receipts.size() >= RECEIPTS_PER_COMMIT) {
+            commit();
+        }
+    }
+
+    void commit() throws IOException {
+        if (lastRowId == committedRowId) {
+            return;
+        }
+        BlockCodec.writeEnd(out);
+        out.close();
+        Write write = new Write(missing.table(), schema, this::replay, List.copyOf(receipts.values()), null);
+        context.commit(dbms, List.of(new RowSegment(missing.origin(), committedRowId, lastRowId, write)), () -> {});
+        committedRowId = lastRowId;
+        receipts.clear();
+        out = new BufferedOutputStream(Files.newOutputStream(file));
+    }
+
+    /** The files among some rows that were sent again after the loss, by batch id. Replication sorts these out itself. */
+    private Map<Long, Receipt> findDuplicates(RestorableRows rows) {
+        Map<Long, Receipt> duplicates = new HashMap<>();
+        for (Receipt receipt : rows.receipts()) {
+            if (receipt.notes().containsKey(Receipt.ONCE)
+                    && !context.switchboard().provides(Replication.class)) {
+                context.databaseCatalog().receiptsWithHash(dbms, receipt.table(), receipt.hash()).stream()
+                        .filter(other -> other.rows() > 0 && !other.batch().equals(receipt.batch()))
+                        .findFirst()
+                        .ifPresent(
+                                kept -> duplicates.put(receipt.batch().id(), receipt.asDuplicateOf(kept.batch(), 0)));
+            }
+        }
+        return duplicates;
+    }
+
+    private void write(Block block, long after, Set<Long> duplicates) {
+        schema = schema.merge(block.schema());
+        long[] rowIds = StampedRows.longValues(block, Column.ROW_ID);
+        long[] batches = StampedRows.longValues(block, Column.TSD_ID);
+        int[] kept = IntStream.range(0, block.rows())
+                .filter(row -> rowIds[row] > after && !duplicates.contains(batches[row]))
+                .toArray();
+        try {
+            if (kept.length > 0) {
+                BlockCodec.write(out, kept.length == block.rows() ? block : BlockOps.take(block, kept, kept.length));
+            }
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+        restoredRows += kept.length;
+    }
+
+    private void replay(Consumer<Block> reader) {
+        try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
+            for (Block block = BlockCodec.read(in); block != null; block = BlockCodec.read(in)) {
+                reader.accept(block);
+            }
+        } catch (IOException failure) {
+            throw TarnException.of("read " + file, failure);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        try {
+            out.close();
+        } finally {
+            Files.deleteIfExists(file);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.operator.restore;
+
+import org.jspecify.annotations.NullMarked;

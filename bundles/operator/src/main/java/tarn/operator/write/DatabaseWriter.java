@@ -1,0 +1,251 @@
+package tarn.operator.write;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
+import tarn.api.data.Rows;
+import tarn.api.data.Schema;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.store.BatchId;
+import tarn.api.store.DatabaseCatalog;
+import tarn.api.store.Receipt;
+import tarn.api.store.RowSegment;
+import tarn.api.store.Write;
+import tarn.columns.time.Timestamps;
+import tarn.kit.concurrent.GroupCommitter;
+import tarn.kit.concurrent.GroupCommitter.QueueLimits;
+import tarn.operator.archive.RecentCommitLog;
+import tarn.operator.batch.LoadRequest;
+
+/** Commits the loads of one database, a group at a time, whatever their tables. */
+public final class DatabaseWriter {
+    private static final int MAX_QUEUED_LOADS = 1_024;
+
+    private final String dbms;
+    private final OperatorContext context;
+    private final DatabaseCatalog databaseCatalog;
+    private final GroupCommitter<LoadRequest> queue;
+    private final StreamingBuffers buffers;
+    private final ReentrantLock commitLock = new ReentrantLock(true);
+    private final Map<String, Long> lastRowIds = new LinkedHashMap<>();
+
+    DatabaseWriter(String dbms, OperatorContext context) {
+        this.dbms = dbms;
+        this.context = context;
+        this.databaseCatalog = context.databaseCatalog();
+        this.queue = new GroupCommitter<>(
+                this::commit, new QueueLimits(MAX_QUEUED_LOADS, context.loadTimeout(), this::notKeepingUp));
+        this.buffers = new StreamingBuffers(dbms, context);
+    }
+
+    public GroupCommitter<LoadRequest> queue() {
+        return queue;
+    }
+
+    /** For reading. To change the buffers, use {@link #betweenCommits}. */
+    StreamingBuffers buffers() {
+        return buffers;
+    }
+
+    public void betweenCommits(Consumer<StreamingBuffers> change) {
+        try {
+            if (!commitLock.tryLock(context.loadTimeout().toMillis(), TimeUnit.MILLISECONDS)) {
+                throw new TarnException(ErrorCode.BUSY, "Database '" + dbms + "' is busy. Try again shortly.");
+            }
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+            return;
+        }
+        try {
+            change.accept(buffers);
+        } finally {
+            commitLock.unlock();
+        }
+    }
+
+    private TarnException notKeepingUp() {
+        return new TarnException(
+                ErrorCode.BUSY,
+                "Database '" + dbms + "' is not keeping up, so these rows were not stored. Send them again shortly.");
+    }
+
+    /** The turn ends once the rows are stored here, so the next group does not wait for their copies. */
+    private void commit(List<LoadRequest> group, Runnable handOver) {
+        commitLock.lock();
+        try {
+            tryCommit(group, () -> {
+                commitLock.unlock();
+                handOver.run();
+            });
+        } finally {
+            if (commitLock.isHeldByCurrentThread()) {
+                commitLock.unlock();
+            }
+        }
+    }
+
+    private void tryCommit(List<LoadRequest> group, Runnable releaseLock) {
+        try {
+            new LoadTransaction(context.originFor(
+                            dbms, group.stream().map(LoadRequest::table).toList()))
+                    .run(group, releaseLock);
+        } catch (TarnException failure) {
+            if (group.size() == 1 || failure.code().passing()) {
+                group.forEach(loadRequest -> loadRequest.fail(failure));
+            } else {
+                // Rows that the store will not take must not sink the other callers'.
+                group.stream()
+                        .filter(loadRequest -> !loadRequest.isDone())
+                        .forEach(loadRequest -> tryCommit(List.of(loadRequest), () -> {}));
+            }
+        } catch (RuntimeException | OutOfMemoryError failure) {
+            group.forEach(loadRequest -> loadRequest.fail(failure));
+        }
+    }
+
+    /** One transaction. */
+    private final class LoadTransaction {
+        private final int member;
+        private final long now = Timestamps.now();
+        private final Map<String, PendingTableWrite> writesByTable = new LinkedHashMap<>();
+        private final List<Long> newIds = new ArrayList<>();
+        private final List<String> newTables = new ArrayList<>();
+
+        LoadTransaction(int member) {
+            this.member = member;
+        }
+
+        void run(List<LoadRequest> group, Runnable releaseLock) {
+            int copies;
+            try {
+                group.forEach(this::addLoad);
+                List<RowSegment> segments = new ArrayList<>();
+                writesByTable.values().forEach(tableWrite -> segments.addAll(tableWrite.segments()));
+                copies = context.commit(dbms, segments, () -> {
+                    recordCommit(segments);
+                    releaseLock.run();
+                });
+            } catch (RuntimeException | OutOfMemoryError failure) {
+                newIds.forEach(id -> context.archiver().clearPending(dbms, id));
+                throw failure;
+            }
+            for (PendingTableWrite tableWrite : writesByTable.values()) {
+                tableWrite.staged().forEach(staged -> staged.loadRequest().succeed(false, copies));
+                tableWrite.duplicates().forEach(loadRequest -> loadRequest.succeed(true, copies));
+            }
+        }
+
+        /** The rows are stored by now, so a failure here must neither reach their senders nor stop their copies. */
+        private void recordCommit(List<RowSegment> segments) {
+            try {
+                writesByTable.values().forEach(this::recordCommit);
+                for (RowSegment segment : RowSegment.nonEmpty(segments)) {
+                    if (Objects.requireNonNull(writesByTable.get(segment.table()))
+                                    .jsonBytes()
+                            <= RecentCommitLog.MAX_COMMIT_BYTES) {
+                        context.recentCommits().append(dbms, segment);
+                    }
+                }
+            } catch (RuntimeException | OutOfMemoryError failure) {
+                LoggerFactory.getLogger(DatabaseWriter.class).warn("Cannot take note of a commit to {}", dbms, failure);
+            }
+        }
+
+        private void recordCommit(PendingTableWrite tableWrite) {
+            for (PendingTableWrite.StagedLoad staged : tableWrite.staged()) {
+                lastRowIds.put(staged.loadRequest().table(), staged.receipt().lastRowId());
+                buffers.onCommitted(staged, tableWrite.schema(), now);
+                context.statistics().recordLoad(staged, tableWrite.isImmediate(), now);
+            }
+            tableWrite.duplicates().forEach(loadRequest -> context.statistics().recordDuplicate(loadRequest, now));
+        }
+
+        private void addLoad(LoadRequest loadRequest) {
+            PendingTableWrite tableWrite = writesByTable.computeIfAbsent(loadRequest.table(), this::beginTableWrite);
+            if (loadRequest.isDeduplicated() && addIfDuplicate(loadRequest, tableWrite)) {
+                return;
+            }
+            Schema widened;
+            try {
+                widened = checkAdmission(loadRequest, tableWrite);
+            } catch (TarnException refusal) {
+                loadRequest.fail(refusal);
+                return;
+            }
+            if (loadRequest.batch().rowCount() > 0) {
+                tableWrite.add(loadRequest, widened, this::allocateBatchId);
+            } else {
+                Schema schema =
+                        LoadSchemas.withSystemColumns(loadRequest.batch().schema());
+                databaseCatalog.write(
+                        dbms, List.of(new Write(loadRequest.table(), schema, Rows.of(List.of()), List.of(), null)));
+                context.topology().publishTable(dbms, loadRequest.table(), schema);
+                loadRequest.succeed(false, 0);
+            }
+        }
+
+        private PendingTableWrite beginTableWrite(String table) {
+            long after = databaseCatalog.highWaterMarks(dbms, table).getOrDefault(member, 0L);
+            boolean exists = databaseCatalog.schema(dbms, table).isPresent();
+            if (!exists) {
+                buffers.seal(table);
+            }
+            if (lastRowIds.getOrDefault(table, -1L) != after) {
+                // This run did not write the table last, so a replica may have brought back batches that it has not
+                // seen.
+                context.batchIds().skipTo(databaseCatalog.lastBatchId(dbms, member));
+            }
+            PendingTableWrite.TableWriteStart start = new PendingTableWrite.TableWriteStart(
+                    table,
+                    member,
+                    after,
+                    now,
+                    context.thresholds().of(dbms, table),
+                    context.runState().options());
+            return new PendingTableWrite(
+                    start, context.schemas().knownSchema(dbms, table), buffers.openBatch(table, member, after));
+        }
+
+        private boolean addIfDuplicate(LoadRequest loadRequest, PendingTableWrite tableWrite) {
+            String hash = loadRequest.hash();
+            List<Receipt> earlier = databaseCatalog.receiptsWithHash(dbms, loadRequest.table(), hash);
+            if (earlier.isEmpty() && !tableWrite.containsHash(hash)) {
+                return false;
+            }
+            tableWrite.addDuplicate(loadRequest, earlier);
+            return true;
+        }
+
+        private Schema checkAdmission(LoadRequest loadRequest, PendingTableWrite tableWrite) {
+            String name = dbms + "." + loadRequest.table();
+            if (loadRequest.isDeduplicated() && databaseCatalog.awaitsReceipts(dbms, loadRequest.table())) {
+                throw new TarnException(
+                        ErrorCode.BUSY,
+                        "Table " + name + " has lost receipts, so this file may be stored already."
+                                + " Send it again once they are restored. See: get error log");
+            }
+            Schema widened = context.schemas()
+                    .widen(name, tableWrite.schema(), loadRequest.batch().schema());
+            if (tableWrite.staged().isEmpty()
+                    && databaseCatalog.schema(dbms, loadRequest.table()).isEmpty()) {
+                context.schemas().checkTableLimit(name, newTables.size());
+                newTables.add(loadRequest.table());
+            }
+            return widened;
+        }
+
+        private BatchId allocateBatchId() {
+            long id = context.batchIds().next();
+            newIds.add(id);
+            context.archiver().markPending(dbms, id);
+            return new BatchId(member, id);
+        }
+    }
+}

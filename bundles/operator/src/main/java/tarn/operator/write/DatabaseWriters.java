@@ -1,0 +1,126 @@
+package tarn.operator.write;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tarn.api.error.TarnException;
+import tarn.api.ledger.Cluster;
+import tarn.api.store.Database;
+import tarn.api.store.DatabaseCatalog;
+import tarn.api.store.Receipt;
+import tarn.kit.Worker;
+
+/** The writer of each database, and the streamer: the thread that seals their buffers on time. */
+public final class DatabaseWriters implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(DatabaseWriters.class);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
+
+    private final OperatorContext context;
+    private final DatabaseCatalog databaseCatalog;
+    private final Map<String, DatabaseWriter> byDatabase = new ConcurrentHashMap<>();
+    private final Map<String, List<Object>> resumed = new ConcurrentHashMap<>();
+    private final Worker streamer = new Worker("streamer", this::runOnce);
+    private volatile boolean started;
+
+    public DatabaseWriters(OperatorContext context) {
+        this.context = context;
+        this.databaseCatalog = context.databaseCatalog();
+    }
+
+    public void start() {
+        streamer.start();
+    }
+
+    /** Whether the batches that an earlier run held back are hidden again. */
+    public boolean isReady() {
+        return started || !context.thresholds().anyDefersWrites();
+    }
+
+    public DatabaseWriter writerFor(String dbms) {
+        return byDatabase.computeIfAbsent(dbms, name -> new DatabaseWriter(name, context));
+    }
+
+    public Collection<DatabaseWriter> all() {
+        return byDatabase.values();
+    }
+
+    public Optional<Receipt> openReceipt(String dbms, String table) {
+        return Optional.ofNullable(byDatabase.get(dbms))
+                .flatMap(writer -> writer.buffers().openReceipt(table));
+    }
+
+    /** How long it is until time seals a table's buffer, if it has one. */
+    public Optional<Long> microsLeft(String dbms, String table) {
+        return Optional.ofNullable(byDatabase.get(dbms))
+                .flatMap(writer -> writer.buffers().microsLeft(table));
+    }
+
+    public void sealDue(DatabaseWriter writer) {
+        if (writer.buffers().anyDue()) {
+            writer.betweenCommits(StreamingBuffers::sealDue);
+        }
+    }
+
+    private Duration runOnce() throws InterruptedException {
+        context.switchboard().awaitStart();
+        List<Database> connected = databaseCatalog.connected();
+        resumed.keySet().retainAll(connected.stream().map(Database::name).toList());
+        for (Database database : connected) {
+            runIgnoringFailure(() -> resume(database));
+        }
+        if (!started) {
+            started = true;
+            context.archiver().start();
+        }
+        all().forEach(writer -> runIgnoringFailure(() -> sealDue(writer)));
+        return POLL_INTERVAL;
+    }
+
+    /**
+     * Takes up a database that is new to this run, this cluster or this member: its held batches are hidden again, and
+     * tables that the ledger lacks, as after a crash, are published.
+     */
+    private void resume(Database database) {
+        String dbms = database.name();
+        int member = context.topology().origin();
+        List<Object> identity =
+                List.of(database, member, context.topology().ownCluster().map(Cluster::id));
+        if (identity.equals(resumed.get(dbms)) || !context.runState().options().running()) {
+            return;
+        }
+        for (String table : databaseCatalog.tables(dbms)) {
+            Map<Integer, Long> holdings = databaseCatalog.lastRowIds(dbms, table);
+            if (!context.thresholds().of(dbms, table).immediate()) {
+                writerFor(dbms)
+                        .betweenCommits(
+                                buffers -> buffers.recoverHeldBatch(table, member, holdings.getOrDefault(member, 0L)));
+            }
+            if (!holdings.isEmpty()) {
+                databaseCatalog
+                        .schema(dbms, table)
+                        .ifPresent(schema -> context.topology().publishTable(dbms, table, schema));
+            }
+        }
+        resumed.put(dbms, identity);
+    }
+
+    /** A database that is away must not hold up the others. Its callers are told why, and the next tick tries again. */
+    private static void runIgnoringFailure(Runnable work) {
+        try {
+            work.run();
+        } catch (TarnException failure) {
+            LOG.debug("The streamer will try again", failure);
+        }
+    }
+
+    @Override
+    public void close() {
+        streamer.close();
+        all().forEach(writer -> runIgnoringFailure(() -> writer.betweenCommits(StreamingBuffers::close)));
+    }
+}

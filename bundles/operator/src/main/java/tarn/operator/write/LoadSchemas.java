@@ -1,0 +1,122 @@
+package tarn.operator.write;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Schema;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.ledger.NetworkTopology;
+import tarn.api.node.Limits;
+import tarn.api.store.DatabaseCatalog;
+
+/** The types settled for each table, and the checks that a batch must pass to join one. */
+public final class LoadSchemas {
+    private final DatabaseCatalog databaseCatalog;
+    private final NetworkTopology topology;
+    private final Limits limits;
+    private final Map<List<String>, MergedSchema> cache = new ConcurrentHashMap<>();
+
+    private record MergedSchema(Schema local, Schema published, Schema merged) {}
+
+    public LoadSchemas(DatabaseCatalog databaseCatalog, NetworkTopology topology, Limits limits) {
+        this.databaseCatalog = databaseCatalog;
+        this.topology = topology;
+        this.limits = limits;
+    }
+
+    static Schema withSystemColumns(Schema userColumns) {
+        return new Schema(Column.SYSTEM).merge(userColumns);
+    }
+
+    /** A table's own columns as this node and the ledger know them. */
+    public Schema knownSchema(String dbms, String table) {
+        Schema local = localSchema(dbms, table).orElse(Schema.EMPTY);
+        Schema published = topology.schema(dbms, table).orElse(Schema.EMPTY);
+        List<String> key = List.of(dbms, table);
+        if (local.columns().isEmpty() && published.columns().isEmpty()) {
+            cache.remove(key);
+            return Schema.EMPTY;
+        }
+        MergedSchema cached = cache.get(key);
+        if (cached == null
+                || !cached.local().equals(local)
+                || !cached.published().equals(published)) {
+            List<Column> userColumns = published.merge(local).columns().stream()
+                    .filter(column -> !Column.SYSTEM.contains(column))
+                    .toList();
+            cached = new MergedSchema(local, published, new Schema(userColumns));
+            cache.put(key, cached);
+        }
+        return cached.merged();
+    }
+
+    public Optional<Schema> localSchema(String dbms, String table) {
+        try {
+            return databaseCatalog.schema(dbms, table);
+        } catch (TarnException failure) {
+            if (failure.code() == ErrorCode.DATABASE_NOT_CONNECTED) {
+                return Optional.empty();
+            }
+            throw failure;
+        }
+    }
+
+    /** The table's columns once a batch has joined it. */
+    Schema widen(String name, Schema current, Schema batch) {
+        if (current.equals(batch)) {
+            return current;
+        }
+        Map<String, ColumnType> types = new HashMap<>();
+        current.columns().forEach(column -> types.put(column.name(), column.type()));
+        for (Column column : batch.columns()) {
+            ColumnType type = types.getOrDefault(column.name(), column.type());
+            if (!isCompatible(type, column.type())) {
+                throw new TarnException(
+                        ErrorCode.SCHEMA_CHANGED,
+                        "Column '%s' of %s became %s while these rows were read. Send them again."
+                                .formatted(column.name(), name, type.sqlName()));
+            }
+        }
+        Schema widened = current.merge(batch);
+        int columns = widened.columns().size();
+        if (columns > limits.columns() && columns > current.columns().size()) {
+            throw new TarnException(
+                    ErrorCode.TOO_LARGE,
+                    "Table %s would have %d columns, and the limit is %d. Use fewer keys, or raise tarn.limit.columns."
+                            .formatted(name, columns, limits.columns()));
+        }
+        return widened;
+    }
+
+    /** Refuses a new table if the node has its fill, counting some that are about to be created. */
+    public void checkTableLimit(String name, long pendingTables) {
+        long tables = pendingTables
+                + databaseCatalog.connected().stream()
+                        .mapToLong(database -> tableCount(database.name()))
+                        .sum();
+        if (tables >= limits.tables()) {
+            throw new TarnException(
+                    ErrorCode.TOO_LARGE,
+                    "Cannot create %s: this node has its limit of %d tables. Drop some, or raise tarn.limit.tables."
+                            .formatted(name, limits.tables()));
+        }
+    }
+
+    /** A database whose server is away must not stop tables from being created in the others. */
+    private int tableCount(String dbms) {
+        try {
+            return databaseCatalog.tables(dbms).size();
+        } catch (TarnException unavailable) {
+            return 0;
+        }
+    }
+
+    private static boolean isCompatible(ColumnType one, ColumnType other) {
+        return one == other || (one.text() == other.text() && (one.text() || (one.numeric() && other.numeric())));
+    }
+}

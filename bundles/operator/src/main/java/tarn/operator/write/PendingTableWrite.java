@@ -1,0 +1,143 @@
+package tarn.operator.write;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Rows;
+import tarn.api.data.Schema;
+import tarn.api.store.BatchId;
+import tarn.api.store.Receipt;
+import tarn.api.store.RowSegment;
+import tarn.api.store.Write;
+import tarn.kit.load.BufferThresholds.BufferThreshold;
+import tarn.operator.batch.BatchReceipts;
+import tarn.operator.batch.LoadRequest;
+import tarn.operator.batch.StampedRows;
+
+/** What one commit will add to one table. Nothing outside the draft changes until that commit has succeeded. */
+public final class PendingTableWrite {
+    private final TableWriteStart start;
+    private final List<StagedLoad> staged = new ArrayList<>();
+    private final List<LoadRequest> duplicates = new ArrayList<>();
+    private final List<Receipt> duplicatedReceipts = new ArrayList<>();
+    private final Set<String> hashes = new HashSet<>();
+    private final Map<BatchId, Receipt> receipts = new LinkedHashMap<>();
+    private Schema schema;
+    private Schema addedColumns = Schema.EMPTY;
+    private long lastRowId;
+    private @Nullable Receipt openBatch;
+
+    /**
+     * The table as the commit found it.
+     *
+     * @param after this member's last {@code row_id}
+     */
+    record TableWriteStart(
+            String table, int member, long after, long now, BufferThreshold threshold, OperatorOptions options) {}
+
+    /** A load, and the receipt of its batch once it had joined. */
+    public record StagedLoad(LoadRequest loadRequest, Receipt receipt, boolean closesBatch) {}
+
+    PendingTableWrite(TableWriteStart start, Schema schema, @Nullable Receipt openBatch) {
+        this.start = start;
+        this.schema = schema;
+        this.openBatch = openBatch;
+        this.lastRowId = start.after();
+    }
+
+    Schema schema() {
+        return schema;
+    }
+
+    boolean isImmediate() {
+        return start.threshold().immediate();
+    }
+
+    boolean containsHash(String hash) {
+        return hashes.contains(hash);
+    }
+
+    /** Answers a load as a duplicate, once the replicas hold the batches that it repeats. */
+    void addDuplicate(LoadRequest loadRequest, Collection<Receipt> earlier) {
+        duplicates.add(loadRequest);
+        duplicatedReceipts.addAll(earlier);
+    }
+
+    void add(LoadRequest loadRequest, Schema widened, Supplier<BatchId> ids) {
+        schema = widened;
+        if (!addedColumns.equals(loadRequest.batch().schema())) {
+            addedColumns = addedColumns.merge(loadRequest.batch().schema());
+        }
+        Receipt receipt =
+                loadRequest.isBuffered() && openBatch != null ? openBatch : beginBatch(loadRequest, ids.get());
+        lastRowId += loadRequest.batch().rowCount();
+        receipt = BatchReceipts.withRows(receipt, loadRequest.batch(), lastRowId);
+        boolean closesBatch = !loadRequest.isBuffered() || BatchReceipts.isDue(receipt, start.threshold(), 0);
+        if (loadRequest.isBuffered()) {
+            receipt = closesBatch ? receipt.released() : receipt;
+            openBatch = closesBatch ? null : receipt;
+        } else if (loadRequest.isDeduplicated()) {
+            hashes.add(receipt.hash());
+        }
+        receipts.put(receipt.batch(), receipt);
+        staged.add(new StagedLoad(loadRequest, receipt, closesBatch));
+    }
+
+    private Receipt beginBatch(LoadRequest loadRequest, BatchId id) {
+        Receipt receipt = BatchReceipts.newReceipt(loadRequest, id, lastRowId, start.now(), start.options());
+        if (loadRequest.isBuffered() && !start.threshold().immediate()) {
+            return BatchReceipts.withHold(receipt, start.threshold().micros(), start.now());
+        }
+        return openBatch != null && BatchReceipts.isHeld(openBatch)
+                ? BatchReceipts.withNote(
+                        receipt,
+                        BatchReceipts.OPEN_BATCH_NOTE,
+                        openBatch.batch().id())
+                : receipt;
+    }
+
+    /** The new rows, if there are any, and an empty segment at each batch that was sent again. */
+    List<RowSegment> segments() {
+        List<RowSegment> segments = new ArrayList<>();
+        if (!staged.isEmpty()) {
+            List<StampedRows.BatchRows> parts = staged.stream()
+                    .map(each -> new StampedRows.BatchRows(
+                            each.loadRequest().batch().rows(),
+                            each.receipt().batch().id()))
+                    .toList();
+            Rows rows = new StampedRows(parts, start.member(), start.after(), start.now());
+            Write write = new Write(
+                    start.table(),
+                    LoadSchemas.withSystemColumns(addedColumns),
+                    rows,
+                    List.copyOf(receipts.values()),
+                    null);
+            segments.add(new RowSegment(start.member(), start.after(), lastRowId, write));
+        }
+        for (Receipt original : duplicatedReceipts) {
+            segments.add(RowSegment.at(start.table(), original.batch().member(), original.lastRowId()));
+        }
+        return segments;
+    }
+
+    /** The size of the placed loads' JSON. */
+    long jsonBytes() {
+        return staged.stream()
+                .mapToLong(each -> each.loadRequest().batch().bytes())
+                .sum();
+    }
+
+    List<StagedLoad> staged() {
+        return staged;
+    }
+
+    List<LoadRequest> duplicates() {
+        return duplicates;
+    }
+}

@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.operator.write;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,208 @@
+package tarn.publisher.delivery;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.ConnectException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import tarn.api.command.Cancellation;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.load.BatchForwarder;
+import tarn.api.load.IngestRequest;
+import tarn.api.load.RowIntake;
+import tarn.api.net.Address;
+import tarn.api.net.PeerCall;
+import tarn.api.net.PeerClient;
+import tarn.kit.json.Json;
+import tarn.publisher.spool.DeliveryTarget;
+import tarn.publisher.spool.PublisherSpool;
+import tarn.publisher.spool.SpooledBatch;
+
+/** Makes the calls to operators, and reports what they refuse. */
+public final class BatchSender {
+    private static final Duration READY_TIMEOUT = Duration.ofSeconds(2);
+    private static final Duration BATCH_TIMEOUT = Duration.ofSeconds(5);
+    private static final int BUFFER_BYTES = 64 << 10;
+
+    /** Sending the same rows again would not help. */
+    private static final Set<ErrorCode> PERMANENT_ERRORS = Set.of(
+            ErrorCode.BAD_DATA,
+            ErrorCode.TOO_LARGE,
+            ErrorCode.BAD_OPTION,
+            ErrorCode.BAD_SYNTAX,
+            ErrorCode.UNKNOWN_TABLE);
+
+    /** The node turned the call away before reading it. */
+    private static final Set<ErrorCode> NOT_READ_ERRORS =
+            Set.of(ErrorCode.NOT_AVAILABLE, ErrorCode.NOT_FOUND, ErrorCode.FORBIDDEN);
+
+    /** What became of one attempt. */
+    enum SendResult {
+        DELIVERED,
+        /** For good. The rows are in the error directory. */
+        REFUSED,
+        /** The operator certainly has none of it. */
+        UNSENT,
+        /** The operator answered with a failure, and may have it. */
+        FAILED,
+        /** The operator fell silent, and may have it. */
+        NO_REPLY
+    }
+
+    private final PeerClient peerClient;
+    private final RowIntake intake;
+    private final PublisherSpool spool;
+    private final PublisherStatistics statistics;
+    private final Cancellation closing = new Cancellation();
+
+    public BatchSender(PeerClient peerClient, RowIntake intake, PublisherSpool spool, PublisherStatistics statistics) {
+        this.peerClient = peerClient;
+        this.intake = intake;
+        this.spool = spool;
+        this.statistics = statistics;
+    }
+
+    /** The first member that is taking rows. */
+    Optional<Address> findReady(DeliveryTarget target, List<Address> members) {
+        String errors = "";
+        for (Address member : members) {
+            Map<String, String> headers = Map.of(BatchForwarder.CLUSTER, target.cluster());
+            try {
+                peerClient.call(
+                        new PeerCall(
+                                member,
+                                BatchForwarder.READY_PATH,
+                                PeerCall.NODE,
+                                headers,
+                                out -> {},
+                                READY_TIMEOUT,
+                                closing),
+                        (replied, body) -> true);
+                statistics.clearError(target.toString());
+                return Optional.of(member);
+            } catch (TarnException failure) {
+                errors += " " + withOperatorAddress(member, failure).getMessage();
+            }
+        }
+        statistics.reportError(target.toString(), errors.strip());
+        return Optional.empty();
+    }
+
+    /**
+     * @param inlineBody the body, unless the batch has a file
+     * @param firstAttempt whether this node has certainly not sent it before
+     */
+    SendResult send(SpooledBatch batch, byte[] inlineBody, boolean firstAttempt, Address to) throws IOException {
+        JsonNode reply;
+        try {
+            reply = peerClient.call(batchCall(batch, inlineBody, to), (headers, body) -> Json.tree(body));
+        } catch (TarnException failure) {
+            if (!PERMANENT_ERRORS.contains(failure.code())) {
+                statistics.reportError(
+                        batch.queue().tableName(),
+                        withOperatorAddress(to, failure).getMessage());
+                return resultOf(failure);
+            }
+            reject(batch, inlineBody, withOperatorAddress(to, failure));
+            return SendResult.REFUSED;
+        }
+        statistics.clearError(batch.queue().tableName());
+        if (firstAttempt
+                && batch.delivery().streaming()
+                && reply.path("duplicate").asBoolean()) {
+            reject(
+                    batch,
+                    inlineBody,
+                    new TarnException(
+                            ErrorCode.BAD_DATA,
+                            "A copy of this publisher has delivered this batch, perhaps before its last rows had joined it. The"
+                                    + " cluster's tsd_info says how many rows it has under the file_hash " + batch.key()
+                                    + ". Send any later ones again."));
+            return SendResult.REFUSED;
+        }
+        // Any other duplicate is a retry, whose first reply was lost.
+        if (batch.repeatable() && reply.path("duplicate").asBoolean()) {
+            return SendResult.DELIVERED;
+        }
+        long rejected = reply.path("rejected").asLong();
+        if (rejected > 0) {
+            List<String> reasons = new ArrayList<>();
+            reply.path("errors").forEach(reason -> reasons.add(reason.asText()));
+            String report = "Operator " + to + " kept them in its !err_dir: " + String.join("; ", reasons);
+            intake.saveRejected(batch.queue().tableName(), Json.toBytes(reply), report);
+            statistics.recordRefused(batch.queue(), rejected, report);
+        }
+        statistics.recordDelivered(batch.queue(), batch.size().rows() - rejected);
+        return SendResult.DELIVERED;
+    }
+
+    /** Puts a batch that will never be delivered in the error directory. */
+    void reject(SpooledBatch batch, byte[] inlineBody, TarnException reason) throws IOException {
+        try (InputStream body = openBody(batch, inlineBody)) {
+            intake.saveRejected(batch.delivery(), body, reason);
+        }
+        statistics.recordRefused(batch.queue(), batch.size().rows(), reason.getMessage());
+    }
+
+    /** Breaks the calls under way, which leaves their batches in doubt. */
+    void close() {
+        statistics.stopReportingErrors();
+        closing.cancel(new TarnException(ErrorCode.CANCELLED, "The publisher is stopping."));
+    }
+
+    private static SendResult resultOf(TarnException failure) {
+        if (failure.getCause() instanceof ConnectException || NOT_READ_ERRORS.contains(failure.code())) {
+            return SendResult.UNSENT;
+        }
+        return failure.code() == ErrorCode.UNREACHABLE ? SendResult.NO_REPLY : SendResult.FAILED;
+    }
+
+    private PeerCall batchCall(SpooledBatch batch, byte[] inlineBody, Address to) {
+        IngestRequest ingestRequest = batch.delivery();
+        Map<String, String> headers = Map.of(
+                "dbms",
+                ingestRequest.dbms(),
+                "table",
+                ingestRequest.table(),
+                "streaming",
+                Boolean.toString(ingestRequest.streaming()),
+                "source",
+                ingestRequest.source(),
+                "instructions",
+                ingestRequest.instructions(),
+                "zone",
+                ingestRequest.zone().getId(),
+                "key",
+                batch.key(),
+                BatchForwarder.CLUSTER,
+                Objects.requireNonNull(batch.queue().target()).cluster());
+        PeerCall.BodyWriter bodyWriter = out -> {
+            try (InputStream body = openBody(batch, inlineBody)) {
+                body.transferTo(out);
+            }
+        };
+        return new PeerCall(to, BatchForwarder.BATCH_PATH, PeerCall.NODE, headers, bodyWriter, BATCH_TIMEOUT, closing);
+    }
+
+    private InputStream openBody(SpooledBatch batch, byte[] inlineBody) throws IOException {
+        return batch.file().isEmpty()
+                ? new ByteArrayInputStream(inlineBody)
+                : new BufferedInputStream(Files.newInputStream(spool.fileOf(batch)), BUFFER_BYTES);
+    }
+
+    private static TarnException withOperatorAddress(Address operator, TarnException failure) {
+        return failure.code() == ErrorCode.UNREACHABLE
+                ? failure
+                : new TarnException(failure.code(), "Operator " + operator + ": " + failure.getMessage(), failure);
+    }
+}

@@ -1,0 +1,94 @@
+package tarn.publisher.delivery;
+
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLongArray;
+import tarn.api.load.IngestRequest;
+import tarn.api.node.ErrorLog;
+import tarn.api.wiring.Switchboard;
+import tarn.publisher.spool.SpoolQueueKey;
+
+/** What the publisher has done since the node started, and what is troubling it now. */
+public final class PublisherStatistics {
+    /** What is counted for each table. Updates of the bundle keep the counts by position. */
+    public enum PublisherCounter {
+        FILES,
+        FILE_ROWS,
+        STREAM_CALLS,
+        STREAM_ROWS,
+        BATCHES_DELIVERED,
+        ROWS_DELIVERED,
+        ROWS_REFUSED
+    }
+
+    private final ErrorLog errorLog;
+    private final Map<String, AtomicLongArray> counts;
+    private final Map<String, String> refusals;
+    private final Map<String, String> lastErrors = new ConcurrentHashMap<>();
+    private volatile boolean closing;
+
+    public PublisherStatistics(Switchboard switchboard, ErrorLog errorLog) {
+        this.errorLog = errorLog;
+        this.counts = switchboard.retain("publisher.counts", ConcurrentHashMap::new);
+        this.refusals = switchboard.retain("publisher.refusals", ConcurrentHashMap::new);
+    }
+
+    public void recordReceived(IngestRequest ingestRequest, long rows) {
+        String table = ingestRequest.dbms() + "." + ingestRequest.table();
+        add(table, ingestRequest.streaming() ? PublisherCounter.STREAM_CALLS : PublisherCounter.FILES, 1);
+        add(table, ingestRequest.streaming() ? PublisherCounter.STREAM_ROWS : PublisherCounter.FILE_ROWS, rows);
+    }
+
+    void recordDelivered(SpoolQueueKey queue, long rows) {
+        add(queue.tableName(), PublisherCounter.BATCHES_DELIVERED, 1);
+        add(queue.tableName(), PublisherCounter.ROWS_DELIVERED, rows);
+    }
+
+    void recordRefused(SpoolQueueKey queue, long rows, String reason) {
+        refusals.put(queue.tableName(), reason);
+        errorLog.add("Publisher: " + rows + " rows of " + queue.tableName() + " were refused. " + reason);
+        add(queue.tableName(), PublisherCounter.ROWS_REFUSED, rows);
+    }
+
+    /** Logs a failure that will be tried again, once for as long as it stays the same. */
+    void reportError(String subject, String reason) {
+        if (!closing && !reason.equals(lastErrors.put(subject, reason))) {
+            errorLog.add("Publisher: the rows stay in the spool. " + reason);
+        }
+    }
+
+    void clearError(String subject) {
+        lastErrors.remove(subject);
+    }
+
+    /** Failures from here on are the publisher's own doing. */
+    void stopReportingErrors() {
+        closing = true;
+    }
+
+    public String lastErrorOf(String subject) {
+        return lastErrors.getOrDefault(subject, "");
+    }
+
+    public String lastRefusalOf(String table) {
+        return refusals.getOrDefault(table, "");
+    }
+
+    public Set<String> tables() {
+        return counts.keySet();
+    }
+
+    @SuppressWarnings("EnumOrdinal")
+    public // The counts outlive this class, so they cannot be keyed by it.
+    long get(String table, PublisherCounter counter) {
+        AtomicLongArray all = counts.get(table);
+        return all == null ? 0 : all.get(counter.ordinal());
+    }
+
+    @SuppressWarnings("EnumOrdinal") // As above.
+    private void add(String table, PublisherCounter counter, long amount) {
+        counts.computeIfAbsent(table, name -> new AtomicLongArray(PublisherCounter.values().length))
+                .addAndGet(counter.ordinal(), amount);
+    }
+}

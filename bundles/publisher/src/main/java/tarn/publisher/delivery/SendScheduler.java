@@ -1,0 +1,187 @@
+package tarn.publisher.delivery;
+
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import tarn.publisher.spool.DeliveryTarget;
+import tarn.publisher.spool.OpenSpoolBatches;
+import tarn.publisher.spool.SpoolQueueKey;
+import tarn.publisher.spool.SpoolSize;
+import tarn.publisher.spool.SpoolTables;
+import tarn.publisher.spool.SpooledBatch;
+
+/**
+ * Chooses what to send next, and where. A batch's target is committed before it is sent, and is taken back only if its
+ * first attempt certainly delivered nothing, so no batch can reach two clusters. Used by one thread at a time.
+ */
+final class SendScheduler {
+    /** Small batches go several at once, so that they share the operator's commits. */
+    private static final int MAX_SLOTS = 64;
+
+    private static final int SLOTS_PER_TARGET = 32;
+    private static final int SLOTS_PER_FILE = 12;
+    private static final int BYTES_PER_SLOT = 256 << 10;
+    private static final Duration RETRY_AFTER = Duration.ofSeconds(1);
+
+    /**
+     * A batch on its way.
+     *
+     * @param firstAttempt whether it has certainly not been sent before
+     */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared, and never changed.
+    record ScheduledSend(SpooledBatch batch, byte[] inlineBody, boolean firstAttempt) {
+        DeliveryTarget target() {
+            return Objects.requireNonNull(batch.queue().target());
+        }
+
+        int slots() {
+            return batch.file().isEmpty() ? 1 + inlineBody.length / BYTES_PER_SLOT : SLOTS_PER_FILE;
+        }
+    }
+
+    private final DistributionRules distribution;
+    private final TargetHealth health;
+    private final Map<Long, ScheduledSend> inFlight = new HashMap<>();
+    private final Map<String, Integer> nextTargetByTable = new HashMap<>();
+    private final Map<SpoolQueueKey, Long> failedAtNanos = new HashMap<>();
+
+    /** A table's first rows settle its types, so nothing overtakes them. */
+    private final Set<String> tablesWithFirstBatchDone = new HashSet<>();
+
+    private int round;
+
+    SendScheduler(DistributionRules distribution, TargetHealth health) {
+        this.distribution = distribution;
+        this.health = health;
+    }
+
+    /** Adds to {@code chosen} as it goes, so that the caller can {@link #release} them if the commit fails. */
+    void choose(SpoolTables tables, OpenSpoolBatches openBatches, List<ScheduledSend> chosen) throws SQLException {
+        List<SpoolQueueKey> queues = new ArrayList<>(tables.waiting().keySet());
+        // No table is always last in line, and what is older goes first.
+        Collections.rotate(queues, round++);
+        queues.sort(Comparator.comparing(queue -> queue.target() == null));
+        for (SpoolQueueKey queue : queues) {
+            if (slotsInUse(any -> true) >= MAX_SLOTS) {
+                return;
+            }
+            if (queue.target() == null) {
+                chooseUnassigned(tables, openBatches, queue, chosen);
+            } else {
+                chooseRetries(tables, queue, queue.target(), chosen);
+            }
+        }
+    }
+
+    void release(ScheduledSend send) {
+        inFlight.remove(send.batch().id());
+    }
+
+    void onFinished(ScheduledSend send, BatchSender.SendResult result) {
+        release(send);
+        SpoolQueueKey queue = send.batch().queue();
+        if (result == BatchSender.SendResult.DELIVERED || result == BatchSender.SendResult.REFUSED) {
+            failedAtNanos.remove(queue);
+            tablesWithFirstBatchDone.add(queue.tableName());
+        } else {
+            failedAtNanos.put(queue, System.nanoTime());
+        }
+    }
+
+    private void chooseRetries(
+            SpoolTables tables, SpoolQueueKey queue, DeliveryTarget target, List<ScheduledSend> chosen)
+            throws SQLException {
+        long sending = inFlight.values().stream()
+                .filter(send -> send.batch().queue().equals(queue))
+                .count();
+        if (sending >= tables.waiting().getOrDefault(queue, SpoolSize.NONE).batches()
+                || health.check(target) != TargetHealth.TargetReadiness.READY
+                || isBackingOff(queue)) {
+            return;
+        }
+        for (SpooledBatch batch : tables.oldest(queue, SLOTS_PER_TARGET)) {
+            if (!inFlight.containsKey(batch.id()) && hasFreeSlot(target)) {
+                schedule(new ScheduledSend(batch, tables.body(batch), false), chosen);
+            }
+        }
+    }
+
+    private void chooseUnassigned(
+            SpoolTables tables, OpenSpoolBatches openBatches, SpoolQueueKey queue, List<ScheduledSend> chosen)
+            throws SQLException {
+        List<DeliveryTarget> targets = distribution.targetsOf(queue);
+        if (targets.stream().noneMatch(this::hasFreeSlot)) {
+            return;
+        }
+        for (SpooledBatch batch : tables.oldest(queue, SLOTS_PER_TARGET + openBatches.size())) {
+            if (openBatches.isOpen(batch.id())) {
+                continue;
+            }
+            DeliveryTarget target = awaitsFirstBatch(queue) ? null : nextTarget(tables, queue, targets);
+            if (target == null) {
+                return;
+            }
+            schedule(new ScheduledSend(tables.assign(batch, target), tables.body(batch), true), chosen);
+        }
+    }
+
+    private @Nullable DeliveryTarget nextTarget(SpoolTables tables, SpoolQueueKey queue, List<DeliveryTarget> targets) {
+        // Tables start at different targets, so that many with one batch each are spread too.
+        int first = nextTargetByTable.getOrDefault(queue.tableName(), nextTargetByTable.size());
+        for (int i = 0; i < targets.size(); i++) {
+            int index = (first + i) % targets.size();
+            DeliveryTarget target = targets.get(index);
+            TargetHealth.TargetReadiness targetReadiness = health.check(target);
+            if (targetReadiness == TargetHealth.TargetReadiness.PROBING) {
+                return null;
+            }
+            SpoolQueueKey targetQueue = queue.withTarget(target);
+            boolean stuck = isBackingOff(targetQueue)
+                    || (failedAtNanos.containsKey(targetQueue)
+                            && tables.waiting().containsKey(targetQueue));
+            if (targetReadiness == TargetHealth.TargetReadiness.READY && !stuck && hasFreeSlot(target)) {
+                nextTargetByTable.put(queue.tableName(), index + 1);
+                return target;
+            }
+        }
+        return null;
+    }
+
+    private void schedule(ScheduledSend send, List<ScheduledSend> chosen) {
+        inFlight.put(send.batch().id(), send);
+        chosen.add(send);
+    }
+
+    private boolean awaitsFirstBatch(SpoolQueueKey queue) {
+        return !tablesWithFirstBatchDone.contains(queue.tableName())
+                && slotsInUse(send -> send.batch().queue().withTarget(null).equals(queue)) > 0;
+    }
+
+    private boolean isBackingOff(SpoolQueueKey queue) {
+        Long failedAt = failedAtNanos.get(queue);
+        return failedAt != null && System.nanoTime() - failedAt < RETRY_AFTER.toNanos();
+    }
+
+    private boolean hasFreeSlot(DeliveryTarget target) {
+        return slotsInUse(any -> true) < MAX_SLOTS
+                && slotsInUse(send -> send.target().equals(target)) < SLOTS_PER_TARGET;
+    }
+
+    private int slotsInUse(Predicate<ScheduledSend> filter) {
+        int slots = 0;
+        for (ScheduledSend send : inFlight.values()) {
+            slots += filter.test(send) ? send.slots() : 0;
+        }
+        return slots;
+    }
+}

@@ -1,0 +1,148 @@
+package tarn.publisher.delivery;
+
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import tarn.api.error.TarnException;
+import tarn.api.net.Address;
+import tarn.kit.Worker;
+import tarn.kit.concurrent.CachedThreadPool;
+import tarn.kit.load.BufferThresholds;
+import tarn.publisher.delivery.BatchSender.SendResult;
+import tarn.publisher.delivery.SendScheduler.ScheduledSend;
+import tarn.publisher.spool.PublisherSpool;
+import tarn.publisher.spool.SpoolTables;
+import tarn.publisher.spool.SpooledBatch;
+
+/** Empties the spool. Each round is one commit, which records what has arrived and where the next batches are going. */
+public final class SpoolDrainer implements AutoCloseable {
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
+    private static final Duration UNTIL_WOKEN = Duration.ofDays(1);
+
+    private record SendAttempt(ScheduledSend send, SendResult result) {
+        boolean isFinal() {
+            return result == SendResult.DELIVERED || result == SendResult.REFUSED;
+        }
+    }
+
+    /** What each round starts from. */
+    public interface DrainConditions {
+        /** Brings the distribution up to date, and returns whether batches are to be sent. */
+        boolean refresh() throws IOException, InterruptedException;
+
+        BufferThresholds thresholds();
+    }
+
+    private final PublisherSpool spool;
+    private final BatchSender sender;
+    private final PublisherStatistics statistics;
+    private final DrainConditions source;
+    private final long maxRememberedFiles;
+    private final TargetHealth health;
+    private final SendScheduler scheduler;
+    private final CachedThreadPool threads = new CachedThreadPool("publisher-send");
+    private final Worker worker = new Worker("publisher", this::runOnce);
+    private final Queue<SendAttempt> finishedAttempts = new ConcurrentLinkedQueue<>();
+
+    /** @param maxRememberedFiles for how many bodies the cluster is kept, in case they come again */
+    public SpoolDrainer(
+            PublisherSpool spool,
+            DistributionRules distribution,
+            BatchSender sender,
+            PublisherStatistics statistics,
+            DrainConditions source,
+            long maxRememberedFiles) {
+        this.spool = spool;
+        this.sender = sender;
+        this.statistics = statistics;
+        this.source = source;
+        this.maxRememberedFiles = maxRememberedFiles;
+        this.health = new TargetHealth(
+                target -> sender.findReady(target, distribution.membersOf(target)), threads, worker::wake);
+        this.scheduler = new SendScheduler(distribution, health);
+    }
+
+    public void start() {
+        worker.start();
+    }
+
+    public void wake() {
+        worker.wake();
+    }
+
+    @Override
+    public void close() {
+        sender.close();
+        worker.close();
+        threads.close();
+    }
+
+    private Duration runOnce() throws IOException, InterruptedException {
+        boolean sending = source.refresh();
+        BufferThresholds thresholds = source.thresholds();
+        // An attempt that fails to be recorded leaves its batch in doubt, which is safe: it is sent there again.
+        List<SendAttempt> finished = new ArrayList<>();
+        for (SendAttempt attempt = finishedAttempts.poll(); attempt != null; attempt = finishedAttempts.poll()) {
+            scheduler.onFinished(attempt.send(), attempt.result());
+            finished.add(attempt);
+        }
+        List<ScheduledSend> chosen = new ArrayList<>();
+        try {
+            spool.inTransaction(tables -> {
+                for (SendAttempt attempt : finished) {
+                    recordAttempt(tables, attempt);
+                }
+                spool.openBatches().sealDue(thresholds);
+                if (sending) {
+                    scheduler.choose(tables, spool.openBatches(), chosen);
+                }
+                return chosen;
+            });
+        } catch (TarnException failure) {
+            chosen.forEach(scheduler::release);
+            statistics.reportError("spool", failure.getMessage());
+            throw failure;
+        }
+        statistics.clearError("spool");
+        chosen.forEach(send -> threads.execute(() -> send(send)));
+        for (SendAttempt attempt : finished) {
+            if (attempt.isFinal()) {
+                spool.deleteFileOf(attempt.send().batch());
+            }
+        }
+        return sending && spool.total().batches() > 0 ? POLL_INTERVAL : UNTIL_WOKEN;
+    }
+
+    private void recordAttempt(SpoolTables tables, SendAttempt attempt) throws SQLException {
+        SpooledBatch batch = attempt.send().batch();
+        if (attempt.isFinal()) {
+            tables.remove(batch);
+            if (attempt.result() == SendResult.DELIVERED && batch.repeatable()) {
+                tables.rememberTarget(batch, maxRememberedFiles);
+            }
+        } else if (attempt.result() == SendResult.UNSENT && attempt.send().firstAttempt()) {
+            tables.assign(batch, null);
+        }
+    }
+
+    private void send(ScheduledSend send) {
+        Address member = health.memberOf(send.target());
+        SendResult result = SendResult.FAILED;
+        try {
+            result = sender.send(send.batch(), send.inlineBody(), send.firstAttempt(), member);
+            health.recordProbe(
+                    send.target(), result == SendResult.UNSENT || result == SendResult.NO_REPLY ? null : member);
+        } catch (IOException | TarnException failure) {
+            statistics.reportError(
+                    send.batch().queue().tableName(),
+                    TarnException.of("keep refused rows", failure).getMessage());
+        } finally {
+            finishedAttempts.add(new SendAttempt(send, result));
+            worker.wake();
+        }
+    }
+}

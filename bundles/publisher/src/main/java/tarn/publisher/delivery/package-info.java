@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.publisher.delivery;
+
+import org.jspecify.annotations.NullMarked;

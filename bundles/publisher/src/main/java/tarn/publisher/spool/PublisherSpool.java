@@ -1,0 +1,273 @@
+package tarn.publisher.spool;
+
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiPredicate;
+import org.jspecify.annotations.Nullable;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.load.BufferedBody;
+import tarn.api.load.IngestRequest;
+import tarn.kit.io.DurableFiles;
+import tarn.kit.load.BufferThresholds;
+
+/** Rows that are durable here and not yet at an operator. Small bodies are kept in SQLite, and large ones beside it. */
+public final class PublisherSpool implements AutoCloseable {
+    private static final int MAX_INLINE_BYTES = 128 << 10;
+
+    /** Roughly what a batch takes on disk beyond its body. */
+    private static final int BATCH_OVERHEAD_BYTES = 256;
+
+    /** Left free, so that a full disk can still record deliveries and so drain. */
+    private static final long DISK_RESERVE_BYTES = 8 << 20;
+
+    private static final String EXTENSION = ".batch";
+
+    private volatile SpoolSize lastOffered = SpoolSize.NONE;
+
+    /** What became of a body. */
+    public enum SpoolAddResult {
+        /** There is something new to send, or a new batch to seal in time. */
+        NEW,
+        JOINED,
+        /** It was delivered before, and goes to the same cluster again. */
+        REPEATED,
+        /** The same body is in the spool already. */
+        ALREADY_SPOOLED,
+        FULL
+    }
+
+    private final Path directory;
+    private final BiPredicate<DeliveryTarget, SpoolQueueKey> isTargetAvailable;
+    private final OpenSpoolBatches openBatches;
+    private final SpoolAudit audit;
+    private final SpoolTransactions transactions;
+
+    /** Files that are being written, which no batch names yet. */
+    private final Set<String> filesBeingWritten = ConcurrentHashMap.newKeySet();
+
+    /** @param isTargetAvailable whether a target that once took a lane's batches can be expected to again */
+    public PublisherSpool(
+            Path directory,
+            BiPredicate<DeliveryTarget, SpoolQueueKey> isTargetAvailable,
+            Duration linger,
+            SpoolAudit audit) {
+        this.directory = directory;
+        this.isTargetAvailable = isTargetAvailable;
+        this.openBatches = new OpenSpoolBatches(linger);
+        this.audit = audit;
+        this.transactions = new SpoolTransactions(this::openTables, audit);
+    }
+
+    /** Whether a body like the last one would be refused, for the spool's capacity or for the disk's. */
+    public boolean isFull(long capacity) {
+        return !fits(total(), lastOffered, capacity) || directory.toFile().getUsableSpace() < DISK_RESERVE_BYTES;
+    }
+
+    static TarnException diskFullError() {
+        return new TarnException(
+                ErrorCode.DISK_FULL,
+                "The publisher's disk is full, so these rows were not taken. Free some space, or bring the operators"
+                        + " back so that the spool drains.");
+    }
+
+    /**
+     * Returns once the body is durable, or is known to be a repeat or not to fit.
+     *
+     * @param hash set if a body with this hash must load only once
+     */
+    public SpoolAddResult add(
+            IngestRequest ingestRequest,
+            BufferedBody body,
+            long rows,
+            @Nullable String hash,
+            long capacity,
+            BufferThresholds.BufferThreshold threshold)
+            throws IOException {
+        SpoolSize size = new SpoolSize(1, rows, body.size());
+        lastOffered = size;
+        if (!fits(total(), size, capacity)) {
+            return SpoolAddResult.FULL;
+        }
+        if (directory.toFile().getUsableSpace() < body.size() + DISK_RESERVE_BYTES) {
+            throw diskFullError();
+        }
+        try (InputStream content = body.open()) {
+            if (body.size() > MAX_INLINE_BYTES) {
+                return addFile(ingestRequest, content, size, hash, capacity);
+            }
+            byte[] bytes = content.readNBytes((int) body.size());
+            // A byte order mark or another encoding is understood only at the start of a body.
+            boolean joins =
+                    ingestRequest.streaming() && hash == null && bytes.length > 1 && bytes[0] > 0 && bytes[1] != 0;
+            return transactions.run(tables -> {
+                if (!fits(tables.total(), size, capacity)) {
+                    return SpoolAddResult.FULL;
+                }
+                return joins
+                        ? appendToOpenBatch(tables, ingestRequest, bytes, size, threshold)
+                        : insert(tables, ingestRequest, hash, size, "", bytes);
+            });
+        }
+    }
+
+    public <T> T inTransaction(SpoolTransactions.SpoolWork<T> work) {
+        return transactions.run(work);
+    }
+
+    /** For use inside a transaction alone. */
+    public OpenSpoolBatches openBatches() {
+        return openBatches;
+    }
+
+    public Map<SpoolQueueKey, SpoolSize> waiting() {
+        return transactions.tables().map(SpoolTables::waiting).orElse(Map.of());
+    }
+
+    public SpoolSize total() {
+        return transactions.tables().map(SpoolTables::total).orElse(SpoolSize.NONE);
+    }
+
+    public Path fileOf(SpooledBatch batch) {
+        return directory.resolve(batch.file());
+    }
+
+    public void deleteFileOf(SpooledBatch batch) throws IOException {
+        if (!batch.file().isEmpty()) {
+            Files.deleteIfExists(fileOf(batch));
+        }
+    }
+
+    @Override
+    public void close() {
+        transactions.close();
+    }
+
+    private SpoolAddResult addFile(
+            IngestRequest ingestRequest, InputStream content, SpoolSize size, @Nullable String hash, long capacity)
+            throws IOException {
+        String name = newKey() + EXTENSION;
+        Path file = directory.resolve(name);
+        filesBeingWritten.add(name);
+        try {
+            write(content, file);
+            // If this fails the file stays, since the commit may have reached the disk. Opening again decides.
+            SpoolAddResult result = transactions.run(tables -> fits(tables.total(), size, capacity)
+                    ? insert(tables, ingestRequest, hash, size, name, null)
+                    : SpoolAddResult.FULL);
+            if (result == SpoolAddResult.FULL || result == SpoolAddResult.ALREADY_SPOOLED) {
+                Files.delete(file);
+            }
+            return result;
+        } finally {
+            filesBeingWritten.remove(name);
+        }
+    }
+
+    private static void write(InputStream content, Path file) throws IOException {
+        try {
+            try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file), MAX_INLINE_BYTES)) {
+                content.transferTo(out);
+            }
+            DurableFiles.sync(file);
+            DurableFiles.sync(Objects.requireNonNull(file.getParent()));
+        } catch (IOException failure) {
+            Files.deleteIfExists(file);
+            throw TarnException.of("write to the spool", failure);
+        }
+    }
+
+    private SpoolAddResult appendToOpenBatch(
+            SpoolTables tables,
+            IngestRequest stream,
+            byte[] body,
+            SpoolSize size,
+            BufferThresholds.BufferThreshold threshold)
+            throws SQLException {
+        SpoolQueueKey queue = new SpoolQueueKey(stream.dbms(), stream.table(), null);
+        OpenSpoolBatches.OpenSpoolBatch openSpoolBatch = openBatches.find(stream);
+        long id =
+                openSpoolBatch == null ? tables.insert(queue, stream, newKey(), false, "", size) : openSpoolBatch.id();
+        if (openSpoolBatch != null) {
+            tables.grow(id, queue, new SpoolSize(0, size.rows(), size.bytes()));
+        }
+        tables.appendBody(id, body);
+        return openBatches.add(stream, id, body.length, threshold) || openSpoolBatch == null
+                ? SpoolAddResult.NEW
+                : SpoolAddResult.JOINED;
+    }
+
+    /**
+     * A repeat is sent again, to the cluster that had the first: only that knows whether it still has the rows, or has
+     * dropped them since.
+     */
+    private SpoolAddResult insert(
+            SpoolTables tables,
+            IngestRequest ingestRequest,
+            @Nullable String hash,
+            SpoolSize size,
+            String file,
+            byte @Nullable [] body)
+            throws SQLException {
+        SpoolQueueKey queue = new SpoolQueueKey(ingestRequest.dbms(), ingestRequest.table(), null);
+        if (hash != null && tables.containsKey(queue, hash)) {
+            return SpoolAddResult.ALREADY_SPOOLED;
+        }
+        Optional<DeliveryTarget> earlier = hash == null ? Optional.empty() : tables.sentTo(queue, hash);
+        SpoolQueueKey chosen = queue.withTarget(
+                earlier.filter(target -> isTargetAvailable.test(target, queue)).orElse(null));
+        long id = tables.insert(chosen, ingestRequest, hash == null ? newKey() : hash, hash != null, file, size);
+        if (body != null) {
+            tables.appendBody(id, body);
+        }
+        return chosen.target() == null ? SpoolAddResult.NEW : SpoolAddResult.REPEATED;
+    }
+
+    private SpoolTables openTables() throws SQLException, IOException {
+        openBatches.seal(stream -> true);
+        SpoolTables tables = new SpoolTables(directory.resolve("spool.db"));
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, "*" + EXTENSION)) {
+            boolean lostCommits = audit.detectLoss(tables.acceptedRows());
+            Set<String> referenced = tables.files();
+            for (Path file : files) {
+                String name = file.getFileName().toString();
+                if (referenced.contains(name) || filesBeingWritten.contains(name)) {
+                    continue;
+                }
+                if (lostCommits) {
+                    // It may be a lost commit's body, which a person can still send on.
+                    Files.move(file, file.resolveSibling(name + ".lost"));
+                } else {
+                    Files.deleteIfExists(file);
+                }
+            }
+            return tables;
+        } catch (SQLException | IOException | RuntimeException failure) {
+            tables.close();
+            throw failure;
+        }
+    }
+
+    /** An empty spool takes any body, or one larger than the whole spool could never be sent. */
+    private static boolean fits(SpoolSize current, SpoolSize added, long capacity) {
+        SpoolSize total = current.plus(added);
+        return current.batches() == 0 || total.bytes() + total.batches() * BATCH_OVERHEAD_BYTES <= capacity;
+    }
+
+    private static String newKey() {
+        return UUID.randomUUID().toString().replace("-", "");
+    }
+}

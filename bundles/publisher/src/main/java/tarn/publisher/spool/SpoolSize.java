@@ -1,0 +1,14 @@
+package tarn.publisher.spool;
+
+/** So many batches, and what they hold. */
+public record SpoolSize(long batches, long rows, long bytes) {
+    public static final SpoolSize NONE = new SpoolSize(0, 0, 0);
+
+    public SpoolSize plus(SpoolSize other) {
+        return new SpoolSize(batches + other.batches, rows + other.rows, bytes + other.bytes);
+    }
+
+    SpoolSize negated() {
+        return new SpoolSize(-batches, -rows, -bytes);
+    }
+}

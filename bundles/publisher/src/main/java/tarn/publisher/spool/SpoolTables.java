@@ -1,0 +1,251 @@
+package tarn.publisher.spool;
+
+import java.io.ByteArrayOutputStream;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.sqlite.SQLiteDataSource;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.load.IngestRequest;
+import tarn.jdbc.SqlSession;
+
+/** The spool's SQLite file, and the running totals of what is in it. Only the totals may be read by other threads. */
+public final class SpoolTables implements AutoCloseable {
+    private static final int FORMAT = 2;
+    private static final List<String> SCHEMA = List.of(
+            """
+            create table batch (
+                id integer primary key autoincrement, dbms text, tbl text, target text, key text, repeatable integer,
+                streaming integer, source text, instructions text, zone text, file text, rows integer, bytes integer)""",
+            "create index batch_lane on batch (dbms, tbl, target)",
+            "create index batch_key on batch (key) where repeatable",
+            "create table piece (batch integer, body blob)",
+            "create index piece_batch on piece (batch)",
+            "create table sent (dbms text, tbl text, key text, target text, unique (key, dbms, tbl))");
+
+    /** What version 2 adds: the count of all the rows that were ever taken. */
+    private static final List<String> VERSION_2_SCHEMA = List.of(
+            "create table taken (rows integer)", "insert into taken values (0)", "pragma user_version = " + FORMAT);
+
+    private final SqlSession session;
+    private final Map<SpoolQueueKey, SpoolSize> waiting = new ConcurrentHashMap<>();
+    private volatile SpoolSize total = SpoolSize.NONE;
+    private long acceptedRows;
+    private long uncommittedRows;
+
+    SpoolTables(Path file) throws SQLException {
+        SQLiteDataSource source = new SQLiteDataSource();
+        source.setUrl("jdbc:sqlite:" + file.toUri());
+        source.getConfig().setGetGeneratedKeys(false);
+        session = new SqlSession(source.getConnection());
+        try {
+            long format = session.queryLong("pragma user_version");
+            if (format > FORMAT) {
+                throw new TarnException(
+                        ErrorCode.NEWER_FORMAT,
+                        "The spool %s has format %d, and this node reads up to %d. Upgrade the node."
+                                .formatted(file, format, FORMAT));
+            }
+            session.execute("pragma auto_vacuum = full");
+            session.execute("pragma journal_mode = wal");
+            session.execute("pragma synchronous = full");
+            if (format < FORMAT) {
+                begin();
+                for (String statement : format == 0
+                        ? Stream.concat(SCHEMA.stream(), VERSION_2_SCHEMA.stream())
+                                .toList()
+                        : VERSION_2_SCHEMA) {
+                    session.execute(statement);
+                }
+                commit();
+            }
+            acceptedRows = session.queryLong("select rows from taken");
+            recount();
+        } catch (SQLException | RuntimeException failure) {
+            session.close();
+            throw failure;
+        }
+    }
+
+    public Map<SpoolQueueKey, SpoolSize> waiting() {
+        return Collections.unmodifiableMap(waiting);
+    }
+
+    SpoolSize total() {
+        return total;
+    }
+
+    void begin() throws SQLException {
+        session.update("begin");
+    }
+
+    void commit() throws SQLException {
+        if (uncommittedRows > 0) {
+            session.update("update taken set rows = ?", acceptedRows + uncommittedRows);
+        }
+        session.update("commit");
+        acceptedRows += uncommittedRows;
+        uncommittedRows = 0;
+    }
+
+    /** How many rows the spool has ever committed. */
+    long acceptedRows() {
+        return acceptedRows;
+    }
+
+    /** Adds a batch whose body, unless it is in a file, is still to be {@linkplain #appendBody appended}. */
+    long insert(
+            SpoolQueueKey queue,
+            IngestRequest ingestRequest,
+            String key,
+            boolean repeatable,
+            String file,
+            SpoolSize size)
+            throws SQLException {
+        long id = session.queryList(
+                        "insert into batch values (null, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) returning id",
+                        row -> row.getLong(1),
+                        queue.dbms(),
+                        queue.table(),
+                        queue.targetText(),
+                        key,
+                        repeatable,
+                        ingestRequest.streaming(),
+                        ingestRequest.source(),
+                        ingestRequest.instructions(),
+                        ingestRequest.zone().getId(),
+                        file,
+                        size.rows(),
+                        size.bytes())
+                .get(0);
+        adjustTotals(queue, size);
+        uncommittedRows += size.rows();
+        return id;
+    }
+
+    void appendBody(long batch, byte[] body) throws SQLException {
+        session.update("insert into piece values (?, ?)", batch, body);
+    }
+
+    void grow(long batch, SpoolQueueKey queue, SpoolSize added) throws SQLException {
+        session.update(
+                "update batch set rows = rows + ?, bytes = bytes + ? where id = ?", added.rows(), added.bytes(), batch);
+        adjustTotals(queue, added);
+        uncommittedRows += added.rows();
+    }
+
+    public List<SpooledBatch> oldest(SpoolQueueKey queue, int limit) throws SQLException {
+        return session.queryList(
+                """
+                select id, streaming, source, instructions, zone, key, repeatable, rows, bytes, file
+                from batch where dbms = ? and tbl = ? and target = ? order by id limit ?""",
+                row -> new SpooledBatch(
+                        row.getLong(1),
+                        queue,
+                        new IngestRequest(
+                                queue.dbms(),
+                                queue.table(),
+                                row.getBoolean(2),
+                                row.getString(3),
+                                row.getString(4),
+                                ZoneId.of(row.getString(5)),
+                                row.getString(6)),
+                        row.getBoolean(7),
+                        new SpoolSize(1, row.getLong(8), row.getLong(9)),
+                        row.getString(10)),
+                queue.dbms(),
+                queue.table(),
+                queue.targetText(),
+                limit);
+    }
+
+    /** The pieces of a batch as one body, a line end apart. */
+    public byte[] body(SpooledBatch batch) throws SQLException {
+        ByteArrayOutputStream body = new ByteArrayOutputStream();
+        for (byte[] piece : session.queryList(
+                "select body from piece where batch = ? order by rowid", row -> row.getBytes(1), batch.id())) {
+            if (body.size() > 0) {
+                body.write('\n');
+            }
+            body.writeBytes(piece);
+        }
+        return body.toByteArray();
+    }
+
+    public SpooledBatch assign(SpooledBatch batch, @Nullable DeliveryTarget target) throws SQLException {
+        SpooledBatch moved = batch.withTarget(target);
+        session.update("update batch set target = ? where id = ?", moved.queue().targetText(), batch.id());
+        adjustTotals(batch.queue(), batch.size().negated());
+        adjustTotals(moved.queue(), batch.size());
+        return moved;
+    }
+
+    public void remove(SpooledBatch batch) throws SQLException {
+        session.update("delete from piece where batch = ?", batch.id());
+        session.update("delete from batch where id = ?", batch.id());
+        adjustTotals(batch.queue(), batch.size().negated());
+    }
+
+    boolean containsKey(SpoolQueueKey queue, String key) throws SQLException {
+        String sql = "select 1 from batch indexed by batch_key where repeatable and key = ? and dbms = ? and tbl = ?";
+        return !session.queryList(sql, row -> true, key, queue.dbms(), queue.table())
+                .isEmpty();
+    }
+
+    /** Notes where a body went, and forgets all but the latest {@code maxRemembered} such notes. */
+    public void rememberTarget(SpooledBatch batch, long maxRemembered) throws SQLException {
+        SpoolQueueKey queue = batch.queue();
+        session.update(
+                "insert or replace into sent values (?, ?, ?, ?)",
+                queue.dbms(),
+                queue.table(),
+                batch.key(),
+                queue.targetText());
+        session.update("delete from sent where rowid <= last_insert_rowid() - ?", maxRemembered);
+    }
+
+    Optional<DeliveryTarget> sentTo(SpoolQueueKey queue, String key) throws SQLException {
+        String sql = "select target from sent where key = ? and dbms = ? and tbl = ?";
+        return session.queryFirst(sql, row -> DeliveryTarget.parse(row.getString(1)), key, queue.dbms(), queue.table());
+    }
+
+    public long lastId() throws SQLException {
+        return session.queryLong("select coalesce(max(id), 0) from batch");
+    }
+
+    Set<String> files() throws SQLException {
+        return Set.copyOf(session.queryList("select file from batch where file <> ''", row -> row.getString(1)));
+    }
+
+    @Override
+    public void close() throws SQLException {
+        session.close();
+    }
+
+    private void recount() throws SQLException {
+        session.queryList(
+                        "select dbms, tbl, target, count(*), sum(rows), sum(bytes) from batch group by 1, 2, 3",
+                        row -> Map.entry(
+                                SpoolQueueKey.parse(row.getString(1), row.getString(2), row.getString(3)),
+                                new SpoolSize(row.getLong(4), row.getLong(5), row.getLong(6))))
+                .forEach(queue -> adjustTotals(queue.getKey(), queue.getValue()));
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // One thread writes.
+    private void adjustTotals(SpoolQueueKey queue, SpoolSize change) {
+        waiting.merge(
+                queue,
+                change,
+                (current, added) -> current.batches() + added.batches() == 0 ? null : current.plus(added));
+        total = total.plus(change);
+    }
+}

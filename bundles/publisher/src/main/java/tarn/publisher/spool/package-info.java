@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.publisher.spool;
+
+import org.jspecify.annotations.NullMarked;

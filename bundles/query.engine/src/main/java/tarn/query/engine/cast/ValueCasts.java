@@ -1,0 +1,159 @@
+package tarn.query.engine.cast;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import tarn.api.query.CastProvider;
+import tarn.columns.time.Timestamps;
+import tarn.kit.command.SpellingSuggester;
+import tarn.kit.units.QuantityFormat;
+
+/** The casts that take one value: Tarn's own, and those that other bundles provide. */
+final class ValueCasts {
+    static final int MAX_WIDTH = 1_000;
+    static final int MAX_DIGITS = 100;
+
+    private static final List<String> NAMES = List.of(
+            "float",
+            "int",
+            "str",
+            "ljust",
+            "rjust",
+            "format",
+            "datetime",
+            "function",
+            "lstrip",
+            "rstrip",
+            "timediff",
+            "timezone",
+            "replace");
+    private static final Pattern BY = Pattern.compile("(?i)\\sby(?:\\s|$)");
+
+    private final ZoneId zone;
+    private final long now;
+    private final List<CastProvider> providers;
+
+    ValueCasts(ZoneId zone, long now, List<CastProvider> providers) {
+        this.zone = zone;
+        this.now = now;
+        this.providers = providers;
+    }
+
+    UnaryOperator<Object> compile(String name, String rawArgument) {
+        String argument = CastValues.unquote(rawArgument);
+        return switch (name) {
+            case "float" -> toFloat(argument);
+            case "int" -> withoutArgument(rawArgument, CastValues::truncateToLong);
+            case "str" -> withoutArgument(rawArgument, CastValues::text);
+            case "lstrip" ->
+                withoutArgument(rawArgument, value -> CastValues.text(value).stripLeading());
+            case "rstrip" ->
+                withoutArgument(rawArgument, value -> CastValues.text(value).stripTrailing());
+            case "ljust", "rjust" -> justify(parseCount(argument, MAX_WIDTH, "a width"), name.equals("ljust"));
+            case "format" -> PythonFormatSpec.parse(argument)::format;
+            case "datetime" -> {
+                StrftimeFormat code = new StrftimeFormat(argument);
+                yield value -> code.format(CastValues.requireTime(value, zone));
+            }
+            case "timezone" -> {
+                ZoneId other = CastValues.parseZone(argument.isEmpty() ? "local" : argument);
+                yield value -> CastValues.requireTime(value, zone).withZoneSameInstant(other);
+            }
+            case "timediff" -> timeUntil(argument);
+            case "replace" ->
+                replace(CastValues.endOfQuote(rawArgument, 0) == rawArgument.length() ? argument : rawArgument);
+            default -> fromProvider(name, argument);
+        };
+    }
+
+    private static UnaryOperator<Object> withoutArgument(String argument, UnaryOperator<Object> cast) {
+        if (!argument.isEmpty()) {
+            throw new CastException("it takes no argument");
+        }
+        return cast;
+    }
+
+    static int parseCount(String text, int max, String what) {
+        if (CastValues.asNumber(text).orElse(-1L) instanceof Long count && count >= 0 && count <= max) {
+            return count.intValue();
+        }
+        throw new CastException("it takes " + what + " from 0 to " + max + ", not " + CastValues.quote(text));
+    }
+
+    private static UnaryOperator<Object> toFloat(String argument) {
+        if (argument.isEmpty()) {
+            return value -> CastValues.requireNumber(value).doubleValue();
+        }
+        boolean thousands = argument.startsWith("%");
+        int digits = parseCount(argument.substring(thousands ? 1 : 0), MAX_DIGITS, "a number of digits");
+        return thousands
+                ? PythonFormatSpec.parse(",." + digits + "f")::format
+                : value -> CastValues.round(value, digits);
+    }
+
+    /** Widths count characters, since cutting at a byte could split one. */
+    private static UnaryOperator<Object> justify(int width, boolean left) {
+        return value -> {
+            String text = CastValues.text(value);
+            int padding = width - text.codePointCount(0, text.length());
+            if (padding >= 0) {
+                return left ? text + " ".repeat(padding) : " ".repeat(padding) + text;
+            }
+            return left
+                    ? text.substring(0, text.offsetByCodePoints(0, width))
+                    : text.substring(text.offsetByCodePoints(0, -padding));
+        };
+    }
+
+    private UnaryOperator<Object> timeUntil(String argument) {
+        boolean untilNow = Set.of("", "now", "now()").contains(argument.toLowerCase(Locale.ROOT));
+        Instant end = untilNow
+                ? Timestamps.instant(now)
+                : CastValues.requireTime(argument, zone).toInstant();
+        return value -> {
+            Duration gap = Duration.between(CastValues.requireTime(value, zone).toInstant(), end);
+            String fraction = String.format(Locale.ROOT, ".%05d", gap.abs().toNanosPart() / 10_000);
+            return (gap.isNegative() ? "-" : "") + QuantityFormat.formatClock(gap.abs()) + fraction;
+        };
+    }
+
+    private static UnaryOperator<Object> replace(String argument) {
+        Matcher by = BY.matcher(argument);
+        if (!by.find(Math.max(0, CastValues.endOfQuote(argument, 0)))) {
+            throw new CastException("write replace(old by new)");
+        }
+        String old = CastValues.unquote(argument.substring(0, by.start()).strip());
+        String replacement = CastValues.unquote(argument.substring(by.end()).strip());
+        return value -> {
+            String text = CastValues.text(value);
+            int at = text.indexOf(old);
+            return at < 0 ? text : text.substring(0, at) + replacement + text.substring(at + old.length());
+        };
+    }
+
+    private UnaryOperator<Object> fromProvider(String name, String argument) {
+        List<String> known = new ArrayList<>(NAMES);
+        for (CastProvider provider : providers) {
+            if (provider.name().equalsIgnoreCase(name)) {
+                return value -> requireFinite(provider.apply(value, argument));
+            }
+            known.add(provider.name());
+        }
+        throw new CastException("there is no such cast." + SpellingSuggester.hint(name, known) + " The casts are "
+                + String.join(", ", known));
+    }
+
+    private static Object requireFinite(Object value) {
+        if (value instanceof Double number && !Double.isFinite(number)) {
+            throw new CastException("its provider returned " + number + ", which JSON cannot hold");
+        }
+        return value;
+    }
+}

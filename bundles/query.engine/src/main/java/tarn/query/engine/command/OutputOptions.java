@@ -1,0 +1,52 @@
+package tarn.query.engine.command;
+
+import java.util.List;
+import java.util.Optional;
+import tarn.api.command.Caller;
+import tarn.api.command.Right;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.kit.Options;
+import tarn.kit.schema.IdentifierRules;
+import tarn.query.engine.output.ResultFormat;
+
+/**
+ * The options of {@code sql} that decide how the result looks and where it goes.
+ *
+ * @param table the output table in {@code system_query}, which is dropped after the query unless it is to be kept
+ */
+record OutputOptions(
+        ResultFormat format,
+        boolean withStatistics,
+        String dest,
+        boolean keepTable,
+        Optional<String> table,
+        Optional<String> file) {
+    static final List<String> KEYS = List.of("format", "stat", "drop", "table", "dest", "file");
+
+    /** Whether the result leaves something on the node. */
+    boolean writesOnNode() {
+        return keepTable || table.isPresent() || dest.equals("file");
+    }
+
+    static OutputOptions of(Options options, Caller caller) {
+        String dest = options.choice("dest", "rest", "stdout", "dbms", "file");
+        boolean keep = !options.flag("drop", !dest.equals("dbms"));
+        Optional<String> table = options.find("table").map(IdentifierRules::table);
+        Optional<String> file = options.find("file");
+        if (dest.equals("dbms") && !keep) {
+            throw new TarnException(
+                    ErrorCode.BAD_OPTION, "With dest=dbms and drop=true the result would go nowhere. Leave out drop.");
+        }
+        if (file.isPresent() && !dest.equals("file")) {
+            throw new TarnException(ErrorCode.BAD_OPTION, "file= names the output of dest=file. Add that option.");
+        }
+        if (keep || table.isPresent() || !dest.equals("rest")) {
+            caller.checkRight(Right.WRITER, "Writing a result on the node with drop=false, table= or dest=");
+            if (caller.confined()) {
+                throw caller.outsideDatabases("keep a result on the node with drop=false, table= or dest=");
+            }
+        }
+        return new OutputOptions(ResultFormat.of(options), options.flag("stat", true), dest, keep, table, file);
+    }
+}

@@ -1,0 +1,211 @@
+package tarn.query.engine.command;
+
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import tarn.api.access.AuditLog;
+import tarn.api.command.Caller;
+import tarn.api.command.Help;
+import tarn.api.command.Invocation;
+import tarn.api.command.Output;
+import tarn.api.command.Reply;
+import tarn.api.command.Request;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.node.Home;
+import tarn.api.node.WorkDirectory;
+import tarn.api.store.DatabaseCatalog;
+import tarn.columns.time.Timestamps;
+import tarn.kit.concurrent.BoundedCache;
+import tarn.kit.io.DurableFiles;
+import tarn.kit.json.Json;
+import tarn.query.engine.exec.EngineServices;
+import tarn.query.engine.exec.QueryExecution;
+import tarn.query.engine.exec.QueryOptions;
+import tarn.query.engine.output.PrintingResultSink;
+import tarn.query.engine.output.ResultFormat;
+import tarn.query.engine.output.ResultPrinter;
+import tarn.query.engine.output.ResultSink;
+import tarn.query.engine.output.TableResultSink;
+
+/** The {@code sql} command, which sends a result where its options say. */
+public final class SqlCommand {
+    public static final Help HELP = Help.reads(
+                    "sql",
+                    "<dbms> [format=json|table|json:list|json:output] [and timezone=…] [and stat=false] [and max_time=…]"
+                            + " [and include=(…)] [and extend=(…)] [and nodes=main|all] [and committed=true] [and subset=true]"
+                            + " [and timeout=…] [and drop=false and table=…] [and dest=rest|stdout|dbms|file] [and file=…] \"<select>\"",
+                    "Runs a SELECT on this node, or with 'run client ()' on every site that holds the table.",
+                    "run client () sql plant format=table \"select increments(hour, 1, timestamp), min(timestamp), avg(value) from readings\"")
+            .confining();
+
+    private static final String[] KEYS = Stream.concat(OutputOptions.KEYS.stream(), QueryOptions.KEYS.stream())
+            .toArray(String[]::new);
+
+    private static final int CACHE_SIZE = 128;
+    private static final int MAX_CACHED_LENGTH = 1_200;
+    private static final Pattern VARIABLE = Pattern.compile("![^=]");
+
+    private final BoundedCache<SqlCommandKey, ParsedSqlCommand> parseCache = new BoundedCache<>(CACHE_SIZE);
+    private final EngineServices services;
+    private final DatabaseCatalog databaseCatalog;
+    private final Home home;
+    private final AuditLog audit;
+
+    /** All that the meaning of a line without variables depends on. */
+    private record SqlCommandKey(String arguments, String destination, Map<String, String> headers, Caller caller) {}
+
+    private record ParsedSqlCommand(String statement, QueryOptions options, OutputOptions output) {}
+
+    public SqlCommand(EngineServices services, DatabaseCatalog databaseCatalog, Home home, AuditLog audit) {
+        this.audit = audit;
+        this.services = services;
+        this.databaseCatalog = databaseCatalog;
+        this.home = home;
+    }
+
+    public Reply run(Invocation call) throws IOException {
+        ParsedSqlCommand command = parse(call);
+        if (!command.output().writesOnNode()) {
+            return execute(command, call.request());
+        }
+        TarnException failure = null;
+        try {
+            return execute(command, call.request());
+        } catch (IOException | RuntimeException failed) {
+            failure = TarnException.of("run the query", failed);
+            throw failed;
+        } finally {
+            // The dispatcher takes sql for a command that changes nothing.
+            audit.record(call.caller(), call.request().line(), failure);
+        }
+    }
+
+    private Reply execute(ParsedSqlCommand command, Request request) throws IOException {
+        QueryExecution query = new QueryExecution(services, command.statement(), command.options(), request);
+        OutputOptions output = command.output();
+        Map<String, Object> locations = new LinkedHashMap<>();
+        switch (output.dest()) {
+            case "dbms" -> runInto(query, output, ResultSink.DISCARD, locations);
+            case "file" -> {
+                Path file = resolveOutputFile(output);
+                locations.put("File", file.toString());
+                DurableFiles.write(file, out -> runAndPrint(query, output, () -> out, locations));
+            }
+            default -> {
+                runAndPrint(query, output, () -> openReply(request, query, output), locations);
+                return Reply.DONE;
+            }
+        }
+        Map<String, Object> statistics = query.summary().statistics();
+        statistics.putAll(locations);
+        request.output()
+                .open(Output.JSON, query.omissions().headers())
+                .write(Json.toBytes(Map.of("Statistics", List.of(statistics))));
+        return Reply.DONE;
+    }
+
+    private ParsedSqlCommand parse(Invocation call) {
+        Request request = call.request();
+        SqlCommandKey key = new SqlCommandKey(
+                call.arguments(),
+                request.header("destination").orElse(""),
+                QueryOptions.optionHeaders(request),
+                call.caller());
+        ParsedSqlCommand parsed = parseCache.get(key);
+        if (parsed == null) {
+            SqlArguments line = SqlArguments.parse(key.arguments(), call.variables());
+            line.options().allowing(KEYS);
+            parsed = new ParsedSqlCommand(
+                    line.statement(),
+                    services.parseOptions(line, key.destination(), request),
+                    OutputOptions.of(line.options(), key.caller()));
+            if (key.arguments().length() <= MAX_CACHED_LENGTH
+                    && !VARIABLE.matcher(key.arguments()).find()) {
+                parseCache.put(key, parsed);
+            }
+        }
+        return parsed;
+    }
+
+    private Path resolveOutputFile(OutputOptions output) throws IOException {
+        String defaultName = generatedName() + (output.format() == ResultFormat.TABLE ? ".txt" : ".json");
+        Path file = home.confine(output.file()
+                .orElseGet(() ->
+                        home.directory(WorkDirectory.PREP).resolve(defaultName).toString()));
+        if (Files.isDirectory(file) || !Files.isDirectory(Objects.requireNonNull(file.getParent()))) {
+            throw new TarnException(
+                    ErrorCode.FILE_FAILURE,
+                    "The result cannot be written to " + file
+                            + ". Name a file in a directory that exists, as in file=!prep_dir/out.json.");
+        }
+        return file;
+    }
+
+    private void runAndPrint(
+            QueryExecution query, OutputOptions output, ResultPrinter.PrintTarget target, Map<String, Object> locations)
+            throws IOException {
+        PrintingResultSink printed =
+                new PrintingResultSink(output.format(), query.zone(), services.printRunner(), target);
+        runInto(query, output, printed, locations);
+        Map<String, Object> statistics = new LinkedHashMap<>();
+        if (output.withStatistics()) {
+            statistics.putAll(query.summary().statistics());
+            statistics.putAll(locations);
+        }
+        printed.finish(statistics);
+    }
+
+    /** A kept table is there by the time the reply ends. */
+    private void runInto(QueryExecution query, OutputOptions output, ResultSink sink, Map<String, Object> locations)
+            throws IOException {
+        if (!output.keepTable()) {
+            query.run(sink);
+            output.table().ifPresent(table -> TableResultSink.dropTable(databaseCatalog, table));
+            return;
+        }
+        String table = output.table().orElseGet(SqlCommand::generatedName);
+        try (TableResultSink tableSink = new TableResultSink(home.directory(WorkDirectory.TEMPORARY), sink)) {
+            query.run(tableSink);
+            tableSink.replaceTable(databaseCatalog, table);
+        }
+        locations.put("Table", TableResultSink.DATABASE + "." + table);
+    }
+
+    private static String generatedName() {
+        return "query_" + Timestamps.now();
+    }
+
+    private static OutputStream openReply(Request request, QueryExecution query, OutputOptions output)
+            throws IOException {
+        OutputStream reply = request.output()
+                .open(output.format().contentType(), query.omissions().headers());
+        // The console's reply already is the standard output.
+        return output.dest().equals("stdout") && !request.caller().equals(Caller.OWNER)
+                ? new StdoutEchoStream(reply)
+                : reply;
+    }
+
+    /** Copies a reply to the node's standard output. */
+    private static final class StdoutEchoStream extends FilterOutputStream {
+        StdoutEchoStream(OutputStream reply) {
+            super(reply);
+        }
+
+        @Override
+        @SuppressWarnings("SystemOut") // That is what dest=stdout asks for.
+        public void write(byte[] bytes, int offset, int length) throws IOException {
+            out.write(bytes, offset, length);
+            System.out.write(bytes, offset, length);
+            System.out.flush();
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.query.engine.command;
+
+import org.jspecify.annotations.NullMarked;

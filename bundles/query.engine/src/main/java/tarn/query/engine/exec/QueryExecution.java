@@ -1,0 +1,221 @@
+package tarn.query.engine.exec;
+
+import java.io.IOException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import tarn.api.command.Caller;
+import tarn.api.command.Cancellation;
+import tarn.api.command.Request;
+import tarn.api.command.Right;
+import tarn.api.data.Block;
+import tarn.api.data.BlockSink;
+import tarn.api.data.Schema;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.query.CastProvider;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+import tarn.api.query.QueryPlan;
+import tarn.api.query.QueryPlanner;
+import tarn.columns.time.Timestamps;
+import tarn.kit.schema.IdentifierRules;
+import tarn.kit.security.CallerVariables;
+import tarn.query.engine.cast.ResultCasts;
+import tarn.query.engine.fanout.QueryFanout;
+import tarn.query.engine.fanout.QueryRestartException;
+import tarn.query.engine.fanout.ResultOmissions;
+import tarn.query.engine.history.QueryTrace;
+import tarn.query.engine.output.ResultPage;
+import tarn.query.engine.output.ResultSink;
+import tarn.query.engine.task.ExtensionColumns;
+import tarn.query.engine.task.QualifiedTableName;
+
+/** One query, from its text to the last row of its result. */
+public final class QueryExecution implements QueryPlanner.PlanningContext {
+    private final EngineServices services;
+    private final Caller caller;
+    private final String sql;
+    private final QueryOptions options;
+    private final Cancellation cancellation = new Cancellation();
+    private final Cancellation callerCancellation;
+    private final QueryFanout fanout;
+    private final QueryTrace trace;
+    private final long now = Timestamps.now();
+
+    public QueryExecution(EngineServices services, String sql, QueryOptions options, Request request) {
+        checkAccess(options, request.caller());
+        this.services = services;
+        this.caller = request.caller();
+        this.sql = sql;
+        this.options = options;
+        this.callerCancellation = request.cancellation();
+        this.fanout = new QueryFanout(services.fanoutServices(), options.routing(), cancellation);
+        this.trace = new QueryTrace(options.dbms(), sql, caller);
+    }
+
+    private static void checkAccess(QueryOptions options, Caller caller) {
+        caller.checkRight(Right.READER, "A query");
+        caller.checkDatabase(options.dbms());
+        options.includedTables().forEach(table -> caller.checkDatabase(table.dbms()));
+        for (Expr.Ref extension : options.extensions().values()) {
+            if (extension.name().startsWith("+")) {
+                CallerVariables.checkName(extension.name().substring(1), caller);
+            }
+        }
+    }
+
+    public QueryTrace.QuerySnapshot summary() {
+        return trace.summary();
+    }
+
+    public ResultOmissions omissions() {
+        return new ResultOmissions(fanout.missingSites(), fanout.unheardMembers());
+    }
+
+    @SuppressWarnings("try")
+    public // The registrations are only there to be closed.
+    void run(ResultSink sink) throws IOException {
+        services.history().begin(trace);
+        try (Cancellation.Registration hangUp = callerCancellation.onCancel(this::propagateCancellation);
+                Cancellation.Registration deadline = services.deadlines().schedule(options.maxTime(), cancellation)) {
+            runWithRestarts(sink);
+            trace.recordEnd(fanout, null);
+        } catch (IOException | RuntimeException | Error failure) {
+            trace.recordEnd(fanout, failure);
+            throw failure;
+        } finally {
+            services.history().end(trace);
+        }
+    }
+
+    private void propagateCancellation() {
+        try {
+            callerCancellation.check();
+        } catch (TarnException reason) {
+            cancellation.cancel(reason);
+        }
+    }
+
+    /** Each round that breaks off rules out a node, so this ends. */
+    private void runWithRestarts(ResultSink sink) throws IOException {
+        while (true) {
+            try {
+                runOnce(sink);
+                return;
+            } catch (QueryRestartException restart) {
+                if (sink.hasSentRows()) {
+                    throw restart.failure();
+                }
+            }
+        }
+    }
+
+    /** A statement that does not fit the ledger's columns may fit those that a site has just got. */
+    private QueryPlan plan() {
+        try {
+            return services.planner().plan(sql, this);
+        } catch (TarnException failure) {
+            if (failure.code() != ErrorCode.SQL_FAILURE || !fanout.invalidateLedgerSchema()) {
+                throw failure;
+            }
+            return services.planner().plan(sql, this);
+        }
+    }
+
+    private void runOnce(ResultSink sink) throws IOException {
+        QueryPlan plan = plan();
+        ResultCasts casts = new ResultCasts(
+                plan.columns(), options.zone(), now, services.switchboard().all(CastProvider.class));
+        trace.recordPlan(plan, fanout.attempts().size());
+        sink.begin(plan.columns());
+        StageRunner stages = new StageRunner(plan, fanout, cancellation);
+        stages.run(new BlockSink() {
+            private long seen;
+
+            @Override
+            public boolean accept(Block block) {
+                int from = (int) Math.min(block.rows(), Math.max(0, plan.offset() - seen));
+                int to = (int) Math.min(block.rows(), stages.limit() - seen);
+                seen += to;
+                return deliverRows(block, from, to, casts, sink) && seen < stages.limit();
+            }
+        });
+        cancellation.check();
+    }
+
+    /** Cast values are objects, so they are made a few at a time. */
+    private boolean deliverRows(Block block, int from, int to, ResultCasts casts, ResultSink sink) {
+        int step = casts.hasCasts() ? ResultCasts.ROWS_PER_PAGE : block.rows();
+        long start = System.nanoTime();
+        try {
+            boolean wanted = true;
+            for (int first = from; first < to && wanted; first += step) {
+                cancellation.check();
+                int end = Math.min(to, first + step);
+                wanted = sink.accept(new ResultPage(block, first, end, casts.apply(block, first, end)));
+                trace.recordOutput(end - first, 0);
+            }
+            return wanted;
+        } catch (IOException failure) {
+            TarnException known = TarnException.of("write the result", failure);
+            // Short of a full disk, it is the caller who has gone.
+            throw known.code() == ErrorCode.DISK_FULL
+                    ? known
+                    : new TarnException(ErrorCode.CANCELLED, known.getMessage(), failure);
+        } finally {
+            trace.recordOutput(0, System.nanoTime() - start);
+        }
+    }
+
+    @Override
+    public ZoneId zone() {
+        return options.zone();
+    }
+
+    @Override
+    public long now() {
+        return now;
+    }
+
+    @Override
+    public String variable(String name) {
+        return ExtensionColumns.maskedVariable(new CallerVariables(services.variables(), caller), name)
+                .orElseThrow(() -> new TarnException(
+                        ErrorCode.BAD_SYNTAX, "!" + name + " is not set. Set it with: " + name + " = <value>"));
+    }
+
+    @Override
+    public Map<String, Expr.Ref> extensions() {
+        return options.extensions();
+    }
+
+    @Override
+    public Schema schema(String dbms, String table) {
+        if (!dbms.isEmpty() && !IdentifierRules.database(dbms).equals(options.dbms())) {
+            throw new TarnException(
+                    ErrorCode.SQL_FAILURE,
+                    "The statement reads database '" + dbms + "', but the command names '" + options.dbms()
+                            + "'. Write: sql " + dbms + " …");
+        }
+        Set<QualifiedTableName> tables = new LinkedHashSet<>(List.of(new QualifiedTableName(options.dbms(), table)));
+        tables.addAll(options.includedTables());
+        return fanout.resolveTables(List.copyOf(tables));
+    }
+
+    @Override
+    public OptionalLong probe(Fragment fragment) {
+        List<Long> first = new ArrayList<>();
+        fanout.run(fragment, block -> {
+            if (first.isEmpty() && block.vectors().get(0).get(0) instanceof Long micros) {
+                first.add(micros);
+            }
+            return first.isEmpty();
+        });
+        return first.isEmpty() ? OptionalLong.empty() : OptionalLong.of(first.get(0));
+    }
+}

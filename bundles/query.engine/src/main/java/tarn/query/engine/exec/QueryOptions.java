@@ -1,0 +1,97 @@
+package tarn.query.engine.exec;
+
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import tarn.api.command.Request;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.node.Variables;
+import tarn.api.query.Expr;
+import tarn.kit.Options;
+import tarn.kit.command.CommandTokenizer;
+import tarn.query.engine.cast.CastValues;
+import tarn.query.engine.fanout.RoutingOptions;
+import tarn.query.engine.task.ExtensionColumns;
+import tarn.query.engine.task.QualifiedTableName;
+
+/**
+ * The options of {@code sql} that decide what the result is.
+ *
+ * @param zone {@link ZoneOffset#UTC} only if times are to be printed in the ISO form
+ */
+public record QueryOptions(
+        String dbms,
+        ZoneId zone,
+        Optional<Duration> maxTime,
+        List<QualifiedTableName> includedTables,
+        Map<String, Expr.Ref> extensions,
+        RoutingOptions routing) {
+    public static final List<String> KEYS =
+            List.of("timezone", "max_time", "include", "extend", "nodes", "committed", "subset", "timeout");
+
+    /** The headers {@code subset} and {@code timeout} count where the option of that name is not given. */
+    static QueryOptions of(
+            String dbms,
+            Options options,
+            String destination,
+            Request request,
+            Duration defaultTimeout,
+            Variables variables) {
+        Options headers = Options.saved(optionHeaders(request), variables);
+        RoutingOptions routingOptions = new RoutingOptions(
+                destination.strip(),
+                options.choice("nodes", "main", "all").equals("all"),
+                options.flag("committed", false),
+                options.flag("subset", headers.flag("subset", false)),
+                positiveDuration(options, "timeout")
+                        .or(() -> positiveDuration(headers, "timeout"))
+                        .orElse(defaultTimeout),
+                request.caller());
+        return new QueryOptions(
+                dbms,
+                CastValues.parseZone(options.find("timezone").orElse("local")),
+                positiveDuration(options, "max_time"),
+                listEntries(options, "include").stream()
+                        .map(name -> QualifiedTableName.parse(CommandTokenizer.value(name, variables), dbms))
+                        .toList(),
+                ExtensionColumns.parse(listEntries(options, "extend")),
+                routingOptions);
+    }
+
+    /** The headers that stand for options. */
+    public static Map<String, String> optionHeaders(Request request) {
+        Map<String, String> given = new HashMap<>();
+        for (String key : List.of("subset", "timeout")) {
+            request.header(key).ifPresent(value -> given.put(key, value));
+        }
+        return given;
+    }
+
+    private static Optional<Duration> positiveDuration(Options options, String key) {
+        Optional<Duration> time = options.duration(key);
+        if (time.isPresent() && time.get().isZero()) {
+            throw new TarnException(ErrorCode.BAD_OPTION, key + " must be more than 0 seconds.");
+        }
+        return time;
+    }
+
+    /** The entries of a list such as {@code (a, b)}, or of a lone value. */
+    private static List<String> listEntries(Options options, String key) {
+        List<String> entries = new ArrayList<>();
+        for (Options.Option option : options.list()) {
+            if (option.key().equals(key)) {
+                String list = (option.isGroup() ? option.typedValue() : options.value(option)).strip();
+                boolean grouped = list.startsWith("(") && list.endsWith(")");
+                for (String entry : (grouped ? list.substring(1, list.length() - 1) : list).split(",", -1)) {
+                    entries.add(entry.strip());
+                }
+            }
+        }
+        return entries.stream().filter(entry -> !entry.isEmpty()).toList();
+    }
+}

@@ -1,0 +1,111 @@
+package tarn.query.engine.fanout;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import tarn.api.command.Cancellation;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.ledger.Cluster;
+import tarn.api.ledger.ClusterMember;
+import tarn.api.ledger.NetworkTopology;
+import tarn.api.net.RemoteDispatcher;
+import tarn.query.engine.fanout.SchemaProbe.SchemaReply;
+import tarn.query.engine.task.QualifiedTableName;
+
+/**
+ * Makes sites of the nodes that a destination names. A node answers for itself, once however it is spelled. Members of one
+ * cluster answer for that cluster, so that its rows count once.
+ */
+public record NamedPeerRouter(RemoteDispatcher remoteDispatcher, NetworkTopology topology, SchemaProbe schemaProbe) {
+    QueryRoute route(List<QualifiedTableName> tables, RoutingOptions routingOptions, Cancellation cancellation) {
+        List<QuerySite.SiteNode> nodes = resolve(routingOptions);
+        QueryRoute route = new QueryRoute();
+        for (QualifiedTableName table : tables) {
+            List<SchemaReply> replies = schemaProbe.askNamed(nodes, table, routingOptions, cancellation).stream()
+                    .map(reply -> identify(reply, table))
+                    .toList();
+            replies.forEach(reply -> reply.schema().ifPresent(route::addColumns));
+            groupByCluster(replies).forEach((key, group) -> addSite(route, key, group, table));
+            if (replies.stream().allMatch(reply -> reply.schema().isEmpty())) {
+                throw route.sites().stream()
+                        .filter(QuerySite::isMissing)
+                        .findFirst()
+                        .map(QuerySite::missingError)
+                        .orElseGet(() -> new TarnException(
+                                ErrorCode.UNKNOWN_TABLE,
+                                "No node of '" + routingOptions.destination() + "' has a table '" + table
+                                        + "'. 'get data nodes' shows where it is."));
+            }
+        }
+        return route;
+    }
+
+    private List<QuerySite.SiteNode> resolve(RoutingOptions routingOptions) {
+        try {
+            return remoteDispatcher.resolve(routingOptions.destination(), routingOptions.caller()).stream()
+                    .map(peer -> new QuerySite.SiteNode(peer.toString(), 0, peer, false))
+                    .toList();
+        } catch (IOException failure) {
+            throw TarnException.of("find the destination '" + routingOptions.destination() + "'", failure);
+        }
+    }
+
+    /** A node that has not said who it is, is taken for the member that the ledger lists at its address. */
+    private SchemaReply identify(SchemaReply reply, QualifiedTableName table) {
+        reply.failure().ifPresent(failure -> QueryFanout.throwIfQueryIsAtFault(reply.node(), failure, true));
+        if (reply.member() == 0 && !QueryRouter.UNPUBLISHED_DATABASES.contains(table.dbms())) {
+            for (Cluster cluster : topology.clusters()) {
+                for (ClusterMember member : cluster.members()) {
+                    if (member.address().equals(reply.node().address())) {
+                        return new SchemaReply(
+                                reply.node(), reply.schema(), member.id(), cluster.id(), reply.failure());
+                    }
+                }
+            }
+        }
+        return reply;
+    }
+
+    /** Groups the nodes that hold the same rows, with each node once. */
+    private static Map<String, List<SchemaReply>> groupByCluster(List<SchemaReply> replies) {
+        Map<String, SchemaReply> byNode = new LinkedHashMap<>();
+        for (SchemaReply reply : replies) {
+            byNode.merge(
+                    reply.member() == 0 ? reply.node().name() : Integer.toString(reply.member()),
+                    reply,
+                    (first, second) -> first.failure().isEmpty() ? first : second);
+        }
+        Map<String, List<SchemaReply>> groups = new LinkedHashMap<>();
+        byNode.forEach((node, reply) -> groups.computeIfAbsent(
+                        reply.cluster().isEmpty() ? node : reply.cluster(), key -> new ArrayList<>())
+                .add(reply));
+        return groups;
+    }
+
+    private void addSite(QueryRoute route, String key, List<SchemaReply> group, QualifiedTableName table) {
+        boolean mayHold = group.stream()
+                .anyMatch(reply -> reply.schema().isPresent() || reply.failure().isPresent());
+        if (group.size() == 1 || !mayHold) {
+            QuerySite.SiteNode node = group.get(0).node();
+            QuerySite site = route.addTable(node.name(), () -> new QuerySite(node.name(), "", List.of(node)), table);
+            group.get(0).failure().ifPresent(failure -> site.markFailed(node, failure));
+            return;
+        }
+        Map<QuerySite.SiteNode, Optional<TarnException>> members = new LinkedHashMap<>();
+        for (SchemaReply reply : group) {
+            QuerySite.SiteNode named = reply.node();
+            members.put(new QuerySite.SiteNode(named.name(), reply.member(), named.address(), false), reply.failure());
+        }
+        String name = topology.clusters().stream()
+                .filter(cluster -> cluster.id().equals(key))
+                .map(Cluster::name)
+                .findFirst()
+                .orElse(key);
+        QuerySite site = route.addTable(key, () -> new QuerySite(name, key, List.copyOf(members.keySet())), table);
+        members.forEach((node, failure) -> failure.ifPresent(cause -> site.markFailed(node, cause)));
+    }
+}

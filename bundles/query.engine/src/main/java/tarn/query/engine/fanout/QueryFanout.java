@@ -1,0 +1,310 @@
+package tarn.query.engine.fanout;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+import tarn.api.command.Cancellation;
+import tarn.api.data.Block;
+import tarn.api.data.BlockSink;
+import tarn.api.data.Column;
+import tarn.api.data.Schema;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.ledger.ClusterMember;
+import tarn.api.ledger.UnheardMember;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+import tarn.api.query.ScanReport;
+import tarn.api.query.Sort;
+import tarn.columns.sort.SortedBlockMerger;
+import tarn.query.engine.task.FragmentTask;
+import tarn.query.engine.task.FragmentTaskResult;
+import tarn.query.engine.task.LocalTaskRunner;
+import tarn.query.engine.task.PeerTimeoutTracker;
+import tarn.query.engine.task.QualifiedTableName;
+import tarn.query.engine.task.RemoteTaskRunner;
+
+/** One query's calls to its sites. A node that fails is not asked again by this query. */
+public final class QueryFanout {
+    /** A table's types can widen only so often. */
+    private static final int MAX_REPLANS = 3;
+
+    /** Faults of the statement or its caller, which every member would report alike. */
+    private static final Set<ErrorCode> QUERY_FAULTS =
+            Set.of(ErrorCode.SQL_FAILURE, ErrorCode.BAD_DATA, ErrorCode.OVER_MEMORY_BUDGET, ErrorCode.FORBIDDEN);
+
+    private final FanoutServices services;
+    private final RoutingOptions routingOptions;
+    private final Cancellation cancellation;
+    private final List<NodeAttempt> attempts = Collections.synchronizedList(new ArrayList<>());
+    private @Nullable QueryRoute route;
+    private List<QuerySite> sites = List.of();
+    private volatile boolean schemaOutdated;
+    private int replans;
+
+    /** What every query's fan-out works with. */
+    public record FanoutServices(
+            QueryRouter router,
+            LocalTaskRunner localRunner,
+            RemoteTaskRunner remoteRunner,
+            ReplicaRowRelay relay,
+            Executor threads) {}
+
+    public QueryFanout(FanoutServices services, RoutingOptions routingOptions, Cancellation cancellation) {
+        this.services = services;
+        this.routingOptions = routingOptions;
+        this.cancellation = cancellation;
+    }
+
+    /** Finds the sites that hold the tables, and returns the columns of them all. */
+    public Schema resolveTables(List<QualifiedTableName> tables) {
+        // A query that begins again keeps its sites, which remember who has failed.
+        if (route == null || schemaOutdated) {
+            replans = schemaOutdated ? replans + 1 : replans;
+            route = services.router().route(tables, routingOptions, schemaOutdated, cancellation);
+            sites = route.sites();
+            schemaOutdated = false;
+        }
+        return route.schema();
+    }
+
+    /**
+     * Has the next {@link #resolveTables} ask the sites for their columns, which the ledger may not show yet. Returns false if
+     * they have been asked, or the columns were not the ledger's.
+     */
+    public boolean invalidateLedgerSchema() {
+        if (schemaOutdated || !isSchemaFromLedger()) {
+            return false;
+        }
+        schemaOutdated = true;
+        return true;
+    }
+
+    private boolean isSchemaFromLedger() {
+        return route != null && replans == 0 && routingOptions.destination().equalsIgnoreCase("network");
+    }
+
+    /** Whether a fragment may stand for {@code select *}, and the ledger's list of columns be too short for it. */
+    private boolean selectsAllLedgerColumns(Fragment fragment) {
+        if (!isSchemaFromLedger() || !(fragment.shape() instanceof Fragment.Select select)) {
+            return false;
+        }
+        List<Column> listed = Objects.requireNonNull(route).schema().columns();
+        return select.outputs().size() >= listed.size()
+                && Set.copyOf(select.outputs())
+                        .containsAll(listed.stream().map(Expr::column).toList());
+    }
+
+    /**
+     * Runs a fragment for every site and table at once, and pushes the results on this thread, keeping a sorted selection
+     * in order. {@link #missingSites()} and {@link #unheardMembers()} are settled before the first block.
+     *
+     * @throws QueryRestartException if the blocks pushed so far are to be forgotten
+     */
+    public void run(Fragment fragment, BlockSink sink) {
+        gather(fragment, fragment.shape() instanceof Fragment.Select select ? select.order() : List.of(), sink);
+    }
+
+    /** The names of the sites that are left out. */
+    public List<String> missingSites() {
+        List<String> names = new ArrayList<>();
+        for (QuerySite site : sites) {
+            if (site.isMissing()) {
+                names.add(site.name());
+            }
+        }
+        return names;
+    }
+
+    /** The members that no one could reach. Their replicas answered, or their clusters were not known to hold the tables. */
+    public List<UnheardMember> unheardMembers() {
+        Map<Integer, UnheardMember> byId = new LinkedHashMap<>();
+        if (route != null) {
+            route.unheard().forEach(unheard -> byId.put(unheard.member().id(), unheard));
+        }
+        for (QuerySite site : sites) {
+            if (!site.isMissing()) {
+                site.unheard().forEach(unheard -> byId.put(unheard.member().id(), unheard));
+            }
+        }
+        return List.copyOf(byId.values());
+    }
+
+    public int answeringSiteCount() {
+        return sites.size() - missingSites().size();
+    }
+
+    public List<NodeAttempt> attempts() {
+        synchronized (attempts) {
+            return List.copyOf(attempts);
+        }
+    }
+
+    private void gather(Fragment fragment, List<Sort> order, BlockSink sink) {
+        if (sites.size() == 1 && sites.get(0).tables().size() == 1) {
+            fetchWithFailover(sites.get(0), sites.get(0).tables().get(0), fragment, cancellation, sink);
+            return;
+        }
+        try (ConcurrentBlockStreams streams = new ConcurrentBlockStreams(services.threads(), cancellation)) {
+            Map<ConcurrentBlockStreams.BlockQueue, QuerySite> started = new LinkedHashMap<>();
+            for (QuerySite site : sites) {
+                for (QualifiedTableName table : site.tables()) {
+                    started.put(
+                            streams.start((stop, queue) -> fetchWithFailover(site, table, fragment, stop, queue)),
+                            site);
+                }
+            }
+            streams.awaitFirstBlocks();
+            // A site that is missing for one table is left out for all of them.
+            List<ConcurrentBlockStreams.BlockQueue> answering = started.keySet().stream()
+                    .filter(stream ->
+                            !Objects.requireNonNull(started.get(stream)).isMissing())
+                    .toList();
+            if (order.isEmpty()) {
+                ConcurrentBlockStreams.drainRoundRobin(answering, sink);
+            } else {
+                SortedBlockMerger.merge(List.copyOf(answering), order, Fragment.Select.ALL, sink);
+            }
+        }
+    }
+
+    /** Tries the site's members until one answers. */
+    private void fetchWithFailover(
+            QuerySite site, QualifiedTableName table, Fragment fragment, Cancellation stop, BlockSink sink) {
+        long limit = fragment.shape() instanceof Fragment.Select select ? select.limit() : Fragment.Select.ALL;
+        for (List<QuerySite.SiteNode> nodes = site.remainingNodes(); !nodes.isEmpty(); nodes = site.remainingNodes()) {
+            QuerySite.SiteNode node = nodes.get(0);
+            Duration timeout = nodes.size() > 1
+                    ? Collections.min(List.of(PeerTimeoutTracker.FAILOVER_TIMEOUT, routingOptions.timeout()))
+                    : routingOptions.timeout();
+            AttemptSink attempt = new AttemptSink(sink, site, node, table, limit);
+            try {
+                attempt.recordAttempt(askNode(attempt, fragment, timeout, stop), "");
+            } catch (TarnException failure) {
+                stop.check();
+                attempt.recordAttempt(ScanReport.NONE, failure.getMessage());
+                handleNodeFailure(site, node, failure, attempt.rows > 0);
+                continue;
+            }
+            return;
+        }
+        if (!routingOptions.subset()) {
+            throw site.missingError();
+        }
+    }
+
+    /** Asks one node. If it cannot reach some of its replicas, their rows are carried to it and it is asked again. */
+    private ScanReport askNode(AttemptSink attempt, Fragment fragment, Duration timeout, Cancellation stop) {
+        QuerySite site = attempt.site;
+        QuerySite.SiteNode node = attempt.node;
+        Set<Integer> relayed = new HashSet<>();
+        while (true) {
+            FragmentTask task = new FragmentTask(
+                    attempt.table.dbms(),
+                    attempt.table.table(),
+                    site.cluster(),
+                    node.member(),
+                    node.address(),
+                    routingOptions.committed(),
+                    site.memberCoverage(relayed),
+                    selectsAllLedgerColumns(fragment),
+                    fragment);
+            FragmentTaskResult result = node.local()
+                    ? services.localRunner().run(task, stop, attempt)
+                    : services.remoteRunner().run(task, routingOptions.caller(), timeout, stop, attempt);
+            if (result.unreached().isEmpty()) {
+                return result.report();
+            }
+            for (UnheardMember unreached : result.unreached()) {
+                ClusterMember replica = unreached.member();
+                if (!node.local()
+                        && !site.isUnreachable(replica.id())
+                        && services.relay()
+                                .relayRows(replica, node.address(), attempt.table, routingOptions.timeout(), stop)) {
+                    relayed.add(replica.id());
+                } else {
+                    site.markUnheard(unreached);
+                }
+            }
+        }
+    }
+
+    /** Throws a failure that no other node would do better on. */
+    static void throwIfQueryIsAtFault(QuerySite.SiteNode node, TarnException failure, boolean named) {
+        if (QUERY_FAULTS.contains(failure.code()) || (named && failure.code() == ErrorCode.DATABASE_NOT_CONNECTED)) {
+            throw node.local()
+                    ? failure
+                    : new TarnException(failure.code(), node.name() + ": " + failure.getMessage(), failure);
+        }
+    }
+
+    private void handleNodeFailure(QuerySite site, QuerySite.SiteNode node, TarnException failure, boolean sentRows) {
+        if (failure.code() == ErrorCode.SCHEMA_CHANGED && replans < MAX_REPLANS) {
+            schemaOutdated = true;
+            throw new QueryRestartException(failure);
+        }
+        throwIfQueryIsAtFault(node, failure, site.cluster().isEmpty());
+        if (site.isLocalOnly() && sites.size() == 1) {
+            throw failure;
+        }
+        site.markFailed(node, failure);
+        if (sentRows) {
+            throw new QueryRestartException(new TarnException(
+                    ErrorCode.UNREACHABLE,
+                    "'" + site.name() + "' stopped answering part of the way through. " + failure.getMessage()
+                            + " Run the query again.",
+                    failure));
+        }
+    }
+
+    /** Counts one node's rows. A failure of the sink cancels the query, so that the node is not blamed for it. */
+    private final class AttemptSink implements BlockSink {
+        private final BlockSink sink;
+        private final QuerySite site;
+        private final QuerySite.SiteNode node;
+        private final QualifiedTableName table;
+        private final long limit;
+        private final long startNanos = System.nanoTime();
+        private long rows;
+
+        AttemptSink(BlockSink sink, QuerySite site, QuerySite.SiteNode node, QualifiedTableName table, long limit) {
+            this.limit = limit;
+            this.sink = sink;
+            this.site = site;
+            this.node = node;
+            this.table = table;
+        }
+
+        @Override
+        public boolean accept(Block block) {
+            rows += block.rows();
+            try {
+                // At its limit the node has only its report left to send, and reading that keeps the connection.
+                return block.rows() == 0 || sink.accept(block) || rows == limit;
+            } catch (TarnException failure) {
+                cancellation.cancel(failure);
+                throw failure;
+            }
+        }
+
+        void recordAttempt(ScanReport report, String error) {
+            attempts.add(new NodeAttempt(
+                    site.name(),
+                    node.name(),
+                    node.address(),
+                    table,
+                    rows,
+                    System.nanoTime() - startNanos,
+                    report,
+                    error));
+        }
+    }
+}

@@ -1,0 +1,149 @@
+package tarn.query.engine.history;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import tarn.api.command.Caller;
+import tarn.api.query.QueryPlan;
+import tarn.kit.command.SpellingSuggester;
+import tarn.kit.units.QuantityFormat;
+import tarn.query.engine.fanout.NodeAttempt;
+import tarn.query.engine.fanout.QueryFanout;
+import tarn.query.engine.fanout.ResultOmissions;
+
+/** What one query did and how long it took. Its own thread writes it, and {@code query status} reads it meanwhile. */
+public final class QueryTrace {
+    private static final int MAX_TEXT_LENGTH = 2_000;
+    private static final int MAX_LAZY_COLUMNS = 64;
+
+    private final Caller caller;
+    private final String dbms;
+    private final String sql;
+    private final long startNanos = System.nanoTime();
+    private long id;
+    private int probeCount;
+    private long planNanos;
+    private long outputNanos;
+    private long totalNanos = -1;
+    private long rows;
+    private Supplier<List<String>> fragments = List::of;
+    private List<NodeAttempt> attempts = List.of();
+    private ResultOmissions omissions = ResultOmissions.NONE;
+    private int nodeCount;
+    private String error = "";
+
+    public QueryTrace(String dbms, String sql, Caller caller) {
+        this.caller = caller;
+        this.dbms = dbms;
+        this.sql = truncate(sql);
+    }
+
+    /**
+     * A query as it stands.
+     *
+     * @param fragments as text: the one that the sites run, and then the steps after the merge
+     * @param probeCount how many of the answers came during planning
+     * @param planNanos includes the search for a period's anchor
+     */
+    public record QuerySnapshot(
+            long id,
+            String dbms,
+            String sql,
+            String status,
+            long rows,
+            int nodeCount,
+            ResultOmissions omissions,
+            Supplier<List<String>> fragments,
+            List<NodeAttempt> attempts,
+            int probeCount,
+            long planNanos,
+            long outputNanos,
+            long totalNanos,
+            String error) {
+
+        /** The figures of {@code stat=true}. */
+        public Map<String, Object> statistics() {
+            Map<String, Object> statistics = new LinkedHashMap<>();
+            statistics.put("Count", rows);
+            statistics.put("Time", QuantityFormat.formatClock(Duration.ofNanos(totalNanos)));
+            statistics.put("Nodes", nodeCount);
+            omissions.addTo(statistics);
+            return statistics;
+        }
+    }
+
+    /** A confined caller is shown only the queries that it made under its present rights. */
+    boolean isVisibleTo(Caller viewer) {
+        return !viewer.confined()
+                || (viewer.name().equals(caller.name()) && viewer.databases().equals(caller.databases()));
+    }
+
+    synchronized void assignId(long assigned) {
+        id = assigned;
+    }
+
+    /** A small plan is described only if someone asks. Of a large one, just the description is kept. */
+    public synchronized void recordPlan(QueryPlan plan, int attemptsSoFar) {
+        if (sql.length() <= MAX_TEXT_LENGTH && plan.columns().size() <= MAX_LAZY_COLUMNS) {
+            fragments = () -> describe(plan);
+        } else {
+            List<String> texts = describe(plan);
+            fragments = () -> texts;
+        }
+        probeCount = attemptsSoFar;
+        planNanos = System.nanoTime() - startNanos;
+        rows = 0;
+    }
+
+    public synchronized void recordOutput(int moreRows, long nanos) {
+        rows += moreRows;
+        outputNanos += nanos;
+    }
+
+    public synchronized void recordEnd(QueryFanout fanout, @Nullable Throwable failure) {
+        totalNanos = System.nanoTime() - startNanos;
+        attempts = fanout.attempts();
+        omissions = new ResultOmissions(fanout.missingSites(), fanout.unheardMembers());
+        nodeCount = fanout.answeringSiteCount();
+        error = failure == null ? "" : truncate(Objects.requireNonNullElse(failure.getMessage(), failure.toString()));
+        if (caller.confined()) {
+            error = SpellingSuggester.filterHints(error, caller::sees);
+        }
+    }
+
+    public synchronized QuerySnapshot summary() {
+        boolean running = totalNanos < 0;
+        String status = running ? "running" : error.isEmpty() ? "completed" : "failed";
+        return new QuerySnapshot(
+                id,
+                dbms,
+                sql,
+                status,
+                rows,
+                nodeCount,
+                omissions,
+                fragments,
+                attempts,
+                probeCount,
+                planNanos,
+                outputNanos,
+                running ? System.nanoTime() - startNanos : totalNanos,
+                error);
+    }
+
+    private static List<String> describe(QueryPlan plan) {
+        List<String> texts = new ArrayList<>(List.of(truncate(
+                FragmentFormatter.format(plan.fragment(), plan.fragment().table(), MAX_TEXT_LENGTH))));
+        plan.steps().forEach(step -> texts.add(truncate(FragmentFormatter.format(step, "merged", MAX_TEXT_LENGTH))));
+        return texts;
+    }
+
+    private static String truncate(String text) {
+        return text.length() > MAX_TEXT_LENGTH ? text.substring(0, MAX_TEXT_LENGTH) + "…" : text;
+    }
+}

@@ -1,0 +1,96 @@
+package tarn.query.engine.output;
+
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Block;
+import tarn.api.data.BlockSink;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Schema;
+import tarn.api.data.Vector;
+import tarn.api.query.QueryPlan;
+import tarn.columns.time.Timestamps;
+import tarn.columns.vector.VectorBuilder;
+import tarn.columns.vector.VectorOps;
+import tarn.query.engine.cast.CastValues;
+
+/** A result as named blocks. A column with casts takes the type of its values, which may widen from block to block. */
+public final class BlockResultSink implements ResultSink {
+    private final BlockSink sink;
+    private List<QueryPlan.ResultColumn> columns = List.of();
+    private final Map<Integer, ColumnType> castTypes = new HashMap<>();
+    private boolean sent;
+
+    public BlockResultSink(BlockSink sink) {
+        this.sink = sink;
+    }
+
+    @Override
+    public void begin(List<QueryPlan.ResultColumn> planned) {
+        columns = planned;
+        castTypes.clear();
+    }
+
+    @Override
+    public boolean accept(ResultPage page) {
+        List<Vector> vectors = new ArrayList<>();
+        for (int column = 0; column < columns.size(); column++) {
+            List<@Nullable Object> cast = page.castValues().get(column);
+            vectors.add(
+                    cast == null
+                            ? VectorOps.slice(page.block().vectors().get(column), page.from(), page.to())
+                            : toVector(column, cast));
+        }
+        sent = true;
+        return sink.accept(new Block(
+                page.rows(), columns.stream().map(QueryPlan.ResultColumn::name).toList(), vectors));
+    }
+
+    @Override
+    public boolean hasSentRows() {
+        return sent;
+    }
+
+    /** The columns, in types that hold every block so far. */
+    public Schema schema() {
+        return new Schema(IntStream.range(0, columns.size())
+                .mapToObj(i -> new Column(columns.get(i).name(), typeOfColumn(i)))
+                .toList());
+    }
+
+    private ColumnType typeOfColumn(int column) {
+        return castTypes.getOrDefault(column, columns.get(column).type());
+    }
+
+    private Vector toVector(int column, List<@Nullable Object> values) {
+        for (Object value : values) {
+            if (value != null) {
+                castTypes.merge(column, typeOf(value), ColumnType::widen);
+            }
+        }
+        VectorBuilder vector = new VectorBuilder(typeOfColumn(column), values.size());
+        for (Object value : values) {
+            if (value != null && vector.type().text()) {
+                vector.addText(CastValues.text(value));
+            } else {
+                vector.add(value instanceof ZonedDateTime time ? (Object) Timestamps.micros(time.toInstant()) : value);
+            }
+        }
+        return vector.build();
+    }
+
+    private static ColumnType typeOf(Object value) {
+        if (value instanceof Number) {
+            return value instanceof Long ? ColumnType.INT : ColumnType.FLOAT;
+        }
+        if (value instanceof ZonedDateTime) {
+            return ColumnType.TIMESTAMP;
+        }
+        return value instanceof Boolean ? ColumnType.BOOL : ColumnType.TEXT;
+    }
+}

@@ -1,0 +1,46 @@
+package tarn.query.engine.task;
+
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import tarn.api.net.Address;
+import tarn.api.query.Fragment;
+
+/**
+ * What one node is asked about one table.
+ *
+ * @param cluster the id of the cluster that the node is to answer for; empty if it answers for itself
+ * @param member the member of that cluster that the asker means; 0 without a cluster
+ * @param address the node, as the asker knows it
+ * @param allColumns whether the fragment reads every column that the ledger lists, so that it is meant to read any others
+ * @param fragment null asks for the table's columns, which come as one row of nulls, or no row if there is no table
+ */
+public record FragmentTask(
+        String dbms,
+        String table,
+        String cluster,
+        int member,
+        Address address,
+        boolean committed,
+        MemberCoverage members,
+        boolean allColumns,
+        @Nullable Fragment fragment) {
+
+    /**
+     * The ids of the cluster's members whose rows the answer must hold.
+     *
+     * @param all empty if the asker cannot relay rows
+     * @param relayed those whose rows the asker has just carried to the node
+     * @param unheard those that the asker cannot reach either, and will name in its reply
+     */
+    public record MemberCoverage(Set<Integer> all, Set<Integer> relayed, Set<Integer> unheard) {
+        public static final MemberCoverage NONE = new MemberCoverage(Set.of(), Set.of(), Set.of());
+
+        boolean isUntried(int member) {
+            return !all.isEmpty() && !relayed.contains(member) && !unheard.contains(member);
+        }
+    }
+
+    public static FragmentTask forSchema(QualifiedTableName table, Address address) {
+        return new FragmentTask(table.dbms(), table.table(), "", 0, address, false, MemberCoverage.NONE, false, null);
+    }
+}

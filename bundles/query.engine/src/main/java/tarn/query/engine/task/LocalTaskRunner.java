@@ -1,0 +1,187 @@
+package tarn.query.engine.task;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import tarn.api.command.Cancellation;
+import tarn.api.data.Block;
+import tarn.api.data.BlockSink;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Schema;
+import tarn.api.data.Vector;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.ledger.Cluster;
+import tarn.api.ledger.NetworkTopology;
+import tarn.api.ledger.UnheardMember;
+import tarn.api.node.Variables;
+import tarn.api.query.Fragment;
+import tarn.api.query.ScanReport;
+import tarn.api.replication.Replication;
+import tarn.api.replication.Replication.Completeness;
+import tarn.api.store.DatabaseCatalog;
+import tarn.api.wiring.Switchboard;
+import tarn.columns.expression.ExpressionEvaluator;
+import tarn.query.engine.fanout.QueryRouter;
+
+/** Runs tasks on this node's databases, whether this node or a peer asks. */
+public final class LocalTaskRunner {
+    private final DatabaseCatalog databaseCatalog;
+    private final NetworkTopology topology;
+    private final Replication replication;
+    private final Switchboard switchboard;
+    private final Variables variables;
+    private final AtomicInteger runningScans = new AtomicInteger();
+
+    public LocalTaskRunner(
+            DatabaseCatalog databaseCatalog,
+            NetworkTopology topology,
+            Replication replication,
+            Switchboard switchboard,
+            Variables variables) {
+        this.databaseCatalog = databaseCatalog;
+        this.topology = topology;
+        this.replication = replication;
+        this.switchboard = switchboard;
+        this.variables = variables;
+    }
+
+    public int runningScans() {
+        return runningScans.get();
+    }
+
+    public FragmentTaskResult run(FragmentTask task, Cancellation cancellation, BlockSink sink) {
+        if (task.fragment() == null) {
+            return describeTable(task, sink);
+        }
+        boolean replicated = switchboard.provides(Replication.class);
+        if (!task.cluster().isEmpty()) {
+            Cluster cluster = requireOwnCluster(task);
+            Completeness completeness = replicated
+                    ? replication.completeness(
+                            task.dbms(), task.table(), task.members().relayed())
+                    : completenessWithoutReplication(cluster);
+            List<UnheardMember> untried = completeness.unreached().stream()
+                    .filter(unreached ->
+                            task.members().isUntried(unreached.member().id()))
+                    .toList();
+            if (!untried.isEmpty()) {
+                return new FragmentTaskResult(ScanReport.NONE, untried, 0, "");
+            }
+            checkNotBehind(task, cluster, completeness);
+            checkPlannedTypes(task, task.fragment());
+        }
+        Fragment fragment = new ExtensionColumns(task, variables).substitute(task.fragment());
+        if (task.committed() && replicated) {
+            fragment = replication
+                    .committedRowsFilter(task.dbms(), task.table())
+                    .map(fragment::and)
+                    .orElse(fragment);
+        }
+        runningScans.incrementAndGet();
+        try {
+            return FragmentTaskResult.of(databaseCatalog.scan(task.dbms(), fragment, cancellation, sink));
+        } finally {
+            runningScans.decrementAndGet();
+        }
+    }
+
+    private FragmentTaskResult describeTable(FragmentTask task, BlockSink sink) {
+        databaseCatalog
+                .schema(task.dbms(), task.table())
+                .map(LocalTaskRunner::rowOfNulls)
+                .ifPresent(sink::accept);
+        boolean replicated = databaseCatalog.connected().stream()
+                .anyMatch(database -> database.name().equals(task.dbms())
+                        && database.option("memory").isEmpty());
+        String cluster = replicated && !QueryRouter.UNPUBLISHED_DATABASES.contains(task.dbms()) ? ownClusterId() : "";
+        return new FragmentTaskResult(ScanReport.NONE, List.of(), topology.memberId(), cluster);
+    }
+
+    /** A copied home holds its cluster's rows before it has joined, and would be counted beside its replica. */
+    private String ownClusterId() {
+        Optional<Cluster> own = topology.ownCluster();
+        if (own.isEmpty() && switchboard.provides(Replication.class)) {
+            throw new TarnException(
+                    ErrorCode.BUSY,
+                    "This operator has yet to join its cluster, so its rows might count twice. Ask again in a moment,"
+                            + " or ask it without a destination.");
+        }
+        return own.map(Cluster::id).orElse("");
+    }
+
+    /** An address may have passed to another site, whose rows would count twice, or to a wiped node, which has none. */
+    private Cluster requireOwnCluster(FragmentTask task) {
+        Cluster cluster = topology.ownCluster()
+                .filter(own -> own.id().equals(task.cluster()) && topology.memberId() == task.member())
+                .orElseThrow(() -> new TarnException(
+                        ErrorCode.NO_OPERATOR,
+                        "The node at that address is not an operator of this cluster, as the ledger lists them."));
+        for (int id : task.members().all()) {
+            if (cluster.members().stream().noneMatch(member -> member.id() == id)) {
+                throw new TarnException(
+                        ErrorCode.BUSY, "This member's copy of the ledger does not list its replica " + id + " yet.");
+            }
+        }
+        return cluster;
+    }
+
+    private static Completeness completenessWithoutReplication(Cluster cluster) {
+        return new Completeness(
+                cluster.members().size() > 1
+                        ? Optional.of("This member does not run tarn.ha, so it lacks its replicas' rows.")
+                        : Optional.empty(),
+                List.of());
+    }
+
+    private void checkNotBehind(FragmentTask task, Cluster cluster, Completeness completeness) {
+        if (completeness.behind().isPresent()) {
+            throw new TarnException(ErrorCode.BUSY, completeness.behind().get());
+        }
+        if (cluster.members().size() > 1 && hasNeverHadTable(task)) {
+            throw new TarnException(
+                    ErrorCode.BUSY,
+                    "This member is behind: its cluster holds %s.%s, and it has yet to receive that table."
+                            .formatted(task.dbms(), task.table()));
+        }
+    }
+
+    /** The asker planned from its copy of the ledger. Read as the integers that it lists, fractions would be cut off. */
+    private void checkPlannedTypes(FragmentTask task, Fragment fragment) {
+        Map<String, ColumnType> planned = new HashMap<>();
+        ExpressionEvaluator.referencedColumns(fragment)
+                .forEach(column -> planned.merge(column.name(), column.type(), ColumnType::widen));
+        for (Column stored : databaseCatalog
+                .schema(task.dbms(), task.table())
+                .orElse(Schema.EMPTY)
+                .columns()) {
+            ColumnType type = planned.get(stored.name());
+            if (type == null
+                    ? task.allColumns() && !Column.SYSTEM.contains(stored)
+                    : type.widen(stored.type()) != type) {
+                throw new TarnException(
+                        ErrorCode.SCHEMA_CHANGED,
+                        "The column '%s' of %s.%s has just appeared or changed its type. Run the query again."
+                                .formatted(stored.name(), task.dbms(), task.table()));
+            }
+        }
+    }
+
+    /** The ledger tells a member of a table even when the replica that loaded it cannot. */
+    private boolean hasNeverHadTable(FragmentTask task) {
+        return databaseCatalog.schema(task.dbms(), task.table()).isEmpty()
+                && databaseCatalog.drops(task.dbms(), task.table()).isEmpty();
+    }
+
+    private static Block rowOfNulls(Schema schema) {
+        return new Block(
+                1,
+                schema.columns().stream().map(Column::name).toList(),
+                schema.columns().stream()
+                        .map(column -> Vector.ofNulls(column.type(), 1))
+                        .toList());
+    }
+}

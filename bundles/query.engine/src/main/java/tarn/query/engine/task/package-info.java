@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.query.engine.task;
+
+import org.jspecify.annotations.NullMarked;

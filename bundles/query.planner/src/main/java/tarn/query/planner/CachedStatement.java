@@ -1,0 +1,49 @@
+package tarn.query.planner;
+
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Schema;
+import tarn.api.query.Expr;
+import tarn.api.query.QueryPlan;
+import tarn.kit.schema.IdentifierRules;
+import tarn.query.planner.analyze.PlanBuilder;
+import tarn.query.planner.syntax.SelectStatement;
+
+/** A parsed statement, with its latest plan if that holds for as long as the columns and the options stay the same. */
+final class CachedStatement {
+    /** Plans against wider tables are not kept, since they may take far more memory than their text. */
+    private static final int MAX_CACHED_COLUMNS = 256;
+
+    private final SelectStatement statement;
+    private final String table;
+    private volatile @Nullable CachedPlan cachedPlan;
+
+    /** The extensions are a list because their order is that of the result's columns. */
+    private record CachedPlan(
+            Schema schema, ZoneId zone, List<Map.Entry<String, Expr.Ref>> extensions, QueryPlan plan) {}
+
+    CachedStatement(SelectStatement statement) {
+        this.statement = statement;
+        this.table = IdentifierRules.table(statement.table());
+    }
+
+    QueryPlan plan(VolatilityTrackingContext context) {
+        Schema schema = context.schema(statement.dbms(), table);
+        List<Map.Entry<String, Expr.Ref>> extensions =
+                List.copyOf(context.extensions().entrySet());
+        CachedPlan cached = cachedPlan;
+        if (cached != null
+                && cached.schema().equals(schema)
+                && cached.zone().equals(context.zone())
+                && cached.extensions().equals(extensions)) {
+            return cached.plan();
+        }
+        QueryPlan plan = new PlanBuilder(statement, table, schema, context).build();
+        if (!context.usedVolatileInput() && schema.columns().size() <= MAX_CACHED_COLUMNS) {
+            cachedPlan = new CachedPlan(schema, context.zone(), extensions, plan);
+        }
+        return plan;
+    }
+}

@@ -1,0 +1,57 @@
+package tarn.query.planner;
+
+import java.time.ZoneId;
+import java.util.Map;
+import java.util.OptionalLong;
+import tarn.api.data.Schema;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+import tarn.api.query.QueryPlanner;
+
+/** A context that notes whether it was asked for anything that may be different next time. */
+final class VolatilityTrackingContext implements QueryPlanner.PlanningContext {
+    private final QueryPlanner.PlanningContext delegate;
+    private boolean usedVolatileInput;
+
+    VolatilityTrackingContext(QueryPlanner.PlanningContext delegate) {
+        this.delegate = delegate;
+    }
+
+    /** Whether the clock, a variable or the table's rows have been consulted so far. */
+    boolean usedVolatileInput() {
+        return usedVolatileInput;
+    }
+
+    @Override
+    public long now() {
+        usedVolatileInput = true;
+        return delegate.now();
+    }
+
+    @Override
+    public String variable(String name) {
+        usedVolatileInput = true;
+        return delegate.variable(name);
+    }
+
+    @Override
+    public OptionalLong probe(Fragment fragment) {
+        usedVolatileInput = true;
+        return delegate.probe(fragment);
+    }
+
+    @Override
+    public ZoneId zone() {
+        return delegate.zone();
+    }
+
+    @Override
+    public Map<String, Expr.Ref> extensions() {
+        return delegate.extensions();
+    }
+
+    @Override
+    public Schema schema(String dbms, String table) {
+        return delegate.schema(dbms, table);
+    }
+}

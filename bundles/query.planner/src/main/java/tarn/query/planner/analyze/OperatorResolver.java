@@ -1,0 +1,128 @@
+package tarn.query.planner.analyze;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import tarn.api.data.ColumnType;
+import tarn.api.query.Expr;
+import tarn.api.query.Op;
+import tarn.columns.time.Timestamps;
+import tarn.query.planner.syntax.SqlErrors;
+
+/** Types the operators and scalar functions. */
+final class OperatorResolver {
+    static final Map<String, Op> SCALAR_FUNCTIONS = Map.of(
+            "abs", Op.ABS,
+            "round", Op.ROUND,
+            "lower", Op.LOWER,
+            "upper", Op.UPPER,
+            "coalesce", Op.COALESCE,
+            "ifnull", Op.COALESCE);
+
+    private final TypeCoercion coercion;
+
+    OperatorResolver(TypeCoercion coercion) {
+        this.coercion = coercion;
+    }
+
+    Expr resolve(Op op, List<Expr> operands) {
+        String usedBy = op.name();
+        return switch (op) {
+            case AND, OR, NOT ->
+                predicate(op, TypeCoercion.map(operands, operand -> TypeCoercion.asCondition(operand, usedBy)));
+            case EQUAL, NOT_EQUAL, LESS, LESS_OR_EQUAL, GREATER, GREATER_OR_EQUAL -> resolveComparison(op, operands);
+            case IS_NULL -> predicate(op, operands);
+            case IN ->
+                operands.size() == 1
+                        ? TypeCoercion.FALSE
+                        : predicate(op, coercion.coerceForComparison(operands, false));
+            case LIKE -> resolveLike(operands);
+            case ADD, SUBTRACT, MULTIPLY, DIVIDE, REMAINDER, NEGATE, ABS -> resolveArithmetic(op, operands);
+            case ROUND -> resolveRound(operands);
+            case LOWER, UPPER, CONCAT, CONVERT ->
+                new Expr.Call(op, ColumnType.TEXT, TypeCoercion.map(operands, coercion::asText));
+            case COALESCE -> {
+                List<Expr> results = coercion.coerceToCommonType(operands);
+                yield results.size() == 1
+                        ? results.get(0)
+                        : new Expr.Call(op, results.get(0).type(), results);
+            }
+            case CASE -> resolveCase(operands);
+        };
+    }
+
+    private static Expr predicate(Op op, List<Expr> operands) {
+        return new Expr.Call(op, ColumnType.BOOL, operands);
+    }
+
+    /** Puts a constant on the right, where stores look for it. */
+    private Expr resolveComparison(Op op, List<Expr> operands) {
+        if (operands.get(0) instanceof Expr.Literal && !(operands.get(1) instanceof Expr.Literal)) {
+            Op mirrored = switch (op) {
+                case LESS -> Op.GREATER;
+                case LESS_OR_EQUAL -> Op.GREATER_OR_EQUAL;
+                case GREATER -> Op.LESS;
+                case GREATER_OR_EQUAL -> Op.LESS_OR_EQUAL;
+                default -> op;
+            };
+            return resolveComparison(mirrored, List.of(operands.get(1), operands.get(0)));
+        }
+        return predicate(op, coercion.coerceForComparison(operands, op != Op.EQUAL && op != Op.NOT_EQUAL));
+    }
+
+    private Expr resolveLike(List<Expr> operands) {
+        if (operands.size() == 3
+                && !(operands.get(2) instanceof Expr.Literal escape
+                        && escape.value() instanceof String character
+                        && character.length() == 1)) {
+            throw SqlErrors.semanticError("ESCAPE takes one character in quotes, as in escape '!'.");
+        }
+        return predicate(
+                Op.LIKE,
+                TypeCoercion.map(operands, operand -> operand.type().text() ? operand : coercion.asText(operand)));
+    }
+
+    private Expr resolveArithmetic(Op op, List<Expr> operands) {
+        if (op == Op.SUBTRACT && operands.stream().anyMatch(operand -> operand.type() == ColumnType.TIMESTAMP)) {
+            return secondsBetween(operands);
+        }
+        List<Expr> numbers = TypeCoercion.map(operands, operand -> TypeCoercion.asNumber(operand, "Arithmetic"));
+        boolean allIntegers = numbers.stream().allMatch(number -> number.type() == ColumnType.INT);
+        return new Expr.Call(op, allIntegers ? ColumnType.INT : ColumnType.FLOAT, numbers);
+    }
+
+    private Expr secondsBetween(List<Expr> operands) {
+        if (operands.stream().anyMatch(operand -> operand.type().numeric())) {
+            throw SqlErrors.semanticError("A number taken from a timestamp needs a unit, as in now() - 3 hours.");
+        }
+        Expr micros = new Expr.Call(
+                Op.SUBTRACT, ColumnType.INT, TypeCoercion.map(operands, time -> coercion.asTime(time, "Subtraction")));
+        return resolveArithmetic(
+                Op.DIVIDE, List.of(micros, new Expr.Literal(ColumnType.FLOAT, (double) Timestamps.SECOND)));
+    }
+
+    private static Expr resolveRound(List<Expr> operands) {
+        Expr number = TypeCoercion.asNumber(operands.get(0), "round()");
+        Expr digits =
+                operands.size() == 1 ? TypeCoercion.integer(0) : TypeCoercion.asNumber(operands.get(1), "round()");
+        if (digits.type() != ColumnType.INT) {
+            throw SqlErrors.semanticError("round() takes a whole number of digits, as in round(value, 2).");
+        }
+        return new Expr.Call(
+                Op.ROUND, ColumnType.FLOAT, List.of(TypeCoercion.convert(number, ColumnType.FLOAT), digits));
+    }
+
+    private Expr resolveCase(List<Expr> operands) {
+        int last = operands.size() - 1;
+        List<Expr> results = coercion.coerceToCommonType(IntStream.rangeClosed(0, last)
+                .filter(i -> i % 2 == 1 || i == last)
+                .mapToObj(operands::get)
+                .toList());
+        List<Expr> typed = IntStream.rangeClosed(0, last)
+                .mapToObj(i -> i % 2 == 1 || i == last
+                        ? results.get(i / 2)
+                        : TypeCoercion.asCondition(operands.get(i), "WHEN"))
+                .toList();
+        return new Expr.Call(Op.CASE, results.get(0).type(), typed);
+    }
+}

@@ -1,0 +1,248 @@
+package tarn.query.planner.analyze;
+
+import java.math.BigDecimal;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import tarn.api.data.ColumnType;
+import tarn.api.error.TarnException;
+import tarn.api.query.Expr;
+import tarn.api.query.Op;
+import tarn.columns.time.Timestamps;
+import tarn.columns.vector.ScalarValues;
+import tarn.query.planner.syntax.SqlErrors;
+
+/** Brings expressions to the types that an operator needs, or says why it cannot. */
+public final class TypeCoercion {
+    public static final Expr.Literal NULL = new Expr.Literal(ColumnType.TEXT, null);
+    public static final Expr.Literal TRUE = new Expr.Literal(ColumnType.BOOL, true);
+    public static final Expr.Literal FALSE = new Expr.Literal(ColumnType.BOOL, false);
+
+    private final ZoneId zone;
+
+    TypeCoercion(ZoneId zone) {
+        this.zone = zone;
+    }
+
+    public static Expr.Literal text(String value) {
+        return new Expr.Literal(ColumnType.TEXT, value);
+    }
+
+    static Expr.Literal integer(long value) {
+        return new Expr.Literal(ColumnType.INT, value);
+    }
+
+    static Expr.Literal time(long micros) {
+        return new Expr.Literal(ColumnType.TIMESTAMP, micros);
+    }
+
+    public static Optional<Expr.Literal> number(String text) {
+        return ScalarValues.parseNumber(text)
+                .map(value -> new Expr.Literal(value instanceof Long ? ColumnType.INT : ColumnType.FLOAT, value));
+    }
+
+    static boolean isNull(Expr value) {
+        return value instanceof Expr.Literal literal && literal.value() == null;
+    }
+
+    /** An integer or a float. */
+    static Expr asNumber(Expr value, String usedBy) {
+        if (isNull(value)) {
+            return new Expr.Literal(value.type() == ColumnType.FLOAT ? ColumnType.FLOAT : ColumnType.INT, null);
+        }
+        return switch (value.type()) {
+            case INT, FLOAT -> value;
+            case BOOL -> convert(value, ColumnType.INT);
+            case NUMERIC_TEXT -> convert(value, ColumnType.FLOAT);
+            case TEXT, TIMESTAMP -> quotedNumber(value).orElseThrow(() -> typeMismatch(usedBy, "a number", value));
+        };
+    }
+
+    /** Stores spell a timestamp in UTC, which in any other zone is not the text that the user sees. */
+    Expr asText(Expr value) {
+        if (value.type() == ColumnType.TIMESTAMP && !zone.equals(ZoneOffset.UTC)) {
+            throw SqlErrors.semanticError("A timestamp can be used as text only with timezone=utc. Compare "
+                    + describe(value) + " with >= and <, or print it with ::datetime.");
+        }
+        return value.type() == ColumnType.TEXT ? value : convert(value, ColumnType.TEXT);
+    }
+
+    static Expr asCondition(Expr value, String usedBy) {
+        if (isNull(value)) {
+            return new Expr.Literal(ColumnType.BOOL, null);
+        }
+        if (value.type() != ColumnType.BOOL && !value.type().numeric()) {
+            throw typeMismatch(usedBy, "a condition", value);
+        }
+        return value.type() == ColumnType.BOOL ? value : Expr.test(Op.NOT_EQUAL, asNumber(value, usedBy), integer(0));
+    }
+
+    /** A timestamp; a literal is read in the query's zone, or as an epoch. */
+    Expr asTime(Expr value, String usedBy) {
+        if (value.type() == ColumnType.TIMESTAMP) {
+            return value;
+        }
+        if (!(value instanceof Expr.Literal literal)) {
+            throw typeMismatch(usedBy, "a timestamp", value);
+        }
+        if (literal.value() == null) {
+            return new Expr.Literal(ColumnType.TIMESTAMP, null);
+        }
+        String text = literal.value() instanceof Double epoch
+                ? BigDecimal.valueOf(epoch).toPlainString()
+                : literal.value().toString();
+        long micros = new Timestamps(zone).parseOrEpoch(text);
+        if (micros == Timestamps.INVALID) {
+            throw SqlErrors.semanticError(SqlErrors.quote(text) + " " + Timestamps.whyInvalid(text) + ".");
+        }
+        return time(micros);
+    }
+
+    /** The operands of a comparison or of IN, in types that compare. A literal gives way to a column. */
+    List<Expr> coerceForComparison(List<Expr> operands, boolean ordered) {
+        String usedBy = "A comparison with " + describe(operands.get(0));
+        List<Expr> nonLiterals = operands.stream()
+                .filter(operand -> !(operand instanceof Expr.Literal))
+                .toList();
+        if (hasType(operands, ColumnType.TIMESTAMP)) {
+            boolean dates = hasType(nonLiterals, ColumnType.TEXT) && !hasType(nonLiterals, ColumnType.TIMESTAMP);
+            return map(operands, operand -> dates ? asDate(operand, usedBy) : asTime(operand, usedBy));
+        }
+        if (hasType(nonLiterals, ColumnType.TEXT)
+                && nonLiterals.stream().allMatch(operand -> operand.type().text())) {
+            return map(operands, operand -> operand.type().text() ? operand : asText(operand));
+        }
+        if (operands.stream().allMatch(operand -> operand.type().text())) {
+            boolean numbers = !nonLiterals.isEmpty()
+                    && (ordered || nonLiterals.size() == operands.size())
+                    && operands.stream()
+                            .allMatch(operand -> operand.type().numeric()
+                                    || quotedNumber(operand).isPresent());
+            return numbers ? map(operands, operand -> asNumber(operand, usedBy)) : operands;
+        }
+        if (hasType(operands, ColumnType.BOOL)
+                && operands.stream().allMatch(operand -> asBoolean(operand).isPresent())) {
+            return map(operands, operand -> asBoolean(operand).orElseThrow());
+        }
+        return map(operands, operand -> asNumber(operand, usedBy));
+    }
+
+    /** A column of dates without times is text, which orders as the dates do, and so can meet {@code date(…)}. */
+    private Expr asDate(Expr value, String usedBy) {
+        if (value instanceof Expr.Literal literal
+                && value.type() == ColumnType.TIMESTAMP
+                && literal.value() instanceof Long micros) {
+            ZonedDateTime time = Timestamps.instant(micros).atZone(zone);
+            if (!time.isEqual(time.toLocalDate().atStartOfDay(zone))) {
+                throw SqlErrors.semanticError(
+                        usedBy + " has text on one side and a time on the other. For a column of dates, use date(…).");
+            }
+            return text(time.toLocalDate().toString());
+        }
+        return asText(value);
+    }
+
+    /** The results of CASE or COALESCE, all in one type. */
+    List<Expr> coerceToCommonType(List<Expr> results) {
+        List<Expr> nonNull = results.stream().filter(result -> !isNull(result)).toList();
+        if (hasType(nonNull, ColumnType.TIMESTAMP)
+                && nonNull.stream()
+                        .allMatch(result -> result.type() == ColumnType.TIMESTAMP || result instanceof Expr.Literal)) {
+            return map(results, result -> asTime(result, ""));
+        }
+        ColumnType type = nonNull.stream()
+                .map(Expr::type)
+                .reduce(TypeCoercion::commonType)
+                .orElse(results.get(0).type());
+        return map(results, result -> {
+            if (type == ColumnType.TEXT) {
+                return isNull(result) ? NULL : asText(result);
+            }
+            boolean boolToFloat = result.type() == ColumnType.BOOL && type == ColumnType.FLOAT;
+            return convert(boolToFloat ? convert(result, ColumnType.INT) : result, type);
+        });
+    }
+
+    private static ColumnType commonType(ColumnType a, ColumnType b) {
+        if (a == b) {
+            return a;
+        }
+        if (Stream.of(a, b).anyMatch(type -> type == ColumnType.TEXT || type == ColumnType.TIMESTAMP)) {
+            return ColumnType.TEXT;
+        }
+        return Stream.of(a, b).allMatch(type -> type == ColumnType.INT || type == ColumnType.BOOL)
+                ? ColumnType.INT
+                : ColumnType.FLOAT;
+    }
+
+    static Expr convert(Expr value, ColumnType type) {
+        if (value.type() == type) {
+            return value;
+        }
+        if (!(value instanceof Expr.Literal literal)) {
+            return new Expr.Call(Op.CONVERT, type, List.of(value));
+        }
+        Object constant = literal.value();
+        if (constant == null) {
+            return new Expr.Literal(type, null);
+        }
+        if (constant instanceof Boolean truth && type == ColumnType.INT) {
+            return integer(truth ? 1 : 0);
+        }
+        if (constant instanceof Long integer && value.type() == ColumnType.INT) {
+            return type == ColumnType.TEXT ? text(integer.toString()) : new Expr.Literal(type, integer.doubleValue());
+        }
+        return new Expr.Call(Op.CONVERT, type, List.of(value));
+    }
+
+    private static Optional<Expr.Literal> quotedNumber(Expr value) {
+        return value instanceof Expr.Literal literal && literal.value() instanceof String text
+                ? number(text.strip())
+                : Optional.empty();
+    }
+
+    private static Optional<Expr> asBoolean(Expr value) {
+        if (value.type() == ColumnType.BOOL || isNull(value)) {
+            return Optional.of(convert(value, ColumnType.BOOL));
+        }
+        String text = value instanceof Expr.Literal literal ? String.valueOf(literal.value()) : "";
+        return switch (text.toLowerCase(Locale.ROOT)) {
+            case "true", "1" -> Optional.of(TRUE);
+            case "false", "0" -> Optional.of(FALSE);
+            default -> Optional.empty();
+        };
+    }
+
+    private static boolean hasType(List<Expr> values, ColumnType type) {
+        return values.stream().anyMatch(value -> value.type() == type);
+    }
+
+    static List<Expr> map(List<Expr> values, UnaryOperator<Expr> change) {
+        return values.stream().map(change).toList();
+    }
+
+    private static TarnException typeMismatch(String usedBy, String wanted, Expr value) {
+        String type = switch (value.type()) {
+            case BOOL -> "a boolean";
+            case INT, FLOAT -> "a number";
+            case TIMESTAMP -> "a timestamp";
+            case NUMERIC_TEXT, TEXT -> "text";
+        };
+        return SqlErrors.semanticError(usedBy + " needs " + wanted + ", but " + describe(value) + " is " + type
+                + ". 'get columns' shows the types of a table.");
+    }
+
+    private static String describe(Expr value) {
+        if (value instanceof Expr.Ref column && !column.name().startsWith("#")) {
+            return "column " + SqlErrors.quote(column.name());
+        }
+        return value instanceof Expr.Literal literal && value.type() != ColumnType.TIMESTAMP
+                ? SqlErrors.quote(String.valueOf(literal.value()))
+                : "an expression";
+    }
+}

@@ -1,0 +1,30 @@
+package tarn.query.planner.parse;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import tarn.api.query.QueryPlan;
+import tarn.query.planner.parse.SqlToken.TokenKind;
+
+/** An entry of the select list as the result names it, in lower case and without padding, and its casts. */
+record SelectItemHeading(String text, List<QueryPlan.ColumnCast> casts) {
+    static SelectItemHeading of(List<SqlToken> tokens) {
+        StringBuilder text = new StringBuilder();
+        List<QueryPlan.ColumnCast> casts = new ArrayList<>();
+        boolean afterWord = false;
+        for (SqlToken token : tokens) {
+            if (token.kind() == TokenKind.CAST) {
+                casts.add(new QueryPlan.ColumnCast(token.text(), token.source()));
+                continue;
+            }
+            boolean word = token.kind() != TokenKind.SYMBOL;
+            text.append(word && afterWord ? " " : "");
+            text.append(
+                    token.kind() == TokenKind.STRING
+                            ? token.source()
+                            : token.text().toLowerCase(Locale.ROOT));
+            afterWord = word || token.is(")");
+        }
+        return new SelectItemHeading(text.toString(), casts);
+    }
+}

@@ -1,0 +1,165 @@
+package tarn.query.planner.parse;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import tarn.query.planner.parse.SqlToken.TokenKind;
+import tarn.query.planner.syntax.SqlErrors;
+
+/** Cuts SQL text into tokens. A cast is one token, because its argument is not SQL. */
+final class SqlLexer {
+    private static final List<String> SYMBOLS = List.of(
+            "<=", ">=", "<>", "!=", "==", "||", "(", ")", ",", ".", ";", "*", "/", "%", "+", "-", "<", ">", "=");
+    private static final Pattern NUMBER = Pattern.compile("(?:\\d++\\.?+\\d*+|\\.\\d++)(?:[eE][+-]?\\d++)?+");
+
+    private final String sql;
+    private final List<SqlToken> tokens = new ArrayList<>();
+    private int position;
+    private boolean afterSpace;
+
+    private SqlLexer(String sql) {
+        this.sql = sql;
+    }
+
+    static List<SqlToken> tokenize(String sql) {
+        SqlLexer lexer = new SqlLexer(sql);
+        while (lexer.skipBlanks()) {
+            lexer.tokens.add(lexer.readToken());
+        }
+        return lexer.tokens;
+    }
+
+    private boolean skipBlanks() {
+        int start = position;
+        while (position < sql.length()) {
+            if (Character.isWhitespace(sql.charAt(position)) || Character.isSpaceChar(sql.charAt(position))) {
+                position++;
+            } else if (sql.startsWith("--", position)) {
+                int end = sql.indexOf('\n', position);
+                position = end < 0 ? sql.length() : end;
+            } else if (sql.startsWith("/*", position)) {
+                int end = sql.indexOf("*/", position + 2);
+                if (end < 0) {
+                    throw SqlErrors.syntaxError("A comment in the SQL is not closed. End it with */.");
+                }
+                position = end + 2;
+            } else {
+                break;
+            }
+        }
+        afterSpace = position > start;
+        return position < sql.length();
+    }
+
+    private SqlToken readToken() {
+        int start = position;
+        char first = sql.charAt(position);
+        if (first == '\'' || first == '"' || first == '`') {
+            String text = readQuoted();
+            return newToken(first == '\'' ? TokenKind.STRING : TokenKind.QUOTED_NAME, text, start);
+        }
+        if (sql.startsWith("::", position)) {
+            return readCast();
+        }
+        if (first == '!' && endOfWord(position + 1) > position + 1) {
+            position = endOfWord(position + 1);
+            return newToken(TokenKind.VARIABLE, sql.substring(start + 1, position), start);
+        }
+        if (startsNumber(first)) {
+            Matcher number = NUMBER.matcher(sql).region(position, sql.length());
+            // Digits that run into letters are a name, such as 1st or 3d.
+            if (number.lookingAt() && endOfWord(number.end()) == number.end()) {
+                position = number.end();
+                return newToken(TokenKind.NUMBER, number.group(), start);
+            }
+        }
+        if (endOfWord(position) > position) {
+            return newToken(TokenKind.WORD, readWord(), start);
+        }
+        for (String symbol : SYMBOLS) {
+            if (sql.startsWith(symbol, position)) {
+                position += symbol.length();
+                return newToken(TokenKind.SYMBOL, symbol, start);
+            }
+        }
+        throw SqlErrors.unexpectedToken(sql.substring(position));
+    }
+
+    private boolean startsNumber(char first) {
+        boolean followsName = !afterSpace
+                && !tokens.isEmpty()
+                && tokens.get(tokens.size() - 1).isName();
+        return (first >= '0' && first <= '9') || (first == '.' && !followsName);
+    }
+
+    private SqlToken newToken(TokenKind kind, String text, int start) {
+        return new SqlToken(kind, text, sql.substring(start, position), afterSpace);
+    }
+
+    private String readWord() {
+        int start = position;
+        position = endOfWord(position);
+        return sql.substring(start, position).toLowerCase(Locale.ROOT);
+    }
+
+    private int endOfWord(int from) {
+        int end = from;
+        while (end < sql.length() && isWordPart(sql.codePointAt(end))) {
+            end += Character.charCount(sql.codePointAt(end));
+        }
+        return end;
+    }
+
+    private static boolean isWordPart(int codePoint) {
+        int type = Character.getType(codePoint);
+        return codePoint == '_'
+                || Character.isLetterOrDigit(codePoint)
+                || type == Character.NON_SPACING_MARK
+                || type == Character.COMBINING_SPACING_MARK;
+    }
+
+    /** Reads to the closing quote. A doubled quote stands for one. */
+    private String readQuoted() {
+        int start = position;
+        String quote = sql.substring(position, position + 1);
+        do {
+            position = sql.indexOf(quote, position + 1) + 1;
+            if (position == 0) {
+                throw SqlErrors.syntaxError("The quote at " + SqlErrors.quote(sql.substring(start))
+                        + " is not closed. Write a quote inside text twice, as in 'O''Brien'.");
+            }
+        } while (sql.startsWith(quote, position));
+        return sql.substring(start + 1, position - 1).replace(quote + quote, quote);
+    }
+
+    private SqlToken readCast() {
+        position += 2;
+        skipBlanks();
+        String name = readWord();
+        if (name.isEmpty()) {
+            throw SqlErrors.syntaxError("'::' must be followed by the name of a cast, as in value::float(2).");
+        }
+        int afterName = position;
+        if (!skipBlanks() || sql.charAt(position) != '(') {
+            position = afterName;
+            return new SqlToken(TokenKind.CAST, name, "", false);
+        }
+        int start = ++position;
+        for (int depth = 1; depth > 0; ) {
+            if (position == sql.length()) {
+                throw SqlErrors.syntaxError("The parenthesis of ::" + name + " is not closed.");
+            }
+            char c = sql.charAt(position);
+            if (c == '\'' || c == '"') {
+                readQuoted();
+            } else {
+                depth += c == '(' ? 1 : c == ')' ? -1 : 0;
+                position++;
+            }
+        }
+        return new SqlToken(
+                TokenKind.CAST, name, sql.substring(start, position - 1).strip(), false);
+    }
+}

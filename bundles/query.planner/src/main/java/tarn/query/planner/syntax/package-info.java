@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.query.planner.syntax;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,134 @@
+package tarn.store.columnar.chunk;
+
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Vector;
+import tarn.columns.codec.ByteReader;
+import tarn.columns.codec.DictionaryCodec;
+import tarn.columns.codec.EncodedVector;
+import tarn.columns.filter.ColumnIndex;
+import tarn.columns.filter.OrdinalColumn;
+import tarn.columns.vector.ScalarValues;
+import tarn.columns.vector.VectorOps;
+import tarn.store.columnar.metadata.ChunkDirectory;
+
+/** A chunk's columns in the forms that the cache keeps: encoded, as vectors, as indexes, and in a lexicon's codes. */
+final class CachedColumnReader {
+    /** In the cache a column's vector goes by its slot. Its other forms go by these numbers, less the slot. */
+    private static final int INDEX = 0;
+
+    private static final int ENCODED = INDEX - ChunkDirectory.MAX_SLOT;
+    private static final int DICTIONARY = ENCODED - ChunkDirectory.MAX_SLOT;
+    private static final int GLOBAL_CODES = DICTIONARY - ChunkDirectory.MAX_SLOT;
+
+    /** About how much larger a text column is as an index, which holds its dictionary unpacked. */
+    private static final int TEXT_GROWTH = 4;
+
+    private final Chunk chunk;
+    private final PartCache cache;
+    private final CachedPartReader parts;
+
+    CachedColumnReader(Chunk chunk, PartCache cache, CachedPartReader parts) {
+        this.chunk = chunk;
+        this.cache = cache;
+        this.parts = parts;
+    }
+
+    Vector values(ChunkDirectory.DirectoryColumn column) {
+        return parts.getOrCompute(column.slot(), Vector.class, () -> decodeValues(column), VectorOps::heapBytes);
+    }
+
+    boolean isDecoded(ChunkDirectory.DirectoryColumn column) {
+        return parts.find(column.slot()) != null;
+    }
+
+    /** The first {@code count} of some rows, which ascend, without decoding the others. */
+    Vector take(ChunkDirectory.DirectoryColumn column, int[] rows, int count) {
+        if (parts.find(column.slot()) instanceof Vector cached) {
+            return VectorOps.take(cached, rows, count);
+        }
+        return cachedEncoding(column)
+                .decodeAt(
+                        rows,
+                        count,
+                        in -> parts.getOrCompute(
+                                DICTIONARY - column.slot(),
+                                String[].class,
+                                () -> dictionary(in),
+                                ScalarValues::heapBytes));
+    }
+
+    OrdinalColumn ordinals(ChunkDirectory.DirectoryColumn column) {
+        if (parts.find(INDEX - column.slot()) instanceof ColumnIndex cached) {
+            return cached;
+        }
+        EncodedVector stored = cachedEncoding(column);
+        OrdinalColumn inPlace = stored.asOrdinalColumn();
+        if (inPlace != null
+                && !isWorthDecoding(column, stored.heapBytes() * (column.type().text() ? TEXT_GROWTH : 1))) {
+            return inPlace;
+        }
+        return parts.getOrCompute(
+                INDEX - column.slot(),
+                ColumnIndex.class,
+                () -> ColumnIndex.of(decodeValues(column), chunk.rows()),
+                ColumnIndex::heapBytes);
+    }
+
+    /** A text column with the dictionary of all chunks; null if it has few values, or that has no room. */
+    @Nullable
+    Vector withGlobalDictionary(String name, ChunkDirectory.DirectoryColumn column) {
+        if (parts.find(GLOBAL_CODES - column.slot()) instanceof GlobalDictionary.GlobalCodes cached) {
+            return cache.globalDictionary(name).vector(cached);
+        }
+        Vector.Texts decoded = (Vector.Texts) parts.find(column.slot());
+        int entries =
+                decoded != null ? decoded.dictionary().length : encoding(column).dictionarySize();
+        if (entries < GlobalDictionary.MIN_ENTRIES
+                || cache.globalDictionary(name).isAbandoned()) {
+            return null;
+        }
+        GlobalDictionary global = cache.globalDictionary(name);
+        GlobalDictionary.GlobalCodes globalCodes = global.encode(
+                decoded != null ? decoded : (Vector.Texts) encoding(column).decodeAll(DictionaryCodec::read),
+                chunk.rows());
+        return globalCodes == null
+                ? null
+                : global.vector(parts.getOrCompute(
+                        GLOBAL_CODES - column.slot(),
+                        GlobalDictionary.GlobalCodes.class,
+                        () -> globalCodes,
+                        GlobalDictionary.GlobalCodes::bytes));
+    }
+
+    /** Vectors and indexes are faster than the encoding, but pay only for a column that is asked for again and kept. */
+    boolean isWorthDecoding(ChunkDirectory.DirectoryColumn column, long bytes) {
+        int part = ENCODED - column.slot();
+        return parts.isCaching() && parts.find(part) != null && cache.makeRoomToDecode(chunk, part, bytes);
+    }
+
+    private Vector decodeValues(ChunkDirectory.DirectoryColumn column) {
+        return parts.find(column.slot()) instanceof Vector cached
+                ? cached
+                : parts.memoize(
+                        column.slot(), Vector.class, () -> encoding(column).decodeAll(this::dictionary));
+    }
+
+    private String[] dictionary(ByteReader in) {
+        return parts.isCaching() ? cache.interner().readDictionary(in) : DictionaryCodec.read(in);
+    }
+
+    private EncodedVector cachedEncoding(ChunkDirectory.DirectoryColumn column) {
+        return parts.getOrCompute(
+                ENCODED - column.slot(), EncodedVector.class, () -> encoding(column), EncodedVector::heapBytes);
+    }
+
+    private EncodedVector encoding(ChunkDirectory.DirectoryColumn column) {
+        int number = ENCODED - column.slot();
+        return parts.find(number) instanceof EncodedVector cached
+                ? cached
+                : parts.memoize(
+                        number,
+                        EncodedVector.class,
+                        () -> new EncodedVector(new ByteReader(parts.read(column.slot()), 0)));
+    }
+}

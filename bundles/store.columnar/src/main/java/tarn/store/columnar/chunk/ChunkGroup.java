@@ -1,0 +1,19 @@
+package tarn.store.columnar.chunk;
+
+import java.util.ArrayList;
+import java.util.List;
+import tarn.store.columnar.metadata.ChunkStats;
+
+/** Neighbouring chunks under one outline, so that a query for recent rows passes over most of a long table at once. */
+public record ChunkGroup(ChunkStats stats, List<Chunk> chunks) {
+    private static final int MAX_CHUNKS = 32;
+
+    public static List<ChunkGroup> of(List<Chunk> chunks) {
+        List<ChunkGroup> groups = new ArrayList<>();
+        for (int from = 0; from < chunks.size(); from += MAX_CHUNKS) {
+            List<Chunk> members = List.copyOf(chunks.subList(from, Math.min(chunks.size(), from + MAX_CHUNKS)));
+            groups.add(new ChunkGroup(ChunkStats.of(members), members));
+        }
+        return groups;
+    }
+}

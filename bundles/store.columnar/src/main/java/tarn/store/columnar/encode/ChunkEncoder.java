@@ -1,0 +1,132 @@
+package tarn.store.columnar.encode;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import tarn.api.data.Block;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.query.Aggregate;
+import tarn.api.query.Expr;
+import tarn.columns.codec.BlockCodec;
+import tarn.columns.codec.VectorCodec;
+import tarn.store.columnar.metadata.ChunkDirectory;
+import tarn.store.columnar.metadata.ChunkStats;
+import tarn.store.columnar.metadata.ColumnRange;
+import tarn.store.columnar.metadata.DecodedSize;
+import tarn.store.columnar.metadata.GroupingSet;
+
+/** Turns a block into a chunk's parts: a directory, the values of each column, and the summaries. */
+public final class ChunkEncoder {
+    /** {@code count(*)}, as it is planned. */
+    public static final Aggregate COUNT_ROWS =
+            new Aggregate(Aggregate.Kind.COUNT, new Expr.Literal(ColumnType.INT, 1L), null);
+
+    /** Below this, reading every column costs less than finding one, and a commit writes a page or two. */
+    private static final double MAX_PACKED_FRACTION = 1.0 / 64;
+
+    /** A caller is waiting for a write, so it makes only the two cheapest summaries. Compaction makes the rest. */
+    private static final int GROUPING_SETS_ON_WRITE = 2;
+
+    private final List<SourceColumn> columns = new ArrayList<>();
+    private final Block block;
+    private final String timeColumn;
+    private final SortedMap<Integer, byte[]> parts = new TreeMap<>();
+
+    /** Who is making the chunk. */
+    public enum ChunkStage {
+        WRITTEN,
+        MERGED,
+        SEALED
+    }
+
+    private ChunkEncoder(Block source, String timeColumn) {
+        List<String> names = new ArrayList<>();
+        List<Vector> vectors = new ArrayList<>();
+        int[] scratch = new int[source.rows()];
+        for (int i = 0; i < source.names().size(); i++) {
+            SourceColumn column =
+                    SourceColumn.of(source.names().get(i), source.vectors().get(i), source.rows(), scratch);
+            if (column != null) {
+                columns.add(column);
+                names.add(column.name());
+                vectors.add(column.vector());
+            }
+        }
+        this.block = new Block(source.rows(), names, vectors);
+        this.timeColumn = timeColumn;
+    }
+
+    public static EncodedChunk encode(Block rows, String timeColumn, ChunkStage stage) {
+        return new ChunkEncoder(rows, timeColumn).encode(stage);
+    }
+
+    private EncodedChunk encode(ChunkStage stage) {
+        DecodedSize size = DecodedSize.of(block);
+        ColumnRange times = range(timeColumn, ColumnType.TIMESTAMP);
+        boolean packed = size.inChunks(columns.size()) < MAX_PACKED_FRACTION;
+        if (packed) {
+            parts.put(ChunkDirectory.PART, BlockCodec.encode(block));
+        } else {
+            encodeColumns(GroupingSetSelector.choose(
+                    block, times, stage == ChunkStage.WRITTEN ? GROUPING_SETS_ON_WRITE : GroupingSet.MAX_NUMBER));
+        }
+        ColumnRange rowIds = range(Column.ROW_ID.name(), ColumnType.INT);
+        return new EncodedChunk(
+                new ChunkStats(size, packed, stage == ChunkStage.SEALED, timeColumn, times, rowIds), parts);
+    }
+
+    private ColumnRange range(String column, ColumnType type) {
+        Vector vector = block.find(column);
+        if (vector == null) {
+            return ColumnRange.ALL_NULL;
+        }
+        return vector.type() == type ? ColumnRange.of((Vector.Longs) vector, block.rows()) : ColumnRange.UNKNOWN;
+    }
+
+    private void encodeColumns(List<GroupingSetSelector.ChosenGroupingSet> choices) {
+        if (columns.size() > ChunkDirectory.MAX_SLOT) {
+            throw new TarnException(
+                    ErrorCode.TOO_LARGE,
+                    "The default store holds at most " + ChunkDirectory.MAX_SLOT
+                            + " columns a table. Split the table.");
+        }
+        List<GroupingSet> groupingSets = new ArrayList<>();
+        int[] groupingSetsBySlot = new int[columns.size() + 1];
+        for (GroupingSetSelector.ChosenGroupingSet chosenGroupingSet : choices) {
+            GroupingSet groupingSet = chosenGroupingSet.groupingSet();
+            Map<Integer, Block> summaries = summarise(chosenGroupingSet);
+            summaries.forEach((slot, states) -> {
+                parts.put(ChunkDirectory.summaryPart(groupingSet, slot), BlockCodec.encode(states));
+                groupingSetsBySlot[slot] |= 1 << groupingSet.number();
+            });
+            if (!summaries.isEmpty()) {
+                groupingSets.add(groupingSet);
+            }
+        }
+        Map<String, ChunkDirectory.DirectoryColumn> entries = new LinkedHashMap<>();
+        for (SourceColumn column : columns) {
+            int slot = entries.size() + 1;
+            entries.put(
+                    column.name(),
+                    new ChunkDirectory.DirectoryColumn(slot, column.vector().type(), groupingSetsBySlot[slot]));
+            parts.put(slot, VectorCodec.encode(column.vector(), block.rows()));
+        }
+        parts.put(ChunkDirectory.PART, new ChunkDirectory(entries, groupingSets).encode());
+    }
+
+    /** Empty if queries have taken all of the memory for groups, or a sum overflows. The rows are then read instead. */
+    private Map<Integer, Block> summarise(GroupingSetSelector.ChosenGroupingSet chosenGroupingSet) {
+        try {
+            return new ChunkSummariser(block, columns, timeColumn).summarise(chosenGroupingSet);
+        } catch (TarnException failure) {
+            return Map.of();
+        }
+    }
+}

@@ -1,0 +1,146 @@
+package tarn.store.columnar.encode;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Block;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+import tarn.store.columnar.metadata.ColumnRange;
+import tarn.store.columnar.metadata.GroupingSet;
+import tarn.store.columnar.metadata.TimeGrid;
+
+/** Chooses the groupings that are worth summarising for a chunk. */
+final class GroupingSetSelector {
+    private static final int MIN_ROWS_PER_TAG_VALUE = 24;
+    private static final int MIN_ROWS_PER_SLICE = 512;
+
+    /** Small integers are as often readings as tags, so they get a facet only where texts leave room. */
+    private static final int MAX_SETS_WITH_INTEGER_TAGS = 5;
+
+    private GroupingSetSelector() {}
+
+    /** A facet, and if it is by tags the first row of each group, in order. */
+    record ChosenGroupingSet(GroupingSet groupingSet, List<Integer> firstRows) {}
+
+    /** A column with few values, and for each row a code from 0 to {@code cardinality} - 1. */
+    private record TagCandidate(String name, int[] codes, int cardinality, boolean text) {}
+
+    /**
+     * The whole, the time slices, and then tags, up to a number of facets. A tag that follows from another, as a site
+     * does from its device, shares that one's facet.
+     */
+    static List<ChosenGroupingSet> choose(Block block, ColumnRange times, int maxSets) {
+        List<ChosenGroupingSet> chosen =
+                new ArrayList<>(List.of(new ChosenGroupingSet(GroupingSet.ALL_ROWS, List.of())));
+        long slice = sliceMicros(times, block.rows());
+        if (slice > 0) {
+            chosen.add(new ChosenGroupingSet(new GroupingSet(chosen.size() + 1, List.of(), slice), List.of()));
+        }
+        List<TagCandidate> tags = tags(block, maxSets >= MAX_SETS_WITH_INTEGER_TAGS);
+        while (!tags.isEmpty() && chosen.size() < (tags.get(0).text() ? maxSets : MAX_SETS_WITH_INTEGER_TAGS)) {
+            TagCandidate lead = tags.remove(0);
+            List<String> names = new ArrayList<>(List.of(lead.name()));
+            tags.removeIf(
+                    tagCandidate -> isDeterminedBy(tagCandidate, lead, block.rows()) && names.add(tagCandidate.name()));
+            chosen.add(
+                    new ChosenGroupingSet(new GroupingSet(chosen.size() + 1, names, 0), firstRows(lead, block.rows())));
+        }
+        return chosen;
+    }
+
+    private static long sliceMicros(ColumnRange times, int rows) {
+        if (!times.mayBeNull() && times.min() instanceof Long least && times.max() instanceof Long greatest) {
+            for (long width : TimeGrid.WIDTHS) {
+                long slices = Math.floorDiv(greatest, width) - Math.floorDiv(least, width) + 1;
+                if (slices <= rows / MIN_ROWS_PER_SLICE) {
+                    return slices > 1 ? width : 0;
+                }
+            }
+        }
+        return 0;
+    }
+
+    /** Texts before numbers, and those with more values first, since others may follow from them. */
+    private static List<TagCandidate> tags(Block block, boolean includeIntegers) {
+        List<TagCandidate> tags = new ArrayList<>();
+        int maxValues = block.rows() / MIN_ROWS_PER_TAG_VALUE;
+        for (int i = 0; i < block.names().size(); i++) {
+            String name = block.names().get(i);
+            Vector vector = block.vectors().get(i);
+            TagCandidate tagCandidate = null;
+            if (vector instanceof Vector.Texts texts) {
+                tagCandidate = textTag(name, texts, block.rows(), maxValues);
+            } else if (includeIntegers && vector instanceof Vector.Longs longs) {
+                tagCandidate = integerTag(name, longs, block.rows(), maxValues);
+            }
+            if (tagCandidate != null && !Column.SYSTEM.contains(new Column(name, vector.type()))) {
+                tags.add(tagCandidate);
+            }
+        }
+        tags.sort(Comparator.comparing(TagCandidate::text)
+                .thenComparingInt(TagCandidate::cardinality)
+                .reversed());
+        return tags;
+    }
+
+    private static @Nullable TagCandidate textTag(String name, Vector.Texts texts, int rows, int maxValues) {
+        int entries = texts.dictionary().length;
+        if (entries > maxValues || (entries < 2 && texts.nulls() == null)) {
+            return null;
+        }
+        if (texts.nulls() == null) {
+            return new TagCandidate(name, texts.codes(), entries, true);
+        }
+        int[] codes = new int[rows];
+        Arrays.setAll(codes, row -> texts.isNull(row) ? entries : texts.codes()[row]);
+        return new TagCandidate(name, codes, entries + 1, true);
+    }
+
+    private static @Nullable TagCandidate integerTag(String name, Vector.Longs longs, int rows, int maxValues) {
+        if (longs.type() == ColumnType.TIMESTAMP || longs.nulls() != null) {
+            return null;
+        }
+        ColumnRange range = ColumnRange.of(longs, rows);
+        if (range.min() instanceof Long least && range.max() instanceof Long greatest) {
+            long span = greatest - least;
+            if (span > 0 && span < maxValues) {
+                int[] codes = new int[rows];
+                Arrays.setAll(codes, row -> (int) (longs.values()[row] - least));
+                return new TagCandidate(name, codes, (int) span + 1, false);
+            }
+        }
+        return null;
+    }
+
+    private static List<Integer> firstRows(TagCandidate tagCandidate, int rows) {
+        List<Integer> firstRows = new ArrayList<>();
+        boolean[] seen = new boolean[tagCandidate.cardinality()];
+        for (int row = 0; row < rows && firstRows.size() < seen.length; row++) {
+            if (!seen[tagCandidate.codes()[row]]) {
+                seen[tagCandidate.codes()[row]] = true;
+                firstRows.add(row);
+            }
+        }
+        return firstRows;
+    }
+
+    private static boolean isDeterminedBy(TagCandidate tagCandidate, TagCandidate lead, int rows) {
+        int[] codeFor = new int[lead.cardinality()];
+        Arrays.fill(codeFor, -1);
+        int[] leads = lead.codes();
+        int[] codes = tagCandidate.codes();
+        for (int row = 0; row < rows; row++) {
+            if (codeFor[leads[row]] != codes[row]) {
+                if (codeFor[leads[row]] >= 0) {
+                    return false;
+                }
+                codeFor[leads[row]] = codes[row];
+            }
+        }
+        return true;
+    }
+}

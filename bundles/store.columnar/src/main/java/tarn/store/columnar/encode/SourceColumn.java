@@ -1,0 +1,51 @@
+package tarn.store.columnar.encode;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Block;
+import tarn.api.data.Column;
+import tarn.api.data.Vector;
+import tarn.columns.vector.ShortDecimals;
+import tarn.columns.vector.VectorOps;
+
+/**
+ * A column that is about to be encoded.
+ *
+ * @param nonNullValues the rows that are not null, as a block of their own, which is all that a sparse column's summary reads
+ */
+public record SourceColumn(String name, Vector vector, Block nonNullValues) {
+    /** Null if the column has no value. */
+    static @Nullable SourceColumn of(String name, Vector vector, int rows, int[] scratch) {
+        boolean[] nulls = vector.nulls();
+        int count = nulls == null ? rows : 0;
+        for (int row = 0; nulls != null && row < rows; row++) {
+            scratch[count] = row;
+            count += nulls[row] ? 0 : 1;
+        }
+        if (count == 0) {
+            return null;
+        }
+        Vector dense = nulls == null ? vector : VectorOps.take(vector, scratch, count);
+        // Finding the scale once spares each facet's sums a test of every row.
+        int scale = dense instanceof Vector.Doubles doubles ? scale(doubles, count) : ShortDecimals.NOT_SHORT;
+        Block nonNullValues = new Block(count, List.of(name), List.of(withScale(dense, scale)));
+        return new SourceColumn(
+                name, count == rows ? nonNullValues.vectors().get(0) : withScale(vector, scale), nonNullValues);
+    }
+
+    public Column column() {
+        return new Column(name, vector.type());
+    }
+
+    private static int scale(Vector.Doubles doubles, int rows) {
+        return doubles.scale() == ShortDecimals.NOT_SHORT
+                ? ShortDecimals.scaleOf(doubles.values(), rows)
+                : doubles.scale();
+    }
+
+    private static Vector withScale(Vector vector, int scale) {
+        return vector instanceof Vector.Doubles doubles
+                ? new Vector.Doubles(doubles.values(), doubles.nulls(), scale)
+                : vector;
+    }
+}

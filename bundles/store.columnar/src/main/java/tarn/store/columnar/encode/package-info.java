@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.store.columnar.encode;
+
+import org.jspecify.annotations.NullMarked;

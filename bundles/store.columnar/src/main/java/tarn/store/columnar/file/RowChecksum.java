@@ -1,0 +1,33 @@
+package tarn.store.columnar.file;
+
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32C;
+
+/** The CRC-32C of a row of the file. It takes in the row's kind and key, so a row that has moved fails too. */
+enum RowChecksum {
+    PART(1),
+    CHUNK(2),
+    TABLE(3),
+    ROLLUP(4),
+    UNUSED(5),
+    UNCHECKED(6);
+
+    static final byte[] NO_BYTES = {};
+
+    private final byte kind;
+
+    RowChecksum(int kind) {
+        this.kind = (byte) kind;
+    }
+
+    int of(byte[] bytes, long... numbers) {
+        ByteBuffer key = ByteBuffer.allocate(1 + Long.BYTES * numbers.length).put(kind);
+        for (long number : numbers) {
+            key.putLong(number);
+        }
+        CRC32C crc = new CRC32C();
+        crc.update(key.array());
+        crc.update(bytes);
+        return (int) crc.getValue();
+    }
+}

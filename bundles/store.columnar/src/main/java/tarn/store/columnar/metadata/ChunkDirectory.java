@@ -1,0 +1,91 @@
+package tarn.store.columnar.metadata;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import tarn.api.data.ColumnType;
+import tarn.columns.codec.ByteReader;
+import tarn.columns.codec.ByteWriter;
+import tarn.columns.codec.VectorCodec;
+
+/** A chunk's first part, which says what the others are. A column that is null throughout is left out. */
+public record ChunkDirectory(Map<String, DirectoryColumn> columns, List<GroupingSet> groupingSets) {
+    /** The number of this part, and of a packed chunk's only one. */
+    public static final int PART = 0;
+
+    /** A directory that is shared counts in the cache as if among so many chunks. */
+    public static final int ASSUMED_SHARERS = 16;
+
+    private static final int SLOT_BITS = 16;
+    public static final int MAX_SLOT = (1 << SLOT_BITS) - 1;
+
+    /**
+     * One column.
+     *
+     * @param slot from 1; it is also the number of the part that holds the column's values
+     * @param groupingSetMask a bit for each facet that summarises it
+     */
+    public record DirectoryColumn(int slot, ColumnType type, int groupingSetMask) {
+        public boolean isSummarisedBy(GroupingSet groupingSet) {
+            return (groupingSetMask >> groupingSet.number() & 1) == 1;
+        }
+    }
+
+    /** The part that holds a facet's groups. */
+    public static int groupsPart(GroupingSet groupingSet) {
+        return groupingSet.number() << SLOT_BITS;
+    }
+
+    public static int summaryPart(GroupingSet groupingSet, int slot) {
+        return groupsPart(groupingSet) | slot;
+    }
+
+    public long bytes() {
+        return 256 + 128L * (columns.size() + groupingSets.size());
+    }
+
+    public byte[] encode() {
+        ByteWriter out = new ByteWriter();
+        out.writeUnsigned(columns.size());
+        columns.forEach((name, directoryColumn) -> {
+            out.writeText(name);
+            VectorCodec.writeType(out, directoryColumn.type());
+            out.writeUnsigned(directoryColumn.groupingSetMask());
+        });
+        out.writeUnsigned(groupingSets.size());
+        for (GroupingSet groupingSet : groupingSets) {
+            out.writeByte(groupingSet.number());
+            out.writeUnsigned(groupingSet.tags().size());
+            groupingSet.tags().forEach(out::writeText);
+            out.writeUnsigned(groupingSet.sliceMicros());
+        }
+        groupingSets.stream()
+                .filter(groupingSet -> groupingSet.rows() > 0)
+                .forEach(groupingSet -> out.writeUnsigned(groupingSet.rows()));
+        return out.toArray();
+    }
+
+    public static ChunkDirectory decode(byte[] bytes) {
+        ByteReader in = new ByteReader(bytes, 0);
+        Map<String, DirectoryColumn> columns = new LinkedHashMap<>();
+        int count = in.readCount();
+        for (int slot = 1; slot <= count; slot++) {
+            columns.put(in.readText(), new DirectoryColumn(slot, VectorCodec.readType(in), in.readCount()));
+        }
+        List<GroupingSet> groupingSets = new ArrayList<>();
+        for (int left = in.readCount(); left > 0; left--) {
+            int number = in.readByte();
+            List<String> tags = new ArrayList<>();
+            for (int tagsLeft = in.readCount(); tagsLeft > 0; tagsLeft--) {
+                tags.add(in.readText());
+            }
+            groupingSets.add(new GroupingSet(number, tags, in.readUnsigned()));
+        }
+        if (in.position() < bytes.length) {
+            groupingSets.replaceAll(groupingSet -> new GroupingSet(
+                    groupingSet.number(), groupingSet.tags(), groupingSet.sliceMicros(), in.readCount()));
+        }
+        return new ChunkDirectory(columns, groupingSets);
+    }
+}

@@ -1,0 +1,100 @@
+package tarn.store.columnar.metadata;
+
+import java.util.List;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.query.Expr;
+import tarn.columns.codec.ByteReader;
+import tarn.columns.codec.ByteWriter;
+import tarn.store.columnar.chunk.Chunk;
+
+/**
+ * The little that stays in memory for every chunk: enough to skip it by time or by row id.
+ *
+ * @param packed whether it is so small that its rows are one part, with no summaries
+ * @param sealed whether compaction is done with it
+ */
+public record ChunkStats(
+        DecodedSize size, boolean packed, boolean sealed, String timeColumn, ColumnRange times, ColumnRange rowIds) {
+    private static final int PACKED = 1;
+    private static final int SEALED = 2;
+
+    private static final int MAY_BE_NULL = 1;
+    private static final int MAY_HAVE_VALUE = 2;
+    private static final int BOUNDED = 4;
+
+    /** What this says of a column. */
+    public ColumnRange range(Expr.Ref column) {
+        if (column.type() == ColumnType.TIMESTAMP && column.name().equals(timeColumn)) {
+            return times;
+        }
+        boolean rowId = column.type() == ColumnType.INT && column.name().equals(Column.ROW_ID.name());
+        return rowId ? rowIds : ColumnRange.UNKNOWN;
+    }
+
+    /** The outline of some chunks' rows together. */
+    public static ChunkStats of(List<Chunk> chunks) {
+        ChunkStats stats = chunks.get(0).stats();
+        for (int i = 1; i < chunks.size(); i++) {
+            stats = stats.plus(chunks.get(i).stats());
+        }
+        return stats;
+    }
+
+    public ChunkStats asSealed() {
+        return new ChunkStats(size, packed, true, timeColumn, times, rowIds);
+    }
+
+    private ChunkStats plus(ChunkStats other) {
+        return new ChunkStats(
+                size.plus(other.size),
+                false,
+                sealed && other.sealed,
+                timeColumn,
+                timeColumn.equals(other.timeColumn) ? times.union(other.times) : ColumnRange.UNKNOWN,
+                rowIds.union(other.rowIds));
+    }
+
+    public byte[] encode() {
+        ByteWriter out = new ByteWriter();
+        out.writeByte((packed ? PACKED : 0) | (sealed ? SEALED : 0));
+        out.writeUnsigned(size.rows());
+        out.writeUnsigned(size.textBytes());
+        out.writeText(timeColumn);
+        write(out, times);
+        write(out, rowIds);
+        return out.toArray();
+    }
+
+    public static ChunkStats decode(byte[] bytes) {
+        ByteReader in = new ByteReader(bytes, 0);
+        int flags = in.readByte();
+        return new ChunkStats(
+                new DecodedSize(in.readUnsigned(), in.readUnsigned()),
+                (flags & PACKED) != 0,
+                (flags & SEALED) != 0,
+                in.readText().intern(),
+                read(in),
+                read(in));
+    }
+
+    private static void write(ByteWriter out, ColumnRange range) {
+        int flags = (range.mayBeNull() ? MAY_BE_NULL : 0) | (range.mayHaveValue() ? MAY_HAVE_VALUE : 0);
+        if (range.min() instanceof Long least && range.max() instanceof Long greatest) {
+            out.writeByte(flags | BOUNDED);
+            out.writeSigned(least);
+            out.writeUnsigned(greatest - least);
+        } else {
+            out.writeByte(flags);
+        }
+    }
+
+    private static ColumnRange read(ByteReader in) {
+        int flags = in.readByte();
+        if ((flags & BOUNDED) == 0) {
+            return (flags & MAY_HAVE_VALUE) == 0 ? ColumnRange.ALL_NULL : ColumnRange.UNKNOWN;
+        }
+        long least = in.readSigned();
+        return new ColumnRange(least, least + in.readUnsigned(), (flags & MAY_BE_NULL) != 0, true);
+    }
+}

@@ -1,0 +1,131 @@
+package tarn.store.columnar.metadata;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Block;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+import tarn.api.query.Aggregate;
+import tarn.api.query.Expr;
+import tarn.columns.vector.VectorOps;
+import tarn.store.columnar.encode.SourceColumn;
+
+/**
+ * One column's count, least, greatest and sum in each group of a facet. They are the partial states of those aggregates,
+ * so a query can pass them on as they are.
+ */
+public final class ColumnSummary {
+    private static final int MAX_BOUND_LENGTH = 128;
+
+    /** Where the sum's state begins, after the count, the least and the greatest. */
+    private static final int SUM = 3;
+
+    private final List<Vector> states;
+    private final ColumnRange range;
+    private final int sumRows;
+
+    public ColumnSummary(Block states, long chunkRows) {
+        this.states = states.vectors();
+        long values = 0;
+        Object min = null;
+        Object max = null;
+        for (int row = 0; row < states.rows(); row++) {
+            values += ((Vector.Longs) this.states.get(0)).values()[row];
+        }
+        if (this.states.size() > 1) {
+            min = onlyValue(this.states.get(1), states.rows());
+            max = onlyValue(this.states.get(2), states.rows());
+        }
+        range = new ColumnRange(min, max, values < chunkRows, values > 0);
+        sumRows = this.states.size() > SUM ? rowsInUse(this.states.get(SUM), states.rows()) : 0;
+    }
+
+    /** The aggregates that are kept for a column, in the order of their states. */
+    public static List<Aggregate> aggregates(SourceColumn source) {
+        return aggregates(source.column(), hasShortBounds(source.vector()));
+    }
+
+    public static List<Aggregate> aggregates(Column column, boolean bounded) {
+        List<Aggregate.Kind> kinds = new ArrayList<>(List.of(Aggregate.Kind.COUNT));
+        if (bounded) {
+            kinds.addAll(List.of(Aggregate.Kind.MIN, Aggregate.Kind.MAX));
+        }
+        if (column.type().numeric() && !column.type().text() && !Column.SYSTEM.contains(column)) {
+            kinds.add(Aggregate.Kind.SUM);
+        }
+        return kinds.stream()
+                .map(kind -> new Aggregate(kind, Expr.column(column), null))
+                .toList();
+    }
+
+    /** Whether a column is of a kind that is summarised by group, and not only as a whole. */
+    public static boolean isSummarisedByGroup(Column column, String timeColumn) {
+        return !column.type().text()
+                && (!Column.SYSTEM.contains(column) || column.name().equals(timeColumn));
+    }
+
+    /** The column's range in the chunk. Its bounds are known only if the facet has one group. */
+    public ColumnRange range() {
+        return range;
+    }
+
+    /** How many of the facet's rows an aggregate's state takes, if that is more than one for each group. */
+    public int rows(Aggregate.Kind kind) {
+        return kind == Aggregate.Kind.SUM || kind == Aggregate.Kind.AVG ? sumRows : 0;
+    }
+
+    /** The rows up to the last that is not null. */
+    public static int rowsInUse(Vector state, int rows) {
+        int used = rows;
+        while (used > 0 && state.isNull(used - 1)) {
+            used--;
+        }
+        return used;
+    }
+
+    public long bytes() {
+        return 128 + states.stream().mapToLong(VectorOps::heapBytes).sum();
+    }
+
+    /** An aggregate's state, a row for each of the facet's; null if it is not kept. */
+    public @Nullable List<Vector> state(Aggregate.Kind kind) {
+        return switch (kind) {
+            case COUNT -> statesBetween(0, 1);
+            case MIN -> statesBetween(1, 2);
+            case MAX -> statesBetween(2, 3);
+            case SUM, AVG -> statesBetween(SUM, SUM + 4);
+            case COUNT_DISTINCT, STDDEV, FIRST, LAST -> null;
+        };
+    }
+
+    private @Nullable List<Vector> statesBetween(int from, int to) {
+        return to <= states.size() ? states.subList(from, to) : null;
+    }
+
+    private static @Nullable Object onlyValue(Vector vector, int rows) {
+        Object found = null;
+        for (int row = 0; row < rows; row++) {
+            if (!vector.isNull(row)) {
+                if (found != null) {
+                    return null;
+                }
+                found = vector.get(row);
+            }
+        }
+        return found;
+    }
+
+    /** Quoted numbers have two orders, as numbers and as text, so they have no bounds. */
+    private static boolean hasShortBounds(Vector vector) {
+        if (vector instanceof Vector.Texts texts) {
+            for (String entry : texts.dictionary()) {
+                if (entry.length() > MAX_BOUND_LENGTH) {
+                    return false;
+                }
+            }
+        }
+        return vector.type() != ColumnType.NUMERIC_TEXT;
+    }
+}

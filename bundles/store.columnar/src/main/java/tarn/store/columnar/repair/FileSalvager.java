@@ -1,0 +1,179 @@
+package tarn.store.columnar.repair;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import tarn.api.data.Block;
+import tarn.api.data.Column;
+import tarn.api.data.Vector;
+import tarn.api.query.Expr;
+import tarn.api.store.BatchId;
+import tarn.api.store.Receipt;
+import tarn.jdbc.ReceiptTable;
+import tarn.jdbc.SqlDatabase;
+import tarn.jdbc.SqliteDatabase.CommitDurability;
+import tarn.store.columnar.chunk.Chunk;
+import tarn.store.columnar.file.CatalogTable;
+import tarn.store.columnar.file.ChunkFile;
+import tarn.store.columnar.file.ChunkList;
+import tarn.store.columnar.file.DamageTolerantRead;
+import tarn.store.columnar.file.PartTable;
+import tarn.store.columnar.repair.RowIdSet.OriginRowId;
+import tarn.store.columnar.table.ColumnarDatabase;
+import tarn.store.columnar.table.ColumnarTable;
+import tarn.store.columnar.table.LostReceiptTracker;
+import tarn.store.columnar.table.TableState;
+
+/**
+ * Copies all that is sound in a file with a fault to a new one. What is not stays missing there, under the same tallies,
+ * so it is still an error until it is restored. Rollups are left to be made again.
+ */
+public final class FileSalvager {
+    private static final int RECEIPTS_PER_COMMIT = 1_000;
+    private static final long BYTES_PER_COMMIT = 2 << 20;
+    private static final long MAX_SEQUENCE_SKIP = 1L << 40;
+    private static final List<Expr.Ref> ID_COLUMNS = Stream.of(Column.ROW_ID, Column.TSD_NAME, Column.TSD_ID)
+            .map(column -> new Expr.Ref(column.name(), column.type()))
+            .toList();
+
+    private final ColumnarDatabase source;
+    private final ChunkFile target;
+    private final List<SqlDatabase.SqlWrite> pending = new ArrayList<>();
+    private long pendingBytes;
+    private boolean receiptsLost;
+
+    public FileSalvager(ColumnarDatabase source, ChunkFile target) {
+        this.source = source;
+        this.target = target;
+    }
+
+    /** The caller holds the writer's turn. */
+    public void run() {
+        copyReceipts();
+        for (String name : source.tableNames()) {
+            copyTable(Objects.requireNonNull(source.table(name)));
+        }
+        flush();
+    }
+
+    private void copyTable(ColumnarTable table) {
+        TableState state = table.state();
+        boolean lost = receiptsLost || source.lostReceipts().isMarked(table.name());
+        for (Chunk chunk : state.chunks()) {
+            table.parts().readAll(chunk, false, (number, bytes) -> {
+                pending.add(session -> PartTable.add(session, chunk.id(), number, bytes));
+                pendingBytes += bytes.length;
+            });
+            lost |= DamageTolerantRead.attempt(
+                            () -> source.rewriter().reader(table, chunk).columns(ID_COLUMNS))
+                    .map(ids -> addStandIns(table.name(), ids))
+                    .orElse(false);
+            if (pendingBytes > BYTES_PER_COMMIT) {
+                flush();
+            }
+        }
+        pending.add(session -> {
+            CatalogTable.saveTable(session, new CatalogTable.TableDefinition(table.id(), table.name(), state.schema()));
+            ChunkList.replace(session, table.id(), List.of(), state.chunks(), state.totals());
+        });
+        if (lost) {
+            pending.add(session -> LostReceiptTracker.mark(session, table.name()));
+        }
+    }
+
+    /**
+     * Covers a chunk's rows that have no receipt, and returns whether it has any. Were the holdings to fall short of the
+     * rows, replication would bring those rows a second time.
+     */
+    private boolean addStandIns(String table, Block ids) {
+        Map<BatchId, LongSummaryStatistics> rowIds = new LinkedHashMap<>();
+        Vector batches = ids.find(Column.TSD_ID.name());
+        for (int row = 0; row < ids.rows() && batches != null; row++) {
+            OriginRowId id = OriginRowId.of(ids, row);
+            if (id != null && batches.get(row) instanceof Long batch) {
+                rowIds.computeIfAbsent(new BatchId(id.origin(), batch), key -> new LongSummaryStatistics())
+                        .accept(id.number());
+            }
+        }
+        ReceiptTable copied = new ReceiptTable(target);
+        List<Receipt> standIns = new ArrayList<>();
+        boolean hasStandIns = false;
+        for (Map.Entry<BatchId, LongSummaryStatistics> batch : rowIds.entrySet()) {
+            LongSummaryStatistics rows = batch.getValue();
+            Receipt known = copied.find(batch.getKey()).orElseGet(() -> Receipt.standIn(batch.getKey(), table, 0, 0));
+            hasStandIns |= known.isStandIn();
+            if (rows.getMax() > known.lastRowId()) {
+                standIns.add(known.endingAt(known.rows() + rows.getCount(), rows.getMax()));
+            }
+        }
+        if (!standIns.isEmpty()) {
+            target.commit(CommitDurability.DEFERRED, session -> ReceiptTable.store(session, standIns));
+        }
+        return hasStandIns;
+    }
+
+    private void copyReceipts() {
+        long after = 0;
+        int limit = RECEIPTS_PER_COMMIT;
+        while (true) {
+            List<Receipt.Change> page = readReceipts(after, limit).orElse(null);
+            if (page == null && limit > 1) {
+                limit /= 2;
+            } else if (page == null) {
+                receiptsLost = true;
+                after = nextReadableSequence(after);
+                if (after < 0) {
+                    return;
+                }
+            } else if (page.isEmpty() || page.get(page.size() - 1).sequence() <= after) {
+                return;
+            } else {
+                List<Receipt> intact =
+                        page.stream().map(Receipt.Change::receipt).toList();
+                target.commit(CommitDurability.DEFERRED, session -> ReceiptTable.store(session, intact));
+                after = page.get(page.size() - 1).sequence();
+                limit = Math.min(RECEIPTS_PER_COMMIT, 2 * limit);
+            }
+        }
+    }
+
+    /** The nearest later place from which receipts can be read again; -1 if there is none. */
+    private long nextReadableSequence(long after) {
+        long bad = 0;
+        long good = 1;
+        for (; readReceipts(after + good, 1).isEmpty(); good *= 2) {
+            bad = good;
+            if (good > MAX_SEQUENCE_SKIP) {
+                return -1;
+            }
+        }
+        while (good - bad > 1) {
+            long middle = (good + bad) / 2;
+            if (readReceipts(after + middle, 1).isPresent()) {
+                good = middle;
+            } else {
+                bad = middle;
+            }
+        }
+        return after + good;
+    }
+
+    private Optional<List<Receipt.Change>> readReceipts(long after, int limit) {
+        return DamageTolerantRead.attempt(() -> source.receipts().changes(after, limit));
+    }
+
+    private void flush() {
+        target.commit(CommitDurability.DEFERRED, session -> {
+            for (SqlDatabase.SqlWrite sqlWrite : pending) {
+                sqlWrite.run(session);
+            }
+        });
+        pending.clear();
+        pendingBytes = 0;
+    }
+}

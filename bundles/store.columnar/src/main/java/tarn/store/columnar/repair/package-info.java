@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.store.columnar.repair;
+
+import org.jspecify.annotations.NullMarked;

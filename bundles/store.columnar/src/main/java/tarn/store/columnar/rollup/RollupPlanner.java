@@ -1,0 +1,101 @@
+package tarn.store.columnar.rollup;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import tarn.columns.time.Timestamps;
+import tarn.store.columnar.chunk.Chunk;
+import tarn.store.columnar.metadata.ColumnRange;
+
+/**
+ * Decides which runs of settled chunks have a rollup: those of an hour, of a day, of sixteen days, and of any time. The
+ * latest run of each size may still grow, so it is left out of the larger ones, which then change seldom.
+ */
+final class RollupPlanner {
+    private static final int MIN_CHUNKS = 4;
+    private static final int TARGET_CHILDREN = 64;
+    private static final long ANY_TIME = 0;
+    private static final long[] WIDTHS = {Timestamps.HOUR, Timestamps.DAY, 16 * Timestamps.DAY, ANY_TIME};
+
+    private RollupPlanner() {}
+
+    /** The chunks from one index up to another, and the position of the first. */
+    private record ChunkSpan(int from, int to, long position, ColumnRange times) {
+        ChunkSpan plus(ChunkSpan later) {
+            return new ChunkSpan(from, later.to, position, times.union(later.times));
+        }
+
+        /**
+         * True of about one part in {@link #TARGET_CHILDREN}. Counting them would shift every run when the oldest are
+         * dropped.
+         */
+        boolean isSplitPoint() {
+            return new SplittableRandom(position).nextInt(TARGET_CHILDREN) == 0;
+        }
+    }
+
+    /** Each run comes after those within it. */
+    static List<List<Chunk>> runs(List<Chunk> sealed) {
+        List<List<Chunk>> planned = new ArrayList<>();
+        List<ChunkSpan> children = new ArrayList<>();
+        for (Chunk chunk : sealed) {
+            children.add(new ChunkSpan(
+                    children.size(),
+                    children.size() + 1,
+                    chunk.position(),
+                    chunk.stats().times()));
+        }
+        for (long width : WIDTHS) {
+            List<ChunkSpan> runs = new ArrayList<>();
+            for (List<ChunkSpan> cell : cells(children, width)) {
+                for (List<ChunkSpan> siblings : splitCell(cell)) {
+                    ChunkSpan chunkSpan =
+                            siblings.stream().reduce(ChunkSpan::plus).orElseThrow();
+                    if (siblings.size() > 1 && chunkSpan.to() - chunkSpan.from() >= MIN_CHUNKS) {
+                        planned.add(sealed.subList(chunkSpan.from(), chunkSpan.to()));
+                    }
+                    runs.add(chunkSpan);
+                }
+            }
+            children = runs.subList(0, Math.max(0, runs.size() - 1));
+        }
+        return planned;
+    }
+
+    /** Neighbouring parts that lie in one cell of time. */
+    private static List<List<ChunkSpan>> cells(List<ChunkSpan> children, long width) {
+        List<List<ChunkSpan>> cells = new ArrayList<>();
+        int next = 0;
+        while (next < children.size()) {
+            int first = next++;
+            while (next < children.size()
+                    && fitsOneCell(
+                            children.get(first).times().union(children.get(next).times()), width)) {
+                next++;
+            }
+            cells.add(children.subList(first, next));
+        }
+        return cells;
+    }
+
+    /** A cell of many parts is divided, so that a change to it renews only some of its summaries. */
+    private static List<List<ChunkSpan>> splitCell(List<ChunkSpan> cell) {
+        List<List<ChunkSpan>> splits = new ArrayList<>();
+        int first = 0;
+        for (int next = 1; next <= cell.size(); next++) {
+            if (next == cell.size()
+                    || (cell.size() > TARGET_CHILDREN && cell.get(next).isSplitPoint())) {
+                splits.add(cell.subList(first, next));
+                first = next;
+            }
+        }
+        return splits;
+    }
+
+    private static boolean fitsOneCell(ColumnRange times, long width) {
+        return width == ANY_TIME
+                || (times.min() instanceof Long min
+                        && times.max() instanceof Long max
+                        && Math.floorDiv(min, width) == Math.floorDiv(max, width));
+    }
+}

@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.store.columnar.rollup;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,144 @@
+package tarn.store.columnar.scan;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Vector;
+import tarn.api.query.Aggregate;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+import tarn.api.query.Op;
+import tarn.api.query.Sort;
+import tarn.columns.aggregate.HashAggregation;
+import tarn.store.columnar.chunk.Chunk;
+import tarn.store.columnar.chunk.ChunkReader;
+import tarn.store.columnar.metadata.ColumnRange;
+
+/** Short cuts for aggregates that only the earliest or the latest rows decide, such as {@code last(value)}. */
+final class FirstLastOptimizer {
+    /** With fewer chunks than this, finding those that matter costs as much as reading them all. */
+    private static final int MIN_CHUNKS_FOR_PRUNING = 4;
+
+    private FirstLastOptimizer() {}
+
+    /** For a lone aggregate, a fragment that selects its row, laid out as its state; otherwise null. */
+    static @Nullable Fragment rewriteAsTopOne(Fragment fragment, List<Chunk> chunks) {
+        Fragment.Group group = (Fragment.Group) fragment.shape();
+        Expr.Ref time = orderingColumn(group, chunks);
+        if (time == null || !group.keys().isEmpty() || group.aggregates().size() != 1) {
+            return null;
+        }
+        Aggregate aggregate = group.aggregates().get(0);
+        List<Expr> state = aggregate.order() == null ? List.of(time) : List.of(time, aggregate.argument());
+        List<Sort> sorts = IntStream.range(0, state.size())
+                .mapToObj(column -> new Sort(column, wantsLatest(aggregate), false))
+                .toList();
+        Fragment oneRow = new Fragment(fragment.table(), fragment.filter(), new Fragment.Select(state, sorts, 1));
+        for (Expr part : state) {
+            oneRow = oneRow.and(Expr.test(Op.NOT, Expr.test(Op.IS_NULL, part)));
+        }
+        return oneRow;
+    }
+
+    /**
+     * Leaves out the chunks that cannot hold any group's first or last row. A pass over the times alone, which summaries
+     * can often answer, finds when those rows are. A chunk with nulls could hide an earlier value, and is always kept.
+     */
+    static List<Chunk> pruneChunks(TableScan scan, Fragment fragment, List<Chunk> chunks) {
+        Fragment.Group group = (Fragment.Group) fragment.shape();
+        Expr.Ref time = orderingColumn(group, chunks);
+        if (time == null
+                || group.aggregates().stream().allMatch(aggregate -> aggregate.order() == null)
+                || group.keys().stream().anyMatch(key -> key instanceof Expr.Bucket)) {
+            return chunks;
+        }
+        List<Chunk> kept = new ArrayList<>();
+        List<Chunk> prunable = new ArrayList<>();
+        for (Chunk chunk : chunks) {
+            boolean bounded = chunk.knownRange(time).min() != null
+                    && !chunk.knownRange(time).mayBeNull();
+            (bounded && hasNoNulls(scan.reader(chunk), group) ? prunable : kept).add(chunk);
+        }
+        if (prunable.size() < MIN_CHUNKS_FOR_PRUNING) {
+            return chunks;
+        }
+        long[] times = findExtremeTimes(scan.unreportedScan(), fragment, time, prunable);
+        prunable.stream()
+                .filter(chunk -> containsAny(chunk.knownRange(time), times))
+                .forEach(kept::add);
+        return kept;
+    }
+
+    /** The time that all of the aggregates go by, if chunks are outlined by it. */
+    private static Expr.@Nullable Ref orderingColumn(Fragment.Group group, List<Chunk> chunks) {
+        for (Aggregate aggregate : group.aggregates()) {
+            if (!wantsLatest(aggregate) && !wantsEarliest(aggregate)) {
+                return null;
+            }
+        }
+        List<Expr> times = group.aggregates().stream()
+                .map(aggregate -> Objects.requireNonNullElse(aggregate.order(), aggregate.argument()))
+                .distinct()
+                .toList();
+        return times.size() == 1
+                        && times.get(0) instanceof Expr.Ref time
+                        && !chunks.isEmpty()
+                        && chunks.get(chunks.size() - 1).knownRange(time).min() != null
+                ? time
+                : null;
+    }
+
+    private static boolean hasNoNulls(ChunkReader chunk, Fragment.Group group) {
+        return group.aggregates().stream()
+                .allMatch(aggregate -> aggregate.argument() instanceof Expr.Ref column
+                        && !chunk.range(column).mayBeNull());
+    }
+
+    private static long[] findExtremeTimes(TableScan scan, Fragment fragment, Expr.Ref time, List<Chunk> chunks) {
+        Fragment.Group group = (Fragment.Group) fragment.shape();
+        List<Aggregate> extremes = group.aggregates().stream()
+                .map(aggregate ->
+                        new Aggregate(wantsLatest(aggregate) ? Aggregate.Kind.MAX : Aggregate.Kind.MIN, time, null))
+                .distinct()
+                .toList();
+        Fragment.Group byTime = new Fragment.Group(group.keys(), extremes);
+        LongStream.Builder times = LongStream.builder();
+        try (HashAggregation merged = new HashAggregation(byTime)) {
+            new AggregateScan(scan, fragment.filter(), byTime).run(chunks, partials -> {
+                merged.merge(partials);
+                return true;
+            });
+            merged.pushResults(block -> {
+                for (Vector extreme : block.vectors()
+                        .subList(group.keys().size(), block.vectors().size())) {
+                    LongStream.of(((Vector.Longs) extreme).values())
+                            .limit(block.rows())
+                            .forEach(times);
+                }
+                return true;
+            });
+        }
+        return times.build().sorted().toArray();
+    }
+
+    private static boolean containsAny(ColumnRange range, long[] times) {
+        if (range.min() instanceof Long min && range.max() instanceof Long max) {
+            int found = Arrays.binarySearch(times, min);
+            int next = found >= 0 ? found : -found - 1;
+            return next < times.length && times[next] <= max;
+        }
+        return true;
+    }
+
+    private static boolean wantsLatest(Aggregate aggregate) {
+        return aggregate.kind() == Aggregate.Kind.MAX || aggregate.kind() == Aggregate.Kind.LAST;
+    }
+
+    private static boolean wantsEarliest(Aggregate aggregate) {
+        return aggregate.kind() == Aggregate.Kind.MIN || aggregate.kind() == Aggregate.Kind.FIRST;
+    }
+}

@@ -1,0 +1,157 @@
+package tarn.store.columnar.scan;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+import tarn.api.command.Cancellation;
+import tarn.api.data.BlockSink;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+import tarn.api.query.ScanReport;
+import tarn.kit.concurrent.ParallelRunner;
+import tarn.store.columnar.chunk.Chunk;
+import tarn.store.columnar.chunk.ChunkGroup;
+import tarn.store.columnar.chunk.ChunkReader;
+import tarn.store.columnar.chunk.PartCache;
+import tarn.store.columnar.chunk.PartSource;
+import tarn.store.columnar.rollup.RollupIndex;
+
+/** One run of a fragment over a table's chunks. Only the calling thread pushes results, so a slow sink stalls no other. */
+public final class TableScan {
+    /** Waking a helper takes about as long as scanning this many rows. */
+    private static final long MIN_ROWS_PER_WORKER = 50_000;
+
+    private final PartSource source;
+    private final RollupIndex rollupIndex;
+    private final PartCache cache;
+    private final ParallelRunner runner;
+    private final Cancellation cancellation;
+    private final long scanId;
+    private final AtomicInteger summarised = new AtomicInteger();
+    private final AtomicInteger scanned = new AtomicInteger();
+
+    /** The work on one chunk. Calls for one member never overlap. */
+    @FunctionalInterface
+    interface ChunkVisitor {
+        void visit(int worker, int index, ChunkReader chunk);
+    }
+
+    public TableScan(
+            PartSource source,
+            RollupIndex rollupIndex,
+            PartCache cache,
+            ParallelRunner runner,
+            Cancellation cancellation) {
+        this.source = source;
+        this.rollupIndex = rollupIndex;
+        this.cache = cache;
+        this.runner = runner;
+        this.cancellation = cancellation;
+        this.scanId = cache.nextScanId();
+    }
+
+    public ScanReport run(List<ChunkGroup> table, Fragment fragment, BlockSink sink) {
+        cancellation.check();
+        Expr filter = fragment.filter();
+        if (fragment.shape() instanceof Fragment.Select select) {
+            new SelectScan(this, filter, select, sink).run(table);
+        } else if (filter == null && AggregateScan.isCountStar((Fragment.Group) fragment.shape())) {
+            countAllRows(table, sink);
+        } else {
+            List<Chunk> candidates = candidates(table, filter);
+            Fragment topOne = FirstLastOptimizer.rewriteAsTopOne(fragment, candidates);
+            if (topOne != null) {
+                return run(table, topOne, sink);
+            }
+            new AggregateScan(this, filter, (Fragment.Group) fragment.shape())
+                    .run(FirstLastOptimizer.pruneChunks(this, fragment, candidates), sink);
+        }
+        long chunks = 0;
+        for (ChunkGroup group : table) {
+            chunks += group.chunks().size();
+        }
+        return new ScanReport(chunks - summarised.get() - scanned.get(), summarised.get(), scanned.get(), "");
+    }
+
+    private void countAllRows(List<ChunkGroup> table, BlockSink sink) {
+        long rows = 0;
+        for (ChunkGroup group : table) {
+            rows += group.stats().size().rows();
+            countSummarised(group.chunks().size());
+        }
+        AggregateScan.pushCount(rows, sink);
+    }
+
+    /** A scan for a preliminary pass, which is left out of this one's report. */
+    TableScan unreportedScan() {
+        return new TableScan(source, rollupIndex, cache, runner, cancellation);
+    }
+
+    RollupIndex rollups() {
+        return rollupIndex;
+    }
+
+    ChunkReader reader(Chunk chunk) {
+        cancellation.check();
+        return new ChunkReader(chunk, source, cache, scanId);
+    }
+
+    void countSummarised(int chunks) {
+        summarised.addAndGet(chunks);
+    }
+
+    void countScanned() {
+        scanned.incrementAndGet();
+    }
+
+    /**
+     * Visits chunks in order from an index, on as many cores as pays, for as long as the next one is wanted. Returns the
+     * index of the first that was not visited.
+     */
+    int visit(List<Chunk> chunks, int from, IntPredicate wanted, ChunkVisitor visitor) {
+        AtomicInteger next = new AtomicInteger(from);
+        runner.run(
+                workerCount(chunks, from, wanted),
+                worker -> {
+                    for (int index = next.get(); index < chunks.size() && wanted.test(index); index = next.get()) {
+                        if (next.compareAndSet(index, index + 1)) {
+                            visitor.visit(worker, index, reader(chunks.get(index)));
+                        }
+                    }
+                },
+                () -> next.set(chunks.size()));
+        return next.get();
+    }
+
+    private static int workerCount(List<Chunk> chunks, int from, IntPredicate wanted) {
+        long rows = 0;
+        int to = from;
+        while (to < chunks.size()
+                && wanted.test(to)
+                && (rows < ParallelRunner.MAX_WORKERS * MIN_ROWS_PER_WORKER
+                        || to - from < ParallelRunner.MAX_WORKERS)) {
+            rows += chunks.get(to++).rows();
+        }
+        return (int) Math.max(1, Math.min(Math.min(ParallelRunner.MAX_WORKERS, to - from), rows / MIN_ROWS_PER_WORKER));
+    }
+
+    /** Leaves out the chunks that their outlines rule out, which reads nothing. */
+    static List<Chunk> candidates(List<ChunkGroup> groups, @Nullable Expr filter) {
+        List<Chunk> candidates = new ArrayList<>();
+        for (ChunkGroup group : groups) {
+            RangeMatch match = filter == null ? RangeMatch.ALL : RangeMatch.of(filter, group.stats()::range);
+            if (filter == null || match == RangeMatch.ALL) {
+                candidates.addAll(group.chunks());
+            } else if (match == RangeMatch.SOME) {
+                for (Chunk chunk : group.chunks()) {
+                    if (RangeMatch.of(filter, chunk::knownRange) != RangeMatch.NONE) {
+                        candidates.add(chunk);
+                    }
+                }
+            }
+        }
+        return candidates;
+    }
+}

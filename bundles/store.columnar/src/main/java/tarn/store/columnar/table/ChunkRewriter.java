@@ -1,0 +1,330 @@
+package tarn.store.columnar.table;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import tarn.api.data.Block;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Rows;
+import tarn.api.data.Schema;
+import tarn.api.data.Vector;
+import tarn.api.query.Expr;
+import tarn.api.store.Receipt;
+import tarn.api.store.Write;
+import tarn.columns.vector.BlockOps;
+import tarn.columns.vector.RowSelection;
+import tarn.jdbc.ReceiptTable;
+import tarn.jdbc.SqlDatabase;
+import tarn.jdbc.SqliteDatabase.CommitDurability;
+import tarn.store.columnar.chunk.Chunk;
+import tarn.store.columnar.chunk.ChunkReader;
+import tarn.store.columnar.chunk.PartCache;
+import tarn.store.columnar.encode.ChunkEncoder;
+import tarn.store.columnar.encode.ChunkEncoder.ChunkStage;
+import tarn.store.columnar.encode.EncodedChunk;
+import tarn.store.columnar.file.ChunkFile;
+import tarn.store.columnar.file.ChunkList;
+import tarn.store.columnar.file.DamageTolerantRead;
+import tarn.store.columnar.metadata.ChunkStats;
+import tarn.store.columnar.metadata.TimeGrid;
+import tarn.store.columnar.rollup.Rollup;
+import tarn.store.columnar.rollup.RollupEncoder;
+import tarn.store.columnar.scan.ChunkPruner;
+import tarn.store.columnar.scan.ResidualFilter;
+import tarn.store.columnar.scan.RollupScan;
+
+/** Replaces some of a table's chunks with others, in one commit. The caller holds the table's rewriting lock. */
+public final class ChunkRewriter {
+    private final ChunkFile file;
+    private final ChunkAllocator allocator;
+    private final PartCache cache;
+
+    ChunkRewriter(ChunkFile file, ChunkAllocator allocator, PartCache cache) {
+        this.file = file;
+        this.allocator = allocator;
+        this.cache = cache;
+    }
+
+    /** Joins neighbouring loose chunks into one. */
+    void merge(ColumnarTable table, List<Chunk> run) {
+        try (PendingChunks pending = new PendingChunks(file, allocator)) {
+            Block rows = concatenate(
+                    run.stream().map(chunk -> reader(table, chunk).allColumns()).toList());
+            PendingChunks.UnplacedChunk merged =
+                    pending.add(ChunkEncoder.encode(rows, timeColumn(table), ChunkStage.MERGED));
+            replaceRun(table, pending, run, List.of(merged));
+        }
+    }
+
+    /** Cuts the first loose chunks on time boundaries. Only one new chunk is in memory at a time. */
+    void seal(ColumnarTable table, List<Chunk> run) {
+        if (run.stream().anyMatch(chunk -> chunk.stats().size().hasOversizeText())) {
+            sealWithoutRewriting(table, run);
+            return;
+        }
+        TableState state = table.state();
+        String timeColumn = timeColumn(table);
+        int capacity = CompactionPolicy.totalSize(run).rowsPerChunk(state.columnCount());
+        List<PendingChunks.UnplacedChunk> chunks = new ArrayList<>();
+        try (PendingChunks pending = new PendingChunks(file, allocator)) {
+            for (TimeGridSplitter.PlannedChunk planned :
+                    TimeGridSplitter.split(readTimes(table, run, timeColumn), capacity, lastSealedTime(state))) {
+                ChunkStage stage = planned.sealed() ? ChunkStage.SEALED : ChunkStage.MERGED;
+                chunks.add(pending.add(
+                        ChunkEncoder.encode(gather(table, run, planned.rowNumberList()), timeColumn, stage)));
+            }
+            replaceRun(table, pending, run, chunks);
+        }
+    }
+
+    /** Reads nothing: rewriting a row of many megabytes would take the memory that the next such row needs to load. */
+    private void sealWithoutRewriting(ColumnarTable table, List<Chunk> run) {
+        List<Chunk> sealed = run.stream()
+                .map(chunk ->
+                        new Chunk(chunk.id(), chunk.position(), chunk.stats().asSealed()))
+                .toList();
+        file.runExclusively(() -> {
+            TableState next = table.state().replace(run, sealed);
+            file.commit(
+                    CommitDurability.DEFERRED,
+                    session -> ChunkList.replace(session, table.id(), List.of(), sealed, next.totals()));
+            allocator.publish(table, next, List.of());
+        });
+        run.forEach(cache::evict);
+    }
+
+    /** Gives a run of settled chunks its rollup, or returns false if that has to wait. */
+    boolean rollUp(ColumnarTable table, List<Chunk> run) {
+        TableState state = table.state();
+        RollupScan scan = new RollupScan(run, state.rollupIndex(), chunk -> reader(table, chunk));
+        EncodedChunk encoded = RollupEncoder.encode(
+                ChunkStats.of(run),
+                state.schema(),
+                reader(table, Collections.max(run, Comparator.comparingInt(Chunk::rows))),
+                scan);
+        if (scan.hasYielded()) {
+            return false;
+        }
+        try (PendingChunks pending = new PendingChunks(file, allocator)) {
+            Rollup added = Rollup.of(pending.add(encoded).id(), run);
+            List<Rollup> removed = state.rollupIndex().replacedBy(added);
+            file.runExclusively(() -> {
+                TableState next = table.state().replaceRollups(removed, List.of(added));
+                pending.commit(CommitDurability.DEFERRED, session -> {
+                    ChunkList.removeRollups(session, removed);
+                    ChunkList.addRollup(session, table.id(), added);
+                });
+                allocator.publish(
+                        table, next, removed.stream().map(Rollup::summary).toList());
+            });
+        }
+        return true;
+    }
+
+    /** Drops the chunks that wholly meet a condition, rewrites those that partly do, and returns the count of rows. */
+    long delete(ColumnarTable table, Expr condition, List<Receipt> receipts) {
+        table.parts().requireComplete(table.state());
+        ChunkPruner pruner = new ChunkPruner(condition);
+        List<Chunk> removed = new ArrayList<>();
+        List<Chunk> added = new ArrayList<>();
+        long deleted = 0;
+        try (PendingChunks pending = new PendingChunks(file, allocator)) {
+            for (Chunk chunk : table.state().chunks()) {
+                ChunkReader reader = reader(table, chunk);
+                ResidualFilter residual = pruner.residualFilter(reader);
+                RowSelection matching = residual == null ? RowSelection.all(0) : residual.select(reader);
+                if (matching.count() > 0) {
+                    deleted += matching.count();
+                    removed.add(chunk);
+                }
+                if (matching.count() > 0 && matching.count() < chunk.rows()) {
+                    added.add(encodeReplacement(table, chunk, removeRows(reader.allColumns(), matching), pending));
+                }
+            }
+            replace(table, pending, removed, added, CommitDurability.SYNCED, receipts);
+        }
+        return deleted;
+    }
+
+    /** Makes damaged summaries again from their rows, and gives up damaged rollups. Returns whether there were any. */
+    boolean rebuildSummaries(ColumnarTable table) {
+        List<Chunk> rollups = table.parts().damaged(TablePartReader.DamageKind.ROLLUP);
+        if (!rollups.isEmpty()) {
+            file.runExclusively(() -> {
+                List<Rollup> removed = table.state().rollupIndex().all().stream()
+                        .filter(rollup -> rollups.contains(rollup.summary()))
+                        .toList();
+                file.commit(CommitDurability.DEFERRED, session -> ChunkList.removeRollups(session, removed));
+                allocator.publish(table, table.state().replaceRollups(removed, List.of()), rollups);
+            });
+        }
+        List<Chunk> chunks = table.parts().damaged(TablePartReader.DamageKind.SUMMARY);
+        chunks.forEach(chunk -> rewrite(table, chunk));
+        return !rollups.isEmpty() || !chunks.isEmpty();
+    }
+
+    /** Stores a chunk anew, unless its rows are neither sound on disk nor in the cache. Returns whether it did. */
+    public boolean rewrite(ColumnarTable table, Chunk chunk) {
+        Optional<Block> rows =
+                DamageTolerantRead.attempt(() -> reader(table, chunk).allColumns());
+        rows.ifPresent(intact -> replaceRows(table, chunk, intact));
+        return rows.isPresent();
+    }
+
+    /** Puts rows, no more than it had, in a chunk's place. */
+    public void replaceRows(ColumnarTable table, Chunk chunk, Block rows) {
+        try (PendingChunks pending = new PendingChunks(file, allocator)) {
+            List<Chunk> added = rows.rows() == 0 ? List.of() : List.of(encodeReplacement(table, chunk, rows, pending));
+            replace(table, pending, List.of(chunk), added, CommitDurability.SYNCED, List.of());
+        }
+    }
+
+    /**
+     * Adds the rows that the table has lost, drops the chunks that they were in, and takes its list as whole again.
+     *
+     * @param shouldCommit asked once the rows have been read; false leaves the table as it is
+     */
+    public boolean appendRestoredRows(
+            ColumnarTable table, List<Chunk> removed, Rows rows, BooleanSupplier shouldCommit) {
+        try (PendingChunks pending = new PendingChunks(file, allocator)) {
+            Write write = new Write(table.name(), table.state().schema(), rows, List.of(), null);
+            List<PendingChunks.UnplacedChunk> chunks = WriteChunker.encode(write, pending);
+            if (!shouldCommit.getAsBoolean()) {
+                return false;
+            }
+            file.runExclusively(() -> {
+                List<Chunk> added =
+                        PendingChunks.assignPositions(chunks, table.state().nextPosition());
+                TableState next = table.state().replace(removed, added).recounted();
+                commit(table, next, removed, added, sqlWrite -> pending.commit(CommitDurability.SYNCED, sqlWrite));
+            });
+            return true;
+        }
+    }
+
+    public ChunkReader reader(ColumnarTable table, Chunk chunk) {
+        return new ChunkReader(chunk, table.parts(), cache, ChunkReader.NO_CACHING);
+    }
+
+    private static Chunk encodeReplacement(ColumnarTable table, Chunk chunk, Block rows, PendingChunks pending) {
+        ChunkStage stage = chunk.stats().sealed() ? ChunkStage.SEALED : ChunkStage.MERGED;
+        PendingChunks.UnplacedChunk other =
+                pending.add(ChunkEncoder.encode(concatenate(List.of(rows)), timeColumn(table), stage));
+        return new Chunk(other.id(), chunk.position(), other.stats());
+    }
+
+    private void replaceRun(
+            ColumnarTable table, PendingChunks pending, List<Chunk> run, List<PendingChunks.UnplacedChunk> chunks) {
+        replace(
+                table,
+                pending,
+                run,
+                PendingChunks.assignPositions(chunks, run.get(0).position()),
+                CommitDurability.DEFERRED,
+                List.of());
+    }
+
+    private void replace(
+            ColumnarTable table,
+            PendingChunks pending,
+            List<Chunk> removed,
+            List<Chunk> added,
+            CommitDurability durability,
+            List<Receipt> receipts) {
+        file.runExclusively(() -> commit(
+                table,
+                table.state().replace(removed, added),
+                removed,
+                added,
+                sqlWrite -> pending.commit(durability, session -> {
+                    sqlWrite.run(session);
+                    ReceiptTable.store(session, receipts);
+                })));
+    }
+
+    private void commit(
+            ColumnarTable table,
+            TableState next,
+            List<Chunk> removed,
+            List<Chunk> added,
+            Consumer<SqlDatabase.SqlWrite> committer) {
+        committer.accept(session -> {
+            ChunkList.removeRollups(session, table.state().rollupsCovering(removed));
+            ChunkList.replace(session, table.id(), removed, added, next.totals());
+        });
+        allocator.publish(table, next, table.state().withRollups(removed));
+    }
+
+    /** The time of every row, with the least possible one standing for none. */
+    private long[] readTimes(ColumnarTable table, List<Chunk> run, String timeColumn) {
+        long[] times = new long[Math.toIntExact(CompactionPolicy.totalSize(run).rows())];
+        Set<Expr.Ref> wanted = Set.of(new Expr.Ref(timeColumn, ColumnType.TIMESTAMP));
+        int at = 0;
+        for (Chunk chunk : run) {
+            Vector stored = reader(table, chunk).columns(wanted).find(timeColumn);
+            for (int row = 0; row < chunk.rows(); row++) {
+                times[at++] = stored instanceof Vector.Longs longs && !longs.isNull(row)
+                        ? longs.values()[row]
+                        : Long.MIN_VALUE;
+            }
+        }
+        return times;
+    }
+
+    /** Reads rows that are numbered, in ascending order, through a run of chunks. */
+    private Block gather(ColumnarTable table, List<Chunk> run, TimeGridSplitter.RowNumberList rowNumberList) {
+        List<Block> blocks = new ArrayList<>();
+        int[] positions = new int[rowNumberList.count()];
+        int next = 0;
+        int first = 0;
+        for (Chunk chunk : run) {
+            int count = 0;
+            while (next < rowNumberList.count() && rowNumberList.get(next) < first + chunk.rows()) {
+                positions[count++] = rowNumberList.get(next++) - first;
+            }
+            if (count > 0) {
+                Block source = reader(table, chunk).allColumns();
+                blocks.add(count == chunk.rows() ? source : BlockOps.take(source, positions, count));
+            }
+            first += chunk.rows();
+        }
+        return concatenate(blocks);
+    }
+
+    /** Copies even a lone block, which drops the texts that it no longer uses. */
+    private static Block concatenate(List<Block> blocks) {
+        return BlockOps.concat(
+                blocks, blocks.stream().map(Block::schema).distinct().reduce(Schema.EMPTY, Schema::merge));
+    }
+
+    private static Block removeRows(Block block, RowSelection removed) {
+        int[] removedRows = removed.rows();
+        int[] kept = new int[block.rows() - removed.count()];
+        int skipped = 0;
+        for (int row = 0; row < block.rows(); row++) {
+            if (skipped < removed.count() && removedRows[skipped] == row) {
+                skipped++;
+            } else {
+                kept[row - skipped] = row;
+            }
+        }
+        return BlockOps.take(block, kept, kept.length);
+    }
+
+    private static long lastSealedTime(TableState state) {
+        List<Chunk> sealed = state.sealed();
+        return !sealed.isEmpty()
+                        && sealed.get(sealed.size() - 1).stats().times().min() instanceof Long min
+                ? min
+                : Long.MIN_VALUE;
+    }
+
+    private static String timeColumn(ColumnarTable table) {
+        return TimeGrid.timeColumn(table.state().schema());
+    }
+}

@@ -1,0 +1,293 @@
+package tarn.store.columnar.table;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tarn.api.data.Schema;
+import tarn.api.error.TarnException;
+import tarn.api.query.Expr;
+import tarn.api.store.DamageReport;
+import tarn.api.store.Receipt;
+import tarn.api.store.RepairResult;
+import tarn.api.store.RepairSource;
+import tarn.api.store.Write;
+import tarn.jdbc.ReceiptTable;
+import tarn.jdbc.SqliteDatabase.CommitDurability;
+import tarn.store.columnar.chunk.Chunk;
+import tarn.store.columnar.chunk.PartCache;
+import tarn.store.columnar.file.CatalogTable;
+import tarn.store.columnar.file.ChunkFile;
+import tarn.store.columnar.file.ChunkList;
+import tarn.store.columnar.file.ChunkListTotals;
+import tarn.store.columnar.file.DamageTolerantRead;
+import tarn.store.columnar.repair.ChunkRestorer;
+import tarn.store.columnar.repair.DatabaseVerifier;
+
+/** The tables of one file. Each change is committed first and shown to scans afterwards, in one turn of the writer. */
+public final class ColumnarDatabase {
+    private static final Logger LOG = LoggerFactory.getLogger(ColumnarDatabase.class);
+
+    private final ChunkFile file;
+    private final PartCache cache;
+    private final String incarnation;
+    private final ReceiptTable receiptTable;
+    private final ChunkAllocator allocator;
+    private final ChunkRewriter rewriter;
+    private final DatabaseMaintenance maintenance;
+    private final TableRegistry tableRegistry;
+    private final LostReceiptTracker lostReceiptTracker;
+    private List<DamageReport> lastCheckedDamage = List.of();
+
+    /** What one commit adds to one table. */
+    private record TableAddition(Schema schema, List<PendingChunks.UnplacedChunk> chunks) {}
+
+    private record TableChange(ColumnarTable table, boolean schemaChanged, List<Chunk> chunks, TableState state) {}
+
+    /** The callback is run when there is new work for {@link #maintenance()}. */
+    public ColumnarDatabase(ChunkFile file, PartCache cache, Runnable wakeCompactor) {
+        this.file = file;
+        this.cache = cache;
+        this.receiptTable = new ReceiptTable(file);
+        this.incarnation = DamageTolerantRead.attempt(receiptTable::incarnation)
+                .orElseGet(() -> UUID.randomUUID().toString());
+        this.allocator = new ChunkAllocator(file, cache);
+        this.rewriter = new ChunkRewriter(file, allocator, cache);
+        this.maintenance = new DatabaseMaintenance(file, allocator, rewriter, wakeCompactor);
+        this.tableRegistry = new TableRegistry(file, allocator, maintenance::watch);
+        this.lostReceiptTracker = new LostReceiptTracker(file, tableRegistry.names());
+    }
+
+    public ChunkFile file() {
+        return file;
+    }
+
+    public String incarnation() {
+        return incarnation;
+    }
+
+    public ReceiptTable receipts() {
+        return receiptTable;
+    }
+
+    public LostReceiptTracker lostReceipts() {
+        return lostReceiptTracker;
+    }
+
+    public DatabaseMaintenance maintenance() {
+        return maintenance;
+    }
+
+    public Set<String> tableNames() {
+        return tableRegistry.names();
+    }
+
+    public @Nullable ColumnarTable table(String name) {
+        return tableRegistry.find(name);
+    }
+
+    public void write(List<Write> writes) {
+        try (PendingChunks pending = new PendingChunks(file, allocator)) {
+            Map<String, TableAddition> additions = new LinkedHashMap<>();
+            for (Write write : writes) {
+                additions.merge(
+                        write.table(),
+                        new TableAddition(write.schema(), WriteChunker.encode(write, pending)),
+                        (a, b) -> {
+                            a.chunks().addAll(b.chunks());
+                            return new TableAddition(mergeSchemas(a.schema(), b.schema()), a.chunks());
+                        });
+            }
+            file.runExclusively(() -> commit(pending, additions, writes));
+        }
+    }
+
+    public long delete(String name, Expr condition, List<Receipt> updated) {
+        ColumnarTable table = findAndLock(name);
+        if (table == null) {
+            file.commit(CommitDurability.SYNCED, session -> ReceiptTable.store(session, updated));
+            return 0;
+        }
+        long deleted;
+        try {
+            deleted = rewriter.delete(table, condition, updated);
+        } finally {
+            table.rewriteLock().unlock();
+        }
+        reclaimSpace(table);
+        return deleted;
+    }
+
+    public void dropTable(String name) {
+        ColumnarTable table = findAndLock(name);
+        if (table == null) {
+            file.commit(CommitDurability.SYNCED, session -> ReceiptTable.dropTable(session, name));
+            return;
+        }
+        try {
+            file.runExclusively(() -> {
+                file.commit(CommitDurability.SYNCED, session -> {
+                    ChunkList.removeRollups(session, table.state().rollupIndex().all());
+                    ChunkList.replace(session, table.id(), table.state().chunks(), List.of(), ChunkListTotals.ZERO);
+                    ChunkList.dropTable(session, table.id());
+                    CatalogTable.dropTable(session, table.id());
+                    ReceiptTable.dropTable(session, name);
+                });
+                List<Chunk> chunks = table.state().chunks();
+                tableRegistry.remove(table);
+                allocator.publish(
+                        table,
+                        table.state().replace(chunks, List.of()),
+                        table.state().withRollups(chunks));
+                lostReceiptTracker.unmark(name);
+            });
+        } finally {
+            table.rewriteLock().unlock();
+        }
+        reclaimSpace(table);
+    }
+
+    /** The damage that has been found so far. */
+    public List<DamageReport> damage() {
+        List<DamageReport> damage = new ArrayList<>(file.damage().stream().toList());
+        tableRegistry.loaded().forEach(table -> damage.addAll(table.parts().damage()));
+        damage.addAll(lostReceiptTracker.damage());
+        return damage;
+    }
+
+    /** Makes a table's damaged summaries and rollups again, and returns whether it had any. */
+    public boolean rebuildSummaries(String name) {
+        return file.damage().isEmpty()
+                && withRewriteLock(name, rewriter::rebuildSummaries).orElse(false);
+    }
+
+    /** Restores the tables' lost receipts and damaged rows, unless it turns out that the file must be rebuilt first. */
+    public synchronized List<RepairResult> restoreRows(RepairSource source, boolean discard) {
+        List<DamageReport> damage = damage();
+        if (!damage.equals(lastCheckedDamage)) {
+            DatabaseVerifier.checkBTrees(file);
+            lastCheckedDamage = damage;
+        }
+        List<RepairResult> repairs = new ArrayList<>();
+        for (String name : damage.stream().map(DamageReport::table).distinct().toList()) {
+            if (file.damage().isEmpty()) {
+                rebuildSummaries(name);
+                withRewriteLock(name, table -> lostReceiptTracker.restore(table, source))
+                        .flatMap(repair -> repair)
+                        .ifPresent(repairs::add);
+                withRewriteLock(name, table -> new ChunkRestorer(this, table, source, discard).run())
+                        .ifPresent(repairs::addAll);
+            }
+        }
+        return repairs;
+    }
+
+    /** Works on a table while nothing else replaces its chunks. Empty if there is no such table. */
+    <T> Optional<T> withRewriteLock(String name, Function<ColumnarTable, T> work) {
+        ColumnarTable table = findAndLock(name);
+        if (table == null) {
+            return Optional.empty();
+        }
+        try {
+            return Optional.of(work.apply(table));
+        } finally {
+            table.rewriteLock().unlock();
+            maintenance.watch(table);
+        }
+    }
+
+    public ChunkRewriter rewriter() {
+        return rewriter;
+    }
+
+    public void close() {
+        file.close();
+        tableRegistry.loaded().stream()
+                .map(ColumnarTable::state)
+                .forEach(state -> state.withRollups(state.chunks()).forEach(cache::evict));
+    }
+
+    private void commit(PendingChunks pending, Map<String, TableAddition> additions, List<Write> writes) {
+        List<TableChange> changes = new ArrayList<>();
+        int lastNewId = 0;
+        for (Map.Entry<String, TableAddition> addition : additions.entrySet()) {
+            ColumnarTable known = tableRegistry.find(addition.getKey());
+            ColumnarTable table = known != null ? known : tableRegistry.newTable(addition.getKey(), lastNewId);
+            lastNewId = known != null ? lastNewId : table.id();
+            TableState before = table.state();
+            Schema schema = mergeSchemas(before.schema(), addition.getValue().schema());
+            List<Chunk> chunks =
+                    PendingChunks.assignPositions(addition.getValue().chunks(), before.nextPosition());
+            boolean changed = known == null || !schema.equals(before.schema());
+            changes.add(new TableChange(table, changed, chunks, before.append(schema, chunks)));
+        }
+        pending.commit(CommitDurability.SYNCED, session -> {
+            for (TableChange change : changes) {
+                ColumnarTable table = change.table();
+                if (change.schemaChanged()) {
+                    CatalogTable.saveTable(
+                            session,
+                            new CatalogTable.TableDefinition(
+                                    table.id(), table.name(), change.state().schema()));
+                }
+                ChunkList.replace(
+                        session,
+                        table.id(),
+                        List.of(),
+                        change.chunks(),
+                        change.state().totals());
+            }
+            for (Write write : writes) {
+                ReceiptTable.store(session, write.receipts());
+            }
+        });
+        for (TableChange change : changes) {
+            change.table().publish(change.state(), allocator.lastChunkId());
+            tableRegistry.add(change.table());
+            maintenance.onWrite(change.table(), change.chunks());
+        }
+    }
+
+    private static Schema mergeSchemas(Schema known, Schema more) {
+        return known.equals(more) ? known : known.merge(more);
+    }
+
+    /** Finds a table and takes its rewriting lock, allowing for a drop while waiting. */
+    private @Nullable ColumnarTable findAndLock(String name) {
+        for (ColumnarTable table = tableRegistry.find(name); table != null; table = tableRegistry.find(name)) {
+            boolean current = false;
+            table.rewriteLock().lock();
+            try {
+                current = table.equals(tableRegistry.find(name));
+                if (current) {
+                    return table;
+                }
+            } finally {
+                if (!current) {
+                    table.rewriteLock().unlock();
+                }
+            }
+        }
+        return null;
+    }
+
+    /** The rows are gone whatever happens here. What cannot be done now, upkeep does later. */
+    private void reclaimSpace(ColumnarTable table) {
+        try {
+            boolean more = true;
+            while (more) {
+                more = allocator.purge() || file.shrink();
+            }
+        } catch (TarnException deferred) {
+            LOG.warn("The space of table {} will be given back later: {}", table.name(), deferred.getMessage());
+        }
+        maintenance.watch(table);
+    }
+}

@@ -1,0 +1,166 @@
+package tarn.store.columnar.table;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import tarn.api.store.BatchId;
+import tarn.api.store.DamageReport;
+import tarn.api.store.Receipt;
+import tarn.api.store.RepairResult;
+import tarn.api.store.RepairSource;
+import tarn.jdbc.ChecksumTable;
+import tarn.jdbc.ReceiptTable;
+import tarn.jdbc.SqlSession;
+import tarn.store.columnar.file.ChunkFile;
+import tarn.store.columnar.file.DamageTolerantRead;
+
+/** The tables that may have lost receipts when their file was rebuilt. Each stays marked until every source has answered. */
+public final class LostReceiptTracker {
+    private static final String MARK_PREFIX = "lost receipts of ";
+    private static final int RECEIPTS_PER_COMMIT = 1_000;
+
+    private final ChunkFile file;
+    private final ReceiptTable receiptTable;
+
+    /** For each marked table, whether it may hold rows whose receipt is lost. */
+    private final Map<String, Boolean> marked = new ConcurrentHashMap<>();
+
+    LostReceiptTracker(ChunkFile file, Set<String> tables) {
+        this.file = file;
+        this.receiptTable = new ReceiptTable(file);
+        Map<String, Long> marks = DamageTolerantRead.attempt(() -> file.read(ChecksumTable::readAll))
+                .orElse(Map.of());
+        tables.stream()
+                .filter(table -> marks.containsKey(MARK_PREFIX + table))
+                .forEach(table -> marked.put(table, true));
+    }
+
+    public static void mark(SqlSession session, String table) throws SQLException {
+        ChecksumTable.put(session, MARK_PREFIX + table, 1);
+    }
+
+    /** Whether a file that has no receipt may be stored all the same. */
+    public boolean isAwaitingReceipts(String table) {
+        return marked.getOrDefault(table, false);
+    }
+
+    public boolean isMarked(String table) {
+        return marked.containsKey(table);
+    }
+
+    List<DamageReport> damage() {
+        return marked.keySet().stream()
+                .sorted()
+                .map(table -> new DamageReport(
+                        table,
+                        "Table %s.%s may have lost receipts. The node restores them from its archive and its replicas. Start any replica that is down, or drop its policy if it is gone for good."
+                                .formatted(file.name(), table)))
+                .toList();
+    }
+
+    void unmark(String table) {
+        if (isMarked(table)) {
+            file.commit(session -> ChecksumTable.remove(session, MARK_PREFIX + table));
+            marked.remove(table);
+        }
+    }
+
+    /** The caller holds the table's rewriting lock. Empty if there is nothing to tell. */
+    Optional<RepairResult> restore(ColumnarTable table, RepairSource source) {
+        String name = table.name();
+        if (!isMarked(name)) {
+            return Optional.empty();
+        }
+        List<Receipt> offered = new ArrayList<>();
+        AtomicLong restored = new AtomicLong();
+        boolean reachedAll = source.readReceipts(file.name(), name, receipt -> {
+            if (!receipt.isStandIn()) {
+                offered.add(receipt);
+            }
+            if (offered.size() == RECEIPTS_PER_COMMIT) {
+                restored.addAndGet(storeLost(name, offered));
+                offered.clear();
+            }
+        });
+        restored.addAndGet(storeLost(name, offered));
+        long standIns = countStandIns(name);
+        if (reachedAll) {
+            unmark(name);
+        } else {
+            marked.put(name, standIns > 0 || !table.parts().damage().isEmpty());
+        }
+        boolean abandoned = reachedAll && standIns > 0;
+        String suffix = abandoned
+                ? " No copy has " + standIns + " others, so their files would load again if they were sent again."
+                : "";
+        String text = "Restored %d lost receipts of %s.%s.%s".formatted(restored.get(), file.name(), name, suffix);
+        return restored.get() > 0 || abandoned ? Optional.of(new RepairResult(name, 0, 0, text)) : Optional.empty();
+    }
+
+    /** In the writer's turn, so that no newer receipt is overwritten. Returns how many were stored. */
+    private int storeLost(String table, List<Receipt> offered) {
+        return file.withWriteLock(() -> {
+            Map<Integer, Long> holdings = receiptTable.lastRowIds(table);
+            Map<BatchId, Receipt> lost = new LinkedHashMap<>();
+            for (Receipt receipt : offered) {
+                Receipt adapted = adaptToLocalRows(
+                        receipt, holdings.getOrDefault(receipt.batch().member(), 0L));
+                if (adapted != null) {
+                    lost.merge(
+                            receipt.batch(),
+                            adapted.released(),
+                            (first, next) -> next.lastRowId() > first.lastRowId() ? next : first);
+                }
+            }
+            if (!lost.isEmpty()) {
+                file.commit(session -> ReceiptTable.store(session, List.copyOf(lost.values())));
+            }
+            return lost.size();
+        });
+    }
+
+    /**
+     * Another copy's receipt as it applies to the rows here; null if it is not wanted. The holdings must not grow, or
+     * replication would pass over rows.
+     */
+    private @Nullable Receipt adaptToLocalRows(Receipt offered, long lastRowId) {
+        Receipt local = receiptTable.find(offered.batch()).orElse(null);
+        if (local == null) {
+            return offered.lastRowId() <= lastRowId ? markIfDuplicate(offered) : null;
+        }
+        if (!local.isStandIn() || offered.lastRowId() < local.lastRowId()) {
+            return null;
+        }
+        if (offered.lastRowId() > lastRowId) {
+            return offered.endingAt(local.rows(), local.lastRowId());
+        }
+        // The other copy may have deleted duplicates that this one has yet to.
+        return offered.notes().containsKey(Receipt.SAME_AS) ? offered.with(local.rows(), offered.notes()) : offered;
+    }
+
+    /** The archive has a receipt as it was first written, before its rows gave way to another copy of their file. */
+    private Receipt markIfDuplicate(Receipt offered) {
+        if (!offered.notes().containsKey(Receipt.ONCE) || offered.notes().containsKey(Receipt.SAME_AS)) {
+            return offered;
+        }
+        return receiptTable.withHash(offered.table(), offered.hash()).stream()
+                .filter(kept -> kept.rows() > 0 && !kept.notes().containsKey(Receipt.SAME_AS))
+                .findFirst()
+                .map(kept -> offered.asDuplicateOf(kept.batch(), 0))
+                .orElse(offered);
+    }
+
+    private long countStandIns(String table) {
+        return file.read(session -> session.queryLong(
+                "SELECT count(*) FROM tarn$receipt WHERE table_name = ? AND file_time = 0 AND source = ?",
+                table,
+                Receipt.STAND_IN));
+    }
+}

@@ -1,0 +1,66 @@
+package tarn.store.columnar.table;
+
+import java.util.ArrayList;
+import java.util.List;
+import tarn.api.data.Block;
+import tarn.api.store.Write;
+import tarn.columns.vector.BlockOps;
+import tarn.store.columnar.encode.ChunkEncoder;
+import tarn.store.columnar.metadata.DecodedSize;
+import tarn.store.columnar.metadata.TimeGrid;
+
+/** Encodes a write's blocks as they come, joining small ones and splitting large ones. */
+final class WriteChunker {
+    /** A block this large gains too little from being copied onto another. */
+    private static final double FLUSH_FRACTION = 1.0 / 8;
+
+    private final PendingChunks pending;
+    private final String timeColumn;
+    private final int columnCount;
+    private final List<PendingChunks.UnplacedChunk> chunks = new ArrayList<>();
+    private final List<Block> buffered = new ArrayList<>();
+    private DecodedSize bufferedSize = DecodedSize.ZERO;
+
+    private WriteChunker(Write write, PendingChunks pending) {
+        this.pending = pending;
+        this.timeColumn = TimeGrid.timeColumn(write.schema());
+        this.columnCount = write.schema().columns().size();
+    }
+
+    static List<PendingChunks.UnplacedChunk> encode(Write write, PendingChunks pending) {
+        WriteChunker chunker = new WriteChunker(write, pending);
+        write.rows().forEach(chunker::add);
+        chunker.flush();
+        return chunker.chunks;
+    }
+
+    private void add(Block block) {
+        if (block.rows() == 0) {
+            return;
+        }
+        DecodedSize size = DecodedSize.of(block);
+        if (bufferedSize.plus(size).inChunks(columnCount) > 1) {
+            flush();
+        }
+        buffered.add(block);
+        bufferedSize = bufferedSize.plus(size);
+        if (bufferedSize.inChunks(columnCount) >= FLUSH_FRACTION) {
+            flush();
+        }
+    }
+
+    private void flush() {
+        if (buffered.isEmpty()) {
+            return;
+        }
+        Block rows = BlockOps.concat(buffered);
+        int chunkCount = (int) Math.ceil(bufferedSize.inChunks(columnCount));
+        int rowsPerChunk = (rows.rows() + chunkCount - 1) / chunkCount;
+        for (int from = 0; from < rows.rows(); from += rowsPerChunk) {
+            Block slice = BlockOps.slice(rows, from, Math.min(rows.rows(), from + rowsPerChunk));
+            chunks.add(pending.add(ChunkEncoder.encode(slice, timeColumn, ChunkEncoder.ChunkStage.WRITTEN)));
+        }
+        buffered.clear();
+        bufferedSize = DecodedSize.ZERO;
+    }
+}

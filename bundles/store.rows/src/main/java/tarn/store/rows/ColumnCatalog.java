@@ -1,0 +1,105 @@
+package tarn.store.rows;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Schema;
+import tarn.jdbc.ChecksumTable;
+import tarn.jdbc.SqlSession;
+import tarn.store.rows.sql.NulEscaping;
+import tarn.store.rows.sql.RowStoreEngine;
+import tarn.store.rows.sql.RowTable;
+
+/** Every table's columns, as {@code tarn$column} records them, and the statements that make a table match. */
+final class ColumnCatalog {
+    private static final String CHECKSUM_KEY_PREFIX = "columns of ";
+
+    private ColumnCatalog() {}
+
+    static Map<String, RowTable> load(SqlSession session) throws SQLException {
+        Map<String, List<Column>> columns = new HashMap<>();
+        session.queryList("SELECT table_name, name, type FROM tarn$column ORDER BY table_name, ordinal", row -> {
+            Column column =
+                    new Column(NulEscaping.decode(String.valueOf(row.getString(2))), parseType(row.getString(3)));
+            return columns.computeIfAbsent(String.valueOf(row.getString(1)), table -> new ArrayList<>())
+                    .add(column);
+        });
+        Map<String, RowTable> tables = new ConcurrentHashMap<>();
+        columns.forEach((name, list) -> tables.put(name, new RowTable(name, new Schema(list))));
+        for (Map.Entry<String, Long> stored : ChecksumTable.readAll(session).entrySet()) {
+            if (stored.getKey().startsWith(CHECKSUM_KEY_PREFIX)) {
+                String name = stored.getKey().substring(CHECKSUM_KEY_PREFIX.length());
+                RowTable table = tables.get(name);
+                if (table == null || checksum(table) != stored.getValue()) {
+                    throw ChecksumTable.mismatch("the list of columns of table '" + name + "'");
+                }
+            }
+        }
+        return tables;
+    }
+
+    /** Creates a table, or adds to and widens its columns. A schema grows only at its end. */
+    static void evolveSchema(RowStoreEngine engine, SqlSession session, @Nullable RowTable before, RowTable after)
+            throws SQLException {
+        List<Column> old = before == null ? List.of() : before.schema().columns();
+        if (before == null) {
+            engine.createTable(session, after);
+        }
+        for (int ordinal = 0; ordinal < after.schema().columns().size(); ordinal++) {
+            Column column = after.schema().columns().get(ordinal);
+            if (ordinal >= old.size()) {
+                if (before != null) {
+                    engine.addColumn(session, after.name(), column);
+                }
+            } else if (old.get(ordinal).equals(column)) {
+                continue;
+            } else if (!old.get(ordinal).type().text()) {
+                engine.widenColumn(session, after.name(), old.get(ordinal), column.type());
+            }
+            session.update(
+                    "INSERT INTO tarn$column VALUES (?, ?, ?, ?)"
+                            + " ON CONFLICT (table_name, ordinal) DO UPDATE SET type = excluded.type",
+                    after.name(),
+                    ordinal,
+                    NulEscaping.encode(column.name()),
+                    column.type().name());
+        }
+        storeChecksum(session, after);
+        if (before == null
+                || !before.timeColumn().equals(after.timeColumn())
+                || before.hasRowIds() != after.hasRowIds()) {
+            engine.createIndexes(session, after);
+        }
+    }
+
+    /** Stores the checksum of a table's columns. */
+    static void storeChecksum(SqlSession session, RowTable table) throws SQLException {
+        ChecksumTable.put(session, CHECKSUM_KEY_PREFIX + table.name(), checksum(table));
+    }
+
+    static void removeTable(SqlSession session, String table) throws SQLException {
+        session.update("DELETE FROM tarn$column WHERE table_name = ?", table);
+        ChecksumTable.remove(session, CHECKSUM_KEY_PREFIX + table);
+    }
+
+    private static long checksum(RowTable table) {
+        return ChecksumTable.compute(table.schema().columns().stream()
+                .map(column -> column.name() + " " + column.type().name())
+                .collect(Collectors.joining(",")));
+    }
+
+    private static ColumnType parseType(@Nullable String name) throws SQLException {
+        return Arrays.stream(ColumnType.values())
+                .filter(type -> type.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> ChecksumTable.mismatch("the type of a column"));
+    }
+}

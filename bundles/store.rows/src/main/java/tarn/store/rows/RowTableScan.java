@@ -1,0 +1,78 @@
+package tarn.store.rows;
+
+import java.util.ArrayList;
+import java.util.List;
+import tarn.api.command.Cancellation;
+import tarn.api.data.BlockSink;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.query.Fragment;
+import tarn.api.query.ScanReport;
+import tarn.columns.codec.BlockCodec;
+import tarn.columns.expression.ExpressionEvaluator;
+import tarn.columns.fragment.FragmentRunner;
+import tarn.columns.memory.MemoryBudget;
+import tarn.store.rows.sql.PushdownPlanner;
+import tarn.store.rows.sql.RowStoreEngine;
+import tarn.store.rows.sql.RowTable;
+import tarn.store.rows.sql.SqlScanPlan;
+
+/** Runs one fragment on one table. */
+record RowTableScan(RowStoreEngine engine, RowTable table, Fragment fragment, Cancellation cancellation) {
+    ScanReport run(BlockSink sink) {
+        if (!engine.selectBlocksWriters()) {
+            return stream(sink);
+        }
+        // The result is set aside, so that writers do not wait for a slow client.
+        try (MemoryBudget.Reservation memory = MemoryBudget.reserve()) {
+            List<byte[]> result = new ArrayList<>();
+            ScanReport report = stream(block -> {
+                byte[] encoded = BlockCodec.encode(block);
+                memory.grow(encoded.length);
+                return result.add(encoded);
+            });
+            for (byte[] encoded : result) {
+                cancellation.check();
+                if (!sink.accept(BlockCodec.decode(encoded))) {
+                    break;
+                }
+            }
+            return report;
+        }
+    }
+
+    private ScanReport stream(BlockSink sink) {
+        cancellation.check();
+        SqlScanPlan plan = PushdownPlanner.pushDown(engine.dialect(), table, fragment);
+        if (!execute(plan, sink)) {
+            // The database fails where Tarn may not: on underflow, or in a row that it need not have computed.
+            plan = PushdownPlanner.withoutPushdown(engine.dialect(), table, fragment);
+            if (!execute(plan, sink)) {
+                throw new TarnException(
+                        ErrorCode.SQL_FAILURE,
+                        "Table '" + table.name() + "' holds a value that cannot be read. See the database's own log.");
+            }
+        }
+        return new ScanReport(0, 0, 0, plan.select().text());
+    }
+
+    private boolean execute(SqlScanPlan plan, BlockSink sink) {
+        if (plan instanceof SqlScanPlan.OverPartials partials) {
+            return select(plan, block -> sink.accept(ExpressionEvaluator.project(partials.outputs(), block)));
+        }
+        try (FragmentRunner runner = new FragmentRunner(((SqlScanPlan.OverRows) plan).rest(), sink)) {
+            boolean computed = select(plan, runner);
+            if (computed) {
+                runner.finish();
+            }
+            return computed;
+        }
+    }
+
+    private boolean select(SqlScanPlan plan, BlockSink sink) {
+        return engine.select(plan, cancellation, block -> {
+            cancellation.check();
+            return sink.accept(block);
+        });
+    }
+}

@@ -1,0 +1,112 @@
+package tarn.store.rows.postgres;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tarn.jdbc.SqlSession;
+import tarn.store.rows.sql.SqlIdentifiers;
+
+/**
+ * Changes a column's type under whatever users have built on it, which PostgreSQL refuses to do.
+ *
+ * <p>Those objects are dropped and made again. If one cannot be, because it needs the old type or has an owner for whom
+ * this user may not act, the old column stays for it under another name. A trigger fills that with the values that fit.
+ */
+record PostgresColumnTypeChange(SqlSession session, String table, String column) {
+    private static final Logger LOG = LoggerFactory.getLogger(PostgresColumnTypeChange.class);
+
+    /** The trigger names the old column, so that dropping that column with CASCADE takes the trigger too. */
+    private static final String TRIGGER =
+            "CREATE TRIGGER %1$s BEFORE INSERT OR UPDATE OF %1$s ON %2$s FOR EACH ROW EXECUTE FUNCTION %3$s()";
+
+    private static final String FUNCTION = """
+            CREATE OR REPLACE FUNCTION %1$s() RETURNS trigger LANGUAGE plpgsql AS $tarn$ BEGIN
+                NEW.%2$s := NEW.%3$s::text::%4$s; RETURN NEW;
+            EXCEPTION WHEN data_exception THEN RETURN NEW;
+            END $tarn$
+            """;
+
+    /** A table's old columns, each with the function that fills it. */
+    private static final String OLD_COLUMNS = """
+            SELECT quote_ident(tgname), tgfoid::regproc::text FROM pg_trigger
+            JOIN pg_attribute ON attrelid = tgrelid AND attname = tgname WHERE tgrelid = to_regclass(?) AND tgname ~ '[$]'
+            """;
+
+    /** @param conversion gives the SQL for the new value, from the name of the column that has the old one */
+    void run(String oldType, String newType, UnaryOperator<String> conversion) throws SQLException {
+        List<String> relations = PostgresPartitionWriter.relations(session, table);
+        List<PostgresDependentObject> direct =
+                PostgresDependentObject.onColumn(session, relations, SqlIdentifiers.storedName(column));
+        List<PostgresDependentObject> blocking =
+                direct.stream().filter(object -> !object.followsType()).toList();
+        String retype = "ALTER TABLE %s ALTER COLUMN %s TYPE %s USING "
+                .formatted(relation(), SqlIdentifiers.quotedName(column), newType);
+        Optional<SQLException> refusal = PostgresConnector.tryInSavepoint(
+                session, inner -> recreateAround(blocking, retype + conversion.apply(column)));
+        if (refusal.isEmpty()) {
+            return;
+        }
+        if (direct.isEmpty()) {
+            throw refusal.get();
+        }
+        String old = column + "$" + oldType.split(" ", -1)[0];
+        session.execute("ALTER TABLE %1$s RENAME COLUMN %2$s TO %3$s; ALTER TABLE %1$s ADD COLUMN %2$s %4$s"
+                .formatted(relation(), SqlIdentifiers.quotedName(column), SqlIdentifiers.quotedName(old), newType));
+        // Unlike an UPDATE, this fires none of the users' triggers.
+        session.execute(retype + conversion.apply(old));
+        String function = "public." + SqlIdentifiers.quotedName(table + "$" + old);
+        session.execute(FUNCTION.formatted(
+                function, SqlIdentifiers.quotedName(old), SqlIdentifiers.quotedName(column), oldType));
+        for (String each : relations) {
+            session.execute(
+                    TRIGGER.formatted(SqlIdentifiers.quotedName(old), PostgresDialect.relation(each), function));
+        }
+        for (PostgresDependentObject object : direct) {
+            PostgresConnector.tryInSavepoint(session, inner -> recreateAround(List.of(object)))
+                    .ifPresent(failure -> LOG.warn(
+                            "Column {} of {} is now {}, and {} cannot follow: {}. It reads the column {} instead, which is"
+                                    + " null where a value does not fit the old type.",
+                            column,
+                            table,
+                            newType,
+                            object.description(),
+                            PostgresConnector.serverMessage(failure),
+                            old));
+        }
+    }
+
+    /** Makes a new partition fill the old columns as its table does. */
+    static void fillOldColumns(SqlSession session, String parent, String child) throws SQLException {
+        for (String trigger : session.queryList(
+                OLD_COLUMNS, row -> TRIGGER.formatted(row.getString(1), child, row.getString(2)), parent)) {
+            session.execute(trigger);
+        }
+    }
+
+    /** The statements that remove a table's functions, once it is dropped. */
+    static List<String> dropFunctionStatements(SqlSession session, String relation) throws SQLException {
+        return session.queryList(OLD_COLUMNS, row -> "DROP FUNCTION " + row.getString(2), relation);
+    }
+
+    /** Drops some objects, runs statements, and makes the objects again. */
+    private void recreateAround(List<PostgresDependentObject> objects, String... change) throws SQLException {
+        List<PostgresDependentObject> ordered = PostgresDependentObject.inDropOrder(objects);
+        List<String> statements = new ArrayList<>();
+        ordered.forEach(object -> statements.addAll(object.drop()));
+        statements.addAll(List.of(change));
+        for (int i = ordered.size() - 1; i >= 0; i--) {
+            statements.addAll(ordered.get(i).create());
+        }
+        for (String statement : statements) {
+            session.execute(statement);
+        }
+    }
+
+    private String relation() {
+        return PostgresDialect.relation(SqlIdentifiers.storedName(table));
+    }
+}

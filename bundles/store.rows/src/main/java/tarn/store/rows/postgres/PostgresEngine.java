@@ -1,0 +1,274 @@
+package tarn.store.rows.postgres;
+
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import tarn.api.command.Cancellation;
+import tarn.api.data.BlockSink;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Rows;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.store.Database;
+import tarn.api.store.Partitioning;
+import tarn.jdbc.ReceiptTable;
+import tarn.jdbc.SqlDatabase;
+import tarn.jdbc.SqlSession;
+import tarn.store.rows.sql.ParameterizedSql;
+import tarn.store.rows.sql.ResultBlockCollector;
+import tarn.store.rows.sql.RowStoreEngine;
+import tarn.store.rows.sql.RowTable;
+import tarn.store.rows.sql.SqlBlockWriter;
+import tarn.store.rows.sql.SqlDialect;
+import tarn.store.rows.sql.SqlIdentifiers;
+import tarn.store.rows.sql.SqlScanPlan;
+
+/** Ordinary tables in a PostgreSQL database. Nothing connects until it is used. */
+public final class PostgresEngine implements RowStoreEngine {
+    /** The first with date_bin. */
+    private static final int MIN_SERVER_VERSION = 14;
+
+    /** The constraint that marks a dropped table which was left, empty, for users' views. */
+    private static final String DROPPED_CONSTRAINT = "tarn$dropped";
+
+    private final PostgresConnector postgresConnector;
+    private final PostgresConnectionPool pool;
+    private volatile SqlDialect dialect = new PostgresDialect(true);
+
+    public PostgresEngine(Database database, int node) {
+        postgresConnector = new PostgresConnector(database, node);
+        pool = new PostgresConnectionPool(postgresConnector);
+    }
+
+    @Override
+    public SqlDatabase database() {
+        return pool;
+    }
+
+    @Override
+    public SqlDialect dialect() {
+        return dialect;
+    }
+
+    @Override
+    public void prepare() {
+        try {
+            createIfMissing();
+        } catch (SQLException failure) {
+            throw postgresConnector.translate(failure);
+        }
+        pool.commit(session -> {
+            checkServer(session);
+            if (session.queryLong("SELECT count(to_regclass('public.tarn$format'))") == 0) {
+                session.execute(CREATE_CATALOG + "CREATE TABLE tarn$format (version INTEGER NOT NULL)");
+                session.update("INSERT INTO tarn$format VALUES (?)", FORMAT.version());
+                ReceiptTable.create(session, "BIGINT", "BYTEA");
+            }
+            FORMAT.checkVersion(
+                    postgresConnector.database().name(), session.queryLong("SELECT version FROM tarn$format"));
+        });
+    }
+
+    /** Removes Tarn's own tables, and then the database unless it still holds somebody else's. */
+    public void destroy() {
+        try {
+            boolean empty = pool.use(session -> {
+                session.execute(
+                        "DROP TABLE IF EXISTS tarn$column, tarn$receipt, tarn$identity, tarn$checksum, tarn$format");
+                return session.queryLong("SELECT count(*) FROM pg_class WHERE oid >= 16384") == 0;
+            });
+            pool.close();
+            if (empty) {
+                postgresConnector.executeAdminStatement("DROP DATABASE IF EXISTS "
+                        + SqlIdentifiers.quote(postgresConnector.storedName()) + " WITH (FORCE)");
+            }
+        } catch (SQLException failure) {
+            // A database that the user may use but does not own is left there, empty.
+            if (!PostgresConnector.sqlState(failure).equals("42501")) {
+                throw postgresConnector.translate(failure);
+            }
+        } finally {
+            pool.close();
+        }
+    }
+
+    @Override
+    public void createIndexes(SqlSession session, RowTable table) throws SQLException {
+        PostgresConnector.disableTimeout(session);
+        for (String relation : PostgresPartitionWriter.relations(session, table.name())) {
+            PostgresPartitionWriter.createIndexes(session, table, relation);
+        }
+    }
+
+    @Override
+    public void widenColumn(SqlSession session, String table, Column column, ColumnType wider) throws SQLException {
+        PostgresConnector.disableTimeout(session);
+        for (String relation : PostgresPartitionWriter.relations(session, table)) {
+            session.execute("DROP INDEX IF EXISTS public." + SqlIdentifiers.indexName(relation, column.name()));
+            if (column.type() == ColumnType.TIMESTAMP) {
+                session.execute("ALTER TABLE ONLY " + PostgresDialect.relation(relation) + " DROP CONSTRAINT IF EXISTS "
+                        + PostgresPartitionWriter.RANGE_CHECK);
+            }
+        }
+        new PostgresColumnTypeChange(session, table, column.name())
+                .run(
+                        dialect.columnType(column.type()),
+                        dialect.columnType(wider),
+                        name -> PostgresDialect.widenExpression(new Column(name, column.type()), wider));
+    }
+
+    @Override
+    public void upgradeFormatVersion(SqlSession session) throws SQLException {
+        session.update("UPDATE tarn$format SET version = ?", FORMAT.version());
+    }
+
+    /** Takes up the empty table that a drop left for users' views, if there is one. */
+    @Override
+    public void createTable(SqlSession session, RowTable table) throws SQLException {
+        String relation = dialect.quotedTable(table.name());
+        if (session.queryLong(
+                        "SELECT count(*) FROM pg_constraint WHERE conrelid = to_regclass(?) AND conname = ?",
+                        relation,
+                        DROPPED_CONSTRAINT)
+                == 0) {
+            RowStoreEngine.super.createTable(session, table);
+            return;
+        }
+        session.execute("ALTER TABLE " + relation + " DROP CONSTRAINT " + DROPPED_CONSTRAINT);
+        for (Column column : table.schema().columns()) {
+            addColumn(session, table.name(), column);
+        }
+    }
+
+    /** A table that was kept for users' views may have the column already, of any type. */
+    @Override
+    public void addColumn(SqlSession session, String table, Column column) throws SQLException {
+        Optional<String> existingType = session.queryFirst(
+                "SELECT atttypid::regtype::text FROM pg_attribute WHERE attrelid = to_regclass(?) AND attname = ?",
+                row -> row.getString(1),
+                dialect.quotedTable(table),
+                SqlIdentifiers.storedName(column.name()));
+        String type = dialect.columnType(column.type());
+        String typeWithoutCollation = type.replaceFirst(" COLLATE .*", "");
+        if (existingType.isEmpty()) {
+            RowStoreEngine.super.addColumn(session, table, column);
+        } else if (!existingType.get().startsWith(typeWithoutCollation)) {
+            PostgresConnector.disableTimeout(session);
+            new PostgresColumnTypeChange(session, table, column.name())
+                    .run(
+                            existingType.get(),
+                            type,
+                            name -> SqlIdentifiers.quotedName(name) + "::text::" + typeWithoutCollation);
+        }
+    }
+
+    @Override
+    public void insert(SqlSession session, RowTable table, Rows rows, @Nullable Partitioning partitioning)
+            throws SQLException {
+        PostgresCopyWriter copy = new PostgresCopyWriter(session);
+        SqlBlockWriter.writeAll(
+                table,
+                rows,
+                partitioning == null
+                        ? block -> copy.write(dialect.quotedTable(table.name()), block)
+                        : new PostgresPartitionWriter(session, table, partitioning, copy)::write);
+        copy.finish();
+    }
+
+    @Override
+    public long delete(String table, ParameterizedSql condition, SqlDatabase.SqlWrite inSameTransaction) {
+        return new PostgresRowDeleter(table, condition.text()).run(pool, inSameTransaction);
+    }
+
+    @Override
+    public void dropTable(SqlSession session, String table) throws SQLException {
+        PostgresConnector.disableTimeout(session);
+        List<String> relations = PostgresPartitionWriter.relations(session, table);
+        for (String child : relations.subList(0, relations.size() - 1)) {
+            PostgresPartitionWriter.dropChild(session, PostgresDialect.relation(child));
+        }
+        String relation = dialect.quotedTable(table);
+        List<String> cleanUp = PostgresColumnTypeChange.dropFunctionStatements(session, relation);
+        // CASCADE would destroy users' views, so a table that has some is emptied and left for them.
+        if (PostgresConnector.tryInSavepoint(session, inner -> inner.execute("DROP TABLE IF EXISTS " + relation))
+                .isPresent()) {
+            session.execute("TRUNCATE %1$s; ALTER TABLE %1$s ADD CONSTRAINT %2$s CHECK (false)"
+                    .formatted(relation, DROPPED_CONSTRAINT));
+            return;
+        }
+        for (String statement : cleanUp) {
+            session.execute(statement);
+        }
+    }
+
+    @Override
+    public void reclaimSpace() {
+        // The server removes a dropped table's files itself.
+    }
+
+    @Override
+    public boolean select(SqlScanPlan plan, Cancellation cancellation, BlockSink sink) {
+        ResultBlockCollector rows = new ResultBlockCollector(plan.columns(), sink);
+        try {
+            pool.use(session -> {
+                if (plan.showsStoredOrder()) {
+                    // Parallel workers would shuffle the rows.
+                    session.update("SET max_parallel_workers_per_gather = 0");
+                }
+                new PostgresCopyReader(session, rows, plan.columns().columns().size())
+                        .read(plan.select().text(), cancellation);
+                if (plan.showsStoredOrder() && !session.connection().isClosed()) {
+                    session.update("RESET max_parallel_workers_per_gather");
+                }
+                return rows;
+            });
+        } catch (SQLException failure) {
+            cancellation.check();
+            if (PostgresConnector.sqlState(failure).startsWith("22") && !rows.hasPushed()) {
+                return false;
+            }
+            throw postgresConnector.translate(failure);
+        }
+        rows.flush();
+        return true;
+    }
+
+    @Override
+    public boolean selectBlocksWriters() {
+        return false;
+    }
+
+    @Override
+    public boolean backup(Path file) {
+        return false;
+    }
+
+    private void createIfMissing() throws SQLException {
+        try {
+            pool.use(session -> session);
+        } catch (SQLException failure) {
+            if (!PostgresConnector.sqlState(failure).equals(PostgresConnector.NO_SUCH_DATABASE)) {
+                throw failure;
+            }
+            postgresConnector.executeAdminStatement(
+                    "CREATE DATABASE " + SqlIdentifiers.quote(postgresConnector.storedName())
+                            + " TEMPLATE template0 ENCODING 'UTF8' LOCALE 'C'");
+        }
+    }
+
+    private void checkServer(SqlSession session) throws SQLException {
+        int version = session.connection().getMetaData().getDatabaseMajorVersion();
+        String encoding = session.queryFirst("SHOW server_encoding", row -> row.getString(1))
+                .orElseThrow();
+        if (version < MIN_SERVER_VERSION || !(encoding.equals("UTF8") || encoding.equals("SQL_ASCII"))) {
+            throw new TarnException(
+                    ErrorCode.BAD_OPTION,
+                    "Database '%s' is on PostgreSQL %s with encoding %s. Use version %s or later, and encoding UTF8."
+                            .formatted(postgresConnector.database().name(), version, encoding, MIN_SERVER_VERSION));
+        }
+        dialect = new PostgresDialect(encoding.equals("UTF8"));
+    }
+}

@@ -1,0 +1,24 @@
+package tarn.store.rows.sql;
+
+/**
+ * PostgreSQL's text cannot hold NUL, and SQLite's functions stop at it. So U+0000 and U+0001 are each stored as two
+ * characters, which keeps text in the same order.
+ */
+public final class NulEscaping {
+    static final String ESCAPE = "\1";
+
+    private static final String ESCAPED_ZERO = "\1\2";
+    private static final String ESCAPED_ONE = "\1\3";
+
+    private NulEscaping() {}
+
+    public static String encode(String text) {
+        return text.replace(ESCAPE, ESCAPED_ONE).replace("\0", ESCAPED_ZERO);
+    }
+
+    public static String decode(String stored) {
+        return stored.indexOf('\1') < 0
+                ? stored
+                : stored.replace(ESCAPED_ZERO, "\0").replace(ESCAPED_ONE, ESCAPE);
+    }
+}

@@ -1,0 +1,203 @@
+package tarn.store.rows.sql;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Schema;
+import tarn.api.query.Expr;
+import tarn.api.query.Op;
+import tarn.columns.time.Timestamps;
+
+/** Puts expressions into SQL, but only those that the database computes as Tarn's evaluator does. */
+public final class SqlExpressionTranslator {
+    private static final Map<Op, String> COMPARISONS = Map.of(
+            Op.EQUAL,
+            "=",
+            Op.NOT_EQUAL,
+            "<>",
+            Op.LESS,
+            "<",
+            Op.LESS_OR_EQUAL,
+            "<=",
+            Op.GREATER,
+            ">",
+            Op.GREATER_OR_EQUAL,
+            ">=");
+    private static final String SAFE_ESCAPE_CHARACTERS = "!\\#^|/~@";
+    private static final int MAX_PATTERN_LENGTH = 1_000;
+    private static final int MAX_COALESCE_ARGUMENTS = 100;
+
+    private final SqlDialect dialect;
+    private final Schema schema;
+    private final List<Double> parameters = new ArrayList<>();
+
+    public SqlExpressionTranslator(SqlDialect dialect, Schema schema) {
+        this.dialect = dialect;
+        this.schema = schema;
+    }
+
+    /** Text made of this translator's pieces, with their parameters. */
+    public ParameterizedSql withParameters(String text) {
+        return new ParameterizedSql(text, List.copyOf(parameters));
+    }
+
+    public Optional<String> translate(Expr expr) {
+        if (expr instanceof Expr.Ref ref) {
+            Optional<Column> stored = schema.find(ref.name());
+            return stored.isEmpty()
+                    ? translate(new Expr.Literal(ref.type(), null))
+                    : convert(
+                            SqlIdentifiers.quotedName(ref.name()), stored.get().type(), ref.type());
+        }
+        if (expr instanceof Expr.Literal literal) {
+            return translateLiteral(literal);
+        }
+        return expr instanceof Expr.Call call ? translateCall(call) : Optional.empty();
+    }
+
+    /** All of some expressions, or none. */
+    public Optional<List<String>> translateAll(List<Expr> exprs) {
+        List<String> pieces = new ArrayList<>();
+        for (Expr expr : exprs) {
+            Optional<String> piece = translate(expr);
+            if (piece.isEmpty()) {
+                return Optional.empty();
+            }
+            pieces.add(piece.get());
+        }
+        return Optional.of(pieces);
+    }
+
+    /** Joins by halves, since SQLite limits how deep an expression may be. */
+    static String join(String operator, List<String> pieces) {
+        int half = pieces.size() / 2;
+        return half == 0
+                ? pieces.get(0)
+                : "(" + join(operator, pieces.subList(0, half)) + " " + operator + " "
+                        + join(operator, pieces.subList(half, pieces.size())) + ")";
+    }
+
+    private Optional<String> translateLiteral(Expr.Literal literal) {
+        Object value = literal.value();
+        if (literal.type() == ColumnType.TIMESTAMP && value instanceof Long micros && !Timestamps.isValid(micros)) {
+            return Optional.empty();
+        }
+        return Optional.of(dialect.literal(
+                literal.type(), value instanceof String text ? NulEscaping.encode(text) : value, parameters));
+    }
+
+    private Optional<String> convert(String value, ColumnType from, ColumnType to) {
+        return from == to || (from.text() && to == ColumnType.TEXT)
+                ? Optional.of(value)
+                : dialect.convert(value, from, to);
+    }
+
+    private Optional<String> translateCall(Expr.Call call) {
+        List<Expr> arguments = call.arguments();
+        Op op = call.op();
+        return switch (op) {
+            case AND, OR -> translateAll(arguments).map(pieces -> join(op.name(), pieces));
+            case NOT -> translate(arguments.get(0)).map(piece -> "(NOT " + piece + ")");
+            case IS_NULL -> translate(arguments.get(0)).map(piece -> "(" + piece + " IS NULL)");
+            case EQUAL, NOT_EQUAL, LESS, LESS_OR_EQUAL, GREATER, GREATER_OR_EQUAL ->
+                translateComparable(arguments).map(pieces -> join(Objects.requireNonNull(COMPARISONS.get(op)), pieces));
+            case IN ->
+                translateComparable(arguments)
+                        .map(pieces -> "(" + pieces.get(0) + " IN ("
+                                + String.join(", ", pieces.subList(1, pieces.size())) + "))");
+            case LIKE -> translateLike(arguments);
+            case ADD, SUBTRACT, MULTIPLY, DIVIDE, REMAINDER, NEGATE, ABS ->
+                translateAll(convertedTo(call.type(), arguments))
+                        .flatMap(pieces -> dialect.arithmetic(op, call.type(), pieces));
+            case CONCAT -> translateAll(convertedTo(ColumnType.TEXT, arguments)).map(pieces -> join("||", pieces));
+            case COALESCE ->
+                arguments.size() > MAX_COALESCE_ARGUMENTS
+                        ? Optional.empty()
+                        : translateAll(convertedTo(call.type(), arguments))
+                                .map(pieces -> "coalesce(" + String.join(", ", pieces) + ", NULL)");
+            case CASE -> translateCase(call);
+            case CONVERT ->
+                translate(arguments.get(0))
+                        .flatMap(piece -> convert(piece, arguments.get(0).type(), call.type()));
+            // Both databases round the binary value, and change case by other rules than Unicode's.
+            case ROUND, LOWER, UPPER -> Optional.empty();
+        };
+    }
+
+    private static List<Expr> convertedTo(ColumnType type, List<Expr> exprs) {
+        return exprs.stream().map(expr -> convertedTo(type, expr)).toList();
+    }
+
+    static Expr convertedTo(ColumnType type, Expr expr) {
+        return expr.type() == type ? expr : new Expr.Call(Op.CONVERT, type, List.of(expr));
+    }
+
+    /** PostgreSQL compares an integer with a float as floats, which is exact only against a modest constant. */
+    private Optional<List<String>> translateComparable(List<Expr> operands) {
+        Expr subject = operands.get(0);
+        boolean exact = operands.stream()
+                .allMatch(other -> other.type() == subject.type()
+                        || (other.type().text() && subject.type().text())
+                        || (isNumber(subject)
+                                && isNumber(other)
+                                && (isConstantExactAsDouble(subject) || isConstantExactAsDouble(other))));
+        return exact ? translateAll(operands) : Optional.empty();
+    }
+
+    private static boolean isNumber(Expr expr) {
+        return expr.type() == ColumnType.INT || expr.type() == ColumnType.FLOAT;
+    }
+
+    private static boolean isConstantExactAsDouble(Expr expr) {
+        return expr instanceof Expr.Literal literal
+                && !(literal.value() instanceof Number number && Math.abs(number.doubleValue()) >= 0x1p53);
+    }
+
+    private Optional<String> translateLike(List<Expr> arguments) {
+        String pattern = constantText(arguments.get(1));
+        String escape = arguments.size() > 2 ? constantText(arguments.get(2)) : "";
+        if (pattern == null
+                || escape == null
+                || pattern.length() > MAX_PATTERN_LENGTH
+                || pattern.chars().anyMatch(letter -> letter <= '\3')) {
+            return Optional.empty();
+        }
+        if (arguments.size() > 2
+                && (escape.length() != 1 || !SAFE_ESCAPE_CHARACTERS.contains(escape) || pattern.endsWith(escape))) {
+            return Optional.empty();
+        }
+        // Without its mark, a character that is stored as two is one again for _ to match.
+        return translate(convertedTo(ColumnType.TEXT, arguments.get(0)))
+                .map(text -> pattern.contains("_")
+                        ? "replace(" + text + ", " + textLiteral(NulEscaping.ESCAPE) + ", '')"
+                        : text)
+                .flatMap(text -> dialect.like(text, pattern, escape));
+    }
+
+    private String textLiteral(String stored) {
+        return dialect.literal(ColumnType.TEXT, stored, parameters);
+    }
+
+    private static @Nullable String constantText(Expr expr) {
+        return expr instanceof Expr.Literal literal && literal.value() instanceof String text ? text : null;
+    }
+
+    private Optional<String> translateCase(Expr.Call call) {
+        List<Expr> arguments = call.arguments();
+        int last = arguments.size() - 1;
+        List<Expr> typed = IntStream.rangeClosed(0, last)
+                .mapToObj(i -> convertedTo(i % 2 == 0 && i < last ? ColumnType.BOOL : call.type(), arguments.get(i)))
+                .toList();
+        return translateAll(typed)
+                .map(pieces -> IntStream.rangeClosed(0, last)
+                        .mapToObj(i -> (i % 2 == 1 ? " THEN " : i < last ? " WHEN " : " ELSE ") + pieces.get(i))
+                        .collect(Collectors.joining("", "(CASE", " END)")));
+    }
+}

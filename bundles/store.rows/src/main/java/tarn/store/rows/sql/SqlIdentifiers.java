@@ -1,0 +1,66 @@
+package tarn.store.rows.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import tarn.kit.io.ContentHash;
+
+/** The names that tables, columns and indexes have in the database. Tarn's own contain a $, which no user's table can. */
+public final class SqlIdentifiers {
+    /** PostgreSQL silently cuts a longer name, which would make two alike. */
+    private static final int MAX_BYTES = 63;
+
+    private static final int HASH_DIGITS = 12;
+    private static final Set<String> RESERVED = Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
+
+    private SqlIdentifiers() {}
+
+    /** The name itself wherever both databases allow it; otherwise its beginning, a $ and a hash. */
+    public static String storedName(String name) {
+        if (name.startsWith("sqlite_")) {
+            return storedName("$" + name);
+        }
+        if (RESERVED.contains(name)) {
+            return name + "$";
+        }
+        if (name.getBytes(UTF_8).length <= MAX_BYTES && name.chars().noneMatch(SqlIdentifiers::needsHashing)) {
+            return name;
+        }
+        StringBuilder prefix = new StringBuilder();
+        int bytes = 0;
+        for (int codePoint :
+                name.codePoints().filter(codePoint -> !needsHashing(codePoint)).toArray()) {
+            bytes += Character.toString(codePoint).getBytes(UTF_8).length;
+            if (bytes >= MAX_BYTES - HASH_DIGITS) {
+                break;
+            }
+            prefix.appendCodePoint(codePoint);
+        }
+        return prefix + "$" + ContentHash.of(name).substring(0, HASH_DIGITS);
+    }
+
+    /** A name as it is stored, in quotes. */
+    public static String quotedName(String name) {
+        return quote(storedName(name));
+    }
+
+    public static String quote(String stored) {
+        return '"' + stored.replace("\"", "\"\"") + '"';
+    }
+
+    /** The quoted name of the index on a column of a table. */
+    public static String indexName(String storedTable, String column) {
+        return quotedName(storedTable + "$by$" + column);
+    }
+
+    public static String quotedList(List<String> names) {
+        return names.stream().map(SqlIdentifiers::quotedName).collect(Collectors.joining(", "));
+    }
+
+    /** No name may hold NUL, and SQLite takes capitals for small letters. */
+    private static boolean needsHashing(int codePoint) {
+        return codePoint == 0 || (codePoint >= 'A' && codePoint <= 'Z');
+    }
+}

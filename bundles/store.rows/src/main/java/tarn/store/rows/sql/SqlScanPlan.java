@@ -1,0 +1,28 @@
+package tarn.store.rows.sql;
+
+import java.util.List;
+import tarn.api.data.Schema;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+
+/** A SELECT for the database, and what Tarn does with its rows to finish a fragment. */
+public sealed interface SqlScanPlan {
+    ParameterizedSql select();
+
+    Schema columns();
+
+    /** Whether a user will see the rows in the order in which the database finds them. */
+    boolean showsStoredOrder();
+
+    /** The database gives rows, over which the rest of the fragment is run. */
+    record OverRows(ParameterizedSql select, Schema columns, Fragment rest, boolean showsStoredOrder)
+            implements SqlScanPlan {}
+
+    /** The database gives partial rows, and the expressions turn its bins of time into buckets. */
+    record OverPartials(ParameterizedSql select, Schema columns, List<Expr> outputs) implements SqlScanPlan {
+        @Override
+        public boolean showsStoredOrder() {
+            return false;
+        }
+    }
+}

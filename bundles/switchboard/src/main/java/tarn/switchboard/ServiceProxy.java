@@ -1,0 +1,144 @@
+package tarn.switchboard;
+
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+
+/** One steady proxy, and whichever provider stands behind it just now. */
+final class ServiceProxy implements InvocationHandler {
+    /** The longest that a call waits for a bundle that is being replaced or is still starting. */
+    private static final Duration MAX_WAIT = Duration.ofSeconds(30);
+
+    private final Class<?> service;
+    private final BundleCallGate gate;
+    private final Object proxy;
+    private final Supplier<TarnException> unavailableError;
+    private volatile @Nullable Supplier<@Nullable Object> provider;
+    private volatile @Nullable Object instance;
+    private volatile MonotonicDeadline expectedUntil = MonotonicDeadline.after(Duration.ZERO);
+
+    ServiceProxy(Class<?> service, BundleCallGate gate, Supplier<TarnException> unavailableError) {
+        this.service = service;
+        this.gate = gate;
+        this.unavailableError = unavailableError;
+        this.proxy = Proxy.newProxyInstance(service.getClassLoader(), new Class<?>[] {service}, this);
+    }
+
+    Class<?> service() {
+        return service;
+    }
+
+    String bundle() {
+        return gate.bundle();
+    }
+
+    Object proxy() {
+        return proxy;
+    }
+
+    /** The provider is fetched on first use: a service is announced before its component is built. */
+    synchronized void connect(Supplier<@Nullable Object> next) {
+        provider = next;
+        instance = null;
+        notifyAll();
+    }
+
+    synchronized void disconnect(Duration expectedBackWithin) {
+        expectedUntil = MonotonicDeadline.after(expectedBackWithin);
+        provider = null;
+        instance = null;
+    }
+
+    synchronized void limitWait(Duration maxWait) {
+        expectedUntil = expectedUntil.min(MonotonicDeadline.after(maxWait));
+        notifyAll();
+    }
+
+    boolean isConnected() {
+        return provider != null;
+    }
+
+    boolean isConnectedOrExpected() {
+        return isConnected() || !expectedUntil.hasPassed();
+    }
+
+    @Override
+    public @Nullable Object invoke(Object self, Method method, Object @Nullable [] arguments) throws Throwable {
+        if (method.getDeclaringClass() == Object.class) {
+            return method.invoke(this, arguments == null ? null : new Object[] {arguments[0] == proxy ? this : null});
+        }
+        Object target = enter();
+        try {
+            return method.invoke(target, arguments);
+        } catch (InvocationTargetException thrown) {
+            throw thrown.getTargetException();
+        } finally {
+            gate.leave();
+        }
+    }
+
+    /** Returns the provider with the gate entered. */
+    private Object enter() {
+        MonotonicDeadline deadline = MonotonicDeadline.after(MAX_WAIT);
+        try {
+            while (gate.enter(deadline)) {
+                Object target = null;
+                try {
+                    target = resolveProvider();
+                } finally {
+                    if (target == null) {
+                        gate.leave();
+                    }
+                }
+                if (target != null) {
+                    return target;
+                }
+                awaitProvider(deadline);
+            }
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        throw new TarnException(
+                ErrorCode.BUSY, "The bundle " + bundle() + " is being replaced or stopped. Try again shortly.");
+    }
+
+    private @Nullable Object resolveProvider() {
+        Object cached = instance;
+        Supplier<@Nullable Object> source = provider;
+        if (cached != null || source == null) {
+            return cached;
+        }
+        Object fetched = source.get();
+        synchronized (this) {
+            if (!source.equals(provider)) {
+                return null;
+            }
+            if (fetched == null) {
+                throw new TarnException(
+                        ErrorCode.BUSY, "The bundle " + bundle() + " failed to start. The node's log says why.");
+            }
+            instance = fetched;
+            return fetched;
+        }
+    }
+
+    private synchronized void awaitProvider(MonotonicDeadline deadline) throws InterruptedException {
+        while (provider == null) {
+            // The thread that is replacing the bundle would be waiting for itself.
+            if (gate.isClosedByCurrentThread() || !deadline.min(expectedUntil).await(this)) {
+                throw unavailableError.get();
+            }
+        }
+    }
+
+    @Override
+    public String toString() {
+        return service.getSimpleName() + " of " + bundle();
+    }
+}

@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.switchboard;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,221 @@
+package tarn.updater;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.kit.command.SpellingSuggester;
+import tarn.updater.BundleUpdateLock.UpdatePermit;
+import tarn.updater.check.BundleVerifier;
+import tarn.updater.check.JarCompletenessCheck;
+
+/** Changes this node's bundles: it checks first, then switches, and only then records the change in the home. */
+final class BundleUpdater {
+    private static final Logger LOG = LoggerFactory.getLogger(BundleUpdater.class);
+
+    /** Without these, no command could put a bundle back. */
+    private static final Set<String> INDISPENSABLE = Set.of("tarn.node", "tarn.http", "tarn.updater");
+
+    /** Every command runs through these, and they can finish one after they have been stopped. */
+    private static final Set<String> DISPATCHING = Set.of("tarn.node", "tarn.updater");
+
+    private final InstalledBundles bundles;
+    private final UpdateFiles files;
+    private final BundleVerifier verifier;
+    private final BundleSwapper swapper;
+    private final BundleUpdateLock updateLock;
+
+    BundleUpdater(
+            InstalledBundles bundles,
+            UpdateFiles files,
+            BundleVerifier verifier,
+            BundleSwapper swapper,
+            BundleUpdateLock updateLock) {
+        this.bundles = bundles;
+        this.files = files;
+        this.verifier = verifier;
+        this.swapper = swapper;
+        this.updateLock = updateLock;
+    }
+
+    BundleChangeResult install(InputStream jar) throws IOException {
+        try (CandidateBundle candidate = CandidateBundle.read(files.stage(jar));
+                UpdatePermit permit = updateLock.acquire()) {
+            Optional<Bundle> present = bundles.find(candidate.name());
+            if (present.isEmpty()) {
+                return deploy(candidate, null, false, permit);
+            }
+            if (candidate.jar().hasSameContentAs(InstalledBundles.jarPath(present.get()))) {
+                return new BundleChangeResult(describe(present.get()) + " is installed already.", false);
+            }
+            throw refused(describe(present.get()) + " is installed already. To replace it, use: bundle update");
+        }
+    }
+
+    BundleChangeResult update(InputStream jar) throws IOException {
+        try (CandidateBundle candidate = CandidateBundle.read(files.stage(jar));
+                UpdatePermit permit = updateLock.acquire()) {
+            Bundle old = bundles.find(candidate.name())
+                    .orElseThrow(
+                            () -> refused(candidate.name() + " is not on this node. To add it, use: bundle install"));
+            return deploy(candidate, old, false, permit);
+        }
+    }
+
+    BundleChangeResult rollback(String given) throws IOException {
+        try (UpdatePermit permit = updateLock.acquire()) {
+            String name = resolveSymbolicName(given);
+            Path previous = files.previousJar(name)
+                    .orElseThrow(() -> refused("This node keeps no earlier version of " + name
+                            + ". To bring in another version, use: bundle update"));
+            try (CandidateBundle candidate = CandidateBundle.read(files.stage(previous))) {
+                return deploy(candidate, bundles.find(name).orElse(null), true, permit);
+            }
+        }
+    }
+
+    BundleChangeResult uninstall(String given) throws IOException {
+        try (UpdatePermit permit = updateLock.acquire()) {
+            String name = resolveSymbolicName(given);
+            Optional<Bundle> present = bundles.find(name);
+            if (present.isEmpty()) {
+                return new BundleChangeResult(name + " is uninstalled already.", false);
+            }
+            Bundle old = present.get();
+            if (INDISPENSABLE.contains(name) || InstalledBundles.isLibrary(old)) {
+                throw refused(name + " cannot be uninstalled, as the node's other bundles need it.");
+            }
+            try (StagedFile oldJar = files.stage(InstalledBundles.jarPath(old))) {
+                files.keepAsPrevious(name, oldJar);
+            }
+            BundleUpdateLock.UpdateAction removal = () -> {
+                swapper.remove(old);
+                files.markRemoved(name);
+                LOG.info("Uninstalled {}", name);
+            };
+            if (InstalledBundles.isOnCallStack(old)) {
+                permit.deferUntilReplySent(removal);
+                return new BundleChangeResult(describe(old) + " is uninstalled once this reply has left.", true);
+            }
+            removal.run();
+            return new BundleChangeResult(
+                    "Uninstalled " + describe(old) + ". To undo that, run: bundle rollback " + name, false);
+        } catch (BundleException e) {
+            throw TarnException.of("uninstall " + given, e);
+        }
+    }
+
+    private BundleChangeResult deploy(
+            CandidateBundle candidate, @Nullable Bundle old, boolean rollback, UpdatePermit permit) throws IOException {
+        files.deleteFailedTrials();
+        Bundle next = installAndVerify(candidate, old);
+        if (old != null && InstalledBundles.isLibrary(old)) {
+            try (StagedFile oldJar = files.stage(InstalledBundles.jarPath(old))) {
+                recordHistory(candidate, oldJar, rollback);
+            }
+            files.proposeTrial(candidate.name(), candidate.jar());
+            permit.deferUntilReplySent(bundles::restartAll);
+            return new BundleChangeResult(
+                    describe(next) + " passed its checks. Other bundles are built on it, so the node now restarts them"
+                            + " all, and returns to " + old.getVersion() + " if they do not start.",
+                    true);
+        }
+        if (old != null && InstalledBundles.isOnCallStack(old)) {
+            if (!DISPATCHING.contains(candidate.name())) {
+                CandidateBundle deferred =
+                        candidate.withJar(files.stage(candidate.jar().path()));
+                permit.deferUntilReplySent(() -> {
+                    try (deferred) {
+                        switchTo(next, deferred, old, rollback);
+                    }
+                });
+                return new BundleChangeResult(
+                        describe(next) + " passed its checks. The version that it replaces carries this reply, so the"
+                                + " switch is made once the reply has left.",
+                        true);
+            }
+            // The old version must stay installed until this thread has returned through it.
+            permit.deferUntilReplySent(() -> {});
+        }
+        return new BundleChangeResult(switchTo(next, candidate, old, rollback), false);
+    }
+
+    /** Returns the candidate as a bystander that is ready to start. */
+    private Bundle installAndVerify(CandidateBundle candidate, @Nullable Bundle old) throws IOException {
+        try {
+            Bundle next = bundles.installAsStandby(candidate, files.currentJar(candidate.name()));
+            verifier.resolveAndVerify(next, candidate.classes());
+            JarCompletenessCheck.run(next, candidate.jar().path(), old);
+            return next;
+        } catch (BundleException e) {
+            throw refused(candidate.name() + " was refused: " + e.getMessage() + ". Nothing was changed.");
+        }
+    }
+
+    private String switchTo(Bundle next, CandidateBundle candidate, @Nullable Bundle old, boolean rollback)
+            throws IOException {
+        String message;
+        // Copied first, so that a full disk stops the update before the switch and not after it.
+        try (StagedFile oldJar = old == null ? null : files.stage(InstalledBundles.jarPath(old))) {
+            Duration pause = swapper.replace(old, next);
+            message = old == null
+                    ? "Installed " + describe(next) + "."
+                    : describe(next) + " replaced " + old.getVersion() + ". Calls to it waited " + pause.toMillis()
+                            + " ms.";
+            recordHistory(candidate, oldJar, rollback);
+        } catch (BundleException e) {
+            Throwable cause = e.getCause();
+            String reason = describe(next) + " was rolled back: " + e.getMessage()
+                    + (cause == null ? ". " : " (" + cause + "). ")
+                    + (old == null ? "It is not installed." : "Version " + old.getVersion() + " goes on serving.");
+            LOG.warn("{}", reason);
+            throw refused(reason);
+        }
+        files.keep(candidate.name(), candidate.jar());
+        LOG.info("{}", message);
+        return message;
+    }
+
+    /** Neither a second rollback nor a repeated update may make the rollback lead to the wrong version. */
+    private void recordHistory(CandidateBundle candidate, @Nullable StagedFile oldJar, boolean rollback)
+            throws IOException {
+        if (rollback || oldJar == null) {
+            files.deletePrevious(candidate.name());
+        } else if (!candidate.jar().hasSameContentAs(oldJar.path())) {
+            files.keepAsPrevious(candidate.name(), oldJar);
+        }
+    }
+
+    /** Takes {@code operator} for {@code tarn.operator}. */
+    private String resolveSymbolicName(String given) {
+        List<String> names =
+                bundles.current().stream().map(Bundle::getSymbolicName).toList();
+        for (String name : List.of(given, "tarn." + given)) {
+            if (names.contains(name)
+                    || (CandidateBundle.isValidSymbolicName(name)
+                            && files.previousJar(name).isPresent())) {
+                return name;
+            }
+        }
+        throw refused("This node has no bundle '" + given + "'." + SpellingSuggester.hint(given, names)
+                + " To list them, run: get bundles");
+    }
+
+    private static String describe(Bundle bundle) {
+        return bundle.getSymbolicName() + " " + bundle.getVersion();
+    }
+
+    private static TarnException refused(String message) {
+        return new TarnException(ErrorCode.UPDATE_REFUSED, message);
+    }
+}

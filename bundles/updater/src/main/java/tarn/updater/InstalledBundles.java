@@ -1,0 +1,141 @@
+package tarn.updater;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleException;
+import org.osgi.framework.Constants;
+import org.osgi.framework.FrameworkUtil;
+import org.osgi.framework.wiring.BundleRevision;
+import org.osgi.framework.wiring.BundleWiring;
+import tarn.api.wiring.Switchboard;
+import tarn.kit.lifecycle.NodeExit;
+
+/**
+ * The framework's bundles. A new version is installed beside the old one, so for a while a name may have two; the one
+ * that does not serve is a bystander.
+ */
+public final class InstalledBundles {
+    private static final Duration THREAD_EXIT_TIMEOUT = Duration.ofSeconds(5);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
+    private static final Map<Integer, String> STATES = Map.of(
+            Bundle.UNINSTALLED, "uninstalled",
+            Bundle.INSTALLED, "installed",
+            Bundle.RESOLVED, "resolved",
+            Bundle.STARTING, "starting",
+            Bundle.STOPPING, "stopping",
+            Bundle.ACTIVE, "active");
+
+    /** The system bundle's, which stays valid while the updater replaces itself. */
+    private final BundleContext framework;
+
+    private final Set<String> standbyLocations;
+
+    InstalledBundles(BundleContext context, Switchboard switchboard) {
+        this.framework = context.getBundle(Constants.SYSTEM_BUNDLE_ID).getBundleContext();
+        this.standbyLocations = switchboard.retain("updater.bystanders", ConcurrentHashMap::newKeySet);
+    }
+
+    /** One bundle for each name, in order of name. */
+    List<Bundle> current() {
+        return Stream.of(framework.getBundles())
+                .filter(bundle -> bundle.getBundleId() != Constants.SYSTEM_BUNDLE_ID)
+                .filter(bundle -> bundle.getSymbolicName() != null && !standbyLocations.contains(bundle.getLocation()))
+                .sorted(Comparator.comparing(Bundle::getSymbolicName))
+                .toList();
+    }
+
+    Optional<Bundle> find(String name) {
+        return current().stream()
+                .filter(bundle -> bundle.getSymbolicName().equals(name))
+                .findFirst();
+    }
+
+    /** Installs a candidate as a bystander. Its location names the file that it will be if it is kept. */
+    Bundle installAsStandby(CandidateBundle candidate, Path finalPath) throws IOException, BundleException {
+        String location = finalPath.toUri() + "#" + UUID.randomUUID();
+        standbyLocations.add(location);
+        try (InputStream content = Files.newInputStream(candidate.jar().path())) {
+            return framework.installBundle(location, content);
+        }
+    }
+
+    void promote(Bundle bundle) {
+        standbyLocations.remove(bundle.getLocation());
+    }
+
+    void retire(Bundle bundle) {
+        standbyLocations.add(bundle.getLocation());
+    }
+
+    void uninstallStandbys() throws BundleException {
+        for (String location : standbyLocations) {
+            Bundle bundle = framework.getBundle(location);
+            if (bundle != null) {
+                awaitThreadsOf(bundle);
+                bundle.uninstall();
+            }
+        }
+        standbyLocations.clear();
+    }
+
+    /** Netty's threads, for one, end a second after they are told to, and load classes as they do. */
+    private static void awaitThreadsOf(Bundle bundle) {
+        long deadline = System.nanoTime() + THREAD_EXIT_TIMEOUT.toNanos();
+        while (hasThreads(bundle) && System.nanoTime() - deadline < 0) {
+            LockSupport.parkNanos(POLL_INTERVAL.toNanos());
+        }
+    }
+
+    private static boolean hasThreads(Bundle bundle) {
+        return Thread.getAllStackTraces().keySet().stream()
+                .anyMatch(thread -> bundle.equals(FrameworkUtil.getBundle(thread.getClass())));
+    }
+
+    /** Has the launcher stop every bundle and start them again from the package and the home, in this process. */
+    void restartAll() throws BundleException {
+        uninstallStandbys();
+        NodeExit.restart(framework);
+    }
+
+    public static Path jarPath(Bundle bundle) {
+        return Path.of(URI.create(bundle.getLocation().replaceAll("^reference:|#.*$", "")));
+    }
+
+    static String stateName(Bundle bundle) {
+        return STATES.getOrDefault(bundle.getState(), "unknown");
+    }
+
+    public static boolean isFragment(Bundle bundle) {
+        return (bundle.adapt(BundleRevision.class).getTypes() & BundleRevision.TYPE_FRAGMENT) != 0;
+    }
+
+    /** Whether other bundles hold on to this one's classes or objects, and so cannot outlive it. */
+    static boolean isLibrary(Bundle bundle) {
+        BundleWiring wiring = bundle.adapt(BundleWiring.class);
+        return bundle.getSymbolicName().equals("tarn.switchboard")
+                || isFragment(bundle)
+                || (wiring != null && !wiring.getProvidedWires(null).isEmpty());
+    }
+
+    /** Whether the calling thread is running the bundle's code, further up its stack. */
+    static boolean isOnCallStack(Bundle bundle) {
+        return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+                .walk(frames ->
+                        frames.anyMatch(frame -> bundle.equals(FrameworkUtil.getBundle(frame.getDeclaringClass()))));
+    }
+}

@@ -1,0 +1,49 @@
+package tarn.updater;
+
+import java.io.IOException;
+import java.util.List;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tarn.api.error.TarnException;
+import tarn.updater.check.BundleVerifier;
+
+/** Judges a start with a new library. The launcher uses such a jar for one start only, unless it is kept here. */
+final class LibraryTrial {
+    private static final Logger LOG = LoggerFactory.getLogger(LibraryTrial.class);
+
+    private LibraryTrial() {}
+
+    static void keepOrRollBack(UpdateFiles files, InstalledBundles bundles, BundleVerifier verifier)
+            throws IOException {
+        List<String> names = files.bundlesOnTrial();
+        if (names.isEmpty()) {
+            return;
+        }
+        for (Bundle bundle : bundles.current()) {
+            try {
+                if (bundle.getState() != Bundle.ACTIVE && !InstalledBundles.isFragment(bundle)) {
+                    throw new BundleException("it is only " + InstalledBundles.stateName(bundle));
+                }
+                verifier.awaitComponents(bundle);
+            } catch (BundleException e) {
+                LOG.error("{} does not run with the new {}: {}", bundle.getSymbolicName(), names, e.getMessage());
+                restart(bundles);
+                return;
+            }
+        }
+        for (String name : names) {
+            files.passTrial(name);
+            LOG.info("Every bundle runs with the new {}, so it is kept", name);
+        }
+    }
+
+    private static void restart(InstalledBundles bundles) {
+        try {
+            bundles.restartAll();
+        } catch (BundleException e) {
+            throw TarnException.of("restart the bundles", e);
+        }
+    }
+}

@@ -1,8 +1,0 @@
-package tarn.updater;
-
-/**
- * What a change to the bundles came to.
- *
- * @param pending whether it is checked and accepted, but made only once the reply has left
- */
-record Outcome(String message, boolean pending) {}

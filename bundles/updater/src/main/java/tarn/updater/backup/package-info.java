@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.updater.backup;
+
+import org.jspecify.annotations.NullMarked;

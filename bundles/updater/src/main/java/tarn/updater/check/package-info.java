@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.updater.check;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,67 @@
+package tarn.itests.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.eclipse.paho.client.mqttv3.MqttClient;
+import org.eclipse.paho.client.mqttv3.MqttException;
+import org.eclipse.paho.client.mqttv3.persist.MemoryPersistence;
+
+/** Mosquitto on loopback, and a device that publishes to it. */
+public final class MosquittoBroker implements AutoCloseable {
+    private final String program = RequiredPrograms.require("mosquitto");
+    private final int port;
+    private final ScratchDirectory scratchDirectory = ScratchDirectory.create();
+    private final Process process;
+    private final MqttClient device;
+
+    public MosquittoBroker() throws IOException, MqttException {
+        this(LoopbackPorts.freeBlock());
+    }
+
+    public MosquittoBroker(int port) throws IOException, MqttException {
+        this.port = port;
+        Path configuration = Files.write(
+                scratchDirectory.directory().resolve("mosquitto.conf"),
+                List.of("listener " + port + " 127.0.0.1", "allow_anonymous true", "max_queued_messages 0"));
+        process = new ProcessBuilder(program, "-v", "-c", configuration.toString())
+                .redirectErrorStream(true)
+                .redirectOutput(scratchDirectory.directory().resolve("log").toFile())
+                .start();
+        NodeRestClient.eventually().until(() -> log().contains(" running"));
+        device = new MqttClient("tcp://127.0.0.1:" + port, "device", new MemoryPersistence());
+        device.connect();
+    }
+
+    public int port() {
+        return port;
+    }
+
+    /** Returns once the broker has the message. */
+    public void publish(String topic, String payload) {
+        try {
+            device.publish(topic, payload.getBytes(UTF_8), 1, false);
+        } catch (MqttException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** A line for each packet. */
+    public String log() {
+        return ScratchDirectory.read(scratchDirectory.directory().resolve("log"));
+    }
+
+    @Override
+    public void close() throws MqttException {
+        try (device) {
+            device.disconnect();
+        } finally {
+            process.destroy();
+            process.onExit().join();
+            scratchDirectory.delete();
+        }
+    }
+}

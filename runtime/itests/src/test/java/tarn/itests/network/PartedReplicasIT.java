@@ -1,0 +1,228 @@
+package tarn.itests.network;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static tarn.itests.harness.NodeRestClient.eventually;
+import static tarn.itests.harness.NumberedRows.numbers;
+
+import java.io.IOException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import tarn.itests.harness.NodeExtension;
+import tarn.itests.harness.RestResponse;
+import tarn.itests.harness.TarnNode;
+import tarn.itests.harness.fault.HomeImage;
+import tarn.itests.harness.fault.PeerRelay;
+
+/** Two replicas whose links are cut or whose disks go back in time, and a query node that reaches both. */
+class PartedReplicasIT {
+    @RegisterExtension
+    static final NodeExtension NODES = new NodeExtension();
+
+    private static final PeerRelay RELAY = new PeerRelay();
+    private static final TarnNode MASTER = NODES.create("master");
+    private static final TarnNode QUERY = NODES.create("query").master(MASTER);
+    private static final TarnNode ONE = member("one");
+    private static final TarnNode TWO = member("two");
+    private static final List<TarnNode> BOTH = List.of(ONE, TWO);
+
+    private static TarnNode member(String name) {
+        return NODES.create("operator")
+                .name(name)
+                .flag("--master", RELAY.address(MASTER))
+                .cluster("site")
+                .javaOptions("-Dtarn.replica.timeout.millis=600");
+    }
+
+    @BeforeAll
+    static void start() {
+        NodeExtension.startAll(MASTER, QUERY, ONE, TWO);
+        BOTH.forEach(RELAY::front);
+    }
+
+    @AfterAll
+    static void closeRelay() throws IOException {
+        RELAY.close();
+    }
+
+    @BeforeEach
+    void rejoin() {
+        RELAY.heal();
+        for (TarnNode node : BOTH) {
+            eventually()
+                    .until(() -> node.stream("warm", "{\"n\": 0}")
+                                    .json()
+                                    .path("copies")
+                                    .asInt()
+                            == 2);
+        }
+        eventually()
+                .until(() -> BOTH.stream()
+                        .allMatch(node -> QUERY.get("blockchain get operator bring.ip_port")
+                                .text()
+                                .contains(RELAY.address(node))));
+    }
+
+    private static String rows(long from, long to) {
+        return LongStream.range(from, to)
+                .mapToObj(n -> "{\"timestamp\": %d, \"n\": %d}".formatted(1_772_359_200 + n, n))
+                .collect(Collectors.joining());
+    }
+
+    private static List<Long> range(long from, long to) {
+        return LongStream.range(from, to).boxed().toList();
+    }
+
+    private static void awaitOnBoth(String table, List<Long> expected) {
+        String select = "select n from " + table + " order by n";
+        BOTH.forEach(node -> eventually()
+                .untilAsserted(() -> assertEquals(expected, numbers(node.query(select, "destination", "")))));
+    }
+
+    private static void assertWhole(String table, List<Long> expected, String... headers) {
+        RestResponse reply = QUERY.query("select n from " + table + " order by n", headers);
+        assertEquals(expected, numbers(reply));
+        assertEquals(Optional.empty(), reply.headers().firstValue("Tarn-Unheard"));
+    }
+
+    @Test
+    void partedMembersGiveAWholeAnswerTogether() {
+        ONE.put("parted", rows(0, 5)).ok();
+        TWO.put("dropped", rows(0, 5)).ok();
+        RELAY.part(ONE, TWO);
+        ONE.put("parted", rows(5, 10)).ok();
+        TWO.put("parted", rows(10, 30_000)).ok();
+        BOTH.forEach(node -> node.put("parted", rows(30_000, 30_005)).ok());
+        assertWhole("parted", range(0, 30_005));
+
+        TWO.put("parted", rows(30_005, 30_010)).ok();
+        assertWhole("parted", range(0, 30_010), "destination", RELAY.address(ONE) + "," + RELAY.address(TWO));
+
+        TWO.put("born_apart", rows(0, 3)).ok();
+        assertWhole("born_apart", range(0, 3));
+
+        TWO.post("drop table dropped where dbms = plant").ok();
+        TWO.put("dropped", rows(7, 9)).ok();
+        assertWhole("dropped", range(7, 9));
+    }
+
+    @Test
+    void aMemberThatNoOneReachesIsNamedInTheReply() {
+        ONE.put("unheard", rows(0, 5)).ok();
+        eventually().until(() -> QUERY.count("unheard") == 5);
+        Instant before = Instant.now().minusSeconds(5).truncatedTo(ChronoUnit.SECONDS);
+        RELAY.cutOff(TWO);
+        TWO.put("unheard", rows(5, 10)).ok();
+        RestResponse reply = QUERY.sql("plant", "format=json", "select count(*) as n from unheard")
+                .ok();
+        assertEquals(5, reply.json().at("/Query/0/n").asInt());
+        String since = reply.json().at("/Statistics/0/Unheard/0/since").asText();
+        assertEquals("two;since=" + since, reply.header("Tarn-Unheard"));
+        assertFalse(Instant.parse(since).isBefore(before), since);
+
+        Map<String, Object> target = Map.of(
+                "target", "plant.unheard", "payload", Map.of("sql", "select n from unheard", "time_range", false));
+        RestResponse panel = QUERY.request("POST", "/query", Map.of("targets", List.of(target)))
+                .ok();
+        assertTrue(panel.header("Tarn-Unheard").startsWith("two;since="));
+        assertTrue(
+                panel.json().at("/0/meta/notices/0/text").asText().startsWith("two cannot be reached"), panel.text());
+    }
+
+    @Test
+    void bothMembersCatchUpWhenCallsGetThroughOneWayOnly() {
+        RELAY.part(ONE, TWO);
+        ONE.put("one_way", rows(0, 5)).ok();
+        TWO.put("one_way", rows(5, 10)).ok();
+        RELAY.heal(ONE, TWO);
+        awaitOnBoth("one_way", range(0, 10));
+        assertTrue(TWO.get("get cluster info").text().contains("unreachable"));
+    }
+
+    @Test
+    void aRestoredImageAndItsReplicaKeepBothHistories() {
+        ONE.put("forked", rows(0, 10)).ok();
+        ONE.put("forked_drop", rows(0, 10)).ok();
+        ONE.freeze();
+        try (HomeImage image = new HomeImage(ONE)) {
+            ONE.thaw();
+            rejoin();
+            ONE.put("forked", rows(10, 20)).ok();
+            ONE.put("forked_drop", rows(10, 20)).ok();
+            ONE.post("drop table forked_drop where dbms = plant").ok();
+            awaitOnBoth("forked", range(0, 20));
+            TWO.kill();
+            image.restoreInPlace(ONE.kill());
+        }
+        ONE.start().put("forked_drop", rows(20, 25)).ok();
+        ONE.put("forked", rows(20, 30)).ok();
+        TWO.start();
+        awaitOnBoth("forked", range(0, 30));
+        awaitOnBoth("forked_drop", range(20, 25));
+        eventually()
+                .untilAsserted(() -> assertEquals(
+                        List.of("in sync", "in sync"),
+                        ONE.get("test cluster data where table = forked and format = json")
+                                .json()
+                                .findValuesAsText("Result")));
+        String receipts = "select sum(rows) as n from tsd_info where table_name = 'forked'";
+        assertEquals(List.of(30L), numbers(ONE.sql("almgm", "format=json:list and stat=false", receipts)));
+    }
+
+    @Test
+    void aRestoredImageThatHasCaughtUpRepeatsNoBatchId() {
+        ONE.stop();
+        try (HomeImage image = new HomeImage(ONE)) {
+            ONE.start();
+            rejoin();
+            ONE.put("regained", rows(0, 5)).ok();
+            awaitOnBoth("regained", range(0, 5));
+            image.restoreInPlace(ONE.kill());
+        }
+        ONE.start();
+        awaitOnBoth("regained", range(0, 5));
+        eventually().until(() -> !ONE.get("get cluster info").text().contains("behind"));
+        for (int n = 0; n < 20; n++) {
+            ONE.put("newborn", rows(n, n + 1)).ok();
+        }
+        assertTrue(ONE.put("regained", rows(0, 5)).ok().json().path("duplicate").asBoolean());
+        awaitOnBoth("regained", range(0, 5));
+    }
+
+    @Test
+    void aMemberThatRestartsBesideItsReplicaGoesOnCounting() {
+        ONE.put("counted", rows(0, 2)).ok();
+        ONE.restart().put("counted", rows(2, 4)).ok();
+        assertEquals(range(1, 5), numbers(ONE.query("select row_id as n from counted order by n", "destination", "")));
+    }
+
+    @Test
+    void aFileThatBothLoadedUnderDifferentTypesKeepsEveryRowThatEitherTook() {
+        RELAY.cutOff(ONE);
+        RELAY.cutOff(TWO);
+        ONE.put("typed", "{\"n\": 0, \"a\": 1, \"b\": \"x\"}").ok();
+        TWO.put("typed", "{\"n\": 1, \"a\": \"x\", \"b\": 1}").ok();
+        String file = """
+                {"timestamp": "2026-03-01T10:00:00Z", "n": 2, "a": 1, "b": 1}
+                {"timestamp": "2026-03-01T10:01:00Z", "n": 3, "a": "off", "b": 1}
+                {"timestamp": "2026-03-01T10:02:00Z", "n": 4, "a": 1, "b": 1}
+                {"timestamp": "2026-03-01T10:03:00Z", "n": 5, "a": 1, "b": "off"}
+                {"timestamp": "2026-03-01T10:04:00Z", "n": 6, "a": 1, "b": 1}
+                """;
+        BOTH.forEach(node -> assertEquals(
+                1, node.put("typed", file).ok().json().path("rejected").asInt()));
+        RELAY.heal();
+        awaitOnBoth("typed", range(0, 7));
+    }
+}

@@ -1,5 +1,0 @@
-/** Tests of whole nodes. */
-@NullMarked
-package tarn.itests;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.launcher.config;
+
+import org.jspecify.annotations.NullMarked;

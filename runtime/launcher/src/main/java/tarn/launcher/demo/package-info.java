@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.launcher.demo;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,176 @@
+package tarn.launcher.framework;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleException;
+import org.osgi.framework.wiring.FrameworkWiring;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tarn.launcher.config.LaunchException;
+import tarn.launcher.config.PropertyFiles;
+
+/**
+ * Lays what the updater bundle kept in the home over the packaged bundles. {@code <name>.jar} replaces or adds a
+ * bundle, and {@code <name>.removed} leaves one out. A new library arrives as {@code <name>.trial} and is used for one
+ * start, as {@code <name>.trying}; the updater keeps it if every bundle then runs.
+ */
+final class HotUpdateOverlay {
+    private static final Logger LOG = LoggerFactory.getLogger(HotUpdateOverlay.class);
+    private static final String FORMAT = "1";
+
+    private static final String CURRENT = ".jar";
+    private static final String PREVIOUS = ".previous";
+    private static final String REMOVED = ".removed";
+    private static final String TRIAL = ".trial";
+    private static final String TRYING = ".trying";
+    private static final String UNFINISHED = ".part";
+
+    private final Path directory;
+    private final BundleContext framework;
+    private final Map<String, Bundle> packaged = new HashMap<>();
+
+    /** The framework holds the packaged bundles, none of them resolved yet. */
+    HotUpdateOverlay(Path directory, BundleContext framework) {
+        this.directory = directory;
+        this.framework = framework;
+        for (Bundle bundle : framework.getBundles()) {
+            packaged.put(bundle.getSymbolicName(), bundle);
+        }
+    }
+
+    /** Takes the fingerprint of the installation, by which it knows a newer package or a rebuild. */
+    void apply(String fingerprint) throws IOException, BundleException {
+        Path stateFile = directory.resolve("updates.properties");
+        Map<String, String> state = PropertyFiles.read(stateFile);
+        if (!state.getOrDefault("format", FORMAT).equals(FORMAT)) {
+            throw LaunchException.failure("The hot updates in " + directory + " have format " + state.get("format")
+                    + ", and this Tarn reads format " + FORMAT + ". Run a newer Tarn, or delete that directory.");
+        }
+        boolean packageChanged = !fingerprint.equals(state.get("installation"));
+        deleteAll(UNFINISHED);
+        advanceTrials();
+
+        Map<String, Path> jars = new HashMap<>();
+        for (String suffix : List.of(CURRENT, TRYING)) {
+            namesEndingIn(suffix).forEach(name -> jars.put(name, directory.resolve(name + suffix)));
+        }
+        for (String name : namesEndingIn(REMOVED)) {
+            jars.remove(name);
+            uninstallPackaged(name);
+        }
+        List<Bundle> installed = new ArrayList<>();
+        for (Map.Entry<String, Path> jar : jars.entrySet()) {
+            installUpdate(jar.getKey(), jar.getValue(), packageChanged).ifPresent(installed::add);
+        }
+        framework.getBundle().adapt(FrameworkWiring.class).resolveBundles(null);
+        if (!isOnTrial()) {
+            revertUnresolved(installed);
+        }
+
+        if (packageChanged) {
+            deleteAll(PREVIOUS);
+            Files.writeString(stateFile, "format=" + FORMAT + "\ninstallation=" + fingerprint + "\n");
+        }
+    }
+
+    /** Whether a new library is in use that the updater has not kept so far. */
+    boolean isOnTrial() throws IOException {
+        return !namesEndingIn(TRYING).isEmpty();
+    }
+
+    boolean areAllResolved() {
+        return Stream.of(framework.getBundles()).noneMatch(bundle -> bundle.getState() == Bundle.INSTALLED);
+    }
+
+    private void advanceTrials() throws IOException {
+        for (String name : namesEndingIn(TRYING)) {
+            rename(name + TRYING, name + ".failed");
+            LOG.error("The node did not start with the new {}, and returns to the version before it", name);
+        }
+        for (String name : namesEndingIn(TRIAL)) {
+            rename(name + TRIAL, name + TRYING);
+        }
+    }
+
+    private Optional<Bundle> installUpdate(String name, Path jar, boolean packageChanged)
+            throws IOException, BundleException {
+        Bundle update;
+        try (InputStream content = Files.newInputStream(jar)) {
+            update = framework.installBundle(
+                    directory.resolve(name + CURRENT).toUri().toString(), content);
+        } catch (BundleException e) {
+            quarantine(jar, "it cannot be read: " + e.getMessage());
+            return Optional.empty();
+        }
+        Bundle original = packaged.get(name);
+        if (packageChanged && original != null && update.getVersion().compareTo(original.getVersion()) <= 0) {
+            update.uninstall();
+            quarantine(jar, "the package now has version " + original.getVersion());
+            return Optional.empty();
+        }
+        uninstallPackaged(name);
+        return Optional.of(update);
+    }
+
+    private void revertUnresolved(List<Bundle> installed) throws IOException, BundleException {
+        for (Bundle update : installed) {
+            if (update.getState() == Bundle.INSTALLED) {
+                update.uninstall();
+                quarantine(directory.resolve(update.getSymbolicName() + CURRENT), "it does not fit this package");
+                Bundle original = packaged.get(update.getSymbolicName());
+                if (original != null) {
+                    framework.installBundle(original.getLocation());
+                }
+            }
+        }
+    }
+
+    private void uninstallPackaged(String name) throws BundleException {
+        Bundle original = packaged.get(name);
+        if (original != null) {
+            original.uninstall();
+        }
+    }
+
+    private void quarantine(Path jar, String reason) throws IOException {
+        String name = jar.getFileName().toString();
+        rename(name, name + ".set-aside");
+        LOG.warn("The hot update {} is set aside, as {}", jar, reason);
+    }
+
+    private void rename(String from, String to) throws IOException {
+        Files.move(directory.resolve(from), directory.resolve(to), ATOMIC_MOVE);
+    }
+
+    private void deleteAll(String suffix) throws IOException {
+        for (String name : namesEndingIn(suffix)) {
+            Files.delete(directory.resolve(name + suffix));
+        }
+    }
+
+    private List<String> namesEndingIn(String suffix) throws IOException {
+        List<String> names = new ArrayList<>();
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(directory)) {
+            for (Path file : files) {
+                String name = file.getFileName().toString();
+                if (name.endsWith(suffix)) {
+                    names.add(name.substring(0, name.length() - suffix.length()));
+                }
+            }
+        }
+        return names;
+    }
+}

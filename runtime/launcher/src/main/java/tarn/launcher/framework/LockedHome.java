@@ -1,0 +1,185 @@
+package tarn.launcher.framework;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import tarn.launcher.config.LaunchException;
+
+/** A node's home, held by this process alone. The operating system releases the lock however the process ends. */
+public final class LockedHome implements Closeable {
+    private static final String LOCK_FILE = "tarn.lock";
+    private static final String SCRATCH_DIRECTORY = "tarn.tmp";
+    private static final String PRIVATE = "rwx------";
+
+    /** Others may pass through, to a watch directory that has been shared with them. */
+    private static final String TRAVERSABLE = "rwx--x--x";
+
+    /** What a directory may hold and still become a home. */
+    private static final Pattern ALLOWED_IN_NEW_HOME =
+            Pattern.compile("tarn\\.properties|lost\\+found|\\..*", Pattern.DOTALL);
+
+    /** What version 0.2 left in {@code cache/} and {@code tmp/}, where the owner may keep files too. */
+    private static final Pattern OLD_SCRATCH = Pattern.compile(
+            "bundle\\d+|cache\\.lock|sqlite-[\\w.-]+-libsqlitejdbc\\.so(\\.lck)?|jlinenative-.+\\.so(\\.lck)?");
+
+    private final Path directory;
+    private final FileChannel lock;
+
+    private LockedHome(Path directory, FileChannel lock) {
+        this.directory = directory;
+        this.lock = lock;
+    }
+
+    /** The lock file is the first that a node makes, so a start that was killed at any moment leaves a home. */
+    public static LockedHome lock(Path directory) throws IOException {
+        Path file = directory.resolve(LOCK_FILE);
+        FileChannel lock;
+        try {
+            if (!Files.isRegularFile(file, NOFOLLOW_LINKS)) {
+                prepareNewHome(directory);
+            }
+            lock = FileChannel.open(
+                    file,
+                    Set.of(CREATE, WRITE, NOFOLLOW_LINKS),
+                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        } catch (IOException e) {
+            throw LaunchException.failure(
+                    "Cannot write to the home " + directory + " (" + e + "). Name another with --home.", e);
+        }
+        if (lock.tryLock() == null) {
+            lock.close();
+            throw LaunchException.failure("The home " + directory + " is in use by another node, process "
+                    + Files.readString(file).strip() + ". Stop that node, or name another --home.");
+        }
+        String process = ProcessHandle.current().pid() + "\n";
+        lock.truncate(0).write(ByteBuffer.wrap(process.getBytes(StandardCharsets.UTF_8)));
+        return new LockedHome(directory, lock);
+    }
+
+    /** Accepts a directory that no node has run in: a new one, an empty one or a backup. */
+    private static void prepareNewHome(Path directory) throws IOException {
+        if (Files.isRegularFile(directory)) {
+            throw LaunchException.misuse(directory + " is a file. Give --home a new or empty directory.");
+        }
+        createTraversable(directory);
+        List<String> names = list(directory).stream()
+                .map(entry -> entry.getFileName().toString())
+                .sorted()
+                .toList();
+        boolean backup = Files.isRegularFile(directory.resolve("AnyLog-Network/anylog/settings.json"));
+        Optional<String> foreign = names.stream()
+                .filter(ALLOWED_IN_NEW_HOME.asMatchPredicate().negate())
+                .findFirst();
+        if (foreign.isPresent() && !backup && !Files.isRegularFile(directory.resolve(LOCK_FILE), NOFOLLOW_LINKS)) {
+            throw LaunchException.misuse(directory + " is not a node's home, and holds other files, such as '"
+                    + foreign.get() + "'. Nothing was changed. Give --home a new or empty directory.");
+        }
+        // An account's own directory has dot-files, which opening it would expose.
+        if (names.stream().noneMatch(name -> name.startsWith(".")) && (foreign.isEmpty() || backup)) {
+            makeTraversable(directory);
+        }
+    }
+
+    /** A mount point may belong to another account, and then keeps its mode. */
+    private static void makeTraversable(Path directory) throws IOException {
+        if (Files.getOwner(directory).getName().equals(System.getProperty("user.name"))) {
+            Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString(TRAVERSABLE));
+        }
+    }
+
+    private static void createTraversable(Path directory) throws IOException {
+        if (!Files.exists(directory)) {
+            createTraversable(Objects.requireNonNull(directory.getParent()));
+            Files.setPosixFilePermissions(createPrivate(directory), PosixFilePermissions.fromString(TRAVERSABLE));
+        }
+    }
+
+    private static Path createPrivate(Path directory) throws IOException {
+        return Files.isDirectory(directory)
+                ? directory
+                : Files.createDirectories(
+                        directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(PRIVATE)));
+    }
+
+    /** The live process that last locked a home. Trying the lock itself could turn away a node that is starting. */
+    public static Optional<Long> lockOwnerPid(Path directory) throws IOException {
+        Path file = directory.resolve(LOCK_FILE);
+        String process = Files.isReadable(file) ? Files.readString(file).strip() : "";
+        return process.matches("[0-9]{1,18}")
+                ? ProcessHandle.of(Long.parseLong(process)).map(ProcessHandle::pid)
+                : Optional.empty();
+    }
+
+    public Path logs() throws IOException {
+        return createPrivate(directory.resolve("logs"));
+    }
+
+    Path updates() throws IOException {
+        return createPrivate(directory.resolve("updates"));
+    }
+
+    Path frameworkCache() {
+        return directory.resolve(SCRATCH_DIRECTORY).resolve("cache");
+    }
+
+    /** Returns the directory for temporary files, without what an earlier run left there. */
+    Path freshTemporaryDirectory() throws IOException {
+        Path scratch = directory.resolve(SCRATCH_DIRECTORY);
+        if (Files.exists(scratch, NOFOLLOW_LINKS)) {
+            deleteTree(scratch);
+        } else {
+            removeOldScratch(directory.resolve("cache"));
+            removeOldScratch(directory.resolve("tmp"));
+        }
+        return createPrivate(scratch);
+    }
+
+    private static void removeOldScratch(Path folder) throws IOException {
+        if (Files.isDirectory(folder, NOFOLLOW_LINKS)) {
+            for (Path entry : list(folder)) {
+                if (OLD_SCRATCH.matcher(entry.getFileName().toString()).matches()) {
+                    deleteTree(entry);
+                }
+            }
+            if (list(folder).isEmpty()) {
+                Files.delete(folder);
+            }
+        }
+    }
+
+    /** Follows no link. */
+    private static void deleteTree(Path top) throws IOException {
+        try (Stream<Path> files = Files.walk(top)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        }
+    }
+
+    private static List<Path> list(Path folder) throws IOException {
+        try (Stream<Path> entries = Files.list(folder)) {
+            return entries.toList();
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        lock.close();
+    }
+}

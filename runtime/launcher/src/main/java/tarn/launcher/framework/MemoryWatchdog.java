@@ -1,0 +1,138 @@
+package tarn.launcher.framework;
+
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.logging.Handler;
+import java.util.logging.Level;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+import tarn.launcher.config.LaunchException;
+
+/**
+ * Ends a node that has run out of memory and cannot recover, so that its supervisor starts it again. It halts, since a
+ * clean stop needs memory too, and whatever the node has acknowledged is on disk.
+ */
+final class MemoryWatchdog extends Handler {
+    private static final Logger LOG = Logger.getLogger(MemoryWatchdog.class.getName());
+    private static final String ADVICE = "The node has run out of memory, and ends now. Raise -Xmx in JAVA_OPTS.";
+    private static final byte[] ADVICE_LINE = ("tarn: " + ADVICE + "\n").getBytes(StandardCharsets.UTF_8);
+    private static final int FULL_PERCENT = 90;
+    private static final int SAMPLES = 30;
+    private static final int SAMPLES_PER_COLLECTION = 10;
+    private static final int MAX_CAUSE_DEPTH = 20;
+
+    private final Duration fullHeapTimeout;
+
+    /** Given up to make room for the last words. */
+    @SuppressWarnings("UnusedVariable")
+    private volatile byte @Nullable [] reserve = new byte[128 << 10];
+
+    private MemoryWatchdog(Duration fullHeapTimeout) {
+        this.fullHeapTimeout = fullHeapTimeout;
+    }
+
+    /** The patience is how long the heap may stay full. */
+    static void start(Duration fullHeapTimeout) {
+        MemoryWatchdog watchdog = new MemoryWatchdog(fullHeapTimeout);
+        Thread main = Thread.currentThread();
+        Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
+            // Nothing restarts a thread, and what it was doing stays half done.
+            if (isOutOfMemory(failure)) {
+                watchdog.halt(ADVICE, failure);
+            } else if (thread.equals(main)) {
+                watchdog.halt("The launcher failed, and the node ends now.", failure);
+            }
+            LOG.log(Level.SEVERE, "Thread " + thread.getName() + " ended unexpectedly", failure);
+        });
+        Logger.getLogger("").addHandler(watchdog);
+        Thread thread = new Thread(watchdog::watchHeap, "tarn-memory");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    /** Code that catches an error logs it, which is the only sign of damage that it cannot undo. */
+    @Override
+    public void publish(LogRecord entry) {
+        Throwable failure = entry.getThrown();
+        if (failure == null || reserve == null || !isOutOfMemory(failure)) {
+            return;
+        }
+        // Jetty replaces no selector, and no acceptor that its pool lets die.
+        String logger = String.valueOf(entry.getLoggerName());
+        if (brokeClassInitialisation(failure)
+                || logger.endsWith(".ManagedSelector")
+                || logger.startsWith("org.eclipse.jetty.util.thread")) {
+            halt(ADVICE, failure);
+        }
+    }
+
+    /** The JVM reports a class whose initialiser failed earlier with the text of that failure. */
+    private static boolean isOutOfMemory(Throwable failure) {
+        Throwable cause = failure;
+        for (int depth = 0; cause != null && depth < MAX_CAUSE_DEPTH; depth++, cause = cause.getCause()) {
+            if (cause instanceof OutOfMemoryError
+                    || (cause instanceof ExceptionInInitializerError
+                            && String.valueOf(cause.getMessage()).contains("OutOfMemoryError"))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** A class whose initialiser has failed can never be used again. */
+    private static boolean brokeClassInitialisation(Throwable failure) {
+        Throwable cause = failure;
+        for (int depth = 0; cause != null && depth < MAX_CAUSE_DEPTH; depth++, cause = cause.getCause()) {
+            if (cause instanceof LinkageError) {
+                return true;
+            }
+            for (StackTraceElement frame : cause.getStackTrace()) {
+                if (frame.getMethodName().equals("<clinit>")) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /** A heap that stays full means endless collections, or an error for every request. This allocates nothing. */
+    private void watchHeap() {
+        Runtime runtime = Runtime.getRuntime();
+        long pause = fullHeapTimeout.toMillis() / SAMPLES;
+        try {
+            for (int full = 0; full < SAMPLES; ) {
+                Thread.sleep(pause);
+                if (full % SAMPLES_PER_COLLECTION == SAMPLES_PER_COLLECTION - 1) {
+                    System.gc();
+                }
+                long used = runtime.totalMemory() - runtime.freeMemory();
+                full = used > runtime.maxMemory() / 100 * FULL_PERCENT ? full + 1 : 0;
+            }
+            halt(ADVICE, null);
+        } catch (InterruptedException ending) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void halt(String reason, @Nullable Throwable failure) {
+        reserve = null;
+        try {
+            LOG.log(Level.SEVERE, reason, failure);
+        } catch (OutOfMemoryError | LinkageError noRoomToLog) {
+            System.err.write(ADVICE_LINE, 0, ADVICE_LINE.length);
+        } finally {
+            Runtime.getRuntime().halt(LaunchException.FAILURE);
+        }
+    }
+
+    @Override
+    public void flush() {
+        // It keeps no records.
+    }
+
+    @Override
+    public void close() {
+        // It lasts as long as the process.
+    }
+}

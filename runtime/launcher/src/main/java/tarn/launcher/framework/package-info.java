@@ -1,0 +1,5 @@
+/** PLACEHOLDER */
+@NullMarked
+package tarn.launcher.framework;
+
+import org.jspecify.annotations.NullMarked;
