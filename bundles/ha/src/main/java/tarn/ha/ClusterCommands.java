@@ -27,7 +27,7 @@ import tarn.ha.state.ReplicationSettings;
 import tarn.kit.Options;
 import tarn.kit.schema.IdentifierRules;
 
-/** Runs and inspects replication. */
+/** The commands that control and inspect replication. */
 record ClusterCommands(
         ClusterView view,
         ReplicationSettings settings,

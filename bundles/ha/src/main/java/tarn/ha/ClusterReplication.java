@@ -40,7 +40,7 @@ import tarn.ha.state.ReplicaStateFile;
 import tarn.ha.state.ReplicationSettings;
 import tarn.kit.Worker;
 
-/** Keeps the operators of a cluster holding the same rows, while each of them takes writes. */
+/** The replication component. It keeps the same rows on all operators of a cluster, while each accepts writes. */
 @Component(
         immediate = true,
         service = {Replication.class, Endpoint.class, Commands.class, Activity.class, MetricSource.class})

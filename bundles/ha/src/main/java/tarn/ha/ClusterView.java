@@ -20,14 +20,14 @@ import tarn.ha.state.RemoteReplica;
 import tarn.ha.state.ReplicaMonitor;
 import tarn.ha.state.ReplicationSettings;
 
-/** The cluster as this member sees it, for people and for monitoring. */
+/** Takes snapshots of the members' holdings and reachability, for commands and metrics. */
 record ClusterView(
         NetworkTopology topology, LocalReplica local, ReplicationSettings settings, ReplicaMonitor replicas) {
     /**
-     * One member's place in the cluster.
+     * One member's state.
      *
      * @param replica empty for this node
-     * @param status empty if it does not answer
+     * @param status empty if the member is unreachable
      */
     record MemberSnapshot(
             ClusterMember member,
@@ -40,9 +40,9 @@ record ClusterView(
     }
 
     /**
-     * All the members at one moment.
+     * The state of all members at one moment.
      *
-     * @param combinedHoldings what they hold between them
+     * @param combinedHoldings the union of their holdings
      */
     record ClusterSnapshot(List<MemberSnapshot> members, Map<ReplicatedTable, Map<Integer, Long>> combinedHoldings) {
         long lag(MemberSnapshot state) {
@@ -67,7 +67,7 @@ record ClusterView(
                                 "This node is in no cluster yet. Start it with --cluster, or use: run operator where policy = …"));
     }
 
-    /** A survey from what each replica says now. */
+    /** Waits for a current status from each replica, then takes a snapshot. */
     ClusterSnapshot freshSnapshot() {
         long askedNanos = System.nanoTime();
         try {
@@ -91,7 +91,7 @@ record ClusterView(
             members.add(new MemberSnapshot(member, replica, status, holdings));
             holdings.forEach((table, rows) -> combined.merge(table, rows, HighWaterMarks::max));
         }
-        // What was dropped whole is missing nowhere, though a member that is away may still have it.
+        // The rows of a dropped table do not count as missing, though an unreachable member may still have them.
         local.drops().stream().filter(dropRecord -> dropRecord.range() == null).forEach(dropRecord -> {
             ReplicatedTable table = new ReplicatedTable(dropRecord.dbms(), dropRecord.table());
             members.forEach(state -> state.holdings().merge(table, dropRecord.frontier(), HighWaterMarks::max));

@@ -22,7 +22,7 @@ import tarn.ha.state.ReplicationSettings;
 
 /** Tells queries whether this member may answer for its cluster, and which rows every member has. */
 record CompletenessChecker(LocalReplica local, ReplicationSettings settings, ReplicaMonitor replicas) {
-    /** A gap of a few rows is usually a push on its way, and is worth a moment's wait. */
+    /** A gap this small is usually a push in flight, so a query waits briefly for it. */
     private static final long MAX_AWAITED_ROWS = 20_000;
 
     private static final Duration PUSH_WAIT = Duration.ofMillis(500);
@@ -52,7 +52,7 @@ record CompletenessChecker(LocalReplica local, ReplicationSettings settings, Rep
                     continue;
                 }
                 boolean known = replicas.awaitKnownAt(replica, askedNanos);
-                // One that cannot read the database says no more of its rows than one that is silent.
+                // A member that cannot read the database counts as unheard, since it cannot report its rows.
                 boolean unreadable = replica.status()
                         .filter(status -> status.unavailable().stream().anyMatch(databases))
                         .isPresent();
@@ -99,7 +99,10 @@ record CompletenessChecker(LocalReplica local, ReplicationSettings settings, Rep
                         .formatted(lost.getKey(), replica.member().name()));
     }
 
-    /** The bounds are named even if they take in all that is here now, since more may arrive before the scan. */
+    /**
+     * A filter for the rows that every member has. It is returned even if it matches all local rows, since more may
+     * arrive before the scan.
+     */
     Optional<Expr> committedRowsFilter(ReplicatedTable table) {
         if (replicas.all().isEmpty()) {
             return Optional.empty();

@@ -19,9 +19,9 @@ import tarn.ha.state.ReplicaMonitor;
 /**
  * Keeps two different rows from getting the same origin and row id.
  *
- * <p>A home may be an older image of itself, and cannot tell. So after a start it goes on numbering under its origin id
- * only once every replica has said that it holds no more of those rows than are here. Until then it writes under a new
- * id, and the two histories replicate like those of two members.
+ * <p>A node cannot tell whether its home was restored from an older image. So after a start it keeps its origin id only
+ * if every replica confirms that it holds no more rows of that origin than this node does. Otherwise the node writes
+ * under a new id, and the two histories replicate like those of two members.
  */
 final class OriginGuard {
     private static final Logger LOG = LoggerFactory.getLogger(OriginGuard.class);
@@ -40,7 +40,7 @@ final class OriginGuard {
         this.confirmed = switchboard.retain("ha.origin.confirmed", AtomicBoolean::new);
     }
 
-    /** The id under which new rows of some tables may be numbered. */
+    /** The origin id under which new rows of these tables may be numbered. */
     int originFor(String dbms, Collection<String> tables) {
         if (!confirmed.get()) {
             awaitFirstContacts();
@@ -62,7 +62,7 @@ final class OriginGuard {
         }
     }
 
-    /** Tries to confirm the origin id with what has been heard so far, and returns whether it is confirmed. */
+    /** Tries to confirm the origin id from the statuses received so far, and returns whether it is confirmed. */
     synchronized boolean tryConfirm() {
         if (!confirmed.get() && topology.ledgerState() == NetworkTopology.LedgerState.CURRENT) {
             confirmed.set(replicas.all().stream().allMatch(this::confirmsOrigin));

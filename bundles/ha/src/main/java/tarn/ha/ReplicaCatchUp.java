@@ -18,8 +18,8 @@ import tarn.ha.state.ReplicaStateFile;
 import tarn.ha.state.ReplicationSettings;
 
 /**
- * Closes the gaps between members, a parcel of each table at a time. Each parcel commits by itself, so after an
- * interruption the holdings say where to go on.
+ * Transfers the rows that members lack, one payload per table and origin in each round. Each payload commits
+ * separately, so an interrupted transfer resumes from the holdings.
  */
 final class ReplicaCatchUp {
     private static final Duration POLL_INTERVAL = Duration.ofMillis(250);
@@ -46,7 +46,7 @@ final class ReplicaCatchUp {
         this.replicas = distributor.replicas();
     }
 
-    /** Runs one round, and returns how long to rest. */
+    /** Runs one round, and returns the delay before the next. */
     Duration runOnce() throws IOException {
         boolean progress = false;
         List<RemoteReplica> others = replicas.all();
@@ -90,7 +90,7 @@ final class ReplicaCatchUp {
         return progress;
     }
 
-    /** One table's trouble must not hold up the others. */
+    /** A failure is recorded and not thrown, so that it does not block the other tables. */
     private boolean tryTransfer(RemoteReplica replica, BooleanSupplier work) {
         try {
             return replica.status().isPresent() && !Thread.currentThread().isInterrupted() && work.getAsBoolean();

@@ -113,7 +113,7 @@ public record ReplicaContentComparator(DatabaseCatalog databaseCatalog, LocalRep
         if (vector instanceof Vector.Doubles doubles) {
             return bits(doubles.values()[row]);
         }
-        // A number in a column that turned to text is spelled as it was stored, which may be 1 here and 1.0 there.
+        // When a column widens to text, a number keeps its stored spelling: 1 on one member may be 1.0 on another.
         String text = Objects.toString(vector.get(row));
         double number = ScalarValues.parseDouble(text);
         return Double.isNaN(number) ? text.hashCode() : bits(number);

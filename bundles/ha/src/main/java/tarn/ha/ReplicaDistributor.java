@@ -16,9 +16,10 @@ import tarn.ha.state.ReplicaMonitor;
 import tarn.ha.state.ReplicationSettings;
 
 /**
- * Pushes rows to the replicas: each commit before its reply, and whatever a replica that does not pull lacks.
+ * Pushes rows to the replicas: each commit before its reply, and missing rows to a replica that does not pull.
  *
- * @param pushLocks by database. A commit takes the turn before it lets the next begin, so replicas get them in order.
+ * @param pushLocks by database. A commit takes the lock before it lets the next begin, so replicas receive commits in
+ *     order.
  */
 record ReplicaDistributor(
         LocalReplica local,
@@ -26,10 +27,12 @@ record ReplicaDistributor(
         ReplicationSettings settings,
         ReplicaMonitor replicas,
         Map<String, Object> pushLocks) {
-    /** A reply waits while a gap of up to this many rows is filled. A longer one is left to catching up. */
+    /** A reply waits while a gap of up to this many rows is filled. A longer gap is left to {@link ReplicaCatchUp}. */
     private static final long MAX_INLINE_GAP_ROWS = 100_000;
 
-    /** What became of a commit at a replica. One that was only told of it knows that it is behind. */
+    /**
+     * The result of pushing a commit. A replica that was only notified did not store it, but knows that it is behind.
+     */
     private enum PushResult {
         STORED,
         NOTIFIED,
@@ -78,7 +81,7 @@ record ReplicaDistributor(
         }
     }
 
-    /** The rows are stored here by now, so no failure may reach the caller. */
+    /** The rows are already stored locally, so no failure may reach the caller. */
     private PushResult pushCommit(RemoteReplica replica, String dbms, List<RowSegment> segments) {
         long startNanos = System.nanoTime();
         try {
@@ -105,7 +108,9 @@ record ReplicaDistributor(
         }
     }
 
-    /** Sends a replica one parcel of each stretch that it lacks in a table, and returns whether that got it further. */
+    /**
+     * Pushes one payload for each origin whose rows a replica lacks in a table. Returns whether the replica advanced.
+     */
     boolean pushMissing(RemoteReplica replica, ReplicatedTable table, Map<Integer, Long> localHoldings) {
         boolean progress = false;
         for (Map.Entry<Integer, Long> origin : localHoldings.entrySet()) {

@@ -30,7 +30,7 @@ import tarn.ha.state.RemoteReplica;
 import tarn.ha.state.ReplicaMonitor;
 import tarn.ha.state.ReplicationSettings;
 
-/** Answers the other members of the cluster. */
+/** Answers the status, push, pull, digest and relay calls of the cluster's other members. */
 record ReplicaEndpoint(
         NetworkTopology topology,
         Home home,
@@ -117,7 +117,7 @@ record ReplicaEndpoint(
         }
     }
 
-    /** Stored or not, the parcel shows what its sender holds. */
+    /** A payload shows what its sender holds, even if it could not be stored here. */
     private void recordSenderHoldings(RemoteReplica sender, ReplicationPayload payload) {
         for (RowSegment segment : payload.segments()) {
             ReplicatedTable table = new ReplicatedTable(payload.dbms(), segment.table());

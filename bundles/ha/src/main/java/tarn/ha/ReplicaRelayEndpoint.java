@@ -27,7 +27,7 @@ import tarn.kit.schema.IdentifierRules;
 /** Fetches a table's rows from a member that this one cannot reach, through a node that reaches both. */
 record ReplicaRelayEndpoint(
         LocalReplica local, ReplicationSettings settings, ReplicaMonitor replicas, ReplicaClient client) {
-    /** The cursor while the other's status is awaited. After that it lists the rows that are still wanted. */
+    /** The cursor until the source's status arrives. After that, the cursor lists the holdings still to be fetched. */
     private static final String STATUS_AWAITED = "status";
 
     private static final String CONTENT_TYPE = "application/octet-stream";

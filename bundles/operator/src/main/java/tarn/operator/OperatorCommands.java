@@ -21,7 +21,7 @@ import tarn.operator.write.OperatorContext;
 import tarn.operator.write.OperatorOptions;
 import tarn.operator.write.StreamingBuffers;
 
-/** Starts and stops the operator, and sets up its buffers and archive. */
+/** The commands that start and stop the operator and control its buffers and archive. */
 record OperatorCommands(OperatorContext context, DatabaseWriters writers, Launch launch, BatchForwarder forwarder) {
     List<Command> commands() {
         return List.of(

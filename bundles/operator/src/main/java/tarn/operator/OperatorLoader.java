@@ -43,7 +43,7 @@ import tarn.operator.write.OperatorContext;
 import tarn.operator.write.OperatorOptions;
 import tarn.operator.write.OperatorRunState;
 
-/** The operator: takes typed batches and returns once they are durable. */
+/** The operator's component. It loads typed batches, and returns once they are durable. */
 @Component(
         immediate = true,
         service = {BatchLoader.class, Commands.class, Activity.class, MetricSource.class})

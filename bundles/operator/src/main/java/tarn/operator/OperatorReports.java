@@ -29,7 +29,7 @@ import tarn.operator.write.LoadStatistics.TableLoadCounters;
 import tarn.operator.write.OperatorContext;
 import tarn.operator.write.OperatorOptions;
 
-/** What the operator tells people and monitoring about its work. */
+/** The operator's status commands, process states and metrics. */
 final class OperatorReports {
     private static final String FORMAT_USAGE = "[where format = json]";
     private static final List<String> STREAMING_TITLES = List.of(
@@ -283,7 +283,7 @@ final class OperatorReports {
         return QuantityFormat.formatClock(Duration.of(Math.max(0, Timestamps.now() - micros), ChronoUnit.MICROS));
     }
 
-    /** An amount in a larger unit: whole if it can be, and otherwise to two decimals. */
+    /** Divides an amount by a unit. The result is an integer if exact, and otherwise has two decimals. */
     private static Number inUnits(long amount, long unit) {
         return amount % unit == 0 ? (Number) (amount / unit) : (Number) (Math.round(100.0 * amount / unit) / 100.0);
     }

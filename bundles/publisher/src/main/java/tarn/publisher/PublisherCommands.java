@@ -18,16 +18,18 @@ import tarn.kit.security.DestinationGuard;
 import tarn.publisher.delivery.DistributionRules;
 
 /**
- * The commands that steer the publisher.
+ * The commands that start and stop the publisher and set its destinations.
  *
- * @param onChange is told when there may be something new to send
+ * @param onChange run when there may be something new to send
  */
 record PublisherCommands(
         PublisherRunState runState,
         DistributionRules distribution,
         BooleanSupplier operatorRunning,
         Runnable onChange) {
-    /** AnyLog's options for the files that its publisher moves about. Scripts that give them still run, and are told. */
+    /**
+     * Options of AnyLog's file-based publisher. They are accepted so that its scripts run, and the reply lists them.
+     */
     private static final List<String> IGNORED_OPTIONS = List.of(
             "archive_json",
             "compress_json",

@@ -24,7 +24,7 @@ import tarn.publisher.spool.PublisherSpool;
 import tarn.publisher.spool.SpoolQueueKey;
 import tarn.publisher.spool.SpoolSize;
 
-/** What the publisher shows of itself. */
+/** The publisher's status commands and metrics. */
 record PublisherReports(
         PublisherRunState runState,
         PublisherSpool spool,
@@ -86,7 +86,7 @@ record PublisherReports(
 
     private Reply publisherReport(Invocation call) {
         boolean json = Options.of(call, "format").json();
-        // Read between commits, when no batch is in two lanes or none.
+        // Read in a transaction, when each batch is in exactly one queue.
         Map<SpoolQueueKey, SpoolSize> waiting = spool.inTransaction(tables -> Map.copyOf(tables.waiting()));
         Reply.Table tables = tableReport(waiting);
         Reply.Table destinations = destinationReport(waiting);
@@ -196,7 +196,7 @@ record PublisherReports(
                 rows);
     }
 
-    /** By table, those with none included. */
+    /** The spooled rows by table, including tables that have none. */
     private Map<String, Long> spooledRows(Map<SpoolQueueKey, SpoolSize> waiting) {
         Map<String, Long> spooled = new TreeMap<>();
         statistics.tables().forEach(table -> spooled.put(table, 0L));

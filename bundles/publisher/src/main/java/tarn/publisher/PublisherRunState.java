@@ -6,7 +6,7 @@ import java.util.Optional;
 import tarn.api.node.Launch;
 import tarn.api.node.Settings;
 
-/** Whether the publisher runs and how much it may spool, as the commands last said. */
+/** The saved settings of the publisher: whether it runs, and the capacity of its spool. */
 final class PublisherRunState {
     private static final String SETTINGS_KIND = "publisher";
     private static final String RUNNING_KEY = "running";

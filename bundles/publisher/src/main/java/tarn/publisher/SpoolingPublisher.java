@@ -46,7 +46,9 @@ import tarn.publisher.delivery.SpoolDrainer;
 import tarn.publisher.spool.PublisherSpool;
 import tarn.publisher.spool.SpoolAudit;
 
-/** Takes rows into a durable spool, from which each batch goes to exactly one cluster, exactly once. */
+/**
+ * The publisher's component. It writes rows to a durable spool, from which each batch is loaded once, by one cluster.
+ */
 @Component(
         immediate = true,
         service = {BatchForwarder.class, Commands.class, Activity.class, MetricSource.class})
@@ -147,7 +149,7 @@ public final class SpoolingPublisher implements BatchForwarder, Commands, Activi
                 0);
     }
 
-    /** Where the operator's bundle is installed too, the commands about buffers are its. */
+    /** If the operator's bundle is installed too, it provides the buffer commands. */
     @Override
     public List<Command> commands() {
         return switchboard.provides(BatchLoader.class) ? publisherCommands : allCommands;
@@ -211,7 +213,7 @@ public final class SpoolingPublisher implements BatchForwarder, Commands, Activi
             @Override
             public BufferThresholds thresholds() {
                 if (switchboard.provides(BatchLoader.class)) {
-                    // The operator's command saves them without telling this bundle.
+                    // The operator's command saves the thresholds without notifying this bundle.
                     thresholds = new BufferThresholds(settings);
                 }
                 return thresholds;

@@ -20,7 +20,7 @@ import tarn.api.node.WorkDirectory;
 import tarn.columns.codec.BlockCodec;
 import tarn.columns.vector.BlockOps;
 
-/** Holds a parcel's rows until all have arrived, so that a slow sender never keeps a transaction open. */
+/** Buffers a payload's rows until all have arrived, so that a slow sender never keeps a transaction open. */
 public final class BlockSpool implements AutoCloseable {
     private static final long MAX_MEMORY_BYTES =
             Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 16);
@@ -33,7 +33,7 @@ public final class BlockSpool implements AutoCloseable {
         this.home = home;
     }
 
-    /** Reads a stream of blocks to its end mark. Those that memory has no room for go to a file. */
+    /** Reads a stream of blocks to its end mark. Blocks beyond the memory limit go to a temporary file. */
     Rows readRows(InputStream in) throws IOException {
         List<Block> inMemory = new ArrayList<>();
         Block block = BlockCodec.read(in);
@@ -80,7 +80,7 @@ public final class BlockSpool implements AutoCloseable {
         });
     }
 
-    /** A failure here is this node's, and must not pass for the sender's. */
+    /** Wraps a local I/O failure, so that it is not mistaken for a failure of the sender's connection. */
     private static void runLocalIo(SpoolFileAction work) {
         try {
             work.run();

@@ -20,7 +20,7 @@ import tarn.api.store.DropRecord;
 import tarn.ha.ReplicaContentComparator;
 import tarn.ha.state.LocalReplica;
 
-/** The calls that one member makes to another. {@code ReplicaEndpoint} answers them. */
+/** Makes the replication calls to other members, whose {@code ReplicaEndpoint} answers them. */
 public final class ReplicaClient {
     public static final String STATUS_PATH = "/replica/status";
     public static final String PUSH_PATH = "/replica/push";
@@ -41,7 +41,7 @@ public final class ReplicaClient {
         this.timeout = timeout;
     }
 
-    /** Who is calling whom. An address can pass to another node, so the one that answers checks that it is meant. */
+    /** Names the caller and the intended member. An address can pass to another node, so the receiver checks it. */
     public record ReplicaRequestHeader(String cluster, int from, long runId, int to) {
         void write(DataOutputStream out) throws IOException {
             ReplicationCodec.writeVersion(out);
@@ -66,13 +66,13 @@ public final class ReplicaClient {
         return timeout;
     }
 
-    /** Tells a member of this node's drops, and asks how it stands. */
+    /** Sends this node's drops to a member, and returns its status. */
     public ReplicaStatus fetchStatus(ClusterMember member, List<DropRecord> drops) {
         Duration shorter = timeout.multipliedBy(2).dividedBy(3);
         return call(member, STATUS_PATH, shorter, statusRequest(member, drops), ReplicaStatus::read);
     }
 
-    /** A short wait, since a query is paying for it. */
+    /** Whether a member answers. The timeout is short, since a query is waiting. */
     public boolean ping(ClusterMember member) {
         try {
             call(member, STATUS_PATH, timeout.dividedBy(5), statusRequest(member, List.of()), ReplicaStatus::read);
@@ -82,7 +82,7 @@ public final class ReplicaClient {
         }
     }
 
-    /** Sends a parcel, and returns how far the member then holds the rows of each segment. */
+    /** Sends a payload. Returns, for each segment, the last {@code row_id} of its origin that the member then holds. */
     public List<Long> push(ClusterMember member, ReplicationPayload payload) {
         return call(
                 member,
@@ -107,7 +107,7 @@ public final class ReplicaClient {
         return call(member, DIGEST_PATH, timeout, withEnvelope(member, scope::write), DataInputStream::readLong);
     }
 
-    /** Breaks off the calls under way. */
+    /** Cancels the calls in flight. */
     public void close() {
         closing.cancel(new TarnException(ErrorCode.BUSY, "Replication is stopping."));
     }

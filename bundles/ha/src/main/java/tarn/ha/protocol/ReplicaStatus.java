@@ -9,16 +9,16 @@ import java.util.Set;
 import tarn.api.store.DropRecord;
 
 /**
- * A member's answer to a replica that asks how it stands.
+ * A member's reply to a status probe.
  *
  * @param holdings without the rows of commits that are still being pushed
- * @param databases those that are connected, with their type and layout
- * @param unavailable the connected databases that could not be read just now
- * @param pushing whether its replies wait for the asker's copy
- * @param consuming whether it fetches what it lacks
+ * @param databases the connected databases, with their type and layout
+ * @param unavailable the connected databases that could not be read
+ * @param pushing whether it pushes each commit to the caller before acknowledging it
+ * @param consuming whether it pulls the rows that it lacks
  * @param since the earliest load time of the rows that it wants
- * @param reachesCaller whether its own calls to the asker get through, so that it can fetch
- * @param lost how far it had acknowledged the tables whose last rows it has lost
+ * @param reachesCaller whether its own calls to the caller succeed, so that it can pull
+ * @param lost for each table whose last rows it has lost, the holdings that it had acknowledged
  */
 public record ReplicaStatus(
         Map<ReplicatedTable, Map<Integer, Long>> holdings,
@@ -31,7 +31,7 @@ public record ReplicaStatus(
         boolean reachesCaller,
         Map<ReplicatedTable, Map<Integer, Long>> lost) {
 
-    /** Whether it gets the rows that it lacks only if they are sent to it. */
+    /** Whether it cannot or does not pull, so that missing rows must be pushed to it. */
     public boolean needsPush() {
         return !consuming || !reachesCaller;
     }

@@ -18,7 +18,7 @@ import tarn.api.store.BatchId;
 import tarn.api.store.DropRecord;
 import tarn.api.store.Receipt;
 
-/** The values that replicas exchange, as bytes. */
+/** Encodes and decodes the values in replication messages. */
 public final class ReplicationCodec {
     private static final int VERSION = 1;
 

@@ -14,9 +14,9 @@ import tarn.columns.codec.BlockCodec;
 import tarn.kit.schema.IdentifierRules;
 
 /**
- * Segments of one database on their way to a replica.
+ * The body of a push or of a pull's reply: segments of one database.
  *
- * @param drops of those tables, which must be applied first
+ * @param drops the drops of the segments' tables, which must be applied first
  * @param trimmed whether rows from before the receiver's {@code start_date} were left out
  */
 public record ReplicationPayload(String dbms, List<DropRecord> drops, boolean trimmed, List<RowSegment> segments) {
@@ -31,7 +31,7 @@ public record ReplicationPayload(String dbms, List<DropRecord> drops, boolean tr
         ReplicationCodec.writeList(out, segments, segment -> write(out, segment));
     }
 
-    /** The parcel's rows can be read until the spool is closed. */
+    /** The payload's rows can be read until the spool is closed. */
     public static ReplicationPayload read(DataInputStream in, BlockSpool spool) throws IOException {
         return new ReplicationPayload(
                 IdentifierRules.database(ReplicationCodec.readText(in)),

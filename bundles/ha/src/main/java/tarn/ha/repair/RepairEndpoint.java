@@ -112,7 +112,7 @@ public final class RepairEndpoint implements Endpoint {
         }
     }
 
-    /** Replication soon brings about both of these. */
+    /** Refuses with BUSY until replication has brought the caller's drops and column types here. */
     private void requireSameDropsAndTypes(RepairRequest request, Schema stored) {
         List<DropRecord> applied = databaseCatalog.drops(request.dbms(), request.table());
         boolean dropped = request.drops().stream()

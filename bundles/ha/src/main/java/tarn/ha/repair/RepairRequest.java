@@ -16,11 +16,11 @@ import tarn.columns.codec.VectorCodec;
 import tarn.kit.schema.IdentifierRules;
 
 /**
- * A member's request for rows that it has lost. The reply is a stream of blocks, and then a byte that is 1 if they are all
- * such rows within the holdings.
+ * A member's request for rows that it has lost. The reply is a stream of blocks, then one byte: 1 if the blocks include
+ * every requested row within the holdings.
  *
- * @param to the member that is meant, since an address can pass to another node
- * @param drops of the table, which the answer must not undo
+ * @param to the intended member, since an address can pass to another node
+ * @param drops the table's drops, which the reply must not undo
  */
 record RepairRequest(
         String cluster,
@@ -33,7 +33,9 @@ record RepairRequest(
         List<DropRecord> drops) {
     static final String PATH = "/replica/repair";
 
-    /** Asks for the table's receipts instead. The reply is each behind its length, and then a length of 0. */
+    /**
+     * Requests the table's receipts. The reply has each receipt prefixed with its length, and ends with a length of 0.
+     */
     static final String RECEIPTS_PATH = "/replica/receipts";
 
     private static final int VERSION = 1;

@@ -71,7 +71,7 @@ public final class ReplicaRowSource implements RepairSource {
         return best;
     }
 
-    /** It can if a member holds one of the database's tables, and knows of no rows that it lacks. */
+    /** True if some member holds one of the database's tables and is not known to lack any of its rows. */
     @Override
     public boolean canRefill(String dbms) {
         return otherMembers().stream()
@@ -135,7 +135,9 @@ public final class ReplicaRowSource implements RepairSource {
         }
     }
 
-    /** A failure to take what came must end the repair, and not pass for the member's. */
+    /**
+     * Wraps a local failure to store an item, so that it ends the repair and is not mistaken for the member's failure.
+     */
     private static <T> void deliver(T item, Consumer<T> reader) {
         try {
             reader.accept(item);

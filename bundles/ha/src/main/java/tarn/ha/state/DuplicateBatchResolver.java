@@ -18,9 +18,12 @@ import tarn.api.store.Receipt;
 import tarn.api.store.RowSegment;
 import tarn.kit.receipt.RejectedPositions;
 
-/** Makes a file that several members loaded count once. Each member keeps the same copy, without asking the others. */
+/**
+ * Deletes the extra copies of a file that several members loaded. Every member picks the same copy to keep, without
+ * coordination.
+ */
 final class DuplicateBatchResolver {
-    /** More receipts than the transactions that a crash can leave unchecked hold between them. */
+    /** Exceeds the number of receipts in all the transactions that a crash can leave unchecked. */
     private static final int RECENT_RECEIPTS = 4_096;
 
     private static final int RANGES_PER_DELETE = 200;
@@ -39,7 +42,7 @@ final class DuplicateBatchResolver {
     }
 
     /**
-     * Appends segments, and deletes the copies that lose, with no query seeing both. What cannot be deleted now is left to
+     * Appends segments and deletes the losing copies, so that no query sees both. A deletion that fails is left to
      * {@link #sweep}. Nothing else may append to the database meanwhile.
      */
     void append(String dbms, List<RowSegment> segments) {
@@ -66,7 +69,7 @@ final class DuplicateBatchResolver {
                         .isEmpty();
     }
 
-    /** Checks what an earlier run stored last, once, and whatever failed to be checked since. */
+    /** Retries the failed deletions. The first call also checks the receipts stored just before the last stop. */
     void sweep(String dbms) {
         if (!sweptDatabases.contains(dbms)) {
             databaseCatalog
@@ -114,11 +117,11 @@ final class DuplicateBatchResolver {
     }
 
     /**
-     * Deletes the rows of a copy that an earlier copy has. Members whose columns had different types refused different
-     * rows, so some may stay.
+     * Deletes the rows of a copy that an earlier copy also has. Members with different column types may have rejected
+     * different rows, so some rows may stay.
      *
      * @param rejected the positions in the file of the rows that this copy lacks
-     * @param missingFromEarlier those that all earlier copies lack
+     * @param missingFromEarlier the positions of the rows that all earlier copies lack
      */
     private void deleteDuplicateRows(
             String dbms, Receipt loser, BatchId winner, BitSet rejected, BitSet missingFromEarlier) {

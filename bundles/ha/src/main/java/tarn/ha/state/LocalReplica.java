@@ -33,7 +33,10 @@ import tarn.ha.protocol.ReplicaStatus;
 import tarn.ha.protocol.ReplicatedTable;
 import tarn.ha.protocol.ReplicationPayload;
 
-/** This node's rows as replication sees them: what it holds, parcels out of it, and parcels into it. */
+/**
+ * This node's side of replication: reports its holdings, reads payloads from its databases, and applies payloads to
+ * them.
+ */
 public final class LocalReplica {
     private static final int MAX_PAYLOAD_RECEIPTS = 1_000;
     private static final long MAX_PAYLOAD_ROWS = 100_000;
@@ -45,10 +48,10 @@ public final class LocalReplica {
     private final DuplicateBatchResolver duplicates;
     private final Map<String, Object> appendLocks = new ConcurrentHashMap<>();
 
-    /** For each table with commits under way, the place that each follows. */
+    /** By table, the segments that are stored locally but still being pushed. */
     private final Map<ReplicatedTable, List<RowSegment>> inFlight = new ConcurrentHashMap<>();
 
-    /** When each table was dropped on a replica's word, until the ledger has been brought in line. */
+    /** When each table was dropped because a replica reported the drop. An entry stays until the ledger is updated. */
     private final Map<ReplicatedTable, Long> droppedAtNanos = new ConcurrentHashMap<>();
 
     public LocalReplica(
@@ -63,7 +66,10 @@ public final class LocalReplica {
         this.duplicates = new DuplicateBatchResolver(databaseCatalog);
     }
 
-    /** A database in memory starts its row ids again with each run, so its rows cannot be told from earlier ones. */
+    /**
+     * In-memory databases are not replicated: their row ids restart with the node, so they would collide with earlier
+     * rows.
+     */
     List<Database> replicatedDatabases() {
         return databaseCatalog.connected().stream()
                 .filter(database -> database.option("memory").isEmpty())
@@ -87,7 +93,10 @@ public final class LocalReplica {
         }
     }
 
-    /** Tells the ledger of tables that were dropped on a replica's word, once a later answer shows they were not made again. */
+    /**
+     * Withdraws from the ledger the tables that a replica's drop removed, once a later status shows that they were not
+     * recreated.
+     */
     void withdrawDropped(long askedNanos, ReplicaStatus answer) {
         droppedAtNanos.forEach((table, droppedAt) -> {
             if (askedNanos - droppedAt > 0
@@ -108,7 +117,7 @@ public final class LocalReplica {
         });
     }
 
-    /** What this node holds of a table. Of a database that it lacks, it holds what it knows to be dropped. */
+    /** This node's holdings of a table. If the database is not connected, only dropped rows count as held. */
     public Map<Integer, Long> holdings(ReplicatedTable table) {
         try {
             return databaseCatalog.highWaterMarks(table.dbms(), table.table());
@@ -126,7 +135,7 @@ public final class LocalReplica {
         return holdings(table).getOrDefault(member, 0L);
     }
 
-    /** How many rows of some holdings this node lacks. If its store cannot say, all of them. */
+    /** How many rows of the given holdings this node lacks; all of them if its store is unavailable. */
     public long missingRows(ReplicatedTable table, Map<Integer, Long> others) {
         try {
             return HighWaterMarks.missingRows(holdings(table), others);
@@ -140,8 +149,8 @@ public final class LocalReplica {
     }
 
     /**
-     * How this node stands. A commit that is still being pushed is left out: it has not been acknowledged, and a replica
-     * that counted it would stay behind for good if this node died first.
+     * This node's status. A commit that is still being pushed is left out: it has not been acknowledged, and a replica
+     * that counted it would stay behind forever if this node died first.
      */
     public ReplicaStatus status(boolean pushing, boolean reachesAsker, List<DropRecord> drops) {
         Map<ReplicatedTable, Map<Integer, Long>> holdings = new HashMap<>();
@@ -153,7 +162,7 @@ public final class LocalReplica {
                     database.name(),
                     database.options().get("type") + ", " + database.options().get("layout"));
             try {
-                // Read first, so that rows which are restored meanwhile show in one or the other.
+                // Read before the holdings, so that rows restored meanwhile appear in one or the other.
                 for (MissingRows rows : records.missing(database.name())) {
                     lost.merge(
                             new ReplicatedTable(database.name(), rows.table()),
@@ -192,7 +201,10 @@ public final class LocalReplica {
         return acknowledged;
     }
 
-    /** Stores this member's new segments. They are unsettled until {@link #endCommit}, which must follow come what may. */
+    /**
+     * Stores this member's new segments. The status omits them until {@link #endCommit}, which must follow even on
+     * failure.
+     */
     public void beginCommit(String dbms, List<RowSegment> segments) {
         synchronized (appendLock(dbms)) {
             for (RowSegment segment : segments) {
@@ -211,7 +223,9 @@ public final class LocalReplica {
         }
     }
 
-    /** A commit may be acknowledged from now on, so earlier ones must not keep its rows out of the status. */
+    /**
+     * The commit may be acknowledged after this, so earlier commits in flight must not keep its rows out of the status.
+     */
     public void endCommit(String dbms, List<RowSegment> segments) {
         for (RowSegment segment : segments) {
             inFlight.computeIfPresent(new ReplicatedTable(dbms, segment.table()), (table, pending) -> {
@@ -223,7 +237,7 @@ public final class LocalReplica {
         }
     }
 
-    /** Stores those of a parcel's segments that follow on from what is here, and returns how many rows they span. */
+    /** Stores the segments that continue the local rows without a gap, and returns how many rows they span. */
     public long applyPayload(ReplicationPayload payload) {
         applyDrops(payload.drops());
         List<RowSegment> nonEmpty = RowSegment.nonEmpty(payload.segments());
@@ -269,12 +283,17 @@ public final class LocalReplica {
         return new ReplicationPayload(dbms, tableDrops(dbms, tables), trimmed, segments);
     }
 
-    /** Whether a member's rows of a table are all here, or at least up to the holdings. */
+    /**
+     * Whether an origin's rows of a table are all here up to the holdings, with none skipped for {@code start_date}.
+     */
     boolean hasNoGap(ReplicatedTable table, int member) {
         return topology.origins().contains(member) || !settings.gaps().contains(table);
     }
 
-    /** The next stretch of a member's rows, read from the store as it is sent. Empty if there is none to give. */
+    /**
+     * The next segment of an origin's rows, which is read from the store as it is sent. It is empty if there are none
+     * to send.
+     */
     public ReplicationPayload nextPayload(ReplicatedTable table, int member, long after, long since) {
         List<Receipt> receipts = new ArrayList<>();
         if (hasNoGap(table, member)) {
@@ -318,7 +337,7 @@ public final class LocalReplica {
         };
     }
 
-    /** Finishes what a crash may have left undone, and forgets the gaps of tables that are gone. */
+    /** Resolves the duplicates that a crash or a failure left, and forgets the gaps of dropped tables. */
     public void runMaintenance() {
         for (ReplicatedTable table : settings.gaps()) {
             if (!tableDrops(table.dbms(), Set.of(table.table())).isEmpty()

@@ -18,10 +18,10 @@ import tarn.ha.protocol.ReplicaStatus;
 import tarn.ha.protocol.ReplicatedTable;
 
 /**
- * What this node knows of another member: what it holds, whether it answers, and how recent that knowledge is.
+ * What this node knows of another member: its holdings, whether it is reachable, and how recent that knowledge is.
  *
- * <p>A member that says that it is waiting for our copies grants a lease: for half a time-out it acknowledges no row that
- * it has not told us of. Queries need not ask it meanwhile.
+ * <p>A member that pushes its commits here synchronously grants a lease with its status: for half a timeout it
+ * acknowledges no row without telling this node. Queries need not probe it during the lease.
  */
 public final class RemoteReplica {
     private static final long MAX_BACKOFF_NANOS = TimeUnit.MINUTES.toNanos(1);
@@ -78,7 +78,7 @@ public final class RemoteReplica {
         return tablesAhead;
     }
 
-    /** Its last answer, unless it has stopped answering. */
+    /** Its last status; empty while it is unreachable. */
     public Optional<ReplicaStatus> status() {
         return Optional.ofNullable(status);
     }
@@ -88,7 +88,7 @@ public final class RemoteReplica {
         return compared && status == null;
     }
 
-    /** Whether it has itself told this node of all that it had acknowledged by some moment. */
+    /** Whether it has itself reported all the rows that it had acknowledged by the given time. */
     public synchronized boolean hasReportedAt(long atNanos) {
         return status != null && isKnownAt(atNanos);
     }
@@ -97,7 +97,7 @@ public final class RemoteReplica {
         return lastHeardMicros;
     }
 
-    /** The last failure in dealing with it; empty if all is well. */
+    /** The error of the last failed call to it; empty once it has recovered. */
     public String lastError() {
         return lastError;
     }
@@ -106,13 +106,13 @@ public final class RemoteReplica {
         lastError = message;
     }
 
-    /** Takes note that it holds at least some rows. */
+    /** Records that it holds at least these rows. */
     public synchronized void recordHoldings(ReplicatedTable table, Map<Integer, Long> rows) {
         holdings.merge(table, rows, HighWaterMarks::max);
         learnedDuringProbe.merge(table, rows, HighWaterMarks::max);
     }
 
-    /** Works out again whether it is ahead in a table, and returns by how many rows. */
+    /** Recomputes whether it is ahead of this node in a table, and returns by how many rows. */
     public long refreshLag(ReplicatedTable table, LocalReplica local) {
         while (true) {
             Map<Integer, Long> remote = holdings(table);
@@ -135,7 +135,7 @@ public final class RemoteReplica {
         return System.nanoTime();
     }
 
-    /** Takes note of what it holds, by its own word. */
+    /** Records the holdings that it has reported. */
     public void applyStatus(ReplicaStatus answer, LocalReplica local) {
         lastHeardMicros = Timestamps.now();
         synchronized (this) {
@@ -164,7 +164,10 @@ public final class RemoteReplica {
         }
     }
 
-    /** A probe that overran may only mean that this node was frozen, so it takes a second one to conclude. */
+    /**
+     * Returns whether the replica is now marked unreachable. A first probe that overran its timeout does not count,
+     * since this node may have been paused.
+     */
     synchronized boolean onProbeFailed(long startNanos, String reason) {
         long now = System.nanoTime();
         lastError = reason;
@@ -177,8 +180,8 @@ public final class RemoteReplica {
     }
 
     /**
-     * Whether it is silent and no query has come for a while. This node may then have been the one that was cut off, and
-     * the query be the first sign of its return.
+     * Whether it is marked unreachable and no query has come for a while. This node may then be the one that was cut
+     * off, and the query may be the first sign that the network is back.
      */
     synchronized boolean shouldPing(long atNanos) {
         return isUnreachable() && atNanos - lastQuery >= timeoutNanos / 2;
@@ -188,7 +191,7 @@ public final class RemoteReplica {
         lastQuery = System.nanoTime();
     }
 
-    /** It answers after all, so the probes that have failed or are failing prove nothing. */
+    /** It is reachable after all, so earlier probes are discarded, including those still in flight. */
     synchronized void onPingAnswered() {
         lastSeen = System.nanoTime();
         knownUntil = lastSeen - 3 * timeoutNanos;
@@ -204,7 +207,10 @@ public final class RemoteReplica {
         return compared;
     }
 
-    /** Whether what it had acknowledged by some moment is known here, as far as it can be. */
+    /**
+     * Whether a probe, answered or failed, is recent enough to cover the rows that it had acknowledged by the given
+     * time.
+     */
     synchronized boolean isKnownAt(long atNanos) {
         return compared && knownUntil - atNanos >= 0;
     }
@@ -216,7 +222,7 @@ public final class RemoteReplica {
         return isKnownAt(atNanos);
     }
 
-    /** It has called. If it has started again since its last call, it deserves another try at once. */
+    /** Records a call from it. A new run id means that it has restarted, so pushes to it resume at once. */
     public synchronized void onCall(long callerRunId) {
         lastHeardMicros = Timestamps.now();
         if (runId != callerRunId) {
@@ -226,13 +232,15 @@ public final class RemoteReplica {
         }
     }
 
-    /** Whether a commit to a database waits for its copy. */
+    /** Whether commits to a database are pushed to it before they are acknowledged. */
     public boolean isSynchronous(String dbms) {
         Long until = backoffUntil.get(dbms);
         return !pushSuspended && (until == null || until - System.nanoTime() < 0);
     }
 
-    /** Grants a lease, if all commits have waited for its copy for so long that none still under way has skipped it. */
+    /**
+     * Grants a lease if pushes to it have been synchronous for a whole timeout, so that no commit in flight skipped it.
+     */
     public synchronized boolean grantLease() {
         long now = System.nanoTime();
         long cutoff = now - timeoutNanos;
@@ -245,12 +253,15 @@ public final class RemoteReplica {
         return granted;
     }
 
-    /** A commit that it has not heard of must not be acknowledged until then. */
+    /** A commit that was not pushed to it must not be acknowledged before this time. */
     public synchronized long leaseGrantedUntil() {
         return leaseGrantedUntil;
     }
 
-    /** Commits go on without it: until it answers again, or for ten times as long as its refusal took. */
+    /**
+     * Suspends pushes: until it answers again if it is unreachable, or else for ten times as long as the failed push
+     * took.
+     */
     public synchronized void onPushFailed(String dbms, long startNanos, TarnException failure) {
         lastError = failure.getMessage();
         if (failure.code() == ErrorCode.UNREACHABLE) {

@@ -18,12 +18,15 @@ import tarn.ha.protocol.ReplicaClient;
 import tarn.ha.protocol.ReplicaStatus;
 import tarn.kit.Worker;
 
-/** The other members of the cluster as the ledger lists them, each with a thread that keeps asking how it stands. */
+/** Tracks the other members that the ledger lists for this cluster, with one thread each that probes its status. */
 public final class ReplicaMonitor implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicaMonitor.class);
     private static final Duration PROBE_INTERVAL = Duration.ofMillis(250);
 
-    /** An answer grows with the tables, so it is asked for less often. A query that needs it sooner asks for itself. */
+    /**
+     * A status grows with the number of tables, so a large one is polled less often. A query can force an earlier
+     * probe.
+     */
     private static final Duration PROBE_DELAY_PER_ENTRY = Duration.ofNanos(500_000);
 
     private final Switchboard switchboard;
@@ -38,7 +41,7 @@ public final class ReplicaMonitor implements AutoCloseable {
 
     private record ReplicaRoster(List<ClusterMember> members, List<RemoteReplica> replicas) {}
 
-    /** Takes what to do when this node turns out to lack rows. */
+    /** @param wakeCatchUp run when this node turns out to lack rows */
     public ReplicaMonitor(
             Switchboard switchboard,
             NetworkTopology topology,
@@ -61,7 +64,7 @@ public final class ReplicaMonitor implements AutoCloseable {
         return (known.members().equals(members) ? known : updateRoster(members)).replicas();
     }
 
-    /** The replicas as they last were, without asking the ledger. */
+    /** The last known replicas, without a call to the ledger. */
     public List<RemoteReplica> lastKnown() {
         return roster.replicas();
     }
@@ -76,7 +79,7 @@ public final class ReplicaMonitor implements AutoCloseable {
         wakeCatchUp.run();
     }
 
-    /** Waits until what a replica had acknowledged by a moment is known, or is known to be out of reach. */
+    /** Waits until a probe covers the given time, whether it was answered or failed. Returns false on timeout. */
     public boolean awaitKnownAt(RemoteReplica replica, long atNanos) throws InterruptedException {
         if (replica.shouldPing(atNanos) && client.ping(replica.member())) {
             replica.onPingAnswered();
@@ -150,7 +153,6 @@ public final class ReplicaMonitor implements AutoCloseable {
                 (long) answer.holdings().size() + answer.drops().size()));
     }
 
-    /** Ends the threads of members that have left. */
     public void stopDepartedProbers() {
         List<Worker> departed = new ArrayList<>();
         synchronized (this) {

@@ -20,8 +20,8 @@ import tarn.ha.protocol.ReplicationCodec;
 import tarn.kit.io.DurableFiles;
 
 /**
- * What each replica was last known to hold, and when it was last heard. It is on disk, so that a restart forgets neither
- * what is committed nor what is missing.
+ * Saves each replica's last known holdings and when it was last heard, so that after a restart this node still knows
+ * which rows are committed and which it lacks.
  */
 public final class ReplicaStateFile {
     /** While a replica answers and nothing changes, the time that it was heard is saved this often. */

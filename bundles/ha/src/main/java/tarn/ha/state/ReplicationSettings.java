@@ -7,7 +7,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import tarn.api.node.Settings;
 import tarn.ha.protocol.ReplicatedTable;
 
-/** Whether this member pushes and pulls, and the tables in which {@code start_date} has left it a gap. All are saved. */
+/**
+ * The saved settings of replication: whether this member pushes and pulls, and the tables in which {@code start_date}
+ * made it skip rows.
+ */
 public final class ReplicationSettings {
     public static final long NO_START_DATE = Long.MIN_VALUE;
 

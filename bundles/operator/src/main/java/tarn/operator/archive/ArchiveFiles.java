@@ -31,7 +31,10 @@ import tarn.columns.time.Timestamps;
 import tarn.operator.archive.ArchivedBatch.ArchivePiece;
 import tarn.operator.batch.BatchReceipts;
 
-/** The files under {@code archive/YY/MM/DD}, dated in UTC. One thread at a time writes them. */
+/**
+ * Writes, checks and deletes the files under {@code archive/YY/MM/DD}, dated in UTC. Only one thread may write at a
+ * time.
+ */
 final class ArchiveFiles {
     private static final DateTimeFormatter DAY_FORMAT =
             DateTimeFormatter.ofPattern("uu/MM/dd", Locale.ROOT).withZone(ZoneOffset.UTC);
@@ -45,10 +48,10 @@ final class ArchiveFiles {
     private final Home home;
     private final ArchiveIndex index;
 
-    /** What goes into a file. */
+    /** Writes the content of one archive file. */
     @FunctionalInterface
     interface ArchiveContent {
-        /** Returns which of the bytes give which rows. */
+        /** Returns the byte range of each run of rows. */
         List<ArchivePiece> writeTo(OutputStream out) throws IOException;
     }
 
@@ -57,7 +60,7 @@ final class ArchiveFiles {
         this.index = index;
     }
 
-    /** Not forced to disk: the rows are, and a copy that a power cut damages is found and written again. */
+    /** The file is not synced. The rows are already durable, and a sweep rewrites a file that a power cut damaged. */
     void write(String dbms, Receipt receipt, boolean asReceived, ArchiveContent content) throws IOException {
         Path target = pathOf(dbms, receipt, asReceived);
         Path temporary = home.directory(WorkDirectory.TEMPORARY).resolve("archive.part");
@@ -74,7 +77,7 @@ final class ArchiveFiles {
             if (!Files.isDirectory(directory)) {
                 Files.createDirectories(directory);
             }
-            // The entry goes first: a sweep writes a file that is missing, but would not miss an entry.
+            // Index first: a sweep detects a missing file, but not a missing index entry.
             String name =
                     home.directory(WorkDirectory.ARCHIVE).relativize(target).toString();
             index.add(dbms, new ArchivedBatch(receipt, name, crc.getValue(), pieces));
@@ -112,7 +115,7 @@ final class ArchiveFiles {
         }
     }
 
-    /** Deletes what was archived up to a time, with the directories that this empties, and counts the files. */
+    /** Deletes the files archived up to a time, and the directories left empty. Returns the number of files. */
     long deleteUpTo(long micros) throws IOException {
         Path root = home.directory(WorkDirectory.ARCHIVE);
         if (Timestamps.instant(micros).atZone(ZoneOffset.UTC).getYear() < 2000) {
@@ -133,7 +136,7 @@ final class ArchiveFiles {
         return deleted;
     }
 
-    /** Days before their months, and months before their years. */
+    /** Lists each directory before its parent, so that they can be deleted in order. */
     private static List<Path> datedDirectories(Path root) throws IOException {
         try (Stream<Path> found = Files.find(
                 root,
@@ -162,11 +165,11 @@ final class ArchiveFiles {
         try {
             Files.deleteIfExists(directory);
         } catch (DirectoryNotEmptyException notEmpty) {
-            // What a user has put there stays.
+            // Files that a user put there are kept.
         }
     }
 
-    /** Stored rows are mapped already. A policy in their name would map them again if the copy were loaded. */
+    /** A file printed from stored rows names no mapping policy, or loading it would map the rows a second time. */
     private Path pathOf(String dbms, Receipt receipt, boolean asReceived) {
         String prefix = dbms + "." + receipt.table();
         String suffix = String.join(
@@ -192,7 +195,7 @@ final class ArchiveFiles {
                 .resolve(name);
     }
 
-    /** A sender's text as one section of a file name. */
+    /** Makes client-supplied text safe as one dot-separated section of a file name. */
     private static String nameSection(String text, int maxLength) {
         String safe = UNSAFE_CHARACTER.matcher(text).replaceAll("_");
         return safe.isEmpty() ? "0" : safe.substring(0, Math.min(maxLength, safe.length()));

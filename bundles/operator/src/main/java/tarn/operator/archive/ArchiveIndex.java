@@ -11,7 +11,9 @@ import tarn.api.node.WorkDirectory;
 import tarn.api.recovery.CommitRecords;
 import tarn.kit.io.ChecksummedLog;
 
-/** Lists each database's archive files, in a log for each day. A day's log goes with its directory in the archive. */
+/**
+ * The index of each database's archive files, with one log per day. A log is pruned once its day's directory is gone.
+ */
 public record ArchiveIndex(CommitRecords records, Home home) {
     private static final String PREFIX = "archived-";
     private static final int DAY_LENGTH = "YY/MM/DD".length();
@@ -39,7 +41,10 @@ public record ArchiveIndex(CommitRecords records, Home home) {
         return home.directory(WorkDirectory.ARCHIVE).resolve(batch.file());
     }
 
-    /** Keeps every log while rows are missing, since their files may be brought back. */
+    /**
+     * Deletes the logs of days that have no directory. All are kept while rows are missing, since a user may put the
+     * files back.
+     */
     void prune(String dbms) throws IOException {
         if (!records.missing(dbms).isEmpty()) {
             return;

@@ -13,14 +13,14 @@ import tarn.api.store.DatabaseCatalog;
 import tarn.api.store.Receipt;
 
 /**
- * How far one database has been archived: a saved point in its order of changes, before which every copy was written. A
- * start, or a copy that failed, leads to a sweep of the receipts after that point, and never of all of them.
+ * Tracks how far one database has been archived. The saved checkpoint is a change sequence number before which every
+ * batch has its file. After a start or a failed write, only the receipts after the checkpoint are swept.
  */
 final class ArchiveProgress {
     private static final String SETTINGS_KIND = "archived";
     private static final int PAGE_SIZE = 200;
 
-    /** By this age the kernel has written a file back, so the point can pass it without a sync. */
+    /** After this long the kernel has written a file to disk, so the checkpoint can pass it without a sync. */
     private static final long WRITEBACK_NANOS = TimeUnit.SECONDS.toNanos(40);
 
     private final String dbms;
@@ -31,7 +31,12 @@ final class ArchiveProgress {
     private long sweepCursor = -1;
     private @Nullable ArchiveCheckpoint candidate;
 
-    /** A point, the last batch id that can lie before it, and the {@code System.nanoTime()} at which those were seen done. */
+    /**
+     * A checkpoint that is not saved yet.
+     *
+     * @param lastBatchId the highest batch id that can lie before it
+     * @param doneAtNanos when all those batches were first seen to be archived; 0 until then
+     */
     private record ArchiveCheckpoint(String incarnation, long sequence, long lastBatchId, long doneAtNanos) {}
 
     ArchiveProgress(String dbms, DatabaseCatalog databaseCatalog, Settings settings) {
@@ -52,7 +57,7 @@ final class ArchiveProgress {
         sweepRequested.set(true);
     }
 
-    /** Moves the saved point back if the database has gone back behind it, and asks for a sweep. */
+    /** Requests a sweep, and moves the checkpoint back to {@code sequence} if the database has fallen behind it. */
     synchronized void sweepFrom(long sequence) {
         requestSweep();
         if (savedSequence() > sequence) {
@@ -78,7 +83,7 @@ final class ArchiveProgress {
                 .toList();
     }
 
-    /** Moves the saved point on when it safely can. */
+    /** Proposes a checkpoint, and saves it on a later call once its batches are archived and on disk. */
     synchronized void advanceCheckpoint(LongSupplier lastId) {
         long now = System.nanoTime();
         ArchiveCheckpoint checkpoint = candidate;

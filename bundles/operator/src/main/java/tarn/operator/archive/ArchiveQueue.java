@@ -7,15 +7,13 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import tarn.api.store.Receipt;
 
-/** The batches that wait for the archive. When it fills, loads slow down, and past that it takes no more. */
+/** The bounded queue of batches that wait for the archive. It slows loads as it fills, and refuses jobs when full. */
 public final class ArchiveQueue {
     private static final long THROTTLE_BYTES = 8 << 20;
     private static final long MAX_BYTES = 6 * THROTTLE_BYTES;
     private static final long MIN_JOB_WEIGHT = 2 << 10;
 
-    /**
-     * Intake bounds the memory of large bodies, so these count only as work, and one of them must not fill the queue.
-     */
+    /** Intake already bounds the memory of large bodies, so their weight is capped: one must not fill the queue. */
     private static final long MAX_JOB_WEIGHT = 2 << 20;
 
     private static final Duration THROTTLE_TIMEOUT = Duration.ofSeconds(3);
@@ -29,7 +27,7 @@ public final class ArchiveQueue {
         }
     }
 
-    /** Holds a load back for a while if the archive is behind. */
+    /** Delays the caller, up to a timeout, while the archive is behind. */
     public void throttle() {
         if (weight > THROTTLE_BYTES) {
             awaitWeight(THROTTLE_BYTES, THROTTLE_TIMEOUT);

@@ -25,7 +25,7 @@ import tarn.operator.batch.StampedRows;
 public final class ArchiveReader implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ArchiveReader.class);
 
-    /** A streamed batch's pieces alternate with other batches, so a few files stay open. */
+    /** The pieces of a streamed batch alternate with other batches, so several files are kept open. */
     private static final int MAX_OPEN_FILES = 4;
 
     private final String dbms;
@@ -40,7 +40,7 @@ public final class ArchiveReader implements AutoCloseable {
         this.intake = intake;
     }
 
-    /** Pushes each piece of each indexed batch. Files are read only when their rows are. */
+    /** Visits each piece of each indexed batch. A file is opened only when its rows are read. */
     public void forEachPiece(Consumer<RestorableRows> reader) throws IOException {
         index.read(dbms, batch -> {
             Receipt finalReceipt = batch.receipt();

@@ -13,21 +13,27 @@ import tarn.columns.codec.ByteWriter;
 import tarn.columns.codec.ReceiptCodec;
 
 /**
- * What an archive file does not say, and restoring its rows needs.
+ * An entry of the archive index: the metadata needed to restore a batch's rows from its file.
  *
  * @param file relative to the archive's directory
- * @param checksum the CRC-32C of its content, uncompressed
+ * @param checksum the CRC-32C of the file's uncompressed content
  */
 public record ArchivedBatch(Receipt receipt, String file, long checksum, List<ArchivePiece> pieces) {
     /**
-     * Bytes of the file that give consecutive rows of one commit.
+     * A byte range of the file that holds consecutive rows of one commit.
      *
-     * @param after the {@code row_id} before the first
+     * @param after the {@code row_id} before the first row
      */
     record ArchivePiece(
             long offset, long length, long after, long rows, long insertMicros, ParseSettings parseSettings) {}
 
-    /** How bytes became rows: the table's own columns, the zone of times that name none, and the mapping policy or "0". */
+    /**
+     * The settings with which a piece was parsed.
+     *
+     * @param types the table's columns, without the system columns
+     * @param zone the time zone of timestamps that name none
+     * @param instructions the mapping policy, or "0" for none
+     */
     record ParseSettings(Schema types, ZoneId zone, String instructions) {}
 
     byte[] encode() {

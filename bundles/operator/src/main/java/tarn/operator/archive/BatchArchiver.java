@@ -69,7 +69,7 @@ public final class BatchArchiver implements AutoCloseable {
         return index;
     }
 
-    /** Has the copies checked of the batches that are stored from now on, as restored ones are. */
+    /** Requests a sweep of the batches stored from this point on, so that restored batches get their archive files. */
     public void sweepFromNow(String dbms) {
         progressOf(dbms).sweepFrom(databaseCatalog.lastSequence(dbms));
     }
@@ -84,7 +84,7 @@ public final class BatchArchiver implements AutoCloseable {
                 : ReceivedBodies.unavailable();
     }
 
-    /** A batch is about to be committed, and will be either added or cancelled. */
+    /** Call before a batch commits. {@link #enqueue} or {@link #clearPending} must follow. */
     public void markPending(String dbms, long batchId) {
         progressOf(dbms).markPending(batchId);
     }
@@ -156,7 +156,10 @@ public final class BatchArchiver implements AutoCloseable {
         }
     }
 
-    /** Leaves a batch to the next sweep. It is asked for on both sides of the end, so no sweep or save slips between. */
+    /**
+     * Leaves a batch to the next sweep. The sweep is requested both before and after the batch stops being pending, so
+     * that no concurrent sweep or checkpoint can miss it.
+     */
     private void deferToSweep(ArchiveJob job) {
         job.bodies().close();
         ArchiveProgress dbProgress = progressOf(job.dbms());
@@ -165,12 +168,12 @@ public final class BatchArchiver implements AutoCloseable {
         dbProgress.requestSweep();
     }
 
-    /** Sweeps a page or moves the saved point on, and returns whether there is more to sweep. */
+    /** Sweeps one page of receipts or advances the checkpoint. Returns whether there is more to sweep. */
     private boolean maintain(String dbms) {
         ArchiveProgress database = progressOf(dbms);
         try {
             if (index.records().searching(dbms)) {
-                // A batch that is half restored must not be copied as if it were whole.
+                // A partly restored batch must not be archived as if it were complete.
                 return false;
             }
             if (!database.isSweeping()) {
@@ -178,7 +181,7 @@ public final class BatchArchiver implements AutoCloseable {
                 return false;
             }
             long deletedUpTo = deletionMark("micros", Long.MIN_VALUE);
-            // Later batches were not deleted, whatever the clock said of them.
+            // Batches with higher ids were not deleted, whatever their timestamps say.
             long lastDeleted = deletionMark("batch", Long.MAX_VALUE);
             for (Receipt receipt : database.nextSweepPage()) {
                 if (receipt.notes().containsKey(BatchReceipts.ARCHIVE_NOTE)
@@ -216,7 +219,7 @@ public final class BatchArchiver implements AutoCloseable {
         return progress.computeIfAbsent(dbms, name -> new ArchiveProgress(name, databaseCatalog, settings));
     }
 
-    /** Gives the queue a moment to empty. The next start writes whatever is left from the stored rows. */
+    /** Waits briefly for the queue to empty. The next start archives the rest from the stored rows. */
     @Override
     public void close() {
         queue.awaitEmpty(CLOSE_TIMEOUT);

@@ -16,9 +16,11 @@ import tarn.operator.archive.ArchivedBatch.ArchivePiece;
 import tarn.operator.archive.ArchivedBatch.ParseSettings;
 import tarn.operator.write.PendingTableWrite.StagedLoad;
 
-/** A batch's bytes as they were received, kept for the archive. If some are lost, the stored rows stand in for all. */
+/**
+ * The request bodies of one batch, kept for the archive. If any cannot be kept, all are discarded and the batch is
+ * archived from its stored rows.
+ */
 public final class ReceivedBodies implements AutoCloseable {
-    /** About what a piece takes of the heap. */
     private static final int PIECE_HEAP_BYTES = 64;
 
     private final AtomicLong freeBytes;
@@ -27,7 +29,7 @@ public final class ReceivedBodies implements AutoCloseable {
     private @Nullable BufferedBody lastBody;
     private long reservedBytes;
 
-    /** Takes the bytes that it copies out of {@code freeBytes}, which all open buffers share. */
+    /** @param freeBytes the memory budget for copied bodies, which all open buffers share */
     ReceivedBodies(AtomicLong freeBytes) {
         this.freeBytes = freeBytes;
     }
@@ -38,7 +40,7 @@ public final class ReceivedBodies implements AutoCloseable {
         return bodies;
     }
 
-    /** Copies a body that more will follow. Bodies are kept apart by a line end. */
+    /** Copies a body of a batch that stays open. Bodies are separated by a newline. */
     public void append(StagedLoad staged, Schema types, long insertMicros) {
         BufferedBody body = staged.loadRequest().batch().body();
         if (copied == null) {
@@ -76,7 +78,7 @@ public final class ReceivedBodies implements AutoCloseable {
     private void addPiece(StagedLoad staged, Schema types, long insertMicros, long offset, long length) {
         RowBatch batch = staged.loadRequest().batch();
         IngestRequest ingestRequest = batch.request();
-        // A publisher has applied the policy that its delivery names.
+        // A keyed delivery comes from a publisher, which has already applied the mapping policy.
         ParseSettings parseSettings = new ParseSettings(
                 types,
                 ingestRequest.zone(),

@@ -19,8 +19,8 @@ import tarn.columns.codec.ReceiptCodec;
 import tarn.kit.io.ChecksummedLog;
 
 /**
- * The rows of each database's latest small commits, written before their reply and not synced. A damaged log loses the
- * latest commits, and those are the ones that the archive lacks: open buffers, and batches that were still queued.
+ * A second copy of the rows of each database's latest small commits, written before the reply and not synced. A damaged
+ * write-ahead log loses the latest commits, which the archive also lacks: open buffers and queued batches.
  */
 public final class RecentCommitLog {
     /** A commit of more JSON than this is left to the archive, since encoding it twice would slow a bulk load. */
@@ -37,7 +37,9 @@ public final class RecentCommitLog {
         this.records = records;
     }
 
-    /** One thread at a time for each database. The rows are stored by now, so a failure is only logged. */
+    /**
+     * One thread at a time may call this for each database. The rows are already stored, so a failure is only logged.
+     */
     public void append(String dbms, RowSegment segment) {
         try {
             Path directory = records.directory(dbms).orElse(null);

@@ -9,14 +9,16 @@ import tarn.api.store.Receipt;
 /**
  * A copy of consecutive rows of one table and origin.
  *
- * @param after the {@code row_id} before the first
- * @param receipts as they stood after the last; at least one
+ * @param after the {@code row_id} before the first row
+ * @param receipts as they were after the last row; at least one
  */
 public record RestorableRows(long after, long upTo, List<Receipt> receipts, RestorableBlockSource source) {
-    /** Where the rows are. */
+    /** Reads the rows on demand. */
     @FunctionalInterface
     public interface RestorableBlockSource {
-        /** Pushes the rows in order, with their system columns. Pushes none and returns false if the copy is unsound. */
+        /**
+         * Pushes the rows in order, with their system columns. Pushes none and returns false if the copy is damaged.
+         */
         boolean read(Consumer<Block> reader) throws IOException;
     }
 

@@ -27,7 +27,7 @@ import tarn.operator.archive.ArchivedBatch.ArchivePiece;
 import tarn.operator.archive.ArchivedBatch.ParseSettings;
 import tarn.operator.batch.BatchReceipts;
 
-/** Prints a batch's stored rows as JSON lines that load to the same values. One thread at a time. */
+/** Prints a batch's stored rows as JSON lines that load to the same values. Not thread-safe. */
 final class StoredRowPrinter {
     private final DatabaseCatalog databaseCatalog;
     private final JsonFactory factory = JsonFactory.builder()
@@ -104,7 +104,7 @@ final class StoredRowPrinter {
         }
     }
 
-    /** Counts the bytes that pass, and notes where each run of one commit's consecutive rows lies among them. */
+    /** Counts the bytes written, and records the byte range of each run of consecutive rows from one commit. */
     private static final class PieceCounter extends FilterOutputStream {
         private final ParseSettings parseSettings;
         private final List<ArchivePiece> pieces = new ArrayList<>();
@@ -119,7 +119,7 @@ final class StoredRowPrinter {
             this.parseSettings = parseSettings;
         }
 
-        /** @param buffered the bytes of earlier rows that have yet to pass */
+        /** @param buffered the bytes of earlier rows that the generator has not flushed yet */
         void startRow(long rowId, long rowInsertMicros, int buffered) {
             if (rowId != after + rows + 1 || rowInsertMicros != insertMicros) {
                 endPiece(written + buffered);

@@ -4,8 +4,8 @@ import java.util.Map;
 import tarn.api.node.Settings;
 
 /**
- * Hands out batch ids that never repeat, whatever is dropped, disconnected or kept in memory. They are reserved on disk a
- * run at a time, so a crash skips the rest of its run.
+ * Allocates batch ids that never repeat, even if a database is dropped, disconnected or kept in memory. Ids are
+ * reserved on disk in ranges, so a crash skips the rest of a range.
  */
 public final class BatchIdAllocator {
     private static final String SETTINGS_KIND = "operator";
@@ -40,7 +40,7 @@ public final class BatchIdAllocator {
         last = Math.max(last, used);
     }
 
-    /** Gives back what is left of the run, so that a clean restart leaves no gap. */
+    /** Releases the rest of the reserved range, so that a clean restart leaves no gap. */
     public synchronized void releaseUnused() {
         if (reserved > last) {
             reserve(last);

@@ -11,15 +11,15 @@ import tarn.kit.load.BufferThresholds.BufferThreshold;
 import tarn.kit.receipt.RejectedPositions;
 import tarn.operator.write.OperatorOptions;
 
-/** Writes the receipts of this member's batches. */
+/** Builds and inspects the receipts of this member's batches. */
 public final class BatchReceipts {
-    /** A note on a batch that belongs in the archive: the file name's ending. */
+    /** Marks a batch that is to be archived. The value is the extension of its file. */
     public static final String ARCHIVE_NOTE = "archive";
 
-    /** A note on a streaming batch: the {@code row_id} before its first row. */
+    /** On a streaming batch: the {@code row_id} before its first row. */
     public static final String AFTER_NOTE = "after";
 
-    /** A note on a file's receipt: the id of the held batch that was open, which a restart finds by it. */
+    /** On a file's receipt: the id of the held batch that was open then. A restart finds that batch through it. */
     public static final String OPEN_BATCH_NOTE = "open";
 
     private BatchReceipts() {}
@@ -85,7 +85,7 @@ public final class BatchReceipts {
         return receipt.with(receipt.rows(), notes);
     }
 
-    /** The receipt of a batch that is held back for some time from now. */
+    /** The receipt of a batch that is hidden from queries until {@code now + micros}. */
     public static Receipt withHold(Receipt receipt, long micros, long now) {
         return withNote(withNote(receipt, Receipt.HELD_FOR, micros), Receipt.HELD_UNTIL, now + micros);
     }
@@ -94,13 +94,14 @@ public final class BatchReceipts {
         return receipt.notes().containsKey(Receipt.HELD_UNTIL);
     }
 
-    /** How long it is until time seals an open batch. */
     public static long microsUntilSeal(Receipt open, BufferThreshold threshold, long ageMicros) {
         long byAge = threshold.micros() - ageMicros;
         return isHeld(open) ? Math.min(byAge, open.number(Receipt.HELD_FOR)) : byAge;
     }
 
-    /** Whether an open batch can take no more: it is full or old, or was opened under the other {@code write_immediate}. */
+    /**
+     * Whether an open batch must be sealed: it is full or too old, or {@code write_immediate} changed since it opened.
+     */
     public static boolean isDue(Receipt open, BufferThreshold threshold, long ageMicros) {
         return open.number(Receipt.STREAMED) >= threshold.bytes()
                 || microsUntilSeal(open, threshold, ageMicros) <= 0

@@ -6,7 +6,7 @@ import tarn.api.error.TarnException;
 import tarn.api.load.BatchLoader.BatchCommitResult;
 import tarn.api.load.RowBatch;
 
-/** A caller's batch on its way through a commit, and what became of it. The commit queue publishes the result. */
+/** A batch that is submitted for commit, and its result. The group committer makes the result visible to the caller. */
 public final class LoadRequest {
     private final RowBatch batch;
     private @Nullable BatchCommitResult batchCommitResult;
@@ -45,7 +45,7 @@ public final class LoadRequest {
         batchCommitResult = new BatchCommitResult(duplicate, copies);
     }
 
-    /** Fails the load, unless it has been settled. */
+    /** Has no effect if the request already has a result. */
     public void fail(Throwable cause) {
         if (!isDone()) {
             failure = TarnException.of("load " + batch.request().dbms() + "." + table(), cause);

@@ -35,7 +35,7 @@ import tarn.operator.archive.RecentCommitLog;
 import tarn.operator.archive.RestorableRows;
 import tarn.operator.batch.StampedRows;
 
-/** Gives damaged rows and lost receipts back from the archive and the latest commits. */
+/** Supplies damaged rows and lost receipts from the archive and the log of recent commits. */
 @Component(immediate = true, service = RepairSource.class)
 public final class ArchiveRowSource implements RepairSource {
     private static final Logger LOG = LoggerFactory.getLogger(ArchiveRowSource.class);
@@ -57,7 +57,7 @@ public final class ArchiveRowSource implements RepairSource {
         this.recentCommits = new RecentCommitLog(records);
     }
 
-    /** Never claims to be whole: the archive can be pruned or turned off, and has only this member's rows. */
+    /** The coverage is always partial: the archive can be pruned or turned off, and has only this member's rows. */
     @Override
     public Coverage read(String dbms, String table, RowSpan span, List<Column> columns, Consumer<Block> reader) {
         List<DropRecord> drops = databaseCatalog.drops(dbms, table);
@@ -73,7 +73,7 @@ public final class ArchiveRowSource implements RepairSource {
             }
         };
         try (ArchiveReader archive = new ArchiveReader(dbms, index, intake)) {
-            // These come first, since they are the very rows that were stored.
+            // Recent commits come first, since they hold the stored rows exactly and need no parsing.
             recentCommits.read(dbms, visitor);
             archive.forEachPiece(visitor);
         } catch (IOException failure) {
@@ -86,7 +86,8 @@ public final class ArchiveRowSource implements RepairSource {
     public boolean readReceipts(String dbms, String table, Consumer<Receipt> reader) {
         try {
             index.read(dbms, batch -> {
-                // With neither its file nor a stand-in, a batch may be lost, and must load if it is sent again.
+                // A batch with neither a file nor a placeholder receipt may be lost, so it must load if it is sent
+                // again.
                 if (batch.receipt().table().equals(table)
                         && (Files.exists(index.fileOf(batch))
                                 || databaseCatalog
@@ -111,7 +112,7 @@ public final class ArchiveRowSource implements RepairSource {
         return true;
     }
 
-    /** Neither the archive nor the record of commits is synced, so they cannot show that they have the last rows. */
+    /** Neither the archive nor the log of recent commits is synced, so either may lack the last rows. */
     @Override
     public boolean canRefill(String dbms) {
         return false;
@@ -125,7 +126,7 @@ public final class ArchiveRowSource implements RepairSource {
         }
     }
 
-    /** The rows in the span, less those that were dropped or gave way to another copy of their file. */
+    /** The positions of the rows in the span, except those that were dropped or deleted as duplicates. */
     private int[] liveRows(String dbms, RestorableRows copy, Block block, RowSpan span, List<DropRecord> drops) {
         long[] rowIds = StampedRows.longValues(block, Column.ROW_ID);
         long[] batches = StampedRows.longValues(block, Column.TSD_ID);

@@ -28,11 +28,12 @@ import tarn.operator.archive.RestorableRows;
 import tarn.operator.write.OperatorContext;
 
 /**
- * Restores one database's missing rows from this node's own copies. They get their old {@code tsd_name}, {@code tsd_id}
- * and {@code row_id}, and are appended as a replica's are, so no row comes twice whichever source is first.
+ * Restores one database's missing rows from the archive and the log of recent commits. The rows keep their
+ * {@code tsd_name}, {@code tsd_id} and {@code row_id} and are appended like replicated rows, so a row that a replica
+ * also supplies is stored once.
  */
 final class MissingRowsRestorer {
-    /** The copies are listed this many at a time, the lowest rows first, which bounds the memory. */
+    /** Copies are listed in pages, lowest row ids first, to bound the memory used. */
     private static final int PAGE_SIZE = 5_000;
 
     private final String dbms;
@@ -41,7 +42,10 @@ final class MissingRowsRestorer {
     private final ErrorLog errors;
     private final boolean skipGaps;
 
-    /** Of two copies that begin at one row, the one that was listed later is the more exact. */
+    /**
+     * A copy and its position in the listing. Of two that begin at the same row, the later is more exact and is
+     * preferred.
+     */
     private record RestoreCandidate(RestorableRows rows, long order) {
         static final Comparator<RestoreCandidate> RESTORE_ORDER = Comparator.comparing(
                         (RestoreCandidate each) -> each.rows().table())
@@ -50,7 +54,9 @@ final class MissingRowsRestorer {
                 .thenComparingLong(each -> -each.order());
     }
 
-    /** @param skipGaps whether to go on past rows that have no copy here, which no replica can bring afterwards */
+    /**
+     * @param skipGaps whether to continue past rows that have no local copy; no replica can restore those afterwards
+     */
     MissingRowsRestorer(String dbms, OperatorContext context, RowIntake intake, ErrorLog errors, boolean skipGaps) {
         this.dbms = dbms;
         this.context = context;

@@ -31,10 +31,10 @@ public final class MissingRowsWatcher implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(MissingRowsWatcher.class);
     private static final Duration POLL_INTERVAL = Duration.ofMillis(250);
 
-    /** Replicas come first: this node's copies are read once they have brought nothing for so long. */
+    /** Replicas are the preferred source. Local copies are read once replication has restored nothing for this long. */
     private static final long REPLICA_GRACE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-    /** A node is ready after so long, even if some rows are still being restored. */
+    /** The node reports ready after this long, even if rows are still being restored. */
     private static final long START_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final OperatorContext context;
@@ -47,7 +47,7 @@ public final class MissingRowsWatcher implements AutoCloseable {
     private final long createdNanos = System.nanoTime();
     private volatile boolean started;
 
-    /** How many rows were missing, and since when. */
+    /** How many rows are missing, and when that count last changed. */
     private record RestoreProgress(long missingRows, long sinceNanos) {}
 
     public MissingRowsWatcher(OperatorContext context, RowIntake intake, ErrorLog errors) {
@@ -95,7 +95,7 @@ public final class MissingRowsWatcher implements AutoCloseable {
         return new Reply.Text(lines.isEmpty() ? "No rows are missing." : String.join("\n", lines));
     }
 
-    /** Files go first, so that a server that is away does not hold up the start. */
+    /** File databases are checked first, so that an unreachable database server does not delay the start. */
     private Duration runOnce() throws InterruptedException {
         context.switchboard().awaitStart();
         List<Database> connected = context.databaseCatalog().connected();
@@ -111,12 +111,12 @@ public final class MissingRowsWatcher implements AutoCloseable {
         return database.option("file").isPresent();
     }
 
-    /** One database's trouble must not hold up the others. */
+    /** A failure is only logged, so that it does not block the other databases. */
     private synchronized void checkDatabase(Database database) {
         String dbms = database.name();
         try {
             if (!isFile(database)) {
-                // A server can be restored while the node runs, and its store finds that out when it is asked.
+                // A server may be restored from a backup while the node runs. This call makes its store notice.
                 context.databaseCatalog().lastSequence(dbms);
             }
             boolean searching = records.searching(dbms);

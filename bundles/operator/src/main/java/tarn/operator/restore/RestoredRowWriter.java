@@ -31,7 +31,7 @@ import tarn.operator.archive.RestorableRows;
 import tarn.operator.batch.StampedRows;
 import tarn.operator.write.OperatorContext;
 
-/** Gathers restored rows of one table and origin in a temporary file, and commits them a parcel at a time. */
+/** Collects restored rows of one table and origin in a temporary file, and commits them in segments of bounded size. */
 final class RestoredRowWriter implements AutoCloseable {
     private static final long ROWS_PER_COMMIT = 100_000;
     private static final int RECEIPTS_PER_COMMIT = 1_000;
@@ -66,7 +66,9 @@ final class RestoredRowWriter implements AutoCloseable {
         return restoredRows;
     }
 
-    /** Adds those of some rows that are past {@link #lastRowId}, unless their copy is unsound. Any between are lost. */
+    /**
+     * Adds the rows after {@link #lastRowId()}, unless their copy is damaged. A gap before them is recorded as lost.
+     */
     void add(RestorableRows rows) throws IOException {
         Map<Long, Receipt> duplicates = findDuplicates(rows);
         long from = lastRowId;
@@ -114,7 +116,10 @@ final class RestoredRowWriter implements AutoCloseable {
         out = new BufferedOutputStream(Files.newOutputStream(file));
     }
 
-    /** The files among some rows that were sent again after the loss, by batch id. Replication sorts these out itself. */
+    /**
+     * Finds the files that were loaded again after the loss, and returns their receipts marked as duplicates, by batch
+     * id. Finds none where replication runs, since it resolves duplicates itself.
+     */
     private Map<Long, Receipt> findDuplicates(RestorableRows rows) {
         Map<Long, Receipt> duplicates = new HashMap<>();
         for (Receipt receipt : rows.receipts()) {

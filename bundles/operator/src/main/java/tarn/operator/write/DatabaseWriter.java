@@ -76,7 +76,7 @@ public final class DatabaseWriter {
                 "Database '" + dbms + "' is not keeping up, so these rows were not stored. Send them again shortly.");
     }
 
-    /** The turn ends once the rows are stored here, so the next group does not wait for their copies. */
+    /** The lock is released once the rows are stored locally, so the next group does not wait for replication. */
     private void commit(List<LoadRequest> group, Runnable handOver) {
         commitLock.lock();
         try {
@@ -100,7 +100,7 @@ public final class DatabaseWriter {
             if (group.size() == 1 || failure.code().passing()) {
                 group.forEach(loadRequest -> loadRequest.fail(failure));
             } else {
-                // Rows that the store will not take must not sink the other callers'.
+                // Retry each load alone, so that one caller's bad rows do not fail the others.
                 group.stream()
                         .filter(loadRequest -> !loadRequest.isDone())
                         .forEach(loadRequest -> tryCommit(List.of(loadRequest), () -> {}));
@@ -110,7 +110,7 @@ public final class DatabaseWriter {
         }
     }
 
-    /** One transaction. */
+    /** Stages a group of loads and commits them in one transaction. */
     private final class LoadTransaction {
         private final int member;
         private final long now = Timestamps.now();
@@ -142,7 +142,7 @@ public final class DatabaseWriter {
             }
         }
 
-        /** The rows are stored by now, so a failure here must neither reach their senders nor stop their copies. */
+        /** The rows are already stored, so a failure here must neither reach the callers nor stop replication. */
         private void recordCommit(List<RowSegment> segments) {
             try {
                 writesByTable.values().forEach(this::recordCommit);
@@ -198,7 +198,7 @@ public final class DatabaseWriter {
                 buffers.seal(table);
             }
             if (lastRowIds.getOrDefault(table, -1L) != after) {
-                // This run did not write the table last, so a replica may have brought back batches that it has not
+                // This writer did not write the table last, so a replica may have restored batches whose ids it has not
                 // seen.
                 context.batchIds().skipTo(databaseCatalog.lastBatchId(dbms, member));
             }

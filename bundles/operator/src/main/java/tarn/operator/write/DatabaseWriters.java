@@ -15,7 +15,7 @@ import tarn.api.store.DatabaseCatalog;
 import tarn.api.store.Receipt;
 import tarn.kit.Worker;
 
-/** The writer of each database, and the streamer: the thread that seals their buffers on time. */
+/** Holds the writer of each database, and runs the streamer: the thread that seals their buffers on time. */
 public final class DatabaseWriters implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(DatabaseWriters.class);
     private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
@@ -36,7 +36,7 @@ public final class DatabaseWriters implements AutoCloseable {
         streamer.start();
     }
 
-    /** Whether the batches that an earlier run held back are hidden again. */
+    /** Whether the batches that were held at the last stop are hidden again. */
     public boolean isReady() {
         return started || !context.thresholds().anyDefersWrites();
     }
@@ -82,8 +82,8 @@ public final class DatabaseWriters implements AutoCloseable {
     }
 
     /**
-     * Takes up a database that is new to this run, this cluster or this member: its held batches are hidden again, and
-     * tables that the ledger lacks, as after a crash, are published.
+     * Runs once for a database, and again when its connection, the cluster or the origin id changes. It hides held
+     * batches again, and publishes tables that the ledger lacks, as after a crash.
      */
     private void resume(Database database) {
         String dbms = database.name();
@@ -109,7 +109,7 @@ public final class DatabaseWriters implements AutoCloseable {
         resumed.put(dbms, identity);
     }
 
-    /** A database that is away must not hold up the others. Its callers are told why, and the next tick tries again. */
+    /** An unreachable database must not block the others. Its own callers get the error, and the next round retries. */
     private static void runIgnoringFailure(Runnable work) {
         try {
             work.run();

@@ -14,7 +14,7 @@ import tarn.api.ledger.NetworkTopology;
 import tarn.api.node.Limits;
 import tarn.api.store.DatabaseCatalog;
 
-/** The types settled for each table, and the checks that a batch must pass to join one. */
+/** Looks up each table's column types, and checks a batch against them and the node's limits. */
 public final class LoadSchemas {
     private final DatabaseCatalog databaseCatalog;
     private final NetworkTopology topology;
@@ -33,7 +33,7 @@ public final class LoadSchemas {
         return new Schema(Column.SYSTEM).merge(userColumns);
     }
 
-    /** A table's own columns as this node and the ledger know them. */
+    /** A table's columns, merged from this node and the ledger, without the system columns. */
     public Schema knownSchema(String dbms, String table) {
         Schema local = localSchema(dbms, table).orElse(Schema.EMPTY);
         Schema published = topology.schema(dbms, table).orElse(Schema.EMPTY);
@@ -93,7 +93,7 @@ public final class LoadSchemas {
         return widened;
     }
 
-    /** Refuses a new table if the node has its fill, counting some that are about to be created. */
+    /** Refuses a new table if the node is at its limit, counting those that the same commit is about to create. */
     public void checkTableLimit(String name, long pendingTables) {
         long tables = pendingTables
                 + databaseCatalog.connected().stream()
@@ -107,7 +107,7 @@ public final class LoadSchemas {
         }
     }
 
-    /** A database whose server is away must not stop tables from being created in the others. */
+    /** An unreachable database counts as empty, so that it does not stop tables from being created in the others. */
     private int tableCount(String dbms) {
         try {
             return databaseCatalog.tables(dbms).size();

@@ -11,9 +11,9 @@ import tarn.api.wiring.Switchboard;
 import tarn.columns.time.Timestamps;
 import tarn.operator.batch.LoadRequest;
 
-/** What has been loaded since the node started. The counts outlive updates of this bundle. */
+/** Counts what has been loaded since the node started. The counts survive updates of this bundle. */
 public final class LoadStatistics {
-    /** Slots are only ever added at the end, since a later version of the bundle reads the same arrays. */
+    /** Add new counters only at the end: after a bundle update, the new version reads the same arrays by ordinal. */
     public enum LoadCounter {
         FILES,
         FILE_ROWS,

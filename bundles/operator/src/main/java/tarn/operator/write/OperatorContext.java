@@ -15,7 +15,7 @@ import tarn.operator.archive.RecentCommitLog;
 import tarn.operator.batch.BatchIdAllocator;
 
 /**
- * What the writers of all databases share.
+ * The services and state that the writers of all databases share.
  *
  * @param loadTimeout how long a load waits for its commit to begin
  */
@@ -34,14 +34,14 @@ public record OperatorContext(
         LoadStatistics statistics,
         Duration loadTimeout) {
 
-    /** The id under which to number new rows of some tables. */
+    /** The origin id under which to number new rows of these tables. */
     int originFor(String dbms, List<String> tables) {
         records.awaitSearch(dbms);
         renewOriginIfRowsMissing(dbms);
         return switchboard.provides(Replication.class) ? replication.originFor(dbms, tables) : topology.origin();
     }
 
-    /** Takes a new origin id if the next row ids of the present one belong to rows that are missing. */
+    /** Takes a new origin id if the current one's next row ids belong to missing rows. */
     public void renewOriginIfRowsMissing(String dbms) {
         for (MissingRows rows : records.missing(dbms)) {
             if (rows.origin() == topology.origin()) {

@@ -52,7 +52,7 @@ public record OperatorOptions(
                 tables);
     }
 
-    /** Says so of each option that AnyLog's scripts give and that cannot do here what it does there. */
+    /** A warning for each given AnyLog option that is accepted but has no effect. */
     public static List<String> warnings(Options given, List<Address> masters) {
         List<String> warnings = new ArrayList<>();
         if (!given.flag("update_tsd_info", true)) {

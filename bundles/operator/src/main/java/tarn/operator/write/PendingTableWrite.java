@@ -20,7 +20,7 @@ import tarn.operator.batch.BatchReceipts;
 import tarn.operator.batch.LoadRequest;
 import tarn.operator.batch.StampedRows;
 
-/** What one commit will add to one table. Nothing outside the draft changes until that commit has succeeded. */
+/** What one commit will add to one table. Nothing outside this object changes until the commit succeeds. */
 public final class PendingTableWrite {
     private final TableWriteStart start;
     private final List<StagedLoad> staged = new ArrayList<>();
@@ -41,7 +41,7 @@ public final class PendingTableWrite {
     record TableWriteStart(
             String table, int member, long after, long now, BufferThreshold threshold, OperatorOptions options) {}
 
-    /** A load, and the receipt of its batch once it had joined. */
+    /** A load, and its batch's receipt as it was just after the load's rows were added. */
     public record StagedLoad(LoadRequest loadRequest, Receipt receipt, boolean closesBatch) {}
 
     PendingTableWrite(TableWriteStart start, Schema schema, @Nullable Receipt openBatch) {
@@ -63,7 +63,7 @@ public final class PendingTableWrite {
         return hashes.contains(hash);
     }
 
-    /** Answers a load as a duplicate, once the replicas hold the batches that it repeats. */
+    /** Stages a duplicate. It is answered only once the replicas hold the batches that it repeats. */
     void addDuplicate(LoadRequest loadRequest, Collection<Receipt> earlier) {
         duplicates.add(loadRequest);
         duplicatedReceipts.addAll(earlier);
@@ -126,7 +126,6 @@ public final class PendingTableWrite {
         return segments;
     }
 
-    /** The size of the placed loads' JSON. */
     long jsonBytes() {
         return staged.stream()
                 .mapToLong(each -> each.loadRequest().batch().bytes())

@@ -22,8 +22,8 @@ import tarn.operator.batch.BatchReceipts;
 import tarn.operator.write.PendingTableWrite.StagedLoad;
 
 /**
- * One database's streaming buffers. A buffer is a batch that is still open: its rows are already stored, so a restart has
- * only to find the ones that are held back. One thread at a time may change them.
+ * One database's streaming buffers. A buffer is a batch that is still open. Its rows are already stored, so a restart
+ * only has to find the held batches, whose rows are hidden from queries. One thread at a time may change the buffers.
  */
 public final class StreamingBuffers {
     private final String dbms;
@@ -33,7 +33,7 @@ public final class StreamingBuffers {
     private final Map<String, StreamingBuffer> byTable = new ConcurrentHashMap<>();
     private final Set<String> recoveredTables = ConcurrentHashMap.newKeySet();
 
-    /** An open batch, with the {@code System.nanoTime()} of its opening and of the end of its hold, if it has one. */
+    /** An open batch. Both times are {@code System.nanoTime()} values; the second matters only if the batch is held. */
     private record StreamingBuffer(Receipt receipt, ReceivedBodies bodies, long openedNanos, long holdEndNanos) {
         StreamingBuffer(Receipt receipt, ReceivedBodies bodies) {
             this(
@@ -47,7 +47,7 @@ public final class StreamingBuffers {
             return TimeUnit.NANOSECONDS.toMicros(System.nanoTime() - openedNanos);
         }
 
-        /** The receipt, with what is left of its hold now. */
+        /** The receipt, updated with the remaining hold time. */
         Receipt currentReceipt() {
             long left = Math.max(0, TimeUnit.NANOSECONDS.toMicros(holdEndNanos - System.nanoTime()));
             return BatchReceipts.isHeld(receipt) ? BatchReceipts.withHold(receipt, left, Timestamps.now()) : receipt;
@@ -76,7 +76,7 @@ public final class StreamingBuffers {
         return byTable.values().stream().anyMatch(this::isDue);
     }
 
-    /** The batch that a table's next streamed rows join, if one is open and still fit for them. */
+    /** The open batch that a table's next streamed rows join, or null. A batch that cannot take them is sealed. */
     @Nullable
     Receipt openBatch(String table, int member, long lastRowId) {
         recoverHeldBatch(table, member, lastRowId);
@@ -92,7 +92,7 @@ public final class StreamingBuffers {
         return open;
     }
 
-    /** Takes note of a committed load, and sends its batch to the archive if that closed it. */
+    /** Records a committed load, and queues its batch for the archive if the load closed it. */
     void onCommitted(StagedLoad stagedLoad, Schema types, long insertMicros) {
         Receipt receipt = stagedLoad.receipt();
         StreamingBuffer buffer = stagedLoad.loadRequest().isBuffered() ? byTable.get(receipt.table()) : null;
@@ -125,7 +125,7 @@ public final class StreamingBuffers {
         byTable.keySet().forEach(this::seal);
     }
 
-    /** Seals the buffers whose rows show. The others save what is left of their hold, for the next run. */
+    /** Seals the buffers whose rows are visible. Held buffers save their remaining hold time for the next start. */
     void close() {
         byTable.forEach((table, buffer) -> {
             if (!BatchReceipts.isHeld(buffer.receipt())) {
@@ -136,7 +136,10 @@ public final class StreamingBuffers {
         });
     }
 
-    /** Seals a table's buffer. A held batch's receipt says so, since no clock can be trusted to tell it later. */
+    /**
+     * Seals a table's buffer. The end of a hold is written to the receipt, since the clock may be wrong after a
+     * restart.
+     */
     public void seal(String table) {
         StreamingBuffer buffer = byTable.get(table);
         if (buffer == null) {
@@ -153,7 +156,7 @@ public final class StreamingBuffers {
         archiver.enqueue(dbms, receipt, buffer.bodies());
     }
 
-    /** Opens again the held batch that an earlier run left in a table. */
+    /** Reopens the held batch, if any, that a table had when the operator last stopped. */
     void recoverHeldBatch(String table, int member, long lastRowId) {
         if (recoveredTables.contains(table)) {
             return;
@@ -173,7 +176,7 @@ public final class StreamingBuffers {
             try {
                 rewriteReceipt(receipt);
             } catch (TarnException failure) {
-                // The attempt alone hides the batch again, and the stored receipt says the same already.
+                // Even a failed write hides the batch again, and the stored receipt needs no change.
             }
         });
     }
@@ -185,7 +188,9 @@ public final class StreamingBuffers {
                 buffer.ageMicros());
     }
 
-    /** Whether the database has all of a batch. After a drop or a loss, its receipt would claim rows that are not there. */
+    /**
+     * Whether the database has all of a batch. If not, as after a drop, rewriting its receipt would claim missing rows.
+     */
     private boolean isFullyStored(Receipt receipt) {
         return databaseCatalog
                 .receipt(dbms, receipt.batch())

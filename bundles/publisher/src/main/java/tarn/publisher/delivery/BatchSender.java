@@ -28,7 +28,7 @@ import tarn.publisher.spool.DeliveryTarget;
 import tarn.publisher.spool.PublisherSpool;
 import tarn.publisher.spool.SpooledBatch;
 
-/** Makes the calls to operators, and reports what they refuse. */
+/** Probes operators and sends them batches. Rows that they refuse go to the error directory. */
 public final class BatchSender {
     private static final Duration READY_TIMEOUT = Duration.ofSeconds(2);
     private static final Duration BATCH_TIMEOUT = Duration.ofSeconds(5);
@@ -42,20 +42,20 @@ public final class BatchSender {
             ErrorCode.BAD_SYNTAX,
             ErrorCode.UNKNOWN_TABLE);
 
-    /** The node turned the call away before reading it. */
+    /** The node refused the call before it read the body. */
     private static final Set<ErrorCode> NOT_READ_ERRORS =
             Set.of(ErrorCode.NOT_AVAILABLE, ErrorCode.NOT_FOUND, ErrorCode.FORBIDDEN);
 
-    /** What became of one attempt. */
+    /** The result of one attempt. */
     enum SendResult {
         DELIVERED,
-        /** For good. The rows are in the error directory. */
+        /** Refused permanently. The rows are in the error directory. */
         REFUSED,
         /** The operator certainly has none of it. */
         UNSENT,
         /** The operator answered with a failure, and may have it. */
         FAILED,
-        /** The operator fell silent, and may have it. */
+        /** The operator stopped answering, and may have it. */
         NO_REPLY
     }
 
@@ -154,7 +154,7 @@ public final class BatchSender {
         statistics.recordRefused(batch.queue(), batch.size().rows(), reason.getMessage());
     }
 
-    /** Breaks the calls under way, which leaves their batches in doubt. */
+    /** Cancels the calls in flight. Their batches keep their targets, since they may have arrived. */
     void close() {
         statistics.stopReportingErrors();
         closing.cancel(new TarnException(ErrorCode.CANCELLED, "The publisher is stopping."));

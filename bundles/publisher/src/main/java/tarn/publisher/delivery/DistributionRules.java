@@ -24,7 +24,7 @@ public final class DistributionRules {
     private final Settings settings;
     private final Map<String, List<Address>> rules = new ConcurrentHashMap<>();
 
-    /** A copy, so that the spool's thread never waits for the ledger's bundle. */
+    /** A copy, so that a spool transaction never waits for the ledger's bundle. */
     private volatile List<Cluster> clusters = List.of();
 
     private volatile boolean clustersKnown;
@@ -55,7 +55,7 @@ public final class DistributionRules {
                 .toList();
     }
 
-    /** No destinations removes the rule. */
+    /** An empty list removes the rule. */
     public void set(String scope, List<Address> destinations) {
         if (destinations.isEmpty()) {
             settings.remove(SETTINGS_KIND, scope);
@@ -85,7 +85,9 @@ public final class DistributionRules {
                         .anyMatch(other -> other.preferredMember().equals(target.preferredMember()));
     }
 
-    /** Any member will do, since replicas count a batch once between them. */
+    /**
+     * The members to try, preferred one first. Any will do, since a cluster de-duplicates a batch across its members.
+     */
     List<Address> membersOf(DeliveryTarget target) {
         Stream<Address> listed = clusterOf(target).stream()
                 .flatMap(cluster -> cluster.members().stream())

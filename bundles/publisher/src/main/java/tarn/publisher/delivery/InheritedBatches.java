@@ -12,8 +12,9 @@ import tarn.publisher.spool.SpoolTables;
 import tarn.publisher.spool.SpooledBatch;
 
 /**
- * The batches that came with a copied home, and that the original may deliver too. One cluster loads a batch once, however
- * many send it. Where there is a choice of clusters the original's choice is unknown, so such a batch is set aside.
+ * Handles the spooled batches of a copied home, which the original node may also deliver. A cluster loads a batch once,
+ * whoever sends it. But if a table has several targets, the original's choice is unknown, so the batch is moved to the
+ * error directory.
  */
 public final class InheritedBatches {
     private static final String SETTINGS_KIND = "publisher spool";
@@ -25,7 +26,7 @@ public final class InheritedBatches {
     private final BatchSender sender;
     private final long lastId;
 
-    /** Must be made before the spool takes new batches. */
+    /** Must be constructed before the spool accepts new batches. */
     public InheritedBatches(
             Settings settings, PublisherSpool spool, DistributionRules distribution, BatchSender sender) {
         this.spool = spool;

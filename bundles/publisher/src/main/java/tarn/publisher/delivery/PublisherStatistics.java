@@ -9,7 +9,7 @@ import tarn.api.node.ErrorLog;
 import tarn.api.wiring.Switchboard;
 import tarn.publisher.spool.SpoolQueueKey;
 
-/** What the publisher has done since the node started, and what is troubling it now. */
+/** The publisher's counts since the node started, and its current errors. */
 public final class PublisherStatistics {
     /** What is counted for each table. Updates of the bundle keep the counts by position. */
     public enum PublisherCounter {
@@ -51,7 +51,7 @@ public final class PublisherStatistics {
         add(queue.tableName(), PublisherCounter.ROWS_REFUSED, rows);
     }
 
-    /** Logs a failure that will be tried again, once for as long as it stays the same. */
+    /** Logs a failure that will be retried. The same failure is logged only once in a row. */
     void reportError(String subject, String reason) {
         if (!closing && !reason.equals(lastErrors.put(subject, reason))) {
             errorLog.add("Publisher: the rows stay in the spool. " + reason);
@@ -62,7 +62,7 @@ public final class PublisherStatistics {
         lastErrors.remove(subject);
     }
 
-    /** Failures from here on are the publisher's own doing. */
+    /** Call on shutdown, whose cancelled calls are not worth reporting. */
     void stopReportingErrors() {
         closing = true;
     }

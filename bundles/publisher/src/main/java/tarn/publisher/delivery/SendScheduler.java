@@ -21,11 +21,12 @@ import tarn.publisher.spool.SpoolTables;
 import tarn.publisher.spool.SpooledBatch;
 
 /**
- * Chooses what to send next, and where. A batch's target is committed before it is sent, and is taken back only if its
- * first attempt certainly delivered nothing, so no batch can reach two clusters. Used by one thread at a time.
+ * Chooses the next batches to send, and their targets. A target is committed before the batch is sent, and is
+ * unassigned only if the first attempt certainly delivered nothing, so no batch can reach two clusters. Not
+ * thread-safe.
  */
 final class SendScheduler {
-    /** Small batches go several at once, so that they share the operator's commits. */
+    /** Several small batches are sent at once, so that they share the operator's commits. */
     private static final int MAX_SLOTS = 64;
 
     private static final int SLOTS_PER_TARGET = 32;
@@ -34,7 +35,7 @@ final class SendScheduler {
     private static final Duration RETRY_AFTER = Duration.ofSeconds(1);
 
     /**
-     * A batch on its way.
+     * A batch that is being sent.
      *
      * @param firstAttempt whether it has certainly not been sent before
      */
@@ -55,7 +56,7 @@ final class SendScheduler {
     private final Map<String, Integer> nextTargetByTable = new HashMap<>();
     private final Map<SpoolQueueKey, Long> failedAtNanos = new HashMap<>();
 
-    /** A table's first rows settle its types, so nothing overtakes them. */
+    /** A table's first batch decides its column types, so no other batch is sent until that one is done. */
     private final Set<String> tablesWithFirstBatchDone = new HashSet<>();
 
     private int round;
@@ -68,7 +69,7 @@ final class SendScheduler {
     /** Adds to {@code chosen} as it goes, so that the caller can {@link #release} them if the commit fails. */
     void choose(SpoolTables tables, OpenSpoolBatches openBatches, List<ScheduledSend> chosen) throws SQLException {
         List<SpoolQueueKey> queues = new ArrayList<>(tables.waiting().keySet());
-        // No table is always last in line, and what is older goes first.
+        // Rotate so that no table starves. Batches that have a target are older, so they go first.
         Collections.rotate(queues, round++);
         queues.sort(Comparator.comparing(queue -> queue.target() == null));
         for (SpoolQueueKey queue : queues) {

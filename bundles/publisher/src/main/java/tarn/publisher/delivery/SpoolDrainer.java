@@ -18,7 +18,10 @@ import tarn.publisher.spool.PublisherSpool;
 import tarn.publisher.spool.SpoolTables;
 import tarn.publisher.spool.SpooledBatch;
 
-/** Empties the spool. Each round is one commit, which records what has arrived and where the next batches are going. */
+/**
+ * Sends the spooled batches to operators. Each round is one commit, which records the finished attempts and the targets
+ * of the next batches.
+ */
 public final class SpoolDrainer implements AutoCloseable {
     private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
     private static final Duration UNTIL_WOKEN = Duration.ofDays(1);
@@ -29,7 +32,7 @@ public final class SpoolDrainer implements AutoCloseable {
         }
     }
 
-    /** What each round starts from. */
+    /** Supplies the configuration that each round reads. */
     public interface DrainConditions {
         /** Brings the distribution up to date, and returns whether batches are to be sent. */
         boolean refresh() throws IOException, InterruptedException;
@@ -84,7 +87,7 @@ public final class SpoolDrainer implements AutoCloseable {
     private Duration runOnce() throws IOException, InterruptedException {
         boolean sending = source.refresh();
         BufferThresholds thresholds = source.thresholds();
-        // An attempt that fails to be recorded leaves its batch in doubt, which is safe: it is sent there again.
+        // If the commit below fails, these batches keep their targets and are sent there again, which is safe.
         List<SendAttempt> finished = new ArrayList<>();
         for (SendAttempt attempt = finishedAttempts.poll(); attempt != null; attempt = finishedAttempts.poll()) {
             scheduler.onFinished(attempt.send(), attempt.result());

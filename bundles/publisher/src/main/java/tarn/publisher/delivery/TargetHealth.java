@@ -11,17 +11,16 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.net.Address;
 import tarn.publisher.spool.DeliveryTarget;
 
-/** Which targets are taking rows, and at which member. A target is asked before it is trusted with a batch. */
+/** Tracks which targets accept rows, and at which member. A target is probed before a batch is assigned to it. */
 final class TargetHealth {
-    /** A batch sent to an operator that has just frozen must wait for it, so a quiet one is asked again first. */
+    /** A batch that is sent to a hung operator must wait for it, so an idle target is probed again after this long. */
     private static final Duration READY_TTL = Duration.ofSeconds(1);
 
     private static final Duration RETRY_INTERVAL = Duration.ofMillis(500);
 
-    /** How a target stands. */
     enum TargetReadiness {
         READY,
-        /** It was fine or unknown, and its answer is on the way. It keeps its turn. */
+        /** It was ready or unknown, and a probe is in flight. It keeps its place in the rotation. */
         PROBING,
         UNAVAILABLE
     }
@@ -44,7 +43,7 @@ final class TargetHealth {
         this.onChange = onChange;
     }
 
-    /** Answers at once, and asks the target in the background if what is known is old. */
+    /** Does not block. Starts a probe in the background if the last result has expired. */
     TargetReadiness check(DeliveryTarget target) {
         TargetProbeResult known = probeResults.get(target);
         boolean unavailable = known != null && known.member() == null;

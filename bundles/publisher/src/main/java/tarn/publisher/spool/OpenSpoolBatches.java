@@ -15,7 +15,7 @@ import tarn.kit.load.BufferThresholds;
 
 /** The batches that streamed rows are still joining. A batch that is not here is sealed, as all are after a restart. */
 public final class OpenSpoolBatches {
-    /** A batch is held in memory while it is sent. */
+    /** Limited because a batch is held in memory while it is sent. */
     private static final long MAX_BATCH_BYTES = 512 << 10;
 
     /** A batch that is still growing. */
@@ -25,7 +25,7 @@ public final class OpenSpoolBatches {
     private final Set<Long> ids = new HashSet<>();
     private final Duration linger;
 
-    /** @param linger how long rows that are to be written immediately wait for company */
+    /** @param linger how long a batch of a {@code write_immediate} table stays open for more rows */
     OpenSpoolBatches(Duration linger) {
         this.linger = linger;
     }
@@ -35,7 +35,7 @@ public final class OpenSpoolBatches {
         return byStream.get(stream);
     }
 
-    /** Counts bytes into a stream's batch, and returns whether that has filled and sealed it. */
+    /** Adds bytes to a stream's batch, and returns whether that filled and sealed it. */
     boolean add(IngestRequest stream, long id, long bytes, BufferThresholds.BufferThreshold threshold) {
         OpenSpoolBatch before = byStream.getOrDefault(stream, new OpenSpoolBatch(id, System.nanoTime(), 0));
         OpenSpoolBatch grown = new OpenSpoolBatch(id, before.sinceNanos(), before.bytes() + bytes);

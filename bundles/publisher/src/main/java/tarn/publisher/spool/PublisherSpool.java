@@ -24,21 +24,21 @@ import tarn.api.load.IngestRequest;
 import tarn.kit.io.DurableFiles;
 import tarn.kit.load.BufferThresholds;
 
-/** Rows that are durable here and not yet at an operator. Small bodies are kept in SQLite, and large ones beside it. */
+/** The durable queue of batches that no operator has yet. Small bodies are kept in SQLite, and large ones in files. */
 public final class PublisherSpool implements AutoCloseable {
     private static final int MAX_INLINE_BYTES = 128 << 10;
 
     /** Roughly what a batch takes on disk beyond its body. */
     private static final int BATCH_OVERHEAD_BYTES = 256;
 
-    /** Left free, so that a full disk can still record deliveries and so drain. */
+    /** Kept free so that deliveries can still be recorded on a full disk, which lets the spool drain. */
     private static final long DISK_RESERVE_BYTES = 8 << 20;
 
     private static final String EXTENSION = ".batch";
 
     private volatile SpoolSize lastOffered = SpoolSize.NONE;
 
-    /** What became of a body. */
+    /** The result of adding a body. */
     public enum SpoolAddResult {
         /** There is something new to send, or a new batch to seal in time. */
         NEW,
@@ -56,10 +56,10 @@ public final class PublisherSpool implements AutoCloseable {
     private final SpoolAudit audit;
     private final SpoolTransactions transactions;
 
-    /** Files that are being written, which no batch names yet. */
+    /** No batch refers to these yet, so the cleanup of orphan files must skip them. */
     private final Set<String> filesBeingWritten = ConcurrentHashMap.newKeySet();
 
-    /** @param isTargetAvailable whether a target that once took a lane's batches can be expected to again */
+    /** @param isTargetAvailable whether a target that received a table's batches before can still receive them */
     public PublisherSpool(
             Path directory,
             BiPredicate<DeliveryTarget, SpoolQueueKey> isTargetAvailable,
@@ -128,7 +128,7 @@ public final class PublisherSpool implements AutoCloseable {
         return transactions.run(work);
     }
 
-    /** For use inside a transaction alone. */
+    /** Use only inside a transaction. */
     public OpenSpoolBatches openBatches() {
         return openBatches;
     }
@@ -164,7 +164,8 @@ public final class PublisherSpool implements AutoCloseable {
         filesBeingWritten.add(name);
         try {
             write(content, file);
-            // If this fails the file stays, since the commit may have reached the disk. Opening again decides.
+            // If this fails, the file is kept, since the commit may have reached the disk. The next open deletes it if
+            // not.
             SpoolAddResult result = transactions.run(tables -> fits(tables.total(), size, capacity)
                     ? insert(tables, ingestRequest, hash, size, name, null)
                     : SpoolAddResult.FULL);
@@ -211,8 +212,8 @@ public final class PublisherSpool implements AutoCloseable {
     }
 
     /**
-     * A repeat is sent again, to the cluster that had the first: only that knows whether it still has the rows, or has
-     * dropped them since.
+     * A repeated file is sent to the cluster that received it first. Only that cluster knows whether it still has the
+     * rows or has dropped them.
      */
     private SpoolAddResult insert(
             SpoolTables tables,
@@ -248,7 +249,7 @@ public final class PublisherSpool implements AutoCloseable {
                     continue;
                 }
                 if (lostCommits) {
-                    // It may be a lost commit's body, which a person can still send on.
+                    // It may be the body of a lost commit, which a user can still send by hand.
                     Files.move(file, file.resolveSibling(name + ".lost"));
                 } else {
                     Files.deleteIfExists(file);
@@ -261,7 +262,7 @@ public final class PublisherSpool implements AutoCloseable {
         }
     }
 
-    /** An empty spool takes any body, or one larger than the whole spool could never be sent. */
+    /** An empty spool accepts any body, since one larger than the capacity could otherwise never be sent. */
     private static boolean fits(SpoolSize current, SpoolSize added, long capacity) {
         SpoolSize total = current.plus(added);
         return current.batches() == 0 || total.bytes() + total.batches() * BATCH_OVERHEAD_BYTES <= capacity;

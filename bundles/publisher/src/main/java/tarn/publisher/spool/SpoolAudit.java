@@ -15,8 +15,8 @@ import tarn.kit.Options;
 import tarn.kit.io.ChecksummedLog;
 
 /**
- * Counts the rows that the spool has acknowledged, in a file outside it. The count is written after each commit and is not
- * synced, so it can lag but is never ahead: a spool that shows a lower one has lost commits.
+ * Detects lost commits of the spool, by keeping its count of acknowledged rows in a separate file. The count is written
+ * after each commit and is not synced, so it can lag but is never ahead. A spool with a lower count has lost commits.
  */
 public final class SpoolAudit {
     private static final Logger LOG = LoggerFactory.getLogger(SpoolAudit.class);
@@ -33,7 +33,7 @@ public final class SpoolAudit {
         this.errors = errors;
     }
 
-    /** Compares a spool that has just been opened with the record, and returns whether it has lost rows. */
+    /** Compares a newly opened spool with the saved count, and returns whether it has lost rows. */
     synchronized boolean detectLoss(long spoolAcceptedRows) throws IOException {
         log.read(record -> {
             ByteBuffer numbers = ByteBuffer.wrap(record);
@@ -50,7 +50,7 @@ public final class SpoolAudit {
         return missing > 0;
     }
 
-    /** The rows are in the spool by now, so a failure is only logged. */
+    /** The rows are already in the spool, so a failure is only logged. */
     synchronized void acknowledge(long spoolAcceptedRows) {
         if (spoolAcceptedRows == acceptedRows) {
             return;

@@ -3,7 +3,7 @@ package tarn.publisher.spool;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The batches of one table that wait for one target.
+ * Identifies a queue in the spool: the batches of one table that wait for one target.
  *
  * @param target null while none has been chosen
  */

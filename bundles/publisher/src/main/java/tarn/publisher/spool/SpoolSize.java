@@ -1,6 +1,6 @@
 package tarn.publisher.spool;
 
-/** So many batches, and what they hold. */
+/** A number of spooled batches, with their total rows and bytes. */
 public record SpoolSize(long batches, long rows, long bytes) {
     public static final SpoolSize NONE = new SpoolSize(0, 0, 0);
 

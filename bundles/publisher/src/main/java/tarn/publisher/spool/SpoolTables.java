@@ -32,7 +32,7 @@ public final class SpoolTables implements AutoCloseable {
             "create index piece_batch on piece (batch)",
             "create table sent (dbms text, tbl text, key text, target text, unique (key, dbms, tbl))");
 
-    /** What version 2 adds: the count of all the rows that were ever taken. */
+    /** Version 2 adds the count of all rows ever accepted. */
     private static final List<String> VERSION_2_SCHEMA = List.of(
             "create table taken (rows integer)", "insert into taken values (0)", "pragma user_version = " + FORMAT);
 
@@ -168,7 +168,7 @@ public final class SpoolTables implements AutoCloseable {
                 limit);
     }
 
-    /** The pieces of a batch as one body, a line end apart. */
+    /** The pieces of a batch, joined with newlines. */
     public byte[] body(SpooledBatch batch) throws SQLException {
         ByteArrayOutputStream body = new ByteArrayOutputStream();
         for (byte[] piece : session.queryList(
@@ -201,7 +201,7 @@ public final class SpoolTables implements AutoCloseable {
                 .isEmpty();
     }
 
-    /** Notes where a body went, and forgets all but the latest {@code maxRemembered} such notes. */
+    /** Records a delivered file's target, and keeps only the latest {@code maxRemembered} such records. */
     public void rememberTarget(SpooledBatch batch, long maxRemembered) throws SQLException {
         SpoolQueueKey queue = batch.queue();
         session.update(

@@ -20,12 +20,14 @@ import tarn.kit.concurrent.GroupCommitter;
 public final class SpoolTransactions implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SpoolTransactions.class);
 
-    /** Part of a transaction. It must not fail for reasons of its own, since that would fail its neighbours. */
+    /**
+     * Part of a shared transaction. It must fail only if the database does, since a failure rolls back the whole group.
+     */
     public interface SpoolWork<T> {
         T run(SpoolTables tables) throws SQLException;
     }
 
-    /** Opens the tables, at the start and again after a failure, which is how that is rolled back. */
+    /** Opens the tables, at first use and after each failure. A failed transaction is rolled back by closing them. */
     interface SpoolOpener {
         SpoolTables open() throws SQLException, IOException;
     }
@@ -59,7 +61,10 @@ public final class SpoolTransactions implements AutoCloseable {
         }
     }
 
-    /** For their totals; empty before the first work, and after a failure until the next. */
+    /**
+     * The open tables, for reading their totals. Empty before the first transaction, and between a failure and the
+     * next.
+     */
     Optional<SpoolTables> tables() {
         return Optional.ofNullable(tables);
     }
