@@ -93,7 +93,7 @@ record OperatorCommands(OperatorContext context, DatabaseWriters writers, Launch
         Options options = Options.of(call, "dbms", "table");
         Optional<String> table = BufferThresholds.tableFilter(options);
         Optional<String> dbms = IdentifierRules.databaseFilter(options);
-        dbms.ifPresent(context.databaseCatalog()::tables);
+        dbms.ifPresent(context.databases()::tables);
         for (DatabaseWriter writer :
                 dbms.map(name -> List.of(writers.writerFor(name))).orElse(List.copyOf(writers.all()))) {
             writer.betweenCommits(buffers -> table.ifPresentOrElse(buffers::seal, buffers::sealAll));

@@ -60,7 +60,7 @@ public final class OperatorLoader implements BatchLoader, Commands, Activity, Me
             @Reference Switchboard switchboard,
             @Reference Settings settings,
             @Reference Home home,
-            @Reference DatabaseCatalog databaseCatalog,
+            @Reference DatabaseCatalog databases,
             @Reference CommitRecords records,
             @Reference RowIntake intake,
             @Reference NetworkTopology topology,
@@ -70,17 +70,16 @@ public final class OperatorLoader implements BatchLoader, Commands, Activity, Me
         BatchIdAllocator batchIds = new BatchIdAllocator(settings);
         context = new OperatorContext(
                 switchboard,
-                databaseCatalog,
+                databases,
                 records,
                 new RecentCommitLog(records),
                 topology,
                 replication,
                 new OperatorRunState(settings, launch),
-                new LoadSchemas(databaseCatalog, topology, launch.limits()),
+                new LoadSchemas(databases, topology, launch.limits()),
                 new BufferThresholds(settings),
                 batchIds,
-                new BatchArchiver(
-                        databaseCatalog, new ArchiveIndex(records, home), topology, settings, errors, batchIds),
+                new BatchArchiver(databases, new ArchiveIndex(records, home), topology, settings, errors, batchIds),
                 new LoadStatistics(switchboard),
                 Duration.ofMillis(launch.number("load.wait.millis", 10_000)));
         writers = new DatabaseWriters(context);
@@ -102,7 +101,8 @@ public final class OperatorLoader implements BatchLoader, Commands, Activity, Me
         try {
             context.batchIds().releaseUnused();
         } catch (TarnException failure) {
-            LoggerFactory.getLogger(OperatorLoader.class).debug("The next batch ids will skip some", failure);
+            LoggerFactory.getLogger(OperatorLoader.class)
+                    .debug("Cannot release the reserved batch ids, so the next start skips them", failure);
         }
     }
 
@@ -124,11 +124,11 @@ public final class OperatorLoader implements BatchLoader, Commands, Activity, Me
             context.archiver().queue().throttle();
             LoadRequest request = new LoadRequest(batch);
             writers.writerFor(dbms).queue().submit(request);
-            BatchCommitResult batchCommitResult = request.result();
+            BatchCommitResult result = request.result();
             if (!batch.untypedKeys().isEmpty()) {
                 context.topology().publishUntypedKeys(dbms, request.table(), batch.untypedKeys());
             }
-            return batchCommitResult;
+            return result;
         } catch (TarnException failure) {
             if (failure.code() != ErrorCode.SCHEMA_CHANGED) {
                 context.statistics().recordFailure();
@@ -159,7 +159,7 @@ public final class OperatorLoader implements BatchLoader, Commands, Activity, Me
                             .formatted(dbms, table));
         }
         context.schemas().checkTableLimit(dbms + "." + table, 0);
-        context.databaseCatalog().ensureConnected(dbms);
+        context.databases().ensureConnected(dbms);
     }
 
     @Override
@@ -188,6 +188,6 @@ public final class OperatorLoader implements BatchLoader, Commands, Activity, Me
 
     @Override
     public List<MetricSample> samples() {
-        return reports.readings();
+        return reports.samples();
     }
 }

@@ -113,38 +113,34 @@ final class OperatorReports {
                                 + threshold.bytes() + " bytes"));
     }
 
-    List<MetricSample> readings() {
-        List<MetricSample> readings = new ArrayList<>();
-        for (TableLoadCounters tableLoadCounters : statistics.tables()) {
-            Map<String, String> labels = Map.of("dbms", tableLoadCounters.dbms(), "table", tableLoadCounters.name());
-            readings.addAll(List.of(
-                    new MetricSample(
-                            "tarn_rows_loaded_total", "Rows committed", labels, (double) tableLoadCounters.rows()),
+    List<MetricSample> samples() {
+        List<MetricSample> samples = new ArrayList<>();
+        for (TableLoadCounters counters : statistics.tables()) {
+            Map<String, String> labels = Map.of("dbms", counters.dbms(), "table", counters.name());
+            samples.addAll(List.of(
+                    new MetricSample("tarn_rows_loaded_total", "Rows committed", labels, (double) counters.rows()),
                     new MetricSample("tarn_batches_loaded_total", "Batches begun", labels, (double)
-                            tableLoadCounters.get(LoadCounter.BATCHES)),
+                            counters.get(LoadCounter.BATCHES)),
                     new MetricSample("tarn_duplicate_batches_total", "Files that were loaded already", labels, (double)
-                            tableLoadCounters.get(LoadCounter.DUPLICATES)),
+                            counters.get(LoadCounter.DUPLICATES)),
                     new MetricSample(
                             "tarn_buffer_rows",
                             "Rows in the open streaming buffer",
                             labels,
-                            openReceipt(tableLoadCounters)
-                                    .map(Receipt::rows)
-                                    .orElse(0L)
-                                    .doubleValue())));
+                            openReceipt(counters).map(Receipt::rows).orElse(0L).doubleValue())));
         }
         int waiting = writers.all().stream()
                 .mapToInt(writer -> writer.queue().queueLength())
                 .sum();
-        readings.add(new MetricSample("tarn_loads_waiting", "Requests that wait for a commit", Map.of(), waiting));
-        readings.add(new MetricSample(
+        samples.add(new MetricSample("tarn_loads_waiting", "Requests that wait for a commit", Map.of(), waiting));
+        samples.add(new MetricSample(
                 "tarn_loads_failed_total", "Batches that were not stored", Map.of(), (double) statistics.failures()));
-        readings.add(new MetricSample(
+        samples.add(new MetricSample(
                 "tarn_archive_waiting",
                 "Batches that wait for the archive",
                 Map.of(),
                 context.archiver().queue().size()));
-        return readings;
+        return samples;
     }
 
     private Reply getStreaming(Invocation call) {
@@ -156,33 +152,32 @@ final class OperatorReports {
         return new Reply.Sections(List.of(new Reply.Text("Statistics"), new Reply.Table(STREAMING_TITLES, rows)));
     }
 
-    private List<Object> streamingRow(TableLoadCounters tableLoadCounters) {
-        BufferThreshold threshold = context.thresholds().of(tableLoadCounters.dbms(), tableLoadCounters.name());
-        Optional<Receipt> open = openReceipt(tableLoadCounters);
+    private List<Object> streamingRow(TableLoadCounters counters) {
+        BufferThreshold threshold = context.thresholds().of(counters.dbms(), counters.name());
+        Optional<Receipt> open = openReceipt(counters);
         long bytes = open.map(receipt -> receipt.number(Receipt.STREAMED)).orElse(0L);
-        long left = writers.microsLeft(tableLoadCounters.dbms(), tableLoadCounters.name())
-                .orElse(threshold.micros());
+        long left = writers.microsLeft(counters.dbms(), counters.name()).orElse(threshold.micros());
         return new ArrayList<>(List.of(
-                tableLoadCounters.dbms() + "." + tableLoadCounters.name(),
-                tableLoadCounters.get(LoadCounter.FILES),
-                tableLoadCounters.get(LoadCounter.FILE_ROWS),
-                tableLoadCounters.get(LoadCounter.STREAM_CALLS),
-                tableLoadCounters.get(LoadCounter.STREAM_ROWS),
+                counters.dbms() + "." + counters.name(),
+                counters.get(LoadCounter.FILES),
+                counters.get(LoadCounter.FILE_ROWS),
+                counters.get(LoadCounter.STREAM_CALLS),
+                counters.get(LoadCounter.STREAM_ROWS),
                 open.map(Receipt::rows).orElse(0L),
-                tableLoadCounters.get(LoadCounter.IMMEDIATE_CALLS),
+                counters.get(LoadCounter.IMMEDIATE_CALLS),
                 inUnits(threshold.bytes(), 1 << 10),
                 inUnits(100 * bytes, Math.max(1, threshold.bytes())),
                 inUnits(threshold.micros(), Timestamps.SECOND),
                 Math.max(0, left) / Timestamps.SECOND,
-                elapsedSince(tableLoadCounters.get(LoadCounter.LAST_MICROS))));
+                elapsedSince(counters.get(LoadCounter.LAST_MICROS))));
     }
 
     private Reply getOperator(Invocation call) {
-        Function<TableLoadCounters, List<Object>> batches = tableLoadCounters -> List.of(
-                tableLoadCounters.get(LoadCounter.BATCHES),
-                tableLoadCounters.get(LoadCounter.IMMEDIATE_CALLS),
-                tableLoadCounters.get(LoadCounter.LAST_MICROS) / Timestamps.SECOND,
-                elapsedSince(tableLoadCounters.get(LoadCounter.LAST_MICROS)));
+        Function<TableLoadCounters, List<Object>> batches = counters -> List.of(
+                counters.get(LoadCounter.BATCHES),
+                counters.get(LoadCounter.IMMEDIATE_CALLS),
+                counters.get(LoadCounter.LAST_MICROS) / Timestamps.SECOND,
+                elapsedSince(counters.get(LoadCounter.LAST_MICROS)));
         if (Options.of(call, "format").json()) {
             return new Reply.Json(
                     List.of(jsonReport(call, batches), Map.of(), jsonReport(call, OperatorReports::insertsRow)));
@@ -205,23 +200,23 @@ final class OperatorReports {
                         tableReport(call, titles, OperatorReports::insertsRow)));
     }
 
-    private static List<Object> insertsRow(TableLoadCounters tableLoadCounters) {
+    private static List<Object> insertsRow(TableLoadCounters counters) {
         return List.of(
-                Timestamps.formatUtc(tableLoadCounters.get(LoadCounter.FIRST_MICROS)),
-                Timestamps.formatUtc(tableLoadCounters.get(LoadCounter.LAST_MICROS)),
-                tableLoadCounters.rows() - tableLoadCounters.get(LoadCounter.IMMEDIATE_ROWS),
-                tableLoadCounters.get(LoadCounter.IMMEDIATE_ROWS),
-                tableLoadCounters.get(LoadCounter.REJECTED),
-                tableLoadCounters.get(LoadCounter.DUPLICATES));
+                Timestamps.formatUtc(counters.get(LoadCounter.FIRST_MICROS)),
+                Timestamps.formatUtc(counters.get(LoadCounter.LAST_MICROS)),
+                counters.rows() - counters.get(LoadCounter.IMMEDIATE_ROWS),
+                counters.get(LoadCounter.IMMEDIATE_ROWS),
+                counters.get(LoadCounter.REJECTED),
+                counters.get(LoadCounter.DUPLICATES));
     }
 
     private Reply getSummary(Invocation call) {
         boolean json = Options.of(call, "format").json();
         long now = Timestamps.now();
         long rows = total(TableLoadCounters::rows);
-        long errors = statistics.failures() + total(tableLoadCounters -> tableLoadCounters.get(LoadCounter.REJECTED));
+        long errors = statistics.failures() + total(counters -> counters.get(LoadCounter.REJECTED));
         long lastLoad = statistics.tables().stream()
-                .mapToLong(tableLoadCounters -> tableLoadCounters.get(LoadCounter.LAST_MICROS))
+                .mapToLong(counters -> counters.get(LoadCounter.LAST_MICROS))
                 .reduce(statistics.startMicros(), Math::max);
         Map<String, Object> row = new LinkedHashMap<>();
         row.put("node name", call.variables().nodeName());
@@ -239,8 +234,8 @@ final class OperatorReports {
                 : new Reply.Table(List.copyOf(row.keySet()), List.of(List.copyOf(row.values())));
     }
 
-    private Optional<Receipt> openReceipt(TableLoadCounters tableLoadCounters) {
-        return writers.openReceipt(tableLoadCounters.dbms(), tableLoadCounters.name());
+    private Optional<Receipt> openReceipt(TableLoadCounters counters) {
+        return writers.openReceipt(counters.dbms(), counters.name());
     }
 
     private long total(ToLongFunction<TableLoadCounters> count) {
@@ -253,7 +248,7 @@ final class OperatorReports {
 
     private List<TableLoadCounters> visibleTables(Invocation call) {
         return statistics.tables().stream()
-                .filter(tableLoadCounters -> call.caller().sees(tableLoadCounters.dbms()))
+                .filter(counters -> call.caller().sees(counters.dbms()))
                 .toList();
     }
 
@@ -261,9 +256,9 @@ final class OperatorReports {
             Invocation call, List<String> titles, Function<TableLoadCounters, List<Object>> figures) {
         List<String> all = new ArrayList<>(List.of("DBMS", "Table"));
         all.addAll(titles);
-        return new Reply.Table(all, rows(call, tableLoadCounters -> {
-            List<Object> row = new ArrayList<>(List.of(tableLoadCounters.dbms(), tableLoadCounters.name()));
-            row.addAll(figures.apply(tableLoadCounters));
+        return new Reply.Table(all, rows(call, counters -> {
+            List<Object> row = new ArrayList<>(List.of(counters.dbms(), counters.name()));
+            row.addAll(figures.apply(counters));
             return row;
         }));
     }
@@ -271,10 +266,10 @@ final class OperatorReports {
     private Map<String, Map<String, Object>> jsonReport(
             Invocation call, Function<TableLoadCounters, List<Object>> figures) {
         Map<String, Map<String, Object>> byDatabase = new LinkedHashMap<>();
-        for (TableLoadCounters tableLoadCounters : visibleTables(call)) {
+        for (TableLoadCounters counters : visibleTables(call)) {
             byDatabase
-                    .computeIfAbsent(tableLoadCounters.dbms(), dbms -> new LinkedHashMap<>())
-                    .put(tableLoadCounters.name(), figures.apply(tableLoadCounters));
+                    .computeIfAbsent(counters.dbms(), dbms -> new LinkedHashMap<>())
+                    .put(counters.name(), figures.apply(counters));
         }
         return byDatabase;
     }

@@ -1,4 +1,4 @@
-/** The loader: group commits, streaming buffers and the archive. */
+/** The operator's component, commands and reports. The operator stores incoming batches durably. */
 @NullMarked
 package tarn.operator;
 

@@ -115,25 +115,24 @@ final class ArchiveFiles {
         }
     }
 
-    /** Deletes the files archived up to a time, and the directories left empty. Returns the number of files. */
-    long deleteUpTo(long micros) throws IOException {
+    /** Deletes the files archived up to a time, and the directories left empty. */
+    void deleteUpTo(long micros) throws IOException {
         Path root = home.directory(WorkDirectory.ARCHIVE);
         if (Timestamps.instant(micros).atZone(ZoneOffset.UTC).getYear() < 2000) {
-            return 0;
+            return;
         }
         String lastDay = DAY_FORMAT.format(Timestamps.instant(micros));
         String lastStamp = STAMP_FORMAT.format(Timestamps.instant(micros));
-        long deleted = 0;
+
         for (Path directory : datedDirectories(root)) {
             String day = root.relativize(directory).toString();
             if (day.length() == lastDay.length() && day.compareTo(lastDay) <= 0) {
-                deleted += deleteFiles(directory, day.equals(lastDay) ? lastStamp : "");
+                deleteFiles(directory, day.equals(lastDay) ? lastStamp : "");
             }
             if (day.compareTo(lastDay.substring(0, day.length())) < 0) {
                 deleteIfEmpty(directory);
             }
         }
-        return deleted;
     }
 
     /** Lists each directory before its parent, so that they can be deleted in order. */
@@ -148,17 +147,15 @@ final class ArchiveFiles {
     }
 
     /** Deletes a day's files up to a stamp, or all of them if it is empty. */
-    private static long deleteFiles(Path day, String lastStamp) throws IOException {
-        long deleted = 0;
+    private static void deleteFiles(Path day, String lastStamp) throws IOException {
         try (var files = Files.newDirectoryStream(day, Files::isRegularFile)) {
             for (Path file : files) {
                 Matcher name = STAMPED_NAME.matcher(String.valueOf(file.getFileName()));
-                boolean expired =
-                        lastStamp.isEmpty() || (name.matches() && name.group(1).compareTo(lastStamp) <= 0);
-                deleted += expired && Files.deleteIfExists(file) ? 1 : 0;
+                if (lastStamp.isEmpty() || (name.matches() && name.group(1).compareTo(lastStamp) <= 0)) {
+                    Files.deleteIfExists(file);
+                }
             }
         }
-        return deleted;
     }
 
     private static void deleteIfEmpty(Path directory) throws IOException {

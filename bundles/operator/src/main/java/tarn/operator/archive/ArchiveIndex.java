@@ -45,7 +45,7 @@ public record ArchiveIndex(CommitRecords records, Home home) {
      * Deletes the logs of days that have no directory. All are kept while rows are missing, since a user may put the
      * files back.
      */
-    void prune(String dbms) throws IOException {
+    private void prune(String dbms) throws IOException {
         if (!records.missing(dbms).isEmpty()) {
             return;
         }

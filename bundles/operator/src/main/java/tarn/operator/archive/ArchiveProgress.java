@@ -24,7 +24,7 @@ final class ArchiveProgress {
     private static final long WRITEBACK_NANOS = TimeUnit.SECONDS.toNanos(40);
 
     private final String dbms;
-    private final DatabaseCatalog databaseCatalog;
+    private final DatabaseCatalog databases;
     private final Settings settings;
     private final NavigableSet<Long> pendingBatches = new ConcurrentSkipListSet<>();
     private final AtomicBoolean sweepRequested = new AtomicBoolean(true);
@@ -39,9 +39,9 @@ final class ArchiveProgress {
      */
     private record ArchiveCheckpoint(String incarnation, long sequence, long lastBatchId, long doneAtNanos) {}
 
-    ArchiveProgress(String dbms, DatabaseCatalog databaseCatalog, Settings settings) {
+    ArchiveProgress(String dbms, DatabaseCatalog databases, Settings settings) {
         this.dbms = dbms;
-        this.databaseCatalog = databaseCatalog;
+        this.databases = databases;
         this.settings = settings;
     }
 
@@ -61,7 +61,7 @@ final class ArchiveProgress {
     synchronized void sweepFrom(long sequence) {
         requestSweep();
         if (savedSequence() > sequence) {
-            saveCheckpoint(databaseCatalog.incarnation(dbms), sequence);
+            saveCheckpoint(databases.incarnation(dbms), sequence);
         }
     }
 
@@ -75,7 +75,7 @@ final class ArchiveProgress {
             candidate = null;
             sweepCursor = savedSequence();
         }
-        List<Receipt.Change> page = databaseCatalog.changes(dbms, sweepCursor, PAGE_SIZE);
+        List<Receipt.Change> page = databases.changes(dbms, sweepCursor, PAGE_SIZE);
         sweepCursor = page.size() < PAGE_SIZE ? -1 : page.get(PAGE_SIZE - 1).sequence();
         return page.stream()
                 .map(Receipt.Change::receipt)
@@ -84,12 +84,12 @@ final class ArchiveProgress {
     }
 
     /** Proposes a checkpoint, and saves it on a later call once its batches are archived and on disk. */
-    synchronized void advanceCheckpoint(LongSupplier lastId) {
+    synchronized void advanceCheckpoint(LongSupplier lastBatchId) {
         long now = System.nanoTime();
         ArchiveCheckpoint checkpoint = candidate;
         if (checkpoint == null) {
             candidate = new ArchiveCheckpoint(
-                    databaseCatalog.incarnation(dbms), databaseCatalog.lastSequence(dbms), lastId.getAsLong(), 0);
+                    databases.incarnation(dbms), databases.lastSequence(dbms), lastBatchId.getAsLong(), 0);
         } else if (checkpoint.doneAtNanos() == 0 && pendingBatches.floor(checkpoint.lastBatchId()) == null) {
             candidate = new ArchiveCheckpoint(
                     checkpoint.incarnation(), checkpoint.sequence(), checkpoint.lastBatchId(), now);
@@ -100,7 +100,7 @@ final class ArchiveProgress {
     }
 
     private long savedSequence() {
-        String incarnation = databaseCatalog.incarnation(dbms);
+        String incarnation = databases.incarnation(dbms);
         return settings.find(SETTINGS_KIND, dbms)
                 .filter(saved -> incarnation.equals(saved.get("incarnation")))
                 .map(saved -> Long.parseLong(saved.get("sequence")))

@@ -19,7 +19,9 @@ import tarn.api.load.IngestRequest;
 import tarn.api.load.RowIntake;
 import tarn.api.store.Receipt;
 import tarn.operator.archive.ArchivedBatch.ArchivePiece;
+import tarn.operator.archive.ArchivedBatch.ParseSettings;
 import tarn.operator.batch.StampedRows;
+import tarn.operator.batch.StampedRows.BatchRows;
 
 /** Turns archive files back into the rows that were stored from them. */
 public final class ArchiveReader implements AutoCloseable {
@@ -60,12 +62,12 @@ public final class ArchiveReader implements AutoCloseable {
 
     private boolean readPiece(ArchivedBatch batch, ArchivePiece piece, Consumer<Block> reader) throws IOException {
         Receipt receipt = batch.receipt();
-        PieceInputStream json = cursorAt(batch, piece);
+        PieceInputStream json = openPiece(batch, piece);
         if (json == null) {
             return false;
         }
-        ArchivedBatch.ParseSettings parseSettings = piece.parseSettings();
-        IngestRequest ingestRequest = new IngestRequest(
+        ParseSettings parseSettings = piece.parseSettings();
+        IngestRequest request = new IngestRequest(
                 dbms,
                 receipt.table(),
                 true,
@@ -75,11 +77,10 @@ public final class ArchiveReader implements AutoCloseable {
                 null);
         AtomicBoolean found = new AtomicBoolean();
         try {
-            intake.reread(ingestRequest, parseSettings.types(), piece.insertMicros(), json, rows -> {
+            intake.reread(request, parseSettings.types(), piece.insertMicros(), json, rows -> {
                 if (rows.rowCount() == piece.rows() && !found.getAndSet(true)) {
-                    var batchRows = new StampedRows.BatchRows(
-                            rows.rows(), receipt.batch().id());
-                    new StampedRows(List.of(batchRows), receipt.batch().member(), piece.after(), piece.insertMicros())
+                    var part = new BatchRows(rows.rows(), receipt.batch().id());
+                    new StampedRows(List.of(part), receipt.batch().member(), piece.after(), piece.insertMicros())
                             .forEach(reader);
                 }
             });
@@ -92,25 +93,22 @@ public final class ArchiveReader implements AutoCloseable {
         return found.get();
     }
 
-    private @Nullable PieceInputStream cursorAt(ArchivedBatch batch, ArchivePiece piece) throws IOException {
+    private @Nullable PieceInputStream openPiece(ArchivedBatch batch, ArchivePiece piece) throws IOException {
         String key = batch.file() + " " + batch.checksum();
-        PieceInputStream pieceInputStream = openFiles.get(key);
-        if (pieceInputStream == null && (key.equals(lastCorruptKey) || !isIntact(batch))) {
+        PieceInputStream stream = openFiles.get(key);
+        if (stream == null && (key.equals(lastCorruptKey) || !isIntact(batch))) {
             lastCorruptKey = key;
             return null;
         }
-        if (pieceInputStream == null || pieceInputStream.position > piece.offset()) {
-            if (pieceInputStream != null || openFiles.size() == MAX_OPEN_FILES) {
-                closeFile(
-                        pieceInputStream != null
-                                ? key
-                                : openFiles.keySet().iterator().next());
+        if (stream == null || stream.position > piece.offset()) {
+            if (stream != null || openFiles.size() == MAX_OPEN_FILES) {
+                closeFile(stream != null ? key : openFiles.keySet().iterator().next());
             }
-            pieceInputStream = new PieceInputStream(ArchiveFiles.open(index.fileOf(batch)));
-            openFiles.put(key, pieceInputStream);
+            stream = new PieceInputStream(ArchiveFiles.open(index.fileOf(batch)));
+            openFiles.put(key, stream);
         }
-        pieceInputStream.select(piece);
-        return pieceInputStream;
+        stream.select(piece);
+        return stream;
     }
 
     private boolean isIntact(ArchivedBatch batch) {

@@ -25,7 +25,7 @@ public final class BatchArchiver implements AutoCloseable {
     private static final Duration MAINTENANCE_INTERVAL = Duration.ofSeconds(2);
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(2);
 
-    private final DatabaseCatalog databaseCatalog;
+    private final DatabaseCatalog databases;
     private final NetworkTopology topology;
     private final Settings settings;
     private final ErrorLog errors;
@@ -41,20 +41,20 @@ public final class BatchArchiver implements AutoCloseable {
     private boolean failing;
 
     public BatchArchiver(
-            DatabaseCatalog databaseCatalog,
+            DatabaseCatalog databases,
             ArchiveIndex index,
             NetworkTopology topology,
             Settings settings,
             ErrorLog errors,
             BatchIdAllocator batchIds) {
-        this.databaseCatalog = databaseCatalog;
+        this.databases = databases;
         this.topology = topology;
         this.settings = settings;
         this.errors = errors;
         this.batchIds = batchIds;
         this.index = index;
         this.files = new ArchiveFiles(index);
-        this.rowPrinter = new StoredRowPrinter(databaseCatalog);
+        this.rowPrinter = new StoredRowPrinter(databases);
     }
 
     public void start() {
@@ -71,7 +71,7 @@ public final class BatchArchiver implements AutoCloseable {
 
     /** Requests a sweep of the batches stored from this point on, so that restored batches get their archive files. */
     public void sweepFromNow(String dbms) {
-        progressOf(dbms).sweepFrom(databaseCatalog.lastSequence(dbms));
+        progressOf(dbms).sweepFrom(databases.lastSequence(dbms));
     }
 
     public void requestSweep(String dbms) {
@@ -105,8 +105,8 @@ public final class BatchArchiver implements AutoCloseable {
     }
 
     /** Deletes the copies made up to a time. A sweep does not bring them back. */
-    public long deleteUpTo(long micros) throws IOException {
-        long deleted = files.deleteUpTo(micros);
+    public void deleteUpTo(long micros) throws IOException {
+        files.deleteUpTo(micros);
         long previousMicros = deletionMark("micros", Long.MIN_VALUE);
         if (micros > previousMicros || previousMicros > Timestamps.now()) {
             settings.put(
@@ -114,7 +114,6 @@ public final class BatchArchiver implements AutoCloseable {
                     DELETED_KEY,
                     Map.of("micros", Long.toString(micros), "batch", Long.toString(batchIds.last())));
         }
-        return deleted;
     }
 
     private Duration runOnce() {
@@ -125,7 +124,7 @@ public final class BatchArchiver implements AutoCloseable {
         }
         if (System.nanoTime() - nextMaintenanceNanos >= 0) {
             boolean moreToSweep = false;
-            for (Database database : databaseCatalog.connected()) {
+            for (Database database : databases.connected()) {
                 moreToSweep |= maintain(database.name());
             }
             nextMaintenanceNanos = System.nanoTime() + (moreToSweep ? 0 : MAINTENANCE_INTERVAL.toNanos());
@@ -150,7 +149,7 @@ public final class BatchArchiver implements AutoCloseable {
     }
 
     private void writeFromRows(String dbms, Receipt queued) throws IOException {
-        Receipt receipt = databaseCatalog.receipt(dbms, queued.batch()).orElse(null);
+        Receipt receipt = databases.receipt(dbms, queued.batch()).orElse(null);
         if (receipt != null && receipt.rows() > 0) {
             files.write(dbms, receipt, false, out -> rowPrinter.write(dbms, receipt, out));
         }
@@ -170,20 +169,20 @@ public final class BatchArchiver implements AutoCloseable {
 
     /** Sweeps one page of receipts or advances the checkpoint. Returns whether there is more to sweep. */
     private boolean maintain(String dbms) {
-        ArchiveProgress database = progressOf(dbms);
+        ArchiveProgress dbProgress = progressOf(dbms);
         try {
             if (index.records().searching(dbms)) {
                 // A partly restored batch must not be archived as if it were complete.
                 return false;
             }
-            if (!database.isSweeping()) {
-                database.advanceCheckpoint(batchIds::last);
+            if (!dbProgress.isSweeping()) {
+                dbProgress.advanceCheckpoint(batchIds::last);
                 return false;
             }
             long deletedUpTo = deletionMark("micros", Long.MIN_VALUE);
             // Batches with higher ids were not deleted, whatever their timestamps say.
             long lastDeleted = deletionMark("batch", Long.MAX_VALUE);
-            for (Receipt receipt : database.nextSweepPage()) {
+            for (Receipt receipt : dbProgress.nextSweepPage()) {
                 if (receipt.notes().containsKey(BatchReceipts.ARCHIVE_NOTE)
                         && topology.origins().contains(receipt.batch().member())
                         && (receipt.fileTimeMicros() > deletedUpTo
@@ -192,9 +191,9 @@ public final class BatchArchiver implements AutoCloseable {
                     writeFromRows(dbms, receipt);
                 }
             }
-            return database.isSweeping();
+            return dbProgress.isSweeping();
         } catch (IOException | TarnException failure) {
-            database.requestSweep();
+            dbProgress.requestSweep();
             reportFailure(failure);
             return false;
         }
@@ -216,7 +215,7 @@ public final class BatchArchiver implements AutoCloseable {
     }
 
     private ArchiveProgress progressOf(String dbms) {
-        return progress.computeIfAbsent(dbms, name -> new ArchiveProgress(name, databaseCatalog, settings));
+        return progress.computeIfAbsent(dbms, name -> new ArchiveProgress(name, databases, settings));
     }
 
     /** Waits briefly for the queue to empty. The next start archives the rest from the stored rows. */

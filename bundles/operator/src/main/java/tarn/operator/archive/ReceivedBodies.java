@@ -14,7 +14,7 @@ import tarn.api.load.IngestRequest;
 import tarn.api.load.RowBatch;
 import tarn.operator.archive.ArchivedBatch.ArchivePiece;
 import tarn.operator.archive.ArchivedBatch.ParseSettings;
-import tarn.operator.write.PendingTableWrite.StagedLoad;
+import tarn.operator.batch.StagedLoad;
 
 /**
  * The request bodies of one batch, kept for the archive. If any cannot be kept, all are discarded and the batch is
@@ -42,7 +42,7 @@ public final class ReceivedBodies implements AutoCloseable {
 
     /** Copies a body of a batch that stays open. Bodies are separated by a newline. */
     public void append(StagedLoad staged, Schema types, long insertMicros) {
-        BufferedBody body = staged.loadRequest().batch().body();
+        BufferedBody body = staged.load().batch().body();
         if (copied == null) {
             return;
         }
@@ -66,7 +66,7 @@ public final class ReceivedBodies implements AutoCloseable {
 
     /** Keeps a handle on the body that closes the batch, which may be large. */
     public void appendLast(StagedLoad staged, Schema types, long insertMicros) {
-        BufferedBody body = staged.loadRequest().batch().body();
+        BufferedBody body = staged.load().batch().body();
         if (body == null) {
             close();
         } else if (copied != null) {
@@ -76,13 +76,11 @@ public final class ReceivedBodies implements AutoCloseable {
     }
 
     private void addPiece(StagedLoad staged, Schema types, long insertMicros, long offset, long length) {
-        RowBatch batch = staged.loadRequest().batch();
-        IngestRequest ingestRequest = batch.request();
-        // A keyed delivery comes from a publisher, which has already applied the mapping policy.
+        RowBatch batch = staged.load().batch();
+        IngestRequest request = batch.request();
+        // A keyed request comes from a publisher, which has already applied the mapping policy.
         ParseSettings parseSettings = new ParseSettings(
-                types,
-                ingestRequest.zone(),
-                ingestRequest.key() == null ? ingestRequest.instructions() : IngestRequest.NONE);
+                types, request.zone(), request.key() == null ? request.instructions() : IngestRequest.NONE);
         if (!pieces.isEmpty() && pieces.get(pieces.size() - 1).parseSettings().equals(parseSettings)) {
             parseSettings = pieces.get(pieces.size() - 1).parseSettings();
         }

@@ -26,10 +26,11 @@ import tarn.columns.time.Timestamps;
 import tarn.operator.archive.ArchivedBatch.ArchivePiece;
 import tarn.operator.archive.ArchivedBatch.ParseSettings;
 import tarn.operator.batch.BatchReceipts;
+import tarn.operator.batch.StampedRows;
 
 /** Prints a batch's stored rows as JSON lines that load to the same values. Not thread-safe. */
 final class StoredRowPrinter {
-    private final DatabaseCatalog databaseCatalog;
+    private final DatabaseCatalog databases;
     private final JsonFactory factory = JsonFactory.builder()
             .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
             .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
@@ -37,14 +38,14 @@ final class StoredRowPrinter {
     private final Timestamps timestamps = new Timestamps(ZoneOffset.UTC);
     private final byte[] timeBuffer = new byte[Timestamps.MAX_PRINTED_BYTES];
 
-    StoredRowPrinter(DatabaseCatalog databaseCatalog) {
-        this.databaseCatalog = databaseCatalog;
+    StoredRowPrinter(DatabaseCatalog databases) {
+        this.databases = databases;
     }
 
     List<ArchivePiece> write(String dbms, Receipt receipt, OutputStream out) throws IOException {
-        List<Column> columns = databaseCatalog.schema(dbms, receipt.table()).orElse(Schema.EMPTY).columns().stream()
-                .filter(column -> !Column.SYSTEM.contains(column))
-                .toList();
+        Schema schema =
+                StampedRows.userColumns(databases.schema(dbms, receipt.table()).orElse(Schema.EMPTY));
+        List<Column> columns = schema.columns();
         long after = receipt.notes().containsKey(BatchReceipts.AFTER_NOTE)
                 ? receipt.number(BatchReceipts.AFTER_NOTE)
                 : receipt.lastRowId() - receipt.rowsLoaded();
@@ -54,11 +55,10 @@ final class StoredRowPrinter {
         Fragment.Select select = new Fragment.Select(outputs, List.of(), Fragment.Select.ALL);
         Fragment fragment = new Fragment(receipt.table(), HighWaterMarks.rowsOf(receipt.batch()), select)
                 .and(HighWaterMarks.rowsOf(receipt.batch().member(), after, receipt.lastRowId()));
-        PieceCounter pieces =
-                new PieceCounter(out, new ParseSettings(new Schema(columns), ZoneOffset.UTC, IngestRequest.NONE));
+        PieceCounter pieces = new PieceCounter(out, new ParseSettings(schema, ZoneOffset.UTC, IngestRequest.NONE));
         try (JsonGenerator json = factory.createGenerator(pieces)) {
             json.setRootValueSeparator(null);
-            databaseCatalog.scanIncludingHeldBack(
+            databases.scanIncludingHeldBack(
                     dbms, fragment, new Cancellation(), block -> print(json, columns, block, pieces));
         } catch (UncheckedIOException failure) {
             throw failure.getCause();

@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** Second copies of stored rows: the JSON files of the archive with their index, and the log of recent commits. */
 @NullMarked
 package tarn.operator.archive;
 

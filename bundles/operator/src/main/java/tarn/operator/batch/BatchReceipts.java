@@ -2,6 +2,7 @@ package tarn.operator.batch;
 
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import tarn.api.load.IngestRequest;
 import tarn.api.load.RowBatch;
 import tarn.api.store.BatchId;
@@ -9,7 +10,6 @@ import tarn.api.store.Receipt;
 import tarn.kit.io.ContentHash;
 import tarn.kit.load.BufferThresholds.BufferThreshold;
 import tarn.kit.receipt.RejectedPositions;
-import tarn.operator.write.OperatorOptions;
 
 /** Builds and inspects the receipts of this member's batches. */
 public final class BatchReceipts {
@@ -24,13 +24,18 @@ public final class BatchReceipts {
 
     private BatchReceipts() {}
 
-    /** The receipt of a batch with no rows yet. */
-    public static Receipt newReceipt(LoadRequest load, BatchId id, long lastRowId, long now, OperatorOptions options) {
-        IngestRequest ingestRequest = load.batch().request();
+    /**
+     * The receipt of a batch with no rows yet.
+     *
+     * @param archiveExtension that of the batch's archive file; null if it is not to be archived
+     */
+    public static Receipt newReceipt(
+            LoadRequest load, BatchId id, long lastRowId, long now, @Nullable String archiveExtension) {
+        IngestRequest request = load.batch().request();
         Map<String, String> notes = new HashMap<>();
         String hash = load.hash();
-        if (options.archive()) {
-            notes.put(ARCHIVE_NOTE, options.compress() ? "json.gz" : "json");
+        if (archiveExtension != null) {
+            notes.put(ARCHIVE_NOTE, archiveExtension);
         }
         if (load.isDeduplicated()) {
             notes.put(Receipt.ONCE, "");
@@ -44,18 +49,10 @@ public final class BatchReceipts {
             notes.put(AFTER_NOTE, Long.toString(lastRowId));
             notes.put(Receipt.STREAMED, "0");
             // Its content is not known yet, and equal readings must not look like one file loaded twice.
-            hash = ContentHash.of(ingestRequest.dbms() + " " + id + " " + now);
+            hash = ContentHash.of(request.dbms() + " " + id + " " + now);
         }
         return new Receipt(
-                id,
-                ingestRequest.table(),
-                ingestRequest.source(),
-                hash,
-                ingestRequest.instructions(),
-                now,
-                0,
-                lastRowId,
-                notes);
+                id, request.table(), request.source(), hash, request.instructions(), now, 0, lastRowId, notes);
     }
 
     /** The receipt once a caller's rows have joined the batch. Sources or policies that differ become "0". */

@@ -9,7 +9,7 @@ import tarn.api.load.RowBatch;
 /** A batch that is submitted for commit, and its result. The group committer makes the result visible to the caller. */
 public final class LoadRequest {
     private final RowBatch batch;
-    private @Nullable BatchCommitResult batchCommitResult;
+    private @Nullable BatchCommitResult result;
     private @Nullable TarnException failure;
 
     public LoadRequest(RowBatch batch) {
@@ -24,7 +24,7 @@ public final class LoadRequest {
         return batch.request().table();
     }
 
-    /** Whether the rows join the table's buffer. A publisher's delivery keeps its own receipt, which holds its key. */
+    /** Whether the rows join the table's buffer. A publisher's batch keeps its own receipt, which holds its key. */
     public boolean isBuffered() {
         return batch.request().streaming() && batch.request().key() == null;
     }
@@ -38,11 +38,11 @@ public final class LoadRequest {
     }
 
     public boolean isDone() {
-        return batchCommitResult != null || failure != null;
+        return result != null || failure != null;
     }
 
     public void succeed(boolean duplicate, int copies) {
-        batchCommitResult = new BatchCommitResult(duplicate, copies);
+        result = new BatchCommitResult(duplicate, copies);
     }
 
     /** Has no effect if the request already has a result. */
@@ -53,8 +53,8 @@ public final class LoadRequest {
     }
 
     public BatchCommitResult result() {
-        if (batchCommitResult != null) {
-            return batchCommitResult;
+        if (result != null) {
+            return result;
         }
         throw failure != null ? failure : new IllegalStateException("The commit ended without a result");
     }

@@ -9,6 +9,7 @@ import tarn.api.data.Block;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Rows;
+import tarn.api.data.Schema;
 import tarn.api.data.Vector;
 import tarn.columns.vector.BlockOps;
 
@@ -21,7 +22,7 @@ import tarn.columns.vector.BlockOps;
 public record StampedRows(List<BatchRows> parts, int member, long after, long insertMicros) implements Rows {
     private static final int SMALL_BLOCK_ROWS = 1_024;
     private static final int MAX_JOINED_CELLS = 1 << 16;
-    /** Few rows may hold long texts, and all of a body's must not be in memory at once. */
+    /** Bounds the memory of a joined block, since even a few rows can hold long texts. */
     private static final long MAX_JOINED_BYTES = 4 << 20;
 
     private static final List<String> SYSTEM_NAMES =
@@ -33,10 +34,17 @@ public record StampedRows(List<BatchRows> parts, int member, long after, long in
     @Override
     public void forEach(Consumer<Block> reader) {
         SystemColumnStamper stamper = new SystemColumnStamper(reader);
-        for (BatchRows batchRows : parts) {
-            batchRows.rows().forEach(block -> stamper.add(block, batchRows.batchId()));
+        for (BatchRows part : parts) {
+            part.rows().forEach(block -> stamper.add(block, part.batchId()));
         }
         stamper.flush();
+    }
+
+    /** A schema without its system columns. */
+    public static Schema userColumns(Schema schema) {
+        return new Schema(schema.columns().stream()
+                .filter(column -> !Column.SYSTEM.contains(column))
+                .toList());
     }
 
     /** The values of one of the integer system columns of a stamped block. */

@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** What a batch is given as it is loaded: its id, its receipt and the system columns of its rows. */
 @NullMarked
 package tarn.operator.batch;
 

@@ -40,18 +40,18 @@ import tarn.operator.batch.StampedRows;
 public final class ArchiveRowSource implements RepairSource {
     private static final Logger LOG = LoggerFactory.getLogger(ArchiveRowSource.class);
 
-    private final DatabaseCatalog databaseCatalog;
+    private final DatabaseCatalog databases;
     private final RowIntake intake;
     private final ArchiveIndex index;
     private final RecentCommitLog recentCommits;
 
     @Activate
     public ArchiveRowSource(
-            @Reference DatabaseCatalog databaseCatalog,
+            @Reference DatabaseCatalog databases,
             @Reference CommitRecords records,
             @Reference Home home,
             @Reference RowIntake intake) {
-        this.databaseCatalog = databaseCatalog;
+        this.databases = databases;
         this.intake = intake;
         this.index = new ArchiveIndex(records, home);
         this.recentCommits = new RecentCommitLog(records);
@@ -60,7 +60,7 @@ public final class ArchiveRowSource implements RepairSource {
     /** The coverage is always partial: the archive can be pruned or turned off, and has only this member's rows. */
     @Override
     public Coverage read(String dbms, String table, RowSpan span, List<Column> columns, Consumer<Block> reader) {
-        List<DropRecord> drops = databaseCatalog.drops(dbms, table);
+        List<DropRecord> drops = databases.drops(dbms, table);
         Schema wanted = new Schema(columns);
         Consumer<RestorableRows> visitor = copy -> {
             if (copy.table().equals(table) && copy.upTo() >= span.first() && copy.after() < span.last()) {
@@ -86,11 +86,10 @@ public final class ArchiveRowSource implements RepairSource {
     public boolean readReceipts(String dbms, String table, Consumer<Receipt> reader) {
         try {
             index.read(dbms, batch -> {
-                // A batch with neither a file nor a placeholder receipt may be lost, so it must load if it is sent
-                // again.
+                // A batch with no file and no placeholder receipt may be lost, so it must load if it is resent.
                 if (batch.receipt().table().equals(table)
                         && (Files.exists(index.fileOf(batch))
-                                || databaseCatalog
+                                || databases
                                         .receipt(dbms, batch.receipt().batch())
                                         .isPresent())) {
                     reader.accept(batch.receipt());
@@ -136,10 +135,10 @@ public final class ArchiveRowSource implements RepairSource {
             wanted = wanted.and(inTimeRange(block, times));
         }
         IntStream rows = IntStream.range(0, block.rows()).filter(wanted);
-        for (DropRecord dropRecord : drops) {
-            long frontier = dropRecord.frontier().getOrDefault(copy.origin(), 0L);
+        for (DropRecord drop : drops) {
+            long frontier = drop.frontier().getOrDefault(copy.origin(), 0L);
             if (frontier > copy.after()) {
-                DropRecord.PartitionRange range = dropRecord.range();
+                DropRecord.PartitionRange range = drop.range();
                 IntPredicate inRange = range == null ? row -> true : inTimeRange(block, range);
                 rows = IntStream.of(rows.filter(row -> rowIds[row] > frontier || !inRange.test(row))
                         .toArray());
@@ -152,7 +151,7 @@ public final class ArchiveRowSource implements RepairSource {
     }
 
     private boolean isLiveBatch(String dbms, BatchId batch) {
-        return databaseCatalog
+        return databases
                 .receipt(dbms, batch)
                 .filter(receipt -> !receipt.notes().containsKey(Receipt.SAME_AS))
                 .isPresent();

@@ -22,7 +22,6 @@ import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.recovery.MissingRows;
 import tarn.api.store.HighWaterMarks;
-import tarn.api.store.Receipt;
 import tarn.operator.archive.ArchiveReader;
 import tarn.operator.archive.RestorableRows;
 import tarn.operator.write.OperatorContext;
@@ -41,6 +40,13 @@ final class MissingRowsRestorer {
     private final RowIntake intake;
     private final ErrorLog errors;
     private final boolean skipGaps;
+
+    /** Identifies one sequence of row ids. */
+    private record TableOrigin(String table, int origin) {
+        static TableOrigin of(RestorableRows rows) {
+            return new TableOrigin(rows.table(), rows.origin());
+        }
+    }
 
     /**
      * A copy and its position in the listing. Of two that begin at the same row, the later is more exact and is
@@ -71,13 +77,11 @@ final class MissingRowsRestorer {
         try (ArchiveReader archive = new ArchiveReader(dbms, context.archiver().index(), intake)) {
             RestoreCandidate last = null;
             do {
-                Map<List<Object>, MissingRows> missing = missingBySeries();
+                Map<TableOrigin, MissingRows> missing = missingByOrigin();
                 List<RestoreCandidate> page = nextPage(archive, missing, last);
-                Map<List<Object>, List<RestorableRows>> bySeries = page.stream()
-                        .map(RestoreCandidate::rows)
-                        .collect(Collectors.groupingBy(
-                                rows -> seriesOf(rows.receipts().get(0))));
-                for (Map.Entry<List<Object>, List<RestorableRows>> copies : bySeries.entrySet()) {
+                Map<TableOrigin, List<RestorableRows>> byOrigin =
+                        page.stream().map(RestoreCandidate::rows).collect(Collectors.groupingBy(TableOrigin::of));
+                for (Map.Entry<TableOrigin, List<RestorableRows>> copies : byOrigin.entrySet()) {
                     MissingRows wanted = Objects.requireNonNull(missing.get(copies.getKey()));
                     restored.merge(wanted.table(), restore(wanted, copies.getValue()), Long::sum);
                 }
@@ -91,24 +95,20 @@ final class MissingRowsRestorer {
         }
     }
 
-    private Map<List<Object>, MissingRows> missingBySeries() {
+    private Map<TableOrigin, MissingRows> missingByOrigin() {
         return context.records().missing(dbms).stream()
-                .collect(Collectors.toMap(rows -> List.of(rows.table(), rows.origin()), rows -> rows));
+                .collect(Collectors.toMap(rows -> new TableOrigin(rows.table(), rows.origin()), rows -> rows));
     }
 
-    private static List<Object> seriesOf(Receipt receipt) {
-        return List.of(receipt.table(), receipt.batch().member());
-    }
-
-    /** The next copies that have missing rows. */
+    /** The next page of copies that contain missing rows. */
     private List<RestoreCandidate> nextPage(
-            ArchiveReader archive, Map<List<Object>, MissingRows> missing, @Nullable RestoreCandidate last)
+            ArchiveReader archive, Map<TableOrigin, MissingRows> missing, @Nullable RestoreCandidate last)
             throws IOException {
         NavigableSet<RestoreCandidate> page = new TreeSet<>(RestoreCandidate.RESTORE_ORDER);
         AtomicLong order = new AtomicLong();
         Consumer<RestorableRows> collector = rows -> {
             RestoreCandidate candidate = new RestoreCandidate(rows, order.incrementAndGet());
-            MissingRows wanted = missing.get(seriesOf(rows.receipts().get(0)));
+            MissingRows wanted = missing.get(TableOrigin.of(rows));
             if (wanted != null
                     && rows.upTo() > wanted.after()
                     && rows.after() < wanted.upTo()
@@ -149,7 +149,7 @@ final class MissingRowsRestorer {
         Fragment.Select first = new Fragment.Select(List.of(Expr.column(Column.ROW_ID)), List.of(), 1);
         Expr wanted = HighWaterMarks.rowsOf(missing.origin(), missing.after(), missing.upTo());
         AtomicLong found = new AtomicLong();
-        context.databaseCatalog()
+        context.databases()
                 .scanIncludingHeldBack(
                         dbms,
                         new Fragment(missing.table(), wanted, first),

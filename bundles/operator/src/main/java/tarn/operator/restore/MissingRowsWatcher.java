@@ -98,7 +98,7 @@ public final class MissingRowsWatcher implements AutoCloseable {
     /** File databases are checked first, so that an unreachable database server does not delay the start. */
     private Duration runOnce() throws InterruptedException {
         context.switchboard().awaitStart();
-        List<Database> connected = context.databaseCatalog().connected();
+        List<Database> connected = context.databases().connected();
         visited.retainAll(connected);
         searches.keySet().retainAll(connected.stream().map(Database::name).toList());
         connected.stream().filter(MissingRowsWatcher::isFile).forEach(this::checkDatabase);
@@ -117,7 +117,7 @@ public final class MissingRowsWatcher implements AutoCloseable {
         try {
             if (!isFile(database)) {
                 // A server may be restored from a backup while the node runs. This call makes its store notice.
-                context.databaseCatalog().lastSequence(dbms);
+                context.databases().lastSequence(dbms);
             }
             boolean searching = records.searching(dbms);
             if (!visited.contains(database) || (searching && !searches.containsKey(dbms))) {

@@ -125,7 +125,7 @@ final class RestoredRowWriter implements AutoCloseable {
         for (Receipt receipt : rows.receipts()) {
             if (receipt.notes().containsKey(Receipt.ONCE)
                     && !context.switchboard().provides(Replication.class)) {
-                context.databaseCatalog().receiptsWithHash(dbms, receipt.table(), receipt.hash()).stream()
+                context.databases().receiptsWithHash(dbms, receipt.table(), receipt.hash()).stream()
                         .filter(other -> other.rows() > 0 && !other.batch().equals(receipt.batch()))
                         .findFirst()
                         .ifPresent(

@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** Restoring missing or damaged rows from the archive and the log of recent commits. */
 @NullMarked
 package tarn.operator.restore;
 

@@ -23,6 +23,8 @@ import tarn.kit.concurrent.GroupCommitter;
 import tarn.kit.concurrent.GroupCommitter.QueueLimits;
 import tarn.operator.archive.RecentCommitLog;
 import tarn.operator.batch.LoadRequest;
+import tarn.operator.batch.StagedLoad;
+import tarn.operator.write.PendingTableWrite.TableWriteStart;
 
 /** Commits the loads of one database, a group at a time, whatever their tables. */
 public final class DatabaseWriter {
@@ -30,7 +32,7 @@ public final class DatabaseWriter {
 
     private final String dbms;
     private final OperatorContext context;
-    private final DatabaseCatalog databaseCatalog;
+    private final DatabaseCatalog databases;
     private final GroupCommitter<LoadRequest> queue;
     private final StreamingBuffers buffers;
     private final ReentrantLock commitLock = new ReentrantLock(true);
@@ -39,7 +41,7 @@ public final class DatabaseWriter {
     DatabaseWriter(String dbms, OperatorContext context) {
         this.dbms = dbms;
         this.context = context;
-        this.databaseCatalog = context.databaseCatalog();
+        this.databases = context.databases();
         this.queue = new GroupCommitter<>(
                 this::commit, new QueueLimits(MAX_QUEUED_LOADS, context.loadTimeout(), this::notKeepingUp));
         this.buffers = new StreamingBuffers(dbms, context);
@@ -98,15 +100,13 @@ public final class DatabaseWriter {
                     .run(group, releaseLock);
         } catch (TarnException failure) {
             if (group.size() == 1 || failure.code().passing()) {
-                group.forEach(loadRequest -> loadRequest.fail(failure));
+                group.forEach(load -> load.fail(failure));
             } else {
                 // Retry each load alone, so that one caller's bad rows do not fail the others.
-                group.stream()
-                        .filter(loadRequest -> !loadRequest.isDone())
-                        .forEach(loadRequest -> tryCommit(List.of(loadRequest), () -> {}));
+                group.stream().filter(load -> !load.isDone()).forEach(load -> tryCommit(List.of(load), () -> {}));
             }
         } catch (RuntimeException | OutOfMemoryError failure) {
-            group.forEach(loadRequest -> loadRequest.fail(failure));
+            group.forEach(load -> load.fail(failure));
         }
     }
 
@@ -137,8 +137,8 @@ public final class DatabaseWriter {
                 throw failure;
             }
             for (PendingTableWrite tableWrite : writesByTable.values()) {
-                tableWrite.staged().forEach(staged -> staged.loadRequest().succeed(false, copies));
-                tableWrite.duplicates().forEach(loadRequest -> loadRequest.succeed(true, copies));
+                tableWrite.staged().forEach(staged -> staged.load().succeed(false, copies));
+                tableWrite.duplicates().forEach(load -> load.succeed(true, copies));
             }
         }
 
@@ -154,55 +154,53 @@ public final class DatabaseWriter {
                     }
                 }
             } catch (RuntimeException | OutOfMemoryError failure) {
-                LoggerFactory.getLogger(DatabaseWriter.class).warn("Cannot take note of a commit to {}", dbms, failure);
+                LoggerFactory.getLogger(DatabaseWriter.class)
+                        .warn("Cannot update the buffers and statistics after a commit to {}", dbms, failure);
             }
         }
 
         private void recordCommit(PendingTableWrite tableWrite) {
-            for (PendingTableWrite.StagedLoad staged : tableWrite.staged()) {
-                lastRowIds.put(staged.loadRequest().table(), staged.receipt().lastRowId());
+            for (StagedLoad staged : tableWrite.staged()) {
+                lastRowIds.put(staged.load().table(), staged.receipt().lastRowId());
                 buffers.onCommitted(staged, tableWrite.schema(), now);
                 context.statistics().recordLoad(staged, tableWrite.isImmediate(), now);
             }
-            tableWrite.duplicates().forEach(loadRequest -> context.statistics().recordDuplicate(loadRequest, now));
+            tableWrite.duplicates().forEach(load -> context.statistics().recordDuplicate(load, now));
         }
 
-        private void addLoad(LoadRequest loadRequest) {
-            PendingTableWrite tableWrite = writesByTable.computeIfAbsent(loadRequest.table(), this::beginTableWrite);
-            if (loadRequest.isDeduplicated() && addIfDuplicate(loadRequest, tableWrite)) {
+        private void addLoad(LoadRequest load) {
+            PendingTableWrite tableWrite = writesByTable.computeIfAbsent(load.table(), this::beginTableWrite);
+            if (load.isDeduplicated() && addIfDuplicate(load, tableWrite)) {
                 return;
             }
             Schema widened;
             try {
-                widened = checkAdmission(loadRequest, tableWrite);
+                widened = checkAdmission(load, tableWrite);
             } catch (TarnException refusal) {
-                loadRequest.fail(refusal);
+                load.fail(refusal);
                 return;
             }
-            if (loadRequest.batch().rowCount() > 0) {
-                tableWrite.add(loadRequest, widened, this::allocateBatchId);
+            if (load.batch().rowCount() > 0) {
+                tableWrite.add(load, widened, this::allocateBatchId);
             } else {
-                Schema schema =
-                        LoadSchemas.withSystemColumns(loadRequest.batch().schema());
-                databaseCatalog.write(
-                        dbms, List.of(new Write(loadRequest.table(), schema, Rows.of(List.of()), List.of(), null)));
-                context.topology().publishTable(dbms, loadRequest.table(), schema);
-                loadRequest.succeed(false, 0);
+                Schema schema = LoadSchemas.withSystemColumns(load.batch().schema());
+                databases.write(dbms, List.of(new Write(load.table(), schema, Rows.of(List.of()), List.of(), null)));
+                context.topology().publishTable(dbms, load.table(), schema);
+                load.succeed(false, 0);
             }
         }
 
         private PendingTableWrite beginTableWrite(String table) {
-            long after = databaseCatalog.highWaterMarks(dbms, table).getOrDefault(member, 0L);
-            boolean exists = databaseCatalog.schema(dbms, table).isPresent();
+            long after = databases.highWaterMarks(dbms, table).getOrDefault(member, 0L);
+            boolean exists = databases.schema(dbms, table).isPresent();
             if (!exists) {
                 buffers.seal(table);
             }
             if (lastRowIds.getOrDefault(table, -1L) != after) {
-                // This writer did not write the table last, so a replica may have restored batches whose ids it has not
-                // seen.
-                context.batchIds().skipTo(databaseCatalog.lastBatchId(dbms, member));
+                // Another writer changed the table. A replica may have restored batches whose ids are unknown here.
+                context.batchIds().skipTo(databases.lastBatchId(dbms, member));
             }
-            PendingTableWrite.TableWriteStart start = new PendingTableWrite.TableWriteStart(
+            TableWriteStart start = new TableWriteStart(
                     table,
                     member,
                     after,
@@ -213,30 +211,30 @@ public final class DatabaseWriter {
                     start, context.schemas().knownSchema(dbms, table), buffers.openBatch(table, member, after));
         }
 
-        private boolean addIfDuplicate(LoadRequest loadRequest, PendingTableWrite tableWrite) {
-            String hash = loadRequest.hash();
-            List<Receipt> earlier = databaseCatalog.receiptsWithHash(dbms, loadRequest.table(), hash);
+        private boolean addIfDuplicate(LoadRequest load, PendingTableWrite tableWrite) {
+            String hash = load.hash();
+            List<Receipt> earlier = databases.receiptsWithHash(dbms, load.table(), hash);
             if (earlier.isEmpty() && !tableWrite.containsHash(hash)) {
                 return false;
             }
-            tableWrite.addDuplicate(loadRequest, earlier);
+            tableWrite.addDuplicate(load, earlier);
             return true;
         }
 
-        private Schema checkAdmission(LoadRequest loadRequest, PendingTableWrite tableWrite) {
-            String name = dbms + "." + loadRequest.table();
-            if (loadRequest.isDeduplicated() && databaseCatalog.awaitsReceipts(dbms, loadRequest.table())) {
+        private Schema checkAdmission(LoadRequest load, PendingTableWrite tableWrite) {
+            String name = dbms + "." + load.table();
+            if (load.isDeduplicated() && databases.awaitsReceipts(dbms, load.table())) {
                 throw new TarnException(
                         ErrorCode.BUSY,
                         "Table " + name + " has lost receipts, so this file may be stored already."
                                 + " Send it again once they are restored. See: get error log");
             }
             Schema widened = context.schemas()
-                    .widen(name, tableWrite.schema(), loadRequest.batch().schema());
+                    .widen(name, tableWrite.schema(), load.batch().schema());
             if (tableWrite.staged().isEmpty()
-                    && databaseCatalog.schema(dbms, loadRequest.table()).isEmpty()) {
+                    && databases.schema(dbms, load.table()).isEmpty()) {
                 context.schemas().checkTableLimit(name, newTables.size());
-                newTables.add(loadRequest.table());
+                newTables.add(load.table());
             }
             return widened;
         }

@@ -21,7 +21,7 @@ public final class DatabaseWriters implements AutoCloseable {
     private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
 
     private final OperatorContext context;
-    private final DatabaseCatalog databaseCatalog;
+    private final DatabaseCatalog databases;
     private final Map<String, DatabaseWriter> byDatabase = new ConcurrentHashMap<>();
     private final Map<String, List<Object>> resumed = new ConcurrentHashMap<>();
     private final Worker streamer = new Worker("streamer", this::runOnce);
@@ -29,7 +29,7 @@ public final class DatabaseWriters implements AutoCloseable {
 
     public DatabaseWriters(OperatorContext context) {
         this.context = context;
-        this.databaseCatalog = context.databaseCatalog();
+        this.databases = context.databases();
     }
 
     public void start() {
@@ -54,7 +54,7 @@ public final class DatabaseWriters implements AutoCloseable {
                 .flatMap(writer -> writer.buffers().openReceipt(table));
     }
 
-    /** How long it is until time seals a table's buffer, if it has one. */
+    /** The time until a table's buffer reaches its time threshold; empty if it has no buffer. */
     public Optional<Long> microsLeft(String dbms, String table) {
         return Optional.ofNullable(byDatabase.get(dbms))
                 .flatMap(writer -> writer.buffers().microsLeft(table));
@@ -68,7 +68,7 @@ public final class DatabaseWriters implements AutoCloseable {
 
     private Duration runOnce() throws InterruptedException {
         context.switchboard().awaitStart();
-        List<Database> connected = databaseCatalog.connected();
+        List<Database> connected = databases.connected();
         resumed.keySet().retainAll(connected.stream().map(Database::name).toList());
         for (Database database : connected) {
             runIgnoringFailure(() -> resume(database));
@@ -93,15 +93,15 @@ public final class DatabaseWriters implements AutoCloseable {
         if (identity.equals(resumed.get(dbms)) || !context.runState().options().running()) {
             return;
         }
-        for (String table : databaseCatalog.tables(dbms)) {
-            Map<Integer, Long> holdings = databaseCatalog.lastRowIds(dbms, table);
+        for (String table : databases.tables(dbms)) {
+            Map<Integer, Long> highWaterMarks = databases.lastRowIds(dbms, table);
             if (!context.thresholds().of(dbms, table).immediate()) {
                 writerFor(dbms)
-                        .betweenCommits(
-                                buffers -> buffers.recoverHeldBatch(table, member, holdings.getOrDefault(member, 0L)));
+                        .betweenCommits(buffers ->
+                                buffers.recoverHeldBatch(table, member, highWaterMarks.getOrDefault(member, 0L)));
             }
-            if (!holdings.isEmpty()) {
-                databaseCatalog
+            if (!highWaterMarks.isEmpty()) {
+                databases
                         .schema(dbms, table)
                         .ifPresent(schema -> context.topology().publishTable(dbms, table, schema));
             }

@@ -13,18 +13,19 @@ import tarn.api.error.TarnException;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.node.Limits;
 import tarn.api.store.DatabaseCatalog;
+import tarn.operator.batch.StampedRows;
 
 /** Looks up each table's column types, and checks a batch against them and the node's limits. */
 public final class LoadSchemas {
-    private final DatabaseCatalog databaseCatalog;
+    private final DatabaseCatalog databases;
     private final NetworkTopology topology;
     private final Limits limits;
     private final Map<List<String>, MergedSchema> cache = new ConcurrentHashMap<>();
 
     private record MergedSchema(Schema local, Schema published, Schema merged) {}
 
-    public LoadSchemas(DatabaseCatalog databaseCatalog, NetworkTopology topology, Limits limits) {
-        this.databaseCatalog = databaseCatalog;
+    public LoadSchemas(DatabaseCatalog databases, NetworkTopology topology, Limits limits) {
+        this.databases = databases;
         this.topology = topology;
         this.limits = limits;
     }
@@ -46,10 +47,7 @@ public final class LoadSchemas {
         if (cached == null
                 || !cached.local().equals(local)
                 || !cached.published().equals(published)) {
-            List<Column> userColumns = published.merge(local).columns().stream()
-                    .filter(column -> !Column.SYSTEM.contains(column))
-                    .toList();
-            cached = new MergedSchema(local, published, new Schema(userColumns));
+            cached = new MergedSchema(local, published, StampedRows.userColumns(published.merge(local)));
             cache.put(key, cached);
         }
         return cached.merged();
@@ -57,7 +55,7 @@ public final class LoadSchemas {
 
     public Optional<Schema> localSchema(String dbms, String table) {
         try {
-            return databaseCatalog.schema(dbms, table);
+            return databases.schema(dbms, table);
         } catch (TarnException failure) {
             if (failure.code() == ErrorCode.DATABASE_NOT_CONNECTED) {
                 return Optional.empty();
@@ -96,7 +94,7 @@ public final class LoadSchemas {
     /** Refuses a new table if the node is at its limit, counting those that the same commit is about to create. */
     public void checkTableLimit(String name, long pendingTables) {
         long tables = pendingTables
-                + databaseCatalog.connected().stream()
+                + databases.connected().stream()
                         .mapToLong(database -> tableCount(database.name()))
                         .sum();
         if (tables >= limits.tables()) {
@@ -110,7 +108,7 @@ public final class LoadSchemas {
     /** An unreachable database counts as empty, so that it does not stop tables from being created in the others. */
     private int tableCount(String dbms) {
         try {
-            return databaseCatalog.tables(dbms).size();
+            return databases.tables(dbms).size();
         } catch (TarnException unavailable) {
             return 0;
         }

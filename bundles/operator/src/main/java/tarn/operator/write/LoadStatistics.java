@@ -10,6 +10,7 @@ import tarn.api.load.RowBatch;
 import tarn.api.wiring.Switchboard;
 import tarn.columns.time.Timestamps;
 import tarn.operator.batch.LoadRequest;
+import tarn.operator.batch.StagedLoad;
 
 /** Counts what has been loaded since the node started. The counts survive updates of this bundle. */
 public final class LoadStatistics {
@@ -60,25 +61,25 @@ public final class LoadStatistics {
         startMicros = switchboard.retain("operator.start", Timestamps::now);
     }
 
-    void recordLoad(PendingTableWrite.StagedLoad staged, boolean immediate, long now) {
-        RowBatch batch = staged.loadRequest().batch();
-        TableLoadCounters tableLoadCounters = countersOf(batch);
+    void recordLoad(StagedLoad staged, boolean immediate, long now) {
+        RowBatch batch = staged.load().batch();
+        TableLoadCounters counters = countersOf(batch);
         boolean streaming = batch.request().streaming();
-        tableLoadCounters.add(streaming ? LoadCounter.STREAM_CALLS : LoadCounter.FILES, 1);
-        tableLoadCounters.add(streaming ? LoadCounter.STREAM_ROWS : LoadCounter.FILE_ROWS, batch.rowCount());
+        counters.add(streaming ? LoadCounter.STREAM_CALLS : LoadCounter.FILES, 1);
+        counters.add(streaming ? LoadCounter.STREAM_ROWS : LoadCounter.FILE_ROWS, batch.rowCount());
         if (streaming && immediate) {
-            tableLoadCounters.add(LoadCounter.IMMEDIATE_CALLS, 1);
-            tableLoadCounters.add(LoadCounter.IMMEDIATE_ROWS, batch.rowCount());
+            counters.add(LoadCounter.IMMEDIATE_CALLS, 1);
+            counters.add(LoadCounter.IMMEDIATE_ROWS, batch.rowCount());
         }
-        tableLoadCounters.add(LoadCounter.BATCHES, staged.receipt().rows() == batch.rowCount() ? 1 : 0);
-        tableLoadCounters.add(LoadCounter.REJECTED, batch.rejected());
-        tableLoadCounters.touch(now);
+        counters.add(LoadCounter.BATCHES, staged.receipt().rows() == batch.rowCount() ? 1 : 0);
+        counters.add(LoadCounter.REJECTED, batch.rejected());
+        counters.touch(now);
     }
 
-    void recordDuplicate(LoadRequest loadRequest, long now) {
-        TableLoadCounters tableLoadCounters = countersOf(loadRequest.batch());
-        tableLoadCounters.add(LoadCounter.DUPLICATES, 1);
-        tableLoadCounters.touch(now);
+    void recordDuplicate(LoadRequest load, long now) {
+        TableLoadCounters counters = countersOf(load.batch());
+        counters.add(LoadCounter.DUPLICATES, 1);
+        counters.touch(now);
     }
 
     public void recordFailure() {

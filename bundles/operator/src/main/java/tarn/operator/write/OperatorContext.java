@@ -21,7 +21,7 @@ import tarn.operator.batch.BatchIdAllocator;
  */
 public record OperatorContext(
         Switchboard switchboard,
-        DatabaseCatalog databaseCatalog,
+        DatabaseCatalog databases,
         CommitRecords records,
         RecentCommitLog recentCommits,
         NetworkTopology topology,
@@ -60,7 +60,7 @@ public record OperatorContext(
         }
         List<RowSegment> nonEmpty = RowSegment.nonEmpty(segments);
         if (!nonEmpty.isEmpty()) {
-            databaseCatalog.append(dbms, nonEmpty);
+            databases.append(dbms, nonEmpty);
         }
         onStored.run();
         return 0;

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import tarn.api.net.Address;
 import tarn.kit.Options;
 import tarn.kit.schema.IdentifierRules;
@@ -102,6 +103,15 @@ public record OperatorOptions(
             values.put("limit_tables", String.join(",", tables));
         }
         return values;
+    }
+
+    /** The extension of archive files; null if the archive is off. */
+    @Nullable
+    String archiveExtension() {
+        if (!archive) {
+            return null;
+        }
+        return compress ? "json.gz" : "json";
     }
 
     public OperatorOptions stopped() {

@@ -18,10 +18,12 @@ import tarn.api.store.Write;
 import tarn.kit.load.BufferThresholds.BufferThreshold;
 import tarn.operator.batch.BatchReceipts;
 import tarn.operator.batch.LoadRequest;
+import tarn.operator.batch.StagedLoad;
 import tarn.operator.batch.StampedRows;
+import tarn.operator.batch.StampedRows.BatchRows;
 
 /** What one commit will add to one table. Nothing outside this object changes until the commit succeeds. */
-public final class PendingTableWrite {
+final class PendingTableWrite {
     private final TableWriteStart start;
     private final List<StagedLoad> staged = new ArrayList<>();
     private final List<LoadRequest> duplicates = new ArrayList<>();
@@ -40,9 +42,6 @@ public final class PendingTableWrite {
      */
     record TableWriteStart(
             String table, int member, long after, long now, BufferThreshold threshold, OperatorOptions options) {}
-
-    /** A load, and its batch's receipt as it was just after the load's rows were added. */
-    public record StagedLoad(LoadRequest loadRequest, Receipt receipt, boolean closesBatch) {}
 
     PendingTableWrite(TableWriteStart start, Schema schema, @Nullable Receipt openBatch) {
         this.start = start;
@@ -64,34 +63,34 @@ public final class PendingTableWrite {
     }
 
     /** Stages a duplicate. It is answered only once the replicas hold the batches that it repeats. */
-    void addDuplicate(LoadRequest loadRequest, Collection<Receipt> earlier) {
-        duplicates.add(loadRequest);
+    void addDuplicate(LoadRequest load, Collection<Receipt> earlier) {
+        duplicates.add(load);
         duplicatedReceipts.addAll(earlier);
     }
 
-    void add(LoadRequest loadRequest, Schema widened, Supplier<BatchId> ids) {
+    void add(LoadRequest load, Schema widened, Supplier<BatchId> ids) {
         schema = widened;
-        if (!addedColumns.equals(loadRequest.batch().schema())) {
-            addedColumns = addedColumns.merge(loadRequest.batch().schema());
+        if (!addedColumns.equals(load.batch().schema())) {
+            addedColumns = addedColumns.merge(load.batch().schema());
         }
-        Receipt receipt =
-                loadRequest.isBuffered() && openBatch != null ? openBatch : beginBatch(loadRequest, ids.get());
-        lastRowId += loadRequest.batch().rowCount();
-        receipt = BatchReceipts.withRows(receipt, loadRequest.batch(), lastRowId);
-        boolean closesBatch = !loadRequest.isBuffered() || BatchReceipts.isDue(receipt, start.threshold(), 0);
-        if (loadRequest.isBuffered()) {
+        Receipt receipt = load.isBuffered() && openBatch != null ? openBatch : beginBatch(load, ids.get());
+        lastRowId += load.batch().rowCount();
+        receipt = BatchReceipts.withRows(receipt, load.batch(), lastRowId);
+        boolean closesBatch = !load.isBuffered() || BatchReceipts.isDue(receipt, start.threshold(), 0);
+        if (load.isBuffered()) {
             receipt = closesBatch ? receipt.released() : receipt;
             openBatch = closesBatch ? null : receipt;
-        } else if (loadRequest.isDeduplicated()) {
+        } else if (load.isDeduplicated()) {
             hashes.add(receipt.hash());
         }
         receipts.put(receipt.batch(), receipt);
-        staged.add(new StagedLoad(loadRequest, receipt, closesBatch));
+        staged.add(new StagedLoad(load, receipt, closesBatch));
     }
 
-    private Receipt beginBatch(LoadRequest loadRequest, BatchId id) {
-        Receipt receipt = BatchReceipts.newReceipt(loadRequest, id, lastRowId, start.now(), start.options());
-        if (loadRequest.isBuffered() && !start.threshold().immediate()) {
+    private Receipt beginBatch(LoadRequest load, BatchId id) {
+        Receipt receipt = BatchReceipts.newReceipt(
+                load, id, lastRowId, start.now(), start.options().archiveExtension());
+        if (load.isBuffered() && !start.threshold().immediate()) {
             return BatchReceipts.withHold(receipt, start.threshold().micros(), start.now());
         }
         return openBatch != null && BatchReceipts.isHeld(openBatch)
@@ -106,10 +105,9 @@ public final class PendingTableWrite {
     List<RowSegment> segments() {
         List<RowSegment> segments = new ArrayList<>();
         if (!staged.isEmpty()) {
-            List<StampedRows.BatchRows> parts = staged.stream()
-                    .map(each -> new StampedRows.BatchRows(
-                            each.loadRequest().batch().rows(),
-                            each.receipt().batch().id()))
+            List<BatchRows> parts = staged.stream()
+                    .map(each -> new BatchRows(
+                            each.load().batch().rows(), each.receipt().batch().id()))
                     .toList();
             Rows rows = new StampedRows(parts, start.member(), start.after(), start.now());
             Write write = new Write(
@@ -127,9 +125,7 @@ public final class PendingTableWrite {
     }
 
     long jsonBytes() {
-        return staged.stream()
-                .mapToLong(each -> each.loadRequest().batch().bytes())
-                .sum();
+        return staged.stream().mapToLong(each -> each.load().batch().bytes()).sum();
     }
 
     List<StagedLoad> staged() {

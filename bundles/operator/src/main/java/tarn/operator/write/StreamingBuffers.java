@@ -19,7 +19,7 @@ import tarn.columns.time.Timestamps;
 import tarn.operator.archive.BatchArchiver;
 import tarn.operator.archive.ReceivedBodies;
 import tarn.operator.batch.BatchReceipts;
-import tarn.operator.write.PendingTableWrite.StagedLoad;
+import tarn.operator.batch.StagedLoad;
 
 /**
  * One database's streaming buffers. A buffer is a batch that is still open. Its rows are already stored, so a restart
@@ -27,7 +27,7 @@ import tarn.operator.write.PendingTableWrite.StagedLoad;
  */
 public final class StreamingBuffers {
     private final String dbms;
-    private final DatabaseCatalog databaseCatalog;
+    private final DatabaseCatalog databases;
     private final OperatorContext context;
     private final BatchArchiver archiver;
     private final Map<String, StreamingBuffer> byTable = new ConcurrentHashMap<>();
@@ -57,7 +57,7 @@ public final class StreamingBuffers {
     StreamingBuffers(String dbms, OperatorContext context) {
         this.dbms = dbms;
         this.context = context;
-        this.databaseCatalog = context.databaseCatalog();
+        this.databases = context.databases();
 
         this.archiver = context.archiver();
     }
@@ -93,18 +93,18 @@ public final class StreamingBuffers {
     }
 
     /** Records a committed load, and queues its batch for the archive if the load closed it. */
-    void onCommitted(StagedLoad stagedLoad, Schema types, long insertMicros) {
-        Receipt receipt = stagedLoad.receipt();
-        StreamingBuffer buffer = stagedLoad.loadRequest().isBuffered() ? byTable.get(receipt.table()) : null;
+    void onCommitted(StagedLoad staged, Schema types, long insertMicros) {
+        Receipt receipt = staged.receipt();
+        StreamingBuffer buffer = staged.load().isBuffered() ? byTable.get(receipt.table()) : null;
         ReceivedBodies bodies = buffer == null ? archiver.newBodies(receipt) : buffer.bodies();
-        if (stagedLoad.closesBatch()) {
-            bodies.appendLast(stagedLoad, types, insertMicros);
+        if (staged.closesBatch()) {
+            bodies.appendLast(staged, types, insertMicros);
             archiver.enqueue(dbms, receipt, bodies);
             if (buffer != null) {
                 byTable.remove(receipt.table());
             }
         } else {
-            bodies.append(stagedLoad, types, insertMicros);
+            bodies.append(staged, types, insertMicros);
             byTable.put(
                     receipt.table(),
                     buffer == null
@@ -147,10 +147,11 @@ public final class StreamingBuffers {
         }
         Receipt receipt = buffer.receipt();
         if (BatchReceipts.isHeld(receipt) && isFullyStored(receipt)) {
-            Write shown = rewriteReceipt(receipt.released());
+            Write released = rewriteReceipt(receipt.released());
             context.replicateReceipts(
                     dbms,
-                    List.of(new RowSegment(receipt.batch().member(), receipt.lastRowId(), receipt.lastRowId(), shown)));
+                    List.of(new RowSegment(
+                            receipt.batch().member(), receipt.lastRowId(), receipt.lastRowId(), released)));
         }
         byTable.remove(table);
         archiver.enqueue(dbms, receipt, buffer.bodies());
@@ -161,12 +162,11 @@ public final class StreamingBuffers {
         if (recoveredTables.contains(table)) {
             return;
         }
-        Optional<Receipt> held = databaseCatalog.receiptsAfter(dbms, table, member, lastRowId - 1, 1).stream()
+        Optional<Receipt> held = databases.receiptsAfter(dbms, table, member, lastRowId - 1, 1).stream()
                 .findFirst()
                 .flatMap(last -> last.number(BatchReceipts.OPEN_BATCH_NOTE) == 0
                         ? Optional.of(last)
-                        : databaseCatalog.receipt(
-                                dbms, new BatchId(member, last.number(BatchReceipts.OPEN_BATCH_NOTE))))
+                        : databases.receipt(dbms, new BatchId(member, last.number(BatchReceipts.OPEN_BATCH_NOTE))))
                 .filter(receipt ->
                         receipt.notes().containsKey(Receipt.HELD_FOR) || receipt.heldMicros(Timestamps.now()) > 0);
         recoveredTables.add(table);
@@ -192,7 +192,7 @@ public final class StreamingBuffers {
      * Whether the database has all of a batch. If not, as after a drop, rewriting its receipt would claim missing rows.
      */
     private boolean isFullyStored(Receipt receipt) {
-        return databaseCatalog
+        return databases
                 .receipt(dbms, receipt.batch())
                 .filter(found -> found.lastRowId() == receipt.lastRowId())
                 .isPresent();
@@ -200,7 +200,7 @@ public final class StreamingBuffers {
 
     private Write rewriteReceipt(Receipt receipt) {
         Write write = new Write(receipt.table(), Schema.EMPTY, Rows.of(List.of()), List.of(receipt), null);
-        databaseCatalog.write(dbms, List.of(write));
+        databases.write(dbms, List.of(write));
         return write;
     }
 }
