@@ -124,7 +124,7 @@ record ClusterCommands(
                     member.address().port(),
                     member.main(),
                     state.replica().isEmpty(),
-                    snapshot.state(state),
+                    snapshot.stateOf(state),
                     snapshot.lag(state)));
         }
         if (!json) {
@@ -149,7 +149,7 @@ record ClusterCommands(
         ClusterSnapshot snapshot = view.freshSnapshot();
         List<List<Object>> rows = new ArrayList<>();
         for (ReplicatedTable table : selectedTables(snapshot, options, call.caller())) {
-            Map<Integer, Long> all = snapshot.combinedHoldings().getOrDefault(table, Map.of());
+            Map<Integer, Long> all = snapshot.combinedMarks().getOrDefault(table, Map.of());
             for (int origin : new TreeSet<>(all.keySet())) {
                 long last = all.getOrDefault(origin, 0L);
                 for (MemberSnapshot state : snapshot.members()) {
@@ -169,19 +169,11 @@ record ClusterCommands(
         List<List<Object>> rows = new ArrayList<>();
         for (ReplicatedTable table : selectedTables(snapshot, options, call.caller())) {
             for (MemberSnapshot state : snapshot.members()) {
-                long missing =
-                        state.missingRows(table, snapshot.combinedHoldings().getOrDefault(table, Map.of()));
-                long loaded = state.holdings().getOrDefault(table, Map.of()).values().stream()
+                long missing = state.missingRows(table, snapshot.combinedMarks().getOrDefault(table, Map.of()));
+                long loaded = state.highWaterMarks().getOrDefault(table, Map.of()).values().stream()
                         .mapToLong(Long::longValue)
                         .sum();
-                String result = state.status().isEmpty()
-                        ? "unreachable"
-                        : missing > 0
-                                ? "behind"
-                                : state.replica()
-                                        .map(replica -> comparator.compare(
-                                                replica, table, call.request().cancellation()))
-                                        .orElse(ReplicaContentComparator.IN_SYNC);
+                String result = dataTestResult(state, table, missing, call);
                 rows.add(List.of(table.dbms(), table.table(), state.member().name(), loaded, missing, result));
             }
         }
@@ -189,10 +181,23 @@ record ClusterCommands(
                 new Reply.Table(List.of("DBMS", "Table", "Node", "Rows Loaded", "Missing Rows", "Result"), rows));
     }
 
+    private String dataTestResult(MemberSnapshot state, ReplicatedTable table, long missingRows, Invocation call) {
+        if (state.status().isEmpty()) {
+            return "unreachable";
+        }
+        if (missingRows > 0) {
+            return "behind";
+        }
+        return state.replica()
+                .map(replica ->
+                        comparator.compare(replica, table, call.request().cancellation()))
+                .orElse(ReplicaContentComparator.IN_SYNC);
+    }
+
     private static List<ReplicatedTable> selectedTables(ClusterSnapshot snapshot, Options options, Caller caller) {
         Optional<String> dbms = IdentifierRules.databaseFilter(options, caller);
         Optional<String> name = IdentifierRules.tableFilter(options);
-        return snapshot.combinedHoldings().keySet().stream()
+        return snapshot.combinedMarks().keySet().stream()
                 .filter(table -> caller.sees(table.dbms()))
                 .filter(table -> dbms.map(table.dbms()::equals).orElse(true)
                         && name.map(table.table()::equals).orElse(true))

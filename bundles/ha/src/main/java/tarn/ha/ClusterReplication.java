@@ -65,21 +65,21 @@ public final class ClusterReplication implements Replication, Endpoint, Commands
             @Reference Switchboard switchboard,
             @Reference Settings settings,
             @Reference Home home,
-            @Reference DatabaseCatalog databaseCatalog,
+            @Reference DatabaseCatalog databases,
             @Reference CommitRecords records,
             @Reference NetworkTopology topology,
-            @Reference PeerClient peerClient,
+            @Reference PeerClient peers,
             @Reference ErrorLog errors) {
         replicationSettings = new ReplicationSettings(settings);
-        local = new LocalReplica(databaseCatalog, records, topology, replicationSettings);
+        local = new LocalReplica(databases, records, topology, replicationSettings);
         client = new ReplicaClient(
-                peerClient, topology, home, Duration.ofMillis(launch.number("replica.timeout.millis", 1_500)));
+                peers, topology, home, Duration.ofMillis(launch.number("replica.timeout.millis", 1_500)));
         stateFile = new ReplicaStateFile(home);
         replicas = new ReplicaMonitor(switchboard, topology, client, local, stateFile, this::wakeCatchUp);
         distributor = new ReplicaDistributor(local, client, replicationSettings, replicas);
         originGuard = new OriginGuard(switchboard, topology, local, replicas);
         completeness = new CompletenessChecker(local, replicationSettings, replicas);
-        ReplicaContentComparator comparator = new ReplicaContentComparator(databaseCatalog, local, client);
+        ReplicaContentComparator comparator = new ReplicaContentComparator(databases, local, client);
         endpoint = new ReplicaEndpoint(
                 topology,
                 home,
@@ -180,6 +180,6 @@ public final class ClusterReplication implements Replication, Endpoint, Commands
 
     @Override
     public List<MetricSample> samples() {
-        return view.readings();
+        return view.samples();
     }
 }

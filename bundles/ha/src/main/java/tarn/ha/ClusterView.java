@@ -13,6 +13,7 @@ import tarn.api.ledger.ClusterMember;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.monitor.MetricSource.MetricSample;
 import tarn.api.store.HighWaterMarks;
+import tarn.ha.protocol.OwnCluster;
 import tarn.ha.protocol.ReplicaStatus;
 import tarn.ha.protocol.ReplicatedTable;
 import tarn.ha.state.LocalReplica;
@@ -20,7 +21,7 @@ import tarn.ha.state.RemoteReplica;
 import tarn.ha.state.ReplicaMonitor;
 import tarn.ha.state.ReplicationSettings;
 
-/** Takes snapshots of the members' holdings and reachability, for commands and metrics. */
+/** Takes snapshots of the members' high-water marks and reachability, for commands and metrics. */
 record ClusterView(
         NetworkTopology topology, LocalReplica local, ReplicationSettings settings, ReplicaMonitor replicas) {
     /**
@@ -33,25 +34,25 @@ record ClusterView(
             ClusterMember member,
             Optional<RemoteReplica> replica,
             Optional<ReplicaStatus> status,
-            Map<ReplicatedTable, Map<Integer, Long>> holdings) {
+            Map<ReplicatedTable, Map<Integer, Long>> highWaterMarks) {
         long missingRows(ReplicatedTable table, Map<Integer, Long> combined) {
-            return HighWaterMarks.missingRows(holdings.getOrDefault(table, Map.of()), combined);
+            return HighWaterMarks.missingRows(highWaterMarks.getOrDefault(table, Map.of()), combined);
         }
     }
 
     /**
      * The state of all members at one moment.
      *
-     * @param combinedHoldings the union of their holdings
+     * @param combinedMarks the union of their high-water marks
      */
-    record ClusterSnapshot(List<MemberSnapshot> members, Map<ReplicatedTable, Map<Integer, Long>> combinedHoldings) {
+    record ClusterSnapshot(List<MemberSnapshot> members, Map<ReplicatedTable, Map<Integer, Long>> combinedMarks) {
         long lag(MemberSnapshot state) {
-            return combinedHoldings.entrySet().stream()
+            return combinedMarks.entrySet().stream()
                     .mapToLong(table -> state.missingRows(table.getKey(), table.getValue()))
                     .sum();
         }
 
-        String state(MemberSnapshot state) {
+        String stateOf(MemberSnapshot state) {
             if (state.status().isEmpty()) {
                 return "unreachable";
             }
@@ -69,11 +70,8 @@ record ClusterView(
 
     /** Waits for a current status from each replica, then takes a snapshot. */
     ClusterSnapshot freshSnapshot() {
-        long askedNanos = System.nanoTime();
         try {
-            for (RemoteReplica replica : replicas.all()) {
-                replicas.awaitKnownAt(replica, askedNanos);
-            }
+            replicas.awaitCurrentStatuses();
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
         }
@@ -83,54 +81,54 @@ record ClusterView(
     private ClusterSnapshot snapshot() {
         List<MemberSnapshot> members = new ArrayList<>();
         Map<ReplicatedTable, Map<Integer, Long>> combined = new TreeMap<>();
-        for (ClusterMember member : topology.ownCluster().map(Cluster::members).orElse(List.of())) {
+        for (ClusterMember member : OwnCluster.members(topology)) {
             Optional<RemoteReplica> replica = replicas.find(member.id());
             Optional<ReplicaStatus> status = replica.isPresent() ? replica.get().status() : Optional.of(local.status());
-            Map<ReplicatedTable, Map<Integer, Long>> holdings = new HashMap<>(replica.map(RemoteReplica::holdings)
-                    .orElseGet(() -> status.orElseThrow().holdings()));
-            members.add(new MemberSnapshot(member, replica, status, holdings));
-            holdings.forEach((table, rows) -> combined.merge(table, rows, HighWaterMarks::max));
+            Map<ReplicatedTable, Map<Integer, Long>> highWaterMarks =
+                    new HashMap<>(replica.map(RemoteReplica::highWaterMarks)
+                            .orElseGet(() -> status.orElseThrow().highWaterMarks()));
+            members.add(new MemberSnapshot(member, replica, status, highWaterMarks));
+            highWaterMarks.forEach((table, rows) -> combined.merge(table, rows, HighWaterMarks::max));
         }
         // The rows of a dropped table do not count as missing, though an unreachable member may still have them.
-        local.drops().stream().filter(dropRecord -> dropRecord.range() == null).forEach(dropRecord -> {
-            ReplicatedTable table = new ReplicatedTable(dropRecord.dbms(), dropRecord.table());
-            members.forEach(state -> state.holdings().merge(table, dropRecord.frontier(), HighWaterMarks::max));
-            combined.computeIfPresent(
-                    table, (key, rows) -> HighWaterMarks.covers(dropRecord.frontier(), rows) ? null : rows);
+        local.drops().stream().filter(drop -> drop.range() == null).forEach(drop -> {
+            ReplicatedTable table = new ReplicatedTable(drop.dbms(), drop.table());
+            members.forEach(state -> state.highWaterMarks().merge(table, drop.frontier(), HighWaterMarks::max));
+            combined.computeIfPresent(table, (key, rows) -> HighWaterMarks.covers(drop.frontier(), rows) ? null : rows);
         });
         return new ClusterSnapshot(members, combined);
     }
 
-    List<MetricSample> readings() {
+    List<MetricSample> samples() {
         ClusterSnapshot snapshot = snapshot();
-        List<MetricSample> readings = new ArrayList<>();
+        List<MetricSample> samples = new ArrayList<>();
         for (MemberSnapshot state : snapshot.members()) {
             Map<String, String> labels = Map.of(
                     "member",
                     Integer.toString(state.member().id()),
                     "name",
                     state.member().name());
-            readings.add(new MetricSample(
+            samples.add(new MetricSample(
                     "tarn_replica_lag_rows", "Rows of the cluster that a member lacks", labels, (double)
                             snapshot.lag(state)));
-            readings.add(new MetricSample(
+            samples.add(new MetricSample(
                     "tarn_replica_up",
                     "Whether a member answers",
                     labels,
                     state.status().isPresent() ? 1 : 0));
             state.replica().ifPresent(replica -> {
-                readings.add(new MetricSample(
+                samples.add(new MetricSample(
                         "tarn_replica_rows_sent_total",
                         "Rows sent to a member",
                         labels,
                         replica.rowsSent.doubleValue()));
-                readings.add(new MetricSample(
+                samples.add(new MetricSample(
                         "tarn_replica_rows_received_total",
                         "Rows received from a member",
                         labels,
                         replica.rowsReceived.doubleValue()));
             });
         }
-        return readings;
+        return samples;
     }
 }

@@ -2,7 +2,6 @@ package tarn.ha;
 
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -78,7 +77,7 @@ record CompletenessChecker(LocalReplica local, ReplicationSettings settings, Rep
         long deadline = System.nanoTime() + PUSH_WAIT.toNanos();
         for (ReplicatedTable table :
                 replica.tablesAhead().stream().filter(tables).toList()) {
-            Map<Integer, Long> remote = replica.holdings(table);
+            Map<Integer, Long> remote = replica.highWaterMarks(table);
             for (long rows = local.missingRows(table, remote); rows > 0; rows = local.missingRows(table, remote)) {
                 if (rows > MAX_AWAITED_ROWS || replica.status().isEmpty() || System.nanoTime() - deadline > 0) {
                     return Optional.of("This member is behind: it lacks %d rows of %s that %s holds."
@@ -107,10 +106,9 @@ record CompletenessChecker(LocalReplica local, ReplicationSettings settings, Rep
         if (replicas.all().isEmpty()) {
             return Optional.empty();
         }
-        Map<Integer, Long> common = new HashMap<>(local.holdings(table));
+        Map<Integer, Long> common = local.highWaterMarks(table);
         for (RemoteReplica replica : replicas.all()) {
-            Map<Integer, Long> remote = replica.holdings(table);
-            common.replaceAll((member, rowId) -> Math.min(rowId, remote.getOrDefault(member, 0L)));
+            common = replica.commonMarks(table, common);
         }
         return Optional.of(HighWaterMarks.rowsOf(common));
     }

@@ -43,7 +43,7 @@ final class OriginGuard {
     /** The origin id under which new rows of these tables may be numbered. */
     int originFor(String dbms, Collection<String> tables) {
         if (!confirmed.get()) {
-            awaitFirstContacts();
+            awaitLedgerAndReplicas();
         }
         synchronized (this) {
             int origin = topology.origin();
@@ -54,7 +54,7 @@ final class OriginGuard {
                 for (String table : tables) {
                     if (isAhead(replica, new ReplicatedTable(dbms, table), origin)) {
                         return renewOrigin(replica.member().name() + " holds rows of " + dbms + "." + table
-                                + " that were taken in here and are missing");
+                                + " that were loaded here and are missing");
                     }
                 }
             }
@@ -78,7 +78,7 @@ final class OriginGuard {
     }
 
     private boolean isAhead(RemoteReplica replica, ReplicatedTable table, int origin) {
-        Long remoteRowId = replica.holdings(table).get(origin);
+        Long remoteRowId = replica.highWaterMarks(table).get(origin);
         return remoteRowId != null && local.missingRows(table, Map.of(origin, remoteRowId)) > 0;
     }
 
@@ -89,17 +89,14 @@ final class OriginGuard {
         return origin;
     }
 
-    private void awaitFirstContacts() {
+    private void awaitLedgerAndReplicas() {
         long startNanos = System.nanoTime();
         try {
             while (topology.ledgerState() == NetworkTopology.LedgerState.STARTING
                     && System.nanoTime() - startNanos < LEDGER_TIMEOUT_NANOS) {
                 TimeUnit.MILLISECONDS.sleep(POLL_MILLIS);
             }
-            long askedNanos = System.nanoTime();
-            for (RemoteReplica replica : replicas.all()) {
-                replicas.awaitKnownAt(replica, askedNanos);
-            }
+            replicas.awaitCurrentStatuses();
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
             throw new TarnException(ErrorCode.BUSY, "The node is stopping. Send the rows again later.", interrupted);

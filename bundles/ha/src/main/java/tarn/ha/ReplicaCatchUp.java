@@ -9,6 +9,7 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.node.ErrorLog;
+import tarn.ha.protocol.PullRequest;
 import tarn.ha.protocol.ReplicaStatus;
 import tarn.ha.protocol.ReplicatedTable;
 import tarn.ha.state.LocalReplica;
@@ -19,7 +20,7 @@ import tarn.ha.state.ReplicationSettings;
 
 /**
  * Transfers the rows that members lack, one payload per table and origin in each round. Each payload commits
- * separately, so an interrupted transfer resumes from the holdings.
+ * separately, so an interrupted transfer resumes from the high-water marks.
  */
 final class ReplicaCatchUp {
     private static final Duration POLL_INTERVAL = Duration.ofMillis(250);
@@ -58,7 +59,7 @@ final class ReplicaCatchUp {
             }
             if (settings.isDistributing()
                     && replica.status().filter(ReplicaStatus::needsPush).isPresent()) {
-                for (var table : local.status().holdings().entrySet()) {
+                for (var table : local.status().highWaterMarks().entrySet()) {
                     progress |= tryTransfer(
                             replica, () -> distributor.pushMissing(replica, table.getKey(), table.getValue()));
                 }
@@ -75,14 +76,15 @@ final class ReplicaCatchUp {
 
     private boolean pullTable(RemoteReplica replica, ReplicatedTable table) {
         boolean progress = false;
-        for (Map.Entry<Integer, Long> origin : replica.holdings(table).entrySet()) {
+        for (Map.Entry<Integer, Long> origin : replica.highWaterMarks(table).entrySet()) {
             long localRowId = local.lastRowId(table, origin.getKey());
             if (localRowId < origin.getValue()) {
                 long since = topology.origins().contains(origin.getKey())
                         ? ReplicationSettings.NO_START_DATE
                         : settings.sinceMicros();
+                PullRequest request = new PullRequest(table, origin.getKey(), localRowId, since);
                 replica.rowsReceived.addAndGet(
-                        distributor.client().pull(replica.member(), table, origin.getKey(), since, local));
+                        distributor.client().pull(replica.member(), request, local::applyPayload));
                 progress |= local.lastRowId(table, origin.getKey()) > localRowId;
             }
         }

@@ -1,9 +1,5 @@
 package tarn.ha;
 
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
-import java.io.IOException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -18,14 +14,14 @@ import tarn.api.query.Fragment;
 import tarn.api.store.DatabaseCatalog;
 import tarn.api.store.HighWaterMarks;
 import tarn.columns.vector.ScalarValues;
+import tarn.ha.protocol.DigestScope;
 import tarn.ha.protocol.ReplicaClient;
 import tarn.ha.protocol.ReplicatedTable;
-import tarn.ha.protocol.ReplicationCodec;
 import tarn.ha.state.LocalReplica;
 import tarn.ha.state.RemoteReplica;
 
 /** Compares the rows that two members both hold of a table, by a digest that does not depend on their order. */
-public record ReplicaContentComparator(DatabaseCatalog databaseCatalog, LocalReplica local, ReplicaClient client) {
+record ReplicaContentComparator(DatabaseCatalog databases, LocalReplica local, ReplicaClient client) {
     static final String IN_SYNC = "in sync";
 
     /** A drop may reach one member first, so a difference is checked again. */
@@ -33,19 +29,6 @@ public record ReplicaContentComparator(DatabaseCatalog databaseCatalog, LocalRep
 
     /** The golden ratio as a 64-bit fraction, which spreads nearby values far apart. */
     private static final long MULTIPLIER = 0x9E3779B97F4A7C15L;
-
-    /** Some columns of the rows within some holdings. */
-    public record DigestScope(ReplicatedTable table, Map<Integer, Long> holdings, Schema columns) {
-        public void write(DataOutputStream out) throws IOException {
-            ReplicationCodec.writeHoldings(out, Map.of(table, holdings));
-            ReplicationCodec.writeSchema(out, columns);
-        }
-
-        static DigestScope read(DataInputStream in) throws IOException {
-            var only = ReplicationCodec.readHoldings(in).entrySet().iterator().next();
-            return new DigestScope(only.getKey(), only.getValue(), ReplicationCodec.readSchema(in));
-        }
-    }
 
     /** What {@code test cluster data} says of a replica. */
     String compare(RemoteReplica replica, ReplicatedTable table, Cancellation cancellation) {
@@ -63,9 +46,7 @@ public record ReplicaContentComparator(DatabaseCatalog databaseCatalog, LocalRep
     }
 
     private boolean digestsMatch(RemoteReplica replica, ReplicatedTable table, Cancellation cancellation) {
-        Map<Integer, Long> common = new HashMap<>(local.holdings(table));
-        common.replaceAll(
-                (origin, rowId) -> Math.min(rowId, replica.holdings(table).getOrDefault(origin, 0L)));
+        Map<Integer, Long> common = replica.commonMarks(table, local.highWaterMarks(table));
         DigestScope scope =
                 new DigestScope(table, common, local.isReplicated(table.dbms()) ? schema(table) : Schema.EMPTY);
         return digest(scope, cancellation) == client.fetchDigest(replica.member(), scope);
@@ -79,9 +60,9 @@ public record ReplicaContentComparator(DatabaseCatalog databaseCatalog, LocalRep
                     scope.columns().columns().stream().map(Expr::column).toList();
             Fragment rows = new Fragment(
                     scope.table().table(),
-                    HighWaterMarks.rowsOf(scope.holdings()),
+                    HighWaterMarks.rowsOf(scope.highWaterMarks()),
                     new Fragment.Select(outputs, List.of(), Fragment.Select.ALL));
-            databaseCatalog.scanIncludingHeldBack(scope.table().dbms(), rows, cancellation, block -> {
+            databases.scanIncludingHeldBack(scope.table().dbms(), rows, cancellation, block -> {
                 sum[0] += digest(block);
                 return true;
             });
@@ -90,7 +71,7 @@ public record ReplicaContentComparator(DatabaseCatalog databaseCatalog, LocalRep
     }
 
     private Schema schema(ReplicatedTable table) {
-        return databaseCatalog.schema(table.dbms(), table.table()).orElse(new Schema(Column.SYSTEM));
+        return databases.schema(table.dbms(), table.table()).orElse(new Schema(Column.SYSTEM));
     }
 
     private static long digest(Block block) {

@@ -111,10 +111,10 @@ record ReplicaDistributor(
     /**
      * Pushes one payload for each origin whose rows a replica lacks in a table. Returns whether the replica advanced.
      */
-    boolean pushMissing(RemoteReplica replica, ReplicatedTable table, Map<Integer, Long> localHoldings) {
+    boolean pushMissing(RemoteReplica replica, ReplicatedTable table, Map<Integer, Long> localMarks) {
         boolean progress = false;
-        for (Map.Entry<Integer, Long> origin : localHoldings.entrySet()) {
-            long remoteRowId = replica.holdings(table).getOrDefault(origin.getKey(), 0L);
+        for (Map.Entry<Integer, Long> origin : localMarks.entrySet()) {
+            long remoteRowId = replica.highWaterMarks(table).getOrDefault(origin.getKey(), 0L);
             progress |= remoteRowId < origin.getValue()
                     && pushNext(replica, table, origin.getKey(), remoteRowId) > remoteRowId;
         }
@@ -136,7 +136,7 @@ record ReplicaDistributor(
     private long pushNext(RemoteReplica replica, ReplicatedTable table, int origin, long after) {
         long since = origin == replica.member().id()
                 ? ReplicationSettings.NO_START_DATE
-                : replica.status().map(ReplicaStatus::since).orElse(ReplicationSettings.NO_START_DATE);
+                : replica.status().map(ReplicaStatus::sinceMicros).orElse(ReplicationSettings.NO_START_DATE);
         return push(replica, local.nextPayload(table, origin, after, since)).get(0);
     }
 
@@ -145,7 +145,7 @@ record ReplicaDistributor(
         for (int i = 0; i < remoteRowIds.size(); i++) {
             RowSegment segment = payload.segments().get(i);
             ReplicatedTable table = new ReplicatedTable(payload.dbms(), segment.table());
-            replica.recordHoldings(table, Map.of(segment.member(), remoteRowIds.get(i)));
+            replica.recordMarks(table, Map.of(segment.member(), remoteRowIds.get(i)));
             if (remoteRowIds.get(i) > segment.upTo()) {
                 replica.refreshLag(table, local);
             } else if (remoteRowIds.get(i) == segment.upTo()) {

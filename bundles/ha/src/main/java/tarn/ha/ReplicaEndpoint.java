@@ -8,17 +8,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import tarn.api.command.Right;
-import tarn.api.error.ErrorCode;
-import tarn.api.error.TarnException;
 import tarn.api.http.Endpoint;
 import tarn.api.http.Exchange;
 import tarn.api.http.Route;
-import tarn.api.ledger.Cluster;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.node.Home;
 import tarn.api.replication.ReplicaRelayProtocol;
 import tarn.api.store.RowSegment;
 import tarn.ha.protocol.BlockSpool;
+import tarn.ha.protocol.DigestScope;
+import tarn.ha.protocol.OwnCluster;
+import tarn.ha.protocol.PullRequest;
 import tarn.ha.protocol.ReplicaClient;
 import tarn.ha.protocol.ReplicaClient.ReplicaRequestHeader;
 import tarn.ha.protocol.ReplicaStatus;
@@ -60,14 +60,7 @@ record ReplicaEndpoint(
         }
         DataInputStream in = new DataInputStream(exchange.body());
         ReplicaRequestHeader header = ReplicaRequestHeader.read(in);
-        boolean addressedHere = header.to() == topology.memberId()
-                && topology.ownCluster().map(Cluster::id).equals(Optional.of(header.cluster()));
-        if (!addressedHere) {
-            throw new TarnException(
-                    ErrorCode.UNREACHABLE,
-                    "The node at this address is not member %d of the caller's cluster. If that member is gone, drop its policy."
-                            .formatted(header.to()));
-        }
+        OwnCluster.requireAddressedHere(topology, header.cluster(), header.to());
         Optional<RemoteReplica> caller = replicas.find(header.from());
         caller.ifPresent(replica -> replica.onCall(header.runId()));
         switch (exchange.path()) {
@@ -78,13 +71,13 @@ record ReplicaEndpoint(
                 ReplicationCodec.writeList(out, rowIds, out::writeLong);
             }
             case ReplicaClient.DIGEST_PATH -> {
-                long digest = comparator.digest(ReplicaContentComparator.DigestScope.read(in), exchange.cancellation());
+                long digest = comparator.digest(DigestScope.read(in), exchange.cancellation());
                 openReply(exchange).writeLong(digest);
             }
             default -> {
-                ReplicatedTable table =
-                        new ReplicatedTable(ReplicationCodec.readText(in), ReplicationCodec.readText(in));
-                ReplicationPayload payload = local.nextPayload(table, in.readInt(), in.readLong(), in.readLong());
+                PullRequest pull = PullRequest.read(in);
+                ReplicationPayload payload =
+                        local.nextPayload(pull.table(), pull.origin(), pull.after(), pull.sinceMicros());
                 payload.write(openReply(exchange));
                 caller.ifPresent(replica -> replica.rowsSent.addAndGet(payload.rows()));
             }
@@ -107,7 +100,7 @@ record ReplicaEndpoint(
                 long rows = local.applyPayload(payload);
                 caller.ifPresent(replica -> replica.rowsReceived.addAndGet(rows));
             } finally {
-                caller.ifPresent(replica -> recordSenderHoldings(replica, payload));
+                caller.ifPresent(replica -> recordSenderMarks(replica, payload));
             }
             List<Long> rowIds = new ArrayList<>();
             for (RowSegment segment : payload.segments()) {
@@ -118,10 +111,10 @@ record ReplicaEndpoint(
     }
 
     /** A payload shows what its sender holds, even if it could not be stored here. */
-    private void recordSenderHoldings(RemoteReplica sender, ReplicationPayload payload) {
+    private void recordSenderMarks(RemoteReplica sender, ReplicationPayload payload) {
         for (RowSegment segment : payload.segments()) {
             ReplicatedTable table = new ReplicatedTable(payload.dbms(), segment.table());
-            sender.recordHoldings(table, Map.of(segment.member(), segment.upTo()));
+            sender.recordMarks(table, Map.of(segment.member(), segment.upTo()));
             if (sender.refreshLag(table, local) > 0) {
                 replicas.wakeCatchUp();
             }

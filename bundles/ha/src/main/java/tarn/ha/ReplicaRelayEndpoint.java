@@ -13,6 +13,7 @@ import tarn.api.net.PeerCall;
 import tarn.api.replication.ReplicaRelayProtocol;
 import tarn.api.store.HighWaterMarks;
 import tarn.ha.protocol.BlockSpool;
+import tarn.ha.protocol.PullRequest;
 import tarn.ha.protocol.ReplicaClient;
 import tarn.ha.protocol.ReplicaStatus;
 import tarn.ha.protocol.ReplicatedTable;
@@ -27,7 +28,10 @@ import tarn.kit.schema.IdentifierRules;
 /** Fetches a table's rows from a member that this one cannot reach, through a node that reaches both. */
 record ReplicaRelayEndpoint(
         LocalReplica local, ReplicationSettings settings, ReplicaMonitor replicas, ReplicaClient client) {
-    /** The cursor until the source's status arrives. After that, the cursor lists the holdings still to be fetched. */
+    /**
+     * The cursor until the source's status arrives. After that, the cursor lists the high-water marks still to be
+     * fetched.
+     */
     private static final String STATUS_AWAITED = "status";
 
     private static final String CONTENT_TYPE = "application/octet-stream";
@@ -66,7 +70,7 @@ record ReplicaRelayEndpoint(
                 return;
             }
             wanted.putAll(HighWaterMarks.max(
-                    status.holdings().getOrDefault(table, Map.of()),
+                    status.highWaterMarks().getOrDefault(table, Map.of()),
                     status.lost().getOrDefault(table, Map.of())));
         } else {
             wanted.putAll(HighWaterMarks.parse(cursor.get()));
@@ -78,7 +82,8 @@ record ReplicaRelayEndpoint(
         } else if (settings.isConsuming()) {
             int origin = wanted.firstKey();
             PeerCall.BodyWriter pull = client.pullRequest(
-                    source.member(), table, origin, local.lastRowId(table, origin), ReplicationSettings.NO_START_DATE);
+                    source.member(),
+                    new PullRequest(table, origin, local.lastRowId(table, origin), ReplicationSettings.NO_START_DATE));
             replyWithNextRequest(exchange, ReplicaClient.PULL_PATH, pull, HighWaterMarks.format(wanted));
         } else {
             throw behindError(source, table, "its consumer is not running");

@@ -1,4 +1,7 @@
-/** Replication within a cluster. */
+/**
+ * Replication within a cluster: pushing commits, catching up, answering other members, and telling queries whether this
+ * member is complete.
+ */
 @NullMarked
 package tarn.ha;
 

@@ -55,7 +55,7 @@ class CompletenessCheckerTest implements PeerClient {
             stub(NetworkTopology.class, Map.of("memberId", 1, "ownCluster", Optional.of(CLUSTER)));
     private final ReplicationSettings settings = new ReplicationSettings(new FakeSettings());
     private final LocalReplica local = new LocalReplica(
-            stub(DatabaseCatalog.class, Map.of("holdings", Map.of(2, 10L), "drops", List.of())),
+            stub(DatabaseCatalog.class, Map.of("highWaterMarks", Map.of(2, 10L), "drops", List.of())),
             stub(CommitRecords.class, Map.of()),
             topology,
             settings);
@@ -81,11 +81,11 @@ class CompletenessCheckerTest implements PeerClient {
             ByteArrayOutputStream bytes = new ByteArrayOutputStream();
             DataOutputStream out = new DataOutputStream(bytes);
             ReplicationCodec.writeVersion(out);
-            Map<ReplicatedTable, Map<Integer, Long>> holdings = Map.of(TABLE, Map.of(2, rows));
+            Map<ReplicatedTable, Map<Integer, Long>> highWaterMarks = Map.of(TABLE, Map.of(2, rows));
             Map<ReplicatedTable, Map<Integer, Long>> lost =
                     acknowledged > rows ? Map.of(TABLE, Map.of(2, acknowledged)) : Map.of();
             new ReplicaStatus(
-                            holdings,
+                            highWaterMarks,
                             Map.of(),
                             unreadable,
                             List.of(),
@@ -138,7 +138,7 @@ class CompletenessCheckerTest implements PeerClient {
     }
 
     @Test
-    void theFirstQueryAfterACutAsksBeforeItIsAnswered(@TempDir Path home) {
+    void theFirstQueryAfterANetworkCutProbesTheOtherMember(@TempDir Path home) {
         reachable = false;
         try (ReplicaMonitor replicas = newMonitor(home)) {
             await().until(() -> replicas.all().get(0).isCompared());
@@ -149,7 +149,7 @@ class CompletenessCheckerTest implements PeerClient {
     }
 
     @Test
-    void everyQueryAsksWhileTheOtherIsNotWaitingForOurCopies(@TempDir Path home) {
+    void everyQueryProbesAMemberThatGrantsNoLease(@TempDir Path home) {
         pushing = false;
         try (ReplicaMonitor replicas = newMonitor(home)) {
             assertEquals(Optional.empty(), reasonBehind(replicas));

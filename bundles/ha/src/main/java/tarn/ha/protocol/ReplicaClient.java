@@ -7,18 +7,17 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.ToLongFunction;
 import tarn.api.command.Cancellation;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.api.ledger.Cluster;
 import tarn.api.ledger.ClusterMember;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.net.PeerCall;
 import tarn.api.net.PeerClient;
 import tarn.api.node.Home;
 import tarn.api.store.DropRecord;
-import tarn.ha.ReplicaContentComparator;
-import tarn.ha.state.LocalReplica;
+import tarn.ha.protocol.ReplicationCodec.ReplicationValueWriter;
 
 /** Makes the replication calls to other members, whose {@code ReplicaEndpoint} answers them. */
 public final class ReplicaClient {
@@ -27,15 +26,15 @@ public final class ReplicaClient {
     public static final String PULL_PATH = "/replica/pull";
     public static final String DIGEST_PATH = "/replica/digest";
 
-    private final PeerClient peerClient;
+    private final PeerClient peers;
     private final NetworkTopology topology;
     private final Home home;
     private final Duration timeout;
     private final long runId = ThreadLocalRandom.current().nextLong();
     private final Cancellation closing = new Cancellation();
 
-    public ReplicaClient(PeerClient peerClient, NetworkTopology topology, Home home, Duration timeout) {
-        this.peerClient = peerClient;
+    public ReplicaClient(PeerClient peers, NetworkTopology topology, Home home, Duration timeout) {
+        this.peers = peers;
         this.topology = topology;
         this.home = home;
         this.timeout = timeout;
@@ -88,23 +87,22 @@ public final class ReplicaClient {
                 member,
                 PUSH_PATH,
                 timeout,
-                withEnvelope(member, payload::write),
+                withHeader(member, payload::write),
                 in -> ReplicationCodec.readList(in, in::readLong));
     }
 
-    /** Fetches the next stretch of an origin's rows into the shelf, and returns how many rows it spanned. */
-    public long pull(ClusterMember member, ReplicatedTable table, int origin, long since, LocalReplica local) {
-        PeerCall.BodyWriter request = pullRequest(member, table, origin, local.lastRowId(table, origin), since);
+    /** Fetches rows and returns the result of {@code apply}, which can read them only until it returns. */
+    public long pull(ClusterMember member, PullRequest request, ToLongFunction<ReplicationPayload> apply) {
+        PeerCall.BodyWriter body = pullRequest(member, request);
         try (BlockSpool spool = newSpool()) {
-            return local.applyPayload(
-                    call(member, PULL_PATH, timeout, request, in -> ReplicationPayload.read(in, spool)));
+            return apply.applyAsLong(call(member, PULL_PATH, timeout, body, in -> ReplicationPayload.read(in, spool)));
         } catch (IOException failure) {
             throw TarnException.of("remove a temporary file", failure);
         }
     }
 
-    public long fetchDigest(ClusterMember member, ReplicaContentComparator.DigestScope scope) {
-        return call(member, DIGEST_PATH, timeout, withEnvelope(member, scope::write), DataInputStream::readLong);
+    public long fetchDigest(ClusterMember member, DigestScope scope) {
+        return call(member, DIGEST_PATH, timeout, withHeader(member, scope::write), DataInputStream::readLong);
     }
 
     /** Cancels the calls in flight. */
@@ -117,27 +115,19 @@ public final class ReplicaClient {
     }
 
     public PeerCall.BodyWriter statusRequest(ClusterMember member, List<DropRecord> drops) {
-        return withEnvelope(member, out -> ReplicationCodec.writeDrops(out, drops));
+        return withHeader(member, out -> ReplicationCodec.writeDrops(out, drops));
     }
 
-    public PeerCall.BodyWriter pullRequest(
-            ClusterMember member, ReplicatedTable table, int origin, long after, long since) {
-        return withEnvelope(member, out -> {
-            ReplicationCodec.writeText(out, table.dbms());
-            ReplicationCodec.writeText(out, table.table());
-            out.writeInt(origin);
-            out.writeLong(after);
-            out.writeLong(since);
-        });
+    public PeerCall.BodyWriter pullRequest(ClusterMember member, PullRequest request) {
+        return withHeader(member, request::write);
     }
 
-    private PeerCall.BodyWriter withEnvelope(
-            ClusterMember member, ReplicationCodec.ReplicationValueWriter<DataOutputStream> request) {
-        ReplicaRequestHeader replicaRequestHeader = new ReplicaRequestHeader(
-                topology.ownCluster().map(Cluster::id).orElse(""), topology.memberId(), runId, member.id());
+    private PeerCall.BodyWriter withHeader(ClusterMember member, ReplicationValueWriter<DataOutputStream> request) {
+        ReplicaRequestHeader header =
+                new ReplicaRequestHeader(OwnCluster.id(topology), topology.memberId(), runId, member.id());
         return stream -> {
             DataOutputStream out = new DataOutputStream(stream);
-            replicaRequestHeader.write(out);
+            header.write(out);
             request.write(out);
         };
     }
@@ -147,13 +137,13 @@ public final class ReplicaClient {
             String path,
             Duration idleTimeout,
             PeerCall.BodyWriter bodyWriter,
-            ReplicaReplyReader<T> replicaReplyReader) {
-        return peerClient.call(
+            ReplicaReplyReader<T> reader) {
+        return peers.call(
                 new PeerCall(member.address(), path, PeerCall.NODE, Map.of(), bodyWriter, idleTimeout, closing),
                 (headers, body) -> {
                     DataInputStream in = new DataInputStream(body);
                     ReplicationCodec.readVersion(in, "The reply of " + member.name());
-                    return replicaReplyReader.read(in);
+                    return reader.read(in);
                 });
     }
 }

@@ -11,23 +11,23 @@ import tarn.api.store.DropRecord;
 /**
  * A member's reply to a status probe.
  *
- * @param holdings without the rows of commits that are still being pushed
+ * @param highWaterMarks without the rows of commits that are still being pushed
  * @param databases the connected databases, with their type and layout
  * @param unavailable the connected databases that could not be read
  * @param pushing whether it pushes each commit to the caller before acknowledging it
  * @param consuming whether it pulls the rows that it lacks
- * @param since the earliest load time of the rows that it wants
+ * @param sinceMicros the earliest load time of the rows that it wants
  * @param reachesCaller whether its own calls to the caller succeed, so that it can pull
- * @param lost for each table whose last rows it has lost, the holdings that it had acknowledged
+ * @param lost for each table whose last rows it has lost, the high-water marks that it had acknowledged
  */
 public record ReplicaStatus(
-        Map<ReplicatedTable, Map<Integer, Long>> holdings,
+        Map<ReplicatedTable, Map<Integer, Long>> highWaterMarks,
         Map<String, String> databases,
         Set<String> unavailable,
         List<DropRecord> drops,
         boolean pushing,
         boolean consuming,
-        long since,
+        long sinceMicros,
         boolean reachesCaller,
         Map<ReplicatedTable, Map<Integer, Long>> lost) {
 
@@ -37,33 +37,31 @@ public record ReplicaStatus(
     }
 
     public void write(DataOutputStream out) throws IOException {
-        ReplicationCodec.writeHoldings(out, holdings);
-        ReplicationCodec.writeList(out, databases.entrySet(), database -> {
-            ReplicationCodec.writeText(out, database.getKey());
-            ReplicationCodec.writeText(out, database.getValue());
-        });
+        ReplicationCodec.writeHighWaterMarks(out, highWaterMarks);
+        ReplicationCodec.writeTextMap(out, databases);
         ReplicationCodec.writeList(out, unavailable, name -> ReplicationCodec.writeText(out, name));
         ReplicationCodec.writeDrops(out, drops);
         out.writeBoolean(pushing);
         out.writeBoolean(consuming);
-        out.writeLong(since);
+        out.writeLong(sinceMicros);
         out.writeBoolean(reachesCaller);
         out.writeBoolean(!lost.isEmpty());
         if (!lost.isEmpty()) {
-            ReplicationCodec.writeHoldings(out, lost);
+            ReplicationCodec.writeHighWaterMarks(out, lost);
         }
     }
 
     public static ReplicaStatus read(DataInputStream in) throws IOException {
         return new ReplicaStatus(
-                ReplicationCodec.readHoldings(in),
-                ReplicationCodec.readMap(in, () -> ReplicationCodec.readText(in), () -> ReplicationCodec.readText(in)),
+                ReplicationCodec.readHighWaterMarks(in),
+                ReplicationCodec.readTextMap(in),
                 Set.copyOf(ReplicationCodec.readList(in, () -> ReplicationCodec.readText(in))),
                 ReplicationCodec.readDrops(in),
                 in.readBoolean(),
                 in.readBoolean(),
                 in.readLong(),
+                // Older peers end the message before these two fields, where read() returns -1.
                 in.read() != 0,
-                in.read() > 0 ? ReplicationCodec.readHoldings(in) : Map.of());
+                in.read() > 0 ? ReplicationCodec.readHighWaterMarks(in) : Map.of());
     }
 }

@@ -71,45 +71,39 @@ public final class ReplicationCodec {
         out.write(bytes);
     }
 
-    public static String readText(DataInputStream in) throws IOException {
+    static String readText(DataInputStream in) throws IOException {
         return new String(in.readNBytes(in.readInt()), StandardCharsets.UTF_8);
     }
 
     static void writeDrops(DataOutputStream out, List<DropRecord> drops) throws IOException {
-        writeList(out, drops, dropRecord -> writeText(out, dropRecord.text()));
+        writeList(out, drops, drop -> writeText(out, drop.text()));
     }
 
     public static List<DropRecord> readDrops(DataInputStream in) throws IOException {
         return readList(in, () -> DropRecord.parse(readText(in)));
     }
 
-    public static void writeHoldings(DataOutputStream out, Map<ReplicatedTable, Map<Integer, Long>> holdings)
-            throws IOException {
-        writeList(out, holdings.entrySet(), table -> {
-            writeText(out, table.getKey().dbms());
-            writeText(out, table.getKey().table());
-            writeList(out, table.getValue().entrySet(), member -> {
-                out.writeInt(member.getKey());
-                out.writeLong(member.getValue());
-            });
-        });
+    public static void writeHighWaterMarks(
+            DataOutputStream out, Map<ReplicatedTable, Map<Integer, Long>> highWaterMarks) throws IOException {
+        writeMap(
+                out,
+                highWaterMarks,
+                table -> table.write(out),
+                marks -> writeMap(out, marks, out::writeInt, out::writeLong));
     }
 
-    public static Map<ReplicatedTable, Map<Integer, Long>> readHoldings(DataInputStream in) throws IOException {
-        return readMap(
-                in,
-                () -> new ReplicatedTable(readText(in), readText(in)),
-                () -> readMap(in, in::readInt, in::readLong));
+    public static Map<ReplicatedTable, Map<Integer, Long>> readHighWaterMarks(DataInputStream in) throws IOException {
+        return readMap(in, () -> ReplicatedTable.read(in), () -> readMap(in, in::readInt, in::readLong));
     }
 
-    public static void writeSchema(DataOutputStream out, Schema schema) throws IOException {
+    static void writeSchema(DataOutputStream out, Schema schema) throws IOException {
         writeList(out, schema.columns(), column -> {
             writeText(out, column.name());
             writeText(out, column.type().name());
         });
     }
 
-    public static Schema readSchema(DataInputStream in) throws IOException {
+    static Schema readSchema(DataInputStream in) throws IOException {
         return new Schema(readList(in, () -> new Column(readText(in), ColumnType.valueOf(readText(in)))));
     }
 
@@ -121,10 +115,7 @@ public final class ReplicationCodec {
         out.writeLong(receipt.fileTimeMicros());
         out.writeLong(receipt.rows());
         out.writeLong(receipt.lastRowId());
-        writeList(out, receipt.notes().entrySet(), note -> {
-            writeText(out, note.getKey());
-            writeText(out, note.getValue());
-        });
+        writeTextMap(out, receipt.notes());
     }
 
     static Receipt readReceipt(DataInputStream in, String table, int member) throws IOException {
@@ -137,7 +128,24 @@ public final class ReplicationCodec {
                 in.readLong(),
                 in.readLong(),
                 in.readLong(),
-                readMap(in, () -> readText(in), () -> readText(in)));
+                readTextMap(in));
+    }
+
+    static void writeTextMap(DataOutputStream out, Map<String, String> map) throws IOException {
+        writeMap(out, map, key -> writeText(out, key), value -> writeText(out, value));
+    }
+
+    static Map<String, String> readTextMap(DataInputStream in) throws IOException {
+        return readMap(in, () -> readText(in), () -> readText(in));
+    }
+
+    public static <K, V> void writeMap(
+            DataOutputStream out, Map<K, V> map, ReplicationValueWriter<K> key, ReplicationValueWriter<V> value)
+            throws IOException {
+        writeList(out, map.entrySet(), entry -> {
+            key.write(entry.getKey());
+            value.write(entry.getValue());
+        });
     }
 
     public static <K, V> Map<K, V> readMap(

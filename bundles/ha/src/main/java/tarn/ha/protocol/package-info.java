@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** The messages that replicas exchange, their encoding, and the client that sends them. */
 @NullMarked
 package tarn.ha.protocol;
 

@@ -21,7 +21,6 @@ import tarn.api.error.TarnException;
 import tarn.api.http.Endpoint;
 import tarn.api.http.Exchange;
 import tarn.api.http.Route;
-import tarn.api.ledger.Cluster;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.replication.Replication;
 import tarn.api.store.DatabaseCatalog;
@@ -31,6 +30,7 @@ import tarn.api.store.Receipt;
 import tarn.columns.codec.BlockCodec;
 import tarn.columns.codec.ByteWriter;
 import tarn.columns.codec.ReceiptCodec;
+import tarn.ha.protocol.OwnCluster;
 
 /** Gives a replica the rows and receipts that it has lost, as far as they can be read here. */
 @Component(immediate = true, service = Endpoint.class)
@@ -40,16 +40,16 @@ public final class RepairEndpoint implements Endpoint {
     private static final int RECEIPT_PAGE_SIZE = 1_000;
     private static final int MAX_REQUEST_BYTES = 8 << 20;
 
-    private final DatabaseCatalog databaseCatalog;
+    private final DatabaseCatalog databases;
     private final NetworkTopology topology;
     private final Replication replication;
 
     @Activate
     public RepairEndpoint(
-            @Reference DatabaseCatalog databaseCatalog,
+            @Reference DatabaseCatalog databases,
             @Reference NetworkTopology topology,
             @Reference Replication replication) {
-        this.databaseCatalog = databaseCatalog;
+        this.databases = databases;
         this.topology = topology;
         this.replication = replication;
     }
@@ -62,19 +62,14 @@ public final class RepairEndpoint implements Endpoint {
     @Override
     public void handle(Exchange exchange) throws IOException {
         RepairRequest request = RepairRequest.decode(exchange.body().readNBytes(MAX_REQUEST_BYTES));
-        if (request.to() != topology.memberId()
-                || !topology.ownCluster().map(Cluster::id).equals(Optional.of(request.cluster()))) {
-            throw new TarnException(
-                    ErrorCode.UNREACHABLE, "Another node than member " + request.to() + " has its address.");
-        }
+        OwnCluster.requireAddressedHere(topology, request.cluster(), request.to());
         Optional<Schema> schema = schema(request);
         if (exchange.path().equals(RepairRequest.RECEIPTS_PATH)) {
             DataOutputStream out = new DataOutputStream(
                     new BufferedOutputStream(exchange.output().open("application/octet-stream", Map.of())));
             if (schema.isPresent()) {
-                for (int origin : databaseCatalog
-                        .lastRowIds(request.dbms(), request.table())
-                        .keySet()) {
+                for (int origin :
+                        databases.lastRowIds(request.dbms(), request.table()).keySet()) {
                     sendReceipts(request, origin, out);
                 }
             }
@@ -85,7 +80,7 @@ public final class RepairEndpoint implements Endpoint {
         schema.ifPresent(stored -> requireSameDropsAndTypes(request, stored));
         boolean complete = schema.isPresent()
                 && HighWaterMarks.covers(
-                        databaseCatalog.highWaterMarks(request.dbms(), request.table()), request.holdings())
+                        databases.highWaterMarks(request.dbms(), request.table()), request.highWaterMarks())
                 && replication
                         .completeness(request.dbms(), request.table(), Set.of())
                         .behind()
@@ -100,9 +95,9 @@ public final class RepairEndpoint implements Endpoint {
 
     private Optional<Schema> schema(RepairRequest request) {
         try {
-            return databaseCatalog.connected().stream()
+            return databases.connected().stream()
                             .anyMatch(database -> database.name().equals(request.dbms()))
-                    ? databaseCatalog.schema(request.dbms(), request.table())
+                    ? databases.schema(request.dbms(), request.table())
                     : Optional.empty();
         } catch (TarnException failure) {
             if (failure.code() == ErrorCode.DAMAGED) {
@@ -114,9 +109,9 @@ public final class RepairEndpoint implements Endpoint {
 
     /** Refuses with BUSY until replication has brought the caller's drops and column types here. */
     private void requireSameDropsAndTypes(RepairRequest request, Schema stored) {
-        List<DropRecord> applied = databaseCatalog.drops(request.dbms(), request.table());
-        boolean dropped = request.drops().stream()
-                .allMatch(dropRecord -> applied.stream().anyMatch(own -> own.includes(dropRecord)));
+        List<DropRecord> applied = databases.drops(request.dbms(), request.table());
+        boolean dropped =
+                request.drops().stream().allMatch(drop -> applied.stream().anyMatch(own -> own.includes(drop)));
         boolean wideEnough =
                 new Schema(request.columns()).merge(stored).columns().containsAll(request.columns());
         if (!dropped || !wideEnough) {
@@ -128,7 +123,7 @@ public final class RepairEndpoint implements Endpoint {
     private boolean sendRows(RepairRequest request, OutputStream out) throws IOException {
         List<String> names = request.columns().stream().map(Column::name).toList();
         try {
-            return databaseCatalog.scanReadable(
+            return databases.scanReadable(
                     request.dbms(), request.table(), request.span().condition(), request.columns(), block -> {
                         try {
                             BlockCodec.write(out, new Block(block.rows(), names, block.vectors()));
@@ -145,7 +140,7 @@ public final class RepairEndpoint implements Endpoint {
     private void sendReceipts(RepairRequest request, int origin, DataOutputStream out) throws IOException {
         for (long after = -1; ; ) {
             List<Receipt> page =
-                    databaseCatalog.receiptsAfter(request.dbms(), request.table(), origin, after, RECEIPT_PAGE_SIZE);
+                    databases.receiptsAfter(request.dbms(), request.table(), origin, after, RECEIPT_PAGE_SIZE);
             for (Receipt receipt : page) {
                 ByteWriter writer = new ByteWriter();
                 ReceiptCodec.write(writer, receipt);

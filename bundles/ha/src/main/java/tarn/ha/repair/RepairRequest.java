@@ -17,7 +17,7 @@ import tarn.kit.schema.IdentifierRules;
 
 /**
  * A member's request for rows that it has lost. The reply is a stream of blocks, then one byte: 1 if the blocks include
- * every requested row within the holdings.
+ * every requested row within the high-water marks.
  *
  * @param to the intended member, since an address can pass to another node
  * @param drops the table's drops, which the reply must not undo
@@ -29,7 +29,7 @@ record RepairRequest(
         String table,
         RowSpan span,
         List<Column> columns,
-        Map<Integer, Long> holdings,
+        Map<Integer, Long> highWaterMarks,
         List<DropRecord> drops) {
     static final String PATH = "/replica/repair";
 
@@ -67,13 +67,13 @@ record RepairRequest(
             out.writeText(column.name());
             VectorCodec.writeType(out, column.type());
         }
-        out.writeUnsigned(holdings.size());
-        holdings.forEach((origin, last) -> {
+        out.writeUnsigned(highWaterMarks.size());
+        highWaterMarks.forEach((origin, last) -> {
             out.writeSigned(origin);
             out.writeSigned(last);
         });
         out.writeUnsigned(drops.size());
-        drops.forEach(dropRecord -> out.writeText(dropRecord.text()));
+        drops.forEach(drop -> out.writeText(drop.text()));
         return out.toArray();
     }
 

@@ -18,7 +18,6 @@ import org.osgi.service.component.annotations.Reference;
 import tarn.api.data.Block;
 import tarn.api.data.Column;
 import tarn.api.error.TarnException;
-import tarn.api.ledger.Cluster;
 import tarn.api.ledger.ClusterMember;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.net.PeerCall;
@@ -31,37 +30,45 @@ import tarn.api.store.RowSpan;
 import tarn.columns.codec.BlockCodec;
 import tarn.columns.codec.ByteReader;
 import tarn.columns.codec.ReceiptCodec;
+import tarn.ha.protocol.OwnCluster;
 
 /** Fetches rows and receipts that are damaged here from the cluster's other members. */
 @Component(immediate = true, service = RepairSource.class)
 public final class ReplicaRowSource implements RepairSource {
     private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(5);
 
-    private final DatabaseCatalog databaseCatalog;
+    private final DatabaseCatalog databases;
     private final NetworkTopology topology;
-    private final PeerClient peerClient;
+    private final PeerClient peers;
     private final ErrorLog errors;
     private final Map<List<Object>, String> lastFailures = new ConcurrentHashMap<>();
 
     @Activate
     public ReplicaRowSource(
-            @Reference DatabaseCatalog databaseCatalog,
+            @Reference DatabaseCatalog databases,
             @Reference NetworkTopology topology,
-            @Reference PeerClient peerClient,
+            @Reference PeerClient peers,
             @Reference ErrorLog errors) {
-        this.databaseCatalog = databaseCatalog;
+        this.databases = databases;
         this.topology = topology;
-        this.peerClient = peerClient;
+        this.peers = peers;
         this.errors = errors;
     }
 
     @Override
     public Coverage read(String dbms, String table, RowSpan span, List<Column> columns, Consumer<Block> reader) {
         Coverage best = Coverage.PARTIAL;
-        Map<Integer, Long> holdings = databaseCatalog.highWaterMarks(dbms, table);
+        Map<Integer, Long> highWaterMarks = databases.highWaterMarks(dbms, table);
         for (ClusterMember member : otherMembers()) {
             RepairRequest request = new RepairRequest(
-                    clusterId(), member.id(), dbms, table, span, columns, holdings, databaseCatalog.drops(dbms, table));
+                    OwnCluster.id(topology),
+                    member.id(),
+                    dbms,
+                    table,
+                    span,
+                    columns,
+                    highWaterMarks,
+                    databases.drops(dbms, table));
             Coverage coverage = fetchRows(member, request, reader);
             if (coverage == Coverage.WHOLE) {
                 return coverage;
@@ -76,7 +83,7 @@ public final class ReplicaRowSource implements RepairSource {
     public boolean canRefill(String dbms) {
         return otherMembers().stream()
                 .anyMatch(member -> topology.tables().getOrDefault(dbms, Set.of()).stream()
-                        .map(table -> RepairRequest.ofTable(clusterId(), member.id(), dbms, table))
+                        .map(table -> RepairRequest.ofTable(OwnCluster.id(topology), member.id(), dbms, table))
                         .map(request -> fetchRows(member, request, block -> {}))
                         .takeWhile(coverage -> coverage != Coverage.UNREACHED)
                         .anyMatch(coverage -> coverage == Coverage.WHOLE));
@@ -86,13 +93,13 @@ public final class ReplicaRowSource implements RepairSource {
     public boolean readReceipts(String dbms, String table, Consumer<Receipt> reader) {
         boolean reachedAll = true;
         for (ClusterMember member : otherMembers()) {
-            byte[] request =
-                    RepairRequest.ofTable(clusterId(), member.id(), dbms, table).encode();
+            byte[] request = RepairRequest.ofTable(OwnCluster.id(topology), member.id(), dbms, table)
+                    .encode();
             PeerCall call = PeerCall.of(member.address(), RepairRequest.RECEIPTS_PATH, request, IDLE_TIMEOUT);
             Coverage coverage = tryFetch(
                     member,
                     "receipts",
-                    () -> peerClient.call(call, (headers, body) -> {
+                    () -> peers.call(call, (headers, body) -> {
                         DataInputStream in = new DataInputStream(new BufferedInputStream(body));
                         for (int length = in.readInt(); length > 0; length = in.readInt()) {
                             deliver(ReceiptCodec.read(new ByteReader(in.readNBytes(length), 0)), reader);
@@ -109,7 +116,7 @@ public final class ReplicaRowSource implements RepairSource {
         return tryFetch(
                 member,
                 "rows",
-                () -> peerClient.call(call, (headers, body) -> {
+                () -> peers.call(call, (headers, body) -> {
                     BlockCodec.readAll(body, block -> {
                         deliver(block, reader);
                         return true;
@@ -146,12 +153,8 @@ public final class ReplicaRowSource implements RepairSource {
         }
     }
 
-    private String clusterId() {
-        return topology.ownCluster().map(Cluster::id).orElse("");
-    }
-
     private List<ClusterMember> otherMembers() {
-        return topology.ownCluster().map(Cluster::members).orElse(List.of()).stream()
+        return OwnCluster.members(topology).stream()
                 .filter(member -> member.id() != topology.memberId())
                 .toList();
     }

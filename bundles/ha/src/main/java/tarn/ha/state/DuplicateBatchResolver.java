@@ -31,14 +31,14 @@ final class DuplicateBatchResolver {
     private static final Comparator<Receipt> WINNER_FIRST = Comparator.comparing(
             Receipt::batch, Comparator.comparingInt(BatchId::member).thenComparingLong(BatchId::id));
 
-    private final DatabaseCatalog databaseCatalog;
+    private final DatabaseCatalog databases;
     private final Set<String> sweptDatabases = ConcurrentHashMap.newKeySet();
     private final Set<LoadedFileKey> unresolved = ConcurrentHashMap.newKeySet();
 
     private record LoadedFileKey(String dbms, String table, String hash) {}
 
-    DuplicateBatchResolver(DatabaseCatalog databaseCatalog) {
-        this.databaseCatalog = databaseCatalog;
+    DuplicateBatchResolver(DatabaseCatalog databases) {
+        this.databases = databases;
     }
 
     /**
@@ -51,10 +51,10 @@ final class DuplicateBatchResolver {
                 .filter(receipt -> isLoadedByAnotherMember(dbms, receipt))
                 .toList();
         if (duplicates.isEmpty()) {
-            databaseCatalog.append(dbms, segments);
+            databases.append(dbms, segments);
         } else {
-            databaseCatalog.runAtomically(dbms, () -> {
-                databaseCatalog.append(dbms, segments);
+            databases.runAtomically(dbms, () -> {
+                databases.append(dbms, segments);
                 duplicates.forEach(receipt -> tryResolve(dbms, receipt));
             });
         }
@@ -62,9 +62,9 @@ final class DuplicateBatchResolver {
 
     private boolean isLoadedByAnotherMember(String dbms, Receipt receipt) {
         return receipt.notes().containsKey(Receipt.ONCE)
-                && databaseCatalog.lastRowIds(dbms, receipt.table()).keySet().stream()
+                && databases.lastRowIds(dbms, receipt.table()).keySet().stream()
                         .anyMatch(member -> member != receipt.batch().member())
-                && !databaseCatalog
+                && !databases
                         .receiptsWithHash(dbms, receipt.table(), receipt.hash())
                         .isEmpty();
     }
@@ -72,8 +72,8 @@ final class DuplicateBatchResolver {
     /** Retries the failed deletions. The first call also checks the receipts stored just before the last stop. */
     void sweep(String dbms) {
         if (!sweptDatabases.contains(dbms)) {
-            databaseCatalog
-                    .changes(dbms, Math.max(0, databaseCatalog.lastSequence(dbms) - RECENT_RECEIPTS), RECENT_RECEIPTS)
+            databases
+                    .changes(dbms, Math.max(0, databases.lastSequence(dbms) - RECENT_RECEIPTS), RECENT_RECEIPTS)
                     .forEach(change -> tryResolve(dbms, change.receipt()));
             sweptDatabases.add(dbms);
         }
@@ -97,10 +97,10 @@ final class DuplicateBatchResolver {
     }
 
     private void resolve(LoadedFileKey file) {
-        if (databaseCatalog.lastRowIds(file.dbms(), file.table()).size() < 2) {
+        if (databases.lastRowIds(file.dbms(), file.table()).size() < 2) {
             return;
         }
-        List<Receipt> copies = databaseCatalog.receiptsWithHash(file.dbms(), file.table(), file.hash()).stream()
+        List<Receipt> copies = databases.receiptsWithHash(file.dbms(), file.table(), file.hash()).stream()
                 .filter(receipt -> receipt.notes().containsKey(Receipt.ONCE))
                 .sorted(WINNER_FIRST)
                 .toList();
@@ -154,7 +154,7 @@ final class DuplicateBatchResolver {
                     to - from == 1 ? ranges.get(from) : new Expr.Call(Op.OR, ColumnType.BOOL, ranges.subList(from, to));
             // The receipt goes last, so that a crash leaves the rest to the next sweep.
             List<Receipt> trimmed = to == ranges.size() ? List.of(loser.asDuplicateOf(winner, kept)) : List.of();
-            databaseCatalog.delete(
+            databases.delete(
                     dbms, loser.table(), Expr.test(Op.AND, HighWaterMarks.rowsOf(loser.batch()), inRanges), trimmed);
         }
     }

@@ -34,14 +34,14 @@ import tarn.ha.protocol.ReplicatedTable;
 import tarn.ha.protocol.ReplicationPayload;
 
 /**
- * This node's side of replication: reports its holdings, reads payloads from its databases, and applies payloads to
- * them.
+ * This node's side of replication: reports its high-water marks, reads payloads from its databases, and applies
+ * payloads to them.
  */
 public final class LocalReplica {
     private static final int MAX_PAYLOAD_RECEIPTS = 1_000;
     private static final long MAX_PAYLOAD_ROWS = 100_000;
 
-    private final DatabaseCatalog databaseCatalog;
+    private final DatabaseCatalog databases;
     private final CommitRecords records;
     private final NetworkTopology topology;
     private final ReplicationSettings settings;
@@ -55,23 +55,20 @@ public final class LocalReplica {
     private final Map<ReplicatedTable, Long> droppedAtNanos = new ConcurrentHashMap<>();
 
     public LocalReplica(
-            DatabaseCatalog databaseCatalog,
-            CommitRecords records,
-            NetworkTopology topology,
-            ReplicationSettings settings) {
-        this.databaseCatalog = databaseCatalog;
+            DatabaseCatalog databases, CommitRecords records, NetworkTopology topology, ReplicationSettings settings) {
+        this.databases = databases;
         this.records = records;
         this.topology = topology;
         this.settings = settings;
-        this.duplicates = new DuplicateBatchResolver(databaseCatalog);
+        this.duplicates = new DuplicateBatchResolver(databases);
     }
 
     /**
      * In-memory databases are not replicated: their row ids restart with the node, so they would collide with earlier
      * rows.
      */
-    List<Database> replicatedDatabases() {
-        return databaseCatalog.connected().stream()
+    private List<Database> replicatedDatabases() {
+        return databases.connected().stream()
                 .filter(database -> database.option("memory").isEmpty())
                 .toList();
     }
@@ -82,13 +79,13 @@ public final class LocalReplica {
     }
 
     public List<DropRecord> drops() {
-        return databaseCatalog.drops();
+        return databases.drops();
     }
 
     public void applyDrops(List<DropRecord> drops) {
-        for (DropRecord dropRecord : drops) {
-            if (databaseCatalog.applyDrop(dropRecord) && dropRecord.range() == null) {
-                droppedAtNanos.put(new ReplicatedTable(dropRecord.dbms(), dropRecord.table()), System.nanoTime());
+        for (DropRecord drop : drops) {
+            if (databases.applyDrop(drop) && drop.range() == null) {
+                droppedAtNanos.put(new ReplicatedTable(drop.dbms(), drop.table()), System.nanoTime());
             }
         }
     }
@@ -97,18 +94,14 @@ public final class LocalReplica {
      * Withdraws from the ledger the tables that a replica's drop removed, once a later status shows that they were not
      * recreated.
      */
-    void withdrawDropped(long askedNanos, ReplicaStatus answer) {
+    void withdrawDropped(long askedNanos, ReplicaStatus remote) {
         droppedAtNanos.forEach((table, droppedAt) -> {
             if (askedNanos - droppedAt > 0
-                    && !answer.unavailable().contains(table.dbms())
+                    && !remote.unavailable().contains(table.dbms())
                     && droppedAtNanos.remove(table, droppedAt)) {
                 synchronized (appendLock(table.dbms())) {
-                    boolean existsHere = isReplicated(table.dbms())
-                            && databaseCatalog
-                                    .schema(table.dbms(), table.table())
-                                    .isPresent();
-                    if (!existsHere
-                            && !answer.holdings().containsKey(table)
+                    if (!hasTable(table)
+                            && !remote.highWaterMarks().containsKey(table)
                             && !topology.clustersOf(table.dbms(), table.table()).isEmpty()) {
                         topology.withdrawTable(table.dbms(), table.table());
                     }
@@ -117,10 +110,10 @@ public final class LocalReplica {
         });
     }
 
-    /** This node's holdings of a table. If the database is not connected, only dropped rows count as held. */
-    public Map<Integer, Long> holdings(ReplicatedTable table) {
+    /** This node's high-water marks of a table. If the database is not connected, only dropped rows count as held. */
+    public Map<Integer, Long> highWaterMarks(ReplicatedTable table) {
         try {
-            return databaseCatalog.highWaterMarks(table.dbms(), table.table());
+            return databases.highWaterMarks(table.dbms(), table.table());
         } catch (TarnException failure) {
             if (failure.code() != ErrorCode.DATABASE_NOT_CONNECTED) {
                 throw failure;
@@ -132,13 +125,13 @@ public final class LocalReplica {
     }
 
     public long lastRowId(ReplicatedTable table, int member) {
-        return holdings(table).getOrDefault(member, 0L);
+        return highWaterMarks(table).getOrDefault(member, 0L);
     }
 
-    /** How many rows of the given holdings this node lacks; all of them if its store is unavailable. */
+    /** How many rows of the given high-water marks this node lacks; all of them if its store is unavailable. */
     public long missingRows(ReplicatedTable table, Map<Integer, Long> others) {
         try {
-            return HighWaterMarks.missingRows(holdings(table), others);
+            return HighWaterMarks.missingRows(highWaterMarks(table), others);
         } catch (TarnException unavailable) {
             return HighWaterMarks.missingRows(Map.of(), others);
         }
@@ -152,8 +145,8 @@ public final class LocalReplica {
      * This node's status. A commit that is still being pushed is left out: it has not been acknowledged, and a replica
      * that counted it would stay behind forever if this node died first.
      */
-    public ReplicaStatus status(boolean pushing, boolean reachesAsker, List<DropRecord> drops) {
-        Map<ReplicatedTable, Map<Integer, Long>> holdings = new HashMap<>();
+    public ReplicaStatus status(boolean pushing, boolean reachesCaller, List<DropRecord> drops) {
+        Map<ReplicatedTable, Map<Integer, Long>> highWaterMarks = new HashMap<>();
         Map<String, String> storeTypes = new HashMap<>();
         Set<String> unavailable = new HashSet<>();
         Map<ReplicatedTable, Map<Integer, Long>> lost = new HashMap<>();
@@ -162,40 +155,40 @@ public final class LocalReplica {
                     database.name(),
                     database.options().get("type") + ", " + database.options().get("layout"));
             try {
-                // Read before the holdings, so that rows restored meanwhile appear in one or the other.
+                // Read before the high-water marks, so that rows restored meanwhile appear in one or the other.
                 for (MissingRows rows : records.missing(database.name())) {
                     lost.merge(
                             new ReplicatedTable(database.name(), rows.table()),
                             Map.of(rows.origin(), rows.upTo()),
                             HighWaterMarks::max);
                 }
-                databaseCatalog.tables(database.name()).stream()
+                databases.tables(database.name()).stream()
                         .map(table -> new ReplicatedTable(database.name(), table))
-                        .forEach(table -> holdings.put(table, acknowledgedHoldings(table)));
+                        .forEach(table -> highWaterMarks.put(table, acknowledgedMarks(table)));
             } catch (TarnException failure) {
                 unavailable.add(database.name());
             }
         }
-        holdings.values().removeIf(Map::isEmpty);
+        highWaterMarks.values().removeIf(Map::isEmpty);
         return new ReplicaStatus(
-                holdings,
+                highWaterMarks,
                 storeTypes,
                 unavailable,
                 drops,
                 pushing,
                 settings.isConsuming(),
                 settings.sinceMicros(),
-                reachesAsker,
+                reachesCaller,
                 lost);
     }
 
-    private Map<Integer, Long> acknowledgedHoldings(ReplicatedTable table) {
-        Map<Integer, Long> holdings = holdings(table);
+    private Map<Integer, Long> acknowledgedMarks(ReplicatedTable table) {
+        Map<Integer, Long> highWaterMarks = highWaterMarks(table);
         List<RowSegment> pending = inFlight.get(table);
         if (pending == null) {
-            return holdings;
+            return highWaterMarks;
         }
-        Map<Integer, Long> acknowledged = new HashMap<>(holdings);
+        Map<Integer, Long> acknowledged = new HashMap<>(highWaterMarks);
         pending.forEach(pendingSegment -> acknowledged.computeIfPresent(
                 pendingSegment.member(), (id, rowId) -> Math.min(rowId, pendingSegment.after())));
         return acknowledged;
@@ -246,7 +239,7 @@ public final class LocalReplica {
             return 0;
         }
         String dbms = payload.dbms();
-        databaseCatalog.ensureConnected(dbms);
+        databases.ensureConnected(dbms);
         List<RowSegment> contiguous;
         synchronized (appendLock(dbms)) {
             contiguous = nonEmpty.stream()
@@ -269,12 +262,12 @@ public final class LocalReplica {
     private void replaceReceipts(String dbms, Write write) {
         boolean sameRows = write.receipts().stream()
                 .allMatch(receipt -> isReplicated(dbms)
-                        && databaseCatalog
+                        && databases
                                 .receipt(dbms, receipt.batch())
                                 .filter(stored -> stored.lastRowId() == receipt.lastRowId())
                                 .isPresent());
         if (sameRows && !write.receipts().isEmpty()) {
-            databaseCatalog.write(dbms, List.of(write));
+            databases.write(dbms, List.of(write));
         }
     }
 
@@ -284,9 +277,10 @@ public final class LocalReplica {
     }
 
     /**
-     * Whether an origin's rows of a table are all here up to the holdings, with none skipped for {@code start_date}.
+     * Whether an origin's rows of a table are all here up to the high-water marks, with none skipped for
+     * {@code start_date}.
      */
-    boolean hasNoGap(ReplicatedTable table, int member) {
+    private boolean hasNoGap(ReplicatedTable table, int member) {
         return topology.origins().contains(member) || !settings.gaps().contains(table);
     }
 
@@ -298,14 +292,14 @@ public final class LocalReplica {
         List<Receipt> receipts = new ArrayList<>();
         if (hasNoGap(table, member)) {
             for (Receipt receipt :
-                    databaseCatalog.receiptsAfter(table.dbms(), table.table(), member, after, MAX_PAYLOAD_RECEIPTS)) {
+                    databases.receiptsAfter(table.dbms(), table.table(), member, after, MAX_PAYLOAD_RECEIPTS)) {
                 receipts.add(receipt);
                 if (receipt.lastRowId() - after >= MAX_PAYLOAD_ROWS) {
                     break;
                 }
             }
         }
-        Schema schema = databaseCatalog.schema(table.dbms(), table.table()).orElse(null);
+        Schema schema = databases.schema(table.dbms(), table.table()).orElse(null);
         if (receipts.isEmpty() || schema == null) {
             return payloadOf(table.dbms(), false, List.of(RowSegment.at(table.table(), member, after)));
         }
@@ -325,12 +319,12 @@ public final class LocalReplica {
         Fragment.Select all = new Fragment.Select(
                 schema.columns().stream().map(Expr::column).toList(), List.of(), Fragment.Select.ALL);
         return reader -> {
-            databaseCatalog.scanIncludingHeldBack(
+            databases.scanIncludingHeldBack(
                     table.dbms(), new Fragment(table.table(), wanted, all), new Cancellation(), block -> {
                         reader.accept(new Block(block.rows(), names, block.vectors()));
                         return true;
                     });
-            Schema now = databaseCatalog.schema(table.dbms(), table.table()).orElse(Schema.EMPTY);
+            Schema now = databases.schema(table.dbms(), table.table()).orElse(Schema.EMPTY);
             if (!new HashSet<>(now.columns()).containsAll(schema.columns())) {
                 throw new TarnException(ErrorCode.BUSY, "Table " + table + " changed while it was read. Try again.");
             }
@@ -340,21 +334,22 @@ public final class LocalReplica {
     /** Resolves the duplicates that a crash or a failure left, and forgets the gaps of dropped tables. */
     public void runMaintenance() {
         for (ReplicatedTable table : settings.gaps()) {
-            if (!tableDrops(table.dbms(), Set.of(table.table())).isEmpty()
-                    && (!isReplicated(table.dbms())
-                            || databaseCatalog
-                                    .schema(table.dbms(), table.table())
-                                    .isEmpty())) {
+            if (!tableDrops(table.dbms(), Set.of(table.table())).isEmpty() && !hasTable(table)) {
                 settings.removeGap(table);
             }
         }
         replicatedDatabases().forEach(database -> duplicates.sweep(database.name()));
     }
 
+    private boolean hasTable(ReplicatedTable table) {
+        return isReplicated(table.dbms())
+                && databases.schema(table.dbms(), table.table()).isPresent();
+    }
+
     private List<DropRecord> tableDrops(String dbms, Set<String> tables) {
         return tables.stream()
-                .flatMap(table -> databaseCatalog.drops(dbms, table).stream())
-                .filter(dropRecord -> dropRecord.range() == null)
+                .flatMap(table -> databases.drops(dbms, table).stream())
+                .filter(drop -> drop.range() == null)
                 .toList();
     }
 

@@ -18,7 +18,8 @@ import tarn.ha.protocol.ReplicaStatus;
 import tarn.ha.protocol.ReplicatedTable;
 
 /**
- * What this node knows of another member: its holdings, whether it is reachable, and how recent that knowledge is.
+ * What this node knows of another member: its high-water marks, whether it is reachable, and how recent that knowledge
+ * is.
  *
  * <p>A member that pushes its commits here synchronously grants a lease with its status: for half a timeout it
  * acknowledges no row without telling this node. Queries need not probe it during the lease.
@@ -31,7 +32,7 @@ public final class RemoteReplica {
 
     private final ClusterMember member;
     private final long timeoutNanos;
-    private final Map<ReplicatedTable, Map<Integer, Long>> holdings = new ConcurrentHashMap<>();
+    private final Map<ReplicatedTable, Map<Integer, Long>> highWaterMarks = new ConcurrentHashMap<>();
     private final Map<ReplicatedTable, Map<Integer, Long>> learnedDuringProbe = new HashMap<>();
     private final Set<ReplicatedTable> tablesAhead = ConcurrentHashMap.newKeySet();
     private final Map<String, Long> backoffUntil = new ConcurrentHashMap<>();
@@ -65,12 +66,20 @@ public final class RemoteReplica {
         return member;
     }
 
-    public Map<ReplicatedTable, Map<Integer, Long>> holdings() {
-        return holdings;
+    public Map<ReplicatedTable, Map<Integer, Long>> highWaterMarks() {
+        return highWaterMarks;
     }
 
-    public Map<Integer, Long> holdings(ReplicatedTable table) {
-        return holdings.getOrDefault(table, Map.of());
+    public Map<Integer, Long> highWaterMarks(ReplicatedTable table) {
+        return highWaterMarks.getOrDefault(table, Map.of());
+    }
+
+    /** The high-water marks of the rows that are both within {@code marks} and held by it. */
+    public Map<Integer, Long> commonMarks(ReplicatedTable table, Map<Integer, Long> marks) {
+        Map<Integer, Long> remote = highWaterMarks(table);
+        Map<Integer, Long> common = new HashMap<>(marks);
+        common.replaceAll((origin, rowId) -> Math.min(rowId, remote.getOrDefault(origin, 0L)));
+        return common;
     }
 
     /** The tables of which it may hold rows that this node lacks. */
@@ -107,22 +116,22 @@ public final class RemoteReplica {
     }
 
     /** Records that it holds at least these rows. */
-    public synchronized void recordHoldings(ReplicatedTable table, Map<Integer, Long> rows) {
-        holdings.merge(table, rows, HighWaterMarks::max);
+    public synchronized void recordMarks(ReplicatedTable table, Map<Integer, Long> rows) {
+        highWaterMarks.merge(table, rows, HighWaterMarks::max);
         learnedDuringProbe.merge(table, rows, HighWaterMarks::max);
     }
 
     /** Recomputes whether it is ahead of this node in a table, and returns by how many rows. */
     public long refreshLag(ReplicatedTable table, LocalReplica local) {
         while (true) {
-            Map<Integer, Long> remote = holdings(table);
+            Map<Integer, Long> remote = highWaterMarks(table);
             long missing = local.missingRows(table, remote);
             synchronized (this) {
                 if (missing > 0) {
                     tablesAhead.add(table);
                     return missing;
                 }
-                if (remote.equals(holdings(table))) {
+                if (remote.equals(highWaterMarks(table))) {
                     tablesAhead.remove(table);
                     return 0;
                 }
@@ -135,32 +144,33 @@ public final class RemoteReplica {
         return System.nanoTime();
     }
 
-    /** Records the holdings that it has reported. */
-    public void applyStatus(ReplicaStatus answer, LocalReplica local) {
+    /** Replaces its high-water marks with those it reported, keeping any higher ones learned during the probe. */
+    public void applyStatus(ReplicaStatus reported, LocalReplica local) {
         lastHeardMicros = Timestamps.now();
         synchronized (this) {
-            holdings.keySet()
-                    .removeIf(table -> !answer.holdings().containsKey(table)
+            highWaterMarks
+                    .keySet()
+                    .removeIf(table -> !reported.highWaterMarks().containsKey(table)
                             && !learnedDuringProbe.containsKey(table)
-                            && !answer.unavailable().contains(table.dbms()));
-            answer.holdings()
-                    .forEach((table, rows) -> holdings.put(
+                            && !reported.unavailable().contains(table.dbms()));
+            reported.highWaterMarks()
+                    .forEach((table, rows) -> highWaterMarks.put(
                             table, HighWaterMarks.max(rows, learnedDuringProbe.getOrDefault(table, Map.of()))));
-            tablesAhead.retainAll(holdings.keySet());
+            tablesAhead.retainAll(highWaterMarks.keySet());
         }
-        holdings.keySet().forEach(table -> refreshLag(table, local));
+        highWaterMarks.keySet().forEach(table -> refreshLag(table, local));
     }
 
-    void onProbeAnswered(long startNanos, ReplicaStatus answer, LocalReplica local) {
-        applyStatus(answer, local);
+    void onProbeAnswered(long startNanos, ReplicaStatus reported, LocalReplica local) {
+        applyStatus(reported, local);
         if (status == null) {
             lastError = "";
         }
         synchronized (this) {
-            status = answer;
+            status = reported;
             resumePushes();
             failedProbes = 0;
-            markKnownUntil(answer.pushing() ? startNanos + timeoutNanos / 2 : startNanos);
+            markKnownUntil(reported.pushing() ? startNanos + timeoutNanos / 2 : startNanos);
         }
     }
 

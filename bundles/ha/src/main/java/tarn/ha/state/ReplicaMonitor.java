@@ -9,11 +9,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tarn.api.error.TarnException;
-import tarn.api.ledger.Cluster;
 import tarn.api.ledger.ClusterMember;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.store.DropRecord;
 import tarn.api.wiring.Switchboard;
+import tarn.ha.protocol.OwnCluster;
 import tarn.ha.protocol.ReplicaClient;
 import tarn.ha.protocol.ReplicaStatus;
 import tarn.kit.Worker;
@@ -58,8 +58,7 @@ public final class ReplicaMonitor implements AutoCloseable {
     }
 
     public List<RemoteReplica> all() {
-        List<ClusterMember> members =
-                topology.ownCluster().map(Cluster::members).orElse(List.of());
+        List<ClusterMember> members = OwnCluster.members(topology);
         ReplicaRoster known = roster;
         return (known.members().equals(members) ? known : updateRoster(members)).replicas();
     }
@@ -79,6 +78,14 @@ public final class ReplicaMonitor implements AutoCloseable {
         wakeCatchUp.run();
     }
 
+    /** Waits, up to a timeout, until each replica has a current status or is known to be unreachable. */
+    public void awaitCurrentStatuses() throws InterruptedException {
+        long now = System.nanoTime();
+        for (RemoteReplica replica : all()) {
+            awaitKnownAt(replica, now);
+        }
+    }
+
     /** Waits until a probe covers the given time, whether it was answered or failed. Returns false on timeout. */
     public boolean awaitKnownAt(RemoteReplica replica, long atNanos) throws InterruptedException {
         if (replica.shouldPing(atNanos) && client.ping(replica.member())) {
@@ -94,11 +101,11 @@ public final class ReplicaMonitor implements AutoCloseable {
 
     /** A drop that cannot be applied now comes again with the next probe, and must not make a member look dead. */
     public void applyDrops(List<DropRecord> drops) {
-        for (DropRecord dropRecord : drops) {
+        for (DropRecord drop : drops) {
             try {
-                local.applyDrops(List.of(dropRecord));
+                local.applyDrops(List.of(drop));
             } catch (TarnException failure) {
-                LOG.debug("Cannot yet apply the drop {}", dropRecord, failure);
+                LOG.debug("Cannot yet apply the drop {}", drop, failure);
             }
         }
     }
@@ -124,8 +131,8 @@ public final class ReplicaMonitor implements AutoCloseable {
     private RemoteReplica startProbing(ClusterMember member) {
         RemoteReplica replica = new RemoteReplica(
                 member, stateFile.lastHeardMicros(member.id()), client.timeout().toNanos(), switchboard);
-        stateFile.holdingsOf(member.id()).forEach((table, rows) -> {
-            replica.recordHoldings(table, rows);
+        stateFile.marksOf(member.id()).forEach((table, rows) -> {
+            replica.recordMarks(table, rows);
             replica.tablesAhead().add(table);
         });
         Worker prober = new Worker("probe-" + member.id(), () -> probe(replica));
@@ -137,20 +144,20 @@ public final class ReplicaMonitor implements AutoCloseable {
     private Duration probe(RemoteReplica replica) throws InterruptedException {
         switchboard.awaitStart();
         long startNanos = replica.beginProbe();
-        ReplicaStatus answer;
+        ReplicaStatus status;
         try {
-            answer = client.fetchStatus(replica.member(), local.drops());
+            status = client.fetchStatus(replica.member(), local.drops());
         } catch (TarnException failure) {
             return replica.onProbeFailed(startNanos, failure.getMessage()) ? PROBE_INTERVAL : Duration.ZERO;
         }
-        applyDrops(answer.drops());
-        replica.onProbeAnswered(startNanos, answer, local);
-        local.withdrawDropped(startNanos, answer);
+        applyDrops(status.drops());
+        replica.onProbeAnswered(startNanos, status, local);
+        local.withdrawDropped(startNanos, status);
         if (!replica.tablesAhead().isEmpty()) {
             wakeCatchUp();
         }
         return PROBE_INTERVAL.plus(PROBE_DELAY_PER_ENTRY.multipliedBy(
-                (long) answer.holdings().size() + answer.drops().size()));
+                (long) status.highWaterMarks().size() + status.drops().size()));
     }
 
     public void stopDepartedProbers() {

@@ -20,8 +20,8 @@ import tarn.ha.protocol.ReplicationCodec;
 import tarn.kit.io.DurableFiles;
 
 /**
- * Saves each replica's last known holdings and when it was last heard, so that after a restart this node still knows
- * which rows are committed and which it lacks.
+ * Saves each replica's last known high-water marks and when it was last heard, so that after a restart this node still
+ * knows which rows are committed and which it lacks.
  */
 public final class ReplicaStateFile {
     /** While a replica answers and nothing changes, the time that it was heard is saved this often. */
@@ -29,25 +29,26 @@ public final class ReplicaStateFile {
 
     private final Path file;
     private Map<Integer, Long> lastHeardByMember = Map.of();
-    private Map<Integer, Map<ReplicatedTable, Map<Integer, Long>>> holdingsByMember = Map.of();
+    private Map<Integer, Map<ReplicatedTable, Map<Integer, Long>>> marksByMember = Map.of();
 
     public ReplicaStateFile(Home home) {
         file = home.directory(WorkDirectory.DATABASES).resolve("replicas.state");
         if (Files.exists(file)) {
             try (DataInputStream in = new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
                 ReplicationCodec.readVersion(in, file.toString());
-                holdingsByMember = ReplicationCodec.readMap(in, in::readInt, () -> ReplicationCodec.readHoldings(in));
+                marksByMember =
+                        ReplicationCodec.readMap(in, in::readInt, () -> ReplicationCodec.readHighWaterMarks(in));
                 lastHeardByMember =
                         in.available() > 0 ? ReplicationCodec.readMap(in, in::readInt, in::readLong) : Map.of();
             } catch (IOException damaged) {
                 LoggerFactory.getLogger(ReplicaStateFile.class)
-                        .warn("Cannot read {}, so the replicas will be asked afresh", file, damaged);
+                        .warn("Cannot read {}, so the replicas will be asked again", file, damaged);
             }
         }
     }
 
-    synchronized Map<ReplicatedTable, Map<Integer, Long>> holdingsOf(int member) {
-        return holdingsByMember.getOrDefault(member, Map.of());
+    synchronized Map<ReplicatedTable, Map<Integer, Long>> marksOf(int member) {
+        return marksByMember.getOrDefault(member, Map.of());
     }
 
     synchronized long lastHeardMicros(int member) {
@@ -62,9 +63,9 @@ public final class ReplicaStateFile {
 
     public synchronized void save(List<RemoteReplica> replicas) throws IOException {
         Map<Integer, Map<ReplicatedTable, Map<Integer, Long>>> current = new HashMap<>();
-        replicas.forEach(replica -> current.put(replica.member().id(), Map.copyOf(replica.holdings())));
+        replicas.forEach(replica -> current.put(replica.member().id(), Map.copyOf(replica.highWaterMarks())));
         if (current.isEmpty()
-                || (current.equals(holdingsByMember) && replicas.stream().noneMatch(this::isLastHeardStale))) {
+                || (current.equals(marksByMember) && replicas.stream().noneMatch(this::isLastHeardStale))) {
             return;
         }
         Map<Integer, Long> lastHeard = new HashMap<>();
@@ -72,17 +73,12 @@ public final class ReplicaStateFile {
         DurableFiles.write(file, stream -> {
             DataOutputStream out = new DataOutputStream(new BufferedOutputStream(stream));
             ReplicationCodec.writeVersion(out);
-            ReplicationCodec.writeList(out, current.entrySet(), member -> {
-                out.writeInt(member.getKey());
-                ReplicationCodec.writeHoldings(out, member.getValue());
-            });
-            ReplicationCodec.writeList(out, lastHeard.entrySet(), member -> {
-                out.writeInt(member.getKey());
-                out.writeLong(member.getValue());
-            });
+            ReplicationCodec.writeMap(
+                    out, current, out::writeInt, marks -> ReplicationCodec.writeHighWaterMarks(out, marks));
+            ReplicationCodec.writeMap(out, lastHeard, out::writeInt, out::writeLong);
             out.flush();
         });
-        holdingsByMember = current;
+        marksByMember = current;
         lastHeardByMember = lastHeard;
     }
 }

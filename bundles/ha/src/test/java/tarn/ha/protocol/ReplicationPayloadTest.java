@@ -22,8 +22,6 @@ import tarn.api.data.ColumnType;
 import tarn.api.data.Rows;
 import tarn.api.data.Schema;
 import tarn.api.data.Vector;
-import tarn.api.error.ErrorCode;
-import tarn.api.error.TarnException;
 import tarn.api.store.BatchId;
 import tarn.api.store.DropRecord;
 import tarn.api.store.Receipt;
@@ -77,15 +75,5 @@ class ReplicationPayloadTest {
         try (BlockSpool spool = new BlockSpool(new FakeHome(home))) {
             assertThrows(EOFException.class, () -> ReplicationPayload.read(inputOf(bytes, bytes.length - 1), spool));
         }
-    }
-
-    @Test
-    void aNewerFormatIsRefused() {
-        assertEquals(
-                ErrorCode.NEWER_FORMAT,
-                assertThrows(
-                                TarnException.class,
-                                () -> ReplicaClient.ReplicaRequestHeader.read(inputOf(new byte[] {2}, 1)))
-                        .code());
     }
 }
