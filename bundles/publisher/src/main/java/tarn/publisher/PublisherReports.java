@@ -16,6 +16,7 @@ import tarn.api.command.Reply;
 import tarn.api.monitor.MetricSource.MetricSample;
 import tarn.kit.Options;
 import tarn.kit.load.BufferThresholds;
+import tarn.kit.load.BufferThresholds.BufferThreshold;
 import tarn.publisher.delivery.DistributionRules;
 import tarn.publisher.delivery.PublisherStatistics;
 import tarn.publisher.delivery.PublisherStatistics.PublisherCounter;
@@ -60,28 +61,28 @@ record PublisherReports(
                 .formatted(total.rows(), total.batches(), total.bytes(), runState.capacity());
     }
 
-    List<MetricSample> readings() {
+    List<MetricSample> samples() {
         SpoolSize total = spool.total();
-        List<MetricSample> readings = new ArrayList<>(List.of(
-                reading("spool_batches", "Batches waiting for an operator", Map.of(), total.batches()),
-                reading("spool_rows", "Rows waiting for an operator", Map.of(), total.rows()),
-                reading("spool_bytes", "Bytes of JSON waiting for an operator", Map.of(), total.bytes()),
-                reading("spool_limit_bytes", "Bytes at which the spool refuses rows", Map.of(), runState.capacity())));
+        List<MetricSample> samples = new ArrayList<>(List.of(
+                sample("spool_batches", "Batches waiting for an operator", Map.of(), total.batches()),
+                sample("spool_rows", "Rows waiting for an operator", Map.of(), total.rows()),
+                sample("spool_bytes", "Bytes of JSON waiting for an operator", Map.of(), total.bytes()),
+                sample("spool_limit_bytes", "Bytes at which the spool refuses rows", Map.of(), runState.capacity())));
         for (String table : statistics.tables()) {
             String[] names = table.split("\\.", 2);
             Map<String, String> labels = Map.of("dbms", names[0], "table", names[1]);
-            readings.add(reading(
+            samples.add(sample(
                     "rows_published_total",
                     "Rows that operators have stored",
                     labels,
                     statistics.get(table, PublisherCounter.ROWS_DELIVERED)));
-            readings.add(reading(
+            samples.add(sample(
                     "published_rows_refused_total",
                     "Rows that operators have refused",
                     labels,
                     statistics.get(table, PublisherCounter.ROWS_REFUSED)));
         }
-        return readings;
+        return samples;
     }
 
     private Reply publisherReport(Invocation call) {
@@ -170,7 +171,7 @@ record PublisherReports(
             if (!caller.sees(names[0])) {
                 return;
             }
-            BufferThresholds.BufferThreshold threshold = thresholds.of(names[0], names[1]);
+            BufferThreshold threshold = thresholds.of(names[0], names[1]);
             rows.add(List.of(
                     table,
                     statistics.get(table, PublisherCounter.FILES),
@@ -204,7 +205,7 @@ record PublisherReports(
         return spooled;
     }
 
-    private static MetricSample reading(String name, String help, Map<String, String> labels, long value) {
+    private static MetricSample sample(String name, String help, Map<String, String> labels, long value) {
         return new MetricSample("tarn_" + name, help, labels, (double) value);
     }
 }

@@ -37,13 +37,16 @@ import tarn.api.node.WorkDirectory;
 import tarn.api.wiring.Switchboard;
 import tarn.kit.Options;
 import tarn.kit.load.BufferThresholds;
+import tarn.kit.load.BufferThresholds.BufferThreshold;
 import tarn.kit.schema.IdentifierRules;
 import tarn.publisher.delivery.BatchSender;
 import tarn.publisher.delivery.DistributionRules;
 import tarn.publisher.delivery.InheritedBatches;
 import tarn.publisher.delivery.PublisherStatistics;
 import tarn.publisher.delivery.SpoolDrainer;
+import tarn.publisher.delivery.SpoolDrainer.DrainConditions;
 import tarn.publisher.spool.PublisherSpool;
+import tarn.publisher.spool.PublisherSpool.SpoolAddResult;
 import tarn.publisher.spool.SpoolAudit;
 
 /**
@@ -77,7 +80,7 @@ public final class SpoolingPublisher implements BatchForwarder, Commands, Activi
             @Reference Settings settings,
             @Reference Home home,
             @Reference NetworkTopology topology,
-            @Reference PeerClient peerClient,
+            @Reference PeerClient peers,
             @Reference RowIntake intake,
             @Reference BatchLoader loader,
             @Reference ErrorLog errorLog)
@@ -95,7 +98,7 @@ public final class SpoolingPublisher implements BatchForwarder, Commands, Activi
                 home.directory(WorkDirectory.DISTRIBUTION).resolve("spool"));
         audit = new SpoolAudit(home, errorLog);
         spool = new PublisherSpool(directory, distribution::isStillAvailable, linger, audit);
-        BatchSender sender = new BatchSender(peerClient, intake, spool, statistics);
+        BatchSender sender = new BatchSender(peers, intake, spool, statistics);
         inherited = new InheritedBatches(settings, spool, distribution, sender);
         drainer = new SpoolDrainer(spool, distribution, sender, statistics, drainConditions(), maxRememberedFiles);
         reports = new PublisherReports(runState, spool, distribution, statistics);
@@ -122,28 +125,26 @@ public final class SpoolingPublisher implements BatchForwarder, Commands, Activi
     }
 
     @Override
-    public LoadResult forward(IngestRequest ingestRequest, BufferedBody body, long rows, String hash, boolean once)
+    public LoadResult forward(IngestRequest request, BufferedBody body, long rows, String hash, boolean once)
             throws IOException {
-        BufferThresholds.BufferThreshold threshold = thresholds.of(ingestRequest.dbms(), ingestRequest.table());
-        PublisherSpool.SpoolAddResult result =
-                spool.add(ingestRequest, body, rows, once ? hash : null, runState.capacity(), threshold);
-        if (result == PublisherSpool.SpoolAddResult.FULL) {
+        BufferThreshold threshold = thresholds.of(request.dbms(), request.table());
+        SpoolAddResult result = spool.add(request, body, rows, once ? hash : null, runState.capacity(), threshold);
+        if (result == SpoolAddResult.FULL) {
             throw new TarnException(
                     ErrorCode.BUSY,
                     "The publisher's spool is full (" + reports.summary() + "), so these rows were not taken. Send them"
                             + " again later; 'get publisher' shows what it is waiting for.");
         }
-        if (result != PublisherSpool.SpoolAddResult.JOINED) {
+        if (result != SpoolAddResult.JOINED) {
             drainer.wake();
         }
-        if (result != PublisherSpool.SpoolAddResult.ALREADY_SPOOLED) {
-            statistics.recordReceived(ingestRequest, rows);
+        if (result != SpoolAddResult.ALREADY_SPOOLED) {
+            statistics.recordReceived(request, rows);
         }
         return new LoadResult(
                 hash,
                 rows,
-                result == PublisherSpool.SpoolAddResult.REPEATED
-                        || result == PublisherSpool.SpoolAddResult.ALREADY_SPOOLED,
+                result == SpoolAddResult.REPEATED || result == SpoolAddResult.ALREADY_SPOOLED,
                 0,
                 List.of(),
                 0);
@@ -171,7 +172,7 @@ public final class SpoolingPublisher implements BatchForwarder, Commands, Activi
 
     @Override
     public List<MetricSample> samples() {
-        return reports.readings();
+        return reports.samples();
     }
 
     private Stream<Command> bufferCommands() {
@@ -196,8 +197,8 @@ public final class SpoolingPublisher implements BatchForwarder, Commands, Activi
         return Reply.DONE;
     }
 
-    private SpoolDrainer.DrainConditions drainConditions() {
-        return new SpoolDrainer.DrainConditions() {
+    private DrainConditions drainConditions() {
+        return new DrainConditions() {
             @Override
             public boolean refresh() throws IOException, InterruptedException {
                 switchboard.awaitStart();

@@ -1,4 +1,6 @@
-/** Forwarding of batches to operators. */
+/**
+ * The publisher's component, commands and reports. The publisher spools incoming rows and forwards them to operators.
+ */
 @NullMarked
 package tarn.publisher;
 

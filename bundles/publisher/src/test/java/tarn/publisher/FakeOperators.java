@@ -89,10 +89,10 @@ final class FakeOperators implements PeerClient {
             if (batch && behaviour == OperatorBehaviour.LOSES_REPLY) {
                 throw new TarnException(ErrorCode.UNREACHABLE, "Cannot reach " + call.to(), new EOFException());
             }
-            LoadResult loadResult = behaviour == OperatorBehaviour.REJECTS_A_ROW
+            LoadResult result = behaviour == OperatorBehaviour.REJECTS_A_ROW
                     ? new LoadResult("0", 1, duplicate, 1, List.of("row 2: not a number"), 0)
                     : new LoadResult("0", 1, duplicate, 0, List.of(), 0);
-            return reader.read(Map.of(), new ByteArrayInputStream(LoadReplyEncoder.encode(loadResult)));
+            return reader.read(Map.of(), new ByteArrayInputStream(LoadReplyEncoder.encode(result)));
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

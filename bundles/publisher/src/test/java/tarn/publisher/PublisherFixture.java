@@ -59,11 +59,9 @@ final class PublisherFixture implements AutoCloseable {
     }
 
     LoadResult forward(String json, boolean streaming, boolean once) {
-        IngestRequest ingestRequest =
-                new IngestRequest("plant", "t", streaming, "0", "0", ZoneId.of("Asia/Tokyo"), null);
+        IngestRequest request = new IngestRequest("plant", "t", streaming, "0", "0", ZoneId.of("Asia/Tokyo"), null);
         try {
-            return publisher.forward(
-                    ingestRequest, new TextBody(json), 1, streaming ? "0" : ContentHash.of(json), once);
+            return publisher.forward(request, new TextBody(json), 1, streaming ? "0" : ContentHash.of(json), once);
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

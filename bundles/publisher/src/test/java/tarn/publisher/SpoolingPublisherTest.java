@@ -85,7 +85,7 @@ class SpoolingPublisherTest {
     }
 
     @Test
-    void streamedRowsWhoseBatchACopyHasDeliveredAreKeptInCaseItHadOnlyTheFirst() {
+    void aStreamedBatchThatACopyOfThisNodeDeliveredGoesToTheErrorDirectory() {
         fixture.operators.clusters.forEach(cluster -> cluster.members()
                 .forEach(member ->
                         fixture.operators.behaviours.put(member.address(), OperatorBehaviour.ALREADY_LOADED)));
@@ -211,11 +211,12 @@ class SpoolingPublisherTest {
     }
 
     @Test
-    void exitLastsAndKeepsTheSpool() {
+    void anExitedPublisherSendsNothingAfterARestartAndKeepsItsSpool() {
         fixture.run("exit publisher");
         fixture.restart();
         assertFalse(fixture.publisher.running());
         fixture.put(row(1));
+        await().during(Duration.ofMillis(300)).atMost(TIMEOUT).until(() -> fixture.operators.attempts.get() == 0);
         fixture.awaitSpooled(1);
         fixture.run("run publisher");
         fixture.awaitSpooled(0);
@@ -223,7 +224,7 @@ class SpoolingPublisherTest {
     }
 
     @Test
-    void aNewerSpoolIsRefusedByName() throws SQLException {
+    void aSpoolOfANewerFormatIsRefused() throws SQLException {
         fixture.awaitSpooled(0);
         SQLiteDataSource source = new SQLiteDataSource();
         source.setUrl("jdbc:sqlite:" + fixture.spool().resolve("spool.db"));
@@ -238,7 +239,7 @@ class SpoolingPublisherTest {
     }
 
     @Test
-    void aSpoolThatHasGoneBackIsReportedUntilTheLossIsAccepted() throws IOException {
+    void aSpoolThatLostCommitsIsReportedUntilTheLossIsAccepted() throws IOException {
         Path file = fixture.spool().resolve("spool.db");
         fixture.put(row(1));
         fixture.awaitSpooled(0);
@@ -268,7 +269,7 @@ class SpoolingPublisherTest {
     void everyRowArrivesOnceWhateverFailsAndRestarts() {
         Random random = new Random(5);
         List<Address> members = List.of(north.get(0), north.get(1), south);
-        List<OperatorBehaviour> moods = List.of(
+        List<OperatorBehaviour> behaviours = List.of(
                 OperatorBehaviour.HEALTHY,
                 OperatorBehaviour.DOWN,
                 OperatorBehaviour.DOWN_AFTER_READY,
@@ -276,7 +277,7 @@ class SpoolingPublisherTest {
         for (int n = 0; n < 400; n++) {
             if (random.nextInt(10) == 0) {
                 fixture.operators.behaviours.put(
-                        members.get(random.nextInt(members.size())), moods.get(random.nextInt(moods.size())));
+                        members.get(random.nextInt(members.size())), behaviours.get(random.nextInt(behaviours.size())));
             }
             if (random.nextInt(40) == 0) {
                 fixture.restart();

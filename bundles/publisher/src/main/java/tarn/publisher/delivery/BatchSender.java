@@ -56,17 +56,22 @@ public final class BatchSender {
         /** The operator answered with a failure, and may have it. */
         FAILED,
         /** The operator stopped answering, and may have it. */
-        NO_REPLY
+        NO_REPLY;
+
+        /** Whether the batch leaves the spool. */
+        boolean isFinal() {
+            return this == DELIVERED || this == REFUSED;
+        }
     }
 
-    private final PeerClient peerClient;
+    private final PeerClient peers;
     private final RowIntake intake;
     private final PublisherSpool spool;
     private final PublisherStatistics statistics;
     private final Cancellation closing = new Cancellation();
 
-    public BatchSender(PeerClient peerClient, RowIntake intake, PublisherSpool spool, PublisherStatistics statistics) {
-        this.peerClient = peerClient;
+    public BatchSender(PeerClient peers, RowIntake intake, PublisherSpool spool, PublisherStatistics statistics) {
+        this.peers = peers;
         this.intake = intake;
         this.spool = spool;
         this.statistics = statistics;
@@ -78,7 +83,7 @@ public final class BatchSender {
         for (Address member : members) {
             Map<String, String> headers = Map.of(BatchForwarder.CLUSTER, target.cluster());
             try {
-                peerClient.call(
+                peers.call(
                         new PeerCall(
                                 member,
                                 BatchForwarder.READY_PATH,
@@ -105,7 +110,7 @@ public final class BatchSender {
     SendResult send(SpooledBatch batch, byte[] inlineBody, boolean firstAttempt, Address to) throws IOException {
         JsonNode reply;
         try {
-            reply = peerClient.call(batchCall(batch, inlineBody, to), (headers, body) -> Json.tree(body));
+            reply = peers.call(batchCall(batch, inlineBody, to), (headers, body) -> Json.tree(body));
         } catch (TarnException failure) {
             if (!PERMANENT_ERRORS.contains(failure.code())) {
                 statistics.reportError(
@@ -118,7 +123,7 @@ public final class BatchSender {
         }
         statistics.clearError(batch.queue().tableName());
         if (firstAttempt
-                && batch.delivery().streaming()
+                && batch.request().streaming()
                 && reply.path("duplicate").asBoolean()) {
             reject(
                     batch,
@@ -149,7 +154,7 @@ public final class BatchSender {
     /** Puts a batch that will never be delivered in the error directory. */
     void reject(SpooledBatch batch, byte[] inlineBody, TarnException reason) throws IOException {
         try (InputStream body = openBody(batch, inlineBody)) {
-            intake.saveRejected(batch.delivery(), body, reason);
+            intake.saveRejected(batch.request(), body, reason);
         }
         statistics.recordRefused(batch.queue(), batch.size().rows(), reason.getMessage());
     }
@@ -168,20 +173,20 @@ public final class BatchSender {
     }
 
     private PeerCall batchCall(SpooledBatch batch, byte[] inlineBody, Address to) {
-        IngestRequest ingestRequest = batch.delivery();
+        IngestRequest request = batch.request();
         Map<String, String> headers = Map.of(
                 "dbms",
-                ingestRequest.dbms(),
+                request.dbms(),
                 "table",
-                ingestRequest.table(),
+                request.table(),
                 "streaming",
-                Boolean.toString(ingestRequest.streaming()),
+                Boolean.toString(request.streaming()),
                 "source",
-                ingestRequest.source(),
+                request.source(),
                 "instructions",
-                ingestRequest.instructions(),
+                request.instructions(),
                 "zone",
-                ingestRequest.zone().getId(),
+                request.zone().getId(),
                 "key",
                 batch.key(),
                 BatchForwarder.CLUSTER,

@@ -46,9 +46,10 @@ public final class InheritedBatches {
 
     /** Runs before batches are given their targets. */
     public void rejectAmbiguous() throws IOException {
-        for (SpoolQueueKey queue : lastId == 0
-                ? List.<SpoolQueueKey>of()
-                : List.copyOf(spool.waiting().keySet())) {
+        if (lastId == 0) {
+            return;
+        }
+        for (SpoolQueueKey queue : List.copyOf(spool.waiting().keySet())) {
             boolean more =
                     queue.target() == null && distribution.targetsOf(queue).size() > 1;
             while (more) {

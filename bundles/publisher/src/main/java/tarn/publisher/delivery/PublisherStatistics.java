@@ -11,7 +11,7 @@ import tarn.publisher.spool.SpoolQueueKey;
 
 /** The publisher's counts since the node started, and its current errors. */
 public final class PublisherStatistics {
-    /** What is counted for each table. Updates of the bundle keep the counts by position. */
+    /** The counters of each table. Do not reorder them: a bundle update keeps the counts by ordinal. */
     public enum PublisherCounter {
         FILES,
         FILE_ROWS,
@@ -34,10 +34,10 @@ public final class PublisherStatistics {
         this.refusals = switchboard.retain("publisher.refusals", ConcurrentHashMap::new);
     }
 
-    public void recordReceived(IngestRequest ingestRequest, long rows) {
-        String table = ingestRequest.dbms() + "." + ingestRequest.table();
-        add(table, ingestRequest.streaming() ? PublisherCounter.STREAM_CALLS : PublisherCounter.FILES, 1);
-        add(table, ingestRequest.streaming() ? PublisherCounter.STREAM_ROWS : PublisherCounter.FILE_ROWS, rows);
+    public void recordReceived(IngestRequest request, long rows) {
+        String table = request.dbms() + "." + request.table();
+        add(table, request.streaming() ? PublisherCounter.STREAM_CALLS : PublisherCounter.FILES, 1);
+        add(table, request.streaming() ? PublisherCounter.STREAM_ROWS : PublisherCounter.FILE_ROWS, rows);
     }
 
     void recordDelivered(SpoolQueueKey queue, long rows) {
@@ -79,9 +79,8 @@ public final class PublisherStatistics {
         return counts.keySet();
     }
 
-    @SuppressWarnings("EnumOrdinal")
-    public // The counts outlive this class, so they cannot be keyed by it.
-    long get(String table, PublisherCounter counter) {
+    @SuppressWarnings("EnumOrdinal") // The counts outlive this class, so they cannot be keyed by it.
+    public long get(String table, PublisherCounter counter) {
         AtomicLongArray all = counts.get(table);
         return all == null ? 0 : all.get(counter.ordinal());
     }

@@ -13,6 +13,8 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import tarn.publisher.delivery.BatchSender.SendResult;
+import tarn.publisher.delivery.TargetHealth.TargetReadiness;
 import tarn.publisher.spool.DeliveryTarget;
 import tarn.publisher.spool.OpenSpoolBatches;
 import tarn.publisher.spool.SpoolQueueKey;
@@ -88,10 +90,10 @@ final class SendScheduler {
         inFlight.remove(send.batch().id());
     }
 
-    void onFinished(ScheduledSend send, BatchSender.SendResult result) {
+    void onFinished(ScheduledSend send, SendResult result) {
         release(send);
         SpoolQueueKey queue = send.batch().queue();
-        if (result == BatchSender.SendResult.DELIVERED || result == BatchSender.SendResult.REFUSED) {
+        if (result.isFinal()) {
             failedAtNanos.remove(queue);
             tablesWithFirstBatchDone.add(queue.tableName());
         } else {
@@ -106,7 +108,7 @@ final class SendScheduler {
                 .filter(send -> send.batch().queue().equals(queue))
                 .count();
         if (sending >= tables.waiting().getOrDefault(queue, SpoolSize.NONE).batches()
-                || health.check(target) != TargetHealth.TargetReadiness.READY
+                || health.check(target) != TargetReadiness.READY
                 || isBackingOff(queue)) {
             return;
         }
@@ -142,15 +144,15 @@ final class SendScheduler {
         for (int i = 0; i < targets.size(); i++) {
             int index = (first + i) % targets.size();
             DeliveryTarget target = targets.get(index);
-            TargetHealth.TargetReadiness targetReadiness = health.check(target);
-            if (targetReadiness == TargetHealth.TargetReadiness.PROBING) {
+            TargetReadiness readiness = health.check(target);
+            if (readiness == TargetReadiness.PROBING) {
                 return null;
             }
             SpoolQueueKey targetQueue = queue.withTarget(target);
             boolean stuck = isBackingOff(targetQueue)
                     || (failedAtNanos.containsKey(targetQueue)
                             && tables.waiting().containsKey(targetQueue));
-            if (targetReadiness == TargetHealth.TargetReadiness.READY && !stuck && hasFreeSlot(target)) {
+            if (readiness == TargetReadiness.READY && !stuck && hasFreeSlot(target)) {
                 nextTargetByTable.put(queue.tableName(), index + 1);
                 return target;
             }

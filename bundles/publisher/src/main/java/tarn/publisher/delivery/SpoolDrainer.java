@@ -26,11 +26,7 @@ public final class SpoolDrainer implements AutoCloseable {
     private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
     private static final Duration UNTIL_WOKEN = Duration.ofDays(1);
 
-    private record SendAttempt(ScheduledSend send, SendResult result) {
-        boolean isFinal() {
-            return result == SendResult.DELIVERED || result == SendResult.REFUSED;
-        }
-    }
+    private record SendAttempt(ScheduledSend send, SendResult result) {}
 
     /** Supplies the configuration that each round reads. */
     public interface DrainConditions {
@@ -43,7 +39,7 @@ public final class SpoolDrainer implements AutoCloseable {
     private final PublisherSpool spool;
     private final BatchSender sender;
     private final PublisherStatistics statistics;
-    private final DrainConditions source;
+    private final DrainConditions conditions;
     private final long maxRememberedFiles;
     private final TargetHealth health;
     private final SendScheduler scheduler;
@@ -51,18 +47,18 @@ public final class SpoolDrainer implements AutoCloseable {
     private final Worker worker = new Worker("publisher", this::runOnce);
     private final Queue<SendAttempt> finishedAttempts = new ConcurrentLinkedQueue<>();
 
-    /** @param maxRememberedFiles for how many bodies the cluster is kept, in case they come again */
+    /** @param maxRememberedFiles how many delivered files keep their target on record, in case they come again */
     public SpoolDrainer(
             PublisherSpool spool,
             DistributionRules distribution,
             BatchSender sender,
             PublisherStatistics statistics,
-            DrainConditions source,
+            DrainConditions conditions,
             long maxRememberedFiles) {
         this.spool = spool;
         this.sender = sender;
         this.statistics = statistics;
-        this.source = source;
+        this.conditions = conditions;
         this.maxRememberedFiles = maxRememberedFiles;
         this.health = new TargetHealth(
                 target -> sender.findReady(target, distribution.membersOf(target)), threads, worker::wake);
@@ -85,8 +81,8 @@ public final class SpoolDrainer implements AutoCloseable {
     }
 
     private Duration runOnce() throws IOException, InterruptedException {
-        boolean sending = source.refresh();
-        BufferThresholds thresholds = source.thresholds();
+        boolean sending = conditions.refresh();
+        BufferThresholds thresholds = conditions.thresholds();
         // If the commit below fails, these batches keep their targets and are sent there again, which is safe.
         List<SendAttempt> finished = new ArrayList<>();
         for (SendAttempt attempt = finishedAttempts.poll(); attempt != null; attempt = finishedAttempts.poll()) {
@@ -113,7 +109,7 @@ public final class SpoolDrainer implements AutoCloseable {
         statistics.clearError("spool");
         chosen.forEach(send -> threads.execute(() -> send(send)));
         for (SendAttempt attempt : finished) {
-            if (attempt.isFinal()) {
+            if (attempt.result().isFinal()) {
                 spool.deleteFileOf(attempt.send().batch());
             }
         }
@@ -122,7 +118,7 @@ public final class SpoolDrainer implements AutoCloseable {
 
     private void recordAttempt(SpoolTables tables, SendAttempt attempt) throws SQLException {
         SpooledBatch batch = attempt.send().batch();
-        if (attempt.isFinal()) {
+        if (attempt.result().isFinal()) {
             tables.remove(batch);
             if (attempt.result() == SendResult.DELIVERED && batch.repeatable()) {
                 tables.rememberTarget(batch, maxRememberedFiles);

@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** Sending spooled batches to operators: choosing targets, probing them and retrying. */
 @NullMarked
 package tarn.publisher.delivery;
 

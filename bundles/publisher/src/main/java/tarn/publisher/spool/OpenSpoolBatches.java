@@ -12,6 +12,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import tarn.api.load.IngestRequest;
 import tarn.kit.load.BufferThresholds;
+import tarn.kit.load.BufferThresholds.BufferThreshold;
 
 /** The batches that streamed rows are still joining. A batch that is not here is sealed, as all are after a restart. */
 public final class OpenSpoolBatches {
@@ -36,7 +37,7 @@ public final class OpenSpoolBatches {
     }
 
     /** Adds bytes to a stream's batch, and returns whether that filled and sealed it. */
-    boolean add(IngestRequest stream, long id, long bytes, BufferThresholds.BufferThreshold threshold) {
+    boolean add(IngestRequest stream, long id, long bytes, BufferThreshold threshold) {
         OpenSpoolBatch before = byStream.getOrDefault(stream, new OpenSpoolBatch(id, System.nanoTime(), 0));
         OpenSpoolBatch grown = new OpenSpoolBatch(id, before.sinceNanos(), before.bytes() + bytes);
         if (grown.bytes() >= (threshold.immediate() ? MAX_BATCH_BYTES : Math.min(MAX_BATCH_BYTES, threshold.bytes()))) {
@@ -60,7 +61,7 @@ public final class OpenSpoolBatches {
     public void sealDue(BufferThresholds thresholds) {
         long now = System.nanoTime();
         seal(stream -> {
-            BufferThresholds.BufferThreshold threshold = thresholds.of(stream.dbms(), stream.table());
+            BufferThreshold threshold = thresholds.of(stream.dbms(), stream.table());
             long nanos = TimeUnit.MICROSECONDS.toNanos(threshold.micros());
             long age = now - Objects.requireNonNull(byStream.get(stream)).sinceNanos();
             return age >= (threshold.immediate() ? Math.min(nanos, linger.toNanos()) : nanos);

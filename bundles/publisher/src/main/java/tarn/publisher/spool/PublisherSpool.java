@@ -22,7 +22,9 @@ import tarn.api.error.TarnException;
 import tarn.api.load.BufferedBody;
 import tarn.api.load.IngestRequest;
 import tarn.kit.io.DurableFiles;
-import tarn.kit.load.BufferThresholds;
+import tarn.kit.load.BufferThresholds.BufferThreshold;
+import tarn.publisher.spool.OpenSpoolBatches.OpenSpoolBatch;
+import tarn.publisher.spool.SpoolTransactions.SpoolWork;
 
 /** The durable queue of batches that no operator has yet. Small bodies are kept in SQLite, and large ones in files. */
 public final class PublisherSpool implements AutoCloseable {
@@ -90,12 +92,12 @@ public final class PublisherSpool implements AutoCloseable {
      * @param hash set if a body with this hash must load only once
      */
     public SpoolAddResult add(
-            IngestRequest ingestRequest,
+            IngestRequest request,
             BufferedBody body,
             long rows,
             @Nullable String hash,
             long capacity,
-            BufferThresholds.BufferThreshold threshold)
+            BufferThreshold threshold)
             throws IOException {
         SpoolSize size = new SpoolSize(1, rows, body.size());
         lastOffered = size;
@@ -107,24 +109,23 @@ public final class PublisherSpool implements AutoCloseable {
         }
         try (InputStream content = body.open()) {
             if (body.size() > MAX_INLINE_BYTES) {
-                return addFile(ingestRequest, content, size, hash, capacity);
+                return addFile(request, content, size, hash, capacity);
             }
             byte[] bytes = content.readNBytes((int) body.size());
             // A byte order mark or another encoding is understood only at the start of a body.
-            boolean joins =
-                    ingestRequest.streaming() && hash == null && bytes.length > 1 && bytes[0] > 0 && bytes[1] != 0;
+            boolean joins = request.streaming() && hash == null && bytes.length > 1 && bytes[0] > 0 && bytes[1] != 0;
             return transactions.run(tables -> {
                 if (!fits(tables.total(), size, capacity)) {
                     return SpoolAddResult.FULL;
                 }
                 return joins
-                        ? appendToOpenBatch(tables, ingestRequest, bytes, size, threshold)
-                        : insert(tables, ingestRequest, hash, size, "", bytes);
+                        ? appendToOpenBatch(tables, request, bytes, size, threshold)
+                        : insert(tables, request, hash, size, "", bytes);
             });
         }
     }
 
-    public <T> T inTransaction(SpoolTransactions.SpoolWork<T> work) {
+    public <T> T inTransaction(SpoolWork<T> work) {
         return transactions.run(work);
     }
 
@@ -157,17 +158,16 @@ public final class PublisherSpool implements AutoCloseable {
     }
 
     private SpoolAddResult addFile(
-            IngestRequest ingestRequest, InputStream content, SpoolSize size, @Nullable String hash, long capacity)
+            IngestRequest request, InputStream content, SpoolSize size, @Nullable String hash, long capacity)
             throws IOException {
         String name = newKey() + EXTENSION;
         Path file = directory.resolve(name);
         filesBeingWritten.add(name);
         try {
             write(content, file);
-            // If this fails, the file is kept, since the commit may have reached the disk. The next open deletes it if
-            // not.
+            // If this fails, the commit may still have reached the disk, so the file is left to openTables.
             SpoolAddResult result = transactions.run(tables -> fits(tables.total(), size, capacity)
-                    ? insert(tables, ingestRequest, hash, size, name, null)
+                    ? insert(tables, request, hash, size, name, null)
                     : SpoolAddResult.FULL);
             if (result == SpoolAddResult.FULL || result == SpoolAddResult.ALREADY_SPOOLED) {
                 Files.delete(file);
@@ -192,21 +192,16 @@ public final class PublisherSpool implements AutoCloseable {
     }
 
     private SpoolAddResult appendToOpenBatch(
-            SpoolTables tables,
-            IngestRequest stream,
-            byte[] body,
-            SpoolSize size,
-            BufferThresholds.BufferThreshold threshold)
+            SpoolTables tables, IngestRequest stream, byte[] body, SpoolSize size, BufferThreshold threshold)
             throws SQLException {
         SpoolQueueKey queue = new SpoolQueueKey(stream.dbms(), stream.table(), null);
-        OpenSpoolBatches.OpenSpoolBatch openSpoolBatch = openBatches.find(stream);
-        long id =
-                openSpoolBatch == null ? tables.insert(queue, stream, newKey(), false, "", size) : openSpoolBatch.id();
-        if (openSpoolBatch != null) {
+        OpenSpoolBatch open = openBatches.find(stream);
+        long id = open == null ? tables.insert(queue, stream, newKey(), false, "", size) : open.id();
+        if (open != null) {
             tables.grow(id, queue, new SpoolSize(0, size.rows(), size.bytes()));
         }
         tables.appendBody(id, body);
-        return openBatches.add(stream, id, body.length, threshold) || openSpoolBatch == null
+        return openBatches.add(stream, id, body.length, threshold) || open == null
                 ? SpoolAddResult.NEW
                 : SpoolAddResult.JOINED;
     }
@@ -217,20 +212,20 @@ public final class PublisherSpool implements AutoCloseable {
      */
     private SpoolAddResult insert(
             SpoolTables tables,
-            IngestRequest ingestRequest,
+            IngestRequest request,
             @Nullable String hash,
             SpoolSize size,
             String file,
             byte @Nullable [] body)
             throws SQLException {
-        SpoolQueueKey queue = new SpoolQueueKey(ingestRequest.dbms(), ingestRequest.table(), null);
+        SpoolQueueKey queue = new SpoolQueueKey(request.dbms(), request.table(), null);
         if (hash != null && tables.containsKey(queue, hash)) {
             return SpoolAddResult.ALREADY_SPOOLED;
         }
         Optional<DeliveryTarget> earlier = hash == null ? Optional.empty() : tables.sentTo(queue, hash);
         SpoolQueueKey chosen = queue.withTarget(
                 earlier.filter(target -> isTargetAvailable.test(target, queue)).orElse(null));
-        long id = tables.insert(chosen, ingestRequest, hash == null ? newKey() : hash, hash != null, file, size);
+        long id = tables.insert(chosen, request, hash == null ? newKey() : hash, hash != null, file, size);
         if (body != null) {
             tables.appendBody(id, body);
         }

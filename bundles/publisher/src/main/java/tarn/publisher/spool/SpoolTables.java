@@ -103,13 +103,7 @@ public final class SpoolTables implements AutoCloseable {
     }
 
     /** Adds a batch whose body, unless it is in a file, is still to be {@linkplain #appendBody appended}. */
-    long insert(
-            SpoolQueueKey queue,
-            IngestRequest ingestRequest,
-            String key,
-            boolean repeatable,
-            String file,
-            SpoolSize size)
+    long insert(SpoolQueueKey queue, IngestRequest request, String key, boolean repeatable, String file, SpoolSize size)
             throws SQLException {
         long id = session.queryList(
                         "insert into batch values (null, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) returning id",
@@ -119,10 +113,10 @@ public final class SpoolTables implements AutoCloseable {
                         queue.targetText(),
                         key,
                         repeatable,
-                        ingestRequest.streaming(),
-                        ingestRequest.source(),
-                        ingestRequest.instructions(),
-                        ingestRequest.zone().getId(),
+                        request.streaming(),
+                        request.source(),
+                        request.instructions(),
+                        request.zone().getId(),
                         file,
                         size.rows(),
                         size.bytes())

@@ -16,7 +16,10 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.kit.concurrent.GroupCommitter;
 
-/** Runs all work on the spool, one transaction at a time. What arrives while a commit is being synced shares the next one. */
+/**
+ * Runs all work on the spool, one transaction at a time. What arrives while a commit is being synced shares the next
+ * one.
+ */
 public final class SpoolTransactions implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SpoolTransactions.class);
 
@@ -32,7 +35,7 @@ public final class SpoolTransactions implements AutoCloseable {
         SpoolTables open() throws SQLException, IOException;
     }
 
-    private record Task<T>(SpoolWork<T> work, CompletableFuture<T> result) {
+    private record SpoolTask<T>(SpoolWork<T> work, CompletableFuture<T> result) {
         Runnable run(SpoolTables tables) throws SQLException {
             T value = work.run(tables);
             return () -> result.complete(value);
@@ -41,7 +44,7 @@ public final class SpoolTransactions implements AutoCloseable {
 
     private final SpoolOpener opener;
     private final SpoolAudit audit;
-    private final GroupCommitter<Task<?>> committer = new GroupCommitter<>((group, handOver) -> commit(group));
+    private final GroupCommitter<SpoolTask<?>> committer = new GroupCommitter<>((group, handOver) -> commit(group));
     private volatile boolean closed;
     private volatile @Nullable SpoolTables tables;
 
@@ -52,7 +55,7 @@ public final class SpoolTransactions implements AutoCloseable {
 
     /** Returns once the work is durable. */
     <T> T run(SpoolWork<T> work) {
-        Task<T> task = new Task<>(work, new CompletableFuture<>());
+        SpoolTask<T> task = new SpoolTask<>(work, new CompletableFuture<>());
         committer.submit(task);
         try {
             return task.result().join();
@@ -73,10 +76,10 @@ public final class SpoolTransactions implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
-        committer.submit(new Task<>(unused -> true, new CompletableFuture<>()));
+        committer.submit(new SpoolTask<>(unused -> true, new CompletableFuture<>()));
     }
 
-    private void commit(List<Task<?>> group) {
+    private void commit(List<SpoolTask<?>> group) {
         if (closed) {
             closeTables();
             group.forEach(task -> task.result().completeExceptionally(stoppingError()));
@@ -89,7 +92,7 @@ public final class SpoolTransactions implements AutoCloseable {
             tables = open;
             List<Runnable> replies = new ArrayList<>();
             open.begin();
-            for (Task<?> task : group) {
+            for (SpoolTask<?> task : group) {
                 replies.add(task.run(open));
             }
             open.commit();

@@ -7,17 +7,17 @@ import tarn.api.load.IngestRequest;
 /**
  * A batch in the spool.
  *
- * @param delivery with the key that it loads under
+ * @param request with the key that it loads under
  * @param repeatable whether the same body may come again, and must then go to the same cluster
  * @param file the name of the file that holds its body; empty if the database does
  */
 public record SpooledBatch(
-        long id, SpoolQueueKey queue, IngestRequest delivery, boolean repeatable, SpoolSize size, String file) {
+        long id, SpoolQueueKey queue, IngestRequest request, boolean repeatable, SpoolSize size, String file) {
     SpooledBatch withTarget(@Nullable DeliveryTarget target) {
-        return new SpooledBatch(id, queue.withTarget(target), delivery, repeatable, size, file);
+        return new SpooledBatch(id, queue.withTarget(target), request, repeatable, size, file);
     }
 
     public String key() {
-        return Objects.requireNonNull(delivery.key());
+        return Objects.requireNonNull(request.key());
     }
 }
