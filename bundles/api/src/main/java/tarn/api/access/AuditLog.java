@@ -6,7 +6,7 @@ import tarn.api.command.Caller;
 import tarn.api.error.TarnException;
 import tarn.api.wiring.ProvidedBy;
 
-/** What writers and admins have changed. The dispatcher records commands; other ways in record their own changes. */
+/** The log of changes by writers and admins. The dispatcher records commands; other interfaces record their own. */
 @ProviderType
 @ProvidedBy("tarn.node")
 public interface AuditLog {

@@ -15,7 +15,7 @@ public interface UserAccounts {
     /** A user with the rights that it has now. */
     Optional<Caller> find(String name);
 
-    /** The user, if the password is right. This is slow the first time, and fails with {@code BUSY} under guessing. */
+    /** The user, if the password is right. The first check is slow. After many wrong guesses it throws {@code BUSY}. */
     Optional<Caller> authenticateByPassword(String name, String password);
 
     Optional<Caller> authenticateByToken(String token);

@@ -7,9 +7,9 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
 /**
- * On whose behalf a command runs.
+ * The user on whose behalf a command runs.
  *
- * @param databases those that the caller is confined to; empty for one who is not confined
+ * @param databases the only databases that the caller may use; empty if it may use all
  */
 public record Caller(String name, Right right, Set<String> databases, Origin origin) {
     /** The console, and the script named at start. */
@@ -56,7 +56,7 @@ public record Caller(String name, Right right, Set<String> databases, Origin ori
         return databases.isEmpty() || databases.contains(dbms);
     }
 
-    /** Returns the name of a database that it {@link #sees}. The refusal does not tell whether another exists. */
+    /** Returns the name if the caller {@link #sees} the database. The refusal does not reveal whether it exists. */
     public String checkDatabase(String dbms) {
         if (!sees(dbms)) {
             throw outsideDatabases("use the database '" + dbms + "'");
@@ -64,7 +64,7 @@ public record Caller(String name, Right right, Set<String> databases, Origin ori
         return dbms;
     }
 
-    /** The refusal of something, such as "run 'file copy'", that a confined caller may not do. */
+    /** The error for an action, such as "run 'file copy'", that a confined caller may not take. */
     public TarnException outsideDatabases(String action) {
         return new TarnException(
                 ErrorCode.FORBIDDEN,
@@ -72,7 +72,7 @@ public record Caller(String name, Right right, Set<String> databases, Origin ori
                         .formatted(name, databaseList(), action));
     }
 
-    /** Refuses a request, named in the error, that needs a right which the caller lacks. */
+    /** Throws {@code FORBIDDEN}, naming the request, if the caller lacks the right. */
     public void checkRight(Right needed, String request) {
         if (right.includes(needed)) {
             return;
@@ -99,7 +99,7 @@ public record Caller(String name, Right right, Set<String> databases, Origin ori
         return String.join(", ", new TreeSet<>(databases));
     }
 
-    /** This caller, with only what its own right and another have in common. */
+    /** This caller, with its right reduced to what the ceiling also allows. */
     public Caller limitedTo(Right ceiling) {
         Right common = right.includes(ceiling) ? ceiling : ceiling.includes(right) ? right : Right.ANY;
         return new Caller(name, common, databases, origin);

@@ -5,7 +5,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tarn.api.error.TarnException;
 
-/** Tells long work to stop. Workers call {@link #check()} between pieces, and register what can break a blocked call. */
+/**
+ * Tells long work to stop. Workers call {@link #check()} between steps, and register listeners to end blocked calls.
+ */
 public final class Cancellation {
     private final List<Runnable> listeners = new ArrayList<>();
     private volatile @Nullable TarnException reason;
@@ -46,7 +48,7 @@ public final class Cancellation {
         listeners.remove(listener);
     }
 
-    /** A listener's place in the list. */
+    /** Closing it removes the listener. */
     public interface Registration extends AutoCloseable {
         @Override
         void close();

@@ -8,15 +8,15 @@ import java.util.Optional;
 import org.osgi.annotation.versioning.ProviderType;
 import tarn.api.wiring.ProvidedBy;
 
-/** The one way in for commands from the console, REST, peers and scripts. */
+/** Runs every command, whether it comes from the console, REST, a peer or a script. */
 @ProviderType
 @ProvidedBy("tarn.node")
 public interface CommandDispatcher {
     /**
      * Checks the caller's right, runs the line and prints its reply to the request's output, which stays unopened if
-     * there is nothing to print. {@code run client (…) command} is read as the command with a {@code destination} header,
-     * where empty parentheses mean {@code network}. With a destination, {@code sql} still runs here, and any other line
-     * goes to {@link tarn.api.net.RemoteDispatcher}.
+     * there is nothing to print. {@code run client (…) command} is read as the command with a {@code destination}
+     * header, where empty parentheses mean {@code network}. With a destination, {@code sql} still runs here, and any
+     * other line goes to {@link tarn.api.net.RemoteDispatcher}.
      */
     void run(Request request) throws IOException;
 

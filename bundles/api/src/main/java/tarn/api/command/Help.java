@@ -5,7 +5,7 @@ package tarn.api.command;
  *
  * @param phrase the lower-case words that select it, such as {@code file test}
  * @param changes whether it changes something, and so is refused on GET
- * @param confinable whether it keeps to the {@linkplain Caller#sees caller's databases}, so that a confined one may run it
+ * @param confinable whether it uses only the {@linkplain Caller#sees caller's databases}, so a confined user may run it
  * @param networkWide whether it changes data, files or the ledger rather than the node, so that a writer may run it on
  *     other nodes too
  */

@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * A command line on its way to the dispatcher.
+ * A command line, with its caller, headers, body and output.
  *
  * @param readOnly whether it came by GET
  * @param headers lower-case names: {@code destination}, {@code subset}, {@code timeout}, {@code topic} and the rest

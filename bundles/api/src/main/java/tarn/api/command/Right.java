@@ -4,7 +4,7 @@ import java.util.Locale;
 
 /** What a caller may do. Each right includes those before it, except that a reader is no sender. */
 public enum Right {
-    /** What every caller has. No user is given just this. */
+    /** The level of commands that every caller may run. It cannot be given to a user. */
     ANY,
     /** Sends rows. */
     SENDER,

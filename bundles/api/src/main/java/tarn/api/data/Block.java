@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Some rows, as one named vector per column. A table's column that a block lacks is null in all its rows. */
+/** A batch of rows, as one named vector per column. A table's column that a block lacks is null in all its rows. */
 public record Block(int rows, List<String> names, List<Vector> vectors) {
     public @Nullable Vector find(String name) {
         int index = names.indexOf(name);

@@ -8,7 +8,10 @@ public enum ColumnType {
     FLOAT("float"),
     /** Held as UTC microseconds since 1970. */
     TIMESTAMP("timestamp without time zone"),
-    /** Born from quoted numbers: held and returned as text, but aggregated, ordered and compared as numbers. */
+    /**
+     * A column created from quoted numbers: stored and returned as text, but aggregated, ordered and compared as
+     * numbers.
+     */
     NUMERIC_TEXT("character varying"),
     TEXT("character varying");
 

@@ -4,8 +4,8 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One column of a {@link Block}. The arrays are shared for speed: they may be longer than the block, and nobody writes to
- * them once the vector is made. A null row holds 0.
+ * One column of a {@link Block}. The arrays are shared for speed: they may be longer than the block, and nobody writes
+ * to them once the vector is made. A null row holds 0.
  */
 public abstract sealed class Vector {
     private final ColumnType type;
@@ -84,8 +84,8 @@ public abstract sealed class Vector {
         }
 
         /**
-         * A promise that spares sums a test of each row: every value is a whole number of at most 15 digits, divided by
-         * ten to this power, which is at most 9. {@link #NO_SCALE} promises nothing.
+         * The decimal scale, from 0 to 9: every value is an integer of at most 15 digits divided by ten to this power.
+         * Sums use it to stay exact without testing each row. {@link #NO_SCALE} if it is not known.
          */
         public int scale() {
             return scale;
@@ -101,7 +101,7 @@ public abstract sealed class Vector {
         }
     }
 
-    /** Codes into a dictionary, whose entries are distinct, in no order, and not all used. */
+    /** Dictionary-encoded text. The entries are distinct and unsorted, and some may be unused. */
     public static final class Texts extends Vector {
         private final int[] codes;
         private final String[] dictionary;

@@ -1,4 +1,4 @@
-/** Rows in columns. */
+/** Rows in columnar form: schemas, typed vectors, and the blocks that pass between bundles. */
 @Export
 @NullMarked
 @Version("1.0.0")

@@ -17,7 +17,7 @@ public final class TarnException extends RuntimeException {
         this.code = code;
     }
 
-    /** Wraps a failure met while doing something ("write x.json"), telling a full disk from the rest. */
+    /** Wraps the failure of an action such as "write x.json". A full disk becomes {@code DISK_FULL}. */
     public static TarnException of(String doing, Throwable failure) {
         if (failure instanceof TarnException known) {
             return known;

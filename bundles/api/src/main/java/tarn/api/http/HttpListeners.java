@@ -8,7 +8,7 @@ import org.osgi.annotation.versioning.ProviderType;
 import tarn.api.net.Address;
 import tarn.api.wiring.ProvidedBy;
 
-/** Where this node can be reached, and how it knows its peers. */
+/** The addresses on which this node listens, and the credentials with which it calls peers. */
 @ProviderType
 @ProvidedBy("tarn.http")
 public interface HttpListeners {
@@ -20,7 +20,7 @@ public interface HttpListeners {
     /** The material for mutual TLS; empty without {@code --network-key}. */
     Optional<NetworkKey> networkKey();
 
-    /** What shows a peer on this machine, in a network without a key, that a call comes from a node. */
+    /** The token that proves to a peer on this machine that the caller is a node. For networks without a key. */
     String proofFor(Address peer);
 
     /** Presents the network's certificate, and trusts that alone. */

@@ -3,8 +3,8 @@ package tarn.api.http;
 import tarn.api.command.Right;
 
 /**
- * Requests that an endpoint takes. The longest path wins, and then a route with a header condition. What no route takes
- * on {@code /} is a command.
+ * A pattern of requests that an endpoint serves. The longest matching path wins, and then a route with a header
+ * condition. A request to {@code /} that matches no route is a command.
  *
  * @param peer whether it is on the peer listener rather than the REST one
  * @param path matched whole, or as a prefix if it ends in {@code *}

@@ -5,10 +5,10 @@ import org.osgi.annotation.versioning.ProviderType;
 import tarn.api.ledger.LedgerSyncProtocol.LogEntry;
 import tarn.api.wiring.ProvidedBy;
 
-/** Shortens the masters' log, whose entries only the ledger can read. */
+/** Compacts the masters' log. The ledger bundle does it, because masters cannot read the entries. */
 @ProviderType
 @ProvidedBy("tarn.ledger")
 public interface LedgerCompactor {
-    /** Returns at least one change: together they have the same effect as a log that begins with these entries. */
+    /** Returns one or more changes that together have the same effect as this prefix of the log. */
     List<String> compact(List<LogEntry> prefix);
 }

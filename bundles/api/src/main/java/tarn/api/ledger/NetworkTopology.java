@@ -9,8 +9,8 @@ import tarn.api.data.Schema;
 import tarn.api.wiring.ProvidedBy;
 
 /**
- * Who holds what, as the ledger has it, answered from memory. Changes take effect here at once and reach the masters when
- * they can.
+ * The network's clusters, members and tables, read from this node's copy of the ledger. Changes apply here at once, and
+ * are sent to the masters when those can be reached.
  */
 @ProviderType
 @ProvidedBy("tarn.ledger")
@@ -19,15 +19,15 @@ public interface NetworkTopology {
     int memberId();
 
     /**
-     * The ids under which this home has numbered rows and batches, oldest first. They are its rows' {@code tsd_name}, and
-     * usually there is just the member id.
+     * The ids under which this home has numbered rows and batches, oldest first. They are its rows' {@code tsd_name},
+     * and usually there is just the member id.
      */
     List<Integer> origins();
 
     /** The last of the {@link #origins}, saved so that rows may be stored under it. */
     int origin();
 
-    /** Draws and saves a new {@link #origin}. */
+    /** Picks and saves a new random {@link #origin}. */
     int renewOrigin();
 
     LedgerState ledgerState();
@@ -51,7 +51,7 @@ public interface NetworkTopology {
     /** Records keys of a published table that have come only as null, and so have no type. Cheap if that is known. */
     void publishUntypedKeys(String dbms, String table, Set<String> keys);
 
-    /** The keys that were mentioned and are still no columns, so that a query for one gets nulls and not an error. */
+    /** The keys that have only ever been null. A query for one gets nulls, not an error. */
     List<String> untypedKeys(String dbms, String table);
 
     /** Records that this node's cluster no longer holds a table. Its policy goes with its last cluster. */

@@ -4,17 +4,19 @@ import java.io.IOException;
 import org.osgi.annotation.versioning.ProviderType;
 import tarn.api.wiring.ProvidedBy;
 
-/** The publisher: spools JSON and passes it on to operators. */
+/** Spools JSON and sends it on to operators. The publisher bundle provides it. */
 @ProviderType
 @ProvidedBy("tarn.publisher")
 public interface BatchForwarder {
-    /** Where an operator takes a batch. The headers are the fields of its {@link IngestRequest}, and {@link #CLUSTER}. */
+    /**
+     * Where an operator takes a batch. The headers are the fields of its {@link IngestRequest}, and {@link #CLUSTER}.
+     */
     String BATCH_PATH = "/publisher/batch";
 
-    /** Where an operator says, by an empty 200, that it would take one. */
+    /** Where an operator answers with an empty 200 if it is ready for a batch. */
     String READY_PATH = "/publisher/ready";
 
-    /** The header that names the cluster meant, since an address may pass to another site. */
+    /** The header that names the intended cluster, since another site may have taken over the address. */
     String CLUSTER = "cluster";
 
     /** Whether {@code run publisher} is in force. */

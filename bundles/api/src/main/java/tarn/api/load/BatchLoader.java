@@ -4,14 +4,14 @@ import org.osgi.annotation.versioning.ProviderType;
 import tarn.api.data.Schema;
 import tarn.api.wiring.ProvidedBy;
 
-/** The operator: commits batches. */
+/** Commits batches of typed rows to the databases. The operator bundle provides it. */
 @ProviderType
 @ProvidedBy("tarn.operator")
 public interface BatchLoader {
     /** Whether {@code run operator} is in force. */
     boolean running();
 
-    /** The types already settled for a table, here or in the ledger. Empty for a new table. Fast. */
+    /** A table's known column types, from this node or the ledger. Empty for a new table. Answered from memory. */
     Schema schema(String dbms, String table);
 
     /**

@@ -11,7 +11,7 @@ public interface BufferedBody extends AutoCloseable {
 
     InputStream open() throws IOException;
 
-    /** A second handle on the same bytes, to be closed by itself. */
+    /** A second handle on the same bytes. Each handle must be closed. */
     BufferedBody share();
 
     @Override

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.command.Caller;
 
 /**
- * Where rows are going and how they came. Names are as sent; the intake normalises them.
+ * The target table and the options of a load. Names are as sent; the intake normalises them.
  *
  * @param source the data source's id, or "0"
  * @param instructions the id of the mapping policy, or "0"
@@ -22,10 +22,10 @@ public record IngestRequest(
         ZoneId zone,
         @Nullable String key,
         Caller sender) {
-    /** The source or the instructions of a delivery that has none, and the hash of streamed rows. */
+    /** The source or the instructions of a request that has none, and the hash of streamed rows. */
     public static final String NONE = "0";
 
-    /** Rows that the node takes in on its own account, such as a watched file's. */
+    /** A load that the node itself starts, such as a watched file's. */
     public IngestRequest(
             String dbms,
             String table,

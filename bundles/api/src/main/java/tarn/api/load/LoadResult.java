@@ -3,7 +3,7 @@ package tarn.api.load;
 import java.util.List;
 
 /**
- * What became of a body. Its rows are durable.
+ * The result of loading a body, whose rows are durable.
  *
  * @param hash 32 hex digits, or "0" when streaming
  * @param errors the reasons for the first few rejected rows

@@ -10,34 +10,34 @@ import tarn.api.data.Schema;
 import tarn.api.error.TarnException;
 import tarn.api.wiring.ProvidedBy;
 
-/** Takes JSON in, for the operator or the publisher, whichever is running. */
+/** Decodes JSON into typed rows, and passes them to the operator or the publisher, whichever is running. */
 @ProviderType
 @ProvidedBy("tarn.intake")
 public interface RowIntake {
     /**
-     * Reads a body to its end and returns once its rows are durable. If every row is bad, that is a failure. A delivery
+     * Reads a body to its end and returns once its rows are durable. If every row is bad, that is a failure. A request
      * that names instructions is mapped by that policy, unless it has a key: its publisher has mapped it already.
      */
     LoadResult ingest(IngestRequest request, InputStream json) throws IOException;
 
-    /** The same through a mapping. The delivery's names may be empty where the mapping has its own. */
+    /** The same through a mapping. The request's names may be empty where the mapping has its own. */
     LoadResult ingestMapped(IngestRequest request, RowMapping mapping, InputStream json) throws IOException;
 
     /**
-     * Streams many messages in shared commits. What cannot be read or mapped is set aside, and is no failure.
+     * Streams many messages in shared commits. A message that cannot be read or mapped goes to the error directory.
      *
      * @param stored grows as tables commit; pass it again when repeating a failed call, so that no row is stored twice
-     * @return for each message, why some of it was set aside, or empty text
+     * @return for each message, why some of it was rejected, or empty text
      */
     List<String> ingestMessages(IngestRequest request, RowMapping mapping, List<byte[]> messages, Set<String> stored)
             throws IOException;
 
     /**
-     * Reads a body that was loaded before, and stores nothing. The same types give the same rows, less the same bad ones.
+     * Decodes an archived body again, and stores nothing. With the same types it accepts and rejects the same rows.
      *
-     * @param types of the table's columns once the body had joined it
+     * @param types of the table's columns just after the body was loaded
      * @param arrival the microsecond that a mapping takes for the time of arrival
-     * @param reader gets the rows, which last until it returns
+     * @param reader gets the rows, which are valid only until it returns
      */
     void reread(IngestRequest request, Schema types, long arrival, InputStream json, Consumer<RowBatch> reader)
             throws IOException;
@@ -45,6 +45,6 @@ public interface RowIntake {
     /** Keeps a message that cannot be loaded in the error directory, under the name of its topic. */
     void saveRejected(String topic, byte[] message, String reason) throws IOException;
 
-    /** Keeps a whole delivery that an operator refused in the error directory, under a name that loads again. */
+    /** Saves a body that an operator refused in the error directory, named so that the watch directory can load it. */
     void saveRejected(IngestRequest request, InputStream json, TarnException reason) throws IOException;
 }

@@ -8,13 +8,13 @@ import tarn.api.data.ColumnType;
  * How messages become rows. Expressions are written as after {@code bring}: paths such as {@code [a][0]}, and literals.
  *
  * @param name the topic or the policy, for messages and file names
- * @param dbms an expression, tried on each reading and then on its message; empty to leave it to the delivery
+ * @param dbms an expression, tried on each reading and then on its message; empty to use the request's
  * @param table likewise
  * @param source likewise
  * @param readings the path of the list that gives a row per element; empty if the message is the reading
- * @param rules of those for one column in one set, the first that applies to the table is used
+ * @param rules where a set has several for one column, the first that applies to the table is used
  * @param copied keys of the reading that are flattened into columns as they come; {@code *} for all of them
- * @param defaultSource the source if neither the expression nor the delivery gives one; may be empty
+ * @param defaultSource the source if neither the expression nor the request gives one; may be empty
  */
 public record RowMapping(
         String name,
@@ -79,7 +79,7 @@ public record RowMapping(
     /** What a column gets when its value is missing. */
     public sealed interface MissingValue {}
 
-    /** Nothing: the row is bad. */
+    /** The row is rejected. */
     public record Required() implements MissingValue {}
 
     /** The time of arrival. */
@@ -88,10 +88,10 @@ public record RowMapping(
     /** A string, a number, a boolean or null. */
     public record Constant(@Nullable Object value) implements MissingValue {}
 
-    /** What is done to a value. */
+    /** The form in which a value is stored. */
     public sealed interface ValueForm {}
 
-    /** Nothing. */
+    /** Unchanged. */
     public record AsSent() implements ValueForm {}
 
     /** It is kept as JSON text, so a string keeps its quotes. */
@@ -100,7 +100,7 @@ public record RowMapping(
     /** It goes to the blobs directory, and the column holds the file's name: its hash, then the extension if any. */
     public record AsBlob(boolean base64, boolean md5, String extension) implements ValueForm {}
 
-    /** This mapping under another name, with the expressions for the database and the table that are not empty. */
+    /** A copy under another name. A database or table expression that is not empty replaces this mapping's. */
     public RowMapping redirected(String otherName, String otherDbms, String otherTable) {
         return new RowMapping(
                 otherName,

@@ -1,7 +1,7 @@
 /** The write path, from a source of JSON to a committed batch. */
 @Export
 @NullMarked
-@Version("3.0.0")
+@Version("2.0.0")
 package tarn.api.load;
 
 import org.jspecify.annotations.NullMarked;

@@ -9,16 +9,16 @@ import tarn.api.wiring.ProvidedBy;
 @ProviderType
 @ProvidedBy("tarn.msgclient.mqtt")
 public interface BrokerConnections {
-    /** Holds exactly these subscriptions from now on. The session of one that is left out is ended at its broker. */
+    /** Replaces the set of subscriptions. The broker session of each one that is left out is ended. */
     void setSubscriptions(List<TopicSubscription> subscriptions);
 
-    /** How a session stands, once its first attempt to connect has ended or patience has. */
+    /** A session's status. Waits up to the timeout for its first attempt to connect. */
     SessionStatus status(String session, Duration timeout);
 
     /**
      * The state of a subscription.
      *
-     * @param refused whether the broker or its certificate said no, which trying again will hardly change
+     * @param refused whether the broker refused, or its certificate is not trusted, so that a retry is unlikely to help
      */
     record SessionStatus(boolean subscribed, boolean refused, String details) {}
 }

@@ -6,15 +6,15 @@ import java.util.Set;
 import org.osgi.annotation.versioning.ProviderType;
 import tarn.api.wiring.ProvidedBy;
 
-/** The message clients, as the connections to their brokers see them. */
+/** Receives what the broker connections read, and stores it as the message clients' topics say. */
 @ProviderType
 @ProvidedBy("tarn.msgclient")
 public interface MessageReceiver {
     List<TopicSubscription> subscriptions();
 
     /**
-     * Returns once every message is durable, as rows or in the error directory, and may be acknowledged. After a failure,
-     * call again with the same messages.
+     * Returns once every message is durable, as rows or in the error directory, and may be acknowledged. After a
+     * failure, call again with the same messages.
      *
      * @param progress empty at first, and passed again on each repeat, so that nothing is stored twice
      */

@@ -2,7 +2,7 @@ package tarn.api.message;
 
 /**
  * One topic filter at a broker. Each has a connection and a session of its own, so filters may overlap and a topic that
- * has to wait holds up no other.
+ * is blocked does not delay the others.
  *
  * @param session the MQTT client id, under which the broker keeps messages while the node is away
  */

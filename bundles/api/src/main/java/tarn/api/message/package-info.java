@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** Connections to message brokers, their subscriptions, and the receiver of their messages. */
 @Export
 @Version("1.0.0")
 @NullMarked

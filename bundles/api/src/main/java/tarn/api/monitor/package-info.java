@@ -1,4 +1,4 @@
-/** What a node tells monitoring systems. */
+/** Metrics that bundles offer to monitoring systems. */
 @Export
 @NullMarked
 @Version("1.0.0")

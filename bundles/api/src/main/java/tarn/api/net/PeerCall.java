@@ -12,8 +12,8 @@ import tarn.api.command.Right;
  * A POST to another node's peer listener.
  *
  * @param caller on whose behalf; the peer grants no more than this right
- * @param timeout the longest that the peer may stay silent. A peer that is at work says so and is waited for; one that
- *     is frozen or cut off is not.
+ * @param timeout the longest that the peer may stay silent. A busy peer answers pings and is waited for; a frozen or
+ *     unreachable one times out.
  */
 public record PeerCall(
         Address to,
@@ -24,13 +24,15 @@ public record PeerCall(
         Duration timeout,
         Cancellation cancellation) {
 
-    /** The caller of what a node does on its own account: replication, the ledger, forwarding. */
+    /** The caller for a node's own work: replication, the ledger, forwarding. */
     public static final Caller NODE = new Caller("node", Right.WRITER);
 
     /** The path that a peer answers at once, however busy it is. */
     public static final String PING = "/ping";
 
-    /** The headers that carry the caller's name and right, and {@link tarn.api.http.HttpListeners#proofFor the proof}. */
+    /**
+     * The headers that carry the caller's name and right, and {@link tarn.api.http.HttpListeners#proofFor the proof}.
+     */
     public static final String CALLER = "tarn-caller";
 
     public static final String RIGHT = "tarn-right";

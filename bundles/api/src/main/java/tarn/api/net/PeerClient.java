@@ -13,8 +13,8 @@ public interface PeerClient {
     /**
      * Makes a call and reads its 200 on the calling thread.
      *
-     * @throws tarn.api.error.TarnException the peer's own error, or {@code UNREACHABLE} naming the peer. That has a {@link
-     *     java.net.ConnectException} as its cause only if the request certainly did not arrive.
+     * @throws tarn.api.error.TarnException the peer's own error, or {@code UNREACHABLE} naming the peer. That has a
+     *     {@link java.net.ConnectException} as its cause only if the request certainly did not arrive.
      */
     <T> T call(PeerCall call, ResponseReader<T> reader);
 

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import org.osgi.annotation.versioning.ConsumerType;
 
-/** Whiteboard: work that goes on in the background, as {@code get processes} and {@code get status} see it. */
+/** Whiteboard: reports background work to {@code get processes}, {@code get status} and {@code /health}. */
 @ConsumerType
 public interface Activity {
     List<State> states();

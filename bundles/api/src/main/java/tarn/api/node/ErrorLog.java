@@ -3,7 +3,7 @@ package tarn.api.node;
 import org.osgi.annotation.versioning.ProviderType;
 import tarn.api.wiring.ProvidedBy;
 
-/** What {@code get error log} shows: failures that no caller was there to be told of, and failed commands. */
+/** The log that {@code get error log} shows: failed commands, and failures of background work. */
 @ProviderType
 @ProvidedBy("tarn.node")
 public interface ErrorLog {

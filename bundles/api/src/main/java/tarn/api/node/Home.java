@@ -8,7 +8,7 @@ import tarn.api.wiring.ProvidedBy;
 @ProviderType
 @ProvidedBy("tarn.node")
 public interface Home {
-    /** A file among the keys. A home in which it is missing, or is another file than before, is a copy. */
+    /** A file in the keys directory. If it is missing, or has another inode than before, the home is a copy. */
     String IDENTITY_MARKER = "home.id";
 
     /** An absolute directory that exists. {@code create work directories} can move the tree, so ask at each use. */

@@ -8,6 +8,8 @@ import tarn.api.wiring.ProvidedBy;
 @ProviderType
 @ProvidedBy("tarn.node")
 public interface NodeHealth {
-    /** What is wrong, as sentences, with every {@link Activity#problems()} among them. It waits half a second at most. */
+    /**
+     * What is wrong, as sentences, with every {@link Activity#problems()} among them. It waits half a second at most.
+     */
     List<String> problems();
 }

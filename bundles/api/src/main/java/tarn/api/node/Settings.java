@@ -26,8 +26,8 @@ public interface Settings {
     void copyTo(Path home);
 
     /**
-     * Empty in an original home, and in each copy of one a different random text. Save it beside whatever names this node
-     * to others, and make that name anew when the two differ.
+     * Empty in an original home, and a different random text in each copy. Save it with any id by which others know
+     * this node, such as a broker session, and make a new id when the saved text differs.
      */
     default String copyId() {
         return find(IDENTITY, "own").map(own -> own.get(COPY_ID)).orElse("");

@@ -5,8 +5,8 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
 
 /**
- * An aggregate that can be computed in parts. {@code count(*)} counts a constant, and {@code range} is planned as a maximum
- * less a minimum.
+ * An aggregate that can be computed in parts. {@code count(*)} counts a constant, and {@code range} is planned as a
+ * maximum less a minimum.
  *
  * @param order the timestamp that {@code FIRST} and {@code LAST} go by; null for the others
  */
@@ -43,8 +43,8 @@ public record Aggregate(Kind kind, Expr argument, @Nullable Expr order) {
         MAX,
         /**
          * State: count, units, scale, rest; the sum is units / 10^scale + rest. Integers and short decimals go into the
-         * units, which keeps them exact. Units that would overflow take further partial rows, whose scale may be
-         * negative, and so does what rounding took from the rest.
+         * units, which keeps them exact. Further partial rows carry units that would overflow (their scale may be
+         * negative) and the rounding error of the rest.
          */
         SUM,
         /** State: as for {@link #SUM}. */

@@ -11,20 +11,20 @@ import tarn.api.data.ColumnType;
  * @param filter keeps the rows for which it is true; null keeps all
  */
 public record Fragment(String table, @Nullable Expr filter, Shape shape) {
-    /** This fragment, kept also to the rows that meet a condition. */
+    /** This fragment with a further condition in its filter. */
     public Fragment and(Expr condition) {
         return new Fragment(table, filter == null ? condition : Expr.test(Op.AND, filter, condition), shape);
     }
 
-    /** What comes back. */
+    /** The kind of result: selected rows, or partial aggregates. */
     public sealed interface Shape {
         /** The types of the result's columns. */
         List<ColumnType> types();
     }
 
     /**
-     * A row of outputs per row. With an order, they arrive in it; without one, as the store holds them, which for rows
-     * that came in time order is that order.
+     * One output row per input row. Without a sort order they come as stored, which is time order for rows that arrived
+     * in time order.
      */
     public record Select(List<Expr> outputs, List<Sort> order, long limit) implements Shape {
         public static final long ALL = Long.MAX_VALUE;

@@ -6,8 +6,9 @@ import tarn.api.data.ColumnType;
 /**
  * How a SELECT is answered.
  *
- * @param fragment what each store runs; the results are merged, which for a group gives its keys and then its aggregates
- * @param steps what is run next, each on the result before it, whose columns it names as {@link #columnAt} does
+ * @param fragment what each store runs; the results are merged, which for a group gives its keys and then its
+ *     aggregates
+ * @param steps run in turn, each on the previous result, whose columns are named by {@link #columnAt}
  * @param offset how many of the last step's rows are skipped; its limit counts them too
  * @param columns the first columns of the last step. Any others were needed only for sorting.
  */

@@ -24,7 +24,7 @@ public interface QueryService {
     /**
      * What is known of a result once it has ended.
      *
-     * @param headers those by which a reply declares that rows may be lacking, such as {@code Tarn-Unheard}
+     * @param headers reply headers that warn of missing rows, such as {@code Tarn-Unheard}
      * @param notices the same, as sentences
      */
     record ResultSummary(Schema schema, Map<String, String> headers, List<String> notices) {}

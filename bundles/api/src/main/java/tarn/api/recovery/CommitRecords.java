@@ -8,16 +8,19 @@ import tarn.api.store.DatabaseCatalog;
 import tarn.api.wiring.ProvidedBy;
 
 /**
- * What each database has acknowledged, recorded outside it, and what of that it has lost. Once rows are found missing, a
- * search for them begins, and scans of their tables wait for it to end.
+ * Records each database's acknowledged commits outside the database, to detect lost ones. When rows are missing, a
+ * search of the replicas and the archive begins, and scans of their tables wait for it to end.
  */
 @ProviderType
 @ProvidedBy("tarn.databases")
 public interface CommitRecords {
-    /** Where to keep what helps to restore a database. It goes when that is dropped. Empty for one in memory. */
+    /** The directory for a database's recovery files, which is deleted with it. Empty for a database in memory. */
     Optional<Path> directory(String database);
 
-    /** The rows past the {@linkplain DatabaseCatalog#highWaterMarks holdings} that are missing. Usually answered from memory. */
+    /**
+     * The missing rows past the {@linkplain DatabaseCatalog#highWaterMarks high-water marks}. Usually answered from
+     * memory.
+     */
     List<MissingRows> missing(String database);
 
     /** Whether rows are missing and the search for them has not ended. */
@@ -28,7 +31,7 @@ public interface CommitRecords {
 
     void endSearch(String database);
 
-    /** Drops again what an older copy of the database has brought back. */
+    /** Repeats the drops that restoring an older copy of the database has undone. */
     void reapplyDrops(String database);
 
     /** Records rows that stay missing although later ones are about to be restored. */

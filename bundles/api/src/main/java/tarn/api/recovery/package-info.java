@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** Detects acknowledged commits that a database has lost, so that they can be restored. */
 @Export
 @Version("1.0.0")
 @NullMarked

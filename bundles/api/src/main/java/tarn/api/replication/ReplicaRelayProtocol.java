@@ -1,10 +1,11 @@
 package tarn.api.replication;
 
 /**
- * How a node that reaches two parted members carries a table's rows from one to the other, without reading them.
+ * The protocol by which a query node copies a table's rows between two members that cannot reach each other.
  *
- * <p>It posts to {@link #PATH} on the member that is to answer a query. That replies with a request for the other member,
- * whose reply is the body of the next post, and so on until a reply has no {@link #NEXT_PATH}.
+ * <p>The query node does not decode the rows. It posts to {@link #PATH} on the member that is to answer a query. That
+ * replies with a request for the other member, whose reply is the body of the next post, and so on until a reply has no
+ * {@link #NEXT_PATH}.
  */
 public final class ReplicaRelayProtocol {
     public static final String PATH = "/replica/relay";

@@ -10,19 +10,19 @@ import tarn.api.query.Expr;
 import tarn.api.store.RowSegment;
 import tarn.api.wiring.ProvidedBy;
 
-/** High availability, as the loader and queries see it. */
+/** Copies commits to the cluster's other members, and tells queries whether this member's rows are complete. */
 @ProviderType
 @ProvidedBy("tarn.ha")
 public interface Replication {
     /**
-     * The {@linkplain tarn.api.ledger.NetworkTopology#origins origin id} under which to number new rows of some tables. It is a
-     * new one if a replica may hold other rows under the numbers that would come next.
+     * The {@linkplain tarn.api.ledger.NetworkTopology#origins origin id} under which to number new rows of some tables.
+     * It is a new one if a replica may hold other rows under the numbers that would come next.
      */
     int originFor(String dbms, Collection<String> tables);
 
     /**
-     * Appends this member's segments here and then on every replica that can be reached. An empty segment asks that the
-     * replicas hold its member's rows up to that place. If it has a receipt, that replaces theirs. A failure means
+     * Appends this member's segments here and then on every replica that can be reached. An empty segment makes the
+     * replicas catch up to its {@code row_id}. If it has a receipt, that replaces theirs. A failure means
      * that nothing was stored.
      *
      * @param stored run on this thread once the rows are stored here; it must not fail. The next commit may then begin:
@@ -31,13 +31,13 @@ public interface Replication {
      */
     int commit(String dbms, List<RowSegment> segments, Runnable stored);
 
-    /** Passes this node's drops on to the replicas that can be reached. The others learn of them on their return. */
+    /** Sends this node's drops to the replicas that can be reached. The others get them when they return. */
     void propagateDrops();
 
     /**
      * Whether this member may answer for its cluster's rows of a table just now.
      *
-     * @param relayed the members whose rows of it have just been {@linkplain ReplicaRelayProtocol relayed} here
+     * @param relayed the members whose rows of the table have just been {@linkplain ReplicaRelayProtocol relayed} here
      */
     Completeness completeness(String dbms, String table, Set<Integer> relayed);
 

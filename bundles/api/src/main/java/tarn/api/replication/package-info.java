@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** Copies rows between the members of a cluster. */
 @Export
 @Version("1.0.0")
 @NullMarked

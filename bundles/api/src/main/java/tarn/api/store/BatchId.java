@@ -1,4 +1,4 @@
 package tarn.api.store;
 
-/** Names a batch across a cluster: the member that took it in, and that member's count of batches. */
+/** Identifies a batch across a cluster: the member that accepted it, and that member's sequence number for it. */
 public record BatchId(int member, long id) {}

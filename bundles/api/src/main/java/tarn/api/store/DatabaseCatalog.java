@@ -9,8 +9,9 @@ import tarn.api.query.Fragment;
 import tarn.api.wiring.ProvidedBy;
 
 /**
- * The node's databases by name, each in its store. Two are built in and read only: {@code almgm} shows the receipts, and
- * {@code blockchain} the policies. A name that is not connected gives {@code DATABASE_NOT_CONNECTED}.
+ * The node's databases by name. It routes each call to the database's store. Two are built in and read only:
+ * {@code almgm} shows the receipts, and {@code blockchain} the policies. A name that is not connected gives
+ * {@code DATABASE_NOT_CONNECTED}.
  *
  * <p>Scans leave out the batches that are {@linkplain Receipt#HELD_UNTIL held back}.
  */
@@ -28,30 +29,30 @@ public interface DatabaseCatalog extends Storage<String> {
     void ensureConnected(String name);
 
     /**
-     * For each member, the last of its rows that this node has stored in a table, even if it has been dropped since.
+     * For each member, the last {@code row_id} that this node has stored in a table, even if that row has been dropped.
      * Answered from memory.
      */
     Map<Integer, Long> highWaterMarks(String database, String table);
 
     /**
-     * Stores segments that follow on from the {@link #highWaterMarks} in one transaction, and tells the ledger that this
-     * cluster holds their tables. One thread at a time may append a member's rows to a table.
+     * Stores segments that follow on from the {@link #highWaterMarks} in one transaction, and tells the ledger that
+     * this cluster holds their tables. One thread at a time may append a member's rows to a table.
      */
     void append(String database, List<RowSegment> segments);
 
-    /** Runs changes to a database that a {@link #scan} sees all of or none of. Scans that are about to start wait. */
+    /** Runs changes so that a {@link #scan} sees all of them or none. New scans wait meanwhile. */
     void runAtomically(String database, Runnable changes);
 
     /** A scan that includes the batches that are held back. */
     void scanIncludingHeldBack(String database, Fragment fragment, Cancellation cancellation, BlockSink sink);
 
-    /** What has been dropped here or on a replica, less the drops that later ones include. */
+    /** The drops made here or on a replica, without those that a later drop covers. */
     List<DropRecord> drops();
 
     List<DropRecord> drops(String database, String table);
 
     /**
-     * Repeats a replica's drop, unless it is known here, and returns whether it was new. The ledger is left alone: the
+     * Applies a replica's drop unless it is known here, and returns whether it was new. The ledger is left alone: the
      * replica may have made the table again since.
      */
     boolean applyDrop(DropRecord dropRecord);

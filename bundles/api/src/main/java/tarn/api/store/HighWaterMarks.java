@@ -11,11 +11,11 @@ import tarn.api.data.ColumnType;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
 
-/** Works with holdings: for each member, the last {@code row_id} of its rows of one table. */
+/** Operations on a table's high-water marks: for each member, the last {@code row_id} that a node has stored. */
 public final class HighWaterMarks {
     private HighWaterMarks() {}
 
-    /** Holdings as {@code member=row_id}, separated by commas. */
+    /** The marks as {@code member=row_id}, separated by commas. */
     public static String format(Map<Integer, Long> marks) {
         return new TreeMap<>(marks)
                 .entrySet().stream()
@@ -30,7 +30,7 @@ public final class HighWaterMarks {
                 .collect(Collectors.toMap(pair -> Integer.valueOf(pair[0]), pair -> Long.valueOf(pair[1])));
     }
 
-    /** What two nodes hold between them. */
+    /** The higher mark for each member. */
     public static Map<Integer, Long> max(Map<Integer, Long> one, Map<Integer, Long> other) {
         if (other.isEmpty()) {
             return one;
@@ -54,7 +54,7 @@ public final class HighWaterMarks {
         return rows;
     }
 
-    /** The condition that a row is among the holdings. */
+    /** The condition that a row is at or below its member's mark. */
     public static Expr rowsOf(Map<Integer, Long> marks) {
         List<Expr> members = marks.entrySet().stream()
                 .map(entry -> rowsOf(entry.getKey(), 0, entry.getValue()))

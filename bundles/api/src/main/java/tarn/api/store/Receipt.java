@@ -21,7 +21,7 @@ public record Receipt(
         long lastRowId,
         Map<String, String> notes) {
 
-    /** A note on a batch that scans leave out for now: the microsecond at which that ends, by its member's clock. */
+    /** A note on a batch that is held back from scans: the microsecond at which it shows, by its member's clock. */
     public static final String HELD_UNTIL = "held_until";
 
     /** A note beside {@link #HELD_UNTIL}: the microseconds that were left when the receipt was written. */
@@ -30,7 +30,7 @@ public record Receipt(
     /** A note on a batch that counts once, however many members loaded its hash. */
     public static final String ONCE = "once";
 
-    /** A note: how many rows of the batch were set aside as bad. */
+    /** A note: how many rows of the batch were rejected. */
     public static final String REJECTED = "rejected";
 
     /** A note on a batch that grew in a streaming buffer: the bytes of JSON in it. */
@@ -49,7 +49,7 @@ public record Receipt(
         notes = Map.copyOf(notes);
     }
 
-    /** What a batch's stored rows tell of it, kept in place of its lost receipt. */
+    /** A receipt rebuilt from a batch's stored rows, to replace one that was lost. */
     public static Receipt standIn(BatchId batch, String table, long rows, long lastRowId) {
         return new Receipt(batch, table, STAND_IN, "0", "0", 0, rows, lastRowId, Map.of());
     }
@@ -58,7 +58,7 @@ public record Receipt(
         return fileTimeMicros == 0 && source.equals(STAND_IN);
     }
 
-    /** The receipt as it stands at another row of its batch. */
+    /** This receipt as it was when the batch ended at another row. */
     public Receipt endingAt(long newRows, long newLastRowId) {
         return new Receipt(batch, table, source, hash, instructions, fileTimeMicros, newRows, newLastRowId, notes);
     }
@@ -77,7 +77,9 @@ public record Receipt(
         return text == null ? 0 : Long.parseLong(text);
     }
 
-    /** How long scans are to leave the batch out. The wall clock is asked only for a receipt without {@link #HELD_FOR}. */
+    /**
+     * How long scans are to leave the batch out. The wall clock is asked only for a receipt without {@link #HELD_FOR}.
+     */
     public long heldMicros(long now) {
         if (!notes.containsKey(HELD_UNTIL)) {
             return 0;
@@ -87,7 +89,7 @@ public record Receipt(
                 : Math.max(0, number(HELD_UNTIL) - Math.max(now, fileTimeMicros));
     }
 
-    /** This receipt once its rows have given way to those of another batch of the same file. */
+    /** This receipt after its rows were deleted as duplicates of another batch of the same file. */
     public Receipt asDuplicateOf(BatchId kept, long rowsLeft) {
         Map<String, String> updated = new HashMap<>(notes);
         updated.put(SAME_AS, kept.member() + "." + kept.id());

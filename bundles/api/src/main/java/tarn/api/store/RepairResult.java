@@ -1,7 +1,7 @@
 package tarn.api.store;
 
 /**
- * Damage that has been dealt with.
+ * The result of repairing one piece of damage.
  *
  * @param table empty if it concerns the whole database
  * @param message says what was done, and how many rows were restored or given up

@@ -9,13 +9,13 @@ import tarn.api.data.Column;
 /** Whiteboard: other copies of this node's rows, from which damaged ones are restored. */
 @ConsumerType
 public interface RepairSource {
-    /** How much of what was asked for has been given, the least first. */
+    /** How completely a read was answered, from least to most. */
     enum Coverage {
-        /** All that there is to be had, which may not be all. */
+        /** Every copy was read, but some rows may be in none of them. */
         PARTIAL,
         /** A copy could not be reached, and may have more. */
         UNREACHED,
-        /** All of it, so any other such row has been dropped. */
+        /** Every row was read, so any row that did not come has been dropped. */
         WHOLE
     }
 
@@ -32,7 +32,7 @@ public interface RepairSource {
     /** Whether an empty database of this name would be filled again. */
     boolean canRefill(String dbms);
 
-    /** Whether to ask the others first, as for a source that makes rows anew from their input. */
+    /** Whether to try the other sources first. True for one that decodes the original input again. */
     default boolean isFallback() {
         return false;
     }

@@ -5,15 +5,15 @@ import tarn.api.data.Rows;
 import tarn.api.data.Schema;
 
 /**
- * A stretch of one member's rows of one table. Each member numbers the rows that it takes in, and every replica stores
- * them in that order, so one number says how much of them a node holds.
+ * A consecutive range of one member's rows of one table. Each member numbers the rows that it accepts, and every
+ * replica stores them in that order, so one number says how much of them a node holds.
  *
- * @param write the rows, less any that were dropped, and the receipts whose {@code lastRowId} lies in the stretch
- * @param after the {@code row_id} that the stretch follows
- * @param upTo its last {@code row_id}; equal to {@code after} if it only names a place
+ * @param write the rows, less any that were dropped, and the receipts whose {@code lastRowId} lies in the range
+ * @param after the {@code row_id} that the range follows
+ * @param upTo its last {@code row_id}; equal to {@code after} in an empty segment
  */
 public record RowSegment(int member, long after, long upTo, Write write) {
-    /** An empty segment, which names a place in a member's rows. */
+    /** An empty segment, which marks a position in a member's rows. */
     public static RowSegment at(String table, int member, long rowId) {
         return new RowSegment(
                 member, rowId, rowId, new Write(table, Schema.EMPTY, Rows.of(List.of()), List.of(), null));

@@ -9,7 +9,7 @@ import tarn.api.query.Op;
 /**
  * The rows of any origin from one {@code row_id} to another, both included.
  *
- * @param times narrows them further; null for no more
+ * @param times a time range that narrows the span; null for none
  */
 public record RowSpan(long first, long last, DropRecord.@Nullable PartitionRange times) {
     public Expr condition() {

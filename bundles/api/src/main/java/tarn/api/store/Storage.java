@@ -18,14 +18,14 @@ import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
 
 /**
- * What can be done with a database. Any number of threads may call at once. A scan sees a state that was committed, with
- * every write that had returned when it began, and does not hold up writers.
+ * The reads and writes that every database supports. Any number of threads may call at once. A scan sees a state that
+ * was committed, with every write that had returned when it began, and does not hold up writers.
  *
  * @param <D> how the database is named
  */
 @ConsumerType
 public interface Storage<D> {
-    /** Answered from memory, with no copy, so it may go on to show tables that are created or dropped. */
+    /** A live view, answered from memory: it may change as tables are created or dropped. */
     Set<String> tables(D database);
 
     /** Answered from memory, since every load and query asks. */
@@ -107,15 +107,15 @@ public interface Storage<D> {
         return new VerificationResult(rows, found);
     }
 
-    /** The damage that has been found and is not mended yet. Answered from memory. */
+    /** The damage that has been found and is not repaired yet. Answered from memory. */
     default List<DamageReport> damage(D database) {
         return List.of();
     }
 
     /**
-     * Reads some columns of the rows that meet a condition, passing over the damaged ones.
+     * Reads some columns of the rows that meet a condition, skipping the damaged ones.
      *
-     * @return whether none was passed over
+     * @return whether none was skipped
      */
     default boolean scanReadable(D database, String table, Expr condition, List<Column> columns, BlockSink sink) {
         List<Expr> outputs = columns.stream().map(Expr::column).toList();
@@ -125,7 +125,7 @@ public interface Storage<D> {
     }
 
     /**
-     * Mends the known {@link #damage}, each piece in one transaction. What cannot be mended stays as it is.
+     * Repairs the known {@link #damage}, each piece in one transaction. What cannot be repaired stays as it is.
      *
      * @param discard whether to give up the damaged rows that the source lacks
      */

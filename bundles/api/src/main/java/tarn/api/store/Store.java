@@ -4,7 +4,7 @@ import java.util.List;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
- * Whiteboard: one way of keeping databases. A store opens a database on first use, so its replacement carries on where it
+ * Whiteboard: a storage engine. A store opens a database on first use, so its replacement carries on where it
  * left off.
  */
 @ConsumerType
@@ -21,7 +21,9 @@ public interface Store extends Storage<Database> {
     void drop(Database database);
 
     /** Gives checksums to a few of the receipts that an earlier release wrote, and returns whether to call again. */
-    boolean addChecksums(Database database);
+    default boolean addChecksums(Database database) {
+        return false;
+    }
 
     /** A member's receipts whose batch ids are below {@code batchId}, greatest first. Found by index. */
     List<Receipt> receiptsBefore(Database database, int member, long batchId, int limit);

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What reading a whole database from disk has shown.
+ * The result of reading a whole database from disk.
  *
  * @param rows of each table that could be counted
  */

@@ -10,7 +10,7 @@ import tarn.api.data.Schema;
  *
  * @param schema holds at least the blocks' columns, system ones included, and is merged into the stored one
  * @param receipts stored with the rows, replacing any earlier ones of the same batches
- * @param partitioning the ranges that are likely to be deleted whole, for a store that can make use of knowing
+ * @param partitioning a hint: the time ranges that are likely to be deleted whole
  */
 public record Write(
         String table,

@@ -1,4 +1,4 @@
-/** Databases and the stores that hold them. */
+/** Databases, the storage engines that hold them, and the receipts and repairs of their rows. */
 @Export
 @NullMarked
 @Version("2.0.0")

@@ -42,10 +42,10 @@ public interface Switchboard {
     void release(String key);
 
     /**
-     * Drains a bundle and holds new calls to it until the pause is closed. Slow calls do not hold up the others: while
-     * they last, new calls are let through between attempts.
+     * Drains a bundle and holds new calls to it until the pause is closed. While a slow call is still running, the
+     * drain is retried, and held calls are let through between the attempts.
      *
-     * @throws tarn.api.error.TarnException {@code BUSY} if calls are still running when patience ends
+     * @throws tarn.api.error.TarnException {@code BUSY} if calls are still running after the timeout
      */
     Pause pause(String bundle, Duration timeout);
 
