@@ -8,7 +8,8 @@ import java.util.stream.Collectors;
  *
  * @param where empty for none; times in it are ISO literals
  * @param minutes the width of its buckets; 0 for none
- * @param zoned whether the buckets are on the clock of {@link #ZONE}. Engines print those differently, so they are not output.
+ * @param zoned whether the buckets are on the clock of {@link #ZONE}. Engines print those differently, so they are not
+ *     output.
  * @param tail ORDER BY and LIMIT
  */
 public record BenchmarkQuery(

@@ -9,7 +9,7 @@ import tarn.bench.measure.RepeatTimer;
 public interface BenchmarkEngine {
     String name();
 
-    /** The rows of a query, in {@link AnswerComparison}' form. */
+    /** The rows of a query, in the form that {@link AnswerComparison} compares. */
     List<List<Object>> answer(String table, BenchmarkQuery query) throws Exception;
 
     /** The median time to run a query and read its whole reply. */

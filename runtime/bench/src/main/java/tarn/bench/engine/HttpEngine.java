@@ -29,8 +29,8 @@ public interface HttpEngine extends BenchmarkEngine {
 
     @Override
     default List<List<Object>> answer(String table, BenchmarkQuery query) throws IOException {
-        return AnswerComparison.rows(
-                rows(new ObjectMapper().readTree(LoopbackHttpConnection.once(httpPort(), request(table, query)))));
+        return AnswerComparison.rows(rows(new ObjectMapper()
+                .readTree(LoopbackHttpConnection.sendOnNewConnection(httpPort(), request(table, query)))));
     }
 
     @Override
@@ -61,7 +61,7 @@ public interface HttpEngine extends BenchmarkEngine {
             throws Exception {
         AtomicInteger next = new AtomicInteger();
         long began = System.nanoTime();
-        RepeatTimer.together(connections, thread -> {
+        RepeatTimer.runConcurrently(connections, thread -> {
             try (LoopbackHttpConnection loopbackHttpConnection = new LoopbackHttpConnection(httpPort())) {
                 for (int i = next.getAndIncrement(); i < requests.size(); i = next.getAndIncrement()) {
                     loopbackHttpConnection.send(requests.get(i));
@@ -83,7 +83,7 @@ public interface HttpEngine extends BenchmarkEngine {
     }
 
     /** Work that must end before a load counts as done, once so many requests have been answered. */
-    default void settle(String table, long requests) throws Exception {}
+    default void awaitLoadEnd(String table, long requests) throws Exception {}
 
     /** Loads a new table in bulk, on two connections, and returns the rows a second until all can be queried. */
     default double load(Dataset data, long rows) throws Exception {
@@ -96,7 +96,7 @@ public interface HttpEngine extends BenchmarkEngine {
             millis += RepeatTimer.millis(() -> {
                 send(requests, 2);
                 awaitCount(data.table(), to);
-                settle(data.table(), (to + Dataset.BULK_ROWS - 1) / Dataset.BULK_ROWS);
+                awaitLoadEnd(data.table(), (to + Dataset.BULK_ROWS - 1) / Dataset.BULK_ROWS);
             });
         }
         return rows / millis * 1_000;

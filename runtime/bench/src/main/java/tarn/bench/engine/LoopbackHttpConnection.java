@@ -45,7 +45,7 @@ public final class LoopbackHttpConnection implements Closeable {
     }
 
     /** Sends a request on a connection of its own, and returns the reply. */
-    public static String once(int port, Request request) throws IOException {
+    public static String sendOnNewConnection(int port, Request request) throws IOException {
         try (LoopbackHttpConnection loopbackHttpConnection = new LoopbackHttpConnection(port)) {
             ByteArrayOutputStream reply = new ByteArrayOutputStream();
             loopbackHttpConnection.send(request, reply);

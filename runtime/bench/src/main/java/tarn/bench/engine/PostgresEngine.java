@@ -77,7 +77,7 @@ public final class PostgresEngine extends JdbcEngine {
         execute("create index on " + table + " (timestamp)");
     }
 
-    public void settle() throws SQLException {
+    public void awaitIdle() throws SQLException {
         execute("vacuum analyze");
         execute("checkpoint");
     }
@@ -85,8 +85,8 @@ public final class PostgresEngine extends JdbcEngine {
     /**
      * Loads a table by binary COPY alone, a transaction a request, and returns the rows a second.
      *
-     * @param like a table whose columns and indexes it copies, after which come Tarn's four system columns; empty for the
-     *     dataset's own columns and no index
+     * @param like a table whose columns and indexes it copies, after which come Tarn's four system columns; empty for
+     *     the dataset's own columns and no index
      */
     public double copy(Workload work, String table, String like, int connections) throws Exception {
         execute("create table " + table
@@ -98,7 +98,7 @@ public final class PostgresEngine extends JdbcEngine {
         for (long from = 0; from < work.rows(); from += each) {
             bodies.add(binary(work.data(), from, Math.min(work.rows(), from + each), !like.isEmpty()));
         }
-        double millis = RepeatTimer.millis(() -> RepeatTimer.together(connections, thread -> {
+        double millis = RepeatTimer.millis(() -> RepeatTimer.runConcurrently(connections, thread -> {
             try (Connection own = connect(TarnEngine.DBMS)) {
                 for (int i = thread; i < bodies.size(); i += connections) {
                     own.unwrap(PGConnection.class)
@@ -116,7 +116,7 @@ public final class PostgresEngine extends JdbcEngine {
     public double copyAndDrop(Workload work, String like, int connections) throws Exception {
         double rate = copy(work, "copied", like, connections);
         execute("drop table copied");
-        settle();
+        awaitIdle();
         return rate;
     }
 

@@ -48,8 +48,8 @@ public final class QuestDbEngine implements HttpEngine, AutoCloseable {
                         "-d",
                         serverProcess.directory().toString()),
                 Map.of());
-        serverProcess.awaitReady(
-                () -> !LoopbackHttpConnection.once(httpPort(), exec("select 1")).isEmpty());
+        serverProcess.awaitReady(() -> !LoopbackHttpConnection.sendOnNewConnection(httpPort(), exec("select 1"))
+                .isEmpty());
         return this;
     }
 
@@ -90,7 +90,7 @@ public final class QuestDbEngine implements HttpEngine, AutoCloseable {
 
     @Override
     public void prepare(Dataset data) throws IOException {
-        LoopbackHttpConnection.once(
+        LoopbackHttpConnection.sendOnNewConnection(
                 httpPort(),
                 exec("create table " + data.table() + data.definition("symbol", "double", "long")
                         + " timestamp(timestamp) partition by day wal"));

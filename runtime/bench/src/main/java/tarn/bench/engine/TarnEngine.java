@@ -82,7 +82,7 @@ public final class TarnEngine implements HttpEngine, AutoCloseable {
     }
 
     public String run(String line, String... headers) throws IOException {
-        return LoopbackHttpConnection.once(httpPort(), command(line, new byte[0], headers));
+        return LoopbackHttpConnection.sendOnNewConnection(httpPort(), command(line, new byte[0], headers));
     }
 
     public static LoopbackHttpConnection.Request command(String line, byte[] body, String... headers) {
@@ -166,7 +166,7 @@ public final class TarnEngine implements HttpEngine, AutoCloseable {
 
     /** With the archive on, a load is done when every request has its file there. */
     @Override
-    public void settle(String table, long requests) throws InterruptedException {
+    public void awaitLoadEnd(String table, long requests) throws InterruptedException {
         String name = DBMS + "." + table + ".";
         if (archiving) {
             RepeatTimer.await(

@@ -13,7 +13,9 @@ import java.util.stream.IntStream;
 public record RepeatTimer(double seconds) {
     private static final int FEWEST_SAMPLES = 3;
 
-    /** Work this quick is mostly code that runs once for each request, which is compiled only after thousands of them. */
+    /**
+     * Work this quick is mostly code that runs once for each request, which is compiled only after thousands of them.
+     */
     private static final double QUICK_MILLIS = 2;
 
     private static final int RUNS_UNTIL_COMPILED = 40_000;
@@ -68,7 +70,7 @@ public record RepeatTimer(double seconds) {
     }
 
     /** Runs a share on each of some threads, and waits for them all. */
-    public static void together(int threads, Share share) throws Exception {
+    public static void runConcurrently(int threads, Share share) throws Exception {
         ExecutorService pool = Executors.newFixedThreadPool(threads);
         try {
             List<Callable<Integer>> shares = IntStream.range(0, threads)

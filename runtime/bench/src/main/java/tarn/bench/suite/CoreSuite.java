@@ -143,7 +143,7 @@ public final class CoreSuite implements BenchmarkSuite {
             throws Exception {
         LoopbackHttpConnection.Request request = engine.request(table, query);
         AtomicInteger answers = new AtomicInteger();
-        double millis = RepeatTimer.millis(() -> RepeatTimer.together(CLIENTS, client -> {
+        double millis = RepeatTimer.millis(() -> RepeatTimer.runConcurrently(CLIENTS, client -> {
             try (LoopbackHttpConnection loopbackHttpConnection = new LoopbackHttpConnection(engine.httpPort())) {
                 answers.addAndGet(
                         RepeatTimer.samples(() -> loopbackHttpConnection.send(request), 2 * timer.seconds(), 1)
@@ -175,7 +175,7 @@ public final class CoreSuite implements BenchmarkSuite {
     private static List<Double> firstAnswers(HttpEngine engine, Workload work) throws Exception {
         List<Double> times = new ArrayList<>();
         for (BenchmarkQuery query : chosen(work)) {
-            times.add(RepeatTimer.millis(() -> LoopbackHttpConnection.once(
+            times.add(RepeatTimer.millis(() -> LoopbackHttpConnection.sendOnNewConnection(
                     engine.httpPort(), engine.request(work.data().table(), query))));
         }
         return times;
@@ -190,7 +190,7 @@ public final class CoreSuite implements BenchmarkSuite {
         engine.millis(query, new RepeatTimer(0.5));
         AtomicBoolean loading = new AtomicBoolean(true);
         List<Double> samples = new ArrayList<>();
-        RepeatTimer.together(2, thread -> {
+        RepeatTimer.runConcurrently(2, thread -> {
             try (LoopbackHttpConnection loopbackHttpConnection = new LoopbackHttpConnection(engine.httpPort())) {
                 if (thread == 0) {
                     engine.send(writes, 1);

@@ -69,11 +69,11 @@ public final class GrowthSuite implements BenchmarkSuite {
             sample(
                     cold,
                     "Last 10 rows, first after a start",
-                    () -> LoopbackHttpConnection.once(tarnEngine.httpPort(), LAST_ROWS));
+                    () -> LoopbackHttpConnection.sendOnNewConnection(tarnEngine.httpPort(), LAST_ROWS));
             sample(
                     cold,
                     "A single PUT, first after a start",
-                    () -> LoopbackHttpConnection.once(tarnEngine.httpPort(), put));
+                    () -> LoopbackHttpConnection.sendOnNewConnection(tarnEngine.httpPort(), put));
         }
         Map<String, Double> times = new LinkedHashMap<>();
         cold.forEach((work, samples) -> times.put(work, RepeatTimer.percentile(samples, 50)));

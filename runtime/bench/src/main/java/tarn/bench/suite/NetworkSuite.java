@@ -34,8 +34,7 @@ public final class NetworkSuite implements BenchmarkSuite {
             if (Integer.bitCount(sites) > 1) {
                 continue;
             }
-            // The calls between nodes are compiled only once they have run often, and all sites' compilers share the
-            // cores.
+            // Calls between nodes are compiled only after many runs, and all the sites share the cores.
             LoopbackHttpConnection.Request count =
                     queryNode.request(table, work.queries().get(0));
             try (LoopbackHttpConnection loopbackHttpConnection = new LoopbackHttpConnection(queryNode.httpPort())) {

@@ -34,7 +34,9 @@ final class OutputMeasurements {
         return times;
     }
 
-    /** Both consoles beside REST, on a node that is stopped before and after. Drawing the page or screen is left out. */
+    /**
+     * Both consoles beside REST, on a node that is stopped before and after. Drawing the page or screen is left out.
+     */
     static void consoles(SuiteContext suiteContext, TarnEngine tarnEngine, String table, List<BenchmarkQuery> queries)
             throws Exception {
         try (NodeTerminal terminal = tarnEngine.startOnTerminal()) {

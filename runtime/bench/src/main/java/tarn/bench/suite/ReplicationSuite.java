@@ -72,7 +72,8 @@ public final class ReplicationSuite implements BenchmarkSuite {
         LoopbackHttpConnection.Request count = TarnEngine.selectLocally("select count(*) from " + table);
         RepeatTimer.await(
                 "a copy of " + table,
-                () -> LoopbackHttpConnection.once(member.httpPort(), count).contains(":" + rows + "}"));
+                () -> LoopbackHttpConnection.sendOnNewConnection(member.httpPort(), count)
+                        .contains(":" + rows + "}"));
     }
 
     private static double published(SuiteContext suiteContext, Workload work, String master, TarnEngine operator)

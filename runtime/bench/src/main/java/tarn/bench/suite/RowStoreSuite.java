@@ -39,7 +39,7 @@ public final class RowStoreSuite implements BenchmarkSuite {
             report.rate("Bulk load", rate, "the same on one connection", single, MarkdownReport.NONE);
             postgresEngine.copy(work, "bare", "", 2);
             postgresEngine.indexTime(table);
-            postgresEngine.settle();
+            postgresEngine.awaitIdle();
             // Slow queries run too few times for the code of a request to be compiled.
             try (LoopbackHttpConnection loopbackHttpConnection = new LoopbackHttpConnection(tarnEngine.httpPort())) {
                 for (BenchmarkQuery lookup : work.queries().stream()

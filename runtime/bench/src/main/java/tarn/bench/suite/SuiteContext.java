@@ -20,7 +20,7 @@ import tarn.bench.measure.RepeatTimer;
  * @param rows the size of the reference data; other sizes are shares of it
  */
 public record SuiteContext(ServerGroup serverGroup, MarkdownReport report, long rows, RepeatTimer timer) {
-    /** A larger load is no help to a compiler. */
+    /** A larger warm-up does not make the JIT compiler do more. */
     private static final long MOST_WARM_UP_ROWS = 2_000_000;
 
     /** Checks that the engines agree on a workload's queries, and sets each time against the target of its kind. */

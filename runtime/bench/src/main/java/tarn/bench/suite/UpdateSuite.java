@@ -84,7 +84,7 @@ public final class UpdateSuite implements BenchmarkSuite {
         }
         AtomicBoolean swapping = new AtomicBoolean(true);
         double[] longest = new double[requests.size()];
-        RepeatTimer.together(requests.size() + 1, thread -> {
+        RepeatTimer.runConcurrently(requests.size() + 1, thread -> {
             try (LoopbackHttpConnection loopbackHttpConnection = new LoopbackHttpConnection(node.httpPort())) {
                 if (thread == requests.size()) {
                     swap.run();

@@ -53,9 +53,10 @@ final class FaultDeck {
 
     /** Two faults never take over the same node, nor destroy both copies of the same data. */
     private boolean compatible(Fault one, Fault other) {
-        List<TarnNode> lastCopies = one.losers().stream()
+        List<TarnNode> lastCopies = one.nodesLosingData().stream()
                 .flatMap(loser -> context.network().groupOf(loser).stream())
                 .toList();
-        return Collections.disjoint(one.victims(), other.victims()) && Collections.disjoint(lastCopies, other.losers());
+        return Collections.disjoint(one.victims(), other.victims())
+                && Collections.disjoint(lastCopies, other.nodesLosingData());
     }
 }

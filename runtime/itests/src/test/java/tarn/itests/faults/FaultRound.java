@@ -10,7 +10,7 @@ import tarn.itests.faults.network.FaultWorkload;
 import tarn.itests.faults.network.QueryChecker;
 import tarn.itests.harness.TarnNode;
 
-/** Two faults at once, from a network that is well back to one that is well. */
+/** Inflicts two faults at once on a healthy network, and waits until it is healthy again. */
 final class FaultRound {
     private static final int SHORTEST_MILLIS = 300;
     private static final int LONGEST_MILLIS = 1_000;
@@ -45,7 +45,7 @@ final class FaultRound {
         workload.awaitLaunched();
         workload.queries().askAnyNode();
         report.note("All nodes run");
-        faults.forEach(Fault::after);
+        faults.forEach(Fault::checkOutcome);
         context.recovery().awaitAll();
         report.note("Recovered");
         report.add(drawn, results, System.nanoTime() - began);
@@ -54,7 +54,7 @@ final class FaultRound {
     /** A member loses its data only while its replica holds every row that it has acknowledged. */
     private void begin() {
         List<TarnNode> losers = faults.stream()
-                .flatMap(fault -> fault.losers().stream())
+                .flatMap(fault -> fault.nodesLosingData().stream())
                 .filter(context.network().operators()::contains)
                 .toList();
         if (losers.isEmpty()) {
@@ -79,13 +79,13 @@ final class FaultRound {
         workload.awaitLaunched();
         report.note("The launched nodes run");
         for (int i = 0; i < faults.size(); i++) {
-            faults.get(i).during(faults.get(faults.size() - 1 - i));
+            faults.get(i).checkWhileActive(faults.get(faults.size() - 1 - i));
         }
         workload.await("the faults have lasted", () -> {
             ask();
-            return FaultWorkload.unless(System.nanoTime() - end > 0, "they have not");
+            return FaultWorkload.obstacleUnless(System.nanoTime() - end > 0, "they have not");
         });
-        if (faults.stream().allMatch(Fault::harmless)) {
+        if (faults.stream().allMatch(Fault::allowsWholeAnswers)) {
             context.recovery().awaitWholeAnswer();
         }
         context.recovery().checkLedgers();

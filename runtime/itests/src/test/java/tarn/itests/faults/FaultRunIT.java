@@ -20,7 +20,9 @@ import tarn.itests.faults.network.QueryChecker.Result;
 import tarn.itests.faults.network.RecoveryChecks;
 import tarn.itests.harness.NodeExtension;
 
-/** Writes to a network and queries it while things go wrong, two at a time. {@code docs/fault-run.md} has the method. */
+/**
+ * Writes to a network and queries it while things go wrong, two at a time. {@code docs/fault-run.md} has the method.
+ */
 class FaultRunIT {
     @RegisterExtension
     static final NodeExtension NODES = new NodeExtension();

@@ -9,8 +9,8 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
  * Makes nodes and removes them again, printing their logs when a test fails. Declare it as {@code @RegisterExtension
- * static final Nodes NODES = new Nodes()}. A node made before the tests lasts for the class, and one made in a test
- * lasts for that test.
+ * static final NodeExtension NODES = new NodeExtension()}. A node made before the tests lasts for the class, and one
+ * made in a test lasts for that test.
  */
 public final class NodeExtension implements BeforeEachCallback, AfterEachCallback, AfterAllCallback {
     private final List<TarnNode> nodes = new CopyOnWriteArrayList<>();

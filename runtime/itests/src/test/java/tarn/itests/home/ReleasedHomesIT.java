@@ -32,8 +32,8 @@ import tarn.itests.harness.RestResponse;
 import tarn.itests.harness.TarnNode;
 
 /**
- * Opens the homes that release 0.2.0 wrote, which {@code src/test/homes/README.md} describes. They name each other's ports,
- * so those are fixed.
+ * Opens the homes that release 0.2.0 wrote, which {@code src/test/homes/README.md} describes. They name each other's
+ * ports, so those are fixed.
  */
 class ReleasedHomesIT {
     @RegisterExtension

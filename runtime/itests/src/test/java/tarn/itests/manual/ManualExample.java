@@ -7,8 +7,9 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /**
- * A fenced block that can be run. Its info string says how: {@code sh} in a shell, {@code sql} as a query of the database
- * {@code plant}, and none as commands. Any other, such as {@code text} or {@code sh no-run}, leaves the block out.
+ * A fenced block that can be run. Its info string says how: {@code sh} in a shell, {@code sql} as a query of the
+ * database {@code plant}, and none as commands. Any other, such as {@code text} or {@code sh no-run}, leaves the block
+ * out.
  */
 record ManualExample(String page, String language, String text) {
     private static final Pattern FENCE = Pattern.compile("(?ms)^ *```([^\n]*)\n(.*?)^ *```$");

@@ -26,7 +26,9 @@ import tarn.itests.harness.NodeExtension;
 import tarn.itests.harness.RequiredPrograms;
 import tarn.itests.harness.TarnNode;
 
-/** Runs the examples in docs/. {@link ManualExample} says which blocks those are, and how to mark one that cannot run. */
+/**
+ * Runs the examples in docs/. {@link ManualExample} says which blocks those are, and how to mark one that cannot run.
+ */
 class ManualIT {
     @RegisterExtension
     static final NodeExtension NODES = new NodeExtension();

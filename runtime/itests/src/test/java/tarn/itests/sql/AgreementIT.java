@@ -25,7 +25,9 @@ import tarn.itests.harness.RestResponse;
 import tarn.itests.harness.TarnNode;
 import tarn.store.rows.testing.PostgresServer;
 
-/** Random statements get plain SQLite's answers from every store, and from rows dealt to operators with mixed stores. */
+/**
+ * Random statements get plain SQLite's answers from every store, and from rows dealt to operators with mixed stores.
+ */
 class AgreementIT {
     @RegisterExtension
     static final NodeExtension NODES = new NodeExtension();
@@ -75,13 +77,13 @@ class AgreementIT {
     }
 
     @Test
-    void onColumns() throws SQLException {
+    void theColumnarStoreAgreesWithSqlite() throws SQLException {
         agree("on_columns", COLUMNS, Map.of(COLUMNS, "type=sqlite"));
     }
 
     /** A row of many more columns makes chunks so short that a few thousand rows are settled and rolled up. */
     @Test
-    void onColumnsThatAreRolledUp() throws SQLException {
+    void rollupsAgreeWithSqlite() throws SQLException {
         List<List<Map<String, @Nullable Object>>> batches = RandomRows.batches(new Random(SEED), 48);
         Map<String, @Nullable Object> last = batches.get(batches.size() - 1).get(0);
         IntStream.range(0, 1_000).forEach(i -> last.put("spare" + i, "x"));
@@ -99,7 +101,7 @@ class AgreementIT {
     }
 
     @Test
-    void onSqliteRows() throws SQLException {
+    void theRowStoreAgreesWithSqlite() throws SQLException {
         agree("on_rows", ROWS, Map.of(ROWS, "type=sqlite and layout=rows"));
     }
 
@@ -110,7 +112,7 @@ class AgreementIT {
         static final PostgresServer SERVER = new PostgresServer();
 
         @Test
-        void onPostgres() throws SQLException {
+        void postgresAgreesWithSqlite() throws SQLException {
             agree("on_postgres", POSTGRES, Map.of(POSTGRES, SERVER.options()));
         }
 

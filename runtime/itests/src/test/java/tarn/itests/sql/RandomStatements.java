@@ -7,7 +7,9 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Statements on the table {@code t}, each with an order that leaves no ties, so that its answer is one list of rows. */
+/**
+ * Statements on the table {@code t}, each with an order that leaves no ties, so that its answer is one list of rows.
+ */
 final class RandomStatements {
     private final Random random;
     private final RandomExpressions draw;
@@ -63,7 +65,7 @@ final class RandomStatements {
             selected.add(
                     random.nextBoolean() ? DialectPair.of("%s as bucket", bucket) : new DialectPair(bucket.tarn(), ""));
             groupBy.add(new DialectPair("", bucket.sqlite()));
-            // Tarn needs no telling that buckets come in order.
+            // Tarn returns buckets in order without an ORDER BY.
             order.add(new DialectPair(order.isEmpty() && keys.isEmpty() ? "" : "timestamp", bucket.sqlite()));
             keys.removeIf(key -> key.tarn().equals("timestamp"));
         }

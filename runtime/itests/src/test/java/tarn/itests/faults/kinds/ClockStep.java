@@ -12,7 +12,7 @@ record ClockStep(TarnNode node, Duration step) implements Fault {
     }
 
     @Override
-    public boolean harmless() {
+    public boolean allowsWholeAnswers() {
         return true;
     }
 

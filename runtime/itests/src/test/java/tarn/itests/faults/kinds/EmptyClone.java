@@ -22,7 +22,7 @@ final class EmptyClone extends HomeCopyFault {
     }
 
     @Override
-    public void after() {
+    public void checkOutcome() {
         TarnNode site = Objects.requireNonNull(clone);
         retire(site, awaitPolicy(site));
     }

@@ -9,25 +9,25 @@ public interface Fault {
     List<TarnNode> victims();
 
     /** The nodes that lose stored data. What they hold is first copied, and their replicas keep theirs. */
-    default List<TarnNode> losers() {
+    default List<TarnNode> nodesLosingData() {
         return List.of();
     }
 
     /** Whether the query node must still come to give whole answers, if the other fault allows that too. */
-    default boolean harmless() {
+    default boolean allowsWholeAnswers() {
         return false;
     }
 
-    /** Runs while the network is well. */
+    /** Runs before either fault begins. */
     default void prepare() {}
 
     void begin();
 
     /** Checks what must hold while both faults last, once the nodes that they launched are ready. */
-    default void during(Fault other) {}
+    default void checkWhileActive(Fault other) {}
 
     default void end() {}
 
     /** Checks the outcome and tidies up, once both faults have ended and all nodes run. */
-    default void after() {}
+    default void checkOutcome() {}
 }

@@ -26,8 +26,8 @@ public record FaultContext(
     /** Kills a node, changes its files so that it is sure to keep only some rows, and launches it again. */
     void damage(TarnNode node, BitSet keptRows, Runnable change) {
         network.kill(node);
-        workload.history().lose(node, keptRows);
-        workload.ledger().lose(node);
+        workload.history().noteLoss(node, keptRows);
+        workload.ledger().noteLoss(node);
         change.run();
         network.launch(node);
     }

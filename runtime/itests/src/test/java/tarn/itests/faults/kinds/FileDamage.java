@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Random;
 import tarn.itests.harness.TarnNode;
 
-/** A member ends, one of its database's files is changed, and it starts again. It must mend itself. */
+/** A member ends, one of its database's files is changed, and it starts again. It must repair itself. */
 abstract class FileDamage implements Fault {
     private static final String DATABASE = "AnyLog-Network/data/dbms/" + TarnNode.DBMS + ".dbms";
 
@@ -38,7 +38,7 @@ abstract class FileDamage implements Fault {
     }
 
     @Override
-    public List<TarnNode> losers() {
+    public List<TarnNode> nodesLosingData() {
         return List.of(node);
     }
 
@@ -58,7 +58,7 @@ abstract class FileDamage implements Fault {
     }
 
     @Override
-    public void after() {
+    public void checkOutcome() {
         on.recovery().awaitUndamaged(node);
     }
 

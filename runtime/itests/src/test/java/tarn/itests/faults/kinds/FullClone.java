@@ -2,7 +2,7 @@ package tarn.itests.faults.kinds;
 
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static tarn.itests.faults.network.FaultWorkload.unless;
+import static tarn.itests.faults.network.FaultWorkload.obstacleUnless;
 
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -30,9 +30,9 @@ final class FullClone extends HomeCopyFault {
     }
 
     @Override
-    public void after() {
+    public void checkOutcome() {
         TarnNode refused = Objects.requireNonNull(clone);
-        on.workload().await(refused + " ends", () -> unless(!refused.isAlive(), "it runs"));
+        on.workload().await(refused + " ends", () -> obstacleUnless(!refused.isAlive(), "it runs"));
         assertNotEquals(0, refused.awaitExit());
         assertTrue(refused.output().contains("count twice"), refused.output());
         on.network().removeGuest(refused);

@@ -17,7 +17,7 @@ record FullDisk(TarnNode node) implements Fault {
 
     /** Takes what the node has freed meanwhile. */
     @Override
-    public void during(Fault other) {
+    public void checkWhileActive(Fault other) {
         node.disk().fill();
     }
 

@@ -1,6 +1,6 @@
 package tarn.itests.faults.kinds;
 
-import static tarn.itests.faults.network.FaultWorkload.unless;
+import static tarn.itests.faults.network.FaultWorkload.obstacleUnless;
 
 import java.util.List;
 import tarn.itests.harness.TarnNode;
@@ -22,7 +22,9 @@ abstract class HomeCopyFault implements Fault {
     String awaitPolicy(TarnNode guest) {
         guest.awaitReady();
         on.workload()
-                .await(guest + " joins", () -> unless(!policyOf(guest).isEmpty(), "the query node does not list it"));
+                .await(
+                        guest + " joins",
+                        () -> obstacleUnless(!policyOf(guest).isEmpty(), "the query node does not list it"));
         return policyOf(guest);
     }
 

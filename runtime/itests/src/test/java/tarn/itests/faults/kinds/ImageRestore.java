@@ -29,7 +29,7 @@ final class ImageRestore implements Fault {
     }
 
     @Override
-    public List<TarnNode> losers() {
+    public List<TarnNode> nodesLosingData() {
         return List.of(node);
     }
 
@@ -46,7 +46,7 @@ final class ImageRestore implements Fault {
     }
 
     @Override
-    public void after() {
+    public void checkOutcome() {
         if (renewImage) {
             on.recovery().awaitCopies();
             on.images().renew(node);

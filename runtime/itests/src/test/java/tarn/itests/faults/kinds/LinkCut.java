@@ -9,7 +9,7 @@ import tarn.itests.harness.TarnNode;
  *
  * @param talking the members that can still catch up with their replicas
  */
-record LinkCut(FaultContext on, String description, Runnable cut, boolean harmless, List<TarnNode> talking)
+record LinkCut(FaultContext on, String description, Runnable cut, boolean allowsWholeAnswers, List<TarnNode> talking)
         implements Fault {
 
     static LinkCut isolate(FaultContext on) {
@@ -56,7 +56,7 @@ record LinkCut(FaultContext on, String description, Runnable cut, boolean harmle
     }
 
     @Override
-    public void during(Fault other) {
+    public void checkWhileActive(Fault other) {
         if (!(other instanceof LinkCut) && other.victims().isEmpty()) {
             talking.forEach(on.workload()::awaitWrite);
             talking.forEach(on.recovery()::awaitCatchUp);

@@ -11,8 +11,8 @@ record LoneRestore(FaultContext on, ImageRestore restore) implements Fault {
     }
 
     @Override
-    public List<TarnNode> losers() {
-        return restore.losers();
+    public List<TarnNode> nodesLosingData() {
+        return restore.nodesLosingData();
     }
 
     @Override
@@ -22,7 +22,7 @@ record LoneRestore(FaultContext on, ImageRestore restore) implements Fault {
     }
 
     @Override
-    public void during(Fault other) {
+    public void checkWhileActive(Fault other) {
         on.workload().awaitWrite(restore.node());
     }
 
@@ -32,8 +32,8 @@ record LoneRestore(FaultContext on, ImageRestore restore) implements Fault {
     }
 
     @Override
-    public void after() {
-        restore.after();
+    public void checkOutcome() {
+        restore.checkOutcome();
     }
 
     @Override

@@ -12,7 +12,7 @@ record MasterWipe(FaultContext on, TarnNode node) implements Fault {
     }
 
     @Override
-    public List<TarnNode> losers() {
+    public List<TarnNode> nodesLosingData() {
         return List.of(node);
     }
 

@@ -28,7 +28,7 @@ final class StartedBackup extends HomeCopyFault {
     }
 
     @Override
-    public void after() {
+    public void checkOutcome() {
         TarnNode member = Objects.requireNonNull(backup);
         String policy = awaitPolicy(member);
         // The publisher may have left rows with it while the others were away.

@@ -3,9 +3,9 @@ package tarn.itests.faults.network;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static tarn.itests.faults.network.RowSets.both;
 import static tarn.itests.faults.network.RowSets.describe;
-import static tarn.itests.faults.network.RowSets.without;
+import static tarn.itests.faults.network.RowSets.difference;
+import static tarn.itests.faults.network.RowSets.intersection;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.BitSet;
@@ -29,7 +29,9 @@ final class AnswerChecks {
         return "select " + NumberedReading.COLUMNS + " from " + NumberedReading.TABLE + " where n >= " + first;
     }
 
-    /** Checks that each row was sent, comes once and has its values, and that none is missing. Returns their numbers. */
+    /**
+     * Checks that each row was sent, comes once and has its values, and that none is missing. Returns their numbers.
+     */
     static BitSet checkRows(JsonNode answer, int first, BitSet required, BitSet sent) {
         BitSet found = new BitSet();
         for (JsonNode row : answer) {
@@ -41,7 +43,7 @@ final class AnswerChecks {
             assertFalse(found.get(n), () -> "Row " + n + " comes twice");
             found.set(n);
         }
-        BitSet missing = without(required, found);
+        BitSet missing = difference(required, found);
         missing.clear(0, first);
         assertTrue(missing.isEmpty(), () -> "The answer lacks " + describe(missing));
         return found;
@@ -57,13 +59,13 @@ final class AnswerChecks {
                     () -> "An unknown block: " + totals);
             assertEquals(null, blocks.put(block, totals), "A block comes twice");
         }
-        BitSet optional = without(sent, required);
+        BitSet optional = difference(sent, required);
         for (int from = 0; from < sent.length(); from += NumberedReading.BLOCK_ROWS) {
             JsonNode totals =
                     blocks.getOrDefault(from / NumberedReading.BLOCK_ROWS, RestResponse.JSON.createObjectNode());
             BitSet block = RowSets.range(from, from + NumberedReading.BLOCK_ROWS);
-            BitSet must = both(required, block);
-            BitSet may = both(optional, block);
+            BitSet must = intersection(required, block);
+            BitSet may = intersection(optional, block);
             assertTrue(
                     possible(totals, must.stream().toArray(), may.stream().toArray()),
                     () -> "The totals " + totals + " are not those of " + describe(must) + " and some of "

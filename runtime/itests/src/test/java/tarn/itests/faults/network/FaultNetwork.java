@@ -14,7 +14,9 @@ import tarn.itests.harness.ProcessResult;
 import tarn.itests.harness.TarnNode;
 import tarn.itests.harness.fault.PeerRelay;
 
-/** Masters, a query node, a publisher and two clusters of two, each with a clock, a disk and links that can be harmed. */
+/**
+ * Masters, a query node, a publisher and two clusters of two, each with a clock, a disk and links that can be harmed.
+ */
 public final class FaultNetwork implements AutoCloseable {
     /** Most of the run's time goes on starting nodes and on waiting for silent ones, so both are made short. */
     private static final String OPTIONS =
@@ -86,7 +88,10 @@ public final class FaultNetwork implements AutoCloseable {
                 .ok();
     }
 
-    /** An operator that a fault starts for a while. It follows no masters unless it is {@linkplain #introduce introduced}. */
+    /**
+     * An operator that a fault starts for a while. It follows no masters unless it is
+     * {@linkplain #introduce introduced}.
+     */
     public TarnNode createGuest(String name) {
         TarnNode guest = nodeExtension.create("operator").name(name).javaOptions(javaOptions);
         guests.add(guest);

@@ -48,14 +48,14 @@ public final class FaultWorkload implements AutoCloseable {
         for (TarnNode operator : network.operators()) {
             await("the first rows load", () -> {
                 writer(operator).write(FIRST_ROWS, false);
-                return unless(writer(operator).acknowledged() > 0, operator + " refuses them");
+                return obstacleUnless(writer(operator).acknowledged() > 0, operator + " refuses them");
             });
         }
         writers.values().forEach(writer -> repeat(writer::write, RowWriter.REST));
         repeat(ledger::change, LedgerChanges.REST);
     }
 
-    /** Begins the queries, which may take it that every node knows of every other. */
+    /** Starts the queries. Call it once every node knows of every other. */
     public void startQueries() {
         repeat(queryChecker::askAnyNode, BETWEEN_QUERIES);
     }
@@ -93,7 +93,7 @@ public final class FaultWorkload implements AutoCloseable {
         return obstacle.get();
     }
 
-    public static Optional<String> unless(boolean done, String obstacle) {
+    public static Optional<String> obstacleUnless(boolean done, String obstacle) {
         return done ? Optional.empty() : Optional.of(obstacle);
     }
 
@@ -104,7 +104,7 @@ public final class FaultWorkload implements AutoCloseable {
     /** Waits until a node has acknowledged a body that was sent after this call. */
     public void awaitWrite(TarnNode node) {
         int goal = writer(node).acknowledged() + 2;
-        await(node + " takes rows", () -> unless(writer(node).acknowledged() >= goal, "it has not"));
+        await(node + " takes rows", () -> obstacleUnless(writer(node).acknowledged() >= goal, "it has not"));
     }
 
     /** Runs an action while no rows are sent to some nodes, nor to the publisher, which would pass them on. */

@@ -74,7 +74,7 @@ public final class LedgerChanges {
     }
 
     /** Notes that a node's copy of the ledger was wiped or set back. */
-    public synchronized void lose(TarnNode node) {
+    public synchronized void noteLoss(TarnNode node) {
         known.remove(node);
     }
 
@@ -92,9 +92,9 @@ public final class LedgerChanges {
         BitSet listed = new BitSet();
         reply.json().findValuesAsText("id").forEach(id -> listed.set(Integer.parseInt(id)));
         if (had != null) {
-            assertEquals(Optional.empty(), lacking(listed, had), "A confirmed change was undone on " + node);
+            assertEquals(Optional.empty(), missingChanges(listed, had), "A confirmed change was undone on " + node);
         }
-        Optional<String> lacking = lacking(listed, wanted);
+        Optional<String> lacking = missingChanges(listed, wanted);
         if (lacking.isEmpty() && !node.equals(network.query())) {
             synchronized (this) {
                 known.put(node, wanted);
@@ -103,10 +103,10 @@ public final class LedgerChanges {
         return lacking.map(changes -> node + " " + changes);
     }
 
-    private Optional<String> lacking(BitSet listed, Changes changes) {
-        BitSet missing =
-                RowSets.without(RowSets.both(changes.inserted(), confirmed().inserted()), listed);
-        BitSet back = RowSets.both(changes.dropped(), listed);
+    private Optional<String> missingChanges(BitSet listed, Changes changes) {
+        BitSet missing = RowSets.difference(
+                RowSets.intersection(changes.inserted(), confirmed().inserted()), listed);
+        BitSet back = RowSets.intersection(changes.dropped(), listed);
         return missing.isEmpty() && back.isEmpty()
                 ? Optional.empty()
                 : Optional.of("lacks the policies " + missing + " and has the dropped ones " + back);

@@ -1,7 +1,7 @@
 package tarn.itests.faults.network;
 
 import static java.util.stream.Collectors.joining;
-import static tarn.itests.faults.network.RowSets.both;
+import static tarn.itests.faults.network.RowSets.intersection;
 
 import java.io.UncheckedIOException;
 import java.util.BitSet;
@@ -102,7 +102,7 @@ public final class QueryChecker {
             return Optional.of(member + ": " + reply.text());
         }
         try {
-            BitSet required = both(promised, history.promised(member));
+            BitSet required = intersection(promised, history.promised(member));
             history.verify(member, AnswerChecks.checkRows(reply.json(), first, required, history.possible(member)));
             return Optional.empty();
         } catch (AssertionError wrong) {

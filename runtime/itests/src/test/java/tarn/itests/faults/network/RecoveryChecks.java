@@ -1,10 +1,10 @@
 package tarn.itests.faults.network;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static tarn.itests.faults.network.FaultWorkload.unless;
-import static tarn.itests.faults.network.RowSets.both;
+import static tarn.itests.faults.network.FaultWorkload.obstacleUnless;
 import static tarn.itests.faults.network.RowSets.describe;
-import static tarn.itests.faults.network.RowSets.without;
+import static tarn.itests.faults.network.RowSets.difference;
+import static tarn.itests.faults.network.RowSets.intersection;
 
 import java.util.BitSet;
 import java.util.List;
@@ -25,7 +25,7 @@ public record RecoveryChecks(FaultNetwork network, FaultWorkload workload) {
                     () -> workload.ledger().check(node, changes));
             workload.await("every node is healthy", () -> {
                 RestResponse health = node.request("GET", "/health", "");
-                return unless(health.status() == 200, node + ": " + health.text());
+                return obstacleUnless(health.status() == 200, node + ": " + health.text());
             });
         }
         awaitMembers();
@@ -55,7 +55,7 @@ public record RecoveryChecks(FaultNetwork network, FaultWorkload workload) {
         BitSet rows = workload.history().acknowledged();
         workload.await("each row is on both members of a cluster", () -> uncopied(rows));
         workload.history().copied(rows);
-        BitSet twice = both(
+        BitSet twice = intersection(
                 inCluster(network.clusters().get(0)),
                 inCluster(network.clusters().get(1)));
         assertTrue(twice.isEmpty(), () -> "Both clusters hold " + describe(twice));
@@ -80,7 +80,7 @@ public record RecoveryChecks(FaultNetwork network, FaultWorkload workload) {
 
     public static Optional<String> damageOf(TarnNode member) {
         RestResponse report = member.get("test data where format = json");
-        return unless(report.json().path("status").asText().equals("ok"), member + ": " + report.text());
+        return obstacleUnless(report.json().path("status").asText().equals("ok"), member + ": " + report.text());
     }
 
     private Optional<String> uncopied(BitSet rows) {
@@ -90,22 +90,22 @@ public record RecoveryChecks(FaultNetwork network, FaultWorkload workload) {
         for (List<TarnNode> cluster : network.clusters()) {
             List<TarnNode> other = network.clusters().get(1 - network.clusters().indexOf(cluster));
             for (TarnNode member : cluster) {
-                BitSet wanted = without(both(rows, history.possible(member)), inCluster(other));
+                BitSet wanted = difference(intersection(rows, history.possible(member)), inCluster(other));
                 lacking(member, wanted)
                         .ifPresent(obstacle -> obstacles.append("; ").append(obstacle));
             }
-            left.andNot(both(history.verified(cluster.get(0)), history.verified(cluster.get(1))));
+            left.andNot(intersection(history.verified(cluster.get(0)), history.verified(cluster.get(1))));
         }
-        return unless(left.isEmpty(), describe(left) + " are not" + obstacles);
+        return obstacleUnless(left.isEmpty(), describe(left) + " are not" + obstacles);
     }
 
     private Optional<String> lacking(TarnNode member, BitSet rows) {
-        int first = without(rows, workload.history().verified(member)).nextSetBit(0);
+        int first = difference(rows, workload.history().verified(member)).nextSetBit(0);
         return first < 0
                 ? Optional.empty()
                 : workload.queries().verify(member, first).or(() -> {
-                    BitSet missing = without(rows, workload.history().verified(member));
-                    return unless(missing.isEmpty(), member + " lacks " + describe(missing));
+                    BitSet missing = difference(rows, workload.history().verified(member));
+                    return obstacleUnless(missing.isEmpty(), member + " lacks " + describe(missing));
                 });
     }
 
@@ -125,6 +125,6 @@ public record RecoveryChecks(FaultNetwork network, FaultWorkload workload) {
         List<String> expected = network.operators().stream()
                 .map(member -> member.name() + " at " + network.relay().address(member))
                 .toList();
-        return unless(listed.equals(expected), node + " lists " + listed + " and not " + expected);
+        return obstacleUnless(listed.equals(expected), node + " lists " + listed + " and not " + expected);
     }
 }

@@ -1,8 +1,8 @@
 package tarn.itests.faults.network;
 
-import static tarn.itests.faults.network.RowSets.both;
 import static tarn.itests.faults.network.RowSets.copy;
-import static tarn.itests.faults.network.RowSets.without;
+import static tarn.itests.faults.network.RowSets.difference;
+import static tarn.itests.faults.network.RowSets.intersection;
 
 import java.util.BitSet;
 import java.util.HashMap;
@@ -43,7 +43,7 @@ public final class RowHistory {
     }
 
     /** Numbers for new rows, which may end up on these members. */
-    synchronized BitSet draw(int count, List<TarnNode> possibleHolders) {
+    synchronized BitSet allocateNumbers(int count, List<TarnNode> possibleHolders) {
         BitSet rows = RowSets.range(next, next + count);
         next += count;
         possibleHolders.forEach(member -> of(member).possible.or(rows));
@@ -70,11 +70,11 @@ public final class RowHistory {
 
     synchronized void verify(TarnNode member, BitSet rows) {
         of(member).verified.or(rows);
-        of(member).promised.or(both(rows, acknowledged));
+        of(member).promised.or(intersection(rows, acknowledged));
     }
 
     /** Notes that a member's disk was damaged or set back, so that it is sure to hold only these rows. */
-    public synchronized void lose(TarnNode member, BitSet kept) {
+    public synchronized void noteLoss(TarnNode member, BitSet kept) {
         if (members.containsKey(member)) {
             of(member).losses++;
             of(member).promised = copy(kept);
@@ -82,7 +82,7 @@ public final class RowHistory {
         }
     }
 
-    /** Has every row read again. */
+    /** Marks every row as still to be read. */
     synchronized void forgetVerified() {
         members.values().forEach(holdings -> holdings.verified.clear());
     }
@@ -118,7 +118,9 @@ public final class RowHistory {
         return new Snapshot(copy(loaded), promised);
     }
 
-    /** The rows that an answer must hold: all that were loaded before it, less those that only unheard members may hold. */
+    /**
+     * The rows that an answer must hold: all that were loaded before it, less those that only unheard members may hold.
+     */
     synchronized BitSet required(Snapshot before, Predicate<TarnNode> unheard) {
         BitSet excused = new BitSet();
         BitSet heard = new BitSet();
@@ -126,10 +128,10 @@ public final class RowHistory {
             if (unheard.test(member)) {
                 excused.or(of(member).possible);
             } else {
-                heard.or(both(promised, of(member).promised));
+                heard.or(intersection(promised, of(member).promised));
             }
         });
-        return without(before.loaded(), without(excused, heard));
+        return difference(before.loaded(), difference(excused, heard));
     }
 
     private Holdings of(TarnNode member) {

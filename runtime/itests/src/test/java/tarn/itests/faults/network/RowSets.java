@@ -13,13 +13,13 @@ final class RowSets {
         return (BitSet) rows.clone();
     }
 
-    static BitSet both(BitSet one, BitSet other) {
+    static BitSet intersection(BitSet one, BitSet other) {
         BitSet result = copy(one);
         result.and(other);
         return result;
     }
 
-    static BitSet without(BitSet rows, BitSet others) {
+    static BitSet difference(BitSet rows, BitSet others) {
         BitSet result = copy(rows);
         result.andNot(others);
         return result;

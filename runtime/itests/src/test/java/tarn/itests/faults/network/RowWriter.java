@@ -44,7 +44,7 @@ final class RowWriter {
     void write(int rows, boolean streaming) {
         sending.lock();
         try {
-            Body body = unsent != null ? unsent : new Body(history.draw(rows, possibleHolders()), streaming);
+            Body body = unsent != null ? unsent : new Body(history.allocateNumbers(rows, possibleHolders()), streaming);
             unsent = send(body) ? null : body;
         } finally {
             sending.unlock();

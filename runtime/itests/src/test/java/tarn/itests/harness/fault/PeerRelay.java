@@ -22,8 +22,8 @@ import tarn.itests.harness.LoopbackPorts;
 import tarn.itests.harness.TarnNode;
 
 /**
- * Stands between nodes and their peers, so that links can be cut as by a pulled cable or a firewall: the bytes vanish and
- * nobody is told. Only calls to a node that it {@linkplain #front fronts} pass through it, and REST never does.
+ * Stands between nodes and their peers, so that links can be cut as by a pulled cable or a firewall: the bytes vanish
+ * and nobody is told. Only calls to a node that it {@linkplain #front fronts} pass through it, and REST never does.
  */
 public final class PeerRelay implements AutoCloseable {
     private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();

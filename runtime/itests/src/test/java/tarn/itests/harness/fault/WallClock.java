@@ -18,7 +18,9 @@ import tarn.itests.harness.Checkout;
 import tarn.itests.harness.ProcessResult;
 import tarn.itests.harness.RequiredPrograms;
 
-/** A node's wall clock, which a test may step while the node runs. Its monotonic clock and its files' times stay true. */
+/**
+ * A node's wall clock, which a test may step while the node runs. Its monotonic clock and its files' times stay true.
+ */
 public final class WallClock {
     public static final Duration YEAR = Duration.ofDays(365);
 

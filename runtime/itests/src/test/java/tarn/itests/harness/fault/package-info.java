@@ -1,0 +1,5 @@
+/** Harms a node under test: its links, disk, clock or home. */
+@NullMarked
+package tarn.itests.harness.fault;
+
+import org.jspecify.annotations.NullMarked;
