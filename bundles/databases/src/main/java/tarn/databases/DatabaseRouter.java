@@ -64,7 +64,7 @@ import tarn.databases.write.HeldBatches;
 import tarn.databases.write.PartitionRules;
 import tarn.databases.write.WriteCommitter;
 
-/** Routes each call to the store of the database that it names. */
+/** The entry point to a node's databases. It routes each call to the store of the database that it names. */
 @Component(
         immediate = true,
         service = {DatabaseCatalog.class, CommitRecords.class, DamageSource.class, Commands.class})
@@ -273,7 +273,7 @@ public final class DatabaseRouter implements DatabaseCatalog, CommitRecords, Dam
         try {
             return connection.store().lastSequence(connection.database());
         } catch (TarnException failure) {
-            // This is how a store says that its server has gone back to an earlier state.
+            // A store reports with a failure here that its server was restored to an earlier state.
             connection.invalidateAll();
             throw failure;
         }
@@ -316,7 +316,10 @@ public final class DatabaseRouter implements DatabaseCatalog, CommitRecords, Dam
         return callStore(database, (store, stored) -> store.scanReadable(stored, table, condition, columns, sink));
     }
 
-    /** Mending a whole file can change its receipts, so nothing writes meanwhile and the holdings are read anew. */
+    /**
+     * Repairing a whole file can change its receipts. Writes are blocked meanwhile, and the cached row ids are then
+     * discarded.
+     */
     @Override
     public List<RepairResult> repair(String database, RepairSource source, boolean discard) {
         DatabaseConnection connection = connectionRegistry.get(database);

@@ -1,4 +1,4 @@
-/** The databases that a node is connected to. */
+/** The entry point to a node's databases. It wires the subpackages together and routes each call to a store. */
 @NullMarked
 package tarn.databases;
 

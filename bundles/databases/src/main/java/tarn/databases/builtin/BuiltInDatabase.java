@@ -14,18 +14,21 @@ import tarn.api.query.Fragment;
 import tarn.columns.fragment.FragmentRunner;
 import tarn.columns.vector.VectorBuilder;
 
-/** A read-only database whose rows are made when they are asked for. Its tables all have the same columns. */
+/** A read-only database whose rows are generated on demand. Its tables all have the same columns. */
 public abstract class BuiltInDatabase {
     private static final int BLOCK_ROWS = 1_024;
 
-    /** What its rows are, to complete "it shows …". */
+    /** Describes the rows for messages. It completes the sentence "it shows …". */
     public abstract String description();
 
     public abstract Set<String> tables();
 
     public abstract Schema schema();
 
-    /** Pushes at least the rows of its table that a fragment needs, until the reader returns false. */
+    /**
+     * Passes the table's rows to the reader until it returns false. Rows that the fragment does not need may be
+     * skipped.
+     */
     abstract void readRows(Fragment fragment, Cancellation cancellation, Predicate<List<Object>> reader);
 
     public boolean hasTable(String table) {

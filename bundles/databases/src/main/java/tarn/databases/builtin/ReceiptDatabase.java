@@ -49,9 +49,9 @@ public final class ReceiptDatabase extends BuiltInDatabase {
     private final NetworkTopology topology;
 
     /**
-     * Some members' receipts.
+     * A search of the receipts of some members.
      *
-     * @param limit how many are enough from one member in one database, or {@link #NO_LIMIT}
+     * @param limit the most to return for one member in one database, or {@link #NO_LIMIT}
      */
     public record ReceiptSearch(
             List<Integer> members,
@@ -89,7 +89,7 @@ public final class ReceiptDatabase extends BuiltInDatabase {
         return members;
     }
 
-    /** The members whose receipts are in a table, or with none named in any. */
+    /** The members whose receipts are in the given table, or all members if no table is given. */
     public List<Integer> membersOf(Optional<String> table) {
         return table.equals(Optional.of(OWN_TABLE))
                 ? topology.origins()
@@ -124,7 +124,7 @@ public final class ReceiptDatabase extends BuiltInDatabase {
         }
     }
 
-    /** The limit of a plain {@code order by file_id desc}. */
+    /** The fragment's limit if it is an unfiltered {@code order by file_id desc}; otherwise {@link #NO_LIMIT}. */
     private static long newestFirstLimit(Fragment fragment) {
         return fragment.filter() == null
                         && fragment.shape() instanceof Fragment.Select select
@@ -137,7 +137,7 @@ public final class ReceiptDatabase extends BuiltInDatabase {
                 : NO_LIMIT;
     }
 
-    /** Pushes the receipts that a search finds, until the reader returns false, and reads no page past the last one. */
+    /** Passes the matching receipts to the reader until it returns false. Pages are read only as they are needed. */
     public void find(ReceiptSearch search, Cancellation cancellation, BiPredicate<String, Receipt> reader) {
         walk(
                 search.dbms(),
@@ -152,8 +152,9 @@ public final class ReceiptDatabase extends BuiltInDatabase {
     }
 
     /**
-     * Pushes the receipts of one database or all, but for those of dropped tables, until the reader returns false.
+     * Passes receipts to the reader until it returns false. Receipts of dropped tables are skipped.
      *
+     * @param onlyDbms the database to read; empty for all
      * @param limit how many to take from each of a database's streams
      */
     private void walk(
@@ -195,7 +196,7 @@ public final class ReceiptDatabase extends BuiltInDatabase {
 
     private static Stream<Receipt> oldestFirst(DatabaseConnection connection, Cancellation cancellation) {
         Store store = connection.store();
-        // A streaming batch that grows while the pages are read comes round again.
+        // A streaming batch that grows during this read gets a new sequence number, and would be listed twice.
         Map<List<Object>, Long> lastStreamingBatches = new HashMap<>();
         long start = store.lastSequence(connection.database());
         return ReceiptPager.inCommitOrder(
@@ -215,7 +216,7 @@ public final class ReceiptDatabase extends BuiltInDatabase {
         return newest != null && newest == receipt.batch().id();
     }
 
-    /** A receipt in the order of {@link #schema()}. */
+    /** Converts a receipt to a row of {@link #schema()}. */
     public static List<Object> toRow(String dbms, Receipt receipt) {
         return List.of(
                 receipt.batch().id(),

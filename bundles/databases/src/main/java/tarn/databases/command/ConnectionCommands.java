@@ -20,7 +20,7 @@ import tarn.databases.write.DropExecutor;
 import tarn.databases.write.PartitionRules;
 import tarn.kit.schema.IdentifierRules;
 
-/** Connecting, disconnecting and dropping. */
+/** The commands that connect, disconnect and drop databases, and that create and drop tables. */
 public record ConnectionCommands(
         ConnectionRegistry connectionRegistry,
         BuiltInDatabases builtIns,
@@ -141,7 +141,7 @@ public record ConnectionCommands(
         String name = call.caller().checkDatabase(arguments.database());
         builtIns.requireWritable(name);
         if (!arguments.options().list().isEmpty()) {
-            // Options that describe another database than the one on record are a warning not to destroy this one.
+            // If the options describe a different location, the user means another database. Do not destroy this one.
             Optional<Map<String, String>> saved = connectionRegistry.savedOptions(name);
             Map<String, String> actual = saved.orElse(ConnectionRegistry.defaults(name));
             if (!ConnectOptions.address(ConnectOptions.read(name, arguments.options(), saved))

@@ -28,7 +28,7 @@ import tarn.databases.write.PartitionRules.TimePartition;
 import tarn.kit.Options;
 import tarn.kit.schema.IdentifierRules;
 
-/** Lists databases, tables, columns and row counts. */
+/** The commands that list databases, tables, columns and row counts. */
 public record ListingCommands(
         DatabaseCatalog databaseCatalog,
         BuiltInDatabases builtIns,
@@ -189,7 +189,7 @@ public record ListingCommands(
                 : new Reply.Table(List.of("DBMS Name", "Table Name", "Rows Count"), rows);
     }
 
-    /** Rows by partition. Those that are in none stand under the table's own name. */
+    /** Counts rows by partition name. Rows outside every partition are counted under the table's name. */
     private Map<String, Long> countByPartition(
             String dbms, String table, boolean byPartition, Cancellation cancellation) {
         AtomicLong unpartitioned = new AtomicLong();

@@ -9,7 +9,7 @@ import tarn.kit.Options;
 import tarn.kit.command.CommandTokenizer;
 import tarn.kit.schema.IdentifierRules;
 
-/** A command's {@code [name] [where options]}. */
+/** The arguments of a command of the form {@code [name] [where options]}. */
 record NamedArguments(Optional<String> name, Options options) {
     static NamedArguments of(Invocation call) {
         List<CommandTokenizer.CommandWord> words = CommandTokenizer.split(call.arguments());

@@ -31,7 +31,7 @@ import tarn.kit.command.SpellingSuggester;
 import tarn.kit.schema.IdentifierRules;
 import tarn.kit.units.TimeSpan;
 
-/** Partition rules, and retention by dropping partitions. */
+/** The commands that define, list and drop partitions. */
 public record PartitionCommands(
         ConnectionRegistry connectionRegistry,
         TableResolver resolver,
@@ -208,13 +208,16 @@ public record PartitionCommands(
         }
         return all.stream()
                 .filter(partition -> partition.name().equals(name))
-                // Nothing lies before the oldest, and a range that is open there replaces the records of earlier drops.
+                // The oldest partition gets a range with no lower bound, so its record replaces those of earlier drops.
                 .map(partition -> new DropRecord.PartitionRange(
                         column, partition.equals(all.get(0)) ? Long.MIN_VALUE : partition.start(), partition.end()))
                 .findFirst();
     }
 
-    /** Partitions that lie in the future are not counted, so that one bad clock cannot push today's rows out. */
+    /**
+     * Future partitions do not count towards {@code keep}, so that one wrong clock cannot cause today's rows to be
+     * dropped.
+     */
     private static Optional<DropRecord.PartitionRange> expiredRange(
             List<TimePartition> all, Optional<Long> keep, String column) {
         long now = Timestamps.now();

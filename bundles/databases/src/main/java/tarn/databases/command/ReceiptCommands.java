@@ -156,7 +156,10 @@ public record ReceiptCommands(ReceiptDatabase receipts) {
                         List.of("DBMS", "Table", "Start Date", "From ID", "End Date", "To ID", "Files", "Rows"), rows);
     }
 
-    /** {@code table} names a table of receipts, or {@code *} for all of them, or else a table of rows. */
+    /**
+     * The option {@code table} names a receipt table such as {@code tsd_info}, {@code *} for all of those, or a user's
+     * table.
+     */
     private void findReceipts(
             Invocation call,
             Options options,

@@ -24,7 +24,7 @@ public record TableResolver(DatabaseCatalog databaseCatalog, BuiltInDatabases bu
         return builtIns.find(dbms).isPresent() || storedDatabases().contains(dbms);
     }
 
-    /** One local table, which must exist, or all of a database's. */
+    /** The given table, which must exist on this node, or all of the database's local tables if none is given. */
     Set<String> localTables(String dbms, Optional<String> table) {
         table.ifPresent(name -> localSchema(dbms, name));
         return table.map(Set::of).orElseGet(() -> new TreeSet<>(databaseCatalog.tables(dbms)));
@@ -36,7 +36,7 @@ public record TableResolver(DatabaseCatalog databaseCatalog, BuiltInDatabases bu
                 .orElseThrow(() -> unknownTable(dbms, table, databaseCatalog.tables(dbms)));
     }
 
-    /** The columns that the ledger and this node know between them. */
+    /** The union of the table's columns in the ledger and on this node. */
     Schema schema(String dbms, String table) {
         Optional<Schema> published = topology.schema(dbms, table);
         if (published.isEmpty()) {

@@ -19,9 +19,12 @@ import tarn.api.store.Receipt;
 import tarn.databases.connection.CommitLog.HighWaterMark;
 import tarn.databases.connection.CommitLog.TableOrigin;
 
-/** Compares one connected database with its {@link CommitLog}: at first use, and whenever its store may have gone back. */
+/**
+ * Detects lost commits by comparing a database with its {@link CommitLog}. It compares them at first use, and again
+ * whenever the store may have been restored to an earlier state.
+ */
 public final class CommitAudit {
-    /** For so long after a loss is found, writes and scans wait for the search rather than go on or fail. */
+    /** After a loss is detected, writes and scans wait up to this long for the rows to be restored. */
     private static final long SEARCH_WAIT_NANOS = TimeUnit.SECONDS.toNanos(6);
 
     private final DatabaseConnection connection;
@@ -61,9 +64,9 @@ public final class CommitAudit {
         return auditedEpoch == connection.epoch() && missing.isEmpty() ? List.of() : refresh();
     }
 
-    /** What is missing and no longer being searched for. Answered from memory. */
+    /** The missing rows that are no longer being searched for. This does not read the store. */
     public List<MissingRows> lost() {
-        // Every scan asks.
+        // Every scan calls this, so the usual case returns early.
         if (missing.isEmpty() && log.skipped().isEmpty()) {
             return List.of();
         }
@@ -76,7 +79,7 @@ public final class CommitAudit {
         return !missing().isEmpty() && searchEnded.getCount() > 0;
     }
 
-    /** Returns whether the search has ended. */
+    /** Waits a limited time for the search for missing rows, and returns whether it has ended. */
     public boolean awaitSearch() {
         try {
             return !isSearching()
@@ -116,7 +119,7 @@ public final class CommitAudit {
         return missing;
     }
 
-    /** The marks are read before the store, so a commit that is under way cannot look lost. */
+    /** Reads the log before the store, so that a commit in progress is not mistaken for a lost one. */
     private void audit() {
         Map<TableOrigin, HighWaterMark> marks = log.marks();
         Set<String> tables = new TreeSet<>(connection.store().tables(connection.database()));
@@ -134,7 +137,7 @@ public final class CommitAudit {
                 });
                 readable.add(table);
             } catch (TarnException failure) {
-                // A damaged receipt fails the calls that need it, and the other tables go on.
+                // A damaged receipt fails only the calls that need it. The other tables are still audited.
                 if (failure.code() != ErrorCode.DAMAGED) {
                     throw failure;
                 }
@@ -177,7 +180,7 @@ public final class CommitAudit {
         if (lastRowId >= mark.rowId()) {
             return Optional.empty();
         }
-        // A streaming batch may have gone on after its last row here.
+        // The last stored batch may itself be incomplete if it is a streaming batch.
         long firstBatch = connection
                 .store()
                 .receiptsAfter(connection.database(), tableOrigin.table(), tableOrigin.origin(), lastRowId - 1, 1)
@@ -199,7 +202,7 @@ public final class CommitAudit {
         return Math.max(stored, lastRowIdDropped(tableOrigin.table(), tableOrigin.origin()));
     }
 
-    /** Drops that have only begun count too: their rows may be gone already. */
+    /** Includes unfinished drops, because their rows may already be deleted. */
     private long lastRowIdDropped(String table, int origin) {
         long begun = drops.begun(connection.name()).stream()
                 .filter(dropRecord -> dropRecord.table().equals(table) && dropRecord.range() == null)

@@ -18,7 +18,7 @@ import tarn.api.recovery.MissingRows;
 import tarn.kit.io.ChecksummedLog;
 import tarn.kit.io.ContentHash;
 
-/** The audit of each connected database that outlives the process. */
+/** Provides the {@link CommitAudit} of each connected database. In-memory databases have none. */
 public final class CommitAuditRegistry {
     private final Home home;
     private final DropLog drops;
@@ -30,7 +30,9 @@ public final class CommitAuditRegistry {
         this.errors = errors;
     }
 
-    /** A name that is connected to another place is another database, with a directory of its own. */
+    /**
+     * The directory of a database's commit records. A name that is connected to a new location gets a new directory.
+     */
     public Optional<Path> directory(DatabaseConnection connection) {
         Map<String, String> options = connection.database().options();
         if (options.containsKey("memory")) {
@@ -47,7 +49,7 @@ public final class CommitAuditRegistry {
                 directory(connection).map(path -> new CommitAudit(connection, new CommitLog(path), drops, errors)));
     }
 
-    /** For each origin, the last row of a table that was acknowledged. */
+    /** For each origin that has rows missing from the table, the last row id that was acknowledged. */
     public Map<Integer, Long> lastMissingRowIds(DatabaseConnection connection, String table) {
         Map<Integer, Long> lastRowIds = new HashMap<>();
         of(connection)
@@ -57,14 +59,17 @@ public final class CommitAuditRegistry {
         return lastRowIds;
     }
 
-    /** The tables that a database has, and those that it has lost. */
+    /** The database's tables, including those that were lost with their commits. */
     public Set<String> tables(DatabaseConnection connection) {
         Set<String> tables = new TreeSet<>(connection.store().tables(connection.database()));
         of(connection).ifPresent(audit -> audit.missing().forEach(rows -> tables.add(rows.table())));
         return tables;
     }
 
-    /** Refuses a scan that would lack acknowledged rows, until they are restored or given up. */
+    /**
+     * Waits for the table's missing rows to be restored. It fails while any are missing and their loss has not been
+     * accepted.
+     */
     public void awaitComplete(DatabaseConnection connection, String table) {
         CommitAudit audit = of(connection).orElse(null);
         if (audit == null) {

@@ -16,8 +16,9 @@ import tarn.columns.codec.ByteWriter;
 import tarn.kit.io.ChecksummedLog;
 
 /**
- * The last row that a database has acknowledged of each table and origin, and the rows that are known to be lost before
- * it. Each entry is written after its commit is on disk and is not synced, so the log can lag but is never ahead.
+ * A file outside the database with the last acknowledged row id of each table and origin, and the known gaps below it.
+ * An entry is written after its commit is on disk, without a sync. So the log can lag behind the database, but is never
+ * ahead.
  */
 public final class CommitLog {
     private static final long SLACK_BYTES = 256 << 10;
@@ -28,10 +29,10 @@ public final class CommitLog {
     private long rewriteAtBytes = SLACK_BYTES;
     private boolean needsRewrite;
 
-    /** One origin's rows of one table. */
+    /** Identifies the rows that one origin wrote to one table. */
     record TableOrigin(String table, int origin) {}
 
-    /** The greatest row id and batch id of a series. */
+    /** The highest acknowledged row id and batch id of a {@link TableOrigin}. */
     record HighWaterMark(long rowId, long batch) {
         HighWaterMark max(HighWaterMark other) {
             return new HighWaterMark(Math.max(rowId, other.rowId), Math.max(batch, other.batch));
@@ -55,7 +56,9 @@ public final class CommitLog {
         return List.copyOf(skipped);
     }
 
-    /** The rows are stored by now, so a failure must not reach their sender. The next call makes up for it. */
+    /**
+     * Never fails, because the rows are already committed. After a write error the next call rewrites the whole log.
+     */
     synchronized void advance(Map<TableOrigin, HighWaterMark> committed) {
         committed.forEach((tableOrigin, mark) -> marks.merge(tableOrigin, mark, HighWaterMark::max));
         try {
@@ -75,7 +78,7 @@ public final class CommitLog {
         save();
     }
 
-    /** Forgets the skipped rows, and lowers the marks to below some others. */
+    /** Clears the skipped rows, and lowers the marks so that the given rows no longer count as missing. */
     synchronized void acceptLoss(List<MissingRows> missing) {
         skipped.clear();
         for (MissingRows rows : missing) {
@@ -93,7 +96,7 @@ public final class CommitLog {
         }
     }
 
-    /** A record each, so that a flipped bit costs one mark. */
+    /** Writes one record for each mark, so that a flipped bit loses only one. */
     private void rewrite() throws IOException {
         List<byte[]> records = new ArrayList<>();
         marks.forEach((tableOrigin, mark) -> records.add(encode(Map.of(tableOrigin, mark), List.of())));

@@ -8,13 +8,13 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.kit.Options;
 
-/** The options of {@code connect dbms}, checked and completed. */
+/** Validates the options of {@code connect dbms} and fills in their defaults. */
 public final class ConnectOptions {
     private static final List<String> SERVER_OPTIONS = List.of("ip", "port", "user", "password");
 
     private ConnectOptions() {}
 
-    /** Reads the options. What they leave out is taken from the last connection of the same type, if there was one. */
+    /** Reads the options. Omitted ones are taken from the last connection, if it was of the same type. */
     public static Map<String, String> read(String name, Options given, Optional<Map<String, String>> last) {
         given.allowing("type", "layout", "memory", "ip", "port", "user", "password");
         String type = type(given);
@@ -27,7 +27,7 @@ public final class ConnectOptions {
         return given.choice("type", "sqlite", "psql", "postgres", "postgresql").equals("sqlite") ? "sqlite" : "psql";
     }
 
-    /** Where a database's rows are, in words. */
+    /** Describes where a database is stored. Two connections with the same location reach the same rows. */
     public static String location(Map<String, String> options) {
         if ("psql".equals(options.get("type"))) {
             return "psql at " + address(options);
@@ -69,7 +69,7 @@ public final class ConnectOptions {
         SERVER_OPTIONS.forEach(key -> given.find(key).ifPresent(value -> options.put(key, value)));
         if (!location(options).equals(location(previous))
                 && given.find("password").isEmpty()) {
-            // A saved password goes only to the server that it was given for.
+            // Never send a saved password to a different server.
             options.remove("password");
         }
         options.computeIfAbsent("user", given::require);

@@ -18,8 +18,8 @@ import tarn.api.wiring.Switchboard;
 import tarn.kit.command.SpellingSuggester;
 
 /**
- * The saved connections. A disconnected database stays on record, so that a write cannot start an empty one in front of
- * its rows.
+ * The node's database connections, saved in the settings. A disconnected database stays saved, so that a later write is
+ * refused instead of creating an empty database that hides the old one.
  */
 public final class ConnectionRegistry {
     public static final String RESULTS_DATABASE = "system_query";
@@ -43,7 +43,10 @@ public final class ConnectionRegistry {
         });
     }
 
-    /** Kept results are ordinary tables, since they are there for other tools to read. */
+    /**
+     * The options of a database that a write creates. Saved query results use ordinary tables, so that other tools can
+     * read them.
+     */
     public static Map<String, String> defaults(String name) {
         return Map.of("type", "sqlite", "layout", name.equals(RESULTS_DATABASE) ? "rows" : "columns");
     }
@@ -64,7 +67,7 @@ public final class ConnectionRegistry {
         return connection;
     }
 
-    /** The options that a database was last connected with, whether or not it still is. */
+    /** The options that a database was last connected with, even if it is now disconnected. */
     public Optional<Map<String, String>> savedOptions(String name) {
         return settings.find(KIND, name).map(options -> {
             Map<String, String> withoutFlag = new HashMap<>(options);
@@ -87,7 +90,7 @@ public final class ConnectionRegistry {
         }
     }
 
-    /** Connects a database. One that is connected can take new credentials, but not a new place. */
+    /** Connects a database. One that is already connected can change its credentials, but not its location. */
     public synchronized void connect(String name, Map<String, String> options) {
         DatabaseConnection current = open.get(name);
         if (current != null) {
@@ -128,7 +131,7 @@ public final class ConnectionRegistry {
         });
     }
 
-    /** Destroys a database, connected or not, once {@code beforeDestroy} has run with it connected and nothing writing. */
+    /** Destroys a database, connected or not. {@code beforeDestroy} runs first, under the exclusive lock. */
     public synchronized void drop(String name, Consumer<DatabaseConnection> beforeDestroy) {
         DatabaseConnection current = find(name).orElseGet(() -> newConnection(name, savedOrOnDisk(name)));
         close(current, connection -> {
@@ -162,7 +165,7 @@ public final class ConnectionRegistry {
         });
     }
 
-    /** The file is not saved, so that a home can be moved. */
+    /** The file's path is computed here and not saved, so that the home directory can be moved. */
     private DatabaseConnection newConnection(String name, Map<String, String> saved) {
         Map<String, String> options = new HashMap<>(saved);
         if ("sqlite".equals(options.get("type")) && !options.containsKey("memory")) {

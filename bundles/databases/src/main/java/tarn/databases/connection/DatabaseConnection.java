@@ -16,7 +16,10 @@ import tarn.api.store.HighWaterMarks;
 import tarn.api.store.Store;
 import tarn.api.wiring.Switchboard;
 
-/** A connected database: its store, and the lock that keeps writes apart from drops and from disconnecting. */
+/**
+ * A connected database. It finds the store, caches the last row ids, and holds the lock that separates writes from
+ * drops and disconnection.
+ */
 public final class DatabaseConnection {
     private static final long LOCK_TIMEOUT_SECONDS = 30;
 
@@ -60,7 +63,7 @@ public final class DatabaseConnection {
                         .formatted(name(), "rows".equals(layout) ? "rows" : "columnar"));
     }
 
-    /** The last row of each member that the store has a receipt for. */
+    /** For each member, the last row id that the store has a receipt for. */
     public Map<Integer, Long> lastRowIds(String table) {
         Map<Integer, Long> cached = lastRowIds.get(table);
         return cached != null
@@ -69,28 +72,28 @@ public final class DatabaseConnection {
     }
 
     public void advance(String table, int member, long rowId) {
-        // Unlike computeIfPresent, this is sure to wait for a reader that asked the store before the commit.
+        // Unlike computeIfPresent, compute always waits for a concurrent load, which may predate the commit.
         lastRowIds.compute(
                 table, (name, before) -> before == null ? null : HighWaterMarks.max(before, Map.of(member, rowId)));
     }
 
-    /** Makes the next caller ask the store. */
+    /** Discards a table's cached row ids. */
     public void invalidate(String table) {
         lastRowIds.remove(table);
     }
 
-    /** The store may no longer hold what it did, so the holdings are read and audited anew. */
+    /** Discards all cached row ids and forces a new audit. Call it when the store may have lost commits. */
     public void invalidateAll() {
         lastRowIds.clear();
         epoch.incrementAndGet();
     }
 
-    /** Changes with each {@link #invalidateAll}. */
+    /** Increases with each {@link #invalidateAll}. */
     long epoch() {
         return epoch.get();
     }
 
-    /** This connection's audit, made at first use. A database in memory has none. */
+    /** This connection's audit, created at first use. An in-memory database has none. */
     Optional<CommitAudit> audit(Supplier<Optional<CommitAudit>> factory) {
         if (audit == null) {
             synchronized (this) {
@@ -102,22 +105,21 @@ public final class DatabaseConnection {
         return Optional.ofNullable(audit);
     }
 
-    /** Runs a write, alongside other writes. */
+    /** Runs work concurrently with other writes, but not with a drop or a disconnection. */
     public <T> T withSharedLock(Supplier<T> work) {
         return withLock(lock.readLock(), work);
     }
 
-    /** Runs work while nothing else writes. */
+    /** Runs work while all writes are blocked. */
     public <T> T withExclusiveLock(Supplier<T> work) {
         return withLock(lock.writeLock(), work);
     }
 
-    /** Whether some thread is running {@link #withExclusiveLock}. */
     public boolean isExclusivelyLocked() {
         return lock.isWriteLocked();
     }
 
-    /** Refuses the writes that still hold this connection. Call it {@link #withExclusiveLock}. */
+    /** Makes later writes through this object fail. The caller holds the exclusive lock. */
     void markClosed() {
         closed = true;
     }

@@ -11,7 +11,10 @@ import tarn.api.store.DropRecord;
 import tarn.api.store.HighWaterMarks;
 import tarn.api.store.Receipt;
 
-/** The saved drops. Each is saved as begun before its rows go, so that one cut short by a crash can be finished. */
+/**
+ * The record of dropped tables and partitions, saved in the settings. A drop is saved as begun before any row is
+ * deleted, so that it can be finished after a crash.
+ */
 public final class DropLog {
     private static final String KIND = "drops";
     private static final String BEGUN = "begun";
@@ -49,7 +52,7 @@ public final class DropLog {
                 || begun(dropRecord.dbms()).contains(dropRecord);
     }
 
-    /** The rows that went when a table was dropped whole. */
+    /** For each origin, the last row id that a drop of the whole table covered. */
     public Map<Integer, Long> frontier(String dbms, String table) {
         Map<Integer, Long> frontier = Map.of();
         for (DropRecord dropRecord : done(dbms, table)) {
@@ -60,7 +63,10 @@ public final class DropLog {
         return frontier;
     }
 
-    /** Whether a receipt outlived its table, which had newer rows by the time that a replica's drop arrived. */
+    /**
+     * Whether a drop of the whole table covers this receipt. Such receipts remain if the table already had newer rows
+     * when a replica's drop arrived.
+     */
     public boolean isDroppedWithTable(String dbms, Receipt receipt) {
         return receipt.lastRowId()
                 <= frontier(dbms, receipt.table()).getOrDefault(receipt.batch().member(), 0L);
@@ -72,7 +78,7 @@ public final class DropLog {
         replace(dbms, entries(dbms).done(), begun);
     }
 
-    /** Ends drops that were begun: those that went through are kept, and the rest forgotten. */
+    /** Ends drops that were begun. Those that succeeded are recorded as done, and the others are removed. */
     public synchronized void end(String dbms, List<DropRecord> drops, List<DropRecord> succeeded) {
         List<DropRecord> done = new ArrayList<>(entries(dbms).done());
         for (DropRecord dropRecord : succeeded) {
@@ -84,7 +90,7 @@ public final class DropLog {
         replace(dbms, done, begun);
     }
 
-    /** Memory changes first: even if the disk is full, this run must not hand out the dropped row ids again. */
+    /** Updates memory before the settings, so that dropped row ids are not reused even if the disk is full. */
     private void replace(String dbms, List<DropRecord> done, List<DropRecord> begun) {
         byDatabase.put(dbms, DatabaseDrops.of(done, begun));
         Map<String, String> saved = new LinkedHashMap<>();

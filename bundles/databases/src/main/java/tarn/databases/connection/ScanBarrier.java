@@ -9,8 +9,8 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
 /**
- * Keeps scans from starting between two transactions that are only right together. A scan that has given a block has
- * chosen the state that it reads, so a slow reader holds nothing up.
+ * Makes several transactions look atomic to scans, by blocking new scans while they run. A scan passes the barrier with
+ * its first block, when its snapshot is fixed. So a slow reader does not delay a change.
  */
 public final class ScanBarrier {
     private static final int ALL_PERMITS = Integer.MAX_VALUE;

@@ -35,15 +35,15 @@ import tarn.kit.Options;
 import tarn.kit.Worker;
 import tarn.kit.schema.IdentifierRules;
 
-/** Mends known damage in the background, and runs {@code discard damaged rows}. */
+/** Repairs known damage in the background, and provides the command {@code discard damaged rows}. */
 @Component(immediate = true, service = Commands.class)
 public final class DamageRepairer implements Commands {
     private static final Duration POLL_INTERVAL = Duration.ofMillis(500);
 
-    /** An attempt can read much, so those that fail come ever more seldom, up to this. */
+    /** An attempt can be expensive, so the delay doubles after each failure, up to this. */
     private static final Duration MAX_BACKOFF = Duration.ofSeconds(30);
 
-    /** Finding that the file has a fault, rebuilding it and restoring rows are a round each. */
+    /** Detecting a fault in the file, rebuilding the file and restoring its rows each take one round. */
     private static final int MAX_ROUNDS = 4;
 
     private final Switchboard switchboard;
@@ -153,7 +153,7 @@ public final class DamageRepairer implements Commands {
         return new Reply.Text(String.join("\n", lines));
     }
 
-    /** Asks each source in turn, until one has given everything. */
+    /** Reads from each repair source in turn, until one has supplied all the rows. */
     private record CombinedRowSource(Switchboard switchboard, DatabaseCatalog databaseCatalog) implements RepairSource {
         @Override
         public Coverage read(String dbms, String table, RowSpan span, List<Column> columns, Consumer<Block> reader) {
@@ -166,7 +166,7 @@ public final class DamageRepairer implements Commands {
             return best;
         }
 
-        /** Leaves out the receipts that went with a dropped table. */
+        /** Skips the receipts that a drop of the whole table covers. */
         @Override
         public boolean readReceipts(String dbms, String table, Consumer<Receipt> reader) {
             Map<Integer, Long> dropped = databaseCatalog.drops(dbms, table).stream()

@@ -35,7 +35,7 @@ import tarn.kit.Options;
 import tarn.kit.Worker;
 import tarn.kit.schema.IdentifierRules;
 
-/** Runs {@code test data}, and shows known damage in the error log and in {@code /health}. */
+/** Provides the command {@code test data}, and reports known damage in the error log and in {@code /health}. */
 @Component(
         immediate = true,
         service = {Commands.class, Activity.class})
@@ -48,7 +48,7 @@ public final class DamageReporter implements Commands, Activity {
     private final Worker watcher;
     private volatile List<String> knownDamage = List.of();
 
-    /** One table, or with an empty name the rest of a database. */
+    /** The result for one table. An empty table name stands for the database as a whole. */
     private record TableFinding(
             String dbms, String table, @Nullable Long rows, List<String> damage) {}
 
@@ -102,7 +102,7 @@ public final class DamageReporter implements Commands, Activity {
                 Stream.concat(databaseCatalog.damage(dbms).stream(), damageFromOtherSources(dbms))
                         .forEach(found -> messages.add(found.message()));
             } catch (TarnException unavailable) {
-                // It was disconnected just now, or its store is being replaced.
+                // The database was just disconnected, or its store bundle is being replaced.
             }
         }
         Set<String> logged = Set.copyOf(knownDamage);

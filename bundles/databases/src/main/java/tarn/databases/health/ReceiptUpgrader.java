@@ -10,7 +10,7 @@ import tarn.databases.connection.ConnectionRegistry;
 import tarn.databases.connection.DatabaseConnection;
 import tarn.kit.Worker;
 
-/** Has each database give checksums to its old receipts, in short commits between which loads go on. */
+/** Adds checksums to receipts in the old format, in the background. Its commits are short, so loading continues. */
 public final class ReceiptUpgrader implements AutoCloseable {
     private static final Duration COMMIT_INTERVAL = Duration.ofMillis(20);
     private static final Duration IDLE_INTERVAL = Duration.ofSeconds(2);
@@ -41,7 +41,7 @@ public final class ReceiptUpgrader implements AutoCloseable {
                     upgraded.add(connection);
                 }
             } catch (TarnException failure) {
-                // It is away, full or damaged, which those who use it are told. The next round tries again.
+                // The database is unreachable, full or damaged. Its users get that error, and the next round retries.
             }
         }
         return more;

@@ -10,7 +10,7 @@ import tarn.api.node.Activity;
 import tarn.api.store.Database;
 import tarn.api.store.DatabaseCatalog;
 
-/** Reports the connected databases whose stores do not answer, as when their server is away. */
+/** Reports to {@code /health} the connected databases whose store fails, for example because its server is down. */
 @Component(immediate = true, service = Activity.class)
 public final class StoreHealthCheck implements Activity {
     private final DatabaseCatalog databaseCatalog;
@@ -30,7 +30,7 @@ public final class StoreHealthCheck implements Activity {
         List<String> problems = new ArrayList<>();
         for (Database database : databaseCatalog.connected()) {
             try {
-                // One look-up in an index, which no store answers from memory.
+                // This is one index lookup, and no store answers it from a cache.
                 databaseCatalog.lastSequence(database.name());
             } catch (TarnException failure) {
                 if (databaseCatalog.connected().contains(database)) {

@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** Background work that reports and repairs damage, checks that stores respond, and adds checksums to old receipts. */
 @NullMarked
 package tarn.databases.health;
 

@@ -19,7 +19,10 @@ import tarn.databases.connection.CommitAuditRegistry;
 import tarn.databases.connection.DatabaseConnection;
 import tarn.databases.connection.DropLog;
 
-/** Drops tables and partitions, and keeps the record that stops a replica from bringing them back. */
+/**
+ * Drops tables and partitions. Each drop is recorded in the {@link DropLog}, so that replication does not restore its
+ * rows.
+ */
 public final class DropExecutor {
     private final DropLog log;
     private final CommitAuditRegistry audits;
@@ -35,7 +38,7 @@ public final class DropExecutor {
         return HighWaterMarks.max(connection.lastRowIds(table), log.frontier(connection.name(), table));
     }
 
-    /** Drops all that this node holds of some tables, or of a range of each. */
+    /** Drops the given tables, or only their rows in a time range if one is given. */
     public void drop(
             DatabaseConnection connection, Collection<String> tables, DropRecord.@Nullable PartitionRange range) {
         connection.withExclusiveLock(() -> {
@@ -45,7 +48,7 @@ public final class DropExecutor {
                 DropRecord dropRecord = new DropRecord(
                         connection.name(), table, HighWaterMarks.max(holdings(connection, table), lost), range);
                 if (dropRecord.frontier().isEmpty()) {
-                    // A kept result, say: no replica has it, so there is nothing to record.
+                    // Rows without receipts, such as saved query results, are not replicated. No record is needed.
                     removeRows(connection, dropRecord, true);
                 } else {
                     recorded.add(dropRecord);
@@ -55,15 +58,15 @@ public final class DropExecutor {
         });
     }
 
-    /** Drops every table of a database that is about to be destroyed, and the record of its commits. */
+    /** Drops every table of a database that is about to be destroyed, and deletes its commit records. */
     public void dropAll(DatabaseConnection connection) {
         drop(connection, audits.tables(connection), null);
         audits.deleteRecords(connection);
     }
 
     /**
-     * Repeats the drops that a database has lost. A table that is back shows that. Partitions do not, so they are dropped
-     * again only if asked.
+     * Reapplies drops that the database has lost. A lost table drop is detected, because the table is back. A lost
+     * partition drop is not, so those are reapplied only on request.
      */
     public void replayLostDrops(DatabaseConnection connection, boolean includePartitions) {
         for (String table : List.copyOf(connection.store().tables(connection.database()))) {
@@ -82,7 +85,7 @@ public final class DropExecutor {
         }
     }
 
-    /** Repeats a replica's drop. For a database that is not connected, that waits until it is. */
+    /** Applies a drop that a replica made. If the database is not connected, the drop is saved and applied later. */
     public void applyReplicaDrop(@Nullable DatabaseConnection connection, DropRecord dropRecord) {
         if (connection == null) {
             log.begin(dropRecord.dbms(), List.of(dropRecord));
@@ -91,14 +94,14 @@ public final class DropExecutor {
         }
     }
 
-    /** Finishes the drops that a crash cut short, or that came while the database was not connected. */
+    /** Finishes drops that a crash interrupted, or that arrived while the database was not connected. */
     public void finishBegunDrops(DatabaseConnection connection) {
         if (!log.begun(connection.name()).isEmpty() && !connection.isExclusivelyLocked()) {
             connection.withExclusiveLock(() -> runLogged(connection, log.begun(connection.name()), true));
         }
     }
 
-    /** Takes out again any rows of a replica's segment that were dropped before they arrived. */
+    /** Deletes those rows of a newly stored segment that an earlier drop covers. */
     void applyToSegment(DatabaseConnection connection, RowSegment segment) {
         for (DropRecord dropRecord : log.done(connection.name(), segment.table())) {
             if (dropRecord.frontier().getOrDefault(segment.member(), 0L) > segment.after()) {
@@ -114,7 +117,7 @@ public final class DropExecutor {
         try {
             log.begin(connection.name(), drops);
         } catch (TarnException failure) {
-            // Dropping is how a full disk is cured, so it goes ahead and is recorded once there is room.
+            // A drop frees space, so it must work on a full disk. It is recorded afterwards.
             if (failure.code() != ErrorCode.DISK_FULL) {
                 throw failure;
             }
@@ -145,7 +148,10 @@ public final class DropExecutor {
         }
     }
 
-    /** A bare range lets the store drop whole chunks unread, so the frontier is named only when it matters. */
+    /**
+     * With only a time range, the store can delete whole chunks without reading them. So the condition on row ids is
+     * added only if needed.
+     */
     private static void delete(DatabaseConnection connection, DropRecord dropRecord, boolean coversAllRows) {
         if (connection.store().schema(connection.database(), dropRecord.table()).isEmpty()) {
             return;

@@ -13,16 +13,23 @@ import tarn.api.store.Receipt;
 import tarn.api.wiring.Switchboard;
 import tarn.columns.time.Timestamps;
 
-/** The streaming batches that are stored but not yet queryable. Each member has at most one in a table. */
+/**
+ * Hides from queries the streaming batches that are stored but still held back. Each member has at most one in a table.
+ */
 public final class HeldBatches {
-    /** Each batch with the {@code System.nanoTime()} at which it shows, since wall clocks step and differ. */
+    /**
+     * By database and table, then by member: the batch and the {@code System.nanoTime()} at which it becomes visible.
+     * Wall clocks are not used, because they can jump and differ between nodes.
+     */
     private final Map<List<String>, Map<Integer, Map.Entry<BatchId, Long>>> byTable;
 
     public HeldBatches(Switchboard switchboard) {
         byTable = switchboard.retain("databases.held", ConcurrentHashMap::new);
     }
 
-    /** Hides the batches that ask for it, before their rows can be seen. */
+    /**
+     * Hides the batches whose receipts mark them as held. It runs before the commit, so that no scan sees their rows.
+     */
     void beforeWrite(String dbms, List<Receipt> receipts) {
         for (Receipt receipt : receipts) {
             if (receipt.notes().containsKey(Receipt.HELD_UNTIL)) {
@@ -34,7 +41,7 @@ public final class HeldBatches {
         }
     }
 
-    /** Shows the batches that no longer ask to be hidden. */
+    /** Releases the batches whose receipts no longer mark them as held. */
     void afterWrite(String dbms, List<Receipt> receipts) {
         if (byTable.isEmpty()) {
             return;
@@ -49,7 +56,7 @@ public final class HeldBatches {
         }
     }
 
-    /** The fragment, kept to the rows that may be seen. */
+    /** Adds a filter to the fragment that excludes the rows of held batches. */
     public Fragment restrictToVisible(String dbms, Fragment fragment) {
         Fragment narrowed = fragment;
         for (Map.Entry<BatchId, Long> held :

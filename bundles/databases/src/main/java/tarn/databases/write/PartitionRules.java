@@ -25,7 +25,10 @@ import tarn.api.store.Partitioning;
 import tarn.columns.time.TimeBuckets;
 import tarn.columns.time.Timestamps;
 
-/** The saved partition rules. A partition is a range of a table's time column, so a rule covers earlier rows too. */
+/**
+ * The partition rules, saved in the settings. A partition is only a range of a table's time column, so a new rule also
+ * applies to existing rows.
+ */
 public final class PartitionRules {
     public static final String EVERY_TABLE = "*";
     public static final Aggregate COUNT =
@@ -44,7 +47,7 @@ public final class PartitionRules {
         }
     }
 
-    /** A range of time that holds rows. Its end is the start of the next. */
+    /** A partition that has rows. Its start is inclusive and its end exclusive. */
     public record TimePartition(String name, long start, long end, long rows) {}
 
     public PartitionRules(Settings settings, DatabaseCatalog databaseCatalog) {
@@ -65,7 +68,7 @@ public final class PartitionRules {
         return Map.copyOf(rules);
     }
 
-    /** The rule for a table, unless it lacks the rule's time column. */
+    /** The table's rule; empty if it has none, or lacks the rule's time column. */
     Optional<Partitioning> rule(String dbms, String table, Schema schema) {
         if (rules.isEmpty()) {
             return Optional.empty();
@@ -87,7 +90,7 @@ public final class PartitionRules {
         rules.put(scope, rule);
     }
 
-    /** Forgets the rule of a dropped table, or the rules of a dropped database. */
+    /** Removes the rule of a table, or all the rules of a database if no table is given. */
     public synchronized void remove(String dbms, Optional<String> table) {
         for (RuleScope scope : rules().keySet()) {
             if (scope.dbms().equals(dbms) && table.map(scope.table()::equals).orElse(true)) {
@@ -127,7 +130,10 @@ public final class PartitionRules {
         return new Column(rule.column(), ColumnType.TIMESTAMP);
     }
 
-    /** As in {@code par_pressure_2026_03_01_d14_timestamp}: the start, then the unit's letter and the count. */
+    /**
+     * Builds a name such as {@code par_pressure_2026_03_01_d14_timestamp}. {@code d14} is the unit's letter and the
+     * count.
+     */
     private static String partitionName(String table, Partitioning rule, long start) {
         String pattern = switch (rule.unit()) {
             case YEARS -> "uuuu'_y'";

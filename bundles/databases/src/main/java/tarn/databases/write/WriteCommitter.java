@@ -12,7 +12,10 @@ import tarn.databases.connection.CommitAudit;
 import tarn.databases.connection.CommitAuditRegistry;
 import tarn.databases.connection.DatabaseConnection;
 
-/** Commits writes, and keeps in step with them what the node knows: its holdings, held batches and the ledger. */
+/**
+ * Commits writes to a store, and updates the state that depends on them: the last row ids, the commit log, held batches
+ * and the table's schema in the ledger.
+ */
 public final class WriteCommitter {
     private final HeldBatches heldBatches;
     private final PartitionRules partitionRules;
@@ -76,7 +79,7 @@ public final class WriteCommitter {
                             .rule(connection.name(), write.table(), write.schema())
                             .orElse(null)));
         }
-        // A loss is looked for first, since this commit could cover it up.
+        // Audit first, because this commit raises the last row ids and would hide an earlier loss.
         audits.of(connection).ifPresent(CommitAudit::missing);
         heldBatches.beforeWrite(connection.name(), receipts);
         try {
@@ -99,7 +102,10 @@ public final class WriteCommitter {
         heldBatches.afterWrite(connection.name(), receipts);
     }
 
-    /** A server can commit and then lose its connection, and the caller must not be told to send those rows again. */
+    /**
+     * A server can commit and then lose the connection. Reporting that as a failure would make the caller send the rows
+     * twice.
+     */
     private static boolean wasCommitted(DatabaseConnection connection, RowSegment segment) {
         try {
             return connection.lastRowIds(segment.table()).getOrDefault(segment.member(), 0L) >= segment.upTo();
@@ -110,7 +116,7 @@ public final class WriteCommitter {
         }
     }
 
-    /** The rows are stored by now, so a failure here must not reach the caller. The next commit tries again. */
+    /** Logs a failure instead of throwing it, because the rows are already committed. The next commit retries. */
     private void publishSchema(DatabaseConnection connection, String table) {
         try {
             connection

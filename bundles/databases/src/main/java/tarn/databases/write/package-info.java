@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** The changes to a database's rows: commits and drops, with the partition rules and held batches that they use. */
 @NullMarked
 package tarn.databases.write;
 

@@ -50,10 +50,10 @@ import tarn.store.columnar.table.ColumnarDatabase;
 import tarn.store.columnar.table.ColumnarTable;
 import tarn.store.columnar.table.OpenDatabaseRegistry;
 
-/** The default store: column chunks and their summaries, as BLOBs in SQLite. */
+/** The default store. It keeps column chunks and their summaries as BLOBs in SQLite. */
 @Component(immediate = true, service = Store.class)
 public final class ColumnarStore extends ReceiptTableStore {
-    /** Loads and queries have budgets of their own, which take most of a small heap. */
+    /** Heap that the cache leaves to loads and queries. Their own budgets take most of a small heap. */
     private static final long RESERVED_HEAP_BYTES = 96L << 20;
 
     private static final int MAX_SCAN_ATTEMPTS = 16;
@@ -74,7 +74,7 @@ public final class ColumnarStore extends ReceiptTableStore {
         scrubber = new BackgroundScrubber(databases, Duration.ofSeconds(launch.number("store.scrub.seconds", 86_400)));
     }
 
-    /** Closes the files. Databases in memory stay, for this bundle's replacement. */
+    /** Closes the files. In-memory databases stay open, for the bundle that replaces this one. */
     @Deactivate
     public void deactivate() {
         scrubber.close();
@@ -136,7 +136,8 @@ public final class ColumnarStore extends ReceiptTableStore {
                 return new TableScan(table.parts(), snapshot.state().rollupIndex(), cache, runner, cancellation)
                         .run(snapshot.state().chunkGroups(), fragment, trackingSink);
             } catch (TarnException failure) {
-                // Damage to a summary or rollup need not cost the query its answer. Upkeep may have got to it first.
+                // If only a summary or rollup is damaged, rebuild it and retry. Maintenance may already have rebuilt
+                // it.
                 if (failure.code() != ErrorCode.DAMAGED
                         || started.get()
                         || attempt == MAX_SCAN_ATTEMPTS
@@ -227,7 +228,7 @@ public final class ColumnarStore extends ReceiptTableStore {
         return true;
     }
 
-    /** The database behind a name, for tests that drive its upkeep. */
+    /** Lets tests inspect a database and run its maintenance. */
     ColumnarDatabase openDatabase(Database database) {
         return databases.get(database);
     }

@@ -1,4 +1,4 @@
-/** The default store: column chunks in SQLite. */
+/** The default store, which keeps column chunks in SQLite. This package holds only its service component. */
 @NullMarked
 package tarn.store.columnar;
 

@@ -11,16 +11,21 @@ import tarn.columns.vector.ScalarValues;
 import tarn.columns.vector.VectorOps;
 import tarn.store.columnar.metadata.ChunkDirectory;
 
-/** A chunk's columns in the forms that the cache keeps: encoded, as vectors, as indexes, and in a lexicon's codes. */
+/**
+ * Reads a chunk's columns in the forms that the cache can hold: encoded, decoded to a vector, as an index, or as codes
+ * of a {@link GlobalDictionary}.
+ */
 final class CachedColumnReader {
-    /** In the cache a column's vector goes by its slot. Its other forms go by these numbers, less the slot. */
+    /**
+     * The cache key of a decoded vector is its slot. The key of each other form is one of these bases minus the slot.
+     */
     private static final int INDEX = 0;
 
     private static final int ENCODED = INDEX - ChunkDirectory.MAX_SLOT;
     private static final int DICTIONARY = ENCODED - ChunkDirectory.MAX_SLOT;
     private static final int GLOBAL_CODES = DICTIONARY - ChunkDirectory.MAX_SLOT;
 
-    /** About how much larger a text column is as an index, which holds its dictionary unpacked. */
+    /** About how many times larger a text column is as an index, whose dictionary is decoded. */
     private static final int TEXT_GROWTH = 4;
 
     private final Chunk chunk;
@@ -41,7 +46,7 @@ final class CachedColumnReader {
         return parts.find(column.slot()) != null;
     }
 
-    /** The first {@code count} of some rows, which ascend, without decoding the others. */
+    /** Decodes only the first {@code count} of the given rows, which must be in ascending order. */
     Vector take(ChunkDirectory.DirectoryColumn column, int[] rows, int count) {
         if (parts.find(column.slot()) instanceof Vector cached) {
             return VectorOps.take(cached, rows, count);
@@ -74,7 +79,7 @@ final class CachedColumnReader {
                 ColumnIndex::heapBytes);
     }
 
-    /** A text column with the dictionary of all chunks; null if it has few values, or that has no room. */
+    /** A text column coded by its global dictionary. Null if it has few distinct values, or the dictionary is full. */
     @Nullable
     Vector withGlobalDictionary(String name, ChunkDirectory.DirectoryColumn column) {
         if (parts.find(GLOBAL_CODES - column.slot()) instanceof GlobalDictionary.GlobalCodes cached) {
@@ -100,7 +105,10 @@ final class CachedColumnReader {
                         GlobalDictionary.GlobalCodes::bytes));
     }
 
-    /** Vectors and indexes are faster than the encoding, but pay only for a column that is asked for again and kept. */
+    /**
+     * Vectors and indexes are faster to scan than the encoding. Building one pays only if the column is reused and the
+     * result stays cached.
+     */
     boolean isWorthDecoding(ChunkDirectory.DirectoryColumn column, long bytes) {
         int part = ENCODED - column.slot();
         return parts.isCaching() && parts.find(part) != null && cache.makeRoomToDecode(chunk, part, bytes);

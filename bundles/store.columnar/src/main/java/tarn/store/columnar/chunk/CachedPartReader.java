@@ -15,7 +15,7 @@ final class CachedPartReader {
     private final PartCache cache;
     private final long scanId;
 
-    /** What has been decoded here, which the cache may have had no room for. */
+    /** Values that this reader has decoded, kept here because the cache may have rejected them. */
     private final Map<Integer, Object> decoded = new HashMap<>();
 
     private @Nullable ChunkDirectory directory;
@@ -27,7 +27,6 @@ final class CachedPartReader {
         this.scanId = scanId;
     }
 
-    /** Whether what is read may be wanted again, and so is offered to the cache. */
     boolean isCaching() {
         return scanId != ChunkReader.NO_CACHING;
     }
@@ -43,7 +42,7 @@ final class CachedPartReader {
         return getOrCompute(number, type, () -> memoize(number, type, () -> decoder.apply(read(number))), weigher);
     }
 
-    /** Makes a value at most once, whether or not the cache has room for it. */
+    /** Computes a value at most once for this reader, whether or not the cache accepts it. */
     <T> T memoize(int number, Class<T> type, Supplier<T> factory) {
         Object existing = decoded.get(number);
         if (existing == null) {

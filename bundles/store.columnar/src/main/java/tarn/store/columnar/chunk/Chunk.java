@@ -4,16 +4,22 @@ import tarn.api.query.Expr;
 import tarn.store.columnar.metadata.ChunkStats;
 import tarn.store.columnar.metadata.ColumnRange;
 
-/** Some of a table's rows, which never change once they are stored. */
+/**
+ * An immutable set of a table's rows. This object holds its identity and statistics; {@link ChunkReader} reads the
+ * rows.
+ */
 public final class Chunk {
     private final long id;
     private final long position;
     private final ChunkStats stats;
 
-    /** Kept here so that a hit takes no lock and no hashing. Replaced only by {@link PartCache}. */
+    /**
+     * The chunk's cached parts. They are kept here so that a cache hit needs no lock or hashing. Only {@link PartCache}
+     * writes this.
+     */
     volatile PartCache.ChunkCacheEntries cacheEntries = PartCache.NO_ENTRIES;
 
-    /** The position orders a table's chunks, and leaves room for one per row. */
+    /** The position orders the chunks of a table. Each row takes one position. */
     public Chunk(long id, long position, ChunkStats stats) {
         this.id = id;
         this.position = position;
@@ -36,7 +42,7 @@ public final class Chunk {
         return (int) stats.size().rows();
     }
 
-    /** What is known of a column without reading anything. */
+    /** A column's range as far as the statistics give it, which needs no I/O. */
     public ColumnRange knownRange(Expr.Ref column) {
         return stats.range(column);
     }

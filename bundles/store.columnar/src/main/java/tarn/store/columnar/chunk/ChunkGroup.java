@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import tarn.store.columnar.metadata.ChunkStats;
 
-/** Neighbouring chunks under one outline, so that a query for recent rows passes over most of a long table at once. */
+/** Consecutive chunks and their combined statistics, which let a scan skip or accept them all with one test. */
 public record ChunkGroup(ChunkStats stats, List<Chunk> chunks) {
     private static final int MAX_CHUNKS = 32;
 

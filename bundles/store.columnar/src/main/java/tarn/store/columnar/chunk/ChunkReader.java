@@ -21,15 +21,18 @@ import tarn.store.columnar.metadata.ColumnRange;
 import tarn.store.columnar.metadata.ColumnSummary;
 import tarn.store.columnar.metadata.GroupingSet;
 
-/** A chunk's columns and summaries, each read when it is asked for. For one thread. */
+/** Reads a chunk's columns and summaries on demand. It is not thread-safe. */
 public final class ChunkReader {
-    /** The scan number of work that reads a chunk for the last time, and so adds nothing to the cache. */
+    /** The scan id for work whose reads will not be repeated, such as compaction. It adds nothing to the cache. */
     public static final long NO_CACHING = 0;
 
-    /** Marks the index of a facet's tag, which go by the number that its summary would have. */
+    /** The cache key of a tag's index is this bit plus the number that the tag's summary part would have. */
     private static final int TAG_INDEX = 1 << 30;
 
-    /** More keys than this are met fastest where they were decoded, in order and side by side in memory. */
+    /**
+     * Larger dictionaries are not interned. Their strings are faster to read where they were decoded, contiguous in
+     * memory.
+     */
     private static final int MAX_INTERNED_KEYS = 16_384;
 
     private static final int TAKE_MAX_DIVISOR = 4;
@@ -60,14 +63,14 @@ public final class ChunkReader {
         return new Block(chunk.rows(), List.copyOf(parts.directory().columns().keySet()), vectors);
     }
 
-    /** A block with at least these columns as they are stored, less any that are null throughout. */
+    /** A block with at least the wanted columns, in their stored types. Columns that are entirely null are omitted. */
     public Block columns(Collection<Expr.Ref> wanted) {
         return chunk.stats().packed() && !wanted.isEmpty()
                 ? packedRows()
                 : readColumns(wanted, chunk.rows(), (name, column) -> columnReader.values(column));
     }
 
-    /** As {@link #columns}, but a tag of very many values may come with the dictionary of all chunks. */
+    /** Like {@link #columns}, but a high-cardinality tag may be coded by its {@link GlobalDictionary}. */
     public Block columnsToGroup(Collection<Expr.Ref> wanted) {
         return chunk.stats().packed()
                 ? columns(wanted)
@@ -78,7 +81,7 @@ public final class ChunkReader {
                 });
     }
 
-    /** Whether so many rows cost less to {@link #take} than to pick from whole {@link #columns}. */
+    /** Whether decoding only this many rows is cheaper than decoding the whole columns and selecting from them. */
     public boolean isCheaperToTake(Collection<Expr.Ref> wanted, int rows) {
         if (chunk.stats().packed() || rows > chunk.rows() / TAKE_MAX_DIVISOR) {
             return false;
@@ -99,7 +102,10 @@ public final class ChunkReader {
         return false;
     }
 
-    /** As {@link #columns}, but only the first {@code count} of some rows, which ascend. */
+    /**
+     * Like {@link #columns}, but reads only the first {@code count} of the given rows, which must be in ascending
+     * order.
+     */
     public Block take(Collection<Expr.Ref> wanted, int[] rows, int count) {
         if (!isCheaperToTake(wanted, count)) {
             return BlockOps.take(columns(wanted), rows, count);
@@ -107,7 +113,7 @@ public final class ChunkReader {
         return readColumns(wanted, count, (name, column) -> columnReader.take(column, rows, count));
     }
 
-    /** A column of a chunk that is not packed, for filtering. */
+    /** A column in the form used for filtering. The chunk must not be packed. */
     public OrdinalColumn ordinals(Expr.Ref ref) {
         ChunkDirectory.DirectoryColumn column = parts.directory().columns().get(ref.name());
         if (column == null || column.type() != ref.type()) {
@@ -116,7 +122,9 @@ public final class ChunkReader {
         return columnReader.ordinals(column);
     }
 
-    /** The bands of the chunk's time column or row ids, if they are nearly in order and asked for again. */
+    /**
+     * The min-max index of the time column or the row ids. Null unless the column is nearly sorted and is being reused.
+     */
     public @Nullable MinMaxIndex bands(Expr.Ref ref) {
         return !chunk.stats().packed()
                         && chunk.knownRange(ref).min() != null
@@ -125,7 +133,7 @@ public final class ChunkReader {
                 : null;
     }
 
-    /** One of a facet's tags in each of its {@link #groups}, for filtering. */
+    /** A tag's value in each of the {@link #groups} of a grouping set, in the form used for filtering. */
     public OrdinalColumn ordinals(GroupingSet groupingSet, Expr.Ref tag) {
         Block groups = groups(groupingSet);
         Supplier<ColumnIndex> indexing = () -> ColumnIndex.of(ExpressionEvaluator.evaluate(tag, groups), groups.rows());
@@ -139,7 +147,7 @@ public final class ChunkReader {
                         ColumnIndex::heapBytes);
     }
 
-    /** What the outline or the summary says of a column, when it is read as this type. */
+    /** The range of a column read as the given type, from the statistics or else from the summary. */
     public ColumnRange range(Expr.Ref ref) {
         ColumnRange known = chunk.knownRange(ref);
         if (!known.equals(ColumnRange.UNKNOWN) || chunk.stats().packed()) {
@@ -152,7 +160,7 @@ public final class ChunkReader {
         return summary == null ? ColumnRange.UNKNOWN : summary.range();
     }
 
-    /** Whether a column is known to be null throughout. */
+    /** Whether a column is known to be entirely null. */
     public boolean isAllNull(Expr.Ref ref) {
         return !chunk.stats().packed() && !parts.directory().columns().containsKey(ref.name());
     }
@@ -162,8 +170,8 @@ public final class ChunkReader {
     }
 
     /**
-     * The groups of one of the {@link #groupingSets}: its tags by name, or the start of each slice, and last the count of rows.
-     * A group takes further rows, which count none, where a sum needs them.
+     * The groups of a grouping set. The block has the tags or the start of each time slice, and then the row count. A
+     * group has extra rows if a sum needs them, and those add nothing to the count.
      */
     public Block groups(GroupingSet groupingSet) {
         return parts.decodePart(
@@ -173,7 +181,9 @@ public final class ChunkReader {
                 BlockOps::heapBytes);
     }
 
-    /** A column's summary in one of the {@link #groupingSets}; null if there is none, or it is of a narrower type. */
+    /**
+     * A column's summary in a grouping set. Null if there is none, or if the column was stored with a narrower type.
+     */
     public @Nullable ColumnSummary summary(GroupingSet groupingSet, Expr.Ref ref) {
         ChunkDirectory.DirectoryColumn column = parts.directory().columns().get(ref.name());
         if (column == null || column.type() != ref.type() || !column.isSummarisedBy(groupingSet)) {
@@ -211,7 +221,7 @@ public final class ChunkReader {
         }
         List<String> names = new ArrayList<>(groupingSet.tags());
         while (names.size() < groups.vectors().size()) {
-            // No column has an empty name.
+            // An empty name cannot clash with a column.
             names.add("");
         }
         return new Block(groups.rows(), names, groups.vectors());

@@ -10,14 +10,14 @@ import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
 
 /**
- * One dictionary for all the chunks of a tag that has very many values. A query then looks each value up once, and not
- * once for each chunk. It only grows, until it finds no room and is given up for good.
+ * One dictionary for all the chunks of a high-cardinality tag. A query then looks up each value once, instead of once
+ * for each chunk. Entries are never removed. When it runs out of memory, it is abandoned permanently.
  */
 final class GlobalDictionary {
-    /** A smaller dictionary stays in a core's cache, where it is matched quickly enough. */
+    /** A smaller dictionary fits in the CPU cache, where per-chunk lookups are fast enough. */
     static final int MIN_ENTRIES = 8_192;
 
-    /** A query keeps a number for each entry, however few rows it reads. */
+    /** Limited because a query allocates a number for each entry, however few rows it reads. */
     private static final int MAX_ENTRIES = 1 << 20;
 
     private static final int ENTRY_OVERHEAD = 112;
@@ -28,12 +28,12 @@ final class GlobalDictionary {
     private String[] dictionary = {};
     private long bytes;
 
-    /** All lexicons take their bytes from the same room. */
+    /** All global dictionaries share one budget, {@code freeBytes}. */
     GlobalDictionary(AtomicLong freeBytes) {
         this.freeBytes = freeBytes;
     }
 
-    /** A chunk's column in this lexicon's codes. It holds no text. */
+    /** A chunk's column as codes of this dictionary. */
     @SuppressWarnings("ArrayRecordComponent") // As in a vector, nobody writes to them.
     record GlobalCodes(int[] codes, boolean @Nullable [] nulls) {
         long bytes() {
@@ -45,7 +45,7 @@ final class GlobalDictionary {
         return codes == null;
     }
 
-    /** Null if there is no room for the column's texts. */
+    /** Translates a column to this dictionary's codes. Returns null if its new texts do not fit. */
     @Nullable
     GlobalCodes encode(Vector.Texts column, int rows) {
         Map<String, Integer> codesByText = codes;
@@ -63,7 +63,7 @@ final class GlobalDictionary {
         return new GlobalCodes(coded, column.nulls());
     }
 
-    /** Null if this has been given up. Vectors share their dictionary for as long as no text is added. */
+    /** Returns null if the dictionary was abandoned. Vectors share one dictionary array until a text is added. */
     synchronized @Nullable Vector vector(GlobalCodes column) {
         if (isAbandoned()) {
             return null;
@@ -72,7 +72,7 @@ final class GlobalDictionary {
         return new Vector.Texts(ColumnType.TEXT, column.codes(), dictionary, column.nulls());
     }
 
-    /** Negative if there is no room. */
+    /** Returns the text's code, or -1 if it does not fit. */
     private synchronized int add(String text) {
         Map<String, Integer> codesByText = codes;
         if (codesByText == null) {

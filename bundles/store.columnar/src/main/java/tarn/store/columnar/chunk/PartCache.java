@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
 import tarn.store.columnar.metadata.ChunkDirectory;
 
 /**
- * Decoded parts, up to a number of bytes. A scan never evicts what it has itself used, so a table larger than the cache
- * keeps a steady share of it instead of missing on every chunk. Directories and summaries have a shelf of their own,
- * which scans of values cannot clear.
+ * A size-limited cache of decoded chunk parts, with second-chance eviction. A scan never evicts an entry that it has
+ * used itself, so a table larger than the cache keeps a stable share of it instead of missing on every chunk.
+ * Directories and summaries have their own region, so that scans of column values cannot evict them.
  */
 public final class PartCache {
     static final ChunkCacheEntries NO_ENTRIES = new ChunkCacheEntries(new CachedPart[0]);
@@ -20,7 +20,7 @@ public final class PartCache {
     private static final int ENTRY_OVERHEAD = 128;
     private static final long CPU_CACHE_FRIENDLY_BYTES = 256 << 20;
 
-    /** A miss looks at this many entries that are in use before it gives up on being cached. */
+    /** Eviction skips at most this many entries that are in use. After that, the new part is not cached. */
     private static final int MAX_EVICTION_SKIPS = 16;
 
     private final CacheRegion values;
@@ -38,7 +38,7 @@ public final class PartCache {
         values = new CacheRegion(bytes - bytes / 3);
     }
 
-    /** A decoded part. Its marks of use are hints, so threads set them without a lock. */
+    /** A cache entry. Its usage fields are only hints, so threads update them without a lock. */
     static final class CachedPart {
         private final Chunk chunk;
         private final int part;
@@ -57,7 +57,7 @@ public final class PartCache {
         }
     }
 
-    /** A chunk's entries. Their numbers lie together, so a search does not fetch each entry from memory. */
+    /** One chunk's entries. The part numbers have their own array, so a lookup does not dereference every entry. */
     static final class ChunkCacheEntries {
         private final CachedPart[] entries;
         private final int[] parts;
@@ -112,12 +112,12 @@ public final class PartCache {
         }
     }
 
-    /** A number for a scan that is starting, to go with each of its calls. */
+    /** Allocates the id that a new scan passes with each of its calls. */
     public long nextScanId() {
         return lastScanId.incrementAndGet();
     }
 
-    /** Drops a chunk that no table lists any more. */
+    /** Removes all the entries of a chunk. */
     public synchronized void evict(Chunk chunk) {
         for (CachedPart cachedPart : chunk.cacheEntries.entries) {
             if (!values.remove(cachedPart)) {
@@ -127,7 +127,10 @@ public final class PartCache {
         chunk.cacheEntries = NO_ENTRIES;
     }
 
-    /** Whether a scan now waits on memory, so that picking rows from a vector is no faster than from its encoding. */
+    /**
+     * Whether the cached values are so large that scans are limited by memory bandwidth. Selecting rows from a decoded
+     * vector is then no faster than from its encoding.
+     */
     boolean isMemoryBound() {
         return values.capacity - values.freeBytes > CPU_CACHE_FRIENDLY_BYTES;
     }
@@ -140,7 +143,7 @@ public final class PartCache {
         return interner;
     }
 
-    /** Columns of one name share theirs, whatever their table. */
+    /** Columns with the same name share a dictionary, even across tables. */
     GlobalDictionary globalDictionary(String column) {
         return globalDictionaries.computeIfAbsent(column, name -> new GlobalDictionary(globalDictionaryFreeBytes));
     }
@@ -168,8 +171,9 @@ public final class PartCache {
     }
 
     /**
-     * Whether a part has been used by two scans, and a larger form of it would now be kept. That displaces only what has
-     * lain idle since the earlier one, so a table that fits when encoded is not read again for the sake of a faster form.
+     * Makes room for a larger, decoded form of a part that two scans have used, and returns whether it could. It evicts
+     * only entries unused since the earlier scan. So a table that fits in the cache when encoded is never read from
+     * disk again to make room for decoded forms.
      */
     boolean makeRoomToDecode(Chunk chunk, int part, long bytes) {
         CachedPart cachedPart = chunk.cacheEntries.find(part);

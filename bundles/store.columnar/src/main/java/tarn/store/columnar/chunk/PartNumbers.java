@@ -5,18 +5,18 @@ import java.util.List;
 import tarn.store.columnar.metadata.ChunkDirectory;
 import tarn.store.columnar.metadata.GroupingSet;
 
-/** Which parts a chunk or rollup has. */
+/** Tells which parts a chunk or rollup has. */
 public final class PartNumbers {
     public static final int DIRECTORY = ChunkDirectory.PART;
 
     private PartNumbers() {}
 
-    /** Whether a part can be made again from the chunk's rows. */
+    /** Whether a part is a summary, which can be recomputed from the chunk's rows. */
     public static boolean isSummary(int number) {
         return number > ChunkDirectory.MAX_SLOT;
     }
 
-    /** The numbers of the parts after the first, which names them. */
+    /** The numbers of the other parts that a directory lists. */
     public static List<Integer> listedIn(byte[] directoryBytes, Chunk chunk, boolean rollup) {
         List<Integer> numbers = new ArrayList<>();
         if (chunk.stats().packed()) {

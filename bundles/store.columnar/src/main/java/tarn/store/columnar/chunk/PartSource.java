@@ -1,8 +1,8 @@
 package tarn.store.columnar.chunk;
 
-/** Where a table's parts are read from. */
+/** Reads the stored parts of a table's chunks. */
 @FunctionalInterface
 public interface PartSource {
-    /** A part's bytes as they were written, or the failure {@code DAMAGED}. */
+    /** Returns a part's bytes, or throws {@code DAMAGED} if they are missing or fail their checksum. */
     byte[] read(Chunk chunk, int number);
 }

@@ -6,7 +6,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
-/** What the last few encodings of a kind decoded to. Threads race freely: a lost entry costs only a copy. */
+/**
+ * Maps the last few encodings to their decoded values. It takes no lock, because a lost entry only costs another
+ * decoding.
+ */
 final class RecentDecodeCache<T> {
     private static final int SIZE = 8;
 
@@ -15,7 +18,7 @@ final class RecentDecodeCache<T> {
 
     private record DecodedValue<T>(ByteBuffer encoded, T value) {}
 
-    /** The encoding runs from a place to the end of the array. */
+    /** Looks up the encoding that runs from {@code from} to the end of the array. */
     @Nullable
     T find(byte[] bytes, int from) {
         ByteBuffer wanted = ByteBuffer.wrap(bytes, from, bytes.length - from);

@@ -6,8 +6,8 @@ import tarn.columns.codec.DictionaryCodec;
 import tarn.columns.vector.ScalarValues;
 
 /**
- * Makes the chunks that hold the same tag share one string, so that grouping by it compares references and touches little
- * memory. Threads race freely: a lost entry costs only a copy.
+ * Interns tag values across chunks, so that grouping compares references and touches little memory. It takes no lock,
+ * because a lost entry only costs a duplicate string.
  */
 final class StringInterner {
     private static final int MAX_LENGTH = 64;
@@ -27,8 +27,8 @@ final class StringInterner {
     }
 
     /**
-     * Reads the dictionary that ends a part. Devices that report in turn give many chunks the same one, which is then
-     * decoded once, and looked up once by a query.
+     * Reads the dictionary at the end of a part. Devices that report in a fixed order give many chunks the same
+     * dictionary. It is then decoded once, and a query looks up its entries once.
      */
     String[] readDictionary(ByteReader in) {
         int from = in.position();
@@ -43,7 +43,7 @@ final class StringInterner {
         return entries;
     }
 
-    /** Swaps a dictionary's entries for equal ones. */
+    /** Replaces each entry with the interned string that equals it. */
     void internAll(String[] dictionary) {
         @Nullable String[] slots = slots();
         for (int i = 0; i < dictionary.length; i++) {

@@ -1,4 +1,4 @@
-/** A chunk of rows: its parts, its summaries, and the cache that they are read through. */
+/** Stored chunks, and the reading of their columns and summaries through the part cache. */
 @NullMarked
 package tarn.store.columnar.chunk;
 

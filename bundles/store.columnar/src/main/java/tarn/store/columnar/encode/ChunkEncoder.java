@@ -22,16 +22,19 @@ import tarn.store.columnar.metadata.ColumnRange;
 import tarn.store.columnar.metadata.DecodedSize;
 import tarn.store.columnar.metadata.GroupingSet;
 
-/** Turns a block into a chunk's parts: a directory, the values of each column, and the summaries. */
+/** Encodes a block of rows as a chunk's parts: a directory, the values of each column, and the summaries. */
 public final class ChunkEncoder {
-    /** {@code count(*)}, as it is planned. */
+    /** {@code count(*)} in the form that the planner produces. */
     public static final Aggregate COUNT_ROWS =
             new Aggregate(Aggregate.Kind.COUNT, new Expr.Literal(ColumnType.INT, 1L), null);
 
-    /** Below this, reading every column costs less than finding one, and a commit writes a page or two. */
+    /**
+     * A chunk below this fraction of the full size is packed into one part. Reading it whole is then cheaper than
+     * finding a column, and its commit writes only a page or two.
+     */
     private static final double MAX_PACKED_FRACTION = 1.0 / 64;
 
-    /** A caller is waiting for a write, so it makes only the two cheapest summaries. Compaction makes the rest. */
+    /** A write has a caller waiting, so it computes only the two cheapest grouping sets. Compaction adds the rest. */
     private static final int GROUPING_SETS_ON_WRITE = 2;
 
     private final List<SourceColumn> columns = new ArrayList<>();
@@ -39,7 +42,7 @@ public final class ChunkEncoder {
     private final String timeColumn;
     private final SortedMap<Integer, byte[]> parts = new TreeMap<>();
 
-    /** Who is making the chunk. */
+    /** The step that creates a chunk: a write, a merge of small chunks, or the final step of compaction. */
     public enum ChunkStage {
         WRITTEN,
         MERGED,
@@ -121,7 +124,7 @@ public final class ChunkEncoder {
         parts.put(ChunkDirectory.PART, new ChunkDirectory(entries, groupingSets).encode());
     }
 
-    /** Empty if queries have taken all of the memory for groups, or a sum overflows. The rows are then read instead. */
+    /** Empty if the memory budget is used up or a sum overflows. Queries then read the rows instead. */
     private Map<Integer, Block> summarise(GroupingSetSelector.ChosenGroupingSet chosenGroupingSet) {
         try {
             return new ChunkSummariser(block, columns, timeColumn).summarise(chosenGroupingSet);

@@ -21,9 +21,15 @@ import tarn.columns.vector.VectorOps;
 import tarn.store.columnar.metadata.ColumnSummary;
 import tarn.store.columnar.metadata.GroupingSet;
 
-/** Computes a facet with the same aggregation that queries use, so a summary and a scan cannot disagree. */
+/**
+ * Computes a chunk's summaries for one grouping set. It uses the same aggregation as queries, so that a summary and a
+ * scan always agree.
+ */
 final class ChunkSummariser {
-    /** A column with a value in fewer than one of this many rows is no longer than its summaries by group would be. */
+    /**
+     * A column with values in less than this fraction of the rows is not summarised by group. Its summary would be no
+     * smaller than the column.
+     */
     private static final int SPARSE_DIVISOR = 4;
 
     private final Block block;
@@ -36,7 +42,9 @@ final class ChunkSummariser {
         this.timeColumn = timeColumn;
     }
 
-    /** Blocks of equal length by slot: the groups under 0, and each summarised column's states under its own. */
+    /**
+     * Returns blocks of equal length by slot. Slot 0 has the groups, and each summarised column's slot has its states.
+     */
     Map<Integer, Block> summarise(GroupingSetSelector.ChosenGroupingSet chosenGroupingSet) {
         return chosenGroupingSet.groupingSet().equals(GroupingSet.ALL_ROWS)
                 ? summariseAllRows()
@@ -65,7 +73,7 @@ final class ChunkSummariser {
         return states;
     }
 
-    /** Summarises some columns in one pass. Slot 0 has the keys and the count of rows. */
+    /** Slot 0 of the result has the keys and the row counts. */
     private Map<Integer, Block> summariseInOnePass(List<Expr> keys, Predicate<SourceColumn> include) {
         List<Aggregate> aggregates = new ArrayList<>(List.of(ChunkEncoder.COUNT_ROWS));
         int[] widths = new int[columns.size()];
@@ -88,7 +96,10 @@ final class ChunkSummariser {
         return states;
     }
 
-    /** Only the first tag is grouped by. The others follow from it, and are read from each group's first row. */
+    /**
+     * Rows were grouped by the first tag only. It determines the other tags, which are read from each group's first
+     * row.
+     */
     private Block groupKeysAndCounts(GroupingSetSelector.ChosenGroupingSet chosenGroupingSet, Block all) {
         int[] firstRows = new int[all.rows()];
         List<Vector> vectors = new ArrayList<>(List.of(all.vectors().get(0)));

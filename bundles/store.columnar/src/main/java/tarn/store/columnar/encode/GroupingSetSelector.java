@@ -13,25 +13,27 @@ import tarn.store.columnar.metadata.ColumnRange;
 import tarn.store.columnar.metadata.GroupingSet;
 import tarn.store.columnar.metadata.TimeGrid;
 
-/** Chooses the groupings that are worth summarising for a chunk. */
+/** Chooses the grouping sets that are worth summarising for a chunk. */
 final class GroupingSetSelector {
     private static final int MIN_ROWS_PER_TAG_VALUE = 24;
     private static final int MIN_ROWS_PER_SLICE = 512;
 
-    /** Small integers are as often readings as tags, so they get a facet only where texts leave room. */
+    /**
+     * A small integer may be a reading and not a tag. It gets a grouping set only while the chunk has fewer than this.
+     */
     private static final int MAX_SETS_WITH_INTEGER_TAGS = 5;
 
     private GroupingSetSelector() {}
 
-    /** A facet, and if it is by tags the first row of each group, in order. */
+    /** A grouping set and, if it groups by tags, the first row of each group in order. */
     record ChosenGroupingSet(GroupingSet groupingSet, List<Integer> firstRows) {}
 
-    /** A column with few values, and for each row a code from 0 to {@code cardinality} - 1. */
+    /** A low-cardinality column, with a code from 0 to {@code cardinality} - 1 for each row. */
     private record TagCandidate(String name, int[] codes, int cardinality, boolean text) {}
 
     /**
-     * The whole, the time slices, and then tags, up to a number of facets. A tag that follows from another, as a site
-     * does from its device, shares that one's facet.
+     * Chooses up to {@code maxSets} grouping sets: all rows, then time slices, then tags. A tag that another
+     * determines, as a device determines its site, shares that tag's grouping set.
      */
     static List<ChosenGroupingSet> choose(Block block, ColumnRange times, int maxSets) {
         List<ChosenGroupingSet> chosen =
@@ -64,7 +66,7 @@ final class GroupingSetSelector {
         return 0;
     }
 
-    /** Texts before numbers, and those with more values first, since others may follow from them. */
+    /** Sorted with texts first, then by falling cardinality, because those are the most likely to determine others. */
     private static List<TagCandidate> tags(Block block, boolean includeIntegers) {
         List<TagCandidate> tags = new ArrayList<>();
         int maxValues = block.rows() / MIN_ROWS_PER_TAG_VALUE;

@@ -11,10 +11,10 @@ import tarn.columns.vector.VectorOps;
 /**
  * A column that is about to be encoded.
  *
- * @param nonNullValues the rows that are not null, as a block of their own, which is all that a sparse column's summary reads
+ * @param nonNullValues a block of only the non-null values, from which a sparse column is summarised
  */
 public record SourceColumn(String name, Vector vector, Block nonNullValues) {
-    /** Null if the column has no value. */
+    /** Returns null if the column is entirely null. */
     static @Nullable SourceColumn of(String name, Vector vector, int rows, int[] scratch) {
         boolean[] nulls = vector.nulls();
         int count = nulls == null ? rows : 0;
@@ -26,7 +26,7 @@ public record SourceColumn(String name, Vector vector, Block nonNullValues) {
             return null;
         }
         Vector dense = nulls == null ? vector : VectorOps.take(vector, scratch, count);
-        // Finding the scale once spares each facet's sums a test of every row.
+        // Finding the decimal scale once saves testing every row again in each grouping set's sums.
         int scale = dense instanceof Vector.Doubles doubles ? scale(doubles, count) : ShortDecimals.NOT_SHORT;
         Block nonNullValues = new Block(count, List.of(name), List.of(withScale(dense, scale)));
         return new SourceColumn(

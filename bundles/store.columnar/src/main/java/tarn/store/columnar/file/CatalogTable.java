@@ -13,16 +13,18 @@ import tarn.columns.codec.ByteWriter;
 import tarn.columns.codec.VectorCodec;
 import tarn.jdbc.SqlSession;
 
-/** The statements on tables' names and schemas. Nothing could be found without them, so they are stored twice. */
+/**
+ * Reads and writes the SQLite table {@code catalog}, which holds each table's name and schema. No rows can be found
+ * without it, so it is stored twice.
+ */
 public final class CatalogTable {
     private static final List<String> COPIES = List.of("catalog", "catalog_copy");
 
     private CatalogTable() {}
 
-    /** A table's id, name and columns. */
     public record TableDefinition(int id, String name, Schema schema) {}
 
-    /** Every table, from whichever copy has it. */
+    /** Reads every table's definition, from whichever copy has it intact. */
     public static List<TableDefinition> readTables(ChunkFile file) {
         boolean hasChecksums = file.hasChecksums();
         List<VerifiedRows<TableDefinition>> copies = new ArrayList<>();

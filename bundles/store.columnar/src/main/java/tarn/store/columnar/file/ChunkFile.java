@@ -15,7 +15,10 @@ import tarn.jdbc.SqliteDatabase;
 import tarn.jdbc.SqliteDatabase.CommitDurability;
 import tarn.jdbc.SqliteIntegrityCheck;
 
-/** A columnar database's file. It brings an older one up to date, and remembers any fault in its structure. */
+/**
+ * The SQLite file of a columnar database. It upgrades a file in an older format, and records any structural fault that
+ * a statement reveals.
+ */
 public final class ChunkFile implements SqlDatabase {
     private final String name;
     private final SqliteDatabase file;
@@ -33,7 +36,7 @@ public final class ChunkFile implements SqlDatabase {
             try {
                 upgrade();
             } catch (TarnException deferred) {
-                // A file on a full disk still answers, and is upgraded with its first commit.
+                // The disk may be full. The file can still be read, and its first commit upgrades it.
             }
         }
     }
@@ -46,7 +49,7 @@ public final class ChunkFile implements SqlDatabase {
         return file;
     }
 
-    /** What is wrong with the file apart from the content of its chunks; empty if nothing is known to be. */
+    /** The known structural fault, if any. Damage inside chunks is tracked by table instead. */
     public Optional<DamageReport> damage() {
         return Optional.ofNullable(fault).map(description -> new DamageReport("", describe(description)));
     }
@@ -59,7 +62,7 @@ public final class ChunkFile implements SqlDatabase {
 
     /** Empty if the part is missing or damaged. */
     public Optional<byte[]> readPart(long chunk, int number) {
-        // In this order, since a part gets its checksum before the bound is lowered.
+        // Read the bound before the part, because a part gets its checksum before the bound is lowered.
         boolean mayLackChecksum = chunk <= lastUnchecked;
         boolean checked = hasChecksums;
         try {
@@ -72,12 +75,15 @@ public final class ChunkFile implements SqlDatabase {
         }
     }
 
-    /** Whether parts from before checksums are waiting for theirs. A file with a fault gets them as it is rebuilt. */
+    /**
+     * Whether parts in the old format still need checksums. False for a file with a fault, which gets them when it is
+     * rebuilt.
+     */
     public boolean lacksChecksums() {
         return lastUnchecked > 0 && fault == null;
     }
 
-    /** Gives checksums to a few of those parts. */
+    /** Adds checksums to the next few parts that lack them. */
     public void addChecksums() {
         runExclusively(() -> {
             AtomicLong remaining = new AtomicLong();
@@ -121,7 +127,9 @@ public final class ChunkFile implements SqlDatabase {
         });
     }
 
-    /** As {@link SqliteDatabase#shrink}. Moving pages about in a file with a fault could spread it. */
+    /**
+     * Like {@link SqliteDatabase#shrink}, but skips a file with a fault, because moving pages could spread the damage.
+     */
     public boolean shrink() {
         return fault == null && detectingDamage(file::shrink);
     }
@@ -130,7 +138,7 @@ public final class ChunkFile implements SqlDatabase {
         file.backup(target);
     }
 
-    /** Tells those who still use the file once it is closed that a rebuilt one has taken its place. */
+    /** Marks that a rebuilt file replaces this one. Once it is closed, its remaining users are told to retry. */
     public void markSuperseded() {
         superseded = true;
     }

@@ -8,15 +8,15 @@ import tarn.jdbc.SqlSession;
 import tarn.jdbc.SqliteFileFormat;
 import tarn.store.columnar.rollup.Rollup;
 
-/** The tables of a columnar database, and the step to them from versions 1 and 2, which had no checksums. */
+/** The SQLite schema of a columnar database, and the upgrade from versions 1 and 2, which had no checksums. */
 public final class ChunkFileFormat {
-    /** Version 1 had none. */
+    /** Version 1 lacks this table. */
     private static final String ROLLUPS = """
             CREATE TABLE rollup (id INTEGER PRIMARY KEY, first INTEGER NOT NULL, last INTEGER NOT NULL);
             CREATE INDEX rollup_by_place ON rollup (first);
             """;
 
-    /** A new column takes no rewriting of the rows, however many there are. */
+    /** ADD COLUMN does not rewrite existing rows, so this is fast on any file. */
     private static final String CHECKSUMS = """
             ALTER TABLE catalog ADD COLUMN checksum INTEGER;
             ALTER TABLE chunk ADD COLUMN checksum INTEGER;
@@ -38,7 +38,7 @@ public final class ChunkFileFormat {
 
     private ChunkFileFormat() {}
 
-    /** Either sign will do, so that no single flipped bit turns the checks off. */
+    /** Either table is enough, so that no single flipped bit can disable the checks. */
     static boolean hasChecksums(SqlSession session) throws SQLException {
         return hasTable(session, "catalog_copy") || hasTable(session, "unchecked");
     }
@@ -47,12 +47,12 @@ public final class ChunkFileFormat {
         return session.queryLong("SELECT count(*) FROM sqlite_schema WHERE name = ?", table) > 0;
     }
 
-    /** The column, or what stands for it in an older file. */
+    /** What to select for the checksum: the column, or NULL in an older file. */
     static String checksumColumn(boolean hasChecksums) {
         return hasChecksums ? "checksum" : "NULL";
     }
 
-    /** Gives checksums to all but the parts, which are most of the file and get theirs in the background. */
+    /** Adds checksums to everything but the parts. Those are most of the file, and get theirs in the background. */
     static void upgrade(SqlSession session) throws SQLException {
         VerifiedRows<CatalogTable.TableDefinition> tables = CatalogTable.read(session, "catalog", false);
         if (!tables.isIntact()) {

@@ -12,19 +12,21 @@ import tarn.store.columnar.metadata.ChunkStats;
 import tarn.store.columnar.rollup.Rollup;
 
 /**
- * A table's chunks and rollups as the file lists them, and the statements that change the list.
+ * A table's chunks and rollups as read from the file, and the statements that change them.
  *
- * @param chunks those whose entries are sound, in order
- * @param intact whether every entry was
+ * @param chunks the chunks whose entries are intact, in order
+ * @param intact whether every entry was intact
  */
 public record ChunkList(List<Chunk> chunks, ChunkListTotals totals, List<Rollup> rollups, boolean intact) {
-    /** A chunk's key is its table's id and then its position, so a table's chunks lie together and in order. */
+    /**
+     * A chunk's key is its table's id followed by its position, so a table's chunks are stored together and in order.
+     */
     private static final int POSITION_BITS = 44;
 
-    /** The tally comes after the last chunk, and so is on a page that a commit writes anyway. */
+    /** The totals are stored after the last chunk, on a page that each commit writes anyway. */
     private static final long TOTALS_POSITION = (1L << POSITION_BITS) - 1;
 
-    /** Unlike REPLACE, this overwrites the tally where it lies. */
+    /** Unlike REPLACE, an upsert updates the totals in place. */
     private static final String UPSERT = """
             INSERT INTO chunk VALUES (?, ?, ?, ?)
             ON CONFLICT (place) DO UPDATE SET id = excluded.id, outline = excluded.outline, checksum = excluded.checksum
@@ -69,7 +71,10 @@ public record ChunkList(List<Chunk> chunks, ChunkListTotals totals, List<Rollup>
         return new ChunkList(chunks, totals, rollups.values(), entries.isIntact() && rollups.isIntact());
     }
 
-    /** Takes chunks off the list and adds others. The parts of the first stay, for the scans that still read them. */
+    /**
+     * Removes some chunks from the list and adds others. The removed chunks keep their parts, because scans may still
+     * read them.
+     */
     public static void replace(
             SqlSession session, int table, List<Chunk> removed, List<Chunk> added, ChunkListTotals totals)
             throws SQLException {
@@ -87,7 +92,7 @@ public record ChunkList(List<Chunk> chunks, ChunkListTotals totals, List<Rollup>
         upsert(session, key(table, TOTALS_POSITION), 0, totals.encode());
     }
 
-    /** Removes what is left of a table's list once its chunks have been taken off. */
+    /** Deletes the remaining entries of a table whose chunks have been removed. */
     public static void dropTable(SqlSession session, int table) throws SQLException {
         session.update("DELETE FROM chunk WHERE place BETWEEN ? AND ?", key(table, 0), key(table, TOTALS_POSITION));
     }
@@ -132,7 +137,7 @@ public record ChunkList(List<Chunk> chunks, ChunkListTotals totals, List<Rollup>
                 key(table, TOTALS_POSITION));
     }
 
-    /** It takes in the chunks, so a rollup is never used for other rows than those that it was made of. */
+    /** The checksum covers the rollup's chunks, so it fails if they are no longer the ones that were summarised. */
     private static int checksum(Rollup rollup) {
         return RowChecksum.ROLLUP.of(
                 RowChecksum.NO_BYTES,

@@ -6,11 +6,11 @@ import tarn.columns.codec.ByteWriter;
 import tarn.store.columnar.chunk.Chunk;
 
 /**
- * What a table's list of chunks adds up to. It is stored with each change, so an entry that has vanished is noticed.
+ * Totals over a table's list of chunks. They are stored with each change, so that a vanished entry is detected.
  *
- * @param digest of the chunks' ids and positions
- * @param nextPosition the position after the last chunk that the table has had
- * @param trusted false once the stored tally has been lost, until the table is repaired
+ * @param digest the sum of the checksums of the chunks' ids and positions
+ * @param nextPosition the position after the last chunk that the table has ever had
+ * @param trusted false from the loss of the stored totals until the table is repaired
  */
 public record ChunkListTotals(long rows, long digest, long nextPosition, boolean trusted) {
     public static final ChunkListTotals ZERO = new ChunkListTotals(0, 0, 0, true);

@@ -5,11 +5,11 @@ import java.util.function.Supplier;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
-/** Reads that are expected to meet damage. */
+/** Runs reads for which damage is an expected outcome. */
 public final class DamageTolerantRead {
     private DamageTolerantRead() {}
 
-    /** What a read gives; empty if it met damage. */
+    /** Returns the read's result, or empty if it fails with {@code DAMAGED}. Other failures are thrown. */
     public static <T> Optional<T> attempt(Supplier<T> read) {
         try {
             return Optional.of(read.get());

@@ -8,8 +8,8 @@ import tarn.api.error.TarnException;
 import tarn.kit.io.DurableFiles;
 
 /**
- * Puts a rebuilt file in a damaged one's place. Once the new file has its second name it is complete, and whoever opens
- * the database next finishes the swap, so a crash at any point leaves one whole file or the other.
+ * Replaces a damaged database file with a rebuilt one. The new file is renamed to {@code .rebuilt} when it is complete,
+ * and the next open finishes the swap. So a crash at any point leaves either the old file or the complete new one.
  */
 public record DatabaseFileSwap(Path file) {
     /** Where the new file is written. */
@@ -17,7 +17,7 @@ public record DatabaseFileSwap(Path file) {
         return sibling(".rebuilding");
     }
 
-    /** Declares the closed draft complete. */
+    /** Marks the temporary file as complete. It must be closed. */
     public void commit() {
         try {
             DurableFiles.sync(temporaryFile());
@@ -27,12 +27,12 @@ public record DatabaseFileSwap(Path file) {
         }
     }
 
-    /** With the database closed. It does nothing unless a swap is waiting. */
+    /** Finishes a committed swap, if there is one. The database must be closed. */
     public void finish() {
         if (!Files.exists(sibling(".rebuilt"))) {
             return;
         }
-        // Only the latest is kept, since all that could be read of it is in the new file.
+        // Only the latest replaced file is kept, since the new file has everything that could be read from it.
         moveTo(".replaced");
         try {
             DurableFiles.move(sibling(".rebuilt"), file);
@@ -41,7 +41,7 @@ public record DatabaseFileSwap(Path file) {
         }
     }
 
-    /** Gives the closed file a name of its own, which nothing reads. */
+    /** Renames the closed file to an unused {@code .damaged-n} name, which the node never reads. */
     public void quarantine() {
         int number = 1;
         while (Files.exists(sibling(".damaged-" + number))) {
@@ -52,7 +52,7 @@ public record DatabaseFileSwap(Path file) {
 
     private void moveTo(String name) {
         try {
-            // The log goes first: left behind, it would be replayed into the next file of this name.
+            // Move the WAL first. If left behind, it would be replayed into the next file of this name.
             for (String suffix : List.of("-wal", "-shm", "")) {
                 if (Files.exists(sibling(suffix))) {
                     DurableFiles.move(sibling(suffix), sibling(name + suffix));

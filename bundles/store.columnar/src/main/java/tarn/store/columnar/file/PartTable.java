@@ -6,8 +6,8 @@ import java.util.Optional;
 import tarn.jdbc.SqlSession;
 
 /**
- * The statements on the BLOBs that chunks are made of. A chunk that no table lists, either not yet or no longer, is
- * marked as unused, so a crash leaves nothing behind that the next start cannot find.
+ * Reads and writes the SQLite table {@code part}, which holds the BLOBs of chunks. A chunk that no table lists is
+ * marked in {@code unused}, so that its parts can be found and deleted after a crash.
  */
 public final class PartTable {
     /** A part's key is its chunk's id and then its number. */
@@ -15,12 +15,12 @@ public final class PartTable {
 
     private static final int MAX_NUMBER = (1 << NUMBER_BITS) - 1;
 
-    /** No file has had so many chunks, so a greater id is damage. */
+    /** No file has this many chunks, so a higher id is damage. */
     private static final long IMPLAUSIBLE_CHUNK_ID = 1L << 40;
 
     private static final long CHECKSUM_BYTES_PER_COMMIT = 1 << 20;
 
-    /** Were one of these alone asked, a row that had vanished could pass its id on to another chunk. */
+    /** All are queried because any one table may have lost a row, whose id would then be reused. */
     private static final List<String> MAX_ID_QUERIES = List.of(
             "SELECT max(id) >> " + NUMBER_BITS + " FROM part",
             "SELECT max(id) FROM chunk WHERE id < " + IMPLAUSIBLE_CHUNK_ID,
@@ -37,7 +37,7 @@ public final class PartTable {
     /**
      * Empty if the part is missing or does not match its checksum.
      *
-     * @param mayLackChecksum whether it may be from before checksums
+     * @param mayLackChecksum whether the part may have been written in a format without checksums
      */
     static Optional<byte[]> read(
             SqlSession session, long chunk, int number, boolean hasChecksums, boolean mayLackChecksum)
@@ -68,7 +68,10 @@ public final class PartTable {
         return last;
     }
 
-    /** A mark that fails its checksum is left out, since it may now name a chunk that is in use. */
+    /**
+     * Reads the ids of unused chunks. An entry that fails its checksum is skipped, because it could name a chunk in
+     * use.
+     */
     public static List<Long> readUnused(ChunkFile file) {
         boolean hasChecksums = file.hasChecksums();
         VerifiedRows<Long> marks = file.read(session -> readUnused(session, hasChecksums));
@@ -102,7 +105,7 @@ public final class PartTable {
         unmarkUnused(session, chunk);
     }
 
-    /** The last chunk whose parts may have no checksums yet; none if they all have. */
+    /** The id of the last chunk whose parts may lack checksums. There is no row once all have them. */
     static VerifiedRows<Long> lastUnchecked(SqlSession session) throws SQLException {
         return readIds(session, "SELECT last_chunk, checksum FROM unchecked", true, RowChecksum.UNCHECKED);
     }
@@ -117,7 +120,7 @@ public final class PartTable {
         }
     }
 
-    /** Gives checksums to a few chunks, from one downwards, and returns the last that is still without. */
+    /** Adds checksums to a few chunks, working down from the given id. Returns the last id that may still lack them. */
     static long addChecksums(SqlSession session, long lastUnchecked) throws SQLException {
         long chunk = lastUnchecked;
         for (long bytes = 0; chunk > 0 && bytes < CHECKSUM_BYTES_PER_COMMIT; ) {

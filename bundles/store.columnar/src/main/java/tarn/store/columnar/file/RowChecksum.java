@@ -3,7 +3,7 @@ package tarn.store.columnar.file;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 
-/** The CRC-32C of a row of the file. It takes in the row's kind and key, so a row that has moved fails too. */
+/** The CRC-32C of each kind of row in the file. It covers the kind and the key, so a misplaced row fails too. */
 enum RowChecksum {
     PART(1),
     CHUNK(2),

@@ -10,8 +10,8 @@ import java.nio.file.StandardOpenOption;
 import tarn.api.error.TarnException;
 
 /**
- * Replaces the page on which SQLite keeps a file's header and says where its tables begin. Every file of this format has
- * nearly the same one, and where the guess is wrong the rows fail their checksums.
+ * Replaces the first page of a file, where SQLite keeps the header and the location of each table. That page is nearly
+ * the same in every file of this format. Where it differs, the rows fail their checksums.
  */
 public final class SqliteFirstPage {
     private static final int PAGE_SIZE_OFFSET = 16;
@@ -19,7 +19,7 @@ public final class SqliteFirstPage {
 
     private SqliteFirstPage() {}
 
-    /** Turns a new, closed file into a copy of a damaged one that keeps the new first page. */
+    /** Overwrites {@code target}, a new and closed file, with a copy of {@code damaged}, except for the first page. */
     public static void copyWithNewFirstPage(Path damaged, Path target) {
         try {
             ByteBuffer page = ByteBuffer.wrap(Files.readAllBytes(target));

@@ -9,13 +9,13 @@ import tarn.jdbc.SqlSession;
 import tarn.jdbc.SqliteIntegrityCheck;
 
 /**
- * The rows of a statement that could be read and that match their checksums.
+ * The rows of a query that could be read and that match their checksums.
  *
- * @param rowsRead how many rows came, sound or not
- * @param finished whether SQLite got to the end
+ * @param rowsRead how many rows SQLite returned, valid or not
+ * @param finished whether SQLite reached the end without meeting damage
  */
 record VerifiedRows<T>(List<T> values, int rowsRead, boolean finished) {
-    /** The reader gives nothing for a row that is not sound. */
+    /** The reader returns empty for a row that fails its checksum. */
     static <T> VerifiedRows<T> read(
             SqlSession session, String sql, SqlSession.ResultRowMapper<Optional<T>> reader, Object... arguments)
             throws SQLException {
@@ -33,7 +33,10 @@ record VerifiedRows<T>(List<T> values, int rowsRead, boolean finished) {
         return new VerifiedRows<>(rows.stream().flatMap(Optional::stream).toList(), rows.size(), finished);
     }
 
-    /** As {@link #read}, for a statement that ends in ORDER BY. What lies past a bad page is read from the far end. */
+    /**
+     * Like {@link #read}, for a query that ends in ORDER BY. After a damaged page, it reads the rest in descending
+     * order.
+     */
     static <T> VerifiedRows<T> readFromBothEnds(
             SqlSession session, String sql, SqlSession.ResultRowMapper<Optional<T>> reader, Object... arguments)
             throws SQLException {
@@ -50,7 +53,7 @@ record VerifiedRows<T>(List<T> values, int rowsRead, boolean finished) {
         return finished && rowsRead == values.size();
     }
 
-    /** The driver gives null for an empty BLOB too. */
+    /** The driver returns null for an empty BLOB. */
     static byte[] bytes(ResultSet row, int column) throws SQLException {
         byte[] bytes = row.getBytes(column);
         return bytes == null ? RowChecksum.NO_BYTES : bytes;

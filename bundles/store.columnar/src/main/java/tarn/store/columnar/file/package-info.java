@@ -1,4 +1,4 @@
-/** The SQLite file: its connections, its tables and the statements on them. */
+/** The SQLite file: its schema, the checksummed statements on its tables, and its replacement by a rebuilt file. */
 @NullMarked
 package tarn.store.columnar.file;
 

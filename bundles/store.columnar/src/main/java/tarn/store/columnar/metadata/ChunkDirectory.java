@@ -9,22 +9,22 @@ import tarn.columns.codec.ByteReader;
 import tarn.columns.codec.ByteWriter;
 import tarn.columns.codec.VectorCodec;
 
-/** A chunk's first part, which says what the others are. A column that is null throughout is left out. */
+/** A chunk's first part, which lists its columns and grouping sets. Columns that are entirely null are omitted. */
 public record ChunkDirectory(Map<String, DirectoryColumn> columns, List<GroupingSet> groupingSets) {
-    /** The number of this part, and of a packed chunk's only one. */
+    /** The directory's part number. A packed chunk has its rows there instead. */
     public static final int PART = 0;
 
-    /** A directory that is shared counts in the cache as if among so many chunks. */
+    /** The cache charges each chunk for this fraction of a shared directory. */
     public static final int ASSUMED_SHARERS = 16;
 
     private static final int SLOT_BITS = 16;
     public static final int MAX_SLOT = (1 << SLOT_BITS) - 1;
 
     /**
-     * One column.
+     * A column's entry in the directory.
      *
      * @param slot from 1; it is also the number of the part that holds the column's values
-     * @param groupingSetMask a bit for each facet that summarises it
+     * @param groupingSetMask a bit for each grouping set that summarises the column
      */
     public record DirectoryColumn(int slot, ColumnType type, int groupingSetMask) {
         public boolean isSummarisedBy(GroupingSet groupingSet) {
@@ -32,7 +32,7 @@ public record ChunkDirectory(Map<String, DirectoryColumn> columns, List<Grouping
         }
     }
 
-    /** The part that holds a facet's groups. */
+    /** The number of the part that holds a grouping set's keys and row counts. */
     public static int groupsPart(GroupingSet groupingSet) {
         return groupingSet.number() << SLOT_BITS;
     }

@@ -9,10 +9,11 @@ import tarn.columns.codec.ByteWriter;
 import tarn.store.columnar.chunk.Chunk;
 
 /**
- * The little that stays in memory for every chunk: enough to skip it by time or by row id.
+ * The statistics that stay in memory for every chunk. They are enough to skip it by time or by row id. The file stores
+ * them in the column {@code outline}.
  *
- * @param packed whether it is so small that its rows are one part, with no summaries
- * @param sealed whether compaction is done with it
+ * @param packed whether the chunk is so small that its rows are one part, with no summaries
+ * @param sealed whether compaction has finished with the chunk
  */
 public record ChunkStats(
         DecodedSize size, boolean packed, boolean sealed, String timeColumn, ColumnRange times, ColumnRange rowIds) {
@@ -23,7 +24,7 @@ public record ChunkStats(
     private static final int MAY_HAVE_VALUE = 2;
     private static final int BOUNDED = 4;
 
-    /** What this says of a column. */
+    /** The range of the time column or the row ids. Any other column's is unknown. */
     public ColumnRange range(Expr.Ref column) {
         if (column.type() == ColumnType.TIMESTAMP && column.name().equals(timeColumn)) {
             return times;
@@ -32,7 +33,7 @@ public record ChunkStats(
         return rowId ? rowIds : ColumnRange.UNKNOWN;
     }
 
-    /** The outline of some chunks' rows together. */
+    /** The combined statistics of some chunks. */
     public static ChunkStats of(List<Chunk> chunks) {
         ChunkStats stats = chunks.get(0).stats();
         for (int i = 1; i < chunks.size(); i++) {

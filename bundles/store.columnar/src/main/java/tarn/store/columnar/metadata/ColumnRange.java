@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.data.Vector;
 
 /**
- * What is known of a column's values in one chunk without reading them.
+ * What is known about a column's values in one chunk without reading them.
  *
  * @param min boxed as by {@link Vector#get}; null, like {@code max}, if it is not known
  */
@@ -28,7 +28,7 @@ public record ColumnRange(@Nullable Object min, @Nullable Object max, boolean ma
         return min > max ? ALL_NULL : new ColumnRange(min, max, nulls, true);
     }
 
-    /** A range that holds two others. It has bounds only if both have whole numbers for theirs. */
+    /** A range that contains both. It is unknown unless both have integer bounds. */
     public ColumnRange union(ColumnRange other) {
         return min instanceof Long low
                         && max instanceof Long high

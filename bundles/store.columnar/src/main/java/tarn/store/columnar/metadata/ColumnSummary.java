@@ -13,13 +13,13 @@ import tarn.columns.vector.VectorOps;
 import tarn.store.columnar.encode.SourceColumn;
 
 /**
- * One column's count, least, greatest and sum in each group of a facet. They are the partial states of those aggregates,
- * so a query can pass them on as they are.
+ * One column's count, minimum, maximum and sum in each group of a grouping set. They are stored as partial aggregate
+ * states, so a query uses them without conversion.
  */
 public final class ColumnSummary {
     private static final int MAX_BOUND_LENGTH = 128;
 
-    /** Where the sum's state begins, after the count, the least and the greatest. */
+    /** The index of the sum's first vector, after those of the count, minimum and maximum. */
     private static final int SUM = 3;
 
     private final List<Vector> states;
@@ -42,7 +42,7 @@ public final class ColumnSummary {
         sumRows = this.states.size() > SUM ? rowsInUse(this.states.get(SUM), states.rows()) : 0;
     }
 
-    /** The aggregates that are kept for a column, in the order of their states. */
+    /** The aggregates that summarise a column with these values, in the order of their states. */
     public static List<Aggregate> aggregates(SourceColumn source) {
         return aggregates(source.column(), hasShortBounds(source.vector()));
     }
@@ -60,23 +60,23 @@ public final class ColumnSummary {
                 .toList();
     }
 
-    /** Whether a column is of a kind that is summarised by group, and not only as a whole. */
+    /** Whether a column qualifies for summaries by group. Others are summarised only over all rows. */
     public static boolean isSummarisedByGroup(Column column, String timeColumn) {
         return !column.type().text()
                 && (!Column.SYSTEM.contains(column) || column.name().equals(timeColumn));
     }
 
-    /** The column's range in the chunk. Its bounds are known only if the facet has one group. */
+    /** The column's range in the chunk. Its bounds are known only if the grouping set has one group. */
     public ColumnRange range() {
         return range;
     }
 
-    /** How many of the facet's rows an aggregate's state takes, if that is more than one for each group. */
+    /** How many rows a sum's state uses, which may be more than one for each group. It is 0 for other aggregates. */
     public int rows(Aggregate.Kind kind) {
         return kind == Aggregate.Kind.SUM || kind == Aggregate.Kind.AVG ? sumRows : 0;
     }
 
-    /** The rows up to the last that is not null. */
+    /** The number of rows up to and including the last non-null one. */
     public static int rowsInUse(Vector state, int rows) {
         int used = rows;
         while (used > 0 && state.isNull(used - 1)) {
@@ -89,7 +89,7 @@ public final class ColumnSummary {
         return 128 + states.stream().mapToLong(VectorOps::heapBytes).sum();
     }
 
-    /** An aggregate's state, a row for each of the facet's; null if it is not kept. */
+    /** The vectors of an aggregate's partial state; null if the summary does not have that aggregate. */
     public @Nullable List<Vector> state(Aggregate.Kind kind) {
         return switch (kind) {
             case COUNT -> statesBetween(0, 1);
@@ -117,7 +117,7 @@ public final class ColumnSummary {
         return found;
     }
 
-    /** Quoted numbers have two orders, as numbers and as text, so they have no bounds. */
+    /** Quoted numbers sort differently as numbers and as text, so they get no bounds. */
     private static boolean hasShortBounds(Vector vector) {
         if (vector instanceof Vector.Texts texts) {
             for (String entry : texts.dictionary()) {

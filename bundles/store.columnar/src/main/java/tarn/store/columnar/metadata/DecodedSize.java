@@ -4,14 +4,17 @@ import tarn.api.data.Block;
 import tarn.api.data.Vector;
 
 /**
- * How much memory some rows take once decoded, which is what limits a chunk.
+ * The decoded size of some rows, which determines how many fit in a chunk.
  *
  * @param textBytes the heap taken by their distinct texts
  */
 public record DecodedSize(long rows, long textBytes) {
     public static final DecodedSize ZERO = new DecodedSize(0, 0);
 
-    /** A column of this many longs stays under half a megabyte, so the collector treats it as an ordinary object. */
+    /**
+     * An array of this many longs stays under half a megabyte, so the garbage collector does not treat it as a huge
+     * object.
+     */
     private static final double MAX_ROWS = 65_000;
 
     private static final double MAX_CELLS = 1 << 20;
@@ -37,7 +40,7 @@ public record DecodedSize(long rows, long textBytes) {
         return Math.max(Math.max(rows / MAX_ROWS, rows * columns / MAX_CELLS), textBytes / MAX_TEXT_BYTES);
     }
 
-    /** Whether a chunk of this size holds a row that is too long for any chunk. */
+    /** Whether a chunk of this size must contain a row that alone exceeds the limit on text. */
     public boolean hasOversizeText() {
         return textBytes > 2 * MAX_TEXT_BYTES;
     }

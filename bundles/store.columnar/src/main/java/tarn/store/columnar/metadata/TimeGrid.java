@@ -10,9 +10,9 @@ import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 
-/** The boundaries in time on which chunks and their slices are cut. */
+/** The time boundaries on which chunks and their slices are aligned. */
 public final class TimeGrid {
-    /** Cell widths, finest first. Each divides the next, and the buckets that people ask for are multiples of them. */
+    /** Cell widths, finest first. Each divides the next, and common query buckets are multiples of them. */
     public static final List<Long> WIDTHS = LongStream.concat(
                     LongStream.concat(
                             LongStream.of(1, 5, 10, 30).map(seconds -> seconds * SECOND),
@@ -25,7 +25,7 @@ public final class TimeGrid {
 
     private TimeGrid() {}
 
-    /** The column that a table's queries most likely go by. */
+    /** Chooses the column that a table's queries are most likely to filter and group by. */
     public static String timeColumn(Schema schema) {
         if (schema.columns().contains(TIMESTAMP)) {
             return TIMESTAMP.name();

@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** What describes a chunk: its statistics, directory, grouping sets and column summaries. */
 @NullMarked
 package tarn.store.columnar.metadata;
 

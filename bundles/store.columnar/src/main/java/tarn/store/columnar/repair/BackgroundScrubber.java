@@ -11,7 +11,7 @@ import tarn.kit.Worker;
 import tarn.store.columnar.table.ColumnarDatabase;
 import tarn.store.columnar.table.OpenDatabaseRegistry;
 
-/** Now and then reads every open database slowly, to find damage while a replica still has the rows. */
+/** Periodically verifies every open database at a low rate, to find damage while a replica still has the rows. */
 public final class BackgroundScrubber implements AutoCloseable {
     private static final Duration INITIAL_DELAY = Duration.ofMinutes(10);
     private static final int SLEEP_TO_WORK_RATIO = 19;

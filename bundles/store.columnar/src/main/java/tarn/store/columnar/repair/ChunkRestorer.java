@@ -46,9 +46,9 @@ import tarn.store.columnar.table.TablePartReader;
 import tarn.store.columnar.table.TableState;
 
 /**
- * Replaces one table's damaged rows with another copy's. Where a chunk's row ids can be read, it fetches only the damaged
- * columns, so two copies with damage in the same rows mend each other. Otherwise it fetches the rows that the receipts
- * promise and no sound chunk has. The caller holds the table's rewriting lock.
+ * Restores one table's damaged rows from another copy. If a chunk's row ids are readable, it fetches only the damaged
+ * columns, so two copies that are damaged in the same rows can repair each other. Otherwise it fetches the rows that
+ * the receipts cover and that no intact chunk has. The caller holds the table's rewrite lock.
  */
 public final class ChunkRestorer {
     private static final List<Column> ID_COLUMNS = List.of(Column.ROW_ID, Column.TSD_NAME);
@@ -60,7 +60,7 @@ public final class ChunkRestorer {
     private final boolean discard;
     private final List<RepairResult> repairs = new ArrayList<>();
 
-    /** The rows that sound ids account for, and the chunks whose ids cannot be read, at one moment. */
+    /** A snapshot of the row ids that can be read, and of the chunks whose row ids cannot. */
     private record RowInventory(
             TableState state, Map<Integer, Long> holdings, RowIdSet present, List<Chunk> unidentified) {}
 
@@ -149,7 +149,10 @@ public final class ChunkRestorer {
         report(kept.length, OptionalLong.of((long) chunk.rows() - kept.length), coverage);
     }
 
-    /** Returns false if the chunk's rows cannot be told from other missing ones. */
+    /**
+     * Restores a chunk whose row ids are unreadable. Returns false if its rows cannot be told apart from other missing
+     * rows.
+     */
     private boolean restoreRows(Chunk chunk) {
         ColumnRange ids = chunk.stats().rowIds();
         if (!(ids.min() instanceof Long first && ids.max() instanceof Long last)) {
@@ -174,7 +177,7 @@ public final class ChunkRestorer {
         return count.get() <= chunk.rows();
     }
 
-    /** The rows may be too many for memory, and have no place to go back to, so they are added at the end. */
+    /** Appends the missing rows to the table. Their positions are unknown, and they may not all fit in memory. */
     private void restoreByAppending() {
         RowInventory inventory = takeInventory(Long.MIN_VALUE, Long.MAX_VALUE);
         ChunkListTotals totals = inventory.state().totals();
@@ -204,7 +207,7 @@ public final class ChunkRestorer {
         return allFound || coverage == Coverage.WHOLE || (discard && coverage == Coverage.PARTIAL);
     }
 
-    /** Looks at the chunks that may have row ids between two numbers. */
+    /** Reads the row ids of the chunks that may overlap the given range. */
     private RowInventory takeInventory(long first, long last) {
         RowInventory inventory = database.file()
                 .withWriteLock(() -> new RowInventory(
@@ -224,7 +227,10 @@ public final class ChunkRestorer {
         return inventory;
     }
 
-    /** Rows past the holdings are left to replication, and those of a file that counts under another batch stay out. */
+    /**
+     * Skips rows above the high-water marks, which replication brings, and rows of batches that were removed as
+     * duplicates.
+     */
     private Coverage fetchMissing(RowSpan span, RowInventory inventory, Consumer<Block> reader) {
         Map<BatchId, Boolean> duplicates = new HashMap<>();
         Coverage coverage = fetch(span, inventory.state().schema().columns(), reader, (block, row) -> {

@@ -20,12 +20,15 @@ import tarn.store.columnar.file.SqliteFirstPage;
 import tarn.store.columnar.table.ColumnarDatabase;
 import tarn.store.columnar.table.OpenDatabaseRegistry;
 
-/** Mends a database: first its file as a whole, if that has a fault, and in a later call its tables' rows. */
+/**
+ * Repairs a database. If its file has a structural fault, one call rebuilds the file and a later call restores the
+ * rows.
+ */
 public final class DatabaseRepairer {
     private final OpenDatabaseRegistry databases;
     private final Switchboard switchboard;
 
-    /** The files that a new first page did not help, so that each is copied only once. */
+    /** Databases that a new first page did not help, remembered so that each file is copied only once. */
     private final Set<Database> firstPageRepairFailed = ConcurrentHashMap.newKeySet();
 
     public DatabaseRepairer(OpenDatabaseRegistry databases, Switchboard switchboard) {
@@ -50,7 +53,7 @@ public final class DatabaseRepairer {
                 : open.restoreRows(source, discard);
     }
 
-    /** Returns whether the file's tables can be read with a new first page, which it then has. */
+    /** Replaces the file's first page if that makes its tables readable, and returns whether it did. */
     private boolean replaceFirstPage(Database database) {
         DatabaseFileSwap swap = fileSwap(database);
         Database temporary = temporaryDatabase(database);
@@ -79,7 +82,7 @@ public final class DatabaseRepairer {
                 "could not be opened, and is set aside. An empty one has taken its place, and gets the rows that a replica or the archive holds.");
     }
 
-    /** Queries go on meanwhile. Writes wait, or are told to try again. */
+    /** Queries continue during the rebuild. Writes wait, or are told to retry. */
     private RepairResult rebuild(Database database, ColumnarDatabase open) {
         Database temporary = temporaryDatabase(database);
         open.file().runExclusively(() -> {

@@ -16,20 +16,20 @@ import tarn.store.columnar.table.ColumnarDatabase;
 import tarn.store.columnar.table.ColumnarTable;
 import tarn.store.columnar.table.TableState;
 
-/** Reads a whole database from disk, so that its damage becomes known. */
+/** Reads a whole database from disk and verifies its checksums. Any damage is recorded in the database. */
 public final class DatabaseVerifier {
     private final ColumnarDatabase database;
     private final ChunkFile file;
     private final Runnable checkpoint;
 
-    /** The pause is run between pieces of the work, and may end it by throwing. */
+    /** The checkpoint runs between steps. It can sleep to throttle the work, or throw to cancel it. */
     public DatabaseVerifier(ColumnarDatabase database, Runnable checkpoint) {
         this.database = database;
         this.file = database.file();
         this.checkpoint = checkpoint;
     }
 
-    /** Returns the rows of each table that can be counted. */
+    /** Returns the row count of each table whose totals are trusted. */
     public Map<String, Long> run() {
         file.databaseFile().dropPageCaches();
         DamageTolerantRead.attempt(() -> CatalogTable.readTables(file));
@@ -58,7 +58,7 @@ public final class DatabaseVerifier {
         SqliteIntegrityCheck.run(file.databaseFile()).ifPresent(file::recordFault);
     }
 
-    /** The list was read when the table was first used, and the file may have changed since. */
+    /** Rereads the chunk list, which was loaded at the table's first use and may have been damaged on disk since. */
     private void checkChunkList(ColumnarTable table) {
         file.runExclusively(() -> {
             if (!table.equals(database.table(table.name()))) {

@@ -30,8 +30,8 @@ import tarn.store.columnar.table.LostReceiptTracker;
 import tarn.store.columnar.table.TableState;
 
 /**
- * Copies all that is sound in a file with a fault to a new one. What is not stays missing there, under the same tallies,
- * so it is still an error until it is restored. Rollups are left to be made again.
+ * Copies everything intact from a damaged file to a new one. The chunk lists keep their totals, so lost rows remain an
+ * error until they are restored. Rollups are not copied, because compaction recreates them.
  */
 public final class FileSalvager {
     private static final int RECEIPTS_PER_COMMIT = 1_000;
@@ -52,7 +52,7 @@ public final class FileSalvager {
         this.target = target;
     }
 
-    /** The caller holds the writer's turn. */
+    /** The caller holds the source file's write lock. */
     public void run() {
         copyReceipts();
         for (String name : source.tableNames()) {
@@ -87,8 +87,8 @@ public final class FileSalvager {
     }
 
     /**
-     * Covers a chunk's rows that have no receipt, and returns whether it has any. Were the holdings to fall short of the
-     * rows, replication would bring those rows a second time.
+     * Adds stand-in receipts for a chunk's rows that have lost theirs, and returns whether any of its rows has a
+     * stand-in. Without them the high-water marks would be too low, and replication would deliver those rows again.
      */
     private boolean addStandIns(String table, Block ids) {
         Map<BatchId, LongSummaryStatistics> rowIds = new LinkedHashMap<>();
@@ -142,7 +142,7 @@ public final class FileSalvager {
         }
     }
 
-    /** The nearest later place from which receipts can be read again; -1 if there is none. */
+    /** Finds the nearest sequence number after which receipts can be read again; -1 if there is none. */
     private long nextReadableSequence(long after) {
         long bad = 0;
         long good = 1;

@@ -11,16 +11,16 @@ import tarn.api.data.Column;
 import tarn.api.data.Vector;
 import tarn.api.store.RowSpan;
 
-/** A set of rows by origin and {@code row_id}, at about a bit for each. */
+/** A set of rows, identified by origin and {@code row_id}. It takes about one bit for each. */
 final class RowIdSet {
     private static final int PAGE_BITS = 14;
     private static final int PAGE_MASK = (1 << PAGE_BITS) - 1;
 
     private final Map<OriginRowId, BitSet> pages = new HashMap<>();
 
-    /** What tells a row from every other of its table, on every replica. */
+    /** Identifies a row within its table, on every replica. */
     record OriginRowId(int origin, long number) {
-        /** Null for a row that no operator has numbered. */
+        /** Returns null for a row without an origin or a {@code row_id}. */
         static @Nullable OriginRowId of(Block block, int row) {
             Vector origins = block.find(Column.TSD_NAME.name());
             Vector numbers = block.find(Column.ROW_ID.name());
@@ -42,7 +42,7 @@ final class RowIdSet {
         }
     }
 
-    /** Returns whether it is new. */
+    /** Returns whether the id was absent. */
     boolean add(OriginRowId id) {
         BitSet page =
                 pages.computeIfAbsent(new OriginRowId(id.origin(), id.number() >> PAGE_BITS), key -> new BitSet());
@@ -52,7 +52,7 @@ final class RowIdSet {
         return absent;
     }
 
-    /** A span that takes in every row of some holdings that is not in the set; empty if there is none. */
+    /** A span that covers every row up to the high-water marks that is not in the set; empty if there is none. */
     Optional<RowSpan> gaps(Map<Integer, Long> holdings) {
         LongSummaryStatistics absent = new LongSummaryStatistics();
         holdings.forEach((origin, last) -> {

@@ -5,9 +5,9 @@ import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.metadata.ChunkStats;
 
 /**
- * Summaries of a run of settled chunks together. They are stored, and read, as a chunk that has no columns.
+ * Summaries over a run of sealed chunks. They are stored and read as a chunk that has no column values.
  *
- * @param summary has the position of the first chunk, and the outline of them all
+ * @param summary that chunk, which has the position of the run's first chunk and the statistics of the whole run
  */
 public record Rollup(Chunk summary, List<Chunk> chunks) {
     public static Rollup of(long id, List<Chunk> chunks) {

@@ -28,11 +28,13 @@ import tarn.store.columnar.metadata.ColumnSummary;
 import tarn.store.columnar.metadata.GroupingSet;
 
 /**
- * Makes a rollup's parts: a facet of all its rows, and one for each tag. Many chunks together have enough rows to a
- * value for tags, and enough values for sparse columns, that one chunk does not summarise by group.
+ * Encodes a rollup's parts: a grouping set of all rows, and one for each tag. A rollup has many more rows than a chunk,
+ * so it can also summarise the high-cardinality tags and sparse columns that a chunk cannot.
  */
 public final class RollupEncoder {
-    /** A state takes about as much room as four values do. */
+    /**
+     * An aggregate state takes about as much space as four values, so a summary with fewer than this saves too little.
+     */
     private static final int MIN_VALUES_PER_STATE = 8;
 
     private final RollupAggregator rollupAggregator;
@@ -45,7 +47,8 @@ public final class RollupEncoder {
     @FunctionalInterface
     public interface RollupAggregator {
         /**
-         * {@linkplain Aggregation#layeredPartials Layered partial rows}; null if there are too many, or they overflow.
+         * Returns {@linkplain tarn.columns.aggregate.HashAggregation#layeredPartials layered partial rows}, or null if
+         * there are too many groups or a sum overflows.
          */
         @Nullable
         Block states(Fragment.Group group, long maxGroups);
@@ -60,7 +63,7 @@ public final class RollupEncoder {
     /**
      * Encodes a rollup.
      *
-     * @param sample one of the chunks, whose facets tell which tags belong together
+     * @param sample one of the chunks, whose grouping sets show which tags belong together
      */
     public static EncodedChunk encode(
             ChunkStats stats, Schema schema, ChunkReader sample, RollupAggregator rollupAggregator) {
@@ -104,7 +107,7 @@ public final class RollupEncoder {
                 .values()[0];
     }
 
-    /** The sample's groupings by tags, and each other text on its own. */
+    /** The sets of tags that the sample groups by, and then each remaining text column alone. */
     private List<List<Column>> tagGroups(ChunkReader sample) {
         Map<String, Column> ungrouped = new LinkedHashMap<>();
         columns.stream()
@@ -124,7 +127,7 @@ public final class RollupEncoder {
         return groupings;
     }
 
-    /** Returns the states of each measure, or none if the facet cannot be made. */
+    /** Returns the states of each measure; empty if the grouping set cannot be computed. */
     private Map<Column, Block> addGroupingSet(List<Column> tags, List<Column> measures, long maxGroups) {
         List<Aggregate> aggregates = new ArrayList<>(List.of(ChunkEncoder.COUNT_ROWS));
         measures.forEach(measure -> aggregates.addAll(aggregates(measure)));
@@ -154,7 +157,7 @@ public final class RollupEncoder {
         return states;
     }
 
-    /** Texts have no bounds here, since some chunk's may be too long to have any. */
+    /** Texts get no bounds in a rollup, because some chunks may have none for texts that are too long. */
     private static List<Aggregate> aggregates(Column column) {
         return ColumnSummary.aggregates(column, !column.type().text());
     }

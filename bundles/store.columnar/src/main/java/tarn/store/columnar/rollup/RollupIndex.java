@@ -12,18 +12,18 @@ import java.util.Set;
 import java.util.function.Predicate;
 import tarn.store.columnar.chunk.Chunk;
 
-/** A table's rollups, and the runs of its chunks that have yet to get one. It never changes. */
+/** An immutable index of a table's rollups, and of the runs of chunks that still need one. */
 public final class RollupIndex {
     public static final RollupIndex NONE = new RollupIndex(List.of(), List.of());
 
     private final List<Rollup> all;
 
-    /** By first chunk, the longest first. */
+    /** The rollups by their first chunk, longest first. */
     private final Map<Chunk, List<Rollup>> byStart = new HashMap<>();
 
     private final List<List<Chunk>> missing = new ArrayList<>();
 
-    /** Those that the plan no longer asks for, as their run has grown. They are as true as ever. */
+    /** Rollups that the planner no longer wants because their run has grown. They remain correct. */
     private final Set<Rollup> superseded = Collections.newSetFromMap(new IdentityHashMap<>());
 
     public RollupIndex(List<Rollup> all, List<Chunk> sealed) {
@@ -47,12 +47,12 @@ public final class RollupIndex {
         return all;
     }
 
-    /** Each run comes after those within it. */
+    /** The runs that need a rollup. Each comes after the runs that it contains. */
     public List<List<Chunk>> missing() {
         return missing;
     }
 
-    /** Those that a new rollup takes the place of, in whole or in part. */
+    /** The superseded rollups that overlap a new one. */
     public List<Rollup> replacedBy(Rollup added) {
         return superseded.stream()
                 .filter(rollup -> rollup.firstPosition() <= added.lastPosition()
@@ -60,7 +60,7 @@ public final class RollupIndex {
                 .toList();
     }
 
-    /** Those that sum up any of these chunks. */
+    /** The rollups that cover any of these chunks. */
     public List<Rollup> covering(List<Chunk> chunks) {
         Set<Chunk> wanted = new HashSet<>(chunks);
         return all.stream()
@@ -69,7 +69,8 @@ public final class RollupIndex {
     }
 
     /**
-     * Offers each rollup whose chunks are all among these, the longest first. Returns those that no taken one covers.
+     * Offers the consumer each rollup whose chunks are all in the list, longest first. Returns the chunks that no
+     * accepted rollup covers.
      */
     public List<Chunk> cover(List<Chunk> chunks, Predicate<Rollup> consumer) {
         List<Chunk> uncovered = new ArrayList<>();

@@ -8,8 +8,8 @@ import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.metadata.ColumnRange;
 
 /**
- * Decides which runs of settled chunks have a rollup: those of an hour, of a day, of sixteen days, and of any time. The
- * latest run of each size may still grow, so it is left out of the larger ones, which then change seldom.
+ * Decides which runs of sealed chunks get a rollup. There are four levels: an hour, a day, sixteen days, and unlimited.
+ * The latest run of each level may still grow, so it is left out of the next level, which then changes rarely.
  */
 final class RollupPlanner {
     private static final int MIN_CHUNKS = 4;
@@ -19,22 +19,22 @@ final class RollupPlanner {
 
     private RollupPlanner() {}
 
-    /** The chunks from one index up to another, and the position of the first. */
+    /** The chunks from index {@code from} up to {@code to}, with the position of the first. */
     private record ChunkSpan(int from, int to, long position, ColumnRange times) {
         ChunkSpan plus(ChunkSpan later) {
             return new ChunkSpan(from, later.to, position, times.union(later.times));
         }
 
         /**
-         * True of about one part in {@link #TARGET_CHILDREN}. Counting them would shift every run when the oldest are
-         * dropped.
+         * True for about one span in {@link #TARGET_CHILDREN}. It depends on the position and not on a count, so that
+         * dropping the oldest chunks does not shift every run.
          */
         boolean isSplitPoint() {
             return new SplittableRandom(position).nextInt(TARGET_CHILDREN) == 0;
         }
     }
 
-    /** Each run comes after those within it. */
+    /** The runs that should have a rollup. Each comes after the runs that it contains. */
     static List<List<Chunk>> runs(List<Chunk> sealed) {
         List<List<Chunk>> planned = new ArrayList<>();
         List<ChunkSpan> children = new ArrayList<>();
@@ -62,7 +62,7 @@ final class RollupPlanner {
         return planned;
     }
 
-    /** Neighbouring parts that lie in one cell of time. */
+    /** Groups consecutive spans that lie in the same cell of time. */
     private static List<List<ChunkSpan>> cells(List<ChunkSpan> children, long width) {
         List<List<ChunkSpan>> cells = new ArrayList<>();
         int next = 0;
@@ -78,7 +78,7 @@ final class RollupPlanner {
         return cells;
     }
 
-    /** A cell of many parts is divided, so that a change to it renews only some of its summaries. */
+    /** Splits a cell with many spans, so that a change recomputes only some of its rollups. */
     private static List<List<ChunkSpan>> splitCell(List<ChunkSpan> cell) {
         List<List<ChunkSpan>> splits = new ArrayList<>();
         int first = 0;

@@ -20,9 +20,9 @@ import tarn.store.columnar.chunk.ChunkReader;
 import tarn.store.columnar.encode.ChunkEncoder;
 import tarn.store.columnar.rollup.Rollup;
 
-/** Aggregates chunks: from their summaries where those will do, and from their rows elsewhere. */
+/** Runs an aggregation over chunks. It uses rollups and summaries where it can, and reads rows elsewhere. */
 final class AggregateScan {
-    /** Merging this much of an aggregation takes about as long as adding a row to it. */
+    /** Merging this many bytes of aggregation state takes about as long as adding one row. */
     private static final int BYTES_MERGED_PER_ROW = 16;
 
     private final TableScan scan;
@@ -30,7 +30,7 @@ final class AggregateScan {
     private final Fragment.Group group;
     private final Set<Expr.Ref> columns;
 
-    /** Those of the filter too. */
+    /** The columns of both the aggregation and the filter. */
     private final Set<Expr.Ref> referencedColumns;
 
     private final @Nullable AggregateWorker[] workers = new AggregateWorker[ParallelRunner.MAX_WORKERS];
@@ -39,7 +39,7 @@ final class AggregateScan {
     private final LongAdder counted = new LongAdder();
     private boolean sinkWantsMore = true;
 
-    /** What each thread has to itself. */
+    /** The state of one worker thread. */
     private record AggregateWorker(ChunkPruner pruner, SummaryAggregator summaries, HashAggregation aggregation) {}
 
     AggregateScan(TableScan scan, @Nullable Expr filter, Fragment.Group group) {
@@ -51,7 +51,7 @@ final class AggregateScan {
         this.countStar = isCountStar(group);
     }
 
-    /** Whether this is a plain {@code count(*)}, which needs no column and no list of rows. */
+    /** Whether this is an ungrouped {@code count(*)}, which needs neither column values nor row numbers. */
     static boolean isCountStar(Fragment.Group group) {
         return group.keys().isEmpty() && group.aggregates().equals(List.of(ChunkEncoder.COUNT_ROWS));
     }
@@ -85,7 +85,10 @@ final class AggregateScan {
         }
     }
 
-    /** A helper's groups are all looked up once more afterwards, which a few rows to each do not repay. */
+    /**
+     * Each extra worker's groups must be merged afterwards, which does not pay if there are only a few rows for each
+     * group.
+     */
     private boolean isWorthParallelising(List<Chunk> chunks) {
         AggregateWorker first = workers[0];
         return first == null || rows(chunks) > first.aggregation().heapBytes() / BYTES_MERGED_PER_ROW;
@@ -99,7 +102,7 @@ final class AggregateScan {
         return rows;
     }
 
-    /** Returns false if the rollup's chunks have to be looked at. */
+    /** Returns false if the rollup cannot answer, so that its chunks must be read. */
     private boolean add(AggregateWorker worker, Rollup rollup) {
         ChunkReader summary = scan.reader(rollup.summary());
         return RollupMemoryLimit.tryRead(summary, referencedColumns, () -> {

@@ -14,11 +14,14 @@ import tarn.columns.expression.ExpressionEvaluator;
 import tarn.store.columnar.chunk.ChunkReader;
 import tarn.store.columnar.metadata.GroupingSet;
 
-/** Decides as much of a condition as it can from a chunk's ranges and tags, before any row is read. For one thread. */
+/**
+ * Evaluates as much of a filter as it can from a chunk's ranges and tags, before any row is read. It is not
+ * thread-safe.
+ */
 public final class ChunkPruner {
     private final List<Expr> conjuncts = new ArrayList<>();
     private final Map<BitSet, ResidualFilter> residuals = new HashMap<>();
-    /** For each condition that is on texts alone, that condition by itself. */
+    /** For each conjunct, a filter to test on tags; null if the conjunct uses a column that is not text. */
     private final List<@Nullable ResidualFilter> tagFilters = new ArrayList<>();
 
     public ChunkPruner(@Nullable Expr condition) {
@@ -27,7 +30,7 @@ public final class ChunkPruner {
         }
     }
 
-    /** Null if no row of the chunk can pass. */
+    /** Returns the conjuncts that must still be tested on each row, or null if no row of the chunk can match. */
     public @Nullable ResidualFilter residualFilter(ChunkReader chunk) {
         BitSet undecided = new BitSet();
         for (int i = 0; i < conjuncts.size(); i++) {
@@ -52,7 +55,10 @@ public final class ChunkPruner {
         return new ResidualFilter(parts);
     }
 
-    /** Tries a condition on a facet's groups. Only on texts: arithmetic could fail on rows that another part excludes. */
+    /**
+     * Tests a conjunct on the groups of a grouping set. This is done only for text, because arithmetic could fail on
+     * rows that another conjunct excludes.
+     */
     private static RangeMatch matchByTags(ResidualFilter condition, ChunkReader chunk) {
         for (GroupingSet groupingSet : chunk.groupingSets()) {
             if (hasTags(groupingSet, condition.columns())) {

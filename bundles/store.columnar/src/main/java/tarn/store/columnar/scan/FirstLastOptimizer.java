@@ -18,14 +18,17 @@ import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.ChunkReader;
 import tarn.store.columnar.metadata.ColumnRange;
 
-/** Short cuts for aggregates that only the earliest or the latest rows decide, such as {@code last(value)}. */
+/** Optimises aggregates that depend only on the earliest or latest rows, such as {@code last(value)}. */
 final class FirstLastOptimizer {
-    /** With fewer chunks than this, finding those that matter costs as much as reading them all. */
+    /** With fewer chunks than this, pruning costs as much as reading them all. */
     private static final int MIN_CHUNKS_FOR_PRUNING = 4;
 
     private FirstLastOptimizer() {}
 
-    /** For a lone aggregate, a fragment that selects its row, laid out as its state; otherwise null. */
+    /**
+     * Rewrites a single ungrouped aggregate as a select with limit 1, whose row is the aggregate's state. Null if that
+     * does not apply.
+     */
     static @Nullable Fragment rewriteAsTopOne(Fragment fragment, List<Chunk> chunks) {
         Fragment.Group group = (Fragment.Group) fragment.shape();
         Expr.Ref time = orderingColumn(group, chunks);
@@ -45,8 +48,9 @@ final class FirstLastOptimizer {
     }
 
     /**
-     * Leaves out the chunks that cannot hold any group's first or last row. A pass over the times alone, which summaries
-     * can often answer, finds when those rows are. A chunk with nulls could hide an earlier value, and is always kept.
+     * Removes the chunks that cannot contain any group's first or last row. A first pass finds the times of those rows,
+     * often from summaries alone. Chunks with nulls are always kept, because their first value may not be at their
+     * first time.
      */
     static List<Chunk> pruneChunks(TableScan scan, Fragment fragment, List<Chunk> chunks) {
         Fragment.Group group = (Fragment.Group) fragment.shape();
@@ -73,7 +77,7 @@ final class FirstLastOptimizer {
         return kept;
     }
 
-    /** The time that all of the aggregates go by, if chunks are outlined by it. */
+    /** The column that orders all the aggregates. Null if they differ, or if chunks have no statistics for it. */
     private static Expr.@Nullable Ref orderingColumn(Fragment.Group group, List<Chunk> chunks) {
         for (Aggregate aggregate : group.aggregates()) {
             if (!wantsLatest(aggregate) && !wantsEarliest(aggregate)) {

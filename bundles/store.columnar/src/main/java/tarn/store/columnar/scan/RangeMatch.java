@@ -8,20 +8,23 @@ import tarn.api.query.Op;
 import tarn.columns.vector.ScalarValues;
 import tarn.store.columnar.metadata.ColumnRange;
 
-/** For how many of a chunk's rows a condition is true, as far as the ranges of its columns show. */
+/** Whether a condition is true for none, some or all of a chunk's rows, judged only by the ranges of its columns. */
 enum RangeMatch {
     NONE,
     SOME,
     ALL;
 
-    /** Past this, a long and a double cannot be compared by converting one of them. */
+    /** From this magnitude on, converting a long to a double can lose precision. */
     private static final long EXACT_AS_DOUBLE = 1L << 53;
 
     static RangeMatch of(Expr condition, Function<Expr.Ref, ColumnRange> ranges) {
         return of(condition, true, ranges);
     }
 
-    /** Judges whether the condition has the wanted value. A null has neither, so NOT is only the other question. */
+    /**
+     * Tests whether the condition has the expected value. Null is neither true nor false, so NOT flips {@code expected}
+     * and not the result.
+     */
     private static RangeMatch of(Expr condition, boolean expected, Function<Expr.Ref, ColumnRange> ranges) {
         if (condition instanceof Expr.Literal literal) {
             return literal.value() instanceof Boolean truth && truth == expected ? ALL : NONE;
@@ -111,13 +114,13 @@ enum RangeMatch {
         };
     }
 
-    /** -1, 0 or 1 as a bound is below, at or above a constant; null if that cannot be said. */
+    /** Returns -1, 0 or 1 if the bound is below, equal to or above the constant; null if they cannot be compared. */
     private static @Nullable Integer compareBound(@Nullable Object bound, Object constant) {
         if (bound instanceof Long a && constant instanceof Long b) {
             return Long.compare(a, b);
         }
         if (bound instanceof Number a && constant instanceof Number b && isExactAsDouble(a) && isExactAsDouble(b)) {
-            // Adding zero makes the two zeros one.
+            // Adding 0.0 turns -0.0 into 0.0.
             return Integer.signum(Double.compare(a.doubleValue() + 0.0, b.doubleValue() + 0.0));
         }
         if (bound instanceof String a && constant instanceof String b) {

@@ -19,8 +19,9 @@ import tarn.store.columnar.chunk.ChunkReader;
 import tarn.store.columnar.metadata.GroupingSet;
 
 /**
- * The parts of a condition that a chunk's rows have still to be tested for. Plain comparisons run first, on bit slices,
- * and the other columns are read only if some row is left. A selection is good until the next call.
+ * The conjuncts of a filter that pruning could not decide, and that must be tested on each row. Simple comparisons run
+ * first, on bit slices. The other columns are read only if some row remains. A returned selection is valid until the
+ * next call.
  */
 public final class ResidualFilter {
     private static final int MIN_GROUPS_FOR_BIT_SLICES = 64;
@@ -77,7 +78,7 @@ public final class ResidualFilter {
         return bitmap == null ? 0 : RowBitmaps.count(bitmap);
     }
 
-    /** Tests the first of a facet's groups, given as a block that has the {@link #columns()}. */
+    /** Filters the groups of a grouping set. The block holds its leading rows, with all of the {@link #columns()}. */
     RowSelection select(ChunkReader chunk, GroupingSet groupingSet, Block groups) {
         if (groups.rows() < MIN_GROUPS_FOR_BIT_SLICES
                 || sliceFilters.isEmpty()
@@ -113,7 +114,7 @@ public final class ResidualFilter {
         return applySliceFilters(chunk.chunk().rows(), chunk::ordinals);
     }
 
-    /** Null if no row is left. */
+    /** Returns a bitmap of the rows that pass, or null if none does. */
     private long @Nullable [] applySliceFilters(int rows, Function<Expr.Ref, OrdinalColumn> columns) {
         long[] bitmap = RowBitmaps.allRows(rows);
         for (OrdinalFilter filter : sliceFilters) {

@@ -9,18 +9,21 @@ import tarn.store.columnar.chunk.ChunkReader;
 import tarn.store.columnar.metadata.GroupingSet;
 
 /**
- * Bounds the heap that the rollups being read take together. One may have been made on a larger heap than this, and its
- * chunks can always be read in its place.
+ * Limits the total heap used by the rollups that are being read. A rollup may have been built on a larger heap, and a
+ * scan can always read its chunks instead.
  */
 final class RollupMemoryLimit {
-    /** About what one group's tag, or its summary of one column, takes once decoded. */
+    /** The approximate decoded size of one tag or one column summary, for one group. */
     private static final long BYTES_PER_CELL = 64;
 
     private static final AtomicLong USED_BYTES = new AtomicLong();
 
     private RollupMemoryLimit() {}
 
-    /** Runs a reading of some columns and returns its result, or false if there is no room for it now. */
+    /**
+     * Runs a read of some columns and returns its result. Returns false without running it if there is not enough
+     * memory.
+     */
     static boolean tryRead(ChunkReader rollup, Set<Expr.Ref> columns, BooleanSupplier read) {
         long bytes = 0;
         for (GroupingSet groupingSet : rollup.groupingSets()) {

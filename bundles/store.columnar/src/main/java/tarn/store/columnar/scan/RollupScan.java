@@ -23,12 +23,12 @@ import tarn.store.columnar.chunk.ChunkReader;
 import tarn.store.columnar.rollup.RollupEncoder;
 import tarn.store.columnar.rollup.RollupIndex;
 
-/** Aggregates the chunks of a new rollup, from the summaries that there are where those will do. */
+/** Aggregates the chunks of a new rollup. It uses existing rollups and summaries where it can. */
 public final class RollupScan implements RollupEncoder.RollupAggregator {
-    /** Past this, finding out that a column is no tag at all would cost too much. */
+    /** Caps the cost of discovering that a column has too many values to be a tag. */
     private static final long MAX_GROUPS = 1 << 18;
 
-    /** A rollup takes this part of the budget at most, and gives way once queries take as much. */
+    /** A rollup uses at most this fraction of the memory budget, and yields once queries use as much. */
     private static final int BUDGET_DIVISOR = 4;
 
     private final List<Chunk> run;
@@ -42,7 +42,10 @@ public final class RollupScan implements RollupEncoder.RollupAggregator {
         this.readers = readers;
     }
 
-    /** Whether it stopped for queries or an interrupt, so that what it gave is to be made again later. */
+    /**
+     * Whether the scan stopped early for queries or an interrupt. The rollup is then incomplete, and must be retried
+     * later.
+     */
     public boolean hasYielded() {
         return yielded;
     }
@@ -81,7 +84,7 @@ public final class RollupScan implements RollupEncoder.RollupAggregator {
         }
     }
 
-    /** That is the order of a query's result, which then needs no sorting. Sorted texts are also shorter to store. */
+    /** Sorts the groups by key, so that query results need no sorting. Sorted texts also compress better. */
     private static Block inKeyOrder(HashAggregation total, Fragment.Group group) {
         Block layers = total.layeredPartials();
         int groups = total.groupCount();

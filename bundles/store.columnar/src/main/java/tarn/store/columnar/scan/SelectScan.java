@@ -26,11 +26,12 @@ import tarn.store.columnar.chunk.ChunkReader;
 import tarn.store.columnar.metadata.ColumnRange;
 
 /**
- * Selects rows. With an order on a number or a time, chunks are visited best first: a limit then needs only the first few
- * of them, and chunks that do not overlap are sorted apart, so a whole table can stream out in time order.
+ * Runs a select over chunks. If it is ordered by a number or a time, chunks are visited in that order. A limit then
+ * needs only the first few. Chunks whose ranges do not overlap are sorted separately, so a whole table can be streamed
+ * in time order.
  */
 final class SelectScan {
-    /** The cores stop to hand over their results when they have this much. */
+    /** A round ends, and its results are emitted, once the workers have collected this much. */
     private static final long BYTES_PER_ROUND = 2 << 20;
 
     private final TableScan scan;
@@ -93,7 +94,9 @@ final class SelectScan {
         return ranked.stream().map(RankedItem::item).toList();
     }
 
-    /** Passes on each set of items whose ranges overlap, best first, while rows are wanted. */
+    /**
+     * Splits the items into runs whose ranges overlap, and passes on the runs in sort order until the limit is reached.
+     */
     private <T> void forEachOverlappingRun(
             List<T> items,
             Function<T, ColumnRange> ranges,
@@ -127,12 +130,12 @@ final class SelectScan {
         }
     }
 
-    /** Reads in rounds, on all cores, and passes on each round's rows in the chunks' order. */
+    /** Reads chunks in parallel rounds, and passes on each round's rows in chunk order. */
     private void read(List<Chunk> chunks, IntPredicate wanted, BlockSink next) {
         @Nullable Block[] results = new Block[chunks.size()];
         int from = 0;
         while (from < chunks.size() && wanted.test(from)) {
-            // The first chunk often meets a limit by itself.
+            // The first chunk alone often satisfies a limit.
             int end = from == 0 && select.limit() != Fragment.Select.ALL ? 1 : chunks.size();
             long rowsWanted = select.order().isEmpty() ? rowsLeft : Long.MAX_VALUE;
             AtomicLong rows = new AtomicLong();
@@ -158,7 +161,10 @@ final class SelectScan {
         }
     }
 
-    /** A slow client holds a round for long, so it counts against the budget, though never enough to fail alone. */
+    /**
+     * A slow client keeps a round in memory for long, so it counts against the budget. The charge is capped, so that it
+     * cannot exhaust the budget alone.
+     */
     private static boolean emitRound(@Nullable Block[] results, int from, int to, long bytes, BlockSink next) {
         try (MemoryBudget.Reservation memory = MemoryBudget.reserve()) {
             memory.grow(Math.min(bytes, MemoryBudget.limit() / 8));

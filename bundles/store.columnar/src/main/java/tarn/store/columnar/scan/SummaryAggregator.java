@@ -23,17 +23,17 @@ import tarn.store.columnar.metadata.ColumnSummary;
 import tarn.store.columnar.metadata.GroupingSet;
 
 /**
- * Makes a chunk's partial rows from a facet, if each of the facet's groups falls wholly into one group of the query and
- * passes or fails the filter as a whole. For one thread.
+ * Computes a chunk's partial aggregates from its summaries. That works if each group of some grouping set lies within
+ * one group of the query, and passes or fails the filter as a whole. It is not thread-safe.
  */
 final class SummaryAggregator {
     private final Fragment.Group group;
     private final List<String> names;
 
-    /** For each key, its time buckets if it has them. */
+    /** For each grouping key, its time buckets; null if it is another kind of key. */
     private final List<@Nullable TimeBucketKey> bucketings = new ArrayList<>();
 
-    /** The columns that must have one value in each of the facet's groups. */
+    /** The columns that must be constant within each group of the grouping set. */
     private final Set<Expr.Ref> tags = new LinkedHashSet<>();
 
     private final boolean supported;
@@ -61,7 +61,7 @@ final class SummaryAggregator {
         supported = answerable;
     }
 
-    /** Null if the chunk's rows have to be read. */
+    /** Returns null if the summaries cannot answer, so that the rows must be read. */
     @Nullable
     Block partials(ChunkReader chunk, ResidualFilter residual) {
         if (!supported) {
@@ -145,7 +145,7 @@ final class SummaryAggregator {
                 .toList();
     }
 
-    /** For each key that is a time bucket, its value in each group; null if some group spans two buckets. */
+    /** For each key that is a time bucket, the bucket of each group. Null if some group spans two buckets. */
     private @Nullable List<@Nullable Vector> bucketStarts(ChunkReader chunk, GroupingSet groupingSet) {
         List<@Nullable Vector> starts = new ArrayList<>(bucketings.size());
         for (TimeBucketKey timeBucketKey : bucketings) {

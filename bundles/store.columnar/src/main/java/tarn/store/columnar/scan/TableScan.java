@@ -18,9 +18,12 @@ import tarn.store.columnar.chunk.PartCache;
 import tarn.store.columnar.chunk.PartSource;
 import tarn.store.columnar.rollup.RollupIndex;
 
-/** One run of a fragment over a table's chunks. Only the calling thread pushes results, so a slow sink stalls no other. */
+/**
+ * One execution of a fragment over a table's chunks. Only the calling thread pushes results, so a slow sink blocks no
+ * shared worker.
+ */
 public final class TableScan {
-    /** Waking a helper takes about as long as scanning this many rows. */
+    /** Waking a worker takes about as long as scanning this many rows. */
     private static final long MIN_ROWS_PER_WORKER = 50_000;
 
     private final PartSource source;
@@ -32,7 +35,7 @@ public final class TableScan {
     private final AtomicInteger summarised = new AtomicInteger();
     private final AtomicInteger scanned = new AtomicInteger();
 
-    /** The work on one chunk. Calls for one member never overlap. */
+    /** Processes one chunk. Calls with the same worker number never overlap. */
     @FunctionalInterface
     interface ChunkVisitor {
         void visit(int worker, int index, ChunkReader chunk);
@@ -84,7 +87,7 @@ public final class TableScan {
         AggregateScan.pushCount(rows, sink);
     }
 
-    /** A scan for a preliminary pass, which is left out of this one's report. */
+    /** A scan for a preliminary pass, whose chunks are not counted in this scan's report. */
     TableScan unreportedScan() {
         return new TableScan(source, rollupIndex, cache, runner, cancellation);
     }
@@ -107,8 +110,8 @@ public final class TableScan {
     }
 
     /**
-     * Visits chunks in order from an index, on as many cores as pays, for as long as the next one is wanted. Returns the
-     * index of the first that was not visited.
+     * Visits chunks in order from an index, in parallel if there are enough rows, until {@code wanted} is false.
+     * Returns the index of the first chunk that was not visited.
      */
     int visit(List<Chunk> chunks, int from, IntPredicate wanted, ChunkVisitor visitor) {
         AtomicInteger next = new AtomicInteger(from);
@@ -137,7 +140,7 @@ public final class TableScan {
         return (int) Math.max(1, Math.min(Math.min(ParallelRunner.MAX_WORKERS, to - from), rows / MIN_ROWS_PER_WORKER));
     }
 
-    /** Leaves out the chunks that their outlines rule out, which reads nothing. */
+    /** The chunks whose statistics do not rule them out. This needs no I/O. */
     static List<Chunk> candidates(List<ChunkGroup> groups, @Nullable Expr filter) {
         List<Chunk> candidates = new ArrayList<>();
         for (ChunkGroup group : groups) {

@@ -10,11 +10,12 @@ import tarn.columns.vector.RowSelection;
 import tarn.store.columnar.metadata.ColumnRange;
 
 /**
- * Ranks rows by the first sort key, higher first, and tracks the rank that a row needs to be within the limit. Ranks are
- * doubles, so large integers may tie. Ties are always kept, which leaves the exact order to the sorter.
+ * Tracks the rank that a row needs to be within the limit of an ordered select. A row's rank is its first sort key as a
+ * double, signed so that higher ranks come first. Large integers may tie, so ties are always kept and the sorter
+ * decides the exact order.
  */
 final class TopNThreshold {
-    /** Past this limit few rows would be spared, and the ranks would take memory of their own. */
+    /** With a higher limit few rows would be eliminated, and the ranks would take too much memory. */
     private static final long MAX_TRACKED_ROWS = 100_000;
 
     private final boolean descending;
@@ -48,7 +49,7 @@ final class TopNThreshold {
         return range.mayBeNull() ? Math.min(worst, nullRank) : worst;
     }
 
-    /** Ranks the selected rows, and returns in ascending order those that may be in the result. */
+    /** Ranks the selected rows, and returns the numbers of those that may be in the result, in ascending order. */
     int[] selectCandidates(Vector keys, @Nullable MinMaxIndex minMaxIndex, RowSelection selection) {
         int count = selection.count();
         int[] rows = selection.isPrefix() ? null : selection.rows();
@@ -57,7 +58,7 @@ final class TopNThreshold {
         int[] kept = new int[16];
         int found = 0;
         double threshold = minRank;
-        // Rows tend to arrive in ascending order, so the best of them are met first this way.
+        // Keys tend to ascend with the row number, so this direction meets the best rows first.
         int step = descending ? -1 : 1;
         for (int at = descending ? count - 1 : 0; at >= 0 && at < count; at += step) {
             at = denseKeys == null ? at : skipWorse(denseKeys, minMaxIndex, at, count, threshold);
@@ -78,7 +79,9 @@ final class TopNThreshold {
         return Arrays.copyOf(kept, remaining);
     }
 
-    /** The next row that ranks high enough, or else the last one. Nearly all rows are passed over here. */
+    /**
+     * Returns the next row that reaches the threshold, or else the final row. Nearly all rows are skipped in this loop.
+     */
     private int skipWorse(long[] keys, @Nullable MinMaxIndex minMaxIndex, int from, int count, double threshold) {
         int row = from;
         if (descending) {

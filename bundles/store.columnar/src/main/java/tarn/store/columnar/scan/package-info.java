@@ -1,4 +1,6 @@
-/** Answers a fragment from chunks, reading as few of them as it can. */
+/**
+ * Runs a fragment over a table. It prunes chunks, answers from summaries where it can, and reads the rest in parallel.
+ */
 @NullMarked
 package tarn.store.columnar.scan;
 

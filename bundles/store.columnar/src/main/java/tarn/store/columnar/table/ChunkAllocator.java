@@ -13,7 +13,7 @@ import tarn.store.columnar.chunk.PartCache;
 import tarn.store.columnar.file.ChunkFile;
 import tarn.store.columnar.file.PartTable;
 
-/** Hands out chunk ids, and removes the parts of chunks that are no longer listed once no scan can read them. */
+/** Allocates chunk ids, and deletes the parts of removed chunks once no scan can read them. */
 final class ChunkAllocator {
     private static final int MAX_PURGED_PER_COMMIT = 128;
 
@@ -39,12 +39,12 @@ final class ChunkAllocator {
         return lastChunkId.get();
     }
 
-    /** Takes chunks that were stored but that no scan ever saw. */
+    /** Queues for deletion chunks that were stored but never visible to a scan. */
     void abandon(List<Long> ids) {
         ids.forEach(id -> unused.add(new UnusedChunk(id, () -> false, () -> {})));
     }
 
-    /** Makes a committed state a table's latest, and takes the chunks that it has lost. */
+    /** Publishes a table's committed state, and queues the removed chunks for deletion. */
     void publish(ColumnarTable table, TableState next, List<Chunk> removed) {
         table.publish(next, lastChunkId());
         long version = next.version();
@@ -58,7 +58,7 @@ final class ChunkAllocator {
         return !unused.isEmpty();
     }
 
-    /** Removes some of the unused chunks. Returns false if there was none that could go. */
+    /** Deletes some of the unused chunks. Returns false if none could be deleted. */
     synchronized boolean purge() {
         List<UnusedChunk> purgeable = new ArrayList<>();
         for (Iterator<UnusedChunk> all = unused.iterator();

@@ -38,7 +38,10 @@ import tarn.store.columnar.scan.ChunkPruner;
 import tarn.store.columnar.scan.ResidualFilter;
 import tarn.store.columnar.scan.RollupScan;
 
-/** Replaces some of a table's chunks with others, in one commit. The caller holds the table's rewriting lock. */
+/**
+ * Replaces some of a table's chunks with new ones, in one commit. Compaction, deletes and repairs all use it. The
+ * caller holds the table's rewrite lock.
+ */
 public final class ChunkRewriter {
     private final ChunkFile file;
     private final ChunkAllocator allocator;
@@ -50,7 +53,7 @@ public final class ChunkRewriter {
         this.cache = cache;
     }
 
-    /** Joins neighbouring loose chunks into one. */
+    /** Merges consecutive unsealed chunks into one. */
     void merge(ColumnarTable table, List<Chunk> run) {
         try (PendingChunks pending = new PendingChunks(file, allocator)) {
             Block rows = concatenate(
@@ -61,7 +64,10 @@ public final class ChunkRewriter {
         }
     }
 
-    /** Cuts the first loose chunks on time boundaries. Only one new chunk is in memory at a time. */
+    /**
+     * Rewrites the first unsealed chunks so that they are split on time boundaries. Only one new chunk is in memory at
+     * a time.
+     */
     void seal(ColumnarTable table, List<Chunk> run) {
         if (run.stream().anyMatch(chunk -> chunk.stats().size().hasOversizeText())) {
             sealWithoutRewriting(table, run);
@@ -82,7 +88,10 @@ public final class ChunkRewriter {
         }
     }
 
-    /** Reads nothing: rewriting a row of many megabytes would take the memory that the next such row needs to load. */
+    /**
+     * Seals chunks as they are. Rewriting a row of many megabytes would take the memory needed to load the next such
+     * row.
+     */
     private void sealWithoutRewriting(ColumnarTable table, List<Chunk> run) {
         List<Chunk> sealed = run.stream()
                 .map(chunk ->
@@ -98,7 +107,7 @@ public final class ChunkRewriter {
         run.forEach(cache::evict);
     }
 
-    /** Gives a run of settled chunks its rollup, or returns false if that has to wait. */
+    /** Builds the rollup for a run of sealed chunks. Returns false if it yielded to queries and must be retried. */
     boolean rollUp(ColumnarTable table, List<Chunk> run) {
         TableState state = table.state();
         RollupScan scan = new RollupScan(run, state.rollupIndex(), chunk -> reader(table, chunk));
@@ -126,7 +135,10 @@ public final class ChunkRewriter {
         return true;
     }
 
-    /** Drops the chunks that wholly meet a condition, rewrites those that partly do, and returns the count of rows. */
+    /**
+     * Removes the chunks that match entirely, and rewrites those that match in part. Returns the number of rows
+     * deleted.
+     */
     long delete(ColumnarTable table, Expr condition, List<Receipt> receipts) {
         table.parts().requireComplete(table.state());
         ChunkPruner pruner = new ChunkPruner(condition);
@@ -151,7 +163,7 @@ public final class ChunkRewriter {
         return deleted;
     }
 
-    /** Makes damaged summaries again from their rows, and gives up damaged rollups. Returns whether there were any. */
+    /** Recomputes damaged summaries from their rows, and removes damaged rollups. Returns whether there were any. */
     boolean rebuildSummaries(ColumnarTable table) {
         List<Chunk> rollups = table.parts().damaged(TablePartReader.DamageKind.ROLLUP);
         if (!rollups.isEmpty()) {
@@ -168,7 +180,7 @@ public final class ChunkRewriter {
         return !rollups.isEmpty() || !chunks.isEmpty();
     }
 
-    /** Stores a chunk anew, unless its rows are neither sound on disk nor in the cache. Returns whether it did. */
+    /** Stores a chunk again if its rows can be read from the disk or the cache. Returns whether they could. */
     public boolean rewrite(ColumnarTable table, Chunk chunk) {
         Optional<Block> rows =
                 DamageTolerantRead.attempt(() -> reader(table, chunk).allColumns());
@@ -176,7 +188,7 @@ public final class ChunkRewriter {
         return rows.isPresent();
     }
 
-    /** Puts rows, no more than it had, in a chunk's place. */
+    /** Replaces a chunk with the given rows, which must be no more than it had. */
     public void replaceRows(ColumnarTable table, Chunk chunk, Block rows) {
         try (PendingChunks pending = new PendingChunks(file, allocator)) {
             List<Chunk> added = rows.rows() == 0 ? List.of() : List.of(encodeReplacement(table, chunk, rows, pending));
@@ -185,9 +197,9 @@ public final class ChunkRewriter {
     }
 
     /**
-     * Adds the rows that the table has lost, drops the chunks that they were in, and takes its list as whole again.
+     * Appends restored rows, removes the damaged chunks that they came from, and marks the chunk list as complete.
      *
-     * @param shouldCommit asked once the rows have been read; false leaves the table as it is
+     * @param shouldCommit called after the rows have been read; false leaves the table unchanged
      */
     public boolean appendRestoredRows(
             ColumnarTable table, List<Chunk> removed, Rows rows, BooleanSupplier shouldCommit) {
@@ -260,7 +272,7 @@ public final class ChunkRewriter {
         allocator.publish(table, next, table.state().withRollups(removed));
     }
 
-    /** The time of every row, with the least possible one standing for none. */
+    /** Reads the time of every row. A null becomes {@code Long.MIN_VALUE}. */
     private long[] readTimes(ColumnarTable table, List<Chunk> run, String timeColumn) {
         long[] times = new long[Math.toIntExact(CompactionPolicy.totalSize(run).rows())];
         Set<Expr.Ref> wanted = Set.of(new Expr.Ref(timeColumn, ColumnType.TIMESTAMP));
@@ -276,7 +288,7 @@ public final class ChunkRewriter {
         return times;
     }
 
-    /** Reads rows that are numbered, in ascending order, through a run of chunks. */
+    /** Reads the given rows. Their numbers ascend, and count from the start of the run. */
     private Block gather(ColumnarTable table, List<Chunk> run, TimeGridSplitter.RowNumberList rowNumberList) {
         List<Block> blocks = new ArrayList<>();
         int[] positions = new int[rowNumberList.count()];
@@ -296,7 +308,7 @@ public final class ChunkRewriter {
         return concatenate(blocks);
     }
 
-    /** Copies even a lone block, which drops the texts that it no longer uses. */
+    /** Copies even a single block, which removes unused texts from its dictionaries. */
     private static Block concatenate(List<Block> blocks) {
         return BlockOps.concat(
                 blocks, blocks.stream().map(Block::schema).distinct().reduce(Schema.EMPTY, Schema::merge));

@@ -31,7 +31,10 @@ import tarn.store.columnar.file.DamageTolerantRead;
 import tarn.store.columnar.repair.ChunkRestorer;
 import tarn.store.columnar.repair.DatabaseVerifier;
 
-/** The tables of one file. Each change is committed first and shown to scans afterwards, in one turn of the writer. */
+/**
+ * An open columnar database: the tables of one file. Each change is committed and then published to scans, both under
+ * the file's write lock.
+ */
 public final class ColumnarDatabase {
     private static final Logger LOG = LoggerFactory.getLogger(ColumnarDatabase.class);
 
@@ -51,7 +54,7 @@ public final class ColumnarDatabase {
 
     private record TableChange(ColumnarTable table, boolean schemaChanged, List<Chunk> chunks, TableState state) {}
 
-    /** The callback is run when there is new work for {@link #maintenance()}. */
+    /** {@code wakeCompactor} is called when {@link #maintenance()} has new work. */
     public ColumnarDatabase(ChunkFile file, PartCache cache, Runnable wakeCompactor) {
         this.file = file;
         this.cache = cache;
@@ -162,13 +165,13 @@ public final class ColumnarDatabase {
         return damage;
     }
 
-    /** Makes a table's damaged summaries and rollups again, and returns whether it had any. */
+    /** Rebuilds a table's damaged summaries and rollups, and returns whether it had any. */
     public boolean rebuildSummaries(String name) {
         return file.damage().isEmpty()
                 && withRewriteLock(name, rewriter::rebuildSummaries).orElse(false);
     }
 
-    /** Restores the tables' lost receipts and damaged rows, unless it turns out that the file must be rebuilt first. */
+    /** Runs SQLite's integrity check, unless the known damage is the same as at the last check. */
     public synchronized List<RepairResult> restoreRows(RepairSource source, boolean discard) {
         List<DamageReport> damage = damage();
         if (!damage.equals(lastCheckedDamage)) {
@@ -189,7 +192,7 @@ public final class ColumnarDatabase {
         return repairs;
     }
 
-    /** Works on a table while nothing else replaces its chunks. Empty if there is no such table. */
+    /** Runs work under a table's rewrite lock. Empty if there is no such table. */
     <T> Optional<T> withRewriteLock(String name, Function<ColumnarTable, T> work) {
         ColumnarTable table = findAndLock(name);
         if (table == null) {
@@ -259,7 +262,10 @@ public final class ColumnarDatabase {
         return known.equals(more) ? known : known.merge(more);
     }
 
-    /** Finds a table and takes its rewriting lock, allowing for a drop while waiting. */
+    /**
+     * Finds a table and takes its rewrite lock. It looks again after locking, because the table may have been dropped
+     * meanwhile.
+     */
     private @Nullable ColumnarTable findAndLock(String name) {
         for (ColumnarTable table = tableRegistry.find(name); table != null; table = tableRegistry.find(name)) {
             boolean current = false;
@@ -278,7 +284,7 @@ public final class ColumnarDatabase {
         return null;
     }
 
-    /** The rows are gone whatever happens here. What cannot be done now, upkeep does later. */
+    /** Never fails, because the rows are already deleted. Maintenance reclaims later what cannot be reclaimed now. */
     private void reclaimSpace(ColumnarTable table) {
         try {
             boolean more = true;

@@ -5,14 +5,14 @@ import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 import tarn.store.columnar.file.ChunkFile;
 
-/** One table: its latest state, and the earlier ones that scans still read. */
+/** An open table: its latest state, and the snapshots of earlier states that scans still read. */
 public final class ColumnarTable {
     private final int id;
     private final String name;
     private final TablePartReader parts;
     private final List<TableSnapshot> snapshots = new ArrayList<>();
 
-    /** Held by whoever is replacing chunks. Writes only add them, and need not wait for it. */
+    /** Held while chunks are replaced. Writes only append chunks, so they do not take it. */
     private final ReentrantLock rewriteLock = new ReentrantLock(true);
 
     private volatile TableState state;
@@ -73,13 +73,13 @@ public final class ColumnarTable {
         return rewriteLock;
     }
 
-    /** Makes a committed state the latest. None of its chunks has an id past {@code lastChunkId}. */
+    /** Makes a committed state the latest. None of its chunks has an id above {@code lastChunkId}. */
     synchronized void publish(TableState next, long lastChunkId) {
         state = next;
         maxChunkId = lastChunkId;
     }
 
-    /** Whether a scan may still read a chunk that left the table with a version. One that came after the scan cannot. */
+    /** Whether an open snapshot may contain a removed chunk. It cannot if the chunk was created after the snapshot. */
     synchronized boolean mayBeRead(long chunk, long removedInVersion) {
         return snapshots.stream()
                 .anyMatch(

@@ -6,26 +6,26 @@ import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.metadata.DecodedSize;
 
 /**
- * Decides which loose chunks to rewrite next, so that they stay few and each row is rewritten only a few times. Damaged
- * chunks are left as they are.
+ * Chooses the chunks to compact next, so that few stay unsealed and each row is rewritten only a few times. Damaged
+ * chunks are never chosen.
  */
 final class CompactionPolicy {
-    /** While commits keep coming, this many are merged at once. */
+    /** While a table is being written, a merge needs at least this many chunks. */
     static final int BUSY_MERGE_CHUNKS = 32;
 
     private static final int IDLE_MERGE_CHUNKS = 3;
 
-    /** A chunk joins a merge only if the chunks after it hold this many rows for each of its own. */
+    /** A merge starts at a chunk only if the chunks after it have this many times its rows. */
     private static final double BUSY_GROWTH = 4;
 
     private static final double IDLE_GROWTH = 1.0 / 16;
 
-    /** With more than two chunks' worth of rows in sight, some cell of the time grid is seen from end to end. */
+    /** More than two chunks' worth of rows always contain a whole cell of the time grid. */
     private static final double SEAL_THRESHOLD_CHUNKS = 3;
 
     private CompactionPolicy() {}
 
-    /** Neighbours to join into one chunk; empty if there are none. */
+    /** Consecutive unsealed chunks to merge into one; empty if there are none. */
     static List<Chunk> toMerge(TableState state, boolean idle, Set<Chunk> damaged) {
         List<Chunk> unsealed = state.unsealed();
         int minChunks = idle ? IDLE_MERGE_CHUNKS : BUSY_MERGE_CHUNKS;
@@ -45,7 +45,7 @@ final class CompactionPolicy {
         return List.of();
     }
 
-    /** The first loose chunks, if they hold enough rows to be cut on time boundaries; otherwise empty. */
+    /** The first unsealed chunks, if they have enough rows to be split on time boundaries; otherwise empty. */
     static List<Chunk> toSeal(TableState state, Set<Chunk> damaged) {
         DecodedSize size = DecodedSize.ZERO;
         for (int i = 0;
@@ -61,8 +61,8 @@ final class CompactionPolicy {
     }
 
     /**
-     * The next run that needs a rollup; empty if there is none. One that is still growing waits for the table to be
-     * quiet.
+     * The next run that needs a rollup; empty if there is none. A run that is still growing waits until the table is
+     * idle.
      */
     static List<Chunk> toRollUp(TableState state, boolean idle, Set<Chunk> damaged) {
         List<Chunk> sealed = state.sealed();

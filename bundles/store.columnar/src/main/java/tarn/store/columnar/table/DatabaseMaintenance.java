@@ -11,9 +11,11 @@ import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.file.ChunkFile;
 import tarn.store.columnar.file.DamageTolerantRead;
 
-/** One database's background work: merging small commits, settling chunks, adding checksums, and giving space back. */
+/**
+ * One database's background work: merging and sealing chunks, building rollups, adding checksums and reclaiming space.
+ */
 public final class DatabaseMaintenance {
-    /** A bulk load gets the cores to itself until it pauses for this long, or leaves this many chunks loose. */
+    /** Sealing waits until a bulk load pauses for this long, or until too many chunks are unsealed. */
     private static final long BULK_PAUSE_NANOS = Duration.ofMillis(150).toNanos();
 
     private static final int MAX_UNSEALED_CHUNKS = 2_048;
@@ -21,10 +23,10 @@ public final class DatabaseMaintenance {
     /** After this long without a write, even a few small chunks are merged, and the file is trimmed. */
     private static final long IDLE_NANOS = Duration.ofMillis(1_500).toNanos();
 
-    /** Trimming syncs the disk, which a sensor that reports now and then should not cause with every row. */
+    /** Trimming syncs the disk, so it must not follow every row from a sensor that reports rarely. */
     private static final int COMMITS_BEFORE_TRIM = 16;
 
-    /** A table whose compaction fails is left alone for this long, so that the others get theirs. */
+    /** The delay after a table's compaction fails, so that other tables get a turn, and after a rollup yields. */
     private static final long BACKOFF_NANOS = Duration.ofSeconds(5).toNanos();
 
     private final ChunkFile file;
@@ -37,10 +39,10 @@ public final class DatabaseMaintenance {
     private volatile long lastWrite = System.nanoTime();
     private volatile long lastBulkWrite = System.nanoTime() - BULK_PAUSE_NANOS;
 
-    /** When a rollup last gave way to queries. */
+    /** When a rollup last yielded to queries. */
     private long yieldedAt = System.nanoTime() - BACKOFF_NANOS;
 
-    /** What a round of upkeep came to, least pressing first. */
+    /** The outcome of a step. The later the constant, the sooner the next step is due. */
     public enum MaintenanceProgress {
         DONE,
         WAITING,
@@ -56,10 +58,10 @@ public final class DatabaseMaintenance {
         this.wakeCompactor = wakeCompactor;
     }
 
-    /** Does one step for each table that needs it. With {@code force}, it does not wait for writes to pause. */
+    /** Does one step for each table that needs it. With {@code force}, it ignores all delays. */
     public synchronized MaintenanceProgress step(boolean force) {
         if (file.damage().isPresent()) {
-            // Rewriting a file whose trees are wrong could harm what is still sound.
+            // Writing to a file with damaged B-trees could harm data that is still intact.
             return MaintenanceProgress.DONE;
         }
         boolean worked = false;
@@ -70,7 +72,7 @@ public final class DatabaseMaintenance {
             }
             ColumnarTable table = entry.getKey();
             if (failedAt.putIfAbsent(table, System.nanoTime()) == null) {
-                // The next round goes around the damage that this one meets.
+                // Damage found here is recorded, and the next step avoids that chunk.
                 worked |= DamageTolerantRead.attempt(() -> compact(table, entry.getValue(), force))
                         .orElse(true);
                 failedAt.remove(table);
@@ -110,7 +112,7 @@ public final class DatabaseMaintenance {
         }
     }
 
-    /** Looks at a table whose loose chunks may be left from an earlier run. */
+    /** Makes the next step check a table that may need compaction, such as one that was just loaded. */
     void watch(ColumnarTable table) {
         watched.putIfAbsent(table, new LastWrite(System.nanoTime()));
         wakeCompactor.run();

@@ -21,7 +21,10 @@ import tarn.jdbc.SqlSession;
 import tarn.store.columnar.file.ChunkFile;
 import tarn.store.columnar.file.DamageTolerantRead;
 
-/** The tables that may have lost receipts when their file was rebuilt. Each stays marked until every source has answered. */
+/**
+ * Tracks the tables that may have lost receipts when their file was rebuilt, and restores those receipts. A table stays
+ * marked until every repair source has answered.
+ */
 public final class LostReceiptTracker {
     private static final String MARK_PREFIX = "lost receipts of ";
     private static final int RECEIPTS_PER_COMMIT = 1_000;
@@ -46,7 +49,10 @@ public final class LostReceiptTracker {
         ChecksumTable.put(session, MARK_PREFIX + table, 1);
     }
 
-    /** Whether a file that has no receipt may be stored all the same. */
+    /**
+     * Whether the table may hold rows whose receipt is lost. A missing receipt then does not prove that a batch was
+     * never loaded.
+     */
     public boolean isAwaitingReceipts(String table) {
         return marked.getOrDefault(table, false);
     }
@@ -72,7 +78,9 @@ public final class LostReceiptTracker {
         }
     }
 
-    /** The caller holds the table's rewriting lock. Empty if there is nothing to tell. */
+    /**
+     * Restores a table's lost receipts. Empty if there is nothing to report. The caller holds the table's rewrite lock.
+     */
     Optional<RepairResult> restore(ColumnarTable table, RepairSource source) {
         String name = table.name();
         if (!isMarked(name)) {
@@ -104,7 +112,7 @@ public final class LostReceiptTracker {
         return restored.get() > 0 || abandoned ? Optional.of(new RepairResult(name, 0, 0, text)) : Optional.empty();
     }
 
-    /** In the writer's turn, so that no newer receipt is overwritten. Returns how many were stored. */
+    /** Returns how many receipts were stored. It holds the write lock, so that no newer receipt is overwritten. */
     private int storeLost(String table, List<Receipt> offered) {
         return file.withWriteLock(() -> {
             Map<Integer, Long> holdings = receiptTable.lastRowIds(table);
@@ -127,8 +135,8 @@ public final class LostReceiptTracker {
     }
 
     /**
-     * Another copy's receipt as it applies to the rows here; null if it is not wanted. The holdings must not grow, or
-     * replication would pass over rows.
+     * Adjusts another copy's receipt to the local rows; null if it is not needed. It must not raise the high-water
+     * mark, or replication would skip rows.
      */
     private @Nullable Receipt adaptToLocalRows(Receipt offered, long lastRowId) {
         Receipt local = receiptTable.find(offered.batch()).orElse(null);
@@ -141,11 +149,11 @@ public final class LostReceiptTracker {
         if (offered.lastRowId() > lastRowId) {
             return offered.endingAt(local.rows(), local.lastRowId());
         }
-        // The other copy may have deleted duplicates that this one has yet to.
+        // The other copy may have deleted duplicate rows that this copy still has.
         return offered.notes().containsKey(Receipt.SAME_AS) ? offered.with(local.rows(), offered.notes()) : offered;
     }
 
-    /** The archive has a receipt as it was first written, before its rows gave way to another copy of their file. */
+    /** The archive keeps a receipt as it was first written, even if its batch was later found to be a duplicate. */
     private Receipt markIfDuplicate(Receipt offered) {
         if (!offered.notes().containsKey(Receipt.ONCE) || offered.notes().containsKey(Receipt.SAME_AS)) {
             return offered;

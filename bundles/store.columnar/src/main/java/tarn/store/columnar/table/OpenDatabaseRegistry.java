@@ -20,7 +20,7 @@ import tarn.store.columnar.file.ChunkFileFormat;
 import tarn.store.columnar.file.DatabaseFileSwap;
 import tarn.store.columnar.table.DatabaseMaintenance.MaintenanceProgress;
 
-/** Opens each database on first use, and gives the open ones turns on the thread that compacts them. */
+/** Opens each database on first use, and runs the maintenance of the open ones on one background thread. */
 public final class OpenDatabaseRegistry {
     private static final Duration WAITING_INTERVAL = Duration.ofMillis(50);
     private static final Duration IDLE_INTERVAL = Duration.ofSeconds(10);
@@ -28,10 +28,10 @@ public final class OpenDatabaseRegistry {
     private final Switchboard switchboard;
     private final PartCache cache;
 
-    /** By {@link SqliteDatabase#key}. */
+    /** Keyed by {@link SqliteDatabase#key}. */
     private final Map<String, ColumnarDatabase> open = new ConcurrentHashMap<>();
 
-    /** Those whose files are too damaged to open, by the same key. */
+    /** The databases whose files are too damaged to open, under the same keys. */
     private final Map<String, DamageReport> unreadable = new ConcurrentHashMap<>();
 
     private final Worker compactor = new Worker("compactor", this::runMaintenance);
@@ -47,7 +47,7 @@ public final class OpenDatabaseRegistry {
         return existing != null ? existing : open(database);
     }
 
-    /** Opens nothing. */
+    /** The known damage of a database. This does not open it. */
     public List<DamageReport> damage(Database database) {
         ColumnarDatabase existing = open.get(SqliteDatabase.key(database));
         return existing != null
@@ -56,7 +56,7 @@ public final class OpenDatabaseRegistry {
                         .toList();
     }
 
-    /** A database in memory does not outlive this. */
+    /** Closing an in-memory database discards its rows. */
     public synchronized void close(Database database) {
         unreadable.remove(SqliteDatabase.key(database));
         ColumnarDatabase existing = open.remove(SqliteDatabase.key(database));
@@ -66,7 +66,7 @@ public final class OpenDatabaseRegistry {
         SqliteDatabase.release(database, switchboard);
     }
 
-    /** Closes a database, and keeps it so while its file is worked on. */
+    /** Closes a database, and keeps it from being reopened while the work runs. */
     public synchronized void whileClosed(Database database, Runnable work) {
         close(database);
         work.run();
@@ -127,7 +127,7 @@ public final class OpenDatabaseRegistry {
         }
     }
 
-    /** One database's failure does not cost the others their turn. */
+    /** A failure in one database does not stop the maintenance of the others. */
     private Duration runMaintenance() {
         MaintenanceProgress overall = MaintenanceProgress.DONE;
         TarnException failure = null;

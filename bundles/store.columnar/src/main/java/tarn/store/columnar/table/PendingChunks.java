@@ -14,8 +14,9 @@ import tarn.store.columnar.file.PartTable;
 import tarn.store.columnar.metadata.ChunkStats;
 
 /**
- * The new chunks of one commit. If they outgrow memory their parts are stored early, marked as unused, and the commit
- * only has to list them. So a write of any size is atomic, and other writers take their turns meanwhile.
+ * The new chunks of one commit. If they outgrow the buffer, their parts are spilled to the file and marked as unused,
+ * and the commit only has to list them. So a write of any size is atomic, and does not block other writers while it is
+ * encoded.
  */
 final class PendingChunks implements AutoCloseable {
     private static final long MAX_BUFFERED_BYTES = 2 << 20;
@@ -26,7 +27,7 @@ final class PendingChunks implements AutoCloseable {
     private final List<Long> spilled = new ArrayList<>();
     private long bufferedBytes;
 
-    /** A chunk that has no place in a table yet. */
+    /** A chunk that has no position in a table yet. */
     record UnplacedChunk(long id, ChunkStats stats) {}
 
     private record BufferedChunk(long id, EncodedChunk chunk) {}
@@ -46,7 +47,7 @@ final class PendingChunks implements AutoCloseable {
         return new UnplacedChunk(id, chunk.stats());
     }
 
-    /** Lays chunks end to end from a position. */
+    /** Gives the chunks consecutive positions, starting at {@code first}. */
     static List<Chunk> assignPositions(List<UnplacedChunk> unplaced, long first) {
         List<Chunk> chunks = new ArrayList<>(unplaced.size());
         long position = first;

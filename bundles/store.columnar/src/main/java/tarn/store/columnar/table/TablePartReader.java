@@ -20,13 +20,13 @@ import tarn.store.columnar.file.ChunkFile;
 import tarn.store.columnar.file.ChunkListTotals;
 import tarn.store.columnar.metadata.ColumnRange;
 
-/** Reads one table's parts from the file, and remembers the chunks in which one was damaged. */
+/** Reads one table's parts from the file, and records the chunks that have a damaged part. */
 public final class TablePartReader implements PartSource {
     private final ChunkFile file;
     private final ColumnarTable table;
     private final Map<Chunk, DamageKind> damaged = new ConcurrentHashMap<>();
 
-    /** What a damaged part held, the least loss first. */
+    /** What a damaged part held, from least to most severe. */
     public enum DamageKind {
         ROLLUP,
         SUMMARY,
@@ -46,7 +46,7 @@ public final class TablePartReader implements PartSource {
         });
     }
 
-    /** Reads every part of a chunk or rollup, and passes on those that are sound. */
+    /** Reads every part of a chunk or rollup. Intact parts go to the reader, and damaged ones are recorded. */
     public void readAll(Chunk chunk, boolean rollup, BiConsumer<Integer, byte[]> reader) {
         List<Integer> numbers = new ArrayList<>(List.of(PartNumbers.DIRECTORY));
         for (int i = 0; i < numbers.size(); i++) {
@@ -66,7 +66,7 @@ public final class TablePartReader implements PartSource {
         if (!damaged.isEmpty()) {
             TableState state = table.state();
             Set<Chunk> listed = new HashSet<>(state.withRollups(state.chunks()));
-            // A chunk that is not in this state may be from a later one.
+            // The version check protects a chunk that belongs to a newer state than this one.
             damaged.keySet()
                     .removeIf(chunk -> !listed.contains(chunk)
                             && state.version() == table.state().version());
@@ -95,7 +95,7 @@ public final class TablePartReader implements PartSource {
                 .toList();
     }
 
-    /** Fails if chunks are missing from a state, since any row could have been in them. */
+    /** Fails if chunks are missing from the list, because any query could need their rows. */
     public void requireComplete(TableState state) {
         if (!state.listComplete()) {
             throw new TarnException(ErrorCode.DAMAGED, describeListDamage());

@@ -13,7 +13,10 @@ import tarn.store.columnar.file.CatalogTable;
 import tarn.store.columnar.file.ChunkFile;
 import tarn.store.columnar.file.ChunkList;
 
-/** A database's tables by name. Opening it reads only the catalog; the rest of a table is read when it is first used. */
+/**
+ * A database's tables by name. Opening a database reads only the catalog. A table's chunk list is read at its first
+ * use.
+ */
 final class TableRegistry {
     private final ChunkFile file;
     private final ChunkAllocator allocator;
@@ -21,7 +24,7 @@ final class TableRegistry {
     private final Map<String, CatalogTable.TableDefinition> definitions = new ConcurrentHashMap<>();
     private final Map<String, ColumnarTable> loaded = new ConcurrentHashMap<>();
 
-    /** Guarded by the writer's turn. */
+    /** Guarded by the file's write lock. */
     private final BitSet takenIds = new BitSet();
 
     TableRegistry(ChunkFile file, ChunkAllocator allocator, Consumer<ColumnarTable> onLoad) {
@@ -44,7 +47,10 @@ final class TableRegistry {
         return table != null || !definitions.containsKey(name) ? table : file.withWriteLock(() -> load(name));
     }
 
-    /** A table that does not exist until it is {@linkplain #add added}, with an id past those of its fellows. */
+    /**
+     * Creates a table with the first free id above {@code afterId}. It is not registered until it is
+     * {@linkplain #add added}.
+     */
     ColumnarTable newTable(String name, int afterId) {
         return new ColumnarTable(file, takenIds.nextClearBit(afterId + 1), name, TableState.EMPTY, 0);
     }

@@ -15,11 +15,11 @@ import tarn.store.columnar.rollup.Rollup;
 import tarn.store.columnar.rollup.RollupIndex;
 
 /**
- * A table as one commit left it. Its chunks are in order: the settled ones, and then the loose ones that compaction has
- * yet to finish. A write copies only the second list, which stays short.
+ * The immutable state of a table after one commit. Its chunks are in two ordered lists: the sealed ones, and the
+ * unsealed ones that compaction has not finished with. A write copies only the second list, which stays short.
  *
- * @param totals of all its chunks, those that damage has taken off the list included
- * @param listComplete whether there are none of those
+ * @param totals over all of the table's chunks, including any whose entries were lost to damage
+ * @param listComplete whether no entry was lost
  */
 public record TableState(
         Schema schema,
@@ -40,7 +40,7 @@ public record TableState(
                 .withTotals(list.totals());
     }
 
-    /** Takes the chunks that are listed to be all that there are. */
+    /** Recomputes the totals from the listed chunks, which marks the list as complete. */
     TableState recounted() {
         ChunkListTotals found = ChunkListTotals.of(chunks());
         return withTotals(new ChunkListTotals(found.rows(), found.digest(), totals.nextPosition(), true));
@@ -58,7 +58,7 @@ public record TableState(
         return all;
     }
 
-    /** The same chunks, in the same order. */
+    /** All the chunks in order, in groups. */
     public List<ChunkGroup> chunkGroups() {
         List<ChunkGroup> all = new ArrayList<>(sealedGroups);
         all.addAll(ChunkGroup.of(unsealed));
@@ -88,7 +88,7 @@ public record TableState(
                 listComplete);
     }
 
-    /** The rollups of the removed chunks go with them. */
+    /** Also removes the rollups that cover the removed chunks. */
     TableState replace(List<Chunk> removed, List<Chunk> added) {
         List<Chunk> newSealed = replace(sealed, true, removed, added);
         List<Chunk> newUnsealed = replace(unsealed, false, removed, added);
@@ -128,7 +128,7 @@ public record TableState(
         return covered.isEmpty() ? List.of() : rollupIndex.covering(covered);
     }
 
-    /** These chunks, and the summaries of their rollups. */
+    /** These chunks, and the summary chunks of the rollups that cover them. */
     List<Chunk> withRollups(List<Chunk> chunks) {
         return Stream.concat(chunks.stream(), rollupsCovering(chunks).stream().map(Rollup::summary))
                 .toList();

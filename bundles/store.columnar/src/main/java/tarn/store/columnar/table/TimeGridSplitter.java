@@ -9,21 +9,21 @@ import java.util.TreeMap;
 import tarn.store.columnar.metadata.TimeGrid;
 
 /**
- * Divides rows among chunks by the cells of the coarsest time grid that fits, so that a chunk mostly lies inside one
- * bucket of a query. Rows keep their order within a chunk. A few late rows would stretch every chunk they joined, so they
- * are set apart in one of their own.
+ * Splits rows into chunks along the coarsest time grid whose cells fit in a chunk, so that most chunks lie inside one
+ * bucket of a query. Rows keep their order within a chunk. Late rows get a chunk of their own, because they would widen
+ * the time range of any other.
  */
 final class TimeGridSplitter {
-    /** A cell with less than this share of a full chunk is joined with its neighbours. */
+    /** A cell with less than this fraction of a full chunk is joined with its neighbours. */
     private static final int SMALL_CELL_DIVISOR = 8;
 
     private final long[] times;
     private final int capacity;
 
-    /** The rows of one new chunk, and whether more are unlikely to come for it. */
+    /** The rows of one new chunk. It is sealed if more rows are unlikely to arrive for its time range. */
     record PlannedChunk(RowNumberList rowNumberList, boolean sealed) {}
 
-    /** Row numbers. */
+    /** A growable list of row numbers, without boxing. */
     static final class RowNumberList {
         private int[] numbers = new int[4];
         private int count;
@@ -50,9 +50,9 @@ final class TimeGridSplitter {
     }
 
     /**
-     * Cuts more than two chunks' worth of rows. The settled pieces come first, and there is at least one.
+     * Splits more than two chunks' worth of rows. The result starts with the sealed chunks, and has at least one.
      *
-     * @param times of the rows in their order of arrival
+     * @param times each row's time, in order of arrival
      * @param previousTime a time that the table had reached before these rows
      */
     static List<PlannedChunk> split(long[] times, int capacity, long previousTime) {
@@ -82,7 +82,10 @@ final class TimeGridSplitter {
         return toPlannedChunks(groups, late, latest);
     }
 
-    /** Only the end of the group that took the latest row stays loose, with the late rows until there are enough. */
+    /**
+     * All chunks are sealed, except the last one of the group with the latest row, and the late rows while they are
+     * few.
+     */
     private List<PlannedChunk> toPlannedChunks(List<RowNumberList> groups, RowNumberList late, RowNumberList latest) {
         List<PlannedChunk> sealed = new ArrayList<>();
         List<PlannedChunk> unsealed = new ArrayList<>();
@@ -138,7 +141,7 @@ final class TimeGridSplitter {
         return cellOfRow;
     }
 
-    /** A finer grid never has a fuller cell, so the widths can be searched by halves. */
+    /** A finer grid never has a fuller cell, so a binary search works. */
     private long widestThatFits() {
         int fits = 0;
         int tooWide = TimeGrid.WIDTHS.size();
@@ -164,7 +167,7 @@ final class TimeGridSplitter {
             }
             GridCell cell = cells.computeIfAbsent(index, GridCell::new);
             cell.rows += to - from;
-            // Rows without a time fill one cell on every grid.
+            // Rows without a time share one cell on every grid, so that cell may overflow.
             if (cell.rows > capacity && times[from] != Long.MIN_VALUE) {
                 return false;
             }

@@ -9,9 +9,9 @@ import tarn.store.columnar.encode.ChunkEncoder;
 import tarn.store.columnar.metadata.DecodedSize;
 import tarn.store.columnar.metadata.TimeGrid;
 
-/** Encodes a write's blocks as they come, joining small ones and splitting large ones. */
+/** Encodes a write's blocks into chunks as they arrive. It joins small blocks and splits large ones. */
 final class WriteChunker {
-    /** A block this large gains too little from being copied onto another. */
+    /** Buffered rows are encoded once they reach this fraction of a chunk. Joining more would not repay the copy. */
     private static final double FLUSH_FRACTION = 1.0 / 8;
 
     private final PendingChunks pending;

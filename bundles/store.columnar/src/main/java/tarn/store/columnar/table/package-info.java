@@ -1,4 +1,4 @@
-/** Which chunks make up a table, and how writes, deletes and compaction change that. */
+/** Open databases and their tables: which chunks a table has, and how writes, deletes and compaction change them. */
 @NullMarked
 package tarn.store.columnar.table;
 
