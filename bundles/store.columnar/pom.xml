@@ -31,6 +31,7 @@
     <dependency>
       <groupId>org.xerial</groupId>
       <artifactId>sqlite-jdbc</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>tarn</groupId>

@@ -69,8 +69,8 @@ import tarn.databases.write.WriteCommitter;
         immediate = true,
         service = {DatabaseCatalog.class, CommitRecords.class, DamageSource.class, Commands.class})
 public final class DatabaseRouter implements DatabaseCatalog, CommitRecords, DamageSource, Commands {
-    private final ConnectionRegistry connectionRegistry;
-    private final BuiltInDatabases builtInDatabases;
+    private final ConnectionRegistry connections;
+    private final BuiltInDatabases builtIns;
     private final DropLog dropLog;
     private final CommitAuditRegistry audits;
     private final DropExecutor dropExecutor;
@@ -88,38 +88,33 @@ public final class DatabaseRouter implements DatabaseCatalog, CommitRecords, Dam
             @Reference Ledger ledger,
             @Reference Replication replication,
             @Reference ErrorLog errors) {
-        connectionRegistry = new ConnectionRegistry(settings, home, switchboard);
+        connections = new ConnectionRegistry(settings, home, switchboard);
         dropLog = new DropLog(settings);
         audits = new CommitAuditRegistry(home, dropLog, errors);
         dropExecutor = new DropExecutor(dropLog, audits, topology);
         heldBatches = new HeldBatches(switchboard);
-        ReceiptDatabase receipts = new ReceiptDatabase(connectionRegistry, dropLog, topology);
-        builtInDatabases = new BuiltInDatabases(
+        ReceiptDatabase receipts = new ReceiptDatabase(connections, dropLog, topology);
+        builtIns = new BuiltInDatabases(
                 Map.of(ReceiptDatabase.DATABASE, receipts, LedgerDatabase.DATABASE, new LedgerDatabase(ledger)));
         PartitionRules partitionRules = new PartitionRules(settings, this);
         committer = new WriteCommitter(heldBatches, partitionRules, dropExecutor, audits, topology, errors);
-        Runnable spreadDrops = () -> {
+        Runnable propagateDrops = () -> {
             if (switchboard.provides(Replication.class)) {
                 replication.propagateDrops();
             }
         };
-        TableResolver resolver = new TableResolver(this, builtInDatabases, topology);
+        TableResolver resolver = new TableResolver(this, builtIns, topology);
         commands = Stream.of(
                         new ConnectionCommands(
-                                        connectionRegistry,
-                                        builtInDatabases,
-                                        resolver,
-                                        dropExecutor,
-                                        partitionRules,
-                                        spreadDrops)
+                                        connections, builtIns, resolver, dropExecutor, partitionRules, propagateDrops)
                                 .commands(),
-                        new ListingCommands(this, builtInDatabases, resolver, partitionRules).commands(),
-                        new PartitionCommands(connectionRegistry, resolver, partitionRules, dropExecutor, spreadDrops)
+                        new ListingCommands(this, builtIns, resolver, partitionRules).commands(),
+                        new PartitionCommands(connections, resolver, partitionRules, dropExecutor, propagateDrops)
                                 .commands(),
                         new ReceiptCommands(receipts).commands())
                 .flatMap(List::stream)
                 .toList();
-        upgrader = new ReceiptUpgrader(connectionRegistry, switchboard);
+        upgrader = new ReceiptUpgrader(connections, switchboard);
     }
 
     @Deactivate
@@ -134,28 +129,23 @@ public final class DatabaseRouter implements DatabaseCatalog, CommitRecords, Dam
 
     @Override
     public List<Database> connected() {
-        return connectionRegistry.all().stream()
-                .map(DatabaseConnection::database)
-                .toList();
+        return connections.all().stream().map(DatabaseConnection::database).toList();
     }
 
     @Override
     public void ensureConnected(String name) {
-        builtInDatabases.requireWritable(name);
-        connectionRegistry.ensureConnected(name);
+        builtIns.requireWritable(name);
+        connections.ensureConnected(name);
     }
 
     @Override
     public Set<String> tables(String database) {
-        return builtInDatabases
-                .find(database)
-                .map(BuiltInDatabase::tables)
-                .orElseGet(() -> callStore(database, Store::tables));
+        return builtIns.find(database).map(BuiltInDatabase::tables).orElseGet(() -> callStore(database, Store::tables));
     }
 
     @Override
     public Optional<Schema> schema(String database, String table) {
-        Optional<BuiltInDatabase> builtIn = builtInDatabases.find(database);
+        Optional<BuiltInDatabase> builtIn = builtIns.find(database);
         if (builtIn.isPresent()) {
             return builtIn.filter(found -> found.hasTable(table)).map(BuiltInDatabase::schema);
         }
@@ -164,7 +154,7 @@ public final class DatabaseRouter implements DatabaseCatalog, CommitRecords, Dam
 
     @Override
     public ScanReport scan(String database, Fragment fragment, Cancellation cancellation, BlockSink sink) {
-        Optional<BuiltInDatabase> builtIn = builtInDatabases.find(database);
+        Optional<BuiltInDatabase> builtIn = builtIns.find(database);
         if (builtIn.isPresent()) {
             builtIn.get().scan(fragment, cancellation, sink);
             return ScanReport.NONE;
@@ -206,7 +196,7 @@ public final class DatabaseRouter implements DatabaseCatalog, CommitRecords, Dam
 
     @Override
     public Map<Integer, Long> highWaterMarks(String database, String table) {
-        return dropExecutor.holdings(connection(database), table);
+        return dropExecutor.highWaterMarks(connection(database), table);
     }
 
     @Override
@@ -232,11 +222,11 @@ public final class DatabaseRouter implements DatabaseCatalog, CommitRecords, Dam
     }
 
     @Override
-    public boolean applyDrop(DropRecord dropRecord) {
-        if (dropLog.contains(dropRecord)) {
+    public boolean applyDrop(DropRecord drop) {
+        if (dropLog.contains(drop)) {
             return false;
         }
-        dropExecutor.applyReplicaDrop(connectionRegistry.find(dropRecord.dbms()).orElse(null), dropRecord);
+        dropExecutor.applyReplicaDrop(connections.find(drop.dbms()).orElse(null), drop);
         return true;
     }
 
@@ -301,13 +291,13 @@ public final class DatabaseRouter implements DatabaseCatalog, CommitRecords, Dam
 
     @Override
     public VerificationResult verify(String database, Cancellation cancellation) {
-        DatabaseConnection connection = connectionRegistry.get(database);
+        DatabaseConnection connection = connections.get(database);
         return connection.store().verify(connection.database(), cancellation);
     }
 
     @Override
     public List<DamageReport> damage(String database) {
-        DatabaseConnection connection = connectionRegistry.get(database);
+        DatabaseConnection connection = connections.get(database);
         return connection.store().damage(connection.database());
     }
 
@@ -322,10 +312,9 @@ public final class DatabaseRouter implements DatabaseCatalog, CommitRecords, Dam
      */
     @Override
     public List<RepairResult> repair(String database, RepairSource source, boolean discard) {
-        DatabaseConnection connection = connectionRegistry.get(database);
+        DatabaseConnection connection = connections.get(database);
         Supplier<List<RepairResult>> work = () -> connection.store().repair(connection.database(), source, discard);
-        if (damage(database).stream()
-                .noneMatch(damageReport -> damageReport.table().isEmpty())) {
+        if (damage(database).stream().noneMatch(report -> report.table().isEmpty())) {
             return connection.withSharedLock(work);
         }
         return connection.withExclusiveLock(() -> {
@@ -339,7 +328,7 @@ public final class DatabaseRouter implements DatabaseCatalog, CommitRecords, Dam
 
     @Override
     public Optional<Path> directory(String database) {
-        return audits.directory(connectionRegistry.get(database));
+        return audits.directory(connections.get(database));
     }
 
     @Override
@@ -379,7 +368,7 @@ public final class DatabaseRouter implements DatabaseCatalog, CommitRecords, Dam
 
     @Override
     public List<DamageReport> damageOf(String dbms) {
-        return connectionRegistry.find(dbms).flatMap(audits::of).stream()
+        return connections.find(dbms).flatMap(audits::of).stream()
                 .flatMap(audit -> audit.lost().stream())
                 .map(rows -> new DamageReport(
                         rows.table(),
@@ -398,8 +387,8 @@ public final class DatabaseRouter implements DatabaseCatalog, CommitRecords, Dam
     }
 
     private DatabaseConnection connection(String name) {
-        builtInDatabases.requireWritable(name);
-        DatabaseConnection connection = connectionRegistry.get(name);
+        builtIns.requireWritable(name);
+        DatabaseConnection connection = connections.get(name);
         dropExecutor.finishBegunDrops(connection);
         return connection;
     }

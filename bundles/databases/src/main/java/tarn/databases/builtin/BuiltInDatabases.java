@@ -12,12 +12,12 @@ public record BuiltInDatabases(Map<String, BuiltInDatabase> byName) {
     }
 
     public void requireWritable(String name) {
-        BuiltInDatabase builtInDatabase = byName.get(name);
-        if (builtInDatabase != null) {
+        BuiltInDatabase builtIn = byName.get(name);
+        if (builtIn != null) {
             throw new TarnException(
                     ErrorCode.BAD_OPTION,
                     "Database '%s' is built in and read only: it shows %s. Use another database."
-                            .formatted(name, builtInDatabase.description()));
+                            .formatted(name, builtIn.description()));
         }
     }
 }

@@ -44,7 +44,7 @@ public final class ReceiptDatabase extends BuiltInDatabase {
             new Column("status1", ColumnType.TEXT),
             new Column("status2", ColumnType.TEXT)));
 
-    private final ConnectionRegistry connectionRegistry;
+    private final ConnectionRegistry connections;
     private final DropLog drops;
     private final NetworkTopology topology;
 
@@ -60,8 +60,8 @@ public final class ReceiptDatabase extends BuiltInDatabase {
             Predicate<Receipt> filter,
             long limit) {}
 
-    public ReceiptDatabase(ConnectionRegistry connectionRegistry, DropLog drops, NetworkTopology topology) {
-        this.connectionRegistry = connectionRegistry;
+    public ReceiptDatabase(ConnectionRegistry connections, DropLog drops, NetworkTopology topology) {
+        this.connections = connections;
         this.drops = drops;
         this.topology = topology;
     }
@@ -81,7 +81,7 @@ public final class ReceiptDatabase extends BuiltInDatabase {
     private Set<Integer> members() {
         Set<Integer> members = new TreeSet<>(topology.origins());
         topology.ownCluster().ifPresent(cluster -> cluster.members().forEach(member -> members.add(member.id())));
-        for (DatabaseConnection connection : connectionRegistry.all()) {
+        for (DatabaseConnection connection : connections.all()) {
             for (String table : connection.store().tables(connection.database())) {
                 members.addAll(connection.lastRowIds(table).keySet());
             }
@@ -162,7 +162,7 @@ public final class ReceiptDatabase extends BuiltInDatabase {
             Function<DatabaseConnection, List<Stream<Receipt>>> streams,
             long limit,
             BiPredicate<String, Receipt> reader) {
-        for (DatabaseConnection connection : connectionRegistry.all()) {
+        for (DatabaseConnection connection : connections.all()) {
             String dbms = connection.name();
             if (!onlyDbms.map(dbms::equals).orElse(true)) {
                 continue;

@@ -18,16 +18,15 @@ import tarn.databases.connection.ConnectOptions;
 import tarn.databases.connection.ConnectionRegistry;
 import tarn.databases.write.DropExecutor;
 import tarn.databases.write.PartitionRules;
-import tarn.kit.schema.IdentifierRules;
 
 /** The commands that connect, disconnect and drop databases, and that create and drop tables. */
 public record ConnectionCommands(
-        ConnectionRegistry connectionRegistry,
+        ConnectionRegistry connections,
         BuiltInDatabases builtIns,
         TableResolver resolver,
         DropExecutor dropExecutor,
         PartitionRules partitionRules,
-        Runnable spreadDrops) {
+        Runnable propagateDrops) {
 
     public List<Command> commands() {
         return List.of(
@@ -80,14 +79,13 @@ public record ConnectionCommands(
     private Reply connect(Invocation call) {
         NamedArguments arguments = NamedArguments.of(call);
         String name = call.caller().checkDatabase(arguments.database());
-        Map<String, String> options =
-                ConnectOptions.read(name, arguments.options(), connectionRegistry.savedOptions(name));
+        Map<String, String> options = ConnectOptions.read(name, arguments.options(), connections.savedOptions(name));
         if (call.caller().confined() && "psql".equals(options.get("type"))) {
             throw call.caller().outsideDatabases("send a database's rows to a server");
         }
         Optional<BuiltInDatabase> builtIn = builtIns.find(name);
         if (builtIn.isEmpty()) {
-            connectionRegistry.connect(name, options);
+            connections.connect(name, options);
         } else if (!options.equals(ConnectionRegistry.defaults(name))) {
             return new Reply.Text("Database '%s' is built in and needs no storage of its own: it shows %s."
                     .formatted(name, builtIn.get().description()));
@@ -99,16 +97,14 @@ public record ConnectionCommands(
         NamedArguments arguments = NamedArguments.of(call);
         arguments.options().allowing();
         builtIns.requireWritable(call.caller().checkDatabase(arguments.database()));
-        connectionRegistry.disconnect(arguments.database());
+        connections.disconnect(arguments.database());
         return Reply.DONE;
     }
 
     private Reply createTable(Invocation call) {
         NamedArguments arguments = NamedArguments.of(call);
-        String dbms = call.caller()
-                .checkDatabase(IdentifierRules.database(
-                        arguments.options().allowing("dbms").require("dbms")));
-        if (resolver.databaseCatalog().schema(dbms, arguments.table()).isPresent()) {
+        String dbms = NamedArguments.databaseOption(call, arguments.options().allowing("dbms"));
+        if (resolver.databases().schema(dbms, arguments.table()).isPresent()) {
             return Reply.DONE;
         }
         builtIns.requireWritable(dbms);
@@ -118,21 +114,18 @@ public record ConnectionCommands(
                         ErrorCode.NO_TABLE_POLICY,
                         "The ledger has no columns for %s.%s. Send it rows: the first ones create the table."
                                 .formatted(dbms, arguments.table())));
-        resolver.databaseCatalog()
+        resolver.databases()
                 .write(dbms, List.of(new Write(arguments.table(), schema, Rows.of(List.of()), List.of(), null)));
         return Reply.DONE;
     }
 
     private Reply dropTable(Invocation call) {
         NamedArguments arguments = NamedArguments.of(call);
-        String dbms = call.caller()
-                .checkDatabase(IdentifierRules.database(
-                        arguments.options().allowing("dbms").require("dbms")));
+        String dbms = NamedArguments.databaseOption(call, arguments.options().allowing("dbms"));
         builtIns.requireWritable(dbms);
-        dropExecutor.drop(
-                connectionRegistry.get(dbms), resolver.localTables(dbms, Optional.of(arguments.table())), null);
+        dropExecutor.drop(connections.get(dbms), resolver.localTables(dbms, Optional.of(arguments.table())), null);
         partitionRules.remove(dbms, Optional.of(arguments.table()));
-        spreadDrops.run();
+        propagateDrops.run();
         return Reply.DONE;
     }
 
@@ -142,7 +135,7 @@ public record ConnectionCommands(
         builtIns.requireWritable(name);
         if (!arguments.options().list().isEmpty()) {
             // If the options describe a different location, the user means another database. Do not destroy this one.
-            Optional<Map<String, String>> saved = connectionRegistry.savedOptions(name);
+            Optional<Map<String, String>> saved = connections.savedOptions(name);
             Map<String, String> actual = saved.orElse(ConnectionRegistry.defaults(name));
             if (!ConnectOptions.address(ConnectOptions.read(name, arguments.options(), saved))
                     .equals(ConnectOptions.address(actual))) {
@@ -152,9 +145,9 @@ public record ConnectionCommands(
                                 .formatted(name, ConnectOptions.location(actual)));
             }
         }
-        connectionRegistry.drop(name, dropExecutor::dropAll);
+        connections.drop(name, dropExecutor::dropAll);
         partitionRules.remove(name, Optional.empty());
-        spreadDrops.run();
+        propagateDrops.run();
         return Reply.DONE;
     }
 }

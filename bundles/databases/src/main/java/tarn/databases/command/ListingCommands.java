@@ -30,10 +30,7 @@ import tarn.kit.schema.IdentifierRules;
 
 /** The commands that list databases, tables, columns and row counts. */
 public record ListingCommands(
-        DatabaseCatalog databaseCatalog,
-        BuiltInDatabases builtIns,
-        TableResolver resolver,
-        PartitionRules partitionRules) {
+        DatabaseCatalog databases, BuiltInDatabases builtIns, TableResolver resolver, PartitionRules partitionRules) {
     public List<Command> commands() {
         return List.of(
                 new Command(
@@ -73,10 +70,9 @@ public record ListingCommands(
     private Reply listDatabases(Invocation call) {
         Map<String, List<String>> rows = new TreeMap<>();
         builtIns.byName()
-                .forEach((name, builtInDatabase) -> rows.put(
-                        name,
-                        List.of(name, "built-in", "system", "Local", "read only", builtInDatabase.description())));
-        for (Database database : databaseCatalog.connected()) {
+                .forEach((name, builtIn) -> rows.put(
+                        name, List.of(name, "built-in", "system", "Local", "read only", builtIn.description())));
+        for (Database database : databases.connected()) {
             Map<String, String> options = database.options();
             rows.put(
                     database.name(),
@@ -133,7 +129,7 @@ public record ListingCommands(
 
     private Set<String> tableAndPartitionNames(String dbms, Cancellation cancellation) {
         Set<String> names = new TreeSet<>();
-        for (String table : databaseCatalog.tables(dbms)) {
+        for (String table : databases.tables(dbms)) {
             names.add(table);
             partitionRules.listPartitions(dbms, table, cancellation).forEach(partition -> names.add(partition.name()));
         }
@@ -145,9 +141,7 @@ public record ListingCommands(
         boolean includeSystem = options.flag("sys_col", true);
         Map<String, String> types = new LinkedHashMap<>();
         resolver
-                .schema(
-                        call.caller().checkDatabase(IdentifierRules.database(options.require("dbms"))),
-                        IdentifierRules.table(options.require("table")))
+                .schema(NamedArguments.databaseOption(call, options), IdentifierRules.table(options.require("table")))
                 .columns()
                 .stream()
                 .filter(column -> includeSystem || !Column.SYSTEM.contains(column))
@@ -194,7 +188,7 @@ public record ListingCommands(
             String dbms, String table, boolean byPartition, Cancellation cancellation) {
         AtomicLong unpartitioned = new AtomicLong();
         Fragment all = new Fragment(table, null, new Fragment.Group(List.of(), List.of(PartitionRules.COUNT)));
-        databaseCatalog.scan(dbms, all, cancellation, block -> {
+        databases.scan(dbms, all, cancellation, block -> {
             long[] counts = ((Vector.Longs) block.vectors().get(0)).values();
             for (int row = 0; row < block.rows(); row++) {
                 unpartitioned.addAndGet(counts[row]);

@@ -21,6 +21,11 @@ record NamedArguments(Optional<String> name, Options options) {
                 Options.parse(call.arguments().substring(words.get(0).end()), call.variables()));
     }
 
+    /** The database that the option {@code dbms} names. It fails unless the caller may use that database. */
+    static String databaseOption(Invocation call, Options options) {
+        return call.caller().checkDatabase(IdentifierRules.database(options.require("dbms")));
+    }
+
     String database() {
         return IdentifierRules.database(requireName("database"));
     }

@@ -33,11 +33,11 @@ import tarn.kit.units.TimeSpan;
 
 /** The commands that define, list and drop partitions. */
 public record PartitionCommands(
-        ConnectionRegistry connectionRegistry,
+        ConnectionRegistry connections,
         TableResolver resolver,
         PartitionRules partitionRules,
         DropExecutor dropExecutor,
-        Runnable spreadDrops) {
+        Runnable propagateDrops) {
     private static final long MAX_COUNT = 9_999;
     private static final Help PARTITION = Help.writes(
                     "partition",
@@ -83,7 +83,7 @@ public record PartitionCommands(
                 new Partitioning(IdentifierRules.normalise(words.get(3)), interval.unit(), interval.count());
         resolver.builtIns().requireWritable(scope.dbms());
         if (resolver.isLocal(scope.dbms())) {
-            resolver.databaseCatalog()
+            resolver.databases()
                     .schema(scope.dbms(), table)
                     .ifPresent(schema -> requireTimeColumn(schema.columns(), rule));
         }
@@ -119,7 +119,7 @@ public record PartitionCommands(
         if (options.find("dbms").isEmpty() && options.find("table").isEmpty()) {
             return options.show(rulesTable(call.caller()));
         }
-        String dbms = call.caller().checkDatabase(IdentifierRules.database(options.require("dbms")));
+        String dbms = NamedArguments.databaseOption(call, options);
         Timestamps utc = new Timestamps(ZoneOffset.UTC);
         List<List<Object>> rows = new ArrayList<>();
         for (String table : resolver.localTables(dbms, IdentifierRules.tableFilter(options))) {
@@ -152,7 +152,7 @@ public record PartitionCommands(
     private Reply drop(Invocation call) {
         NamedArguments arguments = NamedArguments.of(call);
         Options options = arguments.options().allowing("dbms", "table", "keep");
-        String dbms = call.caller().checkDatabase(IdentifierRules.database(options.require("dbms")));
+        String dbms = NamedArguments.databaseOption(call, options);
         resolver.builtIns().requireWritable(dbms);
         Optional<Long> keep = options.number("keep", 0, Integer.MAX_VALUE);
         Optional<String> name = arguments.name().map(text -> text.toLowerCase(Locale.ROOT));
@@ -171,10 +171,10 @@ public record PartitionCommands(
                 String column = partitionRules.rule(dbms, table).orElseThrow().column();
                 name.map(wanted -> namedRange(all, wanted, column))
                         .orElseGet(() -> expiredRange(all, keep, column))
-                        .ifPresent(range -> dropExecutor.drop(connectionRegistry.get(dbms), List.of(table), range));
+                        .ifPresent(range -> dropExecutor.drop(connections.get(dbms), List.of(table), range));
             }
         } finally {
-            spreadDrops.run();
+            propagateDrops.run();
         }
         if (name.isPresent() && !name.get().equals("*") && !partitionNames.contains(name.get())) {
             throw new TarnException(

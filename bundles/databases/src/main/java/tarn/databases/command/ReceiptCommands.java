@@ -86,12 +86,11 @@ public record ReceiptCommands(ReceiptDatabase receipts) {
         Options options = Options.of(call, "table", "dbms", "hash", "start_date", "end_date", "limit", "format");
         long limit = options.number("limit", 1, MAX_LIMIT).orElse(DEFAULT_LIMIT);
         Comparator<DatabaseReceipt> oldestFirst = Comparator.<DatabaseReceipt>comparingLong(
-                        databaseReceipt -> databaseReceipt.receipt().fileTimeMicros())
-                .thenComparingLong(
-                        databaseReceipt -> databaseReceipt.receipt().batch().id());
+                        entry -> entry.receipt().fileTimeMicros())
+                .thenComparingLong(entry -> entry.receipt().batch().id());
         PriorityQueue<DatabaseReceipt> newest = new PriorityQueue<>(oldestFirst);
-        findReceipts(call, options, filter, limit, databaseReceipt -> {
-            if (newest.add(databaseReceipt) && newest.size() > limit) {
+        findReceipts(call, options, filter, limit, entry -> {
+            if (newest.add(entry) && newest.size() > limit) {
                 newest.remove();
             }
         });
@@ -100,13 +99,11 @@ public record ReceiptCommands(ReceiptDatabase receipts) {
         if (newest.isEmpty()) {
             byTable.put(tsdTable(options).orElse(ReceiptDatabase.OWN_TABLE), List.of());
         }
-        newest.stream().sorted(oldestFirst.reversed()).forEachOrdered(databaseReceipt -> {
+        newest.stream().sorted(oldestFirst.reversed()).forEachOrdered(entry -> {
             List<String> row = new ArrayList<>();
-            ReceiptDatabase.toRow(databaseReceipt.dbms(), databaseReceipt.receipt())
-                    .forEach(value -> row.add(value.toString()));
-            row.set(DATE_COLUMN, timestamps.format(databaseReceipt.receipt().fileTimeMicros()));
-            byTable.computeIfAbsent(
-                            receipts.tableOf(databaseReceipt.receipt().batch().member()), table -> new ArrayList<>())
+            ReceiptDatabase.toRow(entry.dbms(), entry.receipt()).forEach(value -> row.add(value.toString()));
+            row.set(DATE_COLUMN, timestamps.format(entry.receipt().fileTimeMicros()));
+            byTable.computeIfAbsent(receipts.tableOf(entry.receipt().batch().member()), table -> new ArrayList<>())
                     .add(row);
         });
         Map<String, Object> json = new LinkedHashMap<>();
@@ -122,14 +119,14 @@ public record ReceiptCommands(ReceiptDatabase receipts) {
     private Reply summary(Invocation call) {
         Options options = Options.of(call, "table", "dbms", "hash", "start_date", "end_date", "format");
         Map<String, ReceiptTotals> byTable = new TreeMap<>();
-        findReceipts(call, options, receipt -> true, ReceiptDatabase.NO_LIMIT, databaseReceipt -> {
+        findReceipts(call, options, receipt -> true, ReceiptDatabase.NO_LIMIT, entry -> {
             ReceiptTotals totals = byTable.computeIfAbsent(
-                    databaseReceipt.dbms() + "." + databaseReceipt.receipt().table(),
+                    entry.dbms() + "." + entry.receipt().table(),
                     name -> new ReceiptTotals(
                             new LongSummaryStatistics(), new LongSummaryStatistics(), new LongSummaryStatistics()));
-            totals.times().accept(databaseReceipt.receipt().fileTimeMicros());
-            totals.ids().accept(databaseReceipt.receipt().batch().id());
-            totals.rows().accept(databaseReceipt.receipt().rows());
+            totals.times().accept(entry.receipt().fileTimeMicros());
+            totals.ids().accept(entry.receipt().batch().id());
+            totals.rows().accept(entry.receipt().rows());
         });
         Timestamps timestamps = new Timestamps(ZoneId.systemDefault());
         Map<String, Object> json = new TreeMap<>();

@@ -15,9 +15,9 @@ import tarn.databases.builtin.BuiltInDatabases;
 import tarn.kit.command.SpellingSuggester;
 
 /** Finds the tables that a command names, on this node and in the ledger. */
-public record TableResolver(DatabaseCatalog databaseCatalog, BuiltInDatabases builtIns, NetworkTopology topology) {
+public record TableResolver(DatabaseCatalog databases, BuiltInDatabases builtIns, NetworkTopology topology) {
     List<String> storedDatabases() {
-        return databaseCatalog.connected().stream().map(Database::name).toList();
+        return databases.connected().stream().map(Database::name).toList();
     }
 
     boolean isLocal(String dbms) {
@@ -27,13 +27,11 @@ public record TableResolver(DatabaseCatalog databaseCatalog, BuiltInDatabases bu
     /** The given table, which must exist on this node, or all of the database's local tables if none is given. */
     Set<String> localTables(String dbms, Optional<String> table) {
         table.ifPresent(name -> localSchema(dbms, name));
-        return table.map(Set::of).orElseGet(() -> new TreeSet<>(databaseCatalog.tables(dbms)));
+        return table.map(Set::of).orElseGet(() -> new TreeSet<>(databases.tables(dbms)));
     }
 
     Schema localSchema(String dbms, String table) {
-        return databaseCatalog
-                .schema(dbms, table)
-                .orElseThrow(() -> unknownTable(dbms, table, databaseCatalog.tables(dbms)));
+        return databases.schema(dbms, table).orElseThrow(() -> unknownTable(dbms, table, databases.tables(dbms)));
     }
 
     /** The union of the table's columns in the ledger and on this node. */
@@ -46,7 +44,7 @@ public record TableResolver(DatabaseCatalog databaseCatalog, BuiltInDatabases bu
             }
             return localSchema(dbms, table);
         }
-        Optional<Schema> local = isLocal(dbms) ? databaseCatalog.schema(dbms, table) : Optional.empty();
+        Optional<Schema> local = isLocal(dbms) ? databases.schema(dbms, table) : Optional.empty();
         return published.get().merge(local.orElse(Schema.EMPTY));
     }
 

@@ -123,7 +123,7 @@ public final class CommitAudit {
     private void audit() {
         Map<TableOrigin, HighWaterMark> marks = log.marks();
         Set<String> tables = new TreeSet<>(connection.store().tables(connection.database()));
-        marks.keySet().forEach(tableOrigin -> tables.add(tableOrigin.table()));
+        marks.keySet().forEach(key -> tables.add(key.table()));
         Set<String> readable = new HashSet<>();
         Map<TableOrigin, HighWaterMark> unrecorded = new HashMap<>();
         for (String table : tables) {
@@ -169,44 +169,40 @@ public final class CommitAudit {
     }
 
     private Optional<MissingRows> remainingOf(MissingRows rows) {
-        TableOrigin tableOrigin = new TableOrigin(rows.table(), rows.origin());
-        return lastRowIdHeld(tableOrigin) == rows.after()
+        TableOrigin key = new TableOrigin(rows.table(), rows.origin());
+        return lastRowIdHeld(key) == rows.after()
                 ? Optional.of(rows)
-                : missingBelow(tableOrigin, new HighWaterMark(rows.upTo(), rows.lastBatch()));
+                : missingBelow(key, new HighWaterMark(rows.upTo(), rows.lastBatch()));
     }
 
-    private Optional<MissingRows> missingBelow(TableOrigin tableOrigin, HighWaterMark mark) {
-        long lastRowId = lastRowIdHeld(tableOrigin);
+    private Optional<MissingRows> missingBelow(TableOrigin key, HighWaterMark mark) {
+        long lastRowId = lastRowIdHeld(key);
         if (lastRowId >= mark.rowId()) {
             return Optional.empty();
         }
         // The last stored batch may itself be incomplete if it is a streaming batch.
-        long firstBatch = connection
-                .store()
-                .receiptsAfter(connection.database(), tableOrigin.table(), tableOrigin.origin(), lastRowId - 1, 1)
-                .stream()
-                .mapToLong(last -> last.batch().id() + (last.notes().containsKey(Receipt.STREAMED) ? 0 : 1))
-                .findFirst()
-                .orElse(1);
+        long firstBatch =
+                connection
+                        .store()
+                        .receiptsAfter(connection.database(), key.table(), key.origin(), lastRowId - 1, 1)
+                        .stream()
+                        .mapToLong(last -> last.batch().id() + (last.notes().containsKey(Receipt.STREAMED) ? 0 : 1))
+                        .findFirst()
+                        .orElse(1);
         return Optional.of(new MissingRows(
-                tableOrigin.table(),
-                tableOrigin.origin(),
-                lastRowId,
-                mark.rowId(),
-                Math.min(firstBatch, mark.batch()),
-                mark.batch()));
+                key.table(), key.origin(), lastRowId, mark.rowId(), Math.min(firstBatch, mark.batch()), mark.batch()));
     }
 
-    private long lastRowIdHeld(TableOrigin tableOrigin) {
-        long stored = connection.lastRowIds(tableOrigin.table()).getOrDefault(tableOrigin.origin(), 0L);
-        return Math.max(stored, lastRowIdDropped(tableOrigin.table(), tableOrigin.origin()));
+    private long lastRowIdHeld(TableOrigin key) {
+        long stored = connection.lastRowIds(key.table()).getOrDefault(key.origin(), 0L);
+        return Math.max(stored, lastRowIdDropped(key.table(), key.origin()));
     }
 
     /** Includes unfinished drops, because their rows may already be deleted. */
     private long lastRowIdDropped(String table, int origin) {
         long begun = drops.begun(connection.name()).stream()
-                .filter(dropRecord -> dropRecord.table().equals(table) && dropRecord.range() == null)
-                .mapToLong(dropRecord -> dropRecord.frontier().getOrDefault(origin, 0L))
+                .filter(drop -> drop.table().equals(table) && drop.range() == null)
+                .mapToLong(drop -> drop.frontier().getOrDefault(origin, 0L))
                 .max()
                 .orElse(0);
         return Math.max(begun, drops.frontier(connection.name(), table).getOrDefault(origin, 0L));

@@ -38,10 +38,10 @@ public final class CommitAuditRegistry {
         if (options.containsKey("memory")) {
             return Optional.empty();
         }
-        String place = options.containsKey("file")
+        String location = options.containsKey("file")
                 ? options.get("layout")
                 : ContentHash.of(ConnectOptions.address(options)).substring(0, 8);
-        return Optional.of(ChecksummedLog.commitsDirectory(home).resolve(connection.name() + "." + place));
+        return Optional.of(ChecksummedLog.commitsDirectory(home).resolve(connection.name() + "." + location));
     }
 
     public Optional<CommitAudit> of(DatabaseConnection connection) {

@@ -60,7 +60,7 @@ public final class CommitLog {
      * Never fails, because the rows are already committed. After a write error the next call rewrites the whole log.
      */
     synchronized void advance(Map<TableOrigin, HighWaterMark> committed) {
-        committed.forEach((tableOrigin, mark) -> marks.merge(tableOrigin, mark, HighWaterMark::max));
+        committed.forEach((key, mark) -> marks.merge(key, mark, HighWaterMark::max));
         try {
             if (needsRewrite || log.append(encode(committed, List.of())) > rewriteAtBytes) {
                 rewrite();
@@ -99,7 +99,7 @@ public final class CommitLog {
     /** Writes one record for each mark, so that a flipped bit loses only one. */
     private void rewrite() throws IOException {
         List<byte[]> records = new ArrayList<>();
-        marks.forEach((tableOrigin, mark) -> records.add(encode(Map.of(tableOrigin, mark), List.of())));
+        marks.forEach((key, mark) -> records.add(encode(Map.of(key, mark), List.of())));
         skipped.forEach(rows -> records.add(encode(Map.of(), List.of(rows))));
         rewriteAtBytes = 2 * log.replace(records) + SLACK_BYTES;
         needsRewrite = false;
@@ -108,8 +108,7 @@ public final class CommitLog {
     private static byte[] encode(Map<TableOrigin, HighWaterMark> marks, List<MissingRows> skipped) {
         ByteWriter out = new ByteWriter();
         out.writeUnsigned(marks.size());
-        marks.forEach((tableOrigin, mark) ->
-                write(out, tableOrigin.table(), tableOrigin.origin(), mark.rowId(), mark.batch()));
+        marks.forEach((key, mark) -> write(out, key.table(), key.origin(), mark.rowId(), mark.batch()));
         out.writeUnsigned(skipped.size());
         for (MissingRows rows : skipped) {
             write(out, rows.table(), rows.origin(), rows.after(), rows.upTo(), rows.firstBatch(), rows.lastBatch());

@@ -158,10 +158,9 @@ public final class ConnectionRegistry {
     }
 
     private static void close(DatabaseConnection connection, Consumer<DatabaseConnection> action) {
-        connection.withExclusiveLock(() -> {
+        connection.runExclusively(() -> {
             action.accept(connection);
             connection.markClosed();
-            return connection;
         });
     }
 

@@ -110,9 +110,19 @@ public final class DatabaseConnection {
         return withLock(lock.readLock(), work);
     }
 
+    /** Like {@link #withSharedLock}, for work without a result. */
+    public void runShared(Runnable work) {
+        withSharedLock(asSupplier(work));
+    }
+
     /** Runs work while all writes are blocked. */
     public <T> T withExclusiveLock(Supplier<T> work) {
         return withLock(lock.writeLock(), work);
+    }
+
+    /** Like {@link #withExclusiveLock}, for work without a result. */
+    public void runExclusively(Runnable work) {
+        withExclusiveLock(asSupplier(work));
     }
 
     public boolean isExclusivelyLocked() {
@@ -137,6 +147,13 @@ public final class DatabaseConnection {
         } finally {
             mode.unlock();
         }
+    }
+
+    private static Supplier<Boolean> asSupplier(Runnable work) {
+        return () -> {
+            work.run();
+            return true;
+        };
     }
 
     private static boolean acquire(Lock mode) {

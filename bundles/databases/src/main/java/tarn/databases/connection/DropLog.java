@@ -35,7 +35,7 @@ public final class DropLog {
 
     public List<DropRecord> done() {
         return byDatabase.values().stream()
-                .flatMap(databaseDrops -> databaseDrops.done().stream())
+                .flatMap(drops -> drops.done().stream())
                 .toList();
     }
 
@@ -47,17 +47,22 @@ public final class DropLog {
         return entries(dbms).begun();
     }
 
-    public boolean contains(DropRecord dropRecord) {
-        return done(dropRecord.dbms(), dropRecord.table()).stream().anyMatch(known -> known.includes(dropRecord))
-                || begun(dropRecord.dbms()).contains(dropRecord);
+    public boolean contains(DropRecord drop) {
+        return done(drop.dbms(), drop.table()).stream().anyMatch(known -> known.includes(drop))
+                || begun(drop.dbms()).contains(drop);
     }
 
     /** For each origin, the last row id that a drop of the whole table covered. */
     public Map<Integer, Long> frontier(String dbms, String table) {
+        return frontier(done(dbms, table));
+    }
+
+    /** The same, from a list of one table's drops. */
+    public static Map<Integer, Long> frontier(List<DropRecord> drops) {
         Map<Integer, Long> frontier = Map.of();
-        for (DropRecord dropRecord : done(dbms, table)) {
-            if (dropRecord.range() == null) {
-                frontier = HighWaterMarks.max(frontier, dropRecord.frontier());
+        for (DropRecord drop : drops) {
+            if (drop.range() == null) {
+                frontier = HighWaterMarks.max(frontier, drop.frontier());
             }
         }
         return frontier;
@@ -74,16 +79,16 @@ public final class DropLog {
 
     public synchronized void begin(String dbms, List<DropRecord> drops) {
         List<DropRecord> begun = new ArrayList<>(begun(dbms));
-        drops.stream().filter(dropRecord -> !begun.contains(dropRecord)).forEach(begun::add);
+        drops.stream().filter(drop -> !begun.contains(drop)).forEach(begun::add);
         replace(dbms, entries(dbms).done(), begun);
     }
 
     /** Ends drops that were begun. Those that succeeded are recorded as done, and the others are removed. */
     public synchronized void end(String dbms, List<DropRecord> drops, List<DropRecord> succeeded) {
         List<DropRecord> done = new ArrayList<>(entries(dbms).done());
-        for (DropRecord dropRecord : succeeded) {
-            done.removeIf(dropRecord::includes);
-            done.add(dropRecord);
+        for (DropRecord drop : succeeded) {
+            done.removeIf(drop::includes);
+            done.add(drop);
         }
         List<DropRecord> begun = new ArrayList<>(begun(dbms));
         begun.removeAll(drops);
@@ -94,8 +99,8 @@ public final class DropLog {
     private void replace(String dbms, List<DropRecord> done, List<DropRecord> begun) {
         byDatabase.put(dbms, DatabaseDrops.of(done, begun));
         Map<String, String> saved = new LinkedHashMap<>();
-        done.forEach(dropRecord -> saved.put(dropRecord.text(), DONE));
-        begun.forEach(dropRecord -> saved.put(dropRecord.text(), BEGUN));
+        done.forEach(drop -> saved.put(drop.text(), DONE));
+        begun.forEach(drop -> saved.put(drop.text(), BEGUN));
         settings.put(KIND, dbms, saved);
     }
 
@@ -108,8 +113,8 @@ public final class DropLog {
 
         static DatabaseDrops of(List<DropRecord> done, List<DropRecord> begun) {
             Map<String, List<DropRecord>> byTable = new HashMap<>();
-            done.forEach(dropRecord -> byTable.computeIfAbsent(dropRecord.table(), table -> new ArrayList<>())
-                    .add(dropRecord));
+            done.forEach(drop -> byTable.computeIfAbsent(drop.table(), table -> new ArrayList<>())
+                    .add(drop));
             return new DatabaseDrops(List.copyOf(done), List.copyOf(begun), byTable);
         }
     }

@@ -24,13 +24,12 @@ import tarn.api.error.TarnException;
 import tarn.api.node.ErrorLog;
 import tarn.api.store.DamageReport;
 import tarn.api.store.DatabaseCatalog;
-import tarn.api.store.DropRecord;
-import tarn.api.store.HighWaterMarks;
 import tarn.api.store.Receipt;
 import tarn.api.store.RepairResult;
 import tarn.api.store.RepairSource;
 import tarn.api.store.RowSpan;
 import tarn.api.wiring.Switchboard;
+import tarn.databases.connection.DropLog;
 import tarn.kit.Options;
 import tarn.kit.Worker;
 import tarn.kit.schema.IdentifierRules;
@@ -47,7 +46,7 @@ public final class DamageRepairer implements Commands {
     private static final int MAX_ROUNDS = 4;
 
     private final Switchboard switchboard;
-    private final DatabaseCatalog databaseCatalog;
+    private final DatabaseCatalog databases;
     private final ErrorLog errors;
     private final Worker worker;
     private final Map<String, RepairAttempt> lastAttempts = new HashMap<>();
@@ -56,15 +55,13 @@ public final class DamageRepairer implements Commands {
 
     @Activate
     public DamageRepairer(
-            @Reference Switchboard switchboard,
-            @Reference DatabaseCatalog databaseCatalog,
-            @Reference ErrorLog errors) {
+            @Reference Switchboard switchboard, @Reference DatabaseCatalog databases, @Reference ErrorLog errors) {
         this.switchboard = switchboard;
-        this.databaseCatalog = databaseCatalog;
+        this.databases = databases;
         this.errors = errors;
         worker = new Worker("repairer", () -> {
             switchboard.awaitStart();
-            databaseCatalog.connected().forEach(database -> tryRepair(database.name()));
+            databases.connected().forEach(database -> tryRepair(database.name()));
             return POLL_INTERVAL;
         });
         worker.start();
@@ -91,7 +88,7 @@ public final class DamageRepairer implements Commands {
         List<DamageReport> damage = List.of();
         Duration backoff = POLL_INTERVAL;
         try {
-            damage = databaseCatalog.damage(dbms);
+            damage = databases.damage(dbms);
             if (damage.isEmpty()) {
                 return;
             }
@@ -114,16 +111,16 @@ public final class DamageRepairer implements Commands {
     private synchronized List<RepairResult> repair(String dbms, boolean discard) {
         List<RepairResult> repairs = new ArrayList<>();
         for (int round = 0; round < MAX_ROUNDS; round++) {
-            List<DamageReport> before = databaseCatalog.damage(dbms);
+            List<DamageReport> before = databases.damage(dbms);
             if (before.isEmpty()) {
                 break;
             }
-            for (RepairResult repairResult :
-                    databaseCatalog.repair(dbms, new CombinedRowSource(switchboard, databaseCatalog), discard)) {
-                errors.add(repairResult.message());
-                repairs.add(repairResult);
+            for (RepairResult repair :
+                    databases.repair(dbms, new CombinedRepairSource(switchboard, databases), discard)) {
+                errors.add(repair.message());
+                repairs.add(repair);
             }
-            if (databaseCatalog.damage(dbms).equals(before)) {
+            if (databases.damage(dbms).equals(before)) {
                 break;
             }
         }
@@ -133,7 +130,7 @@ public final class DamageRepairer implements Commands {
     private Reply discard(Invocation call) {
         String dbms = IdentifierRules.database(Options.of(call, "dbms").require("dbms"));
         try {
-            databaseCatalog.verify(dbms, call.request().cancellation());
+            databases.verify(dbms, call.request().cancellation());
         } catch (TarnException failure) {
             if (failure.code() != ErrorCode.DAMAGED) {
                 throw failure;
@@ -144,17 +141,17 @@ public final class DamageRepairer implements Commands {
                 new ArrayList<>(repairs.stream().map(RepairResult::message).toList());
         lines.add("Discarded "
                 + repairs.stream().mapToLong(RepairResult::discarded).sum() + " rows.");
-        if (!databaseCatalog.damage(dbms).isEmpty()) {
+        if (!databases.damage(dbms).isEmpty()) {
             throw new TarnException(
                     ErrorCode.UNREACHABLE,
                     String.join(" ", lines)
-                            + " Other damage is left, since a replica that may mend it cannot be asked. Start it, or drop its policy if it is gone for good. See: get error log");
+                            + " Some damage remains, because a replica that could repair it is unreachable. Start it, or drop its policy if it is gone for good. See: get error log");
         }
         return new Reply.Text(String.join("\n", lines));
     }
 
     /** Reads from each repair source in turn, until one has supplied all the rows. */
-    private record CombinedRowSource(Switchboard switchboard, DatabaseCatalog databaseCatalog) implements RepairSource {
+    private record CombinedRepairSource(Switchboard switchboard, DatabaseCatalog databases) implements RepairSource {
         @Override
         public Coverage read(String dbms, String table, RowSpan span, List<Column> columns, Consumer<Block> reader) {
             Coverage best = Coverage.PARTIAL;
@@ -169,10 +166,7 @@ public final class DamageRepairer implements Commands {
         /** Skips the receipts that a drop of the whole table covers. */
         @Override
         public boolean readReceipts(String dbms, String table, Consumer<Receipt> reader) {
-            Map<Integer, Long> dropped = databaseCatalog.drops(dbms, table).stream()
-                    .filter(dropRecord -> dropRecord.range() == null)
-                    .map(DropRecord::frontier)
-                    .reduce(Map.of(), HighWaterMarks::max);
+            Map<Integer, Long> dropped = DropLog.frontier(databases.drops(dbms, table));
             boolean reachedAll = true;
             for (RepairSource source : sourcesByPreference()) {
                 reachedAll &= source.readReceipts(dbms, table, receipt -> {

@@ -43,22 +43,24 @@ public final class DamageReporter implements Commands, Activity {
     private static final Duration POLL_INTERVAL = Duration.ofMillis(500);
 
     private final Switchboard switchboard;
-    private final DatabaseCatalog databaseCatalog;
+    private final DatabaseCatalog databases;
     private final ErrorLog errors;
     private final Worker watcher;
     private volatile List<String> knownDamage = List.of();
 
     /** The result for one table. An empty table name stands for the database as a whole. */
     private record TableFinding(
-            String dbms, String table, @Nullable Long rows, List<String> damage) {}
+            String dbms, String table, @Nullable Long rows, List<String> damage) {
+        String label() {
+            return table.isEmpty() ? "*" : table;
+        }
+    }
 
     @Activate
     public DamageReporter(
-            @Reference Switchboard switchboard,
-            @Reference DatabaseCatalog databaseCatalog,
-            @Reference ErrorLog errors) {
+            @Reference Switchboard switchboard, @Reference DatabaseCatalog databases, @Reference ErrorLog errors) {
         this.switchboard = switchboard;
-        this.databaseCatalog = databaseCatalog;
+        this.databases = databases;
         this.errors = errors;
         watcher = new Worker("damage-report", () -> {
             switchboard.awaitStart();
@@ -99,7 +101,7 @@ public final class DamageReporter implements Commands, Activity {
         List<String> messages = new ArrayList<>();
         for (String dbms : databaseNames()) {
             try {
-                Stream.concat(databaseCatalog.damage(dbms).stream(), damageFromOtherSources(dbms))
+                Stream.concat(databases.damage(dbms).stream(), damageFromOtherSources(dbms))
                         .forEach(found -> messages.add(found.message()));
             } catch (TarnException unavailable) {
                 // The database was just disconnected, or its store bundle is being replaced.
@@ -111,7 +113,7 @@ public final class DamageReporter implements Commands, Activity {
     }
 
     private List<String> databaseNames() {
-        return databaseCatalog.connected().stream().map(Database::name).toList();
+        return databases.connected().stream().map(Database::name).toList();
     }
 
     private Stream<DamageReport> damageFromOtherSources(String dbms) {
@@ -136,7 +138,7 @@ public final class DamageReporter implements Commands, Activity {
     private List<TableFinding> check(String dbms, Cancellation cancellation) {
         VerificationResult verification;
         try {
-            verification = databaseCatalog.verify(dbms, cancellation);
+            verification = databases.verify(dbms, cancellation);
         } catch (TarnException failure) {
             cancellation.check();
             if (failure.code() == ErrorCode.DATABASE_NOT_CONNECTED) {
@@ -161,7 +163,7 @@ public final class DamageReporter implements Commands, Activity {
         for (TableFinding finding : findings) {
             Map<String, @Nullable Object> table = new LinkedHashMap<>();
             table.put("dbms", finding.dbms());
-            table.put("table", finding.table().isEmpty() ? "*" : finding.table());
+            table.put("table", finding.label());
             table.put("rows", finding.rows());
             table.put("status", status(finding.damage()));
             table.put("damage", finding.damage());
@@ -173,8 +175,9 @@ public final class DamageReporter implements Commands, Activity {
     private static Reply asText(List<TableFinding> findings) {
         List<List<@Nullable Object>> rows = new ArrayList<>();
         for (TableFinding finding : findings) {
-            String table = finding.table().isEmpty() ? "*" : finding.table();
-            rows.add(Arrays.<@Nullable Object>asList(finding.dbms(), table, finding.rows(), status(finding.damage())));
+
+            rows.add(Arrays.<@Nullable Object>asList(
+                    finding.dbms(), finding.label(), finding.rows(), status(finding.damage())));
         }
         List<String> messages = messages(findings);
         return new Reply.Sections(List.of(

@@ -15,12 +15,12 @@ public final class ReceiptUpgrader implements AutoCloseable {
     private static final Duration COMMIT_INTERVAL = Duration.ofMillis(20);
     private static final Duration IDLE_INTERVAL = Duration.ofSeconds(2);
 
-    private final ConnectionRegistry connectionRegistry;
+    private final ConnectionRegistry connections;
     private final Set<DatabaseConnection> upgraded = new HashSet<>();
     private final Worker worker;
 
-    public ReceiptUpgrader(ConnectionRegistry connectionRegistry, Switchboard switchboard) {
-        this.connectionRegistry = connectionRegistry;
+    public ReceiptUpgrader(ConnectionRegistry connections, Switchboard switchboard) {
+        this.connections = connections;
         worker = new Worker("receipt-upgrade", () -> {
             switchboard.awaitStart();
             return upgradeSome() ? COMMIT_INTERVAL : IDLE_INTERVAL;
@@ -29,7 +29,7 @@ public final class ReceiptUpgrader implements AutoCloseable {
     }
 
     private boolean upgradeSome() {
-        List<DatabaseConnection> connected = connectionRegistry.all();
+        List<DatabaseConnection> connected = connections.all();
         upgraded.retainAll(connected);
         boolean more = false;
         for (DatabaseConnection connection : connected) {

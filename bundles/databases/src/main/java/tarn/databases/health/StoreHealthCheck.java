@@ -13,11 +13,11 @@ import tarn.api.store.DatabaseCatalog;
 /** Reports to {@code /health} the connected databases whose store fails, for example because its server is down. */
 @Component(immediate = true, service = Activity.class)
 public final class StoreHealthCheck implements Activity {
-    private final DatabaseCatalog databaseCatalog;
+    private final DatabaseCatalog databases;
 
     @Activate
-    public StoreHealthCheck(@Reference DatabaseCatalog databaseCatalog) {
-        this.databaseCatalog = databaseCatalog;
+    public StoreHealthCheck(@Reference DatabaseCatalog databases) {
+        this.databases = databases;
     }
 
     @Override
@@ -28,12 +28,12 @@ public final class StoreHealthCheck implements Activity {
     @Override
     public List<String> problems() {
         List<String> problems = new ArrayList<>();
-        for (Database database : databaseCatalog.connected()) {
+        for (Database database : databases.connected()) {
             try {
                 // This is one index lookup, and no store answers it from a cache.
-                databaseCatalog.lastSequence(database.name());
+                databases.lastSequence(database.name());
             } catch (TarnException failure) {
-                if (databaseCatalog.connected().contains(database)) {
+                if (databases.connected().contains(database)) {
                     problems.add("Database '" + database.name() + "' cannot be used. " + failure.getMessage());
                 }
             }

@@ -34,27 +34,28 @@ public final class DropExecutor {
         this.topology = topology;
     }
 
-    public Map<Integer, Long> holdings(DatabaseConnection connection, String table) {
+    /** For each origin, the last row id of a table that is stored or was dropped. */
+    public Map<Integer, Long> highWaterMarks(DatabaseConnection connection, String table) {
         return HighWaterMarks.max(connection.lastRowIds(table), log.frontier(connection.name(), table));
     }
 
     /** Drops the given tables, or only their rows in a time range if one is given. */
     public void drop(
             DatabaseConnection connection, Collection<String> tables, DropRecord.@Nullable PartitionRange range) {
-        connection.withExclusiveLock(() -> {
+        connection.runExclusively(() -> {
             List<DropRecord> recorded = new ArrayList<>();
             for (String table : tables) {
                 Map<Integer, Long> lost = range == null ? audits.lastMissingRowIds(connection, table) : Map.of();
-                DropRecord dropRecord = new DropRecord(
-                        connection.name(), table, HighWaterMarks.max(holdings(connection, table), lost), range);
-                if (dropRecord.frontier().isEmpty()) {
+                DropRecord drop = new DropRecord(
+                        connection.name(), table, HighWaterMarks.max(highWaterMarks(connection, table), lost), range);
+                if (drop.frontier().isEmpty()) {
                     // Rows without receipts, such as saved query results, are not replicated. No record is needed.
-                    removeRows(connection, dropRecord, true);
+                    removeRows(connection, drop, true);
                 } else {
-                    recorded.add(dropRecord);
+                    recorded.add(drop);
                 }
             }
-            return runLogged(connection, recorded, true);
+            runLogged(connection, recorded, true);
         });
     }
 
@@ -70,15 +71,14 @@ public final class DropExecutor {
      */
     public void replayLostDrops(DatabaseConnection connection, boolean includePartitions) {
         for (String table : List.copyOf(connection.store().tables(connection.database()))) {
-            for (DropRecord dropRecord : log.done(connection.name(), table)) {
-                if (includePartitions || dropRecord.range() == null) {
-                    connection.withExclusiveLock(() -> {
+            for (DropRecord drop : log.done(connection.name(), table)) {
+                if (includePartitions || drop.range() == null) {
+                    connection.runExclusively(() -> {
                         Map<Integer, Long> stored = connection.lastRowIds(table);
                         if (!stored.isEmpty()
-                                && (includePartitions || HighWaterMarks.covers(dropRecord.frontier(), stored))) {
-                            removeRows(connection, dropRecord, true);
+                                && (includePartitions || HighWaterMarks.covers(drop.frontier(), stored))) {
+                            removeRows(connection, drop, true);
                         }
-                        return dropRecord;
                     });
                 }
             }
@@ -86,33 +86,33 @@ public final class DropExecutor {
     }
 
     /** Applies a drop that a replica made. If the database is not connected, the drop is saved and applied later. */
-    public void applyReplicaDrop(@Nullable DatabaseConnection connection, DropRecord dropRecord) {
+    public void applyReplicaDrop(@Nullable DatabaseConnection connection, DropRecord drop) {
         if (connection == null) {
-            log.begin(dropRecord.dbms(), List.of(dropRecord));
+            log.begin(drop.dbms(), List.of(drop));
         } else {
-            connection.withExclusiveLock(() -> runLogged(connection, List.of(dropRecord), false));
+            connection.runExclusively(() -> runLogged(connection, List.of(drop), false));
         }
     }
 
     /** Finishes drops that a crash interrupted, or that arrived while the database was not connected. */
     public void finishBegunDrops(DatabaseConnection connection) {
         if (!log.begun(connection.name()).isEmpty() && !connection.isExclusivelyLocked()) {
-            connection.withExclusiveLock(() -> runLogged(connection, log.begun(connection.name()), true));
+            connection.runExclusively(() -> runLogged(connection, log.begun(connection.name()), true));
         }
     }
 
     /** Deletes those rows of a newly stored segment that an earlier drop covers. */
     void applyToSegment(DatabaseConnection connection, RowSegment segment) {
-        for (DropRecord dropRecord : log.done(connection.name(), segment.table())) {
-            if (dropRecord.frontier().getOrDefault(segment.member(), 0L) > segment.after()) {
-                delete(connection, dropRecord, false);
+        for (DropRecord drop : log.done(connection.name(), segment.table())) {
+            if (drop.frontier().getOrDefault(segment.member(), 0L) > segment.after()) {
+                delete(connection, drop, false);
             }
         }
     }
 
-    private int runLogged(DatabaseConnection connection, List<DropRecord> drops, boolean withdrawFromLedger) {
+    private void runLogged(DatabaseConnection connection, List<DropRecord> drops, boolean withdrawFromLedger) {
         if (drops.isEmpty()) {
-            return 0;
+            return;
         }
         try {
             log.begin(connection.name(), drops);
@@ -124,21 +124,20 @@ public final class DropExecutor {
         }
         List<DropRecord> succeeded = new ArrayList<>();
         try {
-            for (DropRecord dropRecord : drops) {
-                removeRows(connection, dropRecord, withdrawFromLedger);
-                succeeded.add(dropRecord);
+            for (DropRecord drop : drops) {
+                removeRows(connection, drop, withdrawFromLedger);
+                succeeded.add(drop);
             }
         } finally {
             log.end(connection.name(), drops, succeeded);
         }
-        return succeeded.size();
     }
 
-    private void removeRows(DatabaseConnection connection, DropRecord dropRecord, boolean withdrawFromLedger) {
-        String table = dropRecord.table();
-        boolean coversAllRows = HighWaterMarks.covers(dropRecord.frontier(), connection.lastRowIds(table));
-        if (dropRecord.range() != null || !coversAllRows) {
-            delete(connection, dropRecord, coversAllRows);
+    private void removeRows(DatabaseConnection connection, DropRecord drop, boolean withdrawFromLedger) {
+        String table = drop.table();
+        boolean coversAllRows = HighWaterMarks.covers(drop.frontier(), connection.lastRowIds(table));
+        if (drop.range() != null || !coversAllRows) {
+            delete(connection, drop, coversAllRows);
         } else if (connection.store().schema(connection.database(), table).isPresent()) {
             connection.store().dropTable(connection.database(), table);
             connection.invalidate(table);
@@ -152,16 +151,16 @@ public final class DropExecutor {
      * With only a time range, the store can delete whole chunks without reading them. So the condition on row ids is
      * added only if needed.
      */
-    private static void delete(DatabaseConnection connection, DropRecord dropRecord, boolean coversAllRows) {
-        if (connection.store().schema(connection.database(), dropRecord.table()).isEmpty()) {
+    private static void delete(DatabaseConnection connection, DropRecord drop, boolean coversAllRows) {
+        if (connection.store().schema(connection.database(), drop.table()).isEmpty()) {
             return;
         }
-        Expr condition = HighWaterMarks.rowsOf(dropRecord.frontier());
-        DropRecord.PartitionRange range = dropRecord.range();
+        Expr condition = HighWaterMarks.rowsOf(drop.frontier());
+        DropRecord.PartitionRange range = drop.range();
         if (range != null) {
             condition = coversAllRows ? inRange(range) : Expr.test(Op.AND, inRange(range), condition);
         }
-        connection.store().delete(connection.database(), dropRecord.table(), condition, List.of());
+        connection.store().delete(connection.database(), drop.table(), condition, List.of());
     }
 
     private static Expr inRange(DropRecord.PartitionRange range) {

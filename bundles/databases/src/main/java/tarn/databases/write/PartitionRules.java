@@ -37,7 +37,7 @@ public final class PartitionRules {
     private static final String KIND = "partition";
 
     private final Settings settings;
-    private final DatabaseCatalog databaseCatalog;
+    private final DatabaseCatalog databases;
     private final Map<RuleScope, Partitioning> rules = new ConcurrentHashMap<>();
 
     /** The tables that a rule is for: one, or {@link #EVERY_TABLE}. */
@@ -50,9 +50,9 @@ public final class PartitionRules {
     /** A partition that has rows. Its start is inclusive and its end exclusive. */
     public record TimePartition(String name, long start, long end, long rows) {}
 
-    public PartitionRules(Settings settings, DatabaseCatalog databaseCatalog) {
+    public PartitionRules(Settings settings, DatabaseCatalog databases) {
         this.settings = settings;
-        this.databaseCatalog = databaseCatalog;
+        this.databases = databases;
         settings.all(KIND).forEach((key, saved) -> {
             String[] names = key.split("\\.", 2);
             rules.put(
@@ -79,7 +79,7 @@ public final class PartitionRules {
     }
 
     public Optional<Partitioning> rule(String dbms, String table) {
-        return databaseCatalog.schema(dbms, table).flatMap(schema -> rule(dbms, table, schema));
+        return databases.schema(dbms, table).flatMap(schema -> rule(dbms, table, schema));
     }
 
     public synchronized void set(RuleScope scope, Partitioning rule) {
@@ -109,7 +109,7 @@ public final class PartitionRules {
         Expr.Bucket bucket = new Expr.Bucket(Expr.column(timeColumn(rule)), rule.unit(), rule.count(), ZoneOffset.UTC);
         Map<Long, Long> rowsByStart = new TreeMap<>();
         Fragment counts = new Fragment(table, null, new Fragment.Group(List.of(bucket), List.of(COUNT)));
-        databaseCatalog.scanIncludingHeldBack(dbms, counts, cancellation, block -> {
+        databases.scanIncludingHeldBack(dbms, counts, cancellation, block -> {
             Vector.Longs starts = (Vector.Longs) block.vectors().get(0);
             Vector.Longs rows = (Vector.Longs) block.vectors().get(1);
             for (int row = 0; row < block.rows(); row++) {

@@ -40,14 +40,11 @@ public final class WriteCommitter {
     }
 
     public void write(DatabaseConnection connection, List<Write> writes) {
-        connection.withSharedLock(() -> {
-            commit(connection, writes);
-            return writes;
-        });
+        connection.runShared(() -> commit(connection, writes));
     }
 
     public void append(DatabaseConnection connection, List<RowSegment> segments) {
-        connection.withSharedLock(() -> {
+        connection.runShared(() -> {
             try {
                 commit(connection, segments.stream().map(RowSegment::write).toList());
             } catch (TarnException failure) {
@@ -61,7 +58,6 @@ public final class WriteCommitter {
                 dropExecutor.applyToSegment(connection, segment);
                 publishSchema(connection, segment.table());
             }
-            return segments;
         });
     }
 

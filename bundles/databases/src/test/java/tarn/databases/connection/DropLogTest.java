@@ -19,9 +19,9 @@ class DropLogTest {
                 "plant", "t", Map.of(7, rowId), new DropRecord.PartitionRange("timestamp", Long.MIN_VALUE, time));
     }
 
-    private void drop(DropRecord dropRecord) {
-        log.begin("plant", List.of(dropRecord));
-        log.end("plant", List.of(dropRecord), List.of(dropRecord));
+    private void drop(DropRecord drop) {
+        log.begin("plant", List.of(drop));
+        log.end("plant", List.of(drop), List.of(drop));
     }
 
     @Test

@@ -28,7 +28,7 @@ class ScanBarrierTest {
     }
 
     @Test
-    void aScanThatHasBegunToAnswerHoldsNoChangeUp() {
+    void aScanThatHasBegunToAnswerDoesNotBlockAChange() {
         boolean finished = barrier.scan(
                 block -> {
                     barrier.runAtomically(rows::incrementAndGet);

@@ -44,7 +44,6 @@ import tarn.store.columnar.repair.BackgroundScrubber;
 import tarn.store.columnar.repair.DatabaseRepairer;
 import tarn.store.columnar.repair.DatabaseVerifier;
 import tarn.store.columnar.scan.ChunkPruner;
-import tarn.store.columnar.scan.ResidualFilter;
 import tarn.store.columnar.scan.TableScan;
 import tarn.store.columnar.table.ColumnarDatabase;
 import tarn.store.columnar.table.ColumnarTable;
@@ -168,17 +167,14 @@ public final class ColumnarStore extends ReceiptTableStore {
         if (table == null) {
             return true;
         }
-        List<Expr.Ref> refs = columns.stream()
-                .map(column -> new Expr.Ref(column.name(), column.type()))
-                .toList();
+        List<Expr.Ref> refs = ChunkReader.refs(columns);
         ChunkPruner pruner = new ChunkPruner(condition);
         try (ColumnarTable.TableSnapshot snapshot = table.snapshot()) {
             boolean allReadable = snapshot.state().listComplete();
             for (Chunk chunk : snapshot.state().chunks()) {
                 ChunkReader reader = new ChunkReader(chunk, table.parts(), cache, ChunkReader.NO_CACHING);
                 Optional<Block> rows = DamageTolerantRead.attempt(() -> {
-                    ResidualFilter residual = pruner.residualFilter(reader);
-                    RowSelection passing = residual == null ? RowSelection.all(0) : residual.select(reader);
+                    RowSelection passing = pruner.select(reader);
                     return passing.count() == 0
                             ? BlockOps.of(0, List.of())
                             : BlockOps.conform(reader.take(refs, passing.rows(), passing.count()), new Schema(columns));

@@ -24,7 +24,7 @@ import tarn.api.query.Op;
 import tarn.api.store.DamageReport;
 import tarn.api.store.VerificationResult;
 
-/** Damages a real file, anywhere, and asks again what was asked before. */
+/** Damages a real file, anywhere, and checks that each query gives its old answer or an error. */
 class ColumnarDamageTest {
     private static final int PAGE = 4_096;
     private static final int ROUNDS = Integer.getInteger("damage.rounds", 150);
@@ -83,7 +83,7 @@ class ColumnarDamageTest {
     }
 
     @Test
-    void damagedSummariesAndRollupsAreMadeAgain() throws SQLException {
+    void damagedSummariesAndRollupsAreRebuilt() throws SQLException {
         SampleDatabase.load(subject);
         List<List<String>> expected = SampleDatabase.answers(subject);
         assertFalse(subject.rollups("t").isEmpty());

@@ -39,7 +39,8 @@ class ColumnarRepairTest {
     final ColumnarStoreFixture replica = new ColumnarStoreFixture(false);
 
     /** With no store, there is no other copy. */
-    private record OtherStoreRowSource(@Nullable ColumnarStoreFixture other, boolean inStep) implements RepairSource {
+    private record OtherStoreRepairSource(@Nullable ColumnarStoreFixture other, boolean inSync)
+            implements RepairSource {
         @Override
         public Coverage read(String dbms, String table, RowSpan span, List<Column> columns, Consumer<Block> reader) {
             List<String> names = columns.stream().map(Column::name).toList();
@@ -48,16 +49,16 @@ class ColumnarRepairTest {
                         reader.accept(new Block(block.rows(), names, block.vectors()));
                         return true;
                     });
-            return all && inStep ? Coverage.WHOLE : Coverage.PARTIAL;
+            return all && inSync ? Coverage.WHOLE : Coverage.PARTIAL;
         }
 
-        /** A store that is not in step stands for one that cannot be reached. */
+        /** A store that is not in sync stands for one that cannot be reached. */
         @Override
         public boolean readReceipts(String dbms, String table, Consumer<Receipt> reader) {
-            if (other != null && inStep) {
+            if (other != null && inSync) {
                 receipts(other, table).forEach(reader);
             }
-            return other == null || inStep;
+            return other == null || inSync;
         }
 
         @Override
@@ -86,11 +87,13 @@ class ColumnarRepairTest {
     }
 
     @Test
-    void damageAnywhereInAFileThatOpensIsMended() throws IOException, SQLException {
+    void damageAnywhereInAFileThatOpensIsRepaired() throws IOException, SQLException {
         List<List<String>> expected = loadBoth();
         List<Long> treePages = ColumnarDamageTest.treePages(subject);
         byte[] intact = subject.closedFile();
-        for (int round = 0; round < Integer.getInteger("damage.rounds", 40); round++) {
+        int rounds = Integer.getInteger("damage.rounds", 40);
+        int opened = 0;
+        for (int round = 0; round < rounds; round++) {
             subject.overwrite(ColumnarDamageTest.damage(intact, treePages, new Random(7_919L * round)));
             try {
                 subject.store().open(subject.database());
@@ -98,22 +101,25 @@ class ColumnarRepairTest {
                 ColumnarDamageTest.assertRefusal(failure, "round " + round);
                 continue;
             }
-            repair(subject, new OtherStoreRowSource(replica, true), false);
+            opened++;
+            repair(subject, new OtherStoreRepairSource(replica, true), false);
             subject.restart();
+
             assertEquals(List.of(), subject.verify().damage(), "round " + round);
             assertTrue(expected.equals(SampleDatabase.answers(subject)), "round " + round);
             assertEquals(receipts(replica, "t"), receipts(subject, "t"), "round " + round);
         }
+        assertTrue(opened > rounds / 2, "Only " + opened + " damaged files opened, so few repairs were tested.");
     }
 
     @Test
-    void copiesDamagedInOtherColumnsOfTheSameRowsMendEachOther() throws SQLException {
+    void copiesDamagedInOtherColumnsOfTheSameRowsRepairEachOther() throws SQLException {
         List<List<String>> expected = loadBoth();
         subject.damagePart("t", 0, VALUE);
         replica.damagePart("t", 0, TEMPERATURE);
         replica.damagePart("t", 3, ROW_ID);
-        repair(subject, new OtherStoreRowSource(replica, true), false);
-        repair(replica, new OtherStoreRowSource(subject, true), false);
+        repair(subject, new OtherStoreRepairSource(replica, true), false);
+        repair(replica, new OtherStoreRepairSource(subject, true), false);
         assertEquals(expected, SampleDatabase.answers(subject));
         assertEquals(expected, SampleDatabase.answers(replica));
     }
@@ -127,7 +133,7 @@ class ColumnarRepairTest {
         subject.damagePart("t", 1, ROW_ID);
         subject.damagePart("small", 0, 0);
         subject.executeDirectly("DELETE FROM chunk WHERE place = (SELECT min(place) FROM chunk)");
-        repair(subject, new OtherStoreRowSource(replica, false), false);
+        repair(subject, new OtherStoreRepairSource(replica, false), false);
         assertEquals(expected, SampleDatabase.answers(subject));
     }
 
@@ -135,9 +141,9 @@ class ColumnarRepairTest {
     void withNoOtherCopyOnlyACommandDiscardsRowsAndOnlyTheDamagedOnes() throws SQLException {
         SampleDatabase.load(subject);
         subject.damagePart("small", 1, 0);
-        assertEquals(List.of(), repair(subject, new OtherStoreRowSource(null, false), false));
+        assertEquals(List.of(), repair(subject, new OtherStoreRepairSource(null, false), false));
         assertThrows(TarnException.class, () -> subject.scan(SampleDatabase.all("small")));
-        List<RepairResult> repairs = repair(subject, new OtherStoreRowSource(null, false), true);
+        List<RepairResult> repairs = repair(subject, new OtherStoreRepairSource(null, false), true);
         assertEquals(List.of(5L), repairs.stream().map(RepairResult::discarded).toList());
         assertEquals(
                 new VerificationResult(Map.of("t", (long) SampleDatabase.ROWS, "small", 20L), List.of()),
@@ -153,7 +159,7 @@ class ColumnarRepairTest {
         Arrays.fill(file, 0, 4_096, (byte) 0);
         subject.overwrite(file);
         assertThrows(TarnException.class, () -> subject.store().open(subject.database()));
-        subject.store().repair(subject.database(), new OtherStoreRowSource(null, false), false);
+        subject.store().repair(subject.database(), new OtherStoreRepairSource(null, false), false);
         assertEquals(expected, SampleDatabase.answers(subject));
         assertEquals(receipts, subject.store().receiptsAfter(subject.database(), "t", 1, 0, 100));
         assertEquals(List.of(), subject.verify().damage());
@@ -165,13 +171,13 @@ class ColumnarRepairTest {
         List<Receipt> expected = receipts(subject, "t");
         SampleDatabase.write(replica, "t", SampleDatabase.ROWS, 7);
         subject.executeDirectly("UPDATE tarn$receipt SET hash = 'x' WHERE last_row_id IN (2000, 6000)");
-        repair(subject, new OtherStoreRowSource(replica, false), true);
+        repair(subject, new OtherStoreRepairSource(replica, false), true);
         subject.restart();
         assertEquals(
                 2, receipts(subject, "t").stream().filter(Receipt::isStandIn).count());
         assertTrue(subject.store().awaitsReceipts(subject.database(), "t"));
 
-        repair(subject, new OtherStoreRowSource(replica, true), false);
+        repair(subject, new OtherStoreRepairSource(replica, true), false);
         subject.restart();
         assertEquals(expected, receipts(subject, "t"));
         assertFalse(subject.store().awaitsReceipts(subject.database(), "t"));
@@ -183,7 +189,7 @@ class ColumnarRepairTest {
         SampleDatabase.write(subject, "small", 0, 20);
         subject.executeDirectly("UPDATE tarn$receipt SET hash = 'x'");
         String messages =
-                repair(subject, new OtherStoreRowSource(null, false), false).toString();
+                repair(subject, new OtherStoreRepairSource(null, false), false).toString();
         assertTrue(messages.contains("No copy has 1 others"), messages);
         assertEquals(Map.of(1, 20L), subject.store().lastRowIds(subject.database(), "small"));
         assertEquals(List.of(), subject.verify().damage());

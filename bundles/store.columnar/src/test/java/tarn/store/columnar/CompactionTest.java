@@ -66,7 +66,7 @@ class CompactionTest {
     }
 
     @Test
-    void aFewLateRowsDoNotStretchTheChunksAroundThem() {
+    void aFewLateRowsDoNotWidenTheChunksAroundThem() {
         for (int from = 0; from < 600_000; from += 10_000) {
             subject.write(
                     "t",
@@ -98,13 +98,14 @@ class CompactionTest {
             }
             subject.compact();
         });
-        while (!writer.isDone()) {
+        do {
             List<Block> seen = subject.scan(ROW_IDS);
             int rows = seen.stream().mapToInt(Block::rows).sum();
             assertEquals(0, rows % 500);
             assertInOrder(rows, seen);
-        }
+        } while (!writer.isDone());
         writer.join();
+        assertInOrder(250_000, subject.scan(ROW_IDS));
     }
 
     @Test

@@ -37,7 +37,7 @@ class HeaderDamageTest {
     }
 
     @Test
-    void aFlippedBitThatNoReleaseCanHaveWrittenIsPutRight() throws IOException {
+    void aFlippedBitThatNoReleaseCanHaveWrittenIsCorrected() throws IOException {
         SampleDatabase.write(subject, "small", 0, 20);
         byte[] sound = subject.closedFile();
         for (int field : List.of(USER_VERSION_AT, APPLICATION_ID_AT)) {

@@ -38,7 +38,7 @@ import tarn.columns.vector.BlockOps;
 import tarn.columns.vector.VectorBuilder;
 import tarn.columns.vector.VectorOps;
 
-/** Whatever has happened to a table, the store answers as a plain run over the rows that it was given. */
+/** Whatever has happened to a table, the store answers like a naive run over the rows that it was given. */
 class RandomHistoryTest {
     private static final Expr TIME = Expr.column(RandomTables.TIME);
     private static final long START = 1_792_800_000L * Timestamps.SECOND;

@@ -127,7 +127,7 @@ class RollupTest {
     }
 
     @Test
-    void aRollupTooLargeForTheHeapIsPassedOver() {
+    void aRollupTooLargeForTheHeapIsSkipped() {
         load(0, 4);
         long limit = MemoryBudget.limit();
         MemoryBudget.setLimit(100_000);

@@ -18,7 +18,7 @@ import tarn.api.store.Write;
 import tarn.columns.testing.NaiveModel;
 import tarn.columns.vector.VectorOps;
 
-/** A small database with every kind of thing in it: settled, loose and packed chunks, a rollup, and receipts. */
+/** A small database with every kind of thing in it: sealed, unsealed and packed chunks, a rollup, and receipts. */
 final class SampleDatabase {
     static final int ROWS = 6_000;
 

@@ -9,7 +9,9 @@ import tarn.columns.filter.ColumnIndex;
 import tarn.columns.filter.OrdinalColumn;
 import tarn.columns.vector.ScalarValues;
 import tarn.columns.vector.VectorOps;
+import tarn.store.columnar.chunk.GlobalDictionary.GlobalCodes;
 import tarn.store.columnar.metadata.ChunkDirectory;
+import tarn.store.columnar.metadata.ChunkDirectory.DirectoryColumn;
 
 /**
  * Reads a chunk's columns in the forms that the cache can hold: encoded, decoded to a vector, as an index, or as codes
@@ -38,16 +40,16 @@ final class CachedColumnReader {
         this.parts = parts;
     }
 
-    Vector values(ChunkDirectory.DirectoryColumn column) {
+    Vector values(DirectoryColumn column) {
         return parts.getOrCompute(column.slot(), Vector.class, () -> decodeValues(column), VectorOps::heapBytes);
     }
 
-    boolean isDecoded(ChunkDirectory.DirectoryColumn column) {
+    boolean isDecoded(DirectoryColumn column) {
         return parts.find(column.slot()) != null;
     }
 
     /** Decodes only the first {@code count} of the given rows, which must be in ascending order. */
-    Vector take(ChunkDirectory.DirectoryColumn column, int[] rows, int count) {
+    Vector take(DirectoryColumn column, int[] rows, int count) {
         if (parts.find(column.slot()) instanceof Vector cached) {
             return VectorOps.take(cached, rows, count);
         }
@@ -62,7 +64,7 @@ final class CachedColumnReader {
                                 ScalarValues::heapBytes));
     }
 
-    OrdinalColumn ordinals(ChunkDirectory.DirectoryColumn column) {
+    OrdinalColumn ordinals(DirectoryColumn column) {
         if (parts.find(INDEX - column.slot()) instanceof ColumnIndex cached) {
             return cached;
         }
@@ -81,8 +83,8 @@ final class CachedColumnReader {
 
     /** A text column coded by its global dictionary. Null if it has few distinct values, or the dictionary is full. */
     @Nullable
-    Vector withGlobalDictionary(String name, ChunkDirectory.DirectoryColumn column) {
-        if (parts.find(GLOBAL_CODES - column.slot()) instanceof GlobalDictionary.GlobalCodes cached) {
+    Vector withGlobalDictionary(String name, DirectoryColumn column) {
+        if (parts.find(GLOBAL_CODES - column.slot()) instanceof GlobalCodes cached) {
             return cache.globalDictionary(name).vector(cached);
         }
         Vector.Texts decoded = (Vector.Texts) parts.find(column.slot());
@@ -93,28 +95,25 @@ final class CachedColumnReader {
             return null;
         }
         GlobalDictionary global = cache.globalDictionary(name);
-        GlobalDictionary.GlobalCodes globalCodes = global.encode(
+        GlobalCodes codes = global.encode(
                 decoded != null ? decoded : (Vector.Texts) encoding(column).decodeAll(DictionaryCodec::read),
                 chunk.rows());
-        return globalCodes == null
+        return codes == null
                 ? null
                 : global.vector(parts.getOrCompute(
-                        GLOBAL_CODES - column.slot(),
-                        GlobalDictionary.GlobalCodes.class,
-                        () -> globalCodes,
-                        GlobalDictionary.GlobalCodes::bytes));
+                        GLOBAL_CODES - column.slot(), GlobalCodes.class, () -> codes, GlobalCodes::bytes));
     }
 
     /**
      * Vectors and indexes are faster to scan than the encoding. Building one pays only if the column is reused and the
      * result stays cached.
      */
-    boolean isWorthDecoding(ChunkDirectory.DirectoryColumn column, long bytes) {
+    boolean isWorthDecoding(DirectoryColumn column, long bytes) {
         int part = ENCODED - column.slot();
         return parts.isCaching() && parts.find(part) != null && cache.makeRoomToDecode(chunk, part, bytes);
     }
 
-    private Vector decodeValues(ChunkDirectory.DirectoryColumn column) {
+    private Vector decodeValues(DirectoryColumn column) {
         return parts.find(column.slot()) instanceof Vector cached
                 ? cached
                 : parts.memoize(
@@ -125,12 +124,12 @@ final class CachedColumnReader {
         return parts.isCaching() ? cache.interner().readDictionary(in) : DictionaryCodec.read(in);
     }
 
-    private EncodedVector cachedEncoding(ChunkDirectory.DirectoryColumn column) {
+    private EncodedVector cachedEncoding(DirectoryColumn column) {
         return parts.getOrCompute(
                 ENCODED - column.slot(), EncodedVector.class, () -> encoding(column), EncodedVector::heapBytes);
     }
 
-    private EncodedVector encoding(ChunkDirectory.DirectoryColumn column) {
+    private EncodedVector encoding(DirectoryColumn column) {
         int number = ENCODED - column.slot();
         return parts.find(number) instanceof EncodedVector cached
                 ? cached

@@ -1,5 +1,6 @@
 package tarn.store.columnar.chunk;
 
+import java.util.List;
 import tarn.api.query.Expr;
 import tarn.store.columnar.metadata.ChunkStats;
 import tarn.store.columnar.metadata.ColumnRange;
@@ -24,6 +25,15 @@ public final class Chunk {
         this.id = id;
         this.position = position;
         this.stats = stats;
+    }
+
+    /** The statistics of one or more chunks' rows together. */
+    public static ChunkStats combinedStats(List<Chunk> chunks) {
+        ChunkStats stats = chunks.get(0).stats;
+        for (int i = 1; i < chunks.size(); i++) {
+            stats = stats.plus(chunks.get(i).stats);
+        }
+        return stats;
     }
 
     public long id() {

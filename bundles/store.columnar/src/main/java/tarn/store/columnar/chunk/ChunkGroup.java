@@ -12,7 +12,7 @@ public record ChunkGroup(ChunkStats stats, List<Chunk> chunks) {
         List<ChunkGroup> groups = new ArrayList<>();
         for (int from = 0; from < chunks.size(); from += MAX_CHUNKS) {
             List<Chunk> members = List.copyOf(chunks.subList(from, Math.min(chunks.size(), from + MAX_CHUNKS)));
-            groups.add(new ChunkGroup(ChunkStats.of(members), members));
+            groups.add(new ChunkGroup(Chunk.combinedStats(members), members));
         }
         return groups;
     }

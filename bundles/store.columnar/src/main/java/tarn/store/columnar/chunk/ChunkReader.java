@@ -7,6 +7,7 @@ import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
+import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
 import tarn.api.query.Expr;
@@ -17,6 +18,7 @@ import tarn.columns.filter.MinMaxIndex;
 import tarn.columns.filter.OrdinalColumn;
 import tarn.columns.vector.BlockOps;
 import tarn.store.columnar.metadata.ChunkDirectory;
+import tarn.store.columnar.metadata.ChunkDirectory.DirectoryColumn;
 import tarn.store.columnar.metadata.ColumnRange;
 import tarn.store.columnar.metadata.ColumnSummary;
 import tarn.store.columnar.metadata.GroupingSet;
@@ -35,7 +37,9 @@ public final class ChunkReader {
      */
     private static final int MAX_INTERNED_KEYS = 16_384;
 
+    /** Above this fraction of a chunk's rows, decoding whole columns is always cheaper than decoding single rows. */
     private static final int TAKE_MAX_DIVISOR = 4;
+    /** Up to this fraction, decoding single rows is always cheaper. */
     private static final int TAKE_ALWAYS_DIVISOR = 48;
 
     private final Chunk chunk;
@@ -48,6 +52,13 @@ public final class ChunkReader {
         this.cache = cache;
         this.parts = new CachedPartReader(chunk, source, cache, scanId);
         this.columnReader = new CachedColumnReader(chunk, cache, parts);
+    }
+
+    /** References that read each column as its declared type. */
+    public static List<Expr.Ref> refs(List<Column> columns) {
+        return columns.stream()
+                .map(column -> new Expr.Ref(column.name(), column.type()))
+                .toList();
     }
 
     public Chunk chunk() {
@@ -91,7 +102,7 @@ public final class ChunkReader {
         }
         long bytes = 0;
         for (Expr.Ref ref : wanted) {
-            ChunkDirectory.DirectoryColumn column = parts.directory().columns().get(ref.name());
+            DirectoryColumn column = parts.directory().columns().get(ref.name());
             if (column != null && !columnReader.isDecoded(column)) {
                 bytes += (long) Long.BYTES * chunk.rows();
                 if (!columnReader.isWorthDecoding(column, bytes)) {
@@ -115,7 +126,7 @@ public final class ChunkReader {
 
     /** A column in the form used for filtering. The chunk must not be packed. */
     public OrdinalColumn ordinals(Expr.Ref ref) {
-        ChunkDirectory.DirectoryColumn column = parts.directory().columns().get(ref.name());
+        DirectoryColumn column = parts.directory().columns().get(ref.name());
         if (column == null || column.type() != ref.type()) {
             return ColumnIndex.of(ExpressionEvaluator.evaluate(ref, columns(List.of(ref))), chunk.rows());
         }
@@ -125,7 +136,7 @@ public final class ChunkReader {
     /**
      * The min-max index of the time column or the row ids. Null unless the column is nearly sorted and is being reused.
      */
-    public @Nullable MinMaxIndex bands(Expr.Ref ref) {
+    public @Nullable MinMaxIndex minMaxIndex(Expr.Ref ref) {
         return !chunk.stats().packed()
                         && chunk.knownRange(ref).min() != null
                         && ordinals(ref) instanceof MinMaxIndex minMaxIndex
@@ -137,7 +148,7 @@ public final class ChunkReader {
     public OrdinalColumn ordinals(GroupingSet groupingSet, Expr.Ref tag) {
         Block groups = groups(groupingSet);
         Supplier<ColumnIndex> indexing = () -> ColumnIndex.of(ExpressionEvaluator.evaluate(tag, groups), groups.rows());
-        ChunkDirectory.DirectoryColumn column = parts.directory().columns().get(tag.name());
+        DirectoryColumn column = parts.directory().columns().get(tag.name());
         return column == null || column.type() != tag.type()
                 ? indexing.get()
                 : parts.getOrCompute(
@@ -185,7 +196,7 @@ public final class ChunkReader {
      * A column's summary in a grouping set. Null if there is none, or if the column was stored with a narrower type.
      */
     public @Nullable ColumnSummary summary(GroupingSet groupingSet, Expr.Ref ref) {
-        ChunkDirectory.DirectoryColumn column = parts.directory().columns().get(ref.name());
+        DirectoryColumn column = parts.directory().columns().get(ref.name());
         if (column == null || column.type() != ref.type() || !column.isSummarisedBy(groupingSet)) {
             return null;
         }
@@ -198,11 +209,11 @@ public final class ChunkReader {
     }
 
     private Block readColumns(
-            Collection<Expr.Ref> wanted, int rows, BiFunction<String, ChunkDirectory.DirectoryColumn, Vector> reader) {
+            Collection<Expr.Ref> wanted, int rows, BiFunction<String, DirectoryColumn, Vector> reader) {
         List<String> names = new ArrayList<>();
         List<Vector> vectors = new ArrayList<>();
         for (Expr.Ref ref : wanted) {
-            ChunkDirectory.DirectoryColumn column = parts.directory().columns().get(ref.name());
+            DirectoryColumn column = parts.directory().columns().get(ref.name());
             if (column != null) {
                 names.add(ref.name());
                 vectors.add(reader.apply(ref.name(), column));

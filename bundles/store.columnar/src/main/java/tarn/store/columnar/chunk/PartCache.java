@@ -77,15 +77,15 @@ public final class PartCache {
             return null;
         }
 
-        private ChunkCacheEntries with(CachedPart cachedPart) {
+        private ChunkCacheEntries with(CachedPart entry) {
             CachedPart[] extended = Arrays.copyOf(entries, entries.length + 1);
-            extended[entries.length] = cachedPart;
+            extended[entries.length] = entry;
             return new ChunkCacheEntries(extended);
         }
 
         private ChunkCacheEntries without(CachedPart removed) {
             return new ChunkCacheEntries(Arrays.stream(entries)
-                    .filter(cachedPart -> !cachedPart.equals(removed))
+                    .filter(entry -> !entry.equals(removed))
                     .toArray(CachedPart[]::new));
         }
     }
@@ -100,15 +100,15 @@ public final class PartCache {
             freeBytes = capacity;
         }
 
-        boolean remove(CachedPart cachedPart) {
-            boolean present = oldestFirst.remove(cachedPart);
-            freeBytes += present ? cachedPart.bytes : 0;
+        boolean remove(CachedPart entry) {
+            boolean present = oldestFirst.remove(entry);
+            freeBytes += present ? entry.bytes : 0;
             return present;
         }
 
-        void add(CachedPart cachedPart) {
-            oldestFirst.add(cachedPart);
-            freeBytes -= cachedPart.bytes;
+        void add(CachedPart entry) {
+            oldestFirst.add(entry);
+            freeBytes -= entry.bytes;
         }
     }
 
@@ -119,9 +119,9 @@ public final class PartCache {
 
     /** Removes all the entries of a chunk. */
     public synchronized void evict(Chunk chunk) {
-        for (CachedPart cachedPart : chunk.cacheEntries.entries) {
-            if (!values.remove(cachedPart)) {
-                summaries.remove(cachedPart);
+        for (CachedPart entry : chunk.cacheEntries.entries) {
+            if (!values.remove(entry)) {
+                summaries.remove(entry);
             }
         }
         chunk.cacheEntries = NO_ENTRIES;
@@ -149,24 +149,24 @@ public final class PartCache {
     }
 
     static @Nullable Object find(Chunk chunk, int part, long scanId) {
-        CachedPart cachedPart = chunk.cacheEntries.find(part);
-        if (cachedPart == null) {
+        CachedPart entry = chunk.cacheEntries.find(part);
+        if (entry == null) {
             return null;
         }
-        if (cachedPart.lastScanId < scanId) {
-            cachedPart.previousScanId = cachedPart.lastScanId;
-            cachedPart.lastScanId = scanId;
-            cachedPart.referenced = true;
+        if (entry.lastScanId < scanId) {
+            entry.previousScanId = entry.lastScanId;
+            entry.lastScanId = scanId;
+            entry.referenced = true;
         }
-        return cachedPart.value;
+        return entry.value;
     }
 
     synchronized void offer(Chunk chunk, int part, Object value, long bytes, long scanId) {
-        CacheRegion region = part == ChunkDirectory.PART || part > ChunkDirectory.MAX_SLOT ? summaries : values;
-        CachedPart cachedPart = new CachedPart(chunk, part, value, bytes, scanId);
-        if (find(chunk, part, scanId) == null && makeRoom(region, cachedPart.bytes, scanId)) {
-            region.add(cachedPart);
-            chunk.cacheEntries = chunk.cacheEntries.with(cachedPart);
+        CacheRegion region = part == ChunkDirectory.PART || PartNumbers.isSummary(part) ? summaries : values;
+        CachedPart entry = new CachedPart(chunk, part, value, bytes, scanId);
+        if (find(chunk, part, scanId) == null && makeRoom(region, entry.bytes, scanId)) {
+            region.add(entry);
+            chunk.cacheEntries = chunk.cacheEntries.with(entry);
         }
     }
 
@@ -176,12 +176,12 @@ public final class PartCache {
      * disk again to make room for decoded forms.
      */
     boolean makeRoomToDecode(Chunk chunk, int part, long bytes) {
-        CachedPart cachedPart = chunk.cacheEntries.find(part);
-        if (cachedPart == null || cachedPart.previousScanId == 0) {
+        CachedPart entry = chunk.cacheEntries.find(part);
+        if (entry == null || entry.previousScanId == 0) {
             return false;
         }
         synchronized (this) {
-            return makeRoom(values, bytes + ENTRY_OVERHEAD, cachedPart.previousScanId);
+            return makeRoom(values, bytes + ENTRY_OVERHEAD, entry.previousScanId);
         }
     }
 

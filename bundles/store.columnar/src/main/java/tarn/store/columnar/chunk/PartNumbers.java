@@ -7,7 +7,6 @@ import tarn.store.columnar.metadata.GroupingSet;
 
 /** Tells which parts a chunk or rollup has. */
 public final class PartNumbers {
-    public static final int DIRECTORY = ChunkDirectory.PART;
 
     private PartNumbers() {}
 

@@ -23,9 +23,9 @@ final class RecentDecodeCache<T> {
     T find(byte[] bytes, int from) {
         ByteBuffer wanted = ByteBuffer.wrap(bytes, from, bytes.length - from);
         for (int i = 0; i < SIZE; i++) {
-            DecodedValue<T> decodedValue = entries.get(i);
-            if (decodedValue != null && decodedValue.encoded().equals(wanted)) {
-                return decodedValue.value();
+            DecodedValue<T> entry = entries.get(i);
+            if (entry != null && entry.encoded().equals(wanted)) {
+                return entry.value();
             }
         }
         return null;

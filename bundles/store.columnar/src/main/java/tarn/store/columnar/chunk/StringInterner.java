@@ -16,7 +16,7 @@ final class StringInterner {
     private static final int MAX_SLOTS = 1 << 19;
     private static final int RECENT_SIZE_DIVISOR = 48;
 
-    private final RecentDecodeCache<String[]> recentDecodeCache = new RecentDecodeCache<>();
+    private final RecentDecodeCache<String[]> recent = new RecentDecodeCache<>();
     private final long maxRecentBytes;
     private final int size;
     private volatile @Nullable String @Nullable [] pool;
@@ -32,12 +32,12 @@ final class StringInterner {
      */
     String[] readDictionary(ByteReader in) {
         int from = in.position();
-        String[] entries = recentDecodeCache.find(in.bytes(), from);
+        String[] entries = recent.find(in.bytes(), from);
         if (entries == null) {
             entries = DictionaryCodec.read(in);
             internAll(entries);
             if (ScalarValues.heapBytes(entries) <= maxRecentBytes) {
-                recentDecodeCache.add(in.bytes(), from, entries);
+                recent.add(in.bytes(), from, entries);
             }
         }
         return entries;

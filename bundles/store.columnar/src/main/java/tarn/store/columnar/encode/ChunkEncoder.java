@@ -1,7 +1,6 @@
 package tarn.store.columnar.encode;
 
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -16,6 +15,7 @@ import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.columns.codec.BlockCodec;
 import tarn.columns.codec.VectorCodec;
+import tarn.store.columnar.encode.GroupingSetSelector.ChosenGroupingSet;
 import tarn.store.columnar.metadata.ChunkDirectory;
 import tarn.store.columnar.metadata.ChunkStats;
 import tarn.store.columnar.metadata.ColumnRange;
@@ -93,7 +93,7 @@ public final class ChunkEncoder {
         return vector.type() == type ? ColumnRange.of((Vector.Longs) vector, block.rows()) : ColumnRange.UNKNOWN;
     }
 
-    private void encodeColumns(List<GroupingSetSelector.ChosenGroupingSet> choices) {
+    private void encodeColumns(List<ChosenGroupingSet> choices) {
         if (columns.size() > ChunkDirectory.MAX_SLOT) {
             throw new TarnException(
                     ErrorCode.TOO_LARGE,
@@ -102,9 +102,9 @@ public final class ChunkEncoder {
         }
         List<GroupingSet> groupingSets = new ArrayList<>();
         int[] groupingSetsBySlot = new int[columns.size() + 1];
-        for (GroupingSetSelector.ChosenGroupingSet chosenGroupingSet : choices) {
-            GroupingSet groupingSet = chosenGroupingSet.groupingSet();
-            Map<Integer, Block> summaries = summarise(chosenGroupingSet);
+        for (ChosenGroupingSet choice : choices) {
+            GroupingSet groupingSet = choice.groupingSet();
+            Map<Integer, Block> summaries = summarise(choice);
             summaries.forEach((slot, states) -> {
                 parts.put(ChunkDirectory.summaryPart(groupingSet, slot), BlockCodec.encode(states));
                 groupingSetsBySlot[slot] |= 1 << groupingSet.number();
@@ -113,21 +113,19 @@ public final class ChunkEncoder {
                 groupingSets.add(groupingSet);
             }
         }
-        Map<String, ChunkDirectory.DirectoryColumn> entries = new LinkedHashMap<>();
-        for (SourceColumn column : columns) {
-            int slot = entries.size() + 1;
-            entries.put(
-                    column.name(),
-                    new ChunkDirectory.DirectoryColumn(slot, column.vector().type(), groupingSetsBySlot[slot]));
-            parts.put(slot, VectorCodec.encode(column.vector(), block.rows()));
+        for (int i = 0; i < columns.size(); i++) {
+            parts.put(i + 1, VectorCodec.encode(columns.get(i).vector(), block.rows()));
         }
-        parts.put(ChunkDirectory.PART, new ChunkDirectory(entries, groupingSets).encode());
+        List<Column> stored = columns.stream().map(SourceColumn::column).toList();
+        parts.put(
+                ChunkDirectory.PART,
+                ChunkDirectory.of(stored, groupingSetsBySlot, groupingSets).encode());
     }
 
     /** Empty if the memory budget is used up or a sum overflows. Queries then read the rows instead. */
-    private Map<Integer, Block> summarise(GroupingSetSelector.ChosenGroupingSet chosenGroupingSet) {
+    private Map<Integer, Block> summarise(ChosenGroupingSet choice) {
         try {
-            return new ChunkSummariser(block, columns, timeColumn).summarise(chosenGroupingSet);
+            return new ChunkSummariser(block, columns, timeColumn).summarise(choice);
         } catch (TarnException failure) {
             return Map.of();
         }

@@ -18,6 +18,7 @@ import tarn.columns.aggregate.HashAggregation;
 import tarn.columns.time.Timestamps;
 import tarn.columns.vector.BlockOps;
 import tarn.columns.vector.VectorOps;
+import tarn.store.columnar.encode.GroupingSetSelector.ChosenGroupingSet;
 import tarn.store.columnar.metadata.ColumnSummary;
 import tarn.store.columnar.metadata.GroupingSet;
 
@@ -45,10 +46,8 @@ final class ChunkSummariser {
     /**
      * Returns blocks of equal length by slot. Slot 0 has the groups, and each summarised column's slot has its states.
      */
-    Map<Integer, Block> summarise(GroupingSetSelector.ChosenGroupingSet chosenGroupingSet) {
-        return chosenGroupingSet.groupingSet().equals(GroupingSet.ALL_ROWS)
-                ? summariseAllRows()
-                : summariseByGroup(chosenGroupingSet);
+    Map<Integer, Block> summarise(ChosenGroupingSet choice) {
+        return choice.groupingSet().equals(GroupingSet.ALL_ROWS) ? summariseAllRows() : summariseByGroup(choice);
     }
 
     private Map<Integer, Block> summariseAllRows() {
@@ -57,7 +56,7 @@ final class ChunkSummariser {
         for (int i = 0; i < columns.size(); i++) {
             SourceColumn column = columns.get(i);
             states.computeIfAbsent(
-                    i + 1, slot -> aggregate(column.nonNullValues(), List.of(), ColumnSummary.aggregates(column)));
+                    i + 1, slot -> aggregate(column.nonNullValues(), List.of(), column.summaryAggregates()));
         }
         int rows = states.values().stream().mapToInt(Block::rows).max().orElse(1);
         states.replaceAll((slot, state) -> state.rows() == rows
@@ -66,10 +65,9 @@ final class ChunkSummariser {
         return states;
     }
 
-    private Map<Integer, Block> summariseByGroup(GroupingSetSelector.ChosenGroupingSet chosenGroupingSet) {
-        Map<Integer, Block> states =
-                summariseInOnePass(List.of(key(chosenGroupingSet.groupingSet())), this::isWorthGrouping);
-        states.computeIfPresent(0, (slot, counts) -> groupKeysAndCounts(chosenGroupingSet, counts));
+    private Map<Integer, Block> summariseByGroup(ChosenGroupingSet choice) {
+        Map<Integer, Block> states = summariseInOnePass(List.of(key(choice.groupingSet())), this::isWorthGrouping);
+        states.computeIfPresent(0, (slot, counts) -> groupKeysAndCounts(choice, counts));
         return states;
     }
 
@@ -79,7 +77,7 @@ final class ChunkSummariser {
         int[] widths = new int[columns.size()];
         for (int i = 0; i < widths.length; i++) {
             for (Aggregate aggregate :
-                    include.test(columns.get(i)) ? ColumnSummary.aggregates(columns.get(i)) : List.<Aggregate>of()) {
+                    include.test(columns.get(i)) ? columns.get(i).summaryAggregates() : List.<Aggregate>of()) {
                 aggregates.add(aggregate);
                 widths[i] += aggregate.stateTypes().size();
             }
@@ -100,17 +98,13 @@ final class ChunkSummariser {
      * Rows were grouped by the first tag only. It determines the other tags, which are read from each group's first
      * row.
      */
-    private Block groupKeysAndCounts(GroupingSetSelector.ChosenGroupingSet chosenGroupingSet, Block all) {
+    private Block groupKeysAndCounts(ChosenGroupingSet choice, Block all) {
         int[] firstRows = new int[all.rows()];
         List<Vector> vectors = new ArrayList<>(List.of(all.vectors().get(0)));
-        for (int row = 0;
-                row < firstRows.length && !chosenGroupingSet.firstRows().isEmpty();
-                row++) {
-            firstRows[row] = chosenGroupingSet
-                    .firstRows()
-                    .get(row % chosenGroupingSet.firstRows().size());
+        for (int row = 0; row < firstRows.length && !choice.firstRows().isEmpty(); row++) {
+            firstRows[row] = choice.firstRows().get(row % choice.firstRows().size());
         }
-        chosenGroupingSet.groupingSet().tags().stream()
+        choice.groupingSet().tags().stream()
                 .skip(1)
                 .forEach(tag -> vectors.add(VectorOps.take(vector(tag), firstRows, firstRows.length)));
         vectors.add(all.vectors().get(1));

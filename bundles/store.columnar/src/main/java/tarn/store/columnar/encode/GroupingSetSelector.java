@@ -46,8 +46,7 @@ final class GroupingSetSelector {
         while (!tags.isEmpty() && chosen.size() < (tags.get(0).text() ? maxSets : MAX_SETS_WITH_INTEGER_TAGS)) {
             TagCandidate lead = tags.remove(0);
             List<String> names = new ArrayList<>(List.of(lead.name()));
-            tags.removeIf(
-                    tagCandidate -> isDeterminedBy(tagCandidate, lead, block.rows()) && names.add(tagCandidate.name()));
+            tags.removeIf(tag -> isDeterminedBy(tag, lead, block.rows()) && names.add(tag.name()));
             chosen.add(
                     new ChosenGroupingSet(new GroupingSet(chosen.size() + 1, names, 0), firstRows(lead, block.rows())));
         }
@@ -55,9 +54,9 @@ final class GroupingSetSelector {
     }
 
     private static long sliceMicros(ColumnRange times, int rows) {
-        if (!times.mayBeNull() && times.min() instanceof Long least && times.max() instanceof Long greatest) {
+        if (!times.mayBeNull() && times.min() instanceof Long min && times.max() instanceof Long max) {
             for (long width : TimeGrid.WIDTHS) {
-                long slices = Math.floorDiv(greatest, width) - Math.floorDiv(least, width) + 1;
+                long slices = Math.floorDiv(max, width) - Math.floorDiv(min, width) + 1;
                 if (slices <= rows / MIN_ROWS_PER_SLICE) {
                     return slices > 1 ? width : 0;
                 }
@@ -73,14 +72,14 @@ final class GroupingSetSelector {
         for (int i = 0; i < block.names().size(); i++) {
             String name = block.names().get(i);
             Vector vector = block.vectors().get(i);
-            TagCandidate tagCandidate = null;
+            TagCandidate tag = null;
             if (vector instanceof Vector.Texts texts) {
-                tagCandidate = textTag(name, texts, block.rows(), maxValues);
+                tag = textTag(name, texts, block.rows(), maxValues);
             } else if (includeIntegers && vector instanceof Vector.Longs longs) {
-                tagCandidate = integerTag(name, longs, block.rows(), maxValues);
+                tag = integerTag(name, longs, block.rows(), maxValues);
             }
-            if (tagCandidate != null && !Column.SYSTEM.contains(new Column(name, vector.type()))) {
-                tags.add(tagCandidate);
+            if (tag != null && !Column.SYSTEM.contains(new Column(name, vector.type()))) {
+                tags.add(tag);
             }
         }
         tags.sort(Comparator.comparing(TagCandidate::text)
@@ -107,34 +106,34 @@ final class GroupingSetSelector {
             return null;
         }
         ColumnRange range = ColumnRange.of(longs, rows);
-        if (range.min() instanceof Long least && range.max() instanceof Long greatest) {
-            long span = greatest - least;
+        if (range.min() instanceof Long min && range.max() instanceof Long max) {
+            long span = max - min;
             if (span > 0 && span < maxValues) {
                 int[] codes = new int[rows];
-                Arrays.setAll(codes, row -> (int) (longs.values()[row] - least));
+                Arrays.setAll(codes, row -> (int) (longs.values()[row] - min));
                 return new TagCandidate(name, codes, (int) span + 1, false);
             }
         }
         return null;
     }
 
-    private static List<Integer> firstRows(TagCandidate tagCandidate, int rows) {
+    private static List<Integer> firstRows(TagCandidate tag, int rows) {
         List<Integer> firstRows = new ArrayList<>();
-        boolean[] seen = new boolean[tagCandidate.cardinality()];
+        boolean[] seen = new boolean[tag.cardinality()];
         for (int row = 0; row < rows && firstRows.size() < seen.length; row++) {
-            if (!seen[tagCandidate.codes()[row]]) {
-                seen[tagCandidate.codes()[row]] = true;
+            if (!seen[tag.codes()[row]]) {
+                seen[tag.codes()[row]] = true;
                 firstRows.add(row);
             }
         }
         return firstRows;
     }
 
-    private static boolean isDeterminedBy(TagCandidate tagCandidate, TagCandidate lead, int rows) {
+    private static boolean isDeterminedBy(TagCandidate tag, TagCandidate lead, int rows) {
         int[] codeFor = new int[lead.cardinality()];
         Arrays.fill(codeFor, -1);
         int[] leads = lead.codes();
-        int[] codes = tagCandidate.codes();
+        int[] codes = tag.codes();
         for (int row = 0; row < rows; row++) {
             if (codeFor[leads[row]] != codes[row]) {
                 if (codeFor[leads[row]] >= 0) {

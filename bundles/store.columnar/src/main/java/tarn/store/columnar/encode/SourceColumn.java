@@ -5,15 +5,17 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
 import tarn.api.data.Column;
 import tarn.api.data.Vector;
+import tarn.api.query.Aggregate;
 import tarn.columns.vector.ShortDecimals;
 import tarn.columns.vector.VectorOps;
+import tarn.store.columnar.metadata.ColumnSummary;
 
 /**
  * A column that is about to be encoded.
  *
  * @param nonNullValues a block of only the non-null values, from which a sparse column is summarised
  */
-public record SourceColumn(String name, Vector vector, Block nonNullValues) {
+record SourceColumn(String name, Vector vector, Block nonNullValues) {
     /** Returns null if the column is entirely null. */
     static @Nullable SourceColumn of(String name, Vector vector, int rows, int[] scratch) {
         boolean[] nulls = vector.nulls();
@@ -33,7 +35,11 @@ public record SourceColumn(String name, Vector vector, Block nonNullValues) {
                 name, count == rows ? nonNullValues.vectors().get(0) : withScale(vector, scale), nonNullValues);
     }
 
-    public Column column() {
+    List<Aggregate> summaryAggregates() {
+        return ColumnSummary.aggregates(column(), vector);
+    }
+
+    Column column() {
         return new Column(name, vector.type());
     }
 

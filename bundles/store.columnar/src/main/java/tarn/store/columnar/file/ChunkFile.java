@@ -60,19 +60,19 @@ public final class ChunkFile implements SqlDatabase {
         }
     }
 
+    /** Runs SQLite's check of the B-trees, and records any fault that it finds. */
+    public void checkIntegrity() {
+        SqliteIntegrityCheck.run(file).ifPresent(this::recordFault);
+    }
+
     /** Empty if the part is missing or damaged. */
     public Optional<byte[]> readPart(long chunk, int number) {
         // Read the bound before the part, because a part gets its checksum before the bound is lowered.
         boolean mayLackChecksum = chunk <= lastUnchecked;
         boolean checked = hasChecksums;
-        try {
-            return read(session -> PartTable.read(session, chunk, number, checked, mayLackChecksum));
-        } catch (TarnException failure) {
-            if (failure.code() == ErrorCode.DAMAGED) {
-                return Optional.empty();
-            }
-            throw failure;
-        }
+        return DamageTolerantRead.attempt(
+                        () -> read(session -> PartTable.read(session, chunk, number, checked, mayLackChecksum)))
+                .flatMap(part -> part);
     }
 
     /**
@@ -93,21 +93,21 @@ public final class ChunkFile implements SqlDatabase {
     }
 
     @Override
-    public <T> T read(SqlRead<T> sqlRead) {
-        return detectingDamage(() -> file.read(sqlRead));
+    public <T> T read(SqlRead<T> query) {
+        return detectingDamage(() -> file.read(query));
     }
 
     @Override
-    public void commit(SqlWrite sqlWrite) {
-        commit(CommitDurability.SYNCED, sqlWrite);
+    public void commit(SqlWrite statements) {
+        commit(CommitDurability.SYNCED, statements);
     }
 
-    public void commit(CommitDurability durability, SqlWrite sqlWrite) {
+    public void commit(CommitDurability durability, SqlWrite statements) {
         runExclusively(() -> {
             if (!hasChecksums) {
                 upgrade();
             }
-            runDetectingDamage(() -> file.commit(durability, sqlWrite));
+            runDetectingDamage(() -> file.commit(durability, statements));
         });
     }
 
@@ -170,7 +170,7 @@ public final class ChunkFile implements SqlDatabase {
     private void loadChecksumState() {
         VerifiedRows<Long> bound = read(PartTable::lastUnchecked);
         if (!bound.isIntact()) {
-            recordFault("its note of the chunks that have no checksums yet is wrong");
+            recordFault("its record of the chunks without checksums is wrong");
         }
         hasChecksums = true;
         lastUnchecked = bound.values().isEmpty() ? 0 : bound.values().get(0);

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.columns.codec.ByteReader;
 import tarn.columns.codec.ByteWriter;
@@ -32,6 +33,20 @@ public record ChunkDirectory(Map<String, DirectoryColumn> columns, List<Grouping
         }
     }
 
+    /**
+     * Gives the columns their slots, in order.
+     *
+     * @param masksBySlot each column's {@link DirectoryColumn#groupingSetMask}
+     */
+    public static ChunkDirectory of(List<Column> columns, int[] masksBySlot, List<GroupingSet> groupingSets) {
+        Map<String, DirectoryColumn> entries = new LinkedHashMap<>();
+        for (Column column : columns) {
+            int slot = entries.size() + 1;
+            entries.put(column.name(), new DirectoryColumn(slot, column.type(), masksBySlot[slot]));
+        }
+        return new ChunkDirectory(entries, groupingSets);
+    }
+
     /** The number of the part that holds a grouping set's keys and row counts. */
     public static int groupsPart(GroupingSet groupingSet) {
         return groupingSet.number() << SLOT_BITS;
@@ -48,10 +63,10 @@ public record ChunkDirectory(Map<String, DirectoryColumn> columns, List<Grouping
     public byte[] encode() {
         ByteWriter out = new ByteWriter();
         out.writeUnsigned(columns.size());
-        columns.forEach((name, directoryColumn) -> {
+        columns.forEach((name, column) -> {
             out.writeText(name);
-            VectorCodec.writeType(out, directoryColumn.type());
-            out.writeUnsigned(directoryColumn.groupingSetMask());
+            VectorCodec.writeType(out, column.type());
+            out.writeUnsigned(column.groupingSetMask());
         });
         out.writeUnsigned(groupingSets.size());
         for (GroupingSet groupingSet : groupingSets) {

@@ -1,12 +1,10 @@
 package tarn.store.columnar.metadata;
 
-import java.util.List;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.query.Expr;
 import tarn.columns.codec.ByteReader;
 import tarn.columns.codec.ByteWriter;
-import tarn.store.columnar.chunk.Chunk;
 
 /**
  * The statistics that stay in memory for every chunk. They are enough to skip it by time or by row id. The file stores
@@ -33,20 +31,12 @@ public record ChunkStats(
         return rowId ? rowIds : ColumnRange.UNKNOWN;
     }
 
-    /** The combined statistics of some chunks. */
-    public static ChunkStats of(List<Chunk> chunks) {
-        ChunkStats stats = chunks.get(0).stats();
-        for (int i = 1; i < chunks.size(); i++) {
-            stats = stats.plus(chunks.get(i).stats());
-        }
-        return stats;
-    }
-
     public ChunkStats asSealed() {
         return new ChunkStats(size, packed, true, timeColumn, times, rowIds);
     }
 
-    private ChunkStats plus(ChunkStats other) {
+    /** The statistics of both chunks' rows together. */
+    public ChunkStats plus(ChunkStats other) {
         return new ChunkStats(
                 size.plus(other.size),
                 false,
@@ -81,10 +71,10 @@ public record ChunkStats(
 
     private static void write(ByteWriter out, ColumnRange range) {
         int flags = (range.mayBeNull() ? MAY_BE_NULL : 0) | (range.mayHaveValue() ? MAY_HAVE_VALUE : 0);
-        if (range.min() instanceof Long least && range.max() instanceof Long greatest) {
+        if (range.min() instanceof Long min && range.max() instanceof Long max) {
             out.writeByte(flags | BOUNDED);
-            out.writeSigned(least);
-            out.writeUnsigned(greatest - least);
+            out.writeSigned(min);
+            out.writeUnsigned(max - min);
         } else {
             out.writeByte(flags);
         }
@@ -95,7 +85,7 @@ public record ChunkStats(
         if ((flags & BOUNDED) == 0) {
             return (flags & MAY_HAVE_VALUE) == 0 ? ColumnRange.ALL_NULL : ColumnRange.UNKNOWN;
         }
-        long least = in.readSigned();
-        return new ColumnRange(least, least + in.readUnsigned(), (flags & MAY_BE_NULL) != 0, true);
+        long min = in.readSigned();
+        return new ColumnRange(min, min + in.readUnsigned(), (flags & MAY_BE_NULL) != 0, true);
     }
 }

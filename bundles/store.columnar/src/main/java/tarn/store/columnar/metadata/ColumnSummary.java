@@ -10,7 +10,6 @@ import tarn.api.data.Vector;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.columns.vector.VectorOps;
-import tarn.store.columnar.encode.SourceColumn;
 
 /**
  * One column's count, minimum, maximum and sum in each group of a grouping set. They are stored as partial aggregate
@@ -43,8 +42,8 @@ public final class ColumnSummary {
     }
 
     /** The aggregates that summarise a column with these values, in the order of their states. */
-    public static List<Aggregate> aggregates(SourceColumn source) {
-        return aggregates(source.column(), hasShortBounds(source.vector()));
+    public static List<Aggregate> aggregates(Column column, Vector values) {
+        return aggregates(column, hasShortBounds(values));
     }
 
     public static List<Aggregate> aggregates(Column column, boolean bounded) {

@@ -46,7 +46,7 @@ public final class BackgroundScrubber implements AutoCloseable {
                 new DatabaseVerifier(database, this::throttle).run();
             } catch (TarnException failure) {
                 LoggerFactory.getLogger(BackgroundScrubber.class)
-                        .debug("A database is left for the next scrub", failure);
+                        .debug("Cannot scrub a database. The next scrub will retry.", failure);
             }
         }
         return period;

@@ -34,6 +34,7 @@ import tarn.api.store.RepairSource.Coverage;
 import tarn.api.store.RowSpan;
 import tarn.columns.vector.BlockOps;
 import tarn.store.columnar.chunk.Chunk;
+import tarn.store.columnar.chunk.ChunkReader;
 import tarn.store.columnar.file.ChunkListTotals;
 import tarn.store.columnar.file.DamageTolerantRead;
 import tarn.store.columnar.metadata.ChunkStats;
@@ -50,7 +51,7 @@ import tarn.store.columnar.table.TableState;
  * columns, so two copies that are damaged in the same rows can repair each other. Otherwise it fetches the rows that
  * the receipts cover and that no intact chunk has. The caller holds the table's rewrite lock.
  */
-public final class ChunkRestorer {
+final class ChunkRestorer {
     private static final List<Column> ID_COLUMNS = List.of(Column.ROW_ID, Column.TSD_NAME);
 
     private final ColumnarDatabase database;
@@ -62,9 +63,9 @@ public final class ChunkRestorer {
 
     /** A snapshot of the row ids that can be read, and of the chunks whose row ids cannot. */
     private record RowInventory(
-            TableState state, Map<Integer, Long> holdings, RowIdSet present, List<Chunk> unidentified) {}
+            TableState state, Map<Integer, Long> highWaterMarks, RowIdSet present, List<Chunk> unidentified) {}
 
-    public ChunkRestorer(ColumnarDatabase database, ColumnarTable table, RepairSource source, boolean discard) {
+    ChunkRestorer(ColumnarDatabase database, ColumnarTable table, RepairSource source, boolean discard) {
         this.database = database;
         this.rewriter = database.rewriter();
         this.table = table;
@@ -72,7 +73,7 @@ public final class ChunkRestorer {
         this.discard = discard;
     }
 
-    public List<RepairResult> run() {
+    List<RepairResult> run() {
         boolean mustAppend = !table.state().listComplete();
         for (Chunk chunk : table.parts().damaged(TablePartReader.DamageKind.ROWS)) {
             if (rewriter.rewrite(table, chunk)) {
@@ -118,11 +119,11 @@ public final class ChunkRestorer {
         for (LongSummaryStatistics span : spans.values()) {
             Coverage spanCoverage =
                     fetch(new RowSpan(span.getMin(), span.getMax(), null), wanted, fetched::add, (block, row) -> {
-                        Integer place = rowsById.remove(OriginRowId.of(block, row));
-                        if (place != null) {
-                            fetchedIndex[place] = count.getAndIncrement();
+                        Integer position = rowsById.remove(OriginRowId.of(block, row));
+                        if (position != null) {
+                            fetchedIndex[position] = count.getAndIncrement();
                         }
-                        return place != null;
+                        return position != null;
                     });
             coverage = spanCoverage == Coverage.WHOLE || coverage == Coverage.UNREACHED ? coverage : spanCoverage;
         }
@@ -181,13 +182,12 @@ public final class ChunkRestorer {
     private void restoreByAppending() {
         RowInventory inventory = takeInventory(Long.MIN_VALUE, Long.MAX_VALUE);
         ChunkListTotals totals = inventory.state().totals();
-        long expected = totals.rows()
-                - ChunkListTotals.of(inventory.state().chunks()).rows()
+        long expected = inventory.state().unlistedRows()
                 + ChunkListTotals.of(inventory.unidentified()).rows();
-        Optional<RowSpan> gaps = inventory.present().gaps(inventory.holdings());
+        Optional<RowSpan> gaps = inventory.present().gaps(inventory.highWaterMarks());
         AtomicLong count = new AtomicLong();
         AtomicReference<Coverage> coverage =
-                new AtomicReference<>(inventory.holdings().isEmpty() ? Coverage.PARTIAL : Coverage.WHOLE);
+                new AtomicReference<>(inventory.highWaterMarks().isEmpty() ? Coverage.PARTIAL : Coverage.WHOLE);
         Rows rows = reader -> gaps.ifPresent(span -> coverage.set(fetchMissing(span, inventory, block -> {
             count.addAndGet(block.rows());
             reader.accept(block);
@@ -237,13 +237,13 @@ public final class ChunkRestorer {
             OriginRowId id = OriginRowId.of(block, row);
             Vector batches = block.find(Column.TSD_ID.name());
             return id != null
-                    && id.number() <= inventory.holdings().getOrDefault(id.origin(), 0L)
+                    && id.number() <= inventory.highWaterMarks().getOrDefault(id.origin(), 0L)
                     && inventory.present().add(id)
                     && !(batches != null
                             && batches.get(row) instanceof Long batch
                             && duplicates.computeIfAbsent(new BatchId(id.origin(), batch), this::isDuplicate));
         });
-        return inventory.holdings().isEmpty() ? Coverage.PARTIAL : coverage;
+        return inventory.highWaterMarks().isEmpty() ? Coverage.PARTIAL : coverage;
     }
 
     private boolean isDuplicate(BatchId batch) {
@@ -276,19 +276,18 @@ public final class ChunkRestorer {
     }
 
     private Optional<Block> read(Chunk chunk, List<Column> columns) {
-        List<Expr.Ref> refs = columns.stream()
-                .map(column -> new Expr.Ref(column.name(), column.type()))
-                .toList();
+        List<Expr.Ref> refs = ChunkReader.refs(columns);
         return DamageTolerantRead.attempt(() -> rewriter.reader(table, chunk).columns(refs));
     }
 
     private void report(long restored, OptionalLong lost, Coverage coverage) {
         String suffix = lost.isEmpty()
-                ? ", and any others that were missing are given up"
+                ? ", and any others that were missing were discarded"
                 : lost.getAsLong() == 0
                         ? ""
                         : coverage == Coverage.WHOLE
-                                ? ", and " + lost.getAsLong() + " were discarded that the replicas no longer hold"
+                                ? ", and " + lost.getAsLong()
+                                        + " were discarded because the replicas no longer hold them"
                                 : ", and " + lost.getAsLong() + " were discarded";
         repairs.add(new RepairResult(
                 table.name(),

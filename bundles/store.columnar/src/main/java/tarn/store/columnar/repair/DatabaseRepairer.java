@@ -1,11 +1,13 @@
 package tarn.store.columnar.repair;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import tarn.api.store.DamageReport;
 import tarn.api.store.Database;
 import tarn.api.store.RepairResult;
 import tarn.api.store.RepairSource;
@@ -50,7 +52,30 @@ public final class DatabaseRepairer {
         firstPageRepairFailed.remove(database);
         return open.file().damage().isPresent() && !open.file().databaseFile().inMemory()
                 ? List.of(rebuild(database, open))
-                : open.restoreRows(source, discard);
+                : restoreTables(open, source, discard);
+    }
+
+    /** Restores lost receipts and damaged rows. It stops if the file turns out to need rebuilding first. */
+    private static List<RepairResult> restoreTables(ColumnarDatabase database, RepairSource source, boolean discard) {
+        List<RepairResult> repairs = new ArrayList<>();
+        // One repair of a database at a time.
+        synchronized (database) {
+            List<DamageReport> damage = database.damage();
+            database.checkIntegrityIfNew(damage);
+            for (String name :
+                    damage.stream().map(DamageReport::table).distinct().toList()) {
+                if (database.file().damage().isEmpty()) {
+                    database.rebuildSummaries(name);
+                    database.withRewriteLock(
+                                    name, table -> database.lostReceipts().restore(table, source))
+                            .flatMap(repair -> repair)
+                            .ifPresent(repairs::add);
+                    database.withRewriteLock(name, table -> new ChunkRestorer(database, table, source, discard).run())
+                            .ifPresent(repairs::addAll);
+                }
+            }
+        }
+        return repairs;
     }
 
     /** Replaces the file's first page if that makes its tables readable, and returns whether it did. */

@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import tarn.api.command.Cancellation;
-import tarn.jdbc.SqliteIntegrityCheck;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.file.CatalogTable;
 import tarn.store.columnar.file.ChunkFile;
@@ -50,12 +49,8 @@ public final class DatabaseVerifier {
             database.receipts().verify(new Cancellation());
             return rows;
         });
-        checkBTrees(file);
+        file.checkIntegrity();
         return rows;
-    }
-
-    public static void checkBTrees(ChunkFile file) {
-        SqliteIntegrityCheck.run(file.databaseFile()).ifPresent(file::recordFault);
     }
 
     /** Rereads the chunk list, which was loaded at the table's first use and may have been damaged on disk since. */

@@ -7,7 +7,6 @@ import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import tarn.api.data.Block;
 import tarn.api.data.Column;
 import tarn.api.data.Vector;
@@ -18,6 +17,7 @@ import tarn.jdbc.ReceiptTable;
 import tarn.jdbc.SqlDatabase;
 import tarn.jdbc.SqliteDatabase.CommitDurability;
 import tarn.store.columnar.chunk.Chunk;
+import tarn.store.columnar.chunk.ChunkReader;
 import tarn.store.columnar.file.CatalogTable;
 import tarn.store.columnar.file.ChunkFile;
 import tarn.store.columnar.file.ChunkList;
@@ -33,13 +33,12 @@ import tarn.store.columnar.table.TableState;
  * Copies everything intact from a damaged file to a new one. The chunk lists keep their totals, so lost rows remain an
  * error until they are restored. Rollups are not copied, because compaction recreates them.
  */
-public final class FileSalvager {
+final class FileSalvager {
     private static final int RECEIPTS_PER_COMMIT = 1_000;
     private static final long BYTES_PER_COMMIT = 2 << 20;
     private static final long MAX_SEQUENCE_SKIP = 1L << 40;
-    private static final List<Expr.Ref> ID_COLUMNS = Stream.of(Column.ROW_ID, Column.TSD_NAME, Column.TSD_ID)
-            .map(column -> new Expr.Ref(column.name(), column.type()))
-            .toList();
+    private static final List<Expr.Ref> ID_COLUMNS =
+            ChunkReader.refs(List.of(Column.ROW_ID, Column.TSD_NAME, Column.TSD_ID));
 
     private final ColumnarDatabase source;
     private final ChunkFile target;
@@ -47,13 +46,13 @@ public final class FileSalvager {
     private long pendingBytes;
     private boolean receiptsLost;
 
-    public FileSalvager(ColumnarDatabase source, ChunkFile target) {
+    FileSalvager(ColumnarDatabase source, ChunkFile target) {
         this.source = source;
         this.target = target;
     }
 
     /** The caller holds the source file's write lock. */
-    public void run() {
+    void run() {
         copyReceipts();
         for (String name : source.tableNames()) {
             copyTable(Objects.requireNonNull(source.table(name)));
@@ -169,8 +168,8 @@ public final class FileSalvager {
 
     private void flush() {
         target.commit(CommitDurability.DEFERRED, session -> {
-            for (SqlDatabase.SqlWrite sqlWrite : pending) {
-                sqlWrite.run(session);
+            for (SqlDatabase.SqlWrite statements : pending) {
+                statements.run(session);
             }
         });
         pending.clear();

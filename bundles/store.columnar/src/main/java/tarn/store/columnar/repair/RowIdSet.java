@@ -53,9 +53,9 @@ final class RowIdSet {
     }
 
     /** A span that covers every row up to the high-water marks that is not in the set; empty if there is none. */
-    Optional<RowSpan> gaps(Map<Integer, Long> holdings) {
+    Optional<RowSpan> gaps(Map<Integer, Long> highWaterMarks) {
         LongSummaryStatistics absent = new LongSummaryStatistics();
-        holdings.forEach((origin, last) -> {
+        highWaterMarks.forEach((origin, last) -> {
             for (long start = 0; start <= last; start += PAGE_MASK + 1) {
                 BitSet page = pages.getOrDefault(new OriginRowId(origin, start >> PAGE_BITS), new BitSet());
                 int first = page.nextClearBit(start == 0 ? 1 : 0);

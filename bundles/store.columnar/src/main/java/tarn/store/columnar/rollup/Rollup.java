@@ -2,7 +2,6 @@ package tarn.store.columnar.rollup;
 
 import java.util.List;
 import tarn.store.columnar.chunk.Chunk;
-import tarn.store.columnar.metadata.ChunkStats;
 
 /**
  * Summaries over a run of sealed chunks. They are stored and read as a chunk that has no column values.
@@ -11,7 +10,7 @@ import tarn.store.columnar.metadata.ChunkStats;
  */
 public record Rollup(Chunk summary, List<Chunk> chunks) {
     public static Rollup of(long id, List<Chunk> chunks) {
-        return new Rollup(new Chunk(id, chunks.get(0).position(), ChunkStats.of(chunks)), List.copyOf(chunks));
+        return new Rollup(new Chunk(id, chunks.get(0).position(), Chunk.combinedStats(chunks)), List.copyOf(chunks));
     }
 
     public long firstPosition() {

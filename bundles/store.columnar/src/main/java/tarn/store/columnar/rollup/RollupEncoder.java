@@ -37,7 +37,7 @@ public final class RollupEncoder {
      */
     private static final int MIN_VALUES_PER_STATE = 8;
 
-    private final RollupAggregator rollupAggregator;
+    private final RollupAggregator aggregator;
     private final SortedMap<Integer, byte[]> parts = new TreeMap<>();
     private final List<GroupingSet> groupingSets = new ArrayList<>();
     private final List<Column> columns;
@@ -54,8 +54,8 @@ public final class RollupEncoder {
         Block states(Fragment.Group group, long maxGroups);
     }
 
-    private RollupEncoder(RollupAggregator rollupAggregator, List<Column> columns) {
-        this.rollupAggregator = rollupAggregator;
+    private RollupEncoder(RollupAggregator aggregator, List<Column> columns) {
+        this.aggregator = aggregator;
         this.columns = columns;
         this.groupingSetsBySlot = new int[columns.size() + 1];
     }
@@ -66,17 +66,12 @@ public final class RollupEncoder {
      * @param sample one of the chunks, whose grouping sets show which tags belong together
      */
     public static EncodedChunk encode(
-            ChunkStats stats, Schema schema, ChunkReader sample, RollupAggregator rollupAggregator) {
-        RollupEncoder encoder = new RollupEncoder(rollupAggregator, schema.columns());
+            ChunkStats stats, Schema schema, ChunkReader sample, RollupAggregator aggregator) {
+        RollupEncoder encoder = new RollupEncoder(aggregator, schema.columns());
         encoder.addGroupingSets(stats, sample);
-        Map<String, ChunkDirectory.DirectoryColumn> entries = new LinkedHashMap<>();
-        for (Column column : schema.columns()) {
-            int slot = entries.size() + 1;
-            entries.put(
-                    column.name(),
-                    new ChunkDirectory.DirectoryColumn(slot, column.type(), encoder.groupingSetsBySlot[slot]));
-        }
-        encoder.parts.put(ChunkDirectory.PART, new ChunkDirectory(entries, encoder.groupingSets).encode());
+        ChunkDirectory directory =
+                ChunkDirectory.of(schema.columns(), encoder.groupingSetsBySlot, encoder.groupingSets);
+        encoder.parts.put(ChunkDirectory.PART, directory.encode());
         return new EncodedChunk(stats, encoder.parts);
     }
 
@@ -132,7 +127,7 @@ public final class RollupEncoder {
         List<Aggregate> aggregates = new ArrayList<>(List.of(ChunkEncoder.COUNT_ROWS));
         measures.forEach(measure -> aggregates.addAll(aggregates(measure)));
         List<Expr> keys = tags.stream().<Expr>map(Expr::column).toList();
-        Block all = rollupAggregator.states(new Fragment.Group(keys, aggregates), maxGroups);
+        Block all = aggregator.states(new Fragment.Group(keys, aggregates), maxGroups);
         if (all == null) {
             return Map.of();
         }

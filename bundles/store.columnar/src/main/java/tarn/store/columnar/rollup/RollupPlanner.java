@@ -49,12 +49,11 @@ final class RollupPlanner {
             List<ChunkSpan> runs = new ArrayList<>();
             for (List<ChunkSpan> cell : cells(children, width)) {
                 for (List<ChunkSpan> siblings : splitCell(cell)) {
-                    ChunkSpan chunkSpan =
-                            siblings.stream().reduce(ChunkSpan::plus).orElseThrow();
-                    if (siblings.size() > 1 && chunkSpan.to() - chunkSpan.from() >= MIN_CHUNKS) {
-                        planned.add(sealed.subList(chunkSpan.from(), chunkSpan.to()));
+                    ChunkSpan span = siblings.stream().reduce(ChunkSpan::plus).orElseThrow();
+                    if (siblings.size() > 1 && span.to() - span.from() >= MIN_CHUNKS) {
+                        planned.add(sealed.subList(span.from(), span.to()));
                     }
-                    runs.add(chunkSpan);
+                    runs.add(span);
                 }
             }
             children = runs.subList(0, Math.max(0, runs.size() - 1));

@@ -11,6 +11,7 @@ import tarn.api.data.Block;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.columns.expression.ExpressionEvaluator;
+import tarn.columns.vector.RowSelection;
 import tarn.store.columnar.chunk.ChunkReader;
 import tarn.store.columnar.metadata.GroupingSet;
 
@@ -31,7 +32,8 @@ public final class ChunkPruner {
     }
 
     /** Returns the conjuncts that must still be tested on each row, or null if no row of the chunk can match. */
-    public @Nullable ResidualFilter residualFilter(ChunkReader chunk) {
+    @Nullable
+    ResidualFilter residualFilter(ChunkReader chunk) {
         BitSet undecided = new BitSet();
         for (int i = 0; i < conjuncts.size(); i++) {
             RangeMatch match = RangeMatch.of(conjuncts.get(i), chunk::range);
@@ -45,6 +47,12 @@ public final class ChunkPruner {
             undecided.set(i, match == RangeMatch.SOME);
         }
         return residuals.computeIfAbsent(undecided, this::residualFilter);
+    }
+
+    /** The rows of a chunk that match the filter. The selection is valid until the next call. */
+    public RowSelection select(ChunkReader chunk) {
+        ResidualFilter residual = residualFilter(chunk);
+        return residual == null ? RowSelection.all(0) : residual.select(chunk);
     }
 
     private ResidualFilter residualFilter(BitSet undecided) {

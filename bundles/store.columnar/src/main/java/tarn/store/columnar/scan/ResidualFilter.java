@@ -23,7 +23,7 @@ import tarn.store.columnar.metadata.GroupingSet;
  * first, on bit slices. The other columns are read only if some row remains. A returned selection is valid until the
  * next call.
  */
-public final class ResidualFilter {
+final class ResidualFilter {
     private static final int MIN_GROUPS_FOR_BIT_SLICES = 64;
 
     private final List<OrdinalFilter> sliceFilters = new ArrayList<>();
@@ -59,7 +59,7 @@ public final class ResidualFilter {
         conjuncts.forEach(conjunct -> columns.addAll(ExpressionEvaluator.referencedColumns(conjunct)));
     }
 
-    public RowSelection select(ChunkReader chunk) {
+    RowSelection select(ChunkReader chunk) {
         if (!usesBitSlices(chunk)) {
             return fullFilter().filter().select(chunk.columns(fullFilter().columns()));
         }

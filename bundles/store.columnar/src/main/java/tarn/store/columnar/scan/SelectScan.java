@@ -195,7 +195,7 @@ final class SelectScan {
                     .threshold()
                     .selectCandidates(
                             ExpressionEvaluator.evaluate(leadingKey.column(), keys),
-                            chunk.bands(leadingKey.column()),
+                            chunk.minMaxIndex(leadingKey.column()),
                             passing);
             return kept.length == 0 ? null : project(chunk, kept, kept.length);
         }

@@ -31,7 +31,7 @@ final class SummaryAggregator {
     private final List<String> names;
 
     /** For each grouping key, its time buckets; null if it is another kind of key. */
-    private final List<@Nullable TimeBucketKey> bucketings = new ArrayList<>();
+    private final List<@Nullable TimeBucketKey> bucketKeys = new ArrayList<>();
 
     /** The columns that must be constant within each group of the grouping set. */
     private final Set<Expr.Ref> tags = new LinkedHashSet<>();
@@ -45,9 +45,9 @@ final class SummaryAggregator {
         this.names = Collections.nCopies(group.types().size(), "");
         for (Expr key : group.keys()) {
             if (key instanceof Expr.Bucket bucket && bucket.time() instanceof Expr.Ref time) {
-                bucketings.add(new TimeBucketKey(time, TimeBuckets.of(bucket)));
+                bucketKeys.add(new TimeBucketKey(time, TimeBuckets.of(bucket)));
             } else {
-                bucketings.add(null);
+                bucketKeys.add(null);
                 tags.addAll(ExpressionEvaluator.referencedColumns(key));
             }
         }
@@ -147,10 +147,10 @@ final class SummaryAggregator {
 
     /** For each key that is a time bucket, the bucket of each group. Null if some group spans two buckets. */
     private @Nullable List<@Nullable Vector> bucketStarts(ChunkReader chunk, GroupingSet groupingSet) {
-        List<@Nullable Vector> starts = new ArrayList<>(bucketings.size());
-        for (TimeBucketKey timeBucketKey : bucketings) {
-            Vector start = timeBucketKey == null ? null : bucketStarts(chunk, groupingSet, timeBucketKey);
-            if (timeBucketKey != null && start == null) {
+        List<@Nullable Vector> starts = new ArrayList<>(bucketKeys.size());
+        for (TimeBucketKey key : bucketKeys) {
+            Vector start = key == null ? null : bucketStarts(chunk, groupingSet, key);
+            if (key != null && start == null) {
                 return null;
             }
             starts.add(start);
@@ -158,10 +158,9 @@ final class SummaryAggregator {
         return starts;
     }
 
-    private static @Nullable Vector bucketStarts(
-            ChunkReader chunk, GroupingSet groupingSet, TimeBucketKey timeBucketKey) {
-        TimeBuckets buckets = timeBucketKey.buckets();
-        ColumnRange range = chunk.range(timeBucketKey.time());
+    private static @Nullable Vector bucketStarts(ChunkReader chunk, GroupingSet groupingSet, TimeBucketKey key) {
+        TimeBuckets buckets = key.buckets();
+        ColumnRange range = chunk.range(key.time());
         if (range.mayBeNull() || !(range.min() instanceof Long min) || !(range.max() instanceof Long max)) {
             return null;
         }
@@ -172,7 +171,7 @@ final class SummaryAggregator {
                     chunk.groups(groupingSet).rows());
         }
         if (groupingSet.sliceMicros() == 0
-                || !timeBucketKey.time().name().equals(chunk.chunk().stats().timeColumn())) {
+                || !key.time().name().equals(chunk.chunk().stats().timeColumn())) {
             return null;
         }
         Block slices = chunk.groups(groupingSet);

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import tarn.api.data.Block;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Rows;
@@ -19,7 +18,6 @@ import tarn.api.store.Write;
 import tarn.columns.vector.BlockOps;
 import tarn.columns.vector.RowSelection;
 import tarn.jdbc.ReceiptTable;
-import tarn.jdbc.SqlDatabase;
 import tarn.jdbc.SqliteDatabase.CommitDurability;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.ChunkReader;
@@ -30,13 +28,12 @@ import tarn.store.columnar.encode.EncodedChunk;
 import tarn.store.columnar.file.ChunkFile;
 import tarn.store.columnar.file.ChunkList;
 import tarn.store.columnar.file.DamageTolerantRead;
-import tarn.store.columnar.metadata.ChunkStats;
 import tarn.store.columnar.metadata.TimeGrid;
 import tarn.store.columnar.rollup.Rollup;
 import tarn.store.columnar.rollup.RollupEncoder;
 import tarn.store.columnar.scan.ChunkPruner;
-import tarn.store.columnar.scan.ResidualFilter;
 import tarn.store.columnar.scan.RollupScan;
+import tarn.store.columnar.table.PendingChunks.UnplacedChunk;
 
 /**
  * Replaces some of a table's chunks with new ones, in one commit. Compaction, deletes and repairs all use it. The
@@ -58,8 +55,7 @@ public final class ChunkRewriter {
         try (PendingChunks pending = new PendingChunks(file, allocator)) {
             Block rows = concatenate(
                     run.stream().map(chunk -> reader(table, chunk).allColumns()).toList());
-            PendingChunks.UnplacedChunk merged =
-                    pending.add(ChunkEncoder.encode(rows, timeColumn(table), ChunkStage.MERGED));
+            UnplacedChunk merged = pending.add(ChunkEncoder.encode(rows, timeColumn(table), ChunkStage.MERGED));
             replaceRun(table, pending, run, List.of(merged));
         }
     }
@@ -76,13 +72,12 @@ public final class ChunkRewriter {
         TableState state = table.state();
         String timeColumn = timeColumn(table);
         int capacity = CompactionPolicy.totalSize(run).rowsPerChunk(state.columnCount());
-        List<PendingChunks.UnplacedChunk> chunks = new ArrayList<>();
+        List<UnplacedChunk> chunks = new ArrayList<>();
         try (PendingChunks pending = new PendingChunks(file, allocator)) {
             for (TimeGridSplitter.PlannedChunk planned :
                     TimeGridSplitter.split(readTimes(table, run, timeColumn), capacity, lastSealedTime(state))) {
                 ChunkStage stage = planned.sealed() ? ChunkStage.SEALED : ChunkStage.MERGED;
-                chunks.add(pending.add(
-                        ChunkEncoder.encode(gather(table, run, planned.rowNumberList()), timeColumn, stage)));
+                chunks.add(pending.add(ChunkEncoder.encode(gather(table, run, planned.rows()), timeColumn, stage)));
             }
             replaceRun(table, pending, run, chunks);
         }
@@ -112,7 +107,7 @@ public final class ChunkRewriter {
         TableState state = table.state();
         RollupScan scan = new RollupScan(run, state.rollupIndex(), chunk -> reader(table, chunk));
         EncodedChunk encoded = RollupEncoder.encode(
-                ChunkStats.of(run),
+                Chunk.combinedStats(run),
                 state.schema(),
                 reader(table, Collections.max(run, Comparator.comparingInt(Chunk::rows))),
                 scan);
@@ -148,8 +143,7 @@ public final class ChunkRewriter {
         try (PendingChunks pending = new PendingChunks(file, allocator)) {
             for (Chunk chunk : table.state().chunks()) {
                 ChunkReader reader = reader(table, chunk);
-                ResidualFilter residual = pruner.residualFilter(reader);
-                RowSelection matching = residual == null ? RowSelection.all(0) : residual.select(reader);
+                RowSelection matching = pruner.select(reader);
                 if (matching.count() > 0) {
                     deleted += matching.count();
                     removed.add(chunk);
@@ -205,7 +199,7 @@ public final class ChunkRewriter {
             ColumnarTable table, List<Chunk> removed, Rows rows, BooleanSupplier shouldCommit) {
         try (PendingChunks pending = new PendingChunks(file, allocator)) {
             Write write = new Write(table.name(), table.state().schema(), rows, List.of(), null);
-            List<PendingChunks.UnplacedChunk> chunks = WriteChunker.encode(write, pending);
+            List<UnplacedChunk> chunks = WriteChunker.encode(write, pending);
             if (!shouldCommit.getAsBoolean()) {
                 return false;
             }
@@ -213,7 +207,7 @@ public final class ChunkRewriter {
                 List<Chunk> added =
                         PendingChunks.assignPositions(chunks, table.state().nextPosition());
                 TableState next = table.state().replace(removed, added).recounted();
-                commit(table, next, removed, added, sqlWrite -> pending.commit(CommitDurability.SYNCED, sqlWrite));
+                commit(table, pending, next, removed, added, CommitDurability.SYNCED, List.of());
             });
             return true;
         }
@@ -225,13 +219,11 @@ public final class ChunkRewriter {
 
     private static Chunk encodeReplacement(ColumnarTable table, Chunk chunk, Block rows, PendingChunks pending) {
         ChunkStage stage = chunk.stats().sealed() ? ChunkStage.SEALED : ChunkStage.MERGED;
-        PendingChunks.UnplacedChunk other =
-                pending.add(ChunkEncoder.encode(concatenate(List.of(rows)), timeColumn(table), stage));
+        UnplacedChunk other = pending.add(ChunkEncoder.encode(concatenate(List.of(rows)), timeColumn(table), stage));
         return new Chunk(other.id(), chunk.position(), other.stats());
     }
 
-    private void replaceRun(
-            ColumnarTable table, PendingChunks pending, List<Chunk> run, List<PendingChunks.UnplacedChunk> chunks) {
+    private void replaceRun(ColumnarTable table, PendingChunks pending, List<Chunk> run, List<UnplacedChunk> chunks) {
         replace(
                 table,
                 pending,
@@ -248,26 +240,23 @@ public final class ChunkRewriter {
             List<Chunk> added,
             CommitDurability durability,
             List<Receipt> receipts) {
-        file.runExclusively(() -> commit(
-                table,
-                table.state().replace(removed, added),
-                removed,
-                added,
-                sqlWrite -> pending.commit(durability, session -> {
-                    sqlWrite.run(session);
-                    ReceiptTable.store(session, receipts);
-                })));
+        file.runExclusively(() ->
+                commit(table, pending, table.state().replace(removed, added), removed, added, durability, receipts));
     }
 
+    /** The caller holds the file's write lock. */
     private void commit(
             ColumnarTable table,
+            PendingChunks pending,
             TableState next,
             List<Chunk> removed,
             List<Chunk> added,
-            Consumer<SqlDatabase.SqlWrite> committer) {
-        committer.accept(session -> {
+            CommitDurability durability,
+            List<Receipt> receipts) {
+        pending.commit(durability, session -> {
             ChunkList.removeRollups(session, table.state().rollupsCovering(removed));
             ChunkList.replace(session, table.id(), removed, added, next.totals());
+            ReceiptTable.store(session, receipts);
         });
         allocator.publish(table, next, table.state().withRollups(removed));
     }
@@ -289,15 +278,15 @@ public final class ChunkRewriter {
     }
 
     /** Reads the given rows. Their numbers ascend, and count from the start of the run. */
-    private Block gather(ColumnarTable table, List<Chunk> run, TimeGridSplitter.RowNumberList rowNumberList) {
+    private Block gather(ColumnarTable table, List<Chunk> run, TimeGridSplitter.RowNumberList rows) {
         List<Block> blocks = new ArrayList<>();
-        int[] positions = new int[rowNumberList.count()];
+        int[] positions = new int[rows.count()];
         int next = 0;
         int first = 0;
         for (Chunk chunk : run) {
             int count = 0;
-            while (next < rowNumberList.count() && rowNumberList.get(next) < first + chunk.rows()) {
-                positions[count++] = rowNumberList.get(next++) - first;
+            while (next < rows.count() && rows.get(next) < first + chunk.rows()) {
+                positions[count++] = rows.get(next++) - first;
             }
             if (count > 0) {
                 Block source = reader(table, chunk).allColumns();

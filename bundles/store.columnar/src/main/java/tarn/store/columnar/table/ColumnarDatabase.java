@@ -16,8 +16,6 @@ import tarn.api.error.TarnException;
 import tarn.api.query.Expr;
 import tarn.api.store.DamageReport;
 import tarn.api.store.Receipt;
-import tarn.api.store.RepairResult;
-import tarn.api.store.RepairSource;
 import tarn.api.store.Write;
 import tarn.jdbc.ReceiptTable;
 import tarn.jdbc.SqliteDatabase.CommitDurability;
@@ -28,8 +26,6 @@ import tarn.store.columnar.file.ChunkFile;
 import tarn.store.columnar.file.ChunkList;
 import tarn.store.columnar.file.ChunkListTotals;
 import tarn.store.columnar.file.DamageTolerantRead;
-import tarn.store.columnar.repair.ChunkRestorer;
-import tarn.store.columnar.repair.DatabaseVerifier;
 
 /**
  * An open columnar database: the tables of one file. Each change is committed and then published to scans, both under
@@ -41,12 +37,12 @@ public final class ColumnarDatabase {
     private final ChunkFile file;
     private final PartCache cache;
     private final String incarnation;
-    private final ReceiptTable receiptTable;
+    private final ReceiptTable receipts;
     private final ChunkAllocator allocator;
     private final ChunkRewriter rewriter;
     private final DatabaseMaintenance maintenance;
-    private final TableRegistry tableRegistry;
-    private final LostReceiptTracker lostReceiptTracker;
+    private final TableRegistry tables;
+    private final LostReceiptTracker lostReceipts;
     private List<DamageReport> lastCheckedDamage = List.of();
 
     /** What one commit adds to one table. */
@@ -58,14 +54,14 @@ public final class ColumnarDatabase {
     public ColumnarDatabase(ChunkFile file, PartCache cache, Runnable wakeCompactor) {
         this.file = file;
         this.cache = cache;
-        this.receiptTable = new ReceiptTable(file);
-        this.incarnation = DamageTolerantRead.attempt(receiptTable::incarnation)
+        this.receipts = new ReceiptTable(file);
+        this.incarnation = DamageTolerantRead.attempt(receipts::incarnation)
                 .orElseGet(() -> UUID.randomUUID().toString());
         this.allocator = new ChunkAllocator(file, cache);
         this.rewriter = new ChunkRewriter(file, allocator, cache);
         this.maintenance = new DatabaseMaintenance(file, allocator, rewriter, wakeCompactor);
-        this.tableRegistry = new TableRegistry(file, allocator, maintenance::watch);
-        this.lostReceiptTracker = new LostReceiptTracker(file, tableRegistry.names());
+        this.tables = new TableRegistry(file, allocator, maintenance::watch);
+        this.lostReceipts = new LostReceiptTracker(file, tables.names());
     }
 
     public ChunkFile file() {
@@ -77,11 +73,11 @@ public final class ColumnarDatabase {
     }
 
     public ReceiptTable receipts() {
-        return receiptTable;
+        return receipts;
     }
 
     public LostReceiptTracker lostReceipts() {
-        return lostReceiptTracker;
+        return lostReceipts;
     }
 
     public DatabaseMaintenance maintenance() {
@@ -89,11 +85,11 @@ public final class ColumnarDatabase {
     }
 
     public Set<String> tableNames() {
-        return tableRegistry.names();
+        return tables.names();
     }
 
     public @Nullable ColumnarTable table(String name) {
-        return tableRegistry.find(name);
+        return tables.find(name);
     }
 
     public void write(List<Write> writes) {
@@ -144,12 +140,12 @@ public final class ColumnarDatabase {
                     ReceiptTable.dropTable(session, name);
                 });
                 List<Chunk> chunks = table.state().chunks();
-                tableRegistry.remove(table);
+                tables.remove(table);
                 allocator.publish(
                         table,
                         table.state().replace(chunks, List.of()),
                         table.state().withRollups(chunks));
-                lostReceiptTracker.unmark(name);
+                lostReceipts.unmark(name);
             });
         } finally {
             table.rewriteLock().unlock();
@@ -160,8 +156,8 @@ public final class ColumnarDatabase {
     /** The damage that has been found so far. */
     public List<DamageReport> damage() {
         List<DamageReport> damage = new ArrayList<>(file.damage().stream().toList());
-        tableRegistry.loaded().forEach(table -> damage.addAll(table.parts().damage()));
-        damage.addAll(lostReceiptTracker.damage());
+        tables.loaded().forEach(table -> damage.addAll(table.parts().damage()));
+        damage.addAll(lostReceipts.damage());
         return damage;
     }
 
@@ -171,29 +167,16 @@ public final class ColumnarDatabase {
                 && withRewriteLock(name, rewriter::rebuildSummaries).orElse(false);
     }
 
-    /** Runs SQLite's integrity check, unless the known damage is the same as at the last check. */
-    public synchronized List<RepairResult> restoreRows(RepairSource source, boolean discard) {
-        List<DamageReport> damage = damage();
+    /** Runs SQLite's integrity check, unless the given damage was already known at the last check. */
+    public synchronized void checkIntegrityIfNew(List<DamageReport> damage) {
         if (!damage.equals(lastCheckedDamage)) {
-            DatabaseVerifier.checkBTrees(file);
+            file.checkIntegrity();
             lastCheckedDamage = damage;
         }
-        List<RepairResult> repairs = new ArrayList<>();
-        for (String name : damage.stream().map(DamageReport::table).distinct().toList()) {
-            if (file.damage().isEmpty()) {
-                rebuildSummaries(name);
-                withRewriteLock(name, table -> lostReceiptTracker.restore(table, source))
-                        .flatMap(repair -> repair)
-                        .ifPresent(repairs::add);
-                withRewriteLock(name, table -> new ChunkRestorer(this, table, source, discard).run())
-                        .ifPresent(repairs::addAll);
-            }
-        }
-        return repairs;
     }
 
     /** Runs work under a table's rewrite lock. Empty if there is no such table. */
-    <T> Optional<T> withRewriteLock(String name, Function<ColumnarTable, T> work) {
+    public <T> Optional<T> withRewriteLock(String name, Function<ColumnarTable, T> work) {
         ColumnarTable table = findAndLock(name);
         if (table == null) {
             return Optional.empty();
@@ -212,7 +195,7 @@ public final class ColumnarDatabase {
 
     public void close() {
         file.close();
-        tableRegistry.loaded().stream()
+        tables.loaded().stream()
                 .map(ColumnarTable::state)
                 .forEach(state -> state.withRollups(state.chunks()).forEach(cache::evict));
     }
@@ -221,8 +204,8 @@ public final class ColumnarDatabase {
         List<TableChange> changes = new ArrayList<>();
         int lastNewId = 0;
         for (Map.Entry<String, TableAddition> addition : additions.entrySet()) {
-            ColumnarTable known = tableRegistry.find(addition.getKey());
-            ColumnarTable table = known != null ? known : tableRegistry.newTable(addition.getKey(), lastNewId);
+            ColumnarTable known = tables.find(addition.getKey());
+            ColumnarTable table = known != null ? known : tables.newTable(addition.getKey(), lastNewId);
             lastNewId = known != null ? lastNewId : table.id();
             TableState before = table.state();
             Schema schema = mergeSchemas(before.schema(), addition.getValue().schema());
@@ -253,7 +236,7 @@ public final class ColumnarDatabase {
         });
         for (TableChange change : changes) {
             change.table().publish(change.state(), allocator.lastChunkId());
-            tableRegistry.add(change.table());
+            tables.add(change.table());
             maintenance.onWrite(change.table(), change.chunks());
         }
     }
@@ -267,11 +250,11 @@ public final class ColumnarDatabase {
      * meanwhile.
      */
     private @Nullable ColumnarTable findAndLock(String name) {
-        for (ColumnarTable table = tableRegistry.find(name); table != null; table = tableRegistry.find(name)) {
+        for (ColumnarTable table = tables.find(name); table != null; table = tables.find(name)) {
             boolean current = false;
             table.rewriteLock().lock();
             try {
-                current = table.equals(tableRegistry.find(name));
+                current = table.equals(tables.find(name));
                 if (current) {
                     return table;
                 }
@@ -292,7 +275,10 @@ public final class ColumnarDatabase {
                 more = allocator.purge() || file.shrink();
             }
         } catch (TarnException deferred) {
-            LOG.warn("The space of table {} will be given back later: {}", table.name(), deferred.getMessage());
+            LOG.warn(
+                    "Cannot reclaim the space of table {} yet, and will retry: {}",
+                    table.name(),
+                    deferred.getMessage());
         }
         maintenance.watch(table);
     }

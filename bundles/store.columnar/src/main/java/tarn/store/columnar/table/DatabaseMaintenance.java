@@ -71,6 +71,7 @@ public final class DatabaseMaintenance {
                 return MaintenanceProgress.WAITING;
             }
             ColumnarTable table = entry.getKey();
+            // The entry stays, and delays the next attempt, only if compaction throws.
             if (failedAt.putIfAbsent(table, System.nanoTime()) == null) {
                 // Damage found here is recorded, and the next step avoids that chunk.
                 worked |= DamageTolerantRead.attempt(() -> compact(table, entry.getValue(), force))

@@ -30,14 +30,14 @@ public final class LostReceiptTracker {
     private static final int RECEIPTS_PER_COMMIT = 1_000;
 
     private final ChunkFile file;
-    private final ReceiptTable receiptTable;
+    private final ReceiptTable receipts;
 
     /** For each marked table, whether it may hold rows whose receipt is lost. */
     private final Map<String, Boolean> marked = new ConcurrentHashMap<>();
 
     LostReceiptTracker(ChunkFile file, Set<String> tables) {
         this.file = file;
-        this.receiptTable = new ReceiptTable(file);
+        this.receipts = new ReceiptTable(file);
         Map<String, Long> marks = DamageTolerantRead.attempt(() -> file.read(ChecksumTable::readAll))
                 .orElse(Map.of());
         tables.stream()
@@ -81,7 +81,7 @@ public final class LostReceiptTracker {
     /**
      * Restores a table's lost receipts. Empty if there is nothing to report. The caller holds the table's rewrite lock.
      */
-    Optional<RepairResult> restore(ColumnarTable table, RepairSource source) {
+    public Optional<RepairResult> restore(ColumnarTable table, RepairSource source) {
         String name = table.name();
         if (!isMarked(name)) {
             return Optional.empty();
@@ -115,11 +115,11 @@ public final class LostReceiptTracker {
     /** Returns how many receipts were stored. It holds the write lock, so that no newer receipt is overwritten. */
     private int storeLost(String table, List<Receipt> offered) {
         return file.withWriteLock(() -> {
-            Map<Integer, Long> holdings = receiptTable.lastRowIds(table);
+            Map<Integer, Long> highWaterMarks = receipts.lastRowIds(table);
             Map<BatchId, Receipt> lost = new LinkedHashMap<>();
             for (Receipt receipt : offered) {
                 Receipt adapted = adaptToLocalRows(
-                        receipt, holdings.getOrDefault(receipt.batch().member(), 0L));
+                        receipt, highWaterMarks.getOrDefault(receipt.batch().member(), 0L));
                 if (adapted != null) {
                     lost.merge(
                             receipt.batch(),
@@ -139,7 +139,7 @@ public final class LostReceiptTracker {
      * mark, or replication would skip rows.
      */
     private @Nullable Receipt adaptToLocalRows(Receipt offered, long lastRowId) {
-        Receipt local = receiptTable.find(offered.batch()).orElse(null);
+        Receipt local = receipts.find(offered.batch()).orElse(null);
         if (local == null) {
             return offered.lastRowId() <= lastRowId ? markIfDuplicate(offered) : null;
         }
@@ -158,7 +158,7 @@ public final class LostReceiptTracker {
         if (!offered.notes().containsKey(Receipt.ONCE) || offered.notes().containsKey(Receipt.SAME_AS)) {
             return offered;
         }
-        return receiptTable.withHash(offered.table(), offered.hash()).stream()
+        return receipts.withHash(offered.table(), offered.hash()).stream()
                 .filter(kept -> kept.rows() > 0 && !kept.notes().containsKey(Receipt.SAME_AS))
                 .findFirst()
                 .map(kept -> offered.asDuplicateOf(kept.batch(), 0))

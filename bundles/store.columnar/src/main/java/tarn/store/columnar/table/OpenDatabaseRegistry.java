@@ -101,7 +101,7 @@ public final class OpenDatabaseRegistry {
                     throw failure;
                 }
                 String message =
-                        "The file of database '%s' is damaged and cannot be opened. A replica refills it. Without one, restore a backup, or set the file aside and start an empty one with: discard damaged rows where dbms = %1$s"
+                        "The file of database '%s' is damaged and cannot be opened. The node restores its rows from a replica. If it has none, restore a backup, or set the file aside and start an empty one with: discard damaged rows where dbms = %1$s"
                                 .formatted(database.name());
                 unreadable.put(SqliteDatabase.key(database), new DamageReport("", message));
                 throw new TarnException(ErrorCode.DAMAGED, message, failure);

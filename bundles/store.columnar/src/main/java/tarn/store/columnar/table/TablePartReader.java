@@ -17,7 +17,7 @@ import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.PartNumbers;
 import tarn.store.columnar.chunk.PartSource;
 import tarn.store.columnar.file.ChunkFile;
-import tarn.store.columnar.file.ChunkListTotals;
+import tarn.store.columnar.metadata.ChunkDirectory;
 import tarn.store.columnar.metadata.ColumnRange;
 
 /** Reads one table's parts from the file, and records the chunks that have a damaged part. */
@@ -48,7 +48,7 @@ public final class TablePartReader implements PartSource {
 
     /** Reads every part of a chunk or rollup. Intact parts go to the reader, and damaged ones are recorded. */
     public void readAll(Chunk chunk, boolean rollup, BiConsumer<Integer, byte[]> reader) {
-        List<Integer> numbers = new ArrayList<>(List.of(PartNumbers.DIRECTORY));
+        List<Integer> numbers = new ArrayList<>(List.of(ChunkDirectory.PART));
         for (int i = 0; i < numbers.size(); i++) {
             int number = numbers.get(i);
             byte[] bytes = file.readPart(chunk.id(), number).orElse(null);
@@ -122,7 +122,7 @@ public final class TablePartReader implements PartSource {
         String start = "Table " + qualifiedName() + " is damaged: ";
         if (kind != DamageKind.ROWS) {
             return start + (kind == DamageKind.ROLLUP ? "rollup " : "a summary of chunk ") + chunk.id()
-                    + " fails its checksum. The node makes it again from the rows. Try again shortly.";
+                    + " fails its checksum. The node recomputes it from the rows. Try again shortly.";
         }
         ColumnRange times = chunk.stats().times();
         String span = times.min() instanceof Long min && times.max() instanceof Long max
@@ -135,8 +135,7 @@ public final class TablePartReader implements PartSource {
 
     private String describeListDamage() {
         TableState state = table.state();
-        long missing =
-                state.totals().rows() - ChunkListTotals.of(state.chunks()).rows();
+        long missing = state.unlistedRows();
         String problem = state.totals().trusted() && missing > 0
                 ? "its list of chunks lacks " + missing + " rows. "
                 : "its list of chunks fails its checksum, so rows may be missing. ";
@@ -144,7 +143,7 @@ public final class TablePartReader implements PartSource {
     }
 
     private String remedy() {
-        return "The node restores the rows from a replica or its archive. If neither has them, restore a backup, or give them up with: discard damaged rows where dbms = %s"
+        return "The node restores the rows from a replica or its archive. If neither has them, restore a backup, or discard them with: discard damaged rows where dbms = %s"
                 .formatted(file.name());
     }
 }

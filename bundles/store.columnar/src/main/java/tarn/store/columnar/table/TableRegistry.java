@@ -10,6 +10,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Schema;
 import tarn.store.columnar.file.CatalogTable;
+import tarn.store.columnar.file.CatalogTable.TableDefinition;
 import tarn.store.columnar.file.ChunkFile;
 import tarn.store.columnar.file.ChunkList;
 
@@ -21,7 +22,7 @@ final class TableRegistry {
     private final ChunkFile file;
     private final ChunkAllocator allocator;
     private final Consumer<ColumnarTable> onLoad;
-    private final Map<String, CatalogTable.TableDefinition> definitions = new ConcurrentHashMap<>();
+    private final Map<String, TableDefinition> definitions = new ConcurrentHashMap<>();
     private final Map<String, ColumnarTable> loaded = new ConcurrentHashMap<>();
 
     /** Guarded by the file's write lock. */
@@ -31,7 +32,7 @@ final class TableRegistry {
         this.file = file;
         this.allocator = allocator;
         this.onLoad = onLoad;
-        for (CatalogTable.TableDefinition table : CatalogTable.readTables(file)) {
+        for (TableDefinition table : CatalogTable.readTables(file)) {
             definitions.put(table.name(), table);
             takenIds.set(table.id());
         }
@@ -58,8 +59,7 @@ final class TableRegistry {
     void add(ColumnarTable table) {
         takenIds.set(table.id());
         loaded.put(table.name(), table);
-        definitions.computeIfAbsent(
-                table.name(), name -> new CatalogTable.TableDefinition(table.id(), name, Schema.EMPTY));
+        definitions.computeIfAbsent(table.name(), name -> new TableDefinition(table.id(), name, Schema.EMPTY));
     }
 
     void remove(ColumnarTable table) {
@@ -73,7 +73,7 @@ final class TableRegistry {
     }
 
     private @Nullable ColumnarTable load(String name) {
-        CatalogTable.TableDefinition stored = definitions.get(name);
+        TableDefinition stored = definitions.get(name);
         if (stored == null || loaded.containsKey(name)) {
             return loaded.get(name);
         }

@@ -65,6 +65,11 @@ public record TableState(
         return all;
     }
 
+    /** How many rows the totals count beyond those of the listed chunks. */
+    public long unlistedRows() {
+        return totals.rows() - ChunkListTotals.of(chunks()).rows();
+    }
+
     int columnCount() {
         return schema.columns().size();
     }

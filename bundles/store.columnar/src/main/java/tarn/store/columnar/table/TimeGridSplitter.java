@@ -21,7 +21,7 @@ final class TimeGridSplitter {
     private final int capacity;
 
     /** The rows of one new chunk. It is sealed if more rows are unlikely to arrive for its time range. */
-    record PlannedChunk(RowNumberList rowNumberList, boolean sealed) {}
+    record PlannedChunk(RowNumberList rows, boolean sealed) {}
 
     /** A growable list of row numbers, without boxing. */
     static final class RowNumberList {
@@ -92,26 +92,26 @@ final class TimeGridSplitter {
         if (late.count() > 0 && late.count() < capacity / 2) {
             unsealed.add(new PlannedChunk(late, false));
         } else {
-            splitByCapacity(late).forEach(rowNumberList -> sealed.add(new PlannedChunk(rowNumberList, true)));
+            splitByCapacity(late).forEach(rows -> sealed.add(new PlannedChunk(rows, true)));
         }
         for (RowNumberList group : groups) {
             List<RowNumberList> parts = splitByCapacity(group);
             if (group.equals(latest) && times.length > capacity + capacity / 2) {
                 unsealed.add(new PlannedChunk(parts.remove(parts.size() - 1), false));
             }
-            parts.forEach(rowNumberList -> sealed.add(new PlannedChunk(rowNumberList, true)));
+            parts.forEach(rows -> sealed.add(new PlannedChunk(rows, true)));
         }
         sealed.addAll(unsealed);
         return sealed;
     }
 
-    private List<RowNumberList> splitByCapacity(RowNumberList rowNumberList) {
+    private List<RowNumberList> splitByCapacity(RowNumberList rows) {
         List<RowNumberList> parts = new ArrayList<>();
-        for (int i = 0; i < rowNumberList.count(); i++) {
+        for (int i = 0; i < rows.count(); i++) {
             if (i % capacity == 0) {
                 parts.add(new RowNumberList());
             }
-            parts.get(parts.size() - 1).add(rowNumberList.get(i));
+            parts.get(parts.size() - 1).add(rows.get(i));
         }
         return parts;
     }

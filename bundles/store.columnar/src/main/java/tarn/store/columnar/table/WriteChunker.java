@@ -8,6 +8,7 @@ import tarn.columns.vector.BlockOps;
 import tarn.store.columnar.encode.ChunkEncoder;
 import tarn.store.columnar.metadata.DecodedSize;
 import tarn.store.columnar.metadata.TimeGrid;
+import tarn.store.columnar.table.PendingChunks.UnplacedChunk;
 
 /** Encodes a write's blocks into chunks as they arrive. It joins small blocks and splits large ones. */
 final class WriteChunker {
@@ -17,7 +18,7 @@ final class WriteChunker {
     private final PendingChunks pending;
     private final String timeColumn;
     private final int columnCount;
-    private final List<PendingChunks.UnplacedChunk> chunks = new ArrayList<>();
+    private final List<UnplacedChunk> chunks = new ArrayList<>();
     private final List<Block> buffered = new ArrayList<>();
     private DecodedSize bufferedSize = DecodedSize.ZERO;
 
@@ -27,7 +28,7 @@ final class WriteChunker {
         this.columnCount = write.schema().columns().size();
     }
 
-    static List<PendingChunks.UnplacedChunk> encode(Write write, PendingChunks pending) {
+    static List<UnplacedChunk> encode(Write write, PendingChunks pending) {
         WriteChunker chunker = new WriteChunker(write, pending);
         write.rows().forEach(chunker::add);
         chunker.flush();

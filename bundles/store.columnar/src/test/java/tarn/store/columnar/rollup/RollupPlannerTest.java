@@ -1,5 +1,6 @@
 package tarn.store.columnar.rollup;
 
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.ArrayList;
@@ -35,6 +36,7 @@ class RollupPlannerTest {
         }
         // At most the first and the last of each size, on average.
         assertTrue(made <= 6L * KEPT, made + " were made");
+        assertFalse(stored.isEmpty());
     }
 
     private void rollUp() {
