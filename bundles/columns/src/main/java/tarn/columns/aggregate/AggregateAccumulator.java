@@ -7,7 +7,10 @@ import tarn.api.data.Vector;
 import tarn.api.query.Aggregate;
 import tarn.columns.memory.MemoryBudget;
 
-/** The state of one aggregate, for every group. Its inputs are the aggregate's order, if it has one, and its argument. */
+/**
+ * The running state of one aggregate function, for every group. Its input vectors are the aggregate's ordering column,
+ * if it has one, and then its argument.
+ */
 abstract class AggregateAccumulator {
     final MemoryBudget.Reservation memory;
 
@@ -31,19 +34,19 @@ abstract class AggregateAccumulator {
         };
     }
 
-    /** Makes room for this many groups. */
+    /** Grows the state arrays to hold this many groups. */
     abstract void resize(int groups);
 
-    /** Adds rows, each to the group at the same place in {@code groups}. */
+    /** Adds each row in {@code [from, to)} to the group {@code groups[row]}. */
     abstract void add(int[] groups, List<Vector> inputs, int from, int to);
 
-    /** Adds rows that are all in one group. It may use that stretch of {@code scratch}. */
+    /** Adds rows that all belong to one group. May overwrite {@code scratch} in {@code [from, to)}. */
     void addRun(int group, List<Vector> inputs, int from, int to, int[] scratch) {
         Arrays.fill(scratch, from, to, group);
         add(scratch, inputs, from, to);
     }
 
-    /** Adds partial states. Where a state is simply the best input, that is the same as adding rows. */
+    /** Merges partial states. The default suits a state that is one of the input rows, as that of MIN is. */
     void merge(int[] groups, List<Vector> state, int rows) {
         add(groups, state, 0, rows);
     }
@@ -51,13 +54,13 @@ abstract class AggregateAccumulator {
     /** The partial state of a range of groups. */
     abstract List<Vector> state(int from, int to);
 
-    /** Gives the partial rows that groups need beyond their first. */
+    /** Pushes the additional partial rows of groups whose state does not fit in one row. */
     void pushExtraStates(PartialStateSink sink) {}
 
     /** The final values of a range of groups. */
     abstract Vector result(int from, int to);
 
-    /** Takes partial states, and the group of each. */
+    /** Receives partial states, with the group id of each row. */
     interface PartialStateSink {
         void accept(int[] groups, List<Vector> state, int rows);
     }

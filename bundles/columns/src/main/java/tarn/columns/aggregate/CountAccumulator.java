@@ -8,7 +8,7 @@ import tarn.api.data.Vector;
 import tarn.columns.memory.MemoryBudget;
 import tarn.columns.vector.VectorOps;
 
-/** COUNT. With no input, it counts every row. */
+/** Computes COUNT. With no input vector it counts every row, as {@code count(*)} does. */
 final class CountAccumulator extends AggregateAccumulator {
     private long[] counts = {};
 
@@ -16,7 +16,6 @@ final class CountAccumulator extends AggregateAccumulator {
         super(memory);
     }
 
-    /** The rows in a range that are not null. */
     static int countNonNull(boolean @Nullable [] nulls, int from, int to) {
         int present = to - from;
         if (nulls != null) {
@@ -27,7 +26,6 @@ final class CountAccumulator extends AggregateAccumulator {
         return present;
     }
 
-    /** Counts each row that is not null toward its group. */
     static void countNonNullByGroup(long[] counts, int[] groups, boolean @Nullable [] nulls, int from, int to) {
         if (nulls == null) {
             for (int row = from; row < to; row++) {

@@ -9,7 +9,7 @@ import tarn.columns.hash.ValueIdTable;
 import tarn.columns.memory.MemoryBudget;
 import tarn.columns.vector.BlockOps;
 
-/** COUNT(DISTINCT), exactly: it keeps every pair of group and value. */
+/** Computes an exact COUNT(DISTINCT) by keeping every distinct pair of group and value. */
 final class DistinctCountAccumulator extends AggregateAccumulator {
     private final ColumnType type;
     private final ValueIdTable values;
@@ -17,10 +17,10 @@ final class DistinctCountAccumulator extends AggregateAccumulator {
     private long[] counts = {};
     private int[] valueIds = {};
 
-    /** For each value, the group that it was first seen in, plus one. Only its other groups make {@link #pairs}. */
+    /** For each value id, the first group that had it, plus one. Only later groups are recorded in {@link #pairs}. */
     private int[] firstGroups = {};
 
-    /** For each value, the group that it was last seen in, plus one. */
+    /** For each value id, the last group that had it, plus one. This saves a lookup when the same pair repeats. */
     private int[] lastGroups = {};
 
     DistinctCountAccumulator(ColumnType type, MemoryBudget.Reservation memory) {
@@ -77,7 +77,7 @@ final class DistinctCountAccumulator extends AggregateAccumulator {
             int[] ids = new int[groups.length];
             for (int i = 0; i < groups.length; i++) {
                 int pair = from + i - values.size();
-                // Null has an id and no group. It adds nothing to the one that it is given to.
+                // Null has an id but no group. It is sent as part of group 0, whose count it does not change.
                 groups[i] = pair < 0 ? Math.max(0, firstGroups[from + i] - 1) : pairs.left(pair);
                 ids[i] = pair < 0 ? from + i : pairs.right(pair);
             }

@@ -6,9 +6,12 @@ import java.util.Map;
 import tarn.columns.memory.MemoryBudget;
 import tarn.columns.vector.ShortDecimals;
 
-/** An exact decimal total for each group: a long at one shared scale, and beside it whatever would not fit. */
+/**
+ * An exact decimal sum for each group. A sum is a long count of units at a scale that all groups share, plus a
+ * {@link BigDecimal} for any part that overflowed the long.
+ */
 final class ExactDecimalSums {
-    /** Every whole number up to this is a double. */
+    /** A double represents every integer up to this exactly. */
     private static final long MAX_EXACT_DOUBLE = 1L << 53;
 
     private static final int OVERFLOW_ENTRY_BYTES = 200;
@@ -42,14 +45,13 @@ final class ExactDecimalSums {
         return BigDecimal.valueOf(units[group], scale).add(overflow(group));
     }
 
-    /** Whether a total is just its units, and they are few enough for a double. */
+    /** Whether a sum has no overflow part, and a double represents its units exactly. */
     boolean fitsDouble(int group) {
         return -MAX_EXACT_DOUBLE <= units[group]
                 && units[group] <= MAX_EXACT_DOUBLE
                 && overflow(group).signum() == 0;
     }
 
-    /** Raises the shared scale to at least this. */
     void raiseScale(int minScale) {
         if (minScale <= scale) {
             return;
@@ -74,7 +76,10 @@ final class ExactDecimalSums {
         units[group] = sum;
     }
 
-    /** Adds each row's units of the shared scale to its group, up to the first that would overflow, which it returns. */
+    /**
+     * Adds each row's units, at the shared scale, to its group. Returns the first row that would overflow, or
+     * {@code to}.
+     */
     int addUntilOverflow(int[] groups, long[] addend, int from, int to) {
         long[] totals = units;
         for (int row = from; row < to; row++) {

@@ -9,7 +9,10 @@ import tarn.columns.vector.ScalarValues;
 import tarn.columns.vector.VectorBuilder;
 import tarn.columns.vector.VectorOps;
 
-/** Keeps the least or greatest pair of time and value: FIRST and LAST, and with no time, MIN and MAX of text. */
+/**
+ * Computes FIRST and LAST by keeping the least or greatest pair of time and value. Without a time, it computes MIN and
+ * MAX of text.
+ */
 final class FirstLastAccumulator extends AggregateAccumulator {
     private final ColumnType type;
     private final boolean orderedByTime;
@@ -42,7 +45,7 @@ final class FirstLastAccumulator extends AggregateAccumulator {
         Vector order = inputs.get(0);
         Vector values = inputs.get(inputs.size() - 1);
         long[] rowTimes = orderedByTime ? VectorOps.longs(order) : null;
-        // Rows mostly come in time order, so starting at the wanted end leaves the others nothing to do.
+        // Rows mostly arrive in time order. Starting at the wanted end means that later rows rarely replace the result.
         for (int i = from; i < to; i++) {
             int row = direction > 0 ? to - 1 - (i - from) : i;
             int group = groups[row];
@@ -57,7 +60,7 @@ final class FirstLastAccumulator extends AggregateAccumulator {
         }
     }
 
-    /** In a long run of few texts, each is compared once. */
+    /** For a long run with few distinct texts, compares each text only once. */
     @Override
     void addRun(int group, List<Vector> inputs, int from, int to, int[] scratch) {
         if (orderedByTime
@@ -80,7 +83,7 @@ final class FirstLastAccumulator extends AggregateAccumulator {
         }
     }
 
-    @SuppressWarnings("ReferenceEquality") // Only a short cut.
+    @SuppressWarnings("ReferenceEquality") // Identity is only a fast path; equal texts are handled below.
     private int compare(Vector values, int row, int group) {
         if (!type.text()) {
             return Long.compare(VectorOps.sortKey(values, row), keys[group]);

@@ -26,11 +26,14 @@ import tarn.columns.vector.VectorGatherer;
 import tarn.columns.vector.VectorOps;
 
 /**
- * Groups and aggregates. It takes rows, partial rows or both, and gives partial rows or final values. It is for one thread:
- * each thread of a scan has its own, and one more merges their partial rows. Closing it returns its memory to the budget.
+ * Computes GROUP BY and its aggregates. It accepts table rows, partial rows or both, and produces partial rows or final
+ * values.
+ *
+ * <p>Not thread-safe: each thread of a scan has its own instance, and one more merges their partial rows. Closing it
+ * returns its memory to the budget.
  */
 public final class HashAggregation implements AutoCloseable {
-    /** Runs of one bucket that are shorter than this on average are added row by row. */
+    /** If the runs of rows in one time bucket are shorter than this on average, rows are added one by one. */
     private static final int MIN_MEAN_RUN_LENGTH = 16;
 
     private final Fragment.Group shape;
@@ -85,7 +88,6 @@ public final class HashAggregation implements AutoCloseable {
         return inputs.computeIfAbsent(expr, AggregationInput::new);
     }
 
-    /** The heap that this holds. */
     public long heapBytes() {
         return memory.bytes();
     }
@@ -120,7 +122,10 @@ public final class HashAggregation implements AutoCloseable {
         inputs.values().forEach(AggregationInput::clear);
     }
 
-    /** Either finds runs of rows that share a group and returns how many, or writes each row's group and returns 0. */
+    /**
+     * Returns the number of runs of rows that share a group. If there are no useful runs, it writes each row's group to
+     * {@link #groups} and returns 0.
+     */
     private int assignGroups(Block block, RowSelection selection) {
         int rows = selection.count();
         if (keys.isEmpty()) {
@@ -141,7 +146,7 @@ public final class HashAggregation implements AutoCloseable {
         return runs;
     }
 
-    /** Returns 0 if the rows do not come in long runs of one bucket. */
+    /** Splits the rows into runs of one time bucket and returns their number, or 0 if the runs are too short. */
     private int findRuns(TimeBuckets leading, Block block, RowSelection selection) {
         Expr.Bucket key = (Expr.Bucket) shape.keys().get(groupTable.leadingKey());
         Vector vector = input(key.time()).read(block, selection);
@@ -195,8 +200,8 @@ public final class HashAggregation implements AutoCloseable {
     }
 
     /**
-     * All partial rows as one block, in layers. Each layer has a row for every group, and the further states of all
-     * aggregates share the later layers, so many aggregates make no more rows than one.
+     * Returns all partial rows as one block, in layers of one row per group. The extra states of all aggregates share
+     * the later layers, so the row count does not grow with the number of aggregates.
      */
     public Block layeredPartials() {
         int size = groupTable.size();
@@ -215,8 +220,8 @@ public final class HashAggregation implements AutoCloseable {
     }
 
     /**
-     * Pushes a row for each group, in order of first sight: the keys, then each aggregate's value. Without keys there is
-     * always one row. Returns whether the sink wants more.
+     * Pushes one row per group, in order of first appearance: the keys, then each aggregate's value. Without keys there
+     * is always exactly one row. Returns whether the sink wants more.
      */
     public boolean pushResults(BlockSink sink) {
         return pushGroups((accumulator, from, to) -> List.of(accumulator.result(from, to)), sink);
@@ -245,7 +250,7 @@ public final class HashAggregation implements AutoCloseable {
         return true;
     }
 
-    /** Partial rows in which only one aggregate has a state. */
+    /** Builds partial rows in which one aggregate has a state and the others are null. */
     private Block partialForOneAggregate(int owner, int[] ids, List<Vector> state, int rows) {
         List<Vector> vectors = new ArrayList<>(groupTable.keysOf(ids, rows));
         Map<ColumnType, Vector> nullVectors = new HashMap<>();
@@ -280,7 +285,7 @@ public final class HashAggregation implements AutoCloseable {
         List<Vector> read(AggregateAccumulator accumulator, int from, int to);
     }
 
-    /** An expression that is computed once for a block, however many aggregates read it. */
+    /** An input expression, evaluated once per block however many aggregates read it. */
     private static final class AggregationInput {
         private final Expr expr;
         private final VectorGatherer gatherer = new VectorGatherer();

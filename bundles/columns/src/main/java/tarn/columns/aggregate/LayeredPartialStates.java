@@ -7,12 +7,12 @@ import tarn.api.data.Block;
 import tarn.api.data.Vector;
 import tarn.columns.vector.BlockOps;
 
-/** One aggregate's states, laid out so that a group's nth state is in the nth layer of rows. */
+/** Arranges one aggregate's partial states in layers of one row per group. A group's nth state is in the nth layer. */
 final class LayeredPartialStates {
     private final int groups;
     private final List<Block> states = new ArrayList<>();
 
-    /** For each row of the layers, the place of its state among all of them; -1 if it has none. */
+    /** For each output row, the index of its state among the rows of {@link #states}, or -1 if it has none. */
     private int[] sources;
 
     private int count;

@@ -10,7 +10,10 @@ import tarn.columns.vector.ScalarValues;
 import tarn.columns.vector.VectorBuilder;
 import tarn.columns.vector.VectorOps;
 
-/** MIN or MAX of any type but text. It keeps the least {@linkplain ScalarValues#sortKey key}, with every bit flipped for MAX. */
+/**
+ * Computes MIN or MAX of any type but text. It keeps the least {@linkplain ScalarValues#sortKey sort key}; for MAX, it
+ * inverts the keys' bits first.
+ */
 final class MinMaxAccumulator extends AggregateAccumulator {
     private final ColumnType type;
     private final long flipMask;

@@ -15,11 +15,11 @@ import tarn.columns.vector.ShortDecimals;
 import tarn.columns.vector.VectorOps;
 
 /**
- * SUM and AVG. Integers and short decimals are added exactly. Other doubles are added at twice a double's precision, so
- * that the order of adding does not show in the result.
+ * Computes SUM and AVG. Integers and {@linkplain ShortDecimals short decimals} are added exactly. Other doubles use
+ * compensated summation, at twice a double's precision, so that the order of the rows does not show in the result.
  */
 final class SumAccumulator extends AggregateAccumulator {
-    /** So many units of a short decimal cannot overflow a long. */
+    /** The units of this many short decimals cannot overflow a long. */
     private static final int MAX_ROWS_WITHOUT_OVERFLOW = 8_192;
 
     private final ColumnType resultType;
@@ -27,7 +27,7 @@ final class SumAccumulator extends AggregateAccumulator {
     private final ExactDecimalSums exactSums;
     private long[] counts = {};
 
-    /** For each group, the sum of its other doubles and then what rounding has taken from that. */
+    /** Two entries per group: the sum of its full-precision doubles (the state's "rest"), then its rounding error. */
     private double[] floatSums = {};
 
     SumAccumulator(ColumnType resultType, boolean average, MemoryBudget.Reservation memory) {
@@ -44,7 +44,7 @@ final class SumAccumulator extends AggregateAccumulator {
         floatSums = memory.resize(floatSums, groups * 2);
     }
 
-    // A null row holds 0, so only the count has to know of it.
+    // A null row holds 0, so only the count needs to check for nulls.
     @Override
     void add(int[] groups, List<Vector> inputs, int from, int to) {
         Vector vector = inputs.get(0);
@@ -90,7 +90,7 @@ final class SumAccumulator extends AggregateAccumulator {
         }
     }
 
-    /** Stops at the first value that may be a short decimal, which keeps this loop free of calls. */
+    /** Returns the first row that may be a short decimal. Leaving that to the caller keeps this loop free of calls. */
     private int addFullPrecisionDoubles(int[] groups, double[] values, int from, int to) {
         for (int row = from; row < to; row++) {
             if (ShortDecimals.mayBeShort(values[row])) {
@@ -128,7 +128,7 @@ final class SumAccumulator extends AggregateAccumulator {
         return units;
     }
 
-    /** The high halves cannot overflow, and tell whether the plain sum has. */
+    /** Also sums the values' upper 32 bits. That sum cannot overflow, and shows whether the 64-bit sum may have. */
     private void addIntegerRun(int group, long[] values, int from, int to) {
         long sum = 0;
         long highHalves = 0;
@@ -184,7 +184,7 @@ final class SumAccumulator extends AggregateAccumulator {
         floatSums[2 * group + 1] += roundingError(sum, value);
     }
 
-    /** Exactly what rounding takes from a + b (Knuth's two-sum). */
+    /** The exact rounding error of a + b (Knuth's two-sum). */
     private static double roundingError(double a, double b) {
         double sum = a + b;
         double fromB = sum - a;
@@ -217,7 +217,7 @@ final class SumAccumulator extends AggregateAccumulator {
         }
     }
 
-    /** Whether states are all in units of the shared scale, with no rest, as those of most columns are. */
+    /** Whether every state is at the shared scale and has no float sum. That is true of most columns. */
     private boolean hasOnlyUnits(long[] scales, double[] partialFloatSums, int rows) {
         long scale = exactSums.scale();
         long others = 0;
@@ -289,7 +289,7 @@ final class SumAccumulator extends AggregateAccumulator {
                 : new Vector.Doubles(floats, missing);
     }
 
-    /** A sum of integers has a rest only if a database gave it, for the low digits of a total past 64 bits. */
+    /** An integer sum has a float part only if a database sent one, to carry the low digits of a sum beyond 64 bits. */
     private long integerTotal(int group) {
         if (exactSums.scale() == 0 && floatSums[2 * group] == 0 && exactSums.fitsDouble(group)) {
             return exactSums.units(group);
@@ -304,7 +304,7 @@ final class SumAccumulator extends AggregateAccumulator {
         }
     }
 
-    /** A group's total over a divisor. An exact total is rounded only once. */
+    /** Divides a group's total. An exact total is rounded only once. */
     private double divideTotal(int group, long divisor) {
         double floatSum = VectorArithmetic.requireFinite(floatSums[2 * group]);
         double compensation = VectorArithmetic.requireFinite(floatSums[2 * group + 1]);

@@ -9,7 +9,7 @@ import tarn.columns.expression.VectorArithmetic;
 import tarn.columns.vector.VectorBuilder;
 
 /** Builds partial states of SUM and AVG, a row at a time. */
-public final class SumStateBuilder {
+final class SumStateBuilder {
     private static final int DIGITS_IN_A_LONG = 18;
     private static final BigInteger PIECE_DIVISOR = BigInteger.TEN.pow(DIGITS_IN_A_LONG);
 
@@ -18,19 +18,19 @@ public final class SumStateBuilder {
     private final VectorBuilder scales = new VectorBuilder(ColumnType.INT);
     private final VectorBuilder floatSums = new VectorBuilder(ColumnType.FLOAT);
 
-    public int size() {
+    int size() {
         return counts.size();
     }
 
-    public void add(long count, long exactUnits, int scale, double floatSum) {
+    void add(long count, long exactUnits, int scale, double floatSum) {
         counts.addLong(count);
         units.addLong(exactUnits);
         scales.addLong(scale);
         floatSums.addDouble(VectorArithmetic.requireFinite(floatSum));
     }
 
-    /** Adds an exact amount that counts no row, in as many rows as it takes; none if it is zero. */
-    public void addExact(BigDecimal amount) {
+    /** Adds an exact amount with a count of zero, split over as many rows as it needs. Zero adds no row. */
+    void addExact(BigDecimal amount) {
         BigInteger remaining = amount.unscaledValue();
         for (int scale = amount.scale(); remaining.signum() != 0; scale -= DIGITS_IN_A_LONG) {
             BigInteger[] split = remaining.divideAndRemainder(PIECE_DIVISOR);
@@ -39,7 +39,7 @@ public final class SumStateBuilder {
         }
     }
 
-    public List<Vector> build() {
+    List<Vector> build() {
         return List.of(counts.build(), units.build(), scales.build(), floatSums.build());
     }
 }

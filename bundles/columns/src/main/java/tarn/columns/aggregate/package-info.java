@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** GROUP BY and the aggregate functions, with partial states that merge exactly across threads and nodes. */
 @Export
 @Version("1.0.0")
 @NullMarked

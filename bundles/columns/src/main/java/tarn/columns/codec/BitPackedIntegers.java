@@ -4,7 +4,10 @@ import static tarn.columns.codec.IntegerCodec.FRAME_SIZE;
 
 import java.util.Arrays;
 
-/** Bit-packed frames, read where they lie. The reverse of {@link ByteWriter#writeBitPacked}. */
+/**
+ * Reads bit-packed frames in place, as {@link ByteWriter#writeBitPacked} wrote them. A frame stores each value as an
+ * offset from the frame's base.
+ */
 final class BitPackedIntegers extends EncodedIntegers {
     private static final int MAX_WIDTH_FOR_FOUR_PER_WORD = ByteWriter.MAX_PACKED_WIDTH / 4;
 
@@ -69,8 +72,8 @@ final class BitPackedIntegers extends EncodedIntegers {
     }
 
     /**
-     * Compares four excesses at a time where they lie. Every other one is masked out, which leaves a spare bit above
-     * each of the rest for a sum to carry into.
+     * Compares four packed offsets at a time without unpacking them. Even and odd offsets are tested separately, which
+     * leaves a spare bit above each one to catch the carry of an addition.
      */
     private void setNarrowRowsInRange(int frame, long low, long high, long[] bitmap) {
         byte[] bytes = source;
@@ -96,7 +99,9 @@ final class BitPackedIntegers extends EncodedIntegers {
         }
     }
 
-    /** Stops at the first place that lies in a later frame, and returns its index. */
+    /**
+     * Decodes the positions that share a frame with {@code positions[from]}. Returns the index of the next position.
+     */
     private int takeFromFrame(int[] positions, int from, int to, long[] taken) {
         int frame = positions[from] / FRAME_SIZE;
         byte[] bytes = source;
@@ -121,7 +126,7 @@ final class BitPackedIntegers extends EncodedIntegers {
         int start = starts[frame];
         long mask = mask(width);
         int to = from + frameLength(frame);
-        // Narrow values come four to a read.
+        // One read yields four narrow values.
         int at = from;
         for (; width <= MAX_WIDTH_FOR_FOUR_PER_WORD && at + 3 < to; at += 4) {
             long word = readBits(bytes, start, (at - from) * width);
@@ -135,7 +140,7 @@ final class BitPackedIntegers extends EncodedIntegers {
         }
     }
 
-    /** Whole words are read, so one that would pass the end of the array begins earlier. */
+    /** Reads a whole long. Near the end of the array, the read starts earlier to stay within bounds. */
     private static long readBits(byte[] bytes, int start, int bit) {
         int at = Math.min(start + (bit >>> 3), bytes.length - Long.BYTES);
         return (long) ByteWriter.LONG_VIEW.get(bytes, at) >>> (bit - (at - start) * Byte.SIZE);

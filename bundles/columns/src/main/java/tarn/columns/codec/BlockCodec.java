@@ -14,8 +14,8 @@ import tarn.api.data.BlockSink;
 import tarn.api.data.Vector;
 
 /**
- * Blocks as bytes. A stream is any number of {@link #write} calls and one {@link #writeEnd}, so that one which was cut
- * short cannot pass for complete. Nothing here buffers, flushes or closes, or reads past the end mark.
+ * Encodes and decodes blocks. A stream is any number of {@link #write} calls followed by one {@link #writeEnd}, so a
+ * truncated stream is always detected. No method buffers, flushes, closes, or reads past the end mark.
  */
 public final class BlockCodec {
     /** The version, the length of the block, and its checksum. */

@@ -14,7 +14,7 @@ public final class ByteReader {
         this.position = position;
     }
 
-    /** The whole array, which is shared. */
+    /** The underlying array, not a copy. */
     public byte[] bytes() {
         return bytes;
     }

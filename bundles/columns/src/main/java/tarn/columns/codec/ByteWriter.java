@@ -8,7 +8,7 @@ import java.util.Arrays;
 
 /** A growing array of bytes, which a {@link ByteReader} reads back. */
 public final class ByteWriter {
-    /** Past this width a value could span nine bytes, so it takes a whole word. */
+    /** A wider value could span nine bytes, so it is stored in a full 64 bits. */
     static final int MAX_PACKED_WIDTH = 57;
 
     static final VarHandle LONG_VIEW = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -21,7 +21,7 @@ public final class ByteWriter {
     }
 
     public byte[] toArray() {
-        // A full array is never written to again, and one long text leaves it full.
+        // A full array is never written to again, so it needs no copy. One long text fills it exactly.
         return size == bytes.length ? bytes : Arrays.copyOf(bytes, size);
     }
 
@@ -30,7 +30,7 @@ public final class ByteWriter {
         bytes[size++] = (byte) value;
     }
 
-    /** Seven bits to a byte, so small numbers are short. */
+    /** Writes a varint: seven bits per byte, so small numbers are short. */
     public void writeUnsigned(long value) {
         ensureCapacity(10);
         long rest = value;
@@ -57,7 +57,7 @@ public final class ByteWriter {
         size += length;
     }
 
-    /** Writes the excess of each value over a base in {@code width} bits. */
+    /** Writes each value's offset from {@code base} in {@code width} bits. */
     void writeBitPacked(long[] values, int from, int to, long base, int width) {
         ensureCapacity((to - from) * width / 8 + 2 * Long.BYTES);
         byte[] target = bytes;

@@ -1,8 +1,8 @@
 package tarn.columns.codec;
 
 /**
- * Differences that come in runs, as those of row ids, regular times and devices that report in turn do. They are kept as
- * runs, which takes a small part of the memory of their values.
+ * Integers whose differences repeat in runs, as row ids, regular timestamps and the codes of devices that report in
+ * turn do. Keeping the runs takes far less memory than decoding the values.
  */
 final class DeltaRunIntegers extends EncodedIntegers {
     private final long[] steps;

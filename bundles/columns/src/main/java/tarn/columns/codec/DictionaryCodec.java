@@ -4,7 +4,10 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
-/** A dictionary's entries. Each is stored as the length that it shares with the one before, and the rest. */
+/**
+ * Encodes a text dictionary with prefix compression. Each entry is stored as the length of the prefix that it shares
+ * with the previous entry, and its remaining bytes.
+ */
 public final class DictionaryCodec {
     private DictionaryCodec() {}
 
@@ -12,7 +15,7 @@ public final class DictionaryCodec {
         out.writeUnsigned(count);
         byte[] previous = new byte[0];
         for (int i = 0; i < count; i++) {
-            // JSON can spell half of a surrogate pair, which UTF-8 cannot hold.
+            // JSON can contain a lone surrogate, which UTF-8 cannot encode.
             boolean utf16 = hasLoneSurrogate(entries[i]);
             byte[] bytes = utf16 ? toUtf16(entries[i]) : entries[i].getBytes(StandardCharsets.UTF_8);
             int mismatch = Arrays.mismatch(previous, bytes);
@@ -26,31 +29,24 @@ public final class DictionaryCodec {
 
     public static String[] read(ByteReader in) {
         String[] entries = new String[in.readCount()];
-        DictionaryEntryReader dictionaryEntryReader = new DictionaryEntryReader();
+        DictionaryEntryReader entry = new DictionaryEntryReader();
         for (int i = 0; i < entries.length; i++) {
-            dictionaryEntryReader.readNext(in, i == entries.length - 1);
-            entries[i] = dictionaryEntryReader.utf16
-                    ? ByteBuffer.wrap(
-                                    dictionaryEntryReader.bytes,
-                                    dictionaryEntryReader.start,
-                                    dictionaryEntryReader.length)
+            entry.readNext(in, i == entries.length - 1);
+            entries[i] = entry.utf16
+                    ? ByteBuffer.wrap(entry.bytes, entry.start, entry.length)
                             .asCharBuffer()
                             .toString()
-                    : new String(
-                            dictionaryEntryReader.bytes,
-                            dictionaryEntryReader.start,
-                            dictionaryEntryReader.length,
-                            StandardCharsets.UTF_8);
+                    : new String(entry.bytes, entry.start, entry.length, StandardCharsets.UTF_8);
         }
         return entries;
     }
 
-    /** The place of an entry, found without making strings of the others; -1 if there is none. */
+    /** Returns the index of an entry, or -1 if it is absent. It decodes no entry to a string. */
     static int indexOf(ByteReader in, String text) {
         boolean utf16 = hasLoneSurrogate(text);
         byte[] wanted = utf16 ? toUtf16(text) : text.getBytes(StandardCharsets.UTF_8);
         byte[] source = in.bytes();
-        // How many bytes the latest entry has in common with the wanted one.
+        // The length of the prefix that the previous entry shares with the wanted text.
         int matched = 0;
         int count = in.readCount();
         for (int i = 0; i < count; i++) {
@@ -90,7 +86,7 @@ public final class DictionaryCodec {
         return bytes;
     }
 
-    /** Each entry's bytes in turn. */
+    /** Reconstructs the bytes of each entry in turn. */
     private static final class DictionaryEntryReader {
         private byte[] bytes = new byte[32];
         private int start;
@@ -103,7 +99,7 @@ public final class DictionaryCodec {
             utf16 = header % 2 == 1;
             length = shared + in.readCount();
             if (last && shared == 0) {
-                // No later entry needs a copy, and this one may be megabytes long.
+                // Read in place: no later entry needs this one's prefix, and it may be megabytes long.
                 bytes = in.bytes();
                 start = in.skip(length);
                 return;

@@ -1,6 +1,6 @@
 package tarn.columns.codec;
 
-/** Doubles, as whole numbers of a decimal unit where that is exact, and otherwise by their bits. */
+/** Encodes doubles as scaled integers where that is exact, and otherwise as their raw bits. */
 final class DoubleCodec {
     private static final int RAW_BITS = 0;
     static final int SIGN_ROTATED = 1;
@@ -8,7 +8,7 @@ final class DoubleCodec {
 
     private static final double[] POWERS_OF_TEN = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12};
 
-    /** Longer decimals save little, and a full double can look like one by chance. */
+    /** Longer decimals compress little, and a full-precision double can look like one by chance. */
     private static final double MAX_UNITS = 1e13;
 
     private static final int SAMPLE_SIZE = 64;
@@ -22,7 +22,10 @@ final class DoubleCodec {
         }
     }
 
-    /** Readings of like size share their top bits, which frames leave out. A sign that varies is moved out of the way. */
+    /**
+     * Values of similar size share their top bits, which bit-packing omits. If any value is negative, the sign bit is
+     * rotated to the low end so that it does not spoil this.
+     */
     private static void writeBits(ByteWriter out, double[] values, int count) {
         long[] bits = new long[count];
         long allBitsOr = 0;
@@ -39,7 +42,7 @@ final class DoubleCodec {
         IntegerCodec.write(out, bits, count);
     }
 
-    /** The digits after the point that a sample needs; -1 if much of it is no short decimal. */
+    /** Estimates the decimal places needed from a sample. Returns -1 if over a quarter of the sample fits no scale. */
     private static int estimateScale(double[] values, int count) {
         int stride = (count / SAMPLE_SIZE) | 1;
         int exceptionsAllowed = count / stride / 4;
@@ -59,7 +62,10 @@ final class DoubleCodec {
         return scale;
     }
 
-    /** Values that the scale does not fit are listed afterwards. Writes nothing if there are too many of them. */
+    /**
+     * Values that do not fit the scale are written afterwards as exceptions. If they are over a quarter of all values,
+     * it writes nothing and returns false.
+     */
     private static boolean writeDecimals(ByteWriter out, double[] values, int count, int scale) {
         double power = POWERS_OF_TEN[scale];
         long[] units = new long[count];

@@ -5,13 +5,13 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.data.Vector;
 import tarn.columns.vector.ShortDecimals;
 
-/** What {@link DoubleCodec} wrote, with its values still packed. */
+/** Doubles as {@link DoubleCodec} wrote them, decoded on demand. */
 final class EncodedDoubles {
     private final int encoding;
     private final int scale;
     private final EncodedIntegers numbers;
 
-    /** The places and bits of the values that the scale does not give. */
+    /** The positions and raw bits of the values that do not fit the scale. */
     private final long[] exceptionPositions;
 
     private final long[] exceptionBits;
@@ -25,7 +25,7 @@ final class EncodedDoubles {
         exceptionBits = EncodedIntegers.read(in, exceptions);
     }
 
-    /** As {@link Vector.Doubles#scale()} promises. */
+    /** The scale, as {@link Vector.Doubles#scale()} defines it. */
     int scale() {
         for (long bits : exceptionBits) {
             if (Double.longBitsToDouble(bits) != 0) {
@@ -35,7 +35,7 @@ final class EncodedDoubles {
         return scale <= ShortDecimals.MAX_SCALE ? scale : Vector.Doubles.NO_SCALE;
     }
 
-    /** Every value's units at the {@link #scale()}; null if they are not all stored so. */
+    /** The values as integer units at {@link #scale()}, or null if some are not stored that way. */
     @Nullable
     EncodedIntegers units() {
         return exceptionPositions.length == 0 && scale() != Vector.Doubles.NO_SCALE ? numbers : null;
@@ -49,7 +49,7 @@ final class EncodedDoubles {
         return values;
     }
 
-    /** The values at the first {@code count} places, which ascend. */
+    /** Decodes the values at the first {@code count} positions, which must ascend. */
     double[] decodeAt(int[] positions, int count) {
         double[] values = toDoubles(numbers.decodeAt(positions, count));
         for (int i = 0; i < count && exceptionPositions.length > 0; i++) {

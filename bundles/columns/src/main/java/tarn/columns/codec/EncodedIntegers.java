@@ -1,8 +1,9 @@
 package tarn.columns.codec;
 
 import java.util.Arrays;
+import tarn.columns.vector.VectorGatherer;
 
-/** A sequence that {@link IntegerCodec} wrote, unpacked only as far as it takes to find any one value. */
+/** Integers as {@link IntegerCodec} wrote them, decoded only as far as random access requires. */
 abstract class EncodedIntegers {
     static EncodedIntegers open(ByteReader in, int count) {
         if (count == 0) {
@@ -19,8 +20,8 @@ abstract class EncodedIntegers {
             case IntegerCodec.DIFFERENCES -> {
                 long start = in.readSigned();
                 EncodedIntegers steps = open(in, count);
-                yield steps instanceof RunLengthIntegers runLengthIntegers
-                        ? new DeltaRunIntegers(start, runLengthIntegers.runValues, runLengthIntegers.ends)
+                yield steps instanceof RunLengthIntegers runs
+                        ? new DeltaRunIntegers(start, runs.runValues, runs.ends)
                         : new DecodedIntegers(toPrefixSums(start, steps.decodeAll()));
             }
             default -> throw ByteReader.damaged("an integer encoding is unknown");
@@ -33,17 +34,17 @@ abstract class EncodedIntegers {
 
     abstract long[] decodeAll();
 
-    /** The values at the first {@code count} places, which ascend. */
+    /** Decodes the values at the first {@code count} positions, which must ascend. */
     abstract long[] decodeAt(int[] positions, int count);
 
-    /** Sets the bit of each value that lies from one bound to another, which is not below it. */
+    /** Sets the bit of each value in {@code [low, high]}. Requires {@code low <= high}. */
     void setRowsInRange(long low, long high, long[] bitmap) {
         long[] values = decodeAll();
         setBitsInRange(values, values.length, low, high, bitmap, 0);
     }
 
     static void setBitsInRange(long[] values, int count, long low, long high, long[] bitmap, int firstWord) {
-        // Moving the lower bound to the least long leaves one comparison, which needs no branch.
+        // Shifting the lower bound to Long.MIN_VALUE leaves one comparison, which is computed without a branch.
         long shift = Long.MIN_VALUE - low;
         long limit = high + shift;
         for (int from = 0; from < count; from += Long.SIZE) {
@@ -58,7 +59,7 @@ abstract class EncodedIntegers {
         }
     }
 
-    /** The heap that this holds besides the encoded bytes. */
+    /** The heap used in addition to the encoded bytes. */
     abstract long heapBytes();
 
     private static long[] toPrefixSums(long start, long[] steps) {
@@ -84,11 +85,7 @@ abstract class EncodedIntegers {
 
         @Override
         long[] decodeAt(int[] positions, int count) {
-            long[] taken = new long[count];
-            for (int i = 0; i < count; i++) {
-                taken[i] = values[positions[i]];
-            }
-            return taken;
+            return VectorGatherer.gather(values, positions, count, new long[count]);
         }
 
         @Override

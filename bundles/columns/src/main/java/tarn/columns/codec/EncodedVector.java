@@ -10,32 +10,32 @@ import tarn.columns.filter.OrdinalColumn;
 import tarn.columns.vector.RowBitmaps;
 import tarn.columns.vector.ShortDecimals;
 
-/** A vector that is still encoded, from which a few rows can be read without decoding the rest. It never changes. */
+/** An immutable, encoded vector. Selected rows can be decoded, or filtered, without decoding the rest. */
 public final class EncodedVector {
     private final ColumnType type;
     private final int rows;
     private final byte[] source;
-    private final @Nullable PresenceBitmap presenceBitmap;
+    private final @Nullable PresenceBitmap presence;
     private final @Nullable EncodedDoubles doubles;
     private final EncodedIntegers integers;
     private final int dictionaryOffset;
 
-    /** Reads up to the vector's dictionary, or its end if it has none. */
+    /** Leaves the reader at the vector's dictionary, or at the vector's end if it has none. */
     public EncodedVector(ByteReader in) {
         VectorCodec.checkVersion(in.readByte());
         type = VectorCodec.readType(in);
         rows = in.readCount();
         int count = rows - in.readCount();
-        presenceBitmap = count == rows && rows > 0 ? null : new PresenceBitmap(EncodedIntegers.read(in, count), rows);
+        presence = count == rows && rows > 0 ? null : new PresenceBitmap(EncodedIntegers.read(in, count), rows);
         doubles = type == ColumnType.FLOAT && count > 0 ? new EncodedDoubles(in, count) : null;
         integers = EncodedIntegers.open(in, doubles == null ? count : 0);
         source = in.bytes();
         dictionaryOffset = in.position();
     }
 
-    /** The dictionary is read by the caller, who may already have it. */
+    /** Decodes every row. The caller supplies the dictionary, because it may have it cached. */
     public Vector decodeAll(Function<ByteReader, String[]> dictionaryDecoder) {
-        int[] present = presenceBitmap == null ? null : presenceBitmap.presentRows();
+        int[] present = presence == null ? null : presence.presentRows();
         if (present != null && present.length == 0) {
             return Vector.ofNulls(type, rows);
         }
@@ -44,15 +44,15 @@ public final class EncodedVector {
                 : toVector(integers.decodeAll(), present, rows, dictionaryDecoder);
     }
 
-    /** The first {@code count} of some rows, which ascend. */
+    /** Decodes the first {@code count} wanted rows, which must ascend. */
     public Vector decodeAt(int[] wantedRows, int count, Function<ByteReader, String[]> dictionaryDecoder) {
         int[] positions = wantedRows;
         int[] present = null;
         int found = count;
-        if (presenceBitmap != null) {
+        if (presence != null) {
             positions = new int[count];
             present = new int[count];
-            found = presenceBitmap.locate(wantedRows, count, positions, present);
+            found = presence.locate(wantedRows, count, positions, present);
             present = found == count ? null : present;
         }
         if (found == 0) {
@@ -63,10 +63,13 @@ public final class EncodedVector {
                 : toVector(integers.decodeAt(positions, found), present, count, dictionaryDecoder);
     }
 
-    /** The column for filtering where it lies; null if it has no values, or floats that are not all short decimals. */
+    /**
+     * A view for filtering the encoded values in place. Null if every row is null, or if the values are floats and some
+     * are not short decimals.
+     */
     public @Nullable OrdinalColumn asOrdinalColumn() {
         EncodedIntegers numbers = doubles == null ? integers : doubles.units();
-        if (numbers == null || (presenceBitmap != null && presenceBitmap.isEmpty())) {
+        if (numbers == null || (presence != null && presence.isEmpty())) {
             return null;
         }
         return new OrdinalColumn() {
@@ -82,16 +85,16 @@ public final class EncodedVector {
 
             @Override
             public void setRowsInRange(long low, long high, long[] bitmap) {
-                long[] positions = presenceBitmap == null ? bitmap : new long[bitmap.length];
+                long[] positions = presence == null ? bitmap : new long[bitmap.length];
                 numbers.setRowsInRange(low, high, positions);
-                if (presenceBitmap != null) {
-                    presenceBitmap.mapPositionsToRows(positions, bitmap);
+                if (presence != null) {
+                    presence.mapPositionsToRows(positions, bitmap);
                 }
             }
 
             @Override
             public void setCandidatesInRange(long low, long high, long[] candidates, long[] bitmap) {
-                if (presenceBitmap != null) {
+                if (presence != null) {
                     setRowsInRange(low, high, bitmap);
                     return;
                 }
@@ -105,27 +108,24 @@ public final class EncodedVector {
 
             @Override
             public void clearNullRows(long[] bitmap) {
-                if (presenceBitmap != null) {
-                    presenceBitmap.clearNullRows(bitmap);
+                if (presence != null) {
+                    presence.clearNullRows(bitmap);
                 }
             }
         };
     }
 
-    /** The size of a text vector's dictionary. */
     public int dictionarySize() {
-        return presenceBitmap != null && presenceBitmap.isEmpty()
-                ? 0
-                : dictionaryReader().readCount();
+        return presence != null && presence.isEmpty() ? 0 : dictionaryReader().readCount();
     }
 
-    /** A generous guess at the heap that this holds on to. */
+    /** A high estimate of the heap that this vector retains. */
     public long heapBytes() {
         return 256L
                 + source.length
                 + integers.heapBytes()
                 + (doubles == null ? 0 : doubles.heapBytes())
-                + (presenceBitmap == null ? 0 : presenceBitmap.heapBytes());
+                + (presence == null ? 0 : presence.heapBytes());
     }
 
     private Vector toVector(double[] dense, int @Nullable [] present, int length) {

@@ -1,8 +1,8 @@
 package tarn.columns.codec;
 
 /**
- * Sequences of 64-bit integers, to which every other type is reduced. Steps that shrink the numbers (runs, a common
- * factor, differences) nest, and end in bit-packed frames. All arithmetic wraps, so every value survives.
+ * Encodes sequences of 64-bit integers, to which every other type is reduced. Run-length, common-factor and difference
+ * encodings may nest, and end in bit-packed frames. All arithmetic wraps around, so every value decodes exactly.
  */
 final class IntegerCodec {
     static final int CONSTANT = 0;
@@ -14,7 +14,7 @@ final class IntegerCodec {
     /** Each frame has its own base and width, so an outlier widens only its neighbours. */
     static final int FRAME_SIZE = 512;
 
-    /** Runs pay for their lengths from about this mean length. */
+    /** Run-length encoding saves space from about this mean run length. */
     private static final int MIN_MEAN_RUN_LENGTH = 12;
 
     private static final int SAMPLE_SIZE = 128;
@@ -71,7 +71,7 @@ final class IntegerCodec {
         write(out, lengths, runs);
     }
 
-    /** Judges by a stretch from the middle: are its differences narrower than its values, or mostly the same? */
+    /** Whether, in a sample from the middle, the differences need fewer bits than the values or are mostly equal. */
     private static boolean differencesAreSmaller(long[] values, int count) {
         int from = Math.max(1, (count - SAMPLE_SIZE) / 2);
         int to = Math.min(count, from + SAMPLE_SIZE);
@@ -98,7 +98,7 @@ final class IntegerCodec {
         for (int i = 1; i < count; i++) {
             steps[i] = values[i] - values[i - 1];
         }
-        // The first value has no step. Lending it the second's keeps a regular series constant.
+        // The first value has no step. Copying the second step keeps the steps of a regular series constant.
         steps[0] = steps[1];
         out.writeByte(DIFFERENCES);
         out.writeSigned(values[0] - steps[0]);
@@ -121,7 +121,7 @@ final class IntegerCodec {
         writeFrames(out, multiples, count);
     }
 
-    /** The greatest divisor of all distances from the first value: a million for times in whole seconds. */
+    /** The greatest common divisor of the distances from the first value: a million for times in whole seconds. */
     private static long commonFactor(long[] values, int count) {
         long factor = 0;
         for (int i = 1; i < count && factor != 1; i++) {
@@ -151,7 +151,7 @@ final class IntegerCodec {
             out.writeSigned(min - previousBase);
             out.writeByte(width);
             if (from == 0) {
-                // The other frames are mostly as wide, so the array grows once.
+                // The other frames usually have the same width, so the array grows only once.
                 out.ensureCapacity((count / Byte.SIZE + 1) * width + count / Long.SIZE);
             }
             if (width > 0) {

@@ -2,11 +2,14 @@ package tarn.columns.codec;
 
 import tarn.columns.vector.RowBitmaps;
 
-/** Which rows have a value, and where each one's is among those that are stored. */
+/**
+ * Records which rows are not null. Only those rows' values are stored, so it also maps between row numbers and value
+ * positions.
+ */
 final class PresenceBitmap {
     private final long[] bitmap;
 
-    /** For each word of the bitmap, and for its end, the count of values before it. */
+    /** For each word of the bitmap, the number of values before it. The last entry is the total. */
     private final int[] valuesBeforeWord;
 
     PresenceBitmap(long[] present, int rows) {
@@ -24,7 +27,10 @@ final class PresenceBitmap {
         return RowBitmaps.toRows(bitmap);
     }
 
-    /** For each wanted row that has a value, lists the value's place and the row's index. Returns how many. */
+    /**
+     * For each wanted row that is not null, writes its value's position to {@code positions} and its index in
+     * {@code wantedRows} to {@code indexes}. Returns the number of such rows.
+     */
     int locate(int[] wantedRows, int count, int[] positions, int[] indexes) {
         int found = 0;
         for (int i = 0; i < count; i++) {
@@ -37,7 +43,7 @@ final class PresenceBitmap {
         return found;
     }
 
-    /** Sets the rows whose values are set in a bitmap of places. */
+    /** For each bit set in a bitmap of value positions, sets the corresponding bit in a bitmap of rows. */
     void mapPositionsToRows(long[] positions, long[] rows) {
         int position = 0;
         for (int i = 0; i < rows.length; i++) {

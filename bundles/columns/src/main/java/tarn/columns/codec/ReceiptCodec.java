@@ -6,7 +6,7 @@ import java.util.TreeMap;
 import tarn.api.store.BatchId;
 import tarn.api.store.Receipt;
 
-/** Receipts as bytes. Equal receipts give equal bytes. */
+/** Encodes and decodes receipts. Equal receipts encode to equal bytes. */
 public final class ReceiptCodec {
     private ReceiptCodec() {}
 

@@ -6,16 +6,17 @@ import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.columns.vector.VectorGatherer;
 
 /**
- * One vector as bytes: the format's version, the type, the count of rows, which of them are null, and the values of the
- * others. Every value comes back exactly. A decoded vector's arrays are as long as its rows, and its dictionary holds
- * only entries that are used, in order of first use.
+ * Encodes and decodes one vector: the format version, the type, the row count, which rows are null, and the values of
+ * the others. Every value decodes exactly. A decoded vector's arrays are exactly as long as its row count, and its
+ * dictionary holds only the entries in use, in order of first use.
  */
 public final class VectorCodec {
     static final int VERSION = 1;
 
-    /** A type is stored as its place in this list. */
+    /** A type is stored as its index in this list. */
     private static final List<ColumnType> TYPES = List.of(
             ColumnType.BOOL,
             ColumnType.INT,
@@ -42,16 +43,24 @@ public final class VectorCodec {
             return;
         }
         if (vector instanceof Vector.Longs longs) {
-            IntegerCodec.write(out, present == null ? longs.values() : gather(longs.values(), present), count);
+            long[] values = longs.values();
+            IntegerCodec.write(
+                    out,
+                    present == null ? values : VectorGatherer.gather(values, present, count, new long[count]),
+                    count);
         } else if (vector instanceof Vector.Doubles doubles) {
-            DoubleCodec.write(out, present == null ? doubles.values() : gather(doubles.values(), present), count);
+            double[] values = doubles.values();
+            DoubleCodec.write(
+                    out,
+                    present == null ? values : VectorGatherer.gather(values, present, count, new double[count]),
+                    count);
         } else {
             writeTexts(out, (Vector.Texts) vector, present, count);
         }
     }
 
     public static Vector read(ByteReader in) {
-        return new EncodedVector(in).decodeAll(samePlace -> DictionaryCodec.read(in));
+        return new EncodedVector(in).decodeAll(atDictionary -> DictionaryCodec.read(in));
     }
 
     public static void writeType(ByteWriter out, ColumnType type) {
@@ -75,7 +84,7 @@ public final class VectorCodec {
         }
     }
 
-    /** Returns the rows that have a value, or null if all do. Their numbers are what is stored. */
+    /** Writes the null count and the numbers of the non-null rows. Returns those rows, or null if no row is null. */
     private static int @Nullable [] writeNulls(ByteWriter out, boolean @Nullable [] nulls, int rows) {
         int nullCount = 0;
         for (int row = 0; nulls != null && row < rows; row++) {
@@ -114,21 +123,5 @@ public final class VectorCodec {
         }
         IntegerCodec.write(out, stored, count);
         DictionaryCodec.write(out, used, entries);
-    }
-
-    private static long[] gather(long[] values, int[] rows) {
-        long[] dense = new long[rows.length];
-        for (int i = 0; i < rows.length; i++) {
-            dense[i] = values[rows[i]];
-        }
-        return dense;
-    }
-
-    private static double[] gather(double[] values, int[] rows) {
-        double[] dense = new double[rows.length];
-        for (int i = 0; i < rows.length; i++) {
-            dense[i] = values[rows[i]];
-        }
-        return dense;
     }
 }

@@ -1,4 +1,4 @@
-/** The one encoding of vectors and blocks: on disk, in spill files and between peers. */
+/** The binary encoding of vectors, blocks and receipts, used on disk, in spill files and between peers. */
 @Export
 @NullMarked
 @Version("1.2.0")

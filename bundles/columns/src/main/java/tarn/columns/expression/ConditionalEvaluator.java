@@ -12,15 +12,15 @@ import tarn.columns.vector.RowSelection;
 import tarn.columns.vector.VectorBuilder;
 import tarn.columns.vector.VectorOps;
 
-/** CASE and COALESCE. Each branch is computed only for the rows that reach it. */
+/** Evaluates CASE and COALESCE. Each branch is evaluated only for the rows that reach it. */
 final class ConditionalEvaluator {
     private final Block block;
     private final VectorBuilder results;
 
-    /** The rows that no branch has settled yet. */
+    /** The rows for which no branch has produced a result yet. */
     private final RowSelection undecided = new RowSelection();
 
-    /** For each row of the block, where its result is. */
+    /** For each row of the block, the position of its result in {@link #results}. */
     private final int[] resultPositions;
 
     private ConditionalEvaluator(ColumnType type, Block block, RowSelection selection) {
@@ -31,25 +31,24 @@ final class ConditionalEvaluator {
     }
 
     static Vector evaluate(Expr.Call call, Block block, RowSelection selection) {
-        ConditionalEvaluator conditionalEvaluator = new ConditionalEvaluator(call.type(), block, selection);
+        ConditionalEvaluator evaluator = new ConditionalEvaluator(call.type(), block, selection);
         List<Expr> arguments = call.arguments();
         int at = 0;
         while (at < arguments.size() - 1) {
             if (call.op() == Op.CASE) {
-                conditionalEvaluator.applyWhen(arguments.get(at++), arguments.get(at++));
+                evaluator.applyWhen(arguments.get(at++), arguments.get(at++));
             } else {
-                conditionalEvaluator.applyCoalesce(arguments.get(at++));
+                evaluator.applyCoalesce(arguments.get(at++));
             }
         }
         Expr otherwise = at < arguments.size() ? arguments.get(at) : new Expr.Literal(call.type(), null);
-        conditionalEvaluator.storeResults(
-                conditionalEvaluator.undecided,
-                ExpressionEvaluator.evaluate(otherwise, block, conditionalEvaluator.undecided));
+        evaluator.storeResults(
+                evaluator.undecided, ExpressionEvaluator.evaluate(otherwise, block, evaluator.undecided));
 
         int[] rows = selection.rows();
         int[] positions = new int[selection.count()];
-        Arrays.setAll(positions, i -> conditionalEvaluator.resultPositions[rows[i]]);
-        return VectorOps.take(conditionalEvaluator.results.build(), positions, positions.length);
+        Arrays.setAll(positions, i -> evaluator.resultPositions[rows[i]]);
+        return VectorOps.take(evaluator.results.build(), positions, positions.length);
     }
 
     private void applyWhen(Expr condition, Expr result) {

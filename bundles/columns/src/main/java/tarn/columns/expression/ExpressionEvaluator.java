@@ -19,7 +19,10 @@ import tarn.columns.vector.BlockOps;
 import tarn.columns.vector.RowSelection;
 import tarn.columns.vector.VectorOps;
 
-/** Computes expressions a column at a time. Only rows that are asked for are computed, so others cannot make it fail. */
+/**
+ * Evaluates expressions over a block, a column at a time. Only the selected rows are evaluated, so other rows cannot
+ * cause an error such as an overflow.
+ */
 public final class ExpressionEvaluator {
     private final Block block;
     private final RowSelection selection;
@@ -84,7 +87,7 @@ public final class ExpressionEvaluator {
 
     private List<Vector> computeAll(List<Expr> exprs) {
         List<Vector> values = new ArrayList<>(exprs.size());
-        // The columns that a sparse table's block lacks share their nulls, which would otherwise outweigh it.
+        // Missing columns share one null vector per type. Otherwise their nulls would outweigh a sparse table's data.
         Map<ColumnType, Vector> nullVectors = new EnumMap<>(ColumnType.class);
         for (Expr expr : exprs) {
             Vector value = expr instanceof Expr.Ref ref ? readColumn(ref) : compute(expr);

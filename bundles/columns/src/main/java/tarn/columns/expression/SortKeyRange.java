@@ -7,13 +7,17 @@ import tarn.columns.vector.ScalarValues;
 import tarn.columns.vector.VectorOps;
 
 /**
- * What comparing a column with a constant comes to: the values from one {@linkplain ScalarValues#sortKey key} to another, or all
- * others. Its loops have no branch, since a processor cannot guess which readings pass.
+ * A comparison of a column with a constant, expressed as an inclusive range of
+ * {@linkplain ScalarValues#sortKey sort keys}. A negated range matches all other keys. The filter loops have no
+ * branches, because the processor cannot predict which rows pass.
  */
 public record SortKeyRange(long low, long high, boolean negated) {
     private static final SortKeyRange EMPTY = new SortKeyRange(1, 0, false);
 
-    /** The values of a type whose comparison with a number or boolean has one of some {@link VectorComparisons#outcomeMask}. */
+    /**
+     * The range of a type's values whose comparison with a number or boolean has an outcome in an
+     * {@linkplain VectorComparisons#outcomeMask outcome mask}.
+     */
     public static SortKeyRange of(ColumnType type, int outcomeMask, Object constant) {
         Number number = constant instanceof Boolean bool ? (Number) (bool ? 1L : 0L) : (Number) constant;
         long low;
@@ -66,8 +70,7 @@ public record SortKeyRange(long low, long high, boolean negated) {
         } else if (high - low >= 0) {
             narrow(vector, selection, low, high - low, negated ? 0 : 1);
         } else {
-            // The loops need a span below 2^63. If this one is wider, the keys outside it, taken around the ends, are
-            // not.
+            // The loops need a span below 2^63. This span is wider, so test its complement, which wraps around.
             narrow(vector, selection, high + 1, low - high - 2, negated ? 1 : 0);
         }
         selection.dropNulls(vector);

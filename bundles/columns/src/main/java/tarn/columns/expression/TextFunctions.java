@@ -11,7 +11,7 @@ import tarn.columns.memory.MemoryBudget;
 import tarn.columns.vector.VectorBuilder;
 import tarn.columns.vector.VectorOps;
 
-/** Functions of text vectors. */
+/** Evaluates LOWER, UPPER, CONCAT and LIKE on text vectors. */
 final class TextFunctions {
     private static final int NO_ESCAPE = -1;
 
@@ -67,7 +67,7 @@ final class TextFunctions {
         return text.codePointAt(0);
     }
 
-    /** Only the latest % is ever tried again, so no pattern can take exponential time. */
+    /** Backtracks only to the last %, so no pattern can take exponential time. */
     private static boolean like(String text, String pattern, int escape) {
         int at = 0;
         int patternAt = 0;

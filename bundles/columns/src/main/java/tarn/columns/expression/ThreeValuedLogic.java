@@ -5,11 +5,11 @@ import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
 import tarn.columns.vector.VectorOps;
 
-/** Three-valued logic on boolean vectors. */
+/** SQL's three-valued logic on boolean vectors. */
 public final class ThreeValuedLogic {
     private ThreeValuedLogic() {}
 
-    /** A boolean vector from new values, which are cleared where it is null. */
+    /** Wraps {@code values} in a boolean vector, after setting the null rows to 0 in place. */
     static Vector booleanVector(long[] values, boolean @Nullable [] nulls) {
         if (nulls != null) {
             for (int row = 0; row < values.length; row++) {
@@ -36,7 +36,7 @@ public final class ThreeValuedLogic {
         return booleanVector(values, null);
     }
 
-    /** OR if the decisive value is true, and AND if it is false. The decisive value wins even over null. */
+    /** Evaluates OR or AND. True decides an OR, and false an AND, even if the other operand is null. */
     static Vector andOr(Vector left, Vector right, boolean isOr, int rows) {
         long[] a = VectorOps.longs(left);
         long[] b = VectorOps.longs(right);

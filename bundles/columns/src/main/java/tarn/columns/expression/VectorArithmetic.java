@@ -56,7 +56,7 @@ public final class VectorArithmetic {
         return new Vector.Longs(ColumnType.INT, values, vector.nulls());
     }
 
-    /** Rounds the number as it is written, so 2.675 becomes 2.68 although its double is slightly less. */
+    /** Rounds the decimal form of a number, so 2.675 becomes 2.68 although its double is slightly less. */
     static Vector round(Vector numbers, Vector digits, int rows) {
         boolean floating = isFloat(numbers);
         double[] floats = toDoubles(numbers, rows);

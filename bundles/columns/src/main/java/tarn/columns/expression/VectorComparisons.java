@@ -9,7 +9,7 @@ import tarn.api.query.Op;
 import tarn.columns.vector.ScalarValues;
 import tarn.columns.vector.VectorOps;
 
-/** Comparing vectors row by row. */
+/** Evaluates comparisons and IN lists on vectors. */
 public final class VectorComparisons {
     private static final int LESS = 1;
     private static final int EQUAL = 2;
@@ -17,7 +17,10 @@ public final class VectorComparisons {
 
     private VectorComparisons() {}
 
-    /** The outcomes for which an operator is true, as bits: less, equal, greater. Zero if it is no comparison. */
+    /**
+     * The outcomes for which an operator is true: bit 0 for less, bit 1 for equal and bit 2 for greater. Zero if the
+     * operator is not a comparison.
+     */
     public static int outcomeMask(Op op) {
         return switch (op) {
             case EQUAL -> EQUAL;
@@ -30,7 +33,7 @@ public final class VectorComparisons {
         };
     }
 
-    /** Whether outcomes include that of a comparison, as 0 or 1. */
+    /** Returns 1 if the mask includes the outcome of a {@code compare} call, and otherwise 0. */
     static int matchBit(int outcomeMask, int comparison) {
         return (outcomeMask >> (Integer.signum(comparison) + 1)) & 1;
     }
@@ -65,7 +68,7 @@ public final class VectorComparisons {
         return ThreeValuedLogic.booleanVector(values, nulls);
     }
 
-    /** Whether each value equals one of some constants, which are text if and only if it is. */
+    /** Whether each value equals one of the constants. The constants must be text if and only if the vector is. */
     static Vector isIn(Vector vector, List<Object> constants, int rows) {
         if (vector instanceof Vector.Texts texts) {
             return VectorOps.mapTexts(texts, rows, ColumnType.BOOL, new HashSet<>(constants)::contains);

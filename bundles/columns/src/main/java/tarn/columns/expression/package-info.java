@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** Vectorised evaluation of SQL expressions: arithmetic, comparisons, logic and text functions. */
 @Export
 @Version("1.0.0")
 @NullMarked

@@ -12,7 +12,10 @@ import tarn.columns.expression.ThreeValuedLogic;
 import tarn.columns.vector.RowSelection;
 import tarn.columns.vector.VectorOps;
 
-/** A condition on one text column. It is computed once for each entry of the dictionary, and rows look their code up. */
+/**
+ * Filters by a condition on one text column. The condition is evaluated once per dictionary entry, and each row looks
+ * up the result by its code.
+ */
 final class DictionaryFilterStep implements RowFilter.FilterStep {
     private final Expr.Ref column;
     private final Expr condition;
@@ -21,7 +24,7 @@ final class DictionaryFilterStep implements RowFilter.FilterStep {
 
     private String @Nullable [] cachedDictionary;
 
-    /** One or zero for each entry, and last for null. */
+    /** For each dictionary entry, 1 if it passes and otherwise 0. The last element is the result for null. */
     private long[] passes = {};
 
     DictionaryFilterStep(Expr.Ref column, Expr condition, boolean wanted, RowFilter.FilterStep rowByRow) {

@@ -5,18 +5,18 @@ import tarn.api.data.Vector;
 import tarn.columns.vector.RowBitmaps;
 import tarn.columns.vector.ShortDecimals;
 
-/** The rows of each of many texts, so that finding one text's rows does not read the others. */
+/** Lists the rows of each text in a column with many distinct texts, so a lookup reads only the matching rows. */
 final class InvertedTextIndex implements ColumnIndex {
-    /** With fewer, bit slices are less than half the size and nearly as quick. */
+    /** With fewer texts, a {@link BitSlicedIndex} is under half the size and nearly as fast. */
     private static final int MIN_DISTINCT_TEXTS = 256;
 
     private final PackedDictionary dictionary;
     private final long @Nullable [] present;
 
-    /** Row numbers, by code. */
+    /** Row numbers, sorted by code. */
     private final char[] rows;
 
-    /** Where each code's rows begin, and where the last one's end. */
+    /** For each code, where its rows begin in {@link #rows}. The last entry is the row count. */
     private final char[] starts;
 
     InvertedTextIndex(Vector.Texts column, int count) {

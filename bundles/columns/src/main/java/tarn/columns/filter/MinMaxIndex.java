@@ -6,13 +6,13 @@ import tarn.api.data.Vector;
 import tarn.columns.vector.ShortDecimals;
 
 /**
- * Whole numbers that are nearly in order, as times and row ids are, with the least and greatest of each band of rows. A
- * search reads only the few bands that a bound falls in.
+ * Keeps the minimum and maximum of each range of rows, for integers that are nearly sorted, as timestamps and row ids
+ * are. A search reads only the few ranges that contain one of its bounds.
  */
 public final class MinMaxIndex implements ColumnIndex {
     public static final int ROWS_PER_RANGE = 4 * Long.SIZE;
 
-    /** On average a value may lie within the bounds of this many bands. */
+    /** The index is used only if a value lies within the bounds of at most this many ranges, on average. */
     private static final int MAX_OVERLAP = 8;
 
     private final long[] values;
@@ -37,7 +37,7 @@ public final class MinMaxIndex implements ColumnIndex {
         }
     }
 
-    /** Null unless the column is of times or wide integers, without nulls and nearly in order. */
+    /** Returns null unless the column holds widely spread timestamps or integers, nearly sorted and without nulls. */
     static @Nullable MinMaxIndex of(Vector vector, int rows) {
         if (!(vector instanceof Vector.Longs longs) || vector.nulls() != null) {
             return null;
@@ -54,7 +54,7 @@ public final class MinMaxIndex implements ColumnIndex {
         return high - low >= rows / 2.0 && spans <= MAX_OVERLAP * (high - low) ? index : null;
     }
 
-    /** The least value in a row's band. */
+    /** The minimum of the range that contains a row. */
     public long rangeMin(int row) {
         return mins[row / ROWS_PER_RANGE];
     }

@@ -4,21 +4,23 @@ import tarn.columns.vector.ScalarValues;
 import tarn.columns.vector.ShortDecimals;
 
 /**
- * A column as a {@link OrdinalFilter} searches it. Each row stands as a number that orders as it does: its value, its
- * decimal units, its {@linkplain ScalarValues#sortKey key}, or a text's code. Bitmaps have a bit for each row, though a {@link
- * ColumnIndex} also takes one for just its first rows.
+ * A column as an {@link OrdinalFilter} searches it. Each row is represented by an ordinal, a long that sorts as the
+ * row's value does: the integer itself, a decimal's units, or a float's {@linkplain ScalarValues#sortKey sort key}. A
+ * text's ordinal is its dictionary code, which supports only equality.
+ *
+ * <p>Bitmaps have one bit per row. A {@link ColumnIndex} also accepts a shorter bitmap, which covers the first rows.
  */
 public interface OrdinalColumn {
-    /** The places of the decimals whose units the numbers are; {@link ShortDecimals#NOT_SHORT} if they are not units. */
+    /** The decimal scale if the ordinals are decimal units, and otherwise {@link ShortDecimals#NOT_SHORT}. */
     int scale();
 
-    /** Negative if no row has the text. */
+    /** The dictionary code of a text, or a negative number if no row has it. */
     int codeOf(String text);
 
-    /** Sets the rows whose number lies from one bound to another. Null rows may come out either way. */
+    /** Sets the bits of the rows whose ordinal is in {@code [low, high]}. The bits of null rows are unspecified. */
     void setRowsInRange(long low, long high, long[] bitmap);
 
-    /** As {@link #setRowsInRange}, but rows outside a bitmap of very few may come out either way. */
+    /** As {@link #setRowsInRange}, for a few candidate rows. The bits of other rows are unspecified. */
     default void setCandidatesInRange(long low, long high, long[] candidates, long[] bitmap) {
         setRowsInRange(low, high, bitmap);
     }

@@ -12,12 +12,12 @@ import tarn.columns.vector.RowBitmaps;
 import tarn.columns.vector.ScalarValues;
 import tarn.columns.vector.ShortDecimals;
 
-/** A comparison of one column with constants, applied to its {@link OrdinalColumn}. */
+/** Compares one column with constants, using an {@link OrdinalColumn} in place of the decoded values. */
 public final class OrdinalFilter {
-    /** Each candidate of an IN is a pass over the slices. */
+    /** Each value of an IN list costs one pass over the column. */
     private static final int MAX_IN_VALUES = 16;
 
-    /** With one row left in so many words of a bitmap, looking those rows up costs less than a pass over all. */
+    /** With at most one candidate per this many bitmap words, testing each candidate is cheaper than a full pass. */
     private static final int SPARSE_WORDS_PER_ROW = 16;
 
     private static final long MAX_UNITS = (long) ShortDecimals.UNITS_LIMIT;
@@ -26,14 +26,14 @@ public final class OrdinalFilter {
     private final List<SortKeyRange> ranges = new ArrayList<>();
     private final List<String> texts = new ArrayList<>();
 
-    /** Whether the rows wanted are those that match none of the ranges or texts. */
+    /** Whether the filter keeps the rows that match none of the ranges or texts. */
     private boolean negated;
 
     private OrdinalFilter(Expr.Ref column) {
         this.column = column;
     }
 
-    /** Null if the condition is of another kind, which a {@link RowFilter} will take. */
+    /** Returns null if the condition is not such a comparison. A {@link RowFilter} accepts any condition. */
     public static @Nullable OrdinalFilter of(Expr condition) {
         if (condition instanceof Expr.Ref flag) {
             return of(Expr.test(Op.EQUAL, flag, new Expr.Literal(ColumnType.BOOL, true)));
@@ -54,12 +54,14 @@ public final class OrdinalFilter {
         return column;
     }
 
-    /** Whether this asks for certain texts, which as a rule leaves the fewest rows. */
+    /** Whether this is an = or IN test of text, which is usually the most selective kind. */
     public boolean isTextEquality() {
         return !texts.isEmpty() && !negated;
     }
 
-    /** Clears the rows of a bitmap for which the condition is not true. The numbers are of the column's own type. */
+    /**
+     * Clears the bits of the rows for which the condition is not true. The ordinals must be of the column's own type.
+     */
     public void narrow(OrdinalColumn ordinals, long[] bitmap) {
         long[] matching = new long[bitmap.length];
         boolean sparse = !ranges.isEmpty() && RowBitmaps.count(bitmap) <= bitmap.length / SPARSE_WORDS_PER_ROW;
@@ -101,7 +103,7 @@ public final class OrdinalFilter {
         return true;
     }
 
-    /** The fewest units whose key compares with another as at least {@code sign}: 0 for not below, 1 for above. */
+    /** Finds the least count of units whose sort key is at least {@code key} (sign 0) or above it (sign 1). */
     private static long searchUnits(long key, int sign, int scale) {
         long low = -MAX_UNITS;
         long high = MAX_UNITS + 1;

@@ -20,11 +20,11 @@ import tarn.columns.vector.RowSelection;
 import tarn.columns.vector.VectorOps;
 
 /**
- * Finds the rows for which a condition is true. Each part of an AND looks only at the rows that the earlier parts kept.
- * For one thread.
+ * Selects the rows of a block for which a condition is true. Each operand of an AND tests only the rows that the
+ * earlier operands kept. A returned selection is valid until the next call. Not thread-safe.
  */
 public final class RowFilter {
-    /** Up to this many comparisons are cheaper than a search of the candidates. */
+    /** Up to this many comparisons are cheaper than a search of the IN list. */
     private static final int MAX_EXPANDED_IN_LIST = 4;
 
     private final FilterStep step;
@@ -57,7 +57,10 @@ public final class RowFilter {
                 : BlockOps.take(block, kept.rows(), kept.count());
     }
 
-    /** A step that keeps the rows for which a condition has a value. Nulls have neither, which is how NOT is right. */
+    /**
+     * Compiles a step that keeps the rows for which the condition equals {@code wanted}. A null result equals neither
+     * true nor false, so NOT only has to invert {@code wanted}.
+     */
     private static FilterStep compile(Expr condition, boolean wanted) {
         FilterStep fallback = new ExpressionStep(condition, wanted);
         if (!(condition instanceof Expr.Call call)) {
@@ -111,13 +114,13 @@ public final class RowFilter {
         return Optional.empty();
     }
 
-    /** One part of a condition. */
+    /** Removes from a selection the rows that fail one part of a condition. */
     interface FilterStep {
         void narrow(Block block, RowSelection selection);
     }
 
     private record AndStep(List<FilterStep> steps) implements FilterStep {
-        /** Joins neighbouring bounds on one column, so that BETWEEN is one pass. */
+        /** Merges adjacent ranges on one column, so that BETWEEN takes one pass. */
         static AndStep of(List<FilterStep> parts) {
             List<FilterStep> steps = new ArrayList<>();
             for (FilterStep part : parts) {

@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** Selecting the rows that satisfy a condition, from decoded vectors or through in-memory column indexes. */
 @Export
 @Version("1.0.0")
 @NullMarked

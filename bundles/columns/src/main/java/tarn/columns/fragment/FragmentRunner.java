@@ -12,11 +12,11 @@ import tarn.columns.sort.BlockSorter;
 import tarn.columns.vector.RowSelection;
 
 /**
- * Runs a fragment over a table's blocks as they are pushed, and pushes its result on. For one thread; closing it returns its
- * memory to the budget.
+ * Runs a fragment over the blocks of a table as they are pushed in, and pushes the result to a sink. Not thread-safe.
+ * Closing it returns its memory to the budget.
  */
 public final class FragmentRunner implements BlockSink, AutoCloseable {
-    /** Groups are passed on early once they hold this share of the budget, which leaves the merge its room. */
+    /** Groups are flushed early once they use the budget divided by this, which leaves memory for the final merge. */
     private static final int BUDGET_DIVISOR = 8;
 
     private final Fragment.Shape shape;
@@ -50,7 +50,7 @@ public final class FragmentRunner implements BlockSink, AutoCloseable {
         return remaining > 0;
     }
 
-    /** Pushes what could not be pushed before the last block. */
+    /** Pushes the sorted rows or remaining groups. Call it after the last block. */
     public void finish() {
         if (sorter != null) {
             sorter.finish(sink);

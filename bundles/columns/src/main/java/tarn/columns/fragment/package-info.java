@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** Runs a whole query fragment (filter, then projection, sorting or grouping) over a stream of blocks. */
 @Export
 @Version("1.0.0")
 @NullMarked

@@ -9,8 +9,9 @@ import tarn.api.query.Expr;
 import tarn.columns.memory.MemoryBudget;
 
 /**
- * Numbers groups from 0. Each key has its own index, and the keys are then joined two at a time. A time bucket goes first,
- * since it changes least from row to row.
+ * Assigns ids, counted from 0, to the distinct combinations of GROUP BY keys. Each key has its own
+ * {@link ValueIdTable}, and the ids are then combined two at a time. A time bucket is the leading key, because it
+ * changes least from row to row.
  */
 public final class GroupIdTable {
     private final MemoryBudget.Reservation memory;
@@ -38,12 +39,14 @@ public final class GroupIdTable {
                 : levels.get(depth).pairs.size();
     }
 
-    /** The position among the keys of the one that goes first. */
+    /** The position of the leading key in the list of keys. */
     public int leadingKey() {
         return levels.get(0).position;
     }
 
-    /** The id of a value of the leading key, which must be a time. With no other key, that is its group. */
+    /**
+     * The id of a value of the leading key, which must be a timestamp. If there is no other key, it is the group id.
+     */
     public int leadingId(long time) {
         return ((NumberIdTable) levels.get(0).values).idOf(time);
     }
@@ -58,7 +61,7 @@ public final class GroupIdTable {
         }
     }
 
-    /** Turns ids of the leading key into groups. */
+    /** Replaces the leading key's ids in {@code groups} with group ids. */
     public void refineGroups(IntFunction<Vector> keys, int rows, int[] groups) {
         for (GroupKeyLevel level : levels.subList(1, levels.size())) {
             if (valueIds.length < rows) {
@@ -69,7 +72,7 @@ public final class GroupIdTable {
         }
     }
 
-    /** The keys of the first {@code count} of some groups. */
+    /** The key vectors of the first {@code count} groups. */
     public List<Vector> keysOf(int[] groups, int count) {
         Vector[] keys = new Vector[levels.size()];
         int[] outer = Arrays.copyOf(groups, count);
@@ -85,13 +88,15 @@ public final class GroupIdTable {
         return Arrays.asList(keys);
     }
 
-    /** One key, and the pairs that its values make with the groups of the keys before it. */
+    /** One key's value ids, and the ids of their pairs with the groups formed by the preceding keys. */
     private final class GroupKeyLevel {
         private final int position;
         private final ValueIdTable values;
         private final LongIdTable pairs = new LongIdTable(memory);
 
-        /** For each value: the outer group that it last met, plus one, and the id of that pair. */
+        /**
+         * Caches, for each value id, the last outer group that it was paired with (plus one) and the id of that pair.
+         */
         private long[] lastPairs = {};
 
         GroupKeyLevel(int position, ValueIdTable values) {
@@ -112,7 +117,7 @@ public final class GroupIdTable {
             }
         }
 
-        /** Stops at the first row whose value last met another outer group. */
+        /** Assigns pair ids from the cache. Returns the first row that misses it, or {@code to}. */
         private int joinCachedPairs(int[] groups, int[] ids, int from, int to) {
             long[] cached = lastPairs;
             for (int row = from; row < to; row++) {

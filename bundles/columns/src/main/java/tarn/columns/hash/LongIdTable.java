@@ -3,12 +3,12 @@ package tarn.columns.hash;
 import java.util.Arrays;
 import tarn.columns.memory.MemoryBudget;
 
-/** Numbers distinct longs from 0, in order of arrival. */
+/** A hash table that assigns ids to distinct longs, counted from 0 in order of arrival. */
 public final class LongIdTable {
     private final MemoryBudget.Reservation memory;
     private long[] keys = {};
 
-    /** Open addressing, at most half full. A slot holds an id plus one. */
+    /** An {@link OpenAddressing} table of ids, at most half full. */
     private int[] slots = {};
 
     private int size;
@@ -21,20 +21,6 @@ public final class LongIdTable {
 
     public static long pair(int left, int right) {
         return ((long) left << 32) | right;
-    }
-
-    /** Spreads a hash over a table whose length is a power of two. */
-    public static int homeSlot(long hash, int[] slots) {
-        return (int) (((hash ^ (hash >>> 29)) * 0x9E3779B97F4A7C15L) >>> 33) & (slots.length - 1);
-    }
-
-    /** Puts an id, plus one, in the first free slot from its home. */
-    public static void insert(long hash, int id, int[] slots) {
-        int slot = homeSlot(hash, slots);
-        while (slots[slot] != 0) {
-            slot = (slot + 1) & (slots.length - 1);
-        }
-        slots[slot] = id + 1;
     }
 
     public int size() {
@@ -54,7 +40,7 @@ public final class LongIdTable {
     }
 
     public int idOf(long key) {
-        int slot = homeSlot(key, slots);
+        int slot = OpenAddressing.homeSlot(key, slots);
         for (int id; (id = slots[slot] - 1) >= 0; slot = (slot + 1) & (slots.length - 1)) {
             if (keys[id] == key) {
                 return id;
@@ -64,7 +50,7 @@ public final class LongIdTable {
         return append(key);
     }
 
-    /** The one id that belongs to no key. */
+    /** The id that stands for null, which is assigned on first use. */
     int nullId() {
         if (nullId < 0) {
             nullId = size;
@@ -91,7 +77,7 @@ public final class LongIdTable {
         Arrays.fill(slots, 0);
         for (int id = 0; id < size; id++) {
             if (id != nullId) {
-                insert(keys[id], id, slots);
+                OpenAddressing.insert(keys[id], id, slots);
             }
         }
     }

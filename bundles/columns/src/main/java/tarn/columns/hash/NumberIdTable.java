@@ -6,9 +6,9 @@ import tarn.columns.memory.MemoryBudget;
 import tarn.columns.vector.VectorBuilder;
 import tarn.columns.vector.VectorOps;
 
-/** The index of any type but text. */
+/** Assigns ids to the values of any type but text. */
 final class NumberIdTable implements ValueIdTable {
-    /** States, flags and codes are mostly below this, and skip the hash table. */
+    /** Status values, flags and codes are mostly below this. Their ids are cached in an array. */
     private static final int SMALL_VALUE_LIMIT = 256;
 
     private final int[] smallIdPlusOne = new int[SMALL_VALUE_LIMIT];
@@ -51,7 +51,7 @@ final class NumberIdTable implements ValueIdTable {
         }
     }
 
-    /** Stops at the first value that is not both small and known. */
+    /** Assigns ids from the array. Returns the first row whose value is not in it, or {@code to}. */
     private int assignSmallIds(long[] values, int[] ids, int from, int to) {
         int[] known = smallIdPlusOne;
         for (int row = from; row < to; row++) {

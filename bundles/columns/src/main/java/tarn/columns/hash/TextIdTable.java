@@ -7,7 +7,7 @@ import tarn.columns.memory.MemoryBudget;
 import tarn.columns.vector.ScalarValues;
 import tarn.columns.vector.VectorOps;
 
-/** The index of text. An entry of a dictionary is looked up once, and its rows go by their code. */
+/** Assigns ids to texts. Each dictionary entry is hashed once, and its rows then find the id by their code. */
 final class TextIdTable implements ValueIdTable {
     private static final int ORDER_SAMPLE_SIZE = 16;
 
@@ -16,7 +16,7 @@ final class TextIdTable implements ValueIdTable {
     private String[] texts = {};
     private int[] hashes = {};
 
-    /** Open addressing, at most half full. A slot holds an id plus one. */
+    /** An {@link OpenAddressing} table of ids, at most half full. */
     private int[] slots = {};
 
     private int size;
@@ -25,10 +25,12 @@ final class TextIdTable implements ValueIdTable {
 
     private String[] cachedDictionary = {};
 
-    /** The id of each entry of that dictionary; negative until a row uses it. */
+    /** The id of each entry of {@link #cachedDictionary}, or a negative number until it is looked up. */
     private int[] idOfCode = {};
 
-    /** Each id's code in the vector that {@link #valuesOf} is making. It is never cleared, so a code has to be checked. */
+    /**
+     * Each id's code in the vector that {@link #valuesOf} is building. It is never cleared, so entries may be stale.
+     */
     private int[] codeOfId = {};
 
     TextIdTable(ColumnType type, MemoryBudget.Reservation memory) {
@@ -65,7 +67,7 @@ final class TextIdTable implements ValueIdTable {
         }
     }
 
-    /** Stops at the first code that is not known. A loop without a call in it compiles to far better code. */
+    /** Returns the first row whose code has no cached id, or {@code to}. A loop without calls compiles far better. */
     private static int assignCachedIds(int[] codes, int[] cachedIds, int[] ids, int from, int to) {
         for (int row = from; row < to; row++) {
             int id = cachedIds[codes[row]];
@@ -131,15 +133,15 @@ final class TextIdTable implements ValueIdTable {
         return idOfCode;
     }
 
-    /** Whether the entries seem to come in the order of their ids, in which {@link #idOf} finds them without a search. */
+    /** Whether the entries appear to be in id order, in which case {@link #idOf} finds them without probing. */
     private boolean startsInIdOrder(String[] dictionary) {
         return Math.min(size, dictionary.length) >= ORDER_SAMPLE_SIZE
                 && Arrays.equals(dictionary, 0, ORDER_SAMPLE_SIZE, texts, 0, ORDER_SAMPLE_SIZE);
     }
 
     /**
-     * Finds the entries that are held here. In separate short loops the processor waits for many cache misses at once.
-     * The rest, and those whose hash another text has too, are looked up when a row needs them.
+     * Looks up every entry of a dictionary. Separate short loops let the processor overlap its cache misses. New
+     * entries, and those whose hash collides with another text's, are left until a row needs them.
      */
     private void lookUpAll(String[] dictionary) {
         int[] found = idOfCode;
@@ -148,7 +150,7 @@ final class TextIdTable implements ValueIdTable {
         }
         int[] table = slots;
         for (int i = 0; i < dictionary.length; i++) {
-            int slot = LongIdTable.homeSlot(found[i], table);
+            int slot = OpenAddressing.homeSlot(found[i], table);
             int id = table[slot] - 1;
             while (id >= 0 && hashes[id] != found[i]) {
                 slot = (slot + 1) & (table.length - 1);
@@ -164,13 +166,13 @@ final class TextIdTable implements ValueIdTable {
     }
 
     private int idOf(String text) {
-        // Devices report in turn, so the next text is often the one that came next before.
+        // Devices report in turn, so a text often has the id after the previous one.
         int next = lastId + 1;
         int hash = text.hashCode();
         if (next < size && next != nullId && hashes[next] == hash && texts[next].equals(text)) {
             return next;
         }
-        int slot = LongIdTable.homeSlot(hash, slots);
+        int slot = OpenAddressing.homeSlot(hash, slots);
         for (int id; (id = slots[slot] - 1) >= 0; slot = (slot + 1) & (slots.length - 1)) {
             if (hashes[id] == hash && texts[id].equals(text)) {
                 return id;
@@ -205,7 +207,7 @@ final class TextIdTable implements ValueIdTable {
         Arrays.fill(slots, 0);
         for (int id = 0; id < size; id++) {
             if (id != nullId) {
-                LongIdTable.insert(hashes[id], id, slots);
+                OpenAddressing.insert(hashes[id], id, slots);
             }
         }
     }

@@ -4,7 +4,7 @@ import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
 import tarn.columns.memory.MemoryBudget;
 
-/** Numbers the distinct values of a column from 0, null among them. */
+/** A hash table that assigns ids, counted from 0, to the distinct values of a column. Null counts as a value. */
 public interface ValueIdTable {
     static ValueIdTable of(ColumnType type, MemoryBudget.Reservation memory) {
         return type.text() ? new TextIdTable(type, memory) : new NumberIdTable(type, memory);
@@ -12,9 +12,9 @@ public interface ValueIdTable {
 
     int size();
 
-    /** Writes each row's id to the same place in {@code ids}. */
+    /** Writes the id of each row in {@code [from, to)} to {@code ids[row]}. */
     void assignIds(Vector vector, int from, int to, int[] ids);
 
-    /** The values that have the first {@code count} of some ids. */
+    /** The values of the first {@code count} ids. */
     Vector valuesOf(int[] ids, int count);
 }

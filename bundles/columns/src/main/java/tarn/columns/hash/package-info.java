@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** Hash tables that assign dense integer ids to values and to combinations of GROUP BY keys. */
 @Export
 @Version("1.0.0")
 @NullMarked

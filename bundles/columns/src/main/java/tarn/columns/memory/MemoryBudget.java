@@ -5,7 +5,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
-/** The heap that all of a node's queries may hold together for groups and sorting: a third, unless set. */
+/**
+ * Limits the heap that all of a node's queries together may use for grouping and sorting. The default is a third of the
+ * maximum heap.
+ */
 public final class MemoryBudget {
     private static final AtomicLong USED = new AtomicLong();
     private static volatile long limit = Runtime.getRuntime().maxMemory() / 3;
@@ -24,12 +27,15 @@ public final class MemoryBudget {
         return USED.get();
     }
 
-    /** An empty share of the budget, to be grown before memory is taken and closed afterwards. */
+    /** Returns an empty reservation. Grow it before allocating, and close it when the memory is released. */
     public static Reservation reserve() {
         return new Reservation();
     }
 
-    /** One thread's share. Its first step is free, so that a small query is never refused because of a large one. */
+    /**
+     * One thread's share of the budget. It is charged in whole steps, rounded down, so a small query is never refused
+     * because of a large one.
+     */
     public static final class Reservation implements AutoCloseable {
         private static final long STEP_BYTES = 256 << 10;
 
@@ -42,7 +48,7 @@ public final class MemoryBudget {
             return bytes;
         }
 
-        /** Counts more bytes, or fails with {@code OVER_MEMORY_BUDGET}. */
+        /** Reserves more bytes, or fails with {@code OVER_MEMORY_BUDGET}. */
         public void grow(long extraBytes) {
             long extra = (bytes + extraBytes) / STEP_BYTES * STEP_BYTES - chargedBytes;
             if (extra > 0 && USED.addAndGet(extra) > limit) {

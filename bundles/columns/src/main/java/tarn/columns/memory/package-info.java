@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** The node-wide heap budget that running queries share. */
 @Export
 @Version("1.0.0")
 @NullMarked

@@ -9,7 +9,10 @@ import tarn.api.query.Sort;
 import tarn.columns.vector.ScalarValues;
 import tarn.columns.vector.VectorOps;
 
-/** A block with its sort keys made ready, so that its rows compare quickly with those of any block in the same order. */
+/**
+ * A block with precomputed sort keys, so that its rows compare quickly with the rows of any block that has the same
+ * sort order.
+ */
 final class BlockSortKeys {
     private static final int MAX_PREFIX_CHARACTER = 0xFF;
 
@@ -36,7 +39,7 @@ final class BlockSortKeys {
         return new SortKeyColumn(sort, vector, numbers);
     }
 
-    /** Two longs for each row, which order as its text's first sixteen characters do and lie together in memory. */
+    /** Packs each row's first sixteen characters into two adjacent longs, which sort as those characters do. */
     private static long[] prefixes(Vector.Texts texts, int rows) {
         long[] prefixes = new long[2 * rows];
         int[] firstRowPlusOne = new int[texts.dictionary().length <= rows ? texts.dictionary().length : 0];
@@ -57,7 +60,7 @@ final class BlockSortKeys {
         return prefixes;
     }
 
-    /** A byte for each character. All that need more share the greatest, and end the prefix. */
+    /** Writes one byte per character. A character of 0xFF or above is written as 0xFF and ends the prefix. */
     private static void writePrefix(String text, long[] prefixes, int at) {
         int character = 0;
         for (int i = 0; i < Math.min(text.length(), 2 * Long.BYTES) && character < MAX_PREFIX_CHARACTER; i++) {
@@ -89,12 +92,12 @@ final class BlockSortKeys {
         return true;
     }
 
-    /** Sorts row numbers, keeping equal rows in their order. */
+    /** Sorts row numbers. The sort is stable. */
     void sort(int[] rows, int count) {
         sort(Arrays.copyOf(rows, count), rows, 0, count);
     }
 
-    /** A merge sort, which takes one comparison a row where they are already in order or in reverse. */
+    /** A merge sort that needs one comparison per row if the rows are already sorted or reversed. */
     private void sort(int[] source, int[] target, int from, int to) {
         if (to - from < 2) {
             return;

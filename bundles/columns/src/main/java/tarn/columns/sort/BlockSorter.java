@@ -13,8 +13,8 @@ import tarn.columns.memory.MemoryBudget;
 import tarn.columns.vector.BlockOps;
 
 /**
- * Sorts blocks whose columns have the same types, keeping equal rows in order of arrival. With a limit it holds little more
- * than that many rows. For one thread; closing it returns its memory to the budget.
+ * A stable, in-memory sort of blocks that have the same column types. With a limit, it holds little more than that many
+ * rows. Not thread-safe. Closing it returns its memory to the budget.
  */
 public final class BlockSorter implements AutoCloseable {
     private static final int MAX_RUN_ROWS = 65_536;
@@ -28,15 +28,17 @@ public final class BlockSorter implements AutoCloseable {
     private int unsortedRows;
     private long unsortedBytes;
 
-    /** Each run is a series of blocks in order. */
+    /** Each run is a sorted sequence of blocks. */
     private final List<List<Block>> runs = new ArrayList<>();
 
     private long sortedRows;
 
-    /** Once as many rows as the limit are known, the last of them. A new row has to come before it. */
+    /**
+     * The last of the top {@link #limit} rows, once there are that many. A new row is kept only if it sorts earlier.
+     */
     private @Nullable BlockSortKeys cutoff;
 
-    /** The keys of the latest block, while all rows have come in order and make one run. */
+    /** The keys of the last block, as long as all rows have arrived sorted and form one run. */
     private @Nullable BlockSortKeys tail;
 
     /** Takes {@link Fragment.Select#ALL} for no limit. */
@@ -45,7 +47,7 @@ public final class BlockSorter implements AutoCloseable {
         this.limit = limit;
     }
 
-    /** A block's row numbers in an order. */
+    /** Returns a block's row numbers in sorted order. */
     public static int[] sortedRowNumbers(Block block, List<Sort> order) {
         int[] rows = IntStream.range(0, block.rows()).toArray();
         new BlockSortKeys(block, order).sort(rows, rows.length);
@@ -84,7 +86,7 @@ public final class BlockSorter implements AutoCloseable {
         memory.close();
     }
 
-    /** Keeps a block as it is if all rows so far have come in order, as times and a rollup's groups do. */
+    /** Appends a block unchanged if all rows so far have arrived sorted, as timestamps and a rollup's groups do. */
     private boolean tryAppendInOrder(Block block) {
         if ((tail == null && !runs.isEmpty()) || hasUnusedTexts(block)) {
             return false;
@@ -101,13 +103,13 @@ public final class BlockSorter implements AutoCloseable {
         return true;
     }
 
-    /** Joining blocks drops those, which may take far more memory than the rows do. */
+    /** Unused dictionary entries can take far more memory than the rows. Concatenating the blocks drops them. */
     private static boolean hasUnusedTexts(Block block) {
         return block.vectors().stream()
                 .anyMatch(vector -> vector instanceof Vector.Texts texts && texts.dictionary().length > block.rows());
     }
 
-    /** The rows of a block that could be within the limit. */
+    /** The rows of a block that could be among the top {@link #limit}. */
     private Block topNCandidates(Block block) {
         int rows = block.rows();
         if (cutoff == null && limit > rows / 4) {
@@ -126,7 +128,10 @@ public final class BlockSorter implements AutoCloseable {
         return count == rows ? block : BlockOps.take(block, kept, count);
     }
 
-    /** A row that at least {@code wanted} rows do not come after. Readings come by time, so the best are at one end. */
+    /**
+     * Returns a row that at least {@code wanted} rows sort before or equal to. Rows arrive in time order, so it
+     * examines only the better end of the block.
+     */
     private static int estimateCutoffRow(BlockSortKeys keys, int wanted) {
         int rows = keys.block().rows();
         int from = keys.compare(0, keys, rows - 1) <= 0 ? 0 : rows - wanted;

@@ -11,7 +11,7 @@ import tarn.api.query.Sort;
 import tarn.columns.vector.BlockOps;
 import tarn.columns.vector.VectorBuilder;
 
-/** Merges sorted streams of blocks, holding one block of each. Of equal rows, those of earlier streams come first. */
+/** Merges sorted streams of blocks, holding one block of each. Ties go to the earlier stream. */
 public final class SortedBlockMerger {
     private final PriorityQueue<MergeCursor> cursors = new PriorityQueue<>((a, b) -> a.compareAt(a.row, b));
     private final List<VectorBuilder> columns = new ArrayList<>();
@@ -104,7 +104,7 @@ public final class SortedBlockMerger {
             return order != 0 ? order : sourceIndex - other.sourceIndex;
         }
 
-        /** How far this cursor can go before another's row is due. */
+        /** The end of this cursor's rows that sort before the next cursor's current row, up to {@code limit}. */
         int findRunEnd(@Nullable MergeCursor next, int limit) {
             if (next == null) {
                 return limit;

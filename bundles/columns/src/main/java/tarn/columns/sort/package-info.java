@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** ORDER BY and top-N over blocks, and merging of sorted streams. */
 @Export
 @Version("1.0.0")
 @NullMarked

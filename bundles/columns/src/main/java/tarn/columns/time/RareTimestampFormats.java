@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Spellings of a time that are too rare to need a fast path. */
+/** Parses the timestamp formats that are too rare to need a fast path. */
 final class RareTimestampFormats {
     private static final Pattern UNPADDED = Pattern.compile("(\\d{4})([-/])(\\d\\d?)\\2(\\d\\d?)(?: (\\d\\d?)(:.*))?");
     private static final Map<String, String> MAIL_ZONES = Map.of(
@@ -17,7 +17,7 @@ final class RareTimestampFormats {
 
     private RareTimestampFormats() {}
 
-    /** Puts the leading zeros into a spreadsheet's {@code 2026/3/1 9:00}. Other text stays as it is. */
+    /** Adds the leading zeros to a spreadsheet's {@code 2026/3/1 9:00}. Other text is returned unchanged. */
     static String padWithZeros(String text) {
         Matcher parts = UNPADDED.matcher(text);
         if (!parts.matches()) {
@@ -27,7 +27,7 @@ final class RareTimestampFormats {
         return parts.group(1) + "-" + pad(parts.group(3)) + "-" + pad(parts.group(4)) + time;
     }
 
-    /** Where the {@code [Europe/Berlin]} that may follow an offset begins; the end if there is none. */
+    /** The start of a zone suffix such as {@code [Europe/Berlin]} after an offset, or {@code end} if there is none. */
     static int zoneSuffixStart(char[] text, int offsetAt, int end) {
         for (int at = offsetAt + 1; at < end; at++) {
             if (text[at] == '[') {
@@ -38,7 +38,7 @@ final class RareTimestampFormats {
     }
 
     static long parseRfc1123(char[] text, int at, int end) {
-        // Most text is no time at all, and must be turned away without the cost of an exception.
+        // Most text is not a timestamp, and must be rejected without the cost of an exception.
         if (end - at < 20 || end - at > 32) {
             return Timestamps.INVALID;
         }

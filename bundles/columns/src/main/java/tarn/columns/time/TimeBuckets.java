@@ -13,9 +13,9 @@ import tarn.api.error.TarnException;
 import tarn.api.query.Expr;
 
 /**
- * The buckets of {@code increments}: equal steps of a zone's wall clock, counted from 1970-01-01, or for weeks from the
- * Monday before it. Buckets of an hour or less also end where the offset changes, which keeps a repeated hour apart. For
- * one thread.
+ * Computes the buckets of {@code increments}: equal steps of a zone's wall clock, counted from 1970-01-01, or for weeks
+ * from the Monday before it. Buckets of an hour or less also end where the UTC offset changes, so the two passes of a
+ * repeated hour are separate. Not thread-safe.
  */
 public final class TimeBuckets {
     private static final LocalDate EPOCH = LocalDate.EPOCH;
@@ -58,8 +58,8 @@ public final class TimeBuckets {
     }
 
     /**
-     * The first instant after a time that is in another bucket. A range lies in one bucket if {@code max < end(min)}.
-     * Equal starts do not show that, since a clock that is set back can return to an earlier bucket.
+     * The first later instant that is in another bucket. A range lies in one bucket if {@code max < end(min)}.
+     * Comparing the starts is not enough, because a clock that is set back can return to an earlier bucket.
      */
     public long end(long micros) {
         long start = start(micros);
@@ -70,7 +70,7 @@ public final class TimeBuckets {
         return end;
     }
 
-    /** The end of a run of times, beginning at {@code from}, that are all in one bucket. */
+    /** The index of the first time after {@code times[from]} that may be in another bucket, or {@code to}. */
     public int runEnd(long[] times, int from, int to) {
         start(times[from]);
         long first = cachedFrom;
@@ -85,7 +85,7 @@ public final class TimeBuckets {
         return at;
     }
 
-    /** Finds the bucket, and the stretch of it around this time in which the offset stays the same. */
+    /** Caches a time's bucket, and the part of that bucket around the time in which the offset is constant. */
     private void locate(long micros) {
         long offset = clock.offsetAt(micros);
         long wall = micros + offset;

@@ -8,7 +8,7 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.kit.units.TimeSpan;
 
-/** Points in time as a command's options spell them. */
+/** Parses a point in time that is given as a command option. */
 public final class TimeOptionParser {
     private static final long MAX_UNITS_AGO = 99_999;
 

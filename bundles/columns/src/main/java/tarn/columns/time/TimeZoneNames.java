@@ -6,11 +6,11 @@ import java.util.Locale;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
-/** The names that the {@code timezone} option and cast take. */
+/** Resolves the names that the {@code timezone} option and cast accept. */
 public final class TimeZoneNames {
     private TimeZoneNames() {}
 
-    /** The zone of a name in any case: utc, local, pt, mt, ct, et or one from the tz database. */
+    /** Accepts utc, local, pt, mt, ct, et or a tz database name, ignoring case. */
     public static ZoneId resolve(String name) {
         String wanted = name.strip();
         return switch (wanted.toLowerCase(Locale.ROOT)) {
@@ -36,7 +36,9 @@ public final class TimeZoneNames {
         };
     }
 
-    /** Whether the name asks for the ISO form with a {@code Z}. A node whose own zone is UTC does not. */
+    /**
+     * Whether the name selects ISO output with a {@code Z}. Only "utc" does, not "local" on a node that runs in UTC.
+     */
     public static boolean isUtc(String name) {
         return name.strip().equalsIgnoreCase("utc");
     }

@@ -10,7 +10,10 @@ import java.time.LocalDate;
 import java.time.Month;
 import java.time.Year;
 
-/** Reads the written forms of a time. A digit that is not one counts so far below zero that any field with it is negative. */
+/**
+ * Parses the common timestamp formats. A character that is not a digit counts as a large
+ * negative number, so any field that contains one is negative and fails the range check.
+ */
 final class TimestampParser {
     private static final int NOT_A_DIGIT = -100_000;
     private static final int[] FRACTION_WEIGHT = {100_000, 10_000, 1_000, 100, 10, 1};
@@ -112,7 +115,7 @@ final class TimestampParser {
         if ((hour | minute | second) < 0 || (hour > 23 && !endOfDay) || minute > 59 || second > 60) {
             return INVALID;
         }
-        // A leap second is held at the last instant of its minute.
+        // A leap second is clamped to the last microsecond of its minute.
         long wall = midnight + hour * HOUR + minute * MINUTE + Math.min(second * SECOND + fraction, MINUTE - 1);
         return at == end ? clock.toUtc(wall) : applyOffset(wall, text, at, end);
     }

@@ -11,12 +11,14 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.regex.Pattern;
 
-/** Reads and prints times in one zone. An instance remembers the last date and offset, and is for one thread. */
+/**
+ * Parses, converts and prints timestamps, which are UTC microseconds since 1970. An instance works in one zone and
+ * caches the last date and offset, so it is not thread-safe.
+ */
 public final class Timestamps {
-    /** What reading gives for anything that is not a time between the years 1 and 9999. */
+    /** The result of parsing anything that is not a time between the years 1 and 9999. */
     public static final long INVALID = Long.MIN_VALUE;
 
-    /** The most bytes that printing one time takes. */
     public static final int MAX_PRINTED_BYTES = 32;
 
     public static final long SECOND = 1_000_000;
@@ -38,13 +40,13 @@ public final class Timestamps {
     private long printedDay = Long.MIN_VALUE;
     private byte[] printedDate = {};
 
-    /** Takes the zone of times that are written without one, and in which {@link #print} prints. */
+    /** The zone applies to text without an offset, and to the output of {@link #print} and {@link #format}. */
     public Timestamps(ZoneId zone) {
         clock = new ZoneClock(zone);
         parser = new TimestampParser(clock);
     }
 
-    /** Reads ISO 8601, RFC 3339, RFC 1123, {@code 2026/03/01 10:00:00} or a date alone; epochs are read apart. */
+    /** Parses ISO 8601, RFC 3339, RFC 1123, {@code 2026/03/01 10:00:00} or a date alone, but not an epoch number. */
     public long parse(char[] text, int offset, int length) {
         return validOrInvalid(parser.parse(text, offset, offset + length));
     }
@@ -53,7 +55,7 @@ public final class Timestamps {
         return parse(text.toCharArray(), 0, text.length());
     }
 
-    /** Reads text that is known to stand for a time, and may therefore also be an epoch. */
+    /** Also accepts an epoch number. Use it only for text that is known to be a time. */
     public long parseOrEpoch(String text) {
         long micros = parse(text);
         return micros == INVALID ? fromEpoch(text.strip()) : micros;
@@ -66,7 +68,7 @@ public final class Timestamps {
                 : "is not a valid time; write it like 2026-03-01T10:00:00Z";
     }
 
-    /** Reads an epoch in seconds, milliseconds, microseconds or nanoseconds, told apart by size. */
+    /** Converts an epoch in seconds, milliseconds, microseconds or nanoseconds. Its magnitude decides the unit. */
     public static long fromEpoch(long epoch) {
         long size = epoch == Long.MIN_VALUE ? Long.MAX_VALUE : Math.abs(epoch);
         if (size < EPOCH_SECONDS_LIMIT) {
@@ -78,7 +80,7 @@ public final class Timestamps {
         return validOrInvalid(size < EPOCH_SECONDS_LIMIT * 1_000_000 ? epoch : Math.floorDiv(epoch, 1_000));
     }
 
-    /** Reads an epoch that may have a fraction. It is taken from text, since a double would round the last digit. */
+    /** Converts an epoch that may have a fraction. It takes text, because a double would round the last digit. */
     public static long fromEpoch(String number) {
         if (!EPOCH.matcher(number).matches()) {
             return INVALID;

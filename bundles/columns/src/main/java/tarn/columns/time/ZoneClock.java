@@ -11,8 +11,8 @@ import java.time.zone.ZoneRules;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Converts between UTC and a zone's wall clock, both in microseconds. It remembers the stretch between two changes of
- * offset, so that nearly every call is two comparisons. For one thread.
+ * Converts between UTC and a zone's wall clock, both in microseconds. It caches the period between two offset changes,
+ * so nearly every call costs two comparisons. Not thread-safe.
  */
 public final class ZoneClock {
     private final ZoneRules rules;
@@ -46,7 +46,7 @@ public final class ZoneClock {
         return until;
     }
 
-    /** A wall time that is repeated means its first pass, and one that is skipped moves on by the length of the gap. */
+    /** A repeated wall time means its first occurrence. A skipped one moves forward by the length of the gap. */
     public long toUtc(long wall) {
         if (wall < wallFrom || wall >= wallUntil) {
             LocalDateTime time = LocalDateTime.ofEpochSecond(Math.floorDiv(wall, SECOND), 0, ZoneOffset.UTC);

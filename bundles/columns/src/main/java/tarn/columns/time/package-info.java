@@ -1,4 +1,4 @@
-/** Reading, printing and bucketing timestamps, which are UTC microseconds since 1970. */
+/** Parsing, printing and bucketing of timestamps, which are UTC microseconds since 1970. */
 @Export
 @NullMarked
 @Version("1.0.0")

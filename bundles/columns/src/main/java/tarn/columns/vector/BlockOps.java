@@ -10,14 +10,14 @@ import tarn.api.data.Column;
 import tarn.api.data.Schema;
 import tarn.api.data.Vector;
 
-/** Making, joining and cutting blocks. */
+/** Static operations that create, concatenate and slice blocks. */
 public final class BlockOps {
-    /** The rows in a block that this package makes, which keeps a few columns of it in a core's cache. */
+    /** The most rows in a block that this library builds. A few columns of this length fit in a core's cache. */
     public static final int MAX_ROWS = 8_192;
 
     private BlockOps() {}
 
-    /** How many rows to put in a block of so many columns, so that a wide one stays near 2 MiB. */
+    /** The most rows for a block with this many columns, so that a wide block stays near 2 MiB. */
     public static int maxRowsFor(int columns) {
         return Math.max(64, Math.min(MAX_ROWS, (1 << 18) / Math.max(1, columns)));
     }
@@ -29,7 +29,7 @@ public final class BlockOps {
         return new Block(rows, Arrays.asList(names), vectors);
     }
 
-    /** Joins blocks by column name. A column takes the widest of its types, and is null where a block lacks it. */
+    /** Concatenates blocks by column name. A column takes its widest type, and is null where a block lacks it. */
     public static Block concat(List<Block> blocks) {
         if (blocks.size() == 1) {
             return blocks.get(0);
@@ -37,7 +37,7 @@ public final class BlockOps {
         return concat(blocks, blocks.stream().map(Block::schema).distinct().reduce(Schema.EMPTY, Schema::merge));
     }
 
-    /** Joins blocks into one that has exactly a schema's columns. */
+    /** Concatenates blocks into one that has exactly a schema's columns. */
     public static Block concat(List<Block> blocks, Schema schema) {
         int rows = blocks.stream().mapToInt(Block::rows).sum();
         List<String> names = new ArrayList<>();
@@ -85,7 +85,7 @@ public final class BlockOps {
         return mapVectors(block, count, vector -> VectorOps.take(vector, positions, count));
     }
 
-    /** A generous guess at the heap that a block holds on to. */
+    /** A high estimate of the heap that a block retains. */
     public static long heapBytes(Block block) {
         long bytes = 64;
         for (Vector vector : block.vectors()) {
@@ -100,7 +100,7 @@ public final class BlockOps {
         return new Block(rows, block.names(), vectors);
     }
 
-    /** Blocks nearly always have their columns in the same order, which spares wide tables a search. */
+    /** Tries the likely index first. Blocks nearly always share a column order, and a wide table is slow to search. */
     private static @Nullable Vector findVector(Block block, String name, int likelyIndex) {
         return likelyIndex < block.names().size()
                         && block.names().get(likelyIndex).equals(name)

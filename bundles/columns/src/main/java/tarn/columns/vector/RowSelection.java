@@ -1,15 +1,14 @@
 package tarn.columns.vector;
 
 import tarn.api.data.Vector;
-import tarn.columns.filter.RowFilter;
 
-/** Some of a block's rows, in ascending order. One that came from a {@link RowFilter} is good until its next use. */
+/** A mutable set of a block's row numbers, in ascending order. Filters narrow it in place. */
 public final class RowSelection {
     private int[] positions = {};
     private int count;
     private boolean prefix;
 
-    /** The first row, while the rows are neighbours and have not been listed; otherwise negative. */
+    /** The first row, if the rows are consecutive and not yet listed in {@link #positions}; otherwise negative. */
     private int runStart = -1;
 
     public RowSelection() {}
@@ -25,7 +24,7 @@ public final class RowSelection {
         return count;
     }
 
-    /** The chosen rows, in the first {@link #count()} places. */
+    /** An array whose first {@link #count()} elements are the selected rows. */
     public int[] rows() {
         int[] rows = rowBuffer();
         if (prefix) {
@@ -36,7 +35,7 @@ public final class RowSelection {
         return rows;
     }
 
-    /** Whether these are the first {@link #count()} rows, in which case no list of them is kept. */
+    /** Whether the selection is the block's first {@link #count()} rows, in which case it keeps no list. */
     public boolean isPrefix() {
         return prefix;
     }
@@ -47,7 +46,7 @@ public final class RowSelection {
         runStart = -1;
     }
 
-    /** The list of rows, for a filter to narrow in place. It is blank while the selection is whole. */
+    /** The list of rows, for a filter to compact in place. Its contents are unspecified if {@link #isPrefix()}. */
     public int[] rowBuffer() {
         if (positions.length < count) {
             positions = new int[count];
@@ -59,7 +58,7 @@ public final class RowSelection {
         return positions;
     }
 
-    /** Keeps the rows that have been moved to the front of the list. */
+    /** Keeps the first {@code kept} entries of {@link #rowBuffer()}, where a filter has moved the passing rows. */
     public void keepCompacted(int kept) {
         prefix &= kept == count;
         count = kept;
@@ -79,7 +78,7 @@ public final class RowSelection {
         }
     }
 
-    /** Keeps the rows whose flag, found by row number, has a value. */
+    /** Keeps the rows for which {@code flags[row] == wanted}. */
     public void keepFlagged(boolean[] flags, boolean wanted) {
         int[] rows = rows();
         int unwanted = wanted ? 0 : 1;
@@ -92,7 +91,7 @@ public final class RowSelection {
         keepCompacted(kept);
     }
 
-    /** Narrows a whole selection to the rows that are set in a bitmap. */
+    /** Narrows a selection of all rows to those that are set in a bitmap. */
     public void keepSetBits(long[] bitmap) {
         int kept = RowBitmaps.count(bitmap);
         int first = findRunStart(bitmap, kept);
@@ -104,7 +103,7 @@ public final class RowSelection {
         runStart = prefix ? -1 : first;
     }
 
-    /** The first row of a bitmap whose rows are all neighbours, as those of a range of time are; otherwise -1. */
+    /** The first set row if the set rows are consecutive, as those of a time range are; otherwise -1. */
     private static int findRunStart(long[] bitmap, int rows) {
         if (rows == 0) {
             return -1;
@@ -121,7 +120,7 @@ public final class RowSelection {
         return (high + 1) * Long.SIZE - Long.numberOfLeadingZeros(bitmap[high]) - first == rows ? first : -1;
     }
 
-    /** Whether the rows have to be picked one by one. */
+    /** Whether the rows must be gathered one by one, because they are not known to be consecutive. */
     public boolean isScattered() {
         return !prefix && runStart < 0;
     }
@@ -133,7 +132,7 @@ public final class RowSelection {
         }
     }
 
-    /** The chosen rows of a vector. */
+    /** The selected rows of a vector. */
     public Vector applyTo(Vector vector) {
         return isScattered()
                 ? VectorOps.take(vector, positions, count)

@@ -9,7 +9,7 @@ import tarn.api.data.ColumnType;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
-/** How single values compare, and turn into one another. */
+/** Compares, parses and formats single values. */
 public final class ScalarValues {
     private static final Pattern NUMBER = Pattern.compile("[+-]?+(\\d++\\.?+\\d*+|\\.\\d++)([eE][+-]?+\\d{1,4})?");
     private static final int MAX_NUMBER_LENGTH = 400;
@@ -35,7 +35,7 @@ public final class ScalarValues {
         return left.length() - right.length();
     }
 
-    /** Orders quoted numbers by value. Text that is no number comes after them. */
+    /** Orders quoted numbers by value. Text that is not a number sorts last. */
     public static int compareNumericText(String left, String right) {
         if (left.equals(right)) {
             return 0;
@@ -48,7 +48,7 @@ public final class ScalarValues {
         return Double.isNaN(a) && Double.isNaN(b) ? compareText(left, right) : Double.compare(a, b);
     }
 
-    /** The finite number that some text spells in decimal, or NaN. */
+    /** Parses a decimal number. Returns NaN if the text is not one, or is too large for a double. */
     public static double parseDouble(String text) {
         String stripped = text.strip();
         if (stripped.length() > MAX_NUMBER_LENGTH || !NUMBER.matcher(stripped).matches()) {
@@ -58,7 +58,7 @@ public final class ScalarValues {
         return Double.isFinite(number) ? number : Double.NaN;
     }
 
-    /** As {@link #parseDouble}, but a Long if the text spells an integer that fits in one. */
+    /** As {@link #parseDouble}, but returns a Long for an integer that fits in one. */
     public static Optional<Number> parseNumber(String text) {
         if (INTEGER.matcher(text).matches() && new BigInteger(text).bitLength() < Long.SIZE) {
             return Optional.of(Long.parseLong(text));
@@ -103,7 +103,7 @@ public final class ScalarValues {
         return Double.longBitsToDouble(key ^ ((key >> 63) >>> 1));
     }
 
-    /** A generous guess at the heap that a string takes. */
+    /** A high estimate of the heap that a string takes. */
     public static long heapBytes(String text) {
         return 40 + 2L * text.length();
     }

@@ -3,8 +3,8 @@ package tarn.columns.vector;
 import tarn.api.data.Vector;
 
 /**
- * Short decimals: doubles that stand for a number of at most 15 digits, at most 9 of them after the point. No two such
- * numbers share a double, so each can be turned back into whole units and summed exactly.
+ * Converts short decimals: doubles that represent a number of at most 15 digits, at most 9 of them after the point. No
+ * two such numbers share a double, so each converts back to an integer count of units and can be summed exactly.
  */
 public final class ShortDecimals {
     public static final int MAX_SCALE = 9;
@@ -13,7 +13,7 @@ public final class ShortDecimals {
     public static final double UNITS_LIMIT = 1e15;
     private static final double[] POWERS_OF_TEN = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
 
-    /** Adding this leaves the nearest whole number in a double's low bits. */
+    /** Adding this to a double leaves the nearest integer in its low bits. */
     private static final double ROUNDER = 0x1.8p52;
 
     private static final long ROUNDER_BITS = Double.doubleToRawLongBits(ROUNDER);
@@ -33,7 +33,10 @@ public final class ShortDecimals {
         return NOT_SHORT;
     }
 
-    /** The fewest places that hold all of the values, as {@link Vector.Doubles#scale()} promises, or {@link #NOT_SHORT}. */
+    /**
+     * The fewest decimal places that hold every value, as {@link Vector.Doubles#scale()} requires, or
+     * {@link #NOT_SHORT}.
+     */
     public static int scaleOf(double[] values, int rows) {
         int scale = 0;
         double largest = 0;
@@ -51,7 +54,7 @@ public final class ShortDecimals {
         return fits(largest, POWERS_OF_TEN[scale]) ? scale : NOT_SHORT;
     }
 
-    /** A short decimal in units of a scale that holds it. */
+    /** Converts a short decimal to units of a scale that holds it exactly. */
     public static long toUnits(double value, int scale) {
         return toUnitsByPower(value, POWERS_OF_TEN[scale]);
     }
@@ -61,7 +64,6 @@ public final class ShortDecimals {
         return (double) units / POWERS_OF_TEN[scale];
     }
 
-    /** Ten to the power of a scale. */
     public static double powerOfTen(int scale) {
         return POWERS_OF_TEN[scale];
     }
@@ -76,8 +78,8 @@ public final class ShortDecimals {
     }
 
     /**
-     * False for nearly every full-length double, without a division, and true for every short decimal but zero. Zero is
-     * what null rows hold, and adds the same to either kind of sum.
+     * A quick test without a division. It is true for every short decimal but zero, and false for nearly every other
+     * double. Zero, which null rows hold, may go to either the exact sum or the float sum.
      */
     public static boolean mayBeShort(double value) {
         double units = value * 1e9;

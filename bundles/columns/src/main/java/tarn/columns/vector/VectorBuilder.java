@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
 
-/** Builds one vector, a value or a stretch of another vector at a time. It must not be added to after {@link #build}. */
+/** Builds one vector from single values or from ranges of other vectors. Add nothing after {@link #build}. */
 public final class VectorBuilder {
     private final ColumnType type;
     private final Map<String, Integer> codeByText = new HashMap<>();
@@ -49,7 +49,7 @@ public final class VectorBuilder {
         doubles[size++] = value;
     }
 
-    /** Adds the value that has a {@linkplain VectorOps#sortKey key}. */
+    /** Adds the value whose {@linkplain VectorOps#sortKey sort key} is given. */
     public void addSortKey(long key) {
         if (type == ColumnType.FLOAT) {
             addDouble(ScalarValues.fromSortKey(key));
@@ -73,7 +73,7 @@ public final class VectorBuilder {
         size += count;
     }
 
-    /** Adds a value boxed as by {@link Vector#get}; any number will do for a numeric type. */
+    /** Adds a value boxed as by {@link Vector#get}. A numeric type accepts any {@link Number}. */
     public void add(@Nullable Object value) {
         if (value == null) {
             addNull();

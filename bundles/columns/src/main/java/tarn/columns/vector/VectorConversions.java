@@ -11,7 +11,7 @@ import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
 import tarn.columns.time.Timestamps;
 
-/** Turns a vector into one of another type. */
+/** Converts vectors between column types, for {@link VectorOps#convert}. */
 final class VectorConversions {
     private VectorConversions() {}
 

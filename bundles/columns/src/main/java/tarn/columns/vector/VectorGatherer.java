@@ -3,7 +3,7 @@ package tarn.columns.vector;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Vector;
 
-/** Copies chosen rows of a vector into arrays that it reuses, so each result is good only until the next. */
+/** Copies selected rows of a vector into reused arrays. Each result is valid only until the next call. */
 public final class VectorGatherer {
     private long[] longs = {};
     private double[] doubles = {};
@@ -25,20 +25,12 @@ public final class VectorGatherer {
 
     private long[] gatherLongs(long[] source, int[] positions, int count) {
         longs = longs.length < count ? new long[count] : longs;
-        long[] target = longs;
-        for (int i = 0; i < count; i++) {
-            target[i] = source[positions[i]];
-        }
-        return target;
+        return gather(source, positions, count, longs);
     }
 
     private double[] gatherDoubles(double[] source, int[] positions, int count) {
         doubles = doubles.length < count ? new double[count] : doubles;
-        double[] target = doubles;
-        for (int i = 0; i < count; i++) {
-            target[i] = source[positions[i]];
-        }
-        return target;
+        return gather(source, positions, count, doubles);
     }
 
     private int[] gatherCodes(int[] source, int[] positions, int count) {
@@ -57,5 +49,21 @@ public final class VectorGatherer {
             target[i] = source[positions[i]];
         }
         return VectorOps.anyTrue(target, 0, count) ? target : null;
+    }
+
+    /** Copies the values at the first {@code count} positions to the start of {@code target}, and returns it. */
+    public static long[] gather(long[] source, int[] positions, int count, long[] target) {
+        for (int i = 0; i < count; i++) {
+            target[i] = source[positions[i]];
+        }
+        return target;
+    }
+
+    /** Copies the values at the first {@code count} positions to the start of {@code target}, and returns it. */
+    public static double[] gather(double[] source, int[] positions, int count, double[] target) {
+        for (int i = 0; i < count; i++) {
+            target[i] = source[positions[i]];
+        }
+        return target;
     }
 }

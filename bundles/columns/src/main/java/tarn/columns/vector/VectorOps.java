@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
 
-/** Making, cutting and converting vectors. A vector does not know its length, so callers pass it. */
+/** Static operations that create, slice and convert vectors. A vector does not know its length, so callers pass it. */
 public final class VectorOps {
     private VectorOps() {}
 
@@ -32,7 +32,7 @@ public final class VectorOps {
         return from == 0 ? vector : copyRange(vector, from, to);
     }
 
-    /** A slice that does not hold on to the other rows. */
+    /** Copies a range of rows, so that the result does not retain the others. */
     static Vector copyRange(Vector vector, int from, int to) {
         boolean[] flags = vector.nulls();
         boolean[] nulls = flags != null && anyTrue(flags, from, to) ? Arrays.copyOfRange(flags, from, to) : null;
@@ -52,14 +52,14 @@ public final class VectorOps {
     }
 
     /**
-     * The values as another type, and null where one has no such value. Floats lose their fraction toward zero,
+     * Converts values to another type, giving null where that is impossible. Floats are truncated toward zero,
      * timestamps count as microseconds, and times in text are UTC.
      */
     public static Vector convert(Vector vector, int rows, ColumnType type) {
         return vector.type() == type ? vector : VectorConversions.convert(vector, rows, type);
     }
 
-    /** A generous guess at the heap that a vector holds on to. */
+    /** A high estimate of the heap that a vector retains. */
     public static long heapBytes(Vector vector) {
         boolean[] nulls = vector.nulls();
         long bytes = 64 + (nulls == null ? 0L : nulls.length);
@@ -87,7 +87,7 @@ public final class VectorOps {
         return texts.dictionary()[texts.codes()[row]];
     }
 
-    /** A long for a row of any type but text, which orders and equals as the value does. */
+    /** A long that sorts and compares as a row's value does. Not for text. */
     public static long sortKey(Vector vector, int row) {
         return vector instanceof Vector.Doubles doubles
                 ? ScalarValues.equalityKey(doubles.values()[row])
@@ -103,7 +103,10 @@ public final class VectorOps {
         return false;
     }
 
-    /** Flags for the rows in which either vector is null; null if there is none. They may be a vector's own. */
+    /**
+     * Flags the rows in which either vector is null. The result may be one vector's own array, or null if neither has
+     * one.
+     */
     public static boolean @Nullable [] eitherNull(Vector left, Vector right, int rows) {
         boolean[] a = left.nulls();
         boolean[] b = right.nulls();
@@ -117,7 +120,9 @@ public final class VectorOps {
         return either;
     }
 
-    /** Applies a function of single values to a text vector, once for each entry where that is less work. */
+    /**
+     * Applies a function to each text. If there are fewer dictionary entries than rows, it is applied once per entry.
+     */
     public static Vector mapTexts(
             Vector.Texts texts, int rows, ColumnType type, Function<String, @Nullable Object> function) {
         String[] entries = texts.dictionary();

@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** Building, slicing and converting vectors and blocks, sets of their rows, and the rules for single values. */
 @Export
 @Version("1.0.0")
 @NullMarked
