@@ -18,7 +18,7 @@ import tarn.store.rows.sql.NulEscaping;
 import tarn.store.rows.sql.RowStoreEngine;
 import tarn.store.rows.sql.RowTable;
 
-/** Every table's columns, as {@code tarn$column} records them, and the statements that make a table match. */
+/** Reads and updates {@code tarn$column}, which records every table's columns, and alters the tables to match. */
 final class ColumnCatalog {
     private static final String CHECKSUM_KEY_PREFIX = "columns of ";
 
@@ -46,7 +46,7 @@ final class ColumnCatalog {
         return tables;
     }
 
-    /** Creates a table, or adds to and widens its columns. A schema grows only at its end. */
+    /** Creates a table, or adds and widens its columns. New columns are always at the end of the schema. */
     static void evolveSchema(RowStoreEngine engine, SqlSession session, @Nullable RowTable before, RowTable after)
             throws SQLException {
         List<Column> old = before == null ? List.of() : before.schema().columns();

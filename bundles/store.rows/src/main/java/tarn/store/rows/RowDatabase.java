@@ -27,20 +27,23 @@ import tarn.store.rows.sql.RowStoreEngine;
 import tarn.store.rows.sql.RowTable;
 import tarn.store.rows.sql.SqlExpressionTranslator;
 
-/** One database of ordinary tables. Each change is committed first and shown to scans afterwards, in one turn. */
+/**
+ * One open database of the row store. A change is committed and then made visible to scans, both under the database's
+ * write lock.
+ */
 final class RowDatabase {
     private final String name;
     private final RowStoreEngine engine;
     private final SqlDatabase database;
     private final ReceiptTable receiptTable;
 
-    /** A scan shares its table's lock, since its SQL would be wrong once a column is widened or the table dropped. */
+    /** A scan holds its table's read lock, because widening a column or dropping the table would invalidate its SQL. */
     private final Map<String, ReentrantReadWriteLock> locks = new ConcurrentHashMap<>();
 
-    /** Null until first use, and after a failure that may have left the database other than it is remembered. */
+    /** A cache. It is null until first use, and after a failure that may have made it stale. */
     private volatile @Nullable RowDatabaseMetadata metadata;
 
-    /** The greatest sequence number that was seen committed. A server that shows a lower one has been restored. */
+    /** The greatest sequence number known to be committed. A server that reports a lower one has been restored. */
     private final AtomicLong lastSeenSequence = new AtomicLong();
 
     private record RowDatabaseMetadata(String incarnation, Map<String, RowTable> tables) {}
@@ -90,7 +93,7 @@ final class RowDatabase {
         });
     }
 
-    /** Reads the bookkeeping from the database, and fails if some of it is damaged. */
+    /** Reads the column catalog and the receipts from the database, and fails if they are damaged. */
     void verify(Cancellation cancellation) {
         database.withWriteLock(() -> database.read(ColumnCatalog::load));
         receipts().verify(cancellation);
@@ -99,7 +102,8 @@ final class RowDatabase {
     void write(List<Write> writes) {
         List<Lock> acquiredLocks = new ArrayList<>();
         try {
-            // Waiting for scans comes before the turn, so that other tables' writers do not wait too.
+            // Wait for scans before taking the database's write lock, so that other tables' writers are not blocked.
+            // The call is repeated under that lock, because the schemas may change in between.
             lockTablesToWiden(writes, acquiredLocks);
             runExclusively(() -> {
                 lockTablesToWiden(writes, acquiredLocks);
@@ -169,7 +173,7 @@ final class RowDatabase {
             runExclusively(() -> {
                 Map<String, RowTable> tables = tables();
                 database.commit(session -> {
-                    // A table that is not in the catalog is somebody else's.
+                    // A table that is not in the catalog belongs to another program.
                     if (tables.containsKey(table)) {
                         engine.dropTable(session, table);
                         ColumnCatalog.removeTable(session, table);
@@ -220,7 +224,7 @@ final class RowDatabase {
         });
     }
 
-    /** Fails once, so that the callers forget what they knew of the database. */
+    /** Fails once after a restore, so that callers discard what they have cached about the database. */
     private void checkNotRestored(long found, long expected) {
         if (found < expected) {
             lastSeenSequence.set(0);
@@ -232,7 +236,7 @@ final class RowDatabase {
         }
     }
 
-    /** A commit whose answer was lost may have happened, and a server that comes back may be a new one. */
+    /** A commit whose reply was lost may have succeeded, and a server that comes back may be a different one. */
     private TarnException invalidateMetadataAfter(TarnException failure) {
         if ((failure.code().passing() || engine.dialect().isServer()) && failure.getCause() instanceof SQLException) {
             metadata = null;

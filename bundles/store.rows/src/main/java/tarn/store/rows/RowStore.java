@@ -52,7 +52,7 @@ public final class RowStore extends ReceiptTableStore {
         this.settings = settings;
     }
 
-    /** Closes every connection. Databases in memory stay, for this bundle's replacement. */
+    /** Closes every connection. In-memory databases are kept for this bundle's replacement. */
     @Deactivate
     public void deactivate() {
         openDatabases.values().forEach(database -> database.engine().database().close());
@@ -90,7 +90,7 @@ public final class RowStore extends ReceiptTableStore {
     @Override
     public void drop(Database database) {
         if (isPostgres(database)) {
-            // Its other tables may be somebody else's, so Tarn's own go one by one.
+            // The database may also hold other programs' tables, so Tarn's are dropped one by one.
             tables(database).forEach(table -> dropTable(database, table));
             close(database);
             new PostgresEngine(database, nodeNumber()).destroy();
@@ -189,7 +189,10 @@ public final class RowStore extends ReceiptTableStore {
                                                 SqliteDatabase.open(key, RowStoreEngine.FORMAT, switchboard))));
     }
 
-    /** It is saved, since a server can hold a node's connections for hours after that node lost power. A copied home draws its own. */
+    /**
+     * The number with which this node claims a PostgreSQL database. It is saved, because a server can keep a node's
+     * connections for hours after the node lost power. A copied home picks a new number.
+     */
     private synchronized int nodeNumber() {
         Optional<String> saved = settings.find(SETTINGS_KIND, "node")
                 .filter(values -> values.getOrDefault(Settings.COPY_ID, "").equals(settings.copyId()))

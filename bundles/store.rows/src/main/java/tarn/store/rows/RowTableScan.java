@@ -17,13 +17,13 @@ import tarn.store.rows.sql.RowStoreEngine;
 import tarn.store.rows.sql.RowTable;
 import tarn.store.rows.sql.SqlScanPlan;
 
-/** Runs one fragment on one table. */
+/** Runs one fragment on one table: the database runs the planned SELECT, and Tarn computes the rest. */
 record RowTableScan(RowStoreEngine engine, RowTable table, Fragment fragment, Cancellation cancellation) {
     ScanReport run(BlockSink sink) {
         if (!engine.selectBlocksWriters()) {
             return stream(sink);
         }
-        // The result is set aside, so that writers do not wait for a slow client.
+        // Buffer the result, so that writers do not wait for a slow client.
         try (MemoryBudget.Reservation memory = MemoryBudget.reserve()) {
             List<byte[]> result = new ArrayList<>();
             ScanReport report = stream(block -> {
@@ -45,7 +45,7 @@ record RowTableScan(RowStoreEngine engine, RowTable table, Fragment fragment, Ca
         cancellation.check();
         SqlScanPlan plan = PushdownPlanner.pushDown(engine.dialect(), table, fragment);
         if (!execute(plan, sink)) {
-            // The database fails where Tarn may not: on underflow, or in a row that it need not have computed.
+            // The database can fail where Tarn would not: on underflow, or on a row that Tarn would never evaluate.
             plan = PushdownPlanner.withoutPushdown(engine.dialect(), table, fragment);
             if (!execute(plan, sink)) {
                 throw new TarnException(

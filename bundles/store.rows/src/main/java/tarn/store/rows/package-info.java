@@ -1,4 +1,4 @@
-/** Ordinary tables in PostgreSQL or SQLite. */
+/** The row store, which keeps ordinary tables in PostgreSQL or SQLite: its service, catalog, locking and scans. */
 @NullMarked
 package tarn.store.rows;
 

@@ -11,15 +11,16 @@ import tarn.jdbc.SqlSession;
 import tarn.store.rows.sql.SqlIdentifiers;
 
 /**
- * Changes a column's type under whatever users have built on it, which PostgreSQL refuses to do.
+ * Changes the type of a column on which users' objects, such as views, depend. PostgreSQL refuses to do that itself.
  *
- * <p>Those objects are dropped and made again. If one cannot be, because it needs the old type or has an owner for whom
- * this user may not act, the old column stays for it under another name. A trigger fills that with the values that fit.
+ * <p>The dependent objects are dropped and recreated. That fails for an object that needs the old type, or whose owner
+ * this user may not act for. The old column is then kept for it under another name, and a trigger fills that column
+ * with the values that fit the old type.
  */
 record PostgresColumnTypeChange(SqlSession session, String table, String column) {
     private static final Logger LOG = LoggerFactory.getLogger(PostgresColumnTypeChange.class);
 
-    /** The trigger names the old column, so that dropping that column with CASCADE takes the trigger too. */
+    /** The trigger names the old column, so that dropping that column with CASCADE also drops the trigger. */
     private static final String TRIGGER =
             "CREATE TRIGGER %1$s BEFORE INSERT OR UPDATE OF %1$s ON %2$s FOR EACH ROW EXECUTE FUNCTION %3$s()";
 
@@ -30,13 +31,17 @@ record PostgresColumnTypeChange(SqlSession session, String table, String column)
             END $tarn$
             """;
 
-    /** A table's old columns, each with the function that fills it. */
+    /** Lists a table's kept old columns, each with the function that fills it. */
     private static final String OLD_COLUMNS = """
             SELECT quote_ident(tgname), tgfoid::regproc::text FROM pg_trigger
             JOIN pg_attribute ON attrelid = tgrelid AND attname = tgname WHERE tgrelid = to_regclass(?) AND tgname ~ '[$]'
             """;
 
-    /** @param conversion gives the SQL for the new value, from the name of the column that has the old one */
+    /**
+     * Changes the type.
+     *
+     * @param conversion returns the SQL for the new value, given the name of the column that holds the old one
+     */
     void run(String oldType, String newType, UnaryOperator<String> conversion) throws SQLException {
         List<String> relations = PostgresPartitionWriter.relations(session, table);
         List<PostgresDependentObject> direct =
@@ -68,8 +73,8 @@ record PostgresColumnTypeChange(SqlSession session, String table, String column)
         for (PostgresDependentObject object : direct) {
             PostgresConnector.tryInSavepoint(session, inner -> recreateAround(List.of(object)))
                     .ifPresent(failure -> LOG.warn(
-                            "Column {} of {} is now {}, and {} cannot follow: {}. It reads the column {} instead, which is"
-                                    + " null where a value does not fit the old type.",
+                            "Column {} of {} is now {}, and {} cannot be recreated for that type: {}. It reads the"
+                                    + " column {} instead, which is null where a value does not fit the old type.",
                             column,
                             table,
                             newType,
@@ -79,7 +84,7 @@ record PostgresColumnTypeChange(SqlSession session, String table, String column)
         }
     }
 
-    /** Makes a new partition fill the old columns as its table does. */
+    /** Adds to a new partition the triggers that fill its parent's old columns. */
     static void fillOldColumns(SqlSession session, String parent, String child) throws SQLException {
         for (String trigger : session.queryList(
                 OLD_COLUMNS, row -> TRIGGER.formatted(row.getString(1), child, row.getString(2)), parent)) {
@@ -87,12 +92,12 @@ record PostgresColumnTypeChange(SqlSession session, String table, String column)
         }
     }
 
-    /** The statements that remove a table's functions, once it is dropped. */
+    /** The statements that drop a table's trigger functions. Run them after dropping the table. */
     static List<String> dropFunctionStatements(SqlSession session, String relation) throws SQLException {
         return session.queryList(OLD_COLUMNS, row -> "DROP FUNCTION " + row.getString(2), relation);
     }
 
-    /** Drops some objects, runs statements, and makes the objects again. */
+    /** Drops the objects, runs the statements, and recreates the objects. */
     private void recreateAround(List<PostgresDependentObject> objects, String... change) throws SQLException {
         List<PostgresDependentObject> ordered = PostgresDependentObject.inDropOrder(objects);
         List<String> statements = new ArrayList<>();
@@ -107,6 +112,6 @@ record PostgresColumnTypeChange(SqlSession session, String table, String column)
     }
 
     private String relation() {
-        return PostgresDialect.relation(SqlIdentifiers.storedName(table));
+        return PostgresDialect.tableRelation(table);
     }
 }

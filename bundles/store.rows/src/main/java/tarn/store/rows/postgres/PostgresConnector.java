@@ -16,9 +16,9 @@ import tarn.jdbc.SqlSession;
 import tarn.store.rows.sql.SqlIdentifiers;
 
 /**
- * Connects to the server that holds a database, and puts its failures in the caller's terms.
+ * Connects to the PostgreSQL server that holds a database, and translates its errors to Tarn's.
  *
- * @param node a positive number that tells this node from others, and stays the same across its restarts
+ * @param node a positive number that identifies this node, and stays the same across its restarts
  */
 record PostgresConnector(Database database, int node) {
     static final String NO_SUCH_DATABASE = "3D000";
@@ -75,12 +75,15 @@ record PostgresConnector(Database database, int node) {
         }
     }
 
-    /** For a statement that takes as long as its table is large. It lasts until the session is put back. */
+    /** For statements whose duration grows with the table. The timeout is restored when the session is returned. */
     static void disableTimeout(SqlSession session) throws SQLException {
         session.connection().setNetworkTimeout(Runnable::run, 0);
     }
 
-    /** Runs part of a transaction, or none of it if the server refuses it for good. Returns that refusal. */
+    /**
+     * Runs part of a transaction. If the server rejects it permanently, rolls that part back and returns the error.
+     * Transient errors are thrown.
+     */
     static Optional<SQLException> tryInSavepoint(SqlSession session, SqlDatabase.SqlWrite part) throws SQLException {
         Savepoint before = session.connection().setSavepoint();
         try {

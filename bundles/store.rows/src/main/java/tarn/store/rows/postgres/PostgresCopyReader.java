@@ -18,7 +18,7 @@ final class PostgresCopyReader {
     private final ResultBlockCollector rows;
     private final int columnCount;
 
-    /** Set once the statement is over, after which a late cancellation must leave the session to its next user. */
+    /** Set when the statement has ended. A later cancellation must not abort the session, which may be reused. */
     private boolean finished;
 
     PostgresCopyReader(SqlSession session, ResultBlockCollector rows, int columnCount) {
@@ -27,7 +27,7 @@ final class PostgresCopyReader {
         this.columnCount = columnCount;
     }
 
-    /** Reads to the end, or cuts the session when no more rows are wanted. The last rows are left to be flushed. */
+    /** Reads all rows, or aborts the session once no more are wanted. The caller must flush the collector. */
     void read(String select, Cancellation cancellation) throws SQLException {
         PostgresConnector.disableTimeout(session);
         try (var registration = cancellation.onCancel(this::cancelAndAbort)) {
@@ -72,7 +72,7 @@ final class PostgresCopyReader {
         return rows.endRow();
     }
 
-    /** The two ends stand for infinity, which another program may have stored. */
+    /** The extreme longs mean infinity, which another program may have stored. They read as null. */
     private static void addTime(VectorBuilder column, long stored) {
         if (stored == Long.MIN_VALUE || stored == Long.MAX_VALUE) {
             column.addNull();
@@ -81,7 +81,7 @@ final class PostgresCopyReader {
         }
     }
 
-    /** A server that is computing does not notice a closed socket, so it is told first. */
+    /** Cancels the query first, because a busy server does not notice a closed socket. */
     private synchronized void cancelAndAbort() {
         if (finished) {
             return;
@@ -89,7 +89,7 @@ final class PostgresCopyReader {
         try {
             connection().cancelQuery();
         } catch (SQLException unreachable) {
-            // Then cutting the socket is all that can be done.
+            // The session is aborted regardless.
         }
         PostgresConnectionPool.abort(session);
     }

@@ -20,7 +20,7 @@ import tarn.jdbc.SqlSession;
 import tarn.store.rows.sql.NulEscaping;
 import tarn.store.rows.sql.SqlIdentifiers;
 
-/** Sends blocks by binary COPY. One COPY carries on for as long as the table and the columns stay the same. */
+/** Writes blocks with binary COPY. One COPY stays open as long as the table and the columns stay the same. */
 final class PostgresCopyWriter {
     /** The signature, no flags and no extension. */
     static final byte[] HEADER = "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0".getBytes(StandardCharsets.ISO_8859_1);
@@ -127,7 +127,7 @@ final class PostgresCopyWriter {
         buffer.clear();
     }
 
-    /** A small COPY fits in the socket's buffer and cannot block, so it is spared the timer. */
+    /** A small COPY fits in the socket's buffer and cannot block, so it needs no watchdog. */
     private void send(int bytes, SendWatchdog.BlockingSend send) throws SQLException {
         sentBytes += bytes;
         if (sentBytes <= NEVER_BLOCKING_BYTES) {

@@ -14,11 +14,11 @@ import java.util.stream.Collectors;
 import tarn.jdbc.SqlSession;
 
 /**
- * Something that a user has built on a column, directly or through views, with the statements that drop it and make it
- * again. They are read before anything changes, so they name the column as the user did.
+ * A user's database object that depends on a column, directly or through views, with the statements that drop and
+ * recreate it. The statements are read before anything changes, so they use the column's original name.
  *
- * @param followsType whether ALTER TYPE rebuilds it by itself
- * @param dependents what is built on it in turn
+ * @param followsType whether ALTER TYPE rebuilds the object automatically
+ * @param dependents the objects that depend on this one
  */
 record PostgresDependentObject(
         String description,
@@ -26,7 +26,7 @@ record PostgresDependentObject(
         List<String> drop,
         List<String> create,
         List<PostgresDependentObject> dependents) {
-    /** A view depends on things by its rule, which stands for it here. */
+    /** A view's dependencies are recorded on its rewrite rule, so this reports the view in place of that rule. */
     private static final String DIRECT_DEPENDENTS = """
             SELECT DISTINCT CASE WHEN r.oid IS NULL THEN classid ELSE 'pg_class'::regclass END::regclass::text,
                 coalesce(r.ev_class, objid)::bigint
@@ -40,7 +40,7 @@ record PostgresDependentObject(
                 CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END,
                 CASE WHEN is_grantable THEN 'WITH GRANT OPTION' END) FROM aclexplode(%s)""";
 
-    /** Matviews are filled once they have their owner, as whom the query then runs. */
+    /** A materialized view is refreshed after its owner is restored, because its query runs as that owner. */
     private static final String VIEW = """
             SELECT false, ARRAY[format('DROP %%s %%s', kind, name)],
                 ARRAY[format('CREATE %%s %%s %%s AS %%s %%s', kind, name, 'WITH (' || array_to_string(reloptions, ', ') || ')',
@@ -64,7 +64,10 @@ record PostgresDependentObject(
             FROM pg_class WHERE oid = it AND relkind = 'i' AND relnamespace <> 'pg_toast'::regnamespace
             """;
 
-    /** For each catalog: whether the object {@code it} follows the type, and its statements. */
+    /**
+     * For each system catalog, a query that returns {@code followsType}, {@code drop} and {@code create} for the object
+     * whose oid is {@code it}.
+     */
     private static final Map<String, String> STATEMENTS = Map.of(
             "pg_class",
             VIEW + " UNION ALL " + INDEX,
@@ -121,7 +124,7 @@ record PostgresDependentObject(
 
     private record CatalogAddress(String catalog, long oid) {}
 
-    /** What is built directly on a column of some relations. */
+    /** The objects that depend directly on a column of the given relations. */
     static List<PostgresDependentObject> onColumn(SqlSession session, List<String> relations, String column)
             throws SQLException {
         Map<CatalogAddress, PostgresDependentObject> visited = new HashMap<>();
@@ -139,7 +142,7 @@ record PostgresDependentObject(
         return direct;
     }
 
-    /** Some objects and all that is built on them, each once and before whatever it is built on. */
+    /** The objects and all their dependents, each listed once and before anything that it depends on. */
     static List<PostgresDependentObject> inDropOrder(List<PostgresDependentObject> objects) {
         List<PostgresDependentObject> ordered = new ArrayList<>();
         Set<String> seen = new HashSet<>();
@@ -149,7 +152,7 @@ record PostgresDependentObject(
 
     private void addTo(List<PostgresDependentObject> ordered, Set<String> seen) {
         if (seen.add(description)) {
-            dependents.forEach(postgresDependentObject -> postgresDependentObject.addTo(ordered, seen));
+            dependents.forEach(dependent -> dependent.addTo(ordered, seen));
             ordered.add(this);
         }
     }
@@ -172,7 +175,7 @@ record PostgresDependentObject(
         return found;
     }
 
-    /** An object of another kind gets no statements. It either goes with its parent, or makes the change fail. */
+    /** An object of an unsupported kind gets no statements. It is dropped with its parent, or makes the change fail. */
     private static PostgresDependentObject read(
             SqlSession session, CatalogAddress address, Map<CatalogAddress, PostgresDependentObject> visited)
             throws SQLException {

@@ -18,7 +18,7 @@ import tarn.store.rows.sql.SqlDialect;
 import tarn.store.rows.sql.SqlIdentifiers;
 
 /**
- * PostgreSQL's spelling. Text has the C collation, which orders by code point and knows only ASCII's cases.
+ * PostgreSQL's SQL. Text columns use the C collation, which orders by code point and folds only ASCII case.
  *
  * @param unicode whether the database's encoding is UTF-8, so that it counts characters rather than bytes
  */
@@ -29,6 +29,10 @@ record PostgresDialect(boolean unicode) implements SqlDialect {
         return "public." + SqlIdentifiers.quote(stored);
     }
 
+    static String tableRelation(String table) {
+        return relation(SqlIdentifiers.storedName(table));
+    }
+
     static String timestampLiteral(long micros) {
         LocalDateTime time = LocalDateTime.ofInstant(Timestamps.instant(micros), ZoneOffset.UTC);
         String pattern = time.getYear() < 1
@@ -37,14 +41,14 @@ record PostgresDialect(boolean unicode) implements SqlDialect {
         return "timestamp '" + DateTimeFormatter.ofPattern(pattern, Locale.ROOT).format(time) + "'";
     }
 
-    /** The E form means the same whatever the server's settings. */
+    /** An escape string (E'...') means the same whatever the server's settings are. */
     static String quote(String text) {
         return "E'" + text.replace("\\", "\\\\").replace("'", "''") + "'";
     }
 
     @Override
     public String quotedTable(String name) {
-        return relation(SqlIdentifiers.storedName(name));
+        return tableRelation(name);
     }
 
     @Override
@@ -120,7 +124,7 @@ record PostgresDialect(boolean unicode) implements SqlDialect {
             case SUM, AVG ->
                 switch (type) {
                     case FLOAT -> List.of("count(%s)", "0::bigint", "0::bigint", "sum(%s)");
-                    // A sum past 64 bits is given in units of 10^9, and the rest.
+                    // A sum beyond 64 bits is returned in units of 10^9, with the remainder in the float column.
                     case INT ->
                         List.of(
                                 "count(%s)",
@@ -146,7 +150,7 @@ record PostgresDialect(boolean unicode) implements SqlDialect {
         return true;
     }
 
-    /** A column's value in a wider type, written as {@code Vectors.convert} writes it. */
+    /** The SQL that converts a column to a wider type, with the same result as {@code VectorOps.convert}. */
     static String widenExpression(Column column, ColumnType wider) {
         String template = !wider.text()
                 ? "%s"

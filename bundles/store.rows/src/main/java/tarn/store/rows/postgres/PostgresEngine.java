@@ -26,21 +26,21 @@ import tarn.store.rows.sql.SqlDialect;
 import tarn.store.rows.sql.SqlIdentifiers;
 import tarn.store.rows.sql.SqlScanPlan;
 
-/** Ordinary tables in a PostgreSQL database. Nothing connects until it is used. */
+/** Keeps the row store's tables in a PostgreSQL database. It connects on first use. */
 public final class PostgresEngine implements RowStoreEngine {
-    /** The first with date_bin. */
+    /** The first version that has date_bin. */
     private static final int MIN_SERVER_VERSION = 14;
 
-    /** The constraint that marks a dropped table which was left, empty, for users' views. */
+    /** Marks a dropped table that was kept, empty, because users' views depend on it. */
     private static final String DROPPED_CONSTRAINT = "tarn$dropped";
 
-    private final PostgresConnector postgresConnector;
+    private final PostgresConnector connector;
     private final PostgresConnectionPool pool;
     private volatile SqlDialect dialect = new PostgresDialect(true);
 
     public PostgresEngine(Database database, int node) {
-        postgresConnector = new PostgresConnector(database, node);
-        pool = new PostgresConnectionPool(postgresConnector);
+        connector = new PostgresConnector(database, node);
+        pool = new PostgresConnectionPool(connector);
     }
 
     @Override
@@ -58,7 +58,7 @@ public final class PostgresEngine implements RowStoreEngine {
         try {
             createIfMissing();
         } catch (SQLException failure) {
-            throw postgresConnector.translate(failure);
+            throw connector.translate(failure);
         }
         pool.commit(session -> {
             checkServer(session);
@@ -67,12 +67,11 @@ public final class PostgresEngine implements RowStoreEngine {
                 session.update("INSERT INTO tarn$format VALUES (?)", FORMAT.version());
                 ReceiptTable.create(session, "BIGINT", "BYTEA");
             }
-            FORMAT.checkVersion(
-                    postgresConnector.database().name(), session.queryLong("SELECT version FROM tarn$format"));
+            FORMAT.checkVersion(connector.database().name(), session.queryLong("SELECT version FROM tarn$format"));
         });
     }
 
-    /** Removes Tarn's own tables, and then the database unless it still holds somebody else's. */
+    /** Drops Tarn's bookkeeping tables, and then the database unless it holds another program's tables. */
     public void destroy() {
         try {
             boolean empty = pool.use(session -> {
@@ -82,13 +81,13 @@ public final class PostgresEngine implements RowStoreEngine {
             });
             pool.close();
             if (empty) {
-                postgresConnector.executeAdminStatement("DROP DATABASE IF EXISTS "
-                        + SqlIdentifiers.quote(postgresConnector.storedName()) + " WITH (FORCE)");
+                connector.executeAdminStatement(
+                        "DROP DATABASE IF EXISTS " + SqlIdentifiers.quote(connector.storedName()) + " WITH (FORCE)");
             }
         } catch (SQLException failure) {
-            // A database that the user may use but does not own is left there, empty.
+            // 42501 is insufficient privilege. A database that the user does not own is left in place, empty.
             if (!PostgresConnector.sqlState(failure).equals("42501")) {
-                throw postgresConnector.translate(failure);
+                throw connector.translate(failure);
             }
         } finally {
             pool.close();
@@ -125,7 +124,7 @@ public final class PostgresEngine implements RowStoreEngine {
         session.update("UPDATE tarn$format SET version = ?", FORMAT.version());
     }
 
-    /** Takes up the empty table that a drop left for users' views, if there is one. */
+    /** Reuses the empty table that a drop kept for users' views, if there is one. */
     @Override
     public void createTable(SqlSession session, RowTable table) throws SQLException {
         String relation = dialect.quotedTable(table.name());
@@ -192,7 +191,7 @@ public final class PostgresEngine implements RowStoreEngine {
         }
         String relation = dialect.quotedTable(table);
         List<String> cleanUp = PostgresColumnTypeChange.dropFunctionStatements(session, relation);
-        // CASCADE would destroy users' views, so a table that has some is emptied and left for them.
+        // CASCADE would destroy users' views, so a table that has any is emptied and kept.
         if (PostgresConnector.tryInSavepoint(session, inner -> inner.execute("DROP TABLE IF EXISTS " + relation))
                 .isPresent()) {
             session.execute("TRUNCATE %1$s; ALTER TABLE %1$s ADD CONSTRAINT %2$s CHECK (false)"
@@ -230,7 +229,7 @@ public final class PostgresEngine implements RowStoreEngine {
             if (PostgresConnector.sqlState(failure).startsWith("22") && !rows.hasPushed()) {
                 return false;
             }
-            throw postgresConnector.translate(failure);
+            throw connector.translate(failure);
         }
         rows.flush();
         return true;
@@ -253,9 +252,8 @@ public final class PostgresEngine implements RowStoreEngine {
             if (!PostgresConnector.sqlState(failure).equals(PostgresConnector.NO_SUCH_DATABASE)) {
                 throw failure;
             }
-            postgresConnector.executeAdminStatement(
-                    "CREATE DATABASE " + SqlIdentifiers.quote(postgresConnector.storedName())
-                            + " TEMPLATE template0 ENCODING 'UTF8' LOCALE 'C'");
+            connector.executeAdminStatement("CREATE DATABASE " + SqlIdentifiers.quote(connector.storedName())
+                    + " TEMPLATE template0 ENCODING 'UTF8' LOCALE 'C'");
         }
     }
 
@@ -267,7 +265,7 @@ public final class PostgresEngine implements RowStoreEngine {
             throw new TarnException(
                     ErrorCode.BAD_OPTION,
                     "Database '%s' is on PostgreSQL %s with encoding %s. Use version %s or later, and encoding UTF8."
-                            .formatted(postgresConnector.database().name(), version, encoding, MIN_SERVER_VERSION));
+                            .formatted(connector.database().name(), version, encoding, MIN_SERVER_VERSION));
         }
         dialect = new PostgresDialect(encoding.equals("UTF8"));
     }

@@ -24,14 +24,14 @@ import tarn.store.rows.sql.RowTable;
 import tarn.store.rows.sql.SqlIdentifiers;
 
 /**
- * Routes a write's rows to child tables, one for each range of its partition rule, so that a range can be dropped whole.
- * They inherit from the table rather than being declared partitions, since a rule can be given or changed at any time and
- * the table keeps the rows from before it.
+ * Routes a write's rows to child tables, one per range of the partition rule, so that a range can be dropped as a
+ * table. It uses inheritance rather than declarative partitioning, because a rule can be set or changed at any time and
+ * the parent table keeps its earlier rows.
  */
 final class PostgresPartitionWriter {
     static final String RANGE_CHECK = "tarn$range";
 
-    /** A query locks every child and its indexes, and the server has room for only some thousands of locks. */
+    /** A query locks every child and its indexes, and the server allows only a few thousand locks. */
     private static final int MAX_CHILDREN = 400;
 
     private final SqlSession session;
@@ -51,7 +51,7 @@ final class PostgresPartitionWriter {
         existing = new HashSet<>(relations(session, table.name()));
     }
 
-    /** The stored names of a table's children, and last its own. */
+    /** The stored names of a table's children, followed by the table's own. */
     static List<String> relations(SqlSession session, String table) throws SQLException {
         String stored = SqlIdentifiers.storedName(table);
         List<String> names = new ArrayList<>(session.queryList(
@@ -62,7 +62,7 @@ final class PostgresPartitionWriter {
         return names;
     }
 
-    /** Drops a child. One that a user has built a view on is emptied instead. */
+    /** Drops a child table, or empties it if a user's view depends on it. */
     static void dropChild(SqlSession session, String relation) throws SQLException {
         if (PostgresConnector.tryInSavepoint(session, inner -> inner.execute("DROP TABLE " + relation))
                 .isPresent()) {
@@ -70,7 +70,10 @@ final class PostgresPartitionWriter {
         }
     }
 
-    /** Nulls go first in the index on time, as they do in Tarn's order. Row ids only grow, so a summary serves for them. */
+    /**
+     * The time index puts nulls first, as Tarn's sort order does. Row ids only grow, so a BRIN index is enough for
+     * them.
+     */
     static void createIndexes(SqlSession session, RowTable table, String stored) throws SQLException {
         String create = "CREATE INDEX IF NOT EXISTS %s ON %s ";
         String relation = PostgresDialect.relation(stored);
@@ -88,7 +91,7 @@ final class PostgresPartitionWriter {
     void write(Block block) throws SQLException {
         Vector times = block.find(rule.column());
         if (!(times instanceof Vector.Longs longs) || times.type() != ColumnType.TIMESTAMP) {
-            copy.write(PostgresDialect.relation(SqlIdentifiers.storedName(table.name())), block);
+            copy.write(PostgresDialect.tableRelation(table.name()), block);
             return;
         }
         Map<Long, IntStream.Builder> ranges = new TreeMap<>();
@@ -108,7 +111,10 @@ final class PostgresPartitionWriter {
         }
     }
 
-    /** The child for a range, made if need be. Rows that can have none stay in the table itself. */
+    /**
+     * The child table for a range, created if necessary. If the range is invalid or there are too many children, the
+     * rows go to the parent.
+     */
     private String targetTable(long start) throws SQLException {
         String parent = SqlIdentifiers.storedName(table.name());
         if (!Timestamps.isValid(start) || !Timestamps.isValid(buckets.end(start))) {

@@ -11,11 +11,11 @@ import tarn.api.error.TarnException;
 import tarn.jdbc.SqlDatabase;
 import tarn.jdbc.SqlSession;
 
-/** Deletes rows so that their space goes back to the file system, which a plain DELETE does not do. */
+/** Deletes rows and returns their space to the file system, which DELETE alone does not do. */
 final class PostgresRowDeleter {
     private static final Logger LOG = LoggerFactory.getLogger(PostgresRowDeleter.class);
 
-    /** Rewriting a table shuts writers out of it, so it is done only where little is left to copy. */
+    /** VACUUM FULL blocks writers, so it is used only if few rows remain to be copied. */
     private static final long MAX_ROWS_TO_REWRITE = 2_000_000;
 
     private final String table;
@@ -41,7 +41,7 @@ final class PostgresRowDeleter {
             for (String vacuum : vacuums) {
                 pool.read(session -> {
                     PostgresConnector.disableTimeout(session);
-                    // Writers queue behind a wait for the table, so it is only long enough to displace autovacuum.
+                    // Writers queue behind this lock request, so it waits only long enough to displace autovacuum.
                     session.execute("SET lock_timeout = '1500ms'");
                     session.execute(vacuum);
                     PostgresConnectionPool.abort(session);
@@ -49,7 +49,10 @@ final class PostgresRowDeleter {
                 });
             }
         } catch (TarnException failure) {
-            LOG.warn("The space of rows deleted from {} is left for new rows: {}", table, failure.getMessage());
+            LOG.warn(
+                    "Cannot shrink table {} after a deletion. New rows will reuse the free space. Cause: {}",
+                    table,
+                    failure.getMessage());
         }
         return deleted;
     }

@@ -12,20 +12,20 @@ import tarn.columns.time.TimeBuckets;
 import tarn.columns.time.Timestamps;
 
 /**
- * Equal steps of UTC, none of which crosses the edge of a bucket. PostgreSQL groups by these and Tarn then finds each one's
- * bucket, so the server's time zone data plays no part. In a zone that keeps one offset they are mostly the buckets
- * themselves.
+ * Fixed-width UTC intervals, none of which crosses a bucket boundary. PostgreSQL groups by bin and Tarn then maps each
+ * bin to its bucket, so the server's time zone data is never used. In a fixed-offset zone the bins are usually the
+ * buckets themselves.
  *
- * @param since the time before which a zone's offsets were too odd for bins, and rows are left as they are
+ * @param since the time before which the zone's offsets were too irregular for bins; earlier times are not binned
  */
 record PostgresTimeBins(long width, long origin, long since) {
     private static final long REGULAR_OFFSET_STEP = 15 * Timestamps.MINUTE;
     private static final long MAX_WIDTH = 20_000 * Timestamps.DAY;
 
-    /** Every zone repeats its yearly rule well before this. */
+    /** Every zone follows a fixed yearly rule well before this. */
     private static final Instant RULES_STABLE_AT = Instant.parse("2090-01-01T00:00:00Z");
 
-    /** Before any stored time, since some versions of date_bin are wrong about times before the origin. */
+    /** The origin precedes every stored time, because some versions of date_bin are wrong for times before it. */
     private static final long BEFORE_ALL_DATA = -720_000 * Timestamps.DAY;
 
     static Optional<PostgresTimeBins> of(Expr.Bucket bucket) {

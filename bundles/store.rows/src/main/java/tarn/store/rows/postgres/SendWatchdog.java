@@ -5,7 +5,9 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** Limits how long sending may block, since a socket's timeout covers only reading. One timer serves many sends. */
+/**
+ * Aborts a send that blocks for too long, because a socket's timeout covers only reads. One timer serves many sends.
+ */
 final class SendWatchdog {
     private final long timeoutNanos;
     private final Runnable abort;
@@ -13,7 +15,7 @@ final class SendWatchdog {
     private boolean timerRunning;
     private long deadline;
 
-    /** @param abort makes a blocked send fail, from another thread */
+    /** The watchdog runs {@code abort} on another thread, to make a blocked send fail. */
     SendWatchdog(Duration timeout, Runnable abort) {
         timeoutNanos = timeout.toNanos();
         this.abort = abort;

@@ -1,4 +1,4 @@
-/** The PostgreSQL dialect. */
+/** The row store on PostgreSQL: connections, binary COPY, partitions and changes of column type. */
 @NullMarked
 package tarn.store.rows.postgres;
 

@@ -7,8 +7,9 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Writes the SQL that finds, by the index on time, when a table's earliest or latest values were taken. The search for
- * a row that passes the filter may be long, so it is made once for each end, and each value's own goes on from there.
+ * Builds the subqueries that use the time index to find when a column's first or last value was recorded. Finding the
+ * first or last row that passes the filter may be slow, so a WITH clause does it once per end. Each column's search for
+ * a non-null value starts from that row.
  */
 final class FirstLastTimeSql {
     private final String table;
@@ -37,7 +38,7 @@ final class FirstLastTimeSql {
         this.conditions = List.copyOf(conditions);
     }
 
-    /** The time of the value that is nearest to an end. It needs the {@link #withClause}. */
+    /** A subquery for the time of the first or last non-null value. The statement must include {@link #withClause}. */
     String timeOf(String value, TimeEnd end) {
         used.add(end);
         return searchSql(

@@ -1,8 +1,8 @@
 package tarn.store.rows.sql;
 
 /**
- * PostgreSQL's text cannot hold NUL, and SQLite's functions stop at it. So U+0000 and U+0001 are each stored as two
- * characters, which keeps text in the same order.
+ * Escapes U+0000 and U+0001 as two characters each, in a way that preserves sort order. PostgreSQL's text cannot hold
+ * NUL, and SQLite's functions stop at it.
  */
 public final class NulEscaping {
     static final String ESCAPE = "\1";

@@ -17,15 +17,17 @@ import tarn.api.query.Op;
 import tarn.api.query.Sort;
 import tarn.columns.expression.ExpressionEvaluator;
 
-/** Decides how much of a fragment the database does. */
+/** Splits a fragment into a SELECT that the database runs and a remainder that Tarn computes. */
 public final class PushdownPlanner {
     /** Both databases limit the columns of a result to somewhat more than this. */
     private static final int MAX_RESULT_COLUMNS = 1_600;
 
-    /** An embedded database sorts in memory that no budget counts, so it is asked only for this many first rows. */
+    /** SQLite sorts in memory outside the query budget, so an unindexed sort is pushed down only up to this limit. */
     private static final long MAX_EMBEDDED_TOP_N = 10_000;
 
-    /** Finding the last value of a column that is mostly null can read much of the table, so it is done for few. */
+    /**
+     * Finding the last value of a mostly null column can read much of the table, so the number of searches is limited.
+     */
     private static final int MAX_FIRST_LAST_AGGREGATES = 16;
 
     private final SqlDialect dialect;
@@ -43,7 +45,7 @@ public final class PushdownPlanner {
         translator = new SqlExpressionTranslator(dialect, table.schema());
     }
 
-    /** Leaves to the database all that it computes as Tarn would. */
+    /** Pushes down everything that the database computes exactly as Tarn does. */
     public static SqlScanPlan pushDown(SqlDialect dialect, RowTable table, Fragment fragment) {
         PushdownPlanner planner = new PushdownPlanner(dialect, table, fragment);
         planner.splitFilter(fragment.filter());
@@ -55,7 +57,7 @@ public final class PushdownPlanner {
         return planner.planSelect((Fragment.Select) fragment.shape());
     }
 
-    /** Asks the database only for the columns. */
+    /** Reads only the raw columns from the database. */
     public static SqlScanPlan withoutPushdown(SqlDialect dialect, RowTable table, Fragment fragment) {
         PushdownPlanner planner = new PushdownPlanner(dialect, table, fragment);
         if (fragment.filter() != null) {
@@ -104,10 +106,10 @@ public final class PushdownPlanner {
         return expr instanceof Expr.Ref ref && table.timeColumn().equals(Optional.of(ref.name()));
     }
 
-    /** Where only the earliest and latest rows decide the aggregates, the index on time finds those rows. */
+    /** If every aggregate depends only on the earliest or latest rows, finds those rows through the time index. */
     private Optional<SqlScanPlan> planFirstLast(Fragment.Group group) {
         List<Aggregate> aggregates = group.aggregates();
-        // PostgreSQL does as much by itself for any minima and maxima, and SQLite for one.
+        // PostgreSQL already uses the index for any number of MIN and MAX calls, and SQLite for a single one.
         boolean unnecessary = aggregates.stream().allMatch(aggregate -> aggregate.order() == null)
                 && (dialect.isServer() || aggregates.size() < 2);
         if (unnecessary
@@ -182,7 +184,7 @@ public final class PushdownPlanner {
         for (Aggregate aggregate : group.aggregates()) {
             Optional<String> argument = translator.translate(aggregate.argument());
             if (aggregate.kind() == Aggregate.Kind.COUNT_DISTINCT) {
-                // Its state is one value a row, so the database groups by that as well.
+                // Its partial state is one value per row, so the database also groups by the argument.
                 argument.ifPresent(outputs::add);
                 keyPositions.add(Integer.toString(outputs.size()));
             } else if (aggregate.kind() == Aggregate.Kind.COUNT

@@ -9,7 +9,7 @@ import tarn.api.data.Schema;
 import tarn.columns.vector.BlockOps;
 import tarn.columns.vector.VectorBuilder;
 
-/** Gathers a result's values into blocks, and pushes each when it is full. */
+/** Collects the rows of a SQL result into blocks, and pushes each block when it is full. */
 public final class ResultBlockCollector {
     private static final int MAX_BLOCK_CHARACTERS = 1 << 20;
 
@@ -38,7 +38,7 @@ public final class ResultBlockCollector {
         columns[index].addText(NulEscaping.decode(stored));
     }
 
-    /** Another program may have stored what Tarn has no value for, such as NaN, which reads as null. */
+    /** NaN and infinity, which another program may have stored, read as null. */
     public void addFloat(int index, double value) {
         if (Double.isFinite(value)) {
             columns[index].addDouble(value);

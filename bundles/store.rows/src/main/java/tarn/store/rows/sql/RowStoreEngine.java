@@ -14,9 +14,9 @@ import tarn.jdbc.SqlDatabase;
 import tarn.jdbc.SqlSession;
 import tarn.jdbc.SqliteFileFormat;
 
-/** What differs between keeping tables in PostgreSQL and in SQLite, for one database. */
+/** The operations on one database that differ between PostgreSQL and SQLite. */
 public interface RowStoreEngine {
-    /** The table of every table's columns, in both dialects. */
+    /** Creates the table that lists every table's columns. It is valid in both dialects. */
     String CREATE_CATALOG = """
             CREATE TABLE tarn$column (
                 table_name TEXT NOT NULL, ordinal INTEGER NOT NULL, name TEXT NOT NULL, type TEXT NOT NULL,
@@ -30,10 +30,10 @@ public interface RowStoreEngine {
 
     SqlDialect dialect();
 
-    /** Makes sure that the database and Tarn's own tables are there, and in a version that this node reads. */
+    /** Creates the database and Tarn's bookkeeping tables if they are missing, and checks the format version. */
     void prepare();
 
-    /** Records that the database is now in the present version of the format. */
+    /** Records that the database has the current format version. */
     void upgradeFormatVersion(SqlSession session) throws SQLException;
 
     default void createTable(SqlSession session, RowTable table) throws SQLException {
@@ -54,17 +54,20 @@ public interface RowStoreEngine {
     /** Creates whichever of a table's indexes are missing. */
     void createIndexes(SqlSession session, RowTable table) throws SQLException;
 
-    /** Rewrites a column in a wider type, as {@code Vectors.convert} would, and drops Tarn's index on it. Users' views, indexes and triggers stay. */
+    /**
+     * Converts a column to a wider type, as {@code VectorOps.convert} would, and drops Tarn's index on it. Users'
+     * views, indexes and triggers are kept.
+     */
     void widenColumn(SqlSession session, String table, Column column, ColumnType wider) throws SQLException;
 
     void insert(SqlSession session, RowTable table, Rows rows, @Nullable Partitioning partitioning) throws SQLException;
 
-    /** Deletes rows and makes another change in one transaction, then gives the space back. Returns how many. */
+    /** Deletes rows and runs another change in one transaction, then reclaims the space. Returns the rows deleted. */
     long delete(String table, ParameterizedSql condition, SqlDatabase.SqlWrite inSameTransaction);
 
     void dropTable(SqlSession session, String table) throws SQLException;
 
-    /** Returns the space of dropped tables to the file system. It may take long, but lets writers take turns. */
+    /** Returns the space of dropped tables to the file system. It may take long, but writers can run meanwhile. */
     void reclaimSpace();
 
     /**
@@ -77,6 +80,6 @@ public interface RowStoreEngine {
     /** Whether writers have to wait while {@link #select} runs. */
     boolean selectBlocksWriters();
 
-    /** As {@code Storage.backup}. */
+    /** Copies the database to a file. Returns false if this engine cannot. */
     boolean backup(Path file);
 }

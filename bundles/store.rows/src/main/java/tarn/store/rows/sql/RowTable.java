@@ -6,9 +6,12 @@ import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 
-/** A table as it stands in the database. */
+/** The name and current schema of a table in the row store. */
 public record RowTable(String name, Schema schema) {
-    /** The column that queries for recent rows are most likely to go by, and that is therefore indexed. */
+    /**
+     * The indexed timestamp column: the one that queries for recent rows most likely use. A column named "timestamp" is
+     * preferred, and the insertion time is the last resort.
+     */
     public Optional<String> timeColumn() {
         return schema.columns().stream()
                 .filter(column -> column.type() == ColumnType.TIMESTAMP)
@@ -17,7 +20,7 @@ public record RowTable(String name, Schema schema) {
                 .map(Column::name);
     }
 
-    /** Whether it has the row ids by which replicas and the archive ask for rows. A kept result has none. */
+    /** Whether it has the row ids by which replicas and the archive request rows. A table of query results has none. */
     public boolean hasRowIds() {
         return schema.columns().contains(Column.ROW_ID);
     }

@@ -12,12 +12,15 @@ import tarn.api.data.Rows;
 import tarn.api.data.Schema;
 import tarn.columns.vector.BlockOps;
 
-/** Takes blocks that have a table's types. */
+/** Writes blocks, already converted to a table's column types, to the database. */
 @FunctionalInterface
 public interface SqlBlockWriter {
     void write(Block block) throws SQLException;
 
-    /** Hands a writer each block that has rows. Columns that a block lacks stay out, unless it would have none. */
+    /**
+     * Converts each non-empty block to the table's types and writes it. Columns that a block lacks are omitted, but a
+     * block with no columns is given the table's first.
+     */
     static void writeAll(RowTable table, Rows rows, SqlBlockWriter writer) throws SQLException {
         List<Column> all = table.schema().columns();
         Map<String, Column> byName = all.stream().collect(Collectors.toMap(Column::name, column -> column));

@@ -15,7 +15,10 @@ import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.columns.time.Timestamps;
 
-/** Puts expressions into SQL, but only those that the database computes as Tarn's evaluator does. */
+/**
+ * Translates expressions to SQL. The result is empty for an expression that the database would not compute exactly as
+ * Tarn's evaluator does.
+ */
 public final class SqlExpressionTranslator {
     private static final Map<Op, String> COMPARISONS = Map.of(
             Op.EQUAL,
@@ -43,7 +46,7 @@ public final class SqlExpressionTranslator {
         this.schema = schema;
     }
 
-    /** Text made of this translator's pieces, with their parameters. */
+    /** Pairs SQL that was assembled from this translator's output with the parameters that it needs. */
     public ParameterizedSql withParameters(String text) {
         return new ParameterizedSql(text, List.copyOf(parameters));
     }
@@ -62,7 +65,7 @@ public final class SqlExpressionTranslator {
         return expr instanceof Expr.Call call ? translateCall(call) : Optional.empty();
     }
 
-    /** All of some expressions, or none. */
+    /** The result is empty if any one expression cannot be translated. */
     public Optional<List<String>> translateAll(List<Expr> exprs) {
         List<String> pieces = new ArrayList<>();
         for (Expr expr : exprs) {
@@ -75,7 +78,7 @@ public final class SqlExpressionTranslator {
         return Optional.of(pieces);
     }
 
-    /** Joins by halves, since SQLite limits how deep an expression may be. */
+    /** Builds a balanced tree, because SQLite limits the depth of an expression. */
     static String join(String operator, List<String> pieces) {
         int half = pieces.size() / 2;
         return half == 0
@@ -126,7 +129,7 @@ public final class SqlExpressionTranslator {
             case CONVERT ->
                 translate(arguments.get(0))
                         .flatMap(piece -> convert(piece, arguments.get(0).type(), call.type()));
-            // Both databases round the binary value, and change case by other rules than Unicode's.
+            // Both databases round the binary value rather than the decimal, and do not use Unicode's case rules.
             case ROUND, LOWER, UPPER -> Optional.empty();
         };
     }
@@ -135,11 +138,11 @@ public final class SqlExpressionTranslator {
         return exprs.stream().map(expr -> convertedTo(type, expr)).toList();
     }
 
-    static Expr convertedTo(ColumnType type, Expr expr) {
+    private static Expr convertedTo(ColumnType type, Expr expr) {
         return expr.type() == type ? expr : new Expr.Call(Op.CONVERT, type, List.of(expr));
     }
 
-    /** PostgreSQL compares an integer with a float as floats, which is exact only against a modest constant. */
+    /** PostgreSQL compares an integer with a float as floats, which is exact only if one is a constant below 2^53. */
     private Optional<List<String>> translateComparable(List<Expr> operands) {
         Expr subject = operands.get(0);
         boolean exact = operands.stream()
@@ -173,7 +176,7 @@ public final class SqlExpressionTranslator {
                 && (escape.length() != 1 || !SAFE_ESCAPE_CHARACTERS.contains(escape) || pattern.endsWith(escape))) {
             return Optional.empty();
         }
-        // Without its mark, a character that is stored as two is one again for _ to match.
+        // An escaped character is stored as two. Removing the escape lets _ match it as one.
         return translate(convertedTo(ColumnType.TEXT, arguments.get(0)))
                 .map(text -> pattern.contains("_")
                         ? "replace(" + text + ", " + textLiteral(NulEscaping.ESCAPE) + ", '')"

@@ -7,9 +7,12 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import tarn.kit.io.ContentHash;
 
-/** The names that tables, columns and indexes have in the database. Tarn's own contain a $, which no user's table can. */
+/**
+ * Maps the names of tables, columns and indexes to their names in the database. Tarn's internal names contain a $,
+ * which a user's table name cannot.
+ */
 public final class SqlIdentifiers {
-    /** PostgreSQL silently cuts a longer name, which would make two alike. */
+    /** PostgreSQL silently truncates a longer name, which could make two names collide. */
     private static final int MAX_BYTES = 63;
 
     private static final int HASH_DIGITS = 12;
@@ -17,7 +20,7 @@ public final class SqlIdentifiers {
 
     private SqlIdentifiers() {}
 
-    /** The name itself wherever both databases allow it; otherwise its beginning, a $ and a hash. */
+    /** The name itself if both databases allow it; otherwise a prefix of it, a $ and a hash. */
     public static String storedName(String name) {
         if (name.startsWith("sqlite_")) {
             return storedName("$" + name);
@@ -59,7 +62,7 @@ public final class SqlIdentifiers {
         return names.stream().map(SqlIdentifiers::quotedName).collect(Collectors.joining(", "));
     }
 
-    /** No name may hold NUL, and SQLite takes capitals for small letters. */
+    /** No name may contain NUL, and SQLite ignores the case of ASCII letters. */
     private static boolean needsHashing(int codePoint) {
         return codePoint == 0 || (codePoint >= 'A' && codePoint <= 'Z');
     }

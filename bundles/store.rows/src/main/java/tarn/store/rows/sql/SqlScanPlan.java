@@ -14,11 +14,11 @@ public sealed interface SqlScanPlan {
     /** Whether a user will see the rows in the order in which the database finds them. */
     boolean showsStoredOrder();
 
-    /** The database gives rows, over which the rest of the fragment is run. */
+    /** The database returns table rows, and Tarn runs the rest of the fragment over them. */
     record OverRows(ParameterizedSql select, Schema columns, Fragment rest, boolean showsStoredOrder)
             implements SqlScanPlan {}
 
-    /** The database gives partial rows, and the expressions turn its bins of time into buckets. */
+    /** The database returns partial aggregates, and {@code outputs} maps their time bins to buckets. */
     record OverPartials(ParameterizedSql select, Schema columns, List<Expr> outputs) implements SqlScanPlan {
         @Override
         public boolean showsStoredOrder() {

@@ -1,4 +1,4 @@
-/** What the two dialects share: names, stored text, and the SQL for a fragment. */
+/** What the PostgreSQL and SQLite engines share: their interfaces, identifiers, and translation of fragments to SQL. */
 @NullMarked
 package tarn.store.rows.sql;
 

@@ -16,7 +16,7 @@ import tarn.columns.vector.VectorOps;
 import tarn.store.rows.sql.NulEscaping;
 import tarn.store.rows.sql.SqlIdentifiers;
 
-/** Moves values from vectors into SQLite, which holds a time as UTC text that sorts in order. For one thread. */
+/** Inserts blocks into SQLite. Timestamps are stored as UTC text, which sorts chronologically. Not thread-safe. */
 final class SqliteBlockInserter {
     private static final int ROWS_PER_INSERT = 50;
     private static final int MAX_PARAMETERS = 2_000;
@@ -55,7 +55,7 @@ final class SqliteBlockInserter {
         }
     }
 
-    /** A bare {@code ?} takes the number after the greatest so far, so the first row's are those of its columns. */
+    /** A bare {@code ?} takes the next unused number, so the first row's parameters are numbered by column. */
     private static String placeholders(boolean[] uniform, int rows) {
         String later = IntStream.range(0, uniform.length)
                 .mapToObj(column -> uniform[column] ? "?" + (column + 1) : "?")
@@ -68,7 +68,7 @@ final class SqliteBlockInserter {
         return IntStream.range(1, rows).allMatch(row -> Objects.equals(first, vector.get(row)));
     }
 
-    /** An SQL function that gives a value, which is not null, as the text that Tarn would make of it. */
+    /** A SQL function that converts a non-null value to text exactly as Tarn does. */
     org.sqlite.Function toTextFunction(ColumnType from) {
         return new org.sqlite.Function() {
             @Override

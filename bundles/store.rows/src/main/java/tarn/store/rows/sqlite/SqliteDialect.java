@@ -12,7 +12,10 @@ import tarn.columns.time.Timestamps;
 import tarn.store.rows.sql.SqlDialect;
 import tarn.store.rows.sql.SqlIdentifiers;
 
-/** SQLite's spelling. It is given no arithmetic, which it lets overflow silently, and no sums, which Tarn makes exact. */
+/**
+ * SQLite's SQL. Arithmetic is not pushed down, because SQLite overflows silently. Nor are sums, because Tarn's are
+ * exact.
+ */
 final class SqliteDialect implements SqlDialect {
     @Override
     public String quotedTable(String name) {
@@ -39,7 +42,7 @@ final class SqliteDialect implements SqlDialect {
             case BOOL -> (Boolean) value ? "1" : "0";
             case INT -> "(" + value + ")";
             case FLOAT -> {
-                // SQLite does not promise to read the nearest double from text.
+                // SQLite does not guarantee that it parses text to the nearest double.
                 parameters.add(((Number) value).doubleValue());
                 yield "?" + parameters.size();
             }

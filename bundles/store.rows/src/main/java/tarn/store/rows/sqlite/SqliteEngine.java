@@ -29,7 +29,7 @@ import tarn.store.rows.sql.SqlDialect;
 import tarn.store.rows.sql.SqlIdentifiers;
 import tarn.store.rows.sql.SqlScanPlan;
 
-/** Ordinary tables in a SQLite file, or in memory. */
+/** Keeps the row store's tables in a SQLite file, or in memory. */
 public final class SqliteEngine implements RowStoreEngine {
     private static final Logger LOG = LoggerFactory.getLogger(SqliteEngine.class);
     private static final int STEPS_BETWEEN_CHECKS = 20_000;
@@ -53,7 +53,7 @@ public final class SqliteEngine implements RowStoreEngine {
 
     @Override
     public void prepare() {
-        // Opening the file has done it.
+        // Opening the file has already created the tables and checked the version.
     }
 
     @Override
@@ -146,7 +146,7 @@ public final class SqliteEngine implements RowStoreEngine {
         return true;
     }
 
-    /** Parameters past the statement's last are those of pieces that were translated and then not used. */
+    /** The list may end with unused parameters, from expressions that were translated but not pushed down. */
     private static void bind(PreparedStatement statement, ParameterizedSql sql) throws SQLException {
         for (int i = 0; i < statement.getParameterMetaData().getParameterCount(); i++) {
             statement.setDouble(i + 1, sql.parameters().get(i));
@@ -157,7 +157,7 @@ public final class SqliteEngine implements RowStoreEngine {
         return SqlIdentifiers.indexName(SqlIdentifiers.storedName(table), column);
     }
 
-    /** The rows are gone whatever happens here, and pages that stay in the file are used again. */
+    /** A failure is only logged: the rows are already deleted, and free pages in the file are reused. */
     @Override
     public void reclaimSpace() {
         try {
@@ -166,7 +166,9 @@ public final class SqliteEngine implements RowStoreEngine {
                 more = file.shrink();
             }
         } catch (TarnException failure) {
-            LOG.warn("Free pages stay in the file until the next deletion: {}", failure.getMessage());
+            LOG.warn(
+                    "Cannot shrink the database file. The next deletion will try again. Cause: {}",
+                    failure.getMessage());
         }
     }
 }

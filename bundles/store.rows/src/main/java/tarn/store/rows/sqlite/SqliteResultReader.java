@@ -16,7 +16,9 @@ import tarn.columns.time.Timestamps;
 import tarn.columns.vector.VectorBuilder;
 import tarn.store.rows.sql.ResultBlockCollector;
 
-/** Reads a SELECT through the driver's own calls into SQLite, since a ResultSet locks, checks and boxes each value. */
+/**
+ * Reads a result through the driver's low-level SQLite calls, because a ResultSet locks, checks and boxes each value.
+ */
 final class SqliteResultReader {
     private final Timestamps times = new Timestamps(ZoneOffset.UTC);
     private final char[] timeBuffer = new char[Timestamps.MAX_PRINTED_BYTES];
@@ -47,7 +49,7 @@ final class SqliteResultReader {
         }
     }
 
-    /** A value of another type than its column's is another program's, and reads as null. */
+    /** A value that does not have its column's type was written by another program, and reads as null. */
     private boolean addRow(DB sqlite, long statement) throws SQLException {
         for (int i = 0; i < columnCount; i++) {
             VectorBuilder column = rows.column(i);

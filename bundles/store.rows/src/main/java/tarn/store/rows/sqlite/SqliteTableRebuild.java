@@ -16,8 +16,9 @@ import tarn.store.rows.sql.SqlDialect;
 import tarn.store.rows.sql.SqlIdentifiers;
 
 /**
- * Changes a column's type, which SQLite cannot do in place: a copy of the table takes its name. Columns keep their order
- * and views go by name, so users' views are untouched. Indexes and triggers are made again once the rows are in.
+ * Changes a column's type by copying the table and renaming the copy, because SQLite cannot do it in place. Columns
+ * keep their order and views refer to tables by name, so users' views still work. Indexes and triggers are recreated
+ * after the rows are copied.
  */
 record SqliteTableRebuild(SqlSession session, SqlDialect dialect, String table) {
     private static final Logger LOG = LoggerFactory.getLogger(SqliteTableRebuild.class);
@@ -33,7 +34,7 @@ record SqliteTableRebuild(SqlSession session, SqlDialect dialect, String table) 
                 SqlIdentifiers.storedName(table));
         session.execute("CREATE TABLE tarn$wider " + definition(column, wider));
         copyRows(column, wider);
-        // Otherwise the renaming would check every view, at a moment when their table is gone.
+        // Otherwise the rename would validate every view while the table that they read is missing.
         session.execute("PRAGMA legacy_alter_table = ON");
         try {
             session.execute(
@@ -80,12 +81,12 @@ record SqliteTableRebuild(SqlSession session, SqlDialect dialect, String table) 
             session.execute("INSERT INTO tarn$wider (%s) SELECT %s FROM %s NOT INDEXED"
                     .formatted(String.join(", ", names), values, dialect.quotedTable(table)));
         } finally {
-            // A database in memory outlives this bundle, and must not hold on to its classes.
+            // An in-memory database outlives this bundle, and must not retain its classes.
             org.sqlite.Function.destroy(session.connection(), TO_TEXT_FUNCTION);
         }
     }
 
-    /** An index that the new values do not allow must not stop the load. */
+    /** Skips an index or trigger that the new values violate, because it must not stop the load. */
     private void recreate(String statement) throws SQLException {
         try {
             session.execute(statement);
@@ -94,7 +95,7 @@ record SqliteTableRebuild(SqlSession session, SqlDialect dialect, String table) 
                 throw failure;
             }
             LOG.warn(
-                    "A column of {} was widened, and this no longer works: {} ({})",
+                    "A column of {} was widened, and this index or trigger could not be recreated: {} ({})",
                     table,
                     statement,
                     failure.getMessage());

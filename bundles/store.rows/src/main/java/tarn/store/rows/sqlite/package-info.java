@@ -1,4 +1,4 @@
-/** The SQLite dialect. */
+/** The row store on SQLite: inserts, result reading and table rebuilds. */
 @NullMarked
 package tarn.store.rows.sqlite;
 
