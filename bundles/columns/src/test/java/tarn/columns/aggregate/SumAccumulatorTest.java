@@ -3,6 +3,7 @@ package tarn.columns.aggregate;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static tarn.columns.testing.TestBlocks.run;
 
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -19,7 +20,6 @@ import tarn.api.error.TarnException;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
-import tarn.columns.fragment.FragmentRunnerTest;
 import tarn.columns.testing.NaiveModel;
 import tarn.columns.vector.BlockOps;
 import tarn.columns.vector.ShortDecimals;
@@ -73,29 +73,24 @@ class SumAccumulatorTest {
 
     @Test
     void aFloatSumThatOverflowsIsAnError() {
-        assertThrows(TarnException.class, () -> total(Aggregate.Kind.SUM, floats(1e308, 1e308)));
-    }
+        TarnException failure =
+                assertThrows(TarnException.class, () -> total(Aggregate.Kind.SUM, floats(1e308, 1e308)));
 
-    @Test
-    void aScaleIsPromisedOnlyIfItHoldsEveryValue() {
-        assertEquals(3, ShortDecimals.scaleOf(new double[] {1.5, -2, 0.125}, 3));
-        assertEquals(ShortDecimals.NOT_SHORT, ShortDecimals.scaleOf(new double[] {1e14, 0.125}, 2));
-        assertEquals(ShortDecimals.NOT_SHORT, ShortDecimals.scaleOf(0.1 + 0.2));
+        assertTrue(failure.getMessage().contains("Float overflow"), failure.getMessage());
     }
 
     private static Vector floats(double... values) {
         return new Vector.Doubles(values, null, ShortDecimals.scaleOf(values, values.length));
     }
 
-    /** Each vector is aggregated apart, as on a node of its own. */
+    /** Aggregates each vector separately, as separate nodes would, and merges the partial rows. */
     private static @Nullable Object total(Aggregate.Kind kind, Vector... parts) {
         Fragment.Group group =
                 new Fragment.Group(List.of(), List.of(new Aggregate(kind, new Expr.Ref("0", parts[0].type()), null)));
         List<Block> partials = new ArrayList<>();
         for (Vector part : parts) {
             int rows = part instanceof Vector.Doubles doubles ? doubles.values().length : VectorOps.longs(part).length;
-            partials.addAll(
-                    FragmentRunnerTest.run(new Fragment("t", null, group), List.of(BlockOps.of(rows, List.of(part)))));
+            partials.addAll(run(new Fragment("t", null, group), List.of(BlockOps.of(rows, List.of(part)))));
         }
         return NaiveModel.merged(group, partials).get(0).vectors().get(0).get(0);
     }

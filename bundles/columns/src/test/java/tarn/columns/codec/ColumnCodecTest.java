@@ -92,7 +92,7 @@ class ColumnCodecTest {
     }
 
     @Test
-    void aStreamReadsBackWholeAndFailsWhereverItIsCut() throws IOException {
+    void aStreamRoundTripsAndAnyTruncationIsDetected() throws IOException {
         byte[] bytes = twoBlocks();
         List<Block> blocks = new ArrayList<>();
         assertTrue(BlockCodec.readAll(new ByteArrayInputStream(bytes), blocks::add));

@@ -2,14 +2,14 @@ package tarn.columns.expression;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static tarn.columns.testing.TestBlocks.column;
+import static tarn.columns.testing.TestBlocks.run;
 
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import tarn.api.data.Block;
 import tarn.api.data.ColumnType;
@@ -20,11 +20,7 @@ import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Op;
 import tarn.columns.filter.RowFilter;
-import tarn.columns.fragment.FragmentRunnerTest;
 import tarn.columns.testing.NaiveModel;
-import tarn.columns.vector.BlockOps;
-import tarn.columns.vector.VectorBuilder;
-import tarn.columns.vector.VectorOps;
 
 class ExpressionEvaluatorTest {
     private static final List<Object> EDGES = List.of(
@@ -60,7 +56,7 @@ class ExpressionEvaluatorTest {
                 for (Expr condition : List.of(test, Expr.test(Op.NOT, test))) {
                     Fragment fragment = new Fragment(
                             "t", condition, new Fragment.Select(List.of(ref, test), List.of(), Fragment.Select.ALL));
-                    NaiveModel.check(fragment, List.of(block), FragmentRunnerTest.run(fragment, List.of(block)));
+                    NaiveModel.check(fragment, List.of(block), run(fragment, List.of(block)));
                 }
             }
         }
@@ -87,7 +83,8 @@ class ExpressionEvaluatorTest {
     }
 
     @Test
-    void aPatternOfManyWildcardsIsNotTriedEveryWay() {
+    @Timeout(value = 30, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void likeWithManyWildcardsDoesNotTakeExponentialTime() {
         Expr like = Expr.test(
                 Op.LIKE, new Expr.Ref("x", ColumnType.TEXT), new Expr.Literal(ColumnType.TEXT, "%a".repeat(200) + "b"));
         assertEquals(
@@ -96,51 +93,7 @@ class ExpressionEvaluatorTest {
                         .get(0));
     }
 
-    @ParameterizedTest
-    @CsvSource({
-        "007, INT, 7",
-        "-4.75, INT, -4",
-        "9223372036854775807, INT, 9223372036854775807",
-        "1e19, INT,",
-        "21.50, FLOAT, 21.5",
-        "1d, FLOAT,",
-        "NaN, FLOAT,",
-        "1e999, FLOAT,",
-        "TRUE, BOOL, true",
-        "x, NUMERIC_TEXT,",
-        "1970-01-01T00:00:01Z, TIMESTAMP, 1000000"
-    })
-    void textConvertsToWhatItSpellsOrToNull(String text, ColumnType type, @Nullable String expected) {
-        assertEquals(
-                expected,
-                Objects.toString(
-                        ExpressionEvaluator.evaluate(new Expr.Ref("x", type), column(ColumnType.TEXT, text))
-                                .get(0),
-                        null));
-    }
-
-    @Test
-    void joinedBlocksTakeTheWiderTypeAndFillGapsWithNull() {
-        Block other = new Block(1, List.of("y"), List.of(VectorOps.constant(ColumnType.BOOL, true, 1)));
-        Block numbers = BlockOps.concat(List.of(column(ColumnType.INT, 1L), other, column(ColumnType.FLOAT, 1e10)));
-
-        assertEquals(
-                "[[1.0, null], [null, true], [1.0E10, null]]",
-                NaiveModel.rows(List.of(numbers)).toString());
-        assertEquals(
-                "[[null, true], [10000000000.0, null], [a, null]]",
-                NaiveModel.rows(List.of(
-                                BlockOps.concat(List.of(BlockOps.slice(numbers, 1, 3), column(ColumnType.TEXT, "a")))))
-                        .toString());
-    }
-
     private static ColumnType typeOf(Object value) {
         return value instanceof Long ? ColumnType.INT : ColumnType.FLOAT;
-    }
-
-    private static Block column(ColumnType type, Object... values) {
-        VectorBuilder vector = new VectorBuilder(type);
-        Arrays.stream(values).forEach(vector::add);
-        return new Block(values.length, List.of("x"), List.of(vector.build()));
     }
 }

@@ -35,7 +35,7 @@ class OrdinalFilterTest {
     private final Random random = new Random(3);
 
     @Test
-    void slicesKeepTheRowsThatAFilterDoes() {
+    void everyIndexSelectsTheSameRowsAsARowFilter() {
         RandomFragments fragments = new RandomFragments(random);
         int compared = 0;
         for (Block block : RandomTables.blocks(random, 30, 700)) {
@@ -68,7 +68,7 @@ class OrdinalFilterTest {
     }
 
     @Test
-    void packedNumbersOfEveryWidthAreComparedWhereTheyLie() {
+    void bitPackedIntegersOfEveryWidthAreComparedInPlace() {
         Expr column = new Expr.Ref("0", ColumnType.INT);
         for (int width = 1; width < 20; width++) {
             long base = List.of(0L, -77L, Long.MIN_VALUE, Long.MAX_VALUE - (1L << width) + 1)
@@ -85,7 +85,7 @@ class OrdinalFilterTest {
     }
 
     @Test
-    void evenStepsAreComparedWithoutBeingSpelledOut() {
+    void deltaRunsAreComparedWithoutDecoding() {
         Expr column = new Expr.Ref("0", ColumnType.INT);
         for (long step : new long[] {1, 7, -3, 1L << 40, 1L << 58}) {
             for (long base : new long[] {0, Long.MAX_VALUE - 300}) {
@@ -103,7 +103,7 @@ class OrdinalFilterTest {
     }
 
     @Test
-    void manyTextsAreFoundByTheirPostings() {
+    void aColumnWithManyTextsIsSearchedByAnInvertedIndex() {
         VectorBuilder texts = new VectorBuilder(ColumnType.TEXT);
         random.ints(Character.MAX_VALUE, 0, 900).forEach(n -> texts.add(n < 20 ? null : "m" + n));
         Block block = BlockOps.of(texts.size(), List.of(texts.build()));
@@ -122,7 +122,7 @@ class OrdinalFilterTest {
     }
 
     @Test
-    void timesNearlyInOrderAreFoundByTheirBands() {
+    void nearlySortedTimesAreSearchedByAMinMaxIndex() {
         long[] times = LongStream.range(0, 3_001)
                 .map(row -> row * 10 + random.nextInt(900))
                 .toArray();
@@ -135,7 +135,7 @@ class OrdinalFilterTest {
         }
     }
 
-    /** Returns false if slices cannot test the condition. */
+    /** Checks every kind of ordinal column. Returns false if an {@link OrdinalFilter} cannot test the condition. */
     private boolean assertMatchesRowFilter(Expr condition, Block block) {
         OrdinalFilter filter = OrdinalFilter.of(condition);
         if (filter == null) {
@@ -146,7 +146,7 @@ class OrdinalFilterTest {
                 new EncodedVector(new ByteReader(VectorCodec.encode(column, block.rows()), 0)).asOrdinalColumn();
         int[] expected = rows(new RowFilter(condition).select(block));
         for (OrdinalColumn form : Stream.concat(
-                        Stream.of(new RowBitmaps(column, block.rows()), ColumnIndex.of(column, block.rows())),
+                        Stream.of(new BitSlicedIndex(column, block.rows()), ColumnIndex.of(column, block.rows())),
                         Stream.ofNullable(inPlace))
                 .toList()) {
             long[] bitmap = RowBitmaps.allRows(block.rows());

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static tarn.columns.testing.TestBlocks.run;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -34,25 +35,16 @@ import tarn.columns.vector.BlockOps;
 import tarn.columns.vector.VectorBuilder;
 import tarn.columns.vector.VectorOps;
 
-public class FragmentRunnerTest {
+class FragmentRunnerTest {
     private static final Expr N = new Expr.Ref("n", ColumnType.INT);
     private static final Expr COUNTING = new Expr.Literal(ColumnType.INT, 1L);
 
     private final long budget = MemoryBudget.limit();
 
     @AfterEach
-    void everythingHasBeenGivenBack() {
+    void allMemoryIsReturnedToTheBudget() {
         MemoryBudget.setLimit(budget);
         assertEquals(0, MemoryBudget.used());
-    }
-
-    public static List<Block> run(Fragment fragment, List<Block> table) {
-        List<Block> result = new ArrayList<>();
-        try (FragmentRunner runner = new FragmentRunner(fragment, result::add)) {
-            table.forEach(runner::accept);
-            runner.finish();
-        }
-        return result;
     }
 
     @Test
@@ -92,13 +84,26 @@ public class FragmentRunnerTest {
     }
 
     @Test
-    void groupsThatWerePassedOnEarlyMergeToTheSameAnswer() {
+    void groupsFlushedEarlyMergeToTheSameAnswer() {
         MemoryBudget.setLimit(8);
         Random random = new Random(1);
         List<Block> table = RandomTables.blocks(random, 8, 40);
         for (int i = 0; i < 200; i++) {
             Fragment fragment = new Fragment("t", null, new RandomFragments(random).group());
             NaiveModel.check(fragment, table, run(fragment, table));
+        }
+    }
+
+    @Test
+    void groupsAreFlushedBeforeTheLastBlockOnceTheyExceedTheirShareOfTheBudget() {
+        MemoryBudget.setLimit(8);
+        List<Block> result = new ArrayList<>();
+        Fragment fragment = new Fragment("t", null, new Fragment.Group(List.of(N), List.of()));
+
+        try (FragmentRunner runner = new FragmentRunner(fragment, result::add)) {
+            runner.accept(numbers(0, 5));
+
+            assertEquals(5, NaiveModel.rows(result).size());
         }
     }
 
@@ -115,7 +120,7 @@ public class FragmentRunnerTest {
 
     @ParameterizedTest
     @ValueSource(longs = {3, 20_000, Fragment.Select.ALL})
-    void sortingSpansManyRuns(long limit) {
+    void sortingIsStableAcrossManyRuns(long limit) {
         Expr scrambled =
                 new Expr.Call(Op.REMAINDER, ColumnType.INT, List.of(N, new Expr.Literal(ColumnType.INT, 1_009L)));
         Fragment.Select select = new Fragment.Select(List.of(scrambled, N), List.of(new Sort(0, true, false)), limit);

@@ -25,7 +25,7 @@ import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.columns.time.Timestamps;
 
-/** Expressions computed one boxed row at a time, in the plainest way, as a check on the real ones. */
+/** A reference implementation of expressions, which evaluates one boxed row at a time. */
 public final class NaiveExpressions {
     private NaiveExpressions() {}
 

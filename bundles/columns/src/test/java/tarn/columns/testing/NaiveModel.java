@@ -23,7 +23,7 @@ import tarn.api.query.Fragment;
 import tarn.api.query.Sort;
 import tarn.columns.aggregate.HashAggregation;
 
-/** What a fragment should give, worked out with lists and big decimals. */
+/** A reference implementation of fragments, written with lists and big decimals. */
 public final class NaiveModel {
     private NaiveModel() {}
 
@@ -193,7 +193,7 @@ public final class NaiveModel {
         return new ApproximateDouble((aggregate.kind() == Aggregate.Kind.SUM ? sum : mean).doubleValue(), magnitude);
     }
 
-    /** A float that is right to within the rounding of numbers of a magnitude. */
+    /** An expected double, with a tolerance that is relative to the magnitude of its inputs. */
     private record ApproximateDouble(double value, double magnitude) {}
 
     private record ModelRow(Block block, int row) {

@@ -1,7 +1,6 @@
 package tarn.columns.testing;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -134,7 +133,7 @@ public abstract class StorageContract {
     }
 
     @Test
-    public void aDroppedTableTakesItsReceiptsButNotTheirNumbers() {
+    public void droppingATableDeletesItsReceiptsButKeepsTheSequenceNumber() {
         write(numbers("kept", 0, 1, receipt(1, 1, "kept", "0", 1)), numbers("t", 0, 9, receipt(1, 2, "t", HASH, 9)));
         long last = store().lastSequence(database());
         store().dropTable(database(), "t");
@@ -159,7 +158,7 @@ public abstract class StorageContract {
     }
 
     @Test
-    public void aDroppedDatabaseComesBackEmptyAsAnother() {
+    public void aDroppedDatabaseReopensEmptyWithANewIncarnation() {
         write(numbers("t", 0, 3));
         String incarnation = store().incarnation(database());
         store().drop(database());
@@ -181,7 +180,7 @@ public abstract class StorageContract {
     }
 
     @Test
-    public void aScanKeepsItsRowsAndHoldsUpNoWriter() {
+    public void aScanReadsASnapshotAndBlocksNoWriter() {
         for (int from = 0; from < 30_000; from += 10_000) {
             write(numbers("t", from, from + 10_000));
         }
@@ -213,7 +212,7 @@ public abstract class StorageContract {
                 TarnException.class,
                 () -> store().scan(database(), all("t", NUMBER, List.of()), cancellation, seen::add));
         assertEquals(ErrorCode.CANCELLED, stopped.code());
-        assertFalse(seen.size() > 1);
+        assertEquals(1, seen.size());
         assertTrue(values("t", NUMBER).contains(19_999L));
     }
 

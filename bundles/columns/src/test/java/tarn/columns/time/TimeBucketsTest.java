@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.columns.testing.NaiveExpressions;
 
@@ -80,6 +81,9 @@ class TimeBucketsTest {
     @ParameterizedTest
     @ValueSource(longs = {0, -1, Long.MAX_VALUE})
     void impossibleWidthsAreRefused(long count) {
-        assertThrows(TarnException.class, () -> new TimeBuckets(ChronoUnit.DAYS, count, ZoneOffset.UTC));
+        TarnException failure =
+                assertThrows(TarnException.class, () -> new TimeBuckets(ChronoUnit.DAYS, count, ZoneOffset.UTC));
+
+        assertEquals(ErrorCode.BAD_OPTION, failure.code());
     }
 }

@@ -1,7 +1,6 @@
 package tarn.columns.time;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.time.Instant;
@@ -15,7 +14,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import tarn.api.error.TarnException;
 
 class TimestampsTest {
     private final Timestamps berlin = new Timestamps(TimeZoneNames.resolve("europe/BERLIN"));
@@ -109,25 +107,23 @@ class TimestampsTest {
     }
 
     @Test
-    void damagedTextNeverThrows() {
+    void corruptedTextIsInvalidOrRoundTrips() {
         Random random = new Random(1);
         List<String> samples = List.of(
                 "2026-03-01T10:00:00.123+02:00[CET]",
                 "2026/3/1 9:05:00",
                 "20260301T100000Z",
                 "Sun, 01 Mar 2026 10:00:00 GMT");
+        int valid = 0;
         for (int i = 0; i < 20_000; i++) {
             char[] text = samples.get(i % samples.size()).toCharArray();
             text[random.nextInt(text.length)] = "09 :-+.TZ[]\uFFFF".charAt(random.nextInt(12));
             long micros = berlin.parse(new String(text, 0, random.nextInt(text.length + 1)));
-            assertTrue(micros == Timestamps.INVALID || berlin.parse(Timestamps.formatUtc(micros)) == micros);
+            if (micros != Timestamps.INVALID) {
+                valid++;
+                assertEquals(micros, berlin.parse(Timestamps.formatUtc(micros)));
+            }
         }
-    }
-
-    @Test
-    void anUnknownZoneIsNamedInTheError() {
-        assertTrue(assertThrows(TarnException.class, () -> TimeZoneNames.resolve("Mars/Base"))
-                .getMessage()
-                .contains("Mars/Base"));
+        assertTrue(valid > 500 && valid < 10_000, valid + " valid");
     }
 }

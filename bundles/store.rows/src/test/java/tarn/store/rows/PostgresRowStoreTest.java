@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static tarn.columns.testing.TestBlocks.column;
 
 import java.sql.SQLException;
 import java.time.Duration;
@@ -141,7 +142,7 @@ class PostgresRowStoreTest extends RowStoreContract {
     }
 
     @Test
-    void aSecondNodeIsRefusedUntilTheFirstLetsGo() {
+    void aSecondNodeIsRefusedUntilTheFirstDisconnects() {
         write(numbers("t", 0, 3));
         RowStore other = new RowStore(new FakeSwitchboard(), new FakeSettings());
 
@@ -156,7 +157,7 @@ class PostgresRowStoreTest extends RowStoreContract {
     }
 
     @Test
-    void aWrongPasswordIsRefusedAndNotRepeated() {
+    void aWrongPasswordIsRefusedAndNotEchoed() {
         TarnException refusal = assertThrows(TarnException.class, () -> store().open(withPassword("not-this-one")));
 
         assertEquals(ErrorCode.BAD_OPTION, refusal.code());
@@ -199,7 +200,7 @@ class PostgresRowStoreTest extends RowStoreContract {
     }
 
     @Test
-    void whatUsersBuiltOnAColumnSurvivesItsWidening() throws SQLException {
+    void dependentObjectsSurviveWideningAColumn() throws SQLException {
         write(of("t", column(ColumnType.INT, 1L, 2L)));
         execute(SERVER.connect(name), """
                 CREATE ROLE analyst; CREATE ROLE guest; CREATE SCHEMA bi; CREATE TABLE bi.seen (x float);
@@ -235,7 +236,7 @@ class PostgresRowStoreTest extends RowStoreContract {
     }
 
     @Test
-    void whatNeedsTheOldTypeKeepsItAndTheRestFollows() throws SQLException {
+    void objectsThatNeedTheOldTypeKeepItWhileOthersAreWidened() throws SQLException {
         write(onDay(0, ColumnType.INT, 5L));
         execute(SERVER.connect(name), """
                 CREATE VIEW bits AS SELECT timestamp, x & 4 AS alarm FROM t; CREATE INDEX odd ON t ((x % 2));
@@ -270,7 +271,7 @@ class PostgresRowStoreTest extends RowStoreContract {
     }
 
     @Test
-    void aCommitWhoseAnswerIsLostIsSaidToBeInDoubt() throws SQLException {
+    void aCommitWhoseReplyIsLostIsReportedAsInDoubt() throws SQLException {
         write(numbers("t", 0, 3));
         execute(SERVER.connect(name), """
                 CREATE FUNCTION hang_up() RETURNS trigger LANGUAGE plpgsql

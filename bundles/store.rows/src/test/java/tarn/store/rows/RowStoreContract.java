@@ -3,6 +3,7 @@ package tarn.store.rows;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static tarn.columns.testing.TestBlocks.column;
 
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -44,7 +45,6 @@ import tarn.columns.testing.RandomTables;
 import tarn.columns.testing.StorageContract;
 import tarn.columns.time.Timestamps;
 import tarn.columns.vector.BlockOps;
-import tarn.columns.vector.VectorBuilder;
 import tarn.columns.vector.VectorOps;
 import tarn.kit.testing.FakeSettings;
 import tarn.kit.testing.FakeSwitchboard;
@@ -88,7 +88,7 @@ abstract class RowStoreContract extends StorageContract {
     }
 
     @Test
-    void filtersAndFirstRowsAreLeftToTheDatabase() {
+    void filtersAndTopNArePushedDown() {
         write(numbers("t", 0, 10));
         Fragment top = new Fragment(
                 "t", below(5), new Fragment.Select(List.of(Expr.column(NUMBER)), List.of(new Sort(0, true, false)), 2));
@@ -132,7 +132,7 @@ abstract class RowStoreContract extends StorageContract {
     }
 
     @Test
-    void anyNameIsKeptApart() {
+    void awkwardTableAndColumnNamesStayDistinct() {
         String long63 = "温".repeat(21);
         List<String> names =
                 List.of("order", "1st", "xmin", "rowid", "count(\"x\")?;--", "A", "a", long63 + "1", long63 + "2");
@@ -261,12 +261,6 @@ abstract class RowStoreContract extends StorageContract {
 
     static Write of(String table, Block block) {
         return new Write(table, block.schema(), Rows.of(List.of(block)), List.of(), null);
-    }
-
-    static Block column(ColumnType type, Object... values) {
-        VectorBuilder vector = new VectorBuilder(type);
-        Arrays.stream(values).forEach(vector::add);
-        return new Block(values.length, List.of("x"), List.of(vector.build()));
     }
 
     /** A row each ten seconds, from the start of 1970. */

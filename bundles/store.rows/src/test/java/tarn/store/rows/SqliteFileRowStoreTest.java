@@ -108,7 +108,7 @@ class SqliteFileRowStoreTest extends RowStoreContract {
 
     @ParameterizedTest
     @ValueSource(strings = {"type = 'FLOAT'", "type = 'INU'", "name = 'm'", "table_name = 'u'"})
-    void aChangedListOfColumnsIsDamage(String change) throws SQLException {
+    void anAlteredColumnCatalogIsReportedAsDamage(String change) throws SQLException {
         write(numbers("t", 0, 3));
         replaceStore();
         execute(connect(), "UPDATE tarn$column SET " + change);

@@ -14,7 +14,7 @@ class SqliteMemoryRowStoreTest extends RowStoreContract {
     }
 
     @Test
-    void disconnectingEndsIt() {
+    void closingAnInMemoryDatabaseDiscardsItsTables() {
         write(numbers("t", 0, 3));
         store().close(database());
 
