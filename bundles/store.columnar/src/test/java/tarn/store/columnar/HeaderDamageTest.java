@@ -39,16 +39,16 @@ class HeaderDamageTest {
     @Test
     void aFlippedBitThatNoReleaseCanHaveWrittenIsCorrected() throws IOException {
         SampleDatabase.write(subject, "small", 0, 20);
-        byte[] sound = subject.closedFile();
+        byte[] intact = subject.closedFile();
         for (int field : List.of(USER_VERSION_AT, APPLICATION_ID_AT)) {
             for (int bit : List.of(field == USER_VERSION_AT ? 5 : 0, 8, 20, 31)) {
-                subject.overwrite(flip(sound, field, bit));
+                subject.overwrite(flip(intact, field, bit));
                 assertEquals(
                         20,
                         SampleDatabase.answer(subject, SampleDatabase.all("small"))
                                 .size());
                 assertEquals(
-                        ByteBuffer.wrap(sound).getInt(field),
+                        ByteBuffer.wrap(intact).getInt(field),
                         ByteBuffer.wrap(subject.closedFile()).getInt(field));
             }
         }
