@@ -23,7 +23,7 @@ import tarn.api.node.Variables;
 import tarn.kit.Options;
 import tarn.kit.command.CommandTokenizer;
 
-/** The commands on this node's own files. */
+/** The commands that copy, move, compress, delete and list this node's files. */
 @Component(immediate = true, service = Commands.class)
 public final class FileCommands implements Commands {
     static final Help COPY = Help.writes(
@@ -190,7 +190,7 @@ public final class FileCommands implements Commands {
         return paths;
     }
 
-    /** A path with spaces is quoted whole, so a directory's {@code !name/} counts inside quotes too. */
+    /** Expands variables in a path. A leading {@code !name/} is expanded inside quotes too, for paths with spaces. */
     static String resolvePath(String word, Variables variables) {
         String path = CommandTokenizer.value(word, variables);
         return CommandTokenizer.isQuoted(word) && path.matches("(?s)!\\w+/.*")

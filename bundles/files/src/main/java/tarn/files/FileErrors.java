@@ -7,7 +7,10 @@ import java.util.stream.Collectors;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
-/** Collects what went wrong with some of several files or nodes, so that the others still get their turn. */
+/**
+ * Creates the errors of file commands. An instance collects the failures of a command that covers several files or
+ * nodes, so that one failure does not stop the rest.
+ */
 final class FileErrors {
     private static final int MAX_REPORTED = 5;
 
@@ -24,7 +27,7 @@ final class FileErrors {
         return new TarnException(ErrorCode.FILE_FAILURE, message);
     }
 
-    /** A full disk keeps its own code. Any other trouble with a file is the caller's to mend. */
+    /** Reports an I/O failure as {@code FILE_FAILURE}, which the caller can fix. A full disk keeps its own code. */
     static TarnException wrap(String action, IOException failure) {
         TarnException wrapped = TarnException.of(action, failure);
         return wrapped.code() == ErrorCode.INTERNAL

@@ -15,7 +15,7 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.kit.io.DurableFiles;
 
-/** Writes one file from another. The result appears whole or not at all. */
+/** Copies, moves, compresses and decompresses one file. The target is written atomically. */
 final class FileOperations {
     static final int BUFFER_BYTES = 64 << 10;
 
@@ -51,7 +51,7 @@ final class FileOperations {
                 InputStream in = new GZIPInputStream(compressed, BUFFER_BYTES)) {
             DurableFiles.write(to, out -> {
                 if (!transfer(in, out, maxBytes, cancellation)) {
-                    // The disk is the one that the databases write to.
+                    // The limit keeps a decompression bomb from filling the disk that the databases use.
                     throw new TarnException(
                             ErrorCode.TOO_LARGE,
                             from + " unpacks to more than " + maxBytes
@@ -64,7 +64,7 @@ final class FileOperations {
         }
     }
 
-    /** False if there are more bytes than that. */
+    /** Copies the stream. Returns false, and stops, if it is longer than {@code maxBytes}. */
     private static boolean transfer(InputStream in, OutputStream out, long maxBytes, Cancellation cancellation)
             throws IOException {
         byte[] buffer = new byte[BUFFER_BYTES];

@@ -14,7 +14,7 @@ import tarn.api.node.Home;
  * @param fromWildcard whether the path had a wildcard, so that the target must be a directory
  */
 record FileSelection(List<Path> files, boolean fromWildcard) {
-    /** At least one file, every one of them confined, so that a refusal comes before any work. */
+    /** Selects at least one file. Every path is checked first, so a forbidden one fails before any work. */
     static FileSelection of(String path, Home home) throws IOException {
         if (!hasWildcard(path)) {
             Path file = home.confine(path);
@@ -38,13 +38,16 @@ record FileSelection(List<Path> files, boolean fromWildcard) {
         return path.contains("*");
     }
 
-    /** Sorted entries of a kind. As in a shell, {@code *} skips hidden names, and so the drafts of unfinished copies. */
+    /**
+     * Lists the entries of the given kind that match the path, sorted. As in a shell, {@code *} skips hidden names,
+     * which include the temporary files of unfinished copies.
+     */
     static List<Path> listMatching(String path, Home home, Predicate<Path> kind) throws IOException {
         int slash = path.lastIndexOf('/');
         String parent = path.substring(0, slash + 1);
         String pattern = path.substring(slash + 1);
         if (hasWildcard(parent)) {
-            throw FileErrors.withMessage("A * may stand only in the last part of a path, unlike in " + path + ".");
+            throw FileErrors.withMessage(path + " has a * in a directory name. Use * only in the last part of a path.");
         }
         Path directory = home.confine(parent);
         if (!Files.isDirectory(directory)) {
@@ -62,7 +65,7 @@ record FileSelection(List<Path> files, boolean fromWildcard) {
         return String.valueOf(file.getFileName());
     }
 
-    /** Takes each piece between stars at its first place. A regular expression could backtrack for hours. */
+    /** Matches each literal between stars at its first occurrence. A regular expression could backtrack for hours. */
     static boolean matches(String pattern, String name) {
         String[] literals = pattern.split("\\*", -1);
         if (!name.startsWith(literals[0]) || (name.startsWith(".") && literals[0].isEmpty())) {

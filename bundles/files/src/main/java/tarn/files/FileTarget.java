@@ -5,7 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import tarn.api.node.Home;
 
-/** Where files go: into a directory under their own names, or to one path. */
+/** The target of a file command: a directory, in which files keep their names, or a single path. */
 record FileTarget(Path path, boolean isDirectory, Home home) {
     /** A path that ends in {@code /} or {@code /*} is a directory, and is created. */
     static FileTarget of(String text, boolean requireDirectory, Home home) throws IOException {

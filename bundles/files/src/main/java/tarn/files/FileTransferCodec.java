@@ -15,7 +15,7 @@ import tarn.api.node.Home;
 import tarn.kit.io.ContentHash;
 import tarn.kit.io.DurableFiles;
 
-/** Files on their way between nodes: a version, then each file's name, its chunks and its hash. */
+/** The wire format of file transfers between nodes: a version, then each file's name, chunks and hash. */
 final class FileTransferCodec {
     private static final int VERSION = 1;
 
@@ -56,7 +56,7 @@ final class FileTransferCodec {
         out.flush();
     }
 
-    /** Each file takes its name only once its hash has been checked. */
+    /** Writes the received files. Each is renamed into place only after its hash has been verified. */
     static void receive(DataInputStream in, String targetPath, Home home) throws IOException {
         boolean hasWildcard = in.readBoolean();
         int count = in.readInt();
@@ -88,7 +88,7 @@ final class FileTransferCodec {
         }
     }
 
-    /** A file that cannot be opened must not pass for trouble with the connection. */
+    /** Wraps a failure to open the file, so that it is not reported as a connection failure. */
     private static InputStream open(Path file) {
         try {
             return Files.newInputStream(file);

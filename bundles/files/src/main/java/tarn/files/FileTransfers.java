@@ -31,7 +31,7 @@ import tarn.kit.Options;
 import tarn.kit.command.CommandTokenizer;
 import tarn.kit.net.PeerCallFactory;
 
-/** Both ends of {@code file copy} and {@code file get} between nodes. */
+/** The client and server sides of {@code file copy} and {@code file get} between nodes. */
 @Component(
         immediate = true,
         service = {RemoteCommands.class, Endpoint.class})
@@ -154,7 +154,7 @@ public final class FileTransfers implements RemoteCommands, Endpoint {
         }
     }
 
-    /** Every request opens with the version and the path on the node that it goes to. */
+    /** Every request starts with the format version and the path on the receiving node. */
     private static DataOutputStream writeRequestHeader(OutputStream stream, String path) throws IOException {
         DataOutputStream out = new DataOutputStream(stream);
         FileTransferCodec.writeVersion(out);
@@ -162,7 +162,7 @@ public final class FileTransfers implements RemoteCommands, Endpoint {
         return out;
     }
 
-    /** A {@code !!key} is left for the other node. Anything else is resolved here, and travels as plain text. */
+    /** The peer expands a {@code !!key}. Any other path is expanded here and sent quoted. */
     private static String pathForPeer(String word, Invocation call) {
         String unquoted = CommandTokenizer.unquote(word);
         return unquoted.startsWith("!!")

@@ -1,4 +1,4 @@
-/** File commands, local and remote. */
+/** The commands that work on a node's files, and file transfers between nodes. */
 @NullMarked
 package tarn.files;
 

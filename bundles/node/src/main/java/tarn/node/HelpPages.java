@@ -9,9 +9,9 @@ import tarn.api.command.Reply;
 import tarn.api.command.Right;
 import tarn.node.dispatch.UnknownCommands;
 
-/** What {@code help} prints. */
+/** Renders the reply to {@code help}: an overview of all commands, or a page for each that matches. */
 final class HelpPages {
-    /** Forms that the dispatcher reads itself. */
+    /** Syntax that the dispatcher handles itself, and so no bundle registers help for. */
     private static final List<Help> BUILT_IN_FORMS = List.of(
             Help.reads(
                             "run client",

@@ -9,12 +9,12 @@ import org.osgi.framework.Constants;
 import org.slf4j.LoggerFactory;
 
 /**
- * The framework that this node runs in.
+ * The node's version and the way to stop it, apart from the framework so that tests can supply them.
  *
- * @param stop begins a clean stop, and returns
+ * @param stop starts a clean shutdown and returns without waiting
  */
 record NodeLifecycle(String version, Runnable stop) {
-    /** Lets the reply to {@code exit node} leave before its listener closes. */
+    /** Gives the reply to {@code exit node} time to be sent before its listener closes. */
     private static final long STOP_DELAY_MILLIS = 200;
 
     static NodeLifecycle of(BundleContext context) {

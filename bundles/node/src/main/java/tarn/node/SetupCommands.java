@@ -26,7 +26,7 @@ import tarn.node.dictionary.NodeDictionary;
 import tarn.node.dispatch.LocalDispatcher;
 import tarn.node.home.NodeHome;
 
-/** Help, the dictionary, the node's name and its home. */
+/** The commands that show help and the dictionary, and set the node's name and home. */
 @Component(immediate = true, service = Commands.class)
 public final class SetupCommands implements Commands {
     private final CommandDispatcher dispatcher;
@@ -135,7 +135,7 @@ public final class SetupCommands implements Commands {
         return values.get(0);
     }
 
-    /** Free words, and then perhaps {@code where format = json}. */
+    /** The arguments of a search: any words, optionally followed by {@code where format = json}. */
     private record SearchArguments(String words, boolean json) {
         private static final Pattern OPTIONS = Pattern.compile("(?i)(?<!\\S)(where(?!\\S)|format\\s*=)");
 

@@ -25,7 +25,7 @@ import tarn.kit.Options;
 import tarn.node.health.NodeReadiness;
 import tarn.node.log.InMemoryErrorLog;
 
-/** Commands that tell how the node is doing, and the one that stops it. */
+/** The commands that report the node's status and errors, and {@code exit node}. */
 @Component(immediate = true, service = Commands.class)
 public final class StatusCommands implements Commands {
     /** Clients look these up by name, so they are listed even when nothing runs them. */

@@ -1,4 +1,4 @@
-/** Command dispatch, the dictionary, scripts, the scheduler and saved settings. */
+/** The node's own commands: help, status, setup and {@code exit node}. The subpackages hold its services. */
 @NullMarked
 package tarn.node;
 

@@ -5,13 +5,17 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** What may be typed next. */
+/** Tab completion of command phrases, Gogo commands and dictionary keys. */
 final class CommandCompleter {
     private static final Pattern RUN_CLIENT = Pattern.compile("^run client ?\\(.*?\\) ");
 
     private CommandCompleter() {}
 
-    /** Takes the text before the word being typed, and that word so far. The line reader filters the answer by it. */
+    /**
+     * Returns the candidates for the word being typed. The line reader filters them by that word.
+     *
+     * @param before the text before that word
+     */
     static List<String> candidates(String before, String word, ShellSession session) {
         if (word.startsWith("!")) {
             String marks = word.startsWith("!!") ? "!!" : "!";

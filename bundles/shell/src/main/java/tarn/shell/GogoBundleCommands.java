@@ -21,9 +21,12 @@ import org.osgi.framework.wiring.FrameworkWiring;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
-/** Stands in for Felix's commands that change bundles. Its own check nothing, and return their failures as text. */
+/**
+ * Replaces Felix's Gogo commands that change bundles. Felix's versions verify nothing, and return failures as ordinary
+ * text.
+ */
 final class GogoBundleCommands {
-    /** What Felix's other commands return when they fail. */
+    /** Patterns for the text that Felix's other commands return on failure, by command name. */
     private static final Map<String, String> FAILURE_TEXTS = Map.of(
             "bundlelevel", "(Cannot|Must|Specified) .*",
             "inspect", "Invalid argument.*",
@@ -113,7 +116,11 @@ final class GogoBundleCommands {
         return node.run("bundle uninstall " + toBundle(word).getSymbolicName(), InputStream.nullInputStream());
     }
 
-    /** The jar is given as a URL or a path, and must be of the expected bundle if there is one. */
+    /**
+     * Runs a command with the jar at a URL or path as its body.
+     *
+     * @param expected the symbolic name that the jar must have, or null for any
+     */
     private String sendJar(String command, Object jar, @Nullable String expected)
             throws IOException, InterruptedException {
         String location = jar.toString();

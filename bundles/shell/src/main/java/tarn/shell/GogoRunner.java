@@ -33,7 +33,7 @@ import tarn.api.command.Request;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
-/** Felix's own shell language, for looking into the framework. */
+/** Runs lines of Gogo, Felix's shell language for inspecting the framework. */
 final class GogoRunner {
     private static final String PIPE_FAILURE_PREFIX = "gogo: ";
 
@@ -53,8 +53,8 @@ final class GogoRunner {
     }
 
     /**
-     * Gogo runs a line on threads of its own. The node's commands that it needs are handed back to the calling thread, where
-     * the updater can see which bundles carry the reply.
+     * Gogo runs the line on its own threads. Any node command that it needs is passed back to the calling thread,
+     * because the updater inspects that thread's stack to find the bundles that carry the reply.
      */
     void run(String line, Caller caller, OutputStream stream, Cancellation cancellation) {
         PrintStream out = new PrintStream(stream, true, UTF_8);
@@ -127,7 +127,10 @@ final class GogoRunner {
         return session;
     }
 
-    /** Gogo's own grep comes with its own console, which cannot take a node's commands. In a pipe, Gogo swaps the streams. */
+    /**
+     * Gogo's grep is part of its console bundle, which is not used since it cannot parse node commands. Within a pipe,
+     * Gogo redirects {@code System.in} and {@code System.out}.
+     */
     private static @Nullable Object grep(List<Object> arguments) {
         if (arguments.size() != 1) {
             throw new IllegalArgumentException("grep takes one regular expression, as in: lb | grep tarn");

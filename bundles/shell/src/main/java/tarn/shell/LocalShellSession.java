@@ -14,7 +14,7 @@ import tarn.api.command.Request;
 import tarn.api.error.TarnException;
 import tarn.api.node.Variables;
 
-/** The node that the console runs in, with an admin's rights. */
+/** A session with the node in this process, with admin rights. */
 record LocalShellSession(CommandDispatcher dispatcher, Variables variables, GogoRunner gogoRunner)
         implements ShellSession {
     @Override
@@ -29,7 +29,7 @@ record LocalShellSession(CommandDispatcher dispatcher, Variables variables, Gogo
                 cancellation));
     }
 
-    /** Bypasses the dispatcher, so that Gogo can restart it. */
+    /** Bypasses the dispatcher, so that Gogo can restart the dispatcher's bundle. */
     @Override
     public void runGogo(String line, OutputStream out, Cancellation cancellation) {
         gogoRunner.run(line, Caller.OWNER, out, cancellation);

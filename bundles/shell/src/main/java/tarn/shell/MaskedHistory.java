@@ -8,11 +8,11 @@ import java.time.Instant;
 import org.jline.reader.impl.history.DefaultHistory;
 import tarn.kit.security.SecretGuard;
 
-/** A history that forgets passwords. */
+/** The console's command history, with passwords masked. */
 final class MaskedHistory extends DefaultHistory {
     static final String FILE_NAME = "console.history";
 
-    /** Whether the history can be kept in this file, which is created so that only its owner may read it. */
+    /** Creates the file, if missing, readable only by its owner. Returns whether it is writable. */
     static boolean createIfWritable(Path file) {
         try {
             if (!Files.exists(file)) {

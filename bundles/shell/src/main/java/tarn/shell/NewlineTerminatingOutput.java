@@ -4,7 +4,7 @@ import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 
-/** Prints replies as they stream, and ends each with a new line. Closing it leaves the stream open. */
+/** Passes a reply through, and on close ends its last line. The underlying stream stays open. */
 final class NewlineTerminatingOutput extends FilterOutputStream {
     private boolean midLine;
 

@@ -34,7 +34,7 @@ import tarn.api.node.Variables;
 import tarn.api.node.WorkDirectory;
 import tarn.api.wiring.Switchboard;
 
-/** Offers Gogo to admins, and shows the console if the node was started on a terminal. */
+/** Provides the {@code gogo} command to admins, and runs the console if the node was started on a terminal. */
 @Component(immediate = true, service = Commands.class)
 public final class NodeShell implements Commands {
     private static final Logger LOG = LoggerFactory.getLogger(NodeShell.class);
@@ -88,7 +88,7 @@ public final class NodeShell implements Commands {
             deactivated = true;
             active = console;
         }
-        // A console in the middle of a command, which may be this very update, ends when the command does.
+        // A busy console is not interrupted, since its command may be this update. It ends after the command.
         if (active == null || active.stop()) {
             thread.interrupt();
             thread.join(Duration.ofSeconds(3).toMillis());
@@ -109,7 +109,7 @@ public final class NodeShell implements Commands {
     }
 
     private void showConsole() {
-        // The console of the bundle that this one replaces may still be finishing its last command.
+        // The console of this bundle's previous version may still be finishing its last command.
         Semaphore terminalLock = switchboard.retain("shell.keyboard", () -> new Semaphore(1));
         AtomicBoolean greeted = switchboard.retain("shell.greeted", AtomicBoolean::new);
         try {
@@ -125,7 +125,7 @@ public final class NodeShell implements Commands {
         } catch (InterruptedException deactivating) {
             Thread.currentThread().interrupt();
         } catch (IOException | BundleException failure) {
-            LOG.error("The console has closed, and the node runs on. To reach it, run: tarn shell", failure);
+            LOG.error("The console has closed, and the node is still running. To reach it, run: tarn shell", failure);
         }
     }
 

@@ -26,7 +26,7 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.kit.json.Json;
 
-/** A node in another process, reached through its REST port. */
+/** A session with a node in another process, through its REST port. */
 final class RestShellSession implements ShellSession {
     private final URI url;
     private final String token;
@@ -91,7 +91,7 @@ final class RestShellSession implements ShellSession {
         return entries;
     }
 
-    /** For the prompt and completion, which can do without. The user's own command reports any trouble. */
+    /** Ignores failures, since the prompt and completion are optional. The user's next command reports them. */
     private Optional<String> tryRun(String line) {
         ByteArrayOutputStream reply = new ByteArrayOutputStream();
         try {

@@ -21,8 +21,8 @@ import tarn.api.error.TarnException;
 import tarn.kit.command.CommandText;
 
 /**
- * What {@code tarn shell}, {@code tarn exec} and {@code tarn demo} talk to a node with. The launcher loads it outside any
- * framework, and knows it by this class's name and these methods.
+ * The client behind {@code tarn shell}, {@code tarn exec} and {@code tarn demo}. The launcher's {@code NodeClient}
+ * loads it outside the framework and calls it by reflection, so its public names must match the strings there.
  */
 public final class ShellClient {
     private static final int REFUSED = 1;
@@ -32,7 +32,7 @@ public final class ShellClient {
     private final ShellSession session;
     private final Path historyFile;
 
-    /** The token, and the file of the certificate to trust, are empty if there is none. */
+    /** The token and the path of the trusted certificate may each be empty. */
     public ShellClient(URI url, String token, String certificate, Path keys)
             throws IOException, GeneralSecurityException {
         HttpClient.Builder client = HttpClient.newBuilder();

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import tarn.api.command.Cancellation;
 
-/** What a console talks to: the node that it runs in, or one reached over REST. */
+/** A console's connection to a node, either in this process or over REST. */
 interface ShellSession {
     /** Runs a node's command and prints its reply. */
     void run(String line, OutputStream out, Cancellation cancellation) throws IOException;
@@ -22,7 +22,7 @@ interface ShellSession {
 
     Map<String, String> dictionary();
 
-    /** Runs a line with Gogo if it opens with one of Gogo's words and not one of the node's, and otherwise verbatim. */
+    /** Sends a line to Gogo if its first word is a Gogo command and not a node command, and otherwise to the node. */
     default void route(String line, OutputStream out, Cancellation cancellation) throws IOException {
         String[] words = line.split("[\\s|]+", 3);
         boolean assignment = words.length > 1 && words[1].startsWith("=");

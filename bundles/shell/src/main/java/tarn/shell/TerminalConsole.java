@@ -25,7 +25,7 @@ import tarn.api.error.TarnException;
 import tarn.api.node.Variables;
 import tarn.kit.command.CommandText;
 
-/** Reads commands from the terminal and prints their replies. Nothing else loads JLine. */
+/** Reads commands from the terminal and prints their replies. JLine is loaded only when this class is used. */
 final class TerminalConsole implements Closeable {
     private static final Pattern EXIT_CONSOLE = Pattern.compile("(?i)exit|quit");
     private static final Pattern EXIT_NODE = Pattern.compile("(?i)exit\\s+node");
@@ -41,7 +41,7 @@ final class TerminalConsole implements Closeable {
         this.session = session;
         terminal = openTerminal();
         output = new NewlineTerminatingOutput(terminal.output());
-        // Quotes and backslashes are the command's business.
+        // Quotes and backslashes are passed through, for the command to parse.
         Parser words = new DefaultParser().quoteChars(new char[0]).escapeChars(null);
         reader = LineReaderBuilder.builder()
                 .terminal(terminal)
@@ -93,7 +93,7 @@ final class TerminalConsole implements Closeable {
         return false;
     }
 
-    /** Asks the console to end. Returns true if it is waiting for keys, and so its thread must be interrupted. */
+    /** Asks the console to end. Returns true if it is waiting for input, and so its thread must be interrupted. */
     synchronized boolean stop() {
         stopped = true;
         return !busy;
@@ -115,7 +115,7 @@ final class TerminalConsole implements Closeable {
         }
     }
 
-    /** Returns whether to go on. */
+    /** Returns false once the console has been asked to stop. */
     private synchronized boolean setBusy(boolean running) {
         busy = running;
         return !stopped;
@@ -138,7 +138,7 @@ final class TerminalConsole implements Closeable {
     private void complete(ParsedLine line, List<Candidate> candidates) {
         String before = line.line().substring(0, line.cursor() - line.wordCursor());
         for (String word : CommandCompleter.candidates(before, line.word(), session)) {
-            // No space follows a key, since a path often does.
+            // No space is added after a dictionary key, since a path often follows it.
             candidates.add(new Candidate(word, word, null, null, null, null, !word.startsWith("!")));
         }
     }

@@ -6,7 +6,7 @@ import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.wiring.BundleWiring;
 import tarn.api.wiring.Switchboard;
 
-/** The interfaces of the API bundle. */
+/** Finds the service interfaces by listing the classes of the API bundle. */
 final class ApiServiceScanner {
     private ApiServiceScanner() {}
 

@@ -5,9 +5,9 @@ import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Counts the calls running in one bundle, and holds new ones back while it is shut. */
+/** Counts the calls in flight in one bundle, and blocks new ones while it is closed. */
 final class BundleCallGate {
-    /** The gates that this thread is inside. A call that comes back into a bundle must pass, or neither could end. */
+    /** The gates that this thread has entered. A re-entrant call must pass a closed gate, or it would deadlock. */
     private static final ThreadLocal<List<BundleCallGate>> ENTERED = ThreadLocal.withInitial(ArrayList::new);
 
     private final String bundle;
@@ -22,7 +22,7 @@ final class BundleCallGate {
         return bundle;
     }
 
-    /** Returns false if the gate is still shut at the deadline. */
+    /** Returns false if the gate is still closed at the deadline. */
     boolean enter(MonotonicDeadline deadline) throws InterruptedException {
         List<BundleCallGate> entered = ENTERED.get();
         synchronized (this) {
@@ -48,7 +48,7 @@ final class BundleCallGate {
         }
     }
 
-    /** Returns false if the gate is shut already. */
+    /** Returns false if the gate is already closed. */
     synchronized boolean tryClose() {
         if (closedBy != null) {
             return false;
@@ -57,7 +57,10 @@ final class BundleCallGate {
         return true;
     }
 
-    /** Waits for the calls of other threads; this one may itself be running a command in the bundle. */
+    /**
+     * Waits for other threads' calls to end, and returns false at the deadline. This thread's own calls are ignored,
+     * since it may be running a command in the bundle.
+     */
     synchronized boolean drain(MonotonicDeadline deadline) throws InterruptedException {
         int ownCalls = Collections.frequency(ENTERED.get(), this);
         while (callsInFlight > ownCalls) {

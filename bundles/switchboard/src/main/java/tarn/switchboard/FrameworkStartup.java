@@ -7,7 +7,7 @@ import org.osgi.framework.BundleContext;
 import org.osgi.framework.Constants;
 import org.osgi.framework.startlevel.FrameworkStartLevel;
 
-/** Knows when the framework has started every bundle of its beginning start level, and when it has begun to stop. */
+/** Tells whether the framework is still starting the bundles of its beginning start level, or has begun to stop. */
 final class FrameworkStartup {
     private final Bundle framework;
     private final FrameworkStartLevel levels;
@@ -32,9 +32,9 @@ final class FrameworkStartup {
         if (state != Bundle.ACTIVE || levelReached) {
             return state == Bundle.STARTING;
         }
-        // Felix waits for the level with a single Object.wait, so a spurious wake-up makes it ACTIVE too early. A
-        // second
-        // request queues behind the first, and is answered when that one is done, but only by an ACTIVE framework.
+        // Felix waits for the start level with a single Object.wait, so a spurious wake-up makes it ACTIVE too early. A
+        // second request queues behind the first, and so its callback marks the real end of the start. Only an ACTIVE
+        // framework accepts that request.
         if (!levelRequested.getAndSet(true)) {
             levels.setStartLevel(Math.max(beginningLevel, levels.getStartLevel()), event -> levelReached = true);
         }

@@ -3,7 +3,7 @@ package tarn.switchboard;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
-/** A moment on the monotonic clock. */
+/** A deadline on the monotonic clock. */
 record MonotonicDeadline(long nanos) {
     static MonotonicDeadline after(Duration wait) {
         return new MonotonicDeadline(System.nanoTime() + wait.toNanos());
@@ -17,7 +17,7 @@ record MonotonicDeadline(long nanos) {
         return nanos - other.nanos <= 0 ? this : other;
     }
 
-    /** Waits once on a monitor that the caller holds. Returns false, without waiting, if the moment has passed. */
+    /** Waits once on a monitor that the caller holds. Returns false, without waiting, if the deadline has passed. */
     boolean await(Object monitor) throws InterruptedException {
         long remaining = nanos - System.nanoTime();
         TimeUnit.NANOSECONDS.timedWait(monitor, remaining);

@@ -22,10 +22,13 @@ import tarn.api.node.Launch;
 import tarn.api.wiring.ProvidedBy;
 import tarn.api.wiring.Switchboard;
 
-/** Registers a steady proxy for each one-of-a-kind service, and the node's launch properties. */
+/**
+ * Registers a permanent, top-ranked proxy for each {@link ProvidedBy} service, and the node's launch properties. It
+ * also pauses bundles for updates, and retains state across them.
+ */
 @Component(immediate = true, service = Switchboard.class)
 public final class NodeSwitchboard implements Switchboard {
-    /** How long callers are held for one attempt at draining, at first, and how long they then get to run. */
+    /** How long the first attempt to drain holds callers, and how long they may run between attempts. */
     private static final Duration DRAIN_ATTEMPT = Duration.ofMillis(100);
 
     private static final long START_POLL_MILLIS = 10;
@@ -69,13 +72,13 @@ public final class NodeSwitchboard implements Switchboard {
         if (registry.provides(service)) {
             return true;
         }
-        // While the node stops, a caller should go on to be told "try again", and not that this is the wrong node.
+        // During shutdown, callers should get "try again" and not an error that says this is the wrong node.
         ProvidedBy provider = service.getAnnotation(ProvidedBy.class);
         return provider != null && stopping() && isInstalled(provider.value());
     }
 
     @Override
-    @SuppressWarnings("unchecked") // Lines are filed by their service.
+    @SuppressWarnings("unchecked") // The registry keys proxies by their service.
     public <T> List<T> all(Class<T> service) {
         return (List<T>) registry.whiteboardServices(service);
     }
@@ -116,7 +119,7 @@ public final class NodeSwitchboard implements Switchboard {
         BundleCallGate gate = registry.gate(bundle);
         MonotonicDeadline deadline = MonotonicDeadline.after(timeout);
         try {
-            // Each attempt holds callers a little longer, so that a steady flow of slowish calls drains in the end.
+            // Each attempt holds callers longer, so that a constant flow of slow calls eventually drains.
             for (int attempt = 1; !deadline.hasPassed(); attempt++) {
                 if (closeAndDrain(gate, deadline.min(MonotonicDeadline.after(DRAIN_ATTEMPT.multipliedBy(attempt))))) {
                     return () -> {

@@ -19,7 +19,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tarn.kit.json.Json;
 
-/** Follows the framework's events: connects lines as services come, and drains a bundle before its first one goes. */
+/**
+ * Tracks the framework's events. It connects each proxy when its service is registered, and drains a stopping bundle
+ * before its first service is unregistered.
+ */
 final class ProviderTracker implements ServiceListener, SynchronousBundleListener {
     /** Marks the switchboard's own proxies. */
     static final String PROXY_PROPERTY = "tarn.steady";
@@ -106,7 +109,7 @@ final class ProviderTracker implements ServiceListener, SynchronousBundleListene
             case BundleEvent.UNINSTALLED -> registry.ofBundle(bundle).forEach(proxy -> proxy.limitWait(Duration.ZERO));
             case BundleEvent.UNRESOLVED -> Json.clearClassCaches();
             case BundleEvent.STOPPED -> {
-                // From here on, callers wait at the lines for their providers.
+                // From here on, callers wait in the proxies for the new providers.
                 if (closedForStop.remove(bundle)) {
                     registry.gate(bundle).open();
                 }
@@ -115,7 +118,7 @@ final class ProviderTracker implements ServiceListener, SynchronousBundleListene
         }
     }
 
-    /** A gate that is shut already has been drained, by a pause or for an earlier service of the bundle. */
+    /** A gate that is already closed has been drained, by a pause or for an earlier service of the bundle. */
     private void drain(String bundle) {
         BundleCallGate gate = registry.gate(bundle);
         if (gate.tryClose()) {

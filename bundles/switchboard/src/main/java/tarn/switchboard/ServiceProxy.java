@@ -10,7 +10,10 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
-/** One steady proxy, and whichever provider stands behind it just now. */
+/**
+ * A proxy that outlives the providers of a service. It passes each call through the bundle's gate to the current
+ * provider, and makes the call wait while a provider is expected.
+ */
 final class ServiceProxy implements InvocationHandler {
     /** The longest that a call waits for a bundle that is being replaced or is still starting. */
     private static final Duration MAX_WAIT = Duration.ofSeconds(30);
@@ -42,7 +45,7 @@ final class ServiceProxy implements InvocationHandler {
         return proxy;
     }
 
-    /** The provider is fetched on first use: a service is announced before its component is built. */
+    /** The provider is fetched on first use, since a service is registered before its component is built. */
     synchronized void connect(Supplier<@Nullable Object> next) {
         provider = next;
         instance = null;
@@ -83,7 +86,7 @@ final class ServiceProxy implements InvocationHandler {
         }
     }
 
-    /** Returns the provider with the gate entered. */
+    /** Enters the gate and returns the provider. The caller must leave the gate. */
     private Object enter() {
         MonotonicDeadline deadline = MonotonicDeadline.after(MAX_WAIT);
         try {

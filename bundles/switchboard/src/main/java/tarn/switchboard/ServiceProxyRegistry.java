@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tarn.api.error.TarnException;
 
-/** Every line of the node, by service, bundle and component. Knows nothing of OSGi. */
+/** Holds the node's service proxies and bundle gates. It does not depend on OSGi. */
 final class ServiceProxyRegistry {
     private final Map<String, BundleCallGate> gates = new ConcurrentHashMap<>();
     private final Map<Class<?>, ServiceProxy> singletons = new ConcurrentHashMap<>();
@@ -31,7 +31,7 @@ final class ServiceProxyRegistry {
         }
     }
 
-    /** Takes the error for a call to a bundle, by name, that is neither there nor expected. */
+    /** @param unavailableError makes the error for a call to a bundle that is neither running nor expected */
     ServiceProxyRegistry(Function<String, TarnException> unavailableError) {
         this.unavailableError = unavailableError;
     }

@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** Proxies between bundles, which drain and hold calls so that a bundle can be replaced while the node runs. */
 @NullMarked
 package tarn.switchboard;
 

@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 import tarn.api.command.Help;
 import tarn.api.command.Right;
 
-/** The four things that can be done to a bundle. Each takes one operand as bytes: a jar, or a bundle's name. */
+/** The operations on a bundle. Each reads one operand from a stream: a jar, or a bundle's name. */
 enum BundleChange {
     INSTALL("Adds a bundle and starts it. Over REST, the jar may be the request's body.", "!prep_dir/tarn.grafana.jar"),
     UPDATE(

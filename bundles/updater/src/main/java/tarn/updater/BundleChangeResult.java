@@ -1,8 +1,8 @@
 package tarn.updater;
 
 /**
- * What a change to the bundles came to.
+ * The result of a {@link BundleChange}.
  *
- * @param pending whether it is checked and accepted, but made only once the reply has left
+ * @param pending whether the change was accepted but is applied only after the reply has been sent
  */
 record BundleChangeResult(String message, boolean pending) {}

@@ -37,7 +37,7 @@ import tarn.kit.Options;
 import tarn.kit.Worker;
 import tarn.updater.check.BundleVerifier;
 
-/** The ways in to the updater: commands on this node, commands with a destination, and another node's roll-out. */
+/** The updater's entry points: local commands, commands with a destination, and calls from a peer's roll-out. */
 @Component(
         immediate = true,
         service = {Commands.class, RemoteCommands.class, Endpoint.class})

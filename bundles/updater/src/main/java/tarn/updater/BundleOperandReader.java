@@ -13,7 +13,7 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.kit.command.CommandTokenizer;
 
-/** Finds what a bundle command is about: the name that it gives, the jar at the path that it gives, or its body. */
+/** Opens the operand of a bundle command: a bundle's name, the jar at a path, or the request's body. */
 final class BundleOperandReader {
     private BundleOperandReader() {}
 

@@ -8,9 +8,9 @@ import org.osgi.framework.startlevel.BundleStartLevel;
 import tarn.api.wiring.Switchboard;
 import tarn.updater.check.BundleVerifier;
 
-/** Puts one bundle in another's place while their callers wait. Nothing here touches the disk. */
+/** Stops one bundle and starts its replacement while callers wait. It writes nothing to disk. */
 final class BundleSwapper {
-    /** How long calls in flight may take to end. Other calls go on meanwhile. */
+    /** How long calls in flight may take to end. New calls are let through between attempts to drain. */
     private static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(30);
 
     private final Switchboard switchboard;
@@ -23,7 +23,7 @@ final class BundleSwapper {
         this.verifier = verifier;
     }
 
-    /** Returns how long callers were held. If the new bundle does not start, the old one serves again. */
+    /** Returns how long callers were held. If the new bundle does not start, the old one is restarted. */
     Duration replace(@Nullable Bundle old, Bundle next) throws BundleException {
         if (old != null) {
             next.adapt(BundleStartLevel.class)

@@ -15,7 +15,7 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.wiring.Switchboard;
 
-/** Lets one change to the bundles happen at a time, including the part of it that must wait for its reply to leave. */
+/** Allows one bundle change at a time. The lock also covers work that is deferred until the reply is sent. */
 final class BundleUpdateLock {
     private static final Logger LOG = LoggerFactory.getLogger(BundleUpdateLock.class);
     private static final Duration MAX_WAIT = Duration.ofSeconds(20);
@@ -32,7 +32,7 @@ final class BundleUpdateLock {
         this.deferredFailure = switchboard.retain("updater.failure", () -> new AtomicReference<>(""));
     }
 
-    /** Work on the framework and the home. */
+    /** A step that changes the framework or the home's files. */
     @FunctionalInterface
     interface UpdateAction {
         void run() throws IOException, BundleException;
@@ -54,17 +54,17 @@ final class BundleUpdateLock {
         return semaphore.availablePermits() == 0;
     }
 
-    /** Why the latest change failed after its reply had left; empty if it did not. */
+    /** The error of the latest change's deferred work, or empty if there was none. */
     String deferredFailure() {
         return String.valueOf(deferredFailure.get());
     }
 
-    /** The right to change bundles. Whatever bystanders the change leaves are uninstalled as it ends. */
+    /** Holds the lock. Closing it runs any deferred work, uninstalls standby bundles and releases the lock. */
     final class UpdatePermit implements AutoCloseable {
         private final Thread caller = Thread.currentThread();
         private @Nullable UpdateAction deferred;
 
-        /** Leaves the rest to a thread of its own, which outlives this bundle if it is the one replaced. */
+        /** Runs the action on a new thread, which keeps running even if this bundle is the one being replaced. */
         void deferUntilReplySent(UpdateAction action) {
             deferred = action;
         }
@@ -77,12 +77,12 @@ final class BundleUpdateLock {
                 return;
             }
             Thread thread = new Thread(() -> runAndRelease(() -> runAfterReply(action)), "tarn-update");
-            // It would otherwise keep the caller's class loader, which may be the one on its way out.
+            // The thread would otherwise inherit the caller's class loader, which may belong to the old bundle.
             thread.setContextClassLoader(null);
             thread.start();
         }
 
-        /** Nothing tells a command when its reply has left, but its thread can be seen to leave the dispatcher. */
+        /** There is no callback for a sent reply, so this waits for the caller's thread to leave the dispatcher. */
         private void runAfterReply(UpdateAction action) throws IOException, BundleException {
             long deadline = System.nanoTime() + MAX_WAIT.toNanos();
             while (isDispatching() && System.nanoTime() - deadline < 0) {

@@ -19,14 +19,17 @@ import tarn.updater.BundleUpdateLock.UpdatePermit;
 import tarn.updater.check.BundleVerifier;
 import tarn.updater.check.JarCompletenessCheck;
 
-/** Changes this node's bundles: it checks first, then switches, and only then records the change in the home. */
+/**
+ * Installs, updates, rolls back and uninstalls this node's bundles. It verifies a jar first, then switches to it, and
+ * only then records the change in the home.
+ */
 final class BundleUpdater {
     private static final Logger LOG = LoggerFactory.getLogger(BundleUpdater.class);
 
-    /** Without these, no command could put a bundle back. */
+    /** These cannot be uninstalled, since without them no command could reinstall a bundle. */
     private static final Set<String> INDISPENSABLE = Set.of("tarn.node", "tarn.http", "tarn.updater");
 
-    /** Every command runs through these, and they can finish one after they have been stopped. */
+    /** Every command runs through these bundles, and they can finish it even after they have been stopped. */
     private static final Set<String> DISPATCHING = Set.of("tarn.node", "tarn.updater");
 
     private final InstalledBundles bundles;
@@ -77,7 +80,7 @@ final class BundleUpdater {
             String name = resolveSymbolicName(given);
             Path previous = files.previousJar(name)
                     .orElseThrow(() -> refused("This node keeps no earlier version of " + name
-                            + ". To bring in another version, use: bundle update"));
+                            + ". To install another version, use: bundle update"));
             try (CandidateBundle candidate = CandidateBundle.read(files.stage(previous))) {
                 return deploy(candidate, bundles.find(name).orElse(null), true, permit);
             }
@@ -105,7 +108,7 @@ final class BundleUpdater {
             };
             if (InstalledBundles.isOnCallStack(old)) {
                 permit.deferUntilReplySent(removal);
-                return new BundleChangeResult(describe(old) + " is uninstalled once this reply has left.", true);
+                return new BundleChangeResult(describe(old) + " will be uninstalled after this reply is sent.", true);
             }
             removal.run();
             return new BundleChangeResult(
@@ -126,7 +129,7 @@ final class BundleUpdater {
             files.proposeTrial(candidate.name(), candidate.jar());
             permit.deferUntilReplySent(bundles::restartAll);
             return new BundleChangeResult(
-                    describe(next) + " passed its checks. Other bundles are built on it, so the node now restarts them"
+                    describe(next) + " passed its checks. Other bundles depend on it, so the node now restarts them"
                             + " all, and returns to " + old.getVersion() + " if they do not start.",
                     true);
         }
@@ -141,7 +144,7 @@ final class BundleUpdater {
                 });
                 return new BundleChangeResult(
                         describe(next) + " passed its checks. The version that it replaces carries this reply, so the"
-                                + " switch is made once the reply has left.",
+                                + " switch is made after the reply is sent.",
                         true);
             }
             // The old version must stay installed until this thread has returned through it.
@@ -150,7 +153,7 @@ final class BundleUpdater {
         return new BundleChangeResult(switchTo(next, candidate, old, rollback), false);
     }
 
-    /** Returns the candidate as a bystander that is ready to start. */
+    /** Installs the candidate as a standby, and returns it verified and ready to start. */
     private Bundle installAndVerify(CandidateBundle candidate, @Nullable Bundle old) throws IOException {
         try {
             Bundle next = bundles.installAsStandby(candidate, files.currentJar(candidate.name()));
@@ -177,7 +180,7 @@ final class BundleUpdater {
             Throwable cause = e.getCause();
             String reason = describe(next) + " was rolled back: " + e.getMessage()
                     + (cause == null ? ". " : " (" + cause + "). ")
-                    + (old == null ? "It is not installed." : "Version " + old.getVersion() + " goes on serving.");
+                    + (old == null ? "It is not installed." : "Version " + old.getVersion() + " is still in use.");
             LOG.warn("{}", reason);
             throw refused(reason);
         }
@@ -186,7 +189,10 @@ final class BundleUpdater {
         return message;
     }
 
-    /** Neither a second rollback nor a repeated update may make the rollback lead to the wrong version. */
+    /**
+     * Keeps the old jar for a rollback. A rollback deletes it, so a second one cannot restore the rejected version.
+     * Repeating an update does not overwrite it.
+     */
     private void recordHistory(CandidateBundle candidate, @Nullable StagedFile oldJar, boolean rollback)
             throws IOException {
         if (rollback || oldJar == null) {
@@ -196,7 +202,7 @@ final class BundleUpdater {
         }
     }
 
-    /** Takes {@code operator} for {@code tarn.operator}. */
+    /** Accepts a name without its prefix, such as {@code operator} for {@code tarn.operator}. */
     private String resolveSymbolicName(String given) {
         List<String> names =
                 bundles.current().stream().map(Bundle::getSymbolicName).toList();

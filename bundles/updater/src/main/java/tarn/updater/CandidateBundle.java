@@ -20,24 +20,24 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
 /**
- * A jar that has been read from end to end and is a bundle.
+ * A staged jar whose checksums and symbolic name have been verified.
  *
- * @param classes the names of its own classes, without those of jars inside it
+ * @param classes the names of its classes, excluding those in nested jars
  */
 record CandidateBundle(StagedFile jar, String name, List<String> classes) implements AutoCloseable {
-    /** The name becomes a file's, so it is held to the framework's own grammar. */
+    /** The name is used as a file name, so it is limited to the characters that OSGi allows. */
     private static final Pattern SYMBOLIC_NAME = Pattern.compile("[\\w-][\\w.-]{0,199}");
 
     private static final String CLASS_SUFFIX = ".class";
 
-    /** Takes over the file, and deletes it if it is no bundle. */
+    /** Takes ownership of the file, and deletes it if it is not a valid bundle. */
     static CandidateBundle read(StagedFile file) throws IOException {
         try (JarFile jar = new JarFile(file.path().toFile())) {
             List<String> classes = new ArrayList<>();
             for (JarEntry entry : Collections.list(jar.entries())) {
                 verifyChecksum(jar, entry);
                 String path = entry.getName();
-                // A hyphen marks what is no class to load: package-info, module-info and all of META-INF.
+                // A path with a hyphen is not a loadable class: package-info, module-info, or under META-INF.
                 if (path.endsWith(CLASS_SUFFIX) && !path.contains("-")) {
                     classes.add(path.substring(0, path.length() - CLASS_SUFFIX.length())
                             .replace('/', '.'));

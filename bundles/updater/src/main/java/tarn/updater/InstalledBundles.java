@@ -26,8 +26,8 @@ import tarn.api.wiring.Switchboard;
 import tarn.kit.lifecycle.NodeExit;
 
 /**
- * The framework's bundles. A new version is installed beside the old one, so for a while a name may have two; the one
- * that does not serve is a bystander.
+ * The bundles installed in the framework. An update installs the new version beside the old one, so a name can briefly
+ * have two bundles. The one that is not in use is the standby.
  */
 public final class InstalledBundles {
     private static final Duration THREAD_EXIT_TIMEOUT = Duration.ofSeconds(5);
@@ -40,7 +40,7 @@ public final class InstalledBundles {
             Bundle.STOPPING, "stopping",
             Bundle.ACTIVE, "active");
 
-    /** The system bundle's, which stays valid while the updater replaces itself. */
+    /** The system bundle's context, which stays valid while the updater replaces itself. */
     private final BundleContext framework;
 
     private final Set<String> standbyLocations;
@@ -50,7 +50,7 @@ public final class InstalledBundles {
         this.standbyLocations = switchboard.retain("updater.bystanders", ConcurrentHashMap::newKeySet);
     }
 
-    /** One bundle for each name, in order of name. */
+    /** The bundle in use for each name, sorted by name. */
     List<Bundle> current() {
         return Stream.of(framework.getBundles())
                 .filter(bundle -> bundle.getBundleId() != Constants.SYSTEM_BUNDLE_ID)
@@ -65,7 +65,7 @@ public final class InstalledBundles {
                 .findFirst();
     }
 
-    /** Installs a candidate as a bystander. Its location names the file that it will be if it is kept. */
+    /** Installs a candidate as a standby. Its location is the path that its jar will have if it is kept. */
     Bundle installAsStandby(CandidateBundle candidate, Path finalPath) throws IOException, BundleException {
         String location = finalPath.toUri() + "#" + UUID.randomUUID();
         standbyLocations.add(location);
@@ -93,7 +93,7 @@ public final class InstalledBundles {
         standbyLocations.clear();
     }
 
-    /** Netty's threads, for one, end a second after they are told to, and load classes as they do. */
+    /** Some threads, such as Netty's, end a second after they are told to, and load classes as they end. */
     private static void awaitThreadsOf(Bundle bundle) {
         long deadline = System.nanoTime() + THREAD_EXIT_TIMEOUT.toNanos();
         while (hasThreads(bundle) && System.nanoTime() - deadline < 0) {
@@ -106,7 +106,7 @@ public final class InstalledBundles {
                 .anyMatch(thread -> bundle.equals(FrameworkUtil.getBundle(thread.getClass())));
     }
 
-    /** Has the launcher stop every bundle and start them again from the package and the home, in this process. */
+    /** Asks the launcher to restart the framework in this process, from the package and the home. */
     void restartAll() throws BundleException {
         uninstallStandbys();
         NodeExit.restart(framework);
@@ -124,7 +124,7 @@ public final class InstalledBundles {
         return (bundle.adapt(BundleRevision.class).getTypes() & BundleRevision.TYPE_FRAGMENT) != 0;
     }
 
-    /** Whether other bundles hold on to this one's classes or objects, and so cannot outlive it. */
+    /** Whether other bundles hold this one's classes or objects, and so must restart if it is replaced. */
     static boolean isLibrary(Bundle bundle) {
         BundleWiring wiring = bundle.adapt(BundleWiring.class);
         return bundle.getSymbolicName().equals("tarn.switchboard")

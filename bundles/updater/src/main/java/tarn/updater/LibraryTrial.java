@@ -9,7 +9,10 @@ import org.slf4j.LoggerFactory;
 import tarn.api.error.TarnException;
 import tarn.updater.check.BundleVerifier;
 
-/** Judges a start with a new library. The launcher uses such a jar for one start only, unless it is kept here. */
+/**
+ * Checks that every bundle runs after a restart with a new library. The launcher uses the library for one start only,
+ * unless it passes this check.
+ */
 final class LibraryTrial {
     private static final Logger LOG = LoggerFactory.getLogger(LibraryTrial.class);
 
@@ -24,7 +27,7 @@ final class LibraryTrial {
         for (Bundle bundle : bundles.current()) {
             try {
                 if (bundle.getState() != Bundle.ACTIVE && !InstalledBundles.isFragment(bundle)) {
-                    throw new BundleException("it is only " + InstalledBundles.stateName(bundle));
+                    throw new BundleException("its state is " + InstalledBundles.stateName(bundle));
                 }
                 verifier.awaitComponents(bundle);
             } catch (BundleException e) {

@@ -20,12 +20,12 @@ import tarn.api.net.PeerCall;
 import tarn.api.net.PeerClient;
 import tarn.kit.net.PeerCallFactory;
 
-/** Makes one change on several nodes, one node at a time, and stops at the first that fails. */
+/** Applies a bundle change to several nodes, one at a time, and stops at the first that fails. */
 final class RollingUpdate {
-    /** A peer takes a change at this path followed by the change's word, with the operand as the body. */
+    /** A peer accepts a change at this path followed by the change's verb, with the operand as the body. */
     static final String CHANGE_PATH_PREFIX = "/bundles/";
 
-    /** Answers 200 once no change is under way and the latest has held. */
+    /** Answers 200 once no change is in progress and the latest one has succeeded. */
     static final String STATUS_PATH = CHANGE_PATH_PREFIX + "settled";
 
     static final String PENDING_HEADER = "tarn-pending";
@@ -47,7 +47,7 @@ final class RollingUpdate {
     }
 
     Reply run(BundleChange change, Invocation call, List<Address> nodes) throws IOException {
-        // This node goes last, since it may be replacing the very bundles that run the roll-out.
+        // This node goes last, since it may be replacing the bundles that run the roll-out.
         Optional<Address> self = listeners.peer();
         List<Address> order = nodes.stream()
                 .sorted(Comparator.comparing(node -> self.equals(Optional.of(node))))
@@ -95,7 +95,7 @@ final class RollingUpdate {
                 peerClient.call(peerCall(node, STATUS_PATH, out -> {}, call), (headers, body) -> body.readAllBytes());
                 return;
             } catch (TarnException e) {
-                // While a node restarts its bundles, it listens a moment before it has this path.
+                // A restarting node opens its port shortly before it registers this path.
                 boolean restarting = e.code().passing() || e.code() == ErrorCode.NOT_FOUND;
                 if (!restarting || System.nanoTime() - deadline > 0) {
                     throw e;

@@ -11,8 +11,8 @@ import java.util.stream.Stream;
 import tarn.kit.io.DurableFiles;
 
 /**
- * The home's {@code updates} directory, which the launcher lays over the packaged bundles at each start. A change takes
- * effect through one rename, so a kill leaves the old state or the new.
+ * The home's {@code updates} directory, whose jars override the packaged bundles at each start. Each change takes
+ * effect through one rename, so a crash leaves either the old state or the new.
  */
 final class UpdateFiles {
     private static final String CURRENT = ".jar";
@@ -28,7 +28,7 @@ final class UpdateFiles {
         this.directory = home.resolve("updates");
     }
 
-    /** Copies a jar to a file of its own, which the launcher deletes if a kill leaves it behind. */
+    /** Copies a jar to a temporary file. The launcher deletes any that a crash leaves behind. */
     StagedFile stage(InputStream content) throws IOException {
         Path staged = Files.createDirectories(directory).resolve(UUID.randomUUID() + ".part");
         DurableFiles.write(staged, content::transferTo);
@@ -69,12 +69,12 @@ final class UpdateFiles {
         Files.deleteIfExists(currentJar(name));
     }
 
-    /** Has the launcher use a jar at the next start, and at that one alone unless it is {@linkplain #keep kept}. */
+    /** Makes the launcher use a jar for the next start only, unless it is then {@linkplain #keep kept}. */
     void proposeTrial(String name, StagedFile staged) throws IOException {
         DurableFiles.move(staged.path(), directory.resolve(name + TRIAL));
     }
 
-    /** The bundles that this start is trying out. */
+    /** The names of the bundles that are on trial in this start. */
     List<String> bundlesOnTrial() throws IOException {
         return namesEndingIn(TRYING);
     }

@@ -1,4 +1,4 @@
-/** Checked install, update and rollback of bundles. */
+/** Installs, updates, rolls back and uninstalls bundles on a running node, and rolls a change out to peers. */
 @NullMarked
 package tarn.updater;
 

@@ -6,7 +6,7 @@ import java.util.stream.Collectors;
 import tarn.launcher.config.LaunchException;
 import tarn.launcher.demo.DemoCommand;
 
-/** Picks the subcommand, and turns its outcome into an exit status. */
+/** The entry point of the {@code tarn} command. It runs a subcommand and exits with its status. */
 public final class Main {
     private static final List<Subcommand> SUBCOMMANDS = List.of(
             new RunCommand(), new DemoCommand(), new ShellCommand(), new ExecCommand(), new NetworkKeyCommand());

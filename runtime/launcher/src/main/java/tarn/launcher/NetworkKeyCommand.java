@@ -14,7 +14,7 @@ import java.util.Base64;
 import java.util.List;
 import tarn.launcher.config.LaunchException;
 
-/** Writes the key pair by which the nodes of one network know each other. */
+/** Writes the key pair with which the nodes of one network authenticate each other. */
 final class NetworkKeyCommand implements Subcommand {
     private static final int PEM_COLUMNS = 64;
 

@@ -24,8 +24,8 @@ import tarn.launcher.demo.DemoCommand;
 import tarn.launcher.framework.LockedHome;
 
 /**
- * Talks to a running node through the shell bundle's client. That is loaded from the installation's bundles, since a
- * node's class path must not hold them.
+ * Finds a running node, and sends it commands through the shell bundle's {@code ShellClient}. That class is loaded by
+ * reflection, since bundles must not be on a node's class path.
  */
 public final class NodeClient {
     static final List<String> FLAGS = List.of("--home", "--role", "--rest-port", "--bind");
@@ -56,7 +56,7 @@ public final class NodeClient {
         }
     }
 
-    /** The node that the flags name. Without any, it is the first that runs in a default home. */
+    /** Connects to the node that the flags name, or by default to the first one running in a default home. */
     static NodeClient fromFlags(Map<String, String> flags) throws IOException {
         TarnInstallation installation = TarnInstallation.current();
         LaunchProperties properties = LaunchProperties.load(flags, installation);
@@ -82,11 +82,11 @@ public final class NodeClient {
                     UNREACHABLE,
                     "No node is running in " + properties.home() + ". Start one with: tarn run --home DIR");
         }
-        // No home's token goes to a port that is not known to be its node's.
+        // A home's admin token is never sent to a port that might belong to another process.
         return new NodeClient(urlFromFlags, environmentToken().orElse(""), "", keysDirectory(properties.home()));
     }
 
-    /** The node that runs in a home, once it has opened its REST port. */
+    /** Connects to the node that runs in a home. Empty until that node has opened its REST port. */
     public static Optional<NodeClient> forHome(Path home) throws IOException {
         Path keys = keysDirectory(home);
         Map<String, String> address = PropertyFiles.read(keys.resolve("rest.properties"));
@@ -120,14 +120,14 @@ public final class NodeClient {
         return invokeClient("exec", List.of(String.class, PrintStream.class, PrintStream.class), line, out, err);
     }
 
-    /** What a command prints, if it succeeds. */
+    /** Returns the command's output, or empty if it fails. */
     public Optional<String> tryExec(String line) {
         ByteArrayOutputStream reply = new ByteArrayOutputStream();
         PrintStream out = new PrintStream(reply, true, UTF_8);
         return exec(line, out, out) == 0 ? Optional.of(reply.toString(UTF_8)) : Optional.empty();
     }
 
-    /** Takes the user's commands until they end: with the console on a terminal, and otherwise from standard input. */
+    /** Runs the user's commands until they end: from the console on a terminal, and otherwise from standard input. */
     public int attach() {
         return invokeClient(LaunchProperties.isOnTerminal() ? "converse" : "execInput", List.of());
     }

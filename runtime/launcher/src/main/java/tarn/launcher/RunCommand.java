@@ -54,14 +54,14 @@ final class RunCommand implements Subcommand {
         }
     }
 
-    /** The pipe on standard input closes when the process that holds its other end is gone, even after a kill -9. */
+    /** Exits when standard input closes, which happens when the parent process ends, even by kill -9. */
     private static void stopWithParent() {
         Thread watch = new Thread(
                 () -> {
                     try {
                         System.in.transferTo(OutputStream.nullOutputStream());
                     } catch (IOException closed) {
-                        // A broken pipe says the same as its end.
+                        // A broken pipe also means that the parent has ended.
                     }
                     System.exit(0);
                 },

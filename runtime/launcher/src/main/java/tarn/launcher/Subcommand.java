@@ -3,7 +3,7 @@ package tarn.launcher;
 import java.io.IOException;
 import java.util.List;
 
-/** What {@code tarn <name> …} does. {@link Main} lists the implementations. */
+/** A subcommand of {@code tarn}, such as {@code run}. {@code Main} lists the implementations. */
 public interface Subcommand {
     String name();
 

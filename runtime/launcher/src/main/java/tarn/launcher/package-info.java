@@ -1,4 +1,4 @@
-/** The {@code tarn} command: it reads the flags, prepares the home and runs the framework. */
+/** The entry point of the {@code tarn} command, and the subcommands {@code run} and {@code network-key}. */
 @NullMarked
 package tarn.launcher;
 

@@ -26,7 +26,7 @@ import tarn.node.home.NodeHome;
 import tarn.node.home.SettingsFile;
 import tarn.node.home.WorkDirectoryTree;
 
-/** The dictionary: the work directories, defaults from the launch flags, and saved entries. */
+/** The variables that {@code !name} reads: work directories, defaults from the launch flags, and saved entries. */
 @Component(
         immediate = true,
         service = {Variables.class, NodeDictionary.class})
@@ -36,12 +36,12 @@ public final class NodeDictionary implements Variables {
     private static final Pattern NAME_PATTERN = Pattern.compile(NAME_REGEX);
     private static final String SETTINGS_KIND = "node.variable";
     private static final String VALUE = "value";
-    /** The default that a saved value replaced. A different flag at a later start wins over the saved value. */
+    /** The default that a saved value replaced. If a later start has a different default, that one wins. */
     private static final String REPLACED_DEFAULT = "replaced";
     /** Roughly what an entry costs in memory beyond its text. */
     private static final int ENTRY_OVERHEAD = 256;
 
-    /** Hiding every "1" or "a" in a message would garble it, and give such a password away besides. */
+    /** Shorter secrets are not masked in messages: masking every "1" or "a" would garble the text and reveal them. */
     private static final int MIN_MASKED_LENGTH = 4;
 
     private final Settings settings;
@@ -102,7 +102,7 @@ public final class NodeDictionary implements Variables {
                 .or(() -> Optional.ofNullable(defaults.get(name)));
     }
 
-    /** The address entries follow the ports as they are, which {@code run tcp server} may have moved. */
+    /** Reads the address entries from the live listeners, since {@code run tcp server} can move them. */
     private Optional<String> listenerEntry(String name) {
         try {
             return switch (name) {
@@ -159,7 +159,7 @@ public final class NodeDictionary implements Variables {
         return SecretGuard.isSecret(name) ? SecretGuard.MASK : mask(value, secrets);
     }
 
-    /** Hides passwords in a message, also those that reached it through a {@code !name}. */
+    /** Masks the passwords in a message, including those that were substituted for a {@code !name}. */
     public String mask(String message) {
         return mask(message, secretPatterns());
     }

@@ -6,7 +6,10 @@ import java.util.TreeMap;
 import tarn.api.node.Variables;
 import tarn.kit.security.SecretGuard;
 
-/** The dictionary as one request sees it: its own {@code <name=value>} body wins over what others set meanwhile. */
+/**
+ * The dictionary as one request sees it. The variable from the request's {@code <name=value>} body takes precedence, so
+ * a concurrent request cannot change it.
+ */
 public record RequestBodyVariables(Variables shared, String name, String value) implements Variables {
     @Override
     public Optional<String> find(String key) {

@@ -16,7 +16,7 @@ import tarn.api.node.Variables;
 import tarn.kit.command.CommandTokenizer;
 import tarn.kit.json.Json;
 
-/** A {@code name = value} line. */
+/** A parsed {@code name = value} line, and the evaluation of its right-hand side. */
 public record VariableAssignment(String name, String expression) {
     private static final String NAME_EQUALS = "(" + NodeDictionary.NAME_REGEX + ")\\s*=";
     private static final Pattern ASSIGNMENT = Pattern.compile(NAME_EQUALS + "(.*)", Pattern.DOTALL);
@@ -42,13 +42,13 @@ public record VariableAssignment(String name, String expression) {
                 : Optional.empty();
     }
 
-    /** Every command comes this way, and most have several words before any {@code =}. */
+    /** A cheap test that spares most commands the regular expression: they have a space before any {@code =}. */
     private static boolean mayBeAssignment(String line) {
         int equals = line.indexOf('=');
         return equals > 0 && line.substring(0, equals).strip().indexOf(' ') < 0;
     }
 
-    /** Takes a {@code <name=value>} body. Any other body is left in the stream for the command. */
+    /** Reads a {@code <name=value>} body. Any other body is left in the stream for the command. */
     public static Optional<VariableAssignment> fromBody(PushbackInputStream body, long limit) throws IOException {
         byte[] start = body.readNBytes(BODY_PEEK_BYTES);
         body.unread(start);
@@ -91,7 +91,7 @@ public record VariableAssignment(String name, String expression) {
         return CommandTokenizer.value("!" + name, variables);
     }
 
-    /** The value when the source is not a command: JSON, terms joined by {@code +}, a quoted text or a bare one. */
+    /** Evaluates an expression that is not a command: JSON, terms joined by {@code +}, or quoted or bare text. */
     public String evaluateLiteral(Variables variables) {
         if (expression.startsWith("{") || expression.startsWith("[")) {
             return JSON_PART

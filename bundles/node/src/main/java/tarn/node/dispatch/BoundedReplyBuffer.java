@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
-/** Collects a command's reply as a dictionary value. */
+/** Buffers a command's reply in memory, and fails if it exceeds a limit. */
 public final class BoundedReplyBuffer extends InMemoryOutput {
 
     private final long maxBytes;

@@ -8,7 +8,7 @@ import tarn.api.command.Command;
 import tarn.api.command.Commands;
 import tarn.api.command.Help;
 
-/** The commands of one set of providers. */
+/** Looks up commands by phrase. It is built from one list of providers, and replaced when that list changes. */
 final class CommandIndex {
     private final List<Commands> providers;
     private final PhraseMatcher<IndexedCommand> phraseMatcher;

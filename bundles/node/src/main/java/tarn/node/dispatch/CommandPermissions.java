@@ -7,7 +7,7 @@ import tarn.api.command.Right;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
-/** Who may run a command, and by which method. */
+/** Checks that a caller may run a command, and that the HTTP method allows it. */
 final class CommandPermissions {
     private CommandPermissions() {}
 

@@ -5,7 +5,7 @@ import java.io.OutputStream;
 import java.util.Map;
 import tarn.api.command.Output;
 
-/** An output that stays in memory. A subclass decides what happens when it grows too large. */
+/** A command output that is buffered in memory. The subclass decides what happens when it grows too large. */
 public abstract class InMemoryOutput extends OutputStream implements Output {
     public final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
 

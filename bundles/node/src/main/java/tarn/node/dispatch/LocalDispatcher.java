@@ -43,7 +43,10 @@ import tarn.node.health.NodeReadiness;
 import tarn.node.log.AuditLogFile;
 import tarn.node.log.InMemoryErrorLog;
 
-/** Reads a line, checks who may run it and where, and hands it to the bundle that owns it. */
+/**
+ * Parses a command line, checks the caller's permissions, and runs it in the bundle that provides the command or sends
+ * it to other nodes. It also audits changes and logs failures.
+ */
 @Component(
         immediate = true,
         service = {CommandDispatcher.class, LocalDispatcher.class})
@@ -104,7 +107,10 @@ public final class LocalDispatcher implements CommandDispatcher {
         }
     }
 
-    /** Whether a writer or an admin asks for a change. Rows are none, and other callers must not fill the log. */
+    /**
+     * Whether a writer or an admin is asking for a change. Loading rows is not audited. Nor are callers with fewer
+     * rights, who could otherwise flood the log.
+     */
     private boolean isAudited(Request request) {
         return request.caller().right().includes(Right.WRITER)
                 && localOrRemoteHelpFor(expandRunClient(request).line())
@@ -112,7 +118,7 @@ public final class LocalDispatcher implements CommandDispatcher {
                         .isPresent();
     }
 
-    /** The help of the command or the assignment that a line is, if this node knows it. */
+    /** The help for the line's command or assignment, or empty if this node does not have the command. */
     private Optional<Help> localHelpFor(String line) {
         return VariableAssignment.parse(line)
                 .map(assignment -> ASSIGNMENT)
@@ -145,7 +151,7 @@ public final class LocalDispatcher implements CommandDispatcher {
         return readiness.waitingFor();
     }
 
-    /** Refuses now a line that would be refused later as unknown, or as beyond the caller's right. */
+    /** Throws if the line is an unknown command or one that the caller may not run. It does not run the line. */
     public void checkRunnable(String line, Caller caller) {
         Optional<Help> help = localHelpFor(line);
         help.ifPresent(known -> CommandPermissions.checkRight(known, caller));
@@ -200,7 +206,7 @@ public final class LocalDispatcher implements CommandDispatcher {
         }
     }
 
-    /** {@code !name}, and {@code set name = value}, which never runs its value as a command. */
+    /** Runs {@code !name} or {@code set name = value}. The latter never runs its value as a command. */
     private void runDictionaryCommand(Request request) throws IOException {
         Matcher lookup = DICTIONARY_LOOKUP.matcher(request.line());
         Matcher set = SET_PREFIX.matcher(request.line());
@@ -285,7 +291,8 @@ public final class LocalDispatcher implements CommandDispatcher {
     }
 
     private TarnException maskAndLog(Request request, TarnException failure) {
-        // Others' commands cannot hold a secret entry, and masking one that they guessed would confirm the guess.
+        // Secret entries are masked only for callers who can use them. For anyone else, masking a guessed secret would
+        // confirm the guess.
         String message = request.caller().right().includes(Right.WRITER)
                         && !request.caller().confined()
                 ? dictionary.mask(failure.getMessage())

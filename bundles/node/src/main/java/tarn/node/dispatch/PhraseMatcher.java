@@ -6,11 +6,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Finds the longest phrase that a line begins with, whatever its case and spacing. */
+/** Finds the longest phrase that a line begins with, ignoring case and spacing. */
 final class PhraseMatcher<T> {
     private final Map<String, T> byPhrase;
 
-    /** The first words of longer phrases, after which alone it is worth reading on. */
+    /** The leading words of every longer phrase. Matching stops as soon as the words read are not among these. */
     private final Set<String> prefixes = new HashSet<>();
 
     PhraseMatcher(Map<String, T> byPhrase) {

@@ -16,13 +16,16 @@ import tarn.api.net.RemoteDispatcher;
 import tarn.kit.security.DestinationGuard;
 import tarn.node.dictionary.NodeDictionary;
 
-/** Who may send a command to other nodes. They check it again, but one of an older release knows fewer rules. */
+/**
+ * Checks that a caller may send a command to other nodes. The receiving nodes check too, but those of an older release
+ * enforce fewer rules.
+ */
 record RemoteCommandPermissions(RemoteDispatcher remoteDispatcher, Ledger ledger, NodeDictionary dictionary) {
     private static final String DATA_COMMAND = "data";
     private static final Pattern READ_PHRASES = Pattern.compile("(get|test|query|sql)\\b.*|blockchain get|file test");
     private static final Pattern CONFIGURE_PHRASES = Pattern.compile("(run|exit|set|connect|disconnect)\\b.*");
 
-    /** What can be told of a command whose bundle this node lacks, from the verb that it begins with. */
+    /** Infers from its verb which right a command needs, when its bundle is not on this node. */
     static Optional<Help> inferHelp(String line) {
         return UnknownCommands.bundleOf(line)
                 .map(PhraseMatcher.PhraseMatch::phrase)
@@ -38,7 +41,7 @@ record RemoteCommandPermissions(RemoteDispatcher remoteDispatcher, Ledger ledger
                 });
     }
 
-    /** @param help empty for a line that is no command that this node has heard of */
+    /** @param help empty if this node does not know the command */
     void check(Optional<Help> help, Request request, String destination) throws IOException {
         Caller caller = request.caller();
         if (help.isEmpty()) {
@@ -60,7 +63,7 @@ record RemoteCommandPermissions(RemoteDispatcher remoteDispatcher, Ledger ledger
         }
     }
 
-    /** The peer addresses that the nodes' policies give. */
+    /** The peer addresses in the ledger's node policies. */
     private List<String> listedAddresses() {
         return Policy.NODE_TYPES.stream()
                 .flatMap(type -> ledger.policies(type).stream())

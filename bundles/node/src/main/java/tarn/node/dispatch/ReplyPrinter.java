@@ -11,7 +11,7 @@ import tarn.api.command.Output;
 import tarn.api.command.Reply;
 import tarn.kit.json.Json;
 
-/** Turns a reply into bytes. */
+/** Writes a command's reply as text, a table or JSON. */
 final class ReplyPrinter {
     private static final String LINE_END = "\r\n";
 

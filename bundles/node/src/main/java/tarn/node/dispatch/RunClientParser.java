@@ -13,7 +13,7 @@ import tarn.api.node.Variables;
 import tarn.kit.command.CommandTokenizer;
 import tarn.node.dictionary.VariableAssignment;
 
-/** Reads {@code run client (destination, option = value) command} as the command with headers. */
+/** Parses {@code run client (destination, option = value) command} into the inner command with request headers. */
 final class RunClientParser {
     static final String NETWORK = "network";
 
@@ -50,7 +50,7 @@ final class RunClientParser {
         return request.withLine(command).withHeaders(headers);
     }
 
-    /** Puts in the {@code !name}s of a list of addresses. A {@code blockchain get} resolves its own. */
+    /** Expands the variables in a list of addresses. A {@code blockchain get} expands its own. */
     static String substituteVariables(String destination, Variables variables) {
         return destination.regionMatches(true, 0, "blockchain", 0, "blockchain".length())
                 ? destination

@@ -16,9 +16,9 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.kit.command.SpellingSuggester;
 
-/** Explains a line that no command on this node takes. */
+/** Builds the error for a command that this node lacks. It names the missing bundle or suggests a spelling. */
 public final class UnknownCommands {
-    /** Phrases of the bundles that a role may lack, which cannot speak for themselves when they are absent. */
+    /** The commands of the bundles that a role may lack. They are listed here since an absent bundle registers none. */
     private static final PhraseMatcher<String> BUNDLE_BY_PHRASE = loadBundlePhrases();
 
     private static final int MAX_SUGGESTIONS = 12;
@@ -74,7 +74,7 @@ public final class UnknownCommands {
                 .toList();
         return found.isEmpty() || found.size() > MAX_SUGGESTIONS
                 ? ""
-                : " These begin alike: " + String.join(", ", found) + ".";
+                : " Commands that start this way: " + String.join(", ", found) + ".";
     }
 
     private static PhraseMatcher<String> loadBundlePhrases() {

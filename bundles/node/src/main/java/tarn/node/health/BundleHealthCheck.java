@@ -19,9 +19,9 @@ import org.osgi.service.component.ComponentConstants;
 import org.osgi.service.component.runtime.ServiceComponentRuntime;
 import org.osgi.service.component.runtime.dto.ComponentConfigurationDTO;
 
-/** Finds the bundles and components that should be running and are not. A bundle that is being replaced is no fault. */
+/** Reports bundles and components that should be running and are not, except while they are being replaced. */
 final class BundleHealthCheck implements SynchronousBundleListener {
-    /** As long as callers wait for a replacement. */
+    /** Equal to the time for which the switchboard holds calls to a bundle that is being replaced. */
     private static final Duration GRACE_PERIOD = Duration.ofSeconds(10);
 
     private static final List<String> QUERY_BUNDLES =
@@ -29,7 +29,7 @@ final class BundleHealthCheck implements SynchronousBundleListener {
     private static final List<String> STORAGE_BUNDLES = Stream.concat(
                     QUERY_BUNDLES.stream(), Stream.of("tarn.intake", "tarn.databases", "tarn.store.columnar"))
             .toList();
-    /** What a role cannot do without. Its other bundles may be uninstalled. */
+    /** The bundles that each role needs. Its other bundles may be uninstalled. */
     private static final Map<String, List<String>> ESSENTIAL_BY_ROLE = Map.of(
             "standalone", STORAGE_BUNDLES,
             "operator", STORAGE_BUNDLES,
@@ -46,7 +46,7 @@ final class BundleHealthCheck implements SynchronousBundleListener {
         this.context = context;
         this.components = components;
         this.essential = ESSENTIAL_BY_ROLE.getOrDefault(role, List.of());
-        // Any of them may be in the middle of a change that began before this listener did.
+        // Any bundle may be in the middle of an update that began before this listener was registered.
         capabilityBundles().keySet().forEach(name -> changedAt.put(name, System.nanoTime()));
     }
 
@@ -86,7 +86,7 @@ final class BundleHealthCheck implements SynchronousBundleListener {
         return changed == null || System.nanoTime() - changed > GRACE_PERIOD.toNanos();
     }
 
-    /** An update either has its second copy beside the first, or leaves the bundle marked as started. */
+    /** During an update a bundle either has two copies or is still marked as started, so neither case counts. */
     private static boolean isStoppedManually(List<Bundle> copies) {
         Bundle only = copies.get(0);
         return copies.size() == 1

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import tarn.api.node.Home;
 import tarn.api.node.WorkDirectory;
 
-/** Finds out whether the disks under the node's directories take writes. */
+/** Checks that the disks under the node's directories are writable and not full. */
 final class DiskHealthCheck {
     private static final long MIN_FREE_BYTES = 1 << 20;
 
@@ -24,7 +24,7 @@ final class DiskHealthCheck {
                 .toList();
     }
 
-    /** Only a write finds a spent quota or a lack of inodes. The file is gone before it would reach the disk. */
+    /** Only a real write detects an exhausted quota or a lack of inodes. The file is deleted without a sync. */
     private static Optional<String> probeDirectory(Path directory) {
         try (OutputStream probe = Files.newOutputStream(
                 directory.resolve(".health"), StandardOpenOption.CREATE, StandardOpenOption.DELETE_ON_CLOSE)) {

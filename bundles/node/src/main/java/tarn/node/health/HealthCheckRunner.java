@@ -16,7 +16,7 @@ import java.util.function.Supplier;
 import tarn.api.error.TarnException;
 import tarn.kit.concurrent.CachedThreadPool;
 
-/** Runs health checks on threads of their own, so that one that hangs neither holds up the caller nor hides the rest. */
+/** Runs each health check on its own thread, so that a hung check neither blocks the caller nor hides the rest. */
 final class HealthCheckRunner implements AutoCloseable {
     private static final Duration MAX_WAIT = Duration.ofMillis(500);
 
@@ -24,16 +24,16 @@ final class HealthCheckRunner implements AutoCloseable {
     private final Map<String, HealthCheckRun> runs = new HashMap<>();
     private final Duration timeout;
 
-    /** A question under way or answered, and the answer that stands until it is. */
+    /** One execution of a check. The previous result is reported until this one completes. */
     private record HealthCheckRun(
             long startNanos, CompletableFuture<List<String>> result, List<String> previousResult) {}
 
-    /** @param timeout how long a check may take before that is a problem itself */
+    /** @param timeout how long a check may run before it is reported as a problem */
     HealthCheckRunner(Duration timeout) {
         this.timeout = timeout;
     }
 
-    /** Asks each check that is not still at work on an earlier question. */
+    /** Starts each check that is not already running, waits briefly, and returns the problems found. */
     List<String> runChecks(Map<String, Supplier<List<String>>> checks) {
         Set<String> problems = new LinkedHashSet<>();
         startChecks(checks).forEach((name, run) -> problems.addAll(awaitResult(name, run)));

@@ -21,10 +21,10 @@ import tarn.api.node.Launch;
 import tarn.api.node.NodeHealth;
 import tarn.api.wiring.Switchboard;
 
-/** Gathers what keeps the node from its role's work: its bundles, its disks, and what each activity reports. */
+/** Collects the node's health problems from its bundles, its disks and each {@link Activity}. */
 @Component(immediate = true, service = NodeHealth.class)
 public final class HealthMonitor implements NodeHealth {
-    /** Longer than an update holds calls back. */
+    /** Longer than the time for which a bundle update holds calls. */
     private static final Duration CHECK_TIMEOUT = Duration.ofSeconds(12);
 
     private final HealthCheckRunner runner = new HealthCheckRunner(CHECK_TIMEOUT);
@@ -54,7 +54,7 @@ public final class HealthMonitor implements NodeHealth {
                     "the " + process,
                     () -> acceptsRows(loader, forwarder)
                             ? List.of()
-                            : List.of("The node takes no rows, as its %s is not running. Start it with 'run %1$s'."
+                            : List.of("The node accepts no rows, as its %s is not running. Start it with 'run %1$s'."
                                     .formatted(process)));
         }
     }
@@ -66,7 +66,7 @@ public final class HealthMonitor implements NodeHealth {
         }
         Map<String, Supplier<List<String>>> all = new LinkedHashMap<>(ownChecks);
         for (Activity activity : switchboard.all(Activity.class)) {
-            // A steady proxy names its bundle, which may have several activities.
+            // An activity's proxy is named after its bundle, and a bundle may have several activities.
             all.merge(
                     activity.toString(),
                     activity::problems,

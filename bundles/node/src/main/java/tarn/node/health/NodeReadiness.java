@@ -9,7 +9,7 @@ import tarn.api.node.Activity;
 import tarn.api.node.Launch;
 import tarn.api.wiring.Switchboard;
 
-/** Whether the node has finished starting. Once it has, it stays ready, whatever is updated later. */
+/** Tracks whether the node has finished starting. Once ready, it stays ready through later bundle updates. */
 @Component(immediate = true, service = NodeReadiness.class)
 public final class NodeReadiness {
     private final Switchboard switchboard;

@@ -20,8 +20,8 @@ import org.slf4j.LoggerFactory;
 import tarn.api.node.WorkDirectory;
 
 /**
- * Keeps a home private. Other accounts may pass through the folders above the watch directories, so everything else in
- * those folders is closed to them. Links, and what they lead to, are left alone.
+ * Sets the file modes that keep a home private. Other accounts may traverse the directories above the watch
+ * directories, so every other entry there is closed to them. Symbolic links and their targets are not changed.
  */
 final class HomePermissions {
     private static final Logger LOG = LoggerFactory.getLogger(HomePermissions.class);
@@ -44,7 +44,7 @@ final class HomePermissions {
         return Files.createDirectories(directory, PosixFilePermissions.asFileAttribute(PRIVATE));
     }
 
-    /** Makes a missing directory, and its missing parents, such that others may pass through. */
+    /** Creates a missing directory and its missing parents, with a mode that lets other accounts traverse them. */
     static void createTraversable(Path directory) throws IOException {
         if (!Files.exists(directory)) {
             createPrivate(directory);
@@ -67,7 +67,7 @@ final class HomePermissions {
         }
     }
 
-    /** Version 0.2 ran in any folder, so the home and its folders may also hold files of the owner's. */
+    /** Restricts only the node's own files, since version 0.2 accepted a home that also holds the user's files. */
     static void protectHome(Path home) throws IOException {
         restrict(home.resolve("tarn.lock"), PRIVATE);
         restrict(home.resolve("tarn.properties"), PRIVATE);

@@ -22,8 +22,8 @@ import tarn.api.node.Settings;
 import tarn.api.node.WorkDirectory;
 
 /**
- * The node's trees: the one under {@code --home}, and any that {@code create work directories} made later. The last is in
- * use, and files left in the others stay within reach.
+ * The node's work directories. The primary tree is under {@code --home}, and {@code create work directories} can add
+ * more. The latest tree is in use, and file commands can still reach the earlier ones.
  */
 @Component(
         immediate = true,
@@ -77,7 +77,7 @@ public final class NodeHome implements Home {
         return all.get(all.size() - 1);
     }
 
-    /** Notes where the next {@link #createWorkDirectories} builds. */
+    /** Saves the directory in which the next {@link #createWorkDirectories} creates its tree. */
     public synchronized void setNextHome(String home) throws IOException {
         Path path = toAbsoluteDirectory(home);
         checkClaimable(WorkDirectoryTree.inHome(path));
@@ -101,7 +101,7 @@ public final class NodeHome implements Home {
                     refused);
         }
         if (!tree.equals(currentTree())) {
-            // The node's own tree is saved without its path, so that a copy of the home does not point back at it.
+            // The primary tree is saved without its path, so that a copy of the home does not refer to the original.
             String key = tree.equals(primaryTree) ? "" : tree.root().toString();
             settings.remove(TREES_KIND, key);
             settings.put(TREES_KIND, key, Map.of());
@@ -115,7 +115,7 @@ public final class NodeHome implements Home {
         tree.create(primaryTree);
     }
 
-    /** File commands reach whatever a tree holds, so a node takes only one that it made itself. */
+    /** File commands can reach everything in a tree, so a node accepts only an empty one or one that it created. */
     private void checkClaimable(WorkDirectoryTree tree) throws IOException {
         if (tree.belongsTo(primaryTree)) {
             return;

@@ -11,7 +11,7 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.node.WorkDirectory;
 
-/** Decides which paths users may name. */
+/** Confines the paths in users' commands to the data and blockchain directories. */
 final class PathConfinement {
     private static final List<WorkDirectory> ALLOWED = List.of(WorkDirectory.DATA, WorkDirectory.BLOCKCHAIN);
     private static final List<WorkDirectory> DENIED =
@@ -19,7 +19,7 @@ final class PathConfinement {
 
     private PathConfinement() {}
 
-    /** The path made absolute, if it leads into one of the trees. A relative path starts at the last tree's data. */
+    /** Returns the absolute path if it is allowed. A relative path starts at the current tree's data directory. */
     static Path confine(String text, List<WorkDirectoryTree> trees) {
         try {
             Path path = trees.get(trees.size() - 1)
@@ -58,7 +58,7 @@ final class PathConfinement {
         return existing.toRealPath().resolve(existing.relativize(path));
     }
 
-    /** Hidden entries of {@code data/} are the node's own, such as the files that it has taken to load. */
+    /** Hidden entries of {@code data/} are internal, such as the files that the node has claimed for loading. */
     private static boolean isHiddenDataEntry(Path real, List<WorkDirectoryTree> trees) throws IOException {
         for (WorkDirectoryTree tree : trees) {
             if (real.toString().startsWith(resolveLinks(tree.directory(WorkDirectory.DATA)) + "/.")) {
@@ -83,7 +83,7 @@ final class PathConfinement {
             throws IOException {
         for (WorkDirectoryTree tree : trees) {
             for (WorkDirectory which : directories) {
-                // The links in a later tree lead to the first, so only that one speaks for an anchored directory.
+                // Later trees only link to the primary-only directories, so those are checked in the primary tree.
                 boolean owned = tree.equals(trees.get(0)) || !WorkDirectoryTree.PRIMARY_ONLY.contains(which);
                 if (owned && real.startsWith(resolveLinks(tree.directory(which)))) {
                     return true;

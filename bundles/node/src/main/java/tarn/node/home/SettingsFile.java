@@ -21,7 +21,7 @@ import tarn.api.node.WorkDirectory;
 import tarn.kit.io.DurableFiles;
 import tarn.kit.json.Json;
 
-/** The saved settings: one JSON file, replaced whole at each change. */
+/** Stores the settings in one JSON file, which is replaced atomically at each change. */
 @Component(
         immediate = true,
         service = {Settings.class, SettingsFile.class})
@@ -29,7 +29,7 @@ public final class SettingsFile implements Settings {
     private static final int VERSION = 1;
 
     private final Path file;
-    /** Replaced, never changed, so that readers do not wait for a write to reach the disk. */
+    /** Copied on write, so that readers do not wait for a write to reach the disk. */
     private volatile Map<String, Map<String, Map<String, String>>> recordsByKind;
 
     @Activate

@@ -11,9 +11,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 import tarn.api.node.WorkDirectory;
 
-/** One {@code AnyLog-Network} directory and what belongs in it. */
+/** One {@code AnyLog-Network} directory and the work directories in it. */
 public record WorkDirectoryTree(Path root) {
-    /** What stored rows, the ledger and the node's identity depend on. A later tree links to these. */
+    /** The directories that hold the rows, the ledger and the node's identity. Later trees link to the primary's. */
     static final Set<WorkDirectory> PRIMARY_ONLY = Set.of(
             WorkDirectory.KEYS,
             WorkDirectory.PEM,
@@ -40,7 +40,7 @@ public record WorkDirectoryTree(Path root) {
         return which == WorkDirectory.BACKUP && Files.isDirectory(alias) ? alias : directory(which);
     }
 
-    /** Makes whatever is missing, and keeps it private. */
+    /** Creates the missing directories and links, and makes them private. */
     void create(WorkDirectoryTree primary) throws IOException {
         HomePermissions.createTraversable(directory(WorkDirectory.DATA));
         for (WorkDirectory which : WorkDirectory.values()) {
@@ -63,13 +63,13 @@ public record WorkDirectoryTree(Path root) {
         HomePermissions.protectTree(this);
     }
 
-    /** Whether this tree was made for the node whose own tree is given. */
+    /** Whether this tree was created by the node that owns the primary tree. */
     boolean belongsTo(WorkDirectoryTree primary) throws IOException {
         Path keys = directory(WorkDirectory.KEYS);
         return Files.exists(keys) && Files.isSameFile(keys, primary.directory(WorkDirectory.KEYS));
     }
 
-    /** Whether it is missing, or is nothing but empty directories. */
+    /** Whether the tree does not exist or holds only empty directories. */
     boolean isEmpty() throws IOException {
         if (Files.notExists(root, LinkOption.NOFOLLOW_LINKS)) {
             return true;

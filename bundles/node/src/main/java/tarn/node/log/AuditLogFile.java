@@ -48,12 +48,12 @@ import tarn.kit.security.SecretGuard;
 import tarn.node.dictionary.NodeDictionary;
 import tarn.node.home.NodeHome;
 
-/** The audit log: a line of JSON for each change, in two files of which the older is dropped when the newer is full. */
+/** Writes the audit log, one line of JSON for each change. A full file is rotated, and one rotated file is kept. */
 @Component(
         immediate = true,
         service = {AuditLog.class, Commands.class, AuditLogFile.class})
 public final class AuditLogFile implements AuditLog, Commands {
-    /** How the place of a scheduled task's calls begins. */
+    /** The start of {@code Caller.Origin.place()} in a scheduled task's calls. The task's name follows. */
     public static final String TASK_ORIGIN_PREFIX = "task ";
 
     private static final Logger LOG = LoggerFactory.getLogger(AuditLogFile.class);
@@ -62,7 +62,7 @@ public final class AuditLogFile implements AuditLog, Commands {
     private static final int MAX_LISTED = 1_000;
     private static final int MAX_TASK_DIGESTS = 10_000;
 
-    /** Line breaks, terminal escapes and changes of direction, with which a text could pass for another entry. */
+    /** Line breaks, terminal escapes and bidirectional controls, which could be used to forge an entry. */
     private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
 
     private static final Pattern WHERE_KEYWORD = Pattern.compile("(?i)\\swhere\\s");
@@ -72,10 +72,10 @@ public final class AuditLogFile implements AuditLog, Commands {
     private final Path rotatedFile;
     private final long maxFileBytes;
 
-    /** Shared with the bundle that this one replaces, which records the replacement itself. */
+    /** Retained across updates, since the old version of this bundle records its own replacement. */
     private final Object fileLock;
 
-    /** Digests of what tasks have done since the start. Recording each run would soon push all else out. */
+    /** A task's repeated entry is recorded only once, since otherwise it would soon push out all other entries. */
     private final Set<String> recordedTaskDigests = new HashSet<>();
 
     private final List<Command> commands = List.of(new Command(
@@ -134,7 +134,7 @@ public final class AuditLogFile implements AuditLog, Commands {
         }
     }
 
-    /** Only in well-formed options is it known where a password ends. Anywhere else the rest of the line goes too. */
+    /** The end of a password is known only in well-formed options. Elsewhere the rest of the line is masked too. */
     private String maskSecrets(String line, boolean failed) {
         String masked = SecretGuard.mask(line);
         int secret = masked.equals(line) ? -1 : masked.indexOf(SecretGuard.MASK);
@@ -150,13 +150,13 @@ public final class AuditLogFile implements AuditLog, Commands {
                 .replaceAll(character -> "<U+%04X>".formatted(character.group().codePointAt(0)));
     }
 
-    /** The change has been made by now, so a full disk must not turn it into a failure. */
+    /** A write failure is logged and not thrown, since the audited change has already been made. */
     private void append(List<String> cells) {
         Map<String, String> entry = new LinkedHashMap<>();
         for (int i = 0; i < cells.size(); i++) {
             entry.put(TITLES.get(i), cells.get(i));
         }
-        // The line break comes first, so that a line which a crash cut short does not swallow the next.
+        // The line break comes first, so that an entry truncated by a crash does not merge with the next.
         byte[] line = ("\n" + Json.toText(entry)).getBytes(UTF_8);
         try {
             if (Files.exists(currentFile) && Files.size(currentFile) + line.length > maxFileBytes) {

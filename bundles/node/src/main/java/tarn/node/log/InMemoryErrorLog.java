@@ -15,7 +15,7 @@ import tarn.api.node.ErrorLog;
 import tarn.api.wiring.Switchboard;
 import tarn.node.dictionary.NodeDictionary;
 
-/** The latest errors, kept in memory across updates. */
+/** The latest errors, for {@code get error log}. They are kept in memory and survive bundle updates. */
 @Component(
         immediate = true,
         service = {ErrorLog.class, InMemoryErrorLog.class})
@@ -43,12 +43,12 @@ public final class InMemoryErrorLog implements ErrorLog {
         }
     }
 
-    /** Keeps a masked text without logging it, and tells whether it differs from the one before. */
+    /** Adds already masked text without writing to the log file. Returns false if it repeats the last entry. */
     public boolean append(String masked) {
         return append(masked, Caller.OWNER);
     }
 
-    /** The same for a command that failed. A confined caller is later shown only its own failures. */
+    /** Adds the error of a failed command. A confined caller is later shown only its own errors. */
     public boolean append(String masked, Caller caller) {
         String viewer = viewerKey(caller);
         String text = masked.length() > MAX_TEXT_LENGTH ? masked.substring(0, MAX_TEXT_LENGTH) + "..." : masked;

@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** The logs that users read with commands: the audit log and the error log. */
 @NullMarked
 package tarn.node.log;
 

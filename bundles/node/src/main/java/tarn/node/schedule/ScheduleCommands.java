@@ -131,13 +131,13 @@ public final class ScheduleCommands implements Commands, Activity, AccountListen
         replaced.ifPresent(task -> checkMayRemove(task, call.caller()));
         if (replaced.isEmpty() && scheduler.tasks().size() >= MAX_TASKS) {
             throw new TarnException(
-                    ErrorCode.TOO_LARGE, "A node keeps " + MAX_TASKS + " tasks at most. Free one with 'task remove'.");
+                    ErrorCode.TOO_LARGE, "A node keeps " + MAX_TASKS + " tasks at most. Remove one with 'task remove'.");
         }
         scheduler.put(new ScheduledTask(name, period, command, call.caller(), ""));
         return Reply.DONE;
     }
 
-    /** Reads word by word, since what follows the keyword need not be made of words. */
+    /** Scans only up to the keyword, since the command after it may have unbalanced quotes or brackets. */
     private static int findTaskKeyword(String text) {
         boolean valueNext = false;
         for (int at = 0; at < text.length(); at++) {
@@ -197,7 +197,7 @@ public final class ScheduleCommands implements Commands, Activity, AccountListen
         }
     }
 
-    /** AnyLog numbers its schedulers, and users' tasks go to number 1. A node here has only that one. */
+    /** Accepts scheduler number 1, where AnyLog runs users' tasks. Tarn has no other scheduler. */
     private static Options parseOptions(String text, Invocation call, String... keys) {
         String[] allowed =
                 Stream.concat(Stream.of(keys), Stream.of("scheduler")).toArray(String[]::new);

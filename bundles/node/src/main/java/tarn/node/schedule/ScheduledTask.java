@@ -8,9 +8,9 @@ import tarn.api.command.Right;
 import tarn.node.log.AuditLogFile;
 
 /**
- * A command that is repeated, and whose rights it runs with.
+ * A command that runs periodically with its owner's rights.
  *
- * @param stopReason why it no longer runs; empty while it does
+ * @param stopReason why the task was stopped; empty if it is active
  */
 record ScheduledTask(String name, Duration period, String command, Caller owner, String stopReason) {
     ScheduledTask {

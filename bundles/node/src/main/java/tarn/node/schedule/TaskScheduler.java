@@ -33,7 +33,7 @@ final class TaskScheduler implements AutoCloseable {
     private final LocalDispatcher dispatcher;
     private final OwnerRightsResolver owners;
     private final ErrorLog errors;
-    /** By task name: the count of runs, and the last one's result. Kept across updates. */
+    /** Each task's run count and last result, by name. Retained across updates, so it holds only JDK types. */
     private final Map<String, List<String>> history;
 
     private final TaskTimer timer;
@@ -65,7 +65,7 @@ final class TaskScheduler implements AutoCloseable {
         return settings.find(TASKS_KIND, name).map(saved -> ScheduledTask.fromSettings(name, saved));
     }
 
-    /** Adds a task, or replaces the one of its name. The same task again keeps its rhythm. */
+    /** Adds a task, or replaces the one with its name. An unchanged task keeps its next run time. */
     synchronized void put(ScheduledTask task) {
         new TaskScriptDigests(settings).remove(task.name());
         if (!find(task.name()).equals(Optional.of(task))) {
@@ -94,7 +94,7 @@ final class TaskScheduler implements AutoCloseable {
         return runs == null ? "" : runs.get(1);
     }
 
-    /** The next run as today's wall clock would show it. */
+    /** The time of the next run, by the current wall clock. */
     Instant nextRunTime(ScheduledTask task) {
         Duration remaining = timer.untilDue(task);
         return Instant.now().plus(remaining.isNegative() ? Duration.ZERO : remaining);
@@ -106,7 +106,7 @@ final class TaskScheduler implements AutoCloseable {
         worker.close();
     }
 
-    /** Stops the tasks of this node's users who may no longer run them. Other nodes are asked before each run. */
+    /** Stops the tasks of local users who have lost the right to run them. Remote owners are checked at each run. */
     void stopUnauthorizedTasks() {
         tasks().stream()
                 .filter(task -> task.stopReason().isEmpty()
@@ -114,7 +114,10 @@ final class TaskScheduler implements AutoCloseable {
                 .forEach(this::authorizeOrStop);
     }
 
-    /** The owner as it is now. If it has lost the right, the task stops for good: its name may pass to someone else. */
+    /**
+     * Returns the owner with its current rights. If those are not enough, the task is stopped permanently, since the
+     * user name could be given to someone else.
+     */
     private Optional<Caller> authorizeOrStop(ScheduledTask task) {
         try {
             Caller owner = owners.withCurrentRights(task.owner());
@@ -178,7 +181,7 @@ final class TaskScheduler implements AutoCloseable {
         recordRun(task, startNanos, result);
     }
 
-    /** A run that a stop cut short does not count, so it is repeated. */
+    /** A run that was interrupted by shutdown is not recorded, so it is repeated. */
     private synchronized void recordRun(ScheduledTask task, long startNanos, String result) {
         if (isCurrent(task) && !worker.closed()) {
             history.put(task.name(), List.of(Long.toString(runCount(task) + 1), result));

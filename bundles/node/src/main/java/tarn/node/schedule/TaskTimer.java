@@ -8,12 +8,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import tarn.api.node.Settings;
 import tarn.api.wiring.Switchboard;
 
-/** Knows when each task is due, by the monotonic clock. The wall clock serves only to bridge a restart. */
+/** Tracks when each task is due, by the monotonic clock. The wall clock is used only across restarts. */
 final class TaskTimer {
     private static final String LAST_RUNS_KIND = "node.task.run";
-    /** A task with a shorter period just runs again after a restart, which spares the disk a write for each run. */
+    /** Runs of more frequent tasks are not saved, to avoid a disk write for each. They run at once after a restart. */
     private static final Duration MIN_PERSISTED_PERIOD = Duration.ofMinutes(1);
-    /** A clock that shows an earlier time was never set, and starts from the same time at each boot. */
+    /** A clock that shows an earlier time has not been set, and restarts from the same time at each boot. */
     private static final Instant EARLIEST_VALID_TIME = Instant.parse("2020-01-01T00:00:00Z");
 
     private final Settings settings;
@@ -44,7 +44,7 @@ final class TaskTimer {
         dueAt.remove(name);
     }
 
-    /** Where the clock cannot tell how long ago the last run was, the task runs now rather than late. */
+    /** If the wall clock cannot tell how long ago the last run was, the task is due at once. */
     private long firstDueNanos(ScheduledTask task) {
         Optional<Instant> lastRun = settings.find(LAST_RUNS_KIND, task.name())
                 .map(saved -> saved.get("time"))

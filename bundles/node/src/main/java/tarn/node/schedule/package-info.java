@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** The scheduler, which saves commands as tasks and runs them periodically. */
 @NullMarked
 package tarn.node.schedule;
 

@@ -12,7 +12,7 @@ import tarn.kit.command.CommandText;
 
 /** The commands of a script file, each with the line that it starts on. */
 record CommandScript(Path file, List<CommandText> steps) {
-    /** Reads the whole file first, so that one that is cut short runs nothing. */
+    /** Parses the whole file first, so that a script that ends inside a command runs nothing. */
     static CommandScript read(Path file, int maxBytes) {
         List<CommandText> steps = CommandText.split(readText(file, maxBytes));
         for (CommandText step : steps) {
@@ -24,7 +24,7 @@ record CommandScript(Path file, List<CommandText> steps) {
         return new CommandScript(file, steps);
     }
 
-    /** Runs the steps as the given request's caller, up to the first that fails or that it has lost the right to. */
+    /** Runs the commands as the request's caller, whose rights are checked again for each. Stops at a failure. */
     void run(CommandDispatcher dispatcher, OwnerRightsResolver owners, Request request, ScriptTranscript transcript)
             throws IOException {
         for (CommandText step : steps) {

@@ -19,7 +19,7 @@ import tarn.kit.json.Json;
 import tarn.node.dictionary.NodeDictionary;
 import tarn.node.dispatch.BoundedReplyBuffer;
 
-/** Finds the rights that the owner of a task or a script has by now. */
+/** Looks up the current rights of the user who owns a task or a running script. */
 @Component(immediate = true, service = OwnerRightsResolver.class)
 public final class OwnerRightsResolver {
     private static final String TIMEOUT_SECONDS = "2";
@@ -40,12 +40,12 @@ public final class OwnerRightsResolver {
     }
 
     /**
-     * The owner, with no more than the right that it began with and still has.
+     * Returns the owner with the lesser of its original and its current right.
      *
-     * @throws TarnException {@code FORBIDDEN} if it is gone, or may no longer run tasks and scripts
+     * @throws TarnException {@code FORBIDDEN} if the user was removed, or may no longer run tasks and scripts
      */
     public Caller withCurrentRights(Caller owner) {
-        // The console, the admin token and the anonymous caller are no users, and cannot be removed.
+        // The console, the admin token and the anonymous caller are not user accounts, and cannot be removed.
         if (owner.name().startsWith("(") || owner.name().equals(Caller.OWNER.name())) {
             return owner;
         }
@@ -57,7 +57,7 @@ public final class OwnerRightsResolver {
         return owner.limitedTo(account.right());
     }
 
-    /** A site that is cut off keeps its tasks, so only an answer takes a right away. */
+    /** Asks the owner's node. If that is unreachable the right is kept, so a disconnected site keeps its tasks. */
     private Optional<Caller> findOnOriginNode(Caller owner) {
         BoundedReplyBuffer output = new BoundedReplyBuffer(MAX_USER_LIST_BYTES);
         String node = owner.origin().node();

@@ -115,7 +115,7 @@ public final class ScriptCommands implements Commands, Activity {
         String depth = call.request().header(DEPTH_HEADER).orElse("") + "+";
         if (depth.length() > MAX_DEPTH) {
             throw new TarnException(
-                    ErrorCode.BAD_SYNTAX, "Scripts are nested over " + MAX_DEPTH + " deep. Does one process itself?");
+                    ErrorCode.BAD_SYNTAX, "Scripts are nested over " + MAX_DEPTH + " deep. Check for a script that runs itself.");
         }
         ScriptTranscript transcript = new ScriptTranscript();
         Request request =
@@ -139,7 +139,7 @@ public final class ScriptCommands implements Commands, Activity {
         return transcript.text().isEmpty() ? Reply.DONE : new Reply.Text(transcript.text());
     }
 
-    /** A node whose script fails goes on running: what it already records matters more than the step that failed. */
+    /** A failure does not stop the node, since recording data matters more than the command that failed. */
     private Duration runStartUpScript() {
         if (readiness.awaitedService().isPresent()) {
             return Duration.ofMillis(20);

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import tarn.node.dispatch.InMemoryOutput;
 
-/** What a script's commands print, one reply under another. It keeps the first megabyte. */
+/** Collects the replies of a script's commands, each on its own line, up to one megabyte. */
 final class ScriptTranscript extends InMemoryOutput {
     private static final int MAX_BYTES = 1 << 20;
 

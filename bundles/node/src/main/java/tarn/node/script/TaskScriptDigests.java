@@ -11,13 +11,13 @@ import tarn.kit.io.ContentHash;
 import tarn.node.log.AuditLogFile;
 
 /**
- * The scripts of admins' tasks, as each was at the task's first run. Any writer can replace such a file, and must not
- * become an admin by that.
+ * Remembers the digest of each script that an admin's task runs, from its first run. Any writer can replace a script
+ * file, and must not gain admin rights that way.
  */
 public record TaskScriptDigests(Settings settings) {
     private static final String SETTINGS_KIND = "node.task.script";
 
-    /** Whether a script may run with all of its caller's right. It is known by its path as typed, !names and all. */
+    /** Whether the script may run with its caller's full right. It is identified by its unexpanded path. */
     boolean isTrusted(CommandScript script, String typedPath, Caller caller) {
         String place = caller.origin().place();
         if (caller.right() != Right.ADMIN || !place.startsWith(AuditLogFile.TASK_ORIGIN_PREFIX)) {

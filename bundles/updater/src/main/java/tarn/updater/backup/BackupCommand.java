@@ -26,7 +26,7 @@ import tarn.api.store.Database;
 import tarn.api.store.DatabaseCatalog;
 import tarn.kit.Options;
 
-/** Writes a copy of the node's home that another node can start on, while rows keep arriving. */
+/** The {@code backup node} command. It copies the home while rows keep arriving, so that a node can start on it. */
 @Component(immediate = true, service = Commands.class)
 public final class BackupCommand implements Commands {
     private static final Help HELP = Help.writes(
@@ -77,8 +77,9 @@ public final class BackupCommand implements Commands {
 
         List<String> skipped = new ArrayList<>();
         try (HomeBackup copy = HomeBackup.begin(source, dest)) {
-            // Rows move from the spool to a database, which ignores a repeat. What they refer to is written before
-            // them.
+            // The spool is copied first: a batch that moves to a database meanwhile is copied twice, and the database
+            // ignores the duplicate. Blobs, keys and the ledger are copied last, since they are written before the rows
+            // that refer to them.
             copy.add(spool);
             for (Database database : databaseCatalog.connected()) {
                 Optional<Path> file = database.option("file").map(Path::of);
@@ -90,7 +91,7 @@ public final class BackupCommand implements Commands {
                 copy.add(path);
             }
             settings.copyTo(copy.stagingDirectory());
-            // Without the marker it is known for a copy, even if it is put back in this home's place.
+            // Without the marker, a node recognises the backup as a copy even if it is restored to this path.
             Files.deleteIfExists(
                     copy.targetOf(home.directory(WorkDirectory.KEYS)).resolve(Home.IDENTITY_MARKER));
             copy.commit();

@@ -17,7 +17,7 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.kit.io.DurableFiles;
 
-/** A copy of parts of a home. It grows in a hidden directory, so that a node is never started on half of one. */
+/** A backup being written. Files are staged in a hidden directory, so that no node starts on a partial copy. */
 final class HomeBackup implements AutoCloseable {
     private final Path source;
     private final Path dest;
@@ -51,14 +51,14 @@ final class HomeBackup implements AutoCloseable {
         return stagingDirectory;
     }
 
-    /** Where the copy of one of the home's files belongs. Its directory exists. */
+    /** The path in the backup for one of the home's files. Its parent directory is created. */
     Path targetOf(Path file) throws IOException {
         Path target = stagingDirectory.resolve(source.toRealPath().relativize(file.toRealPath()));
         Files.createDirectories(Objects.requireNonNull(target.getParent()));
         return target;
     }
 
-    /** Copies a file or a tree. The node goes on working, so a file may be gone by the time that its turn comes. */
+    /** Copies a file or a directory tree. Files that the running node deletes meanwhile are skipped. */
     void add(Path path) throws IOException {
         Files.walkFileTree(path, new SimpleFileVisitor<>() {
             @Override
@@ -83,7 +83,7 @@ final class HomeBackup implements AutoCloseable {
         });
     }
 
-    /** Forces the copy to disk and moves it into view. */
+    /** Syncs the copy to disk, and moves it out of the staging directory. */
     void commit() throws IOException {
         for (Path path : deepestFirst()) {
             DurableFiles.sync(path);

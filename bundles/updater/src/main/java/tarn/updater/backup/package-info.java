@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** Online backup of a node's home. */
 @NullMarked
 package tarn.updater.backup;
 

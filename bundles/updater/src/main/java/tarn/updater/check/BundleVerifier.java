@@ -19,9 +19,12 @@ import org.osgi.service.component.runtime.dto.ComponentConfigurationDTO;
 import org.osgi.service.component.runtime.dto.ComponentDescriptionDTO;
 import tarn.updater.InstalledBundles;
 
-/** Finds out whether a bundle is fit to serve. Each check fails with the reason, as a clause. */
+/**
+ * Checks that a bundle resolves, that its classes load and that its components start. The message of each failure is a
+ * clause, for the caller to put in a sentence.
+ */
 public final class BundleVerifier {
-    /** Components are built as their bundle starts. Only one that waits for another thread's service needs longer. */
+    /** Components are built as their bundle starts. Only one that waits for another thread's service takes longer. */
     private static final Duration COMPONENT_TIMEOUT = Duration.ofSeconds(2);
 
     private static final long POLL_MILLIS = 10;
@@ -34,11 +37,11 @@ public final class BundleVerifier {
         this.components = components;
     }
 
-    /** Resolves the bundle and verifies its classes, which also spares callers that work once it serves. */
+    /** Resolves the bundle and verifies its classes. Loading them here also speeds up the first calls. */
     public void resolveAndVerify(Bundle bundle, List<String> classes) throws BundleException {
         if (!wiring.resolveBundles(List.of(bundle))) {
             String missing = missingRequirements(bundle);
-            // Two versions of a singleton never resolve together, whatever else is right.
+            // Two versions of a singleton bundle never resolve together, so this failure says nothing about the jar.
             if (missing.isEmpty()
                     && header(bundle, Constants.BUNDLE_SYMBOLICNAME).contains("singleton")) {
                 return;
@@ -85,7 +88,7 @@ public final class BundleVerifier {
         }
     }
 
-    /** What a component still waits for. One that has failed will not recover, so that ends the wait. */
+    /** Why a component is not running yet, if it is not. Throws if it has failed, since it will not recover. */
     private Optional<String> findStartProblem(ComponentDescriptionDTO description) throws BundleException {
         for (ComponentConfigurationDTO component : components.getComponentConfigurationDTOs(description)) {
             if (component.state == ComponentConfigurationDTO.FAILED_ACTIVATION) {

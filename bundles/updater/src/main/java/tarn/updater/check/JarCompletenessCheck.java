@@ -26,15 +26,15 @@ import tarn.updater.InstalledBundles;
 import tarn.updater.check.ParsedClassFile.MemberReference;
 
 /**
- * Finds what a jar lacks that would be missed only at first use: a class, a method, a field or a file.
+ * Finds the classes, methods, fields and files that a jar lacks, which would otherwise fail only at first use.
  *
- * <p>All that the bundle's own classes refer to must be there. A library may name classes for features that are never used,
- * so what it lacks counts only if the serving version has it.
+ * <p>Everything that the bundle's own classes refer to must exist. An embedded library may refer to classes for
+ * features that are never used, so a class that it lacks counts only if the old version has it.
  */
 public final class JarCompletenessCheck {
     private static final Pattern COMPONENT_CLASS = Pattern.compile("<implementation\\s+class=\"([^\"]+)\"");
 
-    /** Their methods take any descriptor. */
+    /** The methods of these classes accept any descriptor. */
     private static final Set<String> SIGNATURE_POLYMORPHIC =
             Set.of("java/lang/invoke/MethodHandle", "java/lang/invoke/VarHandle");
 
@@ -56,7 +56,11 @@ public final class JarCompletenessCheck {
                 contents.classes().stream().map(JarCompletenessCheck::packageOf).collect(Collectors.toSet());
     }
 
-    /** Fails with the reason, as a clause. The new bundle is installed from the path, and the old one still serves. */
+    /**
+     * Checks the new bundle, installed from {@code path}, against the old one, which is still in use.
+     *
+     * @throws BundleException with the reason as a clause
+     */
     public static void run(Bundle newBundle, Path path, @Nullable Bundle old) throws BundleException {
         try (JarFile jar = new JarFile(path.toFile())) {
             JarContents oldContents =
@@ -125,7 +129,7 @@ public final class JarCompletenessCheck {
         }
     }
 
-    /** A file that the serving version has is still needed if anything in the new one names it. */
+    /** A resource that was removed is still needed if any file in the new jar mentions its name. */
     private void checkResources() throws IOException {
         List<String> removed = oldContents.resources().stream()
                 .filter(name -> !contents.resources().contains(name))
@@ -161,7 +165,7 @@ public final class JarCompletenessCheck {
         }
     }
 
-    /** A parent in a package that this bundle does not import cannot be read, and may have the member. */
+    /** A supertype in a package that the bundle does not import cannot be read, so it is assumed to have the member. */
     private boolean mayDeclare(String owner, String member) throws IOException {
         ParsedClassFile file = findClass(owner).orElse(null);
         if (file == null || file.members().contains(member)) {
@@ -202,7 +206,9 @@ public final class JarCompletenessCheck {
         return url == null ? null : url.openStream();
     }
 
-    /** Whether a class is a bundle's own, and has no optional import as an excuse. */
+    /**
+     * Whether a class is the bundle's own code, and no optional or dynamic import could explain a missing reference.
+     */
     private static boolean isOwnClass(Bundle bundle, String name) {
         return name.startsWith("tarn/")
                 || (name.replace('/', '.').startsWith(bundle.getSymbolicName() + ".")

@@ -13,7 +13,7 @@ import java.util.zip.ZipFile;
 import java.util.zip.ZipInputStream;
 
 /**
- * The names in a bundle's jar, and in the jars inside it.
+ * The names of the files in a bundle's jar and in its nested jars.
  *
  * @param classes named with slashes
  * @param resources every other file
@@ -21,13 +21,13 @@ import java.util.zip.ZipInputStream;
 record JarContents(Set<String> classes, Set<String> resources) {
     static final String CLASS_SUFFIX = ".class";
 
-    /** Takes one file. It need not read the content, and must not close it. */
+    /** Visits one file. It need not read the content, and must not close it. */
     @FunctionalInterface
     interface JarEntryVisitor {
         void visit(String name, InputStream content) throws IOException;
     }
 
-    /** Takes one class. */
+    /** Visits one parsed class. */
     @FunctionalInterface
     interface JarClassVisitor {
         void visit(String name, ParsedClassFile file) throws IOException;

@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** Inspects and verifies a bundle and its jar, so that a broken update is refused or rolled back. */
 @NullMarked
 package tarn.updater.check;
 

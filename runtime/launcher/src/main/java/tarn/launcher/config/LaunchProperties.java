@@ -11,8 +11,8 @@ import java.util.Locale;
 import java.util.Map;
 
 /**
- * The {@code tarn.*} properties that a node starts with. The first to give a value wins: a flag, {@code -D} in
- * {@code JAVA_OPTS}, the environment, {@code <home>/tarn.properties}, the role's defaults, the common defaults.
+ * The {@code tarn.*} properties that a node starts with. In order of precedence, they come from a flag, {@code -D} in
+ * {@code JAVA_OPTS}, the environment, {@code <home>/tarn.properties}, the role's defaults and the common defaults.
  */
 public record LaunchProperties(Map<String, String> values) {
     public static final String ROLE = "tarn.role";

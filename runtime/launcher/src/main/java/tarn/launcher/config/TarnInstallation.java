@@ -9,8 +9,8 @@ import java.util.stream.Stream;
 /**
  * The files that a build or a package supplies. A node only reads them.
  *
- * @param programs holds {@code bundles/}, and in {@code roles/} the list of each role's bundles
- * @param base holds {@code config/} and the default homes: a checkout's root, or again the package's
+ * @param programs the directory with {@code bundles/} and {@code roles/}, which lists each role's bundles
+ * @param base the directory with {@code config/} and the default homes: the root of the checkout or the package
  */
 public record TarnInstallation(Path programs, Path base) {
     private static final List<String> ROLES = List.of("standalone", "master", "operator", "query", "publisher");

@@ -161,12 +161,12 @@ public final class DemoCommand implements Subcommand {
         }
     }
 
-    /** The usual ports if they are free, and otherwise the nearest below that are. Those above are the system's to give. */
+    /** Finds a block of free ports, searching down from the default. Higher ports are in the ephemeral range. */
     private static int findFreePorts(int count) {
         return IntStream.iterate(FIRST_PORT, first -> first > 1024, first -> first - count)
                 .filter(first -> IntStream.range(first, first + count).allMatch(DemoCommand::isFree))
                 .findFirst()
-                .orElseThrow(() -> LaunchException.failure("No ports are free for the demo. Stop what holds them."));
+                .orElseThrow(() -> LaunchException.failure("No ports are free for the demo. Stop the processes that use them."));
     }
 
     private static boolean isFree(int port) {

@@ -59,7 +59,7 @@ final class DemoNode {
         throw failure("did not start");
     }
 
-    /** Repeats a command until its reply holds a text. */
+    /** Repeats a command until its reply contains the expected text. */
     void awaitReply(NodeClient client, String command, String expected) throws InterruptedException {
         long deadline = System.nanoTime() + TIMEOUT.toNanos();
         while (client.tryExec(command).filter(reply -> reply.contains(expected)).isEmpty()) {
@@ -101,7 +101,10 @@ final class DemoNode {
         return process.waitFor();
     }
 
-    /** An earlier run leaves its address behind, and another demo may hold the home. */
+    /**
+     * Checks the lock and the file's age too, since an earlier run leaves its address and another demo may hold the
+     * home.
+     */
     private boolean isListening() throws IOException {
         Path address = home.resolve("AnyLog-Network/anylog/rest.properties");
         return LockedHome.lockOwnerPid(home).equals(Optional.of(process.pid()))

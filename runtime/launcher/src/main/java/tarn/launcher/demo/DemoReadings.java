@@ -5,7 +5,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Random;
 
-/** Made-up readings from a few pumps: a daily rhythm, some noise, and a bearing that has begun to run hot. */
+/** Generates readings for a few pumps: a daily cycle, some noise, and one pump that begins to overheat. */
 final class DemoReadings {
     private static final int PUMPS = 3;
     private static final int STEP_SECONDS = 10;

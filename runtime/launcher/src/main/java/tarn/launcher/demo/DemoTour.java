@@ -3,7 +3,7 @@ package tarn.launcher.demo;
 import java.net.URI;
 import java.util.List;
 
-/** What a demo shows and suggests. */
+/** The first query that a demo runs, and the commands that it suggests next. */
 record DemoTour(String firstQuery, List<String> suggestions) {
     private static final String HOURLY_QUERY = "sql plant format=table \"select increments(hour, 1, timestamp) as hour,"
             + " avg(temperature)::float(1) as temperature from pumps where pump = 'P2'"

@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** {@code tarn demo}, which runs nodes as child processes and loads sample readings. */
 @NullMarked
 package tarn.launcher.demo;
 

@@ -23,9 +23,9 @@ import tarn.launcher.config.LaunchException;
 import tarn.launcher.config.PropertyFiles;
 
 /**
- * Lays what the updater bundle kept in the home over the packaged bundles. {@code <name>.jar} replaces or adds a
- * bundle, and {@code <name>.removed} leaves one out. A new library arrives as {@code <name>.trial} and is used for one
- * start, as {@code <name>.trying}; the updater keeps it if every bundle then runs.
+ * Applies the hot updates in the home to the packaged bundles at start-up. {@code <name>.jar} replaces or adds a
+ * bundle, and {@code <name>.removed} leaves one out. A new library arrives as {@code <name>.trial}, and is renamed
+ * {@code <name>.trying} for one start. The updater keeps it if every bundle then runs.
  */
 final class HotUpdateOverlay {
     private static final Logger LOG = LoggerFactory.getLogger(HotUpdateOverlay.class);
@@ -42,7 +42,7 @@ final class HotUpdateOverlay {
     private final BundleContext framework;
     private final Map<String, Bundle> packaged = new HashMap<>();
 
-    /** The framework holds the packaged bundles, none of them resolved yet. */
+    /** The framework must have the packaged bundles installed, and none of them resolved yet. */
     HotUpdateOverlay(Path directory, BundleContext framework) {
         this.directory = directory;
         this.framework = framework;
@@ -51,7 +51,7 @@ final class HotUpdateOverlay {
         }
     }
 
-    /** Takes the fingerprint of the installation, by which it knows a newer package or a rebuild. */
+    /** @param fingerprint the installation's fingerprint, which changes with a new package or a rebuild */
     void apply(String fingerprint) throws IOException, BundleException {
         Path stateFile = directory.resolve("updates.properties");
         Map<String, String> state = PropertyFiles.read(stateFile);
@@ -86,7 +86,7 @@ final class HotUpdateOverlay {
         }
     }
 
-    /** Whether a new library is in use that the updater has not kept so far. */
+    /** Whether a new library is in use that the updater has not accepted yet. */
     boolean isOnTrial() throws IOException {
         return !namesEndingIn(TRYING).isEmpty();
     }
@@ -129,7 +129,7 @@ final class HotUpdateOverlay {
         for (Bundle update : installed) {
             if (update.getState() == Bundle.INSTALLED) {
                 update.uninstall();
-                quarantine(directory.resolve(update.getSymbolicName() + CURRENT), "it does not fit this package");
+                quarantine(directory.resolve(update.getSymbolicName() + CURRENT), "it does not resolve against this package");
                 Bundle original = packaged.get(update.getSymbolicName());
                 if (original != null) {
                     framework.installBundle(original.getLocation());

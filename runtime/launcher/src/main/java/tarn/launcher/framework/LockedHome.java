@@ -21,20 +21,20 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tarn.launcher.config.LaunchException;
 
-/** A node's home, held by this process alone. The operating system releases the lock however the process ends. */
+/** A node's home, locked by this process. The operating system releases the lock however the process ends. */
 public final class LockedHome implements Closeable {
     private static final String LOCK_FILE = "tarn.lock";
     private static final String SCRATCH_DIRECTORY = "tarn.tmp";
     private static final String PRIVATE = "rwx------";
 
-    /** Others may pass through, to a watch directory that has been shared with them. */
+    /** Lets other accounts reach a watch directory that has been shared with them. */
     private static final String TRAVERSABLE = "rwx--x--x";
 
-    /** What a directory may hold and still become a home. */
+    /** The entries that a directory may already have when it becomes a home. */
     private static final Pattern ALLOWED_IN_NEW_HOME =
             Pattern.compile("tarn\\.properties|lost\\+found|\\..*", Pattern.DOTALL);
 
-    /** What version 0.2 left in {@code cache/} and {@code tmp/}, where the owner may keep files too. */
+    /** The files that version 0.2 left in {@code cache/} and {@code tmp/}, where the user may keep files too. */
     private static final Pattern OLD_SCRATCH = Pattern.compile(
             "bundle\\d+|cache\\.lock|sqlite-[\\w.-]+-libsqlitejdbc\\.so(\\.lck)?|jlinenative-.+\\.so(\\.lck)?");
 
@@ -46,7 +46,7 @@ public final class LockedHome implements Closeable {
         this.lock = lock;
     }
 
-    /** The lock file is the first that a node makes, so a start that was killed at any moment leaves a home. */
+    /** The lock file is created before any other, so a directory is recognised as a home even after a killed start. */
     public static LockedHome lock(Path directory) throws IOException {
         Path file = directory.resolve(LOCK_FILE);
         FileChannel lock;
@@ -90,7 +90,7 @@ public final class LockedHome implements Closeable {
             throw LaunchException.misuse(directory + " is not a node's home, and holds other files, such as '"
                     + foreign.get() + "'. Nothing was changed. Give --home a new or empty directory.");
         }
-        // An account's own directory has dot-files, which opening it would expose.
+        // Dot-files suggest a user's home directory, and making that traversable would expose them.
         if (names.stream().noneMatch(name -> name.startsWith(".")) && (foreign.isEmpty() || backup)) {
             makeTraversable(directory);
         }
@@ -117,7 +117,7 @@ public final class LockedHome implements Closeable {
                         directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(PRIVATE)));
     }
 
-    /** The live process that last locked a home. Trying the lock itself could turn away a node that is starting. */
+    /** The live process that last locked a home. Probing the lock itself could make a starting node fail. */
     public static Optional<Long> lockOwnerPid(Path directory) throws IOException {
         Path file = directory.resolve(LOCK_FILE);
         String process = Files.isReadable(file) ? Files.readString(file).strip() : "";
@@ -138,7 +138,7 @@ public final class LockedHome implements Closeable {
         return directory.resolve(SCRATCH_DIRECTORY).resolve("cache");
     }
 
-    /** Returns the directory for temporary files, without what an earlier run left there. */
+    /** Returns the directory for temporary files, emptied of what an earlier run left. */
     Path freshTemporaryDirectory() throws IOException {
         Path scratch = directory.resolve(SCRATCH_DIRECTORY);
         if (Files.exists(scratch, NOFOLLOW_LINKS)) {
@@ -163,7 +163,7 @@ public final class LockedHome implements Closeable {
         }
     }
 
-    /** Follows no link. */
+    /** Does not follow symbolic links. */
     private static void deleteTree(Path top) throws IOException {
         try (Stream<Path> files = Files.walk(top)) {
             for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {

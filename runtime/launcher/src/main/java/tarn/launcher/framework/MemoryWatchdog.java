@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 import tarn.launcher.config.LaunchException;
 
 /**
- * Ends a node that has run out of memory and cannot recover, so that its supervisor starts it again. It halts, since a
- * clean stop needs memory too, and whatever the node has acknowledged is on disk.
+ * Halts a node that has run out of memory and cannot recover, so that its supervisor restarts it. A clean shutdown
+ * would need memory too, and everything that the node has acknowledged is already on disk.
  */
 final class MemoryWatchdog extends Handler {
     private static final Logger LOG = Logger.getLogger(MemoryWatchdog.class.getName());
@@ -24,7 +24,7 @@ final class MemoryWatchdog extends Handler {
 
     private final Duration fullHeapTimeout;
 
-    /** Given up to make room for the last words. */
+    /** Released before halting, to make room for the final log message. */
     @SuppressWarnings("UnusedVariable")
     private volatile byte @Nullable [] reserve = new byte[128 << 10];
 
@@ -32,12 +32,12 @@ final class MemoryWatchdog extends Handler {
         this.fullHeapTimeout = fullHeapTimeout;
     }
 
-    /** The patience is how long the heap may stay full. */
+    /** @param fullHeapTimeout how long the heap may stay full */
     static void start(Duration fullHeapTimeout) {
         MemoryWatchdog watchdog = new MemoryWatchdog(fullHeapTimeout);
         Thread main = Thread.currentThread();
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
-            // Nothing restarts a thread, and what it was doing stays half done.
+            // A dead thread is not restarted, and its work stays half done.
             if (isOutOfMemory(failure)) {
                 watchdog.halt(ADVICE, failure);
             } else if (thread.equals(main)) {
@@ -51,14 +51,14 @@ final class MemoryWatchdog extends Handler {
         thread.start();
     }
 
-    /** Code that catches an error logs it, which is the only sign of damage that it cannot undo. */
+    /** Watches the log for an {@code OutOfMemoryError} that was caught but has done permanent damage. */
     @Override
     public void publish(LogRecord entry) {
         Throwable failure = entry.getThrown();
         if (failure == null || reserve == null || !isOutOfMemory(failure)) {
             return;
         }
-        // Jetty replaces no selector, and no acceptor that its pool lets die.
+        // Jetty does not replace a dead selector, or an acceptor whose pool thread has died.
         String logger = String.valueOf(entry.getLoggerName());
         if (brokeClassInitialisation(failure)
                 || logger.endsWith(".ManagedSelector")
@@ -67,7 +67,7 @@ final class MemoryWatchdog extends Handler {
         }
     }
 
-    /** The JVM reports a class whose initialiser failed earlier with the text of that failure. */
+    /** Also matches by text, which is how the JVM reports a class whose initialiser failed earlier. */
     private static boolean isOutOfMemory(Throwable failure) {
         Throwable cause = failure;
         for (int depth = 0; cause != null && depth < MAX_CAUSE_DEPTH; depth++, cause = cause.getCause()) {
@@ -96,7 +96,7 @@ final class MemoryWatchdog extends Handler {
         return false;
     }
 
-    /** A heap that stays full means endless collections, or an error for every request. This allocates nothing. */
+    /** A heap that stays full causes endless collections, or fails every request. This loop allocates nothing. */
     private void watchHeap() {
         Runtime runtime = Runtime.getRuntime();
         long pause = fullHeapTimeout.toMillis() / SAMPLES;

@@ -24,15 +24,15 @@ import tarn.launcher.config.LaunchException;
 import tarn.launcher.config.LaunchProperties;
 import tarn.launcher.config.TarnInstallation;
 
-/** The Felix framework of one node, from installing the role's bundles to stopping them. */
+/** Runs a node's Felix framework: installs the role's bundles, starts them, and restarts or stops them. */
 public final class NodeFramework {
     /** A bundle that stops the framework because the node cannot run leaves the reason in this system property. */
     private static final String FAILURE_PROPERTY = "tarn.failure";
 
-    /** The same, when the cause is a wrong setting. */
+    /** Like {@link #FAILURE_PROPERTY}, when the cause is a wrong setting. */
     private static final String REFUSAL_PROPERTY = "tarn.refusal";
 
-    /** A bundle that stops the framework in order to have a new one sets this system property. */
+    /** A bundle sets this system property before it stops the framework, to ask for a restart. */
     private static final String RESTART_PROPERTY = "tarn.restart";
 
     private static final Logger LOG = LoggerFactory.getLogger(NodeFramework.class);
@@ -43,7 +43,7 @@ public final class NodeFramework {
     private static final int LIBRARY_LEVEL = 1;
     private static final int CAPABILITY_LEVEL = 5;
 
-    /** What others rest on starts before them and stops after them, so that they can finish their work. */
+    /** Bundles that others depend on start first and stop last, so that the others can finish their work. */
     private static final Map<String, Integer> EARLY_LEVELS = Map.of(
             "tarn.switchboard", 2,
             "tarn.node", 3,
@@ -96,7 +96,7 @@ public final class NodeFramework {
         return 0;
     }
 
-    /** Runs a framework until it stops, and returns whether another should follow it. */
+    /** Runs a framework until it stops, and returns whether to restart. */
     private boolean runOnce() throws IOException, BundleException, InterruptedException {
         System.clearProperty(FAILURE_PROPERTY);
         Framework framework = new FrameworkFactory().newFramework(configuration());
@@ -119,7 +119,7 @@ public final class NodeFramework {
             markStarted(context.getBundles());
             framework.start();
         }
-        // A new library may have broken the very bundle that would say so.
+        // The trial has a time limit, since a new library may have broken the updater, which would end it.
         if (updates.isOnTrial()) {
             framework.waitForStop(TRIAL_TIMEOUT.toMillis());
             if (updates.isOnTrial()) {
@@ -130,12 +130,12 @@ public final class NodeFramework {
         return System.clearProperty(RESTART_PROPERTY) != null || updates.isOnTrial();
     }
 
-    /** A stop that hangs would leave a process with closed ports, which no supervisor restarts. */
+    /** Halts if shutdown hangs. A supervisor would not restart a live process, even with its ports closed. */
     private static void awaitStop(Framework framework) throws InterruptedException {
         long stoppingSeconds = 0;
         while (framework.waitForStop(1_000).getType() == FrameworkEvent.WAIT_TIMEDOUT) {
             stoppingSeconds += framework.getState() == Bundle.STOPPING ? 1 : 0;
-            // The shutdown hook, which has the exit status of a signal, gets its turn first.
+            // The extra seconds let the shutdown hook time out first, which keeps a signal's exit status.
             if (stoppingSeconds > STOP_TIMEOUT.toSeconds() + 2) {
                 String reason = System.getProperty(REFUSAL_PROPERTY, System.getProperty(FAILURE_PROPERTY, ""));
                 LOG.error("The node did not stop within {} s, and ends now. {}", STOP_TIMEOUT.toSeconds(), reason);
@@ -150,7 +150,7 @@ public final class NodeFramework {
     private Map<String, String> configuration() {
         Map<String, String> configuration = new HashMap<>(properties.values());
         configuration.put(Constants.FRAMEWORK_STORAGE, home.frameworkCache().toString());
-        // The package and the hot updates say what runs. A cache that outlived either would contradict them.
+        // The package and the hot updates decide what runs, so a cache from an earlier start must not.
         configuration.put(Constants.FRAMEWORK_STORAGE_CLEAN, Constants.FRAMEWORK_STORAGE_CLEAN_ONFIRSTINIT);
         configuration.put(Constants.FRAMEWORK_BEGINNING_STARTLEVEL, String.valueOf(CAPABILITY_LEVEL));
         configuration.put(Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA, LOGGING_PACKAGES);
@@ -170,7 +170,7 @@ public final class NodeFramework {
         }
     }
 
-    /** The framework stops only once it has started, and by then the later bundles would have called on other nodes. */
+    /** The framework cannot stop until it has started, and by then later bundles would have contacted other nodes. */
     private static void skipRemainingBundlesIfRefused(BundleEvent event, BundleContext context) {
         if (event.getType() != BundleEvent.STARTED || System.getProperty(REFUSAL_PROPERTY) == null) {
             return;
@@ -182,7 +182,7 @@ public final class NodeFramework {
                     bundle.stop();
                 }
             } catch (BundleException e) {
-                LOG.debug("{} will start all the same", bundle, e);
+                LOG.debug("Cannot keep {} from starting", bundle, e);
             }
         }
     }

@@ -18,8 +18,8 @@ import tarn.launcher.config.LaunchException;
 import tarn.launcher.config.LaunchProperties;
 
 /**
- * Sends what bundles log through SLF4J to rotating files, and the worst of it to standard error. The start script names
- * this class as the JDK's log manager.
+ * Writes what bundles log through SLF4J to rotating files, and the most severe entries to standard error. The start
+ * script names this class as the JDK's log manager.
  */
 public final class NodeLogManager extends LogManager {
     /** The JDK would close the handlers as shutdown begins, and lose what the bundles log while they stop. */
@@ -32,8 +32,8 @@ public final class NodeLogManager extends LogManager {
         for (Handler standard : root.getHandlers()) {
             root.removeHandler(standard);
         }
-        // Libraries narrate their normal work at INFO, so they are heard one step later than the product.
-        // Warnings are always made, for the memory watchdog, and the handlers leave out what is not wanted.
+        // Libraries log routine work at INFO, which is shown only when Tarn logs at debug level. The loggers always
+        // pass warnings, which the memory watchdog needs, and the handlers filter them.
         root.setLevel(level.equals(Level.FINE) ? Level.INFO : Level.WARNING);
         TarnLoggerHolder.LOGGER.setLevel(level.intValue() > Level.WARNING.intValue() ? Level.WARNING : level);
 
@@ -67,7 +67,7 @@ public final class NodeLogManager extends LogManager {
         };
     }
 
-    /** A logger that nothing refers to is collected, and its level with it. */
+    /** Holds a strong reference, since an unreferenced logger is garbage-collected and loses its level. */
     private static final class TarnLoggerHolder {
         static final Logger LOGGER = Logger.getLogger("tarn");
     }
@@ -82,7 +82,7 @@ public final class NodeLogManager extends LogManager {
         @Override
         public String format(LogRecord entry) {
             StringWriter line = new StringWriter();
-            // A message may quote what a caller sent, which must not pass for an entry of its own.
+            // Continuation lines are indented, so that text quoted from a caller cannot forge a log entry.
             String message = String.valueOf(formatMessage(entry)).replace("\n", "\n\t");
             line.append(String.join(
                     " ",
