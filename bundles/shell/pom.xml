@@ -21,22 +21,12 @@
       <artifactId>tarn.kit</artifactId>
     </dependency>
     <dependency>
-      <groupId>tarn</groupId>
-      <artifactId>tarn.columns</artifactId>
-    </dependency>
-    <dependency>
       <groupId>org.apache.felix</groupId>
       <artifactId>org.apache.felix.gogo.runtime</artifactId>
     </dependency>
     <dependency>
       <groupId>org.jline</groupId>
       <artifactId>jline</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>tarn</groupId>
-      <artifactId>tarn.kit</artifactId>
-      <type>test-jar</type>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

@@ -20,19 +20,5 @@
       <groupId>tarn</groupId>
       <artifactId>tarn.kit</artifactId>
     </dependency>
-    <dependency>
-      <groupId>tarn</groupId>
-      <artifactId>tarn.columns</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.osgi</groupId>
-      <artifactId>org.osgi.service.component</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>tarn</groupId>
-      <artifactId>tarn.kit</artifactId>
-      <type>test-jar</type>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 </project>

@@ -21,14 +21,18 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.node.Variables;
 import tarn.kit.Options;
-import tarn.kit.command.CommandTokenizer;
 import tarn.node.dictionary.NodeDictionary;
 import tarn.node.dispatch.LocalDispatcher;
+import tarn.node.dispatch.SingleArgumentParser;
 import tarn.node.home.NodeHome;
+import tarn.node.log.TableCellFormat;
 
 /** The commands that show help and the dictionary, and set the node's name and home. */
 @Component(immediate = true, service = Commands.class)
 public final class SetupCommands implements Commands {
+    /** A column is as wide as its widest cell, so a long value such as a policy is truncated. */
+    private static final int MAX_VALUE_WIDTH = 200;
+
     private final CommandDispatcher dispatcher;
     private final NodeDictionary dictionary;
     private final NodeHome home;
@@ -91,23 +95,19 @@ public final class SetupCommands implements Commands {
 
     private Reply listDictionary(Invocation call) {
         SearchArguments search = SearchArguments.of(call);
-        Map<String, String> shown = new TreeMap<>(call.variables().all());
-        shown.keySet().removeIf(name -> !name.toLowerCase(Locale.ROOT).contains(search.words()));
+        Map<String, String> entries = new TreeMap<>(call.variables().all());
+        entries.keySet().removeIf(name -> !name.toLowerCase(Locale.ROOT).contains(search.words()));
         if (search.json()) {
-            return new Reply.Json(shown);
+            return new Reply.Json(entries);
         }
         List<List<String>> rows = new ArrayList<>();
-        shown.forEach((name, value) -> rows.add(List.of(name, truncate(value.replaceAll("\\s+", " ")))));
+        entries.forEach((name, value) ->
+                rows.add(List.of(name, TableCellFormat.truncate(value.replaceAll("\\s+", " "), MAX_VALUE_WIDTH))));
         return new Reply.Table(List.of("Key", "Value"), rows);
     }
 
-    /** Every row of a table is as wide as its widest, so one policy must not set the width. */
-    private static String truncate(String value) {
-        return value.length() > 200 ? value.substring(0, 200) + "..." : value;
-    }
-
     private Reply setNodeName(Invocation call) {
-        String name = singleArgument(call, "set node name boiler-room");
+        String name = SingleArgumentParser.parse(call, "set node name boiler-room");
         if (name.chars().anyMatch(Character::isISOControl)) {
             throw new TarnException(ErrorCode.BAD_OPTION, "A node's name cannot hold control characters.");
         }
@@ -116,7 +116,7 @@ public final class SetupCommands implements Commands {
     }
 
     private Reply setHome(Invocation call) throws IOException {
-        home.setNextHome(singleArgument(call, "set anylog home /app"));
+        home.setNextHome(SingleArgumentParser.parse(call, "set anylog home /app"));
         return Reply.DONE;
     }
 
@@ -124,15 +124,6 @@ public final class SetupCommands implements Commands {
         Options.of(call);
         home.createWorkDirectories();
         return Reply.DONE;
-    }
-
-    public static String singleArgument(Invocation call, String example) {
-        List<String> values = CommandTokenizer.values(call.arguments(), call.variables());
-        if (values.size() != 1 || values.get(0).isBlank()) {
-            throw new TarnException(
-                    ErrorCode.BAD_SYNTAX, "Give one value, in quotes if it has spaces, as in: " + example);
-        }
-        return values.get(0);
     }
 
     /** The arguments of a search: any words, optionally followed by {@code where format = json}. */

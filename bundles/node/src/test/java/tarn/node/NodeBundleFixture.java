@@ -138,8 +138,8 @@ public final class NodeBundleFixture implements AutoCloseable {
 
     @Override
     public void close() {
-        scriptCommands.deactivate();
-        schedules.deactivate();
+        scriptCommands.close();
+        schedules.close();
     }
 
     private static <T> T stub(Class<T> service, Function<Object[], Object> answer) {

@@ -77,7 +77,7 @@ public final class ShellClient {
     }
 
     /** Shows the console until the user leaves. */
-    public int converse() throws IOException {
+    public int runConsole() throws IOException {
         try (TerminalConsole console = new TerminalConsole(session, historyFile)) {
             console.runLoop();
             return 0;

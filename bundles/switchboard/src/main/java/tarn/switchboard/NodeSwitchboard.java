@@ -123,7 +123,7 @@ public final class NodeSwitchboard implements Switchboard {
             for (int attempt = 1; !deadline.hasPassed(); attempt++) {
                 if (closeAndDrain(gate, deadline.min(MonotonicDeadline.after(DRAIN_ATTEMPT.multipliedBy(attempt))))) {
                     return () -> {
-                        registry.ofBundle(bundle).forEach(proxy -> proxy.limitWait(Duration.ZERO));
+                        registry.limitWait(bundle, Duration.ZERO);
                         gate.open();
                     };
                 }

@@ -105,8 +105,8 @@ final class ProviderTracker implements ServiceListener, SynchronousBundleListene
         switch (event.getType()) {
             case BundleEvent.INSTALLED -> expectStart(event.getBundle());
             case BundleEvent.STARTED ->
-                registry.ofBundle(bundle).forEach(proxy -> proxy.limitWait(COMPONENT_START_TIMEOUT));
-            case BundleEvent.UNINSTALLED -> registry.ofBundle(bundle).forEach(proxy -> proxy.limitWait(Duration.ZERO));
+                registry.limitWait(bundle, COMPONENT_START_TIMEOUT);
+            case BundleEvent.UNINSTALLED -> registry.limitWait(bundle, Duration.ZERO);
             case BundleEvent.UNRESOLVED -> Json.clearClassCaches();
             case BundleEvent.STOPPED -> {
                 // From here on, callers wait in the proxies for the new providers.

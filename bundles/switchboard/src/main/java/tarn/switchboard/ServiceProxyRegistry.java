@@ -1,5 +1,6 @@
 package tarn.switchboard;
 
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -66,8 +67,13 @@ final class ServiceProxyRegistry {
         return (snapshot != null && snapshot.isCurrent() ? snapshot : refresh(service)).proxies();
     }
 
-    synchronized List<ServiceProxy> ofBundle(String bundle) {
-        return Stream.concat(singletons.values().stream(), whiteboard.values().stream())
+    /** Shortens the time for which calls wait for the bundle's absent providers. */
+    void limitWait(String bundle, Duration maxWait) {
+        ofBundle(bundle).forEach(proxy -> proxy.limitWait(maxWait));
+    }
+
+    List<ServiceProxy> ofBundle(String bundle) {
+        return allProxies().stream()
                 .filter(proxy -> proxy.bundle().equals(bundle))
                 .toList();
     }

@@ -1,5 +1,6 @@
 package tarn.updater;
 
+import tarn.updater.check.BundleInspector;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -101,8 +102,8 @@ public final class BundleCommands implements Commands, RemoteCommands, Endpoint 
                 .map(bundle -> List.of(
                         bundle.getSymbolicName(),
                         bundle.getVersion().toString(),
-                        InstalledBundles.stateName(bundle),
-                        InstalledBundles.jarPath(bundle).toString()))
+                        BundleInspector.stateName(bundle),
+                        BundleInspector.jarPath(bundle).toString()))
                 .toList();
         return Options.of(call, "format").show(new Reply.Table(List.of("name", "version", "state", "file"), rows));
     }

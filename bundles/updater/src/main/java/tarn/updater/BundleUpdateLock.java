@@ -84,10 +84,7 @@ final class BundleUpdateLock {
 
         /** There is no callback for a sent reply, so this waits for the caller's thread to leave the dispatcher. */
         private void runAfterReply(UpdateAction action) throws IOException, BundleException {
-            long deadline = System.nanoTime() + MAX_WAIT.toNanos();
-            while (isDispatching() && System.nanoTime() - deadline < 0) {
-                LockSupport.parkNanos(POLL_INTERVAL.toNanos());
-            }
+            ConditionPoller.waitWhile(this::isDispatching, MAX_WAIT, POLL_INTERVAL);
             LockSupport.parkNanos(REPLY_FLUSH_DELAY.toNanos());
             action.run();
         }

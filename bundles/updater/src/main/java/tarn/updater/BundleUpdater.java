@@ -1,5 +1,6 @@
 package tarn.updater;
 
+import tarn.updater.check.BundleInspector;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -58,8 +59,8 @@ final class BundleUpdater {
             if (present.isEmpty()) {
                 return deploy(candidate, null, false, permit);
             }
-            if (candidate.jar().hasSameContentAs(InstalledBundles.jarPath(present.get()))) {
-                return new BundleChangeResult(describe(present.get()) + " is installed already.", false);
+            if (candidate.jar().hasSameContentAs(BundleInspector.jarPath(present.get()))) {
+                return BundleChangeResult.completed(describe(present.get()) + " is installed already.");
             }
             throw refused(describe(present.get()) + " is installed already. To replace it, use: bundle update");
         }
@@ -92,13 +93,13 @@ final class BundleUpdater {
             String name = resolveSymbolicName(given);
             Optional<Bundle> present = bundles.find(name);
             if (present.isEmpty()) {
-                return new BundleChangeResult(name + " is uninstalled already.", false);
+                return BundleChangeResult.completed(name + " is uninstalled already.");
             }
             Bundle old = present.get();
-            if (INDISPENSABLE.contains(name) || InstalledBundles.isLibrary(old)) {
+            if (INDISPENSABLE.contains(name) || BundleInspector.isLibrary(old)) {
                 throw refused(name + " cannot be uninstalled, as the node's other bundles need it.");
             }
-            try (StagedFile oldJar = files.stage(InstalledBundles.jarPath(old))) {
+            try (StagedFile oldJar = stageJarOf(old)) {
                 files.keepAsPrevious(name, oldJar);
             }
             BundleUpdateLock.UpdateAction removal = () -> {
@@ -106,13 +107,13 @@ final class BundleUpdater {
                 files.markRemoved(name);
                 LOG.info("Uninstalled {}", name);
             };
-            if (InstalledBundles.isOnCallStack(old)) {
+            if (BundleInspector.isOnCallStack(old)) {
                 permit.deferUntilReplySent(removal);
-                return new BundleChangeResult(describe(old) + " will be uninstalled after this reply is sent.", true);
+                return BundleChangeResult.deferred(describe(old) + " will be uninstalled after this reply is sent.");
             }
             removal.run();
-            return new BundleChangeResult(
-                    "Uninstalled " + describe(old) + ". To undo that, run: bundle rollback " + name, false);
+            return BundleChangeResult.completed(
+                    "Uninstalled " + describe(old) + ". To undo that, run: bundle rollback " + name);
         } catch (BundleException e) {
             throw TarnException.of("uninstall " + given, e);
         }
@@ -122,18 +123,17 @@ final class BundleUpdater {
             CandidateBundle candidate, @Nullable Bundle old, boolean rollback, UpdatePermit permit) throws IOException {
         files.deleteFailedTrials();
         Bundle next = installAndVerify(candidate, old);
-        if (old != null && InstalledBundles.isLibrary(old)) {
-            try (StagedFile oldJar = files.stage(InstalledBundles.jarPath(old))) {
+        if (old != null && BundleInspector.isLibrary(old)) {
+            try (StagedFile oldJar = stageJarOf(old)) {
                 recordHistory(candidate, oldJar, rollback);
             }
             files.proposeTrial(candidate.name(), candidate.jar());
             permit.deferUntilReplySent(bundles::restartAll);
-            return new BundleChangeResult(
+            return BundleChangeResult.deferred(
                     describe(next) + " passed its checks. Other bundles depend on it, so the node now restarts them"
-                            + " all, and returns to " + old.getVersion() + " if they do not start.",
-                    true);
+                            + " all, and returns to " + old.getVersion() + " if they do not start.");
         }
-        if (old != null && InstalledBundles.isOnCallStack(old)) {
+        if (old != null && BundleInspector.isOnCallStack(old)) {
             if (!DISPATCHING.contains(candidate.name())) {
                 CandidateBundle deferred =
                         candidate.withJar(files.stage(candidate.jar().path()));
@@ -142,15 +142,14 @@ final class BundleUpdater {
                         switchTo(next, deferred, old, rollback);
                     }
                 });
-                return new BundleChangeResult(
+                return BundleChangeResult.deferred(
                         describe(next) + " passed its checks. The version that it replaces carries this reply, so the"
-                                + " switch is made after the reply is sent.",
-                        true);
+                                + " switch is made after the reply is sent.");
             }
             // The old version must stay installed until this thread has returned through it.
             permit.deferUntilReplySent(() -> {});
         }
-        return new BundleChangeResult(switchTo(next, candidate, old, rollback), false);
+        return BundleChangeResult.completed(switchTo(next, candidate, old, rollback));
     }
 
     /** Installs the candidate as a standby, and returns it verified and ready to start. */
@@ -169,7 +168,7 @@ final class BundleUpdater {
             throws IOException {
         String message;
         // Copied first, so that a full disk stops the update before the switch and not after it.
-        try (StagedFile oldJar = old == null ? null : files.stage(InstalledBundles.jarPath(old))) {
+        try (StagedFile oldJar = old == null ? null : stageJarOf(old)) {
             Duration pause = swapper.replace(old, next);
             message = old == null
                     ? "Installed " + describe(next) + "."
@@ -217,7 +216,11 @@ final class BundleUpdater {
                 + " To list them, run: get bundles");
     }
 
-    private static String describe(Bundle bundle) {
+    private StagedFile stageJarOf(Bundle bundle) throws IOException {
+return files.stage(BundleInspector.jarPath(bundle));
+}
+
+private static String describe(Bundle bundle) {
         return bundle.getSymbolicName() + " " + bundle.getVersion();
     }
 

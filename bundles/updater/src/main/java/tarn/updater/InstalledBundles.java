@@ -29,16 +29,9 @@ import tarn.kit.lifecycle.NodeExit;
  * The bundles installed in the framework. An update installs the new version beside the old one, so a name can briefly
  * have two bundles. The one that is not in use is the standby.
  */
-public final class InstalledBundles {
+final class InstalledBundles {
     private static final Duration THREAD_EXIT_TIMEOUT = Duration.ofSeconds(5);
     private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
-    private static final Map<Integer, String> STATES = Map.of(
-            Bundle.UNINSTALLED, "uninstalled",
-            Bundle.INSTALLED, "installed",
-            Bundle.RESOLVED, "resolved",
-            Bundle.STARTING, "starting",
-            Bundle.STOPPING, "stopping",
-            Bundle.ACTIVE, "active");
 
     /** The system bundle's context, which stays valid while the updater replaces itself. */
     private final BundleContext framework;
@@ -95,10 +88,7 @@ public final class InstalledBundles {
 
     /** Some threads, such as Netty's, end a second after they are told to, and load classes as they end. */
     private static void awaitThreadsOf(Bundle bundle) {
-        long deadline = System.nanoTime() + THREAD_EXIT_TIMEOUT.toNanos();
-        while (hasThreads(bundle) && System.nanoTime() - deadline < 0) {
-            LockSupport.parkNanos(POLL_INTERVAL.toNanos());
-        }
+        ConditionPoller.waitWhile(() -> hasThreads(bundle), THREAD_EXIT_TIMEOUT, POLL_INTERVAL);
     }
 
     private static boolean hasThreads(Bundle bundle) {
@@ -110,32 +100,5 @@ public final class InstalledBundles {
     void restartAll() throws BundleException {
         uninstallStandbys();
         NodeExit.restart(framework);
-    }
-
-    public static Path jarPath(Bundle bundle) {
-        return Path.of(URI.create(bundle.getLocation().replaceAll("^reference:|#.*$", "")));
-    }
-
-    static String stateName(Bundle bundle) {
-        return STATES.getOrDefault(bundle.getState(), "unknown");
-    }
-
-    public static boolean isFragment(Bundle bundle) {
-        return (bundle.adapt(BundleRevision.class).getTypes() & BundleRevision.TYPE_FRAGMENT) != 0;
-    }
-
-    /** Whether other bundles hold this one's classes or objects, and so must restart if it is replaced. */
-    static boolean isLibrary(Bundle bundle) {
-        BundleWiring wiring = bundle.adapt(BundleWiring.class);
-        return bundle.getSymbolicName().equals("tarn.switchboard")
-                || isFragment(bundle)
-                || (wiring != null && !wiring.getProvidedWires(null).isEmpty());
-    }
-
-    /** Whether the calling thread is running the bundle's code, further up its stack. */
-    static boolean isOnCallStack(Bundle bundle) {
-        return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
-                .walk(frames ->
-                        frames.anyMatch(frame -> bundle.equals(FrameworkUtil.getBundle(frame.getDeclaringClass()))));
     }
 }

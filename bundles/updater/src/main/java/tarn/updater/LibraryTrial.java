@@ -1,5 +1,6 @@
 package tarn.updater;
 
+import tarn.updater.check.BundleInspector;
 import java.io.IOException;
 import java.util.List;
 import org.osgi.framework.Bundle;
@@ -26,8 +27,8 @@ final class LibraryTrial {
         }
         for (Bundle bundle : bundles.current()) {
             try {
-                if (bundle.getState() != Bundle.ACTIVE && !InstalledBundles.isFragment(bundle)) {
-                    throw new BundleException("its state is " + InstalledBundles.stateName(bundle));
+                if (bundle.getState() != Bundle.ACTIVE && !BundleInspector.isFragment(bundle)) {
+                    throw new BundleException("its state is " + BundleInspector.stateName(bundle));
                 }
                 verifier.awaitComponents(bundle);
             } catch (BundleException e) {

@@ -1,5 +1,6 @@
 package tarn.launcher;
 
+import tarn.launcher.config.HomeLayout;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
@@ -20,7 +21,7 @@ import tarn.launcher.config.LaunchException;
 import tarn.launcher.config.LaunchProperties;
 import tarn.launcher.config.PropertyFiles;
 import tarn.launcher.config.TarnInstallation;
-import tarn.launcher.demo.DemoCommand;
+
 import tarn.launcher.framework.LockedHome;
 
 /**
@@ -30,9 +31,12 @@ import tarn.launcher.framework.LockedHome;
 public final class NodeClient {
     static final List<String> FLAGS = List.of("--home", "--role", "--rest-port", "--bind");
     static final String FLAG_USAGE = "[--home DIR | --role ROLE] [--rest-port PORT] [--bind ADDRESS]";
-    static final int UNREACHABLE = 3;
+    private static final int UNREACHABLE = 3;
 
     private static final String ADDRESS_FORMAT = "1";
+
+    /** The default homes of the nodes that {@code tarn demo} attaches the user to. */
+    private static final List<String> DEMO_HOMES = List.of("demo", "demo-network/query");
 
     private final URI url;
     private final String token;
@@ -63,7 +67,7 @@ public final class NodeClient {
         Stream<Path> homes = Stream.of(properties.home());
         if (!flags.containsKey(LaunchProperties.ROLE)
                 && properties.home().equals(installation.defaultHome(properties.role()))) {
-            homes = Stream.concat(installation.roles().stream(), DemoCommand.ENTRY_HOMES.stream())
+            homes = Stream.concat(installation.roles().stream(), DEMO_HOMES.stream())
                     .map(installation::defaultHome);
         }
         String host = properties.text("tarn.bind").replaceFirst("^0\\.0\\.0\\.0$", "127.0.0.1");
@@ -83,19 +87,20 @@ public final class NodeClient {
                     "No node is running in " + properties.home() + ". Start one with: tarn run --home DIR");
         }
         // A home's admin token is never sent to a port that might belong to another process.
-        return new NodeClient(urlFromFlags, environmentToken().orElse(""), "", keysDirectory(properties.home()));
+        return new NodeClient(urlFromFlags, environmentToken().orElse(""), "", HomeLayout.keysDirectory(properties.home()));
     }
 
     /** Connects to the node that runs in a home. Empty until that node has opened its REST port. */
     public static Optional<NodeClient> forHome(Path home) throws IOException {
-        Path keys = keysDirectory(home);
-        Map<String, String> address = PropertyFiles.read(keys.resolve("rest.properties"));
+        Path keys = HomeLayout.keysDirectory(home);
+        Path addressFile = HomeLayout.restAddressFile(home);
+Map<String, String> address = PropertyFiles.read(addressFile);
         String url = address.get("url");
         if (url == null || LockedHome.lockOwnerPid(home).isEmpty()) {
             return Optional.empty();
         }
         if (!ADDRESS_FORMAT.equals(address.get("version"))) {
-            throw LaunchException.failure(keys.resolve("rest.properties") + " has format " + address.get("version")
+            throw LaunchException.failure(addressFile + " has format " + address.get("version")
                     + ". Use the tarn command of the package that runs this node.");
         }
         Path tokenFile = keys.resolve("admin.token");
@@ -129,7 +134,7 @@ public final class NodeClient {
 
     /** Runs the user's commands until they end: from the console on a terminal, and otherwise from standard input. */
     public int attach() {
-        return invokeClient(LaunchProperties.isOnTerminal() ? "converse" : "execInput", List.of());
+        return invokeClient(LaunchProperties.isOnTerminal() ? "runConsole" : "execInput", List.of());
     }
 
     private int invokeClient(String method, List<Class<?>> types, Object... arguments) {
@@ -140,10 +145,6 @@ public final class NodeClient {
         } catch (ReflectiveOperationException e) {
             throw failure(e);
         }
-    }
-
-    private static Path keysDirectory(Path home) {
-        return home.resolve("AnyLog-Network/anylog");
     }
 
     private static Optional<String> environmentToken() {

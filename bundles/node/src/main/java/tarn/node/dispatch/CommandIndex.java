@@ -7,6 +7,7 @@ import java.util.TreeMap;
 import tarn.api.command.Command;
 import tarn.api.command.Commands;
 import tarn.api.command.Help;
+import tarn.node.dispatch.PhraseMatcher.PhraseMatch;
 
 /** Looks up commands by phrase. It is built from one list of providers, and replaced when that list changes. */
 final class CommandIndex {
@@ -31,7 +32,7 @@ final class CommandIndex {
         return providers == current;
     }
 
-    Optional<PhraseMatcher.PhraseMatch<IndexedCommand>> match(String line) {
+    Optional<PhraseMatch<IndexedCommand>> match(String line) {
         return phraseMatcher.match(line);
     }
 

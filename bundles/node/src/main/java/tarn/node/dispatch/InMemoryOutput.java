@@ -7,7 +7,7 @@ import tarn.api.command.Output;
 
 /** A command output that is buffered in memory. The subclass decides what happens when it grows too large. */
 public abstract class InMemoryOutput extends OutputStream implements Output {
-    public final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    protected final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
 
     @Override
     public final OutputStream open(String contentType, Map<String, String> headers) {

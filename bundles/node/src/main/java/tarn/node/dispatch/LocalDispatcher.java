@@ -39,6 +39,8 @@ import tarn.kit.security.SecretGuard;
 import tarn.node.dictionary.NodeDictionary;
 import tarn.node.dictionary.RequestBodyVariables;
 import tarn.node.dictionary.VariableAssignment;
+import tarn.node.dispatch.CommandIndex.IndexedCommand;
+import tarn.node.dispatch.PhraseMatcher.PhraseMatch;
 import tarn.node.health.NodeReadiness;
 import tarn.node.log.AuditLogFile;
 import tarn.node.log.InMemoryErrorLog;
@@ -181,16 +183,16 @@ public final class LocalDispatcher implements CommandDispatcher {
                             : "The command opens with < but does not end with >.");
         }
         Optional<VariableAssignment> assignment = VariableAssignment.parse(line);
-        Optional<PhraseMatcher.PhraseMatch<CommandIndex.IndexedCommand>> match =
-                assignment.isPresent() ? Optional.empty() : index().match(line);
+        Optional<PhraseMatch<IndexedCommand>> match = assignment.isPresent() ? Optional.empty() : index().match(line);
         match.ifPresent(found -> CommandPermissions.check(found.value().help(), original));
         Optional<String> destination = request.header("destination").map(String::strip);
         if (destination.isPresent()) {
             request = withHeader(
                     request, "destination", RunClientParser.substituteVariables(destination.get(), variables(request)));
         }
-        boolean sql = match.map(PhraseMatcher.PhraseMatch::phrase)
-                .or(() -> UnknownCommands.bundleOf(line).map(PhraseMatcher.PhraseMatch::phrase))
+        // The query engine reads the destination itself, so sql always runs here.
+        boolean sql = match.map(PhraseMatch::phrase)
+                .or(() -> UnknownCommands.bundleOf(line).map(PhraseMatch::phrase))
                 .filter("sql"::equals)
                 .isPresent();
         if (destination.isPresent() && !sql) {
@@ -216,9 +218,9 @@ public final class LocalDispatcher implements CommandDispatcher {
             request.caller().checkRight(Right.READER, "Reading the dictionary");
             Variables variables = variables(request);
             String name = lookup.group(2);
-            String shown = variables.findMasked(name).orElseGet(() -> VariableAssignment.lookUp(name, variables))
+            String masked = variables.findMasked(name).orElseGet(() -> VariableAssignment.lookUp(name, variables))
                     + VariableAssignment.substitute(lookup.group(1).substring(name.length() + 1), variables);
-            ReplyPrinter.print(new Reply.Text(shown), request.output());
+            ReplyPrinter.print(new Reply.Text(masked), request.output());
         } else if (assignment.isPresent()) {
             CommandPermissions.check(ASSIGNMENT, request);
             dictionary.set(assignment.get().name(), assignment.get().evaluateLiteral(dictionary));
@@ -249,9 +251,8 @@ public final class LocalDispatcher implements CommandDispatcher {
                             + " run client (blockchain get operator bring.ip_port).");
         }
         remotePermissions.check(localOrRemoteHelpFor(request.line()), request, destination);
-        Optional<PhraseMatcher.PhraseMatch<CommandIndex.IndexedCommand>> match = index().match(request.line());
-        Invocation call =
-                createInvocation(match.map(PhraseMatcher.PhraseMatch::arguments).orElse(""), request);
+        Optional<PhraseMatch<IndexedCommand>> match = index().match(request.line());
+        Invocation call = createInvocation(match.map(PhraseMatch::arguments).orElse(""), request);
         for (RemoteCommands provider : switchboard.all(RemoteCommands.class)) {
             if (match.isPresent()
                     && provider.remotePhrases().contains(match.get().phrase())) {

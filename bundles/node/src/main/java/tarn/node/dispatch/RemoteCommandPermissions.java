@@ -15,6 +15,7 @@ import tarn.api.net.Address;
 import tarn.api.net.RemoteDispatcher;
 import tarn.kit.security.DestinationGuard;
 import tarn.node.dictionary.NodeDictionary;
+import tarn.node.dispatch.PhraseMatcher.PhraseMatch;
 
 /**
  * Checks that a caller may send a command to other nodes. The receiving nodes check too, but those of an older release
@@ -27,18 +28,16 @@ record RemoteCommandPermissions(RemoteDispatcher remoteDispatcher, Ledger ledger
 
     /** Infers from its verb which right a command needs, when its bundle is not on this node. */
     static Optional<Help> inferHelp(String line) {
-        return UnknownCommands.bundleOf(line)
-                .map(PhraseMatcher.PhraseMatch::phrase)
-                .map(phrase -> {
-                    if (READ_PHRASES.matcher(phrase).matches()) {
-                        return Help.reads(phrase, "", "", "").confining();
-                    }
-                    Help help = Help.writes(phrase, "", "", "")
-                            .needing(phrase.equals(DATA_COMMAND) ? Right.SENDER : Right.WRITER);
-                    return CONFIGURE_PHRASES.matcher(phrase).matches()
-                            ? help
-                            : help.acrossNetwork().confining();
-                });
+        return UnknownCommands.bundleOf(line).map(PhraseMatch::phrase).map(phrase -> {
+            if (READ_PHRASES.matcher(phrase).matches()) {
+                return Help.reads(phrase, "", "", "").confining();
+            }
+            Help help =
+                    Help.writes(phrase, "", "", "").needing(phrase.equals(DATA_COMMAND) ? Right.SENDER : Right.WRITER);
+            return CONFIGURE_PHRASES.matcher(phrase).matches()
+                    ? help
+                    : help.acrossNetwork().confining();
+        });
     }
 
     /** @param help empty if this node does not know the command */
@@ -59,12 +58,12 @@ record RemoteCommandPermissions(RemoteDispatcher remoteDispatcher, Ledger ledger
                 .toList();
         if (!others.isEmpty()) {
             CommandPermissions.refuseReconfiguring(help.get(), caller);
-            DestinationGuard.checkListed(others, listedAddresses(), caller);
+            DestinationGuard.checkListed(others, ledgerAddresses(), caller);
         }
     }
 
     /** The peer addresses in the ledger's node policies. */
-    private List<String> listedAddresses() {
+    private List<String> ledgerAddresses() {
         return Policy.NODE_TYPES.stream()
                 .flatMap(type -> ledger.policies(type).stream())
                 .flatMap(node ->

@@ -15,6 +15,7 @@ import tarn.api.command.Help;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.kit.command.SpellingSuggester;
+import tarn.node.dispatch.PhraseMatcher.PhraseMatch;
 
 /** Builds the error for a command that this node lacks. It names the missing bundle or suggests a spelling. */
 public final class UnknownCommands {
@@ -25,12 +26,12 @@ public final class UnknownCommands {
 
     private UnknownCommands() {}
 
-    static Optional<PhraseMatcher.PhraseMatch<String>> bundleOf(String line) {
+    static Optional<PhraseMatch<String>> bundleOf(String line) {
         return BUNDLE_BY_PHRASE.match(line);
     }
 
     public static TarnException explain(String line, List<Help> installed) {
-        Optional<PhraseMatcher.PhraseMatch<String>> missingBundle = bundleOf(line);
+        Optional<PhraseMatch<String>> missingBundle = bundleOf(line);
         if (missingBundle.isPresent()) {
             return new TarnException(
                     ErrorCode.NOT_AVAILABLE,

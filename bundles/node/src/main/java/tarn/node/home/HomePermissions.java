@@ -71,17 +71,17 @@ final class HomePermissions {
     static void protectHome(Path home) throws IOException {
         restrict(home.resolve("tarn.lock"), PRIVATE);
         restrict(home.resolve("tarn.properties"), PRIVATE);
-        protectFolder(home.resolve("logs"), LOG_FILE);
-        protectFolder(home.resolve("updates"), UPDATE_FILE);
+        protectDirectory(home.resolve("logs"), LOG_FILE);
+        protectDirectory(home.resolve("updates"), UPDATE_FILE);
         if (list(home).stream().allMatch(entry -> nameMatches(entry, HOME_ENTRY))) {
             restrict(home.toRealPath(), TRAVERSABLE);
         }
     }
 
-    private static void protectFolder(Path folder, Pattern nodeFiles) throws IOException {
-        List<Path> entries = list(folder);
-        if (!Files.isSymbolicLink(folder) && entries.stream().allMatch(entry -> nameMatches(entry, nodeFiles))) {
-            restrict(folder, PRIVATE);
+    private static void protectDirectory(Path directory, Pattern nodeFiles) throws IOException {
+        List<Path> entries = list(directory);
+        if (!Files.isSymbolicLink(directory) && entries.stream().allMatch(entry -> nameMatches(entry, nodeFiles))) {
+            restrict(directory, PRIVATE);
         } else {
             entries.stream().filter(entry -> nameMatches(entry, LOG_FILE)).forEach(log -> restrict(log, PRIVATE));
         }

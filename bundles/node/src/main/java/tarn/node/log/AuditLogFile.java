@@ -124,12 +124,8 @@ public final class AuditLogFile implements AuditLog, Commands {
             }
             if (!origin.place().startsWith(TASK_ORIGIN_PREFIX)
                     || recordedTaskDigests.add(ContentHash.of(cells.toString()))) {
-                append(Stream.concat(
-                                Stream.of(Instant.now()
-                                        .truncatedTo(ChronoUnit.MILLIS)
-                                        .toString()),
-                                cells.stream())
-                        .toList());
+                String time = Instant.now().truncatedTo(ChronoUnit.MILLIS).toString();
+                append(Stream.concat(Stream.of(time), cells.stream()).toList());
             }
         }
     }
@@ -144,9 +140,9 @@ public final class AuditLogFile implements AuditLog, Commands {
     }
 
     private static String toPrintable(String text) {
-        String truncated = text.length() > MAX_TEXT_LENGTH ? text.substring(0, MAX_TEXT_LENGTH) + "..." : text;
+
         return UNPRINTABLE
-                .matcher(truncated)
+                .matcher(TableCellFormat.truncate(text, MAX_TEXT_LENGTH))
                 .replaceAll(character -> "<U+%04X>".formatted(character.group().codePointAt(0)));
     }
 

@@ -22,10 +22,15 @@ import tarn.node.dictionary.NodeDictionary;
 public final class InMemoryErrorLog implements ErrorLog {
     private static final Logger LOG = LoggerFactory.getLogger(InMemoryErrorLog.class);
     private static final List<String> TITLES = List.of("ID", "Count", "Time", "Text");
+    private static final int ID = 0;
+    private static final int COUNT = 1;
+    private static final int TEXT = 3;
     private static final int MAX_ENTRIES = 500;
     private static final int MAX_TEXT_LENGTH = 2_000;
 
+    /** Each row has the cells of {@link #TITLES} and then a viewer key. Retained, so it holds only JDK types. */
     private final Deque<List<Object>> rows;
+
     private final NodeDictionary dictionary;
 
     @Activate
@@ -51,19 +56,20 @@ public final class InMemoryErrorLog implements ErrorLog {
     /** Adds the error of a failed command. A confined caller is later shown only its own errors. */
     public boolean append(String masked, Caller caller) {
         String viewer = viewerKey(caller);
-        String text = masked.length() > MAX_TEXT_LENGTH ? masked.substring(0, MAX_TEXT_LENGTH) + "..." : masked;
+        String text = TableCellFormat.truncate(masked, MAX_TEXT_LENGTH);
         synchronized (rows) {
             List<Object> last = rows.peekLast();
-            long id = last == null ? 0 : (Long) last.get(0);
-            if (last != null && last.get(3).equals(text) && viewerKeyOf(last).equals(viewer)) {
+            long id = last == null ? 0 : (Long) last.get(ID);
+            String time = TableCellFormat.localTime(Instant.now());
+            if (last != null && last.get(TEXT).equals(text) && viewerKeyOf(last).equals(viewer)) {
                 rows.removeLast();
-                rows.add(List.of(id, (Long) last.get(1) + 1, LocalTimeFormat.format(Instant.now()), text, viewer));
+                rows.add(List.of(id, (Long) last.get(COUNT) + 1, time, text, viewer));
                 return false;
             }
             if (rows.size() == MAX_ENTRIES) {
                 rows.removeFirst();
             }
-            rows.add(List.of(id + 1, 1L, LocalTimeFormat.format(Instant.now()), text, viewer));
+            rows.add(List.of(id + 1, 1L, time, text, viewer));
             return true;
         }
     }
@@ -84,6 +90,7 @@ public final class InMemoryErrorLog implements ErrorLog {
         return caller.confined() ? caller.name() + " " + caller.databaseList() : "";
     }
 
+    /** A row that an older version of this bundle left behind has no viewer key. */
     private static Object viewerKeyOf(List<Object> row) {
         return row.size() > TITLES.size() ? row.get(TITLES.size()) : "";
     }

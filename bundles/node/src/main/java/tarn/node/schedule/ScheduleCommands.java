@@ -28,14 +28,14 @@ import tarn.node.dictionary.VariableAssignment;
 import tarn.node.dispatch.LocalDispatcher;
 import tarn.node.home.SettingsFile;
 import tarn.node.log.InMemoryErrorLog;
-import tarn.node.log.LocalTimeFormat;
+import tarn.node.log.TableCellFormat;
 import tarn.node.script.OwnerRightsResolver;
 
 /** Commands that add, list and remove scheduled tasks. */
 @Component(
         immediate = true,
         service = {Commands.class, Activity.class, AccountListener.class})
-public final class ScheduleCommands implements Commands, Activity, AccountListener {
+public final class ScheduleCommands implements Commands, Activity, AccountListener, AutoCloseable {
     private static final String EXAMPLE = "schedule time = 1 day and name = tidy task delete archive where days = 30";
     private static final Duration MIN_PERIOD = Duration.ofMillis(100);
     private static final Duration MAX_PERIOD = Duration.ofDays(3_660);
@@ -109,8 +109,9 @@ public final class ScheduleCommands implements Commands, Activity, AccountListen
         scheduler.stopUnauthorizedTasks();
     }
 
+    @Override
     @Deactivate
-    public void deactivate() {
+    public void close() {
         scheduler.close();
     }
 
@@ -131,7 +132,8 @@ public final class ScheduleCommands implements Commands, Activity, AccountListen
         replaced.ifPresent(task -> checkMayRemove(task, call.caller()));
         if (replaced.isEmpty() && scheduler.tasks().size() >= MAX_TASKS) {
             throw new TarnException(
-                    ErrorCode.TOO_LARGE, "A node keeps " + MAX_TASKS + " tasks at most. Remove one with 'task remove'.");
+                    ErrorCode.TOO_LARGE,
+                    "A node keeps " + MAX_TASKS + " tasks at most. Remove one with 'task remove'.");
         }
         scheduler.put(new ScheduledTask(name, period, command, call.caller(), ""));
         return Reply.DONE;
@@ -160,7 +162,7 @@ public final class ScheduleCommands implements Commands, Activity, AccountListen
                         task.name(),
                         BigDecimal.valueOf(task.period().toMillis()).divide(BigDecimal.valueOf(1_000)),
                         scheduler.runCount(task),
-                        task.stopReason().isEmpty() ? LocalTimeFormat.format(scheduler.nextRunTime(task)) : "",
+                        task.isStopped() ? "" : TableCellFormat.localTime(scheduler.nextRunTime(task)),
                         task.owner().name(),
                         dictionary.mask(task.command()),
                         scheduler.lastResult(task)))

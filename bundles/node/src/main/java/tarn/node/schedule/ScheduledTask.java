@@ -44,6 +44,10 @@ record ScheduledTask(String name, Duration period, String command, Caller owner,
                 stopReason);
     }
 
+    boolean isStopped() {
+        return !stopReason.isEmpty();
+    }
+
     ScheduledTask withStopReason(String reason) {
         return new ScheduledTask(name, period, command, owner, reason);
     }

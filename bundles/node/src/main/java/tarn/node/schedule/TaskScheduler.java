@@ -37,6 +37,7 @@ final class TaskScheduler implements AutoCloseable {
     private final Map<String, List<String>> history;
 
     private final TaskTimer timer;
+    private final TaskScriptDigests scriptDigests;
     private final Cancellation cancellation = new Cancellation();
     private final Worker worker = new Worker("scheduler", this::runDueTasks);
 
@@ -52,6 +53,7 @@ final class TaskScheduler implements AutoCloseable {
         this.errors = errors;
         history = switchboard.retain("node.task.results", ConcurrentHashMap::new);
         timer = new TaskTimer(settings, switchboard);
+        scriptDigests = new TaskScriptDigests(settings);
         worker.start();
     }
 
@@ -67,7 +69,7 @@ final class TaskScheduler implements AutoCloseable {
 
     /** Adds a task, or replaces the one with its name. An unchanged task keeps its next run time. */
     synchronized void put(ScheduledTask task) {
-        new TaskScriptDigests(settings).remove(task.name());
+        scriptDigests.remove(task.name());
         if (!find(task.name()).equals(Optional.of(task))) {
             settings.put(TASKS_KIND, task.name(), task.toSettings());
             clearHistory(task.name());
@@ -77,7 +79,7 @@ final class TaskScheduler implements AutoCloseable {
 
     synchronized void remove(String name) {
         settings.remove(TASKS_KIND, name);
-        new TaskScriptDigests(settings).remove(name);
+        scriptDigests.remove(name);
         clearHistory(name);
     }
 
@@ -87,7 +89,7 @@ final class TaskScheduler implements AutoCloseable {
     }
 
     String lastResult(ScheduledTask task) {
-        if (!task.stopReason().isEmpty()) {
+        if (task.isStopped()) {
             return "Stopped. " + task.stopReason();
         }
         List<String> runs = history.get(task.name());
@@ -109,8 +111,8 @@ final class TaskScheduler implements AutoCloseable {
     /** Stops the tasks of local users who have lost the right to run them. Remote owners are checked at each run. */
     void stopUnauthorizedTasks() {
         tasks().stream()
-                .filter(task -> task.stopReason().isEmpty()
-                        && task.owner().origin().node().isEmpty())
+                .filter(task ->
+                        !task.isStopped() && task.owner().origin().node().isEmpty())
                 .forEach(this::authorizeOrStop);
     }
 
@@ -141,7 +143,7 @@ final class TaskScheduler implements AutoCloseable {
 
     private Duration runDueTasks() {
         List<ScheduledTask> tasks =
-                tasks().stream().filter(task -> task.stopReason().isEmpty()).toList();
+                tasks().stream().filter(task -> !task.isStopped()).toList();
         if (!tasks.isEmpty() && dispatcher.waitingFor().isPresent()) {
             return Duration.ofMillis(200);
         }

@@ -31,8 +31,8 @@ import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.wiring.Switchboard;
 import tarn.kit.Worker;
-import tarn.node.SetupCommands;
 import tarn.node.dispatch.LocalDispatcher;
+import tarn.node.dispatch.SingleArgumentParser;
 import tarn.node.health.NodeReadiness;
 import tarn.node.home.NodeHome;
 import tarn.node.home.SettingsFile;
@@ -42,7 +42,7 @@ import tarn.node.log.InMemoryErrorLog;
 @Component(
         immediate = true,
         service = {Commands.class, Activity.class})
-public final class ScriptCommands implements Commands, Activity {
+public final class ScriptCommands implements Commands, Activity, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ScriptCommands.class);
     private static final String EXAMPLE = "process !prep_dir/setup.al";
     /** Holds one character for each script that a command is nested in. */
@@ -104,18 +104,20 @@ public final class ScriptCommands implements Commands, Activity {
                 .toList();
     }
 
+    @Override
     @Deactivate
-    public void deactivate() {
+    public void close() {
         cancellation.cancel(new TarnException(ErrorCode.CANCELLED, "The node is stopping."));
         startUpWorker.close();
     }
 
     private Reply process(Invocation call) throws IOException {
-        Path file = home.confine(SetupCommands.singleArgument(call, EXAMPLE));
+        Path file = home.confine(SingleArgumentParser.parse(call, EXAMPLE));
         String depth = call.request().header(DEPTH_HEADER).orElse("") + "+";
         if (depth.length() > MAX_DEPTH) {
             throw new TarnException(
-                    ErrorCode.BAD_SYNTAX, "Scripts are nested over " + MAX_DEPTH + " deep. Check for a script that runs itself.");
+                    ErrorCode.BAD_SYNTAX,
+                    "Scripts are nested over " + MAX_DEPTH + " deep. Check for a script that runs itself.");
         }
         ScriptTranscript transcript = new ScriptTranscript();
         Request request =

@@ -2,21 +2,16 @@ package tarn.node.dictionary;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tarn.api.error.ErrorCode;
-import tarn.api.error.TarnException;
 import tarn.node.NodeBundleFixture;
 
 class NodeDictionaryTest {
@@ -82,24 +77,5 @@ class NodeDictionaryTest {
             node.assertRefused("x = " + "y".repeat(100), ErrorCode.TOO_LARGE, "tarn.limit.dictionary");
             node.assertRefused("x = get dictionary where format=json", ErrorCode.TOO_LARGE);
         }
-    }
-
-    @Test
-    void settingsArePrivateKeepTheirOrderAndRefuseANewerFormat() throws IOException {
-        try (NodeBundleFixture node = new NodeBundleFixture(home)) {
-            List.of("z", "a", "m", "z").forEach(key -> node.settings.put("kind", key, Map.of("k", key)));
-        }
-        Path file = home.resolve("AnyLog-Network/anylog/settings.json");
-        assertEquals("rw-------", PosixFilePermissions.toString(Files.getPosixFilePermissions(file)));
-        try (NodeBundleFixture node = new NodeBundleFixture(home)) {
-            assertEquals(
-                    List.of("z", "a", "m"),
-                    List.copyOf(node.settings.all("kind").keySet()));
-        }
-        Files.writeString(file, "{\"version\": 2}");
-        assertEquals(
-                ErrorCode.NEWER_FORMAT,
-                assertThrows(TarnException.class, () -> new NodeBundleFixture(home))
-                        .code());
     }
 }

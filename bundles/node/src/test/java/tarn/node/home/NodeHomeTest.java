@@ -30,7 +30,7 @@ class NodeHomeTest {
     }
 
     @Test
-    void theBackupDirectoryAnswersToBothItsNames() throws IOException {
+    void theBackupDirectoryIsReachableByBothItsNames() throws IOException {
         try (NodeBundleFixture node = start()) {
             Path shown = Path.of(node.run("!bkup_dir"));
             assertTrue(shown.endsWith("data/backup"));

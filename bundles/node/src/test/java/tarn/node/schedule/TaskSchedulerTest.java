@@ -20,7 +20,7 @@ import tarn.node.NodeBundleFixture;
 
 class TaskSchedulerTest {
     private static final Help TICK = Help.writes("tick", "", "", "");
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
     private final List<String> ticks = new CopyOnWriteArrayList<>();
 
@@ -35,18 +35,18 @@ class TaskSchedulerTest {
     }
 
     @Test
-    void aTaskRepeatsWithItsStartersRightsAcrossRestartsUntilItIsRemoved() throws IOException {
+    void aTaskRepeatsWithItsOwnersRightsAcrossRestartsUntilItIsRemoved() throws IOException {
         try (NodeBundleFixture node = start()) {
             node.run(
                     "schedule time = 0.1 seconds and name = task task tick it's (",
                     NodeBundleFixture.WRITER,
                     false,
                     "");
-            await().atMost(PATIENCE).until(() -> ticks.size() >= 2);
+            await().atMost(TIMEOUT).until(() -> ticks.size() >= 2);
         }
         ticks.clear();
         try (NodeBundleFixture node = start()) {
-            await().atMost(PATIENCE).until(() -> !ticks.isEmpty());
+            await().atMost(TIMEOUT).until(() -> !ticks.isEmpty());
             assertEquals("walt it's (", ticks.get(0));
             node.run("task remove where scheduler = 1 and name = task");
         }
@@ -56,12 +56,12 @@ class TaskSchedulerTest {
     }
 
     @Test
-    void aSlowTaskKeepsItsRhythmThroughARepeatedCommandAndARestart() throws IOException {
+    void aDailyTaskKeepsItsNextRunTimeThroughARepeatedCommandAndARestart() throws IOException {
         String schedule = "schedule time = 1 day and name = daily task tick";
         String next;
         try (NodeBundleFixture node = start()) {
             node.run(schedule);
-            await().atMost(PATIENCE)
+            await().atMost(TIMEOUT)
                     .until(() -> !node.settings.all("node.task.run").isEmpty());
             next = node.json("get scheduler").at("/0/Next Run").asText();
         }
@@ -76,7 +76,7 @@ class TaskSchedulerTest {
     void aFailingTaskIsShownWithoutItsPassword() throws IOException {
         try (NodeBundleFixture node = start()) {
             node.run("schedule time = 1 hour task get status where password = hunter2");
-            await().atMost(PATIENCE).until(() -> node.run("get scheduler").contains("Unknown option"));
+            await().atMost(TIMEOUT).until(() -> node.run("get scheduler").contains("Unknown option"));
             assertFalse(node.run("get scheduler").contains("hunter2"));
             assertTrue(node.run("get error log").contains("The task 'task-"));
         }

@@ -47,7 +47,7 @@ class ScriptCommandsTest {
     }
 
     @Test
-    void scriptsThatAreCutShortEndlessOrOutsideAreRefused() throws IOException {
+    void truncatedRecursiveAndUnconfinedScriptsAreRefused() throws IOException {
         try (NodeBundleFixture node = new NodeBundleFixture(home)) {
             write(node, "cut.al", "ran = 1\n<get\nstatus");
             node.assertRefused("process !prep_dir/cut.al", ErrorCode.BAD_SYNTAX, "line 2");

@@ -17,7 +17,6 @@ import org.osgi.service.component.ComponentConstants;
 import org.osgi.service.component.runtime.ServiceComponentRuntime;
 import org.osgi.service.component.runtime.dto.ComponentConfigurationDTO;
 import org.osgi.service.component.runtime.dto.ComponentDescriptionDTO;
-import tarn.updater.InstalledBundles;
 
 /**
  * Checks that a bundle resolves, that its classes load and that its components start. The message of each failure is a
@@ -43,14 +42,14 @@ public final class BundleVerifier {
             String missing = missingRequirements(bundle);
             // Two versions of a singleton bundle never resolve together, so this failure says nothing about the jar.
             if (missing.isEmpty()
-                    && header(bundle, Constants.BUNDLE_SYMBOLICNAME).contains("singleton")) {
+                    && BundleInspector.header(bundle, Constants.BUNDLE_SYMBOLICNAME).contains("singleton")) {
                 return;
             }
             throw new BundleException("it does not resolve"
                     + (missing.isEmpty() ? " beside this node's bundles" : ", as this node lacks " + missing));
         }
-        boolean mayLackImports = header(bundle, Constants.IMPORT_PACKAGE).contains(Constants.RESOLUTION_OPTIONAL);
-        for (String name : InstalledBundles.isFragment(bundle) ? List.<String>of() : classes) {
+        boolean mayLackImports = BundleInspector.header(bundle, Constants.IMPORT_PACKAGE).contains(Constants.RESOLUTION_OPTIONAL);
+        for (String name : BundleInspector.isFragment(bundle) ? List.<String>of() : classes) {
             try {
                 verifyClass(bundle.loadClass(name), name.startsWith(bundle.getSymbolicName()));
             } catch (ClassNotFoundException | LinkageError e) {
@@ -66,7 +65,7 @@ public final class BundleVerifier {
     /** Waits until every component of a started bundle is running. */
     public void awaitComponents(Bundle bundle) throws BundleException {
         Collection<ComponentDescriptionDTO> descriptions = components.getComponentDescriptionDTOs(bundle);
-        String declared = header(bundle, ComponentConstants.SERVICE_COMPONENT);
+        String declared = BundleInspector.header(bundle, ComponentConstants.SERVICE_COMPONENT);
         if (!declared.isBlank() && descriptions.size() < declared.split(",", -1).length) {
             throw new BundleException("some of its component descriptions cannot be read");
         }
@@ -149,9 +148,5 @@ public final class BundleVerifier {
                 }
             }
         }
-    }
-
-    static String header(Bundle bundle, String name) {
-        return Optional.ofNullable(bundle.getHeaders().get(name)).orElse("");
     }
 }

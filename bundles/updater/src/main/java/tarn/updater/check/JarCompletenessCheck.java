@@ -22,7 +22,6 @@ import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleException;
 import org.osgi.framework.Constants;
 import org.osgi.framework.wiring.BundleWiring;
-import tarn.updater.InstalledBundles;
 import tarn.updater.check.ParsedClassFile.MemberReference;
 
 /**
@@ -64,14 +63,14 @@ public final class JarCompletenessCheck {
     public static void run(Bundle newBundle, Path path, @Nullable Bundle old) throws BundleException {
         try (JarFile jar = new JarFile(path.toFile())) {
             JarContents oldContents =
-                    old == null ? new JarContents(Set.of(), Set.of()) : JarContents.of(InstalledBundles.jarPath(old));
+                    old == null ? new JarContents(Set.of(), Set.of()) : JarContents.of(BundleInspector.jarPath(old));
             JarCompletenessCheck check = new JarCompletenessCheck(newBundle, path, jar, oldContents);
             check.checkClassPath();
             JarContents.walkClasses(path, check::checkClass);
             check.checkResources();
             for (Bundle dependent : old == null ? List.<Bundle>of() : dependents(old)) {
                 JarContents.walkClasses(
-                        InstalledBundles.jarPath(dependent),
+                        BundleInspector.jarPath(dependent),
                         (name, file) -> check.checkDependent(dependent, name, file));
             }
         } catch (IOException e) {
@@ -91,7 +90,7 @@ public final class JarCompletenessCheck {
 
     private void checkClassPath() throws IOException {
         for (String clause :
-                BundleVerifier.header(newBundle, Constants.BUNDLE_CLASSPATH).split(",", -1)) {
+                BundleInspector.header(newBundle, Constants.BUNDLE_CLASSPATH).split(",", -1)) {
             String entry = clause.split(";", 2)[0].strip();
             if (entry.endsWith(".jar") && !contents.resources().contains(entry)) {
                 throw missingError(entry, "its manifest");
@@ -183,7 +182,8 @@ public final class JarCompletenessCheck {
         Optional<ParsedClassFile> known = classCache.getOrDefault(name, Optional.empty());
         if (!classCache.containsKey(name)) {
             try (InputStream content = openClass(name)) {
-                known = Optional.ofNullable(content == null ? null : ParsedClassFile.read(content))
+                // Only the declarations are needed later, so the references are not cached.
+known = Optional.ofNullable(content == null ? null : ParsedClassFile.read(content))
                         .map(file -> new ParsedClassFile(file.supertypes(), file.members(), Set.of(), List.of()));
             }
             classCache.put(name, known);
@@ -212,9 +212,9 @@ public final class JarCompletenessCheck {
     private static boolean isOwnClass(Bundle bundle, String name) {
         return name.startsWith("tarn/")
                 || (name.replace('/', '.').startsWith(bundle.getSymbolicName() + ".")
-                        && !BundleVerifier.header(bundle, Constants.IMPORT_PACKAGE)
+                        && !BundleInspector.header(bundle, Constants.IMPORT_PACKAGE)
                                 .contains(Constants.RESOLUTION_OPTIONAL)
-                        && BundleVerifier.header(bundle, Constants.DYNAMICIMPORT_PACKAGE)
+                        && BundleInspector.header(bundle, Constants.DYNAMICIMPORT_PACKAGE)
                                 .isEmpty());
     }
 

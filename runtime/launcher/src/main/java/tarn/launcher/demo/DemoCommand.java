@@ -22,8 +22,7 @@ import tarn.launcher.config.TarnInstallation;
 
 /** Starts a node or a small network, loads sample readings, shows a query and hands over the console. */
 public final class DemoCommand implements Subcommand {
-    /** The default homes of the nodes that the user talks to. */
-    public static final List<String> ENTRY_HOMES = List.of("demo", "demo-network/query");
+    
 
     private static final String NETWORK = "--network";
     private static final List<String> FLAGS = List.of("--home", "--port", "--rest-port", NETWORK);
@@ -98,7 +97,7 @@ public final class DemoCommand implements Subcommand {
         int next = port + PORTS_PER_NODE;
         String master = "127.0.0.1:" + next;
         DemoNode query = start("query", home.resolve("query"), port, restPort, "--role", "query", "--master", master);
-        start("master", home.resolve("master"), next, next + 1, "--role", "master");
+        DemoNode masterNode = start("master", home.resolve("master"), next, next + 1, "--role", "master");
         Map<String, DemoNode> sites = new TreeMap<>();
         for (String site : List.of("north", "south")) {
             next += PORTS_PER_NODE;
@@ -116,7 +115,7 @@ public final class DemoCommand implements Subcommand {
                             "--cluster",
                             site));
         }
-        nodes.get(1).awaitReady();
+        masterNode.awaitReady();
         NodeClient entry = query.awaitReady();
         for (Map.Entry<String, DemoNode> site : sites.entrySet()) {
             loadReadings(site.getValue(), site.getValue().awaitReady(), site.getKey());

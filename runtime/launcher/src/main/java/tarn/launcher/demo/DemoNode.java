@@ -1,5 +1,6 @@
 package tarn.launcher.demo;
 
+import tarn.launcher.config.HomeLayout;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
@@ -106,10 +107,10 @@ final class DemoNode {
      * home.
      */
     private boolean isListening() throws IOException {
-        Path address = home.resolve("AnyLog-Network/anylog/rest.properties");
+        Path address = HomeLayout.restAddressFile(home);
         return LockedHome.lockOwnerPid(home).equals(Optional.of(process.pid()))
                 && Files.exists(address)
-                && Files.getLastModifiedTime(address).compareTo(Files.getLastModifiedTime(home.resolve("tarn.lock")))
+                && Files.getLastModifiedTime(address).compareTo(Files.getLastModifiedTime(HomeLayout.lockFile(home)))
                         >= 0;
     }
 

@@ -1,5 +1,6 @@
 package tarn.launcher.framework;
 
+import tarn.launcher.config.HomeLayout;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -23,7 +24,7 @@ import tarn.launcher.config.LaunchException;
 
 /** A node's home, locked by this process. The operating system releases the lock however the process ends. */
 public final class LockedHome implements Closeable {
-    private static final String LOCK_FILE = "tarn.lock";
+    
     private static final String SCRATCH_DIRECTORY = "tarn.tmp";
     private static final String PRIVATE = "rwx------";
 
@@ -48,7 +49,7 @@ public final class LockedHome implements Closeable {
 
     /** The lock file is created before any other, so a directory is recognised as a home even after a killed start. */
     public static LockedHome lock(Path directory) throws IOException {
-        Path file = directory.resolve(LOCK_FILE);
+        Path file = HomeLayout.lockFile(directory);
         FileChannel lock;
         try {
             if (!Files.isRegularFile(file, NOFOLLOW_LINKS)) {
@@ -82,11 +83,11 @@ public final class LockedHome implements Closeable {
                 .map(entry -> entry.getFileName().toString())
                 .sorted()
                 .toList();
-        boolean backup = Files.isRegularFile(directory.resolve("AnyLog-Network/anylog/settings.json"));
+        boolean backup = Files.isRegularFile(HomeLayout.keysDirectory(directory).resolve("settings.json"));
         Optional<String> foreign = names.stream()
                 .filter(ALLOWED_IN_NEW_HOME.asMatchPredicate().negate())
                 .findFirst();
-        if (foreign.isPresent() && !backup && !Files.isRegularFile(directory.resolve(LOCK_FILE), NOFOLLOW_LINKS)) {
+        if (foreign.isPresent() && !backup && !Files.isRegularFile(HomeLayout.lockFile(directory), NOFOLLOW_LINKS)) {
             throw LaunchException.misuse(directory + " is not a node's home, and holds other files, such as '"
                     + foreign.get() + "'. Nothing was changed. Give --home a new or empty directory.");
         }
@@ -119,7 +120,7 @@ public final class LockedHome implements Closeable {
 
     /** The live process that last locked a home. Probing the lock itself could make a starting node fail. */
     public static Optional<Long> lockOwnerPid(Path directory) throws IOException {
-        Path file = directory.resolve(LOCK_FILE);
+        Path file = HomeLayout.lockFile(directory);
         String process = Files.isReadable(file) ? Files.readString(file).strip() : "";
         return process.matches("[0-9]{1,18}")
                 ? ProcessHandle.of(Long.parseLong(process)).map(ProcessHandle::pid)
