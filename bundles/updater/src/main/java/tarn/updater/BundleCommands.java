@@ -1,6 +1,5 @@
 package tarn.updater;
 
-import tarn.updater.check.BundleInspector;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -36,6 +35,7 @@ import tarn.api.node.Launch;
 import tarn.api.wiring.Switchboard;
 import tarn.kit.Options;
 import tarn.kit.Worker;
+import tarn.updater.check.BundleInspector;
 import tarn.updater.check.BundleVerifier;
 
 /** The updater's entry points: local commands, commands with a destination, and calls from a peer's roll-out. */
@@ -53,7 +53,7 @@ public final class BundleCommands implements Commands, RemoteCommands, Endpoint 
     private final UpdateFiles files;
     private final BundleUpdateLock updateLock;
     private final BundleUpdater updater;
-    private final RollingUpdate rollout;
+    private final RollingUpdate rollingUpdate;
     private final Worker trialWorker;
 
     @Activate
@@ -72,7 +72,7 @@ public final class BundleCommands implements Commands, RemoteCommands, Endpoint 
         this.updateLock = new BundleUpdateLock(switchboard, bundles);
         this.updater = new BundleUpdater(
                 bundles, files, verifier, new BundleSwapper(switchboard, bundles, verifier), updateLock);
-        this.rollout = new RollingUpdate(updater, files, peerClient, listeners);
+        this.rollingUpdate = new RollingUpdate(updater, files, peerClient, listeners);
         this.trialWorker = new Worker("trial", () -> {
             switchboard.awaitStart();
             LibraryTrial.keepOrRollBack(files, bundles, verifier);
@@ -121,7 +121,7 @@ public final class BundleCommands implements Commands, RemoteCommands, Endpoint 
 
     @Override
     public Reply runRemotely(String phrase, Invocation call, List<Address> peers) throws IOException {
-        return rollout.run(BundleChange.ofPhrase(phrase), call, peers);
+        return rollingUpdate.run(BundleChange.ofPhrase(phrase), call, peers);
     }
 
     @Override

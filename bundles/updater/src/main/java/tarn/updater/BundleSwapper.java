@@ -24,28 +24,29 @@ final class BundleSwapper {
     }
 
     /** Returns how long callers were held. If the new bundle does not start, the old one is restarted. */
-    Duration replace(@Nullable Bundle old, Bundle next) throws BundleException {
+    Duration replace(@Nullable Bundle old, Bundle replacement) throws BundleException {
         if (old != null) {
-            next.adapt(BundleStartLevel.class)
+            replacement
+                    .adapt(BundleStartLevel.class)
                     .setStartLevel(old.adapt(BundleStartLevel.class).getStartLevel());
         }
-        try (Switchboard.Pause pause = switchboard.pause(next.getSymbolicName(), DRAIN_TIMEOUT)) {
+        try (Switchboard.Pause pause = switchboard.pause(replacement.getSymbolicName(), DRAIN_TIMEOUT)) {
             long startNanos = System.nanoTime();
             boolean wasRunning = old != null && old.getState() == Bundle.ACTIVE;
             try {
                 if (old != null) {
                     old.stop();
                 }
-                next.start();
-                verifier.awaitComponents(next);
+                replacement.start();
+                verifier.awaitComponents(replacement);
             } catch (BundleException e) {
-                next.stop();
+                replacement.stop();
                 if (old != null && wasRunning) {
                     old.start();
                 }
                 throw e;
             }
-            bundles.promote(next);
+            bundles.promote(replacement);
             if (old != null) {
                 bundles.retire(old);
             }

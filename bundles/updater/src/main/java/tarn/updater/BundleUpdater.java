@@ -1,6 +1,5 @@
 package tarn.updater;
 
-import tarn.updater.check.BundleInspector;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -17,6 +16,7 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.kit.command.SpellingSuggester;
 import tarn.updater.BundleUpdateLock.UpdatePermit;
+import tarn.updater.check.BundleInspector;
 import tarn.updater.check.BundleVerifier;
 import tarn.updater.check.JarCompletenessCheck;
 
@@ -76,9 +76,9 @@ final class BundleUpdater {
         }
     }
 
-    BundleChangeResult rollback(String given) throws IOException {
+    BundleChangeResult rollback(String typedName) throws IOException {
         try (UpdatePermit permit = updateLock.acquire()) {
-            String name = resolveSymbolicName(given);
+            String name = resolveSymbolicName(typedName);
             Path previous = files.previousJar(name)
                     .orElseThrow(() -> refused("This node keeps no earlier version of " + name
                             + ". To install another version, use: bundle update"));
@@ -88,9 +88,9 @@ final class BundleUpdater {
         }
     }
 
-    BundleChangeResult uninstall(String given) throws IOException {
+    BundleChangeResult uninstall(String typedName) throws IOException {
         try (UpdatePermit permit = updateLock.acquire()) {
-            String name = resolveSymbolicName(given);
+            String name = resolveSymbolicName(typedName);
             Optional<Bundle> present = bundles.find(name);
             if (present.isEmpty()) {
                 return BundleChangeResult.completed(name + " is uninstalled already.");
@@ -115,23 +115,23 @@ final class BundleUpdater {
             return BundleChangeResult.completed(
                     "Uninstalled " + describe(old) + ". To undo that, run: bundle rollback " + name);
         } catch (BundleException e) {
-            throw TarnException.of("uninstall " + given, e);
+            throw TarnException.of("uninstall " + typedName, e);
         }
     }
 
     private BundleChangeResult deploy(
             CandidateBundle candidate, @Nullable Bundle old, boolean rollback, UpdatePermit permit) throws IOException {
         files.deleteFailedTrials();
-        Bundle next = installAndVerify(candidate, old);
+        Bundle replacement = installAndVerify(candidate, old);
         if (old != null && BundleInspector.isLibrary(old)) {
             try (StagedFile oldJar = stageJarOf(old)) {
                 recordHistory(candidate, oldJar, rollback);
             }
             files.proposeTrial(candidate.name(), candidate.jar());
             permit.deferUntilReplySent(bundles::restartAll);
-            return BundleChangeResult.deferred(
-                    describe(next) + " passed its checks. Other bundles depend on it, so the node now restarts them"
-                            + " all, and returns to " + old.getVersion() + " if they do not start.");
+            return BundleChangeResult.deferred(describe(replacement)
+                    + " passed its checks. Other bundles depend on it, so the node now restarts them"
+                    + " all, and returns to " + old.getVersion() + " if they do not start.");
         }
         if (old != null && BundleInspector.isOnCallStack(old)) {
             if (!DISPATCHING.contains(candidate.name())) {
@@ -139,45 +139,45 @@ final class BundleUpdater {
                         candidate.withJar(files.stage(candidate.jar().path()));
                 permit.deferUntilReplySent(() -> {
                     try (deferred) {
-                        switchTo(next, deferred, old, rollback);
+                        switchTo(replacement, deferred, old, rollback);
                     }
                 });
-                return BundleChangeResult.deferred(
-                        describe(next) + " passed its checks. The version that it replaces carries this reply, so the"
-                                + " switch is made after the reply is sent.");
+                return BundleChangeResult.deferred(describe(replacement)
+                        + " passed its checks. The version that it replaces carries this reply, so the"
+                        + " switch is made after the reply is sent.");
             }
             // The old version must stay installed until this thread has returned through it.
             permit.deferUntilReplySent(() -> {});
         }
-        return BundleChangeResult.completed(switchTo(next, candidate, old, rollback));
+        return BundleChangeResult.completed(switchTo(replacement, candidate, old, rollback));
     }
 
     /** Installs the candidate as a standby, and returns it verified and ready to start. */
     private Bundle installAndVerify(CandidateBundle candidate, @Nullable Bundle old) throws IOException {
         try {
-            Bundle next = bundles.installAsStandby(candidate, files.currentJar(candidate.name()));
-            verifier.resolveAndVerify(next, candidate.classes());
-            JarCompletenessCheck.run(next, candidate.jar().path(), old);
-            return next;
+            Bundle replacement = bundles.installAsStandby(candidate, files.currentJar(candidate.name()));
+            verifier.resolveAndVerify(replacement, candidate.classes());
+            JarCompletenessCheck.run(replacement, candidate.jar().path(), old);
+            return replacement;
         } catch (BundleException e) {
             throw refused(candidate.name() + " was refused: " + e.getMessage() + ". Nothing was changed.");
         }
     }
 
-    private String switchTo(Bundle next, CandidateBundle candidate, @Nullable Bundle old, boolean rollback)
+    private String switchTo(Bundle replacement, CandidateBundle candidate, @Nullable Bundle old, boolean rollback)
             throws IOException {
         String message;
         // Copied first, so that a full disk stops the update before the switch and not after it.
         try (StagedFile oldJar = old == null ? null : stageJarOf(old)) {
-            Duration pause = swapper.replace(old, next);
+            Duration pause = swapper.replace(old, replacement);
             message = old == null
-                    ? "Installed " + describe(next) + "."
-                    : describe(next) + " replaced " + old.getVersion() + ". Calls to it waited " + pause.toMillis()
-                            + " ms.";
+                    ? "Installed " + describe(replacement) + "."
+                    : describe(replacement) + " replaced " + old.getVersion() + ". Calls to it waited "
+                            + pause.toMillis() + " ms.";
             recordHistory(candidate, oldJar, rollback);
         } catch (BundleException e) {
             Throwable cause = e.getCause();
-            String reason = describe(next) + " was rolled back: " + e.getMessage()
+            String reason = describe(replacement) + " was rolled back: " + e.getMessage()
                     + (cause == null ? ". " : " (" + cause + "). ")
                     + (old == null ? "It is not installed." : "Version " + old.getVersion() + " is still in use.");
             LOG.warn("{}", reason);
@@ -202,25 +202,25 @@ final class BundleUpdater {
     }
 
     /** Accepts a name without its prefix, such as {@code operator} for {@code tarn.operator}. */
-    private String resolveSymbolicName(String given) {
+    private String resolveSymbolicName(String typedName) {
         List<String> names =
                 bundles.current().stream().map(Bundle::getSymbolicName).toList();
-        for (String name : List.of(given, "tarn." + given)) {
+        for (String name : List.of(typedName, "tarn." + typedName)) {
             if (names.contains(name)
                     || (CandidateBundle.isValidSymbolicName(name)
                             && files.previousJar(name).isPresent())) {
                 return name;
             }
         }
-        throw refused("This node has no bundle '" + given + "'." + SpellingSuggester.hint(given, names)
+        throw refused("This node has no bundle '" + typedName + "'." + SpellingSuggester.hint(typedName, names)
                 + " To list them, run: get bundles");
     }
 
     private StagedFile stageJarOf(Bundle bundle) throws IOException {
-return files.stage(BundleInspector.jarPath(bundle));
-}
+        return files.stage(BundleInspector.jarPath(bundle));
+    }
 
-private static String describe(Bundle bundle) {
+    private static String describe(Bundle bundle) {
         return bundle.getSymbolicName() + " " + bundle.getVersion();
     }
 

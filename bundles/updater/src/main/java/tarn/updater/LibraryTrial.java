@@ -1,6 +1,5 @@
 package tarn.updater;
 
-import tarn.updater.check.BundleInspector;
 import java.io.IOException;
 import java.util.List;
 import org.osgi.framework.Bundle;
@@ -8,6 +7,7 @@ import org.osgi.framework.BundleException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tarn.api.error.TarnException;
+import tarn.updater.check.BundleInspector;
 import tarn.updater.check.BundleVerifier;
 
 /**

@@ -35,9 +35,9 @@ class CandidateBundleTest {
 
     @Test
     void aBundleGivesItsNameAndItsClasses() throws IOException {
-        try (CandidateBundle candidateBundle = read(jar("Bundle-SymbolicName: a.b;singleton:=true"))) {
-            assertEquals("a.b", candidateBundle.name());
-            assertEquals(List.of("a.B"), candidateBundle.classes());
+        try (CandidateBundle candidate = read(jar("Bundle-SymbolicName: a.b;singleton:=true"))) {
+            assertEquals("a.b", candidate.name());
+            assertEquals(List.of("a.B"), candidate.classes());
         }
     }
 

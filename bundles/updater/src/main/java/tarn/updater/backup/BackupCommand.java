@@ -42,18 +42,18 @@ public final class BackupCommand implements Commands {
     private final Path source;
     private final Home home;
     private final Settings settings;
-    private final DatabaseCatalog databaseCatalog;
+    private final DatabaseCatalog catalog;
 
     @Activate
     public BackupCommand(
             @Reference Launch launch,
             @Reference Home home,
             @Reference Settings settings,
-            @Reference DatabaseCatalog databaseCatalog) {
+            @Reference DatabaseCatalog catalog) {
         this.source = launch.home();
         this.home = home;
         this.settings = settings;
-        this.databaseCatalog = databaseCatalog;
+        this.catalog = catalog;
     }
 
     @Override
@@ -76,25 +76,25 @@ public final class BackupCommand implements Commands {
         }
 
         List<String> skipped = new ArrayList<>();
-        try (HomeBackup copy = HomeBackup.begin(source, dest)) {
+        try (HomeBackup backup = HomeBackup.begin(source, dest)) {
             // The spool is copied first: a batch that moves to a database meanwhile is copied twice, and the database
             // ignores the duplicate. Blobs, keys and the ledger are copied last, since they are written before the rows
             // that refer to them.
-            copy.add(spool);
-            for (Database database : databaseCatalog.connected()) {
+            backup.add(spool);
+            for (Database database : catalog.connected()) {
                 Optional<Path> file = database.option("file").map(Path::of);
-                if (file.isEmpty() || !databaseCatalog.backup(database.name(), copy.targetOf(file.get()))) {
+                if (file.isEmpty() || !catalog.backup(database.name(), backup.targetOf(file.get()))) {
                     skipped.add(database.name());
                 }
             }
             for (Path path : afterDatabases) {
-                copy.add(path);
+                backup.add(path);
             }
-            settings.copyTo(copy.stagingDirectory());
+            settings.copyTo(backup.stagingDirectory());
             // Without the marker, a node recognises the backup as a copy even if it is restored to this path.
             Files.deleteIfExists(
-                    copy.targetOf(home.directory(WorkDirectory.KEYS)).resolve(Home.IDENTITY_MARKER));
-            copy.commit();
+                    backup.targetOf(home.directory(WorkDirectory.KEYS)).resolve(Home.IDENTITY_MARKER));
+            backup.commit();
         }
         return new Reply.Text("The backup is complete. To start a node on it, run: tarn run --home " + dest
                 + (skipped.isEmpty()

@@ -42,13 +42,15 @@ public final class BundleVerifier {
             String missing = missingRequirements(bundle);
             // Two versions of a singleton bundle never resolve together, so this failure says nothing about the jar.
             if (missing.isEmpty()
-                    && BundleInspector.header(bundle, Constants.BUNDLE_SYMBOLICNAME).contains("singleton")) {
+                    && BundleInspector.header(bundle, Constants.BUNDLE_SYMBOLICNAME)
+                            .contains("singleton")) {
                 return;
             }
             throw new BundleException("it does not resolve"
                     + (missing.isEmpty() ? " beside this node's bundles" : ", as this node lacks " + missing));
         }
-        boolean mayLackImports = BundleInspector.header(bundle, Constants.IMPORT_PACKAGE).contains(Constants.RESOLUTION_OPTIONAL);
+        boolean mayLackImports =
+                BundleInspector.header(bundle, Constants.IMPORT_PACKAGE).contains(Constants.RESOLUTION_OPTIONAL);
         for (String name : BundleInspector.isFragment(bundle) ? List.<String>of() : classes) {
             try {
                 verifyClass(bundle.loadClass(name), name.startsWith(bundle.getSymbolicName()));

@@ -110,8 +110,8 @@ public final class JarCompletenessCheck {
                 throw missingError("the class " + needed, name);
             }
         }
-        for (MemberReference use : own ? file.memberReferences() : List.<MemberReference>of()) {
-            requireMember(use, name);
+        for (MemberReference reference : own ? file.memberReferences() : List.<MemberReference>of()) {
+            requireMember(reference, name);
         }
     }
 
@@ -121,9 +121,10 @@ public final class JarCompletenessCheck {
                 throw missingError("the class " + needed, name);
             }
         }
-        for (MemberReference use : isOwnClass(dependent, name) ? file.memberReferences() : List.<MemberReference>of()) {
-            if (contents.classes().contains(use.owner()) && newBundle.getState() != Bundle.INSTALLED) {
-                requireMember(use, name);
+        for (MemberReference reference :
+                isOwnClass(dependent, name) ? file.memberReferences() : List.<MemberReference>of()) {
+            if (contents.classes().contains(reference.owner()) && newBundle.getState() != Bundle.INSTALLED) {
+                requireMember(reference, name);
             }
         }
     }
@@ -155,12 +156,12 @@ public final class JarCompletenessCheck {
         });
     }
 
-    private void requireMember(MemberReference use, String referrer) throws IOException {
-        if (findClass(use.owner()).isEmpty()) {
-            throw missingError("the class " + use.owner(), referrer);
+    private void requireMember(MemberReference reference, String referrer) throws IOException {
+        if (findClass(reference.owner()).isEmpty()) {
+            throw missingError("the class " + reference.owner(), referrer);
         }
-        if (!SIGNATURE_POLYMORPHIC.contains(use.owner()) && !mayDeclare(use.owner(), use.member())) {
-            throw missingError(use.owner() + "." + use.member(), referrer);
+        if (!SIGNATURE_POLYMORPHIC.contains(reference.owner()) && !mayDeclare(reference.owner(), reference.member())) {
+            throw missingError(reference.owner() + "." + reference.member(), referrer);
         }
     }
 
@@ -179,16 +180,16 @@ public final class JarCompletenessCheck {
     }
 
     private Optional<ParsedClassFile> findClass(String name) throws IOException {
-        Optional<ParsedClassFile> known = classCache.getOrDefault(name, Optional.empty());
+        Optional<ParsedClassFile> cached = classCache.getOrDefault(name, Optional.empty());
         if (!classCache.containsKey(name)) {
             try (InputStream content = openClass(name)) {
                 // Only the declarations are needed later, so the references are not cached.
-known = Optional.ofNullable(content == null ? null : ParsedClassFile.read(content))
+                cached = Optional.ofNullable(content == null ? null : ParsedClassFile.read(content))
                         .map(file -> new ParsedClassFile(file.supertypes(), file.members(), Set.of(), List.of()));
             }
-            classCache.put(name, known);
+            classCache.put(name, cached);
         }
-        return known;
+        return cached;
     }
 
     /** The jar comes first, since a library may import its own packages from the version that it is to replace. */

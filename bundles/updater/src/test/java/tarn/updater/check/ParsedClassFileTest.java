@@ -45,6 +45,7 @@ class ParsedClassFileTest {
         assertTrue(file.referencedClasses().contains("java/util/BitSet"));
         assertTrue(file.memberReferences().contains(new MemberReference("java/lang/String", "length ()I")));
         assertTrue(file.referencedClasses().stream().noneMatch(name -> name.startsWith("[")));
-        assertTrue(file.memberReferences().stream().noneMatch(member -> member.owner().startsWith("[")));
+        assertTrue(file.memberReferences().stream()
+                .noneMatch(member -> member.owner().startsWith("[")));
     }
 }
