@@ -56,8 +56,8 @@ final class GogoBundleCommands {
         define("uninstall", (unused, words) -> forEachOperand(words, this::uninstall));
         FAILURE_TEXTS.forEach((name, failure) -> {
             if (session.get("felix:" + name) instanceof Function original) {
-                define(name, (same, words) -> {
-                    Object result = original.execute(same, words);
+                define(name, (callerSession, words) -> {
+                    Object result = original.execute(callerSession, words);
                     if (result instanceof String text && text.matches(failure)) {
                         throw badOption(text);
                     }

@@ -45,8 +45,8 @@ public final class ShellClient {
 
     /** Runs one of the node's commands, or Gogo's, and returns an exit status. */
     public int exec(String line, PrintStream out, PrintStream err) {
-        try (NewlineTerminatingOutput newlineTerminatingOutput = new NewlineTerminatingOutput(out)) {
-            session.route(line, newlineTerminatingOutput, new Cancellation());
+        try (NewlineTerminatingOutput output = new NewlineTerminatingOutput(out)) {
+            session.route(line, output, new Cancellation());
             return 0;
         } catch (TarnException refusal) {
             err.println("Error: " + refusal.getMessage());

@@ -3,7 +3,10 @@ package tarn.launcher;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Collectors;
+import tarn.launcher.client.ExecCommand;
+import tarn.launcher.client.ShellCommand;
 import tarn.launcher.config.LaunchException;
+import tarn.launcher.config.Subcommand;
 import tarn.launcher.demo.DemoCommand;
 
 /** The entry point of the {@code tarn} command. It runs a subcommand and exits with its status. */

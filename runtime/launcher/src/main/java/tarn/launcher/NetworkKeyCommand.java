@@ -13,6 +13,7 @@ import java.security.KeyPairGenerator;
 import java.util.Base64;
 import java.util.List;
 import tarn.launcher.config.LaunchException;
+import tarn.launcher.config.Subcommand;
 
 /** Writes the key pair with which the nodes of one network authenticate each other. */
 final class NetworkKeyCommand implements Subcommand {

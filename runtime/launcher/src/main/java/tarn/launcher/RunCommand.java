@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import tarn.launcher.config.CommandLineFlags;
 import tarn.launcher.config.LaunchProperties;
+import tarn.launcher.config.Subcommand;
 import tarn.launcher.config.TarnInstallation;
 import tarn.launcher.framework.LockedHome;
 import tarn.launcher.framework.NodeFramework;

@@ -13,16 +13,15 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
-import tarn.launcher.NodeClient;
-import tarn.launcher.Subcommand;
+import tarn.launcher.client.NodeClient;
 import tarn.launcher.config.CommandLineFlags;
 import tarn.launcher.config.LaunchException;
 import tarn.launcher.config.LaunchProperties;
+import tarn.launcher.config.Subcommand;
 import tarn.launcher.config.TarnInstallation;
 
 /** Starts a node or a small network, loads sample readings, shows a query and hands over the console. */
 public final class DemoCommand implements Subcommand {
-    
 
     private static final String NETWORK = "--network";
     private static final List<String> FLAGS = List.of("--home", "--port", "--rest-port", NETWORK);
@@ -63,22 +62,22 @@ public final class DemoCommand implements Subcommand {
         int restPort = Integer.parseInt(flags.getOrDefault("tarn.rest.port", String.valueOf(port + 1)));
 
         Runtime.getRuntime().addShutdownHook(new Thread(this::stopNodes, "demo-stop"));
-        NodeClient entry = network
+        NodeClient entryClient = network
                 ? startNetwork(properties.home(), port, restPort)
                 : startStandalone(properties.home(), port, restPort);
         DemoTour tour = network ? DemoTour.NETWORK : DemoTour.STANDALONE;
         System.out.println("\n> " + tour.firstQuery());
-        int status = entry.exec(tour.firstQuery(), System.out, System.err);
+        int status = entryClient.exec(tour.firstQuery(), System.out, System.err);
         if (status != 0) {
             return status;
         }
-        System.out.print(tour.nextSteps(entry.url()));
+        System.out.print(tour.nextSteps(entryClient.url()));
         if (LaunchProperties.isOnTerminal()) {
             System.out.println("Tab completes commands, and 'exit' ends the demo.\n");
-            return entry.attach();
+            return entryClient.attach();
         }
         System.out.println("There is no terminal, so the demo runs without a console until it gets Ctrl-C or SIGTERM.");
-        Thread input = new Thread(entry::attach, "demo-input");
+        Thread input = new Thread(entryClient::attach, "demo-input");
         input.setDaemon(true);
         input.start();
         return nodes.get(0).awaitExit();
@@ -94,20 +93,20 @@ public final class DemoCommand implements Subcommand {
 
     private NodeClient startNetwork(Path home, int port, int restPort) throws IOException, InterruptedException {
         System.out.println("Starting a query node, a master and two sites in " + home);
-        int next = port + PORTS_PER_NODE;
-        String master = "127.0.0.1:" + next;
+        int nextPort = port + PORTS_PER_NODE;
+        String master = "127.0.0.1:" + nextPort;
         DemoNode query = start("query", home.resolve("query"), port, restPort, "--role", "query", "--master", master);
-        DemoNode masterNode = start("master", home.resolve("master"), next, next + 1, "--role", "master");
+        DemoNode masterNode = start("master", home.resolve("master"), nextPort, nextPort + 1, "--role", "master");
         Map<String, DemoNode> sites = new TreeMap<>();
         for (String site : List.of("north", "south")) {
-            next += PORTS_PER_NODE;
+            nextPort += PORTS_PER_NODE;
             sites.put(
                     site,
                     start(
                             site,
                             home.resolve(site),
-                            next,
-                            next + 1,
+                            nextPort,
+                            nextPort + 1,
                             "--role",
                             "operator",
                             "--master",
@@ -116,14 +115,15 @@ public final class DemoCommand implements Subcommand {
                             site));
         }
         masterNode.awaitReady();
-        NodeClient entry = query.awaitReady();
+        NodeClient entryClient = query.awaitReady();
         for (Map.Entry<String, DemoNode> site : sites.entrySet()) {
             loadReadings(site.getValue(), site.getValue().awaitReady(), site.getKey());
         }
         for (String site : sites.keySet()) {
-            query.awaitReply(entry, "run client () sql plant \"select site, count(*) from pumps group by site\"", site);
+            query.awaitReply(
+                    entryClient, "run client () sql plant \"select site, count(*) from pumps group by site\"", site);
         }
-        return entry;
+        return entryClient;
     }
 
     private DemoNode start(String name, Path home, int port, int restPort, String... extraFlags) throws IOException {
@@ -165,7 +165,8 @@ public final class DemoCommand implements Subcommand {
         return IntStream.iterate(FIRST_PORT, first -> first > 1024, first -> first - count)
                 .filter(first -> IntStream.range(first, first + count).allMatch(DemoCommand::isFree))
                 .findFirst()
-                .orElseThrow(() -> LaunchException.failure("No ports are free for the demo. Stop the processes that use them."));
+                .orElseThrow(() ->
+                        LaunchException.failure("No ports are free for the demo. Stop the processes that use them."));
     }
 
     private static boolean isFree(int port) {

@@ -1,6 +1,5 @@
 package tarn.launcher.demo;
 
-import tarn.launcher.config.HomeLayout;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
@@ -15,7 +14,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import tarn.launcher.NodeClient;
+import tarn.launcher.client.NodeClient;
+import tarn.launcher.config.HomeLayout;
 import tarn.launcher.config.LaunchException;
 import tarn.launcher.config.TarnInstallation;
 import tarn.launcher.framework.LockedHome;

@@ -112,13 +112,13 @@ final class HotUpdateOverlay {
             update = framework.installBundle(
                     directory.resolve(name + CURRENT).toUri().toString(), content);
         } catch (BundleException e) {
-            quarantine(jar, "it cannot be read: " + e.getMessage());
+            setAside(jar, "it cannot be read: " + e.getMessage());
             return Optional.empty();
         }
         Bundle original = packaged.get(name);
         if (packageChanged && original != null && update.getVersion().compareTo(original.getVersion()) <= 0) {
             update.uninstall();
-            quarantine(jar, "the package now has version " + original.getVersion());
+            setAside(jar, "the package now has version " + original.getVersion());
             return Optional.empty();
         }
         uninstallPackaged(name);
@@ -129,7 +129,9 @@ final class HotUpdateOverlay {
         for (Bundle update : installed) {
             if (update.getState() == Bundle.INSTALLED) {
                 update.uninstall();
-                quarantine(directory.resolve(update.getSymbolicName() + CURRENT), "it does not resolve against this package");
+                setAside(
+                        directory.resolve(update.getSymbolicName() + CURRENT),
+                        "it does not resolve against this package");
                 Bundle original = packaged.get(update.getSymbolicName());
                 if (original != null) {
                     framework.installBundle(original.getLocation());
@@ -145,7 +147,7 @@ final class HotUpdateOverlay {
         }
     }
 
-    private void quarantine(Path jar, String reason) throws IOException {
+    private void setAside(Path jar, String reason) throws IOException {
         String name = jar.getFileName().toString();
         rename(name, name + ".set-aside");
         LOG.warn("The hot update {} is set aside, as {}", jar, reason);

@@ -1,6 +1,5 @@
 package tarn.launcher.framework;
 
-import tarn.launcher.config.HomeLayout;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -20,11 +19,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import tarn.launcher.config.HomeLayout;
 import tarn.launcher.config.LaunchException;
 
 /** A node's home, locked by this process. The operating system releases the lock however the process ends. */
 public final class LockedHome implements Closeable {
-    
+
     private static final String SCRATCH_DIRECTORY = "tarn.tmp";
     private static final String PRIVATE = "rwx------";
 
@@ -151,30 +151,30 @@ public final class LockedHome implements Closeable {
         return createPrivate(scratch);
     }
 
-    private static void removeOldScratch(Path folder) throws IOException {
-        if (Files.isDirectory(folder, NOFOLLOW_LINKS)) {
-            for (Path entry : list(folder)) {
+    private static void removeOldScratch(Path directory) throws IOException {
+        if (Files.isDirectory(directory, NOFOLLOW_LINKS)) {
+            for (Path entry : list(directory)) {
                 if (OLD_SCRATCH.matcher(entry.getFileName().toString()).matches()) {
                     deleteTree(entry);
                 }
             }
-            if (list(folder).isEmpty()) {
-                Files.delete(folder);
+            if (list(directory).isEmpty()) {
+                Files.delete(directory);
             }
         }
     }
 
     /** Does not follow symbolic links. */
-    private static void deleteTree(Path top) throws IOException {
-        try (Stream<Path> files = Files.walk(top)) {
+    private static void deleteTree(Path root) throws IOException {
+        try (Stream<Path> files = Files.walk(root)) {
             for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
                 Files.delete(file);
             }
         }
     }
 
-    private static List<Path> list(Path folder) throws IOException {
-        try (Stream<Path> entries = Files.list(folder)) {
+    private static List<Path> list(Path directory) throws IOException {
+        try (Stream<Path> entries = Files.list(directory)) {
             return entries.toList();
         }
     }

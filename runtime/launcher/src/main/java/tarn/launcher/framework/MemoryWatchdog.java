@@ -15,8 +15,10 @@ import tarn.launcher.config.LaunchException;
  */
 final class MemoryWatchdog extends Handler {
     private static final Logger LOG = Logger.getLogger(MemoryWatchdog.class.getName());
-    private static final String ADVICE = "The node has run out of memory, and ends now. Raise -Xmx in JAVA_OPTS.";
-    private static final byte[] ADVICE_LINE = ("tarn: " + ADVICE + "\n").getBytes(StandardCharsets.UTF_8);
+    private static final String OUT_OF_MEMORY_MESSAGE =
+            "The node has run out of memory, and ends now. Raise -Xmx in JAVA_OPTS.";
+    private static final byte[] OUT_OF_MEMORY_LINE =
+            ("tarn: " + OUT_OF_MEMORY_MESSAGE + "\n").getBytes(StandardCharsets.UTF_8);
     private static final int FULL_PERCENT = 90;
     private static final int SAMPLES = 30;
     private static final int SAMPLES_PER_COLLECTION = 10;
@@ -39,7 +41,7 @@ final class MemoryWatchdog extends Handler {
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
             // A dead thread is not restarted, and its work stays half done.
             if (isOutOfMemory(failure)) {
-                watchdog.halt(ADVICE, failure);
+                watchdog.halt(OUT_OF_MEMORY_MESSAGE, failure);
             } else if (thread.equals(main)) {
                 watchdog.halt("The launcher failed, and the node ends now.", failure);
             }
@@ -63,7 +65,7 @@ final class MemoryWatchdog extends Handler {
         if (brokeClassInitialisation(failure)
                 || logger.endsWith(".ManagedSelector")
                 || logger.startsWith("org.eclipse.jetty.util.thread")) {
-            halt(ADVICE, failure);
+            halt(OUT_OF_MEMORY_MESSAGE, failure);
         }
     }
 
@@ -99,17 +101,17 @@ final class MemoryWatchdog extends Handler {
     /** A heap that stays full causes endless collections, or fails every request. This loop allocates nothing. */
     private void watchHeap() {
         Runtime runtime = Runtime.getRuntime();
-        long pause = fullHeapTimeout.toMillis() / SAMPLES;
+        long intervalMillis = fullHeapTimeout.toMillis() / SAMPLES;
         try {
-            for (int full = 0; full < SAMPLES; ) {
-                Thread.sleep(pause);
-                if (full % SAMPLES_PER_COLLECTION == SAMPLES_PER_COLLECTION - 1) {
+            for (int fullSamples = 0; fullSamples < SAMPLES; ) {
+                Thread.sleep(intervalMillis);
+                if (fullSamples % SAMPLES_PER_COLLECTION == SAMPLES_PER_COLLECTION - 1) {
                     System.gc();
                 }
                 long used = runtime.totalMemory() - runtime.freeMemory();
-                full = used > runtime.maxMemory() / 100 * FULL_PERCENT ? full + 1 : 0;
+                fullSamples = used > runtime.maxMemory() / 100 * FULL_PERCENT ? fullSamples + 1 : 0;
             }
-            halt(ADVICE, null);
+            halt(OUT_OF_MEMORY_MESSAGE, null);
         } catch (InterruptedException ending) {
             Thread.currentThread().interrupt();
         }
@@ -120,7 +122,7 @@ final class MemoryWatchdog extends Handler {
         try {
             LOG.log(Level.SEVERE, reason, failure);
         } catch (OutOfMemoryError | LinkageError noRoomToLog) {
-            System.err.write(ADVICE_LINE, 0, ADVICE_LINE.length);
+            System.err.write(OUT_OF_MEMORY_LINE, 0, OUT_OF_MEMORY_LINE.length);
         } finally {
             Runtime.getRuntime().halt(LaunchException.FAILURE);
         }

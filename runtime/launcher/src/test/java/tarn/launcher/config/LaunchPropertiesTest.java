@@ -36,7 +36,7 @@ class LaunchPropertiesTest {
     @ParameterizedTest
     @CsvSource({"standalone,32148", "operator,32148", "master,32048", "query,32348", "publisher,32248"})
     void eachRoleHasItsPortsOnLoopback(String role, int port) throws IOException {
-        LaunchProperties properties = gather("--role=" + role, Map.of(), Map.of());
+        LaunchProperties properties = load("--role=" + role, Map.of(), Map.of());
         assertEquals(String.valueOf(port), properties.text("tarn.port"));
         assertEquals(String.valueOf(port + 1), properties.text("tarn.rest.port"));
         assertEquals("127.0.0.1", properties.text("tarn.bind"));
@@ -47,7 +47,7 @@ class LaunchPropertiesTest {
         Files.writeString(
                 directory.resolve("tarn.properties"),
                 "tarn.role=query\ntarn.name=file\ntarn.port=1\ntarn.rest.port=1\ntarn.log.level=debug\n");
-        LaunchProperties properties = gather(
+        LaunchProperties properties = load(
                 "--name flag",
                 Map.of("tarn.name", "system", "tarn.port", "2"),
                 Map.of("TARN_NAME", "environment", "TARN_PORT", "3", "TARN_REST_PORT", "3"));
@@ -63,7 +63,7 @@ class LaunchPropertiesTest {
         for (String role : List.of("standalone", "master", "operator", "query")) {
             Files.delete(directory.resolve("roles/" + role + ".bundles"));
         }
-        assertEquals("publisher", gather("--name x", Map.of(), Map.of()).role());
+        assertEquals("publisher", load("--name x", Map.of(), Map.of()).role());
     }
 
     @ParameterizedTest
@@ -84,12 +84,12 @@ class LaunchPropertiesTest {
                 "operator | belongs to no flag"
             })
     void aMistakeIsNamed(String line, String reason) {
-        LaunchException refusal = assertThrows(LaunchException.class, () -> gather(line, Map.of(), Map.of()));
+        LaunchException refusal = assertThrows(LaunchException.class, () -> load(line, Map.of(), Map.of()));
         assertTrue(refusal.getMessage().contains(reason), refusal.getMessage());
         assertEquals(LaunchException.MISUSE, refusal.status());
     }
 
-    private LaunchProperties gather(String line, Map<String, String> system, Map<String, String> environment)
+    private LaunchProperties load(String line, Map<String, String> system, Map<String, String> environment)
             throws IOException {
         Map<String, String> flags =
                 CommandLineFlags.parse(List.of(line.split(" ", -1)), FLAGS).withoutOperands();

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class MemoryWatchdogTest {
     @ParameterizedTest
     @CsvSource({"request, 0", "thread, 1", "initialiser, 1", "selector, 1", "leak, 1"})
-    void aProcessEndsUnlessItHasRecovered(String victim, int status) throws IOException, InterruptedException {
+    void aProcessEndsUnlessItHasRecovered(String scenario, int status) throws IOException, InterruptedException {
         Process process = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin/java").toString(),
                         "-Xmx16m",
@@ -25,7 +25,7 @@ class MemoryWatchdogTest {
                         "-cp",
                         System.getProperty("java.class.path"),
                         OutOfMemoryProcess.class.getName(),
-                        victim)
+                        scenario)
                 .redirectErrorStream(true)
                 .start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
@@ -36,16 +36,16 @@ class MemoryWatchdogTest {
     static final class OutOfMemoryProcess {
         private static final List<long[]> KEPT = new ArrayList<>();
 
-        public static void main(String[] victim) throws InterruptedException {
+        public static void main(String[] scenario) throws InterruptedException {
             MemoryWatchdog.start(Duration.ofMillis(300));
-            switch (victim[0]) {
+            switch (scenario[0]) {
                 case "request" -> survive("tarn.http", OutOfMemoryProcess::askTooMuch);
                 case "initialiser" -> survive("tarn.http", () -> KEPT.add(OversizedInitialiser.TABLE));
                 case "selector" -> survive("org.eclipse.jetty.io.ManagedSelector", OutOfMemoryProcess::askTooMuch);
                 case "thread" -> new Thread(OutOfMemoryProcess::askTooMuch).start();
                 default -> leak();
             }
-            Thread.sleep(victim[0].equals("request") ? 600 : 60_000);
+            Thread.sleep(scenario[0].equals("request") ? 600 : 60_000);
         }
 
         private static void survive(String logger, Runnable work) {

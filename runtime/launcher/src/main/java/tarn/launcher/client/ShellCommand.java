@@ -1,12 +1,13 @@
-package tarn.launcher;
+package tarn.launcher.client;
 
 import java.io.IOException;
 import java.util.List;
 import tarn.launcher.config.CommandLineFlags;
 import tarn.launcher.config.LaunchProperties;
+import tarn.launcher.config.Subcommand;
 
 /** Attaches a console to a running node. */
-final class ShellCommand implements Subcommand {
+public final class ShellCommand implements Subcommand {
     @Override
     public String name() {
         return "shell";

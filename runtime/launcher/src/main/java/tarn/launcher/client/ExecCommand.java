@@ -1,12 +1,13 @@
-package tarn.launcher;
+package tarn.launcher.client;
 
 import java.io.IOException;
 import java.util.List;
 import tarn.launcher.config.CommandLineFlags;
 import tarn.launcher.config.LaunchException;
+import tarn.launcher.config.Subcommand;
 
 /** Runs one command on a running node. */
-final class ExecCommand implements Subcommand {
+public final class ExecCommand implements Subcommand {
     @Override
     public String name() {
         return "exec";

@@ -1,6 +1,5 @@
-package tarn.launcher;
+package tarn.launcher.client;
 
-import tarn.launcher.config.HomeLayout;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
@@ -17,11 +16,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import tarn.launcher.config.HomeLayout;
 import tarn.launcher.config.LaunchException;
 import tarn.launcher.config.LaunchProperties;
 import tarn.launcher.config.PropertyFiles;
 import tarn.launcher.config.TarnInstallation;
-
 import tarn.launcher.framework.LockedHome;
 
 /**
@@ -87,14 +86,15 @@ public final class NodeClient {
                     "No node is running in " + properties.home() + ". Start one with: tarn run --home DIR");
         }
         // A home's admin token is never sent to a port that might belong to another process.
-        return new NodeClient(urlFromFlags, environmentToken().orElse(""), "", HomeLayout.keysDirectory(properties.home()));
+        return new NodeClient(
+                urlFromFlags, environmentToken().orElse(""), "", HomeLayout.keysDirectory(properties.home()));
     }
 
     /** Connects to the node that runs in a home. Empty until that node has opened its REST port. */
     public static Optional<NodeClient> forHome(Path home) throws IOException {
         Path keys = HomeLayout.keysDirectory(home);
         Path addressFile = HomeLayout.restAddressFile(home);
-Map<String, String> address = PropertyFiles.read(addressFile);
+        Map<String, String> address = PropertyFiles.read(addressFile);
         String url = address.get("url");
         if (url == null || LockedHome.lockOwnerPid(home).isEmpty()) {
             return Optional.empty();

@@ -1,4 +1,4 @@
-package tarn.launcher;
+package tarn.launcher.config;
 
 import java.io.IOException;
 import java.util.List;
