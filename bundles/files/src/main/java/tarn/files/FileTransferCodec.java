@@ -58,9 +58,9 @@ final class FileTransferCodec {
 
     /** Writes the received files. Each is renamed into place only after its hash has been verified. */
     static void receive(DataInputStream in, String targetPath, Home home) throws IOException {
-        boolean hasWildcard = in.readBoolean();
+        boolean fromWildcard = in.readBoolean();
         int count = in.readInt();
-        FileTarget target = FileTarget.of(targetPath, hasWildcard, home);
+        FileTarget target = FileTarget.of(targetPath, fromWildcard, home);
         byte[] chunk = new byte[FileOperations.BUFFER_BYTES];
         for (int i = 0; i < count; i++) {
             Path file = target.fileFor(in.readUTF());
@@ -77,14 +77,14 @@ final class FileTransferCodec {
         MessageDigest digest = ContentHash.newDigest();
         for (int length = in.readInt(); length != 0; length = in.readInt()) {
             if (length < 0 || length > chunk.length) {
-                throw checksumError(file);
+                throw corruptFileError(file);
             }
             in.readFully(chunk, 0, length);
             digest.update(chunk, 0, length);
             out.write(chunk, 0, length);
         }
         if (!in.readUTF().equals(ContentHash.finish(digest))) {
-            throw checksumError(file);
+            throw corruptFileError(file);
         }
     }
 
@@ -97,7 +97,7 @@ final class FileTransferCodec {
         }
     }
 
-    private static TarnException checksumError(Path file) {
+    private static TarnException corruptFileError(Path file) {
         return FileErrors.withMessage(file + " was damaged on the way, and was not kept. Send it again.");
     }
 }

@@ -170,17 +170,17 @@ public final class FileTransfers implements RemoteCommands, Endpoint {
                 : CommandTokenizer.quote(FileCommands.resolvePath(word, call.variables()));
     }
 
-    private static PeerCall peerCall(Address node, String path, Invocation call, PeerCall.BodyWriter bodyWriter) {
-        return PeerCallFactory.forCommand(call, node, path, bodyWriter, DEFAULT_TIMEOUT);
+    private static PeerCall peerCall(Address node, String path, Invocation call, PeerCall.BodyWriter body) {
+        return PeerCallFactory.forCommand(call, node, path, body, DEFAULT_TIMEOUT);
     }
 
     private static Options options(Invocation call) {
         return Options.saved(call.request().headers(), call.variables());
     }
 
-    private static void addNodeToErrors(Address node, FileErrors.FileAction fileAction) throws IOException {
+    private static void addNodeToErrors(Address node, FileErrors.FileAction action) throws IOException {
         try {
-            fileAction.run();
+            action.run();
         } catch (TarnException failure) {
             throw failure.getMessage().contains(node.toString())
                     ? failure

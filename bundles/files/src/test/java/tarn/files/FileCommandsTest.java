@@ -31,7 +31,7 @@ class FileCommandsTest {
                 new FileCommands(new Launch(Map.of("tarn.limit.unpacked", "1000")::get), new FakeHome(root)), line);
     }
 
-    private void refuses(String line, String words) {
+    private void assertRefused(String line, String words) {
         TarnException refusal = assertThrows(TarnException.class, () -> run(line));
         assertEquals(400, refusal.code().httpStatus());
         assertTrue(refusal.getMessage().contains(words), refusal.getMessage());
@@ -97,8 +97,8 @@ class FileCommandsTest {
         run("file compress b");
         byte[] whole = Files.readAllBytes(root.resolve("a.gz"));
         Files.write(root.resolve("a.gz"), Arrays.copyOf(whole, whole.length - 3));
-        refuses("file decompress a.gz target", "not a whole gzip file");
-        refuses("file decompress *.gz", "1 of 2 failed");
+        assertRefused("file decompress a.gz target", "not a whole gzip file");
+        assertRefused("file decompress *.gz", "1 of 2 failed");
         assertEquals(List.of("a", "a.gz", "b", "b.gz", "b.gz.dat", "target"), tree());
         assertEquals("target", Files.readString(root.resolve("target")));
     }
@@ -106,15 +106,15 @@ class FileCommandsTest {
     @Test
     void mistakesAreNamedAndChangeNothing() throws IOException {
         write("a", "b");
-        refuses("file delete missing", "no file");
-        refuses("file delete *.gz", "No file matches");
-        refuses("file delete .", "is a directory");
-        refuses("file copy * b", "not a directory");
-        refuses("file copy a nowhere/a", "no directory");
-        refuses("file compress a a", "both");
-        refuses("file copy a", "[source] [target]");
-        refuses("file delete */a", "last part");
-        refuses("file get a b", "run client");
+        assertRefused("file delete missing", "no file");
+        assertRefused("file delete *.gz", "No file matches");
+        assertRefused("file delete .", "is a directory");
+        assertRefused("file copy * b", "not a directory");
+        assertRefused("file copy a nowhere/a", "no directory");
+        assertRefused("file compress a a", "both");
+        assertRefused("file copy a", "[source] [target]");
+        assertRefused("file delete */a", "last part");
+        assertRefused("file get a b", "run client");
         assertEquals(List.of("a", "b"), tree());
     }
 

@@ -35,7 +35,7 @@ public final class NodeSwitchboard implements Switchboard {
 
     private final BundleContext context;
     private final Launch launch;
-    private final FrameworkStartup startup;
+    private final FrameworkState frameworkState;
     private final ServiceProxyRegistry registry = new ServiceProxyRegistry(this::unavailableError);
     private final Map<String, Object> retained = new HashMap<>();
 
@@ -43,7 +43,7 @@ public final class NodeSwitchboard implements Switchboard {
     @SuppressWarnings("JdkObsolete") // The framework takes a Dictionary.
     public NodeSwitchboard(BundleContext context) throws InvalidSyntaxException {
         this.context = context;
-        this.startup = new FrameworkStartup(context);
+        this.frameworkState = new FrameworkState(context);
         this.launch = new Launch(context::getProperty);
         Map<String, Class<?>> services = ApiServiceScanner.interfacesByName();
         List<ServiceProxy> singletons = new ArrayList<>();
@@ -53,7 +53,7 @@ public final class NodeSwitchboard implements Switchboard {
                 singletons.add(registry.addSingleton(service, provider.value()));
             }
         }
-        ProviderTracker tracker = new ProviderTracker(context, services, registry, startup);
+        ProviderTracker tracker = new ProviderTracker(context, services, registry, frameworkState);
         context.addServiceListener(tracker, ProviderTracker.PROVIDER_FILTER);
         context.addBundleListener(tracker);
         Arrays.stream(context.getBundles()).forEach(tracker::expectStart);
@@ -63,7 +63,8 @@ public final class NodeSwitchboard implements Switchboard {
 
         var topRanked = new Hashtable<String, Object>(
                 Map.of(ProviderTracker.PROXY_PROPERTY, true, Constants.SERVICE_RANKING, Integer.MAX_VALUE));
-        singletons.forEach(proxy -> context.registerService(proxy.service().getName(), proxy.proxy(), topRanked));
+        singletons.forEach(
+                proxy -> context.registerService(proxy.serviceType().getName(), proxy.asService(), topRanked));
         context.registerService(Launch.class, launch, topRanked);
     }
 
@@ -85,12 +86,12 @@ public final class NodeSwitchboard implements Switchboard {
 
     @Override
     public boolean starting() {
-        return startup.isInProgress();
+        return frameworkState.isStarting();
     }
 
     @Override
     public boolean stopping() {
-        return startup.isStopping();
+        return frameworkState.isStopping();
     }
 
     @Override
@@ -152,7 +153,7 @@ public final class NodeSwitchboard implements Switchboard {
     }
 
     private boolean isInstalled(String bundle) {
-        return Arrays.stream(context.getBundles()).anyMatch(each -> bundle.equals(each.getSymbolicName()));
+        return Arrays.stream(context.getBundles()).anyMatch(installed -> bundle.equals(installed.getSymbolicName()));
     }
 
     private TarnException unavailableError(String bundle) {

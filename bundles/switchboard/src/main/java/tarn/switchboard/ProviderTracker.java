@@ -42,7 +42,7 @@ final class ProviderTracker implements ServiceListener, SynchronousBundleListene
     private final BundleContext context;
     private final Map<String, Class<?>> services;
     private final ServiceProxyRegistry registry;
-    private final FrameworkStartup startup;
+    private final FrameworkState frameworkState;
     private final Map<ServiceReference<?>, List<ServiceProxy>> connected = new ConcurrentHashMap<>();
     private final Set<String> closedForStop = ConcurrentHashMap.newKeySet();
 
@@ -50,11 +50,11 @@ final class ProviderTracker implements ServiceListener, SynchronousBundleListene
             BundleContext context,
             Map<String, Class<?>> services,
             ServiceProxyRegistry registry,
-            FrameworkStartup startup) {
+            FrameworkState frameworkState) {
         this.context = context;
         this.services = services;
         this.registry = registry;
-        this.startup = startup;
+        this.frameworkState = frameworkState;
     }
 
     /** Lets calls wait for a bundle that is installed and has yet to start. */
@@ -68,15 +68,15 @@ final class ProviderTracker implements ServiceListener, SynchronousBundleListene
 
     void connect(ServiceReference<?> reference) {
         String component = String.valueOf(reference.getProperty("component.name"));
-        List<ServiceProxy> served = new ArrayList<>();
+        List<ServiceProxy> proxies = new ArrayList<>();
         for (String name : (String[]) reference.getProperty(Constants.OBJECTCLASS)) {
             Class<?> service = services.get(name);
             if (service != null) {
-                served.add(registry.connect(
+                proxies.add(registry.connect(
                         service, symbolicName(reference.getBundle()), component, () -> context.getService(reference)));
             }
         }
-        connected.put(reference, served);
+        connected.put(reference, proxies);
     }
 
     @Override
@@ -85,7 +85,7 @@ final class ProviderTracker implements ServiceListener, SynchronousBundleListene
         if (event.getType() == ServiceEvent.REGISTERED) {
             connect(reference);
         } else if (event.getType() == ServiceEvent.UNREGISTERING) {
-            boolean nodeStopping = startup.isStopping();
+            boolean nodeStopping = frameworkState.isStopping();
             if (nodeStopping) {
                 registry.allProxies().forEach(proxy -> proxy.limitWait(Duration.ZERO));
             }
@@ -104,8 +104,7 @@ final class ProviderTracker implements ServiceListener, SynchronousBundleListene
         String bundle = symbolicName(event.getBundle());
         switch (event.getType()) {
             case BundleEvent.INSTALLED -> expectStart(event.getBundle());
-            case BundleEvent.STARTED ->
-                registry.limitWait(bundle, COMPONENT_START_TIMEOUT);
+            case BundleEvent.STARTED -> registry.limitWait(bundle, COMPONENT_START_TIMEOUT);
             case BundleEvent.UNINSTALLED -> registry.limitWait(bundle, Duration.ZERO);
             case BundleEvent.UNRESOLVED -> Json.clearClassCaches();
             case BundleEvent.STOPPED -> {

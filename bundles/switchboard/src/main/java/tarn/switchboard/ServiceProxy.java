@@ -18,44 +18,44 @@ final class ServiceProxy implements InvocationHandler {
     /** The longest that a call waits for a bundle that is being replaced or is still starting. */
     private static final Duration MAX_WAIT = Duration.ofSeconds(30);
 
-    private final Class<?> service;
+    private final Class<?> serviceType;
     private final BundleCallGate gate;
-    private final Object proxy;
+    private final Object dynamicProxy;
     private final Supplier<TarnException> unavailableError;
-    private volatile @Nullable Supplier<@Nullable Object> provider;
-    private volatile @Nullable Object instance;
+    private volatile @Nullable Supplier<@Nullable Object> providerLookup;
+    private volatile @Nullable Object cachedProvider;
     private volatile MonotonicDeadline expectedUntil = MonotonicDeadline.after(Duration.ZERO);
 
-    ServiceProxy(Class<?> service, BundleCallGate gate, Supplier<TarnException> unavailableError) {
-        this.service = service;
+    ServiceProxy(Class<?> serviceType, BundleCallGate gate, Supplier<TarnException> unavailableError) {
+        this.serviceType = serviceType;
         this.gate = gate;
         this.unavailableError = unavailableError;
-        this.proxy = Proxy.newProxyInstance(service.getClassLoader(), new Class<?>[] {service}, this);
+        this.dynamicProxy = Proxy.newProxyInstance(serviceType.getClassLoader(), new Class<?>[] {serviceType}, this);
     }
 
-    Class<?> service() {
-        return service;
+    Class<?> serviceType() {
+        return serviceType;
     }
 
     String bundle() {
         return gate.bundle();
     }
 
-    Object proxy() {
-        return proxy;
+    Object asService() {
+        return dynamicProxy;
     }
 
     /** The provider is fetched on first use, since a service is registered before its component is built. */
     synchronized void connect(Supplier<@Nullable Object> next) {
-        provider = next;
-        instance = null;
+        providerLookup = next;
+        cachedProvider = null;
         notifyAll();
     }
 
     synchronized void disconnect(Duration expectedBackWithin) {
         expectedUntil = MonotonicDeadline.after(expectedBackWithin);
-        provider = null;
-        instance = null;
+        providerLookup = null;
+        cachedProvider = null;
     }
 
     synchronized void limitWait(Duration maxWait) {
@@ -64,7 +64,7 @@ final class ServiceProxy implements InvocationHandler {
     }
 
     boolean isConnected() {
-        return provider != null;
+        return providerLookup != null;
     }
 
     boolean isConnectedOrExpected() {
@@ -74,7 +74,8 @@ final class ServiceProxy implements InvocationHandler {
     @Override
     public @Nullable Object invoke(Object self, Method method, Object @Nullable [] arguments) throws Throwable {
         if (method.getDeclaringClass() == Object.class) {
-            return method.invoke(this, arguments == null ? null : new Object[] {arguments[0] == proxy ? this : null});
+            return method.invoke(
+                    this, arguments == null ? null : new Object[] {arguments[0] == dynamicProxy ? this : null});
         }
         Object target = enter();
         try {
@@ -112,27 +113,27 @@ final class ServiceProxy implements InvocationHandler {
     }
 
     private @Nullable Object resolveProvider() {
-        Object cached = instance;
-        Supplier<@Nullable Object> source = provider;
+        Object cached = cachedProvider;
+        Supplier<@Nullable Object> source = providerLookup;
         if (cached != null || source == null) {
             return cached;
         }
         Object fetched = source.get();
         synchronized (this) {
-            if (!source.equals(provider)) {
+            if (!source.equals(providerLookup)) {
                 return null;
             }
             if (fetched == null) {
                 throw new TarnException(
                         ErrorCode.BUSY, "The bundle " + bundle() + " failed to start. The node's log says why.");
             }
-            instance = fetched;
+            cachedProvider = fetched;
             return fetched;
         }
     }
 
     private synchronized void awaitProvider(MonotonicDeadline deadline) throws InterruptedException {
-        while (provider == null) {
+        while (providerLookup == null) {
             // The thread that is replacing the bundle would be waiting for itself.
             if (gate.isClosedByCurrentThread() || !deadline.min(expectedUntil).await(this)) {
                 throw unavailableError.get();
@@ -142,6 +143,6 @@ final class ServiceProxy implements InvocationHandler {
 
     @Override
     public String toString() {
-        return service.getSimpleName() + " of " + bundle();
+        return serviceType.getSimpleName() + " of " + bundle();
     }
 }

@@ -21,7 +21,7 @@ final class ServiceProxyRegistry {
 
     private record ProviderKey(Class<?> service, String bundle, String component) {}
 
-    private record WhiteboardSnapshot(List<ServiceProxy> handlers, List<Object> proxies) {
+    private record WhiteboardSnapshot(List<ServiceProxy> handlers, List<Object> services) {
         boolean isCurrent() {
             for (ServiceProxy proxy : handlers) {
                 if (!proxy.isConnectedOrExpected()) {
@@ -64,7 +64,7 @@ final class ServiceProxyRegistry {
 
     List<Object> whiteboardServices(Class<?> service) {
         WhiteboardSnapshot snapshot = snapshots.get(service);
-        return (snapshot != null && snapshot.isCurrent() ? snapshot : refresh(service)).proxies();
+        return (snapshot != null && snapshot.isCurrent() ? snapshot : refresh(service)).services();
     }
 
     /** Shortens the time for which calls wait for the bundle's absent providers. */
@@ -85,10 +85,10 @@ final class ServiceProxyRegistry {
 
     private synchronized WhiteboardSnapshot refresh(Class<?> service) {
         List<ServiceProxy> handlers = whiteboard.values().stream()
-                .filter(proxy -> proxy.service() == service && proxy.isConnectedOrExpected())
+                .filter(proxy -> proxy.serviceType() == service && proxy.isConnectedOrExpected())
                 .toList();
         WhiteboardSnapshot snapshot = new WhiteboardSnapshot(
-                handlers, handlers.stream().map(ServiceProxy::proxy).toList());
+                handlers, handlers.stream().map(ServiceProxy::asService).toList());
         snapshots.put(service, snapshot);
         return snapshot;
     }

@@ -32,7 +32,7 @@ class ServiceProxyRegistryTest {
         CompletableFuture<Object> result = new CompletableFuture<>();
         Thread caller = new Thread(() -> {
             try {
-                result.complete(((Callable<?>) proxy.proxy()).call());
+                result.complete(((Callable<?>) proxy.asService()).call());
             } catch (Exception failure) {
                 result.completeExceptionally(failure);
             }
@@ -65,7 +65,7 @@ class ServiceProxyRegistryTest {
         CountDownLatch shut = new CountDownLatch(1);
         Callable<?> inner =
                 (Callable<?>) registry.connect(Callable.class, "b", "other", () -> (Callable<String>) () -> "in")
-                        .proxy();
+                        .asService();
         CompletableFuture<Object> outer =
                 callBlocked(connect(() -> shut.await(30, TimeUnit.SECONDS) + " " + inner.call()));
         gate.tryClose();
@@ -86,7 +86,7 @@ class ServiceProxyRegistryTest {
     @Test
     void aServiceWithNoProviderNamesItsBundle() {
         Runnable proxy =
-                (Runnable) registry.addSingleton(Runnable.class, "tarn.ha").proxy();
+                (Runnable) registry.addSingleton(Runnable.class, "tarn.ha").asService();
         assertFalse(registry.provides(Runnable.class));
         assertEquals(
                 "tarn.ha is absent",

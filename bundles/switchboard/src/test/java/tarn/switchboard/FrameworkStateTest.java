@@ -10,7 +10,7 @@ import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.startlevel.FrameworkStartLevel;
 
-class StartupTest {
+class FrameworkStateTest {
     /** Answers each method by its name, and the others with null. */
     private static <T> T stub(Class<T> type, Map<String, Object> results) {
         return type.cast(Proxy.newProxyInstance(
@@ -27,8 +27,8 @@ class StartupTest {
     void theFrameworkStateSaysWhetherTheNodeIsStartingOrStopping(int state, boolean starting, boolean stopping) {
         FrameworkStartLevel levels = stub(FrameworkStartLevel.class, Map.of("getStartLevel", 1));
         Bundle framework = stub(Bundle.class, Map.of("getState", state, "adapt", levels));
-        FrameworkStartup startup = new FrameworkStartup(stub(BundleContext.class, Map.of("getBundle", framework)));
-        assertEquals(starting, startup.isInProgress());
-        assertEquals(stopping, startup.isStopping());
+        FrameworkState frameworkState = new FrameworkState(stub(BundleContext.class, Map.of("getBundle", framework)));
+        assertEquals(starting, frameworkState.isStarting());
+        assertEquals(stopping, frameworkState.isStopping());
     }
 }

@@ -8,14 +8,14 @@ import org.osgi.framework.Constants;
 import org.osgi.framework.startlevel.FrameworkStartLevel;
 
 /** Tells whether the framework is still starting the bundles of its beginning start level, or has begun to stop. */
-final class FrameworkStartup {
+final class FrameworkState {
     private final Bundle framework;
     private final FrameworkStartLevel levels;
     private final int beginningLevel;
     private final AtomicBoolean levelRequested = new AtomicBoolean();
     private volatile boolean levelReached;
 
-    FrameworkStartup(BundleContext context) {
+    FrameworkState(BundleContext context) {
         framework = context.getBundle(Constants.SYSTEM_BUNDLE_ID);
         levels = framework.adapt(FrameworkStartLevel.class);
         beginningLevel = Integer.parseInt(
@@ -27,7 +27,7 @@ final class FrameworkStartup {
         return (framework.getState() & (Bundle.STARTING | Bundle.ACTIVE)) == 0;
     }
 
-    boolean isInProgress() {
+    boolean isStarting() {
         int state = framework.getState();
         if (state != Bundle.ACTIVE || levelReached) {
             return state == Bundle.STARTING;
