@@ -17,7 +17,7 @@ import tarn.intake.json.JsonLinesWriter;
 import tarn.intake.rows.TableRows;
 import tarn.intake.rows.TargetTable;
 
-/** Where rows go from here: to the publisher if it is running, and otherwise to the operator. */
+/** Sends parsed rows to the publisher if it is running, and otherwise to the operator. */
 final class BatchDispatcher {
     private final Switchboard switchboard;
     private final BatchLoader loader;
@@ -42,7 +42,7 @@ final class BatchDispatcher {
         return isPublisherRunning() || isOperatorRunning();
     }
 
-    /** Whether a delivery is passed on rather than loaded. What a publisher has delivered never is. */
+    /** Whether to forward a delivery instead of loading it. One that came from a publisher is never forwarded again. */
     boolean shouldForward(IngestRequest ingestRequest) {
         if (ingestRequest.key() == null && isPublisherRunning()) {
             return true;
@@ -64,12 +64,16 @@ final class BatchDispatcher {
         return loader.schema(targetTable.dbms(), targetTable.table());
     }
 
-    /** Passes on a plain body as it came. */
+    /** Forwards an unmapped body unchanged. */
     LoadResult forward(IngestJob job, TableRows table) throws IOException {
         return forward(job, table, job.bodies().get(0), table.rowCount() + table.rejectedCount());
     }
 
-    /** Makes a table's rows durable, unless an earlier attempt has. They are some of all the job's rows. */
+    /**
+     * Makes a table's rows durable, unless an earlier attempt did.
+     *
+     * @param totalRows the job's rows in all its tables
+     */
     BatchLoader.BatchCommitResult store(IngestJob job, TableRows table, long totalRows, boolean forwarding)
             throws IOException {
         TargetTable targetTable = table.target();
@@ -84,7 +88,7 @@ final class BatchDispatcher {
     }
 
     private BatchLoader.BatchCommitResult load(IngestJob job, TableRows table, long totalRows) {
-        // A mapped file is archived as it came only if loading that again, by the policy in its name, gives these rows.
+        // A mapped file is archived unchanged only if reloading it with the policy in its name gives these same rows.
         boolean archiveOriginal =
                 job.mappingName() == null || (!job.delivery().streaming() && table.rowCount() == totalRows);
         return loader.load(job.toBatch(

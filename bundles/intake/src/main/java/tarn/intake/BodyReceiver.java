@@ -40,7 +40,7 @@ import tarn.intake.watch.WatchedFileLoader;
 import tarn.kit.io.ContentHash;
 import tarn.kit.schema.IdentifierRules;
 
-/** Receives bodies, messages and files, and makes a job of each. */
+/** Buffers request bodies, messages and watched files, and runs each through the pipeline as an {@link IngestJob}. */
 final class BodyReceiver implements WatchedFileLoader {
     private static final int MAX_CACHED_MAPPINGS = 256;
 
@@ -241,7 +241,7 @@ final class BodyReceiver implements WatchedFileLoader {
         return new TargetTable(ingestRequest.dbms(), ingestRequest.table(), ingestRequest.source());
     }
 
-    /** Made on first use, so that a starting node does not load the parser. */
+    /** Created on first use, so that a starting node does not load the parser's classes. */
     private JsonParserConfig defaultParser() {
         JsonParserConfig config = defaultParser;
         if (config == null) {

@@ -14,13 +14,13 @@ import tarn.intake.rows.TargetTable;
 import tarn.kit.io.ContentHash;
 
 /**
- * Received bodies on their way to the operator or the publisher.
+ * Received bodies, with what is needed to parse them and send their rows to the operator or the publisher.
  *
- * @param delivery with normalised names, which may be empty if there is a mapping
- * @param mappingName the name of the topic or policy that the reader applies; null if it reads the body plainly
- * @param hash of the body; "0" when streaming
- * @param fileId set for a watched file. It makes a repeat after a crash harmless even if the rows have no time.
- * @param storedTables the tables that have their rows already
+ * @param delivery has normalised names, which may be empty if there is a mapping
+ * @param mappingName the topic or policy that the reader applies; null if the body is not mapped
+ * @param hash the body's hash; "0" when streaming
+ * @param fileId set for a watched file, so that loading it again after a crash adds no rows even if they have no time
+ * @param storedTables the tables whose rows are already stored
  */
 record IngestJob(
         IngestRequest delivery,
@@ -39,7 +39,7 @@ record IngestJob(
         return bytes;
     }
 
-    /** The hash that a table's rows are registered under. */
+    /** The hash under which a table's batch is registered. */
     String batchHash(TableRows table) {
         if (delivery.key() != null) {
             return delivery.key();
@@ -47,14 +47,14 @@ record IngestJob(
         if (delivery.streaming()) {
             return IngestRequest.NONE;
         }
-        // One body may give a table a batch for each of several sources.
+        // One body may give a table one batch per source, and each needs its own hash.
         String source = table.target().source();
         String discriminator = (source.equals(delivery.source()) ? "" : source)
                 + (fileId == null || table.hasEventTime() ? "" : fileId);
         return discriminator.isEmpty() ? hash : ContentHash.of(hash + discriminator);
     }
 
-    /** Whether a table that has loaded that hash skips the rows. */
+    /** Whether the batch is skipped if the table has already loaded its hash. */
     boolean loadsOnce(TableRows table) {
         return delivery.key() != null || (!delivery.streaming() && (fileId != null || table.hasEventTime()));
     }

@@ -26,12 +26,12 @@ import tarn.intake.rows.ParsePass;
 import tarn.intake.rows.RowTooLargeException;
 import tarn.intake.rows.TableRows;
 
-/** Reads a job's bodies as typed rows, hands them over, and sets the bad ones aside. */
+/** Parses a job's bodies into typed rows, dispatches them, and saves the rejected rows in the error directory. */
 final class IngestPipeline {
     private static final Logger LOG = LoggerFactory.getLogger(IngestPipeline.class);
     private static final int MAX_SCHEMA_ATTEMPTS = 5;
 
-    /** A publisher reads a larger body in full only if its beginning leaves a doubt. */
+    /** A publisher parses a larger body into columns only if a sample of its first rows is inconclusive. */
     private static final int SAMPLING_THRESHOLD_BYTES = 64 << 10;
 
     private final BatchDispatcher dispatcher;
@@ -41,10 +41,10 @@ final class IngestPipeline {
     private final Limits limits;
     private final Supplier<JsonParserConfig> defaultParser;
 
-    /** What became of a job, and the first reason in each of its bodies that had a bad row. */
+    /** A job's outcome, and the first rejection reason of each body that had one, by the body's index. */
     record IngestResult(LoadResult outcome, Map<Integer, String> reasonsByMessage) {}
 
-    /** What is done with the rows once they are read. */
+    /** Consumes the rows once the last pass has parsed them. */
     private interface ParsedRowsHandler<T> {
         T handle(ParsePass pass, RejectedRows rejected) throws IOException;
     }
@@ -69,7 +69,7 @@ final class IngestPipeline {
         try (IntakeMemory.RowMemoryReservation reservation = budget.reserveForRows(job.totalBytes())) {
             ParsePass.ParseContext context = new ParsePass.ParseContext(
                     targetTable -> {
-                        // Every table is met here while the body is read, so a refusal comes before any row is stored.
+                        // This runs for each table during parsing, so access is refused before any row is stored.
                         job.delivery().sender().checkDatabase(targetTable.dbms());
                         return forwarding ? Schema.EMPTY : dispatcher.schema(targetTable);
                     },
@@ -85,7 +85,7 @@ final class IngestPipeline {
         }
     }
 
-    /** Hands a job's good rows to a reader, in place of their destination. */
+    /** Parses a job and gives its valid rows to a consumer instead of dispatching them. */
     void reread(IngestJob job, Schema types, Consumer<RowBatch> reader) throws IOException {
         try (IntakeMemory.RowMemoryReservation reservation = budget.reserveForRows(job.totalBytes())) {
             ParsePass.ParseContext context = new ParsePass.ParseContext(
@@ -97,7 +97,7 @@ final class IngestPipeline {
         }
     }
 
-    /** Passes a body on if its first rows show that some will load, and that a repeat of it should not. */
+    /** Forwards a body if its sample shows that some rows will load, and decides whether a repeat must be skipped. */
     private Optional<IngestResult> forwardIfSampleLoads(IngestJob job, ParsePass.ParseContext context)
             throws IOException {
         SampledBody body =
@@ -115,7 +115,7 @@ final class IngestPipeline {
         });
     }
 
-    @SuppressWarnings("try") // The turn is held, not used.
+    @SuppressWarnings("try") // The permit is only held and released.
     private <T> T parse(
             IngestJob job, List<BufferedBody> bodies, ParsePass.ParseContext context, ParsedRowsHandler<T> handler)
             throws IOException {
@@ -159,7 +159,7 @@ final class IngestPipeline {
             rows += table.rowCount();
         }
         if (forwarding && job.mappingName() == null && rows > 0) {
-            // The body goes on as it came, and the operator, which knows the table, sets its bad rows aside.
+            // The body is forwarded unchanged. The operator knows the table's types, so it is the one to reject rows.
             return new IngestResult(
                     dispatcher.forward(job, pass.tables().iterator().next()), Map.of());
         }
@@ -182,8 +182,8 @@ final class IngestPipeline {
             throw new TarnException(
                     ErrorCode.BAD_DATA, "The data holds no rows. Send a JSON object, an array of them, or JSON lines.");
         }
-        // A watched file may be repeated after a crash that came before its bad rows were kept; if it has no good row,
-        // it is kept whole instead.
+        // A watched file may be a repeat after a crash that came before its rejected rows were saved, so they are saved
+        // even for a duplicate. A file with no valid row is moved to the error directory whole instead.
         if (job.fileId() == null ? !duplicate : loaded) {
             saveRejectedRows(job, rejected, loaded);
         }
@@ -198,7 +198,7 @@ final class IngestPipeline {
                 rejected.saveTo(errors, job.errorFileName());
             }
         } catch (IOException failure) {
-            // Failing now would make a sender repeat rows that are stored. The reply still names the bad ones.
+            // Failing here would make the sender repeat rows that are stored. The reply still lists the rejected rows.
             if (!loaded || job.fileId() != null) {
                 throw TarnException.of("set the bad rows aside", failure);
             }

@@ -34,7 +34,7 @@ import tarn.intake.refusal.RejectionLog;
 import tarn.intake.watch.DirectoryWatcher;
 import tarn.kit.concurrent.ParallelRunner;
 
-/** The way in for rows, and the owner of the watched directories. */
+/** The entry point for incoming rows. It also runs the watcher of the watch directories. */
 @Component(
         immediate = true,
         service = {RowIntake.class, Commands.class, MetricSource.class})

@@ -1,4 +1,7 @@
-/** Takes rows in: JSON to typed batches, plainly or by a mapping, from requests and from the watch directory. */
+/**
+ * Turns request bodies, messages and watched files into typed batches, and sends those to the operator or the
+ * publisher. The subpackages hold the stages.
+ */
 @NullMarked
 package tarn.intake;
 

@@ -11,7 +11,7 @@ import tarn.api.load.MappingPolicies;
 import tarn.api.load.RowMapping;
 import tarn.kit.command.SpellingSuggester;
 
-/** The ledger's mapping policies, read once for each of its revisions. */
+/** Caches the ledger's parsed mapping policies until the ledger's revision changes. */
 final class MappingPolicyCache implements MappingPolicies {
     private final Ledger ledger;
     private final Map<String, CachedMapping> cache = new ConcurrentHashMap<>();

@@ -20,7 +20,7 @@ import tarn.kit.json.BringExpression;
 import tarn.kit.json.Json;
 import tarn.kit.schema.IdentifierRules;
 
-/** Reads a mapping policy, and refuses whatever in it could not be honoured. */
+/** Parses a mapping policy, and refuses one that asks for anything unsupported. */
 final class MappingPolicyParser {
     static final String TYPE = "mapping";
 

@@ -17,7 +17,7 @@ import tarn.kit.json.BringExpression;
 import tarn.kit.schema.ColumnTypeNames;
 import tarn.kit.schema.IdentifierRules;
 
-/** What inline mappings and mapping policies spell alike: names, types, sources and defaults. */
+/** Parses what inline mappings and mapping policies have in common: names, types, expressions and defaults. */
 final class MappingSyntax {
     private static final Pattern BRING = Pattern.compile("(?is)\\s*bring(?=[\\s\\[])(.*)");
 
@@ -34,12 +34,14 @@ final class MappingSyntax {
         return expression;
     }
 
-    /** The path to one key, whatever it holds. */
+    /** The expression that selects one key, whatever characters it holds. */
     static String pathTo(String key) {
         return validateExpression("[" + CommandTokenizer.quote(key) + "]");
     }
 
-    /** The expression for a database's or a table's name, which is brought or else fixed. Empty stays empty. */
+    /**
+     * The expression for a database's or table's name, given as {@code bring …} or as a constant. Empty stays empty.
+     */
     static String nameExpression(String text, UnaryOperator<String> check) {
         return text.isEmpty() ? "" : parseBring(text).orElseGet(() -> CommandTokenizer.quote(check.apply(text)));
     }
@@ -58,7 +60,7 @@ final class MappingSyntax {
                         + "'. Use str, int, float, bool or timestamp."));
     }
 
-    /** A fixed value or {@code now()}, refused here if it would make every row bad. */
+    /** Parses a constant or {@code now()}, and refuses a value that would get every row rejected. */
     static RowMapping.MissingValue parseFallback(String column, @Nullable ColumnType type, @Nullable Object value) {
         String text = Objects.toString(value, "");
         boolean now = text.equalsIgnoreCase("now()") || (type == ColumnType.TIMESTAMP && text.equalsIgnoreCase("now"));

@@ -16,13 +16,13 @@ import tarn.kit.command.CommandTokenizer;
 import tarn.kit.io.ContentHash;
 
 /**
- * What one {@code run msg client} declared.
+ * A message client, as one {@code run msg client} declared it.
  *
- * @param savedOptions its options with every variable looked up, which is how it is saved
- * @param sessionSeed makes its MQTT sessions differ from those of every other client and node
- * @param idSuffix follows a {@code client_id} that came with a copied home, and so is the original's
+ * @param savedOptions its options with every variable resolved, in the form that is saved
+ * @param sessionSeed makes its MQTT session ids differ from those of every other client and node
  * @param broker null for a client of POST {@code data}
- * @param logMessages whether each message is noted in the node's log
+ * @param idSuffix appended to a {@code client_id} inherited from a copied home, since the original node still uses that
+ * @param logMessages whether each message is written to the node's log
  * @param logErrors whether failures go to the error log
  */
 record MessageClient(
@@ -88,7 +88,7 @@ record MessageClient(
                 options.flag("log_error", true));
     }
 
-    /** This declaration in an older client's place, whose sessions it goes on with. */
+    /** A copy that replaces an older client, and keeps that client's id and sessions. */
     MessageClient replacing(MessageClient older) {
         return new MessageClient(
                 older.id,
@@ -112,8 +112,8 @@ record MessageClient(
     }
 
     /**
-     * Whether another client reads the same topic in a way that cannot stand beside this one's: a POST goes to one
-     * mapping, and a broker's message must not reach one table twice.
+     * Whether another client's topic conflicts with one of this client's. A POST goes to only one mapping, and a
+     * broker's message must not reach a table twice.
      */
     boolean conflictsWith(MessageClient other, TopicDeclaration theirs) {
         return brokerName().equals(other.brokerName())
@@ -147,7 +147,7 @@ record MessageClient(
                         .toList();
     }
 
-    /** Leaves out the line, which may hold a password. */
+    /** Leaves out the options, which may hold a password. */
     @Override
     public String toString() {
         return "message client " + id;

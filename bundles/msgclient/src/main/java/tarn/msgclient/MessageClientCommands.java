@@ -87,7 +87,7 @@ final class MessageClientCommands {
         return remarks.isEmpty() ? Reply.DONE : new Reply.Text(String.join("\r\n", remarks));
     }
 
-    /** AnyLog's scripts give these, and nobody should believe that they guard the topic. */
+    /** AnyLog's scripts pass these options. The warning keeps users from thinking that they protect the topic. */
     private static Optional<String> ignoredOptionsWarning(Options options) {
         boolean given = Stream.of("port", "user", "password")
                 .anyMatch(key -> options.find(key).isPresent());
@@ -114,7 +114,7 @@ final class MessageClientCommands {
         return options.json() ? report.toJson(shown) : report.toText(shown);
     }
 
-    /** A topic whose messages name their own database is no confined caller's. */
+    /** A topic whose messages name their own database is hidden from every confined caller. */
     private boolean isVisibleTo(Caller caller, TopicDeclaration topic) {
         try {
             return !caller.confined()
@@ -138,7 +138,7 @@ final class MessageClientCommands {
         return Reply.DONE;
     }
 
-    /** Success is an empty reply, which is what AnyLog's clients expect, unless there are bad rows to tell of. */
+    /** AnyLog's clients expect an empty reply on success, so there is a body only if rows were rejected. */
     private Reply postData(Invocation call) throws IOException {
         Options.of(call);
         Request request = call.request();

@@ -21,7 +21,7 @@ import tarn.kit.Options;
 import tarn.kit.command.SpellingSuggester;
 import tarn.kit.io.ContentHash;
 
-/** The declared message clients, saved as they change. Readers never wait. */
+/** The declared message clients. Each change is saved, and readers never block. */
 final class MessageClientRegistry {
     private static final String SETTINGS_KIND = "msgclient";
     private static final int SUFFIX_DIGITS = 6;
@@ -57,7 +57,7 @@ final class MessageClientRegistry {
         this.brokerConnections = brokerConnections;
         List<MessageClient> saved = new ArrayList<>();
         settings.all(SETTINGS_KIND).forEach((id, values) -> {
-            // A copied home must leave the original's sessions to the original.
+            // A node with a copied home needs new sessions, because the original node still uses the saved ones.
             String copyId = settings.copyId();
             boolean inherited = !values.getOrDefault(Settings.COPY_ID, "").equals(copyId);
             saved.add(MessageClient.of(
@@ -81,7 +81,7 @@ final class MessageClientRegistry {
         return all().stream().flatMap(client -> client.subscriptions().stream()).toList();
     }
 
-    /** The route of a POST. Without a topic it is the first that was declared. */
+    /** The route for a POST. Without a topic, it is the first one declared. */
     TopicRoute routeForPost(Optional<String> topic, Caller caller) {
         Map<String, TopicRoute> routes = snapshot.byPostTopic();
         TopicRoute route = topic.isPresent()
@@ -106,9 +106,9 @@ final class MessageClientRegistry {
     }
 
     /**
-     * Starts a client, in the place of one whose topics it declares again. If its broker refuses it, nothing changes.
+     * Starts a client, replacing any whose topics it redeclares. If its broker refuses it, nothing changes.
      *
-     * @return what it still waits for, if anything
+     * @return a remark for the user if the broker has not answered yet
      */
     synchronized Optional<String> start(Options options, Consumer<TopicDeclaration> check) {
         List<MessageClient> before = all();
@@ -158,7 +158,7 @@ final class MessageClientRegistry {
         }
     }
 
-    /** A broker that cannot be reached may simply start later than the node, so that is no failure. */
+    /** An unreachable broker is not a failure, because it may simply start later than the node. */
     private Optional<String> awaitBroker(MessageClient client) {
         long deadline = System.nanoTime() + FIRST_CONNECTION_TIMEOUT.toNanos();
         Optional<String> waiting = Optional.empty();

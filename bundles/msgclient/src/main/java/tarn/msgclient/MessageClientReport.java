@@ -13,7 +13,7 @@ import tarn.api.load.RowMapping;
 import tarn.api.message.BrokerConnections;
 import tarn.kit.command.CommandTokenizer;
 
-/** What {@code get msg client} shows. */
+/** Renders the reply to {@code get msg client}. */
 record MessageClientReport(MessageCounters counters, BrokerConnections brokerConnections, MappingPolicies policies) {
     private static final List<String> COUNT_TITLES =
             List.of("Messages", "Success", "Errors", "Last Error Time", "Last Error");

@@ -28,7 +28,7 @@ import tarn.api.node.Settings;
 import tarn.api.node.Variables;
 import tarn.api.wiring.Switchboard;
 
-/** The message clients and the mapping policies, as the rest of the node sees them. */
+/** Provides the message clients and the mapping policies to the rest of the node. */
 @Component(
         immediate = true,
         service = {

@@ -10,7 +10,7 @@ import tarn.api.node.ErrorLog;
 import tarn.api.wiring.Switchboard;
 import tarn.columns.time.Timestamps;
 
-/** How many messages each client has had since the node started. It outlives an update of the bundle. */
+/** Counts each client's messages since the node started. The counts survive an update of the bundle. */
 final class MessageCounters {
     private final Map<Integer, LongAdder> successes;
     private final Map<Integer, LongAdder> failures;
@@ -33,7 +33,7 @@ final class MessageCounters {
         setLastError(route, reason);
     }
 
-    /** Shows a reason as the client's last error. A reason that repeats is logged once. */
+    /** Sets the client's last error. A reason that repeats is logged once. */
     void setLastError(MessageClientRegistry.TopicRoute route, String reason) {
         String time = new Timestamps(ZoneId.systemDefault()).format(Timestamps.now());
         List<String> last = lastErrors.put(route.client().id(), List.of(time, reason));

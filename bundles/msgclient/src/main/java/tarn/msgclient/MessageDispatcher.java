@@ -38,14 +38,16 @@ import tarn.api.node.WorkDirectory;
 import tarn.kit.command.CommandTokenizer;
 import tarn.kit.schema.IdentifierRules;
 
-/** Hands a topic's messages to the intake, and counts what became of them. */
+/** Passes a topic's messages to the intake, and counts the results. */
 final class MessageDispatcher {
     private static final Logger LOG = LoggerFactory.getLogger(MessageDispatcher.class);
     private static final Pattern BARE_VALUE =
             Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][-+]?\\d+)?|true|false|\".*\"");
     private static final int MAX_BARE_VALUE_BYTES = 1_024;
 
-    /** Marks in a delivery's progress, beside the names of tables, which never begin so. */
+    /**
+     * Prefixes of the markers in a delivery's progress set. The set also holds table names, which never begin with #.
+     */
     private static final String ONE_BY_ONE = "#singly ";
 
     private static final String DONE = "#done ";
@@ -68,7 +70,7 @@ final class MessageDispatcher {
                 && !TopicDeclaration.fixedDatabase(topic.mapping(policies))
                         .map(sender::sees)
                         .orElse(true)) {
-            // A request without a topic comes to the first one, whose name the sender may not know.
+            // A request without a topic goes to the first one, so the error must not reveal that topic's name.
             throw sender.outsideDatabases("post to that topic");
         }
         IngestRequest ingestRequest = newDelivery(topic, topic.name()).sentBy(sender);
@@ -113,7 +115,7 @@ final class MessageDispatcher {
         }
     }
 
-    /** Stores messages together. If they cannot be, each is tried alone, so that only the culprit is set aside. */
+    /** Stores messages in one batch. If that fails, each is tried alone, so that only the faulty ones are set aside. */
     private void deliverGroup(
             MessageClientRegistry.TopicRoute route,
             String group,
@@ -146,7 +148,7 @@ final class MessageDispatcher {
         }
     }
 
-    /** Returns why the messages were refused. A failure that is not theirs is thrown. */
+    /** Returns the reason if the messages were rejected. A failure that they did not cause is thrown. */
     private Optional<String> tryStore(
             MessageClientRegistry.TopicRoute route, List<MessageReceiver.BrokerMessage> messages, Set<String> stored)
             throws IOException {
@@ -159,7 +161,7 @@ final class MessageDispatcher {
         try {
             reasons = intake.ingestMessages(newDelivery(topic, messages.get(0).topic()), mapping, payloads, stored);
         } catch (TarnException failure) {
-            // A database that the messages name must not hold up those for other databases.
+            // If each message names its database, a disconnected one must not block the messages for the others.
             boolean fixedDatabaseMissing =
                     failure.code() == ErrorCode.DATABASE_NOT_CONNECTED && CommandTokenizer.isQuoted(mapping.dbms());
             if (failure.code().passing()
@@ -237,7 +239,7 @@ final class MessageDispatcher {
         return IdentifierRules.normalise(publishedOn);
     }
 
-    /** Devices that have a topic for each measure publish bare values. */
+    /** Wraps a bare value as an object. Devices with one topic per measurement publish such values. */
     private static byte[] wrapBareValue(byte[] payload) {
         String text = payload.length > MAX_BARE_VALUE_BYTES ? "" : new String(payload, UTF_8).strip();
         return BARE_VALUE.matcher(text).matches() ? ("{\"value\":" + text + "}").getBytes(UTF_8) : payload;

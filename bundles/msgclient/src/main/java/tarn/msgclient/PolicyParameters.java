@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** One list of a policy's {@code params}. The schema gives a row for each, and names its values {@code params.N}. */
+/**
+ * One list of a policy's {@code params}. The schema gives one row per list, and refers to its values as {@code
+ * params.N}.
+ */
 record PolicyParameters(JsonNode values) {
     private static final Pattern REFERENCE = Pattern.compile("(bring\\s+)?params\\.(\\d{1,9})");
     private static final List<String> SUBSTITUTED_KEYS = List.of("bring", "value", "default");
@@ -15,7 +18,7 @@ record PolicyParameters(JsonNode values) {
     /** Keeps a small policy from expanding into more rules than a node has memory for. */
     private static final int MAX_RULES = 20_000;
 
-    /** At least one, which is empty if the policy has no {@code params}. */
+    /** Returns at least one list, which is empty if the policy has no {@code params}. */
     static List<PolicyParameters> parseAll(JsonNode policy) {
         JsonNode params = policy.path("params");
         if (params.isMissingNode() || params.isNull() || (params.isArray() && params.isEmpty())) {
@@ -38,7 +41,7 @@ record PolicyParameters(JsonNode values) {
         return sets;
     }
 
-    /** A column's entry with these values put in. */
+    /** A copy of a column's entry, with each {@code params.N} replaced by its value. */
     JsonNode substitute(String column, JsonNode entry) {
         ObjectNode filled = entry.deepCopy();
         for (String key : SUBSTITUTED_KEYS) {

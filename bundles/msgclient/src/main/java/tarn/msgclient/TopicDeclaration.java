@@ -55,7 +55,7 @@ record TopicDeclaration(
         return topic;
     }
 
-    /** The mapping as it is now, since a policy may be updated while its topic runs. */
+    /** The current mapping. A policy may be updated while its topic runs. */
     RowMapping mapping(MappingPolicies policies) {
         return policy.isEmpty()
                 ? inlineMapping

@@ -1,4 +1,7 @@
-/** Message clients: topics, their inline mappings, and mapping policies. */
+/**
+ * Message clients and their commands: the topics that they declare, and the inline mappings and mapping policies that
+ * turn messages into rows.
+ */
 @NullMarked
 package tarn.msgclient;
 

@@ -25,7 +25,7 @@ import tarn.api.load.RowIntake;
 import tarn.api.wiring.Switchboard;
 import tarn.kit.load.LoadReplyEncoder;
 
-/** Takes batches from publishers. Each has a key, under which it loads once however often it is sent. */
+/** Receives batches from publishers. Each batch has a key, so it loads once however often it is sent. */
 @Component(immediate = true, service = Endpoint.class)
 public final class PublisherEndpoint implements Endpoint {
     private static final List<Route> ROUTES = List.of(

@@ -18,7 +18,7 @@ import tarn.api.load.IngestRequest;
 import tarn.api.load.RowIntake;
 import tarn.kit.load.LoadReplyEncoder;
 
-/** PUT: rows in the body, and where they go in the headers. */
+/** Handles PUT: the body holds the rows, and the headers name their database and table. */
 @Component(immediate = true, service = Endpoint.class)
 public final class PutEndpoint implements Endpoint {
     private static final List<Route> ROUTES =
@@ -55,7 +55,7 @@ public final class PutEndpoint implements Endpoint {
                 200, Output.JSON, Map.of(), LoadReplyEncoder.encode(intake.ingest(ingestRequest, exchange.body())));
     }
 
-    /** A mapping policy may name the database and the table in the headers' place. */
+    /** The header is optional with a mapping policy, which may name the database and the table itself. */
     private static String nameHeader(Exchange exchange, String header, boolean mapped) {
         String name = exchange.header(header).orElse("");
         if (name.isEmpty() && !mapped) {

@@ -1,4 +1,4 @@
-/** Rows sent by PUT and POST. */
+/** The HTTP endpoints that receive rows: PUT from clients, and batches from publishers. */
 @NullMarked
 package tarn.ingest.rest;
 

@@ -13,19 +13,19 @@ import tarn.api.node.Home;
 import tarn.columns.codec.BlockCodec;
 import tarn.intake.body.IntakeTempFiles;
 
-/** A temporary file for the blocks that do not fit in memory, made when the first one comes. */
+/** A temporary file for the blocks that do not fit in memory. It is created on the first write. */
 public final class BlockSpillFile implements Closeable {
     private final Home home;
     private @Nullable Path path;
 
-    /** Not a channel, which an interrupt of any thread that reads it would close. */
+    /** Not a FileChannel, which would close if any thread were interrupted while reading it. */
     private @Nullable RandomAccessFile file;
 
     public BlockSpillFile(Home home) {
         this.home = home;
     }
 
-    /** Writes a block, and returns what reads it back. */
+    /** Writes a block, and returns a supplier that reads it back. */
     synchronized Supplier<Block> write(Block block) {
         try {
             if (file == null) {

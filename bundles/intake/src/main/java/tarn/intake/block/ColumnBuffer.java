@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
 
-/** One column of the block being filled. Rows that are passed over are null. */
+/** The values of one column in the block being filled. Rows that get no value are null. */
 public final class ColumnBuffer {
     private static final long[] NO_LONGS = {};
     private static final double[] NO_DOUBLES = {};
@@ -21,7 +21,7 @@ public final class ColumnBuffer {
     private boolean @Nullable [] nulls;
     private int capacity;
     private int filledRows;
-    /** No fewer than the rows that have a value, and 0 if none has. */
+    /** An upper bound on the rows that have a value, and 0 if none has. */
     private int valueCount;
 
     public ColumnBuffer(ColumnType type) {
@@ -48,7 +48,7 @@ public final class ColumnBuffer {
         codes[row] = code;
     }
 
-    /** Sets the rows from one on to a vector's, and returns the bytes by which the dictionary grew. */
+    /** Copies a vector in, starting at row {@code first}. Returns the bytes by which the dictionary grew. */
     public long setAll(int first, Vector vector, int rows) {
         if (first + rows > capacity) {
             resize(Math.max(first + rows, 2 * capacity));
@@ -77,7 +77,7 @@ public final class ColumnBuffer {
         return addedBytes;
     }
 
-    /** Takes back the value of the last row, if it has one. */
+    /** Removes the last row's value, if it has one. */
     public void discardRow(int row) {
         if (filledRows > row) {
             if (type.text()) {

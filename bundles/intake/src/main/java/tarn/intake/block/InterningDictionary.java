@@ -7,18 +7,21 @@ import org.jspecify.annotations.Nullable;
 import tarn.intake.rows.ColumnWriter;
 import tarn.intake.rows.TextExcerpt;
 
-/** The distinct texts of one block's column. Looking up a text that is already there makes no object. */
+/** Assigns codes to the distinct strings of one column in a block. Looking up a known string allocates nothing. */
 public final class InterningDictionary {
     private static final int HASH_MULTIPLIER = 0x9E3779B9;
     private static final int ENTRY_BYTES = 80;
 
-    /** Texts can be made to collide, so long probes give way to a map that keeps collisions in trees. */
+    /**
+     * A sender can craft colliding strings, so after this many probes a HashMap takes over, which keeps collisions in
+     * trees.
+     */
     private static final int MAX_PROBES = 64;
 
     private String[] texts = new String[2];
     private int[] hashes = new int[2];
 
-    /** For each code, the one that last came after it. Tags mostly repeat, or come round in the same order. */
+    /** For each code, the code that last followed it. Tags mostly repeat, or recur in the same order. */
     private int[] successors = new int[2];
 
     private int[] slots = new int[4];
@@ -28,7 +31,7 @@ public final class InterningDictionary {
     private long bytes;
     private boolean anyUnpairedSurrogate;
 
-    /** The code of a text. Codes count up from 0. */
+    /** Returns a string's code, adding the string if it is new. Codes count up from 0. */
     public int intern(char[] text, int offset, int length) {
         int code = successors[lastCode];
         if (size == 0 || !matches(texts[code], text, offset, length)) {
@@ -127,7 +130,7 @@ public final class InterningDictionary {
         return (hash * HASH_MULTIPLIER) >>> Integer.numberOfLeadingZeros(slots.length - 1);
     }
 
-    /** From the end, where the tags of one column mostly differ. */
+    /** Compares from the end, where the tags of one column usually differ. */
     private static boolean matches(String known, char[] text, int offset, int length) {
         if (known.length() != length) {
             return false;

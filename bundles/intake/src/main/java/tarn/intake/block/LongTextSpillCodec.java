@@ -11,9 +11,9 @@ import tarn.api.data.Block;
 import tarn.api.data.Vector;
 import tarn.columns.codec.BlockCodec;
 
-/** Spills a block of large texts a piece at a time, where its usual encoding would take three more copies of them. */
+/** Spills a block of large strings in segments. The usual encoding would make three more copies of them. */
 final class LongTextSpillCodec {
-    /** More than ordinary rows put in one block. */
+    /** More characters than ordinary rows put in one block. */
     private static final long THRESHOLD_CHARACTERS = 9 << 19;
 
     /** {@code writeUTF} takes 65,535 bytes, and spends up to three on a character. */

@@ -7,7 +7,7 @@ import java.util.function.Supplier;
 import tarn.api.data.Block;
 import tarn.api.data.Rows;
 
-/** A table's ended blocks, in order: first those in memory, then those that spilled. */
+/** A table's finished blocks, in order: first those in memory, then those spilled to disk. */
 public final class SpillableBlocks implements Rows {
     private final BlockSpillFile spillFile;
     private final List<Supplier<Block>> blocks = new ArrayList<>();

@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** Holds parsed rows as column blocks, in memory and in a spill file. */
 @NullMarked
 package tarn.intake.block;
 

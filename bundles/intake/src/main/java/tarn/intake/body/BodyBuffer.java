@@ -18,7 +18,7 @@ import tarn.api.error.TarnException;
 import tarn.api.load.BufferedBody;
 import tarn.api.node.Home;
 
-/** Collects bytes in memory while they are few and the budget allows, and in a temporary file from then on. */
+/** Buffers a body in memory, and spills it to a temporary file once it is large or the memory budget is used up. */
 public final class BodyBuffer extends OutputStream {
     private static final int FIRST_CHUNK_BYTES = 512;
     static final int MAX_CHUNK_BYTES = 128 << 10;
@@ -79,7 +79,7 @@ public final class BodyBuffer extends OutputStream {
         size += length;
     }
 
-    /** A handle on what has been written. Nothing may be written afterwards. */
+    /** A handle on the buffered bytes. Nothing may be written afterwards. */
     public BufferedBody toBody() {
         if (file != null && used > 0) {
             append(file, chunk, used);
@@ -130,7 +130,7 @@ public final class BodyBuffer extends OutputStream {
         chunk = new byte[MAX_CHUNK_BYTES];
     }
 
-    /** Failing here is this node's fault, so it must not pass for a failure to read the source. */
+    /** A write failure is the node's fault, so it is wrapped to tell it from an IOException of the source. */
     private static void append(Path target, byte[] bytes, int length) {
         try (OutputStream out = Files.newOutputStream(target, StandardOpenOption.APPEND)) {
             out.write(bytes, 0, length);

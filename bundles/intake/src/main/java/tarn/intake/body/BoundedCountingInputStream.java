@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import tarn.kit.io.BulkInputStream;
 
-/** A stream that knows how far it has been read, and ends after a length. */
+/** A stream that counts the bytes read, and ends after a given length. */
 public final class BoundedCountingInputStream extends BulkInputStream {
     private final InputStream source;
     private final long length;

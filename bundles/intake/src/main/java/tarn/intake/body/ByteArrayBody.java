@@ -4,7 +4,7 @@ import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import tarn.api.load.BufferedBody;
 
-/** A body that its sender already holds in memory. */
+/** A body over an array that is already in memory. */
 public final class ByteArrayBody implements BufferedBody {
     private final byte[] bytes;
 
@@ -29,6 +29,6 @@ public final class ByteArrayBody implements BufferedBody {
 
     @Override
     public void close() {
-        // There is nothing to give back.
+        // Nothing to release.
     }
 }

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.function.BooleanSupplier;
 import tarn.kit.io.BulkInputStream;
 
-/** Reads arrays one after another, and skips without copying. */
+/** Reads a list of arrays as one stream, and skips without copying. */
 final class ChunkListInputStream extends BulkInputStream {
     private final Iterator<byte[]> chunks;
     private final BooleanSupplier stillValid;
@@ -15,9 +15,9 @@ final class ChunkListInputStream extends BulkInputStream {
     private long remaining;
 
     /**
-     * The last array may be longer than what is left of the length.
+     * Reads {@code length} bytes, which may end before the last array does.
      *
-     * @param stillValid whether the arrays still hold these bytes, and have not gone to another body
+     * @param stillValid whether the arrays still hold these bytes and have not been reused for another body
      */
     ChunkListInputStream(List<byte[]> chunks, long length, BooleanSupplier stillValid) {
         this.stillValid = stillValid;

@@ -10,8 +10,8 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
 /**
- * The heap that all requests share. Received bytes never wait for it, since they can go to disk; reading them as rows
- * does. So a request waits only once, and two cannot hold each other up.
+ * The heap budget that all ingest requests share. Receiving a body never waits for memory, because the bytes can spill
+ * to disk; only parsing waits. A request therefore waits once, and two requests cannot deadlock.
  */
 public final class IntakeMemory {
     private static final int MIN_RESERVATION_BYTES = 128 << 10;
@@ -22,13 +22,13 @@ public final class IntakeMemory {
     private final Semaphore bodyMemory;
     private final Semaphore rowMemory;
     private final Semaphore longValuePermit = new Semaphore(1, true);
-    /** A body outlives several young collections, each of which would copy it if its arrays were new. */
+    /** Chunks are pooled because a body survives several young collections, each of which would copy new arrays. */
     private final BlockingDeque<byte[]> chunkPool = new LinkedBlockingDeque<>(MAX_POOLED_CHUNKS);
 
     private final int maxReservationBytes;
     private final Duration timeout;
 
-    /** Gives a third of the bytes to bodies, and the rest to their rows. */
+    /** Gives a third of the bytes to bodies, and the rest to parsed rows. */
     public IntakeMemory(long bytes, Duration timeout) {
         int third = (int) Math.max(MIN_RESERVATION_BYTES, Math.min(bytes, Integer.MAX_VALUE) / 3);
         this.bodyMemory = new Semaphore(third);
@@ -37,7 +37,7 @@ public final class IntakeMemory {
         this.timeout = timeout;
     }
 
-    /** An array for a body's bytes, which may hold an earlier one's; null if bodies have taken their third. */
+    /** An array for a body's bytes, which is not cleared. Null if the bodies' third of the budget is used up. */
     byte @Nullable [] tryAllocateChunk(int bytes) {
         if (!bodyMemory.tryAcquire(bytes)) {
             return null;
@@ -53,12 +53,14 @@ public final class IntakeMemory {
         bodyMemory.release(chunk.length);
     }
 
-    /** Waits briefly for room to read a body of this size as rows. */
+    /** Reserves memory to parse a body of this size, waiting up to the timeout. */
     public RowMemoryReservation reserveForRows(long bodyBytes) {
         return acquire(rowMemory, reservationBytes(bodyBytes));
     }
 
-    /** The same room if it is free and no request waits for any; otherwise null. */
+    /**
+     * Like {@link #reserveForRows}, but returns null at once if the memory is not free or another request is waiting.
+     */
     public @Nullable RowMemoryReservation tryReserveForRows(long bodyBytes) {
         int amount = reservationBytes(bodyBytes);
         return !rowMemory.hasQueuedThreads() && rowMemory.tryAcquire(amount)
@@ -71,7 +73,10 @@ public final class IntakeMemory {
                 Math.min(maxReservationBytes, Math.max(MIN_RESERVATION_BYTES, ROW_BYTES_PER_BODY_BYTE * bodyBytes));
     }
 
-    /** Waits briefly for the turn to read values of megabytes, which cannot spill and take several times their size. */
+    /**
+     * Acquires the one permit to parse values of several megabytes, waiting up to the timeout. Such values cannot
+     * spill, and need several times their size.
+     */
     public RowMemoryReservation acquireLongValuePermit() {
         return acquire(longValuePermit, 1);
     }
@@ -90,7 +95,7 @@ public final class IntakeMemory {
                         + " send this one again shortly.");
     }
 
-    /** A part of the budget, held until it is closed. */
+    /** A part of the budget, reserved until it is closed. */
     public record RowMemoryReservation(Semaphore pool, int amount) implements AutoCloseable {
         @Override
         public void close() {

@@ -11,12 +11,12 @@ import tarn.api.error.TarnException;
 import tarn.api.node.Home;
 import tarn.api.node.WorkDirectory;
 
-/** The intake's temporary files. */
+/** Creates and deletes the intake's temporary files. */
 public final class IntakeTempFiles {
     private static final Logger LOG = LoggerFactory.getLogger(IntakeTempFiles.class);
     private static final String PREFIX = "intake-";
 
-    /** Tells this process's files from those that a killed one left, even under the same process id. */
+    /** Distinguishes this process's files from those of a killed one, even if that had the same process id. */
     private static final String PROCESS_PREFIX = PREFIX
             + ProcessHandle.current()
                     .info()

@@ -1,4 +1,4 @@
-/** Received bytes, and the memory that requests share. */
+/** Buffers for received bytes, their temporary files, and the memory budget that requests share. */
 @NullMarked
 package tarn.intake.body;
 

@@ -6,7 +6,7 @@ import tarn.api.load.BufferedBody;
 import tarn.intake.refusal.RejectedRows;
 import tarn.intake.rows.ParsePass;
 
-/** Reads bodies into the tables of a pass. It may be asked more than once, and must give the same rows each time. */
+/** Parses bodies into the tables of a pass. It may be called more than once, and must give the same rows each time. */
 @FunctionalInterface
 public interface BodyReader {
     void read(List<BufferedBody> bodies, JsonParserConfig parserConfig, ParsePass pass, RejectedRows rejected)

@@ -7,7 +7,10 @@ import tarn.intake.rows.ColumnWriter;
 import tarn.intake.rows.RowTooLargeException;
 import tarn.intake.rows.TextSizeCounter;
 
-/** Builds one value's text within a syntax's limits. It is kept in pieces, since a growing array would double it. */
+/**
+ * Builds one value's text within the parser's limits. It keeps segments, because a growing array would double the
+ * memory.
+ */
 public final class BoundedTextWriter extends Writer {
     private final JsonParserConfig parserConfig;
     private final TextSizeCounter size = new TextSizeCounter();
@@ -45,7 +48,6 @@ public final class BoundedTextWriter extends Writer {
         }
     }
 
-    /** Ends the text. */
     public String finish() {
         if (segments.isEmpty()) {
             return lastSegment.toString();
@@ -56,11 +58,11 @@ public final class BoundedTextWriter extends Writer {
 
     @Override
     public void flush() {
-        // The text stays here until it is finished.
+        // Nothing to flush.
     }
 
     @Override
     public void close() {
-        // Likewise.
+        // Nothing to release.
     }
 }

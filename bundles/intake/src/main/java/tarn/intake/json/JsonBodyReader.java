@@ -11,7 +11,7 @@ import tarn.intake.refusal.RejectedRows;
 import tarn.intake.rows.TableRows;
 import tarn.intake.rows.TargetTable;
 
-/** A body whose rows are being read into one table, from its start. Bad rows are copied as they came. */
+/** Reads an unmapped body into one table, from its start. Rejected rows are copied as they were sent. */
 public final class JsonBodyReader implements Closeable {
     private static final int SAMPLE_ROWS = 48;
 
@@ -24,7 +24,7 @@ public final class JsonBodyReader implements Closeable {
     private final JsonRowCursor rows;
     private boolean atRow;
 
-    /** A row is known to be bad only once it has been read, so a second cursor follows to copy such rows. */
+    /** A row is rejected only after it has been consumed, so a second cursor follows behind to copy it. */
     private @Nullable JsonRowCursor rejectedRowCursor;
 
     JsonBodyReader(BufferedBody body, JsonParserConfig parserConfig, TableRows table, RejectedRows rejected)
@@ -38,7 +38,7 @@ public final class JsonBodyReader implements Closeable {
         this.rows = parserConfig.open(input);
     }
 
-    /** Reads into a table, whose new columns come in the order and with the types declared, if any are. */
+    /** A reader for one table. Any declared columns come first, in their order and with their types. */
     public static BodyReader into(TargetTable target, Schema declared, ParserThreads parserThreads) {
         return (bodies, parserConfig, pass, rejected) -> {
             TableRows table = pass.table(target);
@@ -51,9 +51,9 @@ public final class JsonBodyReader implements Closeable {
         };
     }
 
-    /** Reads the further rows that begin before an offset. */
+    /** Reads the remaining rows that begin before an offset. */
     void readBefore(long offset) throws IOException {
-        // Asking the parser for its place makes an object, so that waits until its buffer has come so far.
+        // Asking the parser for its position allocates, so that is put off until its input has passed the offset.
         for (atRow = atRow || rows.next();
                 atRow && (input.position() <= offset || rowStart() < offset);
                 atRow = rows.next()) {
@@ -69,12 +69,12 @@ public final class JsonBodyReader implements Closeable {
         }
     }
 
-    /** Whether the next row begins at a cut, which proves that the cut lies between rows. */
+    /** Whether the next row begins at a split point, which proves that the point is a true row boundary. */
     boolean isAt(SplitPoint splitPoint) {
         return atRow && rowStart() == splitPoint.start() && rows.inArray() == splitPoint.inArray();
     }
 
-    /** -1 in a body that is not UTF-8. */
+    /** The current row's byte offset, or -1 if the body is not UTF-8. */
     private long rowStart() {
         return rows.parser().currentTokenLocation().getByteOffset();
     }

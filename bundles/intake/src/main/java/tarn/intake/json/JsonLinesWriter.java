@@ -10,7 +10,7 @@ import tarn.api.data.Vector;
 import tarn.api.error.TarnException;
 import tarn.columns.time.Timestamps;
 
-/** Writes typed rows as JSON lines, which is how a publisher passes on the rows that it has mapped. */
+/** Writes typed rows as JSON lines, the form in which a publisher forwards mapped rows. */
 public final class JsonLinesWriter {
     private JsonLinesWriter() {}
 

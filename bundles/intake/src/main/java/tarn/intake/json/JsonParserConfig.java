@@ -19,8 +19,8 @@ import tarn.api.error.TarnException;
 import tarn.api.node.Limits;
 
 /**
- * How a body is parsed. Reading starts with the usual syntax, which is the fastest and needs little memory, and falls
- * back to one for commas between rows, or for very long values, when it meets them.
+ * The parser's settings for one attempt at a body. Parsing starts with the defaults, which are the fastest and need
+ * little memory. It falls back to other settings when it meets commas between rows, or very long values.
  */
 public record JsonParserConfig(
         JsonFactory shortValueFactory,
@@ -30,10 +30,10 @@ public record JsonParserConfig(
         boolean allowsLongValues) {
     private static final int DEFAULT_MAX_VALUE_LENGTH = 512 << 10;
 
-    /** A row is held up to five times over on its way. A seventh lets 16 MiB of ASCII through under -Xmx128m. */
+    /** Up to five copies of a row exist during loading. A seventh of the heap admits 16 MiB of ASCII under -Xmx128m. */
     private static final long MAX_ROW_BYTES = Runtime.getRuntime().maxMemory() / 7;
 
-    /** Several requests at once may hold a row of this size. Larger ones take turns. */
+    /** Several requests may hold a row of this size at once. Larger rows are parsed one request at a time. */
     private static final long DEFAULT_MAX_ROW_BYTES = MAX_ROW_BYTES / 8;
 
     private static final Pattern TRUNCATED_KEYWORD =
@@ -61,15 +61,15 @@ public record JsonParserConfig(
         return factory().streamReadConstraints().getMaxStringLength();
     }
 
-    /** The most that one row's texts may take together, as {@link tarn.intake.rows.TextSizeCounter} measures them. */
+    /** The limit on the total size of one row's strings, as {@link tarn.intake.rows.TextSizeCounter} measures it. */
     public long maxRowBytes() {
         return allowsLongValues ? MAX_ROW_BYTES : DEFAULT_MAX_ROW_BYTES;
     }
 
     /**
-     * The syntax that allows larger rows.
+     * The settings that allow larger rows.
      *
-     * @throws TarnException if this one does already
+     * @throws TarnException if these already do
      */
     public JsonParserConfig forLargeRows() {
         if (allowsLongValues) {
@@ -82,9 +82,9 @@ public record JsonParserConfig(
     }
 
     /**
-     * The syntax that gets past a failure to read.
+     * The settings to retry with after a parse failure.
      *
-     * @throws TarnException if there is none, saying what is wrong with the body
+     * @throws TarnException if no settings would help; it says what is wrong with the body
      */
     public JsonParserConfig fallbackFor(IOException failure) {
         boolean limitExceeded = failure instanceof StreamConstraintsException;
@@ -112,11 +112,11 @@ public record JsonParserConfig(
                 : TarnException.of("read the rows", failure);
     }
 
-    /** Why a message cannot be read as rows; empty if it can. */
+    /** The reason why a message cannot be parsed, or an empty string if it can. */
     public String findError(byte[] message) {
         try (JsonRowCursor rows = open(new ByteArrayInputStream(message))) {
             JsonParser parser = rows.parser();
-            // A text that is skipped is not measured.
+            // The parser does not check the length of a string that it skips.
             boolean measure = message.length > maxValueLength();
             int tokens = 0;
             for (; parser.nextToken() != null; tokens++) {
@@ -134,13 +134,13 @@ public record JsonParserConfig(
         }
     }
 
-    /** Whether a refusal came from JSON that was right as far as it went. */
+    /** Whether a failure was caused by JSON that is valid but ends too early. */
     public static boolean isTruncatedJson(TarnException refusal) {
         return refusal.getCause() instanceof JsonParseException parseError && isEndOfInput(parseError);
     }
 
     private static boolean isEndOfInput(JsonParseException parseError) {
-        // A cut "true" or "null" is reported as an unknown word.
+        // A truncated "true" or "null" is reported as an unknown token.
         String message = parseError.getOriginalMessage();
         return message.contains("end-of-input")
                 || TRUNCATED_KEYWORD.matcher(message).lookingAt();
@@ -156,7 +156,7 @@ public record JsonParserConfig(
                         .maxStringLength(maxValueLength)
                         .maxNestingDepth(limits.nesting())
                         .build())
-                // Python writes NaN for a failed reading, which should cost that row and not its neighbours.
+                // Python writes NaN for a failed reading. That must reject one row, not the whole body.
                 .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
                 .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
                 .build();

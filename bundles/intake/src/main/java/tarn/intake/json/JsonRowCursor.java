@@ -15,7 +15,7 @@ public final class JsonRowCursor implements Closeable {
         this.parser = parser;
     }
 
-    /** Moves to the first token of the next row, once the last has been read to its end. */
+    /** Moves to the first token of the next row. The current row must have been read to its end. */
     public boolean next() throws IOException {
         while (true) {
             JsonToken token = parser.nextToken();
@@ -31,7 +31,7 @@ public final class JsonRowCursor implements Closeable {
         }
     }
 
-    /** Moves on to a later row. */
+    /** Skips forward to the row with this number. */
     public void skipTo(long row) throws IOException {
         while (next() && rowNumber < row) {
             parser.skipChildren();

@@ -10,7 +10,7 @@ import tarn.intake.rows.JsonValueKind;
 import tarn.intake.rows.TableRows;
 import tarn.intake.rows.TextSizeCounter;
 
-/** Reads each object as a row of one table, straight from the parser's buffer into columns. */
+/** Decodes each JSON object as a row of one table, straight from the parser's buffer into columns. */
 final class JsonRowDecoder {
     private static final char[] NO_CHARS = {};
 
@@ -24,7 +24,7 @@ final class JsonRowDecoder {
         this.parserConfig = parserConfig;
     }
 
-    /** Reads the parser's current value to its end. Returns why it is a bad row, or null if it was kept. */
+    /** Reads the parser's current value to its end. Returns the reason for rejecting the row, or null if it is kept. */
     @Nullable
     String readRow(JsonParser parser) throws IOException {
         if (parser.currentToken() != JsonToken.START_OBJECT) {

@@ -15,7 +15,7 @@ import java.io.Writer;
 import tarn.intake.refusal.RejectedRows;
 import tarn.intake.rows.ColumnWriter;
 
-/** Writes JSON values out again, compactly, with their numbers spelled as they came. */
+/** Writes parsed JSON values compactly, keeping the original spelling of numbers. */
 public final class JsonValueWriter {
     private static final JsonFactory FACTORY = JsonFactory.builder()
             .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
@@ -29,16 +29,16 @@ public final class JsonValueWriter {
         return FACTORY.createGenerator(new OutputStreamWriter(out, UTF_8));
     }
 
-    /** The parser's current value as text, which it reads to its end. */
+    /** Reads the parser's current value to its end, and returns it as JSON text. */
     public static String toText(JsonParser parser, JsonParserConfig parserConfig) throws IOException {
         return toText(generator -> copy(parser, generator), parserConfig);
     }
 
-    /** What is written, as text within the syntax's limits. */
+    /** Returns a value as JSON text, within the parser's limits. */
     public static String toText(RejectedRows.JsonWritable value, JsonParserConfig parserConfig) throws IOException {
         BoundedTextWriter text = new BoundedTextWriter(parserConfig);
         JsonGenerator generator = FACTORY.createGenerator(text);
-        // Not closed after a failure, which closing would repeat.
+        // Not closed after a failure, because closing would flush and throw again.
         value.writeTo(generator);
         generator.close();
         return text.finish();
@@ -65,7 +65,7 @@ public final class JsonValueWriter {
         return token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
     }
 
-    /** Passes a long text on in the pieces that the parser holds it in, since joining them would double its memory. */
+    /** Escapes a long string in the segments that the parser holds, because joining them would double its memory. */
     private static final class JsonEscapingWriter extends Writer {
         private final JsonGenerator generator;
 
@@ -81,12 +81,12 @@ public final class JsonValueWriter {
 
         @Override
         public void flush() {
-            // The generator's owner does that.
+            // The generator's owner flushes it.
         }
 
         @Override
         public void close() {
-            // Likewise.
+            // The generator's owner closes it.
         }
     }
 }

@@ -14,9 +14,12 @@ import tarn.intake.rows.RowTooLargeException;
 import tarn.intake.rows.TableRows;
 
 /**
- * Lets idle cores help with a large body. Its own thread reads from the start, and helpers read pieces from the end
- * backwards, until they meet. A piece counts only if it is JSON by itself and all its rows fit the table as it is.
- * Otherwise the body's own thread reads on, so it alone finds errors, bad rows and new columns, and in their order.
+ * Parses a large body on several threads. The request's thread reads from the front while worker threads claim splits
+ * from the back, until they meet.
+ *
+ * <p>The workers' rows are used only if each split is valid JSON by itself and all its rows fit the table's current
+ * types. Otherwise the request's thread reads to the end. So that thread alone finds syntax errors, rejected rows and
+ * new columns, and finds them in order.
  */
 final class ParallelJsonReader {
     private static final int MIN_SPLIT_BYTES = 64 << 10;
@@ -29,7 +32,7 @@ final class ParallelJsonReader {
     private final List<SplitPoint> splitPoints;
     private final NavigableMap<Integer, ParsedSplit> splitsByIndex = new ConcurrentSkipListMap<>();
 
-    /** The cuts from this one up to {@link #firstFromBack} begin pieces that nobody has taken. */
+    /** The split points from this index up to {@link #firstFromBack} are unclaimed. */
     private int nextFromFront;
 
     private int firstFromBack;
@@ -51,7 +54,7 @@ final class ParallelJsonReader {
         this.firstFromBack = splitPoints.size();
     }
 
-    /** Reads a body into a table, with whatever help is worth having. */
+    /** Reads a body into a table, in parallel if it is large enough and cores are idle. */
     static void read(
             BufferedBody body,
             JsonParserConfig parserConfig,
@@ -71,7 +74,7 @@ final class ParallelJsonReader {
         }
     }
 
-    /** Returns whether the table has all the rows. If not, it has none of the helpers'. */
+    /** Returns whether the table has all the rows. If not, it has none of the workers' rows. */
     private boolean readInParallel(JsonBodyReader mainReader, int threadCount) throws IOException {
         try {
             parserThreads
@@ -109,7 +112,7 @@ final class ParallelJsonReader {
         return nextFromFront++ < firstFromBack;
     }
 
-    /** Returns -1 if no piece is left, or the memory for one is wanted elsewhere. */
+    /** Returns the split's index, or -1 if none is left or there is no spare memory for it. */
     private synchronized int claimFromBack() {
         IntakeMemory.RowMemoryReservation memory = abandoned || nextFromFront >= firstFromBack
                 ? null

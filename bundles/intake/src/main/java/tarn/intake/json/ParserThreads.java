@@ -4,7 +4,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import tarn.intake.body.IntakeMemory;
 import tarn.kit.concurrent.ParallelRunner;
 
-/** The threads that help to read large bodies, on the cores that other requests leave idle. */
+/** The threads that parse large bodies in parallel, on the cores that other requests leave idle. */
 public final class ParserThreads implements AutoCloseable {
     private final ParallelRunner runner = new ParallelRunner("intake");
     private final AtomicInteger activeRequests = new AtomicInteger();
@@ -16,7 +16,7 @@ public final class ParserThreads implements AutoCloseable {
         this.budget = budget;
     }
 
-    /** Counts a request as using a core until it has {@link #requestFinished}. */
+    /** Counts a request as using a core until {@link #requestFinished}. */
     public void requestStarted() {
         activeRequests.incrementAndGet();
     }
@@ -25,7 +25,7 @@ public final class ParserThreads implements AutoCloseable {
         activeRequests.decrementAndGet();
     }
 
-    /** How many threads one request may have just now, its own included. */
+    /** How many threads one request may use at present, its own included. */
     int threadsPerRequest() {
         return Math.max(1, cores / Math.max(1, activeRequests.get()));
     }

@@ -4,7 +4,7 @@ import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** Turns the commas between top-level values into spaces, which leaves every line and column where it was. */
+/** Replaces the commas between top-level values with spaces, so line and column numbers stay the same. */
 final class RootCommaFilter extends FilterInputStream {
     private int depth;
     private boolean inString;

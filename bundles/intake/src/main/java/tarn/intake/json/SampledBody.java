@@ -9,14 +9,14 @@ import tarn.api.load.BufferedBody;
 import tarn.intake.body.ByteArrayBody;
 
 /**
- * A body that was checked for syntax alone, which is all that passing it on needs of most rows.
+ * A body whose syntax has been checked and whose rows have been counted. Forwarding needs no more of most rows.
  *
  * @param sample its first rows
  */
 public record SampledBody(long rowCount, BufferedBody sample) {
     private static final int SAMPLE_BYTES = 16 << 10;
 
-    /** Empty if anything in the body is out of the ordinary: a full reading then gets past that, or explains it. */
+    /** Empty if the body has an error or needs a fallback parser. A full parse then handles or reports that. */
     public static Optional<SampledBody> of(BufferedBody body, JsonParserConfig parserConfig) {
         ByteArrayOutputStream sample = new ByteArrayOutputStream();
         try (JsonRowCursor rows = parserConfig.open(body.open());
@@ -32,7 +32,8 @@ public record SampledBody(long rowCount, BufferedBody sample) {
                 }
                 long start = end;
                 end = parser.currentLocation().getByteOffset();
-                // Skipping measures no value. There are no byte offsets in a body that is not UTF-8.
+                // Skipped values are not checked for length, so the row is. A body that is not UTF-8 has no byte
+                // offsets.
                 if (end < 0 || end - start > parserConfig.limits().valueBytes()) {
                     return Optional.empty();
                 }

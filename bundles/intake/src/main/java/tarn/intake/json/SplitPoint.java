@@ -15,8 +15,8 @@ import tarn.api.load.BufferedBody;
 import tarn.intake.body.BoundedCountingInputStream;
 
 /**
- * A place in a body that looks like the gap between two rows. It may really lie inside a text or a nested array, which
- * only reading up to it shows.
+ * A position in a body that looks like the boundary between two rows. It may really lie inside a string or a nested
+ * array; only parsing up to it can tell.
  *
  * @param end the offset just past the row before
  * @param start the offset of the row after
@@ -26,7 +26,7 @@ record SplitPoint(long end, long start, boolean inArray) {
     private static final Pattern ROW_BOUNDARY = Pattern.compile("\\}[ \t\r\n]*+(,)?+[ \t\r\n]*+(\\{)[ \t\r\n]*+\"");
     private static final int SEARCH_WINDOW_BYTES = 8 << 10;
 
-    /** The cuts that divide a body into about so many pieces, or fewer where its rows are long. */
+    /** The points that divide a body into about {@code splitCount} splits, or fewer if its rows are long. */
     static List<SplitPoint> find(BufferedBody body, int splitCount) throws IOException {
         List<SplitPoint> points = new ArrayList<>();
         long step = body.size() / splitCount;
@@ -46,7 +46,9 @@ record SplitPoint(long end, long start, boolean inArray) {
         return points;
     }
 
-    /** The bytes between two cuts as a body of their own. Without the second, they run to the end. */
+    /**
+     * Opens the bytes between two points as a JSON document of their own. If {@code to} is null, they run to the end.
+     */
     static InputStream openSplit(BufferedBody body, SplitPoint from, @Nullable SplitPoint to) throws IOException {
         InputStream in = body.open();
         in.skipNBytes(from.start);

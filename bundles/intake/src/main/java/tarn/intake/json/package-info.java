@@ -1,4 +1,4 @@
-/** Reading JSON bodies as rows. */
+/** Parses JSON bodies into rows, on one thread or several, and writes values and rows back as JSON. */
 @NullMarked
 package tarn.intake.json;
 

@@ -20,7 +20,7 @@ import tarn.intake.refusal.SafeFileNames;
 import tarn.kit.io.ContentHash;
 import tarn.kit.io.DurableFiles;
 
-/** The blobs directory, where a file is named by the hash of its content, so that storing it again changes nothing. */
+/** The blobs directory. A file is named by the hash of its content, so storing it twice changes nothing. */
 public final class BlobDirectory {
     private static final Pattern BASE64_WRAPPING = Pattern.compile("^data:[^,]{0,200};base64,|\\s");
 
@@ -52,7 +52,7 @@ public final class BlobDirectory {
         return String.valueOf(file.getFileName());
     }
 
-    /** Where a file belongs. */
+    /** The path that a file's content has in the blobs directory. */
     public Path pathFor(Path source, String extension) throws IOException {
         MessageDigest digest = ContentHash.newDigest();
         try (InputStream content = new DigestInputStream(Files.newInputStream(source), digest)) {

@@ -12,7 +12,7 @@ final class CompiledBring {
     private final CompiledBringPart[] parts;
     private final boolean constant;
 
-    /** A literal, or else a path, where each key that can index a list has that index, and others have -1. */
+    /** A literal or a path. {@code indexes} holds each key's value as an array index, or -1 if it is not a number. */
     private static final class CompiledBringPart {
         private final @Nullable MutableValue literal;
         private final String[] keys;
@@ -64,23 +64,25 @@ final class CompiledBring {
         this.constant = Arrays.stream(parts).allMatch(part -> part.literal != null);
     }
 
-    /** Whether it gives the same for every message. */
+    /** Whether it has the same value for every message. */
     boolean isConstant() {
         return constant;
     }
 
-    /** The key that a lone path ends in, or null. */
+    /** The last key if the expression is a single path, and otherwise null. */
     @Nullable
     String lastKey() {
         return parts.length == 1 && parts[0].literal == null ? parts[0].keys[parts[0].keys.length - 1] : null;
     }
 
-    /** The node that a lone path leads to, or {@link JsonTape#MISSING}. */
+    /** The node that the expression selects if it is a single path, and otherwise {@link JsonTape#MISSING}. */
     int findNode(JsonTape tape, int from) throws IOException {
         return parts.length == 1 && parts[0].literal == null ? parts[0].findNode(tape, from) : JsonTape.MISSING;
     }
 
-    /** Evaluates each path at one node and failing that at another. False if one leads nowhere. */
+    /**
+     * Looks each path up from one node, and failing that from the fallback node. False if a path is found in neither.
+     */
     boolean evaluate(JsonTape tape, int from, int fallbackNode, MutableValue into, ReusableCharBuffer joined)
             throws IOException {
         if (parts.length == 1) {

@@ -7,7 +7,7 @@ import tarn.api.load.RowMapping;
 import tarn.intake.json.BodyReader;
 import tarn.intake.rows.TargetTable;
 
-/** A mapping with its expressions parsed. Any number of threads may share it. */
+/** A mapping with its expressions parsed. It is thread-safe. */
 public final class CompiledMapping {
     final RowMapping mapping;
     final CompiledBring dbms;
@@ -15,13 +15,13 @@ public final class CompiledMapping {
     final CompiledBring source;
     final CompiledBring readings;
 
-    /** The steps of each row that a reading gives. Never empty. */
+    /** One set of rules for each row that a reading gives. Never empty. */
     final List<List<CompiledRule>> ruleSets = new ArrayList<>();
 
-    /** Whether all readings go to the same place. */
+    /** Whether all readings go to the same database, table and source. */
     final boolean hasFixedTarget;
 
-    /** A rule, and its fallback if that is a constant. */
+    /** A rule with its parsed expression, and its fallback value if that is a constant. */
     record CompiledRule(
             RowMapping.ColumnRule definition,
             CompiledBring bring,
@@ -50,7 +50,7 @@ public final class CompiledMapping {
         }
     }
 
-    /** Reads messages that were sent to a target, whose names may be empty. */
+    /** A reader for messages that were sent to a target. The target's names may be empty. */
     public BodyReader newReader(TargetTable requestTarget, BlobDirectory blobs, long arrivalMicros) {
         return (bodies, parserConfig, pass, rejected) -> {
             MessageMapper reader = new MessageMapper(this, requestTarget, arrivalMicros, blobs, parserConfig, pass);

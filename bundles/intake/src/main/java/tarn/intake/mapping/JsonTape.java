@@ -17,11 +17,11 @@ import tarn.intake.rows.RowTooLargeException;
 import tarn.intake.rows.TextSizeCounter;
 
 /**
- * One message, as a flat list of values in arrays that the next message reuses. A node is an index into it; the message
- * is node 0, and a container's children follow it.
+ * One parsed message, as a flat list of values in arrays that the next message reuses. A node is an index into the
+ * list. The message is node 0, and a container's children follow it.
  *
- * <p>A list of readings is cut off once the tape is half full, and the rest of its elements then take turns at the
- * tape's end. So a message may hold any number of readings.
+ * <p>The list of readings is truncated once the tape is half full. Its remaining elements are then read one at a time
+ * onto the tape's end, so a message may hold any number of readings.
  */
 final class JsonTape {
     static final int MISSING = -1;
@@ -47,7 +47,7 @@ final class JsonTape {
     private int messageSize;
     private long messageLongTextBytes;
 
-    /** The key is that of the list of readings; null if there is none. */
+    /** {@code readingsKey} is the key of the list of readings, or null if the mapping has none. */
     JsonTape(long maxBytes, JsonParserConfig parserConfig, @Nullable String readingsKey) {
         this.maxBytes = maxBytes;
         this.parserConfig = parserConfig;
@@ -64,12 +64,12 @@ final class JsonTape {
         messageLongTextBytes = longTextBytes;
     }
 
-    /** The list that lacks its later elements, or {@link #MISSING}. */
+    /** The node of the list of readings if it was truncated, and otherwise {@link #MISSING}. */
     int truncatedList() {
         return truncatedList;
     }
 
-    /** Reads one of those elements in place of the one before, and returns its node. */
+    /** Reads one element that was left out of the truncated list, replacing the previous one. Returns its node. */
     int readElement(JsonParser parser) throws IOException {
         truncate(messageSize, messageLongTextBytes);
         addNode(parser, parser.currentToken(), null);
@@ -163,7 +163,7 @@ final class JsonTape {
         return tokens[node] == JsonToken.START_ARRAY;
     }
 
-    /** The node after this one and all that it contains, which is its next sibling if it has one. */
+    /** The first node after this one's descendants, which is its next sibling if it has one. */
     int end(int node) {
         return ends[node];
     }
@@ -215,7 +215,7 @@ final class JsonTape {
         return JsonValueWriter.toText(out -> write(node, MISSING, MISSING, out), parserConfig);
     }
 
-    /** Writes a node, leaving out of one list in it all but one element. */
+    /** Writes a node as JSON. Of the array {@code list}, only {@code element} is written. */
     void write(int node, int list, int element, JsonGenerator out) throws IOException {
         int length = starts[node + 1] - starts[node];
         if (isObject(node)) {

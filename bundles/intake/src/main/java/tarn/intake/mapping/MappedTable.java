@@ -8,13 +8,13 @@ import tarn.intake.rows.ColumnWriter;
 import tarn.intake.rows.JsonKeyNode;
 import tarn.intake.rows.TableRows;
 
-/** A table that a mapping fills, with the rule that each of its columns follows in each set of rules. */
+/** A table that a mapping fills. For each rule set, it pairs the columns with the rules that fill them. */
 final class MappedTable {
     final TableRows rows;
     final CompiledMapping.CompiledRule[][] rules;
     final ColumnWriter[][] columns;
 
-    /** The keys that are copied as they come. */
+    /** The root of the keys that are copied without a rule. */
     final JsonKeyNode copiedKeys;
 
     private final Set<ColumnWriter> columnsWithRule;
@@ -32,7 +32,7 @@ final class MappedTable {
         copiedKeys = JsonKeyNode.root(rows);
     }
 
-    /** Whether a column has a rule of its own, which then comes before copying. */
+    /** Whether a rule fills the column. A rule takes precedence over a copied key. */
     boolean hasRule(ColumnWriter column) {
         return columnsWithRule.contains(column);
     }

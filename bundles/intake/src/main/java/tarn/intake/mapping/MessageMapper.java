@@ -19,7 +19,7 @@ import tarn.intake.rows.RowTooLargeException;
 import tarn.intake.rows.TableRows;
 import tarn.intake.rows.TargetTable;
 
-/** Turns each reading of each message into a row. */
+/** Applies a mapping to messages, turning each of their readings into rows. */
 final class MessageMapper {
     private static final int MESSAGE_NODE = 0;
 
@@ -97,7 +97,8 @@ final class MessageMapper {
         for (int set = 0; set < sets; set++) {
             String reason = table == null ? route.failure() : fillRow(table, set, reading);
             if (reason != null) {
-                // The message is kept without its other readings, so that it can be sent again once it is mended.
+                // The message is saved without its other readings, so that once corrected it can be resent with no
+                // duplicates.
                 rejected.add(
                         table == null ? null : table.rows.target(),
                         "row " + message + (index == 0 ? "" : ", reading " + index)

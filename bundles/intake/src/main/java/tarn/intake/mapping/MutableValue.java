@@ -9,7 +9,7 @@ import tarn.intake.rows.ColumnWriter;
 import tarn.intake.rows.JsonValueKind;
 import tarn.intake.rows.NumberParser;
 
-/** A value on its way from a message to a column. One instance carries them all in turn. */
+/** Holds a value while it is copied from a message to a column. One instance is reused, to avoid allocation. */
 final class MutableValue {
     private static final char[] NO_CHARS = {};
     private static final Map<String, String> BOOLEAN_WORDS = Map.of(
@@ -22,7 +22,7 @@ final class MutableValue {
     private int length;
     private @Nullable String longText;
 
-    /** A string, a number, a boolean or null. */
+    /** Wraps a string, a number, a boolean or null. */
     static MutableValue of(@Nullable Object constant) {
         MutableValue value = new MutableValue();
         if (constant instanceof Number number) {
@@ -88,7 +88,10 @@ final class MutableValue {
         }
     }
 
-    /** Puts the value as a declared type. The column checks the rest, and may have been given another type before. */
+    /**
+     * Converts the value to the rule's declared type and writes it. The column then checks it against its own type,
+     * which may differ.
+     */
     void putInto(ColumnWriter column, @Nullable ColumnType declared) {
         if (!isNull() && length > 0) {
             if (declared == ColumnType.BOOL && kind != JsonValueKind.BOOL) {

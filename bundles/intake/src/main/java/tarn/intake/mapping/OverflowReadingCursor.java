@@ -12,8 +12,8 @@ import tarn.intake.json.JsonParserConfig;
 import tarn.intake.json.JsonRowCursor;
 
 /**
- * The readings that did not fit on the {@link JsonTape}. They take a second reading of the body, because the keys that say
- * where they go may follow them in the message.
+ * Steps through the readings that did not fit on the {@link JsonTape}. It parses the body a second time, because the
+ * keys that name their table may come after them in the message.
  */
 final class OverflowReadingCursor implements Closeable {
     private final BufferedBody body;
@@ -44,7 +44,9 @@ final class OverflowReadingCursor implements Closeable {
         return Objects.requireNonNull(messages).parser();
     }
 
-    /** Moves to the next element, once the last has been read. After the final one, moves to the message's end. */
+    /**
+     * Moves to the next element, after the current one has been read. At the list's end, skips to the message's end.
+     */
     boolean next() throws IOException {
         JsonParser parser = parser();
         if (parser.nextToken() != JsonToken.END_ARRAY) {

@@ -3,9 +3,9 @@ package tarn.intake.mapping;
 import java.util.Arrays;
 import tarn.intake.rows.RowTooLargeException;
 
-/** Text that is put together again for each row, in an array that columns can read directly. */
+/** A growable character buffer that is reused for each row. Columns read its array directly. */
 final class ReusableCharBuffer {
-    /** Two for the character, and as many again while the array grows. */
+    /** Two bytes for the character, and two more while the array is copied to grow. */
     private static final int CHAR_BYTES = 4;
 
     private final long maxBytes;

@@ -14,8 +14,8 @@ import tarn.intake.rows.TextExcerpt;
 import tarn.kit.schema.IdentifierRules;
 
 /**
- * Finds the table of each reading. An expression that reads the message comes first, then the name that the body was
- * sent to, then a mapping's fixed name.
+ * Finds the table of each reading. In order of precedence, a name comes from an expression on the message, from the
+ * request, or from the mapping's constant.
  */
 final class TableRouter {
     /** Far more than any name that would be accepted. */
@@ -33,7 +33,7 @@ final class TableRouter {
     private final InterningDictionary routeKeys = new InterningDictionary();
     private final List<TableRoute> routes = new ArrayList<>();
 
-    /** A table with the mapping's rules bound to its columns, or why there is no table. */
+    /** A table with the mapping's rules bound to its columns, or the reason why the reading has no table. */
     record TableRoute(@Nullable MappedTable table, String failure) {}
 
     TableRouter(CompiledMapping compiled, TargetTable requestTarget, ParsePass pass, JsonTape tape) {

@@ -1,4 +1,4 @@
-/** Applies mappings: messages in, rows of any number of tables out. */
+/** Applies mappings, which turn messages into rows of any number of tables, and stores the blobs that they extract. */
 @NullMarked
 package tarn.intake.mapping;
 

@@ -21,11 +21,14 @@ import tarn.api.node.WorkDirectory;
 import tarn.intake.rows.TargetTable;
 import tarn.kit.io.DurableFiles;
 
-/** Keeps what was refused, each file with its reasons beside it, under a name that loads again in the watch directory. */
+/**
+ * Saves rejected rows, messages and files, each with a file of reasons beside it. The names are valid in the watch
+ * directory, so a corrected file can be moved there.
+ */
 public final class ErrorDirectory {
     public static final String REASON_EXTENSION = ".reason";
 
-    /** Leaves room, within the 255 bytes of a file name, for the error's mark and the extensions. */
+    /** Leaves room for the error tag and the extensions within the 255 bytes of a file name. */
     private static final int MAX_STEM_BYTES = 215;
 
     private final Home home;
@@ -37,8 +40,8 @@ public final class ErrorDirectory {
     }
 
     /**
-     * A body with a hash has a file of its own. Streamed rows share one an hour, or a faulty sensor would make a file a
-     * second. The nth line of the reasons belongs to the nth row.
+     * Saves rejected rows. A body with a hash gets its own file. Streamed rows share one file per hour, or a faulty
+     * sensor would create one every second. The nth line of the reasons belongs to the nth row.
      */
     synchronized void addRows(
             ErrorFileName fileName,
@@ -66,7 +69,7 @@ public final class ErrorDirectory {
         }
     }
 
-    /** Keeps a message that is not JSON, or that no table would take. Such messages share a file an hour. */
+    /** Saves a message that is not JSON, or that no table accepts. Such messages share one file per hour. */
     public synchronized void addMessage(String topic, byte[] message, String reason) throws IOException {
         Path file = path(SafeFileNames.sanitise(topic), errorTag(ErrorCode.BAD_DATA, currentHourStart()), ".txt");
         append(reasonFileOf(file), new ByteArrayInputStream(line(reason)));
@@ -75,7 +78,7 @@ public final class ErrorDirectory {
         rejectionLog.add("", topic, reason, file);
     }
 
-    /** Keeps rows that a publisher could not pass on. They have been mapped already, so the name holds no policy. */
+    /** Saves rows that a publisher could not forward. They are already mapped, so the file's name has no policy. */
     public void addDelivery(IngestRequest ingestRequest, InputStream json, TarnException cause) throws IOException {
         String hash = Objects.requireNonNullElse(ingestRequest.key(), IngestRequest.NONE);
         ErrorFileName fileName = new ErrorFileName(
@@ -88,7 +91,7 @@ public final class ErrorDirectory {
                 cause.getMessage());
     }
 
-    /** A name that no file has, for one that failed in this way. */
+    /** A path that does not exist yet, for a file that failed with this code. */
     public synchronized Path unusedPath(String stem, ErrorCode code, String extension) {
         long second = Instant.now().getEpochSecond();
         while (Files.exists(path(stem, errorTag(code, second), extension))) {
@@ -97,7 +100,7 @@ public final class ErrorDirectory {
         return path(stem, errorTag(code, second), extension);
     }
 
-    /** Keeps a file that failed as a whole. */
+    /** Saves a file that failed as a whole. */
     public void addFile(Path file, DurableFiles.FileContent content, String dbms, String table, String reason)
             throws IOException {
         DurableFiles.write(reasonFileOf(file), out -> out.write(line(reason)));

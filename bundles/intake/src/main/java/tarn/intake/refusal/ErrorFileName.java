@@ -5,13 +5,13 @@ import java.util.stream.Stream;
 import tarn.api.load.IngestRequest;
 
 /**
- * Where a body's refused rows were going, which names their file in the error directory.
+ * The parts of the name under which a body's rejected rows are saved in the error directory.
  *
- * @param dbms empty if the rows name their own
- * @param table likewise; or the topic that they came by
+ * @param dbms empty if the rows name their own database
+ * @param table empty if the rows name their own table; for an inline mapping, the topic
  */
 public record ErrorFileName(String dbms, String table, String source, String hash, String instructions) {
-    /** Spelled as the watch directory reads it, so that the file loads when it is mended and moved there. */
+    /** Follows the watch directory's naming, so that the corrected file loads when it is moved there. */
     String stem() {
         return Stream.of(dbms, table, source, hash, instructions)
                 .map(part -> part.isEmpty() ? IngestRequest.NONE : SafeFileNames.sanitise(part))

@@ -18,7 +18,7 @@ import tarn.intake.body.IntakeMemory;
 import tarn.intake.json.JsonValueWriter;
 import tarn.intake.rows.TargetTable;
 
-/** The bad rows of one reading of a body, with their reasons, held back until the good rows are stored. */
+/** The rows that one pass rejected, with their reasons. They are buffered until the valid rows are stored. */
 public final class RejectedRows implements Closeable {
     private static final int MAX_REPORTED_REASONS = 10;
 
@@ -41,12 +41,12 @@ public final class RejectedRows implements Closeable {
         void writeTo(JsonGenerator out) throws IOException;
     }
 
-    /** Why a row was refused, and the table that it was meant for if that is known. */
+    /** Why a row was rejected, and its table if that is known. */
     record RowRejection(@Nullable TargetTable target, String reason) {}
 
     private record RejectedRowBuffers(BodyBuffer rows, JsonGenerator json, BodyBuffer reasons) {}
 
-    /** Says which of several messages the next rows come from. */
+    /** Sets the index of the message that the next rows come from. */
     public void startMessage(int index) {
         messageIndex = index;
     }
@@ -80,7 +80,7 @@ public final class RejectedRows implements Closeable {
         return reasonsByMessage;
     }
 
-    /** Puts the rows, if there are any, in the error directory. */
+    /** Writes the rows, if there are any, to the error directory. */
     public void saveTo(ErrorDirectory errors, ErrorFileName fileName) throws IOException {
         if (buffers != null) {
             buffers.json().flush();

@@ -18,7 +18,7 @@ import tarn.columns.time.Timestamps;
 import tarn.kit.Options;
 import tarn.kit.schema.IdentifierRules;
 
-/** Counts of what was refused since the node started, and the latest reasons. Both outlive an update of the bundle. */
+/** Counts the rejections since the node started, and keeps the latest reasons. Both survive an update of the bundle. */
 public final class RejectionLog {
     private static final int MAX_ENTRIES = 500;
     private static final List<String> TITLES = List.of("Time", "DBMS", "Table", "Reason", "File");

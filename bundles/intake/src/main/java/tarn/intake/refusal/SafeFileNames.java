@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 import tarn.api.load.IngestRequest;
 import tarn.kit.io.ContentHash;
 
-/** Parts of file names that come from senders. */
+/** Makes text from senders safe to use in file names. */
 public final class SafeFileNames {
     private static final Pattern UNSAFE = Pattern.compile("[^\\p{L}\\p{M}\\p{N}_-]");
 
@@ -17,12 +17,12 @@ public final class SafeFileNames {
 
     private SafeFileNames() {}
 
-    /** Text with nothing in it that separates a name's parts or leads to another directory. */
+    /** Replaces each character that could separate a name's parts or lead to another directory. */
     public static String sanitise(String text) {
         return UNSAFE.matcher(text).replaceAll("_");
     }
 
-    /** A data source's id as it is registered. A long one ends in its hash, so that it stays distinct. */
+    /** A data source's id in its registered form. A long id is shortened and ends in its hash, so it stays distinct. */
     public static String normaliseSource(String sent) {
         if (sent.isBlank() || sent.equals(IngestRequest.NONE)) {
             return IngestRequest.NONE;
@@ -30,7 +30,7 @@ public final class SafeFileNames {
         return shorten(sanitise(sent.strip()), MAX_SOURCE_BYTES);
     }
 
-    /** A name, or if it is too long, its beginning and a hash of the whole. */
+    /** Returns the name if it fits, and otherwise its beginning and a hash of all of it. */
     static String shorten(String name, int maxBytes) {
         if (name.getBytes(UTF_8).length <= maxBytes) {
             return name;

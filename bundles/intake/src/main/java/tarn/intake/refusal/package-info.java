@@ -1,4 +1,4 @@
-/** What could not be loaded: the error directory, and the list of recent reasons. */
+/** Handles data that could not be loaded: the error directory, and the log behind {@code get refused rows}. */
 @NullMarked
 package tarn.intake.refusal;
 

@@ -8,12 +8,17 @@ import tarn.columns.time.Timestamps;
 import tarn.intake.block.ColumnBuffer;
 import tarn.intake.block.InterningDictionary;
 
-/** A column of a table being read: the rules by which a value enters it, widens it or makes its row bad. */
+/**
+ * Writes values to one column of a table being parsed. It decides whether a value fits, widens the column's type, or
+ * rejects its row.
+ */
 public final class ColumnWriter {
     /** Text longer than this goes to {@link #putLongText}. */
     public static final int LONG_TEXT_LENGTH = 64 << 10;
 
-    /** Texts up to this long do not count towards the size of their row: the limit on columns bounds them. */
+    /**
+     * Strings up to this length do not count towards the row's size, because the limit on columns bounds their total.
+     */
     private static final int SHORT_TEXT_LENGTH = 256;
 
     private final TableRows table;
@@ -38,12 +43,12 @@ public final class ColumnWriter {
         return name;
     }
 
-    /** Null until some value has decided it. */
+    /** Null until the type is declared or inferred. */
     public @Nullable ColumnType type() {
         return type;
     }
 
-    /** Gives the current row its value. */
+    /** Sets the current row's value. */
     public void put(JsonValueKind kind, char[] text, int offset, int length) {
         if (!claimRow() || kind == JsonValueKind.NULL || (length == 0 && type != ColumnType.TEXT)) {
             sawEmptyValue = true;
@@ -68,7 +73,7 @@ public final class ColumnWriter {
         }
     }
 
-    /** Gives the current row a text that is too long to be anything else, or to be worth copying. */
+    /** Sets the current row to a string that is too long to be a number or a time, without copying it. */
     public void putLongText(String text) {
         if (!claimRow()) {
             return;
@@ -85,7 +90,7 @@ public final class ColumnWriter {
         }
     }
 
-    /** Gives the current row an array or an object. */
+    /** Sets the current row to an array or an object. */
     public void putJson(String json) {
         if (json.length() > LONG_TEXT_LENGTH) {
             putLongText(json);
@@ -94,12 +99,12 @@ public final class ColumnWriter {
         }
     }
 
-    /** Gives the current row and those after it the values of a vector of this column's type. */
+    /** Sets the rows from the current one on to a vector, which must have this column's type. */
     void putAll(Vector values, int rows) {
         table.addBytes(buffer().setAll(table.blockRow(), values, rows));
     }
 
-    /** Takes note of what the same column met in another piece of the body. */
+    /** Merges in what the same column saw in another split of the body. */
     void mergeFrom(ColumnWriter other) {
         sawEmptyValue |= other.sawEmptyValue;
     }
@@ -109,7 +114,7 @@ public final class ColumnWriter {
         stored = true;
     }
 
-    /** Makes the current row bad because of this column's value. */
+    /** Rejects the current row because of this column's value. */
     public void reject(char[] text, int offset, int length, String reason) {
         reject(new String(text, offset, Math.min(length, TextExcerpt.MAX_LENGTH + 1)), reason);
     }
@@ -235,7 +240,7 @@ public final class ColumnWriter {
         return buffer;
     }
 
-    /** A vote counts only if its row turns out to be good. */
+    /** Votes for a type. The vote counts only if the row is accepted. */
     private void voteFor(ColumnType wanted) {
         pendingVote = wanted;
         table.addVoter(this);
@@ -248,7 +253,7 @@ public final class ColumnWriter {
         inference.add(pendingVote);
     }
 
-    /** The type to read the rows with next time. */
+    /** The column's type for the next pass. */
     @Nullable
     ColumnType nextPassType() {
         if (inference == null) {
@@ -269,7 +274,7 @@ public final class ColumnWriter {
         }
     }
 
-    /** Ends a block. Null if no row of it has a value. */
+    /** Finishes a block and returns its values, or null if no row has one. */
     @Nullable
     Vector finishBlock(int rows) {
         Vector vector = buffer == null || buffer.isEmpty() ? null : buffer.toVector(rows);
@@ -279,7 +284,7 @@ public final class ColumnWriter {
         return vector;
     }
 
-    /** Notes that some value is the node's clock, and so tells nothing about when its reading was taken. */
+    /** Records that a value came from the node's clock, so the column does not tell when the readings were taken. */
     public void markArrivalTimeUsed() {
         usesArrivalTime = true;
     }

@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 import tarn.kit.schema.IdentifierRules;
 
 /**
- * A key of a table's rows as it is spelled, at its place among nested objects. Rows mostly repeat their keys in the same
- * order, so each key remembers the one that followed it last time.
+ * A node in the tree of JSON keys that a table's rows use. Rows mostly repeat their keys in the same order, so each
+ * node remembers the key that followed it last time.
  */
 public final class JsonKeyNode {
 
@@ -29,17 +29,17 @@ public final class JsonKeyNode {
         this.path = path;
     }
 
-    /** The row itself. */
+    /** The node for the row itself. */
     public static JsonKeyNode root(TableRows table) {
         return new JsonKeyNode(table, "", null);
     }
 
-    /** The key expected in this object after another, or at its start. */
+    /** The key that is likely to follow {@code previous} in this object, or to come first if that is null. */
     public @Nullable JsonKeyNode predictChild(@Nullable JsonKeyNode previous) {
         return previous == null ? firstChild : previous.nextSibling;
     }
 
-    /** The key of this object that has come after another, or at its start. */
+    /** Finds or creates a child, and records that it followed {@code previous}, or came first if that is null. */
     public JsonKeyNode child(@Nullable JsonKeyNode previous, String name) {
         JsonKeyNode key = predictChild(previous);
         if (key != null && key.spelling.equals(name)) {
@@ -64,7 +64,7 @@ public final class JsonKeyNode {
         return key;
     }
 
-    /** The spelling in the form that the parser compares with its input, without decoding that. */
+    /** The key in a form that the parser can compare with its input without decoding. */
     public SerializedString encoded() {
         if (encoded == null) {
             encoded = new SerializedString(spelling);
@@ -72,7 +72,7 @@ public final class JsonKeyNode {
         return encoded;
     }
 
-    /** The column that this key fills. Null, and the row is bad, if the key cannot name one. */
+    /** The column that this key fills. If the key is not a valid name, rejects the row and returns null. */
     public @Nullable ColumnWriter column() {
         if (column == null) {
             String columnName = IdentifierRules.column(name());

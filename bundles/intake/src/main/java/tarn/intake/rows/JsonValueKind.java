@@ -2,7 +2,7 @@ package tarn.intake.rows;
 
 import com.fasterxml.jackson.core.JsonToken;
 
-/** What a value was written as. Values travel as a kind and their characters, so that none becomes an object. */
+/** The JSON type of a value. Values are passed as a kind and their characters, to avoid an object for each. */
 public enum JsonValueKind {
     NULL,
     BOOL,

@@ -2,7 +2,7 @@ package tarn.intake.rows;
 
 import com.fasterxml.jackson.core.io.NumberInput;
 
-/** Reads numbers from characters without making objects. */
+/** Parses numbers from character arrays without allocating. */
 public final class NumberParser {
     private static final int SAFE_DIGITS = 18;
     private static final int MAX_LENGTH = 400;
@@ -12,7 +12,7 @@ public final class NumberParser {
 
     private NumberParser() {}
 
-    /** What some text holds: {@code INTEGER}, {@code DECIMAL}, or {@code TEXT} if it is not a finite number. */
+    /** Returns {@code INTEGER} or {@code DECIMAL} for a finite number, and otherwise {@code TEXT}. */
     public static JsonValueKind classify(char[] text, int offset, int length) {
         if (length > MAX_LENGTH) {
             return JsonValueKind.TEXT;

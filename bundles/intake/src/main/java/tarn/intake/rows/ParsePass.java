@@ -19,9 +19,9 @@ import tarn.intake.block.BlockSpillFile;
 import tarn.intake.block.SpillableBlocks;
 
 /**
- * One reading of a body into tables. Values are stored under the types known when it began. If some value needs a new
- * or a wider column, the pass only counts votes from there on, and the body is read again under the types elected. So
- * a table's first body is read twice, and every ordinary one once.
+ * One pass over a body, which parses it into tables. Values are stored under the types known when the pass began. If a
+ * value needs a new or wider column, the rest of the pass only infers types, and the body is parsed again with them. So
+ * a table's first body is parsed twice, and an ordinary one once.
  */
 public final class ParsePass implements AutoCloseable {
     private static final int KEYS_PER_COLUMN = 40;
@@ -63,7 +63,9 @@ public final class ParsePass implements AutoCloseable {
         return table;
     }
 
-    /** Ends the pass, and tells whether its blocks hold the rows. If not, read the body again with {@link #nextPass}. */
+    /**
+     * Ends the pass and returns whether its blocks hold the rows. If not, parse the body again with {@link #nextPass}.
+     */
     public boolean finish() {
         finishBlocks();
         return typesStable;
@@ -84,7 +86,7 @@ public final class ParsePass implements AutoCloseable {
         return tables.values();
     }
 
-    /** Sets the most that one row's texts may take together. */
+    /** Limits the total size of one row's strings. */
     public void setMaxRowBytes(long bytes) {
         maxRowBytes = bytes;
     }
@@ -97,7 +99,7 @@ public final class ParsePass implements AutoCloseable {
         return context.memoryLimit();
     }
 
-    /** A pass over another piece of the same body, with memory of its own. */
+    /** A pass over another split of the same body, with its own memory. */
     ParsePass forSplit(TargetTable target, Map<String, ColumnType> types, int memoryLimit) {
         ParsePass split = new ParsePass(
                 new ParseContext(context.schemas(), context.zone(), context.limits(), context.home(), memoryLimit),
@@ -110,7 +112,10 @@ public final class ParsePass implements AutoCloseable {
         return timestamps;
     }
 
-    /** Counts something kept for each distinct key. Spellings and empty objects make keys without making columns. */
+    /**
+     * Counts a distinct key against the limit. The column limit is not enough, because other spellings and empty
+     * objects add keys without adding columns.
+     */
     public void countKey(int length) {
         keyUnits += 1 + length / CHARACTERS_PER_KEY_UNIT;
         if (keyUnits > KEYS_PER_COLUMN * context.limits().columns()) {
@@ -143,7 +148,7 @@ public final class ParsePass implements AutoCloseable {
         openBlockBytes += bytes;
     }
 
-    /** Open blocks get a quarter of the allowance, since their arrays grow by doubling; ended ones get half. */
+    /** Open blocks get a quarter of the memory, because their arrays grow by doubling. Finished blocks get half. */
     int openBlockLimit() {
         return context.memoryLimit() / 4;
     }
@@ -176,7 +181,7 @@ public final class ParsePass implements AutoCloseable {
     /**
      * What the passes over one body share.
      *
-     * @param schemas the types already settled for a table
+     * @param schemas gives the column types that a table already has
      * @param memoryLimit the bytes of heap that the rows may take
      */
     public record ParseContext(

@@ -1,6 +1,6 @@
 package tarn.intake.rows;
 
-/** A row needs more memory than the present way of reading allows one. */
+/** A row needs more memory than the current parser settings allow. */
 public final class RowTooLargeException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 }

@@ -19,13 +19,13 @@ import tarn.api.data.Vector;
 import tarn.columns.time.Timestamps;
 import tarn.intake.block.SpillableBlocks;
 
-/** The rows of one body for one table. Give each {@link ColumnWriter} its value, then {@link #endRow}. */
+/** Collects one body's rows for one table. Give each {@link ColumnWriter} its value, then call {@link #endRow}. */
 public final class TableRows {
     private static final String TIME_COLUMN = "timestamp";
     private static final int BLOCK_ROWS = 65_536;
     private static final int CELL_BYTES = Long.BYTES + 1;
 
-    /** By this row a block has met its usual columns. */
+    /** By this row a block has seen its usual columns, so their arrays are sized here. */
     private static final int RESERVE_AT_ROW = 64;
 
     private final ParsePass pass;
@@ -52,7 +52,9 @@ public final class TableRows {
         this.columnCount = knownTypes.size();
     }
 
-    /** The column of a normalised name. A declared type applies if the table has no such column yet. */
+    /**
+     * Finds or creates the column with a normalised name. The declared type applies only if the table lacks the column.
+     */
     public ColumnWriter column(String name, @Nullable ColumnType declared) {
         ColumnWriter column = columns.get(name);
         if (column == null) {
@@ -68,19 +70,19 @@ public final class TableRows {
         return column;
     }
 
-    /** Says about how many rows there will be in all. */
+    /** Sets the estimated total number of rows. */
     public void expectRows(long rows) {
         expectedRows = rows + rows / 16;
     }
 
-    /** Gives the block's columns their length at once, since growing to it makes three times as much garbage. */
+    /** Sizes the block's columns in one step, because growing them gradually makes three times as much garbage. */
     private void reserveCapacity() {
         long maxRows = Math.min(BLOCK_ROWS, pass.openBlockLimit() / Math.max(1, rowBytes));
         int rows = (int) Math.min(maxRows, expectedRows - rowsRead + blockRow);
         columns.values().forEach(column -> column.reserve(rows));
     }
 
-    /** Throws {@link RowTooLargeException} if the current row cannot take a further text of this size */
+    /** Throws {@link RowTooLargeException} if another string of this size would exceed the row's limit. */
     public void checkRowSize(long textBytes) {
         if (rowTextBytes + textBytes > pass.maxRowBytes()) {
             throw new RowTooLargeException();
@@ -92,7 +94,7 @@ public final class TableRows {
         rowTextBytes += textBytes;
     }
 
-    /** Makes the current row bad. The first reason is kept. */
+    /** Rejects the current row. The first reason is kept. */
     public void rejectRow(String reason) {
         if (rejectionReason == null) {
             rejectionReason = reason;
@@ -126,12 +128,12 @@ public final class TableRows {
         return reason;
     }
 
-    /** Begins a pass that reads a later piece of the body under the same types, to be {@linkplain #append appended}. */
+    /** Starts a pass that parses a later split of the body with the same types, for {@link #append}. */
     public ParsePass newSplitPass(int memoryLimit) {
         return pass.forSplit(target, knownTypes, memoryLimit);
     }
 
-    /** Takes in the rows of a piece whose pass has finished settled, as if they had been read here. */
+    /** Appends the rows of a split, whose pass must have finished with stable types. */
     public void append(TableRows split) {
         split.columns
                 .values()
@@ -160,7 +162,7 @@ public final class TableRows {
         return target;
     }
 
-    /** The columns that some row has a value in, in the order in which their keys came. */
+    /** The columns in which some row has a value, in the order in which their keys first appeared. */
     public Schema schema() {
         List<Column> stored = new ArrayList<>();
         for (ColumnWriter column : columns.values()) {
@@ -171,7 +173,7 @@ public final class TableRows {
         return new Schema(stored);
     }
 
-    /** The keys that came only as null. */
+    /** The columns whose values were all null. */
     public Set<String> untypedColumns() {
         Set<String> keys = Set.of();
         for (ColumnWriter column : columns.values()) {
@@ -195,12 +197,12 @@ public final class TableRows {
         return rejectedCount;
     }
 
-    /** The positions of the rejected rows among all, from 0. */
+    /** The positions of the rejected rows among all rows, from 0. */
     public BitSet rejectedAt() {
         return rejectedAt;
     }
 
-    /** Whether the rows carry a time of their own, so that the same body again is a repeat. */
+    /** Whether the rows carry their own timestamps. If so, the same body sent again is a duplicate. */
     public boolean hasEventTime() {
         return columns.values().stream().anyMatch(ColumnWriter::hasEventTime);
     }
@@ -229,7 +231,7 @@ public final class TableRows {
         pass.addBytes(bytes);
     }
 
-    /** Notes one more column in the block, which has a cell in the earlier rows too. */
+    /** Accounts for the memory of a new column in the block, including its cells in earlier rows. */
     void columnAdded() {
         rowBytes += CELL_BYTES;
         pass.addBytes((long) blockRow * CELL_BYTES);

@@ -1,6 +1,6 @@
 package tarn.intake.rows;
 
-/** Where rows go, by normalised names, and the data source that they are registered under. */
+/** The normalised database and table that rows go to, and the data source that they are registered under. */
 public record TargetTable(String dbms, String table, String source) {
     @Override
     public String toString() {

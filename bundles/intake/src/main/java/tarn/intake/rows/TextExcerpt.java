@@ -1,6 +1,6 @@
 package tarn.intake.rows;
 
-/** A sender's text as a reason may quote it: short, and on one line. */
+/** Shortens a sender's text to one printable line, for quoting in an error message. */
 public final class TextExcerpt {
     static final int MAX_LENGTH = 80;
 

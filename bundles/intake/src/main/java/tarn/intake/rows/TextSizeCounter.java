@@ -4,9 +4,9 @@ import com.fasterxml.jackson.core.JsonParser;
 import java.io.IOException;
 import java.io.Writer;
 
-/** Measures the largest form that a text takes on its way to the disk: as a Java string, or as UTF-8. */
+/** Measures a string's size in the larger of its two forms during loading: a Java string, or UTF-8. */
 public final class TextSizeCounter extends Writer {
-    /** The stores and the printers escape these. */
+    /** Stores and output formats escape a control character as six bytes. */
     private static final int CONTROL_BYTES = 6;
 
     private long characters;
@@ -32,7 +32,7 @@ public final class TextSizeCounter extends Writer {
         return characters;
     }
 
-    /** One character beyond Latin-1 makes a string take two bytes for each. */
+    /** A single character beyond Latin-1 makes a Java string take two bytes per character. */
     public long bytes() {
         return Math.max(utf8Bytes, beyondLatin1 ? 2 * characters : characters);
     }
@@ -57,11 +57,11 @@ public final class TextSizeCounter extends Writer {
 
     @Override
     public void flush() {
-        // Nothing is held.
+        // Nothing to flush.
     }
 
     @Override
     public void close() {
-        // Likewise.
+        // Nothing to release.
     }
 }

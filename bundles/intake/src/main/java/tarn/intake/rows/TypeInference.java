@@ -3,7 +3,7 @@ package tarn.intake.rows;
 import tarn.api.data.ColumnType;
 import tarn.columns.time.Timestamps;
 
-/** Chooses the type of a column from the values that did not fit the one it had, or that came when it had none. */
+/** Infers a column's type by majority vote. A value votes if the column has no type yet, or if it needs a wider one. */
 final class TypeInference {
     private static final int DATE_LENGTH = "2026-03-01".length();
 
@@ -20,7 +20,7 @@ final class TypeInference {
                 if (NumberParser.classify(text, offset, length).isNumber()) {
                     yield ColumnType.NUMERIC_TEXT;
                 }
-                // A date alone stays text, so that it comes back as it was sent.
+                // A date without a time stays text, so that queries return it as it was sent.
                 boolean time = length > DATE_LENGTH && times.parse(text, offset, length) != Timestamps.INVALID;
                 yield time ? ColumnType.TIMESTAMP : ColumnType.TEXT;
             }
@@ -31,7 +31,7 @@ final class TypeInference {
         votes[vote.ordinal()]++;
     }
 
-    /** The type that most values can have. Text loses a tie, so that one "ERR" cannot make a sensor's column text. */
+    /** The type that fits the most values. Text loses a tie, so that one "ERR" cannot make a sensor's column text. */
     ColumnType inferredType() {
         long numbers = count(ColumnType.INT) + count(ColumnType.FLOAT);
         long quotedNumbers = count(ColumnType.NUMERIC_TEXT);

@@ -1,4 +1,4 @@
-/** Values to typed columns: the typing rules, and blocks that spill to disk. */
+/** Turns parsed values into typed rows: type inference, the conversion rules, and the passes over a body. */
 @NullMarked
 package tarn.intake.rows;
 

@@ -49,9 +49,9 @@ import tarn.intake.rows.TextExcerpt;
 import tarn.kit.schema.ColumnTypeNames;
 import tarn.kit.schema.IdentifierRules;
 
-/** Rewrites a file of CREATE TABLE and INSERT statements as JSON lines. Any other statement refuses the whole file. */
+/** Converts a file of CREATE TABLE and INSERT statements to JSON lines. Any other statement fails the whole file. */
 public final class SqlFileConverter {
-    /** A file loads in one transaction, and its table needs no index. */
+    /** These are ignored: a file always loads in one transaction, and its table needs no index. */
     private static final Pattern IGNORED_STATEMENT =
             Pattern.compile("(?is)(begin|start transaction|commit|end|create (unique )?index)\\b.*");
 
@@ -176,7 +176,7 @@ public final class SqlFileConverter {
                 : insert.getColumns().stream()
                         .map(column -> unquoted(column.getColumnName()))
                         .toList();
-        // The parser gives a lone row as the list itself.
+        // For a single row, the parser returns that row's values instead of a list of rows.
         List<? extends Expression> rows = values instanceof ParenthesedExpressionList ? List.of(values) : values;
         List<String> names = keys.stream().map(IdentifierRules::normalise).toList();
         for (Expression row : rows) {
@@ -234,7 +234,7 @@ public final class SqlFileConverter {
         return declared.contains(flag) || existing.columns().contains(flag);
     }
 
-    /** The parser reads the keyword as a column's name. */
+    /** The parser reads the keyword DEFAULT as a column's name. */
     private static boolean isDefault(Expression value) {
         return value instanceof net.sf.jsqlparser.schema.Column word
                 && word.toString().equalsIgnoreCase("default");

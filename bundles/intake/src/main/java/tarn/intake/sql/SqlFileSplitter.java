@@ -17,8 +17,8 @@ import tarn.intake.rows.RowTooLargeException;
 import tarn.intake.rows.TextSizeCounter;
 
 /**
- * Cuts SQL text into pieces that the parser can take in little memory: statements, and a long INSERT every so many
- * rows. Comments are dropped, and the text of strings is kept apart, so that the parser never has to unescape one.
+ * Splits SQL text into statements that the parser can handle in little memory. A long INSERT becomes several. Comments
+ * are dropped, and string literals are extracted, so that the parser never has to unescape one.
  */
 final class SqlFileSplitter {
     private static final int SPLIT_LENGTH = 32 << 10;
@@ -33,7 +33,7 @@ final class SqlFileSplitter {
     private int line = 1;
 
     /**
-     * Some SQL, in which each string is replaced by its index among the texts.
+     * One statement, in which each string literal is replaced by its index in {@code literals}.
      *
      * @param line where it starts in the file
      * @param unterminated whether the file ended before a semicolon

@@ -1,4 +1,4 @@
-/** SQL files, which are parsed into rows and never executed. */
+/** Converts SQL files from the watch directory to JSON rows. The statements are parsed and never executed. */
 @NullMarked
 package tarn.intake.sql;
 

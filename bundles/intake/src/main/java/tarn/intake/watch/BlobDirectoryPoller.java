@@ -13,9 +13,9 @@ import tarn.api.node.WorkDirectory;
 import tarn.intake.mapping.BlobDirectory;
 import tarn.kit.io.DurableFiles;
 
-/** The watch directory for blobs, whose files move to the blobs directory under their hashes. */
+/** Polls the watch directory for blobs, and moves complete files to the blobs directory under their hashes. */
 final class BlobDirectoryPoller {
-    /** A blob's end cannot be recognised, so it must lie still for longer than rows do. */
+    /** A truncated blob cannot be recognised, so a blob must stay unchanged for longer than a data file. */
     private static final int SETTLE_FACTOR = 5;
 
     private static final Pattern EXTENSION = Pattern.compile("\\.([\\p{L}\\p{N}]{1,16})$");
@@ -42,12 +42,12 @@ final class BlobDirectoryPoller {
                     move(file, target);
                 }
             } catch (NoSuchFileException vanished) {
-                // Its owner took it back.
+                // The file was removed after it was listed.
             }
         }
     }
 
-    /** A rename keeps whatever a writer that this node cannot see still adds. */
+    /** Renames if possible, because that keeps any bytes that an undetected writer still adds. */
     private static void move(Path file, Path target) throws IOException {
         try {
             DurableFiles.sync(file);

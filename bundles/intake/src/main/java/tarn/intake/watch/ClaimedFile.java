@@ -22,11 +22,11 @@ import tarn.intake.body.BoundedCountingInputStream;
 import tarn.kit.io.DurableFiles;
 
 /**
- * A file taken from the watch directory. It lies in a folder named {@code 1.<id>.<done>.<end>}: the format's version,
- * and the range of its bytes that is being loaded. Renaming the folder is the one atomic step that records progress.
+ * A file claimed from the watch directory. It lies in a folder named {@code 1.<id>.<loaded>.<end>}: the format's
+ * version, an id, and the byte range being loaded. Renaming the folder records progress atomically.
  *
- * <p>The file is moved and not copied, so a writer that this node cannot see goes on writing to it, and what that adds
- * is loaded as a further range.
+ * <p>The file is moved, not copied. A writer that this node cannot detect keeps writing to it, and the added bytes are
+ * loaded as a further range.
  */
 final class ClaimedFile {
     private static final Logger LOG = LoggerFactory.getLogger(ClaimedFile.class);
@@ -97,7 +97,7 @@ final class ClaimedFile {
                 id + "." + loadedBytes, Long.parseLong(id.substring(0, id.indexOf('-')), 16));
     }
 
-    /** Whether a range is waiting to be loaded. If none is and the file has grown, the new bytes become one. */
+    /** Returns whether a range is waiting to be loaded. If none is and the file has grown, the new bytes become one. */
     boolean openRange() throws IOException {
         if (loadedBytes == rangeEnd && Files.size(file) > rangeEnd) {
             saveRange(loadedBytes, Files.size(file));
@@ -115,7 +115,7 @@ final class ClaimedFile {
         saveRange(rangeEnd, rangeEnd);
     }
 
-    /** How long this node has seen the file lie untouched. */
+    /** How long this node has seen the file unchanged. */
     Duration idleTime() {
         return Duration.ofNanos(System.nanoTime() - changedAt);
     }
@@ -124,7 +124,7 @@ final class ClaimedFile {
         return loadedBytes;
     }
 
-    /** Whether it has been written to since it was taken, which shows that it has a writer that the node cannot see. */
+    /** Whether the file has grown since it was claimed, which means that it has an undetected writer. */
     boolean hasGrown() {
         return grown;
     }

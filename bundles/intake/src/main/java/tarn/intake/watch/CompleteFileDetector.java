@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Tells which files of a directory are complete: unchanged for a while, and not open for writing. */
+/** Finds the files of a directory that are complete: unchanged for the settle time, and not open for writing. */
 final class CompleteFileDetector {
     private static final long WRITER_RECHECK_NANOS = Duration.ofMillis(500).toNanos();
 
@@ -25,7 +25,10 @@ final class CompleteFileDetector {
     private final Predicate<Path> filter;
     private Map<Path, FileObservation> observations = Map.of();
 
-    /** How a file looked, since when, and from when it may be taken if it still looks so. */
+    /**
+     * A file's size and modification time, when they were first seen, and when the file counts as complete if they
+     * stay.
+     */
     private record FileObservation(long size, FileTime modified, long sinceNanos, long dueNanos) {}
 
     CompleteFileDetector(Duration settle, Predicate<Path> filter) {
@@ -66,14 +69,16 @@ final class CompleteFileDetector {
         return settled;
     }
 
-    /** Whether a file still looks as it did when it was found complete, which may be many files ago. */
+    /** Whether a file is unchanged since it was found complete. Loading the files before it may have taken long. */
     boolean isUnchanged(Path file) throws IOException {
         Map<Path, FileObservation> again = new HashMap<>();
         observe(file, System.nanoTime(), again);
         return again.containsKey(file) && again.get(file).equals(observations.get(file));
     }
 
-    /** How long a file has been seen unchanged. Its own times are no guide, since clocks step and differ. */
+    /**
+     * How long this node has seen a file unchanged. The file's own times are not used, because clocks jump and differ.
+     */
     Duration unchangedFor(Path file) {
         FileObservation observation = observations.get(file);
         return Duration.ofNanos(observation == null ? 0 : System.nanoTime() - observation.sinceNanos());
@@ -96,7 +101,7 @@ final class CompleteFileDetector {
                                         attributes.size(), attributes.lastModifiedTime(), now, now + settleNanos));
             }
         } catch (NoSuchFileException vanished) {
-            // Its owner took it back.
+            // The file was removed after it was listed.
         }
     }
 }

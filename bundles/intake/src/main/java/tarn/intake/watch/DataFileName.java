@@ -13,7 +13,7 @@ import tarn.api.load.IngestRequest;
 /**
  * A name like {@code dbms.table[.source[.hash[.instructions[.member.id.date]]]].json[.gz]}.
  *
- * @param stem the name without its extension, and without the mark that the error directory added
+ * @param stem the name without its extension, and without the error tag that the error directory added
  */
 record DataFileName(String stem, String extension) {
     private static final Pattern NAME_PATTERN = Pattern.compile(
@@ -22,7 +22,7 @@ record DataFileName(String stem, String extension) {
     private static final int SOURCE_PART = 2;
     private static final int INSTRUCTIONS_PART = 4;
 
-    /** Empty for a file that is none of the watch directory's business. */
+    /** Empty if the name is not that of a data file. */
     static Optional<DataFileName> parse(Path file) {
         Matcher name = NAME_PATTERN.matcher(String.valueOf(file.getFileName()));
         return name.matches()

@@ -10,7 +10,7 @@ import tarn.intake.body.IntakeTempFiles;
 import tarn.intake.refusal.ErrorDirectory;
 import tarn.kit.Worker;
 
-/** The thread that looks into the watch directories. */
+/** The thread that polls the watch directories. */
 public final class DirectoryWatcher implements AutoCloseable {
     private static final Duration MAX_POLL_INTERVAL = Duration.ofMillis(200);
 

@@ -18,11 +18,11 @@ import tarn.intake.refusal.ErrorDirectory;
 import tarn.kit.io.DurableFiles;
 
 /**
- * Loads a claim's open range, or keeps it in the error directory.
+ * Loads a claimed file's open range, or saves it in the error directory.
  *
- * <p>A writer that closes its file and opens it again to append cannot be told from one that has finished, so a range
- * may end in the middle of a row. It is then kept as {@code <name>.err_cut.json}. When bytes that make no sense alone
- * arrive under the same name, they are read as its continuation.
+ * <p>A writer that closes its file and reopens it to append looks like one that has finished, so a range may end in the
+ * middle of a row. Such a range is saved as {@code <name>.err_cut.json}. If later bytes under the same name do not load
+ * by themselves, they are tried as its continuation.
  */
 final class FileRangeLoader {
     private static final int GZIP_BUFFER = 64 << 10;
@@ -31,7 +31,7 @@ final class FileRangeLoader {
     private final ErrorDirectory errors;
     private final ErrorLog errorLog;
 
-    /** Bytes that can be read again. */
+    /** Bytes that can be opened more than once. */
     @FunctionalInterface
     private interface ReopenableInput {
         InputStream open() throws IOException;
@@ -43,7 +43,7 @@ final class FileRangeLoader {
         this.errorLog = errorLog;
     }
 
-    /** Returns once the range is dealt with. A failure that will pass is thrown, and the range stays open. */
+    /** Returns once the range is loaded or saved. A transient failure is thrown, and the range stays open. */
     void load(ClaimedFile claim) throws IOException {
         DataFileName name = DataFileName.parse(claim.file()).orElseThrow();
         TarnException rangeFailure = tryLoad(name, claim::readRange, claim.contentId());
@@ -81,7 +81,7 @@ final class FileRangeLoader {
                 rangeFailure);
     }
 
-    /** Null if the bytes were loaded, and otherwise why they never will be. */
+    /** Returns null if the bytes were loaded, and otherwise the permanent failure. */
     private @Nullable TarnException tryLoad(
             DataFileName name, ReopenableInput source, WatchedFileLoader.ClaimedContentId contentId)
             throws IOException {
@@ -120,7 +120,9 @@ final class FileRangeLoader {
         return failure.getCause() instanceof EOFException || JsonParserConfig.isTruncatedJson(failure);
     }
 
-    /** Makes gzip read on for a further member, which it does only if the stream says that something is available. */
+    /**
+     * GZIPInputStream reads a further gzip member only if {@code available()} is positive, so this always says it is.
+     */
     private static final class AlwaysAvailableInputStream extends FilterInputStream {
         AlwaysAvailableInputStream(InputStream in) {
             super(in);

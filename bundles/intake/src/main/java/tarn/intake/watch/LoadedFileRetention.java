@@ -9,11 +9,11 @@ import java.util.stream.Collectors;
 import tarn.api.node.Launch;
 
 /**
- * Decides when a loaded file is deleted. Whatever an unseen writer adds after that is lost, so by default files stay
- * for as long as they take little room.
+ * Decides when a loaded file is deleted. Bytes that an undetected writer adds after that are lost, so by default files
+ * are retained for as long as they take little space.
  */
 record LoadedFileRetention(Duration minAge, int maxFiles, long maxBytes) {
-    /** A time that the user has set is kept to exactly. */
+    /** If the user has set the time, no file is retained beyond it. */
     static LoadedFileRetention of(Launch launch) {
         Duration minAge = Duration.ofSeconds(launch.number("watch.linger.seconds", 3_600));
         return launch.find("watch.linger.seconds").isPresent()
@@ -21,7 +21,7 @@ record LoadedFileRetention(Duration minAge, int maxFiles, long maxBytes) {
                 : new LoadedFileRetention(minAge, 100, 64 << 20);
     }
 
-    /** Those to delete of some loaded files. Files with a known writer are kept first, and then the latest. */
+    /** Selects the files to delete. Files that have grown are retained first, and then the most recent. */
     List<ClaimedFile> findExpired(List<ClaimedFile> loaded) {
         Map<ClaimedFile, Duration> idle =
                 loaded.stream().collect(Collectors.toMap(claim -> claim, ClaimedFile::idleTime));

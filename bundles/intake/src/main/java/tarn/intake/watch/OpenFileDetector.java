@@ -16,13 +16,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The files that processes hold open for writing, as far as Linux shows them to this one. */
+/** Finds the files that processes hold open for writing, as far as Linux's {@code /proc} shows them. */
 final class OpenFileDetector {
     private static final Path PROCESSES = Path.of("/proc");
 
     private OpenFileDetector() {}
 
-    /** Those of some files, all in one directory, that are being written. None where there is no {@code /proc}. */
+    /**
+     * Selects the files that are open for writing. All must be in one directory. Empty if there is no {@code /proc}.
+     */
     static Set<Path> findOpenForWriting(Collection<Path> files) {
         Map<Path, Path> byName = new HashMap<>();
         files.forEach(file -> byName.put(file.getFileName(), file));
@@ -30,13 +32,14 @@ final class OpenFileDetector {
         for (Path process : listNumberedEntries(PROCESSES)) {
             for (Path descriptor : listNumberedEntries(process.resolve("fd"))) {
                 try {
-                    // Another mount namespace spells the directory differently, so the name only picks a candidate.
+                    // The directory's path differs in another mount namespace, so the file's name only selects a
+                    // candidate.
                     Path file = byName.get(Files.readSymbolicLink(descriptor).getFileName());
                     if (file != null && isOpenForWriting(descriptor) && Files.isSameFile(descriptor, file)) {
                         openForWriting.add(file);
                     }
                 } catch (IOException | InvalidPathException closed) {
-                    // It was closed while we looked, or belongs to another user.
+                    // The descriptor has been closed, or belongs to another user.
                 }
             }
         }

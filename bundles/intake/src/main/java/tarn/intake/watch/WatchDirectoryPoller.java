@@ -21,13 +21,13 @@ import tarn.api.node.Home;
 import tarn.api.node.WorkDirectory;
 import tarn.intake.refusal.ErrorDirectory;
 
-/** The watch directory. A file is claimed, loaded, and kept for a time in case its writer was only pausing. */
+/** Polls the watch directory. It claims each complete file, loads it, and retains it in case its writer only paused. */
 final class WatchDirectoryPoller {
     private static final String CLAIMS_DIRECTORY = ".taken";
     private static final Duration EMPTY_GRACE = Duration.ofSeconds(3);
     private static final long REVIEW_NANOS = Duration.ofSeconds(1).toNanos();
 
-    /** Files are looked at again less often the more there are, so that they cost an idle node little. */
+    /** Claimed files are reviewed less often the more there are, so that they cost an idle node little. */
     private static final long REVIEW_NANOS_PER_FILE = Duration.ofMillis(2).toNanos();
 
     private final Home home;
@@ -40,7 +40,7 @@ final class WatchDirectoryPoller {
     private final Set<Path> recoveredDirectories = new HashSet<>();
     private final Set<Path> unclaimable = new HashSet<>();
 
-    /** Why files of a name are waiting. Later ones wait behind, since they may continue the first. */
+    /** Why a claimed file is waiting, by its name. Later files of that name wait too, because they may continue it. */
     private final Map<Path, String> waitReasons = new HashMap<>();
 
     private long nextReview = System.nanoTime();
@@ -66,7 +66,7 @@ final class WatchDirectoryPoller {
             return;
         }
         Path watched = home.directory(WorkDirectory.WATCH);
-        // The second place serves a watch directory that is a mount of its own, since a claim must be a rename.
+        // A claim must be a rename, so the second directory is for a watch directory on a separate mount.
         List<Path> claimDirectories = List.of(
                 home.directory(WorkDirectory.DATA).resolve(CLAIMS_DIRECTORY), watched.resolve(CLAIMS_DIRECTORY));
         for (Path claimDirectory : claimDirectories) {
@@ -89,7 +89,7 @@ final class WatchDirectoryPoller {
         }
     }
 
-    /** One file that cannot be taken must not hold up the rest. */
+    /** One file that cannot be claimed must not block the rest. */
     private void tryClaim(Path file, List<Path> claimDirectories) {
         try {
             claimAndLoad(file, claimDirectories);
@@ -148,7 +148,7 @@ final class WatchDirectoryPoller {
         }
     }
 
-    /** Loads what the file holds beyond what is done. False if that has to wait. */
+    /** Loads the bytes that are not yet loaded. False if that must be retried later. */
     private boolean loadNewBytes(ClaimedFile claim) {
         Path name = claim.file().getFileName();
         try {

@@ -4,15 +4,15 @@ import java.io.IOException;
 import java.io.InputStream;
 import tarn.api.load.IngestRequest;
 
-/** Loads what the watch directory has taken. */
+/** Loads the content of files claimed from the watch directory. */
 public interface WatchedFileLoader {
-    /** Whether an operator or a publisher is there to take rows. */
+    /** Whether an operator or a publisher is running. */
     boolean isAcceptingRows();
 
     /** Returns once the rows are durable. The same content under the same id loads once, however often it is given. */
     void load(IngestRequest ingestRequest, InputStream content, boolean sql, ClaimedContentId contentId)
             throws IOException;
 
-    /** What identifies some content, and when it was taken. Both are the same after a crash. */
+    /** Identifies a range of a claimed file, and when the file was claimed. Both stay the same after a crash. */
     record ClaimedContentId(String id, long claimedAtMicros) {}
 }

@@ -1,4 +1,6 @@
-/** The watch directories: files are taken whole, and loaded once. */
+/**
+ * Polls the watch directories for data files and blobs. A file is claimed once it is complete, and loads exactly once.
+ */
 @NullMarked
 package tarn.intake.watch;
 

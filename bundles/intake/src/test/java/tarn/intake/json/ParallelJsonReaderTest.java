@@ -43,7 +43,7 @@ import tarn.intake.rows.TableRows;
 import tarn.intake.rows.TargetTable;
 import tarn.kit.testing.FakeHome;
 
-/** A body must read the same with helpers as without. JSON is written with ` for ". */
+/** A body must give the same result in parallel as on one thread. JSON is written with ` for ". */
 class ParallelJsonReaderTest {
     private static final int ROWS = 9_000;
     private static final TargetTable TARGET = new TargetTable("plant", "t", "0");
@@ -141,7 +141,7 @@ class ParallelJsonReaderTest {
                 .replace('`', '"');
     }
 
-    /** Returns whether the body's own thread was spared some of it. */
+    /** Returns whether the workers' rows were used, so that the request's thread did not read the whole body. */
     private boolean assertSameAsSequential(String json, Charset encoding) throws IOException {
         byte[] bytes = json.getBytes(encoding);
         BlockingBody helped = new BlockingBody(bytes, encoding.equals(StandardCharsets.UTF_8));
@@ -149,7 +149,7 @@ class ParallelJsonReaderTest {
         return helped.mainStream.available() > 0;
     }
 
-    /** All that a reading tells. */
+    /** Everything that a pass reports about the body. */
     private List<Object> read(BufferedBody body, int cores) throws IOException {
         try (IntakeMemory.RowMemoryReservation reservation = budget.reserveForRows(body.size());
                 ParserThreads parserThreads = new ParserThreads(cores, budget);
@@ -175,7 +175,7 @@ class ParallelJsonReaderTest {
         }
     }
 
-    /** A body whose first reader can be held up, once it has begun, until a helper is done with a piece. */
+    /** A body that can block its first reader, after the first read, until a worker has finished a split. */
     private static final class BlockingBody implements BufferedBody {
         private final byte[] bytes;
         private final Thread owner = Thread.currentThread();
@@ -224,7 +224,7 @@ class ParallelJsonReaderTest {
 
         @Override
         public void close() {
-            // There is nothing to give back.
+            // Nothing to release.
         }
     }
 }

@@ -23,25 +23,28 @@ interface MqttConnection {
     int KEEP_ALIVE_SECONDS = 30;
 
     /**
-     * Mosquitto 2.0 overruns any smaller limit when it has a backlog, and the library then hangs up, losing the
-     * acknowledgements. One more would be the default, which is not sent and leaves Mosquitto's own limit of 20.
+     * With a backlog, Mosquitto 2.0 exceeds any smaller limit. The library then disconnects and loses the
+     * acknowledgements. 65,535 is the protocol's default, which is not sent, so Mosquitto's own limit of 20 would
+     * apply.
      */
     int MAX_UNACKNOWLEDGED = 65_534;
 
     /**
-     * A message that the heap cannot hold would come again for ever, so the broker is told not to send one. This is
-     * well above the largest row that loads, and the heap holds a message twice.
+     * A message too large for the heap would be redelivered for ever, so the broker is told not to send one. The limit
+     * is well above the largest row that loads, and allows for two copies of a message on the heap.
      */
     int MAX_PACKET_BYTES = (int) Math.min(Runtime.getRuntime().maxMemory() / 5, 256 << 20);
 
-    /** A message, and what tells the broker that it is safe. */
+    /** A received message, with the action that acknowledges it to the broker. */
     record ReceivedMqttMessage(
             MessageReceiver.BrokerMessage message, boolean retained, MqttQos qos, Runnable acknowledge) {}
 
-    /** Everything that the broker sends. Read it before connecting, since a session's backlog comes at once. */
+    /**
+     * All messages from the broker. Subscribe to this before connecting, because a session's backlog arrives at once.
+     */
     Flowable<ReceivedMqttMessage> messages();
 
-    /** Completes with whether retained messages will be ones that the session has had before. */
+    /** Completes with true if the broker will resend retained messages that this session has already received. */
     CompletableFuture<Boolean> connect(boolean keepSession);
 
     CompletableFuture<?> subscribe(String filter, MqttQos qos);
@@ -60,7 +63,7 @@ interface MqttConnection {
                 : Mqtt3Connection.of(builder.useMqttVersion3(), brokerEndpoint);
     }
 
-    /** MQTT 5, in which the client says how many messages may be unacknowledged, and so share a commit. */
+    /** MQTT 5, in which the client sets how many messages may be unacknowledged, and so how many can share a commit. */
     record Mqtt5Connection(Mqtt5AsyncClient client) implements MqttConnection {
         static Mqtt5Connection of(Mqtt5ClientBuilder builder, TopicSubscription.BrokerEndpoint brokerEndpoint) {
             Mqtt5ClientBuilder authenticated = brokerEndpoint.user().isEmpty()

@@ -13,7 +13,7 @@ import javax.net.ssl.SSLException;
 import tarn.api.error.TarnException;
 import tarn.api.message.BrokerConnections;
 
-/** What a failure to connect or to subscribe means. */
+/** Interprets failures to connect or to subscribe. */
 final class MqttErrors {
     private static final Pattern TRANSIENT_REASON = Pattern.compile("SERVER_(UNAVAILABLE|BUSY)|.*_EXCEEDED");
 
@@ -43,7 +43,7 @@ final class MqttErrors {
                 Objects.requireNonNullElse(root.getMessage(), root.getClass().getSimpleName()));
     }
 
-    /** Whether the broker may know only MQTT 3.1.1. Such brokers say so, or just hang up. */
+    /** Whether the broker may support only MQTT 3.1.1. Such a broker says so, or just closes the connection. */
     static boolean suggestsMqtt3(Throwable failure) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof ConnectionClosedException

@@ -6,11 +6,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The messages of one connection that are not yet stored. Those that arrive during a commit make up the next.
+ * Queues one connection's messages until they are stored. Those that arrive during a commit form the next one.
  *
- * <p>MQTT bounds unacknowledged messages by number and not by size, and those of QoS 0 not at all. So once the backlog
- * is full, the connection's own thread waits here, which stops it reading from the socket. It also
- * waits while a large message is being stored, as the heap may have room for only one.
+ * <p>MQTT limits unacknowledged messages by number but not by size, and does not limit those of QoS 0. So when the
+ * queue is full, the connection's thread blocks here and stops reading from the socket. It also blocks while a large
+ * message is being stored, because the heap may have room for only one.
  */
 final class MqttMessageQueue extends DisposableSubscriber<MqttConnection.ReceivedMqttMessage> {
     private static final int MAX_MESSAGES = 4_096;
@@ -48,7 +48,7 @@ final class MqttMessageQueue extends DisposableSubscriber<MqttConnection.Receive
         end();
     }
 
-    /** Takes no more messages. Those not acknowledged come again with the next connection. */
+    /** Stops accepting messages. The broker resends the unacknowledged ones on the next connection. */
     synchronized void end() {
         ended = true;
         notifyAll();
@@ -62,7 +62,10 @@ final class MqttMessageQueue extends DisposableSubscriber<MqttConnection.Receive
         return ended;
     }
 
-    /** Once those taken before are stored, waits for more and takes them all. Empty when ended with none left. */
+    /**
+     * Waits for messages and takes them all. Call it once the previous ones are stored. Empty if the queue has ended
+     * and none is left.
+     */
     synchronized List<MqttConnection.ReceivedMqttMessage> takeAll() throws InterruptedException {
         storingLargeBatch = false;
         notifyAll();

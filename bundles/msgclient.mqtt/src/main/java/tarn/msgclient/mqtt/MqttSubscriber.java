@@ -38,7 +38,7 @@ final class MqttSubscriber {
     private static final Duration MAX_STALL = Duration.ofSeconds(10);
     private static final Duration MAX_RETRY_DELAY = Duration.ofSeconds(5);
 
-    /** Runs the library's callbacks on the connection's own thread, which a full {@link MqttMessageQueue} then holds up. */
+    /** Runs the library's callbacks on the connection's thread, so that a full {@link MqttMessageQueue} blocks it. */
     private static final Scheduler DIRECT_SCHEDULER = Schedulers.from(Runnable::run);
 
     static {
@@ -84,13 +84,13 @@ final class MqttSubscriber {
         return status;
     }
 
-    /** Asks the link to stop once what it has received is stored. */
+    /** Asks the subscriber to stop once the received messages are stored. */
     void stop() {
         stopping.countDown();
         currentQueue.end();
     }
 
-    /** Waits for the link to stop. A commit in progress is given time to be acknowledged, or it would be repeated. */
+    /** Stops and waits. A commit in progress gets time to be acknowledged, or its messages would be stored twice. */
     void close(boolean endSession) {
         stop();
         CountDownLatch consumed = consuming;
@@ -134,7 +134,7 @@ final class MqttSubscriber {
         return delay;
     }
 
-    /** The broker's answer to subscribing may come behind the session's backlog, so it is not waited for. */
+    /** Does not wait for the SUBACK, because it may arrive after the session's backlog. */
     @SuppressWarnings("FutureReturnValueIgnored") // The callback deals with failure too.
     private void consume(MqttConnection connection, MqttMessageQueue queue, boolean retainedAreOld)
             throws InterruptedException {
@@ -167,10 +167,10 @@ final class MqttSubscriber {
     }
 
     /**
-     * Tries until the messages are durable. False if the connection ends first, when the broker sends them again.
+     * Retries until the messages are durable. False if the connection ends first; the broker then resends them.
      *
-     * <p>Behind a full backlog the connection sends no pings, and the broker would drop it unnoticed. Whatever was stored
-     * after that would come again, so it is better to hang up while nothing has been.
+     * <p>While the queue is full the connection sends no pings, so the broker would drop it without this side noticing.
+     * Messages stored after that would be redelivered. So a long stall disconnects while nothing has been stored.
      */
     private boolean storeWithRetry(List<MessageReceiver.BrokerMessage> messages, MqttMessageQueue queue)
             throws InterruptedException {

@@ -16,7 +16,7 @@ import tarn.api.node.Home;
 import tarn.api.wiring.Switchboard;
 import tarn.kit.Worker;
 
-/** Holds a link for each subscription. The MQTT library is not loaded until there is one. */
+/** Runs an {@link MqttSubscriber} for each subscription. The MQTT library is not loaded until there is one. */
 @Component(immediate = true, service = BrokerConnections.class)
 public final class MqttSubscriptionService implements BrokerConnections {
     private static final Duration STARTUP_POLL_INTERVAL = Duration.ofMillis(20);
@@ -77,7 +77,7 @@ public final class MqttSubscriptionService implements BrokerConnections {
         return subscriber == null ? new SessionStatus(false, false, "starting") : subscriber.status(timeout);
     }
 
-    /** Takes up the saved subscriptions after a start or an update, unless newer ones have been given meanwhile. */
+    /** Resumes the saved subscriptions after a start or an update, unless newer ones have been set meanwhile. */
     private Duration resumeSavedSubscriptions() throws InterruptedException {
         switchboard.awaitStart();
         if (!switchboard.provides(MessageReceiver.class)) {

@@ -18,7 +18,7 @@ import tarn.api.message.TopicSubscription;
 import tarn.api.node.Home;
 import tarn.api.node.WorkDirectory;
 
-/** A broker's TLS options, read from their files. The library checks the broker's name against its certificate. */
+/** Builds a broker's TLS configuration from its files. The library checks the broker's name against its certificate. */
 final class MqttTlsConfig {
     private MqttTlsConfig() {}
 
@@ -40,7 +40,7 @@ final class MqttTlsConfig {
         }
     }
 
-    /** Certificates and keys lie in the PEM directory, or where file commands reach. */
+    /** Certificates and keys must lie in the PEM directory, or in a directory that file commands may access. */
     private static Path locate(String given, Home home) {
         Path pem = home.directory(WorkDirectory.PEM);
         Path file = pem.resolve(given).normalize();

@@ -1,4 +1,4 @@
-/** The connections to MQTT brokers. */
+/** Subscribes to MQTT brokers, and acknowledges each message once it is stored. */
 @NullMarked
 package tarn.msgclient.mqtt;
 

@@ -8,7 +8,7 @@ import java.net.Socket;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-/** Stands before a broker and turns MQTT 5 away, as a broker that knows only 3.1.1 does. */
+/** A proxy that refuses MQTT 5, as a broker that supports only 3.1.1 does. */
 final class Mqtt3OnlyProxy implements AutoCloseable {
     /** A short CONNECT up to its protocol level: type, length, and the name MQTT with its length. */
     private static final int UP_TO_LEVEL = 9;
