@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>tarn.ingest.rest</artifactId>
-  <description>Rows sent by PUT and POST.</description>
+  <description>Rows sent by PUT, and batches sent by publishers.</description>
 
   <dependencies>
     <dependency>
@@ -19,10 +19,6 @@
     <dependency>
       <groupId>tarn</groupId>
       <artifactId>tarn.kit</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>tarn</groupId>
-      <artifactId>tarn.columns</artifactId>
     </dependency>
     <dependency>
       <groupId>tarn</groupId>

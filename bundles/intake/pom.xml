@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>tarn.intake</artifactId>
-  <description>JSON to typed batches, plainly or by a mapping, and the watch directories.</description>
+  <description>JSON to typed batches, with or without a mapping, and the watch directories.</description>
 
   <dependencies>
     <dependency>

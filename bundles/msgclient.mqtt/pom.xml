@@ -22,10 +22,6 @@
     </dependency>
     <dependency>
       <groupId>tarn</groupId>
-      <artifactId>tarn.columns</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>tarn</groupId>
       <artifactId>tarn.kit</artifactId>
       <type>test-jar</type>
       <scope>test</scope>

@@ -1,5 +1,6 @@
 package tarn.intake;
 
+import tarn.api.load.BatchLoader.BatchCommitResult;
 import java.io.IOException;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
@@ -22,19 +23,19 @@ final class BatchDispatcher {
     private final Switchboard switchboard;
     private final BatchLoader loader;
     private final BatchForwarder forwarder;
-    private final IntakeMemory intakeMemory;
+    private final IntakeMemory budget;
     private final Home home;
 
     BatchDispatcher(
             Switchboard switchboard,
             BatchLoader loader,
             BatchForwarder forwarder,
-            IntakeMemory intakeMemory,
+            IntakeMemory budget,
             Home home) {
         this.switchboard = switchboard;
         this.loader = loader;
         this.forwarder = forwarder;
-        this.intakeMemory = intakeMemory;
+        this.budget = budget;
         this.home = home;
     }
 
@@ -42,9 +43,9 @@ final class BatchDispatcher {
         return isPublisherRunning() || isOperatorRunning();
     }
 
-    /** Whether to forward a delivery instead of loading it. One that came from a publisher is never forwarded again. */
-    boolean shouldForward(IngestRequest ingestRequest) {
-        if (ingestRequest.key() == null && isPublisherRunning()) {
+    /** Whether to forward a request instead of loading it. One that came from a publisher is never forwarded again. */
+    boolean shouldForward(IngestRequest request) {
+        if (request.key() == null && isPublisherRunning()) {
             return true;
         }
         if (isOperatorRunning()) {
@@ -52,7 +53,7 @@ final class BatchDispatcher {
         }
         throw new TarnException(
                 ErrorCode.NOT_AVAILABLE,
-                "This node is not taking rows in, so nothing was stored. "
+                "This node is not accepting rows, so nothing was stored. "
                         + (switchboard.provides(BatchLoader.class)
                                 ? "Start its operator with: run operator"
                                 : switchboard.provides(BatchForwarder.class)
@@ -60,8 +61,8 @@ final class BatchDispatcher {
                                         : "Send them to an operator (tarn.operator) or a publisher (tarn.publisher)."));
     }
 
-    Schema schema(TargetTable targetTable) {
-        return loader.schema(targetTable.dbms(), targetTable.table());
+    Schema schema(TargetTable target) {
+        return loader.schema(target.dbms(), target.table());
     }
 
     /** Forwards an unmapped body unchanged. */
@@ -74,42 +75,42 @@ final class BatchDispatcher {
      *
      * @param totalRows the job's rows in all its tables
      */
-    BatchLoader.BatchCommitResult store(IngestJob job, TableRows table, long totalRows, boolean forwarding)
+    BatchCommitResult store(IngestJob job, TableRows table, long totalRows, boolean forwarding)
             throws IOException {
-        TargetTable targetTable = table.target();
-        String name = job.mappingName() == null ? "" : targetTable + "." + targetTable.source();
+        TargetTable target = table.target();
+        String name = job.mappingName() == null ? "" : target + "." + target.source();
         if (job.storedTables().contains(name)) {
-            return new BatchLoader.BatchCommitResult(false, 0);
+            return new BatchCommitResult(false, 0);
         }
-        BatchLoader.BatchCommitResult batchCommitResult =
+        BatchCommitResult result =
                 forwarding ? forwardMapped(job, table) : load(job, table, totalRows);
         job.storedTables().add(name);
-        return batchCommitResult;
+        return result;
     }
 
-    private BatchLoader.BatchCommitResult load(IngestJob job, TableRows table, long totalRows) {
+    private BatchCommitResult load(IngestJob job, TableRows table, long totalRows) {
         // A mapped file is archived unchanged only if reloading it with the policy in its name gives these same rows.
         boolean archiveOriginal =
-                job.mappingName() == null || (!job.delivery().streaming() && table.rowCount() == totalRows);
+                job.mappingName() == null || (!job.request().streaming() && table.rowCount() == totalRows);
         return loader.load(job.toBatch(
                 table,
                 totalRows == 0 ? job.totalBytes() : job.totalBytes() * table.rowCount() / totalRows,
                 archiveOriginal ? job.bodies().get(0) : null));
     }
 
-    private BatchLoader.BatchCommitResult forwardMapped(IngestJob job, TableRows table) throws IOException {
-        try (BodyBuffer json = new BodyBuffer(intakeMemory, home)) {
+    private BatchCommitResult forwardMapped(IngestJob job, TableRows table) throws IOException {
+        try (BodyBuffer json = new BodyBuffer(budget, home)) {
             JsonLinesWriter.write(table.rows(), json);
             try (BufferedBody body = json.toBody()) {
-                LoadResult loadResult = forward(job, table, body, table.rowCount());
-                return new BatchLoader.BatchCommitResult(loadResult.duplicate(), loadResult.copies());
+                LoadResult result = forward(job, table, body, table.rowCount());
+                return new BatchCommitResult(result.duplicate(), result.copies());
             }
         }
     }
 
     LoadResult forward(IngestJob job, TableRows table, BufferedBody body, long rows) throws IOException {
         return forwarder.forward(
-                job.deliveryTo(table.target()), body, rows, job.batchHash(table), job.loadsOnce(table));
+                job.requestFor(table.target()), body, rows, job.batchHash(table), job.loadsOnce(table));
     }
 
     private boolean isPublisherRunning() {

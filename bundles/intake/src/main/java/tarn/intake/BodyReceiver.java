@@ -1,5 +1,6 @@
 package tarn.intake;
 
+import tarn.kit.concurrent.BoundedCache;
 import java.io.IOException;
 import java.io.InputStream;
 import java.security.MessageDigest;
@@ -26,14 +27,14 @@ import tarn.columns.time.Timestamps;
 import tarn.intake.body.BodyBuffer;
 import tarn.intake.body.ByteArrayBody;
 import tarn.intake.body.IntakeMemory;
-import tarn.intake.json.BodyReader;
-import tarn.intake.json.JsonBodyReader;
+import tarn.intake.decode.BodyReader;
+import tarn.intake.decode.JsonBodyReader;
+import tarn.intake.decode.ParserThreads;
 import tarn.intake.json.JsonParserConfig;
-import tarn.intake.json.ParserThreads;
 import tarn.intake.mapping.BlobDirectory;
 import tarn.intake.mapping.CompiledMapping;
-import tarn.intake.refusal.ErrorDirectory;
-import tarn.intake.refusal.SafeFileNames;
+import tarn.intake.rejection.ErrorDirectory;
+import tarn.intake.rejection.SafeFileNames;
 import tarn.intake.rows.TargetTable;
 import tarn.intake.sql.SqlFileConverter;
 import tarn.intake.watch.WatchedFileLoader;
@@ -45,7 +46,7 @@ final class BodyReceiver implements WatchedFileLoader {
     private static final int MAX_CACHED_MAPPINGS = 256;
 
     private final BatchDispatcher dispatcher;
-    private final MappingPolicies mappingPolicies;
+    private final MappingPolicies policies;
     private final ErrorDirectory errors;
     private final ParserThreads parserThreads;
     private final IntakeMemory budget;
@@ -53,19 +54,19 @@ final class BodyReceiver implements WatchedFileLoader {
     private final Limits limits;
     private final BlobDirectory blobs;
     private final IngestPipeline pipeline;
-    private final Map<RowMapping, CompiledMapping> compiledMappings = new ConcurrentHashMap<>();
+    private final BoundedCache<RowMapping, CompiledMapping> compiledMappings = new BoundedCache<>(MAX_CACHED_MAPPINGS);
     private volatile @Nullable JsonParserConfig defaultParser;
 
     BodyReceiver(
             BatchDispatcher dispatcher,
-            MappingPolicies mappingPolicies,
+            MappingPolicies policies,
             ErrorDirectory errors,
             IntakeMemory budget,
             ParserThreads parserThreads,
             Home home,
             Limits limits) {
         this.dispatcher = dispatcher;
-        this.mappingPolicies = mappingPolicies;
+        this.policies = policies;
         this.errors = errors;
         this.parserThreads = parserThreads;
         this.budget = budget;
@@ -81,13 +82,13 @@ final class BodyReceiver implements WatchedFileLoader {
     }
 
     @Override
-    public void load(IngestRequest ingestRequest, InputStream content, boolean sql, ClaimedContentId contentId)
+    public void load(IngestRequest request, InputStream content, boolean sql, ClaimedContentId contentId)
             throws IOException {
         if (!sql) {
-            receive(ingestRequest, findMapping(ingestRequest), Schema.EMPTY, content, contentId.id());
+            receive(request, findMapping(request), Schema.EMPTY, content, contentId.id());
             return;
         }
-        IngestRequest normalised = normalise(ingestRequest, false);
+        IngestRequest normalised = normalise(request, false);
         TargetTable target = targetOf(normalised);
         Schema existing = dispatcher.shouldForward(normalised) ? Schema.EMPTY : dispatcher.schema(target);
         try (BodyBuffer json = new BodyBuffer(budget, home)) {
@@ -106,10 +107,10 @@ final class BodyReceiver implements WatchedFileLoader {
     }
 
     @Nullable
-    RowMapping findMapping(IngestRequest ingestRequest) {
+    RowMapping findMapping(IngestRequest request) {
         boolean mapped =
-                ingestRequest.key() == null && !ingestRequest.instructions().equals(IngestRequest.NONE);
-        return mapped ? mappingPolicies.find(ingestRequest.instructions()) : null;
+                request.key() == null && !request.instructions().equals(IngestRequest.NONE);
+        return mapped ? policies.find(request.instructions()) : null;
     }
 
     LoadResult receive(
@@ -119,8 +120,8 @@ final class BodyReceiver implements WatchedFileLoader {
             InputStream json,
             @Nullable String fileId)
             throws IOException {
-        IngestRequest ingestRequest = normalise(sent, mapping != null);
-        MessageDigest digest = ingestRequest.streaming() ? null : ContentHash.newDigest();
+        IngestRequest request = normalise(sent, mapping != null);
+        MessageDigest digest = request.streaming() ? null : ContentHash.newDigest();
         Set<String> storedTables = new LinkedHashSet<>();
         parserThreads.requestStarted();
         try (BodyBuffer buffer = new BodyBuffer(budget, home)) {
@@ -129,14 +130,14 @@ final class BodyReceiver implements WatchedFileLoader {
             try (BufferedBody body = buffer.toBody()) {
                 IngestJob job = mapping == null
                         ? new IngestJob(
-                                ingestRequest,
+                                request,
                                 List.of(body),
-                                JsonBodyReader.into(targetOf(ingestRequest), declared, parserThreads),
+                                JsonBodyReader.into(targetOf(request), declared, parserThreads),
                                 null,
                                 hash,
                                 fileId,
                                 storedTables)
-                        : newMappedJob(ingestRequest, mapping, List.of(body), hash, fileId, storedTables);
+                        : newMappedJob(request, mapping, List.of(body), hash, fileId, storedTables);
                 return requireLoadedRows(pipeline.run(job).outcome());
             }
         } catch (TarnException failure) {
@@ -153,17 +154,17 @@ final class BodyReceiver implements WatchedFileLoader {
         }
     }
 
-    void reread(IngestRequest ingestRequest, Schema types, long arrival, InputStream json, Consumer<RowBatch> reader)
+    void reread(IngestRequest request, Schema types, long arrival, InputStream json, Consumer<RowBatch> reader)
             throws IOException {
-        RowMapping mapping = findMapping(ingestRequest);
+        RowMapping mapping = findMapping(request);
         BodyReader rows = mapping == null
-                ? JsonBodyReader.into(targetOf(ingestRequest), Schema.EMPTY, parserThreads)
-                : new CompiledMapping(mapping).newReader(targetOf(ingestRequest), blobs, arrival);
+                ? JsonBodyReader.into(targetOf(request), Schema.EMPTY, parserThreads)
+                : new CompiledMapping(mapping).newReader(targetOf(request), blobs, arrival);
         try (BodyBuffer buffer = new BodyBuffer(budget, home)) {
             buffer.readFrom(json, Long.MAX_VALUE, null);
             try (BufferedBody body = buffer.toBody()) {
                 pipeline.reread(
-                        new IngestJob(ingestRequest, List.of(body), rows, null, IngestRequest.NONE, null, Set.of()),
+                        new IngestJob(request, List.of(body), rows, null, IngestRequest.NONE, null, Set.of()),
                         types,
                         reader);
             }
@@ -197,30 +198,27 @@ final class BodyReceiver implements WatchedFileLoader {
     }
 
     private IngestJob newMappedJob(
-            IngestRequest ingestRequest,
+            IngestRequest request,
             RowMapping mapping,
             List<BufferedBody> bodies,
             String hash,
             @Nullable String fileId,
             Set<String> storedTables) {
-        if (compiledMappings.size() > MAX_CACHED_MAPPINGS) {
-            compiledMappings.clear();
-        }
-        BodyReader reader = compiledMappings
-                .computeIfAbsent(mapping, CompiledMapping::new)
-                .newReader(targetOf(ingestRequest), blobs, Timestamps.now());
-        return new IngestJob(ingestRequest, bodies, reader, mapping.name(), hash, fileId, storedTables);
+        CompiledMapping compiled = compiledMappings.get(mapping);
+if (compiled == null) { compiled = new CompiledMapping(mapping); compiledMappings.put(mapping, compiled); }
+BodyReader reader = compiled.newReader(targetOf(request), blobs, Timestamps.now());
+        return new IngestJob(request, bodies, reader, mapping.name(), hash, fileId, storedTables);
     }
 
-    private static LoadResult requireLoadedRows(LoadResult loadResult) {
-        if (loadResult.rows() == 0 && loadResult.rejected() > 0) {
+    private static LoadResult requireLoadedRows(LoadResult result) {
+        if (result.rows() == 0 && result.rejected() > 0) {
             throw new TarnException(
                     ErrorCode.BAD_DATA,
-                    "No row could be loaded: " + String.join("; ", loadResult.errors()) + ". The "
-                            + (loadResult.rejected() == 1 ? "row is" : loadResult.rejected() + " rows are")
+                    "No row could be loaded: " + String.join("; ", result.errors()) + ". The "
+                            + (result.rejected() == 1 ? "row is" : result.rejected() + " rows are")
                             + " in !err_dir.");
         }
-        return loadResult;
+        return result;
     }
 
     private static IngestRequest normalise(IngestRequest sent, boolean mapped) {
@@ -237,8 +235,8 @@ final class BodyReceiver implements WatchedFileLoader {
                 sent.sender());
     }
 
-    private static TargetTable targetOf(IngestRequest ingestRequest) {
-        return new TargetTable(ingestRequest.dbms(), ingestRequest.table(), ingestRequest.source());
+    private static TargetTable targetOf(IngestRequest request) {
+        return new TargetTable(request.dbms(), request.table(), request.source());
     }
 
     /** Created on first use, so that a starting node does not load the parser's classes. */

@@ -1,5 +1,8 @@
 package tarn.intake;
 
+import tarn.intake.rows.ParsePass.ParseContext;
+import tarn.intake.body.IntakeMemory.RowReservation;
+import tarn.api.load.BatchLoader.BatchCommitResult;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -20,8 +23,8 @@ import tarn.api.node.Limits;
 import tarn.intake.body.IntakeMemory;
 import tarn.intake.json.JsonParserConfig;
 import tarn.intake.json.SampledBody;
-import tarn.intake.refusal.ErrorDirectory;
-import tarn.intake.refusal.RejectedRows;
+import tarn.intake.rejection.ErrorDirectory;
+import tarn.intake.rejection.RejectedRows;
 import tarn.intake.rows.ParsePass;
 import tarn.intake.rows.RowTooLargeException;
 import tarn.intake.rows.TableRows;
@@ -65,31 +68,31 @@ final class IngestPipeline {
     }
 
     IngestResult run(IngestJob job) throws IOException {
-        boolean forwarding = dispatcher.shouldForward(job.delivery());
-        try (IntakeMemory.RowMemoryReservation reservation = budget.reserveForRows(job.totalBytes())) {
-            ParsePass.ParseContext context = new ParsePass.ParseContext(
-                    targetTable -> {
+        boolean forwarding = dispatcher.shouldForward(job.request());
+        try (RowReservation reservation = budget.reserveForRows(job.totalBytes())) {
+            ParseContext context = new ParseContext(
+                    target -> {
                         // This runs for each table during parsing, so access is refused before any row is stored.
-                        job.delivery().sender().checkDatabase(targetTable.dbms());
-                        return forwarding ? Schema.EMPTY : dispatcher.schema(targetTable);
+                        job.request().sender().checkDatabase(target.dbms());
+                        return forwarding ? Schema.EMPTY : dispatcher.schema(target);
                     },
-                    job.delivery().zone(),
+                    job.request().zone(),
                     limits,
                     home,
                     reservation.amount());
-            boolean samples = forwarding && job.mappingName() == null && job.totalBytes() > SAMPLING_THRESHOLD_BYTES;
-            Optional<IngestResult> forwarded = samples ? forwardIfSampleLoads(job, context) : Optional.empty();
+            boolean worthSampling = forwarding && job.mappingName() == null && job.totalBytes() > SAMPLING_THRESHOLD_BYTES;
+            Optional<IngestResult> forwarded = worthSampling ? forwardIfSampleLoads(job, context) : Optional.empty();
             return forwarded.isPresent()
                     ? forwarded.get()
-                    : parse(job, job.bodies(), context, (pass, rejected) -> deliver(job, pass, rejected, forwarding));
+                    : parse(job, job.bodies(), context, (pass, rejected) -> dispatch(job, pass, rejected, forwarding));
         }
     }
 
     /** Parses a job and gives its valid rows to a consumer instead of dispatching them. */
     void reread(IngestJob job, Schema types, Consumer<RowBatch> reader) throws IOException {
-        try (IntakeMemory.RowMemoryReservation reservation = budget.reserveForRows(job.totalBytes())) {
-            ParsePass.ParseContext context = new ParsePass.ParseContext(
-                    targetTable -> types, job.delivery().zone(), limits, home, reservation.amount());
+        try (RowReservation reservation = budget.reserveForRows(job.totalBytes())) {
+            ParseContext context = new ParseContext(
+                    target -> types, job.request().zone(), limits, home, reservation.amount());
             parse(job, job.bodies(), context, (pass, rejected) -> {
                 pass.tables().forEach(table -> reader.accept(job.toBatch(table, job.totalBytes(), null)));
                 return job;
@@ -97,8 +100,10 @@ final class IngestPipeline {
         }
     }
 
-    /** Forwards a body if its sample shows that some rows will load, and decides whether a repeat must be skipped. */
-    private Optional<IngestResult> forwardIfSampleLoads(IngestJob job, ParsePass.ParseContext context)
+    /**
+     * Forwards a body if its sample settles two questions: that some rows will load, and whether a repeat is a duplicate.
+     */
+    private Optional<IngestResult> forwardIfSampleLoads(IngestJob job, ParseContext context)
             throws IOException {
         SampledBody body =
                 SampledBody.of(job.bodies().get(0), defaultParser.get()).orElse(null);
@@ -108,7 +113,7 @@ final class IngestPipeline {
         return parse(job, List.of(body.sample()), context, (pass, rejected) -> {
             TableRows table = pass.tables().iterator().next();
             return table.rowCount() > 0
-                            && (table.hasEventTime() || job.delivery().streaming())
+                            && (table.hasEventTime() || job.request().streaming())
                     ? Optional.of(new IngestResult(
                             dispatcher.forward(job, table, job.bodies().get(0), body.rowCount()), Map.of()))
                     : Optional.empty();
@@ -117,20 +122,20 @@ final class IngestPipeline {
 
     @SuppressWarnings("try") // The permit is only held and released.
     private <T> T parse(
-            IngestJob job, List<BufferedBody> bodies, ParsePass.ParseContext context, ParsedRowsHandler<T> handler)
+            IngestJob job, List<BufferedBody> bodies, ParseContext context, ParsedRowsHandler<T> handler)
             throws IOException {
         JsonParserConfig parserConfig = defaultParser.get();
         ParsePass next = new ParsePass(context);
         int attempts = 0;
         while (true) {
-            try (IntakeMemory.RowMemoryReservation longValuePermit =
+            try (RowReservation longValuePermit =
                             parserConfig.allowsLongValues() ? budget.acquireLongValuePermit() : null;
                     ParsePass pass = next;
                     RejectedRows rejected = new RejectedRows(budget, home)) {
                 try {
                     pass.setMaxRowBytes(parserConfig.maxRowBytes());
                     job.reader().read(bodies, parserConfig, pass, rejected);
-                } catch (RowTooLargeException oversize) {
+                } catch (RowTooLargeException tooLarge) {
                     parserConfig = parserConfig.forLargeRows();
                     next = new ParsePass(context);
                     continue;
@@ -152,7 +157,7 @@ final class IngestPipeline {
         }
     }
 
-    private IngestResult deliver(IngestJob job, ParsePass pass, RejectedRows rejected, boolean forwarding)
+    private IngestResult dispatch(IngestJob job, ParsePass pass, RejectedRows rejected, boolean forwarding)
             throws IOException {
         long rows = 0;
         for (TableRows table : pass.tables()) {
@@ -171,7 +176,7 @@ final class IngestPipeline {
                     && !forwarding
                     && !table.schema().columns().isEmpty();
             if (table.rowCount() > 0 || onlyCreatesTable) {
-                BatchLoader.BatchCommitResult stored = dispatcher.store(job, table, rows, forwarding);
+                BatchCommitResult stored = dispatcher.store(job, table, rows, forwarding);
                 duplicate &= stored.duplicate();
                 copies = loaded ? Math.min(copies, stored.copies()) : stored.copies();
                 loaded = true;

@@ -28,9 +28,9 @@ import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.wiring.Switchboard;
 import tarn.intake.body.IntakeMemory;
-import tarn.intake.json.ParserThreads;
-import tarn.intake.refusal.ErrorDirectory;
-import tarn.intake.refusal.RejectionLog;
+import tarn.intake.decode.ParserThreads;
+import tarn.intake.rejection.ErrorDirectory;
+import tarn.intake.rejection.RejectionLog;
 import tarn.intake.watch.DirectoryWatcher;
 import tarn.kit.concurrent.ParallelRunner;
 
@@ -54,7 +54,7 @@ public final class IntakeService implements RowIntake, Commands, MetricSource {
             @Reference Home home,
             @Reference BatchLoader loader,
             @Reference BatchForwarder forwarder,
-            @Reference MappingPolicies mappingPolicies,
+            @Reference MappingPolicies policies,
             @Reference ErrorLog errorLog) {
         IntakeMemory budget = new IntakeMemory(
                 launch.number(
@@ -65,7 +65,7 @@ public final class IntakeService implements RowIntake, Commands, MetricSource {
         BatchDispatcher dispatcher = new BatchDispatcher(switchboard, loader, forwarder, budget, home);
         rejectionLog = new RejectionLog(switchboard);
         errors = new ErrorDirectory(home, rejectionLog);
-        receiver = new BodyReceiver(dispatcher, mappingPolicies, errors, budget, parserThreads, home, launch.limits());
+        receiver = new BodyReceiver(dispatcher, policies, errors, budget, parserThreads, home, launch.limits());
         watcher = new DirectoryWatcher(launch, switchboard, home, receiver, errors, errorLog);
         watcher.start();
     }
@@ -77,28 +77,28 @@ public final class IntakeService implements RowIntake, Commands, MetricSource {
     }
 
     @Override
-    public LoadResult ingest(IngestRequest ingestRequest, InputStream json) throws IOException {
-        return receiver.receive(ingestRequest, receiver.findMapping(ingestRequest), Schema.EMPTY, json, null);
+    public LoadResult ingest(IngestRequest request, InputStream json) throws IOException {
+        return receiver.receive(request, receiver.findMapping(request), Schema.EMPTY, json, null);
     }
 
     @Override
-    public LoadResult ingestMapped(IngestRequest ingestRequest, RowMapping mapping, InputStream json)
+    public LoadResult ingestMapped(IngestRequest request, RowMapping mapping, InputStream json)
             throws IOException {
-        return receiver.receive(ingestRequest, mapping, Schema.EMPTY, json, null);
+        return receiver.receive(request, mapping, Schema.EMPTY, json, null);
     }
 
     @Override
     public List<String> ingestMessages(
-            IngestRequest ingestRequest, RowMapping mapping, List<byte[]> messages, Set<String> stored)
+            IngestRequest request, RowMapping mapping, List<byte[]> messages, Set<String> stored)
             throws IOException {
-        return receiver.receiveAll(ingestRequest, mapping, messages, stored);
+        return receiver.receiveAll(request, mapping, messages, stored);
     }
 
     @Override
     public void reread(
-            IngestRequest ingestRequest, Schema types, long arrival, InputStream json, Consumer<RowBatch> reader)
+            IngestRequest request, Schema types, long arrival, InputStream json, Consumer<RowBatch> reader)
             throws IOException {
-        receiver.reread(ingestRequest, types, arrival, json, reader);
+        receiver.reread(request, types, arrival, json, reader);
     }
 
     @Override
@@ -107,8 +107,8 @@ public final class IntakeService implements RowIntake, Commands, MetricSource {
     }
 
     @Override
-    public void saveRejected(IngestRequest ingestRequest, InputStream json, TarnException cause) throws IOException {
-        errors.addDelivery(ingestRequest, json, cause);
+    public void saveRejected(IngestRequest request, InputStream json, TarnException cause) throws IOException {
+        errors.addUnforwardedBatch(request, json, cause);
     }
 
     @Override
@@ -118,6 +118,6 @@ public final class IntakeService implements RowIntake, Commands, MetricSource {
 
     @Override
     public List<MetricSample> samples() {
-        return rejectionLog.readings();
+        return rejectionLog.samples();
     }
 }

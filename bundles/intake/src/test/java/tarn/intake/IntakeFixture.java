@@ -66,17 +66,17 @@ public final class IntakeFixture implements AutoCloseable {
         return json.replace('`', '"').getBytes(UTF_8);
     }
 
-    public static IngestRequest deliveryTo(String table, boolean streaming) {
+    public static IngestRequest requestFor(String table, boolean streaming) {
         return new IngestRequest("plant", table, streaming, "0", "0", ZoneOffset.UTC, null);
     }
 
     public LoadResult put(String json) {
-        return put(deliveryTo("t", false), bytes(json));
+        return put(requestFor("t", false), bytes(json));
     }
 
-    public LoadResult put(IngestRequest ingestRequest, byte[] body) {
+    public LoadResult put(IngestRequest request, byte[] body) {
         try {
-            return intake.ingest(ingestRequest, new ByteArrayInputStream(body));
+            return intake.ingest(request, new ByteArrayInputStream(body));
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

@@ -71,7 +71,7 @@ class JsonBodyTest {
         List<BufferedBody> kept = new ArrayList<>();
         fixture.loader.beforeCommit = batch -> kept.add(batch.body().share());
         byte[] first = IntakeFixture.bytes("{`v`:1}\n".repeat(50_000));
-        fixture.put(IntakeFixture.deliveryTo("t", false), first);
+        fixture.put(IntakeFixture.requestFor("t", false), first);
         fixture.put("{`v`:2}\n".repeat(50_000));
         assertArrayEquals(first, kept.get(0).open().readAllBytes());
 
@@ -125,7 +125,7 @@ class JsonBodyTest {
         assertFalse(fixture.put("{`v`:2}").duplicate() || fixture.put("{`v`:2}").duplicate());
         assertEquals(
                 "0",
-                fixture.put(IntakeFixture.deliveryTo("t", true), IntakeFixture.bytes(timed))
+                fixture.put(IntakeFixture.requestFor("t", true), IntakeFixture.bytes(timed))
                         .hash());
         assertEquals(4, fixture.loader.rows("t").size());
     }
@@ -217,7 +217,7 @@ class JsonBodyTest {
         fixture.put("[{`timestamp`:1767225600}, {`timestamp`:`bad`}]");
         fixture.assertRefused("[{`v`:", ErrorCode.BAD_DATA);
         fixture.intake.ingestMapped(
-                IntakeFixture.deliveryTo("", true),
+                IntakeFixture.requestFor("", true),
                 new RowMapping("all", "", "[kind]", "", "", List.of(), List.of("*")),
                 new ByteArrayInputStream(
                         IntakeFixture.bytes("{`kind`:`A b`,`timestamp`:1767225600,`v`:1.5,`ok`:true}")));

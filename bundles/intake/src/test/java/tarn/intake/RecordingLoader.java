@@ -48,9 +48,9 @@ public final class RecordingLoader implements BatchLoader {
     @Override
     public BatchCommitResult load(RowBatch batch) {
         beforeCommit.accept(batch);
-        BatchCommitResult batchCommitResult = commit(batch);
+        BatchCommitResult result = commit(batch);
         afterCommit.accept(batch);
-        return batchCommitResult;
+        return result;
     }
 
     public void addColumn(String table, Column column) {

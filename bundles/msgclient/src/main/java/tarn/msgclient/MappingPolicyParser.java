@@ -1,5 +1,6 @@
 package tarn.msgclient;
 
+import tarn.api.load.RowMapping.ColumnRule;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -65,7 +66,7 @@ final class MappingPolicyParser {
         if (!schema.isObject() || schema.isEmpty()) {
             throw MappingSyntax.invalidClient("It needs a 'schema': an object with an entry for each column.");
         }
-        List<RowMapping.ColumnRule> rules = new ArrayList<>();
+        List<ColumnRule> rules = new ArrayList<>();
         List<String> copied = new ArrayList<>();
         Set<String> columns = new HashSet<>();
         List<PolicyParameters> sets = PolicyParameters.parseAll(policy);
@@ -128,7 +129,7 @@ final class MappingPolicyParser {
         return expression;
     }
 
-    private RowMapping.ColumnRule parseRule(String key, JsonNode column, int set) {
+    private ColumnRule parseRule(String key, JsonNode column, int set) {
         String typeName = text(column, "type");
         String apply = text(column, "apply");
         RowMapping.ValueForm form = parseForm(key, column, apply);
@@ -145,7 +146,7 @@ final class MappingPolicyParser {
                 ? parseExpression(text(column, "bring"))
                 : valueExpression.orElse(fixed ? "" : MappingSyntax.pathTo(key));
         JsonNode fallback = fixed ? value : column.path("default");
-        return new RowMapping.ColumnRule(
+        return new ColumnRule(
                 MappingSyntax.columnName(key),
                 type,
                 bring,

@@ -64,23 +64,23 @@ record MessageClient(
     private static final int SESSION_DIGITS = 19;
 
     static MessageClient of(int id, String sessionSeed, Options options) {
-        BrokerEndpoint brokerEndpoint =
+        BrokerEndpoint broker =
                 options.require("broker").equalsIgnoreCase("rest") ? null : parseBroker(options);
         List<TopicDeclaration> topics = new ArrayList<>();
         for (Options.Option option : options.list()) {
             if (option.key().equals("topic")) {
                 topics.add(TopicDeclaration.of(options.group(option)));
-            } else if (brokerEndpoint == null && BROKER_ONLY_OPTIONS.contains(option.key())) {
+            } else if (broker == null && BROKER_ONLY_OPTIONS.contains(option.key())) {
                 throw MappingSyntax.invalidClient(
                         "The option '" + option.key() + "' is for an MQTT broker. Take it out.");
             }
         }
-        checkTopicNames(topics, brokerEndpoint != null);
+        checkTopicNames(topics, broker != null);
         return new MessageClient(
                 id,
                 resolveVariables(options),
                 sessionSeed,
-                brokerEndpoint,
+                broker,
                 options.find("client_id").orElse(""),
                 "",
                 topics,
@@ -116,12 +116,9 @@ record MessageClient(
      * broker's message must not reach a table twice.
      */
     boolean conflictsWith(MessageClient other, TopicDeclaration theirs) {
-        return brokerName().equals(other.brokerName())
-                && topics.stream()
-                        .anyMatch(ours ->
-                                (broker != null && declaredSessionId(ours).equals(other.declaredSessionId(theirs)))
-                                        || (ours.name().equals(theirs.name())
-                                                && (broker == null || haveSameTables(ours, theirs))));
+        if (!brokerName().equals(other.brokerName())) { return false; }
+if (broker == null) { return topics.stream().anyMatch(ours -> ours.name().equals(theirs.name())); }
+return topics.stream().anyMatch(ours -> declaredSessionId(ours).equals(other.declaredSessionId(theirs)) || (ours.name().equals(theirs.name()) && haveSameTables(ours, theirs)));
     }
 
     String sessionId(TopicDeclaration topic) {
@@ -210,13 +207,12 @@ record MessageClient(
     }
 
     private static String resolveVariables(Options options) {
-        return options.list().stream()
-                .map(option -> option.typedKey() + "="
-                        + (option.isGroup()
-                                        && (option.key().equals("topic")
-                                                || option.key().startsWith("column."))
-                                ? "(" + resolveVariables(options.group(option)) + ")"
-                                : CommandTokenizer.quote(options.value(option))))
-                .collect(Collectors.joining(" and "));
+        List<String> resolved = new ArrayList<>();
+for (Options.Option option : options.list()) {
+boolean nested = option.isGroup() && (option.key().equals("topic") || option.key().startsWith(TopicDeclaration.COLUMN_PREFIX));
+String value = nested ? "(" + resolveVariables(options.group(option)) + ")" : CommandTokenizer.quote(options.value(option));
+resolved.add(option.typedKey() + "=" + value);
+}
+return String.join(" and ", resolved);
     }
 }

@@ -93,7 +93,7 @@ final class MessageClientCommands {
                 .anyMatch(key -> options.find(key).isPresent());
         return given && options.require("broker").equalsIgnoreCase("rest")
                 ? Optional.of(
-                        "port, user and password have no effect with broker = rest: data comes to the REST listener, whose users 'id add user' sets.")
+                        "port, user and password have no effect with broker = rest: data comes to the REST listener." + " To add a user to that listener, run: id add user")
                 : Optional.empty();
     }
 
@@ -142,10 +142,10 @@ final class MessageClientCommands {
     private Reply postData(Invocation call) throws IOException {
         Options.of(call);
         Request request = call.request();
-        LoadResult pendingRemark = dispatcher.post(
+        LoadResult result = dispatcher.post(
                 registry.routeForPost(request.header("topic"), call.caller()), request.body(), call.caller());
-        if (pendingRemark.rejected() > 0) {
-            request.output().open(Output.JSON, Map.of()).write(LoadReplyEncoder.encode(pendingRemark));
+        if (result.rejected() > 0) {
+            request.output().open(Output.JSON, Map.of()).write(LoadReplyEncoder.encode(result));
         }
         return Reply.DONE;
     }

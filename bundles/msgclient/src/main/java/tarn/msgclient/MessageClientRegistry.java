@@ -1,5 +1,6 @@
 package tarn.msgclient;
 
+import tarn.api.message.BrokerConnections.SessionStatus;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -28,7 +29,7 @@ final class MessageClientRegistry {
     private static final Duration FIRST_CONNECTION_TIMEOUT = Duration.ofSeconds(5);
 
     private final Settings settings;
-    private final BrokerConnections brokerConnections;
+    private final BrokerConnections connections;
     private volatile MessageClientSnapshot snapshot;
 
     /** A topic, and the client that declared it. */
@@ -52,9 +53,9 @@ final class MessageClientRegistry {
         }
     }
 
-    MessageClientRegistry(Settings settings, Variables variables, BrokerConnections brokerConnections) {
+    MessageClientRegistry(Settings settings, Variables variables, BrokerConnections connections) {
         this.settings = settings;
-        this.brokerConnections = brokerConnections;
+        this.connections = connections;
         List<MessageClient> saved = new ArrayList<>();
         settings.all(SETTINGS_KIND).forEach((id, values) -> {
             // A node with a copied home needs new sessions, because the original node still uses the saved ones.
@@ -154,7 +155,7 @@ final class MessageClientRegistry {
         List<TopicSubscription> before = subscriptions();
         snapshot = MessageClientSnapshot.of(clients);
         if (!subscriptions().equals(before)) {
-            brokerConnections.setSubscriptions(subscriptions());
+            connections.setSubscriptions(subscriptions());
         }
     }
 
@@ -163,8 +164,8 @@ final class MessageClientRegistry {
         long deadline = System.nanoTime() + FIRST_CONNECTION_TIMEOUT.toNanos();
         Optional<String> waiting = Optional.empty();
         for (TopicSubscription subscription : client.subscriptions()) {
-            BrokerConnections.SessionStatus status =
-                    brokerConnections.status(subscription.session(), Duration.ofNanos(deadline - System.nanoTime()));
+            SessionStatus status =
+                    connections.status(subscription.session(), Duration.ofNanos(deadline - System.nanoTime()));
             if (status.refused()) {
                 throw MappingSyntax.invalidClient(
                         "Cannot subscribe to '" + subscription.filter() + "' at " + client.brokerName() + ": "
@@ -184,7 +185,7 @@ final class MessageClientRegistry {
                 .toList();
         if (!redeclared.isEmpty() && redeclared.size() < older.topics().size()) {
             throw MappingSyntax.invalidClient("Topic '" + redeclared.get(0).name() + "' belongs to " + older
-                    + ". Declare all of that" + " client's topics again, or first run: exit msg client " + older.id());
+                    + ". Declare all of that client's topics again, or first run: exit msg client " + older.id());
         }
         return !redeclared.isEmpty();
     }

@@ -1,5 +1,6 @@
 package tarn.msgclient;
 
+import tarn.api.load.RowMapping.ColumnRule;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -14,7 +15,7 @@ import tarn.api.message.BrokerConnections;
 import tarn.kit.command.CommandTokenizer;
 
 /** Renders the reply to {@code get msg client}. */
-record MessageClientReport(MessageCounters counters, BrokerConnections brokerConnections, MappingPolicies policies) {
+record MessageClientReport(MessageCounters counters, BrokerConnections connections, MappingPolicies policies) {
     private static final List<String> COUNT_TITLES =
             List.of("Messages", "Success", "Errors", "Last Error Time", "Last Error");
     private static final List<String> TOPIC_TITLES = List.of(
@@ -67,7 +68,7 @@ record MessageClientReport(MessageCounters counters, BrokerConnections brokerCon
         for (TopicDeclaration topic : client.topics()) {
             String status = client.broker() == null
                     ? "listening"
-                    : brokerConnections
+                    : connections
                             .status(client.sessionId(topic), Duration.ZERO)
                             .details();
             RowMapping mapping = topic.inlineMapping();
@@ -93,7 +94,7 @@ record MessageClientReport(MessageCounters counters, BrokerConnections brokerCon
 
     private static List<List<Object>> columnRows(RowMapping mapping) {
         List<List<Object>> columns = new ArrayList<>();
-        for (RowMapping.ColumnRule rule : mapping.rules()) {
+        for (ColumnRule rule : mapping.rules()) {
             ColumnType type = rule.type();
             String fixed = rule.missingValue() instanceof RowMapping.Constant constant
                     ? String.valueOf(constant.value())

@@ -57,13 +57,13 @@ public final class MessageClientService
             @Reference ErrorLog errorLog,
             @Reference Ledger ledger,
             @Reference RowIntake intake,
-            @Reference BrokerConnections brokerConnections) {
+            @Reference BrokerConnections connections) {
         policies = new MappingPolicyCache(ledger);
-        registry = new MessageClientRegistry(settings, variables, brokerConnections);
+        registry = new MessageClientRegistry(settings, variables, connections);
         counters = new MessageCounters(switchboard, errorLog);
         dispatcher = new MessageDispatcher(intake, policies, home, counters);
         commands = new MessageClientCommands(
-                        registry, dispatcher, new MessageClientReport(counters, brokerConnections, policies), launch)
+                        registry, dispatcher, new MessageClientReport(counters, connections, policies), launch)
                 .commands();
     }
 
@@ -107,15 +107,15 @@ public final class MessageClientService
 
     @Override
     public List<MetricSample> samples() {
-        List<MetricSample> readings = new ArrayList<>();
+        List<MetricSample> samples = new ArrayList<>();
         for (MessageClient client : registry.all()) {
-            readings.add(reading(client, "stored", counters.successes(client)));
-            readings.add(reading(client, "failed", counters.failures(client)));
+            samples.add(sample(client, "stored", counters.successes(client)));
+            samples.add(sample(client, "failed", counters.failures(client)));
         }
-        return readings;
+        return samples;
     }
 
-    private static MetricSample reading(MessageClient client, String result, long count) {
+    private static MetricSample sample(MessageClient client, String result, long count) {
         return new MetricSample(
                 "tarn_messages_total",
                 "Messages that reached a message client.",

@@ -1,5 +1,6 @@
 package tarn.msgclient;
 
+import tarn.msgclient.MessageClientRegistry.TopicRoute;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
@@ -28,13 +29,13 @@ final class MessageCounters {
         successes.computeIfAbsent(client.id(), id -> new LongAdder()).increment();
     }
 
-    void recordFailure(MessageClientRegistry.TopicRoute route, String reason) {
+    void recordFailure(TopicRoute route, String reason) {
         failures.computeIfAbsent(route.client().id(), id -> new LongAdder()).increment();
         setLastError(route, reason);
     }
 
     /** Sets the client's last error. A reason that repeats is logged once. */
-    void setLastError(MessageClientRegistry.TopicRoute route, String reason) {
+    void setLastError(TopicRoute route, String reason) {
         String time = new Timestamps(ZoneId.systemDefault()).format(Timestamps.now());
         List<String> last = lastErrors.put(route.client().id(), List.of(time, reason));
         if (route.client().logErrors() && (last == null || !last.get(1).equals(reason))) {

@@ -2,6 +2,8 @@ package tarn.msgclient;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import tarn.msgclient.MessageClientRegistry.TopicRoute;
+import tarn.api.message.MessageReceiver.BrokerMessage;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.FileOutputStream;
@@ -45,9 +47,7 @@ final class MessageDispatcher {
             Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][-+]?\\d+)?|true|false|\".*\"");
     private static final int MAX_BARE_VALUE_BYTES = 1_024;
 
-    /**
-     * Prefixes of the markers in a delivery's progress set. The set also holds table names, which never begin with #.
-     */
+    /** Prefixes of the markers in the progress set. That also holds table names, which never begin with #. */
     private static final String ONE_BY_ONE = "#singly ";
 
     private static final String DONE = "#done ";
@@ -64,7 +64,7 @@ final class MessageDispatcher {
         this.counters = counters;
     }
 
-    LoadResult post(MessageClientRegistry.TopicRoute route, InputStream body, Caller sender) throws IOException {
+    LoadResult post(TopicRoute route, InputStream body, Caller sender) throws IOException {
         TopicDeclaration topic = route.topic();
         if (sender.confined()
                 && !TopicDeclaration.fixedDatabase(topic.mapping(policies))
@@ -73,16 +73,16 @@ final class MessageDispatcher {
             // A request without a topic goes to the first one, so the error must not reveal that topic's name.
             throw sender.outsideDatabases("post to that topic");
         }
-        IngestRequest ingestRequest = newDelivery(topic, topic.name()).sentBy(sender);
+        IngestRequest request = newRequest(topic, topic.name()).sentBy(sender);
         try {
-            LoadResult loadResult = topic.persist()
-                    ? persistAndPost(topic, ingestRequest, body)
-                    : intake.ingestMapped(ingestRequest, topic.mapping(policies), body);
+            LoadResult result = topic.persist()
+                    ? persistAndPost(topic, request, body)
+                    : intake.ingestMapped(request, topic.mapping(policies), body);
             recordResult(
                     route,
                     topic.name(),
-                    loadResult.errors().isEmpty() ? "" : loadResult.errors().get(0));
-            return loadResult;
+                    result.errors().isEmpty() ? "" : result.errors().get(0));
+            return result;
         } catch (TarnException failure) {
             recordResult(route, topic.name(), failure.getMessage());
             throw failure;
@@ -91,11 +91,11 @@ final class MessageDispatcher {
 
     /** See {@link MessageReceiver#deliver}. */
     void deliver(
-            MessageClientRegistry.TopicRoute route, List<MessageReceiver.BrokerMessage> messages, Set<String> progress)
+            TopicRoute route, List<BrokerMessage> messages, Set<String> progress)
             throws IOException {
         TopicDeclaration topic = route.topic();
-        Map<String, List<MessageReceiver.BrokerMessage>> groups = new LinkedHashMap<>();
-        for (MessageReceiver.BrokerMessage message : messages) {
+        Map<String, List<BrokerMessage>> groups = new LinkedHashMap<>();
+        for (BrokerMessage message : messages) {
             groups.computeIfAbsent(topic.dynamic() ? tableOf(message.topic()) : "", table -> new ArrayList<>())
                     .add(message);
         }
@@ -106,7 +106,7 @@ final class MessageDispatcher {
                 persist(topic, payloads);
                 progress.add(DONE);
             }
-            for (Map.Entry<String, List<MessageReceiver.BrokerMessage>> group : groups.entrySet()) {
+            for (Map.Entry<String, List<BrokerMessage>> group : groups.entrySet()) {
                 deliverGroup(route, "=" + group.getKey(), group.getValue(), progress);
             }
         } catch (TarnException failure) {
@@ -117,9 +117,9 @@ final class MessageDispatcher {
 
     /** Stores messages in one batch. If that fails, each is tried alone, so that only the faulty ones are set aside. */
     private void deliverGroup(
-            MessageClientRegistry.TopicRoute route,
+            TopicRoute route,
             String group,
-            List<MessageReceiver.BrokerMessage> messages,
+            List<BrokerMessage> messages,
             Set<String> progress)
             throws IOException {
         if (progress.contains(DONE + group)) {
@@ -139,18 +139,18 @@ final class MessageDispatcher {
     }
 
     private void deliverAlone(
-            MessageClientRegistry.TopicRoute route, MessageReceiver.BrokerMessage message, Set<String> stored)
+            TopicRoute route, BrokerMessage message, Set<String> stored)
             throws IOException {
-        Optional<String> refusal = tryStore(route, List.of(message), stored);
-        if (refusal.isPresent()) {
-            intake.saveRejected(route.topic().name(), message.payload(), refusal.get());
-            recordResult(route, message.topic(), refusal.get());
+        Optional<String> reason = tryStore(route, List.of(message), stored);
+        if (reason.isPresent()) {
+            intake.saveRejected(route.topic().name(), message.payload(), reason.get());
+            recordResult(route, message.topic(), reason.get());
         }
     }
 
     /** Returns the reason if the messages were rejected. A failure that they did not cause is thrown. */
     private Optional<String> tryStore(
-            MessageClientRegistry.TopicRoute route, List<MessageReceiver.BrokerMessage> messages, Set<String> stored)
+            TopicRoute route, List<BrokerMessage> messages, Set<String> stored)
             throws IOException {
         TopicDeclaration topic = route.topic();
         RowMapping mapping = topic.mapping(policies);
@@ -159,7 +159,7 @@ final class MessageDispatcher {
                 .toList();
         List<String> reasons;
         try {
-            reasons = intake.ingestMessages(newDelivery(topic, messages.get(0).topic()), mapping, payloads, stored);
+            reasons = intake.ingestMessages(newRequest(topic, messages.get(0).topic()), mapping, payloads, stored);
         } catch (TarnException failure) {
             // If each message names its database, a disconnected one must not block the messages for the others.
             boolean fixedDatabaseMissing =
@@ -178,7 +178,7 @@ final class MessageDispatcher {
         return Optional.empty();
     }
 
-    private void recordResult(MessageClientRegistry.TopicRoute route, String publishedOn, String reason) {
+    private void recordResult(TopicRoute route, String publishedOn, String reason) {
         if (reason.isEmpty()) {
             counters.recordSuccess(route.client());
         } else {
@@ -194,7 +194,7 @@ final class MessageDispatcher {
     }
 
     /** The body may be large and is needed twice, so it goes through a file. */
-    private LoadResult persistAndPost(TopicDeclaration topic, IngestRequest ingestRequest, InputStream body)
+    private LoadResult persistAndPost(TopicDeclaration topic, IngestRequest request, InputStream body)
             throws IOException {
         Path copy = Files.createTempFile(home.directory(WorkDirectory.TEMPORARY), "message-", ".tmp");
         try {
@@ -202,7 +202,7 @@ final class MessageDispatcher {
             try (InputStream persisted = Files.newInputStream(copy);
                     InputStream mapped = Files.newInputStream(copy)) {
                 persist(topic, List.of(persisted));
-                return intake.ingestMapped(ingestRequest, topic.mapping(policies), mapped);
+                return intake.ingestMapped(request, topic.mapping(policies), mapped);
             }
         } finally {
             Files.deleteIfExists(copy);
@@ -224,7 +224,7 @@ final class MessageDispatcher {
         }
     }
 
-    private static IngestRequest newDelivery(TopicDeclaration topic, String publishedOn) {
+    private static IngestRequest newRequest(TopicDeclaration topic, String publishedOn) {
         return new IngestRequest(
                 "",
                 topic.dynamic() ? tableOf(publishedOn) : "",

@@ -7,10 +7,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/**
- * One list of a policy's {@code params}. The schema gives one row per list, and refers to its values as {@code
- * params.N}.
- */
+/** One list of a policy's {@code params}. Each list gives a row, and the schema calls its values {@code params.N}. */
 record PolicyParameters(JsonNode values) {
     private static final Pattern REFERENCE = Pattern.compile("(bring\\s+)?params\\.(\\d{1,9})");
     private static final List<String> SUBSTITUTED_KEYS = List.of("bring", "value", "default");
@@ -36,7 +33,7 @@ record PolicyParameters(JsonNode values) {
         }
         if (entries * sets.size() > MAX_RULES) {
             throw MappingSyntax.invalidClient(
-                    "Its 'params' times its columns come to more than " + MAX_RULES + ". Split it.");
+                    "Its 'params' lists and columns make more than " + MAX_RULES + " rules. Split it.");
         }
         return sets;
     }

@@ -1,5 +1,6 @@
 package tarn.msgclient;
 
+import tarn.api.load.RowMapping.ColumnRule;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -24,12 +25,12 @@ import tarn.kit.schema.IdentifierRules;
  */
 record TopicDeclaration(
         String name, int qos, String policy, RowMapping inlineMapping, boolean dynamic, boolean persist) {
-    private static final String COLUMN_PREFIX = "column.";
+    static final String COLUMN_PREFIX = "column.";
     private static final List<String> KEYS = List.of("name", "dbms", "table", "policy", "qos", "dynamic", "persist");
 
     static TopicDeclaration of(Options options) {
         List<String> allowed = new ArrayList<>(KEYS);
-        List<RowMapping.ColumnRule> rules = new ArrayList<>();
+        List<ColumnRule> rules = new ArrayList<>();
         for (Options.Option option : options.list()) {
             if (option.key().startsWith(COLUMN_PREFIX)) {
                 allowed.add(option.key());
@@ -88,7 +89,7 @@ record TopicDeclaration(
             throw invalidTopic("is dynamic, so it names its tables itself. Take out 'table'.");
         }
         Set<String> columns = new HashSet<>();
-        for (RowMapping.ColumnRule rule : inlineMapping.rules()) {
+        for (ColumnRule rule : inlineMapping.rules()) {
             if (!columns.add(rule.column())) {
                 throw invalidTopic("has the column '" + rule.column() + "' twice.");
             }
@@ -100,7 +101,7 @@ record TopicDeclaration(
     }
 
     /** Reads {@code column.name.type = value}, or {@code column.name = (type = … and value = … and optional = …)}. */
-    private static RowMapping.ColumnRule parseRule(Options topic, Options.Option option) {
+    private static ColumnRule parseRule(Options topic, Options.Option option) {
         String key = option.typedKey().substring(COLUMN_PREFIX.length());
         if (!option.isGroup()) {
             int dot = key.lastIndexOf('.');
@@ -122,10 +123,10 @@ record TopicDeclaration(
                         : new RowMapping.Required());
     }
 
-    private static RowMapping.ColumnRule parseRule(
+    private static ColumnRule parseRule(
             String name, @Nullable ColumnType type, String value, RowMapping.MissingValue missing) {
         Optional<String> bring = MappingSyntax.parseBring(value);
-        return new RowMapping.ColumnRule(
+        return new ColumnRule(
                 MappingSyntax.columnName(name),
                 type,
                 bring.orElse(""),

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import tarn.api.load.RowMapping.ColumnRule;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -39,7 +40,7 @@ class MappingPolicyParserTest {
                         "[dev]",
                         "[\"samples\"]",
                         List.of(
-                                new RowMapping.ColumnRule(
+                                new ColumnRule(
                                         "timestamp",
                                         ColumnType.TIMESTAMP,
                                         "[t]",
@@ -48,7 +49,7 @@ class MappingPolicyParserTest {
                                         asSent,
                                         "",
                                         ""),
-                                new RowMapping.ColumnRule(
+                                new ColumnRule(
                                         "site",
                                         ColumnType.TEXT,
                                         "[a][0]",
@@ -57,9 +58,9 @@ class MappingPolicyParserTest {
                                         asSent,
                                         "",
                                         ""),
-                                new RowMapping.ColumnRule(
+                                new ColumnRule(
                                         "v", ColumnType.INT, "[\"v\"]", false, required, asSent, "", "door"),
-                                new RowMapping.ColumnRule(
+                                new ColumnRule(
                                         "v",
                                         ColumnType.FLOAT,
                                         "[\"v\"]",
@@ -68,7 +69,7 @@ class MappingPolicyParserTest {
                                         asSent,
                                         "",
                                         ""),
-                                new RowMapping.ColumnRule(
+                                new ColumnRule(
                                         "photo",
                                         ColumnType.TEXT,
                                         "[\"photo\"]",

@@ -6,6 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import tarn.api.load.RowMapping.ColumnRule;
+import tarn.api.message.MessageReceiver.BrokerMessage;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -100,7 +102,7 @@ class MessageClientServiceTest implements RowIntake, BrokerConnections {
                         "",
                         "",
                         List.of(
-                                new RowMapping.ColumnRule(
+                                new ColumnRule(
                                         "timestamp",
                                         ColumnType.TIMESTAMP,
                                         "[t]",
@@ -109,9 +111,9 @@ class MessageClientServiceTest implements RowIntake, BrokerConnections {
                                         asSent,
                                         "",
                                         ""),
-                                new RowMapping.ColumnRule(
+                                new ColumnRule(
                                         "seen", ColumnType.TIMESTAMP, "", false, new RowMapping.Now(), asSent, "", ""),
-                                new RowMapping.ColumnRule(
+                                new ColumnRule(
                                         "kind",
                                         ColumnType.TEXT,
                                         "",
@@ -120,7 +122,7 @@ class MessageClientServiceTest implements RowIntake, BrokerConnections {
                                         asSent,
                                         "",
                                         ""),
-                                new RowMapping.ColumnRule(
+                                new ColumnRule(
                                         "note",
                                         ColumnType.TEXT,
                                         "[Note]",
@@ -186,7 +188,7 @@ class MessageClientServiceTest implements RowIntake, BrokerConnections {
     @Test
     void aMessageThatNoTableTakesIsSetAsideAloneAndOnce() throws IOException {
         run("run msg client where broker=127.0.0.1 and topic=(name=a" + TO_T);
-        List<MessageReceiver.BrokerMessage> messages =
+        List<BrokerMessage> messages =
                 List.of(message("a", "1"), message("a", "huge"), message("a", "2"));
         Set<String> progress = new HashSet<>();
         stallsOn = "2";
@@ -230,36 +232,36 @@ class MessageClientServiceTest implements RowIntake, BrokerConnections {
     }
 
     @Override
-    public LoadResult ingest(IngestRequest ingestRequest, InputStream json) {
+    public LoadResult ingest(IngestRequest request, InputStream json) {
         throw new AssertionError("Messages are always mapped");
     }
 
     @Override
-    public LoadResult ingestMapped(IngestRequest ingestRequest, RowMapping mapping, InputStream json) {
+    public LoadResult ingestMapped(IngestRequest request, RowMapping mapping, InputStream json) {
         usedMappings.add(mapping);
         return new LoadResult("0", 1, false, 0, List.of(), 0);
     }
 
     @Override
     public List<String> ingestMessages(
-            IngestRequest ingestRequest, RowMapping mapping, List<byte[]> messages, Set<String> tables) {
+            IngestRequest request, RowMapping mapping, List<byte[]> messages, Set<String> tables) {
         List<String> texts =
                 messages.stream().map(bytes -> new String(bytes, UTF_8)).toList();
         if (texts.contains("huge") || texts.contains(stallsOn)) {
             throw new TarnException(texts.contains("huge") ? ErrorCode.TOO_LARGE : stall, "no");
         }
-        texts.forEach(text -> stored.add(ingestRequest.table() + ":" + text));
+        texts.forEach(text -> stored.add(request.table() + ":" + text));
         return Collections.nCopies(messages.size(), "");
     }
 
     @Override
-    public void saveRejected(IngestRequest ingestRequest, InputStream json, TarnException why) {
+    public void saveRejected(IngestRequest request, InputStream json, TarnException why) {
         throw new AssertionError("Only a publisher sets a delivery aside");
     }
 
     @Override
     public void reread(
-            IngestRequest ingestRequest, Schema types, long arrival, InputStream json, Consumer<RowBatch> reader) {
+            IngestRequest request, Schema types, long arrival, InputStream json, Consumer<RowBatch> reader) {
         throw new UnsupportedOperationException();
     }
 
@@ -307,7 +309,7 @@ class MessageClientServiceTest implements RowIntake, BrokerConnections {
         assertEquals(Reply.DONE, TestInvocations.run(service, request, variables));
     }
 
-    private static MessageReceiver.BrokerMessage message(String topic, String payload) {
-        return new MessageReceiver.BrokerMessage(topic, payload.getBytes(UTF_8));
+    private static BrokerMessage message(String topic, String payload) {
+        return new BrokerMessage(topic, payload.getBytes(UTF_8));
     }
 }

@@ -67,22 +67,22 @@ public final class PublisherEndpoint implements Endpoint {
             throw new TarnException(
                     ErrorCode.NOT_AVAILABLE,
                     "The node is not an operator of the cluster " + requestedCluster.get()
-                            + ". Bring a member of that one back.");
+                            + ". Start an operator of that cluster.");
         }
         if (exchange.path().equals(BatchForwarder.BATCH_PATH)) {
             exchange.reply(
                     200,
                     Output.JSON,
                     Map.of(),
-                    LoadReplyEncoder.encode(intake.ingest(readDelivery(exchange), exchange.body())));
+                    LoadReplyEncoder.encode(intake.ingest(readRequest(exchange), exchange.body())));
         }
     }
 
-    private static IngestRequest readDelivery(Exchange exchange) {
+    private static IngestRequest readRequest(Exchange exchange) {
         String key = exchange.header("key").orElse("");
         if (!BATCH_KEY.matcher(key).matches()) {
             throw new TarnException(
-                    ErrorCode.BAD_OPTION, "A batch needs a key of 32 hex digits. Send it by a publisher.");
+                    ErrorCode.BAD_OPTION, "A batch needs a key of 32 hex digits. Send it through a publisher.");
         }
         return new IngestRequest(
                 exchange.header("dbms").orElse(""),

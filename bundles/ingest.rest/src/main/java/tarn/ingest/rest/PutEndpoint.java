@@ -38,21 +38,21 @@ public final class PutEndpoint implements Endpoint {
 
     @Override
     public void handle(Exchange exchange) throws IOException {
-        choice(exchange, "type", "json", "json");
+        choiceHeader(exchange, "type", "json");
         String instructions =
                 exchange.header("instructions").orElse(IngestRequest.NONE).strip();
         boolean mapped = !instructions.equals(IngestRequest.NONE);
-        IngestRequest ingestRequest = new IngestRequest(
+        IngestRequest request = new IngestRequest(
                 nameHeader(exchange, "dbms", mapped),
                 nameHeader(exchange, "table", mapped),
-                choice(exchange, "mode", "file", "streaming"),
+                choiceHeader(exchange, "mode", "file", "streaming").equals("streaming"),
                 exchange.header("source").orElse(IngestRequest.NONE),
                 instructions,
                 ZoneId.systemDefault(),
                 null,
                 exchange.caller());
         exchange.reply(
-                200, Output.JSON, Map.of(), LoadReplyEncoder.encode(intake.ingest(ingestRequest, exchange.body())));
+                200, Output.JSON, Map.of(), LoadReplyEncoder.encode(intake.ingest(request, exchange.body())));
     }
 
     /** The header is optional with a mapping policy, which may name the database and the table itself. */
@@ -66,16 +66,10 @@ public final class PutEndpoint implements Endpoint {
         return name;
     }
 
-    /** Whether a header, which may be missing, has the second of its values. */
-    private static boolean choice(Exchange exchange, String header, String defaultValue, String other) {
-        String value = exchange.header(header).orElse(defaultValue).strip();
-        if (!value.equalsIgnoreCase(defaultValue) && !value.equalsIgnoreCase(other)) {
-            throw new TarnException(
-                    ErrorCode.BAD_OPTION,
-                    "The header '" + header + "' must be "
-                            + (defaultValue.equals(other) ? defaultValue : defaultValue + " or " + other) + ", not '"
-                            + value + "'.");
-        }
-        return !value.equalsIgnoreCase(defaultValue);
+    /** The choice that a header names, in any case. The first choice is the default. */
+private static String choiceHeader(Exchange exchange, String header, String... choices) {
+String value = exchange.header(header).orElse(choices[0]).strip();
+for (String choice : choices) { if (choice.equalsIgnoreCase(value)) { return choice; } }
+throw new TarnException(ErrorCode.BAD_OPTION, "The header '" + header + "' must be " + String.join(" or ", choices) + ", not '" + value + "'.");
     }
 }

@@ -54,17 +54,17 @@ public final class IntakeMemory {
     }
 
     /** Reserves memory to parse a body of this size, waiting up to the timeout. */
-    public RowMemoryReservation reserveForRows(long bodyBytes) {
+    public RowReservation reserveForRows(long bodyBytes) {
         return acquire(rowMemory, reservationBytes(bodyBytes));
     }
 
     /**
      * Like {@link #reserveForRows}, but returns null at once if the memory is not free or another request is waiting.
      */
-    public @Nullable RowMemoryReservation tryReserveForRows(long bodyBytes) {
+    public @Nullable RowReservation tryReserveForRows(long bodyBytes) {
         int amount = reservationBytes(bodyBytes);
         return !rowMemory.hasQueuedThreads() && rowMemory.tryAcquire(amount)
-                ? new RowMemoryReservation(rowMemory, amount)
+                ? new RowReservation(rowMemory, amount)
                 : null;
     }
 
@@ -77,14 +77,14 @@ public final class IntakeMemory {
      * Acquires the one permit to parse values of several megabytes, waiting up to the timeout. Such values cannot
      * spill, and need several times their size.
      */
-    public RowMemoryReservation acquireLongValuePermit() {
+    public RowReservation acquireLongValuePermit() {
         return acquire(longValuePermit, 1);
     }
 
-    private RowMemoryReservation acquire(Semaphore pool, int amount) {
+    private RowReservation acquire(Semaphore pool, int amount) {
         try {
             if (pool.tryAcquire(amount, timeout.toNanos(), TimeUnit.NANOSECONDS)) {
-                return new RowMemoryReservation(pool, amount);
+                return new RowReservation(pool, amount);
             }
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
@@ -96,7 +96,7 @@ public final class IntakeMemory {
     }
 
     /** A part of the budget, reserved until it is closed. */
-    public record RowMemoryReservation(Semaphore pool, int amount) implements AutoCloseable {
+    public record RowReservation(Semaphore pool, int amount) implements AutoCloseable {
         @Override
         public void close() {
             pool.release(amount);

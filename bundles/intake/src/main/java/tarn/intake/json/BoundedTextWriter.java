@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import tarn.intake.rows.ColumnWriter;
 import tarn.intake.rows.RowTooLargeException;
-import tarn.intake.rows.TextSizeCounter;
+import tarn.intake.text.TextSizeCounter;
 
 /**
  * Builds one value's text within the parser's limits. It keeps segments, because a growing array would double the
@@ -42,7 +42,7 @@ public final class BoundedTextWriter extends Writer {
         if (size.bytes() > parserConfig.maxRowBytes()) {
             throw new RowTooLargeException();
         }
-        if (lastSegment.length() >= ColumnWriter.LONG_TEXT_LENGTH) {
+        if (lastSegment.length() >= TextSizeCounter.LONG_TEXT_LENGTH) {
             segments.add(lastSegment.toString());
             lastSegment.setLength(0);
         }

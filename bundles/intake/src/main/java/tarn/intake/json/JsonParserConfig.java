@@ -52,7 +52,7 @@ public record JsonParserConfig(
         return new JsonRowCursor(factory().createParser(allowsRootCommas ? new RootCommaFilter(json) : json));
     }
 
-    boolean isDefault() {
+    public boolean isDefault() {
         return !allowsRootCommas && !allowsLongValues;
     }
 
@@ -61,7 +61,7 @@ public record JsonParserConfig(
         return factory().streamReadConstraints().getMaxStringLength();
     }
 
-    /** The limit on the total size of one row's strings, as {@link tarn.intake.rows.TextSizeCounter} measures it. */
+    /** The limit on the total size of one row's strings, as {@link tarn.intake.text.TextSizeCounter} measures it. */
     public long maxRowBytes() {
         return allowsLongValues ? MAX_ROW_BYTES : DEFAULT_MAX_ROW_BYTES;
     }
@@ -75,7 +75,7 @@ public record JsonParserConfig(
         if (allowsLongValues) {
             throw new TarnException(
                     ErrorCode.TOO_LARGE,
-                    "A row needs more than the " + MAX_ROW_BYTES + " bytes that this node's heap allows one."
+                    "A row needs more than the " + MAX_ROW_BYTES + " bytes that this node's heap allows for one row."
                             + " Send it in parts, or raise -Xmx in JAVA_OPTS.");
         }
         return new JsonParserConfig(shortValueFactory, longValueFactory, limits, allowsRootCommas, true);
@@ -128,15 +128,15 @@ public record JsonParserConfig(
         } catch (IOException failure) {
             try {
                 return fallbackFor(failure).findError(message);
-            } catch (TarnException refusal) {
-                return refusal.getMessage();
+            } catch (TarnException error) {
+                return error.getMessage();
             }
         }
     }
 
     /** Whether a failure was caused by JSON that is valid but ends too early. */
-    public static boolean isTruncatedJson(TarnException refusal) {
-        return refusal.getCause() instanceof JsonParseException parseError && isEndOfInput(parseError);
+    public static boolean isTruncatedJson(TarnException error) {
+        return error.getCause() instanceof JsonParseException parseError && isEndOfInput(parseError);
     }
 
     private static boolean isEndOfInput(JsonParseException parseError) {

@@ -39,7 +39,7 @@ public final class JsonRowCursor implements Closeable {
     }
 
     /** Whether the current row is an element of an array. */
-    boolean inArray() {
+    public boolean inArray() {
         return inArray;
     }
 

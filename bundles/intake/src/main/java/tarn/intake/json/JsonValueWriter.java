@@ -2,6 +2,7 @@ package tarn.intake.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import tarn.intake.text.TextSizeCounter;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
@@ -12,7 +13,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
-import tarn.intake.refusal.RejectedRows;
+import tarn.intake.rejection.RejectedRows;
 import tarn.intake.rows.ColumnWriter;
 
 /** Writes parsed JSON values compactly, keeping the original spelling of numbers. */
@@ -35,7 +36,7 @@ public final class JsonValueWriter {
     }
 
     /** Returns a value as JSON text, within the parser's limits. */
-    public static String toText(RejectedRows.JsonWritable value, JsonParserConfig parserConfig) throws IOException {
+    public static String toText(JsonWritable value, JsonParserConfig parserConfig) throws IOException {
         BoundedTextWriter text = new BoundedTextWriter(parserConfig);
         JsonGenerator generator = FACTORY.createGenerator(text);
         // Not closed after a failure, because closing would flush and throw again.
@@ -55,7 +56,7 @@ public final class JsonValueWriter {
         JsonToken token = parser.currentToken();
         if (token.isNumeric()) {
             generator.writeNumber(parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength());
-        } else if (token == JsonToken.VALUE_STRING && parser.getTextLength() > ColumnWriter.LONG_TEXT_LENGTH) {
+        } else if (token == JsonToken.VALUE_STRING && parser.getTextLength() > TextSizeCounter.LONG_TEXT_LENGTH) {
             generator.writeRawValue("\"");
             parser.getText(new JsonEscapingWriter(generator));
             generator.writeRaw('"');

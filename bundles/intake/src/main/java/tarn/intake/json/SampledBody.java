@@ -9,7 +9,7 @@ import tarn.api.load.BufferedBody;
 import tarn.intake.body.ByteArrayBody;
 
 /**
- * A body whose syntax has been checked and whose rows have been counted. Forwarding needs no more of most rows.
+ * A body whose syntax has been checked and whose rows have been counted, without decoding them into columns.
  *
  * @param sample its first rows
  */
@@ -40,7 +40,7 @@ public record SampledBody(long rowCount, BufferedBody sample) {
             }
             copy.flush();
             return Optional.of(new SampledBody(rows.rowNumber(), new ByteArrayBody(sample.toByteArray())));
-        } catch (IOException unusual) {
+        } catch (IOException needsFullParse) {
             return Optional.empty();
         }
     }

@@ -1,4 +1,4 @@
-/** Parses JSON bodies into rows, on one thread or several, and writes values and rows back as JSON. */
+/** JSON syntax: the parser's settings and limits, a cursor over a body's rows, and writers of values and rows. */
 @NullMarked
 package tarn.intake.json;
 

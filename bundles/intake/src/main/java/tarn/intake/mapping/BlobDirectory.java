@@ -16,7 +16,7 @@ import tarn.api.error.TarnException;
 import tarn.api.load.RowMapping;
 import tarn.api.node.Home;
 import tarn.api.node.WorkDirectory;
-import tarn.intake.refusal.SafeFileNames;
+import tarn.intake.rejection.SafeFileNames;
 import tarn.kit.io.ContentHash;
 import tarn.kit.io.DurableFiles;
 

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 import tarn.intake.rows.JsonValueKind;
 import tarn.kit.json.BringExpression;
 
-/** A {@link BringExpression} expression, ready to be evaluated on a tape. */
+/** A {@link BringExpression}, compiled for evaluation on a {@link JsonTape}. */
 final class CompiledBring {
     private final String text;
     private final CompiledBringPart[] parts;
@@ -72,12 +72,12 @@ final class CompiledBring {
     /** The last key if the expression is a single path, and otherwise null. */
     @Nullable
     String lastKey() {
-        return parts.length == 1 && parts[0].literal == null ? parts[0].keys[parts[0].keys.length - 1] : null;
+        return isSinglePath() ? parts[0].keys[parts[0].keys.length - 1] : null;
     }
 
     /** The node that the expression selects if it is a single path, and otherwise {@link JsonTape#MISSING}. */
     int findNode(JsonTape tape, int from) throws IOException {
-        return parts.length == 1 && parts[0].literal == null ? parts[0].findNode(tape, from) : JsonTape.MISSING;
+        return isSinglePath() ? parts[0].findNode(tape, from) : JsonTape.MISSING;
     }
 
     /**
@@ -99,8 +99,10 @@ final class CompiledBring {
         return parts.length > 0;
     }
 
-    @Override
-    public String toString() {
+    private boolean isSinglePath() { return parts.length == 1 && parts[0].literal == null; }
+
+@Override
+public String toString() {
         return text;
     }
 }

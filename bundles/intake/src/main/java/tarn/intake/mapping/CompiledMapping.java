@@ -1,10 +1,11 @@
 package tarn.intake.mapping;
 
+import tarn.api.load.RowMapping.ColumnRule;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tarn.api.load.RowMapping;
-import tarn.intake.json.BodyReader;
+import tarn.intake.decode.BodyReader;
 import tarn.intake.rows.TargetTable;
 
 /** A mapping with its expressions parsed. It is thread-safe. */
@@ -23,7 +24,7 @@ public final class CompiledMapping {
 
     /** A rule with its parsed expression, and its fallback value if that is a constant. */
     record CompiledRule(
-            RowMapping.ColumnRule definition,
+            ColumnRule definition,
             CompiledBring bring,
             @Nullable MutableValue constantFallback) {
         boolean appliesTo(TargetTable target) {
@@ -40,7 +41,7 @@ public final class CompiledMapping {
         readings = new CompiledBring(mapping.readings());
         hasFixedTarget = dbms.isConstant() && table.isConstant() && source.isConstant();
         ruleSets.add(new ArrayList<>());
-        for (RowMapping.ColumnRule rule : mapping.rules()) {
+        for (ColumnRule rule : mapping.rules()) {
             while (ruleSets.size() <= rule.set()) {
                 ruleSets.add(new ArrayList<>());
             }
@@ -53,10 +54,10 @@ public final class CompiledMapping {
     /** A reader for messages that were sent to a target. The target's names may be empty. */
     public BodyReader newReader(TargetTable requestTarget, BlobDirectory blobs, long arrivalMicros) {
         return (bodies, parserConfig, pass, rejected) -> {
-            MessageMapper reader = new MessageMapper(this, requestTarget, arrivalMicros, blobs, parserConfig, pass);
+            MessageMapper mapper = new MessageMapper(this, requestTarget, arrivalMicros, blobs, parserConfig, pass);
             for (int message = 0; message < bodies.size(); message++) {
                 rejected.startMessage(message);
-                reader.read(bodies.get(message), rejected);
+                mapper.read(bodies.get(message), rejected);
             }
         };
     }

@@ -14,7 +14,7 @@ import tarn.intake.json.JsonValueWriter;
 import tarn.intake.rows.ColumnWriter;
 import tarn.intake.rows.JsonValueKind;
 import tarn.intake.rows.RowTooLargeException;
-import tarn.intake.rows.TextSizeCounter;
+import tarn.intake.text.TextSizeCounter;
 
 /**
  * One parsed message, as a flat list of values in arrays that the next message reuses. A node is an index into the
@@ -24,6 +24,9 @@ import tarn.intake.rows.TextSizeCounter;
  * onto the tape's end, so a message may hold any number of readings.
  */
 final class JsonTape {
+    /** The node of the message itself. */
+    static final int ROOT = 0;
+
     static final int MISSING = -1;
 
     /** Twice what the arrays hold for a node or a character, since they grow by doubling. */
@@ -132,7 +135,7 @@ final class JsonTape {
 
     private void addText(JsonParser parser, int node) throws IOException {
         int length = parser.getTextLength();
-        if (length > ColumnWriter.LONG_TEXT_LENGTH) {
+        if (length > TextSizeCounter.LONG_TEXT_LENGTH) {
             longTextBytes += TextSizeCounter.of(parser);
             if (longTextBytes > parserConfig.maxRowBytes()) {
                 throw new RowTooLargeException();

@@ -1,5 +1,6 @@
 package tarn.intake.mapping;
 
+import tarn.intake.mapping.CompiledMapping.CompiledRule;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +12,7 @@ import tarn.intake.rows.TableRows;
 /** A table that a mapping fills. For each rule set, it pairs the columns with the rules that fill them. */
 final class MappedTable {
     final TableRows rows;
-    final CompiledMapping.CompiledRule[][] rules;
+    final CompiledRule[][] rules;
     final ColumnWriter[][] columns;
 
     /** The root of the keys that are copied without a rule. */
@@ -21,11 +22,11 @@ final class MappedTable {
 
     MappedTable(CompiledMapping compiled, TableRows rows) {
         this.rows = rows;
-        rules = new CompiledMapping.CompiledRule[compiled.ruleSets.size()][];
+        rules = new CompiledRule[compiled.ruleSets.size()][];
         columns = new ColumnWriter[rules.length][];
         for (int set = 0; set < rules.length; set++) {
-            Map<ColumnWriter, CompiledMapping.CompiledRule> chosen = selectRules(compiled.ruleSets.get(set), rows);
-            rules[set] = chosen.values().toArray(CompiledMapping.CompiledRule[]::new);
+            Map<ColumnWriter, CompiledRule> chosen = selectRules(compiled.ruleSets.get(set), rows);
+            rules[set] = chosen.values().toArray(CompiledRule[]::new);
             columns[set] = chosen.keySet().toArray(ColumnWriter[]::new);
         }
         columnsWithRule = Set.of(columns[0]);
@@ -37,10 +38,10 @@ final class MappedTable {
         return columnsWithRule.contains(column);
     }
 
-    private static Map<ColumnWriter, CompiledMapping.CompiledRule> selectRules(
-            List<CompiledMapping.CompiledRule> candidates, TableRows rows) {
-        Map<ColumnWriter, CompiledMapping.CompiledRule> chosen = new LinkedHashMap<>();
-        for (CompiledMapping.CompiledRule rule : candidates) {
+    private static Map<ColumnWriter, CompiledRule> selectRules(
+            List<CompiledRule> candidates, TableRows rows) {
+        Map<ColumnWriter, CompiledRule> chosen = new LinkedHashMap<>();
+        for (CompiledRule rule : candidates) {
             if (rule.appliesTo(rows.target())) {
                 ColumnWriter column = rows.column(
                         rule.definition().column(), rule.definition().type());

@@ -1,5 +1,8 @@
 package tarn.intake.mapping;
 
+import tarn.api.load.RowMapping.ColumnRule;
+import tarn.intake.mapping.TableRouter.TableRoute;
+import tarn.intake.mapping.CompiledMapping.CompiledRule;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +13,7 @@ import tarn.columns.time.Timestamps;
 import tarn.intake.json.JsonParserConfig;
 import tarn.intake.json.JsonRowCursor;
 import tarn.intake.json.JsonValueWriter;
-import tarn.intake.refusal.RejectedRows;
+import tarn.intake.rejection.RejectedRows;
 import tarn.intake.rows.ColumnWriter;
 import tarn.intake.rows.JsonKeyNode;
 import tarn.intake.rows.JsonValueKind;
@@ -21,7 +24,7 @@ import tarn.intake.rows.TargetTable;
 
 /** Applies a mapping to messages, turning each of their readings into rows. */
 final class MessageMapper {
-    private static final int MESSAGE_NODE = 0;
+    
 
     private final CompiledMapping compiled;
     private final long arrivalMicros;
@@ -45,15 +48,8 @@ final class MessageMapper {
         this.blobs = blobs;
         this.joined = new ReusableCharBuffer(parserConfig.maxRowBytes());
         this.parserConfig = parserConfig;
-        this.tape = new JsonTape(
-                Math.max(
-                        2
-                                * (parserConfig.allowsLongValues()
-                                        ? parserConfig.maxRowBytes()
-                                        : parserConfig.maxValueLength()),
-                        pass.memoryLimit()),
-                parserConfig,
-                compiled.readings.lastKey());
+        long maxValueSize = parserConfig.allowsLongValues() ? parserConfig.maxRowBytes() : parserConfig.maxValueLength();
+this.tape = new JsonTape(Math.max(2 * maxValueSize, pass.memoryLimit()), parserConfig, compiled.readings.lastKey());
         this.router = new TableRouter(compiled, requestTarget, pass, tape);
     }
 
@@ -62,14 +58,14 @@ final class MessageMapper {
                 OverflowReadingCursor overflow = new OverflowReadingCursor(body, parserConfig)) {
             while (messages.next()) {
                 tape.read(messages.parser());
-                int list = compiled.readings.findNode(tape, MESSAGE_NODE);
+                int list = compiled.readings.findNode(tape, JsonTape.ROOT);
                 if (tape.truncatedList() != JsonTape.MISSING && tape.truncatedList() != list) {
                     throw new RowTooLargeException();
                 }
                 if (list != JsonTape.MISSING && tape.isArray(list) && tape.end(list) > list + 1) {
                     mapReadings(list, messages.rowNumber(), overflow, rejected);
                 } else {
-                    int reading = list != JsonTape.MISSING && tape.isObject(list) ? list : MESSAGE_NODE;
+                    int reading = list != JsonTape.MISSING && tape.isObject(list) ? list : JsonTape.ROOT;
                     mapReading(reading, JsonTape.MISSING, messages.rowNumber(), 0, rejected);
                 }
             }
@@ -91,7 +87,7 @@ final class MessageMapper {
     }
 
     private void mapReading(int reading, int list, long message, int index, RejectedRows rejected) throws IOException {
-        TableRouter.TableRoute route = router.route(reading);
+        TableRoute route = router.route(reading);
         MappedTable table = route.table();
         int sets = table == null ? 1 : table.rules.length;
         for (int set = 0; set < sets; set++) {
@@ -103,21 +99,21 @@ final class MessageMapper {
                         table == null ? null : table.rows.target(),
                         "row " + message + (index == 0 ? "" : ", reading " + index)
                                 + (sets == 1 ? "" : ", params list " + (set + 1)) + ": " + reason,
-                        out -> tape.write(MESSAGE_NODE, list, reading, out));
+                        out -> tape.write(JsonTape.ROOT, list, reading, out));
             }
         }
     }
 
     private @Nullable String fillRow(MappedTable table, int set, int reading) throws IOException {
         if (!tape.isObject(reading) && !tape.isArray(reading)) {
-            table.rows.rejectRow("it is not a JSON object; write it like {\"value\": 1}");
+            table.rows.rejectNonObject();
         }
-        CompiledMapping.CompiledRule[] rules = table.rules[set];
+        CompiledRule[] rules = table.rules[set];
         ColumnWriter[] columns = table.columns[set];
         for (int index = 0; index < rules.length; index++) {
             applyRule(
                     rules[index],
-                    rules[index].definition().root() ? MESSAGE_NODE : reading,
+                    rules[index].definition().root() ? JsonTape.ROOT : reading,
                     columns[index],
                     table.rows);
         }
@@ -130,9 +126,9 @@ final class MessageMapper {
         return table.rows.endRow();
     }
 
-    private void applyRule(CompiledMapping.CompiledRule rule, int from, ColumnWriter column, TableRows rows)
+    private void applyRule(CompiledRule rule, int from, ColumnWriter column, TableRows rows)
             throws IOException {
-        RowMapping.ColumnRule definition = rule.definition();
+        ColumnRule definition = rule.definition();
         boolean found = rule.bring().evaluate(tape, from, from, value, joined);
         boolean blank = found && (value.isNull() || (value.isEmpty() && definition.type() != ColumnType.TEXT));
         if (found && !blank) {
@@ -150,7 +146,7 @@ final class MessageMapper {
         }
     }
 
-    private void putValue(CompiledMapping.CompiledRule rule, int from, ColumnWriter column, TableRows rows)
+    private void putValue(CompiledRule rule, int from, ColumnWriter column, TableRows rows)
             throws IOException {
         if (rule.definition().form() instanceof RowMapping.AsBlob blob) {
             try {

@@ -1,5 +1,6 @@
 package tarn.intake.mapping;
 
+import tarn.intake.text.TextSizeCounter;
 import java.math.BigDecimal;
 import java.util.Locale;
 import java.util.Map;
@@ -43,7 +44,7 @@ final class MutableValue {
     }
 
     void set(JsonValueKind newKind, String text) {
-        if (text.length() > ColumnWriter.LONG_TEXT_LENGTH) {
+        if (text.length() > TextSizeCounter.LONG_TEXT_LENGTH) {
             set(newKind, NO_CHARS, 0, 0);
             longText = text;
         } else {
@@ -97,7 +98,7 @@ final class MutableValue {
             if (declared == ColumnType.BOOL && kind != JsonValueKind.BOOL) {
                 String flag = BOOLEAN_WORDS.get(text().toLowerCase(Locale.ROOT));
                 if (flag == null) {
-                    column.reject(chars, offset, length, "is neither true nor false");
+                    column.reject(chars, offset, length, ColumnWriter.NOT_A_BOOLEAN);
                     return;
                 }
                 set(JsonValueKind.BOOL, flag);
@@ -106,7 +107,7 @@ final class MutableValue {
                         chars,
                         offset,
                         length,
-                        declared == ColumnType.INT ? "is not a whole number" : "is not a number");
+                        declared == ColumnType.INT ? "is not a whole number" : ColumnWriter.NOT_A_NUMBER);
                 return;
             }
         }

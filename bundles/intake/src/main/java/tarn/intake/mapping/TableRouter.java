@@ -6,11 +6,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tarn.api.error.TarnException;
 import tarn.api.load.IngestRequest;
-import tarn.intake.block.InterningDictionary;
-import tarn.intake.refusal.SafeFileNames;
+import tarn.intake.rejection.SafeFileNames;
 import tarn.intake.rows.ParsePass;
 import tarn.intake.rows.TargetTable;
-import tarn.intake.rows.TextExcerpt;
+import tarn.intake.text.InterningDictionary;
+import tarn.intake.text.TextExcerpt;
 import tarn.kit.schema.IdentifierRules;
 
 /**
@@ -60,7 +60,7 @@ final class TableRouter {
     }
 
     private void appendToKey(CompiledBring name, int reading) throws IOException {
-        if (name.evaluate(tape, reading, 0, value, joined) && !value.isNull()) {
+        if (name.evaluate(tape, reading, JsonTape.ROOT, value, joined) && !value.isNull()) {
             value.appendTo(routeKey);
         }
         routeKey.append(SEPARATOR, 0, 1);
@@ -94,7 +94,7 @@ final class TableRouter {
 
     private String resolveName(CompiledBring expression, String requested, int reading) throws IOException {
         boolean found = (requested.isEmpty() || !expression.isConstant())
-                && expression.evaluate(tape, reading, 0, value, joined)
+                && expression.evaluate(tape, reading, JsonTape.ROOT, value, joined)
                 && !value.isNull()
                 && !value.isEmpty();
         return found ? value.text() : requested;

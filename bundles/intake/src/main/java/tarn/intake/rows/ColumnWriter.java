@@ -6,15 +6,20 @@ import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
 import tarn.columns.time.Timestamps;
 import tarn.intake.block.ColumnBuffer;
-import tarn.intake.block.InterningDictionary;
+import tarn.intake.text.InterningDictionary;
+import tarn.intake.text.TextExcerpt;
+import tarn.intake.text.TextSizeCounter;
 
 /**
  * Writes values to one column of a table being parsed. It decides whether a value fits, widens the column's type, or
  * rejects its row.
  */
 public final class ColumnWriter {
-    /** Text longer than this goes to {@link #putLongText}. */
-    public static final int LONG_TEXT_LENGTH = 64 << 10;
+    public static final String NOT_A_NUMBER = "is not a number";
+    public static final String NOT_A_BOOLEAN = "is neither true nor false";
+    private static final String NOT_FINITE = "is not a finite number";
+
+    
 
     /**
      * Strings up to this length do not count towards the row's size, because the limit on columns bounds their total.
@@ -67,13 +72,13 @@ public final class ColumnWriter {
         } else if (type == ColumnType.BOOL) {
             putBool(kind, text, offset, length);
         } else if (kind == JsonValueKind.DECIMAL && !NumberParser.isFinite(text, offset, length)) {
-            reject(text, offset, length, "is not a finite number");
+            reject(text, offset, length, NOT_FINITE);
         } else {
             voteFor(TypeInference.typeOf(kind, text, offset, length, table.timestamps()));
         }
     }
 
-    /** Sets the current row to a string that is too long to be a number or a time, without copying it. */
+    /** Sets the current row to a string over {@link TextSizeCounter#LONG_TEXT_LENGTH}, which can only be text. */
     public void putLongText(String text) {
         if (!claimRow()) {
             return;
@@ -92,7 +97,7 @@ public final class ColumnWriter {
 
     /** Sets the current row to an array or an object. */
     public void putJson(String json) {
-        if (json.length() > LONG_TEXT_LENGTH) {
+        if (json.length() > TextSizeCounter.LONG_TEXT_LENGTH) {
             putLongText(json);
         } else {
             put(JsonValueKind.JSON, json.toCharArray(), 0, json.length());
@@ -142,7 +147,7 @@ public final class ColumnWriter {
         if (Double.isFinite(value)) {
             buffer().setDouble(table.blockRow(), value);
         } else {
-            reject(text, offset, length, "is not a finite number");
+            reject(text, offset, length, NOT_FINITE);
         }
     }
 
@@ -155,7 +160,7 @@ public final class ColumnWriter {
         } else if (NumberParser.isFinite(text, offset, length)) {
             voteFor(ColumnType.FLOAT);
         } else {
-            reject(text, offset, length, "is not a finite number");
+            reject(text, offset, length, NOT_FINITE);
         }
     }
 
@@ -164,7 +169,7 @@ public final class ColumnWriter {
         char[] stripped = new String(text, offset, length).strip().toCharArray();
         JsonValueKind number = NumberParser.classify(stripped, 0, stripped.length);
         if (!number.isNumber()) {
-            reject(text, offset, length, "is not a number");
+            reject(text, offset, length, NOT_A_NUMBER);
         } else if (type == ColumnType.INT) {
             putInteger(number, stripped, 0, stripped.length);
         } else {
@@ -195,7 +200,7 @@ public final class ColumnWriter {
         if (kind == JsonValueKind.BOOL || word.equalsIgnoreCase("true") || word.equalsIgnoreCase("false")) {
             buffer().setLong(table.blockRow(), Character.toLowerCase(text[offset]) == 't' ? 1 : 0);
         } else {
-            reject(text, offset, length, "is neither true nor false");
+            reject(text, offset, length, NOT_A_BOOLEAN);
         }
     }
 
@@ -203,7 +208,7 @@ public final class ColumnWriter {
         if (NumberParser.classify(text, offset, length).isNumber()) {
             putText(text, offset, length);
         } else if (kind.isNumber()) {
-            reject(text, offset, length, "is not a finite number");
+            reject(text, offset, length, NOT_FINITE);
         } else {
             voteFor(ColumnType.TEXT);
         }
@@ -224,7 +229,7 @@ public final class ColumnWriter {
         table.addBytes(buffer.dictionary().bytes() - bytesBefore);
         buffer.setCode(table.blockRow(), code);
         if (buffer.dictionary().hasUnpairedSurrogate(code)) {
-            reject(buffer.dictionary().text(code), "holds half of a surrogate pair, which is no character");
+            reject(buffer.dictionary().text(code), "holds half of a surrogate pair, which is not a valid character");
         }
     }
 

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import tarn.intake.text.TextExcerpt;
 import tarn.kit.schema.IdentifierRules;
 
 /**

@@ -101,6 +101,11 @@ public final class TableRows {
         }
     }
 
+    /** Rejects the current row because it is a value of another JSON type. */
+    public void rejectNonObject() {
+        rejectRow("it is not a JSON object; write it like {\"value\": 1}");
+    }
+
     /** Keeps the current row and returns null, or drops it and returns the reason. */
     public @Nullable String endRow() {
         rowsRead++;

@@ -2,6 +2,7 @@ package tarn.intake.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import tarn.intake.sql.SqlFileSplitter.SqlFileStatement;
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.EOFException;
 import java.io.IOException;
@@ -45,7 +46,7 @@ import tarn.api.error.TarnException;
 import tarn.columns.time.Timestamps;
 import tarn.intake.json.JsonParserConfig;
 import tarn.intake.json.JsonValueWriter;
-import tarn.intake.rows.TextExcerpt;
+import tarn.intake.text.TextExcerpt;
 import tarn.kit.schema.ColumnTypeNames;
 import tarn.kit.schema.IdentifierRules;
 
@@ -86,7 +87,7 @@ public final class SqlFileConverter {
             SqlFileConverter converter = new SqlFileConverter(table, existing, now, out);
             SqlFileSplitter splitter =
                     new SqlFileSplitter(new InputStreamReader(sql, UTF_8.newDecoder()), parserConfig);
-            for (SqlFileSplitter.SqlFileStatement source = splitter.next(); source != null; source = splitter.next()) {
+            for (SqlFileStatement source = splitter.next(); source != null; source = splitter.next()) {
                 converter.convertStatement(source);
             }
             return new Schema(converter.declared);
@@ -102,7 +103,7 @@ public final class SqlFileConverter {
                 cause);
     }
 
-    private void convertStatement(SqlFileSplitter.SqlFileStatement source) throws IOException {
+    private void convertStatement(SqlFileStatement source) throws IOException {
         if (IGNORED_STATEMENT.matcher(source.sql()).matches()) {
             return;
         }
@@ -113,7 +114,7 @@ public final class SqlFileConverter {
         } else if (statement instanceof Insert insert && insert.getSelect() instanceof Values values) {
             checkTable(insert.getTable(), source);
             if (insert.getConflictAction() != null || insert.getDuplicateUpdateSets() != null) {
-                throw invalidSql(source.line(), "rows are only ever added, so take out the clause for conflicts", null);
+                throw invalidSql(source.line(), "rows can only be added, so remove the ON CONFLICT or ON DUPLICATE KEY clause", null);
             }
             writeRows(insert, values.getExpressions(), source);
         } else {
@@ -124,7 +125,7 @@ public final class SqlFileConverter {
         }
     }
 
-    private static Statement parse(SqlFileSplitter.SqlFileStatement source) {
+    private static Statement parse(SqlFileStatement source) {
         try {
             List<Statement> parsed = CCJSqlParserUtil.newParser(source.sql())
                     .withAllowComplexParsing(false)
@@ -142,7 +143,7 @@ public final class SqlFileConverter {
     }
 
     /** AnyLog's own SQL files name a partition, as {@code par_<table>_<date>…}. */
-    private void checkTable(Table named, SqlFileSplitter.SqlFileStatement source) {
+    private void checkTable(Table named, SqlFileStatement source) {
         String name = IdentifierRules.normalise(unquoted(named.getName()));
         if (!name.equals(table) && !name.startsWith("par_" + table + "_")) {
             throw invalidSql(
@@ -150,7 +151,7 @@ public final class SqlFileConverter {
         }
     }
 
-    private void declareColumns(List<ColumnDefinition> definitions, SqlFileSplitter.SqlFileStatement source) {
+    private void declareColumns(List<ColumnDefinition> definitions, SqlFileStatement source) {
         defaults.clear();
         positionalColumns = new ArrayList<>();
         for (ColumnDefinition definition : definitions) {
@@ -158,18 +159,15 @@ public final class SqlFileConverter {
             String name = IdentifierRules.normalise(key);
             positionalColumns.add(key);
             // The node fills the system columns itself.
-            if (IdentifierRules.column(key).equals(name)
-                    && declared.stream().noneMatch(known -> known.name().equals(name))) {
-                ColumnTypeNames.find(definition.getColDataType().getDataType())
-                        .ifPresent(type -> declared.add(new Column(name, type)));
-            }
-            if (IdentifierRules.column(key).equals(name)) {
-                ColumnDefault.of(key, definition, source).ifPresent(value -> defaults.put(name, value));
-            }
+            if (!IdentifierRules.column(key).equals(name)) { continue; }
+if (declared.stream().noneMatch(known -> known.name().equals(name))) {
+ColumnTypeNames.find(definition.getColDataType().getDataType()).ifPresent(type -> declared.add(new Column(name, type)));
+}
+ColumnDefault.of(key, definition, source).ifPresent(value -> defaults.put(name, value));
         }
     }
 
-    private void writeRows(Insert insert, ExpressionList<?> values, SqlFileSplitter.SqlFileStatement source)
+    private void writeRows(Insert insert, ExpressionList<?> values, SqlFileStatement source)
             throws IOException {
         List<String> keys = insert.getColumns() == null
                 ? positionalColumns
@@ -203,7 +201,7 @@ public final class SqlFileConverter {
         }
     }
 
-    private void writeValue(String key, Expression value, SqlFileSplitter.SqlFileStatement source) throws IOException {
+    private void writeValue(String key, Expression value, SqlFileStatement source) throws IOException {
         if (value instanceof StringValue text
                 && (text.getPrefix() == null || text.getPrefix().equalsIgnoreCase("N"))) {
             out.writeString(source.literals().get(Integer.parseInt(text.getValue())));

@@ -14,7 +14,7 @@ import tarn.intake.json.BoundedTextWriter;
 import tarn.intake.json.JsonParserConfig;
 import tarn.intake.json.ValueTooLongException;
 import tarn.intake.rows.RowTooLargeException;
-import tarn.intake.rows.TextSizeCounter;
+import tarn.intake.text.TextSizeCounter;
 
 /**
  * Splits SQL text into statements that the parser can handle in little memory. A long INSERT becomes several. Comments

@@ -1,5 +1,6 @@
 package tarn.intake.watch;
 
+import tarn.intake.watch.WatchedFileLoader.ClaimedContentId;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -92,8 +93,8 @@ final class ClaimedFile {
         return file;
     }
 
-    WatchedFileLoader.ClaimedContentId contentId() {
-        return new WatchedFileLoader.ClaimedContentId(
+    ClaimedContentId contentId() {
+        return new ClaimedContentId(
                 id + "." + loadedBytes, Long.parseLong(id.substring(0, id.indexOf('-')), 16));
     }
 

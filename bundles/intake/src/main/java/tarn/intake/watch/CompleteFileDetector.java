@@ -1,5 +1,7 @@
 package tarn.intake.watch;
 
+import java.util.stream.Collectors;
+import java.util.Optional;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -42,17 +44,16 @@ final class CompleteFileDetector {
         Map<Path, FileObservation> current = new HashMap<>();
         try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, filter::test)) {
             for (Path file : files) {
-                observe(file, now, current);
+                observe(file, now).ifPresent(observation -> current.put(file, observation));
             }
         }
         observations = current;
-        List<Path> settled = new ArrayList<>();
-        current.entrySet().stream()
+        List<Path> settled = current.entrySet().stream()
                 .filter(entry -> now - entry.getValue().dueNanos() >= 0)
                 .sorted(Map.Entry.<Path, FileObservation>comparingByValue(
                                 Comparator.comparing(FileObservation::modified))
                         .thenComparing(Map.Entry.comparingByKey()))
-                .forEach(entry -> settled.add(entry.getKey()));
+                .map(Map.Entry::getKey).collect(Collectors.toCollection(ArrayList::new));
         if (!settled.isEmpty()) {
             Set<Path> openForWriting = OpenFileDetector.findOpenForWriting(settled);
             settled.removeAll(openForWriting);
@@ -71,9 +72,7 @@ final class CompleteFileDetector {
 
     /** Whether a file is unchanged since it was found complete. Loading the files before it may have taken long. */
     boolean isUnchanged(Path file) throws IOException {
-        Map<Path, FileObservation> again = new HashMap<>();
-        observe(file, System.nanoTime(), again);
-        return again.containsKey(file) && again.get(file).equals(observations.get(file));
+        return observe(file, System.nanoTime()).filter(observation -> observation.equals(observations.get(file))).isPresent();
     }
 
     /**
@@ -84,24 +83,15 @@ final class CompleteFileDetector {
         return Duration.ofNanos(observation == null ? 0 : System.nanoTime() - observation.sinceNanos());
     }
 
-    private void observe(Path file, long now, Map<Path, FileObservation> into) throws IOException {
+    /** Empty if the file is not a regular one, or was removed after it was listed. */
+private Optional<FileObservation> observe(Path file, long now) throws IOException {
         try {
             BasicFileAttributes attributes =
                     Files.readAttributes(file, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
-            FileObservation last = observations.get(file);
-            boolean same = last != null
-                    && last.size() == attributes.size()
-                    && last.modified().equals(attributes.lastModifiedTime());
-            if (attributes.isRegularFile()) {
-                into.put(
-                        file,
-                        same
-                                ? last
-                                : new FileObservation(
-                                        attributes.size(), attributes.lastModifiedTime(), now, now + settleNanos));
-            }
-        } catch (NoSuchFileException vanished) {
-            // The file was removed after it was listed.
-        }
+            if (!attributes.isRegularFile()) { return Optional.empty(); }
+FileObservation last = observations.get(file);
+if (last != null && last.size() == attributes.size() && last.modified().equals(attributes.lastModifiedTime())) { return Optional.of(last); }
+return Optional.of(new FileObservation(attributes.size(), attributes.lastModifiedTime(), now, now + settleNanos));
+} catch (NoSuchFileException vanished) { return Optional.empty(); }
     }
 }

@@ -47,7 +47,7 @@ record DataFileName(String stem, String extension) {
         return part(1).equals(IngestRequest.NONE) ? "" : part(1);
     }
 
-    IngestRequest toDelivery() {
+    IngestRequest toRequest() {
         String instructions = isSql() ? IngestRequest.NONE : part(INSTRUCTIONS_PART);
         if (instructions.equals(IngestRequest.NONE) && (dbms().isEmpty() || table().isEmpty())) {
             throw new TarnException(

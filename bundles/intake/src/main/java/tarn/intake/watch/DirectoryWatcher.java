@@ -7,7 +7,7 @@ import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.wiring.Switchboard;
 import tarn.intake.body.IntakeTempFiles;
-import tarn.intake.refusal.ErrorDirectory;
+import tarn.intake.rejection.ErrorDirectory;
 import tarn.kit.Worker;
 
 /** The thread that polls the watch directories. */

@@ -1,5 +1,6 @@
 package tarn.intake.watch;
 
+import tarn.intake.watch.WatchedFileLoader.ClaimedContentId;
 import java.io.EOFException;
 import java.io.FilterInputStream;
 import java.io.IOException;
@@ -14,7 +15,7 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.node.ErrorLog;
 import tarn.intake.json.JsonParserConfig;
-import tarn.intake.refusal.ErrorDirectory;
+import tarn.intake.rejection.ErrorDirectory;
 import tarn.kit.io.DurableFiles;
 
 /**
@@ -83,13 +84,13 @@ final class FileRangeLoader {
 
     /** Returns null if the bytes were loaded, and otherwise the permanent failure. */
     private @Nullable TarnException tryLoad(
-            DataFileName name, ReopenableInput source, WatchedFileLoader.ClaimedContentId contentId)
+            DataFileName name, ReopenableInput source, ClaimedContentId contentId)
             throws IOException {
         try (InputStream bytes = source.open();
                 InputStream content = name.isGzip()
                         ? new GZIPInputStream(new AlwaysAvailableInputStream(bytes), GZIP_BUFFER)
                         : bytes) {
-            loader.load(name.toDelivery(), content, name.isSql(), contentId);
+            loader.load(name.toRequest(), content, name.isSql(), contentId);
             return null;
         } catch (ZipException | EOFException broken) {
             return new TarnException(

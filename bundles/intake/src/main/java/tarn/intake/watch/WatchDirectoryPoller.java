@@ -19,7 +19,7 @@ import tarn.api.error.TarnException;
 import tarn.api.node.ErrorLog;
 import tarn.api.node.Home;
 import tarn.api.node.WorkDirectory;
-import tarn.intake.refusal.ErrorDirectory;
+import tarn.intake.rejection.ErrorDirectory;
 
 /** Polls the watch directory. It claims each complete file, loads it, and retains it in case its writer only paused. */
 final class WatchDirectoryPoller {

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import tarn.api.load.RowMapping.ColumnRule;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -68,10 +69,10 @@ class MessageMappingTest {
     void aBadReadingIsKeptInItsMessageWithoutTheOthers() throws IOException {
         RowMapping mapping =
                 new RowMapping("m", "plant", "t", "", "[r]", List.of(rule("v", ColumnType.FLOAT, "[v]")), List.of());
-        LoadResult loadResult = post(mapping, "{`id`:1.0,`r`:[{`v`:1},{`v`:`abc`},{},{`v`:`2.5`}]}");
+        LoadResult result = post(mapping, "{`id`:1.0,`r`:[{`v`:1},{`v`:`abc`},{},{`v`:`2.5`}]}");
         assertEquals("[{v=1.0}, {v=2.5}]", fixture.rows("t"));
         assertEquals("{`id`:1.0,`r`:[{`v`:`abc`}]}\n{`id`:1.0,`r`:[{}]}\n", fixture.errorFileContents(".json"));
-        assertTrue(loadResult.errors().get(1).startsWith("row 1, reading 3: column 'v': the message has no [v]"));
+        assertTrue(result.errors().get(1).startsWith("row 1, reading 3: column 'v': the message has no [v]"));
     }
 
     @Test
@@ -82,19 +83,19 @@ class MessageMappingTest {
                 rule("code", ColumnType.TEXT, "[code]"),
                 rule("unit", "[unit]", new RowMapping.Constant("bar"), new RowMapping.AsSent()),
                 rule("raw", "[code]", new RowMapping.Constant(null), new RowMapping.AsJson()));
-        LoadResult loadResult = post(mapping, """
+        LoadResult result = post(mapping, """
                 {`list`:[0,{`n`:2.0}],`ok`:1,`code`:1.50}
                 {`list`:[0,{`n`:`3`}],`ok`:`False`,`code`:`007`,`unit`:`psi`}
                 {`list`:[0,{`n`:2.5}],`ok`:true,`code`:1}""");
         assertEquals(
                 "[{n=2, ok=true, code=1.50, unit=bar, raw=1.50}, {n=3, ok=false, code=007, unit=psi, raw=\"007\"}]",
                 fixture.rows("t"));
-        assertEquals(List.of("row 3: column 'n': '2.5' is not a whole number"), loadResult.errors());
+        assertEquals(List.of("row 3: column 'n': '2.5' is not a whole number"), result.errors());
     }
 
     @Test
     void aColumnFollowsTheFirstRuleForItsTable() throws IOException {
-        RowMapping.ColumnRule special = new RowMapping.ColumnRule(
+        ColumnRule special = new ColumnRule(
                 "v", ColumnType.TEXT, "[state]", true, new RowMapping.Required(), new RowMapping.AsSent(), "", "door");
         RowMapping mapping = new RowMapping(
                 "m", "plant", "[kind]", "", "[r]", List.of(special, rule("v", ColumnType.FLOAT, "[v]")), List.of("*"));
@@ -114,11 +115,11 @@ class MessageMappingTest {
 
     @Test
     void aReadingGivesARowForEachSetOfRules() throws IOException {
-        RowMapping.ColumnRule second = new RowMapping.ColumnRule(
+        ColumnRule second = new ColumnRule(
                 "v", ColumnType.INT, "[b]", false, new RowMapping.Required(), new RowMapping.AsSent(), "", "", 1);
-        LoadResult loadResult = post(mapping(rule("v", ColumnType.INT, "[a]"), second), "{`a`:1,`b`:2}{`a`:3}");
+        LoadResult result = post(mapping(rule("v", ColumnType.INT, "[a]"), second), "{`a`:1,`b`:2}{`a`:3}");
         assertEquals("[{v=1}, {v=2}, {v=3}]", fixture.rows("t"));
-        assertTrue(loadResult.errors().get(0).startsWith("row 2, params list 2: column 'v'"));
+        assertTrue(result.errors().get(0).startsWith("row 2, params list 2: column 'v'"));
     }
 
     @Test
@@ -183,7 +184,7 @@ class MessageMappingTest {
                         List.of()));
         fixture.policies.put(
                 "now",
-                mapping(new RowMapping.ColumnRule(
+                mapping(new ColumnRule(
                         "at", ColumnType.TIMESTAMP, "", false, new RowMapping.Now(), new RowMapping.AsSent(), "", "")));
         byte[] body = IntakeFixture.bytes("{`dev`:`a`,`at`:1772359200}{`dev`:`b.1`,`at`:1772359200}");
         IngestRequest byPolicy = new IngestRequest("plant", "t", false, "0", "p", ZoneOffset.UTC, null);
@@ -216,10 +217,10 @@ class MessageMappingTest {
         };
         assertThrows(
                 TarnException.class,
-                () -> fixture.intake.ingestMessages(IntakeFixture.deliveryTo("", true), mapping, messages, stored));
+                () -> fixture.intake.ingestMessages(IntakeFixture.requestFor("", true), mapping, messages, stored));
         fixture.loader.beforeCommit = batch -> {};
         List<String> reasons =
-                fixture.intake.ingestMessages(IntakeFixture.deliveryTo("", true), mapping, messages, stored);
+                fixture.intake.ingestMessages(IntakeFixture.requestFor("", true), mapping, messages, stored);
         assertEquals(
                 List.of(true, false, true, false, false, true),
                 reasons.stream().map(String::isEmpty).toList());
@@ -235,17 +236,17 @@ class MessageMappingTest {
                 new ByteArrayInputStream(IntakeFixture.bytes(json)));
     }
 
-    private static RowMapping mapping(RowMapping.ColumnRule... rules) {
+    private static RowMapping mapping(ColumnRule... rules) {
         return new RowMapping("m", "plant", "t", "", "", List.of(rules), List.of());
     }
 
-    private static RowMapping.ColumnRule rule(String column, ColumnType type, String bring) {
-        return new RowMapping.ColumnRule(
+    private static ColumnRule rule(String column, ColumnType type, String bring) {
+        return new ColumnRule(
                 column, type, bring, false, new RowMapping.Required(), new RowMapping.AsSent(), "", "");
     }
 
-    private static RowMapping.ColumnRule rule(
+    private static ColumnRule rule(
             String column, String bring, RowMapping.MissingValue missingValue, RowMapping.ValueForm form) {
-        return new RowMapping.ColumnRule(column, ColumnType.TEXT, bring, false, missingValue, form, "", "");
+        return new ColumnRule(column, ColumnType.TEXT, bring, false, missingValue, form, "", "");
     }
 }

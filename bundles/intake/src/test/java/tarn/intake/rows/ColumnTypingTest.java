@@ -123,12 +123,12 @@ class ColumnTypingTest {
     @Test
     void namesAreNormalisedAndObjectsFlattened() {
         fixture.put(
-                IntakeFixture.deliveryTo(" My-Table ", false),
+                IntakeFixture.requestFor(" My-Table ", false),
                 IntakeFixture.bytes("{` Oil Temp `:{`Max`:1,`x`:{}},`温度`:2,`order`:3,`Row_ID`:4}"));
         assertEquals("[{oil_temp_max=1, 温度=2, order=3, source_row_id=4}]", fixture.rows("my_table"));
         assertThrows(
                 TarnException.class,
-                () -> fixture.put(IntakeFixture.deliveryTo("../t", false), IntakeFixture.bytes("{`v`:1}")));
+                () -> fixture.put(IntakeFixture.requestFor("../t", false), IntakeFixture.bytes("{`v`:1}")));
     }
 
     @ParameterizedTest
@@ -153,19 +153,19 @@ class ColumnTypingTest {
 
     @Test
     void badRowsAreKeptWithTheirReasons() throws IOException {
-        LoadResult loadResult = fixture.put("[{`timestamp`:`garbage`,`v`:1.50},{`v`:2},7,{`timestamp`:`03/04/2026`}]");
-        assertEquals(List.of(1L, 3L), List.of(loadResult.rows(), loadResult.rejected()));
+        LoadResult result = fixture.put("[{`timestamp`:`garbage`,`v`:1.50},{`v`:2},7,{`timestamp`:`03/04/2026`}]");
+        assertEquals(List.of(1L, 3L), List.of(result.rows(), result.rejected()));
         assertEquals("[{v=2}]", fixture.rows("t"));
         assertEquals(
                 "{`timestamp`:`garbage`,`v`:1.50}\n7\n{`timestamp`:`03/04/2026`}\n",
                 fixture.errorFileContents(".json"));
         assertEquals(
-                loadResult.errors(),
+                result.errors(),
                 fixture.errorFileContents(".reason").replace('`', '"').lines().toList());
-        assertTrue(loadResult.errors().get(2).matches("row 4: column 'timestamp'.*ambiguous.*"));
+        assertTrue(result.errors().get(2).matches("row 4: column 'timestamp'.*ambiguous.*"));
         Reply listed = TestInvocations.run(fixture.intake, "get refused rows where table = t and limit = 2");
         assertEquals(
-                loadResult.errors().get(2), ((Reply.Table) listed).rows().get(0).get(3));
+                result.errors().get(2), ((Reply.Table) listed).rows().get(0).get(3));
         assertEquals(3, fixture.intake.samples().get(0).value());
     }
 
@@ -182,7 +182,7 @@ class ColumnTypingTest {
         for (int n = 0; n < 5; n++) {
             assertThrows(
                     TarnException.class,
-                    () -> fixture.put(IntakeFixture.deliveryTo("t", true), IntakeFixture.bytes("{`v`:`ERR`}")));
+                    () -> fixture.put(IntakeFixture.requestFor("t", true), IntakeFixture.bytes("{`v`:`ERR`}")));
         }
         assertEquals("{`v`:`ERR`}\n".repeat(5), fixture.errorFileContents(".json"));
         assertTrue(fixture.files(WorkDirectory.ERROR, ".json").size() <= 2, "one file an hour");

@@ -2,6 +2,8 @@ package tarn.msgclient.mqtt;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import tarn.api.message.TopicSubscription.BrokerEndpoint;
+import tarn.api.message.MessageReceiver.BrokerMessage;
 import com.hivemq.client.mqtt.MqttClient;
 import com.hivemq.client.mqtt.MqttClientBuilder;
 import com.hivemq.client.mqtt.MqttGlobalPublishFilter;
@@ -37,7 +39,7 @@ interface MqttConnection {
 
     /** A received message, with the action that acknowledges it to the broker. */
     record ReceivedMqttMessage(
-            MessageReceiver.BrokerMessage message, boolean retained, MqttQos qos, Runnable acknowledge) {}
+            BrokerMessage message, boolean retained, MqttQos qos, Runnable acknowledge) {}
 
     /**
      * All messages from the broker. Subscribe to this before connecting, because a session's backlog arrives at once.
@@ -53,24 +55,24 @@ interface MqttConnection {
 
     static MqttConnection of(
             TopicSubscription subscription, boolean version5, UnaryOperator<MqttClientBuilder> customiser) {
-        TopicSubscription.BrokerEndpoint brokerEndpoint = subscription.broker();
+        BrokerEndpoint broker = subscription.broker();
         MqttClientBuilder builder = customiser.apply(MqttClient.builder()
                 .identifier(subscription.session())
-                .serverHost(brokerEndpoint.host())
-                .serverPort(brokerEndpoint.port()));
+                .serverHost(broker.host())
+                .serverPort(broker.port()));
         return version5
-                ? Mqtt5Connection.of(builder.useMqttVersion5(), brokerEndpoint)
-                : Mqtt3Connection.of(builder.useMqttVersion3(), brokerEndpoint);
+                ? Mqtt5Connection.of(builder.useMqttVersion5(), broker)
+                : Mqtt3Connection.of(builder.useMqttVersion3(), broker);
     }
 
     /** MQTT 5, in which the client sets how many messages may be unacknowledged, and so how many can share a commit. */
     record Mqtt5Connection(Mqtt5AsyncClient client) implements MqttConnection {
-        static Mqtt5Connection of(Mqtt5ClientBuilder builder, TopicSubscription.BrokerEndpoint brokerEndpoint) {
-            Mqtt5ClientBuilder authenticated = brokerEndpoint.user().isEmpty()
+        static Mqtt5Connection of(Mqtt5ClientBuilder builder, BrokerEndpoint broker) {
+            Mqtt5ClientBuilder authenticated = broker.user().isEmpty()
                     ? builder
                     : builder.simpleAuth()
-                            .username(brokerEndpoint.user())
-                            .password(brokerEndpoint.password().getBytes(UTF_8))
+                            .username(broker.user())
+                            .password(broker.password().getBytes(UTF_8))
                             .applySimpleAuth();
             return new Mqtt5Connection(authenticated.buildAsync());
         }
@@ -80,7 +82,7 @@ interface MqttConnection {
             return client.toRx()
                     .publishes(MqttGlobalPublishFilter.ALL, true)
                     .map(publish -> new ReceivedMqttMessage(
-                            new MessageReceiver.BrokerMessage(
+                            new BrokerMessage(
                                     publish.getTopic().toString(), publish.getPayloadAsBytes()),
                             publish.isRetain(),
                             publish.getQos(),
@@ -118,12 +120,12 @@ interface MqttConnection {
 
     /** MQTT 3.1.1, which sends the retained messages again whenever a client subscribes again. */
     record Mqtt3Connection(Mqtt3AsyncClient client) implements MqttConnection {
-        static Mqtt3Connection of(Mqtt3ClientBuilder builder, TopicSubscription.BrokerEndpoint brokerEndpoint) {
-            Mqtt3ClientBuilder authenticated = brokerEndpoint.user().isEmpty()
+        static Mqtt3Connection of(Mqtt3ClientBuilder builder, BrokerEndpoint broker) {
+            Mqtt3ClientBuilder authenticated = broker.user().isEmpty()
                     ? builder
                     : builder.simpleAuth()
-                            .username(brokerEndpoint.user())
-                            .password(brokerEndpoint.password().getBytes(UTF_8))
+                            .username(broker.user())
+                            .password(broker.password().getBytes(UTF_8))
                             .applySimpleAuth();
             return new Mqtt3Connection(authenticated.buildAsync());
         }
@@ -133,7 +135,7 @@ interface MqttConnection {
             return client.toRx()
                     .publishes(MqttGlobalPublishFilter.ALL, true)
                     .map(publish -> new ReceivedMqttMessage(
-                            new MessageReceiver.BrokerMessage(
+                            new BrokerMessage(
                                     publish.getTopic().toString(), publish.getPayloadAsBytes()),
                             publish.isRetain(),
                             publish.getQos(),

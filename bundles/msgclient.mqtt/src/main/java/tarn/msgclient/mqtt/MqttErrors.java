@@ -1,5 +1,6 @@
 package tarn.msgclient.mqtt;
 
+import tarn.api.message.BrokerConnections.SessionStatus;
 import com.hivemq.client.mqtt.exceptions.ConnectionClosedException;
 import com.hivemq.client.mqtt.mqtt3.exceptions.Mqtt3ConnAckException;
 import com.hivemq.client.mqtt.mqtt3.exceptions.Mqtt3SubAckException;
@@ -19,25 +20,25 @@ final class MqttErrors {
 
     private MqttErrors() {}
 
-    static BrokerConnections.SessionStatus toStatus(Throwable failure) {
+    static SessionStatus toStatus(Throwable failure) {
         Throwable root = failure;
         boolean refused = false;
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             String code = reasonCode(cause);
             if (!code.isEmpty()) {
                 String words = code.toLowerCase(Locale.ROOT).replace('_', ' ');
-                return new BrokerConnections.SessionStatus(
+                return new SessionStatus(
                         false, !TRANSIENT_REASON.matcher(code).matches(), "the broker says: " + words);
             }
             if (cause instanceof TarnException known) {
-                return new BrokerConnections.SessionStatus(false, true, known.getMessage());
+                return new SessionStatus(false, true, known.getMessage());
             }
             refused |= cause instanceof CertificateException
                     || (cause instanceof SSLException
                             && !String.valueOf(cause.getMessage()).contains("timed out"));
             root = cause;
         }
-        return new BrokerConnections.SessionStatus(
+        return new SessionStatus(
                 false,
                 refused,
                 Objects.requireNonNullElse(root.getMessage(), root.getClass().getSimpleName()));

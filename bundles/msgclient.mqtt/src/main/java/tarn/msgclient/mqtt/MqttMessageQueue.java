@@ -1,5 +1,6 @@
 package tarn.msgclient.mqtt;
 
+import tarn.msgclient.mqtt.MqttConnection.ReceivedMqttMessage;
 import com.hivemq.client.mqtt.datatypes.MqttQos;
 import io.reactivex.subscribers.DisposableSubscriber;
 import java.util.ArrayList;
@@ -12,17 +13,17 @@ import java.util.List;
  * queue is full, the connection's thread blocks here and stops reading from the socket. It also blocks while a large
  * message is being stored, because the heap may have room for only one.
  */
-final class MqttMessageQueue extends DisposableSubscriber<MqttConnection.ReceivedMqttMessage> {
+final class MqttMessageQueue extends DisposableSubscriber<ReceivedMqttMessage> {
     private static final int MAX_MESSAGES = 4_096;
     private static final int MAX_BYTES = 4 << 20;
 
-    private List<MqttConnection.ReceivedMqttMessage> queued = new ArrayList<>();
+    private List<ReceivedMqttMessage> queued = new ArrayList<>();
     private long bytes;
     private boolean storingLargeBatch;
     private boolean ended;
 
     @Override
-    public synchronized void onNext(MqttConnection.ReceivedMqttMessage received) {
+    public synchronized void onNext(ReceivedMqttMessage received) {
         if (!ended) {
             queued.add(received);
             bytes += received.message().payload().length;
@@ -66,13 +67,13 @@ final class MqttMessageQueue extends DisposableSubscriber<MqttConnection.Receive
      * Waits for messages and takes them all. Call it once the previous ones are stored. Empty if the queue has ended
      * and none is left.
      */
-    synchronized List<MqttConnection.ReceivedMqttMessage> takeAll() throws InterruptedException {
+    synchronized List<ReceivedMqttMessage> takeAll() throws InterruptedException {
         storingLargeBatch = false;
         notifyAll();
         while (queued.isEmpty() && !ended) {
             wait();
         }
-        List<MqttConnection.ReceivedMqttMessage> taken = queued;
+        List<ReceivedMqttMessage> taken = queued;
         if (ended) {
             // These can no longer be acknowledged, so the broker will send them again.
             taken.removeIf(received -> received.qos() != MqttQos.AT_MOST_ONCE);

@@ -1,5 +1,8 @@
 package tarn.msgclient.mqtt;
 
+import tarn.msgclient.mqtt.MqttConnection.ReceivedMqttMessage;
+import tarn.api.message.BrokerConnections.SessionStatus;
+import tarn.api.message.MessageReceiver.BrokerMessage;
 import com.hivemq.client.mqtt.MqttClientBuilder;
 import com.hivemq.client.mqtt.datatypes.MqttQos;
 import io.reactivex.Scheduler;
@@ -29,7 +32,7 @@ import tarn.api.message.TopicSubscription;
 import tarn.api.node.Home;
 import tarn.kit.Worker;
 
-/** Keeps one subscription connected, and acknowledges each of its messages once the inbox has made it durable. */
+/** Keeps one subscription connected, and acknowledges each of its messages once the receiver has made it durable. */
 final class MqttSubscriber {
     private static final Logger LOG = LoggerFactory.getLogger(MqttSubscriber.class);
     private static final long CONNECT_TIMEOUT_SECONDS = 20;
@@ -48,23 +51,23 @@ final class MqttSubscriber {
     }
 
     private final TopicSubscription subscription;
-    private final MessageReceiver messageReceiver;
+    private final MessageReceiver receiver;
     private final Home home;
     private final Worker worker;
     private final ExecutorService networkThreads;
     private final CountDownLatch firstAttempt = new CountDownLatch(1);
     private final CountDownLatch stopping = new CountDownLatch(1);
-    private volatile BrokerConnections.SessionStatus status =
-            new BrokerConnections.SessionStatus(false, false, "connecting");
+    private volatile SessionStatus status =
+            new SessionStatus(false, false, "connecting");
     private volatile MqttMessageQueue currentQueue = new MqttMessageQueue();
     private volatile boolean version5 = true;
     private volatile boolean hasSession;
     private volatile @Nullable CountDownLatch consuming;
     private Duration retryDelay = INITIAL_RETRY_DELAY;
 
-    MqttSubscriber(TopicSubscription subscription, MessageReceiver messageReceiver, Home home) {
+    MqttSubscriber(TopicSubscription subscription, MessageReceiver receiver, Home home) {
         this.subscription = subscription;
-        this.messageReceiver = messageReceiver;
+        this.receiver = receiver;
         this.home = home;
         this.worker = new Worker("mqtt", this::runConnection);
         this.networkThreads = Executors.newCachedThreadPool(task -> {
@@ -79,7 +82,7 @@ final class MqttSubscriber {
         return subscription;
     }
 
-    BrokerConnections.SessionStatus status(Duration timeout) {
+    SessionStatus status(Duration timeout) {
         awaitQuietly(firstAttempt, timeout);
         return status;
     }
@@ -145,15 +148,15 @@ final class MqttSubscriber {
             }
             updateStatus(
                     failure == null
-                            ? new BrokerConnections.SessionStatus(true, false, "subscribed")
+                            ? new SessionStatus(true, false, "subscribed")
                             : MqttErrors.toStatus(failure));
         });
-        for (List<MqttConnection.ReceivedMqttMessage> batch = queue.takeAll();
+        for (List<ReceivedMqttMessage> batch = queue.takeAll();
                 !batch.isEmpty();
                 batch = queue.takeAll()) {
-            List<MessageReceiver.BrokerMessage> newMessages = batch.stream()
+            List<BrokerMessage> newMessages = batch.stream()
                     .filter(received -> !(retainedAreOld && received.retained()))
-                    .map(MqttConnection.ReceivedMqttMessage::message)
+                    .map(ReceivedMqttMessage::message)
                     .toList();
             if (!storeWithRetry(newMessages, queue)) {
                 break;
@@ -162,7 +165,7 @@ final class MqttSubscriber {
         }
         if (status.subscribed()) {
             retryDelay = INITIAL_RETRY_DELAY;
-            updateStatus(new BrokerConnections.SessionStatus(false, false, "reconnecting"));
+            updateStatus(new SessionStatus(false, false, "reconnecting"));
         }
     }
 
@@ -172,13 +175,13 @@ final class MqttSubscriber {
      * <p>While the queue is full the connection sends no pings, so the broker would drop it without this side noticing.
      * Messages stored after that would be redelivered. So a long stall disconnects while nothing has been stored.
      */
-    private boolean storeWithRetry(List<MessageReceiver.BrokerMessage> messages, MqttMessageQueue queue)
+    private boolean storeWithRetry(List<BrokerMessage> messages, MqttMessageQueue queue)
             throws InterruptedException {
         Set<String> progress = new HashSet<>();
         long stallDeadline = System.nanoTime() + MAX_STALL.toNanos();
         while (!messages.isEmpty()) {
             try {
-                messageReceiver.deliver(subscription.session(), messages, progress);
+                receiver.deliver(subscription.session(), messages, progress);
                 return true;
             } catch (IOException | RuntimeException failure) {
                 LOG.debug("Messages on {} are waiting", subscription.filter(), failure);
@@ -218,7 +221,7 @@ final class MqttSubscriber {
         }
     }
 
-    private void updateStatus(BrokerConnections.SessionStatus newStatus) {
+    private void updateStatus(SessionStatus newStatus) {
         if (!newStatus.equals(status) && stopping.getCount() > 0) {
             LOG.info("MQTT topic {} at {}: {}", subscription.filter(), subscription.broker(), newStatus.details());
         }

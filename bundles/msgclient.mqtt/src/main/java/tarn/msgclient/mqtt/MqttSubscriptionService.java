@@ -22,7 +22,7 @@ public final class MqttSubscriptionService implements BrokerConnections {
     private static final Duration STARTUP_POLL_INTERVAL = Duration.ofMillis(20);
 
     private final Switchboard switchboard;
-    private final MessageReceiver messageReceiver;
+    private final MessageReceiver receiver;
     private final Home home;
     private final NetworkTopology topology;
     private final Map<String, MqttSubscriber> subscribers = new ConcurrentHashMap<>();
@@ -33,11 +33,11 @@ public final class MqttSubscriptionService implements BrokerConnections {
     public MqttSubscriptionService(
             @Reference Switchboard switchboard,
             @Reference Home home,
-            @Reference MessageReceiver messageReceiver,
+            @Reference MessageReceiver receiver,
             @Reference NetworkTopology topology) {
         this.switchboard = switchboard;
         this.home = home;
-        this.messageReceiver = messageReceiver;
+        this.receiver = receiver;
         this.topology = topology;
         resumer.start();
     }
@@ -67,7 +67,7 @@ public final class MqttSubscriptionService implements BrokerConnections {
         }
         for (TopicSubscription subscription : subscriptions) {
             subscribers.computeIfAbsent(
-                    subscription.session(), session -> new MqttSubscriber(subscription, messageReceiver, home));
+                    subscription.session(), session -> new MqttSubscriber(subscription, receiver, home));
         }
     }
 
@@ -87,7 +87,7 @@ public final class MqttSubscriptionService implements BrokerConnections {
         if (topology.ledgerState() == NetworkTopology.LedgerState.STARTING) {
             return STARTUP_POLL_INTERVAL;
         }
-        List<TopicSubscription> saved = messageReceiver.subscriptions();
+        List<TopicSubscription> saved = receiver.subscriptions();
         synchronized (this) {
             if (!subscriptionsSet) {
                 setSubscriptions(saved);

@@ -1,5 +1,6 @@
 package tarn.msgclient.mqtt;
 
+import tarn.api.message.TopicSubscription.BrokerEndpoint;
 import com.hivemq.client.mqtt.MqttClientSslConfig;
 import com.hivemq.client.mqtt.MqttClientSslConfigBuilder;
 import java.io.IOException;
@@ -22,16 +23,16 @@ import tarn.api.node.WorkDirectory;
 final class MqttTlsConfig {
     private MqttTlsConfig() {}
 
-    static MqttClientSslConfig of(TopicSubscription.BrokerEndpoint brokerEndpoint, Home home) {
+    static MqttClientSslConfig of(BrokerEndpoint broker, Home home) {
         MqttClientSslConfigBuilder config = MqttClientSslConfig.builder();
         try {
-            if (!brokerEndpoint.ca().isEmpty()) {
-                config = config.trustManagerFactory(loadTrustManagers(locate(brokerEndpoint.ca(), home)));
+            if (!broker.ca().isEmpty()) {
+                config = config.trustManagerFactory(loadTrustManagers(locate(broker.ca(), home)));
             }
-            if (!brokerEndpoint.keystore().isEmpty()) {
+            if (!broker.keystore().isEmpty()) {
                 config = config.keyManagerFactory(loadKeyManagers(
-                        locate(brokerEndpoint.keystore(), home),
-                        brokerEndpoint.keystorePassword().toCharArray()));
+                        locate(broker.keystore(), home),
+                        broker.keystorePassword().toCharArray()));
             }
             return config.build();
         } catch (IOException | GeneralSecurityException failure) {

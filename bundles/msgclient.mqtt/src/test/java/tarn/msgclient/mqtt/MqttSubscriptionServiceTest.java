@@ -6,6 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import tarn.api.message.BrokerConnections.SessionStatus;
+import tarn.api.message.TopicSubscription.BrokerEndpoint;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
@@ -157,7 +159,7 @@ class MqttSubscriptionServiceTest {
     void aBrokerThatIsDownIsNoRefusal() throws IOException {
         MosquittoProcess broker = startBroker("");
         broker.close();
-        BrokerConnections.SessionStatus status = subscribe(anonymousBroker(broker.port), "t", 1);
+        SessionStatus status = subscribe(anonymousBroker(broker.port), "t", 1);
         assertFalse(status.subscribed() || status.refused(), status.details());
     }
 
@@ -209,7 +211,7 @@ class MqttSubscriptionServiceTest {
                         .refused(),
                 "another name");
         assertEquals(
-                new BrokerConnections.SessionStatus(false, true, "the broker says: not authorized"),
+                new SessionStatus(false, true, "the broker says: not authorized"),
                 subscribe(tlsBroker("127.0.0.1", port, "wrong", "ca.pem"), "t", 1));
         assertTrue(subscribe(tlsBroker("127.0.0.1", port, "right", "ca.pem"), "t", 1)
                 .subscribed());
@@ -218,7 +220,7 @@ class MqttSubscriptionServiceTest {
     }
 
     private MqttSubscriptionService activate() {
-        MessageReceiver messageReceiver = new MessageReceiver() {
+        MessageReceiver receiver = new MessageReceiver() {
             @Override
             public List<TopicSubscription> subscriptions() {
                 return saved;
@@ -241,7 +243,7 @@ class MqttSubscriptionServiceTest {
                 new Class<?>[] {NetworkTopology.class},
                 (proxy, method, given) -> NetworkTopology.LedgerState.CURRENT);
         return new MqttSubscriptionService(
-                new FakeSwitchboard().add(MessageReceiver.class, messageReceiver), home, messageReceiver, topology);
+                new FakeSwitchboard().add(MessageReceiver.class, receiver), home, receiver, topology);
     }
 
     private MosquittoProcess startBroker(String moreListeners) throws IOException {
@@ -256,9 +258,9 @@ class MqttSubscriptionServiceTest {
         return proxy.port();
     }
 
-    private BrokerConnections.SessionStatus subscribe(
-            TopicSubscription.BrokerEndpoint brokerEndpoint, String filter, int qos) {
-        saved = List.of(new TopicSubscription("tarn1", brokerEndpoint, filter, qos));
+    private SessionStatus subscribe(
+            BrokerEndpoint broker, String filter, int qos) {
+        saved = List.of(new TopicSubscription("tarn1", broker, filter, qos));
         service.setSubscriptions(saved);
         return service.status("tarn1", TIMEOUT);
     }
@@ -271,12 +273,12 @@ class MqttSubscriptionServiceTest {
         return await().atMost(TIMEOUT).pollInterval(10, TimeUnit.MILLISECONDS);
     }
 
-    private static TopicSubscription.BrokerEndpoint anonymousBroker(int port) {
-        return new TopicSubscription.BrokerEndpoint("127.0.0.1", port, "", "", false, "", "", "");
+    private static BrokerEndpoint anonymousBroker(int port) {
+        return new BrokerEndpoint("127.0.0.1", port, "", "", false, "", "", "");
     }
 
-    private static TopicSubscription.BrokerEndpoint tlsBroker(String host, int port, String password, String ca) {
-        return new TopicSubscription.BrokerEndpoint(host, port, "pump", password, true, ca, "node.p12", "locked");
+    private static BrokerEndpoint tlsBroker(String host, int port, String password, String ca) {
+        return new BrokerEndpoint(host, port, "pump", password, true, ca, "node.p12", "locked");
     }
 
     private static void run(String... command) throws IOException, InterruptedException {

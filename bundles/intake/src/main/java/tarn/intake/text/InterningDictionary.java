@@ -1,11 +1,10 @@
-package tarn.intake.block;
+package tarn.intake.text;
 
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tarn.intake.rows.ColumnWriter;
-import tarn.intake.rows.TextExcerpt;
 
 /** Assigns codes to the distinct strings of one column in a block. Looking up a known string allocates nothing. */
 public final class InterningDictionary {
@@ -66,7 +65,7 @@ public final class InterningDictionary {
     }
 
     public int intern(String text) {
-        return fallbackMap == null && text.length() <= ColumnWriter.LONG_TEXT_LENGTH
+        return fallbackMap == null && text.length() <= TextSizeCounter.LONG_TEXT_LENGTH
                 ? internInTable(text.toCharArray(), 0, text.length())
                 : internInMap(text);
     }
@@ -85,16 +84,14 @@ public final class InterningDictionary {
         return texts[code];
     }
 
-    public int size() {
-        return size;
-    }
+    
 
     /** Roughly the heap that the texts take. */
     public long bytes() {
         return bytes;
     }
 
-    String[] texts() {
+    public String[] texts() {
         return Arrays.copyOf(texts, size);
     }
 

@@ -1,14 +1,16 @@
-package tarn.intake.json;
+package tarn.intake.decode;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
+import tarn.intake.json.JsonParserConfig;
+import tarn.intake.json.JsonValueWriter;
 import tarn.intake.rows.ColumnWriter;
 import tarn.intake.rows.JsonKeyNode;
 import tarn.intake.rows.JsonValueKind;
 import tarn.intake.rows.TableRows;
-import tarn.intake.rows.TextSizeCounter;
+import tarn.intake.text.TextSizeCounter;
 
 /** Decodes each JSON object as a row of one table, straight from the parser's buffer into columns. */
 final class JsonRowDecoder {
@@ -29,7 +31,7 @@ final class JsonRowDecoder {
     String readRow(JsonParser parser) throws IOException {
         if (parser.currentToken() != JsonToken.START_OBJECT) {
             parser.skipChildren();
-            table.rejectRow("it is not a JSON object; write it like {\"value\": 1}");
+            table.rejectNonObject();
         } else if (!readObject(parser, root)) {
             table.rejectRow("the object is empty");
         }
@@ -71,7 +73,7 @@ final class JsonRowDecoder {
             column.putJson(JsonValueWriter.toText(parser, parserConfig));
         } else {
             int length = parser.getTextLength();
-            if (length > ColumnWriter.LONG_TEXT_LENGTH) {
+            if (length > TextSizeCounter.LONG_TEXT_LENGTH) {
                 table.checkRowSize(TextSizeCounter.of(parser));
                 column.putLongText(parser.getText());
             } else {

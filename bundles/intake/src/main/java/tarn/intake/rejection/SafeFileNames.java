@@ -1,4 +1,4 @@
-package tarn.intake.refusal;
+package tarn.intake.rejection;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

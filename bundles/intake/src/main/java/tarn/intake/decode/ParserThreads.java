@@ -1,4 +1,4 @@
-package tarn.intake.json;
+package tarn.intake.decode;
 
 import java.util.concurrent.atomic.AtomicInteger;
 import tarn.intake.body.IntakeMemory;

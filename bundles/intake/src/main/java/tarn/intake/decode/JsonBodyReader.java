@@ -1,4 +1,4 @@
-package tarn.intake.json;
+package tarn.intake.decode;
 
 import com.fasterxml.jackson.core.JsonParser;
 import java.io.Closeable;
@@ -7,7 +7,10 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.data.Schema;
 import tarn.api.load.BufferedBody;
 import tarn.intake.body.BoundedCountingInputStream;
-import tarn.intake.refusal.RejectedRows;
+import tarn.intake.json.JsonParserConfig;
+import tarn.intake.json.JsonRowCursor;
+import tarn.intake.json.JsonValueWriter;
+import tarn.intake.rejection.RejectedRows;
 import tarn.intake.rows.TableRows;
 import tarn.intake.rows.TargetTable;
 

@@ -1,4 +1,4 @@
-package tarn.intake.refusal;
+package tarn.intake.rejection;
 
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

@@ -1,4 +1,4 @@
-package tarn.intake.rows;
+package tarn.intake.text;
 
 import com.fasterxml.jackson.core.JsonParser;
 import java.io.IOException;
@@ -6,6 +6,9 @@ import java.io.Writer;
 
 /** Measures a string's size in the larger of its two forms during loading: a Java string, or UTF-8. */
 public final class TextSizeCounter extends Writer {
+    /** A string longer than this is passed on as it is, and never copied to a character array. */
+    public static final int LONG_TEXT_LENGTH = 64 << 10;
+
     /** Stores and output formats escape a control character as six bytes. */
     private static final int CONTROL_BYTES = 6;
 

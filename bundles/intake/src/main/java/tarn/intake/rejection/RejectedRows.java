@@ -1,7 +1,8 @@
-package tarn.intake.refusal;
+package tarn.intake.rejection;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import tarn.intake.json.JsonWritable;
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.Closeable;
 import java.io.IOException;
@@ -35,11 +36,7 @@ public final class RejectedRows implements Closeable {
         this.home = home;
     }
 
-    /** Writes a row as one JSON value. */
-    @FunctionalInterface
-    public interface JsonWritable {
-        void writeTo(JsonGenerator out) throws IOException;
-    }
+    
 
     /** Why a row was rejected, and its table if that is known. */
     record RowRejection(@Nullable TargetTable target, String reason) {}

@@ -1,4 +1,4 @@
-package tarn.intake.json;
+package tarn.intake.decode;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -1,5 +1,6 @@
-package tarn.intake.json;
+package tarn.intake.decode;
 
+import tarn.intake.body.IntakeMemory.RowReservation;
 import java.io.IOException;
 import java.util.List;
 import java.util.NavigableMap;
@@ -8,7 +9,9 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import tarn.api.error.TarnException;
 import tarn.api.load.BufferedBody;
 import tarn.intake.body.IntakeMemory;
-import tarn.intake.refusal.RejectedRows;
+import tarn.intake.json.JsonParserConfig;
+import tarn.intake.json.JsonRowCursor;
+import tarn.intake.rejection.RejectedRows;
 import tarn.intake.rows.ParsePass;
 import tarn.intake.rows.RowTooLargeException;
 import tarn.intake.rows.TableRows;
@@ -38,7 +41,7 @@ final class ParallelJsonReader {
     private int firstFromBack;
     private volatile boolean abandoned;
 
-    private record ParsedSplit(ParsePass pass, IntakeMemory.RowMemoryReservation memory) {}
+    private record ParsedSplit(ParsePass pass, RowReservation memory) {}
 
     private ParallelJsonReader(
             BufferedBody body,
@@ -114,7 +117,7 @@ final class ParallelJsonReader {
 
     /** Returns the split's index, or -1 if none is left or there is no spare memory for it. */
     private synchronized int claimFromBack() {
-        IntakeMemory.RowMemoryReservation memory = abandoned || nextFromFront >= firstFromBack
+        RowReservation memory = abandoned || nextFromFront >= firstFromBack
                 ? null
                 : parserThreads.budget().tryReserveForRows(body.size() / splitPoints.size());
         if (memory == null) {
@@ -127,11 +130,11 @@ final class ParallelJsonReader {
     private void readSplit(int index) {
         ParsePass pass = Objects.requireNonNull(splitsByIndex.get(index)).pass();
         TableRows rows = pass.table(table.target());
-        JsonRowDecoder reader = new JsonRowDecoder(rows, parserConfig);
+        JsonRowDecoder decoder = new JsonRowDecoder(rows, parserConfig);
         SplitPoint next = index + 1 < splitPoints.size() ? splitPoints.get(index + 1) : null;
         try (JsonRowCursor cursor = parserConfig.open(SplitPoint.openSplit(body, splitPoints.get(index), next))) {
             while (!abandoned && cursor.next()) {
-                if (reader.readRow(cursor.parser()) != null || !pass.typesAreStable()) {
+                if (decoder.readRow(cursor.parser()) != null || !pass.typesAreStable()) {
                     abandoned = true;
                 }
             }

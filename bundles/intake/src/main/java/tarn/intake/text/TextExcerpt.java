@@ -1,8 +1,8 @@
-package tarn.intake.rows;
+package tarn.intake.text;
 
 /** Shortens a sender's text to one printable line, for quoting in an error message. */
 public final class TextExcerpt {
-    static final int MAX_LENGTH = 80;
+    public static final int MAX_LENGTH = 80;
 
     private TextExcerpt() {}
 

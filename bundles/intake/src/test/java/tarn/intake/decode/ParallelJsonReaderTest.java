@@ -1,10 +1,12 @@
-package tarn.intake.json;
+package tarn.intake.decode;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import tarn.intake.rows.ParsePass.ParseContext;
+import tarn.intake.body.IntakeMemory.RowReservation;
 import com.fasterxml.jackson.core.JsonParseException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -37,7 +39,8 @@ import tarn.api.node.Launch;
 import tarn.api.node.Limits;
 import tarn.columns.vector.BlockOps;
 import tarn.intake.body.IntakeMemory;
-import tarn.intake.refusal.RejectedRows;
+import tarn.intake.json.JsonParserConfig;
+import tarn.intake.rejection.RejectedRows;
 import tarn.intake.rows.ParsePass;
 import tarn.intake.rows.TableRows;
 import tarn.intake.rows.TargetTable;
@@ -151,10 +154,10 @@ class ParallelJsonReaderTest {
 
     /** Everything that a pass reports about the body. */
     private List<Object> read(BufferedBody body, int cores) throws IOException {
-        try (IntakeMemory.RowMemoryReservation reservation = budget.reserveForRows(body.size());
+        try (RowReservation reservation = budget.reserveForRows(body.size());
                 ParserThreads parserThreads = new ParserThreads(cores, budget);
-                ParsePass pass = new ParsePass(new ParsePass.ParseContext(
-                        targetTable -> KNOWN, ZoneOffset.UTC, limits, home, reservation.amount()));
+                ParsePass pass = new ParsePass(new ParseContext(
+                        target -> KNOWN, ZoneOffset.UTC, limits, home, reservation.amount()));
                 RejectedRows rejected = new RejectedRows(budget, home)) {
             JsonBodyReader.into(TARGET, Schema.EMPTY, parserThreads)
                     .read(List.of(body), JsonParserConfig.defaults(limits), pass, rejected);

@@ -1,7 +1,8 @@
-package tarn.intake.refusal;
+package tarn.intake.rejection;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import tarn.intake.rejection.RejectedRows.RowRejection;
 import java.io.ByteArrayInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -26,7 +27,7 @@ import tarn.kit.io.DurableFiles;
  * directory, so a corrected file can be moved there.
  */
 public final class ErrorDirectory {
-    public static final String REASON_EXTENSION = ".reason";
+    private static final String REASON_EXTENSION = ".reason";
 
     /** Leaves room for the error tag and the extensions within the 255 bytes of a file name. */
     private static final int MAX_STEM_BYTES = 215;
@@ -48,7 +49,7 @@ public final class ErrorDirectory {
             InputStream rows,
             InputStream reasons,
             long count,
-            List<RejectedRows.RowRejection> firstRejections)
+            List<RowRejection> firstRejections)
             throws IOException {
         Path file = path(fileName.stem(), errorTag(ErrorCode.BAD_DATA, currentHourStart()), ".json");
         if (fileName.hash().equals(IngestRequest.NONE)) {
@@ -59,7 +60,7 @@ public final class ErrorDirectory {
             DurableFiles.write(file, rows::transferTo);
         }
         rejectionLog.increment("rows", count);
-        for (RejectedRows.RowRejection rejection : firstRejections) {
+        for (RowRejection rejection : firstRejections) {
             TargetTable target = rejection.target();
             rejectionLog.add(
                     target == null ? fileName.dbms() : target.dbms(),
@@ -79,15 +80,15 @@ public final class ErrorDirectory {
     }
 
     /** Saves rows that a publisher could not forward. They are already mapped, so the file's name has no policy. */
-    public void addDelivery(IngestRequest ingestRequest, InputStream json, TarnException cause) throws IOException {
-        String hash = Objects.requireNonNullElse(ingestRequest.key(), IngestRequest.NONE);
+    public void addUnforwardedBatch(IngestRequest request, InputStream json, TarnException cause) throws IOException {
+        String hash = Objects.requireNonNullElse(request.key(), IngestRequest.NONE);
         ErrorFileName fileName = new ErrorFileName(
-                ingestRequest.dbms(), ingestRequest.table(), ingestRequest.source(), hash, IngestRequest.NONE);
+                request.dbms(), request.table(), request.source(), hash, IngestRequest.NONE);
         addFile(
                 unusedPath(fileName.stem(), cause.code(), ".json"),
                 json::transferTo,
-                ingestRequest.dbms(),
-                ingestRequest.table(),
+                request.dbms(),
+                request.table(),
                 cause.getMessage());
     }
 

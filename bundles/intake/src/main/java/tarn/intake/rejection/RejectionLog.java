@@ -1,5 +1,6 @@
-package tarn.intake.refusal;
+package tarn.intake.rejection;
 
+import tarn.api.monitor.MetricSource.MetricSample;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.ArrayDeque;
@@ -57,9 +58,9 @@ public final class RejectionLog {
                 this::list);
     }
 
-    public List<MetricSource.MetricSample> readings() {
+    public List<MetricSample> samples() {
         return COUNTER_NAMES.stream()
-                .map(counter -> new MetricSource.MetricSample(
+                .map(counter -> new MetricSample(
                         "tarn_refused_" + counter + "_total",
                         "The " + counter + " set aside in the error directory.",
                         Map.of(),
