@@ -1,12 +1,12 @@
 package tarn.intake;
 
-import tarn.api.load.BatchLoader.BatchCommitResult;
 import java.io.IOException;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.load.BatchForwarder;
 import tarn.api.load.BatchLoader;
+import tarn.api.load.BatchLoader.BatchCommitResult;
 import tarn.api.load.BufferedBody;
 import tarn.api.load.IngestRequest;
 import tarn.api.load.LoadResult;
@@ -27,11 +27,7 @@ final class BatchDispatcher {
     private final Home home;
 
     BatchDispatcher(
-            Switchboard switchboard,
-            BatchLoader loader,
-            BatchForwarder forwarder,
-            IntakeMemory budget,
-            Home home) {
+            Switchboard switchboard, BatchLoader loader, BatchForwarder forwarder, IntakeMemory budget, Home home) {
         this.switchboard = switchboard;
         this.loader = loader;
         this.forwarder = forwarder;
@@ -75,15 +71,13 @@ final class BatchDispatcher {
      *
      * @param totalRows the job's rows in all its tables
      */
-    BatchCommitResult store(IngestJob job, TableRows table, long totalRows, boolean forwarding)
-            throws IOException {
+    BatchCommitResult store(IngestJob job, TableRows table, long totalRows, boolean forwarding) throws IOException {
         TargetTable target = table.target();
         String name = job.mappingName() == null ? "" : target + "." + target.source();
         if (job.storedTables().contains(name)) {
             return new BatchCommitResult(false, 0);
         }
-        BatchCommitResult result =
-                forwarding ? forwardMapped(job, table) : load(job, table, totalRows);
+        BatchCommitResult result = forwarding ? forwardMapped(job, table) : load(job, table, totalRows);
         job.storedTables().add(name);
         return result;
     }

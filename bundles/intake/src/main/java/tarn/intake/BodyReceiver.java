@@ -1,6 +1,5 @@
 package tarn.intake;
 
-import tarn.kit.concurrent.BoundedCache;
 import java.io.IOException;
 import java.io.InputStream;
 import java.security.MessageDigest;
@@ -9,7 +8,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Schema;
@@ -38,6 +36,7 @@ import tarn.intake.rejection.SafeFileNames;
 import tarn.intake.rows.TargetTable;
 import tarn.intake.sql.SqlFileConverter;
 import tarn.intake.watch.WatchedFileLoader;
+import tarn.kit.concurrent.BoundedCache;
 import tarn.kit.io.ContentHash;
 import tarn.kit.schema.IdentifierRules;
 
@@ -108,8 +107,7 @@ final class BodyReceiver implements WatchedFileLoader {
 
     @Nullable
     RowMapping findMapping(IngestRequest request) {
-        boolean mapped =
-                request.key() == null && !request.instructions().equals(IngestRequest.NONE);
+        boolean mapped = request.key() == null && !request.instructions().equals(IngestRequest.NONE);
         return mapped ? policies.find(request.instructions()) : null;
     }
 
@@ -205,8 +203,11 @@ final class BodyReceiver implements WatchedFileLoader {
             @Nullable String fileId,
             Set<String> storedTables) {
         CompiledMapping compiled = compiledMappings.get(mapping);
-if (compiled == null) { compiled = new CompiledMapping(mapping); compiledMappings.put(mapping, compiled); }
-BodyReader reader = compiled.newReader(targetOf(request), blobs, Timestamps.now());
+        if (compiled == null) {
+            compiled = new CompiledMapping(mapping);
+            compiledMappings.put(mapping, compiled);
+        }
+        BodyReader reader = compiled.newReader(targetOf(request), blobs, Timestamps.now());
         return new IngestJob(request, bodies, reader, mapping.name(), hash, fileId, storedTables);
     }
 

@@ -1,8 +1,5 @@
 package tarn.intake;
 
-import tarn.intake.rows.ParsePass.ParseContext;
-import tarn.intake.body.IntakeMemory.RowReservation;
-import tarn.api.load.BatchLoader.BatchCommitResult;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -14,18 +11,20 @@ import org.slf4j.LoggerFactory;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.api.load.BatchLoader;
+import tarn.api.load.BatchLoader.BatchCommitResult;
 import tarn.api.load.BufferedBody;
 import tarn.api.load.LoadResult;
 import tarn.api.load.RowBatch;
 import tarn.api.node.Home;
 import tarn.api.node.Limits;
 import tarn.intake.body.IntakeMemory;
+import tarn.intake.body.IntakeMemory.RowReservation;
 import tarn.intake.json.JsonParserConfig;
 import tarn.intake.json.SampledBody;
 import tarn.intake.rejection.ErrorDirectory;
 import tarn.intake.rejection.RejectedRows;
 import tarn.intake.rows.ParsePass;
+import tarn.intake.rows.ParsePass.ParseContext;
 import tarn.intake.rows.RowTooLargeException;
 import tarn.intake.rows.TableRows;
 
@@ -80,7 +79,8 @@ final class IngestPipeline {
                     limits,
                     home,
                     reservation.amount());
-            boolean worthSampling = forwarding && job.mappingName() == null && job.totalBytes() > SAMPLING_THRESHOLD_BYTES;
+            boolean worthSampling =
+                    forwarding && job.mappingName() == null && job.totalBytes() > SAMPLING_THRESHOLD_BYTES;
             Optional<IngestResult> forwarded = worthSampling ? forwardIfSampleLoads(job, context) : Optional.empty();
             return forwarded.isPresent()
                     ? forwarded.get()
@@ -91,8 +91,8 @@ final class IngestPipeline {
     /** Parses a job and gives its valid rows to a consumer instead of dispatching them. */
     void reread(IngestJob job, Schema types, Consumer<RowBatch> reader) throws IOException {
         try (RowReservation reservation = budget.reserveForRows(job.totalBytes())) {
-            ParseContext context = new ParseContext(
-                    target -> types, job.request().zone(), limits, home, reservation.amount());
+            ParseContext context =
+                    new ParseContext(target -> types, job.request().zone(), limits, home, reservation.amount());
             parse(job, job.bodies(), context, (pass, rejected) -> {
                 pass.tables().forEach(table -> reader.accept(job.toBatch(table, job.totalBytes(), null)));
                 return job;
@@ -103,8 +103,7 @@ final class IngestPipeline {
     /**
      * Forwards a body if its sample settles two questions: that some rows will load, and whether a repeat is a duplicate.
      */
-    private Optional<IngestResult> forwardIfSampleLoads(IngestJob job, ParseContext context)
-            throws IOException {
+    private Optional<IngestResult> forwardIfSampleLoads(IngestJob job, ParseContext context) throws IOException {
         SampledBody body =
                 SampledBody.of(job.bodies().get(0), defaultParser.get()).orElse(null);
         if (body == null) {
@@ -121,8 +120,7 @@ final class IngestPipeline {
     }
 
     @SuppressWarnings("try") // The permit is only held and released.
-    private <T> T parse(
-            IngestJob job, List<BufferedBody> bodies, ParseContext context, ParsedRowsHandler<T> handler)
+    private <T> T parse(IngestJob job, List<BufferedBody> bodies, ParseContext context, ParsedRowsHandler<T> handler)
             throws IOException {
         JsonParserConfig parserConfig = defaultParser.get();
         ParsePass next = new ParsePass(context);

@@ -82,21 +82,18 @@ public final class IntakeService implements RowIntake, Commands, MetricSource {
     }
 
     @Override
-    public LoadResult ingestMapped(IngestRequest request, RowMapping mapping, InputStream json)
-            throws IOException {
+    public LoadResult ingestMapped(IngestRequest request, RowMapping mapping, InputStream json) throws IOException {
         return receiver.receive(request, mapping, Schema.EMPTY, json, null);
     }
 
     @Override
     public List<String> ingestMessages(
-            IngestRequest request, RowMapping mapping, List<byte[]> messages, Set<String> stored)
-            throws IOException {
+            IngestRequest request, RowMapping mapping, List<byte[]> messages, Set<String> stored) throws IOException {
         return receiver.receiveAll(request, mapping, messages, stored);
     }
 
     @Override
-    public void reread(
-            IngestRequest request, Schema types, long arrival, InputStream json, Consumer<RowBatch> reader)
+    public void reread(IngestRequest request, Schema types, long arrival, InputStream json, Consumer<RowBatch> reader)
             throws IOException {
         receiver.reread(request, types, arrival, json, reader);
     }

@@ -170,7 +170,7 @@ class JsonBodyTest {
     }
 
     @Test
-    void aStalledStoreTurnsLaterRequestsAway() throws Exception {
+    void laterRequestsAreRefusedWhileAStalledStoreHoldsTheMemory() throws Exception {
         fixture.restart("intake.memory", "1", "intake.wait.millis", "20");
         CountDownLatch stalled = new CountDownLatch(2);
         Semaphore store = new Semaphore(0);

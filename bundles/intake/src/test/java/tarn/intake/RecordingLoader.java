@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import tarn.api.data.Block;
@@ -27,6 +28,7 @@ import tarn.columns.time.Timestamps;
 /** Keeps the loader's contract in memory: schemas grow, clashing types are refused, and a hash loads once. */
 public final class RecordingLoader implements BatchLoader {
     public final List<RowBatch> batches = new CopyOnWriteArrayList<>();
+    public final AtomicInteger runningChecks = new AtomicInteger();
     public volatile boolean running = true;
     public volatile Consumer<RowBatch> beforeCommit = batch -> {};
     public volatile Consumer<RowBatch> afterCommit = batch -> {};
@@ -37,6 +39,7 @@ public final class RecordingLoader implements BatchLoader {
 
     @Override
     public boolean running() {
+        runningChecks.incrementAndGet();
         return running;
     }
 

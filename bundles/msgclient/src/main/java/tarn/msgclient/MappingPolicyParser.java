@@ -1,6 +1,5 @@
 package tarn.msgclient;
 
-import tarn.api.load.RowMapping.ColumnRule;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -16,6 +15,7 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.Policy;
 import tarn.api.load.RowMapping;
+import tarn.api.load.RowMapping.ColumnRule;
 import tarn.kit.command.SpellingSuggester;
 import tarn.kit.json.BringExpression;
 import tarn.kit.json.Json;

@@ -7,7 +7,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tarn.api.message.TopicSubscription;
 import tarn.api.message.TopicSubscription.BrokerEndpoint;
@@ -64,8 +63,7 @@ record MessageClient(
     private static final int SESSION_DIGITS = 19;
 
     static MessageClient of(int id, String sessionSeed, Options options) {
-        BrokerEndpoint broker =
-                options.require("broker").equalsIgnoreCase("rest") ? null : parseBroker(options);
+        BrokerEndpoint broker = options.require("broker").equalsIgnoreCase("rest") ? null : parseBroker(options);
         List<TopicDeclaration> topics = new ArrayList<>();
         for (Options.Option option : options.list()) {
             if (option.key().equals("topic")) {
@@ -116,9 +114,15 @@ record MessageClient(
      * broker's message must not reach a table twice.
      */
     boolean conflictsWith(MessageClient other, TopicDeclaration theirs) {
-        if (!brokerName().equals(other.brokerName())) { return false; }
-if (broker == null) { return topics.stream().anyMatch(ours -> ours.name().equals(theirs.name())); }
-return topics.stream().anyMatch(ours -> declaredSessionId(ours).equals(other.declaredSessionId(theirs)) || (ours.name().equals(theirs.name()) && haveSameTables(ours, theirs)));
+        if (!brokerName().equals(other.brokerName())) {
+            return false;
+        }
+        if (broker == null) {
+            return topics.stream().anyMatch(ours -> ours.name().equals(theirs.name()));
+        }
+        return topics.stream()
+                .anyMatch(ours -> declaredSessionId(ours).equals(other.declaredSessionId(theirs))
+                        || (ours.name().equals(theirs.name()) && haveSameTables(ours, theirs)));
     }
 
     String sessionId(TopicDeclaration topic) {
@@ -208,11 +212,14 @@ return topics.stream().anyMatch(ours -> declaredSessionId(ours).equals(other.dec
 
     private static String resolveVariables(Options options) {
         List<String> resolved = new ArrayList<>();
-for (Options.Option option : options.list()) {
-boolean nested = option.isGroup() && (option.key().equals("topic") || option.key().startsWith(TopicDeclaration.COLUMN_PREFIX));
-String value = nested ? "(" + resolveVariables(options.group(option)) + ")" : CommandTokenizer.quote(options.value(option));
-resolved.add(option.typedKey() + "=" + value);
-}
-return String.join(" and ", resolved);
+        for (Options.Option option : options.list()) {
+            boolean nested = option.isGroup()
+                    && (option.key().equals("topic") || option.key().startsWith(TopicDeclaration.COLUMN_PREFIX));
+            String value = nested
+                    ? "(" + resolveVariables(options.group(option)) + ")"
+                    : CommandTokenizer.quote(options.value(option));
+            resolved.add(option.typedKey() + "=" + value);
+        }
+        return String.join(" and ", resolved);
     }
 }

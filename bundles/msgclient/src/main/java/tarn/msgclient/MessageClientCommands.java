@@ -93,7 +93,8 @@ final class MessageClientCommands {
                 .anyMatch(key -> options.find(key).isPresent());
         return given && options.require("broker").equalsIgnoreCase("rest")
                 ? Optional.of(
-                        "port, user and password have no effect with broker = rest: data comes to the REST listener." + " To add a user to that listener, run: id add user")
+                        "port, user and password have no effect with broker = rest: data comes to the REST listener."
+                                + " To add a user to that listener, run: id add user")
                 : Optional.empty();
     }
 

@@ -1,6 +1,5 @@
 package tarn.msgclient;
 
-import tarn.api.message.BrokerConnections.SessionStatus;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -15,6 +14,7 @@ import tarn.api.command.Caller;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.message.BrokerConnections;
+import tarn.api.message.BrokerConnections.SessionStatus;
 import tarn.api.message.TopicSubscription;
 import tarn.api.node.Settings;
 import tarn.api.node.Variables;

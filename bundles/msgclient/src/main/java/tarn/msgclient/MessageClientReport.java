@@ -1,6 +1,5 @@
 package tarn.msgclient;
 
-import tarn.api.load.RowMapping.ColumnRule;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -11,6 +10,7 @@ import tarn.api.data.ColumnType;
 import tarn.api.error.TarnException;
 import tarn.api.load.MappingPolicies;
 import tarn.api.load.RowMapping;
+import tarn.api.load.RowMapping.ColumnRule;
 import tarn.api.message.BrokerConnections;
 import tarn.kit.command.CommandTokenizer;
 
@@ -68,9 +68,7 @@ record MessageClientReport(MessageCounters counters, BrokerConnections connectio
         for (TopicDeclaration topic : client.topics()) {
             String status = client.broker() == null
                     ? "listening"
-                    : connections
-                            .status(client.sessionId(topic), Duration.ZERO)
-                            .details();
+                    : connections.status(client.sessionId(topic), Duration.ZERO).details();
             RowMapping mapping = topic.inlineMapping();
             try {
                 mapping = topic.mapping(policies);

@@ -1,6 +1,5 @@
 package tarn.msgclient;
 
-import tarn.msgclient.MessageClientRegistry.TopicRoute;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.node.ErrorLog;
 import tarn.api.wiring.Switchboard;
 import tarn.columns.time.Timestamps;
+import tarn.msgclient.MessageClientRegistry.TopicRoute;
 
 /** Counts each client's messages since the node started. The counts survive an update of the bundle. */
 final class MessageCounters {

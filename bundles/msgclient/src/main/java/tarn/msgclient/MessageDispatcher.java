@@ -2,8 +2,6 @@ package tarn.msgclient;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import tarn.msgclient.MessageClientRegistry.TopicRoute;
-import tarn.api.message.MessageReceiver.BrokerMessage;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.FileOutputStream;
@@ -35,10 +33,12 @@ import tarn.api.load.MappingPolicies;
 import tarn.api.load.RowIntake;
 import tarn.api.load.RowMapping;
 import tarn.api.message.MessageReceiver;
+import tarn.api.message.MessageReceiver.BrokerMessage;
 import tarn.api.node.Home;
 import tarn.api.node.WorkDirectory;
 import tarn.kit.command.CommandTokenizer;
 import tarn.kit.schema.IdentifierRules;
+import tarn.msgclient.MessageClientRegistry.TopicRoute;
 
 /** Passes a topic's messages to the intake, and counts the results. */
 final class MessageDispatcher {
@@ -90,9 +90,7 @@ final class MessageDispatcher {
     }
 
     /** See {@link MessageReceiver#deliver}. */
-    void deliver(
-            TopicRoute route, List<BrokerMessage> messages, Set<String> progress)
-            throws IOException {
+    void deliver(TopicRoute route, List<BrokerMessage> messages, Set<String> progress) throws IOException {
         TopicDeclaration topic = route.topic();
         Map<String, List<BrokerMessage>> groups = new LinkedHashMap<>();
         for (BrokerMessage message : messages) {
@@ -116,11 +114,7 @@ final class MessageDispatcher {
     }
 
     /** Stores messages in one batch. If that fails, each is tried alone, so that only the faulty ones are set aside. */
-    private void deliverGroup(
-            TopicRoute route,
-            String group,
-            List<BrokerMessage> messages,
-            Set<String> progress)
+    private void deliverGroup(TopicRoute route, String group, List<BrokerMessage> messages, Set<String> progress)
             throws IOException {
         if (progress.contains(DONE + group)) {
             return;
@@ -138,9 +132,7 @@ final class MessageDispatcher {
         progress.add(DONE + group);
     }
 
-    private void deliverAlone(
-            TopicRoute route, BrokerMessage message, Set<String> stored)
-            throws IOException {
+    private void deliverAlone(TopicRoute route, BrokerMessage message, Set<String> stored) throws IOException {
         Optional<String> reason = tryStore(route, List.of(message), stored);
         if (reason.isPresent()) {
             intake.saveRejected(route.topic().name(), message.payload(), reason.get());
@@ -149,8 +141,7 @@ final class MessageDispatcher {
     }
 
     /** Returns the reason if the messages were rejected. A failure that they did not cause is thrown. */
-    private Optional<String> tryStore(
-            TopicRoute route, List<BrokerMessage> messages, Set<String> stored)
+    private Optional<String> tryStore(TopicRoute route, List<BrokerMessage> messages, Set<String> stored)
             throws IOException {
         TopicDeclaration topic = route.topic();
         RowMapping mapping = topic.mapping(policies);

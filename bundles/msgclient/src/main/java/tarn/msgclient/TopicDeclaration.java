@@ -1,6 +1,5 @@
 package tarn.msgclient;
 
-import tarn.api.load.RowMapping.ColumnRule;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -11,6 +10,7 @@ import tarn.api.data.ColumnType;
 import tarn.api.error.TarnException;
 import tarn.api.load.MappingPolicies;
 import tarn.api.load.RowMapping;
+import tarn.api.load.RowMapping.ColumnRule;
 import tarn.kit.Options;
 import tarn.kit.command.CommandTokenizer;
 import tarn.kit.schema.IdentifierRules;

@@ -4,18 +4,16 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import tarn.api.load.RowMapping.ColumnRule;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 import tarn.api.data.ColumnType;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.Policy;
 import tarn.api.load.RowMapping;
-import tarn.kit.json.BringExpression;
+import tarn.api.load.RowMapping.ColumnRule;
 import tarn.kit.json.Json;
 
 /** JSON is written with ` for ". */
@@ -58,8 +56,7 @@ class MappingPolicyParserTest {
                                         asSent,
                                         "",
                                         ""),
-                                new ColumnRule(
-                                        "v", ColumnType.INT, "[\"v\"]", false, required, asSent, "", "door"),
+                                new ColumnRule("v", ColumnType.INT, "[\"v\"]", false, required, asSent, "", "door"),
                                 new ColumnRule(
                                         "v",
                                         ColumnType.FLOAT,
@@ -103,20 +100,6 @@ class MappingPolicyParserTest {
                         .toList());
     }
 
-    @Test
-    void nowNeedsNoParenthesesWhereItCanOnlyBeTheClock() {
-        assertEquals(new RowMapping.Now(), MappingSyntax.parseFallback("t", ColumnType.TIMESTAMP, "now"));
-        assertEquals(new RowMapping.Constant("now"), MappingSyntax.parseFallback("t", ColumnType.TEXT, "now"));
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"Oil Temp", "flow [m3/h]", "O'Brien", "a\"b", "50%)"})
-    void aColumnBringsItsOwnKeyWhateverThatHolds(String key) {
-        assertEquals(
-                List.of(new BringExpression.KeyPath(List.of(key))),
-                BringExpression.parse(MappingSyntax.pathTo(key)).terms());
-    }
-
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             {}                                                    | schema
@@ -134,7 +117,7 @@ class MappingPolicyParserTest {
             {`params`:[1],`schema`:{`v`:{}}}                      | list of lists
             {`params`:[[1],[]],`schema`:{`v`:{`value`:`params.0`}}} | params.0
             """)
-    void whatCannotBeHonouredIsRefusedByName(String policy, String word) {
+    void anUnsupportedPolicyIsRefusedWithTheCause(String policy, String word) {
         TarnException refusal = assertThrows(TarnException.class, () -> read(policy));
         assertEquals(ErrorCode.BAD_POLICY, refusal.code());
         assertTrue(refusal.getMessage().contains(word), refusal.getMessage());

@@ -6,8 +6,6 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import tarn.api.load.RowMapping.ColumnRule;
-import tarn.api.message.MessageReceiver.BrokerMessage;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -40,8 +38,9 @@ import tarn.api.load.LoadResult;
 import tarn.api.load.RowBatch;
 import tarn.api.load.RowIntake;
 import tarn.api.load.RowMapping;
+import tarn.api.load.RowMapping.ColumnRule;
 import tarn.api.message.BrokerConnections;
-import tarn.api.message.MessageReceiver;
+import tarn.api.message.MessageReceiver.BrokerMessage;
 import tarn.api.message.TopicSubscription;
 import tarn.api.node.Home;
 import tarn.api.node.Launch;
@@ -73,7 +72,7 @@ class MessageClientServiceTest implements RowIntake, BrokerConnections {
     }
 
     @Test
-    void aPasswordForARestTopicIsSaidToGuardNothing() {
+    void aPasswordForARestTopicGetsAWarning() {
         String reply = run("run msg client where broker=rest and user=u and password=secret and topic=(name=a" + TO_T)
                 .toString();
         assertTrue(reply.contains("no effect"), reply);
@@ -136,7 +135,7 @@ class MessageClientServiceTest implements RowIntake, BrokerConnections {
     }
 
     @Test
-    void clientsStandSideBySideAndRepeatingOneIsHarmless() {
+    void clientsCoexistAndRedeclaringOneIsHarmless() {
         run("run msg client where broker=rest and topic=(name=a" + TO_T + " and topic=(name=b" + TO_T);
         run("run msg client where broker=rest and topic=(name=c" + TO_T);
         run("run msg client where broker=rest and topic=(name=c" + TO_T);
@@ -188,8 +187,7 @@ class MessageClientServiceTest implements RowIntake, BrokerConnections {
     @Test
     void aMessageThatNoTableTakesIsSetAsideAloneAndOnce() throws IOException {
         run("run msg client where broker=127.0.0.1 and topic=(name=a" + TO_T);
-        List<BrokerMessage> messages =
-                List.of(message("a", "1"), message("a", "huge"), message("a", "2"));
+        List<BrokerMessage> messages = List.of(message("a", "1"), message("a", "huge"), message("a", "2"));
         Set<String> progress = new HashSet<>();
         stallsOn = "2";
         assertThrows(TarnException.class, () -> service.deliver(followed.get(0).session(), messages, progress));
@@ -256,12 +254,11 @@ class MessageClientServiceTest implements RowIntake, BrokerConnections {
 
     @Override
     public void saveRejected(IngestRequest request, InputStream json, TarnException why) {
-        throw new AssertionError("Only a publisher sets a delivery aside");
+        throw new AssertionError("Only a publisher saves a whole batch");
     }
 
     @Override
-    public void reread(
-            IngestRequest request, Schema types, long arrival, InputStream json, Consumer<RowBatch> reader) {
+    public void reread(IngestRequest request, Schema types, long arrival, InputStream json, Consumer<RowBatch> reader) {
         throw new UnsupportedOperationException();
     }
 

@@ -51,8 +51,7 @@ public final class PutEndpoint implements Endpoint {
                 ZoneId.systemDefault(),
                 null,
                 exchange.caller());
-        exchange.reply(
-                200, Output.JSON, Map.of(), LoadReplyEncoder.encode(intake.ingest(request, exchange.body())));
+        exchange.reply(200, Output.JSON, Map.of(), LoadReplyEncoder.encode(intake.ingest(request, exchange.body())));
     }
 
     /** The header is optional with a mapping policy, which may name the database and the table itself. */
@@ -67,9 +66,15 @@ public final class PutEndpoint implements Endpoint {
     }
 
     /** The choice that a header names, in any case. The first choice is the default. */
-private static String choiceHeader(Exchange exchange, String header, String... choices) {
-String value = exchange.header(header).orElse(choices[0]).strip();
-for (String choice : choices) { if (choice.equalsIgnoreCase(value)) { return choice; } }
-throw new TarnException(ErrorCode.BAD_OPTION, "The header '" + header + "' must be " + String.join(" or ", choices) + ", not '" + value + "'.");
+    private static String choiceHeader(Exchange exchange, String header, String... choices) {
+        String value = exchange.header(header).orElse(choices[0]).strip();
+        for (String choice : choices) {
+            if (choice.equalsIgnoreCase(value)) {
+                return choice;
+            }
+        }
+        throw new TarnException(
+                ErrorCode.BAD_OPTION,
+                "The header '" + header + "' must be " + String.join(" or ", choices) + ", not '" + value + "'.");
     }
 }

@@ -1,6 +1,5 @@
 package tarn.intake.decode;
 
-import tarn.intake.body.IntakeMemory.RowReservation;
 import java.io.IOException;
 import java.util.List;
 import java.util.NavigableMap;
@@ -8,7 +7,7 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentSkipListMap;
 import tarn.api.error.TarnException;
 import tarn.api.load.BufferedBody;
-import tarn.intake.body.IntakeMemory;
+import tarn.intake.body.IntakeMemory.RowReservation;
 import tarn.intake.json.JsonParserConfig;
 import tarn.intake.json.JsonRowCursor;
 import tarn.intake.rejection.RejectedRows;

@@ -3,7 +3,6 @@ package tarn.intake.json;
 import java.io.Writer;
 import java.util.ArrayList;
 import java.util.List;
-import tarn.intake.rows.ColumnWriter;
 import tarn.intake.rows.RowTooLargeException;
 import tarn.intake.text.TextSizeCounter;
 

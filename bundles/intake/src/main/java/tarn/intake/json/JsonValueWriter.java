@@ -2,7 +2,6 @@ package tarn.intake.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import tarn.intake.text.TextSizeCounter;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
@@ -13,8 +12,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
-import tarn.intake.rejection.RejectedRows;
-import tarn.intake.rows.ColumnWriter;
+import tarn.intake.text.TextSizeCounter;
 
 /** Writes parsed JSON values compactly, keeping the original spelling of numbers. */
 public final class JsonValueWriter {

@@ -99,10 +99,12 @@ final class CompiledBring {
         return parts.length > 0;
     }
 
-    private boolean isSinglePath() { return parts.length == 1 && parts[0].literal == null; }
+    private boolean isSinglePath() {
+        return parts.length == 1 && parts[0].literal == null;
+    }
 
-@Override
-public String toString() {
+    @Override
+    public String toString() {
         return text;
     }
 }

@@ -1,10 +1,10 @@
 package tarn.intake.mapping;
 
-import tarn.api.load.RowMapping.ColumnRule;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tarn.api.load.RowMapping;
+import tarn.api.load.RowMapping.ColumnRule;
 import tarn.intake.decode.BodyReader;
 import tarn.intake.rows.TargetTable;
 

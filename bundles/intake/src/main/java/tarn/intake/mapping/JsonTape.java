@@ -11,7 +11,6 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tarn.intake.json.JsonParserConfig;
 import tarn.intake.json.JsonValueWriter;
-import tarn.intake.rows.ColumnWriter;
 import tarn.intake.rows.JsonValueKind;
 import tarn.intake.rows.RowTooLargeException;
 import tarn.intake.text.TextSizeCounter;

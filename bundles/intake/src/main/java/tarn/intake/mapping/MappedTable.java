@@ -1,10 +1,10 @@
 package tarn.intake.mapping;
 
-import tarn.intake.mapping.CompiledMapping.CompiledRule;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import tarn.intake.mapping.CompiledMapping.CompiledRule;
 import tarn.intake.rows.ColumnWriter;
 import tarn.intake.rows.JsonKeyNode;
 import tarn.intake.rows.TableRows;
@@ -38,8 +38,7 @@ final class MappedTable {
         return columnsWithRule.contains(column);
     }
 
-    private static Map<ColumnWriter, CompiledRule> selectRules(
-            List<CompiledRule> candidates, TableRows rows) {
+    private static Map<ColumnWriter, CompiledRule> selectRules(List<CompiledRule> candidates, TableRows rows) {
         Map<ColumnWriter, CompiledRule> chosen = new LinkedHashMap<>();
         for (CompiledRule rule : candidates) {
             if (rule.appliesTo(rows.target())) {

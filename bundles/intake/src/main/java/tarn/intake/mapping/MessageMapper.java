@@ -1,18 +1,18 @@
 package tarn.intake.mapping;
 
-import tarn.api.load.RowMapping.ColumnRule;
-import tarn.intake.mapping.TableRouter.TableRoute;
-import tarn.intake.mapping.CompiledMapping.CompiledRule;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
 import tarn.api.load.BufferedBody;
 import tarn.api.load.RowMapping;
+import tarn.api.load.RowMapping.ColumnRule;
 import tarn.columns.time.Timestamps;
 import tarn.intake.json.JsonParserConfig;
 import tarn.intake.json.JsonRowCursor;
 import tarn.intake.json.JsonValueWriter;
+import tarn.intake.mapping.CompiledMapping.CompiledRule;
+import tarn.intake.mapping.TableRouter.TableRoute;
 import tarn.intake.rejection.RejectedRows;
 import tarn.intake.rows.ColumnWriter;
 import tarn.intake.rows.JsonKeyNode;
@@ -24,7 +24,6 @@ import tarn.intake.rows.TargetTable;
 
 /** Applies a mapping to messages, turning each of their readings into rows. */
 final class MessageMapper {
-    
 
     private final CompiledMapping compiled;
     private final long arrivalMicros;
@@ -48,8 +47,10 @@ final class MessageMapper {
         this.blobs = blobs;
         this.joined = new ReusableCharBuffer(parserConfig.maxRowBytes());
         this.parserConfig = parserConfig;
-        long maxValueSize = parserConfig.allowsLongValues() ? parserConfig.maxRowBytes() : parserConfig.maxValueLength();
-this.tape = new JsonTape(Math.max(2 * maxValueSize, pass.memoryLimit()), parserConfig, compiled.readings.lastKey());
+        long maxValueSize =
+                parserConfig.allowsLongValues() ? parserConfig.maxRowBytes() : parserConfig.maxValueLength();
+        this.tape =
+                new JsonTape(Math.max(2 * maxValueSize, pass.memoryLimit()), parserConfig, compiled.readings.lastKey());
         this.router = new TableRouter(compiled, requestTarget, pass, tape);
     }
 
@@ -126,8 +127,7 @@ this.tape = new JsonTape(Math.max(2 * maxValueSize, pass.memoryLimit()), parserC
         return table.rows.endRow();
     }
 
-    private void applyRule(CompiledRule rule, int from, ColumnWriter column, TableRows rows)
-            throws IOException {
+    private void applyRule(CompiledRule rule, int from, ColumnWriter column, TableRows rows) throws IOException {
         ColumnRule definition = rule.definition();
         boolean found = rule.bring().evaluate(tape, from, from, value, joined);
         boolean blank = found && (value.isNull() || (value.isEmpty() && definition.type() != ColumnType.TEXT));
@@ -146,8 +146,7 @@ this.tape = new JsonTape(Math.max(2 * maxValueSize, pass.memoryLimit()), parserC
         }
     }
 
-    private void putValue(CompiledRule rule, int from, ColumnWriter column, TableRows rows)
-            throws IOException {
+    private void putValue(CompiledRule rule, int from, ColumnWriter column, TableRows rows) throws IOException {
         if (rule.definition().form() instanceof RowMapping.AsBlob blob) {
             try {
                 value.set(JsonValueKind.TEXT, blobs.store(value.text(), blob));

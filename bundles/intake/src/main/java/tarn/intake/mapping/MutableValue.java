@@ -1,6 +1,5 @@
 package tarn.intake.mapping;
 
-import tarn.intake.text.TextSizeCounter;
 import java.math.BigDecimal;
 import java.util.Locale;
 import java.util.Map;
@@ -9,6 +8,7 @@ import tarn.api.data.ColumnType;
 import tarn.intake.rows.ColumnWriter;
 import tarn.intake.rows.JsonValueKind;
 import tarn.intake.rows.NumberParser;
+import tarn.intake.text.TextSizeCounter;
 
 /** Holds a value while it is copied from a message to a column. One instance is reused, to avoid allocation. */
 final class MutableValue {

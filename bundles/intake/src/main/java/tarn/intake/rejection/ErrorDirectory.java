@@ -2,7 +2,6 @@ package tarn.intake.rejection;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import tarn.intake.rejection.RejectedRows.RowRejection;
 import java.io.ByteArrayInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -19,6 +18,7 @@ import tarn.api.error.TarnException;
 import tarn.api.load.IngestRequest;
 import tarn.api.node.Home;
 import tarn.api.node.WorkDirectory;
+import tarn.intake.rejection.RejectedRows.RowRejection;
 import tarn.intake.rows.TargetTable;
 import tarn.kit.io.DurableFiles;
 
@@ -82,8 +82,8 @@ public final class ErrorDirectory {
     /** Saves rows that a publisher could not forward. They are already mapped, so the file's name has no policy. */
     public void addUnforwardedBatch(IngestRequest request, InputStream json, TarnException cause) throws IOException {
         String hash = Objects.requireNonNullElse(request.key(), IngestRequest.NONE);
-        ErrorFileName fileName = new ErrorFileName(
-                request.dbms(), request.table(), request.source(), hash, IngestRequest.NONE);
+        ErrorFileName fileName =
+                new ErrorFileName(request.dbms(), request.table(), request.source(), hash, IngestRequest.NONE);
         addFile(
                 unusedPath(fileName.stem(), cause.code(), ".json"),
                 json::transferTo,

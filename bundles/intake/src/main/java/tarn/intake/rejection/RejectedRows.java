@@ -2,7 +2,6 @@ package tarn.intake.rejection;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import tarn.intake.json.JsonWritable;
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.Closeable;
 import java.io.IOException;
@@ -17,6 +16,7 @@ import tarn.api.node.Home;
 import tarn.intake.body.BodyBuffer;
 import tarn.intake.body.IntakeMemory;
 import tarn.intake.json.JsonValueWriter;
+import tarn.intake.json.JsonWritable;
 import tarn.intake.rows.TargetTable;
 
 /** The rows that one pass rejected, with their reasons. They are buffered until the valid rows are stored. */
@@ -35,8 +35,6 @@ public final class RejectedRows implements Closeable {
         this.budget = budget;
         this.home = home;
     }
-
-    
 
     /** Why a row was rejected, and its table if that is known. */
     record RowRejection(@Nullable TargetTable target, String reason) {}

@@ -1,6 +1,5 @@
 package tarn.intake.rejection;
 
-import tarn.api.monitor.MetricSource.MetricSample;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.ArrayDeque;
@@ -13,7 +12,7 @@ import tarn.api.command.Command;
 import tarn.api.command.Help;
 import tarn.api.command.Invocation;
 import tarn.api.command.Reply;
-import tarn.api.monitor.MetricSource;
+import tarn.api.monitor.MetricSource.MetricSample;
 import tarn.api.wiring.Switchboard;
 import tarn.columns.time.Timestamps;
 import tarn.kit.Options;

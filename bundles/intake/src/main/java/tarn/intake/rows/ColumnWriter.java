@@ -19,8 +19,6 @@ public final class ColumnWriter {
     public static final String NOT_A_BOOLEAN = "is neither true nor false";
     private static final String NOT_FINITE = "is not a finite number";
 
-    
-
     /**
      * Strings up to this length do not count towards the row's size, because the limit on columns bounds their total.
      */

@@ -2,7 +2,6 @@ package tarn.intake.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import tarn.intake.sql.SqlFileSplitter.SqlFileStatement;
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.EOFException;
 import java.io.IOException;
@@ -46,6 +45,7 @@ import tarn.api.error.TarnException;
 import tarn.columns.time.Timestamps;
 import tarn.intake.json.JsonParserConfig;
 import tarn.intake.json.JsonValueWriter;
+import tarn.intake.sql.SqlFileSplitter.SqlFileStatement;
 import tarn.intake.text.TextExcerpt;
 import tarn.kit.schema.ColumnTypeNames;
 import tarn.kit.schema.IdentifierRules;
@@ -114,7 +114,10 @@ public final class SqlFileConverter {
         } else if (statement instanceof Insert insert && insert.getSelect() instanceof Values values) {
             checkTable(insert.getTable(), source);
             if (insert.getConflictAction() != null || insert.getDuplicateUpdateSets() != null) {
-                throw invalidSql(source.line(), "rows can only be added, so remove the ON CONFLICT or ON DUPLICATE KEY clause", null);
+                throw invalidSql(
+                        source.line(),
+                        "rows can only be added, so remove the ON CONFLICT or ON DUPLICATE KEY clause",
+                        null);
             }
             writeRows(insert, values.getExpressions(), source);
         } else {
@@ -159,16 +162,18 @@ public final class SqlFileConverter {
             String name = IdentifierRules.normalise(key);
             positionalColumns.add(key);
             // The node fills the system columns itself.
-            if (!IdentifierRules.column(key).equals(name)) { continue; }
-if (declared.stream().noneMatch(known -> known.name().equals(name))) {
-ColumnTypeNames.find(definition.getColDataType().getDataType()).ifPresent(type -> declared.add(new Column(name, type)));
-}
-ColumnDefault.of(key, definition, source).ifPresent(value -> defaults.put(name, value));
+            if (!IdentifierRules.column(key).equals(name)) {
+                continue;
+            }
+            if (declared.stream().noneMatch(known -> known.name().equals(name))) {
+                ColumnTypeNames.find(definition.getColDataType().getDataType())
+                        .ifPresent(type -> declared.add(new Column(name, type)));
+            }
+            ColumnDefault.of(key, definition, source).ifPresent(value -> defaults.put(name, value));
         }
     }
 
-    private void writeRows(Insert insert, ExpressionList<?> values, SqlFileStatement source)
-            throws IOException {
+    private void writeRows(Insert insert, ExpressionList<?> values, SqlFileStatement source) throws IOException {
         List<String> keys = insert.getColumns() == null
                 ? positionalColumns
                 : insert.getColumns().stream()

@@ -4,7 +4,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import tarn.intake.rows.ColumnWriter;
 
 /** Assigns codes to the distinct strings of one column in a block. Looking up a known string allocates nothing. */
 public final class InterningDictionary {
@@ -83,8 +82,6 @@ public final class InterningDictionary {
     public String text(int code) {
         return texts[code];
     }
-
-    
 
     /** Roughly the heap that the texts take. */
     public long bytes() {

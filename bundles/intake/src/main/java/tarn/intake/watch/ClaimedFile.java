@@ -1,6 +1,5 @@
 package tarn.intake.watch;
 
-import tarn.intake.watch.WatchedFileLoader.ClaimedContentId;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -20,6 +19,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tarn.columns.time.Timestamps;
 import tarn.intake.body.BoundedCountingInputStream;
+import tarn.intake.watch.WatchedFileLoader.ClaimedContentId;
 import tarn.kit.io.DurableFiles;
 
 /**
@@ -94,8 +94,7 @@ final class ClaimedFile {
     }
 
     ClaimedContentId contentId() {
-        return new ClaimedContentId(
-                id + "." + loadedBytes, Long.parseLong(id.substring(0, id.indexOf('-')), 16));
+        return new ClaimedContentId(id + "." + loadedBytes, Long.parseLong(id.substring(0, id.indexOf('-')), 16));
     }
 
     /** Returns whether a range is waiting to be loaded. If none is and the file has grown, the new bytes become one. */

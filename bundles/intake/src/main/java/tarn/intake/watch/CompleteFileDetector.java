@@ -1,7 +1,5 @@
 package tarn.intake.watch;
 
-import java.util.stream.Collectors;
-import java.util.Optional;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -16,8 +14,10 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** Finds the files of a directory that are complete: unchanged for the settle time, and not open for writing. */
 final class CompleteFileDetector {
@@ -53,7 +53,8 @@ final class CompleteFileDetector {
                 .sorted(Map.Entry.<Path, FileObservation>comparingByValue(
                                 Comparator.comparing(FileObservation::modified))
                         .thenComparing(Map.Entry.comparingByKey()))
-                .map(Map.Entry::getKey).collect(Collectors.toCollection(ArrayList::new));
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toCollection(ArrayList::new));
         if (!settled.isEmpty()) {
             Set<Path> openForWriting = OpenFileDetector.findOpenForWriting(settled);
             settled.removeAll(openForWriting);
@@ -72,7 +73,9 @@ final class CompleteFileDetector {
 
     /** Whether a file is unchanged since it was found complete. Loading the files before it may have taken long. */
     boolean isUnchanged(Path file) throws IOException {
-        return observe(file, System.nanoTime()).filter(observation -> observation.equals(observations.get(file))).isPresent();
+        return observe(file, System.nanoTime())
+                .filter(observation -> observation.equals(observations.get(file)))
+                .isPresent();
     }
 
     /**
@@ -84,14 +87,23 @@ final class CompleteFileDetector {
     }
 
     /** Empty if the file is not a regular one, or was removed after it was listed. */
-private Optional<FileObservation> observe(Path file, long now) throws IOException {
+    private Optional<FileObservation> observe(Path file, long now) throws IOException {
         try {
             BasicFileAttributes attributes =
                     Files.readAttributes(file, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
-            if (!attributes.isRegularFile()) { return Optional.empty(); }
-FileObservation last = observations.get(file);
-if (last != null && last.size() == attributes.size() && last.modified().equals(attributes.lastModifiedTime())) { return Optional.of(last); }
-return Optional.of(new FileObservation(attributes.size(), attributes.lastModifiedTime(), now, now + settleNanos));
-} catch (NoSuchFileException vanished) { return Optional.empty(); }
+            if (!attributes.isRegularFile()) {
+                return Optional.empty();
+            }
+            FileObservation last = observations.get(file);
+            if (last != null
+                    && last.size() == attributes.size()
+                    && last.modified().equals(attributes.lastModifiedTime())) {
+                return Optional.of(last);
+            }
+            return Optional.of(
+                    new FileObservation(attributes.size(), attributes.lastModifiedTime(), now, now + settleNanos));
+        } catch (NoSuchFileException vanished) {
+            return Optional.empty();
+        }
     }
 }

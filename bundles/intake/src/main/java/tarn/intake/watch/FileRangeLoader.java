@@ -1,6 +1,5 @@
 package tarn.intake.watch;
 
-import tarn.intake.watch.WatchedFileLoader.ClaimedContentId;
 import java.io.EOFException;
 import java.io.FilterInputStream;
 import java.io.IOException;
@@ -16,6 +15,7 @@ import tarn.api.error.TarnException;
 import tarn.api.node.ErrorLog;
 import tarn.intake.json.JsonParserConfig;
 import tarn.intake.rejection.ErrorDirectory;
+import tarn.intake.watch.WatchedFileLoader.ClaimedContentId;
 import tarn.kit.io.DurableFiles;
 
 /**
@@ -83,8 +83,7 @@ final class FileRangeLoader {
     }
 
     /** Returns null if the bytes were loaded, and otherwise the permanent failure. */
-    private @Nullable TarnException tryLoad(
-            DataFileName name, ReopenableInput source, ClaimedContentId contentId)
+    private @Nullable TarnException tryLoad(DataFileName name, ReopenableInput source, ClaimedContentId contentId)
             throws IOException {
         try (InputStream bytes = source.open();
                 InputStream content = name.isGzip()

@@ -10,8 +10,7 @@ public interface WatchedFileLoader {
     boolean isAcceptingRows();
 
     /** Returns once the rows are durable. The same content under the same id loads once, however often it is given. */
-    void load(IngestRequest request, InputStream content, boolean sql, ClaimedContentId contentId)
-            throws IOException;
+    void load(IngestRequest request, InputStream content, boolean sql, ClaimedContentId contentId) throws IOException;
 
     /** Identifies a range of a claimed file, and when the file was claimed. Both stay the same after a crash. */
     record ClaimedContentId(String id, long claimedAtMicros) {}

@@ -5,8 +5,6 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import tarn.intake.rows.ParsePass.ParseContext;
-import tarn.intake.body.IntakeMemory.RowReservation;
 import com.fasterxml.jackson.core.JsonParseException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -39,9 +37,11 @@ import tarn.api.node.Launch;
 import tarn.api.node.Limits;
 import tarn.columns.vector.BlockOps;
 import tarn.intake.body.IntakeMemory;
+import tarn.intake.body.IntakeMemory.RowReservation;
 import tarn.intake.json.JsonParserConfig;
 import tarn.intake.rejection.RejectedRows;
 import tarn.intake.rows.ParsePass;
+import tarn.intake.rows.ParsePass.ParseContext;
 import tarn.intake.rows.TableRows;
 import tarn.intake.rows.TargetTable;
 import tarn.kit.testing.FakeHome;
@@ -69,7 +69,7 @@ class ParallelJsonReaderTest {
     @CsvSource(
             delimiter = '|',
             value = {"[|,|]", "''|'\n'|''", "''|'\r\n\r\n'|'\r\n'", "''|''|''", "'\uFEFF[\n  '|' ,\n  '|'\n]\n'"})
-    void helpersReadPartOfEveryUsualForm(String open, String between, String close) throws IOException {
+    void workersParsePartOfEveryUsualBodyForm(String open, String between, String close) throws IOException {
         assertTrue(assertSameAsSequential(
                 body(open, between, close, ParallelJsonReaderTest::row), StandardCharsets.UTF_8));
     }
@@ -87,7 +87,7 @@ class ParallelJsonReaderTest {
                 "{`tag`:[{`a`:1},{`a`:2},{`a`:3},{`a`:4}],`n`:%d}",
                 "{`tag`:`x} {`,`n`:%d}"
             })
-    void whatOnlyLooksLikeAGapBetweenRowsIsNone(String row) throws IOException {
+    void aFalseRowBoundaryDoesNotChangeTheRows(String row) throws IOException {
         for (int padding = 0; padding < 8; padding++) {
             assertSameAsSequential(
                     body(" ".repeat(5 * padding) + "[", ",", "]", n -> row.formatted(n) + " ".repeat(20)),
@@ -97,13 +97,13 @@ class ParallelJsonReaderTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"{`value`:`ERR`}", "{`n`:1.5}", "{`fresh`:1}", "7", "{}"})
-    void aRowThatDoesNotFitLeavesTheReadingToTheBodysOwnThread(String misfit) throws IOException {
+    void aRowThatDoesNotFitFallsBackToSequentialParsing(String misfit) throws IOException {
         assertFalse(assertSameAsSequential(
                 body("[", ",", "]", n -> n == ROWS - 9 ? misfit : row(n)), StandardCharsets.UTF_8));
     }
 
     @Test
-    void anEarlyBadRowDoesNotStopTheHelp() throws IOException {
+    void anEarlyRejectedRowDoesNotStopTheWorkers() throws IOException {
         assertTrue(assertSameAsSequential(
                 body("[", ",", "]", n -> n == 9 ? "{`value`:`ERR`}" : row(n)), StandardCharsets.UTF_8));
     }
@@ -147,24 +147,24 @@ class ParallelJsonReaderTest {
     /** Returns whether the workers' rows were used, so that the request's thread did not read the whole body. */
     private boolean assertSameAsSequential(String json, Charset encoding) throws IOException {
         byte[] bytes = json.getBytes(encoding);
-        BlockingBody helped = new BlockingBody(bytes, encoding.equals(StandardCharsets.UTF_8));
-        assertEquals(read(new BlockingBody(bytes, false), 1), read(helped, 2));
-        return helped.mainStream.available() > 0;
+        BlockingBody parallel = new BlockingBody(bytes, encoding.equals(StandardCharsets.UTF_8));
+        assertEquals(read(new BlockingBody(bytes, false), 1), read(parallel, 2));
+        return parallel.mainStream.available() > 0;
     }
 
     /** Everything that a pass reports about the body. */
     private List<Object> read(BufferedBody body, int cores) throws IOException {
         try (RowReservation reservation = budget.reserveForRows(body.size());
                 ParserThreads parserThreads = new ParserThreads(cores, budget);
-                ParsePass pass = new ParsePass(new ParseContext(
-                        target -> KNOWN, ZoneOffset.UTC, limits, home, reservation.amount()));
+                ParsePass pass = new ParsePass(
+                        new ParseContext(target -> KNOWN, ZoneOffset.UTC, limits, home, reservation.amount()));
                 RejectedRows rejected = new RejectedRows(budget, home)) {
             JsonBodyReader.into(TARGET, Schema.EMPTY, parserThreads)
                     .read(List.of(body), JsonParserConfig.defaults(limits), pass, rejected);
-            boolean settled = pass.finish();
+            boolean typesStable = pass.finish();
             TableRows table = pass.table(TARGET);
-            List<Object> results =
-                    new ArrayList<>(List.of(settled, table.rowCount(), table.rejectedCount(), rejected.firstReasons()));
+            List<Object> results = new ArrayList<>(
+                    List.of(typesStable, table.rowCount(), table.rejectedCount(), rejected.firstReasons()));
             results.addAll(List.of(table.schema(), table.untypedColumns(), table.hasEventTime()));
             table.rows().forEach(block -> {
                 Block all = BlockOps.conform(block, KNOWN);

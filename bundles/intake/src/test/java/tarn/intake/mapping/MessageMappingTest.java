@@ -5,7 +5,6 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import tarn.api.load.RowMapping.ColumnRule;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,6 +27,7 @@ import tarn.api.error.TarnException;
 import tarn.api.load.IngestRequest;
 import tarn.api.load.LoadResult;
 import tarn.api.load.RowMapping;
+import tarn.api.load.RowMapping.ColumnRule;
 import tarn.api.node.WorkDirectory;
 import tarn.intake.IntakeFixture;
 
@@ -241,8 +241,7 @@ class MessageMappingTest {
     }
 
     private static ColumnRule rule(String column, ColumnType type, String bring) {
-        return new ColumnRule(
-                column, type, bring, false, new RowMapping.Required(), new RowMapping.AsSent(), "", "");
+        return new ColumnRule(column, type, bring, false, new RowMapping.Required(), new RowMapping.AsSent(), "", "");
     }
 
     private static ColumnRule rule(

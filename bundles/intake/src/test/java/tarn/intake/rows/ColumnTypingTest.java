@@ -144,7 +144,7 @@ class ColumnTypingTest {
                 "`2026-03-01T12:00:00+02:00`", "`2026-03-01 05:00:00-0500`", "`2026-03-01 02:00`", "1772359200",
                 "`1772359200000`", "1772359200000000000", "1772359200.0", "`Sun, 01 Mar 2026 10:00:00 GMT`"
             })
-    void spellingsOfOneInstant(String time) {
+    void everySpellingOfAnInstantGivesTheSameTimestamp(String time) {
         fixture.put(
                 new IngestRequest("plant", "t", false, "0", "0", ZoneId.of("America/Los_Angeles"), null),
                 IntakeFixture.bytes("{`timestamp`:" + time + "}"));
@@ -189,7 +189,7 @@ class ColumnTypingTest {
     }
 
     @Test
-    void aBodyIsReadAgainIfATypeWasSettledMeanwhile() {
+    void aBodyIsParsedAgainIfAColumnTypeChangedMeanwhile() {
         fixture.loader.beforeCommit = batch -> fixture.loader.addColumn("t", new Column("v", ColumnType.TEXT));
         fixture.put("{`v`:1.50}");
         assertEquals("1.50", column("v"));

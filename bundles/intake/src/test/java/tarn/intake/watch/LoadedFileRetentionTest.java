@@ -19,7 +19,7 @@ class LoadedFileRetentionTest {
     Path root;
 
     @Test
-    void aFileWithAnUnseenWriterOutlastsNewerOnes() throws IOException {
+    void aFileThatHasGrownIsRetainedLongerThanNewerOnes() throws IOException {
         ClaimedFile growing = loaded("a");
         Files.writeString(growing.file(), "more", StandardOpenOption.APPEND);
         growing.openRange();

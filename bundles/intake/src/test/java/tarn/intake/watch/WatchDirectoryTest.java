@@ -65,7 +65,7 @@ class WatchDirectoryTest {
 
     @Test
     @EnabledOnOs(OS.LINUX)
-    void aFileThatIsOpenForWritingIsNotTaken() throws IOException {
+    void aFileThatIsOpenForWritingIsNotClaimed() throws IOException {
         Path slow = watched("plant.t.json");
         try (OutputStream writer = Files.newOutputStream(slow)) {
             writer.write(IntakeFixture.bytes("{`v`:1}\n"));
@@ -82,7 +82,7 @@ class WatchDirectoryTest {
     }
 
     @Test
-    void whatAnUnseenWriterAddsLaterIsLoadedToo() throws IOException {
+    void bytesThatAnUndetectedWriterAddsLaterAreLoaded() throws IOException {
         Path hidden = fixture.home.directory(WorkDirectory.PREP).resolve("same-file");
         Files.write(hidden, IntakeFixture.bytes("{`v`:1}\n"));
         Files.createLink(watched("plant.t.json"), hidden);
@@ -107,7 +107,7 @@ class WatchDirectoryTest {
     }
 
     @Test
-    void aBrokenFileIsKeptWholeAndLoadsOnceMended() throws IOException {
+    void aBrokenFileIsSavedWholeAndLoadsOnceCorrected() throws IOException {
         drop("plant.t.json", "{`v`:1}\n{`v`:oops}\n{`v`:3}\n");
         Path failed = awaitError(".json");
         assertTrue(fixture.errorFileContents(".reason").contains("line 2"));
@@ -142,6 +142,9 @@ class WatchDirectoryTest {
         fixture.loader.beforeCommit = batch -> {
             throw new TarnException(ErrorCode.DISK_FULL, "The disk is full.");
         };
+        // Each poll asks once whether the operator runs. Two polls would be enough to claim the file.
+        int checks = fixture.loader.runningChecks.get();
+        await().until(() -> fixture.loader.runningChecks.get() > checks + 10);
         assertTrue(Files.exists(file));
         fixture.loader.running = true;
         await().until(() -> fixture.errorLog.toString().contains("disk is full"));
@@ -196,7 +199,7 @@ class WatchDirectoryTest {
     }
 
     @Test
-    void aLongInsertIsReadInPieces() throws IOException {
+    void aLongInsertLoadsAllItsRows() throws IOException {
         String rows = IntStream.range(0, 6_000)
                 .mapToObj(n -> "(" + n + ", 'r" + n + "')")
                 .collect(Collectors.joining(",\n"));

@@ -2,8 +2,6 @@ package tarn.msgclient.mqtt;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import tarn.api.message.TopicSubscription.BrokerEndpoint;
-import tarn.api.message.MessageReceiver.BrokerMessage;
 import com.hivemq.client.mqtt.MqttClient;
 import com.hivemq.client.mqtt.MqttClientBuilder;
 import com.hivemq.client.mqtt.MqttGlobalPublishFilter;
@@ -17,8 +15,9 @@ import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5RetainHandling;
 import io.reactivex.Flowable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
-import tarn.api.message.MessageReceiver;
+import tarn.api.message.MessageReceiver.BrokerMessage;
 import tarn.api.message.TopicSubscription;
+import tarn.api.message.TopicSubscription.BrokerEndpoint;
 
 /** One connection to a broker, in either version of the protocol. The library has a separate set of types for each. */
 interface MqttConnection {
@@ -38,8 +37,7 @@ interface MqttConnection {
     int MAX_PACKET_BYTES = (int) Math.min(Runtime.getRuntime().maxMemory() / 5, 256 << 20);
 
     /** A received message, with the action that acknowledges it to the broker. */
-    record ReceivedMqttMessage(
-            BrokerMessage message, boolean retained, MqttQos qos, Runnable acknowledge) {}
+    record ReceivedMqttMessage(BrokerMessage message, boolean retained, MqttQos qos, Runnable acknowledge) {}
 
     /**
      * All messages from the broker. Subscribe to this before connecting, because a session's backlog arrives at once.
@@ -82,8 +80,7 @@ interface MqttConnection {
             return client.toRx()
                     .publishes(MqttGlobalPublishFilter.ALL, true)
                     .map(publish -> new ReceivedMqttMessage(
-                            new BrokerMessage(
-                                    publish.getTopic().toString(), publish.getPayloadAsBytes()),
+                            new BrokerMessage(publish.getTopic().toString(), publish.getPayloadAsBytes()),
                             publish.isRetain(),
                             publish.getQos(),
                             publish::acknowledge));
@@ -135,8 +132,7 @@ interface MqttConnection {
             return client.toRx()
                     .publishes(MqttGlobalPublishFilter.ALL, true)
                     .map(publish -> new ReceivedMqttMessage(
-                            new BrokerMessage(
-                                    publish.getTopic().toString(), publish.getPayloadAsBytes()),
+                            new BrokerMessage(publish.getTopic().toString(), publish.getPayloadAsBytes()),
                             publish.isRetain(),
                             publish.getQos(),
                             publish::acknowledge));

@@ -1,6 +1,5 @@
 package tarn.msgclient.mqtt;
 
-import tarn.api.message.BrokerConnections.SessionStatus;
 import com.hivemq.client.mqtt.exceptions.ConnectionClosedException;
 import com.hivemq.client.mqtt.mqtt3.exceptions.Mqtt3ConnAckException;
 import com.hivemq.client.mqtt.mqtt3.exceptions.Mqtt3SubAckException;
@@ -12,7 +11,7 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
 import tarn.api.error.TarnException;
-import tarn.api.message.BrokerConnections;
+import tarn.api.message.BrokerConnections.SessionStatus;
 
 /** Interprets failures to connect or to subscribe. */
 final class MqttErrors {
@@ -27,8 +26,7 @@ final class MqttErrors {
             String code = reasonCode(cause);
             if (!code.isEmpty()) {
                 String words = code.toLowerCase(Locale.ROOT).replace('_', ' ');
-                return new SessionStatus(
-                        false, !TRANSIENT_REASON.matcher(code).matches(), "the broker says: " + words);
+                return new SessionStatus(false, !TRANSIENT_REASON.matcher(code).matches(), "the broker says: " + words);
             }
             if (cause instanceof TarnException known) {
                 return new SessionStatus(false, true, known.getMessage());

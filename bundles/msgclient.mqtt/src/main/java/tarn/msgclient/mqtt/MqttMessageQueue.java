@@ -1,10 +1,10 @@
 package tarn.msgclient.mqtt;
 
-import tarn.msgclient.mqtt.MqttConnection.ReceivedMqttMessage;
 import com.hivemq.client.mqtt.datatypes.MqttQos;
 import io.reactivex.subscribers.DisposableSubscriber;
 import java.util.ArrayList;
 import java.util.List;
+import tarn.msgclient.mqtt.MqttConnection.ReceivedMqttMessage;
 
 /**
  * Queues one connection's messages until they are stored. Those that arrive during a commit form the next one.

@@ -1,8 +1,5 @@
 package tarn.msgclient.mqtt;
 
-import tarn.msgclient.mqtt.MqttConnection.ReceivedMqttMessage;
-import tarn.api.message.BrokerConnections.SessionStatus;
-import tarn.api.message.MessageReceiver.BrokerMessage;
 import com.hivemq.client.mqtt.MqttClientBuilder;
 import com.hivemq.client.mqtt.datatypes.MqttQos;
 import io.reactivex.Scheduler;
@@ -26,11 +23,13 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tarn.api.error.TarnException;
-import tarn.api.message.BrokerConnections;
+import tarn.api.message.BrokerConnections.SessionStatus;
 import tarn.api.message.MessageReceiver;
+import tarn.api.message.MessageReceiver.BrokerMessage;
 import tarn.api.message.TopicSubscription;
 import tarn.api.node.Home;
 import tarn.kit.Worker;
+import tarn.msgclient.mqtt.MqttConnection.ReceivedMqttMessage;
 
 /** Keeps one subscription connected, and acknowledges each of its messages once the receiver has made it durable. */
 final class MqttSubscriber {
@@ -57,8 +56,7 @@ final class MqttSubscriber {
     private final ExecutorService networkThreads;
     private final CountDownLatch firstAttempt = new CountDownLatch(1);
     private final CountDownLatch stopping = new CountDownLatch(1);
-    private volatile SessionStatus status =
-            new SessionStatus(false, false, "connecting");
+    private volatile SessionStatus status = new SessionStatus(false, false, "connecting");
     private volatile MqttMessageQueue currentQueue = new MqttMessageQueue();
     private volatile boolean version5 = true;
     private volatile boolean hasSession;
@@ -146,14 +144,9 @@ final class MqttSubscriber {
             if (failure != null) {
                 queue.end();
             }
-            updateStatus(
-                    failure == null
-                            ? new SessionStatus(true, false, "subscribed")
-                            : MqttErrors.toStatus(failure));
+            updateStatus(failure == null ? new SessionStatus(true, false, "subscribed") : MqttErrors.toStatus(failure));
         });
-        for (List<ReceivedMqttMessage> batch = queue.takeAll();
-                !batch.isEmpty();
-                batch = queue.takeAll()) {
+        for (List<ReceivedMqttMessage> batch = queue.takeAll(); !batch.isEmpty(); batch = queue.takeAll()) {
             List<BrokerMessage> newMessages = batch.stream()
                     .filter(received -> !(retainedAreOld && received.retained()))
                     .map(ReceivedMqttMessage::message)
@@ -175,8 +168,7 @@ final class MqttSubscriber {
      * <p>While the queue is full the connection sends no pings, so the broker would drop it without this side noticing.
      * Messages stored after that would be redelivered. So a long stall disconnects while nothing has been stored.
      */
-    private boolean storeWithRetry(List<BrokerMessage> messages, MqttMessageQueue queue)
-            throws InterruptedException {
+    private boolean storeWithRetry(List<BrokerMessage> messages, MqttMessageQueue queue) throws InterruptedException {
         Set<String> progress = new HashSet<>();
         long stallDeadline = System.nanoTime() + MAX_STALL.toNanos();
         while (!messages.isEmpty()) {

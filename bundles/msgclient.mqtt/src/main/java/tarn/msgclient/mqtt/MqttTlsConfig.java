@@ -1,6 +1,5 @@
 package tarn.msgclient.mqtt;
 
-import tarn.api.message.TopicSubscription.BrokerEndpoint;
 import com.hivemq.client.mqtt.MqttClientSslConfig;
 import com.hivemq.client.mqtt.MqttClientSslConfigBuilder;
 import java.io.IOException;
@@ -15,7 +14,7 @@ import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.TrustManagerFactory;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.api.message.TopicSubscription;
+import tarn.api.message.TopicSubscription.BrokerEndpoint;
 import tarn.api.node.Home;
 import tarn.api.node.WorkDirectory;
 

@@ -6,8 +6,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import tarn.api.message.BrokerConnections.SessionStatus;
-import tarn.api.message.TopicSubscription.BrokerEndpoint;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
@@ -31,9 +29,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.NetworkTopology;
-import tarn.api.message.BrokerConnections;
+import tarn.api.message.BrokerConnections.SessionStatus;
 import tarn.api.message.MessageReceiver;
 import tarn.api.message.TopicSubscription;
+import tarn.api.message.TopicSubscription.BrokerEndpoint;
 import tarn.api.node.Home;
 import tarn.api.node.WorkDirectory;
 import tarn.kit.testing.FakeHome;
@@ -82,7 +81,7 @@ class MqttSubscriptionServiceTest {
 
     @ParameterizedTest
     @CsvSource({"1, true", "2, true", "1, false"})
-    void whatWasNotStoredComesAgainAndNothingElseDoes(int qos, boolean version5) throws IOException {
+    void onlyMessagesThatWereNotStoredAreRedelivered(int qos, boolean version5) throws IOException {
         MosquittoProcess broker = startBroker("");
         broker.publish("t", qos, true, List.of("retained"));
         subscribe(anonymousBroker(version5 ? broker.port : startMqtt3Proxy(broker)), "t", qos);
@@ -149,14 +148,14 @@ class MqttSubscriptionServiceTest {
         MosquittoProcess broker = startBroker("");
         subscribe(anonymousBroker(broker.port), "t", 1);
         service.setSubscriptions(List.of());
-        broker.publish("t", 1, false, List.of("unheard"));
+        broker.publish("t", 1, false, List.of("while stopped"));
         subscribe(anonymousBroker(broker.port), "t", 1);
-        broker.publish("t", 1, false, List.of("heard"));
-        awaitStored(List.of("heard"));
+        broker.publish("t", 1, false, List.of("after restart"));
+        awaitStored(List.of("after restart"));
     }
 
     @Test
-    void aBrokerThatIsDownIsNoRefusal() throws IOException {
+    void anUnreachableBrokerIsNotReportedAsARefusal() throws IOException {
         MosquittoProcess broker = startBroker("");
         broker.close();
         SessionStatus status = subscribe(anonymousBroker(broker.port), "t", 1);
@@ -258,8 +257,7 @@ class MqttSubscriptionServiceTest {
         return proxy.port();
     }
 
-    private SessionStatus subscribe(
-            BrokerEndpoint broker, String filter, int qos) {
+    private SessionStatus subscribe(BrokerEndpoint broker, String filter, int qos) {
         saved = List.of(new TopicSubscription("tarn1", broker, filter, qos));
         service.setSubscriptions(saved);
         return service.status("tarn1", TIMEOUT);

@@ -1,0 +1,56 @@
+package tarn.ingest.rest;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import tarn.api.command.Caller;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.http.Endpoint;
+import tarn.api.http.Exchange;
+import tarn.api.load.IngestRequest;
+import tarn.api.load.LoadResult;
+import tarn.api.load.RowIntake;
+
+/** Calls an endpoint without a server, and records what reaches the intake and what is replied. */
+final class EndpointFixture {
+    final List<IngestRequest> requests = new ArrayList<>();
+    final List<String> replies = new ArrayList<>();
+    final RowIntake intake = stub(RowIntake.class, (proxy, method, arguments) -> {
+        assertEquals("ingest", method.getName());
+        requests.add((IngestRequest) arguments[0]);
+        return new LoadResult("abc", 2, false, 0, List.of(), 0);
+    });
+
+    static <T> T stub(Class<T> service, InvocationHandler handler) {
+        return service.cast(Proxy.newProxyInstance(service.getClassLoader(), new Class<?>[] {service}, handler));
+    }
+
+    void call(Endpoint endpoint, String path, Map<String, String> headers) throws IOException {
+        endpoint.handle(stub(Exchange.class, (proxy, method, arguments) -> switch (method.getName()) {
+            case "path" -> path;
+            case "header" -> Optional.ofNullable(headers.get((String) arguments[0]));
+            case "body" -> InputStream.nullInputStream();
+            case "caller" -> Caller.OWNER;
+            case "reply" -> replies.add(arguments[0] + " " + new String((byte[]) arguments[3], StandardCharsets.UTF_8));
+            default -> throw new AssertionError("Unexpected call to " + method);
+        }));
+    }
+
+    void assertRefused(Endpoint endpoint, String path, Map<String, String> headers, ErrorCode code, String phrase) {
+        TarnException failure = assertThrows(TarnException.class, () -> call(endpoint, path, headers));
+        assertEquals(code, failure.code());
+        assertTrue(failure.getMessage().contains(phrase), failure.getMessage());
+        assertEquals(List.of(), requests);
+    }
+}
