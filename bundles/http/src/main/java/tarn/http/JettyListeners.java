@@ -39,7 +39,10 @@ import tarn.http.request.RequestAuthenticator;
 import tarn.http.request.RequestRouter;
 import tarn.kit.lifecycle.NodeExit;
 
-/** Puts the listeners together. Jetty starts on a thread of its own, beside the other bundles. */
+/**
+ * The bundle's component: it wires up the REST and peer listeners. Jetty starts on its own thread, in parallel with the
+ * other bundles.
+ */
 @Component(
         immediate = true,
         service = {HttpListeners.class, Activity.class, Commands.class})

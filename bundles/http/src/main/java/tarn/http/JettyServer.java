@@ -26,9 +26,9 @@ import tarn.http.port.TlsMode;
 import tarn.http.request.HttpErrors;
 import tarn.http.request.HttpRequestHandler;
 
-/** Jetty, set up for this node. Its ports open and close while it runs. */
+/** The embedded Jetty server. Ports are opened and closed while it runs. */
 final class JettyServer {
-    /** Beyond the requests admitted: acceptors, selectors, pings and refusals. */
+    /** Threads beyond those of admitted requests, for acceptors, selectors, pings and refusals. */
     private static final int SPARE_THREADS = 32;
 
     private static final int SPARE_CONNECTIONS = 16;
@@ -67,7 +67,7 @@ final class JettyServer {
                 ? new ListenerConnector(server, listener, new HttpConnectionFactory(http))
                 : newTlsConnector(listener, tls);
         connector.addBean(new IdleConnectionEvictor(connector, handler, maxConnections));
-        // Connections with a request in flight are not evicted, and must not shut out a probe either.
+        // Connections with a request in flight are not evicted, so the hard limit leaves room for probes.
         connector.addBean(new NetworkConnectionLimit(
                 Math.max(maxConnections, handler.capacity()) + SPARE_CONNECTIONS, connector));
         try {

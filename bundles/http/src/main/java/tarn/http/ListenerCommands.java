@@ -77,7 +77,7 @@ final class ListenerCommands {
         TlsMode ssl = options.find("ssl").isPresent()
                 ? TlsMode.of(options.choice("ssl", "auto", "true", "false"))
                 : certificate.isPresent() && base.ssl() == TlsMode.FALSE ? TlsMode.TRUE : base.ssl();
-        // Without users nothing is served off loopback, so there 'auto' protects nobody yet.
+        // A node without users serves only loopback, so leaving 'auto' there weakens nothing.
         boolean weakens = ssl.compareTo(base.ssl()) < 0
                 && !(base.ssl() == TlsMode.AUTO && call.caller().anonymous());
         if (certificate.isPresent() || weakens) {
@@ -100,7 +100,7 @@ final class ListenerCommands {
         return Reply.DONE;
     }
 
-    /** Where only one side is given, it stands for both. */
+    /** If only the internal or only the external address is given, it is used for both. */
     private static Address address(Options options, String side, String otherSide, Address current) {
         return ListenerConfig.address(
                 options.find(side + "_ip")

@@ -23,7 +23,7 @@ import tarn.http.port.ListenerConnector;
 import tarn.http.port.TlsContexts;
 import tarn.http.port.TlsMode;
 
-/** Keeps the REST and peer ports open as the flags, and later the commands, ask. */
+/** Opens, moves and closes the REST and peer ports as flags and commands ask, and saves their configuration. */
 final class ListenerPorts {
     private static final Logger LOG = LoggerFactory.getLogger(ListenerPorts.class);
     private static final String KIND = "listener";
@@ -55,7 +55,7 @@ final class ListenerPorts {
             ListenerConfig wanted = settings.find(KIND, ListenerConfig.name(peer))
                     .map(saved -> {
                         ListenerConfig listener = ListenerConfig.fromSaved(peer, saved);
-                        // Flags that have changed since the command are the later word on the address.
+                        // If the flags have changed since the command was saved, their address wins.
                         return flagsOf(peer).equals(saved.get(FLAGS)) ? listener : listener.withAddressesOf(fromFlags);
                     })
                     .orElse(fromFlags);
@@ -75,7 +75,7 @@ final class ListenerPorts {
         return Optional.ofNullable(connectors.get(peer)).map(ListenerConnector::config);
     }
 
-    /** What a command that leaves options out starts from. */
+    /** The configuration that supplies the options which a command leaves out. */
     ListenerConfig currentOrDefault(boolean peer) {
         return current(peer).orElseGet(() -> ListenerConfig.fromFlags(peer, launch, TlsMode.defaultFor(settings)));
     }
@@ -95,7 +95,7 @@ final class ListenerPorts {
         settings.put(KIND, ListenerConfig.name(listener.peer()), saved);
     }
 
-    /** The next start opens it again from the flags, so that a node cannot be locked away for good. */
+    /** The next start opens the port again from the flags, so that nobody is locked out for good. */
     synchronized void close(boolean peer) {
         settings.remove(KIND, ListenerConfig.name(peer));
         Optional.ofNullable(connectors.remove(peer)).ifPresent(server::close);
@@ -138,7 +138,10 @@ final class ListenerPorts {
                 .sum());
     }
 
-    /** Null for plain HTTP. A certificate that a command names is checked at once; the node's own waits for its first use. */
+    /**
+     * Returns null for plain HTTP. A certificate that a command names is checked at once. The node's own is loaded at
+     * first use, unless the port is HTTPS only.
+     */
     private @Nullable Supplier<SSLContext> tlsContextFor(ListenerConfig listener) {
         if (listener.peer()) {
             return networkKey.<Supplier<SSLContext>>map(key -> key::context).orElse(null);

@@ -16,7 +16,7 @@ import tarn.http.port.TlsContexts;
 import tarn.http.port.TlsMode;
 import tarn.kit.io.DurableFiles;
 
-/** Tells {@code tarn shell} and {@code tarn exec} where the node of a home listens, whatever flags and commands said. */
+/** Writes the REST port's current URL into the home, where {@code tarn shell} and {@code tarn exec} look for it. */
 final class RestAddressFile {
     private static final Logger LOG = LoggerFactory.getLogger(RestAddressFile.class);
 
@@ -28,7 +28,7 @@ final class RestAddressFile {
         String local = Set.of("0.0.0.0", "[::]").contains(bound) ? "127.0.0.1" : bound;
         boolean loopback = local.matches("127\\..*|localhost|\\[::1]");
         boolean https = rest.ssl() == TlsMode.TRUE || (rest.ssl() == TlsMode.AUTO && !loopback);
-        // A certificate from elsewhere names the node as others know it.
+        // A certificate that the user supplied is issued for the node's external name.
         String host = https && !ownCertificate ? rest.external().host() : local;
         Properties address = new Properties();
         address.put("version", "1");

@@ -47,7 +47,7 @@ final class RawHttpClient implements AutoCloseable {
         in = new BufferedInputStream(socket.getInputStream());
     }
 
-    /** Adds Host and Content-Length unless the headers settle them. */
+    /** Adds Host and Content-Length unless the headers give them. */
     RawHttpClient send(String request, byte[] body, String... headers) throws IOException {
         String given = Arrays.stream(headers).map(header -> header + "\r\n").collect(Collectors.joining());
         String host = given.contains("Host:") ? "" : "Host: 127.0.0.1:" + socket.getPort() + "\r\n";

@@ -25,7 +25,9 @@ import tarn.ledger.identity.NodeMembership;
 import tarn.ledger.state.LocalLedger;
 import tarn.ledger.state.LocalLedgerFiles;
 
-/** The background thread that keeps the copy current, saved and true to this node. */
+/**
+ * The background thread that updates the node's own policies, exchanges changes with the masters and saves the ledger.
+ */
 public final class LedgerSynchronizer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LedgerSynchronizer.class);
     private static final String KIND = "blockchain sync";
@@ -48,7 +50,6 @@ public final class LedgerSynchronizer implements AutoCloseable {
     private volatile boolean firstRoundDone;
     private long lastSave = System.nanoTime() - SAVE_INTERVAL.toNanos();
 
-    /** The services that synchronising needs. */
     record SyncServices(
             Launch launch,
             Settings settings,
@@ -72,7 +73,7 @@ public final class LedgerSynchronizer implements AutoCloseable {
         worker.wake();
     }
 
-    /** Saves {@code run blockchain sync}. With no masters given, those of the flags stand. */
+    /** Applies and saves {@code run blockchain sync}. If no masters are given, the current ones stay. */
     public void enable(List<Address> masters, Optional<Duration> poll) {
         if (!masters.isEmpty()
                 && !services.launch().masters().isEmpty()
@@ -119,7 +120,7 @@ public final class LedgerSynchronizer implements AutoCloseable {
                 .orElse(DEFAULT_POLL_INTERVAL);
     }
 
-    /** A node is ready once it has tried its masters. A lone master must also have answered itself. */
+    /** A node is ready once it has tried its masters. A single master must also have reached its own log. */
     boolean isReady() {
         return firstRoundDone && (lastFailure.isEmpty() || !isSingleMaster());
     }

@@ -24,7 +24,7 @@ import tarn.ledger.state.ClusterLayout;
 import tarn.ledger.state.LocalLedger;
 import tarn.ledger.state.PolicyChange;
 
-/** Who holds what, derived from the copy and cached until it changes. */
+/** Answers which clusters hold which tables. The answers come from the local ledger, and are cached per revision. */
 @Component(
         immediate = true,
         service = {NetworkTopology.class, LedgerTopology.class})
@@ -42,7 +42,7 @@ public final class LedgerTopology implements NetworkTopology {
 
     private record CachedSchema(Policy policy, Schema schema) {}
 
-    /** Columns that a revision of the ledger is known to cover. Every commit asks. */
+    /** A schema that a revision of the ledger is known to include. Cached because every commit publishes its schema. */
     private record PublishedSchema(long revision, Schema schema) {}
 
     @Activate
@@ -151,7 +151,7 @@ public final class LedgerTopology implements NetworkTopology {
             return;
         }
         Optional<Schema> known = schema(dbms, table);
-        // The table policy in this copy may be gone at the masters, with the last cluster that they knew to hold it.
+        // The masters may have dropped the table policy with the last cluster that they knew to hold the table.
         boolean newInCluster = membership.addTable(ownClusterId(), name);
         if (newInCluster || known.isEmpty() || !known.get().merge(schema).equals(known.get())) {
             membership.submit(PolicyChange.ChangeKind.GROW, TablePolicy.of(name, schema));
@@ -202,7 +202,7 @@ public final class LedgerTopology implements NetworkTopology {
         ledger.saveAndSend();
     }
 
-    /** Does not go through the layout, which would be derived anew for each of many new tables. */
+    /** Avoids the layout, which would be rebuilt for each of many new tables. */
     private String ownClusterId() {
         String id = ledger.find(localLedger.ownPolicyId())
                 .map(self -> self.text(PolicyFields.CLUSTER))

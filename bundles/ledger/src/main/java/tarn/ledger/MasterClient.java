@@ -17,7 +17,7 @@ import tarn.kit.json.Json;
 import tarn.ledger.state.LedgerPosition;
 import tarn.ledger.state.LocalLedger;
 
-/** Exchanges changes with whichever master answers. For one thread. */
+/** Exchanges changes with whichever master answers. Not thread-safe. */
 final class MasterClient {
     private static final Duration TIMEOUT = Duration.ofSeconds(3);
 
@@ -30,7 +30,7 @@ final class MasterClient {
         this.peerClient = peerClient;
     }
 
-    /** Offers what is pending and takes what is new, or throws the last master's failure. */
+    /** Sends the pending changes and applies the new entries. If every master fails, it throws the last failure. */
     void exchange(List<Address> masters, String ownAddress) {
         for (int mastersLeft = masters.size(); mastersLeft > 0; mastersLeft--) {
             try {
@@ -49,9 +49,9 @@ final class MasterClient {
     }
 
     /**
-     * All pages are applied at once, so that queries never see half of a log.
+     * Applies all pages at once, so that queries never see half of a log.
      *
-     * @return whether the log was read anew, in which case what is pending has not been taken
+     * @return whether the log was read from its beginning, in which case the master has not taken the pending changes
      */
     private boolean exchangeWith(List<Address> masters, Address master, String ownAddress) {
         SyncResponse reply = send(master, ledger.nextOffer(ownAddress));

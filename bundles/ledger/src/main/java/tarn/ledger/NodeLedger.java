@@ -34,7 +34,7 @@ import tarn.ledger.state.LocalLedgerFiles;
 import tarn.ledger.state.PolicyChange;
 import tarn.ledger.state.PolicySet;
 
-/** The node's ledger: its copy of the policies, and what keeps that in step with the masters. */
+/** The {@link Ledger} service. It owns the local copy of the policies and the thread that synchronizes it. */
 @Component(
         immediate = true,
         service = {NodeLedger.class, Ledger.class, Activity.class, Endpoint.class})
@@ -87,9 +87,9 @@ public final class NodeLedger implements Ledger, Activity, Endpoint {
     }
 
     /**
-     * Makes a user's change, durably, and waits a little for the masters' verdict.
+     * Saves a user's change, and waits briefly for the masters to confirm it.
      *
-     * @param mayStayPending whether the change may stay pending if no master answers
+     * @param mayStayPending whether the change is kept for later if no master answers
      * @return false if it is pending
      */
     public boolean submitAndAwait(PolicyChange change, boolean mayStayPending) {
@@ -111,8 +111,7 @@ public final class NodeLedger implements Ledger, Activity, Endpoint {
         Optional<TarnException> rejection = outcome.copy()
                 .completeOnTimeout(unanswered, worthWaiting ? CONFIRM_TIMEOUT.toMillis() : 0, TimeUnit.MILLISECONDS)
                 .join();
-        // The caller is still here, so the change is meant for the policy as it is now, which this copy has just
-        // learnt.
+        // The caller is waiting, so the change is meant for the latest version, which this node has just read.
         if (attemptsLeft > 1 && rejection.filter(PolicySet::isVersionConflict).isPresent()) {
             return submitAndAwait(PolicyChange.of(change.kind(), change.policy()), mayStayPending, attemptsLeft - 1);
         }
@@ -127,7 +126,7 @@ public final class NodeLedger implements Ledger, Activity, Endpoint {
         return !pending;
     }
 
-    /** For changes that nothing would repeat after a crash, as the operator repeats its tables. */
+    /** Saves at once. It is for changes that a crash would lose; the operator publishes its tables again anyway. */
     void saveAndSend() {
         synchronizer.wake();
         try {

@@ -15,7 +15,7 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.kit.io.DurableFiles;
 
-/** Random tokens, and the hashes that secrets are kept as. */
+/** Generates tokens, and hashes and checks passwords. */
 public final class AuthSecrets {
     private static final String PASSWORD_ALGORITHM = "PBKDF2WithHmacSHA512";
 
@@ -47,7 +47,6 @@ public final class AuthSecrets {
         }
     }
 
-    /** Takes as long whatever the place of the first difference. */
     public static boolean constantTimeEquals(String one, String other) {
         return MessageDigest.isEqual(one.getBytes(UTF_8), other.getBytes(UTF_8));
     }

@@ -14,14 +14,14 @@ import tarn.api.error.TarnException;
 import tarn.kit.io.ContentHash;
 
 /**
- * How the nodes of a network without a key tell each other from other local clients: each can read a file that only the
- * system account running them can read. A proof names that file and holds a hash of its secret with the port being
- * called, so it is of no use at any other port.
+ * Authenticates peers on one machine when there is no network key. Each node has a token file that only its system
+ * account can read. A proof holds that file's path, and a hash of its secret with the port being called, so it is not
+ * valid at any other port.
  */
 public final class LocalPeerProof {
     public static final String FILE_NAME = "peer.token";
 
-    /** No command can make a file with this mode, so none can be passed off as a token. */
+    /** No command can create a file with this mode, so no caller can forge a token file. */
     private static final Set<PosixFilePermission> MODE = Set.of(PosixFilePermission.OWNER_READ);
 
     private static final int MAX_CACHED = 1_000;

@@ -19,7 +19,7 @@ import tarn.kit.Options;
 import tarn.kit.command.CommandTokenizer;
 import tarn.kit.schema.IdentifierRules;
 
-/** The commands that say who may call this node. */
+/** The commands that manage users and their tokens. */
 public final class UserCommands {
     /** No colon, which ends the name in Basic authentication, and no bracket, which marks the built-in callers. */
     private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_.@-]{1,64}");
@@ -121,7 +121,7 @@ public final class UserCommands {
         return databases;
     }
 
-    /** The usual messages quote what they stumble on, which here may be part of a password. */
+    /** The parser's errors quote the text that it cannot read, which here may be part of a password. */
     private static Options parseOptions(Invocation call) {
         try {
             Options options = Options.of(call, "name", "password", "type", "dbms");

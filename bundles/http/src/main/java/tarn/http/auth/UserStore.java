@@ -22,7 +22,7 @@ import tarn.api.wiring.Switchboard;
 import tarn.kit.command.SpellingSuggester;
 import tarn.kit.io.ContentHash;
 
-/** The node's users. A password is hashed slowly once; while it stays right, a quick hash in memory stands in. */
+/** The node's users. A password is checked against its slow hash once, and then against a fast hash kept in memory. */
 @Component(
         immediate = true,
         service = {UserAccounts.class, UserStore.class})
@@ -32,10 +32,10 @@ public final class UserStore implements UserAccounts {
     private static final String TOKEN = "token";
     private static final String DATABASES = "dbms";
 
-    /** Put before the right of a confined user, so that an older node refuses the user rather than lifts the limit. */
+    /** Prefixes a confined user's right, so that an older node refuses the user instead of ignoring the limit. */
     private static final String CONFINED = "CONFINED_";
 
-    /** Guessing must not take every core, nor every place for a request. */
+    /** Password guessing must not take every core or every request slot. */
     private static final int MAX_WAITERS = 64;
 
     private static final Duration MAX_WAIT = Duration.ofSeconds(10);
@@ -69,7 +69,7 @@ public final class UserStore implements UserAccounts {
                 .toList();
     }
 
-    /** Adds a user, or gives one a new right and password, which ends their token. */
+    /** Adds a user, or changes one's right and password, which revokes their token. */
     synchronized void add(Caller user, String password) {
         Map<String, String> old = records.get(user.name());
         if (old != null
@@ -99,7 +99,7 @@ public final class UserStore implements UserAccounts {
         switchboard.all(AccountListener.class).forEach(AccountListener::accountsChanged);
     }
 
-    /** Returns a new token, which replaces the user's last and is not kept. */
+    /** Returns a new token, which replaces the user's last. Only its hash is stored. */
     synchronized String issueToken(String name) {
         String token = AuthSecrets.newToken();
         Map<String, String> record = new LinkedHashMap<>(requireUser(name));

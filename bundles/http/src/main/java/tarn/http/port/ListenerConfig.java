@@ -12,14 +12,14 @@ import tarn.api.net.Address;
 import tarn.api.node.Launch;
 
 /**
- * How one of the two ports is set up.
+ * The configuration of the REST port or the peer port.
  *
- * @param external the address that others are told
+ * @param external the address that is advertised to others
  * @param internal the address on this machine
  * @param bind whether to listen on the internal address alone, rather than on every interface
  * @param timeoutSeconds how long a command may run before its reply begins; 0 for no limit
  * @param threads how many threads are kept ready
- * @param certificate a PEM file; empty for the node's own
+ * @param certificate a PEM file; empty for the node's self-signed one
  */
 public record ListenerConfig(
         boolean peer,
@@ -75,7 +75,7 @@ public record ListenerConfig(
         return Address.parse((bareIpv6 ? "[" + host + "]" : host) + ":" + port);
     }
 
-    /** Nobody can call "every interface", so this machine's first outward address stands in for it. */
+    /** Replaces a wildcard host, which nobody can call, with this machine's first non-loopback address. */
     public static Address reachable(Address address) {
         if (!WILDCARD_HOSTS.contains(address.host())) {
             return address;
@@ -94,17 +94,15 @@ public record ListenerConfig(
         }
     }
 
-    /** AnyLog's name for it. */
+    /** AnyLog's name for the port. */
     public static String name(boolean peer) {
         return peer ? "TCP" : "REST";
     }
 
-    /** The address that the socket is bound to. */
     public Address bindAddress() {
         return bind ? internal : new Address("0.0.0.0", internal.port());
     }
 
-    /** These settings at another's addresses. */
     public ListenerConfig withAddressesOf(ListenerConfig other) {
         return new ListenerConfig(
                 peer,

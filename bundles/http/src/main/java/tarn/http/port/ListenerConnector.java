@@ -7,7 +7,7 @@ import org.eclipse.jetty.server.ConnectionFactory;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 
-/** An open port, which knows how it was set up. */
+/** The Jetty connector of an open port, with its configuration. */
 public final class ListenerConnector extends ServerConnector {
     private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(2);
     private static final int BACKLOG = 1024;
@@ -33,7 +33,7 @@ public final class ListenerConnector extends ServerConnector {
         return config;
     }
 
-    /** Takes on settings that need no other socket. */
+    /** Applies a configuration that needs no new socket. */
     public void reconfigure(ListenerConfig changed) {
         config = changed;
     }

@@ -7,7 +7,7 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.X509ExtendedTrustManager;
 
 /**
- * Trusts whoever holds the network's key, which the handshake makes them prove. Names and dates add nothing to that, so
+ * Trusts any peer that proves in the handshake that it holds the network key. Host names and dates are not checked, so
  * nodes may change address and have wrong clocks.
  */
 final class NetworkKeyTrustManager extends X509ExtendedTrustManager {

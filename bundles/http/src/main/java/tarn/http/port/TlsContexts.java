@@ -80,7 +80,7 @@ public final class TlsContexts {
         }
     }
 
-    /** Without files named, the node makes a certificate of its own once, and keeps it. */
+    /** If no certificate is configured, this uses a self-signed one, which is generated once. */
     public static SSLContext restContext(ListenerConfig listener, Path pemDirectory) {
         boolean own = listener.certificate().isEmpty();
         Path certificate = certificateOf(listener, pemDirectory);
@@ -110,7 +110,9 @@ public final class TlsContexts {
         return pemDirectory.resolve(listener.certificate().isEmpty() ? "rest.crt" : listener.certificate());
     }
 
-    /** Makes the node's own certificate if there is none, and again when the node first gets an outward address. */
+    /**
+     * Generates the self-signed certificate if there is none, and again when the node first gets an external address.
+     */
     public static void ensureOwnCertificate(ListenerConfig listener, Path pemDirectory)
             throws GeneralSecurityException, IOException {
         Path certificate = certificateOf(listener, pemDirectory);
@@ -133,7 +135,10 @@ public final class TlsContexts {
                 certificate, encodePem("CERTIFICATE", SelfSignedCertificate.create(pair, OWN_NAME, hosts)));
     }
 
-    /** Whether the node made a certificate before it had any outward address. Clients may rely on any other. */
+    /**
+     * Whether the certificate is self-signed for loopback only, and the host is not. Others stay, since clients may pin
+     * them.
+     */
     private static boolean isOutdated(Path file, String host) throws GeneralSecurityException, IOException {
         X509Certificate certificate = parseChain(Files.readAllBytes(file))[0];
         return !LOOPBACK.contains(host)
@@ -143,7 +148,7 @@ public final class TlsContexts {
                         .allMatch(name -> LOOPBACK.contains(name) || name.equals("0.0.0.0"));
     }
 
-    /** A key of another certificate would otherwise show only when every handshake fails, with REST lost. */
+    /** A mismatched key would otherwise show only when every handshake fails, and REST is then unreachable. */
     private static void requireMatchingKey(PrivateKey privateKey, X509Certificate certificate)
             throws GeneralSecurityException {
         Signature signature = Signature.getInstance(

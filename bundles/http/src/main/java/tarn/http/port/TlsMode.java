@@ -11,7 +11,7 @@ import tarn.api.node.Settings;
 import tarn.api.node.WorkDirectory;
 import tarn.http.auth.LocalPeerProof;
 
-/** What the REST port speaks: the values of {@code ssl}, from the least protection to the most. */
+/** The values of the REST port's {@code ssl} option, ordered from the least protection to the most. */
 public enum TlsMode {
     /** Plain HTTP only. */
     FALSE,
@@ -31,7 +31,10 @@ public enum TlsMode {
         return name().toLowerCase(Locale.ROOT);
     }
 
-    /** Call it before the tokens are written: a home without them has never been started, and has no clients yet. */
+    /**
+     * Makes AUTO the default in a home that has never been started, and so has no clients yet. Such a home has no
+     * tokens, so call this before they are written.
+     */
     public static void saveDefaultForNewHome(Launch launch, Home home, Settings settings) {
         Path keys = home.directory(WorkDirectory.KEYS);
         if (Stream.of(
@@ -43,7 +46,10 @@ public enum TlsMode {
         }
     }
 
-    /** What holds until a command says otherwise. Homes from before there was a choice speak plain HTTP. */
+    /**
+     * The mode until a command sets another. A home with no saved default is from an older release, and uses plain
+     * HTTP.
+     */
     public static TlsMode defaultFor(Settings settings) {
         return settings.find(KIND, ListenerConfig.name(false))
                 .map(saved -> of(saved.getOrDefault(SSL, FALSE.optionValue())))

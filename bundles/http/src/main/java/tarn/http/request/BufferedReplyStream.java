@@ -5,14 +5,14 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
-/** Gathers a reply, so that a small one leaves in one write and a failure before that can still be reported. */
+/** Buffers a reply, so that a small one is sent in one write, and a failure before that can still replace it. */
 final class BufferedReplyStream extends OutputStream {
     private static final int BUFFER_BYTES = 64 << 10;
 
     /** The JDK copies each write through a direct buffer of its size, which the thread then keeps. */
     private static final int MAX_WRITE_BYTES = 128 << 10;
 
-    /** Takes the pieces of a reply. */
+    /** Sends the reply's bytes to the client. */
     interface ReplySink {
         void write(ByteBuffer bytes, boolean last) throws IOException;
     }
@@ -22,7 +22,10 @@ final class BufferedReplyStream extends OutputStream {
     private byte[] buffer = new byte[512];
     private int size;
 
-    /** @param sendOnFlush whether {@link #flush()} sends. Writers flush as they close, even on their way out of a failure. */
+    /**
+     * @param sendOnFlush whether {@link #flush()} sends. If it does, a writer that closes after a failure commits the
+     *     reply.
+     */
     BufferedReplyStream(ReplySink sink, boolean sendOnFlush) {
         this.sink = sink;
         this.sendOnFlush = sendOnFlush;

@@ -31,7 +31,7 @@ final class CommandRequestReader {
 
     private static final Pattern URL_COMMAND = Pattern.compile("(?i)(^|[?&])command=");
 
-    /** A JSON escape takes six bytes for one. */
+    /** A JSON escape can take six bytes for one character. */
     private static final int MAX_JSON_EXPANSION = 6;
 
     private static final int EAGER_READ_BYTES = 64 << 10;
@@ -66,7 +66,7 @@ final class CommandRequestReader {
         } else if (exchange.declaredLength() > 0
                 && exchange.declaredLength() <= EAGER_READ_BYTES
                 && !exchange.isEncoded()) {
-            // A hang-up shows only behind the body, which most commands never read.
+            // A hang-up can be detected only once the body has been read, and most commands never read it.
             body = new ByteArrayInputStream(body.readNBytes((int) exchange.declaredLength()));
         }
         String line = Objects.requireNonNullElse(headers.remove(COMMAND), "").strip();

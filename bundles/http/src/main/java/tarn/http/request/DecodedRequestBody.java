@@ -10,7 +10,7 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.kit.io.BulkInputStream;
 
-/** A body as its reader wants it: gunzipped, and held to a limit. */
+/** A request body that is gunzipped if need be, and limited to a size after that. */
 final class DecodedRequestBody extends BulkInputStream {
     private static final int INFLATER_BYTES = 16 << 10;
 

@@ -29,7 +29,7 @@ final class HealthProbes {
                 && (exchange.path().equals(READY) || exchange.path().equals(LIVE));
     }
 
-    /** Says that the node has yet to start, which fails {@code /health} alone. */
+    /** Reports that the node is still starting. Only {@code /health} fails for that. */
     void answerStarting(Exchange exchange, TarnException notReady) throws IOException {
         reply(exchange, "starting", List.of(String.valueOf(notReady.getMessage())));
     }

@@ -17,7 +17,7 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.kit.json.Json;
 
-/** Error replies: the node's own, and those for requests that Jetty could not read. */
+/** Turns failures into error replies. It is also Jetty's error handler, for requests that Jetty cannot parse. */
 public final class HttpErrors implements Request.Handler {
     private static final Logger LOG = LoggerFactory.getLogger(HttpErrors.class);
 

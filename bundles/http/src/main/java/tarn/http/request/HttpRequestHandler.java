@@ -18,7 +18,10 @@ import tarn.api.wiring.Switchboard;
 import tarn.http.port.ListenerConfig;
 import tarn.http.port.ListenerConnector;
 
-/** Sees each request through: admits it, has it served, reports its failure, and watches it meanwhile. */
+/**
+ * Jetty's handler for both ports. It admits, authenticates and routes each request, and reports its failure. It also
+ * cancels requests whose client has hung up or whose time-out has passed.
+ */
 public final class HttpRequestHandler extends Handler.Abstract {
     private static final Duration WATCH_INTERVAL = Duration.ofMillis(100);
 
@@ -88,12 +91,12 @@ public final class HttpRequestHandler extends Handler.Abstract {
     private void admit(JettyExchange exchange) throws IOException {
         boolean peer = exchange.listener().peer();
         if (peer && exchange.path().equals(PeerCall.PING)) {
-            // Takes no place: a peer that is full is still not frozen.
+            // A ping takes no slot, so that a busy peer is not taken for a frozen one.
             exchange.finish();
             return;
         }
         if (HealthProbes.isProbe(exchange)) {
-            // Takes none either, or a supervisor would kill a node for being busy.
+            // A probe takes no slot, or a supervisor would kill a node for being busy.
             serve(exchange);
             return;
         }

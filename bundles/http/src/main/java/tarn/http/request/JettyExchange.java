@@ -37,7 +37,7 @@ import tarn.api.http.Exchange;
 import tarn.http.port.ListenerConfig;
 import tarn.http.port.ListenerConnector;
 
-/** One request, served by blocking on the calling thread. */
+/** An {@link Exchange} on a Jetty request. Reads and writes block the calling thread. */
 public final class JettyExchange implements Exchange {
     private static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(30);
 
@@ -134,7 +134,7 @@ public final class JettyExchange implements Exchange {
         return request.getHeaders().get(name);
     }
 
-    /** The headers that may be meant for a command, which credentials and what browsers add are not. */
+    /** The headers that are passed to a command. Standard ones, such as credentials, are left out, except for two. */
     Map<String, String> commandHeaders() {
         Map<String, String> headers = new HashMap<>();
         for (HttpField field : request.getHeaders()) {
@@ -147,7 +147,6 @@ public final class JettyExchange implements Exchange {
         return headers;
     }
 
-    /** Whether it came over TLS. */
     boolean isSecure() {
         return connection().getEndPoint().isSecure();
     }
@@ -160,7 +159,7 @@ public final class JettyExchange implements Exchange {
         caller = authenticated;
     }
 
-    /** Names the kind of request, for those who observe them. */
+    /** Sets the kind of request that is reported to each {@code RequestObserver}. */
     void setKind(String requestKind) {
         kind = requestKind;
     }
@@ -197,7 +196,7 @@ public final class JettyExchange implements Exchange {
         }
     }
 
-    /** Forgets a reply of which nothing has left, so that another can take its place. */
+    /** Discards a reply that is not yet committed, so that another can replace it. */
     void discardReply() {
         response.getHeaders().clear();
         stream = null;
@@ -222,7 +221,7 @@ public final class JettyExchange implements Exchange {
         }));
     }
 
-    /** Breaks the connection, which is the only way to take back a 200. */
+    /** Closes the connection, which is the only way to signal a failure after a 200 has been sent. */
     void abort(Callback callback, Throwable failure) {
         release();
         connection().getEndPoint().close(failure);
@@ -230,8 +229,8 @@ public final class JettyExchange implements Exchange {
     }
 
     /**
-     * Looks for the end of the connection, which Jetty does not do while a request is being handled. A byte of a
-     * pipelined request is given back, and ends the looking.
+     * Checks whether the client has closed the connection, which Jetty does not do while a request is being handled. If
+     * this reads a byte of a pipelined request, it hands the byte back and stops checking.
      */
     synchronized boolean clientHungUp() {
         if (!watchForHangUp || !rawBody.isFinished()) {

@@ -18,7 +18,7 @@ import tarn.http.auth.LocalPeerProof;
 import tarn.http.port.ListenerConfig;
 import tarn.http.port.TlsMode;
 
-/** Decides who is calling, and turns away those who may not. */
+/** Identifies the caller of a request on either port, and refuses those who are not allowed in. */
 public final class RequestAuthenticator {
     private static final Caller ANONYMOUS = new Caller(Caller.ANONYMOUS, Right.WRITER);
     private static final Caller TOKEN_HOLDER = new Caller("(admin token)", Right.ADMIN);
@@ -104,7 +104,7 @@ public final class RequestAuthenticator {
         String node = exchange.header(PeerCall.SIGNED_IN_AT).orElse(address);
         boolean ownUser = node.equals(exchange.listener().external().toString())
                 && users.find(name).isPresent();
-        // Where nobody has users, the anonymous caller manages the network. Elsewhere that takes an admin.
+        // On a node without users, the anonymous caller may manage the network.
         boolean managesNetwork =
                 right == Right.ADMIN || ownUser || (name.equals(Caller.ANONYMOUS) && !users.hasUsers());
         Caller caller = new Caller(
@@ -155,7 +155,7 @@ public final class RequestAuthenticator {
         }
     }
 
-    /** A name that an attacker points at 127.0.0.1 would make their page this node's own origin. */
+    /** Prevents DNS rebinding: a name pointed at 127.0.0.1 would give another site's page this node's origin. */
     private static void refuseForeignHost(JettyExchange exchange) {
         String host = exchange.rawHeader("host");
         ListenerConfig listener = exchange.listener();

@@ -17,11 +17,11 @@ import tarn.api.net.PeerCall;
 import tarn.api.node.NodeHealth;
 import tarn.api.wiring.Switchboard;
 
-/** Chooses who serves a request: an endpoint, the health check or the dispatcher. */
+/** Routes a request to an endpoint, a health probe or the command dispatcher. */
 public final class RequestRouter {
     private static final String INGEST_BUNDLE = "tarn.ingest.rest";
 
-    /** What an administrator needs in order to learn why a node is not ready. */
+    /** Commands that are served during start-up, so that an administrator can learn why the node is not ready. */
     private static final Pattern DIAGNOSTIC = Pattern.compile("(?is)\\s*get\\s+(processes|error\\s+log)\\b.*");
 
     private record RouteBinding(Route route, Endpoint endpoint) {}
@@ -53,7 +53,7 @@ public final class RequestRouter {
         try {
             route(exchange);
         } catch (TarnException failure) {
-            // Bundles leave one by one as the node stops, which is not the caller's mistake.
+            // Bundles stop one by one at shutdown, so a missing route is then not the caller's mistake.
             if ((failure.code() == ErrorCode.NOT_AVAILABLE || failure.code() == ErrorCode.NOT_FOUND)
                     && switchboard.stopping()) {
                 throw new TarnException(ErrorCode.BUSY, "The node is stopping. Try again when it is back.", failure);

@@ -7,7 +7,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/** Bounds the requests that a listener serves at once. When it is full, a stalled request gives way to a new one. */
+/** Limits the requests that a listener serves at once. When it is full, a new request evicts the most stalled one. */
 final class RequestSlots {
     private static final Duration STALLED_AFTER = Duration.ofSeconds(1);
     private static final Duration HANDOVER_TIMEOUT = Duration.ofSeconds(1);
@@ -23,7 +23,7 @@ final class RequestSlots {
 
     boolean tryAcquire(JettyExchange exchange) {
         try {
-            // Unlike the untimed call, this does not take a slot that another has just freed for itself.
+            // Unlike tryAcquire(), the timed call is fair: it cannot take a slot that another request has just freed.
             if (free.tryAcquire(0, TimeUnit.NANOSECONDS)
                     || (disconnectMostStalled() && free.tryAcquire(HANDOVER_TIMEOUT.toNanos(), TimeUnit.NANOSECONDS))) {
                 inFlight.add(exchange);

@@ -12,12 +12,12 @@ import tarn.api.http.Route;
 import tarn.api.net.PeerCall;
 import tarn.kit.command.SpellingSuggester;
 
-/** Checks a caller's right to a route, and records the changes that callers make through one. */
+/** Checks a caller's right to use a route, and writes changes made through it to the audit log. */
 record RouteAuthorizer(AuditLog audit) {
     void serve(Route route, Endpoint endpoint, Exchange exchange) throws IOException {
         Caller caller = exchange.caller();
         String request = exchange.method() + " " + exchange.path();
-        // What nodes do on their own account, such as replication, is nobody's change.
+        // What nodes do by themselves, such as replication, is not audited.
         boolean audited = route.right().includes(Right.WRITER)
                 && caller.right().includes(Right.WRITER)
                 && !(route.peer() && caller.name().equals(PeerCall.NODE.name()));
@@ -38,7 +38,7 @@ record RouteAuthorizer(AuditLog audit) {
         }
     }
 
-    /** A failure as its caller may hear it. The stores suggest databases by name, not knowing who asks. */
+    /** Removes hints about databases that the caller may not see. The stores add them without knowing who asks. */
     static TarnException redactFor(Caller caller, TarnException failure) {
         boolean namesDatabases =
                 failure.code() == ErrorCode.DATABASE_NOT_CONNECTED || failure.code() == ErrorCode.NO_TABLE_POLICY;

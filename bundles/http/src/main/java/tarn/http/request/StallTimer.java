@@ -1,8 +1,8 @@
 package tarn.http.request;
 
 /**
- * Measures how long a request has waited for its client. Each byte that moves takes a millisecond off, so a slow link
- * is not stalled, and a trickle is.
+ * Measures how long a request has waited for its client. Each byte transferred takes a millisecond off, so only a
+ * client slower than 1,000 bytes a second counts as stalled.
  */
 final class StallTimer {
     private static final long NANOS_PER_BYTE = 1_000_000;
@@ -21,7 +21,7 @@ final class StallTimer {
         waiting = false;
     }
 
-    /** Zero while the node itself is at work on the request. */
+    /** Zero unless the request is waiting for its client right now. */
     synchronized long nanos() {
         return waiting ? stalledNanos + (System.nanoTime() - waitingSince) : 0;
     }

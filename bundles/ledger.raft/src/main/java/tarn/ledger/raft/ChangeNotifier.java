@@ -15,13 +15,13 @@ import tarn.api.net.Address;
 import tarn.api.net.PeerCall;
 import tarn.api.net.PeerClient;
 
-/** Tells the nodes that have asked for the log when it grows. One that misses the call finds out when it next asks. */
+/** Notifies subscribed nodes when the log grows. A node that misses the call catches up at its next poll. */
 final class ChangeNotifier implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ChangeNotifier.class);
     private static final Duration TIMEOUT = Duration.ofSeconds(1);
     private static final int THREADS = 8;
 
-    /** A node is told once, and is listed again when it asks, so one that has gone costs a single call. */
+    /** A node is removed when notified and subscribes again when it polls, so one that is gone costs a single call. */
     private final Set<Address> subscribers = ConcurrentHashMap.newKeySet();
 
     private final ThreadPoolExecutor executor = new ThreadPoolExecutor(

@@ -12,12 +12,12 @@ import tarn.api.ledger.LedgerSyncProtocol.SyncRequest;
 import tarn.api.ledger.LedgerSyncProtocol.SyncResponse;
 import tarn.kit.io.ContentHash;
 
-/** The committed entries as nodes read them: a compacted beginning, and then the recent ones in order. */
+/** The committed entries that nodes read: a compacted prefix, followed by the recent entries in order. */
 final class LedgerEntryLog {
     private static final int MAX_PAGE_ENTRIES = 2_000;
     private static final int MAX_PAGE_CHARS = 1 << 20;
 
-    /** The latest entries are never compacted, so that nodes which keep up need not read the log anew. */
+    /** The latest entries are never compacted, so that nodes which keep up need not read the whole log again. */
     private static final int RECENT_ENTRIES = 512;
 
     private static final int RECENT_CHARS = 1 << 20;
@@ -29,10 +29,13 @@ final class LedgerEntryLog {
     private int firstRecent;
     private long recentChars;
 
-    /** An entry, with a hash of the log up to it. Logs that have forked differ in that even where their entries agree. */
+    /**
+     * An entry with its mark: a hash of the log up to and including it. Forked logs have different marks even where
+     * their entries are equal.
+     */
     record MarkedEntry(LogEntry entry, String mark) {}
 
-    /** All that a log holds. The first {@code compacted} entries stand for earlier ones. */
+    /** A whole log. The first {@code compacted} entries are the result of compaction. */
     record LogContent(int compacted, List<MarkedEntry> entries) {}
 
     synchronized LogContent content() {
@@ -50,10 +53,10 @@ final class LedgerEntryLog {
     }
 
     /**
-     * Appends an entry unless it is a repeat, and returns whether it did. Masters compact at different moments, so they
-     * agree on repeats only among the recent entries. An older repeat is harmless to the ledger.
+     * Appends an entry unless it is a duplicate, and returns whether it did. Masters compact at different times, so
+     * they can agree only on duplicates of recent entries. An older duplicate does the ledger no harm.
      *
-     * @param skipOldDuplicates whether to skip older repeats too, as the logs of version 0.2 expect
+     * @param skipOldDuplicates whether to skip older duplicates too, as the logs of version 0.2 expect
      */
     synchronized boolean add(LogEntry entry, boolean skipOldDuplicates) {
         if (indexById.getOrDefault(entry.id(), -1) >= (skipOldDuplicates ? 0 : firstRecent)) {
@@ -107,12 +110,12 @@ final class LedgerEntryLog {
         restore(new LogContent(changes.size(), next));
     }
 
-    /** Whether what a node has applied is the beginning of this log. */
+    /** Whether the entries that a node has applied are a prefix of this log. */
     synchronized boolean continues(SyncRequest syncRequest) {
         return nextIndexFor(syncRequest).isPresent();
     }
 
-    /** A node counts the entries that it has read, which is not their index once the log has been compacted. */
+    /** Looks the index up by mark or id. After a compaction, a node's count of entries differs from the index. */
     private Optional<Integer> nextIndexFor(SyncRequest syncRequest) {
         if (syncRequest.position() == 0) {
             return Optional.of(0);

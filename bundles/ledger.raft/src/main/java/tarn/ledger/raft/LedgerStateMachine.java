@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.ledger.LedgerCompactor;
 import tarn.api.ledger.LedgerSyncProtocol.LogEntry;
 
-/** Applies Raft's committed messages to an {@link LedgerEntryLog}, and keeps that in snapshots. */
+/** Applies Raft's committed messages to a {@link LedgerEntryLog}, and takes and loads its snapshots. */
 final class LedgerStateMachine extends BaseStateMachine {
     /** A snapshot is due once the log has grown by this much, or by the last snapshot's size if that is more. */
     private static final long SNAPSHOT_BYTES = 256 << 10;
@@ -64,12 +64,15 @@ final class LedgerStateMachine extends BaseStateMachine {
         return appliedPosition;
     }
 
-    /** Why the server must be started again, if it must. After a failed write Ratis runs on, and fails every later one. */
+    /**
+     * The failure that requires a server restart, if any. After a failed write, Ratis runs on but fails every later
+     * write.
+     */
     Optional<Throwable> failure() {
         return Optional.ofNullable(failure);
     }
 
-    /** Ratis keeps its lock on the directory after a start or a close that failed, which would fail the next one too. */
+    /** Ratis keeps its directory lock after a failed start or close, which would make the next start fail too. */
     void unlockFiles() throws IOException {
         RaftStorage files = lockedFiles;
         if (files != null) {
@@ -91,7 +94,7 @@ final class LedgerStateMachine extends BaseStateMachine {
                         IOException.class);
     }
 
-    /** Ratis would wait for ever, at full speed, for entries that neither the snapshot nor a segment holds. */
+    /** Ratis would spin for ever on entries that are in neither the snapshot nor a segment. */
     private void requireNoGap(RaftStorage files) throws IOException {
         long next = appliedPosition.index() + 1;
         for (LogSegmentPath segment : LogSegmentPath.getLogSegmentPaths(files)) {
@@ -146,7 +149,9 @@ final class LedgerStateMachine extends BaseStateMachine {
         }
     }
 
-    /** Ratis asks after every commit, on the thread that applies them, and purges the segments that a snapshot covers. */
+    /**
+     * Ratis calls this after every commit, on the applying thread. It then purges the segments that a snapshot covers.
+     */
     @Override
     public long takeSnapshot() throws IOException {
         if (failure != null || bytesSinceSnapshot <= Math.max(SNAPSHOT_BYTES, snapshotBytes)) {

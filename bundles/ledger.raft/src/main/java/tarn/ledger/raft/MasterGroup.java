@@ -57,7 +57,7 @@ final class MasterGroup {
             self = SINGLE_MASTER;
             masters.put(SINGLE_MASTER, new Address("127.0.0.1", launch.peerPort()));
         }
-        // Another list of masters is another group, with an empty log that the nodes fill from their copies.
+        // A different list of masters is a different group. Its log starts empty, and the nodes refill it.
         String members =
                 masters.keySet().stream().map(RaftPeerId::toString).sorted().collect(Collectors.joining(","));
         group = RaftGroup.valueOf(
@@ -100,7 +100,7 @@ final class MasterGroup {
         return Objects.requireNonNull(masters.get(self));
     }
 
-    /** Another master's peer address. */
+    /** Returns a master's peer address; empty for this master or an unknown id. */
     Optional<Address> addressOfOther(@Nullable RaftPeerId id) {
         return self.equals(id) ? Optional.empty() : Optional.ofNullable(masters.get(id));
     }
@@ -126,7 +126,7 @@ final class MasterGroup {
         RaftServerConfigKeys.Snapshot.setTriggerWhenStopEnabled(properties, false);
         RaftServerConfigKeys.Snapshot.setRetentionFileNum(properties, 1);
         RaftServerConfigKeys.Log.Appender.setSnapshotChunkSizeMax(properties, SizeInBytes.valueOf("1MB"));
-        // This buffer is resident from the start. It must hold the largest entry and its frame, and need hold no more.
+        // This buffer is allocated at start, so it is only as large as the largest entry and its frame.
         long largestEntry =
                 RaftServerConfigKeys.Log.Appender.bufferByteLimit(properties).getSize();
         RaftServerConfigKeys.Log.setWriteBufferSize(properties, SizeInBytes.valueOf(largestEntry + Long.BYTES));

@@ -36,7 +36,10 @@ import tarn.api.node.WorkDirectory;
 import tarn.kit.Worker;
 import tarn.kit.json.Json;
 
-/** A master's part: keeps its replica of the log running, and answers the nodes, through the leader. */
+/**
+ * Serves the masters' log on the peer port, and keeps this master's Raft replica running. The leader answers the nodes'
+ * offers, and a follower relays them to it.
+ */
 @Component(
         immediate = true,
         service = {Endpoint.class, Activity.class})
@@ -45,7 +48,7 @@ public final class MasterLogEndpoint implements Endpoint, Activity {
     private static final Duration CHECK_INTERVAL = Duration.ofMillis(500);
     private static final Duration RELAY_TIMEOUT = Duration.ofSeconds(2);
 
-    /** How long an offer waits for an election, or for the replica to start, before it is turned away. */
+    /** How long an offer waits for an election, or for the replica to start, before it is refused. */
     private static final Duration ELECTION_WAIT = Duration.ofSeconds(2);
 
     private static final long ELECTION_POLL_MILLIS = 20;
@@ -58,7 +61,7 @@ public final class MasterLogEndpoint implements Endpoint, Activity {
     private final LedgerCompactor compactor;
     private final ChangeNotifier notifier;
 
-    /** Offers wait for Raft's calls, which come in at the same port, so they must leave those some of its places. */
+    /** Offers wait for Raft's calls, which arrive at the same port, so they must not take all of its request slots. */
     private final Semaphore offerPermits;
 
     private final Worker worker = new Worker("ledger-raft", this::supervise);
@@ -123,7 +126,7 @@ public final class MasterLogEndpoint implements Endpoint, Activity {
         return Optional.ofNullable(supervisor).flatMap(RaftSupervisor::replica).orElse(null);
     }
 
-    /** A new leader knows no followers, and one that asks seldom would not hear of changes until it did. */
+    /** A new leader has no subscribers. Without this, a node that polls rarely would learn of changes late. */
     private void notifyNodesIfElected() {
         RaftReplica running = replica();
         boolean leading = running != null && running.isLeader();

@@ -4,7 +4,7 @@ import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.rpc.RpcFactory;
 import org.apache.ratis.rpc.RpcType;
 
-/** Names {@link RaftPeerTransport} to Ratis, which makes this class by reflection. */
+/** Registers {@link RaftPeerTransport} with Ratis, which instantiates this class by reflection. */
 public final class PeerRpcType implements RpcType {
     static final String TRANSPORT = "tarn.transport";
 

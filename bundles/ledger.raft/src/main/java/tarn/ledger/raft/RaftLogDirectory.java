@@ -18,7 +18,7 @@ record RaftLogDirectory(Path path) {
         Files.delete(probe);
     }
 
-    /** Moves the log out of the way, in place of the one that was last set aside, and returns where. */
+    /** Moves the log to {@code set-aside}, replacing any earlier one there, and returns that path. */
     Path quarantine() throws IOException {
         Path target = path.resolveSibling("set-aside");
         FileUtils.deleteFully(target);

@@ -20,13 +20,13 @@ import tarn.api.ledger.LedgerSyncProtocol.LogEntry;
 import tarn.kit.io.DurableFiles;
 import tarn.kit.json.Json;
 
-/** What the masters store in Ratis's log and snapshots. */
+/** Encodes and decodes the messages in Ratis's log, and its snapshot files. */
 final class RaftLogFormat {
     private static final int VERSION = 2;
 
     private RaftLogFormat() {}
 
-    /** The entries of one Raft message. Those of version 1 may repeat any earlier one. */
+    /** The entries of one Raft message. In format version 1 they may duplicate any earlier entry. */
     record EntryBatch(List<LogEntry> entries, boolean firstVersion) {}
 
     static Message encodeMessage(List<LogEntry> entries) {

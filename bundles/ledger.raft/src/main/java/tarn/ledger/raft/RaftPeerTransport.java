@@ -62,7 +62,7 @@ final class RaftPeerTransport implements ServerFactory, RaftServerRpc {
         this.machine = machine;
     }
 
-    /** Why the last call to each master failed, for those where it did. */
+    /** The error of each master whose last call failed. */
     List<String> callFailures() {
         return callFailures.values().stream().sorted().toList();
     }
@@ -74,9 +74,9 @@ final class RaftPeerTransport implements ServerFactory, RaftServerRpc {
     }
 
     /**
-     * Ratis does not count the vote of a master whose log is empty (RATIS-1995), lest a leader that lacks some commits
-     * erase them. Here the nodes' copies bring such commits back, and the rule would only stop the ledger when one master
-     * is wiped and another is down. A vote that does not describe its log is counted.
+     * Ratis ignores the vote of a master whose log is empty (RATIS-1995), so that a leader which lacks some commits
+     * cannot erase them. Here the nodes' copies restore such commits, and the rule would only stop the ledger when one
+     * master is wiped and another is down. Clearing the reply's last entry makes Ratis count the vote.
      */
     @Override
     public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
@@ -134,14 +134,14 @@ final class RaftPeerTransport implements ServerFactory, RaftServerRpc {
                         InstallSnapshotReplyProto.parser()));
     }
 
-    /** Only a leader that is told to hand over calls this, and none is. */
+    /** Only a leadership transfer calls this, and Tarn never starts one. */
     @Override
     public StartLeaderElectionReplyProto startLeaderElection(StartLeaderElectionRequestProto request)
             throws IOException {
         throw new IOException("Masters do not hand over the lead.");
     }
 
-    /** Waits for a follower that is away, which Ratis would do with a stack trace in the log every few tries. */
+    /** Retries a call to an unreachable follower. Ratis's own retries would log a stack trace every few attempts. */
     private <T> T retryWhileLeader(FollowerLink link, long term, Supplier<T> call) throws IOException {
         while (!closed
                 && link.leader().getInfo().isLeader()
@@ -196,7 +196,7 @@ final class RaftPeerTransport implements ServerFactory, RaftServerRpc {
         return group.addressOfOther(link.progress().getId()).orElseThrow();
     }
 
-    /** Ratis sends a snapshot again at once when it has failed. */
+    /** Ratis would otherwise resend a failed snapshot with no delay. */
     @Override
     public void handleException(RaftPeerId peer, Exception failure, boolean reconnect) {
         pause();

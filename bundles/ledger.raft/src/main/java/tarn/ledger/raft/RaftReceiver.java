@@ -19,19 +19,22 @@ import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
-/** Takes the calls of other masters' {@link RaftPeerTransport}, and notices when this master's log has forked from theirs. */
+/**
+ * Receives the calls of other masters' {@link RaftPeerTransport}, and detects when this master's log has forked from
+ * theirs.
+ */
 final class RaftReceiver {
     static final String PATH_PREFIX = "/ledger/raft/";
     static final String VOTE = PATH_PREFIX + "vote";
     static final String APPEND = PATH_PREFIX + "append";
     static final String SNAPSHOT = PATH_PREFIX + "snapshot";
 
-    /** The leader's last index, and the index and hash of what it has applied. */
+    /** A header with the leader's last index, and the index and mark of the last entry that it has applied. */
     static final String LEADER_LOG = "tarn-leader-log";
 
     private static final long WRITE_TIMEOUT_SECONDS = 10;
 
-    /** One call that was delayed on its way can look like a fork. */
+    /** A single delayed call can look like a fork, so it takes this many conflicts in a row. */
     private static final int FORK_THRESHOLD = 3;
 
     private final AtomicInteger consecutiveConflicts = new AtomicInteger();
@@ -67,7 +70,7 @@ final class RaftReceiver {
                 default -> throw new TarnException(ErrorCode.BAD_SYNTAX, "Masters have no call " + path + ".");
             };
         } catch (IOException | ExecutionException | TimeoutException | IllegalStateException failure) {
-            // A snapshot must be sent again from its start, and anything else as it is.
+            // DAMAGED makes the leader restart the snapshot. BUSY makes it repeat the same call.
             throw new TarnException(
                     path.equals(SNAPSHOT) ? ErrorCode.DAMAGED : ErrorCode.BUSY,
                     "Its log did not take the call: " + failure.getMessage(),

@@ -88,7 +88,6 @@ final class RaftReplica implements Closeable {
         return receiver;
     }
 
-    /** Why other masters do not answer. */
     List<String> callFailures() {
         return transport.callFailures();
     }
@@ -106,8 +105,9 @@ final class RaftReplica implements Closeable {
     }
 
     /**
-     * For the leader. Before telling a node to read the log anew, an empty commit proves that this one is current. That
-     * node's changes wait, since they may rest on policies that it has yet to refill.
+     * Serves an offer on the leader. If the node must read the log from its beginning, an empty commit first proves
+     * that this log is current. That node's changes are not committed yet, since they may depend on policies that it
+     * has yet to refill.
      */
     SyncResponse serveOffer(SyncRequest syncRequest) {
         LedgerEntryLog log = log();

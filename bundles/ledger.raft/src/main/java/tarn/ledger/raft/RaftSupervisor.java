@@ -14,7 +14,10 @@ import tarn.api.error.TarnException;
 import tarn.api.ledger.LedgerCompactor;
 import tarn.api.net.PeerClient;
 
-/** Keeps this master's replica running, through full disks, damage and forks. One thread tends it. */
+/**
+ * Starts this master's Raft replica, and restarts it after a full disk, damage or a fork. Only one thread may call
+ * {@link #supervise}.
+ */
 final class RaftSupervisor implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RaftSupervisor.class);
 
@@ -49,7 +52,6 @@ final class RaftSupervisor implements AutoCloseable {
         return Optional.ofNullable(replica);
     }
 
-    /** What keeps this master from its work. */
     List<String> problems() {
         RaftReplica running = replica;
         if (running == null) {
@@ -82,7 +84,7 @@ final class RaftSupervisor implements AutoCloseable {
             leaderLastSeen = now;
             consecutiveFailures = 0;
         } else if (now - leaderLastSeen > LEADERLESS_GRACE.toNanos() && now - lastProbe > PROBE_INTERVAL.toNanos()) {
-            // An election fails without a word when the vote cannot be written.
+            // Ratis reports nothing when an election fails because the vote cannot be written.
             checkWritable();
         }
     }

@@ -56,7 +56,10 @@ final class PolicyBringClause {
     private final List<BringExpression.BringTerm> parts;
     private final String separator;
 
-    /** Takes the word {@code bring} with its suffixes, and the text after it. */
+    /**
+     * @param word the word {@code bring} with its suffixes
+     * @param rest the text after it
+     */
     PolicyBringClause(String word, String rest) {
         Arrays.stream(word.toLowerCase(Locale.ROOT).split("\\.", -1)).skip(1).forEach(this::addSuffix);
         Matcher separated = SEPARATOR.matcher(rest.strip());
@@ -94,7 +97,7 @@ final class PolicyBringClause {
         return suffixes.contains(suffix);
     }
 
-    /** No match is {@code []} whatever the suffixes, as AnyLog's clients expect. */
+    /** Builds the reply. Without a match it is {@code []} whatever the suffixes, as AnyLog's clients expect. */
     Reply apply(List<Policy> matched, List<Policy> all) {
         List<Policy> policies = selectPolicies(followRelations(matched, all));
         if (policies.isEmpty()) {
@@ -137,7 +140,7 @@ final class PolicyBringClause {
         return hasSuffix("last") ? policies.subList(Math.max(0, policies.size() - 1), policies.size()) : policies;
     }
 
-    /** A value per part; empty if the policy has nothing at any of the paths. */
+    /** Returns one value per part, or an empty list if the policy has none of the paths. */
     private List<JsonNode> extractRow(Policy policy) {
         JsonNode root = Json.tree(PolicyFields.toMap(policy));
         if (parts.isEmpty()) {
@@ -175,7 +178,6 @@ final class PolicyBringClause {
         return Comparator.comparing(row -> BringExpression.asText(row.get(paths.get(column))), PolicyFilter::compare);
     }
 
-    /** The positions of the parts that are paths. */
     private List<Integer> pathPositions() {
         return IntStream.range(0, parts.size())
                 .filter(i -> parts.get(i) instanceof BringExpression.KeyPath)

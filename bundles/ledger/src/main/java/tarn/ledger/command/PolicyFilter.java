@@ -112,7 +112,7 @@ final class PolicyFilter {
         };
     }
 
-    /** Numbers by value, and before any other text. */
+    /** Compares numbers by value, and sorts them before other text. */
     static int compare(String a, String b) {
         boolean firstIsNumber = NUMBER.matcher(a).matches();
         boolean secondIsNumber = NUMBER.matcher(b).matches();

@@ -16,7 +16,7 @@ import tarn.kit.command.CommandTokenizer;
 import tarn.kit.command.CommandTokenizer.CommandWord;
 import tarn.ledger.policy.PolicyFields;
 
-/** {@code blockchain get type [where conditions] [bring …]}. */
+/** Runs {@code blockchain get type [where conditions] [bring …]}. */
 final class PolicySearch {
     private PolicySearch() {}
 

@@ -166,7 +166,7 @@ public final class TopologyCommands implements Commands {
         return options.show(new Reply.Table(DATA_NODE_TITLES, rows));
     }
 
-    /** What the policy says, which is not whether the node answers: {@code test network} tells that. */
+    /** The status in the policy. Whether the node answers is for {@code test network} to say. */
     private static String status(Policy policy) {
         return policy.text("status").isEmpty() ? "active" : policy.text("status");
     }

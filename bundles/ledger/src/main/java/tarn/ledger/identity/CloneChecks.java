@@ -5,25 +5,25 @@ import java.util.Set;
 import tarn.api.net.Address;
 import tarn.ledger.policy.PolicyTableName;
 
-/** What {@link CloneGuard} needs of the machine and of the node's other bundles. */
+/** The access to the machine and to other bundles that {@link CloneGuard} needs. */
 public interface CloneChecks {
-    /** Stands for the member id of a node that is too old to tell it. */
+    /** Stands for the member id of a node whose version does not report one. */
     String UNKNOWN_MEMBER = "untold";
 
     HomeFingerprint fingerprint();
 
-    /** Whether any table has a row. One that the ledger lists counts too, if its database cannot be asked. */
+    /** Whether any table has rows. A listed table counts as having rows if its database cannot be queried. */
     boolean holdsRows(Set<PolicyTableName> listed);
 
-    /** The member id of the node that answers at an address, unless none does or it is this process. */
+    /** Returns the member id of the node at an address. Empty if nothing answers there, or this process does. */
     Optional<String> otherNodeAt(Address address);
 
-    /** Begins to stop the node, because its settings are wrong. */
+    /** Starts shutting the node down because of a configuration error. */
     void refuseToRun(String reason);
 
-    /** Begins to restart the bundles, so that each reads the node's identity again. */
+    /** Starts restarting the bundles, so that each reads the node's identity again. */
     void restart();
 
-    /** Holds the calling thread until the node's stop interrupts it, and then throws. */
+    /** Blocks until the node's shutdown interrupts the thread, and then throws. */
     void awaitStop();
 }

@@ -13,7 +13,10 @@ import tarn.ledger.state.ClusterLayout;
 import tarn.ledger.state.LocalLedger;
 import tarn.ledger.state.PolicySet;
 
-/** Keeps a copied home from harming its original: finds the copies that no fingerprint shows, and says where one may join. */
+/**
+ * Keeps a copied home from harming its original. It detects copies whose fingerprint is unchanged, such as disk images,
+ * and restricts the address and the cluster that a copy may use.
+ */
 final class CloneGuard {
     private final LocalLedger ledger;
     private final CloneChecks checks;
@@ -27,8 +30,8 @@ final class CloneGuard {
     }
 
     /**
-     * A site is renamed, or moved to another cluster or address, but not all three at once. That is how a clone is set up.
-     * One with tables is refused before its identity changes, so that a node that was given the wrong flags loses nothing.
+     * Treats the home as a copy if its name, cluster and address have all changed: a real site changes only some of
+     * them at once. A home with tables is refused instead, and keeps its identity, so that wrong flags lose nothing.
      *
      * @param cluster the id that {@code --cluster} asks for, if it is given
      */
@@ -51,14 +54,14 @@ final class CloneGuard {
         }
     }
 
-    /** Holds back whoever would change the original's policies while a refused node stops. */
+    /** Blocks the caller while a refused node shuts down, so that it cannot change the original's policies. */
     void blockIfRefused() {
         if (refused) {
             checks.awaitStop();
         }
     }
 
-    /** Takes a new identity and restarts if this node's policy names another address, where the same member is running. */
+    /** Takes a new identity and restarts if the same member is running at the address in this node's policy. */
     void checkForRunningOriginal(Policy self, Address address) {
         Optional<Address> elsewhere = self.address().filter(listed -> !listed.equals(address));
         Optional<String> member = elsewhere.flatMap(checks::otherNodeAt);
@@ -83,7 +86,7 @@ final class CloneGuard {
         return identity.stage() != CloneStage.SETTLED && !cluster.isEmpty() && checks.holdsRows(tablesOf(cluster));
     }
 
-    /** A saved {@code run tcp server} can make a copy give out the address at which its original still runs. */
+    /** Detects a copy that advertises its running original's address, as a saved {@code run tcp server} can cause. */
     Optional<String> addressConflict(Address address) {
         return identity.stage() == CloneStage.NEW
                         && isAtOriginalAddress(address)
@@ -96,9 +99,10 @@ final class CloneGuard {
     }
 
     /**
-     * Why a copy that {@link #inheritsRows} may not be in a cluster, if it may not.
+     * Returns why a copy that {@link #inheritsRows} may not join a cluster, or empty if it may.
      *
-     * @param named whether the cluster was asked for. Without that and without masters, the copy is only being looked at.
+     * @param named whether the user named the cluster. If not, a copy without masters is only being inspected, which is
+     *     allowed.
      */
     Optional<String> clusterConflict(String cluster, boolean named) {
         OriginalNode originalNode = identity.original();

@@ -11,7 +11,7 @@ import tarn.ledger.policy.PolicyFields;
 import tarn.ledger.state.LocalLedger;
 import tarn.ledger.state.PolicyChange;
 
-/** Takes a copied home from its original's policy to one of its own. For any other home each step does nothing. */
+/** Moves a copied home from its original's policy to one of its own. In any other home, each step does nothing. */
 final class CloneTransition {
     private final LocalLedger ledger;
     private final ClusterAssignment assignment;
@@ -64,7 +64,7 @@ final class CloneTransition {
         ledger.ownPolicy().ifPresent(self -> guard.checkForRunningOriginal(self, address));
     }
 
-    /** A copy is a node like any other once the masters have accepted its policy. */
+    /** Ends the transition once the masters have accepted the copy's policy. */
     void completeIfConfirmed(Policy own) {
         if (identity.stage() == CloneStage.UNCONFIRMED && isConfirmed(own)) {
             identity.setStage(CloneStage.SETTLED);
@@ -75,7 +75,7 @@ final class CloneTransition {
         return !ledger.masters().isEmpty() && policy.text(PolicyFields.LEDGER).equals(PolicyFields.GLOBAL);
     }
 
-    /** A copy finds the original's policy named as its own. */
+    /** A copied ledger names the original's policy as this node's own. This clears that reference. */
     private void releaseOriginalPolicy() {
         String original = identity.original().policyId();
         boolean adopted = assignment.adoptedPolicy().equals(Optional.of(original));
@@ -89,14 +89,14 @@ final class CloneTransition {
         }
     }
 
-    /** In a network the original's policy is the original's to keep. */
+    /** In a network the original may still be running, so its policy stays. */
     private void dropOriginalIfStandalone() {
         ledger.read(policies -> policies.find(identity.original().policyId()))
                 .filter(original -> ledger.masters().isEmpty())
                 .ifPresent(original -> ledger.submitOwn(PolicyChange.ChangeKind.DROP, original));
     }
 
-    /** Why this home, as a copy, may not run as it was started. */
+    /** Returns why this copy may not run with its current flags and address, or empty if it may. */
     Optional<String> findConflict(Address address) {
         if (identity.stage() == CloneStage.SETTLED) {
             return Optional.empty();
@@ -123,13 +123,13 @@ final class CloneTransition {
                 : guard.clusterConflict(cluster, named).filter(reason -> guard.inheritsRows());
     }
 
-    /** Without {@code --cluster}, only the name tells the original's successor from a site of its own. */
+    /** Without {@code --cluster}, only the name distinguishes a replacement for the original from a new site. */
     private boolean succeedsOriginal() {
         return ledger.masters().isEmpty()
                 || variables.nodeName().equals(identity.original().name());
     }
 
-    /** A policy that the masters have accepted is taken back first, and the next round stops the node. */
+    /** Stops the node. If the masters have accepted its policy, this drops the policy, and the next round stops it. */
     void withdrawOrStop(String reason) {
         ledger.ownPolicy()
                 .filter(this::isConfirmed)
@@ -139,7 +139,10 @@ final class CloneTransition {
                 });
     }
 
-    /** A copy at the original's address takes its place. Any other keeps only the cluster that its rows belong to. */
+    /**
+     * A copy at the original's address replaces the original. Any other copy keeps only the cluster of its inherited
+     * rows.
+     */
     void separateFromOriginal(Address address) {
         if (identity.stage() != CloneStage.NEW) {
             return;
@@ -157,7 +160,7 @@ final class CloneTransition {
         identity.setStage(inheritsRows ? CloneStage.UNCONFIRMED : CloneStage.SETTLED);
     }
 
-    /** Whether the original's policy still stands at this node's address, in the same cluster. Joining replaces it. */
+    /** Whether the original's policy is still listed with this node's address and cluster. Joining replaces it. */
     boolean supersedesOriginal(Policy wanted) {
         return ledger.read(policies -> policies.find(identity.original().policyId()))
                 .filter(original ->

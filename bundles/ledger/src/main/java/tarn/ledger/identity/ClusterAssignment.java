@@ -9,7 +9,7 @@ import tarn.api.node.Settings;
 import tarn.kit.io.ContentHash;
 import tarn.ledger.policy.PolicyFields;
 
-/** What decides a node's cluster: a policy that it has adopted, the flag {@code --cluster}, or an id that it drew. */
+/** The sources of a node's cluster id: an adopted policy, the flag {@code --cluster}, or a generated id. */
 record ClusterAssignment(Launch launch, Settings settings) {
     private static final String ADOPTED = "adopted";
     private static final String GENERATED = "own";
@@ -29,7 +29,6 @@ record ClusterAssignment(Launch launch, Settings settings) {
                 Map.of(PolicyFields.ID, policy.id(), PolicyFields.CLUSTER, policy.text(PolicyFields.CLUSTER)));
     }
 
-    /** The id of the cluster that the flag names. */
     Optional<String> clusterFromFlag() {
         return launch.find(PolicyFields.CLUSTER).map(name -> ContentHash.of("cluster:" + name));
     }
@@ -38,7 +37,6 @@ record ClusterAssignment(Launch launch, Settings settings) {
         return savedField(GENERATED, PolicyFields.ID);
     }
 
-    /** The id of the node's own cluster, drawn at first use. */
     String generateClusterIfAbsent() {
         return generatedCluster().orElseGet(() -> {
             String id = ContentHash.of(UUID.randomUUID().toString());

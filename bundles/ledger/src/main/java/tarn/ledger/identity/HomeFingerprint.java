@@ -19,18 +19,18 @@ import tarn.kit.io.ContentHash;
 import tarn.kit.io.DurableFiles;
 
 /**
- * What a copy of a home does not take along. A copy of the files has other inodes, and an image of the disk runs on other
- * hardware.
+ * The properties of a home that change when it is copied. Copied files have other inodes, and a disk image runs on
+ * other hardware.
  *
  * @param file a hash of the marker file's content and inode
- * @param serial a hash of the machine's serial number; empty if this account can read none
+ * @param serial a hash of the machine's serial number; empty if this account cannot read one
  * @param interfaces the permanent addresses of the built-in network interfaces
  */
 record HomeFingerprint(String file, String serial, Set<String> interfaces) {
     private static final List<String> SERIALS =
             List.of("firmware/devicetree/base/serial-number", "class/dmi/id/product_uuid");
 
-    /** These may number their files anew each time that they are mounted. */
+    /** File systems that may assign new inode numbers at each mount. */
     private static final Pattern UNSTABLE_INODES = Pattern.compile("fuse.*|cifs|smb.*|.*fat|9p|virtiofs|vboxsf");
 
     /**
@@ -64,7 +64,9 @@ record HomeFingerprint(String file, String serial, Set<String> interfaces) {
         return Map.of("file", file, "serial", serial, "interfaces", String.join(",", new TreeSet<>(interfaces)));
     }
 
-    /** How this home is known to be a copy of the one that had an earlier fingerprint, if it is. */
+    /**
+     * Returns the evidence that this home is a copy of the one with the earlier fingerprint, or empty if there is none.
+     */
     Optional<String> differenceFrom(HomeFingerprint earlier) {
         if (!file.equals(earlier.file)) {
             return Optional.of("its files were copied");
@@ -78,7 +80,7 @@ record HomeFingerprint(String file, String serial, Set<String> interfaces) {
         return otherMachine ? Optional.of("it was last used on another machine") : Optional.empty();
     }
 
-    /** Keeps what was seen before, since a driver may load after the node starts. */
+    /** Adds the hardware that was seen earlier, since a driver may load after the node starts. */
     HomeFingerprint mergedWith(HomeFingerprint earlier) {
         Set<String> all = new TreeSet<>(interfaces);
         all.addAll(earlier.interfaces);
@@ -97,7 +99,7 @@ record HomeFingerprint(String file, String serial, Set<String> interfaces) {
                 : Files.getAttribute(marker, "unix:ino").toString();
     }
 
-    /** A virtual interface has no device, one on USB may be swapped, and type 0 means that the address is permanent. */
+    /** Skips virtual interfaces (no device), USB adapters (swappable) and addresses that are not permanent (type 0). */
     private static Set<String> readInterfaces(Path sysfs) throws IOException {
         Path all = sysfs.resolve("class/net");
         Set<String> addresses = new TreeSet<>();

@@ -14,8 +14,8 @@ import tarn.kit.io.ContentHash;
 import tarn.ledger.policy.PolicyFields;
 
 /**
- * A home's member id, and the one place where a home is found to be a copy. All of it is one record of the settings, so a
- * crash leaves either the old identity or the new one.
+ * A home's member id and, for a copy, what is known of its original. All of it is one settings record, so a crash
+ * leaves either the old identity or the new one.
  */
 final class HomeIdentity {
     private static final Logger LOG = LoggerFactory.getLogger(HomeIdentity.class);
@@ -24,7 +24,7 @@ final class HomeIdentity {
 
     private final Settings settings;
 
-    /** How far a copy has come. */
+    /** A copy's progress towards being an ordinary node. The names are stored in the settings. */
     enum CloneStage {
         /** It has yet to run with a policy of its own. */
         NEW,
@@ -35,7 +35,7 @@ final class HomeIdentity {
     }
 
     /**
-     * The node that this home was copied from, as its policy described it. What is unknown is empty.
+     * The node that this home was copied from, as its policy described it. Unknown fields are empty.
      *
      * @param networked whether it followed masters
      */
@@ -56,7 +56,7 @@ final class HomeIdentity {
         } else {
             Map<String, String> fields = new HashMap<>(
                     earlier.map(fingerprint::mergedWith).orElse(fingerprint).toFields());
-            // Drawn rather than counted, so that a node can start, and later join, without asking a master.
+            // Random rather than sequential, so that a node can start, and later join, without asking a master.
             fields.put(PolicyFields.ID, saved.getOrDefault(PolicyFields.ID, Integer.toString(OriginIds.randomId())));
             save(fields);
         }
@@ -91,7 +91,7 @@ final class HomeIdentity {
                 Boolean.parseBoolean(field("original.networked")));
     }
 
-    /** Takes a new identity in a home whose fingerprint did not give it away. */
+    /** Takes a new identity in a copy whose fingerprint is the same as its original's. */
     void markAsCopy(String evidence, Policy ownPolicy) {
         assignNewIdentity(evidence, Optional.of(ownPolicy), true, Map.of());
     }
@@ -99,7 +99,7 @@ final class HomeIdentity {
     private void assignNewIdentity(
             String evidence, Optional<Policy> ownPolicy, boolean networked, Map<String, String> fingerprint) {
         Map<String, String> fields = new HashMap<>(fingerprint);
-        // The rows of a copy that no masters have accepted still count for the node that they first came from.
+        // In a copy of an unconfirmed copy, the rows still belong to the first original.
         if (stage() == CloneStage.SETTLED) {
             String member = saved().getOrDefault(
                             PolicyFields.ID,

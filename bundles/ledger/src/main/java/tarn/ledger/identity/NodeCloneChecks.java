@@ -39,7 +39,7 @@ import tarn.kit.json.Json;
 import tarn.kit.lifecycle.NodeExit;
 import tarn.ledger.policy.PolicyTableName;
 
-/** The checks on a running node. It also tells peers which member answers at this address. */
+/** The {@link CloneChecks} of a running node. It also tells peers which member answers at this address. */
 @Component(
         immediate = true,
         service = {NodeCloneChecks.class, Endpoint.class})
@@ -103,7 +103,7 @@ public final class NodeCloneChecks implements CloneChecks, Endpoint {
                 }
                 unchecked.remove(database.name());
             } catch (TarnException unavailable) {
-                // The ledger's word stands for it, as for a database that is disconnected.
+                // The database stays unchecked, like a disconnected one, so its listed tables count as having rows.
             }
         }
         return !unchecked.isEmpty();

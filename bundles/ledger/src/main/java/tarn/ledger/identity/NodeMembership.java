@@ -16,7 +16,7 @@ import tarn.ledger.state.ClusterLayout;
 import tarn.ledger.state.LocalLedger;
 import tarn.ledger.state.PolicyChange;
 
-/** Keeps this node's own policies true: its address, its member id, its cluster and that cluster's tables. */
+/** Keeps this node's own policies up to date: its address, member id, cluster and that cluster's tables. */
 public final class NodeMembership {
     private static final Logger LOG = LoggerFactory.getLogger(NodeMembership.class);
 
@@ -53,7 +53,7 @@ public final class NodeMembership {
         return launch.role().equals("standalone") || launch.role().equals(PolicyFields.OPERATOR);
     }
 
-    /** Brings the policies in line with the node, unless its flags leave the joining to commands that are yet to come. */
+    /** Updates the policies to match the node. An operator without network flags waits for a command to join. */
     public void reconcile() {
         boolean joinsByFlags = !launch.role().equals(PolicyFields.OPERATOR)
                 || !launch.masters().isEmpty()
@@ -69,7 +69,7 @@ public final class NodeMembership {
         }
     }
 
-    /** Returns the id of this node's cluster; empty on a node that is no operator. */
+    /** Publishes this node's policy if it is out of date. Returns its cluster id; empty if it is not an operator. */
     public synchronized String join() {
         clone.findConflict(address()).ifPresent(reason -> {
             throw PolicyFields.badPolicy(reason);
@@ -125,7 +125,7 @@ public final class NodeMembership {
         return policy.type().equals(ownType()) && policy.address().equals(Optional.of(address()));
     }
 
-    /** Says that a cluster holds a table, and returns whether that is news. */
+    /** Records that a cluster holds a table. Returns false if that was known already. */
     public boolean addTable(String clusterId, PolicyTableName table) {
         boolean added = ledger.read(policies -> policies.find(ClusterLayout.holdingId(clusterId, table)))
                 .isEmpty();
@@ -146,7 +146,7 @@ public final class NodeMembership {
         return ContentHash.of("node:" + ownType() + member);
     }
 
-    /** Why this node cannot move to a policy's cluster, if it cannot: its replicas hold the same rows. */
+    /** Returns why this node cannot move to a policy's cluster: it has replicas that hold the same rows. */
     private Optional<String> reasonNotToMove(Policy next) {
         Optional<Policy> moving = ledger.ownPolicy()
                 .filter(old -> old.text("member").equals(next.text("member")))
@@ -226,7 +226,7 @@ public final class NodeMembership {
                 .orElseGet(() -> new Address(launch.bind(), launch.peerPort()));
     }
 
-    /** Takes the tables along to a new cluster, and drops what described the node before. */
+    /** Moves the tables to the new cluster, and drops the policies that described the node before. */
     private void leavePrevious(Policy old, Policy next) {
         String from = old.text(PolicyFields.CLUSTER);
         String to = next.text(PolicyFields.CLUSTER);

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import tarn.api.node.Settings;
 
-/** The ids under which this home has numbered rows: its member id, and others that it drew when it had to. */
+/** The origin ids under which this home has numbered rows: its member id, and any that it has renewed since. */
 public final class OriginIds {
     private static final String KIND = "origin";
     private static final int MAX_ID = 999_999_999;

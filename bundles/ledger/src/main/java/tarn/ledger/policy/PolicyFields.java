@@ -16,7 +16,7 @@ import tarn.columns.time.Timestamps;
 import tarn.kit.io.ContentHash;
 import tarn.kit.json.Json;
 
-/** Policies as users write them, and the fields that the ledger adds. */
+/** Builds and converts policies, and names the fields that the ledger itself uses. */
 public final class PolicyFields {
     public static final String ID = "id";
     public static final String DATE = "date";
@@ -49,7 +49,6 @@ public final class PolicyFields {
         return with(new Policy(type, Map.of()), fields);
     }
 
-    /** Stands for a policy where only the id matters. */
     public static Policy idOnly(String id) {
         return of("policy", ID, id);
     }
@@ -63,7 +62,9 @@ public final class PolicyFields {
         return new Policy(policy.type(), Collections.unmodifiableMap(changed));
     }
 
-    /** Adds the id and date that are missing. An id made here comes from the content, so repeating that is noticed. */
+    /**
+     * Adds the id and date if missing. The id is a hash of the content, so a repeated insert is seen as a duplicate.
+     */
     public static Policy withIdAndDate(Policy policy) {
         Map<String, Object> content = new HashMap<>(policy.fields());
         content.keySet().removeAll(Set.of(ID, DATE, LEDGER));

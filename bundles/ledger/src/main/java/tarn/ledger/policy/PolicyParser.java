@@ -12,7 +12,7 @@ import tarn.kit.json.Json;
 import tarn.kit.schema.IdentifierRules;
 import tarn.kit.security.SecretGuard;
 
-/** What the ledger itself asks of a policy that a user writes. */
+/** Parses a policy that a user has written, and checks its size, its required fields and that it holds no secret. */
 public final class PolicyParser {
     /** Keeps a policy well inside one entry of the masters' log. */
     private static final int MAX_CHARS = 512 << 10;

@@ -17,9 +17,9 @@ import tarn.kit.io.ContentHash;
 import tarn.kit.schema.ColumnTypeNames;
 import tarn.kit.schema.IdentifierRules;
 
-/** A table policy's columns, which it holds as a CREATE TABLE statement. */
+/** Builds, reads and merges table policies, which hold their columns as a CREATE TABLE statement. */
 public final class TablePolicy {
-    /** Bounds the policy of a source that makes up a new key for every null. */
+    /** Limits the policy's size when a source keeps sending new keys with null values. */
     public static final int MAX_UNTYPED_KEYS = 1_500;
 
     private static final String UNTYPED = "untyped";
@@ -42,7 +42,7 @@ public final class TablePolicy {
         return PolicyFields.with(policy, CREATE, "CREATE TABLE IF NOT EXISTS \"" + table + "\"(" + columns + ");");
     }
 
-    /** The keys that have come only as null. */
+    /** The keys whose values have all been null, so that they have no type yet. */
     public static List<String> untypedKeys(Policy policy) {
         return policy.fields().get(UNTYPED) instanceof List<?> keys
                 ? keys.stream().map(String::valueOf).toList()

@@ -59,7 +59,7 @@ public final class ClusterLayout {
         return new ClusterLayout(policies.ofType(PolicyFields.CLUSTER), policies.ofType(PolicyFields.OPERATOR));
     }
 
-    /** A cluster's tables are listed in policies whose {@code parent} is the cluster's own. */
+    /** Returns the cluster id. A cluster's tables are listed in child policies, whose {@code parent} is that id. */
     public static String rootOf(Policy cluster) {
         return cluster.text("parent").isEmpty() ? cluster.id() : cluster.text("parent");
     }

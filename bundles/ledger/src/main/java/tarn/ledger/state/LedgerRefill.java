@@ -11,7 +11,7 @@ import tarn.api.ledger.Policy;
 import tarn.ledger.policy.PolicyFields;
 import tarn.ledger.policy.PolicyTableName;
 
-/** The changes that teach a log what a copy of the ledger knows and it does not. */
+/** Computes the changes that bring a log up to date with a copy of the ledger. */
 final class LedgerRefill {
     private static final int DROPS_PER_CHANGE = 1_000;
 
@@ -26,7 +26,7 @@ final class LedgerRefill {
         this.sameLog = sameLog;
     }
 
-    /** The changes that make a log's own policies, versions and drops from nothing. There is at least one. */
+    /** Returns changes that rebuild the policies, versions and tombstones in an empty log. There is at least one. */
     static List<PolicyChange> changesToRebuild(PolicySet policies) {
         LedgerRefill refill = new LedgerRefill(policies, new PolicySet(), true);
         refill.add(PolicyChange.ChangeKind.DROP, PolicyFields.idOnly(""), Map.of());
@@ -36,9 +36,8 @@ final class LedgerRefill {
     }
 
     /**
-     * What a node offers to a log that it has read from the start.
+     * Returns the changes that a node offers after reading a log from its beginning.
      *
-     * @param ownPolicyId the id of the node's own policy
      * @param mastersChanged whether the node has changed masters, so that the log may be another network's
      */
     static List<PolicyChange> missingChanges(
@@ -64,7 +63,9 @@ final class LedgerRefill {
         return refill.changes;
     }
 
-    /** The policies of a node's cluster and its tables. The node has those rows, whatever a network once dropped. */
+    /**
+     * The policies of a node's cluster and its tables. The node has those rows, even if the network once dropped them.
+     */
     private static Set<String> ownClusterPolicyIds(PolicySet source, String ownPolicyId) {
         String own = source.find(ownPolicyId)
                 .map(node -> node.text(PolicyFields.CLUSTER))

@@ -19,11 +19,11 @@ import tarn.kit.json.Json;
 import tarn.ledger.policy.PolicyFields;
 
 /**
- * What a node keeps of the ledger between runs.
+ * The local ledger as it is stored in {@code ledger.json}.
  *
- * @param masters whose log the position counts in; none while the node is alone
- * @param mastersChanged whether the node has changed masters, and not yet read their log
- * @param ownPolicyId the id of this node's own policy; empty if it has none yet
+ * @param masters the masters whose log the position refers to; empty for a standalone node
+ * @param mastersChanged whether the node has changed masters, and has yet to read their log
+ * @param ownPolicyId empty if the node has no policy yet
  */
 public record LedgerSnapshot(
         List<Address> masters,

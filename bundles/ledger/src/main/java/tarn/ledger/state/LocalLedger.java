@@ -20,11 +20,11 @@ import tarn.api.ledger.Policy;
 import tarn.api.net.Address;
 import tarn.ledger.policy.PolicyFields;
 
-/** This node's copy of the ledger: what the masters have confirmed, with its own pending changes on top. */
+/** This node's copy of the ledger: the policies that the masters have confirmed, plus its own pending changes. */
 public final class LocalLedger {
     private static final Logger LOG = LoggerFactory.getLogger(LocalLedger.class);
 
-    /** These keep an offer well inside one entry of the masters' log, and inside the part that is never compacted. */
+    /** These keep an offer well within one Raft entry, and within the tail of the log that is never compacted. */
     private static final int MAX_OFFER_CHARS = 256 << 10;
 
     private static final int MAX_OFFER_ENTRIES = 256;
@@ -80,7 +80,10 @@ public final class LocalLedger {
         return pending.size();
     }
 
-    /** Applies a node's own change. What it adds is true whenever it is said, and what it takes away may be outdated. */
+    /**
+     * Submits a change that the node makes itself. Additions are always valid. Updates and removals may be based on
+     * stale data, so they carry a version.
+     */
     synchronized CompletableFuture<Optional<TarnException>> submit(PolicyChange change) {
         return switch (change.kind()) {
             case INSERT, GROW, JOIN -> enqueue(change);
@@ -88,14 +91,17 @@ public final class LocalLedger {
         };
     }
 
-    /** Applies a change that the masters are to refuse if they know a later version of its policy. */
+    /** Submits a change that the masters reject if they know a later version of its policy. */
     public synchronized CompletableFuture<Optional<TarnException>> submitIfCurrent(PolicyChange change) {
         PolicyHistory history = view.history();
         return enqueue(
                 change.withBaseVersion(history.versionOf(change.policy().id()).onLog(history.logId())));
     }
 
-    /** Applies a change here, or throws why not. The result is the masters' objection, once they have ordered it. */
+    /**
+     * Applies a change locally, or throws. The future completes when the masters have ordered it: empty, or with their
+     * rejection.
+     */
     private CompletableFuture<Optional<TarnException>> enqueue(PolicyChange change) {
         if (masters.isEmpty()) {
             view.applyStandalone(change);
@@ -115,7 +121,7 @@ public final class LocalLedger {
         rebuildView();
     }
 
-    /** Follows other masters, or none. A network that shares no master with the last is not told of that one's nodes. */
+    /** Switches to other masters, or to none. If they are all new, the old network's nodes are not offered to them. */
     public synchronized void follow(List<Address> next) {
         if (next.equals(masters)) {
             return;
@@ -138,7 +144,10 @@ public final class LocalLedger {
         pending.values().removeIf(change -> change.copiedHistory() != null && other.test(change.policy()));
     }
 
-    /** Pending changes rest on what is confirmed, so they wait until that has been compared with the masters' log. */
+    /**
+     * Builds the next request to a master. Pending changes depend on the confirmed policies, so they are left out until
+     * those have been reconciled with the masters' log.
+     */
     public synchronized SyncRequest nextOffer(String address) {
         List<LogEntry> entries = new ArrayList<>();
         Iterator<PolicyChange> changes = needsReconciliation()
@@ -157,8 +166,11 @@ public final class LocalLedger {
     }
 
     /**
-     * Applies the masters' entries, which follow a position. If they begin a log, they replace what was confirmed, and
-     * whatever this copy knows better is offered to the masters. Returns whether the log was read anew.
+     * Applies the masters' entries. If they start from the beginning of a log, they replace the confirmed policies, and
+     * whatever is newer in this copy becomes pending.
+     *
+     * @param from the position that the entries follow
+     * @return whether the log was read from its beginning
      */
     public synchronized boolean applyConfirmed(int from, List<LogEntry> entries, String mark) {
         boolean fromStart = from != position.entries() || needsReconciliation();
@@ -203,7 +215,7 @@ public final class LocalLedger {
         incrementRevision();
     }
 
-    /** A node that is alone has nobody to wait for: its view is what is confirmed. */
+    /** Returns the confirmed policies with the pending changes applied. Without masters, that confirms them. */
     private PolicySet applyPending() {
         if (masters.isEmpty()) {
             PolicySet standalone = confirmed.copy();
@@ -227,7 +239,7 @@ public final class LocalLedger {
         return read(policies -> policies.find(ownPolicyId()));
     }
 
-    /** Submits a change that the node makes on its own account. */
+    /** Submits a change that the node makes itself, without waiting for the outcome. */
     @SuppressWarnings("FutureReturnValueIgnored")
     public // What the masters refuse is noticed, and put right, on the next round.
     void submitOwn(PolicyChange.ChangeKind kind, Policy policy) {

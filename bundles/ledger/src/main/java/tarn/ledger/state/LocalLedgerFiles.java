@@ -17,7 +17,10 @@ import tarn.kit.io.DurableFiles;
 import tarn.kit.json.Json;
 import tarn.ledger.policy.PolicyFields;
 
-/** Keeps the copy on disk, and {@code blockchain.json}, which shows it to users and stands in for a damaged copy. */
+/**
+ * Loads and saves the local ledger. It also exports the policies to {@code blockchain.json}, which is for users to read
+ * and is the fallback if the state file is damaged.
+ */
 public final class LocalLedgerFiles {
     private static final Logger LOG = LoggerFactory.getLogger(LocalLedgerFiles.class);
 
@@ -49,7 +52,7 @@ public final class LocalLedgerFiles {
         }
     }
 
-    /** The damaged file stays in place until a save replaces it, so a crash before then leads here again. */
+    /** The damaged file stays in place until a save replaces it, so recovery is repeated after a crash. */
     private static void preserveDamaged(Path file) {
         try {
             Files.copy(file, file.resolveSibling("ledger.json.damaged"), StandardCopyOption.REPLACE_EXISTING);

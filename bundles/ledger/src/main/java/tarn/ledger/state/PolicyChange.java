@@ -11,12 +11,12 @@ import tarn.kit.json.Json;
 import tarn.ledger.policy.PolicyFields;
 
 /**
- * One step of the ledger. Every node applies the same steps in the same order, and so holds the same policies.
+ * One change to the ledger. Every node applies the same changes in the same order, and so holds the same policies.
  *
- * @param baseVersion the policy's version as the author knew it. The change is refused if the policy has moved on, so one that
- *     a restored node offers again does no harm. Null for what a node states about itself, which is true whenever said.
- * @param copiedHistory versions from a copy of the ledger, which are merged: the policy's, or those of dropped policies. The
- *     kind then only tells nodes of version 0.2 what to do.
+ * @param baseVersion the policy's version as the author knew it. The change is rejected if the policy has a later one,
+ *     so a restored node can safely offer it again. Null for what a node states about itself, which is always valid.
+ * @param copiedHistory versions to merge from a copy of the ledger: this policy's, or those of dropped policies. If it
+ *     is set, only nodes of version 0.2 act on the kind.
  */
 public record PolicyChange(
         String id,

@@ -11,8 +11,8 @@ import java.util.TreeSet;
 import tarn.kit.io.ContentHash;
 
 /**
- * The versions of policies, dropped ones included, and the logs that they came through. A dropped policy leaves only
- * a hash of its id and its version. Not thread-safe.
+ * The version of each policy, and the ids of the logs that the versions came from. A dropped policy leaves a tombstone:
+ * a hash of its id, and its version. Not thread-safe.
  */
 final class PolicyHistory {
     private static final int KEY_DIGITS = 20;
@@ -44,7 +44,11 @@ final class PolicyHistory {
         return excerpt(versions, true);
     }
 
-    /** Some versions, with the logs that this history knows. Only a compacted log passes on which log it is. */
+    /**
+     * Returns a history with only the chosen versions and the same known logs.
+     *
+     * @param sameLog whether it keeps the current log's id too, as the result of a compaction does
+     */
     PolicyHistory excerpt(Map<String, PolicyVersion> chosen, boolean sameLog) {
         PolicyHistory excerpt = new PolicyHistory();
         excerpt.logId = sameLog ? logId : "";
@@ -62,7 +66,7 @@ final class PolicyHistory {
         return Collections.unmodifiableSet(knownLogIds);
     }
 
-    /** A log is named after its first entry, and keeps that name when it is compacted. */
+    /** A log's id is a hash of its first entry's id, and survives compaction. */
     void initLogId(PolicyChange first) {
         if (logId.isEmpty()) {
             PolicyHistory copied = first.copiedHistory();
@@ -77,7 +81,7 @@ final class PolicyHistory {
         knownLogIds.addAll(other.knownLogIds);
     }
 
-    /** Whether a change was made on this log, and a copy has never seen this log, so that the change is the newer. */
+    /** Whether a version was made on this log, which the other history has never seen. It is then the newer one. */
     boolean isUnseenBy(PolicyVersion version, PolicyHistory other) {
         return !logId.isEmpty()
                 && version.logId().equals(logId)

@@ -5,7 +5,7 @@ import org.osgi.service.component.annotations.Component;
 import tarn.api.ledger.LedgerCompactor;
 import tarn.api.ledger.LedgerSyncProtocol.LogEntry;
 
-/** Replaces the beginning of the masters' log by the policies and drops that it comes to. */
+/** Compacts a prefix of the masters' log into the policies and tombstones that it results in. */
 @Component(immediate = true)
 public final class PolicyLogCompactor implements LedgerCompactor {
     @Override

@@ -17,8 +17,8 @@ import tarn.ledger.policy.PolicyTableName;
 import tarn.ledger.policy.TablePolicy;
 
 /**
- * A set of policies with their history, and the rules by which changes alter it. The outcome depends on nothing else.
- * Not thread-safe.
+ * A set of policies with their versions, and the rules for applying a change to it. The rules are deterministic, so
+ * nodes that apply the same changes hold the same policies. Not thread-safe.
  */
 public final class PolicySet {
     private final Map<String, Policy> byId = new LinkedHashMap<>();
@@ -26,7 +26,7 @@ public final class PolicySet {
     private final Map<PolicyTableName, String> tableIds = new HashMap<>();
     private final PolicyHistory history;
 
-    /** The change that is being applied, which decides the versions of what it touches. */
+    /** Set for each change. It gives the new version of every policy that the change touches. */
     private VersionAssigner nextVersion = (id, exists) -> PolicyVersion.NONE;
 
     @FunctionalInterface
@@ -38,7 +38,7 @@ public final class PolicySet {
         this(List.of());
     }
 
-    /** Policies whose history is unknown. */
+    /** Creates a set of policies whose versions are unknown. */
     PolicySet(Collection<Policy> policies) {
         this(policies, new PolicyHistory());
         idsByKey.keySet().forEach(key -> history.set(key, PolicyVersion.UNCONFIRMED));
@@ -83,7 +83,7 @@ public final class PolicySet {
         return Optional.ofNullable(tableIds.get(name)).flatMap(this::find);
     }
 
-    /** Applies the next entry of the masters' log, and returns why it had no effect, if it had none. */
+    /** Applies the next entry of the masters' log. Returns the reason if it is rejected. */
     Optional<TarnException> applyConfirmed(PolicyChange change) {
         history.initLogId(change);
         return tryApply(change, PolicyFields.GLOBAL);
@@ -99,9 +99,9 @@ public final class PolicySet {
     }
 
     /**
-     * Applies a change, or refuses it and changes nothing.
+     * Applies a change, or throws and changes nothing.
      *
-     * @param scope "global" once the masters have it, and "local" before
+     * @param scope the policy's {@code ledger} field: "global" once the masters have confirmed it, and "local" before
      */
     void apply(PolicyChange change, String scope) {
         Policy policy = PolicyFields.with(change.policy(), PolicyFields.LEDGER, scope);
@@ -113,7 +113,7 @@ public final class PolicySet {
         }
         PolicyVersion baseVersion = change.baseVersion();
         PolicyVersion current = history.versionOf(policy.id());
-        // What cannot be done at all is refused in plainer words below.
+        // A duplicate insert, or a change to a missing policy, gets a more specific error from execute().
         boolean possible = change.kind() == PolicyChange.ChangeKind.WITHDRAW
                 || current.exists() != (change.kind() == PolicyChange.ChangeKind.INSERT);
         if (baseVersion != null && current.isAfter(baseVersion) && possible) {
@@ -129,24 +129,24 @@ public final class PolicySet {
         execute(change, policy);
     }
 
-    /** Whether a change was refused only because its author had not seen the policy's latest version. */
+    /** Whether a change was rejected only because its author had not seen the policy's latest version. */
     public static boolean isVersionConflict(TarnException refusal) {
         return refusal.code() == ErrorCode.BUSY;
     }
 
-    /** Applies a change that no master will put in order, which must not outrank one that the masters have. */
+    /** Applies a change on a node without masters. Its version loses to any that masters have confirmed. */
     void applyStandalone(PolicyChange change) {
         nextVersion = (id, exists) -> exists ? PolicyVersion.UNCONFIRMED : PolicyVersion.NONE;
         execute(change, PolicyFields.with(change.policy(), PolicyFields.LEDGER, PolicyFields.LOCAL));
     }
 
-    /** Takes a policy out, as if it had never been heard of. */
+    /** Removes a policy without leaving a tombstone. */
     void forget(Policy policy) {
         unindex(policy);
         history.set(PolicyHistory.keyOf(policy.id()), PolicyVersion.NONE);
     }
 
-    /** Keeps the later of this book's and a copy's version of a policy. */
+    /** Merges a version from another copy of the ledger. The later version wins. */
     private void mergeVersion(String key, PolicyVersion offered, Policy policy, PolicyHistory offeredHistory) {
         PolicyVersion current = history.get(key);
         Policy known = findByKey(key).orElse(null);
@@ -155,7 +155,7 @@ public final class PolicySet {
         }
         Policy table = known != null && offered.exists() && describeSameTable(known, policy) ? known : null;
         boolean offeredIsLater = offered.isAfter(current);
-        // Masters that lost their log count anew, so what they have confirmed since can have the lower version.
+        // Masters that lost their log restart the versions, so a newer change can have the lower version.
         boolean keepOwn = history.isUnseenBy(current, offeredHistory) && (offeredIsLater || table == null);
         if (keepOwn || !offeredIsLater) {
             history.set(key, keepOwn ? offered.next(current.exists(), history.logId()) : current);
@@ -233,7 +233,7 @@ public final class PolicySet {
         if (known == null) {
             insert(policy);
         } else {
-            // Columns only add up, so copies of one version are joined, and growing needs no new one.
+            // Columns are only ever added and equal versions are merged, so adding columns needs no new version.
             index(TablePolicy.merge(known, policy));
             String log = nextVersion.of(known.id(), true).logId();
             history.set(
@@ -250,7 +250,10 @@ public final class PolicySet {
         put(enforceConstraints(new Policy(node.type(), Collections.unmodifiableMap(fields))));
     }
 
-    /** A wiped node comes back under a new id. Another site that merely had the address must still be missed. */
+    /**
+     * Whether a joining node replaces another. A wiped node comes back at the same address under a new id. A different
+     * site that merely had that address keeps its policy, so that queries report it as missing.
+     */
     private static boolean replaces(Policy node, Policy other) {
         return !other.id().equals(node.id())
                 && other.address().equals(node.address())
@@ -281,7 +284,7 @@ public final class PolicySet {
         }
     }
 
-    /** Applies what must hold between policies: one per table, one per member id, and one main per cluster. */
+    /** Enforces one policy per table, one operator per member id, and one main operator per cluster. */
     private Policy enforceConstraints(Policy policy) {
         if (policy.type().equals(PolicyFields.TABLE)) {
             PolicyTableName name = PolicyTableName.of(policy.fields());

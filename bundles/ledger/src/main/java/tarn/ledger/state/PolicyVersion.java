@@ -3,18 +3,19 @@ package tarn.ledger.state;
 import java.util.Comparator;
 
 /**
- * How far a policy's history has come. Each change gives a later version than any that its author knew, so of two copies
- * the later one wins. No clock is involved.
+ * A policy's logical version. Each change gives a later version than any that its author knew, and the later of two
+ * versions wins. No clock is involved.
  *
- * @param generation counts inserts and drops: odd while the policy exists. So a drop outranks updates that it never saw.
- * @param edits counts the changes within a life
- * @param logId the masters' log that the change was made on; empty if it is not known
+ * @param generation counts inserts and drops, and is odd while the policy exists. A drop thus wins over updates that
+ *     its author never saw.
+ * @param edits counts the changes within a generation
+ * @param logId the masters' log that the change was made on; empty if it is unknown
  */
 record PolicyVersion(long generation, long edits, String logId) {
-    /** Of a policy that was never heard of. */
+    /** The version of a policy that has never existed. */
     static final PolicyVersion NONE = new PolicyVersion(0, 0, "");
 
-    /** Of a policy whose history is unknown, which gives way to every confirmed change. */
+    /** The version of a policy whose history is unknown. It loses to every confirmed change. */
     static final PolicyVersion UNCONFIRMED = new PolicyVersion(1, 0, "");
 
     private static final Comparator<PolicyVersion> ORDER =
@@ -33,7 +34,11 @@ record PolicyVersion(long generation, long edits, String logId) {
         return ORDER.compare(this, other) > 0;
     }
 
-    /** The version after a change that leaves the policy in existence, or not. */
+    /**
+     * Returns the version after a change.
+     *
+     * @param existing whether the policy exists after it
+     */
     PolicyVersion next(boolean existing, String onLog) {
         return existing == exists()
                 ? new PolicyVersion(generation, edits + 1, onLog)

@@ -24,7 +24,7 @@ import tarn.ledger.policy.PolicyTableName;
 import tarn.ledger.policy.TablePolicy;
 import tarn.ledger.state.PolicyChange.ChangeKind;
 
-/** No stale copy undoes a confirmed change, whoever meets whom first. */
+/** No stale copy undoes a confirmed change, in whatever order the copies reach the masters. */
 class LedgerMergeTest {
     private static final List<Address> MASTERS = Address.parseList("127.0.0.1:1");
     private static final PolicyTableName TABLE = new PolicyTableName("plant", "m");
@@ -121,7 +121,7 @@ class LedgerMergeTest {
         }
     }
 
-    /** A node that was alone, and has its own idea of a note that the network has or has dropped. */
+    /** A node that was standalone, with its own version of a note that the network has or has dropped. */
     private static LocalLedger standaloneWithAny(Set<String> live, LocalLedger network, Random random) {
         LocalLedger alone = new LocalLedger(LedgerSnapshot.EMPTY);
         String id = "n" + random.nextInt(3);
