@@ -4,7 +4,6 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.eclipse.jetty.io.Connection;
 import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.io.IdleTimeout;
@@ -31,9 +30,7 @@ final class IdleConnectionEvictor implements Connection.Listener {
     }
 
     private void evictFor(EndPoint newSocket) {
-        Set<EndPoint> inUse = handler.inFlight().stream()
-                .map(exchange -> ListenerConnector.socketOf(exchange.connection()))
-                .collect(Collectors.toCollection(HashSet::new));
+        Set<EndPoint> inUse = new HashSet<>(handler.busySockets());
         inUse.add(newSocket);
         List<EndPoint> open = connector.getConnectedEndPoints().stream()
                 .filter(EndPoint::isOpen)

@@ -1,5 +1,6 @@
 package tarn.http;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -85,10 +86,14 @@ public final class JettyListeners implements HttpListeners, Activity, Commands {
             UserStore userStore,
             AuditLog audit,
             Consumer<String> onListenFailure) {
-        TlsMode.saveDefaultForNewHome(launch, home, settings);
+        Path adminTokenFile = home.directory(WorkDirectory.KEYS).resolve("admin.token");
+        // A home without these files has never been started, so no client depends on plain HTTP yet.
+        if (Stream.of(adminTokenFile, RestAddressFile.path(home), launch.home().resolve(LocalPeerProof.FILE_NAME))
+                .noneMatch(Files::exists)) {
+            TlsMode.AUTO.saveAsDefault(settings);
+        }
         LocalPeerProof ownProof = new LocalPeerProof(launch.home());
-        String adminToken =
-                AuthSecrets.loadOrCreateToken(home.directory(WorkDirectory.KEYS).resolve("admin.token"));
+        String adminToken = AuthSecrets.loadOrCreateToken(adminTokenFile);
         Supplier<ListenerPorts> opening = () -> {
             Optional<NetworkKey> key = launch.find("network.key").map(Path::of).map(TlsContexts::loadNetworkKey);
             RequestAuthenticator authenticator =

@@ -134,7 +134,7 @@ final class ListenerPorts {
             LOG.info("{} listens on {}", ListenerConfig.name(wanted.peer()), wanted.bindAddress());
         }
         server.reserveThreads(connectors.values().stream()
-                .mapToInt(listenerConnector -> listenerConnector.config().threads())
+                .mapToInt(connector -> connector.config().threads())
                 .sum());
     }
 
@@ -150,7 +150,7 @@ final class ListenerPorts {
             return null;
         }
         Path pem = home.directory(WorkDirectory.PEM);
-        if (listener.ssl() == TlsMode.TRUE || !listener.certificate().isEmpty()) {
+        if (listener.ssl() == TlsMode.TRUE || !listener.usesOwnCertificate()) {
             SSLContext context = TlsContexts.restContext(listener, pem);
             return () -> context;
         }

@@ -6,9 +6,9 @@ import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.nio.file.Path;
 import java.util.Properties;
-import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tarn.api.net.Address;
 import tarn.api.node.Home;
 import tarn.api.node.WorkDirectory;
 import tarn.http.port.ListenerConfig;
@@ -22,27 +22,27 @@ final class RestAddressFile {
 
     private RestAddressFile() {}
 
+    static Path path(Home home) {
+        return home.directory(WorkDirectory.KEYS).resolve("rest.properties");
+    }
+
     static void write(ListenerConfig rest, Home home) {
-        boolean ownCertificate = rest.certificate().isEmpty();
-        String bound = rest.bindAddress().host();
-        String local = Set.of("0.0.0.0", "[::]").contains(bound) ? "127.0.0.1" : bound;
+        Address bound = rest.bindAddress();
+        String local = ListenerConfig.isWildcard(bound) ? "127.0.0.1" : bound.host();
         boolean loopback = local.matches("127\\..*|localhost|\\[::1]");
         boolean https = rest.ssl() == TlsMode.TRUE || (rest.ssl() == TlsMode.AUTO && !loopback);
         // A certificate that the user supplied is issued for the node's external name.
-        String host = https && !ownCertificate ? rest.external().host() : local;
+        String host = https && !rest.usesOwnCertificate() ? rest.external().host() : local;
         Properties address = new Properties();
         address.put("version", "1");
-        address.put(
-                "url",
-                (https ? "https://" : "http://") + host + ":"
-                        + rest.bindAddress().port() + "/");
+        address.put("url", (https ? "https://" : "http://") + host + ":" + bound.port() + "/");
         if (https) {
             address.put(
                     "certificate",
                     TlsContexts.certificateOf(rest, home.directory(WorkDirectory.PEM))
                             .toString());
         }
-        Path file = home.directory(WorkDirectory.KEYS).resolve("rest.properties");
+        Path file = path(home);
         try {
             DurableFiles.write(file, out -> address.store(new OutputStreamWriter(out, UTF_8), null));
         } catch (IOException failure) {

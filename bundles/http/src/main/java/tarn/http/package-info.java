@@ -1,4 +1,4 @@
-/** REST and peer listeners, TLS and access control. */
+/** The Jetty server, and the opening, moving and closing of its REST and peer ports. */
 @NullMarked
 package tarn.http;
 

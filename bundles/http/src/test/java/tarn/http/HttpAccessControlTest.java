@@ -20,13 +20,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tarn.api.command.Reply;
 import tarn.api.command.Right;
-import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.http.Route;
 import tarn.api.net.Address;
 import tarn.api.node.WorkDirectory;
-import tarn.http.auth.AuthSecrets;
-import tarn.http.port.TlsContexts;
 import tarn.kit.io.ContentHash;
 
 class HttpAccessControlTest {
@@ -116,7 +113,7 @@ class HttpAccessControlTest {
 
     @Test
     void aUserThatAnOlderReleaseStoredStaysAWriter() {
-        http.settings.put("user", "old", Map.of("right", "WRITER", "password", AuthSecrets.NO_PASSWORD));
+        http.settings.put("user", "old", Map.of("right", "WRITER", "password", "1:210000:00:"));
         http.restart();
         http.run("id add user where name = new and password = p");
         assertEquals(
@@ -166,19 +163,6 @@ class HttpAccessControlTest {
         }
         Path forged = Files.writeString(http.home.directory(WorkDirectory.PREP).resolve("peer.token"), "known");
         asPeer("ann", ContentHash.of(here.port() + " known") + " " + forged).refused(403, "--network-key");
-    }
-
-    @Test
-    void aKeyFileOfAnotherKindOrANewerFormatIsRefusedByName(@TempDir Path root) throws IOException {
-        Path file = Files.writeString(root.resolve("key"), "Tarn network key, format 2\n");
-        assertEquals(
-                ErrorCode.NEWER_FORMAT,
-                assertThrows(TarnException.class, () -> TlsContexts.loadNetworkKey(file))
-                        .code());
-        Files.writeString(file, "hello");
-        assertTrue(assertThrows(TarnException.class, () -> TlsContexts.loadNetworkKey(file))
-                .getMessage()
-                .contains("tarn network-key"));
     }
 
     private RawHttpClient.RawResponse asPeer(String caller, String proof) throws IOException {

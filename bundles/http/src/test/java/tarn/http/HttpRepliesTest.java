@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.SocketTimeoutException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +46,7 @@ class HttpRepliesTest {
     }
 
     @Test
-    void aFailureReplacesAReplyThatHasNotLeft() throws IOException {
+    void aFailureReplacesAnUncommittedReply() throws IOException {
         List<String> observed = new CopyOnWriteArrayList<>();
         http.switchboard.add(RequestObserver.class, (kind, status, nanos) -> observed.add(kind + status));
         http.commandStub = request -> {
@@ -71,7 +72,8 @@ class HttpRepliesTest {
             request.output().open(Output.TEXT, Map.of()).write(new byte[200_000]);
             throw new TarnException(ErrorCode.SQL_FAILURE, "Too late.");
         };
-        assertThrows(IOException.class, () -> http.call("GET /"));
+        IOException failure = assertThrows(IOException.class, () -> http.call("GET /"));
+        assertFalse(failure instanceof SocketTimeoutException, "The connection was left open");
     }
 
     @Test

@@ -44,7 +44,7 @@ class HttpRequestFormsTest {
     }
 
     @Test
-    void theCommandHeaderIsUtf8AndBringsItsNeighbours() throws IOException {
+    void theCommandHeaderIsUtf8AndOtherCustomHeadersArePassedOn() throws IOException {
         JsonNode seen = http.call(
                         "GET /", "command: sql 温度 \"café\"", "Destination: network", "Authorization: Basic eDp5")
                 .ok();
@@ -154,7 +154,7 @@ class HttpRequestFormsTest {
     }
 
     @Test
-    void whatNothingServesIsExplained() throws IOException {
+    void aRequestWithoutARouteGetsAnExplanation() throws IOException {
         http.call("PUT /", "{}".getBytes(UTF_8)).refused(400, "tarn.ingest.rest");
         http.call("DELETE /").refused(400, "GET or POST");
         http.call("GET /nowhere").refused(404, "/nowhere");

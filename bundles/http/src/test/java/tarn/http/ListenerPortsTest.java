@@ -60,7 +60,7 @@ class ListenerPortsTest {
     }
 
     @Test
-    void aPortThatCannotBeHadLeavesTheOldOneOpen() throws IOException {
+    void aMoveToATakenPortLeavesTheOldOneOpen() throws IOException {
         int taken = http.listeners.peer().orElseThrow().port();
         TarnException refusal =
                 assertThrows(TarnException.class, () -> http.run("run rest server where internal_port = " + taken));

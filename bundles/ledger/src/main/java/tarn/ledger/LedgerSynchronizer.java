@@ -113,7 +113,7 @@ public final class LedgerSynchronizer implements AutoCloseable {
         return lastFailure;
     }
 
-    Duration pollInterval() {
+    private Duration pollInterval() {
         return Optional.ofNullable(savedSettings().get("millis"))
                 .map(Long::parseLong)
                 .map(Duration::ofMillis)
@@ -161,19 +161,19 @@ public final class LedgerSynchronizer implements AutoCloseable {
             ledger.follow(configuredMasters());
             membership.reconcile();
             Duration delay = !isRunning() || exchange() ? pollInterval() : RETRY_DELAY;
-            boolean moreToOffer = isRunning() && lastFailure.isEmpty() && ledger.pendingCount() > 0;
+            boolean moreToSend = isRunning() && lastFailure.isEmpty() && ledger.pendingCount() > 0;
             if (System.nanoTime() - lastSave < SAVE_INTERVAL.toNanos()) {
-                return moreToOffer ? Duration.ZERO : SAVE_INTERVAL;
+                return moreToSend ? Duration.ZERO : SAVE_INTERVAL;
             }
             lastSave = System.nanoTime();
             files.save(ledger);
-            return moreToOffer ? Duration.ZERO : delay;
+            return moreToSend ? Duration.ZERO : delay;
         } catch (TarnException failure) {
             if (failure.code() != ErrorCode.BUSY) {
                 throw failure;
             }
             // A stopping node closes its listeners before its ledger.
-            LOG.debug("The ledger waits for another bundle", failure);
+            LOG.debug("The ledger is waiting for another bundle", failure);
             return RETRY_DELAY;
         } finally {
             firstRoundDone = true;

@@ -17,12 +17,13 @@ import tarn.api.ledger.Policy;
 import tarn.api.node.Settings;
 import tarn.ledger.identity.NodeMembership;
 import tarn.ledger.identity.OriginIds;
+import tarn.ledger.policy.ClusterPolicy;
 import tarn.ledger.policy.PolicyFields;
 import tarn.ledger.policy.PolicyTableName;
 import tarn.ledger.policy.TablePolicy;
+import tarn.ledger.state.ChangeKind;
 import tarn.ledger.state.ClusterLayout;
 import tarn.ledger.state.LocalLedger;
-import tarn.ledger.state.PolicyChange;
 
 /** Answers which clusters hold which tables. The answers come from the local ledger, and are cached per revision. */
 @Component(
@@ -128,7 +129,7 @@ public final class LedgerTopology implements NetworkTopology {
     @SuppressWarnings("ReferenceEquality") // A policy that changes is a new object, and this is on every query's path.
     public Optional<Schema> schema(String dbms, String table) {
         PolicyTableName name = new PolicyTableName(dbms, table);
-        Policy policy = localLedger.read(policies -> policies.findTable(name)).orElse(null);
+        Policy policy = localLedger.findTable(name).orElse(null);
         if (policy == null) {
             schemas.remove(name);
             return Optional.empty();
@@ -154,7 +155,7 @@ public final class LedgerTopology implements NetworkTopology {
         // The masters may have dropped the table policy with the last cluster that they knew to hold the table.
         boolean newInCluster = membership.addTable(ownClusterId(), name);
         if (newInCluster || known.isEmpty() || !known.get().merge(schema).equals(known.get())) {
-            membership.submit(PolicyChange.ChangeKind.GROW, TablePolicy.of(name, schema));
+            localLedger.submitOwn(ChangeKind.GROW, TablePolicy.of(name, schema));
         }
         if (localLedger.revision() != before) {
             ledger.synchronizer().wake();
@@ -171,9 +172,8 @@ public final class LedgerTopology implements NetworkTopology {
                         .filter(key -> !known.contains(key) && schema.find(key).isEmpty()))
                 .toList();
         if (!newKeys.isEmpty() && known.size() < TablePolicy.MAX_UNTYPED_KEYS) {
-            membership.submit(
-                    PolicyChange.ChangeKind.GROW,
-                    TablePolicy.withUntypedKeys(new PolicyTableName(dbms, table), newKeys));
+            localLedger.submitOwn(
+                    ChangeKind.GROW, TablePolicy.withUntypedKeys(new PolicyTableName(dbms, table), newKeys));
             ledger.synchronizer().wake();
         }
     }
@@ -181,7 +181,7 @@ public final class LedgerTopology implements NetworkTopology {
     @Override
     public List<String> untypedKeys(String dbms, String table) {
         return localLedger
-                .read(policies -> policies.findTable(new PolicyTableName(dbms, table)))
+                .findTable(new PolicyTableName(dbms, table))
                 .map(TablePolicy::untypedKeys)
                 .orElse(List.of());
     }
@@ -189,9 +189,8 @@ public final class LedgerTopology implements NetworkTopology {
     @Override
     public void withdrawTable(String dbms, String table) {
         if (membership.isOperator()) {
-            membership.submit(
-                    PolicyChange.ChangeKind.WITHDRAW,
-                    ClusterLayout.holdingPolicy(ownClusterId(), "", new PolicyTableName(dbms, table)));
+            localLedger.submitOwn(
+                    ChangeKind.WITHDRAW, ClusterPolicy.forTable(ownClusterId(), "", new PolicyTableName(dbms, table)));
             ledger.saveAndSend();
         }
     }
@@ -204,9 +203,10 @@ public final class LedgerTopology implements NetworkTopology {
 
     /** Avoids the layout, which would be rebuilt for each of many new tables. */
     private String ownClusterId() {
-        String id = ledger.find(localLedger.ownPolicyId())
+        String id = localLedger
+                .ownPolicy()
                 .map(self -> self.text(PolicyFields.CLUSTER))
                 .orElseGet(membership::join);
-        return ledger.find(id).map(ClusterLayout::rootOf).orElse(id);
+        return localLedger.read(policies -> policies.clusterIdOf(id));
     }
 }

@@ -54,12 +54,12 @@ final class MasterClient {
      * @return whether the log was read from its beginning, in which case the master has not taken the pending changes
      */
     private boolean exchangeWith(List<Address> masters, Address master, String ownAddress) {
-        SyncResponse reply = send(master, ledger.nextOffer(ownAddress));
+        SyncResponse reply = send(master, ledger.nextSyncRequest(ownAddress));
         int from = reply.position();
         List<LogEntry> entries = new ArrayList<>(reply.entries());
         while (reply.more()) {
             LedgerPosition read = new LedgerPosition(from, "", "").after(entries, markOf(reply));
-            reply = send(master, read.toOffer(ownAddress, List.of()));
+            reply = send(master, read.toSyncRequest(ownAddress, List.of()));
             if (reply.position() != read.entries()) {
                 throw new TarnException(
                         ErrorCode.BUSY, "The log of the master " + master + " changed while it was read.");
@@ -75,9 +75,9 @@ final class MasterClient {
         return Objects.requireNonNullElse(reply.mark(), "");
     }
 
-    private SyncResponse send(Address master, SyncRequest syncRequest) {
+    private SyncResponse send(Address master, SyncRequest request) {
         return peerClient.call(
-                PeerCall.of(master, LedgerSyncProtocol.SYNC_PATH, Json.toBytes(syncRequest), TIMEOUT),
+                PeerCall.of(master, LedgerSyncProtocol.SYNC_PATH, Json.toBytes(request), TIMEOUT),
                 (headers, body) -> Json.read(body, SyncResponse.class));
     }
 }

@@ -29,6 +29,7 @@ import tarn.api.node.Variables;
 import tarn.api.wiring.Switchboard;
 import tarn.ledger.identity.NodeCloneChecks;
 import tarn.ledger.identity.NodeMembership;
+import tarn.ledger.state.ChangeKind;
 import tarn.ledger.state.LocalLedger;
 import tarn.ledger.state.LocalLedgerFiles;
 import tarn.ledger.state.PolicyChange;
@@ -98,7 +99,7 @@ public final class NodeLedger implements Ledger, Activity, Endpoint {
 
     private boolean submitAndAwait(PolicyChange change, boolean mayStayPending, int attemptsLeft) {
         CompletableFuture<Optional<TarnException>> outcome = localLedger.submitIfCurrent(change);
-        if (membership.describesThisNode(change.policy()) && change.kind() == PolicyChange.ChangeKind.INSERT) {
+        if (membership.describesThisNode(change.policy()) && change.kind() == ChangeKind.INSERT) {
             membership.adopt(change.policy().id());
         }
         synchronizer.wake();
@@ -126,7 +127,7 @@ public final class NodeLedger implements Ledger, Activity, Endpoint {
         return !pending;
     }
 
-    /** Saves at once. It is for changes that a crash would lose; the operator publishes its tables again anyway. */
+    /** Saves at once, for changes that nothing would repeat after a crash. Publishing a table is repeated. */
     void saveAndSend() {
         synchronizer.wake();
         try {
@@ -138,12 +139,12 @@ public final class NodeLedger implements Ledger, Activity, Endpoint {
 
     @Override
     public List<Policy> policies(String type) {
-        return localLedger.read(policies -> type.equals("*") ? policies.all() : policies.ofType(type));
+        return type.equals("*") ? localLedger.all() : localLedger.ofType(type);
     }
 
     @Override
     public Optional<Policy> find(String id) {
-        return localLedger.read(policies -> policies.find(id));
+        return localLedger.find(id);
     }
 
     @Override

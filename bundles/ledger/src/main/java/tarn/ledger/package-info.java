@@ -1,4 +1,4 @@
-/** The local copy of the policies, and the commands on them. */
+/** The ledger's services, and the thread that keeps the local copy in step with the masters. */
 @NullMarked
 package tarn.ledger;
 

@@ -25,7 +25,7 @@ public final class AuthSecrets {
     private static final String FORMAT = "1";
 
     /** Costs as much to check as a real hash, and matches no password. */
-    public static final String NO_PASSWORD = String.join(":", FORMAT, Integer.toString(ROUNDS), "00", "");
+    static final String NO_PASSWORD = String.join(":", FORMAT, Integer.toString(ROUNDS), "00", "");
 
     private AuthSecrets() {}
 

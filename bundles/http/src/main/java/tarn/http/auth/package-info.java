@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** Credentials: users, passwords, tokens, and the proof that peers on one machine give each other. */
 @NullMarked
 package tarn.http.auth;
 

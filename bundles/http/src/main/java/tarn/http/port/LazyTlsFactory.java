@@ -11,7 +11,7 @@ import org.eclipse.jetty.server.SslConnectionFactory;
 import org.eclipse.jetty.util.component.LifeCycle;
 import org.jspecify.annotations.Nullable;
 
-/** Recognises TLS by a connection's first bytes. TLS is set up at the first such connection, since many nodes get none. */
+/** Recognises TLS by a connection's first byte. It sets TLS up at first use, since many nodes never need it. */
 public final class LazyTlsFactory extends AbstractConnectionFactory implements ConnectionFactory.Detecting {
     /** The first byte of a TLS handshake, with which no HTTP request begins. */
     private static final byte HANDSHAKE = 0x16;

@@ -38,7 +38,7 @@ public record ListenerConfig(
         int port = peer ? launch.peerPort() : launch.restPort();
         Address internal = address(launch.bind(), port);
         // Without a network key only this machine's nodes are peers.
-        boolean local = peer && launch.find("network.key").isEmpty() && WILDCARD_HOSTS.contains(internal.host());
+        boolean local = peer && launch.find("network.key").isEmpty() && isWildcard(internal);
         Address external = launch.find("advertise")
                 .map(host -> address(host, port))
                 .orElseGet(() -> local ? new Address("127.0.0.1", port) : reachable(internal));
@@ -75,9 +75,13 @@ public record ListenerConfig(
         return Address.parse((bareIpv6 ? "[" + host + "]" : host) + ":" + port);
     }
 
+    public static boolean isWildcard(Address address) {
+        return WILDCARD_HOSTS.contains(address.host());
+    }
+
     /** Replaces a wildcard host, which nobody can call, with this machine's first non-loopback address. */
     public static Address reachable(Address address) {
-        if (!WILDCARD_HOSTS.contains(address.host())) {
+        if (!isWildcard(address)) {
             return address;
         }
         try {
@@ -92,6 +96,10 @@ public record ListenerConfig(
         } catch (SocketException failure) {
             throw TarnException.of("list this machine's addresses", failure);
         }
+    }
+
+    public boolean usesOwnCertificate() {
+        return certificate.isEmpty();
     }
 
     /** AnyLog's name for the port. */

@@ -82,7 +82,7 @@ public final class TlsContexts {
 
     /** If no certificate is configured, this uses a self-signed one, which is generated once. */
     public static SSLContext restContext(ListenerConfig listener, Path pemDirectory) {
-        boolean own = listener.certificate().isEmpty();
+        boolean own = listener.usesOwnCertificate();
         Path certificate = certificateOf(listener, pemDirectory);
         Path key = pemDirectory.resolve(own ? OWN_KEY : listener.privateKey());
         try {
@@ -107,7 +107,7 @@ public final class TlsContexts {
     }
 
     public static Path certificateOf(ListenerConfig listener, Path pemDirectory) {
-        return pemDirectory.resolve(listener.certificate().isEmpty() ? "rest.crt" : listener.certificate());
+        return pemDirectory.resolve(listener.usesOwnCertificate() ? "rest.crt" : listener.certificate());
     }
 
     /**

@@ -95,7 +95,9 @@ final class CommandRequestReader {
                         parts[0].toLowerCase(Locale.ROOT), parts.length < 2 ? "" : URLDecoder.decode(parts[1], UTF_8));
             } catch (IllegalArgumentException malformed) {
                 throw new TarnException(
-                        ErrorCode.BAD_SYNTAX, "The URL has a % that begins no escape. Write it as %25.", malformed);
+                        ErrorCode.BAD_SYNTAX,
+                        "The URL has a % that is not part of an escape. Write it as %25.",
+                        malformed);
             }
         }
         return parameters;

@@ -45,7 +45,7 @@ final class HealthProbes {
                 problems.isEmpty() ? "healthy" : "unhealthy",
                 mayReadProblems
                         ? problems
-                        : List.of("The node cannot do its work. A reader who is not confined is told why."));
+                        : List.of("The node is unhealthy. To see why, call as a reader of all databases."));
     }
 
     private List<String> problems() {

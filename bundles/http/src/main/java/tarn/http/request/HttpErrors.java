@@ -50,6 +50,10 @@ public final class HttpErrors implements Request.Handler {
                         + " bytes. Shorten it, or raise tarn.limit.command.");
     }
 
+    static TarnException listenerClosing() {
+        return new TarnException(ErrorCode.BUSY, "The listener is closing. Try again.");
+    }
+
     static void send(JettyExchange exchange, TarnException failure) throws IOException {
         int status = failure.code().httpStatus();
         Map<String, Object> body =
@@ -75,7 +79,7 @@ public final class HttpErrors implements Request.Handler {
     public boolean handle(Request request, Response response, Callback callback) {
         TarnException failure = switch (response.getStatus()) {
             case 414, 431 -> commandTooLong(commandLimit);
-            case 500, 503 -> new TarnException(ErrorCode.BUSY, "The listener is closing. Try again.");
+            case 500, 503 -> listenerClosing();
             default ->
                 new TarnException(
                         ErrorCode.BAD_SYNTAX,

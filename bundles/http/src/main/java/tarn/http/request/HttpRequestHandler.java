@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
@@ -49,7 +50,12 @@ public final class HttpRequestHandler extends Handler.Abstract {
         return capacity;
     }
 
-    public List<JettyExchange> inFlight() {
+    /** The sockets that have a request in flight. */
+    public List<EndPoint> busySockets() {
+        return inFlight().stream().map(JettyExchange::socket).toList();
+    }
+
+    private List<JettyExchange> inFlight() {
         return Stream.concat(restSlots.inFlight(), peerSlots.inFlight()).toList();
     }
 
@@ -84,7 +90,7 @@ public final class HttpRequestHandler extends Handler.Abstract {
     public void drain(Duration timeout) throws InterruptedException {
         restSlots.awaitIdle(timeout);
         peerSlots.awaitIdle(timeout);
-        TarnException closing = new TarnException(ErrorCode.BUSY, "The listener is closing. Try again.");
+        TarnException closing = HttpErrors.listenerClosing();
         inFlight().forEach(exchange -> exchange.cancellation().cancel(closing));
     }
 

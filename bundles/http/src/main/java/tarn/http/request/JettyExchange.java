@@ -21,6 +21,7 @@ import org.eclipse.jetty.http.HttpField;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.io.Connection;
 import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.BufferUtil;
@@ -38,7 +39,7 @@ import tarn.http.port.ListenerConfig;
 import tarn.http.port.ListenerConnector;
 
 /** An {@link Exchange} on a Jetty request. Reads and writes block the calling thread. */
-public final class JettyExchange implements Exchange {
+final class JettyExchange implements Exchange {
     private static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(30);
 
     private final Request request;
@@ -134,7 +135,7 @@ public final class JettyExchange implements Exchange {
         return request.getHeaders().get(name);
     }
 
-    /** The headers that are passed to a command. Standard ones, such as credentials, are left out, except for two. */
+    /** The headers for a command: the non-standard ones, User-Agent and Content-Type. Authorization is left out. */
     Map<String, String> commandHeaders() {
         Map<String, String> headers = new HashMap<>();
         for (HttpField field : request.getHeaders()) {
@@ -182,7 +183,7 @@ public final class JettyExchange implements Exchange {
 
     /** Ends a read or a write that is waiting for the client. */
     void disconnect() {
-        ListenerConnector.socketOf(connection()).close();
+        socket().close();
     }
 
     boolean isCommitted() {
@@ -300,7 +301,11 @@ public final class JettyExchange implements Exchange {
         }
     }
 
-    public Connection connection() {
+    EndPoint socket() {
+        return ListenerConnector.socketOf(connection());
+    }
+
+    private Connection connection() {
         return request.getConnectionMetaData().getConnection();
     }
 
@@ -317,7 +322,7 @@ public final class JettyExchange implements Exchange {
         } catch (CharacterCodingException | IllegalArgumentException unreadable) {
             throw new TarnException(
                     ErrorCode.BAD_SYNTAX,
-                    "The header '" + name + "' is not UTF-8. Encode it so, or send the command in a JSON body.",
+                    "The header '" + name + "' is not UTF-8. Encode it as UTF-8, or send the command in a JSON body.",
                     unreadable);
         }
     }

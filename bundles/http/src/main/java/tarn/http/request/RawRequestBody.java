@@ -9,7 +9,7 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.kit.io.BulkInputStream;
 
-/** A request's bytes as they come off the wire. Unlike Jetty's own stream, closing it early leaves the rest readable. */
+/** A request's undecoded bytes. Unlike Jetty's own stream, closing it early leaves the rest readable. */
 final class RawRequestBody extends BulkInputStream {
     private final Request request;
     private final long declaredLength;

@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** The path of one request: admission, authentication, routing, its body and its reply. */
 @NullMarked
 package tarn.http.request;
 

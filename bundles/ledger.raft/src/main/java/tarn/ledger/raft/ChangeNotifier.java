@@ -56,7 +56,7 @@ final class ChangeNotifier implements AutoCloseable {
             peerClient.call(
                     PeerCall.of(node, LedgerSyncProtocol.CHANGED_PATH, new byte[0], TIMEOUT), (headers, body) -> true);
         } catch (TarnException unreachable) {
-            LOG.debug("{} was not told of a change", node, unreachable);
+            LOG.debug("Cannot notify {} of a ledger change", node, unreachable);
         }
     }
 

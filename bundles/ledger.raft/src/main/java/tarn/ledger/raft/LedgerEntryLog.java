@@ -66,10 +66,10 @@ final class LedgerEntryLog {
         return true;
     }
 
-    private void append(MarkedEntry markedEntry) {
-        indexById.put(markedEntry.entry().id(), entries.size());
-        indexByMark.put(markedEntry.mark(), entries.size());
-        entries.add(markedEntry);
+    private void append(MarkedEntry marked) {
+        indexById.put(marked.entry().id(), entries.size());
+        indexByMark.put(marked.mark(), entries.size());
+        entries.add(marked);
         recentChars += entries.size() > compactedCount ? charsAt(entries.size() - 1) : 0;
         while (entries.size() - firstRecent > (recentChars > RECENT_CHARS ? 1 : RECENT_ENTRIES)) {
             recentChars -= charsAt(firstRecent++);
@@ -111,23 +111,23 @@ final class LedgerEntryLog {
     }
 
     /** Whether the entries that a node has applied are a prefix of this log. */
-    synchronized boolean continues(SyncRequest syncRequest) {
-        return nextIndexFor(syncRequest).isPresent();
+    synchronized boolean continues(SyncRequest request) {
+        return nextIndexFor(request).isPresent();
     }
 
     /** Looks the index up by mark or id. After a compaction, a node's count of entries differs from the index. */
-    private Optional<Integer> nextIndexFor(SyncRequest syncRequest) {
-        if (syncRequest.position() == 0) {
+    private Optional<Integer> nextIndexFor(SyncRequest request) {
+        if (request.position() == 0) {
             return Optional.of(0);
         }
-        String mark = Objects.requireNonNullElse(syncRequest.mark(), "");
-        return Optional.ofNullable(mark.isEmpty() ? indexById.get(syncRequest.lastId()) : indexByMark.get(mark))
+        String mark = Objects.requireNonNullElse(request.mark(), "");
+        return Optional.ofNullable(mark.isEmpty() ? indexById.get(request.lastId()) : indexByMark.get(mark))
                 .map(index -> index + 1)
-                .filter(next -> !mark.isEmpty() || compactedCount > 0 || next == syncRequest.position());
+                .filter(next -> !mark.isEmpty() || compactedCount > 0 || next == request.position());
     }
 
-    synchronized SyncResponse readPage(SyncRequest syncRequest) {
-        Optional<Integer> next = nextIndexFor(syncRequest);
+    synchronized SyncResponse readPage(SyncRequest request) {
+        Optional<Integer> next = nextIndexFor(request);
         List<LogEntry> page = new ArrayList<>();
         int to = next.orElse(0);
         for (int chars = 0; to < entries.size() && page.size() < MAX_PAGE_ENTRIES && chars < MAX_PAGE_CHARS; to++) {
@@ -135,6 +135,6 @@ final class LedgerEntryLog {
             chars += charsAt(to);
         }
         String mark = to == 0 ? "" : entries.get(to - 1).mark();
-        return new SyncResponse(next.isPresent() ? syncRequest.position() : 0, page, mark, to < entries.size());
+        return new SyncResponse(next.isPresent() ? request.position() : 0, page, mark, to < entries.size());
     }
 }

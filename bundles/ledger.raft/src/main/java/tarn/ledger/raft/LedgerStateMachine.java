@@ -164,7 +164,7 @@ final class LedgerStateMachine extends BaseStateMachine {
             failure = outOfMemory;
             return RaftLog.INVALID_LOG_INDEX;
         } catch (RuntimeException failed) {
-            LOG.warn("The masters' log is left as it is until the next snapshot", failed);
+            LOG.warn("Cannot compact the masters' log. The next snapshot will try again", failed);
         }
         TermIndex last = getLastAppliedTermIndex();
         File file = storage.getSnapshotFile(last.getTerm(), last.getIndex());

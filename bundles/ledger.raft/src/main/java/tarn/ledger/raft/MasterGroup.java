@@ -84,8 +84,8 @@ final class MasterGroup {
         }
         throw new TarnException(
                 ErrorCode.BAD_OPTION,
-                "A master is given the whole list of masters, itself included. Add " + launch.bind() + ":"
-                        + launch.peerPort() + " to --master.");
+                "The list of masters must include this master. Add " + launch.bind() + ":" + launch.peerPort()
+                        + " to --master.");
     }
 
     RaftGroupId id() {

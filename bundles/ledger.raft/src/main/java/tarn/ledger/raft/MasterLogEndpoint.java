@@ -38,7 +38,7 @@ import tarn.kit.json.Json;
 
 /**
  * Serves the masters' log on the peer port, and keeps this master's Raft replica running. The leader answers the nodes'
- * offers, and a follower relays them to it.
+ * sync requests, and a follower relays them to it.
  */
 @Component(
         immediate = true,
@@ -48,7 +48,7 @@ public final class MasterLogEndpoint implements Endpoint, Activity {
     private static final Duration CHECK_INTERVAL = Duration.ofMillis(500);
     private static final Duration RELAY_TIMEOUT = Duration.ofSeconds(2);
 
-    /** How long an offer waits for an election, or for the replica to start, before it is refused. */
+    /** How long a sync request waits for an election, or for the replica to start, before it is refused. */
     private static final Duration ELECTION_WAIT = Duration.ofSeconds(2);
 
     private static final long ELECTION_POLL_MILLIS = 20;
@@ -61,8 +61,8 @@ public final class MasterLogEndpoint implements Endpoint, Activity {
     private final LedgerCompactor compactor;
     private final ChangeNotifier notifier;
 
-    /** Offers wait for Raft's calls, which arrive at the same port, so they must not take all of its request slots. */
-    private final Semaphore offerPermits;
+    /** Sync requests wait for Raft's calls, which arrive at the same port, so they must not take all of its slots. */
+    private final Semaphore syncPermits;
 
     private final Worker worker = new Worker("ledger-raft", this::supervise);
     private volatile @Nullable RaftSupervisor supervisor;
@@ -84,7 +84,7 @@ public final class MasterLogEndpoint implements Endpoint, Activity {
         this.listeners = listeners;
         this.peerClient = peerClient;
         this.notifier = new ChangeNotifier(peerClient);
-        this.offerPermits = new Semaphore(Math.max(1, launch.requestLimit() / 2));
+        this.syncPermits = new Semaphore(Math.max(1, launch.requestLimit() / 2));
         worker.start();
     }
 
@@ -156,18 +156,17 @@ public final class MasterLogEndpoint implements Endpoint, Activity {
             receiveRaftCall(exchange);
             return;
         }
-        SyncRequest syncRequest = Json.read(exchange.body(), SyncRequest.class);
-        RaftLogFormat.requireReadable(syncRequest.version(), LedgerSyncProtocol.VERSION);
-        if (!offerPermits.tryAcquire()) {
+        SyncRequest request = Json.read(exchange.body(), SyncRequest.class);
+        RaftLogFormat.requireReadable(request.version(), LedgerSyncProtocol.VERSION);
+        if (!syncPermits.tryAcquire()) {
             throw new TarnException(
                     ErrorCode.BUSY, "The master is serving too many nodes at once. Raise its tarn.limit.requests.");
         }
         try {
-            SyncResponse reply =
-                    serveOffer(syncRequest, exchange.header(RELAYED).isEmpty());
+            SyncResponse reply = serveSync(request, exchange.header(RELAYED).isEmpty());
             exchange.reply(200, Output.JSON, Map.of(), Json.toBytes(reply));
         } finally {
-            offerPermits.release();
+            syncPermits.release();
         }
     }
 
@@ -183,19 +182,19 @@ public final class MasterLogEndpoint implements Endpoint, Activity {
         exchange.reply(200, "application/x-protobuf", Map.of(), reply);
     }
 
-    private SyncResponse serveOffer(SyncRequest syncRequest, boolean mayRelay) {
+    private SyncResponse serveSync(SyncRequest request, boolean mayRelay) {
         long deadline = System.nanoTime() + ELECTION_WAIT.toNanos();
         do {
             RaftReplica running = replica();
             if (running != null && running.isLeader()) {
-                if (!syncRequest.address().isEmpty()) {
-                    notifier.subscribe(Address.parse(syncRequest.address()));
+                if (!request.address().isEmpty()) {
+                    notifier.subscribe(Address.parse(request.address()));
                 }
-                return running.serveOffer(syncRequest);
+                return running.serveSync(request);
             }
             Optional<Address> leader = running == null ? Optional.empty() : running.otherLeader();
             if (leader.isPresent() && mayRelay) {
-                return relay(syncRequest, leader.get());
+                return relay(request, leader.get());
             }
         } while (mayRelay && System.nanoTime() - deadline < 0 && pause());
         List<String> problems = problems();
@@ -214,13 +213,13 @@ public final class MasterLogEndpoint implements Endpoint, Activity {
         }
     }
 
-    private SyncResponse relay(SyncRequest syncRequest, Address leader) {
+    private SyncResponse relay(SyncRequest request, Address leader) {
         PeerCall call = new PeerCall(
                 leader,
                 LedgerSyncProtocol.SYNC_PATH,
                 PeerCall.NODE,
                 Map.of(RELAYED, "true"),
-                out -> out.write(Json.toBytes(syncRequest)),
+                out -> out.write(Json.toBytes(request)),
                 RELAY_TIMEOUT,
                 new Cancellation());
         return peerClient.call(call, (headers, body) -> Json.read(body, SyncResponse.class));

@@ -11,7 +11,7 @@ record RaftLogDirectory(Path path) {
     /** Enough for a new segment and the files around it. */
     private static final int PROBE_BYTES = 2 * MasterGroup.SEGMENT_BYTES;
 
-    /** Throws if the log could not be written just now. */
+    /** Writes and deletes a probe file beside the log, and throws if that fails. */
     void checkWritable() throws IOException {
         Path probe = Files.createDirectories(path).resolveSibling("probe");
         DurableFiles.write(probe, out -> out.write(new byte[PROBE_BYTES]));

@@ -44,8 +44,8 @@ final class RaftLogFormat {
         DurableFiles.write(file, raw -> {
             OutputStream out = new BufferedOutputStream(raw);
             writeLine(out, Map.of("version", VERSION, "compacted", content.compacted()));
-            for (LedgerEntryLog.MarkedEntry markedEntry : content.entries()) {
-                writeLine(out, Map.of("entry", markedEntry.entry(), "mark", markedEntry.mark()));
+            for (LedgerEntryLog.MarkedEntry marked : content.entries()) {
+                writeLine(out, Map.of("entry", marked.entry(), "mark", marked.mark()));
             }
             out.flush();
         });

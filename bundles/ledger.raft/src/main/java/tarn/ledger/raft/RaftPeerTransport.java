@@ -112,7 +112,7 @@ final class RaftPeerTransport implements ServerFactory, RaftServerRpc {
         // follower that has lost entries would stay without them. Setting the snapshot index is what resets it.
         if (reply.getResult() == AppendEntriesReplyProto.AppendResult.INCONSISTENCY
                 && reply.getNextIndex() <= link.progress().getMatchIndex()) {
-            LOG.info("The master {} has lost entries of the log, and is sent them again", addressOf(link));
+            LOG.info("The master {} has lost entries of the log. Sending them again", addressOf(link));
             link.progress().setSnapshotIndex(RaftLog.INVALID_LOG_INDEX);
         }
         return reply;
@@ -138,7 +138,7 @@ final class RaftPeerTransport implements ServerFactory, RaftServerRpc {
     @Override
     public StartLeaderElectionReplyProto startLeaderElection(StartLeaderElectionRequestProto request)
             throws IOException {
-        throw new IOException("Masters do not hand over the lead.");
+        throw new IOException("Masters do not support leadership transfer.");
     }
 
     /** Retries a call to an unreachable follower. Ratis's own retries would log a stack trace every few attempts. */

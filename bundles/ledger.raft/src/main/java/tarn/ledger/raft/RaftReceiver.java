@@ -54,8 +54,8 @@ final class RaftReceiver {
     }
 
     /**
-     * Whether this master has committed entries that the leader does not have. Raft rules that out, but masters that were
-     * wiped or restored can outvote one that was not.
+     * Whether this master has committed entries that the leader does not have. Raft rules that out, but masters that
+     * were wiped or restored can outvote one that was not.
      */
     boolean isForked() {
         return consecutiveConflicts.get() >= FORK_THRESHOLD;
@@ -67,13 +67,13 @@ final class RaftReceiver {
                 case VOTE -> server.requestVote(RequestVoteRequestProto.parseFrom(body));
                 case APPEND -> append(AppendEntriesRequestProto.parseFrom(body), leaderLog);
                 case SNAPSHOT -> install(InstallSnapshotRequestProto.parseFrom(body));
-                default -> throw new TarnException(ErrorCode.BAD_SYNTAX, "Masters have no call " + path + ".");
+                default -> throw new TarnException(ErrorCode.BAD_SYNTAX, "Unknown Raft call " + path + ".");
             };
         } catch (IOException | ExecutionException | TimeoutException | IllegalStateException failure) {
             // DAMAGED makes the leader restart the snapshot. BUSY makes it repeat the same call.
             throw new TarnException(
                     path.equals(SNAPSHOT) ? ErrorCode.DAMAGED : ErrorCode.BUSY,
-                    "Its log did not take the call: " + failure.getMessage(),
+                    "Its log rejected the call: " + failure.getMessage(),
                     failure);
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
@@ -84,7 +84,7 @@ final class RaftReceiver {
     private MessageLite install(InstallSnapshotRequestProto request) throws IOException {
         // Ratis puts the id into the name of a directory.
         if (!request.getSnapshotChunk().getRequestId().matches("[\\w-]+")) {
-            throw new IOException("the snapshot has no proper id");
+            throw new IOException("the snapshot's id is not valid");
         }
         return server.installSnapshot(request);
     }

@@ -105,20 +105,20 @@ final class RaftReplica implements Closeable {
     }
 
     /**
-     * Serves an offer on the leader. If the node must read the log from its beginning, an empty commit first proves
-     * that this log is current. That node's changes are not committed yet, since they may depend on policies that it
-     * has yet to refill.
+     * Serves a sync request on the leader. If the node must read the log from its beginning, an empty commit first
+     * proves that this log is current. That node's changes are not committed yet, since they may depend on policies
+     * that it has yet to refill.
      */
-    SyncResponse serveOffer(SyncRequest syncRequest) {
+    SyncResponse serveSync(SyncRequest request) {
         LedgerEntryLog log = log();
-        if (!log.continues(syncRequest)) {
+        if (!log.continues(request)) {
             commit(List.of());
-        } else if (!syncRequest.entries().isEmpty()) {
-            commit(syncRequest.entries().stream()
-                    .map(entry -> new LogEntry(entry.id(), entry.change(), syncRequest.mark() == null))
+        } else if (!request.entries().isEmpty()) {
+            commit(request.entries().stream()
+                    .map(entry -> new LogEntry(entry.id(), entry.change(), request.mark() == null))
                     .toList());
         }
-        return log.readPage(syncRequest);
+        return log.readPage(request);
     }
 
     private void commit(List<LogEntry> entries) {
@@ -157,7 +157,9 @@ final class RaftReplica implements Closeable {
         closer.start();
         Uninterruptibles.joinUninterruptibly(closer, CLOSE_TIMEOUT_SECONDS, TimeUnit.SECONDS);
         if (closer.isAlive()) {
-            LOG.warn("The masters' log did not close within {} s, and is let go", CLOSE_TIMEOUT_SECONDS);
+            LOG.warn(
+                    "The masters' log did not close within {} s. Continuing without waiting for it",
+                    CLOSE_TIMEOUT_SECONDS);
         }
         machine.unlockFiles();
     }

@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
+import org.apache.ratis.thirdparty.com.google.common.base.Throwables;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -116,9 +116,7 @@ final class RaftSupervisor implements AutoCloseable {
     }
 
     private void handleFailure(Throwable failure) throws IOException {
-        List<Throwable> causes = Stream.iterate(failure, cause -> cause != null, Throwable::getCause)
-                .toList();
-        Throwable root = causes.get(causes.size() - 1);
+        Throwable root = Throwables.getRootCause(failure);
         boolean newer = root instanceof TarnException known && known.code() == ErrorCode.NEWER_FORMAT;
         consecutiveFailures = newer || root instanceof OutOfMemoryError ? 0 : consecutiveFailures + 1;
         String before = lastFailure;

@@ -1,4 +1,4 @@
-/** The replicated log of policies that the masters keep. */
+/** The log of ledger changes that the masters replicate with Apache Ratis, and serve to the nodes. */
 @NullMarked
 package tarn.ledger.raft;
 

@@ -28,7 +28,7 @@ class LedgerEntryLogTest {
     }
 
     @Test
-    void compactionLetsNodesThatKeepUpGoOnAndSendsOthersTheWholeState() {
+    void afterCompactionCurrentNodesContinueAndOthersGetTheWholeState() {
         add(0, 10);
         SyncRequest behind = after(log.readPage(START));
         add(10, 1_000);

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -45,7 +46,7 @@ class SingleMasterTest {
     }
 
     @Test
-    void theLogStaysSmallOnDiskAndInMemoryAndOpensWhole() throws IOException {
+    void theLogStaysSmallOnDiskAndInMemoryAndSurvivesARestart() throws IOException {
         masters.start(1);
         masters.commit("first=1");
         churn(60);
@@ -97,13 +98,13 @@ class SingleMasterTest {
         // Taking the directory away fails the next segment as a full disk does, and needs no special file system.
         Files.move(masters.directory(1), image);
         Files.createFile(masters.directory(1));
-        Thread writer = new Thread(() -> churn(4));
-        writer.start();
+        CompletableFuture<Void> writer = CompletableFuture.runAsync(() -> churn(4));
         eventually().until(() -> masters.problems(1).toString().contains("Cannot write the masters' log"));
 
         Files.delete(masters.directory(1));
         Files.move(image, masters.directory(1));
-        eventually().until(() -> !writer.isAlive());
+        eventually().until(writer::isDone);
+        writer.join();
         masters.commit("after=1");
         assertEquals(List.of(), masters.problems(1));
         assertTrue(masters.changes(1).containsAll(List.of("first=1", "after=1")));

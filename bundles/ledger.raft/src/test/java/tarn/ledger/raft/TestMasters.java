@@ -147,7 +147,7 @@ final class TestMasters implements PeerClient, AutoCloseable {
         List<LogEntry> entries = Stream.of(changes)
                 .map(change -> new LogEntry(UUID.randomUUID().toString(), change))
                 .toList();
-        eventually().untilAsserted(() -> replica(leader()).serveOffer(new SyncRequest(1, 0, "", "", "", entries)));
+        eventually().untilAsserted(() -> replica(leader()).serveSync(new SyncRequest(1, 0, "", "", "", entries)));
     }
 
     /** The changes that a master holds, whether or not it leads. */
@@ -157,7 +157,7 @@ final class TestMasters implements PeerClient, AutoCloseable {
                 .log()
                 .content()
                 .entries()
-                .forEach(markedEntry -> changes.add(markedEntry.entry().change()));
+                .forEach(marked -> changes.add(marked.entry().change()));
         return changes;
     }
 

@@ -79,7 +79,7 @@ class ThreeMastersTest {
     }
 
     @Test
-    void oneWholeMasterAndOneWipedOneElectALeader() throws IOException {
+    void oneIntactMasterAndOneWipedOneElectALeader() throws IOException {
         masters.start(1, 2);
         masters.commit("a=1");
         awaitSameLog(1, 2);

@@ -27,7 +27,7 @@ import tarn.kit.json.BringExpression;
 import tarn.kit.json.Json;
 import tarn.ledger.policy.PolicyFields;
 
-/** The {@code bring[.suffix…] parts [separator=…]} that ends a {@code blockchain get}. */
+/** The {@code bring[.suffix…] terms [separator=…]} that ends a {@code blockchain get}. */
 final class PolicyBringClause {
     private static final List<String> SUFFIXES = List.of(
             "ip_port",
@@ -53,7 +53,7 @@ final class PolicyBringClause {
 
     private final Set<String> suffixes = new HashSet<>();
     private final List<Integer> sortColumns = new ArrayList<>();
-    private final List<BringExpression.BringTerm> parts;
+    private final List<BringExpression.BringTerm> terms;
     private final String separator;
 
     /**
@@ -71,7 +71,7 @@ final class PolicyBringClause {
         if (hasSuffix("ip_port")) {
             expression = expression.isBlank() ? "[*][ip] : [*][port]" : expression;
         }
-        parts = expression.isBlank() && !suffixes.isEmpty() && !hasSuffix("table")
+        terms = expression.isBlank() && !suffixes.isEmpty() && !hasSuffix("table")
                 ? List.of()
                 : BringExpression.parse(expression.replaceAll("(?<!\\S)\\[](?!\\S)", "[*]"))
                         .terms();
@@ -108,7 +108,7 @@ final class PolicyBringClause {
         if (hasSuffix("count")) {
             return new Reply.Text(Integer.toString(rows.size()));
         }
-        if (parts.isEmpty()) {
+        if (terms.isEmpty()) {
             return new Reply.Json(rows.stream().map(row -> row.get(0)).toList());
         }
         if (hasSuffix("table") || hasSuffix("json")) {
@@ -140,18 +140,18 @@ final class PolicyBringClause {
         return hasSuffix("last") ? policies.subList(Math.max(0, policies.size() - 1), policies.size()) : policies;
     }
 
-    /** Returns one value per part, or an empty list if the policy has none of the paths. */
+    /** Returns one value per term, or an empty list if the policy has none of the paths. */
     private List<JsonNode> extractRow(Policy policy) {
         JsonNode root = Json.tree(PolicyFields.toMap(policy));
-        if (parts.isEmpty()) {
+        if (terms.isEmpty()) {
             return List.of(root);
         }
         List<JsonNode> row = new ArrayList<>();
         boolean found = hasSuffix("null") || pathPositions().isEmpty();
-        for (BringExpression.BringTerm bringTerm : parts) {
-            JsonNode value = bringTerm.equals(TYPE) ? TextNode.valueOf(policy.type()) : bringTerm.evaluate(root);
-            value = value.isMissingNode() ? bringTerm.evaluate(root.path(policy.type())) : value;
-            found |= bringTerm instanceof BringExpression.KeyPath && !value.isMissingNode();
+        for (BringExpression.BringTerm term : terms) {
+            JsonNode value = term.equals(TYPE) ? TextNode.valueOf(policy.type()) : term.evaluate(root);
+            value = value.isMissingNode() ? term.evaluate(root.path(policy.type())) : value;
+            found |= term instanceof BringExpression.KeyPath && !value.isMissingNode();
             row.add(value);
         }
         return found ? row : List.of();
@@ -179,21 +179,21 @@ final class PolicyBringClause {
     }
 
     private List<Integer> pathPositions() {
-        return IntStream.range(0, parts.size())
-                .filter(i -> parts.get(i) instanceof BringExpression.KeyPath)
+        return IntStream.range(0, terms.size())
+                .filter(i -> terms.get(i) instanceof BringExpression.KeyPath)
                 .boxed()
                 .toList();
     }
 
-    private String title(int part) {
-        return parts.get(part).equals(TYPE) ? "policy" : ((BringExpression.KeyPath) parts.get(part)).lastKey();
+    private String title(int position) {
+        return terms.get(position).equals(TYPE) ? "policy" : ((BringExpression.KeyPath) terms.get(position)).lastKey();
     }
 
     private Map<String, Object> toJsonObject(List<JsonNode> row) {
         Map<String, Object> object = new LinkedHashMap<>();
-        for (int part : pathPositions()) {
-            if (!row.get(part).isMissingNode() || hasSuffix("null")) {
-                object.put(title(part), row.get(part).isMissingNode() ? "" : row.get(part));
+        for (int position : pathPositions()) {
+            if (!row.get(position).isMissingNode() || hasSuffix("null")) {
+                object.put(title(position), row.get(position).isMissingNode() ? "" : row.get(position));
             }
         }
         return object;
@@ -204,7 +204,7 @@ final class PolicyBringClause {
                 pathPositions().stream().map(this::title).toList(),
                 rows.stream()
                         .map(row -> pathPositions().stream()
-                                .map(part -> BringExpression.asText(row.get(part)))
+                                .map(position -> BringExpression.asText(row.get(position)))
                                 .toList())
                         .toList());
     }

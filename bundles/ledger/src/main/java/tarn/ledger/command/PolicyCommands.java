@@ -24,8 +24,8 @@ import tarn.kit.json.Json;
 import tarn.ledger.NodeLedger;
 import tarn.ledger.policy.PolicyFields;
 import tarn.ledger.policy.PolicyParser;
+import tarn.ledger.state.ChangeKind;
 import tarn.ledger.state.PolicyChange;
-import tarn.ledger.state.PolicySet;
 
 /** The {@code blockchain} commands. */
 @Component(immediate = true, service = Commands.class)
@@ -55,7 +55,7 @@ public final class PolicyCommands implements Commands {
                         call -> PolicySearch.run(
                                 call.arguments(),
                                 call.variables(),
-                                ledger.localLedger().read(PolicySet::all))),
+                                ledger.localLedger().all())),
                 new Command(
                         Help.writes(
                                         "blockchain insert",
@@ -92,7 +92,7 @@ public final class PolicyCommands implements Commands {
 
     private Reply insert(Invocation call) {
         Options options = options(call, "policy", "local", "master");
-        return submit(PolicyChange.ChangeKind.INSERT, validate(parse(options.require("policy"))), options, call);
+        return submit(ChangeKind.INSERT, validate(parse(options.require("policy"))), options, call);
     }
 
     private Reply update(Invocation call) {
@@ -102,11 +102,7 @@ public final class PolicyCommands implements Commands {
         if (id.isEmpty() || !(policy.id().isEmpty() || policy.id().equals(id))) {
             throw PolicyFields.badPolicy("Name the policy to replace by one id: in the policy, or as id = …");
         }
-        return submit(
-                PolicyChange.ChangeKind.UPDATE,
-                validate(PolicyFields.with(policy, PolicyFields.ID, id)),
-                options,
-                call);
+        return submit(ChangeKind.UPDATE, validate(PolicyFields.with(policy, PolicyFields.ID, id)), options, call);
     }
 
     private Reply drop(Invocation call) {
@@ -115,7 +111,7 @@ public final class PolicyCommands implements Commands {
                 .or(() -> options.find("policy")
                         .map(text -> PolicyFields.withIdAndDate(parse(text)).id()))
                 .orElseGet(() -> options.require(PolicyFields.ID));
-        return submit(PolicyChange.ChangeKind.DROP, PolicyFields.idOnly(id), options, call);
+        return submit(ChangeKind.DROP, PolicyFields.idOnly(id), options, call);
     }
 
     private Reply prepare(Invocation call) {
@@ -145,11 +141,11 @@ public final class PolicyCommands implements Commands {
 
     private Policy validate(Policy written) {
         Policy policy = PolicyFields.withIdAndDate(written);
-        switchboard.all(PolicyValidator.class).forEach(check -> check.check(policy));
+        switchboard.all(PolicyValidator.class).forEach(validator -> validator.check(policy));
         return policy;
     }
 
-    private Reply submit(PolicyChange.ChangeKind kind, Policy policy, Options options, Invocation call) {
+    private Reply submit(ChangeKind kind, Policy policy, Options options, Invocation call) {
         boolean local = options.flag("local", true);
         List<Address> masters = options.find("master").map(Address::parseList).orElse(List.of());
         if (!masters.isEmpty()

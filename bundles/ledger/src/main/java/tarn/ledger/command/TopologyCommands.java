@@ -83,7 +83,7 @@ public final class TopologyCommands implements Commands {
                                 "[where source = master and connection = ip:port[,…] and time = 30 seconds and dest = file]",
                                 "Follows the masters' ledger. Changes arrive at once; time is how often the node asks as well.",
                                 "run blockchain sync where source = master and time = 30 seconds and connection = 127.0.0.1:32048"),
-                        this::sync),
+                        this::startSync),
                 new Command(
                         Help.writes(
                                 "blockchain seed from",
@@ -104,7 +104,7 @@ public final class TopologyCommands implements Commands {
                         }));
     }
 
-    private Reply sync(Invocation call) {
+    private Reply startSync(Invocation call) {
         Options options = Options.of(call, "source", "connection", "time", "dest");
         options.choice("source", "master");
         options.choice("dest", "file");
@@ -129,7 +129,7 @@ public final class TopologyCommands implements Commands {
         synchronizer.awaitRound();
         String failure = synchronizer.lastFailure();
         if (!failure.isEmpty()) {
-            throw new TarnException(ErrorCode.UNREACHABLE, failure + " The node goes on trying.");
+            throw new TarnException(ErrorCode.UNREACHABLE, failure + " The node keeps trying.");
         }
         return Reply.DONE;
     }

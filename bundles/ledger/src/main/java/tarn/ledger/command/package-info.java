@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** The {@code blockchain} commands, and those that show which clusters hold which tables. */
 @NullMarked
 package tarn.ledger.command;
 

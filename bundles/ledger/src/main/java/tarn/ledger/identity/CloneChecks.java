@@ -8,7 +8,7 @@ import tarn.ledger.policy.PolicyTableName;
 /** The access to the machine and to other bundles that {@link CloneGuard} needs. */
 public interface CloneChecks {
     /** Stands for the member id of a node whose version does not report one. */
-    String UNKNOWN_MEMBER = "untold";
+    String UNKNOWN_MEMBER = "unknown";
 
     HomeFingerprint fingerprint();
 

@@ -9,9 +9,7 @@ import tarn.ledger.identity.HomeIdentity.CloneStage;
 import tarn.ledger.identity.HomeIdentity.OriginalNode;
 import tarn.ledger.policy.PolicyFields;
 import tarn.ledger.policy.PolicyTableName;
-import tarn.ledger.state.ClusterLayout;
 import tarn.ledger.state.LocalLedger;
-import tarn.ledger.state.PolicySet;
 
 /**
  * Keeps a copied home from harming its original. It detects copies whose fingerprint is unchanged, such as disk images,
@@ -65,7 +63,7 @@ final class CloneGuard {
     void checkForRunningOriginal(Policy self, Address address) {
         Optional<Address> elsewhere = self.address().filter(listed -> !listed.equals(address));
         Optional<String> member = elsewhere.flatMap(checks::otherNodeAt);
-        boolean addressReused = ledger.read(PolicySet::all).stream()
+        boolean addressReused = ledger.all().stream()
                 .anyMatch(other ->
                         !other.id().equals(self.id()) && other.address().equals(self.address()));
         if (member.equals(Optional.of(Integer.toString(identity.memberId())))
@@ -105,33 +103,30 @@ final class CloneGuard {
      *     allowed.
      */
     Optional<String> clusterConflict(String cluster, boolean named) {
-        OriginalNode originalNode = identity.original();
+        OriginalNode original = identity.original();
         if (ledger.masters().isEmpty() && !named) {
             return Optional.empty();
         }
         // The original may have joined a network, or moved, since the copy was made.
-        Optional<String> listed = ledger.read(policies -> policies.ofType(PolicyFields.OPERATOR)).stream()
-                .filter(policy -> policy.text("member").equals(originalNode.member()))
+        Optional<String> listed = ledger.ofType(PolicyFields.OPERATOR).stream()
+                .filter(policy -> policy.text("member").equals(original.member()))
                 .map(policy -> policy.text(PolicyFields.CLUSTER))
                 .findFirst();
-        boolean boundToCluster = originalNode.networked() || identity.stage() == CloneStage.NEW;
-        return listed.or(() -> Optional.of(originalNode.cluster()).filter(id -> boundToCluster))
+        boolean boundToCluster = original.networked() || identity.stage() == CloneStage.NEW;
+        return listed.or(() -> Optional.of(original.cluster()).filter(id -> boundToCluster))
                 .filter(required -> !required.equals(cluster))
-                .map(required -> duplicateRowsMessage(originalNode.name(), required));
+                .map(required -> duplicateRowsMessage(original.name(), required));
     }
 
     private String duplicateRowsMessage(String name, String cluster) {
-        String clusterName = ledger.read(policies -> policies.find(cluster))
-                .map(policy -> policy.text("name"))
-                .orElse(cluster);
+        String clusterName = ledger.read(policies -> policies.clusterName(cluster));
         return "This home is a copy of the node '" + name + "' and holds rows of the cluster '" + clusterName
                 + "', which would count twice in another cluster. Start it with that node's --name and --cluster, or"
                 + " start a new site on an empty home.";
     }
 
     private Set<PolicyTableName> tablesOf(String cluster) {
-        return ledger.read(policies -> policies.ofType(PolicyFields.CLUSTER)).stream()
-                .filter(policy -> ClusterLayout.rootOf(policy).equals(cluster))
+        return ledger.read(policies -> policies.ofCluster(cluster)).stream()
                 .flatMap(policy -> PolicyTableName.listedIn(policy).stream())
                 .collect(Collectors.toSet());
     }

@@ -8,8 +8,8 @@ import tarn.api.node.Settings;
 import tarn.api.node.Variables;
 import tarn.ledger.identity.HomeIdentity.CloneStage;
 import tarn.ledger.policy.PolicyFields;
+import tarn.ledger.state.ChangeKind;
 import tarn.ledger.state.LocalLedger;
-import tarn.ledger.state.PolicyChange;
 
 /** Moves a copied home from its original's policy to one of its own. In any other home, each step does nothing. */
 final class CloneTransition {
@@ -91,9 +91,9 @@ final class CloneTransition {
 
     /** In a network the original may still be running, so its policy stays. */
     private void dropOriginalIfStandalone() {
-        ledger.read(policies -> policies.find(identity.original().policyId()))
+        ledger.find(identity.original().policyId())
                 .filter(original -> ledger.masters().isEmpty())
-                .ifPresent(original -> ledger.submitOwn(PolicyChange.ChangeKind.DROP, original));
+                .ifPresent(original -> ledger.submitOwn(ChangeKind.DROP, original));
     }
 
     /** Returns why this copy may not run with its current flags and address, or empty if it may. */
@@ -133,7 +133,7 @@ final class CloneTransition {
     void withdrawOrStop(String reason) {
         ledger.ownPolicy()
                 .filter(this::isConfirmed)
-                .ifPresentOrElse(self -> ledger.submitOwn(PolicyChange.ChangeKind.DROP, self), () -> {
+                .ifPresentOrElse(self -> ledger.submitOwn(ChangeKind.DROP, self), () -> {
                     checks.refuseToRun(reason);
                     checks.awaitStop();
                 });
@@ -162,7 +162,7 @@ final class CloneTransition {
 
     /** Whether the original's policy is still listed with this node's address and cluster. Joining replaces it. */
     boolean supersedesOriginal(Policy wanted) {
-        return ledger.read(policies -> policies.find(identity.original().policyId()))
+        return ledger.find(identity.original().policyId())
                 .filter(original ->
                         !original.id().equals(wanted.id()) && original.type().equals(wanted.type()))
                 .filter(original -> original.address().equals(wanted.address()))

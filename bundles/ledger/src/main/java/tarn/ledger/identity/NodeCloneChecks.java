@@ -51,7 +51,7 @@ public final class NodeCloneChecks implements CloneChecks, Endpoint {
     private final Home home;
     private final Settings settings;
     private final Switchboard switchboard;
-    private final DatabaseCatalog databaseCatalog;
+    private final DatabaseCatalog databases;
     private final CommitRecords records;
     private final PeerClient peerClient;
     private final String runId = UUID.randomUUID().toString();
@@ -62,14 +62,14 @@ public final class NodeCloneChecks implements CloneChecks, Endpoint {
             @Reference Home home,
             @Reference Settings settings,
             @Reference Switchboard switchboard,
-            @Reference DatabaseCatalog databaseCatalog,
+            @Reference DatabaseCatalog databases,
             @Reference CommitRecords records,
             @Reference PeerClient peerClient) {
         this.context = context;
         this.home = home;
         this.settings = settings;
         this.switchboard = switchboard;
-        this.databaseCatalog = databaseCatalog;
+        this.databases = databases;
         this.records = records;
         this.peerClient = peerClient;
     }
@@ -93,11 +93,11 @@ public final class NodeCloneChecks implements CloneChecks, Endpoint {
             return false;
         }
         Set<String> unchecked = listed.stream().map(PolicyTableName::dbms).collect(Collectors.toSet());
-        for (Database database : databaseCatalog.connected()) {
+        for (Database database : databases.connected()) {
             try {
                 // Rows whose file was deleted come back from the archive.
                 if (!records.missing(database.name()).isEmpty()
-                        || databaseCatalog.tables(database.name()).stream()
+                        || databases.tables(database.name()).stream()
                                 .anyMatch(table -> hasRows(database.name(), table))) {
                     return true;
                 }
@@ -111,13 +111,12 @@ public final class NodeCloneChecks implements CloneChecks, Endpoint {
 
     private boolean hasRows(String dbms, String table) {
         AtomicBoolean found = new AtomicBoolean();
-        if (!databaseCatalog.highWaterMarks(dbms, table).isEmpty()) {
+        if (!databases.highWaterMarks(dbms, table).isEmpty()) {
             var oneRow = new Fragment.Select(List.of(Expr.column(Column.SYSTEM.get(0))), List.of(), 1);
-            databaseCatalog.scanIncludingHeldBack(
-                    dbms, new Fragment(table, null, oneRow), new Cancellation(), block -> {
-                        found.compareAndSet(false, block.rows() > 0);
-                        return !found.get();
-                    });
+            databases.scanIncludingHeldBack(dbms, new Fragment(table, null, oneRow), new Cancellation(), block -> {
+                found.compareAndSet(false, block.rows() > 0);
+                return !found.get();
+            });
         }
         return found.get();
     }

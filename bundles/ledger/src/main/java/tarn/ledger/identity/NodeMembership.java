@@ -10,11 +10,12 @@ import tarn.api.node.Launch;
 import tarn.api.node.Settings;
 import tarn.api.node.Variables;
 import tarn.kit.io.ContentHash;
+import tarn.ledger.policy.ClusterPolicy;
 import tarn.ledger.policy.PolicyFields;
 import tarn.ledger.policy.PolicyTableName;
+import tarn.ledger.state.ChangeKind;
 import tarn.ledger.state.ClusterLayout;
 import tarn.ledger.state.LocalLedger;
-import tarn.ledger.state.PolicyChange;
 
 /** Keeps this node's own policies up to date: its address, member id, cluster and that cluster's tables. */
 public final class NodeMembership {
@@ -78,19 +79,19 @@ public final class NodeMembership {
         Optional<Policy> before = ledger.ownPolicy();
         Policy requested = assignment
                 .adoptedPolicy()
-                .flatMap(id -> ledger.read(policies -> policies.find(id)))
+                .flatMap(ledger::find)
                 .map(this::asMember)
                 .orElseGet(this::policyFromFlags);
         Policy wanted = reasonNotToMove(requested)
                 .map(reason -> keepCluster(requested, before.orElseThrow(), reason))
                 .orElse(requested);
-        Optional<Policy> known = ledger.read(policies -> policies.find(wanted.id()));
+        Optional<Policy> known = ledger.find(wanted.id());
         boolean upToDate = known.isPresent()
                 && wanted.fields().keySet().stream()
                         .allMatch(field -> wanted.text(field).equals(known.get().text(field)));
         if (!upToDate || !wanted.id().equals(ledger.ownPolicyId()) || clone.supersedesOriginal(wanted)) {
             before.ifPresent(old -> leavePrevious(old, wanted));
-            submit(PolicyChange.ChangeKind.JOIN, PolicyFields.withIdAndDate(wanted));
+            ledger.submitOwn(ChangeKind.JOIN, PolicyFields.withIdAndDate(wanted));
             ledger.setOwnPolicyId(wanted.id());
         } else {
             known.ifPresent(clone::completeIfConfirmed);
@@ -99,7 +100,7 @@ public final class NodeMembership {
     }
 
     public void adopt(String policyId) {
-        Policy policy = ledger.read(policies -> policies.find(policyId))
+        Policy policy = ledger.find(policyId)
                 .filter(found -> found.type().equals(ownType()))
                 .orElseThrow(() -> PolicyFields.badPolicy(
                         "No operator policy has the id " + policyId + ". List them with: blockchain get operator"));
@@ -127,13 +128,10 @@ public final class NodeMembership {
 
     /** Records that a cluster holds a table. Returns false if that was known already. */
     public boolean addTable(String clusterId, PolicyTableName table) {
-        boolean added = ledger.read(policies -> policies.find(ClusterLayout.holdingId(clusterId, table)))
-                .isEmpty();
+        boolean added = ledger.find(ClusterPolicy.idForTable(clusterId, table)).isEmpty();
         if (added) {
-            String name = ledger.read(policies -> policies.find(clusterId))
-                    .map(cluster -> cluster.text("name"))
-                    .orElse(clusterId);
-            insertIfAbsent(ClusterLayout.holdingPolicy(clusterId, name, table));
+            String name = ledger.read(policies -> policies.clusterName(clusterId));
+            insertIfAbsent(ClusterPolicy.forTable(clusterId, name, table));
         }
         return added;
     }
@@ -206,9 +204,8 @@ public final class NodeMembership {
     /** Without {@code --cluster}, a node is a cluster of its own, whatever it is called. */
     private String ensureCluster() {
         // A node whose adopted policy was dropped still holds that cluster's rows, which must not count twice.
-        Optional<String> adopted = assignment
-                .adoptedCluster()
-                .filter(id -> ledger.read(policies -> policies.find(id)).isPresent());
+        Optional<String> adopted =
+                assignment.adoptedCluster().filter(id -> ledger.find(id).isPresent());
         Optional<String> name = launch.find(PolicyFields.CLUSTER);
         if (name.isEmpty() && adopted.isPresent()) {
             return adopted.get();
@@ -231,33 +228,27 @@ public final class NodeMembership {
         String from = old.text(PolicyFields.CLUSTER);
         String to = next.text(PolicyFields.CLUSTER);
         if (!old.id().equals(next.id())) {
-            submit(PolicyChange.ChangeKind.DROP, old);
+            ledger.submitOwn(ChangeKind.DROP, old);
         }
         if (from.equals(to) || to.isEmpty()) {
             return;
         }
-        boolean leftEmpty = ledger.read(policies -> policies.ofType(PolicyFields.OPERATOR)).stream()
+        boolean leftEmpty = ledger.ofType(PolicyFields.OPERATOR).stream()
                 .noneMatch(other -> !other.id().equals(next.id())
                         && other.text(PolicyFields.CLUSTER).equals(from));
-        for (Policy cluster : ledger.read(policies -> policies.ofType(PolicyFields.CLUSTER))) {
-            if (ClusterLayout.rootOf(cluster).equals(from)) {
-                PolicyTableName.listedIn(cluster).forEach(table -> addTable(to, table));
-                if (leftEmpty) {
-                    submit(PolicyChange.ChangeKind.DROP, cluster);
-                }
+        for (Policy cluster : ledger.read(policies -> policies.ofCluster(from))) {
+            PolicyTableName.listedIn(cluster).forEach(table -> addTable(to, table));
+            if (leftEmpty) {
+                ledger.submitOwn(ChangeKind.DROP, cluster);
             }
         }
     }
 
     private void insertIfAbsent(Policy policy) {
         synchronized (ledger) {
-            if (ledger.read(policies -> policies.find(policy.id())).isEmpty()) {
-                submit(PolicyChange.ChangeKind.INSERT, policy);
+            if (ledger.find(policy.id()).isEmpty()) {
+                ledger.submitOwn(ChangeKind.INSERT, policy);
             }
         }
-    }
-
-    public void submit(PolicyChange.ChangeKind kind, Policy policy) {
-        ledger.submitOwn(kind, policy);
     }
 }

@@ -70,8 +70,9 @@ public final class PolicyParser {
             throw PolicyFields.badPolicy("The policy is nested deeper than the node's limit (tarn.limit.nesting).");
         }
         if (json.isTextual() && containsPassword(json.asText())) {
-            throw PolicyFields.badPolicy("A text in the policy gives a password, and every node can read the ledger."
-                    + " Write password = !name, and set that on each node.");
+            throw PolicyFields.badPolicy(
+                    "A string in the policy contains a password, and every node can read the ledger."
+                            + " Write password = !name, and set that on each node.");
         }
         for (Map.Entry<String, JsonNode> field : json.properties()) {
             if (field.getKey().toLowerCase(Locale.ROOT).matches("(.*[_ .-])?(password|passwd|passphrase|private_key)")

@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** Single policies: parsing and checking them, and the fields of table and cluster policies. */
 @NullMarked
 package tarn.ledger.policy;
 

@@ -9,11 +9,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import tarn.api.ledger.Cluster;
 import tarn.api.ledger.ClusterMember;
 import tarn.api.ledger.Policy;
-import tarn.kit.io.ContentHash;
+import tarn.ledger.policy.ClusterPolicy;
 import tarn.ledger.policy.PolicyFields;
 import tarn.ledger.policy.PolicyTableName;
 
@@ -29,7 +28,7 @@ public final class ClusterLayout {
         Map<String, List<ClusterMember>> members = new LinkedHashMap<>();
         for (Policy operator : operators) {
             Policy cluster = byId.get(operator.text(PolicyFields.CLUSTER));
-            String id = cluster == null ? operator.text(PolicyFields.CLUSTER) : rootOf(cluster);
+            String id = cluster == null ? operator.text(PolicyFields.CLUSTER) : ClusterPolicy.rootOf(cluster);
             operator.address()
                     .ifPresent(address -> members.computeIfAbsent(id, missing -> new ArrayList<>())
                             .add(new ClusterMember(
@@ -44,7 +43,7 @@ public final class ClusterLayout {
             clusters.put(id, new Cluster(id, policy == null ? id : policy.text("name"), List.copyOf(list)));
         });
         for (Policy policy : clusterPolicies) {
-            Cluster cluster = clusters.get(rootOf(policy));
+            Cluster cluster = clusters.get(ClusterPolicy.rootOf(policy));
             for (PolicyTableName table :
                     cluster == null ? List.<PolicyTableName>of() : PolicyTableName.listedIn(policy)) {
                 List<Cluster> list = holders.computeIfAbsent(table, missing -> new ArrayList<>());
@@ -57,32 +56,6 @@ public final class ClusterLayout {
 
     public static ClusterLayout of(PolicySet policies) {
         return new ClusterLayout(policies.ofType(PolicyFields.CLUSTER), policies.ofType(PolicyFields.OPERATOR));
-    }
-
-    /** Returns the cluster id. A cluster's tables are listed in child policies, whose {@code parent} is that id. */
-    public static String rootOf(Policy cluster) {
-        return cluster.text("parent").isEmpty() ? cluster.id() : cluster.text("parent");
-    }
-
-    public static String holdingId(String clusterId, PolicyTableName table) {
-        return ContentHash.of("holding:" + clusterId + ":" + table);
-    }
-
-    /** The policy which says that a cluster holds a table. */
-    public static Policy holdingPolicy(String clusterId, String clusterName, PolicyTableName table) {
-        Policy policy = PolicyFields.of(PolicyFields.CLUSTER, "parent", clusterId, "name", clusterName);
-        return PolicyFields.withIdAndDate(
-                PolicyFields.with(withTables(policy, List.of(table)), PolicyFields.ID, holdingId(clusterId, table)));
-    }
-
-    static Policy withTables(Policy cluster, List<PolicyTableName> tables) {
-        return PolicyFields.with(
-                cluster,
-                PolicyFields.TABLE,
-                tables.stream()
-                        .map(table ->
-                                new TreeMap<>(Map.of("dbms", table.dbms(), "name", table.table(), "status", "active")))
-                        .toList());
     }
 
     public List<Cluster> clusters() {

@@ -5,7 +5,7 @@ import tarn.api.ledger.LedgerSyncProtocol;
 import tarn.api.ledger.LedgerSyncProtocol.LogEntry;
 import tarn.api.ledger.LedgerSyncProtocol.SyncRequest;
 
-/** How far a node has read the masters' log, in the terms of an {@link SyncRequest}. */
+/** How far a node has read the masters' log, as it reports in a {@link SyncRequest}. */
 public record LedgerPosition(int entries, String lastId, String mark) {
     static final LedgerPosition START = new LedgerPosition(0, "", "");
 
@@ -16,7 +16,7 @@ public record LedgerPosition(int entries, String lastId, String mark) {
                 newMark);
     }
 
-    public SyncRequest toOffer(String address, List<LogEntry> changes) {
+    public SyncRequest toSyncRequest(String address, List<LogEntry> changes) {
         return new SyncRequest(LedgerSyncProtocol.VERSION, entries, lastId, mark, address, changes);
     }
 }

@@ -29,7 +29,8 @@ final class LedgerRefill {
     /** Returns changes that rebuild the policies, versions and tombstones in an empty log. There is at least one. */
     static List<PolicyChange> changesToRebuild(PolicySet policies) {
         LedgerRefill refill = new LedgerRefill(policies, new PolicySet(), true);
-        refill.add(PolicyChange.ChangeKind.DROP, PolicyFields.idOnly(""), Map.of());
+        // An empty change, which carries the log's id even if there are no policies.
+        refill.add(ChangeKind.DROP, PolicyFields.idOnly(""), Map.of());
         refill.addDrops();
         policies.all().forEach(refill::addPolicy);
         return refill.changes;
@@ -46,16 +47,15 @@ final class LedgerRefill {
         Set<String> logs = log.history().knownLogIds();
         boolean otherNetwork =
                 mastersChanged && Collections.disjoint(source.history().knownLogIds(), logs);
-        boolean versionsCount = !otherNetwork || logs.size() <= 1;
-        LedgerRefill refill = new LedgerRefill(versionsCount ? source : new PolicySet(source.all()), log, false);
+        boolean versionsComparable = !otherNetwork || logs.size() <= 1;
+        LedgerRefill refill = new LedgerRefill(versionsComparable ? source : new PolicySet(source.all()), log, false);
         refill.addDrops();
         Set<String> ownClusterIds = ownClusterPolicyIds(source, ownPolicyId);
         for (Policy policy : source.all()) {
             boolean newToLog = otherNetwork || policy.text(PolicyFields.LEDGER).equals(PolicyFields.LOCAL);
             if (newToLog && ownClusterIds.contains(policy.id())) {
                 boolean table = policy.type().equals(PolicyFields.TABLE);
-                refill.changes.add(
-                        PolicyChange.of(table ? PolicyChange.ChangeKind.GROW : PolicyChange.ChangeKind.INSERT, policy));
+                refill.changes.add(PolicyChange.of(table ? ChangeKind.GROW : ChangeKind.INSERT, policy));
             } else {
                 refill.addPolicy(policy);
             }
@@ -70,14 +70,12 @@ final class LedgerRefill {
         String own = source.find(ownPolicyId)
                 .map(node -> node.text(PolicyFields.CLUSTER))
                 .orElse("");
-        String root = source.find(own).map(ClusterLayout::rootOf).orElse(own);
+
         Set<String> ids = new HashSet<>();
-        for (Policy cluster : source.ofType(PolicyFields.CLUSTER)) {
-            if (ClusterLayout.rootOf(cluster).equals(root)) {
-                ids.add(cluster.id());
-                PolicyTableName.listedIn(cluster)
-                        .forEach(name -> source.findTable(name).ifPresent(table -> ids.add(table.id())));
-            }
+        for (Policy cluster : source.ofCluster(source.clusterIdOf(own))) {
+            ids.add(cluster.id());
+            PolicyTableName.listedIn(cluster)
+                    .forEach(name -> source.findTable(name).ifPresent(table -> ids.add(table.id())));
         }
         return ids;
     }
@@ -91,18 +89,15 @@ final class LedgerRefill {
             }
             log.findByKey(key)
                     .ifPresentOrElse(
-                            stale -> add(
-                                    PolicyChange.ChangeKind.DROP,
-                                    PolicyFields.idOnly(stale.id()),
-                                    Map.of(key, version)),
+                            stale -> add(ChangeKind.DROP, PolicyFields.idOnly(stale.id()), Map.of(key, version)),
                             () -> drops.put(key, version));
             if (drops.size() == DROPS_PER_CHANGE) {
-                add(PolicyChange.ChangeKind.DROP, PolicyFields.idOnly(""), drops);
+                add(ChangeKind.DROP, PolicyFields.idOnly(""), drops);
                 drops.clear();
             }
         });
         if (!drops.isEmpty()) {
-            add(PolicyChange.ChangeKind.DROP, PolicyFields.idOnly(""), drops);
+            add(ChangeKind.DROP, PolicyFields.idOnly(""), drops);
         }
     }
 
@@ -112,14 +107,12 @@ final class LedgerRefill {
         PolicyVersion logged = log.history().get(key);
         Policy known = log.findByKey(key).orElse(null);
         if (own.isAfter(logged) || (!logged.isAfter(own) && !policy.equals(known))) {
-            PolicyChange.ChangeKind kind = known != null && own.isAfter(logged)
-                    ? PolicyChange.ChangeKind.UPDATE
-                    : PolicyChange.ChangeKind.INSERT;
+            ChangeKind kind = known != null && own.isAfter(logged) ? ChangeKind.UPDATE : ChangeKind.INSERT;
             add(kind, policy, Map.of(key, own));
         }
     }
 
-    private void add(PolicyChange.ChangeKind kind, Policy policy, Map<String, PolicyVersion> versions) {
+    private void add(ChangeKind kind, Policy policy, Map<String, PolicyVersion> versions) {
         changes.add(
                 PolicyChange.of(kind, policy).withCopiedHistory(source.history().excerpt(versions, sameLog)));
     }

@@ -25,7 +25,7 @@ import tarn.ledger.policy.PolicyFields;
  * @param mastersChanged whether the node has changed masters, and has yet to read their log
  * @param ownPolicyId empty if the node has no policy yet
  */
-public record LedgerSnapshot(
+record LedgerSnapshot(
         List<Address> masters,
         LedgerPosition position,
         boolean mastersChanged,
@@ -33,7 +33,7 @@ public record LedgerSnapshot(
         PolicySet confirmed,
         List<PolicyChange> pending) {
 
-    public static final LedgerSnapshot EMPTY =
+    static final LedgerSnapshot EMPTY =
             new LedgerSnapshot(List.of(), LedgerPosition.START, false, "", new PolicySet(), List.of());
     private static final int FORMAT = 2;
 

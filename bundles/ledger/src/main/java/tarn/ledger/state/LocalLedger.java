@@ -19,15 +19,16 @@ import tarn.api.ledger.LedgerSyncProtocol.SyncRequest;
 import tarn.api.ledger.Policy;
 import tarn.api.net.Address;
 import tarn.ledger.policy.PolicyFields;
+import tarn.ledger.policy.PolicyTableName;
 
 /** This node's copy of the ledger: the policies that the masters have confirmed, plus its own pending changes. */
 public final class LocalLedger {
     private static final Logger LOG = LoggerFactory.getLogger(LocalLedger.class);
 
-    /** These keep an offer well within one Raft entry, and within the tail of the log that is never compacted. */
-    private static final int MAX_OFFER_CHARS = 256 << 10;
+    /** These keep a request well within one Raft entry, and within the tail of the log that is never compacted. */
+    private static final int MAX_REQUEST_CHARS = 256 << 10;
 
-    private static final int MAX_OFFER_ENTRIES = 256;
+    private static final int MAX_REQUEST_ENTRIES = 256;
 
     private final Map<String, CompletableFuture<Optional<TarnException>>> outcomesById = new HashMap<>();
     private final Map<String, PolicyChange> pending = new LinkedHashMap<>();
@@ -39,7 +40,7 @@ public final class LocalLedger {
     private PolicySet view;
     private volatile long revision;
 
-    public LocalLedger(LedgerSnapshot saved) {
+    LocalLedger(LedgerSnapshot saved) {
         masters = saved.masters();
         position = saved.position();
         mastersChanged = saved.mastersChanged();
@@ -57,6 +58,27 @@ public final class LocalLedger {
     /** Reads the policies, pending changes included. */
     public synchronized <T> T read(Function<PolicySet, T> reader) {
         return reader.apply(view);
+    }
+
+    public synchronized List<Policy> all() {
+        return view.all();
+    }
+
+    public synchronized List<Policy> ofType(String type) {
+        return view.ofType(type);
+    }
+
+    public synchronized Optional<Policy> find(String id) {
+        return view.find(id);
+    }
+
+    public synchronized Optional<Policy> findTable(PolicyTableName name) {
+        return view.findTable(name);
+    }
+
+    /** The policy that describes this node. */
+    public synchronized Optional<Policy> ownPolicy() {
+        return view.find(ownPolicyId);
     }
 
     public long revision() {
@@ -89,6 +111,12 @@ public final class LocalLedger {
             case INSERT, GROW, JOIN -> enqueue(change);
             case UPDATE, DROP, WITHDRAW -> submitIfCurrent(change);
         };
+    }
+
+    /** Like {@link #submit}, without waiting for the outcome. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The next round notices and repairs what the masters reject.
+    public void submitOwn(ChangeKind kind, Policy policy) {
+        submit(PolicyChange.of(kind, policy));
     }
 
     /** Submits a change that the masters reject if they know a later version of its policy. */
@@ -148,17 +176,17 @@ public final class LocalLedger {
      * Builds the next request to a master. Pending changes depend on the confirmed policies, so they are left out until
      * those have been reconciled with the masters' log.
      */
-    public synchronized SyncRequest nextOffer(String address) {
+    public synchronized SyncRequest nextSyncRequest(String address) {
         List<LogEntry> entries = new ArrayList<>();
         Iterator<PolicyChange> changes = needsReconciliation()
                 ? Collections.emptyIterator()
                 : pending.values().iterator();
-        for (int chars = 0; changes.hasNext() && chars < MAX_OFFER_CHARS && entries.size() < MAX_OFFER_ENTRIES; ) {
+        for (int chars = 0; changes.hasNext() && chars < MAX_REQUEST_CHARS && entries.size() < MAX_REQUEST_ENTRIES; ) {
             LogEntry entry = changes.next().toEntry();
             entries.add(entry);
             chars += entry.change().length();
         }
-        return position.toOffer(address, entries);
+        return position.toSyncRequest(address, entries);
     }
 
     private boolean needsReconciliation() {
@@ -217,32 +245,17 @@ public final class LocalLedger {
 
     /** Returns the confirmed policies with the pending changes applied. Without masters, that confirms them. */
     private PolicySet applyPending() {
-        if (masters.isEmpty()) {
-            PolicySet standalone = confirmed.copy();
-            pending.values().forEach(change -> standalone.tryApply(change, PolicyFields.LOCAL));
-            pending.clear();
-            confirmed = standalone;
-            return standalone;
-        }
         PolicySet policies = confirmed.copy();
         pending.values().forEach(change -> policies.tryApply(change, PolicyFields.LOCAL));
+        if (masters.isEmpty()) {
+            pending.clear();
+            confirmed = policies;
+        }
         return policies;
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // Callers hold the lock.
     private void incrementRevision() {
         revision++;
-    }
-
-    /** The policy that describes this node. */
-    public Optional<Policy> ownPolicy() {
-        return read(policies -> policies.find(ownPolicyId()));
-    }
-
-    /** Submits a change that the node makes itself, without waiting for the outcome. */
-    @SuppressWarnings("FutureReturnValueIgnored")
-    public // What the masters refuse is noticed, and put right, on the next round.
-    void submitOwn(PolicyChange.ChangeKind kind, Policy policy) {
-        submit(PolicyChange.of(kind, policy));
     }
 }

@@ -78,9 +78,8 @@ public final class LocalLedgerFiles {
         }
         try {
             ledger.snapshot().write(stateFile());
-            byte[] policies = Json.toBytes(ledger.read(PolicySet::all).stream()
-                    .map(PolicyFields::toMap)
-                    .toList());
+            byte[] policies =
+                    Json.toBytes(ledger.all().stream().map(PolicyFields::toMap).toList());
             DurableFiles.write(exportFile(), out -> out.write(policies));
         } catch (IOException failure) {
             saveFailure =

@@ -82,7 +82,7 @@ final class PolicyHistory {
     }
 
     /** Whether a version was made on this log, which the other history has never seen. It is then the newer one. */
-    boolean isUnseenBy(PolicyVersion version, PolicyHistory other) {
+    boolean isFromLogUnknownTo(PolicyVersion version, PolicyHistory other) {
         return !logId.isEmpty()
                 && version.logId().equals(logId)
                 && !other.knownLogIds.isEmpty()

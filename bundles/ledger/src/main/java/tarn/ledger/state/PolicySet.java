@@ -12,6 +12,7 @@ import java.util.stream.Collectors;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.Policy;
+import tarn.ledger.policy.ClusterPolicy;
 import tarn.ledger.policy.PolicyFields;
 import tarn.ledger.policy.PolicyTableName;
 import tarn.ledger.policy.TablePolicy;
@@ -65,21 +66,38 @@ public final class PolicySet {
         return Optional.ofNullable(idsByKey.get(key)).flatMap(this::find);
     }
 
-    public List<Policy> all() {
+    List<Policy> all() {
         return List.copyOf(byId.values());
     }
 
-    public List<Policy> ofType(String type) {
+    List<Policy> ofType(String type) {
         return byId.values().stream()
                 .filter(policy -> policy.type().equals(type))
                 .toList();
     }
 
-    public Optional<Policy> find(String id) {
+    /** Returns a cluster's root policy and its child policies. */
+    public List<Policy> ofCluster(String clusterId) {
+        return ofType(PolicyFields.CLUSTER).stream()
+                .filter(policy -> ClusterPolicy.rootOf(policy).equals(clusterId))
+                .toList();
+    }
+
+    /** Resolves the id of a root or a child policy to the cluster's id. An unknown id is returned as it is. */
+    public String clusterIdOf(String policyId) {
+        return find(policyId).map(ClusterPolicy::rootOf).orElse(policyId);
+    }
+
+    /** Returns a cluster's name, or its id if it has no policy. */
+    public String clusterName(String clusterId) {
+        return find(clusterId).map(cluster -> cluster.text("name")).orElse(clusterId);
+    }
+
+    Optional<Policy> find(String id) {
         return Optional.ofNullable(byId.get(id));
     }
 
-    public Optional<Policy> findTable(PolicyTableName name) {
+    Optional<Policy> findTable(PolicyTableName name) {
         return Optional.ofNullable(tableIds.get(name)).flatMap(this::find);
     }
 
@@ -114,12 +132,12 @@ public final class PolicySet {
         PolicyVersion baseVersion = change.baseVersion();
         PolicyVersion current = history.versionOf(policy.id());
         // A duplicate insert, or a change to a missing policy, gets a more specific error from execute().
-        boolean possible = change.kind() == PolicyChange.ChangeKind.WITHDRAW
-                || current.exists() != (change.kind() == PolicyChange.ChangeKind.INSERT);
+        boolean possible =
+                change.kind() == ChangeKind.WITHDRAW || current.exists() != (change.kind() == ChangeKind.INSERT);
         if (baseVersion != null && current.isAfter(baseVersion) && possible) {
             throw new TarnException(
                     ErrorCode.BUSY,
-                    "The policy " + policy.id() + " was changed by another node meanwhile. Look at it, and try again.");
+                    "The policy " + policy.id() + " was changed by another node meanwhile. Check it, and try again.");
         }
         String log = baseVersion == null ? history.logId() : baseVersion.logId();
         nextVersion = (id, exists) -> (baseVersion != null && id.equals(policy.id()) && baseVersion.isAfter(current)
@@ -156,7 +174,7 @@ public final class PolicySet {
         Policy table = known != null && offered.exists() && describeSameTable(known, policy) ? known : null;
         boolean offeredIsLater = offered.isAfter(current);
         // Masters that lost their log restart the versions, so a newer change can have the lower version.
-        boolean keepOwn = history.isUnseenBy(current, offeredHistory) && (offeredIsLater || table == null);
+        boolean keepOwn = history.isFromLogUnknownTo(current, offeredHistory) && (offeredIsLater || table == null);
         if (keepOwn || !offeredIsLater) {
             history.set(key, keepOwn ? offered.next(current.exists(), history.logId()) : current);
             if (table != null) {
@@ -181,7 +199,7 @@ public final class PolicySet {
         if (policy.address().isPresent()
                 && ofType(policy.type()).stream()
                         .anyMatch(node -> replaces(node, policy)
-                                && history.isUnseenBy(history.versionOf(node.id()), offeredHistory))) {
+                                && history.isFromLogUnknownTo(history.versionOf(node.id()), offeredHistory))) {
             findByKey(key).ifPresent(this::unindex);
             history.set(key, version.next(false, history.logId()));
             return;
@@ -269,12 +287,12 @@ public final class PolicySet {
             if (!tables.contains(table)) {
                 continue;
             }
-            if (!ClusterLayout.rootOf(cluster).equals(ClusterLayout.rootOf(holding))) {
+            if (!ClusterPolicy.rootOf(cluster).equals(ClusterPolicy.rootOf(holding))) {
                 heldElsewhere = true;
-            } else if (tables.size() == 1 && !ClusterLayout.rootOf(cluster).equals(cluster.id())) {
+            } else if (tables.size() == 1 && !ClusterPolicy.rootOf(cluster).equals(cluster.id())) {
                 remove(cluster);
             } else {
-                put(ClusterLayout.withTables(
+                put(ClusterPolicy.withTables(
                         cluster,
                         tables.stream().filter(other -> !other.equals(table)).toList()));
             }

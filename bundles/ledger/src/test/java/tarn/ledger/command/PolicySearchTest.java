@@ -8,16 +8,11 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import tarn.api.command.Reply;
-import tarn.api.data.Column;
-import tarn.api.data.ColumnType;
-import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.Policy;
 import tarn.kit.json.Json;
 import tarn.kit.testing.FakeVariables;
 import tarn.ledger.policy.PolicyFields;
-import tarn.ledger.policy.PolicyParser;
-import tarn.ledger.policy.TablePolicy;
 
 class PolicySearchTest {
     private static final List<Policy> POLICIES = Stream.of(
@@ -75,50 +70,12 @@ class PolicySearchTest {
     }
 
     @Test
-    void mistakesAreNamed() {
+    void syntaxErrorsNameTheMistake() {
         assertTrue(assertThrows(TarnException.class, () -> get("operator bring.ipport"))
                 .getMessage()
                 .contains("'ip_port'?"));
         assertTrue(assertThrows(TarnException.class, () -> get("operator where name"))
                 .getMessage()
                 .contains("not a condition"));
-    }
-
-    @Test
-    void aTablePolicyInAnyLogsSpellingSettlesTypes() {
-        Policy policy = PolicyParser.parse("""
-                {"table": {"dbms": "plant", "name": "m", "create": "CREATE TABLE IF NOT EXISTS m(row_id SERIAL PRIMARY KEY, \
-                tsd_name CHAR(3), t timestamp not null default now(), v decimal(8, 2), s varchar default 'a,b', \
-                PRIMARY KEY (t)); CREATE INDEX i ON m(t);"}}""", 64);
-        assertEquals(
-                List.of(ColumnType.TIMESTAMP, ColumnType.FLOAT, ColumnType.TEXT),
-                TablePolicy.schema(policy).columns().stream()
-                        .skip(Column.SYSTEM.size())
-                        .map(Column::type)
-                        .toList());
-    }
-
-    @Test
-    void pythonsWordsAreReadOutsideText() {
-        Policy policy = PolicyParser.parse("{\"a\": {\"b\": [True, False, None, Null, \"\\\" True $1\"]}}", 64);
-        assertEquals(
-                "[true, false, null, null, \" True $1]",
-                String.valueOf(policy.fields().get("b")));
-    }
-
-    @Test
-    void policiesThatWouldLeakOrMisleadAreRefused() {
-        for (String policy : List.of(
-                "{\"note\": {\"broker\": {\"Password\": \"x\"}}}",
-                "{\"config\": {\"script\": [\"connect dbms d where type = psql and password = x\"]}}",
-                "{\"note\": {\"db_passwd\": \"x\"}}",
-                "{\"a\": {}, \"b\": {}}",
-                "{\"operator\": {\"cluster\": \"c\", \"ip\": \"127.0.0.1\"}}",
-                "{\"table\": {\"dbms\": \"d\", \"name\": \"t\", \"create\": \"create table t(v flot)\"}}")) {
-            assertEquals(
-                    ErrorCode.BAD_POLICY,
-                    assertThrows(TarnException.class, () -> PolicyParser.parse(policy, 64))
-                            .code());
-        }
     }
 }

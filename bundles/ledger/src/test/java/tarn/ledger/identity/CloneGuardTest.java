@@ -4,15 +4,14 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static tarn.ledger.state.TestLedgers.standalone;
 
-import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import tarn.api.error.TarnException;
-import tarn.api.http.HttpListeners;
 import tarn.api.ledger.Policy;
 import tarn.api.net.Address;
 import tarn.api.node.Launch;
@@ -22,14 +21,13 @@ import tarn.kit.testing.FakeSettings;
 import tarn.kit.testing.FakeVariables;
 import tarn.ledger.policy.PolicyFields;
 import tarn.ledger.policy.PolicyTableName;
+import tarn.ledger.state.ChangeKind;
 import tarn.ledger.state.ClusterLayout;
-import tarn.ledger.state.LedgerSnapshot;
 import tarn.ledger.state.LocalLedger;
-import tarn.ledger.state.PolicyChange;
 
 /** One home, first as the original and then as a copy of it. */
 class CloneGuardTest {
-    private final LocalLedger ledger = new LocalLedger(LedgerSnapshot.EMPTY);
+    private final LocalLedger ledger = standalone();
     private final FakeSettings home = new FakeSettings();
     private final FakeCloneChecks checks = new FakeCloneChecks();
     private String role = "operator";
@@ -40,12 +38,8 @@ class CloneGuardTest {
                 Map.of("tarn.role", role, "tarn.cluster", cluster, "tarn.master", masters, "tarn.port", "" + port);
         FakeVariables variables = new FakeVariables();
         variables.set(Variables.NODE_NAME, name);
-        HttpListeners listeners = (HttpListeners) Proxy.newProxyInstance(
-                getClass().getClassLoader(),
-                new Class<?>[] {HttpListeners.class},
-                (proxy, method, given) -> Optional.of(new Address("127.0.0.1", port)));
         Launch launch = new Launch(flags::get);
-        NodeMembership node = new NodeMembership(ledger, launch, home, variables, listeners, checks);
+        NodeMembership node = new NodeMembership(ledger, launch, home, variables, new FakeHttpListeners(port), checks);
         ledger.follow(launch.masters());
         node.reconcile();
         return node;
@@ -61,11 +55,11 @@ class CloneGuardTest {
     }
 
     private void assertRefused(String name, int port, String cluster, String reason) {
-        List<Policy> before = ledger.read(policies -> policies.ofType(role));
+        List<Policy> before = ledger.ofType(role);
         checks.refusal = "";
         assertThrows(TarnException.class, () -> start(name, port, cluster));
         assertTrue(checks.refusal.contains(reason), checks.refusal);
-        assertEquals(before, ledger.read(policies -> policies.ofType(role)));
+        assertEquals(before, ledger.ofType(role));
     }
 
     /** The ports of each cluster's members. */
@@ -110,7 +104,7 @@ class CloneGuardTest {
     }
 
     @Test
-    void lookingAtACopyAloneDoesNotFreeItToJoinAnotherCluster() {
+    void runningACopyStandaloneDoesNotFreeItToJoinAnotherCluster() {
         load(start("north", 100, "north"));
         copyFiles();
         masters = "";
@@ -147,17 +141,17 @@ class CloneGuardTest {
     @Test
     void aCopyLeavesAnAdoptedPolicyToTheOriginal() {
         NodeMembership original = start("north", 100, "");
-        original.submit(PolicyChange.ChangeKind.INSERT, PolicyFields.of("cluster", "id", "c1", "name", "north"));
-        original.submit(
-                PolicyChange.ChangeKind.INSERT,
+        ledger.submitOwn(ChangeKind.INSERT, PolicyFields.of("cluster", "id", "c1", "name", "north"));
+        ledger.submitOwn(
+                ChangeKind.INSERT,
                 PolicyFields.of("operator", "id", "o1", "cluster", "c1", "ip", "127.0.0.1", "port", 100));
         original.adopt("o1");
         load(original);
-        Optional<Policy> adopted = ledger.read(policies -> policies.find("o1"));
+        Optional<Policy> adopted = ledger.find("o1");
         copyFiles();
         NodeMembership clone = start("north", 200, "");
         assertThrows(TarnException.class, () -> clone.adopt("o1"));
-        assertEquals(adopted, ledger.read(policies -> policies.find("o1")));
+        assertEquals(adopted, ledger.find("o1"));
         assertEquals("c1", clone.join());
     }
 
@@ -167,7 +161,7 @@ class CloneGuardTest {
         start("edge", 100, "");
         copyFiles();
         start("edge", 200, "");
-        assertEquals(2, ledger.read(policies -> policies.ofType(role)).size());
+        assertEquals(2, ledger.ofType(role).size());
     }
 
     @Test
@@ -179,7 +173,7 @@ class CloneGuardTest {
     }
 
     @Test
-    void anImageIsKnownByANewNameClusterAndAddress() {
+    void aDiskImageIsDetectedByANewNameClusterAndAddress() {
         start("north", 100, "north");
         start("south", 200, "south");
         assertEquals(List.of(List.of(100), List.of(200)), clusters());
@@ -194,7 +188,7 @@ class CloneGuardTest {
     }
 
     @Test
-    void anImageIsKnownByItsOriginalAnswering() {
+    void aDiskImageIsDetectedByItsOriginalAnswering() {
         int original = start("north", 100, "north").memberId();
         checks.running.put(new Address("127.0.0.1", 100), "" + original);
         assertThrows(TarnException.class, () -> start("north", 200, "north"));

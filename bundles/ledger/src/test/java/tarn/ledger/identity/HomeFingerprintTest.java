@@ -45,7 +45,7 @@ class HomeFingerprintTest {
     }
 
     @Test
-    void copyingTheMarkerShowsAndMovingItDoesNot() throws IOException {
+    void copyingTheMarkerIsDetectedAndMovingItIsNot() throws IOException {
         HomeFingerprint first = take("marker", "machine");
         Files.copy(directory.resolve("marker"), directory.resolve("copied"));
         Files.setPosixFilePermissions(

@@ -3,50 +3,42 @@ package tarn.ledger.identity;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static tarn.ledger.state.TestLedgers.following;
 
-import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import tarn.api.error.TarnException;
-import tarn.api.http.HttpListeners;
 import tarn.api.ledger.Cluster;
 import tarn.api.ledger.Policy;
-import tarn.api.net.Address;
 import tarn.api.node.Launch;
 import tarn.api.node.Variables;
 import tarn.kit.testing.FakeSettings;
 import tarn.kit.testing.FakeVariables;
 import tarn.ledger.policy.PolicyFields;
 import tarn.ledger.policy.PolicyTableName;
+import tarn.ledger.state.ChangeKind;
 import tarn.ledger.state.ClusterLayout;
-import tarn.ledger.state.LedgerSnapshot;
 import tarn.ledger.state.LocalLedger;
-import tarn.ledger.state.PolicyChange;
-import tarn.ledger.state.PolicySet;
 
 /** A node's own policies as it is started again with other flags, or told by hand what it is. */
 class NodeMembershipTest {
     private static final PolicyTableName TABLE = new PolicyTableName("plant", "m");
 
-    private final LocalLedger ledger = new LocalLedger(LedgerSnapshot.EMPTY);
+    private final LocalLedger ledger = following();
     private final FakeSettings home = new FakeSettings();
-
-    NodeMembershipTest() {
-        ledger.follow(Address.parseList("127.0.0.1:1"));
-    }
 
     private NodeMembership start(FakeSettings settings, String role, int port, String cluster) {
         Map<String, String> flags = Map.of("tarn.role", role, "tarn.cluster", cluster);
         FakeVariables variables = new FakeVariables();
         variables.set(Variables.NODE_NAME, "node" + port);
-        HttpListeners listeners = (HttpListeners) Proxy.newProxyInstance(
-                getClass().getClassLoader(),
-                new Class<?>[] {HttpListeners.class},
-                (proxy, method, given) -> Optional.of(new Address("127.0.0.1", port)));
         NodeMembership node = new NodeMembership(
-                ledger, new Launch(flags::get), settings, variables, listeners, new FakeCloneChecks());
+                ledger,
+                new Launch(flags::get),
+                settings,
+                variables,
+                new FakeHttpListeners(port),
+                new FakeCloneChecks());
         node.reconcile();
         return node;
     }
@@ -89,10 +81,10 @@ class NodeMembershipTest {
     void anOperatorWhoseAdoptedPolicyIsDroppedStaysInThatCluster() {
         NodeMembership node = start(home, "operator", 100, "");
         Policy written = PolicyFields.of("operator", "id", "o1", "cluster", "c1", "ip", "127.0.0.1", "port", 100);
-        node.submit(PolicyChange.ChangeKind.INSERT, PolicyFields.of("cluster", "id", "c1", "name", "north"));
-        node.submit(PolicyChange.ChangeKind.INSERT, written);
+        ledger.submitOwn(ChangeKind.INSERT, PolicyFields.of("cluster", "id", "c1", "name", "north"));
+        ledger.submitOwn(ChangeKind.INSERT, written);
         node.adopt("o1");
-        node.submit(PolicyChange.ChangeKind.DROP, written);
+        ledger.submitOwn(ChangeKind.DROP, written);
         assertEquals("c1", node.join());
     }
 
@@ -109,11 +101,9 @@ class NodeMembershipTest {
     void aMastersPolicyWrittenByHandReplacesTheOneFromItsFlags() {
         NodeMembership node = start(home, "master", 100, "");
         Policy written = PolicyFields.of("master", "id", "m1", "name", "x", "ip", "127.0.0.1", "port", 100);
-        node.submit(PolicyChange.ChangeKind.INSERT, written);
+        ledger.submitOwn(ChangeKind.INSERT, written);
         assertTrue(node.describesThisNode(written));
         node.adopt("m1");
-        assertEquals(
-                List.of("m1"),
-                ledger.read(PolicySet::all).stream().map(Policy::id).toList());
+        assertEquals(List.of("m1"), ledger.all().stream().map(Policy::id).toList());
     }
 }

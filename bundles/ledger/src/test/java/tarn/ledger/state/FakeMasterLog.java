@@ -42,7 +42,7 @@ final class FakeMasterLog {
 
     /** One exchange. */
     void exchange(LocalLedger ledger) {
-        SyncRequest syncRequest = ledger.nextOffer("");
+        SyncRequest syncRequest = ledger.nextSyncRequest("");
         int next = marks.indexOf(Objects.requireNonNull(syncRequest.mark()));
         if (next >= 0) {
             syncRequest.entries().forEach(this::add);

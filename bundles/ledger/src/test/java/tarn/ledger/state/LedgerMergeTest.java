@@ -2,6 +2,9 @@ package tarn.ledger.state;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static tarn.ledger.state.TestLedgers.MASTERS;
+import static tarn.ledger.state.TestLedgers.following;
+import static tarn.ledger.state.TestLedgers.standalone;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -19,23 +22,17 @@ import tarn.api.data.Schema;
 import tarn.api.ledger.LedgerSyncProtocol.LogEntry;
 import tarn.api.ledger.Policy;
 import tarn.api.net.Address;
+import tarn.ledger.policy.ClusterPolicy;
 import tarn.ledger.policy.PolicyFields;
 import tarn.ledger.policy.PolicyTableName;
 import tarn.ledger.policy.TablePolicy;
-import tarn.ledger.state.PolicyChange.ChangeKind;
 
 /** No stale copy undoes a confirmed change, in whatever order the copies reach the masters. */
 class LedgerMergeTest {
-    private static final List<Address> MASTERS = Address.parseList("127.0.0.1:1");
+
     private static final PolicyTableName TABLE = new PolicyTableName("plant", "m");
 
     private FakeMasterLog log = new FakeMasterLog();
-
-    private static LocalLedger following() {
-        LocalLedger ledger = new LocalLedger(LedgerSnapshot.EMPTY);
-        ledger.follow(MASTERS);
-        return ledger;
-    }
 
     private static PolicyChange note(ChangeKind kind, String id, String text) {
         return PolicyChange.of(kind, PolicyFields.of("note", "id", id, "text", text));
@@ -54,7 +51,7 @@ class LedgerMergeTest {
     /** Each policy by id, with what matters of it. */
     private static Map<String, String> content(LocalLedger ledger) {
         Map<String, String> content = new TreeMap<>();
-        for (Policy policy : ledger.read(PolicySet::all)) {
+        for (Policy policy : ledger.all()) {
             content.put(
                     policy.id(),
                     policy.type().equals(PolicyFields.TABLE)
@@ -75,12 +72,12 @@ class LedgerMergeTest {
     }
 
     @Test
-    void confirmedChangesOutliveWipesRestoresAndCompactionInAnyOrderOfMeeting() {
+    void confirmedChangesSurviveWipesRestoresAndCompactionInAnySyncOrder() {
         for (int seed = 0; seed < 150; seed++) {
             Random random = new Random(seed);
             log = new FakeMasterLog();
             List<LocalLedger> nodes =
-                    Stream.generate(LedgerMergeTest::following).limit(4).toList();
+                    Stream.generate(TestLedgers::following).limit(4).toList();
             List<LedgerSnapshot> nodeImages = new ArrayList<>();
             List<FakeMasterLog> masterImages = new ArrayList<>(List.of(new FakeMasterLog()));
             for (int round = 0; round < 4; round++) {
@@ -123,7 +120,7 @@ class LedgerMergeTest {
 
     /** A node that was standalone, with its own version of a note that the network has or has dropped. */
     private static LocalLedger standaloneWithAny(Set<String> live, LocalLedger network, Random random) {
-        LocalLedger alone = new LocalLedger(LedgerSnapshot.EMPTY);
+        LocalLedger alone = standalone();
         String id = "n" + random.nextInt(3);
         if (live.contains(id)
                 || network.read(policies -> policies.history().versionOf(id)).generation() > 0) {
@@ -137,14 +134,14 @@ class LedgerMergeTest {
     private static void changeAtRandom(LocalLedger node, Random random, String text) {
         if (random.nextInt(3) > 0) {
             String id = "n" + random.nextInt(3);
-            boolean exists = node.read(policies -> policies.find(id)).isPresent();
+            boolean exists = node.find(id).isPresent();
             node.submitIfCurrent(note(
                     exists ? random.nextBoolean() ? ChangeKind.UPDATE : ChangeKind.DROP : ChangeKind.INSERT, id, text));
             return;
         }
         String cluster = "c" + random.nextInt(2);
-        Policy holding = ClusterLayout.holdingPolicy(cluster, cluster, TABLE);
-        if (node.read(policies -> policies.find(holding.id())).isEmpty()) {
+        Policy holding = ClusterPolicy.forTable(cluster, cluster, TABLE);
+        if (node.find(holding.id()).isEmpty()) {
             node.submit(PolicyChange.of(ChangeKind.INSERT, holding));
             node.submit(grow(TABLE, "v" + text));
         } else if (random.nextBoolean()) {
@@ -223,15 +220,15 @@ class LedgerMergeTest {
     @Test
     void aStandaloneNodeBringsATableThatTheNetworkOnceDropped() {
         LocalLedger member = following();
-        member.submit(PolicyChange.of(ChangeKind.INSERT, ClusterLayout.holdingPolicy("old", "old", TABLE)));
+        member.submit(PolicyChange.of(ChangeKind.INSERT, ClusterPolicy.forTable("old", "old", TABLE)));
         member.submit(grow(TABLE, "gone"));
-        member.submit(PolicyChange.of(ChangeKind.WITHDRAW, ClusterLayout.holdingPolicy("old", "", TABLE)));
+        member.submit(PolicyChange.of(ChangeKind.WITHDRAW, ClusterPolicy.forTable("old", "", TABLE)));
         log.sync(member);
 
-        LocalLedger alone = new LocalLedger(LedgerSnapshot.EMPTY);
+        LocalLedger alone = standalone();
         alone.submit(join(1, "site"));
         alone.setOwnPolicyId("node1");
-        alone.submit(PolicyChange.of(ChangeKind.INSERT, ClusterLayout.holdingPolicy("site", "site", TABLE)));
+        alone.submit(PolicyChange.of(ChangeKind.INSERT, ClusterPolicy.forTable("site", "site", TABLE)));
         alone.submit(grow(TABLE, "v"));
         alone.submitIfCurrent(note(ChangeKind.INSERT, "n", "mine"));
         Map<String, String> brought = content(alone);
@@ -262,7 +259,7 @@ class LedgerMergeTest {
     }
 
     @Test
-    void theCopyOfANodeOfTheLastVersionBringsNoDroppedPolicyBack() {
+    void aNodeOfThePreviousReleaseCannotResurrectADroppedPolicy() {
         LocalLedger node = following();
         confirm(node, note(ChangeKind.INSERT, "dropped", "first"));
         confirm(node, note(ChangeKind.DROP, "dropped", ""));
@@ -276,7 +273,7 @@ class LedgerMergeTest {
     }
 
     @Test
-    void aRememberedDropIsSmallHoweverLargeItsPolicyWas() {
+    void aTombstoneIsSmallHoweverLargeItsPolicyWas() {
         LocalLedger node = following();
         for (int i = 0; i < 200; i++) {
             String id = "long".repeat(100) + i;

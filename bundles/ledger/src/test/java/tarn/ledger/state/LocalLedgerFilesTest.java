@@ -2,6 +2,8 @@ package tarn.ledger.state;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static tarn.ledger.state.TestLedgers.MASTERS;
+import static tarn.ledger.state.TestLedgers.following;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,7 +14,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.api.net.Address;
 import tarn.api.node.WorkDirectory;
 import tarn.kit.testing.FakeHome;
 import tarn.ledger.policy.PolicyFields;
@@ -29,19 +30,16 @@ class LocalLedgerFilesTest {
     }
 
     private LocalLedger saved() throws IOException {
-        LocalLedger ledger = new LocalLedger(LedgerSnapshot.EMPTY);
-        ledger.follow(Address.parseList("127.0.0.1:1"));
-        ledger.submit(
-                PolicyChange.of(PolicyChange.ChangeKind.INSERT, PolicyFields.of("note", "id", "sent", "text", "é")));
+        LocalLedger ledger = following();
+        ledger.submit(PolicyChange.of(ChangeKind.INSERT, PolicyFields.of("note", "id", "sent", "text", "é")));
         log.sync(ledger);
-        ledger.submitIfCurrent(
-                PolicyChange.of(PolicyChange.ChangeKind.INSERT, PolicyFields.of("note", "id", "waiting")));
+        ledger.submitIfCurrent(PolicyChange.of(ChangeKind.INSERT, PolicyFields.of("note", "id", "waiting")));
         new LocalLedgerFiles(home).save(ledger);
         return ledger;
     }
 
     private static List<String> notes(LocalLedger ledger) {
-        return ledger.read(PolicySet::all).stream()
+        return ledger.all().stream()
                 .map(note -> note.id() + ":" + note.text("text"))
                 .toList();
     }
@@ -50,15 +48,15 @@ class LocalLedgerFilesTest {
     void pendingChangesAndVersionsSurviveARestart() throws IOException {
         LocalLedger before = saved();
         LocalLedger after = new LocalLedgerFiles(home).load();
-        assertEquals(before.read(PolicySet::all), after.read(PolicySet::all));
-        assertEquals(before.nextOffer(""), after.nextOffer(""));
+        assertEquals(before.all(), after.all());
+        assertEquals(before.nextSyncRequest(""), after.nextSyncRequest(""));
         assertEquals(
                 before.read(PolicySet::history).toMap(),
                 after.read(PolicySet::history).toMap());
     }
 
     @Test
-    void aFlippedBitOrACutIsNoticedAndLosesNoPolicy() throws IOException {
+    void aFlippedBitOrTruncationIsDetectedAndLosesNoPolicy() throws IOException {
         List<String> notes = notes(saved());
         byte[] intact = Files.readAllBytes(file);
         for (int at = 0; at < intact.length; at++) {
@@ -73,15 +71,14 @@ class LocalLedgerFilesTest {
             }
         }
         LocalLedger salvaged = new LocalLedgerFiles(home).load();
-        salvaged.follow(Address.parseList("127.0.0.1:1"));
+        salvaged.follow(MASTERS);
         log.sync(salvaged);
         assertEquals(notes, notes(salvaged));
     }
 
     @Test
-    void formatOneOpensWholeAndLearnsItsVersionsFromTheLog() throws IOException {
-        PolicyChange sent =
-                PolicyChange.of(PolicyChange.ChangeKind.INSERT, PolicyFields.of("note", "id", "sent", "text", "a"));
+    void formatOneLoadsAndLearnsItsVersionsFromTheLog() throws IOException {
+        PolicyChange sent = PolicyChange.of(ChangeKind.INSERT, PolicyFields.of("note", "id", "sent", "text", "a"));
         log.add(sent.toEntry());
         Files.writeString(file, """
                 {"format":1,"masters":["127.0.0.1:1"],"position":1,"lastId":"%s","self":"",

@@ -1,6 +1,8 @@
 package tarn.ledger.state;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static tarn.ledger.state.TestLedgers.following;
+import static tarn.ledger.state.TestLedgers.standalone;
 
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -9,31 +11,25 @@ import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.net.Address;
+import tarn.ledger.policy.ClusterPolicy;
 import tarn.ledger.policy.PolicyFields;
 import tarn.ledger.policy.PolicyTableName;
 import tarn.ledger.policy.TablePolicy;
 
 /** Copies that follow one log, which the test holds in place of the masters. */
 class LocalLedgerTest {
-    private static final List<Address> MASTERS = Address.parseList("127.0.0.1:1");
+
     private static final PolicyTableName TABLE = new PolicyTableName("plant", "m");
 
     private FakeMasterLog log = new FakeMasterLog();
 
-    private static LocalLedger following() {
-        LocalLedger ledger = new LocalLedger(LedgerSnapshot.EMPTY);
-        ledger.follow(MASTERS);
-        return ledger;
-    }
-
     private static PolicyChange grow(String column, ColumnType type) {
-        return PolicyChange.of(
-                PolicyChange.ChangeKind.GROW, TablePolicy.of(TABLE, new Schema(List.of(new Column(column, type)))));
+        return PolicyChange.of(ChangeKind.GROW, TablePolicy.of(TABLE, new Schema(List.of(new Column(column, type)))));
     }
 
     private static PolicyChange join(String name, int member, int port, String cluster) {
         return PolicyChange.of(
-                PolicyChange.ChangeKind.JOIN,
+                ChangeKind.JOIN,
                 PolicyFields.of(
                         "operator",
                         "id",
@@ -51,17 +47,15 @@ class LocalLedgerTest {
     }
 
     private static PolicyChange note(String id, String text) {
-        return PolicyChange.of(PolicyChange.ChangeKind.INSERT, PolicyFields.of("note", "id", id, "text", text));
+        return PolicyChange.of(ChangeKind.INSERT, PolicyFields.of("note", "id", id, "text", text));
     }
 
     private static List<String> field(LocalLedger ledger, String type, String field) {
-        return ledger.read(policies -> policies.ofType(type)).stream()
-                .map(policy -> policy.text(field))
-                .toList();
+        return ledger.ofType(type).stream().map(policy -> policy.text(field)).toList();
     }
 
     @Test
-    void sitesThatChoseTypesApartEndWithTheWiderOnes() {
+    void conflictingColumnTypesMergeToTheWiderOne() {
         LocalLedger a = following();
         LocalLedger b = following();
         a.submit(grow("v", ColumnType.INT));
@@ -70,16 +64,15 @@ class LocalLedgerTest {
         b.submit(grow("check", ColumnType.TIMESTAMP));
         log.sync(a, b, a);
 
-        List<Column> columns = TablePolicy.schema(
-                        a.read(policies -> policies.findTable(TABLE)).orElseThrow())
-                .columns();
+        List<Column> columns =
+                TablePolicy.schema(a.findTable(TABLE).orElseThrow()).columns();
         assertEquals(
                 List.of(
                         new Column("v", ColumnType.FLOAT),
                         new Column("serial", ColumnType.NUMERIC_TEXT),
                         new Column("check", ColumnType.TIMESTAMP)),
                 columns.subList(Column.SYSTEM.size(), columns.size()));
-        assertEquals(a.read(PolicySet::all), b.read(PolicySet::all));
+        assertEquals(a.all(), b.all());
     }
 
     @Test
@@ -109,17 +102,17 @@ class LocalLedgerTest {
     }
 
     @Test
-    void aTablePolicyGoesWithItsLastCluster() {
-        LocalLedger ledger = new LocalLedger(LedgerSnapshot.EMPTY);
+    void aTablePolicyIsDroppedWithItsLastCluster() {
+        LocalLedger ledger = standalone();
         ledger.submit(grow("v", ColumnType.INT));
         List.of("a", "b")
-                .forEach(site -> ledger.submit(PolicyChange.of(
-                        PolicyChange.ChangeKind.INSERT, ClusterLayout.holdingPolicy(site, site, TABLE))));
+                .forEach(site ->
+                        ledger.submit(PolicyChange.of(ChangeKind.INSERT, ClusterPolicy.forTable(site, site, TABLE))));
 
-        ledger.submit(PolicyChange.of(PolicyChange.ChangeKind.WITHDRAW, ClusterLayout.holdingPolicy("a", "", TABLE)));
+        ledger.submit(PolicyChange.of(ChangeKind.WITHDRAW, ClusterPolicy.forTable("a", "", TABLE)));
         assertEquals(List.of("m"), field(ledger, "table", "name"));
-        ledger.submit(PolicyChange.of(PolicyChange.ChangeKind.WITHDRAW, ClusterLayout.holdingPolicy("b", "", TABLE)));
-        assertEquals(List.of(), ledger.read(PolicySet::all));
+        ledger.submit(PolicyChange.of(ChangeKind.WITHDRAW, ClusterPolicy.forTable("b", "", TABLE)));
+        assertEquals(List.of(), ledger.all());
     }
 
     @Test
