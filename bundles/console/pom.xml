@@ -16,20 +16,6 @@
       <groupId>tarn</groupId>
       <artifactId>tarn.api</artifactId>
     </dependency>
-    <dependency>
-      <groupId>tarn</groupId>
-      <artifactId>tarn.kit</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>tarn</groupId>
-      <artifactId>tarn.columns</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>tarn</groupId>
-      <artifactId>tarn.kit</artifactId>
-      <type>test-jar</type>
-      <scope>test</scope>
-    </dependency>
     <!-- The chart library. Its files are copied into the bundle: see bnd.bnd. -->
     <dependency>
       <groupId>org.webjars.npm</groupId>

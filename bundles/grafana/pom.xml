@@ -24,11 +24,5 @@
       <groupId>tarn</groupId>
       <artifactId>tarn.columns</artifactId>
     </dependency>
-    <dependency>
-      <groupId>tarn</groupId>
-      <artifactId>tarn.kit</artifactId>
-      <type>test-jar</type>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 </project>

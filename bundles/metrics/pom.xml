@@ -16,20 +16,6 @@
       <groupId>tarn</groupId>
       <artifactId>tarn.api</artifactId>
     </dependency>
-    <dependency>
-      <groupId>tarn</groupId>
-      <artifactId>tarn.kit</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>tarn</groupId>
-      <artifactId>tarn.columns</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>tarn</groupId>
-      <artifactId>tarn.kit</artifactId>
-      <type>test-jar</type>
-      <scope>test</scope>
-    </dependency>
     <!-- Embedded, with what they depend on: see bnd.bnd. -->
     <dependency>
       <groupId>io.prometheus</groupId>

@@ -15,7 +15,7 @@ import tarn.api.http.Endpoint;
 import tarn.api.http.Exchange;
 import tarn.api.http.Route;
 
-/** Serves the web console's files. The pages get their data by ordinary REST commands, with the user's own right. */
+/** Serves the web console's static files. The pages get their data by REST commands, with the user's own rights. */
 @Component(immediate = true, service = Endpoint.class)
 public final class ConsoleEndpoint implements Endpoint {
     private static final String ROOT = "/console/";

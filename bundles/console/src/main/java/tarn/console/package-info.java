@@ -1,4 +1,4 @@
-/** The web console. */
+/** Serves the web console. Its pages are in this bundle's resources. */
 @NullMarked
 package tarn.console;
 

@@ -14,7 +14,10 @@ import tarn.api.data.Schema;
 import tarn.api.error.TarnException;
 import tarn.kit.json.Json;
 
-/** Reads what a command printed as rows: JSON by its shape, a text table by its rule, and other text line by line. */
+/**
+ * Turns a command's output into rows. JSON is read by its structure, a text table by the dashed line under its header,
+ * and any other text line by line.
+ */
 final class CommandOutputParser {
     private CommandOutputParser() {}
 
@@ -41,7 +44,7 @@ final class CommandOutputParser {
     private static void addJsonRecords(JsonNode reply, List<Map<String, Object>> records) {
         if (reply.has("Query") || reply.isArray()) {
             for (JsonNode item : reply.isArray() ? reply : reply.path("Query")) {
-                // A policy is an object under its type.
+                // A policy is wrapped in an object whose only key is the policy's type.
                 records.add(fields(
                         item.size() == 1 && item.elements().next().isObject()
                                 ? item.elements().next()

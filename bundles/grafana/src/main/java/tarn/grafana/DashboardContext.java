@@ -12,13 +12,13 @@ import tarn.api.data.Column;
 import tarn.api.data.Schema;
 import tarn.columns.time.Timestamps;
 
-/** What a request says for all its targets: the time range, the panel's width, and the ad hoc filters. */
+/** The settings that all targets of a request share: the time range, the panel's width and the ad hoc filters. */
 final class DashboardContext {
     private static final long DEFAULT_POINTS = 1_000;
 
     private final JsonNode request;
 
-    /** Both ends are included. */
+    /** The dashboard's time range. Both ends are included. */
     record DashboardRange(Instant from, Instant to) {
         /** Rounded up, and at least one. */
         long seconds() {
@@ -44,7 +44,7 @@ final class DashboardContext {
         return Math.max(1, request.path("intervalMs").asLong() / 1_000);
     }
 
-    /** The filters are the whole dashboard's, so those on columns of other tables do not count. */
+    /** Ad hoc filters apply to the whole dashboard, so those on columns that this table lacks are skipped. */
     List<String> filterConditions(Schema table) {
         List<String> conditions = new ArrayList<>();
         for (String key : List.of("adhocFilters", "filters")) {

@@ -11,9 +11,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads back the values of dashboard variables, which the plug-in writes into a text. In a metric's name, a builder's
- * field and a variable's query it writes them as a regular expression: {@code P\.1}, or {@code (P1|P2)} for several. In
- * a payload typed as code it writes them as they are.
+ * Recovers the values of dashboard variables from a text that the plug-in has interpolated. In a metric's name, a
+ * builder's field and a variable's query, the plug-in writes them as a regular expression: {@code P\.1}, or {@code
+ * (P1|P2)} for several. In a payload typed as code, it writes them unescaped.
  */
 final class DashboardVariables {
     private static final int MAX_VALUES = 10_000;
@@ -27,13 +27,16 @@ final class DashboardVariables {
     private final JsonNode variables;
     private final boolean regexEscaped;
 
-    /** How the request's own variables look in a text, longest first. They show where an apostrophe is a value's. */
+    /**
+     * The interpolated forms of the request's variables, longest first. Matching them tells an apostrophe inside a
+     * value from a closing quote.
+     */
     private final List<Map.Entry<String, List<String>>> knownForms = new ArrayList<>();
 
-    /** The values that stand at some place, and where they end. */
+    /** The values found at a position of a text, and the index after them. */
     record VariableMatch(List<String> values, int end) {}
 
-    /** @param regexEscaped whether the texts are of the kind that holds regular expressions */
+    /** @param regexEscaped whether the plug-in wrote the values as regular expressions */
     DashboardVariables(JsonNode scopedVariables, boolean regexEscaped) {
         this.variables = scopedVariables;
         this.regexEscaped = regexEscaped;
@@ -47,26 +50,27 @@ final class DashboardVariables {
                 knownForms.add(Map.entry(values.get(0), values));
             }
         }
-        // A short value made of syntax, such as a lone parenthesis, would be found where it is not.
+        // Only forms with a quote, backslash or bar are kept. Others, such as a lone parenthesis, would match ordinary
+        // syntax.
         knownForms.removeIf(
                 form -> form.getKey().chars().noneMatch(c -> c == '\'' || c == '"' || c == '\\' || c == '|'));
         knownForms.sort(Comparator.comparingInt(form -> -form.getKey().length()));
     }
 
-    /** The texts that a text stands for: one, unless it holds a variable with several values. */
+    /** Expands a text to one text for each value of its variables. */
     List<String> expand(String text) {
         return readUntilQuote(text, 0, (char) 0).values();
     }
 
-    /** Reads up to a closing quote, which is passed, or to the end. A doubled quote stands for itself. */
+    /** Reads past the closing quote, or to the end if {@code quote} is 0. A doubled quote stands for one. */
     VariableMatch readUntilQuote(String text, int from, char quote) {
         List<StringBuilder> expansions = new ArrayList<>(List.of(new StringBuilder()));
         int position = from;
         while (position < text.length()) {
-            VariableMatch variableMatch = variableAt(text, position, quote);
-            if (variableMatch != null) {
-                expansions = appendEach(expansions, variableMatch.values());
-                position = variableMatch.end();
+            VariableMatch match = variableAt(text, position, quote);
+            if (match != null) {
+                expansions = appendEach(expansions, match.values());
+                position = match.end();
                 continue;
             }
             char next = text.charAt(position++);
@@ -81,13 +85,13 @@ final class DashboardVariables {
         }
         if (quote != 0) {
             throw PanelPayload.badOption("A quote is never closed in: " + text
-                    + ". If a variable's value holds one, write" + " ${name:sqlstring} in place of '$name'.");
+                    + ". If a variable's value holds one, write ${name:sqlstring} in place of '$name'.");
         }
         return new VariableMatch(
                 expansions.stream().map(StringBuilder::toString).toList(), position);
     }
 
-    /** A variable, or an escaped character of one, that begins at a place; null if there is none. */
+    /** The variable or escaped character that starts at a position; null if there is none. */
     @Nullable
     VariableMatch variableAt(String text, int position, char quote) {
         for (Map.Entry<String, List<String>> form : knownForms) {
@@ -102,13 +106,13 @@ final class DashboardVariables {
                 : regexEscaped && (first == '\\' || first == '(') ? patternAt(text, position) : null;
     }
 
-    /** The value {@code 5'} must not be found in the literal {@code '5'}. */
+    /** Keeps the value {@code 5'} from matching inside the literal {@code '5'}. */
     private static boolean leavesClosingQuote(String text, int end, char quote) {
         boolean endsInQuote = quote != 0 && text.charAt(end - 1) == quote;
         return !endsInQuote || (end < text.length() && (text.charAt(end) == quote || text.charAt(end) == '%'));
     }
 
-    /** A variable that is still written by its name. */
+    /** Matches a variable that the plug-in left as {@code $name}. */
     private @Nullable VariableMatch namedAt(String text, int position) {
         Matcher name = NAME.matcher(text).region(position, text.length());
         if (!name.lookingAt()) {

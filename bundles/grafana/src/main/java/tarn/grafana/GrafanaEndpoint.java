@@ -64,11 +64,10 @@ public final class GrafanaEndpoint implements Endpoint {
             return;
         }
         JsonNode request = readRequest(exchange);
-        GrafanaQueryRunner nodeQueries =
-                new GrafanaQueryRunner(queryService, dispatcher, topology, variables, exchange);
-        GrafanaMenus menus = new GrafanaMenus(nodeQueries, request);
+        GrafanaQueryRunner queries = new GrafanaQueryRunner(queryService, dispatcher, topology, variables, exchange);
+        GrafanaMenus menus = new GrafanaMenus(queries, request);
         Object reply = switch (exchange.path()) {
-            case "/query" -> queryFrames(nodeQueries, request);
+            case "/query" -> queryFrames(queries, request);
             case "/metrics" -> menus.metrics();
             case "/search" -> menus.search();
             case "/metric-payload-options" -> menus.payloadOptions();
@@ -76,23 +75,23 @@ public final class GrafanaEndpoint implements Endpoint {
             case "/tag-keys" -> menus.tagKeys();
             default -> menus.tagValues();
         };
-        exchange.reply(200, Output.JSON, nodeQueries.replyHeaders(), Json.toBytes(reply));
+        exchange.reply(200, Output.JSON, queries.replyHeaders(), Json.toBytes(reply));
     }
 
-    private static List<Object> queryFrames(GrafanaQueryRunner nodeQueries, JsonNode request) throws IOException {
+    private static List<Object> queryFrames(GrafanaQueryRunner queries, JsonNode request) throws IOException {
         if (!request.path("targets").isArray()) {
             throw PanelPayload.badOption("A query needs a list of targets, such as [{\"target\": \"plant.pumps\"}].");
         }
-        DashboardContext dashboardContext = new DashboardContext(request);
+        DashboardContext dashboard = new DashboardContext(request);
         List<Object> frames = new ArrayList<>();
         for (JsonNode target : request.path("targets")) {
             for (PanelPayload payload : PanelPayload.of(target, request.path("scopedVars"))) {
                 if (!target.path("hide").asBoolean() && !payload.isBlank()) {
-                    frames.addAll(new PanelQuery(nodeQueries, dashboardContext, payload).frames());
+                    frames.addAll(new PanelQuery(queries, dashboard, payload).frames());
                 }
             }
         }
-        return frames.stream().map(nodeQueries::withNotices).toList();
+        return frames.stream().map(queries::withNotices).toList();
     }
 
     private static JsonNode readRequest(Exchange exchange) throws IOException {

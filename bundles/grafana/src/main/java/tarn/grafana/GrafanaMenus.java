@@ -13,7 +13,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
-import tarn.api.data.ColumnType;
 
 /** Fills Grafana's menus: tables, the builder's fields, the values of variables, and ad hoc filters. */
 final class GrafanaMenus {
@@ -35,7 +34,7 @@ final class GrafanaMenus {
         this.request = request;
     }
 
-    /** Plain names, but for the table that the builder has chosen, which comes with its fields. */
+    /** Lists the tables by name. The one that the builder has chosen also comes with the builder's fields. */
     List<Object> metrics() {
         List<String> chosen = expandVariables(request.path("metric").asText());
         return queries.tableNames().stream()
@@ -56,8 +55,7 @@ final class GrafanaMenus {
             case "format_as" -> List.of("timeseries", "table");
             case "value_column" -> queries.resolveTable(metric).numericColumns();
             case "time_column" -> queries.resolveTable(metric).timeColumns();
-            case "group_by" ->
-                queries.resolveTable(metric).dataColumnNames(column -> column.type() != ColumnType.TIMESTAMP);
+            case "group_by" -> queries.resolveTable(metric).tagColumns();
             default -> throw PanelPayload.badOption("The payload's key '" + name + "' has no list of options.");
         };
         return options.stream()
@@ -65,7 +63,9 @@ final class GrafanaMenus {
                 .toList();
     }
 
-    /** The variable's query is a payload, a SELECT, or part of the names of tables. A second column gives labels. */
+    /**
+     * A variable's query is a payload, a SELECT, or a part of a table name. A second result column gives the labels.
+     */
     List<Map<String, String>> variableValues() throws IOException {
         ObjectNode payload = JsonNodeFactory.instance.objectNode();
         if (request.path("payload") instanceof ObjectNode given) {
@@ -81,14 +81,14 @@ final class GrafanaMenus {
                     .map(name -> Map.of("__text", name, "__value", name))
                     .toList();
         } else {
-            // A query written as JSON gets its variables' values as they are.
+            // In a query written as JSON, the plug-in does not escape the variables' values.
             target.put("target", text).put("editorMode", "code");
         }
         List<List<@Nullable Object>> rows = new ArrayList<>();
         for (PanelPayload query : PanelPayload.of(target, request.path("scopedVars"))) {
             rows.addAll(new PanelQuery(queries, new DashboardContext(request), query)
                     .run()
-                    .result()
+                    .data()
                     .rows());
         }
         return rows.stream()
@@ -104,7 +104,7 @@ final class GrafanaMenus {
         Map<String, Map<String, String>> keys = new TreeMap<>();
         for (String name : queries.tableNames()) {
             PanelTable table = queries.resolveTable(name);
-            for (String key : table.dataColumnNames(column -> column.type() != ColumnType.TIMESTAMP)) {
+            for (String key : table.tagColumns()) {
                 keys.putIfAbsent(
                         key,
                         Map.of(

@@ -31,13 +31,16 @@ import tarn.kit.json.Json;
 import tarn.kit.schema.IdentifierRules;
 import tarn.kit.security.CallerVariables;
 
-/** The node as one request sees it: read only, with the caller's right, and within a share of the heap. */
+/**
+ * Runs the queries and commands of one Grafana request: read-only, with the caller's rights, and within an eighth of
+ * the heap.
+ */
 final class GrafanaQueryRunner {
     static final String NETWORK = "network";
 
-    /** A boxed value, and its share of a row and of the reply. */
+    /** The estimated heap of one cell: its boxed value, and its part of the row and of the reply. */
     private static final int CELL_BYTES = 64;
-    /** Printed text is held again as a tree and as rows. */
+    /** A command's output takes this multiple of its size, because it is also held as a JSON tree and as rows. */
     private static final int COMMAND_OUTPUT_FACTOR = 8;
 
     private final QueryService queryService;
@@ -73,14 +76,14 @@ final class GrafanaQueryRunner {
         return resolveTable("", fullName, NETWORK);
     }
 
-    /** @param name with or without its database, which may be left out altogether if only one has such a table */
+    /** @param name {@code dbms.table}, or just the table if there is a default database or only one database has it */
     PanelTable resolveTable(String defaultDbms, String name, String destination) {
         int dot = name.indexOf('.');
         String table = IdentifierRules.table(name.substring(dot + 1));
         String given = dot < 0 ? defaultDbms : name.substring(0, dot);
         String dbms = given.isEmpty() ? onlyDatabaseWith(table) : IdentifierRules.database(given);
         Optional<Schema> published = topology.schema(exchange.caller().checkDatabase(dbms), table);
-        // The engine knows the tables that are never published, and what to say of one that nobody has.
+        // Without a published schema, ask the engine. It finds unpublished tables, and reports unknown ones.
         String probe = "select * from " + GrafanaSqlQuoting.identifier(table) + " limit 0";
         return new PanelTable(
                 dbms,
@@ -113,12 +116,12 @@ final class GrafanaQueryRunner {
         return new PanelRows(summary.schema(), rows);
     }
 
-    /** The headers that declare what the queries so far went without. */
+    /** The headers that name the sites and members missing from the results so far. */
     Map<String, String> replyHeaders() {
         return replyHeaders;
     }
 
-    /** A frame with the same as warnings, which Grafana shows in the panel's corner. */
+    /** Adds a warning for each missing site or member to a frame. Grafana shows them in the panel's corner. */
     Object withNotices(Object frame) {
         if (notices.isEmpty()) {
             return frame;
@@ -129,7 +132,7 @@ final class GrafanaQueryRunner {
         return annotated;
     }
 
-    /** What a command prints. */
+    /** Runs a command and returns its output. */
     String runCommand(String line, String destination) throws IOException {
         ByteArrayOutputStream printed = new ByteArrayOutputStream() {
             @Override

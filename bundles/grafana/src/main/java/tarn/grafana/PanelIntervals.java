@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.stream.LongStream;
 import tarn.kit.units.TimeSpan;
 
-/** Lengths of time as the first two arguments of {@code increments} and {@code period}, such as "minute, 5". */
+/** Formats intervals as the first two arguments of {@code increments} and {@code period}, such as "minute, 5". */
 final class PanelIntervals {
     private static final long DAY = 86_400;
     private static final long[] ROUND_SECONDS = {
@@ -16,11 +16,11 @@ final class PanelIntervals {
 
     private PanelIntervals() {}
 
-    /** The length that the payload's {@code interval} fixes. */
-    static Optional<String> fromPayload(PanelPayload payload, DashboardContext dashboardContext) {
+    /** The payload's {@code interval}; empty if it is missing or {@code optimize}. */
+    static Optional<String> fromPayload(PanelPayload payload, DashboardContext dashboard) {
         return payload.text("interval").filter(text -> !text.equals("optimize")).map(text -> {
             if (text.equals("dashboard")) {
-                return ofSeconds(dashboardContext.intervalSeconds());
+                return ofSeconds(dashboard.intervalSeconds());
             }
             TimeSpan interval = TimeSpan.parse(text)
                     .filter(span -> span.hasCountBetween(0, MAX_COUNT)
@@ -33,7 +33,10 @@ final class PanelIntervals {
         });
     }
 
-    /** The narrowest bucket of which this many cover the range. Unless it must be exact, it is one that clocks show. */
+    /**
+     * The narrowest width at which {@code points} buckets cover the range. Unless it must be exact, it is rounded up to
+     * a usual step such as 5 minutes.
+     */
     static String bucketWidthFor(long rangeSeconds, long points, boolean exact) {
         long minSeconds = (rangeSeconds - 1) / points + 1;
         long wholeDays = ((minSeconds - 1) / DAY + 1) * DAY;

@@ -31,9 +31,9 @@ final class PanelPayload {
         this.variables = variables;
     }
 
-    /** One for each table that the metric names, since it may hold a variable with several values. */
+    /** Returns a payload for each table that the metric names, since it may hold a variable with several values. */
     static List<PanelPayload> of(JsonNode target, JsonNode scopedVariables) {
-        // Early versions of the plug-in call it data.
+        // Early versions of the plug-in call the payload "data".
         JsonNode given = target.has("payload") ? target.path("payload") : target.path("data");
         DashboardVariables variables = new DashboardVariables(
                 scopedVariables, !target.path("editorMode").asText().equals("code"));
@@ -79,7 +79,7 @@ final class PanelPayload {
         return all.stream().findFirst().map(String::strip);
     }
 
-    /** A statement or a condition, in which the values of variables stay values. */
+    /** Reads a statement or a condition, with the values of its variables quoted as literals. */
     Optional<String> sql(String key) {
         JsonNode value = values.get(key);
         if (value != null && value.isContainerNode()) {
@@ -90,7 +90,7 @@ final class PanelPayload {
                         SqlVariableRewriter.rewrite(given.asText(), variables).strip());
     }
 
-    /** A list, or one value on its own. */
+    /** Reads a list. A single value counts as a list of one. */
     List<String> list(String key) {
         JsonNode value = values.get(key);
         return value == null
@@ -144,7 +144,7 @@ final class PanelPayload {
     static List<String> texts(JsonNode listOrValue) {
         List<String> texts = new ArrayList<>();
         for (JsonNode item : listOrValue.isArray() ? listOrValue : List.of(listOrValue)) {
-            // A variable with several values is a list, which may stand in another.
+            // A variable with several values is a list, which may be nested in another list.
             texts.addAll(item.isArray() ? texts(item) : List.of(item.isObject() ? item.toString() : item.asText()));
         }
         return texts;

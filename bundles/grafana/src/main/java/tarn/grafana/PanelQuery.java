@@ -12,10 +12,11 @@ import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.columns.vector.ScalarValues;
+import tarn.grafana.DashboardContext.DashboardRange;
 import tarn.kit.command.CommandTokenizer;
 import tarn.kit.json.Json;
 
-/** Answers one target, by the type that its payload gives. */
+/** Runs one target of a request, according to its payload's type: a SELECT, a command or the map of nodes. */
 final class PanelQuery {
     private static final List<String> INFO_KEYS = List.of("type", "details", "servers", "format_as");
     private static final List<String> MAP_KEYS = List.of("type", "member", "metric", "attribute");
@@ -27,49 +28,46 @@ final class PanelQuery {
             new Column("member", ColumnType.TEXT)));
 
     private final GrafanaQueryRunner queries;
-    private final DashboardContext dashboardContext;
+    private final DashboardContext dashboard;
     private final PanelPayload payload;
     private final String type;
 
     /**
-     * A result and how to show it.
+     * A target's rows and how to show them.
      *
-     * @param measures the names of the series, by column
-     * @param timeColumn the column that is preferred as their time
+     * @param measures the name of each series, by column
+     * @param timeColumn the preferred column for the points' time
      */
-    record PanelResult(PanelRows result, boolean seriesByDefault, Map<String, String> measures, String timeColumn) {
-        static PanelResult table(PanelRows panelRows) {
-            return new PanelResult(panelRows, false, panelRows.measures(), "");
+    record PanelResult(PanelRows data, boolean seriesByDefault, Map<String, String> measures, String timeColumn) {
+        static PanelResult table(PanelRows rows) {
+            return new PanelResult(rows, false, rows.measures(), "");
         }
     }
 
-    PanelQuery(GrafanaQueryRunner queries, DashboardContext dashboardContext, PanelPayload payload) {
+    PanelQuery(GrafanaQueryRunner queries, DashboardContext dashboard, PanelPayload payload) {
         this.queries = queries;
-        this.dashboardContext = dashboardContext;
+        this.dashboard = dashboard;
         this.payload = payload;
         String defaultType =
                 payload.sql("sql").isPresent() ? "sql" : payload.text("details").isPresent() ? "info" : "increments";
         this.type = payload.choice("type", defaultType, "increments", "period", "sql", "info", "map");
     }
 
-    /** The series or the table, as Grafana takes them. */
+    /** The result as Grafana frames: a frame for each series, or one table. */
     List<Object> frames() throws IOException {
         PanelResult result = run();
         if (!payload.wantsSeries(result.seriesByDefault())) {
-            return List.of(result.result().asTable());
+            return List.of(result.data().asTable());
         }
-        Instant end = dashboardContext
-                .range()
-                .map(DashboardContext.DashboardRange::to)
-                .orElseGet(Instant::now);
-        return result.result().asSeries(result.measures(), result.timeColumn(), end);
+        Instant end = dashboard.range().map(DashboardRange::to).orElseGet(Instant::now);
+        return result.data().asSeries(result.measures(), result.timeColumn(), end);
     }
 
     PanelResult run() throws IOException {
         return switch (type) {
             case "info" -> PanelResult.table(runCommand());
             case "map" -> PanelResult.table(nodeLocations());
-            default -> new PanelSelectBuilder(queries, dashboardContext, payload, type).run();
+            default -> new PanelSelectBuilder(queries, dashboard, payload, type).run();
         };
     }
 
@@ -80,7 +78,9 @@ final class PanelQuery {
         return CommandOutputParser.parse(queries.runCommand(line, String.join(",", payload.list("servers"))));
     }
 
-    /** A row for each node's policy, placed by its {@code loc}, which is "latitude, longitude". */
+    /**
+     * Returns a row for each node's policy. The coordinates come from its {@code loc}, which is "latitude, longitude".
+     */
     private PanelRows nodeLocations() throws IOException {
         payload.requireOnlyKeys("a map", MAP_KEYS);
         List<String> members = payload.list("member").isEmpty()

@@ -15,7 +15,7 @@ import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.columns.vector.ScalarValues;
 
-/** Rows, with times in microseconds, and the two shapes in which Grafana takes them. */
+/** A result's rows, with times in microseconds. Converts them to Grafana's table or time-series frames. */
 record PanelRows(Schema schema, List<List<@Nullable Object>> rows) {
     private record SeriesPoint(@Nullable Object value, long millis) {}
 
@@ -45,7 +45,7 @@ record PanelRows(Schema schema, List<List<@Nullable Object>> rows) {
         return Map.of("type", "table", "columns", columns, "rows", converted);
     }
 
-    /** Every column of numbers or booleans, under its own name. */
+    /** The columns that can be drawn, which are the numeric and boolean ones, each mapped to its own name. */
     Map<String, String> measures() {
         Map<String, String> measures = new LinkedHashMap<>();
         for (Column column : schema.columns()) {
@@ -57,11 +57,13 @@ record PanelRows(Schema schema, List<List<@Nullable Object>> rows) {
     }
 
     /**
-     * A series for each measure and each combination of the other columns' values, times aside.
+     * Returns a series for each measure and each combination of values in the label columns. Those are the columns that
+     * are neither measures nor timestamps.
      *
-     * @param measures the series' names, by column
-     * @param timeName the column that stamps the points if there is one of that name; otherwise the first time does
-     * @param fallbackTime the stamp where no column holds a time
+     * @param measures the name of each series, by column
+     * @param timeName the column that gives the points' time; if there is none of that name, the first timestamp column
+     *     does
+     * @param fallbackTime the points' time if the result has no timestamp column
      */
     List<Object> asSeries(Map<String, String> measures, String timeName, Instant fallbackTime) {
         if (measures.isEmpty()) {

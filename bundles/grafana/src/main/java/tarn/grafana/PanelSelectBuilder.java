@@ -12,8 +12,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tarn.api.data.Schema;
 import tarn.grafana.DashboardContext.DashboardRange;
+import tarn.grafana.PanelQuery.PanelResult;
 
-/** Writes and runs the SELECT of a target: the payload's own, or aggregates over increments or over a period. */
+/** Builds and runs the SELECT of a target: the payload's own SQL, or aggregates over increments or over a period. */
 final class PanelSelectBuilder {
     static final List<String> FUNCTIONS =
             List.of("avg", "min", "max", "count", "sum", "range", "first", "last", "stddev");
@@ -40,7 +41,7 @@ final class PanelSelectBuilder {
             "trace_level");
 
     private final GrafanaQueryRunner queries;
-    private final DashboardContext dashboardContext;
+    private final DashboardContext dashboard;
     private final PanelPayload payload;
     private final String type;
     private final Optional<PanelStatement> statement;
@@ -49,10 +50,9 @@ final class PanelSelectBuilder {
     private final Optional<String> timeColumnName;
     private final Optional<DashboardRange> range;
 
-    PanelSelectBuilder(
-            GrafanaQueryRunner queries, DashboardContext dashboardContext, PanelPayload payload, String type) {
+    PanelSelectBuilder(GrafanaQueryRunner queries, DashboardContext dashboard, PanelPayload payload, String type) {
         this.queries = queries;
-        this.dashboardContext = dashboardContext;
+        this.dashboard = dashboard;
         this.payload = payload;
         this.type = type;
         statement = payload.sql("sql").map(PanelStatement::parse);
@@ -71,20 +71,20 @@ final class PanelSelectBuilder {
                 .map(name -> table.column(name).name())
                 .or(table::defaultTimeColumn);
         boolean ranged = payload.choice("time_range", "true", "true", "false").equals("true");
-        range = dashboardContext.range().filter(given -> ranged && timeColumnName.isPresent());
+        range = dashboard.range().filter(given -> ranged && timeColumnName.isPresent());
     }
 
-    PanelQuery.PanelResult run() {
+    PanelResult run() {
         Map<String, String> measures = new LinkedHashMap<>();
         String sql = statement.map(this::completeStatement).orElseGet(() -> buildAggregateSelect(measures));
         if (payload.number("trace_level", 0).orElse(0L) > 0) {
-            LOG.info("Grafana asks {} for: {}", table.dbms(), sql);
+            LOG.info("Grafana query on database {}: {}", table.dbms(), sql);
         }
-        PanelRows panelRows = queries.select(table.dbms(), sql, queryOptions(), destination);
+        PanelRows rows = queries.select(table.dbms(), sql, queryOptions(), destination);
         if (statement.isPresent()) {
-            measures.putAll(chosenMeasures(panelRows));
+            measures.putAll(chosenMeasures(rows));
         }
-        return new PanelQuery.PanelResult(panelRows, !type.equals("sql"), measures, timeColumnName.orElse(""));
+        return new PanelResult(rows, !type.equals("sql"), measures, timeColumnName.orElse(""));
     }
 
     private PanelTable findTable() {
@@ -113,11 +113,12 @@ final class PanelSelectBuilder {
         return limitClause().isEmpty() ? sql : sql.replaceFirst("(?i)(\\s+limit\\s+\\d+)?\\s*;?$", limitClause());
     }
 
-    /** Of a statement's own columns, those that {@code value_column} names, or else all that can be drawn. */
-    private Map<String, String> chosenMeasures(PanelRows panelRows) {
-        Map<String, String> chosen = new LinkedHashMap<>(panelRows.measures());
+    /** The result columns that {@code value_column} names, or else all that can be drawn. */
+    private Map<String, String> chosenMeasures(PanelRows rows) {
+        Map<String, String> chosen = new LinkedHashMap<>(rows.measures());
         List<String> named = payload.list("value_column");
-        // AnyLog's dashboards name the table's column here, beside a statement that selects aggregates of it.
+        // AnyLog's dashboards may name a table column here that the statement only aggregates. Then all measures are
+        // kept.
         if (named.stream().anyMatch(chosen::containsKey)) {
             chosen.keySet().retainAll(named);
         }
@@ -162,12 +163,13 @@ final class PanelSelectBuilder {
     }
 
     private List<String> conditions() {
-        List<String> conditions = new ArrayList<>(dashboardContext.filterConditions(table.schema()));
+        List<String> conditions = new ArrayList<>(dashboard.filterConditions(table.schema()));
         payload.sql("where").ifPresent(where -> conditions.add(where.replaceFirst("(?i)^(where|and)\\s", "")));
-        Optional<String> length = PanelIntervals.fromPayload(payload, dashboardContext)
-                .or(() -> range.map(span -> "second, " + span.seconds()));
+        Optional<String> length =
+                PanelIntervals.fromPayload(payload, dashboard).or(() -> range.map(span -> "second, " + span.seconds()));
         if (type.equals("period") && length.isPresent()) {
-            // Inside the call, the conditions also choose the anchor: the latest row of this device, not of any.
+            // As period()'s filter, the conditions also choose the anchor: the latest matching row, not the table's
+            // latest.
             String filter = conditions.isEmpty() ? "" : ", and " + PanelStatement.conjunction(conditions);
             String end =
                     range.map(span -> GrafanaSqlQuoting.timeLiteral(span.to())).orElse("now()");
@@ -180,11 +182,11 @@ final class PanelSelectBuilder {
 
     private String incrementsCall() {
         boolean exact = payload.text("data_points").equals(Optional.of("fixed"));
-        // AnyLog's dashboards write 0 for the panel's own number.
+        // AnyLog's dashboards send 0 to mean the panel's maxDataPoints.
         long points = exact
-                ? dashboardContext.maxDataPoints()
-                : payload.number("data_points", 0).filter(n -> n > 0).orElse(dashboardContext.maxDataPoints());
-        return PanelIntervals.fromPayload(payload, dashboardContext)
+                ? dashboard.maxDataPoints()
+                : payload.number("data_points", 0).filter(n -> n > 0).orElse(dashboard.maxDataPoints());
+        return PanelIntervals.fromPayload(payload, dashboard)
                 .or(() -> range.map(span -> PanelIntervals.bucketWidthFor(span.seconds(), points, exact)))
                 .map(width -> "increments(" + width + ", " + quotedTimeColumn() + ")")
                 .orElse("increments(" + quotedTimeColumn() + ", " + points + ")");

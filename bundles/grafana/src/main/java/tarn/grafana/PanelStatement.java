@@ -8,11 +8,11 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
 /**
- * A panel's own SELECT, cut where the dashboard's conditions go. Checking it is left to the planner.
+ * A panel's own SELECT, split where the dashboard's conditions are inserted. The planner validates it later.
  *
- * @param head up to and including FROM
- * @param table as written, perhaps after its database
- * @param alias whatever stands between the table and the clauses
+ * @param head the text up to and including FROM
+ * @param table as written, with or without its database
+ * @param alias the text between the table and the first clause
  * @param tail the clauses after WHERE
  */
 record PanelStatement(String head, String table, String alias, String where, String tail) {
@@ -72,7 +72,7 @@ record PanelStatement(String head, String table, String alias, String where, Str
                 + (" " + tail).stripTrailing();
     }
 
-    /** The text at its own length, with what is quoted or in parentheses blotted out. */
+    /** Masks everything in quotes or parentheses. The length stays the same, so indexes apply to the original. */
     private static String maskNested(String sql) {
         char[] masked = QUOTED_OR_COMMENT
                 .matcher(sql)

@@ -19,8 +19,8 @@ record PanelTable(String dbms, String name, Schema schema) {
                         + written + "'." + SpellingSuggester.hint(wanted, dataColumnNames(column -> true))));
     }
 
-    /** The names of the columns that came with the data. */
-    List<String> dataColumnNames(Predicate<Column> wanted) {
+    /** The names of the matching columns, without the system columns. */
+    private List<String> dataColumnNames(Predicate<Column> wanted) {
         return schema.columns().stream()
                 .filter(wanted.and(column -> !Column.SYSTEM.contains(column)))
                 .map(Column::name)
@@ -32,6 +32,11 @@ record PanelTable(String dbms, String name, Schema schema) {
                         dataColumnNames(column -> column.type() == ColumnType.TIMESTAMP).stream(),
                         schema.find(Column.INSERT_TIMESTAMP.name()).map(Column::name).stream())
                 .toList();
+    }
+
+    /** The columns that can be grouped by or filtered on. */
+    List<String> tagColumns() {
+        return dataColumnNames(column -> column.type() != ColumnType.TIMESTAMP);
     }
 
     List<String> numericColumns() {

@@ -11,9 +11,8 @@ final class SqlVariableRewriter {
     private static final Pattern COMMENT = Pattern.compile("--[^\n]*+|/\\*(?s:.*?)(?:\\*/|\\z)");
     private static final Pattern OPERATOR =
             Pattern.compile("(?i)(!=|<>|[<>=]?=|[<>]|\\b(?:in|like)\\b)\\s*(\\(\\s*)?$");
-    private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?([eE][+-]?\\d+)?");
 
-    /** More than an operator and the spaces after it take. */
+    /** How many characters are searched backwards for an operator and the spaces after it. */
     private static final int OPERATOR_LOOKBACK = 64;
 
     private final StringBuilder sql = new StringBuilder();
@@ -33,8 +32,9 @@ final class SqlVariableRewriter {
         char first = text.charAt(position);
         if (first == '\'' || first == '"' || first == '`') {
             VariableMatch literal = variables.readUntilQuote(text, position + 1, first);
-            appendValues(
-                    literal.values().stream().map(value -> quote(value, first)).toList());
+            appendValues(literal.values().stream()
+                    .map(value -> GrafanaSqlQuoting.quote(value, first))
+                    .toList());
             return literal.end();
         }
         if (first == '-' || first == '/') {
@@ -45,14 +45,15 @@ final class SqlVariableRewriter {
             }
         }
         VariableMatch unquoted = variables.variableAt(text, position, (char) 0);
-        // In "(tag = 'a|b')" the bar is inside a literal, and parts no values.
+        // In "(tag = 'a|b')" the bar is inside a literal, and does not separate values.
         if (unquoted == null || (first == '(' && unquoted.values().stream().anyMatch(value -> value.contains("'")))) {
             sql.append(first);
             return position + 1;
         }
         boolean compared = unquoted.values().size() > 1 && trailingOperator().find();
         appendValues(unquoted.values().stream()
-                .map(value -> compared && !NUMBER.matcher(value).matches() ? quote(value, '\'') : value)
+                .map(value ->
+                        compared && !GrafanaSqlQuoting.isNumber(value) ? GrafanaSqlQuoting.quote(value, '\'') : value)
                 .toList());
         return unquoted.end();
     }
@@ -80,10 +81,5 @@ final class SqlVariableRewriter {
         return OPERATOR.matcher(sql)
                 .useTransparentBounds(true)
                 .region(Math.max(0, sql.length() - OPERATOR_LOOKBACK), sql.length());
-    }
-
-    private static String quote(String value, char quote) {
-        String mark = String.valueOf(quote);
-        return mark + value.replace(mark, mark + mark) + mark;
     }
 }

@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.stream.IntStream;
 
-/** A histogram of durations, in an array of the JDK's so that its counts outlive an update of this bundle. */
+/** A histogram of durations. Its state is a JDK array, so that the counts survive an update of this bundle. */
 record LatencyHistogram(AtomicLongArray cells) {
     private static final double[] BOUNDS = {
         0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, Double.POSITIVE_INFINITY

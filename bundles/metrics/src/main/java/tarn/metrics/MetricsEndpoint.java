@@ -11,6 +11,7 @@ import tarn.api.http.Endpoint;
 import tarn.api.http.Exchange;
 import tarn.api.http.Route;
 import tarn.api.monitor.MetricSource;
+import tarn.api.monitor.MetricSource.MetricSample;
 import tarn.api.monitor.RequestObserver;
 import tarn.api.node.Home;
 import tarn.api.wiring.Switchboard;
@@ -48,14 +49,13 @@ public final class MetricsEndpoint implements Endpoint, RequestObserver {
 
     @Override
     public void handle(Exchange exchange) throws IOException {
-        List<MetricSource.MetricSample> readings = new ArrayList<>(requestMetrics.statusReadings());
-        readings.addAll(DiskSpaceMetrics.readings(home));
-        for (MetricSource metricSource : switchboard.all(MetricSource.class)) {
-            metricSource.samples().stream()
-                    .filter(metricSample ->
-                            exchange.caller().sees(metricSample.labels().getOrDefault("dbms", "")))
-                    .forEach(readings::add);
+        List<MetricSample> samples = new ArrayList<>(requestMetrics.statusSamples());
+        samples.addAll(DiskSpaceMetrics.samples(home));
+        for (MetricSource source : switchboard.all(MetricSource.class)) {
+            source.samples().stream()
+                    .filter(sample -> exchange.caller().sees(sample.labels().getOrDefault("dbms", "")))
+                    .forEach(samples::add);
         }
-        PrometheusExposition.write(readings, requestMetrics, exchange.output());
+        PrometheusExposition.write(samples, requestMetrics, exchange.output());
     }
 }

@@ -25,17 +25,20 @@ import java.util.stream.Collectors;
 import tarn.api.command.Output;
 import tarn.api.monitor.MetricSource.MetricSample;
 
-/** Prints figures in Prometheus's text format. No other class names the library, so the first scrape loads it. */
+/**
+ * Writes metrics in Prometheus's text format. No other class uses the Prometheus library, so it is not loaded until the
+ * first scrape.
+ */
 final class PrometheusExposition {
     private static final String COUNTER_SUFFIX = "_total";
     private static final PrometheusRegistry JVM = jvmRegistry();
 
     private PrometheusExposition() {}
 
-    static void write(List<MetricSample> readings, RequestMetrics requestMetrics, Output output) throws IOException {
+    static void write(List<MetricSample> samples, RequestMetrics requestMetrics, Output output) throws IOException {
         List<MetricSnapshot> metrics = new ArrayList<>();
         JVM.scrape().forEach(metrics::add);
-        readings.stream()
+        samples.stream()
                 .collect(Collectors.groupingBy(MetricSample::name))
                 .forEach((name, family) -> metrics.add(toSnapshot(name, family)));
 
@@ -66,9 +69,9 @@ final class PrometheusExposition {
     }
 
     private static MetricSnapshot toSnapshot(String name, List<MetricSample> family) {
-        // Prometheus refuses a whole scrape that shows one series twice.
+        // Duplicates are summed, because Prometheus rejects a scrape that holds one series twice.
         Map<Labels, Double> series = new HashMap<>();
-        family.forEach(metricSample -> series.merge(labels(metricSample), metricSample.value(), Double::sum));
+        family.forEach(sample -> series.merge(labels(sample), sample.value(), Double::sum));
         String help = family.get(0).help();
         if (name.endsWith(COUNTER_SUFFIX)) {
             CounterSnapshot.Builder counter = CounterSnapshot.builder()
@@ -82,9 +85,9 @@ final class PrometheusExposition {
         return gauge.build();
     }
 
-    private static Labels labels(MetricSample metricSample) {
+    private static Labels labels(MetricSample sample) {
         Labels.Builder labels = Labels.builder();
-        metricSample.labels().forEach(labels::label);
+        sample.labels().forEach(labels::label);
         return labels.build();
     }
 

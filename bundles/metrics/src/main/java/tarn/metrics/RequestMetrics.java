@@ -9,7 +9,7 @@ import java.util.concurrent.atomic.AtomicLongArray;
 import tarn.api.monitor.MetricSource.MetricSample;
 import tarn.api.wiring.Switchboard;
 
-/** How many requests and queries have ended, and how long they took. Counting one allocates nothing. */
+/** Counts finished requests and queries, and their durations. Recording one allocates nothing. */
 final class RequestMetrics {
     private static final int STATUS_LIMIT = 600;
 
@@ -40,17 +40,17 @@ final class RequestMetrics {
         return requests;
     }
 
-    List<MetricSample> statusReadings() {
-        List<MetricSample> readings = new ArrayList<>();
+    List<MetricSample> statusSamples() {
+        List<MetricSample> samples = new ArrayList<>();
         statusCountsByKind.forEach((kind, counts) -> {
             for (int status = 0; status < STATUS_LIMIT; status++) {
                 if (counts.get(status) > 0) {
                     Map<String, String> labels = Map.of("kind", kind, "status", Integer.toString(status));
-                    readings.add(new MetricSample(
+                    samples.add(new MetricSample(
                             "tarn_requests_total", "REST requests answered.", labels, (double) counts.get(status)));
                 }
             }
         });
-        return readings;
+        return samples;
     }
 }

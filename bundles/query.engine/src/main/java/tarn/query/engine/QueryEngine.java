@@ -36,30 +36,34 @@ import tarn.kit.concurrent.CachedThreadPool;
 import tarn.kit.concurrent.ParallelRunner;
 import tarn.kit.schema.IdentifierRules;
 import tarn.query.engine.command.QueryReportCommands;
-import tarn.query.engine.command.SqlArguments;
 import tarn.query.engine.command.SqlCommand;
 import tarn.query.engine.exec.EngineServices;
 import tarn.query.engine.exec.QueryDeadlines;
 import tarn.query.engine.exec.QueryExecution;
 import tarn.query.engine.exec.QueryOptions;
-import tarn.query.engine.fanout.QueryFanout;
+import tarn.query.engine.fanout.QueryFanout.FanoutServices;
 import tarn.query.engine.fanout.QueryRouter;
 import tarn.query.engine.fanout.ReplicaRowRelay;
 import tarn.query.engine.fanout.ResultOmissions;
 import tarn.query.engine.fanout.SchemaProbe;
 import tarn.query.engine.history.QueryHistory;
 import tarn.query.engine.output.BlockResultSink;
+import tarn.query.engine.task.FragmentTaskServer;
 import tarn.query.engine.task.LocalTaskRunner;
 import tarn.query.engine.task.PeerTimeoutTracker;
 import tarn.query.engine.task.RemoteTaskRunner;
 
-/** This bundle's services: the query commands, {@link QueryService}, and the endpoint that runs other nodes' fragments. */
+/**
+ * The bundle's component. It provides the query commands, {@link QueryService}, the query metrics, and the endpoint
+ * that runs other nodes' fragments.
+ */
 @Component(
         immediate = true,
         service = {QueryService.class, Commands.class, Endpoint.class, MetricSource.class})
 public final class QueryEngine implements QueryService, Commands, Endpoint, MetricSource {
     private final CachedThreadPool threads = new CachedThreadPool("tarn-query");
     private final EngineServices services;
+    private final FragmentTaskServer taskServer;
     private final List<Command> commands;
 
     @Activate
@@ -67,7 +71,7 @@ public final class QueryEngine implements QueryService, Commands, Endpoint, Metr
             @Reference Launch launch,
             @Reference Switchboard switchboard,
             @Reference QueryPlanner planner,
-            @Reference DatabaseCatalog databaseCatalog,
+            @Reference DatabaseCatalog databases,
             @Reference NetworkTopology topology,
             @Reference Replication replication,
             @Reference PeerClient peerClient,
@@ -76,28 +80,28 @@ public final class QueryEngine implements QueryService, Commands, Endpoint, Metr
             @Reference Home home,
             @Reference AuditLog audit) {
         MemoryBudget.setLimit(launch.number("query.memory", Runtime.getRuntime().maxMemory() / 3));
-        LocalTaskRunner localRunner =
-                new LocalTaskRunner(databaseCatalog, topology, replication, switchboard, variables);
-        PeerTimeoutTracker peerHealth = new PeerTimeoutTracker(peerClient, threads);
-        RemoteTaskRunner remoteRunner = new RemoteTaskRunner(peerClient, localRunner, peerHealth);
+        LocalTaskRunner localRunner = new LocalTaskRunner(databases, topology, replication, switchboard, variables);
+        PeerTimeoutTracker peerTimeouts = new PeerTimeoutTracker(peerClient, threads);
+        RemoteTaskRunner remoteRunner = new RemoteTaskRunner(peerClient, peerTimeouts);
+        taskServer = new FragmentTaskServer(localRunner);
         QueryRouter router = new QueryRouter(
-                databaseCatalog,
+                databases,
                 topology,
                 remoteDispatcher,
                 launch,
-                new SchemaProbe(localRunner, remoteRunner, peerHealth, threads));
+                new SchemaProbe(localRunner, remoteRunner, peerTimeouts, threads));
         services = new EngineServices(
                 planner,
                 switchboard,
                 variables,
-                new QueryFanout.FanoutServices(
-                        router, localRunner, remoteRunner, new ReplicaRowRelay(peerClient, peerHealth), threads),
+                new FanoutServices(
+                        router, localRunner, remoteRunner, new ReplicaRowRelay(peerClient, peerTimeouts), threads),
                 new QueryDeadlines(),
                 new QueryHistory(switchboard),
                 new ParallelRunner("print"),
                 Duration.ofSeconds(launch.number("query.timeout", 10)));
         List<Command> all = new ArrayList<>(new QueryReportCommands(services).commands());
-        all.add(0, new Command(SqlCommand.HELP, new SqlCommand(services, databaseCatalog, home, audit)::run));
+        all.add(0, new Command(SqlCommand.HELP, new SqlCommand(services, databases, home, audit)::run));
         commands = List.copyOf(all);
     }
 
@@ -106,8 +110,8 @@ public final class QueryEngine implements QueryService, Commands, Endpoint, Metr
             String dbms, String sql, Map<String, String> options, String destination, Request request, BlockSink sink) {
         Options given = Options.saved(options, services.variables()).allowing(QueryOptions.KEYS.toArray(String[]::new));
         BlockResultSink result = new BlockResultSink(sink);
-        QueryExecution query =
-                services.prepare(new SqlArguments(IdentifierRules.database(dbms), given, sql), destination, request);
+        QueryOptions queryOptions = services.parseOptions(IdentifierRules.database(dbms), given, destination, request);
+        QueryExecution query = new QueryExecution(services, sql, queryOptions, request);
         try {
             query.run(result);
         } catch (IOException failure) {
@@ -124,26 +128,26 @@ public final class QueryEngine implements QueryService, Commands, Endpoint, Metr
 
     @Override
     public List<Route> routes() {
-        return List.of(RemoteTaskRunner.ROUTE);
+        return List.of(FragmentTaskServer.ROUTE);
     }
 
     @Override
     public void handle(Exchange exchange) throws IOException {
-        services.fanoutServices().remoteRunner().serve(exchange);
+        taskServer.serve(exchange);
     }
 
     @Override
     public List<MetricSample> samples() {
-        List<MetricSample> readings = new ArrayList<>(services.history().readings());
-        readings.add(new MetricSample(
+        List<MetricSample> samples = new ArrayList<>(services.history().samples());
+        samples.add(new MetricSample(
                 "tarn_query_scans_running",
                 "Fragments that this node's stores are running.",
                 Map.of(),
                 services.fanoutServices().localRunner().runningScans()));
-        readings.add(new MetricSample(
+        samples.add(new MetricSample(
                 "tarn_query_memory_bytes", "Heap that queries hold for groups and sorting.", Map.of(), (double)
                         MemoryBudget.used()));
-        return readings;
+        return samples;
     }
 
     @Deactivate

@@ -1,4 +1,4 @@
-/** Fan-out, merge, casts and output formats. */
+/** The component that wires the query engine together and registers its services. */
 @NullMarked
 package tarn.query.engine;
 

@@ -17,12 +17,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.kit.json.Json;
-import tarn.query.engine.testing.InMemoryQueryNetwork;
+import tarn.query.engine.testing.InMemoryQueryNetwork.EngineNode;
 import tarn.query.engine.testing.TwoSitePlant;
 
 class SqlDialectTest {
     private final TwoSitePlant plant;
-    private final InMemoryQueryNetwork.EngineNode node;
+    private final EngineNode node;
 
     SqlDialectTest(@TempDir Path home) {
         plant = TwoSitePlant.in(home);

@@ -13,12 +13,12 @@ import tarn.api.command.Cancellation;
 import tarn.api.command.Right;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.query.engine.testing.InMemoryQueryNetwork;
+import tarn.query.engine.testing.InMemoryQueryNetwork.EngineNode;
 import tarn.query.engine.testing.TwoSitePlant;
 
 class StatementCacheTest {
     private final TwoSitePlant plant;
-    private final InMemoryQueryNetwork.EngineNode node;
+    private final EngineNode node;
 
     StatementCacheTest(@TempDir Path home) {
         plant = TwoSitePlant.in(home);

@@ -11,16 +11,21 @@ import tarn.kit.schema.IdentifierRules;
 import tarn.query.planner.analyze.PlanBuilder;
 import tarn.query.planner.syntax.SelectStatement;
 
-/** A parsed statement, with its latest plan if that holds for as long as the columns and the options stay the same. */
+/**
+ * A parsed statement and its latest plan. The plan is reused while the schema, the zone and the extensions stay the
+ * same.
+ */
 final class CachedStatement {
-    /** Plans against wider tables are not kept, since they may take far more memory than their text. */
+    /** Plans for wider tables are not cached, because they can take far more memory than their SQL. */
     private static final int MAX_CACHED_COLUMNS = 256;
 
     private final SelectStatement statement;
     private final String table;
     private volatile @Nullable CachedPlan cachedPlan;
 
-    /** The extensions are a list because their order is that of the result's columns. */
+    /**
+     * A plan and its inputs. The extensions are a list because their order decides the order of the result's columns.
+     */
     private record CachedPlan(
             Schema schema, ZoneId zone, List<Map.Entry<String, Expr.Ref>> extensions, QueryPlan plan) {}
 

@@ -12,7 +12,7 @@ import tarn.query.planner.analyze.PlanBuilder;
 import tarn.query.planner.parse.SkeletonParser;
 import tarn.query.planner.parse.StatementParser;
 
-/** Plans statements: the pre-pass and JSQLParser read the text, and {@link PlanBuilder} gives it meaning. */
+/** Turns SQL into a plan with {@link StatementParser} and {@link PlanBuilder}, and caches short statements. */
 @Component(immediate = true, service = QueryPlanner.class)
 public final class SqlPlanner implements QueryPlanner {
     /** Long enough for the node to have started. */
@@ -47,7 +47,7 @@ public final class SqlPlanner implements QueryPlanner {
         return statement.plan(tracking);
     }
 
-    /** Loading the parser takes as long as hundreds of queries, which the first caller should not pay. */
+    /** Loads JSQLParser in the background. That takes as long as hundreds of queries, and would delay the first one. */
     private void warmUp() {
         try {
             Thread.sleep(WARM_UP_DELAY_MILLIS);

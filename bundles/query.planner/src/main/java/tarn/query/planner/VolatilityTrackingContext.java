@@ -6,18 +6,18 @@ import java.util.OptionalLong;
 import tarn.api.data.Schema;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
-import tarn.api.query.QueryPlanner;
+import tarn.api.query.QueryPlanner.PlanningContext;
 
-/** A context that notes whether it was asked for anything that may be different next time. */
-final class VolatilityTrackingContext implements QueryPlanner.PlanningContext {
-    private final QueryPlanner.PlanningContext delegate;
+/** Records whether planning used an input that can change between runs. Such a plan must not be cached. */
+final class VolatilityTrackingContext implements PlanningContext {
+    private final PlanningContext delegate;
     private boolean usedVolatileInput;
 
-    VolatilityTrackingContext(QueryPlanner.PlanningContext delegate) {
+    VolatilityTrackingContext(PlanningContext delegate) {
         this.delegate = delegate;
     }
 
-    /** Whether the clock, a variable or the table's rows have been consulted so far. */
+    /** Whether planning has read the clock, a variable or the table's rows so far. */
     boolean usedVolatileInput() {
         return usedVolatileInput;
     }

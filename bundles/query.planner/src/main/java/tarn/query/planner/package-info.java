@@ -1,4 +1,4 @@
-/** SQL text to a plan. */
+/** The planner service, which turns SQL into a plan, and its cache of statements. */
 @NullMarked
 package tarn.query.planner;
 

@@ -1,6 +1,6 @@
 package tarn.query.engine.cast;
 
-/** Why a cast cannot be made, as a phrase. {@link ResultCasts} adds which cast and which column. */
+/** A cast failed. The message is a phrase, to which {@link ResultCasts} adds the names of the cast and the column. */
 final class CastException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 

@@ -10,13 +10,13 @@ import tarn.columns.time.TimeZoneNames;
 import tarn.columns.time.Timestamps;
 import tarn.columns.vector.ScalarValues;
 
-/** The values that casts pass along: Boolean, Long, Double, String and ZonedDateTime. */
+/** Converts between the value types that casts take and return: Boolean, Long, Double, String and ZonedDateTime. */
 public final class CastValues {
     private static final double[] POWERS_OF_TEN = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
 
     private CastValues() {}
 
-    /** The zone of a name. Only {@code utc} gives {@link ZoneOffset#UTC}, whose times are printed in the ISO form. */
+    /** Only the name {@code utc} gives {@link ZoneOffset#UTC}, whose times are printed in the ISO form. */
     public static ZoneId parseZone(String name) {
         if (TimeZoneNames.isUtc(name)) {
             return ZoneOffset.UTC;
@@ -35,7 +35,7 @@ public final class CastValues {
         return value instanceof Double number ? ScalarValues.formatDouble(number) : value.toString();
     }
 
-    /** A Long or a finite Double, if the value is one or spells one. */
+    /** The value as a Long or a finite Double, if it is a number, a boolean or numeric text. */
     public static Optional<Number> asNumber(Object value) {
         if (value instanceof Number number) {
             return Optional.of(number);
@@ -50,12 +50,11 @@ public final class CastValues {
         return asNumber(value).orElseThrow(() -> new CastException(quote(value) + " is not a number"));
     }
 
-    /** The exact value of a number, since rounding its printed form would round twice. */
+    /** The exact binary value. Rounding the printed form instead would round twice. */
     static BigDecimal exactDecimal(Number number) {
         return number instanceof Long integer ? BigDecimal.valueOf(integer) : new BigDecimal(number.doubleValue());
     }
 
-    /** Cuts off the fraction. */
     static long truncateToLong(Object value) {
         Number number = requireNumber(value);
         if (number instanceof Double && Math.abs(number.doubleValue()) >= 0x1p63) {
@@ -67,7 +66,7 @@ public final class CastValues {
     static double round(Object value, int digits) {
         Number number = requireNumber(value);
         if (digits < POWERS_OF_TEN.length) {
-            // The product's own rounding matters only next to a tie. Adding 0 takes the sign off a zero.
+            // Fast path: the rounding error of the product matters only near a tie. Adding 0.0 turns -0.0 into 0.0.
             double scaled = number.doubleValue() * POWERS_OF_TEN[digits];
             double nearest = Math.rint(scaled);
             if (Math.abs(scaled) < 0x1p40 && Math.abs(scaled - nearest) < 0.499) {
@@ -77,7 +76,7 @@ public final class CastValues {
         return exactDecimal(number).setScale(digits, RoundingMode.HALF_EVEN).doubleValue();
     }
 
-    /** A timestamp as it is; text and epochs are read in the zone. */
+    /** Returns a timestamp unchanged, and parses text or an epoch in the zone. */
     static ZonedDateTime requireTime(Object value, ZoneId zone) {
         if (value instanceof ZonedDateTime time) {
             return time;
@@ -90,7 +89,7 @@ public final class CastValues {
         return Timestamps.instant(micros).atZone(zone);
     }
 
-    /** Takes off one pair of quotes, inside which a doubled quote stands for one. */
+    /** Removes one pair of enclosing quotes. Inside them, a doubled quote stands for one. */
     static String unquote(String argument) {
         return endOfQuote(argument, 0) == argument.length()
                 ? argument.substring(1, argument.length() - 1)

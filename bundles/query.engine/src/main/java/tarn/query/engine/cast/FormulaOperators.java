@@ -10,7 +10,10 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The operators and functions of {@code ::function}. What has no finite result, such as division by zero, is null. */
+/**
+ * The operators and functions of {@code ::function}. An operation with no finite result, such as division by zero,
+ * gives null.
+ */
 final class FormulaOperators {
     private static final int MAX_TEXT_LENGTH = 1 << 16;
 
@@ -63,8 +66,7 @@ final class FormulaOperators {
             try {
                 return applyToIntegers(operator, x, y);
             } catch (ArithmeticException notAnInteger) {
-                // Too large for 64 bits, a negative power or a zero divisor: floating point has the answer, if there is
-                // one.
+                // Overflow, a negative power or a zero divisor: fall back to floating point.
             }
         }
         return finiteOrNull(applyToFloats(operator, left.doubleValue(), right.doubleValue()));

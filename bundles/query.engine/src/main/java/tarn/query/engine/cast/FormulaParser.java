@@ -37,7 +37,7 @@ final class FormulaParser {
         }
     }
 
-    /** An expression that names a column may also stand in quotes. */
+    /** An expression that names a column may be enclosed in quotes. */
     static CastFormula parse(String text, ToIntFunction<String> positions) {
         FormulaParser parser = new FormulaParser(text.contains("[") ? CastValues.unquote(text) : text, positions);
         CastFormula formula = parser.parseConditional();

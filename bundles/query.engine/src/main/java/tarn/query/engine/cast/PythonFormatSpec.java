@@ -9,7 +9,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import tarn.columns.vector.ScalarValues;
 
-/** A code of {@code ::format}, in Python's notation: {@code :[[fill]align][sign][#][0][width][,][.digits][type]}. */
+/**
+ * The argument of {@code ::format}, in Python's notation: {@code :[[fill]align][sign][#][0][width][,][.digits][type]}.
+ */
 record PythonFormatSpec(
         String fill,
         String align,
@@ -60,7 +62,7 @@ record PythonFormatSpec(
         if (alternateForm && type.matches("[eEfF%]") && precision == 0) {
             magnitude = magnitude.replaceFirst("^\\d+", "$0.");
         }
-        // Zeros in front are digits, so they are grouped too.
+        // Leading zeros count as digits, so they are grouped too.
         boolean zeros = fill.equals("0") && align.equals("=") && !separator.isEmpty();
         while (zeros && signAndPrefix.length() + groupDigits(magnitude).length() < width) {
             magnitude = "0" + magnitude;
@@ -113,7 +115,9 @@ record PythonFormatSpec(
         return size.signum() == 0 ? 0 : size.precision() - size.scale() - 1;
     }
 
-    /** Without trailing zeros, and with an exponent only if the number is tiny or has too many whole digits. */
+    /**
+     * Formats without trailing zeros, and with an exponent only if the number is tiny or has too many integer digits.
+     */
     private String formatGeneral(BigDecimal size, int maxIntegerDigits, int minPlaces) {
         BigDecimal stripped = size.stripTrailingZeros();
         int exponent = exponent(stripped);

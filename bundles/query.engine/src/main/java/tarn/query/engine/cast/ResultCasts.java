@@ -16,29 +16,33 @@ import tarn.api.data.Vector;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.query.CastProvider;
-import tarn.api.query.QueryPlan;
+import tarn.api.query.QueryPlan.ColumnCast;
+import tarn.api.query.QueryPlan.ResultColumn;
 import tarn.columns.time.Timestamps;
 import tarn.kit.command.SpellingSuggester;
 
-/** The casts of one result, checked before any row is read. They run left to right, and a cast of null is null. */
+/**
+ * Applies the casts of one result. They are compiled before any row is read and run left to right. A cast of null is
+ * null.
+ */
 public final class ResultCasts {
     public static final int ROWS_PER_PAGE = 256;
 
-    private final List<QueryPlan.ResultColumn> columns;
+    private final List<ResultColumn> columns;
     private final List<List<CompiledCast>> castChains = new ArrayList<>();
     private final Set<Integer> neededColumns = new TreeSet<>();
     private final ZoneId zone;
 
-    public ResultCasts(List<QueryPlan.ResultColumn> columns, ZoneId zone, long now, List<CastProvider> providers) {
+    public ResultCasts(List<ResultColumn> columns, ZoneId zone, long now, List<CastProvider> providers) {
         this.columns = columns;
         this.zone = zone;
-        ValueCasts standard = new ValueCasts(zone, now, providers);
-        for (QueryPlan.ResultColumn column : columns) {
+        ValueCasts valueCasts = new ValueCasts(zone, now, providers);
+        for (ResultColumn column : columns) {
             List<CompiledCast> chain = new ArrayList<>();
-            for (QueryPlan.ColumnCast cast : column.casts()) {
+            for (ColumnCast cast : column.casts()) {
                 neededColumns.add(castChains.size());
                 try {
-                    chain.add(compile(cast, standard));
+                    chain.add(compile(cast, valueCasts));
                 } catch (CastException failure) {
                     throw castError(column, cast, failure);
                 }
@@ -47,27 +51,27 @@ public final class ResultCasts {
         }
     }
 
-    /** One cast. The row holds the columns to its left as cast, and the others as they were selected. */
+    /** One cast. In {@code row}, the columns to its left have been cast already and the others have not. */
     private interface CompiledCast {
         @Nullable
         Object apply(Object value, @Nullable Object[] row);
     }
 
-    private CompiledCast compile(QueryPlan.ColumnCast cast, ValueCasts standard) {
+    private CompiledCast compile(ColumnCast cast, ValueCasts valueCasts) {
         if (cast.name().equals("function")) {
             CastFormula formula = FormulaParser.parse(cast.argument(), this::resolveColumn);
             return (value, row) -> formula.evaluate(row);
         }
-        UnaryOperator<Object> conversion = standard.compile(cast.name(), cast.argument());
+        UnaryOperator<Object> conversion = valueCasts.compile(cast.name(), cast.argument());
         return (value, row) -> conversion.apply(value);
     }
 
     private int resolveColumn(String written) {
         String name = written.strip().toLowerCase(Locale.ROOT);
-        List<String> names = columns.stream().map(QueryPlan.ResultColumn::name).toList();
+        List<String> names = columns.stream().map(ResultColumn::name).toList();
         int position = names.contains(name)
                 ? names.indexOf(name)
-                : columns.stream().map(QueryPlan.ResultColumn::source).toList().indexOf(name);
+                : columns.stream().map(ResultColumn::source).toList().indexOf(name);
         if (position < 0) {
             throw new CastException("[" + written + "] is not a column of the result."
                     + SpellingSuggester.hint(name, names) + " Add it to the select list");
@@ -80,7 +84,7 @@ public final class ResultCasts {
         return !neededColumns.isEmpty();
     }
 
-    /** The values of the columns that have casts, by position, for rows {@code from} up to {@code to}. */
+    /** Returns the cast values of rows {@code from} (inclusive) to {@code to} (exclusive), by column position. */
     public Map<Integer, List<@Nullable Object>> apply(Block block, int from, int to) {
         if (!hasCasts()) {
             return Map.of();
@@ -125,8 +129,7 @@ public final class ResultCasts {
         }
     }
 
-    private static TarnException castError(
-            QueryPlan.ResultColumn column, QueryPlan.ColumnCast cast, CastException failure) {
+    private static TarnException castError(ResultColumn column, ColumnCast cast, CastException failure) {
         return new TarnException(
                 ErrorCode.SQL_FAILURE,
                 "Cannot apply ::" + cast.name() + " to '" + column.name() + "': " + failure.getMessage() + ".",

@@ -15,7 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A code of {@code ::datetime}, in the notation of C's {@code strftime}, with English names. */
+/** The argument of {@code ::datetime}, in the notation of C's {@code strftime}, with English names. Not thread-safe. */
 final class StrftimeFormat {
     private static final Pattern DIRECTIVE_OR_TEXT = Pattern.compile("%(-?)(.?)|[^%]+", Pattern.DOTALL);
     private static final Map<String, String> PATTERNS = Map.ofEntries(
@@ -109,7 +109,7 @@ final class StrftimeFormat {
         return (number < 10 ? "0" : "") + number;
     }
 
-    /** A site's devices report together, so a row is often in the same second as the one before it. */
+    /** Caches the last text, because devices report together and consecutive rows often fall in the same second. */
     String format(ZonedDateTime time) {
         if (showsFraction
                 || cachedTime == null
@@ -129,7 +129,7 @@ final class StrftimeFormat {
         return text.toString();
     }
 
-    /** Keeps its text while the rows stay on one day. */
+    /** A directive that depends only on the date. It caches its text until the day changes. */
     private static final class CachedDateDirective implements Function<ZonedDateTime, String> {
         private final DateTimeFormatter format;
         private LocalDate day = LocalDate.MIN;

@@ -15,7 +15,7 @@ import tarn.columns.time.Timestamps;
 import tarn.kit.command.SpellingSuggester;
 import tarn.kit.units.QuantityFormat;
 
-/** The casts that take one value: Tarn's own, and those that other bundles provide. */
+/** Compiles the casts that read a single value: the built-in ones, and those that other bundles provide. */
 final class ValueCasts {
     static final int MAX_WIDTH = 1_000;
     static final int MAX_DIGITS = 100;
@@ -98,7 +98,7 @@ final class ValueCasts {
                 : value -> CastValues.round(value, digits);
     }
 
-    /** Widths count characters, since cutting at a byte could split one. */
+    /** Pads or truncates to a width in code points, so that no character is split. */
     private static UnaryOperator<Object> justify(int width, boolean left) {
         return value -> {
             String text = CastValues.text(value);

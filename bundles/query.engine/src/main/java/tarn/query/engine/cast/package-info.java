@@ -1,4 +1,4 @@
-/** The {@code ::} casts, which turn the values of a finished result into what is shown. */
+/** The {@code ::} casts, which convert and format the values of a finished result. */
 @NullMarked
 package tarn.query.engine.cast;
 

@@ -11,9 +11,9 @@ import tarn.kit.schema.IdentifierRules;
 import tarn.query.engine.output.ResultFormat;
 
 /**
- * The options of {@code sql} that decide how the result looks and where it goes.
+ * The options of {@code sql} that decide the result's format and where it is written.
  *
- * @param table the output table in {@code system_query}, which is dropped after the query unless it is to be kept
+ * @param table the output table in {@code system_query}. It is dropped after the query unless {@code keepTable} is set.
  */
 record OutputOptions(
         ResultFormat format,
@@ -24,7 +24,7 @@ record OutputOptions(
         Optional<String> file) {
     static final List<String> KEYS = List.of("format", "stat", "drop", "table", "dest", "file");
 
-    /** Whether the result leaves something on the node. */
+    /** Whether the command writes or drops a table or a file on the node. */
     boolean writesOnNode() {
         return keepTable || table.isPresent() || dest.equals("file");
     }

@@ -24,7 +24,8 @@ import tarn.query.engine.exec.EngineServices;
 import tarn.query.engine.exec.QueryExecution;
 import tarn.query.engine.exec.QueryOptions;
 import tarn.query.engine.fanout.NodeAttempt;
-import tarn.query.engine.history.QueryTrace;
+import tarn.query.engine.fanout.RoutingOptions;
+import tarn.query.engine.history.QueryTrace.QuerySnapshot;
 import tarn.query.engine.output.ResultSink;
 
 /** The commands that show what queries did: {@code query status}, {@code query explain} and {@code query destination}. */
@@ -69,7 +70,7 @@ public final class QueryReportCommands {
                         call -> report(call, true, QueryReportCommands::destinationTable)));
     }
 
-    private Reply report(Invocation call, boolean mayRun, Function<List<QueryTrace.QuerySnapshot>, Reply.Table> view)
+    private Reply report(Invocation call, boolean mayRun, Function<List<QuerySnapshot>, Reply.Table> view)
             throws IOException {
         Matcher pastQuery = PAST_QUERY_SELECTOR.matcher(call.arguments().strip());
         if (pastQuery.matches()) {
@@ -86,14 +87,16 @@ public final class QueryReportCommands {
                 .allowing(Stream.concat(QueryOptions.KEYS.stream(), Stream.of("format"))
                         .toArray(String[]::new));
         boolean json = line.options().json();
-        QueryExecution query = services.prepare(line, "network", call.request());
+        QueryOptions options =
+                services.parseOptions(line.dbms(), line.options(), RoutingOptions.NETWORK, call.request());
+        QueryExecution query = new QueryExecution(services, line.statement(), options, call.request());
         query.run(ResultSink.DISCARD);
-        Reply.Table table = view.apply(List.of(query.summary()));
+        Reply.Table table = view.apply(List.of(query.snapshot()));
         return json ? table.asJson() : table;
     }
 
-    private List<QueryTrace.QuerySnapshot> selectQueries(String selector, Caller caller) {
-        List<QueryTrace.QuerySnapshot> all = services.history().visibleTo(caller);
+    private List<QuerySnapshot> selectQueries(String selector, Caller caller) {
+        List<QuerySnapshot> all = services.history().visibleTo(caller);
         if (selector.isEmpty() || selector.equalsIgnoreCase("all")) {
             return all.subList(selector.isEmpty() ? Math.max(0, all.size() - 1) : 0, all.size());
         }
@@ -105,7 +108,7 @@ public final class QueryReportCommands {
                         "Query " + selector + " is not among the last 100. 'query status all' lists them.")));
     }
 
-    private static Reply.Table statusTable(List<QueryTrace.QuerySnapshot> queries) {
+    private static Reply.Table statusTable(List<QuerySnapshot> queries) {
         return new Reply.Table(
                 List.of("ID", "Status", "DBMS", "Rows", "Nodes", "Missing", "Unheard", "Time (ms)", "SQL", "Error"),
                 queries.stream()
@@ -123,26 +126,26 @@ public final class QueryReportCommands {
                         .toList());
     }
 
-    private static Reply.Table explainTable(List<QueryTrace.QuerySnapshot> queries) {
+    private static Reply.Table explainTable(List<QuerySnapshot> queries) {
         List<List<@Nullable Object>> rows = new ArrayList<>();
-        for (QueryTrace.QuerySnapshot query : queries) {
+        for (QuerySnapshot query : queries) {
             rows.add(stepRow(query, "plan", null, query.planNanos(), query.sql()));
             query.fragments().get().stream()
                     .limit(1)
                     .forEach(sent -> rows.add(stepRow(query, "fragment", null, null, sent)));
             for (int i = 0; i < query.attempts().size(); i++) {
-                NodeAttempt nodeAttempt = query.attempts().get(i);
-                ScanReport report = nodeAttempt.report();
+                NodeAttempt attempt = query.attempts().get(i);
+                ScanReport report = attempt.report();
                 rows.add(Arrays.asList(
                         query.id(),
                         i < query.probeCount() ? "probe" : "scan",
-                        nodeAttempt.node(),
-                        nodeAttempt.rows(),
+                        attempt.node(),
+                        attempt.rows(),
                         report.chunksSkipped(),
                         report.chunksSummarised(),
                         report.chunksScanned(),
-                        millis(nodeAttempt.nanos()),
-                        (nodeAttempt.table() + " " + report.statement() + nodeAttempt.error()).strip()));
+                        millis(attempt.nanos()),
+                        (attempt.table() + " " + report.statement() + attempt.error()).strip()));
             }
             String laterStages = query.fragments().get().stream().skip(1).collect(Collectors.joining("; "));
             rows.add(stepRow(
@@ -170,24 +173,24 @@ public final class QueryReportCommands {
     }
 
     private static List<@Nullable Object> stepRow(
-            QueryTrace.QuerySnapshot query, String name, @Nullable Long rows, @Nullable Long nanos, String details) {
+            QuerySnapshot query, String name, @Nullable Long rows, @Nullable Long nanos, String details) {
         return Arrays.asList(
                 query.id(), name, null, rows, null, null, null, nanos == null ? null : millis(nanos), details);
     }
 
-    private static Reply.Table destinationTable(List<QueryTrace.QuerySnapshot> queries) {
+    private static Reply.Table destinationTable(List<QuerySnapshot> queries) {
         return new Reply.Table(
                 List.of("ID", "Cluster", "Node", "Address", "DBMS", "Table", "Status"),
                 queries.stream()
                         .flatMap(query -> query.attempts().stream()
-                                .map(nodeAttempt -> List.<Object>of(
+                                .map(attempt -> List.<Object>of(
                                         query.id(),
-                                        nodeAttempt.site(),
-                                        nodeAttempt.node(),
-                                        nodeAttempt.address().toString(),
-                                        nodeAttempt.table().dbms(),
-                                        nodeAttempt.table().table(),
-                                        nodeAttempt.error().isEmpty() ? "answered" : nodeAttempt.error())))
+                                        attempt.site(),
+                                        attempt.node(),
+                                        attempt.address().toString(),
+                                        attempt.table().dbms(),
+                                        attempt.table().table(),
+                                        attempt.error().isEmpty() ? "answered" : attempt.error())))
                         .distinct()
                         .toList());
     }

@@ -10,7 +10,7 @@ import tarn.kit.command.CommandTokenizer;
 import tarn.kit.schema.IdentifierRules;
 
 /** The arguments of {@code sql}: a database, options, and a statement with or without quotes. */
-public record SqlArguments(String dbms, Options options, String statement) {
+record SqlArguments(String dbms, Options options, String statement) {
     private static final Pattern STATEMENT_START = Pattern.compile(
             "(?i)(?:select|with|insert|update|delete|create|drop|alter|explain|pragma)\\b(?!\\s*=)|[\"'(]|![\\w-]+\\s*$|--|/\\*");
 
@@ -29,7 +29,9 @@ public record SqlArguments(String dbms, Options options, String statement) {
                 unquoteStatement(text.substring(start), variables));
     }
 
-    /** Words are taken one at a time, since SQL's quotes and brackets are not those of commands. */
+    /**
+     * Skips the options one word at a time. The command tokenizer must not read the SQL, whose quoting rules differ.
+     */
     private static int startOfStatement(String text, int from) {
         Matcher statement = STATEMENT_START.matcher(text);
         int position = from;
@@ -48,7 +50,7 @@ public record SqlArguments(String dbms, Options options, String statement) {
         return position;
     }
 
-    /** Backslashes are text in SQL, so only an escaped outer quote is read as an escape. */
+    /** A backslash is ordinary text in SQL, so only one before the enclosing quote character is an escape. */
     private static String unquoteStatement(String text, Variables variables) {
         if (text.startsWith("!")) {
             return CommandTokenizer.value(text, variables);

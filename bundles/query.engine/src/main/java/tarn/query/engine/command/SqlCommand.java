@@ -32,11 +32,11 @@ import tarn.query.engine.exec.QueryExecution;
 import tarn.query.engine.exec.QueryOptions;
 import tarn.query.engine.output.PrintingResultSink;
 import tarn.query.engine.output.ResultFormat;
-import tarn.query.engine.output.ResultPrinter;
+import tarn.query.engine.output.ResultPrinter.PrintTarget;
 import tarn.query.engine.output.ResultSink;
 import tarn.query.engine.output.TableResultSink;
 
-/** The {@code sql} command, which sends a result where its options say. */
+/** The {@code sql} command. It runs a SELECT and sends the result to the reply, a table or a file. */
 public final class SqlCommand {
     public static final Help HELP = Help.reads(
                     "sql",
@@ -56,19 +56,19 @@ public final class SqlCommand {
 
     private final BoundedCache<SqlCommandKey, ParsedSqlCommand> parseCache = new BoundedCache<>(CACHE_SIZE);
     private final EngineServices services;
-    private final DatabaseCatalog databaseCatalog;
+    private final DatabaseCatalog databases;
     private final Home home;
     private final AuditLog audit;
 
-    /** All that the meaning of a line without variables depends on. */
+    /** Everything that affects the parse of a command without variables. */
     private record SqlCommandKey(String arguments, String destination, Map<String, String> headers, Caller caller) {}
 
     private record ParsedSqlCommand(String statement, QueryOptions options, OutputOptions output) {}
 
-    public SqlCommand(EngineServices services, DatabaseCatalog databaseCatalog, Home home, AuditLog audit) {
+    public SqlCommand(EngineServices services, DatabaseCatalog databases, Home home, AuditLog audit) {
         this.audit = audit;
         this.services = services;
-        this.databaseCatalog = databaseCatalog;
+        this.databases = databases;
         this.home = home;
     }
 
@@ -84,7 +84,7 @@ public final class SqlCommand {
             failure = TarnException.of("run the query", failed);
             throw failed;
         } finally {
-            // The dispatcher takes sql for a command that changes nothing.
+            // The dispatcher treats sql as read-only, and so does not audit it.
             audit.record(call.caller(), call.request().line(), failure);
         }
     }
@@ -105,7 +105,7 @@ public final class SqlCommand {
                 return Reply.DONE;
             }
         }
-        Map<String, Object> statistics = query.summary().statistics();
+        Map<String, Object> statistics = query.snapshot().statistics();
         statistics.putAll(locations);
         request.output()
                 .open(Output.JSON, query.omissions().headers())
@@ -126,7 +126,7 @@ public final class SqlCommand {
             line.options().allowing(KEYS);
             parsed = new ParsedSqlCommand(
                     line.statement(),
-                    services.parseOptions(line, key.destination(), request),
+                    services.parseOptions(line.dbms(), line.options(), key.destination(), request),
                     OutputOptions.of(line.options(), key.caller()));
             if (key.arguments().length() <= MAX_CACHED_LENGTH
                     && !VARIABLE.matcher(key.arguments()).find()) {
@@ -151,31 +151,31 @@ public final class SqlCommand {
     }
 
     private void runAndPrint(
-            QueryExecution query, OutputOptions output, ResultPrinter.PrintTarget target, Map<String, Object> locations)
+            QueryExecution query, OutputOptions output, PrintTarget target, Map<String, Object> locations)
             throws IOException {
         PrintingResultSink printed =
                 new PrintingResultSink(output.format(), query.zone(), services.printRunner(), target);
         runInto(query, output, printed, locations);
         Map<String, Object> statistics = new LinkedHashMap<>();
         if (output.withStatistics()) {
-            statistics.putAll(query.summary().statistics());
+            statistics.putAll(query.snapshot().statistics());
             statistics.putAll(locations);
         }
         printed.finish(statistics);
     }
 
-    /** A kept table is there by the time the reply ends. */
+    /** Runs the query. A result that is to be kept is stored as a table before the reply ends. */
     private void runInto(QueryExecution query, OutputOptions output, ResultSink sink, Map<String, Object> locations)
             throws IOException {
         if (!output.keepTable()) {
             query.run(sink);
-            output.table().ifPresent(table -> TableResultSink.dropTable(databaseCatalog, table));
+            output.table().ifPresent(table -> TableResultSink.dropTable(databases, table));
             return;
         }
         String table = output.table().orElseGet(SqlCommand::generatedName);
         try (TableResultSink tableSink = new TableResultSink(home.directory(WorkDirectory.TEMPORARY), sink)) {
             query.run(tableSink);
-            tableSink.replaceTable(databaseCatalog, table);
+            tableSink.replaceTable(databases, table);
         }
         locations.put("Table", TableResultSink.DATABASE + "." + table);
     }
@@ -188,7 +188,7 @@ public final class SqlCommand {
             throws IOException {
         OutputStream reply = request.output()
                 .open(output.format().contentType(), query.omissions().headers());
-        // The console's reply already is the standard output.
+        // The console's reply already goes to standard output.
         return output.dest().equals("stdout") && !request.caller().equals(Caller.OWNER)
                 ? new StdoutEchoStream(reply)
                 : reply;

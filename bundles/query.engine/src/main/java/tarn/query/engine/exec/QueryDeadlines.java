@@ -10,7 +10,7 @@ import tarn.api.command.Cancellation;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
-/** Cancels queries that outlast their {@code max_time}. Its thread exists only while one is being watched. */
+/** Cancels queries that exceed their {@code max_time}. The timer thread ends when no query has a deadline. */
 public final class QueryDeadlines implements AutoCloseable {
     private final ScheduledThreadPoolExecutor timer;
 

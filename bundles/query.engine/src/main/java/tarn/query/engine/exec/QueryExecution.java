@@ -21,7 +21,7 @@ import tarn.api.query.CastProvider;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.QueryPlan;
-import tarn.api.query.QueryPlanner;
+import tarn.api.query.QueryPlanner.PlanningContext;
 import tarn.columns.time.Timestamps;
 import tarn.kit.schema.IdentifierRules;
 import tarn.kit.security.CallerVariables;
@@ -30,13 +30,14 @@ import tarn.query.engine.fanout.QueryFanout;
 import tarn.query.engine.fanout.QueryRestartException;
 import tarn.query.engine.fanout.ResultOmissions;
 import tarn.query.engine.history.QueryTrace;
+import tarn.query.engine.history.QueryTrace.QuerySnapshot;
 import tarn.query.engine.output.ResultPage;
 import tarn.query.engine.output.ResultSink;
 import tarn.query.engine.task.ExtensionColumns;
 import tarn.query.engine.task.QualifiedTableName;
 
-/** One query, from its text to the last row of its result. */
-public final class QueryExecution implements QueryPlanner.PlanningContext {
+/** Runs one query: plans it, runs the plan's stages, applies the casts and pushes the rows to a sink. */
+public final class QueryExecution implements PlanningContext {
     private final EngineServices services;
     private final Caller caller;
     private final String sql;
@@ -69,17 +70,16 @@ public final class QueryExecution implements QueryPlanner.PlanningContext {
         }
     }
 
-    public QueryTrace.QuerySnapshot summary() {
-        return trace.summary();
+    public QuerySnapshot snapshot() {
+        return trace.snapshot();
     }
 
     public ResultOmissions omissions() {
-        return new ResultOmissions(fanout.missingSites(), fanout.unheardMembers());
+        return fanout.omissions();
     }
 
-    @SuppressWarnings("try")
-    public // The registrations are only there to be closed.
-    void run(ResultSink sink) throws IOException {
+    @SuppressWarnings("try") // The registrations are only there to be closed.
+    public void run(ResultSink sink) throws IOException {
         services.history().begin(trace);
         try (Cancellation.Registration hangUp = callerCancellation.onCancel(this::propagateCancellation);
                 Cancellation.Registration deadline = services.deadlines().schedule(options.maxTime(), cancellation)) {
@@ -101,7 +101,7 @@ public final class QueryExecution implements QueryPlanner.PlanningContext {
         }
     }
 
-    /** Each round that breaks off rules out a node, so this ends. */
+    /** The loop ends, because each restart either excludes a failed node or uses up one of a few replans. */
     private void runWithRestarts(ResultSink sink) throws IOException {
         while (true) {
             try {
@@ -115,7 +115,7 @@ public final class QueryExecution implements QueryPlanner.PlanningContext {
         }
     }
 
-    /** A statement that does not fit the ledger's columns may fit those that a site has just got. */
+    /** If the statement does not fit the ledger's schema, plans again with the sites' schemas, which may be newer. */
     private QueryPlan plan() {
         try {
             return services.planner().plan(sql, this);
@@ -148,7 +148,7 @@ public final class QueryExecution implements QueryPlanner.PlanningContext {
         cancellation.check();
     }
 
-    /** Cast values are objects, so they are made a few at a time. */
+    /** Cast values are boxed, so a result with casts is delivered in small pages. */
     private boolean deliverRows(Block block, int from, int to, ResultCasts casts, ResultSink sink) {
         int step = casts.hasCasts() ? ResultCasts.ROWS_PER_PAGE : block.rows();
         long start = System.nanoTime();
@@ -163,7 +163,7 @@ public final class QueryExecution implements QueryPlanner.PlanningContext {
             return wanted;
         } catch (IOException failure) {
             TarnException known = TarnException.of("write the result", failure);
-            // Short of a full disk, it is the caller who has gone.
+            // Unless the disk is full, a failed write means that the caller has disconnected.
             throw known.code() == ErrorCode.DISK_FULL
                     ? known
                     : new TarnException(ErrorCode.CANCELLED, known.getMessage(), failure);

@@ -20,7 +20,7 @@ import tarn.query.engine.task.ExtensionColumns;
 import tarn.query.engine.task.QualifiedTableName;
 
 /**
- * The options of {@code sql} that decide what the result is.
+ * The options of {@code sql} that decide the result's content.
  *
  * @param zone {@link ZoneOffset#UTC} only if times are to be printed in the ISO form
  */
@@ -34,7 +34,7 @@ public record QueryOptions(
     public static final List<String> KEYS =
             List.of("timezone", "max_time", "include", "extend", "nodes", "committed", "subset", "timeout");
 
-    /** The headers {@code subset} and {@code timeout} count where the option of that name is not given. */
+    /** The request headers {@code subset} and {@code timeout} are the defaults for the options of the same names. */
     static QueryOptions of(
             String dbms,
             Options options,
@@ -43,7 +43,7 @@ public record QueryOptions(
             Duration defaultTimeout,
             Variables variables) {
         Options headers = Options.saved(optionHeaders(request), variables);
-        RoutingOptions routingOptions = new RoutingOptions(
+        RoutingOptions routing = new RoutingOptions(
                 destination.strip(),
                 options.choice("nodes", "main", "all").equals("all"),
                 options.flag("committed", false),
@@ -60,10 +60,10 @@ public record QueryOptions(
                         .map(name -> QualifiedTableName.parse(CommandTokenizer.value(name, variables), dbms))
                         .toList(),
                 ExtensionColumns.parse(listEntries(options, "extend")),
-                routingOptions);
+                routing);
     }
 
-    /** The headers that stand for options. */
+    /** The request headers that act as options. */
     public static Map<String, String> optionHeaders(Request request) {
         Map<String, String> given = new HashMap<>();
         for (String key : List.of("subset", "timeout")) {

@@ -11,7 +11,10 @@ import tarn.columns.aggregate.HashAggregation;
 import tarn.columns.fragment.FragmentRunner;
 import tarn.query.engine.fanout.QueryFanout;
 
-/** Runs a plan: its fragment at the sites, and each later step on what the one before it gave. */
+/**
+ * Runs a plan's stages. Stage 0 is the fragment that the sites run; each later stage reads the rows of the one before
+ * it.
+ */
 final class StageRunner {
     private final QueryPlan plan;
     private final QueryFanout fanout;
@@ -27,11 +30,9 @@ final class StageRunner {
         runStageAndMerge(plan.steps().size(), sink);
     }
 
-    /** The limit of the last step, which the merged rows of several sites may pass. */
+    /** The last stage's row limit. The caller must apply it, because the merged rows of several sites can exceed it. */
     long limit() {
-        return stage(plan.steps().size()).shape() instanceof Fragment.Select select
-                ? select.limit()
-                : Fragment.Select.ALL;
+        return QueryFanout.rowLimit(stage(plan.steps().size()));
     }
 
     private Fragment stage(int stageIndex) {

@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** Runs one query on the node that received it: its options, its deadline, and its plan's stages. */
 @NullMarked
 package tarn.query.engine.exec;
 

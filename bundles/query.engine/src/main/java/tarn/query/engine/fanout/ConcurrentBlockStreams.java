@@ -16,8 +16,8 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
 /**
- * Streams of blocks that other threads produce and one thread reads. A producer waits while its last blocks are unread,
- * which slows the operator behind it. The first failure stops them all.
+ * Streams of blocks, each produced by its own thread and all read by one. A producer blocks while its queue is full,
+ * which slows the node that it reads from. The first failure stops all streams.
  */
 final class ConcurrentBlockStreams implements AutoCloseable {
     private static final int QUEUE_CAPACITY = 2;
@@ -33,7 +33,7 @@ final class ConcurrentBlockStreams implements AutoCloseable {
         this.queryRegistration = query.onCancel(() -> runCatchingFailure(query::check));
     }
 
-    /** Pushes one stream. */
+    /** Produces the blocks of one stream. */
     interface BlockProducer {
         void produce(Cancellation cancellation, BlockSink sink);
     }
@@ -49,12 +49,12 @@ final class ConcurrentBlockStreams implements AutoCloseable {
         return queue;
     }
 
-    /** Waits until every stream has begun or ended. */
+    /** Waits until every stream has a block or has ended. */
     void awaitFirstBlocks() {
         queues.forEach(BlockQueue::awaitBlock);
     }
 
-    /** Pushes a block of each stream in turn, so that none is left idle for long. */
+    /** Takes a block from each stream in turn, so that no producer is blocked for long. */
     static void drainRoundRobin(List<BlockQueue> queues, BlockSink sink) {
         Deque<BlockQueue> open = new ArrayDeque<>(queues);
         for (BlockQueue queue = open.poll(); queue != null; queue = open.poll()) {
@@ -90,7 +90,7 @@ final class ConcurrentBlockStreams implements AutoCloseable {
         fail(new TarnException(ErrorCode.CANCELLED, "The query has ended."));
     }
 
-    /** One stream. */
+    /** The bounded queue of one stream. */
     final class BlockQueue implements Iterator<Block> {
         private final Deque<Block> blocks = new ArrayDeque<>();
         private boolean ended;

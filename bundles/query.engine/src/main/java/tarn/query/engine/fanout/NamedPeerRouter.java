@@ -13,19 +13,20 @@ import tarn.api.ledger.Cluster;
 import tarn.api.ledger.ClusterMember;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.net.RemoteDispatcher;
+import tarn.query.engine.fanout.QuerySite.SiteNode;
 import tarn.query.engine.fanout.SchemaProbe.SchemaReply;
 import tarn.query.engine.task.QualifiedTableName;
 
 /**
- * Makes sites of the nodes that a destination names. A node answers for itself, once however it is spelled. Members of one
- * cluster answer for that cluster, so that its rows count once.
+ * Routes a query whose destination names its nodes. Each node counts once, however its address is spelled. Members of
+ * the same cluster form one site, so that the cluster's rows count once.
  */
-public record NamedPeerRouter(RemoteDispatcher remoteDispatcher, NetworkTopology topology, SchemaProbe schemaProbe) {
-    QueryRoute route(List<QualifiedTableName> tables, RoutingOptions routingOptions, Cancellation cancellation) {
-        List<QuerySite.SiteNode> nodes = resolve(routingOptions);
+record NamedPeerRouter(RemoteDispatcher remoteDispatcher, NetworkTopology topology, SchemaProbe schemaProbe) {
+    QueryRoute route(List<QualifiedTableName> tables, RoutingOptions routing, Cancellation cancellation) {
+        List<SiteNode> nodes = resolve(routing);
         QueryRoute route = new QueryRoute();
         for (QualifiedTableName table : tables) {
-            List<SchemaReply> replies = schemaProbe.askNamed(nodes, table, routingOptions, cancellation).stream()
+            List<SchemaReply> replies = schemaProbe.askNamed(nodes, table, routing, cancellation).stream()
                     .map(reply -> identify(reply, table))
                     .toList();
             replies.forEach(reply -> reply.schema().ifPresent(route::addColumns));
@@ -37,27 +38,27 @@ public record NamedPeerRouter(RemoteDispatcher remoteDispatcher, NetworkTopology
                         .map(QuerySite::missingError)
                         .orElseGet(() -> new TarnException(
                                 ErrorCode.UNKNOWN_TABLE,
-                                "No node of '" + routingOptions.destination() + "' has a table '" + table
+                                "No node of '" + routing.destination() + "' has a table '" + table
                                         + "'. 'get data nodes' shows where it is."));
             }
         }
         return route;
     }
 
-    private List<QuerySite.SiteNode> resolve(RoutingOptions routingOptions) {
+    private List<SiteNode> resolve(RoutingOptions routing) {
         try {
-            return remoteDispatcher.resolve(routingOptions.destination(), routingOptions.caller()).stream()
-                    .map(peer -> new QuerySite.SiteNode(peer.toString(), 0, peer, false))
+            return remoteDispatcher.resolve(routing.destination(), routing.caller()).stream()
+                    .map(peer -> new SiteNode(peer.toString(), 0, peer, false))
                     .toList();
         } catch (IOException failure) {
-            throw TarnException.of("find the destination '" + routingOptions.destination() + "'", failure);
+            throw TarnException.of("find the destination '" + routing.destination() + "'", failure);
         }
     }
 
-    /** A node that has not said who it is, is taken for the member that the ledger lists at its address. */
+    /** A node that did not report its member id is assumed to be the member that the ledger lists at its address. */
     private SchemaReply identify(SchemaReply reply, QualifiedTableName table) {
         reply.failure().ifPresent(failure -> QueryFanout.throwIfQueryIsAtFault(reply.node(), failure, true));
-        if (reply.member() == 0 && !QueryRouter.UNPUBLISHED_DATABASES.contains(table.dbms())) {
+        if (reply.member() == 0 && !QualifiedTableName.isSystemDatabase(table.dbms())) {
             for (Cluster cluster : topology.clusters()) {
                 for (ClusterMember member : cluster.members()) {
                     if (member.address().equals(reply.node().address())) {
@@ -70,7 +71,7 @@ public record NamedPeerRouter(RemoteDispatcher remoteDispatcher, NetworkTopology
         return reply;
     }
 
-    /** Groups the nodes that hold the same rows, with each node once. */
+    /** Groups the nodes that hold the same rows, and removes duplicate nodes. */
     private static Map<String, List<SchemaReply>> groupByCluster(List<SchemaReply> replies) {
         Map<String, SchemaReply> byNode = new LinkedHashMap<>();
         for (SchemaReply reply : replies) {
@@ -90,15 +91,15 @@ public record NamedPeerRouter(RemoteDispatcher remoteDispatcher, NetworkTopology
         boolean mayHold = group.stream()
                 .anyMatch(reply -> reply.schema().isPresent() || reply.failure().isPresent());
         if (group.size() == 1 || !mayHold) {
-            QuerySite.SiteNode node = group.get(0).node();
+            SiteNode node = group.get(0).node();
             QuerySite site = route.addTable(node.name(), () -> new QuerySite(node.name(), "", List.of(node)), table);
             group.get(0).failure().ifPresent(failure -> site.markFailed(node, failure));
             return;
         }
-        Map<QuerySite.SiteNode, Optional<TarnException>> members = new LinkedHashMap<>();
+        Map<SiteNode, Optional<TarnException>> members = new LinkedHashMap<>();
         for (SchemaReply reply : group) {
-            QuerySite.SiteNode named = reply.node();
-            members.put(new QuerySite.SiteNode(named.name(), reply.member(), named.address(), false), reply.failure());
+            SiteNode named = reply.node();
+            members.put(new SiteNode(named.name(), reply.member(), named.address(), false), reply.failure());
         }
         String name = topology.clusters().stream()
                 .filter(cluster -> cluster.id().equals(key))

@@ -4,7 +4,7 @@ import tarn.api.net.Address;
 import tarn.api.query.ScanReport;
 import tarn.query.engine.task.QualifiedTableName;
 
-/** How one node answered for one table, or why it did not. */
+/** The outcome of asking one node for one table. The error is empty if the node answered. */
 public record NodeAttempt(
         String site,
         String node,

@@ -25,6 +25,8 @@ import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
 import tarn.api.query.Sort;
 import tarn.columns.sort.SortedBlockMerger;
+import tarn.query.engine.fanout.ConcurrentBlockStreams.BlockQueue;
+import tarn.query.engine.fanout.QuerySite.SiteNode;
 import tarn.query.engine.task.FragmentTask;
 import tarn.query.engine.task.FragmentTaskResult;
 import tarn.query.engine.task.LocalTaskRunner;
@@ -32,17 +34,17 @@ import tarn.query.engine.task.PeerTimeoutTracker;
 import tarn.query.engine.task.QualifiedTableName;
 import tarn.query.engine.task.RemoteTaskRunner;
 
-/** One query's calls to its sites. A node that fails is not asked again by this query. */
+/** Sends one query's fragments to its sites, with failover. A node that fails is not asked again by the same query. */
 public final class QueryFanout {
-    /** A table's types can widen only so often. */
+    /** A column's type can widen only a few times, so a few replans are enough. */
     private static final int MAX_REPLANS = 3;
 
-    /** Faults of the statement or its caller, which every member would report alike. */
+    /** Errors of the statement or its caller. Every member would report the same, so there is no failover. */
     private static final Set<ErrorCode> QUERY_FAULTS =
             Set.of(ErrorCode.SQL_FAILURE, ErrorCode.BAD_DATA, ErrorCode.OVER_MEMORY_BUDGET, ErrorCode.FORBIDDEN);
 
     private final FanoutServices services;
-    private final RoutingOptions routingOptions;
+    private final RoutingOptions routing;
     private final Cancellation cancellation;
     private final List<NodeAttempt> attempts = Collections.synchronizedList(new ArrayList<>());
     private @Nullable QueryRoute route;
@@ -50,7 +52,7 @@ public final class QueryFanout {
     private volatile boolean schemaOutdated;
     private int replans;
 
-    /** What every query's fan-out works with. */
+    /** The services that the fan-outs of all queries share. */
     public record FanoutServices(
             QueryRouter router,
             LocalTaskRunner localRunner,
@@ -58,18 +60,18 @@ public final class QueryFanout {
             ReplicaRowRelay relay,
             Executor threads) {}
 
-    public QueryFanout(FanoutServices services, RoutingOptions routingOptions, Cancellation cancellation) {
+    public QueryFanout(FanoutServices services, RoutingOptions routing, Cancellation cancellation) {
         this.services = services;
-        this.routingOptions = routingOptions;
+        this.routing = routing;
         this.cancellation = cancellation;
     }
 
-    /** Finds the sites that hold the tables, and returns the columns of them all. */
+    /** Finds the sites that hold the tables, and returns their merged schema. */
     public Schema resolveTables(List<QualifiedTableName> tables) {
-        // A query that begins again keeps its sites, which remember who has failed.
+        // A restarted query keeps its sites, which remember the nodes that failed.
         if (route == null || schemaOutdated) {
             replans = schemaOutdated ? replans + 1 : replans;
-            route = services.router().route(tables, routingOptions, schemaOutdated, cancellation);
+            route = services.router().route(tables, routing, schemaOutdated, cancellation);
             sites = route.sites();
             schemaOutdated = false;
         }
@@ -77,8 +79,8 @@ public final class QueryFanout {
     }
 
     /**
-     * Has the next {@link #resolveTables} ask the sites for their columns, which the ledger may not show yet. Returns false if
-     * they have been asked, or the columns were not the ledger's.
+     * Makes the next {@link #resolveTables} ask the sites for their schemas, which may be newer than the ledger's.
+     * Returns false if the sites were already asked, or the schema did not come from the ledger.
      */
     public boolean invalidateLedgerSchema() {
         if (schemaOutdated || !isSchemaFromLedger()) {
@@ -89,10 +91,13 @@ public final class QueryFanout {
     }
 
     private boolean isSchemaFromLedger() {
-        return route != null && replans == 0 && routingOptions.destination().equalsIgnoreCase("network");
+        return route != null && replans == 0 && routing.isNetwork();
     }
 
-    /** Whether a fragment may stand for {@code select *}, and the ledger's list of columns be too short for it. */
+    /**
+     * Whether the fragment selects every column in the ledger. It may then be a {@code select *} that misses newer
+     * columns.
+     */
     private boolean selectsAllLedgerColumns(Fragment fragment) {
         if (!isSchemaFromLedger() || !(fragment.shape() instanceof Fragment.Select select)) {
             return false;
@@ -104,17 +109,25 @@ public final class QueryFanout {
     }
 
     /**
-     * Runs a fragment for every site and table at once, and pushes the results on this thread, keeping a sorted selection
-     * in order. {@link #missingSites()} and {@link #unheardMembers()} are settled before the first block.
+     * Runs a fragment for all sites and tables in parallel, and pushes the results on this thread. A sorted selection
+     * stays sorted. {@link #omissions()} is final before the first block is pushed.
      *
-     * @throws QueryRestartException if the blocks pushed so far are to be forgotten
+     * @throws QueryRestartException if the blocks pushed so far must be discarded
      */
     public void run(Fragment fragment, BlockSink sink) {
         gather(fragment, fragment.shape() instanceof Fragment.Select select ? select.order() : List.of(), sink);
     }
 
-    /** The names of the sites that are left out. */
-    public List<String> missingSites() {
+    public ResultOmissions omissions() {
+        return new ResultOmissions(missingSites(), unheardMembers());
+    }
+
+    /** The most rows that a fragment asks for. */
+    public static long rowLimit(Fragment fragment) {
+        return fragment.shape() instanceof Fragment.Select select ? select.limit() : Fragment.Select.ALL;
+    }
+
+    private List<String> missingSites() {
         List<String> names = new ArrayList<>();
         for (QuerySite site : sites) {
             if (site.isMissing()) {
@@ -124,8 +137,11 @@ public final class QueryFanout {
         return names;
     }
 
-    /** The members that no one could reach. Their replicas answered, or their clusters were not known to hold the tables. */
-    public List<UnheardMember> unheardMembers() {
+    /**
+     * The members that no one could reach. Either their replicas answered, or their clusters were not known to hold the
+     * tables.
+     */
+    private List<UnheardMember> unheardMembers() {
         Map<Integer, UnheardMember> byId = new LinkedHashMap<>();
         if (route != null) {
             route.unheard().forEach(unheard -> byId.put(unheard.member().id(), unheard));
@@ -154,17 +170,18 @@ public final class QueryFanout {
             return;
         }
         try (ConcurrentBlockStreams streams = new ConcurrentBlockStreams(services.threads(), cancellation)) {
-            Map<ConcurrentBlockStreams.BlockQueue, QuerySite> started = new LinkedHashMap<>();
+            Map<BlockQueue, QuerySite> started = new LinkedHashMap<>();
             for (QuerySite site : sites) {
                 for (QualifiedTableName table : site.tables()) {
                     started.put(
-                            streams.start((stop, queue) -> fetchWithFailover(site, table, fragment, stop, queue)),
+                            streams.start((fetchCancellation, queue) ->
+                                    fetchWithFailover(site, table, fragment, fetchCancellation, queue)),
                             site);
                 }
             }
             streams.awaitFirstBlocks();
             // A site that is missing for one table is left out for all of them.
-            List<ConcurrentBlockStreams.BlockQueue> answering = started.keySet().stream()
+            List<BlockQueue> answering = started.keySet().stream()
                     .filter(stream ->
                             !Objects.requireNonNull(started.get(stream)).isMissing())
                     .toList();
@@ -178,33 +195,38 @@ public final class QueryFanout {
 
     /** Tries the site's members until one answers. */
     private void fetchWithFailover(
-            QuerySite site, QualifiedTableName table, Fragment fragment, Cancellation stop, BlockSink sink) {
-        long limit = fragment.shape() instanceof Fragment.Select select ? select.limit() : Fragment.Select.ALL;
-        for (List<QuerySite.SiteNode> nodes = site.remainingNodes(); !nodes.isEmpty(); nodes = site.remainingNodes()) {
-            QuerySite.SiteNode node = nodes.get(0);
+            QuerySite site,
+            QualifiedTableName table,
+            Fragment fragment,
+            Cancellation fetchCancellation,
+            BlockSink sink) {
+        long limit = rowLimit(fragment);
+        for (List<SiteNode> nodes = site.remainingNodes(); !nodes.isEmpty(); nodes = site.remainingNodes()) {
+            SiteNode node = nodes.get(0);
             Duration timeout = nodes.size() > 1
-                    ? Collections.min(List.of(PeerTimeoutTracker.FAILOVER_TIMEOUT, routingOptions.timeout()))
-                    : routingOptions.timeout();
+                    ? Collections.min(List.of(PeerTimeoutTracker.FAILOVER_TIMEOUT, routing.timeout()))
+                    : routing.timeout();
             AttemptSink attempt = new AttemptSink(sink, site, node, table, limit);
             try {
-                attempt.recordAttempt(askNode(attempt, fragment, timeout, stop), "");
+                attempt.recordAttempt(askNode(attempt, fragment, timeout, fetchCancellation), "");
             } catch (TarnException failure) {
-                stop.check();
+                fetchCancellation.check();
                 attempt.recordAttempt(ScanReport.NONE, failure.getMessage());
                 handleNodeFailure(site, node, failure, attempt.rows > 0);
                 continue;
             }
             return;
         }
-        if (!routingOptions.subset()) {
+        if (!routing.subset()) {
             throw site.missingError();
         }
     }
 
-    /** Asks one node. If it cannot reach some of its replicas, their rows are carried to it and it is asked again. */
-    private ScanReport askNode(AttemptSink attempt, Fragment fragment, Duration timeout, Cancellation stop) {
+    /** Asks one node. If it cannot reach some of its replicas, relays their rows to it and asks again. */
+    private ScanReport askNode(
+            AttemptSink attempt, Fragment fragment, Duration timeout, Cancellation fetchCancellation) {
         QuerySite site = attempt.site;
-        QuerySite.SiteNode node = attempt.node;
+        SiteNode node = attempt.node;
         Set<Integer> relayed = new HashSet<>();
         while (true) {
             FragmentTask task = new FragmentTask(
@@ -213,13 +235,13 @@ public final class QueryFanout {
                     site.cluster(),
                     node.member(),
                     node.address(),
-                    routingOptions.committed(),
+                    routing.committed(),
                     site.memberCoverage(relayed),
                     selectsAllLedgerColumns(fragment),
                     fragment);
             FragmentTaskResult result = node.local()
-                    ? services.localRunner().run(task, stop, attempt)
-                    : services.remoteRunner().run(task, routingOptions.caller(), timeout, stop, attempt);
+                    ? services.localRunner().run(task, fetchCancellation, attempt)
+                    : services.remoteRunner().run(task, routing.caller(), timeout, fetchCancellation, attempt);
             if (result.unreached().isEmpty()) {
                 return result.report();
             }
@@ -228,7 +250,8 @@ public final class QueryFanout {
                 if (!node.local()
                         && !site.isUnreachable(replica.id())
                         && services.relay()
-                                .relayRows(replica, node.address(), attempt.table, routingOptions.timeout(), stop)) {
+                                .relayRows(
+                                        replica, node.address(), attempt.table, routing.timeout(), fetchCancellation)) {
                     relayed.add(replica.id());
                 } else {
                     site.markUnheard(unreached);
@@ -237,8 +260,8 @@ public final class QueryFanout {
         }
     }
 
-    /** Throws a failure that no other node would do better on. */
-    static void throwIfQueryIsAtFault(QuerySite.SiteNode node, TarnException failure, boolean named) {
+    /** Rethrows a failure that any other node would report too. */
+    static void throwIfQueryIsAtFault(SiteNode node, TarnException failure, boolean named) {
         if (QUERY_FAULTS.contains(failure.code()) || (named && failure.code() == ErrorCode.DATABASE_NOT_CONNECTED)) {
             throw node.local()
                     ? failure
@@ -246,7 +269,7 @@ public final class QueryFanout {
         }
     }
 
-    private void handleNodeFailure(QuerySite site, QuerySite.SiteNode node, TarnException failure, boolean sentRows) {
+    private void handleNodeFailure(QuerySite site, SiteNode node, TarnException failure, boolean sentRows) {
         if (failure.code() == ErrorCode.SCHEMA_CHANGED && replans < MAX_REPLANS) {
             schemaOutdated = true;
             throw new QueryRestartException(failure);
@@ -265,17 +288,20 @@ public final class QueryFanout {
         }
     }
 
-    /** Counts one node's rows. A failure of the sink cancels the query, so that the node is not blamed for it. */
+    /**
+     * Counts and forwards one node's rows. If the downstream sink fails, the query is cancelled, so that the node is
+     * not marked as failed.
+     */
     private final class AttemptSink implements BlockSink {
         private final BlockSink sink;
         private final QuerySite site;
-        private final QuerySite.SiteNode node;
+        private final SiteNode node;
         private final QualifiedTableName table;
         private final long limit;
         private final long startNanos = System.nanoTime();
         private long rows;
 
-        AttemptSink(BlockSink sink, QuerySite site, QuerySite.SiteNode node, QualifiedTableName table, long limit) {
+        AttemptSink(BlockSink sink, QuerySite site, SiteNode node, QualifiedTableName table, long limit) {
             this.limit = limit;
             this.sink = sink;
             this.site = site;
@@ -287,7 +313,7 @@ public final class QueryFanout {
         public boolean accept(Block block) {
             rows += block.rows();
             try {
-                // At its limit the node has only its report left to send, and reading that keeps the connection.
+                // At the limit only the trailer is left. Reading it keeps the connection reusable.
                 return block.rows() == 0 || sink.accept(block) || rows == limit;
             } catch (TarnException failure) {
                 cancellation.cancel(failure);

@@ -2,7 +2,10 @@ package tarn.query.engine.fanout;
 
 import tarn.api.error.TarnException;
 
-/** A node failed after some of its rows had been taken. It will not be asked again, but they cannot be taken back. */
+/**
+ * The query must start again, because a node failed after sending some rows or the schema has changed. That is possible
+ * only while no row has been sent to the caller.
+ */
 public final class QueryRestartException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
@@ -13,7 +16,7 @@ public final class QueryRestartException extends RuntimeException {
         this.failure = failure;
     }
 
-    /** What to report if the query cannot begin again. */
+    /** The error to report if the query cannot be restarted. */
     public TarnException failure() {
         return failure;
     }

@@ -9,13 +9,13 @@ import tarn.api.data.Schema;
 import tarn.api.ledger.UnheardMember;
 import tarn.query.engine.task.QualifiedTableName;
 
-/** The sites of a query and the columns of its tables, gathered table by table. */
+/** The sites that a query goes to, and the merged schema of its tables. */
 final class QueryRoute {
     private final Map<String, QuerySite> sites = new LinkedHashMap<>();
     private final List<UnheardMember> unheard = new ArrayList<>(0);
     private Schema schema = Schema.EMPTY;
 
-    /** Has a table read at the site with some key, which is made if this is its first table. */
+    /** Adds a table to the site with this key, and creates that site if it is new. */
     QuerySite addTable(String key, Supplier<QuerySite> newSite, QualifiedTableName table) {
         QuerySite site = sites.computeIfAbsent(key, missing -> newSite.get());
         site.tables().add(table);

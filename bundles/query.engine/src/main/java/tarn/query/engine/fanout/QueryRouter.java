@@ -26,14 +26,14 @@ import tarn.api.net.RemoteDispatcher;
 import tarn.api.node.Launch;
 import tarn.api.store.DatabaseCatalog;
 import tarn.kit.command.SpellingSuggester;
+import tarn.query.engine.fanout.QuerySite.SiteNode;
 import tarn.query.engine.fanout.SchemaProbe.SchemaReply;
 import tarn.query.engine.task.QualifiedTableName;
 
-/** Works out which sites a query goes to, and in which order their members are tried. */
+/** Decides which sites a query goes to, and in which order their members are tried. */
 public final class QueryRouter {
-    public static final Set<String> UNPUBLISHED_DATABASES = Set.of("almgm", "blockchain", "system_query");
 
-    private final DatabaseCatalog databaseCatalog;
+    private final DatabaseCatalog databases;
     private final NetworkTopology topology;
     private final Launch launch;
     private final SchemaProbe schemaProbe;
@@ -41,12 +41,12 @@ public final class QueryRouter {
     private final Map<String, AtomicInteger> roundRobinCounters = new ConcurrentHashMap<>();
 
     public QueryRouter(
-            DatabaseCatalog databaseCatalog,
+            DatabaseCatalog databases,
             NetworkTopology topology,
             RemoteDispatcher remoteDispatcher,
             Launch launch,
             SchemaProbe schemaProbe) {
-        this.databaseCatalog = databaseCatalog;
+        this.databases = databases;
         this.topology = topology;
         this.launch = launch;
         this.schemaProbe = schemaProbe;
@@ -54,25 +54,25 @@ public final class QueryRouter {
     }
 
     /**
-     * Finds the sites and the columns of some tables.
+     * Finds the sites that hold the tables, and their merged schema.
      *
-     * @param schemaOutdated whether a site has said that the ledger's columns are not its own
+     * @param schemaOutdated whether the ledger's schema is known or suspected to be older than a site's
      */
     QueryRoute route(
             List<QualifiedTableName> tables,
-            RoutingOptions routingOptions,
+            RoutingOptions routing,
             boolean schemaOutdated,
             Cancellation cancellation) {
-        boolean network = routingOptions.destination().equalsIgnoreCase("network");
-        if (!network && !routingOptions.destination().isEmpty()) {
-            return namedPeerRouter.route(tables, routingOptions, cancellation);
+        boolean network = routing.isNetwork();
+        if (!network && !routing.destination().isEmpty()) {
+            return namedPeerRouter.route(tables, routing, cancellation);
         }
         QueryRoute route = new QueryRoute();
         for (QualifiedTableName table : tables) {
-            boolean localSystemTable = UNPUBLISHED_DATABASES.contains(table.dbms())
+            boolean localSystemTable = QualifiedTableName.isSystemDatabase(table.dbms())
                     && topology.schema(table.dbms(), table.table()).isEmpty();
             if (network && !localSystemTable) {
-                addClusters(route, table, routingOptions, schemaOutdated, cancellation);
+                addClusters(route, table, routing, schemaOutdated, cancellation);
             } else {
                 route.addTable("", this::localSite, table);
                 route.addColumns(localSchema(table));
@@ -83,13 +83,13 @@ public final class QueryRouter {
     }
 
     /**
-     * Adds the clusters that hold a table. A site acknowledges its first rows before the ledger shows them, so the clusters
-     * that it does not list are asked. While it is stale, all are asked for their columns.
+     * Adds the clusters that hold a table. A site acknowledges its first rows before the ledger lists it for the table,
+     * so the unlisted clusters are probed. While the ledger is stale, all clusters are probed for their schemas.
      */
     private void addClusters(
             QueryRoute route,
             QualifiedTableName table,
-            RoutingOptions routingOptions,
+            RoutingOptions routing,
             boolean schemaOutdated,
             Cancellation cancellation) {
         Optional<Schema> published = topology.schema(table.dbms(), table.table());
@@ -98,7 +98,7 @@ public final class QueryRouter {
         for (Cluster cluster :
                 published.isEmpty() ? List.<Cluster>of() : topology.clustersOf(table.dbms(), table.table())) {
             listed.add(cluster.id());
-            route.addTable(cluster.id(), () -> siteOf(cluster, routingOptions), table);
+            route.addTable(cluster.id(), () -> siteOf(cluster, routing), table);
         }
         boolean stale = topology.ledgerState() != NetworkTopology.LedgerState.CURRENT;
         if (!stale
@@ -127,7 +127,7 @@ public final class QueryRouter {
                 SchemaReply reply = replies.next();
                 if (!reply.isAnswered()) {
                     unheard.add(
-                            new UnheardMember(member, schemaProbe.peerHealth().lastHeardMicros(member.address())));
+                            new UnheardMember(member, schemaProbe.peerTimeouts().lastHeardMicros(member.address())));
                 } else if (reply.schema().isPresent()) {
                     holds = true;
                     route.addColumns(reply.schema().get());
@@ -140,7 +140,7 @@ public final class QueryRouter {
             }
             if (!listed.contains(cluster.id())) {
                 if (holds || mayHold) {
-                    route.addTable(cluster.id(), () -> siteOf(cluster, routingOptions), table);
+                    route.addTable(cluster.id(), () -> siteOf(cluster, routing), table);
                 } else {
                     route.unheard().addAll(unheard);
                 }
@@ -153,7 +153,10 @@ public final class QueryRouter {
         }
     }
 
-    /** A key that has only been null is planned as quoted numbers, the one type that meets both numbers and text. */
+    /**
+     * A key that has only ever been null is planned as numeric text, the one type that compares with both numbers and
+     * text.
+     */
     private void addUntypedColumns(QueryRoute route, QualifiedTableName table) {
         List<String> keys = topology.untypedKeys(table.dbms(), table.table());
         if (!keys.isEmpty()) {
@@ -165,7 +168,7 @@ public final class QueryRouter {
     }
 
     private QuerySite localSite() {
-        return new QuerySite(launch.name(), "", List.of(new QuerySite.SiteNode(launch.name(), 0, ownAddress(), true)));
+        return new QuerySite(launch.name(), "", List.of(new SiteNode(launch.name(), 0, ownAddress(), true)));
     }
 
     private Address ownAddress() {
@@ -178,44 +181,44 @@ public final class QueryRouter {
         return new Address(launch.bind(), launch.peerPort());
     }
 
-    private List<QuerySite.SiteNode> nodesOf(Cluster cluster) {
+    private List<SiteNode> nodesOf(Cluster cluster) {
         boolean own = topology.ownCluster()
                 .filter(candidate -> candidate.id().equals(cluster.id()))
                 .isPresent();
-        List<QuerySite.SiteNode> nodes = new ArrayList<>();
+        List<SiteNode> nodes = new ArrayList<>();
         for (ClusterMember member : cluster.members()) {
-            nodes.add(new QuerySite.SiteNode(
+            nodes.add(new SiteNode(
                     member.name(), member.id(), member.address(), own && member.id() == topology.memberId()));
         }
         return nodes;
     }
 
-    private QuerySite siteOf(Cluster cluster, RoutingOptions routingOptions) {
-        List<QuerySite.SiteNode> nodes = nodesOf(cluster);
+    private QuerySite siteOf(Cluster cluster, RoutingOptions routing) {
+        List<SiteNode> nodes = nodesOf(cluster);
         if (nodes.size() == 1) {
             return new QuerySite(cluster.name(), cluster.id(), nodes);
         }
-        if (routingOptions.roundRobin()) {
+        if (routing.roundRobin()) {
             Collections.rotate(
                     nodes,
                     roundRobinCounters
                             .computeIfAbsent(cluster.id(), id -> new AtomicInteger())
                             .getAndIncrement());
         }
-        List<QuerySite.SiteNode> timedOut = nodes.stream()
-                .filter(node -> schemaProbe.peerHealth().timedOutRecently(node.address()))
+        List<SiteNode> timedOut = nodes.stream()
+                .filter(node -> schemaProbe.peerTimeouts().timedOutRecently(node.address()))
                 .toList();
         nodes.sort(Comparator.comparing(timedOut::contains));
         return new QuerySite(cluster.name(), cluster.id(), nodes);
     }
 
     private Schema localSchema(QualifiedTableName name) {
-        return databaseCatalog
+        return databases
                 .schema(name.dbms(), name.table())
                 .orElseThrow(() -> new TarnException(
                         ErrorCode.UNKNOWN_TABLE,
                         "This node has no table '" + name + "'."
-                                + SpellingSuggester.hint(name.table(), databaseCatalog.tables(name.dbms()))
+                                + SpellingSuggester.hint(name.table(), databases.tables(name.dbms()))
                                 + " 'get tables' lists its tables; to ask other nodes, use 'run client () sql …'."));
     }
 

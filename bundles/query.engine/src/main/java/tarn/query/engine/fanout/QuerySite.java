@@ -10,10 +10,13 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.UnheardMember;
 import tarn.api.net.Address;
-import tarn.query.engine.task.FragmentTask;
+import tarn.query.engine.task.FragmentTask.MemberCoverage;
 import tarn.query.engine.task.QualifiedTableName;
 
-/** One holder of rows, for the length of a query: a cluster, a named peer or this node, and who may still answer for it. */
+/**
+ * One source of a query's rows: a cluster, a named peer or this node. Tracks which of its nodes have failed during the
+ * query.
+ */
 final class QuerySite {
     private final String name;
     private final String cluster;
@@ -29,7 +32,7 @@ final class QuerySite {
         this.nodes = nodes;
     }
 
-    /** A node to ask, which if it is this one is called directly. */
+    /** A node that can answer for the site. The local node is called directly, not over the network. */
     record SiteNode(String name, int member, Address address, boolean local) {}
 
     String name() {
@@ -44,7 +47,7 @@ final class QuerySite {
         return tables;
     }
 
-    /** Whether this node is the only one that could answer, so that its errors are the query's own. */
+    /** Whether only the local node can answer, in which case its errors are reported unwrapped. */
     boolean isLocalOnly() {
         return nodes.size() == 1 && nodes.get(0).local();
     }
@@ -55,13 +58,15 @@ final class QuerySite {
                 : nodes.stream().filter(node -> !failures.containsKey(node)).toList();
     }
 
-    /** The members that an answer must cover, of which some have had their rows relayed to the one that is asked. */
-    synchronized FragmentTask.MemberCoverage memberCoverage(Set<Integer> relayed) {
+    /**
+     * The members whose rows an answer must include. The rows of those in {@code relayed} have been relayed already.
+     */
+    synchronized MemberCoverage memberCoverage(Set<Integer> relayed) {
         if (cluster.isEmpty()) {
-            return FragmentTask.MemberCoverage.NONE;
+            return MemberCoverage.NONE;
         }
         Set<Integer> all = nodes.stream().map(SiteNode::member).collect(Collectors.toSet());
-        return new FragmentTask.MemberCoverage(all, Set.copyOf(relayed), Set.copyOf(unheard.keySet()));
+        return new MemberCoverage(all, Set.copyOf(relayed), Set.copyOf(unheard.keySet()));
     }
 
     /** Whether this query has already tried a member and got no answer. */
@@ -97,6 +102,6 @@ final class QuerySite {
         return new TarnException(
                 nodes.isEmpty() ? ErrorCode.NO_OPERATOR : ErrorCode.UNREACHABLE,
                 (cluster.isEmpty() ? "Node " + name : "Cluster '" + name + "'") + " cannot answer. " + reasons
-                        + " Try again later, or add subset=true to go without its rows.");
+                        + " Try again later, or add subset=true to leave out its rows.");
     }
 }

@@ -15,15 +15,17 @@ import tarn.api.replication.ReplicaRelayProtocol;
 import tarn.query.engine.task.PeerTimeoutTracker;
 import tarn.query.engine.task.QualifiedTableName;
 
-/** Carries a table's rows between two members that cannot reach each other, so that one of them can answer for both. */
-public record ReplicaRowRelay(PeerClient peerClient, PeerTimeoutTracker peerHealth) {
-    /** What the receiving member wants posted to the other next. The path is empty once it lacks nothing. */
+/** Relays a table's rows between two members that cannot reach each other, so that one of them can answer for both. */
+public record ReplicaRowRelay(PeerClient peerClient, PeerTimeoutTracker peerTimeouts) {
+    /**
+     * The next request that the receiver wants sent to the source. The path is empty once the receiver has every row.
+     */
     private record RelayStep(String path, byte[] request, String cursor) {}
 
     /**
-     * Returns false if the source does not answer at all, or cannot read the database.
+     * Returns false if the source does not answer, or cannot read the database.
      *
-     * @throws TarnException if it does, and yet the receiver cannot be brought up to date
+     * @throws TarnException if the source answers but the receiver cannot be brought up to date
      */
     boolean relayRows(
             ClusterMember source,
@@ -31,7 +33,7 @@ public record ReplicaRowRelay(PeerClient peerClient, PeerTimeoutTracker peerHeal
             QualifiedTableName table,
             Duration timeout,
             Cancellation cancellation) {
-        if (peerHealth.isStillUnresponsive(source.address())) {
+        if (peerTimeouts.isStillUnresponsive(source.address())) {
             return false;
         }
         RelaySession session = new RelaySession(peerClient, source, receiver, table, timeout, cancellation);
@@ -39,8 +41,8 @@ public record ReplicaRowRelay(PeerClient peerClient, PeerTimeoutTracker peerHeal
         byte[] status;
         try {
             PeerCall call = session.callToSource(first, PeerTimeoutTracker.FAILOVER_TIMEOUT);
-            status =
-                    peerHealth.track(source.address(), () -> peerClient.call(call, (headers, in) -> in.readAllBytes()));
+            status = peerTimeouts.track(
+                    source.address(), () -> peerClient.call(call, (headers, in) -> in.readAllBytes()));
         } catch (TarnException unreachable) {
             cancellation.check();
             return false;

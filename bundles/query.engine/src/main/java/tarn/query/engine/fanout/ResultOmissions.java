@@ -12,7 +12,7 @@ import tarn.api.ledger.UnheardMember;
 import tarn.columns.time.Timestamps;
 
 /**
- * What a reply must declare because its answer may lack rows.
+ * The sites and members whose rows a result may lack. The reply must name them.
  *
  * @param missingSites the sites that {@code subset = true} left out
  * @param unheardMembers the members that no one could reach

@@ -14,6 +14,7 @@ import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.net.PeerCall;
+import tarn.query.engine.fanout.QuerySite.SiteNode;
 import tarn.query.engine.task.FragmentTask;
 import tarn.query.engine.task.FragmentTaskResult;
 import tarn.query.engine.task.LocalTaskRunner;
@@ -21,27 +22,23 @@ import tarn.query.engine.task.PeerTimeoutTracker;
 import tarn.query.engine.task.QualifiedTableName;
 import tarn.query.engine.task.RemoteTaskRunner;
 
-/** Asks nodes, all at once, who they are and whether they hold a table. */
+/** Asks nodes in parallel for their member id, their cluster and their schema of a table. */
 public record SchemaProbe(
-        LocalTaskRunner localRunner, RemoteTaskRunner remoteRunner, PeerTimeoutTracker peerHealth, Executor threads) {
+        LocalTaskRunner localRunner, RemoteTaskRunner remoteRunner, PeerTimeoutTracker peerTimeouts, Executor threads) {
     /**
      * One node's reply.
      *
-     * @param schema empty if it has no such table, or failed
-     * @param member 0 if it failed, or is too old to say
-     * @param cluster the cluster that replicates the database; empty if the database is the node's own
+     * @param schema empty if the node has no such table, or failed
+     * @param member 0 if the node failed, or runs a version that does not report it
+     * @param cluster the cluster that replicates the database; empty if the database is not replicated
      */
     record SchemaReply(
-            QuerySite.SiteNode node,
-            Optional<Schema> schema,
-            int member,
-            String cluster,
-            Optional<TarnException> failure) {
-        static SchemaReply failed(QuerySite.SiteNode node, TarnException failure) {
+            SiteNode node, Optional<Schema> schema, int member, String cluster, Optional<TarnException> failure) {
+        static SchemaReply failed(SiteNode node, TarnException failure) {
             return new SchemaReply(node, Optional.empty(), 0, "", Optional.of(failure));
         }
 
-        /** Whether the node that was meant has said what it holds, which may be nothing. */
+        /** Whether the intended member replied. A reply that it has no such table or database counts. */
         boolean isAnswered() {
             return failure.map(cause -> cause.code() == ErrorCode.DATABASE_NOT_CONNECTED)
                     .orElse(member == 0 || member == node.member());
@@ -50,32 +47,26 @@ public record SchemaProbe(
 
     /** Asks nodes that the caller has named, and waits for each. */
     List<SchemaReply> askNamed(
-            List<QuerySite.SiteNode> nodes,
-            QualifiedTableName table,
-            RoutingOptions routingOptions,
-            Cancellation cancellation) {
-        return askAll(
-                nodes,
-                cancellation,
-                node -> ask(node, table, routingOptions.caller(), routingOptions.timeout(), cancellation));
+            List<SiteNode> nodes, QualifiedTableName table, RoutingOptions routing, Cancellation cancellation) {
+        return askAll(nodes, cancellation, node -> ask(node, table, routing.caller(), routing.timeout(), cancellation));
     }
 
-    /** Asks members for what the ledger may not show yet, and does not wait for those that are known to be silent. */
-    List<SchemaReply> askMembers(List<QuerySite.SiteNode> nodes, QualifiedTableName table, Cancellation cancellation) {
+    /**
+     * Asks cluster members, whose tables may be newer than the ledger's. Skips those that are known to be unresponsive.
+     */
+    List<SchemaReply> askMembers(List<SiteNode> nodes, QualifiedTableName table, Cancellation cancellation) {
         return askAll(
                 nodes,
                 cancellation,
-                node -> !node.local() && peerHealth.isStillUnresponsive(node.address())
+                node -> !node.local() && peerTimeouts.isStillUnresponsive(node.address())
                         ? SchemaReply.failed(node, new TarnException(ErrorCode.UNREACHABLE, "It does not answer."))
                         : ask(node, table, PeerCall.NODE, PeerTimeoutTracker.FAILOVER_TIMEOUT, cancellation));
     }
 
     private List<SchemaReply> askAll(
-            List<QuerySite.SiteNode> nodes,
-            Cancellation cancellation,
-            Function<QuerySite.SiteNode, SchemaReply> question) {
+            List<SiteNode> nodes, Cancellation cancellation, Function<SiteNode, SchemaReply> question) {
         List<CompletableFuture<SchemaReply>> pending = new ArrayList<>();
-        for (QuerySite.SiteNode node : nodes) {
+        for (SiteNode node : nodes) {
             Executor executor = pending.size() == nodes.size() - 1 ? Runnable::run : threads;
             pending.add(CompletableFuture.supplyAsync(() -> question.apply(node), executor));
         }
@@ -86,11 +77,7 @@ public record SchemaProbe(
     }
 
     private SchemaReply ask(
-            QuerySite.SiteNode node,
-            QualifiedTableName table,
-            Caller caller,
-            Duration timeout,
-            Cancellation cancellation) {
+            SiteNode node, QualifiedTableName table, Caller caller, Duration timeout, Cancellation cancellation) {
         FragmentTask task = FragmentTask.forSchema(table, node.address());
         List<Schema> schemas = new ArrayList<>();
         BlockSink sink = block -> schemas.add(block.schema());

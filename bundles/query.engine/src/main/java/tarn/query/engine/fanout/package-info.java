@@ -1,4 +1,4 @@
-/** Finds who holds a table, runs fragments there, and fails over between the members of a cluster. */
+/** Finds the sites that hold a table, sends a fragment to each, and fails over between a cluster's members. */
 @NullMarked
 package tarn.query.engine.fanout;
 

@@ -11,7 +11,7 @@ import tarn.api.query.Fragment;
 import tarn.api.query.Op;
 import tarn.columns.time.Timestamps;
 
-/** A fragment as SQL-like text, for people. */
+/** Formats a fragment as SQL-like text for {@code query explain}. */
 final class FragmentFormatter {
     private static final Map<Op, String> INFIX = Map.ofEntries(
             Map.entry(Op.AND, " and "),
@@ -36,7 +36,7 @@ final class FragmentFormatter {
         this.maxLength = maxLength;
     }
 
-    /** Stops soon after the longest length. */
+    /** Stops soon after the text exceeds {@code maxLength}. */
     static String format(Fragment fragment, String source, int maxLength) {
         FragmentFormatter formatter = new FragmentFormatter(maxLength);
         if (fragment.shape() instanceof Fragment.Select select) {

@@ -10,11 +10,15 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import tarn.api.command.Caller;
-import tarn.api.monitor.MetricSource;
+import tarn.api.monitor.MetricSource.MetricSample;
 import tarn.api.monitor.RequestObserver;
 import tarn.api.wiring.Switchboard;
+import tarn.query.engine.history.QueryTrace.QuerySnapshot;
 
-/** The queries that are running and the latest that have ended, and counts of them all, which outlive an update. */
+/**
+ * The running queries and the latest finished ones. Also keeps the query counters, which survive an update of this
+ * bundle.
+ */
 public final class QueryHistory {
     private static final int MAX_FINISHED = 100;
 
@@ -40,17 +44,17 @@ public final class QueryHistory {
     }
 
     public void end(QueryTrace trace) {
-        QueryTrace.QuerySnapshot querySnapshot = trace.summary();
-        recordFinished(trace, querySnapshot);
+        QuerySnapshot snapshot = trace.snapshot();
+        recordFinished(trace, snapshot);
         for (RequestObserver observer : switchboard.all(RequestObserver.class)) {
-            observer.queryFinished(querySnapshot.totalNanos());
+            observer.queryFinished(snapshot.totalNanos());
         }
     }
 
-    private synchronized void recordFinished(QueryTrace trace, QueryTrace.QuerySnapshot querySnapshot) {
-        failedCount.addAndGet(querySnapshot.error().isEmpty() ? 0 : 1);
-        rowCount.addAndGet(querySnapshot.rows());
-        totalNanos.addAndGet(querySnapshot.totalNanos());
+    private synchronized void recordFinished(QueryTrace trace, QuerySnapshot snapshot) {
+        failedCount.addAndGet(snapshot.error().isEmpty() ? 0 : 1);
+        rowCount.addAndGet(snapshot.rows());
+        totalNanos.addAndGet(snapshot.totalNanos());
         running.remove(trace);
         finished.add(trace);
         if (finished.size() > MAX_FINISHED) {
@@ -59,26 +63,24 @@ public final class QueryHistory {
     }
 
     /** Oldest first. */
-    public synchronized List<QueryTrace.QuerySnapshot> visibleTo(Caller viewer) {
+    public synchronized List<QuerySnapshot> visibleTo(Caller viewer) {
         return Stream.concat(finished.stream(), running.stream())
                 .filter(trace -> trace.isVisibleTo(viewer))
-                .map(QueryTrace::summary)
-                .sorted(Comparator.comparingLong(QueryTrace.QuerySnapshot::id))
+                .map(QueryTrace::snapshot)
+                .sorted(Comparator.comparingLong(QuerySnapshot::id))
                 .toList();
     }
 
-    public synchronized List<MetricSource.MetricSample> readings() {
+    public synchronized List<MetricSample> samples() {
         return List.of(
-                new MetricSource.MetricSample(
+                new MetricSample(
                         "tarn_queries_total", "Queries begun on this node.", Map.of(), (double) startedCount.get()),
-                new MetricSource.MetricSample(
-                        "tarn_queries_failed_total", "Queries that failed or were stopped.", Map.of(), (double)
-                                failedCount.get()),
-                new MetricSource.MetricSample(
+                new MetricSample("tarn_queries_failed_total", "Queries that failed or were stopped.", Map.of(), (double)
+                        failedCount.get()),
+                new MetricSample(
                         "tarn_query_rows_total", "Rows that queries returned.", Map.of(), (double) rowCount.get()),
-                new MetricSource.MetricSample(
+                new MetricSample(
                         "tarn_query_seconds_total", "Time spent in queries.", Map.of(), totalNanos.get() / 1e9),
-                new MetricSource.MetricSample(
-                        "tarn_queries_running", "Queries that are running.", Map.of(), running.size()));
+                new MetricSample("tarn_queries_running", "Queries that are running.", Map.of(), running.size()));
     }
 }

@@ -16,7 +16,9 @@ import tarn.query.engine.fanout.NodeAttempt;
 import tarn.query.engine.fanout.QueryFanout;
 import tarn.query.engine.fanout.ResultOmissions;
 
-/** What one query did and how long it took. Its own thread writes it, and {@code query status} reads it meanwhile. */
+/**
+ * Records what one query did and how long it took. The query's thread writes it while {@code query status} may read it.
+ */
 public final class QueryTrace {
     private static final int MAX_TEXT_LENGTH = 2_000;
     private static final int MAX_LAZY_COLUMNS = 64;
@@ -44,11 +46,11 @@ public final class QueryTrace {
     }
 
     /**
-     * A query as it stands.
+     * The state of a query at one moment.
      *
-     * @param fragments as text: the one that the sites run, and then the steps after the merge
-     * @param probeCount how many of the answers came during planning
-     * @param planNanos includes the search for a period's anchor
+     * @param fragments the text of the fragment that the sites run, and then of each step after the merge
+     * @param probeCount how many of the attempts were made during planning
+     * @param planNanos includes the probe for a period's anchor
      */
     public record QuerySnapshot(
             long id,
@@ -66,7 +68,7 @@ public final class QueryTrace {
             long totalNanos,
             String error) {
 
-        /** The figures of {@code stat=true}. */
+        /** The statistics that {@code stat=true} adds to the reply. */
         public Map<String, Object> statistics() {
             Map<String, Object> statistics = new LinkedHashMap<>();
             statistics.put("Count", rows);
@@ -77,7 +79,7 @@ public final class QueryTrace {
         }
     }
 
-    /** A confined caller is shown only the queries that it made under its present rights. */
+    /** A confined caller sees only its own queries, and only those made with its current list of databases. */
     boolean isVisibleTo(Caller viewer) {
         return !viewer.confined()
                 || (viewer.name().equals(caller.name()) && viewer.databases().equals(caller.databases()));
@@ -87,7 +89,9 @@ public final class QueryTrace {
         id = assigned;
     }
 
-    /** A small plan is described only if someone asks. Of a large one, just the description is kept. */
+    /**
+     * A small plan is kept and formatted on demand. A large one is formatted at once, so that only its text is kept.
+     */
     public synchronized void recordPlan(QueryPlan plan, int attemptsSoFar) {
         if (sql.length() <= MAX_TEXT_LENGTH && plan.columns().size() <= MAX_LAZY_COLUMNS) {
             fragments = () -> describe(plan);
@@ -108,7 +112,7 @@ public final class QueryTrace {
     public synchronized void recordEnd(QueryFanout fanout, @Nullable Throwable failure) {
         totalNanos = System.nanoTime() - startNanos;
         attempts = fanout.attempts();
-        omissions = new ResultOmissions(fanout.missingSites(), fanout.unheardMembers());
+        omissions = fanout.omissions();
         nodeCount = fanout.answeringSiteCount();
         error = failure == null ? "" : truncate(Objects.requireNonNullElse(failure.getMessage(), failure.toString()));
         if (caller.confined()) {
@@ -116,7 +120,7 @@ public final class QueryTrace {
         }
     }
 
-    public synchronized QuerySnapshot summary() {
+    public synchronized QuerySnapshot snapshot() {
         boolean running = totalNanos < 0;
         String status = running ? "running" : error.isEmpty() ? "completed" : "failed";
         return new QuerySnapshot(

@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** The records of running and recent queries, for the query reports and metrics. */
 @NullMarked
 package tarn.query.engine.history;
 

@@ -13,16 +13,19 @@ import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.data.Vector;
-import tarn.api.query.QueryPlan;
+import tarn.api.query.QueryPlan.ResultColumn;
 import tarn.columns.time.Timestamps;
 import tarn.columns.vector.VectorBuilder;
 import tarn.columns.vector.VectorOps;
 import tarn.query.engine.cast.CastValues;
 
-/** A result as named blocks. A column with casts takes the type of its values, which may widen from block to block. */
+/**
+ * Passes a result on as blocks with named columns. A column with casts takes the type of its values, which may widen
+ * from block to block.
+ */
 public final class BlockResultSink implements ResultSink {
     private final BlockSink sink;
-    private List<QueryPlan.ResultColumn> columns = List.of();
+    private List<ResultColumn> columns = List.of();
     private final Map<Integer, ColumnType> castTypes = new HashMap<>();
     private boolean sent;
 
@@ -31,7 +34,7 @@ public final class BlockResultSink implements ResultSink {
     }
 
     @Override
-    public void begin(List<QueryPlan.ResultColumn> planned) {
+    public void begin(List<ResultColumn> planned) {
         columns = planned;
         castTypes.clear();
     }
@@ -47,8 +50,8 @@ public final class BlockResultSink implements ResultSink {
                             : toVector(column, cast));
         }
         sent = true;
-        return sink.accept(new Block(
-                page.rows(), columns.stream().map(QueryPlan.ResultColumn::name).toList(), vectors));
+        return sink.accept(
+                new Block(page.rows(), columns.stream().map(ResultColumn::name).toList(), vectors));
     }
 
     @Override
@@ -56,7 +59,7 @@ public final class BlockResultSink implements ResultSink {
         return sent;
     }
 
-    /** The columns, in types that hold every block so far. */
+    /** The result's schema, with types wide enough for every block so far. */
     public Schema schema() {
         return new Schema(IntStream.range(0, columns.size())
                 .mapToObj(i -> new Column(columns.get(i).name(), typeOfColumn(i)))

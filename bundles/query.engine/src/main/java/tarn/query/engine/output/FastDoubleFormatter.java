@@ -8,8 +8,8 @@ import java.util.stream.LongStream;
 import tarn.columns.vector.ScalarValues;
 
 /**
- * Prints a float as {@link ScalarValues#formatDouble(double)} does. Readings of everyday size skip its objects and general algorithm,
- * which would take half of the time of a large result.
+ * Prints a double exactly as {@link ScalarValues#formatDouble(double)} does. Magnitudes from 0.01 to 1e9 take a path
+ * without allocation, because the general algorithm would take half the time of printing a large result.
  */
 final class FastDoubleFormatter {
     private static final int MILLION = 1_000_000;
@@ -53,7 +53,10 @@ final class FastDoubleFormatter {
         return fraction % EIGHT_DIGITS == 0 ? middle : printEightDigits(fraction % EIGHT_DIGITS, out, point + 11);
     }
 
-    /** Prints eight digits at once, by halving them thrice. Returns the position after the last that is not 0. */
+    /**
+     * Prints eight digits in one write, by splitting them into halves three times. Returns the position after the last
+     * digit that is not 0.
+     */
     private static int printEightDigits(long number, byte[] out, int position) {
         long fours = number / 10_000 | number % 10_000 << 32;
         long hundreds = (fours * 10_486) >>> 20 & 0x7F_0000_007FL;
@@ -65,9 +68,9 @@ final class FastDoubleFormatter {
     }
 
     /**
-     * The fewest decimals that read back as the float, filled up with zeros to 18. It is scaled, exactly, by the power
-     * of ten that makes the gap to its neighbours 1 to 10 wide. A multiple of 10 within half of that gap is the
-     * shortest form, and if there is none the nearest integer is.
+     * The shortest decimal fraction that parses back to the same double, padded with zeros to 18 digits. The value is
+     * scaled exactly, by the power of ten that makes the gap to its neighbours 1 to 10 wide. If a multiple of 10 lies
+     * within half of that gap, it is the shortest form. Otherwise the nearest integer is.
      */
     private static long shortestFraction(double magnitude, int integerPart) {
         long mantissa = (Double.doubleToRawLongBits(magnitude) & ((1L << FRACTION_BITS) - 1)) | (1L << FRACTION_BITS);
@@ -81,7 +84,7 @@ final class FastDoubleFormatter {
         long rest = low & (one - 1);
         long lastDigit = digits % 10;
         long aboveTen = lastDigit * one + rest;
-        // Each is all ones or none. Branches here would be guessed wrong half of the time.
+        // Masks replace branches, which would be mispredicted half of the time.
         long down = (2 * aboveTen - gap) >> (Long.SIZE - 1);
         long up = (2 * (10 * one - aboveTen) - gap) >> (Long.SIZE - 1);
         long nearest = (one - 2 * rest - (digits & 1)) >>> (Long.SIZE - 1);

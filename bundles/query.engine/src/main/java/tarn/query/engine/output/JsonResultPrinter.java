@@ -13,14 +13,14 @@ import java.util.stream.Collectors;
 import tarn.columns.memory.MemoryBudget;
 import tarn.kit.concurrent.ParallelRunner;
 
-/** The three JSON formats, which differ in what stands around and between the rows. */
+/** Prints the three JSON formats, which differ only in the text around and between the rows. */
 final class JsonResultPrinter implements ResultPrinter {
     static final String EMPTY_RESULT = "{\"reply\" : \"Empty data set\"}";
 
-    /** So many values take about half a millisecond to print, which repays waking a helper. */
+    /** This many values take about half a millisecond to print, which is worth waking a second thread for. */
     private static final int VALUES_PER_SLICE = 12_000;
 
-    /** A helper stops at this much, and the rest of its share goes into the next round. */
+    /** The second thread stops at this many bytes. The rest of its slice goes into the next round. */
     private static final int BYTES_PER_SLICE = 448 << 10;
 
     private final ResultFormat format;
@@ -70,7 +70,10 @@ final class JsonResultPrinter implements ResultPrinter {
         }
     }
 
-    /** In each round a helper prints the rows that follow this thread's. Returns the first row that is left over. */
+    /**
+     * In each round this thread prints one slice, and a second thread the next. Returns the first row that is not yet
+     * printed.
+     */
     private int printInParallel(ResultPage page, JsonRowWriter writer, int from) throws IOException {
         int rowsPerSlice = Math.max(1, VALUES_PER_SLICE / keys.length);
         int[] next = {from};

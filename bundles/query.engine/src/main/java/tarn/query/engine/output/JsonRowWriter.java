@@ -15,7 +15,7 @@ import tarn.columns.time.Timestamps;
 import tarn.kit.json.Json;
 import tarn.query.engine.cast.CastValues;
 
-/** Prints the keys and values of a page's rows into one buffer. For one thread. */
+/** Prints the keys and values of a page's rows into one buffer. Not thread-safe. */
 final class JsonRowWriter {
     private static final int MIN_REPEATS_TO_CACHE = 8;
     private static final byte[] NULL = utf8("null");
@@ -25,32 +25,35 @@ final class JsonRowWriter {
     private final PrintBuffer out;
     private final Timestamps times;
     private final boolean iso;
-    private final JsonColumnWriter[] fields;
+    private final JsonColumnWriter[] columnWriters;
 
-    /** Each key is as it is printed, with the comma before it and the colon after. */
+    /** @param keys each as it is printed, with the comma before it and the colon after */
     JsonRowWriter(ResultPage page, byte[][] keys, ZoneId zone, PrintBuffer out) {
         this.out = out;
         this.times = new Timestamps(zone);
         this.iso = zone.equals(ZoneOffset.UTC);
-        this.fields = new JsonColumnWriter[keys.length];
-        Arrays.setAll(fields, column -> new JsonColumnWriter(page, column, keys[column]));
+        this.columnWriters = new JsonColumnWriter[keys.length];
+        Arrays.setAll(columnWriters, column -> new JsonColumnWriter(page, column, keys[column]));
     }
 
     void print(byte[] opening, int row) {
         out.add(opening);
-        for (JsonColumnWriter jsonColumnWriter : fields) {
-            jsonColumnWriter.print(row);
+        for (JsonColumnWriter writer : columnWriters) {
+            writer.print(row);
         }
     }
 
-    /** One column of a page. A class for each type would cost a call that cannot be inlined for every value. */
+    /**
+     * Prints one column of a page. One class handles every type, because a virtual call for each value could not be
+     * inlined.
+     */
     private final class JsonColumnWriter {
         private final byte[] key;
         private final Vector vector;
         private final @Nullable List<@Nullable Object> castValues;
         private final int firstRow;
 
-        /** The key and the value, for each entry of the dictionary that has come up; empty if entries seldom repeat. */
+        /** The printed key and value of each dictionary entry seen so far. Empty if entries seldom repeat. */
         private final byte[][] textCache;
 
         JsonColumnWriter(ResultPage page, int column, byte[] key) {
@@ -100,20 +103,22 @@ final class JsonRowWriter {
             }
         }
 
-        /** Escaped whole, a long text could take many times its own memory. */
+        /**
+         * Escapes and sends the text in pieces, because escaping it at once could take many times its size in memory.
+         */
         private void printLongText(String text) {
             out.add('"');
-            int at = 0;
-            while (at < text.length()) {
-                int end = Math.min(text.length(), at + ResultPage.LONG_TEXT);
+            int start = 0;
+            while (start < text.length()) {
+                int end = Math.min(text.length(), start + ResultPage.LONG_TEXT);
                 end += end < text.length() && Character.isLowSurrogate(text.charAt(end)) ? 1 : 0;
-                out.add(new String(JsonStringEncoder.getInstance().quoteAsString(text.substring(at, end))));
+                out.add(new String(JsonStringEncoder.getInstance().quoteAsString(text.substring(start, end))));
                 try {
                     out.endRow();
                 } catch (IOException failure) {
                     throw TarnException.of("send the reply", failure);
                 }
-                at = end;
+                start = end;
             }
             out.add('"');
         }

@@ -7,29 +7,32 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import tarn.columns.time.Timestamps;
+import tarn.query.engine.output.ResultPrinter.PrintTarget;
 
-/** A buffer that values are printed into without becoming objects on the way. */
+/** An output buffer that prints numbers, times and text without allocating. */
 final class PrintBuffer {
-    /** Until this much is printed nothing is sent, so an early failure is still an ordinary error reply. */
+    /**
+     * Nothing is sent before this many bytes are buffered, so an early failure can still be an ordinary error reply.
+     */
     private static final int FLUSH_THRESHOLD = 64 << 10;
 
     private static final int MAX_NUMBER_LENGTH = 32;
 
-    private final ResultPrinter.PrintTarget target;
+    private final PrintTarget target;
     private @Nullable OutputStream out;
     private byte[] buffer;
     private int position;
 
-    PrintBuffer(ResultPrinter.PrintTarget target) {
+    PrintBuffer(PrintTarget target) {
         this(target, 1 << 10);
     }
 
-    private PrintBuffer(ResultPrinter.PrintTarget target, int capacity) {
+    private PrintBuffer(PrintTarget target, int capacity) {
         this.target = target;
         this.buffer = new byte[capacity];
     }
 
-    /** A second buffer that is sent to the same stream. */
+    /** Creates a second buffer that flushes to the same stream. */
     PrintBuffer newSibling(int capacity) {
         return new PrintBuffer(this::stream, capacity);
     }
@@ -44,7 +47,10 @@ final class PrintBuffer {
         add(text.getBytes(StandardCharsets.UTF_8));
     }
 
-    /** Adds text in quotes, unless it has a character that is not ASCII or that JSON escapes. */
+    /**
+     * Adds the text in quotes. Returns false and adds nothing if it has a character that is not ASCII or that JSON
+     * escapes.
+     */
     boolean addQuotedIfAscii(String text) {
         int length = text.length();
         reserve(length + 2);
@@ -78,7 +84,7 @@ final class PrintBuffer {
         buffer[position++] = (byte) ascii;
     }
 
-    /** Moves along what was added after a position. A count below 1 does nothing. */
+    /** Shifts the bytes after {@code offset} to make room. A count below 1 does nothing. */
     void insertSpaces(int offset, int count) {
         if (count > 0) {
             reserve(count);
@@ -88,7 +94,7 @@ final class PrintBuffer {
         }
     }
 
-    /** Holds until the row ends. */
+    /** Valid until the row ends, when the buffer may be flushed. */
     int position() {
         return position;
     }

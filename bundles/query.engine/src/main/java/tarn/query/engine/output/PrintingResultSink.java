@@ -7,20 +7,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import tarn.api.query.QueryPlan;
+import tarn.api.query.QueryPlan.ResultColumn;
 import tarn.kit.concurrent.ParallelRunner;
+import tarn.query.engine.output.ResultPrinter.PrintTarget;
 
-/** A result on its way to a stream, in one of the formats. */
+/** Prints a result to a stream in a {@link ResultFormat}. */
 public final class PrintingResultSink implements ResultSink {
     private final ResultFormat format;
     private final ZoneId zone;
     private final ParallelRunner printRunner;
-    private final ResultPrinter.PrintTarget target;
+    private final PrintTarget target;
     private @Nullable ResultPrinter printer;
     private boolean sent;
 
-    public PrintingResultSink(
-            ResultFormat format, ZoneId zone, ParallelRunner printRunner, ResultPrinter.PrintTarget target) {
+    public PrintingResultSink(ResultFormat format, ZoneId zone, ParallelRunner printRunner, PrintTarget target) {
         this.format = format;
         this.zone = zone;
         this.printRunner = printRunner;
@@ -28,9 +28,9 @@ public final class PrintingResultSink implements ResultSink {
     }
 
     @Override
-    public void begin(List<QueryPlan.ResultColumn> columns) {
+    public void begin(List<ResultColumn> columns) {
         List<String> names = new ArrayList<>(columns.size());
-        for (QueryPlan.ResultColumn column : columns) {
+        for (ResultColumn column : columns) {
             names.add(column.name());
         }
         printer = format.newPrinter(names, zone, printRunner, () -> {

@@ -6,8 +6,9 @@ import java.util.List;
 import tarn.api.command.Output;
 import tarn.kit.Options;
 import tarn.kit.concurrent.ParallelRunner;
+import tarn.query.engine.output.ResultPrinter.PrintTarget;
 
-/** How a result is printed. */
+/** The values of the {@code format} option. */
 public enum ResultFormat {
     JSON("json"),
     TABLE("table"),
@@ -30,11 +31,10 @@ public enum ResultFormat {
         return this == TABLE ? Output.TEXT : Output.JSON;
     }
 
-    public ResultPrinter newPrinter(
-            List<String> names, ZoneId zone, ParallelRunner printRunner, ResultPrinter.PrintTarget target) {
+    ResultPrinter newPrinter(List<String> names, ZoneId zone, ParallelRunner printRunner, PrintTarget target) {
         PrintBuffer out = new PrintBuffer(target);
         return this == TABLE
-                ? new TableResultPrinter(names, zone, out)
+                ? new TextTablePrinter(names, zone, out)
                 : new JsonResultPrinter(this, names, zone, out, printRunner);
     }
 }

@@ -7,9 +7,9 @@ import tarn.api.data.Block;
 import tarn.api.data.Vector;
 
 /**
- * Rows {@code from} up to {@code to} of a block of the result.
+ * Rows {@code from} (inclusive) to {@code to} (exclusive) of one block of a result.
  *
- * @param castValues the values that replace the vectors of columns with casts, by position; the first is for row {@code from}
+ * @param castValues the values of the columns that have casts, by position. Each list starts at row {@code from}.
  */
 public record ResultPage(Block block, int from, int to, Map<Integer, List<@Nullable Object>> castValues) {
     static final int LONG_TEXT = 64 << 10;
@@ -18,7 +18,7 @@ public record ResultPage(Block block, int from, int to, Map<Integer, List<@Nulla
         return to - from;
     }
 
-    /** Whether some text is so long that it is sent while it is printed, which only the reply's own thread may do. */
+    /** Whether a text is so long that it is flushed while being printed. Only the reply's own thread may do that. */
     boolean hasLongText() {
         return block.vectors().stream().anyMatch(ResultPage::hasLongText)
                 || castValues.values().stream().flatMap(List::stream).anyMatch(ResultPage::isLongText);

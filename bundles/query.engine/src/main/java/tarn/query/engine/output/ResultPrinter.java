@@ -11,7 +11,7 @@ public interface ResultPrinter {
     /** Ends the result. Empty statistics are left out. */
     void finish(Map<String, Object> statistics) throws IOException;
 
-    /** Opens the stream that takes the bytes, which its owner closes. */
+    /** Opens the output stream. The printer does not close it. */
     @FunctionalInterface
     interface PrintTarget {
         OutputStream open() throws IOException;

@@ -2,14 +2,14 @@ package tarn.query.engine.output;
 
 import java.io.IOException;
 import java.util.List;
-import tarn.api.query.QueryPlan;
+import tarn.api.query.QueryPlan.ResultColumn;
 
-/** Takes the rows of a result. */
+/** Receives the rows of a result. */
 public interface ResultSink {
-    /** Discards them. */
+    /** Discards the rows. */
     ResultSink DISCARD = new ResultSink() {
         @Override
-        public void begin(List<QueryPlan.ResultColumn> columns) {}
+        public void begin(List<ResultColumn> columns) {}
 
         @Override
         public boolean accept(ResultPage page) {
@@ -22,12 +22,15 @@ public interface ResultSink {
         }
     };
 
-    /** Called before any rows, and again if the query begins again, which voids the rows taken so far. */
-    void begin(List<QueryPlan.ResultColumn> columns) throws IOException;
+    /**
+     * Called before the first row, and again when the query restarts. The sink must then discard the rows that it
+     * holds.
+     */
+    void begin(List<ResultColumn> columns) throws IOException;
 
-    /** Returns false once it wants no more. */
+    /** Returns false if the sink needs no more rows. */
     boolean accept(ResultPage page) throws IOException;
 
-    /** Whether rows have been passed on, so that the query cannot begin again. */
+    /** Whether rows have been passed on, after which the query cannot restart. */
     boolean hasSentRows();
 }

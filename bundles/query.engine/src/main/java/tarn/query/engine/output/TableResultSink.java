@@ -16,7 +16,7 @@ import tarn.api.data.Column;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.api.query.QueryPlan;
+import tarn.api.query.QueryPlan.ResultColumn;
 import tarn.api.store.DatabaseCatalog;
 import tarn.api.store.Write;
 import tarn.columns.codec.BlockCodec;
@@ -24,13 +24,13 @@ import tarn.columns.vector.BlockOps;
 import tarn.kit.schema.IdentifierRules;
 
 /**
- * A result on its way to a table of {@code system_query}. It waits in a file until it is complete, so a query that fails
- * leaves an earlier table of that name as it was.
+ * Stores a result as a table of {@code system_query}. The rows are spooled to a file until the query succeeds, so a
+ * failed query leaves an earlier table of that name unchanged.
  */
 public final class TableResultSink implements ResultSink, AutoCloseable {
     public static final String DATABASE = "system_query";
 
-    /** Two queries that keep their results under one name must not both add to the table. */
+    /** Makes the drop and the write atomic, so that two queries that use one table name do not mix their rows. */
     private static final Object REPLACE_LOCK = new Object();
 
     private final Path spoolFile;
@@ -46,7 +46,7 @@ public final class TableResultSink implements ResultSink, AutoCloseable {
     }
 
     @Override
-    public void begin(List<QueryPlan.ResultColumn> columns) throws IOException {
+    public void begin(List<ResultColumn> columns) throws IOException {
         names = columns.stream()
                 .map(column -> IdentifierRules.normalise(column.name()))
                 .toList();
@@ -81,8 +81,7 @@ public final class TableResultSink implements ResultSink, AutoCloseable {
         }
     }
 
-    /** Replaces the table with the result. */
-    public void replaceTable(DatabaseCatalog databaseCatalog, String table) throws IOException {
+    public void replaceTable(DatabaseCatalog databases, String table) throws IOException {
         BlockCodec.writeEnd(out);
         out.close();
         List<Column> typed = blocks.schema().columns();
@@ -90,16 +89,16 @@ public final class TableResultSink implements ResultSink, AutoCloseable {
                 .mapToObj(i -> new Column(names.get(i), typed.get(i).type()))
                 .toList());
         synchronized (REPLACE_LOCK) {
-            dropTable(databaseCatalog, table);
-            databaseCatalog.write(
+            dropTable(databases, table);
+            databases.write(
                     DATABASE, List.of(new Write(table, schema, reader -> readSpool(schema, reader), List.of(), null)));
         }
     }
 
-    public static void dropTable(DatabaseCatalog databaseCatalog, String table) {
-        databaseCatalog.ensureConnected(DATABASE);
-        if (databaseCatalog.schema(DATABASE, table).isPresent()) {
-            databaseCatalog.dropTable(DATABASE, table);
+    public static void dropTable(DatabaseCatalog databases, String table) {
+        databases.ensureConnected(DATABASE);
+        if (databases.schema(DATABASE, table).isPresent()) {
+            databases.dropTable(DATABASE, table);
         }
     }
 

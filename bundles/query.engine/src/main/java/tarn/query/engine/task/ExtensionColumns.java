@@ -20,7 +20,10 @@ import tarn.kit.command.SpellingSuggester;
 import tarn.kit.security.SecretGuard;
 import tarn.query.engine.cast.CastValues;
 
-/** The columns of {@code extend}: facts about the node that holds a row, which that node fills in. */
+/**
+ * The columns of the {@code extend} option. The node that holds a row replaces each with a constant, such as its
+ * address.
+ */
 public final class ExtensionColumns {
     private static final Pattern ENTRY = Pattern.compile(
             "([@+!])([\\p{L}\\p{N}_-]+)(?:\\.(\\w+))?(?:\\s+as\\s+([\\p{L}\\p{N}_]+))?", Pattern.CASE_INSENSITIVE);
@@ -34,7 +37,10 @@ public final class ExtensionColumns {
         this.variables = variables;
     }
 
-    /** Reads entries such as {@code @port.int as p}. No table's column begins with the sign that each keeps. */
+    /**
+     * Parses entries such as {@code @port.int as p}. Each reference keeps its {@code @} or {@code +}, which no table
+     * column starts with.
+     */
     public static Map<String, Expr.Ref> parse(List<String> entries) {
         Map<String, Expr.Ref> columns = new LinkedHashMap<>();
         for (String entry : entries) {
@@ -119,7 +125,7 @@ public final class ExtensionColumns {
         };
     }
 
-    /** A variable as a result may show it, which is without any password. */
+    /** A variable's value with any password masked, so that a result may show it. */
     public static Optional<String> maskedVariable(Variables variables, String name) {
         return variables.find(name).map(SecretGuard::mask);
     }

@@ -6,13 +6,14 @@ import tarn.api.net.Address;
 import tarn.api.query.Fragment;
 
 /**
- * What one node is asked about one table.
+ * A request to one node to run a fragment on one table.
  *
  * @param cluster the id of the cluster that the node is to answer for; empty if it answers for itself
- * @param member the member of that cluster that the asker means; 0 without a cluster
- * @param address the node, as the asker knows it
- * @param allColumns whether the fragment reads every column that the ledger lists, so that it is meant to read any others
- * @param fragment null asks for the table's columns, which come as one row of nulls, or no row if there is no table
+ * @param member the id of the member that the sender expects at the address; 0 without a cluster
+ * @param address the node's address, as the sender knows it
+ * @param allColumns whether the fragment reads every column in the ledger. The node then reports any newer column as a
+ *     schema change.
+ * @param fragment null asks for the table's schema, which comes as one row of nulls, or as no row if there is no table
  */
 public record FragmentTask(
         String dbms,
@@ -28,9 +29,9 @@ public record FragmentTask(
     /**
      * The ids of the cluster's members whose rows the answer must hold.
      *
-     * @param all empty if the asker cannot relay rows
-     * @param relayed those whose rows the asker has just carried to the node
-     * @param unheard those that the asker cannot reach either, and will name in its reply
+     * @param all empty if the sender cannot relay rows
+     * @param relayed those whose rows the sender has just relayed to the node
+     * @param unheard those that the sender cannot reach either, and will name in its reply
      */
     public record MemberCoverage(Set<Integer> all, Set<Integer> relayed, Set<Integer> unheard) {
         public static final MemberCoverage NONE = new MemberCoverage(Set.of(), Set.of(), Set.of());

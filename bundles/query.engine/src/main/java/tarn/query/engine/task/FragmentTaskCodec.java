@@ -22,8 +22,9 @@ import tarn.api.query.Fragment;
 import tarn.api.query.Op;
 import tarn.api.query.Sort;
 import tarn.kit.json.Json;
+import tarn.query.engine.task.FragmentTask.MemberCoverage;
 
-/** A task as JSON, in which an expression is a list that begins with its kind. */
+/** Encodes a task as JSON. An expression is an array whose first element is its kind. */
 final class FragmentTaskCodec {
     private static final int VERSION = 1;
 
@@ -115,7 +116,7 @@ final class FragmentTaskCodec {
                     json.required("member").asInt(),
                     Address.parse(json.required("address").asText()),
                     json.required("committed").asBoolean(),
-                    new FragmentTask.MemberCoverage(
+                    new MemberCoverage(
                             decodeIds(json.path("members")),
                             decodeIds(json.path("relayed")),
                             decodeIds(json.path("unheard"))),

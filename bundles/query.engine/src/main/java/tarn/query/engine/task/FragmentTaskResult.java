@@ -5,11 +5,13 @@ import tarn.api.ledger.UnheardMember;
 import tarn.api.query.ScanReport;
 
 /**
- * What a node says once it has sent a task's blocks.
+ * The outcome of a task, which follows its blocks.
  *
- * @param unreached replicas that the node cannot reach and the asker has yet to try. If there are any, no block was sent.
- * @param member the node's member id, if the task asked for columns; otherwise 0
- * @param cluster in that case, the cluster that replicates the database; empty if the database is the node's own
+ * @param unreached replicas that the node cannot reach and the sender has not tried yet. If there are any, no block was
+ *     sent.
+ * @param member the node's member id for a schema request; otherwise 0
+ * @param cluster for a schema request, the cluster that replicates the database; empty if the database is not
+ *     replicated
  */
 public record FragmentTaskResult(ScanReport report, List<UnheardMember> unreached, int member, String cluster) {
     static FragmentTaskResult of(ScanReport report) {

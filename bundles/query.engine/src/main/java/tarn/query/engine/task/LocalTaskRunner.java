@@ -25,11 +25,10 @@ import tarn.api.replication.Replication.Completeness;
 import tarn.api.store.DatabaseCatalog;
 import tarn.api.wiring.Switchboard;
 import tarn.columns.expression.ExpressionEvaluator;
-import tarn.query.engine.fanout.QueryRouter;
 
-/** Runs tasks on this node's databases, whether this node or a peer asks. */
+/** Runs tasks on this node's databases, for local queries and for peers. */
 public final class LocalTaskRunner {
-    private final DatabaseCatalog databaseCatalog;
+    private final DatabaseCatalog databases;
     private final NetworkTopology topology;
     private final Replication replication;
     private final Switchboard switchboard;
@@ -37,12 +36,12 @@ public final class LocalTaskRunner {
     private final AtomicInteger runningScans = new AtomicInteger();
 
     public LocalTaskRunner(
-            DatabaseCatalog databaseCatalog,
+            DatabaseCatalog databases,
             NetworkTopology topology,
             Replication replication,
             Switchboard switchboard,
             Variables variables) {
-        this.databaseCatalog = databaseCatalog;
+        this.databases = databases;
         this.topology = topology;
         this.replication = replication;
         this.switchboard = switchboard;
@@ -83,25 +82,27 @@ public final class LocalTaskRunner {
         }
         runningScans.incrementAndGet();
         try {
-            return FragmentTaskResult.of(databaseCatalog.scan(task.dbms(), fragment, cancellation, sink));
+            return FragmentTaskResult.of(databases.scan(task.dbms(), fragment, cancellation, sink));
         } finally {
             runningScans.decrementAndGet();
         }
     }
 
     private FragmentTaskResult describeTable(FragmentTask task, BlockSink sink) {
-        databaseCatalog
+        databases
                 .schema(task.dbms(), task.table())
                 .map(LocalTaskRunner::rowOfNulls)
                 .ifPresent(sink::accept);
-        boolean replicated = databaseCatalog.connected().stream()
+        boolean replicated = databases.connected().stream()
                 .anyMatch(database -> database.name().equals(task.dbms())
                         && database.option("memory").isEmpty());
-        String cluster = replicated && !QueryRouter.UNPUBLISHED_DATABASES.contains(task.dbms()) ? ownClusterId() : "";
+        String cluster = replicated && !QualifiedTableName.isSystemDatabase(task.dbms()) ? ownClusterId() : "";
         return new FragmentTaskResult(ScanReport.NONE, List.of(), topology.memberId(), cluster);
     }
 
-    /** A copied home holds its cluster's rows before it has joined, and would be counted beside its replica. */
+    /**
+     * A copied home holds its cluster's rows before it has joined. Answering without a cluster would count them twice.
+     */
     private String ownClusterId() {
         Optional<Cluster> own = topology.ownCluster();
         if (own.isEmpty() && switchboard.provides(Replication.class)) {
@@ -113,7 +114,10 @@ public final class LocalTaskRunner {
         return own.map(Cluster::id).orElse("");
     }
 
-    /** An address may have passed to another site, whose rows would count twice, or to a wiped node, which has none. */
+    /**
+     * The address may have been reassigned to another site, whose rows would count twice, or to a wiped node, which has
+     * none.
+     */
     private Cluster requireOwnCluster(FragmentTask task) {
         Cluster cluster = topology.ownCluster()
                 .filter(own -> own.id().equals(task.cluster()) && topology.memberId() == task.member())
@@ -149,15 +153,16 @@ public final class LocalTaskRunner {
         }
     }
 
-    /** The asker planned from its copy of the ledger. Read as the integers that it lists, fractions would be cut off. */
+    /**
+     * The sender planned with the ledger's types. If a column has widened since, reading it with the old type would
+     * lose data.
+     */
     private void checkPlannedTypes(FragmentTask task, Fragment fragment) {
         Map<String, ColumnType> planned = new HashMap<>();
         ExpressionEvaluator.referencedColumns(fragment)
                 .forEach(column -> planned.merge(column.name(), column.type(), ColumnType::widen));
-        for (Column stored : databaseCatalog
-                .schema(task.dbms(), task.table())
-                .orElse(Schema.EMPTY)
-                .columns()) {
+        for (Column stored :
+                databases.schema(task.dbms(), task.table()).orElse(Schema.EMPTY).columns()) {
             ColumnType type = planned.get(stored.name());
             if (type == null
                     ? task.allColumns() && !Column.SYSTEM.contains(stored)
@@ -170,10 +175,13 @@ public final class LocalTaskRunner {
         }
     }
 
-    /** The ledger tells a member of a table even when the replica that loaded it cannot. */
+    /**
+     * A member can learn of a table from the ledger before it gets the rows, if the replica that loaded them is
+     * unreachable.
+     */
     private boolean hasNeverHadTable(FragmentTask task) {
-        return databaseCatalog.schema(task.dbms(), task.table()).isEmpty()
-                && databaseCatalog.drops(task.dbms(), task.table()).isEmpty();
+        return databases.schema(task.dbms(), task.table()).isEmpty()
+                && databases.drops(task.dbms(), task.table()).isEmpty();
     }
 
     private static Block rowOfNulls(Schema schema) {

@@ -15,12 +15,15 @@ import tarn.api.net.PeerCall;
 import tarn.api.net.PeerClient;
 import tarn.columns.time.Timestamps;
 
-/** Remembers which nodes let a call time out, so that not every query waits for them again. */
+/** Tracks the peers whose last call timed out, so that later queries do not wait for them again. */
 public final class PeerTimeoutTracker {
-    /** How long a node may stay silent when the query can do without it. */
+    /** The timeout for a node that the query can do without. */
     public static final Duration FAILOVER_TIMEOUT = Duration.ofMillis(1_200);
 
-    /** A node that has come back answers a ping within this, and a failure that comes sooner is not worth avoiding. */
+    /**
+     * A node that is back answers a ping within this time. A call that fails sooner is cheap, and is not counted as a
+     * timeout.
+     */
     private static final Duration PING_WAIT = Duration.ofMillis(200);
 
     private static final Duration DEMOTION_PERIOD = Duration.ofSeconds(5);
@@ -36,7 +39,7 @@ public final class PeerTimeoutTracker {
         this.threads = threads;
     }
 
-    /** Makes a call to a node, and takes note of how that went. */
+    /** Makes a call to a node, and records whether it answered or timed out. */
     public <T> T track(Address node, Supplier<T> call) {
         long startNanos = System.nanoTime();
         try {
@@ -55,13 +58,16 @@ public final class PeerTimeoutTracker {
         }
     }
 
-    /** Whether another member should be asked first. */
+    /** Whether the node should be tried after the other members. */
     public boolean timedOutRecently(Address node) {
         Long when = timedOutAt.get(node);
         return when != null && System.nanoTime() - when < DEMOTION_PERIOD.toNanos();
     }
 
-    /** Whether a node timed out and still does not answer. Its ping goes on in the background after a brief wait. */
+    /**
+     * Whether a node timed out and still does not answer. Waits briefly for a ping, which then continues in the
+     * background.
+     */
     public boolean isStillUnresponsive(Address node) {
         if (!timedOutAt.containsKey(node)) {
             return false;
@@ -83,7 +89,7 @@ public final class PeerTimeoutTracker {
                     () -> peerClient.call(
                             PeerCall.of(node, PeerCall.PING, new byte[0], FAILOVER_TIMEOUT), (head, in) -> true));
         } catch (TarnException unreachable) {
-            // Noted by watch.
+            // track() has recorded the failure.
         } finally {
             pings.remove(node);
             ended.complete(true);

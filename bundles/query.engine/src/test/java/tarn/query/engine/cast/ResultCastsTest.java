@@ -9,9 +9,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tarn.api.query.CastProvider;
 import tarn.query.engine.testing.InMemoryQueryNetwork;
+import tarn.query.engine.testing.InMemoryQueryNetwork.EngineNode;
 
 class ResultCastsTest {
-    private final InMemoryQueryNetwork.EngineNode node;
+    private final EngineNode node;
 
     ResultCastsTest(@TempDir Path home) {
         node = new InMemoryQueryNetwork(home).add("site", "site");

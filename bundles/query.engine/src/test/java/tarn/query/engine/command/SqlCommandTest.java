@@ -30,14 +30,14 @@ import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.kit.json.Json;
-import tarn.query.engine.testing.InMemoryQueryNetwork;
+import tarn.query.engine.testing.InMemoryQueryNetwork.EngineNode;
 import tarn.query.engine.testing.TwoSitePlant;
 
 class SqlCommandTest {
     private static final String TWO_ROWS = " select dev, n from m where n in (5, 255) order by n";
 
     private final TwoSitePlant plant;
-    private final InMemoryQueryNetwork.EngineNode node;
+    private final EngineNode node;
 
     SqlCommandTest(@TempDir Path home) {
         plant = TwoSitePlant.in(home);
@@ -74,7 +74,7 @@ class SqlCommandTest {
         assertEquals(lines.subList(0, 2), lines.stream().distinct().toList());
     }
 
-    /** The long texts fill a helper's buffer before its share of the rows is printed. */
+    /** The long texts fill the second thread's buffer before its slice is printed. */
     @Test
     void aLargeResultThatTwoThreadsPrintKeepsEveryRowInItsPlace() {
         String[] rows = new String[30_000];

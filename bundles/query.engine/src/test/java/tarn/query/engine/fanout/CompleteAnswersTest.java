@@ -12,7 +12,8 @@ import tarn.api.command.Cancellation;
 import tarn.api.ledger.NetworkTopology.LedgerState;
 import tarn.api.ledger.UnheardMember;
 import tarn.kit.json.Json;
-import tarn.query.engine.testing.InMemoryQueryNetwork;
+import tarn.query.engine.testing.InMemoryQueryNetwork.EngineNode;
+import tarn.query.engine.testing.InMemoryQueryNetwork.QueryReply;
 import tarn.query.engine.testing.TwoSitePlant;
 
 /** An answer holds every cluster's rows once, whatever the ledger shows and however the members are named. */
@@ -20,14 +21,14 @@ class CompleteAnswersTest {
     private static final long MARCH_FIRST_TEN = 1_772_359_200_000_000L;
 
     private final TwoSitePlant plant;
-    private final InMemoryQueryNetwork.EngineNode node;
+    private final EngineNode node;
 
     CompleteAnswersTest(@TempDir Path home) {
         plant = TwoSitePlant.in(home);
         node = plant.queryNode();
     }
 
-    private InMemoryQueryNetwork.QueryReply count(String destination) {
+    private QueryReply count(String destination) {
         return node.run(
                 "sql plant format=json:list and stat=false select count(*) as n from m",
                 Caller.OWNER,
@@ -35,8 +36,8 @@ class CompleteAnswersTest {
                 new Cancellation());
     }
 
-    private InMemoryQueryNetwork.EngineNode southReplica(String name) {
-        InMemoryQueryNetwork.EngineNode replica = plant.network().add(name, "south");
+    private EngineNode southReplica(String name) {
+        EngineNode replica = plant.network().add(name, "south");
         TwoSitePlant.fillSouth(replica);
         return replica;
     }
@@ -68,9 +69,7 @@ class CompleteAnswersTest {
     void aSilentSiteThatACurrentLedgerDoesNotListIsOnlyNamed() {
         plant.south().published = false;
         plant.south().deliveredBytes = size -> 0;
-        assertEquals(
-                new InMemoryQueryNetwork.QueryReply("[{\"n\":6}]", Map.of("Tarn-Unheard", "op2;since=unknown")),
-                count("network"));
+        assertEquals(new QueryReply("[{\"n\":6}]", Map.of("Tarn-Unheard", "op2;since=unknown")), count("network"));
     }
 
     @Test
@@ -101,7 +100,7 @@ class CompleteAnswersTest {
 
     @Test
     void namedMembersOfOneClusterCountItsRowsOnce() {
-        InMemoryQueryNetwork.EngineNode replica = southReplica("op3");
+        EngineNode replica = southReplica("op3");
         String both = plant.south().member.address() + "," + replica.member.address();
         assertEquals("[{\"n\":4}]", count(both).text());
         assertEquals(
@@ -113,7 +112,7 @@ class CompleteAnswersTest {
 
     @Test
     void aNamedMemberThatHasYetToJoinIsNotCountedBesideItsReplica() {
-        InMemoryQueryNetwork.EngineNode replica = southReplica("op3");
+        EngineNode replica = southReplica("op3");
         replica.ownCluster = "none yet";
         assertEquals(
                 "[{\"n\":4}]",
@@ -130,10 +129,10 @@ class CompleteAnswersTest {
 
     @Test
     void aMemberThatNoOneReachesIsNamedWithTheTimeItWasLastHeard() {
-        InMemoryQueryNetwork.EngineNode replica = southReplica("op3");
+        EngineNode replica = southReplica("op3");
         plant.south().deliveredBytes = size -> 0;
         replica.unreached = List.of(new UnheardMember(plant.south().member, MARCH_FIRST_TEN));
-        InMemoryQueryNetwork.QueryReply reply = node.run("sql plant select count(*) from m");
+        QueryReply reply = node.run("sql plant select count(*) from m");
         assertEquals(Map.of("Tarn-Unheard", "op2;since=2026-03-01T10:00:00Z"), reply.headers());
         assertEquals(
                 "[{\"member\":\"op2\",\"address\":\"127.0.0.1:2\",\"since\":\"2026-03-01T10:00:00Z\"}]",

@@ -25,20 +25,21 @@ import tarn.api.error.TarnException;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.kit.json.Json;
-import tarn.query.engine.testing.InMemoryQueryNetwork;
+import tarn.query.engine.testing.InMemoryQueryNetwork.EngineNode;
+import tarn.query.engine.testing.InMemoryQueryNetwork.QueryReply;
 import tarn.query.engine.testing.TwoSitePlant;
 
 class QueryFailoverTest {
     private final TwoSitePlant plant;
-    private final InMemoryQueryNetwork.EngineNode node;
+    private final EngineNode node;
 
     QueryFailoverTest(@TempDir Path home) {
         plant = TwoSitePlant.in(home);
         node = plant.queryNode();
     }
 
-    private InMemoryQueryNetwork.EngineNode replica() {
-        InMemoryQueryNetwork.EngineNode replica = plant.network().add("op3", "south");
+    private EngineNode replica() {
+        EngineNode replica = plant.network().add("op3", "south");
         TwoSitePlant.fillSouth(replica);
         return replica;
     }
@@ -69,8 +70,8 @@ class QueryFailoverTest {
         AtomicInteger cut = new AtomicInteger();
         plant.south().deliveredBytes = size -> Math.min(size - 1, cut.get());
         for (cut.set(0); cut.get() < 200; cut.addAndGet(3)) {
-            InMemoryQueryNetwork.QueryReply partial = node.run("sql plant subset=true and stat=false " + select);
-            assertEquals(new InMemoryQueryNetwork.QueryReply(northAlone, Map.of("Tarn-Missing", "south")), partial);
+            QueryReply partial = node.run("sql plant subset=true and stat=false " + select);
+            assertEquals(new QueryReply(northAlone, Map.of("Tarn-Missing", "south")), partial);
         }
         replica();
         for (cut.set(0); cut.get() < 200; cut.addAndGet(3)) {
@@ -102,7 +103,7 @@ class QueryFailoverTest {
 
     @Test
     void theMainMemberAnswersUnlessAllAreToTakeTurns() {
-        InMemoryQueryNetwork.EngineNode replica = replica();
+        EngineNode replica = replica();
         node.rows("select count(*) from m");
         assertEquals(0, replica.calls.get());
         for (int i = 0; i < 4; i++) {
@@ -130,7 +131,7 @@ class QueryFailoverTest {
 
     @Test
     void aMemberWithoutATableThatItsClusterHoldsDoesNotAnswerForIt() {
-        InMemoryQueryNetwork.EngineNode replica = replica();
+        EngineNode replica = replica();
         replica.data.add("fresh", "n:INT", "1", "2");
         assertEquals("2", node.rows("select count(*) from fresh"));
         replica.deliveredBytes = size -> 0;

@@ -89,7 +89,7 @@ public final class InMemoryDatabases {
                     case "dropTable" -> tables.remove(given[0] + "." + given[1]);
                     case "connected" -> List.of(new Database("plant", Map.of()));
                     case "drops" -> List.of();
-                    case "ensure" -> true;
+                    case "ensureConnected" -> true;
                     default -> throw new UnsupportedOperationException(method.getName());
                 });
     }

@@ -52,7 +52,7 @@ import tarn.kit.testing.TestInvocations;
 import tarn.query.engine.QueryEngine;
 import tarn.query.planner.SqlPlanner;
 
-/** Engines in one process whose peer calls go through memory, where a test can break them at a chosen byte. */
+/** Query engines in one process. Their peer calls go through memory, so that a test can cut a reply at any byte. */
 public final class InMemoryQueryNetwork {
     private static final Launch LAUNCH = new Launch(key -> null);
     private static final QueryPlanner PLANNER = new SqlPlanner(LAUNCH);
@@ -65,7 +65,7 @@ public final class InMemoryQueryNetwork {
         this.home = home;
     }
 
-    /** The first node of a cluster is its main one. A node of no cluster only asks. */
+    /** The first node of a cluster is its main member. A node with an empty cluster name only runs queries. */
     public EngineNode add(String name, String cluster) {
         EngineNode node = new EngineNode(name, cluster, nodes.size() + 1);
         nodes.add(node);
@@ -135,7 +135,7 @@ public final class InMemoryQueryNetwork {
         public final QueryEngine engine;
         private final String cluster;
 
-        /** How many bytes of a reply of some size arrive. */
+        /** Maps the size of a reply to the number of bytes that arrive. */
         public volatile IntUnaryOperator deliveredBytes = size -> size;
 
         public volatile Optional<String> behind = Optional.empty();
@@ -181,7 +181,7 @@ public final class InMemoryQueryNetwork {
                 case "memberId" -> ownId;
                 case "ledgerState" -> ledgerState;
                 case "clusters" -> clusters(node -> true);
-                case "untyped" -> List.of();
+                case "untypedKeys" -> List.of();
                 case "ownCluster" ->
                     clusters(node -> node.cluster.equals(ownCluster)).stream().findFirst();
                 case "clustersOf" ->

@@ -1,13 +1,10 @@
 package tarn.query.engine.testing;
 
 import java.nio.file.Path;
+import tarn.query.engine.testing.InMemoryQueryNetwork.EngineNode;
 
 /** Two sites that share the table {@code m}, and a node that asks them. */
-public record TwoSitePlant(
-        InMemoryQueryNetwork network,
-        InMemoryQueryNetwork.EngineNode north,
-        InMemoryQueryNetwork.EngineNode south,
-        InMemoryQueryNetwork.EngineNode queryNode) {
+public record TwoSitePlant(InMemoryQueryNetwork network, EngineNode north, EngineNode south, EngineNode queryNode) {
     public static final String COLUMNS = "timestamp:TIMESTAMP dev:TEXT value:FLOAT n:INT";
 
     public static TwoSitePlant in(Path home) {
@@ -20,7 +17,7 @@ public record TwoSitePlant(
         return plant;
     }
 
-    public static void fillSouth(InMemoryQueryNetwork.EngineNode member) {
+    public static void fillSouth(EngineNode member) {
         member.data.add("m", COLUMNS, "10:01,a,10,1", "10:08,c,20,2");
         member.data.add("m", COLUMNS, "10:29:30,c,30.5,255", "10:30,,40,10");
     }

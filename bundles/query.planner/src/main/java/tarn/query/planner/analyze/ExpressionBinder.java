@@ -17,17 +17,19 @@ import tarn.api.error.TarnException;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
-import tarn.api.query.QueryPlanner;
+import tarn.api.query.QueryPlanner.PlanningContext;
 import tarn.kit.command.SpellingSuggester;
 import tarn.kit.schema.IdentifierRules;
 import tarn.query.planner.syntax.SelectStatement;
+import tarn.query.planner.syntax.SelectStatement.SelectListItem;
 import tarn.query.planner.syntax.SqlErrors;
+import tarn.query.planner.syntax.SqlLiterals;
 import tarn.query.planner.syntax.SyntaxNode;
 import tarn.query.planner.syntax.TimeIntervals;
 
-/** Resolves the names and functions in a statement's expressions. */
+/** Binds a statement's syntax nodes to typed expressions, by resolving their names and functions. */
 final class ExpressionBinder {
-    /** BETWEEN, CASE and aliases repeat what they hold, so short text can stand for a huge expression. */
+    /** BETWEEN, CASE and aliases repeat their operands, so a short statement can expand to a huge expression. */
     private static final int MAX_NODES = 100_000;
 
     private static final int MAX_DEPTH = 256;
@@ -37,31 +39,31 @@ final class ExpressionBinder {
 
     private final SelectStatement statement;
     private final Map<String, Expr> columns = new LinkedHashMap<>();
-    private final OperatorResolver operatorResolver;
+    private final OperatorResolver operators;
     private final TimeFunctions timeFunctions;
     private final IdentityHashMap<SyntaxNode.Call, Expr> declaredBuckets = new IdentityHashMap<>();
     private int nodeCount;
     private int depth;
     private int periodCount;
 
-    ExpressionBinder(SelectStatement statement, String table, Schema schema, QueryPlanner.PlanningContext context) {
+    ExpressionBinder(SelectStatement statement, String table, Schema schema, PlanningContext context) {
         this.statement = statement;
         TypeCoercion coercion = new TypeCoercion(context.zone());
-        this.operatorResolver = new OperatorResolver(coercion);
+        this.operators = new OperatorResolver(coercion);
         this.timeFunctions = new TimeFunctions(context, coercion, table);
         schema.columns().forEach(column -> columns.put(column.name(), Expr.column(column)));
         context.extensions().forEach(columns::putIfAbsent);
     }
 
     /**
-     * Where an expression stands.
+     * The clause that an expression is in, and what that clause allows.
      *
-     * @param groupingColumns takes its aggregates; null where there may be none
-     * @param allowsAliases whether it may use the select list's names
+     * @param grouping collects the expression's aggregates; null where aggregates are not allowed
+     * @param allowsAliases whether the expression may use the select list's aliases
      */
-    record BindingScope(String clause, @Nullable GroupingColumns groupingColumns, boolean allowsAliases) {}
+    record BindingScope(String clause, @Nullable GroupingColumns grouping, boolean allowsAliases) {}
 
-    /** Settles what a call of {@code increments} stands for, so that an alias or a position can refer to it. */
+    /** Binds a call of {@code increments} in advance, so that an alias or a position can refer to it. */
     Expr.Bucket declareIncrements(SyntaxNode.Call call, @Nullable Expr where) {
         Expr.Bucket bucket = timeFunctions.increments(
                 call, time -> bind(time, new BindingScope("increments()", null, false)), where);
@@ -69,30 +71,30 @@ final class ExpressionBinder {
         return bucket;
     }
 
-    Expr bind(SyntaxNode syntaxNode, BindingScope scope) {
+    Expr bind(SyntaxNode node, BindingScope scope) {
         if (++nodeCount > MAX_NODES || ++depth > MAX_DEPTH) {
             throw SqlErrors.syntaxError("The SQL is too large or too deeply nested. Simplify its expressions.");
         }
         Expr bound;
-        if (syntaxNode instanceof SyntaxNode.Constant constant) {
+        if (node instanceof SyntaxNode.Constant constant) {
             bound = constant.value();
-        } else if (syntaxNode instanceof SyntaxNode.Name name) {
+        } else if (node instanceof SyntaxNode.Name name) {
             bound = bindName(name, scope);
-        } else if (syntaxNode instanceof SyntaxNode.Operation operation) {
+        } else if (node instanceof SyntaxNode.Operation operation) {
             bound = bindOperation(operation, scope);
-        } else if (syntaxNode instanceof SyntaxNode.Call call) {
+        } else if (node instanceof SyntaxNode.Call call) {
             bound = bindCall(call, scope);
-        } else if (syntaxNode instanceof SyntaxNode.Interval) {
+        } else if (node instanceof SyntaxNode.Interval) {
             throw SqlErrors.semanticError(
-                    "A length of time must be added to or taken from a time, as in now() - 1 hour.");
+                    "A length of time must be added to or subtracted from a time, as in now() - 1 hour.");
         } else {
-            throw SqlErrors.semanticError("* stands only alone in the select list, or in count(*).");
+            throw SqlErrors.semanticError("* is allowed only on its own in the select list, or in count(*).");
         }
         depth--;
         return bound;
     }
 
-    Optional<SelectStatement.SelectListItem> findByAlias(String name) {
+    Optional<SelectListItem> findByAlias(String name) {
         return statement.items().stream()
                 .filter(item -> item.aliased() && item.name().equals(name))
                 .findFirst();
@@ -108,16 +110,16 @@ final class ExpressionBinder {
     private Expr bindName(SyntaxNode.Name name, BindingScope scope) {
         checkQualifier(name.table());
         Expr column = columns.get(name.name());
-        // Among groups a column that is not a key has no one value, so an alias of that name is what is meant.
+        // In a grouped query, a column that is not a key has no single value, so an alias of the same name wins.
         boolean usable = column != null
-                && (scope.groupingColumns() == null
-                        || scope.groupingColumns().keys().contains(column)
-                        || (scope.groupingColumns().keys().isEmpty()
-                                && !scope.groupingColumns().hasAggregates()));
+                && (scope.grouping() == null
+                        || scope.grouping().keys().contains(column)
+                        || (scope.grouping().keys().isEmpty()
+                                && !scope.grouping().hasAggregates()));
         if (!usable && scope.allowsAliases() && name.table().isEmpty()) {
-            Optional<SelectStatement.SelectListItem> item = findByAlias(name.name());
+            Optional<SelectListItem> item = findByAlias(name.name());
             if (item.isPresent()) {
-                return bind(item.get().value(), new BindingScope(scope.clause(), scope.groupingColumns(), false));
+                return bind(item.get().value(), new BindingScope(scope.clause(), scope.grouping(), false));
             }
         }
         return column != null ? column : bindUnknownName(name.name(), scope);
@@ -149,14 +151,14 @@ final class ExpressionBinder {
                         bind(operands.get(0), scope), count, interval.get().unit());
             }
         }
-        return operatorResolver.resolve(operation.op(), bindAll(operands, scope));
+        return operators.resolve(operation.op(), bindAll(operands, scope));
     }
 
-    private Optional<SyntaxNode.Interval> asInterval(SyntaxNode syntaxNode) {
-        if (syntaxNode instanceof SyntaxNode.Name name && !columns.containsKey(name.name())) {
+    private Optional<SyntaxNode.Interval> asInterval(SyntaxNode node) {
+        if (node instanceof SyntaxNode.Name name && !columns.containsKey(name.name())) {
             return TimeIntervals.tryParse(name.name());
         }
-        return syntaxNode instanceof SyntaxNode.Interval interval ? Optional.of(interval) : Optional.empty();
+        return node instanceof SyntaxNode.Interval interval ? Optional.of(interval) : Optional.empty();
     }
 
     private List<Expr> bindAll(List<SyntaxNode> operands, BindingScope scope) {
@@ -178,11 +180,11 @@ final class ExpressionBinder {
         Op op = OperatorResolver.SCALAR_FUNCTIONS.get(call.name());
         if (op != null) {
             int max = op == Op.COALESCE ? Integer.MAX_VALUE : op == Op.ROUND ? 2 : 1;
-            return operatorResolver.resolve(op, bindAll(requireArguments(call, 1, max), scope));
+            return operators.resolve(op, bindAll(requireArguments(call, 1, max), scope));
         }
         return switch (call.name()) {
             case "range" ->
-                operatorResolver.resolve(
+                operators.resolve(
                         Op.SUBTRACT,
                         List.of(
                                 bindAggregate(Aggregate.Kind.MAX, call, scope),
@@ -214,16 +216,16 @@ final class ExpressionBinder {
     }
 
     private Expr bindAggregate(Aggregate.Kind kind, SyntaxNode.Call call, BindingScope scope) {
-        GroupingColumns groupingColumns = scope.groupingColumns();
-        if (groupingColumns == null) {
-            throw SqlErrors.semanticError(call.name() + "() cannot stand in " + scope.clause()
+        GroupingColumns grouping = scope.grouping();
+        if (grouping == null) {
+            throw SqlErrors.semanticError(call.name() + "() is not allowed in " + scope.clause()
                     + ". An aggregate belongs in the select list, HAVING or ORDER BY.");
         }
         SyntaxNode parsedArgument = requireArguments(call, 1, 1).get(0);
         Expr argument = kind == Aggregate.Kind.COUNT && parsedArgument instanceof SyntaxNode.Star
-                ? TypeCoercion.integer(1)
+                ? SqlLiterals.integer(1)
                 : bind(parsedArgument, new BindingScope("another aggregate", null, false));
-        return groupingColumns.addAggregate(
+        return grouping.addAggregate(
                 switch (kind) {
                     case COUNT, COUNT_DISTINCT -> new Aggregate(kind, argument, null);
                     case SUM, AVG, STDDEV ->
@@ -240,8 +242,9 @@ final class ExpressionBinder {
                 .map(columns::get)
                 .filter(column -> column != null && column.type() == ColumnType.TIMESTAMP)
                 .findFirst()
-                .orElseThrow(() -> SqlErrors.semanticError(function + "() goes by the column 'timestamp', which table '"
-                        + statement.table() + "' lacks. Use ORDER BY with LIMIT 1."));
+                .orElseThrow(() ->
+                        SqlErrors.semanticError(function + "() orders rows by the column 'timestamp', which table '"
+                                + statement.table() + "' lacks. Use ORDER BY with LIMIT 1."));
     }
 
     private Expr bindPeriod(SyntaxNode.Call call, BindingScope scope) {

@@ -10,7 +10,7 @@ import tarn.api.query.Fragment;
 import tarn.api.query.QueryPlan;
 import tarn.query.planner.syntax.SqlErrors;
 
-/** The keys and aggregates of a query, which become the columns of its merged rows. */
+/** The group keys and aggregates of a query. After the merge they are its columns: the keys, then the aggregates. */
 final class GroupingColumns {
     static final Map<String, Aggregate.Kind> AGGREGATE_FUNCTIONS = Map.of(
             "count", Aggregate.Kind.COUNT,
@@ -29,7 +29,7 @@ final class GroupingColumns {
         this.keys = keys.stream().distinct().toList();
     }
 
-    static Expr columnAt(int position, ColumnType type) {
+    private static Expr columnAt(int position, ColumnType type) {
         return new Expr.Ref(QueryPlan.columnAt(position), type);
     }
 
@@ -45,13 +45,13 @@ final class GroupingColumns {
         return new Fragment.Group(keys, List.copyOf(aggregateColumns.keySet()));
     }
 
-    /** The merged column that holds an aggregate, which is computed once however often it is written. */
+    /** Returns the merged column that holds an aggregate. An aggregate that is written twice is computed once. */
     Expr addAggregate(Aggregate aggregate) {
         return aggregateColumns.computeIfAbsent(
                 aggregate, added -> columnAt(keys.size() + aggregateColumns.size(), added.resultType()));
     }
 
-    /** An expression as it is computed from the merged rows. */
+    /** Rewrites an expression to read the merged columns in place of the table's. */
     Expr rewriteOverMergedRows(Expr value) {
         int key = keys.indexOf(value);
         if (key >= 0) {

@@ -8,8 +8,9 @@ import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.columns.time.Timestamps;
 import tarn.query.planner.syntax.SqlErrors;
+import tarn.query.planner.syntax.SqlLiterals;
 
-/** Types the operators and scalar functions. */
+/** Checks and coerces the operands of operators and scalar functions, and gives each call its result type. */
 final class OperatorResolver {
     static final Map<String, Op> SCALAR_FUNCTIONS = Map.of(
             "abs", Op.ABS,
@@ -33,9 +34,7 @@ final class OperatorResolver {
             case EQUAL, NOT_EQUAL, LESS, LESS_OR_EQUAL, GREATER, GREATER_OR_EQUAL -> resolveComparison(op, operands);
             case IS_NULL -> predicate(op, operands);
             case IN ->
-                operands.size() == 1
-                        ? TypeCoercion.FALSE
-                        : predicate(op, coercion.coerceForComparison(operands, false));
+                operands.size() == 1 ? SqlLiterals.FALSE : predicate(op, coercion.coerceForComparison(operands, false));
             case LIKE -> resolveLike(operands);
             case ADD, SUBTRACT, MULTIPLY, DIVIDE, REMAINDER, NEGATE, ABS -> resolveArithmetic(op, operands);
             case ROUND -> resolveRound(operands);
@@ -55,7 +54,7 @@ final class OperatorResolver {
         return new Expr.Call(op, ColumnType.BOOL, operands);
     }
 
-    /** Puts a constant on the right, where stores look for it. */
+    /** Moves a constant to the right-hand side, where the stores look for it. */
     private Expr resolveComparison(Op op, List<Expr> operands) {
         if (operands.get(0) instanceof Expr.Literal && !(operands.get(1) instanceof Expr.Literal)) {
             Op mirrored = switch (op) {
@@ -93,7 +92,7 @@ final class OperatorResolver {
 
     private Expr secondsBetween(List<Expr> operands) {
         if (operands.stream().anyMatch(operand -> operand.type().numeric())) {
-            throw SqlErrors.semanticError("A number taken from a timestamp needs a unit, as in now() - 3 hours.");
+            throw SqlErrors.semanticError("A number subtracted from a timestamp needs a unit, as in now() - 3 hours.");
         }
         Expr micros = new Expr.Call(
                 Op.SUBTRACT, ColumnType.INT, TypeCoercion.map(operands, time -> coercion.asTime(time, "Subtraction")));
@@ -103,8 +102,7 @@ final class OperatorResolver {
 
     private static Expr resolveRound(List<Expr> operands) {
         Expr number = TypeCoercion.asNumber(operands.get(0), "round()");
-        Expr digits =
-                operands.size() == 1 ? TypeCoercion.integer(0) : TypeCoercion.asNumber(operands.get(1), "round()");
+        Expr digits = operands.size() == 1 ? SqlLiterals.integer(0) : TypeCoercion.asNumber(operands.get(1), "round()");
         if (digits.type() != ColumnType.INT) {
             throw SqlErrors.semanticError("round() takes a whole number of digits, as in round(value, 2).");
         }

@@ -11,30 +11,34 @@ import tarn.api.data.Schema;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.QueryPlan;
-import tarn.api.query.QueryPlanner;
+import tarn.api.query.QueryPlan.ColumnCast;
+import tarn.api.query.QueryPlan.ResultColumn;
+import tarn.api.query.QueryPlanner.PlanningContext;
 import tarn.api.query.Sort;
 import tarn.kit.schema.IdentifierRules;
 import tarn.query.planner.analyze.ExpressionBinder.BindingScope;
 import tarn.query.planner.syntax.SelectStatement;
+import tarn.query.planner.syntax.SelectStatement.OrderByItem;
+import tarn.query.planner.syntax.SelectStatement.SelectListItem;
 import tarn.query.planner.syntax.SqlErrors;
 import tarn.query.planner.syntax.SyntaxNode;
 
-/** Splits one statement into the fragment that stores run and the steps that follow the merge. */
+/** Builds the plan of one statement: the fragment that the stores run, and the steps that follow the merge. */
 public final class PlanBuilder {
-    private static final List<QueryPlan.ColumnCast> AS_DATE = List.of(new QueryPlan.ColumnCast("datetime", "%Y-%m-%d"));
+    private static final List<ColumnCast> AS_DATE = List.of(new ColumnCast("datetime", "%Y-%m-%d"));
 
     private final SelectStatement statement;
-    private final QueryPlanner.PlanningContext context;
+    private final PlanningContext context;
     private final String table;
     private final ExpressionBinder binder;
-    private final List<SelectStatement.SelectListItem> items;
-    private final List<QueryPlan.ResultColumn> resultColumns = new ArrayList<>();
+    private final List<SelectListItem> items;
+    private final List<ResultColumn> resultColumns = new ArrayList<>();
     private final Set<String> columnNames = new HashSet<>();
     private final List<Expr> outputs = new ArrayList<>();
     private final List<Sort> order = new ArrayList<>();
     private Expr.@Nullable Bucket bucket;
 
-    public PlanBuilder(SelectStatement statement, String table, Schema schema, QueryPlanner.PlanningContext context) {
+    public PlanBuilder(SelectStatement statement, String table, Schema schema, PlanningContext context) {
         this.statement = statement;
         this.context = context;
         this.table = table;
@@ -46,11 +50,11 @@ public final class PlanBuilder {
 
     public QueryPlan build() {
         Expr where = bindCondition(statement.where(), new BindingScope("WHERE", null, true));
-        GroupingColumns groupingColumns = new GroupingColumns(bindGroupKeys(where));
-        bindSelectList(groupingColumns);
-        Expr having = bindCondition(statement.having(), new BindingScope("HAVING", groupingColumns, true));
-        bindOrderBy(groupingColumns, where);
-        boolean grouped = bucket != null || !statement.groupBy().isEmpty() || groupingColumns.hasAggregates();
+        GroupingColumns grouping = new GroupingColumns(bindGroupKeys(where));
+        bindSelectList(grouping);
+        Expr having = bindCondition(statement.having(), new BindingScope("HAVING", grouping, true));
+        bindOrderBy(grouping, where);
+        boolean grouped = bucket != null || !statement.groupBy().isEmpty() || grouping.hasAggregates();
         if (having != null && !grouped) {
             throw SqlErrors.semanticError("HAVING needs GROUP BY or an aggregate. To filter rows, use WHERE.");
         }
@@ -58,11 +62,11 @@ public final class PlanBuilder {
         Expr filter = where;
         if (grouped) {
             if (!statement.distinct()) {
-                groupingColumns.keys().forEach(key -> addSortKey(key, false, true));
+                grouping.keys().forEach(key -> addSortKey(key, false, true));
             }
-            outputs.replaceAll(groupingColumns::rewriteOverMergedRows);
-            steps.add(new Fragment(table, where, groupingColumns.shape()));
-            filter = having == null ? null : groupingColumns.rewriteOverMergedRows(having);
+            outputs.replaceAll(grouping::rewriteOverMergedRows);
+            steps.add(new Fragment(table, where, grouping.shape()));
+            filter = having == null ? null : grouping.rewriteOverMergedRows(having);
         }
         if (statement.distinct()) {
             steps.add(new Fragment(table, filter, groupByOutputs()));
@@ -77,7 +81,7 @@ public final class PlanBuilder {
                 List.copyOf(resultColumns));
     }
 
-    private Stream<SelectStatement.SelectListItem> expandStar(SelectStatement.SelectListItem item, Schema schema) {
+    private Stream<SelectListItem> expandStar(SelectListItem item, Schema schema) {
         if (!(item.value() instanceof SyntaxNode.Star star)) {
             return Stream.of(item);
         }
@@ -86,18 +90,18 @@ public final class PlanBuilder {
             throw SqlErrors.semanticError("* takes no alias and no cast. Name the columns instead.");
         }
         return schema.columns().stream()
-                .map(column -> new SelectStatement.SelectListItem(
-                        new SyntaxNode.Name("", column.name()), column.name(), false, List.of()));
+                .map(column ->
+                        new SelectListItem(new SyntaxNode.Name("", column.name()), column.name(), false, List.of()));
     }
 
-    private @Nullable Expr bindCondition(@Nullable SyntaxNode syntaxNode, BindingScope scope) {
-        return syntaxNode == null ? null : TypeCoercion.asCondition(binder.bind(syntaxNode, scope), scope.clause());
+    private @Nullable Expr bindCondition(@Nullable SyntaxNode node, BindingScope scope) {
+        return node == null ? null : TypeCoercion.asCondition(binder.bind(node, scope), scope.clause());
     }
 
-    /** The bucket comes first, since that is the order in which groups are returned. */
+    /** Groups are returned in key order, so the time bucket is the first key. */
     private List<Expr> bindGroupKeys(@Nullable Expr where) {
         List<Expr> keys = new ArrayList<>();
-        Stream.concat(items.stream().map(SelectStatement.SelectListItem::value), statement.groupBy().stream())
+        Stream.concat(items.stream().map(SelectListItem::value), statement.groupBy().stream())
                 .filter(value -> isCallTo(value, "increments"))
                 .forEach(call -> {
                     Expr.Bucket declared = binder.declareIncrements((SyntaxNode.Call) call, where);
@@ -117,11 +121,11 @@ public final class PlanBuilder {
         return keys;
     }
 
-    private void bindSelectList(GroupingColumns groupingColumns) {
+    private void bindSelectList(GroupingColumns grouping) {
         context.extensions().forEach((name, value) -> addOutput(name, value, List.of()));
-        for (SelectStatement.SelectListItem item : items) {
+        for (SelectListItem item : items) {
             if (item.aliased() || !isCallTo(item.value(), "increments")) {
-                Expr value = binder.bind(item.value(), new BindingScope("the select list", groupingColumns, false));
+                Expr value = binder.bind(item.value(), new BindingScope("the select list", grouping, false));
                 boolean column =
                         !item.aliased() && item.value() instanceof SyntaxNode.Name && value instanceof Expr.Ref;
                 String name =
@@ -139,7 +143,7 @@ public final class PlanBuilder {
         }
     }
 
-    private void addOutput(String name, Expr value, List<QueryPlan.ColumnCast> casts) {
+    private void addOutput(String name, Expr value, List<ColumnCast> casts) {
         if (!columnNames.add(name)) {
             if (casts.isEmpty() && value.equals(context.extensions().get(name))) {
                 return;
@@ -151,18 +155,18 @@ public final class PlanBuilder {
                 value instanceof Expr.Ref column && column.name().equals(IdentifierRules.normalise(column.name()))
                         ? column.name()
                         : name;
-        resultColumns.add(new QueryPlan.ResultColumn(name, source, value.type(), casts));
+        resultColumns.add(new ResultColumn(name, source, value.type(), casts));
         outputs.add(value);
     }
 
-    private void bindOrderBy(GroupingColumns groupingColumns, @Nullable Expr where) {
-        for (SelectStatement.OrderByItem key : statement.orderBy()) {
+    private void bindOrderBy(GroupingColumns grouping, @Nullable Expr where) {
+        for (OrderByItem key : statement.orderBy()) {
 
-            Expr value = bindSortKey(key.value(), groupingColumns, where);
-            // Ordering buckets by the column that they cut can only mean by bucket.
+            Expr value = bindSortKey(key.value(), grouping, where);
+            // In a bucketed query, ORDER BY the time column means ORDER BY the bucket.
             if (bucket != null
                     && value.equals(bucket.time())
-                    && !groupingColumns.keys().contains(value)) {
+                    && !grouping.keys().contains(value)) {
                 value = bucket;
             }
             if (statement.distinct() && !outputs.contains(value)) {
@@ -173,8 +177,8 @@ public final class PlanBuilder {
         }
     }
 
-    /** The result's own names come before the table's. */
-    private Expr bindSortKey(SyntaxNode key, GroupingColumns groupingColumns, @Nullable Expr where) {
+    /** In ORDER BY, the names of result columns take precedence over the table's columns. */
+    private Expr bindSortKey(SyntaxNode key, GroupingColumns grouping, @Nullable Expr where) {
         if (isCallTo(key, "increments")) {
             return binder.declareIncrements((SyntaxNode.Call) key, where);
         }
@@ -185,7 +189,7 @@ public final class PlanBuilder {
             return extension;
         }
         Optional<SyntaxNode> selected = itemAtPosition(key, "ORDER BY").or(() -> itemWithAlias(key));
-        return binder.bind(selected.orElse(key), new BindingScope("ORDER BY", groupingColumns, selected.isEmpty()));
+        return binder.bind(selected.orElse(key), new BindingScope("ORDER BY", grouping, selected.isEmpty()));
     }
 
     private void addSortKey(Expr value, boolean descending, boolean nullsFirst) {
@@ -198,7 +202,7 @@ public final class PlanBuilder {
         }
     }
 
-    /** Groups by every output, and makes the outputs read the merged keys. */
+    /** Implements DISTINCT: groups by every output, and rewrites the outputs to read the merged keys. */
     private Fragment.Group groupByOutputs() {
         List.copyOf(outputs).forEach(value -> addSortKey(value, false, true));
         GroupingColumns rows = new GroupingColumns(outputs);
@@ -219,7 +223,7 @@ public final class PlanBuilder {
 
     private Optional<SyntaxNode> itemWithAlias(SyntaxNode key) {
         return key instanceof SyntaxNode.Name name && name.table().isEmpty()
-                ? binder.findByAlias(name.name()).map(SelectStatement.SelectListItem::value)
+                ? binder.findByAlias(name.name()).map(SelectListItem::value)
                 : Optional.empty();
     }
 

@@ -12,22 +12,26 @@ import tarn.api.data.ColumnType;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Op;
-import tarn.api.query.QueryPlanner;
+import tarn.api.query.QueryPlanner.PlanningContext;
 import tarn.api.query.Sort;
 import tarn.columns.time.TimeBuckets;
 import tarn.query.planner.syntax.SqlErrors;
+import tarn.query.planner.syntax.SqlLiterals;
 import tarn.query.planner.syntax.SyntaxNode;
 import tarn.query.planner.syntax.TimeIntervals;
 
-/** The dialect's time functions, which all but {@code increments} resolve to constants before any store is asked. */
+/**
+ * Binds the dialect's time functions. Calls on constants are folded, and {@code period} becomes a range condition,
+ * before the fragment is sent to any store.
+ */
 final class TimeFunctions {
     private static final long DEFAULT_POINTS = 1_000;
 
-    private final QueryPlanner.PlanningContext context;
+    private final PlanningContext context;
     private final TypeCoercion coercion;
     private final String table;
 
-    TimeFunctions(QueryPlanner.PlanningContext context, TypeCoercion coercion, String table) {
+    TimeFunctions(PlanningContext context, TypeCoercion coercion, String table) {
         this.context = context;
         this.coercion = coercion;
         this.table = table;
@@ -37,7 +41,7 @@ final class TimeFunctions {
         Expr time = coercion.asTime(from, "A length of time");
         if (time instanceof Expr.Literal literal) {
             return literal.value() instanceof Long micros
-                    ? TypeCoercion.time(TimeIntervals.shift(micros, count, unit, context.zone()))
+                    ? SqlLiterals.time(TimeIntervals.shift(micros, count, unit, context.zone()))
                     : time;
         }
         if (TimeIntervals.followsCalendar(unit)) {
@@ -45,14 +49,14 @@ final class TimeFunctions {
                     "Months and years can be added only to now() or a literal. Move them to that side of"
                             + " the comparison, or use days.");
         }
-        Expr micros = TypeCoercion.integer(TimeIntervals.shift(0, count, unit, context.zone()));
+        Expr micros = SqlLiterals.integer(TimeIntervals.shift(0, count, unit, context.zone()));
         return new Expr.Call(Op.ADD, ColumnType.TIMESTAMP, List.of(time, micros));
     }
 
-    /** {@code timestamp(when, modifier…)}, where the time is now unless given. */
+    /** Binds {@code timestamp(when, modifier…)}. The time defaults to now. */
     Expr timestamp(List<Expr> arguments) {
         Expr time = arguments.isEmpty() || textOf(arguments.get(0)).equals("now")
-                ? TypeCoercion.time(context.now())
+                ? SqlLiterals.time(context.now())
                 : coercion.asTime(arguments.get(0), "A date or time function");
         for (int i = 1; i < arguments.size(); i++) {
             time = applyModifier(time, textOf(arguments.get(i)));
@@ -66,14 +70,14 @@ final class TimeFunctions {
             case "start of week" -> startOf(time, ChronoUnit.WEEKS);
             case "start of month" -> startOf(time, ChronoUnit.MONTHS);
             case "start of year" -> startOf(time, ChronoUnit.YEARS);
-            // An instant has no zone, and is printed in the query's.
+            // A timestamp has no zone, and is already printed in the query's.
             case "localtime" -> time;
             default -> {
                 SyntaxNode.Interval interval = TimeIntervals.tryParse(modifier)
                         .orElseThrow(
                                 () -> SqlErrors.semanticError(
                                         SqlErrors.quote(modifier)
-                                                + " does not modify a time. Write an offset such as '-3 days', or 'start of' day, week, month or year."));
+                                                + " is not a time modifier. Write an offset such as '-3 days', or 'start of' day, week, month or year."));
                 yield shift(time, interval.count(), interval.unit());
             }
         };
@@ -82,11 +86,14 @@ final class TimeFunctions {
     Expr startOf(Expr time, ChronoUnit unit) {
         Expr.Bucket bucket = new Expr.Bucket(time, unit, 1, context.zone());
         return time instanceof Expr.Literal literal && literal.value() instanceof Long micros
-                ? TypeCoercion.time(TimeBuckets.of(bucket).start(micros))
+                ? SqlLiterals.time(TimeBuckets.of(bucket).start(micros))
                 : bucket;
     }
 
-    /** The condition that {@code period} stands for. Finding its anchor asks every node. */
+    /**
+     * Rewrites {@code period} as a range condition. The range ends at the latest matching row, which takes a probe of
+     * every site to find.
+     */
     Expr period(SyntaxNode.Interval length, Expr when, Expr column, @Nullable Expr filter) {
         Expr time = coercion.asTime(column, "period()");
         if (!(timestamp(List.of(when)) instanceof Expr.Literal latest)) {
@@ -94,16 +101,16 @@ final class TimeFunctions {
         }
         OptionalLong anchor = probeExtreme(time, true, conjunction(filter, Expr.test(Op.LESS_OR_EQUAL, time, latest)));
         if (anchor.isEmpty()) {
-            return TypeCoercion.FALSE;
+            return SqlLiterals.FALSE;
         }
         long start = TimeIntervals.shift(anchor.getAsLong(), -length.count(), length.unit(), context.zone());
         return conjunction(
                 filter,
-                Expr.test(Op.GREATER, time, TypeCoercion.time(start)),
-                Expr.test(Op.LESS_OR_EQUAL, time, TypeCoercion.time(anchor.getAsLong())));
+                Expr.test(Op.GREATER, time, SqlLiterals.time(start)),
+                Expr.test(Op.LESS_OR_EQUAL, time, SqlLiterals.time(anchor.getAsLong())));
     }
 
-    /** Reads {@code increments(unit, n, column)} or {@code increments(column[, points])}. */
+    /** Binds {@code increments(unit, n, column)} or {@code increments(column[, points])}. */
     Expr.Bucket increments(SyntaxNode.Call call, Function<SyntaxNode, Expr> binder, @Nullable Expr where) {
         List<SyntaxNode> arguments = call.arguments();
         if (arguments.isEmpty() || arguments.size() > 3 || call.distinct()) {
@@ -120,7 +127,8 @@ final class TimeFunctions {
         OptionalLong from =
                 literalBounds(where, time, Op.GREATER, Op.GREATER_OR_EQUAL).max();
         OptionalLong to = literalBounds(where, time, Op.LESS, Op.LESS_OR_EQUAL).min();
-        // An open end is now, an open start is the first row, and with neither the rows set both.
+        // A missing upper bound is now, or the last row if the lower bound is missing too. A missing lower bound is the
+        // first row.
         long end = to.orElseGet(() -> from.isPresent()
                 ? context.now()
                 : probeExtreme(time, true, where).orElse(0));

@@ -14,45 +14,23 @@ import tarn.api.error.TarnException;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.columns.time.Timestamps;
-import tarn.columns.vector.ScalarValues;
 import tarn.query.planner.syntax.SqlErrors;
+import tarn.query.planner.syntax.SqlLiterals;
 
-/** Brings expressions to the types that an operator needs, or says why it cannot. */
-public final class TypeCoercion {
-    public static final Expr.Literal NULL = new Expr.Literal(ColumnType.TEXT, null);
-    public static final Expr.Literal TRUE = new Expr.Literal(ColumnType.BOOL, true);
-    public static final Expr.Literal FALSE = new Expr.Literal(ColumnType.BOOL, false);
-
+/**
+ * Converts expressions to the types that an operator needs. The {@code usedBy} parameters name that operator in the
+ * error message.
+ */
+final class TypeCoercion {
     private final ZoneId zone;
 
     TypeCoercion(ZoneId zone) {
         this.zone = zone;
     }
 
-    public static Expr.Literal text(String value) {
-        return new Expr.Literal(ColumnType.TEXT, value);
-    }
-
-    static Expr.Literal integer(long value) {
-        return new Expr.Literal(ColumnType.INT, value);
-    }
-
-    static Expr.Literal time(long micros) {
-        return new Expr.Literal(ColumnType.TIMESTAMP, micros);
-    }
-
-    public static Optional<Expr.Literal> number(String text) {
-        return ScalarValues.parseNumber(text)
-                .map(value -> new Expr.Literal(value instanceof Long ? ColumnType.INT : ColumnType.FLOAT, value));
-    }
-
-    static boolean isNull(Expr value) {
-        return value instanceof Expr.Literal literal && literal.value() == null;
-    }
-
-    /** An integer or a float. */
+    /** Coerces to an integer or a float. */
     static Expr asNumber(Expr value, String usedBy) {
-        if (isNull(value)) {
+        if (SqlLiterals.isNull(value)) {
             return new Expr.Literal(value.type() == ColumnType.FLOAT ? ColumnType.FLOAT : ColumnType.INT, null);
         }
         return switch (value.type()) {
@@ -63,7 +41,7 @@ public final class TypeCoercion {
         };
     }
 
-    /** Stores spell a timestamp in UTC, which in any other zone is not the text that the user sees. */
+    /** Stores convert a timestamp to text in UTC. In any other zone that text would differ from what the user sees. */
     Expr asText(Expr value) {
         if (value.type() == ColumnType.TIMESTAMP && !zone.equals(ZoneOffset.UTC)) {
             throw SqlErrors.semanticError("A timestamp can be used as text only with timezone=utc. Compare "
@@ -73,16 +51,18 @@ public final class TypeCoercion {
     }
 
     static Expr asCondition(Expr value, String usedBy) {
-        if (isNull(value)) {
+        if (SqlLiterals.isNull(value)) {
             return new Expr.Literal(ColumnType.BOOL, null);
         }
         if (value.type() != ColumnType.BOOL && !value.type().numeric()) {
             throw typeMismatch(usedBy, "a condition", value);
         }
-        return value.type() == ColumnType.BOOL ? value : Expr.test(Op.NOT_EQUAL, asNumber(value, usedBy), integer(0));
+        return value.type() == ColumnType.BOOL
+                ? value
+                : Expr.test(Op.NOT_EQUAL, asNumber(value, usedBy), SqlLiterals.integer(0));
     }
 
-    /** A timestamp; a literal is read in the query's zone, or as an epoch. */
+    /** Coerces to a timestamp. A literal is parsed in the query's zone, or as an epoch. */
     Expr asTime(Expr value, String usedBy) {
         if (value.type() == ColumnType.TIMESTAMP) {
             return value;
@@ -100,10 +80,10 @@ public final class TypeCoercion {
         if (micros == Timestamps.INVALID) {
             throw SqlErrors.semanticError(SqlErrors.quote(text) + " " + Timestamps.whyInvalid(text) + ".");
         }
-        return time(micros);
+        return SqlLiterals.time(micros);
     }
 
-    /** The operands of a comparison or of IN, in types that compare. A literal gives way to a column. */
+    /** Coerces the operands of a comparison or of IN to comparable types. A literal takes the type of a column. */
     List<Expr> coerceForComparison(List<Expr> operands, boolean ordered) {
         String usedBy = "A comparison with " + describe(operands.get(0));
         List<Expr> nonLiterals = operands.stream()
@@ -132,7 +112,9 @@ public final class TypeCoercion {
         return map(operands, operand -> asNumber(operand, usedBy));
     }
 
-    /** A column of dates without times is text, which orders as the dates do, and so can meet {@code date(…)}. */
+    /**
+     * Dates without a time of day are stored as text that sorts by date, so {@code date(…)} is compared as such text.
+     */
     private Expr asDate(Expr value, String usedBy) {
         if (value instanceof Expr.Literal literal
                 && value.type() == ColumnType.TIMESTAMP
@@ -142,14 +124,15 @@ public final class TypeCoercion {
                 throw SqlErrors.semanticError(
                         usedBy + " has text on one side and a time on the other. For a column of dates, use date(…).");
             }
-            return text(time.toLocalDate().toString());
+            return SqlLiterals.text(time.toLocalDate().toString());
         }
         return asText(value);
     }
 
-    /** The results of CASE or COALESCE, all in one type. */
+    /** Coerces the branches of CASE or COALESCE to one type. */
     List<Expr> coerceToCommonType(List<Expr> results) {
-        List<Expr> nonNull = results.stream().filter(result -> !isNull(result)).toList();
+        List<Expr> nonNull =
+                results.stream().filter(result -> !SqlLiterals.isNull(result)).toList();
         if (hasType(nonNull, ColumnType.TIMESTAMP)
                 && nonNull.stream()
                         .allMatch(result -> result.type() == ColumnType.TIMESTAMP || result instanceof Expr.Literal)) {
@@ -161,7 +144,7 @@ public final class TypeCoercion {
                 .orElse(results.get(0).type());
         return map(results, result -> {
             if (type == ColumnType.TEXT) {
-                return isNull(result) ? NULL : asText(result);
+                return SqlLiterals.isNull(result) ? SqlLiterals.NULL : asText(result);
             }
             boolean boolToFloat = result.type() == ColumnType.BOOL && type == ColumnType.FLOAT;
             return convert(boolToFloat ? convert(result, ColumnType.INT) : result, type);
@@ -192,28 +175,30 @@ public final class TypeCoercion {
             return new Expr.Literal(type, null);
         }
         if (constant instanceof Boolean truth && type == ColumnType.INT) {
-            return integer(truth ? 1 : 0);
+            return SqlLiterals.integer(truth ? 1 : 0);
         }
         if (constant instanceof Long integer && value.type() == ColumnType.INT) {
-            return type == ColumnType.TEXT ? text(integer.toString()) : new Expr.Literal(type, integer.doubleValue());
+            return type == ColumnType.TEXT
+                    ? SqlLiterals.text(integer.toString())
+                    : new Expr.Literal(type, integer.doubleValue());
         }
         return new Expr.Call(Op.CONVERT, type, List.of(value));
     }
 
     private static Optional<Expr.Literal> quotedNumber(Expr value) {
         return value instanceof Expr.Literal literal && literal.value() instanceof String text
-                ? number(text.strip())
+                ? SqlLiterals.number(text.strip())
                 : Optional.empty();
     }
 
     private static Optional<Expr> asBoolean(Expr value) {
-        if (value.type() == ColumnType.BOOL || isNull(value)) {
+        if (value.type() == ColumnType.BOOL || SqlLiterals.isNull(value)) {
             return Optional.of(convert(value, ColumnType.BOOL));
         }
         String text = value instanceof Expr.Literal literal ? String.valueOf(literal.value()) : "";
         return switch (text.toLowerCase(Locale.ROOT)) {
-            case "true", "1" -> Optional.of(TRUE);
-            case "false", "0" -> Optional.of(FALSE);
+            case "true", "1" -> Optional.of(SqlLiterals.TRUE);
+            case "false", "0" -> Optional.of(SqlLiterals.FALSE);
             default -> Optional.empty();
         };
     }

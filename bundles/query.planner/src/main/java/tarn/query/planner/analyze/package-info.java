@@ -1,4 +1,4 @@
-/** PLACEHOLDER */
+/** Resolves a statement's names and types against a schema, and builds its plan. */
 @NullMarked
 package tarn.query.planner.analyze;
 

@@ -8,31 +8,31 @@ import tarn.query.planner.parse.SqlToken.TokenKind;
 import tarn.query.planner.syntax.SqlErrors;
 import tarn.query.planner.syntax.SyntaxNode;
 
-/** The part of the {@link StatementParser} that reads expressions, and has each nested one parsed as soon as it is complete. */
+/** Reads expressions for the {@link StatementParser}. Each nested expression is parsed as soon as it is complete. */
 final class ExpressionReader {
-    /** In a row, with no comma or keyword between. Bounds the depth of a tree, which is walked by recursion. */
+    /** Limits a chain of operators with no comma, AND or OR in it, and so the depth of the recursion over its tree. */
     private static final int MAX_CHAINED_OPERATORS = 200;
 
     private static final Set<String> AFTER_IS = Set.of("null", "true", "false");
 
-    private final TokenCursor tokenCursor;
+    private final TokenCursor cursor;
     private final SkeletonParser parser;
     private final LeafReader leafReader;
     private final int nestingLimit;
     private int nesting;
 
-    ExpressionReader(TokenCursor tokenCursor, SkeletonParser parser, LeafReader leafReader, int nestingLimit) {
-        this.tokenCursor = tokenCursor;
+    ExpressionReader(TokenCursor cursor, SkeletonParser parser, LeafReader leafReader, int nestingLimit) {
+        this.cursor = cursor;
         this.parser = parser;
         this.leafReader = leafReader;
         this.nestingLimit = nestingLimit;
     }
 
-    /** Copies operands and the operators between them. */
+    /** Copies one expression's operands and operators from the cursor to the skeleton. */
     void copyExpression(SqlSkeleton skeleton) {
         int operators = 0;
         do {
-            operators = tokenCursor.peek(-1).is("and") || tokenCursor.peek(-1).is("or") ? 0 : operators;
+            operators = cursor.peek(-1).is("and") || cursor.peek(-1).is("or") ? 0 : operators;
             copyPrefixedOperand(skeleton);
             do {
                 if (++operators > MAX_CHAINED_OPERATORS) {
@@ -45,21 +45,21 @@ final class ExpressionReader {
 
     private void copyPrefixedOperand(SqlSkeleton skeleton) {
         int prefixes = 0;
-        while (tokenCursor.isAtPrefixKeyword("not")) {
+        while (cursor.isAtPrefixKeyword("not")) {
             checkNesting(nesting + ++prefixes);
-            tokenCursor.copy(skeleton);
+            cursor.copy(skeleton);
         }
-        SqlToken first = tokenCursor.peek(0);
+        SqlToken first = cursor.peek(0);
         skeleton.addOperand(readSignedOperand(), first);
     }
 
     private SyntaxNode readSignedOperand() {
         checkNesting(nesting++);
         SyntaxNode operand;
-        if (tokenCursor.consumeIf("+")) {
+        if (cursor.consumeIf("+")) {
             operand = readSignedOperand();
-        } else if (tokenCursor.consumeIf("-")) {
-            operand = tokenCursor.peek(0).kind() == TokenKind.NUMBER
+        } else if (cursor.consumeIf("-")) {
+            operand = cursor.peek(0).kind() == TokenKind.NUMBER
                     ? leafReader.readNumber("-")
                     : SyntaxNode.operation(Op.NEGATE, readSignedOperand());
         } else {
@@ -70,23 +70,23 @@ final class ExpressionReader {
     }
 
     private boolean copyPostfixOperator(SqlSkeleton skeleton) {
-        if (tokenCursor.copyIf(skeleton, "is")) {
-            tokenCursor.copyIf(skeleton, "not");
-            if (!tokenCursor.peek(0).isAny(AFTER_IS)) {
+        if (cursor.copyIf(skeleton, "is")) {
+            cursor.copyIf(skeleton, "not");
+            if (!cursor.peek(0).isAny(AFTER_IS)) {
                 throw SqlErrors.syntaxError("IS must be followed by NULL, TRUE or FALSE. To compare values, use =.");
             }
-            tokenCursor.copy(skeleton);
+            cursor.copy(skeleton);
             return true;
         }
-        if (tokenCursor.copyIf(skeleton, "escape")) {
-            // Unless it sees a quoted character, the parser takes all of the condition that follows.
-            SqlToken character = tokenCursor.peek(0);
+        if (cursor.copyIf(skeleton, "escape")) {
+            // The placeholder is quoted, or JSQLParser would take the rest of the condition as the escape character.
+            SqlToken character = cursor.peek(0);
             skeleton.addOperand(readSignedOperand(), character, "'", "'");
             return true;
         }
         if (copyNegatableKeyword(skeleton, "in")) {
-            SqlToken open = tokenCursor.peek(0);
-            tokenCursor.expect("(");
+            SqlToken open = cursor.peek(0);
+            cursor.expect("(");
             skeleton.addOperand(new SyntaxNode.ValueList(readList()), open, "(", ")");
             return true;
         }
@@ -94,26 +94,26 @@ final class ExpressionReader {
     }
 
     private boolean copyInfixOperator(SqlSkeleton skeleton) {
-        SqlToken token = tokenCursor.peek(0);
+        SqlToken token = cursor.peek(0);
         if (token.kind() == TokenKind.SYMBOL && !"(),.;".contains(token.text())) {
-            skeleton.addKeyword(token.is("==") ? "=" : token.text(), tokenCursor.next());
+            skeleton.addKeyword(token.is("==") ? "=" : token.text(), cursor.next());
             return true;
         }
-        return tokenCursor.copyIf(skeleton, "and")
-                || tokenCursor.copyIf(skeleton, "or")
+        return cursor.copyIf(skeleton, "and")
+                || cursor.copyIf(skeleton, "or")
                 || copyNegatableKeyword(skeleton, "like")
                 || copyNegatableKeyword(skeleton, "between");
     }
 
     private boolean copyNegatableKeyword(SqlSkeleton skeleton, String keyword) {
-        if (tokenCursor.peek(1).is(keyword)) {
-            tokenCursor.copyIf(skeleton, "not");
+        if (cursor.peek(1).is(keyword)) {
+            cursor.copyIf(skeleton, "not");
         }
-        return tokenCursor.copyIf(skeleton, keyword);
+        return cursor.copyIf(skeleton, keyword);
     }
 
     private SyntaxNode readOperand() {
-        if (tokenCursor.consumeIf("(")) {
+        if (cursor.consumeIf("(")) {
             List<SyntaxNode> items = readList();
             if (items.size() != 1) {
                 throw SqlErrors.syntaxError(
@@ -121,14 +121,13 @@ final class ExpressionReader {
             }
             return items.get(0);
         }
-        if (tokenCursor.peek(0).is("case")
-                && (tokenCursor.peek(1).is("when") || tokenCursor.isAtPrefixKeyword("case"))) {
+        if (cursor.peek(0).is("case") && (cursor.peek(1).is("when") || cursor.isAtPrefixKeyword("case"))) {
             return readCase();
         }
-        if (tokenCursor.peek(0).kind() == TokenKind.WORD && tokenCursor.peek(1).is("(")) {
-            String name = tokenCursor.next().text();
-            tokenCursor.next();
-            boolean distinct = tokenCursor.isAtPrefixKeyword("distinct") && tokenCursor.consumeIf("distinct");
+        if (cursor.peek(0).kind() == TokenKind.WORD && cursor.peek(1).is("(")) {
+            String name = cursor.next().text();
+            cursor.next();
+            boolean distinct = cursor.isAtPrefixKeyword("distinct") && cursor.consumeIf("distinct");
             if (name.equals("cast")) {
                 throw SqlErrors.syntaxError("CAST is not supported. Cast a result column with ::, as in value::int.");
             }
@@ -139,22 +138,22 @@ final class ExpressionReader {
 
     /** Reads expressions up to the closing parenthesis. */
     private List<SyntaxNode> readList() {
-        if (tokenCursor.isAtPrefixKeyword("select")) {
+        if (cursor.isAtPrefixKeyword("select")) {
             throw SqlErrors.unsupported("A subquery");
         }
         List<SyntaxNode> items = new ArrayList<>();
-        if (tokenCursor.consumeIf(")")) {
+        if (cursor.consumeIf(")")) {
             return items;
         }
         do {
             // The filter of period(), its fifth argument, may begin with "and".
-            if (items.size() == 4 && tokenCursor.isAtPrefixKeyword("and")) {
-                tokenCursor.next();
+            if (items.size() == 4 && cursor.isAtPrefixKeyword("and")) {
+                cursor.next();
             }
             items.add(readNestedExpression());
-        } while (tokenCursor.consumeIf(","));
-        if (!tokenCursor.consumeIf(")")) {
-            throw tokenCursor.unexpectedToken();
+        } while (cursor.consumeIf(","));
+        if (!cursor.consumeIf(")")) {
+            throw cursor.unexpectedToken();
         }
         return items;
     }
@@ -167,17 +166,15 @@ final class ExpressionReader {
 
     private SyntaxNode readCase() {
         SqlSkeleton skeleton = new SqlSkeleton();
-        tokenCursor.copy(skeleton);
+        cursor.copy(skeleton);
         do {
-            if (!tokenCursor.peek(0).is("when") || !tokenCursor.peek(-1).is("case")) {
-                SqlToken first = tokenCursor.peek(0);
+            if (!cursor.peek(0).is("when") || !cursor.peek(-1).is("case")) {
+                SqlToken first = cursor.peek(0);
                 skeleton.addOperand(readNestedExpression(), first);
             }
-        } while (tokenCursor.copyIf(skeleton, "when")
-                || tokenCursor.copyIf(skeleton, "then")
-                || tokenCursor.copyIf(skeleton, "else"));
-        tokenCursor.expect("end");
-        skeleton.addKeyword("end", tokenCursor.peek(-1));
+        } while (cursor.copyIf(skeleton, "when") || cursor.copyIf(skeleton, "then") || cursor.copyIf(skeleton, "else"));
+        cursor.expect("end");
+        skeleton.addKeyword("end", cursor.peek(-1));
         return parser.parseExpression(skeleton);
     }
 

@@ -3,18 +3,18 @@ package tarn.query.planner.parse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import tarn.api.query.QueryPlan;
+import tarn.api.query.QueryPlan.ColumnCast;
 import tarn.query.planner.parse.SqlToken.TokenKind;
 
-/** An entry of the select list as the result names it, in lower case and without padding, and its casts. */
-record SelectItemHeading(String text, List<QueryPlan.ColumnCast> casts) {
+/** The default column name of a select-list item, which is its text in lower case without padding, and its casts. */
+record SelectItemHeading(String text, List<ColumnCast> casts) {
     static SelectItemHeading of(List<SqlToken> tokens) {
         StringBuilder text = new StringBuilder();
-        List<QueryPlan.ColumnCast> casts = new ArrayList<>();
+        List<ColumnCast> casts = new ArrayList<>();
         boolean afterWord = false;
         for (SqlToken token : tokens) {
             if (token.kind() == TokenKind.CAST) {
-                casts.add(new QueryPlan.ColumnCast(token.text(), token.source()));
+                casts.add(new ColumnCast(token.text(), token.source()));
                 continue;
             }
             boolean word = token.kind() != TokenKind.SYMBOL;

@@ -10,7 +10,9 @@ import tarn.kit.concurrent.BoundedCache;
 import tarn.query.planner.syntax.SqlErrors;
 import tarn.query.planner.syntax.SyntaxNode;
 
-/** Parses skeletons with JSQLParser, and keeps the trees of the short ones, which are only ever read. */
+/**
+ * Parses skeletons with JSQLParser. The trees of short skeletons are cached and shared, so they must not be modified.
+ */
 public final class SkeletonParser {
     private static final int CACHE_SIZE = 256;
     private static final int MAX_CACHED_LENGTH = 400;
@@ -50,7 +52,7 @@ public final class SkeletonParser {
                 return tree;
             }
         } catch (ParseException unreadable) {
-            // Its message lists the tokens of a hundred dialects; the position is what helps.
+            // JSQLParser's message lists the tokens of every dialect that it knows, so only the position is reported.
         }
         var offendingToken = parser.getToken(1);
         throw SqlErrors.unexpectedToken(
@@ -59,7 +61,7 @@ public final class SkeletonParser {
                         : skeleton.sourceAt(offendingToken.beginColumn));
     }
 
-    /** A production of the parser. */
+    /** The rule of JSQLParser's grammar at which parsing starts. */
     private interface GrammarProduction {
         Object apply(CCJSqlParser parser) throws ParseException;
     }

@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 import tarn.query.planner.parse.SqlToken.TokenKind;
 import tarn.query.planner.syntax.SqlErrors;
 
-/** Cuts SQL text into tokens. A cast is one token, because its argument is not SQL. */
+/** Splits SQL into tokens. A {@code ::} cast is one token, because its argument is not SQL. */
 final class SqlLexer {
     private static final List<String> SYMBOLS = List.of(
             "<=", ">=", "<>", "!=", "==", "||", "(", ")", ",", ".", ";", "*", "/", "%", "+", "-", "<", ">", "=");

@@ -7,8 +7,9 @@ import tarn.query.planner.syntax.SqlErrors;
 import tarn.query.planner.syntax.SyntaxNode;
 
 /**
- * One level of a statement as JSQLParser is shown it: keywords and operators, with a placeholder for each name, literal
- * and nested part. Statements that differ only in those share a skeleton, and so a parse.
+ * One nesting level of a statement, in the form that JSQLParser reads: keywords and operators, with a placeholder for
+ * each name, literal and nested expression. Statements that differ only in their operands share a skeleton, and so a
+ * cached tree.
  */
 final class SqlSkeleton {
     private final StringBuilder text = new StringBuilder();
@@ -24,7 +25,7 @@ final class SqlSkeleton {
         addOperand(operand, source, "", "");
     }
 
-    /** For the places where the grammar wants parentheses or quotes. */
+    /** Adds a placeholder inside the parentheses or quotes that the grammar requires there. */
     void addOperand(SyntaxNode operand, SqlToken source, String before, String after) {
         addKeyword(before + "p" + operands.size() + after, source);
         operands.add(operand);
@@ -41,12 +42,12 @@ final class SqlSkeleton {
         return operands.get(Integer.parseInt(placeholder, 1, placeholder.length(), 10));
     }
 
-    /** The whole of this skeleton, if it is one operand and so needs no parsing. */
+    /** The operand, if the skeleton holds nothing else and so needs no parsing. */
     Optional<SyntaxNode> soleOperand() {
         return sources.size() == 1 && operands.size() == 1 ? Optional.of(operands.get(0)) : Optional.empty();
     }
 
-    /** What the user typed for the piece at a column of the text, counted from 1. */
+    /** The original SQL of the token at a column of the skeleton's text. Columns count from 1. */
     String sourceAt(int column) {
         long tokenIndex =
                 text.chars().limit(Math.max(0, column)).filter(c -> c == ' ').count();

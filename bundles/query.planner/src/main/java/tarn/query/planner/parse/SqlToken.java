@@ -3,10 +3,10 @@ package tarn.query.planner.parse;
 import java.util.Set;
 
 /**
- * A piece of SQL text.
+ * A token of a SQL statement.
  *
  * @param text a word in lower case, a string or quoted name without its quotes, or a cast's name
- * @param source the piece as typed; for a cast, its argument
+ * @param source the token as typed; for a cast, its argument
  * @param afterSpace whether white space came before it
  */
 record SqlToken(TokenKind kind, String text, String source, boolean afterSpace) {

@@ -11,79 +11,80 @@ import tarn.query.planner.syntax.SqlErrors;
 import tarn.query.planner.syntax.SyntaxNode;
 
 /**
- * Reads Tarn's dialect, leaving clauses and operator precedence to JSQLParser. That parser knows neither casts nor
- * relative times, reserves hundreds of words, and backtracks over nested parentheses. So this pass lifts out every
- * operand, and has each level of nesting parsed on its own as a flat {@link SqlSkeleton}.
+ * Parses a SELECT in Tarn's dialect. Clause order and operator precedence are left to JSQLParser. That parser knows
+ * neither casts nor relative times, reserves hundreds of words, and backtracks over nested parentheses. So this class
+ * replaces every operand with a placeholder, and has each nesting level parsed separately as a flat {@link
+ * SqlSkeleton}.
  */
 public final class StatementParser {
     private static final Set<String> CLAUSES = Set.of("from", "where", "group", "having", "order", "limit", "offset");
 
-    private final TokenCursor tokenCursor;
+    private final TokenCursor cursor;
     private final SkeletonParser parser;
     private final LeafReader leafReader;
     private final ExpressionReader expressionReader;
 
     public StatementParser(String sql, SkeletonParser parser, UnaryOperator<String> variables, int nestingLimit) {
-        this.tokenCursor = new TokenCursor(SqlLexer.tokenize(sql));
+        this.cursor = new TokenCursor(SqlLexer.tokenize(sql));
         this.parser = parser;
-        this.leafReader = new LeafReader(tokenCursor, variables);
-        this.expressionReader = new ExpressionReader(tokenCursor, parser, leafReader, nestingLimit);
+        this.leafReader = new LeafReader(cursor, variables);
+        this.expressionReader = new ExpressionReader(cursor, parser, leafReader, nestingLimit);
     }
 
     public SelectStatement parseSelect() {
-        if (!tokenCursor.peek(0).is("select")) {
+        if (!cursor.peek(0).is("select")) {
             throw SqlErrors.unsupported("A statement that begins with "
-                    + SqlErrors.quote(tokenCursor.peek(0).source()));
+                    + SqlErrors.quote(cursor.peek(0).source()));
         }
         SqlSkeleton skeleton = new SqlSkeleton();
-        tokenCursor.copy(skeleton);
-        if (tokenCursor.isAtPrefixKeyword("distinct")) {
-            tokenCursor.copy(skeleton);
+        cursor.copy(skeleton);
+        if (cursor.isAtPrefixKeyword("distinct")) {
+            cursor.copy(skeleton);
         }
         List<SelectItemHeading> headings = new ArrayList<>();
         do {
             headings.add(copySelectItem(skeleton));
-        } while (tokenCursor.copyIf(skeleton, ","));
-        while (tokenCursor.peek(0).isAny(CLAUSES)) {
+        } while (cursor.copyIf(skeleton, ","));
+        while (cursor.peek(0).isAny(CLAUSES)) {
             copyClause(skeleton);
         }
-        if (tokenCursor.consumeIf(";") && tokenCursor.peek(0).kind() != TokenKind.END) {
+        if (cursor.consumeIf(";") && cursor.peek(0).kind() != TokenKind.END) {
             throw SqlErrors.unsupported("A second statement");
         }
-        if (tokenCursor.peek(0).kind() != TokenKind.END) {
-            throw tokenCursor.unexpectedToken();
+        if (cursor.peek(0).kind() != TokenKind.END) {
+            throw cursor.unexpectedToken();
         }
         return new SyntaxTreeBuilder(skeleton).buildSelect(parser.parseSelect(skeleton), headings);
     }
 
     private SelectItemHeading copySelectItem(SqlSkeleton skeleton) {
-        int start = tokenCursor.position();
+        int start = cursor.position();
         expressionReader.copyExpression(skeleton);
         skipCasts();
         copyAlias(skeleton);
         skipCasts();
-        if (tokenCursor.peek(-1).kind() == TokenKind.CAST
-                && tokenCursor.peek(0).kind() == TokenKind.SYMBOL
-                && !tokenCursor.peek(0).is(",")) {
+        if (cursor.peek(-1).kind() == TokenKind.CAST
+                && cursor.peek(0).kind() == TokenKind.SYMBOL
+                && !cursor.peek(0).is(",")) {
             throw SqlErrors.misplacedCast();
         }
-        return SelectItemHeading.of(tokenCursor.since(start));
+        return SelectItemHeading.of(cursor.since(start));
     }
 
     private void skipCasts() {
-        while (tokenCursor.peek(0).kind() == TokenKind.CAST) {
-            tokenCursor.next();
+        while (cursor.peek(0).kind() == TokenKind.CAST) {
+            cursor.next();
         }
     }
 
     private void copyAlias(SqlSkeleton skeleton) {
-        SqlToken word = tokenCursor.peek(0);
+        SqlToken word = cursor.peek(0);
         boolean bare = word.isName()
                 && !word.isAny(TokenCursor.INFIX_KEYWORDS)
                 && !word.isAny(TokenCursor.POSTFIX_KEYWORDS)
                 && !word.isAny(TokenCursor.UNSUPPORTED_KEYWORDS);
-        if (tokenCursor.consumeIf("as") || bare) {
-            SqlToken name = tokenCursor.next();
+        if (cursor.consumeIf("as") || bare) {
+            SqlToken name = cursor.next();
             if (!name.isName() && name.kind() != TokenKind.STRING) {
                 throw SqlErrors.unexpectedToken(name.source());
             }
@@ -93,18 +94,18 @@ public final class StatementParser {
     }
 
     private void copyClause(SqlSkeleton skeleton) {
-        SqlToken clause = tokenCursor.copy(skeleton);
+        SqlToken clause = cursor.copy(skeleton);
         if (clause.is("from")) {
-            SqlToken first = tokenCursor.peek(0);
+            SqlToken first = cursor.peek(0);
             skeleton.addOperand(leafReader.readTableName(), first);
             copyAlias(skeleton);
-            if (tokenCursor.peek(0).is(",")) {
+            if (cursor.peek(0).is(",")) {
                 throw SqlErrors.unsupported("A join");
             }
             return;
         }
         if (clause.is("group") || clause.is("order")) {
-            tokenCursor.expect("by");
+            cursor.expect("by");
             skeleton.addKeyword("by", clause);
         }
         do {
@@ -112,17 +113,15 @@ public final class StatementParser {
             if (clause.is("order")) {
                 copySortDirection(skeleton);
             }
-        } while (tokenCursor.copyIf(skeleton, ","));
+        } while (cursor.copyIf(skeleton, ","));
     }
 
     private void copySortDirection(SqlSkeleton skeleton) {
-        if (!tokenCursor.copyIf(skeleton, "asc")) {
-            tokenCursor.copyIf(skeleton, "desc");
+        if (!cursor.copyIf(skeleton, "asc")) {
+            cursor.copyIf(skeleton, "desc");
         }
-        if (tokenCursor.copyIf(skeleton, "nulls")
-                && !tokenCursor.copyIf(skeleton, "first")
-                && !tokenCursor.copyIf(skeleton, "last")) {
-            throw tokenCursor.unexpectedToken();
+        if (cursor.copyIf(skeleton, "nulls") && !cursor.copyIf(skeleton, "first") && !cursor.copyIf(skeleton, "last")) {
+            throw cursor.unexpectedToken();
         }
     }
 }

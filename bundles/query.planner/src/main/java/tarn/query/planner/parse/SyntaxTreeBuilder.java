@@ -29,12 +29,14 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.error.TarnException;
 import tarn.api.query.Fragment;
 import tarn.api.query.Op;
-import tarn.query.planner.analyze.TypeCoercion;
 import tarn.query.planner.syntax.SelectStatement;
+import tarn.query.planner.syntax.SelectStatement.OrderByItem;
+import tarn.query.planner.syntax.SelectStatement.SelectListItem;
 import tarn.query.planner.syntax.SqlErrors;
+import tarn.query.planner.syntax.SqlLiterals;
 import tarn.query.planner.syntax.SyntaxNode;
 
-/** Reads JSQLParser's tree of a skeleton, putting the operands back. */
+/** Converts JSQLParser's tree of a skeleton to syntax nodes, and replaces the placeholders with their operands. */
 final class SyntaxTreeBuilder {
     private static final Map<String, Op> OPERATORS = Map.ofEntries(
             Map.entry("AND", Op.AND),
@@ -59,7 +61,7 @@ final class SyntaxTreeBuilder {
         this.skeleton = skeleton;
     }
 
-    /** The headings are those of the select list's entries, in order. */
+    /** @param headings one for each item of the select list, in order */
     SelectStatement buildSelect(PlainSelect select, List<SelectItemHeading> headings) {
         if (!(select.getFromItem() instanceof net.sf.jsqlparser.schema.Table from)) {
             throw SqlErrors.syntaxError(
@@ -69,13 +71,12 @@ final class SyntaxTreeBuilder {
             throw SqlErrors.unsupported("A join");
         }
         SyntaxNode.Name table = nameOf(from.getName());
-        List<SelectStatement.SelectListItem> items = new ArrayList<>();
+        List<SelectListItem> items = new ArrayList<>();
         for (SelectItem<?> item : select.getSelectItems()) {
             SelectItemHeading heading = headings.get(items.size());
             boolean aliased = item.getAlias() != null;
-            String key = aliased ? nameOf(item.getAlias().getName()).name() : heading.text();
-            items.add(new SelectStatement.SelectListItem(
-                    buildExpression(item.getExpression()), key, aliased, heading.casts()));
+            String name = aliased ? nameOf(item.getAlias().getName()).name() : heading.text();
+            items.add(new SelectListItem(buildExpression(item.getExpression()), name, aliased, heading.casts()));
         }
         List<SyntaxNode> groupBy = new ArrayList<>();
         if (select.getGroupBy() != null) {
@@ -112,14 +113,15 @@ final class SyntaxTreeBuilder {
         if (skeleton.operand(placeholder) instanceof SyntaxNode.Name name) {
             return name;
         }
-        throw SqlErrors.syntaxError("A value stands where a name should. Check for a missing comma or operator.");
+        throw SqlErrors.syntaxError(
+                "A value was found where a name was expected. Check for a missing comma or operator.");
     }
 
-    private SelectStatement.OrderByItem buildOrderByItem(OrderByElement element) {
+    private OrderByItem buildOrderByItem(OrderByElement element) {
         boolean nullsFirst = element.getNullOrdering() == null
                 ? element.isAsc()
                 : element.getNullOrdering() == OrderByElement.NullOrdering.NULLS_FIRST;
-        return new SelectStatement.OrderByItem(buildExpression(element.getExpression()), !element.isAsc(), nullsFirst);
+        return new OrderByItem(buildExpression(element.getExpression()), !element.isAsc(), nullsFirst);
     }
 
     private long rowCount(@Nullable Expression count, long fallback) {
@@ -162,7 +164,7 @@ final class SyntaxTreeBuilder {
                     SyntaxNode.operation(Op.NOT, negatedIf(test.isTrue(), buildExpression(test.getLeftExpression())));
             return negatedIf(
                     test.isNot(),
-                    SyntaxNode.operation(Op.COALESCE, matches, new SyntaxNode.Constant(TypeCoercion.FALSE)));
+                    SyntaxNode.operation(Op.COALESCE, matches, new SyntaxNode.Constant(SqlLiterals.FALSE)));
         }
         if (tree instanceof Between range) {
             SyntaxNode value = buildExpression(range.getLeftExpression());
@@ -198,7 +200,7 @@ final class SyntaxTreeBuilder {
             return SyntaxNode.operation(
                     op, buildOperand(binary.getLeftExpression()), buildOperand(binary.getRightExpression()));
         }
-        // A long run of AND or OR is a deep tree, so it is walked without recursion and made flat.
+        // A long chain of AND or OR is a deep tree, so it is flattened without recursion.
         Deque<SyntaxNode> operands = new ArrayDeque<>(List.of(buildExpression(binary.getRightExpression())));
         Expression left = binary.getLeftExpression();
         while (left instanceof BinaryExpression next && next.getClass() == binary.getClass()) {

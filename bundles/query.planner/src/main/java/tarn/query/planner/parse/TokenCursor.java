@@ -7,9 +7,9 @@ import tarn.api.error.TarnException;
 import tarn.query.planner.parse.SqlToken.TokenKind;
 import tarn.query.planner.syntax.SqlErrors;
 
-/** A position in a statement's tokens, and what the words around it must be. */
+/** A position in a statement's tokens. It looks ahead to tell keywords from columns of the same name. */
 final class TokenCursor {
-    /** Keywords that follow an operand and are followed by one. Anywhere else they are names. */
+    /** Keywords that come between two operands. Anywhere else they are names. */
     static final Set<String> INFIX_KEYWORDS = Set.of(
             "from", "where", "having", "limit", "offset", "and", "or", "in", "like", "escape", "between", "as", "by",
             "when", "then", "else");
@@ -19,7 +19,7 @@ final class TokenCursor {
 
     private static final Set<String> NEGATABLE_KEYWORDS = Set.of("in", "like", "between");
 
-    /** Keywords of SQL that Tarn does not have, which are refused by name. */
+    /** SQL keywords that Tarn does not support. The error message names them. */
     static final Set<String> UNSUPPORTED_KEYWORDS = Set.of(
             "join",
             "inner",
@@ -62,7 +62,7 @@ final class TokenCursor {
         return tokens.subList(start, position);
     }
 
-    /** The token at a distance from the next one, which is at 0. */
+    /** Returns a token without consuming it. Distance 0 is the next token, and -1 the previous one. */
     SqlToken peek(int distance) {
         int index = position + distance;
         return index >= 0 && index < tokens.size() ? tokens.get(index) : SqlToken.END;
@@ -80,7 +80,7 @@ final class TokenCursor {
         return found;
     }
 
-    /** Moves the next token, a keyword or an operator, to a skeleton. */
+    /** Consumes the next token, a keyword or an operator, and adds it to a skeleton. */
     SqlToken copy(SqlSkeleton skeleton) {
         SqlToken token = next();
         skeleton.addKeyword(token.text(), token);
@@ -95,7 +95,7 @@ final class TokenCursor {
         return found;
     }
 
-    /** The refusal of the next token. */
+    /** The error to throw when the next token does not fit. */
     TarnException unexpectedToken() {
         SqlToken token = peek(0);
         if (token.kind() == TokenKind.CAST) {
@@ -114,14 +114,14 @@ final class TokenCursor {
         }
     }
 
-    /** Whether the next word, where an operand is due, is this keyword rather than a column of that name. */
+    /** Whether the next word, where an operand is expected, is this keyword and not a column of that name. */
     boolean isAtPrefixKeyword(String keyword) {
         if (!peek(0).is(keyword)) {
             return false;
         }
         SqlToken following = peek(1);
         if (isKeyword(following)) {
-            // In "distinct order from t" the column is order; in "distinct from t" it is distinct.
+            // In "distinct order from t" the column is named order. In "distinct from t" it is named distinct.
             SqlToken after = peek(2);
             if (following.isAny(DIRECTIONS)
                     && (after.isAny(AFTER_DIRECTION) || after.kind() == TokenKind.END || after.is(","))) {

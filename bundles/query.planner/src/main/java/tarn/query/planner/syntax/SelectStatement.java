@@ -2,13 +2,13 @@ package tarn.query.planner.syntax;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import tarn.api.query.QueryPlan;
+import tarn.api.query.QueryPlan.ColumnCast;
 
 /**
- * A SELECT as written.
+ * A parsed SELECT, before its names and types are resolved.
  *
  * @param dbms empty unless it is written before the table
- * @param tableAlias the table's own name unless it was given another
+ * @param tableAlias the table's own name if it has no alias
  */
 public record SelectStatement(
         boolean distinct,
@@ -23,9 +23,9 @@ public record SelectStatement(
         long limit,
         long offset) {
 
-    /** An entry of the select list. Its key is its alias, or else its text. */
-    public record SelectListItem(SyntaxNode value, String name, boolean aliased, List<QueryPlan.ColumnCast> casts) {}
+    /** An item of the select list. Its name is its alias, or else its text. */
+    public record SelectListItem(SyntaxNode value, String name, boolean aliased, List<ColumnCast> casts) {}
 
-    /** An entry of ORDER BY. */
+    /** An item of ORDER BY. */
     public record OrderByItem(SyntaxNode value, boolean descending, boolean nullsFirst) {}
 }

@@ -3,18 +3,18 @@ package tarn.query.planner.syntax;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
-/** The two ways in which a statement is refused. */
+/** Creates the planner's errors. */
 public final class SqlErrors {
     private static final int MAX_QUOTE_LENGTH = 80;
 
     private SqlErrors() {}
 
-    /** The text is not a statement that Tarn reads. */
+    /** The text is not a statement in Tarn's dialect. */
     public static TarnException syntaxError(String message) {
         return new TarnException(ErrorCode.SQL_NOT_PARSED, message);
     }
 
-    /** The statement was read, but has no meaning on this table. */
+    /** The statement parses, but its names or types do not fit the table. */
     public static TarnException semanticError(String message) {
         return new TarnException(ErrorCode.SQL_FAILURE, message);
     }

@@ -4,11 +4,10 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
-import tarn.query.planner.analyze.TypeCoercion;
 
-/** An expression as written, before its names and types are known. */
+/** A parsed expression, before its names and types are resolved. */
 public sealed interface SyntaxNode {
-    SyntaxNode NULL = new Constant(TypeCoercion.NULL);
+    SyntaxNode NULL = new Constant(SqlLiterals.NULL);
 
     static SyntaxNode operation(Op op, SyntaxNode... operands) {
         return new Operation(op, List.of(operands));
@@ -26,12 +25,12 @@ public sealed interface SyntaxNode {
     /** A length of time, such as {@code 3 days}. */
     record Interval(long count, ChronoUnit unit) implements SyntaxNode {}
 
-    /** A function, aggregate or not. */
+    /** A call of a scalar or aggregate function. */
     record Call(String name, boolean distinct, List<SyntaxNode> arguments) implements SyntaxNode {}
 
     /** An operator, with its operands in the order that {@link Op} describes. */
     record Operation(Op op, List<SyntaxNode> operands) implements SyntaxNode {}
 
-    /** Expressions in parentheses, which only IN takes more than one of. */
+    /** The parenthesised list after IN. */
     record ValueList(List<SyntaxNode> items) implements SyntaxNode {}
 }

@@ -11,7 +11,7 @@ import java.util.Set;
 import tarn.columns.time.Timestamps;
 import tarn.kit.units.TimeSpan;
 
-/** Units and lengths of time. Months and years follow the calendar; the other units have a fixed length. */
+/** Parses and applies SQL intervals. Months and years follow the calendar; the other units have a fixed length. */
 public final class TimeIntervals {
     private static final long MAX_COUNT = 999_999_999;
 
@@ -55,21 +55,23 @@ public final class TimeIntervals {
 
     /** Reads the first two arguments of {@code increments} or {@code period}. */
     public static SyntaxNode.Interval fromArguments(SyntaxNode.Call call) {
-        SyntaxNode first = call.arguments().get(0);
-        String word = first instanceof SyntaxNode.Name name ? name.name() : "";
-        if (first instanceof SyntaxNode.Constant constant) {
-            word = String.valueOf(constant.value().value()).toLowerCase(Locale.ROOT);
-        }
-        ChronoUnit unit = findUnit(word).orElse(null);
-        if (unit == null) {
-            throw SqlErrors.semanticError(SqlErrors.quote(word) + " is not a unit of " + call.name()
-                    + "(). Use second, minute, hour, day, week, month or year.");
-        }
+        String word = unitWord(call.arguments().get(0));
+        ChronoUnit unit = findUnit(word)
+                .orElseThrow(() -> SqlErrors.semanticError(SqlErrors.quote(word) + " is not a unit of " + call.name()
+                        + "(). Use second, minute, hour, day, week, month or year."));
         long count = requirePositive(call.arguments().get(1), "The number of units in " + call.name() + "()");
         if (count > 10_000 * micros(ChronoUnit.YEARS) / micros(unit)) {
             throw SqlErrors.semanticError(call.name() + "() spans more than 10,000 years. Use fewer units.");
         }
         return new SyntaxNode.Interval(count, unit);
+    }
+
+    /** A unit may be written as a name or as a string. */
+    private static String unitWord(SyntaxNode argument) {
+        if (argument instanceof SyntaxNode.Constant constant) {
+            return String.valueOf(constant.value().value()).toLowerCase(Locale.ROOT);
+        }
+        return argument instanceof SyntaxNode.Name name ? name.name() : "";
     }
 
     public static long requirePositive(SyntaxNode number, String what) {
@@ -94,12 +96,14 @@ public final class TimeIntervals {
                             .toInstant())
                     : Math.addExact(micros, Math.multiplyExact(count, micros(unit)));
         } catch (ArithmeticException | DateTimeException tooFar) {
-            throw SqlErrors.semanticError(
-                    count + " " + unit.toString().toLowerCase(Locale.ROOT) + " is too long a time. Use less.");
+            throw SqlErrors.semanticError(count + " " + unit.toString().toLowerCase(Locale.ROOT)
+                    + " is out of range. Use a shorter length of time.");
         }
     }
 
-    /** The width that cuts a range into about so many buckets, rounded in the largest unit that fits. */
+    /**
+     * The bucket width that divides a range into about {@code points} buckets, rounded to the largest unit that fits.
+     */
     public static SyntaxNode.Interval bucketWidthFor(long rangeMicros, long points) {
         long width = rangeMicros / points;
         ChronoUnit unit = UNITS.stream()

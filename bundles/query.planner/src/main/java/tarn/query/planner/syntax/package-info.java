@@ -1,4 +1,6 @@
-/** PLACEHOLDER */
+/**
+ * The syntax tree that the parser builds and the analyzer reads, with the literals, intervals and errors that both use.
+ */
 @NullMarked
 package tarn.query.planner.syntax;
 

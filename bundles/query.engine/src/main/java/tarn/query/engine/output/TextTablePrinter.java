@@ -15,11 +15,11 @@ import tarn.api.data.Vector;
 import tarn.columns.time.Timestamps;
 import tarn.query.engine.cast.CastValues;
 
-/** A text table. The first rows set the columns' widths, so that a result of any size can stream. */
-final class TableResultPrinter implements ResultPrinter {
+/** Prints a text table. The first rows set the column widths, so that a result of any size can stream. */
+final class TextTablePrinter implements ResultPrinter {
     private static final int MEASURED_CHARACTERS = 1 << 18;
 
-    /** A longer value pushes its own row out of line rather than padding every other. */
+    /** A longer value misaligns its own row, and does not widen the column for all rows. */
     private static final int MAX_COLUMN_WIDTH = 200;
 
     private final List<String> names;
@@ -31,18 +31,18 @@ final class TableResultPrinter implements ResultPrinter {
     private long bufferedCharacters;
     private boolean started;
 
-    TableResultPrinter(List<String> names, ZoneId zone, PrintBuffer out) {
+    TextTablePrinter(List<String> names, ZoneId zone, PrintBuffer out) {
         this.names = names;
         this.out = out;
         this.times = new Timestamps(zone);
         this.iso = zone.equals(ZoneOffset.UTC);
-        this.widths = names.stream().mapToInt(TableResultPrinter::width).toArray();
+        this.widths = names.stream().mapToInt(TextTablePrinter::width).toArray();
     }
 
     @SuppressWarnings("ArrayRecordComponent") // Cells are never compared.
     private record TableCell(byte[] text, int width, boolean number) {
         TableCell(String text, boolean number) {
-            this(text.getBytes(StandardCharsets.UTF_8), TableResultPrinter.width(text), number);
+            this(text.getBytes(StandardCharsets.UTF_8), TextTablePrinter.width(text), number);
         }
     }
 
@@ -56,17 +56,17 @@ final class TableResultPrinter implements ResultPrinter {
             }
             bufferRow(cells);
         }
-        TableColumnWriter[] fields = new TableColumnWriter[widths.length];
-        Arrays.setAll(fields, column -> new TableColumnWriter(page, column));
+        TableColumnWriter[] columnWriters = new TableColumnWriter[widths.length];
+        Arrays.setAll(columnWriters, column -> new TableColumnWriter(page, column));
         for (; row < page.to(); row++) {
-            for (TableColumnWriter tableColumnWriter : fields) {
-                tableColumnWriter.print(row);
+            for (TableColumnWriter writer : columnWriters) {
+                writer.print(row);
             }
             endLine();
         }
     }
 
-    /** One column of a page, once the widths are known and its plain values need not become objects. */
+    /** Prints one column of a page once the widths are known, without boxing its numbers and times. */
     private final class TableColumnWriter {
         private final ResultPage page;
         private final int column;
@@ -126,7 +126,7 @@ final class TableResultPrinter implements ResultPrinter {
         return new TableCell(escapeControls(CastValues.text(value)), value instanceof Number);
     }
 
-    /** Control characters would break the row, or drive the terminal that shows it. */
+    /** Control characters would break the row, or be interpreted by the terminal. */
     private static String escapeControls(String text) {
         if (text.chars().noneMatch(Character::isISOControl)) {
             return text;
@@ -189,7 +189,7 @@ final class TableResultPrinter implements ResultPrinter {
         pad(start, cell.width(), column, cell.number());
     }
 
-    /** Fills up the cell that was just printed. Numbers stand to the right. */
+    /** Pads the cell that was just printed. Numbers are right-aligned. */
     private void pad(int start, int width, int column, boolean number) {
         out.insertSpaces(number ? start : out.position(), widths[column] - width);
         out.add(' ');

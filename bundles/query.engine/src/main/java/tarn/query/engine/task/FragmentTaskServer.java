@@ -1,0 +1,50 @@
+package tarn.query.engine.task;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Map;
+import tarn.api.command.Right;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.http.Exchange;
+import tarn.api.http.Route;
+import tarn.columns.codec.BlockCodec;
+import tarn.kit.json.Json;
+
+/** Runs the tasks that peers send. The reply is a stream of blocks and then a {@linkplain TaskTrailerCodec trailer}. */
+public final class FragmentTaskServer {
+    public static final Route ROUTE = Route.peer("/fragment", Right.READER).confining();
+
+    private final LocalTaskRunner localRunner;
+
+    public FragmentTaskServer(LocalTaskRunner localRunner) {
+        this.localRunner = localRunner;
+    }
+
+    public void serve(Exchange exchange) throws IOException {
+        // The server notices a disconnect only after the request has been read to its end.
+        FragmentTask task = FragmentTaskCodec.decode(
+                Json.tree(new ByteArrayInputStream(exchange.body().readAllBytes())));
+        exchange.caller().checkDatabase(task.dbms());
+        OutputStream out = exchange.output().open("application/octet-stream", Map.of());
+        Object trailer;
+        try {
+            trailer = TaskTrailerCodec.toJson(localRunner.run(task, exchange.cancellation(), block -> {
+                try {
+                    BlockCodec.write(out, block);
+                    return true;
+                } catch (IOException disconnected) {
+                    throw new TarnException(ErrorCode.CANCELLED, "The node that sent the query hung up.", disconnected);
+                }
+            }));
+        } catch (TarnException failure) {
+            if (failure.code() == ErrorCode.CANCELLED) {
+                throw failure;
+            }
+            trailer = TaskTrailerCodec.toJson(failure);
+        }
+        BlockCodec.writeEnd(out);
+        out.write(Json.toBytes(trailer));
+    }
+}
