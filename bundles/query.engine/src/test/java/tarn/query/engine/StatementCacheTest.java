@@ -26,7 +26,7 @@ class StatementCacheTest {
     }
 
     @Test
-    void seeNewColumnsAndWiderTypes() {
+    void aRepeatedStatementSeesNewColumnsAndWiderTypes() {
         String select = "select * from t where a = 1";
         plant.north().data.add("t", "a:INT", "1");
         assertEquals("[{\"a\":1}]", node.records("timezone=utc", select).toString());
@@ -36,14 +36,14 @@ class StatementCacheTest {
     }
 
     @Test
-    void readTimesInTheirOwnZone() {
+    void aRepeatedStatementReadsTimesInTheZoneOfEachRun() {
         String select = "select count(*) from m where timestamp < '2026-03-01 10:02:00'";
         assertEquals("2", node.rows("timezone=utc", select));
         assertEquals("10", node.rows("timezone=et", select));
     }
 
     @Test
-    void followVariablesInStatementsAndOptions() {
+    void aRepeatedStatementFollowsVariablesInItsSqlAndOptions() {
         String select = "select count(*) from m where n = !wanted and timestamp < '2026-03-01 10:02:00'";
         node.variables.set("wanted", "1");
         node.variables.set("zone", "utc");
@@ -55,13 +55,13 @@ class StatementCacheTest {
     }
 
     @Test
-    void followTheClock() {
+    void aRepeatedStatementFollowsTheClock() {
         String select = "select now() as t from m limit 1";
         assertNotEquals(node.rows(select), node.rows(select));
     }
 
     @Test
-    void findThePeriodAnew() {
+    void aRepeatedPeriodEndsAtTheLatestRow() {
         String select = "select max(n) from m where period(minute, 1, '2026-03-02', timestamp)";
         String before = node.rows(select);
         plant.south().data.add("m", TwoSitePlant.COLUMNS, "12:00,a,1,77");
@@ -70,7 +70,7 @@ class StatementCacheTest {
     }
 
     @Test
-    void keepTheOrderOfTheirExtensions() {
+    void aRepeatedStatementKeepsTheOrderOfItsExtensions() {
         String select = "select n from m where n = 255";
         assertEquals(
                 "[{\"dbms_name\":\"plant\",\"table_name\":\"m\",\"n\":255}]",
@@ -81,7 +81,7 @@ class StatementCacheTest {
     }
 
     @Test
-    void checkEachCallersRight() {
+    void aRepeatedCommandChecksTheRightOfEachCaller() {
         String line = "sql plant dest=stdout select count(*) from m";
         node.run(line);
         Caller reader = new Caller("guest", Right.READER);

@@ -60,7 +60,7 @@ class SqlCommandTest {
     }
 
     @Test
-    void rowsPastThoseThatSetATablesWidthsLookTheSame() {
+    void streamedTableRowsLookLikeTheBufferedOnes() {
         String[] pair = {"10:00,é,-2.5,7,true", ",,,,"};
         String[] rows = new String[8_000];
         Arrays.setAll(rows, row -> pair[row % 2]);
@@ -97,7 +97,7 @@ class SqlCommandTest {
     }
 
     @Test
-    void valuesComeBackAsTheyWent() {
+    void valuesArePrintedExactly() {
         plant.north().data.add("v", "s:TEXT b:BOOL f:FLOAT i:INT", "back\\slash \"é\"\n温,true,1e-7,9007199254740993");
         assertEquals(
                 Map.of("s", "back\\slash \"é\"\n温", "b", true, "f", 1e-7, "i", 9007199254740993L),

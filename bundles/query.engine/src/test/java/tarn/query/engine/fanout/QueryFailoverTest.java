@@ -80,7 +80,7 @@ class QueryFailoverTest {
     }
 
     @Test
-    void rowsThatHaveLeftCannotBeTakenBackSoTheReplyFails() {
+    void aSiteThatFailsAfterRowsWereSentFailsTheQuery() {
         String[] rows = IntStream.range(0, 20_000).mapToObj(Integer::toString).toArray(String[]::new);
         plant.south().data.add("big", "n:INT", rows);
         plant.south().data.add("big", "n:INT", rows);
@@ -171,7 +171,7 @@ class QueryFailoverTest {
     }
 
     @Test
-    void aFaultOfTheStatementIsNotAMissingSite() {
+    void anErrorOfTheStatementIsNotHiddenBySubset() {
         assertEquals(
                 ErrorCode.SQL_FAILURE,
                 node.assertRefused("subset=true", "select n * 9223372036854775807 from m", "overflow")

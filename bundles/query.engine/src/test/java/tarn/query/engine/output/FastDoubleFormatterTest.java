@@ -27,7 +27,7 @@ class FastDoubleFormatterTest {
     }
 
     @Test
-    void soDoPowersAndTheirNeighbours() {
+    void powersAndTheirNeighboursGetTheirShortestDigits() {
         for (int exponent = -40; exponent <= 40; exponent++) {
             for (double power : new double[] {Math.scalb(1.0, exponent), Math.pow(10, exponent), exponent}) {
                 assertPrintedAsText(power);
