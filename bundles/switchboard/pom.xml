@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>tarn.switchboard</artifactId>
-  <description>Steady proxies that let a provider be replaced while it is in use.</description>
+  <description>Permanent proxies that let a provider be replaced while it is in use.</description>
 
   <dependencies>
     <dependency>

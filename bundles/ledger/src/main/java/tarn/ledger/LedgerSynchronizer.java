@@ -9,7 +9,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tarn.api.error.ErrorCode;
@@ -80,13 +79,13 @@ public final class LedgerSynchronizer implements AutoCloseable {
                 && Collections.disjoint(masters, configuredMasters())) {
             throw new TarnException(
                     ErrorCode.BAD_OPTION,
-                    "This node was started with --master " + formatAddresses(configuredMasters()) + ". To follow "
-                            + formatAddresses(masters) + ", start it with that instead.");
+                    "This node was started with --master " + Address.formatList(configuredMasters()) + ". To follow "
+                            + Address.formatList(masters) + ", start it with that instead.");
         }
         Map<String, String> record = new HashMap<>(savedSettings());
         record.remove("stopped");
         if (!masters.isEmpty()) {
-            record.put("masters", formatAddresses(masters));
+            record.put("masters", Address.formatList(masters));
         }
         poll.ifPresent(time -> record.put("millis", Long.toString(time.toMillis())));
         configure(record);
@@ -197,10 +196,6 @@ public final class LedgerSynchronizer implements AutoCloseable {
                     lastFailure);
         }
         return lastFailure.isEmpty();
-    }
-
-    static String formatAddresses(List<Address> addresses) {
-        return addresses.stream().map(Address::toString).collect(Collectors.joining(","));
     }
 
     @Override

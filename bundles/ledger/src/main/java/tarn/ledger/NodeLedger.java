@@ -20,6 +20,7 @@ import tarn.api.http.Route;
 import tarn.api.ledger.Ledger;
 import tarn.api.ledger.LedgerSyncProtocol;
 import tarn.api.ledger.Policy;
+import tarn.api.net.Address;
 import tarn.api.net.PeerClient;
 import tarn.api.node.Activity;
 import tarn.api.node.Home;
@@ -156,8 +157,8 @@ public final class NodeLedger implements Ledger, Activity, Endpoint {
     public List<State> states() {
         String details = localLedger.masters().isEmpty()
                 ? "No master: this node keeps its own ledger"
-                : ("Following " + LedgerSynchronizer.formatAddresses(localLedger.masters()) + ", "
-                                + localLedger.pendingCount() + " changes pending. " + synchronizer.lastFailure())
+                : ("Following " + Address.formatList(localLedger.masters()) + ", " + localLedger.pendingCount()
+                                + " changes pending. " + synchronizer.lastFailure())
                         .strip();
         return List.of(new State("Blockchain Sync", synchronizer.isRunning(), details));
     }

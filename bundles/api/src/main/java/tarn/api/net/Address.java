@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
@@ -25,6 +26,11 @@ public record Address(String host, int port) {
     /** Reads addresses separated by commas. */
     public static List<Address> parseList(String text) {
         return Arrays.stream(text.split(",", -1)).map(Address::parse).distinct().toList();
+    }
+
+    /** Writes what {@link #parseList} reads. */
+    public static String formatList(List<Address> addresses) {
+        return addresses.stream().map(Address::toString).collect(Collectors.joining(","));
     }
 
     @Override

@@ -11,6 +11,9 @@ import tarn.api.data.ColumnType;
  * @param order the timestamp that {@code FIRST} and {@code LAST} go by; null for the others
  */
 public record Aggregate(Kind kind, Expr argument, @Nullable Expr order) {
+    /** {@code count(*)}, as the planner writes it. */
+    public static final Aggregate COUNT_ROWS = new Aggregate(Kind.COUNT, new Expr.Literal(ColumnType.INT, 1L), null);
+
     /** The types of the columns that carry this aggregate's partial state. */
     public List<ColumnType> stateTypes() {
         return switch (kind) {

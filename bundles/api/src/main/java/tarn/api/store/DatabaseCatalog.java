@@ -2,6 +2,7 @@ package tarn.api.store;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.osgi.annotation.versioning.ProviderType;
 import tarn.api.command.Cancellation;
 import tarn.api.data.BlockSink;
@@ -18,6 +19,9 @@ import tarn.api.wiring.ProvidedBy;
 @ProviderType
 @ProvidedBy("tarn.databases")
 public interface DatabaseCatalog extends Storage<String> {
+    /** Each node has its own system databases. They are neither replicated nor published in the ledger. */
+    Set<String> SYSTEM_DATABASES = Set.of("almgm", "blockchain", "system_query");
+
     /** The databases that are kept in a store, by name. The built-in ones are not among them. */
     List<Database> connected();
 

@@ -6,7 +6,7 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** Marks a service that a node has at most one of, and that the {@link Switchboard} fronts with a steady proxy. */
+/** Marks a service that a node has at most one of, and that the {@link Switchboard} fronts with a permanent proxy. */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.TYPE)

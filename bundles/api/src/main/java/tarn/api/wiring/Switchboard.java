@@ -18,7 +18,7 @@ public interface Switchboard {
     boolean provides(Class<?> service);
 
     /**
-     * Steady proxies for every provider of a whiteboard service. The same list is returned until a provider comes, goes
+     * Permanent proxies for every provider of a whiteboard service. The same list is returned until a provider comes, goes
      * or is replaced, so what is derived from it may be cached against its identity.
      */
     <T> List<T> all(Class<T> service);

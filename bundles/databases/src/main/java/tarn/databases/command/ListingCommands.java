@@ -17,6 +17,7 @@ import tarn.api.command.Invocation;
 import tarn.api.command.Reply;
 import tarn.api.data.Column;
 import tarn.api.data.Vector;
+import tarn.api.query.Aggregate;
 import tarn.api.query.Fragment;
 import tarn.api.store.Database;
 import tarn.api.store.DatabaseCatalog;
@@ -187,7 +188,7 @@ public record ListingCommands(
     private Map<String, Long> countByPartition(
             String dbms, String table, boolean byPartition, Cancellation cancellation) {
         AtomicLong unpartitioned = new AtomicLong();
-        Fragment all = new Fragment(table, null, new Fragment.Group(List.of(), List.of(PartitionRules.COUNT)));
+        Fragment all = new Fragment(table, null, new Fragment.Group(List.of(), List.of(Aggregate.COUNT_ROWS)));
         databases.scan(dbms, all, cancellation, block -> {
             long[] counts = ((Vector.Longs) block.vectors().get(0)).values();
             for (int row = 0; row < block.rows(); row++) {

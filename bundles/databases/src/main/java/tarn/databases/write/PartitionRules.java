@@ -31,8 +31,6 @@ import tarn.columns.time.Timestamps;
  */
 public final class PartitionRules {
     public static final String EVERY_TABLE = "*";
-    public static final Aggregate COUNT =
-            new Aggregate(Aggregate.Kind.COUNT, new Expr.Literal(ColumnType.INT, 1L), null);
 
     private static final String KIND = "partition";
 
@@ -108,7 +106,7 @@ public final class PartitionRules {
         }
         Expr.Bucket bucket = new Expr.Bucket(Expr.column(timeColumn(rule)), rule.unit(), rule.count(), ZoneOffset.UTC);
         Map<Long, Long> rowsByStart = new TreeMap<>();
-        Fragment counts = new Fragment(table, null, new Fragment.Group(List.of(bucket), List.of(COUNT)));
+        Fragment counts = new Fragment(table, null, new Fragment.Group(List.of(bucket), List.of(Aggregate.COUNT_ROWS)));
         databases.scanIncludingHeldBack(dbms, counts, cancellation, block -> {
             Vector.Longs starts = (Vector.Longs) block.vectors().get(0);
             Vector.Longs rows = (Vector.Longs) block.vectors().get(1);

@@ -15,6 +15,7 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.net.PeerCall;
 import tarn.api.node.Variables;
+import tarn.api.store.DatabaseCatalog;
 import tarn.kit.Options;
 import tarn.kit.command.CommandTokenizer;
 import tarn.kit.schema.IdentifierRules;
@@ -25,9 +26,6 @@ public final class UserCommands {
     private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_.@-]{1,64}");
 
     private static final List<String> TITLES = List.of("Name", "Type", "DBMS");
-
-    /** These show rows or facts of every database. */
-    private static final Set<String> SYSTEM_DATABASES = Set.of("almgm", "blockchain", "system_query");
 
     private final UserStore userStore;
 
@@ -109,7 +107,8 @@ public final class UserCommands {
         for (String list : options.all("dbms")) {
             for (String entry : list.replaceFirst("(?s)^\\((.*)\\)$", "$1").split(",", -1)) {
                 String given = CommandTokenizer.value(entry.strip(), variables);
-                if (given.contains("*") || SYSTEM_DATABASES.contains(IdentifierRules.database(given))) {
+                // The system databases show rows or facts of every database.
+                if (given.contains("*") || DatabaseCatalog.SYSTEM_DATABASES.contains(IdentifierRules.database(given))) {
                     throw new TarnException(
                             ErrorCode.BAD_OPTION,
                             "'" + given

@@ -5,7 +5,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tarn.api.ledger.Cluster;
 import tarn.api.ledger.ClusterMember;
@@ -61,7 +60,7 @@ public final class DistributionRules {
             settings.remove(SETTINGS_KIND, scope);
             rules.remove(scope);
         } else {
-            String list = destinations.stream().map(Address::toString).collect(Collectors.joining(","));
+            String list = Address.formatList(destinations);
             settings.put(SETTINGS_KIND, scope, Map.of(DESTINATIONS_KEY, list));
             rules.put(scope, destinations);
         }

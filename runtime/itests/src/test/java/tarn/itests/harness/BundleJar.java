@@ -55,16 +55,22 @@ public final class BundleJar {
 
     /** Changes every entry whose name has this ending. */
     public BundleJar edit(String ending, UnaryOperator<String> change) {
+        requireEntry(ending);
         entries.replaceAll((name, content) -> name.endsWith(ending) ? change.apply(content) : content);
         return this;
     }
 
     /** Leaves out every entry whose name has this ending. */
     public BundleJar without(String ending) {
-        if (!entries.keySet().removeIf(name -> name.endsWith(ending))) {
+        requireEntry(ending);
+        entries.keySet().removeIf(name -> name.endsWith(ending));
+        return this;
+    }
+
+    private void requireEntry(String ending) {
+        if (entries.keySet().stream().noneMatch(name -> name.endsWith(ending))) {
             throw new IllegalArgumentException("No entry ends in " + ending);
         }
-        return this;
     }
 
     public byte[] bytes() {

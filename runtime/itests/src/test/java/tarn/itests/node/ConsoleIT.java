@@ -2,6 +2,7 @@ package tarn.itests.node;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static tarn.itests.harness.NodeRestClient.eventually;
 
 import java.io.IOException;
 import java.net.InetAddress;
@@ -44,6 +45,10 @@ class ConsoleIT {
             cancelsACommandThatWaits(console);
 
             console.type("update tarn.shell\r").expect(PROMPT);
+            // The swap follows the reply, and the old console would take what is typed before it.
+            eventually()
+                    .until(() ->
+                            Files.readString(home.resolve("logs/tarn-0.log")).contains("Calls to it waited"));
             console.type("!node_type\r").expect("standalone").expect(PROMPT);
             String history = Files.readString(home.resolve("AnyLog-Network/anylog/console.history"));
             assertTrue(history.contains("db_password = ****") && !history.contains("hunter2"), history);

@@ -108,11 +108,11 @@ class UpdaterIT {
 
     @ParameterizedTest
     @CsvSource({
-        "tarn.operator, /StoredJson.class, StoredJson",
-        "tarn.ledger, /HomeIdentity$Original.class, HomeIdentity$Original",
+        "tarn.operator, /ArchiveIndex.class, ArchiveIndex",
+        "tarn.ledger, /HomeIdentity$OriginalNode.class, HomeIdentity$OriginalNode",
         "tarn.metrics, /MetricsEndpoint.class, MetricsEndpoint",
         "tarn.metrics, /snapshots/Labels.class, Labels",
-        "tarn.msgclient.mqtt, /BrokerLinks.class, BrokerLinks",
+        "tarn.msgclient.mqtt, /MqttSubscriptionService.class, MqttSubscriptionService",
         "tarn.msgclient.mqtt, .Final.jar, Final.jar",
         "tarn.node, /phrases.properties, phrases.properties",
         "tarn.files, .xml, .xml",
@@ -124,8 +124,8 @@ class UpdaterIT {
 
     @Test
     void aJarThatLacksAMethodIsRefused() {
-        update(release().edit("/BatchIds.class", text -> text.replace("release", "relapse")))
-                .refused(400, "BatchIds.release");
+        update(release().edit("/BatchIdAllocator.class", text -> text.replace("release", "relapse")))
+                .refused(400, "BatchIdAllocator.release");
         update(packaged("tarn.kit").edit("/NodeExit.class", text -> text.replace("refuse", "reject")))
                 .refused(400, "NodeExit.refuse", "tarn.ledger");
     }

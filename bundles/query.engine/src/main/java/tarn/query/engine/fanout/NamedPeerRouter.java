@@ -13,6 +13,7 @@ import tarn.api.ledger.Cluster;
 import tarn.api.ledger.ClusterMember;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.net.RemoteDispatcher;
+import tarn.api.store.DatabaseCatalog;
 import tarn.query.engine.fanout.QuerySite.SiteNode;
 import tarn.query.engine.fanout.SchemaProbe.SchemaReply;
 import tarn.query.engine.task.QualifiedTableName;
@@ -58,7 +59,7 @@ record NamedPeerRouter(RemoteDispatcher remoteDispatcher, NetworkTopology topolo
     /** A node that did not report its member id is assumed to be the member that the ledger lists at its address. */
     private SchemaReply identify(SchemaReply reply, QualifiedTableName table) {
         reply.failure().ifPresent(failure -> QueryFanout.throwIfQueryIsAtFault(reply.node(), failure, true));
-        if (reply.member() == 0 && !QualifiedTableName.isSystemDatabase(table.dbms())) {
+        if (reply.member() == 0 && !DatabaseCatalog.SYSTEM_DATABASES.contains(table.dbms())) {
             for (Cluster cluster : topology.clusters()) {
                 for (ClusterMember member : cluster.members()) {
                     if (member.address().equals(reply.node().address())) {

@@ -69,7 +69,7 @@ public final class QueryRouter {
         }
         QueryRoute route = new QueryRoute();
         for (QualifiedTableName table : tables) {
-            boolean localSystemTable = QualifiedTableName.isSystemDatabase(table.dbms())
+            boolean localSystemTable = DatabaseCatalog.SYSTEM_DATABASES.contains(table.dbms())
                     && topology.schema(table.dbms(), table.table()).isEmpty();
             if (network && !localSystemTable) {
                 addClusters(route, table, routing, schemaOutdated, cancellation);

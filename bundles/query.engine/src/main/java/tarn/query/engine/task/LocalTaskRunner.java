@@ -96,7 +96,7 @@ public final class LocalTaskRunner {
         boolean replicated = databases.connected().stream()
                 .anyMatch(database -> database.name().equals(task.dbms())
                         && database.option("memory").isEmpty());
-        String cluster = replicated && !QualifiedTableName.isSystemDatabase(task.dbms()) ? ownClusterId() : "";
+        String cluster = replicated && !DatabaseCatalog.SYSTEM_DATABASES.contains(task.dbms()) ? ownClusterId() : "";
         return new FragmentTaskResult(ScanReport.NONE, List.of(), topology.memberId(), cluster);
     }
 

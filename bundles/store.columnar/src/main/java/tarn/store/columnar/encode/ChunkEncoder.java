@@ -11,8 +11,6 @@ import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.api.query.Aggregate;
-import tarn.api.query.Expr;
 import tarn.columns.codec.BlockCodec;
 import tarn.columns.codec.VectorCodec;
 import tarn.store.columnar.encode.GroupingSetSelector.ChosenGroupingSet;
@@ -24,10 +22,6 @@ import tarn.store.columnar.metadata.GroupingSet;
 
 /** Encodes a block of rows as a chunk's parts: a directory, the values of each column, and the summaries. */
 public final class ChunkEncoder {
-    /** {@code count(*)} in the form that the planner produces. */
-    public static final Aggregate COUNT_ROWS =
-            new Aggregate(Aggregate.Kind.COUNT, new Expr.Literal(ColumnType.INT, 1L), null);
-
     /**
      * A chunk below this fraction of the full size is packed into one part. Reading it whole is then cheaper than
      * finding a column, and its commit writes only a page or two.

@@ -73,7 +73,7 @@ final class ChunkSummariser {
 
     /** Slot 0 of the result has the keys and the row counts. */
     private Map<Integer, Block> summariseInOnePass(List<Expr> keys, Predicate<SourceColumn> include) {
-        List<Aggregate> aggregates = new ArrayList<>(List.of(ChunkEncoder.COUNT_ROWS));
+        List<Aggregate> aggregates = new ArrayList<>(List.of(Aggregate.COUNT_ROWS));
         int[] widths = new int[columns.size()];
         for (int i = 0; i < widths.length; i++) {
             for (Aggregate aggregate :

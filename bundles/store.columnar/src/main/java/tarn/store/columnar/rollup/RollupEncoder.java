@@ -20,7 +20,6 @@ import tarn.api.query.Fragment;
 import tarn.columns.codec.BlockCodec;
 import tarn.columns.vector.BlockOps;
 import tarn.store.columnar.chunk.ChunkReader;
-import tarn.store.columnar.encode.ChunkEncoder;
 import tarn.store.columnar.encode.EncodedChunk;
 import tarn.store.columnar.metadata.ChunkDirectory;
 import tarn.store.columnar.metadata.ChunkStats;
@@ -124,7 +123,7 @@ public final class RollupEncoder {
 
     /** Returns the states of each measure; empty if the grouping set cannot be computed. */
     private Map<Column, Block> addGroupingSet(List<Column> tags, List<Column> measures, long maxGroups) {
-        List<Aggregate> aggregates = new ArrayList<>(List.of(ChunkEncoder.COUNT_ROWS));
+        List<Aggregate> aggregates = new ArrayList<>(List.of(Aggregate.COUNT_ROWS));
         measures.forEach(measure -> aggregates.addAll(aggregates(measure)));
         List<Expr> keys = tags.stream().<Expr>map(Expr::column).toList();
         Block all = aggregator.states(new Fragment.Group(keys, aggregates), maxGroups);

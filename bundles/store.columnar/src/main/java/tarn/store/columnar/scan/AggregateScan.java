@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
 import tarn.api.data.BlockSink;
 import tarn.api.data.ColumnType;
+import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.columns.aggregate.HashAggregation;
@@ -17,7 +18,6 @@ import tarn.columns.vector.VectorOps;
 import tarn.kit.concurrent.ParallelRunner;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.ChunkReader;
-import tarn.store.columnar.encode.ChunkEncoder;
 import tarn.store.columnar.rollup.Rollup;
 
 /** Runs an aggregation over chunks. It uses rollups and summaries where it can, and reads rows elsewhere. */
@@ -53,7 +53,7 @@ final class AggregateScan {
 
     /** Whether this is an ungrouped {@code count(*)}, which needs neither column values nor row numbers. */
     static boolean isCountStar(Fragment.Group group) {
-        return group.keys().isEmpty() && group.aggregates().equals(List.of(ChunkEncoder.COUNT_ROWS));
+        return group.keys().isEmpty() && group.aggregates().equals(List.of(Aggregate.COUNT_ROWS));
     }
 
     /** Returns whether the sink wants more. */
