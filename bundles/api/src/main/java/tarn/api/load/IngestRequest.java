@@ -3,6 +3,7 @@ package tarn.api.load;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 import tarn.api.command.Caller;
+import tarn.api.decode.InputOptions;
 
 /**
  * The target table and the options of a load. Names are as sent; the intake normalises them.
@@ -12,6 +13,8 @@ import tarn.api.command.Caller;
  * @param zone the zone of times that name none
  * @param key set by a publisher: 32 hex digits under which these rows load at most once, in place of the body's hash
  * @param sender who sent the rows, which may go only to the databases that it sees
+ * @param input the body's format and how to read it
+ * @param idempotencyKey the sender's name for this request, under which it is stored once; empty for none
  */
 public record IngestRequest(
         String dbms,
@@ -21,9 +24,24 @@ public record IngestRequest(
         String instructions,
         ZoneId zone,
         @Nullable String key,
-        Caller sender) {
+        Caller sender,
+        InputOptions input,
+        String idempotencyKey) {
     /** The source or the instructions of a request that has none, and the hash of streamed rows. */
     public static final String NONE = "0";
+
+    /** A load of JSON, without options. */
+    public IngestRequest(
+            String dbms,
+            String table,
+            boolean streaming,
+            String source,
+            String instructions,
+            ZoneId zone,
+            @Nullable String key,
+            Caller sender) {
+        this(dbms, table, streaming, source, instructions, zone, key, sender, InputOptions.JSON, "");
+    }
 
     /** A load that the node itself starts, such as a watched file's. */
     public IngestRequest(
@@ -38,6 +56,12 @@ public record IngestRequest(
     }
 
     public IngestRequest sentBy(Caller caller) {
-        return new IngestRequest(dbms, table, streaming, source, instructions, zone, key, caller);
+        return new IngestRequest(
+                dbms, table, streaming, source, instructions, zone, key, caller, input, idempotencyKey);
+    }
+
+    public IngestRequest withInput(InputOptions other) {
+        return new IngestRequest(
+                dbms, table, streaming, source, instructions, zone, key, sender, other, idempotencyKey);
     }
 }

@@ -1,0 +1,62 @@
+package tarn.api.data;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * What a table records besides its columns. Stores, replicas and the ledger keep the entries without reading them. An
+ * entry never changes once it is set.
+ */
+public record TableProperties(Map<String, String> entries) {
+    public static final TableProperties NONE = new TableProperties(Map.of());
+
+    private static final String TIME_COLUMN = "time_column";
+    private static final String COMPANION_PREFIX = "companion.";
+    private static final String LARGE_INTEGERS_PREFIX = "large_integers.";
+
+    public TableProperties {
+        entries = Map.copyOf(entries);
+    }
+
+    /** The time column that was chosen when the table was created. Empty for a table that 0.2.0 created. */
+    public Optional<String> timeColumn() {
+        return Optional.ofNullable(entries.get(TIME_COLUMN));
+    }
+
+    public TableProperties withTimeColumn(String column) {
+        return with(TIME_COLUMN, column);
+    }
+
+    /** The text column that keeps the values which a column's type cannot hold. Empty until there has been one. */
+    public Optional<String> companionOf(String column) {
+        return Optional.ofNullable(entries.get(COMPANION_PREFIX + column));
+    }
+
+    public TableProperties withCompanion(String column, String companion) {
+        return with(COMPANION_PREFIX + column, companion);
+    }
+
+    /** Whether an integer column holds a value that no float equals, so that it must not widen to float. */
+    public boolean hasLargeIntegers(String column) {
+        return entries.containsKey(LARGE_INTEGERS_PREFIX + column);
+    }
+
+    public TableProperties withLargeIntegers(String column) {
+        return with(LARGE_INTEGERS_PREFIX + column, "true");
+    }
+
+    /** These entries and the other's new ones. */
+    public TableProperties merge(TableProperties other) {
+        if (entries.keySet().containsAll(other.entries.keySet())) {
+            return this;
+        }
+        Map<String, String> merged = new TreeMap<>(other.entries);
+        merged.putAll(entries);
+        return new TableProperties(merged);
+    }
+
+    private TableProperties with(String key, String value) {
+        return merge(new TableProperties(Map.of(key, value)));
+    }
+}

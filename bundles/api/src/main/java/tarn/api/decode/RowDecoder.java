@@ -1,0 +1,20 @@
+package tarn.api.decode;
+
+import java.io.IOException;
+import org.osgi.annotation.versioning.ConsumerType;
+
+/**
+ * Whiteboard: an input format. Column types, odd values, bad rows, memory, mapping, the archive and the publisher are
+ * the intake's work, so a decoder only finds the rows and their values.
+ */
+@ConsumerType
+public interface RowDecoder {
+    InputFormat format();
+
+    /**
+     * Writes a body's rows to the sink. It may be called again for the same body, and must then write the same rows.
+     *
+     * @throws tarn.api.error.TarnException {@code BAD_DATA} if the body as a whole cannot be read; nothing is stored
+     */
+    void decode(DecoderInput input, RowSink sink) throws IOException;
+}

@@ -1,0 +1,25 @@
+package tarn.api.decode;
+
+import java.io.IOException;
+import org.osgi.annotation.versioning.ProviderType;
+
+/** Takes one table's rows: give each cell its value, then call {@link #endRow}. A cell that gets none is null. */
+@ProviderType
+public interface TableWriter {
+    /** The cell of a key, as it was sent. It serves every row, so keep it. */
+    CellWriter cell(String key);
+
+    /** Says about how many rows there will be in all, so that their memory is allocated once. */
+    void expectRows(long rows);
+
+    /** Makes the current row bad. The first reason is kept. */
+    void rejectRow(String reason);
+
+    /**
+     * Ends the row.
+     *
+     * @param line where it begins, from 1, for messages
+     * @param source called before this returns, and only if the row must be copied
+     */
+    void endRow(long line, SourceText source) throws IOException;
+}
