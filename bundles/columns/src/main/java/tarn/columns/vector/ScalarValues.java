@@ -2,20 +2,13 @@ package tarn.columns.vector;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
 import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import tarn.api.data.ColumnType;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
 /** Compares, parses and formats single values. */
 public final class ScalarValues {
-    private static final Pattern NUMBER = Pattern.compile("[+-]?+(\\d++\\.?+\\d*+|\\.\\d++)([eE][+-]?+\\d{1,4})?");
-    private static final int MAX_NUMBER_LENGTH = 400;
-
-    private static final Pattern INTEGER = Pattern.compile("[+-]?\\d{1,19}");
-
     private ScalarValues() {}
 
     /** Orders text by code point, as its UTF-8 bytes would be. */
@@ -48,23 +41,27 @@ public final class ScalarValues {
         return Double.isNaN(a) && Double.isNaN(b) ? compareText(left, right) : Double.compare(a, b);
     }
 
-    /** Parses a decimal number. Returns NaN if the text is not one, or is too large for a double. */
+    /** The number that some text {@linkplain NumberSpelling spells}, which may be padded. NaN if it spells none. */
     public static double parseDouble(String text) {
-        String stripped = text.strip();
-        if (stripped.length() > MAX_NUMBER_LENGTH || !NUMBER.matcher(stripped).matches()) {
+        if (text.isEmpty() || text.charAt(0) > '9' || text.length() > NumberSpelling.MAX_LENGTH) {
             return Double.NaN;
         }
-        double number = Double.parseDouble(stripped);
-        return Double.isFinite(number) ? number : Double.NaN;
+        char[] number = NumberSpelling.withoutPadding(text).toCharArray();
+        return NumberSpelling.classify(number, 0, number.length).isNumber()
+                ? NumberSpelling.toDouble(number, 0, number.length)
+                : Double.NaN;
     }
 
     /** As {@link #parseDouble}, but returns a Long for an integer that fits in one. */
     public static Optional<Number> parseNumber(String text) {
-        if (INTEGER.matcher(text).matches() && new BigInteger(text).bitLength() < Long.SIZE) {
-            return Optional.of(Long.parseLong(text));
-        }
         double real = parseDouble(text);
-        return Double.isNaN(real) ? Optional.empty() : Optional.of(real);
+        if (Double.isNaN(real)) {
+            return Optional.empty();
+        }
+        char[] number = NumberSpelling.withoutPadding(text).toCharArray();
+        boolean isLong = NumberSpelling.classify(number, 0, number.length) == NumberSpelling.NumberForm.INTEGER
+                && NumberSpelling.fitsLong(number, 0, number.length);
+        return isLong ? Optional.of(NumberSpelling.toLong(number, 0, number.length)) : Optional.of(real);
     }
 
     /** A float as its shortest text, with an exponent only if it is very large or very small. */

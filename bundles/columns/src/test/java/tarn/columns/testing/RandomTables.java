@@ -46,7 +46,7 @@ public final class RandomTables {
             "😀",
             "a?b",
             " a");
-    private static final List<String> QUOTED = List.of("007", "21.50", "-3", "10", "9", "0.1", "0.2", "1e3");
+    private static final List<String> QUOTED = List.of("007", "21.50", "-3", "10", "9", "0.1", "0.2", "1e+3");
 
     private RandomTables() {}
 

@@ -43,7 +43,7 @@ public final class CastValues {
         if (value instanceof Boolean truth) {
             return Optional.of(truth ? 1L : 0L);
         }
-        return value instanceof String text ? ScalarValues.parseNumber(text.strip()) : Optional.empty();
+        return value instanceof String text ? ScalarValues.parseNumber(text) : Optional.empty();
     }
 
     static Number requireNumber(Object value) {

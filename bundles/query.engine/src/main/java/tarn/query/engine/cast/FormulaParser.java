@@ -12,6 +12,7 @@ import java.util.function.ToIntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import tarn.columns.vector.NumberSpelling;
 
 /** Compiles the expressions of {@code ::function}: Python's operators and conditionals over columns in brackets. */
 final class FormulaParser {
@@ -163,7 +164,8 @@ final class FormulaParser {
             case "true" -> true;
             case "false" -> false;
             case "none", "null" -> null;
-            default -> CastValues.asNumber(token).orElseThrow(() -> unexpected(token));
+            default -> CastValues.asNumber(NumberSpelling.withSignedExponent(token))
+                    .orElseThrow(() -> unexpected(token));
         };
     }
 

@@ -3,6 +3,7 @@ package tarn.query.planner.parse;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.UnaryOperator;
+import tarn.columns.vector.NumberSpelling;
 import tarn.query.planner.parse.SqlToken.TokenKind;
 import tarn.query.planner.syntax.SqlErrors;
 import tarn.query.planner.syntax.SqlLiterals;
@@ -53,7 +54,7 @@ final class LeafReader {
                 && TimeIntervals.isUnit(cursor.peek(0).text())) {
             return TimeIntervals.parse(digits + " " + cursor.next().text());
         }
-        return new SyntaxNode.Constant(SqlLiterals.number(digits)
+        return new SyntaxNode.Constant(SqlLiterals.number(NumberSpelling.withSignedExponent(digits))
                 .orElseThrow(() -> SqlErrors.syntaxError("The number " + SqlErrors.quote(digits) + " is too large.")));
     }
 
