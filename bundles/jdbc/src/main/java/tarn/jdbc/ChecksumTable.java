@@ -1,7 +1,6 @@
 package tarn.jdbc;
 
 import java.nio.charset.StandardCharsets;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
@@ -15,9 +14,7 @@ public final class ChecksumTable {
     private ChecksumTable() {}
 
     public static boolean exists(SqlSession session) throws SQLException {
-        try (ResultSet tables = session.connection().getMetaData().getTables(null, null, "tarn$checksum", null)) {
-            return tables.next();
-        }
+        return session.hasTable("tarn$checksum");
     }
 
     static void create(SqlSession session) throws SQLException {

@@ -63,6 +63,12 @@ public final class SqlSession {
         return queryFirst(sql, row -> row.getLong(1), arguments).orElse(0L);
     }
 
+    public boolean hasTable(String name) throws SQLException {
+        try (ResultSet tables = connection.getMetaData().getTables(null, null, name, null)) {
+            return tables.next();
+        }
+    }
+
     /** The driver finalises a statement that fails, so none can be trusted after a failure. */
     public void clearStatementCache() {
         for (PreparedStatement statement : statementCache.values()) {

@@ -1,5 +1,6 @@
 package tarn.api.data;
 
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,19 +30,67 @@ public record Schema(List<Column> columns, TableProperties properties) {
                         : Column.INSERT_TIMESTAMP.name());
     }
 
+    /**
+     * The timestamp column that rows are indexed and charted by; empty if there is none. It is the time column, but a
+     * table that 0.2.0 created without {@code timestamp} goes on using its first column of times.
+     */
+    public Optional<String> timeAxis() {
+        List<String> times = columns.stream()
+                .filter(column -> column.type() == ColumnType.TIMESTAMP)
+                .map(Column::name)
+                .sorted(Comparator.comparing(Column.INSERT_TIMESTAMP.name()::equals))
+                .toList();
+        String preferred = properties.timeColumn().orElse(TIMESTAMP);
+        return times.contains(preferred)
+                ? Optional.of(preferred)
+                : times.stream().findFirst();
+    }
+
+    /** Whether the table is past choosing its time column: it records one, or 0.2.0 has given it columns. */
+    public boolean hasFixedTimeColumn() {
+        return properties.timeColumn().isPresent() || !Column.SYSTEM.containsAll(columns);
+    }
+
+    public Schema withProperties(TableProperties replacement) {
+        return new Schema(columns, replacement);
+    }
+
     public Optional<Column> find(String name) {
         return columns.stream().filter(column -> column.name().equals(name)).findFirst();
     }
 
-    /** These columns and then the other's new ones, each with a type that holds the values of both. */
+    /**
+     * These columns and then the other's new ones, each with a type that holds the values of both. A time column that
+     * is fixed here stays.
+     */
     public Schema merge(Schema other) {
-        TableProperties both = properties.merge(other.properties);
+        TableProperties both = mergeProperties(other);
         Map<String, Column> merged = new LinkedHashMap<>();
         columns.forEach(column -> merged.put(column.name(), column));
         for (Column column : other.columns) {
             merged.merge(column.name(), column, (a, b) -> widen(a, b, both));
         }
         return new Schema(List.copyOf(merged.values()), both);
+    }
+
+    /**
+     * A site's table as its next rows must fit it: with the ledger's columns and types, but with its own time column and
+     * companions. Another site's type for the time column must not turn this site's times into text.
+     */
+    public Schema following(Schema published) {
+        Schema merged = published.merge(this).withProperties(mergeProperties(published));
+        Column time = new Column((hasFixedTimeColumn() ? this : published).timeColumn(), ColumnType.TIMESTAMP);
+        Column own = find(time.name()).orElse(time);
+        return new Schema(
+                merged.columns.stream()
+                        .map(column -> own.equals(time) && column.name().equals(time.name()) ? time : column)
+                        .toList(),
+                merged.properties);
+    }
+
+    private TableProperties mergeProperties(Schema other) {
+        TableProperties both = properties.merge(other.properties);
+        return hasFixedTimeColumn() ? both.withTimeColumnOf(properties) : both;
     }
 
     private static Column widen(Column one, Column other, TableProperties properties) {

@@ -1,12 +1,12 @@
 package tarn.api.data;
 
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * What a table records besides its columns. Stores, replicas and the ledger keep the entries without reading them. An
- * entry never changes once it is set.
+ * What a table records besides its columns. Stores, replicas and the ledger keep the entries without reading them. A merge never changes an entry that is set.
  */
 public record TableProperties(Map<String, String> entries) {
     public static final TableProperties NONE = new TableProperties(Map.of());
@@ -28,9 +28,30 @@ public record TableProperties(Map<String, String> entries) {
         return with(TIME_COLUMN, column);
     }
 
+    /** These entries, with the other's time column, or with none if it records none. */
+    public TableProperties withTimeColumnOf(TableProperties other) {
+        if (timeColumn().equals(other.timeColumn())) {
+            return this;
+        }
+        Map<String, String> changed = new HashMap<>(entries);
+        changed.compute(TIME_COLUMN, (key, own) -> other.entries.get(key));
+        return new TableProperties(changed);
+    }
+
     /** The text column that keeps the values which a column's type cannot hold. Empty until there has been one. */
     public Optional<String> companionOf(String column) {
         return Optional.ofNullable(entries.get(COMPANION_PREFIX + column));
+    }
+
+    /** The companion of each column that has one. */
+    public Map<String, String> companions() {
+        Map<String, String> companions = new TreeMap<>();
+        entries.forEach((key, value) -> {
+            if (key.startsWith(COMPANION_PREFIX)) {
+                companions.put(key.substring(COMPANION_PREFIX.length()), value);
+            }
+        });
+        return companions;
     }
 
     public TableProperties withCompanion(String column, String companion) {
@@ -44,6 +65,33 @@ public record TableProperties(Map<String, String> entries) {
 
     public TableProperties withLargeIntegers(String column) {
         return with(LARGE_INTEGERS_PREFIX + column, "true");
+    }
+
+    /** These entries, and a mark for each of a block's integer columns that holds a value which no float equals. */
+    public TableProperties withLargeIntegersOf(Block block) {
+        TableProperties marked = this;
+        for (int i = 0; i < block.names().size(); i++) {
+            Vector vector = block.vectors().get(i);
+            if (vector.type() == ColumnType.INT && !allFitFloat(((Vector.Longs) vector).values(), block.rows())) {
+                marked = marked.withLargeIntegers(block.names().get(i));
+            }
+        }
+        return marked;
+    }
+
+    /** Whether some float equals an integer. */
+    public static boolean fitsFloat(long value) {
+        // The cast back saturates, which would hide that the greatest long rounds up.
+        return (long) (double) value == value && value != Long.MAX_VALUE;
+    }
+
+    private static boolean allFitFloat(long[] values, int count) {
+        for (int i = 0; i < count; i++) {
+            if (!fitsFloat(values[i])) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** These entries and the other's new ones. */

@@ -11,14 +11,14 @@ public interface BatchLoader {
     /** Whether {@code run operator} is in force. */
     boolean running();
 
-    /** A table's known column types, from this node or the ledger. Empty for a new table. Answered from memory. */
+    /** A table's known columns and properties, from this node or the ledger. Empty for a new table. Answered from memory. */
     Schema schema(String dbms, String table);
 
     /**
      * Creates or grows the table and returns once the rows are durable. Concurrent calls share commits.
      *
      * @throws tarn.api.error.TarnException {@code SCHEMA_CHANGED} if a column has meanwhile been given a type that the
-     *     batch's does not widen or fit into
+     *     batch's does not widen or fit into, or the table another time column or other companions
      */
     BatchCommitResult load(RowBatch batch);
 

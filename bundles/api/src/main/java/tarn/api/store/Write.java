@@ -4,6 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Rows;
 import tarn.api.data.Schema;
+import tarn.api.data.TableProperties;
 
 /**
  * Rows for one table, which is created or grown to the schema first.
@@ -11,10 +12,34 @@ import tarn.api.data.Schema;
  * @param schema holds at least the blocks' columns, system ones included, and is merged into the stored one
  * @param receipts stored with the rows, replacing any earlier ones of the same batches
  * @param partitioning a hint: the time ranges that are likely to be deleted whole
+ * @param overridesProperties whether the schema's time column, or its having none, and its companions replace the
+ *     stored ones, as when replicas settle a difference
  */
 public record Write(
         String table,
         Schema schema,
         Rows rows,
         List<Receipt> receipts,
-        @Nullable Partitioning partitioning) {}
+        @Nullable Partitioning partitioning,
+        boolean overridesProperties) {
+    public Write(String table, Schema schema, Rows rows, List<Receipt> receipts, @Nullable Partitioning partitioning) {
+        this(table, schema, rows, receipts, partitioning, false);
+    }
+
+    /** A write of no rows that overrides a table's properties. */
+    public static Write ofProperties(String table, TableProperties properties) {
+        return new Write(table, Schema.EMPTY.withProperties(properties), Rows.of(List.of()), List.of(), null, true);
+    }
+
+    /** The table's schema after this write. A new table's stored schema is empty. */
+    public Schema applyTo(Schema stored) {
+        if (stored.equals(schema)) {
+            return stored;
+        }
+        Schema merged = stored.merge(schema);
+        TableProperties own = schema.properties();
+        return overridesProperties
+                ? merged.withProperties(own.merge(merged.properties()).withTimeColumnOf(own))
+                : merged;
+    }
+}

@@ -115,7 +115,7 @@ public final class ExpressionEvaluator {
 
     private @Nullable Vector readColumn(Expr.Ref ref) {
         Vector stored = block.find(ref.name());
-        return stored == null ? null : convert(ref.type(), selection.applyTo(stored));
+        return stored == null ? null : VectorOps.widen(selection.applyTo(stored), rows, ref.type());
     }
 
     private Vector convert(ColumnType type, Vector vector) {

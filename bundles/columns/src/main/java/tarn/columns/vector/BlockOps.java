@@ -68,7 +68,7 @@ public final class BlockOps {
             vectors.add(
                     vector == null
                             ? Vector.ofNulls(column.type(), block.rows())
-                            : VectorOps.convert(vector, block.rows(), column.type()));
+                            : VectorOps.widen(vector, block.rows(), column.type()));
         }
         return new Block(block.rows(), names, vectors);
     }

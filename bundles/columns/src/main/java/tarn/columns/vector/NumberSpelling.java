@@ -52,7 +52,8 @@ public final class NumberSpelling {
             digits += at - fraction;
         }
         boolean spelled = digits > 0
-                && (at == end || (isExponent(text, at, end, hasPoint || start > offset) && isFinite(text, offset, length)));
+                && (at == end
+                        || (isExponent(text, at, end, hasPoint || start > offset) && isFinite(text, offset, length)));
         return spelled && (digits <= SAFE_DIGITS || isFinite(text, offset, length))
                 ? NumberForm.DECIMAL
                 : NumberForm.NOT_A_NUMBER;

@@ -92,7 +92,7 @@ public final class VectorBuilder {
     public void addAll(Vector vector, int from, int to) {
         int count = to - from;
         if (vector.type() != type) {
-            addAll(VectorOps.convert(VectorOps.slice(vector, from, to), count, type), 0, count);
+            addAll(VectorOps.widen(VectorOps.slice(vector, from, to), count, type), 0, count);
             return;
         }
         ensureCapacity(count);

@@ -59,6 +59,28 @@ public final class VectorOps {
         return vector.type() == type ? vector : VectorConversions.convert(vector, rows, type);
     }
 
+    /**
+     * A column's stored values in the wider type that the column has since taken. It is {@link #convert}, except that a
+     * whole float is spelled as an integer, so that 5 reads the same whether or not its column was once float.
+     */
+    public static Vector widen(Vector vector, int rows, ColumnType type) {
+        if (!(vector instanceof Vector.Doubles floats) || !type.text()) {
+            return convert(vector, rows, type);
+        }
+        VectorBuilder texts = new VectorBuilder(type, rows);
+        for (int row = 0; row < rows; row++) {
+            double value = floats.values()[row];
+            if (floats.isNull(row)) {
+                texts.addNull();
+            } else if (value == Math.rint(value) && value >= -0x1p63 && value < 0x1p63) {
+                texts.addText(Long.toString((long) value));
+            } else {
+                texts.addText(ScalarValues.formatDouble(value));
+            }
+        }
+        return texts.build();
+    }
+
     /** A high estimate of the heap that a vector retains. */
     public static long heapBytes(Vector vector) {
         boolean[] nulls = vector.nulls();

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,6 +24,7 @@ import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Rows;
 import tarn.api.data.Schema;
+import tarn.api.data.TableProperties;
 import tarn.api.data.Vector;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
@@ -97,6 +99,55 @@ public abstract class StorageContract {
         assertEquals(Optional.of(new Schema(List.of(real, text))), store().schema(database(), "t"));
         assertEquals(List.of(1.0, 2.5, 3.0), values("t", real));
         assertEquals("[null, null, O'Brien 温度]", values("t", text).toString());
+    }
+
+    @Test
+    public void propertiesOutliveTheStoreAndGoWithTheirTable() {
+        TableProperties first = TableProperties.NONE.withTimeColumn("ts").withCompanion("n", "n_text");
+        TableProperties second = TableProperties.NONE.withTimeColumn("time").withCompanion("n", "n_text_");
+        write(withProperties(numbers("t", 0, 1), first));
+        write(withProperties(numbers("t", 1, 2), second.withLargeIntegers("n")));
+        assertPropertiesAfterRestart(first.withLargeIntegers("n"));
+        write(Write.ofProperties("t", second));
+        assertPropertiesAfterRestart(second.withLargeIntegers("n"));
+        store().dropTable(database(), "t");
+        write(numbers("t", 0, 1));
+        assertPropertiesAfterRestart(TableProperties.NONE);
+    }
+
+    @Test
+    public void aTableWithNoRecordedTimeColumnIsNotGivenOneByAWrite() {
+        write(numbers("t", 0, 1));
+        write(withProperties(numbers("t", 1, 2), TableProperties.NONE.withTimeColumn("ts")));
+        assertPropertiesAfterRestart(TableProperties.NONE);
+    }
+
+    @Test
+    public void aColumnThatBecomesTextReadsTheSameWhicheverTypesItHadBefore() {
+        List<Object> sent = List.of(5L, 1L << 60, Long.MIN_VALUE, 2.5, -3.0, 1e300, 1e-12, 9_007_199_254_740_993L);
+        for (Object value : sent) {
+            write(valueOf("through_float", value));
+        }
+        write(valueOf("direct", "x"));
+        sent.forEach(value -> write(valueOf("direct", value)));
+        store().delete(database(), "direct", isText("x"), List.of());
+        replaceStore();
+        for (String table : List.of("through_float", "direct")) {
+            Column column =
+                    store().schema(database(), table).orElseThrow().columns().get(0);
+            assertEquals(
+                    Set.of(
+                            "5",
+                            "1152921504606846976",
+                            "-9223372036854775808",
+                            "2.5",
+                            "-3",
+                            "1.0E300",
+                            "1.0E-12",
+                            "9007199254740993"),
+                    new HashSet<>(values(table, column)),
+                    table);
+        }
     }
 
     @Test
@@ -241,6 +292,28 @@ public abstract class StorageContract {
 
     protected static Expr below(long bound) {
         return Expr.test(Op.LESS, Expr.column(NUMBER), new Expr.Literal(ColumnType.INT, bound));
+    }
+
+    /** A write of one integer, float or text to the column n. */
+    protected static Write valueOf(String table, Object value) {
+        ColumnType type =
+                value instanceof Long ? ColumnType.INT : value instanceof Double ? ColumnType.FLOAT : ColumnType.TEXT;
+        Block block = new Block(1, List.of("n"), List.of(VectorOps.constant(type, value, 1)));
+        Schema schema = block.schema().withProperties(TableProperties.NONE.withLargeIntegersOf(block));
+        return new Write(table, schema, Rows.of(List.of(block)), List.of(), null);
+    }
+
+    private static Expr isText(String text) {
+        return Expr.test(Op.EQUAL, new Expr.Ref("n", ColumnType.TEXT), new Expr.Literal(ColumnType.TEXT, text));
+    }
+
+    private static Write withProperties(Write write, TableProperties properties) {
+        return new Write(write.table(), write.schema().withProperties(properties), write.rows(), List.of(), null);
+    }
+
+    private void assertPropertiesAfterRestart(TableProperties expected) {
+        replaceStore();
+        assertEquals(expected, store().schema(database(), "t").orElseThrow().properties());
     }
 
     private List<Receipt> changes(long after) {

@@ -45,7 +45,7 @@ public record TableResolver(DatabaseCatalog databases, BuiltInDatabases builtIns
             return localSchema(dbms, table);
         }
         Optional<Schema> local = isLocal(dbms) ? databases.schema(dbms, table) : Optional.empty();
-        return published.get().merge(local.orElse(Schema.EMPTY));
+        return local.orElse(Schema.EMPTY).following(published.get());
     }
 
     Map<String, Set<String>> publishedTables() {

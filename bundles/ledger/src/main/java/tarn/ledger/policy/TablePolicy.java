@@ -2,15 +2,19 @@ package tarn.ledger.policy;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
+import tarn.api.data.TableProperties;
 import tarn.api.ledger.Policy;
 import tarn.kit.command.CommandTokenizer;
 import tarn.kit.io.ContentHash;
@@ -24,6 +28,8 @@ public final class TablePolicy {
 
     private static final String UNTYPED = "untyped";
     private static final String CREATE = "create";
+    private static final String TIME_COLUMN = "time_column";
+    private static final String COLUMN_PROPERTIES = "column_properties";
     private static final Set<String> CONSTRAINTS = Set.of("primary", "unique", "constraint", "check", "foreign");
 
     private TablePolicy() {}
@@ -39,7 +45,30 @@ public final class TablePolicy {
                 .map(column -> '"' + column.name() + "\" " + typeName(column.type()))
                 .collect(Collectors.joining(", "));
         String table = PolicyTableName.of(policy.fields()).table();
-        return PolicyFields.with(policy, CREATE, "CREATE TABLE IF NOT EXISTS \"" + table + "\"(" + columns + ");");
+        return withProperties(
+                PolicyFields.with(policy, CREATE, "CREATE TABLE IF NOT EXISTS \"" + table + "\"(" + columns + ");"),
+                schema.properties());
+    }
+
+    private static Policy withProperties(Policy policy, TableProperties properties) {
+        Policy timed = properties
+                .timeColumn()
+                .map(column -> PolicyFields.with(policy, TIME_COLUMN, column))
+                .orElse(policy);
+        Map<String, String> others =
+                properties.withTimeColumnOf(TableProperties.NONE).entries();
+        return others.isEmpty() ? timed : PolicyFields.with(timed, COLUMN_PROPERTIES, new TreeMap<>(others));
+    }
+
+    private static TableProperties properties(Policy policy) {
+        Map<String, String> entries = new HashMap<>();
+        if (policy.fields().get(COLUMN_PROPERTIES) instanceof Map<?, ?> fields) {
+            fields.forEach((key, value) -> entries.put(String.valueOf(key), String.valueOf(value)));
+        }
+        TableProperties properties = new TableProperties(entries).withTimeColumnOf(TableProperties.NONE);
+        return policy.fields().get(TIME_COLUMN) instanceof String column
+                ? properties.withTimeColumn(IdentifierRules.normalise(column))
+                : properties;
     }
 
     /** The keys whose values have all been null, so that they have no type yet. */
@@ -98,7 +127,7 @@ public final class TablePolicy {
         }
         columns.removeIf(column ->
                 Column.SYSTEM.stream().anyMatch(system -> system.name().equals(column.name())));
-        return new Schema(Column.SYSTEM).merge(new Schema(columns));
+        return new Schema(Column.SYSTEM).merge(new Schema(columns, properties(policy)));
     }
 
     /** The comma-separated items inside the parenthesis at {@code open}. */

@@ -55,7 +55,11 @@ public final class ArchiveReader implements AutoCloseable {
                 Receipt receiptSoFar =
                         upTo == finalReceipt.lastRowId() ? finalReceipt : finalReceipt.endingAt(rows, upTo);
                 reader.accept(new RestorableRows(
-                        piece.after(), upTo, List.of(receiptSoFar), out -> readPiece(batch, piece, out)));
+                        piece.after(),
+                        upTo,
+                        List.of(receiptSoFar),
+                        piece.parseSettings().types().properties(),
+                        out -> readPiece(batch, piece, out)));
             }
         });
     }

@@ -3,14 +3,12 @@ package tarn.operator.archive;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
-import tarn.api.data.Column;
-import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.store.Receipt;
 import tarn.columns.codec.ByteReader;
 import tarn.columns.codec.ByteWriter;
 import tarn.columns.codec.ReceiptCodec;
+import tarn.columns.codec.SchemaCodec;
 
 /**
  * An entry of the archive index: the metadata needed to restore a batch's rows from its file.
@@ -47,7 +45,7 @@ public record ArchivedBatch(Receipt receipt, String file, long checksum, List<Ar
             out.writeByte(piece.parseSettings().equals(last) ? 0 : 1);
             if (!piece.parseSettings().equals(last)) {
                 last = piece.parseSettings();
-                writeSchema(out, last.types());
+                SchemaCodec.write(out, last.types());
                 out.writeText(last.zone().getId());
                 out.writeText(last.instructions());
             }
@@ -69,7 +67,7 @@ public record ArchivedBatch(Receipt receipt, String file, long checksum, List<Ar
         ParseSettings parseSettings = null;
         for (int left = in.readCount(); left > 0; left--) {
             if (in.readByte() != 0 || parseSettings == null) {
-                parseSettings = new ParseSettings(readSchema(in), ZoneId.of(in.readText()), in.readText());
+                parseSettings = new ParseSettings(SchemaCodec.read(in), ZoneId.of(in.readText()), in.readText());
             }
             pieces.add(new ArchivePiece(
                     in.readUnsigned(),
@@ -80,19 +78,5 @@ public record ArchivedBatch(Receipt receipt, String file, long checksum, List<Ar
                     parseSettings));
         }
         return new ArchivedBatch(receipt, file, checksum, pieces);
-    }
-
-    private static void writeSchema(ByteWriter out, Schema schema) {
-        out.writeUnsigned(schema.columns().size());
-        for (Column column : schema.columns()) {
-            out.writeText(column.name());
-            out.writeText(column.type().name());
-        }
-    }
-
-    private static Schema readSchema(ByteReader in) {
-        return new Schema(Stream.generate(() -> new Column(in.readText(), ColumnType.valueOf(in.readText())))
-                .limit(in.readCount())
-                .toList());
     }
 }

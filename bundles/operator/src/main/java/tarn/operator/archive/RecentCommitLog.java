@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
+import tarn.api.data.TableProperties;
 import tarn.api.error.TarnException;
 import tarn.api.recovery.CommitRecords;
 import tarn.api.store.Receipt;
@@ -16,6 +17,7 @@ import tarn.columns.codec.BlockCodec;
 import tarn.columns.codec.ByteReader;
 import tarn.columns.codec.ByteWriter;
 import tarn.columns.codec.ReceiptCodec;
+import tarn.columns.codec.SchemaCodec;
 import tarn.kit.io.ChecksummedLog;
 
 /**
@@ -74,6 +76,7 @@ public final class RecentCommitLog {
         out.writeUnsigned(segment.upTo());
         out.writeUnsigned(segment.write().receipts().size());
         segment.write().receipts().forEach(receipt -> ReceiptCodec.write(out, receipt));
+        SchemaCodec.writeProperties(out, segment.write().schema().properties());
         segment.write().rows().forEach(block -> {
             byte[] bytes = BlockCodec.encode(block);
             out.writeUnsigned(bytes.length);
@@ -90,8 +93,9 @@ public final class RecentCommitLog {
         List<Receipt> receipts = Stream.generate(() -> ReceiptCodec.read(in))
                 .limit(in.readCount())
                 .toList();
+        TableProperties properties = SchemaCodec.readProperties(in);
         int start = in.position();
-        return new RestorableRows(after, upTo, receipts, reader -> {
+        return new RestorableRows(after, upTo, receipts, properties, reader -> {
             ByteReader blocks = new ByteReader(record, start);
             for (int length = blocks.readCount(); length > 0; length = blocks.readCount()) {
                 byte[] bytes = new byte[length];

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.function.Consumer;
 import tarn.api.data.Block;
+import tarn.api.data.TableProperties;
 import tarn.api.store.Receipt;
 
 /**
@@ -11,8 +12,10 @@ import tarn.api.store.Receipt;
  *
  * @param after the {@code row_id} before the first row
  * @param receipts as they were after the last row; at least one
+ * @param properties those of their table that the rows depend on
  */
-public record RestorableRows(long after, long upTo, List<Receipt> receipts, RestorableBlockSource source) {
+public record RestorableRows(
+        long after, long upTo, List<Receipt> receipts, TableProperties properties, RestorableBlockSource source) {
     /** Reads the rows on demand. */
     @FunctionalInterface
     public interface RestorableBlockSource {

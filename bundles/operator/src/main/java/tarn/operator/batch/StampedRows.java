@@ -42,9 +42,11 @@ public record StampedRows(List<BatchRows> parts, int member, long after, long in
 
     /** A schema without its system columns. */
     public static Schema userColumns(Schema schema) {
-        return new Schema(schema.columns().stream()
-                .filter(column -> !Column.SYSTEM.contains(column))
-                .toList());
+        return new Schema(
+                schema.columns().stream()
+                        .filter(column -> !Column.SYSTEM.contains(column))
+                        .toList(),
+                schema.properties());
     }
 
     /** The values of one of the integer system columns of a stamped block. */

@@ -18,6 +18,7 @@ import java.util.stream.IntStream;
 import tarn.api.data.Block;
 import tarn.api.data.Column;
 import tarn.api.data.Schema;
+import tarn.api.data.TableProperties;
 import tarn.api.error.TarnException;
 import tarn.api.recovery.MissingRows;
 import tarn.api.replication.Replication;
@@ -73,7 +74,7 @@ final class RestoredRowWriter implements AutoCloseable {
         Map<Long, Receipt> duplicates = findDuplicates(rows);
         long from = lastRowId;
         try {
-            if (!rows.source().read(block -> write(block, from, duplicates.keySet()))) {
+            if (!rows.source().read(block -> write(block, rows.properties(), from, duplicates.keySet()))) {
                 return;
             }
         } catch (UncheckedIOException failure) {
@@ -135,8 +136,8 @@ final class RestoredRowWriter implements AutoCloseable {
         return duplicates;
     }
 
-    private void write(Block block, long after, Set<Long> duplicates) {
-        schema = schema.merge(block.schema());
+    private void write(Block block, TableProperties properties, long after, Set<Long> duplicates) {
+        schema = schema.merge(block.schema().withProperties(properties.withLargeIntegersOf(block)));
         long[] rowIds = StampedRows.longValues(block, Column.ROW_ID);
         long[] batches = StampedRows.longValues(block, Column.TSD_ID);
         int[] kept = IntStream.range(0, block.rows())

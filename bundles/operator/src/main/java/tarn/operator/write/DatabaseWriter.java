@@ -183,7 +183,7 @@ public final class DatabaseWriter {
             if (load.batch().rowCount() > 0) {
                 tableWrite.add(load, widened, this::allocateBatchId);
             } else {
-                Schema schema = LoadSchemas.withSystemColumns(load.batch().schema());
+                Schema schema = LoadSchemas.ofWrite(load.batch().schema(), widened);
                 databases.write(dbms, List.of(new Write(load.table(), schema, Rows.of(List.of()), List.of(), null)));
                 context.topology().publishTable(dbms, load.table(), schema);
                 load.succeed(false, 0);

@@ -1,12 +1,10 @@
 package tarn.operator.write;
 
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import tarn.api.data.Column;
-import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
@@ -30,11 +28,13 @@ public final class LoadSchemas {
         this.limits = limits;
     }
 
-    static Schema withSystemColumns(Schema userColumns) {
-        return new Schema(Column.SYSTEM).merge(userColumns);
+    /** The schema of a write of some columns to a table: with the system columns, and the table's time column. */
+    static Schema ofWrite(Schema userColumns, Schema table) {
+        return new Schema(Column.SYSTEM)
+                .merge(userColumns.withProperties(userColumns.properties().withTimeColumnOf(table.properties())));
     }
 
-    /** A table's columns, merged from this node and the ledger, without the system columns. */
+    /** A table's schema, merged from this node and the ledger, without the system columns. */
     public Schema knownSchema(String dbms, String table) {
         Schema local = localSchema(dbms, table).orElse(Schema.EMPTY);
         Schema published = topology.schema(dbms, table).orElse(Schema.EMPTY);
@@ -47,7 +47,7 @@ public final class LoadSchemas {
         if (cached == null
                 || !cached.local().equals(local)
                 || !cached.published().equals(published)) {
-            cached = new MergedSchema(local, published, StampedRows.userColumns(published.merge(local)));
+            cached = new MergedSchema(local, published, StampedRows.userColumns(local.following(published)));
             cache.put(key, cached);
         }
         return cached.merged();
@@ -64,23 +64,21 @@ public final class LoadSchemas {
         }
     }
 
-    /** The table's columns once a batch has joined it. */
+    /** The table's schema once a batch has joined it. */
     Schema widen(String name, Schema current, Schema batch) {
         if (current.equals(batch)) {
             return current;
         }
-        Map<String, ColumnType> types = new HashMap<>();
-        current.columns().forEach(column -> types.put(column.name(), column.type()));
-        for (Column column : batch.columns()) {
-            ColumnType type = types.getOrDefault(column.name(), column.type());
-            if (!isCompatible(type, column.type())) {
-                throw new TarnException(
-                        ErrorCode.SCHEMA_CHANGED,
-                        "Column '%s' of %s became %s while these rows were read. Send them again."
-                                .formatted(column.name(), name, type.sqlName()));
-            }
-        }
-        Schema widened = current.merge(batch);
+        // Every table that is born here records its time column, since one without is taken for a table of 0.2.0.
+        Schema widened = current.merge(
+                batch.hasFixedTimeColumn()
+                        ? batch.withProperties(batch.properties().withTimeColumn(batch.timeColumn()))
+                        : batch);
+        SchemaConflicts.find(current, batch, widened).ifPresent(conflict -> {
+            throw new TarnException(
+                    ErrorCode.SCHEMA_CHANGED,
+                    "Table %s changed while these rows were read: %s. Send them again.".formatted(name, conflict));
+        });
         int columns = widened.columns().size();
         if (columns > limits.columns() && columns > current.columns().size()) {
             throw new TarnException(
@@ -112,9 +110,5 @@ public final class LoadSchemas {
         } catch (TarnException unavailable) {
             return 0;
         }
-    }
-
-    private static boolean isCompatible(ColumnType one, ColumnType other) {
-        return one == other || (one.text() == other.text() && (one.text() || (one.numeric() && other.numeric())));
     }
 }

@@ -112,7 +112,7 @@ final class PendingTableWrite {
             Rows rows = new StampedRows(parts, start.member(), start.after(), start.now());
             Write write = new Write(
                     start.table(),
-                    LoadSchemas.withSystemColumns(addedColumns),
+                    LoadSchemas.ofWrite(addedColumns, schema),
                     rows,
                     List.copyOf(receipts.values()),
                     null);

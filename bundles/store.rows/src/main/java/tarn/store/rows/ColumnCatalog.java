@@ -8,10 +8,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
+import tarn.api.data.TableProperties;
 import tarn.jdbc.ChecksumTable;
 import tarn.jdbc.SqlSession;
 import tarn.store.rows.sql.NulEscaping;
@@ -33,7 +35,10 @@ final class ColumnCatalog {
                     .add(column);
         });
         Map<String, RowTable> tables = new ConcurrentHashMap<>();
-        columns.forEach((name, list) -> tables.put(name, new RowTable(name, new Schema(list))));
+        Map<String, Map<String, String>> properties = PropertyCatalog.load(session);
+        columns.forEach((name, list) -> tables.put(
+                name,
+                new RowTable(name, new Schema(list, new TableProperties(properties.getOrDefault(name, Map.of()))))));
         for (Map.Entry<String, Long> stored : ChecksumTable.readAll(session).entrySet()) {
             if (stored.getKey().startsWith(CHECKSUM_KEY_PREFIX)) {
                 String name = stored.getKey().substring(CHECKSUM_KEY_PREFIX.length());
@@ -72,6 +77,11 @@ final class ColumnCatalog {
                     NulEscaping.encode(column.name()),
                     column.type().name());
         }
+        PropertyCatalog.update(
+                session,
+                after.name(),
+                before == null ? TableProperties.NONE : before.schema().properties(),
+                after.schema().properties());
         storeChecksum(session, after);
         if (before == null
                 || !before.timeColumn().equals(after.timeColumn())
@@ -80,20 +90,24 @@ final class ColumnCatalog {
         }
     }
 
-    /** Stores the checksum of a table's columns. */
+    /** Stores the checksum of a table's columns and properties. */
     static void storeChecksum(SqlSession session, RowTable table) throws SQLException {
         ChecksumTable.put(session, CHECKSUM_KEY_PREFIX + table.name(), checksum(table));
     }
 
-    static void removeTable(SqlSession session, String table) throws SQLException {
-        session.update("DELETE FROM tarn$column WHERE table_name = ?", table);
-        ChecksumTable.remove(session, CHECKSUM_KEY_PREFIX + table);
+    static void removeTable(SqlSession session, RowTable table) throws SQLException {
+        session.update("DELETE FROM tarn$column WHERE table_name = ?", table.name());
+        PropertyCatalog.update(session, table.name(), table.schema().properties(), TableProperties.NONE);
+        ChecksumTable.remove(session, CHECKSUM_KEY_PREFIX + table.name());
     }
 
     private static long checksum(RowTable table) {
-        return ChecksumTable.compute(table.schema().columns().stream()
-                .map(column -> column.name() + " " + column.type().name())
-                .collect(Collectors.joining(",")));
+        Stream<String> columns = table.schema().columns().stream()
+                .map(column -> column.name() + " " + column.type().name());
+        Stream<String> properties = table.schema().properties().entries().entrySet().stream()
+                .map(entry -> entry.getKey() + "=" + entry.getValue())
+                .sorted();
+        return ChecksumTable.compute(Stream.concat(columns, properties).collect(Collectors.joining(",")));
     }
 
     private static ColumnType parseType(@Nullable String name) throws SQLException {

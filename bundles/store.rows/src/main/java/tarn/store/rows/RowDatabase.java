@@ -174,9 +174,10 @@ final class RowDatabase {
                 Map<String, RowTable> tables = tables();
                 database.commit(session -> {
                     // A table that is not in the catalog belongs to another program.
-                    if (tables.containsKey(table)) {
+                    RowTable known = tables.get(table);
+                    if (known != null) {
                         engine.dropTable(session, table);
-                        ColumnCatalog.removeTable(session, table);
+                        ColumnCatalog.removeTable(session, known);
                     }
                     ReceiptTable.dropTable(session, table);
                 });
@@ -189,12 +190,7 @@ final class RowDatabase {
     }
 
     private static RowTable evolve(@Nullable RowTable before, Write write) {
-        if (before == null) {
-            return new RowTable(write.table(), write.schema());
-        }
-        return before.schema().equals(write.schema())
-                ? before
-                : new RowTable(write.table(), before.schema().merge(write.schema()));
+        return new RowTable(write.table(), before == null ? write.schema() : write.applyTo(before.schema()));
     }
 
     private void lockTablesToWiden(List<Write> writes, List<Lock> acquiredLocks) {

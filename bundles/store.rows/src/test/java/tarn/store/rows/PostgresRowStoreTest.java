@@ -248,7 +248,7 @@ class PostgresRowStoreTest extends RowStoreContract {
         assertEquals("{5,2.5,3}|odd", ask("SELECT array_agg(x ORDER BY timestamp), to_regclass('odd') FROM plain"));
 
         write(onDay(3, ColumnType.TEXT, "off"));
-        assertEquals("{5.0,2.5,3.0,off}", ask("SELECT array_agg(x ORDER BY timestamp) FROM plain"));
+        assertEquals("{5,2.5,3,off}", ask("SELECT array_agg(x ORDER BY timestamp) FROM plain"));
         assertEquals("{4,NULL,0,NULL}", ask("SELECT array_agg(alarm ORDER BY timestamp) FROM bits"));
     }
 

@@ -10,7 +10,7 @@ import tarn.api.data.Column;
 import tarn.api.data.Schema;
 import tarn.columns.codec.ByteReader;
 import tarn.columns.codec.ByteWriter;
-import tarn.columns.codec.VectorCodec;
+import tarn.columns.codec.SchemaCodec;
 import tarn.jdbc.SqlSession;
 
 /**
@@ -90,20 +90,14 @@ public final class CatalogTable {
 
     private static byte[] encode(Schema schema) {
         ByteWriter out = new ByteWriter();
-        out.writeUnsigned(schema.columns().size());
-        for (Column column : schema.columns()) {
-            out.writeText(column.name());
-            VectorCodec.writeType(out, column.type());
-        }
+        SchemaCodec.write(out, schema);
         return out.toArray();
     }
 
+    /** An entry of 0.2.0 ends after its columns. */
     private static Schema decode(byte[] bytes) {
         ByteReader in = new ByteReader(bytes, 0);
-        List<Column> columns = new ArrayList<>();
-        for (int left = in.readCount(); left > 0; left--) {
-            columns.add(new Column(in.readText(), VectorCodec.readType(in)));
-        }
-        return new Schema(columns);
+        List<Column> columns = SchemaCodec.readColumns(in);
+        return in.position() < bytes.length ? new Schema(columns, SchemaCodec.readProperties(in)) : new Schema(columns);
     }
 }

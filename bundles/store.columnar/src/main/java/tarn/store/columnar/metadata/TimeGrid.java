@@ -6,9 +6,6 @@ import static tarn.columns.time.Timestamps.SECOND;
 
 import java.util.List;
 import java.util.stream.LongStream;
-import tarn.api.data.Column;
-import tarn.api.data.ColumnType;
-import tarn.api.data.Schema;
 
 /** The time boundaries on which chunks and their slices are aligned. */
 public final class TimeGrid {
@@ -21,19 +18,5 @@ public final class TimeGrid {
             .boxed()
             .toList();
 
-    private static final Column TIMESTAMP = new Column("timestamp", ColumnType.TIMESTAMP);
-
     private TimeGrid() {}
-
-    /** Chooses the column that a table's queries are most likely to filter and group by. */
-    public static String timeColumn(Schema schema) {
-        if (schema.columns().contains(TIMESTAMP)) {
-            return TIMESTAMP.name();
-        }
-        return schema.columns().stream()
-                .filter(column -> column.type() == ColumnType.TIMESTAMP && !column.equals(Column.INSERT_TIMESTAMP))
-                .findFirst()
-                .orElse(Column.INSERT_TIMESTAMP)
-                .name();
-    }
 }

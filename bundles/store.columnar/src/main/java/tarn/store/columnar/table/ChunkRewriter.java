@@ -10,7 +10,6 @@ import java.util.function.BooleanSupplier;
 import tarn.api.data.Block;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Rows;
-import tarn.api.data.Schema;
 import tarn.api.data.Vector;
 import tarn.api.query.Expr;
 import tarn.api.store.Receipt;
@@ -28,7 +27,6 @@ import tarn.store.columnar.encode.EncodedChunk;
 import tarn.store.columnar.file.ChunkFile;
 import tarn.store.columnar.file.ChunkList;
 import tarn.store.columnar.file.DamageTolerantRead;
-import tarn.store.columnar.metadata.TimeGrid;
 import tarn.store.columnar.rollup.Rollup;
 import tarn.store.columnar.rollup.RollupEncoder;
 import tarn.store.columnar.scan.ChunkPruner;
@@ -53,8 +51,10 @@ public final class ChunkRewriter {
     /** Merges consecutive unsealed chunks into one. */
     void merge(ColumnarTable table, List<Chunk> run) {
         try (PendingChunks pending = new PendingChunks(file, allocator)) {
-            Block rows = concatenate(
-                    run.stream().map(chunk -> reader(table, chunk).allColumns()).toList());
+            Block rows = TableLayout.of(table)
+                    .join(run.stream()
+                            .map(chunk -> reader(table, chunk).allColumns())
+                            .toList());
             UnplacedChunk merged = pending.add(ChunkEncoder.encode(rows, timeColumn(table), ChunkStage.MERGED));
             replaceRun(table, pending, run, List.of(merged));
         }
@@ -199,7 +199,7 @@ public final class ChunkRewriter {
             ColumnarTable table, List<Chunk> removed, Rows rows, BooleanSupplier shouldCommit) {
         try (PendingChunks pending = new PendingChunks(file, allocator)) {
             Write write = new Write(table.name(), table.state().schema(), rows, List.of(), null);
-            List<UnplacedChunk> chunks = WriteChunker.encode(write, pending);
+            List<UnplacedChunk> chunks = WriteChunker.encode(write, write.schema(), pending);
             if (!shouldCommit.getAsBoolean()) {
                 return false;
             }
@@ -219,7 +219,8 @@ public final class ChunkRewriter {
 
     private static Chunk encodeReplacement(ColumnarTable table, Chunk chunk, Block rows, PendingChunks pending) {
         ChunkStage stage = chunk.stats().sealed() ? ChunkStage.SEALED : ChunkStage.MERGED;
-        UnplacedChunk other = pending.add(ChunkEncoder.encode(concatenate(List.of(rows)), timeColumn(table), stage));
+        UnplacedChunk other =
+                pending.add(ChunkEncoder.encode(TableLayout.of(table).join(List.of(rows)), timeColumn(table), stage));
         return new Chunk(other.id(), chunk.position(), other.stats());
     }
 
@@ -294,13 +295,7 @@ public final class ChunkRewriter {
             }
             first += chunk.rows();
         }
-        return concatenate(blocks);
-    }
-
-    /** Copies even a single block, which removes unused texts from its dictionaries. */
-    private static Block concatenate(List<Block> blocks) {
-        return BlockOps.concat(
-                blocks, blocks.stream().map(Block::schema).distinct().reduce(Schema.EMPTY, Schema::merge));
+        return TableLayout.of(table).join(blocks);
     }
 
     private static Block removeRows(Block block, RowSelection removed) {
@@ -326,6 +321,6 @@ public final class ChunkRewriter {
     }
 
     private static String timeColumn(ColumnarTable table) {
-        return TimeGrid.timeColumn(table.state().schema());
+        return TableLayout.of(table).timeColumn();
     }
 }

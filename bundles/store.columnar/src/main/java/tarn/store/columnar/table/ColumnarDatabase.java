@@ -46,7 +46,7 @@ public final class ColumnarDatabase {
     private List<DamageReport> lastCheckedDamage = List.of();
 
     /** What one commit adds to one table. */
-    private record TableAddition(Schema schema, List<PendingChunks.UnplacedChunk> chunks) {}
+    private record TableAddition(List<Write> writes, List<PendingChunks.UnplacedChunk> chunks) {}
 
     private record TableChange(ColumnarTable table, boolean schemaChanged, List<Chunk> chunks, TableState state) {}
 
@@ -96,13 +96,12 @@ public final class ColumnarDatabase {
         try (PendingChunks pending = new PendingChunks(file, allocator)) {
             Map<String, TableAddition> additions = new LinkedHashMap<>();
             for (Write write : writes) {
-                additions.merge(
-                        write.table(),
-                        new TableAddition(write.schema(), WriteChunker.encode(write, pending)),
-                        (a, b) -> {
-                            a.chunks().addAll(b.chunks());
-                            return new TableAddition(mergeSchemas(a.schema(), b.schema()), a.chunks());
-                        });
+                TableAddition addition = additions.computeIfAbsent(
+                        write.table(), name -> new TableAddition(new ArrayList<>(), new ArrayList<>()));
+                ColumnarTable table = tables.find(write.table());
+                Schema stored = table == null ? Schema.EMPTY : table.state().schema();
+                addition.writes().add(write);
+                addition.chunks().addAll(WriteChunker.encode(write, stored, pending));
             }
             file.runExclusively(() -> commit(pending, additions, writes));
         }
@@ -208,7 +207,10 @@ public final class ColumnarDatabase {
             ColumnarTable table = known != null ? known : tables.newTable(addition.getKey(), lastNewId);
             lastNewId = known != null ? lastNewId : table.id();
             TableState before = table.state();
-            Schema schema = mergeSchemas(before.schema(), addition.getValue().schema());
+            Schema schema = before.schema();
+            for (Write write : addition.getValue().writes()) {
+                schema = write.applyTo(schema);
+            }
             List<Chunk> chunks =
                     PendingChunks.assignPositions(addition.getValue().chunks(), before.nextPosition());
             boolean changed = known == null || !schema.equals(before.schema());
@@ -239,10 +241,6 @@ public final class ColumnarDatabase {
             tables.add(change.table());
             maintenance.onWrite(change.table(), change.chunks());
         }
-    }
-
-    private static Schema mergeSchemas(Schema known, Schema more) {
-        return known.equals(more) ? known : known.merge(more);
     }
 
     /**

@@ -3,11 +3,11 @@ package tarn.store.columnar.table;
 import java.util.ArrayList;
 import java.util.List;
 import tarn.api.data.Block;
+import tarn.api.data.Schema;
 import tarn.api.store.Write;
 import tarn.columns.vector.BlockOps;
 import tarn.store.columnar.encode.ChunkEncoder;
 import tarn.store.columnar.metadata.DecodedSize;
-import tarn.store.columnar.metadata.TimeGrid;
 import tarn.store.columnar.table.PendingChunks.UnplacedChunk;
 
 /** Encodes a write's blocks into chunks as they arrive. It joins small blocks and splits large ones. */
@@ -16,20 +16,20 @@ final class WriteChunker {
     private static final double FLUSH_FRACTION = 1.0 / 8;
 
     private final PendingChunks pending;
-    private final String timeColumn;
+    private final TableLayout layout;
     private final int columnCount;
     private final List<UnplacedChunk> chunks = new ArrayList<>();
     private final List<Block> buffered = new ArrayList<>();
     private DecodedSize bufferedSize = DecodedSize.ZERO;
 
-    private WriteChunker(Write write, PendingChunks pending) {
+    private WriteChunker(Write write, Schema stored, PendingChunks pending) {
         this.pending = pending;
-        this.timeColumn = TimeGrid.timeColumn(write.schema());
+        this.layout = new TableLayout(write.applyTo(stored));
         this.columnCount = write.schema().columns().size();
     }
 
-    static List<UnplacedChunk> encode(Write write, PendingChunks pending) {
-        WriteChunker chunker = new WriteChunker(write, pending);
+    static List<UnplacedChunk> encode(Write write, Schema stored, PendingChunks pending) {
+        WriteChunker chunker = new WriteChunker(write, stored, pending);
         write.rows().forEach(chunker::add);
         chunker.flush();
         return chunker.chunks;
@@ -54,7 +54,8 @@ final class WriteChunker {
         if (buffered.isEmpty()) {
             return;
         }
-        Block rows = BlockOps.concat(buffered);
+        Block rows = buffered.size() == 1 ? buffered.get(0) : layout.join(buffered);
+        String timeColumn = layout.timeColumn();
         int chunkCount = (int) Math.ceil(bufferedSize.inChunks(columnCount));
         int rowsPerChunk = (rows.rows() + chunkCount - 1) / chunkCount;
         for (int from = 0; from < rows.rows(); from += rowsPerChunk) {

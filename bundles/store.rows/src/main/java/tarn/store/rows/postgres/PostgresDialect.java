@@ -150,17 +150,18 @@ record PostgresDialect(boolean unicode) implements SqlDialect {
         return true;
     }
 
-    /** The SQL that converts a column to a wider type, with the same result as {@code VectorOps.convert}. */
+    /** The SQL that converts a column to a wider type, with the same result as {@code VectorOps.widen}. */
     static String widenExpression(Column column, ColumnType wider) {
         String template = !wider.text()
                 ? "%s"
                 : switch (column.type()) {
                     case TIMESTAMP -> "to_char(%s, 'YYYY-MM-DD\"T\"HH24:MI:SS.US\"Z\"')";
                     case FLOAT -> """
-                    regexp_replace(
-                        CASE WHEN %1$s = 0 OR (abs(%1$s) >= 1e-9 AND abs(%1$s) < 1e16) THEN %1$s::text::numeric::text
+                    CASE WHEN %1$s = trunc(%1$s) AND %1$s >= -(2::float8 ^ 63) AND %1$s < 2::float8 ^ 63
+                            THEN %1$s::bigint::text ELSE regexp_replace(
+                        CASE WHEN abs(%1$s) >= 1e-9 AND abs(%1$s) < 1e16 THEN %1$s::text::numeric::text
                         ELSE regexp_replace(%1$s::text, 'e[+]?', 'E') END,
-                        '^(-?[0-9]+)(E.*)?$', E'\\\\1.0\\\\2')""";
+                        '^(-?[0-9]+)(E.*)?$', E'\\\\1.0\\\\2') END""";
                     default -> "%s::text";
                 };
         return template.formatted(SqlIdentifiers.quotedName(column.name()));

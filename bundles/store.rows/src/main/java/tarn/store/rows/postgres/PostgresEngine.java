@@ -76,7 +76,7 @@ public final class PostgresEngine implements RowStoreEngine {
         try {
             boolean empty = pool.use(session -> {
                 session.execute(
-                        "DROP TABLE IF EXISTS tarn$column, tarn$receipt, tarn$identity, tarn$checksum, tarn$format");
+                        "DROP TABLE IF EXISTS tarn$column, tarn$property, tarn$receipt, tarn$identity, tarn$checksum, tarn$format");
                 return session.queryLong("SELECT count(*) FROM pg_class WHERE oid >= 16384") == 0;
             });
             pool.close();

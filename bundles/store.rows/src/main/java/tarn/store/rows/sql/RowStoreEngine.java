@@ -55,7 +55,7 @@ public interface RowStoreEngine {
     void createIndexes(SqlSession session, RowTable table) throws SQLException;
 
     /**
-     * Converts a column to a wider type, as {@code VectorOps.convert} would, and drops Tarn's index on it. Users'
+     * Converts a column to a wider type, as {@code VectorOps.widen} would, and drops Tarn's index on it. Users'
      * views, indexes and triggers are kept.
      */
     void widenColumn(SqlSession session, String table, Column column, ColumnType wider) throws SQLException;

@@ -78,7 +78,7 @@ final class SqliteBlockInserter {
                     case TIMESTAMP -> parseTime(value_text(0));
                     default -> value_long(0);
                 };
-                result((String) VectorOps.convert(VectorOps.constant(from, value, 1), 1, ColumnType.TEXT)
+                result((String) VectorOps.widen(VectorOps.constant(from, value, 1), 1, ColumnType.TEXT)
                         .get(0));
             }
         };
