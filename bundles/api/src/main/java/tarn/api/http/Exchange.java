@@ -2,6 +2,7 @@ package tarn.api.http;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.osgi.annotation.versioning.ProviderType;
@@ -18,6 +19,14 @@ public interface Exchange {
 
     /** A header, read as UTF-8, unless it is missing or blank. */
     Optional<String> header(String name);
+
+    /** The URL's parameters by their lower-case names, without the blank ones. They may hold a password. */
+    Map<String, String> parameters();
+
+    /** One of the {@link #parameters}, by its name in any case. */
+    default Optional<String> parameter(String name) {
+        return Optional.ofNullable(parameters().get(name.toLowerCase(Locale.ROOT)));
+    }
 
     /** Gunzipped. On the REST listener, reading past the body limit fails with {@code TOO_LARGE}. */
     InputStream body() throws IOException;

@@ -37,6 +37,7 @@ import tarn.api.error.TarnException;
 import tarn.api.http.Exchange;
 import tarn.http.port.ListenerConfig;
 import tarn.http.port.ListenerConnector;
+import tarn.kit.net.FormFields;
 
 /** An {@link Exchange} on a Jetty request. Reads and writes block the calling thread. */
 final class JettyExchange implements Exchange {
@@ -51,6 +52,7 @@ final class JettyExchange implements Exchange {
     private final StallTimer stallTimer = new StallTimer();
     private Caller caller = new Caller("", Right.ANY);
     private String kind = "other";
+    private @Nullable Map<String, String> parameters;
     private @Nullable InputStream body;
     private @Nullable BufferedReplyStream stream;
     private boolean replied;
@@ -79,6 +81,14 @@ final class JettyExchange implements Exchange {
     public Optional<String> header(String name) {
         String value = request.getHeaders().get(name);
         return value == null || value.isBlank() ? Optional.empty() : Optional.of(decodeHeader(name, value));
+    }
+
+    @Override
+    public Map<String, String> parameters() {
+        if (parameters == null) {
+            parameters = query().isEmpty() ? Map.of() : FormFields.parse(query());
+        }
+        return parameters;
     }
 
     @Override
