@@ -17,6 +17,8 @@ import tarn.api.load.LoadResult;
 import tarn.api.load.RowBatch;
 import tarn.api.node.Home;
 import tarn.api.node.Limits;
+import tarn.columns.time.TimeOptions;
+import tarn.columns.time.Timestamps;
 import tarn.intake.body.IntakeMemory;
 import tarn.intake.body.IntakeMemory.RowReservation;
 import tarn.intake.json.JsonParserConfig;
@@ -75,7 +77,8 @@ final class IngestPipeline {
                         job.request().sender().checkDatabase(target.dbms());
                         return forwarding ? Schema.EMPTY : dispatcher.schema(target);
                     },
-                    job.request().zone(),
+                    TimeOptions.of(job.request().input(), job.request().zone()),
+                    Timestamps.now(),
                     limits,
                     home,
                     reservation.amount());
@@ -91,8 +94,13 @@ final class IngestPipeline {
     /** Parses a job and gives its valid rows to a consumer instead of dispatching them. */
     void reread(IngestJob job, Schema types, Consumer<RowBatch> reader) throws IOException {
         try (RowReservation reservation = budget.reserveForRows(job.totalBytes())) {
-            ParseContext context =
-                    new ParseContext(target -> types, job.request().zone(), limits, home, reservation.amount());
+            ParseContext context = new ParseContext(
+                    target -> types,
+                    TimeOptions.of(job.request().input(), job.request().zone()),
+                    Timestamps.now(),
+                    limits,
+                    home,
+                    reservation.amount());
             parse(job, job.bodies(), context, (pass, rejected) -> {
                 pass.tables().forEach(table -> reader.accept(job.toBatch(table, job.totalBytes(), null)));
                 return job;

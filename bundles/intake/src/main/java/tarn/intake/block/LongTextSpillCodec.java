@@ -12,7 +12,7 @@ import tarn.api.data.Vector;
 import tarn.columns.codec.BlockCodec;
 
 /** Spills a block of large strings in segments. The usual encoding would make three more copies of them. */
-final class LongTextSpillCodec {
+public final class LongTextSpillCodec {
     /** More characters than ordinary rows put in one block. */
     private static final long THRESHOLD_CHARACTERS = 9 << 19;
 
@@ -21,7 +21,7 @@ final class LongTextSpillCodec {
 
     private LongTextSpillCodec() {}
 
-    static boolean appliesTo(Block block) {
+    public static boolean appliesTo(Block block) {
         long characters = 0;
         for (Vector vector : block.vectors()) {
             if (vector instanceof Vector.Texts texts) {
@@ -34,7 +34,7 @@ final class LongTextSpillCodec {
     }
 
     /** Writes the block with a number in place of each text, and then the texts by their numbers. */
-    static void write(Block block, DataOutput out) throws IOException {
+    public static void write(Block block, DataOutput out) throws IOException {
         List<String> texts = new ArrayList<>();
         byte[] numbered = BlockCodec.encode(replaceTexts(block, text -> {
             texts.add(text);
@@ -51,7 +51,7 @@ final class LongTextSpillCodec {
         }
     }
 
-    static Block read(DataInput in) throws IOException {
+    public static Block read(DataInput in) throws IOException {
         byte[] numbered = new byte[in.readInt()];
         in.readFully(numbered);
         String[] texts = new String[in.readInt()];

@@ -4,11 +4,12 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
+import tarn.api.decode.ValueKind;
 import tarn.intake.json.JsonParserConfig;
+import tarn.intake.json.JsonValueKinds;
 import tarn.intake.json.JsonValueWriter;
 import tarn.intake.rows.ColumnWriter;
 import tarn.intake.rows.JsonKeyNode;
-import tarn.intake.rows.JsonValueKind;
 import tarn.intake.rows.TableRows;
 import tarn.intake.text.TextSizeCounter;
 
@@ -68,7 +69,7 @@ final class JsonRowDecoder {
         if (column == null) {
             parser.skipChildren();
         } else if (token == JsonToken.VALUE_NULL) {
-            column.put(JsonValueKind.NULL, NO_CHARS, 0, 0);
+            column.put(ValueKind.NULL, NO_CHARS, 0, 0);
         } else if (token == JsonToken.START_ARRAY) {
             column.putJson(JsonValueWriter.toText(parser, parserConfig));
         } else {
@@ -77,7 +78,7 @@ final class JsonRowDecoder {
                 table.checkRowSize(TextSizeCounter.of(parser));
                 column.putLongText(parser.getText());
             } else {
-                column.put(JsonValueKind.of(token), parser.getTextCharacters(), parser.getTextOffset(), length);
+                column.put(JsonValueKinds.of(token), parser.getTextCharacters(), parser.getTextOffset(), length);
             }
         }
     }

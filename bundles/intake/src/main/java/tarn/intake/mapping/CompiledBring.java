@@ -3,7 +3,7 @@ package tarn.intake.mapping;
 import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-import tarn.intake.rows.JsonValueKind;
+import tarn.api.decode.ValueKind;
 import tarn.kit.json.BringExpression;
 
 /** A {@link BringExpression}, compiled for evaluation on a {@link JsonTape}. */
@@ -95,7 +95,7 @@ final class CompiledBring {
             }
             into.appendTo(joined);
         }
-        into.set(JsonValueKind.TEXT, joined.array(), 0, joined.length());
+        into.set(ValueKind.TEXT, joined.array(), 0, joined.length());
         return parts.length > 0;
     }
 

@@ -9,9 +9,10 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import tarn.api.decode.ValueKind;
 import tarn.intake.json.JsonParserConfig;
+import tarn.intake.json.JsonValueKinds;
 import tarn.intake.json.JsonValueWriter;
-import tarn.intake.rows.JsonValueKind;
 import tarn.intake.rows.RowTooLargeException;
 import tarn.intake.text.TextSizeCounter;
 
@@ -200,8 +201,8 @@ final class JsonTape {
     }
 
     void readValue(int node, MutableValue into) throws IOException {
-        JsonValueKind kind = JsonValueKind.of(tokens[node]);
-        if (kind == JsonValueKind.JSON) {
+        ValueKind kind = JsonValueKinds.of(tokens[node]);
+        if (kind == ValueKind.JSON) {
             into.set(kind, toJson(node));
         } else if (longTextBytes > 0 && longTexts.containsKey(node)) {
             into.set(kind, longTexts.get(node));

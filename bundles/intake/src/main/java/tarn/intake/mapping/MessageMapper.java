@@ -4,10 +4,10 @@ import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
+import tarn.api.decode.ValueKind;
 import tarn.api.load.BufferedBody;
 import tarn.api.load.RowMapping;
 import tarn.api.load.RowMapping.ColumnRule;
-import tarn.columns.time.Timestamps;
 import tarn.intake.json.JsonParserConfig;
 import tarn.intake.json.JsonRowCursor;
 import tarn.intake.json.JsonValueWriter;
@@ -16,7 +16,6 @@ import tarn.intake.mapping.TableRouter.TableRoute;
 import tarn.intake.rejection.RejectedRows;
 import tarn.intake.rows.ColumnWriter;
 import tarn.intake.rows.JsonKeyNode;
-import tarn.intake.rows.JsonValueKind;
 import tarn.intake.rows.ParsePass;
 import tarn.intake.rows.RowTooLargeException;
 import tarn.intake.rows.TableRows;
@@ -33,7 +32,6 @@ final class MessageMapper {
     private final TableRouter router;
     private final MutableValue value = new MutableValue();
     private final ReusableCharBuffer joined;
-    private @Nullable MutableValue arrivalTime;
 
     MessageMapper(
             CompiledMapping compiled,
@@ -137,9 +135,8 @@ final class MessageMapper {
             value.set(rule.constantFallback());
             value.putInto(column, definition.type());
         } else if (definition.missingValue() instanceof RowMapping.Now) {
-            arrivalTime = arrivalTime == null ? MutableValue.of(Timestamps.formatUtc(arrivalMicros)) : arrivalTime;
-            arrivalTime.putInto(column);
-            column.markArrivalTimeUsed();
+
+            column.putArrivalTime(arrivalMicros);
         } else if (!found) {
             rows.rejectRow("column '" + column.name() + "': the message has no " + rule.bring()
                     + "; send it, or give the column a default or make it optional");
@@ -149,14 +146,14 @@ final class MessageMapper {
     private void putValue(CompiledRule rule, int from, ColumnWriter column, TableRows rows) throws IOException {
         if (rule.definition().form() instanceof RowMapping.AsBlob blob) {
             try {
-                value.set(JsonValueKind.TEXT, blobs.store(value.text(), blob));
+                value.set(ValueKind.TEXT, blobs.store(value.text(), blob));
             } catch (IllegalArgumentException notBase64) {
                 rows.rejectRow("column '" + column.name() + "': the value is not base64");
             }
         } else if (rule.definition().form() instanceof RowMapping.AsJson) {
             int node = rule.bring().findNode(tape, from);
             value.set(
-                    JsonValueKind.JSON,
+                    ValueKind.JSON,
                     node == JsonTape.MISSING
                             ? JsonValueWriter.toText(out -> out.writeString(value.text()), parserConfig)
                             : tape.toJson(node));

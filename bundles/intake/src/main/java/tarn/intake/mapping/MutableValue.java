@@ -5,8 +5,8 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
+import tarn.api.decode.ValueKind;
 import tarn.intake.rows.ColumnWriter;
-import tarn.intake.rows.JsonValueKind;
 import tarn.intake.rows.NumberParser;
 import tarn.intake.text.TextSizeCounter;
 
@@ -17,7 +17,7 @@ final class MutableValue {
             "true", "true", "1", "true", "yes", "true", "on", "true", "false", "false", "0", "false", "no", "false",
             "off", "false");
 
-    private JsonValueKind kind = JsonValueKind.NULL;
+    private ValueKind kind = ValueKind.NULL;
     private char[] chars = NO_CHARS;
     private int offset;
     private int length;
@@ -30,12 +30,12 @@ final class MutableValue {
             String text = number.toString();
             value.set(NumberParser.classify(text.toCharArray(), 0, text.length()), text);
         } else if (constant != null) {
-            value.set(constant instanceof Boolean ? JsonValueKind.BOOL : JsonValueKind.TEXT, constant.toString());
+            value.set(constant instanceof Boolean ? ValueKind.BOOL : ValueKind.TEXT, constant.toString());
         }
         return value;
     }
 
-    void set(JsonValueKind newKind, char[] text, int start, int count) {
+    void set(ValueKind newKind, char[] text, int start, int count) {
         kind = newKind;
         chars = text;
         offset = start;
@@ -43,7 +43,7 @@ final class MutableValue {
         longText = null;
     }
 
-    void set(JsonValueKind newKind, String text) {
+    void set(ValueKind newKind, String text) {
         if (text.length() > TextSizeCounter.LONG_TEXT_LENGTH) {
             set(newKind, NO_CHARS, 0, 0);
             longText = text;
@@ -58,11 +58,11 @@ final class MutableValue {
     }
 
     void clear() {
-        set(JsonValueKind.NULL, NO_CHARS, 0, 0);
+        set(ValueKind.NULL, NO_CHARS, 0, 0);
     }
 
     boolean isNull() {
-        return kind == JsonValueKind.NULL;
+        return kind == ValueKind.NULL;
     }
 
     boolean isEmpty() {
@@ -95,13 +95,13 @@ final class MutableValue {
      */
     void putInto(ColumnWriter column, @Nullable ColumnType declared) {
         if (!isNull() && length > 0) {
-            if (declared == ColumnType.BOOL && kind != JsonValueKind.BOOL) {
+            if (declared == ColumnType.BOOL && kind != ValueKind.BOOL) {
                 String flag = BOOLEAN_WORDS.get(text().toLowerCase(Locale.ROOT));
                 if (flag == null) {
                     column.reject(chars, offset, length, ColumnWriter.NOT_A_BOOLEAN);
                     return;
                 }
-                set(JsonValueKind.BOOL, flag);
+                set(ValueKind.BOOL, flag);
             } else if ((declared == ColumnType.INT || declared == ColumnType.FLOAT) && !coerceToNumber(declared)) {
                 column.reject(
                         chars,
@@ -115,12 +115,12 @@ final class MutableValue {
     }
 
     private boolean coerceToNumber(ColumnType declared) {
-        if (kind == JsonValueKind.TEXT || (kind == JsonValueKind.DECIMAL && declared == ColumnType.INT)) {
+        if (kind == ValueKind.TEXT || (kind == ValueKind.DECIMAL && declared == ColumnType.INT)) {
             kind = NumberParser.classify(chars, offset, length);
         }
-        if (kind == JsonValueKind.DECIMAL && declared == ColumnType.INT) {
+        if (kind == ValueKind.DECIMAL && declared == ColumnType.INT) {
             try {
-                set(JsonValueKind.INTEGER, Long.toString(new BigDecimal(chars, offset, length).longValueExact()));
+                set(ValueKind.INTEGER, Long.toString(new BigDecimal(chars, offset, length).longValueExact()));
             } catch (ArithmeticException | NumberFormatException notWhole) {
                 return false;
             }

@@ -4,6 +4,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
+import tarn.api.decode.CellWriter;
+import tarn.api.decode.ValueKind;
 import tarn.columns.time.Timestamps;
 import tarn.intake.block.ColumnBuffer;
 import tarn.intake.text.InterningDictionary;
@@ -14,7 +16,7 @@ import tarn.intake.text.TextSizeCounter;
  * Writes values to one column of a table being parsed. It decides whether a value fits, widens the column's type, or
  * rejects its row.
  */
-public final class ColumnWriter {
+public final class ColumnWriter implements CellWriter {
     public static final String NOT_A_NUMBER = "is not a number";
     public static final String NOT_A_BOOLEAN = "is neither true nor false";
     private static final String NOT_FINITE = "is not a finite number";
@@ -51,9 +53,34 @@ public final class ColumnWriter {
         return type;
     }
 
-    /** Sets the current row's value. */
-    public void put(JsonValueKind kind, char[] text, int offset, int length) {
-        if (!claimRow() || kind == JsonValueKind.NULL || (length == 0 && type != ColumnType.TEXT)) {
+    @Override
+    public void putTime(long micros) {
+        char[] text = Timestamps.formatUtc(micros).toCharArray();
+        put(ValueKind.TEXT, text, 0, text.length);
+    }
+
+    @Override
+    public void putArrivalTime() {
+        putArrivalTime(table.pass().arrivalMicros());
+    }
+
+    /** The same, with a time of arrival other than the pass's. */
+    public void putArrivalTime(long micros) {
+        putTime(micros);
+        usesArrivalTime = true;
+    }
+
+    /** Sets the current row to a value that does not have the type which a mapping declares. */
+    public void putOdd(char[] text, int offset, int length) {
+        reject(text, offset, length, "does not have the declared type");
+    }
+
+    @Override
+    public void put(ValueKind sent, char[] text, int offset, int length) {
+        ValueKind kind = sent != ValueKind.UNTYPED
+                ? sent
+                : length == 0 ? ValueKind.NULL : NumberParser.classify(text, offset, length);
+        if (!claimRow() || kind == ValueKind.NULL || (length == 0 && type != ColumnType.TEXT)) {
             sawEmptyValue = true;
             return;
         }
@@ -69,7 +96,7 @@ public final class ColumnWriter {
             putNumericText(kind, text, offset, length);
         } else if (type == ColumnType.BOOL) {
             putBool(kind, text, offset, length);
-        } else if (kind == JsonValueKind.DECIMAL && !NumberParser.isFinite(text, offset, length)) {
+        } else if (kind == ValueKind.DECIMAL && !NumberParser.isFinite(text, offset, length)) {
             reject(text, offset, length, NOT_FINITE);
         } else {
             voteFor(TypeInference.typeOf(kind, text, offset, length, table.timestamps()));
@@ -98,7 +125,7 @@ public final class ColumnWriter {
         if (json.length() > TextSizeCounter.LONG_TEXT_LENGTH) {
             putLongText(json);
         } else {
-            put(JsonValueKind.JSON, json.toCharArray(), 0, json.length());
+            put(ValueKind.JSON, json.toCharArray(), 0, json.length());
         }
     }
 
@@ -136,7 +163,7 @@ public final class ColumnWriter {
         return true;
     }
 
-    private void putFloat(JsonValueKind kind, char[] text, int offset, int length) {
+    private void putFloat(ValueKind kind, char[] text, int offset, int length) {
         if (!numberKind(kind, text, offset, length).isNumber()) {
             putPaddedNumber(text, offset, length);
             return;
@@ -149,9 +176,9 @@ public final class ColumnWriter {
         }
     }
 
-    private void putInteger(JsonValueKind kind, char[] text, int offset, int length) {
-        JsonValueKind number = numberKind(kind, text, offset, length);
-        if (number == JsonValueKind.INTEGER && NumberParser.fitsLong(text, offset, length)) {
+    private void putInteger(ValueKind kind, char[] text, int offset, int length) {
+        ValueKind number = numberKind(kind, text, offset, length);
+        if (number == ValueKind.INTEGER && NumberParser.fitsLong(text, offset, length)) {
             buffer().setLong(table.blockRow(), NumberParser.toLong(text, offset, length));
         } else if (!number.isNumber()) {
             putPaddedNumber(text, offset, length);
@@ -165,7 +192,7 @@ public final class ColumnWriter {
     /** Devices with fixed-width output pad their numbers with spaces. */
     private void putPaddedNumber(char[] text, int offset, int length) {
         char[] stripped = new String(text, offset, length).strip().toCharArray();
-        JsonValueKind number = NumberParser.classify(stripped, 0, stripped.length);
+        ValueKind number = NumberParser.classify(stripped, 0, stripped.length);
         if (!number.isNumber()) {
             reject(text, offset, length, NOT_A_NUMBER);
         } else if (type == ColumnType.INT) {
@@ -175,11 +202,11 @@ public final class ColumnWriter {
         }
     }
 
-    private void putTime(JsonValueKind kind, char[] text, int offset, int length) {
-        long micros = kind == JsonValueKind.TEXT ? table.timestamps().parse(text, offset, length) : Timestamps.INVALID;
+    private void putTime(ValueKind kind, char[] text, int offset, int length) {
+        long micros = kind == ValueKind.TEXT ? table.timestamps().parse(text, offset, length) : Timestamps.INVALID;
         if (micros == Timestamps.INVALID) {
-            JsonValueKind number = numberKind(kind, text, offset, length);
-            if (number == JsonValueKind.INTEGER && NumberParser.fitsLong(text, offset, length)) {
+            ValueKind number = numberKind(kind, text, offset, length);
+            if (number == ValueKind.INTEGER && NumberParser.fitsLong(text, offset, length)) {
                 micros = Timestamps.fromEpoch(NumberParser.toLong(text, offset, length));
             } else if (number.isNumber()) {
                 micros = Timestamps.fromEpoch(new String(text, offset, length));
@@ -193,16 +220,16 @@ public final class ColumnWriter {
         }
     }
 
-    private void putBool(JsonValueKind kind, char[] text, int offset, int length) {
-        String word = kind == JsonValueKind.TEXT ? new String(text, offset, length) : "";
-        if (kind == JsonValueKind.BOOL || word.equalsIgnoreCase("true") || word.equalsIgnoreCase("false")) {
+    private void putBool(ValueKind kind, char[] text, int offset, int length) {
+        String word = kind == ValueKind.TEXT ? new String(text, offset, length) : "";
+        if (kind == ValueKind.BOOL || word.equalsIgnoreCase("true") || word.equalsIgnoreCase("false")) {
             buffer().setLong(table.blockRow(), Character.toLowerCase(text[offset]) == 't' ? 1 : 0);
         } else {
             reject(text, offset, length, NOT_A_BOOLEAN);
         }
     }
 
-    private void putNumericText(JsonValueKind kind, char[] text, int offset, int length) {
+    private void putNumericText(ValueKind kind, char[] text, int offset, int length) {
         if (NumberParser.classify(text, offset, length).isNumber()) {
             putText(text, offset, length);
         } else if (kind.isNumber()) {
@@ -231,8 +258,8 @@ public final class ColumnWriter {
         }
     }
 
-    private static JsonValueKind numberKind(JsonValueKind kind, char[] text, int offset, int length) {
-        return kind == JsonValueKind.TEXT ? NumberParser.classify(text, offset, length) : kind;
+    private static ValueKind numberKind(ValueKind kind, char[] text, int offset, int length) {
+        return kind == ValueKind.TEXT ? NumberParser.classify(text, offset, length) : kind;
     }
 
     private ColumnBuffer buffer() {
@@ -287,13 +314,12 @@ public final class ColumnWriter {
         return vector;
     }
 
-    /** Records that a value came from the node's clock, so the column does not tell when the readings were taken. */
-    public void markArrivalTimeUsed() {
-        usesArrivalTime = true;
-    }
-
     boolean hasEventTime() {
         return hasEventTime;
+    }
+
+    boolean usesArrivalTime() {
+        return usesArrivalTime;
     }
 
     boolean hasOnlyNulls() {

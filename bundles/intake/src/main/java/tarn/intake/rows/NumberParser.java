@@ -1,6 +1,7 @@
 package tarn.intake.rows;
 
 import com.fasterxml.jackson.core.io.NumberInput;
+import tarn.api.decode.ValueKind;
 
 /** Parses numbers from character arrays without allocating. */
 public final class NumberParser {
@@ -13,9 +14,9 @@ public final class NumberParser {
     private NumberParser() {}
 
     /** Returns {@code INTEGER} or {@code DECIMAL} for a finite number, and otherwise {@code TEXT}. */
-    public static JsonValueKind classify(char[] text, int offset, int length) {
+    public static ValueKind classify(char[] text, int offset, int length) {
         if (length > MAX_LENGTH) {
-            return JsonValueKind.TEXT;
+            return ValueKind.TEXT;
         }
         int end = offset + length;
         int start = skipSign(text, offset, end);
@@ -23,8 +24,8 @@ public final class NumberParser {
         int digits = at - start;
         if (at == end) {
             return digits == 0 || (digits > SAFE_DIGITS && !isFinite(text, offset, length))
-                    ? JsonValueKind.TEXT
-                    : JsonValueKind.INTEGER;
+                    ? ValueKind.TEXT
+                    : ValueKind.INTEGER;
         }
         if (text[at] == '.') {
             int fraction = at + 1;
@@ -36,7 +37,7 @@ public final class NumberParser {
             at = skipDigits(text, exponent, end);
             digits = at > exponent ? digits : 0;
         }
-        return digits > 0 && at == end && isFinite(text, offset, length) ? JsonValueKind.DECIMAL : JsonValueKind.TEXT;
+        return digits > 0 && at == end && isFinite(text, offset, length) ? ValueKind.DECIMAL : ValueKind.TEXT;
     }
 
     /** Whether an integer fits in 64 bits. */

@@ -1,11 +1,11 @@
 package tarn.intake.rows;
 
 import java.io.IOException;
-import java.time.ZoneId;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
@@ -14,6 +14,7 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.node.Home;
 import tarn.api.node.Limits;
+import tarn.columns.time.TimeOptions;
 import tarn.columns.time.Timestamps;
 import tarn.intake.block.BlockSpillFile;
 import tarn.intake.block.SpillableBlocks;
@@ -45,7 +46,7 @@ public final class ParsePass implements AutoCloseable {
     private ParsePass(ParseContext context, Map<TargetTable, Map<String, ColumnType>> inferredTypes) {
         this.context = context;
         this.inferredTypes = inferredTypes;
-        this.timestamps = new Timestamps(context.zone());
+        this.timestamps = new Timestamps(context.times().zone());
         this.spillFile = new BlockSpillFile(context.home());
     }
 
@@ -102,10 +103,25 @@ public final class ParsePass implements AutoCloseable {
     /** A pass over another split of the same body, with its own memory. */
     ParsePass forSplit(TargetTable target, Map<String, ColumnType> types, int memoryLimit) {
         ParsePass split = new ParsePass(
-                new ParseContext(context.schemas(), context.zone(), context.limits(), context.home(), memoryLimit),
+                new ParseContext(
+                        context.schemas(),
+                        context.times(),
+                        context.arrivalMicros(),
+                        context.limits(),
+                        context.home(),
+                        memoryLimit),
                 Map.of(target, types));
         split.setMaxRowBytes(maxRowBytes);
         return split;
+    }
+
+    /** The {@code time_format} that stands for the order of day and month, if the body's own dates settled it. */
+    public Optional<String> settledTimeFormat() {
+        return Optional.empty();
+    }
+
+    long arrivalMicros() {
+        return context.arrivalMicros();
     }
 
     Timestamps timestamps() {
@@ -182,8 +198,14 @@ public final class ParsePass implements AutoCloseable {
      * What the passes over one body share.
      *
      * @param schemas gives the column types that a table already has
+     * @param arrivalMicros the time of rows that have none of their own
      * @param memoryLimit the bytes of heap that the rows may take
      */
     public record ParseContext(
-            Function<TargetTable, Schema> schemas, ZoneId zone, Limits limits, Home home, int memoryLimit) {}
+            Function<TargetTable, Schema> schemas,
+            TimeOptions times,
+            long arrivalMicros,
+            Limits limits,
+            Home home,
+            int memoryLimit) {}
 }

@@ -16,8 +16,10 @@ import tarn.api.data.ColumnType;
 import tarn.api.data.Rows;
 import tarn.api.data.Schema;
 import tarn.api.data.Vector;
+import tarn.api.decode.CellWriter;
 import tarn.columns.time.Timestamps;
 import tarn.intake.block.SpillableBlocks;
+import tarn.kit.schema.IdentifierRules;
 
 /** Collects one body's rows for one table. Give each {@link ColumnWriter} its value, then call {@link #endRow}. */
 public final class TableRows {
@@ -52,10 +54,24 @@ public final class TableRows {
         this.columnCount = knownTypes.size();
     }
 
-    /**
-     * Finds or creates the column with a normalised name. The declared type applies only if the table lacks the column.
-     */
-    public ColumnWriter column(String name, @Nullable ColumnType declared) {
+    /** The cell of a key, as it was sent. */
+    public CellWriter cell(String key) {
+        return column(key, null);
+    }
+
+    /** How many values of the kept rows went to each companion column. */
+    public Map<String, Long> oddValues() {
+        return Map.of();
+    }
+
+    /** Logs the keys that these rows moved to a new column. Call it once they are stored. */
+    public void logMovedKeys() {
+        // No key moves yet.
+    }
+
+    /** Finds or creates the column that a key fills. The declared type applies only if the table lacks the column. */
+    public ColumnWriter column(String key, @Nullable ColumnType declared) {
+        String name = IdentifierRules.column(key);
         ColumnWriter column = columns.get(name);
         if (column == null) {
             ColumnType type = knownTypes.get(name);
@@ -210,6 +226,11 @@ public final class TableRows {
     /** Whether the rows carry their own timestamps. If so, the same body sent again is a duplicate. */
     public boolean hasEventTime() {
         return columns.values().stream().anyMatch(ColumnWriter::hasEventTime);
+    }
+
+    /** Whether some row was given the time of its arrival. */
+    public boolean usesArrivalTime() {
+        return columns.values().stream().anyMatch(ColumnWriter::usesArrivalTime);
     }
 
     ParsePass pass() {

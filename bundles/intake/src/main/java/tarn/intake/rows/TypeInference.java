@@ -1,6 +1,7 @@
 package tarn.intake.rows;
 
 import tarn.api.data.ColumnType;
+import tarn.api.decode.ValueKind;
 import tarn.columns.time.Timestamps;
 
 /** Infers a column's type by majority vote. A value votes if the column has no type yet, or if it needs a wider one. */
@@ -10,13 +11,13 @@ final class TypeInference {
     private final long[] votes = new long[ColumnType.values().length];
 
     /** The type that a value would give a column by itself. */
-    static ColumnType typeOf(JsonValueKind kind, char[] text, int offset, int length, Timestamps times) {
+    static ColumnType typeOf(ValueKind kind, char[] text, int offset, int length, Timestamps times) {
         return switch (kind) {
             case BOOL -> ColumnType.BOOL;
             case INTEGER -> NumberParser.fitsLong(text, offset, length) ? ColumnType.INT : ColumnType.FLOAT;
             case DECIMAL -> ColumnType.FLOAT;
             case NULL, JSON -> ColumnType.TEXT;
-            case TEXT -> {
+            case TEXT, UNTYPED -> {
                 if (NumberParser.classify(text, offset, length).isNumber()) {
                     yield ColumnType.NUMERIC_TEXT;
                 }

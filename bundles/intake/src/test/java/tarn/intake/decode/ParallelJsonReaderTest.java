@@ -35,6 +35,7 @@ import tarn.api.load.BufferedBody;
 import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.node.Limits;
+import tarn.columns.time.TimeOptions;
 import tarn.columns.vector.BlockOps;
 import tarn.intake.body.IntakeMemory;
 import tarn.intake.body.IntakeMemory.RowReservation;
@@ -156,8 +157,8 @@ class ParallelJsonReaderTest {
     private List<Object> read(BufferedBody body, int cores) throws IOException {
         try (RowReservation reservation = budget.reserveForRows(body.size());
                 ParserThreads parserThreads = new ParserThreads(cores, budget);
-                ParsePass pass = new ParsePass(
-                        new ParseContext(target -> KNOWN, ZoneOffset.UTC, limits, home, reservation.amount()));
+                ParsePass pass = new ParsePass(new ParseContext(
+                        target -> KNOWN, TimeOptions.in(ZoneOffset.UTC), 0, limits, home, reservation.amount()));
                 RejectedRows rejected = new RejectedRows(budget, home)) {
             JsonBodyReader.into(TARGET, Schema.EMPTY, parserThreads)
                     .read(List.of(body), JsonParserConfig.defaults(limits), pass, rejected);

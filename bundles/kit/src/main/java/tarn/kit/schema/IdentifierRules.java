@@ -2,9 +2,11 @@ package tarn.kit.schema;
 
 import java.nio.charset.StandardCharsets;
 import java.text.Normalizer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 import tarn.api.command.Caller;
 import tarn.api.data.Column;
 import tarn.api.error.ErrorCode;
@@ -13,6 +15,13 @@ import tarn.kit.Options;
 
 /** The rules for database, table and column names. */
 public final class IdentifierRules {
+    /** Goes before a key that would otherwise land in a column which the node fills itself. */
+    public static final String SOURCE_PREFIX = "source_";
+
+    private static final String PLUS_SIGNS = "+⁺₊";
+    private static final String MINUS_SIGNS = "-−–⁻₋";
+    private static final String RAISED_AND_LOWERED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉";
+
     /** A database's and a table's name together must leave room for the rest of an archived file's name. */
     private static final int MAX_NAME_BYTES = 80;
 
@@ -35,8 +44,62 @@ public final class IdentifierRules {
 
     /** The column that a key of a row fills. */
     public static String column(String key) {
+        return formerColumn(spellOut(key));
+    }
+
+    /** The column that a key filled in release 0.2.0, which spelled nothing out. */
+    public static String formerColumn(String key) {
         String name = normalise(key);
-        return SYSTEM_NAMES.contains(name) ? "source_" + name : name;
+        return SYSTEM_NAMES.contains(name) ? SOURCE_PREFIX + name : name;
+    }
+
+    /** The columns that a name in a query may mean, the likelier first. */
+    public static List<String> columnsNamedBy(String name) {
+        return Stream.of(column(name), formerColumn(name)).distinct().toList();
+    }
+
+    /**
+     * Trims a key, and spells out what would otherwise become {@code _} although it tells keys apart: the signs at its
+     * ends, and raised or lowered digits.
+     */
+    public static String spellOut(String key) {
+        if (isNormalised(key)) {
+            return key;
+        }
+        String text = key.strip();
+        List<String> words = new ArrayList<>();
+        int start = 0;
+        int end = text.length();
+        while (start < end && isSign(text.charAt(start))) {
+            words.add(signName(text.charAt(start++)));
+        }
+        while (end > start && isSign(text.charAt(end - 1))) {
+            end--;
+        }
+        if (start < end) {
+            words.add(withPlainDigits(text.substring(start, end).strip()));
+        }
+        text.substring(end).chars().forEach(sign -> words.add(signName(sign)));
+        return String.join("_", words);
+    }
+
+    private static boolean isSign(int c) {
+        return PLUS_SIGNS.indexOf(c) >= 0 || MINUS_SIGNS.indexOf(c) >= 0;
+    }
+
+    private static String signName(int sign) {
+        return PLUS_SIGNS.indexOf(sign) >= 0 ? "plus" : "minus";
+    }
+
+    private static String withPlainDigits(String text) {
+        char[] plain = text.toCharArray();
+        for (int at = 0; at < plain.length; at++) {
+            int index = RAISED_AND_LOWERED_DIGITS.indexOf(plain[at]);
+            if (index >= 0) {
+                plain[at] = (char) ('0' + index % 10);
+            }
+        }
+        return new String(plain);
     }
 
     public static String database(String sent) {
