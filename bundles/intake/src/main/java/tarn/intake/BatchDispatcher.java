@@ -1,20 +1,23 @@
 package tarn.intake;
 
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 import tarn.api.data.Schema;
+import tarn.api.decode.InputOptions;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.load.BatchForwarder;
 import tarn.api.load.BatchLoader;
 import tarn.api.load.BatchLoader.BatchCommitResult;
 import tarn.api.load.BufferedBody;
+import tarn.api.load.ForwardedBatch;
 import tarn.api.load.IngestRequest;
 import tarn.api.load.LoadResult;
 import tarn.api.node.Home;
 import tarn.api.wiring.Switchboard;
 import tarn.intake.body.BodyBuffer;
 import tarn.intake.body.IntakeMemory;
-import tarn.intake.json.JsonLinesWriter;
+import tarn.intake.decode.TypedBlockCodec;
 import tarn.intake.rows.TableRows;
 import tarn.intake.rows.TargetTable;
 
@@ -57,54 +60,84 @@ final class BatchDispatcher {
                                         : "Send them to an operator (tarn.operator) or a publisher (tarn.publisher)."));
     }
 
-    Schema schema(TargetTable target) {
-        return loader.schema(target.dbms(), target.table());
-    }
-
-    /** Forwards an unmapped body unchanged. */
-    LoadResult forward(IngestJob job, TableRows table) throws IOException {
-        return forward(job, table, job.bodies().get(0), table.rowCount() + table.rejectedCount());
+    Schema schema(TargetTable target, boolean forwarding) {
+        return forwarding
+                ? forwarder.schema(target.dbms(), target.table())
+                : loader.schema(target.dbms(), target.table());
     }
 
     /**
-     * Makes a table's rows durable, unless an earlier attempt did.
+     * Commits a table's rows.
      *
+     * @param hasEventTime whether the body gives any of its tables times
      * @param totalRows the job's rows in all its tables
      */
-    BatchCommitResult store(IngestJob job, TableRows table, long totalRows, boolean forwarding) throws IOException {
-        TargetTable target = table.target();
-        String name = job.mappingName() == null ? "" : target + "." + target.source();
-        if (job.storedTables().contains(name)) {
-            return new BatchCommitResult(false, 0);
+    BatchCommitResult load(IngestJob job, TableRows table, boolean hasEventTime, long totalRows) throws IOException {
+        long bytes = totalRows == 0 ? job.totalBytes() : job.totalBytes() * table.rowCount() / totalRows;
+        try (BufferedBody share = openShare(job, table)) {
+            BufferedBody text = reloadsAs(job, table, totalRows) ? job.bodies().get(0) : share;
+            BatchCommitResult result = loader.load(job.toBatch(table, hasEventTime, bytes, text));
+            if (!result.duplicate()) {
+                table.logMovedKeys();
+            }
+            return result;
         }
-        BatchCommitResult result = forwarding ? forwardMapped(job, table) : load(job, table, totalRows);
-        job.storedTables().add(name);
-        return result;
     }
 
-    private BatchCommitResult load(IngestJob job, TableRows table, long totalRows) {
-        // A mapped file is archived unchanged only if reloading it with the policy in its name gives these same rows.
-        boolean archiveOriginal =
-                job.mappingName() == null || (!job.request().streaming() && table.rowCount() == totalRows);
-        return loader.load(job.toBatch(
+    /** Forwards the whole of a body that has one table. */
+    BatchCommitResult forwardUnchanged(IngestJob job, TableRows table, long rows) throws IOException {
+        return forward(
+                job,
                 table,
-                totalRows == 0 ? job.totalBytes() : job.totalBytes() * table.rowCount() / totalRows,
-                archiveOriginal ? job.bodies().get(0) : null));
+                table.hasEventTime(),
+                job.bodies().get(0),
+                job.request().input(),
+                rows);
     }
 
-    private BatchCommitResult forwardMapped(IngestJob job, TableRows table) throws IOException {
-        try (BodyBuffer json = new BodyBuffer(budget, home)) {
-            JsonLinesWriter.write(table.rows(), json);
-            try (BufferedBody body = json.toBody()) {
-                LoadResult result = forward(job, table, body, table.rowCount());
-                return new BatchCommitResult(result.duplicate(), result.copies());
+    /** Forwards a table's rows: as they were sent if they have text of their own, and otherwise as typed blocks. */
+    BatchCommitResult forward(IngestJob job, TableRows table, boolean hasEventTime) throws IOException {
+        try (BufferedBody share = openShare(job, table)) {
+            if (share != null) {
+                return forward(job, table, hasEventTime, share, job.request().input(), table.rowCount());
+            }
+        }
+        try (BodyBuffer blocks = new BodyBuffer(budget, home)) {
+            TypedBlockCodec.write(table, blocks);
+            try (BufferedBody body = blocks.toBody()) {
+                return forward(job, table, hasEventTime, body, InputOptions.BLOCKS, table.rowCount());
             }
         }
     }
 
-    LoadResult forward(IngestJob job, TableRows table, BufferedBody body, long rows) throws IOException {
-        return forwarder.forward(
-                job.requestFor(table.target()), body, rows, job.batchHash(table), job.loadsOnce(table));
+    private BatchCommitResult forward(
+            IngestJob job, TableRows table, boolean hasEventTime, BufferedBody body, InputOptions input, long rows)
+            throws IOException {
+        BodyIdentity.BatchIdentity batch = job.identity().ofBatch(job.request(), table.target(), hasEventTime);
+        LoadResult result = forwarder.forward(new ForwardedBatch(
+                job.requestFor(table.target(), batch, input),
+                body,
+                rows,
+                batch.hash(),
+                batch.deduplicate(),
+                batch.bodyHash(),
+                table.hasEventTime()));
+        return new BatchCommitResult(result.duplicate(), result.copies());
+    }
+
+    /** Whether the whole body, loaded again from a file with its policy and options in the name, gives just these rows. */
+    private static boolean reloadsAs(IngestJob job, TableRows table, long totalRows) {
+        if (job.mappingName() != null) {
+            return !job.request().streaming() && table.rowCount() == totalRows;
+        }
+        return job.isPlain()
+                && !table.usesArrivalTime()
+                && !job.request().input().equals(InputOptions.BLOCKS);
+    }
+
+    /** Null if the table has no text of its own. Rows that took the time of arrival would get another from theirs. */
+    private static @Nullable BufferedBody openShare(IngestJob job, TableRows table) throws IOException {
+        return table.usesArrivalTime() ? null : job.shares().open(table.target());
     }
 
     private boolean isPublisherRunning() {

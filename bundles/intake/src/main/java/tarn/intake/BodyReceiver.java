@@ -1,12 +1,15 @@
 package tarn.intake;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.Charset;
 import java.security.MessageDigest;
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -15,131 +18,163 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.load.BufferedBody;
 import tarn.api.load.IngestRequest;
+import tarn.api.load.LoadPreview;
 import tarn.api.load.LoadResult;
-import tarn.api.load.MappingPolicies;
 import tarn.api.load.RowBatch;
 import tarn.api.load.RowMapping;
 import tarn.api.node.Home;
-import tarn.api.node.Limits;
 import tarn.columns.time.Timestamps;
 import tarn.intake.body.BodyBuffer;
-import tarn.intake.body.ByteArrayBody;
 import tarn.intake.body.IntakeMemory;
-import tarn.intake.decode.BodyReader;
-import tarn.intake.decode.JsonBodyReader;
 import tarn.intake.decode.ParserThreads;
+import tarn.intake.json.BrokenJsonLines;
 import tarn.intake.json.JsonParserConfig;
-import tarn.intake.mapping.BlobDirectory;
-import tarn.intake.mapping.CompiledMapping;
 import tarn.intake.rejection.ErrorDirectory;
-import tarn.intake.rejection.SafeFileNames;
-import tarn.intake.rows.TargetTable;
-import tarn.intake.sql.SqlFileConverter;
-import tarn.intake.watch.WatchedFileLoader;
-import tarn.kit.concurrent.BoundedCache;
+import tarn.intake.rejection.ErrorFileName;
+import tarn.intake.rejection.RejectedRows;
+import tarn.intake.text.BodyText;
 import tarn.kit.io.ContentHash;
-import tarn.kit.schema.IdentifierRules;
 
-/** Buffers request bodies, messages and watched files, and runs each through the pipeline as an {@link IngestJob}. */
-final class BodyReceiver implements WatchedFileLoader {
-    private static final int MAX_CACHED_MAPPINGS = 256;
-
-    private final BatchDispatcher dispatcher;
-    private final MappingPolicies policies;
+/** Buffers the body of a request or a watched file as UTF-8, and runs it through the pipeline. */
+final class BodyReceiver {
+    private final IngestJobFactory jobs;
+    private final IngestPipeline pipeline;
+    private final BodyParser parser;
     private final ErrorDirectory errors;
     private final ParserThreads parserThreads;
     private final IntakeMemory budget;
     private final Home home;
-    private final Limits limits;
-    private final BlobDirectory blobs;
-    private final IngestPipeline pipeline;
-    private final BoundedCache<RowMapping, CompiledMapping> compiledMappings = new BoundedCache<>(MAX_CACHED_MAPPINGS);
-    private volatile @Nullable JsonParserConfig defaultParser;
+
+    /** Uses a body, which is valid until it returns. */
+    private interface BufferedBodyHandler<T> {
+        T handle(BufferedBody body, String hash) throws IOException;
+    }
 
     BodyReceiver(
-            BatchDispatcher dispatcher,
-            MappingPolicies policies,
+            IngestJobFactory jobs,
+            IngestPipeline pipeline,
+            BodyParser parser,
             ErrorDirectory errors,
-            IntakeMemory budget,
             ParserThreads parserThreads,
-            Home home,
-            Limits limits) {
-        this.dispatcher = dispatcher;
-        this.policies = policies;
+            IntakeMemory budget,
+            Home home) {
+        this.jobs = jobs;
+        this.pipeline = pipeline;
+        this.parser = parser;
         this.errors = errors;
         this.parserThreads = parserThreads;
         this.budget = budget;
         this.home = home;
-        this.limits = limits;
-        this.blobs = new BlobDirectory(home);
-        this.pipeline = new IngestPipeline(dispatcher, errors, budget, home, limits, this::defaultParser);
     }
 
-    @Override
-    public boolean isAcceptingRows() {
-        return dispatcher.isAcceptingRows();
+    LoadResult receive(IngestRequest sent, InputStream content) throws IOException {
+        return receive(jobs.check(sent, jobs.findMapping(sent), Schema.EMPTY), content, !sent.streaming(), "");
     }
 
-    @Override
-    public void load(IngestRequest request, InputStream content, boolean sql, ClaimedContentId contentId)
+    /** Receives a mapped POST. It is streamed, but unlike a streaming PUT it may be a resend. */
+    LoadResult receivePosted(IngestRequest sent, RowMapping mapping, InputStream content) throws IOException {
+        return receive(jobs.check(sent, mapping, Schema.EMPTY), content, true, mapping.name());
+    }
+
+    /**
+     * Loads a watched file, or a piece of one.
+     *
+     * @param declared columns that come first in the table, in their order and with their types
+     * @return the options that were detected, for the file's next piece
+     */
+    Map<String, String> receiveFile(IngestRequest sent, Schema declared, InputStream content, FileLoad file)
             throws IOException {
-        if (!sql) {
-            receive(request, findMapping(request), Schema.EMPTY, content, contentId.id());
-            return;
-        }
-        IngestRequest normalised = normalise(request, false);
-        TargetTable target = targetOf(normalised);
-        Schema existing = dispatcher.shouldForward(normalised) ? Schema.EMPTY : dispatcher.schema(target);
-        try (BodyBuffer json = new BodyBuffer(budget, home)) {
-            Schema declared = SqlFileConverter.toJson(
-                    content,
-                    target.table(),
-                    existing,
-                    contentId.claimedAtMicros(),
-                    defaultParser().forLargeRows(),
-                    json);
-            try (BufferedBody body = json.toBody();
-                    InputStream rows = body.open()) {
-                receive(normalised, null, declared, rows, contentId.id());
+        IngestJobFactory.CheckedRequest checked = jobs.check(sent, jobs.findMapping(sent), declared);
+        return withBody(checked, content, true, bodyLimit(), (body, hash) -> {
+            BodyIdentity identity = new BodyIdentity(hash, true, "", file.id());
+            try {
+                return run(checked, body, identity).foundOptions();
+            } catch (TarnException failure) {
+                if (!file.skipsBrokenLines() || !JsonParserConfig.isSyntaxError(failure)) {
+                    throw failure;
+                }
+                return runValidLines(checked, body, identity)
+                        .orElseThrow(() -> failure)
+                        .foundOptions();
             }
-        }
+        });
     }
 
-    @Nullable
-    RowMapping findMapping(IngestRequest request) {
-        boolean mapped = request.key() == null && !request.instructions().equals(IngestRequest.NONE);
-        return mapped ? policies.find(request.instructions()) : null;
+    LoadPreview preview(IngestRequest sent, InputStream content) throws IOException {
+        IngestJobFactory.CheckedRequest checked = jobs.check(sent, jobs.findMapping(sent), Schema.EMPTY);
+        return withBody(checked, content, false, bodyLimit(), (body, hash) -> {
+            try (IngestJob job = jobs.newJob(checked, List.of(body), BodyIdentity.NONE, Timestamps.now(), true)) {
+                return pipeline.preview(job);
+            }
+        });
     }
 
-    LoadResult receive(
-            IngestRequest sent,
-            @Nullable RowMapping mapping,
-            Schema declared,
-            InputStream json,
-            @Nullable String fileId)
+    void reread(IngestRequest request, Schema types, long arrival, InputStream content, Consumer<RowBatch> reader)
             throws IOException {
-        IngestRequest request = normalise(sent, mapping != null);
-        MessageDigest digest = request.streaming() ? null : ContentHash.newDigest();
-        Set<String> storedTables = new LinkedHashSet<>();
+        IngestJobFactory.CheckedRequest checked = jobs.check(request, jobs.findMapping(request), Schema.EMPTY);
+        withBody(checked, content, false, Long.MAX_VALUE, (body, hash) -> {
+            try (IngestJob job = jobs.newJob(checked, List.of(body), BodyIdentity.NONE, arrival, false)) {
+                pipeline.reread(job, types, reader);
+                return hash;
+            }
+        });
+    }
+
+    private LoadResult receive(
+            IngestJobFactory.CheckedRequest checked, InputStream content, boolean mayBeResend, String topic)
+            throws IOException {
+        boolean needsHash = mayBeResend || !checked.request().idempotencyKey().isEmpty();
+        return withBody(
+                checked,
+                content,
+                needsHash,
+                bodyLimit(),
+                (body, hash) -> run(checked, body, new BodyIdentity(hash, mayBeResend, topic, null))
+                        .outcome());
+    }
+
+    /** The hash is that of the bytes as they were sent. */
+    private <T> T withBody(
+            IngestJobFactory.CheckedRequest checked,
+            InputStream content,
+            boolean needsHash,
+            long limit,
+            BufferedBodyHandler<T> handler)
+            throws IOException {
+        MessageDigest digest = needsHash ? ContentHash.newDigest() : null;
         parserThreads.requestStarted();
-        try (BodyBuffer buffer = new BodyBuffer(budget, home)) {
-            buffer.readFrom(json, limits.bodyBytes(), digest);
-            String hash = digest == null ? IngestRequest.NONE : ContentHash.finish(digest);
-            try (BufferedBody body = buffer.toBody()) {
-                IngestJob job = mapping == null
-                        ? new IngestJob(
-                                request,
-                                List.of(body),
-                                JsonBodyReader.into(targetOf(request), declared, parserThreads),
-                                null,
-                                hash,
-                                fileId,
-                                storedTables)
-                        : newMappedJob(request, mapping, List.of(body), hash, fileId, storedTables);
-                return requireLoadedRows(pipeline.run(job).outcome());
+        try (BufferedBody body = buffer(content, checked.charset(), limit, digest)) {
+            return handler.handle(body, digest == null ? IngestRequest.NONE : ContentHash.finish(digest));
+        } finally {
+            parserThreads.requestFinished();
+        }
+    }
+
+    private BufferedBody buffer(InputStream content, Charset charset, long limit, @Nullable MessageDigest digest)
+            throws IOException {
+        try (BodyBuffer received = new BodyBuffer(budget, home)) {
+            received.readFrom(content, limit, digest);
+            if (charset.equals(UTF_8)) {
+                return received.toBody();
             }
+            try (BufferedBody sent = received.toBody();
+                    InputStream bytes = sent.open();
+                    BodyBuffer utf8 = new BodyBuffer(budget, home)) {
+                BodyText.toUtf8(bytes, charset, utf8);
+                return utf8.toBody();
+            }
+        }
+    }
+
+    private IngestPipeline.IngestResult run(
+            IngestJobFactory.CheckedRequest checked, BufferedBody body, BodyIdentity identity) throws IOException {
+        Set<String> storedTables = new LinkedHashSet<>();
+        try (IngestJob job = jobs.newJob(checked, List.of(body), identity, Timestamps.now(), false)) {
+            IngestPipeline.IngestResult result = pipeline.run(job, storedTables);
+            requireLoadedRows(result.outcome());
+            return result;
         } catch (TarnException failure) {
-            if (storedTables.isEmpty() || mapping == null) {
+            if (storedTables.isEmpty()) {
                 throw failure;
             }
             throw new TarnException(
@@ -147,71 +182,37 @@ final class BodyReceiver implements WatchedFileLoader {
                     failure.getMessage() + " Before that, the rows for " + String.join(", ", storedTables)
                             + " were stored.",
                     failure);
-        } finally {
-            parserThreads.requestFinished();
         }
     }
 
-    void reread(IngestRequest request, Schema types, long arrival, InputStream json, Consumer<RowBatch> reader)
-            throws IOException {
-        RowMapping mapping = findMapping(request);
-        BodyReader rows = mapping == null
-                ? JsonBodyReader.into(targetOf(request), Schema.EMPTY, parserThreads)
-                : new CompiledMapping(mapping).newReader(targetOf(request), blobs, arrival);
-        try (BodyBuffer buffer = new BodyBuffer(budget, home)) {
-            buffer.readFrom(json, Long.MAX_VALUE, null);
-            try (BufferedBody body = buffer.toBody()) {
-                pipeline.reread(
-                        new IngestJob(request, List.of(body), rows, null, IngestRequest.NONE, null, Set.of()),
-                        types,
-                        reader);
+    /**
+     * Loads a file of JSON lines without its broken ones, so that the archive and the publisher get valid JSON. Empty if
+     * the file is not JSON lines.
+     */
+    private Optional<IngestPipeline.IngestResult> runValidLines(
+            IngestJobFactory.CheckedRequest checked, BufferedBody body, BodyIdentity identity) throws IOException {
+        try (BodyBuffer validLines = new BodyBuffer(budget, home);
+                RejectedRows broken = new RejectedRows(budget, home)) {
+            if (!BrokenJsonLines.separate(
+                    body, parser.defaultConfig(), validLines, (reason, line) -> broken.addText(null, reason, line))) {
+                return Optional.empty();
+            }
+            try (BufferedBody valid = validLines.toBody()) {
+                IngestPipeline.IngestResult result = run(checked, valid, identity);
+                // The file's other bad rows are saved under its own hash.
+                String hash = ContentHash.of(identity.hash());
+                IngestRequest request = checked.request();
+                broken.saveTo(errors, ErrorFileName.of(request, request.table(), hash, "json"), Set.of());
+                return Optional.of(result);
             }
         }
     }
 
-    List<String> receiveAll(IngestRequest sent, RowMapping mapping, List<byte[]> messages, Set<String> storedTables)
-            throws IOException {
-        String[] reasons = new String[messages.size()];
-        List<BufferedBody> readable = new ArrayList<>();
-        List<Integer> positions = new ArrayList<>();
-        for (int i = 0; i < reasons.length; i++) {
-            reasons[i] = defaultParser().findError(messages.get(i));
-            if (reasons[i].isEmpty()) {
-                readable.add(new ByteArrayBody(messages.get(i)));
-                positions.add(i);
-            }
-        }
-        Map<Integer, String> rejectionReasons = readable.isEmpty()
-                ? Map.of()
-                : pipeline.run(newMappedJob(
-                                normalise(sent, true), mapping, readable, IngestRequest.NONE, null, storedTables))
-                        .reasonsByMessage();
-        for (int i = 0; i < reasons.length; i++) {
-            if (!reasons[i].isEmpty()) {
-                errors.addMessage(mapping.name(), messages.get(i), reasons[i]);
-            }
-        }
-        rejectionReasons.forEach((index, reason) -> reasons[positions.get(index)] = reason);
-        return List.of(reasons);
+    private long bodyLimit() {
+        return parser.defaultConfig().limits().bodyBytes();
     }
 
-    private IngestJob newMappedJob(
-            IngestRequest request,
-            RowMapping mapping,
-            List<BufferedBody> bodies,
-            String hash,
-            @Nullable String fileId,
-            Set<String> storedTables) {
-        CompiledMapping compiled = compiledMappings.get(mapping);
-        if (compiled == null) {
-            compiled = new CompiledMapping(mapping);
-            compiledMappings.put(mapping, compiled);
-        }
-        BodyReader reader = compiled.newReader(targetOf(request), blobs, Timestamps.now());
-        return new IngestJob(request, bodies, reader, mapping.name(), hash, fileId, storedTables);
-    }
-
-    private static LoadResult requireLoadedRows(LoadResult result) {
+    private static void requireLoadedRows(LoadResult result) {
         if (result.rows() == 0 && result.rejected() > 0) {
             throw new TarnException(
                     ErrorCode.BAD_DATA,
@@ -219,34 +220,5 @@ final class BodyReceiver implements WatchedFileLoader {
                             + (result.rejected() == 1 ? "row is" : result.rejected() + " rows are")
                             + " in !err_dir.");
         }
-        return result;
-    }
-
-    private static IngestRequest normalise(IngestRequest sent, boolean mapped) {
-        return new IngestRequest(
-                mapped && sent.dbms().isEmpty()
-                        ? ""
-                        : sent.sender().checkDatabase(IdentifierRules.database(sent.dbms())),
-                mapped && sent.table().isEmpty() ? "" : IdentifierRules.table(sent.table()),
-                sent.streaming(),
-                SafeFileNames.normaliseSource(sent.source()),
-                sent.instructions(),
-                sent.zone(),
-                sent.key(),
-                sent.sender());
-    }
-
-    private static TargetTable targetOf(IngestRequest request) {
-        return new TargetTable(request.dbms(), request.table(), request.source());
-    }
-
-    /** Created on first use, so that a starting node does not load the parser's classes. */
-    private JsonParserConfig defaultParser() {
-        JsonParserConfig config = defaultParser;
-        if (config == null) {
-            config = JsonParserConfig.defaults(limits);
-            defaultParser = config;
-        }
-        return config;
     }
 }

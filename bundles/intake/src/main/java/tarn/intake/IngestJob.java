@@ -2,34 +2,38 @@ package tarn.intake;
 
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import tarn.api.command.Caller;
+import tarn.api.decode.InputOptions;
 import tarn.api.load.BufferedBody;
 import tarn.api.load.IngestRequest;
 import tarn.api.load.RowBatch;
+import tarn.intake.decode.BodyDecoder;
 import tarn.intake.decode.BodyReader;
+import tarn.intake.decode.TableShares;
 import tarn.intake.rejection.ErrorFileName;
 import tarn.intake.rows.TableRows;
 import tarn.intake.rows.TargetTable;
-import tarn.kit.io.ContentHash;
 
 /**
  * Received bodies, with what is needed to parse them and send their rows to the operator or the publisher.
  *
- * @param request has normalised names, which may be empty if there is a mapping
+ * @param request has normalised names, which may be empty if the rows name their own
+ * @param bodies in UTF-8
  * @param mappingName the topic or policy that the reader applies; null if the body is not mapped
- * @param hash the body's hash; "0" when streaming
- * @param fileId set for a watched file, so that loading it again after a crash adds no rows even if they have no time
- * @param storedTables the tables whose rows are already stored
+ * @param shares what the reader copies of each table's rows
+ * @param arrivalMicros the time of rows that have none of their own
  */
 record IngestJob(
         IngestRequest request,
         List<BufferedBody> bodies,
+        BodyDecoder decoder,
         BodyReader reader,
         @Nullable String mappingName,
-        String hash,
-        @Nullable String fileId,
-        Set<String> storedTables) {
+        BodyIdentity identity,
+        TableShares shares,
+        long arrivalMicros)
+        implements AutoCloseable {
 
     long totalBytes() {
         long bytes = 0;
@@ -39,58 +43,57 @@ record IngestJob(
         return bytes;
     }
 
-    /** The hash under which a table's batch is registered. */
-    String batchHash(TableRows table) {
-        if (request.key() != null) {
-            return request.key();
-        }
-        if (request.streaming()) {
-            return IngestRequest.NONE;
-        }
-        // One body may give a table one batch per source, and each needs its own hash.
-        String source = table.target().source();
-        String discriminator = (source.equals(request.source()) ? "" : source)
-                + (fileId == null || table.hasEventTime() ? "" : fileId);
-        return discriminator.isEmpty() ? hash : ContentHash.of(hash + discriminator);
+    /** Whether the body is unmapped and names at most one table. */
+    boolean isPlain() {
+        return mappingName == null && !shares.isEnabled();
     }
 
-    /** Whether the batch is skipped if the table has already loaded its hash. */
-    boolean loadsOnce(TableRows table) {
-        return request.key() != null || (!request.streaming() && (fileId != null || table.hasEventTime()));
+    /** The request of one table's batch. Rows that must load once need a receipt of their own, so they join no buffer. */
+    IngestRequest requestFor(TargetTable target, BodyIdentity.BatchIdentity batch, InputOptions input) {
+        return new IngestRequest(
+                target.dbms(),
+                target.table(),
+                request.streaming() && (request.key() != null || !batch.deduplicate()),
+                target.source(),
+                request.instructions(),
+                request.zone(),
+                request.key(),
+                Caller.OWNER,
+                input,
+                "");
     }
 
-    RowBatch toBatch(TableRows table, long bytes, @Nullable BufferedBody original) {
+    /** @param text gives exactly the table's rows; null if nothing does */
+    RowBatch toBatch(TableRows table, boolean hasEventTime, long bytes, @Nullable BufferedBody text) {
+        BodyIdentity.BatchIdentity batch = identity.ofBatch(request, table.target(), hasEventTime);
         return new RowBatch(
-                requestFor(table.target()),
+                requestFor(table.target(), batch, text == null ? InputOptions.JSON : request.input()),
                 table.schema(),
                 table.untypedColumns(),
                 table.rows(),
                 table.rowCount(),
                 table.rejectedAt(),
-                batchHash(table),
-                loadsOnce(table),
+                batch.hash(),
+                batch.deduplicate(),
+                batch.bodyHash(),
                 bytes,
-                original);
+                text,
+                text == null ? "json" : decoder.extension());
     }
 
-    IngestRequest requestFor(TargetTable target) {
-        return new IngestRequest(
-                target.dbms(),
-                target.table(),
-                request.streaming(),
-                target.source(),
-                request.instructions(),
-                request.zone(),
-                request.key());
+    /** The hash that the reply and the error directory show. */
+    String shownHash() {
+        return request.streaming() ? IngestRequest.NONE : identity.hash();
     }
 
-    ErrorFileName errorFileName() {
+    ErrorFileName errorFileName(String hash) {
         boolean byTopic = mappingName != null && request.instructions().equals(IngestRequest.NONE);
-        return new ErrorFileName(
-                request.dbms(),
-                byTopic ? Objects.requireNonNull(mappingName) : request.table(),
-                request.source(),
-                hash,
-                request.instructions());
+        return ErrorFileName.of(
+                request, byTopic ? Objects.requireNonNull(mappingName) : request.table(), hash, decoder.extension());
+    }
+
+    @Override
+    public void close() {
+        shares.close();
     }
 }

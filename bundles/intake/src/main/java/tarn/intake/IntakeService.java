@@ -13,10 +13,13 @@ import org.osgi.service.component.annotations.Reference;
 import tarn.api.command.Command;
 import tarn.api.command.Commands;
 import tarn.api.data.Schema;
+import tarn.api.decode.InputFormat;
+import tarn.api.decode.InputOptions;
 import tarn.api.error.TarnException;
 import tarn.api.load.BatchForwarder;
 import tarn.api.load.BatchLoader;
 import tarn.api.load.IngestRequest;
+import tarn.api.load.LoadPreview;
 import tarn.api.load.LoadResult;
 import tarn.api.load.MappingPolicies;
 import tarn.api.load.RowBatch;
@@ -28,7 +31,9 @@ import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.wiring.Switchboard;
 import tarn.intake.body.IntakeMemory;
+import tarn.intake.decode.Decoders;
 import tarn.intake.decode.ParserThreads;
+import tarn.intake.decode.TypedBlockCodec;
 import tarn.intake.rejection.ErrorDirectory;
 import tarn.intake.rejection.RejectionLog;
 import tarn.intake.watch.DirectoryWatcher;
@@ -44,7 +49,9 @@ public final class IntakeService implements RowIntake, Commands, MetricSource {
     private final ParserThreads parserThreads;
     private final RejectionLog rejectionLog;
     private final ErrorDirectory errors;
+    private final Decoders decoders;
     private final BodyReceiver receiver;
+    private final MessageBatchReceiver messageReceiver;
     private final DirectoryWatcher watcher;
 
     @Activate
@@ -65,8 +72,15 @@ public final class IntakeService implements RowIntake, Commands, MetricSource {
         BatchDispatcher dispatcher = new BatchDispatcher(switchboard, loader, forwarder, budget, home);
         rejectionLog = new RejectionLog(switchboard);
         errors = new ErrorDirectory(home, rejectionLog);
-        receiver = new BodyReceiver(dispatcher, policies, errors, budget, parserThreads, home, launch.limits());
-        watcher = new DirectoryWatcher(launch, switchboard, home, receiver, errors, errorLog);
+        decoders = new Decoders(switchboard, parserThreads);
+        BodyParser parser = new BodyParser(budget, home, launch.limits());
+        IngestJobFactory jobs = new IngestJobFactory(decoders, policies, budget, home);
+        IngestPipeline pipeline =
+                new IngestPipeline(parser, dispatcher, errors, new RecentIdempotencyKeys(switchboard));
+        receiver = new BodyReceiver(jobs, pipeline, parser, errors, parserThreads, budget, home);
+        messageReceiver = new MessageBatchReceiver(jobs, pipeline, parser, errors);
+        WatchedFileReceiver files = new WatchedFileReceiver(receiver, dispatcher, parser, budget, home);
+        watcher = new DirectoryWatcher(launch, switchboard, home, files, errors, errorLog);
         watcher.start();
     }
 
@@ -77,25 +91,35 @@ public final class IntakeService implements RowIntake, Commands, MetricSource {
     }
 
     @Override
-    public LoadResult ingest(IngestRequest request, InputStream json) throws IOException {
-        return receiver.receive(request, receiver.findMapping(request), Schema.EMPTY, json, null);
+    public List<InputFormat> formats() {
+        return decoders.formats();
     }
 
     @Override
-    public LoadResult ingestMapped(IngestRequest request, RowMapping mapping, InputStream json) throws IOException {
-        return receiver.receive(request, mapping, Schema.EMPTY, json, null);
+    public LoadResult ingest(IngestRequest request, InputStream body) throws IOException {
+        return receiver.receive(request, body);
+    }
+
+    @Override
+    public LoadPreview preview(IngestRequest request, InputStream body) throws IOException {
+        return receiver.preview(request, body);
+    }
+
+    @Override
+    public LoadResult ingestMapped(IngestRequest request, RowMapping mapping, InputStream body) throws IOException {
+        return receiver.receivePosted(request, mapping, body);
     }
 
     @Override
     public List<String> ingestMessages(
             IngestRequest request, RowMapping mapping, List<byte[]> messages, Set<String> stored) throws IOException {
-        return receiver.receiveAll(request, mapping, messages, stored);
+        return messageReceiver.receive(request, mapping, messages, stored);
     }
 
     @Override
-    public void reread(IngestRequest request, Schema types, long arrival, InputStream json, Consumer<RowBatch> reader)
+    public void reread(IngestRequest request, Schema types, long arrival, InputStream body, Consumer<RowBatch> reader)
             throws IOException {
-        receiver.reread(request, types, arrival, json, reader);
+        receiver.reread(request, types, arrival, body, reader);
     }
 
     @Override
@@ -104,8 +128,13 @@ public final class IntakeService implements RowIntake, Commands, MetricSource {
     }
 
     @Override
-    public void saveRejected(IngestRequest request, InputStream json, TarnException cause) throws IOException {
-        errors.addUnforwardedBatch(request, json, cause);
+    public void saveRejected(IngestRequest request, InputStream body, TarnException cause) throws IOException {
+        if (request.input().equals(InputOptions.BLOCKS)) {
+            errors.addUnforwardedBatch(request, "json", out -> TypedBlockCodec.writeAsJson(body, out), cause);
+        } else {
+            errors.addUnforwardedBatch(
+                    request, decoders.forInput(request.input()).extension(), body::transferTo, cause);
+        }
     }
 
     @Override

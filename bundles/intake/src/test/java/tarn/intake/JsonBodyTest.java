@@ -1,13 +1,11 @@
 package tarn.intake;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -28,11 +26,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.api.load.BatchForwarder;
 import tarn.api.load.BufferedBody;
-import tarn.api.load.IngestRequest;
 import tarn.api.load.LoadResult;
-import tarn.api.load.RowMapping;
 import tarn.api.node.WorkDirectory;
 import tarn.kit.io.ContentHash;
 import tarn.kit.json.Json;
@@ -193,39 +188,5 @@ class JsonBodyTest {
     void withoutAnOperatorRowsAreRefused() {
         fixture.loader.running = false;
         fixture.assertRefused("{`v`:1}", ErrorCode.NOT_AVAILABLE, "run operator");
-    }
-
-    @Test
-    void aPublisherGetsBodiesAsTheyCameAndMappedRowsAsJson() throws IOException {
-        List<String> forwarded = new ArrayList<>();
-        fixture.publishThrough(new BatchForwarder() {
-            @Override
-            public boolean running() {
-                return true;
-            }
-
-            @Override
-            public LoadResult forward(IngestRequest to, BufferedBody body, long rows, String hash, boolean once)
-                    throws IOException {
-                try (InputStream in = body.open()) {
-                    forwarded.add(to.table() + " " + rows + " " + once + " "
-                            + new String(in.readAllBytes(), UTF_8).replace('"', '`'));
-                }
-                return new LoadResult(hash, rows, false, 0, List.of(), 0);
-            }
-        });
-        fixture.put("[{`timestamp`:1767225600}, {`timestamp`:`bad`}]");
-        fixture.assertRefused("[{`v`:", ErrorCode.BAD_DATA);
-        fixture.intake.ingestMapped(
-                IntakeFixture.requestFor("", true),
-                new RowMapping("all", "", "[kind]", "", "", List.of(), List.of("*")),
-                new ByteArrayInputStream(
-                        IntakeFixture.bytes("{`kind`:`A b`,`timestamp`:1767225600,`v`:1.5,`ok`:true}")));
-        assertEquals(
-                List.of(
-                        "t 2 true [{`timestamp`:1767225600}, {`timestamp`:`bad`}]",
-                        "a_b 1 false {`kind`:`A b`,`timestamp`:`2026-01-01T00:00:00.000000Z`,`v`:1.5,`ok`:true}\n"),
-                forwarded);
-        assertEquals(List.of(), fixture.loader.batches);
     }
 }

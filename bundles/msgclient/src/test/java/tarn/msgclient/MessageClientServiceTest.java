@@ -30,10 +30,12 @@ import tarn.api.command.Reply;
 import tarn.api.command.Request;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
+import tarn.api.decode.InputFormat;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.Ledger;
 import tarn.api.load.IngestRequest;
+import tarn.api.load.LoadPreview;
 import tarn.api.load.LoadResult;
 import tarn.api.load.RowBatch;
 import tarn.api.load.RowIntake;
@@ -232,6 +234,16 @@ class MessageClientServiceTest implements RowIntake, BrokerConnections {
     @Override
     public LoadResult ingest(IngestRequest request, InputStream json) {
         throw new AssertionError("Messages are always mapped");
+    }
+
+    @Override
+    public List<InputFormat> formats() {
+        return List.of();
+    }
+
+    @Override
+    public LoadPreview preview(IngestRequest request, InputStream body) {
+        throw new AssertionError("A client makes no dry run");
     }
 
     @Override

@@ -17,12 +17,14 @@ import tarn.api.command.Command;
 import tarn.api.command.Commands;
 import tarn.api.command.Invocation;
 import tarn.api.command.Reply;
+import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.load.BatchForwarder;
 import tarn.api.load.BatchLoader;
 import tarn.api.load.BufferedBody;
+import tarn.api.load.ForwardedBatch;
 import tarn.api.load.IngestRequest;
 import tarn.api.load.LoadResult;
 import tarn.api.load.RowIntake;
@@ -125,8 +127,17 @@ public final class SpoolingPublisher implements BatchForwarder, Commands, Activi
     }
 
     @Override
-    public LoadResult forward(IngestRequest request, BufferedBody body, long rows, String hash, boolean once)
-            throws IOException {
+    public Schema schema(String dbms, String table) {
+        return topology.schema(dbms, table).orElse(Schema.EMPTY);
+    }
+
+    @Override
+    public LoadResult forward(ForwardedBatch batch) throws IOException {
+        IngestRequest request = batch.request();
+        BufferedBody body = batch.body();
+        long rows = batch.rows();
+        String hash = batch.hash();
+        boolean once = batch.deduplicate();
         BufferThreshold threshold = thresholds.of(request.dbms(), request.table());
         SpoolAddResult result = spool.add(request, body, rows, once ? hash : null, runState.capacity(), threshold);
         if (result == SpoolAddResult.FULL) {

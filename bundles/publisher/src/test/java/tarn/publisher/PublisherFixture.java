@@ -21,6 +21,7 @@ import tarn.api.command.Reply;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.load.BatchLoader;
 import tarn.api.load.BufferedBody;
+import tarn.api.load.ForwardedBatch;
 import tarn.api.load.IngestRequest;
 import tarn.api.load.LoadResult;
 import tarn.api.load.RowIntake;
@@ -61,7 +62,7 @@ final class PublisherFixture implements AutoCloseable {
     LoadResult forward(String json, boolean streaming, boolean once) {
         IngestRequest request = new IngestRequest("plant", "t", streaming, "0", "0", ZoneId.of("Asia/Tokyo"), null);
         try {
-            return publisher.forward(request, new TextBody(json), 1, streaming ? "0" : ContentHash.of(json), once);
+            return publisher.forward(new ForwardedBatch(request, new TextBody(json), 1, streaming ? "0" : ContentHash.of(json), once, "", true));
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

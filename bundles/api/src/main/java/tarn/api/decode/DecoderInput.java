@@ -11,11 +11,12 @@ import tarn.api.node.Limits;
 public interface DecoderInput {
     long size();
 
+    /** The body in UTF-8, whatever {@linkplain InputOptions#ENCODING encoding} it was sent in. The bytes are not checked. */
     InputStream openBytes() throws IOException;
 
     /**
-     * The body as text in its {@linkplain InputOptions#ENCODING encoding}, without byte-order marks at the starts of
-     * lines, or trailing NULs. Reading bytes that are not in that encoding throws {@code BAD_DATA}.
+     * The body as text, without byte-order marks at the starts of lines, or trailing NULs. Reading bytes that are not
+     * UTF-8 throws {@code BAD_DATA}.
      */
     Reader openText() throws IOException;
 

@@ -18,6 +18,9 @@ public interface RowSink {
     /** Counts a line that cannot be parsed as a bad row. No value of it may have been written. */
     void rejectLine(long line, String reason, SourceText source) throws IOException;
 
-    /** Saves an option for the next piece of a watched file that is appended to, such as the separator that was found. */
+    /**
+     * Saves an option that was detected, such as the separator, for the next piece of a watched file that is appended
+     * to. If it is one of the {@linkplain InputFormat#options format's}, the file of bad rows is read with it too.
+     */
     void carryOver(String option, String value);
 }

@@ -4,8 +4,8 @@ import java.io.IOException;
 import java.io.Writer;
 
 /**
- * Copies a part of a body, for the error directory or for one table's share of the body. The copy is stored as UTF-8.
- * After the {@linkplain RowSink#setPreamble preamble}, it must decode to the same values with none of the format's options.
+ * Copies a part of a body as it was sent, for the error directory or for one table's share of the body. After the
+ * {@linkplain RowSink#setPreamble preamble}, and with the same options, the copy must decode to the same values.
  */
 @FunctionalInterface
 public interface SourceText {

@@ -39,6 +39,8 @@ public enum ErrorCode {
     UPDATE_REFUSED(1011, 400),
     /** Stored data fails its checksum, or is missing. */
     DAMAGED(1012, 500),
+    /** An idempotency key came again with other bytes. */
+    KEY_REUSED(1013, 422),
     INTERNAL(1099, 500);
 
     private final int number;

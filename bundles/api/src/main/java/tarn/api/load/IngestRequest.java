@@ -4,6 +4,8 @@ import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 import tarn.api.command.Caller;
 import tarn.api.decode.InputOptions;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
 
 /**
  * The target table and the options of a load. Names are as sent; the intake normalises them.
@@ -29,6 +31,9 @@ public record IngestRequest(
         String idempotencyKey) {
     /** The source or the instructions of a request that has none, and the hash of streamed rows. */
     public static final String NONE = "0";
+
+    /** The header that gives the idempotency key. */
+    public static final String IDEMPOTENCY_KEY = "Idempotency-Key";
 
     /** A load of JSON, without options. */
     public IngestRequest(
@@ -63,5 +68,17 @@ public record IngestRequest(
     public IngestRequest withInput(InputOptions other) {
         return new IngestRequest(
                 dbms, table, streaming, source, instructions, zone, key, sender, other, idempotencyKey);
+    }
+
+    public IngestRequest withIdempotencyKey(String other) {
+        return new IngestRequest(dbms, table, streaming, source, instructions, zone, key, sender, input, other);
+    }
+
+    /** The failure of a request whose idempotency key a table has already seen with other bytes. */
+    public static TarnException keyReused(String table) {
+        return new TarnException(
+                ErrorCode.KEY_REUSED,
+                "This Idempotency-Key came to " + table + " before with other bytes, so these rows were not stored."
+                        + " Give each request a key of its own, and repeat a key only to retry.");
     }
 }

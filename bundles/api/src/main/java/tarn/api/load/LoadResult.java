@@ -1,6 +1,7 @@
 package tarn.api.load;
 
 import java.util.List;
+import java.util.Map;
 
 /**
  * The result of loading a body, whose rows are durable.
@@ -8,5 +9,18 @@ import java.util.List;
  * @param hash 32 hex digits, or "0" when streaming
  * @param errors the reasons for the first few rejected rows
  * @param copies how many members of the cluster hold the rows; 0 on a node that does not replicate
+ * @param keptAsText how many values went to each companion column. With several tables, a name starts with its table's.
  */
-public record LoadResult(String hash, long rows, boolean duplicate, long rejected, List<String> errors, int copies) {}
+public record LoadResult(
+        String hash,
+        long rows,
+        boolean duplicate,
+        long rejected,
+        List<String> errors,
+        int copies,
+        Map<String, Long> keptAsText) {
+    /** A result in which every value fitted its column. */
+    public LoadResult(String hash, long rows, boolean duplicate, long rejected, List<String> errors, int copies) {
+        this(hash, rows, duplicate, rejected, errors, copies, Map.of());
+    }
+}

@@ -9,14 +9,16 @@ import tarn.api.data.Schema;
 /**
  * Typed rows for the loader, without system columns.
  *
- * @param request with normalised database and table names
+ * @param request with normalised database and table names, and the format and options that read the body
  * @param schema the types that the rows were read as
  * @param untypedKeys the keys that no row has a value for
  * @param rejectedAt the positions of the rejected rows among all that were sent, from 0
- * @param hash of the body, or the request's key; "0" when streaming
+ * @param hash under which the batch is registered; "0" for rows that join a streaming buffer
  * @param deduplicate whether the rows are skipped if the table has already loaded this hash
- * @param bytes the size of the JSON, which counts toward a streaming buffer's volume
- * @param body the JSON as received, for the archive; null if the rows are only a part of it
+ * @param bodyHash if the hash stands for an idempotency key, that of the bytes sent with it; otherwise empty
+ * @param bytes the rows' part of the body's size, which counts toward a streaming buffer's volume
+ * @param body UTF-8 text that gives exactly these rows, for the archive; null if there is none
+ * @param extension of a file that holds the body, without the dot
  */
 public record RowBatch(
         IngestRequest request,
@@ -27,8 +29,10 @@ public record RowBatch(
         BitSet rejectedAt,
         String hash,
         boolean deduplicate,
+        String bodyHash,
         long bytes,
-        @Nullable BufferedBody body) {
+        @Nullable BufferedBody body,
+        String extension) {
 
     public long rejected() {
         return rejectedAt.cardinality();

@@ -7,21 +7,31 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.osgi.annotation.versioning.ProviderType;
 import tarn.api.data.Schema;
+import tarn.api.decode.InputFormat;
 import tarn.api.error.TarnException;
 import tarn.api.wiring.ProvidedBy;
 
-/** Decodes JSON into typed rows, and passes them to the operator or the publisher, whichever is running. */
+/** Decodes bodies into typed rows, and passes them to the operator or the publisher, whichever is running. */
 @ProviderType
 @ProvidedBy("tarn.intake")
 public interface RowIntake {
+    /** The formats that senders may use. JSON is the first. */
+    List<InputFormat> formats();
+
     /**
      * Reads a body to its end and returns once its rows are durable. If every row is bad, that is a failure. A request
      * that names instructions is mapped by that policy, unless it has a key: its publisher has mapped it already.
      */
-    LoadResult ingest(IngestRequest request, InputStream json) throws IOException;
+    LoadResult ingest(IngestRequest request, InputStream body) throws IOException;
 
-    /** The same through a mapping. The request's names may be empty where the mapping has its own. */
-    LoadResult ingestMapped(IngestRequest request, RowMapping mapping, InputStream json) throws IOException;
+    /** Reads a body as {@link #ingest} would, but stores nothing and sets nothing aside. */
+    LoadPreview preview(IngestRequest request, InputStream body) throws IOException;
+
+    /**
+     * Ingests a POST through a mapping. The request's names may be empty where the mapping has its own. Although its
+     * rows are streamed, it is a resend if its bytes repeat and give the rows their times.
+     */
+    LoadResult ingestMapped(IngestRequest request, RowMapping mapping, InputStream body) throws IOException;
 
     /**
      * Streams many messages in shared commits. A message that cannot be read or mapped goes to the error directory.
@@ -39,12 +49,12 @@ public interface RowIntake {
      * @param arrival the microsecond that a mapping takes for the time of arrival
      * @param reader gets the rows, which are valid only until it returns
      */
-    void reread(IngestRequest request, Schema types, long arrival, InputStream json, Consumer<RowBatch> reader)
+    void reread(IngestRequest request, Schema types, long arrival, InputStream body, Consumer<RowBatch> reader)
             throws IOException;
 
     /** Keeps a message that cannot be loaded in the error directory, under the name of its topic. */
     void saveRejected(String topic, byte[] message, String reason) throws IOException;
 
     /** Saves a body that an operator refused in the error directory, named so that the watch directory can load it. */
-    void saveRejected(IngestRequest request, InputStream json, TarnException reason) throws IOException;
+    void saveRejected(IngestRequest request, InputStream body, TarnException reason) throws IOException;
 }

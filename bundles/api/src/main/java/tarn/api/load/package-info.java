@@ -1,4 +1,4 @@
-/** The write path, from a source of JSON to a committed batch. */
+/** The write path, from a source of rows to a committed batch. */
 @Export
 @NullMarked
 @Version("2.0.0")

@@ -11,6 +11,7 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 import tarn.api.command.Output;
 import tarn.api.command.Right;
+import tarn.api.decode.InputOptions;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.http.Endpoint;
@@ -23,13 +24,16 @@ import tarn.api.load.BatchLoader;
 import tarn.api.load.IngestRequest;
 import tarn.api.load.RowIntake;
 import tarn.api.wiring.Switchboard;
+import tarn.kit.load.InputOptionsCodec;
 import tarn.kit.load.LoadReplyEncoder;
 
 /** Receives batches from publishers. Each batch has a key, so it loads once however often it is sent. */
 @Component(immediate = true, service = Endpoint.class)
 public final class PublisherEndpoint implements Endpoint {
     private static final List<Route> ROUTES = List.of(
-            Route.peer(BatchForwarder.BATCH_PATH, Right.WRITER), Route.peer(BatchForwarder.READY_PATH, Right.WRITER));
+            Route.peer(BatchForwarder.BATCH_PATH, Right.WRITER),
+            Route.peer(BatchForwarder.FORMATTED_BATCH_PATH, Right.WRITER),
+            Route.peer(BatchForwarder.READY_PATH, Right.WRITER));
     private static final Pattern BATCH_KEY = Pattern.compile("[0-9a-f]{32}");
 
     private final Switchboard switchboard;
@@ -69,7 +73,7 @@ public final class PublisherEndpoint implements Endpoint {
                     "The node is not an operator of the cluster " + requestedCluster.get()
                             + ". Start an operator of that cluster.");
         }
-        if (exchange.path().equals(BatchForwarder.BATCH_PATH)) {
+        if (!exchange.path().equals(BatchForwarder.READY_PATH)) {
             exchange.reply(
                     200,
                     Output.JSON,
@@ -85,12 +89,15 @@ public final class PublisherEndpoint implements Endpoint {
                     ErrorCode.BAD_OPTION, "A batch needs a key of 32 hex digits. Send it through a publisher.");
         }
         return new IngestRequest(
-                exchange.header("dbms").orElse(""),
-                exchange.header("table").orElse(""),
-                exchange.header("streaming").map(Boolean::parseBoolean).orElse(false),
-                exchange.header("source").orElse(IngestRequest.NONE),
-                exchange.header("instructions").orElse(IngestRequest.NONE),
-                ZoneId.of(exchange.header("zone").orElse("UTC")),
-                key);
+                        exchange.header("dbms").orElse(""),
+                        exchange.header("table").orElse(""),
+                        exchange.header("streaming").map(Boolean::parseBoolean).orElse(false),
+                        exchange.header("source").orElse(IngestRequest.NONE),
+                        exchange.header("instructions").orElse(IngestRequest.NONE),
+                        ZoneId.of(exchange.header("zone").orElse("UTC")),
+                        key)
+                .withInput(exchange.header(BatchForwarder.INPUT)
+                        .map(InputOptionsCodec::decode)
+                        .orElse(InputOptions.JSON));
     }
 }

@@ -9,6 +9,7 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 import tarn.api.command.Output;
 import tarn.api.command.Right;
+import tarn.api.decode.InputOptions;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.http.Endpoint;
@@ -16,9 +17,10 @@ import tarn.api.http.Exchange;
 import tarn.api.http.Route;
 import tarn.api.load.IngestRequest;
 import tarn.api.load.RowIntake;
+import tarn.kit.load.IngestHeaders;
 import tarn.kit.load.LoadReplyEncoder;
 
-/** Handles PUT: the body holds the rows, and the headers name their database and table. */
+/** Handles PUT: the body holds the rows, and headers or URL parameters say where they go and how to read them. */
 @Component(immediate = true, service = Endpoint.class)
 public final class PutEndpoint implements Endpoint {
     private static final List<Route> ROUTES =
@@ -38,43 +40,32 @@ public final class PutEndpoint implements Endpoint {
 
     @Override
     public void handle(Exchange exchange) throws IOException {
-        choiceHeader(exchange, "type", "json");
+        IngestHeaders headers = new IngestHeaders(exchange);
+        String mode = IngestHeaders.choose(
+                "mode", headers.find("mode").orElse("file"), List.of("file", "streaming", "dry_run"));
         String instructions =
-                exchange.header("instructions").orElse(IngestRequest.NONE).strip();
-        boolean mapped = !instructions.equals(IngestRequest.NONE);
+                headers.find("instructions").orElse(IngestRequest.NONE).strip();
+        InputOptions input = headers.input(intake.formats());
+        String dbms = headers.find("dbms").orElse("");
+        if (dbms.isEmpty() && instructions.equals(IngestRequest.NONE)) {
+            throw new TarnException(
+                    ErrorCode.BAD_OPTION,
+                    "The header 'dbms' is missing. A PUT names the dbms and the table that its rows go to.");
+        }
         IngestRequest request = new IngestRequest(
-                nameHeader(exchange, "dbms", mapped),
-                nameHeader(exchange, "table", mapped),
-                choiceHeader(exchange, "mode", "file", "streaming").equals("streaming"),
-                exchange.header("source").orElse(IngestRequest.NONE),
+                dbms,
+                headers.find("table").orElse(""),
+                mode.equals("streaming"),
+                headers.find("source").orElse(IngestRequest.NONE),
                 instructions,
                 ZoneId.systemDefault(),
                 null,
-                exchange.caller());
-        exchange.reply(200, Output.JSON, Map.of(), LoadReplyEncoder.encode(intake.ingest(request, exchange.body())));
-    }
-
-    /** The header is optional with a mapping policy, which may name the database and the table itself. */
-    private static String nameHeader(Exchange exchange, String header, boolean mapped) {
-        String name = exchange.header(header).orElse("");
-        if (name.isEmpty() && !mapped) {
-            throw new TarnException(
-                    ErrorCode.BAD_OPTION,
-                    "The header '" + header + "' is missing. A PUT names the dbms and the table that its rows go to.");
-        }
-        return name;
-    }
-
-    /** The choice that a header names, in any case. The first choice is the default. */
-    private static String choiceHeader(Exchange exchange, String header, String... choices) {
-        String value = exchange.header(header).orElse(choices[0]).strip();
-        for (String choice : choices) {
-            if (choice.equalsIgnoreCase(value)) {
-                return choice;
-            }
-        }
-        throw new TarnException(
-                ErrorCode.BAD_OPTION,
-                "The header '" + header + "' must be " + String.join(" or ", choices) + ", not '" + value + "'.");
+                exchange.caller(),
+                input,
+                headers.find(IngestRequest.IDEMPOTENCY_KEY).orElse(""));
+        byte[] reply = mode.equals("dry_run")
+                ? LoadReplyEncoder.encode(intake.preview(request, exchange.body()))
+                : LoadReplyEncoder.encode(intake.ingest(request, exchange.body()));
+        exchange.reply(200, Output.JSON, Map.of(), reply);
     }
 }

@@ -60,6 +60,11 @@ public final class BodyBuffer extends OutputStream {
         }
     }
 
+    /** The bytes written so far. */
+    public long size() {
+        return size;
+    }
+
     @Override
     public void write(int value) {
         ensureCapacity();

@@ -1,27 +1,25 @@
 package tarn.intake.decode;
 
-import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.Closeable;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
-import tarn.api.data.Schema;
+import tarn.api.decode.SourceText;
+import tarn.api.decode.TableWriter;
 import tarn.api.load.BufferedBody;
 import tarn.intake.body.BoundedCountingInputStream;
 import tarn.intake.json.JsonParserConfig;
 import tarn.intake.json.JsonRowCursor;
 import tarn.intake.json.JsonValueWriter;
-import tarn.intake.rejection.RejectedRows;
-import tarn.intake.rows.TableRows;
-import tarn.intake.rows.TargetTable;
 
 /** Reads an unmapped body into one table, from its start. Rejected rows are copied as they were sent. */
-public final class JsonBodyReader implements Closeable {
+final class JsonBodyReader implements Closeable {
     private static final int SAMPLE_ROWS = 48;
 
     private final BufferedBody body;
     private final JsonParserConfig parserConfig;
-    private final TableRows table;
-    private final RejectedRows rejected;
+    private final TableWriter table;
+    private final SourceText currentRow = JsonValueWriter.asLine(this::copyRow);
     private final JsonRowDecoder decoder;
     private final BoundedCountingInputStream input;
     private final JsonRowCursor rows;
@@ -30,28 +28,14 @@ public final class JsonBodyReader implements Closeable {
     /** A row is rejected only after it has been consumed, so a second cursor follows behind to copy it. */
     private @Nullable JsonRowCursor rejectedRowCursor;
 
-    JsonBodyReader(BufferedBody body, JsonParserConfig parserConfig, TableRows table, RejectedRows rejected)
-            throws IOException {
+    JsonBodyReader(BufferedBody body, JsonParserConfig parserConfig, TableSink.SinkTable table) throws IOException {
         this.body = body;
         this.parserConfig = parserConfig;
         this.table = table;
-        this.rejected = rejected;
-        this.decoder = new JsonRowDecoder(table, parserConfig);
+
+        this.decoder = new JsonRowDecoder(table.byRowNumber(), parserConfig);
         this.input = new BoundedCountingInputStream(body.open(), body.size());
         this.rows = parserConfig.open(input);
-    }
-
-    /** A reader for one table. Any declared columns come first, in their order and with their types. */
-    public static BodyReader into(TargetTable target, Schema declared, ParserThreads parserThreads) {
-        return (bodies, parserConfig, pass, rejected) -> {
-            TableRows table = pass.table(target);
-            declared.columns()
-                    .forEach(
-                            column -> table.column(column.name(), column.type()).keepEvenIfEmpty());
-            for (BufferedBody body : bodies) {
-                ParallelJsonReader.read(body, parserConfig, table, rejected, parserThreads);
-            }
-        };
     }
 
     /** Reads the remaining rows that begin before an offset. */
@@ -60,10 +44,8 @@ public final class JsonBodyReader implements Closeable {
         for (atRow = atRow || rows.next();
                 atRow && (input.position() <= offset || rowStart() < offset);
                 atRow = rows.next()) {
-            String reason = decoder.readRow(rows.parser());
-            if (reason != null) {
-                rejectRow(reason);
-            }
+            decoder.readRow(rows.parser());
+            table.endRow(rows.rowNumber(), currentRow);
             if (rows.rowNumber() == SAMPLE_ROWS) {
                 table.expectRows(body.size()
                         * SAMPLE_ROWS
@@ -82,11 +64,10 @@ public final class JsonBodyReader implements Closeable {
         return rows.parser().currentTokenLocation().getByteOffset();
     }
 
-    private void rejectRow(String reason) throws IOException {
+    private void copyRow(JsonGenerator out) throws IOException {
         rejectedRowCursor = rejectedRowCursor == null ? parserConfig.open(body.open()) : rejectedRowCursor;
         rejectedRowCursor.skipTo(rows.rowNumber());
-        JsonParser row = rejectedRowCursor.parser();
-        rejected.add(table.target(), "row " + rows.rowNumber() + ": " + reason, out -> JsonValueWriter.copy(row, out));
+        JsonValueWriter.copy(rejectedRowCursor.parser(), out);
     }
 
     @Override

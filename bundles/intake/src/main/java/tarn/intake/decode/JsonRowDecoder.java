@@ -27,16 +27,14 @@ final class JsonRowDecoder {
         this.parserConfig = parserConfig;
     }
 
-    /** Reads the parser's current value to its end. Returns the reason for rejecting the row, or null if it is kept. */
-    @Nullable
-    String readRow(JsonParser parser) throws IOException {
+    /** Reads the parser's current value to its end, into the current row. The caller ends the row. */
+    void readRow(JsonParser parser) throws IOException {
         if (parser.currentToken() != JsonToken.START_OBJECT) {
             parser.skipChildren();
             table.rejectNonObject();
         } else if (!readObject(parser, root)) {
             table.rejectRow("the object is empty");
         }
-        return table.endRow();
     }
 
     /** Returns whether the object had any key. */

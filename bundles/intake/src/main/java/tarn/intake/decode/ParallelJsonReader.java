@@ -10,7 +10,6 @@ import tarn.api.load.BufferedBody;
 import tarn.intake.body.IntakeMemory.RowReservation;
 import tarn.intake.json.JsonParserConfig;
 import tarn.intake.json.JsonRowCursor;
-import tarn.intake.rejection.RejectedRows;
 import tarn.intake.rows.ParsePass;
 import tarn.intake.rows.RowTooLargeException;
 import tarn.intake.rows.TableRows;
@@ -58,18 +57,19 @@ final class ParallelJsonReader {
 
     /** Reads a body into a table, in parallel if it is large enough and cores are idle. */
     static void read(
-            BufferedBody body,
-            JsonParserConfig parserConfig,
-            TableRows table,
-            RejectedRows rejected,
-            ParserThreads parserThreads)
+            BufferedBody body, JsonParserConfig parserConfig, TableSink.SinkTable table, ParserThreads parserThreads)
             throws IOException {
         int threadCount = parserThreads.threadsPerRequest();
         int count = (int) Math.min(body.size() / MIN_SPLIT_BYTES, (long) SPLITS_PER_THREAD * threadCount);
         boolean worthSplitting = count >= SPLITS_PER_THREAD && threadCount > 1 && parserConfig.isDefault();
-        try (JsonBodyReader mainReader = new JsonBodyReader(body, parserConfig, table, rejected)) {
+        try (JsonBodyReader mainReader = new JsonBodyReader(body, parserConfig, table)) {
             if (!worthSplitting
-                    || !new ParallelJsonReader(body, parserConfig, table, parserThreads, SplitPoint.find(body, count))
+                    || !new ParallelJsonReader(
+                                    body,
+                                    parserConfig,
+                                    table.byRowNumber(),
+                                    parserThreads,
+                                    SplitPoint.find(body, count))
                             .readInParallel(mainReader, threadCount)) {
                 mainReader.readBefore(Long.MAX_VALUE);
             }
@@ -133,7 +133,8 @@ final class ParallelJsonReader {
         SplitPoint next = index + 1 < splitPoints.size() ? splitPoints.get(index + 1) : null;
         try (JsonRowCursor cursor = parserConfig.open(SplitPoint.openSplit(body, splitPoints.get(index), next))) {
             while (!abandoned && cursor.next()) {
-                if (decoder.readRow(cursor.parser()) != null || !pass.typesAreStable()) {
+                decoder.readRow(cursor.parser());
+                if (rows.endRow() != null || !pass.typesAreStable()) {
                     abandoned = true;
                 }
             }

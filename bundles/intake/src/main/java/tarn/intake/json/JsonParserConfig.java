@@ -12,21 +12,25 @@ import java.io.ByteArrayInputStream;
 import java.io.CharConversionException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.load.BufferedBody;
 import tarn.api.node.Limits;
+import tarn.intake.body.ByteArrayBody;
+import tarn.intake.text.BodyText;
 
 /**
  * The parser's settings for one attempt at a body. Parsing starts with the defaults, which are the fastest and need
- * little memory. It falls back to other settings when it meets commas between rows, or very long values.
+ * little memory. It falls back to other settings when it meets very long values, or what {@link LenientJsonFilter} mends.
  */
 public record JsonParserConfig(
         JsonFactory shortValueFactory,
         JsonFactory longValueFactory,
         Limits limits,
-        boolean allowsRootCommas,
+        boolean isLenient,
         boolean allowsLongValues) {
     private static final int DEFAULT_MAX_VALUE_LENGTH = 512 << 10;
 
@@ -49,11 +53,19 @@ public record JsonParserConfig(
     }
 
     public JsonRowCursor open(InputStream json) throws IOException {
-        return new JsonRowCursor(factory().createParser(allowsRootCommas ? new RootCommaFilter(json) : json));
+        if (!isLenient) {
+            return new JsonRowCursor(factory().createParser(json));
+        }
+        LenientJsonFilter filter = new LenientJsonFilter(json);
+        return new JsonRowCursor(new NonFiniteNumberParser(factory().createParser(filter), filter));
+    }
+
+    JsonParserConfig lenient() {
+        return new JsonParserConfig(shortValueFactory, longValueFactory, limits, true, allowsLongValues);
     }
 
     public boolean isDefault() {
-        return !allowsRootCommas && !allowsLongValues;
+        return !isLenient && !allowsLongValues;
     }
 
     /** The most characters that one value may have. */
@@ -78,7 +90,7 @@ public record JsonParserConfig(
                     "A row needs more than the " + MAX_ROW_BYTES + " bytes that this node's heap allows for one row."
                             + " Send it in parts, or raise -Xmx in JAVA_OPTS.");
         }
-        return new JsonParserConfig(shortValueFactory, longValueFactory, limits, allowsRootCommas, true);
+        return new JsonParserConfig(shortValueFactory, longValueFactory, limits, isLenient, true);
     }
 
     /**
@@ -86,7 +98,7 @@ public record JsonParserConfig(
      *
      * @throws TarnException if no settings would help; it says what is wrong with the body
      */
-    public JsonParserConfig fallbackFor(IOException failure) {
+    public JsonParserConfig fallbackFor(IOException failure, BufferedBody body) throws IOException {
         boolean limitExceeded = failure instanceof StreamConstraintsException;
         if (failure instanceof ValueTooLongException
                 || (limitExceeded && String.valueOf(failure.getMessage()).startsWith("String"))) {
@@ -98,8 +110,12 @@ public record JsonParserConfig(
                     "A value is longer than the limit of " + limits.valueBytes() + " characters."
                             + " Send it in parts, or raise tarn.limit.value.");
         }
-        if (!allowsRootCommas && failure instanceof JsonParseException parseError && failedAtRootLevel(parseError)) {
-            return new JsonParserConfig(shortValueFactory, longValueFactory, limits, true, allowsLongValues);
+        if (!isLenient && failure instanceof JsonParseException parseError && wasReadAsUtf8(parseError)) {
+            return lenient();
+        }
+        if (failure instanceof JsonParseException || failure instanceof CharConversionException) {
+            // The parser reports some bytes of other encodings as faults of syntax.
+            BodyText.requireUtf8(body);
         }
         if (failure instanceof JsonProcessingException json) {
             String detail = withoutParserTerms(json.getOriginalMessage());
@@ -113,7 +129,29 @@ public record JsonParserConfig(
     }
 
     /** The reason why a message cannot be parsed, or an empty string if it can. */
-    public String findError(byte[] message) {
+    public String findError(byte[] message) throws IOException {
+        try {
+            return hasTokens(message) ? "" : "The message is empty.";
+        } catch (TarnException error) {
+            return error.getMessage();
+        }
+    }
+
+    /** The reason why one line of a file cannot be parsed, if it cannot. */
+    Optional<String> findLineError(byte[] line) throws IOException {
+        try {
+            hasTokens(line);
+            return Optional.empty();
+        } catch (TarnException error) {
+            return Optional.of(
+                    error.getCause() instanceof JsonParseException parseError
+                            ? "it is not valid JSON: " + withoutParserTerms(parseError.getOriginalMessage())
+                            : error.getMessage());
+        }
+    }
+
+    /** Parses a text to its end, and throws the failure that loading it would. */
+    private boolean hasTokens(byte[] message) throws IOException {
         try (JsonRowCursor rows = open(new ByteArrayInputStream(message))) {
             JsonParser parser = rows.parser();
             // The parser does not check the length of a string that it skips.
@@ -124,14 +162,14 @@ public record JsonParserConfig(
                     throw new ValueTooLongException();
                 }
             }
-            return tokens == 0 ? "The message is empty." : "";
+            return tokens > 0;
         } catch (IOException failure) {
-            try {
-                return fallbackFor(failure).findError(message);
-            } catch (TarnException error) {
-                return error.getMessage();
-            }
+            return fallbackFor(failure, new ByteArrayBody(message)).hasTokens(message);
         }
+    }
+
+    public static boolean isSyntaxError(TarnException error) {
+        return error.getCause() instanceof JsonParseException;
     }
 
     /** Whether a failure was caused by JSON that is valid but ends too early. */
@@ -156,17 +194,15 @@ public record JsonParserConfig(
                         .maxStringLength(maxValueLength)
                         .maxNestingDepth(limits.nesting())
                         .build())
-                // Python writes NaN for a failed reading. That must reject one row, not the whole body.
+                // Python writes NaN for a failed reading.
                 .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
                 .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
                 .build();
     }
 
-    private static boolean failedAtRootLevel(JsonParseException parseError) {
-        JsonParser parser = parseError.getProcessor();
-        boolean utf8 =
-                parseError.getLocation() != null && parseError.getLocation().getByteOffset() >= 0;
-        return utf8 && parser != null && parser.getParsingContext().inRoot();
+    /** The parser recognises UTF-16 and UTF-32 by itself, and then has no byte offsets. */
+    private static boolean wasReadAsUtf8(JsonParseException parseError) {
+        return parseError.getLocation() != null && parseError.getLocation().getByteOffset() >= 0;
     }
 
     private static TarnException invalidJson(String detail, IOException cause) {

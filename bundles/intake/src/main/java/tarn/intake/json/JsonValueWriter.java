@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
+import tarn.api.decode.SourceText;
 import tarn.intake.text.TextSizeCounter;
 
 /** Writes parsed JSON values compactly, keeping the original spelling of numbers. */
@@ -26,6 +27,16 @@ public final class JsonValueWriter {
     /** A generator that puts nothing between values, and leaves the stream open. */
     public static JsonGenerator newGenerator(OutputStream out) throws IOException {
         return FACTORY.createGenerator(new OutputStreamWriter(out, UTF_8));
+    }
+
+    /** A value as one line of JSON lines. */
+    public static SourceText asLine(JsonWritable value) {
+        return out -> {
+            JsonGenerator generator = FACTORY.createGenerator(out);
+            value.writeTo(generator);
+            generator.close();
+            out.write('\n');
+        };
     }
 
     /** Reads the parser's current value to its end, and returns it as JSON text. */

@@ -11,15 +11,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.List;
 import java.util.Objects;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.load.IngestRequest;
 import tarn.api.node.Home;
 import tarn.api.node.WorkDirectory;
-import tarn.intake.rejection.RejectedRows.RowRejection;
-import tarn.intake.rows.TargetTable;
 import tarn.kit.io.DurableFiles;
 
 /**
@@ -30,7 +27,7 @@ public final class ErrorDirectory {
     private static final String REASON_EXTENSION = ".reason";
 
     /** Leaves room for the error tag and the extensions within the 255 bytes of a file name. */
-    private static final int MAX_STEM_BYTES = 215;
+    static final int MAX_STEM_BYTES = 215;
 
     private final Home home;
     private final RejectionLog rejectionLog;
@@ -40,34 +37,31 @@ public final class ErrorDirectory {
         this.rejectionLog = rejectionLog;
     }
 
+    RejectionLog log() {
+        return rejectionLog;
+    }
+
     /**
-     * Saves rejected rows. A body with a hash gets its own file. Streamed rows share one file per hour, or a faulty
-     * sensor would create one every second. The nth line of the reasons belongs to the nth row.
+     * Saves rejected rows, and returns their file. The nth line of the reasons belongs to the nth row.
+     *
+     * @param shared whether to add to this hour's file. Streamed rows do, or a faulty sensor would create one every second.
+     * @param preamble what the file begins with
      */
-    synchronized void addRows(
-            ErrorFileName fileName,
-            InputStream rows,
-            InputStream reasons,
-            long count,
-            List<RowRejection> firstRejections)
+    synchronized Path addRows(
+            ErrorFileName name, boolean shared, String preamble, InputStream rows, InputStream reasons)
             throws IOException {
-        Path file = path(fileName.stem(), errorTag(ErrorCode.BAD_DATA, currentHourStart()), ".json");
-        if (fileName.hash().equals(IngestRequest.NONE)) {
+        Path file = path(name.stem(), errorTag(ErrorCode.BAD_DATA, currentHourStart()), "." + name.extension());
+        InputStream content = shared && Files.exists(file)
+                ? rows
+                : new SequenceInputStream(new ByteArrayInputStream(preamble.getBytes(UTF_8)), rows);
+        if (shared) {
             append(reasonFileOf(file), reasons);
-            append(file, rows);
+            append(file, content);
         } else {
             DurableFiles.write(reasonFileOf(file), reasons::transferTo);
-            DurableFiles.write(file, rows::transferTo);
+            DurableFiles.write(file, content::transferTo);
         }
-        rejectionLog.increment("rows", count);
-        for (RowRejection rejection : firstRejections) {
-            TargetTable target = rejection.target();
-            rejectionLog.add(
-                    target == null ? fileName.dbms() : target.dbms(),
-                    target == null ? fileName.table() : target.table(),
-                    rejection.reason(),
-                    file);
-        }
+        return file;
     }
 
     /** Saves a message that is not JSON, or that no table accepts. Such messages share one file per hour. */
@@ -79,14 +73,16 @@ public final class ErrorDirectory {
         rejectionLog.add("", topic, reason, file);
     }
 
-    /** Saves rows that a publisher could not forward. They are already mapped, so the file's name has no policy. */
-    public void addUnforwardedBatch(IngestRequest request, InputStream json, TarnException cause) throws IOException {
+    /** Saves a publisher's batch that no operator will take. */
+    public void addUnforwardedBatch(
+            IngestRequest request, String extension, DurableFiles.FileContent content, TarnException cause)
+            throws IOException {
         String hash = Objects.requireNonNullElse(request.key(), IngestRequest.NONE);
-        ErrorFileName fileName =
-                new ErrorFileName(request.dbms(), request.table(), request.source(), hash, IngestRequest.NONE);
+        String stem =
+                ErrorFileName.of(request, request.table(), hash, extension).stem();
         addFile(
-                unusedPath(fileName.stem(), cause.code(), ".json"),
-                json::transferTo,
+                unusedPath(stem, cause.code(), "." + extension),
+                content,
                 request.dbms(),
                 request.table(),
                 cause.getMessage());
@@ -127,8 +123,8 @@ public final class ErrorDirectory {
         return Instant.now().truncatedTo(ChronoUnit.HOURS).getEpochSecond();
     }
 
-    private static byte[] line(String text) {
-        return (text.replace('\n', ' ') + "\n").getBytes(UTF_8);
+    static byte[] line(String text) {
+        return (text.replace('\n', ' ').replace('\r', ' ') + "\n").getBytes(UTF_8);
     }
 
     private static void append(Path file, InputStream content) throws IOException {

@@ -1,25 +1,24 @@
 package tarn.intake.rejection;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.InputStream;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import tarn.api.load.BufferedBody;
+import tarn.api.decode.InputOptions;
+import tarn.api.decode.SourceText;
 import tarn.api.node.Home;
-import tarn.intake.body.BodyBuffer;
 import tarn.intake.body.IntakeMemory;
 import tarn.intake.json.JsonValueWriter;
 import tarn.intake.json.JsonWritable;
 import tarn.intake.rows.TargetTable;
 
-/** The rows that one pass rejected, with their reasons. They are buffered until the valid rows are stored. */
+/** The rows that one pass rejected, in their own format and with their reasons. They wait until the others are stored. */
 public final class RejectedRows implements Closeable {
     private static final int MAX_REPORTED_REASONS = 10;
 
@@ -27,7 +26,9 @@ public final class RejectedRows implements Closeable {
     private final Home home;
     private final List<RowRejection> firstRejections = new ArrayList<>(0);
     private final Map<Integer, String> reasonsByMessage = new HashMap<>(0);
-    private @Nullable RejectedRowBuffers buffers;
+    private final Map<String, RejectedRowFile> filesByPreamble = new LinkedHashMap<>(0);
+    private Map<String, String> foundOptions = new HashMap<>(0);
+    private String preamble = "";
     private int messageIndex;
     private long count;
 
@@ -37,26 +38,42 @@ public final class RejectedRows implements Closeable {
     }
 
     /** Why a row was rejected, and its table if that is known. */
-    record RowRejection(@Nullable TargetTable target, String reason) {}
-
-    private record RejectedRowBuffers(BodyBuffer rows, JsonGenerator json, BodyBuffer reasons) {}
+    private record RowRejection(@Nullable TargetTable target, String reason, RejectedRowFile file) {}
 
     /** Sets the index of the message that the next rows come from. */
     public void startMessage(int index) {
         messageIndex = index;
+        preamble = "";
+        foundOptions = foundOptions.isEmpty() && count == 0 ? foundOptions : new HashMap<>(0);
     }
 
+    /** Sets what must precede the next rows for them to be decoded again. */
+    public void setPreamble(String text) {
+        preamble = text;
+    }
+
+    /** Records an option that was detected in the whole body, and that its rejected rows alone might not reveal. */
+    public void addFoundOption(String option, String value) {
+        foundOptions.put(option, value);
+    }
+
+    /** The options that were detected in the last body. */
+    public Map<String, String> foundOptions() {
+        return foundOptions;
+    }
+
+    /** Adds a row of a JSON body. */
     public void add(@Nullable TargetTable target, String reason, JsonWritable row) throws IOException {
-        if (buffers == null) {
-            BodyBuffer rows = new BodyBuffer(budget, home);
-            buffers = new RejectedRowBuffers(rows, JsonValueWriter.newGenerator(rows), new BodyBuffer(budget, home));
-        }
-        row.writeTo(buffers.json());
-        buffers.json().writeRaw('\n');
-        buffers.reasons().write((reason + "\n").getBytes(UTF_8));
+        addText(target, reason, JsonValueWriter.asLine(row));
+    }
+
+    public void addText(@Nullable TargetTable target, String reason, SourceText row) throws IOException {
+        RejectedRowFile file = filesByPreamble.computeIfAbsent(
+                preamble, text -> new RejectedRowFile(text, foundOptions, budget, home));
+        file.add(reason, row);
         reasonsByMessage.putIfAbsent(messageIndex, reason);
         if (count++ < MAX_REPORTED_REASONS) {
-            firstRejections.add(new RowRejection(target, reason));
+            firstRejections.add(new RowRejection(target, reason, file));
         }
     }
 
@@ -75,24 +92,35 @@ public final class RejectedRows implements Closeable {
         return reasonsByMessage;
     }
 
-    /** Writes the rows, if there are any, to the error directory. */
-    public void saveTo(ErrorDirectory errors, ErrorFileName fileName) throws IOException {
-        if (buffers != null) {
-            buffers.json().flush();
-            try (BufferedBody rows = buffers.rows().toBody();
-                    BufferedBody reasons = buffers.reasons().toBody();
-                    InputStream rowBytes = rows.open();
-                    InputStream reasonBytes = reasons.open()) {
-                errors.addRows(fileName, rowBytes, reasonBytes, count, firstRejections);
+    /**
+     * Writes the rows, if there are any, to the error directory.
+     *
+     * @param formatOptions those of the format. Other detected options, but for the common ones, stay out of the name.
+     */
+    public void saveTo(ErrorDirectory errors, ErrorFileName name, Set<String> formatOptions) throws IOException {
+        int index = 0;
+        for (RejectedRowFile file : filesByPreamble.values()) {
+            Map<String, String> options = new HashMap<>(file.foundOptions());
+            options.keySet()
+                    .removeIf(option -> !formatOptions.contains(option) && !InputOptions.COMMON.contains(option));
+            Path saved = file.saveTo(errors, name, options, index++);
+            for (RowRejection rejection : firstRejections) {
+                if (rejection.file().equals(file)) {
+                    TargetTable target = rejection.target();
+                    errors.log()
+                            .add(
+                                    target == null ? name.dbms() : target.dbms(),
+                                    target == null ? name.table() : target.table(),
+                                    rejection.reason(),
+                                    saved);
+                }
             }
         }
+        errors.log().increment("rows", count);
     }
 
     @Override
     public void close() {
-        if (buffers != null) {
-            buffers.rows().close();
-            buffers.reasons().close();
-        }
+        filesByPreamble.values().forEach(RejectedRowFile::close);
     }
 }

@@ -31,6 +31,7 @@ import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.data.Vector;
+import tarn.api.decode.InputOptions;
 import tarn.api.load.BufferedBody;
 import tarn.api.node.Home;
 import tarn.api.node.Launch;
@@ -160,8 +161,10 @@ class ParallelJsonReaderTest {
                 ParsePass pass = new ParsePass(new ParseContext(
                         target -> KNOWN, TimeOptions.in(ZoneOffset.UTC), 0, limits, home, reservation.amount()));
                 RejectedRows rejected = new RejectedRows(budget, home)) {
-            JsonBodyReader.into(TARGET, Schema.EMPTY, parserThreads)
-                    .read(List.of(body), JsonParserConfig.defaults(limits), pass, rejected);
+            new JsonDecoder(parserThreads)
+                    .decode(
+                            new BodyInput(body, InputOptions.JSON, JsonParserConfig.defaults(limits)),
+                            new TableSink(TARGET, pass, rejected));
             boolean typesStable = pass.finish();
             TableRows table = pass.table(TARGET);
             List<Object> results = new ArrayList<>(

@@ -22,7 +22,16 @@ public final class BatchReceipts {
     /** On a file's receipt: the id of the held batch that was open then. A restart finds that batch through it. */
     public static final String OPEN_BATCH_NOTE = "open";
 
+    /** On a batch that is registered under an idempotency key: the hash of the bytes that came with the key. */
+    private static final String BODY_HASH_NOTE = "body";
+
     private BatchReceipts() {}
+
+    /** Whether a batch has the idempotency key of an earlier one, but other bytes. */
+    public static boolean reusesKey(RowBatch batch, Receipt earlier) {
+        return !batch.bodyHash().isEmpty()
+                && !earlier.notes().getOrDefault(BODY_HASH_NOTE, batch.bodyHash()).equals(batch.bodyHash());
+    }
 
     /**
      * The receipt of a batch with no rows yet.
@@ -39,6 +48,9 @@ public final class BatchReceipts {
         }
         if (load.isDeduplicated()) {
             notes.put(Receipt.ONCE, "");
+            if (!load.batch().bodyHash().isEmpty()) {
+                notes.put(BODY_HASH_NOTE, load.batch().bodyHash());
+            }
             if (load.batch().rejected() > 0) {
                 notes.put(
                         RejectedPositions.NOTE,

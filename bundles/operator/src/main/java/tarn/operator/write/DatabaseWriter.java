@@ -13,6 +13,7 @@ import tarn.api.data.Rows;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.load.IngestRequest;
 import tarn.api.store.BatchId;
 import tarn.api.store.DatabaseCatalog;
 import tarn.api.store.Receipt;
@@ -22,6 +23,7 @@ import tarn.columns.time.Timestamps;
 import tarn.kit.concurrent.GroupCommitter;
 import tarn.kit.concurrent.GroupCommitter.QueueLimits;
 import tarn.operator.archive.RecentCommitLog;
+import tarn.operator.batch.BatchReceipts;
 import tarn.operator.batch.LoadRequest;
 import tarn.operator.batch.StagedLoad;
 import tarn.operator.write.PendingTableWrite.TableWriteStart;
@@ -217,7 +219,11 @@ public final class DatabaseWriter {
             if (earlier.isEmpty() && !tableWrite.containsHash(hash)) {
                 return false;
             }
-            tableWrite.addDuplicate(load, earlier);
+            if (earlier.stream().anyMatch(receipt -> BatchReceipts.reusesKey(load.batch(), receipt))) {
+                load.fail(IngestRequest.keyReused(dbms + "." + load.table()));
+            } else {
+                tableWrite.addDuplicate(load, earlier);
+            }
             return true;
         }
 

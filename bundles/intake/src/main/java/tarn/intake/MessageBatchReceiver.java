@@ -1,0 +1,84 @@
+package tarn.intake;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import tarn.api.data.Schema;
+import tarn.api.error.TarnException;
+import tarn.api.load.BufferedBody;
+import tarn.api.load.IngestRequest;
+import tarn.api.load.RowIntake;
+import tarn.api.load.RowMapping;
+import tarn.columns.time.Timestamps;
+import tarn.intake.body.ByteArrayBody;
+import tarn.intake.rejection.ErrorDirectory;
+import tarn.intake.text.BodyText;
+
+/** Runs a broker's messages through the pipeline together, so that they share commits. */
+final class MessageBatchReceiver {
+    private final IngestJobFactory jobs;
+    private final IngestPipeline pipeline;
+    private final BodyParser parser;
+    private final ErrorDirectory errors;
+
+    MessageBatchReceiver(IngestJobFactory jobs, IngestPipeline pipeline, BodyParser parser, ErrorDirectory errors) {
+        this.jobs = jobs;
+        this.pipeline = pipeline;
+        this.parser = parser;
+        this.errors = errors;
+    }
+
+    /** See {@link RowIntake#ingestMessages}. */
+    List<String> receive(IngestRequest sent, RowMapping mapping, List<byte[]> messages, Set<String> storedTables)
+            throws IOException {
+        IngestJobFactory.CheckedRequest checked = jobs.check(sent, mapping, Schema.EMPTY);
+        String[] reasons = new String[messages.size()];
+        List<BufferedBody> readable = new ArrayList<>();
+        List<Integer> positions = new ArrayList<>();
+        for (int i = 0; i < reasons.length; i++) {
+            reasons[i] = addIfReadable(messages.get(i), checked, readable);
+            if (reasons[i].isEmpty()) {
+                positions.add(i);
+            }
+        }
+        Map<Integer, String> rejectionReasons = Map.of();
+        if (!readable.isEmpty()) {
+            try (IngestJob job = jobs.newJob(checked, readable, BodyIdentity.NONE, Timestamps.now(), false)) {
+                rejectionReasons = pipeline.run(job, storedTables).reasonsByMessage();
+            }
+        }
+        for (int i = 0; i < reasons.length; i++) {
+            if (!reasons[i].isEmpty()) {
+                errors.addMessage(mapping.name(), messages.get(i), reasons[i]);
+            }
+        }
+        rejectionReasons.forEach((index, reason) -> reasons[positions.get(index)] = reason);
+        return List.of(reasons);
+    }
+
+    /** Adds a message as UTF-8 and returns an empty string, or returns why it cannot be read. */
+    private String addIfReadable(byte[] message, IngestJobFactory.CheckedRequest checked, List<BufferedBody> readable)
+            throws IOException {
+        byte[] text = message;
+        if (!checked.charset().equals(UTF_8)) {
+            ByteArrayOutputStream utf8 = new ByteArrayOutputStream();
+            try {
+                BodyText.toUtf8(new ByteArrayInputStream(message), checked.charset(), utf8);
+            } catch (TarnException malformed) {
+                return malformed.getMessage();
+            }
+            text = utf8.toByteArray();
+        }
+        String reason = checked.decoder().isJson() ? parser.defaultConfig().findError(text) : "";
+        if (reason.isEmpty()) {
+            readable.add(new ByteArrayBody(text));
+        }
+        return reason;
+    }
+}

@@ -1,0 +1,46 @@
+package tarn.intake.decode;
+
+import java.io.IOException;
+import tarn.api.data.Column;
+import tarn.api.data.Schema;
+import tarn.api.decode.InputFormat;
+import tarn.api.decode.InputOptions;
+import tarn.api.decode.RowDecoder;
+import tarn.api.decode.RowSink;
+import tarn.api.load.BufferedBody;
+import tarn.intake.json.JsonParserConfig;
+import tarn.intake.rows.TargetTable;
+
+/** A format's decoder together with one request's options. */
+public record BodyDecoder(RowDecoder decoder, InputFormat format, InputOptions options) {
+    public boolean isJson() {
+        return options.format().equals(InputOptions.JSON.format());
+    }
+
+    /** That of archive and error files, without the dot. */
+    public String extension() {
+        return format.extensions().get(0);
+    }
+
+    public void decode(BufferedBody body, JsonParserConfig parserConfig, RowSink sink) throws IOException {
+        decoder.decode(new BodyInput(body, options, parserConfig), sink);
+    }
+
+    /**
+     * A reader of unmapped bodies.
+     *
+     * @param declared columns that come first in the request's table, in their order and with their types
+     * @param shares gets each table's text, if the body names several
+     */
+    public BodyReader newReader(TargetTable target, Schema declared, TableShares shares) {
+        return (bodies, parserConfig, pass, rejected) -> {
+            shares.startPass();
+            for (Column column : declared.columns()) {
+                pass.table(target).column(column.name(), column.type()).keepEvenIfEmpty();
+            }
+            for (BufferedBody body : bodies) {
+                decode(body, parserConfig, new TableSink(target, pass, rejected, shares));
+            }
+        };
+    }
+}
