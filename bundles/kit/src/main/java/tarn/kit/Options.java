@@ -113,7 +113,7 @@ public final class Options {
         return List.copyOf(options);
     }
 
-    /** An option's value: unquoted, and with {@code !name} looked up. Only a password or the like may be a secret entry. */
+    /** An option's value: unquoted, and with {@code !name} looked up. Only an option such as a password may name a secret. */
     public String value(Option option) {
         String typed = option.typedValue();
         return CommandTokenizer.value(
@@ -171,13 +171,12 @@ public final class Options {
         return choice(key, String.valueOf(fallback), String.valueOf(!fallback)).equals("true");
     }
 
-    public Optional<Long> number(String key, long least, long most) {
+    public Optional<Long> number(String key, long min, long max) {
         return find(key).map(text -> {
-            if (text.matches("-?\\d{1,18}") && Long.parseLong(text) >= least && Long.parseLong(text) <= most) {
+            if (text.matches("-?\\d{1,18}") && Long.parseLong(text) >= min && Long.parseLong(text) <= max) {
                 return Long.parseLong(text);
             }
-            throw badValue(
-                    key, "a whole number from " + least + (most == Long.MAX_VALUE ? " up" : " to " + most), text);
+            throw badValue(key, "a whole number from " + min + (max == Long.MAX_VALUE ? " up" : " to " + max), text);
         });
     }
 

@@ -7,7 +7,7 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A named thread that repeats a step, resting in between, until it is closed. */
+/** A named thread that repeats a step, with a delay in between, until it is closed. */
 public final class Worker implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
     private static final Duration DELAY_AFTER_FAILURE = Duration.ofSeconds(1);
@@ -22,11 +22,11 @@ public final class Worker implements AutoCloseable {
     /** One round of work. */
     @FunctionalInterface
     public interface Step {
-        /** Returns how long to rest unless woken. A failure is logged, and the step is tried again. */
+        /** Returns how long to wait before the next round, unless woken. A failure is logged, and the step is tried again. */
         Duration run() throws IOException, InterruptedException;
     }
 
-    /** Makes the thread; {@link #start()} it once the step's owner is complete. */
+    /** Creates the thread. Call {@link #start()} once the step's owner is fully constructed. */
     public Worker(String name, Step step) {
         this.step = step;
         this.thread = new Thread(this::repeat, "tarn-" + name);
@@ -37,14 +37,14 @@ public final class Worker implements AutoCloseable {
         thread.start();
     }
 
-    /** Ends the present rest, or the next one. */
+    /** Ends the current delay, or skips the next one. */
     public void wake() {
         if (wakeUps.availablePermits() == 0) {
             wakeUps.release();
         }
     }
 
-    /** A long step checks this between pieces. */
+    /** Whether the worker has been closed. A long step should check this regularly. */
     public boolean closed() {
         return closed;
     }

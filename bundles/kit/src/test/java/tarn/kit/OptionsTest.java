@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import tarn.api.error.TarnException;
@@ -24,6 +25,15 @@ class OptionsTest {
         assertEquals(10_240, options.bytes("volume").orElseThrow());
         assertTrue(options.flag("write_immediate", false));
         assertEquals("O'Brien", options.require("name"));
+    }
+
+    @Test
+    void aDurationHasAFixedLengthAndABareNumberIsSeconds() {
+        assertEquals(Duration.ofSeconds(90), parse("t=90").duration("t").orElseThrow());
+        assertEquals(Duration.ofMinutes(90), parse("t=1.5 H").duration("t").orElseThrow());
+        for (String text : List.of("-1 s", "5m", "1 month", "36501 days")) {
+            assertRefused("a time such as", () -> parse("t=" + text).duration("t"));
+        }
     }
 
     @Test

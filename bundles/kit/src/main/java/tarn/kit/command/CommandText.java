@@ -36,12 +36,12 @@ public final class CommandText {
         return split(lines).stream().anyMatch(CommandText::isOpen);
     }
 
-    /** The line that it starts on, counted from 1. */
+    /** The line that the command starts on, counted from 1. */
     public int line() {
         return line;
     }
 
-    /** Appends a line, less its comment. A {@code #} inside a word or after {@code =} is text, as in an MQTT topic. */
+    /** Appends a line without its comment. A {@code #} inside a word or after {@code =} is text, as in an MQTT topic. */
     private void appendLine(String line) {
         char lastVisible = ' ';
         int at = 0;
@@ -67,7 +67,7 @@ public final class CommandText {
         text.append(openQuote == 0 ? kept.stripTrailing() : kept);
     }
 
-    /** Whether it opened with {@code <} and no line has yet ended with a {@code >} outside quotes. */
+    /** Whether the command began with {@code <} and no line has yet ended with a {@code >} outside quotes. */
     public boolean isOpen() {
         return !text.isEmpty() && text.charAt(0) == '<' && (openQuote != 0 || text.charAt(text.length() - 1) != '>');
     }

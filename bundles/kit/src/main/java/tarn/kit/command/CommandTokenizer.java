@@ -17,7 +17,7 @@ public final class CommandTokenizer {
 
     private CommandTokenizer() {}
 
-    /** A word as typed, and where it stands in the text. */
+    /** A word as typed, and its position in the text. */
     public record CommandWord(String text, int start, int end) {
         public boolean is(String keyword) {
             return text.equalsIgnoreCase(keyword);
@@ -44,12 +44,16 @@ public final class CommandTokenizer {
         return split(text).stream().map(word -> value(word.text(), variables)).toList();
     }
 
-    /** What a word means: quoted text as it stands, and otherwise with a leading {@code !name} looked up. */
+    /** The value of a word: the text inside its quotes, or else the word with a leading {@code !name} looked up. */
     public static String value(String word, Variables variables) {
         return value(word, variables, false);
     }
 
-    /** @param secretExpected whether the word may be a secret entry, with nothing joined to it */
+    /**
+     * The value of a word that may name a secret.
+     *
+     * @param secretExpected whether {@code !name} may be a secret, provided that it is the entire word
+     */
     public static String value(String word, Variables variables, boolean secretExpected) {
         if (isQuoted(word)) {
             return unquote(word);
@@ -73,14 +77,14 @@ public final class CommandTokenizer {
         return word.length() > 1 && isQuote(word.charAt(0)) && closingQuote(word, 0) == word.length() - 1;
     }
 
-    /** Takes the quotes off a quoted word. Within it, a backslash escapes that quote and itself, and is otherwise text. */
+    /** Removes the quotes of a quoted word. A backslash escapes that kind of quote or a backslash, and is otherwise text. */
     public static String unquote(String word) {
         return isQuoted(word)
                 ? word.substring(1, word.length() - 1).replaceAll("\\\\([\\\\" + word.charAt(0) + "])", "$1")
                 : word;
     }
 
-    /** The one word whose {@linkplain #value value} is this text, whatever it holds. */
+    /** Quotes any text as one word whose {@linkplain #value value} is that text. */
     public static String quote(String text) {
         return '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
     }
@@ -116,7 +120,7 @@ public final class CommandTokenizer {
                 ErrorCode.BAD_SYNTAX, what + " in the command is never closed. Close it, or put the value in quotes.");
     }
 
-    /** Where the quote that opens at an index closes; -1 if none opens there, or it never closes. */
+    /** The index of the quote that closes the one at {@code at}; -1 if there is no quote there, or it is never closed. */
     public static int closingQuoteAt(String text, int at) {
         return at < text.length() && isQuote(text.charAt(at)) ? closingQuote(text, at) : -1;
     }

@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
-/** Finds what a misspelled word was meant to be. */
+/** Suggests the known word that is closest to a misspelled one. */
 public final class SpellingSuggester {
     private static final int MAX_WORD_LENGTH = 200;
     private static final Pattern HINT = Pattern.compile(" Did you mean '([^']*)'\\?");
@@ -20,7 +20,7 @@ public final class SpellingSuggester {
                 .orElse("");
     }
 
-    /** A message less each {@link #hint} of a word that its reader may not know of. */
+    /** Removes from a message each {@link #hint} that suggests a word which the caller may not see. */
     public static String filterHints(String message, Predicate<String> allowed) {
         return HINT.matcher(message).replaceAll(hint -> allowed.test(hint.group(1)) ? "$0" : "");
     }

@@ -4,7 +4,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Remembers what can be worked out again. When full it forgets everything, which spares its readers any bookkeeping. */
+/** A cache that empties itself when it is full, so that reads need not record their order of use. */
 public final class BoundedCache<K, V> {
     private final int capacity;
     private final Map<K, V> values = new ConcurrentHashMap<>();

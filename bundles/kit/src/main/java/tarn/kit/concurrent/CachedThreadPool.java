@@ -6,7 +6,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** Threads that are made when wanted and end soon after. Their users bound how many. */
+/** Daemon threads that start on demand and end when idle. The pool has no limit, so its user must bound the tasks. */
 public final class CachedThreadPool implements Executor, AutoCloseable {
     private final ThreadPoolExecutor pool;
 

@@ -8,9 +8,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** Threads that help with a job. The job's own thread always works too, so it never waits for helpers that are busy. */
+/** Runs a job on the calling thread and on whichever pool threads are free, so a job never waits for a busy pool. */
 public final class ParallelRunner {
-    /** Each member may hold a block of rows, so a small heap limits them as few cores do. */
+    /** Each worker may hold a block of rows, so the heap limits their number as well as the cores. */
     private static final long HEAP_PER_WORKER = 32L << 20;
 
     public static final int MAX_WORKERS = (int) Math.max(
@@ -33,7 +33,7 @@ public final class ParallelRunner {
         pool.allowCoreThreadTimeOut(true);
     }
 
-    /** One member's share of a job. */
+    /** One worker's share of a job. */
     @FunctionalInterface
     public interface WorkerTask<E extends Exception> {
         void run(int worker) throws E;
@@ -49,10 +49,10 @@ public final class ParallelRunner {
     }
 
     /**
-     * Runs work as member 0 here, and under further numbers on the helpers that come free in time. Returns once all that
-     * started have ended, and throws the first failure as it is.
+     * Runs the task as worker 0 on this thread, and as workers 1, 2… on the pool threads that become free before it ends
+     * here. Returns once all that started have ended, and throws the first failure unchanged.
      *
-     * @param stop makes the others end soon after one has failed
+     * @param stop called when a worker fails; it should make the others end soon
      */
     public <E extends Exception> void run(int workers, WorkerTask<E> task, Runnable stop) throws E {
         ParallelJob<E> job = new ParallelJob<>(workers, task, stop);

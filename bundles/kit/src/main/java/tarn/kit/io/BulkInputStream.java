@@ -3,7 +3,7 @@ package tarn.kit.io;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** An input stream that only has to say how an array is read. */
+/** An input stream whose subclasses implement only the read into an array. */
 public abstract class BulkInputStream extends InputStream {
     @Override
     public final int read() throws IOException {
@@ -16,6 +16,6 @@ public abstract class BulkInputStream extends InputStream {
         return length == 0 ? 0 : readSome(target, offset, length);
     }
 
-    /** Reads at least one byte of the length, which is positive, or returns -1 at the end. */
+    /** Reads from 1 to {@code length} bytes and returns their count, or -1 at the end. The length is positive. */
     protected abstract int readSome(byte[] target, int offset, int length) throws IOException;
 }

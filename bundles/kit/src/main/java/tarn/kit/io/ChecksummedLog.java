@@ -24,14 +24,14 @@ import tarn.api.node.Home;
 import tarn.api.node.WorkDirectory;
 
 /**
- * A file of records that is appended to without waiting for the disk. Each is a line with a checksum, so a reader passes
- * over one that a power cut or damage has spoiled, and finds the rest.
+ * An append-only file of records, written without a sync. Each record is a line with a checksum, so a reader skips one that
+ * a power cut or damage has corrupted, and finds the rest.
  */
 public record ChecksummedLog(Path file) {
     private static final byte VERSION = 1;
     private static final int HEADER_BYTES = 1 + Integer.BYTES;
 
-    /** The directory that has the logs of acknowledged commits. It is apart from the databases, to outlive them. */
+    /** The directory for the logs of acknowledged commits. It lies outside the databases, so that it survives their loss. */
     public static Path commitsDirectory(Home home) {
         return home.directory(WorkDirectory.DATA).resolve(".commits");
     }
@@ -45,7 +45,7 @@ public record ChecksummedLog(Path file) {
         return file.toFile().length();
     }
 
-    /** Replaces all of the records, on disk when this returns. Returns the file's new size. */
+    /** Replaces all of the records and syncs the file. Returns the file's new size. */
     public long replace(List<byte[]> records) throws IOException {
         ByteArrayOutputStream content = new ByteArrayOutputStream();
         records.forEach(record -> content.writeBytes(encodeLine(record)));
@@ -54,7 +54,7 @@ public record ChecksummedLog(Path file) {
         return content.size();
     }
 
-    /** Pushes the sound records, oldest first. A file that is not there has none. */
+    /** Passes the intact records to the reader, oldest first. A missing file has none. */
     public void read(Consumer<byte[]> reader) throws IOException {
         try (BufferedReader lines = Files.newBufferedReader(file, StandardCharsets.ISO_8859_1)) {
             for (String line = lines.readLine(); line != null; line = lines.readLine()) {
@@ -80,7 +80,7 @@ public record ChecksummedLog(Path file) {
                 PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
     }
 
-    /** The line end comes first, to part the record from a torn one before it. */
+    /** The newline comes first, to separate the record from a torn one before it. */
     private static byte[] encodeLine(byte[] record) {
         ByteBuffer framed = ByteBuffer.allocate(HEADER_BYTES + record.length);
         framed.putInt(0).put(VERSION).put(record).putInt(0, checksum(framed.array()));

@@ -10,11 +10,11 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Objects;
 
-/** Files that appear whole or not at all, and are on disk when the call returns. */
+/** Writes and renames files atomically. Each change is on disk when its call returns. */
 public final class DurableFiles {
     private DurableFiles() {}
 
-    /** What goes into a file. */
+    /** Writes the bytes of a file. */
     @FunctionalInterface
     public interface FileContent {
         void writeTo(OutputStream out) throws IOException;
@@ -30,7 +30,7 @@ public final class DurableFiles {
         write(file, out -> out.write(content), "rw-------");
     }
 
-    /** The draft is a hidden {@code .part} file beside the target, which a watched directory leaves alone. */
+    /** The temporary file is hidden and ends in {@code .part}, so a watched directory ignores it. */
     private static void write(Path file, FileContent content, String mode) throws IOException {
         Path directory = directoryOf(file);
         Path temporary = Files.createTempFile(

@@ -18,11 +18,11 @@ public record BringExpression(List<BringTerm> terms) {
 
     /** A path or a literal. */
     public sealed interface BringTerm {
-        /** What this part takes from a value; a missing node if there is nothing. */
+        /** What this term selects from a value; a missing node if there is nothing. */
         JsonNode evaluate(JsonNode root);
     }
 
-    /** Text that is copied as it stands. */
+    /** Text that is copied unchanged. */
     public record TextLiteral(String text) implements BringTerm {
         @Override
         public JsonNode evaluate(JsonNode root) {
@@ -93,7 +93,7 @@ public record BringExpression(List<BringTerm> terms) {
         }
     }
 
-    /** A lone part's value as it is, or else the parts' texts joined. A missing node if any path finds nothing. */
+    /** The value of a single term, or the joined texts of several. A missing node if any path finds nothing. */
     public JsonNode evaluate(JsonNode root) {
         if (terms.size() == 1) {
             return terms.get(0).evaluate(root);

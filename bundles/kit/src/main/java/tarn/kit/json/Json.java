@@ -1,5 +1,6 @@
 package tarn.kit.json;
 
+import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
-/** JSON as plain values and trees. */
+/** Reads and prints JSON with one shared Jackson mapper. */
 public final class Json {
     private Json() {}
 
@@ -24,7 +25,7 @@ public final class Json {
                 .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
     }
 
-    /** Drops what the mapper has learned about classes, which would keep a replaced bundle's in memory. */
+    /** Clears the mapper's caches, which would keep the classes of a replaced bundle in memory. */
     public static void clearClassCaches() {
         MapperHolder.MAPPER.clearCaches();
     }
@@ -47,7 +48,7 @@ public final class Json {
         try {
             return MapperHolder.MAPPER.readTree(text);
         } catch (JsonProcessingException failure) {
-            var at = failure.getLocation();
+            JsonLocation at = failure.getLocation();
             throw new TarnException(
                     ErrorCode.BAD_SYNTAX,
                     what + " is not JSON"
@@ -70,7 +71,7 @@ public final class Json {
         return MapperHolder.MAPPER.valueToTree(value);
     }
 
-    /** A JSON object as maps, lists and scalars, in its own order. */
+    /** A JSON object as maps, lists and scalars, with the order of its keys kept. */
     @SuppressWarnings("unchecked") // A JSON object's keys are strings.
     public static Map<String, Object> toMap(JsonNode object) {
         return MapperHolder.MAPPER.convertValue(object, LinkedHashMap.class);

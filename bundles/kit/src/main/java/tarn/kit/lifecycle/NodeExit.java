@@ -19,7 +19,7 @@ public final class NodeExit {
         stop(context, "tarn.refusal", reason);
     }
 
-    /** Every bundle stops, and starts again from the package and the home, in this process. */
+    /** Stops every bundle, and starts them again in this process from the installation and the home directory. */
     public static void restart(BundleContext context) {
         stop(context, "tarn.restart", "true");
     }

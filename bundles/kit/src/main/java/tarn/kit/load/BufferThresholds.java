@@ -61,12 +61,12 @@ public final class BufferThresholds {
                 : DEFAULT.with(values(ANY, ANY)).with(values(dbms, ANY)).with(values(dbms, table));
     }
 
-    /** Whether the rows of any table may be held back. */
+    /** Whether any table has {@code write_immediate = false}. */
     public boolean anyDefersWrites() {
         return byScope.values().stream().anyMatch(values -> "false".equals(values.get(IMMEDIATE)));
     }
 
-    /** Carries out {@link #HELP the command}. */
+    /** Runs {@link #HELP the command}. */
     public void set(Invocation call) {
         Options options = Options.of(call, "dbms", "table", "time", "volume", "write_immediate");
         Map<String, String> changes = new HashMap<>();
@@ -83,7 +83,7 @@ public final class BufferThresholds {
         set(IdentifierRules.databaseFilter(options).orElse(ANY), table.orElse(ANY), changes);
     }
 
-    /** The table that a command about buffers picks; empty for all of them. */
+    /** The table that a command about buffers names; empty for all of them. */
     public static Optional<String> tableFilter(Options options) {
         Optional<String> table = IdentifierRules.tableFilter(options);
         if (table.isPresent() && IdentifierRules.databaseFilter(options).isEmpty()) {

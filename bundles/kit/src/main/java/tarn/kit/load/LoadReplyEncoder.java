@@ -4,19 +4,19 @@ import java.nio.charset.StandardCharsets;
 import tarn.api.load.LoadResult;
 import tarn.kit.json.Json;
 
-/** The reply to a request that brought rows. */
+/** Encodes the JSON reply to a request that loaded rows. */
 public final class LoadReplyEncoder {
     private LoadReplyEncoder() {}
 
-    /** Put together by hand, since every streamed row has one. */
-    public static byte[] encode(LoadResult loadResult) {
-        String reply = "{\"AnyLog.status\":\"Success\",\"AnyLog.hash\":\"" + loadResult.hash() + "\",\"rows\":"
-                + loadResult.rows()
-                + (loadResult.duplicate() ? ",\"duplicate\":true" : "")
-                + (loadResult.rejected() > 0
-                        ? ",\"rejected\":" + loadResult.rejected() + ",\"errors\":" + Json.toText(loadResult.errors())
+    /** Avoids Jackson for speed, because every streamed row gets a reply. */
+    public static byte[] encode(LoadResult result) {
+        String reply = "{\"AnyLog.status\":\"Success\",\"AnyLog.hash\":\"" + result.hash() + "\",\"rows\":"
+                + result.rows()
+                + (result.duplicate() ? ",\"duplicate\":true" : "")
+                + (result.rejected() > 0
+                        ? ",\"rejected\":" + result.rejected() + ",\"errors\":" + Json.toText(result.errors())
                         : "")
-                + (loadResult.copies() > 0 ? ",\"copies\":" + loadResult.copies() : "")
+                + (result.copies() > 0 ? ",\"copies\":" + result.copies() : "")
                 + "}";
         return reply.getBytes(StandardCharsets.UTF_8);
     }

@@ -7,23 +7,17 @@ import tarn.api.net.Address;
 import tarn.api.net.PeerCall;
 import tarn.kit.Options;
 
-/** Calls that a command makes to other nodes. */
+/** Builds the calls that a command makes to other nodes. */
 public final class PeerCallFactory {
     private PeerCallFactory() {}
 
-    /** A call with the command's rights and cancellation, and its {@code timeout} header or else the usual one. */
+    /** A call with the command's rights and cancellation, and its {@code timeout} header or else the default. */
     public static PeerCall forCommand(
-            Invocation call, Address to, String path, PeerCall.BodyWriter bodyWriter, Duration defaultTimeout) {
+            Invocation call, Address to, String path, PeerCall.BodyWriter body, Duration defaultTimeout) {
         Duration timeout = Options.saved(call.request().headers(), call.variables())
                 .duration("timeout")
                 .orElse(defaultTimeout);
         return new PeerCall(
-                to,
-                path,
-                call.caller(),
-                Map.of(),
-                bodyWriter,
-                timeout,
-                call.request().cancellation());
+                to, path, call.caller(), Map.of(), body, timeout, call.request().cancellation());
     }
 }

@@ -10,7 +10,7 @@ import java.util.zip.DeflaterInputStream;
 import java.util.zip.InflaterInputStream;
 import tarn.api.store.Receipt;
 
-/** The note on a file's receipt that says which of its rows were set aside, counted from 0. */
+/** The note on a file's receipt that says which of its rows were rejected, counted from 0. */
 public final class RejectedPositions {
     public static final String NOTE = "rejected_at";
 

@@ -4,11 +4,11 @@ import java.util.Locale;
 import java.util.Optional;
 import tarn.api.data.ColumnType;
 
-/** The names that mappings and SQL files have for column types. */
+/** Resolves the names that mappings and SQL files use for column types. */
 public final class ColumnTypeNames {
     private ColumnTypeNames() {}
 
-    /** The type of a name, whose first word decides: {@code varchar(20)}, {@code double precision}. */
+    /** Only the first word counts, as in {@code varchar(20)}, {@code double precision}. */
     public static Optional<ColumnType> find(String name) {
         return Optional.ofNullable(
                 switch (name.strip().toLowerCase(Locale.ROOT).split("[ (]", -1)[0]) {

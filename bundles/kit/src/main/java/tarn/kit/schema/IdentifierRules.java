@@ -22,12 +22,12 @@ public final class IdentifierRules {
     private IdentifierRules() {}
 
     /** Lower-cases and trims. Letters of any script, with their marks, and digits are kept; the rest become {@code _}. */
-    public static String normalise(String sent) {
-        if (isNormalised(sent)) {
-            return sent;
+    public static String normalise(String raw) {
+        if (isNormalised(raw)) {
+            return raw;
         }
-        StringBuilder name = new StringBuilder(sent.length());
-        Normalizer.normalize(sent.strip().toLowerCase(Locale.ROOT), Normalizer.Form.NFC)
+        StringBuilder name = new StringBuilder(raw.length());
+        Normalizer.normalize(raw.strip().toLowerCase(Locale.ROOT), Normalizer.Form.NFC)
                 .codePoints()
                 .forEach(c -> name.appendCodePoint(isNameCharacter(c) ? c : '_'));
         return name.toString();
@@ -39,34 +39,34 @@ public final class IdentifierRules {
         return SYSTEM_NAMES.contains(name) ? "source_" + name : name;
     }
 
-    public static String database(String sent) {
-        return validate("database", sent);
+    public static String database(String raw) {
+        return validate("database", raw);
     }
 
-    public static String table(String sent) {
-        return validate("table", sent);
+    public static String table(String raw) {
+        return validate("table", raw);
     }
 
-    /** The database that the option {@code dbms} picks; empty for all of them. */
+    /** The database that the option {@code dbms} names; empty for all of them. */
     public static Optional<String> databaseFilter(Options options) {
         return options.find("dbms").filter(name -> !name.equals("*")).map(IdentifierRules::database);
     }
 
-    /** The same, if the caller may use it. */
+    /** The same, but refuses a database that the caller may not use. */
     public static Optional<String> databaseFilter(Options options, Caller caller) {
         return databaseFilter(options).map(caller::checkDatabase);
     }
 
-    /** The table that the option {@code table} picks; empty for all of them. */
+    /** The table that the option {@code table} names; empty for all of them. */
     public static Optional<String> tableFilter(Options options) {
         return options.find("table").filter(name -> !name.equals("*")).map(IdentifierRules::table);
     }
 
-    private static String validate(String what, String sent) {
-        if (sent.contains("/") || sent.contains("\\") || sent.contains("..")) {
-            throw badName("The " + what + " name '" + sent + "' holds /, \\ or two dots. Use letters, digits and _.");
+    private static String validate(String what, String raw) {
+        if (raw.contains("/") || raw.contains("\\") || raw.contains("..")) {
+            throw badName("The " + what + " name '" + raw + "' holds /, \\ or two dots. Use letters, digits and _.");
         }
-        String name = normalise(sent);
+        String name = normalise(raw);
         if (name.isEmpty()) {
             throw badName("The " + what + " name is empty. Give it one.");
         }
@@ -80,7 +80,7 @@ public final class IdentifierRules {
         return new TarnException(ErrorCode.BAD_OPTION, why);
     }
 
-    /** Most names need no change, and each request has several. */
+    /** A fast path: each request has several names, and most need no change. */
     private static boolean isNormalised(String name) {
         for (int at = 0; at < name.length(); at++) {
             char c = name.charAt(at);

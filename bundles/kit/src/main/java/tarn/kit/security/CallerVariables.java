@@ -11,8 +11,8 @@ import tarn.api.error.TarnException;
 import tarn.api.node.Variables;
 
 /**
- * The dictionary as one caller may use it. Entries can hold anything that a command printed, so a confined caller has
- * only those that describe the node. An entry with a password in its text is for writers.
+ * The dictionary as one caller may use it. Entries can hold anything that a command printed, so a confined caller sees
+ * only those that describe the node. Only a writer may use an entry whose text contains a password.
  */
 public record CallerVariables(Variables shared, Caller caller) implements Variables {
     private static final Set<String> NODE_DESCRIPTION_NAMES = Set.of(

@@ -6,7 +6,7 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.net.Address;
 
-/** Keeps data within the network, unless an admin sends it elsewhere. */
+/** Stops callers other than admins from sending data to nodes that the ledger does not list. */
 public final class DestinationGuard {
     private DestinationGuard() {}
 

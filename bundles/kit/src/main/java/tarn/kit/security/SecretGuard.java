@@ -3,7 +3,6 @@ package tarn.kit.security;
 import java.util.regex.Pattern;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.kit.Options;
 
 /** Keeps passwords out of replies, logs and the console's history. */
 public final class SecretGuard {
@@ -14,7 +13,7 @@ public final class SecretGuard {
     private static final String KEY = SECRET_WORD + "\\w{0,40}+(?:\\s*+=|\"\\s*+:)\\s*+";
     private static final String NOT_A_VARIABLE = "(?!!\\w++(?:[\\s)>]|$))";
     private static final String QUOTED = "\"(?:[^\"\\\\]++|\\\\.)*+\"?|'(?:[^'\\\\]++|\\\\.)*+'?";
-    /** As in {@link Options}, a value without quotes runs to the next {@code and}. */
+    /** As in a command's options, a value without quotes runs to the next {@code and}. */
     private static final String BARE = "\\S++(?: ++(?!and\\s)\\S++)*+";
 
     private static final Pattern SECRET_OPTION = Pattern.compile(
@@ -42,7 +41,7 @@ public final class SecretGuard {
         }
     }
 
-    /** Hides the value of each {@code password = …} and the like. A {@code !name} gives nothing away, and stays. */
+    /** Hides the value of each {@code password = …} and the like. A {@code !name} reveals nothing, so it stays. */
     public static String mask(String text) {
         return SECRET_OPTION.matcher(text).replaceAll("$1" + MASK);
     }

@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Numbers with units, as commands spell them. */
+/** Parses and prints durations and sizes, as commands spell them. */
 public final class QuantityFormat {
     private static final Pattern SIZE = Pattern.compile("(\\d{1,10}(?:\\.\\d{1,6})?)\\s*([a-z]*)");
 

@@ -20,7 +20,11 @@ public record TimeSpan(BigDecimal amount, ChronoUnit unit) {
         return parse(text, Map.of());
     }
 
-    /** @param extraUnits more names for units, in lower case; the empty name gives the unit of a bare number */
+    /**
+     * The same, with more names for units.
+     *
+     * @param extraUnits by lower-case name; the empty name gives the unit of a bare number
+     */
     public static Optional<TimeSpan> parse(String text, Map<String, ChronoUnit> extraUnits) {
         Matcher parts = AMOUNT_AND_UNIT.matcher(text.strip().toLowerCase(Locale.ROOT));
         return parts.matches()

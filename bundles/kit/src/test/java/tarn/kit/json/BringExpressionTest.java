@@ -21,7 +21,7 @@ class BringExpressionTest {
     }
 
     @Test
-    void partsAreJoinedWithoutSpaces() {
+    void termsAreJoinedWithoutSpaces() {
         assertEquals(
                 "north_p: 7",
                 bring("[site][area] _ [list][0][name] \": \" [site][Oil Temp]").textValue());
