@@ -28,7 +28,7 @@ public final class ReceiptTable {
 
     private static final String SELECT = "SELECT * FROM tarn$receipt ";
 
-    /** Dropping a table can remove the newest receipt, whose number must not come again. */
+    /** Dropping a table can remove the newest receipt, whose sequence number must not be reused. */
     private static final String LAST_SEQUENCE = """
             SELECT max(n) FROM (
                 SELECT dropped_sequence AS n FROM tarn$identity UNION ALL SELECT max(sequence) FROM tarn$receipt) AS known
@@ -57,7 +57,7 @@ public final class ReceiptTable {
 
     private static final String IDENTITY = "identity";
 
-    /** In place of a checksum: the greatest sequence number whose receipt may have none yet. */
+    /** This entry holds no checksum, but the greatest sequence number whose receipt may still lack one. */
     private static final String UNCHECKED_UP_TO = "unchecked receipts";
 
     private static final int CHECKSUMS_PER_COMMIT = 1_000;
@@ -78,7 +78,7 @@ public final class ReceiptTable {
         ChecksumTable.put(session, UNCHECKED_UP_TO, 0);
     }
 
-    /** Returns the last receipt's sequence number, or 0 for none. Writers take turns, so these are in order of commit. */
+    /** Returns the last receipt's sequence number, or 0 for none. The write lock keeps them in commit order. */
     public static long store(SqlSession session, List<Receipt> receipts) throws SQLException {
         long sequence = receipts.isEmpty() ? 0 : session.queryLong(LAST_SEQUENCE);
         for (Receipt receipt : receipts) {
@@ -109,7 +109,7 @@ public final class ReceiptTable {
     /**
      * Gives checksums to some of the rows that an earlier release wrote, and returns whether any are left.
      *
-     * @param first run in the transaction that makes the table of checksums
+     * @param first runs in the transaction that creates the checksum table
      */
     public boolean addChecksums(SqlDatabase.SqlWrite first) {
         Long known = database.read(ChecksumTable::readAll).get(UNCHECKED_UP_TO);
@@ -122,7 +122,7 @@ public final class ReceiptTable {
                 updateIdentityChecksum(session);
                 first.run(session);
             }
-            // Newest first, since those decide the holdings.
+            // Newest first, since those decide the high-water marks.
             long upTo = known == null ? Long.MAX_VALUE : known;
             List<Long> sequences = new ArrayList<>();
             for (Optional<ReceiptRowCodec.DecodedReceipt> row : session.queryList(

@@ -8,7 +8,7 @@ import tarn.api.store.Database;
 import tarn.api.store.Receipt;
 import tarn.api.store.Store;
 
-/** The part of a store that answers from its {@link ReceiptTable}. */
+/** The base of the stores that keep their receipts in a {@link ReceiptTable}. */
 public abstract class ReceiptTableStore implements Store {
     protected abstract ReceiptTable receipts(Database database);
 

@@ -6,17 +6,17 @@ import java.util.function.Supplier;
 /** A database with one writer at a time and any number of readers. Its failures are {@code TarnException}s. */
 public interface SqlDatabase {
     /** Runs short statements that see what is committed. */
-    <T> T read(SqlRead<T> sqlRead);
+    <T> T read(SqlRead<T> query);
 
     /** Runs statements in one transaction, which is on disk when this returns. */
-    void commit(SqlWrite sqlWrite);
+    void commit(SqlWrite update);
 
-    /** Takes the writer's turn, so that a commit and the change in memory that follows it are one step. */
+    /** Holds the write lock, so that a commit and the change in memory that follows it are one step. */
     <T> T withWriteLock(Supplier<T> work);
 
     void close();
 
-    /** Statements that give a value. */
+    /** Statements that return a value. */
     @FunctionalInterface
     interface SqlRead<T> {
         T run(SqlSession session) throws SQLException;

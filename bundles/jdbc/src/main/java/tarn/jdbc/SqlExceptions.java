@@ -8,9 +8,9 @@ import org.sqlite.SQLiteException;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
-/** Puts a database's failures in the caller's terms. */
+/** Translates a database's failures into errors that name the cause and the remedy. */
 public final class SqlExceptions {
-    /** PostgreSQL's state for damaged data, which serves for our own checksums in both databases. */
+    /** PostgreSQL's state for damaged data, which Tarn's own checksums use for both kinds of database. */
     public static final String DATA_CORRUPTED = "XX001";
 
     private static final int LOCK_TIMEOUT_MILLIS = 5_000;
@@ -51,7 +51,7 @@ public final class SqlExceptions {
         };
     }
 
-    /** Takes a lock that a writer may hold, or after a few seconds fails with {@code BUSY}. */
+    /** Takes a write lock, or fails after a few seconds with {@code BUSY}. */
     public static void lockOrFail(Lock lock, String database) {
         try {
             if (lock.tryLock(LOCK_TIMEOUT_MILLIS, TimeUnit.MILLISECONDS)) {

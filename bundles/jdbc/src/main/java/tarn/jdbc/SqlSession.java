@@ -20,18 +20,18 @@ public final class SqlSession {
         this.connection = connection;
     }
 
-    /** For statements that are not worth keeping. */
+    /** For statements that are not worth caching. */
     public Connection connection() {
         return connection;
     }
 
-    /** Makes a value of a result's current row. */
+    /** Maps a result's current row to a value. */
     @FunctionalInterface
     public interface ResultRowMapper<T> {
         T read(ResultSet row) throws SQLException;
     }
 
-    /** Runs a statement to its end without keeping it. Some pragmas act when they are prepared. */
+    /** Runs a statement without caching it, as pragmas need: some act when they are prepared. */
     public void execute(String sql) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.executeUpdate(sql);
@@ -58,7 +58,7 @@ public final class SqlSession {
         return queryList(sql, reader, arguments).stream().findFirst();
     }
 
-    /** The one number that a query gives; 0 for null or no row. */
+    /** The single number that a query returns; 0 for null or no row. */
     public long queryLong(String sql, Object... arguments) throws SQLException {
         return queryFirst(sql, row -> row.getLong(1), arguments).orElse(0L);
     }

@@ -21,7 +21,7 @@ import tarn.api.wiring.Switchboard;
 import tarn.kit.io.DurableFiles;
 
 /**
- * One SQLite database: a writer that takes turns, and readers that wait for nobody. A database in memory has only the
+ * One SQLite database: one writer at a time, and readers that do not wait for it. A database in memory has only the
  * writer's connection, which its readers borrow.
  */
 public final class SqliteDatabase implements SqlDatabase {
@@ -46,7 +46,7 @@ public final class SqliteDatabase implements SqlDatabase {
     /** Whether a commit waits for the disk. */
     public enum CommitDurability {
         SYNCED,
-        /** Still atomic and in order, and on disk with the next synced commit. For work that can be done again. */
+        /** Still atomic and in order, and on disk with the next synced commit. For work that can be redone. */
         DEFERRED
     }
 
@@ -75,7 +75,7 @@ public final class SqliteDatabase implements SqlDatabase {
         return new SqliteDatabase(database.name(), path, connection, format);
     }
 
-    /** What tells one SQLite database from another: its file, or in memory the key under which it is retained. */
+    /** Identifies a database: by its file, or if it is in memory by the key under which it is retained. */
     public static String key(Database database) {
         String file = database.options().get("file");
         return file != null ? file : "tarn.jdbc.memory." + database.name();
@@ -102,7 +102,7 @@ public final class SqliteDatabase implements SqlDatabase {
             return;
         }
         try {
-            // The log goes first: left behind, it would be replayed into the next database of this name.
+            // The WAL goes first: left behind, it would be replayed into the next database of this name.
             for (String suffix : new String[] {"-wal", "-shm", ""}) {
                 Files.deleteIfExists(path.resolveSibling(path.getFileName() + suffix));
             }
@@ -116,9 +116,9 @@ public final class SqliteDatabase implements SqlDatabase {
     }
 
     @Override
-    public <T> T read(SqlRead<T> sqlRead) {
+    public <T> T read(SqlRead<T> query) {
         if (path == null) {
-            return withWriteLock(() -> run(writer, sqlRead));
+            return withWriteLock(() -> run(writer, query));
         }
         readerPermits.acquireUninterruptibly();
         try {
@@ -126,7 +126,7 @@ public final class SqliteDatabase implements SqlDatabase {
             SqlSession idle = idleReaders.poll();
             SqlSession reader = idle != null ? idle : new SqlSession(connect(name, path.toString(), false));
             try {
-                return run(reader, sqlRead);
+                return run(reader, query);
             } finally {
                 idleReaders.push(reader);
             }
@@ -135,16 +135,16 @@ public final class SqliteDatabase implements SqlDatabase {
         }
     }
 
-    /** Reads at a client's pace, on a connection that other readers do not wait for unless the database is in memory. */
-    public <T> T stream(SqlRead<T> sqlRead) {
+    /** Runs a long read on a connection of its own. In memory there is only one, so the others wait. */
+    public <T> T stream(SqlRead<T> query) {
         if (path == null) {
-            return read(sqlRead);
+            return read(query);
         }
         checkOpen();
-        SqlSession spare = idleStreamReader.getAndSet(null);
-        SqlSession reader = spare != null ? spare : new SqlSession(connect(name, path.toString(), false));
+        SqlSession idle = idleStreamReader.getAndSet(null);
+        SqlSession reader = idle != null ? idle : new SqlSession(connect(name, path.toString(), false));
         try {
-            return run(reader, sqlRead);
+            return run(reader, query);
         } finally {
             closeReader(idleStreamReader.getAndSet(reader));
             if (closed) {
@@ -172,21 +172,21 @@ public final class SqliteDatabase implements SqlDatabase {
     }
 
     @Override
-    public void commit(SqlWrite sqlWrite) {
-        commit(CommitDurability.SYNCED, sqlWrite);
+    public void commit(SqlWrite update) {
+        commit(CommitDurability.SYNCED, update);
     }
 
     /** Runs statements in one transaction. */
-    public void commit(CommitDurability wanted, SqlWrite sqlWrite) {
+    public void commit(CommitDurability required, SqlWrite update) {
         asWriter(session -> {
-            if (durability != wanted) {
-                session.execute("PRAGMA synchronous = " + (wanted == CommitDurability.SYNCED ? "FULL" : "NORMAL"));
-                durability = wanted;
+            if (durability != required) {
+                session.execute("PRAGMA synchronous = " + (required == CommitDurability.SYNCED ? "FULL" : "NORMAL"));
+                durability = required;
             }
             boolean committed = false;
             try {
                 session.update("BEGIN IMMEDIATE");
-                sqlWrite.run(session);
+                update.run(session);
                 session.update("COMMIT");
                 committed = true;
             } finally {
@@ -197,7 +197,7 @@ public final class SqliteDatabase implements SqlDatabase {
         });
     }
 
-    /** Gives some free pages back to the file system, or with none left empties the log. Returns whether more remain. */
+    /** Returns some free pages to the file system, or truncates the WAL if there are none. Returns whether to call again. */
     public boolean shrink() {
         if (withWriteLock(() -> run(writer, session -> session.queryLong("PRAGMA freelist_count"))) > 0) {
             commit(
@@ -217,7 +217,7 @@ public final class SqliteDatabase implements SqlDatabase {
         return false;
     }
 
-    /** Makes the next reads come from the file, and not from the pages that idle readers remember. */
+    /** Makes the next reads come from the file, and not from the page caches of idle readers. */
     public void dropPageCaches() {
         closeReader(idleStreamReader.getAndSet(null));
         for (int left = idleReaders.size(); left > 0; left--) {
@@ -261,16 +261,16 @@ public final class SqliteDatabase implements SqlDatabase {
         }
     }
 
-    private void asWriter(SqlWrite sqlWrite) {
+    private void asWriter(SqlWrite update) {
         runWithWriteLock(() -> run(writer, session -> {
-            sqlWrite.run(session);
+            update.run(session);
             return session;
         }));
     }
 
-    private <T> T run(SqlSession session, SqlRead<T> sqlRead) {
+    private <T> T run(SqlSession session, SqlRead<T> query) {
         try {
-            return sqlRead.run(session);
+            return query.run(session);
         } catch (SQLException failure) {
             session.clearStatementCache();
             throw SqlExceptions.translate(name, failure);

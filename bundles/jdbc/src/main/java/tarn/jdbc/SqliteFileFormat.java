@@ -8,7 +8,7 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
 /**
- * Lays out a new SQLite file for a store, and refuses one that the store cannot read.
+ * Initialises a new SQLite file for a store, and refuses one that the store cannot read.
  *
  * @param applicationId marks the file's header: "TRN" and a letter for the layout
  * @param tables the statements that create the store's own tables
@@ -58,7 +58,7 @@ public record SqliteFileFormat(String layout, int applicationId, int version, St
         }
     }
 
-    /** Puts one flipped bit right, where no other release or program can have written the header. */
+    /** Repairs one flipped bit, provided that no other release or program can have written that header. */
     private void repairHeader(SqlSession session, String database) throws SQLException {
         int foundId = (int) session.queryLong("PRAGMA application_id");
         int foundVersion = (int) session.queryLong("PRAGMA user_version");

@@ -8,7 +8,7 @@ import org.sqlite.SQLiteException;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
-/** Asks SQLite whether a file's trees and indexes are sound. */
+/** Asks SQLite whether a file's tables and indexes are intact. */
 public final class SqliteIntegrityCheck {
     /** Our statements are fixed, so even "no such column" or a broken constraint means that the file has changed. */
     private static final Set<Integer> DAMAGE_CODES = Set.of(
@@ -40,7 +40,7 @@ public final class SqliteIntegrityCheck {
         }
     }
 
-    /** Whether a fixed statement failed for what is in the file, and not for a lock, a full disk or the like. */
+    /** Whether a fixed statement failed because of the file's content, and not because of a lock, a full disk or the like. */
     public static boolean indicatesDamage(TarnException failure) {
         return failure.code() == ErrorCode.DAMAGED
                 || (failure.getCause() instanceof SQLException cause && indicatesDamage(cause));

@@ -21,18 +21,18 @@ import tarn.api.store.Receipt;
 import tarn.kit.testing.FakeSwitchboard;
 
 class ReceiptTableTest {
-    private final SqliteDatabase file = SqliteDatabase.open(
+    private final SqliteDatabase database = SqliteDatabase.open(
             new Database("plant", Map.of()),
             new SqliteFileFormat("test", 1, 1, "CREATE TABLE unused (n)"),
             new FakeSwitchboard());
-    private final ReceiptTable receiptTable = new ReceiptTable(file);
+    private final ReceiptTable receipts = new ReceiptTable(database);
 
     @Test
     void pagesGoBackByBatchWithinOneMember() {
         store(1, 20);
 
-        assertEquals(List.of(receipt(9), receipt(7)), receiptTable.before(1, 11, 2));
-        assertEquals(List.of(), receiptTable.before(1, 1, 2));
+        assertEquals(List.of(receipt(9), receipt(7)), receipts.before(1, 11, 2));
+        assertEquals(List.of(), receipts.before(1, 1, 2));
     }
 
     @Test
@@ -59,40 +59,40 @@ class ReceiptTableTest {
             })
     void aChangedReceiptIsAnErrorAndNoAnswer(String change) {
         store(1, 3);
-        file.commit(session -> session.execute("UPDATE tarn$receipt SET " + change + " WHERE batch = 3"));
+        database.commit(session -> session.execute("UPDATE tarn$receipt SET " + change + " WHERE batch = 3"));
 
-        assertDamaged(() -> receiptTable.lastRowIds("t"));
-        assertDamaged(() -> receiptTable.changes(0, 10));
+        assertDamaged(() -> receipts.lastRowIds("t"));
+        assertDamaged(() -> receipts.changes(0, 10));
     }
 
     @Test
     void aChangedIdentityIsDamage() {
         store(1, 3);
-        file.commit(session -> ReceiptTable.dropTable(session, "t"));
-        assertFalse(receiptTable.incarnation().isEmpty());
+        database.commit(session -> ReceiptTable.dropTable(session, "t"));
+        assertFalse(receipts.incarnation().isEmpty());
 
-        file.commit(session -> session.execute("UPDATE tarn$identity SET dropped_sequence = 2"));
+        database.commit(session -> session.execute("UPDATE tarn$identity SET dropped_sequence = 2"));
 
-        assertDamaged(receiptTable::incarnation);
+        assertDamaged(receipts::incarnation);
     }
 
     @Test
     void receiptsWithoutChecksumsAreReadAndGainThem() {
         store(1, 2_500);
-        file.commit(session -> session.execute("DROP TABLE tarn$checksum; UPDATE tarn$receipt SET notes = x'00'"));
-        List<Receipt.Change> before = receiptTable.changes(0, 3_000);
+        database.commit(session -> session.execute("DROP TABLE tarn$checksum; UPDATE tarn$receipt SET notes = x'00'"));
+        List<Receipt.Change> before = receipts.changes(0, 3_000);
         assertEquals(receipt(1), before.get(0).receipt());
 
         int commits = 0;
-        while (receiptTable.addChecksums(session -> {})) {
+        while (receipts.addChecksums(session -> {})) {
             commits++;
         }
 
         assertEquals(3, commits);
-        assertEquals(before, receiptTable.changes(0, 3_000));
-        file.commit(session -> session.execute("UPDATE tarn$receipt SET row_count = 2"));
+        assertEquals(before, receipts.changes(0, 3_000));
+        database.commit(session -> session.execute("UPDATE tarn$receipt SET row_count = 2"));
         before.forEach(
-                change -> assertDamaged(() -> receiptTable.find(change.receipt().batch())));
+                change -> assertDamaged(() -> receipts.find(change.receipt().batch())));
     }
 
     private static void assertDamaged(Runnable call) {
@@ -103,14 +103,14 @@ class ReceiptTableTest {
 
     private List<Long> stepsOfEach(long nextId) {
         List<Runnable> calls = List.of(
-                () -> receiptTable.find(new BatchId(1, 51)),
-                () -> receiptTable.withHash("t", "hash51"),
-                () -> receiptTable.after("t", 1, 51, 5),
-                () -> receiptTable.before(1, Long.MAX_VALUE, 5),
-                () -> receiptTable.changes(51, 5),
-                receiptTable::lastSequence,
-                () -> receiptTable.lastBatchId(1),
-                () -> receiptTable.lastRowIds("t"),
+                () -> receipts.find(new BatchId(1, 51)),
+                () -> receipts.withHash("t", "hash51"),
+                () -> receipts.after("t", 1, 51, 5),
+                () -> receipts.before(1, Long.MAX_VALUE, 5),
+                () -> receipts.changes(51, 5),
+                receipts::lastSequence,
+                () -> receipts.lastBatchId(1),
+                () -> receipts.lastRowIds("t"),
                 () -> store(nextId, nextId));
         return calls.stream().map(this::steps).toList();
     }
@@ -118,7 +118,7 @@ class ReceiptTableTest {
     /** A database in memory has one connection, whose every instruction can be counted. */
     private long steps(Runnable call) {
         AtomicLong steps = new AtomicLong();
-        file.read(session -> {
+        database.read(session -> {
             ProgressHandler.setHandler(session.connection(), 1, new ProgressHandler() {
                 @Override
                 protected int progress() {
@@ -134,7 +134,7 @@ class ReceiptTableTest {
     }
 
     private void store(long first, long last) {
-        file.commit(session -> ReceiptTable.store(
+        database.commit(session -> ReceiptTable.store(
                 session,
                 LongStream.rangeClosed(first, last)
                         .mapToObj(ReceiptTableTest::receipt)
