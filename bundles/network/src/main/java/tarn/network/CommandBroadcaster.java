@@ -27,15 +27,15 @@ import tarn.api.net.Address;
 import tarn.api.net.PeerCall;
 import tarn.api.net.PeerClient;
 
-/** Sends one command to several peers at once, and gathers what each says. */
+/** Sends one command to several peers at once, and collects their answers. */
 record CommandBroadcaster(PeerClient peerClient, Executor threads) {
     private static final int MAX_CONCURRENT_CALLS = 32;
     private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(5);
 
-    /** Replies wait in memory until all are in, since one failure changes the status of the whole. */
+    /** Replies wait in memory until all are in, since one failure changes the status of the combined reply. */
     private static final int MAX_REPLY_BYTES = 16 << 20;
 
-    /** What a peer printed, or why it did not. */
+    /** What a peer printed, or its failure. */
     record PeerAnswer(
             Address peer,
             String text,
@@ -43,7 +43,7 @@ record CommandBroadcaster(PeerClient peerClient, Executor threads) {
             Duration elapsed,
             @Nullable TarnException failure) {}
 
-    /** @param timeout for the whole; without one, peers are waited for as long as they show signs of life */
+    /** @param timeout for all of the calls together; without one, peers are waited for as long as they show signs of life */
     List<PeerAnswer> send(List<Address> to, RemoteCommandMessage command, Request request, Optional<Duration> timeout) {
         Cancellation cancellation = new Cancellation();
         AtomicLong bytesLeft = new AtomicLong(MAX_REPLY_BYTES);

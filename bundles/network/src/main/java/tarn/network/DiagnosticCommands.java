@@ -31,7 +31,7 @@ import tarn.api.node.WorkDirectory;
 import tarn.kit.Options;
 import tarn.network.CommandBroadcaster.PeerAnswer;
 
-/** {@code test node} and {@code test network}. What they find wrong is their answer, not their failure. */
+/** {@code test node} and {@code test network}. They report problems in their reply, and do not fail. */
 record DiagnosticCommands(
         Launch launch,
         CommandDispatcher dispatcher,

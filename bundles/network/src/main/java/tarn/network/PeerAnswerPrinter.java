@@ -22,7 +22,7 @@ final class PeerAnswerPrinter {
 
     private PeerAnswerPrinter() {}
 
-    /** @param subset whether the answers of some are enough */
+    /** @param subset whether answers from only some of the peers are enough */
     static void print(List<PeerAnswer> answers, boolean json, boolean subset, Output output) throws IOException {
         List<PeerAnswer> failed =
                 answers.stream().filter(answer -> answer.failure() != null).toList();
@@ -42,7 +42,7 @@ final class PeerAnswerPrinter {
             TarnException failure = answer.failure();
             String reply = failure == null ? answer.text() : "Error: " + failure.getMessage();
             if (!reply.isEmpty()) {
-                // A table's first line must stand over its second.
+                // A table's first line must line up with its second.
                 boolean ownLine = reply.strip().contains("\n") && !reply.startsWith("\r\n");
                 text.append("\r\n[From Node ")
                         .append(answer.peer())
@@ -79,7 +79,7 @@ final class PeerAnswerPrinter {
             message += " It did run on " + addresses(answers.stream().filter(answer -> answer.failure() == null))
                     + ". To accept some of the replies, add subset=true.";
         }
-        // A mistake is reported before what may pass, since trying again would not cure it.
+        // A permanent error takes precedence over a transient one, since a retry would not cure it.
         ErrorCode code = failed.stream()
                 .map(answer -> reason(answer).code())
                 .min(Comparator.comparing(ErrorCode::passing))

@@ -21,7 +21,7 @@ import tarn.kit.json.Json;
 record RemoteCommandMessage(String line, boolean readOnly, Map<String, String> headers, byte[] body) {
     static final Route ROUTE = Route.peer("/command", Right.ANY).confining();
 
-    /** The body is held in memory, since every peer is sent it. */
+    /** The body is held in memory, since it is sent to each peer. */
     static final int MAX_BODY_BYTES = 1 << 20;
 
     private static final int MAX_MESSAGE_BYTES = 8 * MAX_BODY_BYTES;

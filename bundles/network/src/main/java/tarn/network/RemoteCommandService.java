@@ -35,7 +35,7 @@ import tarn.api.node.Launch;
 import tarn.kit.Options;
 import tarn.kit.concurrent.CachedThreadPool;
 
-/** Both ends of a command that has a destination. */
+/** Sends commands that have a destination to their peers, and runs those that peers send here. */
 @Component(
         immediate = true,
         service = {RemoteDispatcher.class, Endpoint.class, Commands.class})

@@ -10,7 +10,7 @@ import tarn.kit.command.CommandTokenizer;
 import tarn.kit.security.CallerVariables;
 import tarn.kit.security.SecretGuard;
 
-/** Readies a line for another node: {@code !key} takes its value here, and {@code !!key} is left for that node. */
+/** Prepares a line for another node: {@code !key} takes its value here, and {@code !!key} is left for that node. */
 final class VariableSubstitution {
     /** Quoted text, which stays as it is, or a reference and the rest of its word, as in {@code !prep_dir/a.json}. */
     private static final Pattern QUOTED_OR_REFERENCE = Pattern.compile(
@@ -18,14 +18,14 @@ final class VariableSubstitution {
                     + "|!(!?)([\\p{L}_][\\p{L}\\p{N}_]*+)[^\\s,)\\]}]*+)",
             Pattern.DOTALL);
 
-    /** What stands before the value of an option: {@code where} or {@code and}, and the option's key. */
+    /** What precedes the value of an option: {@code where} or {@code and}, and the option's key. */
     private static final Pattern OPTION_KEY = Pattern.compile("(?i)\\s(?:where|and)\\s++(\\w++)\\s*+=\\s*+$");
 
     private static final Pattern ASSIGNMENT = Pattern.compile("(?i)(?:set\\s++)?[^\\s=]++\\s*+=");
 
     private VariableSubstitution() {}
 
-    /** A value travels in quotes, so it stays one word of text whatever it holds. */
+    /** Each value is quoted, so it stays one word whatever it contains. */
     static String substitute(String line, Variables variables, Caller caller) {
         Variables visible = new CallerVariables(variables, caller);
         return QUOTED_OR_REFERENCE.matcher(line).replaceAll(part -> {

@@ -1,4 +1,4 @@
-/** Calls to peers. */
+/** Calls to peers over HTTP, and the commands that are sent through them. */
 @NullMarked
 package tarn.network;
 

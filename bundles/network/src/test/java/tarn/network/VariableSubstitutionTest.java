@@ -22,14 +22,14 @@ class VariableSubstitutionTest {
     @Test
     void oneMarkIsResolvedHereAndTwoThere() {
         variables.set("dir", "/a b");
-        assertEquals("file copy \"/a b/x.json\" !dir/y", forPeer("file copy !dir/x.json !!dir/y"));
-        assertEquals("x where t=(a=\"/a b\") and b=!b", forPeer("x where t=(a=!dir) and b=!!b"));
+        assertEquals("file copy \"/a b/x.json\" !dir/y", substitute("file copy !dir/x.json !!dir/y"));
+        assertEquals("x where t=(a=\"/a b\") and b=!b", substitute("x where t=(a=!dir) and b=!!b"));
     }
 
     @Test
     void quotedTextAndOtherExclamationMarksAreLeftAlone() {
         String line = "x \"!a \\\" !!b\" '!c' O'Brien a != b hello!there";
-        assertEquals(line, forPeer(line));
+        assertEquals(line, substitute(line));
     }
 
     @Test
@@ -41,7 +41,7 @@ class VariableSubstitutionTest {
                     .mapToObj(at -> alphabet.substring(at, at + 1))
                     .collect(Collectors.joining());
             variables.set("v", value);
-            assertEquals(List.of("x", value, "y"), CommandTokenizer.values(forPeer("x !v y"), new FakeVariables()));
+            assertEquals(List.of("x", value, "y"), CommandTokenizer.values(substitute("x !v y"), new FakeVariables()));
         }
     }
 
@@ -50,7 +50,7 @@ class VariableSubstitutionTest {
         variables.set("db_password", "hunter2");
         assertEquals(
                 ErrorCode.FORBIDDEN,
-                assertThrows(TarnException.class, () -> forPeer("help !db_password"))
+                assertThrows(TarnException.class, () -> substitute("help !db_password"))
                         .code());
     }
 
@@ -72,7 +72,7 @@ class VariableSubstitutionTest {
         }
     }
 
-    private String forPeer(String line) {
+    private String substitute(String line) {
         return VariableSubstitution.substitute(line, variables, READER);
     }
 }
