@@ -21,6 +21,16 @@
       <artifactId>tarn.kit</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.eclipse.jetty</groupId>
+      <artifactId>jetty-client</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>org.eclipse.jetty.compression</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>tarn</groupId>
       <artifactId>tarn.kit</artifactId>
       <type>test-jar</type>

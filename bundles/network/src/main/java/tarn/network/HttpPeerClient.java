@@ -1,56 +1,47 @@
 package tarn.network;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import java.io.ByteArrayInputStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.net.ConnectException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.UnknownHostException;
+import java.net.URLEncoder;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLException;
+import org.eclipse.jetty.client.Request;
+import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
+import tarn.api.command.Caller;
 import tarn.api.command.Cancellation;
-import tarn.api.command.Output;
-import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.http.HttpListeners;
 import tarn.api.net.Address;
 import tarn.api.net.PeerCall;
 import tarn.api.net.PeerClient;
-import tarn.kit.concurrent.CachedThreadPool;
-import tarn.kit.json.Json;
+import tarn.network.PeerExchange.ReplyHead;
 
-/**
- * Calls peers on the caller's own thread, over blocking sockets. The JDK's HTTP client hands each call between threads,
- * and on Java 17 cannot be closed, which would pin a replaced bundle.
- */
+/** Calls peers through Jetty's HTTP client, which starts with the first call. No call is ever sent twice. */
 @Component(immediate = true, service = PeerClient.class)
 public final class HttpPeerClient implements PeerClient {
-    private static final Duration PING_PATIENCE = Duration.ofSeconds(5);
+    private static final Duration PING_TIMEOUT = Duration.ofSeconds(5);
 
-    /** A machine that lost power closed nothing, so a connection that has rested this long is tried with a ping first. */
-    private static final Duration TRUSTED_REST = Duration.ofSeconds(5);
+    /** A machine that lost power closed nothing, so connections to a peer this quiet are tested with a ping first. */
+    private static final Duration VALIDATE_AFTER = Duration.ofSeconds(5);
 
     /** Both sides load and interpret their TLS code when they first meet. */
-    private static final Duration FIRST_HANDSHAKE = Duration.ofSeconds(5);
-
-    private static final int LONGEST_ERROR = 1 << 20;
+    private static final Duration FIRST_CONNECT_ALLOWANCE = Duration.ofSeconds(5);
 
     private final HttpListeners listeners;
-    private final PeerSocketPool pool = new PeerSocketPool();
-    private final CachedThreadPool pingers = new CachedThreadPool("peer-ping");
-    private final PeerWatchdog watchdog = new PeerWatchdog(pool, this::answersPing, pingers);
-    private final Set<Address> met = ConcurrentHashMap.newKeySet();
+    private final PeerWatchdog watchdog = new PeerWatchdog(this::answersPing);
+    private final Map<Address, PeerRoute> routes = new ConcurrentHashMap<>();
+    private final Set<Address> calledBefore = ConcurrentHashMap.newKeySet();
+    private volatile @Nullable JettyTransport transport;
+    private boolean closed;
 
     @Activate
     public HttpPeerClient(@Reference HttpListeners listeners) {
@@ -60,146 +51,149 @@ public final class HttpPeerClient implements PeerClient {
 
     @Deactivate
     void close() {
+        JettyTransport started;
+        synchronized (this) {
+            closed = true;
+            started = transport;
+            transport = null;
+        }
         watchdog.close();
-        pingers.close();
-        pool.closeAll();
+        if (started != null) {
+            started.close();
+        }
     }
 
     @Override
     public <T> T call(PeerCall call, ResponseReader<T> reader) {
         call.cancellation().check();
-        PeerSocket peerSocket = obtain(call);
-        boolean reusable = false;
-        try (Cancellation.Registration ignored = watch(peerSocket, call, call.timeout())) {
-            OutgoingRequest.send(
-                    call,
-                    peerSocket,
-                    call.caller().equals(PeerCall.NODE)
-                            ? ""
-                            : listeners.peer().map(Address::toString).orElse(""));
-            IncomingReply reply = new IncomingReply(peerSocket);
-            if (reply.status() != 200) {
-                TarnException refusal = refusal(call, reply);
-                reusable = reply.reusable();
+        PeerRoute route = acquireRoute(call.to());
+        try {
+            if (route.isConnectedButSilentFor(VALIDATE_AFTER) && !validate(route, call)) {
+                PeerRoute stale = route;
+                route = acquireRoute(call.to());
+                stale.release();
+            }
+            return execute(route, call, reader);
+        } finally {
+            route.release();
+        }
+    }
+
+    static String encodeHeader(String value) {
+        return URLEncoder.encode(value, UTF_8);
+    }
+
+    private <T> T execute(PeerRoute route, PeerCall call, ResponseReader<T> reader) {
+        PeerExchange exchange = newExchange(route, call);
+        try (Cancellation.Registration ignored = watch(exchange, call)) {
+            ReplyHead head = exchange.execute(call.bodyWriter());
+            if (head.status() != 200) {
+                TarnException refusal = PeerErrors.fromReply(call.to(), head, exchange);
+                exchange.drain();
                 throw refusal;
             }
-            T result = reader.read(reply.headers(), reply);
-            reusable = reply.reusable();
+            T result = reader.read(head.headers(), exchange);
+            exchange.drain();
             return result;
         } catch (IOException | RuntimeException failure) {
+            if (!exchange.headersSent() && route.isConnecting()) {
+                // Jetty would make the next call wait for this attempt, which the kernel retries ever more rarely.
+                route.retire();
+            }
             call.cancellation().check();
-            IOException broken = peerSocket.failure();
+            IOException broken = exchange.failure();
             throw broken == null
                     ? TarnException.of("call " + call.to(), failure)
-                    : unreachable(call.to(), broken, broken);
+                    : PeerErrors.unreachable(call.to(), broken, exchange.mayHaveArrived());
         } finally {
-            watchdog.forget(peerSocket);
-            if (reusable && peerSocket.failure() == null) {
-                pool.give(peerSocket);
-            } else {
-                peerSocket.close();
-            }
+            watchdog.forget(exchange);
+            exchange.release();
         }
     }
 
-    /** A connection that nothing of the call has been written to. */
-    private PeerSocket obtain(PeerCall call) {
-        try {
-            PeerSocket peerSocket = pool.take(call.to());
-            return peerSocket != null && (!peerSocket.idleFor(TRUSTED_REST) || stillConnected(peerSocket, call))
-                    ? peerSocket
-                    : connect(call);
-        } catch (IOException failure) {
-            call.cancellation().check();
-            ConnectException unsent = new ConnectException(failure.getMessage());
-            unsent.initCause(failure);
-            throw unreachable(call.to(), failure, unsent);
-        }
-    }
-
-    private boolean stillConnected(PeerSocket peerSocket, PeerCall call) throws IOException {
+    /** Pings the peer before a call. Retires the route if its connections are dead, and fails if the peer is silent. */
+    private boolean validate(PeerRoute route, PeerCall call) {
         PeerCall ping = ping(call.to(), call.timeout(), call.cancellation());
-        try (Cancellation.Registration ignored = watch(peerSocket, ping, ping.timeout())) {
-            OutgoingRequest.send(ping, peerSocket, "");
-            if (new IncomingReply(peerSocket).reusable()) {
-                return true;
-            }
+        PeerExchange exchange = newExchange(route, ping);
+        try (Cancellation.Registration ignored = watch(exchange, ping)) {
+            exchange.execute(ping.bodyWriter());
+            exchange.drain();
+            return true;
         } catch (IOException stale) {
-            pool.closeAll(call.to());
+            route.retire();
+            call.cancellation().check();
             if (stale instanceof InterruptedIOException) {
-                throw stale;
+                throw PeerErrors.unreachable(call.to(), stale, false);
             }
+            return false;
         } finally {
-            watchdog.forget(peerSocket);
-        }
-        peerSocket.close();
-        return false;
-    }
-
-    private PeerSocket connect(PeerCall call) throws IOException {
-        Address to = call.to();
-        InetSocketAddress address = new InetSocketAddress(InetAddress.getByName(to.host()), to.port());
-        SSLContext tls =
-                listeners.networkKey().map(HttpListeners.NetworkKey::context).orElse(null);
-        if (tls == null && !address.getAddress().isLoopbackAddress()) {
-            throw new ConnectException("peers off loopback need a network key. Write one with 'tarn network-key FILE',"
-                    + " and run every node with --network-key FILE");
-        }
-        PeerSocket peerSocket = new PeerSocket(to, tls == null ? listeners.proofFor(to) : "");
-        Duration patience = tls != null && met.add(to) ? call.timeout().plus(FIRST_HANDSHAKE) : call.timeout();
-        try (Cancellation.Registration ignored = watch(peerSocket, call, patience)) {
-            peerSocket.connect(address, tls);
-            return peerSocket;
-        } catch (IOException failure) {
-            throw peerSocket.fail(failure);
-        } finally {
-            watchdog.forget(peerSocket);
+            watchdog.forget(exchange);
+            exchange.release();
         }
     }
 
-    private Cancellation.Registration watch(PeerSocket peerSocket, PeerCall call, Duration patience) {
-        watchdog.watch(peerSocket, patience, !call.path().equals(PeerCall.PING));
-        return call.cancellation()
-                .onCancel(() -> peerSocket.fail(new InterruptedIOException("the call was cancelled")));
+    private PeerRoute acquireRoute(Address peer) {
+        return routes.compute(peer, (address, known) -> {
+            if (known != null && known.acquire()) {
+                return known;
+            }
+            PeerRoute fresh = new PeerRoute(address);
+            fresh.acquire();
+            return fresh;
+        });
+    }
+
+    private PeerExchange newExchange(PeerRoute route, PeerCall call) {
+        JettyTransport started = transport;
+        Request request = (started != null ? started : start(call.to())).newPost(route, call.path());
+        request.headers(fields -> {
+            identityHeaders(call.caller()).forEach((name, value) -> fields.add(name, encodeHeader(value)));
+            call.headers().forEach((name, value) -> fields.add(name, encodeHeader(value)));
+        });
+        return new PeerExchange(route, request);
+    }
+
+    private synchronized JettyTransport start(Address peer) {
+        if (closed) {
+            throw PeerErrors.unreachable(peer, PeerWatchdog.stopping(), false);
+        }
+        if (transport == null) {
+            transport = new JettyTransport(listeners);
+        }
+        return transport;
+    }
+
+    private Map<String, String> identityHeaders(Caller caller) {
+        Map<String, String> headers = new LinkedHashMap<>();
+        headers.put(PeerCall.CALLER, caller.name());
+        headers.put(PeerCall.RIGHT, caller.right().name());
+        if (caller.confined()) {
+            headers.put(PeerCall.DATABASES, caller.databaseList());
+        }
+        if (!caller.equals(PeerCall.NODE)) {
+            String origin = caller.origin().node();
+            listeners
+                    .peer()
+                    .ifPresent(own -> headers.put(PeerCall.SIGNED_IN_AT, origin.isEmpty() ? own.toString() : origin));
+        }
+        return headers;
+    }
+
+    private Cancellation.Registration watch(PeerExchange exchange, PeerCall call) {
+        Duration allowance = calledBefore.add(call.to()) ? FIRST_CONNECT_ALLOWANCE : Duration.ZERO;
+        watchdog.watch(exchange, call.timeout(), allowance, !call.path().equals(PeerCall.PING));
+        return call.cancellation().onCancel(() -> exchange.abort(new InterruptedIOException("the call was cancelled")));
     }
 
     private boolean answersPing(Address peer) {
         try {
-            return call(ping(peer, PING_PATIENCE, new Cancellation()), (headers, body) -> true);
+            return call(ping(peer, PING_TIMEOUT, new Cancellation()), (headers, body) -> true);
         } catch (TarnException silent) {
             return false;
         }
     }
 
-    private static PeerCall ping(Address peer, Duration patience, Cancellation cancellation) {
-        return new PeerCall(peer, PeerCall.PING, PeerCall.NODE, Map.of(), out -> {}, patience, cancellation);
-    }
-
-    private static TarnException refusal(PeerCall call, IncomingReply reply) throws IOException {
-        byte[] body = reply.readNBytes(LONGEST_ERROR);
-        JsonNode error = Output.JSON.equals(reply.headers().get("content-type"))
-                ? Json.tree(new ByteArrayInputStream(body))
-                : Json.tree(Map.of());
-        if (!error.has("err_code")) {
-            return new TarnException(
-                    ErrorCode.UNREACHABLE,
-                    call.to() + " answered HTTP " + reply.status()
-                            + ", and is not a node's peer port. Check the address.");
-        }
-        return new TarnException(
-                ErrorCode.of(error.path("err_code").asInt()),
-                error.path("err_text").asText());
-    }
-
-    private static TarnException unreachable(Address peer, IOException failure, IOException cause) {
-        String reason = Objects.requireNonNullElse(failure.getMessage(), "the call was interrupted");
-        if (failure instanceof SSLException) {
-            reason = "TLS failed (" + reason + "). Run every node with the same --network-key";
-        } else if (failure instanceof UnknownHostException) {
-            reason = "its host name is unknown. Check the address";
-        } else if (!reason.contains(". ")) {
-            reason += ". Check that the node is running and can be reached";
-        }
-        return new TarnException(ErrorCode.UNREACHABLE, "Cannot reach " + peer + ": " + reason + ".", cause);
+    private static PeerCall ping(Address peer, Duration timeout, Cancellation cancellation) {
+        return new PeerCall(peer, PeerCall.PING, PeerCall.NODE, Map.of(), out -> {}, timeout, cancellation);
     }
 }

@@ -6,85 +6,99 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import tarn.api.net.Address;
 import tarn.kit.Worker;
+import tarn.kit.concurrent.CachedThreadPool;
 
 /**
- * Tells a peer that is at work from one that is frozen or cut off. While a call waits, the peer is pinged on another
- * connection, and only silence on both ends the call. Silence is counted in ticks rather than on the clock, so a pause of
- * this node is not held against its peers.
+ * Tells a busy peer from one that is frozen or cut off. While a call waits, the peer is pinged on another connection, and
+ * only silence on both ends the call. Silence is counted in ticks and not by the clock, so a pause of this node does not
+ * count against its peers.
  */
 final class PeerWatchdog implements AutoCloseable {
     private static final Duration TICK = Duration.ofMillis(100);
-    private static final Duration SLEEP = Duration.ofDays(1);
+    private static final Duration UNTIL_WOKEN = Duration.ofDays(1);
 
-    /** A peer is pinged after this share of a call's patience, and has the rest to answer in. */
+    /** A peer is pinged after this fraction of a call's time-out, and has the rest of it to answer. */
     private static final int PING_DIVISOR = 5;
 
-    private record Watch(Duration patience, boolean pings) {}
+    private record SilenceLimit(Duration timeout, Duration connectAllowance, boolean pings) {}
 
-    private final Map<PeerSocket, Watch> watched = new ConcurrentHashMap<>();
+    private final Map<PeerExchange, SilenceLimit> watched = new ConcurrentHashMap<>();
     private final Set<Address> pinging = ConcurrentHashMap.newKeySet();
-    private final PeerSocketPool pool;
     private final Predicate<Address> answersPing;
-    private final Executor executor;
+    private final CachedThreadPool pingThreads = new CachedThreadPool("peer-ping");
     private final Worker worker = new Worker("peer-watch", this::tick);
     private volatile boolean asleep;
 
-    PeerWatchdog(PeerSocketPool pool, Predicate<Address> answersPing, Executor executor) {
-        this.pool = pool;
+    /** Keeps the thread ticking while short calls come and go, so that they need not wake it each time. */
+    private final AtomicBoolean called = new AtomicBoolean();
+
+    PeerWatchdog(Predicate<Address> answersPing) {
         this.answersPing = answersPing;
-        this.executor = executor;
+    }
+
+    static IOException stopping() {
+        return new IOException("this node's network bundle is stopping");
     }
 
     void start() {
         worker.start();
     }
 
-    void watch(PeerSocket peerSocket, Duration patience, boolean pings) {
-        watched.put(peerSocket, new Watch(patience, pings));
-        if (asleep) {
+    /** @param connectAllowance added to the time-out until the request's headers are sent */
+    void watch(PeerExchange exchange, Duration timeout, Duration connectAllowance, boolean pings) {
+        watched.put(exchange, new SilenceLimit(timeout, connectAllowance, pings));
+        called.set(true);
+        if (worker.closed()) {
+            exchange.abort(stopping());
+        } else if (asleep) {
             worker.wake();
         }
     }
 
-    void forget(PeerSocket peerSocket) {
-        watched.remove(peerSocket);
+    void forget(PeerExchange exchange) {
+        watched.remove(exchange);
     }
 
     @Override
     public void close() {
         worker.close();
-        watched.keySet()
-                .forEach(peerSocket -> peerSocket.fail(new IOException("this node's network bundle is stopping")));
+        watched.keySet().forEach(exchange -> exchange.abort(stopping()));
+        pingThreads.close();
     }
 
     private Duration tick() {
-        watched.forEach((peerSocket, watch) -> {
-            long silentMillis = peerSocket.tick() * TICK.toMillis();
-            long patience = watch.patience().toMillis();
-            if (silentMillis > Math.max(patience, 2 * TICK.toMillis())) {
-                peerSocket.fail(new SocketTimeoutException("it gave no sign of life for " + patience / 1000.0 + " s"));
-            } else if (watch.pings() && silentMillis > patience / PING_DIVISOR && pinging.add(peerSocket.peer())) {
-                executor.execute(() -> ping(peerSocket.peer()));
-            }
-        });
+        asleep = false;
+        watched.forEach(this::check);
+        if (called.getAndSet(false) || !watched.isEmpty()) {
+            return TICK;
+        }
         // Set before looking, so that a call that begins just now either is seen or wakes this thread.
         asleep = true;
-        boolean idle = watched.isEmpty();
-        boolean resting = pool.closeOld();
-        asleep = idle && !resting;
-        return asleep ? SLEEP : TICK;
+        asleep = watched.isEmpty();
+        return asleep ? UNTIL_WOKEN : TICK;
+    }
+
+    private void check(PeerExchange exchange, SilenceLimit limit) {
+        long silentMillis = exchange.tick() * TICK.toMillis();
+        long timeoutMillis = limit.timeout().toMillis()
+                + (exchange.headersSent() ? 0 : limit.connectAllowance().toMillis());
+        if (silentMillis > Math.max(timeoutMillis, 2 * TICK.toMillis())) {
+            exchange.abort(new SocketTimeoutException("it gave no sign of life for " + timeoutMillis / 1000.0 + " s"));
+        } else if (limit.pings() && silentMillis > timeoutMillis / PING_DIVISOR && pinging.add(exchange.peer())) {
+            pingThreads.execute(() -> ping(exchange.peer()));
+        }
     }
 
     private void ping(Address peer) {
         try {
             if (answersPing.test(peer)) {
                 watched.keySet().stream()
-                        .filter(peerSocket -> peerSocket.peer().equals(peer))
-                        .forEach(PeerSocket::heard);
+                        .filter(exchange -> exchange.peer().equals(peer))
+                        .forEach(PeerExchange::resetSilence);
             }
         } finally {
             pinging.remove(peer);

@@ -15,6 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import tarn.api.command.Output;
 import tarn.api.http.HttpListeners;
 import tarn.api.net.Address;
@@ -22,27 +23,31 @@ import tarn.api.net.PeerCall;
 
 /** The JDK's HTTP server on loopback, as a second opinion on what the client writes and reads. */
 final class FakePeer implements AutoCloseable {
-    static final HttpListeners KEYLESS = new HttpListeners() {
-        @Override
-        public Optional<Address> peer() {
-            return Optional.empty();
-        }
+    static final HttpListeners KEYLESS = listeners(Optional.empty(), () -> "");
 
-        @Override
-        public Optional<Address> rest() {
-            return Optional.empty();
-        }
+    static HttpListeners listeners(Optional<HttpListeners.NetworkKey> key, Supplier<String> proof) {
+        return new HttpListeners() {
+            @Override
+            public Optional<Address> peer() {
+                return Optional.empty();
+            }
 
-        @Override
-        public Optional<NetworkKey> networkKey() {
-            return Optional.empty();
-        }
+            @Override
+            public Optional<Address> rest() {
+                return Optional.empty();
+            }
 
-        @Override
-        public String proofFor(Address peer) {
-            return "";
-        }
-    };
+            @Override
+            public Optional<NetworkKey> networkKey() {
+                return key;
+            }
+
+            @Override
+            public String proofFor(Address peer) {
+                return proof.get();
+            }
+        };
+    }
 
     final AtomicInteger pings = new AtomicInteger();
     final Set<Integer> clientPorts = ConcurrentHashMap.newKeySet();
