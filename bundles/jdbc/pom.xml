@@ -33,10 +33,6 @@
       <artifactId>sqlite-jdbc</artifactId>
     </dependency>
     <dependency>
-      <groupId>com.zaxxer</groupId>
-      <artifactId>HikariCP</artifactId>
-    </dependency>
-    <dependency>
       <groupId>tarn</groupId>
       <artifactId>tarn.kit</artifactId>
       <type>test-jar</type>

@@ -5,7 +5,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Objects;
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
@@ -17,7 +18,6 @@ import org.sqlite.SQLiteOpenMode;
 import tarn.api.error.TarnException;
 import tarn.api.store.Database;
 import tarn.api.wiring.Switchboard;
-import tarn.jdbc.SqlSessionPool.PoolSettings;
 import tarn.kit.io.DurableFiles;
 
 /**
@@ -37,7 +37,7 @@ public final class SqliteDatabase implements SqlDatabase {
     private final @Nullable Path path;
     private final SqlSession writer;
     private final ReentrantLock writeLock = new ReentrantLock(true);
-    private final SqlSessionPool readers;
+    private final Deque<SqlSession> idleReaders = new ConcurrentLinkedDeque<>();
     private final AtomicReference<@Nullable SqlSession> idleStreamReader = new AtomicReference<>();
     private final Semaphore readerPermits = new Semaphore(MAX_READERS);
     private CommitDurability durability = CommitDurability.SYNCED;
@@ -54,7 +54,6 @@ public final class SqliteDatabase implements SqlDatabase {
         this.name = name;
         this.path = path;
         this.writer = new SqlSession(connection);
-        this.readers = new SqlSessionPool(name, new PoolSettings(MAX_READERS, MAX_READERS, false), this::openReader);
         try {
             writer.execute("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = " + WAL_SIZE_LIMIT);
             format.prepare(writer, name);
@@ -123,9 +122,14 @@ public final class SqliteDatabase implements SqlDatabase {
         }
         readerPermits.acquireUninterruptibly();
         try {
-            return readers.use(reader -> run(reader, query));
-        } catch (SQLException failure) {
-            throw SqlExceptions.translate(name, failure);
+            checkOpen();
+            SqlSession idle = idleReaders.poll();
+            SqlSession reader = idle != null ? idle : new SqlSession(connect(name, path.toString(), false));
+            try {
+                return run(reader, query);
+            } finally {
+                idleReaders.push(reader);
+            }
         } finally {
             readerPermits.release();
         }
@@ -138,7 +142,7 @@ public final class SqliteDatabase implements SqlDatabase {
         }
         checkOpen();
         SqlSession idle = idleStreamReader.getAndSet(null);
-        SqlSession reader = idle != null ? idle : openReader();
+        SqlSession reader = idle != null ? idle : new SqlSession(connect(name, path.toString(), false));
         try {
             return run(reader, query);
         } finally {
@@ -216,7 +220,9 @@ public final class SqliteDatabase implements SqlDatabase {
     /** Makes the next reads come from the file, and not from the page caches of idle readers. */
     public void dropPageCaches() {
         closeReader(idleStreamReader.getAndSet(null));
-        readers.evictAll();
+        for (int left = idleReaders.size(); left > 0; left--) {
+            closeReader(idleReaders.pollLast());
+        }
     }
 
     public void backup(Path target) {
@@ -239,7 +245,9 @@ public final class SqliteDatabase implements SqlDatabase {
         readerPermits.acquireUninterruptibly(MAX_READERS);
         writeLock.lock();
         try {
-            readers.close();
+            for (SqlSession reader = idleReaders.poll(); reader != null; reader = idleReaders.poll()) {
+                reader.close();
+            }
             if (path == null) {
                 writer.clearStatementCache();
             } else {
@@ -267,10 +275,6 @@ public final class SqliteDatabase implements SqlDatabase {
             session.clearStatementCache();
             throw SqlExceptions.translate(name, failure);
         }
-    }
-
-    private SqlSession openReader() {
-        return new SqlSession(connect(name, Objects.requireNonNull(path).toString(), false));
     }
 
     private void closeReader(@Nullable SqlSession reader) {
