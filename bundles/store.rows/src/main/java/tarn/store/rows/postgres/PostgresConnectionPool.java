@@ -1,34 +1,41 @@
 package tarn.store.rows.postgres;
 
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.pool.HikariPool.PoolInitializationException;
+import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Deque;
-import java.util.concurrent.ConcurrentLinkedDeque;
+import java.sql.SQLTransientConnectionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 import tarn.api.error.ErrorCode;
 import tarn.jdbc.SqlDatabase;
 import tarn.jdbc.SqlExceptions;
 import tarn.jdbc.SqlSession;
 
 /**
- * The connections to one database. One that fails is thrown away, with whatever it had begun, and the next call makes a new
- * one: that is all there is to recovering from a restart.
+ * The connections to one database, in a HikariCP pool. A running pool makes callers wait out its timeout for a server
+ * that is away, and retries with long pauses. So it is closed when the server goes, and the next call starts another.
  */
 final class PostgresConnectionPool implements SqlDatabase {
-    private static final int MAX_IDLE = 8;
+    /** High enough that the server's own limit, and its error, come first. */
+    private static final int MAX_CONNECTIONS = 1_024;
 
-    /** A connection that has rested longer is tested first, so a restart in a quiet spell fails no call. */
-    private static final long TRUSTED_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
-
-    private static final int TEST_SECONDS = 2;
+    private static final String CANNOT_CONNECT = "08001";
 
     private final PostgresConnector postgresConnector;
     private final ReentrantLock writeLock = new ReentrantLock(true);
-    private final Deque<IdleSession> idle = new ConcurrentLinkedDeque<>();
-    private volatile boolean closed;
+    private final AtomicReference<@Nullable HikariDataSource> pool = new AtomicReference<>();
 
-    private record IdleSession(SqlSession session, long since) {}
+    /** Read-locked while a connection is in use, because closing a pool aborts those. */
+    private final ReentrantReadWriteLock inUse = new ReentrantReadWriteLock();
+
+    private volatile boolean closed;
 
     PostgresConnectionPool(PostgresConnector postgresConnector) {
         this.postgresConnector = postgresConnector;
@@ -78,35 +85,22 @@ final class PostgresConnectionPool implements SqlDatabase {
     @Override
     public void close() {
         closed = true;
-        discardIdle();
+        closePoolIfUnused();
     }
 
     /** Runs statements, and leaves their failure for the caller to explain. They may end the session with {@link #abort}. */
     <T> T use(SqlRead<T> sqlRead) throws SQLException {
-        SqlSession session = borrow();
-        boolean reusable = false;
+        boolean serverLost = false;
+        inUse.readLock().lock();
         try {
-            T value = sqlRead.run(session);
-            reusable = !session.connection().isClosed();
-            if (reusable) {
-                session.connection()
-                        .setNetworkTimeout(Runnable::run, PostgresConnector.STATEMENT_TIMEOUT_SECONDS * 1_000);
-            }
-            return value;
+            return run(startedPool(), sqlRead);
         } catch (SQLException failure) {
-            reusable = false;
-            if (PostgresConnector.isConnectionLost(failure)) {
-                discardIdle();
-            }
+            serverLost = PostgresConnector.isConnectionLost(failure);
             throw failure;
         } finally {
-            if (reusable && idle.size() < MAX_IDLE) {
-                idle.push(new IdleSession(session, System.nanoTime()));
-            } else {
-                abort(session);
-            }
-            if (closed) {
-                discardIdle();
+            inUse.readLock().unlock();
+            if (serverLost || closed) {
+                closePoolIfUnused();
             }
         }
     }
@@ -120,29 +114,101 @@ final class PostgresConnectionPool implements SqlDatabase {
         }
     }
 
-    private SqlSession borrow() throws SQLException {
+    /** Asks the driver, since the pool's own connection does not notice an abort. */
+    static boolean isAborted(SqlSession session) throws SQLException {
+        return session.connection().isClosed()
+                || session.connection().unwrap(Connection.class).isClosed();
+    }
+
+    /** A connection that fails is thrown away, with whatever it had begun. */
+    private static <T> T run(HikariDataSource source, SqlRead<T> sqlRead) throws SQLException {
+        Connection pooled = borrow(source);
+        SqlSession session = new SqlSession(pooled);
+        boolean reusable = false;
+        try {
+            T value = sqlRead.run(session);
+            reusable = !isAborted(session);
+            return value;
+        } catch (SQLException failure) {
+            if (PostgresConnector.isConnectionLost(failure)) {
+                source.getHikariPoolMXBean().softEvictConnections();
+            }
+            throw failure;
+        } finally {
+            if (reusable) {
+                pooled.close();
+            } else {
+                abort(session);
+                source.evictConnection(pooled);
+            }
+        }
+    }
+
+    private static Connection borrow(HikariDataSource source) throws SQLException {
+        try {
+            return source.getConnection();
+        } catch (SQLTransientConnectionException timedOut) {
+            throw connectFailure(timedOut);
+        }
+    }
+
+    private HikariDataSource startedPool() throws SQLException {
         if (closed) {
             throw SqlExceptions.databaseClosed(postgresConnector.database().name());
         }
-        IdleSession candidate = idle.poll();
-        if (candidate != null) {
-            if (System.nanoTime() - candidate.since < TRUSTED_NANOS
-                    || candidate.session.connection().isValid(TEST_SECONDS)) {
-                return candidate.session;
-            }
-            abort(candidate.session);
-            discardIdle();
+        HikariDataSource running = pool.get();
+        if (running != null) {
+            return running;
         }
-        return postgresConnector.connect();
+        // Without a lock, so that callers do not wait in turn for a server that is silent.
+        HikariDataSource started = startPool();
+        HikariDataSource earlier = pool.compareAndExchange(null, started);
+        if (earlier == null) {
+            return started;
+        }
+        started.close();
+        return earlier;
     }
 
-    private void discardIdle() {
-        for (IdleSession candidate = idle.poll(); candidate != null; candidate = idle.poll()) {
-            try {
-                candidate.session.close();
-            } catch (SQLException alreadyGone) {
-                abort(candidate.session);
+    private HikariDataSource startPool() throws SQLException {
+        DataSource server = postgresConnector.dataSource();
+        // HikariCP would sleep for a second before it reports a refusal.
+        server.getConnection().close();
+        HikariConfig config = new HikariConfig();
+        config.setPoolName("tarn-pool-" + postgresConnector.database().name());
+        config.setDataSource(server);
+        config.setConnectionInitSql(postgresConnector.sessionSetup());
+        config.setConnectionTimeout(TimeUnit.SECONDS.toMillis(PostgresConnector.CONNECT_TIMEOUT_SECONDS));
+        config.setMaximumPoolSize(MAX_CONNECTIONS);
+        // One connection always stays, because the node's claim on the database ends with its last.
+        config.setMinimumIdle(1);
+        config.setMaxLifetime(0);
+        config.setIdleTimeout(TimeUnit.MINUTES.toMillis(1));
+        try {
+            return new HikariDataSource(config);
+        } catch (PoolInitializationException refused) {
+            throw connectFailure(refused);
+        }
+    }
+
+    /** The driver's own error, which has the state that says what is wrong. */
+    private static SQLException connectFailure(Exception fromPool) {
+        return fromPool.getCause() instanceof SQLException cause
+                ? cause
+                : new SQLException("The server does not answer", CANNOT_CONNECT, fromPool);
+    }
+
+    private void closePoolIfUnused() {
+        if (!inUse.writeLock().tryLock()) {
+            return;
+        }
+        try {
+            HikariDataSource running = pool.getAndSet(null);
+            if (running != null) {
+                running.close();
             }
+        } finally {
+            inUse.writeLock().unlock();
         }
     }
 }

@@ -6,6 +6,7 @@ import java.sql.Statement;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import javax.sql.DataSource;
 import org.postgresql.ds.PGSimpleDataSource;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
@@ -26,7 +27,7 @@ record PostgresConnector(Database database, int node) {
     /** How long a short statement may go unanswered before the server is taken for lost. */
     static final int STATEMENT_TIMEOUT_SECONDS = 10;
 
-    private static final int CONNECT_TIMEOUT_SECONDS = 4;
+    static final int CONNECT_TIMEOUT_SECONDS = 4;
 
     /** A 200 promises that rows are on disk, and rows without ORDER BY should come from the start of their table. */
     private static final String SESSION_SETTINGS = """
@@ -60,8 +61,13 @@ record PostgresConnector(Database database, int node) {
         return SqlIdentifiers.storedName(database.name());
     }
 
-    SqlSession connect() throws SQLException {
-        return connect(storedName(), SESSION_SETTINGS + ";" + CLAIM_DATABASE.formatted(node, IN_USE_BY_OTHER_NODE));
+    DataSource dataSource() {
+        return dataSource(storedName());
+    }
+
+    /** What each new connection to the database must run first. */
+    String sessionSetup() {
+        return SESSION_SETTINGS + ";" + CLAIM_DATABASE.formatted(node, IN_USE_BY_OTHER_NODE);
     }
 
     /** Runs a statement such as CREATE DATABASE, which cannot be run from inside the database. */
@@ -170,16 +176,16 @@ record PostgresConnector(Database database, int node) {
 
     private SqlSession connectToMaintenanceDatabase() throws SQLException {
         try {
-            return connect("postgres", SESSION_SETTINGS);
+            return connect("postgres");
         } catch (SQLException failure) {
             if (!sqlState(failure).equals(NO_SUCH_DATABASE)) {
                 throw failure;
             }
-            return connect("template1", SESSION_SETTINGS);
+            return connect("template1");
         }
     }
 
-    private SqlSession connect(String name, String setup) throws SQLException {
+    private DataSource dataSource(String name) {
         PGSimpleDataSource source = new PGSimpleDataSource();
         source.setServerNames(new String[] {host()});
         source.setPortNumbers(new int[] {port()});
@@ -192,10 +198,15 @@ record PostgresConnector(Database database, int node) {
         source.setTcpKeepAlive(true);
         // The server's detail can quote a row's values.
         source.setLogServerErrorDetail(false);
-        SqlSession session = new SqlSession(source.getConnection(
-                database.option("user").orElse(""), database.option("password").orElse("")));
+        source.setUser(database.option("user").orElse(""));
+        source.setPassword(database.option("password").orElse(""));
+        return source;
+    }
+
+    private SqlSession connect(String name) throws SQLException {
+        SqlSession session = new SqlSession(dataSource(name).getConnection());
         try (Statement statement = session.connection().createStatement()) {
-            statement.execute(setup);
+            statement.execute(SESSION_SETTINGS);
         } catch (SQLException failure) {
             session.close();
             throw failure;

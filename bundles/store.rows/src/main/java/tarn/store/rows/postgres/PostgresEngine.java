@@ -219,7 +219,7 @@ public final class PostgresEngine implements RowStoreEngine {
                 }
                 new PostgresCopyReader(session, rows, plan.columns().columns().size())
                         .read(plan.select().text(), cancellation);
-                if (plan.showsStoredOrder() && !session.connection().isClosed()) {
+                if (plan.showsStoredOrder() && !PostgresConnectionPool.isAborted(session)) {
                     session.update("RESET max_parallel_workers_per_gather");
                 }
                 return rows;
