@@ -1,4 +1,6 @@
-/** What the stores share: SQLite databases, sessions with cached statements, and the tables of receipts and checksums. */
+/**
+ * What the stores share: SQLite databases, sessions with cached statements, and the tables of receipts and checksums.
+ */
 @Export
 @NullMarked
 @Version("2.0.0")

@@ -1,7 +1,7 @@
 /** Metrics that bundles offer to monitoring systems. */
 @Export
 @NullMarked
-@Version("1.0.0")
+@Version("2.0.0")
 package tarn.api.monitor;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,7 @@
 /** Calls to other nodes. */
 @Export
 @NullMarked
-@Version("1.1.0")
+@Version("2.0.0")
 package tarn.api.net;
 
 import org.jspecify.annotations.NullMarked;

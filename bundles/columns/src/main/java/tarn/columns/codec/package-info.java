@@ -1,7 +1,7 @@
 /** The binary encoding of vectors, blocks and receipts, used on disk, in spill files and between peers. */
 @Export
 @NullMarked
-@Version("1.2.0")
+@Version("2.0.0")
 package tarn.columns.codec;
 
 import org.jspecify.annotations.NullMarked;

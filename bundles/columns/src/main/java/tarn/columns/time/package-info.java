@@ -1,7 +1,7 @@
 /** Parsing, printing and bucketing of timestamps, which are UTC microseconds since 1970. */
 @Export
 @NullMarked
-@Version("1.0.0")
+@Version("2.0.0")
 package tarn.columns.time;
 
 import org.jspecify.annotations.NullMarked;
