@@ -2,6 +2,7 @@ package tarn.api.query;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 
 /**
@@ -14,14 +15,22 @@ public record Aggregate(Kind kind, Expr argument, @Nullable Expr order) {
     /** {@code count(*)}, as the planner writes it. */
     public static final Aggregate COUNT_ROWS = new Aggregate(Kind.COUNT, new Expr.Literal(ColumnType.INT, 1L), null);
 
+    /** The order in which rows arrived: by the time of their commit, and within one by their place in it. */
+    private static final List<Expr> ARRIVAL = List.of(Expr.column(Column.INSERT_TIMESTAMP), Expr.column(Column.ROW_ID));
+
+    /** What it reads of each row: the argument, and for {@code FIRST} and {@code LAST} the time and the arrival. */
+    public List<Expr> inputs() {
+        return order == null ? List.of(argument) : List.of(argument, order, ARRIVAL.get(0), ARRIVAL.get(1));
+    }
+
     /** The types of the columns that carry this aggregate's partial state. */
     public List<ColumnType> stateTypes() {
         return switch (kind) {
             case COUNT -> List.of(ColumnType.INT);
-            case MIN, MAX, COUNT_DISTINCT -> List.of(argument.type());
+            case MIN, MAX, LOWER_BOUND, UPPER_BOUND, COUNT_DISTINCT -> List.of(argument.type());
             case SUM, AVG -> List.of(ColumnType.INT, ColumnType.INT, ColumnType.INT, ColumnType.FLOAT);
             case STDDEV -> List.of(ColumnType.INT, ColumnType.FLOAT, ColumnType.FLOAT);
-            case FIRST, LAST -> List.of(ColumnType.TIMESTAMP, argument.type());
+            case FIRST, LAST -> List.of(argument.type(), ColumnType.TIMESTAMP, ColumnType.TIMESTAMP, ColumnType.INT);
         };
     }
 
@@ -29,8 +38,9 @@ public record Aggregate(Kind kind, Expr argument, @Nullable Expr order) {
         return switch (kind) {
             case COUNT, COUNT_DISTINCT -> ColumnType.INT;
             case AVG, STDDEV -> ColumnType.FLOAT;
-            case SUM -> argument.type() == ColumnType.FLOAT ? ColumnType.FLOAT : ColumnType.INT;
-            case MIN, MAX, FIRST, LAST -> argument.type();
+            case SUM ->
+                argument.type() == ColumnType.FLOAT || argument.type().text() ? ColumnType.FLOAT : ColumnType.INT;
+            case MIN, MAX, LOWER_BOUND, UPPER_BOUND, FIRST, LAST -> argument.type();
         };
     }
 
@@ -40,23 +50,30 @@ public record Aggregate(Kind kind, Expr argument, @Nullable Expr order) {
         COUNT,
         /** State: one value. A group with several takes as many partial rows. */
         COUNT_DISTINCT,
-        /** State: the least value. */
+        /** State: the least value. Of text, the least number if there is one, and otherwise the least word. */
         MIN,
-        /** State: the greatest value. */
+        /** State: the greatest value. Of text, the greatest number if there is one, and otherwise the greatest word. */
         MAX,
+        /** As {@link #MIN}, but all text goes by code point. Stores keep this bound in their summaries. */
+        LOWER_BOUND,
+        /** As {@link #MAX}, but all text goes by code point. */
+        UPPER_BOUND,
         /**
          * State: count, units, scale, rest; the sum is units / 10^scale + rest. Integers and short decimals go into the
          * units, which keeps them exact. Further partial rows carry units that would overflow (their scale may be
-         * negative) and the rounding error of the rest.
+         * negative) and the rounding error of the rest. Text counts where it spells a number.
          */
         SUM,
         /** State: as for {@link #SUM}. */
         AVG,
         /** Of a sample. State: count, mean, sum of squared deviations. */
         STDDEV,
-        /** State: time, value. Of values that share the earliest time, the least. */
+        /**
+         * The value with the earliest time. Equal times go by arrival, and rows of two origins that tie in that too by
+         * value. Rows without a time count only if no row has one. State: the {@link #inputs} of that row.
+         */
         FIRST,
-        /** State: time, value. Of values that share the latest time, the greatest. */
+        /** As {@link #FIRST}, from the other end. */
         LAST
     }
 }

@@ -9,8 +9,7 @@ import tarn.api.data.ColumnType;
 
 /**
  * A typed expression over the rows of a block, with SQL's three-valued logic. The planner has checked the types, and
- * has turned {@code now()} and time literals into microseconds. Integers and floats may meet in one call; numeric text
- * that should count as a number arrives wrapped in {@link Op#CONVERT}.
+ * has turned {@code now()} and time literals into microseconds. Integers, floats and text may meet in one call.
  */
 public sealed interface Expr {
     ColumnType type();

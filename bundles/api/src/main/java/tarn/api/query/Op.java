@@ -1,6 +1,10 @@
 package tarn.api.query;
 
-/** Operators and scalar functions. Text is compared by code point. */
+/**
+ * Operators and scalar functions. Two texts are equal if their characters are. The other comparisons put the texts that
+ * spell numbers first, by value, and then the words, by code point. In arithmetic, and in a comparison with a number,
+ * text counts as the number that it spells, and a word as null.
+ */
 public enum Op {
     /** Two or more arguments. */
     AND,

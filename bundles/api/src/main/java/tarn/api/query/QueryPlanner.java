@@ -34,6 +34,9 @@ public interface QueryPlanner {
          */
         Schema schema(String dbms, String table);
 
+        /** The name of those tables' time column. It fails, and names the sites, if they disagree on it. */
+        String timeColumn();
+
         /** The first value of a sorted selection of one timestamp over all nodes, such as the anchor of a period. */
         OptionalLong probe(Fragment fragment);
     }

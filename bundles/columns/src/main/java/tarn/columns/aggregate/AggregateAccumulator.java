@@ -2,14 +2,15 @@ package tarn.columns.aggregate;
 
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
 import tarn.api.query.Aggregate;
 import tarn.columns.memory.MemoryBudget;
+import tarn.columns.vector.ScalarValues;
 
 /**
- * The running state of one aggregate function, for every group. Its input vectors are the aggregate's ordering column,
- * if it has one, and then its argument.
+ * The running state of one aggregate function, for every group. Its input vectors are the {@link Aggregate#inputs}.
  */
 abstract class AggregateAccumulator {
     final MemoryBudget.Reservation memory;
@@ -24,11 +25,14 @@ abstract class AggregateAccumulator {
         return switch (kind) {
             case COUNT -> new CountAccumulator(memory);
             case COUNT_DISTINCT -> new DistinctCountAccumulator(type, memory);
-            case MIN, MAX ->
-                type.text()
-                        ? new FirstLastAccumulator(type, false, kind == Aggregate.Kind.MAX, memory)
-                        : new MinMaxAccumulator(type, kind == Aggregate.Kind.MAX, memory);
-            case FIRST, LAST -> new FirstLastAccumulator(type, true, kind == Aggregate.Kind.LAST, memory);
+            case MIN, MAX, LOWER_BOUND, UPPER_BOUND -> {
+                boolean isMax = kind == Aggregate.Kind.MAX || kind == Aggregate.Kind.UPPER_BOUND;
+                boolean byCodePoint = kind == Aggregate.Kind.LOWER_BOUND || kind == Aggregate.Kind.UPPER_BOUND;
+                yield type.text()
+                        ? new TextMinMaxAccumulator(type, isMax, byCodePoint, memory)
+                        : new MinMaxAccumulator(type, isMax, memory);
+            }
+            case FIRST, LAST -> new FirstLastAccumulator(aggregate, memory);
             case SUM, AVG -> new SumAccumulator(aggregate.resultType(), kind == Aggregate.Kind.AVG, memory);
             case STDDEV -> new StddevAccumulator(memory);
         };
@@ -49,6 +53,14 @@ abstract class AggregateAccumulator {
     /** Merges partial states. The default suits a state that is one of the input rows, as that of MIN is. */
     void merge(int[] groups, List<Vector> state, int rows) {
         add(groups, state, 0, rows);
+    }
+
+    /** Replaces a group's text, which is null at first, and accounts for its memory. */
+    final void storeText(@Nullable String[] texts, int group, String text) {
+        String old = texts[group];
+        memory.grow(ScalarValues.heapBytes(text));
+        memory.shrink(old == null ? 0 : ScalarValues.heapBytes(old));
+        texts[group] = text;
     }
 
     /** The partial state of a range of groups. */

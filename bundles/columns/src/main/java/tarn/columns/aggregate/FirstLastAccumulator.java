@@ -1,122 +1,120 @@
 package tarn.columns.aggregate;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
+import tarn.api.query.Aggregate;
 import tarn.columns.memory.MemoryBudget;
-import tarn.columns.vector.ScalarValues;
+import tarn.columns.vector.TextOrder;
 import tarn.columns.vector.VectorBuilder;
 import tarn.columns.vector.VectorOps;
 
 /**
- * Computes FIRST and LAST by keeping the least or greatest pair of time and value. Without a time, it computes MIN and
- * MAX of text.
+ * Computes FIRST or LAST. Each of a row's order keys (time, then arrival) becomes a rank, which is higher the nearer
+ * the row is to the wanted end, and each group keeps its highest row.
  */
 final class FirstLastAccumulator extends AggregateAccumulator {
+    private static final long NULL_RANK = Long.MIN_VALUE;
+
+    private final List<ColumnType> stateTypes;
     private final ColumnType type;
-    private final boolean orderedByTime;
-    private final int direction;
+
+    /** Every bit for FIRST, which reverses the order of longs. */
+    private final long flipMask;
+
+    /** By order key, then by group. */
+    private final long[][] ranks;
+
     private boolean[] seen = {};
-    private long[] times = {};
-    private long[] keys = {};
+    private long[] sortKeys = {};
     private String[] texts = {};
 
-    FirstLastAccumulator(ColumnType type, boolean orderedByTime, boolean greatest, MemoryBudget.Reservation memory) {
+    FirstLastAccumulator(Aggregate aggregate, MemoryBudget.Reservation memory) {
         super(memory);
-        this.type = type;
-        this.orderedByTime = orderedByTime;
-        direction = greatest ? 1 : -1;
+        stateTypes = aggregate.stateTypes();
+        type = aggregate.resultType();
+        flipMask = aggregate.kind() == Aggregate.Kind.FIRST ? -1 : 0;
+        ranks = new long[stateTypes.size() - 1][0];
     }
 
     @Override
     void resize(int groups) {
+        for (int key = 0; key < ranks.length; key++) {
+            ranks[key] = memory.resize(ranks[key], groups);
+            Arrays.fill(ranks[key], seen.length, groups, NULL_RANK);
+        }
         seen = memory.resize(seen, groups);
-        times = memory.resize(times, groups);
         if (type.text()) {
             texts = memory.resize(texts, groups);
         } else {
-            keys = memory.resize(keys, groups);
+            sortKeys = memory.resize(sortKeys, groups);
         }
     }
 
     @Override
     void add(int[] groups, List<Vector> inputs, int from, int to) {
-        Vector order = inputs.get(0);
-        Vector values = inputs.get(inputs.size() - 1);
-        long[] rowTimes = orderedByTime ? VectorOps.longs(order) : null;
+        Vector values = inputs.get(0);
+        Vector.Longs[] keys = inputs.subList(1, inputs.size()).toArray(Vector.Longs[]::new);
+        long[] timeRanks = ranks[0];
         // Rows mostly arrive in time order. Starting at the wanted end means that later rows rarely replace the result.
         for (int i = from; i < to; i++) {
-            int row = direction > 0 ? to - 1 - (i - from) : i;
+            int row = flipMask == 0 ? to - 1 - (i - from) : i;
             int group = groups[row];
-            long time = rowTimes == null ? 0 : rowTimes[row];
-            int byTime = seen[group] ? direction * Long.compare(time, times[group]) : 1;
-            if (byTime < 0 || order.isNull(row) || values.isNull(row)) {
-                continue;
-            }
-            if (byTime > 0 || direction * compare(values, row, group) > 0) {
-                store(group, time, values, row);
+            if (rank(keys[0], row) >= timeRanks[group] && !values.isNull(row) && beats(keys, values, row, group)) {
+                store(keys, values, row, group);
             }
         }
     }
 
-    /** For a long run with few distinct texts, compares each text only once. */
-    @Override
-    void addRun(int group, List<Vector> inputs, int from, int to, int[] scratch) {
-        if (orderedByTime
-                || !(inputs.get(0) instanceof Vector.Texts column)
-                || column.dictionary().length > to - from) {
-            super.addRun(group, inputs, from, to, scratch);
-            return;
-        }
-        int[] codes = column.codes();
-        boolean[] seenCodes = new boolean[column.dictionary().length];
-        int unseenCodes = seenCodes.length;
-        for (int row = from; row < to && unseenCodes > 0; row++) {
-            if (!seenCodes[codes[row]] && !column.isNull(row)) {
-                seenCodes[codes[row]] = true;
-                unseenCodes--;
-                if (!seen[group] || direction * compare(column, row, group) > 0) {
-                    store(group, 0, column, row);
-                }
+    private long rank(Vector.Longs key, int row) {
+        return key.isNull(row) ? NULL_RANK : key.values()[row] ^ flipMask;
+    }
+
+    private boolean beats(Vector.Longs[] keys, Vector values, int row, int group) {
+        for (int key = 0; key < keys.length; key++) {
+            long rank = rank(keys[key], row);
+            if (rank != ranks[key][group]) {
+                return rank > ranks[key][group];
             }
         }
+        if (!seen[group]) {
+            return true;
+        }
+        int order = type.text()
+                ? TextOrder.compare(VectorOps.text(values, row), texts[group])
+                : Long.compare(VectorOps.sortKey(values, row), sortKeys[group]);
+        return flipMask == 0 ? order > 0 : order < 0;
     }
 
-    @SuppressWarnings("ReferenceEquality") // Identity is only a fast path; equal texts are handled below.
-    private int compare(Vector values, int row, int group) {
-        if (!type.text()) {
-            return Long.compare(VectorOps.sortKey(values, row), keys[group]);
+    private void store(Vector.Longs[] keys, Vector values, int row, int group) {
+        for (int key = 0; key < keys.length; key++) {
+            ranks[key][group] = rank(keys[key], row);
         }
-        String text = VectorOps.text(values, row);
-        if (text == texts[group]) {
-            return 0;
-        }
-        int byNumber = type == ColumnType.NUMERIC_TEXT ? ScalarValues.compareNumericText(text, texts[group]) : 0;
-        return byNumber != 0 ? byNumber : ScalarValues.compareText(text, texts[group]);
-    }
-
-    private void store(int group, long time, Vector values, int row) {
         if (type.text()) {
-            String text = VectorOps.text(values, row);
-            memory.grow(ScalarValues.heapBytes(text));
-            memory.shrink(seen[group] ? ScalarValues.heapBytes(texts[group]) : 0);
-            texts[group] = text;
+            storeText(texts, group, VectorOps.text(values, row));
         } else {
-            keys[group] = VectorOps.sortKey(values, row);
+            sortKeys[group] = VectorOps.sortKey(values, row);
         }
-        times[group] = time;
         seen[group] = true;
     }
 
     @Override
     List<Vector> state(int from, int to) {
-        Vector values = result(from, to);
-        return orderedByTime
-                ? List.of(
-                        new Vector.Longs(ColumnType.TIMESTAMP, Arrays.copyOfRange(times, from, to), values.nulls()),
-                        values)
-                : List.of(values);
+        List<Vector> state = new ArrayList<>(List.of(result(from, to)));
+        for (long[] keyRanks : ranks) {
+            VectorBuilder key = new VectorBuilder(stateTypes.get(state.size()), to - from);
+            for (int group = from; group < to; group++) {
+                if (keyRanks[group] == NULL_RANK) {
+                    key.addNull();
+                } else {
+                    key.addLong(keyRanks[group] ^ flipMask);
+                }
+            }
+            state.add(key.build());
+        }
+        return state;
     }
 
     @Override
@@ -128,7 +126,7 @@ final class FirstLastAccumulator extends AggregateAccumulator {
             } else if (type.text()) {
                 values.addText(texts[group]);
             } else {
-                values.addSortKey(keys[group]);
+                values.addSortKey(sortKeys[group]);
             }
         }
         return values.build();

@@ -75,13 +75,10 @@ public final class HashAggregation implements AutoCloseable {
                 && literal.value() != null) {
             return List.of();
         }
-        boolean summed = aggregate.kind() == Aggregate.Kind.SUM || aggregate.kind() == Aggregate.Kind.AVG;
-        if (aggregate.kind() == Aggregate.Kind.STDDEV
-                || (summed && argument.type().text())) {
-            argument = new Expr.Call(Op.CONVERT, ColumnType.FLOAT, List.of(argument));
+        if (aggregate.kind() == Aggregate.Kind.STDDEV) {
+            return List.of(input(new Expr.Call(Op.CONVERT, ColumnType.FLOAT, List.of(argument))));
         }
-        Expr order = aggregate.order();
-        return order == null ? List.of(input(argument)) : List.of(input(order), input(argument));
+        return aggregate.inputs().stream().map(this::input).toList();
     }
 
     private AggregationInput input(Expr expr) {

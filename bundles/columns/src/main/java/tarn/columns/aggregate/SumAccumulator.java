@@ -12,6 +12,7 @@ import tarn.columns.memory.MemoryBudget;
 import tarn.columns.vector.BlockOps;
 import tarn.columns.vector.ScalarValues;
 import tarn.columns.vector.ShortDecimals;
+import tarn.columns.vector.TextNumbers;
 import tarn.columns.vector.VectorOps;
 
 /**
@@ -25,6 +26,7 @@ final class SumAccumulator extends AggregateAccumulator {
     private final ColumnType resultType;
     private final boolean average;
     private final ExactDecimalSums exactSums;
+    private final TextNumbers parser = new TextNumbers();
     private long[] counts = {};
 
     /** Two entries per group: the sum of its full-precision doubles (the state's "rest"), then its rounding error. */
@@ -48,6 +50,10 @@ final class SumAccumulator extends AggregateAccumulator {
     @Override
     void add(int[] groups, List<Vector> inputs, int from, int to) {
         Vector vector = inputs.get(0);
+        if (vector instanceof Vector.Texts texts) {
+            addTexts(groups, texts, from, to);
+            return;
+        }
         CountAccumulator.countNonNullByGroup(counts, groups, vector.nulls(), from, to);
         if (!(vector instanceof Vector.Doubles doubles)) {
             addIntegers(groups, VectorOps.longs(vector), from, to);
@@ -55,6 +61,20 @@ final class SumAccumulator extends AggregateAccumulator {
             addMixedDoubles(groups, doubles.values(), from, to);
         } else {
             addShortDecimals(groups, doubles.values(), doubles.scale(), from, to);
+        }
+    }
+
+    private void addTexts(int[] groups, Vector.Texts texts, int from, int to) {
+        for (int row = from; row < to; row++) {
+            double nearest = texts.isNull(row) ? Double.NaN : parser.nearest(texts, row);
+            if (!Double.isNaN(nearest)) {
+                counts[groups[row]]++;
+                addDouble(groups[row], nearest);
+            }
+            if (TextNumbers.mayBeRounded(nearest)) {
+                BigDecimal lostDigits = TextNumbers.exactValue(texts, row).subtract(new BigDecimal(nearest));
+                addToFloatSum(groups[row], lostDigits.doubleValue());
+            }
         }
     }
 
@@ -104,6 +124,10 @@ final class SumAccumulator extends AggregateAccumulator {
     @Override
     void addRun(int group, List<Vector> inputs, int from, int to, int[] scratch) {
         Vector vector = inputs.get(0);
+        if (vector.type().text()) {
+            super.addRun(group, inputs, from, to, scratch);
+            return;
+        }
         counts[group] += CountAccumulator.countNonNull(vector.nulls(), from, to);
         if (!(vector instanceof Vector.Doubles doubles)) {
             addIntegerRun(group, VectorOps.longs(vector), from, to);

@@ -17,6 +17,7 @@ import tarn.api.query.Op;
 import tarn.columns.time.TimeBuckets;
 import tarn.columns.vector.BlockOps;
 import tarn.columns.vector.RowSelection;
+import tarn.columns.vector.TextNumbers;
 import tarn.columns.vector.VectorOps;
 
 /**
@@ -67,8 +68,7 @@ public final class ExpressionEvaluator {
         } else if (fragment.shape() instanceof Fragment.Group group) {
             group.keys().forEach(key -> collectColumns(key, found));
             for (Aggregate aggregate : group.aggregates()) {
-                collectColumns(aggregate.argument(), found);
-                collectColumns(aggregate.order(), found);
+                aggregate.inputs().forEach(input -> collectColumns(input, found));
             }
         }
         collectColumns(fragment.filter(), found);
@@ -143,7 +143,7 @@ public final class ExpressionEvaluator {
             case IN -> computeIn(compute(first), arguments.subList(1, arguments.size()));
             case LIKE -> TextFunctions.like(computeTexts(arguments), rows);
             case ADD, SUBTRACT, MULTIPLY, DIVIDE, REMAINDER ->
-                VectorArithmetic.combine(op, call.type(), computeNumber(first), computeNumber(arguments.get(1)), rows);
+                VectorArithmetic.combine(op, call.type(), compute(first), compute(arguments.get(1)), rows);
             case NEGATE, ABS -> VectorArithmetic.changeSign(op, computeNumber(first), rows);
             case ROUND ->
                 VectorArithmetic.round(
@@ -175,17 +175,23 @@ public final class ExpressionEvaluator {
 
     private Vector computeIn(Vector value, List<Expr> candidates) {
         List<Object> constants = new ArrayList<>();
+        List<Object> numbersForText = new ArrayList<>();
         List<Expr> others = new ArrayList<>();
         for (Expr candidate : candidates) {
-            if (candidate instanceof Expr.Literal literal
-                    && literal.value() != null
-                    && literal.type().text() == value.type().text()) {
-                constants.add(literal.value());
+            Object constant = candidate instanceof Expr.Literal literal ? literal.value() : null;
+            if (constant != null && candidate.type().text() == value.type().text()) {
+                constants.add(constant);
+            } else if (constant instanceof Number number && !TextNumbers.mayBeRounded(number.doubleValue())) {
+                numbersForText.add(number);
             } else {
                 others.add(candidate);
             }
         }
         Vector result = VectorComparisons.isIn(value, constants, rows);
+        if (!numbersForText.isEmpty()) {
+            Vector asNumber = VectorComparisons.isIn(convert(ColumnType.FLOAT, value), numbersForText, rows);
+            result = ThreeValuedLogic.andOr(result, asNumber, true, rows);
+        }
         for (Expr other : others) {
             result = ThreeValuedLogic.andOr(
                     result, VectorComparisons.compare(Op.EQUAL, value, compute(other), rows), true, rows);

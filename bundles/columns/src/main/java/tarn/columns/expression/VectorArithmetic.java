@@ -2,6 +2,7 @@ package tarn.columns.expression;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +11,7 @@ import tarn.api.data.Vector;
 import tarn.api.query.Op;
 import tarn.columns.vector.ScalarValues;
 import tarn.columns.vector.ShortDecimals;
+import tarn.columns.vector.TextNumbers;
 import tarn.columns.vector.VectorBuilder;
 import tarn.columns.vector.VectorOps;
 
@@ -21,6 +23,9 @@ public final class VectorArithmetic {
     private VectorArithmetic() {}
 
     static Vector combine(Op op, ColumnType type, Vector left, Vector right, int rows) {
+        if (left.type().text() || right.type().text()) {
+            return combineWithText(op, left, right, rows);
+        }
         boolean floating = type == ColumnType.FLOAT || isFloat(left) || isFloat(right);
         boolean[] nulls = VectorOps.eitherNull(left, right, rows);
         if (op == Op.DIVIDE || op == Op.REMAINDER) {
@@ -34,6 +39,22 @@ public final class VectorArithmetic {
         } catch (ArithmeticException tooLarge) {
             throw ScalarValues.overflowError(ColumnType.INT);
         }
+    }
+
+    /** Large integers keep their digits until the result is rounded, so the rise of a long counter is exact. */
+    private static Vector combineWithText(Op op, Vector left, Vector right, int rows) {
+        Vector a = VectorOps.convert(left, rows, ColumnType.FLOAT);
+        Vector b = VectorOps.convert(right, rows, ColumnType.FLOAT);
+        Vector result = combine(op, ColumnType.FLOAT, a, b, rows);
+        for (int row = 0; row < rows; row++) {
+            boolean rounded = TextNumbers.mayBeRounded(VectorOps.doubles(a)[row])
+                    || TextNumbers.mayBeRounded(VectorOps.doubles(b)[row]);
+            if (rounded && !result.isNull(row)) {
+                BigDecimal exact = apply(op, TextNumbers.exactValue(left, row), TextNumbers.exactValue(right, row));
+                VectorOps.doubles(result)[row] = requireFinite(exact.doubleValue());
+            }
+        }
+        return result;
     }
 
     static Vector changeSign(Op op, Vector vector, int rows) {
@@ -133,6 +154,16 @@ public final class VectorArithmetic {
             case MULTIPLY -> a * b;
             case DIVIDE -> a / b;
             default -> a % b;
+        };
+    }
+
+    private static BigDecimal apply(Op op, BigDecimal a, BigDecimal b) {
+        return switch (op) {
+            case ADD -> a.add(b);
+            case SUBTRACT -> a.subtract(b);
+            case MULTIPLY -> a.multiply(b);
+            case DIVIDE -> a.divide(b, MathContext.DECIMAL128);
+            default -> a.remainder(b);
         };
     }
 

@@ -7,6 +7,8 @@ import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
 import tarn.api.query.Op;
 import tarn.columns.vector.ScalarValues;
+import tarn.columns.vector.TextNumbers;
+import tarn.columns.vector.TextOrder;
 import tarn.columns.vector.VectorOps;
 
 /** Evaluates comparisons and IN lists on vectors. */
@@ -40,18 +42,14 @@ public final class VectorComparisons {
 
     static Vector compare(Op op, Vector left, Vector right, int rows) {
         int outcomeMask = outcomeMask(op);
-        boolean[] nulls = VectorOps.eitherNull(left, right, rows);
-        long[] values = new long[rows];
+        if (left instanceof Vector.Texts a && right instanceof Vector.Texts b) {
+            return compareTexts(op, a, b, rows);
+        }
         if (left.type().text() || right.type().text()) {
-            Vector a = VectorOps.convert(left, rows, ColumnType.TEXT);
-            Vector b = VectorOps.convert(right, rows, ColumnType.TEXT);
-            for (int row = 0; row < rows; row++) {
-                if (nulls == null || !nulls[row]) {
-                    values[row] = matchBit(
-                            outcomeMask, ScalarValues.compareText(VectorOps.text(a, row), VectorOps.text(b, row)));
-                }
-            }
-        } else if ((left.type() == ColumnType.FLOAT) == (right.type() == ColumnType.FLOAT)) {
+            return compareTextWithNumber(op, left, right, rows);
+        }
+        long[] values = new long[rows];
+        if ((left.type() == ColumnType.FLOAT) == (right.type() == ColumnType.FLOAT)) {
             for (int row = 0; row < rows; row++) {
                 long a = VectorOps.sortKey(left, row);
                 long b = VectorOps.sortKey(right, row);
@@ -65,7 +63,46 @@ public final class VectorComparisons {
                 values[row] = matchBit(outcomeMask, sign * ScalarValues.compare(integers[row], floats[row]));
             }
         }
+        return ThreeValuedLogic.booleanVector(values, VectorOps.eitherNull(left, right, rows));
+    }
+
+    /** Whether an operator is one of {@code <}, {@code <=}, {@code >} and {@code >=}. */
+    public static boolean isOrdering(Op op) {
+        return outcomeMask(op) != 0 && op != Op.EQUAL && op != Op.NOT_EQUAL;
+    }
+
+    private static Vector compareTexts(Op op, Vector.Texts left, Vector.Texts right, int rows) {
+        int outcomeMask = outcomeMask(op);
+        boolean ordering = isOrdering(op);
+        TextNumbers leftNumbers = new TextNumbers();
+        TextNumbers rightNumbers = new TextNumbers();
+        boolean[] nulls = VectorOps.eitherNull(left, right, rows);
+        long[] values = new long[rows];
+        for (int row = 0; row < rows; row++) {
+            if (nulls == null || !nulls[row]) {
+                String a = VectorOps.text(left, row);
+                String b = VectorOps.text(right, row);
+                int order = ordering
+                        ? TextOrder.compareValues(
+                                a, leftNumbers.nearest(left, row), b, rightNumbers.nearest(right, row))
+                        : (a.equals(b) ? 0 : 1);
+                values[row] = matchBit(outcomeMask, order);
+            }
+        }
         return ThreeValuedLogic.booleanVector(values, nulls);
+    }
+
+    private static Vector compareTextWithNumber(Op op, Vector left, Vector right, int rows) {
+        boolean textIsLeft = left.type().text();
+        Vector floats = VectorOps.convert(textIsLeft ? left : right, rows, ColumnType.FLOAT);
+        Vector result = textIsLeft ? compare(op, floats, right, rows) : compare(op, left, floats, rows);
+        for (int row = 0; row < rows; row++) {
+            if (TextNumbers.mayBeRounded(VectorOps.doubles(floats)[row]) && !result.isNull(row)) {
+                int order = TextNumbers.exactValue(left, row).compareTo(TextNumbers.exactValue(right, row));
+                VectorOps.longs(result)[row] = matchBit(outcomeMask(op), order);
+            }
+        }
+        return result;
     }
 
     /** Whether each value equals one of the constants. The constants must be text if and only if the vector is. */

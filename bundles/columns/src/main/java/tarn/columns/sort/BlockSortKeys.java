@@ -3,10 +3,10 @@ package tarn.columns.sort;
 import java.util.Arrays;
 import java.util.List;
 import tarn.api.data.Block;
-import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
 import tarn.api.query.Sort;
 import tarn.columns.vector.ScalarValues;
+import tarn.columns.vector.TextOrder;
 import tarn.columns.vector.VectorOps;
 
 /**
@@ -30,16 +30,15 @@ final class BlockSortKeys {
         if (vector instanceof Vector.Longs longs) {
             return new SortKeyColumn(sort, vector, longs.values());
         }
-        if (vector.type() == ColumnType.TEXT) {
-            return new SortKeyColumn(sort, vector, prefixes((Vector.Texts) vector, block.rows()));
+        if (vector instanceof Vector.Texts texts) {
+            return new SortKeyColumn(sort, vector, prefixes(texts, block.rows()));
         }
-        Vector floats = VectorOps.convert(vector, block.rows(), ColumnType.FLOAT);
         long[] numbers = new long[block.rows()];
-        Arrays.setAll(numbers, row -> floats.isNull(row) ? Long.MAX_VALUE : VectorOps.sortKey(floats, row));
+        Arrays.setAll(numbers, row -> VectorOps.sortKey(vector, row));
         return new SortKeyColumn(sort, vector, numbers);
     }
 
-    /** Packs each row's first sixteen characters into two adjacent longs, which sort as those characters do. */
+    /** Two longs for each row, which lie together in memory. Where two rows differ in them, they give the order. */
     private static long[] prefixes(Vector.Texts texts, int rows) {
         long[] prefixes = new long[2 * rows];
         int[] firstRowPlusOne = new int[texts.dictionary().length <= rows ? texts.dictionary().length : 0];
@@ -60,11 +59,19 @@ final class BlockSortKeys {
         return prefixes;
     }
 
-    /** Writes one byte per character. A character of 0xFF or above is written as 0xFF and ends the prefix. */
+    /**
+     * A number is a zero and then its sort key. A word is a one in the first byte, and then a byte for each character.
+     * All characters that need more share the greatest byte, and end the prefix.
+     */
     private static void writePrefix(String text, long[] prefixes, int at) {
+        double number = ScalarValues.parseDouble(text);
+        if (!Double.isNaN(number)) {
+            prefixes[at + 1] = ScalarValues.equalityKey(number) ^ Long.MIN_VALUE;
+            return;
+        }
         int character = 0;
-        for (int i = 0; i < Math.min(text.length(), 2 * Long.BYTES) && character < MAX_PREFIX_CHARACTER; i++) {
-            character = Math.min(text.charAt(i), MAX_PREFIX_CHARACTER);
+        for (int i = 0; i < Math.min(text.length() + 1, 2 * Long.BYTES) && character < MAX_PREFIX_CHARACTER; i++) {
+            character = i == 0 ? 1 : Math.min(text.charAt(i - 1), MAX_PREFIX_CHARACTER);
             prefixes[at + i / Long.BYTES] |= (long) character << (Byte.SIZE * (Long.BYTES - 1 - i % Long.BYTES));
         }
     }
@@ -130,7 +137,7 @@ final class BlockSortKeys {
         SortKeyColumn(Sort sort, Vector vector, long[] numbers) {
             direction = sort.descending() ? -1 : 1;
             nullOrder = sort.nullsFirst() ? -1 : 1;
-            text = vector.type() == ColumnType.TEXT;
+            text = vector.type().text();
             this.vector = vector;
             this.numbers = numbers;
         }
@@ -144,12 +151,7 @@ final class BlockSortKeys {
             if (text) {
                 return direction * compareText(row, other, otherRow);
             }
-            int order = Long.compare(numbers[row], other.numbers[otherRow]);
-            if (order == 0 && vector.type() == ColumnType.NUMERIC_TEXT) {
-                order = ScalarValues.compareNumericText(
-                        VectorOps.text(vector, row), VectorOps.text(other.vector, otherRow));
-            }
-            return direction * order;
+            return direction * Long.compare(numbers[row], other.numbers[otherRow]);
         }
 
         private int compareText(int row, SortKeyColumn other, int otherRow) {
@@ -157,9 +159,12 @@ final class BlockSortKeys {
             if (order == 0) {
                 order = Long.compareUnsigned(numbers[2 * row + 1], other.numbers[2 * otherRow + 1]);
             }
-            return order != 0
-                    ? order
-                    : ScalarValues.compareText(VectorOps.text(vector, row), VectorOps.text(other.vector, otherRow));
+            if (order != 0) {
+                return order;
+            }
+            String left = VectorOps.text(vector, row);
+            String right = VectorOps.text(other.vector, otherRow);
+            return numbers[2 * row] == 0 ? TextOrder.compare(left, right) : TextOrder.compareCodePoints(left, right);
         }
     }
 }

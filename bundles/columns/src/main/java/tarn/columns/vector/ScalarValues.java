@@ -11,36 +11,6 @@ import tarn.api.error.TarnException;
 public final class ScalarValues {
     private ScalarValues() {}
 
-    /** Orders text by code point, as its UTF-8 bytes would be. */
-    public static int compareText(String left, String right) {
-        if (left.equals(right)) {
-            return 0;
-        }
-        int shared = Math.min(left.length(), right.length());
-        for (int i = 0; i < shared; i++) {
-            char a = left.charAt(i);
-            char b = right.charAt(i);
-            if (a != b) {
-                boolean aIsSurrogate = Character.isSurrogate(a);
-                return aIsSurrogate == Character.isSurrogate(b) ? a - b : aIsSurrogate ? 1 : -1;
-            }
-        }
-        return left.length() - right.length();
-    }
-
-    /** Orders quoted numbers by value. Text that is not a number sorts last. */
-    public static int compareNumericText(String left, String right) {
-        if (left.equals(right)) {
-            return 0;
-        }
-        double a = parseDouble(left);
-        double b = parseDouble(right);
-        if (a == b) {
-            return new BigDecimal(left.strip()).compareTo(new BigDecimal(right.strip()));
-        }
-        return Double.isNaN(a) && Double.isNaN(b) ? compareText(left, right) : Double.compare(a, b);
-    }
-
     /** The number that some text {@linkplain NumberSpelling spells}, which may be padded. NaN if it spells none. */
     public static double parseDouble(String text) {
         if (text.isEmpty() || text.charAt(0) > '9' || text.length() > NumberSpelling.MAX_LENGTH) {

@@ -1,6 +1,5 @@
 package tarn.columns.vector;
 
-import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.ZoneOffset;
 import java.util.Arrays;
@@ -17,7 +16,7 @@ final class VectorConversions {
 
     static Vector convert(Vector vector, int rows, ColumnType type) {
         if (vector instanceof Vector.Texts texts) {
-            return type == ColumnType.TEXT
+            return type.text()
                     ? new Vector.Texts(type, texts.codes(), texts.dictionary(), texts.nulls())
                     : VectorOps.mapTexts(texts, rows, type, textParser(type));
         }
@@ -59,7 +58,7 @@ final class VectorConversions {
                     return micros == Timestamps.INVALID ? null : (Object) micros;
                 };
             }
-            case NUMERIC_TEXT, TEXT -> text -> Double.isNaN(ScalarValues.parseDouble(text)) ? null : text;
+            case NUMERIC_TEXT, TEXT -> text -> text;
         };
     }
 
@@ -76,7 +75,7 @@ final class VectorConversions {
         if (Double.isNaN(number) || Math.abs(number) > 0x1p63) {
             return null;
         }
-        BigInteger integer = new BigDecimal(text.strip()).toBigInteger();
+        BigInteger integer = TextOrder.toDecimal(text).toBigInteger();
         return integer.bitLength() < Long.SIZE ? (Object) integer.longValue() : null;
     }
 

@@ -39,7 +39,7 @@ class OrdinalFilterTest {
         RandomFragments fragments = new RandomFragments(random);
         int compared = 0;
         for (Block block : RandomTables.blocks(random, 30, 700)) {
-            for (int i = 0; i < 100; i++) {
+            for (int i = 0; i < 150; i++) {
                 compared += assertMatchesRowFilter(fragments.expr(ColumnType.BOOL, 1), block) ? 1 : 0;
             }
         }

@@ -27,7 +27,20 @@ import tarn.columns.time.Timestamps;
 
 /** A reference implementation of expressions, which evaluates one boxed row at a time. */
 public final class NaiveExpressions {
+    private static final Pattern NUMBER =
+            Pattern.compile("\\s*(?!\\d+[eE]\\d)[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d{1,4})?\\s*");
+
     private NaiveExpressions() {}
+
+    /** The number that a text spells, as it is written; null for a word. */
+    public static @Nullable BigDecimal spelled(String text) {
+        boolean number = text.length() <= 400 && NUMBER.matcher(text).matches();
+        return number && Double.isFinite(Double.parseDouble(text)) ? new BigDecimal(text.strip()) : null;
+    }
+
+    static boolean isWord(@Nullable Object value) {
+        return value instanceof String text && spelled(text) == null;
+    }
 
     public static @Nullable Object value(Expr expr, Block block, int row) {
         if (expr instanceof Expr.Literal literal) {
@@ -58,12 +71,30 @@ public final class NaiveExpressions {
         };
     }
 
-    /** Compares two values of one kind: numbers by value, and text by its UTF-8 bytes. */
+    /** The order of sorting: numbers by value, then words, and texts that tie by their UTF-8 bytes. */
     public static int compare(Object a, Object b) {
-        if (a instanceof String text) {
-            return Arrays.compareUnsigned(text.getBytes(UTF_8), ((String) b).getBytes(UTF_8));
+        int order = compareValues(a, b);
+        return order == 0 && a instanceof String text ? compareBytes(text, (String) b) : order;
+    }
+
+    static int compareBytes(String a, String b) {
+        return Arrays.compareUnsigned(a.getBytes(UTF_8), b.getBytes(UTF_8));
+    }
+
+    private static int compareValues(Object a, Object b) {
+        if (!(a instanceof String left && b instanceof String right)) {
+            return exact(a).compareTo(exact(b));
         }
-        return exact(a).compareTo(exact(b));
+        BigDecimal leftNumber = spelled(left);
+        BigDecimal rightNumber = spelled(right);
+        if (leftNumber != null && rightNumber != null) {
+            return leftNumber.compareTo(rightNumber);
+        }
+        return isWord(a) && isWord(b) ? compareBytes(left, right) : Boolean.compare(isWord(a), isWord(b));
+    }
+
+    private static boolean areEqual(Object a, Object b) {
+        return a instanceof String && b instanceof String ? a.equals(b) : compareValues(a, b) == 0;
     }
 
     /** The start of a bucket, by {@code java.time}. */
@@ -90,27 +121,38 @@ public final class NaiveExpressions {
         if (value instanceof Boolean truth) {
             return truth ? BigDecimal.ONE : BigDecimal.ZERO;
         }
-        return value instanceof Double real ? new BigDecimal(real) : new BigDecimal(value.toString());
+        String text = value.toString().strip();
+        return text.matches("[-+]?\\d+") ? new BigDecimal(text) : new BigDecimal(Double.parseDouble(text));
     }
 
     private static @Nullable Object in(Object value, List<@Nullable Object> candidates) {
-        if (candidates.stream().anyMatch(candidate -> candidate != null && compare(value, candidate) == 0)) {
+        List<Object> comparable = candidates.stream()
+                .filter(candidate -> candidate != null && !(isWord(value) && candidate instanceof Number))
+                .toList();
+        if (comparable.stream().anyMatch(candidate -> areEqual(value, candidate))) {
             return true;
         }
-        return candidates.contains(null) ? null : (Object) false;
+        return comparable.size() < candidates.size() ? null : (Object) false;
     }
 
     private static @Nullable Object strict(Expr.Call call, List<@Nullable Object> values) {
         Object a = Objects.requireNonNull(values.get(0));
         Object b = Objects.requireNonNull(values.get(Math.min(1, values.size() - 1)));
+        boolean numeric = call.type() == ColumnType.FLOAT || a instanceof Number || b instanceof Number;
+        if (numeric && (isWord(a) || isWord(b))) {
+            return null;
+        }
+        if (a instanceof String && (call.op() == Op.ADD || call.op() == Op.SUBTRACT)) {
+            return typed(call, call.op() == Op.ADD ? exact(a).add(exact(b)) : exact(a).subtract(exact(b)));
+        }
         return switch (call.op()) {
             case NOT -> !(Boolean) a;
-            case EQUAL -> compare(a, b) == 0;
-            case NOT_EQUAL -> compare(a, b) != 0;
-            case LESS -> compare(a, b) < 0;
-            case LESS_OR_EQUAL -> compare(a, b) <= 0;
-            case GREATER -> compare(a, b) > 0;
-            case GREATER_OR_EQUAL -> compare(a, b) >= 0;
+            case EQUAL -> areEqual(a, b);
+            case NOT_EQUAL -> !areEqual(a, b);
+            case LESS -> compareValues(a, b) < 0;
+            case LESS_OR_EQUAL -> compareValues(a, b) <= 0;
+            case GREATER -> compareValues(a, b) > 0;
+            case GREATER_OR_EQUAL -> compareValues(a, b) >= 0;
             case LIKE -> like((String) a, (String) b, values.size() > 2 ? '!' : '\0');
             case LOWER -> ((String) a).toLowerCase(Locale.ROOT);
             case UPPER -> ((String) a).toUpperCase(Locale.ROOT);

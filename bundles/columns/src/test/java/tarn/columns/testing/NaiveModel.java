@@ -15,6 +15,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
+import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
 import tarn.api.query.Aggregate;
@@ -103,8 +104,7 @@ public final class NaiveModel {
         if (fragment.shape() instanceof Fragment.Select select) {
             kept.forEach(row -> rows.add(row.values(select.outputs())));
             rows.sort((a, b) -> select.order().stream()
-                    .mapToInt(sort -> compare(
-                            select.types().get(sort.column()), sort, a.get(sort.column()), b.get(sort.column())))
+                    .mapToInt(sort -> compare(sort, a.get(sort.column()), b.get(sort.column())))
                     .filter(order -> order != 0)
                     .findFirst()
                     .orElse(0));
@@ -124,38 +124,49 @@ public final class NaiveModel {
         return rows;
     }
 
-    private static int compare(ColumnType type, Sort sort, @Nullable Object a, @Nullable Object b) {
+    private static int compare(Sort sort, @Nullable Object a, @Nullable Object b) {
         if (a == null || b == null) {
             return Boolean.compare(a != null, b != null) * (sort.nullsFirst() ? 1 : -1);
         }
-        return ascending(type).compare(a, b) * (sort.descending() ? -1 : 1);
-    }
-
-    private static Comparator<Object> ascending(ColumnType type) {
-        return type == ColumnType.NUMERIC_TEXT
-                ? Comparator.comparing(NaiveExpressions::exact)
-                : NaiveExpressions::compare;
+        return NaiveExpressions.compare(a, b) * (sort.descending() ? -1 : 1);
     }
 
     private static @Nullable Object aggregate(Aggregate aggregate, List<ModelRow> members) {
-        Expr argument = aggregate.argument();
-        Expr order = aggregate.order();
-        boolean greatest = aggregate.kind() == Aggregate.Kind.MAX || aggregate.kind() == Aggregate.Kind.LAST;
-        List<ModelRow> rows =
-                members.stream().filter(row -> row.value(argument) != null).toList();
-        if (order != null) {
-            Object time = extreme(present(rows, order), ColumnType.TIMESTAMP, greatest);
-            rows = rows.stream()
-                    .filter(row -> time != null && time.equals(row.value(order)))
-                    .toList();
-        }
-        List<Object> values = present(rows, argument);
+        List<Object> values = present(members, aggregate.argument());
+        List<Object> numbers =
+                values.stream().filter(value -> !NaiveExpressions.isWord(value)).toList();
+        List<Object> candidates = numbers.isEmpty() ? values : numbers;
+        Comparator<Object> byBytes = (a, b) -> a instanceof String text
+                ? NaiveExpressions.compareBytes(text, (String) b)
+                : NaiveExpressions.compare(a, b);
         return switch (aggregate.kind()) {
             case COUNT -> (long) values.size();
             case COUNT_DISTINCT -> values.stream().distinct().count();
-            case MIN, MAX, FIRST, LAST -> extreme(values, argument.type(), greatest);
-            case SUM, AVG, STDDEV -> values.isEmpty() ? null : statistic(aggregate, values);
+            case MIN -> candidates.stream().min(NaiveExpressions::compare).orElse(null);
+            case MAX -> candidates.stream().max(NaiveExpressions::compare).orElse(null);
+            case LOWER_BOUND -> values.stream().min(byBytes).orElse(null);
+            case UPPER_BOUND -> values.stream().max(byBytes).orElse(null);
+            case FIRST, LAST -> firstOrLast(aggregate, members);
+            case SUM, AVG, STDDEV -> numbers.isEmpty() ? null : statistic(aggregate, numbers);
         };
+    }
+
+    private static @Nullable Object firstOrLast(Aggregate aggregate, List<ModelRow> members) {
+        Sort towardsEnd = new Sort(0, aggregate.kind() == Aggregate.Kind.LAST, false);
+        List<Expr> keys = List.of(
+                Objects.requireNonNull(aggregate.order()),
+                Expr.column(Column.INSERT_TIMESTAMP),
+                Expr.column(Column.ROW_ID),
+                aggregate.argument());
+        return members.stream()
+                .filter(row -> row.value(aggregate.argument()) != null)
+                .min((a, b) -> keys.stream()
+                        .mapToInt(key -> compare(towardsEnd, a.value(key), b.value(key)))
+                        .filter(order -> order != 0)
+                        .findFirst()
+                        .orElse(0))
+                .map(row -> row.value(aggregate.argument()))
+                .orElse(null);
     }
 
     private static List<Object> present(List<ModelRow> rows, Expr expr) {
@@ -163,12 +174,6 @@ public final class NaiveModel {
                 .map(row -> row.value(expr))
                 .filter(Objects::nonNull)
                 .toList();
-    }
-
-    private static @Nullable Object extreme(List<Object> values, ColumnType type, boolean greatest) {
-        return values.stream()
-                .min(greatest ? ascending(type).reversed() : ascending(type))
-                .orElse(null);
     }
 
     private static @Nullable Object statistic(Aggregate aggregate, List<Object> values) {

@@ -61,7 +61,8 @@ public final class RandomFragments {
         Aggregate.Kind kind = pick(Aggregate.Kind.values());
         int depth = random.nextInt(4) / 3;
         return switch (kind) {
-            case SUM, AVG, STDDEV -> new Aggregate(kind, expr(pick(INT, FLOAT), depth), null);
+            case SUM, AVG, STDDEV ->
+                new Aggregate(kind, random.nextInt(4) == 0 ? anyText() : expr(pick(INT, FLOAT), depth), null);
             case FIRST, LAST -> new Aggregate(kind, expr(pick(ColumnType.values()), depth), column(TIMESTAMP));
             case COUNT -> new Aggregate(kind, random.nextBoolean() ? new Expr.Literal(INT, 1L) : column(TEXT), null);
             default -> new Aggregate(kind, expr(pick(ColumnType.values()), depth), null);
@@ -106,8 +107,8 @@ public final class RandomFragments {
     }
 
     private Expr condition(int below) {
-        ColumnType type = pick(INT, INT, FLOAT, FLOAT, TEXT, TIMESTAMP, BOOL);
-        ColumnType other = type.numeric() ? pick(type, INT, FLOAT) : type;
+        ColumnType type = pick(INT, INT, FLOAT, FLOAT, TEXT, TEXT, NUMERIC_TEXT, TIMESTAMP, BOOL);
+        ColumnType other = type.numeric() || type.text() ? pick(type, type, INT, FLOAT) : type;
         Op comparison = pick(Op.EQUAL, Op.NOT_EQUAL, Op.LESS, Op.LESS_OR_EQUAL, Op.GREATER, Op.GREATER_OR_EQUAL);
         Expr subject = expr(type, below);
         return switch (random.nextInt(10)) {
@@ -145,7 +146,10 @@ public final class RandomFragments {
         return switch (random.nextInt(6)) {
             case 0 -> call(pick(Op.NEGATE, Op.ABS), type, left);
             case 1 -> call(Op.ROUND, type, left, new Expr.Literal(INT, (long) random.nextInt(-1, 3)));
-            case 2 -> call(Op.CONVERT, type, column(type == INT ? BOOL : pick(INT, NUMERIC_TEXT)));
+            case 2 ->
+                type == FLOAT && random.nextBoolean()
+                        ? call(pick(Op.ADD, Op.SUBTRACT), FLOAT, anyText(), column(pick(TEXT, INT, FLOAT)))
+                        : call(Op.CONVERT, type, column(type == INT ? BOOL : pick(INT, NUMERIC_TEXT, TEXT)));
             case 3 -> call(pick(Op.ADD, Op.SUBTRACT), type, left, expr(pick(type, INT), 0));
             default -> call(pick(Op.MULTIPLY, Op.DIVIDE, Op.REMAINDER), type, left, named("small"));
         };
@@ -157,6 +161,10 @@ public final class RandomFragments {
 
     private static Expr named(String name) {
         return Expr.column(RandomTables.SCHEMA.find(name).orElseThrow());
+    }
+
+    private Expr anyText() {
+        return column(pick(TEXT, NUMERIC_TEXT));
     }
 
     private Expr column(ColumnType type) {

@@ -45,8 +45,20 @@ public final class RandomTables {
             "\uFFFD",
             "😀",
             "a?b",
-            " a");
-    private static final List<String> QUOTED = List.of("007", "21.50", "-3", "10", "9", "0.1", "0.2", "1e+3");
+            " a",
+            "007",
+            "7",
+            "-2.5",
+            " 12",
+            ".097",
+            "9.5e+0",
+            "03E2",
+            "2026-03-0",
+            "900719925474099",
+            "9007199254740993",
+            "9007199254740992");
+    private static final List<String> QUOTED =
+            List.of("007", "21.50", "-3", "10", "9", "0.1", "0.2", "1e+3", "7", "03E2");
 
     private RandomTables() {}
 

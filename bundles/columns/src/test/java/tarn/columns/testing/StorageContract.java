@@ -65,6 +65,20 @@ public abstract class StorageContract {
     }
 
     @Test
+    public void textGoesByItsNumbersWhateverBoundsAreKept() {
+        List<Block> blocks = OrderedSamples.textBlocks();
+        blocks.forEach(block -> write(new Write("t", block.schema(), Rows.of(List.of(block)), List.of(), null)));
+        OrderedSamples.textFragments().forEach(fragment -> NaiveModel.check(fragment, blocks, scan(fragment)));
+    }
+
+    @Test
+    public void firstAndLastGoByTimeAndThenByArrival() {
+        List<Block> blocks = OrderedSamples.tiedBlocks();
+        blocks.forEach(block -> write(new Write("t", block.schema(), Rows.of(List.of(block)), List.of(), null)));
+        OrderedSamples.firstAndLastFragments().forEach(fragment -> NaiveModel.check(fragment, blocks, scan(fragment)));
+    }
+
+    @Test
     public void rowsSchemasAndReceiptsOutliveTheStore() {
         Receipt receipt = receipt(1, 1, "t", HASH, 3);
         write(numbers("t", 0, 3, receipt), numbers("empty", 0, 0));

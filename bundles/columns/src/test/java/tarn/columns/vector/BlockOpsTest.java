@@ -19,7 +19,7 @@ class BlockOpsTest {
                 "[[1.0, null], [null, true], [1.0E10, null]]",
                 NaiveModel.rows(List.of(numbers)).toString());
         assertEquals(
-                "[[null, true], [10000000000.0, null], [a, null]]",
+                "[[null, true], [10000000000, null], [a, null]]",
                 NaiveModel.rows(List.of(
                                 BlockOps.concat(List.of(BlockOps.slice(numbers, 1, 3), column(ColumnType.TEXT, "a")))))
                         .toString());

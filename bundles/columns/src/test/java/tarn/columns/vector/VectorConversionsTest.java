@@ -15,13 +15,14 @@ class VectorConversionsTest {
         "007, INT, 7",
         "-4.75, INT, -4",
         "9223372036854775807, INT, 9223372036854775807",
-        "1e19, INT,",
+        "1e+19, INT,",
         "21.50, FLOAT, 21.5",
         "1d, FLOAT,",
         "NaN, FLOAT,",
-        "1e999, FLOAT,",
+        "1e+999, FLOAT,",
+        "03E2, FLOAT,",
         "TRUE, BOOL, true",
-        "x, NUMERIC_TEXT,",
+        "x, NUMERIC_TEXT, x",
         "1970-01-01T00:00:01Z, TIMESTAMP, 1000000"
     })
     void textConvertsToItsValueOrToNull(String text, ColumnType type, @Nullable String expected) {

@@ -12,7 +12,7 @@ import tarn.query.planner.analyze.PlanBuilder;
 import tarn.query.planner.syntax.SelectStatement;
 
 /**
- * A parsed statement and its latest plan. The plan is reused while the schema, the zone and the extensions stay the
+ * A parsed statement and its latest plan. The plan is reused while the schema, the time column, the zone and the extensions stay the
  * same.
  */
 final class CachedStatement {
@@ -27,7 +27,11 @@ final class CachedStatement {
      * A plan and its inputs. The extensions are a list because their order decides the order of the result's columns.
      */
     private record CachedPlan(
-            Schema schema, ZoneId zone, List<Map.Entry<String, Expr.Ref>> extensions, QueryPlan plan) {}
+            Schema schema,
+            @Nullable String timeColumn,
+            ZoneId zone,
+            List<Map.Entry<String, Expr.Ref>> extensions,
+            QueryPlan plan) {}
 
     CachedStatement(SelectStatement statement) {
         this.statement = statement;
@@ -41,13 +45,14 @@ final class CachedStatement {
         CachedPlan cached = cachedPlan;
         if (cached != null
                 && cached.schema().equals(schema)
+                && (cached.timeColumn() == null || cached.timeColumn().equals(context.timeColumn()))
                 && cached.zone().equals(context.zone())
                 && cached.extensions().equals(extensions)) {
             return cached.plan();
         }
         QueryPlan plan = new PlanBuilder(statement, table, schema, context).build();
         if (!context.usedVolatileInput() && schema.columns().size() <= MAX_CACHED_COLUMNS) {
-            cachedPlan = new CachedPlan(schema, context.zone(), extensions, plan);
+            cachedPlan = new CachedPlan(schema, context.usedTimeColumn(), context.zone(), extensions, plan);
         }
         return plan;
     }

@@ -3,6 +3,7 @@ package tarn.query.planner;
 import java.time.ZoneId;
 import java.util.Map;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 import tarn.api.data.Schema;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
@@ -12,6 +13,7 @@ import tarn.api.query.QueryPlanner.PlanningContext;
 final class VolatilityTrackingContext implements PlanningContext {
     private final PlanningContext delegate;
     private boolean usedVolatileInput;
+    private @Nullable String usedTimeColumn;
 
     VolatilityTrackingContext(PlanningContext delegate) {
         this.delegate = delegate;
@@ -20,6 +22,18 @@ final class VolatilityTrackingContext implements PlanningContext {
     /** Whether planning has read the clock, a variable or the table's rows so far. */
     boolean usedVolatileInput() {
         return usedVolatileInput;
+    }
+
+    /** Null unless the time column has been asked for. */
+    @Nullable
+    String usedTimeColumn() {
+        return usedTimeColumn;
+    }
+
+    @Override
+    public String timeColumn() {
+        usedTimeColumn = delegate.timeColumn();
+        return usedTimeColumn;
     }
 
     @Override

@@ -88,6 +88,11 @@ public final class FakePlanningContext implements PlanningContext {
     }
 
     @Override
+    public String timeColumn() {
+        return new Schema(columns).timeColumn();
+    }
+
+    @Override
     public OptionalLong probe(Fragment fragment) {
         probes.add(fragment);
         return probeResult;

@@ -60,6 +60,9 @@ class AgreementIT {
             DialectPair.same("select count(*) from t where n = null or null or dev = 5 or n = '5' or n in ()"),
             DialectPair.same(
                     "select count(*) from t where quoted in ('007', '14') or quoted like '02%' or dev like dev"),
+            new DialectPair(
+                    "select count(state_text), count(v_text), count(level_text) from t",
+                    "select 0, 0, count(level_text) from t"),
             DialectPair.same("select id, v || '', coalesce(dev, n || '') from t where 1 = 1 order by id limit 50"));
 
     private static final TarnNode MASTER = NODES.create("master");
@@ -138,7 +141,24 @@ class AgreementIT {
                     .ok();
             assertEquals(BATCHES.get(i).size(), loaded.json().get("rows").asInt(), loaded.text());
         }
+        assertFoldsDifferentTypes(asker, holders.get(holders.size() - 1), dbms);
         compare(BATCHES, asker, dbms);
+    }
+
+    /** Two tables stand for two sites that typed a column differently while they were parted. */
+    private static void assertFoldsDifferentTypes(TarnNode asker, TarnNode holder, String dbms) {
+        holder.put("floats", List.of(Map.of("v", 9.5), Map.of("v", 100), Map.of("v", "N/A")), "dbms", dbms)
+                .ok();
+        asker.put("words", List.of(Map.of("v", "off"), Map.of("v", "on"), Map.of("v", 21.5)), "dbms", dbms)
+                .ok();
+        String select = "select count(v) as n, count(v_text) as odd, sum(v) as total, max(v) as top, last(v) as latest"
+                + " from floats where v > 10 or v >= 'A'";
+        assertEquals(
+                "[{\"n\":5,\"odd\":0,\"total\":121.5,\"top\":\"100\",\"latest\":\"21.5\"}]",
+                asker.sql(dbms, "format=json:list and stat=false and include=(words)", select)
+                        .ok()
+                        .json()
+                        .toString());
     }
 
     private static void compare(List<List<Map<String, @Nullable Object>>> batches, TarnNode asker, String dbms)

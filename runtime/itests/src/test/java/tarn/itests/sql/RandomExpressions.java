@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Locale;
 import java.util.Random;
 
@@ -27,7 +28,7 @@ final class RandomExpressions {
             case 2, 3 -> number(depth);
             case 4, 5 -> text(depth);
             case 6 -> DialectPair.of("(%s)", condition(depth));
-            default -> DialectPair.same(pick("timestamp", "dev", "ok", "note", "n", "quoted"));
+            default -> DialectPair.same(pick("timestamp", "dev", "ok", "note", "n", "quoted", "state", "level_text"));
         };
     }
 
@@ -50,7 +51,7 @@ final class RandomExpressions {
         int less = depth - 1;
         return switch (random.nextInt(depth <= 0 ? 2 : 7)) {
             case 0 -> DialectPair.same("v");
-            case 1 -> DialectPair.same(pick("v", "grown"));
+            case 1 -> DialectPair.same(pick("v", "grown", "level"));
             case 2 ->
                 DialectPair.of(
                         "%s " + pick("+", "-", "*") + " %s",
@@ -59,7 +60,7 @@ final class RandomExpressions {
             case 3 ->
                 DialectPair.of(pick("abs(%s)", "round(%s)", "(%s) / 4", "(%s) / 0", "coalesce(%s, 0.5)"), number(less));
             case 4 -> DialectPair.of("case when %s then %s end", condition(less), number(less));
-            case 5 -> new DialectPair("quoted * 1", "cast(quoted as real)");
+            case 5 -> DialectPair.of("%s * 1", textAsNumber());
             default -> DialectPair.of("coalesce(%s, %s)", number(less), number(less));
         };
     }
@@ -67,17 +68,18 @@ final class RandomExpressions {
     DialectPair text(int depth) {
         return switch (random.nextInt(depth <= 0 ? 2 : 6)) {
             case 0 -> DialectPair.same("dev");
-            case 1 -> DialectPair.same(pick("dev", "note"));
+            case 1 -> DialectPair.same(pick("dev", "note", "state", "state"));
             case 2 -> DialectPair.same(pick("lower(dev)", "upper(dev)", "dev || n"));
-            case 3 -> DialectPair.of("coalesce(%s, %s)", text(depth - 1), device());
-            case 4 -> DialectPair.of("%s || %s", text(depth - 1), device());
+            case 3 -> DialectPair.of("coalesce(%s, %s)", text(depth - 1), textLiteral());
+            case 4 -> DialectPair.of("%s || %s", text(depth - 1), textLiteral());
             default -> DialectPair.of("case when %s then %s else 'z' end", condition(depth - 1), text(depth - 1));
         };
     }
 
     DialectPair condition(int depth) {
         int less = depth - 1;
-        String compare = "%s " + pick("=", "<>", "!=", "<", "<=", ">", ">=") + " %s";
+        String operator = pick("=", "<>", "!=", "<", "<=", ">", ">=");
+        String compare = "%s " + operator + " %s";
         String not = pick("", "", "not ");
         return switch (random.nextInt(depth <= 0 ? 13 : 18)) {
             case 0 -> DialectPair.of(compare, whole(less), DialectPair.same(random.nextInt(30) - 5));
@@ -87,14 +89,18 @@ final class RandomExpressions {
                         DialectPair.same(random.nextInt(80) / 2.0),
                         random.nextBoolean() ? number(less) : whole(less));
             case 2 -> DialectPair.of(compare, number(less), whole(less));
-            case 3 -> DialectPair.of(compare, text(less), device());
+            case 3 ->
+                DialectPair.of(
+                        compare,
+                        operator.matches("[<>]=?") ? collated(text(less), "compared") : text(less),
+                        random.nextInt(4) == 0 ? text(0) : textLiteral());
             case 4, 5 -> DialectPair.of(compare, DialectPair.same("timestamp"), time());
             case 6 -> DialectPair.of("timestamp " + not + "between %s and %s", time(), time());
             case 7 ->
                 DialectPair.of("%s is " + not + "null", DialectPair.same(pick("dev", "n", "v", "ok", "note", "grown")));
             case 8 ->
                 DialectPair.of("%s " + not + "in (1, 2, %s)", whole(less), DialectPair.same(pick("7", "null", "id")));
-            case 9 -> DialectPair.of("%s " + not + "in (%s, %s)", text(less), device(), device());
+            case 9 -> DialectPair.of("%s " + not + "in (%s, %s)", text(less), textLiteral(), textLiteral());
             case 10 ->
                 DialectPair.of(
                         "%s " + not + "like %s",
@@ -105,9 +111,9 @@ final class RandomExpressions {
                         pick("ok", "ok = true", "ok is not true", "ok = 0", "w > 100.5", "w between -10 and 400"));
             case 12 ->
                 DialectPair.of(
-                        compare,
-                        new DialectPair("quoted", "cast(quoted as real)"),
-                        DialectPair.same(random.nextInt(30) * 7));
+                        pick(compare, "%s " + not + "between 7 and %s", "%s " + not + "in (7, 9.5, 12, 25, %s)"),
+                        textAsNumber(),
+                        DialectPair.same(random.nextInt(8) * 7));
             case 13 -> DialectPair.of(pick("not %s", "not (%s)"), condition(less));
             case 14, 15 -> DialectPair.of(pick("%s and %s", "(%s) and (%s)"), condition(less), condition(less));
             default -> DialectPair.of("%s or %s", condition(less), condition(less));
@@ -122,24 +128,25 @@ final class RandomExpressions {
             case 2 -> DialectPair.of(pick("sum(%s)", "min(%s)", "max(%s)"), whole(1));
             case 3, 4 -> DialectPair.of(pick("sum(%s)", "min(%s)", "max(%s)"), number(random.nextInt(2)));
             case 5 -> DialectPair.of("range(%s)", "(max(%s) - min(%<s))", number(0));
-            case 6 -> new DialectPair("first(n)", "substr(min(timestamp || (n + 500)), 28) - 500");
-            default -> new DialectPair("last(n)", "substr(max(timestamp || (n + 500)), 28) - 500");
+            // The id is the order of arrival.
+            case 6 -> new DialectPair("first(n)", "substr(min(timestamp || (id + 100000) || n), 34) + 0");
+            default -> new DialectPair("last(n)", "substr(max(timestamp || (id + 100000) || n), 34) + 0");
         };
     }
 
     DialectPair aggregate() {
-        return switch (random.nextInt(10)) {
+        return switch (random.nextInt(12)) {
             case 0 -> DialectPair.of("avg(%s)", random.nextBoolean() ? whole(1) : number(1));
             case 1 -> DialectPair.same(pick("sum(w)", "avg(w)", "min(w)", "max(w)", "sum(ok)", "round(max(v), 1)"));
-            case 2 ->
-                DialectPair.of(
-                        pick("min(%s)", "max(%s)"), random.nextBoolean() ? text(1) : DialectPair.same("timestamp"));
+            case 2 -> DialectPair.same(pick("min(timestamp)", "max(timestamp)", "count(level_text)"));
+            case 6 -> DialectPair.of("min(%s)", collated(text(1), "sorted"));
+            case 7 -> DialectPair.of("max(%s)", collated(text(1), "numbers_greatest"));
             case 3 ->
                 DialectPair.of(
                         "stddev(%s)",
                         "sqrt((total((%s) * (%<s)) - total(%<s) * total(%<s) / count(%<s)) / (count(%<s) - 1))",
                         number(0));
-            case 4 -> DialectPair.of(pick("sum(%s)", "max(%s)"), new DialectPair("quoted", "cast(quoted as real)"));
+            case 4 -> DialectPair.of(pick("sum(%s)", "avg(%s)", "max(%s) * 1", "min(%s) * 1"), textAsNumber());
             case 5 -> DialectPair.of("(%s) - (%s)", exactAggregate(), exactAggregate());
             default -> exactAggregate();
         };
@@ -197,10 +204,17 @@ final class RandomExpressions {
         return new DialectPair(tarn, "'" + RandomRows.ISO.format(time) + "'");
     }
 
-    private DialectPair device() {
-        return DialectPair.same("'"
-                + RandomRows.DEVICES
-                        .get(random.nextInt(RandomRows.DEVICES.size()))
-                        .replace("'", "''") + "'");
+    private DialectPair textAsNumber() {
+        return DialectPair.of("%s", "number(%s)", DialectPair.same(pick("quoted", "state", "state")));
+    }
+
+    /** Gives SQLite one of the collations of {@link SqliteTextRules}, which does nothing to a value that is not text. */
+    static DialectPair collated(DialectPair value, String collation) {
+        return DialectPair.of("%s", "(%s) collate " + collation, value);
+    }
+
+    private DialectPair textLiteral() {
+        List<String> texts = random.nextBoolean() ? RandomRows.DEVICES : RandomRows.STATES;
+        return DialectPair.same("'" + texts.get(random.nextInt(texts.size())).replace("'", "''") + "'");
     }
 }

@@ -17,6 +17,29 @@ final class RandomRows {
     static final Instant START = Instant.parse("2026-02-20T00:00:00Z");
     static final int SPAN_SECONDS = 20 * 86_400;
     static final List<String> DEVICES = List.of("a", "b", "B", "pump 1", "pump_2", "o'x", "50%", "");
+    /** More words than numbers, so that their column is text. */
+    static final List<String> STATES = List.of(
+            "9.5",
+            "21.5",
+            "100.0",
+            "007",
+            "7",
+            "-.25",
+            " 12",
+            "2.5e+01",
+            "unavailable",
+            "off",
+            "on",
+            "03E2",
+            "N/A",
+            "-",
+            "10:30",
+            "2 bar",
+            "(none)",
+            "0db71c",
+            "1.2.3",
+            "nan");
+
     static final DateTimeFormatter ISO = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
 
@@ -64,6 +87,10 @@ final class RandomRows {
                 "grown",
                 batch < batches / 2 ? (Object) (long) random.nextInt(9) : (Object) (random.nextInt(18) / 2.0));
         sometimes(row, "quoted", "%03d".formatted(random.nextInt(30) * 7));
+        sometimes(row, "state", STATES.get(random.nextInt(STATES.size())));
+        // A word goes to level_text. The short batches have none, since one might be the first that a site gets.
+        sometimes(
+                row, "level", batch % 4 != 1 && random.nextInt(9) == 0 ? "Bad" : (Object) (random.nextInt(200) / 2.0));
         if (batch > batches / 3) {
             sometimes(
                     row,

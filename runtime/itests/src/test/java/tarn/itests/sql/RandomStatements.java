@@ -112,8 +112,9 @@ final class RandomStatements {
     }
 
     private DialectPair directed(DialectPair key) {
-        // Quoted numbers are all three digits long, so SQLite's order of their text is that of their values.
-        return DialectPair.of("%s" + draw.pick("", " asc", " desc", " desc", " nulls last", " desc nulls first"), key);
+        return DialectPair.of(
+                "%s" + draw.pick("", " asc", " desc", " desc", " nulls last", " desc nulls first"),
+                RandomExpressions.collated(key, "sorted"));
     }
 
     private List<DialectPair> some(int most, Supplier<DialectPair> one) {

@@ -8,6 +8,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,11 +27,15 @@ final class SqliteOracle implements AutoCloseable {
             "ok integer",
             "grown real",
             "quoted text",
-            "note text");
+            "note text",
+            "state text",
+            "level real",
+            "level_text text");
 
     private final Connection sqlite = DriverManager.getConnection("jdbc:sqlite::memory:");
 
     SqliteOracle(List<List<Map<String, @Nullable Object>>> batches) throws SQLException {
+        SqliteTextRules.install(sqlite);
         try (Statement create = sqlite.createStatement()) {
             create.execute("create table t (" + String.join(", ", COLUMNS) + ")");
         }
@@ -38,8 +43,12 @@ final class SqliteOracle implements AutoCloseable {
                 sqlite.prepareStatement("insert into t values (?" + ", ?".repeat(COLUMNS.size() - 1) + ")")) {
             for (Map<String, @Nullable Object> row :
                     batches.stream().flatMap(List::stream).toList()) {
+                Map<String, @Nullable Object> cells = new HashMap<>(row);
+                if (cells.get("level") instanceof String) {
+                    cells.put("level_text", cells.remove("level"));
+                }
                 for (int i = 0; i < COLUMNS.size(); i++) {
-                    insert.setObject(i + 1, row.get(COLUMNS.get(i).split(" ", -1)[0]));
+                    insert.setObject(i + 1, cells.get(COLUMNS.get(i).split(" ", -1)[0]));
                 }
                 insert.execute();
             }

@@ -164,8 +164,8 @@ final class FormulaParser {
             case "true" -> true;
             case "false" -> false;
             case "none", "null" -> null;
-            default -> CastValues.asNumber(NumberSpelling.withSignedExponent(token))
-                    .orElseThrow(() -> unexpected(token));
+            default ->
+                CastValues.asNumber(NumberSpelling.withSignedExponent(token)).orElseThrow(() -> unexpected(token));
         };
     }
 

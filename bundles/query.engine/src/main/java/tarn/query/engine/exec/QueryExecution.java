@@ -208,6 +208,11 @@ public final class QueryExecution implements PlanningContext {
     }
 
     @Override
+    public String timeColumn() {
+        return fanout.timeColumn();
+    }
+
+    @Override
     public OptionalLong probe(Fragment fragment) {
         List<Long> first = new ArrayList<>();
         fanout.run(fragment, block -> {

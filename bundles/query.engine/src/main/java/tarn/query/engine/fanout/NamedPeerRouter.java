@@ -30,7 +30,8 @@ record NamedPeerRouter(RemoteDispatcher remoteDispatcher, NetworkTopology topolo
             List<SchemaReply> replies = schemaProbe.askNamed(nodes, table, routing, cancellation).stream()
                     .map(reply -> identify(reply, table))
                     .toList();
-            replies.forEach(reply -> reply.schema().ifPresent(route::addColumns));
+            replies.forEach(reply -> reply.schema()
+                    .ifPresent(stored -> route.addStoredSchema(reply.node().name(), table, stored)));
             groupByCluster(replies).forEach((key, group) -> addSite(route, key, group, table));
             if (replies.stream().allMatch(reply -> reply.schema().isEmpty())) {
                 throw route.sites().stream()

@@ -27,6 +27,7 @@ import tarn.api.query.Sort;
 import tarn.columns.sort.SortedBlockMerger;
 import tarn.query.engine.fanout.ConcurrentBlockStreams.BlockQueue;
 import tarn.query.engine.fanout.QuerySite.SiteNode;
+import tarn.query.engine.task.CompanionFolding;
 import tarn.query.engine.task.FragmentTask;
 import tarn.query.engine.task.FragmentTaskResult;
 import tarn.query.engine.task.LocalTaskRunner;
@@ -76,6 +77,11 @@ public final class QueryFanout {
             schemaOutdated = false;
         }
         return route.schema();
+    }
+
+    /** The time column of the resolved tables. Fails if their sites disagree on it. */
+    public String timeColumn() {
+        return Objects.requireNonNull(route).timeColumn();
     }
 
     /**
@@ -238,6 +244,7 @@ public final class QueryFanout {
                     routing.committed(),
                     site.memberCoverage(relayed),
                     selectsAllLedgerColumns(fragment),
+                    CompanionFolding.foldedColumns(Objects.requireNonNull(route).schema(), fragment),
                     fragment);
             FragmentTaskResult result = node.local()
                     ? services.localRunner().run(task, fetchCancellation, attempt)

@@ -4,15 +4,21 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
+import tarn.api.data.TableProperties;
 import tarn.api.ledger.UnheardMember;
 import tarn.query.engine.task.QualifiedTableName;
+import tarn.query.engine.task.SiteTimeColumns;
 
 /** The sites that a query goes to, and the merged schema of its tables. */
 final class QueryRoute {
     private final Map<String, QuerySite> sites = new LinkedHashMap<>();
     private final List<UnheardMember> unheard = new ArrayList<>(0);
+    private final SiteTimeColumns timeColumns = new SiteTimeColumns();
     private Schema schema = Schema.EMPTY;
 
     /** Adds a table to the site with this key, and creates that site if it is new. */
@@ -23,7 +29,31 @@ final class QueryRoute {
     }
 
     void addColumns(Schema columns) {
-        schema = schema.columns().isEmpty() ? columns : schema.merge(columns);
+        schema = withExactText(schema.columns().isEmpty() ? columns : schema.merge(columns));
+    }
+
+    /** Adds a table's schema as one node has stored it. */
+    void addStoredSchema(String node, QualifiedTableName table, Schema stored) {
+        addColumns(stored);
+        timeColumns.add(node, table, stored);
+    }
+
+    /** Quoted numbers are aggregated as floats, which would lose the words of a companion and round large integers. */
+    private static Schema withExactText(Schema merged) {
+        TableProperties properties = merged.properties();
+        Predicate<Column> inexact = column -> column.type() == ColumnType.NUMERIC_TEXT
+                && (properties.companionOf(column.name()).isPresent() || properties.hasLargeIntegers(column.name()));
+        if (merged.columns().stream().noneMatch(inexact)) {
+            return merged;
+        }
+        List<Column> columns = new ArrayList<>(merged.columns());
+        columns.replaceAll(column -> inexact.test(column) ? new Column(column.name(), ColumnType.TEXT) : column);
+        return new Schema(columns, properties);
+    }
+
+    /** The time column of the nodes that were asked, or else the ledger's. */
+    String timeColumn() {
+        return timeColumns.agreed().orElseGet(schema::timeColumn);
     }
 
     List<QuerySite> sites() {

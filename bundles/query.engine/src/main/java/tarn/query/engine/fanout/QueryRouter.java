@@ -75,7 +75,7 @@ public final class QueryRouter {
                 addClusters(route, table, routing, schemaOutdated, cancellation);
             } else {
                 route.addTable("", this::localSite, table);
-                route.addColumns(localSchema(table));
+                route.addStoredSchema(launch.name(), table, localSchema(table));
             }
         }
         tables.forEach(table -> addUntypedColumns(route, table));
@@ -130,7 +130,10 @@ public final class QueryRouter {
                             new UnheardMember(member, schemaProbe.peerTimeouts().lastHeardMicros(member.address())));
                 } else if (reply.schema().isPresent()) {
                     holds = true;
-                    route.addColumns(reply.schema().get());
+                    String node = cluster.name().equals(member.name())
+                            ? member.name()
+                            : member.name() + " of " + cluster.name();
+                    route.addStoredSchema(node, table, reply.schema().get());
                 }
             }
             found |= holds;

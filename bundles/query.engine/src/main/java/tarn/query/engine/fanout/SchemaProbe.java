@@ -86,7 +86,11 @@ public record SchemaProbe(
                     ? localRunner.run(task, cancellation, sink)
                     : remoteRunner.run(task, caller, timeout, cancellation, sink);
             return new SchemaReply(
-                    node, schemas.stream().findFirst(), result.member(), result.cluster(), Optional.empty());
+                    node,
+                    schemas.stream().findFirst().map(schema -> schema.withProperties(result.properties())),
+                    result.member(),
+                    result.cluster(),
+                    Optional.empty());
         } catch (TarnException failure) {
             return SchemaReply.failed(node, failure);
         }

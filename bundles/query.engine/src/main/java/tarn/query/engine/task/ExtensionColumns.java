@@ -1,6 +1,5 @@
 package tarn.query.engine.task;
 
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -13,7 +12,6 @@ import tarn.api.data.ColumnType;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.node.Variables;
-import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.kit.command.SpellingSuggester;
@@ -78,41 +76,21 @@ public final class ExtensionColumns {
         return new TarnException(ErrorCode.BAD_OPTION, "Cannot extend the result with '" + entry + "'. " + remedy);
     }
 
+    /** The fragment for this node's table, with a constant for each extension. */
     Fragment substitute(Fragment fragment) {
-        Fragment.Shape shape = fragment.shape();
-        if (shape instanceof Fragment.Select select) {
-            shape = new Fragment.Select(substitute(select.outputs()), select.order(), select.limit());
-        } else if (shape instanceof Fragment.Group group) {
-            List<Aggregate> aggregates = new ArrayList<>();
-            for (Aggregate aggregate : group.aggregates()) {
-                aggregates.add(new Aggregate(aggregate.kind(), substitute(aggregate.argument()), aggregate.order()));
-            }
-            shape = new Fragment.Group(substitute(group.keys()), aggregates);
-        }
-        return new Fragment(task.table(), fragment.filter() == null ? null : substitute(fragment.filter()), shape);
+        return new ColumnSubstitution(this::substitute)
+                .applyTo(new Fragment(task.table(), fragment.filter(), fragment.shape()));
     }
 
-    private List<Expr> substitute(List<Expr> expressions) {
-        List<Expr> substituted = new ArrayList<>(expressions.size());
-        for (Expr expr : expressions) {
-            substituted.add(substitute(expr));
-        }
-        return substituted;
-    }
-
-    private Expr substitute(Expr expr) {
-        if (expr instanceof Expr.Call call) {
-            return new Expr.Call(call.op(), call.type(), substitute(call.arguments()));
-        }
-        if (expr instanceof Expr.Ref column
-                && (column.name().startsWith("@") || column.name().startsWith("+"))) {
+    private Expr substitute(Expr.Ref column) {
+        if (column.name().startsWith("@") || column.name().startsWith("+")) {
             return new Expr.Literal(
                     column.type(),
                     valueOf(column.name())
                             .flatMap(text -> convert(text, column.type()))
                             .orElse(null));
         }
-        return expr;
+        return column;
     }
 
     private Optional<String> valueOf(String source) {

@@ -13,6 +13,7 @@ import tarn.api.query.Fragment;
  * @param address the node's address, as the sender knows it
  * @param allColumns whether the fragment reads every column in the ledger. The node then reports any newer column as a
  *     schema change.
+ * @param foldedColumns see {@link CompanionFolding#foldedColumns}
  * @param fragment null asks for the table's schema, which comes as one row of nulls, or as no row if there is no table
  */
 public record FragmentTask(
@@ -24,6 +25,7 @@ public record FragmentTask(
         boolean committed,
         MemberCoverage members,
         boolean allColumns,
+        Set<String> foldedColumns,
         @Nullable Fragment fragment) {
 
     /**
@@ -42,6 +44,7 @@ public record FragmentTask(
     }
 
     public static FragmentTask forSchema(QualifiedTableName table, Address address) {
-        return new FragmentTask(table.dbms(), table.table(), "", 0, address, false, MemberCoverage.NONE, false, null);
+        return new FragmentTask(
+                table.dbms(), table.table(), "", 0, address, false, MemberCoverage.NONE, false, Set.of(), null);
     }
 }

@@ -26,13 +26,11 @@ import tarn.query.engine.task.FragmentTask.MemberCoverage;
 
 /** Encodes a task as JSON. An expression is an array whose first element is its kind. */
 final class FragmentTaskCodec {
-    private static final int VERSION = 1;
-
     private FragmentTaskCodec() {}
 
     static byte[] encode(FragmentTask task) {
         Map<String, @Nullable Object> json = new LinkedHashMap<>();
-        json.put("version", VERSION);
+        json.put("version", FragmentVersions.neededBy(task));
         json.put("dbms", task.dbms());
         json.put("table", task.table());
         json.put("cluster", task.cluster());
@@ -43,6 +41,7 @@ final class FragmentTaskCodec {
         json.put("relayed", task.members().relayed());
         json.put("unheard", task.members().unheard());
         json.put("allColumns", task.allColumns());
+        json.put("folded", task.foldedColumns());
         Fragment fragment = task.fragment();
         if (fragment != null) {
             json.put("filter", encodeExpr(fragment.filter()));
@@ -101,12 +100,19 @@ final class FragmentTaskCodec {
     }
 
     static FragmentTask decode(JsonNode json) {
-        if (json.path("version").asInt() > VERSION) {
+        int version = json.path("version").asInt();
+        if (version > FragmentVersions.LATEST) {
             throw new TarnException(
                     ErrorCode.NEWER_FORMAT,
-                    "The query fragment has version " + json.path("version").asInt() + ", and this node reads up to "
-                            + VERSION + ". Update the bundle tarn.query.engine here.");
+                    "The query fragment has version " + version + ", and this node reads up to "
+                            + FragmentVersions.LATEST + ". Update the bundle tarn.query.engine here.");
         }
+        FragmentTask task = decodeTask(json);
+        FragmentVersions.checkSender(task, version);
+        return task;
+    }
+
+    private static FragmentTask decodeTask(JsonNode json) {
         try {
             String table = json.required("table").asText();
             return new FragmentTask(
@@ -121,6 +127,7 @@ final class FragmentTaskCodec {
                             decodeIds(json.path("relayed")),
                             decodeIds(json.path("unheard"))),
                     json.path("allColumns").asBoolean(),
+                    Set.copyOf(decodeList(json.path("folded"), JsonNode::asText)),
                     json.has("filter")
                             ? new Fragment(table, decodeOptionalExpr(json.required("filter")), decodeShape(json))
                             : null);

@@ -1,6 +1,7 @@
 package tarn.query.engine.task;
 
 import java.util.List;
+import tarn.api.data.TableProperties;
 import tarn.api.ledger.UnheardMember;
 import tarn.api.query.ScanReport;
 
@@ -12,9 +13,11 @@ import tarn.api.query.ScanReport;
  * @param member the node's member id for a schema request; otherwise 0
  * @param cluster for a schema request, the cluster that replicates the database; empty if the database is not
  *     replicated
+ * @param properties for a schema request, those of the table
  */
-public record FragmentTaskResult(ScanReport report, List<UnheardMember> unreached, int member, String cluster) {
+public record FragmentTaskResult(
+        ScanReport report, List<UnheardMember> unreached, int member, String cluster, TableProperties properties) {
     static FragmentTaskResult of(ScanReport report) {
-        return new FragmentTaskResult(report, List.of(), 0, "");
+        return new FragmentTaskResult(report, List.of(), 0, "", TableProperties.NONE);
     }
 }

@@ -11,6 +11,7 @@ import tarn.api.data.BlockSink;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
+import tarn.api.data.TableProperties;
 import tarn.api.data.Vector;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
@@ -18,6 +19,8 @@ import tarn.api.ledger.Cluster;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.ledger.UnheardMember;
 import tarn.api.node.Variables;
+import tarn.api.query.Aggregate;
+import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
 import tarn.api.replication.Replication;
@@ -68,12 +71,17 @@ public final class LocalTaskRunner {
                             task.members().isUntried(unreached.member().id()))
                     .toList();
             if (!untried.isEmpty()) {
-                return new FragmentTaskResult(ScanReport.NONE, untried, 0, "");
+                return new FragmentTaskResult(ScanReport.NONE, untried, 0, "", TableProperties.NONE);
             }
             checkNotBehind(task, cluster, completeness);
-            checkPlannedTypes(task, task.fragment());
         }
-        Fragment fragment = new ExtensionColumns(task, variables).substitute(task.fragment());
+        Schema stored = databases.schema(task.dbms(), task.table()).orElse(Schema.EMPTY);
+        if (!task.cluster().isEmpty()) {
+            checkPlannedTypes(task, task.fragment(), stored);
+            checkPlannedTimeColumn(task, task.fragment(), stored);
+        }
+        Fragment fragment = CompanionFolding.fold(
+                new ExtensionColumns(task, variables).substitute(task.fragment()), task.foldedColumns(), stored);
         if (task.committed() && replicated) {
             fragment = replication
                     .committedRowsFilter(task.dbms(), task.table())
@@ -89,15 +97,18 @@ public final class LocalTaskRunner {
     }
 
     private FragmentTaskResult describeTable(FragmentTask task, BlockSink sink) {
-        databases
-                .schema(task.dbms(), task.table())
-                .map(LocalTaskRunner::rowOfNulls)
-                .ifPresent(sink::accept);
+        Optional<Schema> schema = databases.schema(task.dbms(), task.table());
+        schema.map(LocalTaskRunner::rowOfNulls).ifPresent(sink::accept);
         boolean replicated = databases.connected().stream()
                 .anyMatch(database -> database.name().equals(task.dbms())
                         && database.option("memory").isEmpty());
         String cluster = replicated && !DatabaseCatalog.SYSTEM_DATABASES.contains(task.dbms()) ? ownClusterId() : "";
-        return new FragmentTaskResult(ScanReport.NONE, List.of(), topology.memberId(), cluster);
+        return new FragmentTaskResult(
+                ScanReport.NONE,
+                List.of(),
+                topology.memberId(),
+                cluster,
+                schema.orElse(Schema.EMPTY).properties());
     }
 
     /**
@@ -157,12 +168,11 @@ public final class LocalTaskRunner {
      * The sender planned with the ledger's types. If a column has widened since, reading it with the old type would
      * lose data.
      */
-    private void checkPlannedTypes(FragmentTask task, Fragment fragment) {
+    private static void checkPlannedTypes(FragmentTask task, Fragment fragment, Schema schema) {
         Map<String, ColumnType> planned = new HashMap<>();
         ExpressionEvaluator.referencedColumns(fragment)
                 .forEach(column -> planned.merge(column.name(), column.type(), ColumnType::widen));
-        for (Column stored :
-                databases.schema(task.dbms(), task.table()).orElse(Schema.EMPTY).columns()) {
+        for (Column stored : schema.columns()) {
             ColumnType type = planned.get(stored.name());
             if (type == null
                     ? task.allColumns() && !Column.SYSTEM.contains(stored)
@@ -171,6 +181,20 @@ public final class LocalTaskRunner {
                         ErrorCode.SCHEMA_CHANGED,
                         "The column '%s' of %s.%s has just appeared or changed its type. Run the query again."
                                 .formatted(stored.name(), task.dbms(), task.table()));
+            }
+        }
+    }
+
+    /** The ledger records only the first site's time column. On a schema change the sender asks each site for its own. */
+    private static void checkPlannedTimeColumn(FragmentTask task, Fragment fragment, Schema stored) {
+        if (fragment.shape() instanceof Fragment.Group group) {
+            for (Aggregate aggregate : group.aggregates()) {
+                if (aggregate.order() instanceof Expr.Ref time && !SiteTimeColumns.canGoBy(stored, time.name())) {
+                    throw new TarnException(
+                            ErrorCode.SCHEMA_CHANGED,
+                            "The time column of %s.%s is '%s' here, not '%s'. Use ORDER BY with LIMIT 1."
+                                    .formatted(task.dbms(), task.table(), stored.timeColumn(), time.name()));
+                }
             }
         }
     }

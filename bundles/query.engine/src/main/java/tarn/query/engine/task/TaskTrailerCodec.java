@@ -5,8 +5,10 @@ import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import tarn.api.data.TableProperties;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.ClusterMember;
@@ -42,11 +44,14 @@ final class TaskTrailerCodec {
                 .valueStream()
                 .map(TaskTrailerCodec::unheardFromJson)
                 .toList();
+        Map<String, String> properties = new HashMap<>();
+        trailer.path("properties").forEachEntry((key, value) -> properties.put(key, value.asText()));
         return new FragmentTaskResult(
                 report,
                 unreached,
                 trailer.path("member").asInt(),
-                trailer.path("cluster").asText());
+                trailer.path("cluster").asText(),
+                new TableProperties(properties));
     }
 
     private static UnheardMember unheardFromJson(JsonNode json) {
@@ -77,7 +82,8 @@ final class TaskTrailerCodec {
                                 .map(TaskTrailerCodec::toJson)
                                 .toList(),
                 "member", result.member(),
-                "cluster", result.cluster());
+                "cluster", result.cluster(),
+                "properties", result.properties().entries());
     }
 
     static Map<String, Object> toJson(TarnException failure) {

@@ -130,9 +130,9 @@ class SqlCommandTest {
         String reply =
                 text("sql plant dest=dbms and table=kept select dev, count(*) as c, max(n)::str from m group by dev");
         assertTrue(reply.contains("system_query.kept"), reply);
-        assertEquals("{\"sum(c)\":10,\"top\":\"5\"}", text(kept));
+        assertEquals("{\"sum(c)\":10,\"top\":\"1234567\"}", text(kept));
         node.assertRefused("drop=false and table=kept", "select dev::int from m", "not a number");
-        assertEquals("{\"sum(c)\":10,\"top\":\"5\"}", text(kept));
+        assertEquals("{\"sum(c)\":10,\"top\":\"1234567\"}", text(kept));
         node.rows("table=kept", "select n from m");
         assertThrows(TarnException.class, () -> text(kept));
     }

@@ -17,6 +17,7 @@ import tarn.api.data.Block;
 import tarn.api.data.BlockSink;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
+import tarn.api.data.TableProperties;
 import tarn.api.data.Vector;
 import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
@@ -30,6 +31,8 @@ import tarn.columns.vector.VectorBuilder;
 /** Tables as lists of blocks, for tests of what lies above the stores. */
 public final class InMemoryDatabases {
     private final Map<String, List<Block>> tables = new ConcurrentHashMap<>();
+
+    private final Map<String, TableProperties> properties = new ConcurrentHashMap<>();
 
     /** Runs before each block is scanned. */
     public volatile Consumer<Cancellation> beforeBlock = Cancellation::check;
@@ -51,6 +54,10 @@ public final class InMemoryDatabases {
                 .add(new Block(rows.length, names, vectors));
     }
 
+    public void setProperties(String table, TableProperties recorded) {
+        properties.put("plant." + table, recorded);
+    }
+
     private static @Nullable Object parseValue(String text, ColumnType type) {
         if (text.isEmpty()) {
             return null;
@@ -67,7 +74,9 @@ public final class InMemoryDatabases {
 
     Optional<Schema> schema(Object dbms, Object table) {
         return Optional.ofNullable(tables.get(dbms + "." + table))
-                .map(blocks -> blocks.stream().map(Block::schema).reduce(Schema.EMPTY, Schema::merge));
+                .map(blocks -> blocks.stream().map(Block::schema).reduce(Schema.EMPTY, Schema::merge))
+                .map(schema ->
+                        schema.withProperties(properties.getOrDefault(dbms + "." + table, TableProperties.NONE)));
     }
 
     Set<String> tables(Object dbms) {

@@ -34,10 +34,13 @@ final class ExpressionBinder {
 
     private static final int MAX_DEPTH = 256;
     private static final int MAX_PERIODS = 8;
+    private static final String COMPANION_SUFFIX = "_text";
     private static final List<String> OTHER_FUNCTIONS =
             List.of("range", "now", "date", "timestamp", "datetime", "period", "increments", "nullif");
 
     private final SelectStatement statement;
+    private final Schema schema;
+    private final PlanningContext context;
     private final Map<String, Expr> columns = new LinkedHashMap<>();
     private final OperatorResolver operators;
     private final TimeFunctions timeFunctions;
@@ -48,6 +51,8 @@ final class ExpressionBinder {
 
     ExpressionBinder(SelectStatement statement, String table, Schema schema, PlanningContext context) {
         this.statement = statement;
+        this.schema = schema;
+        this.context = context;
         TypeCoercion coercion = new TypeCoercion(context.zone());
         this.operators = new OperatorResolver(coercion);
         this.timeFunctions = new TimeFunctions(context, coercion, table);
@@ -129,9 +134,15 @@ final class ExpressionBinder {
         if (name.equals("current_timestamp") || name.equals("current_date")) {
             return bind(new SyntaxNode.Call(name.substring("current_".length()), false, List.of()), scope);
         }
-        Expr normalisedColumn = columns.get(IdentifierRules.column(name));
-        if (normalisedColumn != null) {
-            return normalisedColumn;
+        for (String spelling : IdentifierRules.columnsNamedBy(name)) {
+            Expr column = columns.get(spelling);
+            if (column != null) {
+                return column;
+            }
+        }
+        if (mayBecomeCompanion(name)) {
+            // A site that has the column fills it, even if this node has yet to hear of it.
+            return new Expr.Ref(name, ColumnType.TEXT);
         }
         List<String> known = new ArrayList<>(columns.keySet());
         statement.items().stream()
@@ -139,6 +150,12 @@ final class ExpressionBinder {
                 .forEach(item -> known.add(item.name()));
         throw SqlErrors.semanticError("Table '" + statement.table() + "' has no column " + SqlErrors.quote(name) + "."
                 + SpellingSuggester.hint(name, known) + " 'get columns' lists them, and text goes in single quotes.");
+    }
+
+    /** Whether a name is the one under which the odd values of some column would be kept. */
+    private boolean mayBecomeCompanion(String name) {
+        return schema.columns().stream()
+                .anyMatch(column -> !Column.SYSTEM.contains(column) && name.equals(column.name() + COMPANION_SUFFIX));
     }
 
     private Expr bindOperation(SyntaxNode.Operation operation, BindingScope scope) {
@@ -228,9 +245,10 @@ final class ExpressionBinder {
         return grouping.addAggregate(
                 switch (kind) {
                     case COUNT, COUNT_DISTINCT -> new Aggregate(kind, argument, null);
-                    case SUM, AVG, STDDEV ->
-                        new Aggregate(kind, TypeCoercion.asNumber(argument, call.name() + "()"), null);
-                    case MIN, MAX ->
+                    case SUM, AVG ->
+                        new Aggregate(kind, TypeCoercion.asExactNumber(argument, call.name() + "()"), null);
+                    case STDDEV -> new Aggregate(kind, TypeCoercion.asNumber(argument, call.name() + "()"), null);
+                    case MIN, MAX, LOWER_BOUND, UPPER_BOUND ->
                         new Aggregate(
                                 kind, argument.type().numeric() ? TypeCoercion.asNumber(argument, "") : argument, null);
                     case FIRST, LAST -> new Aggregate(kind, argument, timeColumn(call.name()));
@@ -238,13 +256,16 @@ final class ExpressionBinder {
     }
 
     private Expr timeColumn(String function) {
-        return Stream.of("timestamp", Column.INSERT_TIMESTAMP.name())
-                .map(columns::get)
-                .filter(column -> column != null && column.type() == ColumnType.TIMESTAMP)
-                .findFirst()
-                .orElseThrow(() ->
-                        SqlErrors.semanticError(function + "() orders rows by the column 'timestamp', which table '"
-                                + statement.table() + "' lacks. Use ORDER BY with LIMIT 1."));
+        String name = context.timeColumn();
+        Column column = schema.find(name)
+                .orElseThrow(() -> SqlErrors.semanticError(function + "() orders rows by a time column, which table '"
+                        + statement.table() + "' lacks. Use ORDER BY with LIMIT 1."));
+        if (column.type() != ColumnType.TIMESTAMP) {
+            throw SqlErrors.semanticError(function + "() orders rows by the time column " + SqlErrors.quote(name)
+                    + ", which is read as text because sites or replicas gave it different types."
+                    + " Use ORDER BY with LIMIT 1.");
+        }
+        return Expr.column(column);
     }
 
     private Expr bindPeriod(SyntaxNode.Call call, BindingScope scope) {

@@ -33,8 +33,7 @@ final class OperatorResolver {
                 predicate(op, TypeCoercion.map(operands, operand -> TypeCoercion.asCondition(operand, usedBy)));
             case EQUAL, NOT_EQUAL, LESS, LESS_OR_EQUAL, GREATER, GREATER_OR_EQUAL -> resolveComparison(op, operands);
             case IS_NULL -> predicate(op, operands);
-            case IN ->
-                operands.size() == 1 ? SqlLiterals.FALSE : predicate(op, coercion.coerceForComparison(operands, false));
+            case IN -> resolveIn(operands);
             case LIKE -> resolveLike(operands);
             case ADD, SUBTRACT, MULTIPLY, DIVIDE, REMAINDER, NEGATE, ABS -> resolveArithmetic(op, operands);
             case ROUND -> resolveRound(operands);
@@ -66,7 +65,29 @@ final class OperatorResolver {
             };
             return resolveComparison(mirrored, List.of(operands.get(1), operands.get(0)));
         }
-        return predicate(op, coercion.coerceForComparison(operands, op != Op.EQUAL && op != Op.NOT_EQUAL));
+        if (operands.get(0).type().text() && SqlLiterals.isLongInteger(operands.get(1))) {
+            // No numeric type holds such a constant, but the difference has the right sign.
+            return Expr.test(op, new Expr.Call(Op.SUBTRACT, ColumnType.FLOAT, operands), SqlLiterals.integer(0));
+        }
+        return predicate(op, coercion.coerceForComparison(operands));
+    }
+
+    private Expr resolveIn(List<Expr> operands) {
+        Expr subject = operands.get(0);
+        List<Expr> candidates = operands.subList(1, operands.size());
+        if (candidates.isEmpty()) {
+            return SqlLiterals.FALSE;
+        }
+        // Each of these needs the text read in a way of its own.
+        if (subject.type().text()
+                && candidates.stream()
+                        .anyMatch(candidate ->
+                                candidate.type() == ColumnType.BOOL || SqlLiterals.isLongInteger(candidate))) {
+            List<Expr> tests =
+                    TypeCoercion.map(candidates, candidate -> resolveComparison(Op.EQUAL, List.of(subject, candidate)));
+            return tests.size() == 1 ? tests.get(0) : predicate(Op.OR, tests);
+        }
+        return predicate(Op.IN, coercion.coerceForComparison(operands));
     }
 
     private Expr resolveLike(List<Expr> operands) {
@@ -85,7 +106,7 @@ final class OperatorResolver {
         if (op == Op.SUBTRACT && operands.stream().anyMatch(operand -> operand.type() == ColumnType.TIMESTAMP)) {
             return secondsBetween(operands);
         }
-        List<Expr> numbers = TypeCoercion.map(operands, operand -> TypeCoercion.asNumber(operand, "Arithmetic"));
+        List<Expr> numbers = TypeCoercion.map(operands, operand -> TypeCoercion.asExactNumber(operand, "Arithmetic"));
         boolean allIntegers = numbers.stream().allMatch(number -> number.type() == ColumnType.INT);
         return new Expr.Call(op, allIntegers ? ColumnType.INT : ColumnType.FLOAT, numbers);
     }

@@ -14,6 +14,7 @@ import tarn.api.error.TarnException;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.columns.time.Timestamps;
+import tarn.columns.vector.ScalarValues;
 import tarn.query.planner.syntax.SqlErrors;
 import tarn.query.planner.syntax.SqlLiterals;
 
@@ -28,16 +29,28 @@ final class TypeCoercion {
         this.zone = zone;
     }
 
-    /** Coerces to an integer or a float. */
+    /** Coerces to an integer or a float. Text that is not a literal is null where it spells no number. */
     static Expr asNumber(Expr value, String usedBy) {
+        Expr number = asExactNumber(value, usedBy);
+        return number.type().text() ? convert(number, ColumnType.FLOAT) : number;
+    }
+
+    /**
+     * As {@link #asNumber}, for an operator that reads the number in a text itself, and so keeps every digit of a large
+     * integer. A column of quoted numbers has none of those.
+     */
+    static Expr asExactNumber(Expr value, String usedBy) {
         if (SqlLiterals.isNull(value)) {
             return new Expr.Literal(value.type() == ColumnType.FLOAT ? ColumnType.FLOAT : ColumnType.INT, null);
         }
+        if (value instanceof Expr.Literal literal && literal.value() instanceof String text) {
+            return SqlLiterals.number(text).orElseThrow(() -> typeMismatch(usedBy, "a number", value));
+        }
         return switch (value.type()) {
-            case INT, FLOAT -> value;
+            case INT, FLOAT, TEXT -> value;
             case BOOL -> convert(value, ColumnType.INT);
             case NUMERIC_TEXT -> convert(value, ColumnType.FLOAT);
-            case TEXT, TIMESTAMP -> quotedNumber(value).orElseThrow(() -> typeMismatch(usedBy, "a number", value));
+            case TIMESTAMP -> throw typeMismatch(usedBy, "a number", value);
         };
     }
 
@@ -53,6 +66,11 @@ final class TypeCoercion {
     static Expr asCondition(Expr value, String usedBy) {
         if (SqlLiterals.isNull(value)) {
             return new Expr.Literal(ColumnType.BOOL, null);
+        }
+        if (isComputedText(value)) {
+            // A flag whose first value was a word, such as "unknown", is stored as text.
+            Expr nonZero = Expr.test(Op.NOT_EQUAL, value, SqlLiterals.integer(0));
+            return Expr.test(Op.COALESCE, convert(value, ColumnType.BOOL), nonZero);
         }
         if (value.type() != ColumnType.BOOL && !value.type().numeric()) {
             throw typeMismatch(usedBy, "a condition", value);
@@ -83,8 +101,11 @@ final class TypeCoercion {
         return SqlLiterals.time(micros);
     }
 
-    /** Coerces the operands of a comparison or of IN to comparable types. A literal takes the type of a column. */
-    List<Expr> coerceForComparison(List<Expr> operands, boolean ordered) {
+    /**
+     * Coerces the operands of a comparison or of IN to comparable types. A literal takes the type of a column, except
+     * that a number stays one: text is then compared as the number that it spells.
+     */
+    List<Expr> coerceForComparison(List<Expr> operands) {
         String usedBy = "A comparison with " + describe(operands.get(0));
         List<Expr> nonLiterals = operands.stream()
                 .filter(operand -> !(operand instanceof Expr.Literal))
@@ -93,23 +114,17 @@ final class TypeCoercion {
             boolean dates = hasType(nonLiterals, ColumnType.TEXT) && !hasType(nonLiterals, ColumnType.TIMESTAMP);
             return map(operands, operand -> dates ? asDate(operand, usedBy) : asTime(operand, usedBy));
         }
-        if (hasType(nonLiterals, ColumnType.TEXT)
-                && nonLiterals.stream().allMatch(operand -> operand.type().text())) {
-            return map(operands, operand -> operand.type().text() ? operand : asText(operand));
-        }
-        if (operands.stream().allMatch(operand -> operand.type().text())) {
-            boolean numbers = !nonLiterals.isEmpty()
-                    && (ordered || nonLiterals.size() == operands.size())
-                    && operands.stream()
-                            .allMatch(operand -> operand.type().numeric()
-                                    || quotedNumber(operand).isPresent());
-            return numbers ? map(operands, operand -> asNumber(operand, usedBy)) : operands;
-        }
         if (hasType(operands, ColumnType.BOOL)
                 && operands.stream().allMatch(operand -> asBoolean(operand).isPresent())) {
             return map(operands, operand -> asBoolean(operand).orElseThrow());
         }
-        return map(operands, operand -> asNumber(operand, usedBy));
+        boolean keepsTextLiterals = (nonLiterals.isEmpty() ? operands : nonLiterals)
+                .stream().allMatch(operand -> operand.type().text());
+        return map(
+                operands,
+                operand -> operand.type().text() && (keepsTextLiterals || !(operand instanceof Expr.Literal))
+                        ? operand
+                        : asNumber(operand, usedBy));
     }
 
     /**
@@ -174,6 +189,9 @@ final class TypeCoercion {
         if (constant == null) {
             return new Expr.Literal(type, null);
         }
+        if (SqlLiterals.isLongInteger(value) && type == ColumnType.FLOAT) {
+            return new Expr.Literal(type, ScalarValues.parseDouble(constant.toString()));
+        }
         if (constant instanceof Boolean truth && type == ColumnType.INT) {
             return SqlLiterals.integer(truth ? 1 : 0);
         }
@@ -185,14 +203,12 @@ final class TypeCoercion {
         return new Expr.Call(Op.CONVERT, type, List.of(value));
     }
 
-    private static Optional<Expr.Literal> quotedNumber(Expr value) {
-        return value instanceof Expr.Literal literal && literal.value() instanceof String text
-                ? SqlLiterals.number(text.strip())
-                : Optional.empty();
+    private static boolean isComputedText(Expr value) {
+        return value.type() == ColumnType.TEXT && !(value instanceof Expr.Literal);
     }
 
     private static Optional<Expr> asBoolean(Expr value) {
-        if (value.type() == ColumnType.BOOL || SqlLiterals.isNull(value)) {
+        if (value.type() == ColumnType.BOOL || SqlLiterals.isNull(value) || isComputedText(value)) {
             return Optional.of(convert(value, ColumnType.BOOL));
         }
         String text = value instanceof Expr.Literal literal ? String.valueOf(literal.value()) : "";

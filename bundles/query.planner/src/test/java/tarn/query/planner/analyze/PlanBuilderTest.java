@@ -38,7 +38,7 @@ class PlanBuilderTest {
         select n from m having n > 1 => HAVING
         select n, n from m => alias
         select n from m order by 3 => 1 to 1
-        select sum(dev) from m => needs a number
+        select sum(timestamp) from m => needs a number
         select n from m where n = 'abc' => needs a number
         select n from m where timestamp > '03/04/2026' => ambiguous
         select n from m where timestamp > now() - 3 => needs a unit

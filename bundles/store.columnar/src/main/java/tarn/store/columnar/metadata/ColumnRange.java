@@ -2,6 +2,7 @@ package tarn.store.columnar.metadata;
 
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Vector;
+import tarn.columns.vector.TextOrder;
 
 /**
  * What is known about a column's values in one chunk without reading them.
@@ -42,5 +43,12 @@ public record ColumnRange(@Nullable Object min, @Nullable Object max, boolean ma
     /** Whether every row has the same value. */
     public boolean isConstant() {
         return !mayBeNull && min != null && min.equals(max);
+    }
+
+    /** Whether the bounds are the least and greatest values in SQL's order. Those of text go by code point. */
+    public boolean isInSqlOrder() {
+        return !(min instanceof String low && max instanceof String high)
+                || low.equals(high)
+                || TextOrder.hasOnlyWordsBetween(low, high);
     }
 }

@@ -49,7 +49,7 @@ public final class ColumnSummary {
     public static List<Aggregate> aggregates(Column column, boolean bounded) {
         List<Aggregate.Kind> kinds = new ArrayList<>(List.of(Aggregate.Kind.COUNT));
         if (bounded) {
-            kinds.addAll(List.of(Aggregate.Kind.MIN, Aggregate.Kind.MAX));
+            kinds.addAll(List.of(Aggregate.Kind.LOWER_BOUND, Aggregate.Kind.UPPER_BOUND));
         }
         if (column.type().numeric() && !column.type().text() && !Column.SYSTEM.contains(column)) {
             kinds.add(Aggregate.Kind.SUM);
@@ -92,8 +92,10 @@ public final class ColumnSummary {
     public @Nullable List<Vector> state(Aggregate.Kind kind) {
         return switch (kind) {
             case COUNT -> statesBetween(0, 1);
-            case MIN -> statesBetween(1, 2);
-            case MAX -> statesBetween(2, 3);
+            case LOWER_BOUND -> statesBetween(1, 2);
+            case UPPER_BOUND -> statesBetween(2, 3);
+            case MIN -> range.isInSqlOrder() ? state(Aggregate.Kind.LOWER_BOUND) : null;
+            case MAX -> range.isInSqlOrder() ? state(Aggregate.Kind.UPPER_BOUND) : null;
             case SUM, AVG -> statesBetween(SUM, SUM + 4);
             case COUNT_DISTINCT, STDDEV, FIRST, LAST -> null;
         };
@@ -116,7 +118,7 @@ public final class ColumnSummary {
         return found;
     }
 
-    /** Quoted numbers sort differently as numbers and as text, so they get no bounds. */
+    /** Bounds by code point say little about quoted numbers, so those get none. */
     private static boolean hasShortBounds(Vector vector) {
         if (vector instanceof Vector.Texts texts) {
             for (String entry : texts.dictionary()) {

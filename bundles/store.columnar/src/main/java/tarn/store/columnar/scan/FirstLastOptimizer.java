@@ -36,15 +36,13 @@ final class FirstLastOptimizer {
             return null;
         }
         Aggregate aggregate = group.aggregates().get(0);
-        List<Expr> state = aggregate.order() == null ? List.of(time) : List.of(time, aggregate.argument());
-        List<Sort> sorts = IntStream.range(0, state.size())
-                .mapToObj(column -> new Sort(column, wantsLatest(aggregate), false))
+        List<Expr> state = aggregate.inputs();
+        // The value comes first in the state, and last among the sort keys.
+        List<Sort> sorts = IntStream.rangeClosed(1, state.size())
+                .mapToObj(key -> new Sort(key % state.size(), wantsLatest(aggregate), false))
                 .toList();
-        Fragment oneRow = new Fragment(fragment.table(), fragment.filter(), new Fragment.Select(state, sorts, 1));
-        for (Expr part : state) {
-            oneRow = oneRow.and(Expr.test(Op.NOT, Expr.test(Op.IS_NULL, part)));
-        }
-        return oneRow;
+        return new Fragment(fragment.table(), fragment.filter(), new Fragment.Select(state, sorts, 1))
+                .and(Expr.test(Op.NOT, Expr.test(Op.IS_NULL, aggregate.argument())));
     }
 
     /**

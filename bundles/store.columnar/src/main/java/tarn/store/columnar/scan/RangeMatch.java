@@ -5,7 +5,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
+import tarn.columns.expression.VectorComparisons;
 import tarn.columns.vector.ScalarValues;
+import tarn.columns.vector.TextOrder;
 import tarn.store.columnar.metadata.ColumnRange;
 
 /** Whether a condition is true for none, some or all of a chunk's rows, judged only by the ranges of its columns. */
@@ -85,8 +87,15 @@ enum RangeMatch {
         if (constant == null || !range.mayHaveValue()) {
             return NONE;
         }
-        Integer lowest = compareBound(range.min(), constant);
-        Integer highest = compareBound(range.max(), constant);
+        boolean ordering = VectorComparisons.isOrdering(op);
+        if (ordering
+                && constant instanceof String text
+                && !TextOrder.followsAllNumbers(text)
+                && !range.isInSqlOrder()) {
+            return SOME;
+        }
+        Integer lowest = compareBound(range.min(), constant, ordering);
+        Integer highest = compareBound(range.max(), constant, ordering);
         if (lowest == null || highest == null) {
             return SOME;
         }
@@ -115,7 +124,7 @@ enum RangeMatch {
     }
 
     /** Returns -1, 0 or 1 if the bound is below, equal to or above the constant; null if they cannot be compared. */
-    private static @Nullable Integer compareBound(@Nullable Object bound, Object constant) {
+    private static @Nullable Integer compareBound(@Nullable Object bound, Object constant, boolean ordering) {
         if (bound instanceof Long a && constant instanceof Long b) {
             return Long.compare(a, b);
         }
@@ -124,7 +133,11 @@ enum RangeMatch {
             return Integer.signum(Double.compare(a.doubleValue() + 0.0, b.doubleValue() + 0.0));
         }
         if (bound instanceof String a && constant instanceof String b) {
-            return Integer.signum(ScalarValues.compareText(a, b));
+            // The bounds go by code point, so that is the order in which to look for an equal text.
+            return Integer.signum(
+                    ordering
+                            ? TextOrder.compareValues(a, ScalarValues.parseDouble(a), b, ScalarValues.parseDouble(b))
+                            : TextOrder.compareCodePoints(a, b));
         }
         return bound instanceof Boolean a && constant instanceof Boolean b ? Boolean.compare(a, b) : null;
     }

@@ -218,7 +218,7 @@ final class SummaryAggregator {
         return switch (aggregate.kind()) {
             case COUNT ->
                 argument instanceof Expr.Ref || (argument instanceof Expr.Literal literal && literal.value() != null);
-            case MIN, MAX, SUM, AVG -> argument instanceof Expr.Ref;
+            case MIN, MAX, LOWER_BOUND, UPPER_BOUND, SUM, AVG -> argument instanceof Expr.Ref;
             case COUNT_DISTINCT -> true;
             case STDDEV, FIRST, LAST -> false;
         };

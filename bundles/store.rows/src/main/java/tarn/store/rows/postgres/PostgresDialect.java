@@ -73,6 +73,11 @@ record PostgresDialect(boolean unicode) implements SqlDialect {
 
     @Override
     public Optional<String> convert(String value, ColumnType from, ColumnType to) {
+        if (from.text() && to == ColumnType.FLOAT) {
+            return from == ColumnType.TEXT
+                    ? PostgresTextNumbers.toFloat(value)
+                    : PostgresTextNumbers.quotedNumberToFloat(value);
+        }
         if (from.numeric() && to == ColumnType.FLOAT) {
             return Optional.of(value + "::float8");
         }
@@ -118,7 +123,7 @@ record PostgresDialect(boolean unicode) implements SqlDialect {
             case MIN, MAX ->
                 switch (type) {
                     case BOOL -> List.of(greatest ? "bool_or(%s)" : "bool_and(%s)");
-                    case NUMERIC_TEXT -> List.of();
+                    case NUMERIC_TEXT, TEXT -> List.of();
                     default -> List.of(greatest ? "max(%s)" : "min(%s)");
                 };
             case SUM, AVG ->
@@ -137,7 +142,7 @@ record PostgresDialect(boolean unicode) implements SqlDialect {
                 type.text() || !type.numeric()
                         ? List.of()
                         : List.of("count(%s)", "avg(%s::float8)", "var_pop(%1$s::float8) * count(%1$s)");
-            case COUNT_DISTINCT, FIRST, LAST -> List.of();
+            case COUNT_DISTINCT, LOWER_BOUND, UPPER_BOUND, FIRST, LAST -> List.of();
         };
         return Optional.of(templates.stream()
                         .map(template -> template.formatted(argument))
@@ -148,6 +153,11 @@ record PostgresDialect(boolean unicode) implements SqlDialect {
     @Override
     public boolean isServer() {
         return true;
+    }
+
+    @Override
+    public Optional<String> spelledNumber(String text) {
+        return PostgresTextNumbers.toNumeric(text);
     }
 
     /** The SQL that converts a column to a wider type, with the same result as {@code VectorOps.widen}. */

@@ -4,8 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
@@ -86,20 +86,29 @@ public final class PushdownPlanner {
         boolean indexed = isIndexed(keys.get(0));
         boolean worthwhile = indexed
                 || (dialect.isServer() ? residualFilters.isEmpty() : limited && select.limit() <= MAX_EMBEDDED_TOP_N);
-        // A bare constant would be read as a position, and quoted numbers would be sorted as text.
-        boolean sortable = keys.stream().allMatch(key -> key.type() != ColumnType.NUMERIC_TEXT && !isConstant(key));
-        Optional<List<String>> sql = worthwhile && sortable ? translator.translateAll(keys) : Optional.empty();
-        if (sql.isEmpty()) {
+        List<String> terms = IntStream.range(0, worthwhile ? keys.size() : 0)
+                .mapToObj(i -> orderByTerms(keys.get(i), select.order().get(i)))
+                .flatMap(Optional::stream)
+                .toList();
+        if (terms.size() < keys.size()) {
             return planRows(select, "");
         }
-        StringJoiner order = new StringJoiner(", ", " ORDER BY ", limit);
-        for (int i = 0; i < keys.size(); i++) {
-            Sort sort = select.order().get(i);
-            order.add(sql.get().get(i)
-                    + (sort.descending() ? " DESC" : "")
-                    + (sort.nullsFirst() ? " NULLS FIRST" : " NULLS LAST"));
+        String order = " ORDER BY " + String.join(", ", terms) + limit;
+        return planRows(new Fragment.Select(select.outputs(), List.of(), select.limit()), order);
+    }
+
+    private Optional<String> orderByTerms(Expr key, Sort sort) {
+        // A bare constant would be read as a position.
+        Optional<String> value = isConstant(key) ? Optional.empty() : translator.translate(key);
+        String direction = sort.descending() ? " DESC" : "";
+        String nulls = sort.nullsFirst() ? " NULLS FIRST" : " NULLS LAST";
+        if (!key.type().text()) {
+            return value.map(sql -> sql + direction + nulls);
         }
-        return planRows(new Fragment.Select(select.outputs(), List.of(), select.limit()), order.toString());
+        // A word's number is null, which a server sorts as the greatest, so the real nulls need a term of their own.
+        String template = "%1$s IS NULL" + (sort.nullsFirst() ? " DESC" : "") + ", %2$s%3$s, %1$s%3$s";
+        return value.flatMap(
+                sql -> dialect.spelledNumber(sql).map(number -> template.formatted(sql, number, direction)));
     }
 
     private boolean isIndexed(@Nullable Expr expr) {
@@ -128,7 +137,8 @@ public final class PushdownPlanner {
             return Optional.empty();
         }
         withClause = endTimes.withClause();
-        conditions.add("(" + time + " IN (" + String.join(", ", times) + "))");
+        // FIRST and LAST take a row without a time if there is no other.
+        conditions.add("(%1$s IN (%2$s) OR %1$s IS NULL)".formatted(time, String.join(", ", times)));
         return Optional.of(planRows(group, ""));
     }
 
@@ -183,7 +193,7 @@ public final class PushdownPlanner {
         }
         for (Aggregate aggregate : group.aggregates()) {
             Optional<String> argument = translator.translate(aggregate.argument());
-            if (aggregate.kind() == Aggregate.Kind.COUNT_DISTINCT) {
+            if (aggregate.kind() == Aggregate.Kind.COUNT_DISTINCT || isExtremeOfText(aggregate)) {
                 // Its partial state is one value per row, so the database also groups by the argument.
                 argument.ifPresent(outputs::add);
                 keyPositions.add(Integer.toString(outputs.size()));
@@ -216,6 +226,11 @@ public final class PushdownPlanner {
         String suffix = keyPositions.isEmpty() ? "" : " GROUP BY " + String.join(", ", keyPositions);
         return Optional.of(new SqlScanPlan.OverPartials(
                 buildSelect(String.join(", ", outputs), suffix), new Schema(columns), finishing));
+    }
+
+    private static boolean isExtremeOfText(Aggregate aggregate) {
+        return (aggregate.kind() == Aggregate.Kind.MIN || aggregate.kind() == Aggregate.Kind.MAX)
+                && aggregate.argument().type().text();
     }
 
     private ParameterizedSql buildSelect(String outputs, String suffix) {

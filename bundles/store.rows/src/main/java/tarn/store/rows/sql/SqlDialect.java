@@ -42,4 +42,7 @@ public interface SqlDialect {
 
     /** Whether the database can group and sort any number of rows. If not, Tarn does that within its memory budget. */
     boolean isServer();
+
+    /** The exact number that a text spells, and null for a word. */
+    Optional<String> spelledNumber(String text);
 }

@@ -7,13 +7,16 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
+import tarn.columns.expression.VectorComparisons;
 import tarn.columns.time.Timestamps;
+import tarn.columns.vector.TextOrder;
 
 /**
  * Translates expressions to SQL. The result is empty for an expression that the database would not compute exactly as
@@ -109,16 +112,18 @@ public final class SqlExpressionTranslator {
             case AND, OR -> translateAll(arguments).map(pieces -> join(op.name(), pieces));
             case NOT -> translate(arguments.get(0)).map(piece -> "(NOT " + piece + ")");
             case IS_NULL -> translate(arguments.get(0)).map(piece -> "(" + piece + " IS NULL)");
-            case EQUAL, NOT_EQUAL, LESS, LESS_OR_EQUAL, GREATER, GREATER_OR_EQUAL ->
-                translateComparable(arguments).map(pieces -> join(Objects.requireNonNull(COMPARISONS.get(op)), pieces));
+            case EQUAL, NOT_EQUAL, LESS, LESS_OR_EQUAL, GREATER, GREATER_OR_EQUAL -> translateComparison(op, arguments);
             case IN ->
                 translateComparable(arguments)
                         .map(pieces -> "(" + pieces.get(0) + " IN ("
                                 + String.join(", ", pieces.subList(1, pieces.size())) + "))");
             case LIKE -> translateLike(arguments);
             case ADD, SUBTRACT, MULTIPLY, DIVIDE, REMAINDER, NEGATE, ABS ->
-                translateAll(convertedTo(call.type(), arguments))
-                        .flatMap(pieces -> dialect.arithmetic(op, call.type(), pieces));
+                // Tarn keeps the digits of a large integer in text, which a cast to float would lose.
+                arguments.stream().anyMatch(argument -> argument.type().text())
+                        ? Optional.empty()
+                        : translateAll(convertedTo(call.type(), arguments))
+                                .flatMap(pieces -> dialect.arithmetic(op, call.type(), pieces));
             case CONCAT -> translateAll(convertedTo(ColumnType.TEXT, arguments)).map(pieces -> join("||", pieces));
             case COALESCE ->
                 arguments.size() > MAX_COALESCE_ARGUMENTS
@@ -145,6 +150,12 @@ public final class SqlExpressionTranslator {
     /** PostgreSQL compares an integer with a float as floats, which is exact only if one is a constant below 2^53. */
     private Optional<List<String>> translateComparable(List<Expr> operands) {
         Expr subject = operands.get(0);
+        List<Expr> others = operands.subList(1, operands.size());
+        if (subject.type().text()
+                && others.stream().allMatch(other -> isNumber(other) && isConstantExactAsDouble(other))) {
+            return translateAll(Stream.concat(Stream.of(convertedTo(ColumnType.FLOAT, subject)), others.stream())
+                    .toList());
+        }
         boolean exact = operands.stream()
                 .allMatch(other -> other.type() == subject.type()
                         || (other.type().text() && subject.type().text())
@@ -152,6 +163,28 @@ public final class SqlExpressionTranslator {
                                 && isNumber(other)
                                 && (isConstantExactAsDouble(subject) || isConstantExactAsDouble(other))));
         return exact ? translateAll(operands) : Optional.empty();
+    }
+
+    private Optional<String> translateComparison(Op op, List<Expr> operands) {
+        String operator = Objects.requireNonNull(COMPARISONS.get(op));
+        boolean byTextOrder = VectorComparisons.isOrdering(op)
+                && operands.stream().allMatch(operand -> operand.type().text())
+                && operands.stream()
+                        .map(SqlExpressionTranslator::constantText)
+                        .noneMatch(text -> text != null && TextOrder.followsAllNumbers(text));
+        return translateComparable(operands)
+                .flatMap(pieces -> byTextOrder
+                        ? compareInTextOrder(pieces.get(0), operator, pieces.get(1))
+                        : Optional.of(join(operator, pieces)));
+    }
+
+    /** Two numbers go by value, and two words by code point. False is less than true, which puts a number first. */
+    private Optional<String> compareInTextOrder(String left, String operator, String right) {
+        String template = "(CASE WHEN %1$s IS NULL OR %3$s IS NULL THEN NULL"
+                + " WHEN %4$s IS NULL AND %5$s IS NULL THEN %1$s %2$s %3$s"
+                + " ELSE coalesce(%4$s %2$s %5$s, (%4$s IS NULL) %2$s (%5$s IS NULL)) END)";
+        return dialect.spelledNumber(left)
+                .flatMap(a -> dialect.spelledNumber(right).map(b -> template.formatted(left, operator, right, a, b)));
     }
 
     private static boolean isNumber(Expr expr) {

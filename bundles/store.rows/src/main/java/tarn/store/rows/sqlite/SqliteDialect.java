@@ -77,7 +77,7 @@ final class SqliteDialect implements SqlDialect {
 
     @Override
     public Optional<List<String>> partialState(Aggregate aggregate, String argument) {
-        boolean ordered = aggregate.argument().type() != ColumnType.NUMERIC_TEXT;
+        boolean ordered = !aggregate.argument().type().text();
         return switch (aggregate.kind()) {
             case COUNT -> Optional.of(List.of("count(" + argument + ")"));
             case MIN, MAX -> ordered ? Optional.of(List.of(aggregate.kind() + "(" + argument + ")")) : Optional.empty();
@@ -88,6 +88,11 @@ final class SqliteDialect implements SqlDialect {
     @Override
     public boolean isServer() {
         return false;
+    }
+
+    @Override
+    public Optional<String> spelledNumber(String text) {
+        return Optional.empty();
     }
 
     private static String quote(String text) {
