@@ -56,15 +56,40 @@ final class FirstLastAccumulator extends AggregateAccumulator {
     @Override
     void add(int[] groups, List<Vector> inputs, int from, int to) {
         Vector values = inputs.get(0);
-        Vector.Longs[] keys = inputs.subList(1, inputs.size()).toArray(Vector.Longs[]::new);
+        Vector.Longs[] keys = orderKeys(inputs);
         long[] timeRanks = ranks[0];
         // Rows mostly arrive in time order. Starting at the wanted end means that later rows rarely replace the result.
         for (int i = from; i < to; i++) {
             int row = flipMask == 0 ? to - 1 - (i - from) : i;
             int group = groups[row];
-            if (rank(keys[0], row) >= timeRanks[group] && !values.isNull(row) && beats(keys, values, row, group)) {
-                store(keys, values, row, group);
+            if (rank(keys[0], row) >= timeRanks[group]) {
+                offer(keys, values, row, group);
             }
+        }
+    }
+
+    /** Most rows of a run lose on their time alone, which this loop sees without looking up their group. */
+    @Override
+    void addRun(int group, List<Vector> inputs, int from, int to, int[] scratch) {
+        Vector values = inputs.get(0);
+        Vector.Longs[] keys = orderKeys(inputs);
+        long timeRank = ranks[0][group];
+        for (int i = from; i < to; i++) {
+            int row = flipMask == 0 ? to - 1 - (i - from) : i;
+            if (rank(keys[0], row) >= timeRank) {
+                offer(keys, values, row, group);
+                timeRank = ranks[0][group];
+            }
+        }
+    }
+
+    private static Vector.Longs[] orderKeys(List<Vector> inputs) {
+        return inputs.subList(1, inputs.size()).toArray(Vector.Longs[]::new);
+    }
+
+    private void offer(Vector.Longs[] keys, Vector values, int row, int group) {
+        if (!values.isNull(row) && beats(keys, values, row, group)) {
+            store(keys, values, row, group);
         }
     }
 

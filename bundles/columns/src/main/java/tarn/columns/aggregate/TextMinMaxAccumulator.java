@@ -81,9 +81,11 @@ final class TextMinMaxAccumulator extends AggregateAccumulator {
     }
 
     private boolean beats(String text, double number, int group) {
-        return Double.isNaN(number) == Double.isNaN(numbers[group])
-                ? direction * TextOrder.compare(text, number, texts[group], numbers[group]) > 0
-                : !Double.isNaN(number);
+        if (Double.isNaN(number) != Double.isNaN(numbers[group])) {
+            return !Double.isNaN(number);
+        }
+        boolean plainlyLoses = direction * number < direction * numbers[group];
+        return !plainlyLoses && direction * TextOrder.compare(text, number, texts[group], numbers[group]) > 0;
     }
 
     @Override
