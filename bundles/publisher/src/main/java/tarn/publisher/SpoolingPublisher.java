@@ -23,7 +23,6 @@ import tarn.api.error.TarnException;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.load.BatchForwarder;
 import tarn.api.load.BatchLoader;
-import tarn.api.load.BufferedBody;
 import tarn.api.load.ForwardedBatch;
 import tarn.api.load.IngestRequest;
 import tarn.api.load.LoadResult;
@@ -134,12 +133,11 @@ public final class SpoolingPublisher implements BatchForwarder, Commands, Activi
     @Override
     public LoadResult forward(ForwardedBatch batch) throws IOException {
         IngestRequest request = batch.request();
-        BufferedBody body = batch.body();
-        long rows = batch.rows();
-        String hash = batch.hash();
-        boolean once = batch.deduplicate();
         BufferThreshold threshold = thresholds.of(request.dbms(), request.table());
-        SpoolAddResult result = spool.add(request, body, rows, once ? hash : null, runState.capacity(), threshold);
+        SpoolAddResult result = spool.add(batch, runState.capacity(), threshold);
+        if (result == SpoolAddResult.KEY_REUSED) {
+            throw IngestRequest.keyReused(request.dbms() + "." + request.table());
+        }
         if (result == SpoolAddResult.FULL) {
             throw new TarnException(
                     ErrorCode.BUSY,
@@ -150,11 +148,11 @@ public final class SpoolingPublisher implements BatchForwarder, Commands, Activi
             drainer.wake();
         }
         if (result != SpoolAddResult.ALREADY_SPOOLED) {
-            statistics.recordReceived(request, rows);
+            statistics.recordReceived(request, batch.rows());
         }
         return new LoadResult(
-                hash,
-                rows,
+                batch.hash(),
+                batch.rows(),
                 result == SpoolAddResult.REPEATED || result == SpoolAddResult.ALREADY_SPOOLED,
                 0,
                 List.of(),

@@ -15,6 +15,7 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
@@ -38,6 +39,10 @@ final class FakeOperators implements PeerClient {
         /** Loads the batch, but its reply is lost. */
         LOSES_REPLY,
         REFUSING,
+        /** Runs 0.2.0. */
+        JSON_ONLY,
+        /** Takes longer over some batches than others. */
+        UNEVEN,
         REJECTS_A_ROW,
         /** Has had every batch from another publisher. */
         ALREADY_LOADED
@@ -76,10 +81,16 @@ final class FakeOperators implements PeerClient {
     @Override
     public <T> T call(PeerCall call, ResponseReader<T> reader) {
         OperatorBehaviour behaviour = behaviours.getOrDefault(call.to(), OperatorBehaviour.HEALTHY);
-        boolean batch = call.path().equals(BatchForwarder.BATCH_PATH);
+        boolean batch = !call.path().equals(BatchForwarder.READY_PATH);
         attempts.addAndGet(batch ? 1 : 0);
         if (behaviour == OperatorBehaviour.DOWN || (batch && behaviour == OperatorBehaviour.DOWN_AFTER_READY)) {
             throw new TarnException(ErrorCode.UNREACHABLE, "Cannot reach " + call.to(), new ConnectException());
+        }
+        if (behaviour == OperatorBehaviour.JSON_ONLY && call.path().equals(BatchForwarder.FORMATTED_BATCH_PATH)) {
+            throw new TarnException(ErrorCode.NOT_FOUND, "No such path.");
+        }
+        if (batch && behaviour == OperatorBehaviour.UNEVEN && attempts.get() % 2 == 0) {
+            LockSupport.parkNanos(10_000_000);
         }
         if (batch && behaviour == OperatorBehaviour.REFUSING) {
             throw new TarnException(ErrorCode.BAD_DATA, "No row could be loaded.");

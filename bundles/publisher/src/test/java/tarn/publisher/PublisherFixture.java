@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import tarn.api.command.Reply;
+import tarn.api.decode.InputOptions;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.load.BatchLoader;
 import tarn.api.load.BufferedBody;
@@ -60,12 +61,32 @@ final class PublisherFixture implements AutoCloseable {
     }
 
     LoadResult forward(String json, boolean streaming, boolean once) {
-        IngestRequest request = new IngestRequest("plant", "t", streaming, "0", "0", ZoneId.of("Asia/Tokyo"), null);
+        return forward(request(streaming), json, streaming ? "0" : ContentHash.of(json), once, "", true);
+    }
+
+    LoadResult stream(String body, InputOptions input) {
+        return forward(request(true).withInput(input), body, "0", false, "", true);
+    }
+
+    LoadResult putUntimed(String json, boolean streaming) {
+        return forward(request(streaming), json, streaming ? "0" : ContentHash.of(json), false, "", false);
+    }
+
+    LoadResult putWithKey(String json, String key) {
+        return forward(request(false), json, ContentHash.of(key), true, ContentHash.of(json), false);
+    }
+
+    private LoadResult forward(
+            IngestRequest request, String body, String hash, boolean once, String bodyHash, boolean timed) {
         try {
-            return publisher.forward(new ForwardedBatch(request, new TextBody(json), 1, streaming ? "0" : ContentHash.of(json), once, "", true));
+            return publisher.forward(new ForwardedBatch(request, new TextBody(body), 1, hash, once, bodyHash, timed));
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
+    }
+
+    private static IngestRequest request(boolean streaming) {
+        return new IngestRequest("plant", "t", streaming, "0", "0", ZoneId.of("Asia/Tokyo"), null);
     }
 
     JsonNode report() {

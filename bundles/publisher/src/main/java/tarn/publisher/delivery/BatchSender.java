@@ -15,6 +15,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import tarn.api.command.Cancellation;
+import tarn.api.decode.InputOptions;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.load.BatchForwarder;
@@ -24,6 +25,7 @@ import tarn.api.net.Address;
 import tarn.api.net.PeerCall;
 import tarn.api.net.PeerClient;
 import tarn.kit.json.Json;
+import tarn.kit.load.InputOptionsCodec;
 import tarn.publisher.spool.DeliveryTarget;
 import tarn.publisher.spool.PublisherSpool;
 import tarn.publisher.spool.SpooledBatch;
@@ -46,6 +48,9 @@ public final class BatchSender {
     private static final Set<ErrorCode> NOT_READ_ERRORS =
             Set.of(ErrorCode.NOT_AVAILABLE, ErrorCode.NOT_FOUND, ErrorCode.FORBIDDEN);
 
+    /** The node does not know the path for formats, or lacks the decoder. */
+    private static final Set<ErrorCode> UNSUPPORTED_ERRORS = Set.of(ErrorCode.NOT_FOUND, ErrorCode.NOT_AVAILABLE);
+
     /** The result of one attempt. */
     enum SendResult {
         DELIVERED,
@@ -53,6 +58,8 @@ public final class BatchSender {
         REFUSED,
         /** The operator certainly has none of it. */
         UNSENT,
+        /** The operator cannot read its format yet, and has none of it. It may take other batches. */
+        UNSUPPORTED,
         /** The operator answered with a failure, and may have it. */
         FAILED,
         /** The operator stopped answering, and may have it. */
@@ -61,6 +68,10 @@ public final class BatchSender {
         /** Whether the batch leaves the spool. */
         boolean isFinal() {
             return this == DELIVERED || this == REFUSED;
+        }
+
+        boolean isUnsent() {
+            return this == UNSENT || this == UNSUPPORTED;
         }
     }
 
@@ -112,6 +123,10 @@ public final class BatchSender {
         try {
             reply = peers.call(batchCall(batch, inlineBody, to), (headers, body) -> Json.tree(body));
         } catch (TarnException failure) {
+            if (!isPlainJson(batch) && UNSUPPORTED_ERRORS.contains(failure.code())) {
+                statistics.reportError(batch.queue().tableName(), unsupportedReason(to, failure));
+                return SendResult.UNSUPPORTED;
+            }
             if (!PERMANENT_ERRORS.contains(failure.code())) {
                 statistics.reportError(
                         batch.queue().tableName(),
@@ -165,6 +180,18 @@ public final class BatchSender {
         closing.cancel(new TarnException(ErrorCode.CANCELLED, "The publisher is stopping."));
     }
 
+    private static boolean isPlainJson(SpooledBatch batch) {
+        return batch.request().input().equals(InputOptions.JSON);
+    }
+
+    private static String unsupportedReason(Address operator, TarnException failure) {
+        return failure.code() == ErrorCode.NOT_FOUND
+                ? "Operator " + operator
+                        + " takes only plain JSON, and these rows are mapped, or have another format or"
+                        + " options. They wait in the spool until it is upgraded."
+                : String.valueOf(withOperatorAddress(operator, failure).getMessage());
+    }
+
     private static SendResult resultOf(TarnException failure) {
         if (failure.getCause() instanceof ConnectException || NOT_READ_ERRORS.contains(failure.code())) {
             return SendResult.UNSENT;
@@ -189,6 +216,8 @@ public final class BatchSender {
                 request.zone().getId(),
                 "key",
                 batch.key(),
+                BatchForwarder.INPUT,
+                InputOptionsCodec.encode(request.input()),
                 BatchForwarder.CLUSTER,
                 Objects.requireNonNull(batch.queue().target()).cluster());
         PeerCall.BodyWriter bodyWriter = out -> {
@@ -196,7 +225,8 @@ public final class BatchSender {
                 body.transferTo(out);
             }
         };
-        return new PeerCall(to, BatchForwarder.BATCH_PATH, PeerCall.NODE, headers, bodyWriter, BATCH_TIMEOUT, closing);
+        String path = isPlainJson(batch) ? BatchForwarder.BATCH_PATH : BatchForwarder.FORMATTED_BATCH_PATH;
+        return new PeerCall(to, path, PeerCall.NODE, headers, bodyWriter, BATCH_TIMEOUT, closing);
     }
 
     private InputStream openBody(SpooledBatch batch, byte[] inlineBody) throws IOException {

@@ -36,6 +36,9 @@ final class SendScheduler {
     private static final int BYTES_PER_SLOT = 256 << 10;
     private static final Duration RETRY_AFTER = Duration.ofSeconds(1);
 
+    /** An upgrade takes a while, and each attempt until then sends the whole file in vain. */
+    private static final Duration UNSUPPORTED_FILE_RETRY_AFTER = Duration.ofSeconds(10);
+
     /**
      * A batch that is being sent.
      *
@@ -56,7 +59,7 @@ final class SendScheduler {
     private final TargetHealth health;
     private final Map<Long, ScheduledSend> inFlight = new HashMap<>();
     private final Map<String, Integer> nextTargetByTable = new HashMap<>();
-    private final Map<SpoolQueueKey, Long> failedAtNanos = new HashMap<>();
+    private final Map<SpoolQueueKey, Long> retryAtNanos = new HashMap<>();
 
     /** A table's first batch decides its column types, so no other batch is sent until that one is done. */
     private final Set<String> tablesWithFirstBatchDone = new HashSet<>();
@@ -94,26 +97,24 @@ final class SendScheduler {
         release(send);
         SpoolQueueKey queue = send.batch().queue();
         if (result.isFinal()) {
-            failedAtNanos.remove(queue);
+            retryAtNanos.remove(queue);
             tablesWithFirstBatchDone.add(queue.tableName());
         } else {
-            failedAtNanos.put(queue, System.nanoTime());
+            boolean slowly =
+                    result == SendResult.UNSUPPORTED && !send.batch().file().isEmpty();
+            retryAtNanos.put(
+                    queue, System.nanoTime() + (slowly ? UNSUPPORTED_FILE_RETRY_AFTER : RETRY_AFTER).toNanos());
         }
     }
 
     private void chooseRetries(
             SpoolTables tables, SpoolQueueKey queue, DeliveryTarget target, List<ScheduledSend> chosen)
             throws SQLException {
-        long sending = inFlight.values().stream()
-                .filter(send -> send.batch().queue().equals(queue))
-                .count();
-        if (sending >= tables.waiting().getOrDefault(queue, SpoolSize.NONE).batches()
-                || health.check(target) != TargetReadiness.READY
-                || isBackingOff(queue)) {
+        if (!hasRetries(tables, queue) || health.check(target) != TargetReadiness.READY || isBackingOff(queue)) {
             return;
         }
         for (SpooledBatch batch : tables.oldest(queue, SLOTS_PER_TARGET)) {
-            if (!inFlight.containsKey(batch.id()) && hasFreeSlot(target)) {
+            if (!inFlight.containsKey(batch.id()) && hasFreeSlot(target) && !awaitsTurn(batch)) {
                 schedule(new ScheduledSend(batch, tables.body(batch), false), chosen);
             }
         }
@@ -130,7 +131,8 @@ final class SendScheduler {
             if (openBatches.isOpen(batch.id())) {
                 continue;
             }
-            DeliveryTarget target = awaitsFirstBatch(queue) ? null : nextTarget(tables, queue, targets);
+            DeliveryTarget target =
+                    awaitsFirstBatch(queue) || awaitsTurn(batch) ? null : nextTarget(tables, batch, targets);
             if (target == null) {
                 return;
             }
@@ -138,7 +140,8 @@ final class SendScheduler {
         }
     }
 
-    private @Nullable DeliveryTarget nextTarget(SpoolTables tables, SpoolQueueKey queue, List<DeliveryTarget> targets) {
+    private @Nullable DeliveryTarget nextTarget(SpoolTables tables, SpooledBatch batch, List<DeliveryTarget> targets) {
+        SpoolQueueKey queue = batch.queue();
         // Tables start at different targets, so that many with one batch each are spread too.
         int first = nextTargetByTable.getOrDefault(queue.tableName(), nextTargetByTable.size());
         for (int i = 0; i < targets.size(); i++) {
@@ -150,8 +153,9 @@ final class SendScheduler {
             }
             SpoolQueueKey targetQueue = queue.withTarget(target);
             boolean stuck = isBackingOff(targetQueue)
-                    || (failedAtNanos.containsKey(targetQueue)
-                            && tables.waiting().containsKey(targetQueue));
+                    || (retryAtNanos.containsKey(targetQueue)
+                            && tables.waiting().containsKey(targetQueue))
+                    || (batch.arrival() != 0 && hasRetries(tables, targetQueue));
             if (readiness == TargetReadiness.READY && !stuck && hasFreeSlot(target)) {
                 nextTargetByTable.put(queue.tableName(), index + 1);
                 return target;
@@ -170,9 +174,28 @@ final class SendScheduler {
                 && slotsInUse(send -> send.batch().queue().withTarget(null).equals(queue)) > 0;
     }
 
+    /** Rows without a time are ordered by when they load, so such batches go one after another. */
+    private boolean awaitsTurn(SpooledBatch batch) {
+        String table = batch.queue().tableName();
+        return batch.arrival() != 0
+                && inFlight.values().stream()
+                        .map(ScheduledSend::batch)
+                        .anyMatch(other -> other.arrival() != 0
+                                && other.arrival() != batch.arrival()
+                                && other.queue().tableName().equals(table));
+    }
+
+    /** Whether a target has batches that are not being sent. */
+    private boolean hasRetries(SpoolTables tables, SpoolQueueKey queue) {
+        long sending = inFlight.values().stream()
+                .filter(send -> send.batch().queue().equals(queue))
+                .count();
+        return sending < tables.waiting().getOrDefault(queue, SpoolSize.NONE).batches();
+    }
+
     private boolean isBackingOff(SpoolQueueKey queue) {
-        Long failedAt = failedAtNanos.get(queue);
-        return failedAt != null && System.nanoTime() - failedAt < RETRY_AFTER.toNanos();
+        Long retryAt = retryAtNanos.get(queue);
+        return retryAt != null && System.nanoTime() - retryAt < 0;
     }
 
     private boolean hasFreeSlot(DeliveryTarget target) {

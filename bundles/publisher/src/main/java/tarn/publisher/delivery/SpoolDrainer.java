@@ -119,11 +119,11 @@ public final class SpoolDrainer implements AutoCloseable {
     private void recordAttempt(SpoolTables tables, SendAttempt attempt) throws SQLException {
         SpooledBatch batch = attempt.send().batch();
         if (attempt.result().isFinal()) {
-            tables.remove(batch);
             if (attempt.result() == SendResult.DELIVERED && batch.repeatable()) {
                 tables.rememberTarget(batch, maxRememberedFiles);
             }
-        } else if (attempt.result() == SendResult.UNSENT && attempt.send().firstAttempt()) {
+            tables.remove(batch);
+        } else if (attempt.result().isUnsent() && attempt.send().firstAttempt()) {
             tables.assign(batch, null);
         }
     }
@@ -133,8 +133,10 @@ public final class SpoolDrainer implements AutoCloseable {
         SendResult result = SendResult.FAILED;
         try {
             result = sender.send(send.batch(), send.inlineBody(), send.firstAttempt(), member);
-            health.recordProbe(
-                    send.target(), result == SendResult.UNSENT || result == SendResult.NO_REPLY ? null : member);
+            if (result != SendResult.UNSUPPORTED) {
+                health.recordProbe(
+                        send.target(), result == SendResult.UNSENT || result == SendResult.NO_REPLY ? null : member);
+            }
         } catch (IOException | TarnException failure) {
             statistics.reportError(
                     send.batch().queue().tableName(),

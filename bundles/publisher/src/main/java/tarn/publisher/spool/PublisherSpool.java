@@ -11,19 +11,21 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
+import tarn.api.decode.InputOptions;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.load.BufferedBody;
+import tarn.api.load.ForwardedBatch;
 import tarn.api.load.IngestRequest;
 import tarn.kit.io.DurableFiles;
 import tarn.kit.load.BufferThresholds.BufferThreshold;
 import tarn.publisher.spool.OpenSpoolBatches.OpenSpoolBatch;
+import tarn.publisher.spool.SpoolTables.KnownFile;
 import tarn.publisher.spool.SpoolTransactions.SpoolWork;
 
 /** The durable queue of batches that no operator has yet. Small bodies are kept in SQLite, and large ones in files. */
@@ -49,6 +51,8 @@ public final class PublisherSpool implements AutoCloseable {
         REPEATED,
         /** The same body is in the spool already. */
         ALREADY_SPOOLED,
+        /** Its idempotency key came before with other bytes. */
+        KEY_REUSED,
         FULL
     }
 
@@ -86,20 +90,10 @@ public final class PublisherSpool implements AutoCloseable {
                         + " back so that the spool drains.");
     }
 
-    /**
-     * Returns once the body is durable, or is known to be a repeat or not to fit.
-     *
-     * @param hash set if a body with this hash must load only once
-     */
-    public SpoolAddResult add(
-            IngestRequest request,
-            BufferedBody body,
-            long rows,
-            @Nullable String hash,
-            long capacity,
-            BufferThreshold threshold)
-            throws IOException {
-        SpoolSize size = new SpoolSize(1, rows, body.size());
+    /** Returns once the batch is durable, or is known to be a repeat or not to fit. */
+    public SpoolAddResult add(ForwardedBatch batch, long capacity, BufferThreshold threshold) throws IOException {
+        BufferedBody body = batch.body();
+        SpoolSize size = SpoolSize.of(batch);
         lastOffered = size;
         if (!fits(total(), size, capacity)) {
             return SpoolAddResult.FULL;
@@ -109,18 +103,16 @@ public final class PublisherSpool implements AutoCloseable {
         }
         try (InputStream content = body.open()) {
             if (body.size() > MAX_INLINE_BYTES) {
-                return addFile(request, content, size, hash, capacity);
+                return addFile(batch, content, capacity);
             }
             byte[] bytes = content.readNBytes((int) body.size());
-            // A byte order mark or another encoding is understood only at the start of a body.
-            boolean joins = request.streaming() && hash == null && bytes.length > 1 && bytes[0] > 0 && bytes[1] != 0;
             return transactions.run(tables -> {
                 if (!fits(tables.total(), size, capacity)) {
                     return SpoolAddResult.FULL;
                 }
-                return joins
-                        ? appendToOpenBatch(tables, request, bytes, size, threshold)
-                        : insert(tables, request, hash, size, "", bytes);
+                return canJoin(batch, bytes)
+                        ? appendToOpenBatch(tables, batch, bytes, threshold)
+                        : insert(tables, batch, "", bytes);
             });
         }
     }
@@ -157,19 +149,27 @@ public final class PublisherSpool implements AutoCloseable {
         transactions.close();
     }
 
-    private SpoolAddResult addFile(
-            IngestRequest request, InputStream content, SpoolSize size, @Nullable String hash, long capacity)
-            throws IOException {
+    private static boolean canJoin(ForwardedBatch batch, byte[] body) {
+        IngestRequest request = batch.request();
+        // An operator of 0.2.0 understands a byte-order mark, or UTF-16, only at the start of a body.
+        boolean plainStart = body.length > 1 && body[0] > 0 && body[1] != 0;
+        return request.streaming()
+                && !batch.deduplicate()
+                && request.input().isJoinable()
+                && (plainStart || !request.input().equals(InputOptions.JSON));
+    }
+
+    private SpoolAddResult addFile(ForwardedBatch batch, InputStream content, long capacity) throws IOException {
         String name = newKey() + EXTENSION;
         Path file = directory.resolve(name);
         filesBeingWritten.add(name);
         try {
             write(content, file);
             // If this fails, the commit may still have reached the disk, so the file is left to openTables.
-            SpoolAddResult result = transactions.run(tables -> fits(tables.total(), size, capacity)
-                    ? insert(tables, request, hash, size, name, null)
+            SpoolAddResult result = transactions.run(tables -> fits(tables.total(), SpoolSize.of(batch), capacity)
+                    ? insert(tables, batch, name, null)
                     : SpoolAddResult.FULL);
-            if (result == SpoolAddResult.FULL || result == SpoolAddResult.ALREADY_SPOOLED) {
+            if (result != SpoolAddResult.NEW && result != SpoolAddResult.REPEATED) {
                 Files.delete(file);
             }
             return result;
@@ -192,13 +192,13 @@ public final class PublisherSpool implements AutoCloseable {
     }
 
     private SpoolAddResult appendToOpenBatch(
-            SpoolTables tables, IngestRequest stream, byte[] body, SpoolSize size, BufferThreshold threshold)
-            throws SQLException {
+            SpoolTables tables, ForwardedBatch batch, byte[] body, BufferThreshold threshold) throws SQLException {
+        IngestRequest stream = batch.request();
         SpoolQueueKey queue = new SpoolQueueKey(stream.dbms(), stream.table(), null);
         OpenSpoolBatch open = openBatches.find(stream);
-        long id = open == null ? tables.insert(queue, stream, newKey(), false, "", size) : open.id();
+        long id = open == null ? tables.insert(queue, batch, newKey(), "") : open.id();
         if (open != null) {
-            tables.grow(id, queue, new SpoolSize(0, size.rows(), size.bytes()));
+            tables.grow(id, queue, batch);
         }
         tables.appendBody(id, body);
         return openBatches.add(stream, id, body.length, threshold) || open == null
@@ -210,22 +210,27 @@ public final class PublisherSpool implements AutoCloseable {
      * A repeated file is sent to the cluster that received it first. Only that cluster knows whether it still has the
      * rows or has dropped them.
      */
-    private SpoolAddResult insert(
-            SpoolTables tables,
-            IngestRequest request,
-            @Nullable String hash,
-            SpoolSize size,
-            String file,
-            byte @Nullable [] body)
+    private SpoolAddResult insert(SpoolTables tables, ForwardedBatch batch, String file, byte @Nullable [] body)
             throws SQLException {
-        SpoolQueueKey queue = new SpoolQueueKey(request.dbms(), request.table(), null);
-        if (hash != null && tables.containsKey(queue, hash)) {
+        SpoolQueueKey queue =
+                new SpoolQueueKey(batch.request().dbms(), batch.request().table(), null);
+        KnownFile known =
+                batch.deduplicate() ? tables.findFile(queue, batch.hash()).orElse(null) : null;
+        if (known != null && !known.bodyHash().equals(batch.bodyHash())) {
+            return SpoolAddResult.KEY_REUSED;
+        }
+        DeliveryTarget earlier = known == null ? null : known.target();
+        if (known != null && earlier == null) {
             return SpoolAddResult.ALREADY_SPOOLED;
         }
-        Optional<DeliveryTarget> earlier = hash == null ? Optional.empty() : tables.sentTo(queue, hash);
-        SpoolQueueKey chosen = queue.withTarget(
-                earlier.filter(target -> isTargetAvailable.test(target, queue)).orElse(null));
-        long id = tables.insert(chosen, request, hash == null ? newKey() : hash, hash != null, file, size);
+        if (!batch.hasEventTime()) {
+            // Rows that were streamed before this batch must not load after it.
+            openBatches.seal(stream ->
+                    stream.dbms().equals(queue.dbms()) && stream.table().equals(queue.table()));
+        }
+        SpoolQueueKey chosen =
+                earlier != null && isTargetAvailable.test(earlier, queue) ? queue.withTarget(earlier) : queue;
+        long id = tables.insert(chosen, batch, batch.deduplicate() ? batch.hash() : newKey(), file);
         if (body != null) {
             tables.appendBody(id, body);
         }

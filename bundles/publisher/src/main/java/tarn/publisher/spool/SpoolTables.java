@@ -15,8 +15,10 @@ import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteDataSource;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.load.ForwardedBatch;
 import tarn.api.load.IngestRequest;
 import tarn.jdbc.SqlSession;
+import tarn.kit.load.InputOptionsCodec;
 
 /** The spool's SQLite file, and the running totals of what is in it. Only the totals may be read by other threads. */
 public final class SpoolTables implements AutoCloseable {
@@ -32,9 +34,22 @@ public final class SpoolTables implements AutoCloseable {
             "create index piece_batch on piece (batch)",
             "create table sent (dbms text, tbl text, key text, target text, unique (key, dbms, tbl))");
 
-    /** Version 2 adds the count of all rows ever accepted. */
+    /** Version 2 adds the count of all rows ever accepted, and what a batch needs that is not plain, timed JSON. */
     private static final List<String> VERSION_2_SCHEMA = List.of(
-            "create table taken (rows integer)", "insert into taken values (0)", "pragma user_version = " + FORMAT);
+            "create table taken (rows integer)",
+            "insert into taken values (0)",
+            "alter table batch add column input text default 'json'",
+            "alter table batch add column body_hash text default ''",
+            "alter table batch add column arrival integer default 0",
+            "alter table sent add column body_hash text default ''",
+            "pragma user_version = " + FORMAT);
+
+    /**
+     * A file that the spool has taken before.
+     *
+     * @param target where it was delivered; null if it is still waiting
+     */
+    record KnownFile(@Nullable DeliveryTarget target, String bodyHash) {}
 
     private final SqlSession session;
     private final Map<SpoolQueueKey, SpoolSize> waiting = new ConcurrentHashMap<>();
@@ -103,23 +118,27 @@ public final class SpoolTables implements AutoCloseable {
     }
 
     /** Adds a batch whose body, unless it is in a file, is still to be {@linkplain #appendBody appended}. */
-    long insert(SpoolQueueKey queue, IngestRequest request, String key, boolean repeatable, String file, SpoolSize size)
-            throws SQLException {
+    long insert(SpoolQueueKey queue, ForwardedBatch batch, String key, String file) throws SQLException {
+        IngestRequest request = batch.request();
+        SpoolSize size = SpoolSize.of(batch);
         long id = session.queryList(
-                        "insert into batch values (null, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) returning id",
+                        "insert into batch values (null, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) returning id",
                         row -> row.getLong(1),
                         queue.dbms(),
                         queue.table(),
                         queue.targetText(),
                         key,
-                        repeatable,
+                        batch.deduplicate(),
                         request.streaming(),
                         request.source(),
                         request.instructions(),
                         request.zone().getId(),
                         file,
                         size.rows(),
-                        size.bytes())
+                        size.bytes(),
+                        InputOptionsCodec.encode(request.input()),
+                        batch.bodyHash(),
+                        arrivalOf(batch))
                 .get(0);
         adjustTotals(queue, size);
         uncommittedRows += size.rows();
@@ -130,32 +149,44 @@ public final class SpoolTables implements AutoCloseable {
         session.update("insert into piece values (?, ?)", batch, body);
     }
 
-    void grow(long batch, SpoolQueueKey queue, SpoolSize added) throws SQLException {
+    void grow(long batch, SpoolQueueKey queue, ForwardedBatch joining) throws SQLException {
+        SpoolSize added = new SpoolSize(0, joining.rows(), joining.body().size());
         session.update(
-                "update batch set rows = rows + ?, bytes = bytes + ? where id = ?", added.rows(), added.bytes(), batch);
+                "update batch set rows = rows + ?, bytes = bytes + ?, arrival = max(arrival, ?) where id = ?",
+                added.rows(),
+                added.bytes(),
+                arrivalOf(joining),
+                batch);
         adjustTotals(queue, added);
         uncommittedRows += added.rows();
+    }
+
+    /** Batches of one commit were all sent before any was acknowledged, so they have no order among themselves. */
+    private long arrivalOf(ForwardedBatch batch) {
+        return batch.hasEventTime() ? 0 : acceptedRows + 1;
     }
 
     public List<SpooledBatch> oldest(SpoolQueueKey queue, int limit) throws SQLException {
         return session.queryList(
                 """
-                select id, streaming, source, instructions, zone, key, repeatable, rows, bytes, file
+                select id, streaming, source, instructions, zone, key, repeatable, rows, bytes, file, input, arrival
                 from batch where dbms = ? and tbl = ? and target = ? order by id limit ?""",
                 row -> new SpooledBatch(
                         row.getLong(1),
                         queue,
                         new IngestRequest(
-                                queue.dbms(),
-                                queue.table(),
-                                row.getBoolean(2),
-                                row.getString(3),
-                                row.getString(4),
-                                ZoneId.of(row.getString(5)),
-                                row.getString(6)),
+                                        queue.dbms(),
+                                        queue.table(),
+                                        row.getBoolean(2),
+                                        row.getString(3),
+                                        row.getString(4),
+                                        ZoneId.of(row.getString(5)),
+                                        row.getString(6))
+                                .withInput(InputOptionsCodec.decode(row.getString(11))),
                         row.getBoolean(7),
                         new SpoolSize(1, row.getLong(8), row.getLong(9)),
-                        row.getString(10)),
+                        row.getString(10),
+                        row.getLong(12)),
                 queue.dbms(),
                 queue.table(),
                 queue.targetText(),
@@ -189,27 +220,27 @@ public final class SpoolTables implements AutoCloseable {
         adjustTotals(batch.queue(), batch.size().negated());
     }
 
-    boolean containsKey(SpoolQueueKey queue, String key) throws SQLException {
-        String sql = "select 1 from batch indexed by batch_key where repeatable and key = ? and dbms = ? and tbl = ?";
-        return !session.queryList(sql, row -> true, key, queue.dbms(), queue.table())
-                .isEmpty();
-    }
-
-    /** Records a delivered file's target, and keeps only the latest {@code maxRemembered} such records. */
-    public void rememberTarget(SpooledBatch batch, long maxRemembered) throws SQLException {
-        SpoolQueueKey queue = batch.queue();
-        session.update(
-                "insert or replace into sent values (?, ?, ?, ?)",
+    Optional<KnownFile> findFile(SpoolQueueKey queue, String key) throws SQLException {
+        return session.queryFirst(
+                """
+                select '', body_hash from batch indexed by batch_key
+                where repeatable and key = ?1 and dbms = ?2 and tbl = ?3
+                union all select target, body_hash from sent where key = ?1 and dbms = ?2 and tbl = ?3""",
+                row -> new KnownFile(
+                        SpoolQueueKey.parse(queue.dbms(), queue.table(), row.getString(1))
+                                .target(),
+                        row.getString(2)),
+                key,
                 queue.dbms(),
-                queue.table(),
-                batch.key(),
-                queue.targetText());
-        session.update("delete from sent where rowid <= last_insert_rowid() - ?", maxRemembered);
+                queue.table());
     }
 
-    Optional<DeliveryTarget> sentTo(SpoolQueueKey queue, String key) throws SQLException {
-        String sql = "select target from sent where key = ? and dbms = ? and tbl = ?";
-        return session.queryFirst(sql, row -> DeliveryTarget.parse(row.getString(1)), key, queue.dbms(), queue.table());
+    /** Records the target of a file that is about to be removed, and keeps only the latest such records. */
+    public void rememberTarget(SpooledBatch batch, long maxRemembered) throws SQLException {
+        session.update(
+                "insert or replace into sent select dbms, tbl, key, target, body_hash from batch where id = ?",
+                batch.id());
+        session.update("delete from sent where rowid <= last_insert_rowid() - ?", maxRemembered);
     }
 
     public long lastId() throws SQLException {
