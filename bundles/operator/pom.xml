@@ -25,6 +25,11 @@
       <artifactId>tarn.columns</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.fulcrumgenomics</groupId>
+      <artifactId>jlibdeflate</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>tarn</groupId>
       <artifactId>tarn.kit</artifactId>
       <type>test-jar</type>

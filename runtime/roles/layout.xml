@@ -32,6 +32,7 @@
     <copy file="${org.apache.felix:org.apache.felix.framework:jar}" tofile="${out}/lib/felix.jar"/>
     <copy file="${org.slf4j:slf4j-api:jar}" tofile="${out}/lib/slf4j-api.jar"/>
     <copy file="${org.slf4j:slf4j-jdk14:jar}" tofile="${out}/lib/slf4j-jdk14.jar"/>
+    <copy file="${com.fulcrumgenomics:jlibdeflate:jar}" tofile="${out}/lib/jlibdeflate.jar"/>
     <copy file="src/bin/tarn" todir="${out}/bin"/>
     <chmod file="${out}/bin/tarn" perm="755"/>
   </target>

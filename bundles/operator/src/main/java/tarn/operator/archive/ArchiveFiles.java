@@ -4,7 +4,6 @@ import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,20 +15,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedOutputStream;
-import java.util.zip.Deflater;
 import java.util.zip.GZIPInputStream;
-import java.util.zip.GZIPOutputStream;
 import tarn.api.node.Home;
 import tarn.api.node.WorkDirectory;
 import tarn.api.store.Receipt;
 import tarn.columns.time.Timestamps;
 import tarn.operator.archive.ArchivedBatch.ArchivePiece;
-import tarn.operator.batch.BatchReceipts;
 
 /**
  * Writes, checks and deletes the files under {@code archive/YY/MM/DD}, dated in UTC. Only one thread may write at a
@@ -38,11 +32,6 @@ import tarn.operator.batch.BatchReceipts;
 final class ArchiveFiles {
     private static final DateTimeFormatter DAY_FORMAT =
             DateTimeFormatter.ofPattern("uu/MM/dd", Locale.ROOT).withZone(ZoneOffset.UTC);
-    private static final DateTimeFormatter STAMP_FORMAT =
-            DateTimeFormatter.ofPattern("uuMMddHHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
-    private static final Pattern STAMPED_NAME = Pattern.compile(".*\\.(\\d{12})\\.json(\\.gz)?");
-    private static final Pattern UNSAFE_CHARACTER = Pattern.compile("[^A-Za-z0-9_-]");
-    private static final int MAX_NAME_BYTES = 255;
     private static final int BUFFER_BYTES = 1 << 15;
 
     private final Home home;
@@ -60,16 +49,20 @@ final class ArchiveFiles {
         this.index = index;
     }
 
-    /** The file is not synced. The rows are already durable, and a sweep rewrites a file that a power cut damaged. */
-    void write(String dbms, Receipt receipt, boolean asReceived, ArchiveContent content) throws IOException {
-        Path target = pathOf(dbms, receipt, asReceived);
+    /**
+     * The file is not synced. The rows are already durable, and a sweep rewrites a file that a power cut damaged.
+     *
+     * @param expectedBytes about how long the content is
+     */
+    void write(ArchiveFileName fileName, long expectedBytes, ArchiveContent content) throws IOException {
+        Path target = pathOf(fileName);
         Path temporary = home.directory(WorkDirectory.TEMPORARY).resolve("archive.part");
         try {
             CRC32C crc = new CRC32C();
             List<ArchivePiece> pieces;
             try (OutputStream file = Files.newOutputStream(temporary);
                     OutputStream out = isCompressed(target)
-                            ? new FastGzipOutputStream(file)
+                            ? LibdeflateOutputStream.gzip(file, expectedBytes)
                             : new BufferedOutputStream(file, BUFFER_BYTES)) {
                 pieces = content.writeTo(new CheckedOutputStream(out, crc));
             }
@@ -80,7 +73,7 @@ final class ArchiveFiles {
             // Index first: a sweep detects a missing file, but not a missing index entry.
             String name =
                     home.directory(WorkDirectory.ARCHIVE).relativize(target).toString();
-            index.add(dbms, new ArchivedBatch(receipt, name, crc.getValue(), pieces));
+            index.add(fileName.dbms(), new ArchivedBatch(fileName.receipt(), name, crc.getValue(), pieces));
             Files.move(temporary, target, StandardCopyOption.REPLACE_EXISTING);
         } catch (IOException | RuntimeException failure) {
             Files.deleteIfExists(temporary);
@@ -89,8 +82,8 @@ final class ArchiveFiles {
     }
 
     boolean hasIntactCopy(String dbms, Receipt receipt) {
-        return checksum(pathOf(dbms, receipt, true)).isPresent()
-                || checksum(pathOf(dbms, receipt, false)).isPresent();
+        return ArchiveFileName.candidates(dbms, receipt)
+                .anyMatch(name -> checksum(pathOf(name)).isPresent());
     }
 
     /** The CRC-32C of a file's content; empty if there is none, or it cannot be read to its end. */
@@ -122,7 +115,7 @@ final class ArchiveFiles {
             return;
         }
         String lastDay = DAY_FORMAT.format(Timestamps.instant(micros));
-        String lastStamp = STAMP_FORMAT.format(Timestamps.instant(micros));
+        String lastStamp = ArchiveFileName.STAMP_FORMAT.format(Timestamps.instant(micros));
 
         for (Path directory : datedDirectories(root)) {
             String day = root.relativize(directory).toString();
@@ -150,8 +143,8 @@ final class ArchiveFiles {
     private static void deleteFiles(Path day, String lastStamp) throws IOException {
         try (var files = Files.newDirectoryStream(day, Files::isRegularFile)) {
             for (Path file : files) {
-                Matcher name = STAMPED_NAME.matcher(String.valueOf(file.getFileName()));
-                if (lastStamp.isEmpty() || (name.matches() && name.group(1).compareTo(lastStamp) <= 0)) {
+                Optional<String> stamp = ArchiveFileName.stampOf(String.valueOf(file.getFileName()));
+                if (lastStamp.isEmpty() || (stamp.isPresent() && stamp.get().compareTo(lastStamp) <= 0)) {
                     Files.deleteIfExists(file);
                 }
             }
@@ -166,46 +159,13 @@ final class ArchiveFiles {
         }
     }
 
-    /** A file printed from stored rows names no mapping policy, or loading it would map the rows a second time. */
-    private Path pathOf(String dbms, Receipt receipt, boolean asReceived) {
-        String prefix = dbms + "." + receipt.table();
-        String suffix = String.join(
-                ".",
-                Integer.toString(receipt.batch().member()),
-                Long.toString(receipt.batch().id()),
-                STAMP_FORMAT.format(Timestamps.instant(receipt.fileTimeMicros())),
-                receipt.notes().get(BatchReceipts.ARCHIVE_NOTE));
-        int usedBytes = prefix.getBytes(StandardCharsets.UTF_8).length
-                + receipt.hash().length()
-                + suffix.length()
-                + "....".length();
-        int sectionLength = Math.max(1, (MAX_NAME_BYTES - usedBytes) / 2);
-        String name = String.join(
-                ".",
-                prefix,
-                nameSection(receipt.source(), sectionLength),
-                receipt.hash(),
-                nameSection(asReceived ? receipt.instructions() : "", sectionLength),
-                suffix);
+    private Path pathOf(ArchiveFileName name) {
         return home.directory(WorkDirectory.ARCHIVE)
-                .resolve(DAY_FORMAT.format(Timestamps.instant(receipt.fileTimeMicros())))
-                .resolve(name);
-    }
-
-    /** Makes client-supplied text safe as one dot-separated section of a file name. */
-    private static String nameSection(String text, int maxLength) {
-        String safe = UNSAFE_CHARACTER.matcher(text).replaceAll("_");
-        return safe.isEmpty() ? "0" : safe.substring(0, Math.min(maxLength, safe.length()));
+                .resolve(DAY_FORMAT.format(Timestamps.instant(name.receipt().fileTimeMicros())))
+                .resolve(name.text());
     }
 
     private static boolean isCompressed(Path file) {
-        return file.toString().endsWith(".gz");
-    }
-
-    private static final class FastGzipOutputStream extends GZIPOutputStream {
-        FastGzipOutputStream(OutputStream out) throws IOException {
-            super(out, BUFFER_BYTES);
-            def.setLevel(Deflater.BEST_SPEED);
-        }
+        return ArchiveFileName.isGzip(file.toString());
     }
 }

@@ -14,8 +14,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tarn.api.data.Block;
+import tarn.api.data.Schema;
 import tarn.api.error.TarnException;
 import tarn.api.load.IngestRequest;
+import tarn.api.load.RowBatch;
 import tarn.api.load.RowIntake;
 import tarn.api.store.Receipt;
 import tarn.operator.archive.ArchivedBatch.ArchivePiece;
@@ -66,23 +68,24 @@ public final class ArchiveReader implements AutoCloseable {
 
     private boolean readPiece(ArchivedBatch batch, ArchivePiece piece, Consumer<Block> reader) throws IOException {
         Receipt receipt = batch.receipt();
-        PieceInputStream json = openPiece(batch, piece);
-        if (json == null) {
+        PieceInputStream body = openPiece(batch, piece);
+        if (body == null) {
             return false;
         }
         ParseSettings parseSettings = piece.parseSettings();
         IngestRequest request = new IngestRequest(
-                dbms,
-                receipt.table(),
-                true,
-                receipt.source(),
-                parseSettings.instructions(),
-                parseSettings.zone(),
-                null);
+                        dbms,
+                        receipt.table(),
+                        true,
+                        receipt.source(),
+                        parseSettings.instructions(),
+                        parseSettings.zone(),
+                        null)
+                .withInput(parseSettings.input());
         AtomicBoolean found = new AtomicBoolean();
         try {
-            intake.reread(request, parseSettings.types(), piece.insertMicros(), json, rows -> {
-                if (rows.rowCount() == piece.rows() && !found.getAndSet(true)) {
+            intake.reread(request, parseSettings.types(), piece.insertMicros(), body, rows -> {
+                if (matches(rows, piece) && !found.getAndSet(true)) {
                     var part = new BatchRows(rows.rows(), receipt.batch().id());
                     new StampedRows(List.of(part), receipt.batch().member(), piece.after(), piece.insertMicros())
                             .forEach(reader);
@@ -95,6 +98,14 @@ public final class ArchiveReader implements AutoCloseable {
             LOG.warn("Cannot restore rows from {}: {}", batch.file(), failure.getMessage());
         }
         return found.get();
+    }
+
+    /** A piece may give other rows than it once did, as after a change to its mapping policy. */
+    private static boolean matches(RowBatch rows, ArchivePiece piece) {
+        Schema recorded = piece.parseSettings().types();
+        return rows.rowCount() == piece.rows()
+                && rows.schema().columns().stream()
+                        .allMatch(column -> recorded.find(column.name()).isPresent());
     }
 
     private @Nullable PieceInputStream openPiece(ArchivedBatch batch, ArchivePiece piece) throws IOException {

@@ -4,11 +4,13 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import tarn.api.data.Schema;
+import tarn.api.decode.InputOptions;
 import tarn.api.store.Receipt;
 import tarn.columns.codec.ByteReader;
 import tarn.columns.codec.ByteWriter;
 import tarn.columns.codec.ReceiptCodec;
 import tarn.columns.codec.SchemaCodec;
+import tarn.kit.load.InputOptionsCodec;
 
 /**
  * An entry of the archive index: the metadata needed to restore a batch's rows from its file.
@@ -28,11 +30,11 @@ public record ArchivedBatch(Receipt receipt, String file, long checksum, List<Ar
     /**
      * The settings with which a piece was parsed.
      *
-     * @param types the table's columns, without the system columns
+     * @param types the table's columns and properties, without the system columns
      * @param zone the time zone of timestamps that name none
      * @param instructions the mapping policy, or "0" for none
      */
-    record ParseSettings(Schema types, ZoneId zone, String instructions) {}
+    record ParseSettings(Schema types, ZoneId zone, String instructions, InputOptions input) {}
 
     byte[] encode() {
         ByteWriter out = new ByteWriter();
@@ -48,6 +50,7 @@ public record ArchivedBatch(Receipt receipt, String file, long checksum, List<Ar
                 SchemaCodec.write(out, last.types());
                 out.writeText(last.zone().getId());
                 out.writeText(last.instructions());
+                out.writeText(InputOptionsCodec.encode(last.input()));
             }
             out.writeUnsigned(piece.offset());
             out.writeUnsigned(piece.length());
@@ -67,7 +70,11 @@ public record ArchivedBatch(Receipt receipt, String file, long checksum, List<Ar
         ParseSettings parseSettings = null;
         for (int left = in.readCount(); left > 0; left--) {
             if (in.readByte() != 0 || parseSettings == null) {
-                parseSettings = new ParseSettings(SchemaCodec.read(in), ZoneId.of(in.readText()), in.readText());
+                parseSettings = new ParseSettings(
+                        SchemaCodec.read(in),
+                        ZoneId.of(in.readText()),
+                        in.readText(),
+                        InputOptionsCodec.decode(in.readText()));
             }
             pieces.add(new ArchivePiece(
                     in.readUnsigned(),

@@ -3,6 +3,7 @@ package tarn.operator.archive;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import tarn.api.error.TarnException;
@@ -24,6 +25,9 @@ public final class BatchArchiver implements AutoCloseable {
     private static final String DELETED_KEY = "archive deleted";
     private static final Duration MAINTENANCE_INTERVAL = Duration.ofSeconds(2);
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(2);
+
+    /** A guess, which only sizes a buffer. */
+    private static final long PRINTED_ROW_BYTES = 128;
 
     private final DatabaseCatalog databases;
     private final NetworkTopology topology;
@@ -134,8 +138,9 @@ public final class BatchArchiver implements AutoCloseable {
 
     private void write(ArchiveJob job) {
         try {
-            if (job.bodies().isComplete()) {
-                files.write(job.dbms(), job.receipt(), true, job.bodies()::writeTo);
+            Optional<ArchiveFileName> name = job.bodies().fileName(job.dbms(), job.receipt());
+            if (name.isPresent()) {
+                files.write(name.get(), job.bodies().size(), job.bodies()::writeTo);
             } else {
                 writeFromRows(job.dbms(), job.receipt());
             }
@@ -151,7 +156,10 @@ public final class BatchArchiver implements AutoCloseable {
     private void writeFromRows(String dbms, Receipt queued) throws IOException {
         Receipt receipt = databases.receipt(dbms, queued.batch()).orElse(null);
         if (receipt != null && receipt.rows() > 0) {
-            files.write(dbms, receipt, false, out -> rowPrinter.write(dbms, receipt, out));
+            files.write(
+                    ArchiveFileName.ofPrinted(dbms, receipt),
+                    receipt.rows() * PRINTED_ROW_BYTES,
+                    out -> rowPrinter.write(dbms, receipt, out));
         }
     }
 

@@ -6,18 +6,21 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Schema;
+import tarn.api.decode.InputOptions;
 import tarn.api.load.BufferedBody;
 import tarn.api.load.IngestRequest;
 import tarn.api.load.RowBatch;
+import tarn.api.store.Receipt;
 import tarn.operator.archive.ArchivedBatch.ArchivePiece;
 import tarn.operator.archive.ArchivedBatch.ParseSettings;
 import tarn.operator.batch.StagedLoad;
 
 /**
- * The request bodies of one batch, kept for the archive. If any cannot be kept, all are discarded and the batch is
+ * The request bodies of one batch, kept for the archive. If any cannot be kept, or cannot share a file with the others, all are discarded and the batch is
  * archived from its stored rows.
  */
 public final class ReceivedBodies implements AutoCloseable {
@@ -42,7 +45,7 @@ public final class ReceivedBodies implements AutoCloseable {
 
     /** Copies a body of a batch that stays open. Bodies are separated by a newline. */
     public void append(StagedLoad staged, Schema types, long insertMicros) {
-        BufferedBody body = staged.load().batch().body();
+        BufferedBody body = joinableBody(staged);
         if (copied == null) {
             return;
         }
@@ -66,7 +69,7 @@ public final class ReceivedBodies implements AutoCloseable {
 
     /** Keeps a handle on the body that closes the batch, which may be large. */
     public void appendLast(StagedLoad staged, Schema types, long insertMicros) {
-        BufferedBody body = staged.load().batch().body();
+        BufferedBody body = joinableBody(staged);
         if (body == null) {
             close();
         } else if (copied != null) {
@@ -75,12 +78,30 @@ public final class ReceivedBodies implements AutoCloseable {
         }
     }
 
+    /** The load's body, if it has one and the file would still read as one body with it. */
+    private @Nullable BufferedBody joinableBody(StagedLoad staged) {
+        RowBatch batch = staged.load().batch();
+        InputOptions input = batch.request().input();
+        boolean joins = pieces.isEmpty()
+                || (input.isJoinable()
+                        && input.equals(firstSettings().input())
+                        && policyOf(batch.request()).equals(firstSettings().instructions()));
+        return joins ? batch.body() : null;
+    }
+
+    /** A keyed request comes from a publisher, which has already applied the mapping policy. */
+    private static String policyOf(IngestRequest request) {
+        return request.key() == null ? request.instructions() : IngestRequest.NONE;
+    }
+
+    private ParseSettings firstSettings() {
+        return pieces.get(0).parseSettings();
+    }
+
     private void addPiece(StagedLoad staged, Schema types, long insertMicros, long offset, long length) {
         RowBatch batch = staged.load().batch();
         IngestRequest request = batch.request();
-        // A keyed request comes from a publisher, which has already applied the mapping policy.
-        ParseSettings parseSettings = new ParseSettings(
-                types, request.zone(), request.key() == null ? request.instructions() : IngestRequest.NONE);
+        ParseSettings parseSettings = new ParseSettings(types, request.zone(), policyOf(request), request.input());
         if (!pieces.isEmpty() && pieces.get(pieces.size() - 1).parseSettings().equals(parseSettings)) {
             parseSettings = pieces.get(pieces.size() - 1).parseSettings();
         }
@@ -88,8 +109,11 @@ public final class ReceivedBodies implements AutoCloseable {
         pieces.add(new ArchivePiece(offset, length, after, batch.rowCount(), insertMicros, parseSettings));
     }
 
-    boolean isComplete() {
-        return copied != null;
+    /** The name of the file for these bodies. Empty if the batch must be archived from its stored rows. */
+    Optional<ArchiveFileName> fileName(String dbms, Receipt receipt) {
+        return pieces.isEmpty()
+                ? Optional.empty()
+                : ArchiveFileName.ofReceived(dbms, receipt, firstSettings().instructions());
     }
 
     long size() {

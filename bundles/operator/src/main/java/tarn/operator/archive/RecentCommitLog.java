@@ -25,7 +25,7 @@ import tarn.kit.io.ChecksummedLog;
  * write-ahead log loses the latest commits, which the archive also lacks: open buffers and queued batches.
  */
 public final class RecentCommitLog {
-    /** A commit of more JSON than this is left to the archive, since encoding it twice would slow a bulk load. */
+    /** A commit of more bytes than this is left to the archive, since encoding it twice would slow a bulk load. */
     public static final long MAX_COMMIT_BYTES = 64 << 10;
 
     private static final long ROTATE_BYTES = 1 << 20;

@@ -10,12 +10,14 @@ import java.io.UncheckedIOException;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import tarn.api.command.Cancellation;
 import tarn.api.data.Block;
 import tarn.api.data.Column;
 import tarn.api.data.Schema;
 import tarn.api.data.Vector;
+import tarn.api.decode.InputOptions;
 import tarn.api.load.IngestRequest;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
@@ -55,18 +57,34 @@ final class StoredRowPrinter {
         Fragment.Select select = new Fragment.Select(outputs, List.of(), Fragment.Select.ALL);
         Fragment fragment = new Fragment(receipt.table(), HighWaterMarks.rowsOf(receipt.batch()), select)
                 .and(HighWaterMarks.rowsOf(receipt.batch().member(), after, receipt.lastRowId()));
-        PieceCounter pieces = new PieceCounter(out, new ParseSettings(schema, ZoneOffset.UTC, IngestRequest.NONE));
+        PieceCounter pieces =
+                new PieceCounter(out, new ParseSettings(schema, ZoneOffset.UTC, IngestRequest.NONE, InputOptions.JSON));
+        int[] bases = baseColumns(schema);
         try (JsonGenerator json = factory.createGenerator(pieces)) {
             json.setRootValueSeparator(null);
             databases.scanIncludingHeldBack(
-                    dbms, fragment, new Cancellation(), block -> print(json, columns, block, pieces));
+                    dbms, fragment, new Cancellation(), block -> print(json, columns, bases, block, pieces));
         } catch (UncheckedIOException failure) {
             throw failure.getCause();
         }
         return pieces.finish();
     }
 
-    private boolean print(JsonGenerator json, List<Column> columns, Block block, PieceCounter pieces) {
+    /** For each column, the position of the one whose odd values it keeps; its own if it is no companion. */
+    private static int[] baseColumns(Schema schema) {
+        List<String> names = schema.columns().stream().map(Column::name).toList();
+        int[] bases = IntStream.range(0, names.size()).toArray();
+        schema.properties().companions().forEach((name, companion) -> {
+            int base = names.indexOf(name);
+            int position = names.indexOf(companion);
+            if (base >= 0 && position >= 0 && !schema.columns().get(base).type().text()) {
+                bases[position] = base;
+            }
+        });
+        return bases;
+    }
+
+    private boolean print(JsonGenerator json, List<Column> columns, int[] bases, Block block, PieceCounter pieces) {
         long[] rowIds = ((Vector.Longs) block.vectors().get(columns.size())).values();
         long[] times = ((Vector.Longs) block.vectors().get(columns.size() + 1)).values();
         try {
@@ -76,7 +94,9 @@ final class StoredRowPrinter {
                 for (int i = 0; i < columns.size(); i++) {
                     Vector vector = block.vectors().get(i);
                     if (!vector.isNull(row)) {
-                        json.writeFieldName(columns.get(i).name());
+                        // An odd value goes under the key that it was sent with. Its companion's name would be renamed.
+                        int key = block.vectors().get(bases[i]).isNull(row) ? bases[i] : i;
+                        json.writeFieldName(columns.get(key).name());
                         print(json, vector, row);
                     }
                 }

@@ -1,20 +1,26 @@
 package tarn.operator.batch;
 
+import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import tarn.api.decode.InputOptions;
 import tarn.api.load.IngestRequest;
 import tarn.api.load.RowBatch;
 import tarn.api.store.BatchId;
 import tarn.api.store.Receipt;
 import tarn.kit.io.ContentHash;
 import tarn.kit.load.BufferThresholds.BufferThreshold;
+import tarn.kit.load.InputOptionsCodec;
 import tarn.kit.receipt.RejectedPositions;
 
 /** Builds and inspects the receipts of this member's batches. */
 public final class BatchReceipts {
     /** Marks a batch that is to be archived. The value is the extension of its file. */
     public static final String ARCHIVE_NOTE = "archive";
+
+    /** The options that the name of the archive file has, if any. */
+    public static final String ARCHIVE_OPTIONS_NOTE = "archive_options";
 
     /** On a streaming batch: the {@code row_id} before its first row. */
     public static final String AFTER_NOTE = "after";
@@ -30,7 +36,9 @@ public final class BatchReceipts {
     /** Whether a batch has the idempotency key of an earlier one, but other bytes. */
     public static boolean reusesKey(RowBatch batch, Receipt earlier) {
         return !batch.bodyHash().isEmpty()
-                && !earlier.notes().getOrDefault(BODY_HASH_NOTE, batch.bodyHash()).equals(batch.bodyHash());
+                && !earlier.notes()
+                        .getOrDefault(BODY_HASH_NOTE, batch.bodyHash())
+                        .equals(batch.bodyHash());
     }
 
     /**
@@ -45,6 +53,10 @@ public final class BatchReceipts {
         String hash = load.hash();
         if (archiveExtension != null) {
             notes.put(ARCHIVE_NOTE, archiveExtension);
+            String options = load.batch().body() == null ? "" : InputOptionsCodec.toFileName(optionsWithZone(request));
+            if (!options.isEmpty()) {
+                notes.put(ARCHIVE_OPTIONS_NOTE, options);
+            }
         }
         if (load.isDeduplicated()) {
             notes.put(Receipt.ONCE, "");
@@ -65,6 +77,16 @@ public final class BatchReceipts {
         }
         return new Receipt(
                 id, request.table(), request.source(), hash, request.instructions(), now, 0, lastRowId, notes);
+    }
+
+    /** A publisher's batch is read in the publisher's zone, which the watch directory would not know. */
+    private static InputOptions optionsWithZone(IngestRequest request) {
+        InputOptions input = request.input();
+        boolean ownZone =
+                request.zone().normalized().equals(ZoneId.systemDefault().normalized());
+        return ownZone || input.find(InputOptions.TIMEZONE).isPresent()
+                ? input
+                : input.with(InputOptions.TIMEZONE, request.zone().getId());
     }
 
     /** The receipt once a caller's rows have joined the batch. Sources or policies that differ become "0". */

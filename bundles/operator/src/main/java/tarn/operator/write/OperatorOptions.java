@@ -105,13 +105,13 @@ public record OperatorOptions(
         return values;
     }
 
-    /** The extension of archive files; null if the archive is off. */
+    /** The extension of a format's archive files; null if the archive is off. */
     @Nullable
-    String archiveExtension() {
+    String archiveExtension(String plainExtension) {
         if (!archive) {
             return null;
         }
-        return compress ? "json.gz" : "json";
+        return compress ? plainExtension + ".gz" : plainExtension;
     }
 
     public OperatorOptions stopped() {

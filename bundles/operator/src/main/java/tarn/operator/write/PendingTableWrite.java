@@ -89,7 +89,11 @@ final class PendingTableWrite {
 
     private Receipt beginBatch(LoadRequest load, BatchId id) {
         Receipt receipt = BatchReceipts.newReceipt(
-                load, id, lastRowId, start.now(), start.options().archiveExtension());
+                load,
+                id,
+                lastRowId,
+                start.now(),
+                start.options().archiveExtension(load.batch().extension()));
         if (load.isBuffered() && !start.threshold().immediate()) {
             return BatchReceipts.withHold(receipt, start.threshold().micros(), start.now());
         }

@@ -57,6 +57,9 @@ public final class NodeFramework {
     private static final String LOGGING_PACKAGES =
             "org.slf4j;org.slf4j.event;org.slf4j.helpers;org.slf4j.spi;version=2.0.20";
 
+    /** On the class path because its native code pins its class loader, which would leak a replaced bundle. */
+    private static final String LIBDEFLATE_PACKAGE = "com.fulcrumgenomics.jlibdeflate";
+
     private final TarnInstallation installation;
     private final LockedHome home;
     private final LaunchProperties properties;
@@ -153,7 +156,7 @@ public final class NodeFramework {
         // The package and the hot updates decide what runs, so a cache from an earlier start must not.
         configuration.put(Constants.FRAMEWORK_STORAGE_CLEAN, Constants.FRAMEWORK_STORAGE_CLEAN_ONFIRSTINIT);
         configuration.put(Constants.FRAMEWORK_BEGINNING_STARTLEVEL, String.valueOf(CAPABILITY_LEVEL));
-        configuration.put(Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA, LOGGING_PACKAGES);
+        configuration.put(Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA, LOGGING_PACKAGES + "," + LIBDEFLATE_PACKAGE);
         // An update is installed beside the bundle that it replaces, which may have the same version.
         configuration.put(Constants.FRAMEWORK_BSNVERSION, Constants.FRAMEWORK_BSNVERSION_MULTIPLE);
         configuration.put("felix.log.level", "0");

@@ -1,0 +1,102 @@
+package tarn.operator.archive;
+
+import java.nio.charset.StandardCharsets;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import tarn.api.decode.InputOptions;
+import tarn.api.load.IngestRequest;
+import tarn.api.store.Receipt;
+import tarn.columns.time.Timestamps;
+import tarn.operator.batch.BatchReceipts;
+
+/**
+ * Names a batch's file {@code dbms.table.source.hash.instructions.member.id.date.type}, so that the watch directory
+ * reads it as it was read the first time. The options follow the policy's id, in the section of the instructions.
+ */
+record ArchiveFileName(String dbms, Receipt receipt, String policy, String options, String extension) {
+    static final DateTimeFormatter STAMP_FORMAT =
+            DateTimeFormatter.ofPattern("uuMMddHHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+    private static final String GZIP = ".gz";
+    private static final Pattern STAMPED_NAME = Pattern.compile(".*\\.(\\d{12})\\.[a-z0-9]+(\\.gz)?");
+    private static final Pattern UNSAFE_CHARACTER = Pattern.compile("[^A-Za-z0-9_-]");
+    private static final int MAX_NAME_BYTES = 255;
+
+    /**
+     * The name of a file that holds the bodies as they were received. Empty if the options do not fit in a name.
+     *
+     * @param policy the mapping policy that is still to be applied to them, or "0"
+     */
+    static Optional<ArchiveFileName> ofReceived(String dbms, Receipt receipt, String policy) {
+        ArchiveFileName name = new ArchiveFileName(
+                dbms,
+                receipt,
+                policy,
+                receipt.notes().getOrDefault(BatchReceipts.ARCHIVE_OPTIONS_NOTE, ""),
+                receipt.notes().getOrDefault(BatchReceipts.ARCHIVE_NOTE, ""));
+        return name.options.isEmpty() || name.freeBytes() >= policy.length() + 1 ? Optional.of(name) : Optional.empty();
+    }
+
+    /** The name of a file that is printed from stored rows. With a policy, loading it would map them a second time. */
+    static ArchiveFileName ofPrinted(String dbms, Receipt receipt) {
+        boolean gzip = isGzip(receipt.notes().getOrDefault(BatchReceipts.ARCHIVE_NOTE, ""));
+        return new ArchiveFileName(
+                dbms, receipt, IngestRequest.NONE, "", InputOptions.JSON.format() + (gzip ? GZIP : ""));
+    }
+
+    /** Every name that a batch's file can have. */
+    static Stream<ArchiveFileName> candidates(String dbms, Receipt receipt) {
+        return Stream.concat(
+                        Stream.of(receipt.instructions(), IngestRequest.NONE)
+                                .flatMap(policy -> ofReceived(dbms, receipt, policy).stream()),
+                        Stream.of(ofPrinted(dbms, receipt)))
+                .distinct();
+    }
+
+    /** The date in a name, as {@link #STAMP_FORMAT} prints it. */
+    static Optional<String> stampOf(String name) {
+        Matcher stamped = STAMPED_NAME.matcher(name);
+        return stamped.matches() ? Optional.of(stamped.group(1)) : Optional.empty();
+    }
+
+    static boolean isGzip(String name) {
+        return name.endsWith(GZIP);
+    }
+
+    /** A long source gives way to the policy, without which the file would not load. */
+    String text() {
+        int freeBytes = freeBytes();
+        String policySection = section(policy, freeBytes - 1);
+        return join(section(receipt.source(), freeBytes - policySection.length()), policySection);
+    }
+
+    /** The room for the source and the policy. */
+    private int freeBytes() {
+        return MAX_NAME_BYTES - join("", "").getBytes(StandardCharsets.UTF_8).length;
+    }
+
+    private String join(String sourceSection, String policySection) {
+        return String.join(
+                ".",
+                dbms,
+                receipt.table(),
+                sourceSection,
+                receipt.hash(),
+                policySection + options,
+                Integer.toString(receipt.batch().member()),
+                Long.toString(receipt.batch().id()),
+                STAMP_FORMAT.format(Timestamps.instant(receipt.fileTimeMicros())),
+                extension);
+    }
+
+    /** Makes client-supplied text safe as one section. */
+    private static String section(String text, int maxLength) {
+        String safe = UNSAFE_CHARACTER.matcher(text).replaceAll("_");
+        return safe.isEmpty() ? IngestRequest.NONE : safe.substring(0, Math.min(Math.max(1, maxLength), safe.length()));
+    }
+}
