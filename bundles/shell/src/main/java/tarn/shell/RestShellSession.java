@@ -2,17 +2,13 @@ package tarn.shell;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.net.URI;
-import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,21 +21,14 @@ import tarn.api.command.Cancellation;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.kit.json.Json;
+import tarn.shell.rest.RestConnection;
 
 /** A session with a node in another process, through its REST port. */
 final class RestShellSession implements ShellSession {
-    private final URI url;
-    private final String token;
-    private final HttpClient client;
+    private final RestConnection node;
 
-    /** An empty token is not sent. */
-    RestShellSession(URI url, String token, HttpClient.Builder client) {
-        this.url = url;
-        this.token = token;
-        this.client = client.version(HttpClient.Version.HTTP_1_1)
-                .proxy(HttpClient.Builder.NO_PROXY)
-                .connectTimeout(Duration.ofSeconds(10))
-                .build();
+    RestShellSession(RestConnection node) {
+        this.node = node;
     }
 
     @Override
@@ -50,10 +39,7 @@ final class RestShellSession implements ShellSession {
         try (body;
                 abortOnCancel) {
             if (response.statusCode() != 200) {
-                JsonNode error = Json.tree(body);
-                throw new TarnException(
-                        ErrorCode.of(error.path("err_code").asInt()),
-                        error.path("err_text").asText("HTTP " + response.statusCode()));
+                throw RestConnection.errorOf(response.statusCode(), Json.tree(body));
             }
             body.transferTo(out);
         } catch (IOException truncated) {
@@ -103,20 +89,15 @@ final class RestShellSession implements ShellSession {
     }
 
     private HttpResponse<InputStream> send(String line, Cancellation cancellation) throws IOException {
-        HttpRequest.Builder request = HttpRequest.newBuilder(url)
-                .POST(HttpRequest.BodyPublishers.ofByteArray(Json.toBytes(Map.of("command", line))));
-        if (!token.isEmpty()) {
-            request.header("Authorization", "Bearer " + token);
-        }
-        var reply = client.sendAsync(request.build(), HttpResponse.BodyHandlers.ofInputStream());
+        HttpRequest.Builder request =
+                node.newRequest("").POST(HttpRequest.BodyPublishers.ofByteArray(Json.toBytes(Map.of("command", line))));
+        var reply = node.client().sendAsync(request.build(), HttpResponse.BodyHandlers.ofInputStream());
         Cancellation.Registration abortOnCancel = cancellation.onCancel(() -> reply.cancel(true));
         try (abortOnCancel) {
             return reply.get();
         } catch (ExecutionException | CancellationException failure) {
             cancellation.check();
-            throw new IOException(
-                    "No node answers at " + url + " (" + failure.getCause() + "). Start one, or name its --home.",
-                    failure);
+            throw node.noAnswer(failure.getCause());
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
             throw new TarnException(ErrorCode.CANCELLED, "Cancelled.", interrupted);

@@ -4,42 +4,34 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.net.URI;
-import java.net.http.HttpClient;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.CertificateFactory;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManagerFactory;
+import java.util.List;
+import java.util.Map;
 import tarn.api.command.Cancellation;
 import tarn.api.error.TarnException;
 import tarn.kit.command.CommandText;
+import tarn.shell.load.FileLoadRun;
+import tarn.shell.rest.ExitStatus;
+import tarn.shell.rest.RestConnection;
 
 /**
- * The client behind {@code tarn shell}, {@code tarn exec} and {@code tarn demo}. The launcher's {@code NodeClient}
+ * The client behind {@code tarn shell}, {@code tarn exec}, {@code tarn load} and {@code tarn demo}. The launcher's {@code NodeClient}
  * loads it outside the framework and calls it by reflection, so its public names must match the strings there.
  */
 public final class ShellClient {
-    private static final int REFUSED = 1;
-    private static final int UNREACHABLE = 3;
-    private static final int TRY_AGAIN = 4;
-
+    private final RestConnection connection;
     private final ShellSession session;
     private final Path historyFile;
 
     /** The token and the path of the trusted certificate may each be empty. */
     public ShellClient(URI url, String token, String certificate, Path keys)
             throws IOException, GeneralSecurityException {
-        HttpClient.Builder client = HttpClient.newBuilder();
-        if (!certificate.isEmpty()) {
-            client.sslContext(sslContextTrusting(Path.of(certificate)));
-        }
-        session = new RestShellSession(url, token, client);
+        connection = new RestConnection(url, token, certificate);
+        session = new RestShellSession(connection);
         historyFile = keys.resolve(MaskedHistory.FILE_NAME);
     }
 
@@ -50,11 +42,17 @@ public final class ShellClient {
             return 0;
         } catch (TarnException refusal) {
             err.println("Error: " + refusal.getMessage());
-            return refusal.code().passing() ? TRY_AGAIN : REFUSED;
+            return ExitStatus.of(refusal);
         } catch (IOException noAnswer) {
             err.println("Error: " + noAnswer.getMessage());
-            return UNREACHABLE;
+            return ExitStatus.UNREACHABLE;
         }
+    }
+
+    /** Sends files with a PUT's parameters, and returns an exit status. */
+    public int load(List<String> files, Map<String, String> parameters, boolean onTerminal)
+            throws InterruptedException {
+        return new FileLoadRun(connection, System.out, System.err, onTerminal).run(files, parameters);
     }
 
     /** Runs the commands on standard input, up to the first that fails, and returns an exit status. */
@@ -82,19 +80,5 @@ public final class ShellClient {
             console.runLoop();
             return 0;
         }
-    }
-
-    private static SSLContext sslContextTrusting(Path certificate) throws IOException, GeneralSecurityException {
-        KeyStore trusted = KeyStore.getInstance(KeyStore.getDefaultType());
-        trusted.load(null, null);
-        try (InputStream in = Files.newInputStream(certificate)) {
-            trusted.setCertificateEntry(
-                    "node", CertificateFactory.getInstance("X.509").generateCertificate(in));
-        }
-        TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-        trust.init(trusted);
-        SSLContext context = SSLContext.getInstance("TLS");
-        context.init(null, trust.getTrustManagers(), null);
-        return context;
     }
 }

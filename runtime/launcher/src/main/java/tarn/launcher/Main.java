@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.stream.Collectors;
 import tarn.launcher.client.ExecCommand;
+import tarn.launcher.client.LoadCommand;
 import tarn.launcher.client.ShellCommand;
 import tarn.launcher.config.LaunchException;
 import tarn.launcher.config.Subcommand;
@@ -12,7 +13,12 @@ import tarn.launcher.demo.DemoCommand;
 /** The entry point of the {@code tarn} command. It runs a subcommand and exits with its status. */
 public final class Main {
     private static final List<Subcommand> SUBCOMMANDS = List.of(
-            new RunCommand(), new DemoCommand(), new ShellCommand(), new ExecCommand(), new NetworkKeyCommand());
+            new RunCommand(),
+            new DemoCommand(),
+            new ShellCommand(),
+            new ExecCommand(),
+            new LoadCommand(),
+            new NetworkKeyCommand());
 
     private Main() {}
 

@@ -125,6 +125,16 @@ public final class NodeClient {
         return invokeClient("exec", List.of(String.class, PrintStream.class, PrintStream.class), line, out, err);
     }
 
+    /** Sends files with a PUT's parameters, and returns the exit status. */
+    int load(List<String> files, Map<String, String> parameters) {
+        return invokeClient(
+                "load",
+                List.of(List.class, Map.class, boolean.class),
+                files,
+                parameters,
+                LaunchProperties.isOnTerminal());
+    }
+
     /** Returns the command's output, or empty if it fails. */
     public Optional<String> tryExec(String line) {
         ByteArrayOutputStream reply = new ByteArrayOutputStream();

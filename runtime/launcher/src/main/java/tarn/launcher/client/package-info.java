@@ -1,4 +1,4 @@
-/** {@code tarn exec} and {@code tarn shell}, which find a running node and send it commands. */
+/** {@code tarn exec}, {@code tarn shell} and {@code tarn load}, which find a running node and talk to it. */
 @NullMarked
 package tarn.launcher.client;
 

@@ -5,6 +5,8 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A parsed command line.
@@ -16,6 +18,11 @@ public record CommandLineFlags(Map<String, String> properties, List<String> oper
 
     /** Reads {@code --flag value} and {@code --flag=value} for the accepted flags. */
     public static CommandLineFlags parse(List<String> arguments, List<String> accepted) {
+        return parse(arguments, accepted, List.of());
+    }
+
+    /** The same with switches, which take no value and read as {@code true}. */
+    public static CommandLineFlags parse(List<String> arguments, List<String> accepted, List<String> switches) {
         Map<String, String> properties = new HashMap<>();
         List<String> operands = new ArrayList<>();
         for (Iterator<String> words = arguments.iterator(); words.hasNext(); ) {
@@ -24,21 +31,30 @@ public record CommandLineFlags(Map<String, String> properties, List<String> oper
                 operands.add(word);
                 continue;
             }
-            String[] parts = word.split("=", 2);
+            String[] parts = switches.contains(word) ? new String[] {word, "true"} : word.split("=", 2);
             String flag = parts[0];
-            if (!accepted.contains(flag)) {
+            if (!accepted.contains(flag) && !switches.contains(word)) {
                 throw LaunchException.misuse(
-                        "There is no flag " + flag + " here. The flags are: " + String.join(", ", accepted));
+                        switches.contains(flag)
+                                ? flag + " takes no value."
+                                : "There is no flag " + flag + " here. The flags are: "
+                                        + Stream.concat(accepted.stream(), switches.stream())
+                                                .collect(Collectors.joining(", ")));
             }
             String value = parts.length == 2 ? parts[1] : words.hasNext() ? words.next() : "";
-            if (value.isBlank() || value.startsWith("--")) {
+            // A tab is a separator.
+            if ((value.isBlank() && !value.equals("\t")) || value.startsWith("--")) {
                 throw LaunchException.misuse(flag + " needs a value.");
             }
-            if (properties.put("tarn." + flag.substring(2).replace('-', '.'), value) != null) {
+            if (properties.put(propertyOf(flag), value) != null) {
                 throw LaunchException.misuse(flag + " is given twice. Give it once.");
             }
         }
         return new CommandLineFlags(properties, operands);
+    }
+
+    public static String propertyOf(String flag) {
+        return "tarn." + flag.substring(2).replace('-', '.');
     }
 
     /** The properties of a command line that takes nothing but flags. */
