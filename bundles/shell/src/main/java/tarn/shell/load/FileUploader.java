@@ -81,7 +81,7 @@ final class FileUploader {
             request.header("Content-Encoding", "gzip");
         }
         HttpResponse<String> response = send(file, request.expectContinue(file.size() >= EXPECT_CONTINUE_BYTES));
-        // The JDK's client drops the body of a reply that comes in place of 100 Continue.
+        // Some versions of the JDK's client drop the body of a reply that comes in place of 100 Continue.
         if (response.body() == null && response.statusCode() == ErrorCode.TOO_LARGE.httpStatus()) {
             throw new TarnException(
                     ErrorCode.TOO_LARGE,
