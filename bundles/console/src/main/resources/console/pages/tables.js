@@ -34,16 +34,23 @@ export default async function tables(page, signal, [dbms, table, column]) {
   const detail = h('div.stack');
   page.append(h('div.split', {}, side, detail));
 
-  const types = await ask(`get columns where dbms = "${chosen.dbms}" and table = "${chosen.table}" and format = json`);
-  const columns = Object.entries(types)
+  const schema = await ask(
+    `get columns where dbms = "${chosen.dbms}" and table = "${chosen.table}" and details = true and format = json`,
+  );
+  const columns = Object.entries(schema.columns)
     .filter(([name]) => !SYSTEM.includes(name))
     .map(([name, type]) => ({ name, kind: KINDS[type] ?? type }));
   const named = (...kinds) => columns.filter((one) => kinds.includes(one.kind)).map((one) => one.name);
-  const time = named('time').includes('timestamp') ? 'timestamp' : (named('time')[0] ?? 'insert_timestamp');
+  const time = schema.time_axis;
+  const tags = named('text', 'boolean').filter((name) => !Object.values(schema.companions).includes(name));
   const numbers = named('integer', 'float');
   const chartHolder = h('div', { hidden: !numbers.length });
   const columnLinks = columns.map(({ name, kind }) =>
-    entry(name, kind, numbers.includes(name) ? { href: address(chosen.dbms, chosen.table, name), onclick: pick } : {}),
+    entry(
+      name,
+      name === schema.time_column ? 'time column' : kind,
+      numbers.includes(name) ? { href: address(chosen.dbms, chosen.table, name), onclick: pick } : {},
+    ),
   );
   let charting = new AbortController();
 
@@ -58,7 +65,7 @@ export default async function tables(page, signal, [dbms, table, column]) {
     charting.abort();
     charting = new AbortController();
     columnLinks.forEach((link, index) => (link.ariaCurrent = columns[index].name === name || null));
-    const subject = { ...chosen, time, column: name, tags: named('text', 'boolean') };
+    const subject = { ...chosen, time, column: name, tags };
     fill(chartHolder, trend(subject, AbortSignal.any([signal, charting.signal])));
   }
 

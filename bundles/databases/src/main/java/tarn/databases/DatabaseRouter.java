@@ -27,9 +27,6 @@ import tarn.api.node.Settings;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
-import tarn.api.recovery.CommitRecords;
-import tarn.api.recovery.DamageSource;
-import tarn.api.recovery.MissingRows;
 import tarn.api.replication.Replication;
 import tarn.api.store.BatchId;
 import tarn.api.store.DamageReport;
@@ -53,7 +50,6 @@ import tarn.databases.command.ListingCommands;
 import tarn.databases.command.PartitionCommands;
 import tarn.databases.command.ReceiptCommands;
 import tarn.databases.command.TableResolver;
-import tarn.databases.connection.CommitAudit;
 import tarn.databases.connection.CommitAuditRegistry;
 import tarn.databases.connection.ConnectionRegistry;
 import tarn.databases.connection.DatabaseConnection;
@@ -61,14 +57,15 @@ import tarn.databases.connection.DropLog;
 import tarn.databases.health.ReceiptUpgrader;
 import tarn.databases.write.DropExecutor;
 import tarn.databases.write.HeldBatches;
+import tarn.databases.write.LargeIntegerGuard;
 import tarn.databases.write.PartitionRules;
 import tarn.databases.write.WriteCommitter;
 
 /** The entry point to a node's databases. It routes each call to the store of the database that it names. */
 @Component(
         immediate = true,
-        service = {DatabaseCatalog.class, CommitRecords.class, DamageSource.class, Commands.class})
-public final class DatabaseRouter implements DatabaseCatalog, CommitRecords, DamageSource, Commands {
+        service = {DatabaseCatalog.class, DatabaseRouter.class, Commands.class})
+public final class DatabaseRouter implements DatabaseCatalog, Commands {
     private final ConnectionRegistry connections;
     private final BuiltInDatabases builtIns;
     private final DropLog dropLog;
@@ -76,6 +73,7 @@ public final class DatabaseRouter implements DatabaseCatalog, CommitRecords, Dam
     private final DropExecutor dropExecutor;
     private final HeldBatches heldBatches;
     private final WriteCommitter committer;
+    private final LargeIntegerGuard largeIntegers;
     private final ReceiptUpgrader upgrader;
     private final List<Command> commands;
 
@@ -98,6 +96,7 @@ public final class DatabaseRouter implements DatabaseCatalog, CommitRecords, Dam
                 Map.of(ReceiptDatabase.DATABASE, receipts, LedgerDatabase.DATABASE, new LedgerDatabase(ledger)));
         PartitionRules partitionRules = new PartitionRules(settings, this);
         committer = new WriteCommitter(heldBatches, partitionRules, dropExecutor, audits, topology, errors);
+        largeIntegers = new LargeIntegerGuard(topology);
         Runnable propagateDrops = () -> {
             if (switchboard.provides(Replication.class)) {
                 replication.propagateDrops();
@@ -161,6 +160,7 @@ public final class DatabaseRouter implements DatabaseCatalog, CommitRecords, Dam
         }
         DatabaseConnection connection = connection(database);
         audits.awaitComplete(connection, fragment.table());
+        largeIntegers.checkScan(connection, fragment, cancellation);
         return connection
                 .scanBarrier()
                 .scan(
@@ -326,59 +326,16 @@ public final class DatabaseRouter implements DatabaseCatalog, CommitRecords, Dam
         });
     }
 
-    @Override
-    public Optional<Path> directory(String database) {
-        return audits.directory(connections.get(database));
+    ConnectionRegistry connections() {
+        return connections;
     }
 
-    @Override
-    public List<MissingRows> missing(String database) {
-        return audit(database).map(CommitAudit::missing).orElse(List.of());
+    CommitAuditRegistry audits() {
+        return audits;
     }
 
-    @Override
-    public boolean searching(String database) {
-        return audit(database).filter(CommitAudit::isSearching).isPresent();
-    }
-
-    @Override
-    public void awaitSearch(String database) {
-        audit(database).ifPresent(CommitAudit::awaitSearch);
-    }
-
-    @Override
-    public void endSearch(String database) {
-        audit(database).ifPresent(CommitAudit::endSearch);
-    }
-
-    @Override
-    public void reapplyDrops(String database) {
-        dropExecutor.replayLostDrops(connection(database), searching(database));
-    }
-
-    @Override
-    public void skip(String database, MissingRows rows) {
-        audit(database).ifPresent(audit -> audit.log().skip(rows));
-    }
-
-    @Override
-    public List<MissingRows> acceptLoss(String database) {
-        return audit(database).map(CommitAudit::acceptMissing).orElse(List.of());
-    }
-
-    @Override
-    public List<DamageReport> damageOf(String dbms) {
-        return connections.find(dbms).flatMap(audits::of).stream()
-                .flatMap(audit -> audit.lost().stream())
-                .map(rows -> new DamageReport(
-                        rows.table(),
-                        "%s are missing and could not be restored. To go on without them, run: accept missing rows where dbms = %s"
-                                .formatted(rows.describe(dbms), dbms)))
-                .toList();
-    }
-
-    private Optional<CommitAudit> audit(String database) {
-        return audits.of(connection(database));
+    DropExecutor dropExecutor() {
+        return dropExecutor;
     }
 
     private <T> T callStore(String name, BiFunction<Store, Database, T> call) {
@@ -386,7 +343,8 @@ public final class DatabaseRouter implements DatabaseCatalog, CommitRecords, Dam
         return call.apply(connection.store(), connection.database());
     }
 
-    private DatabaseConnection connection(String name) {
+    /** The connection of a stored database, with any interrupted drops finished. */
+    DatabaseConnection connection(String name) {
         builtIns.requireWritable(name);
         DatabaseConnection connection = connections.get(name);
         dropExecutor.finishBegunDrops(connection);

@@ -44,18 +44,13 @@ record PanelTable(String dbms, String name, Schema schema) {
     }
 
     Optional<String> defaultTimeColumn() {
-        return preferredOrFirst("timestamp", timeColumns());
+        return schema.timeAxis();
     }
 
     String defaultValueColumn() {
-        return preferredOrFirst("value", numericColumns())
+        List<String> numbers = numericColumns();
+        return (numbers.contains("value") ? Optional.of("value") : numbers.stream().findFirst())
                 .orElseThrow(() -> PanelPayload.badOption("The table " + dbms + "." + name
                         + " has no numeric column. Name a value_column and functions, or give sql."));
-    }
-
-    private static Optional<String> preferredOrFirst(String preferred, List<String> names) {
-        return names.contains(preferred)
-                ? Optional.of(preferred)
-                : names.stream().findFirst();
     }
 }

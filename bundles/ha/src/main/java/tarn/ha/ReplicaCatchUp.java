@@ -69,9 +69,20 @@ final class ReplicaCatchUp {
             nextMaintenanceNanos = System.nanoTime() + MAINTENANCE_INTERVAL.toNanos();
             replicas.stopDepartedProbers();
             stateFile.save(others);
+            others.forEach(this::reconcileProperties);
             local.runMaintenance();
         }
         return progress ? Duration.ZERO : POLL_INTERVAL;
+    }
+
+    private void reconcileProperties(RemoteReplica replica) {
+        replica.status()
+                .ifPresent(status -> status.highWaterMarks()
+                        .keySet()
+                        .forEach(table -> tryTransfer(replica, () -> {
+                            local.reconcileProperties(table, status);
+                            return false;
+                        })));
     }
 
     private boolean pullTable(RemoteReplica replica, ReplicatedTable table) {

@@ -11,6 +11,9 @@ public record Schema(List<Column> columns, TableProperties properties) {
     /** The time column of every table that was created with a column of this name. */
     public static final String TIMESTAMP = "timestamp";
 
+    /** The names that make a new table's column of times its time column, best first. */
+    public static final List<String> TIME_COLUMN_NAMES = List.of(TIMESTAMP, "time", "ts", "datetime", "date");
+
     public static final Schema EMPTY = new Schema(List.of());
 
     public Schema {
@@ -35,9 +38,7 @@ public record Schema(List<Column> columns, TableProperties properties) {
      * table that 0.2.0 created without {@code timestamp} goes on using its first column of times.
      */
     public Optional<String> timeAxis() {
-        List<String> times = columns.stream()
-                .filter(column -> column.type() == ColumnType.TIMESTAMP)
-                .map(Column::name)
+        List<String> times = namesOf(ColumnType.TIMESTAMP).stream()
                 .sorted(Comparator.comparing(Column.INSERT_TIMESTAMP.name()::equals))
                 .toList();
         String preferred = properties.timeColumn().orElse(TIMESTAMP);
@@ -53,6 +54,10 @@ public record Schema(List<Column> columns, TableProperties properties) {
 
     public Schema withProperties(TableProperties replacement) {
         return new Schema(columns, replacement);
+    }
+
+    public List<String> namesOf(ColumnType type) {
+        return columns.stream().filter(column -> column.type() == type).map(Column::name).toList();
     }
 
     public Optional<Column> find(String name) {

@@ -1,6 +1,7 @@
 package tarn.databases.command;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,7 @@ import tarn.api.command.Help;
 import tarn.api.command.Invocation;
 import tarn.api.command.Reply;
 import tarn.api.data.Column;
+import tarn.api.data.Schema;
 import tarn.api.data.Vector;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Fragment;
@@ -53,8 +55,8 @@ public record ListingCommands(
                 new Command(
                         Help.reads(
                                         "get columns",
-                                        "where dbms = [name] and table = [name] [and sys_col = false] [and format = json]",
-                                        "Lists a table's columns and their types.",
+                                        "where dbms = [name] and table = [name] [and sys_col = false] [and details = true] [and format = json]",
+                                        "Lists a table's columns and their types, and with details its time column and companions.",
                                         "get columns where dbms = plant and table = pressure")
                                 .confining(),
                         this::listColumns),
@@ -138,15 +140,18 @@ public record ListingCommands(
     }
 
     private Reply listColumns(Invocation call) {
-        Options options = Options.of(call, "dbms", "table", "sys_col", "format");
+        Options options = Options.of(call, "dbms", "table", "sys_col", "details", "format");
         boolean includeSystem = options.flag("sys_col", true);
+        Schema schema = resolver.schema(
+                NamedArguments.databaseOption(call, options), IdentifierRules.table(options.require("table")));
         Map<String, String> types = new LinkedHashMap<>();
-        resolver
-                .schema(NamedArguments.databaseOption(call, options), IdentifierRules.table(options.require("table")))
-                .columns()
-                .stream()
+        schema.columns().stream()
                 .filter(column -> includeSystem || !Column.SYSTEM.contains(column))
                 .forEach(column -> types.put(column.name(), column.type().sqlName()));
+        // AnyLog's clients rely on the plain shapes, so anything more has to be asked for.
+        if (options.flag("details", false)) {
+            return options.json() ? detailsAsJson(schema, types) : detailsAsTable(schema, types);
+        }
         if (options.json()) {
             return new Reply.Json(types);
         }
@@ -154,6 +159,25 @@ public record ListingCommands(
                 List.of("Column Name", "Column Type"),
                 types.entrySet().stream()
                         .map(column -> List.of(column.getKey(), column.getValue()))
+                        .toList());
+    }
+
+    private static Reply detailsAsJson(Schema schema, Map<String, String> types) {
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("columns", types);
+        json.put("time_column", schema.timeColumn());
+        json.put("time_axis", schema.timeAxis().orElse(schema.timeColumn()));
+        json.put("companions", schema.properties().companions());
+        return new Reply.Json(json);
+    }
+
+    private static Reply detailsAsTable(Schema schema, Map<String, String> types) {
+        Map<String, String> roles = new HashMap<>(Map.of(schema.timeColumn(), "time column"));
+        schema.properties().companions().forEach((column, companion) -> roles.put(companion, "odd values of " + column));
+        return new Reply.Table(
+                List.of("Column Name", "Column Type", "Role"),
+                types.entrySet().stream()
+                        .map(column -> List.of(column.getKey(), column.getValue(), roles.getOrDefault(column.getKey(), "")))
                         .toList());
     }
 

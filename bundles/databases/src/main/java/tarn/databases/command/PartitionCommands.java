@@ -15,6 +15,7 @@ import tarn.api.command.Invocation;
 import tarn.api.command.Reply;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
+import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.store.DropRecord;
@@ -85,7 +86,7 @@ public record PartitionCommands(
         if (resolver.isLocal(scope.dbms())) {
             resolver.databases()
                     .schema(scope.dbms(), table)
-                    .ifPresent(schema -> requireTimeColumn(schema.columns(), rule));
+                    .ifPresent(schema -> requireTimeColumn(schema, rule));
         }
         partitionRules.set(scope, rule);
         return Reply.DONE;
@@ -101,12 +102,9 @@ public record PartitionCommands(
                         ErrorCode.BAD_SYNTAX, "Write: " + PARTITION.usage() + ", with a count from 1 to 9999."));
     }
 
-    private static void requireTimeColumn(List<Column> columns, Partitioning rule) {
-        List<String> times = columns.stream()
-                .filter(column -> column.type() == ColumnType.TIMESTAMP)
-                .map(Column::name)
-                .toList();
-        if (!times.contains(rule.column())) {
+    private static void requireTimeColumn(Schema schema, Partitioning rule) {
+        List<String> times = schema.namesOf(ColumnType.TIMESTAMP);
+        if (PartitionRules.resolve(rule, schema).isEmpty()) {
             throw new TarnException(
                     ErrorCode.BAD_OPTION,
                     "The table has no timestamp column '%s'. Use one of: %s."

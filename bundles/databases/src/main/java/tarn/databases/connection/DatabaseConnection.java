@@ -1,7 +1,9 @@
 package tarn.databases.connection;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -9,6 +11,7 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.store.Database;
@@ -27,6 +30,7 @@ public final class DatabaseConnection {
     private final Switchboard switchboard;
     private final ReentrantReadWriteLock lock = new ReentrantReadWriteLock();
     private final Map<String, Map<Integer, Long>> lastRowIds = new ConcurrentHashMap<>();
+    private final Set<List<String>> searchedColumns = ConcurrentHashMap.newKeySet();
     private final ScanBarrier scanBarrier;
     private final AtomicLong epoch = new AtomicLong();
     private volatile @Nullable CommitAudit audit;
@@ -63,6 +67,16 @@ public final class DatabaseConnection {
                         .formatted(name(), "rows".equals(layout) ? "rows" : "columnar"));
     }
 
+    /** A table's stored schema; empty of columns if there is no such table. */
+    public Schema schema(String table) {
+        return store().schema(database, table).orElse(Schema.EMPTY);
+    }
+
+    /** The tables and columns that were searched for large integers and had none. Later ones come with their mark. */
+    public Set<List<String>> searchedColumns() {
+        return searchedColumns;
+    }
+
     /** For each member, the last row id that the store has a receipt for. */
     public Map<Integer, Long> lastRowIds(String table) {
         Map<Integer, Long> cached = lastRowIds.get(table);
@@ -85,6 +99,7 @@ public final class DatabaseConnection {
     /** Discards all cached row ids and forces a new audit. Call it when the store may have lost commits. */
     public void invalidateAll() {
         lastRowIds.clear();
+        searchedColumns.clear();
         epoch.incrementAndGet();
     }
 

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import tarn.api.command.Cancellation;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
@@ -73,7 +74,22 @@ public final class PartitionRules {
         }
         return Optional.ofNullable(rules.get(new RuleScope(dbms, table)))
                 .or(() -> Optional.ofNullable(rules.get(new RuleScope(dbms, EVERY_TABLE))))
-                .filter(rule -> schema.columns().contains(timeColumn(rule)));
+                .flatMap(rule -> resolve(rule, schema));
+    }
+
+    /**
+     * A rule as it applies to a table; empty if the table lacks its column. Where a table has no column of times named
+     * {@code timestamp}, that name stands for its time column. A table of 0.2.0 records none, so an upgrade brings no
+     * rows under a rule that spared them before.
+     */
+    public static Optional<Partitioning> resolve(Partitioning rule, Schema schema) {
+        Optional<Partitioning> byTimeColumn = schema.properties()
+                .timeColumn()
+                .filter(column -> rule.column().equals(Schema.TIMESTAMP))
+                .map(column -> new Partitioning(column, rule.unit(), rule.count()));
+        return Stream.concat(Stream.of(rule), byTimeColumn.stream())
+                .filter(candidate -> schema.columns().contains(timeColumn(candidate)))
+                .findFirst();
     }
 
     public Optional<Partitioning> rule(String dbms, String table) {

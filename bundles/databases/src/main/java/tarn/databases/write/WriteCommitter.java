@@ -23,6 +23,7 @@ public final class WriteCommitter {
     private final CommitAuditRegistry audits;
     private final NetworkTopology topology;
     private final ErrorLog errors;
+    private final LargeIntegerGuard largeIntegers;
 
     public WriteCommitter(
             HeldBatches heldBatches,
@@ -37,10 +38,17 @@ public final class WriteCommitter {
         this.audits = audits;
         this.topology = topology;
         this.errors = errors;
+        this.largeIntegers = new LargeIntegerGuard(topology);
     }
 
     public void write(DatabaseConnection connection, List<Write> writes) {
-        connection.runShared(() -> commit(connection, writes));
+        connection.runShared(() -> {
+            // An override of properties must not bring back a table that was dropped after it was decided.
+            if (writes.stream()
+                    .noneMatch(write -> write.overridesProperties() && connection.schema(write.table()).columns().isEmpty())) {
+                commit(connection, writes);
+            }
+        });
     }
 
     public void append(DatabaseConnection connection, List<RowSegment> segments) {
@@ -65,6 +73,7 @@ public final class WriteCommitter {
         List<Receipt> receipts = new ArrayList<>();
         List<Write> partitioned = new ArrayList<>();
         for (Write write : writes) {
+            largeIntegers.checkWrite(connection, write);
             receipts.addAll(write.receipts());
             partitioned.add(new Write(
                     write.table(),
@@ -73,7 +82,8 @@ public final class WriteCommitter {
                     write.receipts(),
                     partitionRules
                             .rule(connection.name(), write.table(), write.schema())
-                            .orElse(null)));
+                            .orElse(null),
+                    write.overridesProperties()));
         }
         // Audit first, because this commit raises the last row ids and would hide an earlier loss.
         audits.of(connection).ifPresent(CommitAudit::missing);

@@ -33,13 +33,17 @@ public final class BlockSpool implements AutoCloseable {
         this.home = home;
     }
 
-    /** Reads a stream of blocks to its end mark. Blocks beyond the memory limit go to a temporary file. */
-    Rows readRows(InputStream in) throws IOException {
+    /**
+     * Reads a stream of blocks to its end mark, and shows each to an observer. Blocks beyond the memory limit go to a
+     * temporary file.
+     */
+    Rows readRows(InputStream in, Consumer<Block> observer) throws IOException {
         List<Block> inMemory = new ArrayList<>();
         Block block = BlockCodec.read(in);
         while (block != null && memoryBytes < MAX_MEMORY_BYTES) {
             memoryBytes += BlockOps.heapBytes(block);
             inMemory.add(block);
+            observer.accept(block);
             block = BlockCodec.read(in);
         }
         if (block == null) {
@@ -49,6 +53,7 @@ public final class BlockSpool implements AutoCloseable {
         OutputStream out = new BufferedOutputStream(Channels.newOutputStream(file));
         for (; block != null; block = BlockCodec.read(in)) {
             Block next = block;
+            observer.accept(next);
             runLocalIo(() -> BlockCodec.write(out, next));
         }
         runLocalIo(() -> {

@@ -19,6 +19,7 @@ import tarn.api.store.DropRecord;
  * @param sinceMicros the earliest load time of the rows that it wants
  * @param reachesCaller whether its own calls to the caller succeed, so that it can pull
  * @param lost for each table whose last rows it has lost, the high-water marks that it had acknowledged
+ * @param timeColumns the time column of each table that records one
  */
 public record ReplicaStatus(
         Map<ReplicatedTable, Map<Integer, Long>> highWaterMarks,
@@ -29,7 +30,8 @@ public record ReplicaStatus(
         boolean consuming,
         long sinceMicros,
         boolean reachesCaller,
-        Map<ReplicatedTable, Map<Integer, Long>> lost) {
+        Map<ReplicatedTable, Map<Integer, Long>> lost,
+        Map<ReplicatedTable, String> timeColumns) {
 
     /** Whether it cannot or does not pull, so that missing rows must be pushed to it. */
     public boolean needsPush() {
@@ -49,6 +51,11 @@ public record ReplicaStatus(
         if (!lost.isEmpty()) {
             ReplicationCodec.writeHighWaterMarks(out, lost);
         }
+        if (!timeColumns.isEmpty()) {
+            out.writeBoolean(true);
+            ReplicationCodec.writeMap(
+                    out, timeColumns, table -> table.write(out), column -> ReplicationCodec.writeText(out, column));
+        }
     }
 
     public static ReplicaStatus read(DataInputStream in) throws IOException {
@@ -60,8 +67,11 @@ public record ReplicaStatus(
                 in.readBoolean(),
                 in.readBoolean(),
                 in.readLong(),
-                // Older peers end the message before these two fields, where read() returns -1.
+                // Older peers end the message before these fields, where read() returns -1.
                 in.read() != 0,
-                in.read() > 0 ? ReplicationCodec.readHighWaterMarks(in) : Map.of());
+                in.read() > 0 ? ReplicationCodec.readHighWaterMarks(in) : Map.of(),
+                in.read() > 0
+                        ? ReplicationCodec.readMap(in, () -> ReplicatedTable.read(in), () -> ReplicationCodec.readText(in))
+                        : Map.of());
     }
 }

@@ -5,7 +5,9 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import tarn.api.data.Rows;
 import tarn.api.data.Schema;
+import tarn.api.data.TableProperties;
 import tarn.api.store.DropRecord;
 import tarn.api.store.Receipt;
 import tarn.api.store.RowSegment;
@@ -29,15 +31,35 @@ public record ReplicationPayload(String dbms, List<DropRecord> drops, boolean tr
         ReplicationCodec.writeDrops(out, drops);
         out.writeBoolean(trimmed);
         ReplicationCodec.writeList(out, segments, segment -> write(out, segment));
+        // The properties come last, where 0.2.0 does not look for them.
+        out.writeBoolean(true);
+        for (RowSegment segment : segments) {
+            ReplicationCodec.writeTextMap(out, segment.write().schema().properties().entries());
+        }
     }
 
     /** The payload's rows can be read until the spool is closed. */
     public static ReplicationPayload read(DataInputStream in, BlockSpool spool) throws IOException {
-        return new ReplicationPayload(
-                IdentifierRules.database(ReplicationCodec.readText(in)),
-                ReplicationCodec.readDrops(in),
-                in.readBoolean(),
-                ReplicationCodec.readList(in, () -> readSegment(in, spool)));
+        String dbms = IdentifierRules.database(ReplicationCodec.readText(in));
+        List<DropRecord> drops = ReplicationCodec.readDrops(in);
+        boolean trimmed = in.readBoolean();
+        List<RowSegment> segments = ReplicationCodec.readList(in, () -> readSegment(in, spool));
+        if (in.read() > 0) {
+            for (int i = 0; i < segments.size(); i++) {
+                segments.set(i, withProperties(segments.get(i), new TableProperties(ReplicationCodec.readTextMap(in))));
+            }
+        }
+        return new ReplicationPayload(dbms, drops, trimmed, segments);
+    }
+
+    private static RowSegment withProperties(RowSegment segment, TableProperties sent) {
+        Write write = segment.write();
+        Schema schema = write.schema().withProperties(sent.merge(write.schema().properties()));
+        return new RowSegment(
+                segment.member(),
+                segment.after(),
+                segment.upTo(),
+                new Write(write.table(), schema, write.rows(), write.receipts(), null));
     }
 
     private static void write(DataOutputStream out, RowSegment segment) throws IOException {
@@ -62,6 +84,7 @@ public record ReplicationPayload(String dbms, List<DropRecord> drops, boolean tr
         BlockCodec.writeEnd(out);
     }
 
+    /** Marks large integers itself, since the sender has no mark for rows that 0.2.0 stored. */
     private static RowSegment readSegment(DataInputStream in, BlockSpool spool) throws IOException {
         String table = IdentifierRules.table(ReplicationCodec.readText(in));
         int member = in.readInt();
@@ -69,6 +92,9 @@ public record ReplicationPayload(String dbms, List<DropRecord> drops, boolean tr
         long upTo = in.readLong();
         Schema schema = ReplicationCodec.readSchema(in);
         List<Receipt> receipts = ReplicationCodec.readList(in, () -> ReplicationCodec.readReceipt(in, table, member));
-        return new RowSegment(member, after, upTo, new Write(table, schema, spool.readRows(in), receipts, null));
+        TableProperties[] marks = {TableProperties.NONE};
+        Rows rows = spool.readRows(in, block -> marks[0] = marks[0].withLargeIntegersOf(block));
+        return new RowSegment(
+                member, after, upTo, new Write(table, schema.withProperties(marks[0]), rows, receipts, null));
     }
 }

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
@@ -46,6 +47,7 @@ public final class LocalReplica {
     private final NetworkTopology topology;
     private final ReplicationSettings settings;
     private final DuplicateBatchResolver duplicates;
+    private final PropertyReconciler properties;
     private final Map<String, Object> appendLocks = new ConcurrentHashMap<>();
 
     /** By table, the segments that are stored locally but still being pushed. */
@@ -61,6 +63,7 @@ public final class LocalReplica {
         this.topology = topology;
         this.settings = settings;
         this.duplicates = new DuplicateBatchResolver(databases);
+        this.properties = new PropertyReconciler(databases, topology);
     }
 
     /**
@@ -150,6 +153,7 @@ public final class LocalReplica {
         Map<String, String> storeTypes = new HashMap<>();
         Set<String> unavailable = new HashSet<>();
         Map<ReplicatedTable, Map<Integer, Long>> lost = new HashMap<>();
+        Map<ReplicatedTable, String> timeColumns = new HashMap<>();
         for (Database database : replicatedDatabases()) {
             storeTypes.put(
                     database.name(),
@@ -162,9 +166,14 @@ public final class LocalReplica {
                             Map.of(rows.origin(), rows.upTo()),
                             HighWaterMarks::max);
                 }
-                databases.tables(database.name()).stream()
-                        .map(table -> new ReplicatedTable(database.name(), table))
-                        .forEach(table -> highWaterMarks.put(table, acknowledgedMarks(table)));
+                for (String name : databases.tables(database.name())) {
+                    ReplicatedTable table = new ReplicatedTable(database.name(), name);
+                    highWaterMarks.put(table, acknowledgedMarks(table));
+                    databases
+                            .schema(database.name(), name)
+                            .flatMap(schema -> schema.properties().timeColumn())
+                            .ifPresent(column -> timeColumns.put(table, column));
+                }
             } catch (TarnException failure) {
                 unavailable.add(database.name());
             }
@@ -179,7 +188,7 @@ public final class LocalReplica {
                 settings.isConsuming(),
                 settings.sinceMicros(),
                 reachesCaller,
-                lost);
+                lost, timeColumns);
     }
 
     private Map<Integer, Long> acknowledgedMarks(ReplicatedTable table) {
@@ -252,10 +261,20 @@ public final class LocalReplica {
             if (payload.trimmed()) {
                 contiguous.forEach(segment -> settings.addGap(new ReplicatedTable(dbms, segment.table())));
             }
+            contiguous.forEach(segment -> properties.reconcileCompanions(
+                    new ReplicatedTable(dbms, segment.table()), segment.write().schema().properties()));
             duplicates.append(dbms, contiguous);
         }
-
         return RowSegment.rows(contiguous);
+    }
+
+    /** Settles a table's properties with those of a replica that holds rows of it. */
+    public void reconcileProperties(ReplicatedTable table, ReplicaStatus remote) {
+        if (isReplicated(table.dbms())) {
+            synchronized (appendLock(table.dbms())) {
+                properties.reconcile(table, Optional.ofNullable(remote.timeColumns().get(table)));
+            }
+        }
     }
 
     /** A receipt that comes without rows is a held batch that was sealed early. */

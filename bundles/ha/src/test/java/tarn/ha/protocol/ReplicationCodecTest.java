@@ -52,13 +52,22 @@ class ReplicationCodecTest {
     }
 
     @Test
+    void timeColumnsFollowTheFieldsThatOlderMembersRead() throws IOException {
+        ReplicaStatus status = new ReplicaStatus(
+                MARKS, Map.of("d", "s"), Set.of(), List.of(), false, true, 5, true, Map.of(), Map.of(TABLE, "ts"));
+        String hex = STATUS_START_HEX + "01 00" + "01 00000001" + TABLE_HEX + "00000002 7473";
+        assertArrayEquals(bytes(hex), encode(status::write));
+        assertEquals(status, ReplicaStatus.read(input(hex)));
+    }
+
+    @Test
     void aNewerFormatIsRefused() {
         TarnException refusal = assertThrows(TarnException.class, () -> ReplicaRequestHeader.read(input("02")));
         assertEquals(ErrorCode.NEWER_FORMAT, refusal.code());
     }
 
     private static ReplicaStatus status(boolean reachesCaller, Map<ReplicatedTable, Map<Integer, Long>> lost) {
-        return new ReplicaStatus(MARKS, Map.of("d", "s"), Set.of(), List.of(), false, true, 5, reachesCaller, lost);
+        return new ReplicaStatus(MARKS, Map.of("d", "s"), Set.of(), List.of(), false, true, 5, reachesCaller, lost, Map.of());
     }
 
     private static byte[] encode(ReplicationValueWriter<DataOutputStream> message) throws IOException {

@@ -21,6 +21,7 @@ import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Rows;
 import tarn.api.data.Schema;
+import tarn.api.data.TableProperties;
 import tarn.api.data.Vector;
 import tarn.api.store.BatchId;
 import tarn.api.store.DropRecord;
@@ -66,6 +67,27 @@ class ReplicationPayloadTest {
                                 firsts.add(((Vector.Longs) block.vectors().get(0)).values()[0] / BLOCK));
                 assertEquals(LongStream.range(0, 60).boxed().toList(), firsts);
             }
+        }
+    }
+
+    @Test
+    void propertiesTravelAndLargeIntegersAreMarkedEvenIfTheSenderHasNone(@TempDir Path home) throws IOException {
+        Block block = new Block(
+                1, List.of("n"), List.of(new Vector.Longs(ColumnType.INT, new long[] {(1L << 53) + 1}, null)));
+        TableProperties sent = TableProperties.NONE.withTimeColumn("ts");
+        Write write = new Write("t", block.schema().withProperties(sent), Rows.of(List.of(block)), List.of(), null);
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        new ReplicationPayload("plant", List.of(), false, List.of(new RowSegment(7, 0, 1, write)))
+                .write(new DataOutputStream(out));
+        assertEquals(sent.withLargeIntegers("n"), propertiesOf(out, out.size(), home));
+        int trailer = 1 + 3 * Integer.BYTES + "time_column".length() + "ts".length();
+        assertEquals(TableProperties.NONE.withLargeIntegers("n"), propertiesOf(out, out.size() - trailer, home));
+    }
+
+    private static TableProperties propertiesOf(ByteArrayOutputStream bytes, int length, Path home) throws IOException {
+        try (BlockSpool spool = new BlockSpool(new FakeHome(home))) {
+            ReplicationPayload payload = ReplicationPayload.read(inputOf(bytes.toByteArray(), length), spool);
+            return payload.segments().get(0).write().schema().properties();
         }
     }
 

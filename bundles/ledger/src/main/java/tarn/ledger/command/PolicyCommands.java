@@ -24,7 +24,10 @@ import tarn.kit.json.Json;
 import tarn.ledger.NodeLedger;
 import tarn.ledger.policy.PolicyFields;
 import tarn.ledger.policy.PolicyParser;
+import tarn.ledger.policy.PolicyTableName;
+import tarn.ledger.policy.TablePolicyRules;
 import tarn.ledger.state.ChangeKind;
+import tarn.ledger.state.ClusterLayout;
 import tarn.ledger.state.PolicyChange;
 
 /** The {@code blockchain} commands. */
@@ -92,7 +95,7 @@ public final class PolicyCommands implements Commands {
 
     private Reply insert(Invocation call) {
         Options options = options(call, "policy", "local", "master");
-        return submit(ChangeKind.INSERT, validate(parse(options.require("policy"))), options, call);
+        return submit(ChangeKind.INSERT, withTimeColumn(validate(parse(options.require("policy")))), options, call);
     }
 
     private Reply update(Invocation call) {
@@ -102,7 +105,7 @@ public final class PolicyCommands implements Commands {
         if (id.isEmpty() || !(policy.id().isEmpty() || policy.id().equals(id))) {
             throw PolicyFields.badPolicy("Name the policy to replace by one id: in the policy, or as id = …");
         }
-        return submit(ChangeKind.UPDATE, validate(PolicyFields.with(policy, PolicyFields.ID, id)), options, call);
+        return submit(ChangeKind.UPDATE, withTimeColumn(validate(PolicyFields.with(policy, PolicyFields.ID, id))), options, call);
     }
 
     private Reply drop(Invocation call) {
@@ -143,6 +146,19 @@ public final class PolicyCommands implements Commands {
         Policy policy = PolicyFields.withIdAndDate(written);
         switchboard.all(PolicyValidator.class).forEach(validator -> validator.check(policy));
         return policy;
+    }
+
+    /** A table policy that records no time column would be taken for one of 0.2.0. */
+    private Policy withTimeColumn(Policy policy) {
+        if (!policy.type().equals(PolicyFields.TABLE)) {
+            return policy;
+        }
+        PolicyTableName name = PolicyTableName.of(policy.fields());
+        return ledger.localLedger()
+                .read(policies -> ClusterLayout.of(policies).holders(name).isEmpty()
+                        ? TablePolicyRules.forNewTable(policy)
+                        : TablePolicyRules.forExistingTable(
+                                policy, policies.findTable(name).filter(current -> current.id().equals(policy.id()))));
     }
 
     private Reply submit(ChangeKind kind, Policy policy, Options options, Invocation call) {

@@ -49,7 +49,7 @@ public final class PolicyParser {
                 requireFields(policy, "name", "dbms");
                 IdentifierRules.table(policy.text("name"));
                 IdentifierRules.database(policy.text("dbms"));
-                TablePolicy.schema(policy);
+                TablePolicyRules.check(policy);
             }
             case PolicyFields.CLUSTER -> requireFields(policy, "name");
             case PolicyFields.OPERATOR -> {

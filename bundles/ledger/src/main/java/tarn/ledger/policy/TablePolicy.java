@@ -26,10 +26,12 @@ public final class TablePolicy {
     /** Limits the policy's size when a source keeps sending new keys with null values. */
     public static final int MAX_UNTYPED_KEYS = 1_500;
 
+    static final String TIME_COLUMN = "time_column";
+    static final String COLUMN_PROPERTIES = "column_properties";
+
     private static final String UNTYPED = "untyped";
     private static final String CREATE = "create";
-    private static final String TIME_COLUMN = "time_column";
-    private static final String COLUMN_PROPERTIES = "column_properties";
+    
     private static final Set<String> CONSTRAINTS = Set.of("primary", "unique", "constraint", "check", "foreign");
 
     private TablePolicy() {}

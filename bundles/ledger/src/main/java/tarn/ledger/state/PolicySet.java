@@ -97,7 +97,7 @@ public final class PolicySet {
         return Optional.ofNullable(byId.get(id));
     }
 
-    Optional<Policy> findTable(PolicyTableName name) {
+    public Optional<Policy> findTable(PolicyTableName name) {
         return Optional.ofNullable(tableIds.get(name)).flatMap(this::find);
     }
 
