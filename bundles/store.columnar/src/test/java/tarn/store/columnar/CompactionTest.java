@@ -14,23 +14,33 @@ import static tarn.store.columnar.SampleReadings.grouped;
 import static tarn.store.columnar.SampleReadings.seconds;
 
 import java.time.Duration;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import tarn.api.command.Cancellation;
 import tarn.api.data.Block;
+import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
+import tarn.api.data.Rows;
+import tarn.api.data.Schema;
+import tarn.api.data.TableProperties;
 import tarn.api.data.Vector;
 import tarn.api.query.Aggregate;
+import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Op;
 import tarn.api.query.ScanReport;
 import tarn.api.query.Sort;
+import tarn.columns.testing.NaiveModel;
 import tarn.columns.time.Timestamps;
 import tarn.columns.vector.BlockOps;
+import tarn.columns.vector.VectorOps;
 
 class CompactionTest {
     private static final Fragment ROW_IDS =
@@ -63,6 +73,45 @@ class CompactionTest {
 
         assertInOrder(60 * 7_777, subject.scan(ROW_IDS));
         assertTrue(subject.diskBytes() < 14L * 60 * 7_777, subject.diskBytes() + " bytes");
+    }
+
+    @Test
+    void aTimeColumnOfAnotherNameIsCutAndSummarisedAsTimestampIs() {
+        for (int from = 0; from < 300_000; from += 10_000) {
+            Block block = SampleReadings.block(from, 10_000);
+            List<String> names = block.names().stream()
+                    .map(name -> name.equals("timestamp") ? "ts" : name)
+                    .collect(Collectors.toCollection(ArrayList::new));
+            List<Vector> vectors = new ArrayList<>(block.vectors());
+            names.add(0, "boot");
+            vectors.add(0, VectorOps.constant(ColumnType.TIMESTAMP, START, block.rows()));
+            Block renamed = new Block(block.rows(), names, vectors);
+            subject.write(
+                    "t",
+                    renamed.schema().withProperties(TableProperties.NONE.withTimeColumn("ts")),
+                    Rows.of(List.of(renamed)));
+        }
+        subject.compact();
+        Expr ts = new Expr.Ref("ts", ColumnType.TIMESTAMP);
+        Expr buckets = new Expr.Bucket(ts, ChronoUnit.SECONDS, 30, ZoneOffset.UTC);
+        assertEquals(0, subject.report(grouped(buckets)).chunksScanned());
+        assertEquals(1, read(ROW_IDS.and(compare(ts, Op.LESS, START + 5 * Timestamps.MINUTE))));
+    }
+
+    @Test
+    void mergingChunksDoesNotRoundTheIntegersOfAColumnThatBecameText() {
+        List<Vector> values = List.of(
+                VectorOps.constant(ColumnType.INT, (1L << 53) + 1, 1),
+                VectorOps.constant(ColumnType.FLOAT, 1.5, 1),
+                VectorOps.constant(ColumnType.INT, 2L, 1));
+        Column text = new Column("c", ColumnType.TEXT);
+        for (Vector value : values) {
+            subject.write("t", new Schema(List.of(text)), Rows.of(List.of(new Block(1, List.of("c"), List.of(value)))));
+        }
+        subject.compact();
+        Fragment all = new Fragment("t", null, new Fragment.Select(List.of(Expr.column(text)), List.of(), Fragment.Select.ALL));
+        assertEquals(1, read(all));
+        assertEquals("[[9007199254740993], [1.5], [2]]", NaiveModel.rows(subject.scan(all)).toString());
     }
 
     @Test

@@ -20,9 +20,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tarn.api.data.Block;
 import tarn.api.data.ColumnType;
+import tarn.api.data.TableProperties;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.store.Database;
+import tarn.api.store.Write;
 import tarn.columns.vector.VectorOps;
 
 class SqliteFileRowStoreTest extends RowStoreContract {
@@ -112,6 +114,19 @@ class SqliteFileRowStoreTest extends RowStoreContract {
         write(numbers("t", 0, 3));
         replaceStore();
         execute(connect(), "UPDATE tarn$column SET " + change);
+
+        assertEquals(
+                ErrorCode.DAMAGED,
+                assertThrows(TarnException.class, () -> store().open(database()))
+                        .code());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UPDATE tarn$property SET value = 'tt'", "DELETE FROM tarn$property", "DROP TABLE tarn$property"})
+    void alteredPropertiesAreReportedAsDamage(String change) throws SQLException {
+        write(numbers("t", 0, 3), Write.ofProperties("t", TableProperties.NONE.withTimeColumn("ts")));
+        replaceStore();
+        execute(connect(), change);
 
         assertEquals(
                 ErrorCode.DAMAGED,

@@ -287,6 +287,18 @@ class OperatorIT {
         assertEquals(List.of(1L, 4L, 6L, 99L), stored(dbms, "t"), "a late row for a dropped range is kept");
     }
 
+    @Test
+    void aRuleOnTimestampCoversATimeColumnOfAnotherNameUntilTheTableIsCreatedAnew() {
+        NODE.post("partition by_ts * using timestamp by 1 day").ok();
+        NODE.put("t", (day(1) + day(2) + day(3)).replace("timestamp", "ts"), "dbms", "by_ts").ok();
+        NODE.post("drop partition where dbms=by_ts and table=* and keep=2").ok();
+        assertEquals(List.of(2L, 3L), stored("by_ts", "t"));
+
+        NODE.post("drop table t where dbms=by_ts").ok();
+        NODE.put("t", day(4).replace("timestamp", "time"), "dbms", "by_ts").ok();
+        assertTrue(json("get rows count where dbms=by_ts and table=t").has("by_ts.par_t_2026_03_04_d01_time"));
+    }
+
     private static List<Path> archived(String table) throws IOException {
         try (Stream<Path> files = Files.walk(NODE.directory("archive_dir"))) {
             return files.filter(file -> file.toString().contains("/plant." + table + "."))

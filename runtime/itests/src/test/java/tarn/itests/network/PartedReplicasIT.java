@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tarn.itests.harness.NodeRestClient.eventually;
 import static tarn.itests.harness.NumberedRows.numbers;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -115,6 +116,36 @@ class PartedReplicasIT {
         TWO.post("drop table dropped where dbms = plant").ok();
         TWO.put("dropped", rows(7, 9)).ok();
         assertWhole("dropped", range(7, 9));
+    }
+
+    @Test
+    void membersThatCreatedATableDifferentlyConvergeWithoutLosingAValue() {
+        BOTH.forEach(RELAY::cutOff);
+        ONE.put("differs", """
+                {"ts": 1772359200, "c": 9007199254740993, "v": 1, "v_text": "sent"}
+                {"ts": 1772359201, "c": 5, "v": "N/A"}""").ok();
+        TWO.put("differs", """
+                {"time": "2026-03-01T10:00:02Z", "c": 1.5, "v": 2} {"time": "2026-03-01T10:00:03Z", "c": 6, "v": "bad"}""")
+                .ok();
+        RELAY.heal();
+
+        for (TarnNode node : BOTH) {
+            eventually().untilAsserted(() -> {
+                JsonNode columns = node.get("get columns where dbms = plant and table = differs and details = true and format = json")
+                        .ok()
+                        .json();
+                assertEquals(
+                        QUERY.get("blockchain get table where name = differs bring [table][time_column]").text(),
+                        columns.path("time_column").asText());
+                assertEquals("v_text_", columns.at("/companions/v").asText());
+                assertEquals(
+                        """
+                        [["1.5", 2, null, null], ["5", null, null, "N/A"], ["6", null, "bad", null], \
+                        ["9007199254740993", 1, "sent", null]]""",
+                        node.rows("select c, v, v_text, v_text_ from differs order by c", "destination", "")
+                                .toString());
+            });
+        }
     }
 
     @Test
