@@ -49,7 +49,9 @@ record PanelTable(String dbms, String name, Schema schema) {
 
     String defaultValueColumn() {
         List<String> numbers = numericColumns();
-        return (numbers.contains("value") ? Optional.of("value") : numbers.stream().findFirst())
+        return (numbers.contains("value")
+                        ? Optional.of("value")
+                        : numbers.stream().findFirst())
                 .orElseThrow(() -> PanelPayload.badOption("The table " + dbms + "." + name
                         + " has no numeric column. Name a value_column and functions, or give sql."));
     }

@@ -92,7 +92,9 @@ class CompletenessCheckerTest implements PeerClient {
                             pushing,
                             true,
                             ReplicationSettings.NO_START_DATE,
-                            true, lost, Map.of())
+                            true,
+                            lost,
+                            Map.of())
                     .write(out);
             return reader.read(Map.of(), new ByteArrayInputStream(bytes.toByteArray()));
         } catch (IOException impossible) {

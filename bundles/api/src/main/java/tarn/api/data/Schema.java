@@ -57,7 +57,10 @@ public record Schema(List<Column> columns, TableProperties properties) {
     }
 
     public List<String> namesOf(ColumnType type) {
-        return columns.stream().filter(column -> column.type() == type).map(Column::name).toList();
+        return columns.stream()
+                .filter(column -> column.type() == type)
+                .map(Column::name)
+                .toList();
     }
 
     public Optional<Column> find(String name) {

@@ -173,11 +173,14 @@ public record ListingCommands(
 
     private static Reply detailsAsTable(Schema schema, Map<String, String> types) {
         Map<String, String> roles = new HashMap<>(Map.of(schema.timeColumn(), "time column"));
-        schema.properties().companions().forEach((column, companion) -> roles.put(companion, "odd values of " + column));
+        schema.properties()
+                .companions()
+                .forEach((column, companion) -> roles.put(companion, "odd values of " + column));
         return new Reply.Table(
                 List.of("Column Name", "Column Type", "Role"),
                 types.entrySet().stream()
-                        .map(column -> List.of(column.getKey(), column.getValue(), roles.getOrDefault(column.getKey(), "")))
+                        .map(column ->
+                                List.of(column.getKey(), column.getValue(), roles.getOrDefault(column.getKey(), "")))
                         .toList());
     }
 

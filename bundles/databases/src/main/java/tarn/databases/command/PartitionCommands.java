@@ -13,7 +13,6 @@ import tarn.api.command.Command;
 import tarn.api.command.Help;
 import tarn.api.command.Invocation;
 import tarn.api.command.Reply;
-import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
@@ -84,9 +83,7 @@ public record PartitionCommands(
                 new Partitioning(IdentifierRules.normalise(words.get(3)), interval.unit(), interval.count());
         resolver.builtIns().requireWritable(scope.dbms());
         if (resolver.isLocal(scope.dbms())) {
-            resolver.databases()
-                    .schema(scope.dbms(), table)
-                    .ifPresent(schema -> requireTimeColumn(schema, rule));
+            resolver.databases().schema(scope.dbms(), table).ifPresent(schema -> requireTimeColumn(schema, rule));
         }
         partitionRules.set(scope, rule);
         return Reply.DONE;

@@ -36,7 +36,7 @@ public record LargeIntegerGuard(NetworkTopology topology) {
             return;
         }
         Set<String> integers = Set.copyOf(stored.namesOf(ColumnType.INT));
-        for (String column : write.schema().namesOf( ColumnType.FLOAT)) {
+        for (String column : write.schema().namesOf(ColumnType.FLOAT)) {
             if (integers.contains(column)
                     && !stored.properties().hasLargeIntegers(column)
                     && !write.schema().properties().hasLargeIntegers(column)
@@ -75,7 +75,9 @@ public record LargeIntegerGuard(NetworkTopology topology) {
         Fragment.Select values = new Fragment.Select(List.of(Expr.column(column)), List.of(), Fragment.Select.ALL);
         AtomicBoolean found = new AtomicBoolean();
         connection.store().scan(connection.database(), new Fragment(table, large, values), cancellation, block -> {
-            found.compareAndSet(false, !TableProperties.NONE.withLargeIntegersOf(block).entries().isEmpty());
+            found.compareAndSet(
+                    false,
+                    !TableProperties.NONE.withLargeIntegersOf(block).entries().isEmpty());
             return !found.get();
         });
         if (found.get()) {

@@ -45,7 +45,8 @@ public final class WriteCommitter {
         connection.runShared(() -> {
             // An override of properties must not bring back a table that was dropped after it was decided.
             if (writes.stream()
-                    .noneMatch(write -> write.overridesProperties() && connection.schema(write.table()).columns().isEmpty())) {
+                    .noneMatch(write -> write.overridesProperties()
+                            && connection.schema(write.table()).columns().isEmpty())) {
                 commit(connection, writes);
             }
         });

@@ -71,7 +71,8 @@ public record ReplicaStatus(
                 in.read() != 0,
                 in.read() > 0 ? ReplicationCodec.readHighWaterMarks(in) : Map.of(),
                 in.read() > 0
-                        ? ReplicationCodec.readMap(in, () -> ReplicatedTable.read(in), () -> ReplicationCodec.readText(in))
+                        ? ReplicationCodec.readMap(
+                                in, () -> ReplicatedTable.read(in), () -> ReplicationCodec.readText(in))
                         : Map.of());
     }
 }

@@ -34,7 +34,8 @@ public record ReplicationPayload(String dbms, List<DropRecord> drops, boolean tr
         // The properties come last, where 0.2.0 does not look for them.
         out.writeBoolean(true);
         for (RowSegment segment : segments) {
-            ReplicationCodec.writeTextMap(out, segment.write().schema().properties().entries());
+            ReplicationCodec.writeTextMap(
+                    out, segment.write().schema().properties().entries());
         }
     }
 

@@ -188,7 +188,8 @@ public final class LocalReplica {
                 settings.isConsuming(),
                 settings.sinceMicros(),
                 reachesCaller,
-                lost, timeColumns);
+                lost,
+                timeColumns);
     }
 
     private Map<Integer, Long> acknowledgedMarks(ReplicatedTable table) {
@@ -262,7 +263,8 @@ public final class LocalReplica {
                 contiguous.forEach(segment -> settings.addGap(new ReplicatedTable(dbms, segment.table())));
             }
             contiguous.forEach(segment -> properties.reconcileCompanions(
-                    new ReplicatedTable(dbms, segment.table()), segment.write().schema().properties()));
+                    new ReplicatedTable(dbms, segment.table()),
+                    segment.write().schema().properties()));
             duplicates.append(dbms, contiguous);
         }
         return RowSegment.rows(contiguous);
@@ -272,7 +274,8 @@ public final class LocalReplica {
     public void reconcileProperties(ReplicatedTable table, ReplicaStatus remote) {
         if (isReplicated(table.dbms())) {
             synchronized (appendLock(table.dbms())) {
-                properties.reconcile(table, Optional.ofNullable(remote.timeColumns().get(table)));
+                properties.reconcile(
+                        table, Optional.ofNullable(remote.timeColumns().get(table)));
             }
         }
     }

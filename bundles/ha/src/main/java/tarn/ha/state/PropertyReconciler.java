@@ -36,9 +36,11 @@ record PropertyReconciler(DatabaseCatalog databases, NetworkTopology topology) {
         Optional<String> local = own.properties().timeColumn();
         boolean adopt = isBetter(remote, local, published.properties().timeColumn())
                 && remote.map(column -> own.find(column).isPresent()).orElse(true);
-        TableProperties chosen =
-                adopt ? remote.map(TableProperties.NONE::withTimeColumn).orElse(TableProperties.NONE) : own.properties();
-        Schema settled = own.withProperties(own.properties().merge(published.properties()).withTimeColumnOf(chosen));
+        TableProperties chosen = adopt
+                ? remote.map(TableProperties.NONE::withTimeColumn).orElse(TableProperties.NONE)
+                : own.properties();
+        Schema settled = own.withProperties(
+                own.properties().merge(published.properties()).withTimeColumnOf(chosen));
         override(table, own, settled.properties());
         if (!settled.timeColumn().equals(own.timeColumn())) {
             LoggerFactory.getLogger(PropertyReconciler.class)

@@ -67,7 +67,8 @@ class ReplicationCodecTest {
     }
 
     private static ReplicaStatus status(boolean reachesCaller, Map<ReplicatedTable, Map<Integer, Long>> lost) {
-        return new ReplicaStatus(MARKS, Map.of("d", "s"), Set.of(), List.of(), false, true, 5, reachesCaller, lost, Map.of());
+        return new ReplicaStatus(
+                MARKS, Map.of("d", "s"), Set.of(), List.of(), false, true, 5, reachesCaller, lost, Map.of());
     }
 
     private static byte[] encode(ReplicationValueWriter<DataOutputStream> message) throws IOException {

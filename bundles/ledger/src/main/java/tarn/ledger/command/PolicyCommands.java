@@ -105,7 +105,11 @@ public final class PolicyCommands implements Commands {
         if (id.isEmpty() || !(policy.id().isEmpty() || policy.id().equals(id))) {
             throw PolicyFields.badPolicy("Name the policy to replace by one id: in the policy, or as id = …");
         }
-        return submit(ChangeKind.UPDATE, withTimeColumn(validate(PolicyFields.with(policy, PolicyFields.ID, id))), options, call);
+        return submit(
+                ChangeKind.UPDATE,
+                withTimeColumn(validate(PolicyFields.with(policy, PolicyFields.ID, id))),
+                options,
+                call);
     }
 
     private Reply drop(Invocation call) {
@@ -158,7 +162,9 @@ public final class PolicyCommands implements Commands {
                 .read(policies -> ClusterLayout.of(policies).holders(name).isEmpty()
                         ? TablePolicyRules.forNewTable(policy)
                         : TablePolicyRules.forExistingTable(
-                                policy, policies.findTable(name).filter(current -> current.id().equals(policy.id()))));
+                                policy,
+                                policies.findTable(name)
+                                        .filter(current -> current.id().equals(policy.id()))));
     }
 
     private Reply submit(ChangeKind kind, Policy policy, Options options, Invocation call) {

@@ -31,7 +31,7 @@ public final class TablePolicy {
 
     private static final String UNTYPED = "untyped";
     private static final String CREATE = "create";
-    
+
     private static final Set<String> CONSTRAINTS = Set.of("primary", "unique", "constraint", "check", "foreign");
 
     private TablePolicy() {}

@@ -27,7 +27,8 @@ class TablePolicyTest {
                 published(BY_TS, ColumnType.INT),
                 published(NONE.withTimeColumn("time").withCompanion("v", "v_text"), ColumnType.INT));
         assertEquals("ts", merged.text("time_column"));
-        assertEquals(BY_TS.withCompanion("v", "v_text"), TablePolicy.schema(merged).properties());
+        assertEquals(
+                BY_TS.withCompanion("v", "v_text"), TablePolicy.schema(merged).properties());
     }
 
     @Test
@@ -45,7 +46,9 @@ class TablePolicyTest {
 
     @Test
     void aUsersPolicyNamesItsTimeColumnOrGetsTheUsualOne() {
-        assertEquals("seen", TablePolicyRules.forNewTable(written(", 'time_column': 'Seen'")).text("time_column"));
+        assertEquals(
+                "seen",
+                TablePolicyRules.forNewTable(written(", 'time_column': 'Seen'")).text("time_column"));
         assertEquals("ts", TablePolicyRules.forNewTable(written("")).text("time_column"));
     }
 
@@ -58,15 +61,19 @@ class TablePolicyTest {
                 ", 'column_properties': {'companion.v': 'ts'}"
             })
     void aWrongTimeColumnOrCompanionIsRefused(String fields) {
-        assertEquals(ErrorCode.BAD_POLICY, assertThrows(TarnException.class, () -> written(fields)).code());
+        assertEquals(
+                ErrorCode.BAD_POLICY,
+                assertThrows(TarnException.class, () -> written(fields)).code());
     }
 
     @Test
     void anUpdateKeepsTheTimeColumnOfATableThatIsHeld() {
         Optional<Policy> current = Optional.of(published(BY_TS, ColumnType.INT));
-        assertEquals("ts", TablePolicyRules.forExistingTable(written(""), current).text("time_column"));
+        assertEquals(
+                "ts", TablePolicyRules.forExistingTable(written(""), current).text("time_column"));
         Policy other = written(", 'time_column': 'seen'");
-        TarnException refusal = assertThrows(TarnException.class, () -> TablePolicyRules.forExistingTable(other, current));
+        TarnException refusal =
+                assertThrows(TarnException.class, () -> TablePolicyRules.forExistingTable(other, current));
         assertTrue(refusal.getMessage().contains("is fixed"), refusal.getMessage());
     }
 

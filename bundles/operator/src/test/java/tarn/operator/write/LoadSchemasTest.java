@@ -43,7 +43,9 @@ class LoadSchemasTest {
         assertEquals(Schema.EMPTY, schemas.widen("t", Schema.EMPTY, Schema.EMPTY));
         assertEquals(
                 Optional.of("insert_timestamp"),
-                schemas.widen("t", Schema.EMPTY, schema(NONE, FLOATS)).properties().timeColumn());
+                schemas.widen("t", Schema.EMPTY, schema(NONE, FLOATS))
+                        .properties()
+                        .timeColumn());
     }
 
     @Test
@@ -76,14 +78,16 @@ class LoadSchemasTest {
     @Test
     void aSiteKeepsItsTimeColumnAndItsTypeWhateverOtherSitesPublish() {
         Schema published = schema(NONE.withTimeColumn("time"), TIME, new Column("ts", ColumnType.TEXT), FLOATS);
-        assertEquals(schema(BY_TS, TIME, TS, FLOATS), schema(BY_TS, TS, INTEGERS).following(published));
+        assertEquals(
+                schema(BY_TS, TIME, TS, FLOATS), schema(BY_TS, TS, INTEGERS).following(published));
         assertEquals(published, Schema.EMPTY.following(published));
     }
 
     private void assertReadAgain(Schema table, Schema batch) {
         assertEquals(
                 ErrorCode.SCHEMA_CHANGED,
-                assertThrows(TarnException.class, () -> schemas.widen("t", table, batch)).code());
+                assertThrows(TarnException.class, () -> schemas.widen("t", table, batch))
+                        .code());
     }
 
     private static Schema schema(TableProperties properties, Column... columns) {

@@ -109,9 +109,12 @@ class CompactionTest {
             subject.write("t", new Schema(List.of(text)), Rows.of(List.of(new Block(1, List.of("c"), List.of(value)))));
         }
         subject.compact();
-        Fragment all = new Fragment("t", null, new Fragment.Select(List.of(Expr.column(text)), List.of(), Fragment.Select.ALL));
+        Fragment all = new Fragment(
+                "t", null, new Fragment.Select(List.of(Expr.column(text)), List.of(), Fragment.Select.ALL));
         assertEquals(1, read(all));
-        assertEquals("[[9007199254740993], [1.5], [2]]", NaiveModel.rows(subject.scan(all)).toString());
+        assertEquals(
+                "[[9007199254740993], [1.5], [2]]",
+                NaiveModel.rows(subject.scan(all)).toString());
     }
 
     @Test

@@ -122,7 +122,9 @@ class SqliteFileRowStoreTest extends RowStoreContract {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"UPDATE tarn$property SET value = 'tt'", "DELETE FROM tarn$property", "DROP TABLE tarn$property"})
+    @ValueSource(
+            strings = {"UPDATE tarn$property SET value = 'tt'", "DELETE FROM tarn$property", "DROP TABLE tarn$property"
+            })
     void alteredPropertiesAreReportedAsDamage(String change) throws SQLException {
         write(numbers("t", 0, 3), Write.ofProperties("t", TableProperties.NONE.withTimeColumn("ts")));
         replaceStore();

@@ -71,7 +71,9 @@ class ReleasedHomesIT {
                     [{"timestamp":"2026-03-01T10:00:00.123456Z","i":-9007199254740993,"f":0.1,"b":true,\
                     "s":"温度\\u0000é","q":"12.50"},\
                     {"timestamp":"2026-03-01T10:00:01.000000Z","i":null,"f":1.0E-300,"b":false,"s":null,"q":"7"}]\
-                    """, ask(dbms, "select timestamp, i, f, b, s, q from types where timestamp is not null").toString());
+                    """,
+                    ask(dbms, "select timestamp, i, f, b, s, q from types where timestamp is not null")
+                            .toString());
             assertEquals(
                     List.of("3", "4", "5", "6", "7", "8", "9"),
                     ask(dbms, "select n from days order by n").findValuesAsText("n"));
@@ -91,10 +93,12 @@ class ReleasedHomesIT {
     @Test
     void aFractionDoesNotRoundTheLargeIntegersThatTheReleaseStored() {
         for (String dbms : List.of("plant", "tables")) {
-            site.put("types", "{\"i\": 1.5}", "dbms", dbms, OFFICE[0], OFFICE[1]).ok();
+            site.put("types", "{\"i\": 1.5}", "dbms", dbms, OFFICE[0], OFFICE[1])
+                    .ok();
             assertEquals(
                     "[{\"i\":-9007199254740993,\"i_text\":null},{\"i\":null,\"i_text\":\"1.5\"}]",
-                    ask(dbms, "select i, i_text from types where row_id <> 2 order by row_id").toString());
+                    ask(dbms, "select i, i_text from types where row_id <> 2 order by row_id")
+                            .toString());
         }
     }
 

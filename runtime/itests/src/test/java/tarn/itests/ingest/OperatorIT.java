@@ -290,7 +290,8 @@ class OperatorIT {
     @Test
     void aRuleOnTimestampCoversATimeColumnOfAnotherNameUntilTheTableIsCreatedAnew() {
         NODE.post("partition by_ts * using timestamp by 1 day").ok();
-        NODE.put("t", (day(1) + day(2) + day(3)).replace("timestamp", "ts"), "dbms", "by_ts").ok();
+        NODE.put("t", (day(1) + day(2) + day(3)).replace("timestamp", "ts"), "dbms", "by_ts")
+                .ok();
         NODE.post("drop partition where dbms=by_ts and table=* and keep=2").ok();
         assertEquals(List.of(2L, 3L), stored("by_ts", "t"));
 

@@ -125,17 +125,18 @@ class PartedReplicasIT {
                 {"ts": 1772359200, "c": 9007199254740993, "v": 1, "v_text": "sent"}
                 {"ts": 1772359201, "c": 5, "v": "N/A"}""").ok();
         TWO.put("differs", """
-                {"time": "2026-03-01T10:00:02Z", "c": 1.5, "v": 2} {"time": "2026-03-01T10:00:03Z", "c": 6, "v": "bad"}""")
-                .ok();
+                {"time": "2026-03-01T10:00:02Z", "c": 1.5, "v": 2} {"time": "2026-03-01T10:00:03Z", "c": 6, "v": "bad"}""").ok();
         RELAY.heal();
 
         for (TarnNode node : BOTH) {
             eventually().untilAsserted(() -> {
-                JsonNode columns = node.get("get columns where dbms = plant and table = differs and details = true and format = json")
+                JsonNode columns = node.get(
+                                "get columns where dbms = plant and table = differs and details = true and format = json")
                         .ok()
                         .json();
                 assertEquals(
-                        QUERY.get("blockchain get table where name = differs bring [table][time_column]").text(),
+                        QUERY.get("blockchain get table where name = differs bring [table][time_column]")
+                                .text(),
                         columns.path("time_column").asText());
                 assertEquals("v_text_", columns.at("/companions/v").asText());
                 assertEquals(
