@@ -3,6 +3,7 @@ package tarn.grafana;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -58,7 +59,7 @@ record PanelRows(Schema schema, List<List<@Nullable Object>> rows) {
 
     /**
      * Returns a series for each measure and each combination of values in the label columns. Those are the columns that
-     * are neither measures nor timestamps.
+     * are not measures, timestamps or companions.
      *
      * @param measures the name of each series, by column
      * @param timeName the column that gives the points' time; if there is none of that name, the first timestamp column
@@ -76,9 +77,11 @@ record PanelRows(Schema schema, List<List<@Nullable Object>> rows) {
                 .boxed()
                 .min(Comparator.comparing(column -> !names.get(column).equals(timeName)))
                 .orElse(-1);
+        Collection<String> companions = schema.properties().companions().values();
         int[] labels = IntStream.range(0, names.size())
                 .filter(column ->
-                        typeOfColumn(column) != ColumnType.TIMESTAMP && !measures.containsKey(names.get(column)))
+                        typeOfColumn(column) != ColumnType.TIMESTAMP && !measures.containsKey(names.get(column))
+ && !companions.contains(names.get(column)))
                 .toArray();
         Map<String, List<SeriesPoint>> series = new LinkedHashMap<>();
         if (labels.length == 0) {

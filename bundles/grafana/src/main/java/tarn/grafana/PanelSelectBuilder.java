@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.grafana.DashboardContext.DashboardRange;
 import tarn.grafana.PanelQuery.PanelResult;
@@ -84,7 +85,8 @@ final class PanelSelectBuilder {
         if (statement.isPresent()) {
             measures.putAll(chosenMeasures(rows));
         }
-        return new PanelResult(rows, !type.equals("sql"), measures, timeColumnName.orElse(""));
+        PanelRows described = new PanelRows(rows.schema().withProperties(table.schema().properties()), rows.rows());
+        return new PanelResult(described, !type.equals("sql"), measures, timeColumnName.orElse(""));
     }
 
     private PanelTable findTable() {
@@ -117,6 +119,10 @@ final class PanelSelectBuilder {
     private Map<String, String> chosenMeasures(PanelRows rows) {
         Map<String, String> chosen = new LinkedHashMap<>(rows.measures());
         List<String> named = payload.list("value_column");
+        // Text is drawn only if asked for, since it usually names the series. Its words are gaps.
+        rows.schema().namesOf(ColumnType.TEXT).stream()
+                .filter(named::contains)
+                .forEach(column -> chosen.put(column, column));
         // AnyLog's dashboards may name a table column here that the statement only aggregates. Then all measures are
         // kept.
         if (named.stream().anyMatch(chosen::containsKey)) {

@@ -14,7 +14,12 @@ import tarn.kit.schema.IdentifierRules;
 record PanelTable(String dbms, String name, Schema schema) {
     Column column(String written) {
         String wanted = IdentifierRules.normalise(written);
-        return schema.find(wanted)
+        // A key is never stored under a system column's name, but a panel may name those columns.
+        return Stream.concat(
+                        Column.SYSTEM.stream().map(Column::name).filter(wanted::equals),
+                        IdentifierRules.columnsNamedBy(written).stream())
+                .flatMap(column -> schema.find(column).stream())
+                .findFirst()
                 .orElseThrow(() -> PanelPayload.badOption("The table " + dbms + "." + name + " has no column '"
                         + written + "'." + SpellingSuggester.hint(wanted, dataColumnNames(column -> true))));
     }
@@ -47,11 +52,12 @@ record PanelTable(String dbms, String name, Schema schema) {
         return schema.timeAxis();
     }
 
+    /** A column {@code value} is taken even as text, so that one word among its numbers does not change the panel. */
     String defaultValueColumn() {
-        List<String> numbers = numericColumns();
-        return (numbers.contains("value")
-                        ? Optional.of("value")
-                        : numbers.stream().findFirst())
+        return schema.find("value")
+                .filter(column -> column.type().numeric() || column.type().text())
+                .map(Column::name)
+                .or(() -> numericColumns().stream().findFirst())
                 .orElseThrow(() -> PanelPayload.badOption("The table " + dbms + "." + name
                         + " has no numeric column. Name a value_column and functions, or give sql."));
     }
