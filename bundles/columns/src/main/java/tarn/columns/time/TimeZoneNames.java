@@ -3,16 +3,22 @@ package tarn.columns.time;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
 /** Resolves the names that the {@code timezone} option and cast accept. */
 public final class TimeZoneNames {
+    private static final Pattern OFFSET = Pattern.compile("[+-](0\\d|1[0-4]):[0-5]\\d");
+
     private TimeZoneNames() {}
 
-    /** Accepts utc, local, pt, mt, ct, et or a tz database name, ignoring case. */
+    /** Accepts utc, local, pt, mt, ct, et, an offset such as +02:00, or a tz database name, ignoring case. */
     public static ZoneId resolve(String name) {
         String wanted = name.strip();
+        if (OFFSET.matcher(wanted).matches()) {
+            return ZoneOffset.of(wanted);
+        }
         return switch (wanted.toLowerCase(Locale.ROOT)) {
             case "utc" -> ZoneOffset.UTC;
             case "local" -> ZoneId.systemDefault();

@@ -115,8 +115,7 @@ final class TimestampParser {
         if ((hour | minute | second) < 0 || (hour > 23 && !endOfDay) || minute > 59 || second > 60) {
             return INVALID;
         }
-        // A leap second is clamped to the last microsecond of its minute.
-        long wall = midnight + hour * HOUR + minute * MINUTE + Math.min(second * SECOND + fraction, MINUTE - 1);
+        long wall = Timestamps.wallTime(midnight, hour, minute, second * SECOND + fraction);
         return at == end ? clock.toUtc(wall) : applyOffset(wall, text, at, end);
     }
 
@@ -150,7 +149,7 @@ final class TimestampParser {
         return twoDigits(text, at) * 100 + twoDigits(text, at + 2);
     }
 
-    private static int twoDigits(char[] text, int at) {
+    static int twoDigits(char[] text, int at) {
         return digit(text, at) * 10 + digit(text, at + 1);
     }
 

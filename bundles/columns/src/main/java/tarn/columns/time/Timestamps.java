@@ -10,6 +10,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Parses, converts and prints timestamps, which are UTC microseconds since 1970. An instance works in one zone and
@@ -35,13 +36,16 @@ public final class Timestamps {
     private static final Pattern EPOCH = Pattern.compile("-?\\d{1,19}(\\.\\d{1,30})?([eE]\\+?\\d{1,2})?");
     private static final Pattern YEAR_LAST = Pattern.compile("\\d{1,2}[/.-]\\d{1,2}[/.-](\\d{4}|\\d{2})([ T,].*)?");
 
+    private final ZoneId zone;
     private final ZoneClock clock;
     private final TimestampParser parser;
+    private @Nullable TimeReader reader;
     private long printedDay = Long.MIN_VALUE;
     private byte[] printedDate = {};
 
     /** The zone applies to text without an offset, and to the output of {@link #print} and {@link #format}. */
     public Timestamps(ZoneId zone) {
+        this.zone = zone;
         clock = new ZoneClock(zone);
         parser = new TimestampParser(clock);
     }
@@ -55,9 +59,18 @@ public final class Timestamps {
         return parse(text.toCharArray(), 0, text.length());
     }
 
-    /** Also accepts an epoch number. Use it only for text that is known to be a time. */
+    /**
+     * Also accepts whatever {@link TimeReader} can read in only one way, and an epoch of any size. Use it only for text
+     * that is known to be a time.
+     */
     public long parseOrEpoch(String text) {
         long micros = parse(text);
+        if (micros == INVALID) {
+            if (reader == null) {
+                reader = new TimeReader(TimeOptions.in(zone), DateOrder.UNKNOWN);
+            }
+            micros = reader.read(text.toCharArray(), 0, text.length(), true);
+        }
         return micros == INVALID ? fromEpoch(text.strip()) : micros;
     }
 
@@ -166,7 +179,12 @@ public final class Timestamps {
         out[at + 1] = (byte) ('0' + value - tens * 10);
     }
 
-    private static long validOrInvalid(long micros) {
+    /** A leap second is clamped to the last microsecond of its minute. */
+    static long wallTime(long midnight, int hour, int minute, long microsOfMinute) {
+        return midnight + hour * HOUR + minute * MINUTE + Math.min(microsOfMinute, MINUTE - 1);
+    }
+
+    static long validOrInvalid(long micros) {
         return isValid(micros) ? micros : INVALID;
     }
 }
