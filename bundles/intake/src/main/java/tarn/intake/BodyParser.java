@@ -127,7 +127,7 @@ final class BodyParser {
         if (!failedTables.isEmpty()) {
             Map<TargetTable, String> reasons = new HashMap<>();
             failedTables.forEach((target, failure) -> reasons.put(target, failure.getMessage()));
-            throw failedTables.values().iterator().next();
+            pass.refuseTables(reasons);
         }
         try {
             job.reader().read(bodies, config, pass, rejected);
@@ -139,7 +139,7 @@ final class BodyParser {
         } catch (IOException failure) {
             return config.fallbackFor(failure, bodies.get(0));
         } catch (TarnException failure) {
-            TargetTable overLimit = null;
+            TargetTable overLimit = pass.tableOverLimit();
             boolean isOnlyTable = job.isPlain() && !job.request().table().isEmpty();
             if (overLimit == null || isOnlyTable || bodies.size() > 1 || failedTables.size() >= MAX_TABLES_OVER_LIMIT) {
                 throw failure;

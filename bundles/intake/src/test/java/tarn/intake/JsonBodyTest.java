@@ -151,7 +151,7 @@ class JsonBodyTest {
                 row.put("late", random.nextGaussian());
             }
             if (random.nextInt(50) == 0) {
-                body.append("{`k0`:`dropped`,`late`:1.5,`n`:`bad`}");
+                body.append("{`k0`:`dropped`,`late`:1.5,`n`:`odd`,`timestamp`:`bad`}");
             }
             body.append(Json.toText(row));
             expected.add(row);

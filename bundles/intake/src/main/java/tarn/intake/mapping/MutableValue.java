@@ -98,16 +98,12 @@ final class MutableValue {
             if (declared == ColumnType.BOOL && kind != ValueKind.BOOL) {
                 String flag = BOOLEAN_WORDS.get(text().toLowerCase(Locale.ROOT));
                 if (flag == null) {
-                    column.reject(chars, offset, length, ColumnWriter.NOT_A_BOOLEAN);
+                    column.putOdd(chars, offset, length);
                     return;
                 }
                 set(ValueKind.BOOL, flag);
             } else if ((declared == ColumnType.INT || declared == ColumnType.FLOAT) && !coerceToNumber(declared)) {
-                column.reject(
-                        chars,
-                        offset,
-                        length,
-                        declared == ColumnType.INT ? "is not a whole number" : ColumnWriter.NOT_A_NUMBER);
+                column.putOdd(chars, offset, length);
                 return;
             }
         }

@@ -1,26 +1,28 @@
 package tarn.intake.rows;
 
+import java.math.BigDecimal;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
+import tarn.api.data.TableProperties;
 import tarn.api.data.Vector;
 import tarn.api.decode.CellWriter;
 import tarn.api.decode.ValueKind;
+import tarn.columns.time.TimeReader;
+import tarn.columns.time.TimeReader.TimeShape;
 import tarn.columns.time.Timestamps;
+import tarn.columns.vector.NumberSpelling;
 import tarn.intake.block.ColumnBuffer;
 import tarn.intake.text.InterningDictionary;
 import tarn.intake.text.TextExcerpt;
 import tarn.intake.text.TextSizeCounter;
+import tarn.intake.text.UnpairedSurrogates;
 
 /**
- * Writes values to one column of a table being parsed. It decides whether a value fits, widens the column's type, or
- * rejects its row.
+ * Writes values to one column of a table being parsed. A value that does not fit either votes for a wider type, or is
+ * odd and goes to the column's companion. Only the table's time column rejects rows.
  */
 public final class ColumnWriter implements CellWriter {
-    public static final String NOT_A_NUMBER = "is not a number";
-    public static final String NOT_A_BOOLEAN = "is neither true nor false";
-    private static final String NOT_FINITE = "is not a finite number";
-
     /**
      * Strings up to this length do not count towards the row's size, because the limit on columns bounds their total.
      */
@@ -29,19 +31,20 @@ public final class ColumnWriter implements CellWriter {
     private final TableRows table;
     private final String name;
     private final @Nullable ColumnType type;
+    private final boolean isTimeColumn;
+    private final boolean holdsLargeIntegers;
+    private final ColumnFindings findings;
     private @Nullable ColumnBuffer buffer;
-    private @Nullable TypeInference inference;
-    private ColumnType pendingVote = ColumnType.TEXT;
+    private @Nullable ColumnWriter companion;
     private long lastRow = -1;
-    private boolean stored;
-    private boolean sawEmptyValue;
-    private boolean hasEventTime;
-    private boolean usesArrivalTime;
 
-    ColumnWriter(TableRows table, String name, @Nullable ColumnType type) {
+    ColumnWriter(TableRows table, String name, @Nullable ColumnType type, TablePlan plan) {
         this.table = table;
         this.name = name;
         this.type = type;
+        this.isTimeColumn = type == ColumnType.TIMESTAMP && plan.mayBeTimeColumn(name);
+        this.holdsLargeIntegers = type == ColumnType.INT && plan.properties().hasLargeIntegers(name);
+        this.findings = new ColumnFindings(table, type == null && plan.mayBeTimeColumn(name));
     }
 
     public String name() {
@@ -54,9 +57,137 @@ public final class ColumnWriter implements CellWriter {
     }
 
     @Override
+    public void put(ValueKind kind, char[] text, int offset, int length) {
+        if (!claimRow()
+                || kind == ValueKind.NULL
+                || (length == 0 && (type != ColumnType.TEXT || kind == ValueKind.UNTYPED))) {
+            findings.sawEmptyValue = true;
+        } else if (type == ColumnType.TEXT) {
+            putText(kind, text, offset, length);
+        } else if (!putExactly(kind, text, offset, length)) {
+            putPaddedOrOdd(kind, text, offset, length);
+        }
+    }
+
+    /** Devices with fixed-width output pad their values with spaces, and leave a missing one blank. */
+    private void putPaddedOrOdd(ValueKind kind, char[] text, int offset, int length) {
+        String sent = new String(text, offset, length);
+        char[] bare = NumberSpelling.withoutPadding(sent).toCharArray();
+        if (bare.length == 0) {
+            findings.sawEmptyValue = true;
+        } else if (type == null) {
+            findings.vote().value(kind, bare, 0, bare.length);
+        } else if (type == ColumnType.NUMERIC_TEXT) {
+            if (bare.length < length && isNumericText(kind, bare, 0, bare.length)) {
+                putText(kind, text, offset, length);
+            } else {
+                findings.vote().word();
+            }
+        } else if (bare.length == length || !putExactly(kind, bare, 0, bare.length)) {
+            keepOdd(kind == ValueKind.DECIMAL ? NumberSpelling.withSignedExponent(sent) : sent);
+        }
+    }
+
+    /** Returns whether the value was stored, or will be in the next pass. */
+    private boolean putExactly(ValueKind kind, char[] text, int offset, int length) {
+        if (type == ColumnType.FLOAT) {
+            return putFloat(ValueSpellings.numberKind(kind, text, offset, length), text, offset, length);
+        } else if (type == ColumnType.TIMESTAMP) {
+            return putSpelledTime(kind, text, offset, length);
+        } else if (type == ColumnType.INT) {
+            return putInteger(ValueSpellings.numberKind(kind, text, offset, length), text, offset, length);
+        } else if (type == ColumnType.BOOL && ValueSpellings.isBoolean(text, offset, length)) {
+            buffer().setLong(table.blockRow(), Character.toLowerCase(text[offset]) == 't' ? 1 : 0);
+            return true;
+        } else if (type == ColumnType.NUMERIC_TEXT && isNumericText(kind, text, offset, length)) {
+            putText(kind, text, offset, length);
+            return true;
+        } else if (type == null && text[offset] > ' ' && text[offset + length - 1] > ' ') {
+            findings.vote().value(kind, text, offset, length);
+            return true;
+        }
+        return false;
+    }
+
+    /** Quoted numbers are aggregated as floats, so a float must be able to hold each. */
+    private static boolean isNumericText(ValueKind kind, char[] text, int offset, int length) {
+        ValueKind number = ValueSpellings.numberKind(kind, text, offset, length);
+        return number == ValueKind.INTEGER
+                ? ValueSpellings.integerFitsFloat(text, offset, length)
+                : number == ValueKind.DECIMAL && ValueSpellings.isNumberAsText(kind, text, offset, length);
+    }
+
+    private boolean putFloat(ValueKind number, char[] text, int offset, int length) {
+        if (number != ValueKind.DECIMAL
+                && (number != ValueKind.INTEGER || !ValueSpellings.integerFitsFloat(text, offset, length))) {
+            return false;
+        }
+        double value = NumberSpelling.toDouble(text, offset, length);
+        boolean finite = Double.isFinite(value);
+        if (finite) {
+            buffer().setDouble(table.blockRow(), value);
+        }
+        return finite;
+    }
+
+    private boolean putInteger(ValueKind number, char[] text, int offset, int length) {
+        if (number == ValueKind.INTEGER && NumberSpelling.fitsLong(text, offset, length)) {
+            long value = NumberSpelling.toLong(text, offset, length);
+            buffer().setLong(table.blockRow(), value);
+            if (!holdsLargeIntegers && !TableProperties.fitsFloat(value)) {
+                findings.largeInteger();
+            }
+            return true;
+        }
+        if (number != ValueKind.DECIMAL || !NumberSpelling.isFinite(text, offset, length)) {
+            return false;
+        }
+        if (!holdsLargeIntegers) {
+            findings.vote().value(number, text, offset, length);
+            return true;
+        }
+        try {
+            long whole = new BigDecimal(text, offset, length).longValueExact();
+            buffer().setLong(table.blockRow(), whole);
+            return true;
+        } catch (ArithmeticException | NumberFormatException notWhole) {
+            return false;
+        }
+    }
+
+    private boolean putSpelledTime(ValueKind kind, char[] text, int offset, int length) {
+        ParsePass pass = table.pass();
+        TimeReader reader = pass.timeReader();
+        long micros = kind == ValueKind.INTEGER
+                ? reader.readInteger(text, offset, length, isTimeColumn)
+                : reader.read(text, offset, length, isTimeColumn);
+        if (micros != Timestamps.INVALID) {
+            findings.sawOrder(reader.impliedOrder());
+            setTime(micros, reader.hadTimeOfDay());
+            return true;
+        }
+        if (reader.shape() == TimeShape.UNORDERED && !pass.hasSoughtDateOrder()) {
+            // A date further on may settle the order.
+            pass.requireAnotherPass();
+            return true;
+        }
+        if (isTimeColumn && !new String(text, offset, length).isBlank()) {
+            rejectRow(new String(text, offset, length), reader.whyInvalid());
+            return true;
+        }
+        return false;
+    }
+
+    private void setTime(long micros, boolean hasTimeOfDay) {
+        buffer().setLong(table.blockRow(), micros);
+        if (isTimeColumn) {
+            findings.eventTime(micros, hasTimeOfDay);
+        }
+    }
+
+    @Override
     public void putTime(long micros) {
-        char[] text = Timestamps.formatUtc(micros).toCharArray();
-        put(ValueKind.TEXT, text, 0, text.length);
+        putKnownTime(micros, false);
     }
 
     @Override
@@ -66,90 +197,114 @@ public final class ColumnWriter implements CellWriter {
 
     /** The same, with a time of arrival other than the pass's. */
     public void putArrivalTime(long micros) {
-        putTime(micros);
-        usesArrivalTime = true;
+        findings.usesArrivalTime = true;
+        putKnownTime(micros, true);
     }
 
-    /** Sets the current row to a value that does not have the type which a mapping declares. */
-    public void putOdd(char[] text, int offset, int length) {
-        reject(text, offset, length, "does not have the declared type");
-    }
-
-    @Override
-    public void put(ValueKind sent, char[] text, int offset, int length) {
-        ValueKind kind = sent != ValueKind.UNTYPED
-                ? sent
-                : length == 0 ? ValueKind.NULL : NumberParser.classify(text, offset, length);
-        if (!claimRow() || kind == ValueKind.NULL || (length == 0 && type != ColumnType.TEXT)) {
-            sawEmptyValue = true;
+    private void putKnownTime(long micros, boolean isArrival) {
+        if (!claimRow()) {
             return;
         }
-        if (type == ColumnType.FLOAT) {
-            putFloat(kind, text, offset, length);
-        } else if (type == ColumnType.TEXT) {
-            putText(text, offset, length);
+        if (!Timestamps.isValid(micros)) {
+            rejectRow(micros + " microseconds", "is not between the years 1 and 9999; check the unit of the time");
+        } else if (type == ColumnType.TIMESTAMP && isArrival) {
+            buffer().setLong(table.blockRow(), micros);
         } else if (type == ColumnType.TIMESTAMP) {
-            putTime(kind, text, offset, length);
-        } else if (type == ColumnType.INT) {
-            putInteger(kind, text, offset, length);
-        } else if (type == ColumnType.NUMERIC_TEXT) {
-            putNumericText(kind, text, offset, length);
-        } else if (type == ColumnType.BOOL) {
-            putBool(kind, text, offset, length);
-        } else if (kind == ValueKind.DECIMAL && !NumberParser.isFinite(text, offset, length)) {
-            reject(text, offset, length, NOT_FINITE);
+            setTime(micros, true);
+        } else if (type == null) {
+            findings.vote().time();
         } else {
-            voteFor(TypeInference.typeOf(kind, text, offset, length, table.timestamps()));
+            putString(Timestamps.formatUtc(micros));
         }
     }
 
     /** Sets the current row to a string over {@link TextSizeCounter#LONG_TEXT_LENGTH}, which can only be text. */
     public void putLongText(String text) {
-        if (!claimRow()) {
-            return;
-        }
-        table.countText(TextSizeCounter.of(text));
-        if (type == ColumnType.TEXT) {
-            InterningDictionary dictionary = buffer().dictionary();
-            long before = dictionary.bytes();
-            setCode(dictionary.intern(text), before);
-        } else if (type == null || type == ColumnType.NUMERIC_TEXT) {
-            voteFor(ColumnType.TEXT);
-        } else {
-            reject(text, "is text, and the column's type is " + type.sqlName());
+        if (claimRow()) {
+            putString(text);
         }
     }
 
     /** Sets the current row to an array or an object. */
     public void putJson(String json) {
-        if (json.length() > TextSizeCounter.LONG_TEXT_LENGTH) {
-            putLongText(json);
+        if (claimRow()) {
+            putString(json);
+        }
+    }
+
+    /** Sets the current row to a value that does not have the type which a mapping declares. */
+    public void putOdd(char[] text, int offset, int length) {
+        if (type == null || type.text() || isTimeColumn) {
+            put(ValueKind.TEXT, text, offset, length);
+        } else if (claimRow()) {
+            keepOdd(new String(text, offset, length));
+        }
+    }
+
+    /** Takes a string that is neither a number nor a boolean, and that is not to be read as a time. */
+    private void putString(String text) {
+        if (type == ColumnType.TEXT) {
+            setText(text);
+        } else if (type == null || type == ColumnType.NUMERIC_TEXT) {
+            table.countText(TextSizeCounter.of(text));
+            findings.vote().word();
+        } else if (isTimeColumn) {
+            rejectRow(text, "is not a valid time; write it like 2026-03-01T10:00:00Z");
         } else {
-            put(ValueKind.JSON, json.toCharArray(), 0, json.length());
+            keepOdd(text);
+        }
+    }
+
+    private void keepOdd(String sent) {
+        if (companion == null) {
+            companion = table.columns().companionOf(name);
+        }
+        companion.setText(UnpairedSurrogates.escape(sent));
+        findings.oddValue();
+    }
+
+    private void putText(ValueKind kind, char[] text, int offset, int length) {
+        if (kind == ValueKind.DECIMAL
+                && !NumberSpelling.classify(text, offset, length).isNumber()) {
+            setText(NumberSpelling.withSignedExponent(new String(text, offset, length)));
+            return;
+        }
+        InterningDictionary dictionary = buffer().dictionary();
+        long before = dictionary.bytes();
+        setCode(dictionary.intern(text, offset, length), length, before);
+    }
+
+    private void setText(String text) {
+        InterningDictionary dictionary = buffer().dictionary();
+        long before = dictionary.bytes();
+        setCode(dictionary.intern(text), text.length(), before);
+    }
+
+    private void setCode(int code, int length, long bytesBefore) {
+        ColumnBuffer values = buffer();
+        InterningDictionary dictionary = values.dictionary();
+        table.pass().addBytes(dictionary.bytes() - bytesBefore);
+        if (length > SHORT_TEXT_LENGTH) {
+            table.countText(TextSizeCounter.of(dictionary.text(code)));
+        }
+        if (dictionary.hasUnpairedSurrogate(code)) {
+            keepOdd(dictionary.text(code));
+        } else {
+            values.setCode(table.blockRow(), code);
         }
     }
 
     /** Sets the rows from the current one on to a vector, which must have this column's type. */
     void putAll(Vector values, int rows) {
-        table.addBytes(buffer().setAll(table.blockRow(), values, rows));
-    }
-
-    /** Merges in what the same column saw in another split of the body. */
-    void mergeFrom(ColumnWriter other) {
-        sawEmptyValue |= other.sawEmptyValue;
+        table.pass().addBytes(buffer().setAll(table.blockRow(), values, rows));
     }
 
     /** Makes the column part of the table even if no row has a value in it. */
     public void keepEvenIfEmpty() {
-        stored = true;
+        findings.stored = true;
     }
 
-    /** Rejects the current row because of this column's value. */
-    public void reject(char[] text, int offset, int length, String reason) {
-        reject(new String(text, offset, Math.min(length, TextExcerpt.MAX_LENGTH + 1)), reason);
-    }
-
-    private void reject(String value, String reason) {
+    private void rejectRow(String value, String reason) {
         table.rejectRow("column '" + name + "': '" + TextExcerpt.of(value) + "' " + reason);
     }
 
@@ -163,105 +318,6 @@ public final class ColumnWriter implements CellWriter {
         return true;
     }
 
-    private void putFloat(ValueKind kind, char[] text, int offset, int length) {
-        if (!numberKind(kind, text, offset, length).isNumber()) {
-            putPaddedNumber(text, offset, length);
-            return;
-        }
-        double value = NumberParser.toDouble(text, offset, length);
-        if (Double.isFinite(value)) {
-            buffer().setDouble(table.blockRow(), value);
-        } else {
-            reject(text, offset, length, NOT_FINITE);
-        }
-    }
-
-    private void putInteger(ValueKind kind, char[] text, int offset, int length) {
-        ValueKind number = numberKind(kind, text, offset, length);
-        if (number == ValueKind.INTEGER && NumberParser.fitsLong(text, offset, length)) {
-            buffer().setLong(table.blockRow(), NumberParser.toLong(text, offset, length));
-        } else if (!number.isNumber()) {
-            putPaddedNumber(text, offset, length);
-        } else if (NumberParser.isFinite(text, offset, length)) {
-            voteFor(ColumnType.FLOAT);
-        } else {
-            reject(text, offset, length, NOT_FINITE);
-        }
-    }
-
-    /** Devices with fixed-width output pad their numbers with spaces. */
-    private void putPaddedNumber(char[] text, int offset, int length) {
-        char[] stripped = new String(text, offset, length).strip().toCharArray();
-        ValueKind number = NumberParser.classify(stripped, 0, stripped.length);
-        if (!number.isNumber()) {
-            reject(text, offset, length, NOT_A_NUMBER);
-        } else if (type == ColumnType.INT) {
-            putInteger(number, stripped, 0, stripped.length);
-        } else {
-            putFloat(number, stripped, 0, stripped.length);
-        }
-    }
-
-    private void putTime(ValueKind kind, char[] text, int offset, int length) {
-        long micros = kind == ValueKind.TEXT ? table.timestamps().parse(text, offset, length) : Timestamps.INVALID;
-        if (micros == Timestamps.INVALID) {
-            ValueKind number = numberKind(kind, text, offset, length);
-            if (number == ValueKind.INTEGER && NumberParser.fitsLong(text, offset, length)) {
-                micros = Timestamps.fromEpoch(NumberParser.toLong(text, offset, length));
-            } else if (number.isNumber()) {
-                micros = Timestamps.fromEpoch(new String(text, offset, length));
-            }
-        }
-        if (micros == Timestamps.INVALID) {
-            String value = new String(text, offset, length);
-            reject(value, Timestamps.whyInvalid(value));
-        } else {
-            buffer().setLong(table.blockRow(), micros);
-        }
-    }
-
-    private void putBool(ValueKind kind, char[] text, int offset, int length) {
-        String word = kind == ValueKind.TEXT ? new String(text, offset, length) : "";
-        if (kind == ValueKind.BOOL || word.equalsIgnoreCase("true") || word.equalsIgnoreCase("false")) {
-            buffer().setLong(table.blockRow(), Character.toLowerCase(text[offset]) == 't' ? 1 : 0);
-        } else {
-            reject(text, offset, length, NOT_A_BOOLEAN);
-        }
-    }
-
-    private void putNumericText(ValueKind kind, char[] text, int offset, int length) {
-        if (NumberParser.classify(text, offset, length).isNumber()) {
-            putText(text, offset, length);
-        } else if (kind.isNumber()) {
-            reject(text, offset, length, NOT_FINITE);
-        } else {
-            voteFor(ColumnType.TEXT);
-        }
-    }
-
-    private void putText(char[] text, int offset, int length) {
-        InterningDictionary dictionary = buffer().dictionary();
-        long before = dictionary.bytes();
-        int code = dictionary.intern(text, offset, length);
-        if (length > SHORT_TEXT_LENGTH) {
-            table.countText(TextSizeCounter.of(dictionary.text(code)));
-        }
-        setCode(code, before);
-    }
-
-    private void setCode(int code, long bytesBefore) {
-        ColumnBuffer buffer = buffer();
-        table.addBytes(buffer.dictionary().bytes() - bytesBefore);
-        buffer.setCode(table.blockRow(), code);
-        if (buffer.dictionary().hasUnpairedSurrogate(code)) {
-            reject(buffer.dictionary().text(code), "holds half of a surrogate pair, which is not a valid character");
-        }
-    }
-
-    private static ValueKind numberKind(ValueKind kind, char[] text, int offset, int length) {
-        return kind == ValueKind.TEXT ? NumberParser.classify(text, offset, length) : kind;
-    }
-
     private ColumnBuffer buffer() {
         if (buffer == null) {
             buffer = new ColumnBuffer(Objects.requireNonNull(type));
@@ -270,26 +326,13 @@ public final class ColumnWriter implements CellWriter {
         return buffer;
     }
 
-    /** Votes for a type. The vote counts only if the row is accepted. */
-    private void voteFor(ColumnType wanted) {
-        pendingVote = wanted;
-        table.addVoter(this);
+    ColumnFindings findings() {
+        return findings;
     }
 
-    void commitVote() {
-        if (inference == null) {
-            inference = new TypeInference();
-        }
-        inference.add(pendingVote);
-    }
-
-    /** The column's type for the next pass. */
-    @Nullable
-    ColumnType nextPassType() {
-        if (inference == null) {
-            return type;
-        }
-        return type == null ? inference.inferredType() : type.widen(inference.inferredType());
+    /** Whether this pass takes it for the table's time column. */
+    boolean isTimeColumn() {
+        return isTimeColumn;
     }
 
     void reserve(int rows) {
@@ -309,24 +352,7 @@ public final class ColumnWriter implements CellWriter {
     Vector finishBlock(int rows) {
         Vector vector = buffer == null || buffer.isEmpty() ? null : buffer.toVector(rows);
         buffer = null;
-        stored |= vector != null;
-        hasEventTime |= vector != null && type == ColumnType.TIMESTAMP && !usesArrivalTime;
+        findings.stored |= vector != null;
         return vector;
-    }
-
-    boolean hasEventTime() {
-        return hasEventTime;
-    }
-
-    boolean usesArrivalTime() {
-        return usesArrivalTime;
-    }
-
-    boolean hasOnlyNulls() {
-        return sawEmptyValue && !stored;
-    }
-
-    boolean isStored() {
-        return stored;
     }
 }

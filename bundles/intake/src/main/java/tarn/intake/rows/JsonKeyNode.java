@@ -3,9 +3,9 @@ package tarn.intake.rows;
 import com.fasterxml.jackson.core.io.SerializedString;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import tarn.intake.text.TextExcerpt;
+import tarn.intake.text.UnpairedSurrogates;
 import tarn.kit.schema.IdentifierRules;
 
 /**
@@ -16,18 +16,17 @@ public final class JsonKeyNode {
 
     private final TableRows table;
     private final String spelling;
-    private final @Nullable String path;
+    private final @Nullable JsonKeyNode parent;
     private @Nullable Map<String, JsonKeyNode> children;
     private @Nullable JsonKeyNode firstChild;
     private @Nullable JsonKeyNode nextSibling;
     private @Nullable SerializedString encoded;
     private @Nullable ColumnWriter column;
 
-    private JsonKeyNode(TableRows table, String spelling, @Nullable String path) {
-
+    private JsonKeyNode(TableRows table, String spelling, @Nullable JsonKeyNode parent) {
         this.table = table;
         this.spelling = spelling;
-        this.path = path;
+        this.parent = parent;
     }
 
     /** The node for the row itself. */
@@ -51,11 +50,11 @@ public final class JsonKeyNode {
         }
         key = children.get(name);
         if (key == null) {
-            key = new JsonKeyNode(table, name, path == null ? name.strip() : path + "_" + name.strip());
-            table.pass().countKey(key.name().length());
+            key = new JsonKeyNode(table, name, this);
+            table.pass().countKey(key.pathLength());
             children.put(name, key);
         }
-        if (TextExcerpt.hasUnpairedSurrogate(name)) {
+        if (UnpairedSurrogates.occurIn(name)) {
             table.rejectRow("a key holds half of a surrogate pair");
         } else if (previous == null) {
             firstChild = key;
@@ -76,17 +75,23 @@ public final class JsonKeyNode {
     /** The column that this key fills. If the key is not a valid name, rejects the row and returns null. */
     public @Nullable ColumnWriter column() {
         if (column == null) {
-            String columnName = IdentifierRules.column(name());
-            if (columnName.isEmpty()) {
-                table.rejectRow("a key is empty; give it a name");
+            // Each level is spelled out by itself, since a sign counts only at the end of a key.
+            String key = path(IdentifierRules::spellOut);
+            if (key.isEmpty()) {
+                table.rejectEmptyKey();
             } else {
-                column = table.column(columnName, null);
+                column = table.column(key, path(String::strip), null);
             }
         }
         return column;
     }
 
-    private String name() {
-        return Objects.requireNonNull(path);
+    private String path(UnaryOperator<String> level) {
+        String own = level.apply(spelling);
+        return parent == null || parent.parent == null ? own : parent.path(level) + "_" + own;
+    }
+
+    private int pathLength() {
+        return parent == null ? 0 : parent.pathLength() + 1 + spelling.length();
     }
 }

@@ -7,15 +7,16 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import tarn.api.data.Column;
-import tarn.api.data.ColumnType;
+import org.jspecify.annotations.Nullable;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.node.Home;
 import tarn.api.node.Limits;
+import tarn.columns.time.DateOrder;
+import tarn.columns.time.TimeFormat;
 import tarn.columns.time.TimeOptions;
-import tarn.columns.time.Timestamps;
+import tarn.columns.time.TimeReader;
 import tarn.intake.block.BlockSpillFile;
 import tarn.intake.block.SpillableBlocks;
 
@@ -29,25 +30,43 @@ public final class ParsePass implements AutoCloseable {
     private static final int CHARACTERS_PER_KEY_UNIT = 100;
 
     private final ParseContext context;
-    private final Map<TargetTable, Map<String, ColumnType>> inferredTypes;
+    private final Map<TargetTable, TablePlan> plans;
     private final Map<TargetTable, TableRows> tables = new LinkedHashMap<>();
-    private final Timestamps timestamps;
+
+    /** What an earlier pass found in the whole body; null in the first pass. */
+    private final @Nullable DateOrder knownOrder;
+
+    private final TimeReader timeReader;
     private final BlockSpillFile spillFile;
     private long openBlockBytes;
     private long finishedBlockBytes;
     private long maxRowBytes = Long.MAX_VALUE;
     private int keyUnits;
     private boolean typesStable = true;
+    private boolean isSplit;
+    private Map<TargetTable, String> refusedTables = Map.of();
+    private @Nullable TargetTable tableOverLimit;
 
     public ParsePass(ParseContext context) {
-        this(context, Map.of());
+        this(context, Map.of(), null);
     }
 
-    private ParsePass(ParseContext context, Map<TargetTable, Map<String, ColumnType>> inferredTypes) {
+    private ParsePass(ParseContext context, Map<TargetTable, TablePlan> plans, @Nullable DateOrder knownOrder) {
         this.context = context;
-        this.inferredTypes = inferredTypes;
-        this.timestamps = new Timestamps(context.times().zone());
+        this.plans = plans;
+        this.knownOrder = knownOrder;
+        this.timeReader = new TimeReader(context.times(), knownOrder == null ? DateOrder.UNKNOWN : knownOrder);
         this.spillFile = new BlockSpillFile(context.home());
+    }
+
+    /** Makes every row of some tables bad, each for its reason. Call it before reading. */
+    public void refuseTables(Map<TargetTable, String> reasons) {
+        refusedTables = reasons;
+    }
+
+    /** The table that passed the limit on columns, if that is why this pass failed. */
+    public @Nullable TargetTable tableOverLimit() {
+        return tableOverLimit;
     }
 
     public TableRows table(TargetTable target) {
@@ -58,7 +77,12 @@ public final class ParsePass implements AutoCloseable {
                         ErrorCode.TOO_LARGE,
                         "The rows name more than " + tables.size() + " tables. Check the mapping's table expression.");
             }
-            table = new TableRows(this, target, typesOf(target), new SpillableBlocks(spillFile));
+            String refusal = refusedTables.get(target);
+            TablePlan plan = refusal == null ? planOf(target) : TablePlan.of(Schema.EMPTY);
+            table = new TableRows(this, target, plan, new SpillableBlocks(spillFile));
+            if (refusal != null) {
+                table.refuse(refusal);
+            }
             tables.put(target, table);
         }
         return table;
@@ -69,6 +93,9 @@ public final class ParsePass implements AutoCloseable {
      */
     public boolean finish() {
         finishBlocks();
+        if (!isSplit) {
+            tables.values().forEach(table -> table.columns().finishPass());
+        }
         return typesStable;
     }
 
@@ -78,9 +105,20 @@ public final class ParsePass implements AutoCloseable {
     }
 
     public ParsePass nextPass() {
-        Map<TargetTable, Map<String, ColumnType>> types = new HashMap<>();
-        tables.forEach((target, table) -> types.put(target, table.nextPassTypes()));
-        return new ParsePass(context, types);
+        DateOrder order = dateOrder();
+        Map<TargetTable, TablePlan> nextPlans = new HashMap<>();
+        tables.forEach((target, table) -> nextPlans.put(target, table.columns().nextPlan(order)));
+        ParsePass next = new ParsePass(context, nextPlans, order);
+        next.refuseTables(refusedTables);
+        return next;
+    }
+
+    private DateOrder dateOrder() {
+        DateOrder order = knownOrder == null ? DateOrder.UNKNOWN : knownOrder;
+        for (TableRows table : tables.values()) {
+            order = order.and(table.columns().dateOrder());
+        }
+        return order;
     }
 
     public Collection<TableRows> tables() {
@@ -101,7 +139,7 @@ public final class ParsePass implements AutoCloseable {
     }
 
     /** A pass over another split of the same body, with its own memory. */
-    ParsePass forSplit(TargetTable target, Map<String, ColumnType> types, int memoryLimit) {
+    ParsePass forSplit(TargetTable target, TablePlan plan, int memoryLimit) {
         ParsePass split = new ParsePass(
                 new ParseContext(
                         context.schemas(),
@@ -110,22 +148,41 @@ public final class ParsePass implements AutoCloseable {
                         context.limits(),
                         context.home(),
                         memoryLimit),
-                Map.of(target, types));
+                Map.of(target, plan),
+                knownOrder);
+        split.isSplit = true;
+        split.refuseTables(refusedTables);
         split.setMaxRowBytes(maxRowBytes);
         return split;
     }
 
     /** The {@code time_format} that stands for the order of day and month, if the body's own dates settled it. */
     public Optional<String> settledTimeFormat() {
-        return Optional.empty();
+        DateOrder order = dateOrder();
+        return order.isSettled() && timeFormat().equals(TimeFormat.AUTOMATIC)
+                ? Optional.of(order.formatName())
+                : Optional.empty();
     }
 
     long arrivalMicros() {
         return context.arrivalMicros();
     }
 
-    Timestamps timestamps() {
-        return timestamps;
+    TimeReader timeReader() {
+        return timeReader;
+    }
+
+    TimeFormat timeFormat() {
+        return context.times().format();
+    }
+
+    /** Whether an earlier pass has looked through the whole body for the order of day and month. */
+    boolean hasSoughtDateOrder() {
+        return knownOrder != null;
+    }
+
+    boolean isSplit() {
+        return isSplit;
     }
 
     /**
@@ -149,6 +206,7 @@ public final class ParsePass implements AutoCloseable {
     void checkColumnLimit(TargetTable target, int columns) {
         int limit = context.limits().columns();
         if (columns > limit) {
+            tableOverLimit = target;
             throw new TarnException(
                     ErrorCode.TOO_LARGE,
                     "Table " + target + " would have more than " + limit + " columns. Send what varies as values, or"
@@ -181,17 +239,9 @@ public final class ParsePass implements AutoCloseable {
         }
     }
 
-    private Map<String, ColumnType> typesOf(TargetTable target) {
-        Map<String, ColumnType> types = inferredTypes.get(target);
-        if (types == null) {
-            types = new HashMap<>();
-            for (Column column : context.schemas().apply(target).columns()) {
-                if (!Column.SYSTEM.contains(column)) {
-                    types.put(column.name(), column.type());
-                }
-            }
-        }
-        return types;
+    private TablePlan planOf(TargetTable target) {
+        TablePlan plan = plans.get(target);
+        return plan == null ? TablePlan.of(context.schemas().apply(target)) : plan;
     }
 
     /**

@@ -2,28 +2,21 @@ package tarn.intake.rows;
 
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
-import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Rows;
 import tarn.api.data.Schema;
 import tarn.api.data.Vector;
 import tarn.api.decode.CellWriter;
-import tarn.columns.time.Timestamps;
 import tarn.intake.block.SpillableBlocks;
-import tarn.kit.schema.IdentifierRules;
 
 /** Collects one body's rows for one table. Give each {@link ColumnWriter} its value, then call {@link #endRow}. */
 public final class TableRows {
-    private static final String TIME_COLUMN = "timestamp";
     private static final int BLOCK_ROWS = 65_536;
     private static final int CELL_BYTES = Long.BYTES + 1;
 
@@ -32,12 +25,12 @@ public final class TableRows {
 
     private final ParsePass pass;
     private final TargetTable target;
-    private final Map<String, ColumnType> knownTypes;
-    private final Map<String, ColumnWriter> columns = new LinkedHashMap<>();
-    private final List<ColumnWriter> pendingVoters = new ArrayList<>();
+    private final TableColumns columns;
+    private final List<ColumnFindings> pendingFindings = new ArrayList<>();
     private final SpillableBlocks blocks;
     private @Nullable String rejectionReason;
-    private int columnCount;
+    private @Nullable String refusal;
+    private @Nullable ColumnWriter discardingColumn;
     private int rowBytes;
     private long rowTextBytes;
     private int blockRow;
@@ -46,44 +39,48 @@ public final class TableRows {
     private final BitSet rejectedAt = new BitSet(0);
     private long expectedRows;
 
-    TableRows(ParsePass pass, TargetTable target, Map<String, ColumnType> knownTypes, SpillableBlocks blocks) {
+    TableRows(ParsePass pass, TargetTable target, TablePlan plan, SpillableBlocks blocks) {
         this.pass = pass;
         this.target = target;
-        this.knownTypes = knownTypes;
         this.blocks = blocks;
-        this.columnCount = knownTypes.size();
+        this.columns = new TableColumns(this, plan);
+    }
+
+    /** Rejects every row for one reason, and makes no columns. */
+    void refuse(String reason) {
+        refusal = reason;
+        rejectionReason = reason;
+        discardingColumn = new ColumnWriter(this, "", null, columns.plan());
     }
 
     /** The cell of a key, as it was sent. */
     public CellWriter cell(String key) {
-        return column(key, null);
-    }
-
-    /** How many values of the kept rows went to each companion column. */
-    public Map<String, Long> oddValues() {
-        return Map.of();
-    }
-
-    /** Logs the keys that these rows moved to a new column. Call it once they are stored. */
-    public void logMovedKeys() {
-        // No key moves yet.
+        return key.isBlank() ? new EmptyKeyCell(this) : column(key, null);
     }
 
     /** Finds or creates the column that a key fills. The declared type applies only if the table lacks the column. */
     public ColumnWriter column(String key, @Nullable ColumnType declared) {
-        String name = IdentifierRules.column(key);
-        ColumnWriter column = columns.get(name);
-        if (column == null) {
-            ColumnType type = knownTypes.get(name);
-            if (type == null) {
-                pass.checkColumnLimit(target, ++columnCount);
-                type = declared == null && name.equals(TIME_COLUMN) ? ColumnType.TIMESTAMP : declared;
-            }
-            pass.countKey(name.length());
-            column = new ColumnWriter(this, name, type);
-            columns.put(name, column);
+        return column(key, key, declared);
+    }
+
+    /** The same for a key that is already spelled out. */
+    ColumnWriter column(String key, String asSent, @Nullable ColumnType declared) {
+        if (discardingColumn != null) {
+            return discardingColumn;
         }
+        ColumnWriter column = columns.forKey(key, declared);
+        columns.noteKey(asSent, column);
         return column;
+    }
+
+    /** How many values of the kept rows went to each companion column. */
+    public Map<String, Long> oddValues() {
+        return columns.oddValues();
+    }
+
+    /** Logs the keys that these rows moved to a new column. Call it once they are stored. */
+    public void logMovedKeys() {
+        columns.logMovedKeys();
     }
 
     /** Sets the estimated total number of rows. */
@@ -95,7 +92,7 @@ public final class TableRows {
     private void reserveCapacity() {
         long maxRows = Math.min(BLOCK_ROWS, pass.openBlockLimit() / Math.max(1, rowBytes));
         int rows = (int) Math.min(maxRows, expectedRows - rowsRead + blockRow);
-        columns.values().forEach(column -> column.reserve(rows));
+        columns.all().forEach(column -> column.reserve(rows));
     }
 
     /** Throws {@link RowTooLargeException} if another string of this size would exceed the row's limit. */
@@ -122,22 +119,25 @@ public final class TableRows {
         rejectRow("it is not a JSON object; write it like {\"value\": 1}");
     }
 
+    void rejectEmptyKey() {
+        rejectRow("a key is empty; give it a name");
+    }
+
     /** Keeps the current row and returns null, or drops it and returns the reason. */
     public @Nullable String endRow() {
         rowsRead++;
         rowTextBytes = 0;
         String reason = rejectionReason;
         if (reason != null) {
-            rejectionReason = null;
-            pendingVoters.clear();
-            columns.values().forEach(column -> column.discardRow(blockRow));
+            rejectionReason = refusal;
+            pendingFindings.clear();
+            columns.all().forEach(column -> column.discardRow(blockRow));
             rejectedCount++;
             rejectedAt.set(Math.toIntExact(rowsRead - 1));
         } else {
-            if (!pendingVoters.isEmpty()) {
-                pendingVoters.forEach(ColumnWriter::commitVote);
-                pendingVoters.clear();
-                pass.requireAnotherPass();
+            if (!pendingFindings.isEmpty()) {
+                pendingFindings.forEach(ColumnFindings::rowKept);
+                pendingFindings.clear();
             }
             pass.addBytes(rowBytes);
             blockRow++;
@@ -151,20 +151,20 @@ public final class TableRows {
 
     /** Starts a pass that parses a later split of the body with the same types, for {@link #append}. */
     public ParsePass newSplitPass(int memoryLimit) {
-        return pass.forSplit(target, knownTypes, memoryLimit);
+        return pass.forSplit(target, columns.plan(), memoryLimit);
     }
 
     /** Appends the rows of a split, whose pass must have finished with stable types. */
     public void append(TableRows split) {
-        split.columns
-                .values()
-                .forEach(other -> column(other.name(), other.type()).mergeFrom(other));
+        for (ColumnWriter other : split.columns.all()) {
+            columns.named(other.name(), other.type()).findings().mergeFrom(other.findings());
+        }
         split.blocks.forEach(block -> {
             if (blockRow + block.rows() > BLOCK_ROWS) {
                 pass.finishBlocks();
             }
             for (int i = 0; i < block.names().size(); i++) {
-                column(block.names().get(i), null).putAll(block.vectors().get(i), block.rows());
+                columns.named(block.names().get(i), null).putAll(block.vectors().get(i), block.rows());
             }
             blockRow += block.rows();
             rowsRead += block.rows();
@@ -183,22 +183,19 @@ public final class TableRows {
         return target;
     }
 
-    /** The columns in which some row has a value, in the order in which their keys first appeared. */
+    /**
+     * The columns in which some row has a value, in the order in which their keys first appeared. It has all the table's
+     * properties, so that it reads the same body the same way again.
+     */
     public Schema schema() {
-        List<Column> stored = new ArrayList<>();
-        for (ColumnWriter column : columns.values()) {
-            if (column.isStored()) {
-                stored.add(new Column(column.name(), Objects.requireNonNull(column.type())));
-            }
-        }
-        return new Schema(stored);
+        return columns.schema();
     }
 
     /** The columns whose values were all null. */
     public Set<String> untypedColumns() {
         Set<String> keys = Set.of();
-        for (ColumnWriter column : columns.values()) {
-            if (column.hasOnlyNulls()) {
+        for (ColumnWriter column : columns.all()) {
+            if (column.findings().sawEmptyValue && !column.findings().isStored()) {
                 keys = keys.isEmpty() ? new LinkedHashSet<>() : keys;
                 keys.add(column.name());
             }
@@ -223,22 +220,18 @@ public final class TableRows {
         return rejectedAt;
     }
 
-    /** Whether the rows carry their own timestamps. If so, the same body sent again is a duplicate. */
+    /** Whether the body itself gives the time column a time of day, or differing times. Only then can it be a resend. */
     public boolean hasEventTime() {
-        return columns.values().stream().anyMatch(ColumnWriter::hasEventTime);
+        return columns.all().stream().anyMatch(column -> column.findings().hasEventTime());
     }
 
     /** Whether some row was given the time of its arrival. */
     public boolean usesArrivalTime() {
-        return columns.values().stream().anyMatch(ColumnWriter::usesArrivalTime);
+        return columns.all().stream().anyMatch(column -> column.findings().usesArrivalTime);
     }
 
     ParsePass pass() {
         return pass;
-    }
-
-    Timestamps timestamps() {
-        return pass.timestamps();
     }
 
     int blockRow() {
@@ -249,12 +242,8 @@ public final class TableRows {
         return rowsRead;
     }
 
-    void addVoter(ColumnWriter column) {
-        pendingVoters.add(column);
-    }
-
-    void addBytes(long bytes) {
-        pass.addBytes(bytes);
+    void addPending(ColumnFindings findings) {
+        pendingFindings.add(findings);
     }
 
     /** Accounts for the memory of a new column in the block, including its cells in earlier rows. */
@@ -266,7 +255,7 @@ public final class TableRows {
     void finishBlock(boolean keep, boolean spill) {
         List<String> names = new ArrayList<>();
         List<Vector> vectors = new ArrayList<>();
-        for (ColumnWriter column : columns.values()) {
+        for (ColumnWriter column : columns.all()) {
             Vector vector = column.finishBlock(blockRow);
             if (vector != null) {
                 names.add(column.name());
@@ -280,14 +269,7 @@ public final class TableRows {
         rowBytes = 0;
     }
 
-    Map<String, ColumnType> nextPassTypes() {
-        Map<String, ColumnType> types = new HashMap<>(knownTypes);
-        for (ColumnWriter column : columns.values()) {
-            ColumnType type = column.nextPassType();
-            if (type != null) {
-                types.put(column.name(), type);
-            }
-        }
-        return types;
+    TableColumns columns() {
+        return columns;
     }
 }

@@ -93,11 +93,11 @@ public final class InterningDictionary {
     }
 
     public boolean hasUnpairedSurrogate(int code) {
-        return anyUnpairedSurrogate && TextExcerpt.hasUnpairedSurrogate(texts[code]);
+        return anyUnpairedSurrogate && UnpairedSurrogates.occurIn(texts[code]);
     }
 
     private int add(String text) {
-        anyUnpairedSurrogate |= TextExcerpt.hasUnpairedSurrogate(text);
+        anyUnpairedSurrogate |= UnpairedSurrogates.occurIn(text);
         texts[size++] = text;
         bytes += ENTRY_BYTES + text.length();
         if (size == texts.length) {

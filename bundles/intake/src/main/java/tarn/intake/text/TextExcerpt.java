@@ -6,19 +6,6 @@ public final class TextExcerpt {
 
     private TextExcerpt() {}
 
-    /** Whether text holds half of a surrogate pair, which JSON can spell and UTF-8 cannot. */
-    public static boolean hasUnpairedSurrogate(String text) {
-        for (int at = 0; at < text.length(); at++) {
-            if (Character.isSurrogate(text.charAt(at))) {
-                if (Character.isBmpCodePoint(text.codePointAt(at))) {
-                    return true;
-                }
-                at++;
-            }
-        }
-        return false;
-    }
-
     public static String of(String text) {
         StringBuilder excerpt = new StringBuilder();
         text.codePoints().limit(MAX_LENGTH).forEach(codePoint -> {

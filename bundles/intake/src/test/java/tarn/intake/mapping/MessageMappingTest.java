@@ -69,9 +69,9 @@ class MessageMappingTest {
     void aBadReadingIsKeptInItsMessageWithoutTheOthers() throws IOException {
         RowMapping mapping =
                 new RowMapping("m", "plant", "t", "", "[r]", List.of(rule("v", ColumnType.FLOAT, "[v]")), List.of());
-        LoadResult result = post(mapping, "{`id`:1.0,`r`:[{`v`:1},{`v`:`abc`},{},{`v`:`2.5`}]}");
+        LoadResult result = post(mapping, "{`id`:1.0,`r`:[{`v`:1},{`w`:`abc`},{},{`v`:`2.5`}]}");
         assertEquals("[{v=1.0}, {v=2.5}]", fixture.rows("t"));
-        assertEquals("{`id`:1.0,`r`:[{`v`:`abc`}]}\n{`id`:1.0,`r`:[{}]}\n", fixture.errorFileContents(".json"));
+        assertEquals("{`id`:1.0,`r`:[{`w`:`abc`}]}\n{`id`:1.0,`r`:[{}]}\n", fixture.errorFileContents(".json"));
         assertTrue(result.errors().get(1).startsWith("row 1, reading 3: column 'v': the message has no [v]"));
     }
 
@@ -88,9 +88,10 @@ class MessageMappingTest {
                 {`list`:[0,{`n`:`3`}],`ok`:`False`,`code`:`007`,`unit`:`psi`}
                 {`list`:[0,{`n`:2.5}],`ok`:true,`code`:1}""");
         assertEquals(
-                "[{n=2, ok=true, code=1.50, unit=bar, raw=1.50}, {n=3, ok=false, code=007, unit=psi, raw=\"007\"}]",
+                "[{n=2, ok=true, code=1.50, unit=bar, raw=1.50}, {n=3, ok=false, code=007, unit=psi, raw=\"007\"},"
+                        + " {ok=true, code=1, unit=bar, raw=1, n_text=2.5}]",
                 fixture.rows("t"));
-        assertEquals(List.of("row 3: column 'n': '2.5' is not a whole number"), result.errors());
+        assertEquals(Map.of("n_text", 1L), result.keptAsText());
     }
 
     @Test
@@ -137,7 +138,7 @@ class MessageMappingTest {
         fixture.restart("limit.value", "1000", "intake.memory", "1");
         int count = 30_000;
         String readings = IntStream.range(0, count)
-                .mapToObj(n -> n == count - 2 ? "{`v`:`bad`}" : "{`v`:" + n + ",`r`:[1,2]}")
+                .mapToObj(n -> n == count - 2 ? "{`w`:`bad`}" : "{`v`:" + n + ",`r`:[1,2]}")
                 .collect(Collectors.joining(","));
         String message = "{`in`:{`r`:[" + readings + "],`z`:[{}]},`to`:`%s`}";
         RowMapping mapping = new RowMapping(
@@ -151,7 +152,7 @@ class MessageMappingTest {
                     fixture.loader.rows(table).stream().map(row -> row.get("v")).toList());
         }
         assertEquals("[{v=1}]", fixture.rows("c"));
-        assertTrue(fixture.errorFileContents(".json").startsWith("{`in`:{`r`:[{`v`:`bad`}],`z`:[{}]},`to`:`a`}\n"));
+        assertTrue(fixture.errorFileContents(".json").startsWith("{`in`:{`r`:[{`w`:`bad`}],`z`:[{}]},`to`:`a`}\n"));
     }
 
     @Test
@@ -180,12 +181,19 @@ class MessageMappingTest {
                         "other",
                         "[dev]",
                         "",
-                        List.of(rule("at", ColumnType.TIMESTAMP, "[at]")),
+                        List.of(rule("time", ColumnType.TIMESTAMP, "[at]")),
                         List.of()));
         fixture.policies.put(
                 "now",
                 mapping(new ColumnRule(
-                        "at", ColumnType.TIMESTAMP, "", false, new RowMapping.Now(), new RowMapping.AsSent(), "", "")));
+                        "time",
+                        ColumnType.TIMESTAMP,
+                        "",
+                        false,
+                        new RowMapping.Now(),
+                        new RowMapping.AsSent(),
+                        "",
+                        "")));
         byte[] body = IntakeFixture.bytes("{`dev`:`a`,`at`:1772359200}{`dev`:`b.1`,`at`:1772359200}");
         IngestRequest byPolicy = new IngestRequest("plant", "t", false, "0", "p", ZoneOffset.UTC, null);
         IngestRequest stamped = new IngestRequest("", "", false, "0", "now", ZoneOffset.UTC, null);

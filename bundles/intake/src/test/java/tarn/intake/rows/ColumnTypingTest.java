@@ -48,11 +48,17 @@ class ColumnTypingTest {
             1;2                                | INT          | 1;2
             1;2.5                              | FLOAT        | 1.0;2.5
             9007199254740993;-9223372036854775808 | INT       | 9007199254740993;-9223372036854775808
-            1;18446744073709551616             | FLOAT        | 1.0;1.8446744073709552E19
+            1;18446744073709551616             | TEXT         | 1;18446744073709551616
+            1.5;2.5;9007199254740993           | FLOAT        | 1.5;2.5;null
+            1.5;9007199254740993               | INT          | null;9007199254740993
+            `1`;`9007199254740993`             | TEXT         | 1;9007199254740993
+            `a`;`b`;1e3                        | TEXT         | a;b;1e+3
+            NaN;NaN;1                          | INT          | null;null;1
+            NaN                                | FLOAT        | null
             1e-7                               | FLOAT        | 1.0E-7
             null;``;true                       | BOOL         | null;null;true
-            `ERR`;1;2                          | INT          | 1;2
-            5;`n/a`                            | INT          | 5
+            `ERR`;1;2                          | INT          | null;1;2
+            5;`n/a`                            | INT          | 5;null
             1;2;`3.5`                          | FLOAT        | 1.0;2.0;3.5
             1;2;`  3 `                         | INT          | 1;2;3
             `007`;`21.50`;3                    | NUMERIC_TEXT | 007;21.50;3
@@ -61,8 +67,8 @@ class ColumnTypingTest {
             [1.10, {`a`: `b`}]                 | TEXT         | [1.10,{"a":"b"}]
             `2026-03-01`                       | TEXT         | 2026-03-01
             `NaN`;`1e999`;`0x10`               | TEXT         | NaN;1e999;0x10
-            1.5;NaN;-Infinity;1e999            | FLOAT        | 1.5
-            `2026-03-01 10:00`;`2026/03/01 11:00:00`;`soon` | TIMESTAMP | 2026-03-01T10:00:00Z;2026-03-01T11:00:00Z
+            1.5;NaN;-Infinity;1e999            | FLOAT        | 1.5;null;null;null
+            `2026-03-01 10:00`;`2026/03/01 11:00:00`;`soon` | TIMESTAMP | 2026-03-01T10:00:00Z;2026-03-01T11:00:00Z;null
             """)
     void aNewColumnTakesTheTypeOfMostOfItsValues(String sent, ColumnType type, String stored) {
         fixture.put("{`v`:" + sent.replace(";", "}{`v`:") + "}");
@@ -74,7 +80,7 @@ class ColumnTypingTest {
     void decimalsOfAnyLengthAreReadAsTheNearestDouble() {
         Random random = new Random(7);
         List<String> numbers = Stream.generate(
-                        () -> BigDecimal.valueOf(random.nextLong() >> random.nextInt(64), random.nextInt(20))
+                        () -> BigDecimal.valueOf(random.nextLong() >> random.nextInt(64), 1 + random.nextInt(19))
                                 .toString())
                 .limit(20_000)
                 .toList();
@@ -96,9 +102,11 @@ class ColumnTypingTest {
 
     @Test
     void aBadRowDecidesNoType() {
-        fixture.put("{`n`:1,`serial`:`007`}");
+        fixture.put("{`timestamp`:1772359200,`serial`:`007`}");
         assertEquals(
-                1, fixture.put("[{`n`:2},{`serial`:`A1`,`extra`:1,`n`:`x`}]").rejected());
+                1,
+                fixture.put("[{`serial`:2},{`serial`:`A1`,`extra`:1,`timestamp`:`x`}]")
+                        .rejected());
         assertEquals(ColumnType.NUMERIC_TEXT, fixture.columnType("serial"));
         assertEquals(2, fixture.loader.schema("plant", "t").columns().size());
     }
@@ -107,7 +115,6 @@ class ColumnTypingTest {
     void textComesBackAsSent() {
         fixture.put("[{`s`:`O'Brien café 温度 😀\\n\\\\`},{`s`:null},{`s`:`None`}]");
         assertEquals("O'Brien café 温度 😀\n\\;null;None", column("s"));
-        fixture.assertRefused("{`s`:`\\ud800`}", ErrorCode.BAD_DATA, "surrogate");
     }
 
     @Test
@@ -178,13 +185,13 @@ class ColumnTypingTest {
 
     @Test
     void streamedBadRowsShareAFile() throws IOException {
-        fixture.put("{`v`:1}");
+        fixture.put("{`timestamp`:1772359200}");
         for (int n = 0; n < 5; n++) {
             assertThrows(
                     TarnException.class,
-                    () -> fixture.put(IntakeFixture.requestFor("t", true), IntakeFixture.bytes("{`v`:`ERR`}")));
+                    () -> fixture.put(IntakeFixture.requestFor("t", true), IntakeFixture.bytes("{`timestamp`:`ERR`}")));
         }
-        assertEquals("{`v`:`ERR`}\n".repeat(5), fixture.errorFileContents(".json"));
+        assertEquals("{`timestamp`:`ERR`}\n".repeat(5), fixture.errorFileContents(".json"));
         assertTrue(fixture.files(WorkDirectory.ERROR, ".json").size() <= 2, "one file an hour");
     }
 
