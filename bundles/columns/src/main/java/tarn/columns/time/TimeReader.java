@@ -52,6 +52,14 @@ public final class TimeReader {
     public long read(char[] text, int offset, int length, boolean strict) {
         impliedOrder = DateOrder.UNKNOWN;
         shape = TimeShape.OTHER;
+        // Nearly every time is in ISO 8601, so that is tried before the scanner is set up.
+        if (format.pattern == null && length > ISO_DATE_LENGTH && text[offset] > ' ' && text[offset + length - 1] > ' ') {
+            long micros = iso.parse(text, offset, length);
+            if (micros != INVALID) {
+                hadTimeOfDay = true;
+                return micros;
+            }
+        }
         in.reset(text, offset, length);
         return in.atEnd() || in.remaining() > MAX_LENGTH
                 ? INVALID
