@@ -92,6 +92,30 @@ class HttpAccessControlTest {
     }
 
     @Test
+    void credentialsAreTakenAsInfluxDbsClientsSendThem() throws IOException {
+        http.serve(Route.rest("POST", "/write", Right.SENDER));
+        for (String madeUp : List.of("Token none", "Token", "Bearer none")) {
+            http.call("POST /write", "Authorization: " + madeUp).ok();
+        }
+        http.run("id add user where name = zoë and password = \"p:ä&\"");
+        String token = ((Reply.Text) http.run("id create token where name = zoë")).text();
+        for (String header :
+                List.of("Authorization: Token " + token, "Authorization: Token zoë:p:ä&", basic("any:" + token))) {
+            assertEquals(
+                    "zoë", http.call("POST /write", header).ok().path("name").asText());
+        }
+        http.call("POST /write?u=zo%C3%AB&p=p:%C3%A4%26").ok();
+        http.call("POST /write?p=" + token).ok();
+        http.call("GET /?p=" + token).refused(401, "authenticate");
+        http.call("POST /write", "Authorization: Token none").refused(401, "token");
+        String refusal = http.call("POST /write?u=zo%C3%AB&p=hunter2")
+                .refused(401, "wrong")
+                .text();
+        assertTrue(refusal.contains("\"code\":\"unauthorized\"") && refusal.contains("\"error\":"), refusal);
+        assertFalse(refusal.contains("hunter2"), refusal);
+    }
+
+    @Test
     void aConfinedSenderGainsNothingByAUrlOrAnUndeclaredRoute() throws IOException {
         http.run("id add user where name = s and password = p and type = sender and dbms = (Plant, b)");
         http.restart();

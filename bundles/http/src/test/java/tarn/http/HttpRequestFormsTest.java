@@ -117,6 +117,20 @@ class HttpRequestFormsTest {
     }
 
     @Test
+    void anEndpointReadsTheParametersOfTheUrl() throws IOException {
+        http.serve(
+                Route.rest("GET", "/echo", Right.ANY),
+                exchange -> exchange.reply(200, Output.JSON, Map.of(), Json.toBytes(exchange.parameters())));
+        assertEquals(
+                "{\"db\":\"a b&ö\",\"table\":\"t\",\"mode\":\"x=y\"}",
+                http.call("GET /echo?DB=a+b%26%C3%B6&rp=&flag&table=t?mode=x=y&table=t&")
+                        .text());
+        http.call("GET /echo?db=a&db=b").refused(400, "two values");
+        http.call("GET /echo?db=%F6").refused(400, "UTF-8");
+        http.call("GET /echo?p=100%").refused(400, "%25");
+    }
+
+    @Test
     void brokenOrUnknownEncodingsAreTheCallersMistake() throws IOException {
         byte[] cut = Arrays.copyOf(gzip(new byte[10_000]), 20);
         http.call("POST /", cut, "command: data", "Content-Encoding: gzip").refused(400, "gzip");

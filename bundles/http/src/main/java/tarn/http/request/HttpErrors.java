@@ -59,8 +59,11 @@ public final class HttpErrors implements Request.Handler {
         Map<String, Object> body =
                 errorBody(exchange.method(), exchange.remoteAddress().getHostAddress(), failure);
         if (!exchange.listener().peer() && !exchange.path().equals("/")) {
-            // Grafana shows this field of an error, and no other. AnyLog's clients call only the root.
+            // Grafana and InfluxDB 2's clients show 'message', and those of InfluxDB 1 and 3 show 'error'.
+            // AnyLog's clients call only the root.
+            body.put("code", influxCode(status));
             body.put("message", failure.getMessage());
+            body.put("error", failure.getMessage());
         }
         byte[] content = Json.toBytes(body);
         exchange.discardReply();
@@ -71,7 +74,20 @@ public final class HttpErrors implements Request.Handler {
         return switch (status) {
             case 401 -> Map.of("WWW-Authenticate", "Basic realm=\"Tarn\", charset=\"UTF-8\"");
             case 503 -> Map.of("Retry-After", "1");
+            case 507 -> Map.of("Retry-After", "30");
             default -> Map.of();
+        };
+    }
+
+    private static String influxCode(int status) {
+        return switch (status) {
+            case 400 -> "invalid";
+            case 401 -> "unauthorized";
+            case 403 -> "forbidden";
+            case 404 -> "not found";
+            case 413 -> "request too large";
+            case 503, 507 -> "unavailable";
+            default -> "internal error";
         };
     }
 

@@ -81,7 +81,7 @@ final class RawRequestBody extends BulkInputStream {
         stallTimer.endWait(next.remaining());
         if (Content.Chunk.isFailure(next)) {
             throw new TarnException(
-                    ErrorCode.BAD_DATA,
+                    ErrorCode.CANCELLED,
                     "The request's body broke off after %d bytes (%s). Send it again."
                             .formatted(received, next.getFailure().getMessage()),
                     next.getFailure());

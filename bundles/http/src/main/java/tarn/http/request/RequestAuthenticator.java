@@ -1,10 +1,6 @@
 package tarn.http.request;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.util.Arrays;
-import java.util.Base64;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import tarn.api.access.UserAccounts;
@@ -17,6 +13,7 @@ import tarn.http.auth.AuthSecrets;
 import tarn.http.auth.LocalPeerProof;
 import tarn.http.port.ListenerConfig;
 import tarn.http.port.TlsMode;
+import tarn.http.request.ClientCredentials.Scheme;
 
 /** Identifies the caller of a request on either port, and refuses those who are not allowed in. */
 public final class RequestAuthenticator {
@@ -62,33 +59,33 @@ public final class RequestAuthenticator {
             throw forbidden(
                     "This node serves only loopback callers until it has a user. On the node, run: id add user");
         }
-        String authorization = Objects.requireNonNullElse(exchange.rawHeader("authorization"), "");
-        if (authorization.regionMatches(true, 0, "Bearer ", 0, 7)) {
-            String token = authorization.substring(7).strip();
-            return AuthSecrets.constantTimeEquals(token, adminToken)
-                    ? TOKEN_HOLDER
-                    : users.authenticateByToken(token)
-                            .orElseThrow(() -> unauthenticated("The Bearer token is not this node's."));
+        ClientCredentials credentials = ClientCredentials.of(exchange);
+        if (credentials.secret() != null) {
+            Optional<Caller> tokenHolder = authenticateByToken(credentials.secret());
+            if (tokenHolder.isPresent()) {
+                return tokenHolder.get();
+            }
         }
-        if (noUsers) {
+        // InfluxDB's clients insist on a token, so they are given a made-up one where none is needed.
+        if (noUsers
+                && !(credentials.scheme() == Scheme.BEARER && exchange.path().equals("/"))) {
             refuseForeignHost(exchange);
             return ANONYMOUS;
         }
-        if (authorization.regionMatches(true, 0, "Basic ", 0, 6)) {
-            return authenticateBasic(authorization.substring(6).strip())
-                    .orElseThrow(() -> unauthenticated("The user name or the password is wrong."));
-        }
-        throw unauthenticated("This node has users, so every caller must authenticate.");
+        return credentials
+                .authenticateByPassword(users)
+                .orElseThrow(() -> unauthenticated(
+                        switch (credentials.scheme()) {
+                            case NONE -> "This node has users, so every caller must authenticate.";
+                            case PASSWORD -> "The user name or the password is wrong.";
+                            case BEARER, TOKEN -> "The token is not this node's.";
+                        }));
     }
 
-    private Optional<Caller> authenticateBasic(String encoded) {
-        String[] parts;
-        try {
-            parts = new String(Base64.getDecoder().decode(encoded), UTF_8).split(":", 2);
-        } catch (IllegalArgumentException notBase64) {
-            return Optional.empty();
-        }
-        return parts.length == 2 ? users.authenticateByPassword(parts[0], parts[1]) : Optional.empty();
+    private Optional<Caller> authenticateByToken(String token) {
+        return AuthSecrets.constantTimeEquals(token, adminToken)
+                ? Optional.of(TOKEN_HOLDER)
+                : users.authenticateByToken(token);
     }
 
     private Caller authenticatePeer(JettyExchange exchange, String address) {

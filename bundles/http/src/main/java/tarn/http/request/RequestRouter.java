@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.access.AuditLog;
 import tarn.api.command.CommandDispatcher;
 import tarn.api.command.Request;
+import tarn.api.command.Right;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.http.Endpoint;
@@ -71,7 +72,7 @@ public final class RequestRouter {
         if (binding != null) {
             // Peers are served from the start, since nodes need each other to become ready.
             if (!peer) {
-                exchange.setKind(exchange.method().equals("PUT") ? "put" : "other");
+                exchange.setKind(binding.route().right() == Right.SENDER ? "put" : "other");
                 requireStarted();
             }
             authorizer.serve(binding.route(), binding.endpoint(), exchange);

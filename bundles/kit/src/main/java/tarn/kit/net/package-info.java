@@ -1,4 +1,4 @@
-/** Builds the calls that commands make to peers. */
+/** Parts of HTTP calls: those that commands make to peers, and a URL's parameters. */
 @Export
 @NullMarked
 @Version("1.0.0")
