@@ -27,6 +27,7 @@
     <module>intake</module>
     <module>msgclient</module>
     <module>msgclient.mqtt</module>
+    <module>influx</module>
     <module>databases</module>
     <module>operator</module>
     <module>store.columnar</module>

@@ -70,6 +70,11 @@
     </dependency>
     <dependency>
       <groupId>tarn</groupId>
+      <artifactId>tarn.influx</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>tarn</groupId>
       <artifactId>tarn.databases</artifactId>
       <version>${project.version}</version>
     </dependency>
