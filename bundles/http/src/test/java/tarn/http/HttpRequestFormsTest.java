@@ -131,6 +131,26 @@ class HttpRequestFormsTest {
     }
 
     @Test
+    void aParameterInTheUrlOrAFormChoosesBetweenTwoRoutes() throws IOException {
+        http.serve(
+                Route.rest("POST", "/query", Right.ANY),
+                exchange -> exchange.reply(
+                        200, Output.TEXT, Map.of(), exchange.body().readAllBytes()));
+        http.serve(
+                Route.rest("POST", "/query", Right.ANY).withParameter("q"),
+                exchange -> exchange.reply(200, Output.JSON, Map.of(), Json.toBytes(exchange.parameters())));
+        String form = "Content-Type: application/x-www-form-urlencoded";
+        assertEquals("{\"q\":\"a\"}", http.call("POST /query?q=a").text());
+        assertEquals(
+                "{\"db\":\"d\",\"q\":\"a b\"}",
+                http.call("POST /query?db=d", "q=a+b".getBytes(UTF_8), form).text());
+        for (String json : List.of("{\"t\": \"5% &q=\"}", "[" + "1,".repeat(40_000) + "1]")) {
+            assertEquals(
+                    json, http.call("POST /query", json.getBytes(UTF_8), form).text());
+        }
+    }
+
+    @Test
     void brokenOrUnknownEncodingsAreTheCallersMistake() throws IOException {
         byte[] cut = Arrays.copyOf(gzip(new byte[10_000]), 20);
         http.call("POST /", cut, "command: data", "Content-Encoding: gzip").refused(400, "gzip");

@@ -3,8 +3,10 @@ package tarn.http.request;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -37,11 +39,12 @@ import tarn.api.error.TarnException;
 import tarn.api.http.Exchange;
 import tarn.http.port.ListenerConfig;
 import tarn.http.port.ListenerConnector;
-import tarn.kit.net.FormFields;
 
 /** An {@link Exchange} on a Jetty request. Reads and writes block the calling thread. */
 final class JettyExchange implements Exchange {
     private static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(30);
+
+    private static final int MAX_FORM_BYTES = 64 << 10;
 
     private final Request request;
     private final Response response;
@@ -137,6 +140,20 @@ final class JettyExchange implements Exchange {
 
     String query() {
         return Objects.requireNonNullElse(request.getHttpURI().getQuery(), "");
+    }
+
+    /** If the body is a form with that field, its fields join the parameters. Any other body can still be read whole. */
+    boolean hasParameterOrFormField(String name) throws IOException {
+        if (parameter(name).isEmpty()
+                && header("content-type").orElse("").startsWith("application/x-www-form-urlencoded")) {
+            byte[] head = body().readNBytes(MAX_FORM_BYTES);
+            body = new SequenceInputStream(new ByteArrayInputStream(head), body());
+            String form = new String(head, UTF_8);
+            if (head.length < MAX_FORM_BYTES && FormFields.isFormWith(form, name)) {
+                parameters = FormFields.parse(query() + "&" + form);
+            }
+        }
+        return parameter(name).isPresent();
     }
 
     /** A header as Jetty read it, a character for each byte. */

@@ -118,7 +118,7 @@ public final class RequestRouter {
                 : Optional.of("the bundle tarn.node");
     }
 
-    private @Nullable RouteBinding findBinding(JettyExchange exchange, boolean peer, String path) {
+    private @Nullable RouteBinding findBinding(JettyExchange exchange, boolean peer, String path) throws IOException {
         String method = exchange.method().equals("HEAD") ? "GET" : exchange.method();
         for (RouteBinding binding : bindings()) {
             Route route = binding.route();
@@ -137,7 +137,8 @@ public final class RequestRouter {
             Comparator<Route> mostSpecificFirst = Comparator.<Route>comparingInt(
                             route -> -pathPrefix(route).length())
                     .thenComparing(route -> route.path().endsWith("*"))
-                    .thenComparing(route -> route.header().isEmpty());
+                    .thenComparing(route ->
+                            route.header().isEmpty() && route.parameter().isEmpty());
             cached = new RoutingTable(
                     endpoints,
                     endpoints.stream()
@@ -150,12 +151,14 @@ public final class RequestRouter {
         return cached.bindings();
     }
 
-    private static boolean matches(Route route, String path, JettyExchange exchange) {
+    private static boolean matches(Route route, String path, JettyExchange exchange) throws IOException {
         if (!(route.path().endsWith("*") ? path.startsWith(pathPrefix(route)) : path.equals(route.path()))) {
             return false;
         }
         String value = route.header().isEmpty() ? "" : exchange.rawHeader(route.header());
-        return value != null && value.contains(route.headerPart());
+        return value != null
+                && value.contains(route.headerPart())
+                && (route.parameter().isEmpty() || exchange.hasParameterOrFormField(route.parameter()));
     }
 
     private static String pathPrefix(Route route) {

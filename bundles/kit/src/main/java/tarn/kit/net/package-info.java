@@ -1,4 +1,4 @@
-/** Parts of HTTP calls: those that commands make to peers, and a URL's parameters. */
+/** Builds the calls that commands make to peers. */
 @Export
 @NullMarked
 @Version("1.0.0")

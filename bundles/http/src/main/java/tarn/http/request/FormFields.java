@@ -1,4 +1,4 @@
-package tarn.kit.net;
+package tarn.http.request;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -15,14 +15,19 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
 /** Reads the query of a URL, or the body of a form. No error quotes a value, since it may be a password. */
-public final class FormFields {
+final class FormFields {
     /** AnyLog's clients also separate parameters with {@code ?}. */
     private static final Pattern SEPARATOR = Pattern.compile("&|\\?(?=[\\w-]+=)");
 
     private FormFields() {}
 
+    /** Whether a body that is labelled as a form is one, and has a field. curl gives JSON that label too. */
+    static boolean isFormWith(String body, String name) {
+        return !body.stripLeading().startsWith("{") && ("&" + body).contains("&" + name + "=");
+    }
+
     /** The values by their lower-case names. A blank value counts as missing: clients send those for unset options. */
-    public static Map<String, String> parse(String encoded) {
+    static Map<String, String> parse(String encoded) {
         Map<String, String> fields = new LinkedHashMap<>();
         for (String field : SEPARATOR.split(encoded, -1)) {
             String[] parts = field.split("=", 2);
