@@ -15,6 +15,7 @@ import tarn.bench.measure.MarkdownReport;
 import tarn.bench.measure.RepeatTimer;
 import tarn.bench.suite.BenchmarkSuite;
 import tarn.bench.suite.CoreSuite;
+import tarn.bench.suite.FormatsSuite;
 import tarn.bench.suite.GrowthSuite;
 import tarn.bench.suite.IngestSuite;
 import tarn.bench.suite.NetworkSuite;
@@ -34,6 +35,7 @@ public final class BenchmarkMain {
         suites.put("core", new CoreSuite());
         suites.put("shapes", new ShapesSuite());
         suites.put("ingest", new IngestSuite());
+        suites.put("formats", new FormatsSuite());
         suites.put("rows", new RowStoreSuite());
         suites.put("stores", new StoresSuite());
         suites.put("network", new NetworkSuite());

@@ -99,7 +99,7 @@ public record Dataset(
         StringBuilder json = buffer(from, to).append('[');
         Clock clock = new Clock();
         read(from, to, (micros, cells) -> {
-            clock.append(json.append(json.length() > 1 ? ",{\"timestamp\":\"" : "{\"timestamp\":\""), micros);
+            clock.append(json.append(json.length() > 1 ? ",{\"timestamp\":\"" : "{\"timestamp\":\""), micros, false);
             json.append('"');
             for (int i = 0; i < cells.length; i++) {
                 if (cells[i] instanceof String text) {
@@ -134,6 +134,20 @@ public record Dataset(
         return lines.toString().getBytes(StandardCharsets.UTF_8);
     }
 
+    /** With a header line. No cell of any dataset needs quotes. */
+    public String csv(long from, long to) {
+        StringBuilder csv = buffer(from, to).append("timestamp");
+        columns.forEach(field -> csv.append(',').append(field.name()));
+        Clock clock = new Clock();
+        read(from, to, (micros, cells) -> {
+            clock.append(csv.append('\n'), micros, true);
+            for (Object cell : cells) {
+                append(csv.append(','), cell == null ? "" : cell);
+            }
+        });
+        return csv.append('\n').toString();
+    }
+
     public static String time(long micros) {
         return Instant.EPOCH.plus(micros, ChronoUnit.MICROS).toString();
     }
@@ -155,13 +169,14 @@ public record Dataset(
         private long second = Long.MIN_VALUE;
         private String text = "";
 
-        void append(StringBuilder out, long micros) {
+        /** QuestDB reads all of a CSV's times by one pattern, so those need their fraction even if it is zero. */
+        void append(StringBuilder out, long micros, boolean zeroFraction) {
             if (micros / SECOND != second) {
                 second = micros / SECOND;
                 text = time(second * SECOND).replace("Z", "");
             }
             int point = out.append(text).length();
-            if (micros % SECOND != 0) {
+            if (zeroFraction || micros % SECOND != 0) {
                 // The leading 1 keeps the fraction's zeros, and gives way to the point.
                 out.append(SECOND + micros % SECOND).setCharAt(point, '.');
             }

@@ -15,12 +15,22 @@ import tarn.bench.measure.RepeatTimer;
 /** An engine that is loaded and queried over HTTP. */
 public interface HttpEngine extends BenchmarkEngine {
 
+    /** Makes the request that brings a range of rows. */
+    @FunctionalInterface
+    interface WriteFactory {
+        LoopbackHttpConnection.Request write(long from, long to);
+    }
+
     int httpPort();
 
     /** Gets ready to load a new table. */
     void prepare(Dataset data) throws IOException, InterruptedException;
 
     LoopbackHttpConnection.Request write(Dataset data, long from, long to, boolean streaming);
+
+    LoopbackHttpConnection.Request writeLines(Dataset data, long from, long to);
+
+    LoopbackHttpConnection.Request writeCsv(Dataset data, long from, long to);
 
     LoopbackHttpConnection.Request request(String table, BenchmarkQuery query);
 
@@ -76,9 +86,14 @@ public interface HttpEngine extends BenchmarkEngine {
 
     default List<LoopbackHttpConnection.Request> writes(
             Dataset data, long from, long to, int rowsEach, boolean streaming) throws Exception {
+        return writes(from, to, rowsEach, (first, end) -> write(data, first, end, streaming));
+    }
+
+    default List<LoopbackHttpConnection.Request> writes(long from, long to, int rowsEach, WriteFactory factory)
+            throws Exception {
         return LongStream.range(0, (to - from + rowsEach - 1) / rowsEach)
                 .parallel()
-                .mapToObj(i -> write(data, from + i * rowsEach, Math.min(to, from + (i + 1) * rowsEach), streaming))
+                .mapToObj(i -> factory.write(from + i * rowsEach, Math.min(to, from + (i + 1) * rowsEach)))
                 .toList();
     }
 
@@ -87,11 +102,16 @@ public interface HttpEngine extends BenchmarkEngine {
 
     /** Loads a new table in bulk, on two connections, and returns the rows a second until all can be queried. */
     default double load(Dataset data, long rows) throws Exception {
+        return load(data, rows, (from, to) -> write(data, from, to, false));
+    }
+
+    /** The same with requests in another format than the engine's usual one. */
+    default double load(Dataset data, long rows, WriteFactory factory) throws Exception {
         prepare(data);
         double millis = 0;
         for (long from = 0; from < rows; from += Dataset.ROWS_IN_MEMORY) {
             long to = Math.min(rows, from + Dataset.ROWS_IN_MEMORY);
-            List<LoopbackHttpConnection.Request> requests = writes(data, from, to, Dataset.BULK_ROWS, false);
+            List<LoopbackHttpConnection.Request> requests = writes(from, to, Dataset.BULK_ROWS, factory);
             System.gc();
             millis += RepeatTimer.millis(() -> {
                 send(requests, 2);

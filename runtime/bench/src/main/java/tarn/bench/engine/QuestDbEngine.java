@@ -15,6 +15,8 @@ import tarn.bench.data.Dataset;
 
 /** QuestDB with {@code cairo.commit.mode=sync}, loopback only, and otherwise as it comes. */
 public final class QuestDbEngine implements HttpEngine, AutoCloseable {
+    private static final String FORM_BOUNDARY = "tarn-bench";
+
     private final ServerProcess serverProcess;
 
     public QuestDbEngine(ServerGroup serverGroup) throws IOException {
@@ -68,9 +70,9 @@ public final class QuestDbEngine implements HttpEngine, AutoCloseable {
     }
 
     @Override
-    public List<LoopbackHttpConnection.Request> writes(
-            Dataset data, long from, long to, int rowsEach, boolean streaming) throws Exception {
-        return frozenFor(() -> HttpEngine.super.writes(data, from, to, rowsEach, streaming));
+    public List<LoopbackHttpConnection.Request> writes(long from, long to, int rowsEach, WriteFactory factory)
+            throws Exception {
+        return frozenFor(() -> HttpEngine.super.writes(from, to, rowsEach, factory));
     }
 
     private static LoopbackHttpConnection.Request exec(String sql) {
@@ -98,7 +100,22 @@ public final class QuestDbEngine implements HttpEngine, AutoCloseable {
 
     @Override
     public LoopbackHttpConnection.Request write(Dataset data, long from, long to, boolean streaming) {
+        return writeLines(data, from, to);
+    }
+
+    @Override
+    public LoopbackHttpConnection.Request writeLines(Dataset data, long from, long to) {
         return LoopbackHttpConnection.Request.of("POST /write", data.lines(from, to));
+    }
+
+    @Override
+    public LoopbackHttpConnection.Request writeCsv(Dataset data, long from, long to) {
+        String form = "--" + FORM_BOUNDARY + "\r\nContent-Disposition: form-data; name=\"data\"\r\n\r\n"
+                + data.csv(from, to) + "\r\n--" + FORM_BOUNDARY + "--\r\n";
+        return LoopbackHttpConnection.Request.of(
+                "POST /imp?fmt=json&forceHeader=true&name=" + data.table(),
+                form.getBytes(StandardCharsets.UTF_8),
+                "Content-Type: multipart/form-data; boundary=" + FORM_BOUNDARY);
     }
 
     @Override

@@ -3,6 +3,7 @@ package tarn.bench.engine;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -147,6 +148,21 @@ public final class TarnEngine implements HttpEngine, AutoCloseable {
                 "dbms: " + DBMS,
                 "table: " + data.table(),
                 "mode: " + (streaming ? "streaming" : "file"));
+    }
+
+    @Override
+    public LoopbackHttpConnection.Request writeLines(Dataset data, long from, long to) {
+        return LoopbackHttpConnection.Request.of("POST /write?db=" + DBMS, data.lines(from, to));
+    }
+
+    @Override
+    public LoopbackHttpConnection.Request writeCsv(Dataset data, long from, long to) {
+        return LoopbackHttpConnection.Request.of(
+                "PUT /",
+                data.csv(from, to).getBytes(StandardCharsets.UTF_8),
+                "dbms: " + DBMS,
+                "table: " + data.table(),
+                "type: csv");
     }
 
     @Override

@@ -56,7 +56,11 @@ public record SuiteContext(ServerGroup serverGroup, MarkdownReport report, long 
 
     /** Loads the first rows into a table of their own, so that no engine is timed while its compiler warms up. */
     static void warmUp(Workload work, HttpEngine engine) throws Exception {
-        engine.load(work.data().named(work.data().table() + "_warm"), Math.min(MOST_WARM_UP_ROWS, work.rows() / 5));
+        engine.load(work.data().named(work.data().table() + "_warm"), warmUpRows(work));
+    }
+
+    static long warmUpRows(Workload work) {
+        return Math.min(MOST_WARM_UP_ROWS, work.rows() / 5);
     }
 
     /** Warms a node up and times a load of it, with QuestDB frozen. */
