@@ -7,8 +7,6 @@ import tarn.api.decode.DecoderInput;
 import tarn.api.decode.RowSink;
 import tarn.api.decode.SourceText;
 import tarn.api.decode.TableWriter;
-import tarn.api.error.ErrorCode;
-import tarn.api.error.TarnException;
 
 /** One pass over a body. It is also the source text of the line that it has reached. */
 final class LineProtocolPass implements SourceText {
@@ -17,7 +15,6 @@ final class LineProtocolPass implements SourceText {
 
     private final DecoderInput input;
     private final RowSink sink;
-    private final boolean acceptPartial;
     private final LineWindow window;
     private final PointParser parser;
     private final PointWriter writer;
@@ -30,10 +27,6 @@ final class LineProtocolPass implements SourceText {
     LineProtocolPass(DecoderInput input, Reader text, RowSink sink) {
         this.input = input;
         this.sink = sink;
-        this.acceptPartial = input.options()
-                .find(LineProtocolDecoder.ACCEPT_PARTIAL)
-                .map(value -> LineProtocolDecoder.parseFlag(LineProtocolDecoder.ACCEPT_PARTIAL, value))
-                .orElse(true);
         TimePrecision precision = input.options()
                 .find(LineProtocolDecoder.PRECISION)
                 .map(TimePrecision::named)
@@ -65,11 +58,6 @@ final class LineProtocolPass implements SourceText {
     private void writeLine() throws IOException {
         String problem = parser.problem();
         if (problem != null) {
-            if (!acceptPartial) {
-                throw new TarnException(
-                        ErrorCode.BAD_DATA,
-                        "Nothing was stored, since accept_partial is false. In line " + line + ", " + problem + ".");
-            }
             sink.rejectLine(line, problem, this);
         } else if (parser.point().pairCount > 0) {
             TableWriter table = writer.write(window.chars(), parser.point());

@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
@@ -26,6 +27,7 @@ import tarn.api.load.RowIntake;
 @Component(service = Endpoint.class)
 public final class InfluxWriteEndpoint implements Endpoint {
     private static final int MAX_BLANK_BODY = 16;
+    private static final int MAX_COLUMNS_LISTED = 10;
 
     private final RowIntake intake;
     private final NetworkTopology topology;
@@ -65,7 +67,7 @@ public final class InfluxWriteEndpoint implements Endpoint {
         LoadResult result = intake.ingest(parameters.request(), body);
         if (result.rejected() > 0) {
             throw partialWrite("%d stored, %d rejected. %s"
-                    .formatted(result.rows(), result.rejected(), String.join(" ", result.errors())));
+                    .formatted(result.rows(), result.rejected(), String.join("; ", result.errors())));
         }
         checkCopies(parameters.consistency(), result.copies());
         return headersOf(result);
@@ -89,6 +91,14 @@ public final class InfluxWriteEndpoint implements Endpoint {
         headers.put("Tarn-Rows", Long.toString(result.rows()));
         if (result.duplicate()) {
             headers.put("Tarn-Duplicate", "true");
+        }
+        if (!result.keptAsText().isEmpty()) {
+            headers.put(
+                    "Tarn-Kept-As-Text",
+                    result.keptAsText().entrySet().stream()
+                            .limit(MAX_COLUMNS_LISTED)
+                            .map(column -> column.getKey() + "=" + column.getValue())
+                            .collect(Collectors.joining(", ")));
         }
         if (result.copies() > 0) {
             headers.put("Tarn-Copies", Integer.toString(result.copies()));

@@ -1,15 +1,12 @@
 package tarn.influx.endpoint;
 
-import static tarn.influx.decode.LineProtocolDecoder.ACCEPT_PARTIAL;
+import static tarn.api.decode.InputOptions.ACCEPT_PARTIAL;
 import static tarn.influx.decode.LineProtocolDecoder.PRECISION;
 
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import tarn.api.decode.InputOptions;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
@@ -18,6 +15,8 @@ import tarn.api.load.IngestRequest;
 import tarn.influx.decode.LineProtocolDecoder;
 import tarn.influx.decode.TimePrecision;
 import tarn.kit.command.SpellingSuggester;
+import tarn.kit.load.ContentType;
+import tarn.kit.load.IngestHeaders;
 import tarn.kit.schema.IdentifierRules;
 
 /** What the URL and the headers of a write ask for. */
@@ -33,8 +32,6 @@ record WriteParameters(IngestRequest request, WriteConsistency consistency) {
     private static final List<String> KNOWN = List.of(
             PRECISION, POLICY, CONSISTENCY, ACCEPT_PARTIAL, NO_SYNC, InputOptions.ENCODING, "org", "orgid", "u", "p");
 
-    private static final Pattern OTHER_CHARSET = Pattern.compile("(?i);\\s*charset=\"?+(?!utf-8)([^\";\\s]+)");
-
     static WriteParameters of(Exchange exchange) {
         InfluxApi api = InfluxApi.at(exchange.path());
         String[] databaseAndPolicy = exchange.parameter(api.databaseParameter)
@@ -46,7 +43,7 @@ record WriteParameters(IngestRequest request, WriteConsistency consistency) {
         }
         exchange.parameter(POLICY).ifPresent(WriteParameters::requireDefaultPolicy);
         // It permits a reply before the rows are durable, and a node never makes use of that.
-        exchange.parameter(NO_SYNC).ifPresent(value -> LineProtocolDecoder.parseFlag(NO_SYNC, value));
+        exchange.parameter(NO_SYNC).ifPresent(value -> LineProtocolDecoder.checkFlag(NO_SYNC, value));
         IngestRequest request = new IngestRequest(
                 exchange.caller().checkDatabase(IdentifierRules.database(databaseAndPolicy[0])),
                 "",
@@ -57,7 +54,7 @@ record WriteParameters(IngestRequest request, WriteConsistency consistency) {
                 null,
                 exchange.caller(),
                 inputOptions(exchange, api),
-                exchange.header("Idempotency-Key").orElse(""));
+                exchange.header(IngestRequest.IDEMPOTENCY_KEY).orElse(""));
         return new WriteParameters(
                 request,
                 exchange.parameter(CONSISTENCY).map(WriteConsistency::named).orElse(WriteConsistency.ONE));
@@ -77,21 +74,14 @@ record WriteParameters(IngestRequest request, WriteConsistency consistency) {
         TimePrecision precision =
                 exchange.parameter(PRECISION).map(TimePrecision::named).orElse(api.defaultPrecision);
         options.put(PRECISION, precision.shortName());
-        if (!LineProtocolDecoder.parseFlag(
-                ACCEPT_PARTIAL, exchange.parameter(ACCEPT_PARTIAL).orElse("true"))) {
-            options.put(ACCEPT_PARTIAL, "false");
-        }
-        exchange.parameter(InputOptions.ENCODING)
-                .or(() -> charset(exchange))
+        exchange.parameter(ACCEPT_PARTIAL)
+                .ifPresent(value -> options.put(ACCEPT_PARTIAL, LineProtocolDecoder.checkFlag(ACCEPT_PARTIAL, value)));
+        new IngestHeaders(exchange)
+                .find(InputOptions.ENCODING)
+                .or(() -> ContentType.parse(exchange.header("Content-Type").orElse(""))
+                        .charset())
                 .ifPresent(encoding -> options.put(InputOptions.ENCODING, encoding));
         return new InputOptions(LineProtocolDecoder.NAME, options);
-    }
-
-    private static Optional<String> charset(Exchange exchange) {
-        return exchange.header("Content-Type")
-                .map(OTHER_CHARSET::matcher)
-                .filter(Matcher::find)
-                .map(found -> found.group(1));
     }
 
     private static void refuseUnknown(Exchange exchange, InfluxApi api) {

@@ -127,7 +127,6 @@ class LineProtocolDecoderTest {
     void badOptionsAndLinesPastALimitRefuseTheBody() {
         assertEquals(ErrorCode.BAD_OPTION, refusal("", Map.of("precision", "d")));
         assertEquals(ErrorCode.BAD_OPTION, refusal("", Map.of("accept_partial", "no")));
-        assertEquals(ErrorCode.BAD_DATA, refusal(GOOD + "m", Map.of("accept_partial", "false")));
         assertEquals(ErrorCode.TOO_LARGE, refusal("m " + "v=1,".repeat(RecordingSink.MAX_COLUMNS) + "v=1", Map.of()));
         String endless = GOOD + "x".repeat(RecordingSink.MAX_ROW_LENGTH + 9);
         assertEquals(
