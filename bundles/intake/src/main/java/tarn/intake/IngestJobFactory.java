@@ -3,7 +3,9 @@ package tarn.intake;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.charset.Charset;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Schema;
 import tarn.api.decode.InputOptions;
@@ -45,13 +47,19 @@ final class IngestJobFactory {
      * @param request has normalised names, and the options that read the body once it is UTF-8
      * @param charset of the bytes as they are sent
      * @param declared columns that come first in an unmapped body's table
+     * @param topics one for each body that was posted or published; otherwise empty
      */
     record CheckedRequest(
             IngestRequest request,
             @Nullable RowMapping mapping,
             BodyDecoder decoder,
             Charset charset,
-            Schema declared) {}
+            Schema declared,
+            List<String> topics) {
+        CheckedRequest withTopics(List<String> others) {
+            return new CheckedRequest(request, mapping, decoder, charset, declared, others);
+        }
+    }
 
     IngestJobFactory(Decoders decoders, MappingPolicies policies, IntakeMemory budget, Home home) {
         this.decoders = decoders;
@@ -69,7 +77,7 @@ final class IngestJobFactory {
     }
 
     CheckedRequest check(IngestRequest sent, @Nullable RowMapping mapping, Schema declared) {
-        InputOptions ofPolicy = mapping == null ? InputOptions.JSON : inputOf(mapping);
+        InputOptions ofPolicy = mapping == null ? InputOptions.JSON : inputOf(mapping, sent.input().format());
         InputOptions input = sent.input().orElse(ofPolicy);
         Charset charset =
                 input.find(InputOptions.ENCODING).map(BodyText::charsetNamed).orElse(UTF_8);
@@ -93,7 +101,7 @@ final class IngestJobFactory {
         if (!input.values().isEmpty()) {
             ErrorFileName.of(request, request.table(), LONGEST_HASH, "").requireRoomForOptions();
         }
-        return new CheckedRequest(request, mapping, decoders.forInput(input), charset, declared);
+        return new CheckedRequest(request, mapping, decoders.forInput(input), charset, declared, List.of());
     }
 
     /** @param dryRun whether the job must write no blob */
@@ -109,7 +117,7 @@ final class IngestJobFactory {
         TableShares shares = new TableShares(budget, home);
         BodyReader reader = mapping == null
                 ? checked.decoder().newReader(target, checked.declared(), shares)
-                : mappedReader(mapping, checked.decoder(), target, arrivalMicros, dryRun);
+                : compile(mapping).newReader(checked.decoder(), target, checked.topics(), dryRun ? blobs.withoutWriting() : blobs, arrivalMicros);
         return new IngestJob(
                 request,
                 bodies,
@@ -121,17 +129,25 @@ final class IngestJobFactory {
                 arrivalMicros);
     }
 
-    private static InputOptions inputOf(RowMapping mapping) {
-        return InputOptions.JSON;
+    /** A policy may serve several formats, so each takes only the options that it has. */
+    private InputOptions inputOf(RowMapping mapping, String format) {
+        if (mapping.options().isEmpty()) {
+            return InputOptions.JSON;
+        }
+        Map<String, String> options = new HashMap<>(mapping.options());
+        options.keySet()
+                .removeIf(option -> !InputOptions.COMMON.contains(option)
+                        && decoders.formats().stream()
+                                .noneMatch(known -> known.name().equals(format) && known.options().contains(option)));
+        return new InputOptions(format, options);
     }
 
-    private BodyReader mappedReader(
-            RowMapping mapping, BodyDecoder decoder, TargetTable target, long arrivalMicros, boolean dryRun) {
+    CompiledMapping compile(RowMapping mapping) {
         CompiledMapping compiled = compiledMappings.get(mapping);
         if (compiled == null) {
             compiled = new CompiledMapping(mapping);
             compiledMappings.put(mapping, compiled);
         }
-        return compiled.newReader(target, blobs, arrivalMicros);
+        return compiled;
     }
 }

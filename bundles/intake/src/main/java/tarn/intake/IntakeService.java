@@ -25,6 +25,7 @@ import tarn.api.load.MappingPolicies;
 import tarn.api.load.RowBatch;
 import tarn.api.load.RowIntake;
 import tarn.api.load.RowMapping;
+import tarn.api.message.MessageReceiver.BrokerMessage;
 import tarn.api.monitor.MetricSource;
 import tarn.api.node.ErrorLog;
 import tarn.api.node.Home;
@@ -52,6 +53,7 @@ public final class IntakeService implements RowIntake, Commands, MetricSource {
     private final Decoders decoders;
     private final BodyReceiver receiver;
     private final MessageBatchReceiver messageReceiver;
+    private final InputOptionChecker optionChecker;
     private final DirectoryWatcher watcher;
 
     @Activate
@@ -78,6 +80,7 @@ public final class IntakeService implements RowIntake, Commands, MetricSource {
         IngestPipeline pipeline =
                 new IngestPipeline(parser, dispatcher, errors, new RecentIdempotencyKeys(switchboard));
         receiver = new BodyReceiver(jobs, pipeline, parser, errors, parserThreads, budget, home);
+        optionChecker = new InputOptionChecker(decoders, parser);
         messageReceiver = new MessageBatchReceiver(jobs, pipeline, parser, errors);
         WatchedFileReceiver files = new WatchedFileReceiver(receiver, dispatcher, parser, budget, home);
         watcher = new DirectoryWatcher(launch, switchboard, home, files, errors, errorLog);
@@ -106,13 +109,18 @@ public final class IntakeService implements RowIntake, Commands, MetricSource {
     }
 
     @Override
-    public LoadResult ingestMapped(IngestRequest request, RowMapping mapping, InputStream body) throws IOException {
-        return receiver.receivePosted(request, mapping, body);
+    public LoadResult ingestMapped(IngestRequest request, RowMapping mapping, String topic, InputStream body) throws IOException {
+        return receiver.receivePosted(request, mapping, topic, body);
+    }
+
+    @Override
+    public void checkInput(InputOptions input) {
+        optionChecker.check(input);
     }
 
     @Override
     public List<String> ingestMessages(
-            IngestRequest request, RowMapping mapping, List<byte[]> messages, Set<String> stored) throws IOException {
+            IngestRequest request, RowMapping mapping, List<BrokerMessage> messages, Set<String> stored) throws IOException {
         return messageReceiver.receive(request, mapping, messages, stored);
     }
 

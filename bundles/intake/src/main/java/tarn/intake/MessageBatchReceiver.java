@@ -15,8 +15,10 @@ import tarn.api.load.BufferedBody;
 import tarn.api.load.IngestRequest;
 import tarn.api.load.RowIntake;
 import tarn.api.load.RowMapping;
+import tarn.api.message.MessageReceiver.BrokerMessage;
 import tarn.columns.time.Timestamps;
 import tarn.intake.body.ByteArrayBody;
+import tarn.intake.mapping.CompiledMapping;
 import tarn.intake.rejection.ErrorDirectory;
 import tarn.intake.text.BodyText;
 
@@ -35,27 +37,30 @@ final class MessageBatchReceiver {
     }
 
     /** See {@link RowIntake#ingestMessages}. */
-    List<String> receive(IngestRequest sent, RowMapping mapping, List<byte[]> messages, Set<String> storedTables)
+    List<String> receive(IngestRequest sent, RowMapping mapping, List<BrokerMessage> messages, Set<String> storedTables)
             throws IOException {
         IngestJobFactory.CheckedRequest checked = jobs.check(sent, mapping, Schema.EMPTY);
         String[] reasons = new String[messages.size()];
         List<BufferedBody> readable = new ArrayList<>();
         List<Integer> positions = new ArrayList<>();
+        List<String> topics = new ArrayList<>();
+        CompiledMapping compiled = jobs.compile(mapping);
         for (int i = 0; i < reasons.length; i++) {
-            reasons[i] = addIfReadable(messages.get(i), checked, readable);
+            reasons[i] = addIfReadable(messages.get(i).payload(), checked, compiled, readable);
             if (reasons[i].isEmpty()) {
                 positions.add(i);
+                topics.add(messages.get(i).topic());
             }
         }
         Map<Integer, String> rejectionReasons = Map.of();
         if (!readable.isEmpty()) {
-            try (IngestJob job = jobs.newJob(checked, readable, BodyIdentity.NONE, Timestamps.now(), false)) {
+            try (IngestJob job = jobs.newJob(checked.withTopics(topics), readable, BodyIdentity.NONE, Timestamps.now(), false)) {
                 rejectionReasons = pipeline.run(job, storedTables).reasonsByMessage();
             }
         }
         for (int i = 0; i < reasons.length; i++) {
             if (!reasons[i].isEmpty()) {
-                errors.addMessage(mapping.name(), messages.get(i), reasons[i]);
+                errors.addMessage(mapping.name(), messages.get(i).payload(), reasons[i]);
             }
         }
         rejectionReasons.forEach((index, reason) -> reasons[positions.get(index)] = reason);
@@ -63,7 +68,7 @@ final class MessageBatchReceiver {
     }
 
     /** Adds a message as UTF-8 and returns an empty string, or returns why it cannot be read. */
-    private String addIfReadable(byte[] message, IngestJobFactory.CheckedRequest checked, List<BufferedBody> readable)
+    private String addIfReadable(byte[] message, IngestJobFactory.CheckedRequest checked, CompiledMapping compiled, List<BufferedBody> readable)
             throws IOException {
         byte[] text = message;
         if (!checked.charset().equals(UTF_8)) {
@@ -75,10 +80,13 @@ final class MessageBatchReceiver {
             }
             text = utf8.toByteArray();
         }
-        String reason = checked.decoder().isJson() ? parser.defaultConfig().findError(text) : "";
-        if (reason.isEmpty()) {
-            readable.add(new ByteArrayBody(text));
+        BufferedBody body = new ByteArrayBody(text);
+        boolean json = checked.decoder().isJson() && !compiled.takesAsBarePayload(body);
+        String reason = json ? parser.defaultConfig().findError(text) : "";
+        if (!reason.isEmpty()) {
+            return reason + CompiledMapping.adviceForInvalidJson(body);
         }
-        return reason;
+        readable.add(body);
+        return "";
     }
 }

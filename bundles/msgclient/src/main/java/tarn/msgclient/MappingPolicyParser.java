@@ -8,6 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
@@ -49,8 +50,16 @@ final class MappingPolicyParser {
 
     /** Throws {@code BAD_POLICY} with the reason. */
     static RowMapping parse(Policy policy) {
+        return parse(policy, (fields, mapping) -> {});
+    }
+
+    /** The same, with further checks of the policy's fields and its mapping. */
+    static RowMapping parse(Policy policy, BiConsumer<JsonNode, RowMapping> check) {
         try {
-            return new MappingPolicyParser(Json.tree(policy.fields())).parseMapping(policy.id());
+            JsonNode fields = Json.tree(policy.fields());
+            RowMapping mapping = new MappingPolicyParser(fields).parseMapping(policy.id());
+            check.accept(fields, mapping);
+            return mapping;
         } catch (TarnException failure) {
             String which = policy.id().isEmpty() ? "" : " '" + policy.id() + "'";
             throw new TarnException(
@@ -95,7 +104,8 @@ final class MappingPolicyParser {
                 parseReadings(),
                 rules,
                 copied.stream().distinct().toList(),
-                text(policy.path("source"), "default"));
+                text(policy.path("source"), "default"),
+ MappingSyntax.inputOptions(option -> text(policy, option)), false);
     }
 
     /** A name is fixed, or {@code bring …}, or an object with {@code bring} and, for the source, a default. */
@@ -121,7 +131,7 @@ final class MappingPolicyParser {
         }
         String expression = parseExpression(path);
         List<BringExpression.BringTerm> parts =
-                BringExpression.parse(expression).terms();
+                BringExpression.parseWithFunctions(expression).terms();
         if (parts.size() > 1 || !(parts.get(0) instanceof BringExpression.KeyPath)) {
             throw MappingSyntax.invalidClient(
                     "Its 'readings' must be the key of a list, or one path such as [data][samples].");
@@ -147,7 +157,7 @@ final class MappingPolicyParser {
                 : valueExpression.orElse(fixed ? "" : MappingSyntax.pathTo(key));
         JsonNode fallback = fixed ? value : column.path("default");
         return new ColumnRule(
-                MappingSyntax.columnName(key),
+ key,
                 type,
                 bring,
                 flag(key, column, "root"),
@@ -186,11 +196,13 @@ final class MappingPolicyParser {
     private static List<String> copiedKeys(JsonNode bring) {
         List<String> keys = new ArrayList<>();
         for (JsonNode key : oneOrMany(bring)) {
-            keys.add(key.isMissingNode() ? "*" : key.asText().replaceFirst("^\\[([^\\[\\]]*)]$", "$1"));
+            String text = key.isMissingNode() ? "*" : key.asText();
+            keys.add(MappingSyntax.parseBring(text)
+                    .orElseGet(() -> text.startsWith("[") ? MappingSyntax.validateExpression(text) : text));
         }
         if (keys.isEmpty() || keys.contains("")) {
             throw MappingSyntax.invalidClient(
-                    "Its \"*\" entry needs a list of keys to bring, such as [\"fields\", \"tags\"].");
+                    "Its \"*\" entry needs a list of keys or paths to bring, such as [\"fields\", \"[meta][tags]\"].");
         }
         return keys;
     }
@@ -226,7 +238,7 @@ final class MappingPolicyParser {
         }
     }
 
-    private static Iterable<JsonNode> oneOrMany(JsonNode node) {
+    static Iterable<JsonNode> oneOrMany(JsonNode node) {
         return node.isArray() ? node : List.of(node);
     }
 

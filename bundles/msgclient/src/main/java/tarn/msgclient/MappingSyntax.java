@@ -1,13 +1,17 @@
 package tarn.msgclient;
 
 import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
+import tarn.api.decode.InputOptions;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.load.RowMapping;
@@ -21,12 +25,33 @@ import tarn.kit.schema.IdentifierRules;
 final class MappingSyntax {
     private static final Pattern BRING = Pattern.compile("(?is)\\s*bring(?=[\\s\\[])(.*)");
 
+    private static final Pattern PATH = Pattern.compile("\\[[\\p{L}_][^\\[\\]]*+](\\[[^\\[\\]]++])*+");
+
+    /** The options of the input formats that a policy or a topic can give. */
+    static final List<String> INPUT_OPTIONS = List.of(
+            "separator", "decimal", "precision", InputOptions.TIME_FORMAT, InputOptions.TIMEZONE, InputOptions.ENCODING);
+
     private MappingSyntax() {}
 
-    /** The expression in {@code bring …}; empty for any other text. */
+    /** The expression in {@code bring …}, or text that calls a function such as {@code topic(1)}; empty for any other. */
     static Optional<String> parseBring(String text) {
         Matcher bring = BRING.matcher(text);
-        return bring.matches() ? Optional.of(validateExpression(bring.group(1).strip())) : Optional.empty();
+        if (bring.matches()) {
+            return Optional.of(validateExpression(bring.group(1).strip()));
+        }
+        return BringExpression.callsFunction(text) ? Optional.of(validateExpression(text.strip())) : Optional.empty();
+    }
+
+    /** Whether text is written like {@code [a][0]}. */
+    static boolean looksLikePath(String text) {
+        return PATH.matcher(text.strip()).matches();
+    }
+
+    /** The input options that have a value. */
+    static Map<String, String> inputOptions(UnaryOperator<String> valueOf) {
+        return INPUT_OPTIONS.stream()
+                .filter(option -> !valueOf.apply(option).isEmpty())
+                .collect(Collectors.toMap(option -> option, valueOf));
     }
 
     static String validateExpression(String expression) {
@@ -40,10 +65,13 @@ final class MappingSyntax {
     }
 
     /**
-     * The expression for a database's or table's name, given as {@code bring …} or as a constant. Empty stays empty.
+     * The expression for a database's or table's name, given as an expression or as a constant. Empty stays empty.
      */
     static String nameExpression(String text, UnaryOperator<String> check) {
-        return text.isEmpty() ? "" : parseBring(text).orElseGet(() -> CommandTokenizer.quote(check.apply(text)));
+        if (text.isEmpty() || looksLikePath(text)) {
+            return text;
+        }
+        return parseBring(text).orElseGet(() -> CommandTokenizer.quote(check.apply(text)));
     }
 
     static String columnName(String name) {

@@ -81,7 +81,7 @@ final class MessageClientCommands {
         Options options = Options.of(call, MessageClient.OPTIONS.toArray(String[]::new));
         options.find("master_node").ifPresent(this::checkMaster);
         Optional<String> pendingRemark =
-                registry.start(options, topic -> topic.checkDestination(topic.mapping(report.policies())));
+                registry.start(options, dispatcher::check);
         List<String> remarks = Stream.concat(pendingRemark.stream(), ignoredOptionsWarning(options).stream())
                 .toList();
         return remarks.isEmpty() ? Reply.DONE : new Reply.Text(String.join("\r\n", remarks));
@@ -139,13 +139,13 @@ final class MessageClientCommands {
         return Reply.DONE;
     }
 
-    /** AnyLog's clients expect an empty reply on success, so there is a body only if rows were rejected. */
+    /** AnyLog's clients expect an empty reply on success, so there is a body only if there is something to report. */
     private Reply postData(Invocation call) throws IOException {
         Options.of(call);
         Request request = call.request();
         LoadResult result = dispatcher.post(
-                registry.routeForPost(request.header("topic"), call.caller()), request.body(), call.caller());
-        if (result.rejected() > 0) {
+                registry.routeForPost(request.header("topic"), call.caller()), request);
+        if (result.rejected() > 0 || result.duplicate() || !result.keptAsText().isEmpty()) {
             request.output().open(Output.JSON, Map.of()).write(LoadReplyEncoder.encode(result));
         }
         return Reply.DONE;

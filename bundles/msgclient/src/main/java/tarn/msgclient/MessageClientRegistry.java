@@ -82,12 +82,14 @@ final class MessageClientRegistry {
         return all().stream().flatMap(client -> client.subscriptions().stream()).toList();
     }
 
-    /** The route for a POST. Without a topic, it is the first one declared. */
+    /** The route for a POST: that of its topic, or else the first that matches it. Without a topic, the first of all. */
     TopicRoute routeForPost(Optional<String> topic, Caller caller) {
         Map<String, TopicRoute> routes = snapshot.byPostTopic();
-        TopicRoute route = topic.isPresent()
-                ? routes.get(topic.get())
-                : routes.values().stream().findFirst().orElse(null);
+        TopicRoute route = topic.map(routes::get)
+                .or(() -> routes.values().stream()
+                        .filter(candidate -> topic.map(candidate.topic()::matches).orElse(true))
+                        .findFirst())
+                .orElse(null);
         if (route == null) {
             throw MappingSyntax.invalidClient("No message client takes "
                     + topic.map(name -> "the topic '" + name + "'").orElse("data")
@@ -111,11 +113,11 @@ final class MessageClientRegistry {
      *
      * @return a remark for the user if the broker has not answered yet
      */
-    synchronized Optional<String> start(Options options, Consumer<TopicDeclaration> check) {
+    synchronized Optional<String> start(Options options, Consumer<TopicRoute> check) {
         List<MessageClient> before = all();
         int id = before.stream().mapToInt(MessageClient::id).max().orElse(0) + 1;
         MessageClient declared = MessageClient.of(id, UUID.randomUUID().toString(), options);
-        declared.topics().forEach(check);
+        declared.topics().forEach(topic -> check.accept(new TopicRoute(declared, topic)));
         List<MessageClient> replaced =
                 before.stream().filter(older -> supersedes(declared, older)).toList();
         MessageClient client = replaced.isEmpty() ? declared : declared.replacing(replaced.get(0));

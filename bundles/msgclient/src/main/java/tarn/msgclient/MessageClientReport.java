@@ -13,6 +13,7 @@ import tarn.api.load.RowMapping;
 import tarn.api.load.RowMapping.ColumnRule;
 import tarn.api.message.BrokerConnections;
 import tarn.kit.command.CommandTokenizer;
+import tarn.kit.schema.IdentifierRules;
 
 /** Renders the reply to {@code get msg client}. */
 record MessageClientReport(MessageCounters counters, BrokerConnections connections, MappingPolicies policies) {
@@ -98,7 +99,7 @@ record MessageClientReport(MessageCounters counters, BrokerConnections connectio
                     ? String.valueOf(constant.value())
                     : "now()";
             columns.add(List.of(
-                    rule.column(),
+                    IdentifierRules.column(rule.column()),
                     type == null ? "*" : type.sqlName(),
                     rule.bring().isEmpty() ? fixed : rule.bring(),
                     !(rule.missingValue() instanceof RowMapping.Required)));

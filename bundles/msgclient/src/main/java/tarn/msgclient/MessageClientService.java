@@ -10,6 +10,7 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 import tarn.api.command.Command;
 import tarn.api.command.Commands;
+import tarn.api.decode.InputOptions;
 import tarn.api.ledger.Ledger;
 import tarn.api.ledger.Policy;
 import tarn.api.ledger.PolicyValidator;
@@ -41,6 +42,7 @@ import tarn.api.wiring.Switchboard;
         })
 public final class MessageClientService
         implements Commands, MappingPolicies, MessageReceiver, PolicyValidator, Activity, MetricSource {
+    private final RowIntake intake;
     private final MappingPolicyCache policies;
     private final MessageClientRegistry registry;
     private final MessageCounters counters;
@@ -58,6 +60,7 @@ public final class MessageClientService
             @Reference Ledger ledger,
             @Reference RowIntake intake,
             @Reference BrokerConnections connections) {
+        this.intake = intake;
         policies = new MappingPolicyCache(ledger);
         registry = new MessageClientRegistry(settings, variables, connections);
         counters = new MessageCounters(switchboard, errorLog);
@@ -80,7 +83,12 @@ public final class MessageClientService
     @Override
     public void check(Policy policy) {
         if (policy.type().equals(MappingPolicyParser.TYPE)) {
-            MappingPolicyParser.parse(policy);
+            MappingPolicyParser.parse(policy, (fields, mapping) -> {
+                MappingValidator.checkPolicy(fields, mapping);
+                if (!mapping.options().isEmpty()) {
+                    intake.checkInput(new InputOptions("", mapping.options()));
+                }
+            });
         }
     }
 

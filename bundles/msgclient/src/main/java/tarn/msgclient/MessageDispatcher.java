@@ -1,7 +1,5 @@
 package tarn.msgclient;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.FileOutputStream;
@@ -21,10 +19,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tarn.api.command.Caller;
+import tarn.api.command.Request;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.load.IngestRequest;
@@ -43,9 +42,6 @@ import tarn.msgclient.MessageClientRegistry.TopicRoute;
 /** Passes a topic's messages to the intake, and counts the results. */
 final class MessageDispatcher {
     private static final Logger LOG = LoggerFactory.getLogger(MessageDispatcher.class);
-    private static final Pattern BARE_VALUE =
-            Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][-+]?\\d+)?|true|false|\".*\"");
-    private static final int MAX_BARE_VALUE_BYTES = 1_024;
 
     /** Prefixes of the markers in the progress set. That also holds table names, which never begin with #. */
     private static final String ONE_BY_ONE = "#singly ";
@@ -64,8 +60,13 @@ final class MessageDispatcher {
         this.counters = counters;
     }
 
-    LoadResult post(TopicRoute route, InputStream body, Caller sender) throws IOException {
+    void check(TopicRoute route) {
+        route.topic().check(route.topic().mapping(policies), intake, route.client().broker() != null);
+    }
+
+    LoadResult post(TopicRoute route, Request post) throws IOException {
         TopicDeclaration topic = route.topic();
+        Caller sender = post.caller();
         if (sender.confined()
                 && !TopicDeclaration.fixedDatabase(topic.mapping(policies))
                         .map(sender::sees)
@@ -73,18 +74,19 @@ final class MessageDispatcher {
             // A request without a topic goes to the first one, so the error must not reveal that topic's name.
             throw sender.outsideDatabases("post to that topic");
         }
-        IngestRequest request = newRequest(topic, topic.name()).sentBy(sender);
+        String postedOn = post.header("topic").orElse(topic.name());
         try {
+            IngestRequest request = newRequest(topic, postedOn, post::header)
+                    .sentBy(sender)
+                    .withIdempotencyKey(post.header("idempotency-key").orElse(""));
             LoadResult result = topic.persist()
-                    ? persistAndPost(topic, request, body)
-                    : intake.ingestMapped(request, topic.mapping(policies), body);
-            recordResult(
-                    route,
-                    topic.name(),
+                    ? persistAndPost(topic, request, postedOn, post.body())
+                    : intake.ingestMapped(request, topic.mapping(policies), postedOn, post.body());
+ recordResult(route, postedOn,
                     result.errors().isEmpty() ? "" : result.errors().get(0));
             return result;
         } catch (TarnException failure) {
-            recordResult(route, topic.name(), failure.getMessage());
+            recordResult(route, postedOn, failure.getMessage());
             throw failure;
         }
     }
@@ -145,12 +147,10 @@ final class MessageDispatcher {
             throws IOException {
         TopicDeclaration topic = route.topic();
         RowMapping mapping = topic.mapping(policies);
-        List<byte[]> payloads = messages.stream()
-                .map(message -> topic.dynamic() ? wrapBareValue(message.payload()) : message.payload())
-                .toList();
+        IngestRequest request = newRequest(topic, messages.get(0).topic(), header -> Optional.empty());
         List<String> reasons;
         try {
-            reasons = intake.ingestMessages(newRequest(topic, messages.get(0).topic()), mapping, payloads, stored);
+            reasons = intake.ingestMessages(request, mapping, messages, stored);
         } catch (TarnException failure) {
             // If each message names its database, a disconnected one must not block the messages for the others.
             boolean fixedDatabaseMissing =
@@ -185,15 +185,14 @@ final class MessageDispatcher {
     }
 
     /** The body may be large and is needed twice, so it goes through a file. */
-    private LoadResult persistAndPost(TopicDeclaration topic, IngestRequest request, InputStream body)
-            throws IOException {
-        Path copy = Files.createTempFile(home.directory(WorkDirectory.TEMPORARY), "message-", ".tmp");
+    private LoadResult persistAndPost(TopicDeclaration topic, IngestRequest request, String postedOn, InputStream body) throws IOException {
+ Path copy = Files.createTempFile(home.directory(WorkDirectory.TEMPORARY), "message-", ".tmp");
         try {
             Files.copy(body, copy, StandardCopyOption.REPLACE_EXISTING);
             try (InputStream persisted = Files.newInputStream(copy);
                     InputStream mapped = Files.newInputStream(copy)) {
                 persist(topic, List.of(persisted));
-                return intake.ingestMapped(request, topic.mapping(policies), mapped);
+                return intake.ingestMapped(request, topic.mapping(policies), postedOn, mapped);
             }
         } finally {
             Files.deleteIfExists(copy);
@@ -215,24 +214,24 @@ final class MessageDispatcher {
         }
     }
 
-    private static IngestRequest newRequest(TopicDeclaration topic, String publishedOn) {
+    private IngestRequest newRequest(TopicDeclaration topic, String publishedOn, Function<String, Optional<String>> headers) {
         return new IngestRequest(
-                "",
-                topic.dynamic() ? tableOf(publishedOn) : "",
+                overridingName(topic, topic.inlineMapping().dbms()),
+                topic.dynamic() ? tableOf(publishedOn) : overridingName(topic, topic.inlineMapping().table()),
                 true,
                 IngestRequest.NONE,
                 topic.policy().isEmpty() ? IngestRequest.NONE : topic.policy(),
                 ZoneId.systemDefault(),
-                null);
+                null).withInput(topic.resolveInput(headers, intake.formats()));
+    }
+
+    /** A fixed name that overrides a policy's must be in the error file's name, or a replay would take the policy's. */
+    private static String overridingName(TopicDeclaration topic, String expression) {
+        boolean overrides = !topic.policy().isEmpty() && CommandTokenizer.isQuoted(expression);
+        return overrides ? CommandTokenizer.unquote(expression) : "";
     }
 
     private static String tableOf(String publishedOn) {
         return IdentifierRules.normalise(publishedOn);
-    }
-
-    /** Wraps a bare value as an object. Devices with one topic per measurement publish such values. */
-    private static byte[] wrapBareValue(byte[] payload) {
-        String text = payload.length > MAX_BARE_VALUE_BYTES ? "" : new String(payload, UTF_8).strip();
-        return BARE_VALUE.matcher(text).matches() ? ("{\"value\":" + text + "}").getBytes(UTF_8) : payload;
     }
 }

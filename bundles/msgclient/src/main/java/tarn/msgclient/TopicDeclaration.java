@@ -3,33 +3,41 @@ package tarn.msgclient;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
+import tarn.api.decode.InputFormat;
+import tarn.api.decode.InputOptions;
 import tarn.api.error.TarnException;
 import tarn.api.load.MappingPolicies;
+import tarn.api.load.RowIntake;
 import tarn.api.load.RowMapping;
 import tarn.api.load.RowMapping.ColumnRule;
 import tarn.kit.Options;
 import tarn.kit.command.CommandTokenizer;
+import tarn.kit.load.IngestHeaders;
 import tarn.kit.schema.IdentifierRules;
 
 /**
  * A {@code topic=(…)} of a message client.
  *
  * @param policy the id of the mapping policy; empty if the columns are inline
- * @param inlineMapping the topic's own mapping; with a policy, only its database and table count
- * @param dynamic whether the table is named after the topic that a message was published on
+ * @param inlineMapping the topic's own mapping; with a policy, only its names and whether it is dynamic count
+ * @param input the format of its messages, which is empty unless it was given, and their options
  * @param persist whether messages are also kept as they came
  */
 record TopicDeclaration(
-        String name, int qos, String policy, RowMapping inlineMapping, boolean dynamic, boolean persist) {
+        String name, int qos, String policy, RowMapping inlineMapping, InputOptions input, boolean persist) {
     static final String COLUMN_PREFIX = "column.";
-    private static final List<String> KEYS = List.of("name", "dbms", "table", "policy", "qos", "dynamic", "persist");
+    private static final List<String> KEYS = List.of("name", "dbms", "table", "policy", "qos", "dynamic", "persist", "format");
 
     static TopicDeclaration of(Options options) {
         List<String> allowed = new ArrayList<>(KEYS);
+        allowed.addAll(MappingSyntax.INPUT_OPTIONS);
         List<ColumnRule> rules = new ArrayList<>();
         for (Options.Option option : options.list()) {
             if (option.key().startsWith(COLUMN_PREFIX)) {
@@ -41,6 +49,9 @@ record TopicDeclaration(
         String name = options.require("name");
         boolean dynamic = options.flag("dynamic", false);
         String policy = options.find("policy").orElse("");
+        InputOptions input = new InputOptions(
+                options.find("format").orElse("").toLowerCase(Locale.ROOT),
+                MappingSyntax.inputOptions(option -> options.find(option).orElse("")));
         RowMapping inlineMapping = new RowMapping(
                 name,
                 MappingSyntax.nameExpression(options.find("dbms").orElse(""), IdentifierRules::database),
@@ -48,10 +59,11 @@ record TopicDeclaration(
                 "",
                 "",
                 rules,
-                rules.isEmpty() && dynamic ? List.of("*") : List.of());
+                rules.isEmpty() && (dynamic || !isJson(input)) ? List.of("*") : List.of(),
+ "", Map.of(), dynamic);
         int qos = options.number("qos", 0, 2).orElse(1L).intValue();
         TopicDeclaration topic =
-                new TopicDeclaration(name, qos, policy, inlineMapping, dynamic, options.flag("persist", false));
+                new TopicDeclaration(name, qos, policy, inlineMapping, input, options.flag("persist", false));
         topic.validate();
         return topic;
     }
@@ -60,7 +72,40 @@ record TopicDeclaration(
     RowMapping mapping(MappingPolicies policies) {
         return policy.isEmpty()
                 ? inlineMapping
-                : policies.find(policy).redirected(name, inlineMapping.dbms(), inlineMapping.table());
+                : policies.find(policy).usedBy(inlineMapping);
+    }
+
+    /** Whether the table is named after the topic that a message was published on. */
+    boolean dynamic() {
+        return inlineMapping.dynamic();
+    }
+
+    /** How to read a message. The headers of a POST override the topic's options. */
+    InputOptions resolveInput(Function<String, Optional<String>> headers, List<InputFormat> formats) {
+        return IngestHeaders.input(
+                header -> headers.apply(header.toLowerCase(Locale.ROOT))
+                        .or(() -> header.equals("type") ? Optional.of(input.format()) : input.find(header))
+                        .filter(value -> !value.isEmpty()),
+                formats);
+    }
+
+    /** Whether the name, read as an MQTT filter, matches a topic. */
+    boolean matches(String topic) {
+        String[] filter = name.split("/", -1);
+        String[] levels = topic.split("/", -1);
+        for (int level = 0; level < filter.length; level++) {
+            if (filter[level].equals("#") && level == filter.length - 1) {
+                return true;
+            }
+            if (level == levels.length || !(filter[level].equals("+") || filter[level].equals(levels[level]))) {
+                return false;
+            }
+        }
+        return filter.length == levels.length;
+    }
+
+    private static boolean isJson(InputOptions input) {
+        return input.format().isEmpty() || input.format().equals(InputOptions.JSON.format());
     }
 
     /** The database of all of a mapping's rows; empty if each message names its own. */
@@ -71,8 +116,24 @@ record TopicDeclaration(
                 .map(IdentifierRules::normalise);
     }
 
-    void checkDestination(RowMapping mapping) {
-        if (mapping.dbms().isEmpty() || (mapping.table().isEmpty() && !dynamic)) {
+    /** The checks of a topic that is being declared. A saved one is not checked again. */
+    void check(RowMapping mapping, RowIntake intake, boolean fromBroker) {
+        MappingValidator.check(inlineMapping);
+        boolean json = isJson(input);
+        if (fromBroker || !input.format().isEmpty()) {
+            try {
+                intake.checkInput(resolveInput(header -> Optional.empty(), intake.formats()));
+            } catch (TarnException badOption) {
+                throw invalidTopic("has a bad option. " + badOption.getMessage().replaceAll("(header )?'type'", "option 'format'"));
+            }
+        } else {
+            intake.checkInput(input);
+        }
+        if (!json) {
+            MappingValidator.checkFlat(mapping, input.format());
+        }
+        // Rows of other formats may name their own table.
+        if (mapping.dbms().isEmpty() || (mapping.table().isEmpty() && !dynamic() && json)) {
             throw invalidTopic(
                     "needs " + (mapping.dbms().isEmpty() ? "dbms" : "table") + " = a name, or \"bring [key]\".");
         }
@@ -82,15 +143,15 @@ record TopicDeclaration(
         if (!policy.isEmpty() && !inlineMapping.rules().isEmpty()) {
             throw invalidTopic("has both a policy and columns. Keep one of the two.");
         }
-        if (policy.isEmpty() && inlineMapping.rules().isEmpty() && !dynamic) {
+        if (policy.isEmpty() && inlineMapping.rules().isEmpty() && inlineMapping.copied().isEmpty()) {
             throw invalidTopic("needs columns, such as column.value.float=\"bring [value]\", or policy = [id].");
         }
-        if (dynamic && !inlineMapping.table().isEmpty()) {
+        if (dynamic() && !inlineMapping.table().isEmpty()) {
             throw invalidTopic("is dynamic, so it names its tables itself. Take out 'table'.");
         }
         Set<String> columns = new HashSet<>();
         for (ColumnRule rule : inlineMapping.rules()) {
-            if (!columns.add(rule.column())) {
+            if (!columns.add(MappingSyntax.columnName(rule.column()))) {
                 throw invalidTopic("has the column '" + rule.column() + "' twice.");
             }
         }
@@ -127,7 +188,7 @@ record TopicDeclaration(
             String name, @Nullable ColumnType type, String value, RowMapping.MissingValue missing) {
         Optional<String> bring = MappingSyntax.parseBring(value);
         return new ColumnRule(
-                MappingSyntax.columnName(name),
+ name,
                 type,
                 bring.orElse(""),
                 false,

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -39,8 +40,7 @@ class MappingPolicyParserTest {
                         "[\"samples\"]",
                         List.of(
                                 new ColumnRule(
-                                        "timestamp",
-                                        ColumnType.TIMESTAMP,
+                                        "Timestamp", ColumnType.TIMESTAMP,
                                         "[t]",
                                         false,
                                         new RowMapping.Now(),
@@ -76,8 +76,7 @@ class MappingPolicyParserTest {
                                         "",
                                         "")),
                         List.of("fields", "tags"),
-                        "12"),
-                mapping);
+                        "12", Map.of(), false), mapping);
     }
 
     @Test
@@ -123,8 +122,66 @@ class MappingPolicyParserTest {
         assertTrue(refusal.getMessage().contains(word), refusal.getMessage());
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            `schema`:{`v`:{`bring`:`$.a.b`}}                         | brackets
+            `schema`:{`v`:{`bring`:`a[0]`}}                          | brackets
+            `schema`:{`v`:{`bring`:`bring a`}}                       | brackets
+            `schema`:{`v`:{`bring`:``}}                              | empty
+            `schema`:{`v`:{`value`:`[a]`}}                           | bring [a]
+            `schema`:{`v`:{`default`:`[a]`}}                         | constant
+            `schema`:{`v`:{`bring`:`[a]`,`value`:`bring [b]`}}       | both
+            `schema`:{`v`:{`bring`:`[a] topics(1)`}}                 | topic(n)
+            `schema`:{`v`:{`bring`:`topic(one)`}}                    | topic(n)
+            `schema`:{`v`:{`bring`:`[a][params.0]`}}                 | params
+            `schema`:{`[a][b]`:{}}                                   | its name
+            `schema`:{`v`:[]}                                        | variant
+            `schema`:{`v`:[{`bring`:`[a]`},{`bring`:`[b]`}]}         | never
+            `schema`:{`v`:{`table`:`bring [t]`}}                     | limited
+            `schema`:{`*`:{`bring`:`[a] [b]`}}                       | [a] [b]
+            `schema`:{`*`:{`bring`:`topic(1)`}}                      | topic(1)
+            `schema`:{`*`:{`type`:`float`}}                          | type
+            `schema`:{`v`:{}},`readings`:`[a][*][b]`                 | first
+            `schema`:{`v`:{}},`readings`:{`path`:`a`}                | readings
+            `schema`:{`v`:{}},`reading`:`a`                          | readings
+            `schema`:{`v`:{}},`timeFormat`:`%Y`                      | time_format
+            `schema`:{`v`:{}},`table`:`bring params.0`               | params
+            """)
+    void whatWouldBringNothingIsRefusedOnInsertButStillRunsIfStored(String fields, String word) {
+        read("{" + fields + "}");
+        TarnException refusal = assertThrows(TarnException.class, () -> insert("{" + fields + "}"));
+        assertEquals(ErrorCode.BAD_POLICY, refusal.code());
+        assertTrue(refusal.getMessage().contains(word), refusal.getMessage());
+    }
+
+    @Test
+    void functionsPathsAndOptionsAreAccepted() {
+        RowMapping mapping = insert("""
+                {`dbms`:`topic(0)`,`table`:`[kind]`,`source`:`bring dev_topic(1)`,`label`:`x`,`separator`:`;`,`schema`:{
+                  `a`:{`bring`:`payload()`},`b`:{`value`:`topic(-1)`},`c`:{`bring`:`[flow(m3)] _ [a]`},
+                  `d`:{`bring`:`Temp(C)`},`e`:{`value`:`bring '[m]'`},
+                  `*`:{`bring`:[`bring [a][b]`,`[a][*]`]}}}""");
+        assertEquals(
+                List.of("topic(0)", "[kind]", "dev_topic(1)", "payload()", "topic(-1)"),
+                List.of(
+                        mapping.dbms(),
+                        mapping.table(),
+                        mapping.source(),
+                        mapping.rules().get(0).bring(),
+                        mapping.rules().get(1).bring()));
+        assertEquals(List.of("[a][b]", "[a][*]"), mapping.copied());
+        assertEquals(Map.of("separator", ";"), mapping.options());
+    }
+
     private static RowMapping read(String json) {
-        return MappingPolicyParser.parse(
-                new Policy("mapping", Json.toMap(Json.tree("The policy", json.replace('`', '"')))));
+        return MappingPolicyParser.parse(policy(json));
+    }
+
+    private static RowMapping insert(String json) {
+        return MappingPolicyParser.parse(policy(json), MappingValidator::checkPolicy);
+    }
+
+    private static Policy policy(String json) {
+        return new Policy("mapping", Json.toMap(Json.tree("The policy", json.replace('`', '"'))));
     }
 }

@@ -31,6 +31,7 @@ import tarn.api.command.Request;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.decode.InputFormat;
+import tarn.api.decode.InputOptions;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.Ledger;
@@ -61,6 +62,7 @@ class MessageClientServiceTest implements RowIntake, BrokerConnections {
     private final Home home;
     private final List<String> stored = new ArrayList<>();
     private final List<String> rejected = new ArrayList<>();
+    private final List<String> postedOn = new ArrayList<>();
     private final List<RowMapping> usedMappings = new ArrayList<>();
     private List<TopicSubscription> followed = List.of();
     private SessionStatus brokerStatus = new SessionStatus(true, false, "subscribed");
@@ -115,8 +117,7 @@ class MessageClientServiceTest implements RowIntake, BrokerConnections {
                                 new ColumnRule(
                                         "seen", ColumnType.TIMESTAMP, "", false, new RowMapping.Now(), asSent, "", ""),
                                 new ColumnRule(
-                                        "kind",
-                                        ColumnType.TEXT,
+                                        "Kind", ColumnType.TEXT,
                                         "",
                                         false,
                                         new RowMapping.Constant("tank"),
@@ -163,6 +164,9 @@ class MessageClientServiceTest implements RowIntake, BrokerConnections {
             broker=rest and topic=(name=a and dbms=d and table=t and column.v.flaot=1) | flaot
             broker=rest and topic=(name=a and dbms=d and table=t and column.v.int=[v]) | bring
             broker=rest and topic=(name=a and dbms=d and tabel=t and column.v.int=1)   | tabel
+            broker=rest and topic=(name=a and dbms=d and table=t and column.v.str=[v]) | bring
+            broker=rest and topic=(name=a and dbms=d and table=t and column.v=topic(x)) | topic(n)
+            broker=rest and topic=(name=a and dbms=d and table=t and format=xml)       | xml
             broker=a/b and topic=(name=a and dbms=d and dynamic=true)                  | broker
             broker=127.0.0.1 and topic=(name=a/#/b and dbms=d and dynamic=true)        | a/#/b
             broker=127.0.0.1 and topic=(name=a and dbms=d and dynamic=true and qos=3)  | qos
@@ -215,17 +219,29 @@ class MessageClientServiceTest implements RowIntake, BrokerConnections {
     }
 
     @Test
+    void aPostGoesToItsOwnTopicBeforeOneThatMatchesIt() {
+        run("run msg client where broker=rest and topic=(name=a/+/c" + TO_T + " and topic=(name=a/b/c" + TO_T
+                + " and topic=(name=a/#" + TO_T);
+        List<String> topics = List.of("a/b/c", "a/x/c", "a/x/c/d", "a");
+        topics.forEach(topic -> post(topic, "{}"));
+        assertEquals(
+                List.of("a/b/c", "a/+/c", "a/#", "a/#"),
+                usedMappings.stream().map(RowMapping::name).toList());
+        assertEquals(topics, postedOn);
+    }
+
+    @Test
     void theLocalBrokerIsTheOneOnThisMachine() {
         run("run msg client where broker=local and port=32150 and topic=(name=a" + TO_T);
         assertEquals("127.0.0.1:32150", followed.get(0).broker().toString());
     }
 
     @Test
-    void aDynamicTopicNamesTablesAndTakesBareValues() throws IOException {
+    void aDynamicTopicNamesTables() throws IOException {
         run("run msg client where broker=127.0.0.1 and topic=(name=s/# and dbms=d and dynamic=true and persist=true)");
         service.deliver(
                 followed.get(0).session(), List.of(message("s/Temp", "21.5"), message("s/x", "{}")), new HashSet<>());
-        assertEquals(List.of("s_temp:{\"value\":21.5}", "s_x:{}"), stored);
+        assertEquals(List.of("s_temp:21.5", "s_x:{}"), stored);
         try (Stream<Path> kept = Files.list(home.directory(WorkDirectory.PREP))) {
             assertEquals("21.5\n{}\n", Files.readString(kept.findFirst().orElseThrow()));
         }
@@ -242,21 +258,27 @@ class MessageClientServiceTest implements RowIntake, BrokerConnections {
     }
 
     @Override
+    public void checkInput(InputOptions input) {
+        // The intake's own tests cover this.
+    }
+
+    @Override
     public LoadPreview preview(IngestRequest request, InputStream body) {
         throw new AssertionError("A client makes no dry run");
     }
 
     @Override
-    public LoadResult ingestMapped(IngestRequest request, RowMapping mapping, InputStream json) {
-        usedMappings.add(mapping);
+    public LoadResult ingestMapped(IngestRequest request, RowMapping mapping, String topic, InputStream json) {
+ usedMappings.add(mapping);
+ postedOn.add(topic);
         return new LoadResult("0", 1, false, 0, List.of(), 0);
     }
 
     @Override
     public List<String> ingestMessages(
-            IngestRequest request, RowMapping mapping, List<byte[]> messages, Set<String> tables) {
+            IngestRequest request, RowMapping mapping, List<BrokerMessage> messages, Set<String> tables) {
         List<String> texts =
-                messages.stream().map(bytes -> new String(bytes, UTF_8)).toList();
+                messages.stream().map(message -> new String(message.payload(), UTF_8)).toList();
         if (texts.contains("huge") || texts.contains(stallsOn)) {
             throw new TarnException(texts.contains("huge") ? ErrorCode.TOO_LARGE : stall, "no");
         }

@@ -8,7 +8,9 @@ import java.util.function.Consumer;
 import org.osgi.annotation.versioning.ProviderType;
 import tarn.api.data.Schema;
 import tarn.api.decode.InputFormat;
+import tarn.api.decode.InputOptions;
 import tarn.api.error.TarnException;
+import tarn.api.message.MessageReceiver.BrokerMessage;
 import tarn.api.wiring.ProvidedBy;
 
 /** Decodes bodies into typed rows, and passes them to the operator or the publisher, whichever is running. */
@@ -31,7 +33,15 @@ public interface RowIntake {
      * Ingests a POST through a mapping. The request's names may be empty where the mapping has its own. Although its
      * rows are streamed, it is a resend if its bytes repeat and give the rows their times.
      */
-    LoadResult ingestMapped(IngestRequest request, RowMapping mapping, InputStream body) throws IOException;
+    LoadResult ingestMapped(IngestRequest request, RowMapping mapping, String topic, InputStream body)
+            throws IOException;
+
+    /**
+     * Refuses options that no body could be read with.
+     *
+     * @param input if its format is empty, each option is checked by the formats that have it
+     */
+    void checkInput(InputOptions input);
 
     /**
      * Streams many messages in shared commits. A message that cannot be read or mapped goes to the error directory.
@@ -39,7 +49,7 @@ public interface RowIntake {
      * @param stored grows as tables commit; pass it again when repeating a failed call, so that no row is stored twice
      * @return for each message, why some of it was rejected, or empty text
      */
-    List<String> ingestMessages(IngestRequest request, RowMapping mapping, List<byte[]> messages, Set<String> stored)
+    List<String> ingestMessages(IngestRequest request, RowMapping mapping, List<BrokerMessage> messages, Set<String> stored)
             throws IOException;
 
     /**

@@ -1,11 +1,13 @@
 package tarn.api.load;
 
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
 
 /**
- * How messages become rows. Expressions are written as after {@code bring}: paths such as {@code [a][0]}, and literals.
+ * How messages become rows. Expressions are written as after {@code bring}: paths such as {@code [a][0]}, literals,
+ * and functions such as {@code topic(1)}.
  *
  * @param name the topic or the policy, for messages and file names
  * @param dbms an expression, tried on each reading and then on its message; empty to use the request's
@@ -13,8 +15,10 @@ import tarn.api.data.ColumnType;
  * @param source likewise
  * @param readings the path of the list that gives a row per element; empty if the message is the reading
  * @param rules where a set has several for one column, the first that applies to the table is used
- * @param copied keys of the reading that are flattened into columns as they come; {@code *} for all of them
+ * @param copied keys or paths whose values are flattened into columns as they come; {@code *} for all keys
  * @param defaultSource the source if neither the expression nor the request gives one; may be empty
+ * @param options the {@link tarn.api.decode.InputOptions} that hold unless the request gives its own
+ * @param dynamic whether a bare payload stands for the key {@code value}, and every row gets a {@code timestamp}
  */
 public record RowMapping(
         String name,
@@ -24,8 +28,11 @@ public record RowMapping(
         String readings,
         List<ColumnRule> rules,
         List<String> copied,
-        String defaultSource) {
+        String defaultSource,
+        Map<String, String> options,
+        boolean dynamic) {
     public RowMapping {
+        options = Map.copyOf(options);
         rules = List.copyOf(rules);
         copied = List.copyOf(copied);
     }
@@ -38,13 +45,13 @@ public record RowMapping(
             String readings,
             List<ColumnRule> rules,
             List<String> copied) {
-        this(name, dbms, table, source, readings, rules, copied, "");
+        this(name, dbms, table, source, readings, rules, copied, "", Map.of(), false);
     }
 
     /**
      * How one column is filled.
      *
-     * @param column a normalised name
+     * @param column the name as it was declared
      * @param type null to take the type of the values
      * @param bring an expression; empty if the value is always the fallback
      * @param root whether the expression reads the message rather than the reading
@@ -100,16 +107,18 @@ public record RowMapping(
     /** It goes to the blobs directory, and the column holds the file's name: its hash, then the extension if any. */
     public record AsBlob(boolean base64, boolean md5, String extension) implements ValueForm {}
 
-    /** A copy under another name. A database or table expression that is not empty replaces this mapping's. */
-    public RowMapping redirected(String otherName, String otherDbms, String otherTable) {
+    /** A policy's mapping as a topic uses it: under the topic's name, and with its database and table if it has them. */
+    public RowMapping usedBy(RowMapping topic) {
         return new RowMapping(
-                otherName,
-                otherDbms.isEmpty() ? dbms : otherDbms,
-                otherTable.isEmpty() ? table : otherTable,
+                topic.name,
+                topic.dbms.isEmpty() ? dbms : topic.dbms,
+                topic.table.isEmpty() ? table : topic.table,
                 source,
                 readings,
                 rules,
                 copied,
-                defaultSource);
+                defaultSource,
+                options,
+                topic.dynamic);
     }
 }

@@ -25,9 +25,20 @@ public final class BlobDirectory {
     private static final Pattern BASE64_WRAPPING = Pattern.compile("^data:[^,]{0,200};base64,|\\s");
 
     private final Home home;
+    private final boolean writes;
 
     public BlobDirectory(Home home) {
+        this(home, true);
+    }
+
+    private BlobDirectory(Home home, boolean writes) {
         this.home = home;
+        this.writes = writes;
+    }
+
+    /** For a dry run: it gives the same names, and writes no file. */
+    public BlobDirectory withoutWriting() {
+        return new BlobDirectory(home, false);
     }
 
     /**
@@ -43,7 +54,7 @@ public final class BlobDirectory {
         digest.update(content);
         Path file = path(digest, form.extension());
         try {
-            if (Files.notExists(file)) {
+            if (writes && Files.notExists(file)) {
                 DurableFiles.write(file, out -> out.write(content));
             }
         } catch (IOException failure) {

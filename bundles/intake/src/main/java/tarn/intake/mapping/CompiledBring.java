@@ -1,106 +1,125 @@
 package tarn.intake.mapping;
 
 import java.io.IOException;
-import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tarn.api.decode.ValueKind;
 import tarn.kit.json.BringExpression;
+import tarn.kit.json.BringExpression.BringTerm;
 
-/** A {@link BringExpression}, compiled for evaluation on a {@link JsonTape}. */
+/** A {@link BringExpression}, compiled for evaluation on the {@link CurrentMessage}. */
 final class CompiledBring {
     private final String text;
-    private final CompiledBringPart[] parts;
-    private final boolean constant;
+    private final List<BringTerm> terms;
+    private final TermEvaluator[] evaluators;
+    private final @Nullable CompiledPath singlePath;
 
-    /** A literal or a path. {@code indexes} holds each key's value as an array index, or -1 if it is not a number. */
-    private static final class CompiledBringPart {
-        private final @Nullable MutableValue literal;
-        private final String[] keys;
-        private final int[] indexes;
-
-        CompiledBringPart(BringExpression.BringTerm part) {
-            literal = part instanceof BringExpression.TextLiteral constant ? MutableValue.of(constant.text()) : null;
-            keys = part instanceof BringExpression.KeyPath path ? path.keys().toArray(String[]::new) : new String[0];
-            indexes = Arrays.stream(keys)
-                    .mapToInt(key -> key.matches("\\d{1,9}") ? Integer.parseInt(key) : -1)
-                    .toArray();
-        }
-
-        int findNode(JsonTape tape, int from) throws IOException {
-            int node = from;
-            for (int step = 0; step < keys.length && node != JsonTape.MISSING; step++) {
-                if (tape.isArray(node)) {
-                    node = indexes[step] < 0 ? JsonTape.MISSING : tape.child(node, indexes[step]);
-                } else {
-                    node = keys[step].equals("*") ? tape.child(node, 0) : tape.member(node, keys[step]);
-                }
-            }
-            return node;
-        }
-
-        boolean evaluate(JsonTape tape, int from, int fallbackNode, MutableValue into) throws IOException {
-            if (literal != null) {
-                into.set(literal);
-                return true;
-            }
-            int node = findNode(tape, from);
-            if (node == JsonTape.MISSING && fallbackNode != from) {
-                node = findNode(tape, fallbackNode);
-            }
-            if (node != JsonTape.MISSING) {
-                tape.readValue(node, into);
-            }
-            return node != JsonTape.MISSING;
-        }
+    private interface TermEvaluator {
+        /** False if the message has no such value. */
+        boolean evaluate(CurrentMessage message, int from, int fallbackNode, MutableValue into) throws IOException;
     }
 
     CompiledBring(String text) {
         this.text = text;
-        this.parts = text.isEmpty()
-                ? new CompiledBringPart[0]
-                : BringExpression.parse(text).terms().stream()
-                        .map(CompiledBringPart::new)
-                        .toArray(CompiledBringPart[]::new);
-        this.constant = Arrays.stream(parts).allMatch(part -> part.literal != null);
+        terms = text.isEmpty() ? List.of() : BringExpression.parseWithFunctions(text).terms();
+        evaluators = terms.stream().map(CompiledBring::compile).toArray(TermEvaluator[]::new);
+        singlePath = terms.size() == 1 && terms.get(0) instanceof BringExpression.KeyPath path
+                ? new CompiledPath(path.keys())
+                : null;
+    }
+
+    private static TermEvaluator compile(BringTerm term) {
+        if (term instanceof BringExpression.TextLiteral literal) {
+            MutableValue constant = MutableValue.of(literal.text());
+            return (message, from, fallbackNode, into) -> {
+                into.set(constant);
+                return true;
+            };
+        }
+        if (term instanceof BringExpression.KeyPath keys) {
+            CompiledPath path = new CompiledPath(keys.keys());
+            return (message, from, fallbackNode, into) -> {
+                int node = path.find(message.tape, from);
+                boolean tryFallback = node == MessageTape.MISSING && fallbackNode != from;
+                return readNode(message, tryFallback ? path.find(message.tape, fallbackNode) : node, into);
+            };
+        }
+        if (term instanceof BringExpression.BarePayload) {
+            return (message, from, fallbackNode, into) -> readNode(message, payloadNode(message, from), into);
+        }
+        if (term instanceof BringExpression.TopicLevel topic) {
+            return (message, from, fallbackNode, into) -> readText(message.topicLevel(topic.level()), into);
+        }
+        return (message, from, fallbackNode, into) -> {
+            String name = term instanceof BringExpression.WholeTopic ? message.topic() : message.measurement;
+            return !name.isEmpty() && readText(name, into);
+        };
+    }
+
+    /** In a list of bare readings, each is a payload. */
+    private static int payloadNode(CurrentMessage message, int reading) {
+        return message.tape.isScalar(reading) ? reading : message.payload;
+    }
+
+    private static boolean readNode(CurrentMessage message, int node, MutableValue into) throws IOException {
+        if (node != MessageTape.MISSING) {
+            message.tape.readValue(node, into);
+        }
+        return node != MessageTape.MISSING;
+    }
+
+    private static boolean readText(@Nullable String value, MutableValue into) {
+        if (value != null) {
+            into.set(ValueKind.TEXT, value);
+        }
+        return value != null;
     }
 
     /** Whether it has the same value for every message. */
     boolean isConstant() {
-        return constant;
+        return terms.stream().allMatch(BringExpression.TextLiteral.class::isInstance);
+    }
+
+    boolean uses(Class<? extends BringTerm> type) {
+        return terms.stream().anyMatch(type::isInstance);
+    }
+
+    boolean usesTopic() {
+        return uses(BringExpression.WholeTopic.class) || uses(BringExpression.TopicLevel.class);
     }
 
     /** The last key if the expression is a single path, and otherwise null. */
     @Nullable
     String lastKey() {
-        return isSinglePath() ? parts[0].keys[parts[0].keys.length - 1] : null;
+        return singlePath == null ? null : singlePath.key(singlePath.length() - 1);
     }
 
-    /** The node that the expression selects if it is a single path, and otherwise {@link JsonTape#MISSING}. */
-    int findNode(JsonTape tape, int from) throws IOException {
-        return isSinglePath() ? parts[0].findNode(tape, from) : JsonTape.MISSING;
+    /** The node that a single path or {@code payload()} selects, and otherwise {@link MessageTape#MISSING}. */
+    int findNode(CurrentMessage message, int from) {
+        if (singlePath != null) {
+            return singlePath.find(message.tape, from);
+        }
+        boolean payload = terms.size() == 1 && terms.get(0) instanceof BringExpression.BarePayload;
+        return payload ? payloadNode(message, from) : MessageTape.MISSING;
     }
 
     /**
      * Looks each path up from one node, and failing that from the fallback node. False if a path is found in neither.
      */
-    boolean evaluate(JsonTape tape, int from, int fallbackNode, MutableValue into, ReusableCharBuffer joined)
+    boolean evaluate(CurrentMessage message, int from, int fallbackNode, MutableValue into, ReusableCharBuffer joined)
             throws IOException {
-        if (parts.length == 1) {
-            return parts[0].evaluate(tape, from, fallbackNode, into);
+        if (evaluators.length == 1) {
+            return evaluators[0].evaluate(message, from, fallbackNode, into);
         }
         joined.clear();
-        for (CompiledBringPart part : parts) {
-            if (!part.evaluate(tape, from, fallbackNode, into) || into.isNull()) {
+        for (TermEvaluator term : evaluators) {
+            if (!term.evaluate(message, from, fallbackNode, into) || into.isNull()) {
                 return false;
             }
             into.appendTo(joined);
         }
         into.set(ValueKind.TEXT, joined.array(), 0, joined.length());
-        return parts.length > 0;
-    }
-
-    private boolean isSinglePath() {
-        return parts.length == 1 && parts[0].literal == null;
+        return evaluators.length > 0;
     }
 
     @Override

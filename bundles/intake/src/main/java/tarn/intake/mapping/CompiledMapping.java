@@ -1,12 +1,18 @@
 package tarn.intake.mapping;
 
+import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import tarn.api.load.BufferedBody;
 import tarn.api.load.RowMapping;
 import tarn.api.load.RowMapping.ColumnRule;
+import tarn.intake.decode.BodyDecoder;
 import tarn.intake.decode.BodyReader;
+import tarn.intake.mapping.KeyCopier.CopiedPath;
 import tarn.intake.rows.TargetTable;
+import tarn.kit.json.BringExpression;
 
 /** A mapping with its expressions parsed. It is thread-safe. */
 public final class CompiledMapping {
@@ -21,6 +27,11 @@ public final class CompiledMapping {
 
     /** Whether all readings go to the same database, table and source. */
     final boolean hasFixedTarget;
+
+    final List<CopiedPath> copied;
+    final boolean usesTopic;
+    final boolean usesPayload;
+    private final boolean readsKeys;
 
     /** A rule with its parsed expression, and its fallback value if that is a constant. */
     record CompiledRule(
@@ -40,6 +51,10 @@ public final class CompiledMapping {
         source = new CompiledBring(mapping.source());
         readings = new CompiledBring(mapping.readings());
         hasFixedTarget = dbms.isConstant() && table.isConstant() && source.isConstant();
+        copied = mapping.copied().stream()
+                .map(CopiedPath::of)
+                .sorted(Comparator.comparing(path -> !path.shortensNames()))
+                .toList();
         ruleSets.add(new ArrayList<>());
         for (ColumnRule rule : mapping.rules()) {
             while (ruleSets.size() <= rule.set()) {
@@ -49,15 +64,46 @@ public final class CompiledMapping {
                     rule.missingValue() instanceof RowMapping.Constant fixed ? MutableValue.of(fixed.value()) : null;
             ruleSets.get(rule.set()).add(new CompiledRule(rule, new CompiledBring(rule.bring()), constant));
         }
+        List<CompiledBring> expressions = new ArrayList<>(List.of(dbms, table, source, readings));
+        ruleSets.forEach(rules -> rules.forEach(rule -> expressions.add(rule.bring())));
+        usesTopic = expressions.stream().anyMatch(CompiledBring::usesTopic);
+        usesPayload = expressions.stream().anyMatch(bring -> bring.uses(BringExpression.BarePayload.class));
+        readsKeys =
+                !copied.isEmpty() || expressions.stream().anyMatch(bring -> bring.uses(BringExpression.KeyPath.class));
     }
 
-    /** A reader for messages that were sent to a target. The target's names may be empty. */
-    public BodyReader newReader(TargetTable requestTarget, BlobDirectory blobs, long arrivalMicros) {
+    /** Whether a message that is posted or published is read as one bare value, and not as JSON. */
+    public boolean takesAsBarePayload(BufferedBody body) throws IOException {
+        return (usesPayload || mapping.dynamic()) && BarePayloads.isBare(body, !readsKeys && usesPayload);
+    }
+
+    /** What to add to the reason why a message is not JSON. */
+    public static String adviceForInvalidJson(BufferedBody body) throws IOException {
+        return BarePayloads.isBare(body, false) ? MappingAdvice.NOT_JSON : "";
+    }
+
+    /**
+     * A reader for bodies that were sent to a target, whose names may be empty.
+     *
+     * @param topics one for each body that was posted or published; empty for a PUT or a file
+     */
+    public BodyReader newReader(
+            BodyDecoder decoder, TargetTable requestTarget, List<String> topics, BlobDirectory blobs, long arrivalMicros) {
         return (bodies, parserConfig, pass, rejected) -> {
-            MessageMapper mapper = new MessageMapper(this, requestTarget, arrivalMicros, blobs, parserConfig, pass);
-            for (int message = 0; message < bodies.size(); message++) {
-                rejected.startMessage(message);
-                mapper.read(bodies.get(message), rejected);
+            MessageMapper mapper = new MessageMapper(this, requestTarget, blobs, parserConfig, pass);
+            JsonMessageReader json = new JsonMessageReader(mapper, parserConfig, rejected);
+            MappingSink sink =
+                    decoder.isJson() ? null : new MappingSink(mapper, requestTarget, arrivalMicros, pass, rejected);
+            for (int index = 0; index < bodies.size(); index++) {
+                rejected.startMessage(index);
+                mapper.message.setTopic(topics.isEmpty() ? "" : topics.get(index));
+                if (sink != null) {
+                    decoder.decode(bodies.get(index), parserConfig, sink);
+                } else if (topics.isEmpty()) {
+                    json.readFile(bodies.get(index));
+                } else {
+                    json.readPublished(bodies.get(index));
+                }
             }
         };
     }

@@ -4,6 +4,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnType;
 import tarn.intake.mapping.CompiledMapping.CompiledRule;
 import tarn.intake.rows.ColumnWriter;
 import tarn.intake.rows.JsonKeyNode;
@@ -20,6 +22,11 @@ final class MappedTable {
 
     private final Set<ColumnWriter> columnsWithRule;
 
+    /** A dynamic topic's {@code timestamp}, unless a rule fills it. */
+    private final @Nullable ColumnWriter defaultTime;
+
+    private boolean rowHasTime;
+
     MappedTable(CompiledMapping compiled, TableRows rows) {
         this.rows = rows;
         rules = new CompiledRule[compiled.ruleSets.size()][];
@@ -30,12 +37,34 @@ final class MappedTable {
             columns[set] = chosen.keySet().toArray(ColumnWriter[]::new);
         }
         columnsWithRule = Set.of(columns[0]);
+        ColumnWriter time = compiled.mapping.dynamic() ? rows.column("timestamp", ColumnType.TIMESTAMP) : null;
+        defaultTime = time == null || hasRule(time) ? null : time;
         copiedKeys = JsonKeyNode.root(rows);
     }
 
     /** Whether a rule fills the column. A rule takes precedence over a copied key. */
     boolean hasRule(ColumnWriter column) {
         return columnsWithRule.contains(column);
+    }
+
+    void putCopied(ColumnWriter column, MutableValue value) {
+        if (column.equals(defaultTime)) {
+            if (value.isNull() || value.isEmpty()) {
+                return;
+            }
+            rowHasTime = true;
+        }
+        value.putInto(column);
+    }
+
+    /** Keeps the current row and returns null, or drops it and returns the reason. */
+    @Nullable
+    String endRow() {
+        if (defaultTime != null && !rowHasTime) {
+            defaultTime.putArrivalTime();
+        }
+        rowHasTime = false;
+        return rows.endRow();
     }
 
     private static Map<ColumnWriter, CompiledRule> selectRules(List<CompiledRule> candidates, TableRows rows) {

@@ -12,7 +12,7 @@ import tarn.intake.json.JsonParserConfig;
 import tarn.intake.json.JsonRowCursor;
 
 /**
- * Steps through the readings that did not fit on the {@link JsonTape}. It parses the body a second time, because the
+ * Steps through the readings that did not fit on the {@link MessageTape}. It parses the body a second time, because the
  * keys that name their table may come after them in the message.
  */
 final class OverflowReadingCursor implements Closeable {

@@ -28,6 +28,7 @@ import tarn.api.load.IngestRequest;
 import tarn.api.load.LoadResult;
 import tarn.api.load.RowMapping;
 import tarn.api.load.RowMapping.ColumnRule;
+import tarn.api.message.MessageReceiver.BrokerMessage;
 import tarn.api.node.WorkDirectory;
 import tarn.intake.IntakeFixture;
 
@@ -86,12 +87,21 @@ class MessageMappingTest {
         LoadResult result = post(mapping, """
                 {`list`:[0,{`n`:2.0}],`ok`:1,`code`:1.50}
                 {`list`:[0,{`n`:`3`}],`ok`:`False`,`code`:`007`,`unit`:`psi`}
-                {`list`:[0,{`n`:2.5}],`ok`:true,`code`:1}""");
+                {`list`:[0],`ok`:true,`code`:1}""");
         assertEquals(
-                "[{n=2, ok=true, code=1.50, unit=bar, raw=1.50}, {n=3, ok=false, code=007, unit=psi, raw=\"007\"},"
-                        + " {ok=true, code=1, unit=bar, raw=1, n_text=2.5}]",
+                "[{n=2, ok=true, code=1.50, unit=bar, raw=1.50}, {n=3, ok=false, code=007, unit=psi, raw=\"007\"}]",
                 fixture.rows("t"));
-        assertEquals(Map.of("n_text", 1L), result.keptAsText());
+        assertEquals(1, result.rejected());
+    }
+
+    @Test
+    void aValueOfAnotherTypeThanDeclaredSparesItsRow() throws IOException {
+        RowMapping mapping = mapping(rule("n", ColumnType.INT, "[n]"), rule("ok", ColumnType.BOOL, "[ok]"));
+        LoadResult result = post(mapping, "{`n`:`N/A`,`ok`:`ON`}{`n`:2.5,`ok`:`maybe`}");
+        assertEquals(
+                List.of(Map.of("n_text", "N/A", "ok", true), Map.of("n", 2.5, "ok_text", "maybe")),
+                fixture.loader.rows("t"));
+        assertEquals(Map.of("n_text", 1L, "ok_text", 1L), result.keptAsText());
     }
 
     @Test
@@ -125,7 +135,7 @@ class MessageMappingTest {
 
     @Test
     void aMessageWithoutASourceTakesTheDefault() throws IOException {
-        post(new RowMapping("m", "plant", "t", "[dev]", "", List.of(), List.of("*"), "gate"), "{`dev`:`a`}{`v`:1}");
+        post(new RowMapping("m", "plant", "t", "[dev]", "", List.of(), List.of("*"), "gate", Map.of(), false), "{`dev`:`a`}{`v`:1}");
         assertEquals(
                 List.of("a", "gate"),
                 fixture.loader.batches.stream()
@@ -159,10 +169,8 @@ class MessageMappingTest {
     void blobsAreStoredByHash() throws IOException {
         RowMapping mapping =
                 mapping(rule("photo", "[photo]", new RowMapping.Required(), new RowMapping.AsBlob(true, true, "png")));
-        assertEquals(
-                1,
-                post(mapping, "{`photo`:`aGVsbG8=`}{`photo`:`aGVs\\nbG8=`}{`photo`:`%`}")
-                        .rejected());
+        post(mapping, "{`photo`:`aGVsbG8=`}{`photo`:`aGVs\\nbG8=`}{`photo`:`%`}");
+        assertEquals(Map.of("photo_text", "%"), fixture.loader.rows("t").get(2));
         Path blob = fixture.home.directory(WorkDirectory.BLOBS).resolve("5d41402abc4b2a76b9719d911017c592.png");
         assertEquals(List.of(blob), fixture.files(WorkDirectory.BLOBS, ""));
         assertEquals("hello", Files.readString(blob));
@@ -181,7 +189,7 @@ class MessageMappingTest {
                         "other",
                         "[dev]",
                         "",
-                        List.of(rule("time", ColumnType.TIMESTAMP, "[at]")),
+                        List.of(rule("timestamp", ColumnType.TIMESTAMP, "[at]")),
                         List.of()));
         fixture.policies.put(
                 "now",
@@ -213,9 +221,9 @@ class MessageMappingTest {
     void messagesShareACommitAndARepeatStoresNothingTwice() throws IOException {
         RowMapping mapping =
                 new RowMapping("m", "plant", "[t]", "", "", List.of(rule("v", ColumnType.INT, "[v]")), List.of());
-        List<byte[]> messages = Stream.of(
+        List<BrokerMessage> messages = Stream.of(
                         "{`t`:`a`,`v`:1}", "{`t`:", "{`t`:`b`,`v`:2}", "{`v`:3}", "", "{`t`:`a`,`v`:4}")
-                .map(IntakeFixture::bytes)
+                .map(json -> new BrokerMessage("m", IntakeFixture.bytes(json)))
                 .toList();
         Set<String> stored = new HashSet<>();
         fixture.loader.beforeCommit = batch -> {
@@ -240,8 +248,7 @@ class MessageMappingTest {
     private LoadResult post(RowMapping mapping, String json) throws IOException {
         return fixture.intake.ingestMapped(
                 new IngestRequest("", "", true, "0", "0", ZoneOffset.UTC, null),
-                mapping,
-                new ByteArrayInputStream(IntakeFixture.bytes(json)));
+                mapping, "m", new ByteArrayInputStream(IntakeFixture.bytes(json)));
     }
 
     private static RowMapping mapping(ColumnRule... rules) {

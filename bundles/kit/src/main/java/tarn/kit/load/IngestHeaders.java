@@ -6,6 +6,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import tarn.api.decode.InputFormat;
 import tarn.api.decode.InputOptions;
 import tarn.api.error.ErrorCode;
@@ -22,10 +23,15 @@ public final class IngestHeaders {
 
     /** Reads the options of every format, so that the intake can refuse those that the body's format would ignore. */
     public InputOptions input(List<InputFormat> formats) {
-        ContentType contentType = ContentType.parse(find("Content-Type").orElse(""));
+        return input(this::find, formats);
+    }
+
+    /** The same from any source of headers. */
+    public static InputOptions input(Function<String, Optional<String>> headers, List<InputFormat> formats) {
+        ContentType contentType = ContentType.parse(headers.apply("Content-Type").orElse(""));
         Map<String, String> options = new HashMap<>();
         contentType.charset().ifPresent(charset -> options.put(InputOptions.ENCODING, charset));
-        Consumer<String> read = option -> find(option).ifPresent(value -> options.put(option, value));
+        Consumer<String> read = option -> headers.apply(option).ifPresent(value -> options.put(option, value));
         InputOptions.COMMON.forEach(read);
         // Other media types mean JSON, since curl and many devices label it as a form or as plain text.
         String format = InputOptions.JSON.format();
@@ -36,7 +42,7 @@ public final class IngestHeaders {
             }
         }
         return new InputOptions(
-                find("type").map(type -> formatNamed(type, formats)).orElse(format), options);
+                headers.apply("type").map(type -> formatNamed(type, formats)).orElse(format), options);
     }
 
     /** A format may also go by one of its extensions, for senders that know only a file's name. */

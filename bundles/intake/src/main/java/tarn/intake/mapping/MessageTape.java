@@ -10,20 +10,20 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tarn.api.decode.ValueKind;
+import tarn.columns.time.Timestamps;
 import tarn.intake.json.JsonParserConfig;
-import tarn.intake.json.JsonValueKinds;
 import tarn.intake.json.JsonValueWriter;
 import tarn.intake.rows.RowTooLargeException;
 import tarn.intake.text.TextSizeCounter;
 
 /**
- * One parsed message, as a flat list of values in arrays that the next message reuses. A node is an index into the
+ * One JSON message or decoded row, as a flat list of values in arrays that the next message reuses. A node is an index into the
  * list. The message is node 0, and a container's children follow it.
  *
  * <p>The list of readings is truncated once the tape is half full. Its remaining elements are then read one at a time
  * onto the tape's end, so a message may hold any number of readings.
  */
-final class JsonTape {
+final class MessageTape {
     /** The node of the message itself. */
     static final int ROOT = 0;
 
@@ -38,11 +38,12 @@ final class JsonTape {
     private final JsonParserConfig parserConfig;
     private final @Nullable String readingsKey;
     private final Map<Integer, String> longTexts = new HashMap<>(0);
-    private JsonToken[] tokens = new JsonToken[16];
+    private TapeNodeType[] types = new TapeNodeType[16];
     private @Nullable String[] names = new String[16];
     private int[] starts = new int[17];
     private int[] ends = new int[16];
     private char[] chars = new char[128];
+    private long[] times = {};
     private int size;
     private long longTextBytes;
     private int truncatedList = MISSING;
@@ -51,7 +52,7 @@ final class JsonTape {
     private long messageLongTextBytes;
 
     /** {@code readingsKey} is the key of the list of readings, or null if the mapping has none. */
-    JsonTape(long maxBytes, JsonParserConfig parserConfig, @Nullable String readingsKey) {
+    MessageTape(long maxBytes, JsonParserConfig parserConfig, @Nullable String readingsKey) {
         this.maxBytes = maxBytes;
         this.parserConfig = parserConfig;
         this.readingsKey = readingsKey;
@@ -59,12 +60,49 @@ final class JsonTape {
 
     /** Reads the parser's current value to its end. */
     void read(JsonParser parser) throws IOException {
-        truncatedList = MISSING;
-        inReadings = false;
-        truncate(0, 0);
+        clear();
         addNode(parser, parser.currentToken(), null);
         messageSize = size;
         messageLongTextBytes = longTextBytes;
+    }
+
+    void clear() {
+        truncatedList = MISSING;
+        inReadings = false;
+        truncate(0, 0);
+    }
+
+    /** Begins a message that is one flat object. The values that are added next are its members. */
+    void startObject() {
+        clear();
+        newNode(TapeNodeType.OBJECT, null);
+    }
+
+    /** Adds a member, or the message itself if the tape is clear. Returns its node. */
+    int addValue(String name, ValueKind kind, char[] text, int offset, int length) {
+        int node = newMember(TapeNodeType.of(kind), name);
+        if (length > TextSizeCounter.LONG_TEXT_LENGTH) {
+            String longText = new String(text, offset, length);
+            countLongText(TextSizeCounter.of(longText));
+            longTexts.put(node, longText);
+        } else {
+            setText(node, text, offset, length);
+        }
+        return node;
+    }
+
+    void addTime(String name, long micros, boolean arrival) {
+        int node = newMember(arrival ? TapeNodeType.ARRIVAL_TIME : TapeNodeType.TIME, name);
+        if (node >= times.length) {
+            times = Arrays.copyOf(times, types.length);
+        }
+        times[node] = micros;
+    }
+
+    private int newMember(TapeNodeType type, String name) {
+        int node = newNode(type, name);
+        ends[ROOT] = size;
+        return node;
     }
 
     /** The node of the list of readings if it was truncated, and otherwise {@link #MISSING}. */
@@ -87,18 +125,24 @@ final class JsonTape {
         }
     }
 
-    private void addNode(JsonParser parser, JsonToken token, @Nullable String name) throws IOException {
-        if (size == tokens.length) {
+    private int newNode(TapeNodeType type, @Nullable String name) {
+        if (size == types.length) {
             checkSize(size, starts[size]);
-            tokens = Arrays.copyOf(tokens, 2 * size);
+            types = Arrays.copyOf(types, 2 * size);
             names = Arrays.copyOf(names, 2 * size);
             starts = Arrays.copyOf(starts, 2 * size + 1);
             ends = Arrays.copyOf(ends, 2 * size);
         }
         int node = size++;
-        tokens[node] = token;
+        types[node] = type;
         names[node] = name;
         starts[size] = starts[node];
+        ends[node] = size;
+        return node;
+    }
+
+    private void addNode(JsonParser parser, JsonToken token, @Nullable String name) throws IOException {
+        int node = newNode(TapeNodeType.of(token), name);
         if (token == JsonToken.START_OBJECT) {
             for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
                 addNode(parser, parser.nextToken(), key);
@@ -136,19 +180,27 @@ final class JsonTape {
     private void addText(JsonParser parser, int node) throws IOException {
         int length = parser.getTextLength();
         if (length > TextSizeCounter.LONG_TEXT_LENGTH) {
-            longTextBytes += TextSizeCounter.of(parser);
-            if (longTextBytes > parserConfig.maxRowBytes()) {
-                throw new RowTooLargeException();
-            }
+            countLongText(TextSizeCounter.of(parser));
             longTexts.put(node, parser.getText());
-            return;
+        } else {
+            setText(node, parser.getTextCharacters(), parser.getTextOffset(), length);
         }
+    }
+
+    private void countLongText(long bytes) {
+        longTextBytes += bytes;
+        if (longTextBytes > parserConfig.maxRowBytes()) {
+            throw new RowTooLargeException();
+        }
+    }
+
+    private void setText(int node, char[] text, int offset, int length) {
         int end = starts[node] + length;
         if (end > chars.length) {
             checkSize(size, end);
             chars = Arrays.copyOf(chars, Math.max(end, 2 * chars.length));
         }
-        System.arraycopy(parser.getTextCharacters(), parser.getTextOffset(), chars, starts[node], length);
+        System.arraycopy(text, offset, chars, starts[node], length);
         starts[node + 1] = end;
     }
 
@@ -159,11 +211,15 @@ final class JsonTape {
     }
 
     boolean isObject(int node) {
-        return tokens[node] == JsonToken.START_OBJECT;
+        return types[node] == TapeNodeType.OBJECT;
     }
 
     boolean isArray(int node) {
-        return tokens[node] == JsonToken.START_ARRAY;
+        return types[node] == TapeNodeType.ARRAY;
+    }
+
+    boolean isScalar(int node) {
+        return !isObject(node) && !isArray(node);
     }
 
     /** The first node after this one's descendants, which is its next sibling if it has one. */
@@ -188,8 +244,12 @@ final class JsonTape {
         return MISSING;
     }
 
-    /** A container's nth child, or {@link #MISSING}. */
+    /** A container's nth child, counted from the end if negative, or {@link #MISSING}. */
     int child(int node, int index) {
+        if (index < 0) {
+            int fromStart = countChildren(node) + index;
+            return fromStart < 0 ? MISSING : child(node, fromStart);
+        }
         int child = node + 1;
         for (int skipped = 0; skipped < index && child < ends[node]; skipped++) {
             child = ends[child];
@@ -200,9 +260,22 @@ final class JsonTape {
         return child < ends[node] ? child : MISSING;
     }
 
+    private int countChildren(int node) {
+        if (node == truncatedList) {
+            throw new RowTooLargeException();
+        }
+        int count = 0;
+        for (int child = node + 1; child < ends[node]; child = ends[child]) {
+            count++;
+        }
+        return count;
+    }
+
     void readValue(int node, MutableValue into) throws IOException {
-        ValueKind kind = JsonValueKinds.of(tokens[node]);
-        if (kind == ValueKind.JSON) {
+        ValueKind kind = types[node].kind();
+        if (types[node].isTime()) {
+            into.setTime(times[node], types[node] == TapeNodeType.ARRIVAL_TIME);
+        } else if (!isScalar(node)) {
             into.set(kind, toJson(node));
         } else if (longTextBytes > 0 && longTexts.containsKey(node)) {
             into.set(kind, longTexts.get(node));
@@ -235,9 +308,13 @@ final class JsonTape {
                 write(child, list, element, out);
             }
             out.writeEndArray();
+        } else if (types[node].isTime()) {
+            out.writeString(Timestamps.formatUtc(times[node]));
+        } else if (types[node] == TapeNodeType.NULL) {
+            out.writeNull();
         } else if (longTexts.containsKey(node)) {
             out.writeString(longTexts.get(node));
-        } else if (tokens[node] == JsonToken.VALUE_STRING) {
+        } else if (types[node] == TapeNodeType.TEXT || types[node] == TapeNodeType.UNTYPED) {
             out.writeString(chars, starts[node], length);
         } else {
             out.writeRawValue(chars, starts[node], length);
