@@ -25,6 +25,7 @@
     <module>files</module>
     <module>ingest.rest</module>
     <module>intake</module>
+    <module>csv</module>
     <module>msgclient</module>
     <module>msgclient.mqtt</module>
     <module>influx</module>

@@ -60,6 +60,11 @@
     </dependency>
     <dependency>
       <groupId>tarn</groupId>
+      <artifactId>tarn.csv</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>tarn</groupId>
       <artifactId>tarn.msgclient</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -17,4 +17,12 @@ public interface RowDecoder {
      * @throws tarn.api.error.TarnException {@code BAD_DATA} if the body as a whole cannot be read; nothing is stored
      */
     void decode(DecoderInput input, RowSink sink) throws IOException;
+
+    /**
+     * Whether text that comes to the watch directory under the name of an earlier file is more of that file. If so, it
+     * is decoded behind that file's {@linkplain RowSink#setPreamble preamble}. Only formats that have one are asked.
+     */
+    default boolean continues(DecoderInput piece, String preamble) throws IOException {
+        return true;
+    }
 }

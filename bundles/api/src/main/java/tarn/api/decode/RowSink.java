@@ -23,4 +23,7 @@ public interface RowSink {
      * to. If it is one of the {@linkplain InputFormat#options format's}, the file of bad rows is read with it too.
      */
     void carryOver(String option, String value);
+
+    /** Says that the body ends inside the row of several lines that begins there. In a watched file, the row waits. */
+    default void endsInsideRow(long line) {}
 }

@@ -1,0 +1,64 @@
+package tarn.csv;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * A record as strings, for telling titles, headers, units and footers from rows.
+ *
+ * @param cells up to the last that is not empty
+ * @param width the number of cells, empty ones included
+ */
+record CsvLine(long number, List<String> cells, int width) {
+    /** A longer cell is cut, since it is no name and no number. */
+    static final int MAX_CELL_LENGTH = 1_000;
+
+    private static final int EXCERPT_LENGTH = 60;
+
+    String cell(int index) {
+        return index < cells.size() ? cells.get(index) : "";
+    }
+
+    /** The first cell that is not empty. */
+    String label() {
+        return cells.stream().filter(cell -> !cell.isEmpty()).findFirst().orElse("");
+    }
+
+    int filled() {
+        return count(cell -> true);
+    }
+
+    /** Counts among the cells that are not empty. */
+    int count(Predicate<String> test) {
+        int count = 0;
+        for (String cell : cells) {
+            count += !cell.isEmpty() && test.test(cell) ? 1 : 0;
+        }
+        return count;
+    }
+
+    boolean hasValue() {
+        return cells.stream().anyMatch(CellPatterns::isValue);
+    }
+
+    /** Whether this is that header again, perhaps with its columns moved, added or left out. */
+    boolean sharesNamesWith(CsvLine header) {
+        if (cells.equals(header.cells)) {
+            return true;
+        }
+        Set<String> names = new HashSet<>();
+        header.cells.forEach(name -> names.add(name.toLowerCase(Locale.ROOT)));
+        int shared = count(cell -> names.remove(cell.toLowerCase(Locale.ROOT)));
+        return shared > 1 && shared * 2 >= Math.min(filled(), header.filled()) && !hasValue();
+    }
+
+    /** For a message: the line's number, and how it begins. */
+    String describe(char separator) {
+        String text = String.join(String.valueOf(separator), cells);
+        return "line " + number + " ('"
+                + (text.length() > EXCERPT_LENGTH ? text.substring(0, EXCERPT_LENGTH) + "…" : text) + "')";
+    }
+}

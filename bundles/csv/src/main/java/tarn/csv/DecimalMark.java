@@ -1,0 +1,23 @@
+package tarn.csv;
+
+import java.util.Locale;
+
+/** What stands before a number's fraction. The other mark may group its thousands. */
+enum DecimalMark {
+    POINT('.'),
+    COMMA(',');
+
+    private final char symbol;
+
+    DecimalMark(char symbol) {
+        this.symbol = symbol;
+    }
+
+    char symbol() {
+        return symbol;
+    }
+
+    String optionValue() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}
