@@ -25,8 +25,10 @@
       <artifactId>tarn.columns</artifactId>
     </dependency>
     <dependency>
-      <groupId>com.github.jsqlparser</groupId>
-      <artifactId>jsqlparser</artifactId>
+      <groupId>tarn</groupId>
+      <artifactId>tarn.csv</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>tarn</groupId>

@@ -130,7 +130,7 @@ final class BatchDispatcher {
         if (job.mappingName() != null) {
             return !job.request().streaming() && table.rowCount() == totalRows;
         }
-        return job.isPlain()
+        return job.isPlain() && job.decoder().isSelfContained()
                 && !table.usesArrivalTime()
                 && !job.request().input().equals(InputOptions.BLOCKS);
     }

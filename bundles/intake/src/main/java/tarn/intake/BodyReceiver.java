@@ -46,7 +46,7 @@ final class BodyReceiver {
     private final Home home;
 
     /** Uses a body, which is valid until it returns. */
-    private interface BufferedBodyHandler<T> {
+    interface BufferedBodyHandler<T> {
         T handle(BufferedBody body, String hash) throws IOException;
     }
 
@@ -68,23 +68,21 @@ final class BodyReceiver {
     }
 
     LoadResult receive(IngestRequest sent, InputStream content) throws IOException {
-        return receive(jobs.check(sent, jobs.findMapping(sent), Schema.EMPTY), content, !sent.streaming(), "");
+        return receive(jobs.check(sent, jobs.findMapping(sent)), content, !sent.streaming(), "");
     }
 
     /** Receives a mapped POST. It is streamed, but unlike a streaming PUT it may be a resend. */
     LoadResult receivePosted(IngestRequest sent, RowMapping mapping, String topic, InputStream content) throws IOException {
-        return receive(jobs.check(sent, mapping, Schema.EMPTY).withTopics(List.of(topic)), content, true, topic.isEmpty() ? mapping.name() : topic);
+        return receive(jobs.check(sent, mapping).withTopics(List.of(topic)), content, true, topic.isEmpty() ? mapping.name() : topic);
     }
 
     /**
      * Loads a watched file, or a piece of one.
      *
-     * @param declared columns that come first in the table, in their order and with their types
      * @return the options that were detected, for the file's next piece
      */
-    Map<String, String> receiveFile(IngestRequest sent, Schema declared, InputStream content, FileLoad file)
+    Map<String, String> receiveFile(IngestJobFactory.CheckedRequest checked, InputStream content, FileLoad file)
             throws IOException {
-        IngestJobFactory.CheckedRequest checked = jobs.check(sent, jobs.findMapping(sent), declared);
         return withBody(checked, content, true, bodyLimit(), (body, hash) -> {
             BodyIdentity identity = new BodyIdentity(hash, true, "", file.id());
             try {
@@ -100,8 +98,14 @@ final class BodyReceiver {
         });
     }
 
+    /** Buffers a body as UTF-8 for a look at it. */
+    <T> T withText(IngestJobFactory.CheckedRequest checked, InputStream content, BufferedBodyHandler<T> handler)
+            throws IOException {
+        return withBody(checked, content, false, bodyLimit(), handler);
+    }
+
     LoadPreview preview(IngestRequest sent, InputStream content) throws IOException {
-        IngestJobFactory.CheckedRequest checked = jobs.check(sent, jobs.findMapping(sent), Schema.EMPTY);
+        IngestJobFactory.CheckedRequest checked = jobs.check(sent, jobs.findMapping(sent));
         return withBody(checked, content, false, bodyLimit(), (body, hash) -> {
             try (IngestJob job = jobs.newJob(checked, List.of(body), BodyIdentity.NONE, Timestamps.now(), true)) {
                 return pipeline.preview(job);
@@ -111,7 +115,7 @@ final class BodyReceiver {
 
     void reread(IngestRequest request, Schema types, long arrival, InputStream content, Consumer<RowBatch> reader)
             throws IOException {
-        IngestJobFactory.CheckedRequest checked = jobs.check(request, jobs.findMapping(request), Schema.EMPTY);
+        IngestJobFactory.CheckedRequest checked = jobs.check(request, jobs.findMapping(request));
         withBody(checked, content, false, Long.MAX_VALUE, (body, hash) -> {
             try (IngestJob job = jobs.newJob(checked, List.of(body), BodyIdentity.NONE, arrival, false)) {
                 pipeline.reread(job, types, reader);

@@ -7,7 +7,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import tarn.api.data.Schema;
 import tarn.api.decode.InputOptions;
 import tarn.api.load.BufferedBody;
 import tarn.api.load.IngestRequest;
@@ -46,7 +45,6 @@ final class IngestJobFactory {
      *
      * @param request has normalised names, and the options that read the body once it is UTF-8
      * @param charset of the bytes as they are sent
-     * @param declared columns that come first in an unmapped body's table
      * @param topics one for each body that was posted or published; otherwise empty
      */
     record CheckedRequest(
@@ -54,10 +52,9 @@ final class IngestJobFactory {
             @Nullable RowMapping mapping,
             BodyDecoder decoder,
             Charset charset,
-            Schema declared,
             List<String> topics) {
         CheckedRequest withTopics(List<String> others) {
-            return new CheckedRequest(request, mapping, decoder, charset, declared, others);
+            return new CheckedRequest(request, mapping, decoder, charset, others);
         }
     }
 
@@ -76,7 +73,7 @@ final class IngestJobFactory {
         return mapped ? policies.find(request.instructions()) : null;
     }
 
-    CheckedRequest check(IngestRequest sent, @Nullable RowMapping mapping, Schema declared) {
+    CheckedRequest check(IngestRequest sent, @Nullable RowMapping mapping) {
         InputOptions ofPolicy = mapping == null ? InputOptions.JSON : inputOf(mapping, sent.input().format());
         InputOptions input = sent.input().orElse(ofPolicy);
         Charset charset =
@@ -101,7 +98,7 @@ final class IngestJobFactory {
         if (!input.values().isEmpty()) {
             ErrorFileName.of(request, request.table(), LONGEST_HASH, "").requireRoomForOptions();
         }
-        return new CheckedRequest(request, mapping, decoders.forInput(input), charset, declared, List.of());
+        return new CheckedRequest(request, mapping, decoders.forInput(input), charset, List.of());
     }
 
     /** @param dryRun whether the job must write no blob */
@@ -116,7 +113,7 @@ final class IngestJobFactory {
         RowMapping mapping = checked.mapping();
         TableShares shares = new TableShares(budget, home);
         BodyReader reader = mapping == null
-                ? checked.decoder().newReader(target, checked.declared(), shares)
+                ? checked.decoder().newReader(target, shares)
                 : compile(mapping).newReader(checked.decoder(), target, checked.topics(), dryRun ? blobs.withoutWriting() : blobs, arrivalMicros);
         return new IngestJob(
                 request,

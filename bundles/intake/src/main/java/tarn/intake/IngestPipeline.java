@@ -180,6 +180,7 @@ final class IngestPipeline {
                 rows += table.rowCount();
             }
             if (forwarding
+                    && job.decoder().isSelfContained()
                     && job.isPlain()
                     && tables.size() == 1
                     && !tables.get(0).usesArrivalTime()) {

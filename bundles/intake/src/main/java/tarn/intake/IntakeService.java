@@ -82,8 +82,8 @@ public final class IntakeService implements RowIntake, Commands, MetricSource {
         receiver = new BodyReceiver(jobs, pipeline, parser, errors, parserThreads, budget, home);
         optionChecker = new InputOptionChecker(decoders, parser);
         messageReceiver = new MessageBatchReceiver(jobs, pipeline, parser, errors);
-        WatchedFileReceiver files = new WatchedFileReceiver(receiver, dispatcher, parser, budget, home);
-        watcher = new DirectoryWatcher(launch, switchboard, home, files, errors, errorLog);
+        WatchedFileReceiver files = new WatchedFileReceiver(receiver, jobs, dispatcher, parser);
+        watcher = new DirectoryWatcher(launch, switchboard, home, decoders, files, errors, errorLog);
         watcher.start();
     }
 

@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import tarn.api.data.Schema;
 import tarn.api.error.TarnException;
 import tarn.api.load.BufferedBody;
 import tarn.api.load.IngestRequest;
@@ -39,7 +38,7 @@ final class MessageBatchReceiver {
     /** See {@link RowIntake#ingestMessages}. */
     List<String> receive(IngestRequest sent, RowMapping mapping, List<BrokerMessage> messages, Set<String> storedTables)
             throws IOException {
-        IngestJobFactory.CheckedRequest checked = jobs.check(sent, mapping, Schema.EMPTY);
+        IngestJobFactory.CheckedRequest checked = jobs.check(sent, mapping);
         String[] reasons = new String[messages.size()];
         List<BufferedBody> readable = new ArrayList<>();
         List<Integer> positions = new ArrayList<>();

@@ -34,7 +34,7 @@ import tarn.kit.testing.FakeSwitchboard;
 /** An intake with its own directories and a recording loader. JSON is written with ` for ". */
 public final class IntakeFixture implements AutoCloseable {
     public final RecordingLoader loader = new RecordingLoader();
-    final FakeSwitchboard switchboard = new FakeSwitchboard().add(BatchLoader.class, loader);
+    public final FakeSwitchboard switchboard = new FakeSwitchboard().add(BatchLoader.class, loader);
     public final Map<String, RowMapping> policies = new HashMap<>();
     public final List<String> errorLog = new CopyOnWriteArrayList<>();
     public final Home home;

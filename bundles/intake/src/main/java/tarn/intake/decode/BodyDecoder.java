@@ -1,8 +1,6 @@
 package tarn.intake.decode;
 
 import java.io.IOException;
-import tarn.api.data.Column;
-import tarn.api.data.Schema;
 import tarn.api.decode.InputFormat;
 import tarn.api.decode.InputOptions;
 import tarn.api.decode.RowDecoder;
@@ -26,18 +24,23 @@ public record BodyDecoder(RowDecoder decoder, InputFormat format, InputOptions o
         decoder.decode(new BodyInput(body, options, parserConfig), sink);
     }
 
+    public boolean continues(BufferedBody piece, JsonParserConfig parserConfig, String preamble) throws IOException {
+        return decoder.continues(new BodyInput(piece, options, parserConfig), preamble);
+    }
+
+    /** Whether a body gives the same rows wherever it is read again. Those of SQL depend on the table's columns. */
+    public boolean isSelfContained() {
+        return !format.name().equals("sql");
+    }
+
     /**
      * A reader of unmapped bodies.
      *
-     * @param declared columns that come first in the request's table, in their order and with their types
      * @param shares gets each table's text, if the body names several
      */
-    public BodyReader newReader(TargetTable target, Schema declared, TableShares shares) {
+    public BodyReader newReader(TargetTable target, TableShares shares) {
         return (bodies, parserConfig, pass, rejected) -> {
             shares.startPass();
-            for (Column column : declared.columns()) {
-                pass.table(target).column(column.name(), column.type()).keepEvenIfEmpty();
-            }
             for (BufferedBody body : bodies) {
                 decode(body, parserConfig, new TableSink(target, pass, rejected, shares));
             }

@@ -5,6 +5,8 @@ import java.io.StringWriter;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnType;
+import tarn.intake.rows.ColumnWriter;
 import tarn.api.decode.CellWriter;
 import tarn.api.decode.RowSink;
 import tarn.api.decode.SourceText;
@@ -116,6 +118,11 @@ public final class TableSink implements RowSink {
         TableRows byRowNumber() {
             positionName = "row ";
             return rows;
+        }
+
+        /** For the intake's own decoders. The declared type applies only if the table lacks the column. */
+        public ColumnWriter column(String key, @Nullable ColumnType declared) {
+            return rows.column(key, declared);
         }
 
         @Override

@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +20,6 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tarn.columns.time.Timestamps;
 import tarn.intake.body.BoundedCountingInputStream;
-import tarn.intake.watch.WatchedFileLoader.ClaimedContentId;
 import tarn.kit.io.DurableFiles;
 
 /**
@@ -31,6 +31,7 @@ import tarn.kit.io.DurableFiles;
  */
 final class ClaimedFile {
     private static final Logger LOG = LoggerFactory.getLogger(ClaimedFile.class);
+    private static final int RANDOM_DIGITS = 8;
     private static final String VERSION = "1";
     private static final Pattern FOLDER =
             Pattern.compile(VERSION + "\\.([0-9a-f]{1,15}-[0-9a-f]+)\\.(\\d{1,18})\\.(\\d{1,18})");
@@ -52,7 +53,8 @@ final class ClaimedFile {
     /** Moves a file into a new folder under a directory. Empty if it has vanished. */
     static Optional<ClaimedFile> claim(Path watched, Path directory) throws IOException {
         String id = Long.toHexString(Timestamps.now()) + "-"
-                + UUID.randomUUID().toString().substring(0, 8);
+                + UUID.randomUUID().toString().substring(0, RANDOM_DIGITS)
+                + (wasMovedAfterWriting(watched) ? "f" : "");
         Path folder = directory.resolve(folderName(id, 0, 0));
         Files.createDirectories(folder);
         Path file = folder.resolve(watched.getFileName());
@@ -93,8 +95,23 @@ final class ClaimedFile {
         return file;
     }
 
-    ClaimedContentId contentId() {
-        return new ClaimedContentId(id + "." + loadedBytes, Long.parseLong(id.substring(0, id.indexOf('-')), 16));
+    /** Names the open range. It stays the same after a crash. */
+    String rangeId() {
+        return id + "." + loadedBytes;
+    }
+
+    boolean isRangeEmpty() {
+        return loadedBytes == rangeEnd;
+    }
+
+    /** Whether the open range is a file that was moved in some time after its last write. */
+    boolean wasFinishedElsewhere() {
+        return loadedBytes == 0 && id.length() - id.indexOf('-') - 1 > RANDOM_DIGITS;
+    }
+
+    /** Leaves all but the first bytes of the open range to a later one. */
+    void shortenRange(long length) throws IOException {
+        saveRange(loadedBytes, loadedBytes + length);
     }
 
     /** Returns whether a range is waiting to be loaded. If none is and the file has grown, the new bytes become one. */
@@ -147,6 +164,16 @@ final class ClaimedFile {
 
     private Path folder() {
         return Objects.requireNonNull(file.getParent());
+    }
+
+    /** A rename sets a file's time of change and not that of its last write. The same clock gives both. */
+    private static boolean wasMovedAfterWriting(Path file) {
+        try {
+            FileTime changed = (FileTime) Files.getAttribute(file, "unix:ctime");
+            return changed.toMillis() - Files.getLastModifiedTime(file).toMillis() > 1_000;
+        } catch (IOException | UnsupportedOperationException | IllegalArgumentException unknown) {
+            return false;
+        }
     }
 
     private static String folderName(String id, long loadedBytes, long rangeEnd) {

@@ -1,41 +1,62 @@
 package tarn.intake.watch;
 
-import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import tarn.api.decode.InputFormat;
+import tarn.api.decode.InputOptions;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.load.IngestRequest;
+import tarn.intake.decode.Decoders;
+import tarn.intake.sql.SqlFileDecoder;
+import tarn.kit.load.InputOptionsCodec;
 
 /**
- * A name like {@code dbms.table[.source[.hash[.instructions[.member.id.date]]]].json[.gz]}.
+ * A name like {@code dbms.table[.source[.hash[.instructions[.member.id.date]]]][,option=value].csv[.gz]}.
  *
  * @param stem the name without its extension, and without the error tag that the error directory added
+ * @param format the name of the format that the extension stands for
  */
-record DataFileName(String stem, String extension) {
+record DataFileName(String text, String stem, String extension, String format, Set<String> optionNames) {
     private static final Pattern NAME_PATTERN = Pattern.compile(
-            "([^.].*?)(?:\\.err_(?:\\d+\\.\\d+|cut))?(\\.(?:json|jsonl|ndjson|sql)(?:\\.gz)?)",
-            Pattern.CASE_INSENSITIVE);
+            "([^.].*?)(?:\\.err_(?:\\d+\\.\\d+|cut))?(\\.([^.]+)(?:\\.gz)?)", Pattern.CASE_INSENSITIVE);
     private static final int SOURCE_PART = 2;
     private static final int INSTRUCTIONS_PART = 4;
 
-    /** Empty if the name is not that of a data file. */
-    static Optional<DataFileName> parse(Path file) {
-        Matcher name = NAME_PATTERN.matcher(String.valueOf(file.getFileName()));
-        return name.matches()
-                ? Optional.of(new DataFileName(name.group(1), name.group(2).toLowerCase(Locale.ROOT)))
-                : Optional.empty();
+    /** Empty unless some decoder reads files of this name at present. */
+    static Optional<DataFileName> parse(String text, Decoders decoders) {
+        Matcher name = NAME_PATTERN.matcher(text);
+        if (!name.matches()) {
+            return Optional.empty();
+        }
+        String type = name.group(3).toLowerCase(Locale.ROOT);
+        Optional<InputFormat> format = SqlFileDecoder.FORMAT.extensions().contains(type)
+                ? Optional.of(SqlFileDecoder.FORMAT)
+                : decoders.forExtension(type);
+        return format.map(found -> new DataFileName(
+                text, name.group(1), name.group(2).toLowerCase(Locale.ROOT), found.name(), decoders.optionNames()));
+    }
+
+    boolean isJson() {
+        return format.equals(InputOptions.JSON.format());
     }
 
     boolean isSql() {
-        return extension.startsWith(".sql");
+        return format.equals(SqlFileDecoder.FORMAT.name());
     }
 
     boolean isGzip() {
         return extension.endsWith(".gz");
+    }
+
+    /** Whether the file was moved back from the error directory. */
+    boolean hasErrorTag() {
+        return text.length() > stem.length() + extension.length();
     }
 
     /** Empty if the name gives none. */
@@ -47,18 +68,35 @@ record DataFileName(String stem, String extension) {
         return part(1).equals(IngestRequest.NONE) ? "" : part(1);
     }
 
-    IngestRequest toRequest() {
+    /** @param detected options to use where the name gives none */
+    IngestRequest toRequest(Map<String, String> detected) {
         String instructions = isSql() ? IngestRequest.NONE : part(INSTRUCTIONS_PART);
-        if (instructions.equals(IngestRequest.NONE) && (dbms().isEmpty() || table().isEmpty())) {
+        // The rows of other formats may name their own tables.
+        boolean lacksTable = table().isEmpty() && (isJson() || isSql());
+        if (instructions.equals(IngestRequest.NONE) && (dbms().isEmpty() || lacksTable)) {
             throw new TarnException(
                     ErrorCode.BAD_DATA,
                     "The file's name does not say where its rows go. Name it like plant.pressure" + extension + ".");
         }
-        return new IngestRequest(dbms(), table(), false, part(SOURCE_PART), instructions, ZoneId.systemDefault(), null);
+        InputOptions input =
+                new InputOptions(format, detected).withAll(InputOptionsCodec.fromFileName(stem, optionNames));
+        return new IngestRequest(dbms(), table(), false, part(SOURCE_PART), instructions, ZoneId.systemDefault(), null)
+                .withInput(input);
+    }
+
+    /** The stem with those of the options that it lacks. */
+    String stemWith(Map<String, String> detected) {
+        InputOptions added = new InputOptions(format, Map.of());
+        for (Map.Entry<String, String> option : detected.entrySet()) {
+            if (optionNames.contains(option.getKey()) && !stem.contains(option.getKey() + "=")) {
+                added = added.with(option.getKey(), option.getValue());
+            }
+        }
+        return stem + InputOptionsCodec.toFileName(added);
     }
 
     private String part(int index) {
-        String[] parts = stem.split("\\.", -1);
+        String[] parts = InputOptionsCodec.withoutOptions(stem, optionNames).split("\\.", -1);
         return index < parts.length && !parts[index].isEmpty() ? parts[index] : IngestRequest.NONE;
     }
 }

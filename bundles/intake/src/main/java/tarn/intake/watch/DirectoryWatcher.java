@@ -6,6 +6,8 @@ import tarn.api.node.ErrorLog;
 import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.wiring.Switchboard;
+import tarn.intake.append.AppendedFiles;
+import tarn.intake.decode.Decoders;
 import tarn.intake.body.IntakeTempFiles;
 import tarn.intake.rejection.ErrorDirectory;
 import tarn.kit.Worker;
@@ -26,14 +28,17 @@ public final class DirectoryWatcher implements AutoCloseable {
             Launch launch,
             Switchboard switchboard,
             Home home,
+            Decoders decoders,
             WatchedFileLoader loader,
             ErrorDirectory errors,
             ErrorLog errorLog) {
         Duration settle = Duration.ofMillis(Math.max(1, launch.number("watch.settle.millis", 200)));
+        WatchedFiles files = new WatchedFiles(decoders, loader, errors, errorLog);
+        AppendedFiles appended = new AppendedFiles(home, Duration.ofMillis(launch.number("watch.line.millis", 4_000)));
         this.switchboard = switchboard;
         this.home = home;
         this.dataPoller =
-                new WatchDirectoryPoller(home, loader, errors, errorLog, settle, LoadedFileRetention.of(launch));
+                new WatchDirectoryPoller(home, files, appended, errorLog, settle, LoadedFileRetention.of(launch));
         this.blobPoller = new BlobDirectoryPoller(home, settle);
         this.pollInterval = settle.compareTo(MAX_POLL_INTERVAL) < 0 ? settle : MAX_POLL_INTERVAL;
     }

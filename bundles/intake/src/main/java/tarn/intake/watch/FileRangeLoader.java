@@ -1,95 +1,132 @@
 package tarn.intake.watch;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.EOFException;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.SequenceInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.api.node.ErrorLog;
+import tarn.intake.append.AppendedFiles;
+import tarn.intake.append.LineEnds;
+import tarn.intake.body.ReopenableInput;
 import tarn.intake.json.JsonParserConfig;
 import tarn.intake.rejection.ErrorDirectory;
-import tarn.intake.watch.WatchedFileLoader.ClaimedContentId;
 import tarn.kit.io.DurableFiles;
 
 /**
  * Loads a claimed file's open range, or saves it in the error directory.
  *
- * <p>A writer that closes its file and reopens it to append looks like one that has finished, so a range may end in the
- * middle of a row. Such a range is saved as {@code <name>.err_cut.json}. If later bytes under the same name do not load
- * by themselves, they are tried as its continuation.
+ * <p>A writer that closes its file and reopens it to append looks like one that has finished, so a range of JSON, SQL
+ * or gzip may end in the middle. Such a range is saved as {@code <name>.err_cut.json}. If later bytes under the same
+ * name do not load by themselves, they are tried as its continuation. Part of a line of the other formats may well
+ * load, so {@link AppendedFiles} keeps it back.
  */
 final class FileRangeLoader {
     private static final int GZIP_BUFFER = 64 << 10;
 
-    private final WatchedFileLoader loader;
-    private final ErrorDirectory errors;
-    private final ErrorLog errorLog;
+    private final WatchedFile file;
+    private final DataFileName name;
+    private final ClaimedFile claim;
+    private final AppendedFiles appended;
+    private final Path cutFile;
 
-    /** Bytes that can be opened more than once. */
-    @FunctionalInterface
-    private interface ReopenableInput {
-        InputStream open() throws IOException;
+    FileRangeLoader(WatchedFile file, ClaimedFile claim, AppendedFiles appended) {
+        this.file = file;
+        this.name = file.fileName();
+        this.claim = claim;
+        this.appended = appended;
+        this.cutFile = file.errors().path(name.stem(), "cut", name.extension());
     }
 
-    FileRangeLoader(WatchedFileLoader loader, ErrorDirectory errors, ErrorLog errorLog) {
-        this.loader = loader;
-        this.errors = errors;
-        this.errorLog = errorLog;
+    /** Finishes the range, or a first part of it. A transient failure is thrown, and the range stays open. */
+    void load() throws IOException {
+        boolean usedCutFile = loadOrSave();
+        claim.finishRange();
+        // Only now, since after a crash the range must be read with the same bytes in front.
+        if (usedCutFile) {
+            Files.delete(cutFile);
+            Files.deleteIfExists(ErrorDirectory.reasonFileOf(cutFile));
+        }
     }
 
-    /** Returns once the range is loaded or saved. A transient failure is thrown, and the range stays open. */
-    void load(ClaimedFile claim) throws IOException {
-        DataFileName name = DataFileName.parse(claim.file()).orElseThrow();
-        TarnException rangeFailure = tryLoad(name, claim::readRange, claim.contentId());
+    /** Returns whether the cut file was loaded with the range. */
+    private boolean loadOrSave() throws IOException {
+        ReopenableInput range = claim::readRange;
+        TarnException rangeFailure = tryLoad(range, false);
         if (rangeFailure == null) {
-            return;
+            return false;
         }
-        Path truncatedFile = errors.path(name.stem(), "cut", name.extension());
-        if (Files.exists(truncatedFile)) {
-            ReopenableInput joined =
-                    () -> new SequenceInputStream(Files.newInputStream(truncatedFile), claim.readRange());
-            TarnException joinedFailure = tryLoad(name, joined, claim.contentId());
-            if (joinedFailure == null) {
-                Files.delete(truncatedFile);
-                Files.deleteIfExists(ErrorDirectory.reasonFileOf(truncatedFile));
-                return;
+        ReopenableInput cut = () -> Files.newInputStream(cutFile);
+        ReopenableInput joined = cut.followedBy(range);
+        boolean hasCut = Files.exists(cutFile);
+        TarnException joinedFailure = hasCut ? tryLoad(joined, false) : rangeFailure;
+        if (joinedFailure == null) {
+            return true;
+        }
+        if (name.isJson() && JsonParserConfig.isSyntaxError(rangeFailure)) {
+            if (!name.isGzip() && leaveLastLineForLater(range)) {
+                return loadOrSave();
             }
-            if (isTruncated(joinedFailure)) {
-                saveToErrorDirectory(name, joined, truncatedFile, joinedFailure);
-                return;
-            }
-            if (isTruncated(rangeFailure)) {
-                Path renamed = errors.unusedPath(name.stem(), rangeFailure.code(), name.extension());
-                DurableFiles.move(truncatedFile, renamed);
-                if (Files.exists(ErrorDirectory.reasonFileOf(truncatedFile))) {
-                    DurableFiles.move(ErrorDirectory.reasonFileOf(truncatedFile), ErrorDirectory.reasonFileOf(renamed));
-                }
+            boolean continuesCut = hasCut && !name.isGzip() && byteAt(range, 0) != '{';
+            boolean mayGoOn = !name.isGzip() && isTruncated(joinedFailure) && !endsWithLine(range);
+            if (!mayGoOn && tryLoad(continuesCut ? joined : range, true) == null) {
+                return continuesCut;
             }
         }
-        saveToErrorDirectory(
-                name,
-                claim::readRange,
-                isTruncated(rangeFailure)
-                        ? truncatedFile
-                        : errors.unusedPath(name.stem(), rangeFailure.code(), name.extension()),
-                rangeFailure);
+        if (hasCut && isTruncated(joinedFailure)) {
+            file.saveAs(cutFile, joined, joinedFailure);
+            return false;
+        }
+        Path unused = file.errors().unusedPath(name.stem(), rangeFailure.code(), name.extension());
+        if (hasCut && isTruncated(rangeFailure)) {
+            DurableFiles.move(cutFile, unused);
+            if (Files.exists(ErrorDirectory.reasonFileOf(cutFile))) {
+                DurableFiles.move(ErrorDirectory.reasonFileOf(cutFile), ErrorDirectory.reasonFileOf(unused));
+            }
+        }
+        file.saveAs(isTruncated(rangeFailure) ? cutFile : unused, range, rangeFailure);
+        return false;
     }
 
-    /** Returns null if the bytes were loaded, and otherwise the permanent failure. */
-    private @Nullable TarnException tryLoad(DataFileName name, ReopenableInput source, ClaimedContentId contentId)
-            throws IOException {
-        try (InputStream bytes = source.open();
-                InputStream content = name.isGzip()
-                        ? new GZIPInputStream(new AlwaysAvailableInputStream(bytes), GZIP_BUFFER)
-                        : bytes) {
-            loader.load(name.toRequest(), content, name.isSql(), contentId);
+    /** Ends a range of JSON lines before a last line that has no line end, so that a cut there holds up no other row. */
+    private boolean leaveLastLineForLater(ReopenableInput range) throws IOException {
+        LineEnds ends = LineEnds.of(range, UTF_8);
+        long whole = ends.wholeLength();
+        if (whole < 2 || whole == ends.size() || byteAt(range, whole) != '{') {
+            return false;
+        }
+        int last = byteAt(range, whole - 2);
+        if (last != '}' && (last != '\r' || whole == 2 || byteAt(range, whole - 3) != '}')) {
+            return false;
+        }
+        claim.shortenRange(whole);
+        return true;
+    }
+
+    private static boolean endsWithLine(ReopenableInput range) throws IOException {
+        LineEnds ends = LineEnds.of(range, UTF_8);
+        return ends.wholeLength() == ends.size();
+    }
+
+    /** Returns null if the bytes were dealt with, and otherwise the permanent failure. */
+    private @Nullable TarnException tryLoad(ReopenableInput bytes, boolean skipsBrokenLines) throws IOException {
+        ReopenableInput content = name.isGzip() ? () -> gunzip(bytes.open()) : bytes;
+        try {
+            if (name.isJson() || name.isSql() || name.hasErrorTag() || claim.isRangeEmpty()) {
+                try (InputStream in = content.open()) {
+                    file.loader().load(name.toRequest(Map.of()), in, claim.rangeId(), skipsBrokenLines);
+                }
+            } else {
+                appended.load(file, content, claim.rangeId(), name.isGzip() || claim.wasFinishedElsewhere());
+            }
             return null;
         } catch (ZipException | EOFException broken) {
             return new TarnException(
@@ -97,32 +134,31 @@ final class FileRangeLoader {
                     "The file is not complete gzip data (" + broken.getMessage() + "). Compress it again.",
                     broken);
         } catch (TarnException failure) {
-            if (failure.code().passing() || Thread.currentThread().isInterrupted() || !loader.isAcceptingRows()) {
-                throw failure;
-            }
+            file.requirePermanent(failure);
             return failure;
         }
     }
 
-    private void saveToErrorDirectory(DataFileName name, ReopenableInput source, Path target, TarnException cause)
-            throws IOException {
-        DurableFiles.FileContent content = out -> {
-            try (InputStream bytes = source.open()) {
-                bytes.transferTo(out);
-            }
-        };
-        errors.addFile(target, content, name.dbms(), name.table(), cause.getMessage());
-        errorLog.add(
-                "The watched file " + name.stem() + name.extension() + " is now " + target + ". " + cause.getMessage());
+    private static InputStream gunzip(InputStream bytes) throws IOException {
+        try {
+            return new GZIPInputStream(new AlwaysAvailableInputStream(bytes), GZIP_BUFFER);
+        } catch (IOException notGzip) {
+            bytes.close();
+            throw notGzip;
+        }
+    }
+
+    private static int byteAt(ReopenableInput bytes, long offset) throws IOException {
+        try (InputStream in = bytes.from(offset).open()) {
+            return in.read();
+        }
     }
 
     private static boolean isTruncated(TarnException failure) {
         return failure.getCause() instanceof EOFException || JsonParserConfig.isTruncatedJson(failure);
     }
 
-    /**
-     * GZIPInputStream reads a further gzip member only if {@code available()} is positive, so this always says it is.
-     */
+    /** GZIPInputStream reads a further member only if {@code available()} is positive, so this always says it is. */
     private static final class AlwaysAvailableInputStream extends FilterInputStream {
         AlwaysAvailableInputStream(InputStream in) {
             super(in);

@@ -19,7 +19,7 @@ import tarn.api.error.TarnException;
 import tarn.api.node.ErrorLog;
 import tarn.api.node.Home;
 import tarn.api.node.WorkDirectory;
-import tarn.intake.rejection.ErrorDirectory;
+import tarn.intake.append.AppendedFiles;
 
 /** Polls the watch directory. It claims each complete file, loads it, and retains it in case its writer only paused. */
 final class WatchDirectoryPoller {
@@ -32,13 +32,15 @@ final class WatchDirectoryPoller {
 
     private final Home home;
     private final WatchedFileLoader loader;
-    private final FileRangeLoader rangeLoader;
+    private final WatchedFiles files;
+    private final AppendedFiles appended;
     private final ErrorLog errorLog;
     private final CompleteFileDetector detector;
     private final LoadedFileRetention retention;
     private final List<ClaimedFile> claims = new ArrayList<>();
     private final Set<Path> recoveredDirectories = new HashSet<>();
     private final Set<Path> unclaimable = new HashSet<>();
+    private final Set<String> failedLastLines = new HashSet<>();
 
     /** Why a claimed file is waiting, by its name. Later files of that name wait too, because they may continue it. */
     private final Map<Path, String> waitReasons = new HashMap<>();
@@ -47,17 +49,18 @@ final class WatchDirectoryPoller {
 
     WatchDirectoryPoller(
             Home home,
-            WatchedFileLoader loader,
-            ErrorDirectory errors,
+            WatchedFiles files,
+            AppendedFiles appended,
             ErrorLog errorLog,
             Duration settle,
             LoadedFileRetention retention) {
         this.home = home;
-        this.loader = loader;
-        this.rangeLoader = new FileRangeLoader(loader, errors, errorLog);
+        this.loader = files.loader();
+        this.files = files;
+        this.appended = appended;
         this.errorLog = errorLog;
         this.detector = new CompleteFileDetector(
-                settle, file -> DataFileName.parse(file).isPresent());
+                settle, file -> files.find(String.valueOf(file.getFileName())).isPresent());
         this.retention = retention;
     }
 
@@ -87,6 +90,35 @@ final class WatchDirectoryPoller {
                 tryClaim(file, claimDirectories);
             }
         }
+        for (String name : appended.findOverdue()) {
+            if (!stopping.getAsBoolean() && !hasMoreBytes(watched.resolve(name))) {
+                loadLastLine(name);
+            }
+        }
+    }
+
+    /** Whether the writer of a name has gone on, in a new file or in one that was taken. */
+    private boolean hasMoreBytes(Path watched) {
+        return Files.exists(watched)
+                || claims.stream()
+                        .anyMatch(claim -> claim.file().endsWith(watched.getFileName())
+                                && claim.file().toFile().length() > claim.loadedBytes());
+    }
+
+    private void loadLastLine(String name) {
+        try {
+            appended.loadLastLine(files.require(name));
+            failedLastLines.remove(name);
+        } catch (IOException | TarnException failure) {
+            if (failedLastLines.add(name) && !Thread.currentThread().isInterrupted()) {
+                errorLog.add("The last line of the watched file " + name + " will be tried again. "
+                        + TarnException.of("read it", failure).getMessage());
+            }
+        }
+    }
+
+    private void loadRange(ClaimedFile claim) throws IOException {
+        new FileRangeLoader(files.require(String.valueOf(claim.file().getFileName())), claim, appended).load();
     }
 
     /** One file that cannot be claimed must not block the rest. */
@@ -119,7 +151,7 @@ final class WatchDirectoryPoller {
         if (claim.isPresent()) {
             claims.add(claim.get());
             if (Files.size(claim.get().file()) == 0) {
-                rangeLoader.load(claim.get());
+                loadRange(claim.get());
             }
             loadNewBytes(claim.get());
         }
@@ -152,9 +184,10 @@ final class WatchDirectoryPoller {
     private boolean loadNewBytes(ClaimedFile claim) {
         Path name = claim.file().getFileName();
         try {
-            if (claim.openRange()) {
-                rangeLoader.load(claim);
-                claim.finishRange();
+            // A range may be loaded in two parts. Whatever is written meanwhile waits for the next review.
+            long size = Files.size(claim.file());
+            while (claim.loadedBytes() < size && claim.openRange()) {
+                loadRange(claim);
                 waitReasons.remove(name);
             }
             return true;

@@ -4,28 +4,20 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.zip.GZIPOutputStream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
-import tarn.api.data.ColumnType;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.load.RowMapping;
@@ -33,16 +25,9 @@ import tarn.api.node.WorkDirectory;
 import tarn.intake.IntakeFixture;
 import tarn.kit.io.ContentHash;
 
-class WatchDirectoryTest {
-    private final IntakeFixture fixture;
-
+class WatchDirectoryTest extends WatchDirectoryCase {
     WatchDirectoryTest(@TempDir Path root) {
-        fixture = new IntakeFixture(root);
-    }
-
-    @AfterEach
-    void stop() {
-        fixture.close();
+        super(root);
     }
 
     @Test
@@ -108,13 +93,34 @@ class WatchDirectoryTest {
 
     @Test
     void aBrokenFileIsSavedWholeAndLoadsOnceCorrected() throws IOException {
-        drop("plant.t.json", "{`v`:1}\n{`v`:oops}\n{`v`:3}\n");
+        drop("plant.t.json", "[{`v`:1},\n{`v`:oops},\n{`v`:3}]\n");
         Path failed = awaitError(".json");
         assertTrue(fixture.errorFileContents(".reason").contains("line 2"));
         assertEquals("[]", fixture.rows("t"));
         Files.writeString(failed, Files.readString(failed).replace("oops", "2"));
         Files.move(failed, watched(failed.getFileName().toString()));
         awaitRows("[{v=1}, {v=2}, {v=3}]");
+    }
+
+    @Test
+    void aBrokenOrCutLineOfJsonLinesHoldsUpNoOtherRow() throws IOException {
+        drop("plant.t.json", "{`v`:1}\n{`v`:oops}\n{`v`:2}\n{`v`");
+        awaitError(".err_cut.json");
+        assertEquals("[{v=1}, {v=2}]", fixture.rows("t"));
+        drop("plant.t.json", ":3}\n}{\n{`v`:4}\n");
+        awaitRows("[{v=1}, {v=2}, {v=3}, {v=4}]");
+        await().until(() -> fixture.files(WorkDirectory.ERROR, ".err_cut.json").isEmpty());
+        assertTrue(fixture.errorFileContents(".json").contains("oops"));
+    }
+
+    @Test
+    void aFileThatAnEarlierReleaseHadTakenLoadsFromWhereItStopped() throws IOException {
+        Path folder = fixture.home.directory(WorkDirectory.DATA).resolve(".taken/1.64bf1c2a3e000-1a2b3c4d.8.16");
+        fixture.loader.running = false;
+        fixture.restart();
+        Files.write(Files.createDirectories(folder).resolve("plant.t.json"), IntakeFixture.bytes("{`v`:1}\n{`v`:2}\n"));
+        fixture.loader.running = true;
+        awaitRows("[{v=2}]");
     }
 
     @ParameterizedTest
@@ -169,61 +175,6 @@ class WatchDirectoryTest {
     }
 
     @Test
-    void aSqlFilesDefaultsFillTheColumnsThatARowLeavesOut() throws IOException {
-        drop("plant.t.sql", """
-                CREATE TABLE t (v int, unit text NOT NULL DEFAULT 'bar', n int DEFAULT -5, k int DEFAULT (2),
-                  insert_timestamp timestamp DEFAULT NOW(), at timestamp DEFAULT NOW());
-                INSERT INTO t (v, at) VALUES (1, NULL);
-                INSERT INTO t (v, unit, n, k, at) VALUES (2, DEFAULT, NULL, 3, NULL);
-                """);
-        awaitRows("[{v=1, unit=bar, n=-5, k=2}, {v=2, unit=bar, k=3}]");
-        drop("plant.t.sql", "CREATE TABLE t (v int, at timestamp DEFAULT NOW()); INSERT INTO t (v) VALUES (3);");
-        await().until(() -> fixture.loader.rows("t").size() == 3);
-        assertTrue(fixture.loader.rows("t").get(2).containsKey("at"));
-    }
-
-    @Test
-    void sqlFilesAreReadAsRows() throws IOException {
-        drop("plant.t.sql", """
-                -- a dump; with a comment
-                BEGIN;
-                CREATE TABLE IF NOT EXISTS `T` (row_id SERIAL PRIMARY KEY, at timestamp without time zone NOT NULL,
-                  v decimal(5,2), note varchar(20), ok boolean, spare int);
-                CREATE INDEX t_at ON t (at);
-                INSERT INTO plant.t (at, v, note, ok) VALUES ('2026-03-01T10:00:00Z', -1, 'O''Brien; \\', 1);
-                insert into t (v) values (2.5e0), /* none */ (NULL);
-                insert into t (row_id, `order`) values (DEFAULT, 7);
-                COMMIT;""");
-        awaitRows("[{at=2026-03-01T10:00:00Z, v=-1.0, note=O'Brien; \\, ok=true}, {v=2.5}, {}, {order=7}]");
-        assertEquals(ColumnType.INT, fixture.columnType("spare"));
-    }
-
-    @Test
-    void aLongInsertLoadsAllItsRows() throws IOException {
-        String rows = IntStream.range(0, 6_000)
-                .mapToObj(n -> "(" + n + ", 'r" + n + "')")
-                .collect(Collectors.joining(",\n"));
-        drop("plant.t.sql", "INSERT INTO t (n, s) VALUES " + rows + ";");
-        await().atMost(1, TimeUnit.MINUTES).until(() -> fixture.loader.rows("t").size() == 6_000);
-        assertEquals(Map.of("n", 5_999L, "s", "r5999"), fixture.loader.rows("t").get(5_999));
-    }
-
-    @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "DROP TABLE t",
-                "INSERT INTO other (v) VALUES (2)",
-                "INSERT INTO t (v) VALUES (load_extension('x'))",
-                "INSERT INTO t SELECT 1"
-            })
-    void otherSqlRefusesItsWholeFile(String statement) throws IOException {
-        drop("plant.t.sql", "INSERT INTO t (v) VALUES (1);\n" + statement + ";");
-        awaitError(".sql");
-        assertTrue(fixture.errorFileContents(".reason").contains("line 2"));
-        assertEquals("[]", fixture.rows("t"));
-    }
-
-    @Test
     void aDroppedBlobIsFiledByHash() throws IOException {
         Files.writeString(fixture.home.directory(WorkDirectory.BLOB_WATCH).resolve("gate.jpg"), "picture");
         Path filed = fixture.home.directory(WorkDirectory.BLOBS).resolve(ContentHash.of("picture") + ".jpg");
@@ -235,37 +186,5 @@ class WatchDirectoryTest {
     private void awaitNextPoll() throws IOException {
         drop("plant.later.json", "{`v`:1}");
         await().until(() -> !fixture.loader.rows("later").isEmpty());
-    }
-
-    private Path watched(String name) {
-        return fixture.home.directory(WorkDirectory.WATCH).resolve(name);
-    }
-
-    private Path drop(String name, String text) throws IOException {
-        return Files.write(
-                watched(name), IntakeFixture.bytes(text), StandardOpenOption.CREATE, StandardOpenOption.APPEND);
-    }
-
-    private void awaitRows(String rows) {
-        await().atMost(30, TimeUnit.SECONDS)
-                .pollInterval(10, TimeUnit.MILLISECONDS)
-                .untilAsserted(() -> assertEquals(rows, fixture.rows("t"), fixture.errorLog::toString));
-    }
-
-    private Path awaitError(String ending) {
-        await().atMost(30, TimeUnit.SECONDS)
-                .pollInterval(10, TimeUnit.MILLISECONDS)
-                .until(() -> !fixture.files(WorkDirectory.ERROR, ending).isEmpty());
-        return fixture.files(WorkDirectory.ERROR, ending).get(0);
-    }
-
-    private static byte[] gzip(String... members) throws IOException {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        for (String member : members) {
-            try (OutputStream out = new GZIPOutputStream(bytes)) {
-                out.write(IntakeFixture.bytes(member));
-            }
-        }
-        return bytes.toByteArray();
     }
 }

@@ -1,0 +1,34 @@
+package tarn.intake.sql;
+
+import java.io.IOException;
+import java.io.Reader;
+import java.util.List;
+import java.util.Set;
+import tarn.api.data.Schema;
+import tarn.api.decode.DecoderInput;
+import tarn.api.decode.InputFormat;
+import tarn.api.decode.RowDecoder;
+import tarn.api.decode.RowSink;
+import tarn.intake.decode.TableSink;
+
+/**
+ * Decodes one table's SQL file. As part of the intake it knows the intake's own sink, which takes declared types.
+ *
+ * @param existing the table's columns, which an INSERT fills in order if nothing else names them
+ */
+public record SqlFileDecoder(String table, Schema existing) implements RowDecoder {
+    public static final InputFormat FORMAT = new InputFormat("sql", List.of("sql"), List.of(), Set.of());
+
+    @Override
+    public InputFormat format() {
+        return FORMAT;
+    }
+
+    @Override
+    public void decode(DecoderInput input, RowSink sink) throws IOException {
+        SqlFileTable rows = new SqlFileTable(table, existing, (TableSink.SinkTable) sink.table());
+        try (Reader text = input.openText()) {
+            new SqlFileReader(new SqlFileScanner(input, text), input, table, rows).readStatements();
+        }
+    }
+}

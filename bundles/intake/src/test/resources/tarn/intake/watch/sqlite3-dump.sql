@@ -1,0 +1,15 @@
+PRAGMA foreign_keys=OFF;
+BEGIN TRANSACTION;
+CREATE TABLE t(id integer primary key autoincrement, time text not null, [Oil Temp] real, ok boolean default 1, note, twice as (id*2), unique(time));
+INSERT INTO t VALUES(1,'2026-03-01 10:00:00Z',21.100000000000001421,1,replace(replace('O''Brien;\r\ntwo','\r',char(13)),'\n',char(10)));
+INSERT INTO t VALUES(2,'2026-03-01 11:00:00Z',-9.9999999999999995475e-08,0,X'0aff');
+INSERT INTO t VALUES(3,'2026-03-01 12:00:00Z',NULL,NULL,'');
+ANALYZE sqlite_schema;
+INSERT INTO sqlite_stat1 VALUES('t','i','3 1');
+INSERT INTO sqlite_stat1 VALUES('t','sqlite_autoindex_t_1','3 1');
+DELETE FROM sqlite_sequence;
+INSERT INTO sqlite_sequence VALUES('t',3);
+CREATE INDEX i on t(time);
+CREATE VIEW v as select id from t;
+CREATE TRIGGER g after insert on t begin select case when 1 then 2 end; select 1; end;
+COMMIT;
