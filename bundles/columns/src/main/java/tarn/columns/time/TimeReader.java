@@ -53,7 +53,10 @@ public final class TimeReader {
         impliedOrder = DateOrder.UNKNOWN;
         shape = TimeShape.OTHER;
         // Nearly every time is in ISO 8601, so that is tried before the scanner is set up.
-        if (format.pattern == null && length > ISO_DATE_LENGTH && text[offset] > ' ' && text[offset + length - 1] > ' ') {
+        if (format.pattern == null
+                && length > ISO_DATE_LENGTH
+                && text[offset] > ' '
+                && text[offset + length - 1] > ' ') {
             long micros = iso.parse(text, offset, length);
             if (micros != INVALID) {
                 hadTimeOfDay = true;

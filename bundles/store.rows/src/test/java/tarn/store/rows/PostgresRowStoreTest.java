@@ -29,6 +29,7 @@ import tarn.api.data.ColumnType;
 import tarn.api.data.Rows;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.store.Database;
@@ -63,6 +64,17 @@ class PostgresRowStoreTest extends RowStoreContract {
         assertEquals(
                 "2026-03-01 10:00:00.5|timestamp without time zone|bigint|2.5|t|café",
                 ask("SELECT timestamp, pg_typeof(timestamp), pg_typeof(n), v, ok, dev FROM t"));
+    }
+
+    @Test
+    void theLastValueIsFoundWithoutReadingTheTable() throws SQLException {
+        write(days(2, null));
+        Aggregate last = new Aggregate(Aggregate.Kind.LAST, Expr.column(TIME), Expr.column(TIME));
+
+        String plan = ask("EXPLAIN (FORMAT JSON) "
+                + statement(new Fragment("t", null, new Fragment.Group(List.of(), List.of(last)))));
+
+        assertFalse(plan.contains("Seq Scan"), plan);
     }
 
     @Test

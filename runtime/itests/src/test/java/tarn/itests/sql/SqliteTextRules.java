@@ -7,6 +7,8 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import org.sqlite.Collation;
 import org.sqlite.Function;
@@ -15,6 +17,9 @@ import org.sqlite.Function;
 final class SqliteTextRules {
     private static final Pattern NUMBER =
             Pattern.compile(" *(?!\\d+[eE]\\d)[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)? *");
+
+    /** A collation is called for every comparison of a sort, and the texts are few. */
+    private static final Map<String, Boolean> IS_WORD = new ConcurrentHashMap<>();
 
     private SqliteTextRules() {}
 
@@ -43,7 +48,7 @@ final class SqliteTextRules {
     }
 
     private static boolean isWord(String text) {
-        return !NUMBER.matcher(text).matches();
+        return IS_WORD.computeIfAbsent(text, key -> !NUMBER.matcher(key).matches());
     }
 
     private static void addCollation(Connection sqlite, String name, Comparator<String> order) throws SQLException {

@@ -137,8 +137,11 @@ public final class PushdownPlanner {
             return Optional.empty();
         }
         withClause = endTimes.withClause();
-        // FIRST and LAST take a row without a time if there is no other.
-        conditions.add("(%1$s IN (%2$s) OR %1$s IS NULL)".formatted(time, String.join(", ", times)));
+        // FIRST and LAST take a row without a time if there is no other. Beside an OR, PostgreSQL uses the index for
+        // equalities but not for IN with a subquery.
+        conditions.add(times.stream()
+                .map(found -> time + " = " + found)
+                .collect(Collectors.joining(" OR ", "(", " OR " + time + " IS NULL)")));
         return Optional.of(planRows(group, ""));
     }
 
