@@ -96,8 +96,8 @@ public final class ColumnWriter implements CellWriter {
             return putSpelledTime(kind, text, offset, length);
         } else if (type == ColumnType.INT) {
             return putInteger(ValueSpellings.numberKind(kind, text, offset, length), text, offset, length);
-        } else if (type == ColumnType.BOOL && ValueSpellings.isBoolean(text, offset, length)) {
-            buffer().setLong(table.blockRow(), Character.toLowerCase(text[offset]) == 't' ? 1 : 0);
+        } else if (type == ColumnType.BOOL && (kind == ValueKind.BOOL || ValueSpellings.isBoolean(text, offset, length))) {
+            buffer().setLong(table.blockRow(), text[offset] == 't' || text[offset] == 'T' ? 1 : 0);
             return true;
         } else if (type == ColumnType.NUMERIC_TEXT && isNumericText(kind, text, offset, length)) {
             putText(kind, text, offset, length);
