@@ -96,7 +96,8 @@ public final class ColumnWriter implements CellWriter {
             return putSpelledTime(kind, text, offset, length);
         } else if (type == ColumnType.INT) {
             return putInteger(ValueSpellings.numberKind(kind, text, offset, length), text, offset, length);
-        } else if (type == ColumnType.BOOL && (kind == ValueKind.BOOL || ValueSpellings.isBoolean(text, offset, length))) {
+        } else if (type == ColumnType.BOOL
+                && (kind == ValueKind.BOOL || ValueSpellings.isBoolean(text, offset, length))) {
             buffer().setLong(table.blockRow(), text[offset] == 't' || text[offset] == 'T' ? 1 : 0);
             return true;
         } else if (type == ColumnType.NUMERIC_TEXT && isNumericText(kind, text, offset, length)) {
@@ -192,13 +193,8 @@ public final class ColumnWriter implements CellWriter {
 
     @Override
     public void putArrivalTime() {
-        putArrivalTime(table.pass().arrivalMicros());
-    }
-
-    /** The same, with a time of arrival other than the pass's. */
-    public void putArrivalTime(long micros) {
         findings.usesArrivalTime = true;
-        putKnownTime(micros, true);
+        putKnownTime(table.pass().arrivalMicros(), true);
     }
 
     private void putKnownTime(long micros, boolean isArrival) {
@@ -229,15 +225,6 @@ public final class ColumnWriter implements CellWriter {
     public void putJson(String json) {
         if (claimRow()) {
             putString(json);
-        }
-    }
-
-    /** Sets the current row to a value that does not have the type which a mapping declares. */
-    public void putOdd(char[] text, int offset, int length) {
-        if (type == null || type.text() || isTimeColumn) {
-            put(ValueKind.TEXT, text, offset, length);
-        } else if (claimRow()) {
-            keepOdd(new String(text, offset, length));
         }
     }
 

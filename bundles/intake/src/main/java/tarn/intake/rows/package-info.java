@@ -1,4 +1,4 @@
-/** Turns parsed values into typed rows: type inference, the conversion rules, and the passes over a body. */
+/** Turns parsed values into typed rows: type inference, odd values, the time column, and the passes over a body. */
 @NullMarked
 package tarn.intake.rows;
 

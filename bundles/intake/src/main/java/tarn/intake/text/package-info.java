@@ -1,4 +1,4 @@
-/** Text utilities for parsing: the size of a string, a dictionary of distinct strings, and excerpts for errors. */
+/** Text utilities for parsing: sizes, a dictionary of distinct strings, broken characters, and excerpts for errors. */
 @NullMarked
 package tarn.intake.text;
 
