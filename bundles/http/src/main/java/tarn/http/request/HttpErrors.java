@@ -86,6 +86,7 @@ public final class HttpErrors implements Request.Handler {
             case 403 -> "forbidden";
             case 404 -> "not found";
             case 413 -> "request too large";
+            case 422 -> "unprocessable entity";
             case 503, 507 -> "unavailable";
             default -> "internal error";
         };

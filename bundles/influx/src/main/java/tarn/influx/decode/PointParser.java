@@ -2,8 +2,6 @@ package tarn.influx.decode;
 
 import org.jspecify.annotations.Nullable;
 import tarn.api.decode.ValueKind;
-import tarn.api.error.ErrorCode;
-import tarn.api.error.TarnException;
 
 /**
  * Parses one point: {@code measurement[,tag=value…] field=value[,field=value…] [timestamp]}.
@@ -139,10 +137,8 @@ final class PointParser {
             return null;
         }
         if (point.pairCount == maxColumns) {
-            throw new TarnException(
-                    ErrorCode.TOO_LARGE,
-                    "A line has more than %d tags and fields. Send fewer, or raise tarn.limit.columns."
-                            .formatted(maxColumns));
+            broken("there are more than " + maxColumns + " tags and fields. Send fewer, or raise tarn.limit.columns");
+            return null;
         }
         ParsedPoint.Pair pair = point.addPair();
         pair.keyStart = start;

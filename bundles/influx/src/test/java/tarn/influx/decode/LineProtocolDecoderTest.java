@@ -124,10 +124,14 @@ class LineProtocolDecoderTest {
     }
 
     @Test
-    void badOptionsAndLinesPastALimitRefuseTheBody() {
+    void aLineWithMoreKeysThanATableMayHaveIsBad() {
+        assertEquals(List.of(BAD, GOOD_ROW), decode("m " + "v=1,".repeat(RecordingSink.MAX_COLUMNS) + "v=1\n" + GOOD).rows);
+    }
+
+    @Test
+    void badOptionsAndALineBeyondMemoryRefuseTheBody() {
         assertEquals(ErrorCode.BAD_OPTION, refusal("", Map.of("precision", "d")));
         assertEquals(ErrorCode.BAD_OPTION, refusal("", Map.of("accept_partial", "no")));
-        assertEquals(ErrorCode.TOO_LARGE, refusal("m " + "v=1,".repeat(RecordingSink.MAX_COLUMNS) + "v=1", Map.of()));
         String endless = GOOD + "x".repeat(RecordingSink.MAX_ROW_LENGTH + 9);
         assertEquals(
                 "too long: 2",
