@@ -125,7 +125,8 @@ class LineProtocolDecoderTest {
 
     @Test
     void aLineWithMoreKeysThanATableMayHaveIsBad() {
-        assertEquals(List.of(BAD, GOOD_ROW), decode("m " + "v=1,".repeat(RecordingSink.MAX_COLUMNS) + "v=1\n" + GOOD).rows);
+        assertEquals(
+                List.of(BAD, GOOD_ROW), decode("m " + "v=1,".repeat(RecordingSink.MAX_COLUMNS) + "v=1\n" + GOOD).rows);
     }
 
     @Test
