@@ -113,6 +113,34 @@ class CommandSyntaxFuzzTest {
         assertEquals(7, path.evaluate(Json.tree(Map.of(text, 7))).intValue());
     }
 
+    @ValueSource(
+            strings = {
+                "topic()",
+                "site_topic(1)_topic(-2) [a] payload()",
+                "MEASUREMENT( ) 'topic(1)' [topic(1)]",
+                "subtopic(1) topic(x) topic(999999)",
+                "topic(1"
+            })
+    @FuzzTest(maxDuration = "60s")
+    void functionsReplaceOnlyUnquotedTextOfAnExpression(@Nullable String input) {
+        String text = Objects.requireNonNullElse(input, "");
+        parseOrRefuse(() -> BringExpression.parse(text)).ifPresent(plain -> {
+            BringExpression withFunctions = BringExpression.parseWithFunctions(text);
+            assertEquals(pathsOf(plain), pathsOf(withFunctions));
+            boolean calls = withFunctions.terms().stream().anyMatch(BringExpression.MessageFunction.class::isInstance);
+            assertEquals(calls, !plain.equals(withFunctions));
+            assertTrue(!calls || text.contains("("), text);
+        });
+        String quoted = CommandTokenizer.quote(text);
+        assertEquals(BringExpression.parse(quoted), BringExpression.parseWithFunctions(quoted));
+    }
+
+    private static List<BringExpression.BringTerm> pathsOf(BringExpression expression) {
+        return expression.terms().stream()
+                .filter(BringExpression.KeyPath.class::isInstance)
+                .toList();
+    }
+
     /** Empty if the text is refused, which must be as the caller's mistake. */
     private static <T> Optional<T> parseOrRefuse(Supplier<T> parser) {
         try {
