@@ -12,6 +12,7 @@ final class CompiledPath {
 
     private final String[] keys;
     private final int[] indexes;
+    private final boolean hasWildcard;
 
     /** For a key with dots, the nested keys that are tried if the message has no such key. */
     private final @Nullable CompiledPath[] dotted;
@@ -19,6 +20,7 @@ final class CompiledPath {
     CompiledPath(List<String> path) {
         keys = path.toArray(String[]::new);
         indexes = new int[keys.length];
+ hasWildcard = path.contains(WILDCARD);
         dotted = new CompiledPath[keys.length];
         for (int step = 0; step < keys.length; step++) {
             String key = keys[step];
@@ -31,7 +33,11 @@ final class CompiledPath {
         return keys.length;
     }
 
-    String key(int step) {
+    boolean hasWildcard() {
+ return hasWildcard;
+ }
+
+ String key(int step) {
         return keys[step];
     }
 
@@ -46,7 +52,7 @@ final class CompiledPath {
 
     /** Takes one step of the path. */
     int follow(MessageTape tape, int node, int step) {
-        if (keys[step].equals(WILDCARD)) {
+        if (hasWildcard && keys[step].equals(WILDCARD)) {
             return tape.child(node, 0);
         }
         int found = tape.isArray(node) && indexes[step] != NO_INDEX

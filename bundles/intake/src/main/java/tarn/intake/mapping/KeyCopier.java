@@ -57,13 +57,14 @@ final class KeyCopier {
                 node = copied.path().find(tape, from);
             }
             if (node != MessageTape.MISSING) {
-                found |= copyPath(table, copied, from, node);
+                found |= copyPath(table, index, from, node);
             }
         }
         return found;
     }
 
-    private boolean copyPath(MappedTable table, CopiedPath copied, int from, int node) throws IOException {
+    private boolean copyPath(MappedTable table, int index, int from, int node) throws IOException {
+ CopiedPath copied = paths.get(index);
         if (copied.membersOnly() && tape.isObject(node)) {
             return copyMembers(table, table.copiedKeys, node);
         }
@@ -71,7 +72,17 @@ final class KeyCopier {
         if (path.length() == 0) {
             return false;
         }
-        JsonKeyNode key = table.copiedKeys;
+        JsonKeyNode key = table.keysOfPaths[index];
+        if (key == null || path.hasWildcard()) {
+            key = keyOf(path, table.copiedKeys, from);
+            table.keysOfPaths[index] = key;
+        }
+        copyValue(table, key, node);
+        return true;
+    }
+
+    private JsonKeyNode keyOf(CompiledPath path, JsonKeyNode root, int from) {
+        JsonKeyNode key = root;
         int parent = from;
         for (int step = 0; step < path.length(); step++) {
             int child = path.follow(tape, parent, step);
@@ -81,9 +92,8 @@ final class KeyCopier {
             }
             key = key.child(null, name);
             parent = child;
-        }
-        copyValue(table, key, node);
-        return true;
+ }
+ return key;
     }
 
     private boolean copyMembers(MappedTable table, JsonKeyNode object, int node) throws IOException {

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
+import tarn.api.data.Schema;
 import tarn.intake.mapping.CompiledMapping.CompiledRule;
 import tarn.intake.rows.ColumnWriter;
 import tarn.intake.rows.JsonKeyNode;
@@ -19,6 +20,9 @@ final class MappedTable {
 
     /** The root of the keys that are copied without a rule. */
     final JsonKeyNode copiedKeys;
+
+    /** For each copied path without a wildcard, its key once a reading has had it. */
+    final @Nullable JsonKeyNode[] keysOfPaths;
 
     private final Set<ColumnWriter> columnsWithRule;
 
@@ -37,9 +41,17 @@ final class MappedTable {
             columns[set] = chosen.keySet().toArray(ColumnWriter[]::new);
         }
         columnsWithRule = Set.of(columns[0]);
-        ColumnWriter time = compiled.mapping.dynamic() ? rows.column("timestamp", ColumnType.TIMESTAMP) : null;
+        ColumnWriter time = compiled.mapping.dynamic() && mayHaveTimestamp(rows.storedSchema()) ? rows.column(Schema.TIMESTAMP, ColumnType.TIMESTAMP) : null;
         defaultTime = time == null || hasRule(time) ? null : time;
         copiedKeys = JsonKeyNode.root(rows);
+ keysOfPaths = new JsonKeyNode[compiled.copied.size()];
+    }
+
+    /** In a table of 0.2.0, a new {@code timestamp} would become the time column, and its rows would have no time. */
+    private static boolean mayHaveTimestamp(Schema stored) {
+        return !stored.hasFixedTimeColumn()
+                || stored.properties().timeColumn().isPresent()
+                || stored.find(Schema.TIMESTAMP).isPresent();
     }
 
     /** Whether a rule fills the column. A rule takes precedence over a copied key. */

@@ -13,7 +13,10 @@ final class MappingAdvice {
     /** Comparing spellings is slow, and a message may have any number of keys. */
     private static final int MAX_COMPARED_KEYS = 100;
 
-    private MappingAdvice() {}
+    /** Any two shorter keys are nearly alike. */
+ private static final int MIN_COMPARED_LENGTH = 3;
+
+ private MappingAdvice() {}
 
     /** Why an expression found nothing. */
     static String describeMissing(CompiledBring bring, CurrentMessage message) {
@@ -29,7 +32,7 @@ final class MappingAdvice {
     /** Names a key of the reading that is spelled like the one that is missing. */
     static String suggestKey(CompiledBring bring, MessageTape tape, int reading) {
         String wanted = bring.lastKey();
-        if (wanted == null || !tape.isObject(reading) || tape.member(reading, wanted) != MessageTape.MISSING) {
+        if (wanted == null || wanted.length() < MIN_COMPARED_LENGTH || !tape.isObject(reading) || tape.member(reading, wanted) != MessageTape.MISSING) {
             return "";
         }
         List<String> keys = new ArrayList<>();
@@ -38,8 +41,7 @@ final class MappingAdvice {
                 member = tape.end(member)) {
             keys.add(TextExcerpt.of(tape.name(member)));
         }
-        String hint = SpellingSuggester.hint(wanted, keys);
-        return hint.isEmpty() ? "" : "." + hint;
+        return SpellingSuggester.closest(wanted, keys).map(key -> ", but has [" + key + "]").orElse("");
     }
 
     /** Suggests {@code readings} if the mapping has none and the message holds a list. */

@@ -113,10 +113,9 @@ final class MessageMapper {
         } else if (definition.missingValue() instanceof RowMapping.Now) {
             column.putArrivalTime();
         } else if (!found) {
-            String advice = MappingAdvice.suggestReadings(compiled, message);
             rows.rejectRow("column '" + column.name() + "': " + MappingAdvice.describeMissing(rule.bring(), message)
-                    + "; send it, or give the column a default or make it optional"
-                    + (advice.isEmpty() ? MappingAdvice.suggestKey(rule.bring(), tape, from) : advice));
+                    + MappingAdvice.suggestKey(rule.bring(), tape, from)
+ + "; send it, or give the column a default or make it optional" + MappingAdvice.suggestReadings(compiled, message));
             return false;
         }
         return true;

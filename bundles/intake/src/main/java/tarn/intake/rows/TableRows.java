@@ -179,6 +179,11 @@ public final class TableRows {
         }
     }
 
+    /** The table as it was before these rows. */
+    public Schema storedSchema() {
+        return columns.plan().stored();
+    }
+
     public TargetTable target() {
         return target;
     }

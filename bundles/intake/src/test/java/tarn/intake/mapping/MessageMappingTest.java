@@ -180,6 +180,15 @@ class MessageMappingTest {
     }
 
     @Test
+    void aDryRunStoresNoBlob() throws IOException {
+        fixture.policies.put("p", mapping(rule("photo", "[photo]", new RowMapping.Required(), new RowMapping.AsBlob(false, true, ""))));
+        fixture.intake.preview(
+                new IngestRequest("", "", false, "0", "p", ZoneOffset.UTC, null),
+                new ByteArrayInputStream(IntakeFixture.bytes("{`photo`:`x`}")));
+        assertEquals(List.of(), fixture.files(WorkDirectory.BLOBS, ""));
+    }
+
+    @Test
     void aFileMappedByPolicyLoadsOnceForEachSourceUnlessItsTimeIsTheClock() {
         fixture.policies.put(
                 "p",

@@ -18,6 +18,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.load.IngestRequest;
@@ -31,7 +33,9 @@ import tarn.intake.IntakeFixture;
 class TopicAndPathMappingTest {
     private static final IngestRequest REQUEST = new IngestRequest("", "", true, "0", "0", ZoneOffset.UTC, null);
 
-    private final IntakeFixture fixture;
+    private static final RowMapping DYNAMIC = new RowMapping("m", "plant", "t", "", "", List.of(), List.of("*"), "", Map.of(), true);
+
+ private final IntakeFixture fixture;
 
     TopicAndPathMappingTest(@TempDir Path root) {
         fixture = new IntakeFixture(root);
@@ -92,7 +96,7 @@ class TopicAndPathMappingTest {
         String message = "{`ids`:[1],`data`:{`samples`:[{`v`:1}]}}";
         assertRefused(mapping("t", "", "v=[v]"), message, "\"readings\": \"[data][samples]\"");
         assertRefused(mapping("[name]", "", "v=[v]"), message, "\"readings\"");
-        assertRefused(mapping("t", "", "v=[temp]"), "{`Temp`:1}", "Did you mean 'Temp'?");
+        assertRefused(mapping("t", "", "v=[temp]"), "{`Temp`:1}", "but has [Temp]");
     }
 
     @Test
@@ -117,12 +121,18 @@ class TopicAndPathMappingTest {
 
     @Test
     void rowsOfADynamicTopicHaveTheirOwnTimeOrThatOfArrival() throws IOException {
-        RowMapping dynamic = new RowMapping("m", "plant", "t", "", "", List.of(), List.of("*"), "", Map.of(), true);
-        publish(dynamic, "a", "{`Timestamp`:1772359200,`value`:`x`}", "a", "ON", "a", "{`timestamp`:null,`value`:`y`}");
+        publish(DYNAMIC, "a", "{`Timestamp`:1772359200,`value`:`x`}", "a", "ON", "a", "{`timestamp`:null,`value`:`y`}");
         List<Map<String, Object>> rows = fixture.loader.rows("t");
         assertEquals("{timestamp=2026-03-01T10:00:00Z, value=x}", rows.get(0).toString());
         assertEquals("ON", rows.get(1).get("value"));
         assertTrue(rows.get(1).containsKey("timestamp") && rows.get(2).containsKey("timestamp"));
+    }
+
+    @Test
+    void aDynamicTableOfAnEarlierReleaseKeepsItsTimeColumn() throws IOException {
+        fixture.loader.addColumn("t", new Column("value", ColumnType.FLOAT));
+        publish(DYNAMIC, "a", "21.5");
+        assertEquals("[{value=21.5}]", fixture.rows("t"));
     }
 
     @ParameterizedTest

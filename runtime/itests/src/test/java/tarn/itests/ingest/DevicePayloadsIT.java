@@ -8,7 +8,7 @@ import static tarn.itests.harness.NodeRestClient.eventually;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
+
 import java.util.stream.Stream;
 import org.eclipse.paho.client.mqttv3.MqttException;
 import org.junit.jupiter.api.AfterAll;
@@ -180,7 +180,6 @@ class DevicePayloadsIT {
 
     private static void assertRows(String expected, String select) {
         eventually()
-                .atMost(Duration.ofSeconds(20))
                 .untilAsserted(() -> assertEquals(
                         expected,
                         node.rows(select).stream()
