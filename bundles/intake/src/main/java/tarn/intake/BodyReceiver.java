@@ -72,8 +72,13 @@ final class BodyReceiver {
     }
 
     /** Receives a mapped POST. It is streamed, but unlike a streaming PUT it may be a resend. */
-    LoadResult receivePosted(IngestRequest sent, RowMapping mapping, String topic, InputStream content) throws IOException {
-        return receive(jobs.check(sent, mapping).withTopics(List.of(topic)), content, true, topic.isEmpty() ? mapping.name() : topic);
+    LoadResult receivePosted(IngestRequest sent, RowMapping mapping, String topic, InputStream content)
+            throws IOException {
+        return receive(
+                jobs.check(sent, mapping).withTopics(List.of(topic)),
+                content,
+                true,
+                topic.isEmpty() ? mapping.name() : topic);
     }
 
     /**

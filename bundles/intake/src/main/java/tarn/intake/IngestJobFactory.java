@@ -74,7 +74,9 @@ final class IngestJobFactory {
     }
 
     CheckedRequest check(IngestRequest sent, @Nullable RowMapping mapping) {
-        InputOptions ofPolicy = mapping == null ? InputOptions.JSON : inputOf(mapping, sent.input().format());
+        InputOptions ofPolicy = mapping == null
+                ? InputOptions.JSON
+                : inputOf(mapping, sent.input().format());
         InputOptions input = sent.input().orElse(ofPolicy);
         Charset charset =
                 input.find(InputOptions.ENCODING).map(BodyText::charsetNamed).orElse(UTF_8);
@@ -114,7 +116,13 @@ final class IngestJobFactory {
         TableShares shares = new TableShares(budget, home);
         BodyReader reader = mapping == null
                 ? checked.decoder().newReader(target, shares)
-                : compile(mapping).newReader(checked.decoder(), target, checked.topics(), dryRun ? blobs.withoutWriting() : blobs, arrivalMicros);
+                : compile(mapping)
+                        .newReader(
+                                checked.decoder(),
+                                target,
+                                checked.topics(),
+                                dryRun ? blobs.withoutWriting() : blobs,
+                                arrivalMicros);
         return new IngestJob(
                 request,
                 bodies,
@@ -135,7 +143,8 @@ final class IngestJobFactory {
         options.keySet()
                 .removeIf(option -> !InputOptions.COMMON.contains(option)
                         && decoders.formats().stream()
-                                .noneMatch(known -> known.name().equals(format) && known.options().contains(option)));
+                                .noneMatch(known -> known.name().equals(format)
+                                        && known.options().contains(option)));
         return new InputOptions(format, options);
     }
 

@@ -109,7 +109,8 @@ public final class IntakeService implements RowIntake, Commands, MetricSource {
     }
 
     @Override
-    public LoadResult ingestMapped(IngestRequest request, RowMapping mapping, String topic, InputStream body) throws IOException {
+    public LoadResult ingestMapped(IngestRequest request, RowMapping mapping, String topic, InputStream body)
+            throws IOException {
         return receiver.receivePosted(request, mapping, topic, body);
     }
 
@@ -120,7 +121,8 @@ public final class IntakeService implements RowIntake, Commands, MetricSource {
 
     @Override
     public List<String> ingestMessages(
-            IngestRequest request, RowMapping mapping, List<BrokerMessage> messages, Set<String> stored) throws IOException {
+            IngestRequest request, RowMapping mapping, List<BrokerMessage> messages, Set<String> stored)
+            throws IOException {
         return messageReceiver.receive(request, mapping, messages, stored);
     }
 

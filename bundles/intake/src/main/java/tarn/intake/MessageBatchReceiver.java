@@ -53,7 +53,8 @@ final class MessageBatchReceiver {
         }
         Map<Integer, String> rejectionReasons = Map.of();
         if (!readable.isEmpty()) {
-            try (IngestJob job = jobs.newJob(checked.withTopics(topics), readable, BodyIdentity.NONE, Timestamps.now(), false)) {
+            try (IngestJob job =
+                    jobs.newJob(checked.withTopics(topics), readable, BodyIdentity.NONE, Timestamps.now(), false)) {
                 rejectionReasons = pipeline.run(job, storedTables).reasonsByMessage();
             }
         }
@@ -67,7 +68,11 @@ final class MessageBatchReceiver {
     }
 
     /** Adds a message as UTF-8 and returns an empty string, or returns why it cannot be read. */
-    private String addIfReadable(byte[] message, IngestJobFactory.CheckedRequest checked, CompiledMapping compiled, List<BufferedBody> readable)
+    private String addIfReadable(
+            byte[] message,
+            IngestJobFactory.CheckedRequest checked,
+            CompiledMapping compiled,
+            List<BufferedBody> readable)
             throws IOException {
         byte[] text = message;
         if (!checked.charset().equals(UTF_8)) {

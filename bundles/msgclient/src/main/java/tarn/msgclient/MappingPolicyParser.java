@@ -105,7 +105,8 @@ final class MappingPolicyParser {
                 rules,
                 copied.stream().distinct().toList(),
                 text(policy.path("source"), "default"),
- MappingSyntax.inputOptions(option -> text(policy, option)), false);
+                MappingSyntax.inputOptions(option -> text(policy, option)),
+                false);
     }
 
     /** A name is fixed, or {@code bring …}, or an object with {@code bring} and, for the source, a default. */
@@ -157,7 +158,7 @@ final class MappingPolicyParser {
                 : valueExpression.orElse(fixed ? "" : MappingSyntax.pathTo(key));
         JsonNode fallback = fixed ? value : column.path("default");
         return new ColumnRule(
- key,
+                key,
                 type,
                 bring,
                 flag(key, column, "root"),

@@ -29,7 +29,12 @@ final class MappingSyntax {
 
     /** The options of the input formats that a policy or a topic can give. */
     static final List<String> INPUT_OPTIONS = List.of(
-            "separator", "decimal", "precision", InputOptions.TIME_FORMAT, InputOptions.TIMEZONE, InputOptions.ENCODING);
+            "separator",
+            "decimal",
+            "precision",
+            InputOptions.TIME_FORMAT,
+            InputOptions.TIMEZONE,
+            InputOptions.ENCODING);
 
     private MappingSyntax() {}
 

@@ -56,7 +56,8 @@ final class MappingValidator {
         for (String name : List.of(mapping.dbms(), mapping.table(), mapping.source())) {
             checkCalls("'" + name + "'", name);
         }
-        if (terms(mapping.readings()).stream().anyMatch(term -> ((KeyPath) term).keys().lastIndexOf("*") > 0)) {
+        if (terms(mapping.readings()).stream()
+                .anyMatch(term -> ((KeyPath) term).keys().lastIndexOf("*") > 0)) {
             throw refuse("Its 'readings' has a *, which would take only a first element. Give the path of the list.");
         }
         for (String copied : mapping.copied()) {
@@ -118,7 +119,8 @@ final class MappingValidator {
                 throw refuse(subject + " has a variant after one for every table, so it would never be used.");
             } else {
                 checkVariant(key, subject, variant);
-                coversAllTables = (variant.path("dbms").asText("") + variant.path("table").asText("")).isEmpty();
+                coversAllTables =
+                        (variant.path("dbms").asText("") + variant.path("table").asText("")).isEmpty();
             }
         }
     }
@@ -164,7 +166,8 @@ final class MappingValidator {
             if (isExpression(text)) {
                 throw refuse(subject + " would hold the text '" + text + "'. "
                         + (rule.bring().isEmpty()
-                                ? "For the message's value write: bring " + text + ". For that text: bring '" + text + "'"
+                                ? "For the message's value write: bring " + text + ". For that text: bring '" + text
+                                        + "'"
                                 : "A default is a constant or now()."));
             }
             checkMisspelledCall(subject, text);

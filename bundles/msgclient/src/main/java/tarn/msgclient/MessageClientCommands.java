@@ -80,8 +80,7 @@ final class MessageClientCommands {
     private Reply runClient(Invocation call) {
         Options options = Options.of(call, MessageClient.OPTIONS.toArray(String[]::new));
         options.find("master_node").ifPresent(this::checkMaster);
-        Optional<String> pendingRemark =
-                registry.start(options, dispatcher::check);
+        Optional<String> pendingRemark = registry.start(options, dispatcher::check);
         List<String> remarks = Stream.concat(pendingRemark.stream(), ignoredOptionsWarning(options).stream())
                 .toList();
         return remarks.isEmpty() ? Reply.DONE : new Reply.Text(String.join("\r\n", remarks));
@@ -143,8 +142,7 @@ final class MessageClientCommands {
     private Reply postData(Invocation call) throws IOException {
         Options.of(call);
         Request request = call.request();
-        LoadResult result = dispatcher.post(
-                registry.routeForPost(request.header("topic"), call.caller()), request);
+        LoadResult result = dispatcher.post(registry.routeForPost(request.header("topic"), call.caller()), request);
         if (result.rejected() > 0 || result.duplicate() || !result.keptAsText().isEmpty()) {
             request.output().open(Output.JSON, Map.of()).write(LoadReplyEncoder.encode(result));
         }

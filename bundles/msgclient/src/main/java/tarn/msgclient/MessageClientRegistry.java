@@ -87,7 +87,8 @@ final class MessageClientRegistry {
         Map<String, TopicRoute> routes = snapshot.byPostTopic();
         TopicRoute route = topic.map(routes::get)
                 .or(() -> routes.values().stream()
-                        .filter(candidate -> topic.map(candidate.topic()::matches).orElse(true))
+                        .filter(candidate ->
+                                topic.map(candidate.topic()::matches).orElse(true))
                         .findFirst())
                 .orElse(null);
         if (route == null) {

@@ -61,7 +61,8 @@ final class MessageDispatcher {
     }
 
     void check(TopicRoute route) {
-        route.topic().check(route.topic().mapping(policies), intake, route.client().broker() != null);
+        route.topic()
+                .check(route.topic().mapping(policies), intake, route.client().broker() != null);
     }
 
     LoadResult post(TopicRoute route, Request post) throws IOException {
@@ -82,7 +83,9 @@ final class MessageDispatcher {
             LoadResult result = topic.persist()
                     ? persistAndPost(topic, request, postedOn, post.body())
                     : intake.ingestMapped(request, topic.mapping(policies), postedOn, post.body());
- recordResult(route, postedOn,
+            recordResult(
+                    route,
+                    postedOn,
                     result.errors().isEmpty() ? "" : result.errors().get(0));
             return result;
         } catch (TarnException failure) {
@@ -185,8 +188,9 @@ final class MessageDispatcher {
     }
 
     /** The body may be large and is needed twice, so it goes through a file. */
-    private LoadResult persistAndPost(TopicDeclaration topic, IngestRequest request, String postedOn, InputStream body) throws IOException {
- Path copy = Files.createTempFile(home.directory(WorkDirectory.TEMPORARY), "message-", ".tmp");
+    private LoadResult persistAndPost(TopicDeclaration topic, IngestRequest request, String postedOn, InputStream body)
+            throws IOException {
+        Path copy = Files.createTempFile(home.directory(WorkDirectory.TEMPORARY), "message-", ".tmp");
         try {
             Files.copy(body, copy, StandardCopyOption.REPLACE_EXISTING);
             try (InputStream persisted = Files.newInputStream(copy);
@@ -214,15 +218,19 @@ final class MessageDispatcher {
         }
     }
 
-    private IngestRequest newRequest(TopicDeclaration topic, String publishedOn, Function<String, Optional<String>> headers) {
+    private IngestRequest newRequest(
+            TopicDeclaration topic, String publishedOn, Function<String, Optional<String>> headers) {
         return new IngestRequest(
-                overridingName(topic, topic.inlineMapping().dbms()),
-                topic.dynamic() ? tableOf(publishedOn) : overridingName(topic, topic.inlineMapping().table()),
-                true,
-                IngestRequest.NONE,
-                topic.policy().isEmpty() ? IngestRequest.NONE : topic.policy(),
-                ZoneId.systemDefault(),
-                null).withInput(topic.resolveInput(headers, intake.formats()));
+                        overridingName(topic, topic.inlineMapping().dbms()),
+                        topic.dynamic()
+                                ? tableOf(publishedOn)
+                                : overridingName(topic, topic.inlineMapping().table()),
+                        true,
+                        IngestRequest.NONE,
+                        topic.policy().isEmpty() ? IngestRequest.NONE : topic.policy(),
+                        ZoneId.systemDefault(),
+                        null)
+                .withInput(topic.resolveInput(headers, intake.formats()));
     }
 
     /** A fixed name that overrides a policy's must be in the error file's name, or a replay would take the policy's. */

@@ -33,7 +33,8 @@ import tarn.kit.schema.IdentifierRules;
 record TopicDeclaration(
         String name, int qos, String policy, RowMapping inlineMapping, InputOptions input, boolean persist) {
     static final String COLUMN_PREFIX = "column.";
-    private static final List<String> KEYS = List.of("name", "dbms", "table", "policy", "qos", "dynamic", "persist", "format");
+    private static final List<String> KEYS =
+            List.of("name", "dbms", "table", "policy", "qos", "dynamic", "persist", "format");
 
     static TopicDeclaration of(Options options) {
         List<String> allowed = new ArrayList<>(KEYS);
@@ -60,7 +61,9 @@ record TopicDeclaration(
                 "",
                 rules,
                 rules.isEmpty() && (dynamic || !isJson(input)) ? List.of("*") : List.of(),
- "", Map.of(), dynamic);
+                "",
+                Map.of(),
+                dynamic);
         int qos = options.number("qos", 0, 2).orElse(1L).intValue();
         TopicDeclaration topic =
                 new TopicDeclaration(name, qos, policy, inlineMapping, input, options.flag("persist", false));
@@ -70,9 +73,7 @@ record TopicDeclaration(
 
     /** The current mapping. A policy may be updated while its topic runs. */
     RowMapping mapping(MappingPolicies policies) {
-        return policy.isEmpty()
-                ? inlineMapping
-                : policies.find(policy).usedBy(inlineMapping);
+        return policy.isEmpty() ? inlineMapping : policies.find(policy).usedBy(inlineMapping);
     }
 
     /** Whether the table is named after the topic that a message was published on. */
@@ -124,7 +125,8 @@ record TopicDeclaration(
             try {
                 intake.checkInput(resolveInput(header -> Optional.empty(), intake.formats()));
             } catch (TarnException badOption) {
-                throw invalidTopic("has a bad option. " + badOption.getMessage().replaceAll("(header )?'type'", "option 'format'"));
+                throw invalidTopic("has a bad option. "
+                        + badOption.getMessage().replaceAll("(header )?'type'", "option 'format'"));
             }
         } else {
             intake.checkInput(input);
@@ -143,7 +145,9 @@ record TopicDeclaration(
         if (!policy.isEmpty() && !inlineMapping.rules().isEmpty()) {
             throw invalidTopic("has both a policy and columns. Keep one of the two.");
         }
-        if (policy.isEmpty() && inlineMapping.rules().isEmpty() && inlineMapping.copied().isEmpty()) {
+        if (policy.isEmpty()
+                && inlineMapping.rules().isEmpty()
+                && inlineMapping.copied().isEmpty()) {
             throw invalidTopic("needs columns, such as column.value.float=\"bring [value]\", or policy = [id].");
         }
         if (dynamic() && !inlineMapping.table().isEmpty()) {
@@ -188,7 +192,7 @@ record TopicDeclaration(
             String name, @Nullable ColumnType type, String value, RowMapping.MissingValue missing) {
         Optional<String> bring = MappingSyntax.parseBring(value);
         return new ColumnRule(
- name,
+                name,
                 type,
                 bring.orElse(""),
                 false,

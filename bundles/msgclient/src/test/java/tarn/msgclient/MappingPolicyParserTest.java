@@ -40,7 +40,8 @@ class MappingPolicyParserTest {
                         "[\"samples\"]",
                         List.of(
                                 new ColumnRule(
-                                        "Timestamp", ColumnType.TIMESTAMP,
+                                        "Timestamp",
+                                        ColumnType.TIMESTAMP,
                                         "[t]",
                                         false,
                                         new RowMapping.Now(),
@@ -76,7 +77,10 @@ class MappingPolicyParserTest {
                                         "",
                                         "")),
                         List.of("fields", "tags"),
-                        "12", Map.of(), false), mapping);
+                        "12",
+                        Map.of(),
+                        false),
+                mapping);
     }
 
     @Test

@@ -117,7 +117,8 @@ class MessageClientServiceTest implements RowIntake, BrokerConnections {
                                 new ColumnRule(
                                         "seen", ColumnType.TIMESTAMP, "", false, new RowMapping.Now(), asSent, "", ""),
                                 new ColumnRule(
-                                        "Kind", ColumnType.TEXT,
+                                        "Kind",
+                                        ColumnType.TEXT,
                                         "",
                                         false,
                                         new RowMapping.Constant("tank"),
@@ -269,16 +270,17 @@ class MessageClientServiceTest implements RowIntake, BrokerConnections {
 
     @Override
     public LoadResult ingestMapped(IngestRequest request, RowMapping mapping, String topic, InputStream json) {
- usedMappings.add(mapping);
- postedOn.add(topic);
+        usedMappings.add(mapping);
+        postedOn.add(topic);
         return new LoadResult("0", 1, false, 0, List.of(), 0);
     }
 
     @Override
     public List<String> ingestMessages(
             IngestRequest request, RowMapping mapping, List<BrokerMessage> messages, Set<String> tables) {
-        List<String> texts =
-                messages.stream().map(message -> new String(message.payload(), UTF_8)).toList();
+        List<String> texts = messages.stream()
+                .map(message -> new String(message.payload(), UTF_8))
+                .toList();
         if (texts.contains("huge") || texts.contains(stallsOn)) {
             throw new TarnException(texts.contains("huge") ? ErrorCode.TOO_LARGE : stall, "no");
         }

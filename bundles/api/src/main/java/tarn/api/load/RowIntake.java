@@ -49,7 +49,8 @@ public interface RowIntake {
      * @param stored grows as tables commit; pass it again when repeating a failed call, so that no row is stored twice
      * @return for each message, why some of it was rejected, or empty text
      */
-    List<String> ingestMessages(IngestRequest request, RowMapping mapping, List<BrokerMessage> messages, Set<String> stored)
+    List<String> ingestMessages(
+            IngestRequest request, RowMapping mapping, List<BrokerMessage> messages, Set<String> stored)
             throws IOException;
 
     /**

@@ -21,7 +21,9 @@ final class CompiledBring {
 
     CompiledBring(String text) {
         this.text = text;
-        terms = text.isEmpty() ? List.of() : BringExpression.parseWithFunctions(text).terms();
+        terms = text.isEmpty()
+                ? List.of()
+                : BringExpression.parseWithFunctions(text).terms();
         evaluators = terms.stream().map(CompiledBring::compile).toArray(TermEvaluator[]::new);
         singlePath = terms.size() == 1 && terms.get(0) instanceof BringExpression.KeyPath path
                 ? new CompiledPath(path.keys())

@@ -88,7 +88,11 @@ public final class CompiledMapping {
      * @param topics one for each body that was posted or published; empty for a PUT or a file
      */
     public BodyReader newReader(
-            BodyDecoder decoder, TargetTable requestTarget, List<String> topics, BlobDirectory blobs, long arrivalMicros) {
+            BodyDecoder decoder,
+            TargetTable requestTarget,
+            List<String> topics,
+            BlobDirectory blobs,
+            long arrivalMicros) {
         return (bodies, parserConfig, pass, rejected) -> {
             MessageMapper mapper = new MessageMapper(this, requestTarget, blobs, parserConfig, pass);
             JsonMessageReader json = new JsonMessageReader(mapper, parserConfig, rejected);

@@ -20,7 +20,7 @@ final class CompiledPath {
     CompiledPath(List<String> path) {
         keys = path.toArray(String[]::new);
         indexes = new int[keys.length];
- hasWildcard = path.contains(WILDCARD);
+        hasWildcard = path.contains(WILDCARD);
         dotted = new CompiledPath[keys.length];
         for (int step = 0; step < keys.length; step++) {
             String key = keys[step];
@@ -34,10 +34,10 @@ final class CompiledPath {
     }
 
     boolean hasWildcard() {
- return hasWildcard;
- }
+        return hasWildcard;
+    }
 
- String key(int step) {
+    String key(int step) {
         return keys[step];
     }
 

@@ -48,7 +48,8 @@ final class JsonMessageReader {
                 throw notJson;
             }
             BodyText.requireUtf8(body);
-            throw new TarnException(ErrorCode.BAD_DATA, "The data is not valid JSON." + MappingAdvice.NOT_JSON, notJson);
+            throw new TarnException(
+                    ErrorCode.BAD_DATA, "The data is not valid JSON." + MappingAdvice.NOT_JSON, notJson);
         }
     }
 

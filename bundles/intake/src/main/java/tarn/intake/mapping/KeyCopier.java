@@ -64,7 +64,7 @@ final class KeyCopier {
     }
 
     private boolean copyPath(MappedTable table, int index, int from, int node) throws IOException {
- CopiedPath copied = paths.get(index);
+        CopiedPath copied = paths.get(index);
         if (copied.membersOnly() && tape.isObject(node)) {
             return copyMembers(table, table.copiedKeys, node);
         }
@@ -92,8 +92,8 @@ final class KeyCopier {
             }
             key = key.child(null, name);
             parent = child;
- }
- return key;
+        }
+        return key;
     }
 
     private boolean copyMembers(MappedTable table, JsonKeyNode object, int node) throws IOException {

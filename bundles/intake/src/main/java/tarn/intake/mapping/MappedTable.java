@@ -41,10 +41,12 @@ final class MappedTable {
             columns[set] = chosen.keySet().toArray(ColumnWriter[]::new);
         }
         columnsWithRule = Set.of(columns[0]);
-        ColumnWriter time = compiled.mapping.dynamic() && mayHaveTimestamp(rows.storedSchema()) ? rows.column(Schema.TIMESTAMP, ColumnType.TIMESTAMP) : null;
+        ColumnWriter time = compiled.mapping.dynamic() && mayHaveTimestamp(rows.storedSchema())
+                ? rows.column(Schema.TIMESTAMP, ColumnType.TIMESTAMP)
+                : null;
         defaultTime = time == null || hasRule(time) ? null : time;
         copiedKeys = JsonKeyNode.root(rows);
- keysOfPaths = new JsonKeyNode[compiled.copied.size()];
+        keysOfPaths = new JsonKeyNode[compiled.copied.size()];
     }
 
     /** In a table of 0.2.0, a new {@code timestamp} would become the time column, and its rows would have no time. */

@@ -14,9 +14,9 @@ final class MappingAdvice {
     private static final int MAX_COMPARED_KEYS = 100;
 
     /** Any two shorter keys are nearly alike. */
- private static final int MIN_COMPARED_LENGTH = 3;
+    private static final int MIN_COMPARED_LENGTH = 3;
 
- private MappingAdvice() {}
+    private MappingAdvice() {}
 
     /** Why an expression found nothing. */
     static String describeMissing(CompiledBring bring, CurrentMessage message) {
@@ -32,7 +32,10 @@ final class MappingAdvice {
     /** Names a key of the reading that is spelled like the one that is missing. */
     static String suggestKey(CompiledBring bring, MessageTape tape, int reading) {
         String wanted = bring.lastKey();
-        if (wanted == null || wanted.length() < MIN_COMPARED_LENGTH || !tape.isObject(reading) || tape.member(reading, wanted) != MessageTape.MISSING) {
+        if (wanted == null
+                || wanted.length() < MIN_COMPARED_LENGTH
+                || !tape.isObject(reading)
+                || tape.member(reading, wanted) != MessageTape.MISSING) {
             return "";
         }
         List<String> keys = new ArrayList<>();
@@ -41,7 +44,9 @@ final class MappingAdvice {
                 member = tape.end(member)) {
             keys.add(TextExcerpt.of(tape.name(member)));
         }
-        return SpellingSuggester.closest(wanted, keys).map(key -> ", but has [" + key + "]").orElse("");
+        return SpellingSuggester.closest(wanted, keys)
+                .map(key -> ", but has [" + key + "]")
+                .orElse("");
     }
 
     /** Suggests {@code readings} if the mapping has none and the message holds a list. */

@@ -29,7 +29,11 @@ final class MappingSink implements RowSink {
     private long row;
 
     MappingSink(
-            MessageMapper mapper, TargetTable requestTarget, long arrivalMicros, ParsePass pass, RejectedRows rejected) {
+            MessageMapper mapper,
+            TargetTable requestTarget,
+            long arrivalMicros,
+            ParsePass pass,
+            RejectedRows rejected) {
         this.mapper = mapper;
         this.tape = mapper.message.tape;
         this.pass = pass;
@@ -98,7 +102,8 @@ final class MappingSink implements RowSink {
             message.measurement = measurement;
             MessageMapper.BadReadingHandler handler = (target, detail) -> {
                 // The saved line has no place for the topic.
-                boolean withTopic = mapper.compiled.usesTopic && !message.topic().isEmpty();
+                boolean withTopic =
+                        mapper.compiled.usesTopic && !message.topic().isEmpty();
                 String topic = withTopic ? " on '" + TextExcerpt.of(message.topic()) + "'" : "";
                 rejected.addText(target, "line " + line + topic + detail, source);
             };

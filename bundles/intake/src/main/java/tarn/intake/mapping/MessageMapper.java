@@ -115,7 +115,8 @@ final class MessageMapper {
         } else if (!found) {
             rows.rejectRow("column '" + column.name() + "': " + MappingAdvice.describeMissing(rule.bring(), message)
                     + MappingAdvice.suggestKey(rule.bring(), tape, from)
- + "; send it, or give the column a default or make it optional" + MappingAdvice.suggestReadings(compiled, message));
+                    + "; send it, or give the column a default or make it optional"
+                    + MappingAdvice.suggestReadings(compiled, message));
             return false;
         }
         return true;

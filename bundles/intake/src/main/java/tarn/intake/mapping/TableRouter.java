@@ -41,7 +41,10 @@ final class TableRouter {
      *
      * @param missing the expression that found nothing, if that is the reason
      */
-    record TableRoute(@Nullable MappedTable table, String failure, @Nullable CompiledBring missing) {}
+    record TableRoute(
+            @Nullable MappedTable table,
+            String failure,
+            @Nullable CompiledBring missing) {}
 
     TableRouter(CompiledMapping compiled, TargetTable requestTarget, ParsePass pass, CurrentMessage message) {
         this.compiled = compiled;
@@ -94,7 +97,8 @@ final class TableRouter {
             CompiledBring missing = dbms.isEmpty() ? compiled.dbms : compiled.table;
             return new TableRoute(
                     null,
-                    "nothing names its " + (dbms.isEmpty() ? "database" : "table"), missing.isConstant() ? null : missing);
+                    "nothing names its " + (dbms.isEmpty() ? "database" : "table"),
+                    missing.isConstant() ? null : missing);
         }
         TargetTable target;
         try {
@@ -106,7 +110,7 @@ final class TableRouter {
             return new TableRoute(null, TextExcerpt.of(badName.getMessage()), null);
         }
         return new TableRoute(
- tables.computeIfAbsent(target, key -> new MappedTable(compiled, pass.table(key))), "", null);
+                tables.computeIfAbsent(target, key -> new MappedTable(compiled, pass.table(key))), "", null);
     }
 
     private String resolveName(CompiledBring expression, String requested, int reading) throws IOException {

@@ -135,7 +135,9 @@ class MessageMappingTest {
 
     @Test
     void aMessageWithoutASourceTakesTheDefault() throws IOException {
-        post(new RowMapping("m", "plant", "t", "[dev]", "", List.of(), List.of("*"), "gate", Map.of(), false), "{`dev`:`a`}{`v`:1}");
+        post(
+                new RowMapping("m", "plant", "t", "[dev]", "", List.of(), List.of("*"), "gate", Map.of(), false),
+                "{`dev`:`a`}{`v`:1}");
         assertEquals(
                 List.of("a", "gate"),
                 fixture.loader.batches.stream()
@@ -181,7 +183,9 @@ class MessageMappingTest {
 
     @Test
     void aDryRunStoresNoBlob() throws IOException {
-        fixture.policies.put("p", mapping(rule("photo", "[photo]", new RowMapping.Required(), new RowMapping.AsBlob(false, true, ""))));
+        fixture.policies.put(
+                "p",
+                mapping(rule("photo", "[photo]", new RowMapping.Required(), new RowMapping.AsBlob(false, true, ""))));
         fixture.intake.preview(
                 new IngestRequest("", "", false, "0", "p", ZoneOffset.UTC, null),
                 new ByteArrayInputStream(IntakeFixture.bytes("{`photo`:`x`}")));
@@ -257,7 +261,9 @@ class MessageMappingTest {
     private LoadResult post(RowMapping mapping, String json) throws IOException {
         return fixture.intake.ingestMapped(
                 new IngestRequest("", "", true, "0", "0", ZoneOffset.UTC, null),
-                mapping, "m", new ByteArrayInputStream(IntakeFixture.bytes(json)));
+                mapping,
+                "m",
+                new ByteArrayInputStream(IntakeFixture.bytes(json)));
     }
 
     private static RowMapping mapping(ColumnRule... rules) {

@@ -33,9 +33,10 @@ import tarn.intake.IntakeFixture;
 class TopicAndPathMappingTest {
     private static final IngestRequest REQUEST = new IngestRequest("", "", true, "0", "0", ZoneOffset.UTC, null);
 
-    private static final RowMapping DYNAMIC = new RowMapping("m", "plant", "t", "", "", List.of(), List.of("*"), "", Map.of(), true);
+    private static final RowMapping DYNAMIC =
+            new RowMapping("m", "plant", "t", "", "", List.of(), List.of("*"), "", Map.of(), true);
 
- private final IntakeFixture fixture;
+    private final IntakeFixture fixture;
 
     TopicAndPathMappingTest(@TempDir Path root) {
         fixture = new IntakeFixture(root);
@@ -113,7 +114,8 @@ class TopicAndPathMappingTest {
     void theSameBytesOnAnotherTopicAreNoResend() throws IOException {
         RowMapping mapping = mapping("t", "", "timestamp=[t]", "dev=topic()");
         String body = "{`t`:`2026-03-01T10:00:00Z`}";
-        assertFalse(post(mapping, "a", body).duplicate() || post(mapping, "b", body).duplicate());
+        assertFalse(
+                post(mapping, "a", body).duplicate() || post(mapping, "b", body).duplicate());
         assertTrue(post(mapping, "a", body).duplicate());
         publish(mapping, "a", body, "a", body);
         assertEquals(4, fixture.loader.rows("t").size());

@@ -28,7 +28,8 @@ public final class IngestHeaders {
 
     /** The same from any source of headers. */
     public static InputOptions input(Function<String, Optional<String>> headers, List<InputFormat> formats) {
-        ContentType contentType = ContentType.parse(headers.apply("Content-Type").orElse(""));
+        ContentType contentType =
+                ContentType.parse(headers.apply("Content-Type").orElse(""));
         Map<String, String> options = new HashMap<>();
         contentType.charset().ifPresent(charset -> options.put(InputOptions.ENCODING, charset));
         Consumer<String> read = option -> headers.apply(option).ifPresent(value -> options.put(option, value));

@@ -8,7 +8,6 @@ import static tarn.itests.harness.NodeRestClient.eventually;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-
 import java.util.stream.Stream;
 import org.eclipse.paho.client.mqttv3.MqttException;
 import org.junit.jupiter.api.AfterAll;
@@ -72,13 +71,15 @@ class DevicePayloadsIT {
                 {`entity_id`:`sensor.hall`,`state`:`%s`,`last_changed`:`2026-03-01T10:00:00.123456+00:00`,
                  `attributes`:{`unit_of_measurement`:`°C`,`options`:[`a`,`b`]},`context`:{`parent_id`:null}}""";
         Stream.of("9.5", "unavailable", "21.5", "9.5")
-                .forEach(state -> node.put("events", json(event.formatted(state))).ok());
+                .forEach(state ->
+                        node.put("events", json(event.formatted(state))).ok());
         assertRows("[[4, 40.5]]", "select count(*), sum(state) from events");
     }
 
     @Test
     void zigbee2MqttNamesDevicesInTheTopicAndOneFailedTableBlocksNoOther() {
-        insertPolicy("{`id`:`z2m`,`dbms`:`topic(1)`,`table`:`zigbee`,`schema`:{`device`:{`bring`:`topic(-1)`},`*`:{}}}");
+        insertPolicy(
+                "{`id`:`z2m`,`dbms`:`topic(1)`,`table`:`zigbee`,`schema`:{`device`:{`bring`:`topic(-1)`},`*`:{}}}");
         subscribe("name=zigbee2mqtt/# and policy=z2m");
         publish("zigbee2mqtt/plant/Front door", "{`contact`:true,`battery`:100,`action`:``,`update`:{`state`:`idle`}}");
         publish("zigbee2mqtt/almgm/bridge", "{`state`:`online`}");
@@ -183,7 +184,8 @@ class DevicePayloadsIT {
                 .untilAsserted(() -> assertEquals(
                         expected,
                         node.rows(select).stream()
-                                .map(row -> row.stream().map(cell -> cell.asText()).toList())
+                                .map(row ->
+                                        row.stream().map(cell -> cell.asText()).toList())
                                 .toList()
                                 .toString()));
     }
