@@ -21,7 +21,7 @@ final class CellPatterns {
             + "|(yy|dd|mm|hh)[ymdhst0-9 :./-]+|[kmcuhg]?(m[23]?|g|s|l|v|a|w|wh|va|var|varh|ah|pa|bar|hz|n|nm|j|ohm)"
             + "|c|f|k|h|t|min|sec|psi|rpm|ppm|ppb|lux|lx|dbm?|gpm|cfm|pct|rh|utc|volts?|amps?|watts?|percent|seconds"
             + "|deg.{0,8}|celsius|fahrenheit|kelvin|units?");
-    private static final Pattern TOTAL = compile(
+    static final Pattern TOTAL = compile(
             "(grand |sub)?totals?:?|(sum|summe|gesamt|gesamtsumme|somme|suma|totale|totaal):?");
     private static final Pattern STATISTIC = compile(
             "(average|avg|mean|median|min|minimum|max|maximum|count|std\\.? ?dev|mittelwert):?");

@@ -29,7 +29,7 @@ final class CsvCells extends CsvCallbackHandler<CsvCells> {
         return span;
     }
 
-    /** Whether some cell ends in a digit, as numbers and most times do. */
+    /** Whether some cell begins with a digit, as numbers and most times do. */
     boolean hasDigitCell() {
         return hasDigitCell;
     }
@@ -96,7 +96,7 @@ final class CsvCells extends CsvCallbackHandler<CsvCells> {
         count++;
         if (from < to) {
             span = count;
-            hasDigitCell |= text[to - 1] >= '0' && text[to - 1] <= '9';
+            hasDigitCell |= text[from] >= '0' && text[from] <= '9';
         }
     }
 

@@ -1,7 +1,9 @@
 package tarn.csv;
 
+import java.nio.CharBuffer;
 import java.util.BitSet;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.stream.IntStream;
 
 /** Recognises the totals and remarks that reports put below their rows. */
@@ -9,6 +11,8 @@ final class FooterDetector {
     private final int width;
     private final BitSet valueColumns = new BitSet();
     private final BitSet timeColumns = new BitSet();
+    private final Matcher totalLabel = CellPatterns.TOTAL.matcher("");
+    private final int timeColumn;
     private final int labelColumn;
     private final boolean totalsAreRows;
 
@@ -19,6 +23,7 @@ final class FooterDetector {
             valueColumns.set(column, CellPatterns.isValue(values.cell(column)));
             timeColumns.set(column, CellPatterns.isTime(values.cell(column)));
         }
+        timeColumn = timeColumns.nextSetBit(0);
         labelColumn = Math.max(0, values.cells().indexOf(values.label()));
         totalsAreRows = rows.size() == 1
                 || IntStream.range(0, rows.size() - 1).anyMatch(row -> CellPatterns.isTotal(rows.get(row).label()));
@@ -26,6 +31,9 @@ final class FooterDetector {
 
     /** A quick test that lets most rows pass without a look at their words. */
     boolean mayBeFooter(CsvCells cells) {
+        if (timeColumn >= 0 && timeColumn < cells.span() && cells.chars()[0] != '#' && startsWithDigit(cells)) {
+            return cells.count() == 1;
+        }
         if (cells.span() <= labelColumn + 1 || cells.length(labelColumn) == 0) {
             return true;
         }
@@ -38,7 +46,17 @@ final class FooterDetector {
         } else if (!Character.isLetter(first) || Character.isDigit(last)) {
             return false;
         }
-        return valueColumns.get(labelColumn) || (length > 2 && "TtSsGgAaMmCc".indexOf(first) >= 0);
+        return valueColumns.get(labelColumn) || timeColumn >= 0 || mayBeTotalLabel(cells, length);
+    }
+
+    private boolean startsWithDigit(CsvCells cells) {
+        return cells.length(timeColumn) > 0 && Character.isDigit(cells.chars()[cells.offset(timeColumn)]);
+    }
+
+    private boolean mayBeTotalLabel(CsvCells cells, int length) {
+        return totalLabel
+                .reset(CharBuffer.wrap(cells.chars(), cells.offset(labelColumn), length))
+                .matches();
     }
 
     /** Whether a line is surely no row: a remark, or a summary with a label or nothing in place of its time. */
