@@ -7,9 +7,10 @@ final class CellPatterns {
     private static final String MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*";
     private static final String NOTE = "( ?[(\\[].*[)\\]])?";
 
-    private static final Pattern CLOCK = compile("\\d{1,2}:\\d\\d(:\\d\\d([.,]\\d+)?)? ?([ap]\\.?m\\.?|z|utc|[+-][\\d:]+)?");
-    private static final Pattern DATE = compile("([a-z]{3,9},? )?(\\d{1,4}[-/.]\\d{1,2}[-/.]\\d{1,4}|\\d{1,2}[- ]" + MONTH
-            + "[- ]\\d{2,4}|" + MONTH + " \\d{1,2},? \\d{4})([ T_,].*|Z)?");
+    private static final Pattern CLOCK =
+            compile("\\d{1,2}:\\d\\d(:\\d\\d([.,]\\d+)?)? ?([ap]\\.?m\\.?|z|utc|[+-][\\d:]+)?");
+    private static final Pattern DATE = compile("([a-z]{3,9},? )?(\\d{1,4}[-/.]\\d{1,2}[-/.]\\d{1,4}|\\d{1,2}[- ]"
+            + MONTH + "[- ]\\d{2,4}|" + MONTH + " \\d{1,2},? \\d{4})([ T_,].*|Z)?");
     private static final Pattern BOOLEAN = compile("true|false");
     private static final Pattern MISSING = compile(
             "[-+]?(nan|inf|infinity)|n/?a|null|none|unknown|unavailable|error|bad|no data|-+|\\?+|#[a-z/0]+[!?]|#n/a");
@@ -17,14 +18,15 @@ final class CellPatterns {
             + "|uhrzeit|zeitstempel|fecha|hora|heure|horodatage)([^a-z].*)?");
     private static final Pattern DATE_HEADER = compile("(date|datum|fecha|data|dato)" + NOTE);
     private static final Pattern CLOCK_HEADER = compile("(time|zeit|uhrzeit|hora|heure|ora|tijd|tid|czas)" + NOTE);
-    private static final Pattern UNIT = compile("[(\\[].*[)\\]]|.{0,8}[°%‰µμ²³Ω℃℉].{0,8}|-|[a-z]{1,4}[23]?/[a-z]{1,4}[23]?"
-            + "|(yy|dd|mm|hh)[ymdhst0-9 :./-]+|[kmcuhg]?(m[23]?|g|s|l|v|a|w|wh|va|var|varh|ah|pa|bar|hz|n|nm|j|ohm)"
-            + "|c|f|k|h|t|min|sec|psi|rpm|ppm|ppb|lux|lx|dbm?|gpm|cfm|pct|rh|utc|volts?|amps?|watts?|percent|seconds"
-            + "|deg.{0,8}|celsius|fahrenheit|kelvin|units?");
-    static final Pattern TOTAL = compile(
-            "(grand |sub)?totals?:?|(sum|summe|gesamt|gesamtsumme|somme|suma|totale|totaal):?");
-    private static final Pattern STATISTIC = compile(
-            "(average|avg|mean|median|min|minimum|max|maximum|count|std\\.? ?dev|mittelwert):?");
+    private static final Pattern UNIT =
+            compile("[(\\[].*[)\\]]|.{0,8}[°%‰µμ²³Ω℃℉].{0,8}|-|[a-z]{1,4}[23]?/[a-z]{1,4}[23]?"
+                    + "|(yy|dd|mm|hh)[ymdhst0-9 :./-]+|[kmcuhg]?(m[23]?|g|s|l|v|a|w|wh|va|var|varh|ah|pa|bar|hz|n|nm|j|ohm)"
+                    + "|c|f|k|h|t|min|sec|psi|rpm|ppm|ppb|lux|lx|dbm?|gpm|cfm|pct|rh|utc|volts?|amps?|watts?|percent|seconds"
+                    + "|deg.{0,8}|celsius|fahrenheit|kelvin|units?");
+    static final Pattern TOTAL =
+            compile("(grand |sub)?totals?:?|(sum|summe|gesamt|gesamtsumme|somme|suma|totale|totaal):?");
+    private static final Pattern STATISTIC =
+            compile("(average|avg|mean|median|min|minimum|max|maximum|count|std\\.? ?dev|mittelwert):?");
     private static final Pattern REMARK = compile("(end|eof)|(end of|exported|generated|printed|created|copyright"
             + "|total|rows|records|source:|note:)[ :].*|\\(?\\d+ (rows?|records?)\\b.*|[-=*_`#]{3}.*|# .*|©.*|\\x1A");
 
@@ -32,7 +34,7 @@ final class CellPatterns {
 
     /** A number, a time or a boolean, which a header seldom holds. */
     static boolean isValue(String cell) {
-        return NumberShape.of(cell).isNumber() || isTime(cell) || matches(BOOLEAN, cell);
+        return hasDigit(cell) ? NumberShape.of(cell).isNumber() || isTime(cell) : matches(BOOLEAN, cell);
     }
 
     /** Text that could name a column. */
@@ -80,6 +82,15 @@ final class CellPatterns {
     /** A line that a report ends with, or a comment. */
     static boolean isRemark(String cell) {
         return matches(REMARK, cell);
+    }
+
+    static boolean hasDigit(String cell) {
+        for (int at = 0; at < cell.length(); at++) {
+            if (cell.charAt(at) >= '0' && cell.charAt(at) <= '9') {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static boolean matches(Pattern pattern, String cell) {

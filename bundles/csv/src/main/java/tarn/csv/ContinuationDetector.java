@@ -34,7 +34,8 @@ final class ContinuationDetector {
 
     private static long namedValues(CsvLine header, CsvLine values) {
         return IntStream.range(0, header.width())
-                .filter(column -> CellPatterns.isValue(values.cell(column)) && !CellPatterns.isMissing(header.cell(column)))
+                .filter(column ->
+                        CellPatterns.isValue(values.cell(column)) && !CellPatterns.isMissing(header.cell(column)))
                 .count();
     }
 }

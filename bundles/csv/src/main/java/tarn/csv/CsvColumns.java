@@ -3,8 +3,10 @@ package tarn.csv;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -94,9 +96,12 @@ final class CsvColumns {
 
     /** The names suffice unless the rows speak against it, so that every piece of a file is read alike. */
     private static boolean areDateAndClock(List<CsvLine> rows, int date, int clock) {
-        return rows.stream().anyMatch(row -> CellPatterns.isClock(row.cell(clock)) && !row.cell(date).contains(":"))
+        return rows.stream()
+                        .anyMatch(row -> CellPatterns.isClock(row.cell(clock))
+                                && !row.cell(date).contains(":"))
                 || rows.stream()
-                        .noneMatch(row -> CellPatterns.isValue(row.cell(clock)) || row.cell(date).contains(":"));
+                        .noneMatch(row -> CellPatterns.isValue(row.cell(clock))
+                                || row.cell(date).contains(":"));
     }
 
     private static int onlyColumn(List<String> names, Predicate<String> test) {
@@ -111,17 +116,18 @@ final class CsvColumns {
         Set<String> sent = new HashSet<>();
         names.forEach(name -> sent.add(IdentifierRules.column(name)));
         Set<String> taken = new HashSet<>();
+        Map<String, Integer> repeats = new HashMap<>();
         List<String> keys = new ArrayList<>();
         for (int column = 0; column < width; column++) {
             boolean named = column < names.size() && !names.get(column).isEmpty();
             String stem = named ? names.get(column) : "column_" + (column + 1);
             String key = stem;
-            for (int number = 2;
-                    (!(named && number == 2) && sent.contains(IdentifierRules.column(key)))
-                            || !taken.add(IdentifierRules.column(key));
-                    number++) {
-                key = stem + "_" + number;
+            if (named ? !taken.add(IdentifierRules.column(stem)) : sent.contains(stem)) {
+                do {
+                    key = stem + "_" + (1 + repeats.merge(IdentifierRules.column(stem), 1, Integer::sum));
+                } while (!sent.add(IdentifierRules.column(key)));
             }
+            sent.add(IdentifierRules.column(key));
             keys.add(key);
         }
         return keys;

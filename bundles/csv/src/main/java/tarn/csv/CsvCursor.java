@@ -13,7 +13,8 @@ import tarn.api.error.TarnException;
 /** Steps through the records of a file. */
 final class CsvCursor implements Closeable {
     /** The framer, the parser and the cells each hold a record, at two bytes a character, and grow by copying. */
-    private static final int MAX_RECORD_LENGTH = (int) Math.min(1 << 28, Runtime.getRuntime().maxMemory() / 64);
+    private static final int MAX_RECORD_LENGTH =
+            (int) Math.min(1 << 28, Runtime.getRuntime().maxMemory() / 64);
 
     private final RecordFramer framer;
     private final CsvCells cells;

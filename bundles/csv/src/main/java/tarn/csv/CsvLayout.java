@@ -16,7 +16,11 @@ record CsvLayout(CsvSample sample, CsvOptions options, CsvLine header, long firs
 
     static CsvLayout of(CsvSample sample, CsvOptions options) {
         if (options.hasNoHeader()) {
-            return new CsvLayout(sample, options, new CsvLine(0, options.columns(), options.columns().size()), 1);
+            return new CsvLayout(
+                    sample,
+                    options,
+                    new CsvLine(0, options.columns(), options.columns().size()),
+                    1);
         }
         HeaderFinder finder = new HeaderFinder(sample, options);
         CsvLine header = finder.find().orElseThrow(() -> noHeader(sample, options));
@@ -62,7 +66,8 @@ record CsvLayout(CsvSample sample, CsvOptions options, CsvLine header, long firs
             return refusal("The option header_line is " + options.headerLine()
                     + ", but that line holds no names. Give the number of the line that does.");
         }
-        CsvLine first = sample.rows().stream().filter(CsvLine::hasValue).findFirst().orElse(null);
+        CsvLine first =
+                sample.rows().stream().filter(CsvLine::hasValue).findFirst().orElse(null);
         if (first == null || (sample.brokenLine() > 0 && sample.brokenLine() < first.number())) {
             return refusal("The header cannot be read: a quote in line " + sample.brokenLine()
                     + " is not closed. Close it, or give the header's line in the option header_line.");

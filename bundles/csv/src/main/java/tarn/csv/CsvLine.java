@@ -11,12 +11,17 @@ import java.util.function.Predicate;
  *
  * @param cells up to the last that is not empty
  * @param width the number of cells, empty ones included
+ * @param hasValue whether some cell is a number, a time or a boolean
  */
-record CsvLine(long number, List<String> cells, int width) {
+record CsvLine(long number, List<String> cells, int width, boolean hasValue) {
     /** A longer cell is cut, since it is no name and no number. */
     static final int MAX_CELL_LENGTH = 1_000;
 
     private static final int EXCERPT_LENGTH = 60;
+
+    CsvLine(long number, List<String> cells, int width) {
+        this(number, cells, width, cells.stream().anyMatch(CellPatterns::isValue));
+    }
 
     String cell(int index) {
         return index < cells.size() ? cells.get(index) : "";
@@ -38,10 +43,6 @@ record CsvLine(long number, List<String> cells, int width) {
             count += !cell.isEmpty() && test.test(cell) ? 1 : 0;
         }
         return count;
-    }
-
-    boolean hasValue() {
-        return cells.stream().anyMatch(CellPatterns::isValue);
     }
 
     /** Whether this is that header again, perhaps with its columns moved, added or left out. */

@@ -80,7 +80,8 @@ record CsvOptions(@Nullable Character separator, @Nullable DecimalMark decimal, 
     }
 
     private static List<String> parseColumns(String value) {
-        List<String> names = Arrays.stream(value.split(",", -1)).map(String::strip).toList();
+        List<String> names =
+                Arrays.stream(value.split(",", -1)).map(String::strip).toList();
         if (names.contains("")) {
             throw badOption(COLUMNS, value, "a name for each column, such as timestamp,flow");
         }

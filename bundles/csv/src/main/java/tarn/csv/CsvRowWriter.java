@@ -126,7 +126,7 @@ final class CsvRowWriter {
                     + " columns; put quotes around a cell that holds the separator";
         } else if (line.width() == 1 && columns.width() > 1 && !line.hasValue()) {
             reason = "it has no separator, but there are " + columns.width() + " columns";
-        } else if (footers.mayBeTotal(line) && framer.isLast()) {
+        } else if (footers.mayBeSummary(line, framer)) {
             reason = "'" + line.label() + "' seems to sum up the rows above; if it is a row, load it by itself";
         }
         if (reason != null) {
@@ -157,6 +157,7 @@ final class CsvRowWriter {
         if (given.isEmpty() && names.get(0).matches("(?s)# ?\\p{L}.*") && names.size() > 1) {
             names.set(0, names.get(0).substring(1).strip());
         }
-        return new CsvColumns(names, given.isEmpty() ? Math.min(limit, line.width()) : names.size(), rows, table, decimals);
+        return new CsvColumns(
+                names, given.isEmpty() ? Math.min(limit, line.width()) : names.size(), rows, table, decimals);
     }
 }

@@ -45,14 +45,13 @@ final class DecimalMarks {
 
     void put(CellWriter writer, int column, char[] text, int offset, int length, long line) throws IOException {
         NumberShape shape = NumberShape.of(text, offset, length);
-        DecimalMark mark =
-                switch (shape) {
-                    case NOT_A_NUMBER, CODE -> null;
-                    case WHOLE, POINT -> text[offset] == NumberShape.MINUS_SIGN ? DecimalMark.POINT : null;
-                    case WHOLE_IN_GROUPS -> DecimalMark.POINT;
-                    case WHOLE_WITH_SPACES -> hasFractions(column) ? DecimalMark.POINT : null;
-                    default -> countsOf(column).areCodes() ? null : markFor(shape, column, text, offset, length, line);
-                };
+        DecimalMark mark = switch (shape) {
+            case NOT_A_NUMBER, CODE -> null;
+            case WHOLE, POINT -> text[offset] == NumberShape.MINUS_SIGN ? DecimalMark.POINT : null;
+            case WHOLE_IN_GROUPS -> DecimalMark.POINT;
+            case WHOLE_WITH_SPACES -> hasFractions(column) ? DecimalMark.POINT : null;
+            default -> countsOf(column).areCodes() ? null : markFor(shape, column, text, offset, length, line);
+        };
         if (mark == null) {
             writer.put(ValueKind.UNTYPED, text, offset, length);
         } else {
@@ -125,7 +124,8 @@ final class DecimalMarks {
         try (CsvCursor cursor = new CsvCursor(input, input::openText, layout.separator())) {
             CsvCells cells = cursor.cells();
             while (cursor.next(layout.header().width() + 1)) {
-                if (cursor.framer().line() >= layout.firstRowLine() && cells.span() <= layout.header().width()) {
+                if (cursor.framer().line() >= layout.firstRowLine()
+                        && cells.span() <= layout.header().width()) {
                     for (int column = 0; column < cells.span(); column++) {
                         countsOf(column).add(NumberShape.of(cells.chars(), cells.offset(column), cells.length(column)));
                     }

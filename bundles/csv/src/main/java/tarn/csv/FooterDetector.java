@@ -1,5 +1,6 @@
 package tarn.csv;
 
+import java.io.IOException;
 import java.nio.CharBuffer;
 import java.util.BitSet;
 import java.util.List;
@@ -14,19 +15,26 @@ final class FooterDetector {
     private final Matcher totalLabel = CellPatterns.TOTAL.matcher("");
     private final int timeColumn;
     private final int labelColumn;
+    private final boolean isOnlyRow;
     private final boolean totalsAreRows;
 
     FooterDetector(CsvLine header, List<CsvLine> rows) {
         width = header.width();
         CsvLine values = rows.stream().filter(CsvLine::hasValue).findFirst().orElse(header);
-        for (int column = 0; column < values.cells().size(); column++) {
-            valueColumns.set(column, CellPatterns.isValue(values.cell(column)));
-            timeColumns.set(column, CellPatterns.isTime(values.cell(column)));
+        for (int column = 0; column < width; column++) {
+            String cell = values.cell(column);
+            // A piece of an appended file may hold nothing but the footer, so the header's names count too.
+            boolean isTime = CellPatterns.isTime(cell)
+                    || (CellPatterns.isTimeName(header.cell(column))
+                            && !NumberShape.of(cell).isNumber());
+            valueColumns.set(column, isTime || CellPatterns.isValue(cell));
+            timeColumns.set(column, isTime);
         }
         timeColumn = timeColumns.nextSetBit(0);
         labelColumn = Math.max(0, values.cells().indexOf(values.label()));
-        totalsAreRows = rows.size() == 1
-                || IntStream.range(0, rows.size() - 1).anyMatch(row -> CellPatterns.isTotal(rows.get(row).label()));
+        isOnlyRow = rows.size() == 1;
+        totalsAreRows = IntStream.range(0, rows.size() - 1)
+                .anyMatch(row -> CellPatterns.isTotal(rows.get(row).label()));
     }
 
     /** A quick test that lets most rows pass without a look at their words. */
@@ -70,14 +78,22 @@ final class FooterDetector {
         } else if (line.filled() == 1 && CellPatterns.isRemark(label)) {
             return line.width() == 1 || valueColumns.get(column);
         }
-        boolean hasTime = timeColumns.stream().anyMatch(time -> CellPatterns.isTime(line.cell(time)));
-        return (CellPatterns.isTotal(label) || CellPatterns.isStatistic(label))
-                && !hasTime
-                && (!timeColumns.isEmpty() || (valueColumns.get(column) && CellPatterns.isTotal(label)));
+        return lacksTime(line)
+                ? CellPatterns.isTotal(label) || (CellPatterns.isStatistic(label) && timeColumns.get(column))
+                : timeColumns.isEmpty() && valueColumns.get(column) && CellPatterns.isTotal(label);
     }
 
-    /** Whether a last line may be a total of the rows above it, or just as well a row. */
-    boolean mayBeTotal(CsvLine line) {
-        return !totalsAreRows && timeColumns.isEmpty() && CellPatterns.isTotal(line.label()) && line.hasValue();
+    /** Whether a line may sum up the rows above it, or just as well be a row. */
+    boolean mayBeSummary(CsvLine line, RecordFramer framer) throws IOException {
+        if (isOnlyRow || !line.hasValue()) {
+            return false;
+        }
+        return lacksTime(line)
+                ? CellPatterns.isStatistic(line.label())
+                : timeColumns.isEmpty() && !totalsAreRows && CellPatterns.isTotal(line.label()) && framer.isLast();
+    }
+
+    private boolean lacksTime(CsvLine line) {
+        return !timeColumns.isEmpty() && timeColumns.stream().noneMatch(time -> CellPatterns.hasDigit(line.cell(time)));
     }
 }

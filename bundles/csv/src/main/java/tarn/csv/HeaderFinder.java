@@ -60,7 +60,7 @@ final class HeaderFinder {
     /** The first line below this one that is a row of values. */
     Optional<CsvLine> valuesBelow(CsvLine line) {
         return rows.stream()
-                .filter(row -> row.number() > line.number() && !isTitle(row) && row.hasValue())
+                .filter(row -> row.number() > line.number() && row.hasValue() && !isTitle(row))
                 .findFirst();
     }
 
@@ -75,10 +75,15 @@ final class HeaderFinder {
                     && line.count(CellPatterns::isUnit) == line.filled()
                     && line.count(CellPatterns::isWord) > 0;
         }
-        boolean fits = columns(line)
-                .allMatch(column -> line.cell(column).isEmpty()
-                        || CellPatterns.isUnit(line.cell(column))
-                        || (CellPatterns.isWord(line.cell(column)) && CellPatterns.isValue(values.cell(column))));
+        // Above a column of text, a unit could be that column's first value, unless the line's time is no time.
+        boolean hasTimes = values.count(CellPatterns::isTime) > 0;
+        boolean fits = columns(line).allMatch(column -> {
+            String cell = line.cell(column);
+            boolean aboveValue = CellPatterns.isValue(values.cell(column));
+            return cell.isEmpty()
+                    || (CellPatterns.isUnit(cell) && (aboveValue || hasTimes || cell.equals("-")))
+                    || (CellPatterns.isWord(cell) && aboveValue);
+        });
         boolean lacksTime = columns(values)
                 .anyMatch(column -> CellPatterns.isTimeName(header.cell(column))
                         && CellPatterns.isTime(values.cell(column))
@@ -115,10 +120,15 @@ final class HeaderFinder {
     }
 
     private Optional<CsvLine> findAboveValues() {
-        CsvLine values =
-                rows.stream().filter(row -> !isTitle(row) && row.hasValue()).findFirst().orElse(null);
+        CsvLine values = rows.stream()
+                .filter(row -> !isTitle(row) && row.hasValue())
+                .findFirst()
+                .orElse(null);
         if (values == null) {
-            return rows.stream().filter(row -> !isTitle(row)).findFirst().or(() -> rows.stream().findFirst());
+            return rows.stream()
+                    .filter(row -> !isTitle(row))
+                    .findFirst()
+                    .or(() -> rows.stream().findFirst());
         }
         List<CsvLine> above = rows.subList(0, rows.indexOf(values));
         List<CsvLine> wide = above.stream()
@@ -126,12 +136,15 @@ final class HeaderFinder {
                 .toList();
         if (!wide.isEmpty()) {
             return Optional.of(choose(wide, values));
-        } else if (valuesBelow(values).filter(below -> namesWithNumbers(values, below)).isPresent()) {
+        } else if (valuesBelow(values)
+                .filter(below -> namesWithNumbers(values, below))
+                .isPresent()) {
             return Optional.of(values);
         }
         // A header may be short of names, or be written as a comment.
         return above.stream()
-                .filter(row -> !row.hasValue() && !lacksReading(row, values) && row.width() >= Math.min(2, sample.width()))
+                .filter(row ->
+                        !row.hasValue() && !lacksReading(row, values) && row.width() >= Math.min(2, sample.width()))
                 .filter(row -> row.filled() > 1 || row.cell(0).isEmpty() || usualSpan == 1)
                 .max(Comparator.comparingInt(CsvLine::filled).thenComparingLong(CsvLine::number));
     }

@@ -15,7 +15,7 @@ final class SeparatorDetector {
     private static final Pattern HINT = Pattern.compile("(?i)\"?sep=(.)\"?[,;\t ]*(?=[\r\n]|$)");
 
     /** The earlier wins a tie: a comma is also a decimal mark, and stands in ordinary text. */
-    private static final String CANDIDATES = "\t;,|";
+    private static final List<Character> CANDIDATES = List.of('\t', ';', ',', '|');
 
     private static final int HEAD_LENGTH = 8 << 10;
     private static final long SIGN_SCORE = 1 << 20;
@@ -25,16 +25,18 @@ final class SeparatorDetector {
     static CsvSample sample(DecoderInput input, TextOpener text, CsvOptions options) throws IOException {
         String head = readHead(text);
         Matcher hint = HINT.matcher(head);
-        boolean hinted = hint.lookingAt() && CsvOptions.canSeparate(hint.group(1).charAt(0));
+        boolean hinted =
+                hint.lookingAt() && CsvOptions.canSeparate(hint.group(1).charAt(0));
         int skipped = Math.max(hinted ? 1 : 0, options.headerLine() - 1);
         Character given = options.separator();
         if (given != null || hinted) {
-            return CsvSample.read(input, text, given != null ? given : hint.group(1).charAt(0), skipped);
+            return CsvSample.read(
+                    input, text, given != null ? given : hint.group(1).charAt(0), skipped);
         }
         CsvSample commas = CsvSample.read(input, text, ',', skipped);
         CsvSample best = null;
         long bestScore = 0;
-        for (char candidate : CANDIDATES.toCharArray()) {
+        for (char candidate : CANDIDATES) {
             if (candidate == ',' || head.indexOf(candidate) >= 0 || commas.width() == 1) {
                 CsvSample sample = candidate == ',' ? commas : CsvSample.read(input, text, candidate, skipped);
                 long score = score(sample, options);
@@ -44,7 +46,7 @@ final class SeparatorDetector {
                 }
             }
         }
-        if (best == null || (best == commas && bestScore < SIGN_SCORE)) {
+        if (best == null || (best.separator() == ',' && bestScore < SIGN_SCORE)) {
             CsvSample oneColumn = oneColumnOfNumbers(input, text, commas, skipped, options);
             if (oneColumn != null) {
                 return oneColumn;
@@ -77,7 +79,10 @@ final class SeparatorDetector {
 
     private static long headerSigns(CsvSample sample, CsvOptions options) {
         if (options.hasNoHeader()) {
-            return options.columns().size() > 1 && fits(sample, options.columns().size()) ? 1 : 0;
+            return options.columns().size() > 1
+                            && fits(sample, options.columns().size())
+                    ? 1
+                    : 0;
         }
         HeaderFinder finder = new HeaderFinder(sample, options);
         CsvLine header = finder.find().orElse(null);

@@ -16,7 +16,8 @@ import tarn.api.error.TarnException;
 
 /** Files are written with ~ for a line end and ` for a quote. */
 class CsvDecoderTest {
-    private static final String CLEAN = "[{time=2026-03-01 10:00, dev=p1, v=21.5}, {time=2026-03-01 11:00, dev=p2, v=1234.5}]";
+    private static final String CLEAN =
+            "[{time=2026-03-01 10:00, dev=p1, v=21.5}, {time=2026-03-01 11:00, dev=p2, v=1234.5}]";
 
     @ParameterizedTest
     @ValueSource(
@@ -43,7 +44,8 @@ class CsvDecoderTest {
                 "time,dev,v~A,=`p1`,21.5~B,p2,1234.5~"
             })
     void savedFormsGiveTheRowsOfACleanFile(String text) {
-        DecodedFile file = decode(text.replaceAll("\\bA\\b", "2026-03-01 10:00").replaceAll("\\bB\\b", "2026-03-01 11:00"));
+        DecodedFile file =
+                decode(text.replaceAll("\\bA\\b", "2026-03-01 10:00").replaceAll("\\bB\\b", "2026-03-01 11:00"));
         assertEquals(CLEAN, file.rows.toString());
         assertEquals(List.of(), file.badLines);
     }
@@ -60,6 +62,9 @@ class CsvDecoderTest {
             Report~~v~1 -> [{v=1}]
             dev,v~p1,N/A~p2,5 -> [{dev=p1, v=N/A}, {dev=p2, v=5}]
             tag,unit,v~p1,V,~p2,A,5 -> [{tag=p1, unit=V}, {tag=p2, unit=A, v=5}]
+            unit,v~kW,-~kWh,5 -> [{unit=kW, v=-}, {unit=kWh, v=5}]
+            dev,time,v~Total,,5 -> []
+            t,temp1~1,2~temp1,t~3,4 -> [{t=1, temp1=2}, {temp1=3, t=4}]
             stat,v~min,1~max,2 -> [{stat=min, v=1}, {stat=max, v=2}]
             time,101,102~10:00,1,2 -> [{time=10:00, 101=1, 102=2}]
             Date;v;Time~13.03.2026;1;10:00:05 -> [{v=1, timestamp=13.03.2026 10:00:05}]
@@ -123,7 +128,9 @@ class CsvDecoderTest {
     @Test
     void anUnclosedQuoteIsToldFromACellThatIsTooLong() {
         String rows = "2,plain~".repeat(DecodedFile.MAX_ROW_LENGTH / 8);
-        assertEquals(DecodedFile.MAX_ROW_LENGTH / 8, decode("n,note~1,`open~" + rows).rows.size());
+        assertEquals(
+                DecodedFile.MAX_ROW_LENGTH / 8,
+                decode("n,note~1,`open~" + rows).rows.size());
         for (String tooLong : List.of("1,`" + rows + "`", "x".repeat(300_000), "1,".repeat(200_000))) {
             assertEquals(ErrorCode.TOO_LARGE, refusalOf("n,note~" + tooLong));
         }

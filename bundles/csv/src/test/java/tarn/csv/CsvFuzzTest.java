@@ -20,8 +20,9 @@ import tarn.api.error.TarnException;
 
 /** The build replays the inputs; JAZZER_FUZZ=1 seeks new ones. */
 class CsvFuzzTest {
-    private static final List<String> PARTS =
-            List.of("\"", "\"", ",", ",", ";", "\t", "\n", "\n", "\r", " ", "1", "234", ".", "a", "time", "#", "=", "Total", "10:00", "sep=;");
+    private static final List<String> PARTS = List.of(
+            "\"", "\"", ",", ",", ";", "\t", "\n", "\n", "\r", " ", "1", "234", ".", "a", "time", "#", "=", "Total",
+            "10:00", "sep=;");
 
     /** Any text is read or refused, and never costs the sound rows that stand above it. */
     @ValueSource(

@@ -130,7 +130,8 @@ final class BatchDispatcher {
         if (job.mappingName() != null) {
             return !job.request().streaming() && table.rowCount() == totalRows;
         }
-        return job.isPlain() && job.decoder().isSelfContained()
+        return job.isPlain()
+                && job.decoder().isSelfContained()
                 && !table.usesArrivalTime()
                 && !job.request().input().equals(InputOptions.BLOCKS);
     }

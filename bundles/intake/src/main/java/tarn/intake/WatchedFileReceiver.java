@@ -74,7 +74,8 @@ final class WatchedFileReceiver implements WatchedFileLoader {
 
     /** SQL has the options of JSON, and a decoder for each file, since its rows depend on the table's columns. */
     private CheckedRequest checkSql(IngestRequest sent) {
-        CheckedRequest checked = check(sent.withInput(InputOptions.JSON.withAll(sent.input().values())));
+        CheckedRequest checked =
+                check(sent.withInput(InputOptions.JSON.withAll(sent.input().values())));
         IngestRequest request = checked.request();
         TargetTable target = new TargetTable(request.dbms(), request.table(), request.source());
         SqlFileDecoder decoder =

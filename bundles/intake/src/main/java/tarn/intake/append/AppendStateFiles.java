@@ -124,7 +124,8 @@ final class AppendStateFiles {
     private void forgetOldest(String kept) throws IOException {
         if (summaries.size() > MAX_IDLE_STATES) {
             String oldest = summaries.entrySet().stream()
-                    .filter(entry -> !entry.getValue().hasUnloadedTail() && !entry.getKey().equals(kept))
+                    .filter(entry -> !entry.getValue().hasUnloadedTail()
+                            && !entry.getKey().equals(kept))
                     .min(Comparator.comparing(entry -> entry.getValue().repeated()))
                     .map(Map.Entry::getKey)
                     .orElse(null);

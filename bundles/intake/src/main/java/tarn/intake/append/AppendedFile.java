@@ -2,6 +2,7 @@ package tarn.intake.append;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -26,6 +27,7 @@ final class AppendedFile {
     /** A buffered writer stops in the middle of a line until its next block is full. */
     private static final int FULL_BLOCK_PATIENCE = 900;
 
+    private static final int SMALL_PIECE_BYTES = 1 << 20;
     private static final int BLOCK_BYTES = 4_096;
     private static final byte[] LITTLE_ENDIAN_MARK = {(byte) 0xFF, (byte) 0xFE};
 
@@ -113,7 +115,8 @@ final class AppendedFile {
             throws IOException {
         Map<String, String> options = new HashMap<>(state.options());
         try {
-            if (!outline.isEmpty() || (outline.preamble().isEmpty() && state.pieceId().isEmpty() && !lineFollows)) {
+            if (!outline.isEmpty()
+                    || (outline.preamble().isEmpty() && state.pieceId().isEmpty() && !lineFollows)) {
                 options.putAll(file.load(text, state.options(), id));
             } else if (!outline.preamble().equals(state.preamble())) {
                 LOG.info("The watched file {} has a header and no rows so far.", file.name());
@@ -163,7 +166,9 @@ final class AppendedFile {
     private AppendState startNewFile(ReopenableInput piece, Charset charset) throws IOException {
         AppendState earlier = state;
         state = new AppendState(earlier.pieceId(), charset.name(), "", Map.of(), Tail.NONE, 1);
-        if (!earlier.options().isEmpty() && outline(piece).preamble().equals(earlier.preamble())) {
+        if (!earlier.options().isEmpty()
+                && isSmall(piece)
+                && outline(piece).preamble().equals(earlier.preamble())) {
             long badRows = countBadRows(piece, Map.of());
             if (badRows > 0 ? countBadRows(piece, earlier.options()) < badRows : agrees(piece, earlier.options())) {
                 return new AppendState(earlier.pieceId(), charset.name(), "", earlier.options(), Tail.NONE, 1);
@@ -172,10 +177,16 @@ final class AppendedFile {
         return state;
     }
 
+    /** Trying both readings takes several passes, and a large file can be expected to settle itself. */
+    private static boolean isSmall(ReopenableInput piece) throws IOException {
+        try (InputStream in = piece.before(SMALL_PIECE_BYTES).open()) {
+            return in.transferTo(OutputStream.nullOutputStream()) < SMALL_PIECE_BYTES;
+        }
+    }
+
     /** Whether a piece that needs no options reveals none that differ from these. */
     private boolean agrees(ReopenableInput piece, Map<String, String> options) throws IOException {
-        return options.entrySet().containsAll(outline(piece).options().entrySet())
-                && countBadRows(piece, options) == 0;
+        return options.entrySet().containsAll(outline(piece).options().entrySet()) && countBadRows(piece, options) == 0;
     }
 
     private long countBadRows(ReopenableInput piece, Map<String, String> options) throws IOException {
@@ -226,8 +237,8 @@ final class AppendedFile {
             return given;
         }
         try (InputStream in = piece.open()) {
-            boolean littleEndian =
-                    Arrays.equals(in.readNBytes(2), LITTLE_ENDIAN_MARK) || state.charset().endsWith("LE");
+            boolean littleEndian = Arrays.equals(in.readNBytes(2), LITTLE_ENDIAN_MARK)
+                    || state.charset().endsWith("LE");
             return Charset.forName(given.name() + (littleEndian ? "LE" : "BE"));
         }
     }

@@ -3,8 +3,8 @@ package tarn.intake.sql;
 import java.io.IOException;
 import java.util.Locale;
 import java.util.regex.Pattern;
-import tarn.intake.text.TextExcerpt;
 import tarn.intake.sql.SqlToken.Kind;
+import tarn.intake.text.TextExcerpt;
 
 /** Passes over the statements of a dump that have no bearing on its rows. Any other refuses the file. */
 final class IgnoredStatements {
@@ -34,10 +34,13 @@ final class IgnoredStatements {
         StringBuilder words = new StringBuilder(firstWords);
         boolean inBody = false;
         boolean bodyMayEnd = false;
-        for (int count = 0; scanner.peek().kind() != Kind.END && (inBody || !scanner.peek().is(";")); count++) {
+        for (int count = 0;
+                scanner.peek().kind() != Kind.END && (inBody || !scanner.peek().is(";"));
+                count++) {
             SqlToken token = scanner.next();
             if (count < MAX_WORDS) {
-                words.append(words.isEmpty() ? "" : " ").append(TextExcerpt.of(token.text().replace(' ', '_')));
+                words.append(words.isEmpty() ? "" : " ")
+                        .append(TextExcerpt.of(token.text().replace(' ', '_')));
             }
             // The statements in the body of a SQLite trigger end in semicolons of their own.
             if (token.is("begin") && SQLITE_TRIGGER.matcher(lowerCase(words)).matches()) {

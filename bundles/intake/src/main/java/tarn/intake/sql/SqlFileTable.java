@@ -39,7 +39,8 @@ final class SqlFileTable {
      * @param type null if its values are to decide
      * @param generated whether SQLite leaves it out of the rows that it dumps
      */
-    record SqlColumn(String key, @Nullable ColumnType type, @Nullable SqlLiteral byDefault, boolean generated) {}
+    record SqlColumn(
+            String key, @Nullable ColumnType type, @Nullable SqlLiteral byDefault, boolean generated) {}
 
     /** Until a CREATE TABLE, an INSERT that names no columns fills those that the table has, less their companions. */
     SqlFileTable(String name, Schema existing, TableSink.SinkTable table) {
@@ -116,7 +117,8 @@ final class SqlFileTable {
     /** Makes a line of COPY a bad row. It is kept as a comment, since no INSERT could stand for it. */
     void rejectLine(String text, String reason, long line) throws IOException {
         table.rejectRow(reason);
-        table.endRow(line, out -> out.append("-- ").append(text.replace('\r', ' ')).append('\n'));
+        table.endRow(
+                line, out -> out.append("-- ").append(text.replace('\r', ' ')).append('\n'));
     }
 
     private ColumnWriter writerAt(int at) {

@@ -33,7 +33,9 @@ final class SqlLiteralReader {
     /** Reads to the comma or the parenthesis that ends the current item of a list. Returns whether it passed anything. */
     boolean skipItem() throws IOException {
         boolean skipped = false;
-        for (int depth = 0; depth > 0 || !(scanner.peek().is(",") || scanner.peek().is(")")); skipped = true) {
+        for (int depth = 0;
+                depth > 0 || !(scanner.peek().is(",") || scanner.peek().is(")"));
+                skipped = true) {
             if (scanner.peek().kind() == Kind.END || scanner.peek().is(";")) {
                 throw scanner.invalid("a parenthesis is never closed");
             }
@@ -180,7 +182,9 @@ final class SqlLiteralReader {
         if (INTEGER.matcher(token.text()).matches()) {
             return SqlLiteral.of(ValueKind.INTEGER, sign + token.text());
         }
-        return token.is("inf") || (token.text().length() < 1_000 && DECIMAL.matcher(token.text()).matches())
+        return token.is("inf")
+                        || (token.text().length() < 1_000
+                                && DECIMAL.matcher(token.text()).matches())
                 ? SqlLiteral.of(ValueKind.DECIMAL, sign + token.text())
                 : SqlLiteral.COMPUTED;
     }

@@ -23,8 +23,8 @@ import tarn.kit.load.InputOptionsCodec;
  * @param format the name of the format that the extension stands for
  */
 record DataFileName(String text, String stem, String extension, String format, Set<String> optionNames) {
-    private static final Pattern NAME_PATTERN = Pattern.compile(
-            "([^.].*?)(?:\\.err_(?:\\d+\\.\\d+|cut))?(\\.([^.]+)(?:\\.gz)?)", Pattern.CASE_INSENSITIVE);
+    private static final Pattern NAME_PATTERN =
+            Pattern.compile("([^.].*?)(?:\\.err_(?:\\d+\\.\\d+|cut))?(\\.([^.]+)(?:\\.gz)?)", Pattern.CASE_INSENSITIVE);
     private static final int SOURCE_PART = 2;
     private static final int INSTRUCTIONS_PART = 4;
 

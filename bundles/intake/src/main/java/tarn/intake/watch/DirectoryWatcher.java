@@ -7,8 +7,8 @@ import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.wiring.Switchboard;
 import tarn.intake.append.AppendedFiles;
-import tarn.intake.decode.Decoders;
 import tarn.intake.body.IntakeTempFiles;
+import tarn.intake.decode.Decoders;
 import tarn.intake.rejection.ErrorDirectory;
 import tarn.kit.Worker;
 

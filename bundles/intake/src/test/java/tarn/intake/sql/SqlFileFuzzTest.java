@@ -68,8 +68,12 @@ class SqlFileFuzzTest {
     @ValueSource(strings = {"O'Brien; \\", "a\tb\r\n\\.\n-- c /* $$", "\\N"})
     @FuzzTest(maxDuration = "30s")
     void everySpellingOfATextGivesThatText(@Nullable String input) throws IOException {
-        String text = "<" + new String(Objects.requireNonNullElse(input, "").getBytes(UTF_8), UTF_8).replace("\uFEFF", "") + ">";
-        String escaped = text.replace("\\", "\\\\").replace("\n", "\\n").replace("\r", "\\r").replace("\t", "\\t");
+        String text = "<"
+                + new String(Objects.requireNonNullElse(input, "").getBytes(UTF_8), UTF_8).replace("\uFEFF", "") + ">";
+        String escaped = text.replace("\\", "\\\\")
+                .replace("\n", "\\n")
+                .replace("\r", "\\r")
+                .replace("\t", "\\t");
         String sql = "INSERT INTO t VALUES ('" + text.replace("'", "''") + "'), (E'" + escaped.replace("'", "\\'")
                 + "');\nCOPY t (s) FROM stdin;\n" + escaped + "\n\\.\n";
         assertEquals(List.of(text, text, text), read(sql));

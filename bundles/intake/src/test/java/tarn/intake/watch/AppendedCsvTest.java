@@ -123,7 +123,8 @@ class AppendedCsvTest extends WatchDirectoryCase {
     /** Returns once the node has dealt with the piece. */
     private void append(String name, byte[] piece) throws IOException {
         Path file = Files.write(watched(name), piece, StandardOpenOption.CREATE_NEW);
-        File taken = fixture.home.directory(WorkDirectory.DATA).resolve(".taken").toFile();
+        File taken =
+                fixture.home.directory(WorkDirectory.DATA).resolve(".taken").toFile();
         await().pollInterval(2, TimeUnit.MILLISECONDS)
                 .until(() -> Files.notExists(file)
                         && Stream.of(Objects.requireNonNull(taken.list()))

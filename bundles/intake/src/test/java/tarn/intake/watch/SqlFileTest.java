@@ -29,9 +29,10 @@ class SqlFileTest extends WatchDirectoryCase {
     @ValueSource(strings = {"pg_dump-copy.sql", "pg_dump-inserts.sql", "pg_dump-columns.sql"})
     void aDumpOfPostgresLoads(String dump) throws IOException {
         dropResource(dump);
-        awaitRows("[{id=1, n=1, time=2026-03-01T10:00:00Z, oil_temp=21.5, ok=true, note=O'Brien;\t\\ é\ntwo, mode=on, tags={1,2}},"
-                + " {id=2, n=2, time=2026-03-01T11:00:00Z, oil_temp=-1.0E-7, ok=false, note=007},"
-                + " {id=3, n=3, time=2026-03-01T12:00:00Z, note=}]");
+        awaitRows(
+                "[{id=1, n=1, time=2026-03-01T10:00:00Z, oil_temp=21.5, ok=true, note=O'Brien;\t\\ é\ntwo, mode=on, tags={1,2}},"
+                        + " {id=2, n=2, time=2026-03-01T11:00:00Z, oil_temp=-1.0E-7, ok=false, note=007},"
+                        + " {id=3, n=3, time=2026-03-01T12:00:00Z, note=}]");
     }
 
     /** The dump was made by sqlite3 3.40. */
@@ -45,7 +46,9 @@ class SqlFileTest extends WatchDirectoryCase {
 
     @Test
     void escapedStringsAreResolved() throws IOException {
-        drop("plant.t.sql", "INSERT INTO t (s) VALUES (unistr('a\\u000ab\\\\')), (E'c\\td\\''), ('e' || char(10) || 'f');");
+        drop(
+                "plant.t.sql",
+                "INSERT INTO t (s) VALUES (unistr('a\\u000ab\\\\')), (E'c\\td\\''), ('e' || char(10) || 'f');");
         awaitRows("[{s=a\nb\\}, {s=c\td'}, {s=e\nf}]");
     }
 
