@@ -33,8 +33,9 @@ public record ArchivedBatch(Receipt receipt, String file, long checksum, List<Ar
      * @param types the table's columns and properties, without the system columns
      * @param zone the time zone of timestamps that name none
      * @param instructions the mapping policy, or "0" for none
+     * @param printed whether the piece was printed from stored rows
      */
-    record ParseSettings(Schema types, ZoneId zone, String instructions, InputOptions input) {}
+    record ParseSettings(Schema types, ZoneId zone, String instructions, InputOptions input, boolean printed) {}
 
     byte[] encode() {
         ByteWriter out = new ByteWriter();
@@ -51,6 +52,7 @@ public record ArchivedBatch(Receipt receipt, String file, long checksum, List<Ar
                 out.writeText(last.zone().getId());
                 out.writeText(last.instructions());
                 out.writeText(InputOptionsCodec.encode(last.input()));
+out.writeByte(last.printed() ? 1 : 0);
             }
             out.writeUnsigned(piece.offset());
             out.writeUnsigned(piece.length());
@@ -74,7 +76,7 @@ public record ArchivedBatch(Receipt receipt, String file, long checksum, List<Ar
                         SchemaCodec.read(in),
                         ZoneId.of(in.readText()),
                         in.readText(),
-                        InputOptionsCodec.decode(in.readText()));
+                        InputOptionsCodec.decode(in.readText()), in.readByte() != 0);
             }
             pieces.add(new ArchivePiece(
                     in.readUnsigned(),

@@ -1,5 +1,8 @@
 package tarn.operator.archive;
 
+import tarn.api.data.TableProperties;
+import java.util.HashMap;
+import java.util.Map;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
@@ -58,7 +61,7 @@ final class StoredRowPrinter {
         Fragment fragment = new Fragment(receipt.table(), HighWaterMarks.rowsOf(receipt.batch()), select)
                 .and(HighWaterMarks.rowsOf(receipt.batch().member(), after, receipt.lastRowId()));
         PieceCounter pieces =
-                new PieceCounter(out, new ParseSettings(schema, ZoneOffset.UTC, IngestRequest.NONE, InputOptions.JSON));
+                new PieceCounter(out, new ParseSettings(schema, ZoneOffset.UTC, IngestRequest.NONE, InputOptions.JSON, true));
         int[] bases = baseColumns(schema);
         try (JsonGenerator json = factory.createGenerator(pieces)) {
             json.setRootValueSeparator(null);
@@ -70,15 +73,27 @@ final class StoredRowPrinter {
         return pieces.finish();
     }
 
+    /**
+     * The schema that reads printed rows back. A text column would take its odd values for ordinary ones, so its
+     * companion is printed, and read, as a column of its own.
+     */
+    static Schema rereadSchema(Schema schema) {
+        Map<String, String> entries = new HashMap<>(schema.properties().entries());
+        schema.properties().companions().forEach((name, companion) -> {
+            if (schema.find(name).map(column -> column.type().text()).orElse(true)) {
+                entries.keySet().removeAll(TableProperties.NONE.withCompanion(name, companion).entries().keySet());
+            }
+        });
+        return schema.withProperties(new TableProperties(entries));
+    }
+
     /** For each column, the position of the one whose odd values it keeps; its own if it is no companion. */
     private static int[] baseColumns(Schema schema) {
         List<String> names = schema.columns().stream().map(Column::name).toList();
         int[] bases = IntStream.range(0, names.size()).toArray();
-        schema.properties().companions().forEach((name, companion) -> {
-            int base = names.indexOf(name);
-            int position = names.indexOf(companion);
-            if (base >= 0 && position >= 0 && !schema.columns().get(base).type().text()) {
-                bases[position] = base;
+        rereadSchema(schema).properties().companions().forEach((name, companion) -> {
+            if (names.contains(companion)) {
+                bases[names.indexOf(companion)] = names.indexOf(name);
             }
         });
         return bases;
