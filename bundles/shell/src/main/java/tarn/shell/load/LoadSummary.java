@@ -70,7 +70,7 @@ final class LoadSummary {
             out.printf(Locale.ROOT, "  and %,d more%n", refused - reasons.size());
         }
         if (refused > 0 && !dryRun) {
-            out.println("  The refused rows are in the node's !err_dir, with their reasons.");
+            out.println("  The refused rows are in !err_dir, with their reasons.");
         }
     }
 

@@ -80,7 +80,14 @@ class FileLoadRunTest {
     }
 
     @Test
-    void nothingIsSentIfAnyFileHasNowhereToGo() throws Exception {
+void aPlainStemLeavesTheTableToAPolicy() throws Exception {
+replies.add("200 {`rows`:1}");
+load(Map.of("instructions", "uplink"), "export.csv");
+assertEquals("instructions=uplink&type=csv", received.get(0).query());
+}
+
+@Test
+void nothingIsSentIfAnyFileHasNowhereToGo() throws Exception {
         assertEquals(ExitStatus.MISUSE, load(Map.of(), "plant.t.csv", "pumps.csv"));
         assertEquals(ExitStatus.MISUSE, load(Map.of("dbms", "plant"), "pumps"));
         assertEquals(List.of(), received);
@@ -119,7 +126,7 @@ class FileLoadRunTest {
                 p.b.csv: 1,200 rows loaded into p.b, 2 refused
                   line 3: no time
                   and 1 more
-                  The refused rows are in the node's !err_dir, with their reasons.
+                  The refused rows are in !err_dir, with their reasons.
                   4 values kept as text in v_text
                 p.c.csv: a duplicate. Its 7 rows had been loaded already.
                 Total of 3 files: 1,200 rows loaded, 2 refused, 4 values kept as text, 1 duplicate file, 1 file failed

@@ -50,9 +50,10 @@ class FormatTransportIT {
         }
         Path lines = Files.writeString(directory.resolve("plant.precision=s.lp"), LINES + "clock v=1\n");
         String home = publisher.home().toString();
-        ProcessResult.tarn(
-                        "load", "--home", home, "--encoding=latin1", "--time-format=day_first", sheet.toString(), lines.toString())
-                .ok();
+        ProcessResult load = ProcessResult.tarn(
+                        "load", "--home", home, "--encoding=latin1", "--time-format=day_first", sheet.toString(), lines.toString());
+assertEquals(5, load.status(), load.output());
+assertTrue(load.output().contains("6 rows loaded, 1 refused, 1 value kept as text"), load.output());
         site.stream("mixed", "{\"ts\": 1772359200, \"v\": 1}").ok();
         site.stream("mixed", "v,ts\nBad,1772359201\n", "type", "csv").ok();
         site.stream("mixed", "ts;v\n1772359202;3\n", "type", "csv").ok();
@@ -64,8 +65,8 @@ class FormatTransportIT {
         assertEquals(
                 List.of(
                         "plant.clock.0.json.gz",
-                        "plant.cpu.0,precision=s,timezone=Asia%2FTokyo.lp.gz",
-                        "plant.mem.0,precision=s,timezone=Asia%2FTokyo.lp.gz",
+                        "plant.cpu.0,precision=s,time_format=day_first,timezone=Asia%2FTokyo.lp.gz",
+                        "plant.mem.0,precision=s,time_format=day_first,timezone=Asia%2FTokyo.lp.gz",
                         "plant.mixed.0.json.gz",
                         "plant.sheet.0,time_format=day_first,timezone=Asia%2FTokyo.csv.gz"),
                 filesUnder(archive).stream()
