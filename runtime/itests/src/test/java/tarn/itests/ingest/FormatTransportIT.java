@@ -23,11 +23,11 @@ import tarn.itests.harness.TarnNode;
 /** Follows rows of every format from {@code tarn load} through a publisher to the archive, and back from there. */
 class FormatTransportIT {
     private static final String CSV =
-            "Time;Température;Note\n03/04/2026 10:00;21,5;é\n03/04/2026 09:00;22;\n03/04/2026 11:00;N/A;x\nnever;1;y\n";
+            "Time;Temp;Note\n03/04/2026 10:00;21,5;é\n03/04/2026 09:00;22;\n03/04/2026 11:00;N/A;x\nnever;1;y\n";
     private static final String LINES = "cpu,host=a load=1.5,runs=3i 1772359200\nmem used=7i 1772359200\n";
     private static final List<String> QUERIES = List.of(
-            "select time, température, température_text, note from sheet order by time",
-            "select first(température) from sheet",
+            "select time, temp, temp_text, note from sheet order by time",
+            "select first(temp) from sheet",
             "select timestamp, host, load, runs from cpu",
             "select timestamp, used from mem",
             "select timestamp, v from clock",

@@ -85,9 +85,9 @@ class PublisherIT {
 
     @Test
     void whatTheOperatorRefusesIsReportedOnThePublisher() {
-        publisher.put("typed", "{\"v\": 1}").ok();
-        publisher.put("typed", "[{\"v\": 2}, {\"v\": \"partly\"}]").ok();
-        publisher.put("typed", "{\"v\": \"wholly\"}").ok();
+        publisher.put("typed", "{\"ts\": 1772359200}").ok();
+        publisher.put("typed", "[{\"v\": 2}, {\"ts\": \"partly\"}]").ok();
+        publisher.put("typed", "{\"ts\": \"wholly\"}").ok();
         awaitDelivery();
         assertEquals(2, site.count("typed"));
         for (String command : List.of("get error log", "get refused rows")) {
