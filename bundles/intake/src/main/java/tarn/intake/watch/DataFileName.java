@@ -1,12 +1,10 @@
 package tarn.intake.watch;
 
+import tarn.kit.load.FileNameParts;
 import java.time.ZoneId;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import tarn.api.decode.InputFormat;
 import tarn.api.decode.InputOptions;
 import tarn.api.error.ErrorCode;
@@ -17,29 +15,24 @@ import tarn.intake.sql.SqlFileDecoder;
 import tarn.kit.load.InputOptionsCodec;
 
 /**
- * A name like {@code dbms.table[.source[.hash[.instructions[.member.id.date]]]][,option=value].csv[.gz]}.
+ * A watched file's {@linkplain FileNameParts name}, and the request that it stands for.
  *
  * @param stem the name without its extension, and without the error tag that the error directory added
  * @param format the name of the format that the extension stands for
  */
 record DataFileName(String text, String stem, String extension, String format, Set<String> optionNames) {
-    private static final Pattern NAME_PATTERN =
-            Pattern.compile("([^.].*?)(?:\\.err_(?:\\d+\\.\\d+|cut))?(\\.([^.]+)(?:\\.gz)?)", Pattern.CASE_INSENSITIVE);
-    private static final int SOURCE_PART = 2;
-    private static final int INSTRUCTIONS_PART = 4;
-
     /** Empty unless some decoder reads files of this name at present. */
     static Optional<DataFileName> parse(String text, Decoders decoders) {
-        Matcher name = NAME_PATTERN.matcher(text);
-        if (!name.matches()) {
+        FileNameParts name = FileNameParts.of(text);
+if (text.startsWith(".")) {
             return Optional.empty();
         }
-        String type = name.group(3).toLowerCase(Locale.ROOT);
+        String type = name.type();
         Optional<InputFormat> format = SqlFileDecoder.FORMAT.extensions().contains(type)
                 ? Optional.of(SqlFileDecoder.FORMAT)
                 : decoders.forExtension(type);
         return format.map(found -> new DataFileName(
-                text, name.group(1), name.group(2).toLowerCase(Locale.ROOT), found.name(), decoders.optionNames()));
+                text, name.stem(), "." + type + (name.gzip() ? ".gz" : ""), found.name(), decoders.optionNames()));
     }
 
     boolean isJson() {
@@ -61,16 +54,16 @@ record DataFileName(String text, String stem, String extension, String format, S
 
     /** Empty if the name gives none. */
     String dbms() {
-        return part(0).equals(IngestRequest.NONE) ? "" : part(0);
+        return header("dbms", "");
     }
 
     String table() {
-        return part(1).equals(IngestRequest.NONE) ? "" : part(1);
+        return header("table", "");
     }
 
     /** @param detected options to use where the name gives none */
     IngestRequest toRequest(Map<String, String> detected) {
-        String instructions = isSql() ? IngestRequest.NONE : part(INSTRUCTIONS_PART);
+        String instructions = isSql() ? IngestRequest.NONE : header("instructions", IngestRequest.NONE);
         // The rows of other formats may name their own tables.
         boolean lacksTable = table().isEmpty() && (isJson() || isSql());
         if (instructions.equals(IngestRequest.NONE) && (dbms().isEmpty() || lacksTable)) {
@@ -80,7 +73,7 @@ record DataFileName(String text, String stem, String extension, String format, S
         }
         InputOptions input =
                 new InputOptions(format, detected).withAll(InputOptionsCodec.fromFileName(stem, optionNames));
-        return new IngestRequest(dbms(), table(), false, part(SOURCE_PART), instructions, ZoneId.systemDefault(), null)
+        return new IngestRequest(dbms(), table(), false, header("source", IngestRequest.NONE), instructions, ZoneId.systemDefault(), null)
                 .withInput(input);
     }
 
@@ -95,8 +88,7 @@ record DataFileName(String text, String stem, String extension, String format, S
         return stem + InputOptionsCodec.toFileName(added);
     }
 
-    private String part(int index) {
-        String[] parts = InputOptionsCodec.withoutOptions(stem, optionNames).split("\\.", -1);
-        return index < parts.length && !parts[index].isEmpty() ? parts[index] : IngestRequest.NONE;
+    private String header(String name, String fallback) {
+        return FileNameParts.of(text).headers(optionNames).getOrDefault(name, fallback);
     }
 }
