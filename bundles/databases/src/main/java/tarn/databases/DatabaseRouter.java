@@ -54,6 +54,7 @@ import tarn.databases.connection.CommitAuditRegistry;
 import tarn.databases.connection.ConnectionRegistry;
 import tarn.databases.connection.DatabaseConnection;
 import tarn.databases.connection.DropLog;
+import tarn.databases.health.LargeIntegerSearch;
 import tarn.databases.health.ReceiptUpgrader;
 import tarn.databases.write.DropExecutor;
 import tarn.databases.write.HeldBatches;
@@ -75,6 +76,7 @@ public final class DatabaseRouter implements DatabaseCatalog, Commands {
     private final WriteCommitter committer;
     private final LargeIntegerGuard largeIntegers;
     private final ReceiptUpgrader upgrader;
+    private final LargeIntegerSearch largeIntegerSearch;
     private final List<Command> commands;
 
     @Activate
@@ -114,11 +116,13 @@ public final class DatabaseRouter implements DatabaseCatalog, Commands {
                 .flatMap(List::stream)
                 .toList();
         upgrader = new ReceiptUpgrader(connections, switchboard);
+        largeIntegerSearch = new LargeIntegerSearch(connections, topology, ledger, switchboard);
     }
 
     @Deactivate
     public void close() {
         upgrader.close();
+        largeIntegerSearch.close();
     }
 
     @Override

@@ -10,6 +10,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.ledger.Cluster;
 import tarn.api.ledger.NetworkTopology;
@@ -155,13 +157,25 @@ public final class LedgerTopology implements NetworkTopology {
         // The masters may have dropped the table policy with the last cluster that they knew to hold the table.
         boolean newInCluster = membership.addTable(ownClusterId(), name);
         if (newInCluster || known.isEmpty() || !known.get().merge(schema).equals(known.get())) {
-            localLedger.submitOwn(ChangeKind.GROW, TablePolicy.of(name, schema));
+            localLedger.submitOwn(ChangeKind.GROW, TablePolicy.of(name, exactAmongFloats(schema, known.orElse(Schema.EMPTY))));
         }
         if (localLedger.revision() != before) {
             ledger.synchronizer().wake();
         } else {
             published.put(name, new PublishedSchema(before, schema));
         }
+    }
+
+    /**
+     * Gives large integers as quoted numbers where the ledger has floats. A node of 0.2.0 ignores their mark, and would
+     * go on planning to read them as floats.
+     */
+    private static Schema exactAmongFloats(Schema own, Schema known) {
+        List<String> floats = known.namesOf(ColumnType.FLOAT);
+        return own.merge(new Schema(own.namesOf(ColumnType.INT).stream()
+                .filter(column -> own.properties().hasLargeIntegers(column) && floats.contains(column))
+                .map(column -> new Column(column, ColumnType.NUMERIC_TEXT))
+                .toList()));
     }
 
     @Override

@@ -48,21 +48,33 @@ public record LargeIntegerGuard(NetworkTopology topology) {
 
     /** A query reads an integer column as floats if another site's column of that name is float. */
     public void checkScan(DatabaseConnection connection, Fragment fragment, Cancellation cancellation) {
-        String table = fragment.table();
-        Schema stored = connection.schema(table);
         for (Expr.Ref ref : ExpressionEvaluator.referencedColumns(fragment)) {
-            if (ref.type() != ColumnType.FLOAT || !stored.columns().contains(new Column(ref.name(), ColumnType.INT))) {
-                continue;
-            }
-            List<String> key = List.of(table, ref.name());
-            if (stored.properties().hasLargeIntegers(ref.name())
-                    || (!connection.searchedColumns().contains(key)
-                            && findAndMark(connection, table, ref.name(), cancellation))) {
+            if (ref.type() == ColumnType.FLOAT
+                    && hasLargeIntegers(connection, fragment.table(), ref.name(), cancellation)) {
                 throw wouldRound(
-                        connection, table, ref.name(), "Run the query again, through a node of 0.3.0 or later.");
+                        connection,
+                        fragment.table(),
+                        ref.name(),
+                        "Run the query again, through a node of 0.3.0 or later.");
             }
-            connection.searchedColumns().add(key);
         }
+    }
+
+    /** Whether a column is stored as integers, some of them large. Its rows are searched at most once. */
+    public boolean hasLargeIntegers(
+            DatabaseConnection connection, String table, String column, Cancellation cancellation) {
+        Schema stored = connection.schema(table);
+        if (!stored.columns().contains(new Column(column, ColumnType.INT))) {
+            return false;
+        }
+        List<String> key = List.of(table, column);
+        if (stored.properties().hasLargeIntegers(column)
+                || (!connection.searchedColumns().contains(key)
+                        && findAndMark(connection, table, column, cancellation))) {
+            return true;
+        }
+        connection.searchedColumns().add(key);
+        return false;
     }
 
     /** The filter lets a store skip, by its summaries or in SQL, the rows that need no look. */
