@@ -79,9 +79,9 @@ record PanelRows(Schema schema, List<List<@Nullable Object>> rows) {
                 .orElse(-1);
         Collection<String> companions = schema.properties().companions().values();
         int[] labels = IntStream.range(0, names.size())
-                .filter(column ->
-                        typeOfColumn(column) != ColumnType.TIMESTAMP && !measures.containsKey(names.get(column))
- && !companions.contains(names.get(column)))
+                .filter(column -> typeOfColumn(column) != ColumnType.TIMESTAMP
+                        && !measures.containsKey(names.get(column))
+                        && !companions.contains(names.get(column)))
                 .toArray();
         Map<String, List<SeriesPoint>> series = new LinkedHashMap<>();
         if (labels.length == 0) {

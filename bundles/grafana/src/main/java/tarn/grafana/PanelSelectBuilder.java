@@ -85,7 +85,8 @@ final class PanelSelectBuilder {
         if (statement.isPresent()) {
             measures.putAll(chosenMeasures(rows));
         }
-        PanelRows described = new PanelRows(rows.schema().withProperties(table.schema().properties()), rows.rows());
+        PanelRows described =
+                new PanelRows(rows.schema().withProperties(table.schema().properties()), rows.rows());
         return new PanelResult(described, !type.equals("sql"), measures, timeColumnName.orElse(""));
     }
 

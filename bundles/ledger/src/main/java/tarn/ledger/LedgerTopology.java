@@ -157,7 +157,8 @@ public final class LedgerTopology implements NetworkTopology {
         // The masters may have dropped the table policy with the last cluster that they knew to hold the table.
         boolean newInCluster = membership.addTable(ownClusterId(), name);
         if (newInCluster || known.isEmpty() || !known.get().merge(schema).equals(known.get())) {
-            localLedger.submitOwn(ChangeKind.GROW, TablePolicy.of(name, exactAmongFloats(schema, known.orElse(Schema.EMPTY))));
+            localLedger.submitOwn(
+                    ChangeKind.GROW, TablePolicy.of(name, exactAmongFloats(schema, known.orElse(Schema.EMPTY))));
         }
         if (localLedger.revision() != before) {
             ledger.synchronizer().wake();

@@ -11,6 +11,9 @@ import java.util.TreeMap;
 public record TableProperties(Map<String, String> entries) {
     public static final TableProperties NONE = new TableProperties(Map.of());
 
+    /** Follows a column's name in its companion's. */
+    public static final String COMPANION_SUFFIX = "_text";
+
     private static final String TIME_COLUMN = "time_column";
     private static final String COMPANION_PREFIX = "companion.";
     private static final String LARGE_INTEGERS_PREFIX = "large_integers.";

@@ -23,7 +23,6 @@ import tarn.kit.schema.IdentifierRules;
 /** The columns of one table in one pass: which key fills which, their companions, and the schema that they make. */
 final class TableColumns {
     private static final Logger LOG = LoggerFactory.getLogger(TableColumns.class);
-    private static final String COMPANION_SUFFIX = "_text";
 
     private final TableRows table;
     private final TablePlan plan;
@@ -103,7 +102,7 @@ final class TableColumns {
     }
 
     private String nameNewCompanion(String column) {
-        String name = column + COMPANION_SUFFIX;
+        String name = column + TableProperties.COMPANION_SUFFIX;
         while (byName.containsKey(name)
                 || plan.types().containsKey(name)
                 || plan.sentNames().contains(name)) {
@@ -118,7 +117,7 @@ final class TableColumns {
     }
 
     private boolean isRecordedCompanion(String name) {
-        int suffix = name.lastIndexOf(COMPANION_SUFFIX);
+        int suffix = name.lastIndexOf(TableProperties.COMPANION_SUFFIX);
         return suffix >= 0
                 && name.equals(properties.companionOf(name.substring(0, suffix)).orElse(null));
     }

@@ -25,7 +25,7 @@ public final class TablePolicyRules {
         }
         List<String> texts = schema.namesOf(ColumnType.TEXT);
         schema.properties().companions().forEach((column, companion) -> {
-            if (!texts.contains(companion) || !companion.startsWith(column + "_text")) {
+            if (!texts.contains(companion) || !companion.startsWith(column + TableProperties.COMPANION_SUFFIX)) {
                 throw PolicyFields.badPolicy(
                         "The companion of '%1$s' must be a varchar column named %1$s_text. Add it, or leave out %2$s."
                                 .formatted(column, TablePolicy.COLUMN_PROPERTIES));

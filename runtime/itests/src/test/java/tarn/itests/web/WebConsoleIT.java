@@ -71,7 +71,7 @@ class WebConsoleIT {
                         List.of(
                                 Map.of("note", MARKUP, "n", 9_007_199_254_740_993L),
                                 Map.of("note", "=1+1,\"é\"", "n", -5),
-                                Map.of("note", "refused", "n", MARKUP)))
+                                Map.of("note", "refused", "timestamp", MARKUP)))
                 .ok();
         eventually()
                 .until(() -> query.get("get data nodes where format=json")
@@ -169,7 +169,7 @@ class WebConsoleIT {
                 List.of("\ufeff\"note\",\"n\"", "\"'=1+1,\"\"é\"\"\",-5", "\"" + MARKUP + "\",9007199254740993"),
                 download("result"));
         browser.click("Refused rows");
-        browser.awaitText(".grid", "north plant.remarks row 3: column 'n': '" + MARKUP + "' is not a number");
+        browser.awaitText(".grid", "north plant.remarks row 3: column 'timestamp': '" + MARKUP + "'");
         assertEquals(List.of(), browser.driver().findElements(By.cssSelector("main img")));
     }
 

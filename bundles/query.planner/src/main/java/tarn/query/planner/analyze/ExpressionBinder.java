@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
+import tarn.api.data.TableProperties;
 import tarn.api.error.TarnException;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
@@ -34,7 +35,6 @@ final class ExpressionBinder {
 
     private static final int MAX_DEPTH = 256;
     private static final int MAX_PERIODS = 8;
-    private static final String COMPANION_SUFFIX = "_text";
     private static final List<String> OTHER_FUNCTIONS =
             List.of("range", "now", "date", "timestamp", "datetime", "period", "increments", "nullif");
 
@@ -155,7 +155,8 @@ final class ExpressionBinder {
     /** Whether a name is the one under which the odd values of some column would be kept. */
     private boolean mayBecomeCompanion(String name) {
         return schema.columns().stream()
-                .anyMatch(column -> !Column.SYSTEM.contains(column) && name.equals(column.name() + COMPANION_SUFFIX));
+                .anyMatch(column -> !Column.SYSTEM.contains(column)
+                        && name.equals(column.name() + TableProperties.COMPANION_SUFFIX));
     }
 
     private Expr bindOperation(SyntaxNode.Operation operation, BindingScope scope) {
