@@ -61,7 +61,9 @@ final class TableRouter {
         appendToKey(compiled.dbms, reading);
         appendToKey(compiled.table, reading);
         appendToKey(compiled.source, reading);
-        routeKey.append(message.measurement);
+        if (!message.measurement.isEmpty()) {
+            routeKey.append(message.measurement);
+        }
         int code = routeKeys.intern(routeKey.array(), 0, routeKey.length());
         if (code == routes.size()) {
             pass.countKey(routeKey.length());

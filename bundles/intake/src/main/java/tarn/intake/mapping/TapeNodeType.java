@@ -1,6 +1,7 @@
 package tarn.intake.mapping;
 
 import com.fasterxml.jackson.core.JsonToken;
+import java.util.Arrays;
 import tarn.api.decode.ValueKind;
 import tarn.intake.json.JsonValueKinds;
 
@@ -18,6 +19,10 @@ enum TapeNodeType {
     TIME(ValueKind.TEXT),
     ARRIVAL_TIME(ValueKind.TEXT);
 
+    /** By a token's ordinal, since every value of every message is looked up. */
+    private static final TapeNodeType[] BY_TOKEN =
+            Arrays.stream(JsonToken.values()).map(TapeNodeType::classify).toArray(TapeNodeType[]::new);
+
     private final ValueKind kind;
 
     TapeNodeType(ValueKind kind) {
@@ -25,6 +30,10 @@ enum TapeNodeType {
     }
 
     static TapeNodeType of(JsonToken token) {
+        return BY_TOKEN[token.ordinal()];
+    }
+
+    private static TapeNodeType classify(JsonToken token) {
         if (token.isStructStart()) {
             return token == JsonToken.START_OBJECT ? OBJECT : ARRAY;
         }
