@@ -73,7 +73,8 @@ final class TableColumns {
         String name = column.name();
         if (!name.equals(key) && plan.stored().find(name).isEmpty()) {
             String former = IdentifierRules.formerColumn(key);
-            if (!former.equals(name) && plan.stored().find(former).isPresent()) {
+            boolean wasFilled = plan.stored().find(former).isPresent();
+            if (wasFilled && !former.equals(name) && !isRecordedCompanion(former)) {
                 movedKeys.put(name, key);
             }
         }
