@@ -59,7 +59,8 @@ final class BodyParser {
     }
 
     /**
-     * Parses bodies and hands over their rows. It starts again if the handler finds that a schema has changed.
+     * Parses bodies and hands over their rows. It starts again if the handler finds that a schema has changed, or adds a
+     * failed table.
      *
      * @param schemas gives the columns that a table already has
      * @param failedTables the tables whose rows are all rejected. One that would have too many columns is added.
@@ -101,7 +102,12 @@ final class BodyParser {
                 } else if (pass.finish()) {
                     pass.settledTimeFormat()
                             .ifPresent(format -> rejected.addFoundOption(InputOptions.TIME_FORMAT, format));
-                    return handler.handle(pass, rejected);
+                    int failedBefore = failedTables.size();
+                    T result = handler.handle(pass, rejected);
+                    if (failedTables.size() == failedBefore) {
+                        return result;
+                    }
+                    next = new ParsePass(context);
                 } else {
                     next = pass.nextPass();
                 }
@@ -140,8 +146,10 @@ final class BodyParser {
             return config.fallbackFor(failure, bodies.get(0));
         } catch (TarnException failure) {
             TargetTable overLimit = pass.tableOverLimit();
-            boolean isOnlyTable = job.isPlain() && !job.request().table().isEmpty();
-            if (overLimit == null || isOnlyTable || bodies.size() > 1 || failedTables.size() >= MAX_TABLES_OVER_LIMIT) {
+            if (overLimit == null
+                    || (job.isPlain() && overLimit.table().equals(job.request().table()))
+                    || bodies.size() > 1
+                    || failedTables.size() >= MAX_TABLES_OVER_LIMIT) {
                 throw failure;
             }
             failedTables.put(overLimit, failure);

@@ -138,11 +138,10 @@ final class IngestPipeline {
                     && job.isPlain()
                     && job.decoder().isJson()
                     && job.totalBytes() > SAMPLING_THRESHOLD_BYTES;
-            Optional<IngestResult> result = worthSampling ? forwardIfSampleLoads(schemas) : Optional.empty();
-            while (result.isEmpty()) {
-                result = parser.parse(job, job.bodies(), schemas, failedTables, this::dispatch);
-            }
-            return result.get();
+            Optional<IngestResult> forwarded = worthSampling ? forwardIfSampleLoads(schemas) : Optional.empty();
+            return forwarded.isPresent()
+                    ? forwarded.get()
+                    : parser.parse(job, job.bodies(), schemas, failedTables, this::dispatch);
         }
 
         /** Forwards a body if its sample settles two questions: that some rows will load, and whether a repeat is a resend. */
@@ -166,8 +165,8 @@ final class IngestPipeline {
             });
         }
 
-        /** Empty if a table has failed. The body is then parsed again, to set that table's rows aside. */
-        private Optional<IngestResult> dispatch(ParsePass pass, RejectedRows rejected) throws IOException {
+        /** If a table fails, the parser calls this again with that table's rows among the rejected. */
+        private IngestResult dispatch(ParsePass pass, RejectedRows rejected) throws IOException {
             if (rejected.count() > 0 && !job.request().input().acceptsPartial()) {
                 throw new TarnException(
                         ErrorCode.BAD_DATA,
@@ -186,21 +185,21 @@ final class IngestPipeline {
                     && !tables.get(0).usesArrivalTime()) {
                 // The operator has the last word on the table's types, so it is the one to set bad rows aside.
                 forwardUnchanged(tables.get(0), rows + rejected.count());
-                return Optional.of(result(tables, rows, rejected));
+                return result(tables, rows, rejected);
             }
             int failedBefore = failedTables.size();
             store(tables, rows);
             if (!anyStored && !failedTables.isEmpty()) {
                 throw failedTables.values().iterator().next();
             }
-            if (failedTables.size() > failedBefore) {
-                return Optional.empty();
-            }
+
             if (!anyStored && rejected.count() == 0 && job.bodies().size() == 1) {
                 throw noRows(job);
             }
-            saveRejectedRows(rejected);
-            return Optional.of(result(tables, rows, rejected));
+            if (failedTables.size() == failedBefore) {
+                saveRejectedRows(rejected);
+            }
+            return result(tables, rows, rejected);
         }
 
         /** The tables that have rows. If the body has no row at all, those that it declares columns for. */

@@ -54,6 +54,8 @@ class JsonBodyTest {
                 "{`v`:1},{`v`:2},\n{`v`:3},",
                 "{`v`:1}\n{`v`:2} , {`v`:3}",
                 "[{`v`:1}]\n[{`v`:2},{`v`:3}]",
+                "{`v`:1}\0{`v`:2}\n{`v`:3}\n\0",
+                "\uFEFF{`v`:1}\n\uFEFF[{`v`:2}]\uFEFF{`v`:3}",
                 "\uFEFF[\n  {\n    `v` : 1\n  },\n  {`v`: 2}, {`v`: 3}\n]"
             })
     void everyFormGivesTheSameRows(String body) {
