@@ -1,6 +1,5 @@
 package tarn.intake.watch;
 
-import tarn.kit.load.FileNameParts;
 import java.time.ZoneId;
 import java.util.Map;
 import java.util.Optional;
@@ -12,6 +11,7 @@ import tarn.api.error.TarnException;
 import tarn.api.load.IngestRequest;
 import tarn.intake.decode.Decoders;
 import tarn.intake.sql.SqlFileDecoder;
+import tarn.kit.load.FileNameParts;
 import tarn.kit.load.InputOptionsCodec;
 
 /**
@@ -24,7 +24,7 @@ record DataFileName(String text, String stem, String extension, String format, S
     /** Empty unless some decoder reads files of this name at present. */
     static Optional<DataFileName> parse(String text, Decoders decoders) {
         FileNameParts name = FileNameParts.of(text);
-if (text.startsWith(".")) {
+        if (text.startsWith(".")) {
             return Optional.empty();
         }
         String type = name.type();
@@ -73,7 +73,14 @@ if (text.startsWith(".")) {
         }
         InputOptions input =
                 new InputOptions(format, detected).withAll(InputOptionsCodec.fromFileName(stem, optionNames));
-        return new IngestRequest(dbms(), table(), false, header("source", IngestRequest.NONE), instructions, ZoneId.systemDefault(), null)
+        return new IngestRequest(
+                        dbms(),
+                        table(),
+                        false,
+                        header("source", IngestRequest.NONE),
+                        instructions,
+                        ZoneId.systemDefault(),
+                        null)
                 .withInput(input);
     }
 

@@ -84,8 +84,10 @@ public final class ArchiveReader implements AutoCloseable {
                 .withInput(parseSettings.input());
         AtomicBoolean found = new AtomicBoolean();
         try {
-            Schema types = parseSettings.printed() ? StoredRowPrinter.rereadSchema(parseSettings.types()) : parseSettings.types();
-intake.reread(request, types, piece.insertMicros(), body, rows -> {
+            Schema types = parseSettings.printed()
+                    ? StoredRowPrinter.rereadSchema(parseSettings.types())
+                    : parseSettings.types();
+            intake.reread(request, types, piece.insertMicros(), body, rows -> {
                 if (matches(rows, piece) && !found.getAndSet(true)) {
                     var part = new BatchRows(rows.rows(), receipt.batch().id());
                     new StampedRows(List.of(part), receipt.batch().member(), piece.after(), piece.insertMicros())

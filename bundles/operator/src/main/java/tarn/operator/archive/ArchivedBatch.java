@@ -52,7 +52,7 @@ public record ArchivedBatch(Receipt receipt, String file, long checksum, List<Ar
                 out.writeText(last.zone().getId());
                 out.writeText(last.instructions());
                 out.writeText(InputOptionsCodec.encode(last.input()));
-out.writeByte(last.printed() ? 1 : 0);
+                out.writeByte(last.printed() ? 1 : 0);
             }
             out.writeUnsigned(piece.offset());
             out.writeUnsigned(piece.length());
@@ -76,7 +76,8 @@ out.writeByte(last.printed() ? 1 : 0);
                         SchemaCodec.read(in),
                         ZoneId.of(in.readText()),
                         in.readText(),
-                        InputOptionsCodec.decode(in.readText()), in.readByte() != 0);
+                        InputOptionsCodec.decode(in.readText()),
+                        in.readByte() != 0);
             }
             pieces.add(new ArchivePiece(
                     in.readUnsigned(),

@@ -101,7 +101,8 @@ public final class ReceivedBodies implements AutoCloseable {
     private void addPiece(StagedLoad staged, Schema types, long insertMicros, long offset, long length) {
         RowBatch batch = staged.load().batch();
         IngestRequest request = batch.request();
-        ParseSettings parseSettings = new ParseSettings(types, request.zone(), policyOf(request), request.input(), false);
+        ParseSettings parseSettings =
+                new ParseSettings(types, request.zone(), policyOf(request), request.input(), false);
         if (!pieces.isEmpty() && pieces.get(pieces.size() - 1).parseSettings().equals(parseSettings)) {
             parseSettings = pieces.get(pieces.size() - 1).parseSettings();
         }

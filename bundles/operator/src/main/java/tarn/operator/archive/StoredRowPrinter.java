@@ -1,8 +1,5 @@
 package tarn.operator.archive;
 
-import tarn.api.data.TableProperties;
-import java.util.HashMap;
-import java.util.Map;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
@@ -12,13 +9,16 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import tarn.api.command.Cancellation;
 import tarn.api.data.Block;
 import tarn.api.data.Column;
 import tarn.api.data.Schema;
+import tarn.api.data.TableProperties;
 import tarn.api.data.Vector;
 import tarn.api.decode.InputOptions;
 import tarn.api.load.IngestRequest;
@@ -60,8 +60,8 @@ final class StoredRowPrinter {
         Fragment.Select select = new Fragment.Select(outputs, List.of(), Fragment.Select.ALL);
         Fragment fragment = new Fragment(receipt.table(), HighWaterMarks.rowsOf(receipt.batch()), select)
                 .and(HighWaterMarks.rowsOf(receipt.batch().member(), after, receipt.lastRowId()));
-        PieceCounter pieces =
-                new PieceCounter(out, new ParseSettings(schema, ZoneOffset.UTC, IngestRequest.NONE, InputOptions.JSON, true));
+        PieceCounter pieces = new PieceCounter(
+                out, new ParseSettings(schema, ZoneOffset.UTC, IngestRequest.NONE, InputOptions.JSON, true));
         int[] bases = baseColumns(schema);
         try (JsonGenerator json = factory.createGenerator(pieces)) {
             json.setRootValueSeparator(null);
@@ -81,7 +81,11 @@ final class StoredRowPrinter {
         Map<String, String> entries = new HashMap<>(schema.properties().entries());
         schema.properties().companions().forEach((name, companion) -> {
             if (schema.find(name).map(column -> column.type().text()).orElse(true)) {
-                entries.keySet().removeAll(TableProperties.NONE.withCompanion(name, companion).entries().keySet());
+                entries.keySet()
+                        .removeAll(TableProperties.NONE
+                                .withCompanion(name, companion)
+                                .entries()
+                                .keySet());
             }
         });
         return schema.withProperties(new TableProperties(entries));

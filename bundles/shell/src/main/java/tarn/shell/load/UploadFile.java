@@ -1,6 +1,5 @@
 package tarn.shell.load;
 
-import tarn.kit.load.FileNameParts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.URLEncoder;
@@ -14,6 +13,7 @@ import java.util.stream.Collectors;
 import tarn.api.decode.InputOptions;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.kit.load.FileNameParts;
 import tarn.kit.load.InputOptionsCodec;
 
 /** A file to send, with the parameters of its PUT: the flags, and otherwise what its name says. */
@@ -33,11 +33,11 @@ record UploadFile(Path path, long size, boolean gzip, Map<String, String> parame
     /** Fails if the file cannot be read, or nothing says where its rows go. */
     static UploadFile of(Path path, Map<String, String> flags) {
         FileNameParts name = FileNameParts.of(String.valueOf(path.getFileName()));
-        if (!Files.isRegularFile(path) || !Files.isReadable(path) ) {
+        if (!Files.isRegularFile(path) || !Files.isReadable(path)) {
             throw misuse(path + " is not a readable file.");
         }
         String type = flags.getOrDefault("type", name.type()).toLowerCase(Locale.ROOT);
-if (type.isEmpty()) {
+        if (type.isEmpty()) {
             throw misuse(path + " has no extension. Give its format, as in: --type csv");
         }
         boolean namesTables = LINE_PROTOCOL.contains(type);

@@ -80,14 +80,14 @@ class FileLoadRunTest {
     }
 
     @Test
-void aPlainStemLeavesTheTableToAPolicy() throws Exception {
-replies.add("200 {`rows`:1}");
-load(Map.of("instructions", "uplink"), "export.csv");
-assertEquals("instructions=uplink&type=csv", received.get(0).query());
-}
+    void aPlainStemLeavesTheTableToAPolicy() throws Exception {
+        replies.add("200 {`rows`:1}");
+        load(Map.of("instructions", "uplink"), "export.csv");
+        assertEquals("instructions=uplink&type=csv", received.get(0).query());
+    }
 
-@Test
-void nothingIsSentIfAnyFileHasNowhereToGo() throws Exception {
+    @Test
+    void nothingIsSentIfAnyFileHasNowhereToGo() throws Exception {
         assertEquals(ExitStatus.MISUSE, load(Map.of(), "plant.t.csv", "pumps.csv"));
         assertEquals(ExitStatus.MISUSE, load(Map.of("dbms", "plant"), "pumps"));
         assertEquals(List.of(), received);

@@ -51,9 +51,15 @@ class FormatTransportIT {
         Path lines = Files.writeString(directory.resolve("plant.precision=s.lp"), LINES + "clock v=1\n");
         String home = publisher.home().toString();
         ProcessResult load = ProcessResult.tarn(
-                        "load", "--home", home, "--encoding=latin1", "--time-format=day_first", sheet.toString(), lines.toString());
-assertEquals(5, load.status(), load.output());
-assertTrue(load.output().contains("6 rows loaded, 1 refused, 1 value kept as text"), load.output());
+                "load",
+                "--home",
+                home,
+                "--encoding=latin1",
+                "--time-format=day_first",
+                sheet.toString(),
+                lines.toString());
+        assertEquals(5, load.status(), load.output());
+        assertTrue(load.output().contains("6 rows loaded, 1 refused, 1 value kept as text"), load.output());
         site.stream("mixed", "{\"ts\": 1772359200, \"v\": 1}").ok();
         site.stream("mixed", "v,ts\nBad,1772359201\n", "type", "csv").ok();
         site.stream("mixed", "ts;v\n1772359202;3\n", "type", "csv").ok();
@@ -73,7 +79,8 @@ assertTrue(load.output().contains("6 rows loaded, 1 refused, 1 value kept as tex
                         .map(file -> nameOf(file).replaceAll("\\.0\\.\\p{XDigit}{32}|(\\.\\d+){2}\\.\\d{12}", ""))
                         .toList());
         List<String> stored = answers(site, "plant");
-        assertTrue(stored.get(0).contains("2026-04-03 01:00:00") && stored.get(0).contains("N/A"), stored.get(0));
+        assertTrue(
+                stored.get(0).contains("2026-04-03 01:00:00") && stored.get(0).contains("N/A"), stored.get(0));
         assertTrue(stored.get(5).contains("\"v_text\":\"Bad\""), stored.get(5));
 
         String halfPair = site.value("select max(note_text) from mixed").asText();
