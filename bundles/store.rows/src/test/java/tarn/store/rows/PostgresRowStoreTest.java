@@ -283,6 +283,16 @@ class PostgresRowStoreTest extends RowStoreContract {
     }
 
     @Test
+    void aGeneratedColumnDoesNotStopTheWideningOfItsSource() throws SQLException {
+        write(onDay(0, ColumnType.INT, 1L));
+        execute(SERVER.connect(name), "ALTER TABLE t ADD COLUMN twice bigint GENERATED ALWAYS AS (x * 2) STORED");
+
+        write(onDay(0, ColumnType.FLOAT, 0.5));
+
+        assertEquals("1.5", ask("SELECT sum(x) FROM t"));
+    }
+
+    @Test
     void aCommitWhoseReplyIsLostIsReportedAsInDoubt() throws SQLException {
         write(numbers("t", 0, 3));
         execute(SERVER.connect(name), """

@@ -3,13 +3,15 @@ package tarn.store.rows.postgres;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool.PoolInitializationException;
+import java.security.AccessController;
+import java.security.PrivilegedAction;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -20,22 +22,35 @@ import tarn.jdbc.SqlSession;
 
 /**
  * The connections to one database, in a HikariCP pool. A running pool makes callers wait out its timeout for a server
- * that is away, and retries with long pauses. So it is closed when the server goes, and the next call starts another.
+ * that is away, and retries with long pauses. So it is retired when the server goes, and the next call starts another.
  */
 final class PostgresConnectionPool implements SqlDatabase {
     /** High enough that the server's own limit, and its error, come first. */
     private static final int MAX_CONNECTIONS = 1_024;
 
-    private static final String CANNOT_CONNECT = "08001";
+    private static final long VALIDATION_TIMEOUT_MILLIS = 2_000;
 
     private final PostgresConnector postgresConnector;
     private final ReentrantLock writeLock = new ReentrantLock(true);
-    private final AtomicReference<@Nullable HikariDataSource> pool = new AtomicReference<>();
-
-    /** Read-locked while a connection is in use, because closing a pool aborts those. */
-    private final ReentrantReadWriteLock inUse = new ReentrantReadWriteLock();
-
+    private final AtomicReference<@Nullable CountedPool> pool = new AtomicReference<>();
     private volatile boolean closed;
+
+    /**
+     * A pool that closes when its last user has left, because closing aborts the connections in use.
+     *
+     * @param users its callers, and one more until it is retired
+     */
+    private record CountedPool(HikariDataSource source, AtomicInteger users) {
+        boolean tryAcquire() {
+            return users.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
+        }
+
+        void release() {
+            if (users.decrementAndGet() == 0) {
+                source.close();
+            }
+        }
+    }
 
     PostgresConnectionPool(PostgresConnector postgresConnector) {
         this.postgresConnector = postgresConnector;
@@ -85,23 +100,16 @@ final class PostgresConnectionPool implements SqlDatabase {
     @Override
     public void close() {
         closed = true;
-        closePoolIfUnused();
+        retire(pool.get());
     }
 
     /** Runs statements, and leaves their failure for the caller to explain. They may end the session with {@link #abort}. */
     <T> T use(SqlRead<T> sqlRead) throws SQLException {
-        boolean serverLost = false;
-        inUse.readLock().lock();
         try {
-            return run(startedPool(), sqlRead);
-        } catch (SQLException failure) {
-            serverLost = PostgresConnector.isConnectionLost(failure);
-            throw failure;
-        } finally {
-            inUse.readLock().unlock();
-            if (serverLost || closed) {
-                closePoolIfUnused();
-            }
+            return useOnce(sqlRead);
+        } catch (SQLTransientConnectionException noConnection) {
+            // Nothing was run. A new pool either connects, or gives the server's own reason.
+            return useOnce(sqlRead);
         }
     }
 
@@ -120,20 +128,32 @@ final class PostgresConnectionPool implements SqlDatabase {
                 || session.connection().unwrap(Connection.class).isClosed();
     }
 
+    private <T> T useOnce(SqlRead<T> sqlRead) throws SQLException {
+        CountedPool current = acquirePool();
+        try {
+            return run(current.source(), sqlRead);
+        } catch (SQLException failure) {
+            if (failure instanceof SQLTransientConnectionException || PostgresConnector.isConnectionLost(failure)) {
+                retire(current);
+            }
+            throw failure;
+        } finally {
+            if (closed) {
+                retire(current);
+            }
+            current.release();
+        }
+    }
+
     /** A connection that fails is thrown away, with whatever it had begun. */
     private static <T> T run(HikariDataSource source, SqlRead<T> sqlRead) throws SQLException {
-        Connection pooled = borrow(source);
+        Connection pooled = source.getConnection();
         SqlSession session = new SqlSession(pooled);
         boolean reusable = false;
         try {
             T value = sqlRead.run(session);
             reusable = !isAborted(session);
             return value;
-        } catch (SQLException failure) {
-            if (PostgresConnector.isConnectionLost(failure)) {
-                source.getHikariPoolMXBean().softEvictConnections();
-            }
-            throw failure;
         } finally {
             if (reusable) {
                 pooled.close();
@@ -144,30 +164,28 @@ final class PostgresConnectionPool implements SqlDatabase {
         }
     }
 
-    private static Connection borrow(HikariDataSource source) throws SQLException {
-        try {
-            return source.getConnection();
-        } catch (SQLTransientConnectionException timedOut) {
-            throw connectFailure(timedOut);
+    private CountedPool acquirePool() throws SQLException {
+        while (!closed) {
+            CountedPool running = pool.get();
+            if (running == null) {
+                // Without a lock, so that callers do not wait in turn for a server that is silent.
+                CountedPool started = new CountedPool(startPool(), new AtomicInteger(2));
+                if (!pool.compareAndSet(null, started)) {
+                    started.release();
+                }
+                return started;
+            }
+            if (running.tryAcquire()) {
+                return running;
+            }
         }
+        throw SqlExceptions.databaseClosed(postgresConnector.database().name());
     }
 
-    private HikariDataSource startedPool() throws SQLException {
-        if (closed) {
-            throw SqlExceptions.databaseClosed(postgresConnector.database().name());
+    private void retire(@Nullable CountedPool old) {
+        if (old != null && pool.compareAndSet(old, null)) {
+            old.release();
         }
-        HikariDataSource running = pool.get();
-        if (running != null) {
-            return running;
-        }
-        // Without a lock, so that callers do not wait in turn for a server that is silent.
-        HikariDataSource started = startPool();
-        HikariDataSource earlier = pool.compareAndExchange(null, started);
-        if (earlier == null) {
-            return started;
-        }
-        started.close();
-        return earlier;
     }
 
     private HikariDataSource startPool() throws SQLException {
@@ -176,9 +194,12 @@ final class PostgresConnectionPool implements SqlDatabase {
         server.getConnection().close();
         HikariConfig config = new HikariConfig();
         config.setPoolName("tarn-pool-" + postgresConnector.database().name());
+        config.setThreadFactory(PostgresConnectionPool::newThread);
         config.setDataSource(server);
         config.setConnectionInitSql(postgresConnector.sessionSetup());
         config.setConnectionTimeout(TimeUnit.SECONDS.toMillis(PostgresConnector.CONNECT_TIMEOUT_SECONDS));
+        config.setValidationTimeout(VALIDATION_TIMEOUT_MILLIS);
+        config.setExceptionOverride(new NeverEvictOverride());
         config.setMaximumPoolSize(MAX_CONNECTIONS);
         // One connection always stays, because the node's claim on the database ends with its last.
         config.setMinimumIdle(1);
@@ -187,28 +208,16 @@ final class PostgresConnectionPool implements SqlDatabase {
         try {
             return new HikariDataSource(config);
         } catch (PoolInitializationException refused) {
-            throw connectFailure(refused);
+            throw refused.getCause() instanceof SQLException cause ? cause : new SQLException(refused);
         }
     }
 
-    /** The driver's own error, which has the state that says what is wrong. */
-    private static SQLException connectFailure(Exception fromPool) {
-        return fromPool.getCause() instanceof SQLException cause
-                ? cause
-                : new SQLException("The server does not answer", CANNOT_CONNECT, fromPool);
-    }
-
-    private void closePoolIfUnused() {
-        if (!inUse.writeLock().tryLock()) {
-            return;
-        }
-        try {
-            HikariDataSource running = pool.getAndSet(null);
-            if (running != null) {
-                running.close();
-            }
-        } finally {
-            inUse.writeLock().unlock();
-        }
+    /** A plain thread would inherit its creator's context, and keep the bundles on that stack in memory. */
+    @SuppressWarnings("removal")
+    private static Thread newThread(Runnable task) {
+        Thread thread = AccessController.doPrivileged((PrivilegedAction<Thread>) () -> new Thread(task, "tarn-pool"));
+        thread.setContextClassLoader(null);
+        thread.setDaemon(true);
+        return thread;
     }
 }

@@ -1,6 +1,7 @@
 package tarn.store.rows.postgres;
 
 import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
 import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.Objects;
@@ -116,7 +117,9 @@ record PostgresConnector(Database database, int node) {
 
     static boolean isConnectionLost(SQLException failure) {
         String state = sqlState(failure);
-        return state.startsWith("08") || state.startsWith("57P");
+        return (failure instanceof SQLTransientConnectionException && state.isEmpty())
+                || state.startsWith("08")
+                || state.startsWith("57P");
     }
 
     static String sqlState(SQLException failure) {
