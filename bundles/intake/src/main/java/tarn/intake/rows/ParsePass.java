@@ -75,7 +75,9 @@ public final class ParsePass implements AutoCloseable {
             if (tables.size() == context.limits().tables()) {
                 throw new TarnException(
                         ErrorCode.TOO_LARGE,
-                        "The rows name more than " + tables.size() + " tables. Check the mapping's table expression.");
+                        "The rows name more than " + tables.size()
+                                + " tables. Send what varies as values, and not in the"
+                                + " measurement or the mapping's table expression.");
             }
             String refusal = refusedTables.get(target);
             TablePlan plan = refusal == null ? planOf(target) : TablePlan.of(Schema.EMPTY);
