@@ -14,6 +14,10 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.decode.CellWriter;
 import tarn.api.decode.TableWriter;
 import tarn.api.decode.ValueKind;
+import tarn.csv.layout.DecimalMarkDetector;
+import tarn.csv.parse.CellPatterns;
+import tarn.csv.parse.CsvCells;
+import tarn.csv.parse.CsvLine;
 import tarn.kit.schema.IdentifierRules;
 
 /** The columns that one header names. It gives each cell of a row to its column. */
@@ -22,7 +26,7 @@ final class CsvColumns {
     private static final int NONE = -1;
 
     private final TableWriter table;
-    private final DecimalMarks decimals;
+    private final DecimalMarkDetector decimals;
     private final List<String> keys;
     private final @Nullable CellWriter[] writers;
     private final int dateColumn;
@@ -30,7 +34,7 @@ final class CsvColumns {
     private char[] joined = new char[0];
 
     /** The rows show whether a date and a time of day stand in two columns. */
-    CsvColumns(List<String> names, int width, List<CsvLine> rows, TableWriter table, DecimalMarks decimals) {
+    CsvColumns(List<String> names, int width, List<CsvLine> rows, TableWriter table, DecimalMarkDetector decimals) {
         this.table = table;
         this.decimals = decimals;
         this.keys = distinctKeys(names, width);

@@ -7,6 +7,12 @@ import tarn.api.decode.DecoderInput;
 import tarn.api.decode.InputFormat;
 import tarn.api.decode.RowDecoder;
 import tarn.api.decode.RowSink;
+import tarn.csv.layout.ContinuationDetector;
+import tarn.csv.layout.CsvLayout;
+import tarn.csv.layout.CsvOptions;
+import tarn.csv.layout.CsvSample;
+import tarn.csv.layout.DecimalMarkDetector;
+import tarn.csv.layout.SeparatorDetector;
 
 /** CSV and TSV. */
 @Component(immediate = true, service = RowDecoder.class)
@@ -30,7 +36,7 @@ public final class CsvDecoder implements RowDecoder {
             return;
         }
         CsvLayout layout = CsvLayout.of(sample, options);
-        DecimalMarks decimals = new DecimalMarks(input, layout, options.decimal());
+        DecimalMarkDetector decimals = new DecimalMarkDetector(input, layout, options.decimal());
         new CsvRowWriter(input, layout, decimals, sink).writeRows();
         sink.carryOver(CsvOptions.SEPARATOR, CsvOptions.nameOf(sample.separator()));
         decimals.settledMark().ifPresent(mark -> sink.carryOver(CsvOptions.DECIMAL, mark.optionValue()));

@@ -9,12 +9,20 @@ import tarn.api.decode.SourceText;
 import tarn.api.decode.TableWriter;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.csv.layout.CsvLayout;
+import tarn.csv.layout.DecimalMarkDetector;
+import tarn.csv.layout.FooterDetector;
+import tarn.csv.layout.SeparatorDetector;
+import tarn.csv.parse.CsvCells;
+import tarn.csv.parse.CsvCursor;
+import tarn.csv.parse.CsvLine;
+import tarn.csv.parse.RecordFramer;
 
 /** Reads a file from top to bottom, and decides for each line whether it is a row, a bad row or neither. */
 final class CsvRowWriter {
     private final DecoderInput input;
     private final CsvLayout layout;
-    private final DecimalMarks decimals;
+    private final DecimalMarkDetector decimals;
     private final RowSink sink;
     private final TableWriter table;
     private final List<CsvLine> sampledRows;
@@ -29,7 +37,7 @@ final class CsvRowWriter {
     private CsvColumns columns;
     private FooterDetector footers;
 
-    CsvRowWriter(DecoderInput input, CsvLayout layout, DecimalMarks decimals, RowSink sink) {
+    CsvRowWriter(DecoderInput input, CsvLayout layout, DecimalMarkDetector decimals, RowSink sink) {
         this.input = input;
         this.layout = layout;
         this.decimals = decimals;
@@ -55,7 +63,7 @@ final class CsvRowWriter {
                 inHeading = line < layout.header().number();
                 if (line < layout.firstRowLine()) {
                     readHeading(cursor);
-                } else if (framer.fault() != RecordFramer.Fault.NONE) {
+                } else if (framer.fault() != RecordFramer.FramingFault.NONE) {
                     rejectQuote(framer);
                 } else if (cells.span() > 0 && (isPlainRow(cells) || isRow(cursor))) {
                     columns.write(cells, line);
@@ -136,10 +144,10 @@ final class CsvRowWriter {
     }
 
     private void rejectQuote(RecordFramer framer) throws IOException {
-        if (framer.fault() == RecordFramer.Fault.OPEN_AT_END) {
+        if (framer.fault() == RecordFramer.FramingFault.OPEN_AT_END) {
             sink.endsInsideRow(framer.line());
         }
-        String reason = framer.fault() == RecordFramer.Fault.STRAY_QUOTE
+        String reason = framer.fault() == RecordFramer.FramingFault.STRAY_QUOTE
                 ? "text follows a closing quote; write a quote inside a quoted cell twice"
                 : "a quote is never closed";
         sink.rejectLine(framer.line(), reason, framer::writeTo);

@@ -16,8 +16,8 @@ import tarn.kit.command.SpellingSuggester;
 import tarn.kit.json.Json;
 
 /**
- * One target of a request: the table chosen in the panel, and the keys of its payload. The plug-in's builder sends every
- * value as text, so numbers and flags are read from text too.
+ * One target of a request: the table chosen in the panel, and the keys of its payload. The plug-in's builder sends
+ * every value as text, so numbers and flags are read from text too.
  */
 final class PanelPayload {
     private final String target;

@@ -125,7 +125,9 @@ final class BatchDispatcher {
         return new BatchCommitResult(result.duplicate(), result.copies());
     }
 
-    /** Whether the whole body, loaded again from a file with its policy and options in the name, gives just these rows. */
+    /**
+     * Whether the whole body, loaded again from a file with its policy and options in the name, gives just these rows.
+     */
     private static boolean reloadsAs(IngestJob job, TableRows table, long totalRows) {
         if (job.mappingName() != null) {
             return !job.request().streaming() && table.rowCount() == totalRows;

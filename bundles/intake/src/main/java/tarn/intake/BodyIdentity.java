@@ -31,7 +31,9 @@ record BodyIdentity(
                 "\n", IngestRequest.IDEMPOTENCY_KEY, target.toString(), target.source(), request.idempotencyKey()));
     }
 
-    /** @param hasEventTime whether the body gives any of its tables times. One is enough to recognise the whole body. */
+    /**
+     * @param hasEventTime whether the body gives any of its tables times. One is enough to recognise the whole body.
+     */
     BatchIdentity ofBatch(IngestRequest request, TargetTable target, boolean hasEventTime) {
         if (request.key() != null) {
             return new BatchIdentity(request.key(), true, "");

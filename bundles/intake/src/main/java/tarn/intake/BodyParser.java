@@ -16,7 +16,7 @@ import tarn.api.node.Limits;
 import tarn.columns.time.TimeOptions;
 import tarn.intake.body.IntakeMemory;
 import tarn.intake.body.IntakeMemory.RowReservation;
-import tarn.intake.decode.TableShares;
+import tarn.intake.decode.PerTableSourceText;
 import tarn.intake.json.JsonParserConfig;
 import tarn.intake.rejection.RejectedRows;
 import tarn.intake.rows.ParsePass;
@@ -59,8 +59,8 @@ final class BodyParser {
     }
 
     /**
-     * Parses bodies and hands over their rows. It starts again if the handler finds that a schema has changed, or adds a
-     * failed table.
+     * Parses bodies and hands over their rows. It starts again if the handler finds that a schema has changed, or adds
+     * a failed table.
      *
      * @param schemas gives the columns that a table already has
      * @param failedTables the tables whose rows are all rejected. One that would have too many columns is added.
@@ -138,7 +138,7 @@ final class BodyParser {
         try {
             job.reader().read(bodies, config, pass, rejected);
             return null;
-        } catch (TableShares.SharesNeededException severalTables) {
+        } catch (PerTableSourceText.SourceTextNeededException severalTables) {
             return config;
         } catch (RowTooLargeException tooLarge) {
             return config.forLargeRows();

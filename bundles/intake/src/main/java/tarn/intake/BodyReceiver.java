@@ -195,8 +195,8 @@ final class BodyReceiver {
     }
 
     /**
-     * Loads a file of JSON lines without its broken ones, so that the archive and the publisher get valid JSON. Empty if
-     * the file is not JSON lines.
+     * Loads a file of JSON lines without its broken ones, so that the archive and the publisher get valid JSON. Empty
+     * if the file is not JSON lines.
      */
     private Optional<IngestPipeline.IngestResult> runValidLines(
             IngestJobFactory.CheckedRequest checked, BufferedBody body, BodyIdentity identity) throws IOException {

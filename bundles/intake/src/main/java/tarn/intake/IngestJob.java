@@ -10,7 +10,7 @@ import tarn.api.load.IngestRequest;
 import tarn.api.load.RowBatch;
 import tarn.intake.decode.BodyDecoder;
 import tarn.intake.decode.BodyReader;
-import tarn.intake.decode.TableShares;
+import tarn.intake.decode.PerTableSourceText;
 import tarn.intake.rejection.ErrorFileName;
 import tarn.intake.rows.TableRows;
 import tarn.intake.rows.TargetTable;
@@ -31,7 +31,7 @@ record IngestJob(
         BodyReader reader,
         @Nullable String mappingName,
         BodyIdentity identity,
-        TableShares shares,
+        PerTableSourceText shares,
         long arrivalMicros)
         implements AutoCloseable {
 
@@ -48,7 +48,9 @@ record IngestJob(
         return mappingName == null && !shares.isEnabled();
     }
 
-    /** The request of one table's batch. Rows that must load once need a receipt of their own, so they join no buffer. */
+    /**
+     * The request of one table's batch. Rows that must load once need a receipt of their own, so they join no buffer.
+     */
     IngestRequest requestFor(TargetTable target, BodyIdentity.BatchIdentity batch, InputOptions input) {
         return new IngestRequest(
                 target.dbms(),

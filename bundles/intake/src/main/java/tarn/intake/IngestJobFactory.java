@@ -18,7 +18,7 @@ import tarn.intake.body.IntakeMemory;
 import tarn.intake.decode.BodyDecoder;
 import tarn.intake.decode.BodyReader;
 import tarn.intake.decode.Decoders;
-import tarn.intake.decode.TableShares;
+import tarn.intake.decode.PerTableSourceText;
 import tarn.intake.mapping.BlobDirectory;
 import tarn.intake.mapping.CompiledMapping;
 import tarn.intake.rejection.ErrorFileName;
@@ -113,7 +113,7 @@ final class IngestJobFactory {
         IngestRequest request = checked.request();
         TargetTable target = new TargetTable(request.dbms(), request.table(), request.source());
         RowMapping mapping = checked.mapping();
-        TableShares shares = new TableShares(budget, home);
+        PerTableSourceText shares = new PerTableSourceText(budget, home);
         BodyReader reader = mapping == null
                 ? checked.decoder().newReader(target, shares)
                 : compile(mapping)

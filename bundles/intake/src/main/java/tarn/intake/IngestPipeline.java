@@ -144,7 +144,10 @@ final class IngestPipeline {
                     : parser.parse(job, job.bodies(), schemas, failedTables, this::dispatch);
         }
 
-        /** Forwards a body if its sample settles two questions: that some rows will load, and whether a repeat is a resend. */
+        /**
+         * Forwards a body if its sample settles two questions: that some rows will load, and whether a repeat is a
+         * resend.
+         */
         private Optional<IngestResult> forwardIfSampleLoads(Function<TargetTable, Schema> schemas) throws IOException {
             SampledBody body =
                     SampledBody.of(job.bodies().get(0), parser.defaultConfig()).orElse(null);

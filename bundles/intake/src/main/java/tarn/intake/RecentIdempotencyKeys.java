@@ -7,8 +7,8 @@ import tarn.api.wiring.Switchboard;
 import tarn.intake.rows.TargetTable;
 
 /**
- * The bytes that recent idempotency keys came with. A body with times is registered under its own hash and not its key's,
- * so no receipt would show that its key is used again for other bytes.
+ * The bytes that recent idempotency keys came with. A body with times is registered under its own hash and not its
+ * key's, so no receipt would show that its key is used again for other bytes.
  */
 final class RecentIdempotencyKeys {
     private static final int MAX_KEYS = 4_096;

@@ -7,8 +7,8 @@ import java.util.Map;
 import java.util.zip.CRC32C;
 
 /**
- * The table {@code tarn$checksum}, which holds a named checksum for each of a database's small metadata rows. A database of an earlier
- * version lacks it until {@link ReceiptTable#addChecksums} has run.
+ * The table {@code tarn$checksum}, which holds a named checksum for each of a database's small metadata rows. A
+ * database of an earlier version lacks it until {@link ReceiptTable#addChecksums} has run.
  */
 public final class ChecksumTable {
     private ChecksumTable() {}

@@ -15,8 +15,8 @@ import tarn.columns.codec.ByteWriter;
 import tarn.columns.codec.ReceiptCodec;
 
 /**
- * Encodes a receipt as a row of {@code tarn$receipt}. The checksum follows the notes in their column: a version byte, and the
- * CRC-32C of the sequence number and the receipt. Rows of earlier releases end with their notes.
+ * Encodes a receipt as a row of {@code tarn$receipt}. The checksum follows the notes in their column: a version byte,
+ * and the CRC-32C of the sequence number and the receipt. Rows of earlier releases end with their notes.
  */
 final class ReceiptRowCodec {
     private static final int VERSION = 0x81;

@@ -197,7 +197,10 @@ public final class SqliteDatabase implements SqlDatabase {
         });
     }
 
-    /** Returns some free pages to the file system, or truncates the WAL if there are none. Returns whether to call again. */
+    /**
+     * Returns some free pages to the file system, or truncates the WAL if there are none. Returns whether to call
+     * again.
+     */
     public boolean shrink() {
         if (withWriteLock(() -> run(writer, session -> session.queryLong("PRAGMA freelist_count"))) > 0) {
             commit(

@@ -36,7 +36,7 @@ public record SqliteFileFormat(String layout, int applicationId, int version, St
         }
     }
 
-    /** Leaves a file that it refuses untouched. */
+    /** A file that is refused is not modified. */
     void prepare(SqlSession session, String database) throws SQLException {
         boolean empty = session.queryLong("SELECT count(*) FROM sqlite_schema") == 0;
         if (empty) {

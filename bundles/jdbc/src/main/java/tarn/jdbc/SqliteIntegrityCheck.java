@@ -40,7 +40,10 @@ public final class SqliteIntegrityCheck {
         }
     }
 
-    /** Whether a fixed statement failed because of the file's content, and not because of a lock, a full disk or the like. */
+    /**
+     * Whether a fixed statement failed because of the file's content, and not because of a lock, a full disk or the
+     * like.
+     */
     public static boolean indicatesDamage(TarnException failure) {
         return failure.code() == ErrorCode.DAMAGED
                 || (failure.getCause() instanceof SQLException cause && indicatesDamage(cause));

@@ -113,7 +113,10 @@ public final class Options {
         return List.copyOf(options);
     }
 
-    /** An option's value: unquoted, and with {@code !name} looked up. Only an option such as a password may name a secret. */
+    /**
+     * An option's value: unquoted, and with {@code !name} looked up. Only an option such as a password may name a
+     * secret.
+     */
     public String value(Option option) {
         String typed = option.typedValue();
         return CommandTokenizer.value(

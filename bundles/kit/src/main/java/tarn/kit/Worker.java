@@ -22,7 +22,10 @@ public final class Worker implements AutoCloseable {
     /** One round of work. */
     @FunctionalInterface
     public interface Step {
-        /** Returns how long to wait before the next round, unless woken. A failure is logged, and the step is tried again. */
+        /**
+         * Returns how long to wait before the next round, unless woken. A failure is logged, and the step is tried
+         * again.
+         */
         Duration run() throws IOException, InterruptedException;
     }
 

@@ -28,7 +28,7 @@ import tarn.api.node.Launch;
 import tarn.api.node.Settings;
 import tarn.api.node.Variables;
 import tarn.api.wiring.Switchboard;
-import tarn.ledger.identity.NodeCloneChecks;
+import tarn.ledger.identity.NodeCloneEnvironment;
 import tarn.ledger.identity.NodeMembership;
 import tarn.ledger.state.ChangeKind;
 import tarn.ledger.state.LocalLedger;
@@ -58,7 +58,7 @@ public final class NodeLedger implements Ledger, Activity, Endpoint {
             @Reference HttpListeners listeners,
             @Reference PeerClient peerClient,
             @Reference Switchboard switchboard,
-            @Reference NodeCloneChecks cloneChecks)
+            @Reference NodeCloneEnvironment cloneChecks)
             throws IOException {
         files = new LocalLedgerFiles(home);
         localLedger = files.load();

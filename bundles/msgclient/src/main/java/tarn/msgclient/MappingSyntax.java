@@ -38,7 +38,9 @@ final class MappingSyntax {
 
     private MappingSyntax() {}
 
-    /** The expression in {@code bring …}, or text that calls a function such as {@code topic(1)}; empty for any other. */
+    /**
+     * The expression in {@code bring …}, or text that calls a function such as {@code topic(1)}; empty for any other.
+     */
     static Optional<String> parseBring(String text) {
         Matcher bring = BRING.matcher(text);
         if (bring.matches()) {

@@ -82,7 +82,9 @@ final class MessageClientRegistry {
         return all().stream().flatMap(client -> client.subscriptions().stream()).toList();
     }
 
-    /** The route for a POST: that of its topic, or else the first that matches it. Without a topic, the first of all. */
+    /**
+     * The route for a POST: that of its topic, or else the first that matches it. Without a topic, the first of all.
+     */
     TopicRoute routeForPost(Optional<String> topic, Caller caller) {
         Map<String, TopicRoute> routes = snapshot.byPostTopic();
         TopicRoute route = topic.map(routes::get)

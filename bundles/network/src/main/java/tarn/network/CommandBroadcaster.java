@@ -43,7 +43,10 @@ record CommandBroadcaster(PeerClient peerClient, Executor threads) {
             Duration elapsed,
             @Nullable TarnException failure) {}
 
-    /** @param timeout for all of the calls together; without one, peers are waited for as long as they show signs of life */
+    /**
+     * @param timeout for all of the calls together; without one, peers are waited for as long as they show signs of
+     *     life
+     */
     List<PeerAnswer> send(List<Address> to, RemoteCommandMessage command, Request request, Optional<Duration> timeout) {
         Cancellation cancellation = new Cancellation();
         AtomicLong bytesLeft = new AtomicLong(MAX_REPLY_BYTES);

@@ -30,15 +30,15 @@ import tarn.network.PeerExchange.ReplyHead;
 public final class HttpPeerClient implements PeerClient {
     private static final Duration PING_TIMEOUT = Duration.ofSeconds(5);
 
-    /** A machine that lost power closed nothing, so connections to a peer this quiet are tested with a ping first. */
+    /** A power cut leaves connections open but dead, so a peer that was silent this long is pinged first. */
     private static final Duration VALIDATE_AFTER = Duration.ofSeconds(5);
 
-    /** Both sides load and interpret their TLS code when they first meet. */
+    /** Extra time for the first call to a peer, while both JVMs load their TLS classes. */
     private static final Duration FIRST_CONNECT_ALLOWANCE = Duration.ofSeconds(5);
 
     private final HttpListeners listeners;
     private final PeerWatchdog watchdog = new PeerWatchdog(this::answersPing);
-    private final Map<Address, PeerRoute> routes = new ConcurrentHashMap<>();
+    private final Map<Address, PeerConnectionGroup> routes = new ConcurrentHashMap<>();
     private final Set<Address> calledBefore = ConcurrentHashMap.newKeySet();
     private volatile @Nullable JettyTransport transport;
     private boolean closed;
@@ -66,10 +66,10 @@ public final class HttpPeerClient implements PeerClient {
     @Override
     public <T> T call(PeerCall call, ResponseReader<T> reader) {
         call.cancellation().check();
-        PeerRoute route = acquireRoute(call.to());
+        PeerConnectionGroup route = acquireRoute(call.to());
         try {
             if (route.isConnectedButSilentFor(VALIDATE_AFTER) && !validate(route, call)) {
-                PeerRoute stale = route;
+                PeerConnectionGroup stale = route;
                 route = acquireRoute(call.to());
                 stale.release();
             }
@@ -83,7 +83,7 @@ public final class HttpPeerClient implements PeerClient {
         return URLEncoder.encode(value, UTF_8);
     }
 
-    private <T> T execute(PeerRoute route, PeerCall call, ResponseReader<T> reader) {
+    private <T> T execute(PeerConnectionGroup route, PeerCall call, ResponseReader<T> reader) {
         PeerExchange exchange = newExchange(route, call);
         try (Cancellation.Registration ignored = watch(exchange, call)) {
             ReplyHead head = exchange.execute(call.bodyWriter());
@@ -112,7 +112,7 @@ public final class HttpPeerClient implements PeerClient {
     }
 
     /** Pings the peer before a call. Retires the route if its connections are dead, and fails if the peer is silent. */
-    private boolean validate(PeerRoute route, PeerCall call) {
+    private boolean validate(PeerConnectionGroup route, PeerCall call) {
         PeerCall ping = ping(call.to(), call.timeout(), call.cancellation());
         PeerExchange exchange = newExchange(route, ping);
         try (Cancellation.Registration ignored = watch(exchange, ping)) {
@@ -132,18 +132,18 @@ public final class HttpPeerClient implements PeerClient {
         }
     }
 
-    private PeerRoute acquireRoute(Address peer) {
+    private PeerConnectionGroup acquireRoute(Address peer) {
         return routes.compute(peer, (address, known) -> {
             if (known != null && known.acquire()) {
                 return known;
             }
-            PeerRoute fresh = new PeerRoute(address);
+            PeerConnectionGroup fresh = new PeerConnectionGroup(address);
             fresh.acquire();
             return fresh;
         });
     }
 
-    private PeerExchange newExchange(PeerRoute route, PeerCall call) {
+    private PeerExchange newExchange(PeerConnectionGroup route, PeerCall call) {
         JettyTransport started = transport;
         Request request = (started != null ? started : start(call.to())).newPost(route, call.path());
         request.headers(fields -> {

@@ -38,10 +38,10 @@ final class JettyTransport implements AutoCloseable {
     /** About when the kernel gives up. The {@link PeerWatchdog} applies each call's own time-out. */
     private static final Duration CONNECT_TIMEOUT = Duration.ofMinutes(2);
 
-    /** Each call blocks a thread, which bounds them. Neither a call nor a ping should queue behind others. */
+    /** High enough that no call or ping is queued. The number of calling threads is the real limit. */
     private static final int MAX_CALLS_PER_PEER = 4_096;
 
-    /** Most are needed when many slow host names are looked up at once. */
+    /** Sized for many slow DNS lookups at once. */
     private static final int MAX_THREADS = 64;
 
     private static final int BUFFER_BYTES = 32 << 10;
@@ -110,7 +110,7 @@ final class JettyTransport implements AutoCloseable {
         });
     }
 
-    Request newPost(PeerRoute route, String path) {
+    Request newPost(PeerConnectionGroup route, String path) {
         return client.newRequest(route.peer().host(), route.peer().port())
                 .scheme(encrypted ? "https" : "http")
                 .transport(route)
@@ -132,7 +132,8 @@ final class JettyTransport implements AutoCloseable {
 
     private void resolve(Map<String, Object> context, Promise<List<InetSocketAddress>> promise) {
         try {
-            PeerRoute route = (PeerRoute) Objects.requireNonNull(context.get(Transport.CONTEXT_KEY));
+            PeerConnectionGroup route =
+                    (PeerConnectionGroup) Objects.requireNonNull(context.get(Transport.CONTEXT_KEY));
             listeners.networkKey().ifPresent(key -> context.put(SSL_CONTEXT_KEY, key.context()));
             promise.succeeded(List.of(route.prepareConnection(listeners)));
         } catch (IOException | RuntimeException | OutOfMemoryError failure) {
@@ -141,8 +142,8 @@ final class JettyTransport implements AutoCloseable {
     }
 
     /**
-     * Takes each connection's TLS context from {@link #resolve}, because the HTTP bundle owns it and can be replaced. A peer
-     * is known by the network's certificate, so its host name is not checked.
+     * Takes each connection's TLS context from {@link #resolve}, because the HTTP bundle owns it and can be replaced. A
+     * peer is known by the network's certificate, so its host name is not checked.
      */
     private static final class NetworkKeyEngineFactory extends SslContextFactory.Client
             implements SslClientConnectionFactory.SslEngineFactory {

@@ -69,7 +69,9 @@ final class PeerErrors {
         return reworded;
     }
 
-    /** @param mayHaveArrived if not, the error's cause is a {@link ConnectException}, so the caller may try elsewhere */
+    /**
+     * @param mayHaveArrived if not, the error's cause is a {@link ConnectException}, so the caller may try elsewhere
+     */
     static TarnException unreachable(Address peer, IOException failure, boolean mayHaveArrived) {
         if (failure.getCause() instanceof TarnException local) {
             return local;

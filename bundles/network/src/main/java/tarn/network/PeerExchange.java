@@ -27,8 +27,9 @@ import tarn.api.net.PeerCall;
 import tarn.kit.io.BulkInputStream;
 
 /**
- * One request and its reply, as blocking calls on the caller's thread. Reading it gives the reply's body, of which Jetty
- * fetches one buffer at a time. It waits without a limit: the {@link PeerWatchdog} aborts it if the peer stays silent.
+ * One request and its reply, as blocking calls on the caller's thread. Reading it gives the reply's body, of which
+ * Jetty fetches one buffer at a time. It waits without a limit: the {@link PeerWatchdog} aborts it if the peer stays
+ * silent.
  */
 final class PeerExchange extends BulkInputStream {
     /** The cipher suite of a TLS connection until its handshake has ended. */
@@ -46,7 +47,7 @@ final class PeerExchange extends BulkInputStream {
         record ReplyEnded() implements ReplyEvent {}
     }
 
-    private final PeerRoute route;
+    private final PeerConnectionGroup route;
     private final Request request;
     private final BlockingQueue<ReplyEvent> events = new LinkedBlockingQueue<>();
     private final AtomicReference<@Nullable IOException> failure = new AtomicReference<>();
@@ -61,7 +62,7 @@ final class PeerExchange extends BulkInputStream {
     /** The status of a reply, and its headers by lower-case name. */
     record ReplyHead(int status, Map<String, String> headers) {}
 
-    PeerExchange(PeerRoute route, Request request) {
+    PeerExchange(PeerConnectionGroup route, Request request) {
         this.route = route;
         this.request = request;
     }
@@ -242,7 +243,7 @@ final class PeerExchange extends BulkInputStream {
         try {
             ReplyEvent event = events.take();
             if (event instanceof ReplyEvent.ReplyEnded) {
-                // It stays in the queue, so that a reader that tries again after a failure fails again.
+                // Put the event back, so that every later read sees the same end or failure.
                 events.add(event);
                 throwIfFailed();
             }

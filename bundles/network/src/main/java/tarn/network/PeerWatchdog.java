@@ -13,9 +13,9 @@ import tarn.kit.Worker;
 import tarn.kit.concurrent.CachedThreadPool;
 
 /**
- * Tells a busy peer from one that is frozen or cut off. While a call waits, the peer is pinged on another connection, and
- * only silence on both ends the call. Silence is counted in ticks and not by the clock, so a pause of this node does not
- * count against its peers.
+ * Tells a busy peer from one that is frozen or cut off. While a call waits, the peer is pinged on another connection,
+ * and only silence on both ends the call. Silence is counted in ticks and not by the clock, so a pause of this node
+ * does not count against its peers.
  */
 final class PeerWatchdog implements AutoCloseable {
     private static final Duration TICK = Duration.ofMillis(100);
@@ -33,7 +33,7 @@ final class PeerWatchdog implements AutoCloseable {
     private final Worker worker = new Worker("peer-watch", this::tick);
     private volatile boolean asleep;
 
-    /** Keeps the thread ticking while short calls come and go, so that they need not wake it each time. */
+    /** Whether a call began since the last tick. The thread then stays awake, which saves a wake-up per call. */
     private final AtomicBoolean called = new AtomicBoolean();
 
     PeerWatchdog(Predicate<Address> answersPing) {

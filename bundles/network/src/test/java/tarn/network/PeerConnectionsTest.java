@@ -53,7 +53,9 @@ import tarn.api.http.HttpListeners;
 import tarn.api.net.Address;
 import tarn.api.net.PeerCall;
 
-/** What the client puts on its connections and when it drops them, where a general HTTP client's defaults would differ. */
+/**
+ * What the client puts on its connections and when it drops them, where a general HTTP client's defaults would differ.
+ */
 class PeerConnectionsTest {
     private static final Duration LONG_TIMEOUT = Duration.ofSeconds(60);
     private static final int ROUNDS = 30;

@@ -19,8 +19,9 @@ import tarn.shell.rest.ExitStatus;
 import tarn.shell.rest.RestConnection;
 
 /**
- * The client behind {@code tarn shell}, {@code tarn exec}, {@code tarn load} and {@code tarn demo}. The launcher's {@code NodeClient}
- * loads it outside the framework and calls it by reflection, so its public names must match the strings there.
+ * The client behind {@code tarn shell}, {@code tarn exec}, {@code tarn load} and {@code tarn demo}. The launcher's
+ * {@code NodeClient} loads it outside the framework and calls it by reflection, so its public names must match the
+ * strings there.
  */
 public final class ShellClient {
     private final RestConnection connection;

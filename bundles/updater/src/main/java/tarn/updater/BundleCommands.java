@@ -75,7 +75,7 @@ public final class BundleCommands implements Commands, RemoteCommands, Endpoint 
         this.rollingUpdate = new RollingUpdate(updater, files, peerClient, listeners);
         this.trialWorker = new Worker("trial", () -> {
             switchboard.awaitStart();
-            LibraryTrial.keepOrRollBack(files, bundles, verifier);
+            LibraryUpdateCheck.keepOrRollBack(files, bundles, verifier);
             return Duration.ofDays(1);
         });
         if (!files.bundlesOnTrial().isEmpty()) {

@@ -28,7 +28,7 @@ final class BundleUpdater {
     private static final Logger LOG = LoggerFactory.getLogger(BundleUpdater.class);
 
     /** These cannot be uninstalled, since without them no command could reinstall a bundle. */
-    private static final Set<String> INDISPENSABLE = Set.of("tarn.node", "tarn.http", "tarn.updater");
+    private static final Set<String> REQUIRED_BUNDLES = Set.of("tarn.node", "tarn.http", "tarn.updater");
 
     /** Every command runs through these bundles, and they can finish it even after they have been stopped. */
     private static final Set<String> DISPATCHING = Set.of("tarn.node", "tarn.updater");
@@ -96,7 +96,7 @@ final class BundleUpdater {
                 return BundleChangeResult.completed(name + " is uninstalled already.");
             }
             Bundle old = present.get();
-            if (INDISPENSABLE.contains(name) || BundleInspector.isLibrary(old)) {
+            if (REQUIRED_BUNDLES.contains(name) || BundleInspector.isLibrary(old)) {
                 throw refused(name + " cannot be uninstalled, as the node's other bundles need it.");
             }
             try (StagedFile oldJar = stageJarOf(old)) {

@@ -2,7 +2,7 @@ package tarn.api.command;
 
 import java.util.Locale;
 
-/** What a caller may do. Each right includes those before it, except that a reader is no sender. */
+/** What a caller may do. Each right includes those before it, except that a reader may not send rows. */
 public enum Right {
     /** The level of commands that every caller may run. It cannot be given to a user. */
     ANY,

@@ -82,8 +82,8 @@ public record Schema(List<Column> columns, TableProperties properties) {
     }
 
     /**
-     * A site's table as its next rows must fit it: with the ledger's columns and types, but with its own time column and
-     * companions. Another site's type for the time column must not turn this site's times into text.
+     * A site's table as its next rows must fit it: with the ledger's columns and types, but with its own time column
+     * and companions. Another site's type for the time column must not turn this site's times into text.
      */
     public Schema following(Schema published) {
         Schema merged = published.merge(this).withProperties(mergeProperties(published));

@@ -6,7 +6,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * What a table records besides its columns. Stores, replicas and the ledger keep the entries without reading them. A merge never changes an entry that is set.
+ * What a table records besides its columns. Stores, replicas and the ledger keep the entries without reading them. A
+ * merge never changes an entry that is set.
  */
 public record TableProperties(Map<String, String> entries) {
     public static final TableProperties NONE = new TableProperties(Map.of());

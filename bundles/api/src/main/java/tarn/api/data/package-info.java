@@ -1,7 +1,7 @@
 /** Rows in columnar form: schemas, typed vectors, and the blocks that pass between bundles. */
 @Export
 @NullMarked
-@Version("1.0.0")
+@Version("2.0.0")
 package tarn.api.data;
 
 import org.jspecify.annotations.NullMarked;

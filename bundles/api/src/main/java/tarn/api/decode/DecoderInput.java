@@ -11,7 +11,10 @@ import tarn.api.node.Limits;
 public interface DecoderInput {
     long size();
 
-    /** The body in UTF-8, whatever {@linkplain InputOptions#ENCODING encoding} it was sent in. The bytes are not checked. */
+    /**
+     * The body in UTF-8, whatever {@linkplain InputOptions#ENCODING encoding} it was sent in. The bytes are not
+     * checked.
+     */
     InputStream openBytes() throws IOException;
 
     /**
@@ -24,7 +27,9 @@ public interface DecoderInput {
 
     Limits limits();
 
-    /** The most characters of one row that a decoder may hold in memory. For a longer row, throw {@link #rowTooLong}. */
+    /**
+     * The most characters of one row that a decoder may hold in memory. For a longer row, throw {@link #rowTooLong}.
+     */
     int maxRowLength();
 
     /** The intake either decodes the body again with more memory, or refuses it and names the limit. */

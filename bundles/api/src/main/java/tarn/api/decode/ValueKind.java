@@ -13,7 +13,9 @@ public enum ValueKind {
     TEXT,
     /** An array or an object, as JSON text. */
     JSON,
-    /** A cell of a format without types, such as CSV. It is a number or a boolean if it spells one, and null if empty. */
+    /**
+     * A cell of a format without types, such as CSV. It is a number or a boolean if it spells one, and null if empty.
+     */
     UNTYPED;
 
     public boolean isNumber() {

@@ -35,8 +35,8 @@ public record Route(
     }
 
     /**
-     * Matches only requests that have a parameter, in the URL or in a URL-encoded form. That form's fields are then among
-     * the {@link Exchange#parameters}.
+     * Matches only requests that have a parameter, in the URL or in a URL-encoded form. That form's fields are then
+     * among the {@link Exchange#parameters}.
      */
     public Route withParameter(String name) {
         return new Route(peer, method, path, right, header, headerPart, name, confinable);

@@ -54,7 +54,9 @@ public interface NetworkTopology {
     /** The keys that have only ever been null. A query for one gets nulls, not an error. */
     List<String> untypedKeys(String dbms, String table);
 
-    /** Records that this node's cluster no longer holds a table. Its policy goes with its last cluster. */
+    /**
+     * Records that this node's cluster no longer holds a table. The table's policy is dropped when no cluster holds it.
+     */
     void withdrawTable(String dbms, String table);
 
     /** Makes this node the operator that a policy describes, in place of the one that its flags describe. */
@@ -64,7 +66,7 @@ public interface NetworkTopology {
     enum LedgerState {
         /** The masters have not been asked since the start. */
         STARTING,
-        /** They answered the last time, or there are none. */
+        /** The masters answered the last call, or there are no masters. */
         CURRENT,
         STALE
     }

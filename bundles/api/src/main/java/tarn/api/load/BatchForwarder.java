@@ -15,8 +15,8 @@ public interface BatchForwarder {
     String BATCH_PATH = "/publisher/batch";
 
     /**
-     * The same for a batch that is not plain JSON, with the header {@link #INPUT}. An operator that would misread it does
-     * not know this path.
+     * The same for a batch that is not plain JSON, with the header {@link #INPUT}. An operator that would misread it
+     * does not know this path.
      */
     String FORMATTED_BATCH_PATH = "/publisher/formatted-batch";
 

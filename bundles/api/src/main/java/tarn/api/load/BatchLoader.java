@@ -11,7 +11,10 @@ public interface BatchLoader {
     /** Whether {@code run operator} is in force. */
     boolean running();
 
-    /** A table's known columns and properties, from this node or the ledger. Empty for a new table. Answered from memory. */
+    /**
+     * A table's known columns and properties, from this node or the ledger. Empty for a new table. Answered from
+     * memory.
+     */
     Schema schema(String dbms, String table);
 
     /**

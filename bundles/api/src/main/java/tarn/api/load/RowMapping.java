@@ -107,7 +107,9 @@ public record RowMapping(
     /** It goes to the blobs directory, and the column holds the file's name: its hash, then the extension if any. */
     public record AsBlob(boolean base64, boolean md5, String extension) implements ValueForm {}
 
-    /** A policy's mapping as a topic uses it: under the topic's name, and with its database and table if it has them. */
+    /**
+     * A policy's mapping as a topic uses it: under the topic's name, and with its database and table if it has them.
+     */
     public RowMapping usedBy(RowMapping topic) {
         return new RowMapping(
                 topic.name,

@@ -14,7 +14,7 @@ public interface Activity {
         return Optional.empty();
     }
 
-    /** What keeps a node that has started from doing its role's work now. {@code /health} asks, so be quick. */
+    /** The problems that prevent a started node from doing its role's work. {@code /health} asks, so be quick. */
     default List<String> problems() {
         return List.of();
     }

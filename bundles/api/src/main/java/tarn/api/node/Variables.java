@@ -19,7 +19,7 @@ public interface Variables {
      */
     Optional<String> find(String name);
 
-    /** An entry's value, even if it is a secret. Only for a place that expects one, and never shows it. */
+    /** An entry's value, even if it is a secret. Use it only where a secret is expected and is never shown. */
     default Optional<String> findSecret(String name) {
         return find(name);
     }

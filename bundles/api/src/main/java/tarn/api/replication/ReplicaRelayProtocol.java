@@ -22,7 +22,7 @@ public final class ReplicaRelayProtocol {
     /** A reply header that the next request repeats. The first request has none. */
     public static final String CURSOR = "cursor";
 
-    /** The last {@link #CURSOR} if the other member cannot read the database, so that what it holds stays unknown. */
+    /** The last {@link #CURSOR} if the other member cannot read the database, in which case its rows stay unknown. */
     public static final String UNREADABLE = "unreadable";
 
     private ReplicaRelayProtocol() {}

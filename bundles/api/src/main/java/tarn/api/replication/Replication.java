@@ -41,7 +41,7 @@ public interface Replication {
      */
     Completeness completeness(String dbms, String table, Set<Integer> relayed);
 
-    /** A condition that holds for the rows that every member has; empty if that is all of them. */
+    /** A filter that selects the rows that every member has; empty if every member has all rows. */
     Optional<Expr> committedRowsFilter(String dbms, String table);
 
     /**

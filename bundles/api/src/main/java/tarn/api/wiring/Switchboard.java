@@ -18,15 +18,15 @@ public interface Switchboard {
     boolean provides(Class<?> service);
 
     /**
-     * Permanent proxies for every provider of a whiteboard service. The same list is returned until a provider comes, goes
-     * or is replaced, so what is derived from it may be cached against its identity.
+     * Permanent proxies for every provider of a whiteboard service. The same list is returned until a provider comes,
+     * goes or is replaced, so what is derived from it may be cached against its identity.
      */
     <T> List<T> all(Class<T> service);
 
     /** Whether {@link #awaitStart()} would still wait. */
     boolean starting();
 
-    /** Whether the node has begun to stop, so that its bundles are leaving one by one. Ask here, not the framework. */
+    /** Whether the node has begun to stop, which stops its bundles one by one. Use this, not the framework's state. */
     boolean stopping();
 
     /** Returns once every bundle of the role has started, and so whiteboards are complete. Not for constructors. */

@@ -88,7 +88,7 @@ final class FirstLastAccumulator extends AggregateAccumulator {
     }
 
     private void offer(Vector.Longs[] keys, Vector values, int row, int group) {
-        if (!values.isNull(row) && beats(keys, values, row, group)) {
+        if (!values.isNull(row) && replacesCurrent(keys, values, row, group)) {
             store(keys, values, row, group);
         }
     }
@@ -97,7 +97,7 @@ final class FirstLastAccumulator extends AggregateAccumulator {
         return key.isNull(row) ? NULL_RANK : key.values()[row] ^ flipMask;
     }
 
-    private boolean beats(Vector.Longs[] keys, Vector values, int row, int group) {
+    private boolean replacesCurrent(Vector.Longs[] keys, Vector values, int row, int group) {
         for (int key = 0; key < keys.length; key++) {
             long rank = rank(keys[key], row);
             if (rank != ranks[key][group]) {

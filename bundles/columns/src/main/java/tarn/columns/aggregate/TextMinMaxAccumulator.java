@@ -74,18 +74,18 @@ final class TextMinMaxAccumulator extends AggregateAccumulator {
             return;
         }
         double number = byCodePoint ? Double.NaN : parser.nearest(column, row);
-        if (texts[group] == null || beats(text, number, group)) {
+        if (texts[group] == null || replacesCurrent(text, number, group)) {
             storeText(texts, group, text);
             numbers[group] = number;
         }
     }
 
-    private boolean beats(String text, double number, int group) {
+    private boolean replacesCurrent(String text, double number, int group) {
         if (Double.isNaN(number) != Double.isNaN(numbers[group])) {
             return !Double.isNaN(number);
         }
-        boolean plainlyLoses = direction * number < direction * numbers[group];
-        return !plainlyLoses && direction * TextOrder.compare(text, number, texts[group], numbers[group]) > 0;
+        boolean numberIsWorse = direction * number < direction * numbers[group];
+        return !numberIsWorse && direction * TextOrder.compare(text, number, texts[group], numbers[group]) > 0;
     }
 
     @Override

@@ -6,8 +6,8 @@ import static tarn.columns.time.Timestamps.INVALID;
 import java.math.BigDecimal;
 
 /**
- * Reads times as senders write them, and never guesses: a value that could mean two times is {@code INVALID}. After each
- * value it tells more about that value, so it is not thread-safe.
+ * Reads times as senders write them, and never guesses: a value that could mean two times is {@code INVALID}. After
+ * each value it tells more about that value, so it is not thread-safe.
  */
 public final class TimeReader {
     private static final int ISO_DATE_LENGTH = "2026-03-01".length();
@@ -71,7 +71,7 @@ public final class TimeReader {
 
     /** The same for text that is known to be an optional sign and digits, which is faster. */
     public long readInteger(char[] text, int offset, int length, boolean strict) {
-        long micros = format.isExplicit() ? INVALID : CenturyEpochs.parse(text, offset, length, true);
+        long micros = format.isExplicit() ? INVALID : EpochUnitDetector.parse(text, offset, length, true);
         if (micros == INVALID) {
             return read(text, offset, length, strict);
         }
@@ -104,7 +104,7 @@ public final class TimeReader {
         long micros = INVALID;
         if (!strict || !format.isExplicit()) {
             hadTimeOfDay = true;
-            micros = CenturyEpochs.parse(text, offset, length, isInteger);
+            micros = EpochUnitDetector.parse(text, offset, length, isInteger);
             micros = micros == INVALID ? readSpelled(strict) : micros;
         }
         shape = TimeShape.NUMBER;

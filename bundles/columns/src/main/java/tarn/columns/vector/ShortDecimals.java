@@ -14,9 +14,9 @@ public final class ShortDecimals {
     private static final double[] POWERS_OF_TEN = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
 
     /** Adding this to a double leaves the nearest integer in its low bits. */
-    private static final double ROUNDER = 0x1.8p52;
+    private static final double ROUNDING_BIAS = 0x1.8p52;
 
-    private static final long ROUNDER_BITS = Double.doubleToRawLongBits(ROUNDER);
+    private static final long ROUNDING_BIAS_BITS = Double.doubleToRawLongBits(ROUNDING_BIAS);
 
     private ShortDecimals() {}
 
@@ -69,7 +69,7 @@ public final class ShortDecimals {
     }
 
     public static long toUnitsByPower(double value, double power) {
-        return Double.doubleToRawLongBits(value * power + ROUNDER) - ROUNDER_BITS;
+        return Double.doubleToRawLongBits(value * power + ROUNDING_BIAS) - ROUNDING_BIAS_BITS;
     }
 
     public static boolean fits(double value, double power) {

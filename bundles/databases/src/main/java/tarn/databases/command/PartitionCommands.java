@@ -89,7 +89,7 @@ public record PartitionCommands(
         return Reply.DONE;
     }
 
-    /** A unit without a count means one of it. */
+    /** The count defaults to 1. */
     private static TimeSpan parseInterval(String text) {
         return TimeSpan.parse(text)
                 .or(() -> TimeSpan.parse("1 " + text))

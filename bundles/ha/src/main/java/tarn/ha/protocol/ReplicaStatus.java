@@ -33,7 +33,7 @@ public record ReplicaStatus(
         Map<ReplicatedTable, Map<Integer, Long>> lost,
         Map<ReplicatedTable, String> timeColumns) {
 
-    /** Whether it cannot or does not pull, so that missing rows must be pushed to it. */
+    /** Whether missing rows must be pushed to this member, because it cannot or does not pull them. */
     public boolean needsPush() {
         return !consuming || !reachesCaller;
     }

@@ -39,15 +39,15 @@ record PropertyReconciler(DatabaseCatalog databases, NetworkTopology topology) {
         TableProperties chosen = adopt
                 ? remote.map(TableProperties.NONE::withTimeColumn).orElse(TableProperties.NONE)
                 : own.properties();
-        Schema settled = own.withProperties(
+        Schema reconciled = own.withProperties(
                 own.properties().merge(published.properties()).withTimeColumnOf(chosen));
-        override(table, own, settled.properties());
-        if (!settled.timeColumn().equals(own.timeColumn())) {
+        override(table, own, reconciled.properties());
+        if (!reconciled.timeColumn().equals(own.timeColumn())) {
             LoggerFactory.getLogger(PropertyReconciler.class)
                     .warn(
                             "The time column of {} is now '{}', as on its replica. It was '{}' on this member.",
                             table,
-                            settled.timeColumn(),
+                            reconciled.timeColumn(),
                             own.timeColumn());
         }
     }
@@ -77,9 +77,9 @@ record PropertyReconciler(DatabaseCatalog databases, NetworkTopology topology) {
         });
     }
 
-    private void override(ReplicatedTable table, Schema own, TableProperties settled) {
-        if (!settled.equals(own.properties())) {
-            databases.write(table.dbms(), List.of(Write.ofProperties(table.table(), settled)));
+    private void override(ReplicatedTable table, Schema own, TableProperties reconciled) {
+        if (!reconciled.equals(own.properties())) {
+            databases.write(table.dbms(), List.of(Write.ofProperties(table.table(), reconciled)));
         }
     }
 }

@@ -97,7 +97,7 @@ public final class RemoteReplica {
         return compared && status == null;
     }
 
-    /** Whether it has itself reported all the rows that it had acknowledged by the given time. */
+    /** Whether the replica's own reports cover every row that it had acknowledged by the given time. */
     public synchronized boolean hasReportedAt(long atNanos) {
         return status != null && isKnownAt(atNanos);
     }
@@ -232,7 +232,7 @@ public final class RemoteReplica {
         return isKnownAt(atNanos);
     }
 
-    /** Records a call from it. A new run id means that it has restarted, so pushes to it resume at once. */
+    /** Records a call from the replica. A new run id means that it has restarted, so pushes resume at once. */
     public synchronized void onCall(long callerRunId) {
         lastHeardMicros = Timestamps.now();
         if (runId != callerRunId) {

@@ -142,7 +142,9 @@ final class JettyExchange implements Exchange {
         return Objects.requireNonNullElse(request.getHttpURI().getQuery(), "");
     }
 
-    /** If the body is a form with that field, its fields join the parameters. Any other body can still be read whole. */
+    /**
+     * If the body is a form with that field, its fields join the parameters. Any other body can still be read whole.
+     */
     boolean hasParameterOrFormField(String name) throws IOException {
         if (parameter(name).isEmpty()
                 && header("content-type").orElse("").startsWith("application/x-www-form-urlencoded")) {

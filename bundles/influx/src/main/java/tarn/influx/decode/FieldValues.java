@@ -17,7 +17,7 @@ final class FieldValues {
     private FieldValues() {}
 
     /** Reads the value that begins at the pair's {@code valueStart}. Returns where it ends, or -1 if it is no value. */
-    static int scan(char[] text, ParsedPoint.Pair field) {
+    static int scan(char[] text, ParsedPoint.TagOrField field) {
         int start = field.valueStart;
         int digitsStart = text[start] == '-' || text[start] == '+' ? start + 1 : start;
         int at = skipDigits(text, digitsStart);
@@ -60,7 +60,7 @@ final class FieldValues {
         return at;
     }
 
-    private static int scanWord(char[] text, ParsedPoint.Pair field) {
+    private static int scanWord(char[] text, ParsedPoint.TagOrField field) {
         field.valueEnd = endOfWord(text, field.valueStart);
         int length = field.valueEnd - field.valueStart;
         if (length > LONGEST_WORD) {

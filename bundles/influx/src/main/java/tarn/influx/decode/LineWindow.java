@@ -69,10 +69,10 @@ final class LineWindow {
     }
 
     private void grow(long line) {
-        long most = input.maxRowLength() + 2L;
-        if (chars.length >= most) {
+        long maxLength = input.maxRowLength() + 2L;
+        if (chars.length >= maxLength) {
             throw input.rowTooLong(line);
         }
-        chars = Arrays.copyOf(chars, (int) Math.min(most, 2L * chars.length));
+        chars = Arrays.copyOf(chars, (int) Math.min(maxLength, 2L * chars.length));
     }
 }

@@ -94,7 +94,7 @@ final class PointParser {
     }
 
     private int parseTag(int start) {
-        ParsedPoint.Pair tag = parseKey(start, "tag");
+        ParsedPoint.TagOrField tag = parseKey(start, "tag");
         if (tag == null) {
             return BROKEN;
         }
@@ -111,7 +111,7 @@ final class PointParser {
     }
 
     private int parseField(int start) {
-        ParsedPoint.Pair field = parseKey(start, "field");
+        ParsedPoint.TagOrField field = parseKey(start, "field");
         if (field == null) {
             return BROKEN;
         }
@@ -128,7 +128,7 @@ final class PointParser {
                         .formatted(key(field), word(field.valueStart)));
     }
 
-    private ParsedPoint.@Nullable Pair parseKey(int start, String what) {
+    private ParsedPoint.@Nullable TagOrField parseKey(int start, String what) {
         int end = endOfName(start);
         if (end == start || text[end] != '=') {
             broken(
@@ -140,14 +140,14 @@ final class PointParser {
             broken("there are more than " + maxColumns + " tags and fields. Send fewer, or raise tarn.limit.columns");
             return null;
         }
-        ParsedPoint.Pair pair = point.addPair();
-        pair.keyStart = start;
-        pair.keyEnd = end;
-        pair.valueStart = end + 1;
-        return pair;
+        ParsedPoint.TagOrField tagOrField = point.addPair();
+        tagOrField.keyStart = start;
+        tagOrField.keyEnd = end;
+        tagOrField.valueStart = end + 1;
+        return tagOrField;
     }
 
-    private int parseString(ParsedPoint.Pair field) {
+    private int parseString(ParsedPoint.TagOrField field) {
         int close = closingQuote(field.valueStart);
         if (close < 0) {
             return close == INCOMPLETE
@@ -276,8 +276,8 @@ final class PointParser {
         return BROKEN;
     }
 
-    private String key(ParsedPoint.Pair pair) {
-        return excerpt(pair.keyStart, pair.keyEnd);
+    private String key(ParsedPoint.TagOrField tagOrField) {
+        return excerpt(tagOrField.keyStart, tagOrField.keyEnd);
     }
 
     private String word(int start) {

@@ -79,14 +79,19 @@ final class PointWriter {
             measurement.time.putArrivalTime();
         }
         for (int i = 0; i < point.pairCount; i++) {
-            ParsedPoint.Pair pair = point.pairs[i];
+            ParsedPoint.TagOrField tagOrField = point.pairs[i];
             PointKey key = measurement.lastKeys[i];
-            if (key == null || !spells(key.spelling(), text, pair.keyStart, pair.keyEnd)) {
-                key = findKey(measurement, new String(text, pair.keyStart, pair.keyEnd - pair.keyStart));
+            if (key == null || !spells(key.spelling(), text, tagOrField.keyStart, tagOrField.keyEnd)) {
+                key = findKey(
+                        measurement, new String(text, tagOrField.keyStart, tagOrField.keyEnd - tagOrField.keyStart));
                 measurement.lastKeys[i] = key;
             }
             boolean tag = i < point.tagCount;
-            put(tag ? tagCell(key) : fieldCell(measurement, key), text, pair, tag ? NAME_ESCAPES : STRING_ESCAPES);
+            put(
+                    tag ? tagCell(key) : fieldCell(measurement, key),
+                    text,
+                    tagOrField,
+                    tag ? NAME_ESCAPES : STRING_ESCAPES);
         }
         return measurement.table;
     }
@@ -155,26 +160,26 @@ final class PointWriter {
         return column.fieldBesideTag;
     }
 
-    private void put(CellWriter cell, char[] text, ParsedPoint.Pair pair, String escapes) {
-        if (pair.kind == ValueKind.BOOL) {
-            char[] word = text[pair.valueStart] == 't' || text[pair.valueStart] == 'T' ? TRUE : FALSE;
+    private void put(CellWriter cell, char[] text, ParsedPoint.TagOrField tagOrField, String escapes) {
+        if (tagOrField.kind == ValueKind.BOOL) {
+            char[] word = text[tagOrField.valueStart] == 't' || text[tagOrField.valueStart] == 'T' ? TRUE : FALSE;
             cell.put(ValueKind.BOOL, word, 0, word.length);
-        } else if (pair.kind == ValueKind.TEXT && pair.escaped) {
-            int length = unescape(text, pair, escapes);
+        } else if (tagOrField.kind == ValueKind.TEXT && tagOrField.escaped) {
+            int length = unescape(text, tagOrField, escapes);
             cell.put(ValueKind.TEXT, unescaped, 0, length);
         } else {
-            cell.put(pair.kind, text, pair.valueStart, pair.valueEnd - pair.valueStart);
+            cell.put(tagOrField.kind, text, tagOrField.valueStart, tagOrField.valueEnd - tagOrField.valueStart);
         }
     }
 
     /** Works on a copy, since the line may yet be needed as it was sent. */
-    private int unescape(char[] text, ParsedPoint.Pair pair, String escapes) {
-        if (unescaped.length < pair.valueEnd - pair.valueStart) {
-            unescaped = new char[pair.valueEnd - pair.valueStart];
+    private int unescape(char[] text, ParsedPoint.TagOrField tagOrField, String escapes) {
+        if (unescaped.length < tagOrField.valueEnd - tagOrField.valueStart) {
+            unescaped = new char[tagOrField.valueEnd - tagOrField.valueStart];
         }
         int length = 0;
-        int at = pair.valueStart;
-        while (at < pair.valueEnd) {
+        int at = tagOrField.valueStart;
+        while (at < tagOrField.valueEnd) {
             if (text[at] == '\\' && escapes.indexOf(text[at + 1]) >= 0) {
                 at++;
             }

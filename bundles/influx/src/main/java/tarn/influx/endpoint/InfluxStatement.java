@@ -14,8 +14,8 @@ import tarn.api.error.TarnException;
  *
  * @param database the one that it names, as sent; empty if it names none
  */
-record InfluxStatement(Kind kind, String database) {
-    enum Kind {
+record InfluxStatement(InfluxStatementKind kind, String database) {
+    enum InfluxStatementKind {
         CREATE_DATABASE,
         SHOW_DATABASES,
         SHOW_RETENTION_POLICIES
@@ -50,11 +50,11 @@ record InfluxStatement(Kind kind, String database) {
     private static InfluxStatement of(Matcher match) {
         if (match.group("created") != null) {
             WriteParameters.requireDefaultPolicy(unquote(match.group("policy")));
-            return new InfluxStatement(Kind.CREATE_DATABASE, unquote(match.group("created")));
+            return new InfluxStatement(InfluxStatementKind.CREATE_DATABASE, unquote(match.group("created")));
         }
         return match.group("databases") != null
-                ? new InfluxStatement(Kind.SHOW_DATABASES, "")
-                : new InfluxStatement(Kind.SHOW_RETENTION_POLICIES, unquote(match.group("shown")));
+                ? new InfluxStatement(InfluxStatementKind.SHOW_DATABASES, "")
+                : new InfluxStatement(InfluxStatementKind.SHOW_RETENTION_POLICIES, unquote(match.group("shown")));
     }
 
     private static String unquote(@Nullable String identifier) {

@@ -22,7 +22,9 @@ import tarn.api.decode.TableWriter;
 import tarn.api.decode.ValueKind;
 import tarn.api.node.Limits;
 
-/** Keeps what the decoder writes. A row reads {@code table|timestamp@micros|key:KIND:value|…}, and a broken line "bad". */
+/**
+ * Keeps what the decoder writes. A row reads {@code table|timestamp@micros|key:KIND:value|…}, and a broken line "bad".
+ */
 final class RecordingSink implements RowSink {
     static final int MAX_COLUMNS = 5_000;
     static final int MAX_ROW_LENGTH = 3 << 20;

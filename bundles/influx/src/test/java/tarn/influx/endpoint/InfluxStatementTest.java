@@ -9,17 +9,17 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import tarn.api.error.TarnException;
-import tarn.influx.endpoint.InfluxStatement.Kind;
+import tarn.influx.endpoint.InfluxStatement.InfluxStatementKind;
 
 class InfluxStatementTest {
     @Test
     void theStatementsThatPrecedeAWriteAreRead() {
         assertEquals(
                 List.of(
-                        new InfluxStatement(Kind.CREATE_DATABASE, "a; \"b\""),
-                        new InfluxStatement(Kind.CREATE_DATABASE, "plant"),
-                        new InfluxStatement(Kind.SHOW_DATABASES, ""),
-                        new InfluxStatement(Kind.SHOW_RETENTION_POLICIES, "plant")),
+                        new InfluxStatement(InfluxStatementKind.CREATE_DATABASE, "a; \"b\""),
+                        new InfluxStatement(InfluxStatementKind.CREATE_DATABASE, "plant"),
+                        new InfluxStatement(InfluxStatementKind.SHOW_DATABASES, ""),
+                        new InfluxStatement(InfluxStatementKind.SHOW_RETENTION_POLICIES, "plant")),
                 InfluxStatement.parseAll("CREATE DATABASE \"a; \\\"b\\\"\";create database plant WITH NAME autogen;\n"
                         + "show databases ; SHOW RETENTION POLICIES ON \"plant\";\n"));
     }

@@ -9,14 +9,14 @@ import java.util.Map;
  * @param charset with its byte order, which only the first piece shows; empty before that piece
  * @param options those that were detected, such as the separator and the order of dates
  * @param tail what the bytes are that are stored with this state
- * @param patience how many times the usual wait the tail is given
+ * @param waitFactor how many times the usual wait the tail is given
  */
 record AppendState(
-        String pieceId, String charset, String preamble, Map<String, String> options, Tail tail, int patience) {
-    static final AppendState NEW = new AppendState("", "", "", Map.of(), Tail.NONE, 1);
+        String pieceId, String charset, String preamble, Map<String, String> options, TailKind tail, int waitFactor) {
+    static final AppendState NEW = new AppendState("", "", "", Map.of(), TailKind.NONE, 1);
 
     /** Stored by number, so add new ones at the end. */
-    enum Tail {
+    enum TailKind {
         NONE,
         /** A last row that waits for its line end. */
         WAITING,
@@ -32,11 +32,11 @@ record AppendState(
         }
     }
 
-    AppendState withTail(String id, Tail next, int nextPatience) {
+    AppendState withTail(String id, TailKind next, int nextPatience) {
         return new AppendState(id, charset, preamble, options, next, nextPatience);
     }
 
     boolean isEmpty() {
-        return preamble.isEmpty() && options.isEmpty() && tail == Tail.NONE;
+        return preamble.isEmpty() && options.isEmpty() && tail == TailKind.NONE;
     }
 }

@@ -35,9 +35,9 @@ final class AppendStateFiles {
     private final Map<String, StateSummary> summaries = new LinkedHashMap<>();
 
     /** @param repeated whether several files have come under the name, as they do from a logger */
-    record StateSummary(AppendState.Tail tail, int patience, long writtenAtNanos, boolean repeated) {
+    record StateSummary(AppendState.TailKind tail, int waitFactor, long writtenAtNanos, boolean repeated) {
         boolean hasUnloadedTail() {
-            return tail.isWaiting() || tail == AppendState.Tail.LOADING;
+            return tail.isWaiting() || tail == AppendState.TailKind.LOADING;
         }
     }
 
@@ -91,7 +91,7 @@ final class AppendStateFiles {
             out.writeByte(VERSION);
             out.writeBoolean(repeated);
             out.writeByte(state.tail().ordinal());
-            out.writeInt(state.patience());
+            out.writeInt(state.waitFactor());
             String options = InputOptionsCodec.encode(new InputOptions("", state.options()));
             for (String text : List.of(name, state.pieceId(), state.charset(), state.preamble(), options)) {
                 byte[] bytes = text.getBytes(UTF_8);
@@ -117,7 +117,8 @@ final class AppendStateFiles {
         AppendState state = stored.state();
         summaries.remove(stored.name());
         summaries.put(
-                stored.name(), new StateSummary(state.tail(), state.patience(), System.nanoTime(), stored.repeated()));
+                stored.name(),
+                new StateSummary(state.tail(), state.waitFactor(), System.nanoTime(), stored.repeated()));
     }
 
     /** Names that came only once go first, so that a stream of dated files does not push out a slow logger. */
@@ -148,7 +149,7 @@ final class AppendStateFiles {
         int version = in.readUnsignedByte();
         boolean repeated = in.readBoolean();
         int tail = in.readUnsignedByte();
-        if (version != VERSION || tail >= AppendState.Tail.values().length) {
+        if (version != VERSION || tail >= AppendState.TailKind.values().length) {
             throw new IOException("it is not in format " + VERSION);
         }
         int patience = in.readInt();
@@ -161,7 +162,7 @@ final class AppendStateFiles {
                         readText(in),
                         readText(in),
                         InputOptionsCodec.decode(readText(in)).values(),
-                        AppendState.Tail.values()[tail],
+                        AppendState.TailKind.values()[tail],
                         patience));
     }
 

@@ -11,7 +11,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.intake.append.AppendState.Tail;
+import tarn.intake.append.AppendState.TailKind;
 import tarn.intake.body.ReopenableInput;
 
 /**
@@ -22,10 +22,10 @@ final class AppendedFile {
     private static final Logger LOG = LoggerFactory.getLogger(AppendedFile.class);
 
     /** A last line that lacks cells, or does not parse, is more likely to go on. */
-    private static final int CUT_LINE_PATIENCE = 15;
+    private static final int CUT_LINE_WAIT_FACTOR = 15;
 
     /** A buffered writer stops in the middle of a line until its next block is full. */
-    private static final int FULL_BLOCK_PATIENCE = 900;
+    private static final int FULL_BLOCK_WAIT_FACTOR = 900;
 
     private static final int SMALL_PIECE_BYTES = 1 << 20;
     private static final int BLOCK_BYTES = 4_096;
@@ -46,23 +46,23 @@ final class AppendedFile {
         if (state.pieceId().equals(id)) {
             return;
         }
-        if (state.tail() == Tail.LOADING) {
+        if (state.tail() == TailKind.LOADING) {
             loadTail();
         }
         Charset charset = charsetOf(piece);
         // A finished piece may be compressed, and must not be read to its end before the limit on bodies applies.
-        LineEnds ends = finished && state.tail() == Tail.NONE ? null : LineEnds.of(piece, charset);
-        ReopenableInput whole = finished || ends == null ? piece : piece.before(ends.wholeLength());
+        LineEnds ends = finished && state.tail() == TailKind.NONE ? null : LineEnds.of(piece, charset);
+        ReopenableInput whole = finished || ends == null ? piece : piece.before(ends.completeLinesLength());
         boolean isNewFile = !state.preamble().isEmpty() && !continues(whole);
         ReopenableInput text = piece;
         if (isNewFile) {
             loadTail();
             state = startNewFile(whole, charset);
-        } else if (ends != null && state.tail() != Tail.NONE) {
+        } else if (ends != null && state.tail() != TailKind.NONE) {
             text = joinToTail(piece, ends.firstLineLength());
         }
         state = new AppendState(
-                state.pieceId(), charset.name(), state.preamble(), state.options(), state.tail(), state.patience());
+                state.pieceId(), charset.name(), state.preamble(), state.options(), state.tail(), state.waitFactor());
         load(text, id, finished, ends != null && ends.size() % BLOCK_BYTES == 0);
     }
 
@@ -70,14 +70,14 @@ final class AppendedFile {
     void loadTail() throws IOException {
         ReopenableInput tail = states.tail(file.name());
         if (state.tail().isWaiting()) {
-            save(state.withTail(state.pieceId(), Tail.LOADING, 1), tail);
+            save(state.withTail(state.pieceId(), TailKind.LOADING, 1), tail);
         }
-        if (state.tail() == Tail.LOADING) {
+        if (state.tail() == TailKind.LOADING) {
             ReopenableInput text = behindPreamble(tail);
-            boolean oneLine = LineEnds.of(tail, charset()).wholeLength() == 0;
+            boolean oneLine = LineEnds.of(tail, charset()).completeLinesLength() == 0;
             loadRows(text, outline(text), state.pieceId() + ".tail", false);
             save(
-                    state.withTail(state.pieceId(), oneLine ? Tail.LOADED : Tail.NONE, 1),
+                    state.withTail(state.pieceId(), oneLine ? TailKind.LOADED : TailKind.NONE, 1),
                     oneLine ? tail : ReopenableInput.EMPTY);
         }
     }
@@ -86,24 +86,24 @@ final class AppendedFile {
         ReopenableInput text = behindPreamble(piece);
         if (finished) {
             loadRows(text, outline(text), id, false);
-            save(state.withTail(id, Tail.NONE, 1), ReopenableInput.EMPTY);
+            save(state.withTail(id, TailKind.NONE, 1), ReopenableInput.EMPTY);
             return;
         }
         LineEnds ends = LineEnds.of(text, charset());
-        PieceOutline outline = outline(text.before(ends.wholeLength()));
+        StructureOnlySink outline = outline(text.before(ends.completeLinesLength()));
         long cut = ends.startOf(outline.openLine());
-        if (cut < ends.wholeLength()) {
+        if (cut < ends.completeLinesLength()) {
             outline = outline(text.before(cut));
         }
         if (cut == ends.size()) {
             loadRows(text, outline, id, false);
-            save(state.withTail(id, Tail.NONE, 1), ReopenableInput.EMPTY);
+            save(state.withTail(id, TailKind.NONE, 1), ReopenableInput.EMPTY);
         } else if (loadRows(text.before(cut), outline, id, true)) {
             boolean looksWhole = outline(behindPreamble(text.from(cut))).isFull();
-            int patience = endsWithBlock ? FULL_BLOCK_PATIENCE : looksWhole ? 1 : CUT_LINE_PATIENCE;
-            save(state.withTail(id, Tail.WAITING, patience), text.from(cut));
+            int patience = endsWithBlock ? FULL_BLOCK_WAIT_FACTOR : looksWhole ? 1 : CUT_LINE_WAIT_FACTOR;
+            save(state.withTail(id, TailKind.WAITING, patience), text.from(cut));
         } else {
-            save(state.withTail(id, Tail.WAITING_WITH_ROWS, 1), piece);
+            save(state.withTail(id, TailKind.WAITING_WITH_ROWS, 1), piece);
         }
     }
 
@@ -111,7 +111,7 @@ final class AppendedFile {
      * Loads whole lines, or sets them aside. Returns false if they wait instead: the line that follows may be the one
      * that settles the order of dates or the decimal mark.
      */
-    private boolean loadRows(ReopenableInput text, PieceOutline outline, String id, boolean lineFollows)
+    private boolean loadRows(ReopenableInput text, StructureOnlySink outline, String id, boolean lineFollows)
             throws IOException {
         Map<String, String> options = new HashMap<>(state.options());
         try {
@@ -123,13 +123,13 @@ final class AppendedFile {
             }
         } catch (TarnException failure) {
             file.requirePermanent(failure);
-            if (lineFollows && state.tail() != Tail.WAITING_WITH_ROWS) {
+            if (lineFollows && state.tail() != TailKind.WAITING_WITH_ROWS) {
                 return false;
             }
-            file.setAside(text, state.options(), failure);
+            file.saveRejected(text, state.options(), failure);
         }
         String preamble = outline.preamble().isEmpty() ? state.preamble() : outline.preamble();
-        state = new AppendState(state.pieceId(), state.charset(), preamble, options, state.tail(), state.patience());
+        state = new AppendState(state.pieceId(), state.charset(), preamble, options, state.tail(), state.waitFactor());
         return true;
     }
 
@@ -137,8 +137,8 @@ final class AppendedFile {
     private ReopenableInput joinToTail(ReopenableInput piece, long firstLineLength) throws IOException {
         ReopenableInput tail = states.tail(file.name());
         ReopenableInput firstLine = piece.before(firstLineLength);
-        PieceOutline alone = outline(behindPreamble(firstLine));
-        PieceOutline joined = outline(behindPreamble(tail.followedBy(firstLine)));
+        StructureOnlySink alone = outline(behindPreamble(firstLine));
+        StructureOnlySink joined = outline(behindPreamble(tail.followedBy(firstLine)));
         if (state.tail().isWaiting()) {
             if (!alone.isFull() || joined.isSound() || joined.openLine() > 0) {
                 return tail.followedBy(piece);
@@ -147,7 +147,7 @@ final class AppendedFile {
         } else if (!alone.isEmpty()
                 && joined.isFull()
                 && !(alone.isFull() && outline(behindPreamble(tail)).isFull())) {
-            file.setAside(
+            file.saveRejected(
                     behindPreamble(tail.followedBy(firstLine)),
                     state.options(),
                     new TarnException(
@@ -165,13 +165,13 @@ final class AppendedFile {
      */
     private AppendState startNewFile(ReopenableInput piece, Charset charset) throws IOException {
         AppendState earlier = state;
-        state = new AppendState(earlier.pieceId(), charset.name(), "", Map.of(), Tail.NONE, 1);
+        state = new AppendState(earlier.pieceId(), charset.name(), "", Map.of(), TailKind.NONE, 1);
         if (!earlier.options().isEmpty()
                 && isSmall(piece)
                 && outline(piece).preamble().equals(earlier.preamble())) {
             long badRows = countBadRows(piece, Map.of());
             if (badRows > 0 ? countBadRows(piece, earlier.options()) < badRows : agrees(piece, earlier.options())) {
-                return new AppendState(earlier.pieceId(), charset.name(), "", earlier.options(), Tail.NONE, 1);
+                return new AppendState(earlier.pieceId(), charset.name(), "", earlier.options(), TailKind.NONE, 1);
             }
         }
         return state;
@@ -207,8 +207,8 @@ final class AppendedFile {
         }
     }
 
-    private PieceOutline outline(ReopenableInput text) throws IOException {
-        PieceOutline outline = new PieceOutline();
+    private StructureOnlySink outline(ReopenableInput text) throws IOException {
+        StructureOnlySink outline = new StructureOnlySink();
         try {
             file.decode(text, state.options(), outline);
         } catch (TarnException failure) {

@@ -39,7 +39,7 @@ public final class AppendedFiles {
         return states().summaries().entrySet().stream()
                 .filter(entry -> entry.getValue().hasUnloadedTail()
                         && now - entry.getValue().writtenAtNanos()
-                                >= lineWait.toNanos() * entry.getValue().patience())
+                                >= lineWait.toNanos() * entry.getValue().waitFactor())
                 .map(Map.Entry::getKey)
                 .toList();
     }

@@ -49,7 +49,7 @@ public final class LineEnds {
     }
 
     /** The length of the lines that have a line end. */
-    public long wholeLength() {
+    public long completeLinesLength() {
         return lastEnds[(int) (count % lastEnds.length)];
     }
 
@@ -58,10 +58,10 @@ public final class LineEnds {
         return count == 0 ? size : firstEnd;
     }
 
-    /** Where a line begins, counted from 1, if it is one of the last. Otherwise the {@link #wholeLength}. */
+    /** Where a line begins, counted from 1, if it is one of the last. Otherwise the {@link #completeLinesLength}. */
     long startOf(long line) {
         return line < 1 || line > count || line <= count - KEPT_LINES
-                ? wholeLength()
+                ? completeLinesLength()
                 : lastEnds[(int) ((line - 1) % lastEnds.length)];
     }
 

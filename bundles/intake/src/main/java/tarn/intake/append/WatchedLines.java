@@ -31,5 +31,5 @@ public interface WatchedLines {
     void requirePermanent(TarnException failure);
 
     /** Keeps text in the error directory, under a name that loads it with these options. */
-    void setAside(ReopenableInput text, Map<String, String> options, TarnException cause) throws IOException;
+    void saveRejected(ReopenableInput text, Map<String, String> options, TarnException cause) throws IOException;
 }

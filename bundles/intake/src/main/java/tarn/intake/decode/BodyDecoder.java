@@ -38,7 +38,7 @@ public record BodyDecoder(RowDecoder decoder, InputFormat format, InputOptions o
      *
      * @param shares gets each table's text, if the body names several
      */
-    public BodyReader newReader(TargetTable target, TableShares shares) {
+    public BodyReader newReader(TargetTable target, PerTableSourceText shares) {
         return (bodies, parserConfig, pass, rejected) -> {
             shares.startPass();
             for (BufferedBody body : bodies) {

@@ -26,7 +26,7 @@ public final class TableSink implements RowSink {
     private final TargetTable requestTarget;
     private final ParsePass pass;
     private final RejectedRows rejected;
-    private final @Nullable TableShares shares;
+    private final @Nullable PerTableSourceText shares;
     private final Map<String, SinkTable> tables = new HashMap<>(2);
     private String preamble = "";
 
@@ -35,7 +35,7 @@ public final class TableSink implements RowSink {
         this(requestTarget, pass, rejected, null);
     }
 
-    TableSink(TargetTable requestTarget, ParsePass pass, RejectedRows rejected, @Nullable TableShares shares) {
+    TableSink(TargetTable requestTarget, ParsePass pass, RejectedRows rejected, @Nullable PerTableSourceText shares) {
         this.requestTarget = requestTarget;
         this.pass = pass;
         this.rejected = rejected;

@@ -19,8 +19,8 @@ import tarn.intake.rows.TableRows;
 import tarn.intake.text.TextSizeCounter;
 
 /**
- * Loads a publisher's {@linkplain TypedBlockCodec typed blocks}. A new column takes the type that it was sent with. Each
- * value still passes through its column's rules, since the table may have other types than the publisher knew.
+ * Loads a publisher's {@linkplain TypedBlockCodec typed blocks}. A new column takes the type that it was sent with.
+ * Each value still passes through its column's rules, since the table may have other types than the publisher knew.
  */
 final class TypedBlockDecoder implements RowDecoder {
     /** Rejected rows are copied as JSON lines. */

@@ -24,7 +24,8 @@ import tarn.intake.text.BodyText;
 
 /**
  * The parser's settings for one attempt at a body. Parsing starts with the defaults, which are the fastest and need
- * little memory. It falls back to other settings when it meets very long values, or what {@link LenientJsonFilter} mends.
+ * little memory. It falls back to other settings when it meets very long values, or what {@link LenientJsonFilter}
+ * mends.
  */
 public record JsonParserConfig(
         JsonFactory shortValueFactory,

@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
 import tarn.kit.io.BulkInputStream;
 
 /**
- * Rewrites what devices send around and inside JSON into what the parser accepts. Between top-level values, commas, NULs
- * and byte-order marks become spaces. Every spelling of NaN and infinity becomes {@code NaN}, and is remembered for
- * {@link NonFiniteNumberParser}. No byte moves, so offsets, lines and columns stay the same.
+ * Rewrites what devices send around and inside JSON into what the parser accepts. Between top-level values, commas,
+ * NULs and byte-order marks become spaces. Every spelling of NaN and infinity becomes {@code NaN}, and is remembered
+ * for {@link NonFiniteNumberParser}. No byte moves, so offsets, lines and columns stay the same.
  */
 final class LenientJsonFilter extends BulkInputStream {
     /** Longer than any spelling that is replaced. */

@@ -14,7 +14,9 @@ import tarn.intake.text.BodyText;
 
 /** Reads JSON messages and bare payloads, and passes each of their readings to the mapper. */
 final class JsonMessageReader {
-    /** If a mapping reads the topic, a bad message is saved in an object with these keys, so that it can be replayed. */
+    /**
+     * If a mapping reads the topic, a bad message is saved in an object with these keys, so that it can be replayed.
+     */
     private static final String TOPIC_KEY = "$topic";
 
     private static final String PAYLOAD_KEY = "$payload";

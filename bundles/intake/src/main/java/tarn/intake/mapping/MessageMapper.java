@@ -3,6 +3,7 @@ package tarn.intake.mapping;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
+import tarn.api.data.TableProperties;
 import tarn.api.decode.ValueKind;
 import tarn.api.load.RowMapping;
 import tarn.api.load.RowMapping.ColumnRule;
@@ -128,7 +129,7 @@ final class MessageMapper {
                 value.set(ValueKind.TEXT, blobs.store(value.text(), blob));
             } catch (IllegalArgumentException notBase64) {
                 // The column holds only names of files.
-                value.putInto(rows.column(column.name() + "_text", ColumnType.TEXT));
+                value.putInto(rows.column(column.name() + TableProperties.COMPANION_SUFFIX, ColumnType.TEXT));
                 return;
             }
         } else if (rule.definition().form() instanceof RowMapping.AsJson) {

@@ -17,8 +17,8 @@ import tarn.intake.rows.RowTooLargeException;
 import tarn.intake.text.TextSizeCounter;
 
 /**
- * One JSON message or decoded row, as a flat list of values in arrays that the next message reuses. A node is an index into the
- * list. The message is node 0, and a container's children follow it.
+ * One JSON message or decoded row, as a flat list of values in arrays that the next message reuses. A node is an index
+ * into the list. The message is node 0, and a container's children follow it.
  *
  * <p>The list of readings is truncated once the tape is half full. Its remaining elements are then read one at a time
  * onto the tape's end, so a message may hold any number of readings.

@@ -44,7 +44,8 @@ public final class ErrorDirectory {
     /**
      * Saves rejected rows, and returns their file. The nth line of the reasons belongs to the nth row.
      *
-     * @param shared whether to add to this hour's file. Streamed rows do, or a faulty sensor would create one every second.
+     * @param shared whether to add to this hour's file. Streamed rows do, or a faulty sensor would create one every
+     *     second.
      * @param preamble what the file begins with
      */
     synchronized Path addRows(

@@ -29,7 +29,9 @@ public record ErrorFileName(
         String instructions,
         InputOptions input,
         String extension) {
-    /** The name for a request's rows. A publisher has already mapped the rows that it forwards, so those name no policy. */
+    /**
+     * The name for a request's rows. A publisher has already mapped the rows that it forwards, so those name no policy.
+     */
     public static ErrorFileName of(IngestRequest request, String table, String hash, String extension) {
         InputOptions input = request.input();
         if (!request.zone().normalized().equals(ZoneId.systemDefault().normalized())) {

@@ -18,7 +18,9 @@ import tarn.intake.json.JsonValueWriter;
 import tarn.intake.json.JsonWritable;
 import tarn.intake.rows.TargetTable;
 
-/** The rows that one pass rejected, in their own format and with their reasons. They wait until the others are stored. */
+/**
+ * The rows that one pass rejected, in their own format and with their reasons. They wait until the others are stored.
+ */
 public final class RejectedRows implements Closeable {
     private static final int MAX_REPORTED_REASONS = 10;
 

@@ -6,8 +6,8 @@ import tarn.columns.time.DateOrder;
 import tarn.columns.time.Timestamps;
 
 /**
- * What one pass learns about a column from its values. A bad row must decide nothing, so what its value shows is pending
- * until the row is kept.
+ * What one pass learns about a column from its values. A bad row must decide nothing, so what its value shows is
+ * pending until the row is kept.
  */
 final class ColumnFindings {
     boolean stored;

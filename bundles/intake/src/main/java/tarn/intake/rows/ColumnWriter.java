@@ -167,7 +167,7 @@ public final class ColumnWriter implements CellWriter {
             setTime(micros, reader.hadTimeOfDay());
             return true;
         }
-        if (reader.shape() == TimeShape.UNORDERED && !pass.hasSoughtDateOrder()) {
+        if (reader.shape() == TimeShape.UNORDERED && !pass.hasScannedForDateOrder()) {
             // A date further on may settle the order.
             pass.requireAnotherPass();
             return true;

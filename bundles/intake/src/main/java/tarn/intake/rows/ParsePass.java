@@ -179,7 +179,7 @@ public final class ParsePass implements AutoCloseable {
     }
 
     /** Whether an earlier pass has looked through the whole body for the order of day and month. */
-    boolean hasSoughtDateOrder() {
+    boolean hasScannedForDateOrder() {
         return knownOrder != null;
     }
 

@@ -189,8 +189,8 @@ public final class TableRows {
     }
 
     /**
-     * The columns in which some row has a value, in the order in which their keys first appeared. It has all the table's
-     * properties, so that it reads the same body the same way again.
+     * The columns in which some row has a value, in the order in which their keys first appeared. It has all the
+     * table's properties, so that it reads the same body the same way again.
      */
     public Schema schema() {
         return columns.schema();
@@ -225,7 +225,9 @@ public final class TableRows {
         return rejectedAt;
     }
 
-    /** Whether the body itself gives the time column a time of day, or differing times. Only then can it be a resend. */
+    /**
+     * Whether the body itself gives the time column a time of day, or differing times. Only then can it be a resend.
+     */
     public boolean hasEventTime() {
         return columns.all().stream().anyMatch(column -> column.findings().hasEventTime());
     }

@@ -3,7 +3,7 @@ package tarn.intake.sql;
 import java.io.IOException;
 import java.util.Locale;
 import java.util.regex.Pattern;
-import tarn.intake.sql.SqlToken.Kind;
+import tarn.intake.sql.SqlFileToken.SqlFileTokenKind;
 import tarn.intake.text.TextExcerpt;
 
 /** Passes over the statements of a dump that have no bearing on its rows. Any other refuses the file. */
@@ -35,9 +35,10 @@ final class IgnoredStatements {
         boolean inBody = false;
         boolean bodyMayEnd = false;
         for (int count = 0;
-                scanner.peek().kind() != Kind.END && (inBody || !scanner.peek().is(";"));
+                scanner.peek().kind() != SqlFileTokenKind.END
+                        && (inBody || !scanner.peek().is(";"));
                 count++) {
-            SqlToken token = scanner.next();
+            SqlFileToken token = scanner.next();
             if (count < MAX_WORDS) {
                 words.append(words.isEmpty() ? "" : " ")
                         .append(TextExcerpt.of(token.text().replace(' ', '_')));

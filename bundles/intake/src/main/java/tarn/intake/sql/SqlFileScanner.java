@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.decode.DecoderInput;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.intake.sql.SqlToken.Kind;
+import tarn.intake.sql.SqlFileToken.SqlFileTokenKind;
 
 /** Reads a SQL file token by token, so that a statement of any length takes little memory. Comments are dropped. */
 final class SqlFileScanner {
@@ -23,7 +23,7 @@ final class SqlFileScanner {
     private long tokenLine = 1;
     private long rowLength;
     private boolean backslashEscapes;
-    private @Nullable SqlToken peeked;
+    private @Nullable SqlFileToken peeked;
 
     SqlFileScanner(DecoderInput input, Reader in) {
         this.input = input;
@@ -45,15 +45,15 @@ final class SqlFileScanner {
         backslashEscapes = inAllStrings;
     }
 
-    SqlToken peek() throws IOException {
+    SqlFileToken peek() throws IOException {
         if (peeked == null) {
             peeked = scan();
         }
         return peeked;
     }
 
-    SqlToken next() throws IOException {
-        SqlToken token = peek();
+    SqlFileToken next() throws IOException {
+        SqlFileToken token = peek();
         peeked = null;
         return token;
     }
@@ -99,31 +99,31 @@ final class SqlFileScanner {
                 cause);
     }
 
-    private SqlToken scan() throws IOException {
+    private SqlFileToken scan() throws IOException {
         skipSpaceAndComments();
         tokenLine = line;
         int c = charAt(0);
         if (c == END) {
-            return SqlToken.END;
+            return SqlFileToken.END;
         } else if (c == '\'') {
-            return new SqlToken(Kind.STRING, readString(backslashEscapes));
+            return new SqlFileToken(SqlFileTokenKind.STRING, readString(backslashEscapes));
         } else if (c == '"' || c == '`') {
-            return new SqlToken(Kind.QUOTED_NAME, readQuoted((char) c, false));
+            return new SqlFileToken(SqlFileTokenKind.QUOTED_NAME, readQuoted((char) c, false));
         } else if (charAt(1) == '\'' && "EeNnXx".indexOf(c) >= 0) {
             int prefix = Character.toUpperCase(read());
             // A blob is spelled as PostgreSQL spells it.
-            return new SqlToken(Kind.STRING, (prefix == 'X' ? "\\x" : "") + readString(prefix == 'E'));
+            return new SqlFileToken(SqlFileTokenKind.STRING, (prefix == 'X' ? "\\x" : "") + readString(prefix == 'E'));
         } else if (isDigit(c) || (c == '.' && isDigit(charAt(1)))) {
-            return new SqlToken(Kind.NUMBER, readNumber());
+            return new SqlFileToken(SqlFileTokenKind.NUMBER, readNumber());
         } else if (c == '$' && dollarTagLength() > 0) {
-            return new SqlToken(Kind.STRING, readDollarQuoted());
+            return new SqlFileToken(SqlFileTokenKind.STRING, readDollarQuoted());
         }
         StringBuilder text = new StringBuilder();
         boolean word = isWordPart(c);
         do {
             hold(text, read());
         } while (word ? isWordPart(charAt(0)) : text.length() == 1 && (c == ':' || c == '|') && charAt(0) == c);
-        return new SqlToken(word ? Kind.WORD : Kind.SYMBOL, text.toString());
+        return new SqlFileToken(word ? SqlFileTokenKind.WORD : SqlFileTokenKind.SYMBOL, text.toString());
     }
 
     private void skipSpaceAndComments() throws IOException {

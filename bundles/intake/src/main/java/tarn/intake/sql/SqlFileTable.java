@@ -96,7 +96,7 @@ final class SqlFileTable {
         List<String> givenKeys = new ArrayList<>();
         List<SqlLiteral> given = new ArrayList<>();
         for (int at = 0; at < keys.size(); at++) {
-            if (values.get(at).origin() != SqlLiteral.Origin.DEFAULT) {
+            if (values.get(at).origin() != SqlLiteral.LiteralSource.DEFAULT) {
                 if (!missing.isEmpty()) {
                     missing.remove(IdentifierRules.column(keys.get(at)));
                 }
@@ -133,10 +133,10 @@ final class SqlFileTable {
     /** Returns the value as it was stored. */
     private static SqlLiteral put(ColumnWriter writer, String key, SqlLiteral sent, long line) {
         SqlLiteral value = writer.type() == ColumnType.BOOL ? asBoolean(sent) : sent;
-        if (value.origin() == SqlLiteral.Origin.COMPUTED) {
+        if (value.origin() == SqlLiteral.LiteralSource.COMPUTED) {
             throw SqlFileScanner.invalid(
                     line, "the value for '" + key + "' is not a plain text, number, boolean or NULL", null);
-        } else if (value.origin() == SqlLiteral.Origin.NOW) {
+        } else if (value.origin() == SqlLiteral.LiteralSource.NOW) {
             writer.putArrivalTime();
         } else if (value.text().length() > TextSizeCounter.LONG_TEXT_LENGTH) {
             writer.putLongText(value.text());

@@ -3,13 +3,13 @@ package tarn.intake.sql;
 import tarn.api.decode.ValueKind;
 
 /** One value of a row. */
-record SqlLiteral(Origin origin, ValueKind kind, String text) {
+record SqlLiteral(LiteralSource origin, ValueKind kind, String text) {
     static final SqlLiteral NULL = of(ValueKind.NULL, "");
-    static final SqlLiteral DEFAULT = new SqlLiteral(Origin.DEFAULT, ValueKind.NULL, "DEFAULT");
-    static final SqlLiteral NOW = new SqlLiteral(Origin.NOW, ValueKind.NULL, "now()");
-    static final SqlLiteral COMPUTED = new SqlLiteral(Origin.COMPUTED, ValueKind.NULL, "");
+    static final SqlLiteral DEFAULT = new SqlLiteral(LiteralSource.DEFAULT, ValueKind.NULL, "DEFAULT");
+    static final SqlLiteral NOW = new SqlLiteral(LiteralSource.NOW, ValueKind.NULL, "now()");
+    static final SqlLiteral COMPUTED = new SqlLiteral(LiteralSource.COMPUTED, ValueKind.NULL, "");
 
-    enum Origin {
+    enum LiteralSource {
         WRITTEN,
         DEFAULT,
         NOW,
@@ -18,7 +18,7 @@ record SqlLiteral(Origin origin, ValueKind kind, String text) {
     }
 
     static SqlLiteral of(ValueKind kind, String text) {
-        return new SqlLiteral(Origin.WRITTEN, kind, text);
+        return new SqlLiteral(LiteralSource.WRITTEN, kind, text);
     }
 
     boolean isText() {
@@ -28,7 +28,7 @@ record SqlLiteral(Origin origin, ValueKind kind, String text) {
     /** For a copy of a bad row. */
     String toSql() {
         if (kind == ValueKind.NULL) {
-            return origin == Origin.WRITTEN ? "NULL" : text;
+            return origin == LiteralSource.WRITTEN ? "NULL" : text;
         }
         boolean bare = kind == ValueKind.UNTYPED
                 ? text.matches("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][-+]\\d+)?|true|false")

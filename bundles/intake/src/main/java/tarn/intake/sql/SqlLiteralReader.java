@@ -7,7 +7,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import tarn.api.decode.DecoderInput;
 import tarn.api.decode.ValueKind;
-import tarn.intake.sql.SqlToken.Kind;
+import tarn.intake.sql.SqlFileToken.SqlFileTokenKind;
 
 /** Reads a literal, or one of the few expressions in which dumps write literals. */
 final class SqlLiteralReader {
@@ -30,16 +30,18 @@ final class SqlLiteralReader {
         return read(0);
     }
 
-    /** Reads to the comma or the parenthesis that ends the current item of a list. Returns whether it passed anything. */
+    /**
+     * Reads to the comma or the parenthesis that ends the current item of a list. Returns whether it passed anything.
+     */
     boolean skipItem() throws IOException {
         boolean skipped = false;
         for (int depth = 0;
                 depth > 0 || !(scanner.peek().is(",") || scanner.peek().is(")"));
                 skipped = true) {
-            if (scanner.peek().kind() == Kind.END || scanner.peek().is(";")) {
+            if (scanner.peek().kind() == SqlFileTokenKind.END || scanner.peek().is(";")) {
                 throw scanner.invalid("a parenthesis is never closed");
             }
-            SqlToken token = scanner.next();
+            SqlFileToken token = scanner.next();
             depth += token.is("(") || token.is("[") ? 1 : token.is(")") || token.is("]") ? -1 : 0;
         }
         return skipped;
@@ -75,14 +77,14 @@ final class SqlLiteralReader {
     }
 
     private SqlLiteral readUncast(int depth) throws IOException {
-        SqlToken token = scanner.peek();
+        SqlFileToken token = scanner.peek();
         if (token.is("(")) {
             List<SqlLiteral> inner = readArguments(depth);
             return inner.size() == 1 ? inner.get(0) : SqlLiteral.COMPUTED;
         } else if (token.is("-") || token.is("+")) {
             scanner.next();
-            SqlToken number = scanner.peek();
-            return number.kind() == Kind.NUMBER || number.is("inf")
+            SqlFileToken number = scanner.peek();
+            return number.kind() == SqlFileTokenKind.NUMBER || number.is("inf")
                     ? number(token.is("-") ? "-" : "", scanner.next())
                     : SqlLiteral.COMPUTED;
         }
@@ -94,7 +96,7 @@ final class SqlLiteralReader {
         };
     }
 
-    private SqlLiteral readWord(SqlToken word, int depth) throws IOException {
+    private SqlLiteral readWord(SqlFileToken word, int depth) throws IOException {
         String keyword = word.keyword();
         if (keyword.equals("cast") && scanner.accept("(")) {
             SqlLiteral value = read(depth + 1);
@@ -112,7 +114,9 @@ final class SqlLiteralReader {
             case "inf" -> number("", word);
             case "current_timestamp" -> SqlLiteral.NOW;
             case "timestamp", "timestamptz", "date", "time" ->
-                scanner.peek().kind() == Kind.STRING ? text(scanner.next().text()) : SqlLiteral.COMPUTED;
+                scanner.peek().kind() == SqlFileTokenKind.STRING
+                        ? text(scanner.next().text())
+                        : SqlLiteral.COMPUTED;
             default -> SqlLiteral.COMPUTED;
         };
     }
@@ -178,7 +182,7 @@ final class SqlLiteralReader {
         }
     }
 
-    private static SqlLiteral number(String sign, SqlToken token) {
+    private static SqlLiteral number(String sign, SqlFileToken token) {
         if (INTEGER.matcher(token.text()).matches()) {
             return SqlLiteral.of(ValueKind.INTEGER, sign + token.text());
         }

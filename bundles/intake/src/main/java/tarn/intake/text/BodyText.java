@@ -32,7 +32,9 @@ public final class BodyText extends FilterReader {
         super(text);
     }
 
-    /** A UTF-8 body without its trailing NULs, and without the byte-order marks that joined files leave at line starts. */
+    /**
+     * A UTF-8 body without its trailing NULs, and without the byte-order marks that joined files leave at line starts.
+     */
     public static Reader open(BufferedBody body) throws IOException {
         long length = lengthWithoutTrailingNuls(body);
         return new BodyText(
@@ -62,7 +64,9 @@ public final class BodyText extends FilterReader {
         utf8.flush();
     }
 
-    /** Refuses a body that is not UTF-8. It may end in the middle of a character, as a file that is being written does. */
+    /**
+     * Refuses a body that is not UTF-8. It may end in the middle of a character, as a file that is being written does.
+     */
     public static void requireUtf8(BufferedBody body) throws IOException {
         CharsetDecoder decoder = UTF_8.newDecoder();
         ByteBuffer bytes = ByteBuffer.allocate(BUFFER_SIZE);

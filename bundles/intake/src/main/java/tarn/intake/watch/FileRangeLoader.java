@@ -96,10 +96,12 @@ final class FileRangeLoader {
         return false;
     }
 
-    /** Ends a range of JSON lines before a last line that has no line end, so that a cut there holds up no other row. */
+    /**
+     * Ends a range of JSON lines before a last line that has no line end, so that a cut there holds up no other row.
+     */
     private boolean leaveLastLineForLater(ReopenableInput range) throws IOException {
         LineEnds ends = LineEnds.of(range, UTF_8);
-        long whole = ends.wholeLength();
+        long whole = ends.completeLinesLength();
         if (whole < 2 || whole == ends.size() || byteAt(range, whole) != '{') {
             return false;
         }
@@ -113,7 +115,7 @@ final class FileRangeLoader {
 
     private static boolean endsWithLine(ReopenableInput range) throws IOException {
         LineEnds ends = LineEnds.of(range, UTF_8);
-        return ends.wholeLength() == ends.size();
+        return ends.completeLinesLength() == ends.size();
     }
 
     /** Returns null if the bytes were dealt with, and otherwise the permanent failure. */

@@ -68,7 +68,8 @@ record WatchedFile(DataFileName fileName, WatchedFileLoader loader, ErrorDirecto
 
     /** Compressed text is not kept here but as it came, by the caller that gets the failure. */
     @Override
-    public void setAside(ReopenableInput text, Map<String, String> options, TarnException cause) throws IOException {
+    public void saveRejected(ReopenableInput text, Map<String, String> options, TarnException cause)
+            throws IOException {
         if (fileName.isGzip()) {
             throw cause;
         }

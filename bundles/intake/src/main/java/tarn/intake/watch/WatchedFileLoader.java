@@ -15,7 +15,8 @@ public interface WatchedFileLoader {
     /**
      * Returns once the rows are durable. The same content under the same id loads once, however often it is given.
      *
-     * @param skipsBrokenLines whether a line of JSON lines that does not parse is a bad row, instead of failing the file
+     * @param skipsBrokenLines whether a line of JSON lines that does not parse is a bad row, instead of failing the
+     *     file
      * @return the options that were detected
      */
     Map<String, String> load(IngestRequest request, InputStream content, String id, boolean skipsBrokenLines)

@@ -41,7 +41,9 @@ public final class CommandText {
         return line;
     }
 
-    /** Appends a line without its comment. A {@code #} inside a word or after {@code =} is text, as in an MQTT topic. */
+    /**
+     * Appends a line without its comment. A {@code #} inside a word or after {@code =} is text, as in an MQTT topic.
+     */
     private void appendLine(String line) {
         char lastVisible = ' ';
         int at = 0;

@@ -77,7 +77,10 @@ public final class CommandTokenizer {
         return word.length() > 1 && isQuote(word.charAt(0)) && closingQuote(word, 0) == word.length() - 1;
     }
 
-    /** Removes the quotes of a quoted word. A backslash escapes that kind of quote or a backslash, and is otherwise text. */
+    /**
+     * Removes the quotes of a quoted word. A backslash escapes that kind of quote or a backslash, and is otherwise
+     * text.
+     */
     public static String unquote(String word) {
         return isQuoted(word)
                 ? word.substring(1, word.length() - 1).replaceAll("\\\\([\\\\" + word.charAt(0) + "])", "$1")
@@ -120,7 +123,9 @@ public final class CommandTokenizer {
                 ErrorCode.BAD_SYNTAX, what + " in the command is never closed. Close it, or put the value in quotes.");
     }
 
-    /** The index of the quote that closes the one at {@code at}; -1 if there is no quote there, or it is never closed. */
+    /**
+     * The index of the quote that closes the one at {@code at}; -1 if there is no quote there, or it is never closed.
+     */
     public static int closingQuoteAt(String text, int at) {
         return at < text.length() && isQuote(text.charAt(at)) ? closingQuote(text, at) : -1;
     }

@@ -9,8 +9,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Group commit. The first caller becomes the leader and commits for everyone who is waiting. It then hands the lead to the
- * next caller, so a lone caller never changes threads.
+ * Group commit. The first caller becomes the leader and commits for everyone who is waiting. It then hands the lead to
+ * the next caller, so a lone caller never changes threads.
  *
  * @param <T> what a caller submits; the commit records each item's result in the item
  */
@@ -29,9 +29,9 @@ public final class GroupCommitter<T> {
     }
 
     /**
-     * When to refuse an item. Only one that no commit has taken is refused, so a refusal means that it was not stored.
+     * When to refuse an item. An item is refused only while it is still queued, so it was certainly not stored.
      *
-     * @param timeout how long a caller waits to be taken, and how long a commit may run before newcomers are refused
+     * @param timeout how long an item may stay queued, and how long a commit may run before new items are refused
      * @param refusal thrown when a limit is passed, or a waiting caller is interrupted
      */
     public record QueueLimits(int capacity, Duration timeout, Supplier<RuntimeException> refusal) {}

@@ -49,8 +49,8 @@ public final class ParallelRunner {
     }
 
     /**
-     * Runs the task as worker 0 on this thread, and as workers 1, 2… on the pool threads that become free before it ends
-     * here. Returns once all that started have ended, and throws the first failure unchanged.
+     * Runs the task as worker 0 on this thread, and as workers 1, 2… on the pool threads that become free before it
+     * ends here. Returns once all that started have ended, and throws the first failure unchanged.
      *
      * @param stop called when a worker fails; it should make the others end soon
      */

@@ -24,14 +24,17 @@ import tarn.api.node.Home;
 import tarn.api.node.WorkDirectory;
 
 /**
- * An append-only file of records, written without a sync. Each record is a line with a checksum, so a reader skips one that
- * a power cut or damage has corrupted, and finds the rest.
+ * An append-only file of records, written without a sync. Each record is a line with a checksum, so a reader skips one
+ * that a power cut or damage has corrupted, and finds the rest.
  */
 public record ChecksummedLog(Path file) {
     private static final byte VERSION = 1;
     private static final int HEADER_BYTES = 1 + Integer.BYTES;
 
-    /** The directory for the logs of acknowledged commits. It lies outside the databases, so that it survives their loss. */
+    /**
+     * The directory for the logs of acknowledged commits. It lies outside the databases, so that it survives their
+     * loss.
+     */
     public static Path commitsDirectory(Home home) {
         return home.directory(WorkDirectory.DATA).resolve(".commits");
     }

@@ -13,7 +13,9 @@ import tarn.api.error.TarnException;
 import tarn.kit.command.CommandTokenizer;
 import tarn.kit.command.CommandTokenizer.CommandWord;
 
-/** The words after {@code bring}: paths into a JSON value, such as {@code [site][0][name]}, and literals between them. */
+/**
+ * The words after {@code bring}: paths into a JSON value, such as {@code [site][0][name]}, and literals between them.
+ */
 public record BringExpression(List<BringTerm> terms) {
     private static final Pattern FUNCTION_CALL = Pattern.compile(
             "(?i)(?<![\\p{L}\\p{N}])(?:(topic|payload|measurement)\\(\\s*\\)|topic\\(\\s*(-?\\d{1,5})\\s*\\))");

@@ -14,7 +14,9 @@ import tarn.api.node.Settings;
 import tarn.kit.Options;
 import tarn.kit.schema.IdentifierRules;
 
-/** When streaming buffers are sealed. Each value comes from the table's setting, else its database's, else the node's. */
+/**
+ * When streaming buffers are sealed. Each value comes from the table's setting, else its database's, else the node's.
+ */
 public final class BufferThresholds {
     public static final Help HELP = Help.writes(
             "set buffer threshold",

@@ -30,7 +30,9 @@ public final class IdentifierRules {
 
     private IdentifierRules() {}
 
-    /** Lower-cases and trims. Letters of any script, with their marks, and digits are kept; the rest become {@code _}. */
+    /**
+     * Lower-cases and trims. Letters of any script, with their marks, and digits are kept; the rest become {@code _}.
+     */
     public static String normalise(String raw) {
         if (isNormalised(raw)) {
             return raw;

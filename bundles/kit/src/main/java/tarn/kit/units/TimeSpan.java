@@ -9,8 +9,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A length of time as it was written, such as {@code 90 minutes} or {@code -3d}. The unit is kept, because months and years
- * have no fixed length. Each caller checks that it can use the amount and the unit.
+ * A length of time as it was written, such as {@code 90 minutes} or {@code -3d}. The unit is kept, because months and
+ * years have no fixed length. Each caller checks that it can use the amount and the unit.
  */
 public record TimeSpan(BigDecimal amount, ChronoUnit unit) {
     private static final Pattern AMOUNT_AND_UNIT = Pattern.compile("([+-]?\\d{1,10}(?:\\.\\d{1,6})?)\\s*([a-z]*)");
@@ -32,7 +32,10 @@ public record TimeSpan(BigDecimal amount, ChronoUnit unit) {
                 : Optional.empty();
     }
 
-    /** The unit with a lower-case name. {@code m} could be a minute or a month, so only {@code extraUnits} can define it. */
+    /**
+     * The unit with a lower-case name. {@code m} could be a minute or a month, so only {@code extraUnits} can define
+     * it.
+     */
     public static Optional<ChronoUnit> parseUnit(String name, Map<String, ChronoUnit> extraUnits) {
         return Optional.ofNullable(
                 switch (name) {

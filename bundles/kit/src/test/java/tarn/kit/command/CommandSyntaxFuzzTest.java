@@ -20,7 +20,9 @@ import tarn.kit.json.BringExpression;
 import tarn.kit.json.Json;
 import tarn.kit.testing.FakeVariables;
 
-/** Properties of the command parsers over any text. The build replays the seeds; JAZZER_FUZZ=1 searches for new inputs. */
+/**
+ * Properties of the command parsers over any text. The build replays the seeds; JAZZER_FUZZ=1 searches for new inputs.
+ */
 class CommandSyntaxFuzzTest {
     private final FakeVariables variables = new FakeVariables();
 

@@ -21,7 +21,7 @@ final class ChangeNotifier implements AutoCloseable {
     private static final Duration TIMEOUT = Duration.ofSeconds(1);
     private static final int THREADS = 8;
 
-    /** A node is removed when notified and subscribes again when it polls, so one that is gone costs a single call. */
+    /** Notifying a node unsubscribes it until its next poll, so a dead node is called only once. */
     private final Set<Address> subscribers = ConcurrentHashMap.newKeySet();
 
     private final ThreadPoolExecutor executor = new ThreadPoolExecutor(

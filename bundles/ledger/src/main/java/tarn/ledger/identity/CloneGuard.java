@@ -17,11 +17,11 @@ import tarn.ledger.state.LocalLedger;
  */
 final class CloneGuard {
     private final LocalLedger ledger;
-    private final CloneChecks checks;
+    private final CloneEnvironment checks;
     private final HomeIdentity identity;
     private volatile boolean refused;
 
-    CloneGuard(LocalLedger ledger, CloneChecks checks, HomeIdentity identity) {
+    CloneGuard(LocalLedger ledger, CloneEnvironment checks, HomeIdentity identity) {
         this.ledger = ledger;
         this.checks = checks;
         this.identity = identity;
@@ -67,7 +67,7 @@ final class CloneGuard {
                 .anyMatch(other ->
                         !other.id().equals(self.id()) && other.address().equals(self.address()));
         if (member.equals(Optional.of(Integer.toString(identity.memberId())))
-                || (member.equals(Optional.of(CloneChecks.UNKNOWN_MEMBER)) && !addressReused)) {
+                || (member.equals(Optional.of(CloneEnvironment.UNKNOWN_MEMBER)) && !addressReused)) {
             identity.markAsCopy("its original answers at " + elsewhere.orElseThrow(), self);
             checks.restart();
             checks.awaitStop();

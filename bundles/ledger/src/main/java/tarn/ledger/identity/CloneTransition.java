@@ -16,7 +16,7 @@ final class CloneTransition {
     private final LocalLedger ledger;
     private final ClusterAssignment assignment;
     private final Variables variables;
-    private final CloneChecks checks;
+    private final CloneEnvironment checks;
     private final boolean operator;
     private final HomeIdentity identity;
     private final CloneGuard guard;
@@ -26,7 +26,7 @@ final class CloneTransition {
             Launch launch,
             Settings settings,
             Variables variables,
-            CloneChecks checks,
+            CloneEnvironment checks,
             boolean operator) {
         this.ledger = ledger;
         this.assignment = new ClusterAssignment(launch, settings);

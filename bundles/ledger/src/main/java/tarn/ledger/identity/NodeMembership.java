@@ -36,7 +36,7 @@ public final class NodeMembership {
             Settings settings,
             Variables variables,
             HttpListeners listeners,
-            CloneChecks checks) {
+            CloneEnvironment checks) {
         this.ledger = ledger;
         this.launch = launch;
         this.assignment = new ClusterAssignment(launch, settings);

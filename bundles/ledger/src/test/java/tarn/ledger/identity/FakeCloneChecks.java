@@ -10,7 +10,7 @@ import tarn.api.net.Address;
 import tarn.ledger.policy.PolicyTableName;
 
 /** A machine and a node as a test describes them. */
-final class FakeCloneChecks implements CloneChecks {
+final class FakeCloneChecks implements CloneEnvironment {
     HomeFingerprint fingerprint = new HomeFingerprint("file", "", Set.of());
     boolean rows;
     final Map<Address, String> running = new HashMap<>();

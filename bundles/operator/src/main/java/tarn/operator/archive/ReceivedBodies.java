@@ -20,8 +20,8 @@ import tarn.operator.archive.ArchivedBatch.ParseSettings;
 import tarn.operator.batch.StagedLoad;
 
 /**
- * The request bodies of one batch, kept for the archive. If any cannot be kept, or cannot share a file with the others, all are discarded and the batch is
- * archived from its stored rows.
+ * The request bodies of one batch, kept for the archive. If any cannot be kept, or cannot share a file with the others,
+ * all are discarded and the batch is archived from its stored rows.
  */
 public final class ReceivedBodies implements AutoCloseable {
     private static final int PIECE_HEAP_BYTES = 64;

@@ -42,9 +42,9 @@ final class MissingRowsRestorer {
     private final boolean skipGaps;
 
     /** Identifies one sequence of row ids. */
-    private record TableOrigin(String table, int origin) {
-        static TableOrigin of(RestorableRows rows) {
-            return new TableOrigin(rows.table(), rows.origin());
+    private record RowIdSequenceKey(String table, int origin) {
+        static RowIdSequenceKey of(RestorableRows rows) {
+            return new RowIdSequenceKey(rows.table(), rows.origin());
         }
     }
 
@@ -77,11 +77,11 @@ final class MissingRowsRestorer {
         try (ArchiveReader archive = new ArchiveReader(dbms, context.archiver().index(), intake)) {
             RestoreCandidate last = null;
             do {
-                Map<TableOrigin, MissingRows> missing = missingByOrigin();
+                Map<RowIdSequenceKey, MissingRows> missing = missingByOrigin();
                 List<RestoreCandidate> page = nextPage(archive, missing, last);
-                Map<TableOrigin, List<RestorableRows>> byOrigin =
-                        page.stream().map(RestoreCandidate::rows).collect(Collectors.groupingBy(TableOrigin::of));
-                for (Map.Entry<TableOrigin, List<RestorableRows>> copies : byOrigin.entrySet()) {
+                Map<RowIdSequenceKey, List<RestorableRows>> byOrigin =
+                        page.stream().map(RestoreCandidate::rows).collect(Collectors.groupingBy(RowIdSequenceKey::of));
+                for (Map.Entry<RowIdSequenceKey, List<RestorableRows>> copies : byOrigin.entrySet()) {
                     MissingRows wanted = Objects.requireNonNull(missing.get(copies.getKey()));
                     restored.merge(wanted.table(), restore(wanted, copies.getValue()), Long::sum);
                 }
@@ -95,20 +95,20 @@ final class MissingRowsRestorer {
         }
     }
 
-    private Map<TableOrigin, MissingRows> missingByOrigin() {
+    private Map<RowIdSequenceKey, MissingRows> missingByOrigin() {
         return context.records().missing(dbms).stream()
-                .collect(Collectors.toMap(rows -> new TableOrigin(rows.table(), rows.origin()), rows -> rows));
+                .collect(Collectors.toMap(rows -> new RowIdSequenceKey(rows.table(), rows.origin()), rows -> rows));
     }
 
     /** The next page of copies that contain missing rows. */
     private List<RestoreCandidate> nextPage(
-            ArchiveReader archive, Map<TableOrigin, MissingRows> missing, @Nullable RestoreCandidate last)
+            ArchiveReader archive, Map<RowIdSequenceKey, MissingRows> missing, @Nullable RestoreCandidate last)
             throws IOException {
         NavigableSet<RestoreCandidate> page = new TreeSet<>(RestoreCandidate.RESTORE_ORDER);
         AtomicLong order = new AtomicLong();
         Consumer<RestorableRows> collector = rows -> {
             RestoreCandidate candidate = new RestoreCandidate(rows, order.incrementAndGet());
-            MissingRows wanted = missing.get(TableOrigin.of(rows));
+            MissingRows wanted = missing.get(RowIdSequenceKey.of(rows));
             if (wanted != null
                     && rows.upTo() > wanted.after()
                     && rows.after() < wanted.upTo()

@@ -56,7 +56,7 @@ public final class BatchSender {
         DELIVERED,
         /** Refused permanently. The rows are in the error directory. */
         REFUSED,
-        /** The operator certainly has none of it. */
+        /** The operator certainly did not store the batch. */
         UNSENT,
         /** The operator cannot read its format yet, and has none of it. It may take other batches. */
         UNSUPPORTED,

@@ -114,7 +114,7 @@ final class SendScheduler {
             return;
         }
         for (SpooledBatch batch : tables.oldest(queue, SLOTS_PER_TARGET)) {
-            if (!inFlight.containsKey(batch.id()) && hasFreeSlot(target) && !awaitsTurn(batch)) {
+            if (!inFlight.containsKey(batch.id()) && hasFreeSlot(target) && !mustWaitForEarlierBatch(batch)) {
                 schedule(new ScheduledSend(batch, tables.body(batch), false), chosen);
             }
         }
@@ -131,8 +131,9 @@ final class SendScheduler {
             if (openBatches.isOpen(batch.id())) {
                 continue;
             }
-            DeliveryTarget target =
-                    awaitsFirstBatch(queue) || awaitsTurn(batch) ? null : nextTarget(tables, batch, targets);
+            DeliveryTarget target = awaitsFirstBatch(queue) || mustWaitForEarlierBatch(batch)
+                    ? null
+                    : nextTarget(tables, batch, targets);
             if (target == null) {
                 return;
             }
@@ -142,7 +143,7 @@ final class SendScheduler {
 
     private @Nullable DeliveryTarget nextTarget(SpoolTables tables, SpooledBatch batch, List<DeliveryTarget> targets) {
         SpoolQueueKey queue = batch.queue();
-        // Tables start at different targets, so that many with one batch each are spread too.
+        // Each table starts at a different target, so that single-batch tables are spread too.
         int first = nextTargetByTable.getOrDefault(queue.tableName(), nextTargetByTable.size());
         for (int i = 0; i < targets.size(); i++) {
             int index = (first + i) % targets.size();
@@ -175,7 +176,7 @@ final class SendScheduler {
     }
 
     /** Rows without a time are ordered by when they load, so such batches go one after another. */
-    private boolean awaitsTurn(SpooledBatch batch) {
+    private boolean mustWaitForEarlierBatch(SpooledBatch batch) {
         String table = batch.queue().tableName();
         return batch.arrival() != 0
                 && inFlight.values().stream()

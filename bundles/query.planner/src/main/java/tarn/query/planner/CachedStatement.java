@@ -12,8 +12,8 @@ import tarn.query.planner.analyze.PlanBuilder;
 import tarn.query.planner.syntax.SelectStatement;
 
 /**
- * A parsed statement and its latest plan. The plan is reused while the schema, the time column, the zone and the extensions stay the
- * same.
+ * A parsed statement and its latest plan. The plan is reused while the schema, the time column, the zone and the
+ * extensions stay the same.
  */
 final class CachedStatement {
     /** Plans for wider tables are not cached, because they can take far more memory than their SQL. */

@@ -72,7 +72,9 @@ record UploadFile(Path path, long size, boolean gzip, Map<String, String> parame
         return parameters.get("dbms") + (parameters.containsKey("table") ? "." + parameters.get("table") : "");
     }
 
-    /** Reads a name as the watch directory does, except that a plain stem is the table, and never overrules a policy. */
+    /**
+     * Reads a name as the watch directory does, except that a plain stem is the table, and never overrules a policy.
+     */
     private static Map<String, String> readName(FileNameParts name, boolean namesTables, boolean mapped) {
         Map<String, String> parameters = new TreeMap<>(name.headers(OPTIONS));
         String stem = InputOptionsCodec.withoutOptions(name.stem(), OPTIONS);

@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * What a compiled class declares and what it refers to, read as chapter 4 of the JVM specification describes. Classes are
- * named with slashes, and a member by its name and descriptor.
+ * What a compiled class declares and what it refers to, read as chapter 4 of the JVM specification describes. Classes
+ * are named with slashes, and a member by its name and descriptor.
  *
  * @param supertypes its superclass and interfaces
  * @param referencedClasses every class that it names, in method bodies too

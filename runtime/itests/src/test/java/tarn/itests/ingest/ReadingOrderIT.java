@@ -49,8 +49,9 @@ class ReadingOrderIT {
     void countsAggregatesAndFiltersDependOnlyOnTheReadings(long seed) {
         Random random = new Random(seed);
         String table = "t" + seed;
-        List<OddReading> readings = new ArrayList<>(
-                IntStream.range(0, 24).mapToObj(n -> OddReading.random(n, random)).toList());
+        List<OddReading> readings = new ArrayList<>(IntStream.range(0, 24)
+                .mapToObj(n -> OddReading.random(n, random))
+                .toList());
         Collections.shuffle(readings, random);
 
         List<TarnNode> sites = random.nextInt(3) == 0 ? List.of(COLUMNS) : List.of(COLUMNS, ROWS);
@@ -81,12 +82,11 @@ class ReadingOrderIT {
     }
 
     private static void send(TarnNode site, String table, List<OddReading> body, int format) {
-        var reply =
-                switch (format) {
-                    case 0 -> site.put(table, OddReading.json(body));
-                    case 1 -> site.put(table, OddReading.csv(body), "type", "csv");
-                    default -> site.put(table, OddReading.lineProtocol(table, body), "type", "line");
-                };
+        var reply = switch (format) {
+            case 0 -> site.put(table, OddReading.json(body));
+            case 1 -> site.put(table, OddReading.csv(body), "type", "csv");
+            default -> site.put(table, OddReading.lineProtocol(table, body), "type", "line");
+        };
         assertFalse(reply.ok().json().has("rejected"), reply::toString);
     }
 

@@ -208,7 +208,9 @@ final class RandomExpressions {
         return DialectPair.of("%s", "number(%s)", DialectPair.same(pick("quoted", "state", "state")));
     }
 
-    /** Gives SQLite one of the collations of {@link SqliteTextRules}, which does nothing to a value that is not text. */
+    /**
+     * Gives SQLite one of the collations of {@link SqliteTextRules}, which does nothing to a value that is not text.
+     */
     static DialectPair collated(DialectPair value, String collation) {
         return DialectPair.of("%s", "(%s) collate " + collation, value);
     }

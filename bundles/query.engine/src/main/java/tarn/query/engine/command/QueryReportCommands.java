@@ -28,7 +28,9 @@ import tarn.query.engine.fanout.RoutingOptions;
 import tarn.query.engine.history.QueryTrace.QuerySnapshot;
 import tarn.query.engine.output.ResultSink;
 
-/** The commands that show what queries did: {@code query status}, {@code query explain} and {@code query destination}. */
+/**
+ * The commands that show what queries did: {@code query status}, {@code query explain} and {@code query destination}.
+ */
 public final class QueryReportCommands {
     private static final String SELECTOR_USAGE = "[<id>|all] [where format=json]";
     private static final Pattern PAST_QUERY_SELECTOR =

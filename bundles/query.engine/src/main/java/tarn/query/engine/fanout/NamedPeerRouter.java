@@ -27,7 +27,7 @@ record NamedPeerRouter(RemoteDispatcher remoteDispatcher, NetworkTopology topolo
         List<SiteNode> nodes = resolve(routing);
         QueryRoute route = new QueryRoute();
         for (QualifiedTableName table : tables) {
-            List<SchemaReply> replies = schemaProbe.askNamed(nodes, table, routing, cancellation).stream()
+            List<SchemaReply> replies = schemaProbe.probeNamedNodes(nodes, table, routing, cancellation).stream()
                     .map(reply -> identify(reply, table))
                     .toList();
             replies.forEach(reply -> reply.schema()

@@ -214,7 +214,7 @@ public final class QueryFanout {
                     : routing.timeout();
             AttemptSink attempt = new AttemptSink(sink, site, node, table, limit);
             try {
-                attempt.recordAttempt(askNode(attempt, fragment, timeout, fetchCancellation), "");
+                attempt.recordAttempt(fetchFromNode(attempt, fragment, timeout, fetchCancellation), "");
             } catch (TarnException failure) {
                 fetchCancellation.check();
                 attempt.recordAttempt(ScanReport.NONE, failure.getMessage());
@@ -229,7 +229,7 @@ public final class QueryFanout {
     }
 
     /** Asks one node. If it cannot reach some of its replicas, relays their rows to it and asks again. */
-    private ScanReport askNode(
+    private ScanReport fetchFromNode(
             AttemptSink attempt, Fragment fragment, Duration timeout, Cancellation fetchCancellation) {
         QuerySite site = attempt.site;
         SiteNode node = attempt.node;

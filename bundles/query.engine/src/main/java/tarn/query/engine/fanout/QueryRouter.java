@@ -111,7 +111,7 @@ public final class QueryRouter {
                 .filter(cluster -> stale || schemaOutdated || !listed.contains(cluster.id()))
                 .toList();
         Iterator<SchemaReply> replies = schemaProbe
-                .askMembers(
+                .probeMembers(
                         asked.stream()
                                 .flatMap(cluster -> nodesOf(cluster).stream())
                                 .toList(),

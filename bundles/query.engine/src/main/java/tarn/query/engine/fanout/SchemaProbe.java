@@ -46,24 +46,25 @@ public record SchemaProbe(
     }
 
     /** Asks nodes that the caller has named, and waits for each. */
-    List<SchemaReply> askNamed(
+    List<SchemaReply> probeNamedNodes(
             List<SiteNode> nodes, QualifiedTableName table, RoutingOptions routing, Cancellation cancellation) {
-        return askAll(nodes, cancellation, node -> ask(node, table, routing.caller(), routing.timeout(), cancellation));
+        return probeAll(
+                nodes, cancellation, node -> probe(node, table, routing.caller(), routing.timeout(), cancellation));
     }
 
     /**
      * Asks cluster members, whose tables may be newer than the ledger's. Skips those that are known to be unresponsive.
      */
-    List<SchemaReply> askMembers(List<SiteNode> nodes, QualifiedTableName table, Cancellation cancellation) {
-        return askAll(
+    List<SchemaReply> probeMembers(List<SiteNode> nodes, QualifiedTableName table, Cancellation cancellation) {
+        return probeAll(
                 nodes,
                 cancellation,
                 node -> !node.local() && peerTimeouts.isStillUnresponsive(node.address())
                         ? SchemaReply.failed(node, new TarnException(ErrorCode.UNREACHABLE, "It does not answer."))
-                        : ask(node, table, PeerCall.NODE, PeerTimeoutTracker.FAILOVER_TIMEOUT, cancellation));
+                        : probe(node, table, PeerCall.NODE, PeerTimeoutTracker.FAILOVER_TIMEOUT, cancellation));
     }
 
-    private List<SchemaReply> askAll(
+    private List<SchemaReply> probeAll(
             List<SiteNode> nodes, Cancellation cancellation, Function<SiteNode, SchemaReply> question) {
         List<CompletableFuture<SchemaReply>> pending = new ArrayList<>();
         for (SiteNode node : nodes) {
@@ -76,7 +77,7 @@ public record SchemaProbe(
         return replies;
     }
 
-    private SchemaReply ask(
+    private SchemaReply probe(
             SiteNode node, QualifiedTableName table, Caller caller, Duration timeout, Cancellation cancellation) {
         FragmentTask task = FragmentTask.forSchema(table, node.address());
         List<Schema> schemas = new ArrayList<>();

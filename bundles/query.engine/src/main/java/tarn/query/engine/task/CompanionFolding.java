@@ -20,7 +20,9 @@ import tarn.columns.expression.ExpressionEvaluator;
 public final class CompanionFolding {
     private CompanionFolding() {}
 
-    /** The columns of the sites' merged schema that are folded, and that a fragment reads or whose companion it reads. */
+    /**
+     * The columns of the sites' merged schema that are folded, and that a fragment reads or whose companion it reads.
+     */
     public static Set<String> foldedColumns(Schema merged, Fragment fragment) {
         Set<String> folded = new HashSet<>();
         merged.properties().companions().forEach((column, companion) -> {

@@ -12,9 +12,9 @@ import tarn.api.query.Op;
 import tarn.columns.expression.VectorComparisons;
 
 /**
- * Gives a task the oldest version of the protocol in which it has its meaning, so that most queries work while a network
- * is being upgraded and the others fail. Version 1, that of release 0.2.0, ordered text by code point, had other rules
- * for text as numbers and for FIRST and LAST, and folded no companions.
+ * Gives a task the oldest version of the protocol in which it has its meaning, so that most queries work while a
+ * network is being upgraded and the others fail. Version 1, that of release 0.2.0, ordered text by code point, had
+ * other rules for text as numbers and for FIRST and LAST, and folded no companions.
  */
 final class FragmentVersions {
     static final int LATEST = 2;
@@ -66,10 +66,10 @@ final class FragmentVersions {
         if (expr instanceof Expr.Bucket bucket) {
             return hasChanged(bucket.time());
         }
-        return expr instanceof Expr.Call call && (readsTextAnew(call) || anyHasChanged(call.arguments()));
+        return expr instanceof Expr.Call call && (hasNewTextSemantics(call) || anyHasChanged(call.arguments()));
     }
 
-    private static boolean readsTextAnew(Expr.Call call) {
+    private static boolean hasNewTextSemantics(Expr.Call call) {
         long texts = call.arguments().stream()
                 .filter(argument -> argument.type().text()
                         && !(argument instanceof Expr.Literal literal && literal.value() == null))

@@ -185,7 +185,9 @@ public final class LocalTaskRunner {
         }
     }
 
-    /** The ledger records only the first site's time column. On a schema change the sender asks each site for its own. */
+    /**
+     * The ledger records only the first site's time column. On a schema change the sender asks each site for its own.
+     */
     private static void checkPlannedTimeColumn(FragmentTask task, Fragment fragment, Schema stored) {
         if (fragment.shape() instanceof Fragment.Group group) {
             for (Aggregate aggregate : group.aggregates()) {

@@ -18,8 +18,8 @@ import tarn.api.query.ScanReport;
 import tarn.kit.json.Json;
 
 /**
- * Encodes the JSON object that follows the blocks in a task's reply. It holds the scan's report or its error, because the
- * HTTP status is sent before the scan ends.
+ * Encodes the JSON object that follows the blocks in a task's reply. It holds the scan's report or its error, because
+ * the HTTP status is sent before the scan ends.
  */
 final class TaskTrailerCodec {
     private TaskTrailerCodec() {}

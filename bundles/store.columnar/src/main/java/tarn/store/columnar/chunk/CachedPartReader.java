@@ -82,7 +82,7 @@ final class CachedPartReader {
                     ChunkDirectory.PART,
                     ChunkDirectory.class,
                     () -> shared,
-                    same -> same.bytes() / ChunkDirectory.ASSUMED_SHARERS);
+                    same -> same.bytes() / ChunkDirectory.ASSUMED_CHUNKS_PER_DIRECTORY);
         }
         ChunkDirectory own = ChunkDirectory.decode(bytes);
         cache.directories().add(bytes, 0, own);

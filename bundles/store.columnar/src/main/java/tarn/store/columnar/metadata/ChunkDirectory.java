@@ -15,8 +15,8 @@ public record ChunkDirectory(Map<String, DirectoryColumn> columns, List<Grouping
     /** The directory's part number. A packed chunk has its rows there instead. */
     public static final int PART = 0;
 
-    /** The cache charges each chunk for this fraction of a shared directory. */
-    public static final int ASSUMED_SHARERS = 16;
+    /** The cache counts a shared directory's size, divided by this, against each chunk. */
+    public static final int ASSUMED_CHUNKS_PER_DIRECTORY = 16;
 
     private static final int SLOT_BITS = 16;
     public static final int MAX_SLOT = (1 << SLOT_BITS) - 1;

@@ -103,7 +103,10 @@ final class PostgresConnectionPool implements SqlDatabase {
         retire(pool.get());
     }
 
-    /** Runs statements, and leaves their failure for the caller to explain. They may end the session with {@link #abort}. */
+    /**
+     * Runs statements, and leaves their failure for the caller to explain. They may end the session with
+     * {@link #abort}.
+     */
     <T> T use(SqlRead<T> sqlRead) throws SQLException {
         try {
             return useOnce(sqlRead);
@@ -168,7 +171,7 @@ final class PostgresConnectionPool implements SqlDatabase {
         while (!closed) {
             CountedPool running = pool.get();
             if (running == null) {
-                // Without a lock, so that callers do not wait in turn for a server that is silent.
+                // No lock is held, so that callers time out together, not one after another, if the server is silent.
                 CountedPool started = new CountedPool(startPool(), new AtomicInteger(2));
                 if (!pool.compareAndSet(null, started)) {
                     started.release();

@@ -25,7 +25,7 @@ import tarn.store.rows.sql.SqlIdentifiers;
 record PostgresConnector(Database database, int node) {
     static final String NO_SUCH_DATABASE = "3D000";
 
-    /** How long a short statement may go unanswered before the server is taken for lost. */
+    /** How long a short statement may go unanswered before the server counts as lost. */
     static final int STATEMENT_TIMEOUT_SECONDS = 10;
 
     static final int CONNECT_TIMEOUT_SECONDS = 4;
@@ -36,14 +36,17 @@ record PostgresConnector(Database database, int node) {
             SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'
             """;
 
-    /** The states of a lost connection, a deadlock, a lack of resources, a lock, a cancelled statement and a failed disk. */
+    /**
+     * The states of a lost connection, a deadlock, a lack of resources, a lock, a cancelled statement and a failed
+     * disk.
+     */
     private static final Pattern TRANSIENT_STATES = Pattern.compile("(08|40|53|57|58|XX)...|55P03");
 
     private static final String IN_USE_BY_OTHER_NODE = "TN001";
 
     /**
      * Each session holds a lock named after its node, so the claim ends with the node's last connection. The first key
-     * spells "tarn", and the lock numbered 0 makes newcomers take turns.
+     * spells "tarn", and lock 0 serialises the check among new sessions.
      */
     private static final String CLAIM_DATABASE = """
             DO $$ BEGIN

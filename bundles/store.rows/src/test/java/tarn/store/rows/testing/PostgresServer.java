@@ -25,8 +25,8 @@ import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
- * A PostgreSQL server of a test class's own, on loopback, from the binaries that are installed. Where there are none, the
- * class is skipped. Register it in a static field, before any extension that needs it.
+ * A PostgreSQL server of a test class's own, on loopback, from the binaries that are installed. Where there are none,
+ * the class is skipped. Register it in a static field, before any extension that needs it.
  */
 public final class PostgresServer implements BeforeAllCallback, AfterAllCallback {
     public static final String USER = "tarn";

@@ -1,4 +1,4 @@
-package tarn.csv;
+package tarn.csv.parse;
 
 import java.io.IOException;
 import java.io.Reader;
@@ -10,7 +10,7 @@ import java.util.function.LongFunction;
  * Finds where each record ends, and lets the parser read one sound record at a time. FastCSV by itself cannot go on
  * after a stray quote, and does not keep the text that a bad row is saved as. Here a stray quote costs its own line.
  */
-final class RecordFramer extends Reader {
+public final class RecordFramer extends Reader {
     private static final int BUFFER_LENGTH = 16 << 10;
     private static final int END = -1;
 
@@ -32,10 +32,10 @@ final class RecordFramer extends Reader {
     private int served;
     private long line = 1;
     private int lineCount;
-    private Fault fault = Fault.NONE;
+    private FramingFault fault = FramingFault.NONE;
 
     /** Why a line is no record. */
-    enum Fault {
+    public enum FramingFault {
         NONE,
         STRAY_QUOTE,
         UNCLOSED_QUOTE,
@@ -60,7 +60,7 @@ final class RecordFramer extends Reader {
         served = 0;
         length = 0;
         lineEndLength = 0;
-        fault = Fault.NONE;
+        fault = FramingFault.NONE;
         padding.clear();
         if (charAt(0) == END) {
             return false;
@@ -73,11 +73,11 @@ final class RecordFramer extends Reader {
         return true;
     }
 
-    long line() {
+    public long line() {
         return line;
     }
 
-    Fault fault() {
+    public FramingFault fault() {
         return fault;
     }
 
@@ -86,12 +86,12 @@ final class RecordFramer extends Reader {
     }
 
     /** How many characters have been read, up to the record's end. */
-    long offset() {
+    public long offset() {
         return bufferOffset + start + length + lineEndLength;
     }
 
     /** Whether only empty rows follow. */
-    boolean isLast() throws IOException {
+    public boolean isLast() throws IOException {
         for (int at = length; at < maxLength; at++) {
             int c = charAt(at);
             if (!endsCell(c) && c != ' ') {
@@ -104,7 +104,7 @@ final class RecordFramer extends Reader {
     }
 
     /** Copies the record as it was sent. */
-    void writeTo(Writer out) throws IOException {
+    public void writeTo(Writer out) throws IOException {
         out.write(buffer, start, length);
         out.write('\n');
     }
@@ -159,7 +159,7 @@ final class RecordFramer extends Reader {
     }
 
     /** Extends the record over quoted line ends. At a fault it stays one line long. */
-    private Fault findQuotedRecordEnd(int maxCells) throws IOException {
+    private FramingFault findQuotedRecordEnd(int maxCells) throws IOException {
         int lines = 1;
         for (int at = 0, cells = 1; lines == 1 || cells <= maxCells; at++, cells++) {
             int first = skipPadding(at);
@@ -168,7 +168,7 @@ final class RecordFramer extends Reader {
                 for (at = first + 1; charAt(at) != '"' || charAt(++at) == '"'; at++) {
                     int c = charAt(at);
                     if (c == END) {
-                        return Fault.OPEN_AT_END;
+                        return FramingFault.OPEN_AT_END;
                     } else if (lines > 1 && at >= maxLength - 2) {
                         return faultPastLimit(at + 1);
                     }
@@ -178,7 +178,7 @@ final class RecordFramer extends Reader {
                 padding.set(at, next);
                 at = next;
                 if (!endsCell(charAt(at))) {
-                    return lines == 1 ? Fault.STRAY_QUOTE : Fault.UNCLOSED_QUOTE;
+                    return lines == 1 ? FramingFault.STRAY_QUOTE : FramingFault.UNCLOSED_QUOTE;
                 }
             }
             while (!endsCell(charAt(at))) {
@@ -187,17 +187,17 @@ final class RecordFramer extends Reader {
             if (charAt(at) != separator) {
                 length = at;
                 lineCount = lines;
-                return Fault.NONE;
+                return FramingFault.NONE;
             }
         }
-        return Fault.UNCLOSED_QUOTE;
+        return FramingFault.UNCLOSED_QUOTE;
     }
 
-    private Fault faultPastLimit(int at) throws IOException {
+    private FramingFault faultPastLimit(int at) throws IOException {
         if (lookahead.closes(bufferOffset + start + at)) {
             throw tooLong.apply(line);
         }
-        return Fault.UNCLOSED_QUOTE;
+        return FramingFault.UNCLOSED_QUOTE;
     }
 
     private int skipPadding(int from) throws IOException {

@@ -1,9 +1,11 @@
-package tarn.csv;
+package tarn.csv.layout;
 
 import java.util.List;
 import java.util.Optional;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.csv.parse.CellPatterns;
+import tarn.csv.parse.CsvLine;
 
 /**
  * Where a file's header and rows are.
@@ -11,10 +13,10 @@ import tarn.api.error.TarnException;
  * @param header its number is 0 if only the options give the names
  * @param firstRowLine the line after the header and its units
  */
-record CsvLayout(CsvSample sample, CsvOptions options, CsvLine header, long firstRowLine) {
+public record CsvLayout(CsvSample sample, CsvOptions options, CsvLine header, long firstRowLine) {
     private static final int MAX_UNIT_LINES = 3;
 
-    static CsvLayout of(CsvSample sample, CsvOptions options) {
+    public static CsvLayout of(CsvSample sample, CsvOptions options) {
         if (options.hasNoHeader()) {
             return new CsvLayout(
                     sample,
@@ -24,10 +26,10 @@ record CsvLayout(CsvSample sample, CsvOptions options, CsvLine header, long firs
         }
         HeaderFinder finder = new HeaderFinder(sample, options);
         CsvLine header = finder.find().orElseThrow(() -> noHeader(sample, options));
-        Optional<CsvLine> rival = finder.rival();
-        if (rival.isPresent()) {
+        Optional<CsvLine> alternative = finder.alternativeHeader();
+        if (alternative.isPresent()) {
             throw refusal("Either " + header.describe(sample.separator()) + " or "
-                    + rival.get().describe(sample.separator())
+                    + alternative.get().describe(sample.separator())
                     + " could be the header. Give its number in the option header_line.");
         } else if (isBelowBrokenLine(header, sample) && options.headerLine() == 0) {
             throw noHeader(sample, options);
@@ -43,12 +45,12 @@ record CsvLayout(CsvSample sample, CsvOptions options, CsvLine header, long firs
         return new CsvLayout(sample, options, header, lastLine + 1);
     }
 
-    char separator() {
+    public char separator() {
         return sample.separator();
     }
 
     /** The rows of the sample that can load. */
-    List<CsvLine> sampledRows() {
+    public List<CsvLine> sampledRows() {
         return sample.rows().stream()
                 .filter(row -> row.number() >= firstRowLine && row.cells().size() <= header.width())
                 .toList();

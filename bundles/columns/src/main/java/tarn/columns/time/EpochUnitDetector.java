@@ -9,7 +9,7 @@ import java.time.LocalDate;
  * Reads the numbers that can be taken for epochs without being told: those of this century, in any unit. A smaller one
  * is more often an uptime, a spreadsheet's days or a date without separators.
  */
-final class CenturyEpochs {
+final class EpochUnitDetector {
     private static final long START = LocalDate.of(2000, 1, 1).toEpochDay() * DAY;
     private static final long END = LocalDate.of(2100, 1, 1).toEpochDay() * DAY;
 
@@ -20,7 +20,7 @@ final class CenturyEpochs {
 
     private static final int MAX_DIGITS = 19;
 
-    private CenturyEpochs() {}
+    private EpochUnitDetector() {}
 
     /** The text is a number without padding. */
     static long parse(char[] text, int offset, int length, boolean isInteger) {
@@ -34,9 +34,9 @@ final class CenturyEpochs {
             return INVALID;
         }
         // 950301100000 is in 1995 as a date, and in 2000 as an epoch. 2603011000 and 2026030110 are years ahead.
-        boolean doubtful = (text[offset] == '9' && length >= 12 && isInteger)
+        boolean mayBeDate = (text[offset] == '9' && length >= 12 && isInteger)
                 || (micros > NEAR_FUTURE && micros > Timestamps.now() + YEAR);
-        return doubtful && beginsWithDate(text, offset, offset + length) ? INVALID : micros;
+        return mayBeDate && beginsWithDate(text, offset, offset + length) ? INVALID : micros;
     }
 
     /** A number past 64 bits comes out negative. */

@@ -1,10 +1,10 @@
-package tarn.csv;
+package tarn.csv.parse;
 
 import java.io.IOException;
 import java.io.Reader;
 
 /** Text that can be read from its start again. */
 @FunctionalInterface
-interface TextOpener {
+public interface TextOpener {
     Reader open() throws IOException;
 }

@@ -22,25 +22,25 @@ import tarn.intake.rows.TargetTable;
  * The text of each table's rows in a body that names several tables, for the archive and the publisher. All copies go
  * into one buffer, so memory does not grow with the number of tables.
  */
-public final class TableShares implements AutoCloseable {
+public final class PerTableSourceText implements AutoCloseable {
     /** Bounds the index of a body whose tables alternate line by line. Past it the tables have no text. */
     private static final int MAX_RUNS = 1 << 17;
 
     private final IntakeMemory budget;
     private final Home home;
-    private @Nullable ShareCopies copies;
+    private @Nullable SourceTextCopies copies;
     private boolean enabled;
 
     /** Ends a pass that met a second table while it was not copying. The next pass copies from the first row. */
-    public static final class SharesNeededException extends RuntimeException {
+    public static final class SourceTextNeededException extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
-        SharesNeededException() {
+        SourceTextNeededException() {
             super(null, null, false, false);
         }
     }
 
-    public TableShares(IntakeMemory budget, Home home) {
+    public PerTableSourceText(IntakeMemory budget, Home home) {
         this.budget = budget;
         this.home = home;
     }
@@ -53,13 +53,13 @@ public final class TableShares implements AutoCloseable {
     /** Forgets the copies of an earlier pass. */
     void startPass() {
         close();
-        copies = enabled ? new ShareCopies(new BodyBuffer(budget, home)) : null;
+        copies = enabled ? new SourceTextCopies(new BodyBuffer(budget, home)) : null;
     }
 
     void onSecondTable() {
         if (!enabled) {
             enabled = true;
-            throw new SharesNeededException();
+            throw new SourceTextNeededException();
         }
     }
 
@@ -83,7 +83,7 @@ public final class TableShares implements AutoCloseable {
     }
 
     /** The copied rows, and where each table's runs of them begin and end. */
-    private static final class ShareCopies {
+    private static final class SourceTextCopies {
         private final BodyBuffer buffer;
         private final Writer text;
         private final Map<TargetTable, LongStream.Builder> bounds = new HashMap<>();
@@ -91,7 +91,7 @@ public final class TableShares implements AutoCloseable {
         private @Nullable TargetTable current;
         private int runs;
 
-        ShareCopies(BodyBuffer buffer) {
+        SourceTextCopies(BodyBuffer buffer) {
             this.buffer = buffer;
             this.text = new OutputStreamWriter(buffer, UTF_8);
         }

@@ -1,7 +1,7 @@
-package tarn.csv;
+package tarn.csv.parse;
 
 /** How a cell spells a number, whatever the file's decimal mark turns out to be. */
-enum NumberShape {
+public enum NumberShape {
     NOT_A_NUMBER,
     /** Digits and marks that make no number, such as the list {@code 1,2,3} or an IP address. */
     CODE,
@@ -26,22 +26,22 @@ enum NumberShape {
     /** {@code 1,234,567}. */
     COMMAS;
 
-    static final int MAX_LENGTH = 64;
-    static final char MINUS_SIGN = '\u2212';
+    public static final int MAX_LENGTH = 64;
+    public static final char MINUS_SIGN = '\u2212';
 
     private static final int GROUP = 3;
     private static final int ADDRESS_MARKS = 3;
     private static final int MAX_ADDRESS_PART = 255;
 
-    boolean isNumber() {
+    public boolean isNumber() {
         return this != NOT_A_NUMBER && this != CODE;
     }
 
-    static NumberShape of(String cell) {
+    public static NumberShape of(String cell) {
         return cell.length() > MAX_LENGTH ? NOT_A_NUMBER : of(cell.toCharArray(), 0, cell.length());
     }
 
-    static NumberShape of(char[] text, int offset, int length) {
+    public static NumberShape of(char[] text, int offset, int length) {
         int end = offset + length;
         int start = offset;
         while (start < end && text[start] == ' ') {
@@ -73,7 +73,7 @@ enum NumberShape {
     }
 
     /** Whether a character can only group thousands. */
-    static boolean isGroupSpace(char c) {
+    public static boolean isGroupSpace(char c) {
         return c == ' ' || c == '\'' || c == '\u00A0' || c == '\u202F' || c == '\u2009' || c == '\u2019';
     }
 

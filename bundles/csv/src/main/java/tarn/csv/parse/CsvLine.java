@@ -1,4 +1,4 @@
-package tarn.csv;
+package tarn.csv.parse;
 
 import java.util.HashSet;
 import java.util.List;
@@ -13,31 +13,31 @@ import java.util.function.Predicate;
  * @param width the number of cells, empty ones included
  * @param hasValue whether some cell is a number, a time or a boolean
  */
-record CsvLine(long number, List<String> cells, int width, boolean hasValue) {
+public record CsvLine(long number, List<String> cells, int width, boolean hasValue) {
     /** A longer cell is cut, since it is no name and no number. */
     static final int MAX_CELL_LENGTH = 1_000;
 
     private static final int EXCERPT_LENGTH = 60;
 
-    CsvLine(long number, List<String> cells, int width) {
+    public CsvLine(long number, List<String> cells, int width) {
         this(number, cells, width, cells.stream().anyMatch(CellPatterns::isValue));
     }
 
-    String cell(int index) {
+    public String cell(int index) {
         return index < cells.size() ? cells.get(index) : "";
     }
 
     /** The first cell that is not empty. */
-    String label() {
+    public String label() {
         return cells.stream().filter(cell -> !cell.isEmpty()).findFirst().orElse("");
     }
 
-    int filled() {
+    public int filled() {
         return count(cell -> true);
     }
 
     /** Counts among the cells that are not empty. */
-    int count(Predicate<String> test) {
+    public int count(Predicate<String> test) {
         int count = 0;
         for (String cell : cells) {
             count += !cell.isEmpty() && test.test(cell) ? 1 : 0;
@@ -46,7 +46,7 @@ record CsvLine(long number, List<String> cells, int width, boolean hasValue) {
     }
 
     /** Whether this is that header again, perhaps with its columns moved, added or left out. */
-    boolean sharesNamesWith(CsvLine header) {
+    public boolean sharesNamesWith(CsvLine header) {
         if (cells.equals(header.cells)) {
             return true;
         }
@@ -57,7 +57,7 @@ record CsvLine(long number, List<String> cells, int width, boolean hasValue) {
     }
 
     /** For a message: the line's number, and how it begins. */
-    String describe(char separator) {
+    public String describe(char separator) {
         String text = String.join(String.valueOf(separator), cells);
         return "line " + number + " ('"
                 + (text.length() > EXCERPT_LENGTH ? text.substring(0, EXCERPT_LENGTH) + "…" : text) + "')";

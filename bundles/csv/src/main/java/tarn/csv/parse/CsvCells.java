@@ -1,4 +1,4 @@
-package tarn.csv;
+package tarn.csv.parse;
 
 import de.siegmar.fastcsv.reader.CsvCallbackHandler;
 import de.siegmar.fastcsv.reader.RecordType;
@@ -7,7 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** The cells of the current record, end to end in one array that every record reuses. */
-final class CsvCells extends CsvCallbackHandler<CsvCells> {
+public final class CsvCells extends CsvCallbackHandler<CsvCells> {
     private final int maxCells;
     private char[] chars = new char[256];
     private int[] bounds = new int[17];
@@ -20,33 +20,33 @@ final class CsvCells extends CsvCallbackHandler<CsvCells> {
         this.maxCells = maxCells;
     }
 
-    int count() {
+    public int count() {
         return count;
     }
 
     /** The number of cells up to the last that is not empty. */
-    int span() {
+    public int span() {
         return span;
     }
 
     /** Whether some cell begins with a digit, as numbers and most times do. */
-    boolean hasDigitCell() {
+    public boolean hasDigitCell() {
         return hasDigitCell;
     }
 
-    char[] chars() {
+    public char[] chars() {
         return chars;
     }
 
-    int offset(int cell) {
+    public int offset(int cell) {
         return bounds[cell];
     }
 
-    int length(int cell) {
+    public int length(int cell) {
         return bounds[cell + 1] - bounds[cell];
     }
 
-    boolean isEqual(int cell, String text) {
+    public boolean isEqual(int cell, String text) {
         if (length(cell) != text.length()) {
             return false;
         }

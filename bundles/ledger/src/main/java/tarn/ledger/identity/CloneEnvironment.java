@@ -6,7 +6,7 @@ import tarn.api.net.Address;
 import tarn.ledger.policy.PolicyTableName;
 
 /** The access to the machine and to other bundles that {@link CloneGuard} needs. */
-public interface CloneChecks {
+public interface CloneEnvironment {
     /** Stands for the member id of a node whose version does not report one. */
     String UNKNOWN_MEMBER = "unknown";
 

@@ -18,7 +18,7 @@ import tarn.api.net.Address;
  * The connections to one peer. Jetty keeps a separate pool for each transport, so replacing a peer's route makes later
  * calls connect afresh, and leaves the calls in progress alone.
  */
-final class PeerRoute extends Transport.TCPIP {
+final class PeerConnectionGroup extends Transport.TCPIP {
     private final Address peer;
     private final Set<SocketChannel> channels = ConcurrentHashMap.newKeySet();
     private volatile String proof = "";
@@ -26,7 +26,7 @@ final class PeerRoute extends Transport.TCPIP {
     private int activeCalls;
     private boolean retired;
 
-    PeerRoute(Address peer) {
+    PeerConnectionGroup(Address peer) {
         this.peer = peer;
     }
 
@@ -95,7 +95,7 @@ final class PeerRoute extends Transport.TCPIP {
         try {
             channel.close();
         } catch (IOException failure) {
-            LoggerFactory.getLogger(PeerRoute.class).debug("Cannot close a socket to {}", peer, failure);
+            LoggerFactory.getLogger(PeerConnectionGroup.class).debug("Cannot close a socket to {}", peer, failure);
         }
     }
 

@@ -1,16 +1,17 @@
-package tarn.csv;
+package tarn.csv.layout;
 
 import org.jspecify.annotations.Nullable;
+import tarn.csv.parse.NumberShape;
 
 /** How the numbers of a column, or of a whole file, are spelled. */
-final class ShapeCounts {
+final class NumberShapeCounts {
     private final long[] counts = new long[NumberShape.values().length];
 
     void add(NumberShape shape) {
         counts[shape.ordinal()]++;
     }
 
-    void addAll(ShapeCounts other) {
+    void addAll(NumberShapeCounts other) {
         for (int shape = 0; shape < counts.length; shape++) {
             counts[shape] += other.counts[shape];
         }

@@ -1,4 +1,4 @@
-package tarn.csv;
+package tarn.csv.layout;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -7,6 +7,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import tarn.api.decode.DecoderInput;
+import tarn.csv.parse.CsvCursor;
+import tarn.csv.parse.CsvLine;
+import tarn.csv.parse.RecordFramer;
+import tarn.csv.parse.TextOpener;
 
 /**
  * The beginning of a file, as one separator divides it.
@@ -16,7 +20,7 @@ import tarn.api.decode.DecoderInput;
  * @param rowLength the mean number of characters in a row
  * @param brokenLine the first line with a stray quote; 0 if there is none
  */
-record CsvSample(char separator, List<CsvLine> rows, int width, long rowLength, long brokenLine) {
+public record CsvSample(char separator, List<CsvLine> rows, int width, long rowLength, long brokenLine) {
     private static final int MAX_ROWS = 128;
     private static final int MAX_LENGTH = 256 << 10;
     private static final int MIN_ROWS = 4;
@@ -33,7 +37,7 @@ record CsvSample(char separator, List<CsvLine> rows, int width, long rowLength, 
                     && cursor.next(input.limits().columns())) {
                 if (framer.line() > skippedLines && cursor.cells().span() > 0) {
                     rows.add(cursor.toLine());
-                } else if (framer.line() > skippedLines && framer.fault() != RecordFramer.Fault.NONE) {
+                } else if (framer.line() > skippedLines && framer.fault() != RecordFramer.FramingFault.NONE) {
                     brokenLine = brokenLine == 0 ? framer.line() : brokenLine;
                     // Broken lines count as rows, or a file of nothing else would be read to its end.
                     if (framer.line() - brokenLine > MAX_ROWS && !rows.isEmpty()) {

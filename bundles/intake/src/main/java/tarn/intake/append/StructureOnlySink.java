@@ -12,7 +12,7 @@ import tarn.api.decode.TableWriter;
 import tarn.api.decode.ValueKind;
 
 /** A sink that keeps no value, only the shape of what a decoder finds. */
-final class PieceOutline implements RowSink, TableWriter, CellWriter {
+final class StructureOnlySink implements RowSink, TableWriter, CellWriter {
     private final Map<String, String> options = new HashMap<>();
     private String preamble = "";
     private long rows;

@@ -1,4 +1,4 @@
-package tarn.csv;
+package tarn.csv.parse;
 
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
@@ -11,7 +11,7 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 
 /** Steps through the records of a file. */
-final class CsvCursor implements Closeable {
+public final class CsvCursor implements Closeable {
     /** The framer, the parser and the cells each hold a record, at two bytes a character, and grow by copying. */
     private static final int MAX_RECORD_LENGTH =
             (int) Math.min(1 << 28, Runtime.getRuntime().maxMemory() / 64);
@@ -20,7 +20,7 @@ final class CsvCursor implements Closeable {
     private final CsvCells cells;
     private final Iterator<CsvCells> parser;
 
-    CsvCursor(DecoderInput input, TextOpener text, char separator) throws IOException {
+    public CsvCursor(DecoderInput input, TextOpener text, char separator) throws IOException {
         framer = input.maxRowLength() < MAX_RECORD_LENGTH
                 ? new RecordFramer(text, separator, input.maxRowLength(), input::rowTooLong)
                 : new RecordFramer(text, separator, MAX_RECORD_LENGTH, CsvCursor::tooLongForHeap);
@@ -35,31 +35,31 @@ final class CsvCursor implements Closeable {
     }
 
     /** Moves to the next record. A line with a {@linkplain RecordFramer#fault fault} has no cells. */
-    boolean next(int maxCells) throws IOException {
+    public boolean next(int maxCells) throws IOException {
         cells.clear();
         if (!framer.advance(maxCells)) {
             return false;
         }
-        if (framer.fault() == RecordFramer.Fault.NONE && !framer.isEmpty()) {
+        if (framer.fault() == RecordFramer.FramingFault.NONE && !framer.isEmpty()) {
             parser.next();
         }
         return true;
     }
 
-    RecordFramer framer() {
+    public RecordFramer framer() {
         return framer;
     }
 
-    CsvCells cells() {
+    public CsvCells cells() {
         return cells;
     }
 
-    CsvLine toLine() {
+    public CsvLine toLine() {
         return new CsvLine(framer.line(), cells.toStrings(CsvLine.MAX_CELL_LENGTH), cells.count());
     }
 
     /** The record as it was sent, with a line end. */
-    String text() throws IOException {
+    public String text() throws IOException {
         StringWriter text = new StringWriter();
         framer.writeTo(text);
         return text.toString();

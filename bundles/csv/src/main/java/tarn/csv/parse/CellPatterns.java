@@ -1,9 +1,9 @@
-package tarn.csv;
+package tarn.csv.parse;
 
 import java.util.regex.Pattern;
 
 /** What a cell looks like. This only tells the parts of a file apart; the intake reads the values. */
-final class CellPatterns {
+public final class CellPatterns {
     private static final String MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*";
     private static final String NOTE = "( ?[(\\[].*[)\\]])?";
 
@@ -23,7 +23,7 @@ final class CellPatterns {
                     + "|(yy|dd|mm|hh)[ymdhst0-9 :./-]+|[kmcuhg]?(m[23]?|g|s|l|v|a|w|wh|va|var|varh|ah|pa|bar|hz|n|nm|j|ohm)"
                     + "|c|f|k|h|t|min|sec|psi|rpm|ppm|ppb|lux|lx|dbm?|gpm|cfm|pct|rh|utc|volts?|amps?|watts?|percent|seconds"
                     + "|deg.{0,8}|celsius|fahrenheit|kelvin|units?");
-    static final Pattern TOTAL =
+    public static final Pattern TOTAL =
             compile("(grand |sub)?totals?:?|(sum|summe|gesamt|gesamtsumme|somme|suma|totale|totaal):?");
     private static final Pattern STATISTIC =
             compile("(average|avg|mean|median|min|minimum|max|maximum|count|std\\.? ?dev|mittelwert):?");
@@ -33,58 +33,58 @@ final class CellPatterns {
     private CellPatterns() {}
 
     /** A number, a time or a boolean, which a header seldom holds. */
-    static boolean isValue(String cell) {
+    public static boolean isValue(String cell) {
         return hasDigit(cell) ? NumberShape.of(cell).isNumber() || isTime(cell) : matches(BOOLEAN, cell);
     }
 
     /** Text that could name a column. */
-    static boolean isWord(String cell) {
+    public static boolean isWord(String cell) {
         return !cell.isEmpty() && !isValue(cell) && !isMissing(cell);
     }
 
-    static boolean isTime(String cell) {
+    public static boolean isTime(String cell) {
         return matches(DATE, cell) || isClock(cell);
     }
 
-    static boolean isClock(String cell) {
+    public static boolean isClock(String cell) {
         return matches(CLOCK, cell);
     }
 
     /** What devices and spreadsheets write in place of a reading. */
-    static boolean isMissing(String cell) {
+    public static boolean isMissing(String cell) {
         return matches(MISSING, cell);
     }
 
-    static boolean isTimeName(String cell) {
+    public static boolean isTimeName(String cell) {
         return matches(TIME_NAME, cell);
     }
 
-    static boolean isDateHeader(String cell) {
+    public static boolean isDateHeader(String cell) {
         return matches(DATE_HEADER, cell);
     }
 
-    static boolean isClockHeader(String cell) {
+    public static boolean isClockHeader(String cell) {
         return matches(CLOCK_HEADER, cell);
     }
 
-    static boolean isUnit(String cell) {
+    public static boolean isUnit(String cell) {
         return matches(UNIT, cell) && (cell.equals("-") || !isMissing(cell));
     }
 
-    static boolean isTotal(String cell) {
+    public static boolean isTotal(String cell) {
         return matches(TOTAL, cell);
     }
 
-    static boolean isStatistic(String cell) {
+    public static boolean isStatistic(String cell) {
         return matches(STATISTIC, cell);
     }
 
     /** A line that a report ends with, or a comment. */
-    static boolean isRemark(String cell) {
+    public static boolean isRemark(String cell) {
         return matches(REMARK, cell);
     }
 
-    static boolean hasDigit(String cell) {
+    public static boolean hasDigit(String cell) {
         for (int at = 0; at < cell.length(); at++) {
             if (cell.charAt(at) >= '0' && cell.charAt(at) <= '9') {
                 return true;

@@ -1,9 +1,9 @@
-package tarn.csv;
+package tarn.csv.layout;
 
 import java.util.Locale;
 
 /** What stands before a number's fraction. The other mark may group its thousands. */
-enum DecimalMark {
+public enum DecimalMark {
     POINT('.'),
     COMMA(',');
 
@@ -17,7 +17,7 @@ enum DecimalMark {
         return symbol;
     }
 
-    String optionValue() {
+    public String optionValue() {
         return name().toLowerCase(Locale.ROOT);
     }
 }

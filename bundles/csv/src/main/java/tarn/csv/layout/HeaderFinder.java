@@ -1,4 +1,4 @@
-package tarn.csv;
+package tarn.csv.layout;
 
 import java.util.Comparator;
 import java.util.List;
@@ -7,6 +7,8 @@ import java.util.function.IntPredicate;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import tarn.csv.parse.CellPatterns;
+import tarn.csv.parse.CsvLine;
 
 /** Tells the header from the titles above it and the rows below. */
 final class HeaderFinder {
@@ -53,7 +55,7 @@ final class HeaderFinder {
     }
 
     /** Another line that could as well be the header that was found. */
-    Optional<CsvLine> rival() {
+    Optional<CsvLine> alternativeHeader() {
         return Optional.ofNullable(rival);
     }
 

@@ -1,4 +1,4 @@
-package tarn.csv;
+package tarn.csv.layout;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -10,22 +10,26 @@ import tarn.api.decode.DecoderInput;
 import tarn.api.decode.ValueKind;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.csv.parse.CsvCells;
+import tarn.csv.parse.CsvCursor;
+import tarn.csv.parse.CsvLine;
+import tarn.csv.parse.NumberShape;
 
 /**
  * Respells numbers with a decimal point and no thousands separators. A column goes by its own numbers, or else by the
  * file's. The sample usually shows the mark; the whole file is read ahead only for a value that the sample leaves open.
  */
-final class DecimalMarks {
+public final class DecimalMarkDetector {
     private final DecoderInput input;
     private final CsvLayout layout;
     private final @Nullable DecimalMark given;
-    private final List<ShapeCounts> columns = new ArrayList<>();
+    private final List<NumberShapeCounts> columns = new ArrayList<>();
     private final char[] respelled = new char[NumberShape.MAX_LENGTH];
     private @Nullable DecimalMark[] marks = new DecimalMark[0];
-    private ShapeCounts file = new ShapeCounts();
+    private NumberShapeCounts file = new NumberShapeCounts();
     private boolean countedAll;
 
-    DecimalMarks(DecoderInput input, CsvLayout layout, @Nullable DecimalMark given) {
+    public DecimalMarkDetector(DecoderInput input, CsvLayout layout, @Nullable DecimalMark given) {
         this.input = input;
         this.layout = layout;
         this.given = given;
@@ -38,12 +42,12 @@ final class DecimalMarks {
     }
 
     /** The mark, if it is the same for every column. */
-    Optional<DecimalMark> settledMark() {
+    public Optional<DecimalMark> settledMark() {
         DecimalMark mark = given != null ? given : markWithoutOwnNumbers();
         return Optional.ofNullable(mark);
     }
 
-    void put(CellWriter writer, int column, char[] text, int offset, int length, long line) throws IOException {
+    public void put(CellWriter writer, int column, char[] text, int offset, int length, long line) throws IOException {
         NumberShape shape = NumberShape.of(text, offset, length);
         DecimalMark mark = switch (shape) {
             case NOT_A_NUMBER, CODE -> null;
@@ -90,16 +94,16 @@ final class DecimalMarks {
     }
 
     private boolean hasFractions(int column) {
-        ShapeCounts counts = countsOf(column);
+        NumberShapeCounts counts = countsOf(column);
         return !counts.areCodes() && (counts.points() + counts.commas() > 0 || given == DecimalMark.COMMA);
     }
 
     private void decide() {
-        file = new ShapeCounts();
+        file = new NumberShapeCounts();
         columns.stream().filter(counts -> !counts.areCodes()).forEach(file::addAll);
         marks = new DecimalMark[columns.size()];
         for (int column = 0; column < marks.length; column++) {
-            ShapeCounts own = columns.get(column);
+            NumberShapeCounts own = columns.get(column);
             boolean hasFractions = own.points() + own.commas() > 0;
             marks[column] = hasFractions && !usesPointsBetweenCommas() ? own.onlyMark() : markWithoutOwnNumbers();
             // Quoted lists such as "1,2" must not turn another column's 1.234 into a thousand.
@@ -136,9 +140,9 @@ final class DecimalMarks {
         decide();
     }
 
-    private ShapeCounts countsOf(int column) {
+    private NumberShapeCounts countsOf(int column) {
         while (columns.size() <= column) {
-            columns.add(new ShapeCounts());
+            columns.add(new NumberShapeCounts());
         }
         return columns.get(column);
     }

@@ -1,4 +1,4 @@
-package tarn.csv;
+package tarn.csv.layout;
 
 import java.io.IOException;
 import java.io.Reader;
@@ -8,9 +8,13 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tarn.api.decode.DecoderInput;
+import tarn.csv.parse.CellPatterns;
+import tarn.csv.parse.CsvLine;
+import tarn.csv.parse.NumberShape;
+import tarn.csv.parse.TextOpener;
 
 /** Finds the separator under which a file is a table with a header. */
-final class SeparatorDetector {
+public final class SeparatorDetector {
     /** Excel's first line, which names the separator. */
     private static final Pattern HINT = Pattern.compile("(?i)\"?sep=(.)\"?[,;\t ]*(?=[\r\n]|$)");
 
@@ -22,7 +26,7 @@ final class SeparatorDetector {
 
     private SeparatorDetector() {}
 
-    static CsvSample sample(DecoderInput input, TextOpener text, CsvOptions options) throws IOException {
+    public static CsvSample sample(DecoderInput input, TextOpener text, CsvOptions options) throws IOException {
         String head = readHead(text);
         Matcher hint = HINT.matcher(head);
         boolean hinted =
@@ -55,7 +59,7 @@ final class SeparatorDetector {
         return best != null ? best : new CsvSample(',', commas.rows(), 1, commas.rowLength(), commas.brokenLine());
     }
 
-    static boolean isHint(String line) {
+    public static boolean isHint(String line) {
         return HINT.matcher(line).lookingAt();
     }
 
@@ -93,7 +97,7 @@ final class SeparatorDetector {
         long signs = Stream.of(
                         sample.brokenLine() == 0 || sample.brokenLine() > header.number(),
                         sample.rows().stream().skip(position + 1L).limit(1).allMatch(row -> row.width() > 1),
-                        finder.rival().isEmpty(),
+                        finder.alternativeHeader().isEmpty(),
                         finder.valuesBelow(header).isPresent(),
                         header.count(CellPatterns::isTimeName) > 0)
                 .filter(Boolean::booleanValue)

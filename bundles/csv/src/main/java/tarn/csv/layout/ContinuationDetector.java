@@ -1,15 +1,17 @@
-package tarn.csv;
+package tarn.csv.layout;
 
 import java.io.IOException;
 import java.io.StringReader;
 import java.util.stream.IntStream;
 import tarn.api.decode.DecoderInput;
+import tarn.csv.parse.CellPatterns;
+import tarn.csv.parse.CsvLine;
 
 /** Tells more rows of a logger's file from a new file of the same name. */
-final class ContinuationDetector {
+public final class ContinuationDetector {
     private ContinuationDetector() {}
 
-    static boolean continues(DecoderInput piece, String preamble) throws IOException {
+    public static boolean continues(DecoderInput piece, String preamble) throws IOException {
         CsvOptions options = CsvOptions.of(piece.options());
         CsvSample earlier = SeparatorDetector.sample(piece, () -> new StringReader(preamble), options);
         CsvSample sample = SeparatorDetector.sample(piece, piece::openText, options);

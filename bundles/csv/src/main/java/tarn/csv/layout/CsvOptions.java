@@ -1,4 +1,4 @@
-package tarn.csv;
+package tarn.csv.layout;
 
 import java.util.Arrays;
 import java.util.List;
@@ -16,18 +16,19 @@ import tarn.api.error.TarnException;
  * @param headerLine from 1; 0 if not given
  * @param columns names for a file without a header, or in place of those at {@code headerLine}
  */
-record CsvOptions(@Nullable Character separator, @Nullable DecimalMark decimal, int headerLine, List<String> columns) {
-    static final String SEPARATOR = "separator";
-    static final String DECIMAL = "decimal";
+public record CsvOptions(
+        @Nullable Character separator, @Nullable DecimalMark decimal, int headerLine, List<String> columns) {
+    public static final String SEPARATOR = "separator";
+    public static final String DECIMAL = "decimal";
     static final String HEADER_LINE = "header_line";
     static final String COLUMNS = "columns";
-    static final Set<String> NAMES = Set.of(SEPARATOR, DECIMAL, HEADER_LINE, COLUMNS);
+    public static final Set<String> NAMES = Set.of(SEPARATOR, DECIMAL, HEADER_LINE, COLUMNS);
     static final int MAX_HEADER_LINE = 1_000;
 
     private static final Map<String, Character> SEPARATOR_NAMES =
             Map.of("comma", ',', "semicolon", ';', "tab", '\t', "pipe", '|', "space", ' ');
 
-    static CsvOptions of(InputOptions given) {
+    public static CsvOptions of(InputOptions given) {
         return new CsvOptions(
                 given.find(SEPARATOR).map(CsvOptions::parseSeparator).orElse(null),
                 given.find(DECIMAL).map(CsvOptions::parseDecimal).orElse(null),
@@ -40,7 +41,7 @@ record CsvOptions(@Nullable Character separator, @Nullable DecimalMark decimal, 
         return headerLine == 0 && !columns.isEmpty();
     }
 
-    static String nameOf(char separator) {
+    public static String nameOf(char separator) {
         return SEPARATOR_NAMES.entrySet().stream()
                 .filter(named -> named.getValue() == separator)
                 .map(Map.Entry::getKey)

@@ -1,4 +1,4 @@
-package tarn.csv;
+package tarn.csv.parse;
 
 import java.io.BufferedReader;
 import java.io.Closeable;

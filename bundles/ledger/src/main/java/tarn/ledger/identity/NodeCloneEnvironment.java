@@ -39,11 +39,11 @@ import tarn.kit.json.Json;
 import tarn.kit.lifecycle.NodeExit;
 import tarn.ledger.policy.PolicyTableName;
 
-/** The {@link CloneChecks} of a running node. It also tells peers which member answers at this address. */
+/** The {@link CloneEnvironment} of a running node. It also tells peers which member answers at this address. */
 @Component(
         immediate = true,
-        service = {NodeCloneChecks.class, Endpoint.class})
-public final class NodeCloneChecks implements CloneChecks, Endpoint {
+        service = {NodeCloneEnvironment.class, Endpoint.class})
+public final class NodeCloneEnvironment implements CloneEnvironment, Endpoint {
     private static final String PATH = "/member";
     private static final Duration CALL_TIMEOUT = Duration.ofSeconds(2);
 
@@ -57,7 +57,7 @@ public final class NodeCloneChecks implements CloneChecks, Endpoint {
     private final String runId = UUID.randomUUID().toString();
 
     @Activate
-    public NodeCloneChecks(
+    public NodeCloneEnvironment(
             BundleContext context,
             @Reference Home home,
             @Reference Settings settings,

@@ -14,10 +14,10 @@ import tarn.updater.check.BundleVerifier;
  * Checks that every bundle runs after a restart with a new library. The launcher uses the library for one start only,
  * unless it passes this check.
  */
-final class LibraryTrial {
-    private static final Logger LOG = LoggerFactory.getLogger(LibraryTrial.class);
+final class LibraryUpdateCheck {
+    private static final Logger LOG = LoggerFactory.getLogger(LibraryUpdateCheck.class);
 
-    private LibraryTrial() {}
+    private LibraryUpdateCheck() {}
 
     static void keepOrRollBack(UpdateFiles files, InstalledBundles bundles, BundleVerifier verifier)
             throws IOException {

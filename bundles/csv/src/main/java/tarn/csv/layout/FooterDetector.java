@@ -1,4 +1,4 @@
-package tarn.csv;
+package tarn.csv.layout;
 
 import java.io.IOException;
 import java.nio.CharBuffer;
@@ -6,9 +6,14 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.stream.IntStream;
+import tarn.csv.parse.CellPatterns;
+import tarn.csv.parse.CsvCells;
+import tarn.csv.parse.CsvLine;
+import tarn.csv.parse.NumberShape;
+import tarn.csv.parse.RecordFramer;
 
 /** Recognises the totals and remarks that reports put below their rows. */
-final class FooterDetector {
+public final class FooterDetector {
     private final int width;
     private final BitSet valueColumns = new BitSet();
     private final BitSet timeColumns = new BitSet();
@@ -18,7 +23,7 @@ final class FooterDetector {
     private final boolean isOnlyRow;
     private final boolean totalsAreRows;
 
-    FooterDetector(CsvLine header, List<CsvLine> rows) {
+    public FooterDetector(CsvLine header, List<CsvLine> rows) {
         width = header.width();
         CsvLine values = rows.stream().filter(CsvLine::hasValue).findFirst().orElse(header);
         for (int column = 0; column < width; column++) {
@@ -38,7 +43,7 @@ final class FooterDetector {
     }
 
     /** A quick test that lets most rows pass without a look at their words. */
-    boolean mayBeFooter(CsvCells cells) {
+    public boolean mayBeFooter(CsvCells cells) {
         if (timeColumn >= 0 && timeColumn < cells.span() && cells.chars()[0] != '#' && startsWithDigit(cells)) {
             return cells.count() == 1;
         }
@@ -68,7 +73,7 @@ final class FooterDetector {
     }
 
     /** Whether a line is surely no row: a remark, or a summary with a label or nothing in place of its time. */
-    boolean isFooter(CsvLine line) {
+    public boolean isFooter(CsvLine line) {
         String label = line.label();
         int column = line.cells().indexOf(label);
         if (width == 1) {
@@ -84,7 +89,7 @@ final class FooterDetector {
     }
 
     /** Whether a line may sum up the rows above it, or just as well be a row. */
-    boolean mayBeSummary(CsvLine line, RecordFramer framer) throws IOException {
+    public boolean mayBeSummary(CsvLine line, RecordFramer framer) throws IOException {
         if (isOnlyRow || !line.hasValue()) {
             return false;
         }
