@@ -39,6 +39,8 @@ class CsvDecoderTest {
                 "Details,,Values~time,dev,v~A,p1,21.5~B,p2,1234.5~",
                 "time,dev,v~,,°C~A,p1,21.5~B,p2,1234.5~",
                 "TOA5,CR1000,1234,prog~time,dev,v~TS,,Deg C~,,Avg~A,p1,21.5~B,p2,1234.5~",
+                "#group,false,true,false~#datatype,dateTime:RFC3339,string,double~#default,,_x,~,time,dev,v~,A,p1,21.5~~"
+                        + "#group,false,true,false~#datatype,dateTime:RFC3339,string,double~#default,,_x,~,time,dev,v~,B,p2,1234.5~",
                 "time,dev,v~A,p1,21.5~B,p2,1234.5~~Total,,1256~Average,,628~End of report~(2 rows)~",
                 "Log~time,dev,v~,,[bar]~A,p1,21.5~Log~time,dev,v~,,[bar]~B,p2,1234.5~",
                 "time,dev,v~A,=`p1`,21.5~B,p2,1234.5~"
@@ -65,6 +67,8 @@ class CsvDecoderTest {
             unit,v~kW,-~kWh,5 -> [{unit=kW, v=-}, {unit=kWh, v=5}]
             dev,time,v~Total,,5 -> []
             t,temp1~1,2~temp1,t~3,4 -> [{t=1, temp1=2}, {temp1=3, t=4}]
+            TIMESTAMP,RECORD,s,v~TS,RN,,~,,Smp,Min~10:00,0,ok,NAN -> [{TIMESTAMP=10:00, RECORD=0, s=ok, v=NAN}]
+            channel,n~#default,1~#group,2 -> [{channel=#default, n=1}, {channel=#group, n=2}]
             stat,v~min,1~max,2 -> [{stat=min, v=1}, {stat=max, v=2}]
             time,101,102~10:00,1,2 -> [{time=10:00, 101=1, 102=2}]
             Date;v;Time~13.03.2026;1;10:00:05 -> [{v=1, timestamp=13.03.2026 10:00:05}]

@@ -22,6 +22,7 @@ public final class FooterDetector {
     private final int labelColumn;
     private final boolean isOnlyRow;
     private final boolean totalsAreRows;
+    private final boolean mayHaveAnnotations;
 
     public FooterDetector(CsvLine header, List<CsvLine> rows) {
         width = header.width();
@@ -37,6 +38,7 @@ public final class FooterDetector {
         }
         timeColumn = timeColumns.nextSetBit(0);
         labelColumn = Math.max(0, values.cells().indexOf(values.label()));
+        mayHaveAnnotations = header.cell(0).isEmpty();
         isOnlyRow = rows.size() == 1;
         totalsAreRows = IntStream.range(0, rows.size() - 1)
                 .anyMatch(row -> CellPatterns.isTotal(rows.get(row).label()));
@@ -44,6 +46,9 @@ public final class FooterDetector {
 
     /** A quick test that lets most rows pass without a look at their words. */
     public boolean mayBeFooter(CsvCells cells) {
+        if (mayHaveAnnotations && cells.span() > 0 && cells.length(0) > 0 && cells.chars()[cells.offset(0)] == '#') {
+            return true;
+        }
         if (timeColumn >= 0 && timeColumn < cells.span() && cells.chars()[0] != '#' && startsWithDigit(cells)) {
             return cells.count() == 1;
         }
@@ -78,6 +83,8 @@ public final class FooterDetector {
         int column = line.cells().indexOf(label);
         if (width == 1) {
             return valueColumns.get(0) && label.startsWith("# ");
+        } else if (mayHaveAnnotations && CellPatterns.isAnnotation(line.cell(0))) {
+            return true;
         } else if (line.cell(0).startsWith("#") && line.width() != width) {
             return line.width() == 1 || label.startsWith("# ");
         } else if (line.filled() == 1 && CellPatterns.isRemark(label)) {

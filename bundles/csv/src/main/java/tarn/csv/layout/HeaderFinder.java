@@ -43,6 +43,9 @@ final class HeaderFinder {
         for (int at = 0; rows.get(at).number() < header.number(); at++) {
             CsvLine row = rows.get(at);
             CsvLine next = rows.get(at + 1);
+            if (CellPatterns.isAnnotation(row.cell(0))) {
+                continue;
+            }
             if (row.filled() > 1 && !row.hasValue() && next.number() < header.number() && next.hasValue()) {
                 if (row.sharesNamesWith(header)) {
                     return row;
@@ -70,6 +73,8 @@ final class HeaderFinder {
     boolean isUnits(CsvLine line, CsvLine header) {
         if (line.hasValue() || line.cells().size() > header.width()) {
             return false;
+        } else if (isLoggerDetails(line, header)) {
+            return true;
         }
         CsvLine values = valuesBelow(line).orElse(null);
         if (values == null) {
@@ -91,6 +96,16 @@ final class HeaderFinder {
                         && CellPatterns.isTime(values.cell(column))
                         && line.cell(column).isEmpty());
         return fits && (lacksTime || line.count(CellPatterns::isUnit) * 2 >= line.filled());
+    }
+
+    /** Campbell's TOA5 files have a line of units and one of processing, such as "Avg", whatever their columns hold. */
+    private boolean isLoggerDetails(CsvLine line, CsvLine header) {
+        return line.number() <= header.number() + 2
+                && header.cell(0).equals("TIMESTAMP")
+                && (line.cell(0).isEmpty() || line.cell(0).equals("TS"))
+                && rows.stream()
+                        .anyMatch(row -> row.number() == header.number() + 1
+                                && row.cell(0).equals("TS"));
     }
 
     /** The surest sign is a name such as "Time" above the first value of its column. */
@@ -192,11 +207,17 @@ final class HeaderFinder {
                         || columns(row).filter(namesValue).anyMatch(column -> CellPatterns.isTime(below.cell(column))));
     }
 
+    /** InfluxDB's exports keep the first column for annotations. */
+    private boolean hasUnnamedFirstColumn() {
+        return rows.stream().allMatch(row -> row.cell(0).isEmpty() || CellPatterns.isAnnotation(row.cell(0)));
+    }
+
     /** A title, a comment or a line of export details is narrower than the table. */
     private boolean isTitle(CsvLine row) {
         return row.width() < usualSpan
                 || (row.cells().size() < usualSpan && row.filled() * 2 <= usualFilled)
                 || row.cell(0).startsWith("# ")
+                || (CellPatterns.isAnnotation(row.cell(0)) && hasUnnamedFirstColumn())
                 || row.cell(0).startsWith("```");
     }
 

@@ -29,6 +29,7 @@ public final class CellPatterns {
             compile("(average|avg|mean|median|min|minimum|max|maximum|count|std\\.? ?dev|mittelwert):?");
     private static final Pattern REMARK = compile("(end|eof)|(end of|exported|generated|printed|created|copyright"
             + "|total|rows|records|source:|note:)[ :].*|\\(?\\d+ (rows?|records?)\\b.*|[-=*_`#]{3}.*|# .*|©.*|\\x1A");
+    private static final Pattern ANNOTATION = compile("#(group|datatype|default)");
 
     private CellPatterns() {}
 
@@ -82,6 +83,11 @@ public final class CellPatterns {
     /** A line that a report ends with, or a comment. */
     public static boolean isRemark(String cell) {
         return matches(REMARK, cell);
+    }
+
+    /** Begins one of the lines that InfluxDB puts above each header of an export. */
+    public static boolean isAnnotation(String cell) {
+        return matches(ANNOTATION, cell);
     }
 
     public static boolean hasDigit(String cell) {
