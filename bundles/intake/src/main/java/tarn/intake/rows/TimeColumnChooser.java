@@ -21,10 +21,16 @@ final class TimeColumnChooser {
     static String choose(Map<String, ColumnWriter> columns, TimeFormat format) {
         return first(columns, column -> column.isTimeColumn() || votes(column, TypeInference::isMostlyTimes))
                 .or(() -> first(columns, column -> votes(column, TypeInference::looksLikeTimes)))
+                .or(() -> first(columns, TimeColumnChooser::holdsSpreadsheetDays))
                 .or(() -> format.isExplicit() && !hasTimes(columns)
                         ? first(columns, column -> votes(column, any -> true))
                         : Optional.empty())
                 .orElse(Column.INSERT_TIMESTAMP.name());
+    }
+
+    /** Under the names time and ts, the same numbers may well be seconds since a start. */
+    private static boolean holdsSpreadsheetDays(ColumnWriter column) {
+        return column.name().startsWith("date") && votes(column, TypeInference::looksLikeSpreadsheetDays);
     }
 
     private static Optional<String> first(Map<String, ColumnWriter> columns, Predicate<ColumnWriter> wanted) {

@@ -41,7 +41,9 @@ final class TypeInference {
         /** The table's time column could read it. */
         OWN_TIME,
         UNORDERED_OWN_TIME,
-        SHORT_YEAR
+        SHORT_YEAR,
+        /** A number that a spreadsheet could mean as a day of this century. */
+        SPREADSHEET_DAY
     }
 
     TypeInference(TimeReader times, boolean isTimeCandidate) {
@@ -71,7 +73,8 @@ final class TypeInference {
         if (isTimeCandidate) {
             note(ValueTrait.OWN_TIME, readsAsTime(text, offset, length, true));
             note(ValueTrait.UNORDERED_OWN_TIME, times.shape() == TimeShape.UNORDERED);
-            note(ValueTrait.SHORT_YEAR, times.shape() == TimeShape.SHORT_YEAR);
+            note(ValueTrait.SHORT_YEAR, times.shape() == TimeShape.SHORT_YEAR || ValueSpellings.isShortCompactTime(text, offset, length));
+            note(ValueTrait.SPREADSHEET_DAY, number.isNumber() && ValueSpellings.isSpreadsheetDay(text, offset, length));
         }
     }
 
@@ -178,6 +181,10 @@ final class TypeInference {
     boolean looksLikeTimes() {
         return 2 * (count(ValueTrait.OWN_TIME) + count(ValueTrait.UNORDERED_OWN_TIME) + count(ValueTrait.SHORT_YEAR))
                 >= total;
+    }
+
+    boolean looksLikeSpreadsheetDays() {
+        return 2 * count(ValueTrait.SPREADSHEET_DAY) >= total;
     }
 
     DateOrder dateOrder() {

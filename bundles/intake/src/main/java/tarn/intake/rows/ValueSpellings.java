@@ -1,5 +1,7 @@
 package tarn.intake.rows;
 
+import java.nio.CharBuffer;
+import java.util.regex.Pattern;
 import tarn.api.data.TableProperties;
 import tarn.api.decode.ValueKind;
 import tarn.columns.vector.NumberSpelling;
@@ -8,6 +10,17 @@ import tarn.columns.vector.NumberSpelling;
 final class ValueSpellings {
     /** A float holds every integer of this many digits. */
     private static final int FLOAT_DIGITS = 15;
+
+    private static final Pattern SHORT_COMPACT_TIME =
+            Pattern.compile("\\d\\d(0[1-9]|1[0-2])(0[1-9]|[12]\\d|3[01])([01]\\d|2[0-3])([0-5]\\d){2}");
+
+    private static final int SHORT_COMPACT_DIGITS = 12;
+    private static final int SPREADSHEET_DAY_DIGITS = 5;
+
+    /** 2000-01-01 and 2100-01-01, as a spreadsheet counts days. */
+    private static final int FIRST_SPREADSHEET_DAY = 36_526;
+
+    private static final int END_SPREADSHEET_DAY = 73_051;
 
     private ValueSpellings() {}
 
@@ -50,6 +63,23 @@ final class ValueSpellings {
         return is("nan", text, offset + sign, length - sign)
                 || is("inf", text, offset + sign, length - sign)
                 || is("infinity", text, offset + sign, length - sign);
+    }
+
+    /** Whether it could be a time such as 260301100000. Few counters of twelve digits could. */
+    static boolean isShortCompactTime(char[] text, int offset, int length) {
+        return length == SHORT_COMPACT_DIGITS
+                && SHORT_COMPACT_TIME.matcher(CharBuffer.wrap(text, offset, length)).matches();
+    }
+
+    /** Whether a number could be a spreadsheet's day of this century, such as 46082.5. */
+    static boolean isSpreadsheetDay(char[] text, int offset, int length) {
+        int digits = SPREADSHEET_DAY_DIGITS;
+        if ((length != digits && (length < digits || text[offset + digits] != '.'))
+                || NumberSpelling.classify(text, offset, digits) != NumberSpelling.NumberForm.INTEGER) {
+            return false;
+        }
+        long day = NumberSpelling.toLong(text, offset, digits);
+        return day >= FIRST_SPREADSHEET_DAY && day < END_SPREADSHEET_DAY;
     }
 
     private static boolean is(String word, char[] text, int offset, int length) {

@@ -43,6 +43,7 @@ class TimeColumnTest {
             {`time`:`10:00:00`,`date`:`2026-03-01`}        | date             | false
             {`date`:`2026-03-01`}{`date`:`2026-03-02`}     | date             | true
             {`time`:46082.5,`date`:`today`}                | insert_timestamp | false
+            {`time`:261301100000,`date`:12345}             | insert_timestamp | false
             {`boot`:`2026-03-01T10:00:00Z`}                | insert_timestamp | false
             """)
     void aNewTableChoosesItsTimeColumnWhichDecidesWhatIsAResend(String body, String chosen, boolean resend) {
@@ -93,6 +94,10 @@ class TimeColumnTest {
     void ambiguousDatesMakeNoTableWithoutATime() {
         fixture.assertRefused("{`time`:`03/04/2026 10:00`,`v`:1}", ErrorCode.BAD_DATA, "time_format");
         fixture.assertRefused("{`date`:`13/04/26`,`v`:1}", ErrorCode.BAD_DATA, "time_format");
+        fixture.assertRefused("{`Time`:`260301100000`,`v`:1}", ErrorCode.BAD_DATA, "time_format");
+        fixture.assertRefused("{`ts`:260301100000,`v`:1}", ErrorCode.BAD_DATA, "time_format");
+        fixture.assertRefused("{`Date`:46082,`v`:1}", ErrorCode.BAD_DATA, "time_format");
+        fixture.assertRefused("{`datetime`:46082.5,`v`:1}", ErrorCode.BAD_DATA, "time_format");
         fixture.put("{`due`:`03/04/2026 10:00`}");
         assertEquals(ColumnType.TEXT, fixture.columnType("due"));
     }
