@@ -25,10 +25,10 @@ record BodyIdentity(
     /** How one table's batch is registered. See {@link RowBatch}. */
     record BatchIdentity(String hash, boolean deduplicate, String bodyHash) {}
 
-    /** The hash under which a sender's key is known to one table. */
-    static String keyHash(IngestRequest request, TargetTable target) {
+    /** The hash under which a sender's key is known to one table. Devices on other topics may use the same keys. */
+    String keyHash(IngestRequest request, TargetTable target) {
         return ContentHash.of(String.join(
-                "\n", IngestRequest.IDEMPOTENCY_KEY, target.toString(), target.source(), request.idempotencyKey()));
+                "\n", IngestRequest.IDEMPOTENCY_KEY, target.toString(), target.source(), topic, request.idempotencyKey()));
     }
 
     /**

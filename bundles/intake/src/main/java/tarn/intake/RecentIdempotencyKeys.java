@@ -22,7 +22,7 @@ final class RecentIdempotencyKeys {
     /** Refuses a job whose key came to the table with other bytes. */
     void check(IngestJob job, TargetTable target) {
         if (!job.request().idempotencyKey().isEmpty()) {
-            String key = BodyIdentity.keyHash(job.request(), target);
+            String key = job.identity().keyHash(job.request(), target);
             synchronized (bodyHashes) {
                 String hash = job.identity().hash();
                 if (!bodyHashes.getOrDefault(key, hash).equals(hash)) {
@@ -35,7 +35,7 @@ final class RecentIdempotencyKeys {
     /** Records that the table has the job's rows. */
     void add(IngestJob job, TargetTable target) {
         if (!job.request().idempotencyKey().isEmpty()) {
-            String key = BodyIdentity.keyHash(job.request(), target);
+            String key = job.identity().keyHash(job.request(), target);
             synchronized (bodyHashes) {
                 bodyHashes.put(key, job.identity().hash());
                 if (bodyHashes.size() > MAX_KEYS) {

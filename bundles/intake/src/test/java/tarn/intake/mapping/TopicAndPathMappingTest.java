@@ -122,6 +122,16 @@ class TopicAndPathMappingTest {
     }
 
     @Test
+    void theSameKeyOnAnotherTopicIsAnotherRequest() throws IOException {
+        RowMapping mapping = mapping("t", "", "dev=topic()", "v=payload()");
+        for (String topic : List.of("a", "b", "a")) {
+            fixture.intake.ingestMapped(
+                    REQUEST.withIdempotencyKey("1"), mapping, topic, new ByteArrayInputStream(IntakeFixture.bytes("5")));
+        }
+        assertEquals("[{dev=a, v=5}, {dev=b, v=5}]", fixture.rows("t"));
+    }
+
+    @Test
     void rowsOfADynamicTopicHaveTheirOwnTimeOrThatOfArrival() throws IOException {
         publish(DYNAMIC, "a", "{`Timestamp`:1772359200,`value`:`x`}", "a", "ON", "a", "{`timestamp`:null,`value`:`y`}");
         List<Map<String, Object>> rows = fixture.loader.rows("t");
