@@ -146,7 +146,7 @@ public final class BodyText extends FilterReader {
                 ErrorCode.BAD_DATA,
                 "The data is not " + charset + " text, so nothing was stored. Name its encoding, such as windows-1252"
                         + " or utf-16, in the header or policy option 'encoding', as the Content-Type's charset, or in"
-                        + " a watched file's name, as in plant.pumps.encoding=windows-1252.csv.",
+                        + " a watched file's name, as in plant.pumps,encoding=windows-1252.csv.",
                 cause);
     }
 }
