@@ -7,14 +7,17 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import tarn.api.decode.InputOptions;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.kit.load.FileNameParts;
 import tarn.kit.load.InputOptionsCodec;
+import tarn.kit.schema.IdentifierRules;
 
 /** A file to send, with the parameters of its PUT: the flags, and otherwise what its name says. */
 record UploadFile(Path path, long size, boolean gzip, Map<String, String> parameters) {
@@ -69,7 +72,10 @@ record UploadFile(Path path, long size, boolean gzip, Map<String, String> parame
         if (parameters.containsKey("instructions")) {
             return "";
         }
-        return parameters.get("dbms") + (parameters.containsKey("table") ? "." + parameters.get("table") : "");
+        return Stream.of(parameters.get("dbms"), parameters.get("table"))
+                .filter(Objects::nonNull)
+                .map(IdentifierRules::normalise)
+                .collect(Collectors.joining("."));
     }
 
     /**

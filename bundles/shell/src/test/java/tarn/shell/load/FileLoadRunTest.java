@@ -116,6 +116,13 @@ class FileLoadRunTest {
     }
 
     @Test
+    void theSummaryNamesTheTableAsAQueryMust() throws Exception {
+        replies.add("200 {`rows`:2}");
+        load(Map.of("dbms", "Plant"), "Oil Export.csv");
+        assertTrue(output().contains("loaded into plant.oil_export"), output());
+    }
+
+    @Test
     void theSummaryAccountsForEveryFileAndRow() throws Exception {
         String partly = "200 {`rows`:1200,`rejected`:2,`errors`:[`line 3: no\\u001btime`],`kept_as_text`:{`v_text`:4}}";
         replies.addAll(List.of(
