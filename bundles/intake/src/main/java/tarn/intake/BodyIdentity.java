@@ -28,7 +28,12 @@ record BodyIdentity(
     /** The hash under which a sender's key is known to one table. Devices on other topics may use the same keys. */
     String keyHash(IngestRequest request, TargetTable target) {
         return ContentHash.of(String.join(
-                "\n", IngestRequest.IDEMPOTENCY_KEY, target.toString(), target.source(), topic, request.idempotencyKey()));
+                "\n",
+                IngestRequest.IDEMPOTENCY_KEY,
+                target.toString(),
+                target.source(),
+                topic,
+                request.idempotencyKey()));
     }
 
     /**

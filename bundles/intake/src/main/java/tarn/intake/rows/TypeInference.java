@@ -73,8 +73,12 @@ final class TypeInference {
         if (isTimeCandidate) {
             note(ValueTrait.OWN_TIME, readsAsTime(text, offset, length, true));
             note(ValueTrait.UNORDERED_OWN_TIME, times.shape() == TimeShape.UNORDERED);
-            note(ValueTrait.SHORT_YEAR, times.shape() == TimeShape.SHORT_YEAR || ValueSpellings.isShortCompactTime(text, offset, length));
-            note(ValueTrait.SPREADSHEET_DAY, number.isNumber() && ValueSpellings.isSpreadsheetDay(text, offset, length));
+            note(
+                    ValueTrait.SHORT_YEAR,
+                    times.shape() == TimeShape.SHORT_YEAR || ValueSpellings.isShortCompactTime(text, offset, length));
+            note(
+                    ValueTrait.SPREADSHEET_DAY,
+                    number.isNumber() && ValueSpellings.isSpreadsheetDay(text, offset, length));
         }
     }
 

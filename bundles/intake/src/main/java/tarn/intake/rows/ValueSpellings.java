@@ -68,7 +68,9 @@ final class ValueSpellings {
     /** Whether it could be a time such as 260301100000. Few counters of twelve digits could. */
     static boolean isShortCompactTime(char[] text, int offset, int length) {
         return length == SHORT_COMPACT_DIGITS
-                && SHORT_COMPACT_TIME.matcher(CharBuffer.wrap(text, offset, length)).matches();
+                && SHORT_COMPACT_TIME
+                        .matcher(CharBuffer.wrap(text, offset, length))
+                        .matches();
     }
 
     /** Whether a number could be a spreadsheet's day of this century, such as 46082.5. */

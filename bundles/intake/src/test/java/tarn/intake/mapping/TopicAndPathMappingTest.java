@@ -126,7 +126,10 @@ class TopicAndPathMappingTest {
         RowMapping mapping = mapping("t", "", "dev=topic()", "v=payload()");
         for (String topic : List.of("a", "b", "a")) {
             fixture.intake.ingestMapped(
-                    REQUEST.withIdempotencyKey("1"), mapping, topic, new ByteArrayInputStream(IntakeFixture.bytes("5")));
+                    REQUEST.withIdempotencyKey("1"),
+                    mapping,
+                    topic,
+                    new ByteArrayInputStream(IntakeFixture.bytes("5")));
         }
         assertEquals("[{dev=a, v=5}, {dev=b, v=5}]", fixture.rows("t"));
     }
