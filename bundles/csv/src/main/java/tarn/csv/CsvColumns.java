@@ -80,6 +80,9 @@ final class CsvColumns {
         if (timestamp != null) {
             int dateLength = join(cells, dateColumn, 0);
             int length = join(cells, clockColumn, dateLength);
+            if (dateLength > 0 && length == dateLength) {
+                table.rejectRow("it has a date but no time of day; fill that in, such as 00:00");
+            }
             timestamp.put(ValueKind.UNTYPED, joined, 0, length);
         }
     }

@@ -130,6 +130,22 @@ class CsvDecoderTest {
     }
 
     @Test
+    void cellsThatOnlySpacesSeparateNeedTheOption() {
+        String text = "dev flow~p1 21.5~p2 22~";
+        assertEquals(ErrorCode.BAD_DATA, refusalOf(text));
+        assertEquals(
+                "[{dev=p1, flow=21.5}, {dev=p2, flow=22}]",
+                decode(text, "separator=space").rows.toString());
+    }
+
+    @Test
+    void aDateBesideAnEmptyTimeIsNotReadAsMidnight() {
+        DecodedFile file = decode("Date;Time;v~13.03.2026;10:00;1~13.03.2026;;2~");
+        assertEquals(1, file.rows.size());
+        assertEquals(1, file.badLines.size());
+    }
+
+    @Test
     void anUnclosedQuoteIsToldFromACellThatIsTooLong() {
         String rows = "2,plain~".repeat(DecodedFile.MAX_ROW_LENGTH / 8);
         assertEquals(

@@ -36,6 +36,7 @@ final class DecodedFile implements RowSink, TableWriter {
     String preamble = "";
 
     private Map<String, String> row = new LinkedHashMap<>();
+    private String rejection = "";
 
     /** Options are written as {@code name=value}. */
     static DecodedFile of(String text, String... options) {
@@ -144,12 +145,17 @@ final class DecodedFile implements RowSink, TableWriter {
 
     @Override
     public void rejectRow(String reason) {
-        throw new AssertionError(reason);
+        rejection = reason;
     }
 
     @Override
-    public void endRow(long line, SourceText source) {
-        rows.add(row);
+    public void endRow(long line, SourceText source) throws IOException {
+        if (rejection.isEmpty()) {
+            rows.add(row);
+        } else {
+            rejectLine(line, rejection, source);
+        }
+        rejection = "";
         row = new LinkedHashMap<>();
     }
 }

@@ -2,12 +2,18 @@ package tarn.api.decode;
 
 import java.io.IOException;
 import org.osgi.annotation.versioning.ProviderType;
+import tarn.api.data.Schema;
 
 /** Takes one table's rows: give each cell its value, then call {@link #endRow}. A cell that gets none is null. */
 @ProviderType
 public interface TableWriter {
     /** The cell of a key, as it was sent. It serves every row, so keep it. */
     CellWriter cell(String key);
+
+    /** The cell for a time that the format itself defines: the table's time column, or else {@code timestamp}. */
+    default CellWriter timeCell() {
+        return cell(Schema.TIMESTAMP);
+    }
 
     /** Says about how many rows there will be in all, so that their memory is allocated once. */
     void expectRows(long rows);

@@ -8,6 +8,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tarn.api.decode.DecoderInput;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
 import tarn.csv.parse.CellPatterns;
 import tarn.csv.parse.CsvLine;
 import tarn.csv.parse.NumberShape;
@@ -56,7 +58,26 @@ public final class SeparatorDetector {
                 return oneColumn;
             }
         }
+        if (best == null && looksSpaceSeparated(commas.rows())) {
+            throw new TarnException(
+                    ErrorCode.BAD_DATA,
+                    "The file has no comma, semicolon or tab, and "
+                            + commas.rows().get(1).describe(' ')
+                            + " may be several cells. Give separator=space, or separator=comma if it is one column.");
+        }
         return best != null ? best : new CsvSample(',', commas.rows(), 1, commas.rowLength(), commas.brokenLine());
+    }
+
+    /** Whether the first line has several words, and each later one has several with a number last. */
+    private static boolean looksSpaceSeparated(List<CsvLine> rows) {
+        return rows.size() > 1
+                && rows.get(0).label().contains(" ")
+                && rows.stream().skip(1).map(CsvLine::label).allMatch(text -> {
+                    int space = text.lastIndexOf(' ');
+                    return space > 0
+                            && !NumberShape.of(text).isNumber()
+                            && NumberShape.of(text.substring(space + 1)).isNumber();
+                });
     }
 
     public static boolean isHint(String line) {

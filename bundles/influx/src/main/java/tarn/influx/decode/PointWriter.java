@@ -46,7 +46,7 @@ final class PointWriter {
         Measurement(String spelling, TableWriter table) {
             this.spelling = spelling.toCharArray();
             this.table = table;
-            this.time = table.cell(TIME_COLUMN);
+            this.time = table.timeCell();
         }
     }
 

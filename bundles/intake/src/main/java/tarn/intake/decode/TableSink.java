@@ -5,7 +5,9 @@ import java.io.StringWriter;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
+import tarn.api.data.Schema;
 import tarn.api.decode.CellWriter;
 import tarn.api.decode.RowSink;
 import tarn.api.decode.SourceText;
@@ -128,6 +130,12 @@ public final class TableSink implements RowSink {
         @Override
         public CellWriter cell(String key) {
             return rows.cell(key);
+        }
+
+        @Override
+        public CellWriter timeCell() {
+            String column = rows.storedSchema().timeColumn();
+            return cell(column.equals(Column.INSERT_TIMESTAMP.name()) ? Schema.TIMESTAMP : column);
         }
 
         @Override

@@ -56,7 +56,9 @@ public final class ExamNode extends NodeRestClient implements BeforeAllCallback,
                         options.add(frameworkProperty(key.toString()).value(value)));
         options.add(frameworkProperty(Constants.FRAMEWORK_BSNVERSION).value(Constants.FRAMEWORK_BSNVERSION_MULTIPLE));
         options.add(frameworkProperty(Constants.FRAMEWORK_BEGINNING_STARTLEVEL).value("5"));
-        options.add(systemPackages("org.slf4j;org.slf4j.event;org.slf4j.helpers;org.slf4j.spi;version=2.0.20"));
+        options.add(systemPackages(
+                "org.slf4j;org.slf4j.event;org.slf4j.helpers;org.slf4j.spi;version=2.0.20",
+                "com.fulcrumgenomics.jlibdeflate"));
         for (String jar : Files.readAllLines(Checkout.INSTALLATION.resolve("roles/" + role + ".bundles"))) {
             Path file = Checkout.INSTALLATION.resolve("bundles").resolve(jar);
             options.add(bundle(file.toUri().toString()).startLevel(startLevel(jar)));

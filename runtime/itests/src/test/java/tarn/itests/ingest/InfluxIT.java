@@ -79,6 +79,16 @@ class InfluxIT {
     }
 
     @Test
+    void aPointsTimeGoesToTheTimeColumnThatTheTableHas() {
+        node.put("plugs", "{\"Time\": \"2026-03-01T09:00:00Z\", \"v\": 1}", admin)
+                .ok();
+        written("/write?db=plant&precision=s", "plugs v=2i 1772359200");
+        written("/write?db=plant&precision=s", "plugs v=2i 1772359200");
+
+        assertEquals("[[2, 2, " + TEN + "]]", rows("select count(*), last(v), max(time) from plugs"));
+    }
+
+    @Test
     void theJavaClientUnderstandsRefusals() {
         try (InfluxDBClient client = client(token);
                 InfluxDBClient stranger = client("unknown")) {

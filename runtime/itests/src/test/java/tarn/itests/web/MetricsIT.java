@@ -28,7 +28,7 @@ class MetricsIT {
     @BeforeAll
     static void load() throws IOException {
         node = NODES.standalone();
-        String rows = "[{\"v\": 1}, {\"v\": 2}, {\"v\": \"n/a\"}]";
+        String rows = "[{\"v\": 1}, {\"v\": 2}, {\"timestamp\": \"never\"}]";
         node.raw(
                 "PUT / HTTP/1.1\r\nHost: localhost\r\ndbms: plant\r\ntable: 温度\r\nConnection: close\r\nContent-Length: "
                         + rows.length() + "\r\n\r\n" + rows);
