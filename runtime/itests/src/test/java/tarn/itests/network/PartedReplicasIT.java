@@ -240,7 +240,7 @@ class PartedReplicasIT {
     }
 
     @Test
-    void aFileThatBothLoadedUnderDifferentTypesKeepsEveryRowThatEitherTook() {
+    void aFileThatBothLoadedUnderDifferentTypesKeepsEveryValueOnce() {
         RELAY.cutOff(ONE);
         RELAY.cutOff(TWO);
         ONE.put("typed", "{\"n\": 0, \"a\": 1, \"b\": \"x\"}").ok();
@@ -253,8 +253,13 @@ class PartedReplicasIT {
                 {"timestamp": "2026-03-01T10:04:00Z", "n": 6, "a": 1, "b": 1}
                 """;
         BOTH.forEach(node -> assertEquals(
-                1, node.put("typed", file).ok().json().path("rejected").asInt()));
+                1, node.put("typed", file).ok().json().path("kept_as_text").size()));
         RELAY.heal();
         awaitOnBoth("typed", range(0, 7));
+        BOTH.forEach(node -> eventually()
+                .untilAsserted(() -> assertEquals(
+                        "[[3], [5]]",
+                        node.rows("select n from typed where a = 'off' or b = 'off' order by n")
+                                .toString())));
     }
 }
