@@ -51,7 +51,7 @@ class IngestIT {
         assertTrue(node.get("get refused rows where table=replies").ok().text().contains("garbage"));
         node.put("replies", body, "dbms", "").refused(400, "dbms");
         node.put("replies", body, "mode", "stream").refused(400, "streaming");
-        node.put("replies", body, "type", "csv").refused(400, "json");
+        node.put("replies", body, "type", "xml").refused(400, "json");
         node.put("replies", body, "instructions", "unknown").refused(400, "unknown");
     }
 
