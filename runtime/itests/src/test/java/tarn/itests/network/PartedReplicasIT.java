@@ -243,8 +243,10 @@ class PartedReplicasIT {
     void aFileThatBothLoadedUnderDifferentTypesKeepsEveryValueOnce() {
         RELAY.cutOff(ONE);
         RELAY.cutOff(TWO);
-        ONE.put("typed", "{\"timestamp\": 1772359100, \"n\": 0, \"a\": 1, \"b\": \"x\"}").ok();
-        TWO.put("typed", "{\"timestamp\": 1772359100, \"n\": 1, \"a\": \"x\", \"b\": 1}").ok();
+        ONE.put("typed", "{\"timestamp\": 1772359100, \"n\": 0, \"a\": 1, \"b\": \"x\"}")
+                .ok();
+        TWO.put("typed", "{\"timestamp\": 1772359100, \"n\": 1, \"a\": \"x\", \"b\": 1}")
+                .ok();
         String file = """
                 {"timestamp": "2026-03-01T10:00:00Z", "n": 2, "a": 1, "b": 1}
                 {"timestamp": "2026-03-01T10:01:00Z", "n": 3, "a": "off", "b": 1}
