@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import tarn.api.data.Schema;
 import tarn.api.decode.CellWriter;
 import tarn.api.decode.TableWriter;
 import tarn.api.decode.ValueKind;
@@ -22,7 +23,6 @@ import tarn.kit.schema.IdentifierRules;
 
 /** The columns that one header names. It gives each cell of a row to its column. */
 final class CsvColumns {
-    private static final String TIMESTAMP = "timestamp";
     private static final int NONE = -1;
 
     private final TableWriter table;
@@ -43,12 +43,12 @@ final class CsvColumns {
         int clock = onlyColumn(names, CellPatterns::isClockHeader);
         boolean joins = date != NONE
                 && clock != NONE
-                && keys.stream().map(IdentifierRules::column).noneMatch(TIMESTAMP::equals)
+                && keys.stream().map(IdentifierRules::column).noneMatch(Schema.TIMESTAMP::equals)
                 && areDateAndClock(rows, date, clock);
         dateColumn = joins ? date : NONE;
         clockColumn = joins ? clock : NONE;
         if (joins) {
-            keys.set(date, TIMESTAMP);
+            keys.set(date, Schema.TIMESTAMP);
         }
         // A column without a name is made by its first value, since most come of a separator at the end of each line.
         for (int column = 0; column < names.size(); column++) {

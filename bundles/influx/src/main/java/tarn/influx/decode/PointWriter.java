@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import tarn.api.data.Schema;
 import tarn.api.decode.CellWriter;
 import tarn.api.decode.RowSink;
 import tarn.api.decode.TableWriter;
@@ -13,7 +14,6 @@ import tarn.kit.schema.IdentifierRules;
 
 /** Writes points as rows. A point mostly has the keys of its measurement's last one, so few names are looked up. */
 final class PointWriter {
-    private static final String TIME_COLUMN = "timestamp";
     private static final String NAME_ESCAPES = ", =";
     private static final String STRING_ESCAPES = "\"\\";
     private static final Pattern ESCAPE_IN_NAME = Pattern.compile("\\\\(?=[" + NAME_ESCAPES + "])");
@@ -127,7 +127,7 @@ final class PointWriter {
     private PointKey findKey(Measurement measurement, String spelling) {
         return measurement.keys.computeIfAbsent(spelling, unknown -> {
             String sent = newName(spelling);
-            String key = IdentifierRules.column(sent).equals(TIME_COLUMN) ? "source_" + TIME_COLUMN : sent;
+            String key = IdentifierRules.column(sent).equals(Schema.TIMESTAMP) ? "source_" + Schema.TIMESTAMP : sent;
             return new PointKey(
                     spelling.toCharArray(),
                     measurement.table.cell(key),
