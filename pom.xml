@@ -178,6 +178,12 @@
         <version>3.54.1.0</version>
       </dependency>
       <dependency>
+        <!-- An oracle in tests and a peer in the benchmark. It is never shipped. -->
+        <groupId>org.duckdb</groupId>
+        <artifactId>duckdb_jdbc</artifactId>
+        <version>2.0.0.1</version>
+      </dependency>
+      <dependency>
         <groupId>org.postgresql</groupId>
         <artifactId>postgresql</artifactId>
         <version>42.7.15</version>

@@ -33,6 +33,7 @@
     <module>operator</module>
     <module>store.columnar</module>
     <module>store.rows</module>
+    <module>query.functions</module>
     <module>query.planner</module>
     <module>query.engine</module>
     <module>ledger</module>

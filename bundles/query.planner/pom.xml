@@ -28,5 +28,11 @@
       <groupId>com.github.jsqlparser</groupId>
       <artifactId>jsqlparser</artifactId>
     </dependency>
+    <dependency>
+      <groupId>tarn</groupId>
+      <artifactId>tarn.query.functions</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -100,6 +100,11 @@
     </dependency>
     <dependency>
       <groupId>tarn</groupId>
+      <artifactId>tarn.query.functions</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>tarn</groupId>
       <artifactId>tarn.query.planner</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -1,36 +1,68 @@
 package tarn.api.query;
 
 import java.util.List;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
+import tarn.api.function.AggregateFunction;
+import tarn.api.function.Overload;
 
 /**
  * An aggregate that can be computed in parts. {@code count(*)} counts a constant, and {@code range} is planned as a
  * maximum less a minimum.
  *
- * @param order the timestamp that {@code FIRST} and {@code LAST} go by; null for the others
+ * @param inputs what it reads of each row: the arguments, and for {@code FIRST} and {@code LAST} the time and the
+ *     arrival
+ * @param overload that of an {@link AggregateFunction} if the kind is {@code FUNCTION}; otherwise null
  */
-public record Aggregate(Kind kind, Expr argument, @Nullable Expr order) {
+public record Aggregate(
+        Kind kind, List<Expr> inputs, @Nullable Overload overload) {
+    /** The order in which rows arrived: by the time of their commit, and within one by their place in it. */
+    public static final List<Expr> ARRIVAL = List.of(Expr.column(Column.INSERT_TIMESTAMP), Expr.column(Column.ROW_ID));
+
     /** {@code count(*)}, as the planner writes it. */
     public static final Aggregate COUNT_ROWS = new Aggregate(Kind.COUNT, new Expr.Literal(ColumnType.INT, 1L), null);
 
-    /** The order in which rows arrived: by the time of their commit, and within one by their place in it. */
-    private static final List<Expr> ARRIVAL = List.of(Expr.column(Column.INSERT_TIMESTAMP), Expr.column(Column.ROW_ID));
+    public Aggregate {
+        inputs = List.copyOf(inputs);
+    }
 
-    /** What it reads of each row: the argument, and for {@code FIRST} and {@code LAST} the time and the arrival. */
-    public List<Expr> inputs() {
-        return order == null ? List.of(argument) : List.of(argument, order, ARRIVAL.get(0), ARRIVAL.get(1));
+    /** A built-in aggregate of a table's rows. Only {@code FIRST} and {@code LAST} have an order. */
+    public Aggregate(Kind kind, Expr argument, @Nullable Expr order) {
+        this(kind, order == null ? List.of(argument) : List.of(argument, order, ARRIVAL.get(0), ARRIVAL.get(1)), null);
+    }
+
+    public Expr argument() {
+        return inputs.get(0);
+    }
+
+    /** The timestamp that {@code FIRST} and {@code LAST} go by; null for the others. */
+    public @Nullable Expr order() {
+        return kind == Kind.FIRST || kind == Kind.LAST ? inputs.get(1) : null;
+    }
+
+    /** The function of an aggregate whose kind is {@code FUNCTION}. */
+    public AggregateFunction function() {
+        return (AggregateFunction) Objects.requireNonNull(overload).function();
+    }
+
+    public Aggregate mapInputs(UnaryOperator<Expr> change) {
+        return new Aggregate(kind, inputs.stream().map(change).toList(), overload);
     }
 
     /** The types of the columns that carry this aggregate's partial state. */
     public List<ColumnType> stateTypes() {
         return switch (kind) {
             case COUNT -> List.of(ColumnType.INT);
-            case MIN, MAX, LOWER_BOUND, UPPER_BOUND, COUNT_DISTINCT -> List.of(argument.type());
+            case MIN, MAX, LOWER_BOUND, UPPER_BOUND, COUNT_DISTINCT ->
+                List.of(argument().type());
             case SUM, AVG -> List.of(ColumnType.INT, ColumnType.INT, ColumnType.INT, ColumnType.FLOAT);
             case STDDEV -> List.of(ColumnType.INT, ColumnType.FLOAT, ColumnType.FLOAT);
-            case FIRST, LAST -> List.of(argument.type(), ColumnType.TIMESTAMP, ColumnType.TIMESTAMP, ColumnType.INT);
+            case FIRST, LAST -> List.of(argument().type(), ColumnType.TIMESTAMP, ColumnType.TIMESTAMP, ColumnType.INT);
+            case FUNCTION ->
+                function().stateTypes(inputs.stream().map(Expr::type).toList());
         };
     }
 
@@ -39,8 +71,10 @@ public record Aggregate(Kind kind, Expr argument, @Nullable Expr order) {
             case COUNT, COUNT_DISTINCT -> ColumnType.INT;
             case AVG, STDDEV -> ColumnType.FLOAT;
             case SUM ->
-                argument.type() == ColumnType.FLOAT || argument.type().text() ? ColumnType.FLOAT : ColumnType.INT;
-            case MIN, MAX, LOWER_BOUND, UPPER_BOUND, FIRST, LAST -> argument.type();
+                argument().type() == ColumnType.FLOAT || argument().type().text() ? ColumnType.FLOAT : ColumnType.INT;
+            case MIN, MAX, LOWER_BOUND, UPPER_BOUND, FIRST, LAST -> argument().type();
+            case FUNCTION ->
+                Objects.requireNonNull(overload).resultType(argument().type());
         };
     }
 
@@ -74,6 +108,8 @@ public record Aggregate(Kind kind, Expr argument, @Nullable Expr order) {
          */
         FIRST,
         /** As {@link #FIRST}, from the other end. */
-        LAST
+        LAST,
+        /** A library's {@link AggregateFunction}, which says what its state is. */
+        FUNCTION
     }
 }

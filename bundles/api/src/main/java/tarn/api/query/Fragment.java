@@ -2,6 +2,7 @@ package tarn.api.query;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
 
@@ -16,10 +17,17 @@ public record Fragment(String table, @Nullable Expr filter, Shape shape) {
         return new Fragment(table, filter == null ? condition : Expr.test(Op.AND, filter, condition), shape);
     }
 
+    /** This fragment with each of its expressions put through a function. */
+    public Fragment mapExpressions(UnaryOperator<Expr> change) {
+        return new Fragment(table, filter == null ? null : change.apply(filter), shape.mapExpressions(change));
+    }
+
     /** The kind of result: selected rows, or partial aggregates. */
     public sealed interface Shape {
         /** The types of the result's columns. */
         List<ColumnType> types();
+
+        Shape mapExpressions(UnaryOperator<Expr> change);
     }
 
     /**
@@ -32,6 +40,11 @@ public record Fragment(String table, @Nullable Expr filter, Shape shape) {
         @Override
         public List<ColumnType> types() {
             return outputs.stream().map(Expr::type).toList();
+        }
+
+        @Override
+        public Select mapExpressions(UnaryOperator<Expr> change) {
+            return new Select(outputs.stream().map(change).toList(), order, limit);
         }
     }
 
@@ -50,6 +63,15 @@ public record Fragment(String table, @Nullable Expr filter, Shape shape) {
                 types.addAll(aggregate.stateTypes());
             }
             return types;
+        }
+
+        @Override
+        public Group mapExpressions(UnaryOperator<Expr> change) {
+            return new Group(
+                    keys.stream().map(change).toList(),
+                    aggregates.stream()
+                            .map(aggregate -> aggregate.mapInputs(change))
+                            .toList());
         }
     }
 }

@@ -1,4 +1,4 @@
-/** Plans, the fragments that stores run, and casts. */
+/** Expressions, the fragments that stores run, and casts. */
 @Export
 @NullMarked
 @Version("2.0.0")

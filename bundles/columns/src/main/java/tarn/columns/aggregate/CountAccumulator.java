@@ -39,23 +39,23 @@ final class CountAccumulator extends AggregateAccumulator {
     }
 
     @Override
-    void resize(int groups) {
+    public void resize(int groups) {
         counts = memory.resize(counts, groups);
     }
 
     @Override
-    void add(int[] groups, List<Vector> inputs, int from, int to) {
+    public void add(int[] groups, List<Vector> inputs, int from, int to) {
         countNonNullByGroup(
                 counts, groups, inputs.isEmpty() ? null : inputs.get(0).nulls(), from, to);
     }
 
     @Override
-    void addRun(int group, List<Vector> inputs, int from, int to, int[] scratch) {
+    public void addRun(int group, List<Vector> inputs, int from, int to, int[] scratch) {
         counts[group] += countNonNull(inputs.isEmpty() ? null : inputs.get(0).nulls(), from, to);
     }
 
     @Override
-    void merge(int[] groups, List<Vector> state, int rows) {
+    public void merge(int[] groups, List<Vector> state, int rows) {
         long[] partial = VectorOps.longs(state.get(0));
         for (int row = 0; row < rows; row++) {
             counts[groups[row]] += partial[row];
@@ -63,12 +63,12 @@ final class CountAccumulator extends AggregateAccumulator {
     }
 
     @Override
-    List<Vector> state(int from, int to) {
+    public List<Vector> state(int from, int to) {
         return List.of(result(from, to));
     }
 
     @Override
-    Vector result(int from, int to) {
+    public Vector result(int from, int to) {
         return new Vector.Longs(ColumnType.INT, Arrays.copyOfRange(counts, from, to), null);
     }
 }

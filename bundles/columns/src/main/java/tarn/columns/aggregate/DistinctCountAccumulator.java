@@ -31,12 +31,12 @@ final class DistinctCountAccumulator extends AggregateAccumulator {
     }
 
     @Override
-    void resize(int groups) {
+    public void resize(int groups) {
         counts = memory.resize(counts, groups);
     }
 
     @Override
-    void add(int[] groups, List<Vector> inputs, int from, int to) {
+    public void add(int[] groups, List<Vector> inputs, int from, int to) {
         Vector vector = inputs.get(0);
         if (valueIds.length < to) {
             valueIds = memory.resize(valueIds, groups.length);
@@ -65,12 +65,12 @@ final class DistinctCountAccumulator extends AggregateAccumulator {
     }
 
     @Override
-    List<Vector> state(int from, int to) {
+    public List<Vector> state(int from, int to) {
         return List.of(Vector.ofNulls(type, to - from));
     }
 
     @Override
-    void pushExtraStates(PartialStateSink sink) {
+    public void pushExtraStates(PartialStateSink sink) {
         int total = values.size() + pairs.size();
         for (int from = 0; from < total; from += BlockOps.MAX_ROWS) {
             int[] groups = new int[Math.min(BlockOps.MAX_ROWS, total - from)];
@@ -86,7 +86,7 @@ final class DistinctCountAccumulator extends AggregateAccumulator {
     }
 
     @Override
-    Vector result(int from, int to) {
+    public Vector result(int from, int to) {
         return new Vector.Longs(ColumnType.INT, Arrays.copyOfRange(counts, from, to), null);
     }
 }

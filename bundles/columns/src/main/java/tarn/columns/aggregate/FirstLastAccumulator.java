@@ -40,7 +40,7 @@ final class FirstLastAccumulator extends AggregateAccumulator {
     }
 
     @Override
-    void resize(int groups) {
+    public void resize(int groups) {
         for (int key = 0; key < ranks.length; key++) {
             ranks[key] = memory.resize(ranks[key], groups);
             Arrays.fill(ranks[key], seen.length, groups, NULL_RANK);
@@ -54,7 +54,7 @@ final class FirstLastAccumulator extends AggregateAccumulator {
     }
 
     @Override
-    void add(int[] groups, List<Vector> inputs, int from, int to) {
+    public void add(int[] groups, List<Vector> inputs, int from, int to) {
         Vector values = inputs.get(0);
         Vector.Longs[] keys = orderKeys(inputs);
         long[] timeRanks = ranks[0];
@@ -70,7 +70,7 @@ final class FirstLastAccumulator extends AggregateAccumulator {
 
     /** Most rows of a run lose on their time alone, which this loop sees without looking up their group. */
     @Override
-    void addRun(int group, List<Vector> inputs, int from, int to, int[] scratch) {
+    public void addRun(int group, List<Vector> inputs, int from, int to, int[] scratch) {
         Vector values = inputs.get(0);
         Vector.Longs[] keys = orderKeys(inputs);
         long timeRank = ranks[0][group];
@@ -126,7 +126,7 @@ final class FirstLastAccumulator extends AggregateAccumulator {
     }
 
     @Override
-    List<Vector> state(int from, int to) {
+    public List<Vector> state(int from, int to) {
         List<Vector> state = new ArrayList<>(List.of(result(from, to)));
         for (long[] keyRanks : ranks) {
             VectorBuilder key = new VectorBuilder(stateTypes.get(state.size()), to - from);
@@ -143,7 +143,7 @@ final class FirstLastAccumulator extends AggregateAccumulator {
     }
 
     @Override
-    Vector result(int from, int to) {
+    public Vector result(int from, int to) {
         VectorBuilder values = new VectorBuilder(type, to - from);
         for (int group = from; group < to; group++) {
             if (!seen[group]) {

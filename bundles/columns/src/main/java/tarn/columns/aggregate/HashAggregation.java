@@ -12,6 +12,7 @@ import tarn.api.data.Block;
 import tarn.api.data.BlockSink;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
+import tarn.api.function.Accumulator;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
@@ -41,7 +42,7 @@ public final class HashAggregation implements AutoCloseable {
     private final int[] stateWidths;
     private final MemoryBudget.Reservation memory = MemoryBudget.reserve();
     private final GroupIdTable groupTable;
-    private final List<AggregateAccumulator> accumulators = new ArrayList<>();
+    private final List<Accumulator> accumulators = new ArrayList<>();
     private final List<List<AggregationInput>> arguments = new ArrayList<>();
     private final List<AggregationInput> keys = new ArrayList<>();
     private final Map<Expr, AggregationInput> inputs = new HashMap<>();
@@ -62,7 +63,7 @@ public final class HashAggregation implements AutoCloseable {
         shape.keys().forEach(key -> keys.add(input(key)));
         for (Aggregate aggregate : shape.aggregates()) {
             stateWidths[accumulators.size()] = aggregate.stateTypes().size();
-            accumulators.add(AggregateAccumulator.of(aggregate, memory));
+            accumulators.add(Accumulators.of(aggregate, memory));
             arguments.add(argumentsOf(aggregate));
         }
         ensureGroupCapacity();
@@ -237,7 +238,7 @@ public final class HashAggregation implements AutoCloseable {
                 ids[id - from] = id;
             }
             List<Vector> vectors = new ArrayList<>(groupTable.keysOf(ids, ids.length));
-            for (AggregateAccumulator accumulator : accumulators) {
+            for (Accumulator accumulator : accumulators) {
                 vectors.addAll(reader.read(accumulator, from, to));
             }
             if (!sink.accept(BlockOps.of(to - from, vectors))) {
@@ -279,7 +280,7 @@ public final class HashAggregation implements AutoCloseable {
     }
 
     private interface AccumulatorReader {
-        List<Vector> read(AggregateAccumulator accumulator, int from, int to);
+        List<Vector> read(Accumulator accumulator, int from, int to);
     }
 
     /** An input expression, evaluated once per block however many aggregates read it. */

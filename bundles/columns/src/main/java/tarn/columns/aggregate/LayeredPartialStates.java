@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import tarn.api.data.Block;
 import tarn.api.data.Vector;
+import tarn.api.function.Accumulator;
 import tarn.columns.vector.BlockOps;
 
 /** Arranges one aggregate's partial states in layers of one row per group. A group's nth state is in the nth layer. */
@@ -17,7 +18,7 @@ final class LayeredPartialStates {
 
     private int count;
 
-    LayeredPartialStates(AggregateAccumulator accumulator, int groups) {
+    LayeredPartialStates(Accumulator accumulator, int groups) {
         this.groups = groups;
         states.add(BlockOps.of(groups, accumulator.state(0, groups)));
         sources = new int[groups];

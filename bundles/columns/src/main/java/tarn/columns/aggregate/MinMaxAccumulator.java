@@ -27,7 +27,7 @@ final class MinMaxAccumulator extends AggregateAccumulator {
     }
 
     @Override
-    void resize(int groups) {
+    public void resize(int groups) {
         int before = minKeys.length;
         minKeys = memory.resize(minKeys, groups);
         seen = memory.resize(seen, groups);
@@ -35,7 +35,7 @@ final class MinMaxAccumulator extends AggregateAccumulator {
     }
 
     @Override
-    void add(int[] groups, List<Vector> inputs, int from, int to) {
+    public void add(int[] groups, List<Vector> inputs, int from, int to) {
         Vector vector = inputs.get(0);
         if (vector instanceof Vector.Doubles doubles) {
             add(groups, doubles.values(), vector.nulls(), from, to);
@@ -66,7 +66,7 @@ final class MinMaxAccumulator extends AggregateAccumulator {
     }
 
     @Override
-    void addRun(int group, List<Vector> inputs, int from, int to, int[] scratch) {
+    public void addRun(int group, List<Vector> inputs, int from, int to, int[] scratch) {
         Vector vector = inputs.get(0);
         if (vector.nulls() != null) {
             super.addRun(group, inputs, from, to, scratch);
@@ -111,12 +111,12 @@ final class MinMaxAccumulator extends AggregateAccumulator {
     }
 
     @Override
-    List<Vector> state(int from, int to) {
+    public List<Vector> state(int from, int to) {
         return List.of(result(from, to));
     }
 
     @Override
-    Vector result(int from, int to) {
+    public Vector result(int from, int to) {
         VectorBuilder values = new VectorBuilder(type, to - from);
         for (int group = from; group < to; group++) {
             if (seen[group]) {

@@ -20,14 +20,14 @@ final class StddevAccumulator extends AggregateAccumulator {
     }
 
     @Override
-    void resize(int groups) {
+    public void resize(int groups) {
         counts = memory.resize(counts, groups);
         means = memory.resize(means, groups);
         squaredDeviations = memory.resize(squaredDeviations, groups);
     }
 
     @Override
-    void add(int[] groups, List<Vector> inputs, int from, int to) {
+    public void add(int[] groups, List<Vector> inputs, int from, int to) {
         Vector vector = inputs.get(0);
         double[] values = VectorOps.doubles(vector);
         for (int row = from; row < to; row++) {
@@ -38,7 +38,7 @@ final class StddevAccumulator extends AggregateAccumulator {
     }
 
     @Override
-    void addRun(int group, List<Vector> inputs, int from, int to, int[] scratch) {
+    public void addRun(int group, List<Vector> inputs, int from, int to, int[] scratch) {
         Vector vector = inputs.get(0);
         if (vector.nulls() != null) {
             super.addRun(group, inputs, from, to, scratch);
@@ -58,7 +58,7 @@ final class StddevAccumulator extends AggregateAccumulator {
     }
 
     @Override
-    void merge(int[] groups, List<Vector> state, int rows) {
+    public void merge(int[] groups, List<Vector> state, int rows) {
         long[] partialCounts = VectorOps.longs(state.get(0));
         double[] partialMeans = VectorOps.doubles(state.get(1));
         double[] partialSquares = VectorOps.doubles(state.get(2));
@@ -78,7 +78,7 @@ final class StddevAccumulator extends AggregateAccumulator {
     }
 
     @Override
-    List<Vector> state(int from, int to) {
+    public List<Vector> state(int from, int to) {
         for (int group = from; group < to; group++) {
             VectorArithmetic.requireFinite(squaredDeviations[group]);
         }
@@ -89,7 +89,7 @@ final class StddevAccumulator extends AggregateAccumulator {
     }
 
     @Override
-    Vector result(int from, int to) {
+    public Vector result(int from, int to) {
         VectorBuilder values = new VectorBuilder(ColumnType.FLOAT, to - from);
         for (int group = from; group < to; group++) {
             if (counts[group] < 2) {

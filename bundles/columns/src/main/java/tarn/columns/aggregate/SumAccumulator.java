@@ -40,7 +40,7 @@ final class SumAccumulator extends AggregateAccumulator {
     }
 
     @Override
-    void resize(int groups) {
+    public void resize(int groups) {
         exactSums.resize(groups);
         counts = memory.resize(counts, groups);
         floatSums = memory.resize(floatSums, groups * 2);
@@ -48,7 +48,7 @@ final class SumAccumulator extends AggregateAccumulator {
 
     // A null row holds 0, so only the count needs to check for nulls.
     @Override
-    void add(int[] groups, List<Vector> inputs, int from, int to) {
+    public void add(int[] groups, List<Vector> inputs, int from, int to) {
         Vector vector = inputs.get(0);
         if (vector instanceof Vector.Texts texts) {
             addTexts(groups, texts, from, to);
@@ -122,7 +122,7 @@ final class SumAccumulator extends AggregateAccumulator {
     }
 
     @Override
-    void addRun(int group, List<Vector> inputs, int from, int to, int[] scratch) {
+    public void addRun(int group, List<Vector> inputs, int from, int to, int[] scratch) {
         Vector vector = inputs.get(0);
         if (vector.type().text()) {
             super.addRun(group, inputs, from, to, scratch);
@@ -216,7 +216,7 @@ final class SumAccumulator extends AggregateAccumulator {
     }
 
     @Override
-    void merge(int[] groups, List<Vector> state, int rows) {
+    public void merge(int[] groups, List<Vector> state, int rows) {
         long[] partialCounts = VectorOps.longs(state.get(0));
         long[] units = VectorOps.longs(state.get(1));
         long[] scales = VectorOps.longs(state.get(2));
@@ -252,7 +252,7 @@ final class SumAccumulator extends AggregateAccumulator {
     }
 
     @Override
-    List<Vector> state(int from, int to) {
+    public List<Vector> state(int from, int to) {
         long[] units = new long[to - from];
         double[] floatSum = new double[to - from];
         for (int group = from; group < to; group++) {
@@ -267,7 +267,7 @@ final class SumAccumulator extends AggregateAccumulator {
     }
 
     @Override
-    void pushExtraStates(PartialStateSink sink) {
+    public void pushExtraStates(PartialStateSink sink) {
         int end = counts.length;
         while (end > 0
                 && floatSums[2 * end - 1] == 0
@@ -294,7 +294,7 @@ final class SumAccumulator extends AggregateAccumulator {
     }
 
     @Override
-    Vector result(int from, int to) {
+    public Vector result(int from, int to) {
         boolean[] nulls = new boolean[to - from];
         long[] integers = new long[resultType == ColumnType.INT ? to - from : 0];
         double[] floats = new double[to - from - integers.length];

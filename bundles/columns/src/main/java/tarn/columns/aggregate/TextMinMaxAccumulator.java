@@ -30,13 +30,13 @@ final class TextMinMaxAccumulator extends AggregateAccumulator {
     }
 
     @Override
-    void resize(int groups) {
+    public void resize(int groups) {
         texts = memory.resize(texts, groups);
         numbers = memory.resize(numbers, groups);
     }
 
     @Override
-    void add(int[] groups, List<Vector> inputs, int from, int to) {
+    public void add(int[] groups, List<Vector> inputs, int from, int to) {
         Vector.Texts column = (Vector.Texts) inputs.get(0);
         // Texts such as ids tend to ascend. Starting at the wanted end means that later rows rarely replace the result.
         for (int i = from; i < to; i++) {
@@ -49,7 +49,7 @@ final class TextMinMaxAccumulator extends AggregateAccumulator {
 
     /** For a long run with few distinct texts, compares each text only once. */
     @Override
-    void addRun(int group, List<Vector> inputs, int from, int to, int[] scratch) {
+    public void addRun(int group, List<Vector> inputs, int from, int to, int[] scratch) {
         Vector.Texts column = (Vector.Texts) inputs.get(0);
         if (column.dictionary().length > to - from) {
             super.addRun(group, inputs, from, to, scratch);
@@ -89,12 +89,12 @@ final class TextMinMaxAccumulator extends AggregateAccumulator {
     }
 
     @Override
-    List<Vector> state(int from, int to) {
+    public List<Vector> state(int from, int to) {
         return List.of(result(from, to));
     }
 
     @Override
-    Vector result(int from, int to) {
+    public Vector result(int from, int to) {
         VectorBuilder values = new VectorBuilder(type, to - from);
         for (int group = from; group < to; group++) {
             values.add(texts[group]);

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
+import tarn.api.function.Overload;
+import tarn.api.function.ScalarFunction;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
@@ -78,10 +80,8 @@ public final class ExpressionEvaluator {
     private static void collectColumns(@Nullable Expr expr, Set<Expr.Ref> found) {
         if (expr instanceof Expr.Ref ref) {
             found.add(ref);
-        } else if (expr instanceof Expr.Call call) {
-            call.arguments().forEach(argument -> collectColumns(argument, found));
-        } else if (expr instanceof Expr.Bucket bucket) {
-            collectColumns(bucket.time(), found);
+        } else if (expr != null) {
+            expr.operands().forEach(operand -> collectColumns(operand, found));
         }
     }
 
@@ -109,6 +109,13 @@ public final class ExpressionEvaluator {
         }
         if (expr instanceof Expr.Bucket bucket) {
             return computeBucketStarts(bucket);
+        }
+        if (expr instanceof Expr.FunctionCall call) {
+            Overload overload = call.overload();
+            return rows == 0
+                    ? Vector.ofNulls(call.type(), 0)
+                    : ((ScalarFunction) overload.function())
+                            .evaluate(overload.signature(), computeAll(call.operands()), rows);
         }
         return convert(expr.type(), computeCall((Expr.Call) expr));
     }

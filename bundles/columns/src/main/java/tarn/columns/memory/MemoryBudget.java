@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.function.StateMemory;
 
 /**
  * Limits the heap that all of a node's queries together may use for grouping and sorting. The default is a third of the
@@ -36,7 +37,7 @@ public final class MemoryBudget {
      * One thread's share of the budget. It is charged in whole steps, rounded down, so a small query is never refused
      * because of a large one.
      */
-    public static final class Reservation implements AutoCloseable {
+    public static final class Reservation implements StateMemory, AutoCloseable {
         private static final long STEP_BYTES = 256 << 10;
 
         private long bytes;
@@ -49,6 +50,7 @@ public final class MemoryBudget {
         }
 
         /** Reserves more bytes, or fails with {@code OVER_MEMORY_BUDGET}. */
+        @Override
         public void grow(long extraBytes) {
             long extra = (bytes + extraBytes) / STEP_BYTES * STEP_BYTES - chargedBytes;
             if (extra > 0 && USED.addAndGet(extra) > limit) {
@@ -63,6 +65,16 @@ public final class MemoryBudget {
             bytes += extraBytes;
         }
 
+        /** Reserves more bytes if the query may have them. If not, the caller spills. */
+        public boolean tryGrow(long extraBytes) {
+            if (USED.get() + extraBytes > limit / 2 && bytes + extraBytes > STEP_BYTES) {
+                return false;
+            }
+            grow(extraBytes);
+            return true;
+        }
+
+        @Override
         public void shrink(long releasedBytes) {
             bytes -= releasedBytes;
             long spare = chargedBytes - bytes / STEP_BYTES * STEP_BYTES;
@@ -77,26 +89,31 @@ public final class MemoryBudget {
             shrink(bytes);
         }
 
+        @Override
         public long[] resize(long[] old, int length) {
             accountForResize(old.length, length, Long.BYTES);
             return Arrays.copyOf(old, length);
         }
 
+        @Override
         public double[] resize(double[] old, int length) {
             accountForResize(old.length, length, Double.BYTES);
             return Arrays.copyOf(old, length);
         }
 
+        @Override
         public int[] resize(int[] old, int length) {
             accountForResize(old.length, length, Integer.BYTES);
             return Arrays.copyOf(old, length);
         }
 
+        @Override
         public boolean[] resize(boolean[] old, int length) {
             accountForResize(old.length, length, 1);
             return Arrays.copyOf(old, length);
         }
 
+        @Override
         public String[] resize(String[] old, int length) {
             accountForResize(old.length, length, Integer.BYTES);
             return Arrays.copyOf(old, length);

@@ -148,6 +148,7 @@ public final class NaiveModel {
             case UPPER_BOUND -> values.stream().max(byBytes).orElse(null);
             case FIRST, LAST -> firstOrLast(aggregate, members);
             case SUM, AVG, STDDEV -> numbers.isEmpty() ? null : statistic(aggregate, numbers);
+            case FUNCTION -> throw new IllegalArgumentException("The model has only the built-in aggregates.");
         };
     }
 

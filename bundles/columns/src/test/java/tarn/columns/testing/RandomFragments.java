@@ -9,6 +9,7 @@ import static tarn.api.data.ColumnType.TIMESTAMP;
 
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Supplier;
@@ -58,7 +59,8 @@ public final class RandomFragments {
     }
 
     private Aggregate aggregate() {
-        Aggregate.Kind kind = pick(Aggregate.Kind.values());
+        Aggregate.Kind kind =
+                pick(EnumSet.complementOf(EnumSet.of(Aggregate.Kind.FUNCTION)).toArray(Aggregate.Kind[]::new));
         int depth = random.nextInt(4) / 3;
         return switch (kind) {
             case SUM, AVG, STDDEV ->

@@ -5,8 +5,9 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Schema;
+import tarn.api.plan.ScanNode.TableSource;
 import tarn.api.query.Expr;
-import tarn.api.query.QueryPlan;
+import tarn.api.sql.QueryPlan;
 import tarn.kit.schema.IdentifierRules;
 import tarn.query.planner.analyze.PlanBuilder;
 import tarn.query.planner.syntax.SelectStatement;
@@ -27,6 +28,7 @@ final class CachedStatement {
      * A plan and its inputs. The extensions are a list because their order decides the order of the result's columns.
      */
     private record CachedPlan(
+            TableSource source,
             Schema schema,
             @Nullable String timeColumn,
             ZoneId zone,
@@ -39,20 +41,23 @@ final class CachedStatement {
     }
 
     QueryPlan plan(VolatilityTrackingContext context) {
-        Schema schema = context.schema(statement.dbms(), table);
+        TableSource source = new TableSource(
+                statement.dbms().isEmpty() ? context.dbms() : IdentifierRules.database(statement.dbms()), table, true);
+        Schema schema = context.schema(source);
         List<Map.Entry<String, Expr.Ref>> extensions =
                 List.copyOf(context.extensions().entrySet());
         CachedPlan cached = cachedPlan;
         if (cached != null
+                && cached.source().equals(source)
                 && cached.schema().equals(schema)
-                && (cached.timeColumn() == null || cached.timeColumn().equals(context.timeColumn()))
+                && (cached.timeColumn() == null || cached.timeColumn().equals(context.timeColumn(source)))
                 && cached.zone().equals(context.zone())
                 && cached.extensions().equals(extensions)) {
             return cached.plan();
         }
-        QueryPlan plan = new PlanBuilder(statement, table, schema, context).build();
+        QueryPlan plan = new PlanBuilder(statement, source, schema, context).build();
         if (!context.usedVolatileInput() && schema.columns().size() <= MAX_CACHED_COLUMNS) {
-            cachedPlan = new CachedPlan(schema, context.usedTimeColumn(), context.zone(), extensions, plan);
+            cachedPlan = new CachedPlan(source, schema, context.usedTimeColumn(), context.zone(), extensions, plan);
         }
         return plan;
     }

@@ -5,8 +5,9 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 import tarn.api.node.Launch;
-import tarn.api.query.QueryPlan;
-import tarn.api.query.QueryPlanner;
+import tarn.api.sql.PlannedStatement;
+import tarn.api.sql.PlanningContext;
+import tarn.api.sql.QueryPlanner;
 import tarn.kit.concurrent.BoundedCache;
 import tarn.query.planner.analyze.PlanBuilder;
 import tarn.query.planner.parse.SkeletonParser;
@@ -34,7 +35,7 @@ public final class SqlPlanner implements QueryPlanner {
     }
 
     @Override
-    public QueryPlan plan(String sql, PlanningContext context) {
+    public PlannedStatement plan(String sql, PlanningContext context) {
         VolatilityTrackingContext tracking = new VolatilityTrackingContext(context);
         CachedStatement statement = statementCache.get(sql);
         if (statement == null) {

@@ -2,12 +2,15 @@ package tarn.query.planner;
 
 import java.time.ZoneId;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Schema;
+import tarn.api.function.FunctionCatalog;
+import tarn.api.plan.PlanNode;
+import tarn.api.plan.ScanNode.TableSource;
 import tarn.api.query.Expr;
-import tarn.api.query.Fragment;
-import tarn.api.query.QueryPlanner.PlanningContext;
+import tarn.api.sql.PlanningContext;
 
 /** Records whether planning used an input that can change between runs. Such a plan must not be cached. */
 final class VolatilityTrackingContext implements PlanningContext {
@@ -31,8 +34,8 @@ final class VolatilityTrackingContext implements PlanningContext {
     }
 
     @Override
-    public String timeColumn() {
-        usedTimeColumn = delegate.timeColumn();
+    public String timeColumn(TableSource table) {
+        usedTimeColumn = delegate.timeColumn(table);
         return usedTimeColumn;
     }
 
@@ -49,9 +52,9 @@ final class VolatilityTrackingContext implements PlanningContext {
     }
 
     @Override
-    public OptionalLong probe(Fragment fragment) {
+    public OptionalLong probe(PlanNode plan) {
         usedVolatileInput = true;
-        return delegate.probe(fragment);
+        return delegate.probe(plan);
     }
 
     @Override
@@ -65,7 +68,27 @@ final class VolatilityTrackingContext implements PlanningContext {
     }
 
     @Override
-    public Schema schema(String dbms, String table) {
-        return delegate.schema(dbms, table);
+    public Schema schema(TableSource table) {
+        return delegate.schema(table);
+    }
+
+    @Override
+    public String dbms() {
+        return delegate.dbms();
+    }
+
+    @Override
+    public FunctionCatalog functions() {
+        return delegate.functions();
+    }
+
+    @Override
+    public Optional<View> view(String dbms, String name) {
+        return delegate.view(dbms, name);
+    }
+
+    @Override
+    public long estimateRows(TableSource table) {
+        return delegate.estimateRows(table);
     }
 }

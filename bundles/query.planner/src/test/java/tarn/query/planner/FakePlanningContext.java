@@ -13,22 +13,29 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.function.FunctionCatalog;
 import tarn.api.node.Launch;
+import tarn.api.plan.PlanNode;
+import tarn.api.plan.ScanNode;
+import tarn.api.plan.ScanNode.TableSource;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
-import tarn.api.query.QueryPlan;
-import tarn.api.query.QueryPlanner;
-import tarn.api.query.QueryPlanner.PlanningContext;
+import tarn.api.sql.PlanningContext;
+import tarn.api.sql.QueryPlan;
+import tarn.api.sql.QueryPlanner;
+import tarn.query.functions.BuiltInFunctions;
 
 /** A table, a clock and variables to plan against, which a test can change between plans. */
 public final class FakePlanningContext implements PlanningContext {
     private static final QueryPlanner PLANNER = new SqlPlanner(new Launch(key -> null));
+    private static final FunctionCatalog FUNCTIONS = new FunctionCatalog(new BuiltInFunctions().functions());
 
     public final List<Column> columns = new ArrayList<>(List.of(
             new Column("timestamp", ColumnType.TIMESTAMP),
@@ -46,13 +53,20 @@ public final class FakePlanningContext implements PlanningContext {
     }
 
     public QueryPlan plan(String sql) {
-        return PLANNER.plan(sql, this);
+        return (QueryPlan) PLANNER.plan(sql, this);
+    }
+
+    /** What the stores run for a plan's first table. */
+    public static Fragment firstFragment(PlanNode plan) {
+        return plan instanceof ScanNode scan
+                ? scan.fragment()
+                : firstFragment(plan.inputs().get(0));
     }
 
     /** The filter that the stores run for a WHERE condition. */
     public Expr filter(String condition) {
         return Objects.requireNonNull(
-                plan("select n from m where " + condition).fragment().filter());
+                firstFragment(plan("select n from m where " + condition).root()).filter());
     }
 
     public void assertRefused(String sql, ErrorCode code, String phrase) {
@@ -83,18 +97,38 @@ public final class FakePlanningContext implements PlanningContext {
     }
 
     @Override
-    public Schema schema(String dbms, String table) {
+    public Schema schema(TableSource table) {
         return new Schema(List.copyOf(columns));
     }
 
     @Override
-    public String timeColumn() {
+    public String timeColumn(TableSource table) {
         return new Schema(columns).timeColumn();
     }
 
     @Override
-    public OptionalLong probe(Fragment fragment) {
-        probes.add(fragment);
+    public OptionalLong probe(PlanNode plan) {
+        probes.add(firstFragment(plan));
         return probeResult;
+    }
+
+    @Override
+    public String dbms() {
+        return "plant";
+    }
+
+    @Override
+    public FunctionCatalog functions() {
+        return FUNCTIONS;
+    }
+
+    @Override
+    public Optional<View> view(String dbms, String name) {
+        return Optional.empty();
+    }
+
+    @Override
+    public long estimateRows(TableSource table) {
+        return 1_000_000;
     }
 }

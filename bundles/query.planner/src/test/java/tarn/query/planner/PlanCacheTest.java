@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.query.Expr;
-import tarn.api.query.QueryPlan;
+import tarn.api.sql.QueryPlan;
 
 class PlanCacheTest {
     private final FakePlanningContext context = new FakePlanningContext();

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Random;
@@ -161,7 +162,8 @@ class RandomHistoryTest {
     }
 
     private Aggregate aggregate() {
-        Aggregate.Kind kind = pick(Aggregate.Kind.values());
+        Aggregate.Kind kind =
+                pick(EnumSet.complementOf(EnumSet.of(Aggregate.Kind.FUNCTION)).toArray(Aggregate.Kind[]::new));
         Expr number = column(pick("price", "noise", "small", "line", "unused1"));
         return switch (kind) {
             case COUNT -> new Aggregate(kind, pick(new Expr.Literal(ColumnType.INT, 1L), number, column("tag")), null);

@@ -16,8 +16,8 @@ import tarn.api.data.Vector;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.query.CastProvider;
-import tarn.api.query.QueryPlan.ColumnCast;
-import tarn.api.query.QueryPlan.ResultColumn;
+import tarn.api.sql.QueryPlan.ColumnCast;
+import tarn.api.sql.QueryPlan.ResultColumn;
 import tarn.columns.time.Timestamps;
 import tarn.kit.command.SpellingSuggester;
 

@@ -3,7 +3,7 @@ package tarn.query.engine.exec;
 import java.time.Duration;
 import tarn.api.command.Request;
 import tarn.api.node.Variables;
-import tarn.api.query.QueryPlanner;
+import tarn.api.sql.QueryPlanner;
 import tarn.api.wiring.Switchboard;
 import tarn.kit.Options;
 import tarn.kit.concurrent.ParallelRunner;

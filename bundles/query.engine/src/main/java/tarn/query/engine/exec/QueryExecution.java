@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import tarn.api.command.Caller;
@@ -13,15 +14,17 @@ import tarn.api.command.Cancellation;
 import tarn.api.command.Request;
 import tarn.api.command.Right;
 import tarn.api.data.Block;
-import tarn.api.data.BlockSink;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.function.FunctionCatalog;
+import tarn.api.function.FunctionLibrary;
+import tarn.api.plan.PlanNode;
+import tarn.api.plan.ScanNode.TableSource;
 import tarn.api.query.CastProvider;
 import tarn.api.query.Expr;
-import tarn.api.query.Fragment;
-import tarn.api.query.QueryPlan;
-import tarn.api.query.QueryPlanner.PlanningContext;
+import tarn.api.sql.PlanningContext;
+import tarn.api.sql.QueryPlan;
 import tarn.columns.time.Timestamps;
 import tarn.kit.schema.IdentifierRules;
 import tarn.kit.security.CallerVariables;
@@ -118,12 +121,12 @@ public final class QueryExecution implements PlanningContext {
     /** If the statement does not fit the ledger's schema, plans again with the sites' schemas, which may be newer. */
     private QueryPlan plan() {
         try {
-            return services.planner().plan(sql, this);
+            return (QueryPlan) services.planner().plan(sql, this);
         } catch (TarnException failure) {
             if (failure.code() != ErrorCode.SQL_FAILURE || !fanout.invalidateLedgerSchema()) {
                 throw failure;
             }
-            return services.planner().plan(sql, this);
+            return (QueryPlan) services.planner().plan(sql, this);
         }
     }
 
@@ -133,18 +136,8 @@ public final class QueryExecution implements PlanningContext {
                 plan.columns(), options.zone(), now, services.switchboard().all(CastProvider.class));
         trace.recordPlan(plan, fanout.attempts().size());
         sink.begin(plan.columns());
-        StageRunner stages = new StageRunner(plan, fanout, cancellation);
-        stages.run(new BlockSink() {
-            private long seen;
-
-            @Override
-            public boolean accept(Block block) {
-                int from = (int) Math.min(block.rows(), Math.max(0, plan.offset() - seen));
-                int to = (int) Math.min(block.rows(), stages.limit() - seen);
-                seen += to;
-                return deliverRows(block, from, to, casts, sink) && seen < stages.limit();
-            }
-        });
+        new PlanExecutor(fanout, cancellation, services)
+                .run(plan.root(), block -> deliverRows(block, 0, block.rows(), casts, sink));
         cancellation.check();
     }
 
@@ -195,7 +188,9 @@ public final class QueryExecution implements PlanningContext {
     }
 
     @Override
-    public Schema schema(String dbms, String table) {
+    public Schema schema(TableSource source) {
+        String dbms = source.dbms();
+        String table = source.table();
         if (!dbms.isEmpty() && !IdentifierRules.database(dbms).equals(options.dbms())) {
             throw new TarnException(
                     ErrorCode.SQL_FAILURE,
@@ -208,19 +203,41 @@ public final class QueryExecution implements PlanningContext {
     }
 
     @Override
-    public String timeColumn() {
+    public String timeColumn(TableSource table) {
         return fanout.timeColumn();
     }
 
     @Override
-    public OptionalLong probe(Fragment fragment) {
+    public OptionalLong probe(PlanNode plan) {
         List<Long> first = new ArrayList<>();
-        fanout.run(fragment, block -> {
+        new PlanExecutor(fanout, cancellation, services).run(plan, block -> {
             if (first.isEmpty() && block.vectors().get(0).get(0) instanceof Long micros) {
                 first.add(micros);
             }
             return first.isEmpty();
         });
         return first.isEmpty() ? OptionalLong.empty() : OptionalLong.of(first.get(0));
+    }
+
+    @Override
+    public String dbms() {
+        return options.dbms();
+    }
+
+    @Override
+    public FunctionCatalog functions() {
+        return new FunctionCatalog(services.switchboard().all(FunctionLibrary.class).stream()
+                .flatMap(library -> library.functions().stream())
+                .toList());
+    }
+
+    @Override
+    public Optional<View> view(String dbms, String name) {
+        return Optional.empty();
+    }
+
+    @Override
+    public long estimateRows(TableSource table) {
+        return 0;
     }
 }

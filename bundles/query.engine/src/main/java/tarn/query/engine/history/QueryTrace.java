@@ -1,7 +1,6 @@
 package tarn.query.engine.history;
 
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,7 +8,9 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tarn.api.command.Caller;
-import tarn.api.query.QueryPlan;
+import tarn.api.plan.PlanNode;
+import tarn.api.plan.ScanNode;
+import tarn.api.sql.QueryPlan;
 import tarn.kit.command.SpellingSuggester;
 import tarn.kit.units.QuantityFormat;
 import tarn.query.engine.fanout.NodeAttempt;
@@ -141,9 +142,14 @@ public final class QueryTrace {
     }
 
     private static List<String> describe(QueryPlan plan) {
-        List<String> texts = new ArrayList<>(List.of(truncate(
-                FragmentFormatter.format(plan.fragment(), plan.fragment().table(), MAX_TEXT_LENGTH))));
-        plan.steps().forEach(step -> texts.add(truncate(FragmentFormatter.format(step, "merged", MAX_TEXT_LENGTH))));
+        PlanNode node = plan.root();
+        while (!node.inputs().isEmpty()) {
+            node = node.inputs().get(0);
+        }
+        List<String> texts = node instanceof ScanNode scan
+                ? List.of(truncate(FragmentFormatter.format(
+                        scan.fragment(), scan.fragment().table(), MAX_TEXT_LENGTH)))
+                : List.of();
         return texts;
     }
 

@@ -13,7 +13,7 @@ import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.data.Vector;
-import tarn.api.query.QueryPlan.ResultColumn;
+import tarn.api.sql.QueryPlan.ResultColumn;
 import tarn.columns.time.Timestamps;
 import tarn.columns.vector.VectorBuilder;
 import tarn.columns.vector.VectorOps;

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import tarn.api.query.QueryPlan.ResultColumn;
+import tarn.api.sql.QueryPlan.ResultColumn;
 import tarn.kit.concurrent.ParallelRunner;
 import tarn.query.engine.output.ResultPrinter.PrintTarget;
 

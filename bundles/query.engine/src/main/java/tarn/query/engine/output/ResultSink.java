@@ -2,7 +2,7 @@ package tarn.query.engine.output;
 
 import java.io.IOException;
 import java.util.List;
-import tarn.api.query.QueryPlan.ResultColumn;
+import tarn.api.sql.QueryPlan.ResultColumn;
 
 /** Receives the rows of a result. */
 public interface ResultSink {

@@ -16,7 +16,7 @@ import tarn.api.data.Column;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.api.query.QueryPlan.ResultColumn;
+import tarn.api.sql.QueryPlan.ResultColumn;
 import tarn.api.store.DatabaseCatalog;
 import tarn.api.store.Write;
 import tarn.columns.codec.BlockCodec;

@@ -30,6 +30,7 @@ import tarn.api.command.Request;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.function.FunctionLibrary;
 import tarn.api.http.Exchange;
 import tarn.api.ledger.Cluster;
 import tarn.api.ledger.ClusterMember;
@@ -42,19 +43,21 @@ import tarn.api.net.RemoteDispatcher;
 import tarn.api.node.Launch;
 import tarn.api.node.Variables;
 import tarn.api.query.Expr;
-import tarn.api.query.QueryPlanner;
 import tarn.api.replication.Replication;
+import tarn.api.sql.QueryPlanner;
 import tarn.kit.json.Json;
 import tarn.kit.testing.FakeHome;
 import tarn.kit.testing.FakeSwitchboard;
 import tarn.kit.testing.FakeVariables;
 import tarn.kit.testing.TestInvocations;
 import tarn.query.engine.QueryEngine;
+import tarn.query.functions.BuiltInFunctions;
 import tarn.query.planner.SqlPlanner;
 
 /** Query engines in one process. Their peer calls go through memory, so that a test can cut a reply at any byte. */
 public final class InMemoryQueryNetwork {
     private static final Launch LAUNCH = new Launch(key -> null);
+    private static final FunctionLibrary FUNCTIONS = new BuiltInFunctions();
     private static final QueryPlanner PLANNER = new SqlPlanner(LAUNCH);
 
     private final List<EngineNode> nodes = new ArrayList<>();
@@ -160,6 +163,7 @@ public final class InMemoryQueryNetwork {
                             ? new Replication.Completeness(behind, unreached)
                             : committed);
             switchboard.add(Replication.class, replication);
+            switchboard.add(FunctionLibrary.class, FUNCTIONS);
             RemoteDispatcher remoteDispatcher =
                     fake(RemoteDispatcher.class, (proxy, method, given) -> Address.parseList((String) given[0]));
             engine = new QueryEngine(

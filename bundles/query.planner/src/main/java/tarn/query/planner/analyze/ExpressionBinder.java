@@ -15,10 +15,11 @@ import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.data.TableProperties;
 import tarn.api.error.TarnException;
+import tarn.api.plan.ScanNode.TableSource;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
-import tarn.api.query.QueryPlanner.PlanningContext;
+import tarn.api.sql.PlanningContext;
 import tarn.kit.command.SpellingSuggester;
 import tarn.kit.schema.IdentifierRules;
 import tarn.query.planner.syntax.SelectStatement;
@@ -39,6 +40,7 @@ final class ExpressionBinder {
             List.of("range", "now", "date", "timestamp", "datetime", "period", "increments", "nullif");
 
     private final SelectStatement statement;
+    private final TableSource source;
     private final Schema schema;
     private final PlanningContext context;
     private final Map<String, Expr> columns = new LinkedHashMap<>();
@@ -49,7 +51,8 @@ final class ExpressionBinder {
     private int depth;
     private int periodCount;
 
-    ExpressionBinder(SelectStatement statement, String table, Schema schema, PlanningContext context) {
+    ExpressionBinder(SelectStatement statement, TableSource table, Schema schema, PlanningContext context) {
+        this.source = table;
         this.statement = statement;
         this.schema = schema;
         this.context = context;
@@ -252,12 +255,13 @@ final class ExpressionBinder {
                     case MIN, MAX, LOWER_BOUND, UPPER_BOUND ->
                         new Aggregate(
                                 kind, argument.type().numeric() ? TypeCoercion.asNumber(argument, "") : argument, null);
+                    case FUNCTION -> throw unknownFunction(call.name());
                     case FIRST, LAST -> new Aggregate(kind, argument, timeColumn(call.name()));
                 });
     }
 
     private Expr timeColumn(String function) {
-        String name = context.timeColumn();
+        String name = context.timeColumn(source);
         Column column = schema.find(name)
                 .orElseThrow(() -> SqlErrors.semanticError(function + "() orders rows by a time column, which table '"
                         + statement.table() + "' lacks. Use ORDER BY with LIMIT 1."));

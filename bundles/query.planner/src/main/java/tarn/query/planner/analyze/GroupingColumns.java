@@ -7,7 +7,6 @@ import tarn.api.data.ColumnType;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
-import tarn.api.query.QueryPlan;
 import tarn.query.planner.syntax.SqlErrors;
 
 /** The group keys and aggregates of a query. After the merge they are its columns: the keys, then the aggregates. */
@@ -30,7 +29,7 @@ final class GroupingColumns {
     }
 
     private static Expr columnAt(int position, ColumnType type) {
-        return new Expr.Ref(QueryPlan.columnAt(position), type);
+        return new Expr.Ref("#" + position, type);
     }
 
     List<Expr> keys() {

@@ -3,18 +3,30 @@ package tarn.query.planner.analyze;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
+import tarn.api.plan.AggregateNode;
+import tarn.api.plan.FilterNode;
+import tarn.api.plan.LimitNode;
+import tarn.api.plan.PlanNode;
+import tarn.api.plan.ProjectNode;
+import tarn.api.plan.ScanNode;
+import tarn.api.plan.ScanNode.TableSource;
+import tarn.api.plan.SortKey;
+import tarn.api.plan.SortNode;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
-import tarn.api.query.QueryPlan;
-import tarn.api.query.QueryPlan.ColumnCast;
-import tarn.api.query.QueryPlan.ResultColumn;
-import tarn.api.query.QueryPlanner.PlanningContext;
 import tarn.api.query.Sort;
+import tarn.api.sql.PlanningContext;
+import tarn.api.sql.QueryPlan;
+import tarn.api.sql.QueryPlan.ColumnCast;
+import tarn.api.sql.QueryPlan.ResultColumn;
 import tarn.kit.schema.IdentifierRules;
 import tarn.query.planner.analyze.ExpressionBinder.BindingScope;
 import tarn.query.planner.syntax.SelectStatement;
@@ -29,7 +41,7 @@ public final class PlanBuilder {
 
     private final SelectStatement statement;
     private final PlanningContext context;
-    private final String table;
+    private final TableSource table;
     private final ExpressionBinder binder;
     private final List<SelectListItem> items;
     private final List<ResultColumn> resultColumns = new ArrayList<>();
@@ -38,7 +50,7 @@ public final class PlanBuilder {
     private final List<Sort> order = new ArrayList<>();
     private Expr.@Nullable Bucket bucket;
 
-    public PlanBuilder(SelectStatement statement, String table, Schema schema, PlanningContext context) {
+    public PlanBuilder(SelectStatement statement, TableSource table, Schema schema, PlanningContext context) {
         this.statement = statement;
         this.context = context;
         this.table = table;
@@ -65,20 +77,61 @@ public final class PlanBuilder {
                 grouping.keys().forEach(key -> addSortKey(key, false, true));
             }
             outputs.replaceAll(grouping::rewriteOverMergedRows);
-            steps.add(new Fragment(table, where, grouping.shape()));
+            steps.add(new Fragment(table.table(), where, grouping.shape()));
             filter = having == null ? null : grouping.rewriteOverMergedRows(having);
         }
         if (statement.distinct()) {
-            steps.add(new Fragment(table, filter, groupByOutputs()));
+            steps.add(new Fragment(table.table(), filter, groupByOutputs()));
             filter = null;
         }
         long limit = statement.limit() + Math.min(statement.offset(), Fragment.Select.ALL - statement.limit());
-        steps.add(new Fragment(table, filter, new Fragment.Select(List.copyOf(outputs), List.copyOf(order), limit)));
-        return new QueryPlan(
-                steps.get(0),
-                List.copyOf(steps.subList(1, steps.size())),
-                statement.offset(),
-                List.copyOf(resultColumns));
+        steps.add(new Fragment(
+                table.table(), filter, new Fragment.Select(List.copyOf(outputs), List.copyOf(order), limit)));
+        PlanNode root = null;
+        for (Fragment step : steps) {
+            root = planStep(root, step);
+        }
+        root = new LimitNode(Objects.requireNonNull(root), statement.offset(), statement.limit());
+        List<Expr.Ref> shown = root.columns().subList(0, resultColumns.size());
+        return new QueryPlan(new ProjectNode(root, List.copyOf(shown), shown), List.copyOf(resultColumns));
+    }
+
+    private PlanNode planStep(@Nullable PlanNode input, Fragment step) {
+        PlanNode node =
+                input == null ? new ScanNode(table, step, numbered(step.shape().types())) : input;
+        if (input != null && step.filter() != null) {
+            node = new FilterNode(node, step.filter());
+        }
+        if (step.shape() instanceof Fragment.Group group) {
+            List<ColumnType> types =
+                    new ArrayList<>(group.keys().stream().map(Expr::type).toList());
+            group.aggregates().forEach(aggregate -> types.add(aggregate.resultType()));
+            List<Expr> partial = List.copyOf(node.columns());
+            int keys = group.keys().size();
+            return input == null
+                    ? new AggregateNode(
+                            node,
+                            partial.subList(0, keys),
+                            group.aggregates(),
+                            partial.subList(keys, partial.size()),
+                            numbered(types))
+                    : new AggregateNode(node, group.keys(), group.aggregates(), List.of(), numbered(types));
+        }
+        Fragment.Select select = (Fragment.Select) step.shape();
+        if (input == null) {
+            return node;
+        }
+        PlanNode projected = new ProjectNode(node, select.outputs(), numbered(select.types()));
+        List<SortKey> keys = select.order().stream()
+                .map(sort -> new SortKey(projected.columns().get(sort.column()), sort.descending(), sort.nullsFirst()))
+                .toList();
+        return keys.isEmpty() ? projected : new SortNode(projected, keys, select.limit());
+    }
+
+    private static List<Expr.Ref> numbered(List<ColumnType> types) {
+        return IntStream.range(0, types.size())
+                .mapToObj(i -> new Expr.Ref("#" + i, types.get(i)))
+                .toList();
     }
 
     private Stream<SelectListItem> expandStar(SelectListItem item, Schema schema) {

@@ -9,11 +9,13 @@ import java.util.function.Function;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
+import tarn.api.plan.ScanNode;
+import tarn.api.plan.ScanNode.TableSource;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Op;
-import tarn.api.query.QueryPlanner.PlanningContext;
 import tarn.api.query.Sort;
+import tarn.api.sql.PlanningContext;
 import tarn.columns.time.TimeBuckets;
 import tarn.query.planner.syntax.SqlErrors;
 import tarn.query.planner.syntax.SqlLiterals;
@@ -29,9 +31,9 @@ final class TimeFunctions {
 
     private final PlanningContext context;
     private final TypeCoercion coercion;
-    private final String table;
+    private final TableSource table;
 
-    TimeFunctions(PlanningContext context, TypeCoercion coercion, String table) {
+    TimeFunctions(PlanningContext context, TypeCoercion coercion, TableSource table) {
         this.context = context;
         this.coercion = coercion;
         this.table = table;
@@ -142,7 +144,8 @@ final class TimeFunctions {
 
     private OptionalLong probeExtreme(Expr time, boolean latest, @Nullable Expr filter) {
         var first = new Fragment.Select(List.of(time), List.of(new Sort(0, latest, false)), 1);
-        return context.probe(new Fragment(table, filter, first));
+        return context.probe(new ScanNode(
+                table, new Fragment(table.table(), filter, first), List.of(new Expr.Ref("#0", time.type()))));
     }
 
     private static LongStream literalBounds(@Nullable Expr where, Expr time, Op strict, Op inclusive) {

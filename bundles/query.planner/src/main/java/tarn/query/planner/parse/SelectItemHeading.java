@@ -3,7 +3,7 @@ package tarn.query.planner.parse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import tarn.api.query.QueryPlan.ColumnCast;
+import tarn.api.sql.QueryPlan.ColumnCast;
 import tarn.query.planner.parse.SqlToken.TokenKind;
 
 /** The default column name of a select-list item, which is its text in lower case without padding, and its casts. */

@@ -2,7 +2,7 @@ package tarn.query.planner.syntax;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import tarn.api.query.QueryPlan.ColumnCast;
+import tarn.api.sql.QueryPlan.ColumnCast;
 
 /**
  * A parsed SELECT, before its names and types are resolved.

@@ -2,8 +2,10 @@ package tarn.query.planner.syntax;
 
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
+import tarn.api.sql.QueryPlan;
 
 /** A parsed expression, before its names and types are resolved. */
 public sealed interface SyntaxNode {
@@ -25,8 +27,50 @@ public sealed interface SyntaxNode {
     /** A length of time, such as {@code 3 days}. */
     record Interval(long count, ChronoUnit unit) implements SyntaxNode {}
 
-    /** A call of a scalar or aggregate function. */
-    record Call(String name, boolean distinct, List<SyntaxNode> arguments) implements SyntaxNode {}
+    /** {@code INTERVAL '1 hour 30 minutes'}, with the text between the quotes and then any unit that follows them. */
+    record IntervalText(String text) implements SyntaxNode {}
+
+    /**
+     * A call of a function. Forms with keywords or signs are calls too: {@code extract('hour', t)},
+     * {@code timezone(zone, t)} for AT TIME ZONE, {@code substr}, {@code strpos}, {@code btrim}, {@code ltrim},
+     * {@code rtrim}, {@code power} for {@code ^}, {@code regexp_like(text, pattern[, 'i'])} for {@code ~} and
+     * {@code ~*}, {@code json_extract_path} for {@code ->} and {@code json_extract_path_text} for {@code ->>} and
+     * subscripts.
+     *
+     * @param order the ORDER BY inside the parentheses, or that of WITHIN GROUP
+     */
+    record Call(
+            String name,
+            boolean distinct,
+            List<SyntaxNode> arguments,
+            List<QuerySyntax.OrderItem> order,
+            boolean withinGroup,
+            @Nullable SyntaxNode filter,
+            @Nullable WindowSyntax window)
+            implements SyntaxNode {
+        public Call(String name, boolean distinct, List<SyntaxNode> arguments) {
+            this(name, distinct, arguments, List.of(), false, null, null);
+        }
+    }
+
+    /**
+     * {@code CAST}, {@code TRY_CAST}, {@code TYPE 'text'}, or a {@code ::} that does not end a select item.
+     *
+     * @param type its name in lower case, and the text in its parentheses. It may be one of AnyLog's casts.
+     */
+    record Cast(SyntaxNode value, QueryPlan.ColumnCast type, boolean nullOnFailure) implements SyntaxNode {}
+
+    /** {@code left IS NOT DISTINCT FROM right}. */
+    record NotDistinct(SyntaxNode left, SyntaxNode right) implements SyntaxNode {}
+
+    /** A subquery used as a value. */
+    record ScalarSubquery(QuerySyntax query) implements SyntaxNode {}
+
+    /** {@code EXISTS (query)}. */
+    record Exists(QuerySyntax query) implements SyntaxNode {}
+
+    /** {@code values comparison ANY (query)}, which IN is. ALL is the negation of ANY with the opposite comparison. */
+    record AnySubquery(List<SyntaxNode> values, Op comparison, QuerySyntax query) implements SyntaxNode {}
 
     /** An operator, with its operands in the order that {@link Op} describes. */
     record Operation(Op op, List<SyntaxNode> operands) implements SyntaxNode {}

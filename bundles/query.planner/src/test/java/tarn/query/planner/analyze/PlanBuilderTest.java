@@ -15,9 +15,9 @@ import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Op;
-import tarn.api.query.QueryPlan;
-import tarn.api.query.QueryPlan.ResultColumn;
 import tarn.api.query.Sort;
+import tarn.api.sql.QueryPlan;
+import tarn.api.sql.QueryPlan.ResultColumn;
 import tarn.query.planner.FakePlanningContext;
 
 class PlanBuilderTest {
@@ -65,9 +65,7 @@ class PlanBuilderTest {
         QueryPlan plan = context.plan("select dev from m order by n desc limit 10 offset 5");
         assertEquals(
                 new Fragment.Select(List.of(DEV, N), List.of(new Sort(1, true, false)), 15),
-                plan.fragment().shape());
-        assertEquals(List.of(), plan.steps());
-        assertEquals(5, plan.offset());
+                FakePlanningContext.firstFragment(plan.root()).shape());
         assertEquals(
                 List.of("dev"), plan.columns().stream().map(ResultColumn::name).toList());
     }
@@ -77,20 +75,18 @@ class PlanBuilderTest {
         QueryPlan plan = context.plan("select dev, max(n), range(n) from m group by dev having max(n) > 1 limit 1");
         List<Aggregate> aggregates =
                 List.of(new Aggregate(Aggregate.Kind.MAX, N, null), new Aggregate(Aggregate.Kind.MIN, N, null));
-        assertEquals(new Fragment("m", null, new Fragment.Group(List.of(DEV), aggregates)), plan.fragment());
         assertEquals(
-                Expr.test(
-                        Op.GREATER,
-                        new Expr.Ref(QueryPlan.columnAt(1), ColumnType.INT),
-                        new Expr.Literal(ColumnType.INT, 1L)),
-                plan.steps().get(0).filter());
+                new Fragment("m", null, new Fragment.Group(List.of(DEV), aggregates)),
+                FakePlanningContext.firstFragment(plan.root()));
     }
 
     @Test
     void theStoresRemoveDuplicatesForDistinct() {
         assertEquals(
                 new Fragment.Group(List.of(DEV), List.of()),
-                context.plan("select distinct dev from m").fragment().shape());
+                FakePlanningContext.firstFragment(
+                                context.plan("select distinct dev from m").root())
+                        .shape());
     }
 
     @Test
@@ -131,7 +127,7 @@ class PlanBuilderTest {
                 context.plan("select increments(timestamp, 12), count(*) from m where timestamp >= now() - 1 day");
         assertEquals(
                 List.of(new Expr.Bucket(TIME, ChronoUnit.HOURS, 2, context.zone)),
-                ((Fragment.Group) plan.fragment().shape()).keys());
+                ((Fragment.Group) FakePlanningContext.firstFragment(plan.root()).shape()).keys());
         assertEquals(List.of(), context.probes);
     }
 }

@@ -12,8 +12,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tarn.api.data.ColumnType;
 import tarn.api.error.ErrorCode;
-import tarn.api.query.QueryPlan.ColumnCast;
-import tarn.api.query.QueryPlan.ResultColumn;
+import tarn.api.sql.QueryPlan;
+import tarn.api.sql.QueryPlan.ColumnCast;
+import tarn.api.sql.QueryPlan.ResultColumn;
 import tarn.query.planner.FakePlanningContext;
 
 class StatementParserTest {
@@ -87,10 +88,9 @@ class StatementParserTest {
         context.variables.putAll(Map.of("count", "7", "code", "007"));
         assertEquals(
                 List.of(ColumnType.INT, ColumnType.TEXT),
-                context.plan("select !count as a, !code as b from m")
-                        .fragment()
-                        .shape()
-                        .types());
+                context.plan("select !count as a, !code as b from m").columns().stream()
+                        .map(QueryPlan.ResultColumn::type)
+                        .toList());
     }
 
     @Test

@@ -97,7 +97,7 @@ public final class ColumnSummary {
             case MIN -> range.isInSqlOrder() ? state(Aggregate.Kind.LOWER_BOUND) : null;
             case MAX -> range.isInSqlOrder() ? state(Aggregate.Kind.UPPER_BOUND) : null;
             case SUM, AVG -> statesBetween(SUM, SUM + 4);
-            case COUNT_DISTINCT, STDDEV, FIRST, LAST -> null;
+            case COUNT_DISTINCT, STDDEV, FIRST, LAST, FUNCTION -> null;
         };
     }
 

@@ -220,7 +220,7 @@ final class SummaryAggregator {
                 argument instanceof Expr.Ref || (argument instanceof Expr.Literal literal && literal.value() != null);
             case MIN, MAX, LOWER_BOUND, UPPER_BOUND, SUM, AVG -> argument instanceof Expr.Ref;
             case COUNT_DISTINCT -> true;
-            case STDDEV, FIRST, LAST -> false;
+            case STDDEV, FIRST, LAST, FUNCTION -> false;
         };
     }
 }

@@ -142,7 +142,7 @@ record PostgresDialect(boolean unicode) implements SqlDialect {
                 type.text() || !type.numeric()
                         ? List.of()
                         : List.of("count(%s)", "avg(%s::float8)", "var_pop(%1$s::float8) * count(%1$s)");
-            case COUNT_DISTINCT, LOWER_BOUND, UPPER_BOUND, FIRST, LAST -> List.of();
+            case COUNT_DISTINCT, LOWER_BOUND, UPPER_BOUND, FIRST, LAST, FUNCTION -> List.of();
         };
         return Optional.of(templates.stream()
                         .map(template -> template.formatted(argument))

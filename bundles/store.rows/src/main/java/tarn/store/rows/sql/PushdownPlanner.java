@@ -223,7 +223,7 @@ public final class PushdownPlanner {
             Expr column = Expr.column(columns.get(i));
             finishing.add(
                     i < group.keys().size() && group.keys().get(i) instanceof Expr.Bucket bucket
-                            ? new Expr.Bucket(column, bucket.unit(), bucket.count(), bucket.zone())
+                            ? bucket.withOperands(List.of(column))
                             : column);
         }
         String suffix = keyPositions.isEmpty() ? "" : " GROUP BY " + String.join(", ", keyPositions);

@@ -1,0 +1,39 @@
+package tarn.api.plan;
+
+import java.util.List;
+import java.util.function.UnaryOperator;
+import tarn.api.query.Expr;
+
+/**
+ * Adds a column for each call of one window. The result has no order.
+ *
+ * @param inputOrdered whether the input already comes in {@code order}, with the partitions mixed
+ */
+public record WindowNode(
+        PlanNode input, List<Expr> partition, List<SortKey> order, List<WindowCall> calls, boolean inputOrdered)
+        implements PlanNode {
+    @Override
+    public List<Expr.Ref> columns() {
+        return PlanLists.concat(input.columns(), PlanLists.map(calls, WindowCall::column));
+    }
+
+    @Override
+    public List<PlanNode> inputs() {
+        return List.of(input);
+    }
+
+    @Override
+    public WindowNode withInputs(List<PlanNode> replaced) {
+        return new WindowNode(replaced.get(0), partition, order, calls, inputOrdered);
+    }
+
+    @Override
+    public WindowNode mapExpressions(UnaryOperator<Expr> change) {
+        return new WindowNode(
+                input,
+                PlanLists.map(partition, change),
+                SortKey.map(order, change),
+                PlanLists.map(calls, call -> call.mapExpressions(change)),
+                inputOrdered);
+    }
+}

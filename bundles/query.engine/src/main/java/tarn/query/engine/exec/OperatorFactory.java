@@ -1,0 +1,41 @@
+package tarn.query.engine.exec;
+
+import tarn.api.plan.AggregateNode;
+import tarn.api.plan.FilterNode;
+import tarn.api.plan.LimitNode;
+import tarn.api.plan.PlanNode;
+import tarn.api.plan.ProjectNode;
+import tarn.api.plan.SortNode;
+import tarn.api.plan.ValuesNode;
+import tarn.query.engine.operator.AggregateOperator;
+import tarn.query.engine.operator.FilterOperator;
+import tarn.query.engine.operator.LimitOperator;
+import tarn.query.engine.operator.Operator;
+import tarn.query.engine.operator.OperatorContext;
+import tarn.query.engine.operator.ProjectOperator;
+import tarn.query.engine.operator.SortOperator;
+import tarn.query.engine.operator.ValuesOperator;
+
+/** Chooses the operator of each kind of plan node but scans. */
+public final class OperatorFactory {
+    private OperatorFactory() {}
+
+    public static Operator operatorFor(PlanNode node, OperatorContext context) {
+        if (node instanceof ProjectNode project) {
+            return new ProjectOperator(project, context);
+        }
+        if (node instanceof FilterNode filter) {
+            return new FilterOperator(filter, context);
+        }
+        if (node instanceof AggregateNode aggregate) {
+            return new AggregateOperator(aggregate, context);
+        }
+        if (node instanceof SortNode sort) {
+            return new SortOperator(sort, context);
+        }
+        if (node instanceof LimitNode limit) {
+            return new LimitOperator(limit, context);
+        }
+        return new ValuesOperator((ValuesNode) node, context);
+    }
+}

@@ -1,0 +1,36 @@
+package tarn.query.engine.operator;
+
+import java.util.ArrayList;
+import java.util.List;
+import tarn.api.data.BlockSink;
+import tarn.api.plan.SortKey;
+import tarn.api.plan.SortNode;
+import tarn.api.query.Expr;
+import tarn.api.query.Sort;
+import tarn.columns.expression.ExpressionEvaluator;
+import tarn.columns.sort.BlockSorter;
+import tarn.columns.vector.BlockOps;
+
+/** Sorts its input. */
+public record SortOperator(SortNode node, OperatorContext context) implements Operator {
+    @Override
+    public void run(BlockSink sink) {
+        List<Expr> values = new ArrayList<>(node.columns());
+        List<Sort> order = new ArrayList<>();
+        for (SortKey key : node.keys()) {
+            if (!values.contains(key.value())) {
+                values.add(key.value());
+            }
+            order.add(new Sort(values.indexOf(key.value()), key.descending(), key.nullsFirst()));
+        }
+        int width = node.columns().size();
+        try (BlockSorter sorter = new BlockSorter(order, node.limit())) {
+            context.run(node.input(), block -> {
+                sorter.add(ExpressionEvaluator.project(values, block));
+                return true;
+            });
+            sorter.finish(block ->
+                    sink.accept(BlockOps.of(block.rows(), block.vectors().subList(0, width))));
+        }
+    }
+}

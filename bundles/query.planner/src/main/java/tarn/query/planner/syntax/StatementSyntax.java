@@ -1,0 +1,20 @@
+package tarn.query.planner.syntax;
+
+import java.util.List;
+
+/** A parsed statement. Names are in lower case, unless they were quoted; a database is empty unless it is written. */
+public sealed interface StatementSyntax
+        permits QuerySyntax, StatementSyntax.Explain, StatementSyntax.CreateView, StatementSyntax.DropView {
+    /** {@code EXPLAIN [ANALYZE] query}. */
+    record Explain(QuerySyntax query, boolean analyze) implements StatementSyntax {}
+
+    /**
+     * {@code CREATE [OR REPLACE] VIEW name [(columns)] AS query}. The text is the query's, with the values of its
+     * variables put in.
+     */
+    record CreateView(String dbms, String name, List<String> columns, QuerySyntax query, String text, boolean replace)
+            implements StatementSyntax {}
+
+    /** {@code DROP VIEW [IF EXISTS] name}. */
+    record DropView(String dbms, String name, boolean ifExists) implements StatementSyntax {}
+}
