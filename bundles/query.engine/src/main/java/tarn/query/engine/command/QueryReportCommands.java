@@ -8,7 +8,6 @@ import java.util.Objects;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tarn.api.command.Caller;
@@ -25,6 +24,7 @@ import tarn.query.engine.exec.QueryExecution;
 import tarn.query.engine.exec.QueryOptions;
 import tarn.query.engine.fanout.NodeAttempt;
 import tarn.query.engine.fanout.RoutingOptions;
+import tarn.query.engine.history.QueryTrace;
 import tarn.query.engine.history.QueryTrace.QuerySnapshot;
 import tarn.query.engine.output.ResultSink;
 
@@ -132,9 +132,8 @@ public final class QueryReportCommands {
         List<List<@Nullable Object>> rows = new ArrayList<>();
         for (QuerySnapshot query : queries) {
             rows.add(stepRow(query, "plan", null, query.planNanos(), query.sql()));
-            query.fragments().get().stream()
-                    .limit(1)
-                    .forEach(sent -> rows.add(stepRow(query, "fragment", null, null, sent)));
+            QueryTrace.PlanText plan = query.plan().get();
+            plan.fragments().forEach(sent -> rows.add(stepRow(query, "fragment", null, null, sent)));
             for (int i = 0; i < query.attempts().size(); i++) {
                 NodeAttempt attempt = query.attempts().get(i);
                 ScanReport report = attempt.report();
@@ -149,13 +148,12 @@ public final class QueryReportCommands {
                         millis(attempt.nanos()),
                         (attempt.table() + " " + report.statement() + attempt.error()).strip()));
             }
-            String laterStages = query.fragments().get().stream().skip(1).collect(Collectors.joining("; "));
             rows.add(stepRow(
                     query,
                     "gather and merge",
                     null,
                     query.totalNanos() - query.planNanos() - query.outputNanos(),
-                    laterStages));
+                    plan.laterSteps()));
             rows.add(stepRow(query, "cast and print", query.rows(), query.outputNanos(), ""));
             rows.add(stepRow(
                     query, "total", query.rows(), query.totalNanos(), (query.status() + " " + query.error()).strip()));

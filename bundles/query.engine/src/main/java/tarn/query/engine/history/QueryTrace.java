@@ -1,16 +1,19 @@
 package tarn.query.engine.history;
 
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tarn.api.command.Caller;
-import tarn.api.plan.PlanNode;
 import tarn.api.plan.ScanNode;
 import tarn.api.sql.QueryPlan;
+import tarn.columns.explain.PlanFormatter;
 import tarn.kit.command.SpellingSuggester;
 import tarn.kit.units.QuantityFormat;
 import tarn.query.engine.fanout.NodeAttempt;
@@ -23,6 +26,7 @@ import tarn.query.engine.fanout.ResultOmissions;
 public final class QueryTrace {
     private static final int MAX_TEXT_LENGTH = 2_000;
     private static final int MAX_LAZY_COLUMNS = 64;
+    private static final int MAX_FRAGMENTS = 16;
 
     private final Caller caller;
     private final String dbms;
@@ -34,7 +38,7 @@ public final class QueryTrace {
     private long outputNanos;
     private long totalNanos = -1;
     private long rows;
-    private Supplier<List<String>> fragments = List::of;
+    private Supplier<PlanText> planText = () -> new PlanText(List.of(), "");
     private List<NodeAttempt> attempts = List.of();
     private ResultOmissions omissions = ResultOmissions.NONE;
     private int nodeCount;
@@ -46,10 +50,12 @@ public final class QueryTrace {
         this.sql = truncate(sql);
     }
 
+    /** The fragments that the sites run, and the steps that follow. */
+    public record PlanText(List<String> fragments, String laterSteps) {}
+
     /**
      * The state of a query at one moment.
      *
-     * @param fragments the text of the fragment that the sites run, and then of each step after the merge
      * @param probeCount how many of the attempts were made during planning
      * @param planNanos includes the probe for a period's anchor
      */
@@ -61,7 +67,7 @@ public final class QueryTrace {
             long rows,
             int nodeCount,
             ResultOmissions omissions,
-            Supplier<List<String>> fragments,
+            Supplier<PlanText> plan,
             List<NodeAttempt> attempts,
             int probeCount,
             long planNanos,
@@ -95,10 +101,10 @@ public final class QueryTrace {
      */
     public synchronized void recordPlan(QueryPlan plan, int attemptsSoFar) {
         if (sql.length() <= MAX_TEXT_LENGTH && plan.columns().size() <= MAX_LAZY_COLUMNS) {
-            fragments = () -> describe(plan);
+            planText = () -> describe(plan);
         } else {
-            List<String> texts = describe(plan);
-            fragments = () -> texts;
+            PlanText text = describe(plan);
+            planText = () -> text;
         }
         probeCount = attemptsSoFar;
         planNanos = System.nanoTime() - startNanos;
@@ -132,7 +138,7 @@ public final class QueryTrace {
                 rows,
                 nodeCount,
                 omissions,
-                fragments,
+                planText,
                 attempts,
                 probeCount,
                 planNanos,
@@ -141,16 +147,19 @@ public final class QueryTrace {
                 error);
     }
 
-    private static List<String> describe(QueryPlan plan) {
-        PlanNode node = plan.root();
-        while (!node.inputs().isEmpty()) {
-            node = node.inputs().get(0);
-        }
-        List<String> texts = node instanceof ScanNode scan
-                ? List.of(truncate(FragmentFormatter.format(
-                        scan.fragment(), scan.fragment().table(), MAX_TEXT_LENGTH)))
-                : List.of();
-        return texts;
+    private static PlanText describe(QueryPlan plan) {
+        Map<Boolean, List<PlanFormatter.PlanStep>> byScan = PlanFormatter.steps(plan.root()).stream()
+                .collect(Collectors.partitioningBy(step -> step.node() instanceof ScanNode));
+        List<String> later = new ArrayList<>(byScan.getOrDefault(false, List.of()).stream()
+                .map(step -> step.name() + " " + step.details())
+                .toList());
+        Collections.reverse(later);
+        return new PlanText(
+                byScan.getOrDefault(true, List.of()).stream()
+                        .limit(MAX_FRAGMENTS)
+                        .map(step -> truncate(step.details()))
+                        .toList(),
+                truncate(String.join("; ", later)));
     }
 
     private static String truncate(String text) {
