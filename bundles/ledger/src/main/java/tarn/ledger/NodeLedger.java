@@ -28,8 +28,11 @@ import tarn.api.node.Launch;
 import tarn.api.node.Settings;
 import tarn.api.node.Variables;
 import tarn.api.wiring.Switchboard;
+import tarn.kit.json.Json;
 import tarn.ledger.identity.NodeCloneEnvironment;
 import tarn.ledger.identity.NodeMembership;
+import tarn.ledger.policy.PolicyFields;
+import tarn.ledger.policy.PolicyParser;
 import tarn.ledger.state.ChangeKind;
 import tarn.ledger.state.LocalLedger;
 import tarn.ledger.state.LocalLedgerFiles;
@@ -48,6 +51,7 @@ public final class NodeLedger implements Ledger, Activity, Endpoint {
     private final LocalLedger localLedger;
     private final NodeMembership membership;
     private final LedgerSynchronizer synchronizer;
+    private final int maxNesting;
 
     @Activate
     public NodeLedger(
@@ -60,6 +64,7 @@ public final class NodeLedger implements Ledger, Activity, Endpoint {
             @Reference Switchboard switchboard,
             @Reference NodeCloneEnvironment cloneChecks)
             throws IOException {
+        maxNesting = launch.limits().nesting();
         files = new LocalLedgerFiles(home);
         localLedger = files.load();
         membership = new NodeMembership(localLedger, launch, settings, variables, listeners, cloneChecks);
@@ -146,6 +151,19 @@ public final class NodeLedger implements Ledger, Activity, Endpoint {
     @Override
     public Optional<Policy> find(String id) {
         return localLedger.find(id);
+    }
+
+    @Override
+    public boolean save(Policy policy) {
+        Policy checked =
+                PolicyFields.withIdAndDate(PolicyParser.parse(Json.toText(PolicyFields.toMap(policy)), maxNesting));
+        ChangeKind kind = find(checked.id()).isPresent() ? ChangeKind.UPDATE : ChangeKind.INSERT;
+        return submitAndAwait(PolicyChange.of(kind, checked), true);
+    }
+
+    @Override
+    public boolean drop(String id) {
+        return submitAndAwait(PolicyChange.of(ChangeKind.DROP, PolicyFields.idOnly(id)), true);
     }
 
     @Override

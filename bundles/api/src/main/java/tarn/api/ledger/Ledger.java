@@ -14,6 +14,12 @@ public interface Ledger {
 
     Optional<Policy> find(String id);
 
+    /** Inserts a policy, or replaces the one with its id. Returns false if it is kept until a master answers. */
+    boolean save(Policy policy);
+
+    /** Returns false if the drop is kept until a master answers. */
+    boolean drop(String id);
+
     /** Changes whenever a policy does, so that what is derived from policies can be cached. */
     long revision();
 }

@@ -18,6 +18,7 @@ import tarn.api.error.TarnException;
 import tarn.api.http.Endpoint;
 import tarn.api.http.Exchange;
 import tarn.api.http.Route;
+import tarn.api.ledger.Ledger;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.monitor.MetricSource;
 import tarn.api.net.PeerClient;
@@ -35,6 +36,8 @@ import tarn.kit.Options;
 import tarn.kit.concurrent.CachedThreadPool;
 import tarn.kit.concurrent.ParallelRunner;
 import tarn.kit.schema.IdentifierRules;
+import tarn.query.engine.catalog.RowCountCache;
+import tarn.query.engine.catalog.ViewCatalog;
 import tarn.query.engine.command.QueryReportCommands;
 import tarn.query.engine.command.SqlCommand;
 import tarn.query.engine.exec.EngineServices;
@@ -49,6 +52,7 @@ import tarn.query.engine.fanout.SchemaProbe;
 import tarn.query.engine.history.QueryHistory;
 import tarn.query.engine.output.BlockResultSink;
 import tarn.query.engine.task.FragmentTaskServer;
+import tarn.query.engine.task.FunctionLender;
 import tarn.query.engine.task.LocalTaskRunner;
 import tarn.query.engine.task.PeerTimeoutTracker;
 import tarn.query.engine.task.RemoteTaskRunner;
@@ -73,6 +77,7 @@ public final class QueryEngine implements QueryService, Commands, Endpoint, Metr
             @Reference QueryPlanner planner,
             @Reference DatabaseCatalog databases,
             @Reference NetworkTopology topology,
+            @Reference Ledger ledger,
             @Reference Replication replication,
             @Reference PeerClient peerClient,
             @Reference RemoteDispatcher remoteDispatcher,
@@ -83,7 +88,8 @@ public final class QueryEngine implements QueryService, Commands, Endpoint, Metr
         LocalTaskRunner localRunner = new LocalTaskRunner(databases, topology, replication, switchboard, variables);
         PeerTimeoutTracker peerTimeouts = new PeerTimeoutTracker(peerClient, threads);
         RemoteTaskRunner remoteRunner = new RemoteTaskRunner(peerClient, peerTimeouts);
-        taskServer = new FragmentTaskServer(localRunner);
+        FunctionLender functions = new FunctionLender(switchboard);
+        taskServer = new FragmentTaskServer(localRunner, functions);
         QueryRouter router = new QueryRouter(
                 databases,
                 topology,
@@ -98,7 +104,11 @@ public final class QueryEngine implements QueryService, Commands, Endpoint, Metr
                         router, localRunner, remoteRunner, new ReplicaRowRelay(peerClient, peerTimeouts), threads),
                 new QueryDeadlines(),
                 new QueryHistory(switchboard),
-                new ParallelRunner("print"),
+                functions,
+                new ViewCatalog(ledger, topology, databases),
+                new RowCountCache(),
+                audit,
+                new ParallelRunner("query-worker"),
                 Duration.ofSeconds(launch.number("query.timeout", 10)));
         List<Command> all = new ArrayList<>(new QueryReportCommands(services).commands());
         all.add(0, new Command(SqlCommand.HELP, new SqlCommand(services, databases, home, audit)::run));
@@ -153,7 +163,7 @@ public final class QueryEngine implements QueryService, Commands, Endpoint, Metr
     @Deactivate
     void deactivate() {
         services.deadlines().close();
-        services.printRunner().close();
+        services.parallel().close();
         threads.close();
     }
 }

@@ -47,6 +47,13 @@ record OutputOptions(
                 throw caller.outsideDatabases("keep a result on the node with drop=false, table= or dest=");
             }
         }
-        return new OutputOptions(ResultFormat.of(options), options.flag("stat", true), dest, keep, table, file);
+        ResultFormat format = ResultFormat.of(options);
+        boolean withStatistics = options.flag("stat", format.hasStatistics());
+        if (withStatistics && !format.hasStatistics()) {
+            throw new TarnException(
+                    ErrorCode.BAD_OPTION,
+                    "This format has no place for statistics. Leave out stat=true; 'query status' shows them.");
+        }
+        return new OutputOptions(format, withStatistics, dest, keep, table, file);
     }
 }

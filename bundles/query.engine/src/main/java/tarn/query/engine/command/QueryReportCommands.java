@@ -1,5 +1,7 @@
 package tarn.query.engine.command;
 
+import static tarn.query.engine.explain.ExplainResult.millis;
+
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -193,9 +195,5 @@ public final class QueryReportCommands {
                                         attempt.error().isEmpty() ? "answered" : attempt.error())))
                         .distinct()
                         .toList());
-    }
-
-    private static double millis(long nanos) {
-        return Math.round(nanos / 1e3) / 1e3;
     }
 }

@@ -12,7 +12,7 @@ import tarn.kit.schema.IdentifierRules;
 /** The arguments of {@code sql}: a database, options, and a statement with or without quotes. */
 record SqlArguments(String dbms, Options options, String statement) {
     private static final Pattern STATEMENT_START = Pattern.compile(
-            "(?i)(?:select|with|insert|update|delete|create|drop|alter|explain|pragma)\\b(?!\\s*=)|[\"'(]|![\\w-]+\\s*$|--|/\\*");
+            "(?i)(?:select|with|values|insert|update|delete|create|drop|alter|explain|pragma)\\b(?!\\s*=)|[\"'(]|![\\w-]+\\s*$|--|/\\*");
 
     static SqlArguments parse(String arguments, Variables variables) {
         String text = arguments.strip();

@@ -31,7 +31,6 @@ import tarn.query.engine.exec.EngineServices;
 import tarn.query.engine.exec.QueryExecution;
 import tarn.query.engine.exec.QueryOptions;
 import tarn.query.engine.output.PrintingResultSink;
-import tarn.query.engine.output.ResultFormat;
 import tarn.query.engine.output.ResultPrinter.PrintTarget;
 import tarn.query.engine.output.ResultSink;
 import tarn.query.engine.output.TableResultSink;
@@ -40,7 +39,7 @@ import tarn.query.engine.output.TableResultSink;
 public final class SqlCommand {
     public static final Help HELP = Help.reads(
                     "sql",
-                    "<dbms> [format=json|table|json:list|json:output] [and timezone=…] [and stat=false] [and max_time=…]"
+                    "<dbms> [format=json|table|csv|json:list|json:output] [and timezone=…] [and stat=false] [and max_time=…]"
                             + " [and include=(…)] [and extend=(…)] [and nodes=main|all] [and committed=true] [and subset=true]"
                             + " [and timeout=…] [and drop=false and table=…] [and dest=rest|stdout|dbms|file] [and file=…] \"<select>\"",
                     "Runs a SELECT on this node, or with 'run client ()' on every site that holds the table.",
@@ -137,7 +136,7 @@ public final class SqlCommand {
     }
 
     private Path resolveOutputFile(OutputOptions output) throws IOException {
-        String defaultName = generatedName() + (output.format() == ResultFormat.TABLE ? ".txt" : ".json");
+        String defaultName = generatedName() + output.format().fileExtension();
         Path file = home.confine(output.file()
                 .orElseGet(() ->
                         home.directory(WorkDirectory.PREP).resolve(defaultName).toString()));
@@ -153,8 +152,7 @@ public final class SqlCommand {
     private void runAndPrint(
             QueryExecution query, OutputOptions output, PrintTarget target, Map<String, Object> locations)
             throws IOException {
-        PrintingResultSink printed =
-                new PrintingResultSink(output.format(), query.zone(), services.printRunner(), target);
+        PrintingResultSink printed = new PrintingResultSink(output.format(), query.zone(), services.parallel(), target);
         runInto(query, output, printed, locations);
         Map<String, Object> statistics = new LinkedHashMap<>();
         if (output.withStatistics()) {

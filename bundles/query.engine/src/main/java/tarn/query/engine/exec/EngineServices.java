@@ -1,6 +1,7 @@
 package tarn.query.engine.exec;
 
 import java.time.Duration;
+import tarn.api.access.AuditLog;
 import tarn.api.command.Request;
 import tarn.api.node.Variables;
 import tarn.api.sql.QueryPlanner;
@@ -8,8 +9,11 @@ import tarn.api.wiring.Switchboard;
 import tarn.kit.Options;
 import tarn.kit.concurrent.ParallelRunner;
 import tarn.kit.security.CallerVariables;
+import tarn.query.engine.catalog.RowCountCache;
+import tarn.query.engine.catalog.ViewCatalog;
 import tarn.query.engine.fanout.QueryFanout.FanoutServices;
 import tarn.query.engine.history.QueryHistory;
+import tarn.query.engine.task.FunctionLender;
 
 /** The services and defaults that all queries on this node share. */
 public record EngineServices(
@@ -19,7 +23,11 @@ public record EngineServices(
         FanoutServices fanoutServices,
         QueryDeadlines deadlines,
         QueryHistory history,
-        ParallelRunner printRunner,
+        FunctionLender functions,
+        ViewCatalog views,
+        RowCountCache rowCounts,
+        AuditLog audit,
+        ParallelRunner parallel,
         Duration defaultTimeout) {
     public QueryOptions parseOptions(String dbms, Options options, String destination, Request request) {
         return QueryOptions.of(

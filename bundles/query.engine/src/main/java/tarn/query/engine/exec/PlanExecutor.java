@@ -1,48 +1,77 @@
 package tarn.query.engine.exec;
 
+import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import tarn.api.command.Cancellation;
 import tarn.api.data.Block;
 import tarn.api.data.BlockSink;
 import tarn.api.plan.PlanNode;
 import tarn.api.plan.ScanNode;
-import tarn.api.query.Expr;
 import tarn.kit.concurrent.ParallelRunner;
+import tarn.query.engine.explain.StepProfile;
+import tarn.query.engine.fanout.BackgroundBlockCursor;
 import tarn.query.engine.fanout.QueryFanout;
-import tarn.query.engine.operator.Operator;
 import tarn.query.engine.operator.OperatorContext;
+import tarn.query.engine.operator.RowRangeSink;
 
-/** Runs a plan's nodes, each with its operator. */
+/** Runs a plan's nodes: scans at the sites, and each of the others with its operator. */
 final class PlanExecutor implements OperatorContext {
+    private final EngineServices services;
+    private final QueryOptions options;
     private final QueryFanout fanout;
     private final Cancellation cancellation;
-    private final EngineServices services;
 
-    PlanExecutor(QueryFanout fanout, Cancellation cancellation, EngineServices services) {
+    /** Where the running operator's figures go; null unless the query is being analysed. */
+    private final @Nullable StepProfile profile;
+
+    PlanExecutor(
+            EngineServices services,
+            QueryOptions options,
+            QueryFanout fanout,
+            Cancellation cancellation,
+            @Nullable StepProfile profile) {
+        this.services = services;
+        this.options = options;
         this.fanout = fanout;
         this.cancellation = cancellation;
-        this.services = services;
+        this.profile = profile;
     }
 
     @Override
     public boolean run(PlanNode node, BlockSink sink) {
-        List<String> names = node.columns().stream().map(Expr.Ref::name).toList();
-        boolean[] wanted = {true};
-        Operator operator = node instanceof ScanNode scan
-                ? new ScanOperator(scan, fanout)
-                : OperatorFactory.operatorFor(node, this);
-        operator.run(block -> {
-            cancellation.check();
-            wanted[0] =
-                    wanted[0] && (block.rows() == 0 || sink.accept(new Block(block.rows(), names, block.vectors())));
-            return wanted[0];
-        });
-        return wanted[0];
+        cancellation.check();
+        if (profile == null) {
+            return runOperator(node, sink);
+        }
+        StepProfile step = profile.input(node);
+        PlanExecutor profiled = new PlanExecutor(services, options, fanout, cancellation, step);
+        return step.measure(sink, measured -> profiled.runOperator(node, measured));
+    }
+
+    private boolean runOperator(PlanNode node, BlockSink sink) {
+        NamingSink named = new NamingSink(node, sink);
+        if (node instanceof ScanNode scan) {
+            // Each site keeps to the limit, but their merged rows can exceed it.
+            BlockSink limited = new RowRangeSink(0, QueryFanout.rowLimit(scan.fragment()), named);
+            fanout.run(
+                    options.tablesOf(scan.source()),
+                    scan.fragment(),
+                    cancellation,
+                    profile == null ? attempt -> {} : profile::recordAttempt,
+                    limited);
+        } else {
+            OperatorFactory.operatorFor(node, this).run(named);
+        }
+        return named.wanted;
     }
 
     @Override
     public BlockCursor open(PlanNode node) {
-        throw new UnsupportedOperationException();
+        return new BackgroundBlockCursor(
+                services.fanoutServices().threads(),
+                cancellation,
+                (stop, sink) -> new PlanExecutor(services, options, fanout, stop, profile).run(node, sink));
     }
 
     @Override
@@ -52,9 +81,32 @@ final class PlanExecutor implements OperatorContext {
 
     @Override
     public ParallelRunner parallel() {
-        return services.printRunner();
+        return services.parallel();
     }
 
     @Override
-    public void count(String figure, long amount) {}
+    public void count(String figure, long amount) {
+        if (profile != null) {
+            profile.count(figure, amount);
+        }
+    }
+
+    /** Gives an operator's blocks the names of its node's columns. */
+    private final class NamingSink implements BlockSink {
+        private final List<String> names = new ArrayList<>();
+        private final BlockSink sink;
+        private boolean wanted = true;
+
+        NamingSink(PlanNode node, BlockSink sink) {
+            node.columns().forEach(column -> names.add(column.name()));
+            this.sink = sink;
+        }
+
+        @Override
+        public boolean accept(Block block) {
+            cancellation.check();
+            wanted = wanted && (block.rows() == 0 || sink.accept(new Block(block.rows(), names, block.vectors())));
+            return wanted;
+        }
+    }
 }

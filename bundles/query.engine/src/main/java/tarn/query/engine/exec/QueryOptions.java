@@ -7,10 +7,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import tarn.api.command.Request;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.node.Variables;
+import tarn.api.plan.ScanNode;
 import tarn.api.query.Expr;
 import tarn.kit.Options;
 import tarn.kit.command.CommandTokenizer;
@@ -61,6 +63,16 @@ public record QueryOptions(
                         .toList(),
                 ExtensionColumns.parse(listEntries(options, "extend")),
                 routing);
+    }
+
+    /** A table of the statement, and those that are included with it. */
+    public List<QualifiedTableName> tablesOf(ScanNode.TableSource source) {
+        QualifiedTableName table = new QualifiedTableName(source.dbms(), source.table());
+        return source.main() && !includedTables.isEmpty()
+                ? Stream.concat(Stream.of(table), includedTables.stream())
+                        .distinct()
+                        .toList()
+                : List.of(table);
     }
 
     /** The request headers that act as options. */

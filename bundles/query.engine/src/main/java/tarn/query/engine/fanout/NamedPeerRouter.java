@@ -59,7 +59,7 @@ record NamedPeerRouter(RemoteDispatcher remoteDispatcher, NetworkTopology topolo
 
     /** A node that did not report its member id is assumed to be the member that the ledger lists at its address. */
     private SchemaReply identify(SchemaReply reply, QualifiedTableName table) {
-        reply.failure().ifPresent(failure -> QueryFanout.throwIfQueryIsAtFault(reply.node(), failure, true));
+        reply.failure().ifPresent(failure -> FragmentFanout.throwIfQueryIsAtFault(reply.node(), failure, true));
         if (reply.member() == 0 && !DatabaseCatalog.SYSTEM_DATABASES.contains(table.dbms())) {
             for (Cluster cluster : topology.clusters()) {
                 for (ClusterMember member : cluster.members()) {

@@ -20,6 +20,7 @@ final class QueryRoute {
     private final List<UnheardMember> unheard = new ArrayList<>(0);
     private final SiteTimeColumns timeColumns = new SiteTimeColumns();
     private Schema schema = Schema.EMPTY;
+    private String plannedTimeColumn = "";
 
     /** Adds a table to the site with this key, and creates that site if it is new. */
     QuerySite addTable(String key, Supplier<QuerySite> newSite, QualifiedTableName table) {
@@ -53,7 +54,13 @@ final class QueryRoute {
 
     /** The time column of the nodes that were asked, or else the ledger's. */
     String timeColumn() {
-        return timeColumns.agreed().orElseGet(schema::timeColumn);
+        plannedTimeColumn = timeColumns.agreed().orElseGet(schema::timeColumn);
+        return plannedTimeColumn;
+    }
+
+    /** The time column that the plan relies on; empty if the planner has not asked for it. */
+    String plannedTimeColumn() {
+        return plannedTimeColumn;
     }
 
     List<QuerySite> sites() {

@@ -39,6 +39,11 @@ final class QuerySite {
         return name;
     }
 
+    /** The same for this site in every route. */
+    String key() {
+        return cluster.isEmpty() ? name : cluster;
+    }
+
     String cluster() {
         return cluster;
     }
@@ -89,7 +94,9 @@ final class QuerySite {
     }
 
     synchronized void markFailed(SiteNode node, TarnException failure) {
-        failures.putIfAbsent(node, failure);
+        if (nodes.contains(node)) {
+            failures.putIfAbsent(node, failure);
+        }
     }
 
     synchronized TarnException missingError() {

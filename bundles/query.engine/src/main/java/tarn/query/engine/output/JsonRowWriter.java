@@ -17,7 +17,6 @@ import tarn.query.engine.cast.CastValues;
 
 /** Prints the keys and values of a page's rows into one buffer. Not thread-safe. */
 final class JsonRowWriter {
-    private static final int MIN_REPEATS_TO_CACHE = 8;
     private static final byte[] NULL = utf8("null");
     private static final byte[] TRUE = utf8("true");
     private static final byte[] FALSE = utf8("false");
@@ -61,9 +60,7 @@ final class JsonRowWriter {
             vector = page.block().vectors().get(column);
             castValues = page.castValues().get(column);
             firstRow = page.from();
-            int entries = castValues == null && vector instanceof Vector.Texts texts ? texts.dictionary().length : 0;
-            textCache = new byte
-                    [entries <= page.rows() / MIN_REPEATS_TO_CACHE && !ResultPage.hasLongText(vector) ? entries : 0][];
+            textCache = new byte[page.cacheableTexts(column)][];
         }
 
         void print(int row) {

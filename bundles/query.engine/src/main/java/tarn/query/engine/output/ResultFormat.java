@@ -10,14 +10,19 @@ import tarn.query.engine.output.ResultPrinter.PrintTarget;
 
 /** The values of the {@code format} option. */
 public enum ResultFormat {
-    JSON("json"),
-    TABLE("table"),
-    JSON_LIST("json:list"),
-    JSON_OUTPUT("json:output");
+    JSON("json", Output.JSON, ".json"),
+    TABLE("table", Output.TEXT, ".txt"),
+    JSON_LIST("json:list", Output.JSON, ".json"),
+    JSON_OUTPUT("json:output", Output.JSON, ".json"),
+    CSV("csv", "text/csv; charset=utf-8", ".csv");
 
     private final String option;
+    private final String contentType;
+    private final String fileExtension;
 
-    ResultFormat(String option) {
+    ResultFormat(String option, String contentType, String fileExtension) {
+        this.contentType = contentType;
+        this.fileExtension = fileExtension;
         this.option = option;
     }
 
@@ -28,13 +33,24 @@ public enum ResultFormat {
     }
 
     public String contentType() {
-        return this == TABLE ? Output.TEXT : Output.JSON;
+        return contentType;
+    }
+
+    public String fileExtension() {
+        return fileExtension;
+    }
+
+    /** Whether statistics can follow the rows. */
+    public boolean hasStatistics() {
+        return this != CSV;
     }
 
     ResultPrinter newPrinter(List<String> names, ZoneId zone, ParallelRunner printRunner, PrintTarget target) {
         PrintBuffer out = new PrintBuffer(target);
-        return this == TABLE
-                ? new TextTablePrinter(names, zone, out)
-                : new JsonResultPrinter(this, names, zone, out, printRunner);
+        return switch (this) {
+            case JSON, JSON_LIST, JSON_OUTPUT -> new JsonResultPrinter(this, names, zone, out, printRunner);
+            case TABLE -> new TextTablePrinter(names, zone, out);
+            case CSV -> new CsvResultPrinter(names, zone, out, printRunner);
+        };
     }
 }

@@ -13,9 +13,20 @@ import tarn.api.data.Vector;
  */
 public record ResultPage(Block block, int from, int to, Map<Integer, List<@Nullable Object>> castValues) {
     static final int LONG_TEXT = 64 << 10;
+    private static final int MIN_REPEATS_TO_CACHE = 8;
 
     public int rows() {
         return to - from;
+    }
+
+    /**
+     * The size of a column's dictionary if its entries repeat enough for their printed form to be kept; otherwise 0.
+     */
+    int cacheableTexts(int column) {
+        Vector vector = block.vectors().get(column);
+        int entries =
+                !castValues.containsKey(column) && vector instanceof Vector.Texts texts ? texts.dictionary().length : 0;
+        return entries <= rows() / MIN_REPEATS_TO_CACHE && entries > 0 && !hasLongText(vector) ? entries : 0;
     }
 
     /** Whether a text is so long that it is flushed while being printed. Only the reply's own thread may do that. */
@@ -24,7 +35,7 @@ public record ResultPage(Block block, int from, int to, Map<Integer, List<@Nulla
                 || castValues.values().stream().flatMap(List::stream).anyMatch(ResultPage::isLongText);
     }
 
-    static boolean hasLongText(Vector vector) {
+    private static boolean hasLongText(Vector vector) {
         if (vector instanceof Vector.Texts texts) {
             for (String text : texts.dictionary()) {
                 if (isLongText(text)) {

@@ -50,7 +50,7 @@ public final class CompanionFolding {
         }
         companions.keySet().removeIf(column -> !folded.contains(column) && !isText(stored, column));
         companions.values().removeIf(companion -> stored.find(companion).isEmpty());
-        return new ColumnSubstitution(column -> fold(column, companions)).applyTo(fragment);
+        return fragment.mapExpressions(expr -> expr.replaceColumns(column -> fold(column, companions)));
     }
 
     private static Expr fold(Expr.Ref column, Map<String, String> companions) {

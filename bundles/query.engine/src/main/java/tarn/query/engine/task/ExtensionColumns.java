@@ -78,8 +78,8 @@ public final class ExtensionColumns {
 
     /** The fragment for this node's table, with a constant for each extension. */
     Fragment substitute(Fragment fragment) {
-        return new ColumnSubstitution(this::substitute)
-                .applyTo(new Fragment(task.table(), fragment.filter(), fragment.shape()));
+        return new Fragment(task.table(), fragment.filter(), fragment.shape())
+                .mapExpressions(expr -> expr.replaceColumns(this::substitute));
     }
 
     private Expr substitute(Expr.Ref column) {

@@ -13,6 +13,7 @@ import tarn.api.query.Fragment;
  * @param address the node's address, as the sender knows it
  * @param allColumns whether the fragment reads every column in the ledger. The node then reports any newer column as a
  *     schema change.
+ * @param timeColumn the time column that the plan relies on; empty if it needs none
  * @param foldedColumns see {@link CompanionFolding#foldedColumns}
  * @param fragment null asks for the table's schema, which comes as one row of nulls, or as no row if there is no table
  */
@@ -25,6 +26,7 @@ public record FragmentTask(
         boolean committed,
         MemberCoverage members,
         boolean allColumns,
+        String timeColumn,
         Set<String> foldedColumns,
         @Nullable Fragment fragment) {
 
@@ -45,6 +47,6 @@ public record FragmentTask(
 
     public static FragmentTask forSchema(QualifiedTableName table, Address address) {
         return new FragmentTask(
-                table.dbms(), table.table(), "", 0, address, false, MemberCoverage.NONE, false, Set.of(), null);
+                table.dbms(), table.table(), "", 0, address, false, MemberCoverage.NONE, false, "", Set.of(), null);
     }
 }

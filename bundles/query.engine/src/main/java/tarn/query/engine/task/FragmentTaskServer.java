@@ -1,5 +1,6 @@
 package tarn.query.engine.task;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -17,15 +18,20 @@ public final class FragmentTaskServer {
     public static final Route ROUTE = Route.peer("/fragment", Right.READER).confining();
 
     private final LocalTaskRunner localRunner;
+    private final FunctionLender functions;
 
-    public FragmentTaskServer(LocalTaskRunner localRunner) {
+    public FragmentTaskServer(LocalTaskRunner localRunner, FunctionLender functions) {
+        this.functions = functions;
         this.localRunner = localRunner;
     }
 
     public void serve(Exchange exchange) throws IOException {
         // The server notices a disconnect only after the request has been read to its end.
-        FragmentTask task = FragmentTaskCodec.decode(
-                Json.tree(new ByteArrayInputStream(exchange.body().readAllBytes())));
+        JsonNode json = Json.tree(new ByteArrayInputStream(exchange.body().readAllBytes()));
+        functions.lend(catalog -> serve(FragmentTaskCodec.decode(json, catalog), exchange));
+    }
+
+    private void serve(FragmentTask task, Exchange exchange) throws IOException {
         exchange.caller().checkDatabase(task.dbms());
         OutputStream out = exchange.output().open("application/octet-stream", Map.of());
         Object trailer;

@@ -1,5 +1,6 @@
 package tarn.query.engine.task;
 
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
@@ -8,13 +9,15 @@ import tarn.api.error.TarnException;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
+import tarn.api.query.Interval;
 import tarn.api.query.Op;
 import tarn.columns.expression.VectorComparisons;
 
 /**
  * Gives a task the oldest version of the protocol in which it has its meaning, so that most queries work while a
  * network is being upgraded and the others fail. Version 1, that of release 0.2.0, ordered text by code point, had
- * other rules for text as numbers and for FIRST and LAST, and folded no companions.
+ * other rules for text as numbers and for FIRST and LAST, folded no companions, and had no library functions or bucket
+ * offsets.
  */
 final class FragmentVersions {
     static final int LATEST = 2;
@@ -53,7 +56,8 @@ final class FragmentVersions {
 
     private static boolean hasChanged(Aggregate aggregate) {
         boolean counts = aggregate.kind() == Aggregate.Kind.COUNT || aggregate.kind() == Aggregate.Kind.COUNT_DISTINCT;
-        return aggregate.order() != null
+        return aggregate.inputs().size() > 1
+                || aggregate.kind().compareTo(Aggregate.Kind.LAST) > 0
                 || (!counts && aggregate.argument().type().text())
                 || hasChanged(aggregate.argument());
     }
@@ -64,7 +68,12 @@ final class FragmentVersions {
 
     private static boolean hasChanged(@Nullable Expr expr) {
         if (expr instanceof Expr.Bucket bucket) {
-            return hasChanged(bucket.time());
+            return !bucket.offset().equals(Interval.ZERO)
+                    || bucket.unit().compareTo(ChronoUnit.SECONDS) < 0
+                    || hasChanged(bucket.time());
+        }
+        if (expr instanceof Expr.FunctionCall) {
+            return true;
         }
         return expr instanceof Expr.Call call && (hasNewTextSemantics(call) || anyHasChanged(call.arguments()));
     }

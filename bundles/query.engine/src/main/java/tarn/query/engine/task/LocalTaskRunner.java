@@ -19,8 +19,6 @@ import tarn.api.ledger.Cluster;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.ledger.UnheardMember;
 import tarn.api.node.Variables;
-import tarn.api.query.Aggregate;
-import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
 import tarn.api.replication.Replication;
@@ -78,7 +76,7 @@ public final class LocalTaskRunner {
         Schema stored = databases.schema(task.dbms(), task.table()).orElse(Schema.EMPTY);
         if (!task.cluster().isEmpty()) {
             checkPlannedTypes(task, task.fragment(), stored);
-            checkPlannedTimeColumn(task, task.fragment(), stored);
+            checkPlannedTimeColumn(task, stored);
         }
         Fragment fragment = CompanionFolding.fold(
                 new ExtensionColumns(task, variables).substitute(task.fragment()), task.foldedColumns(), stored);
@@ -188,16 +186,12 @@ public final class LocalTaskRunner {
     /**
      * The ledger records only the first site's time column. On a schema change the sender asks each site for its own.
      */
-    private static void checkPlannedTimeColumn(FragmentTask task, Fragment fragment, Schema stored) {
-        if (fragment.shape() instanceof Fragment.Group group) {
-            for (Aggregate aggregate : group.aggregates()) {
-                if (aggregate.order() instanceof Expr.Ref time && !SiteTimeColumns.canGoBy(stored, time.name())) {
-                    throw new TarnException(
-                            ErrorCode.SCHEMA_CHANGED,
-                            "The time column of %s.%s is '%s' here, not '%s'. Use ORDER BY with LIMIT 1."
-                                    .formatted(task.dbms(), task.table(), stored.timeColumn(), time.name()));
-                }
-            }
+    private static void checkPlannedTimeColumn(FragmentTask task, Schema stored) {
+        if (!task.timeColumn().isEmpty() && !SiteTimeColumns.canGoBy(stored, task.timeColumn())) {
+            throw new TarnException(
+                    ErrorCode.SCHEMA_CHANGED,
+                    "The time column of %s.%s is '%s' here, not '%s'. Use ORDER BY with LIMIT 1."
+                            .formatted(task.dbms(), task.table(), stored.timeColumn(), task.timeColumn()));
         }
     }
 

@@ -7,15 +7,19 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import tarn.api.data.ColumnType;
 import tarn.api.error.TarnException;
+import tarn.api.function.FunctionCatalog;
 import tarn.api.net.Address;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
+import tarn.api.query.Interval;
 import tarn.api.query.Op;
 import tarn.api.query.Sort;
 import tarn.kit.json.Json;
@@ -23,6 +27,7 @@ import tarn.query.engine.task.FragmentTask.MemberCoverage;
 
 /** What a node of release 0.2.0, which speaks version 1, may and may not take part in. */
 class FragmentVersionsTest {
+    private static final FunctionCatalog NO_FUNCTIONS = new FunctionCatalog(List.of());
     private static final Expr TAG = new Expr.Ref("tag", ColumnType.TEXT);
     private static final Expr VALUE = new Expr.Ref("v", ColumnType.FLOAT);
     private static final Expr TIME = new Expr.Ref("timestamp", ColumnType.TIMESTAMP);
@@ -40,7 +45,7 @@ class FragmentVersionsTest {
     private static FragmentTask task(Fragment fragment, String... folded) {
         Address address = new Address("127.0.0.1", 1);
         return new FragmentTask(
-                "plant", "t", "", 0, address, false, MemberCoverage.NONE, false, Set.of(folded), fragment);
+                "plant", "t", "", 0, address, false, MemberCoverage.NONE, false, "", Set.of(folded), fragment);
     }
 
     private static ObjectNode encode(FragmentTask task) throws IOException {
@@ -56,7 +61,7 @@ class FragmentVersionsTest {
             ObjectNode json = encode(task(fragment));
 
             assertEquals(1, json.get("version").asInt(), fragment::toString);
-            assertEquals(task(fragment), FragmentTaskCodec.decode(json));
+            assertEquals(task(fragment), FragmentTaskCodec.decode(json, NO_FUNCTIONS));
         }
     }
 
@@ -69,13 +74,14 @@ class FragmentVersionsTest {
                 task(AVERAGE.and(Expr.test(Op.EQUAL, TAG, VALUE))),
                 task(sortedBy(new Expr.Call(Op.CONVERT, ColumnType.FLOAT, List.of(TAG)))),
                 task(sortedBy(TAG)),
+                task(sortedBy(new Expr.Bucket(TIME, ChronoUnit.DAYS, 1, ZoneOffset.UTC, new Interval(0, 6)))),
                 task(AVERAGE, "tag"))) {
             ObjectNode json = encode(task);
             assertEquals(2, json.get("version").asInt(), task::toString);
-            assertEquals(task, FragmentTaskCodec.decode(json));
+            assertEquals(task, FragmentTaskCodec.decode(json, NO_FUNCTIONS));
 
-            TarnException refusal =
-                    assertThrows(TarnException.class, () -> FragmentTaskCodec.decode(json.put("version", 1)));
+            TarnException refusal = assertThrows(
+                    TarnException.class, () -> FragmentTaskCodec.decode(json.put("version", 1), NO_FUNCTIONS));
             assertTrue(refusal.getMessage().contains("Update that node"), refusal.getMessage());
         }
     }

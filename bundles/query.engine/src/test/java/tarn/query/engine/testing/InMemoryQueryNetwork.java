@@ -34,6 +34,7 @@ import tarn.api.function.FunctionLibrary;
 import tarn.api.http.Exchange;
 import tarn.api.ledger.Cluster;
 import tarn.api.ledger.ClusterMember;
+import tarn.api.ledger.Ledger;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.ledger.UnheardMember;
 import tarn.api.net.Address;
@@ -62,6 +63,7 @@ public final class InMemoryQueryNetwork {
 
     private final List<EngineNode> nodes = new ArrayList<>();
     private final Map<Object, Schema> frozenSchemas = new HashMap<>();
+    private final Ledger ledger = new InMemoryLedger();
     private final Path home;
 
     public InMemoryQueryNetwork(Path home) {
@@ -172,6 +174,7 @@ public final class InMemoryQueryNetwork {
                     PLANNER,
                     data.service(),
                     topology(),
+                    ledger,
                     replication,
                     InMemoryQueryNetwork.this::call,
                     remoteDispatcher,

@@ -1,0 +1,106 @@
+package tarn.query.engine.exec;
+
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import tarn.api.command.Caller;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Schema;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.function.FunctionCatalog;
+import tarn.api.plan.AggregateNode;
+import tarn.api.plan.PlanNode;
+import tarn.api.plan.ScanNode;
+import tarn.api.plan.ScanNode.TableSource;
+import tarn.api.query.Aggregate;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+import tarn.api.sql.PlanningContext;
+import tarn.kit.security.CallerVariables;
+import tarn.query.engine.fanout.QueryFanout;
+import tarn.query.engine.task.ExtensionColumns;
+import tarn.query.engine.task.QualifiedTableName;
+
+/** Answers the planner's questions for one query, within its caller's rights. */
+record QueryPlanningContext(
+        EngineServices services,
+        QueryOptions options,
+        QueryFanout fanout,
+        PlanExecutor executor,
+        FunctionCatalog functions,
+        long now)
+        implements PlanningContext {
+    @Override
+    public String dbms() {
+        return options.dbms();
+    }
+
+    @Override
+    public ZoneId zone() {
+        return options.zone();
+    }
+
+    @Override
+    public String variable(String name) {
+        return ExtensionColumns.maskedVariable(new CallerVariables(services.variables(), caller()), name)
+                .orElseThrow(() -> new TarnException(
+                        ErrorCode.BAD_SYNTAX, "!" + name + " is not set. Set it with: " + name + " = <value>"));
+    }
+
+    @Override
+    public Map<String, Expr.Ref> extensions() {
+        return options.extensions();
+    }
+
+    @Override
+    public Optional<View> view(String dbms, String name) {
+        return services.views().find(new QualifiedTableName(caller().checkDatabase(dbms), name));
+    }
+
+    @Override
+    public Schema schema(TableSource table) {
+        caller().checkDatabase(table.dbms());
+        return fanout.resolveTables(options.tablesOf(table));
+    }
+
+    @Override
+    public String timeColumn(TableSource table) {
+        return fanout.timeColumn(options.tablesOf(table));
+    }
+
+    @Override
+    public long estimateRows(TableSource table) {
+        return services.rowCounts()
+                .rows(options.tablesOf(table), options.routing().destination(), () -> countRows(table));
+    }
+
+    @Override
+    public OptionalLong probe(PlanNode plan) {
+        List<Long> first = new ArrayList<>();
+        executor.run(plan, block -> {
+            if (block.vectors().get(0).get(0) instanceof Long value) {
+                first.add(value);
+            }
+            return false;
+        });
+        return first.isEmpty() ? OptionalLong.empty() : OptionalLong.of(first.get(0));
+    }
+
+    private long countRows(TableSource table) {
+        List<Aggregate> count = List.of(Aggregate.COUNT_ROWS);
+        Expr.Ref partial = new Expr.Ref("#partial", ColumnType.INT);
+        ScanNode scan = new ScanNode(
+                table, new Fragment(table.table(), null, new Fragment.Group(List.of(), count)), List.of(partial));
+        return probe(new AggregateNode(
+                        scan, List.of(), count, List.of(partial), List.of(new Expr.Ref("#count", ColumnType.INT))))
+                .orElse(0);
+    }
+
+    private Caller caller() {
+        return options.routing().caller();
+    }
+}
