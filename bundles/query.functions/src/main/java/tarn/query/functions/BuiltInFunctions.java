@@ -1,17 +1,48 @@
 package tarn.query.functions;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Component;
 import tarn.api.function.FunctionLibrary;
 import tarn.api.function.SqlFunction;
+import tarn.query.functions.conditional.CoalesceFunction;
+import tarn.query.functions.conditional.NullIfFunction;
+import tarn.query.functions.math.AbsFunction;
+import tarn.query.functions.math.RoundFunction;
+import tarn.query.functions.summary.RangeFunction;
+import tarn.query.functions.summary.SummaryAggregateMacro;
+import tarn.query.functions.text.LowerFunction;
+import tarn.query.functions.text.UpperFunction;
 
 /** The bundle's component, where each built-in function is registered. */
 @Component(immediate = true, service = FunctionLibrary.class)
 public final class BuiltInFunctions implements FunctionLibrary {
-    private final List<SqlFunction> functions = List.of();
-
     @Override
     public List<SqlFunction> functions() {
-        return functions;
+        return Registered.ALL;
+    }
+
+    /** Loaded on first use, so that a node's start does not wait for these classes. */
+    private static final class Registered {
+        static final List<SqlFunction> ALL = Stream.of(conditions(), math(), text(), summaries())
+                .flatMap(List::stream)
+                .toList();
+
+        private static List<SqlFunction> conditions() {
+            return List.of(new CoalesceFunction(), new NullIfFunction());
+        }
+
+        private static List<SqlFunction> math() {
+            return List.of(new AbsFunction(), new RoundFunction());
+        }
+
+        private static List<SqlFunction> text() {
+            return List.of(new LowerFunction(), new UpperFunction());
+        }
+
+        private static List<SqlFunction> summaries() {
+            return Stream.concat(SummaryAggregateMacro.all().stream(), Stream.of(new RangeFunction()))
+                    .toList();
+        }
     }
 }
