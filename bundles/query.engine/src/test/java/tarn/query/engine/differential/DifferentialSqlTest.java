@@ -1,0 +1,64 @@
+package tarn.query.engine.differential;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import tarn.query.engine.testing.InMemoryQueryNetwork;
+import tarn.query.engine.testing.InMemoryQueryNetwork.EngineNode;
+
+/**
+ * Random nested queries get one database's answers, however the rows are dealt. {@code -Dseed=} and
+ * {@code -Dstatements=} vary them.
+ */
+class DifferentialSqlTest {
+    private static final long SEED = Long.getLong("seed", 1);
+    private static final int STATEMENTS = Integer.getInteger("statements", 400);
+    private static final int BATCH_ROWS = 9;
+
+    @TempDir
+    Path home;
+
+    @Test
+    void onOneToThreeSitesWithAndWithoutSpilling() throws SQLException {
+        List<SampleTable> tables = SampleTable.all(new Random(SEED));
+        Map<String, Function<String, JsonNode>> askers = new LinkedHashMap<>();
+        for (int sites : List.of(1, 3)) {
+            EngineNode node = dealt(tables, sites);
+            askers.put(sites + " sites", select -> node.records("timezone=utc", select));
+        }
+        DifferentialRun.assertAgreement(tables, SEED, STATEMENTS, askers);
+    }
+
+    private EngineNode dealt(List<SampleTable> tables, int siteCount) {
+        InMemoryQueryNetwork network = new InMemoryQueryNetwork(home);
+        List<EngineNode> sites = IntStream.range(0, siteCount)
+                .mapToObj(i -> network.add("node" + i, "site" + i))
+                .toList();
+        Random random = new Random(SEED);
+        for (SampleTable table : tables) {
+            String columns = table.columns().stream()
+                    .map(column -> column.name() + ":" + column.type())
+                    .collect(Collectors.joining(" "));
+            for (int from = 0, to; from < table.rows().size(); from = to) {
+                to = Math.min(table.rows().size(), from + 1 + random.nextInt(BATCH_ROWS));
+                String[] rows = table.rows().subList(from, to).stream()
+                        .map(row -> row.stream()
+                                .map(value -> Objects.toString(value, ""))
+                                .collect(Collectors.joining(",")))
+                        .toArray(String[]::new);
+                sites.get(random.nextInt(siteCount)).data.add(table.name(), columns, rows);
+            }
+        }
+        return sites.get(0);
+    }
+}

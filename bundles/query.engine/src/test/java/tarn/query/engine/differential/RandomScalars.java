@@ -1,0 +1,167 @@
+package tarn.query.engine.differential;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import tarn.api.data.ColumnType;
+
+/**
+ * Random expressions. In a template, {@code $I $F $T $D $B} stand for an integer, a float, a text, a time and a
+ * condition.
+ */
+record RandomScalars(SqlDice dice) {
+    private static final Pattern OPERAND = Pattern.compile("\\$([IFTDB])");
+    private static final Map<String, ColumnType> OPERAND_TYPES = Map.of(
+            "I",
+            ColumnType.INT,
+            "F",
+            ColumnType.FLOAT,
+            "T",
+            ColumnType.TEXT,
+            "D",
+            ColumnType.TIMESTAMP,
+            "B",
+            ColumnType.BOOL);
+
+    private static final Map<ColumnType, List<String>> PORTABLE = Map.of(
+            ColumnType.INT,
+            List.of(
+                    "($I + $I)",
+                    "($I - $I * 2)",
+                    "($I / 2)",
+                    "($I % 3)",
+                    "abs($I)",
+                    "coalesce($I, $I)",
+                    "nullif($I, $I)",
+                    "length($T)",
+                    "case when $B then $I else $I end",
+                    "case when $B then $I end",
+                    "cast(floor($F) as integer)",
+                    "cast(sign($F) as integer)"),
+            ColumnType.FLOAT,
+            List.of(
+                    "($F + $F)",
+                    "($F - $I)",
+                    "($F * 2)",
+                    "coalesce($F, $F)",
+                    "ceil($F)",
+                    "abs($F)",
+                    "cast($I as double precision)",
+                    "case when $B then $F else $F end",
+                    "power($I % 4, 2)"),
+            ColumnType.TEXT,
+            List.of(
+                    "($T || $T)",
+                    "substr($T, 2, 2)",
+                    "coalesce($T, $T)",
+                    "lower(upper($T))",
+                    "replace($T, 'p', 'qq')",
+                    "rtrim($T, 'nr')",
+                    "case when $B then $T end",
+                    "('k' || cast($I as text))"),
+            ColumnType.TIMESTAMP,
+            List.of("coalesce($D, $D)", "case when $B then $D else $D end"),
+            ColumnType.BOOL,
+            List.of(
+                    "($I < $I)",
+                    "($I = $I)",
+                    "($I <> $I)",
+                    "($F >= $F)",
+                    "($F > $I)",
+                    "($T = $T)",
+                    "($T <= $T)",
+                    "($D < $D)",
+                    "($D >= $D)",
+                    "($I between 1 and 6)",
+                    "($I in (0, 2, 3, 7))",
+                    "($T not in ('fan', 'north'))",
+                    "($T like '%a%')",
+                    "($I is null)",
+                    "($T is not null)",
+                    "(not $B)",
+                    "($B and $B)",
+                    "($B or $B)",
+                    "($I is distinct from $I)",
+                    "($T is not distinct from $T)"));
+
+    private static final Map<ColumnType, List<String>> NOT_IN_SQLITE = Map.of(
+            ColumnType.INT,
+            List.of(
+                    "extract(hour from $D)",
+                    "extract(minute from $D)",
+                    "greatest($I, $I)",
+                    "strpos($T, 'a')",
+                    "try_cast(case when $B then '12' else $T end as integer)",
+                    "(($I)::bigint + 1)",
+                    "mod($I, 4)"),
+            ColumnType.FLOAT,
+            List.of(
+                    "least($F, $F)",
+                    "trunc($F)",
+                    "(extract(epoch from $D) - 1772359200)",
+                    "extract(epoch from $D - $D)",
+                    "(floor(extract(epoch from $D) / 1800) * 1800 - 1772359200)"),
+            ColumnType.TEXT,
+            List.of(
+                    "left($T, 2)",
+                    "lpad($T, 5, 'z')",
+                    "reverse($T)",
+                    "split_part($T, 'a', 1)",
+                    "regexp_replace($T, '[aeiou]+', 'y')",
+                    "concat($T, 'x')"),
+            ColumnType.TIMESTAMP,
+            List.of(
+                    "date_trunc('hour', $D)",
+                    "time_bucket(interval '30 minutes', $D)",
+                    "time_bucket(interval '7 minutes', $D)",
+                    "time_bucket(interval '2 hours', $D, interval '20 minutes')",
+                    "date_bin(interval '50 minutes', $D, timestamp '2026-03-01 00:05:00')",
+                    "($D + interval '10 minutes')",
+                    "($D - interval '1 hour')"),
+            ColumnType.BOOL,
+            List.of("regexp_like($T, '^(p|f).+n?')", "starts_with($T, 'p')", "($D - $D > interval '40 minutes')"));
+
+    SqlValue any(List<SqlValue> scope, int depth) {
+        ColumnType type = dice.pick(scope).type();
+        return new SqlValue(of(type, scope, depth), type);
+    }
+
+    String of(ColumnType type, List<SqlValue> scope, int depth) {
+        if (depth <= 0 || (type != ColumnType.BOOL && dice.oneIn(2))) {
+            return column(type, scope).filter(found -> !dice.oneIn(6)).orElseGet(() -> literal(type));
+        }
+        return fill(
+                dice.pick(
+                        PORTABLE.get(type),
+                        dice.oneIn(2) && type == ColumnType.BOOL ? List.of() : NOT_IN_SQLITE.get(type)),
+                scope,
+                depth - 1);
+    }
+
+    String fill(String template, List<SqlValue> scope, int depth) {
+        return OPERAND.matcher(template)
+                .replaceAll(operand -> Matcher.quoteReplacement(of(OPERAND_TYPES.get(operand.group(1)), scope, depth)));
+    }
+
+    Optional<String> column(ColumnType type, List<SqlValue> scope) {
+        List<SqlValue> fitting =
+                scope.stream().filter(value -> value.type() == type).toList();
+        return fitting.isEmpty()
+                ? Optional.empty()
+                : Optional.of(dice.pick(fitting).sql());
+    }
+
+    String literal(ColumnType type) {
+        return switch (type) {
+            case INT -> Integer.toString(dice.upTo(8));
+            case FLOAT -> dice.upTo(40) / 4.0 + "e0";
+            case BOOL -> dice.pick("true", "true", "false");
+            case TIMESTAMP ->
+                (dice.portable() ? "'" : "timestamp '") + SampleTable.time(dice.upTo(SampleTable.MINUTES / 10) * 10L)
+                        + "'";
+            case TEXT, NUMERIC_TEXT -> "'" + dice.pick(SampleTable.DEVICES) + "'";
+        };
+    }
+}
