@@ -67,7 +67,7 @@ public final class MemoryBudget {
 
         /** Reserves more bytes if the query may have them. If not, the caller spills. */
         public boolean tryGrow(long extraBytes) {
-            if (USED.get() + extraBytes > limit / 2 && bytes + extraBytes > STEP_BYTES) {
+            if (USED.get() + extraBytes > limit / 2 && bytes + extraBytes > Math.min(STEP_BYTES, limit / 8)) {
                 return false;
             }
             grow(extraBytes);

@@ -17,17 +17,29 @@ public final class BlockBuffer implements Iterable<Block>, AutoCloseable {
 
     public void add(Block block) {
         rows += block.rows();
-        if (file == null && memory.tryGrow(BlockOps.heapBytes(block))) {
+        if (file == null
+                && memory.tryGrow(
+                        BlockOps.heapBytes(block, inMemory.isEmpty() ? null : inMemory.get(inMemory.size() - 1)))) {
             inMemory.add(block);
             return;
         }
+        spill().write(block);
+    }
+
+    /** Moves the blocks to disk, where later ones go too. No iterator may be in use. */
+    public SpillFile spill() {
         if (file == null) {
             file = new SpillFile();
             inMemory.forEach(file::write);
             inMemory.clear();
             memory.close();
         }
-        file.write(block);
+        return file;
+    }
+
+    /** The bytes written to disk, also after closing. */
+    public long spilledBytes() {
+        return file == null ? 0 : file.bytes();
     }
 
     public long rows() {

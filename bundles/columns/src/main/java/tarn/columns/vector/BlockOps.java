@@ -94,6 +94,23 @@ public final class BlockOps {
         return bytes;
     }
 
+    /** The heap that a block retains beside an earlier one with the same columns, whose dictionaries it may share. */
+    @SuppressWarnings("ReferenceEquality")
+    public static long heapBytes(Block block, @Nullable Block earlier) {
+        long bytes = 64;
+        for (int i = 0; i < block.vectors().size(); i++) {
+            Vector vector = block.vectors().get(i);
+            bytes += earlier != null
+                            && i < earlier.vectors().size()
+                            && vector instanceof Vector.Texts texts
+                            && earlier.vectors().get(i) instanceof Vector.Texts other
+                            && texts.dictionary() == other.dictionary()
+                    ? 64 + 5L * texts.codes().length
+                    : VectorOps.heapBytes(vector);
+        }
+        return bytes;
+    }
+
     private static Block mapVectors(Block block, int rows, UnaryOperator<Vector> change) {
         List<Vector> vectors = new ArrayList<>(block.vectors());
         vectors.replaceAll(change);

@@ -95,6 +95,31 @@ public final class VectorOps {
         return bytes + ScalarValues.heapBytes(texts.dictionary()) + 4L * texts.codes().length;
     }
 
+    /** The same rows, with a dictionary of only the texts that they use. */
+    public static Vector.Texts dropUnusedTexts(Vector.Texts texts, int rows) {
+        int[] slots = new int[Integer.highestOneBit(Math.max(1, rows)) * 4];
+        int[] oldCodes = new int[rows];
+        int[] codes = new int[rows];
+        int used = 0;
+        for (int row = 0; row < rows; row++) {
+            if (!texts.isNull(row)) {
+                int old = texts.codes()[row];
+                int slot = (old * 0x9E3779B9 >>> 7) & (slots.length - 1);
+                while (slots[slot] != 0 && oldCodes[slots[slot] - 1] != old) {
+                    slot = (slot + 1) & (slots.length - 1);
+                }
+                if (slots[slot] == 0) {
+                    oldCodes[used] = old;
+                    slots[slot] = ++used;
+                }
+                codes[row] = slots[slot] - 1;
+            }
+        }
+        String[] dictionary = new String[used];
+        Arrays.setAll(dictionary, code -> texts.dictionary()[oldCodes[code]]);
+        return new Vector.Texts(texts.type(), codes, dictionary, texts.nulls());
+    }
+
     public static long[] longs(Vector vector) {
         return ((Vector.Longs) vector).values();
     }

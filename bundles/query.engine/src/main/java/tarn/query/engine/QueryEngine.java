@@ -26,12 +26,14 @@ import tarn.api.net.RemoteDispatcher;
 import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.node.Variables;
+import tarn.api.node.WorkDirectory;
 import tarn.api.query.QueryService;
 import tarn.api.replication.Replication;
 import tarn.api.sql.QueryPlanner;
 import tarn.api.store.DatabaseCatalog;
 import tarn.api.wiring.Switchboard;
 import tarn.columns.memory.MemoryBudget;
+import tarn.columns.spill.SpillSpace;
 import tarn.kit.Options;
 import tarn.kit.concurrent.CachedThreadPool;
 import tarn.kit.concurrent.ParallelRunner;
@@ -85,6 +87,7 @@ public final class QueryEngine implements QueryService, Commands, Endpoint, Metr
             @Reference Home home,
             @Reference AuditLog audit) {
         MemoryBudget.setLimit(launch.number("query.memory", Runtime.getRuntime().maxMemory() / 3));
+        SpillSpace.setDirectory(() -> home.directory(WorkDirectory.TEMPORARY));
         LocalTaskRunner localRunner = new LocalTaskRunner(databases, topology, replication, switchboard, variables);
         PeerTimeoutTracker peerTimeouts = new PeerTimeoutTracker(peerClient, threads);
         RemoteTaskRunner remoteRunner = new RemoteTaskRunner(peerClient, peerTimeouts);
