@@ -13,6 +13,7 @@ import tarn.bench.engine.ServerGroup;
 import tarn.bench.measure.CpuTime;
 import tarn.bench.measure.MarkdownReport;
 import tarn.bench.measure.RepeatTimer;
+import tarn.bench.suite.AnalyticsSuite;
 import tarn.bench.suite.BenchmarkSuite;
 import tarn.bench.suite.CoreSuite;
 import tarn.bench.suite.FormatsSuite;
@@ -34,6 +35,7 @@ public final class BenchmarkMain {
         Map<String, BenchmarkSuite> suites = new LinkedHashMap<>();
         suites.put("core", new CoreSuite());
         suites.put("shapes", new ShapesSuite());
+        suites.put("analytics", new AnalyticsSuite());
         suites.put("ingest", new IngestSuite());
         suites.put("formats", new FormatsSuite());
         suites.put("rows", new RowStoreSuite());

@@ -39,8 +39,12 @@ public interface HttpEngine extends BenchmarkEngine {
 
     @Override
     default List<List<Object>> answer(String table, BenchmarkQuery query) throws IOException {
-        return AnswerComparison.rows(rows(new ObjectMapper()
-                .readTree(LoopbackHttpConnection.sendOnNewConnection(httpPort(), request(table, query)))));
+        return answer(request(table, query));
+    }
+
+    default List<List<Object>> answer(LoopbackHttpConnection.Request request) throws IOException {
+        return AnswerComparison.rows(
+                rows(new ObjectMapper().readTree(LoopbackHttpConnection.sendOnNewConnection(httpPort(), request))));
     }
 
     @Override

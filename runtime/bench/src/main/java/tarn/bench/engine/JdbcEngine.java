@@ -27,24 +27,33 @@ public abstract class JdbcEngine implements BenchmarkEngine, AutoCloseable {
 
     @Override
     public final List<List<Object>> answer(String table, BenchmarkQuery query) throws SQLException {
+        return answer(sql(table, query));
+    }
+
+    public final List<List<Object>> answer(String sql) throws SQLException {
         List<List<Object>> rows = new ArrayList<>();
-        run(
-                table,
-                query,
-                row -> rows.add(Arrays.stream(row).map(AnswerComparison::cell).toList()));
+        run(sql, row -> rows.add(Arrays.stream(row).map(AnswerComparison::cell).toList()));
         return rows;
     }
 
     @Override
     public final double millis(String table, BenchmarkQuery query, RepeatTimer timer) throws Exception {
-        return timer.medianMillis(() -> run(table, query, row -> {}));
+        return millis(sql(table, query), timer);
     }
 
-    private void run(String table, BenchmarkQuery query, Consumer<Object[]> reader) throws SQLException {
+    public final double millis(String sql, RepeatTimer timer) throws Exception {
+        return timer.medianMillis(() -> run(sql, row -> {}));
+    }
+
+    private String sql(String table, BenchmarkQuery query) {
         String bucket =
                 bucketFunction() + "(interval '" + query.minutes() + " minutes', timestamp, " + query.origin() + ")";
+        return query.sql(table, bucket);
+    }
+
+    private void run(String sql, Consumer<Object[]> reader) throws SQLException {
         try (Statement statement = connection().createStatement();
-                ResultSet result = statement.executeQuery(query.sql(table, bucket))) {
+                ResultSet result = statement.executeQuery(sql)) {
             Object[] row = new Object[result.getMetaData().getColumnCount()];
             while (result.next()) {
                 for (int i = 0; i < row.length; i++) {

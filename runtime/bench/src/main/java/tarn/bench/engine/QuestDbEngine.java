@@ -75,7 +75,7 @@ public final class QuestDbEngine implements HttpEngine, AutoCloseable {
         return frozenFor(() -> HttpEngine.super.writes(from, to, rowsEach, factory));
     }
 
-    private static LoopbackHttpConnection.Request exec(String sql) {
+    public static LoopbackHttpConnection.Request exec(String sql) {
         return LoopbackHttpConnection.Request.of(
                 "GET /exec?query=" + URLEncoder.encode(sql, StandardCharsets.UTF_8), new byte[0]);
     }
