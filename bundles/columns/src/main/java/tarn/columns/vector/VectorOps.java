@@ -141,6 +141,19 @@ public final class VectorOps {
                 : longs(vector)[row];
     }
 
+    /** The {@link #sortKey} of each row. The array may be the vector's own. */
+    public static long[] sortKeys(Vector vector, int rows) {
+        if (vector instanceof Vector.Longs longs) {
+            return longs.values();
+        }
+        double[] values = doubles(vector);
+        long[] keys = new long[rows];
+        for (int row = 0; row < rows; row++) {
+            keys[row] = ScalarValues.equalityKey(values[row]);
+        }
+        return keys;
+    }
+
     public static boolean anyTrue(boolean[] flags, int from, int to) {
         for (int i = from; i < to; i++) {
             if (flags[i]) {

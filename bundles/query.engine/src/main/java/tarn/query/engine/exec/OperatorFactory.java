@@ -1,12 +1,18 @@
 package tarn.query.engine.exec;
 
 import tarn.api.plan.AggregateNode;
+import tarn.api.plan.AsOfJoinNode;
 import tarn.api.plan.FilterNode;
+import tarn.api.plan.JoinNode;
 import tarn.api.plan.LimitNode;
 import tarn.api.plan.PlanNode;
 import tarn.api.plan.ProjectNode;
+import tarn.api.plan.SetOperationNode;
 import tarn.api.plan.SortNode;
 import tarn.api.plan.ValuesNode;
+import tarn.query.engine.join.JoinOperator;
+import tarn.query.engine.join.asof.AsOfJoinOperator;
+import tarn.query.engine.join.lateral.LateralJoinOperator;
 import tarn.query.engine.operator.AggregateOperator;
 import tarn.query.engine.operator.FilterOperator;
 import tarn.query.engine.operator.LimitOperator;
@@ -15,6 +21,7 @@ import tarn.query.engine.operator.OperatorContext;
 import tarn.query.engine.operator.ProjectOperator;
 import tarn.query.engine.operator.SortOperator;
 import tarn.query.engine.operator.ValuesOperator;
+import tarn.query.engine.setop.SetOperationOperator;
 
 /** Chooses the operator of each kind of plan node but scans. */
 public final class OperatorFactory {
@@ -35,6 +42,15 @@ public final class OperatorFactory {
         }
         if (node instanceof LimitNode limit) {
             return new LimitOperator(limit, context);
+        }
+        if (node instanceof JoinNode join) {
+            return join.lateral() ? new LateralJoinOperator(join, context) : new JoinOperator(join, context);
+        }
+        if (node instanceof AsOfJoinNode join) {
+            return new AsOfJoinOperator(join, context);
+        }
+        if (node instanceof SetOperationNode operation) {
+            return new SetOperationOperator(operation, context);
         }
         return new ValuesOperator((ValuesNode) node, context);
     }

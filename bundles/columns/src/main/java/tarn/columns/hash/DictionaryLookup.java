@@ -1,0 +1,67 @@
+package tarn.columns.hash;
+
+import java.util.Arrays;
+import tarn.api.data.Vector;
+
+/** Finds texts in a fixed dictionary. Each entry of the texts' own dictionary is looked up at most once. */
+final class DictionaryLookup {
+    private static final int NOT_LOOKED_UP = -2;
+
+    private final String[] entries;
+
+    /** An {@link OpenAddressing} table of codes. */
+    private final int[] slots;
+
+    private String[] cachedDictionary = {};
+    private int[] cachedCodes = {};
+
+    DictionaryLookup(String[] entries) {
+        this.entries = entries;
+        slots = new int[Integer.highestOneBit(entries.length + 1) * 4];
+        for (int code = 0; code < entries.length; code++) {
+            OpenAddressing.insert(entries[code].hashCode(), code, slots);
+        }
+    }
+
+    int size() {
+        return entries.length;
+    }
+
+    /** Replaces each entry of {@code ids} that is not negative with the code of its row's text, or -1 for none. */
+    @SuppressWarnings("ReferenceEquality") // Blocks that share a dictionary share the array.
+    void find(Vector.Texts texts, int[] ids) {
+        String[] dictionary = texts.dictionary();
+        if (dictionary != cachedDictionary) {
+            cachedDictionary = dictionary;
+            cachedCodes = new int[dictionary.length];
+            Arrays.fill(cachedCodes, NOT_LOOKED_UP);
+        }
+        int[] codes = texts.codes();
+        for (int row = findCached(codes, ids, 0); row < ids.length; row = findCached(codes, ids, row)) {
+            cachedCodes[codes[row]] = codeOf(dictionary[codes[row]]);
+        }
+    }
+
+    /** Returns the first row whose text has not been looked up, or the number of rows. */
+    private int findCached(int[] codes, int[] ids, int from) {
+        int[] cached = cachedCodes;
+        for (int row = from; row < ids.length; row++) {
+            if (ids[row] >= 0) {
+                int code = cached[codes[row]];
+                if (code == NOT_LOOKED_UP) {
+                    return row;
+                }
+                ids[row] = code;
+            }
+        }
+        return ids.length;
+    }
+
+    private int codeOf(String text) {
+        int slot = OpenAddressing.homeSlot(text.hashCode(), slots);
+        while (slots[slot] != 0 && !entries[slots[slot] - 1].equals(text)) {
+            slot = (slot + 1) & (slots.length - 1);
+        }
+        return slots[slot] - 1;
+    }
+}

@@ -1,0 +1,117 @@
+package tarn.query.engine.join;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import tarn.api.data.Block;
+import tarn.api.data.Vector;
+import tarn.api.query.Expr;
+import tarn.columns.vector.BlockConcatenator;
+import tarn.columns.vector.VectorOps;
+
+/** The right rows that a join holds in memory, as one block from which it gathers its matches. */
+public final class BuildRows {
+    /**
+     * A dictionary up to this size is shared with the output. Later steps would pay for a larger one in every block.
+     */
+    private static final int MAX_SHARED_DICTIONARY = 1_024;
+
+    private final List<Expr.Ref> columns;
+    private final Block block;
+
+    /** Each entry's code in the dictionary that is being built. It is never cleared, so entries may be stale. */
+    private int[] newCodes = {};
+
+    public BuildRows(List<Expr.Ref> columns, List<Block> blocks) {
+        this.columns = columns;
+        BlockConcatenator joined = new BlockConcatenator();
+        blocks.forEach(joined::add);
+        block = blocks.isEmpty() ? JoinBlocks.ofNulls(columns, 0) : joined.build();
+    }
+
+    public Block block() {
+        return block;
+    }
+
+    public int count() {
+        return block.rows();
+    }
+
+    /** The rows at the first {@code count} positions. A negative position gives a row of nulls. */
+    public Block take(int[] rows, int count) {
+        int missing = 0;
+        for (int i = 0; i < count; i++) {
+            missing += rows[i] >>> 31;
+        }
+        if (missing == count) {
+            return JoinBlocks.ofNulls(columns, count);
+        }
+        List<Vector> vectors = new ArrayList<>(block.vectors());
+        if (missing == 0) {
+            vectors.replaceAll(vector -> VectorOps.take(vector, rows, count));
+        } else {
+            int[] present = new int[count];
+            Arrays.setAll(present, i -> Math.max(0, rows[i]));
+            vectors.replaceAll(vector -> blankMissing(VectorOps.take(vector, present, count), rows, count));
+        }
+        vectors.replaceAll(vector -> vector instanceof Vector.Texts texts ? trimDictionary(texts, count) : vector);
+        return new Block(count, block.names(), vectors);
+    }
+
+    /** Makes the rows with a negative position null, in a vector that nobody else has seen. */
+    private static Vector blankMissing(Vector taken, int[] rows, int count) {
+        boolean[] nulls = Objects.requireNonNullElseGet(taken.nulls(), () -> new boolean[count]);
+        for (int i = 0; i < count; i++) {
+            nulls[i] |= rows[i] < 0;
+        }
+        if (taken instanceof Vector.Longs longs) {
+            long[] values = longs.values();
+            for (int i = 0; i < count; i++) {
+                values[i] &= ~(rows[i] >> 31);
+            }
+            return new Vector.Longs(taken.type(), values, nulls);
+        }
+        if (taken instanceof Vector.Doubles doubles) {
+            double[] values = doubles.values();
+            for (int i = 0; i < count; i++) {
+                values[i] = rows[i] < 0 ? 0 : values[i];
+            }
+            return new Vector.Doubles(values, nulls, doubles.scale());
+        }
+        Vector.Texts texts = (Vector.Texts) taken;
+        int[] codes = texts.codes();
+        for (int i = 0; i < count; i++) {
+            codes[i] &= ~(rows[i] >> 31);
+        }
+        return new Vector.Texts(taken.type(), codes, texts.dictionary(), nulls);
+    }
+
+    /** Drops the unused entries of a large dictionary, in a vector that nobody else has seen. */
+    private Vector trimDictionary(Vector.Texts texts, int count) {
+        String[] dictionary = texts.dictionary();
+        if (dictionary.length <= MAX_SHARED_DICTIONARY) {
+            return texts;
+        }
+        if (newCodes.length < dictionary.length) {
+            newCodes = new int[dictionary.length];
+        }
+        int[] codes = texts.codes();
+        int[] oldCodes = new int[count];
+        int entries = 0;
+        for (int i = 0; i < count; i++) {
+            int code = codes[i];
+            if (texts.isNull(i)) {
+                continue;
+            }
+            if (newCodes[code] >= entries || oldCodes[newCodes[code]] != code) {
+                oldCodes[entries] = code;
+                newCodes[code] = entries++;
+            }
+            codes[i] = newCodes[code];
+        }
+        String[] used = new String[entries];
+        Arrays.setAll(used, code -> dictionary[oldCodes[code]]);
+        return new Vector.Texts(texts.type(), codes, used, texts.nulls());
+    }
+}

@@ -1,0 +1,173 @@
+package tarn.query.engine.join;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Block;
+import tarn.api.data.Vector;
+import tarn.api.query.Sort;
+import tarn.columns.expression.ExpressionEvaluator;
+import tarn.columns.sort.BlockSorter;
+import tarn.columns.vector.BlockOps;
+import tarn.columns.vector.VectorGatherer;
+import tarn.columns.vector.VectorOps;
+
+/**
+ * Finds, among the right rows of one key, those whose low value is at most one left value and whose high value is at
+ * least another. The rows are sorted by their low value, so a search finds the last. A tree of the greatest high values
+ * then skips the rows that end too early. If the two values are one, this is a plain search for a range.
+ */
+final class IntervalIndex {
+    static final int BYTES_PER_ROW = 56;
+
+    private final JoinCriteria criteria;
+    private final long[] lows;
+
+    /** The greatest high value from the first row of the key up to each position. */
+    private final long[] reaches;
+
+    /** A binary tree of maxima. The children of n are 2n and 2n + 1, and the second half holds the high values. */
+    private final long[] highs;
+
+    /** By the first position of a key, where its last searches ended. Readings in time order end there again. */
+    private final int[] lastEnds;
+
+    private final int[] lastStarts;
+
+    /** @param order the rows by key and then as by {@link #sortRows} */
+    IntervalIndex(JoinCriteria criteria, Block rows, int[] order, int[] keyStarts) {
+        this.criteria = criteria;
+        int count = order.length;
+        lows = rightValues(criteria.low(), rows, order);
+        reaches = rightValues(criteria.high(), rows, order);
+        int leaves = Integer.highestOneBit(Math.max(1, count * 2 - 1));
+        highs = new long[2 * leaves];
+        System.arraycopy(reaches, 0, highs, leaves, count);
+        for (int node = leaves - 1; node > 0; node--) {
+            highs[node] = Math.max(highs[2 * node], highs[2 * node + 1]);
+        }
+        for (int key = 0; key + 1 < keyStarts.length; key++) {
+            for (int position = keyStarts[key] + 1; position < keyStarts[key + 1]; position++) {
+                reaches[position] = Math.max(reaches[position], reaches[position - 1]);
+            }
+        }
+        lastEnds = new int[count];
+        lastStarts = new int[count];
+    }
+
+    /** The numbers of the rows in the order that the index needs. It sets the ids of rows with a null bound to -1. */
+    static int[] sortRows(JoinCriteria criteria, Block rows, int[] ids) {
+        List<Vector> bounds = Stream.of(criteria.low(), criteria.high())
+                .filter(Objects::nonNull)
+                .map(bound -> ExpressionEvaluator.evaluate(bound.right(), rows))
+                .toList();
+        for (Vector bound : bounds) {
+            for (int row = 0; row < ids.length; row++) {
+                ids[row] = bound.isNull(row) ? -1 : ids[row];
+            }
+        }
+        return BlockSorter.sortedRowNumbers(BlockOps.of(rows.rows(), bounds), List.of(new Sort(0, false, true)));
+    }
+
+    private static long[] rightValues(@Nullable JoinComparison bound, Block rows, int[] order) {
+        long[] values = new long[order.length];
+        if (bound != null) {
+            long[] keys = VectorOps.sortKeys(ExpressionEvaluator.evaluate(bound.right(), rows), rows.rows());
+            VectorGatherer.gather(keys, order, order.length, values);
+        }
+        return values;
+    }
+
+    /**
+     * Narrows each left row's range of positions from all those of its key. The first position that remains is a match.
+     * Returns for each row the least high value that a match has.
+     */
+    long[] narrow(Block left, int[] from, int[] to) {
+        long[] maxLows = leftValues(criteria.low(), left, from, to);
+        long[] minHighs = leftValues(criteria.high(), left, from, to);
+        for (int row = 0; row < from.length; row++) {
+            int first = from[row];
+            int end = to[row];
+            if (first < end) {
+                lastEnds[first] = firstAbove(lows, first, end, maxLows[row], lastEnds[first]);
+                lastStarts[first] = minHighs[row] == Long.MIN_VALUE
+                        ? first
+                        : firstAbove(reaches, first, end, minHighs[row] - 1, lastStarts[first]);
+                from[row] = lastStarts[first];
+                to[row] = Math.max(from[row], lastEnds[first]);
+            }
+        }
+        return minHighs;
+    }
+
+    /** The left values as inclusive limits. It empties the range of each row that nothing can match. */
+    private static long[] leftValues(@Nullable JoinComparison bound, Block left, int[] from, int[] to) {
+        if (bound == null) {
+            return new long[left.rows()];
+        }
+        Vector vector = ExpressionEvaluator.evaluate(bound.left(), left);
+        long[] values = VectorOps.sortKeys(vector, left.rows());
+        boolean[] nulls = vector.nulls();
+        for (int row = 0; nulls != null && row < from.length; row++) {
+            to[row] = nulls[row] ? from[row] : to[row];
+        }
+        if (!bound.isStrict()) {
+            return values;
+        }
+        int step = bound.leftIsGreater() ? -1 : 1;
+        long extreme = bound.leftIsGreater() ? Long.MIN_VALUE : Long.MAX_VALUE;
+        long[] limits = new long[left.rows()];
+        for (int row = 0; row < limits.length; row++) {
+            limits[row] = values[row] + step;
+            if (values[row] == extreme) {
+                to[row] = from[row];
+            }
+        }
+        return limits;
+    }
+
+    /** The first position in a sorted range whose value is above a limit, or the range's end. */
+    private static int firstAbove(long[] sorted, int from, int to, long limit, int guess) {
+        int low = from;
+        int high = to;
+        if (guess >= from && (guess == from || sorted[guess - 1] <= limit)) {
+            if (guess == to || sorted[guess] > limit) {
+                return guess;
+            }
+            low = guess + 1;
+            if (low == to || sorted[low] > limit) {
+                return low;
+            }
+        }
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            if (sorted[middle] > limit) {
+                high = middle;
+            } else {
+                low = middle + 1;
+            }
+        }
+        return low;
+    }
+
+    /** The first position in a range whose high value is at least a limit, or the range's end. */
+    int nextReaching(int from, int to, long limit) {
+        if (from >= to) {
+            return to;
+        }
+        int leaves = highs.length / 2;
+        int node = leaves + from;
+        while (highs[node] < limit) {
+            // Go to the largest subtree that begins just after this one.
+            node = (node + 1) >>> Integer.numberOfTrailingZeros(node + 1);
+            if (node == 1) {
+                return to;
+            }
+        }
+        while (node < leaves) {
+            node = highs[2 * node] >= limit ? 2 * node : 2 * node + 1;
+        }
+        return Math.min(to, node - leaves);
+    }
+}

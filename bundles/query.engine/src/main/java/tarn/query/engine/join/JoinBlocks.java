@@ -1,0 +1,77 @@
+package tarn.query.engine.join;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import tarn.api.data.Block;
+import tarn.api.data.Vector;
+import tarn.api.query.Expr;
+import tarn.columns.expression.ExpressionEvaluator;
+import tarn.columns.vector.BlockOps;
+
+/** Static operations on the blocks that joins read and write. */
+public final class JoinBlocks {
+    private JoinBlocks() {}
+
+    public static List<String> namesOf(List<Expr.Ref> columns) {
+        return columns.stream().map(Expr.Ref::name).toList();
+    }
+
+    public static Block ofNulls(List<Expr.Ref> columns, int rows) {
+        return new Block(
+                rows,
+                namesOf(columns),
+                columns.stream()
+                        .map(column -> Vector.ofNulls(column.type(), rows))
+                        .toList());
+    }
+
+    /** The columns of two blocks that have as many rows. */
+    public static Block sideBySide(Block left, Block right) {
+        List<String> names = new ArrayList<>(left.names());
+        names.addAll(right.names());
+        List<Vector> vectors = new ArrayList<>(left.vectors());
+        vectors.addAll(right.vectors());
+        return new Block(left.rows(), names, vectors);
+    }
+
+    public static Block withColumn(Block block, Expr.Ref column, Vector values) {
+        return sideBySide(block, new Block(block.rows(), List.of(column.name()), List.of(values)));
+    }
+
+    /** As {@link BlockOps#take}, but the first rows in their order are not copied. */
+    public static Block take(Block block, int[] rows, int count) {
+        for (int i = 0; i < count; i++) {
+            if (rows[i] != i) {
+                return BlockOps.take(block, rows, count);
+            }
+        }
+        return BlockOps.slice(block, 0, count);
+    }
+
+    /** The left rows whose match is not -1. Their matches are moved to the front of the array. */
+    public static Block dropUnmatched(Block left, int[] matches) {
+        int anyMissing = 0;
+        for (int match : matches) {
+            anyMissing |= match;
+        }
+        if (anyMissing >= 0) {
+            return left;
+        }
+        RowPairs pairs = RowPairs.of(matches);
+        System.arraycopy(pairs.right, 0, matches, 0, pairs.count);
+        return take(left, pairs.left, pairs.count);
+    }
+
+    public static List<Vector> evaluate(List<Expr> values, Block block) {
+        return values.isEmpty()
+                ? List.of()
+                : ExpressionEvaluator.project(values, block).vectors();
+    }
+
+    /** Only those columns of a block that have one of the names. */
+    static Block select(Block block, Set<String> names) {
+        List<String> kept = block.names().stream().filter(names::contains).toList();
+        return new Block(block.rows(), kept, kept.stream().map(block::find).toList());
+    }
+}

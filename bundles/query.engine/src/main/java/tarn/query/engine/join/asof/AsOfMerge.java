@@ -1,0 +1,137 @@
+package tarn.query.engine.join.asof;
+
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Block;
+import tarn.api.data.BlockSink;
+import tarn.api.data.Vector;
+import tarn.api.plan.AsOfJoinNode;
+import tarn.api.query.Expr;
+import tarn.api.query.Op;
+import tarn.columns.expression.ExpressionEvaluator;
+import tarn.columns.filter.RowFilter;
+import tarn.columns.hash.KeyLookup;
+import tarn.columns.vector.BlockOps;
+import tarn.query.engine.join.BuildCollector;
+import tarn.query.engine.join.BuildRows;
+import tarn.query.engine.join.JoinBlocks;
+import tarn.query.engine.operator.OperatorContext;
+
+/**
+ * Gives left blocks their matches as it reads the right rows alongside. It holds a window of those, whose size depends
+ * only on the number of keys. If that outgrows the budget, a {@link PartitionedAsOfJoin} takes over.
+ */
+final class AsOfMerge implements BlockSink, AutoCloseable {
+    private final AsOfJoinNode node;
+    private final Iterator<Block> right;
+    private final int depth;
+    private final OperatorContext context;
+    private final BlockSink sink;
+    private final AsOfTimeOrder order;
+    private final Expr leftTime;
+    private final RowFilter hasTime;
+    private final BuildCollector collector;
+    private AsOfWindow window;
+
+    /** Whether the window holds the last of the right rows. */
+    private boolean complete;
+
+    private @Nullable PartitionedAsOfJoin overflow;
+
+    /** @param depth how often these rows have been partitioned */
+    AsOfMerge(AsOfJoinNode node, Iterator<Block> right, int depth, OperatorContext context, BlockSink sink) {
+        this.node = node;
+        this.right = right;
+        this.depth = depth;
+        this.context = context;
+        this.sink = sink;
+        order = new AsOfTimeOrder(node.comparison());
+        leftTime = AsOfTimeOrder.comparable(node.leftTime(), node.rightTime());
+        Expr rightTime = AsOfTimeOrder.comparable(node.rightTime(), node.leftTime());
+        hasTime = new RowFilter(Expr.test(Op.NOT, Expr.test(Op.IS_NULL, rightTime)));
+        collector = new BuildCollector((node.keys().size() + 1L) * KeyLookup.BYTES_PER_KEY);
+        window = new AsOfWindow(node, collector.build(node.right().columns()));
+    }
+
+    @Override
+    public boolean accept(Block left) {
+        Vector times = ExpressionEvaluator.evaluate(leftTime, left);
+        int[] counts = new int[left.rows()];
+        int from = 0;
+        while (from < left.rows()) {
+            context.cancellation().check();
+            if (overflow != null) {
+                overflow.addLeft(BlockOps.slice(left, from, left.rows()));
+                return true;
+            }
+            int to = window.countQualifying(order, times, from, counts, complete);
+            if (to > from && !push(BlockOps.slice(left, from, to), counts, from)) {
+                return false;
+            }
+            if (to < left.rows()) {
+                moveWindow();
+            }
+            from = to;
+        }
+        return true;
+    }
+
+    /** Follows the last left block. Returns whether the sink wanted all rows. */
+    boolean finish() {
+        return overflow == null || overflow.finish(sink);
+    }
+
+    private boolean push(Block left, int[] counts, int offset) {
+        int[] matches = window.match(left, counts, offset);
+        Block kept = node.outer() ? left : JoinBlocks.dropUnmatched(left, matches);
+        return kept.rows() == 0
+                || sink.accept(JoinBlocks.sideBySide(kept, window.rows().take(matches, kept.rows())));
+    }
+
+    /** Takes more new rows than there are keys, so that carrying the keys over costs little for each row. */
+    private void moveWindow() {
+        Block carried = window.lastRows();
+        collector.close();
+        if (carried.rows() > 0) {
+            collector.tryAdd(carried);
+        }
+        // Partitions cannot make a window smaller than a block.
+        boolean mayPartition = carried.rows() > BlockOps.MAX_ROWS;
+        List<Block> unreserved = new ArrayList<>();
+        int wanted = Math.max(1, carried.rows());
+        while (wanted > 0 && right.hasNext()) {
+            context.cancellation().check();
+            Block block = hasTime.apply(right.next());
+            wanted -= block.rows();
+            if (block.rows() > 0 && (!unreserved.isEmpty() || !collector.tryAdd(block))) {
+                unreserved.add(block);
+                if (mayPartition) {
+                    partition(block);
+                    return;
+                }
+            }
+        }
+        complete = wanted > 0;
+        unreserved.forEach(collector::add);
+        window = new AsOfWindow(node, collector.build(node.right().columns()));
+    }
+
+    private void partition(Block next) {
+        window = new AsOfWindow(node, new BuildRows(node.right().columns(), List.of()));
+        PartitionedAsOfJoin partitions = new PartitionedAsOfJoin(node, depth, context);
+        overflow = partitions;
+        collector.drainTo(partitions::addRight);
+        partitions.addRight(next);
+        right.forEachRemaining(partitions::addRight);
+    }
+
+    @Override
+    public void close() {
+        collector.close();
+        if (overflow != null) {
+            overflow.close();
+        }
+    }
+}
