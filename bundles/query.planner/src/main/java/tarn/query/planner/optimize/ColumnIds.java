@@ -1,5 +1,6 @@
 package tarn.query.planner.optimize;
 
+import java.util.List;
 import tarn.api.data.ColumnType;
 import tarn.api.query.Expr;
 
@@ -9,5 +10,10 @@ public final class ColumnIds {
 
     public Expr.Ref next(ColumnType type) {
         return new Expr.Ref("#" + count++, type);
+    }
+
+    /** A new column for each of some values. */
+    List<Expr.Ref> nextFor(List<? extends Expr> values) {
+        return values.stream().map(value -> next(value.type())).toList();
     }
 }

@@ -1,13 +1,47 @@
 package tarn.query.planner.optimize;
 
+import java.util.List;
+import java.util.function.UnaryOperator;
+import tarn.api.plan.JoinNode;
 import tarn.api.plan.PlanNode;
 import tarn.api.sql.PlanningContext;
+import tarn.query.planner.rewrite.Equalities;
+import tarn.query.planner.rewrite.ExpressionSimplifier;
+import tarn.query.planner.rewrite.Plans;
 
 /** Runs the passes over one plan. The root keeps its columns and its order. */
 public final class PlanOptimizer {
-    public PlanOptimizer(PlanningContext context, ColumnIds ids) {}
+    private final List<UnaryOperator<PlanNode>> passes;
+
+    public PlanOptimizer(PlanningContext context, ColumnIds ids) {
+        SortLimitPushdown sorts = new SortLimitPushdown(ids);
+        passes = List.of(
+                ColumnPruner::prune,
+                plan -> Plans.rewriteUp(plan, node -> node.mapExpressions(ExpressionSimplifier::simplify)),
+                SortEliminator::eliminate,
+                FilterPushdown::push,
+                // Each condition is now a FilterNode just above the node that stopped it. Scans are still bare.
+                PlanOptimizer::findJoinKeys,
+                ColumnPruner::prune,
+                ScanFusion::fuse,
+                // Scans now hold their filters and projections. The next passes give them groups, orders and limits.
+                new PartialAggregation(ids)::push,
+                sorts::push,
+                new TimeOrderPass(context, sorts)::apply,
+                ColumnPruner::prune,
+                ScanFusion::fuse);
+    }
 
     public PlanNode optimize(PlanNode plan) {
-        return plan;
+        PlanNode result = plan;
+        for (UnaryOperator<PlanNode> pass : passes) {
+            result = pass.apply(result);
+        }
+        return result;
+    }
+
+    private static PlanNode findJoinKeys(PlanNode plan) {
+        return Plans.rewriteUp(
+                plan, node -> node instanceof JoinNode join && !join.lateral() ? Equalities.withKeys(join) : node);
     }
 }

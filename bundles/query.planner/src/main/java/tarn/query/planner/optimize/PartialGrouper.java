@@ -1,0 +1,192 @@
+package tarn.query.planner.optimize;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import tarn.api.plan.FilterNode;
+import tarn.api.plan.JoinNode;
+import tarn.api.plan.JoinNode.JoinKind;
+import tarn.api.plan.PlanNode;
+import tarn.api.plan.ProjectNode;
+import tarn.api.plan.ScanNode;
+import tarn.api.plan.SetOperationNode;
+import tarn.api.query.Aggregate;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+import tarn.api.query.Op;
+import tarn.query.planner.rewrite.BucketSpellings;
+import tarn.query.planner.rewrite.Expressions;
+import tarn.query.planner.rewrite.FailureAnalysis;
+import tarn.query.planner.rewrite.Inliner;
+import tarn.query.planner.rewrite.JoinKinds;
+import tarn.query.planner.rewrite.NullAnalysis;
+import tarn.query.planner.rewrite.Plans;
+import tarn.query.planner.rewrite.RowEstimator;
+
+/**
+ * Rewrites a plan so that it returns partial groups. A join repeats a partial group as it would each of its rows, so
+ * the side that the aggregates read can be grouped first, by all that is read of it further up.
+ *
+ * @param needsKeys whether a row for no rows, which a scan without keys may return, would show in the result
+ * @param optional whether the rows are no worse than groups, if each row is likely to be a group of its own
+ */
+record PartialGrouper(ColumnIds ids, boolean needsKeys, boolean optional) {
+    /** A plan, and what gives the keys and the aggregates' states in each of its rows. */
+    record PartialGroups(PlanNode node, List<Expr> keys, List<Expr> states) {}
+
+    /** Null if the groups cannot be made at the sites, or would not be worth it. */
+    @Nullable
+    PartialGroups group(PlanNode node, List<Expr> keys, List<Aggregate> aggregates) {
+        List<Expr> read = Expressions.concat(keys, Plans.inputsOf(aggregates));
+        Fragment.Select select = Plans.plainSelect(node);
+        if (select != null || node instanceof ProjectNode) {
+            Inliner inliner = new Inliner(node.columns(), select != null ? select.outputs() : node.expressions());
+            if (!inliner.fits(read)) {
+                return null;
+            }
+            return node instanceof ScanNode scan
+                    ? groupScan(scan, inliner.inline(keys), inliner.inlineAggregates(aggregates))
+                    : group(node.inputs().get(0), inliner.inline(keys), inliner.inlineAggregates(aggregates));
+        }
+        if (node instanceof FilterNode filter && !FailureAnalysis.anyCanFail(read)) {
+            return groupFiltered(filter, keys, aggregates);
+        }
+        if (node instanceof JoinNode join
+                && !join.lateral()
+                && !FailureAnalysis.anyCanFail(Plans.inputsOf(aggregates))) {
+            PartialGroups left = groupSide(join, 0, keys, aggregates);
+            return left != null ? left : groupSide(join, 1, keys, aggregates);
+        }
+        return Plans.isUnionAll(node) ? groupUnion(node, keys, aggregates) : null;
+    }
+
+    private @Nullable PartialGroups groupScan(ScanNode scan, List<Expr> keys, List<Aggregate> aggregates) {
+        Map<Expr, Expr.Ref> siteKeys = new LinkedHashMap<>();
+        UnaryOperator<Expr> atSites = key -> siteKeys.computeIfAbsent(key, added -> ids.next(added.type()));
+        List<Expr> merged = Expressions.map(keys, key -> BucketSpellings.splitAtBuckets(key, atSites));
+        if ((needsKeys && siteKeys.isEmpty())
+                || (optional && siteKeys.keySet().stream().anyMatch(RowEstimator::isNearlyUnique))) {
+            return null;
+        }
+        List<Expr.Ref> states = aggregates.stream()
+                .flatMap(aggregate -> aggregate.stateTypes().stream())
+                .map(ids::next)
+                .toList();
+        Fragment.Group shape = new Fragment.Group(List.copyOf(siteKeys.keySet()), aggregates);
+        List<Expr.Ref> columns = Expressions.concat(List.copyOf(siteKeys.values()), states);
+        return new PartialGroups(Plans.reshape(scan, shape, columns), merged, List.copyOf(states));
+    }
+
+    private @Nullable PartialGroups groupFiltered(FilterNode filter, List<Expr> keys, List<Aggregate> aggregates) {
+        PartialGroups input = group(filter.input(), Expressions.concat(keys, List.of(filter.condition())), aggregates);
+        return input == null
+                ? null
+                : new PartialGroups(
+                        new FilterNode(input.node, input.keys.get(keys.size())),
+                        input.keys.subList(0, keys.size()),
+                        input.states);
+    }
+
+    private @Nullable PartialGroups groupUnion(PlanNode union, List<Expr> keys, List<Aggregate> aggregates) {
+        List<PlanNode> inputs = new ArrayList<>();
+        for (PlanNode input : union.inputs()) {
+            Inliner inliner = new Inliner(union.columns(), input.columns());
+            PartialGroups partial = group(input, inliner.inline(keys), inliner.inlineAggregates(aggregates));
+            if (partial == null) {
+                return null;
+            }
+            List<Expr> values = Expressions.concat(partial.keys, partial.states);
+            inputs.add(new ProjectNode(partial.node, values, ids.nextFor(values)));
+        }
+        List<Expr.Ref> columns = ids.nextFor(inputs.get(0).columns());
+        List<Expr> values = List.copyOf(columns);
+        return new PartialGroups(
+                new SetOperationNode(SetOperationNode.SetOperator.UNION, true, inputs, columns),
+                values.subList(0, keys.size()),
+                values.subList(keys.size(), values.size()));
+    }
+
+    private @Nullable PartialGroups groupSide(JoinNode join, int side, List<Expr> keys, List<Aggregate> aggregates) {
+        if (side == 1 && (join.kind() == JoinKind.SINGLE || JoinKinds.returnsOnlyLeftRows(join.kind()))) {
+            return null;
+        }
+        PlanNode input = join.inputs().get(side);
+        Set<Expr.Ref> others = Plans.columnSet(join);
+        others.addAll(join.right().columns());
+        input.columns().forEach(others::remove);
+        boolean padded = side == 0 ? JoinKinds.padsLeft(join.kind()) : JoinKinds.padsRight(join.kind());
+        SideValues values = new SideValues(Plans.columnSet(input), others, padded, new LinkedHashMap<>(), ids);
+        JoinNode rewritten = join.mapExpressions(values::replace);
+        List<Expr> newKeys = Expressions.map(keys, values::replace);
+        Expr matchedKey = padded ? keyOfMatchedRows(rewritten, side) : null;
+        for (Aggregate aggregate : aggregates) {
+            boolean rightIfPadded = aggregate.equals(Aggregate.COUNT_ROWS)
+                    ? matchedKey != null
+                    : NullAnalysis.isNull(aggregate.argument(), values.own);
+            if (Expressions.anyReads(aggregate.inputs(), others) || (padded && !rightIfPadded)) {
+                return null;
+            }
+        }
+        PartialGroups partial = new PartialGrouper(ids, needsKeys || padded, true)
+                .group(input, List.copyOf(values.columns.keySet()), aggregates);
+        if (partial == null) {
+            return null;
+        }
+        List<Expr.Ref> states = ids.nextFor(partial.states);
+        List<PlanNode> inputs = new ArrayList<>(join.inputs());
+        inputs.set(
+                side,
+                new ProjectNode(
+                        partial.node,
+                        Expressions.concat(partial.keys, partial.states),
+                        Expressions.concat(List.copyOf(values.columns.values()), states)));
+        return new PartialGroups(
+                rewritten.withInputs(inputs), newKeys, countingPadding(states, aggregates, matchedKey));
+    }
+
+    /** A value of one side that is null in the join's result only where that side is padding. */
+    private static @Nullable Expr keyOfMatchedRows(JoinNode join, int side) {
+        return join.keys().stream()
+                .filter(key -> !key.nullsMatch() && join.kind() != JoinKind.FULL)
+                .map(key -> side == 0 ? key.left() : key.right())
+                .filter(Expr.Ref.class::isInstance)
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** Padding has null states, which add nothing, but {@code count(*)} counts it as a row. */
+    private static List<Expr> countingPadding(
+            List<Expr.Ref> states, List<Aggregate> aggregates, @Nullable Expr matchedKey) {
+        List<Expr> counted = new ArrayList<>(states);
+        int state = 0;
+        for (Aggregate aggregate : aggregates) {
+            if (matchedKey != null && aggregate.equals(Aggregate.COUNT_ROWS)) {
+                Expr isPadding = Expr.test(Op.IS_NULL, matchedKey);
+                counted.set(state, Expressions.when(List.of(isPadding), aggregate.argument(), states.get(state)));
+            }
+            state += aggregate.stateTypes().size();
+        }
+        return counted;
+    }
+
+    /** Gives a column to each largest part of an expression that one side of a join can compute before the join. */
+    private record SideValues(
+            Set<Expr.Ref> own, Set<Expr.Ref> others, boolean padded, Map<Expr, Expr.Ref> columns, ColumnIds ids) {
+        Expr replace(Expr expr) {
+            if (!Expressions.reads(expr, own)) {
+                return expr;
+            }
+            Expr bucketed = BucketSpellings.recognise(expr);
+            boolean early = !Expressions.reads(expr, others)
+                    && !FailureAnalysis.canFail(expr)
+                    && (!padded || NullAnalysis.isNull(expr, own));
+            return early
+                    ? columns.computeIfAbsent(expr, added -> ids.next(added.type()))
+                    : Expressions.mapOperands(bucketed, this::replace);
+        }
+    }
+}

@@ -1,0 +1,71 @@
+package tarn.query.planner.optimize;
+
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnType;
+import tarn.api.plan.LimitNode;
+import tarn.api.plan.PlanNode;
+import tarn.api.plan.ProjectNode;
+import tarn.api.plan.ScanNode;
+import tarn.api.plan.SortKey;
+import tarn.api.plan.SortNode;
+import tarn.api.plan.WindowNode;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+import tarn.api.sql.PlanningContext;
+import tarn.query.planner.rewrite.Inliner;
+import tarn.query.planner.rewrite.Plans;
+import tarn.query.planner.rewrite.RowOrders;
+
+/**
+ * Uses the order that rows already have. Sites stream a table in time order at little cost, so a window that is ordered
+ * by time has them do so, and a sort of rows that are in order is dropped.
+ */
+final class TimeOrderPass {
+    private final PlanningContext context;
+    private final SortLimitPushdown sorts;
+
+    TimeOrderPass(PlanningContext context, SortLimitPushdown sorts) {
+        this.context = context;
+        this.sorts = sorts;
+    }
+
+    PlanNode apply(PlanNode plan) {
+        return Plans.rewriteUp(plan, this::useOrder);
+    }
+
+    private PlanNode useOrder(PlanNode node) {
+        if (node instanceof SortNode sort && RowOrders.satisfies(RowOrders.of(sort.input()), sort.keys())) {
+            return sort.limit() == Plans.ALL ? sort.input() : new LimitNode(sort.input(), 0, sort.limit());
+        }
+        if (node instanceof WindowNode window && !window.order().isEmpty()) {
+            PlanNode ordered = inOrder(window.input(), window.order());
+            if (ordered != null) {
+                return new WindowNode(ordered, window.partition(), window.order(), window.calls(), true);
+            }
+        }
+        return node;
+    }
+
+    /** Null if the rows would have to be sorted. */
+    private @Nullable PlanNode inOrder(PlanNode node, List<SortKey> order) {
+        if (RowOrders.satisfies(RowOrders.of(node), order)) {
+            return node;
+        }
+        return isTimeAxis(node, order.get(0).value()) ? sorts.sortAtSites(node, order, Plans.ALL) : null;
+    }
+
+    private boolean isTimeAxis(PlanNode node, Expr value) {
+        if (value.type() != ColumnType.TIMESTAMP || !(value instanceof Expr.Ref)) {
+            return false;
+        }
+        if (node instanceof ProjectNode project) {
+            return isTimeAxis(project.input(), Inliner.of(project).inline(value));
+        }
+        Fragment.Select select = Plans.plainSelect(node);
+        return select != null
+                && new Inliner(node.columns(), select.outputs()).inline(value) instanceof Expr.Ref column
+                && context.schema(((ScanNode) node).source()).timeAxis().equals(Optional.of(column.name()));
+    }
+}

@@ -1,0 +1,88 @@
+package tarn.query.planner.rewrite;
+
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import tarn.api.plan.AggregateNode;
+import tarn.api.plan.AsOfJoinNode;
+import tarn.api.plan.FilterNode;
+import tarn.api.plan.JoinNode;
+import tarn.api.plan.LimitNode;
+import tarn.api.plan.PlanNode;
+import tarn.api.plan.ProjectNode;
+import tarn.api.plan.SortNode;
+import tarn.api.plan.TopPerGroupNode;
+import tarn.api.plan.WindowNode;
+import tarn.api.query.Expr;
+import tarn.api.query.Op;
+
+/** Finds conditions that all rows of a node meet, and what follows from them for the other side of a join. */
+public final class KnownConditions {
+    private KnownConditions() {}
+
+    /** They may also speak of columns that the node does not return. */
+    public static List<Expr> of(PlanNode node) {
+        List<Expr> known = new ArrayList<>();
+        if (node instanceof FilterNode filter) {
+            known.addAll(Expressions.conjuncts(filter.condition()));
+            known.addAll(of(filter.input()));
+        } else if (node instanceof JoinNode join) {
+            if (!JoinKinds.padsLeft(join.kind())) {
+                known.addAll(of(join.left()));
+            }
+            if (join.kind() == JoinNode.JoinKind.INNER || join.kind() == JoinNode.JoinKind.RIGHT) {
+                known.addAll(of(join.right()));
+            }
+        } else if (node instanceof ProjectNode project) {
+            known.addAll(of(project.input()));
+            known.addAll(carry(known, project.values(), project.columns()));
+        } else if (node instanceof AggregateNode aggregate) {
+            known.addAll(carry(of(aggregate.input()), aggregate.keys(), aggregate.columns()));
+        } else if (node instanceof SortNode
+                || node instanceof LimitNode
+                || node instanceof WindowNode
+                || node instanceof TopPerGroupNode
+                || node instanceof AsOfJoinNode) {
+            known.addAll(of(node.inputs().get(0)));
+        }
+        return known;
+    }
+
+    /** What right rows must meet to match left rows that meet the known conditions. */
+    public static List<Expr> carryToRight(List<Expr> known, List<JoinNode.JoinKey> keys) {
+        return carry(known, Equalities.leftsOf(keys), Equalities.rightsOf(keys));
+    }
+
+    public static List<Expr> carryToLeft(List<Expr> known, List<JoinNode.JoinKey> keys) {
+        return carry(known, Equalities.rightsOf(keys), Equalities.leftsOf(keys));
+    }
+
+    /** Restates the comparisons of some values with constants for the columns that equal those values. */
+    private static List<Expr> carry(List<Expr> known, List<Expr> values, List<? extends Expr> equals) {
+        Set<Expr> carried = new LinkedHashSet<>();
+        for (Expr condition : known) {
+            if (!comparesWithConstants(condition)) {
+                continue;
+            }
+            List<Expr> operands = new ArrayList<>(condition.operands());
+            Expr subject = operands.get(0);
+            for (int i = 0; i < values.size(); i++) {
+                Expr equal = equals.get(i);
+                if (values.get(i).equals(subject)
+                        && equal instanceof Expr.Ref
+                        && !equal.equals(subject)
+                        && Equalities.haveKeyTypes(subject, equal)) {
+                    operands.set(0, equal);
+                    carried.add(condition.withOperands(operands));
+                }
+            }
+        }
+        return List.copyOf(carried);
+    }
+
+    private static boolean comparesWithConstants(Expr condition) {
+        return (Expressions.isComparison(condition) || Expressions.isCall(condition, Op.IN))
+                && condition.operands().stream().skip(1).allMatch(Expr.Literal.class::isInstance);
+    }
+}
