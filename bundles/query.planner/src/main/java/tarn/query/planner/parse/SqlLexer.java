@@ -5,13 +5,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import tarn.api.error.TarnException;
 import tarn.query.planner.parse.SqlToken.TokenKind;
-import tarn.query.planner.syntax.SqlErrors;
 
 /** Splits SQL into tokens. A {@code ::} cast is one token, because its argument is not SQL. */
 final class SqlLexer {
-    private static final List<String> SYMBOLS = List.of(
-            "<=", ">=", "<>", "!=", "==", "||", "(", ")", ",", ".", ";", "*", "/", "%", "+", "-", "<", ">", "=");
+    /** A symbol comes before the shorter ones that it begins with. */
+    private static final List<String> SYMBOLS =
+            List.of("( ) , . * <= >= <> != == => || ->> -> #>> #> !~* !~ ~* ~ ; / % + - < > = ^ [ ]".split(" "));
+
     private static final Pattern NUMBER = Pattern.compile("(?:\\d++\\.?+\\d*+|\\.\\d++)(?:[eE][+-]?\\d++)?+");
 
     private final String sql;
@@ -42,7 +44,7 @@ final class SqlLexer {
             } else if (sql.startsWith("/*", position)) {
                 int end = sql.indexOf("*/", position + 2);
                 if (end < 0) {
-                    throw SqlErrors.syntaxError("A comment in the SQL is not closed. End it with */.");
+                    throw errorAt(position, 2, "A comment is not closed. End it with */.");
                 }
                 position = end + 2;
             } else {
@@ -84,7 +86,10 @@ final class SqlLexer {
                 return newToken(TokenKind.SYMBOL, symbol, start);
             }
         }
-        throw SqlErrors.unexpectedToken(sql.substring(position));
+        throw errorAt(
+                position,
+                Character.charCount(sql.codePointAt(position)),
+                "This character has no meaning outside quotes. Remove it, or quote the text or name.");
     }
 
     private boolean startsNumber(char first) {
@@ -95,7 +100,11 @@ final class SqlLexer {
     }
 
     private SqlToken newToken(TokenKind kind, String text, int start) {
-        return new SqlToken(kind, text, sql.substring(start, position), afterSpace);
+        return new SqlToken(kind, text, sql.substring(start, position), afterSpace, start, position);
+    }
+
+    private TarnException errorAt(int start, int length, String problem) {
+        return SyntaxErrors.at(sql, start, start + length, problem);
     }
 
     private String readWord() {
@@ -127,29 +136,29 @@ final class SqlLexer {
         do {
             position = sql.indexOf(quote, position + 1) + 1;
             if (position == 0) {
-                throw SqlErrors.syntaxError("The quote at " + SqlErrors.quote(sql.substring(start))
-                        + " is not closed. Write a quote inside text twice, as in 'O''Brien'.");
+                throw errorAt(start, 1, "A quote is not closed. Write a quote inside text twice, as in 'O''Brien'.");
             }
         } while (sql.startsWith(quote, position));
         return sql.substring(start + 1, position - 1).replace(quote + quote, quote);
     }
 
     private SqlToken readCast() {
+        int colons = position;
         position += 2;
         skipBlanks();
         String name = readWord();
         if (name.isEmpty()) {
-            throw SqlErrors.syntaxError("'::' must be followed by the name of a cast, as in value::float(2).");
+            throw errorAt(colons, 2, "'::' must be followed by the name of a type or cast, as in value::float(2).");
         }
         int afterName = position;
         if (!skipBlanks() || sql.charAt(position) != '(') {
             position = afterName;
-            return new SqlToken(TokenKind.CAST, name, "", false);
+            return new SqlToken(TokenKind.CAST, name, "", false, colons, position);
         }
         int start = ++position;
         for (int depth = 1; depth > 0; ) {
             if (position == sql.length()) {
-                throw SqlErrors.syntaxError("The parenthesis of ::" + name + " is not closed.");
+                throw errorAt(start - 1, 1, "The parenthesis of ::" + name + " is not closed.");
             }
             char c = sql.charAt(position);
             if (c == '\'' || c == '"') {
@@ -160,6 +169,6 @@ final class SqlLexer {
             }
         }
         return new SqlToken(
-                TokenKind.CAST, name, sql.substring(start, position - 1).strip(), false);
+                TokenKind.CAST, name, sql.substring(start, position - 1).strip(), false, colons, position);
     }
 }

@@ -1,6 +1,6 @@
 /**
- * Parses SQL text into a syntax tree. Tarn's own syntax is read token by token; JSQLParser reads the clauses and
- * operators.
+ * Parses SQL text into a syntax tree. Names, literals and Tarn's own syntax are rewritten token by token, JSQLParser
+ * reads the whole query, and its tree is converted.
  */
 @NullMarked
 package tarn.query.planner.parse;

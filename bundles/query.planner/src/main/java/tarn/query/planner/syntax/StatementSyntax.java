@@ -2,7 +2,10 @@ package tarn.query.planner.syntax;
 
 import java.util.List;
 
-/** A parsed statement. Names are in lower case, unless they were quoted; a database is empty unless it is written. */
+/**
+ * A parsed statement. Names are in lower case, except for quoted ones of databases, tables, views and WITH entries. A
+ * database is empty unless it is written.
+ */
 public sealed interface StatementSyntax
         permits QuerySyntax, StatementSyntax.Explain, StatementSyntax.CreateView, StatementSyntax.DropView {
     /** {@code EXPLAIN [ANALYZE] query}. */

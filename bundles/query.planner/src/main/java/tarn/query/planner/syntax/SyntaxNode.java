@@ -15,7 +15,7 @@ public sealed interface SyntaxNode {
         return new Operation(op, List.of(operands));
     }
 
-    /** A column or an alias. The table is empty unless it is written. */
+    /** A column or an alias. The table is empty unless it is written, and may be {@code dbms.table}. */
     record Name(String table, String name) implements SyntaxNode {}
 
     /** {@code *} or {@code table.*}. */

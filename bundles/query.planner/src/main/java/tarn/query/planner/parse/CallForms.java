@@ -1,0 +1,162 @@
+package tarn.query.planner.parse;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import tarn.api.query.Op;
+import tarn.query.planner.syntax.SqlLiterals;
+import tarn.query.planner.syntax.SyntaxNode;
+
+/** Turns the operators and keyword forms that are really functions into plain calls. See {@link CallHead#form}. */
+final class CallForms {
+    static final String JSON_VALUE = "json_extract_path";
+    static final String JSON_TEXT = "json_extract_path_text";
+
+    private static final SyntaxNode ONE = new SyntaxNode.Constant(SqlLiterals.integer(1));
+
+    /** TimescaleDB's names for the arguments, in their order. Those after the first two are told apart by type. */
+    private static final Map<String, List<String>> PARAMETERS = Map.of(
+            "time_bucket", List.of("bucket_width", "ts", "timezone", "origin", "offset"),
+            "time_bucket_gapfill", List.of("bucket_width", "ts", "timezone", "start", "finish"));
+
+    private CallForms() {}
+
+    static SyntaxNode call(String name, List<SyntaxNode> arguments) {
+        return new SyntaxNode.Call(name, false, List.copyOf(arguments));
+    }
+
+    static SyntaxNode swapped(String name, List<SyntaxNode> arguments) {
+        return call(name, List.of(arguments.get(1), arguments.get(0)));
+    }
+
+    static SyntaxNode regexMatch(String symbol, List<SyntaxNode> operands) {
+        List<SyntaxNode> arguments = new ArrayList<>(operands);
+        if (symbol.endsWith("*")) {
+            arguments.add(new SyntaxNode.Constant(SqlLiterals.text("i")));
+        }
+        SyntaxNode match = call("regexp_like", arguments);
+        return symbol.startsWith("!") ? SyntaxNode.operation(Op.NOT, match) : match;
+    }
+
+    /** {@code json #> '{key,0}'}. */
+    static SyntaxNode jsonPath(String function, List<SyntaxNode> operands) {
+        String path = constant(operands.get(1)) instanceof String text ? text.strip() : "";
+        if (!path.startsWith("{") || !path.endsWith("}")) {
+            throw new IllegalArgumentException("#> and #>> take a path in quotes and braces, as in '{axis,0}'.");
+        }
+        List<SyntaxNode> arguments = new ArrayList<>(List.of(operands.get(0)));
+        StringBuilder step = new StringBuilder();
+        boolean quoted = false;
+        int kept = 0;
+        for (int i = 1; i < path.length() - 1; i++) {
+            char c = path.charAt(i);
+            if (c == '"') {
+                quoted = !quoted;
+            } else if (c == ',' && !quoted) {
+                arguments.add(new SyntaxNode.Constant(SqlLiterals.text(step.substring(0, kept))));
+                step.setLength(0);
+                kept = 0;
+            } else if (quoted || !Character.isWhitespace(c)) {
+                kept = step.append(c == '\\' ? path.charAt(++i) : c).length();
+            } else if (kept > 0) {
+                step.append(c);
+            }
+        }
+        if (!path.substring(1, path.length() - 1).isBlank()) {
+            arguments.add(new SyntaxNode.Constant(SqlLiterals.text(step.substring(0, kept))));
+        }
+        return call(function, arguments);
+    }
+
+    /** {@code array[index]} counts from 1 and has nothing before that, while a JSON path counts from 0. */
+    static SyntaxNode subscript(List<SyntaxNode> operands) {
+        SyntaxNode index = operands.get(1);
+        Object constant = constant(index);
+        if (constant instanceof Long position) {
+            index = position < 1 ? SyntaxNode.NULL : new SyntaxNode.Constant(SqlLiterals.integer(position - 1));
+        } else if (!(constant instanceof String)) {
+            index = SyntaxNode.operation(
+                    Op.CASE,
+                    SyntaxNode.operation(Op.GREATER_OR_EQUAL, index, ONE),
+                    SyntaxNode.operation(Op.SUBTRACT, index, ONE),
+                    SyntaxNode.NULL);
+        }
+        return call(JSON_TEXT, List.of(operands.get(0), index));
+    }
+
+    /**
+     * A call of SUBSTRING, POSITION, EXTRACT or a kind of TRIM that has keywords between its arguments.
+     *
+     * @param keywords what separated the arguments, joined by spaces
+     */
+    static SyntaxNode withKeywords(String name, String keywords, List<SyntaxNode> arguments) {
+        SyntaxNode first = arguments.get(0);
+        return switch (name + " " + keywords) {
+            case "extract from" -> call(name, arguments);
+            case "position in" -> swapped("strpos", arguments);
+            case "btrim from", "ltrim from", "rtrim from" -> swapped(name, arguments);
+            case "trim from" -> swapped("btrim", arguments);
+            case "substring from", "substring from for" -> {
+                if (constant(arguments.get(1)) instanceof String text
+                        && SqlLiterals.number(text).isEmpty()) {
+                    throw new IllegalArgumentException(
+                            "SUBSTRING with a pattern is not supported. Use regexp_substr(text, pattern).");
+                }
+                yield call("substr", arguments);
+            }
+            case "substring for" -> call("substr", List.of(first, ONE, arguments.get(1)));
+            case "substring for from" -> call("substr", List.of(first, arguments.get(2), arguments.get(1)));
+            default ->
+                throw new IllegalArgumentException(
+                        "The keywords of this call do not fit. Write extract(field from time),"
+                                + " position(part in text), substring(text from start for length) or trim(both characters from text).");
+        };
+    }
+
+    /** @param labels for each argument the name before its {@code =>}, or else empty */
+    static SyntaxNode withNamedArguments(String name, List<String> labels, List<SyntaxNode> arguments) {
+        List<String> parameters = PARAMETERS.get(name);
+        if (parameters == null) {
+            throw new IllegalArgumentException(name + "() takes no named arguments. Give them by position.");
+        }
+        SortedMap<Integer, SyntaxNode> ordered = new TreeMap<>();
+        for (int i = 0; i < arguments.size(); i++) {
+            String label = labels.get(i);
+            boolean afterNamed = i > 0 && !labels.get(i - 1).isEmpty();
+            int place = label.isEmpty() && !afterNamed ? i : parameters.indexOf(label);
+            if (place < 0 || ordered.put(place, typed(label, arguments.get(i))) != null) {
+                throw new IllegalArgumentException("The named arguments of " + name + "() are "
+                        + String.join(", ", parameters) + ". Give each once, after those without a name.");
+            }
+        }
+        int start = parameters.indexOf("start");
+        if (!ordered.containsKey(0)
+                || !ordered.containsKey(1)
+                || ((labels.contains("start") || labels.contains("finish"))
+                        && ordered.tailMap(start).size() == 1
+                        && !ordered.containsKey(2))) {
+            throw new IllegalArgumentException(
+                    name + "() lacks an argument. Give a width and a time, and a start only with a finish.");
+        }
+        return call(name, List.copyOf(ordered.values()));
+    }
+
+    /** Text gets the type that its name implies, since the name is not passed on. */
+    private static SyntaxNode typed(String label, SyntaxNode argument) {
+        if (!(constant(argument) instanceof String text)) {
+            return argument;
+        }
+        return switch (label) {
+            case "offset" -> new SyntaxNode.IntervalText(text);
+            case "origin", "start", "finish" -> call("timestamp", List.of(argument));
+            default -> argument;
+        };
+    }
+
+    private static @Nullable Object constant(SyntaxNode node) {
+        return node instanceof SyntaxNode.Constant constant ? constant.value().value() : null;
+    }
+}

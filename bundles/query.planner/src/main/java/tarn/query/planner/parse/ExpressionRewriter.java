@@ -1,0 +1,240 @@
+package tarn.query.planner.parse;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import tarn.api.sql.QueryPlan.ColumnCast;
+import tarn.query.planner.parse.SqlOperator.Binding;
+import tarn.query.planner.parse.SqlOperator.Precedence;
+import tarn.query.planner.parse.SqlToken.TokenKind;
+import tarn.query.planner.syntax.SyntaxNode;
+
+/** Rewrites the tokens of an expression as {@link MaskedSql}. A word is a name wherever an operand is expected. */
+final class ExpressionRewriter {
+    private static final Set<String> QUANTIFIERS = Set.of("any", "some", "all");
+
+    private final TokenStream tokens;
+    private final MaskedSql out;
+    private final OperandReader operands;
+    private final QueryRewriter queries;
+    private final CallRewriter calls;
+
+    ExpressionRewriter(TokenStream tokens, MaskedSql out, OperandReader operands, QueryRewriter queries) {
+        this.tokens = tokens;
+        this.out = out;
+        this.operands = operands;
+        this.queries = queries;
+        this.calls = new CallRewriter(tokens, out, operands, this);
+    }
+
+    CallRewriter calls() {
+        return calls;
+    }
+
+    void rewrite() {
+        rewriteUntil(() -> false);
+    }
+
+    void rewriteList() {
+        do {
+            rewrite();
+        } while (out.copyIf(","));
+    }
+
+    /** Rewrites the keys that follow ORDER BY. */
+    void rewriteSortKeys() {
+        do {
+            rewrite();
+            if (!out.copyIf("asc")) {
+                out.copyIf("desc");
+            }
+            if (out.copyIf("nulls") && !out.copyIf("first") && !out.copyIf("last")) {
+                throw tokens.unexpected("Write NULLS FIRST or NULLS LAST.");
+            }
+        } while (out.copyIf(","));
+    }
+
+    /**
+     * @param ends asked after each operand whether the next token is the caller's, though it looks like an operator
+     * @return the position after the expression's last token, not counting the casts that it ends with
+     */
+    int rewriteUntil(BooleanSupplier ends) {
+        OperatorGrouper grouper = new OperatorGrouper(tokens, out);
+        rewriteOperand(grouper);
+        int end = tokens.position();
+        for (int chained = 1; !ends.getAsBoolean(); chained++) {
+            SqlToken token = tokens.peek(0);
+            if (token.kind() == TokenKind.CAST) {
+                ColumnCast type = operands.readType();
+                grouper.openCall(
+                        new CallHead(1, false, value -> new SyntaxNode.Cast(value.get(0), type, false)), token);
+                out.add(")");
+            } else if (tokens.accept("[")) {
+                rewriteSubscript(grouper, token);
+            } else {
+                SqlOperator operator = SqlOperator.accept(tokens);
+                if (operator == null) {
+                    break;
+                }
+                chained = operator.precedence().compareTo(Precedence.AND) <= 0 ? 0 : chained;
+                grouper.infix(operator, token);
+                rewriteRightSide(operator, grouper);
+            }
+            end = token.kind() == TokenKind.CAST ? end : tokens.position();
+            if (chained > TokenStream.MAX_CHAIN) {
+                throw tokens.errorAt(
+                        token, "An expression chains more than " + TokenStream.MAX_CHAIN + " operators. Shorten it.");
+            }
+        }
+        grouper.finish();
+        return end;
+    }
+
+    private void rewriteSubscript(OperatorGrouper grouper, SqlToken bracket) {
+        if (tokens.peek(-2).is("array")) {
+            throw tokens.errorAt(
+                    tokens.peek(-2),
+                    "ARRAY is not supported. Write x in (1, 2), or put a column named array in double quotes.");
+        }
+        grouper.openCall(new CallHead(2, false, CallForms::subscript), bracket);
+        out.add(",");
+        tokens.descend();
+        rewrite();
+        tokens.ascend();
+        tokens.expect("]");
+        out.add(")");
+    }
+
+    private void rewriteRightSide(SqlOperator operator, OperatorGrouper grouper) {
+        int start = out.size();
+        if (operator.is("in")) {
+            if (!maskLiteralList()) {
+                rewriteParentheses();
+            }
+        } else if (tokens.peek(0).isAny(QUANTIFIERS) && tokens.peek(1).is("(") && isQuantifiable(operator)) {
+            out.add(tokens.next().is("all") ? "all" : "any");
+            rewriteSubquery();
+        } else {
+            if (!operator.isPostfix()) {
+                rewriteOperand(grouper);
+            }
+            return;
+        }
+        grouper.operand(start, Binding.PRIMARY);
+        grouper.reduce();
+    }
+
+    private boolean isQuantifiable(SqlOperator operator) {
+        if (operator.is("like")) {
+            throw tokens.errorAt(
+                    tokens.peek(0), "LIKE with ANY or ALL is not supported. Join the patterns with OR or AND.");
+        }
+        return operator.precedence() == Precedence.COMPARISON;
+    }
+
+    /** Masks a list of literals as one value, so that its length costs JSQLParser nothing. */
+    private boolean maskLiteralList() {
+        int distance = 0;
+        for (String separator = "("; tokens.peek(distance).is(separator); separator = ",") {
+            distance += tokens.peek(distance + 1).is("-")
+                            && tokens.peek(distance + 2).kind() == TokenKind.NUMBER
+                    ? 2
+                    : 1;
+            TokenKind kind = tokens.peek(distance).kind();
+            if (kind != TokenKind.NUMBER && kind != TokenKind.STRING) {
+                break;
+            }
+            distance++;
+        }
+        if (distance == 0
+                || !tokens.peek(distance).is(")")
+                || tokens.peek(distance - 1).is(",")) {
+            return false;
+        }
+        SqlToken open = tokens.next();
+        List<SyntaxNode> items = new ArrayList<>();
+        while (!tokens.accept(")")) {
+            items.add(operands.readOperand());
+            tokens.accept(",");
+        }
+        out.add("( " + out.placeholder(new SyntaxNode.ValueList(items), open) + " )", open);
+        return true;
+    }
+
+    private void rewriteOperand(OperatorGrouper grouper) {
+        while (true) {
+            if (tokens.isAtPrefixKeyword("not")) {
+                grouper.prefix(SqlOperator.NOT, tokens.next());
+            } else if (tokens.isAt("-") && !operands.isAtNegativeNumber()) {
+                grouper.prefix(SqlOperator.NEGATE, tokens.next());
+            } else if (!tokens.accept("+")) {
+                break;
+            }
+        }
+        int start = out.size();
+        SqlToken first = tokens.peek(0);
+        boolean exists = tokens.isAt("exists", "(");
+        if (exists) {
+            out.copy("exists");
+            rewriteSubquery();
+        } else if (first.is("(")) {
+            rewriteParentheses();
+        } else if (tokens.isAt("case", "when") || tokens.isAtPrefixKeyword("case")) {
+            rewriteCase();
+        } else if (calls.isAtCall()) {
+            calls.rewriteCall();
+        } else {
+            out.addValue(operands.readOperand(), first);
+        }
+        grouper.operand(start, exists ? Binding.PREDICATE : Binding.PRIMARY);
+    }
+
+    private void rewriteSubquery() {
+        if (!tokens.peek(1).is("(")
+                && !tokens.peek(1).is("select")
+                && !tokens.peek(1).is("with")
+                && !tokens.peek(1).is("values")) {
+            throw tokens.errorAt(
+                    tokens.peek(-1),
+                    "EXISTS, ANY, SOME and ALL take a subquery. For a list of values, write x in (1, 2).");
+        }
+        queries.rewriteParenthesizedQuery();
+    }
+
+    /** Parentheses hold a subquery, an expression or a list. */
+    void rewriteParentheses() {
+        out.copy("(");
+        tokens.descend();
+        if (tokens.isAtSubquery()) {
+            queries.rewriteQuery();
+        } else {
+            boolean mayBeQuery = tokens.isAt("(");
+            rewriteList();
+            if (mayBeQuery) {
+                queries.rewriteClauses();
+            }
+        }
+        tokens.ascend();
+        out.copy(")");
+    }
+
+    private void rewriteCase() {
+        out.copy("case");
+        tokens.descend();
+        if (!tokens.isAt("when")) {
+            rewrite();
+        }
+        out.copy("when");
+        do {
+            rewrite();
+            out.copy("then");
+            rewrite();
+        } while (out.copyIf("when"));
+        if (out.copyIf("else")) {
+            rewrite();
+        }
+        tokens.ascend();
+        out.copy("end");
+    }
+}

@@ -1,0 +1,368 @@
+package tarn.query.planner.parse;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import tarn.api.sql.QueryPlan.ColumnCast;
+import tarn.query.planner.parse.SqlToken.TokenKind;
+import tarn.query.planner.syntax.RelationSyntax.RelationAlias;
+import tarn.query.planner.syntax.SqlLiterals;
+import tarn.query.planner.syntax.SyntaxNode;
+
+/** Rewrites the tokens of a query as {@link MaskedSql}. The order of its clauses is left for JSQLParser to check. */
+final class QueryRewriter {
+    private static final Set<String> SET_OPERATORS = Set.of("union", "intersect", "except");
+    private static final Set<String> AFTER_SET_OPERATOR = Set.of("select", "values", "all", "distinct", "(");
+    private static final Set<String> CLAUSES = Set.of("from", "where", "having", "limit", "offset", "group", "order");
+    private static final Set<String> AFTER_ITEM = Set.of(",", ")", ";");
+    private static final Set<String> OUTER_JOINS = Set.of("left", "right", "full");
+    private static final Set<String> JOIN_WORDS =
+            Set.of("natural", "asof", "inner", "cross", "left", "right", "full", "outer", "semi", "anti", "positional");
+    private static final Set<String> GROUPING_SETS = Set.of("rollup", "cube");
+
+    private final TokenStream tokens;
+    private final MaskedSql out;
+    private final OperandReader operands;
+    private final ExpressionRewriter expressions;
+
+    /** Whether the select list outside all parentheses is the result's, where AnyLog's int and float casts apply. */
+    private boolean selectsResult;
+
+    QueryRewriter(TokenStream tokens, MaskedSql out, OperandReader operands) {
+        this.tokens = tokens;
+        this.out = out;
+        this.operands = operands;
+        this.expressions = new ExpressionRewriter(tokens, out, operands, this);
+    }
+
+    void rewriteExpression() {
+        expressions.rewrite();
+    }
+
+    /** Rewrites a query whose rows are sent to the client. */
+    void rewriteResultQuery() {
+        selectsResult = true;
+        int depth = 0;
+        for (int i = 0; tokens.peek(i).kind() != TokenKind.END; i++) {
+            depth += tokens.peek(i).is("(") ? 1 : tokens.peek(i).is(")") ? -1 : 0;
+            selectsResult &= depth > 0 || !isSetOperator(i);
+        }
+        rewriteQuery();
+    }
+
+    void rewriteQuery() {
+        if (out.copyIf("with")) {
+            if (tokens.isAt("recursive")
+                    && !tokens.peek(1).is("as")
+                    && !tokens.peek(1).is("(")) {
+                throw tokens.errorAt(
+                        tokens.peek(0),
+                        "WITH RECURSIVE is not supported. For a sequence of numbers or times, use generate_series.");
+            }
+            do {
+                SqlToken name = tokens.peek(0);
+                out.addValue(new RelationAlias(operands.readTableNamePart(), tokens.nextNameList()), name);
+                out.copy("as");
+                // These only advise the optimizer.
+                if (!tokens.accept("materialized")) {
+                    tokens.accept("not", "materialized");
+                }
+                rewriteParenthesizedQuery();
+            } while (out.copyIf(","));
+        }
+        rewriteQueryBody();
+        rewriteClauses();
+    }
+
+    void rewriteParenthesizedQuery() {
+        out.copy("(");
+        tokens.descend();
+        rewriteQuery();
+        tokens.ascend();
+        out.copy(")");
+    }
+
+    private void rewriteQueryBody() {
+        if (tokens.isAt("(")) {
+            rewriteParenthesizedQuery();
+        } else if (out.copyIf("values")) {
+            do {
+                out.copy("(");
+                tokens.descend();
+                expressions.rewriteList();
+                tokens.ascend();
+                out.copy(")");
+            } while (out.copyIf(","));
+        } else if (out.copyIf("select")) {
+            rewriteSelectList();
+        } else {
+            throw tokens.unexpected("A query begins with SELECT, WITH or VALUES.");
+        }
+    }
+
+    private void rewriteSelectList() {
+        int headingStart = -1;
+        if (tokens.isAt("distinct", "on", "(")) {
+            out.copyIf("distinct", "on");
+            expressions.rewriteParentheses();
+        } else if (tokens.isAtPrefixKeyword("distinct")) {
+            // AnyLog's clients look for the key distinct(x).
+            headingStart = isInResultList() && tokens.peek(1).is("(") ? tokens.position() : -1;
+            out.copy("distinct");
+        } else if (tokens.isAtPrefixKeyword("all")) {
+            tokens.next();
+        }
+        SqlToken lastItem = tokens.peek(0);
+        rewriteSelectItem(headingStart < 0 ? tokens.position() : headingStart);
+        while (!isStrayFrom(lastItem) && out.copyIf(",")) {
+            lastItem = tokens.peek(0);
+            rewriteSelectItem(tokens.position());
+        }
+        if (isStrayFrom(lastItem)) {
+            throw tokens.errorAt(lastItem, "The SELECT lacks a column before FROM. Add one, or remove the last comma.");
+        }
+    }
+
+    /** A column may be named from, but only if the keyword follows. */
+    private boolean isStrayFrom(SqlToken item) {
+        return item.is("from") && !tokens.isAt("from") && !tokens.isAt(",");
+    }
+
+    private boolean isInResultList() {
+        return selectsResult && tokens.depth() == 0;
+    }
+
+    private void rewriteSelectItem(int headingStart) {
+        SqlToken first = tokens.peek(0);
+        boolean inResult = isInResultList();
+        int end = expressions.rewriteUntil(() -> isAtItemCasts(inResult));
+        List<ColumnCast> casts = new ArrayList<>();
+        readCasts(casts);
+        boolean endsItem = tokens.peek(1).is(",") || tokens.peek(1).is("from");
+        Optional<String> alias = tokens.nextAlias(!isAtClause() || (endsItem && !tokens.isAt("from")));
+        readCasts(casts);
+        String name = alias.orElseGet(() -> SelectItemLabel.heading(tokens.between(headingStart, end)));
+        out.add("as " + out.placeholder(new SelectItemLabel(name, alias.isPresent(), List.copyOf(casts)), first));
+    }
+
+    private void readCasts(List<ColumnCast> casts) {
+        while (tokens.peek(0).kind() == TokenKind.CAST) {
+            casts.add(operands.readType());
+        }
+    }
+
+    /** Whether only AnyLog's casts are left of the item's expression. They apply to all of it. */
+    private boolean isAtItemCasts(boolean inResult) {
+        int distance = 0;
+        for (; tokens.peek(distance).kind() == TokenKind.CAST; distance++) {
+            SqlToken cast = tokens.peek(distance);
+            boolean shared = cast.text().equals("int") || cast.text().equals("float");
+            if (shared ? !inResult && cast.source().isEmpty() : OperandReader.isSqlType(cast.text())) {
+                return false;
+            }
+        }
+        return distance > 0 && !tokens.peek(distance).is("[") && !SqlOperator.isAt(tokens, distance);
+    }
+
+    private boolean isAtClause() {
+        if (tokens.isAt("group") || tokens.isAt("order")) {
+            return !tokens.peek(1).isAny(AFTER_ITEM) && !tokens.peek(1).isAny(CLAUSES);
+        }
+        return tokens.peek(0).isAny(CLAUSES)
+                || isSetOperator(0)
+                || isAtWindowClause()
+                || tokens.isAt("fetch", "first")
+                || tokens.isAt("fetch", "next");
+    }
+
+    private boolean isSetOperator(int distance) {
+        return tokens.peek(distance).isAny(SET_OPERATORS)
+                && (tokens.peek(distance + 1).isAny(AFTER_SET_OPERATOR)
+                        || tokens.peek(distance + 1).kind() == TokenKind.END);
+    }
+
+    private boolean isAtWindowClause() {
+        return tokens.isAt("window")
+                && tokens.peek(1).isName()
+                && tokens.peek(2).is("as");
+    }
+
+    /** Rewrites all that follows a select list, a VALUES list or a query in parentheses. */
+    void rewriteClauses() {
+        while (isAtClause()) {
+            if (isSetOperator(0)) {
+                out.add(tokens.next().text());
+                if (!out.copyIf("all")) {
+                    tokens.accept("distinct");
+                }
+                rewriteQueryBody();
+            } else {
+                SqlToken clause = tokens.next();
+                out.add(clause.text());
+                rewriteClause(clause.text());
+            }
+        }
+    }
+
+    private void rewriteClause(String keyword) {
+        switch (keyword) {
+            case "from" -> rewriteRelations();
+            case "group" -> {
+                out.copy("by");
+                do {
+                    if (tokens.isAt("grouping", "sets")
+                            || (tokens.peek(0).isAny(GROUPING_SETS)
+                                    && tokens.peek(1).is("("))) {
+                        throw tokens.errorAt(
+                                tokens.peek(0),
+                                "ROLLUP, CUBE and GROUPING SETS are not supported. Combine the groupings with UNION ALL.");
+                    }
+                    expressions.rewrite();
+                } while (out.copyIf(","));
+            }
+            case "order" -> {
+                out.copy("by");
+                expressions.rewriteSortKeys();
+            }
+            case "window" -> {
+                do {
+                    SqlToken name = tokens.peek(0);
+                    out.addValue(tokens.nextName(), name);
+                    out.copy("as");
+                    tokens.descend();
+                    expressions.calls().rewriteWindow();
+                    tokens.ascend();
+                } while (out.copyIf(","));
+            }
+            case "limit" -> {
+                if (tokens.accept("all")) {
+                    out.addValue(SyntaxNode.NULL, tokens.peek(-1));
+                } else {
+                    expressions.rewriteList();
+                }
+            }
+            case "offset" -> {
+                expressions.rewrite();
+                acceptRows();
+            }
+            case "fetch" -> rewriteFetch();
+            default -> expressions.rewrite();
+        }
+    }
+
+    private void rewriteFetch() {
+        out.add(tokens.next().text());
+        if (acceptRows()) {
+            out.addValue(new SyntaxNode.Constant(SqlLiterals.integer(1)), tokens.peek(-1));
+        } else {
+            expressions.rewrite();
+            if (!acceptRows()) {
+                tokens.expect("rows");
+            }
+        }
+        out.add("rows");
+        if (tokens.isAt("with", "ties")) {
+            throw tokens.errorAt(tokens.peek(0), "WITH TIES is not supported. Filter on rank() in a subquery.");
+        }
+        out.copy("only");
+    }
+
+    private boolean acceptRows() {
+        return tokens.accept("rows") || tokens.accept("row");
+    }
+
+    private void rewriteRelations() {
+        rewriteRelation(false);
+        while (true) {
+            if (out.copyIf(",")) {
+                rewriteRelation(false);
+            } else if (joinPhraseLength() > 0) {
+                rewriteJoinPhrase();
+                rewriteRelation(true);
+            } else if (out.copyIf("on")) {
+                expressions.rewrite();
+            } else if (tokens.isAt("using", "(")) {
+                out.copy("using");
+                out.add("( " + out.placeholder(new RelationAlias("", tokens.nextNameList()), tokens.peek(-1)) + " )");
+            } else {
+                return;
+            }
+        }
+    }
+
+    /** The number of words up to and including JOIN, or 0 if no join comes next. */
+    private int joinPhraseLength() {
+        int length = 0;
+        while (tokens.peek(length).isAny(JOIN_WORDS)) {
+            length++;
+        }
+        return tokens.peek(length).is("join") ? length + 1 : 0;
+    }
+
+    private void rewriteJoinPhrase() {
+        SqlToken first = tokens.peek(0);
+        if (!out.copyIf("cross", "join")) {
+            boolean asOf = out.copyIf("asof");
+            if (!asOf) {
+                out.copyIf("natural");
+            }
+            if (asOf ? tokens.isAt("left") : tokens.peek(0).isAny(OUTER_JOINS)) {
+                out.add(tokens.next().text());
+                tokens.accept("outer");
+            } else {
+                tokens.accept("inner");
+            }
+            if (!out.copyIf("join")) {
+                throw tokens.errorAt(
+                        first,
+                        "This kind of join is not supported. Write [NATURAL] [LEFT | RIGHT | FULL] JOIN,"
+                                + " CROSS JOIN, ASOF [LEFT] JOIN, or [NOT] EXISTS in WHERE.");
+            }
+        }
+    }
+
+    /** @param joined whether ON may follow */
+    private void rewriteRelation(boolean joined) {
+        if (tokens.isAt("lateral", "(")) {
+            out.copy("lateral");
+            rewriteParenthesizedQuery();
+        } else if (tokens.isAt("(")) {
+            rewriteParenthesizedRelation();
+        } else {
+            // A function may always read the relations before it.
+            if (tokens.isAt("lateral")
+                    && tokens.peek(2).is("(")
+                    && tokens.peek(1).kind() == TokenKind.WORD) {
+                tokens.next();
+            }
+            SqlToken first = tokens.peek(0);
+            if (expressions.calls().isAtCall()) {
+                expressions.calls().rewriteCall();
+            } else {
+                out.addValue(operands.readTableName(), first);
+            }
+        }
+        SqlToken first = tokens.peek(0);
+        boolean atCondition = tokens.isAt("using", "(") || (joined && tokens.isAt("on"));
+        tokens.nextAlias(!isAtClause() && joinPhraseLength() == 0 && !atCondition)
+                .ifPresent(name ->
+                        out.add("as " + out.placeholder(new RelationAlias(name, tokens.nextNameList()), first), first));
+    }
+
+    private void rewriteParenthesizedRelation() {
+        out.copy("(");
+        tokens.descend();
+        if (tokens.isAtSubquery()) {
+            rewriteQuery();
+        } else {
+            boolean mayBeQuery = tokens.isAt("(");
+            rewriteRelations();
+            if (mayBeQuery) {
+                rewriteClauses();
+            }
+        }
+        tokens.ascend();
+        out.copy(")");
+    }
+}

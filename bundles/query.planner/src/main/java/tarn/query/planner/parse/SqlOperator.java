@@ -1,0 +1,138 @@
+package tarn.query.planner.parse;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import tarn.query.planner.syntax.SyntaxNode;
+
+/**
+ * An operator, with its place in both grammars.
+ *
+ * @param spelling how it is written for JSQLParser
+ * @param call set if JSQLParser would misread it, so that it is written as a call, and this converts the operands
+ */
+record SqlOperator(
+        String spelling,
+        Precedence precedence,
+        Binding binding,
+        @Nullable Function<List<SyntaxNode>, SyntaxNode> call) {
+    static final SqlOperator NOT = new SqlOperator("not", Precedence.NOT, Binding.NOT, null);
+    static final SqlOperator NEGATE = new SqlOperator("-", Precedence.SIGN, Binding.SIGN, null);
+    static final SqlOperator ESCAPE = new SqlOperator("escape", Precedence.MATCH, Binding.PREDICATE, null);
+
+    /** By their first word. A phrase comes before the shorter ones that it begins with. */
+    private static final Map<String, List<Map.Entry<String[], SqlOperator>>> AFTER_OPERAND = new HashMap<>();
+
+    static {
+        define("or", "or", Precedence.OR, Binding.OR);
+        define("and", "and", Precedence.AND, Binding.AND);
+        for (String not : List.of("not ", "")) {
+            for (String test : List.of("null", "true", "false", "distinct from")) {
+                define("is " + not + test, "is " + not + test, Precedence.IS, Binding.PREDICATE);
+            }
+            define("is " + not + "unknown", "is " + not + "null", Precedence.IS, Binding.PREDICATE);
+            for (String match : List.of("in", "between", "like")) {
+                define(not + match, not + match, Precedence.MATCH, Binding.PREDICATE);
+            }
+            define(not + "ilike", not + "like", Precedence.MATCH, Binding.PREDICATE);
+        }
+        for (String comparison : List.of("=", "<>", "<", "<=", ">", ">=")) {
+            define(comparison, comparison, Precedence.COMPARISON, Binding.PREDICATE);
+        }
+        define("==", "=", Precedence.COMPARISON, Binding.PREDICATE);
+        define("!=", "<>", Precedence.COMPARISON, Binding.PREDICATE);
+        define("escape", ESCAPE);
+        define("||", "||", Precedence.OTHER, Binding.SUM);
+        define("+", "+", Precedence.SUM, Binding.SUM);
+        define("-", "-", Precedence.SUM, Binding.SUM);
+        for (String product : List.of("*", "/", "%")) {
+            define(product, product, Precedence.PRODUCT, Binding.PRODUCT);
+        }
+        defineCall("^", Precedence.POWER, operands -> CallForms.call("power", operands));
+        defineCall("at time zone", Precedence.TIME_ZONE, operands -> CallForms.swapped("timezone", operands));
+        for (String match : List.of("~", "~*", "!~", "!~*")) {
+            defineCall(match, Precedence.OTHER, operands -> CallForms.regexMatch(match, operands));
+        }
+        defineCall("->", Precedence.OTHER, operands -> CallForms.call(CallForms.JSON_VALUE, operands));
+        defineCall("->>", Precedence.OTHER, operands -> CallForms.call(CallForms.JSON_TEXT, operands));
+        defineCall("#>", Precedence.OTHER, operands -> CallForms.jsonPath(CallForms.JSON_VALUE, operands));
+        defineCall("#>>", Precedence.OTHER, operands -> CallForms.jsonPath(CallForms.JSON_TEXT, operands));
+    }
+
+    /** PostgreSQL's levels, from the loosest. */
+    enum Precedence {
+        OR,
+        AND,
+        NOT,
+        IS,
+        COMPARISON,
+        MATCH,
+        OTHER,
+        SUM,
+        PRODUCT,
+        POWER,
+        TIME_ZONE,
+        SIGN
+    }
+
+    /** JSQLParser's levels, from the loosest. */
+    enum Binding {
+        /** LIKE with ESCAPE, whose last operand would take in all that follows. */
+        OPEN_ENDED,
+        OR,
+        AND,
+        NOT,
+        PREDICATE,
+        SUM,
+        PRODUCT,
+        SIGN,
+        PRIMARY
+    }
+
+    private static void define(String phrase, String spelling, Precedence precedence, Binding binding) {
+        define(phrase, new SqlOperator(spelling, precedence, binding, null));
+    }
+
+    private static void defineCall(String phrase, Precedence precedence, Function<List<SyntaxNode>, SyntaxNode> call) {
+        define(phrase, new SqlOperator(",", precedence, Binding.PRIMARY, call));
+    }
+
+    private static void define(String phrase, SqlOperator operator) {
+        String[] words = phrase.split(" ", -1);
+        AFTER_OPERAND.computeIfAbsent(words[0], first -> new ArrayList<>()).add(Map.entry(words, operator));
+    }
+
+    /** Consumes the operator that follows an operand, if there is one. */
+    static @Nullable SqlOperator accept(TokenStream tokens) {
+        for (Map.Entry<String[], SqlOperator> phrase :
+                AFTER_OPERAND.getOrDefault(tokens.peek(0).text(), List.of())) {
+            if (tokens.accept(phrase.getKey())) {
+                return phrase.getValue();
+            }
+        }
+        if (tokens.isAt("is")) {
+            throw tokens.errorAt(
+                    tokens.peek(0),
+                    "IS must be followed by [NOT] NULL, TRUE, FALSE or DISTINCT FROM. To compare values, use =.");
+        }
+        return null;
+    }
+
+    /** Whether an operator begins at a distance from the next token. */
+    static boolean isAt(TokenStream tokens, int distance) {
+        return AFTER_OPERAND.getOrDefault(tokens.peek(distance).text(), List.of()).stream()
+                .anyMatch(phrase -> tokens.isAt(distance, phrase.getKey()));
+    }
+
+    /** Whether the operator's last word is this one. */
+    boolean is(String word) {
+        return spelling.equals(word) || spelling.endsWith(" " + word);
+    }
+
+    boolean isPostfix() {
+        return precedence == Precedence.IS && !is("from");
+    }
+}

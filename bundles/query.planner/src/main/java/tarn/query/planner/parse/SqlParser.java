@@ -1,0 +1,151 @@
+package tarn.query.planner.parse;
+
+import java.util.List;
+import java.util.function.UnaryOperator;
+import net.sf.jsqlparser.expression.Expression;
+import net.sf.jsqlparser.parser.CCJSqlParser;
+import net.sf.jsqlparser.parser.CCJSqlParserConstants;
+import net.sf.jsqlparser.parser.CCJSqlParserUtil;
+import net.sf.jsqlparser.parser.ParseException;
+import net.sf.jsqlparser.parser.Token;
+import net.sf.jsqlparser.statement.select.Select;
+import tarn.kit.concurrent.BoundedCache;
+import tarn.query.planner.syntax.QuerySyntax;
+import tarn.query.planner.syntax.StatementSyntax;
+import tarn.query.planner.syntax.SyntaxNode;
+
+/**
+ * Parses a statement in Tarn's dialect. {@link QueryRewriter} masks its names and literals and rewrites what JSQLParser
+ * does not know, JSQLParser reads the whole query, and {@link QueryConverter} turns that tree into syntax records.
+ */
+public final class SqlParser {
+    private static final int CACHE_SIZE = 128;
+    private static final int MAX_CACHED_LENGTH = 800;
+
+    /** JSQLParser's trees by masked text. A dashboard's statements differ only in their times, so they share one. */
+    private static final BoundedCache<String, Expression> TREES = new BoundedCache<>(CACHE_SIZE);
+
+    private final UnaryOperator<String> variables;
+    private final int nestingLimit;
+
+    /**
+     * @param variables gives the value of {@code !name}
+     * @param nestingLimit the most levels of parentheses, CASE and prefix operators
+     */
+    public SqlParser(UnaryOperator<String> variables, int nestingLimit) {
+        this.variables = variables;
+        this.nestingLimit = nestingLimit;
+    }
+
+    /** Parses one statement, which may end with a semicolon. */
+    public StatementSyntax parse(String sql) {
+        return new Parsing(sql).statement();
+    }
+
+    /** Parses one expression, such as a condition. */
+    public SyntaxNode parseExpression(String sql) {
+        return new Parsing(sql).expression();
+    }
+
+    /** The rule of JSQLParser's grammar at which parsing starts. */
+    private interface GrammarRule {
+        Expression apply(CCJSqlParser parser) throws ParseException;
+    }
+
+    /** The state of one text's parsing. */
+    private final class Parsing {
+        private final TokenStream tokens;
+        private final MaskedSql masked;
+        private final OperandReader operands;
+        private final QueryRewriter rewriter;
+
+        Parsing(String sql) {
+            tokens = new TokenStream(sql, nestingLimit);
+            masked = new MaskedSql(tokens);
+            operands = new OperandReader(tokens, variables);
+            rewriter = new QueryRewriter(tokens, masked, operands);
+        }
+
+        StatementSyntax statement() {
+            if (tokens.accept("create")) {
+                return createView();
+            }
+            if (tokens.accept("drop")) {
+                tokens.expect("view");
+                boolean ifExists = tokens.accept("if", "exists");
+                SyntaxNode.Name view = operands.readTableName();
+                expectEnd();
+                return new StatementSyntax.DropView(view.table(), view.name(), ifExists);
+            }
+            boolean explain = tokens.accept("explain");
+            boolean analyze = explain
+                    && (tokens.accept("analyze") || tokens.accept("analyse") || tokens.accept("(", "analyze", ")"));
+            rewriter.rewriteResultQuery();
+            QuerySyntax query = query();
+            return explain ? new StatementSyntax.Explain(query, analyze) : query;
+        }
+
+        private StatementSyntax createView() {
+            boolean replace = tokens.accept("or", "replace");
+            tokens.expect("view");
+            SyntaxNode.Name view = operands.readTableName();
+            List<String> columns = tokens.nextNameList();
+            tokens.expect("as");
+            int start = tokens.position();
+            rewriter.rewriteQuery();
+            String text = operands.textWithValues(tokens.between(start, tokens.position()));
+            return new StatementSyntax.CreateView(view.table(), view.name(), columns, query(), text, replace);
+        }
+
+        SyntaxNode expression() {
+            rewriter.rewriteExpression();
+            expectEnd();
+            SyntaxNode node =
+                    new QueryConverter(masked).convertExpression(read(masked.text(), CCJSqlParser::Expression));
+            masked.requireAllRead();
+            return node;
+        }
+
+        private QuerySyntax query() {
+            expectEnd();
+            String text = masked.text();
+            Expression tree = TREES.get(text);
+            if (tree == null) {
+                tree = read(text, CCJSqlParser::Select);
+                if (text.length() <= MAX_CACHED_LENGTH) {
+                    TREES.put(text, tree);
+                }
+            }
+            QuerySyntax query = new QueryConverter(masked).convert((Select) tree);
+            masked.requireAllRead();
+            return query;
+        }
+
+        private void expectEnd() {
+            if (tokens.accept(";") && !tokens.isAtEnd()) {
+                throw tokens.errorAt(tokens.peek(0), "A second statement is not supported. Send one at a time.");
+            }
+            if (!tokens.isAtEnd()) {
+                throw tokens.unexpected("Check for a missing comma, operator or keyword before it.");
+            }
+        }
+
+        /** Calls the parser itself, because its utility methods start a thread for each statement. */
+        private Expression read(String text, GrammarRule rule) {
+            CCJSqlParser parser = CCJSqlParserUtil.newParser(text);
+            try {
+                Expression tree = rule.apply(parser);
+                if (parser.getToken(1).kind == CCJSqlParserConstants.EOF) {
+                    return tree;
+                }
+            } catch (ParseException unreadable) {
+                // JSQLParser's message lists the tokens of every dialect that it knows, so only the position is
+                // reported.
+            }
+            Token next = parser.getToken(1);
+            throw tokens.errorAt(
+                    next.kind == CCJSqlParserConstants.EOF ? SqlToken.END : masked.tokenAt(next.beginColumn - 1),
+                    "The SQL cannot be read from here. Check the order of the clauses: FROM, WHERE, GROUP BY, HAVING, WINDOW, ORDER BY, LIMIT, OFFSET.");
+        }
+    }
+}
