@@ -1,6 +1,7 @@
 package tarn.api.plan;
 
 import java.util.List;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
@@ -11,6 +12,7 @@ import tarn.api.query.Op;
  * {@code >=}, and otherwise falling. Of right rows with one time, the last is taken. The result is in the left order.
  *
  * @param outer whether left rows without a match are kept
+ * @param omitted as in {@link JoinNode}
  */
 public record AsOfJoinNode(
         boolean outer,
@@ -19,11 +21,29 @@ public record AsOfJoinNode(
         List<JoinNode.JoinKey> keys,
         Expr leftTime,
         Op comparison,
-        Expr rightTime)
+        Expr rightTime,
+        Set<Expr.Ref> omitted)
         implements PlanNode {
+
+    /** A join that omits no column. */
+    public AsOfJoinNode(
+            boolean outer,
+            PlanNode left,
+            PlanNode right,
+            List<JoinNode.JoinKey> keys,
+            Expr leftTime,
+            Op comparison,
+            Expr rightTime) {
+        this(outer, left, right, keys, leftTime, comparison, rightTime, Set.of());
+    }
+
+    public AsOfJoinNode omitting(Set<Expr.Ref> unread) {
+        return new AsOfJoinNode(outer, left, right, keys, leftTime, comparison, rightTime, unread);
+    }
+
     @Override
     public List<Expr.Ref> columns() {
-        return PlanLists.concat(left.columns(), right.columns());
+        return PlanLists.without(PlanLists.concat(left.columns(), right.columns()), omitted);
     }
 
     @Override
@@ -33,7 +53,8 @@ public record AsOfJoinNode(
 
     @Override
     public AsOfJoinNode withInputs(List<PlanNode> replaced) {
-        return new AsOfJoinNode(outer, replaced.get(0), replaced.get(1), keys, leftTime, comparison, rightTime);
+        return new AsOfJoinNode(
+                outer, replaced.get(0), replaced.get(1), keys, leftTime, comparison, rightTime, omitted);
     }
 
     @Override
@@ -45,6 +66,7 @@ public record AsOfJoinNode(
                 JoinNode.JoinKey.map(keys, change),
                 change.apply(leftTime),
                 comparison,
-                change.apply(rightTime));
+                change.apply(rightTime),
+                omitted);
     }
 }

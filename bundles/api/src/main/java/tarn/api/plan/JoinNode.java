@@ -2,6 +2,7 @@ package tarn.api.plan;
 
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tarn.api.query.Expr;
@@ -14,6 +15,7 @@ import tarn.api.query.Expr;
  * @param mark only for {@link JoinKind#MARK}
  * @param lateral whether the right side reads the left side's columns, and so runs once for each of their values. If
  *     the left side has one row, the result is in the right side's order.
+ * @param omitted columns of the inputs that it does not return. The optimizer sets them last.
  */
 public record JoinNode(
         JoinKind kind,
@@ -22,8 +24,25 @@ public record JoinNode(
         List<JoinKey> keys,
         @Nullable Expr condition,
         @Nullable Mark mark,
-        boolean lateral)
+        boolean lateral,
+        Set<Expr.Ref> omitted)
         implements PlanNode {
+
+    /** A join that omits no column. */
+    public JoinNode(
+            JoinKind kind,
+            PlanNode left,
+            PlanNode right,
+            List<JoinKey> keys,
+            @Nullable Expr condition,
+            @Nullable Mark mark,
+            boolean lateral) {
+        this(kind, left, right, keys, condition, mark, lateral, Set.of());
+    }
+
+    public JoinNode omitting(Set<Expr.Ref> unread) {
+        return new JoinNode(kind, left, right, keys, condition, mark, lateral, unread);
+    }
     /** Which rows a join returns. */
     public enum JoinKind {
         INNER,
@@ -53,11 +72,12 @@ public record JoinNode(
 
     @Override
     public List<Expr.Ref> columns() {
-        return switch (kind) {
+        List<Expr.Ref> all = switch (kind) {
             case SEMI, ANTI -> left.columns();
             case MARK -> PlanLists.concat(left.columns(), List.of(Objects.requireNonNull(mark).column));
             case INNER, LEFT, RIGHT, FULL, SINGLE -> PlanLists.concat(left.columns(), right.columns());
         };
+        return PlanLists.without(all, omitted);
     }
 
     @Override
@@ -67,7 +87,7 @@ public record JoinNode(
 
     @Override
     public JoinNode withInputs(List<PlanNode> replaced) {
-        return new JoinNode(kind, replaced.get(0), replaced.get(1), keys, condition, mark, lateral);
+        return new JoinNode(kind, replaced.get(0), replaced.get(1), keys, condition, mark, lateral, omitted);
     }
 
     @Override
@@ -79,6 +99,7 @@ public record JoinNode(
                 JoinKey.map(keys, change),
                 condition == null ? null : change.apply(condition),
                 mark == null ? null : new Mark(change.apply(mark.test), mark.column),
-                lateral);
+                lateral,
+                omitted);
     }
 }

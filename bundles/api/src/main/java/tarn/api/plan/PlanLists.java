@@ -3,6 +3,7 @@ package tarn.api.plan;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 
 /** List operations that the nodes share. */
@@ -13,6 +14,12 @@ final class PlanLists {
         List<T> both = new ArrayList<>(first);
         both.addAll(second);
         return Collections.unmodifiableList(both);
+    }
+
+    static <T> List<T> without(List<T> items, Set<T> unwanted) {
+        return unwanted.isEmpty()
+                ? items
+                : items.stream().filter(item -> !unwanted.contains(item)).toList();
     }
 
     static <T, R> List<R> map(List<T> items, Function<T, R> change) {

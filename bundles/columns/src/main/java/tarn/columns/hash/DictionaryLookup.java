@@ -12,8 +12,20 @@ final class DictionaryLookup {
     /** An {@link OpenAddressing} table of codes. */
     private final int[] slots;
 
-    private String[] cachedDictionary = {};
-    private int[] cachedCodes = {};
+    /** Threads may share or replace it freely, since each writes only what any other would. */
+    private volatile CachedCodes cache = new CachedCodes(new String[0]);
+
+    /** The codes here of another dictionary's entries. */
+    private static final class CachedCodes {
+        final String[] dictionary;
+        final int[] codes;
+
+        CachedCodes(String[] dictionary) {
+            this.dictionary = dictionary;
+            codes = new int[dictionary.length];
+            Arrays.fill(codes, NOT_LOOKED_UP);
+        }
+    }
 
     DictionaryLookup(String[] entries) {
         this.entries = entries;
@@ -31,20 +43,20 @@ final class DictionaryLookup {
     @SuppressWarnings("ReferenceEquality") // Blocks that share a dictionary share the array.
     void find(Vector.Texts texts, int[] ids) {
         String[] dictionary = texts.dictionary();
-        if (dictionary != cachedDictionary) {
-            cachedDictionary = dictionary;
-            cachedCodes = new int[dictionary.length];
-            Arrays.fill(cachedCodes, NOT_LOOKED_UP);
+        CachedCodes cached = cache;
+        if (dictionary != cached.dictionary) {
+            cached = new CachedCodes(dictionary);
+            cache = cached;
         }
         int[] codes = texts.codes();
-        for (int row = findCached(codes, ids, 0); row < ids.length; row = findCached(codes, ids, row)) {
-            cachedCodes[codes[row]] = codeOf(dictionary[codes[row]]);
+        int[] known = cached.codes;
+        for (int row = findCached(codes, known, ids, 0); row < ids.length; row = findCached(codes, known, ids, row)) {
+            known[codes[row]] = codeOf(dictionary[codes[row]]);
         }
     }
 
     /** Returns the first row whose text has not been looked up, or the number of rows. */
-    private int findCached(int[] codes, int[] ids, int from) {
-        int[] cached = cachedCodes;
+    private static int findCached(int[] codes, int[] cached, int[] ids, int from) {
         for (int row = from; row < ids.length; row++) {
             if (ids[row] >= 0) {
                 int code = cached[codes[row]];

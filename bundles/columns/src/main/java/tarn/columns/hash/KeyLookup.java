@@ -9,7 +9,7 @@ import tarn.columns.vector.VectorOps;
 
 /**
  * Ids for the keys of a fixed set of rows, by which other rows find them. Rows with equal keys share an id. Some ids
- * may belong to no row, but there are at most a few for each. Not thread-safe.
+ * may belong to no row, but there are at most a few for each. Thread-safe.
  */
 public final class KeyLookup {
     /** A high estimate of the heap that a row takes for each key. The caller accounts for it. */

@@ -6,9 +6,12 @@ package tarn.columns.hash;
  */
 final class LongLookup {
     /** Ids may be this many times as many as the values. */
-    private static final int MAX_SPARSENESS = 4;
+    private static final int MAX_SPARSENESS = 6;
 
     private static final int MIN_DIRECT_IDS = 1_024;
+
+    /** Keys are taken to be in no order once this many, and a quarter of the rows, have been out of it. */
+    private static final int MIN_PROBES = 16;
 
     private long least = Long.MAX_VALUE;
     private int size;
@@ -39,7 +42,7 @@ final class LongLookup {
             find(values, ids);
         } else {
             keys = new long[runs + 1];
-            slots = new int[Integer.highestOneBit(runs + runs / 2) * 2];
+            slots = new int[Integer.highestOneBit(runs) * 4];
             insertAll(values, ids);
         }
     }
@@ -52,7 +55,7 @@ final class LongLookup {
     /** Replaces each entry of {@code ids} that is not negative with the id of its row's value, or -1 for none. */
     void find(long[] values, int[] ids) {
         if (slots.length > 0) {
-            findHashed(values, ids);
+            findUnordered(values, ids, findInOrder(values, ids));
             return;
         }
         long first = least;
@@ -63,23 +66,54 @@ final class LongLookup {
         }
     }
 
-    private void findHashed(long[] values, int[] ids) {
+    /**
+     * Two tables of readings are mostly in one order, so the key is often the last one or the next. Returns the row at
+     * which it gave up on that.
+     */
+    private int findInOrder(long[] values, int[] ids) {
         long[] known = keys;
         int last = 0;
+        int probes = 0;
+        long probed = 0;
+        int probedId = -1;
         for (int row = 0; row < ids.length; row++) {
+            long value = values[row];
             if (ids[row] < 0) {
                 continue;
             }
-            // Two tables of readings are mostly in one order, so the key is often the last one or the next.
-            long value = values[row];
-            if (known[last + 1] == value && last + 1 < size) {
-                ids[row] = ++last;
-            } else if (known[last] == value) {
+            if (known[last] == value) {
                 ids[row] = last;
+            } else if (known[last + 1] == value && last + 1 < size) {
+                ids[row] = ++last;
+            } else if (probes > 0 && value == probed) {
+                ids[row] = probedId;
+            } else if (++probes > MIN_PROBES + row / 4) {
+                return row;
             } else {
-                int id = slots[slotOf(value)] - 1;
-                ids[row] = id;
-                last = id < 0 ? last : id;
+                probed = value;
+                probedId = slots[slotOf(value)] - 1;
+                ids[row] = probedId;
+                last = probedId < 0 ? last : probedId;
+            }
+        }
+        return ids.length;
+    }
+
+    /** Short loops without branches let the processor overlap its cache misses. Most keys are in their first slot. */
+    private void findUnordered(long[] values, int[] ids, int from) {
+        int[] table = slots;
+        int[] first = new int[ids.length - from];
+        for (int i = 0; i < first.length; i++) {
+            first[i] = table[OpenAddressing.homeSlot(values[from + i], table)] - 1;
+        }
+        long[] found = new long[first.length];
+        for (int i = 0; i < first.length; i++) {
+            found[i] = keys[first[i] & ~(first[i] >> 31)];
+        }
+        for (int row = from; row < ids.length; row++) {
+            if (ids[row] >= 0) {
+                int id = first[row - from];
+                ids[row] = id < 0 || found[row - from] == values[row] ? id : table[slotOf(values[row])] - 1;
             }
         }
     }

@@ -34,21 +34,26 @@ public final class BuildRows {
         return block;
     }
 
+    /** The same rows with fewer columns. */
+    public BuildRows select(ColumnSubset subset) {
+        return new BuildRows(subset.columns(), List.of(subset.of(block)));
+    }
+
     public int count() {
         return block.rows();
     }
 
     /** The rows at the first {@code count} positions. A negative position gives a row of nulls. */
     public Block take(int[] rows, int count) {
-        int missing = 0;
+        int anyMissing = 0;
         for (int i = 0; i < count; i++) {
-            missing += rows[i] >>> 31;
+            anyMissing |= rows[i];
         }
-        if (missing == count) {
+        if (block.rows() == 0) {
             return JoinBlocks.ofNulls(columns, count);
         }
         List<Vector> vectors = new ArrayList<>(block.vectors());
-        if (missing == 0) {
+        if (anyMissing >= 0) {
             vectors.replaceAll(vector -> VectorOps.take(vector, rows, count));
         } else {
             int[] present = new int[count];

@@ -51,11 +51,11 @@ final class HashJoin {
         }
         RowSource rows = left.rows(() -> onlyMatches ? RuntimeFilters.of(criteria, build.block()) : List.of());
         JoinProbe probe = new JoinProbe(node, criteria, build, context.cancellation(), sink);
-        return rows.pushTo(block -> {
-                    context.cancellation().check();
-                    return probe.probe(block);
-                })
-                && probe.finishRight();
+        if (build.count() < ParallelProbe.MIN_BUILD_ROWS) {
+            return rows.pushTo(block -> probe.probe(block, probe.candidatesOf(block))) && probe.finishRight();
+        }
+        ParallelProbe batches = new ParallelProbe(probe, context.parallel());
+        return rows.pushTo(batches) && batches.flush() && probe.finishRight();
     }
 
     private boolean joinPartitions(ProbeSide left, KeyPartitions right, int depth) {

@@ -30,7 +30,10 @@ final class IntervalIndex {
     /** A binary tree of maxima. The children of n are 2n and 2n + 1, and the second half holds the high values. */
     private final long[] highs;
 
-    /** By the first position of a key, where its last searches ended. Readings in time order end there again. */
+    /**
+     * By the first position of a key, where its last searches ended. Readings in time order end there again. These are
+     * only guesses, so threads may share them.
+     */
     private final int[] lastEnds;
 
     private final int[] lastStarts;
@@ -86,19 +89,40 @@ final class IntervalIndex {
     long[] narrow(Block left, int[] from, int[] to) {
         long[] maxLows = leftValues(criteria.low(), left, from, to);
         long[] minHighs = leftValues(criteria.high(), left, from, to);
-        for (int row = 0; row < from.length; row++) {
-            int first = from[row];
-            int end = to[row];
-            if (first < end) {
-                lastEnds[first] = firstAbove(lows, first, end, maxLows[row], lastEnds[first]);
-                lastStarts[first] = minHighs[row] == Long.MIN_VALUE
-                        ? first
-                        : firstAbove(reaches, first, end, minHighs[row] - 1, lastStarts[first]);
-                from[row] = lastStarts[first];
-                to[row] = Math.max(from[row], lastEnds[first]);
-            }
+        int row = 0;
+        while (row < from.length) {
+            row = from[row] < to[row] ? narrowRun(row, from, to, maxLows, minHighs) : row + 1;
         }
         return minHighs;
+    }
+
+    /** Narrows one row's range, and those of the following rows that get the same one. Returns the row after them. */
+    private int narrowRun(int firstRow, int[] from, int[] to, long[] maxLows, long[] minHighs) {
+        int first = from[firstRow];
+        int last = to[firstRow];
+        int end = firstAbove(lows, first, last, maxLows[firstRow], lastEnds[first]);
+        int start = minHighs[firstRow] == Long.MIN_VALUE
+                ? first
+                : firstAbove(reaches, first, last, minHighs[firstRow] - 1, lastStarts[first]);
+        lastEnds[first] = end;
+        lastStarts[first] = start;
+        long leastLow = end == first ? Long.MIN_VALUE : lows[end - 1];
+        long greatestLow = end == last ? Long.MAX_VALUE : lows[end] - 1;
+        long leastHigh = start == first ? Long.MIN_VALUE : reaches[start - 1] + 1;
+        long greatestHigh = start == last ? Long.MAX_VALUE : reaches[start];
+        int stop = Math.max(start, end);
+        int row = firstRow;
+        do {
+            from[row] = start;
+            to[row++] = stop;
+        } while (row < from.length
+                && from[row] == first
+                && to[row] == last
+                && maxLows[row] >= leastLow
+                && maxLows[row] <= greatestLow
+                && minHighs[row] >= leastHigh
+                && minHighs[row] <= greatestHigh);
+        return row;
     }
 
     /** The left values as inclusive limits. It empties the range of each row that nothing can match. */

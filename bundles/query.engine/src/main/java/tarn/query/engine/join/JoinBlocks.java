@@ -2,7 +2,6 @@ package tarn.query.engine.join;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import tarn.api.data.Block;
 import tarn.api.data.Vector;
 import tarn.api.query.Expr;
@@ -67,11 +66,5 @@ public final class JoinBlocks {
         return values.isEmpty()
                 ? List.of()
                 : ExpressionEvaluator.project(values, block).vectors();
-    }
-
-    /** Only those columns of a block that have one of the names. */
-    static Block select(Block block, Set<String> names) {
-        List<String> kept = block.names().stream().filter(names::contains).toList();
-        return new Block(block.rows(), kept, kept.stream().map(block::find).toList());
     }
 }

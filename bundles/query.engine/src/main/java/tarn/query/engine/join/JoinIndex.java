@@ -2,6 +2,7 @@ package tarn.query.engine.join;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
 import tarn.api.query.Expr;
@@ -14,12 +15,14 @@ final class JoinIndex {
     private static final int BYTES_PER_ROW = 16;
 
     private final List<Expr> leftKeys;
-    private final @Nullable RowFilter leftFilter;
+    private final @Nullable Expr leftFilter;
     private final KeyLookup keys;
     private final @Nullable IntervalIndex intervals;
 
     /** The row of each key id plus one, or -1; null if a key has several rows, or the join has a range. */
     private final int @Nullable [] onlyRows;
+
+    private final boolean idsAreRows;
 
     /** The rows by key, unless there are {@link #onlyRows}. */
     private int[] order = {};
@@ -29,13 +32,14 @@ final class JoinIndex {
 
     JoinIndex(JoinCriteria criteria, Block rows) {
         leftKeys = criteria.leftKeys();
-        leftFilter = criteria.leftFilter() == null ? null : new RowFilter(criteria.leftFilter());
+        leftFilter = criteria.leftFilter();
         keys = new KeyLookup(
                 JoinBlocks.evaluate(criteria.rightKeys(), rows),
                 rows.rows(),
                 key -> criteria.keys().get(key).nullsMatch());
         int[] ids = keys.rowIds();
         onlyRows = criteria.hasRange() ? null : findOnlyRows(ids);
+        idsAreRows = keys.size() == ids.length && IntStream.range(0, ids.length).allMatch(row -> ids[row] == row);
         if (onlyRows == null) {
             groupByKey(ids, criteria.hasRange() ? IntervalIndex.sortRows(criteria, rows, ids) : null);
         }
@@ -81,18 +85,23 @@ final class JoinIndex {
         }
     }
 
+    /** Thread-safe. */
     JoinCandidates candidatesOf(Block left) {
         int[] ids = findKeys(left);
         int[] rowOfId = onlyRows;
         if (rowOfId != null) {
-            for (int row = 0; row < ids.length; row++) {
+            for (int row = 0; !idsAreRows && row < ids.length; row++) {
                 ids[row] = rowOfId[ids[row] + 1];
             }
             return new JoinCandidates.AtMostOne(ids);
         }
         int[] from = ids;
         int[] to = new int[ids.length];
-        for (int row = 0; row < to.length; row++) {
+        boolean oneKey = leftKeys.isEmpty() && leftFilter == null;
+        if (oneKey) {
+            Arrays.fill(to, order.length);
+        }
+        for (int row = 0; !oneKey && row < to.length; row++) {
             to[row] = starts[ids[row] + 2];
             from[row] = starts[ids[row] + 1];
         }
@@ -105,7 +114,7 @@ final class JoinIndex {
         if (leftFilter == null) {
             return ids;
         }
-        RowSelection passed = leftFilter.select(left);
+        RowSelection passed = new RowFilter(leftFilter).select(left);
         int[] rows = passed.rows();
         int[] kept = new int[ids.length];
         Arrays.fill(kept, -1);

@@ -1,7 +1,6 @@
 package tarn.query.engine.join;
 
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -25,10 +24,12 @@ import tarn.columns.vector.RowSelection;
 final class JoinProbe {
     private final JoinNode node;
     private final JoinKind kind;
+    private final ColumnSubset leftOutput;
+    private final ColumnSubset rightOutput;
     private final BuildRows build;
     private final JoinIndex index;
     private final @Nullable RowFilter residual;
-    private final Set<String> residualColumns = new HashSet<>();
+    private final ColumnSubset residualLeft;
     private final Block residualRight;
     private final int maxPairs;
     private final Cancellation cancellation;
@@ -40,23 +41,30 @@ final class JoinProbe {
     JoinProbe(JoinNode node, JoinCriteria criteria, BuildRows build, Cancellation cancellation, BlockSink sink) {
         this.node = node;
         this.kind = node.kind();
-        this.build = build;
+        leftOutput = ColumnSubset.without(node.left(), node.omitted());
+        rightOutput = ColumnSubset.without(node.right(), node.omitted());
+        this.build = build.select(rightOutput);
         this.cancellation = cancellation;
         this.sink = sink;
         index = new JoinIndex(criteria, build.block());
         Expr condition = criteria.residual();
         residual = condition == null ? null : new RowFilter(condition);
-        if (condition != null) {
-            ExpressionEvaluator.referencedColumns(condition).forEach(column -> residualColumns.add(column.name()));
-        }
-        residualRight = JoinBlocks.select(build.block(), residualColumns);
-        maxPairs = BlockOps.maxRowsFor(node.columns().size());
+        Set<Expr.Ref> tested = condition == null ? Set.of() : ExpressionEvaluator.referencedColumns(condition);
+        residualLeft = new ColumnSubset(node.left().columns(), tested::contains);
+        residualRight = new ColumnSubset(node.right().columns(), tested::contains).of(build.block());
+        maxPairs = BlockOps.maxRowsFor(
+                leftOutput.columns().size() + rightOutput.columns().size());
         rightMatched = new boolean[JoinKinds.keepsUnmatchedRight(kind) ? build.count() : 0];
     }
 
+    /** Thread-safe. */
+    JoinCandidates candidatesOf(Block left) {
+        return index.candidatesOf(left);
+    }
+
     /** Joins a block with all the right rows that it can match. Returns whether the sink wants more. */
-    boolean probe(Block left) {
-        JoinCandidates candidates = index.candidatesOf(left);
+    boolean probe(Block left, JoinCandidates candidates) {
+        cancellation.check();
         if (candidates instanceof JoinCandidates.AtMostOne one && !JoinKinds.testsExistence(kind)) {
             return pushSingleMatches(left, one.rightRows());
         }
@@ -87,16 +95,21 @@ final class JoinProbe {
 
     /** Keeps the left block whole if each of its rows is returned. */
     private boolean pushSingleMatches(Block left, int[] rightRows) {
-        if (residual != null) {
-            RowPairs pairs = RowPairs.of(rightRows);
-            testResidual(left, pairs);
-            Arrays.fill(rightRows, -1);
-            for (int i = 0; i < pairs.count; i++) {
-                rightRows[pairs.left[i]] = pairs.right[i];
-            }
+        Block kept = leftOutput.of(left);
+        if (residual == null) {
+            kept = JoinKinds.keepsUnmatchedLeft(kind) ? kept : JoinBlocks.dropUnmatched(kept, rightRows);
+            return kept.rows() == 0 || push(kept, rightRows);
         }
-        Block kept = JoinKinds.keepsUnmatchedLeft(kind) ? left : JoinBlocks.dropUnmatched(left, rightRows);
-        return kept.rows() == 0 || push(kept, rightRows);
+        RowPairs pairs = RowPairs.of(rightRows);
+        testResidual(left, pairs);
+        if (!JoinKinds.keepsUnmatchedLeft(kind)) {
+            return pairs.count == 0 || push(JoinBlocks.take(kept, pairs.left, pairs.count), pairs.right);
+        }
+        Arrays.fill(rightRows, -1);
+        for (int i = 0; i < pairs.count; i++) {
+            rightRows[pairs.left[i]] = pairs.right[i];
+        }
+        return push(kept, rightRows);
     }
 
     private boolean pushAllPairs(Block left, CandidateRanges ranges, boolean[] matched) {
@@ -151,13 +164,13 @@ final class JoinProbe {
         }
         return count == 0
                 || JoinKinds.testsExistence(kind)
-                || push(JoinBlocks.take(left, pairs.left, count), pairs.right);
+                || push(JoinBlocks.take(leftOutput.of(left), pairs.left, count), pairs.right);
     }
 
     private void testResidual(Block left, RowPairs pairs) {
         if (residual != null && pairs.count > 0) {
             pairs.keep(residual.select(JoinBlocks.sideBySide(
-                    JoinBlocks.take(JoinBlocks.select(left, residualColumns), pairs.left, pairs.count),
+                    JoinBlocks.take(residualLeft.of(left), pairs.left, pairs.count),
                     BlockOps.take(residualRight, pairs.right, pairs.count))));
         }
     }
@@ -177,7 +190,8 @@ final class JoinProbe {
             long[] marks = new long[left.rows()];
             Arrays.setAll(marks, row -> matched[row] ? 1 : 0);
             Expr.Ref column = Objects.requireNonNull(node.mark()).column();
-            return sink.accept(JoinBlocks.withColumn(left, column, new Vector.Longs(ColumnType.BOOL, marks, null)));
+            return sink.accept(
+                    JoinBlocks.withColumn(leftOutput.of(left), column, new Vector.Longs(ColumnType.BOOL, marks, null)));
         }
         if (kind == JoinKind.INNER || kind == JoinKind.RIGHT) {
             return true;
@@ -187,12 +201,11 @@ final class JoinProbe {
         if (selection.count() == 0) {
             return true;
         }
-        Block rows = JoinBlocks.take(left, selection.rows(), selection.count());
+        Block rows = JoinBlocks.take(leftOutput.of(left), selection.rows(), selection.count());
         return sink.accept(
                 JoinKinds.testsExistence(kind)
                         ? rows
-                        : JoinBlocks.sideBySide(
-                                rows, JoinBlocks.ofNulls(node.right().columns(), rows.rows())));
+                        : JoinBlocks.sideBySide(rows, JoinBlocks.ofNulls(rightOutput.columns(), rows.rows())));
     }
 
     /** Writes the right rows that nothing matched, if the join returns them. */
@@ -206,7 +219,7 @@ final class JoinProbe {
                     rows[count++] = row;
                 }
             }
-            Block nulls = JoinBlocks.ofNulls(node.left().columns(), count);
+            Block nulls = JoinBlocks.ofNulls(leftOutput.columns(), count);
             if (count > 0 && !sink.accept(JoinBlocks.sideBySide(nulls, build.take(rows, count)))) {
                 return false;
             }

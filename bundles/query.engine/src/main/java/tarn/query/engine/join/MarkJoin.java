@@ -28,6 +28,8 @@ final class MarkJoin {
     private final JoinNode node;
     private final JoinNode.Mark mark;
     private final OperatorContext context;
+    private final ColumnSubset leftOutput;
+    private final int width;
     private final List<Expr.Ref> columns;
 
     /** The left rows with the answers so far. */
@@ -38,6 +40,8 @@ final class MarkJoin {
         this.mark = Objects.requireNonNull(node.mark());
         this.context = context;
         columns = new ArrayList<>(node.left().columns());
+        width = columns.size();
+        leftOutput = ColumnSubset.without(node.left(), node.omitted());
         answered = left;
     }
 
@@ -114,7 +118,6 @@ final class MarkJoin {
     }
 
     private Block combineAnswers(Block block) {
-        int width = node.left().columns().size();
         boolean[] nulls = new boolean[block.rows()];
         for (Vector answer : block.vectors().subList(width + 1, columns.size())) {
             long[] values = VectorOps.longs(answer);
@@ -126,8 +129,6 @@ final class MarkJoin {
                 ColumnType.BOOL,
                 VectorOps.longs(block.vectors().get(width)),
                 VectorOps.anyTrue(nulls, 0, nulls.length) ? nulls : null);
-        Block left = new Block(
-                block.rows(), block.names().subList(0, width), block.vectors().subList(0, width));
-        return JoinBlocks.withColumn(left, mark.column(), marks);
+        return JoinBlocks.withColumn(leftOutput.of(block), mark.column(), marks);
     }
 }

@@ -26,16 +26,15 @@ import tarn.api.query.Op;
 public record RuntimeFilter(Expr subject, Op op, List<Expr> constants) {
     /** The plan with this filter in the scans that its subject comes from. Other rows that fail it may remain. */
     public PlanNode applyTo(PlanNode node) {
-        if (!(subject instanceof Expr.Ref column) || !node.columns().contains(column)) {
+        if (!(subject instanceof Expr.Ref)) {
             return node;
         }
-        int position = node.columns().indexOf(column);
         if (node instanceof ScanNode scan) {
-            return applyToScan(scan, position);
+            return applyToScan(scan);
         }
         List<PlanNode> inputs = new ArrayList<>(node.inputs());
         for (int i = 0; i < inputs.size(); i++) {
-            Expr source = sourceOf(node, i, position);
+            Expr source = sourceOf(node, i);
             if (source != null) {
                 inputs.set(i, new RuntimeFilter(source, op, constants).applyTo(inputs.get(i)));
             }
@@ -51,16 +50,18 @@ public record RuntimeFilter(Expr subject, Op op, List<Expr> constants) {
         return filtered;
     }
 
-    /** What a column is in terms of an input, if dropping rows of that input changes only result rows that fail too. */
-    private @Nullable Expr sourceOf(PlanNode node, int input, int position) {
+    /**
+     * What the subject is in terms of an input, if dropping rows of that input changes only result rows that fail too.
+     */
+    private @Nullable Expr sourceOf(PlanNode node, int input) {
         if (node instanceof ProjectNode project) {
-            return project.values().get(position);
+            return atSubject(project.values(), node);
         }
         if (node instanceof AggregateNode aggregate) {
-            return position < aggregate.keys().size() ? aggregate.keys().get(position) : null;
+            return atSubject(aggregate.keys(), node);
         }
         if (node instanceof SetOperationNode) {
-            return node.inputs().get(input).columns().get(position);
+            return atSubject(node.inputs().get(input).columns(), node);
         }
         // An outer join turns a dropped row into nulls, and those fail as well.
         boolean passes = node instanceof FilterNode
@@ -72,14 +73,20 @@ public record RuntimeFilter(Expr subject, Op op, List<Expr> constants) {
         return passes ? subject : null;
     }
 
-    private PlanNode applyToScan(ScanNode scan, int position) {
+    /** The value at the subject's position among a node's columns, if there is one. */
+    private @Nullable Expr atSubject(List<? extends Expr> values, PlanNode node) {
+        int position = node.columns().indexOf(subject);
+        return position >= 0 && position < values.size() ? values.get(position) : null;
+    }
+
+    private PlanNode applyToScan(ScanNode scan) {
         List<Expr> filterable = List.of();
         if (scan.fragment().shape() instanceof Fragment.Select select && select.limit() == Fragment.Select.ALL) {
             filterable = select.outputs();
         } else if (scan.fragment().shape() instanceof Fragment.Group group) {
             filterable = group.keys();
         }
-        if (position >= filterable.size() || !(filterable.get(position) instanceof Expr.Ref stored)) {
+        if (!(atSubject(filterable, scan) instanceof Expr.Ref stored)) {
             return scan;
         }
         List<Expr> arguments = new ArrayList<>(constants);

@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,7 @@ import tarn.api.plan.JoinNode;
 import tarn.api.plan.JoinNode.JoinKey;
 import tarn.api.plan.JoinNode.JoinKind;
 import tarn.api.plan.PlanNode;
+import tarn.api.plan.ProjectNode;
 import tarn.api.plan.ScanNode;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
@@ -155,7 +157,21 @@ public final class JoinFixture {
             assertTrue(failure.getMessage().contains("more than one row"), failure::getMessage);
         } else {
             assertEquals(sorted(expected), sorted(rows(join, spill)), () -> PlanFormatter.format(join));
+            checkOmitting(join, join.omitting(someInputColumns(join)));
         }
+    }
+
+    public Set<Expr.Ref> someInputColumns(PlanNode join) {
+        return join.inputs().stream()
+                .flatMap(input -> input.columns().stream())
+                .filter(column -> random.nextBoolean())
+                .collect(Collectors.toSet());
+    }
+
+    /** Checks that a join which omits some columns returns the others unchanged. */
+    public void checkOmitting(PlanNode join, PlanNode omitting) {
+        PlanNode projected = new ProjectNode(join, List.copyOf(omitting.columns()), omitting.columns());
+        assertEquals(sorted(context.rows(projected)), sorted(context.rows(omitting)));
     }
 
     /** A plan's rows, with or without memory. It must release all memory and files. */

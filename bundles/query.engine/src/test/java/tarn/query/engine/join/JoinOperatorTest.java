@@ -71,6 +71,13 @@ class JoinOperatorTest {
         assertTrue(fixture.context.figures.get("spilled bytes") > 0);
     }
 
+    @Test
+    void aLargeRightSideIsProbedOnAllCoresWithTheSameResult() {
+        ScanNode left = fixture.table("l", 30_000, 200_000);
+        JoinNode join = equiJoin(JoinKind.LEFT, left, fixture.table("r", ParallelProbe.MIN_BUILD_ROWS, 200_000), "far");
+        assertEquals(countAndSum(join, true), countAndSum(join, false));
+    }
+
     @ParameterizedTest
     @EnumSource(JoinKind.class)
     void oneKeyThatDoesNotFitIsJoinedInSeveralPasses(JoinKind kind) {

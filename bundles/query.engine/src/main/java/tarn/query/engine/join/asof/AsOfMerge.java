@@ -16,6 +16,7 @@ import tarn.columns.hash.KeyLookup;
 import tarn.columns.vector.BlockOps;
 import tarn.query.engine.join.BuildCollector;
 import tarn.query.engine.join.BuildRows;
+import tarn.query.engine.join.ColumnSubset;
 import tarn.query.engine.join.JoinBlocks;
 import tarn.query.engine.operator.OperatorContext;
 
@@ -30,6 +31,7 @@ final class AsOfMerge implements BlockSink, AutoCloseable {
     private final OperatorContext context;
     private final BlockSink sink;
     private final AsOfTimeOrder order;
+    private final ColumnSubset leftOutput;
     private final Expr leftTime;
     private final RowFilter hasTime;
     private final BuildCollector collector;
@@ -48,6 +50,7 @@ final class AsOfMerge implements BlockSink, AutoCloseable {
         this.context = context;
         this.sink = sink;
         order = new AsOfTimeOrder(node.comparison());
+        leftOutput = ColumnSubset.without(node.left(), node.omitted());
         leftTime = AsOfTimeOrder.comparable(node.leftTime(), node.rightTime());
         Expr rightTime = AsOfTimeOrder.comparable(node.rightTime(), node.leftTime());
         hasTime = new RowFilter(Expr.test(Op.NOT, Expr.test(Op.IS_NULL, rightTime)));
@@ -85,9 +88,9 @@ final class AsOfMerge implements BlockSink, AutoCloseable {
 
     private boolean push(Block left, int[] counts, int offset) {
         int[] matches = window.match(left, counts, offset);
-        Block kept = node.outer() ? left : JoinBlocks.dropUnmatched(left, matches);
+        Block kept = node.outer() ? leftOutput.of(left) : JoinBlocks.dropUnmatched(leftOutput.of(left), matches);
         return kept.rows() == 0
-                || sink.accept(JoinBlocks.sideBySide(kept, window.rows().take(matches, kept.rows())));
+                || sink.accept(JoinBlocks.sideBySide(kept, window.output().take(matches, kept.rows())));
     }
 
     /** Takes more new rows than there are keys, so that carrying the keys over costs little for each row. */

@@ -21,7 +21,7 @@ final class AsOfTimeOrder {
 
     /**
      * For left rows from {@code from} on, writes how many right rows qualify, and returns the row where it stopped. No
-     * right time may be null. A left row without a time gets -1.
+     * right time may be null. A left row without a time gets 0.
      *
      * @param passed right rows that are known to qualify
      * @param complete whether no right rows follow. If some may, it stops at the first row for which all these qualify.
@@ -35,7 +35,7 @@ final class AsOfTimeOrder {
         }
         for (int row = from; row < counts.length; row++) {
             if (left.isNull(row)) {
-                counts[row] = -1;
+                counts[row] = 0;
                 continue;
             }
             while (count < rightRows && qualifies(compare(left, row, right, count))) {
@@ -52,19 +52,31 @@ final class AsOfTimeOrder {
     private int countQualifying(
             long[] left, int from, int[] counts, long[] right, int passed, int rightRows, int stop) {
         long flip = falling ? -1 : 0;
-        boolean tiesQualify = !strict;
         int count = passed;
-        for (int row = from; row < counts.length; row++) {
+        int row = from;
+        while (row < counts.length) {
             long time = left[row] ^ flip;
-            while (count < rightRows && ((right[count] ^ flip) < time || (tiesQualify && right[count] == left[row]))) {
-                count++;
+            if (!strict || time != Long.MIN_VALUE) {
+                count = firstAbove(right, flip, count, rightRows, strict ? time - 1 : time);
             }
             if (count == stop) {
                 return row;
             }
-            counts[row] = count;
+            // The left rows before the next right row's time all have this count.
+            long next = count == rightRows ? Long.MAX_VALUE : (right[count] ^ flip) - (strict ? 0 : 1);
+            do {
+                counts[row++] = count;
+            } while (row < counts.length && (left[row] ^ flip) <= next);
         }
-        return counts.length;
+        return row;
+    }
+
+    private static int firstAbove(long[] times, long flip, int from, int to, long limit) {
+        int row = from;
+        while (row < to && (times[row] ^ flip) <= limit) {
+            row++;
+        }
+        return row;
     }
 
     private boolean qualifies(int leftVersusRight) {

@@ -10,6 +10,7 @@ import tarn.api.query.Expr;
 import tarn.columns.expression.ExpressionEvaluator;
 import tarn.columns.hash.KeyLookup;
 import tarn.query.engine.join.BuildRows;
+import tarn.query.engine.join.ColumnSubset;
 import tarn.query.engine.join.JoinBlocks;
 
 /**
@@ -17,6 +18,7 @@ import tarn.query.engine.join.JoinBlocks;
  */
 final class AsOfWindow {
     private final BuildRows rows;
+    private final BuildRows output;
     private final Vector times;
     private final List<Expr> leftKeys;
     private final KeyLookup keys;
@@ -28,6 +30,7 @@ final class AsOfWindow {
 
     AsOfWindow(AsOfJoinNode node, BuildRows rows) {
         this.rows = rows;
+        output = rows.select(ColumnSubset.without(node.right(), node.omitted()));
         times = ExpressionEvaluator.evaluate(AsOfTimeOrder.comparable(node.rightTime(), node.leftTime()), rows.block());
         leftKeys = node.keys().stream().map(JoinNode.JoinKey::left).toList();
         List<Expr> rightKeys = node.keys().stream().map(JoinNode.JoinKey::right).toList();
@@ -39,8 +42,9 @@ final class AsOfWindow {
         Arrays.fill(latest, -1);
     }
 
-    BuildRows rows() {
-        return rows;
+    /** The columns that the join returns. */
+    BuildRows output() {
+        return output;
     }
 
     /** See {@link AsOfTimeOrder#countQualifying}. */
@@ -53,7 +57,7 @@ final class AsOfWindow {
         if (leftKeys.isEmpty()) {
             int[] matches = new int[left.rows()];
             for (int row = 0; row < matches.length; row++) {
-                matches[row] = Math.max(counts[offset + row] - 1, -1);
+                matches[row] = counts[offset + row] - 1;
             }
             passed = Math.max(passed, counts[offset + matches.length - 1]);
             return matches;
@@ -66,7 +70,7 @@ final class AsOfWindow {
             for (; next < count; next++) {
                 latest[ids[next] + 1] = next;
             }
-            matches[row] = latest[matches[row] + 1] | ((matches[row] | count) >> 31);
+            matches[row] = latest[matches[row] + 1] | ((matches[row] | (count - 1)) >> 31);
         }
         passed = next;
         return matches;

@@ -58,9 +58,9 @@ final class PartitionedAsOfJoin implements AutoCloseable {
         left.finish(context);
         right.finish(context);
         List<Expr.Ref> columns = new ArrayList<>(node.left().columns());
-        int position = columns.size();
         columns.add(number);
         AsOfJoinNode numbered = node.withInputs(List.of(new ValuesNode(List.of(), columns), node.right()));
+        int position = numbered.columns().indexOf(number);
         try (BlockSorter results = new BlockSorter(List.of(new Sort(position, false, true)), Fragment.Select.ALL)) {
             for (int part = 0; part < right.count(); part++) {
                 try (AsOfMerge merge =

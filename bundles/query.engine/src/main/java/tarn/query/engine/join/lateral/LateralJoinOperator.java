@@ -2,8 +2,10 @@ package tarn.query.engine.join.lateral;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
@@ -20,10 +22,10 @@ import tarn.api.plan.ValuesNode;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Op;
-import tarn.columns.expression.ExpressionEvaluator;
 import tarn.columns.hash.KeyLookup;
 import tarn.columns.vector.BlockOps;
 import tarn.columns.vector.VectorOps;
+import tarn.query.engine.join.ColumnSubset;
 import tarn.query.engine.join.Conditions;
 import tarn.query.engine.join.JoinBlocks;
 import tarn.query.engine.join.JoinKinds;
@@ -110,16 +112,17 @@ public final class LateralJoinOperator implements Operator {
         }
         Expr condition = Conditions.allOf(conditions);
         PlanNode rows = right.bind(constants);
+        Block leftRow = ColumnSubset.without(node.left(), node.omitted()).of(left);
+        ColumnSubset rightOutput = ColumnSubset.without(node.right(), node.omitted());
         boolean[] matched = {false};
         context.run(
                 condition == null ? rows : new FilterNode(rows, CorrelatedPlan.bind(condition, constants)), block -> {
                     matched[0] = true;
-                    Block copies = BlockOps.take(left, new int[block.rows()], block.rows());
-                    return sink.accept(JoinBlocks.sideBySide(copies, block));
+                    Block copies = BlockOps.take(leftRow, new int[block.rows()], block.rows());
+                    return sink.accept(JoinBlocks.sideBySide(copies, rightOutput.of(block)));
                 });
         if (!matched[0] && node.kind() == JoinKind.LEFT) {
-            sink.accept(
-                    JoinBlocks.sideBySide(left, JoinBlocks.ofNulls(node.right().columns(), 1)));
+            sink.accept(JoinBlocks.sideBySide(leftRow, JoinBlocks.ofNulls(rightOutput.columns(), 1)));
         }
     }
 
@@ -156,18 +159,14 @@ public final class LateralJoinOperator implements Operator {
         Vector numbers = new Vector.Longs(
                 ColumnType.INT, Arrays.stream(ids).asLongStream().toArray(), null);
         RowSource batch = RowSource.of(List.of(JoinBlocks.withColumn(left, LEFT_NUMBER, numbers)));
-        List<Expr> outputs = List.copyOf(node.columns());
-        return JoinOperator.join(
-                joinByNumber(),
-                ProbeSide.of(batch),
-                right,
-                context,
-                block -> sink.accept(ExpressionEvaluator.project(outputs, block)));
+        return JoinOperator.join(joinByNumber(), ProbeSide.of(batch), right, context, sink);
     }
 
     private JoinNode joinByNumber() {
         List<JoinNode.JoinKey> keys = new ArrayList<>(node.keys());
         keys.add(new JoinNode.JoinKey(LEFT_NUMBER, RIGHT_NUMBER, false));
+        Set<Expr.Ref> omitted = new HashSet<>(node.omitted());
+        omitted.addAll(List.of(LEFT_NUMBER, RIGHT_NUMBER));
         return new JoinNode(
                 node.kind(),
                 withNumber(node.left(), LEFT_NUMBER),
@@ -175,7 +174,8 @@ public final class LateralJoinOperator implements Operator {
                 keys,
                 node.condition(),
                 node.mark(),
-                false);
+                false,
+                omitted);
     }
 
     /** A node that only names the columns of a side. */

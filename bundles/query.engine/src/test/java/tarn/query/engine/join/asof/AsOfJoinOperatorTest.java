@@ -53,6 +53,7 @@ class AsOfJoinOperatorTest {
                     comparison,
                     tables.random.nextBoolean());
             assertEquals(nestedLoop(tables, join), tables.rows(join, false), () -> PlanFormatter.format(join));
+            tables.checkOmitting(join, join.omitting(tables.someInputColumns(join)));
         }
     }
 
