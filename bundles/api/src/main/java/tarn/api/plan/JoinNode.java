@@ -56,7 +56,25 @@ public record JoinNode(
         /** As {@link #LEFT}, but a second match is an error: a subquery used as a value. */
         SINGLE,
         /** Every left row, with a {@link Mark}: EXISTS, IN, ANY and ALL. */
-        MARK
+        MARK;
+
+        /** Whether it only asks if a left row has a match, and returns no right columns. */
+        public boolean testsExistence() {
+            return this == SEMI || this == ANTI || this == MARK;
+        }
+
+        public boolean keepsUnmatchedLeft() {
+            return this != INNER && this != RIGHT && this != SEMI;
+        }
+
+        public boolean keepsUnmatchedRight() {
+            return this == RIGHT || this == FULL;
+        }
+
+        /** How many right rows decide the result if every pair of rows matches. */
+        public long decidingRows() {
+            return testsExistence() ? 1 : this == SINGLE ? 2 : Long.MAX_VALUE;
+        }
     }
 
     /** Values of the left and the right side that must be equal. They have the same type, or are both text. */

@@ -30,7 +30,7 @@ final class HashJoin {
     /** Returns whether the sink wanted all rows. */
     boolean run(ProbeSide left, RowSource right) {
         long limit = criteria.keys().isEmpty() && criteria.onlyKeysReadRight()
-                ? JoinKinds.decidingRows(node.kind())
+                ? node.kind().decidingRows()
                 : Fragment.Select.ALL;
         return join(left, rows -> right.pushTo(new RowRangeSink(0, limit, rows)), 0);
     }
@@ -45,7 +45,7 @@ final class HashJoin {
     }
 
     private boolean joinInMemory(ProbeSide left, BuildRows build) {
-        boolean onlyMatches = !JoinKinds.keepsUnmatchedLeft(node.kind());
+        boolean onlyMatches = !node.kind().keepsUnmatchedLeft();
         if (onlyMatches && build.count() == 0) {
             return true;
         }
@@ -80,7 +80,7 @@ final class HashJoin {
 
     private boolean joinPartition(KeyPartitions left, KeyPartitions right, int part, int depth) {
         context.cancellation().check();
-        if (left.rows(part) == 0 && !JoinKinds.keepsUnmatchedRight(node.kind())) {
+        if (left.rows(part) == 0 && !node.kind().keepsUnmatchedRight()) {
             return true;
         }
         // Splitting again would not help a part that is mostly one key.

@@ -33,7 +33,7 @@ public record JoinOperator(JoinNode node, OperatorContext context) implements Op
     /** The right side without rows that cannot change the answer of a subquery. */
     private PlanNode reduceRight() {
         PlanNode right = node.right();
-        if (!JoinKinds.testsExistence(node.kind()) || node.condition() != null) {
+        if (!node.kind().testsExistence() || node.condition() != null) {
             return right;
         }
         if (!hasTest(node)) {

@@ -54,7 +54,7 @@ final class JoinProbe {
         residualRight = new ColumnSubset(node.right().columns(), tested::contains).of(build.block());
         maxPairs = BlockOps.maxRowsFor(
                 leftOutput.columns().size() + rightOutput.columns().size());
-        rightMatched = new boolean[JoinKinds.keepsUnmatchedRight(kind) ? build.count() : 0];
+        rightMatched = new boolean[kind.keepsUnmatchedRight() ? build.count() : 0];
     }
 
     /** Thread-safe. */
@@ -65,7 +65,7 @@ final class JoinProbe {
     /** Joins a block with all the right rows that it can match. Returns whether the sink wants more. */
     boolean probe(Block left, JoinCandidates candidates) {
         cancellation.check();
-        if (candidates instanceof JoinCandidates.AtMostOne one && !JoinKinds.testsExistence(kind)) {
+        if (candidates instanceof JoinCandidates.AtMostOne one && !kind.testsExistence()) {
             return pushSingleMatches(left, one.rightRows());
         }
         boolean[] matched = new boolean[left.rows()];
@@ -81,7 +81,7 @@ final class JoinProbe {
 
     private boolean match(Block left, JoinCandidates candidates, boolean[] matched) {
         if (candidates instanceof CandidateRanges ranges) {
-            if (!JoinKinds.testsExistence(kind)) {
+            if (!kind.testsExistence()) {
                 return pushAllPairs(left, ranges, matched);
             }
             if (residual == null) {
@@ -97,12 +97,12 @@ final class JoinProbe {
     private boolean pushSingleMatches(Block left, int[] rightRows) {
         Block kept = leftOutput.of(left);
         if (residual == null) {
-            kept = JoinKinds.keepsUnmatchedLeft(kind) ? kept : JoinBlocks.dropUnmatched(kept, rightRows);
+            kept = kind.keepsUnmatchedLeft() ? kept : JoinBlocks.dropUnmatched(kept, rightRows);
             return kept.rows() == 0 || push(kept, rightRows);
         }
         RowPairs pairs = RowPairs.of(rightRows);
         testResidual(left, pairs);
-        if (!JoinKinds.keepsUnmatchedLeft(kind)) {
+        if (!kind.keepsUnmatchedLeft()) {
             return pairs.count == 0 || push(JoinBlocks.take(kept, pairs.left, pairs.count), pairs.right);
         }
         Arrays.fill(rightRows, -1);
@@ -163,7 +163,7 @@ final class JoinProbe {
             matched[pairs.left[i]] = true;
         }
         return count == 0
-                || JoinKinds.testsExistence(kind)
+                || kind.testsExistence()
                 || push(JoinBlocks.take(leftOutput.of(left), pairs.left, count), pairs.right);
     }
 
@@ -203,7 +203,7 @@ final class JoinProbe {
         }
         Block rows = JoinBlocks.take(leftOutput.of(left), selection.rows(), selection.count());
         return sink.accept(
-                JoinKinds.testsExistence(kind)
+                kind.testsExistence()
                         ? rows
                         : JoinBlocks.sideBySide(rows, JoinBlocks.ofNulls(rightOutput.columns(), rows.rows())));
     }

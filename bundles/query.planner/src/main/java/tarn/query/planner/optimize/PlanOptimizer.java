@@ -29,7 +29,9 @@ public final class PlanOptimizer {
                 sorts::push,
                 new TimeOrderPass(context, sorts)::apply,
                 ColumnPruner::prune,
-                ScanFusion::fuse);
+                ScanFusion::fuse,
+                // Last, since the other passes take a join to return all the columns of its inputs.
+                JoinOutputPruner::prune);
     }
 
     public PlanNode optimize(PlanNode plan) {

@@ -28,7 +28,6 @@ import tarn.columns.vector.VectorOps;
 import tarn.query.engine.join.ColumnSubset;
 import tarn.query.engine.join.Conditions;
 import tarn.query.engine.join.JoinBlocks;
-import tarn.query.engine.join.JoinKinds;
 import tarn.query.engine.join.JoinOperator;
 import tarn.query.engine.join.ProbeSide;
 import tarn.query.engine.join.RowSource;
@@ -62,10 +61,10 @@ public final class LateralJoinOperator implements Operator {
     @Override
     public void run(BlockSink sink) {
         boolean allPairsMatch = node.keys().isEmpty() && node.condition() == null && !JoinOperator.hasTest(node);
-        long limit = allPairsMatch ? JoinKinds.decidingRows(node.kind()) : Fragment.Select.ALL;
+        long limit = allPairsMatch ? node.kind().decidingRows() : Fragment.Select.ALL;
         try (CorrelatedPlan right = new CorrelatedPlan(node.right(), node.left().columns(), context);
                 LateralResults results = new LateralResults(right, limit, context)) {
-            if (JoinKinds.keepsUnmatchedRight(node.kind())) {
+            if (node.kind().keepsUnmatchedRight()) {
                 requireNoParameters(right);
                 new JoinOperator(node, context).run(sink);
                 return;
