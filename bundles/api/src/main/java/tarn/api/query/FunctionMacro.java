@@ -8,7 +8,8 @@ import tarn.api.function.SqlFunction;
 
 /**
  * A function that the planner replaces with an expression. Stores know {@link Op}, {@link Expr.Bucket} and the kinds of
- * {@link Aggregate}, so such a call can be answered from their summaries.
+ * {@link Aggregate}, so such a call can be answered from their summaries. A macro that is also a scalar function may
+ * expand to a call of itself, which is not expanded again.
  */
 @ConsumerType
 public interface FunctionMacro extends SqlFunction {

@@ -16,10 +16,13 @@ import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Op;
+import tarn.columns.memory.MemoryBudget;
 import tarn.columns.time.TimeBuckets;
 import tarn.columns.vector.BlockOps;
 import tarn.columns.vector.RowSelection;
+import tarn.columns.vector.ScalarValues;
 import tarn.columns.vector.TextNumbers;
+import tarn.columns.vector.VectorBuilder;
 import tarn.columns.vector.VectorOps;
 
 /**
@@ -89,12 +92,18 @@ public final class ExpressionEvaluator {
         List<Vector> values = new ArrayList<>(exprs.size());
         // Missing columns share one null vector per type. Otherwise their nulls would outweigh a sparse table's data.
         Map<ColumnType, Vector> nullVectors = new EnumMap<>(ColumnType.class);
-        for (Expr expr : exprs) {
-            Vector value = expr instanceof Expr.Ref ref ? readColumn(ref) : compute(expr);
-            values.add(
-                    value != null
-                            ? value
-                            : nullVectors.computeIfAbsent(expr.type(), type -> Vector.ofNulls(type, rows)));
+        try (MemoryBudget.Reservation memory = MemoryBudget.reserve()) {
+            for (Expr expr : exprs) {
+                Vector value = expr instanceof Expr.Ref ref ? readColumn(ref) : compute(expr);
+                // Functions can make much more text than they read, so the columns must fit the budget together.
+                if (value instanceof Vector.Texts texts && callsFunction(expr)) {
+                    memory.grow(ScalarValues.heapBytes(texts.dictionary()));
+                }
+                values.add(
+                        value != null
+                                ? value
+                                : nullVectors.computeIfAbsent(expr.type(), type -> Vector.ofNulls(type, rows)));
+            }
         }
         return values;
     }
@@ -175,9 +184,42 @@ public final class ExpressionEvaluator {
     private Vector computeAndOr(List<Expr> conditions, boolean isOr) {
         Vector result = compute(conditions.get(0), ColumnType.BOOL);
         for (Expr condition : conditions.subList(1, conditions.size())) {
-            result = ThreeValuedLogic.andOr(result, compute(condition, ColumnType.BOOL), isOr, rows);
+            // An earlier condition may guard a function that fails, as in: state <> 'off' and cast(state as int) > 3.
+            Vector next = callsFunction(condition)
+                    ? computeUndecided(condition, result, isOr)
+                    : compute(condition, ColumnType.BOOL);
+            result = ThreeValuedLogic.andOr(result, next, isOr, rows);
         }
         return result;
+    }
+
+    private static boolean callsFunction(Expr expr) {
+        for (Expr operand : expr.operands()) {
+            if (callsFunction(operand)) {
+                return true;
+            }
+        }
+        return expr instanceof Expr.FunctionCall;
+    }
+
+    /** A condition's value in the rows that the earlier conditions left open, and null in the others. */
+    private Vector computeUndecided(Expr condition, Vector earlier, boolean isOr) {
+        RowSelection open = new RowSelection();
+        open.copyFrom(selection);
+        int[] openRows = open.rows();
+        int[] positions = new int[rows];
+        int count = 0;
+        for (int i = 0; i < rows; i++) {
+            if (earlier.isNull(i) || (VectorOps.longs(earlier)[i] != 0) != isOr) {
+                openRows[count++] = openRows[i];
+                positions[i] = count;
+            }
+        }
+        open.keepCompacted(count);
+        VectorBuilder values = new VectorBuilder(ColumnType.BOOL, count + 1);
+        values.addNull();
+        values.addAll(evaluate(condition, block, open), 0, count);
+        return VectorOps.take(values.build(), positions, rows);
     }
 
     private Vector computeIn(Vector value, List<Expr> candidates) {

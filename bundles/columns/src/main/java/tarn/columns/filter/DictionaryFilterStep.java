@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
+import tarn.api.error.TarnException;
 import tarn.api.query.Expr;
 import tarn.columns.expression.ExpressionEvaluator;
 import tarn.columns.expression.ThreeValuedLogic;
@@ -40,11 +41,10 @@ final class DictionaryFilterStep implements RowFilter.FilterStep {
         Vector.Texts texts = (Vector.Texts) ExpressionEvaluator.evaluate(column, block);
         String[] dictionary = texts.dictionary();
         if (dictionary != cachedDictionary) {
-            if (dictionary.length >= selection.count()) {
+            if (dictionary.length >= selection.count() || !evaluateEntries(dictionary)) {
                 rowByRow.narrow(block, selection);
                 return;
             }
-            passes = evaluateEntries(dictionary);
             cachedDictionary = dictionary;
         }
         boolean[] nulls = texts.nulls();
@@ -57,7 +57,17 @@ final class DictionaryFilterStep implements RowFilter.FilterStep {
         }
     }
 
-    private long[] evaluateEntries(String[] dictionary) {
+    /** Returns false if an entry causes an error, as in a cast. That counts only if a selected row holds the entry. */
+    private boolean evaluateEntries(String[] dictionary) {
+        try {
+            passes = resultsFor(dictionary);
+            return true;
+        } catch (TarnException failure) {
+            return false;
+        }
+    }
+
+    private long[] resultsFor(String[] dictionary) {
         int rows = dictionary.length + 1;
         int[] codes = new int[rows];
         Arrays.setAll(codes, code -> code < dictionary.length ? code : 0);

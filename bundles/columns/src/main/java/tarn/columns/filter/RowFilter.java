@@ -66,7 +66,7 @@ public final class RowFilter {
         if (!(condition instanceof Expr.Call call)) {
             return condition instanceof Expr.Ref ref && ref.type() == ColumnType.BOOL
                     ? new RangeStep(ref, new SortKeyRange(0, 0, wanted))
-                    : fallback;
+                    : dictionaryStep(condition, wanted, fallback).orElse(fallback);
         }
         List<Expr> arguments = call.arguments();
         if (call.op() == Op.NOT) {
@@ -75,9 +75,9 @@ public final class RowFilter {
         if (call.op() == Op.IS_NULL && arguments.get(0) instanceof Expr.Ref ref) {
             return new IsNullStep(ref, wanted);
         }
-        Set<Expr.Ref> columns = ExpressionEvaluator.referencedColumns(call);
-        if (columns.size() == 1 && columns.iterator().next().type().text()) {
-            return new DictionaryFilterStep(columns.iterator().next(), call, wanted, fallback);
+        Optional<FilterStep> byEntry = dictionaryStep(call, wanted, fallback);
+        if (byEntry.isPresent()) {
+            return byEntry.get();
         }
         if (call.op() == Op.AND || call.op() == Op.OR) {
             List<FilterStep> steps =
@@ -101,6 +101,13 @@ public final class RowFilter {
         return rangeStep(arguments.get(0), outcomeMask, arguments.get(1))
                 .or(() -> rangeStep(arguments.get(1), mirrored, arguments.get(0)))
                 .orElse(fallback);
+    }
+
+    private static Optional<FilterStep> dictionaryStep(Expr condition, boolean wanted, FilterStep rowByRow) {
+        Set<Expr.Ref> columns = ExpressionEvaluator.referencedColumns(condition);
+        return columns.size() == 1 && columns.iterator().next().type().text()
+                ? Optional.of(new DictionaryFilterStep(columns.iterator().next(), condition, wanted, rowByRow))
+                : Optional.empty();
     }
 
     private static Optional<FilterStep> rangeStep(Expr subject, int outcomeMask, Expr other) {

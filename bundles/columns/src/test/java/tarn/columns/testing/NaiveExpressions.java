@@ -52,9 +52,7 @@ public final class NaiveExpressions {
         }
         if (expr instanceof Expr.Bucket bucket) {
             Object time = value(bucket.time(), block, row);
-            return time == null
-                    ? null
-                    : (Object) bucketStart(bucket.unit(), bucket.count(), bucket.zone(), (Long) time);
+            return time == null ? null : (Object) bucketStart(bucket, (Long) time);
         }
         Expr.Call call = (Expr.Call) expr;
         List<@Nullable Object> values = new ArrayList<>();
@@ -98,12 +96,20 @@ public final class NaiveExpressions {
     }
 
     /** The start of a bucket, by {@code java.time}. */
-    public static long bucketStart(ChronoUnit unit, long count, ZoneId zone, long micros) {
+    public static long bucketStart(Expr.Bucket bucket, long micros) {
+        ChronoUnit unit = bucket.unit();
+        long count = bucket.count();
+        ZoneId zone = bucket.zone();
         ZonedDateTime time = Timestamps.instant(micros).atZone(zone);
-        LocalDateTime origin = (unit == ChronoUnit.WEEKS ? LocalDate.of(1969, 12, 29) : LocalDate.EPOCH).atStartOfDay();
-        long steps = unit.between(origin, time.toLocalDateTime());
-        steps -= origin.plus(steps, unit).isAfter(time.toLocalDateTime()) ? 1 : 0;
-        LocalDateTime start = origin.plus(steps - Math.floorMod(steps, count), unit);
+        LocalDateTime origin = (unit == ChronoUnit.WEEKS ? LocalDate.of(1969, 12, 29) : LocalDate.EPOCH)
+                .plusMonths(bucket.offset().months())
+                .atStartOfDay();
+        Duration offset = Duration.of(bucket.offset().micros(), ChronoUnit.MICROS);
+        LocalDateTime wall = time.toLocalDateTime().minus(offset);
+        long steps = unit.between(origin, wall);
+        steps -= origin.plus(steps, unit).isAfter(wall) ? 1 : 0;
+        LocalDateTime start =
+                origin.plus(steps - Math.floorMod(steps, count), unit).plus(offset);
         if (unit.getDuration().multipliedBy(count).compareTo(Duration.ofHours(1)) <= 0) {
             Instant onThisClock = start.toInstant(time.getOffset());
             var change = zone.getRules().previousTransition(time.toInstant().plusNanos(1));

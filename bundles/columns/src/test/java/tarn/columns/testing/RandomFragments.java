@@ -20,6 +20,7 @@ import tarn.api.data.ColumnType;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
+import tarn.api.query.Interval;
 import tarn.api.query.Op;
 import tarn.api.query.Sort;
 
@@ -73,6 +74,7 @@ public final class RandomFragments {
 
     private Expr bucket() {
         ChronoUnit unit = pick(
+                ChronoUnit.MILLIS,
                 ChronoUnit.SECONDS,
                 ChronoUnit.MINUTES,
                 ChronoUnit.HOURS,
@@ -81,7 +83,11 @@ public final class RandomFragments {
                 ChronoUnit.WEEKS,
                 ChronoUnit.MONTHS,
                 ChronoUnit.YEARS);
-        return new Expr.Bucket(column(TIMESTAMP), unit, pick(1L, 1L, 2L, 3L, 7L, 90L), ZoneId.of(pick(ZONES)));
+        long months = unit.compareTo(ChronoUnit.MONTHS) >= 0 ? random.nextInt(3) : 0;
+        Interval offset = random.nextBoolean()
+                ? Interval.ZERO
+                : new Interval(months, pick(250L, 150_000L, -1_800_000L, 9_000_000L, 21_600_000L) * 1_000);
+        return new Expr.Bucket(column(TIMESTAMP), unit, pick(1L, 1L, 2L, 3L, 7L, 90L), ZoneId.of(pick(ZONES)), offset);
     }
 
     public Expr expr(ColumnType type, int depth) {

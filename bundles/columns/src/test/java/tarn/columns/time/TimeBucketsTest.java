@@ -16,11 +16,15 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import tarn.api.data.ColumnType;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.query.Expr;
+import tarn.api.query.Interval;
 import tarn.columns.testing.NaiveExpressions;
 
 class TimeBucketsTest {
+    private static final Expr TIME = new Expr.Ref("t", ColumnType.TIMESTAMP);
     private static final List<ChronoUnit> UNITS = List.of(
             ChronoUnit.SECONDS,
             ChronoUnit.MINUTES,
@@ -63,19 +67,40 @@ class TimeBucketsTest {
                 Instant near = Instant.ofEpochSecond(random.nextLong(-1_000_000_000, 2_000_000_000));
                 var change = zone.getRules().nextTransition(near);
                 long centre = Timestamps.micros(change == null ? near : change.getInstant());
-                TimeBuckets buckets = new TimeBuckets(unit, count, zone);
+                long months = unit.compareTo(ChronoUnit.MONTHS) >= 0 ? random.nextInt(5) : 0;
+                Interval offset = round % 2 == 0
+                        ? Interval.ZERO
+                        : new Interval(months, random.nextInt(-9, 40) * 10 * Timestamps.MINUTE);
+                Expr.Bucket bucket = new Expr.Bucket(TIME, unit, count, zone, offset);
+                TimeBuckets buckets = TimeBuckets.of(bucket);
                 for (int i = 0; i < 6; i++) {
                     long time = centre + random.nextInt(-18, 18) * 10 * Timestamps.MINUTE - random.nextInt(2);
-                    long start = NaiveExpressions.bucketStart(unit, count, zone, time);
+                    long start = NaiveExpressions.bucketStart(bucket, time);
                     long end = buckets.end(time);
-                    String which = count + " " + unit + " in " + zone + " at " + Timestamps.instant(time);
+                    String which = bucket + " at " + Timestamps.instant(time);
                     assertEquals(start, buckets.start(time), which);
                     assertTrue(start <= time && time < end, which);
-                    assertEquals(start, NaiveExpressions.bucketStart(unit, count, zone, end - 1), which);
-                    assertNotEquals(start, NaiveExpressions.bucketStart(unit, count, zone, end), which);
+                    assertEquals(start, NaiveExpressions.bucketStart(bucket, end - 1), which);
+                    assertNotEquals(start, NaiveExpressions.bucketStart(bucket, end), which);
                 }
             }
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "60 minutes, 2 days, HOURS, 1, 0",
+        "1500 ms, 0, MILLIS, 1500, 0",
+        "1 day, -18 hours, DAYS, 1, 6 hours",
+        "1 week, 0, DAYS, 7, 0",
+        "7 days, 4 days, WEEKS, 1, 0",
+        "12 months, 30 years 3 months, YEARS, 1, 3 months"
+    })
+    void equalBucketsHaveOneForm(String width, String edge, ChronoUnit unit, long count, String offset) {
+        assertEquals(
+                new Expr.Bucket(TIME, unit, count, ZoneOffset.UTC, IntervalParser.parse(offset)),
+                TimeBuckets.canonical(
+                        TIME, IntervalParser.parse(width), ZoneId.of("Etc/UTC"), IntervalParser.parse(edge)));
     }
 
     @ParameterizedTest

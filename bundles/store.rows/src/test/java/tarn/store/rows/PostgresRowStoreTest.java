@@ -32,6 +32,7 @@ import tarn.api.error.TarnException;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
+import tarn.api.query.Interval;
 import tarn.api.store.Database;
 import tarn.api.store.Partitioning;
 import tarn.api.store.Write;
@@ -97,7 +98,11 @@ class PostgresRowStoreTest extends RowStoreContract {
             for (ChronoUnit unit : List.of(
                     ChronoUnit.MINUTES, ChronoUnit.HOURS, ChronoUnit.DAYS, ChronoUnit.WEEKS, ChronoUnit.MONTHS)) {
                 Expr bucket = new Expr.Bucket(
-                        new Expr.Ref("x", ColumnType.TIMESTAMP), unit, random.nextBoolean() ? 1 : 7, zone);
+                        new Expr.Ref("x", ColumnType.TIMESTAMP),
+                        unit,
+                        random.nextBoolean() ? 1 : 7,
+                        zone,
+                        new Interval(0, random.nextInt(2) * 155 * Timestamps.MINUTE));
                 Fragment fragment = new Fragment(table, null, new Fragment.Group(List.of(bucket), List.of(COUNT)));
                 NaiveModel.check(fragment, List.of(block), scan(fragment));
                 assertTrue(statement(fragment).endsWith("GROUP BY 1"), statement(fragment));

@@ -10,7 +10,9 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import tarn.api.error.TarnException;
 import tarn.api.query.CastProvider;
+import tarn.columns.time.StrftimeFormat;
 import tarn.columns.time.Timestamps;
 import tarn.kit.command.SpellingSuggester;
 import tarn.kit.units.QuantityFormat;
@@ -59,7 +61,7 @@ final class ValueCasts {
             case "ljust", "rjust" -> justify(parseCount(argument, MAX_WIDTH, "a width"), name.equals("ljust"));
             case "format" -> PythonFormatSpec.parse(argument)::format;
             case "datetime" -> {
-                StrftimeFormat code = new StrftimeFormat(argument);
+                StrftimeFormat code = parseDateCode(argument);
                 yield value -> code.format(CastValues.requireTime(value, zone));
             }
             case "timezone" -> {
@@ -155,5 +157,16 @@ final class ValueCasts {
             throw new CastException("its provider returned " + number + ", which JSON cannot hold");
         }
         return value;
+    }
+
+    private static StrftimeFormat parseDateCode(String code) {
+        if (code.isEmpty()) {
+            throw new CastException("it takes a code, as in datetime('%Y-%m-%d %H:%M')");
+        }
+        try {
+            return new StrftimeFormat(code);
+        } catch (TarnException unknownCode) {
+            throw new CastException(unknownCode.getMessage());
+        }
     }
 }

@@ -10,6 +10,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
+import tarn.api.function.ScalarFunction;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
@@ -44,6 +45,11 @@ record PostgresDialect(boolean unicode) implements SqlDialect {
     /** An escape string (E'...') means the same whatever the server's settings are. */
     static String quote(String text) {
         return "E'" + text.replace("\\", "\\\\").replace("'", "''") + "'";
+    }
+
+    @Override
+    public ScalarFunction.StoreDialect kind() {
+        return ScalarFunction.StoreDialect.POSTGRESQL;
     }
 
     @Override

@@ -29,7 +29,8 @@ record PostgresTimeBins(long width, long origin, long since) {
     private static final long BEFORE_ALL_DATA = -720_000 * Timestamps.DAY;
 
     static Optional<PostgresTimeBins> of(Expr.Bucket bucket) {
-        TimeBuckets inUtc = new TimeBuckets(bucket.unit(), bucket.count(), ZoneOffset.UTC);
+        TimeBuckets inUtc = TimeBuckets.of(
+                new Expr.Bucket(bucket.time(), bucket.unit(), bucket.count(), ZoneOffset.UTC, bucket.offset()));
         boolean calendar = bucket.unit().compareTo(ChronoUnit.MONTHS) >= 0;
         long width = calendar ? Timestamps.DAY : inUtc.end(0) - inUtc.start(0);
         ZoneRules rules = bucket.zone().getRules();
@@ -39,7 +40,7 @@ record PostgresTimeBins(long width, long origin, long since) {
                     ? Optional.empty()
                     : Optional.of(new PostgresTimeBins(width, inUtc.start(0) - offset, Long.MIN_VALUE));
         }
-        width = gcd(gcd(width, Timestamps.DAY), offset);
+        width = gcd(gcd(width, Timestamps.DAY), gcd(offset, inUtc.start(0)));
         ZoneOffsetTransition change = rules.previousTransition(RULES_STABLE_AT);
         for (; change != null; change = rules.previousTransition(change.getInstant())) {
             long step = gcd(Timestamps.micros(change.getInstant()), micros(change.getOffsetBefore()));

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
+import tarn.api.function.ScalarFunction;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
@@ -13,6 +14,9 @@ import tarn.api.query.Op;
  * does.
  */
 public interface SqlDialect {
+    /** The database, as functions know it. */
+    ScalarFunction.StoreDialect kind();
+
     /** The quoted name of a table. */
     String quotedTable(String name);
 

@@ -5,6 +5,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -12,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
+import tarn.api.function.ScalarFunction;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.columns.expression.VectorComparisons;
@@ -39,6 +42,10 @@ public final class SqlExpressionTranslator {
     private static final String SAFE_ESCAPE_CHARACTERS = "!\\#^|/~@";
     private static final int MAX_PATTERN_LENGTH = 1_000;
     private static final int MAX_COALESCE_ARGUMENTS = 100;
+    private static final Pattern ARGUMENT = Pattern.compile("\\{(\\d+)}");
+
+    /** A template may repeat an argument, so nested calls could double in length at each level. */
+    private static final int MAX_FUNCTION_SQL_LENGTH = 10_000;
 
     private final SqlDialect dialect;
     private final Schema schema;
@@ -65,7 +72,22 @@ public final class SqlExpressionTranslator {
         if (expr instanceof Expr.Literal literal) {
             return translateLiteral(literal);
         }
+        if (expr instanceof Expr.FunctionCall call) {
+            return translateFunction(call);
+        }
         return expr instanceof Expr.Call call ? translateCall(call) : Optional.empty();
+    }
+
+    private Optional<String> translateFunction(Expr.FunctionCall call) {
+        ScalarFunction function = (ScalarFunction) call.overload().function();
+        return function.pushedDownSql(call.overload().signature(), dialect.kind())
+                .flatMap(template -> translateAll(call.operands())
+                        .map(pieces -> "("
+                                + ARGUMENT.matcher(template)
+                                        .replaceAll(found ->
+                                                Matcher.quoteReplacement(pieces.get(Integer.parseInt(found.group(1)))))
+                                + ")"))
+                .filter(sql -> sql.length() <= MAX_FUNCTION_SQL_LENGTH);
     }
 
     /** The result is empty if any one expression cannot be translated. */

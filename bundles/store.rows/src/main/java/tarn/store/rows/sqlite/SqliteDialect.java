@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
+import tarn.api.function.ScalarFunction;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
@@ -17,6 +18,11 @@ import tarn.store.rows.sql.SqlIdentifiers;
  * exact.
  */
 final class SqliteDialect implements SqlDialect {
+    @Override
+    public ScalarFunction.StoreDialect kind() {
+        return ScalarFunction.StoreDialect.SQLITE;
+    }
+
     @Override
     public String quotedTable(String name) {
         return SqlIdentifiers.quotedName(name);

@@ -1,4 +1,4 @@
-package tarn.query.engine.cast;
+package tarn.columns.time;
 
 import java.time.LocalDate;
 import java.time.ZoneId;
@@ -14,9 +14,11 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
 
-/** The argument of {@code ::datetime}, in the notation of C's {@code strftime}, with English names. Not thread-safe. */
-final class StrftimeFormat {
+/** Prints times in the notation of C's {@code strftime}, with English names. Not thread-safe. */
+public final class StrftimeFormat {
     private static final Pattern DIRECTIVE_OR_TEXT = Pattern.compile("%(-?)(.?)|[^%]+", Pattern.DOTALL);
     private static final Map<String, String> PATTERNS = Map.ofEntries(
             Map.entry("Y", "uuuu"),
@@ -52,10 +54,7 @@ final class StrftimeFormat {
     private @Nullable ZonedDateTime cachedTime;
     private String cachedText = "";
 
-    StrftimeFormat(String code) {
-        if (code.isEmpty()) {
-            throw new CastException("it takes a code, as in datetime('%Y-%m-%d %H:%M')");
-        }
+    public StrftimeFormat(String code) {
         Matcher part = DIRECTIVE_OR_TEXT.matcher(code);
         while (part.find()) {
             String text = part.group();
@@ -100,7 +99,8 @@ final class StrftimeFormat {
             case "g" -> time -> twoDigits(time.get(IsoFields.WEEK_BASED_YEAR) % 100);
             case "G" -> time -> Integer.toString(time.get(IsoFields.WEEK_BASED_YEAR));
             default ->
-                throw new CastException(
+                throw new TarnException(
+                        ErrorCode.SQL_FAILURE,
                         "'%" + letter + "' is not a date code. Use codes such as %Y %m %d %H %M %S %f %b");
         };
     }
@@ -110,7 +110,7 @@ final class StrftimeFormat {
     }
 
     /** Caches the last text, because devices report together and consecutive rows often fall in the same second. */
-    String format(ZonedDateTime time) {
+    public String format(ZonedDateTime time) {
         if (showsFraction
                 || cachedTime == null
                 || cachedTime.toEpochSecond() != time.toEpochSecond()

@@ -1,0 +1,139 @@
+package tarn.columns.function;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.columns.memory.MemoryBudget;
+import tarn.columns.vector.ScalarValues;
+import tarn.columns.vector.VectorBuilder;
+import tarn.columns.vector.VectorOps;
+
+/**
+ * Applies a function to the arguments of each row, whatever their types. If only text varies between the rows, the
+ * function runs once for each combination of dictionary entries that some row has.
+ */
+public final class RowKernels {
+    /** The longest text that a function may build, in UTF-16 units. */
+    public static final int MAX_TEXT_LENGTH = 1_000_000;
+
+    /** Beyond this, clearing the table of combinations costs more than it can save. */
+    private static final int MAX_COMBINATIONS_PER_ROW = 8;
+
+    private RowKernels() {}
+
+    /**
+     * The function returns a value boxed as by {@link Vector#get}. A row with a null argument is null without a call.
+     */
+    public static Vector map(
+            ColumnType type, List<Vector> arguments, int rows, Function<ArgumentRow, @Nullable Object> function) {
+        int[] nullable = IntStream.range(0, arguments.size())
+                .filter(i -> arguments.get(i).nulls() != null)
+                .toArray();
+        return mapWithNulls(
+                type,
+                arguments,
+                rows,
+                nullable.length == 0
+                        ? function
+                        : row -> {
+                            for (int argument : nullable) {
+                                if (row.isNull(argument)) {
+                                    return null;
+                                }
+                            }
+                            return function.apply(row);
+                        });
+    }
+
+    /** As {@link #map}, for a function that reads null arguments itself. */
+    public static Vector mapWithNulls(
+            ColumnType type, List<Vector> arguments, int rows, Function<ArgumentRow, @Nullable Object> function) {
+        int[] positions = new int[rows];
+        int combinations = numberCombinations(arguments, positions);
+        ArgumentRow cursor = new ArgumentRow(arguments);
+        try (MemoryBudget.Reservation memory = MemoryBudget.reserve()) {
+            VectorBuilder results = new VectorBuilder(type, combinations == 0 ? rows : Math.min(rows, combinations));
+            int[] positionPlusOne = new int[combinations];
+            Object previous = null;
+            for (int row = 0; row < rows; row++) {
+                if (combinations == 0 || positionPlusOne[positions[row]] == 0) {
+                    Object result = function.apply(cursor.at(row));
+                    if (result instanceof String text && !text.equals(previous)) {
+                        memory.grow(ScalarValues.heapBytes(text));
+                    }
+                    previous = result;
+                    results.add(result);
+                    if (combinations == 0) {
+                        continue;
+                    }
+                    positionPlusOne[positions[row]] = results.size();
+                }
+                positions[row] = positionPlusOne[positions[row]] - 1;
+            }
+            return combinations == 0 ? results.build() : VectorOps.take(results.build(), positions, rows);
+        }
+    }
+
+    /** Call it before building a text that may be much longer than the arguments. */
+    public static void checkLength(double length, String function) {
+        if (length > MAX_TEXT_LENGTH) {
+            throw new TarnException(
+                    ErrorCode.SQL_FAILURE,
+                    function + "() would make a text of more than 1,000,000 characters. Ask for a shorter one.");
+        }
+    }
+
+    /** Remembers the last result, so that a pattern that every row shares is compiled once. Not thread-safe. */
+    public static <K, V> Function<K, V> cachingLast(Function<K, V> compile) {
+        Map<K, V> last = new HashMap<>();
+        return key -> {
+            V known = last.get(key);
+            if (known != null) {
+                return known;
+            }
+            last.clear();
+            return last.computeIfAbsent(key, compile);
+        };
+    }
+
+    /**
+     * Gives each row the number of its combination of arguments.
+     *
+     * @return how many combinations there can be; 0 if they are too many to number
+     */
+    private static int numberCombinations(List<Vector> arguments, int[] numbers) {
+        long combinations = 1;
+        for (Vector argument : arguments) {
+            if (argument instanceof Vector.Texts texts) {
+                int choices = texts.dictionary().length + (texts.nulls() == null ? 0 : 1);
+                combinations *= choices;
+                if (combinations > (long) numbers.length * MAX_COMBINATIONS_PER_ROW) {
+                    return 0;
+                }
+                for (int row = 0; choices > 1 && row < numbers.length; row++) {
+                    numbers[row] = numbers[row] * choices + (texts.isNull(row) ? choices - 1 : texts.codes()[row]);
+                }
+            } else if (!isConstant(argument, numbers.length)) {
+                return 0;
+            }
+        }
+        return (int) combinations;
+    }
+
+    private static boolean isConstant(Vector numbers, int rows) {
+        for (int row = 1; row < rows; row++) {
+            if (VectorOps.sortKey(numbers, row) != VectorOps.sortKey(numbers, 0)
+                    || numbers.isNull(row) != numbers.isNull(0)) {
+                return false;
+            }
+        }
+        return true;
+    }
+}
