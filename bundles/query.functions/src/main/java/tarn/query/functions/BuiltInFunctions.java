@@ -11,12 +11,56 @@ import tarn.query.functions.cast.IntegerCastFunction;
 import tarn.query.functions.cast.TextCastFunction;
 import tarn.query.functions.cast.TimestampCastFunction;
 import tarn.query.functions.conditional.CoalesceFunction;
+import tarn.query.functions.conditional.GreatestLeastFunction;
 import tarn.query.functions.conditional.NullIfFunction;
+import tarn.query.functions.encoding.AsciiFunction;
+import tarn.query.functions.encoding.ChrFunction;
+import tarn.query.functions.encoding.HexFunction;
+import tarn.query.functions.encoding.Md5Function;
+import tarn.query.functions.format.ParseTimestampFunction;
+import tarn.query.functions.format.StrftimeFunction;
+import tarn.query.functions.format.ToCharFunction;
+import tarn.query.functions.json.JsonArrayLengthFunction;
+import tarn.query.functions.json.JsonExtractFunction;
+import tarn.query.functions.json.JsonExtractPathFunction;
 import tarn.query.functions.math.AbsFunction;
+import tarn.query.functions.math.Atan2Function;
+import tarn.query.functions.math.BitFunction;
+import tarn.query.functions.math.DivFunction;
+import tarn.query.functions.math.FloatFunction;
+import tarn.query.functions.math.LogarithmFunction;
+import tarn.query.functions.math.ModFunction;
+import tarn.query.functions.math.PiFunction;
+import tarn.query.functions.math.PowerFunction;
 import tarn.query.functions.math.RoundFunction;
+import tarn.query.functions.math.SignFunction;
+import tarn.query.functions.math.SquareRootFunction;
+import tarn.query.functions.math.TruncateDigitsFunction;
+import tarn.query.functions.math.WholeNumberFunction;
+import tarn.query.functions.math.WidthBucketFunction;
+import tarn.query.functions.regex.RegexSubstringFunction;
+import tarn.query.functions.regex.RegexpCountFunction;
+import tarn.query.functions.regex.RegexpLikeFunction;
+import tarn.query.functions.regex.RegexpReplaceFunction;
+import tarn.query.functions.regex.RegexpSubstrFunction;
 import tarn.query.functions.summary.RangeFunction;
 import tarn.query.functions.summary.SummaryAggregateMacro;
+import tarn.query.functions.text.AffixFunction;
+import tarn.query.functions.text.ConcatFunction;
+import tarn.query.functions.text.ConcatWithSeparatorFunction;
+import tarn.query.functions.text.InitCapFunction;
+import tarn.query.functions.text.LeftRightFunction;
+import tarn.query.functions.text.LengthFunction;
 import tarn.query.functions.text.LowerFunction;
+import tarn.query.functions.text.PadFunction;
+import tarn.query.functions.text.PositionFunction;
+import tarn.query.functions.text.RepeatFunction;
+import tarn.query.functions.text.ReplaceFunction;
+import tarn.query.functions.text.ReverseFunction;
+import tarn.query.functions.text.SplitPartFunction;
+import tarn.query.functions.text.SubstringFunction;
+import tarn.query.functions.text.TranslateFunction;
+import tarn.query.functions.text.TrimFunction;
 import tarn.query.functions.text.UpperFunction;
 import tarn.query.functions.time.AddIntervalFunction;
 import tarn.query.functions.time.AtTimeZoneFunction;
@@ -40,7 +84,8 @@ public final class BuiltInFunctions implements FunctionLibrary {
 
     /** Loaded on first use, so that a node's start does not wait for these classes. */
     private static final class Registered {
-        static final List<SqlFunction> ALL = Stream.of(casts(), conditions(), math(), text(), time(), summaries())
+        static final List<SqlFunction> ALL = Stream.of(
+                        casts(), conditions(), math(), text(), regex(), json(), time(), formats(), summaries())
                 .flatMap(List::stream)
                 .toList();
 
@@ -71,15 +116,71 @@ public final class BuiltInFunctions implements FunctionLibrary {
         }
 
         private static List<SqlFunction> conditions() {
-            return List.of(new CoalesceFunction(), new NullIfFunction());
+            return List.of(new CoalesceFunction(), new NullIfFunction(), new GreatestLeastFunction());
         }
 
         private static List<SqlFunction> math() {
-            return List.of(new AbsFunction(), new RoundFunction());
+            return Stream.of(
+                            List.<SqlFunction>of(
+                                    new AbsFunction(),
+                                    new SignFunction(),
+                                    new RoundFunction(),
+                                    new TruncateDigitsFunction(),
+                                    new ModFunction(),
+                                    new DivFunction(),
+                                    new SquareRootFunction(),
+                                    new PowerFunction(),
+                                    new LogarithmFunction(),
+                                    new PiFunction(),
+                                    new Atan2Function(),
+                                    new WidthBucketFunction()),
+                            WholeNumberFunction.all(),
+                            FloatFunction.all(),
+                            BitFunction.all())
+                    .flatMap(List::stream)
+                    .toList();
         }
 
         private static List<SqlFunction> text() {
-            return List.of(new LowerFunction(), new UpperFunction());
+            return List.of(
+                    new LowerFunction(),
+                    new UpperFunction(),
+                    new InitCapFunction(),
+                    new LengthFunction(),
+                    new SubstringFunction(),
+                    new LeftRightFunction(),
+                    new TrimFunction(),
+                    new PadFunction(),
+                    new ReplaceFunction(),
+                    new TranslateFunction(),
+                    new PositionFunction(),
+                    new AffixFunction(),
+                    new SplitPartFunction(),
+                    new ConcatFunction(),
+                    new ConcatWithSeparatorFunction(),
+                    new ReverseFunction(),
+                    new RepeatFunction(),
+                    new AsciiFunction(),
+                    new ChrFunction(),
+                    new HexFunction(),
+                    new Md5Function());
+        }
+
+        private static List<SqlFunction> regex() {
+            return List.of(
+                    new RegexpLikeFunction(),
+                    new RegexpCountFunction(),
+                    new RegexpSubstrFunction(),
+                    new RegexSubstringFunction(),
+                    new RegexpReplaceFunction());
+        }
+
+        private static List<SqlFunction> json() {
+            return List.of(new JsonExtractPathFunction(), new JsonExtractFunction(), new JsonArrayLengthFunction());
+        }
+
+        private static List<SqlFunction> formats() {
+            return List.of(new ToCharFunction(), new ParseTimestampFunction(), new StrftimeFunction());
         }
 
         private static List<SqlFunction> summaries() {
