@@ -3,10 +3,13 @@ package tarn.query.engine.exec;
 import tarn.api.plan.AggregateNode;
 import tarn.api.plan.AsOfJoinNode;
 import tarn.api.plan.FilterNode;
+import tarn.api.plan.GapFillNode;
+import tarn.api.plan.HeldValuesNode;
 import tarn.api.plan.JoinNode;
 import tarn.api.plan.LimitNode;
 import tarn.api.plan.PlanNode;
 import tarn.api.plan.ProjectNode;
+import tarn.api.plan.SeriesNode;
 import tarn.api.plan.SetOperationNode;
 import tarn.api.plan.SortNode;
 import tarn.api.plan.ValuesNode;
@@ -21,6 +24,9 @@ import tarn.query.engine.operator.OperatorContext;
 import tarn.query.engine.operator.ProjectOperator;
 import tarn.query.engine.operator.SortOperator;
 import tarn.query.engine.operator.ValuesOperator;
+import tarn.query.engine.series.GapFillOperator;
+import tarn.query.engine.series.SeriesOperator;
+import tarn.query.engine.series.held.HeldValuesOperator;
 import tarn.query.engine.setop.SetOperationOperator;
 
 /** Chooses the operator of each kind of plan node but scans. */
@@ -51,6 +57,15 @@ public final class OperatorFactory {
         }
         if (node instanceof SetOperationNode operation) {
             return new SetOperationOperator(operation, context);
+        }
+        if (node instanceof HeldValuesNode held) {
+            return new HeldValuesOperator(held, context);
+        }
+        if (node instanceof GapFillNode gaps) {
+            return new GapFillOperator(gaps, context);
+        }
+        if (node instanceof SeriesNode series) {
+            return new SeriesOperator(series, context);
         }
         return new ValuesOperator((ValuesNode) node, context);
     }

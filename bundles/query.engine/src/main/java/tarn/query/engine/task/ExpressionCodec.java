@@ -6,6 +6,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
@@ -20,6 +21,7 @@ import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Interval;
 import tarn.api.query.Op;
+import tarn.query.engine.series.held.SpanFunction;
 
 /**
  * Encodes an expression or an aggregate as a JSON array whose first element is its kind. A function goes by its
@@ -96,6 +98,8 @@ record ExpressionCodec(FunctionCatalog functions) {
     private Overload findFunction(JsonNode id, Class<? extends SqlFunction> kind) {
         return functions
                 .find(id.asText())
+                .or(() -> Optional.of(SpanFunction.OVERLOAD)
+                        .filter(spans -> spans.signature().id().equals(id.asText())))
                 .filter(overload -> kind.isInstance(overload.function()))
                 .orElseThrow(() -> new TarnException(
                         ErrorCode.NOT_AVAILABLE,

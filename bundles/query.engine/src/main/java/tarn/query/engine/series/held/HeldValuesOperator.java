@@ -1,0 +1,40 @@
+package tarn.query.engine.series.held;
+
+import tarn.api.data.BlockSink;
+import tarn.api.plan.HeldValuesNode;
+import tarn.query.engine.operator.Operator;
+import tarn.query.engine.operator.OperatorContext;
+
+/**
+ * Computes held values from {@linkplain SpanColumns spans}. If spans of a series overlap, it reads everything again,
+ * with the rows of the overlaps kept apart; if that is too many rows or new ones overlap, it fetches all rows in time
+ * order. The result is that of the last pass alone, so rows that arrive between passes cannot spoil it.
+ */
+public record HeldValuesOperator(HeldValuesNode node, OperatorContext context) implements Operator {
+    @Override
+    public void run(BlockSink sink) {
+        try (ReadingSource source = new ReadingSource(node, context)) {
+            HeldValuesLayout layout = new HeldValuesLayout(source.node());
+            SpanOverlaps none = new SpanOverlaps(layout.series());
+            SpanOverlaps overlaps = runPass(layout, source, none, false, sink);
+            if (!overlaps.isEmpty() && overlaps.isSparse()) {
+                overlaps = runPass(layout, source, overlaps, false, sink);
+            }
+            if (!overlaps.isEmpty()) {
+                overlaps = runPass(layout, source, none, true, sink);
+            }
+            if (!overlaps.isEmpty()) {
+                throw new IllegalStateException("Readings that were fetched in time order overlap.");
+            }
+        }
+    }
+
+    private SpanOverlaps runPass(
+            HeldValuesLayout layout, ReadingSource source, SpanOverlaps known, boolean inOrder, BlockSink sink) {
+        context.count("passes", 1);
+        try (HeldValuesPass pass =
+                new HeldValuesPass(layout, source, SpanFunction.call(layout, known), inOrder, context)) {
+            return pass.run(sink);
+        }
+    }
+}

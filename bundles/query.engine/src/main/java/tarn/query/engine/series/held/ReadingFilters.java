@@ -1,0 +1,69 @@
+package tarn.query.engine.series.held;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnType;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+import tarn.api.query.Op;
+
+/** Builds the filters of the scans for held values. */
+final class ReadingFilters {
+    private ReadingFilters() {}
+
+    static Expr allOf(List<Expr> conditions) {
+        return combine(Op.AND, conditions);
+    }
+
+    static Expr anyOf(List<Expr> conditions) {
+        return combine(Op.OR, conditions);
+    }
+
+    /** Includes both ends. The least and the greatest long leave an end open. */
+    static Expr between(Expr time, long first, long last) {
+        List<Expr> ends = new ArrayList<>();
+        if (first != Long.MIN_VALUE) {
+            ends.add(Expr.test(Op.GREATER_OR_EQUAL, time, new Expr.Literal(ColumnType.TIMESTAMP, first)));
+        }
+        if (last != Long.MAX_VALUE) {
+            ends.add(Expr.test(Op.LESS_OR_EQUAL, time, new Expr.Literal(ColumnType.TIMESTAMP, last)));
+        }
+        return allOf(ends);
+    }
+
+    /** The values are boxed as by {@link Vector#get}, and null matches null. */
+    static Expr isOneOf(Expr key, Set<@Nullable Object> values) {
+        List<Expr> arguments = new ArrayList<>(List.of(key));
+        List<Expr> tests = new ArrayList<>();
+        for (Object value : values) {
+            if (value == null) {
+                tests.add(Expr.test(Op.IS_NULL, key));
+            } else {
+                arguments.add(new Expr.Literal(key.type(), value));
+            }
+        }
+        if (arguments.size() > 1) {
+            tests.add(new Expr.Call(Op.IN, ColumnType.BOOL, arguments));
+        }
+        return anyOf(tests);
+    }
+
+    /** A fragment that has no filter if the conditions leave out no row. */
+    static Fragment filtered(String table, List<Expr> conditions, Fragment.Shape shape) {
+        Expr filter = allOf(conditions);
+        return new Fragment(table, filter.equals(allOf(List.of())) ? null : filter, shape);
+    }
+
+    private static Expr combine(Op op, List<Expr> conditions) {
+        Expr neutral = new Expr.Literal(ColumnType.BOOL, op == Op.AND);
+        List<Expr> parts = conditions.stream()
+                .filter(condition -> !condition.equals(neutral))
+                .toList();
+        if (parts.size() > 1) {
+            return new Expr.Call(op, ColumnType.BOOL, parts);
+        }
+        return parts.isEmpty() ? neutral : parts.get(0);
+    }
+}
