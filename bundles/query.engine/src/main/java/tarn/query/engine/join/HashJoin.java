@@ -60,6 +60,9 @@ final class HashJoin {
 
     private boolean joinPartitions(ProbeSide left, KeyPartitions right, int depth) {
         right.finish(context);
+        if (right.count() == 1) {
+            return new ChunkedJoin(node, criteria, context, sink).run(left.rows(List::of), right.blocks(0));
+        }
         try (KeyPartitions leftParts = new KeyPartitions(criteria.leftKeys(), depth)) {
             left.rows(List::of).pushTo(block -> {
                 context.cancellation().check();
@@ -85,7 +88,8 @@ final class HashJoin {
         }
         // Splitting again would not help a part that is mostly one key.
         if (right.rows(part) > right.rows() / 2) {
-            return new ChunkedJoin(node, criteria, context, sink).run(left.blocks(part), right.blocks(part));
+            return new ChunkedJoin(node, criteria, context, sink)
+                    .run(RowSource.of(left.blocks(part)), right.blocks(part));
         }
         return join(ProbeSide.of(RowSource.of(left.blocks(part))), RowSource.of(right.blocks(part)), depth + 1);
     }

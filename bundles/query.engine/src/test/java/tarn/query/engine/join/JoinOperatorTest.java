@@ -94,6 +94,20 @@ class JoinOperatorTest {
         assertTrue(fixture.context.figures.get("passes") > 1);
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"FULL", "ANTI"})
+    void rangesThatDoNotFitAreJoinedWithTheLeftRowsNearThem(JoinKind kind) {
+        ScanNode left = fixture.table("l", 40_000, 1);
+        ScanNode right = fixture.table("r", 36_000, 1);
+        Expr sameId = Expr.test(
+                Op.AND,
+                Expr.test(Op.GREATER_OR_EQUAL, column(left, "id"), column(right, "id")),
+                Expr.test(Op.LESS_OR_EQUAL, column(left, "id"), column(right, "id")));
+        assertEquals(
+                countAndSum(equiJoin(kind, left, right, "id"), false),
+                countAndSum(new JoinNode(kind, left, right, List.of(), sameId, null, false), true));
+    }
+
     @Test
     void aRowWithManyMatchesIsReturnedInBoundedBlocks() {
         JoinNode join = new JoinNode(

@@ -3,6 +3,7 @@ package tarn.query.engine.join.lateral;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +26,7 @@ import tarn.query.engine.operator.OperatorContext;
 /** The right side of a lateral join, which becomes a plan that can run once the left columns have values. */
 final class CorrelatedPlan implements AutoCloseable {
     /** A part that reads no left column is run only once if it returns at most this many values. */
-    private static final int MAX_REMEMBERED_VALUES = 4_096;
+    private static final int MAX_REMEMBERED_VALUES = 32_768;
 
     private static final int BYTES_PER_VALUE = 48;
 
@@ -33,6 +34,7 @@ final class CorrelatedPlan implements AutoCloseable {
     private final List<Expr.Ref> parameters;
     private final OperatorContext context;
     private final MemoryBudget.Reservation memory = MemoryBudget.reserve();
+    private final Set<PlanNode> uncorrelated = Collections.newSetFromMap(new IdentityHashMap<>());
     private PlanNode plan;
     private long bindings;
 
@@ -73,7 +75,10 @@ final class CorrelatedPlan implements AutoCloseable {
         return bound.equals(expr) ? expr : putConstantsRight(ConstantFolder.fold(bound));
     }
 
-    private static PlanNode bind(PlanNode node, Map<Expr.Ref, Expr> constants) {
+    private PlanNode bind(PlanNode node, Map<Expr.Ref, Expr> constants) {
+        if (uncorrelated.contains(node)) {
+            return node;
+        }
         PlanNode bound = node.mapExpressions(expr -> bind(expr, constants));
         Expr condition = bound instanceof ScanNode scan
                 ? scan.fragment().filter()
@@ -145,7 +150,9 @@ final class CorrelatedPlan implements AutoCloseable {
         if (!complete) {
             memory.shrink(memory.bytes() - reserved);
         }
-        return complete ? new ValuesNode(rows, columns) : node;
+        PlanNode result = complete ? new ValuesNode(rows, columns) : node;
+        uncorrelated.add(result);
+        return result;
     }
 
     private static Set<Expr.Ref> columnsReadBy(PlanNode node) {
