@@ -31,6 +31,8 @@ public final class ConstantFolder {
 
     /** The value of an expression that reads no column. */
     public static @Nullable Object valueOf(Expr constant) {
-        return ExpressionEvaluator.evaluate(constant, ONE_ROW).get(0);
+        return constant instanceof Expr.Literal literal
+                ? literal.value()
+                : ExpressionEvaluator.evaluate(constant, ONE_ROW).get(0);
     }
 }
