@@ -21,7 +21,7 @@ import tarn.api.plan.WindowNode;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Sort;
-import tarn.query.planner.rewrite.Expressions;
+import tarn.columns.expression.Expressions;
 import tarn.query.planner.rewrite.Inliner;
 import tarn.query.planner.rewrite.Plans;
 

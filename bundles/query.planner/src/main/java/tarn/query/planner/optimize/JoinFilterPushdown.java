@@ -10,11 +10,10 @@ import tarn.api.plan.JoinNode.JoinKind;
 import tarn.api.plan.PlanNode;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
+import tarn.columns.expression.Expressions;
 import tarn.query.planner.rewrite.ConditionSplit;
 import tarn.query.planner.rewrite.Equalities;
-import tarn.query.planner.rewrite.Expressions;
 import tarn.query.planner.rewrite.FailureAnalysis;
-import tarn.query.planner.rewrite.JoinKinds;
 import tarn.query.planner.rewrite.KnownConditions;
 import tarn.query.planner.rewrite.NullAnalysis;
 import tarn.query.planner.rewrite.Plans;
@@ -112,11 +111,11 @@ final class JoinFilterPushdown {
 
     private JoinKind withoutRejectedPadding(List<Expr> conditions) {
         JoinKind written = join.kind();
-        if (written != JoinKind.LEFT && !JoinKinds.padsLeft(written)) {
+        if (written != JoinKind.LEFT && !written.keepsUnmatchedRight()) {
             return written;
         }
-        boolean padsLeft = JoinKinds.padsLeft(written) && !NullAnalysis.anyRejects(conditions, leftColumns);
-        if (JoinKinds.padsRight(written) && !NullAnalysis.anyRejects(conditions, rightColumns)) {
+        boolean padsLeft = written.keepsUnmatchedRight() && !NullAnalysis.anyRejects(conditions, leftColumns);
+        if (written.keepsUnmatchedLeft() && !NullAnalysis.anyRejects(conditions, rightColumns)) {
             return padsLeft ? JoinKind.FULL : JoinKind.LEFT;
         }
         return padsLeft ? JoinKind.RIGHT : JoinKind.INNER;
@@ -125,9 +124,9 @@ final class JoinFilterPushdown {
     /** A side's rows that fail the join's own condition can go, unless they are returned without a match. */
     private void placeOwn(Expr condition) {
         boolean movable = atJoin.isEmpty() || !FailureAnalysis.canFail(condition);
-        if (movable && dropsUnmatchedLeft() && !Expressions.reads(condition, rightColumns)) {
+        if (movable && !kind.keepsUnmatchedLeft() && !Expressions.reads(condition, rightColumns)) {
             toLeft.add(condition);
-        } else if (movable && !JoinKinds.padsLeft(kind) && !Expressions.reads(condition, leftColumns)) {
+        } else if (movable && !kind.keepsUnmatchedRight() && !Expressions.reads(condition, leftColumns)) {
             toRight.add(condition);
         } else {
             atJoin.add(condition);
@@ -140,8 +139,8 @@ final class JoinFilterPushdown {
         boolean readsRight = Expressions.reads(condition, rightColumns)
                 || (join.mark() != null
                         && Expressions.reads(condition, Set.of(join.mark().column())));
-        boolean keepsAllLeft = !dropsUnmatchedLeft() && kind != JoinKind.ANTI;
-        if (!readsRight && !JoinKinds.padsLeft(kind) && (safe || (first && keepsAllLeft))) {
+        boolean keepsAllLeft = kind.keepsUnmatchedLeft() && kind != JoinKind.ANTI;
+        if (!readsRight && !kind.keepsUnmatchedRight() && (safe || (first && keepsAllLeft))) {
             toLeft.add(condition);
         } else if (!Expressions.reads(condition, leftColumns)
                 && ((kind == JoinKind.INNER && safe) || (kind == JoinKind.RIGHT && (safe || first)))) {
@@ -151,20 +150,16 @@ final class JoinFilterPushdown {
         }
     }
 
-    private boolean dropsUnmatchedLeft() {
-        return kind == JoinKind.INNER || kind == JoinKind.SEMI || kind == JoinKind.RIGHT;
-    }
-
     private PlanNode build() {
         List<JoinNode.JoinKey> keys = new ArrayList<>(join.keys());
         atJoin.forEach(condition ->
                 Equalities.asKey(condition, leftColumns, rightColumns).ifPresent(keys::add));
-        if (dropsUnmatchedLeft() && !join.lateral()) {
+        if (!kind.keepsUnmatchedLeft() && !join.lateral()) {
             toLeft.addAll(
                     KnownConditions.carryToLeft(Expressions.concat(toRight, KnownConditions.of(join.right())), keys));
         }
         PlanNode left = FilterPushdown.push(join.left(), toLeft);
-        if (!JoinKinds.padsLeft(kind)) {
+        if (!kind.keepsUnmatchedRight()) {
             toRight.addAll(KnownConditions.carryToRight(KnownConditions.of(left), keys));
         }
         PlanNode right = FilterPushdown.push(join.right(), toRight);

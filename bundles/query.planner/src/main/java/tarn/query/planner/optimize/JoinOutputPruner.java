@@ -10,7 +10,7 @@ import tarn.api.plan.JoinNode;
 import tarn.api.plan.PlanNode;
 import tarn.api.plan.ProjectNode;
 import tarn.api.query.Expr;
-import tarn.query.planner.rewrite.Expressions;
+import tarn.columns.expression.Expressions;
 import tarn.query.planner.rewrite.Plans;
 
 /** Tells joins which columns only they themselves read, such as their keys, so that they do not copy those. */

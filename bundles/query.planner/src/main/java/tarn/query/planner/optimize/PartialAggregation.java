@@ -7,8 +7,7 @@ import tarn.api.plan.JoinNode;
 import tarn.api.plan.PlanNode;
 import tarn.api.plan.SetOperationNode;
 import tarn.api.query.Expr;
-import tarn.query.planner.rewrite.Expressions;
-import tarn.query.planner.rewrite.JoinKinds;
+import tarn.columns.expression.Expressions;
 import tarn.query.planner.rewrite.Plans;
 
 /** Has the sites send partial groups in place of rows: for aggregates, and wherever duplicates do not matter. */
@@ -36,7 +35,7 @@ final class PartialAggregation {
         if (node instanceof SetOperationNode set && !set.all()) {
             return Plans.mapInputs(set, input -> withFewerDuplicates(input, input.columns()));
         }
-        if (node instanceof JoinNode join && JoinKinds.returnsOnlyLeftRows(join.kind())) {
+        if (node instanceof JoinNode join && join.kind().testsExistence()) {
             Set<Expr.Ref> read = Expressions.columnsOf(join.expressions());
             read.retainAll(Plans.columnSet(join.right()));
             return join.withInputs(List.of(join.left(), withFewerDuplicates(join.right(), List.copyOf(read))));

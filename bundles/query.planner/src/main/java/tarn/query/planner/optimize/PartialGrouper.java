@@ -18,11 +18,10 @@ import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Op;
+import tarn.columns.expression.Expressions;
 import tarn.query.planner.rewrite.BucketSpellings;
-import tarn.query.planner.rewrite.Expressions;
 import tarn.query.planner.rewrite.FailureAnalysis;
 import tarn.query.planner.rewrite.Inliner;
-import tarn.query.planner.rewrite.JoinKinds;
 import tarn.query.planner.rewrite.NullAnalysis;
 import tarn.query.planner.rewrite.Plans;
 import tarn.query.planner.rewrite.RowEstimator;
@@ -111,17 +110,18 @@ record PartialGrouper(ColumnIds ids, boolean needsKeys, boolean optional) {
     }
 
     private @Nullable PartialGroups groupSide(JoinNode join, int side, List<Expr> keys, List<Aggregate> aggregates) {
-        if (side == 1 && (join.kind() == JoinKind.SINGLE || JoinKinds.returnsOnlyLeftRows(join.kind()))) {
+        if (side == 1 && (join.kind() == JoinKind.SINGLE || join.kind().testsExistence())) {
             return null;
         }
         PlanNode input = join.inputs().get(side);
         Set<Expr.Ref> others = Plans.columnSet(join);
         others.addAll(join.right().columns());
         input.columns().forEach(others::remove);
-        boolean padded = side == 0 ? JoinKinds.padsLeft(join.kind()) : JoinKinds.padsRight(join.kind());
+        boolean padded =
+                side == 0 ? join.kind().keepsUnmatchedRight() : join.kind().keepsUnmatchedLeft();
         SideValues values = new SideValues(Plans.columnSet(input), others, padded, new LinkedHashMap<>(), ids);
         JoinNode rewritten = join.mapExpressions(values::replace);
-        List<Expr> newKeys = Expressions.map(keys, values::replace);
+        List<Expr> newKeys = Expressions.map(keys, key -> values.replace(BucketSpellings.recognise(key)));
         Expr matchedKey = padded ? keyOfMatchedRows(rewritten, side) : null;
         for (Aggregate aggregate : aggregates) {
             boolean rightIfPadded = aggregate.equals(Aggregate.COUNT_ROWS)
@@ -180,13 +180,12 @@ record PartialGrouper(ColumnIds ids, boolean needsKeys, boolean optional) {
             if (!Expressions.reads(expr, own)) {
                 return expr;
             }
-            Expr bucketed = BucketSpellings.recognise(expr);
             boolean early = !Expressions.reads(expr, others)
                     && !FailureAnalysis.canFail(expr)
                     && (!padded || NullAnalysis.isNull(expr, own));
             return early
                     ? columns.computeIfAbsent(expr, added -> ids.next(added.type()))
-                    : Expressions.mapOperands(bucketed, this::replace);
+                    : Expressions.mapOperands(expr, this::replace);
         }
     }
 }

@@ -5,22 +5,28 @@ import java.util.function.UnaryOperator;
 import tarn.api.plan.JoinNode;
 import tarn.api.plan.PlanNode;
 import tarn.api.sql.PlanningContext;
+import tarn.columns.expression.ExpressionSimplifier;
 import tarn.query.planner.rewrite.Equalities;
-import tarn.query.planner.rewrite.ExpressionSimplifier;
 import tarn.query.planner.rewrite.Plans;
+import tarn.query.planner.rewrite.RowEstimator;
 
 /** Runs the passes over one plan. The root keeps its columns and its order. */
 public final class PlanOptimizer {
+    private final ColumnIds ids;
     private final List<UnaryOperator<PlanNode>> passes;
 
     public PlanOptimizer(PlanningContext context, ColumnIds ids) {
+        this.ids = ids;
+        RowEstimator estimator = new RowEstimator(context);
         SortLimitPushdown sorts = new SortLimitPushdown(ids);
         passes = List.of(
-                ColumnPruner::prune,
                 plan -> Plans.rewriteUp(plan, node -> node.mapExpressions(ExpressionSimplifier::simplify)),
+                new Decorrelator(ids, estimator)::decorrelate,
                 SortEliminator::eliminate,
                 FilterPushdown::push,
                 // Each condition is now a FilterNode just above the node that stopped it. Scans are still bare.
+                ColumnPruner::prune,
+                new JoinOrderer(estimator)::order,
                 PlanOptimizer::findJoinKeys,
                 ColumnPruner::prune,
                 ScanFusion::fuse,
@@ -35,6 +41,10 @@ public final class PlanOptimizer {
     }
 
     public PlanNode optimize(PlanNode plan) {
+        return ScalarSubqueries.runFirst(ColumnPruner.prune(plan), ids, this::runPasses);
+    }
+
+    private PlanNode runPasses(PlanNode plan) {
         PlanNode result = plan;
         for (UnaryOperator<PlanNode> pass : passes) {
             result = pass.apply(result);

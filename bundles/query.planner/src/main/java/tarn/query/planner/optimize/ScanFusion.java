@@ -7,7 +7,8 @@ import tarn.api.plan.ProjectNode;
 import tarn.api.plan.ScanNode;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
-import tarn.query.planner.rewrite.Expressions;
+import tarn.columns.expression.Expressions;
+import tarn.query.planner.rewrite.BucketSpellings;
 import tarn.query.planner.rewrite.Inliner;
 import tarn.query.planner.rewrite.Plans;
 
@@ -46,7 +47,8 @@ final class ScanFusion {
     private static ScanNode withCondition(ScanNode scan, Expr condition) {
         Fragment fragment = scan.fragment();
         List<Expr> conditions = Expressions.conjuncts(fragment.filter());
-        Expressions.conjuncts(condition).forEach(part -> conditions.add(withTableColumnFirst(part)));
+        Expressions.conjuncts(condition)
+                .forEach(part -> conditions.addAll(BucketSpellings.asTimeBounds(withTableColumnFirst(part))));
         return new ScanNode(
                 scan.source(),
                 new Fragment(fragment.table(), Expressions.and(conditions), fragment.shape()),

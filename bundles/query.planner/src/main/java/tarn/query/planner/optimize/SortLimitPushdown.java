@@ -18,9 +18,8 @@ import tarn.api.plan.SortNode;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Sort;
-import tarn.query.planner.rewrite.Expressions;
+import tarn.columns.expression.Expressions;
 import tarn.query.planner.rewrite.Inliner;
-import tarn.query.planner.rewrite.JoinKinds;
 import tarn.query.planner.rewrite.Plans;
 import tarn.query.planner.rewrite.RowOrders;
 
@@ -78,7 +77,7 @@ final class SortLimitPushdown {
     private static boolean asksOnlyForExistence(PlanNode node, int input) {
         return input == 1
                 && node instanceof JoinNode join
-                && JoinKinds.returnsOnlyLeftRows(join.kind())
+                && join.kind().testsExistence()
                 && !Expressions.anyReads(join.expressions(), Plans.columnSet(join.right()));
     }
 

@@ -10,6 +10,7 @@ import tarn.api.plan.JoinNode;
 import tarn.api.plan.JoinNode.JoinKey;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
+import tarn.columns.expression.Expressions;
 
 /** Finds the conditions that a join can answer by hashing. */
 public final class Equalities {

@@ -5,6 +5,7 @@ import java.util.Objects;
 import java.util.Set;
 import tarn.api.data.ColumnType;
 import tarn.api.query.Expr;
+import tarn.columns.expression.Expressions;
 
 /**
  * Tells which expressions can raise an error. Those must not move to where they would meet rows that the statement has
@@ -12,8 +13,23 @@ import tarn.api.query.Expr;
  */
 public final class FailureAnalysis {
     /** Built-in functions that have a value for every argument. */
-    private static final Set<String> TOTAL_FUNCTIONS =
-            Set.of("epoch", "date_part", "strftime", "to_char", "floor", "ceil", "length", "trim", "substr");
+    private static final Set<String> TOTAL_FUNCTIONS = Set.of(
+            "ceil",
+            "date_part",
+            "ends_with",
+            "epoch",
+            "floor",
+            "greatest",
+            "least",
+            "length",
+            "sign",
+            "sqrt",
+            "starts_with",
+            "strftime",
+            "strpos",
+            "to_char",
+            "to_timestamp",
+            "trim");
 
     private FailureAnalysis() {}
 
@@ -28,7 +44,8 @@ public final class FailureAnalysis {
 
     private static boolean failsByItself(Expr expr) {
         if (expr instanceof Expr.FunctionCall call) {
-            return !TOTAL_FUNCTIONS.contains(call.overload().signature().name());
+            String name = call.overload().signature().name();
+            return !TOTAL_FUNCTIONS.contains(name) && !name.startsWith("try_");
         }
         return expr instanceof Expr.Call call
                 && call.type() == ColumnType.INT

@@ -7,6 +7,8 @@ import tarn.api.plan.ProjectNode;
 import tarn.api.plan.SortKey;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
+import tarn.columns.expression.ExpressionSimplifier;
+import tarn.columns.expression.Expressions;
 
 /**
  * Replaces columns with the expressions that define them. A chain of definitions that each read the last one twice
@@ -43,13 +45,6 @@ public final class Inliner {
 
     public static Inliner of(ProjectNode project) {
         return new Inliner(project.columns(), project.values());
-    }
-
-    /** This one's definitions and another's, which are of other columns. */
-    public Inliner and(Inliner other) {
-        Map<Expr.Ref, Expr> both = new HashMap<>(definitions);
-        both.putAll(other.definitions);
-        return new Inliner(List.copyOf(both.keySet()), List.copyOf(both.values()));
     }
 
     public boolean fits(List<? extends Expr> expressions) {

@@ -16,6 +16,7 @@ import tarn.api.plan.TopPerGroupNode;
 import tarn.api.plan.WindowNode;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
+import tarn.columns.expression.Expressions;
 
 /** Finds conditions that all rows of a node meet, and what follows from them for the other side of a join. */
 public final class KnownConditions {
@@ -28,7 +29,7 @@ public final class KnownConditions {
             known.addAll(Expressions.conjuncts(filter.condition()));
             known.addAll(of(filter.input()));
         } else if (node instanceof JoinNode join) {
-            if (!JoinKinds.padsLeft(join.kind())) {
+            if (!join.kind().keepsUnmatchedRight()) {
                 known.addAll(of(join.left()));
             }
             if (join.kind() == JoinNode.JoinKind.INNER || join.kind() == JoinNode.JoinKind.RIGHT) {

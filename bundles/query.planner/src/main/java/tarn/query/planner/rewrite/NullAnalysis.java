@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Set;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
+import tarn.columns.expression.Expressions;
 
 /** Tells what an expression comes to in a row where some columns are all null, as an outer join makes them. */
 public final class NullAnalysis {

@@ -16,6 +16,7 @@ import tarn.api.plan.SortKey;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
+import tarn.columns.expression.Expressions;
 
 /** Walks plans and builds their nodes. */
 public final class Plans {

@@ -19,6 +19,7 @@ import tarn.api.plan.ValuesNode;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.api.sql.PlanningContext;
+import tarn.columns.expression.Expressions;
 
 /** Guesses how many rows the nodes of a plan return. It knows the sizes of tables, and nothing of their values. */
 public final class RowEstimator {
@@ -75,10 +76,19 @@ public final class RowEstimator {
         return estimate(node).rows;
     }
 
+    /** The rows of all the tables that a plan reads. */
+    public double rowsStored(PlanNode node) {
+        double rows =
+                node instanceof ScanNode scan ? tableRows.computeIfAbsent(scan.source(), context::estimateRows) : 0;
+        for (PlanNode input : node.inputs()) {
+            rows += rowsStored(input);
+        }
+        return rows;
+    }
+
     public RowEstimate estimate(PlanNode node) {
         if (node instanceof ScanNode scan) {
-            long rows = tableRows.computeIfAbsent(scan.source(), context::estimateRows);
-            return new RowEstimate((double) rows, 1)
+            return new RowEstimate(rowsStored(scan), 1)
                     .filter(Expressions.conjuncts(scan.fragment().filter()));
         }
         if (node.inputs().isEmpty()) {
@@ -120,14 +130,16 @@ public final class RowEstimator {
     }
 
     private RowEstimate estimateJoin(JoinNode join, RowEstimate left) {
-        if (join.lateral() || join.kind() == JoinNode.JoinKind.SINGLE || JoinKinds.returnsOnlyLeftRows(join.kind())) {
+        if (join.lateral()
+                || join.kind() == JoinNode.JoinKind.SINGLE
+                || join.kind().testsExistence()) {
             return left;
         }
         RowEstimate right = estimate(join.right());
         RowEstimate inner =
                 left.join(right, join.condition() != null || !join.keys().isEmpty());
         double unmatched = Math.max(
-                JoinKinds.padsRight(join.kind()) ? left.rows : 0, JoinKinds.padsLeft(join.kind()) ? right.rows : 0);
+                join.kind().keepsUnmatchedLeft() ? left.rows : 0, join.kind().keepsUnmatchedRight() ? right.rows : 0);
         return inner.withRows(Math.max(inner.rows, unmatched));
     }
 

@@ -1,4 +1,4 @@
-package tarn.query.planner.rewrite;
+package tarn.columns.expression;
 
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -10,8 +10,6 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
-import tarn.columns.expression.ExpressionEvaluator;
-import tarn.columns.expression.VectorComparisons;
 
 /** Takes expressions apart and puts them together. */
 public final class Expressions {
@@ -45,6 +43,10 @@ public final class Expressions {
     public static Expr when(List<Expr> conditions, Expr value, Expr otherwise) {
         Expr condition = and(conditions);
         return condition == null ? value : new Expr.Call(Op.CASE, value.type(), List.of(condition, value, otherwise));
+    }
+
+    public static Expr nullUnless(List<Expr> conditions, Expr value) {
+        return when(conditions, value, new Expr.Literal(value.type(), null));
     }
 
     public static Expr isNotNull(Expr value) {
@@ -128,6 +130,11 @@ public final class Expressions {
             operands.add(result);
         }
         return changed ? expr.withOperands(operands) : expr;
+    }
+
+    /** An expression with another part wherever it has this one. */
+    public static Expr replace(Expr expr, Expr part, Expr replacement) {
+        return expr.equals(part) ? replacement : mapOperands(expr, operand -> replace(operand, part, replacement));
     }
 
     public static List<Expr> map(List<? extends Expr> expressions, UnaryOperator<Expr> change) {

@@ -1,10 +1,9 @@
-package tarn.query.planner.rewrite;
+package tarn.columns.expression;
 
 import java.util.ArrayList;
 import java.util.List;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
-import tarn.columns.expression.ConstantFolder;
 
 /** Puts expressions in the form that stores prune by: constants folded and on the right, and AND and OR flat. */
 public final class ExpressionSimplifier {
@@ -17,7 +16,7 @@ public final class ExpressionSimplifier {
     }
 
     /** For an expression whose operands are simple already. */
-    static Expr simplifyTop(Expr expr) {
+    public static Expr simplifyTop(Expr expr) {
         List<Expr> operands = expr.operands();
         if (operands.stream().allMatch(Expr.Literal.class::isInstance)) {
             return ConstantFolder.fold(expr);

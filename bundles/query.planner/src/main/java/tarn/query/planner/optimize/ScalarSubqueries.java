@@ -1,0 +1,62 @@
+package tarn.query.planner.optimize;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import tarn.api.plan.AggregateNode;
+import tarn.api.plan.JoinNode;
+import tarn.api.plan.JoinNode.JoinKind;
+import tarn.api.plan.PlanNode;
+import tarn.api.plan.ProjectNode;
+import tarn.api.plan.ValuesNode;
+import tarn.api.query.Expr;
+import tarn.query.planner.rewrite.Plans;
+
+/**
+ * Takes the subqueries that have one value for the whole statement out of a plan. They run first, and the rest runs as
+ * the right side of a lateral join. Their values are then constants, which reach the sites' filters.
+ */
+final class ScalarSubqueries {
+    private final ColumnIds ids;
+    private final List<PlanNode> subqueries = new ArrayList<>();
+
+    private ScalarSubqueries(ColumnIds ids) {
+        this.ids = ids;
+    }
+
+    /** @param optimizer is applied to each subquery, and to what is left of the plan */
+    static PlanNode runFirst(PlanNode plan, ColumnIds ids, UnaryOperator<PlanNode> optimizer) {
+        ScalarSubqueries found = new ScalarSubqueries(ids);
+        PlanNode rest = optimizer.apply(found.extract(plan));
+        PlanNode values = null;
+        for (PlanNode subquery : found.subqueries) {
+            PlanNode optimized = runFirst(subquery, ids, optimizer);
+            values = values == null && hasOneRow(subquery)
+                    ? optimized
+                    : Plans.join(JoinKind.SINGLE, values == null ? ValuesNode.oneRow() : values, optimized, List.of());
+        }
+        return values == null
+                ? rest
+                : Plans.select(new JoinNode(JoinKind.INNER, values, rest, List.of(), null, null, true), plan.columns());
+    }
+
+    private PlanNode extract(PlanNode node) {
+        if (node instanceof JoinNode join
+                && join.expressions().isEmpty()
+                && (join.kind() == JoinKind.SINGLE || (join.kind() == JoinKind.INNER && hasOneRow(join.right())))
+                && Plans.outerColumns(join.right()).isEmpty()) {
+            List<Expr.Ref> columns = join.right().columns();
+            List<Expr.Ref> constants = ids.nextFor(columns);
+            PlanNode left = extract(join.left());
+            subqueries.add(new ProjectNode(join.right(), List.copyOf(columns), constants));
+            return Plans.append(left, constants, columns);
+        }
+        return Plans.mapInputs(node, this::extract);
+    }
+
+    private static boolean hasOneRow(PlanNode node) {
+        return node instanceof ProjectNode project
+                ? hasOneRow(project.input())
+                : node instanceof AggregateNode aggregate && aggregate.keys().isEmpty();
+    }
+}
