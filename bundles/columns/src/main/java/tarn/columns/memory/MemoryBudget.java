@@ -1,77 +1,105 @@
 package tarn.columns.memory;
 
+import java.time.Duration;
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicLong;
-import tarn.api.error.ErrorCode;
-import tarn.api.error.TarnException;
 import tarn.api.function.StateMemory;
 
 /**
- * Limits the heap that all of a node's queries together may use for grouping and sorting. The default is a third of the
- * maximum heap.
+ * Limits the heap that all of a node's queries together may use. The default is a third of the maximum heap. {@link
+ * MemoryArbiter} has the rules by which they share it.
  */
 public final class MemoryBudget {
-    private static final AtomicLong USED = new AtomicLong();
-    private static volatile long limit = Runtime.getRuntime().maxMemory() / 3;
+    static final MemoryArbiter ARBITER = new MemoryArbiter(Runtime.getRuntime().maxMemory() / 3, Duration.ofMinutes(1));
 
     private MemoryBudget() {}
 
     public static long limit() {
-        return limit;
+        return ARBITER.limit();
     }
 
     public static void setLimit(long bytes) {
-        limit = bytes;
+        ARBITER.setLimit(bytes);
     }
 
     public static long used() {
-        return USED.get();
+        return ARBITER.used();
     }
 
-    /** Returns an empty reservation. Grow it before allocating, and close it when the memory is released. */
-    public static Reservation reserve() {
-        return new Reservation();
+    /** The queries that are waiting their turn. */
+    public static int waitingQueries() {
+        return ARBITER.waiting();
     }
 
     /**
-     * One thread's share of the budget. It is charged in whole steps, rounded down, so a small query is never refused
-     * because of a large one.
+     * Returns an empty reservation for the query of this thread's {@link QueryMemoryScope}. Grow it before allocating,
+     * and close it when the memory is released.
+     */
+    public static Reservation reserve() {
+        return new Reservation(QueryMemoryScope.current());
+    }
+
+    /**
+     * Part of a query's memory, used by one thread at a time. Growing it may wait for the query's turn, and then fails
+     * with {@code BUSY} if the wait is too long.
      */
     public static final class Reservation implements StateMemory, AutoCloseable {
-        private static final long STEP_BYTES = 256 << 10;
+        /** It is charged in whole steps, rounded down, so that most calls take no lock. */
+        private static final long STEP_BYTES = 32 << 10;
 
+        /** Up to this size it is not refused, so that every operator can make progress. */
+        private static final long MIN_BYTES = 256 << 10;
+
+        private final QueryMemoryScope scope;
         private long bytes;
         private long chargedBytes;
 
-        private Reservation() {}
+        private Reservation(QueryMemoryScope scope) {
+            this.scope = scope;
+        }
 
         public long bytes() {
             return bytes;
         }
 
-        /** Reserves more bytes, or fails with {@code OVER_MEMORY_BUDGET}. */
+        /** Reserves more bytes, or fails with {@code OVER_MEMORY_BUDGET} if the query would not fit even alone. */
         @Override
         public void grow(long extraBytes) {
-            long extra = (bytes + extraBytes) / STEP_BYTES * STEP_BYTES - chargedBytes;
-            if (extra > 0 && USED.addAndGet(extra) > limit) {
-                USED.addAndGet(-extra);
-                throw new TarnException(
-                        ErrorCode.OVER_MEMORY_BUDGET,
-                        "The query needs more memory than this node's budget of " + (limit >> 20) + " MiB, which all"
-                                + " running queries share. Narrow it with WHERE, group by fewer values, add a LIMIT to"
-                                + " ORDER BY, or give the node a larger heap with -Xmx in JAVA_OPTS.");
-            }
-            chargedBytes += Math.max(extra, 0);
-            bytes += extraBytes;
+            take(extraBytes, bytes + extraBytes >= MIN_BYTES);
+        }
+
+        /** As {@link #grow}, for a buffer of bounded size that the query needs however low the limit is. */
+        public void growBuffer(long extraBytes) {
+            take(extraBytes, false);
         }
 
         /** Reserves more bytes if the query may have them. If not, the caller spills. */
         public boolean tryGrow(long extraBytes) {
-            if (USED.get() + extraBytes > limit / 2 && bytes + extraBytes > Math.min(STEP_BYTES, limit / 8)) {
-                return false;
+            if (bytes + extraBytes <= Math.min(MIN_BYTES, scope.arbiter.limit() / 8)) {
+                growBuffer(extraBytes);
+                return true;
             }
-            grow(extraBytes);
-            return true;
+            long charge = chargeFor(extraBytes);
+            boolean granted = charge == 0
+                    ? bytes + extraBytes <= scope.arbiter.limit() / 2
+                    : scope.arbiter.tryTake(scope.account, charge, scope.cancellation());
+            if (granted) {
+                chargedBytes += charge;
+                bytes += extraBytes;
+            }
+            return granted;
+        }
+
+        private void take(long extraBytes, boolean refusable) {
+            long charge = chargeFor(extraBytes);
+            if (charge > 0) {
+                scope.arbiter.take(scope.account, charge, refusable, scope.cancellation());
+            }
+            chargedBytes += charge;
+            bytes += extraBytes;
+        }
+
+        private long chargeFor(long extraBytes) {
+            return Math.max(0, (bytes + extraBytes) / STEP_BYTES * STEP_BYTES - chargedBytes);
         }
 
         @Override
@@ -79,7 +107,7 @@ public final class MemoryBudget {
             bytes -= releasedBytes;
             long spare = chargedBytes - bytes / STEP_BYTES * STEP_BYTES;
             if (spare > 0) {
-                USED.addAndGet(-spare);
+                scope.arbiter.release(scope.account, spare);
                 chargedBytes -= spare;
             }
         }

@@ -1,195 +1,191 @@
 package tarn.columns.sort;
 
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
 import tarn.api.data.BlockSink;
 import tarn.api.data.Vector;
-import tarn.api.query.Fragment;
 import tarn.api.query.Sort;
 import tarn.columns.memory.MemoryBudget;
+import tarn.columns.vector.BlockConcatenator;
 import tarn.columns.vector.BlockOps;
+import tarn.columns.vector.VectorOps;
+import tarn.kit.concurrent.OrderedTaskQueue;
+import tarn.kit.concurrent.ParallelRunner;
 
 /**
- * A stable, in-memory sort of blocks that have the same column types. With a limit, it holds little more than that many
- * rows. Not thread-safe. Closing it returns its memory to the budget.
+ * A stable sort of any number of blocks that have the same column types. It sorts them in runs that fit a core's cache,
+ * and merges the runs to disk whenever the budget allows no more. With a limit, it holds little more than that many
+ * rows. Not thread-safe. Closing it releases its memory and its files.
  */
 public final class BlockSorter implements AutoCloseable {
-    private static final int MAX_RUN_ROWS = 65_536;
+    /** An array of this many longs is not yet a huge object for the garbage collector. */
+    private static final int MAX_RUN_ROWS = 65_000;
+
     private static final long MAX_RUN_BYTES = 2 << 20;
 
-    private final List<Sort> order;
+    /** However short memory is, this much is collected before a spill. Smaller runs would need more merges. */
+    private static final long MIN_SPILL_BYTES = 1 << 20;
+
     private final long limit;
+    private final RowSorter rowSorter;
+    private final SortedBlockMerger merger;
+    private final TopNFilter topN;
     private final MemoryBudget.Reservation memory = MemoryBudget.reserve();
 
-    private final List<Block> unsorted = new ArrayList<>();
-    private int unsortedRows;
+    private final BlockConcatenator unsorted = new BlockConcatenator();
     private long unsortedBytes;
 
-    /** Each run is a sorted sequence of blocks. */
+    /** The memory reserved for sorting those rows. */
+    private long unsortedWorkBytes;
+
+    private final OrderedTaskQueue<SortedRun> sorting;
+    private final int maxSorting;
+
+    /** The runs in memory, oldest first. Each is a sorted sequence of blocks. */
     private final List<List<Block>> runs = new ArrayList<>();
 
-    private long sortedRows;
+    private long rowsInRuns;
+    private final SpilledRuns spilled;
 
-    /**
-     * The last of the top {@link #limit} rows, once there are that many. A new row is kept only if it sorts earlier.
-     */
-    private @Nullable BlockSortKeys cutoff;
-
-    /** The keys of the last block, as long as all rows have arrived sorted and form one run. */
-    private @Nullable BlockSortKeys tail;
+    private record SortedRun(Block rows, long freedBytes) {}
 
     /** Takes {@link Fragment.Select#ALL} for no limit. */
     public BlockSorter(List<Sort> order, long limit) {
-        this.order = order;
+        this(order, limit, null);
+    }
+
+    /** With a runner, it sorts on all cores. */
+    public BlockSorter(List<Sort> order, long limit, @Nullable ParallelRunner parallel) {
         this.limit = limit;
+        ParallelRunner runner = limit > MAX_RUN_ROWS ? parallel : null;
+        rowSorter = new RowSorter(order);
+        merger = new SortedBlockMerger(order, runner);
+        topN = new TopNFilter(order, limit);
+        sorting = new OrderedTaskQueue<>(runner);
+        maxSorting = runner == null ? 0 : ParallelRunner.MAX_WORKERS;
+        spilled = new SpilledRuns(merger, limit);
     }
 
     /** Returns a block's row numbers in sorted order. */
     public static int[] sortedRowNumbers(Block block, List<Sort> order) {
-        int[] rows = IntStream.range(0, block.rows()).toArray();
-        new BlockSortKeys(block, order).sort(rows, rows.length);
-        return rows;
+        return new RowSorter(order).sortedRowNumbers(block);
     }
 
+    /** Adds a block, whose arrays must not be reused. */
     public void add(Block block) {
-        if (limit == Fragment.Select.ALL && block.rows() > 0 && unsorted.isEmpty() && tryAppendInOrder(block)) {
+        if (limit == 0 || block.rows() == 0) {
             return;
         }
-        Block candidates = limit == 0 ? BlockOps.slice(block, 0, 0) : topNCandidates(block);
+        Block candidates = dropUnusedTexts(topN.candidates(block));
         if (candidates.rows() == 0) {
             return;
         }
-        long bytes = BlockOps.heapBytes(candidates);
-        memory.grow(bytes);
-        unsorted.add(candidates);
-        unsortedRows += candidates.rows();
-        unsortedBytes += bytes;
-        if (unsortedRows >= Math.min(MAX_RUN_ROWS, limit) || unsortedBytes >= MAX_RUN_BYTES) {
+        if (unsorted.rows() + candidates.rows() > MAX_RUN_ROWS) {
             endRun();
         }
-        if (sortedRows - limit >= (cutoff == null ? 0 : limit)) {
+        long bytes = unsorted.extraBytes(candidates);
+        long workBytes = bytes + (long) RowSorter.WORK_BYTES_PER_ROW * candidates.rows();
+        boolean fits = memory.tryGrow(bytes + workBytes);
+        if (!fits) {
+            memory.growBuffer(bytes + workBytes);
+        }
+        unsorted.add(candidates);
+        unsortedBytes += bytes;
+        unsortedWorkBytes += workBytes;
+        if (unsorted.rows() >= limit || unsortedBytes >= MAX_RUN_BYTES) {
+            endRun();
+        }
+        if (rowsInRuns - limit >= (topN.hasCutoff() ? limit : 0)) {
             trimToLimit();
+        }
+        if (!fits && memory.bytes() >= Math.min(MIN_SPILL_BYTES, MemoryBudget.limit() / 8)) {
+            spill();
         }
     }
 
     /** Pushes the rows in order, and returns whether the sink wants more. */
     public boolean finish(BlockSink sink) {
-        endRun();
-        return merge(sink);
+        if (!spilled.isEmpty() && !spilled.tryReserveReaders()) {
+            spill();
+            spilled.reduceRuns();
+        }
+        List<Iterator<Block>> sources = new ArrayList<>(spilled.readers());
+        sources.addAll(takeRuns());
+        return merger.merge(sources, limit, sink);
+    }
+
+    /** The bytes written to disk, also after closing. */
+    public long spilledBytes() {
+        return spilled.writtenBytes();
     }
 
     @Override
     public void close() {
+        sorting.close();
+        unsorted.clear();
+        runs.clear();
         memory.close();
+        spilled.close();
     }
 
-    /** Appends a block unchanged if all rows so far have arrived sorted, as timestamps and a rollup's groups do. */
-    private boolean tryAppendInOrder(Block block) {
-        if ((tail == null && !runs.isEmpty()) || hasUnusedTexts(block)) {
-            return false;
-        }
-        BlockSortKeys keys = new BlockSortKeys(block, order);
-        if (!keys.isSorted() || (tail != null && tail.compare(tail.block().rows() - 1, keys, 0) > 0)) {
-            return false;
-        }
-        if (tail == null) {
-            runs.add(new ArrayList<>());
-        }
-        runs.get(0).add(reserveMemoryFor(block));
-        tail = keys;
-        return true;
-    }
-
-    /** Unused dictionary entries can take far more memory than the rows. Concatenating the blocks drops them. */
-    private static boolean hasUnusedTexts(Block block) {
-        return block.vectors().stream()
-                .anyMatch(vector -> vector instanceof Vector.Texts texts && texts.dictionary().length > block.rows());
-    }
-
-    /** The rows of a block that could be among the top {@link #limit}. */
-    private Block topNCandidates(Block block) {
-        int rows = block.rows();
-        if (cutoff == null && limit > rows / 4) {
-            return block;
-        }
-        BlockSortKeys keys = new BlockSortKeys(block, order);
-        int[] kept = new int[rows];
-        int count = 0;
-        int cutoffRow = limit > rows / 4 ? -1 : estimateCutoffRow(keys, (int) limit);
-        for (int row = 0; row < rows; row++) {
-            if ((cutoffRow < 0 || keys.compare(row, keys, cutoffRow) <= 0)
-                    && (cutoff == null || keys.compare(row, cutoff, 0) < 0)) {
-                kept[count++] = row;
-            }
-        }
-        return count == rows ? block : BlockOps.take(block, kept, count);
-    }
-
-    /**
-     * Returns a row that at least {@code wanted} rows sort before or equal to. Rows arrive in time order, so it
-     * examines only the better end of the block.
-     */
-    private static int estimateCutoffRow(BlockSortKeys keys, int wanted) {
-        int rows = keys.block().rows();
-        int from = keys.compare(0, keys, rows - 1) <= 0 ? 0 : rows - wanted;
-        int worst = from;
-        for (int row = from + 1; row < from + wanted; row++) {
-            worst = keys.compare(row, keys, worst) > 0 ? row : worst;
-        }
-        return worst;
+    /** Unused dictionary entries can take far more memory than the rows. A small dictionary is probably shared. */
+    private Block dropUnusedTexts(Block block) {
+        int maxEntries = Math.max(block.rows(), limit > MAX_RUN_ROWS ? BlockOps.MAX_ROWS : 0);
+        List<Vector> vectors = new ArrayList<>(block.vectors());
+        vectors.replaceAll(vector -> vector instanceof Vector.Texts texts && texts.dictionary().length > maxEntries
+                ? VectorOps.dropUnusedTexts(texts, block.rows())
+                : vector);
+        return new Block(block.rows(), block.names(), vectors);
     }
 
     private void endRun() {
-        if (unsorted.isEmpty()) {
-            return;
+        if (unsorted.rows() > 0) {
+            Block rows = unsorted.build();
+            long workBytes = unsortedWorkBytes;
+            unsortedBytes = 0;
+            unsortedWorkBytes = 0;
+            sorting.add(() -> new SortedRun(rowSorter.sort(rows), workBytes));
+            collectRuns(maxSorting);
         }
-        // While a run is sorted there are three copies of it, and the keys.
-        memory.grow(2 * unsortedBytes);
-        Block joined = unsorted.size() == 1 ? unsorted.get(0) : join(unsorted);
-        int[] rows = sortedRowNumbers(joined, order);
-        Block run = BlockOps.take(joined, rows, (int) Math.min(limit, rows.length));
-        memory.shrink(3 * unsortedBytes);
-        unsorted.clear();
-        tail = null;
-        unsortedRows = 0;
-        unsortedBytes = 0;
-        runs.add(List.of(reserveMemoryFor(run)));
-        sortedRows += run.rows();
     }
 
-    private static Block join(List<Block> blocks) {
-        return BlockOps.concat(blocks, blocks.get(0).schema());
+    private void collectRuns(int leftSorting) {
+        while (sorting.size() > leftSorting) {
+            SortedRun run = sorting.take();
+            memory.shrink(run.freedBytes);
+            runs.add(List.of(run.rows));
+            rowsInRuns += run.rows.rows();
+        }
     }
 
-    private Block reserveMemoryFor(Block block) {
-        memory.grow(BlockOps.heapBytes(block) + (long) Long.BYTES * order.size() * block.rows());
-        return block;
+    /** Hands over all the rows that are in memory. Their memory stays reserved. */
+    private List<Iterator<Block>> takeRuns() {
+        endRun();
+        collectRuns(0);
+        List<Iterator<Block>> taken = runs.stream().map(List::iterator).toList();
+        runs.clear();
+        rowsInRuns = 0;
+        return taken;
+    }
+
+    private void spill() {
+        List<Iterator<Block>> sources = takeRuns();
+        if (!sources.isEmpty()) {
+            spilled.add(sources);
+        }
+        memory.close();
     }
 
     private void trimToLimit() {
-        long before = memory.bytes() - unsortedBytes;
         List<Block> topRows = new ArrayList<>();
-        merge(block -> topRows.add(reserveMemoryFor(block)));
-        memory.shrink(before);
-        runs.clear();
+        merger.merge(takeRuns(), limit, block -> topRows.add(dropUnusedTexts(block)));
         runs.add(topRows);
-        sortedRows = limit;
-        Block last = topRows.get(topRows.size() - 1);
-        cutoff = new BlockSortKeys(BlockOps.take(last, new int[] {last.rows() - 1}, 1), order);
-    }
-
-    private boolean merge(BlockSink sink) {
-        if (runs.size() == 1 && sortedRows <= limit) {
-            for (Block block : runs.get(0)) {
-                if (!sink.accept(block)) {
-                    return false;
-                }
-            }
-            return true;
-        }
-        return SortedBlockMerger.merge(runs.stream().map(List::iterator).toList(), order, limit, sink);
+        rowsInRuns = limit;
+        topN.cutOffAfter(topRows.get(topRows.size() - 1));
+        long bytes = topRows.stream().mapToLong(BlockOps::heapBytes).sum();
+        memory.shrink(Math.max(0, memory.bytes() - bytes));
     }
 }

@@ -77,7 +77,12 @@ public final class BlockOps {
         if (from == 0) {
             return to == block.rows() ? block : new Block(to, block.names(), block.vectors());
         }
-        return mapVectors(block, to - from, vector -> VectorOps.slice(vector, from, to));
+        return copyRange(block, from, to);
+    }
+
+    /** As {@link #slice}, but the result never retains the other rows. */
+    public static Block copyRange(Block block, int from, int to) {
+        return mapVectors(block, to - from, vector -> VectorOps.copyRange(vector, from, to));
     }
 
     /** The rows at the first {@code count} positions, in that order. */

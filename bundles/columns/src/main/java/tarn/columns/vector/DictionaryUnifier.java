@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Vector;
@@ -26,12 +27,12 @@ public final class DictionaryUnifier {
     private long bytes;
 
     /** The common dictionary. It holds every text that has been translated, and a text's code never changes. */
-    public synchronized String[] dictionary() {
+    synchronized String[] dictionary() {
         return common;
     }
 
     /** The common code of each entry, or null if the column has too many texts. */
-    public synchronized int @Nullable [] translate(String[] entries) {
+    synchronized int @Nullable [] translate(String[] entries) {
         int[] codes = translations.get(entries);
         if (codes != null || bytes > MAX_BYTES) {
             return codes;
@@ -59,8 +60,22 @@ public final class DictionaryUnifier {
         return codes;
     }
 
+    /** The same rows in the common dictionary, or the vector itself if the column has too many texts. */
+    public Vector.Texts unify(Vector.Texts texts, int rows) {
+        int[] translation = translate(texts.dictionary());
+        if (translation == null) {
+            return texts;
+        }
+        int[] codes = texts.codes();
+        if (!IntStream.range(0, translation.length).allMatch(code -> translation[code] == code)) {
+            codes = new int[rows];
+            copyCodes(texts, 0, rows, translation, codes, 0);
+        }
+        return new Vector.Texts(texts.type(), codes, dictionary(), texts.nulls());
+    }
+
     /** Copies the codes of a range of rows to {@code target}, as {@link #translate} gave them. */
-    public static void copyCodes(Vector.Texts source, int from, int to, int[] translation, int[] target, int at) {
+    static void copyCodes(Vector.Texts source, int from, int to, int[] translation, int[] target, int at) {
         int[] codes = source.codes();
         boolean[] nulls = source.nulls();
         for (int row = from; row < to; row++) {

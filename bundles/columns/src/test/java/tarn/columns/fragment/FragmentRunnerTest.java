@@ -143,27 +143,11 @@ class FragmentRunnerTest {
         Fragment.Group distinct =
                 new Fragment.Group(List.of(), List.of(new Aggregate(Aggregate.Kind.COUNT_DISTINCT, N, null)));
 
-        assertOverBudget(() ->
-                run(new Fragment("t", null, new Fragment.Select(List.of(N), order, Fragment.Select.ALL)), table));
         assertOverBudget(() -> NaiveModel.merged(byValue, run(new Fragment("t", null, byValue), table)));
         assertOverBudget(() -> NaiveModel.merged(distinct, run(new Fragment("t", null, distinct), table)));
         assertEquals(
                 List.of(List.of(999_999L)),
                 NaiveModel.rows(run(new Fragment("t", null, new Fragment.Select(List.of(N), order, 1)), table)));
-    }
-
-    @Test
-    void queriesShareTheBudgetButASmallOneAlwaysRuns() {
-        MemoryBudget.setLimit(4 << 20);
-        Fragment sorted = new Fragment(
-                "t", null, new Fragment.Select(List.of(N), List.of(new Sort(0, true, false)), Fragment.Select.ALL));
-        try (MemoryBudget.Reservation other = MemoryBudget.reserve()) {
-            other.grow(4 << 20);
-            assertOverBudget(() -> run(sorted, manyNumbers(5)));
-            assertEquals(
-                    100, NaiveModel.rows(run(sorted, List.of(numbers(0, 100)))).size());
-        }
-        assertEquals(50_000, NaiveModel.rows(run(sorted, manyNumbers(5))).size());
     }
 
     private static void assertOverBudget(Runnable work) {

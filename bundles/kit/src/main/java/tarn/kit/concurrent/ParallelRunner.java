@@ -1,6 +1,7 @@
 package tarn.kit.concurrent;
 
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -37,6 +38,17 @@ public final class ParallelRunner {
     @FunctionalInterface
     public interface WorkerTask<E extends Exception> {
         void run(int worker) throws E;
+    }
+
+    /** Runs work on a pool thread once one is free. It may never run, so the caller must be able to do without it. */
+    void offer(Runnable work) {
+        try {
+            if (MAX_WORKERS > 1) {
+                pool.execute(work);
+            }
+        } catch (RejectedExecutionException closed) {
+            // The caller does the work itself.
+        }
     }
 
     public void close() {

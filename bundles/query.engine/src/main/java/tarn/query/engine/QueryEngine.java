@@ -160,6 +160,14 @@ public final class QueryEngine implements QueryService, Commands, Endpoint, Metr
         samples.add(new MetricSample(
                 "tarn_query_memory_bytes", "Heap that queries hold for groups and sorting.", Map.of(), (double)
                         MemoryBudget.used()));
+        samples.add(new MetricSample(
+                "tarn_query_waiting",
+                "Queries that are waiting their turn for memory.",
+                Map.of(),
+                MemoryBudget.waitingQueries()));
+        samples.add(new MetricSample(
+                "tarn_query_spill_bytes", "Disk space that running queries have spilled to.", Map.of(), (double)
+                        SpillSpace.usedBytes()));
         return samples;
     }
 

@@ -1,17 +1,15 @@
 package tarn.store.rows;
 
-import java.util.ArrayList;
-import java.util.List;
 import tarn.api.command.Cancellation;
+import tarn.api.data.Block;
 import tarn.api.data.BlockSink;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
-import tarn.columns.codec.BlockCodec;
 import tarn.columns.expression.ExpressionEvaluator;
 import tarn.columns.fragment.FragmentRunner;
-import tarn.columns.memory.MemoryBudget;
+import tarn.columns.spill.BlockBuffer;
 import tarn.store.rows.sql.PushdownPlanner;
 import tarn.store.rows.sql.RowStoreEngine;
 import tarn.store.rows.sql.RowTable;
@@ -24,16 +22,14 @@ record RowTableScan(RowStoreEngine engine, RowTable table, Fragment fragment, Ca
             return stream(sink);
         }
         // Buffer the result, so that writers do not wait for a slow client.
-        try (MemoryBudget.Reservation memory = MemoryBudget.reserve()) {
-            List<byte[]> result = new ArrayList<>();
+        try (BlockBuffer result = new BlockBuffer()) {
             ScanReport report = stream(block -> {
-                byte[] encoded = BlockCodec.encode(block);
-                memory.grow(encoded.length);
-                return result.add(encoded);
+                result.add(block);
+                return true;
             });
-            for (byte[] encoded : result) {
+            for (Block block : result) {
                 cancellation.check();
-                if (!sink.accept(BlockCodec.decode(encoded))) {
+                if (!sink.accept(block)) {
                     break;
                 }
             }

@@ -17,6 +17,7 @@ import tarn.api.query.Expr;
 import tarn.api.sql.PlannedStatement;
 import tarn.api.sql.PlanningContext;
 import tarn.api.sql.QueryPlan;
+import tarn.columns.memory.QueryMemoryScope;
 import tarn.columns.time.Timestamps;
 import tarn.kit.security.CallerVariables;
 import tarn.query.engine.cast.ResultCasts;
@@ -79,7 +80,8 @@ public final class QueryExecution {
     public void run(ResultSink sink) throws IOException {
         services.history().begin(trace);
         try (Cancellation.Registration hangUp = request.cancellation().onCancel(this::propagateCancellation);
-                Cancellation.Registration deadline = services.deadlines().schedule(options.maxTime(), cancellation)) {
+                Cancellation.Registration deadline = services.deadlines().schedule(options.maxTime(), cancellation);
+                QueryMemoryScope memory = QueryMemoryScope.ofQuery(cancellation)) {
             services.functions().lend(functions -> runWithRestarts(functions, sink));
             trace.recordEnd(fanout, null);
         } catch (IOException | RuntimeException | Error failure) {
@@ -189,6 +191,9 @@ public final class QueryExecution {
                 int end = Math.min(block.rows(), first + step);
                 wanted = sink.accept(new ResultPage(block, first, end, casts.apply(block, first, end)));
                 trace.recordOutput(end - first, 0);
+                if (sink.hasSentRows()) {
+                    QueryMemoryScope.current().markAnswering();
+                }
             }
             return wanted;
         } catch (IOException failure) {

@@ -14,6 +14,9 @@ import tarn.api.data.Block;
 import tarn.api.data.BlockSink;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.columns.memory.MemoryBudget;
+import tarn.columns.memory.QueryMemoryScope;
+import tarn.columns.vector.BlockOps;
 
 /**
  * Streams of blocks, each produced by its own thread and all read by one. A producer blocks while its queue is full,
@@ -38,12 +41,20 @@ final class ConcurrentBlockStreams implements AutoCloseable {
         void produce(Cancellation cancellation, BlockSink sink);
     }
 
+    @SuppressWarnings("try") // The scope is only there to be closed.
     BlockQueue start(BlockProducer producer) {
+        QueryMemoryScope scope = QueryMemoryScope.current();
         BlockQueue queue = new BlockQueue();
         queues.add(queue);
         producerCancellation.onCancel(queue::wake);
         threads.execute(() -> runCatchingFailure(() -> {
-            producer.produce(producerCancellation, queue::offer);
+            try (QueryMemoryScope joined = scope.join(producerCancellation);
+                    MemoryBudget.Reservation memory = MemoryBudget.reserve()) {
+                producer.produce(producerCancellation, block -> {
+                    memory.growBuffer(Math.max(0, queue.bytesInFlight(block) - memory.bytes()));
+                    return queue.offer(block);
+                });
+            }
             queue.end();
         }));
         return queue;
@@ -94,6 +105,8 @@ final class ConcurrentBlockStreams implements AutoCloseable {
     final class BlockQueue implements Iterator<Block> {
         private final Deque<Block> blocks = new ArrayDeque<>();
         private boolean ended;
+        private int offered;
+        private @Nullable Block previous;
 
         @Override
         public synchronized boolean hasNext() {
@@ -114,6 +127,14 @@ final class ConcurrentBlockStreams implements AutoCloseable {
             if (thrown != null) {
                 throw thrown;
             }
+        }
+
+        /** The heap for a block on its way in, those in the queue, and the one that the reader has taken. */
+        private synchronized long bytesInFlight(Block block) {
+            offered = Math.min(offered + 1, QUEUE_CAPACITY + 2);
+            long bytes = BlockOps.heapBytes(block, previous);
+            previous = block;
+            return offered * bytes;
         }
 
         private synchronized boolean offer(Block block) {

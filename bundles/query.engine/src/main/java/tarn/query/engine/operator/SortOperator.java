@@ -24,13 +24,16 @@ public record SortOperator(SortNode node, OperatorContext context) implements Op
             order.add(new Sort(values.indexOf(key.value()), key.descending(), key.nullsFirst()));
         }
         int width = node.columns().size();
-        try (BlockSorter sorter = new BlockSorter(order, node.limit())) {
+        try (BlockSorter sorter = new BlockSorter(order, node.limit(), context.parallel())) {
             context.run(node.input(), block -> {
                 sorter.add(ExpressionEvaluator.project(values, block));
                 return true;
             });
             sorter.finish(block ->
                     sink.accept(BlockOps.of(block.rows(), block.vectors().subList(0, width))));
+            if (sorter.spilledBytes() > 0) {
+                context.count("spilled bytes", sorter.spilledBytes());
+            }
         }
     }
 }

@@ -45,7 +45,7 @@ record ParallelPagePrinter(PrintBuffer out, ParallelRunner printRunner) {
         int rowsPerSlice = Math.max(1, VALUES_PER_SLICE / page.block().vectors().size());
         int[] next = {from};
         try (MemoryBudget.Reservation memory = MemoryBudget.reserve()) {
-            memory.grow(BYTES_PER_SLICE);
+            memory.growBuffer(BYTES_PER_SLICE);
             PrintBuffer secondBuffer = out.newSibling(BYTES_PER_SLICE);
             IntConsumer secondWriter = writers.apply(secondBuffer);
             while (page.to() - next[0] > rowsPerSlice / 2 + 1) {

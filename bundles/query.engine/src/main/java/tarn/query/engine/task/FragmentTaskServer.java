@@ -6,16 +6,21 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Map;
 import tarn.api.command.Right;
+import tarn.api.data.Block;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.http.Exchange;
 import tarn.api.http.Route;
 import tarn.columns.codec.BlockCodec;
+import tarn.columns.memory.QueryMemoryScope;
+import tarn.columns.vector.BlockOps;
 import tarn.kit.json.Json;
 
 /** Runs the tasks that peers send. The reply is a stream of blocks and then a {@linkplain TaskTrailerCodec trailer}. */
 public final class FragmentTaskServer {
     public static final Route ROUTE = Route.peer("/fragment", Right.READER).confining();
+
+    private static final int CELLS_PER_BLOCK = 48 << 10;
 
     private final LocalTaskRunner localRunner;
     private final FunctionLender functions;
@@ -35,10 +40,11 @@ public final class FragmentTaskServer {
         exchange.caller().checkDatabase(task.dbms());
         OutputStream out = exchange.output().open("application/octet-stream", Map.of());
         Object trailer;
-        try {
+        try (QueryMemoryScope memory = QueryMemoryScope.ofFragment(exchange.cancellation())) {
             trailer = TaskTrailerCodec.toJson(localRunner.run(task, exchange.cancellation(), block -> {
                 try {
-                    BlockCodec.write(out, block);
+                    writeInSlices(out, block);
+                    memory.markAnswering();
                     return true;
                 } catch (IOException disconnected) {
                     throw new TarnException(ErrorCode.CANCELLED, "The node that sent the query hung up.", disconnected);
@@ -52,5 +58,13 @@ public final class FragmentTaskServer {
         }
         BlockCodec.writeEnd(out);
         out.write(Json.toBytes(trailer));
+    }
+
+    /** The node that asked holds a few blocks of every site at once, and its heap may be smaller than this one. */
+    private static void writeInSlices(OutputStream out, Block block) throws IOException {
+        int step = Math.max(64, CELLS_PER_BLOCK / Math.max(1, block.vectors().size()));
+        for (int from = 0; from < block.rows(); from += step) {
+            BlockCodec.write(out, BlockOps.slice(block, from, Math.min(block.rows(), from + step)));
+        }
     }
 }

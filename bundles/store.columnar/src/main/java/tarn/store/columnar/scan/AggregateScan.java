@@ -66,7 +66,7 @@ final class AggregateScan {
 
             List<Chunk> uncovered = scan.rollups().cover(chunks, rollup -> add(worker(0), rollup));
             if (isWorthParallelising(uncovered)) {
-                scan.visit(uncovered, 0, index -> true, (worker, index, chunk) -> add(worker(worker), chunk));
+                scan.visit(uncovered, (worker, chunk) -> add(worker(worker), chunk));
             } else {
                 uncovered.forEach(chunk -> add(worker(0), scan.reader(chunk)));
             }

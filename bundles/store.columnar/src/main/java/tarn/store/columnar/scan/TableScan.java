@@ -3,13 +3,13 @@ package tarn.store.columnar.scan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 import tarn.api.command.Cancellation;
 import tarn.api.data.BlockSink;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
+import tarn.columns.memory.QueryMemoryScope;
 import tarn.kit.concurrent.ParallelRunner;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.ChunkGroup;
@@ -38,7 +38,7 @@ public final class TableScan {
     /** Processes one chunk. Calls with the same worker number never overlap. */
     @FunctionalInterface
     interface ChunkVisitor {
-        void visit(int worker, int index, ChunkReader chunk);
+        void visit(int worker, ChunkReader chunk);
     }
 
     public TableScan(
@@ -109,35 +109,42 @@ public final class TableScan {
         scanned.incrementAndGet();
     }
 
-    /**
-     * Visits chunks in order from an index, in parallel if there are enough rows, until {@code wanted} is false.
-     * Returns the index of the first chunk that was not visited.
-     */
-    int visit(List<Chunk> chunks, int from, IntPredicate wanted, ChunkVisitor visitor) {
-        AtomicInteger next = new AtomicInteger(from);
+    ParallelRunner runner() {
+        return runner;
+    }
+
+    /** Null if the chunks have too few rows to be worth a second thread. */
+    @Nullable
+    ParallelRunner runnerFor(List<Chunk> chunks) {
+        return workerCount(chunks) > 1 ? runner : null;
+    }
+
+    /** Visits all chunks, in parallel if there are enough rows. */
+    @SuppressWarnings("try") // The scope is only there to be closed.
+    void visit(List<Chunk> chunks, ChunkVisitor visitor) {
+        AtomicInteger next = new AtomicInteger();
+        QueryMemoryScope scope = QueryMemoryScope.current();
         runner.run(
-                workerCount(chunks, from, wanted),
+                workerCount(chunks),
                 worker -> {
-                    for (int index = next.get(); index < chunks.size() && wanted.test(index); index = next.get()) {
-                        if (next.compareAndSet(index, index + 1)) {
-                            visitor.visit(worker, index, reader(chunks.get(index)));
+                    try (QueryMemoryScope joined = scope.join(cancellation)) {
+                        for (int index = next.getAndIncrement();
+                                index < chunks.size();
+                                index = next.getAndIncrement()) {
+                            visitor.visit(worker, reader(chunks.get(index)));
                         }
                     }
                 },
                 () -> next.set(chunks.size()));
-        return next.get();
     }
 
-    private static int workerCount(List<Chunk> chunks, int from, IntPredicate wanted) {
+    private static int workerCount(List<Chunk> chunks) {
+        int most = Math.min(ParallelRunner.MAX_WORKERS, chunks.size());
         long rows = 0;
-        int to = from;
-        while (to < chunks.size()
-                && wanted.test(to)
-                && (rows < ParallelRunner.MAX_WORKERS * MIN_ROWS_PER_WORKER
-                        || to - from < ParallelRunner.MAX_WORKERS)) {
-            rows += chunks.get(to++).rows();
+        for (int i = 0; i < chunks.size() && rows < most * MIN_ROWS_PER_WORKER; i++) {
+            rows += chunks.get(i).rows();
         }
-        return (int) Math.max(1, Math.min(Math.min(ParallelRunner.MAX_WORKERS, to - from), rows / MIN_ROWS_PER_WORKER));
+        return (int) Math.max(1, Math.min(most, rows / MIN_ROWS_PER_WORKER));
     }
 
     /** The chunks whose statistics do not rule them out. This needs no I/O. */

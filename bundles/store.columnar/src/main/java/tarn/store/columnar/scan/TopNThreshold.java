@@ -111,7 +111,7 @@ final class TopNThreshold {
         return minRank;
     }
 
-    private double rank(Vector keys, int row) {
+    double rank(Vector keys, int row) {
         if (keys.isNull(row)) {
             return nullRank;
         }
