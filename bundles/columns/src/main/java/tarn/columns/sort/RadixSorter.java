@@ -1,10 +1,10 @@
 package tarn.columns.sort;
 
-/** A stable sort of row numbers by long keys. It is quick on ranges that are sorted, or that are a few sorted runs. */
+/** A stable sort of row numbers by long keys. It is quick on ranges that are sorted, reversed, or a few sorted runs. */
 final class RadixSorter {
     private static final int MAX_INSERTION_ROWS = 24;
     private static final int MAX_MERGED_RUNS = 4;
-    private static final int MAX_DIGIT_BITS = 12;
+    private static final int MAX_DIGIT_BITS = 15;
 
     /** The key of the row at the same index of {@link #rows}. The caller fills the range that it wants sorted. */
     final long[] keys;
@@ -40,6 +40,10 @@ final class RadixSorter {
         for (int i = from + 1; i < to && runs <= MAX_MERGED_RUNS; i++) {
             runs += keys[i] < keys[i - 1] ? 1 : 0;
         }
+        if (runs > MAX_MERGED_RUNS && isDescending(from, to)) {
+            reverseKeepingTies(from, to);
+            return;
+        }
         if (runs > 1 && spareKeys.length < to - from) {
             spareKeys = new long[Math.min(keys.length, Math.max(to - from, 2 * spareKeys.length))];
             spareRows = new int[spareKeys.length];
@@ -74,9 +78,13 @@ final class RadixSorter {
         }
         scatter(from, to, min, shift, ends);
         for (int digit = 0, start = 0; shift > 0 && digit < ends.length - 1; start = ends[digit++]) {
-            if (ends[digit] - start > 1) {
+            if (ends[digit] - start > MAX_INSERTION_ROWS) {
                 sort(from + start, from + ends[digit]);
             }
+        }
+        if (shift > 0) {
+            // One pass finishes all the small parts, since no key leaves its part.
+            insertionSort(from, to);
         }
     }
 
@@ -90,6 +98,35 @@ final class RadixSorter {
         }
         System.arraycopy(targetKeys, 0, keys, from, to - from);
         System.arraycopy(targetRows, 0, rows, from, to - from);
+    }
+
+    private boolean isDescending(int from, int to) {
+        for (int i = from + 1; i < to; i++) {
+            if (keys[i] > keys[i - 1]) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private void reverseKeepingTies(int from, int to) {
+        reverse(from, to);
+        for (int start = from; start < to; ) {
+            int end = endOfTies(start, to);
+            reverse(start, end);
+            start = end;
+        }
+    }
+
+    private void reverse(int from, int to) {
+        for (int low = from, high = to - 1; low < high; low++, high--) {
+            long key = keys[low];
+            int row = rows[low];
+            keys[low] = keys[high];
+            rows[low] = rows[high];
+            keys[high] = key;
+            rows[high] = row;
+        }
     }
 
     private int endOfRun(int from, int to) {
@@ -118,6 +155,9 @@ final class RadixSorter {
     private void insertionSort(int from, int to) {
         for (int i = from + 1; i < to; i++) {
             long key = keys[i];
+            if (keys[i - 1] <= key) {
+                continue;
+            }
             int row = rows[i];
             int at = i;
             for (; at > from && keys[at - 1] > key; at--) {

@@ -17,6 +17,8 @@ import tarn.store.rows.sql.SqlScanPlan;
 
 /** Runs one fragment on one table: the database runs the planned SELECT, and Tarn computes the rest. */
 record RowTableScan(RowStoreEngine engine, RowTable table, Fragment fragment, Cancellation cancellation) {
+    private static final int MAX_CELLS_IN_MEMORY = 32 << 10;
+
     ScanReport run(BlockSink sink) {
         if (!engine.selectBlocksWriters()) {
             return stream(sink);
@@ -24,6 +26,10 @@ record RowTableScan(RowStoreEngine engine, RowTable table, Fragment fragment, Ca
         // Buffer the result, so that writers do not wait for a slow client.
         try (BlockBuffer result = new BlockBuffer()) {
             ScanReport report = stream(block -> {
+                // A query that holds more may have to wait for memory, and the writers would wait with it.
+                if ((result.rows() + block.rows()) * block.vectors().size() > MAX_CELLS_IN_MEMORY) {
+                    result.spill();
+                }
                 result.add(block);
                 return true;
             });
