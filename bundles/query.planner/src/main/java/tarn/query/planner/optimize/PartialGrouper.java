@@ -1,6 +1,8 @@
 package tarn.query.planner.optimize;
 
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +36,10 @@ import tarn.query.planner.rewrite.RowEstimator;
  * @param optional whether the rows are no worse than groups, if each row is likely to be a group of its own
  */
 record PartialGrouper(ColumnIds ids, boolean needsKeys, boolean optional) {
+    /** These ignore repeats and take a value as a state, so they may read the side that is not grouped. */
+    private static final Set<Aggregate.Kind> ARGUMENT_IS_STATE =
+            Set.of(Aggregate.Kind.MIN, Aggregate.Kind.MAX, Aggregate.Kind.COUNT_DISTINCT);
+
     /** A plan, and what gives the keys and the aggregates' states in each of its rows. */
     record PartialGroups(PlanNode node, List<Expr> keys, List<Expr> states) {}
 
@@ -123,16 +129,22 @@ record PartialGrouper(ColumnIds ids, boolean needsKeys, boolean optional) {
         JoinNode rewritten = join.mapExpressions(values::replace);
         List<Expr> newKeys = Expressions.map(keys, key -> values.replace(BucketSpellings.recognise(key)));
         Expr matchedKey = padded ? keyOfMatchedRows(rewritten, side) : null;
+        List<Aggregate> early = new ArrayList<>();
+        Map<Aggregate, Expr> late = new HashMap<>();
         for (Aggregate aggregate : aggregates) {
             boolean rightIfPadded = aggregate.equals(Aggregate.COUNT_ROWS)
                     ? matchedKey != null
                     : NullAnalysis.isNull(aggregate.argument(), values.own);
-            if (Expressions.anyReads(aggregate.inputs(), others) || (padded && !rightIfPadded)) {
+            if (!Expressions.anyReads(aggregate.inputs(), others) && (!padded || rightIfPadded)) {
+                early.add(aggregate);
+            } else if (ARGUMENT_IS_STATE.contains(aggregate.kind())) {
+                late.put(aggregate, values.replace(aggregate.argument()));
+            } else {
                 return null;
             }
         }
-        PartialGroups partial = new PartialGrouper(ids, needsKeys || padded, true)
-                .group(input, List.copyOf(values.columns.keySet()), aggregates);
+        PartialGroups partial = new PartialGrouper(ids, needsKeys || padded || !late.isEmpty(), true)
+                .group(input, List.copyOf(values.columns.keySet()), early);
         if (partial == null) {
             return null;
         }
@@ -145,7 +157,9 @@ record PartialGrouper(ColumnIds ids, boolean needsKeys, boolean optional) {
                         Expressions.concat(partial.keys, partial.states),
                         Expressions.concat(List.copyOf(values.columns.values()), states)));
         return new PartialGroups(
-                rewritten.withInputs(inputs), newKeys, countingPadding(states, aggregates, matchedKey));
+                rewritten.withInputs(inputs),
+                newKeys,
+                statesAfterJoin(aggregates, states.iterator(), late, matchedKey));
     }
 
     /** A value of one side that is null in the join's result only where that side is padding. */
@@ -159,18 +173,23 @@ record PartialGrouper(ColumnIds ids, boolean needsKeys, boolean optional) {
     }
 
     /** Padding has null states, which add nothing, but {@code count(*)} counts it as a row. */
-    private static List<Expr> countingPadding(
-            List<Expr.Ref> states, List<Aggregate> aggregates, @Nullable Expr matchedKey) {
-        List<Expr> counted = new ArrayList<>(states);
-        int state = 0;
+    private static List<Expr> statesAfterJoin(
+            List<Aggregate> aggregates,
+            Iterator<Expr.Ref> early,
+            Map<Aggregate, Expr> late,
+            @Nullable Expr matchedKey) {
+        List<Expr> states = new ArrayList<>();
         for (Aggregate aggregate : aggregates) {
-            if (matchedKey != null && aggregate.equals(Aggregate.COUNT_ROWS)) {
+            if (late.containsKey(aggregate)) {
+                states.add(late.get(aggregate));
+            } else if (matchedKey != null && aggregate.equals(Aggregate.COUNT_ROWS)) {
                 Expr isPadding = Expr.test(Op.IS_NULL, matchedKey);
-                counted.set(state, Expressions.when(List.of(isPadding), aggregate.argument(), states.get(state)));
+                states.add(Expressions.when(List.of(isPadding), aggregate.argument(), early.next()));
+            } else {
+                aggregate.stateTypes().forEach(type -> states.add(early.next()));
             }
-            state += aggregate.stateTypes().size();
         }
-        return counted;
+        return states;
     }
 
     /** Gives a column to each largest part of an expression that one side of a join can compute before the join. */

@@ -10,6 +10,7 @@ import tarn.api.plan.PlanNode;
 import tarn.api.plan.ProjectNode;
 import tarn.api.plan.ValuesNode;
 import tarn.api.query.Expr;
+import tarn.columns.expression.Expressions;
 import tarn.query.planner.rewrite.Plans;
 
 /**
@@ -41,22 +42,35 @@ final class ScalarSubqueries {
     }
 
     private PlanNode extract(PlanNode node) {
-        if (node instanceof JoinNode join
-                && join.expressions().isEmpty()
-                && (join.kind() == JoinKind.SINGLE || (join.kind() == JoinKind.INNER && hasOneRow(join.right())))
-                && Plans.outerColumns(join.right()).isEmpty()) {
-            List<Expr.Ref> columns = join.right().columns();
-            List<Expr.Ref> constants = ids.nextFor(columns);
-            PlanNode left = extract(join.left());
-            subqueries.add(new ProjectNode(join.right(), List.copyOf(columns), constants));
-            return Plans.append(left, constants, columns);
+        if (node instanceof JoinNode join && join.keys().isEmpty()) {
+            boolean inner = join.kind() == JoinKind.INNER;
+            boolean single = join.kind() == JoinKind.SINGLE && join.condition() == null;
+            if ((single || (inner && hasOneRow(join.right())))
+                    && Plans.outerColumns(join.right()).isEmpty()) {
+                return withConstants(join, join.left(), join.right());
+            }
+            if (inner
+                    && !join.lateral()
+                    && hasOneRow(join.left())
+                    && Plans.outerColumns(join.left()).isEmpty()) {
+                return withConstants(join, join.right(), join.left());
+            }
         }
         return Plans.mapInputs(node, this::extract);
     }
 
+    private PlanNode withConstants(JoinNode join, PlanNode rows, PlanNode subquery) {
+        List<Expr.Ref> constants = ids.nextFor(subquery.columns());
+        PlanNode joined = Plans.append(extract(rows), constants, subquery.columns());
+        subqueries.add(new ProjectNode(subquery, List.copyOf(subquery.columns()), constants));
+        return Plans.select(Plans.filter(joined, Expressions.conjuncts(join.condition())), join.columns());
+    }
+
     private static boolean hasOneRow(PlanNode node) {
-        return node instanceof ProjectNode project
-                ? hasOneRow(project.input())
-                : node instanceof AggregateNode aggregate && aggregate.keys().isEmpty();
+        if (node instanceof ProjectNode project) {
+            return hasOneRow(project.input());
+        }
+        return (node instanceof AggregateNode aggregate && aggregate.keys().isEmpty())
+                || (node instanceof ValuesNode values && values.rows().size() == 1);
     }
 }
