@@ -15,7 +15,6 @@ import net.sf.jsqlparser.expression.WindowDefinition;
 import net.sf.jsqlparser.expression.WindowElement;
 import net.sf.jsqlparser.expression.WindowOffset;
 import net.sf.jsqlparser.expression.operators.relational.ExpressionList;
-import net.sf.jsqlparser.schema.Column;
 import net.sf.jsqlparser.statement.select.OrderByElement;
 import net.sf.jsqlparser.statement.select.PlainSelect;
 import net.sf.jsqlparser.statement.select.Select;
@@ -134,9 +133,7 @@ final class CallConverter {
         FrameSyntax frame = definition.getWindowElement() == null ? null : convertFrame(definition.getWindowElement());
         if (partition == null
                 || partition.isEmpty()
-                || !(partition.get(0) instanceof Column first
-                        && masked.read(first.getColumnName(), Object.class)
-                                instanceof CallRewriter.BaseWindow reference)) {
+                || !(masked.readIfPlaceholder(partition.get(0)) instanceof CallRewriter.BaseWindow reference)) {
             return new WindowSyntax(expressions.convertKeys(partition), order, frame);
         }
         WindowSyntax base = namedWindow(reference.name());

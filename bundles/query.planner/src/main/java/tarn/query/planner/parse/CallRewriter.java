@@ -1,10 +1,10 @@
 package tarn.query.planner.parse;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.function.Function;
 import tarn.api.sql.QueryPlan.ColumnCast;
 import tarn.query.planner.parse.SqlToken.TokenKind;
@@ -30,6 +30,9 @@ final class CallRewriter {
 
     /** The position of period()'s filter, which may begin with "and". */
     private static final int PERIOD_FILTER = 4;
+
+    /** JSQLParser's tree has no room for more. */
+    private static final int MAX_ANALYTIC_ARGUMENTS = 3;
 
     private final TokenStream tokens;
     private final MaskedSql out;
@@ -58,6 +61,7 @@ final class CallRewriter {
         CallHead head = name.is("cast") || name.is("try_cast") ? rewriteCast(name) : rewriteArguments(name);
         out.enclose(out.placeholder(head, name) + " ", start, out.size(), "");
         out.add(")");
+        int end = out.size();
         if (out.copyIf("filter", "(", "where")) {
             expressions.rewrite();
             out.copy(")");
@@ -71,6 +75,12 @@ final class CallRewriter {
             out.copy("over");
             SqlToken window = tokens.peek(0);
             out.addValue(tokens.nextName(), window);
+        }
+        if (out.size() > end && head.arguments() > MAX_ANALYTIC_ARGUMENTS) {
+            throw tokens.errorAt(
+                    name,
+                    "A call with FILTER or OVER takes at most " + MAX_ANALYTIC_ARGUMENTS
+                            + " arguments. Remove the others.");
         }
         tokens.ascend();
     }
@@ -93,7 +103,7 @@ final class CallRewriter {
         }
         Set<String> separators = SEPARATORS.getOrDefault(function.text(), Set.of());
         List<String> labels = new ArrayList<>();
-        StringJoiner keywords = new StringJoiner(" ");
+        List<String> keywords = new ArrayList<>();
         if (tokens.isAt(")")) {
             // JSQLParser reads ORDER BY only after an argument.
             out.addValue(new SyntaxNode.ValueList(List.of()), function);
@@ -112,14 +122,15 @@ final class CallRewriter {
             expressions.rewriteSortKeys();
         }
         tokens.expect(")");
-        return new CallHead(labels.size(), withinGroup, formOf(name, labels, keywords.toString()));
+        String between = Collections.frequency(keywords, ",") == keywords.size() ? "" : String.join(" ", keywords);
+        return new CallHead(labels.size(), withinGroup, formOf(name, labels, between));
     }
 
     private static Function<List<SyntaxNode>, SyntaxNode> formOf(String name, List<String> labels, String keywords) {
-        if (labels.stream().anyMatch(label -> !label.isEmpty())) {
+        if (Collections.frequency(labels, "") < labels.size()) {
             return arguments -> CallForms.withNamedArguments(name, labels, arguments);
         }
-        return keywords.chars().anyMatch(Character::isLetter)
+        return !keywords.isEmpty()
                 ? arguments -> CallForms.withKeywords(name, keywords, arguments)
                 : arguments -> CallForms.call(name, arguments);
     }
@@ -164,7 +175,10 @@ final class CallRewriter {
         out.copy("(");
         SqlToken first = tokens.peek(0);
         if (out.copyIf("partition", "by")) {
+            // JSQLParser would take a parenthesis that begins the first key for one around the whole list.
+            out.add("(");
             expressions.rewriteList();
+            out.add(")");
         } else if (first.isName()
                 && (tokens.peek(1).is(")")
                         || tokens.peek(1).is("order")

@@ -40,7 +40,7 @@ import tarn.query.planner.syntax.SyntaxNode;
 /** Converts JSQLParser's tree of an expression to syntax nodes, and puts back the values that were masked. */
 final class ExpressionConverter {
     /** Bounds the recursion over a tree in which long chains of operators are nested in each other. */
-    private static final int MAX_HEIGHT = 600;
+    private static final int MAX_HEIGHT = 400;
 
     private static final Map<String, Op> OPERATORS = Map.ofEntries(
             Map.entry("AND", Op.AND),
@@ -107,7 +107,11 @@ final class ExpressionConverter {
         List<SyntaxNode> nodes = new ArrayList<>();
         for (Expression tree : Objects.requireNonNullElse(trees, List.<Expression>of())) {
             SyntaxNode node = convert(tree);
-            nodes.addAll(node instanceof SyntaxNode.ValueList literals ? literals.items() : List.of(node));
+            if (node instanceof SyntaxNode.ValueList literals) {
+                nodes.addAll(literals.items());
+            } else {
+                nodes.add(node);
+            }
         }
         return List.copyOf(nodes);
     }

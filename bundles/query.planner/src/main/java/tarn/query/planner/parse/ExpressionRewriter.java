@@ -210,9 +210,10 @@ final class ExpressionRewriter {
             queries.rewriteQuery();
         } else {
             boolean mayBeQuery = tokens.isAt("(");
+            int start = out.size();
             rewriteList();
             if (mayBeQuery) {
-                queries.rewriteClauses();
+                queries.rewriteClausesAfter(start);
             }
         }
         tokens.ascend();
@@ -223,7 +224,10 @@ final class ExpressionRewriter {
         out.copy("case");
         tokens.descend();
         if (!tokens.isAt("when")) {
+            // Before a minus sign, JSQLParser would take CASE for a name.
+            out.add("(");
             rewrite();
+            out.add(")");
         }
         out.copy("when");
         do {

@@ -3,6 +3,8 @@ package tarn.query.planner.parse;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import net.sf.jsqlparser.expression.Expression;
+import net.sf.jsqlparser.schema.Column;
 import org.jspecify.annotations.Nullable;
 import tarn.api.error.TarnException;
 
@@ -12,6 +14,9 @@ import tarn.api.error.TarnException;
  * one of JSQLParser's keywords, and statements that differ only in their values have the same text.
  */
 final class MaskedSql {
+    /** Above the longest chain of operators, and within a thread's default stack at about 2 KB a level. */
+    private static final int MAX_DEPTH = 220;
+
     private final TokenStream tokens;
     private final List<String> pieces = new ArrayList<>();
     private final List<SqlToken> pieceTokens = new ArrayList<>();
@@ -78,6 +83,20 @@ final class MaskedSql {
         return String.join(" ", pieces);
     }
 
+    /** Bounds JSQLParser's recursion. Rewriting adds parentheses, as for each cast in a chain of them. */
+    void requireShallow(String text) {
+        int depth = 0;
+        for (int i = 0; i < text.length(); i++) {
+            depth += text.charAt(i) == '(' ? 1 : text.charAt(i) == ')' ? -1 : 0;
+            if (depth > MAX_DEPTH) {
+                throw tokens.errorAt(
+                        tokenAt(i),
+                        "The expression is too large: more than " + MAX_DEPTH
+                                + " operators are nested in each other. Simplify it.");
+            }
+        }
+    }
+
     /** The original token behind an index in the text. */
     SqlToken tokenAt(int index) {
         int end = 0;
@@ -102,6 +121,12 @@ final class MaskedSql {
             throw unreadable();
         }
         return type.cast(values.get(index));
+    }
+
+    /** The value behind an expression, or null if it is more than a placeholder. */
+    @Nullable
+    Object readIfPlaceholder(Expression tree) {
+        return tree instanceof Column placeholder ? read(placeholder.getColumnName(), Object.class) : null;
     }
 
     /** Refuses the statement if JSQLParser accepted a part of it that the conversion did not reach. */

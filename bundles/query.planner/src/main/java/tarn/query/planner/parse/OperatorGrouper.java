@@ -102,7 +102,7 @@ final class OperatorGrouper {
     /** Ends the middle operand of BETWEEN or LIKE. */
     private void resume(SqlOperator keyword, SqlToken token, Arity arity) {
         WaitingOperator top = waiting.pop();
-        encloseIf(binding.compareTo(Binding.PREDICATE) <= 0);
+        encloseIf(binding != Binding.PRIMARY);
         out.add(keyword.spelling(), token);
         waiting.push(new WaitingOperator(top.operator, top.token, top.start, arity));
     }
@@ -118,7 +118,11 @@ final class OperatorGrouper {
         }
         Function<List<SyntaxNode>, SyntaxNode> call = top.operator.call();
         if (call == null) {
-            encloseIf(binding.compareTo(top.operator.binding()) <= 0);
+            // JSQLParser would end a bound of BETWEEN after a subquery that it begins with.
+            encloseIf(
+                    top.operator.is("between")
+                            ? binding != Binding.PRIMARY
+                            : binding.compareTo(top.operator.binding()) <= 0);
             operand(top.start, top.arity == Arity.ESCAPED ? Binding.OPEN_ENDED : top.operator.binding());
         } else {
             start = top.start;

@@ -52,7 +52,9 @@ final class QueryConverter {
         List<QuerySyntax.WithItem> with = new ArrayList<>();
         for (WithItem<?> item : Objects.requireNonNullElse(select.getWithItemsList(), List.<WithItem<?>>of())) {
             RelationAlias name = masked.read(item.getAliasName(), RelationAlias.class);
-            with.add(new QuerySyntax.WithItem(name.name(), name.columns(), convert(item.getSelect())));
+            if (!name.equals(RelationAlias.NONE)) {
+                with.add(new QuerySyntax.WithItem(name.name(), name.columns(), convert(item.getSelect())));
+            }
         }
         QuerySyntax query = finish(List.copyOf(with), convertBody(select), select);
         expressions.calls().closeWindowScope();

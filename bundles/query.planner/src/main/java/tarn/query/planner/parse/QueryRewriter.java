@@ -29,6 +29,9 @@ final class QueryRewriter {
     /** Whether the select list outside all parentheses is the result's, where AnyLog's int and float casts apply. */
     private boolean selectsResult;
 
+    /** What the placeholder of {@code USING (names)} stands for. */
+    record UsingColumns(List<String> names) {}
+
     QueryRewriter(TokenStream tokens, MaskedSql out, OperandReader operands) {
         this.tokens = tokens;
         this.out = out;
@@ -45,14 +48,19 @@ final class QueryRewriter {
         selectsResult = true;
         int depth = 0;
         for (int i = 0; tokens.peek(i).kind() != TokenKind.END; i++) {
-            depth += tokens.peek(i).is("(") ? 1 : tokens.peek(i).is(")") ? -1 : 0;
-            selectsResult &= depth > 0 || !isSetOperator(i);
+            SqlToken token = tokens.peek(i);
+            if (token.kind() == TokenKind.SYMBOL) {
+                depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
+            } else if (depth == 0 && isSetOperator(i)) {
+                selectsResult = false;
+            }
         }
         rewriteQuery();
     }
 
     void rewriteQuery() {
-        if (out.copyIf("with")) {
+        boolean with = out.copyIf("with");
+        if (with) {
             if (tokens.isAt("recursive")
                     && !tokens.peek(1).is("as")
                     && !tokens.peek(1).is("(")) {
@@ -71,8 +79,26 @@ final class QueryRewriter {
                 rewriteParenthesizedQuery();
             } while (out.copyIf(","));
         }
+        int start = out.size();
+        boolean plain = with || tokens.isAt("select");
         rewriteQueryBody();
-        rewriteClauses();
+        if (plain) {
+            rewriteClauses();
+        } else {
+            rewriteClausesAfter(start);
+        }
+    }
+
+    /**
+     * Rewrites any clauses that follow VALUES or parentheses, which began at the given piece. Inside other parentheses,
+     * JSQLParser knows them for a query only if it begins with a keyword, so it gets a WITH that has no entry.
+     */
+    void rewriteClausesAfter(int start) {
+        if (isAtClause()) {
+            String none = out.placeholder(RelationAlias.NONE, tokens.peek(0));
+            out.enclose("with " + none + " as ( select 1 ) ", start, out.size(), "");
+            rewriteClauses();
+        }
     }
 
     void rewriteParenthesizedQuery() {
@@ -189,9 +215,13 @@ final class QueryRewriter {
     }
 
     /** Rewrites all that follows a select list, a VALUES list or a query in parentheses. */
-    void rewriteClauses() {
+    private void rewriteClauses() {
+        boolean afterOffset = false;
         while (isAtClause()) {
-            if (isSetOperator(0)) {
+            boolean offset = tokens.isAt("offset");
+            if (tokens.isAt("limit") || tokens.isAt("fetch")) {
+                rewriteRowLimit(afterOffset);
+            } else if (isSetOperator(0)) {
                 out.add(tokens.next().text());
                 if (!out.copyIf("all")) {
                     tokens.accept("distinct");
@@ -202,6 +232,7 @@ final class QueryRewriter {
                 out.add(clause.text());
                 rewriteClause(clause.text());
             }
+            afterOffset = offset;
         }
     }
 
@@ -235,24 +266,34 @@ final class QueryRewriter {
                     tokens.ascend();
                 } while (out.copyIf(","));
             }
-            case "limit" -> {
-                if (tokens.accept("all")) {
-                    out.addValue(SyntaxNode.NULL, tokens.peek(-1));
-                } else {
-                    expressions.rewriteList();
-                }
-            }
             case "offset" -> {
                 expressions.rewrite();
                 acceptRows();
             }
-            case "fetch" -> rewriteFetch();
             default -> expressions.rewrite();
         }
     }
 
+    /**
+     * LIMIT and FETCH mean the same. JSQLParser does not always take the first after OFFSET, or the second before it.
+     */
+    private void rewriteRowLimit(boolean afterOffset) {
+        SqlToken keyword = tokens.next();
+        out.add(afterOffset ? "fetch first" : "limit");
+        if (keyword.is("fetch")) {
+            rewriteFetch();
+        } else if (tokens.accept("all")) {
+            out.addValue(SyntaxNode.NULL, keyword);
+        } else {
+            expressions.rewriteList();
+        }
+        if (afterOffset) {
+            out.add("rows only");
+        }
+    }
+
     private void rewriteFetch() {
-        out.add(tokens.next().text());
+        tokens.next();
         if (acceptRows()) {
             out.addValue(new SyntaxNode.Constant(SqlLiterals.integer(1)), tokens.peek(-1));
         } else {
@@ -261,11 +302,10 @@ final class QueryRewriter {
                 tokens.expect("rows");
             }
         }
-        out.add("rows");
         if (tokens.isAt("with", "ties")) {
             throw tokens.errorAt(tokens.peek(0), "WITH TIES is not supported. Filter on rank() in a subquery.");
         }
-        out.copy("only");
+        tokens.expect("only");
     }
 
     private boolean acceptRows() {
@@ -283,8 +323,9 @@ final class QueryRewriter {
             } else if (out.copyIf("on")) {
                 expressions.rewrite();
             } else if (tokens.isAt("using", "(")) {
-                out.copy("using");
-                out.add("( " + out.placeholder(new RelationAlias("", tokens.nextNameList()), tokens.peek(-1)) + " )");
+                // It is written as an ON, because JSQLParser takes several of those in a row, as nested joins need.
+                SqlToken using = tokens.next();
+                out.add("on " + out.placeholder(new UsingColumns(tokens.nextNameList()), using), using);
             } else {
                 return;
             }
@@ -357,9 +398,10 @@ final class QueryRewriter {
             rewriteQuery();
         } else {
             boolean mayBeQuery = tokens.isAt("(");
+            int start = out.size();
             rewriteRelations();
             if (mayBeQuery) {
-                rewriteClauses();
+                rewriteClausesAfter(start);
             }
         }
         tokens.ascend();

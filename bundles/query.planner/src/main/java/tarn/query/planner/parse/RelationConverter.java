@@ -63,12 +63,10 @@ final class RelationConverter {
                     current = close(open, current, null, List.of());
                 }
             }
-            if (join.getUsingColumns() != null && !join.getUsingColumns().isEmpty()) {
-                RelationAlias using = masked.read(join.getUsingColumns().get(0).getColumnName(), RelationAlias.class);
-                current = close(open, current, null, using.columns());
-            }
             for (Expression on : join.getOnExpressions()) {
-                current = close(open, current, expressions.convert(on), List.of());
+                current = masked.readIfPlaceholder(on) instanceof QueryRewriter.UsingColumns using
+                        ? close(open, current, null, using.names())
+                        : close(open, current, expressions.convert(on), List.of());
             }
         }
         requireNoneOpen(open);

@@ -77,13 +77,15 @@ final class SqlLexer {
                 return newToken(TokenKind.NUMBER, number.group(), start);
             }
         }
-        if (endOfWord(position) > position) {
-            return newToken(TokenKind.WORD, readWord(), start);
+        position = endOfWord(start);
+        if (position > start) {
+            String word = sql.substring(start, position);
+            return new SqlToken(TokenKind.WORD, word.toLowerCase(Locale.ROOT), word, afterSpace, start, position);
         }
         for (String symbol : SYMBOLS) {
-            if (sql.startsWith(symbol, position)) {
+            if (symbol.charAt(0) == first && sql.startsWith(symbol, position)) {
                 position += symbol.length();
-                return newToken(TokenKind.SYMBOL, symbol, start);
+                return new SqlToken(TokenKind.SYMBOL, symbol, symbol, afterSpace, start, position);
             }
         }
         throw errorAt(
@@ -122,24 +124,27 @@ final class SqlLexer {
     }
 
     private static boolean isWordPart(int codePoint) {
+        if (codePoint == '_' || Character.isLetterOrDigit(codePoint)) {
+            return true;
+        }
         int type = Character.getType(codePoint);
-        return codePoint == '_'
-                || Character.isLetterOrDigit(codePoint)
-                || type == Character.NON_SPACING_MARK
-                || type == Character.COMBINING_SPACING_MARK;
+        return type == Character.NON_SPACING_MARK || type == Character.COMBINING_SPACING_MARK;
     }
 
     /** Reads to the closing quote. A doubled quote stands for one. */
     private String readQuoted() {
         int start = position;
-        String quote = sql.substring(position, position + 1);
+        char quote = sql.charAt(position);
         do {
             position = sql.indexOf(quote, position + 1) + 1;
             if (position == 0) {
                 throw errorAt(start, 1, "A quote is not closed. Write a quote inside text twice, as in 'O''Brien'.");
             }
-        } while (sql.startsWith(quote, position));
-        return sql.substring(start + 1, position - 1).replace(quote + quote, quote);
+        } while (position < sql.length() && sql.charAt(position) == quote);
+        String text = sql.substring(start + 1, position - 1);
+        return text.indexOf(quote) < 0
+                ? text
+                : text.replace(String.valueOf(quote).repeat(2), String.valueOf(quote));
     }
 
     private SqlToken readCast() {

@@ -129,7 +129,8 @@ record SqlOperator(
 
     /** Whether the operator's last word is this one. */
     boolean is(String word) {
-        return spelling.equals(word) || spelling.endsWith(" " + word);
+        int start = spelling.length() - word.length();
+        return spelling.endsWith(word) && (start == 0 || spelling.charAt(start - 1) == ' ');
     }
 
     boolean isPostfix() {

@@ -132,6 +132,7 @@ public final class SqlParser {
 
         /** Calls the parser itself, because its utility methods start a thread for each statement. */
         private Expression read(String text, GrammarRule rule) {
+            masked.requireShallow(text);
             CCJSqlParser parser = CCJSqlParserUtil.newParser(text);
             try {
                 Expression tree = rule.apply(parser);

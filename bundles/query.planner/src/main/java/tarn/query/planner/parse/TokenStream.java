@@ -1,6 +1,7 @@
 package tarn.query.planner.parse;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -35,7 +36,7 @@ final class TokenStream {
     private static final int ALIAS_REACH = 3;
 
     private final String sql;
-    private final List<SqlToken> tokens;
+    private final SqlToken[] tokens;
     private final int nestingLimit;
     private int position;
     private int depth;
@@ -43,7 +44,7 @@ final class TokenStream {
 
     TokenStream(String sql, int nestingLimit) {
         this.sql = sql;
-        this.tokens = SqlLexer.tokenize(sql);
+        this.tokens = SqlLexer.tokenize(sql).toArray(new SqlToken[0]);
         this.nestingLimit = nestingLimit;
     }
 
@@ -52,7 +53,7 @@ final class TokenStream {
     }
 
     List<SqlToken> between(int start, int end) {
-        return tokens.subList(start, end);
+        return Arrays.asList(tokens).subList(start, end);
     }
 
     /** The statement's text between two indexes of characters. */
@@ -63,17 +64,21 @@ final class TokenStream {
     /** Returns a token without consuming it. Distance 0 is the next token, and -1 the previous one. */
     SqlToken peek(int distance) {
         int index = position + distance;
-        return index >= 0 && index < tokens.size() ? tokens.get(index) : SqlToken.END;
+        return index >= 0 && index < tokens.length ? tokens[index] : SqlToken.END;
     }
 
     SqlToken next() {
         SqlToken token = peek(0);
-        position = Math.min(position + 1, tokens.size());
+        position = Math.min(position + 1, tokens.length);
         return token;
     }
 
     boolean isAtEnd() {
-        return position == tokens.size();
+        return position == tokens.length;
+    }
+
+    boolean isAt(String wordOrSymbol) {
+        return peek(0).is(wordOrSymbol);
     }
 
     boolean isAt(String... phrase) {
@@ -87,6 +92,12 @@ final class TokenStream {
             }
         }
         return true;
+    }
+
+    boolean accept(String wordOrSymbol) {
+        boolean found = isAt(wordOrSymbol);
+        position += found ? 1 : 0;
+        return found;
     }
 
     /** Consumes the words and symbols if all of them come next. */
@@ -205,7 +216,7 @@ final class TokenStream {
 
     /** The error to throw when the next token does not fit. */
     TarnException unexpected(String remedy) {
-        SqlToken previous = position - lastBareAlias <= ALIAS_REACH ? tokens.get(lastBareAlias) : SqlToken.END;
+        SqlToken previous = position - lastBareAlias <= ALIAS_REACH ? tokens[lastBareAlias] : SqlToken.END;
         boolean afterKeyword = peek(-1).is("top") || peek(-1).is("symmetric");
         return SyntaxErrors.unexpected(sql, peek(0), afterKeyword ? peek(-1) : previous, remedy);
     }

@@ -1,0 +1,126 @@
+package tarn.query.planner.parse;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+
+class SyntaxErrorsTest {
+    private final SqlParser parser = new SqlParser(name -> name, 64);
+
+    @Test
+    void anErrorGivesItsLineAndColumnAndMarksTheOriginalText() {
+        assertEquals(
+                "Syntax error at line 2, column 11: 'Form' is not a keyword. Write 'from' if you meant that. Near: select dev, '😀' || v »Form« r",
+                refusal("select dev,\n '😀' || v Form r"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = "==>", quoteCharacter = '$', textBlock = """
+        select n from m wher n = 1 ==> 'where'
+        select n from m wher (n = 1) ==> 'where'
+        select n from m where a adn b ==> 'and'
+        select n from m left jion k on a ==> 'join'
+        selct 1 ==> 'select'
+        select n, from m ==> lacks a column before FROM
+        select n from m; drop table m ==> second statement
+        delete from m ==> »delete«
+        drop table m ==> lacks VIEW
+        select n from m limit -1 ==> LIMIT
+        select n from m limit 1 where n = 1 ==> »where«
+        select n from m having a group by n having b ==> repeated
+        select n from m where n > ==> ends too early
+        select n from m where dev = 'a ==> not closed
+        select n from m /* open ==> not closed
+        select n::format(:x from m ==> not closed
+        select n from m where n = ? ==> »?«
+        select n from m where n is 1 ==> IS must be followed
+        select n from m limit 1, 2 offset 3 ==> given twice
+        select 1e999 ==> too large
+        select n from m group n ==> lacks BY
+        select a < b < c ==> chained
+        select a between 1 ==> lacks its AND
+        select (a, b) ==> one expression
+        select sum((a, b)) over () ==> one
+        select (a, b) = (1, 2, 3) ==> row of 3
+        select 1 from a join b ==> lacks its ON
+        select 1 from a cross join b on x ==> belongs to no JOIN
+        select 1 from a semi join b on x ==> kind of join
+        select 1 from a asof right join b on x ==> kind of join
+        select 1 limit 1 union select 2 ==> parentheses
+        with recursive r as (select 1) select 1 ==> RECURSIVE
+        select f() over w ==> no window 'w'
+        select f() over (w order by a) window w as (order by b) ==> cannot be replaced
+        select f() over (groups 1 preceding) ==> GROUPS
+        select f() over (rows 1 preceding exclude ties) ==> EXCLUDE
+        select lag(a) ignore nulls over () ==> IGNORE
+        select lag(a, 1, 2, 3) over () ==> at most 3
+        select top 5 n from m ==> TOP
+        select n into k from m ==> INTO
+        select n from m for update ==> FOR
+        select n from m qualify n = 1 ==> QUALIFY
+        select n from m group by rollup (n) ==> ROLLUP
+        select n from m fetch first 1 row with ties ==> WITH TIES
+        select a = any (array[1]) ==> take a subquery
+        select abs(x => 1) ==> no named arguments
+        select time_bucket('1h', t, zone => 'et') ==> timezone
+        """)
+    void anErrorNamesItsCause(String sql, String phrase) {
+        assertRefused(sql, phrase);
+    }
+
+    @Test
+    void statementsPastTheLimitsAreRefused() {
+        assertRefused("select " + "(".repeat(65) + "n" + ")".repeat(65), "nested");
+        assertRefused("(".repeat(30_000), "nested");
+        assertRefused("select 1 from " + "(".repeat(30_000), "nested");
+        assertRefused("select " + "not ".repeat(10_000) + "n", "nested");
+        assertRefused("select " + "n+".repeat(20_000) + "n", "operators");
+        assertRefused("select " + "(".repeat(60) + "n" + ("+n".repeat(150) + ")").repeat(60), "too large");
+        assertRefused("select " + "(".repeat(60) + "n" + ("^n".repeat(150) + ")").repeat(60), "too large");
+        assertRefused("select 1 from t" + ", t".repeat(1_000), "joins");
+        assertRefused("select 1" + " except select 1".repeat(1_000), "set operations");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = "==>", quoteCharacter = '$', textBlock = """
+        select ==> ( ==> )
+        select ==> abs( ==> , 1)
+        select ==> case when a then ==> end
+        select ==> case when ==> then 1 end
+        select ==> (select ==> )
+        select ==> a in (select ==> )
+        select ==> f() over (order by ==> )
+        select * from ==> (select * from ==> union select 1) x
+        select * from ==> ( ==> join b on c)
+        select * from ==> (with w as (select 1) select * from ==> )
+        """)
+    void theDeepestNestingIsParsedWithoutBacktracking(String start, String open, String close) {
+        String sql = start + " " + (open + " ").repeat(63) + "a" + (" " + close).repeat(63);
+        parser.parse(sql);
+        assertRefused(sql + " limit 1 where a", "»where«");
+    }
+
+    @Test
+    void longListsAreParsed() {
+        parser.parse("select 1 where " + "a = 1 or ".repeat(3_000) + "a in (" + "1, ".repeat(10_000) + "2)");
+        parser.parse("select 1" + " union all select 1".repeat(1_000));
+        parser.parse("select a" + " ^ a".repeat(200) + " from t" + " join t on a = b".repeat(200));
+    }
+
+    private void assertRefused(String sql, String phrase) {
+        String message = refusal(sql);
+        assertTrue(message.contains(phrase) && message.contains("line 1, column"), message);
+    }
+
+    private String refusal(String sql) {
+        TarnException refusal = assertThrows(TarnException.class, () -> parser.parse(sql));
+        assertEquals(ErrorCode.SQL_NOT_PARSED, refusal.code());
+        return String.valueOf(refusal.getMessage());
+    }
+}
