@@ -59,6 +59,11 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>tarn</groupId>
+      <artifactId>tarn.query.functions</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

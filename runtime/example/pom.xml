@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>tarn.example</artifactId>
-  <description>A bundle to copy: it adds one command and one cast. No role holds it.</description>
+  <description>A bundle to copy: it adds a command, a cast and two SQL functions. No role holds it.</description>
 
   <dependencies>
     <dependency>
@@ -20,6 +20,10 @@
     <dependency>
       <groupId>tarn</groupId>
       <artifactId>tarn.kit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>tarn</groupId>
+      <artifactId>tarn.columns</artifactId>
     </dependency>
   </dependencies>
 </project>

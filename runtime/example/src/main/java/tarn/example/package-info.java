@@ -1,4 +1,4 @@
-/** An example bundle. It adds a command and a cast, both for temperatures. */
+/** An example bundle. It adds a command, a cast, a scalar function and an aggregate. */
 @NullMarked
 package tarn.example;
 

@@ -21,6 +21,7 @@ import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -31,6 +32,9 @@ import tarn.api.data.ColumnType;
 import tarn.api.data.Rows;
 import tarn.api.data.Vector;
 import tarn.api.error.TarnException;
+import tarn.api.function.Overload;
+import tarn.api.function.Signature;
+import tarn.api.function.SqlFunction;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
@@ -39,15 +43,20 @@ import tarn.api.query.Sort;
 import tarn.api.store.Partitioning;
 import tarn.api.store.Store;
 import tarn.api.store.Write;
+import tarn.columns.expression.ExpressionEvaluator;
 import tarn.columns.testing.NaiveModel;
 import tarn.columns.testing.RandomFragments;
 import tarn.columns.testing.RandomTables;
 import tarn.columns.testing.StorageContract;
+import tarn.columns.testing.TestBlocks;
 import tarn.columns.time.Timestamps;
 import tarn.columns.vector.BlockOps;
 import tarn.columns.vector.VectorOps;
 import tarn.kit.testing.FakeSettings;
 import tarn.kit.testing.FakeSwitchboard;
+import tarn.query.functions.math.BitFunction;
+import tarn.query.functions.math.SquareRootFunction;
+import tarn.query.functions.math.WholeNumberFunction;
 
 /** What both dialects promise, beyond what every store does. */
 abstract class RowStoreContract extends StorageContract {
@@ -237,6 +246,40 @@ abstract class RowStoreContract extends StorageContract {
             assertTrue(assertThrows(TarnException.class, overflowing::run)
                     .getMessage()
                     .contains("Integer overflow"));
+        }
+    }
+
+    @Test
+    void aFunctionIsPushedDownOnlyWithItsOwnSql() {
+        Block floats = column(ColumnType.FLOAT, -2.5, -0.5, 0.0, 0.1, 2.0, 7.9, 1e300, -1e19, null);
+        Block integers = column(ColumnType.INT, -7L, 0L, 12L, Long.MAX_VALUE, null);
+        write(of("floats", floats), of("integers", integers));
+
+        for (SqlFunction function : Stream.of(
+                        WholeNumberFunction.all(), BitFunction.all().subList(0, 3), List.of(new SquareRootFunction()))
+                .<SqlFunction>flatMap(List::stream)
+                .toList()) {
+            Signature signature = function.signatures().get(0);
+            boolean onBits = signature.result() == ColumnType.INT;
+            Block block = onBits ? integers : floats;
+            Expr x = new Expr.Ref("x", block.vectors().get(0).type());
+            Expr call = new Expr.FunctionCall(
+                    new Overload(function, signature),
+                    x.type(),
+                    onBits ? List.of(x, new Expr.Literal(ColumnType.INT, -6L)) : List.of(x));
+            Vector expected = ExpressionEvaluator.evaluate(call, block);
+            for (int row = 0; row < block.rows(); row++) {
+                Expr value = new Expr.Literal(x.type(), expected.get(row));
+                Expr matches = expected.isNull(row) ? Expr.test(Op.IS_NULL, call) : Expr.test(Op.EQUAL, call, value);
+                Fragment count = new Fragment(
+                        onBits ? "integers" : "floats", matches, new Fragment.Group(List.of(), List.of(COUNT)));
+                assertEquals(
+                        NaiveModel.rows(TestBlocks.run(count, List.of(block))),
+                        NaiveModel.rows(scan(count)),
+                        matches.toString());
+                assertEquals(
+                        !signature.name().equals("bitxor"), statement(count).contains("WHERE"), statement(count));
+            }
         }
     }
 

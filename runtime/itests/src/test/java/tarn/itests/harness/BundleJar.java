@@ -24,8 +24,12 @@ public final class BundleJar {
     private BundleJar() {}
 
     public static BundleJar packaged(String name) {
+        return read(packagedFile(name));
+    }
+
+    public static BundleJar read(Path file) {
         BundleJar jar = new BundleJar();
-        try (ZipInputStream zip = new ZipInputStream(Files.newInputStream(packagedFile(name)))) {
+        try (ZipInputStream zip = new ZipInputStream(Files.newInputStream(file))) {
             for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
                 jar.entries.put(entry.getName(), new String(zip.readAllBytes(), ISO_8859_1));
             }

@@ -27,7 +27,7 @@ public final class SummaryAggregateMacro extends DeclaredFunction implements Fun
         return List.of(
                 new SummaryAggregateMacro(
                         Aggregate.Kind.COUNT,
-                        "The number of values that are not null. count(*) counts rows.",
+                        "The number of values that are not null. `count(*)` counts rows.",
                         "count(value)",
                         Signature.of("count", ColumnType.INT, ANY.named("value"))),
                 new SummaryAggregateMacro(

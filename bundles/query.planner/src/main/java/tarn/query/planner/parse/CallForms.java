@@ -99,14 +99,7 @@ final class CallForms {
             case "position in" -> swapped("strpos", arguments);
             case "btrim from", "ltrim from", "rtrim from" -> swapped(name, arguments);
             case "trim from" -> swapped("btrim", arguments);
-            case "substring from", "substring from for" -> {
-                if (constant(arguments.get(1)) instanceof String text
-                        && SqlLiterals.number(text).isEmpty()) {
-                    throw new IllegalArgumentException(
-                            "SUBSTRING with a pattern is not supported. Use regexp_substr(text, pattern).");
-                }
-                yield call("substr", arguments);
-            }
+            case "substring from", "substring from for" -> call("substr", arguments);
             case "substring for" -> call("substr", List.of(first, ONE, arguments.get(1)));
             case "substring for from" -> call("substr", List.of(first, arguments.get(2), arguments.get(1)));
             default ->
