@@ -50,7 +50,7 @@ final class FilterPushdown {
         List<PlanNode> inputs = new ArrayList<>();
         for (PlanNode input : node.inputs()) {
             List<Expr> moved = new ArrayList<>();
-            definitions(node, input).inline(split.moved()).forEach(part -> moved.addAll(Expressions.conjuncts(part)));
+            Inliner.of(node, input).inline(split.moved()).forEach(part -> moved.addAll(Expressions.conjuncts(part)));
             inputs.add(push(input, moved));
         }
         return Plans.filter(node.withInputs(inputs), split.kept());
@@ -69,7 +69,7 @@ final class FilterPushdown {
             return condition -> false;
         }
         Set<Expr.Ref> columns = Plans.columnSet(node);
-        Inliner inliner = definitions(node, node.inputs().get(0));
+        Inliner inliner = Inliner.of(node, node.inputs().get(0));
         boolean allFit = inliner.fits(conditions);
         return condition -> (node instanceof ProjectNode || Expressions.isFunctionOf(condition, keys, columns))
                 && (allFit || inliner.onlyRenames(condition));
@@ -97,19 +97,5 @@ final class FilterPushdown {
             return top.keys();
         }
         return node instanceof GapFillNode gaps ? gaps.series() : List.of();
-    }
-
-    /** The node's columns in terms of one input's. */
-    private static Inliner definitions(PlanNode node, PlanNode input) {
-        if (node instanceof ProjectNode project) {
-            return Inliner.of(project);
-        }
-        if (node instanceof AggregateNode aggregate) {
-            return new Inliner(node.columns(), aggregate.keys());
-        }
-        if (node instanceof HeldValuesNode held) {
-            return new Inliner(node.columns(), held.keys());
-        }
-        return node instanceof SetOperationNode ? new Inliner(node.columns(), input.columns()) : Inliner.NONE;
     }
 }

@@ -99,7 +99,7 @@ record PartialGrouper(ColumnIds ids, boolean needsKeys, boolean optional) {
     private @Nullable PartialGroups groupUnion(PlanNode union, List<Expr> keys, List<Aggregate> aggregates) {
         List<PlanNode> inputs = new ArrayList<>();
         for (PlanNode input : union.inputs()) {
-            Inliner inliner = new Inliner(union.columns(), input.columns());
+            Inliner inliner = Inliner.of(union, input);
             PartialGroups partial = group(input, inliner.inline(keys), inliner.inlineAggregates(aggregates));
             if (partial == null) {
                 return null;

@@ -33,6 +33,7 @@ public final class PlanOptimizer {
                 // Scans now hold their filters and projections. The next passes give them groups, orders and limits.
                 new PartialAggregation(ids)::push,
                 sorts::push,
+                TopRowsPushdown::push,
                 new TimeOrderPass(context, sorts)::apply,
                 ColumnPruner::prune,
                 ScanFusion::fuse,

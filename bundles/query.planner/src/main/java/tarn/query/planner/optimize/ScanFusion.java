@@ -34,7 +34,7 @@ final class ScanFusion {
             return node;
         }
         ScanNode scan = (ScanNode) node.inputs().get(0);
-        Inliner inliner = new Inliner(scan.columns(), select.outputs());
+        Inliner inliner = Inliner.of(scan);
         if (!inliner.fits(node.expressions())) {
             return node;
         }

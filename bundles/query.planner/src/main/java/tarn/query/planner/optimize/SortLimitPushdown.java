@@ -95,7 +95,7 @@ final class SortLimitPushdown {
         if (select == null) {
             return null;
         }
-        Inliner inliner = new Inliner(node.columns(), select.outputs());
+        Inliner inliner = Inliner.of((ScanNode) node);
         if (!inliner.fits(Plans.valuesOf(keys))) {
             return null;
         }
@@ -165,9 +165,7 @@ final class SortLimitPushdown {
     /** The keys in terms of one input's columns; null if that input does not decide them. */
     private static @Nullable List<SortKey> keysOfInput(PlanNode node, PlanNode input, List<SortKey> keys) {
         if (node instanceof ProjectNode || node instanceof SetOperationNode) {
-            Inliner inliner = node instanceof ProjectNode project
-                    ? Inliner.of(project)
-                    : new Inliner(node.columns(), input.columns());
+            Inliner inliner = Inliner.of(node, input);
             return inliner.fits(Plans.valuesOf(keys)) ? inliner.inlineOrder(keys) : null;
         }
         Set<Expr.Ref> others = Plans.columnSet(node);

@@ -12,7 +12,6 @@ import tarn.api.plan.SortKey;
 import tarn.api.plan.SortNode;
 import tarn.api.plan.WindowNode;
 import tarn.api.query.Expr;
-import tarn.api.query.Fragment;
 import tarn.api.sql.PlanningContext;
 import tarn.query.planner.rewrite.Inliner;
 import tarn.query.planner.rewrite.Plans;
@@ -63,9 +62,9 @@ final class TimeOrderPass {
         if (node instanceof ProjectNode project) {
             return isTimeAxis(project.input(), Inliner.of(project).inline(value));
         }
-        Fragment.Select select = Plans.plainSelect(node);
-        return select != null
-                && new Inliner(node.columns(), select.outputs()).inline(value) instanceof Expr.Ref column
-                && context.schema(((ScanNode) node).source()).timeAxis().equals(Optional.of(column.name()));
+        return node instanceof ScanNode scan
+                && Plans.plainSelect(scan) != null
+                && Inliner.of(scan).inline(value) instanceof Expr.Ref column
+                && context.schema(scan.source()).timeAxis().equals(Optional.of(column.name()));
     }
 }

@@ -3,10 +3,16 @@ package tarn.query.planner.rewrite;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import tarn.api.plan.AggregateNode;
+import tarn.api.plan.HeldValuesNode;
+import tarn.api.plan.PlanNode;
 import tarn.api.plan.ProjectNode;
+import tarn.api.plan.ScanNode;
+import tarn.api.plan.SetOperationNode;
 import tarn.api.plan.SortKey;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
 import tarn.columns.expression.ExpressionSimplifier;
 import tarn.columns.expression.Expressions;
 
@@ -15,7 +21,7 @@ import tarn.columns.expression.Expressions;
  * would double at every step, so callers first ask whether the result {@link #fits}.
  */
 public final class Inliner {
-    public static final Inliner NONE = new Inliner(List.of(), List.of());
+    private static final Inliner NONE = new Inliner(List.of(), List.of());
 
     /** How many parts the results may have beyond those of the expressions and definitions together. */
     private static final int MAX_GROWTH = 256;
@@ -45,6 +51,25 @@ public final class Inliner {
 
     public static Inliner of(ProjectNode project) {
         return new Inliner(project.columns(), project.values());
+    }
+
+    /** The columns of a scan that selects rows, in terms of its table's. */
+    public static Inliner of(ScanNode scan) {
+        return new Inliner(scan.columns(), ((Fragment.Select) scan.fragment().shape()).outputs());
+    }
+
+    /** A node's columns in terms of one input's. Of a node that groups, these are only the keys. */
+    public static Inliner of(PlanNode node, PlanNode input) {
+        if (node instanceof ProjectNode project) {
+            return of(project);
+        }
+        if (node instanceof AggregateNode aggregate) {
+            return new Inliner(node.columns(), aggregate.keys());
+        }
+        if (node instanceof HeldValuesNode held) {
+            return new Inliner(node.columns(), held.keys());
+        }
+        return node instanceof SetOperationNode ? new Inliner(node.columns(), input.columns()) : NONE;
     }
 
     public boolean fits(List<? extends Expr> expressions) {
