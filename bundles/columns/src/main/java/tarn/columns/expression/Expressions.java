@@ -68,14 +68,7 @@ public final class Expressions {
 
     /** The same comparison with its sides exchanged. */
     public static Expr.Call mirror(Expr comparison) {
-        Op op = ((Expr.Call) comparison).op();
-        Op mirrored = switch (op) {
-            case LESS -> Op.GREATER;
-            case LESS_OR_EQUAL -> Op.GREATER_OR_EQUAL;
-            case GREATER -> Op.LESS;
-            case GREATER_OR_EQUAL -> Op.LESS_OR_EQUAL;
-            default -> op;
-        };
+        Op mirrored = VectorComparisons.mirror(((Expr.Call) comparison).op());
         List<Expr> sides = comparison.operands();
         return new Expr.Call(mirrored, ColumnType.BOOL, List.of(sides.get(1), sides.get(0)));
     }

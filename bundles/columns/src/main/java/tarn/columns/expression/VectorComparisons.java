@@ -66,6 +66,17 @@ public final class VectorComparisons {
         return ThreeValuedLogic.booleanVector(values, VectorOps.eitherNull(left, right, rows));
     }
 
+    /** The comparison that holds if the operands change places. */
+    public static Op mirror(Op comparison) {
+        return switch (comparison) {
+            case LESS -> Op.GREATER;
+            case LESS_OR_EQUAL -> Op.GREATER_OR_EQUAL;
+            case GREATER -> Op.LESS;
+            case GREATER_OR_EQUAL -> Op.LESS_OR_EQUAL;
+            default -> comparison;
+        };
+    }
+
     /** Whether an operator is one of {@code <}, {@code <=}, {@code >} and {@code >=}. */
     public static boolean isOrdering(Op op) {
         return outcomeMask(op) != 0 && op != Op.EQUAL && op != Op.NOT_EQUAL;

@@ -24,20 +24,31 @@ public final class BuildCollector implements AutoCloseable {
 
     /** Adds a block unless memory is short. The first one is always added, so that a join can go on. */
     public boolean tryAdd(Block block) {
-        long bytes = BlockOps.heapBytes(block, blocks.isEmpty() ? null : blocks.get(blocks.size() - 1));
-        // The blocks are copied into one, and released before the index is built.
-        long needed = bytes + Math.max(bytes, indexBytesPerRow * block.rows());
-        if ((rows >= MAX_ROWS || !memory.tryGrow(needed)) && !blocks.isEmpty()) {
+        if (blocks.isEmpty()) {
+            add(block);
+        } else if (rows < MAX_ROWS && memory.tryGrow(bytesFor(block))) {
+            keep(block);
+        } else {
             return false;
         }
-        add(block);
         return true;
     }
 
-    /** Adds a block without asking the budget. */
+    /** Adds a block however short memory is. */
     public void add(Block block) {
+        memory.growBuffer(bytesFor(block));
+        keep(block);
+    }
+
+    private void keep(Block block) {
         blocks.add(block);
         rows += block.rows();
+    }
+
+    /** The blocks are copied into one, and released before the index is built. */
+    private long bytesFor(Block block) {
+        long bytes = BlockOps.heapBytes(block, blocks.isEmpty() ? null : blocks.get(blocks.size() - 1));
+        return bytes + Math.max(bytes, indexBytesPerRow * block.rows());
     }
 
     /** Joins the blocks into one. Its memory stays reserved until this is closed. */

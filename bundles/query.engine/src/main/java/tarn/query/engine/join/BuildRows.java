@@ -12,16 +12,10 @@ import tarn.columns.vector.VectorOps;
 
 /** The right rows that a join holds in memory, as one block from which it gathers its matches. */
 public final class BuildRows {
-    /**
-     * A dictionary up to this size is shared with the output. Later steps would pay for a larger one in every block.
-     */
     private static final int MAX_SHARED_DICTIONARY = 1_024;
 
     private final List<Expr.Ref> columns;
     private final Block block;
-
-    /** Each entry's code in the dictionary that is being built. It is never cleared, so entries may be stale. */
-    private int[] newCodes = {};
 
     public BuildRows(List<Expr.Ref> columns, List<Block> blocks) {
         this.columns = columns;
@@ -92,31 +86,10 @@ public final class BuildRows {
         return new Vector.Texts(taken.type(), codes, texts.dictionary(), nulls);
     }
 
-    /** Drops the unused entries of a large dictionary, in a vector that nobody else has seen. */
-    private Vector trimDictionary(Vector.Texts texts, int count) {
-        String[] dictionary = texts.dictionary();
-        if (dictionary.length <= MAX_SHARED_DICTIONARY) {
-            return texts;
-        }
-        if (newCodes.length < dictionary.length) {
-            newCodes = new int[dictionary.length];
-        }
-        int[] codes = texts.codes();
-        int[] oldCodes = new int[count];
-        int entries = 0;
-        for (int i = 0; i < count; i++) {
-            int code = codes[i];
-            if (texts.isNull(i)) {
-                continue;
-            }
-            if (newCodes[code] >= entries || oldCodes[newCodes[code]] != code) {
-                oldCodes[entries] = code;
-                newCodes[code] = entries++;
-            }
-            codes[i] = newCodes[code];
-        }
-        String[] used = new String[entries];
-        Arrays.setAll(used, code -> dictionary[oldCodes[code]]);
-        return new Vector.Texts(texts.type(), codes, used, texts.nulls());
+    /** Later steps pay for a dictionary in every block, so one that is much larger than the block is not shared. */
+    private static Vector trimDictionary(Vector.Texts texts, int rows) {
+        return texts.dictionary().length > Math.max(MAX_SHARED_DICTIONARY, 2 * rows)
+                ? VectorOps.dropUnusedTexts(texts, rows)
+                : texts;
     }
 }

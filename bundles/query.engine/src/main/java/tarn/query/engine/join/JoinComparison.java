@@ -2,9 +2,11 @@ package tarn.query.engine.join;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import tarn.api.data.ColumnType;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
+import tarn.columns.expression.ExpressionEvaluator;
 import tarn.columns.expression.VectorComparisons;
 
 /**
@@ -24,14 +26,14 @@ record JoinComparison(Expr left, Op op, Expr right, boolean exact) {
                 || VectorComparisons.outcomeMask(comparison.op()) == 0) {
             return Optional.empty();
         }
-        Op op = negated ? Conditions.negate(comparison.op()) : comparison.op();
+        Op op = negated ? negate(comparison.op()) : comparison.op();
         Expr first = comparison.arguments().get(0);
         Expr second = comparison.arguments().get(1);
-        if (Conditions.readsOnly(first, leftColumns) && Conditions.readsOnly(second, rightColumns)) {
+        if (readsOnly(first, leftColumns) && readsOnly(second, rightColumns)) {
             return Optional.of(inOneType(first, op, second));
         }
-        if (Conditions.readsOnly(second, leftColumns) && Conditions.readsOnly(first, rightColumns)) {
-            return Optional.of(inOneType(second, Conditions.mirror(op), first));
+        if (readsOnly(second, leftColumns) && readsOnly(first, rightColumns)) {
+            return Optional.of(inOneType(second, VectorComparisons.mirror(op), first));
         }
         return Optional.empty();
     }
@@ -81,6 +83,23 @@ record JoinComparison(Expr left, Op op, Expr right, boolean exact) {
 
     private static Expr asFloat(Expr value) {
         return value.type() == ColumnType.FLOAT ? value : new Expr.Call(Op.CONVERT, ColumnType.FLOAT, List.of(value));
+    }
+
+    private static Op negate(Op comparison) {
+        return switch (comparison) {
+            case EQUAL -> Op.NOT_EQUAL;
+            case NOT_EQUAL -> Op.EQUAL;
+            case LESS -> Op.GREATER_OR_EQUAL;
+            case LESS_OR_EQUAL -> Op.GREATER;
+            case GREATER -> Op.LESS_OR_EQUAL;
+            default -> Op.LESS;
+        };
+    }
+
+    /** Whether an expression reads some of these columns and no others. */
+    static boolean readsOnly(Expr value, List<Expr.Ref> columns) {
+        Set<Expr.Ref> read = ExpressionEvaluator.referencedColumns(value);
+        return !read.isEmpty() && columns.containsAll(read);
     }
 
     /** Whether an {@link IntervalIndex} can search by it. */

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.plan.JoinNode;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
+import tarn.columns.expression.Expressions;
 
 /**
  * A join's condition, split by how each part is tested.
@@ -34,7 +35,7 @@ record JoinCriteria(
         List<Expr> leftFilters = new ArrayList<>();
         List<Expr> residuals = new ArrayList<>();
         Map<JoinComparison, Expr> bounds = new LinkedHashMap<>();
-        for (Expr part : Conditions.conjuncts(node.condition())) {
+        for (Expr part : Expressions.conjuncts(node.condition())) {
             JoinComparison comparison = JoinComparison.of(part, left, right)
                     .or(() -> JoinComparison.ofOpenBound(part, left, right))
                     .orElse(null);
@@ -46,14 +47,14 @@ record JoinCriteria(
             } else if (comparison != null && comparison.isRangeBound()) {
                 bounds.put(comparison, part);
             }
-            (Conditions.readsOnly(part, left) ? leftFilters : residuals).add(part);
+            (JoinComparison.readsOnly(part, left) ? leftFilters : residuals).add(part);
         }
         JoinComparison low = chooseBound(bounds.keySet(), true, null);
         JoinComparison high = chooseBound(bounds.keySet(), false, low);
         Stream.of(low, high)
                 .filter(bound -> bound != null && bound.exact())
                 .forEach(bound -> residuals.remove(bounds.get(bound)));
-        return new JoinCriteria(keys, low, high, Conditions.allOf(leftFilters), Conditions.allOf(residuals));
+        return new JoinCriteria(keys, low, high, Expressions.and(leftFilters), Expressions.and(residuals));
     }
 
     /** Prefers a bound that forms a range with another: its partner if it has one already. */

@@ -5,6 +5,7 @@ import tarn.api.data.BlockSink;
 import tarn.api.plan.JoinNode;
 import tarn.api.plan.LimitNode;
 import tarn.api.plan.PlanNode;
+import tarn.columns.expression.Expressions;
 import tarn.query.engine.operator.Operator;
 import tarn.query.engine.operator.OperatorContext;
 import tarn.query.engine.setop.DistinctPlans;
@@ -27,7 +28,7 @@ public record JoinOperator(JoinNode node, OperatorContext context) implements Op
 
     /** Whether it is a mark for IN, ANY or ALL, and not for EXISTS. */
     public static boolean hasTest(JoinNode node) {
-        return node.mark() != null && !node.mark().test().equals(Conditions.TRUE);
+        return node.mark() != null && !node.mark().test().equals(Expressions.TRUE);
     }
 
     /** The right side without rows that cannot change the answer of a subquery. */

@@ -14,6 +14,7 @@ import tarn.api.plan.JoinNode.JoinKind;
 import tarn.api.plan.ValuesNode;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
+import tarn.columns.expression.Expressions;
 import tarn.columns.filter.RowFilter;
 import tarn.columns.spill.BlockBuffer;
 import tarn.columns.vector.VectorOps;
@@ -48,7 +49,7 @@ final class MarkJoin {
     /** The parts of a mark's test, if each of them compares the two sides. */
     static Optional<List<JoinComparison>> comparisonsOf(JoinNode node) {
         List<Expr> parts =
-                Conditions.conjuncts(Objects.requireNonNull(node.mark()).test());
+                Expressions.conjuncts(Objects.requireNonNull(node.mark()).test());
         List<JoinComparison> comparisons = parts.stream()
                 .flatMap(part -> JoinComparison.of(
                         part, node.left().columns(), node.right().columns())
@@ -70,7 +71,7 @@ final class MarkJoin {
             comparisonsOf(node)
                     .ifPresentOrElse(
                             comparisons -> {
-                                Expr stillNull = comparisons.size() == 1 ? Conditions.TRUE : isNull;
+                                Expr stillNull = comparisons.size() == 1 ? Expressions.TRUE : isNull;
                                 askIfExists(
                                         filter(all, anyNull(comparisons, JoinComparison::right)),
                                         List.of(notTrue, stillNull));
@@ -84,7 +85,7 @@ final class MarkJoin {
 
     /** Adds a column that says whether some row meets these conditions as well as the join's own, and returns it. */
     private Expr.Ref askIfExists(RowSource right, List<Expr> conditions) {
-        List<Expr> all = new ArrayList<>(Conditions.conjuncts(node.condition()));
+        List<Expr> all = new ArrayList<>(Expressions.conjuncts(node.condition()));
         all.addAll(conditions);
         Expr.Ref answer = new Expr.Ref(mark.column().name() + ".exists" + columns.size(), ColumnType.BOOL);
         JoinNode exists = new JoinNode(
@@ -92,8 +93,8 @@ final class MarkJoin {
                 new ValuesNode(List.of(), List.copyOf(columns)),
                 node.right(),
                 node.keys(),
-                Conditions.allOf(all),
-                new JoinNode.Mark(Conditions.TRUE, answer),
+                Expressions.and(all),
+                new JoinNode.Mark(Expressions.TRUE, answer),
                 false);
         ProbeSide left = ProbeSide.of(answered);
         answered = sink -> new HashJoin(exists, context, sink).run(left, right);
@@ -102,11 +103,10 @@ final class MarkJoin {
     }
 
     private static Expr anyNull(List<JoinComparison> comparisons, Function<JoinComparison, Expr> side) {
-        return Conditions.combine(
-                Op.OR,
-                comparisons.stream()
-                        .map(comparison -> Expr.test(Op.IS_NULL, side.apply(comparison)))
-                        .toList());
+        List<Expr> tests = comparisons.stream()
+                .map(comparison -> Expr.test(Op.IS_NULL, side.apply(comparison)))
+                .toList();
+        return tests.size() == 1 ? tests.get(0) : new Expr.Call(Op.OR, ColumnType.BOOL, tests);
     }
 
     private static RowSource filter(RowSource rows, Expr condition) {

@@ -18,6 +18,7 @@ import tarn.api.plan.WindowNode;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Op;
+import tarn.columns.expression.Expressions;
 
 /**
  * A comparison of a value with constants, which a join learns from one side and gives to the scans of the other. A
@@ -92,15 +93,11 @@ public record RuntimeFilter(Expr subject, Op op, List<Expr> constants) {
         List<Expr> arguments = new ArrayList<>(constants);
         arguments.add(0, stored);
         List<Expr> conditions =
-                new ArrayList<>(Conditions.conjuncts(scan.fragment().filter()));
-        Expr condition = new Expr.Call(op, ColumnType.BOOL, arguments);
-        if (conditions.contains(condition)) {
-            return scan;
-        }
-        conditions.add(condition);
+                new ArrayList<>(Expressions.conjuncts(scan.fragment().filter()));
+        conditions.add(new Expr.Call(op, ColumnType.BOOL, arguments));
         Fragment fragment = new Fragment(
                 scan.fragment().table(),
-                Conditions.allOf(conditions),
+                Expressions.and(conditions),
                 scan.fragment().shape());
         return new ScanNode(scan.source(), fragment, scan.columns());
     }

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -29,6 +30,7 @@ import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.columns.explain.PlanFormatter;
 import tarn.columns.expression.ExpressionEvaluator;
+import tarn.columns.expression.Expressions;
 import tarn.columns.memory.MemoryBudget;
 import tarn.columns.spill.SpillSpace;
 import tarn.columns.vector.BlockOps;
@@ -131,14 +133,14 @@ public final class JoinFixture {
     }
 
     public @Nullable Expr randomCondition(PlanNode left, PlanNode right) {
-        return Conditions.allOf(Stream.generate(() -> randomTest(left, right))
+        return Expressions.and(Stream.generate(() -> randomTest(left, right))
                 .limit(pick(0, 0, 1, 2, 2, 3))
                 .toList());
     }
 
     public JoinNode randomJoin(JoinKind kind, PlanNode left, PlanNode right, boolean lateral) {
         Expr test = pick(
-                Conditions.TRUE,
+                Expressions.TRUE,
                 randomTest(left, right),
                 randomTest(left, right),
                 Expr.test(Op.AND, randomTest(left, right), randomTest(left, right)));
@@ -149,7 +151,7 @@ public final class JoinFixture {
 
     /** Checks a join against a nested loop over a right side that reads no left column, with one more condition. */
     public void checkJoin(JoinNode join, PlanNode right, Expr extraCondition, boolean spill) {
-        List<Expr> conditions = new ArrayList<>(Conditions.conjuncts(join.condition()));
+        List<Expr> conditions = new ArrayList<>(Expressions.conjuncts(join.condition()));
         conditions.add(extraCondition);
         List<List<@Nullable Object>> expected = nestedLoop(join, right, conditions);
         if (expected == null) {
@@ -252,7 +254,7 @@ public final class JoinFixture {
             Expr bothNull = Expr.test(Op.AND, Expr.test(Op.IS_NULL, key.left()), Expr.test(Op.IS_NULL, key.right()));
             tests.add(key.nullsMatch() ? Expr.test(Op.OR, equal, bothNull) : equal);
         }
-        Vector truth = ExpressionEvaluator.evaluate(Conditions.combine(Op.AND, tests), pairs);
+        Vector truth = ExpressionEvaluator.evaluate(Objects.requireNonNull(Expressions.and(tests)), pairs);
         return IntStream.range(0, pairs.rows())
                 .filter(pair -> Boolean.TRUE.equals(truth.get(pair)))
                 .boxed()

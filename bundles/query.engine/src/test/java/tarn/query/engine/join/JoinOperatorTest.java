@@ -28,6 +28,7 @@ import tarn.api.plan.ScanNode;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
+import tarn.columns.expression.Expressions;
 import tarn.columns.vector.BlockOps;
 
 class JoinOperatorTest {
@@ -43,7 +44,7 @@ class JoinOperatorTest {
             int distinct = tables.pick(3, 8, 40);
             ScanNode left = tables.table("l", tables.pick(0, 1, 12, 30, 30), distinct);
             ScanNode right = tables.table("r", tables.pick(0, 1, 4, 30, 30), distinct);
-            tables.checkJoin(tables.randomJoin(kind, left, right, false), right, Conditions.TRUE, seed % 3 == 0);
+            tables.checkJoin(tables.randomJoin(kind, left, right, false), right, Expressions.TRUE, seed % 3 == 0);
         }
     }
 
@@ -58,7 +59,10 @@ class JoinOperatorTest {
             ScanNode small = tables.table("c", 2, 5);
             List<JoinKey> keys = tables.randomKeys(tables.pick(first, second), small);
             tables.checkJoin(
-                    new JoinNode(JoinKind.INNER, lower, small, keys, null, null, false), small, Conditions.TRUE, false);
+                    new JoinNode(JoinKind.INNER, lower, small, keys, null, null, false),
+                    small,
+                    Expressions.TRUE,
+                    false);
         }
     }
 
@@ -87,7 +91,7 @@ class JoinOperatorTest {
                 Op.EQUAL,
                 new Expr.Call(Op.ADD, ColumnType.INT, List.of(column(left, "id"), column(right, "id"))),
                 new Expr.Literal(ColumnType.INT, 2L));
-        JoinNode.Mark mark = new JoinNode.Mark(Conditions.TRUE, new Expr.Ref("#mark", ColumnType.BOOL));
+        JoinNode.Mark mark = new JoinNode.Mark(Expressions.TRUE, new Expr.Ref("#mark", ColumnType.BOOL));
         List<JoinKey> keys = List.of(new JoinKey(column(left, "int"), column(right, "int"), false));
         JoinNode join = new JoinNode(kind, left, right, keys, fewPairs, kind == JoinKind.MARK ? mark : null, false);
         assertEquals(countAndSum(join, false), countAndSum(join, true));
@@ -152,7 +156,7 @@ class JoinOperatorTest {
         ScanNode left = fixture.table("l", 100, 5);
         ScanNode right = fixture.table("r", 100, 5);
         JoinNode join =
-                new JoinNode(JoinKind.INNER, left, right, List.of(), Expr.test(Op.NOT, Conditions.TRUE), null, false);
+                new JoinNode(JoinKind.INNER, left, right, List.of(), Expr.test(Op.NOT, Expressions.TRUE), null, false);
         ProbeSide cancelling = ProbeSide.of(sink -> {
             Block rows = fixture.blockOf(left);
             fixture.context.cancellation().cancel(new TarnException(ErrorCode.CANCELLED, "Stopped."));

@@ -1,6 +1,5 @@
 package tarn.query.engine.join.asof;
 
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -98,26 +97,23 @@ final class AsOfMerge implements BlockSink, AutoCloseable {
         Block carried = window.lastRows();
         collector.close();
         if (carried.rows() > 0) {
-            collector.tryAdd(carried);
+            collector.add(carried);
         }
-        // Partitions cannot make a window smaller than a block.
-        boolean mayPartition = carried.rows() > BlockOps.MAX_ROWS;
-        List<Block> unreserved = new ArrayList<>();
         int wanted = Math.max(1, carried.rows());
         while (wanted > 0 && right.hasNext()) {
             context.cancellation().check();
             Block block = hasTime.apply(right.next());
             wanted -= block.rows();
-            if (block.rows() > 0 && (!unreserved.isEmpty() || !collector.tryAdd(block))) {
-                unreserved.add(block);
-                if (mayPartition) {
+            if (block.rows() > 0 && !collector.tryAdd(block)) {
+                // Partitions cannot make a window smaller than a block.
+                if (carried.rows() > BlockOps.MAX_ROWS) {
                     partition(block);
                     return;
                 }
+                collector.add(block);
             }
         }
         complete = wanted > 0;
-        unreserved.forEach(collector::add);
         window = new AsOfWindow(node, collector.build(node.right().columns()));
     }
 

@@ -15,7 +15,7 @@ import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Op;
-import tarn.query.engine.join.Conditions;
+import tarn.columns.expression.VectorComparisons;
 import tarn.query.engine.join.RuntimeFilter;
 import tarn.query.engine.join.RuntimeFilters;
 import tarn.query.engine.operator.OperatorContext;
@@ -36,7 +36,7 @@ record AsOfNarrowing(AsOfJoinNode node, OperatorContext context) {
                 filters.addAll(RuntimeFilters.forKey(key.right(), key.left(), key.nullsMatch(), left));
             }
             filters.addAll(RuntimeFilters.forBound(
-                    node.rightTime(), Conditions.mirror(node.comparison()), node.leftTime(), left));
+                    node.rightTime(), VectorComparisons.mirror(node.comparison()), node.leftTime(), left));
         }
         PlanNode right = RuntimeFilter.applyAll(filters, node.right());
         return RuntimeFilter.applyAll(findStart(right, left), right);

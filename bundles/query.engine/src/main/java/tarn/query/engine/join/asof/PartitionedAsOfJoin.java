@@ -61,7 +61,8 @@ final class PartitionedAsOfJoin implements AutoCloseable {
         columns.add(number);
         AsOfJoinNode numbered = node.withInputs(List.of(new ValuesNode(List.of(), columns), node.right()));
         int position = numbered.columns().indexOf(number);
-        try (BlockSorter results = new BlockSorter(List.of(new Sort(position, false, true)), Fragment.Select.ALL)) {
+        try (BlockSorter results =
+                new BlockSorter(List.of(new Sort(position, false, true)), Fragment.Select.ALL, context.parallel())) {
             for (int part = 0; part < right.count(); part++) {
                 try (AsOfMerge merge =
                         new AsOfMerge(numbered, right.blocks(part).iterator(), depth + 1, context, block -> {

@@ -15,12 +15,11 @@ import tarn.api.plan.PlanNode;
 import tarn.api.plan.ScanNode;
 import tarn.api.plan.ValuesNode;
 import tarn.api.query.Expr;
-import tarn.columns.expression.ConstantFolder;
-import tarn.columns.expression.ExpressionEvaluator;
+import tarn.columns.expression.ExpressionSimplifier;
+import tarn.columns.expression.Expressions;
 import tarn.columns.expression.VectorComparisons;
 import tarn.columns.memory.MemoryBudget;
 import tarn.columns.vector.BlockOps;
-import tarn.query.engine.join.Conditions;
 import tarn.query.engine.operator.OperatorContext;
 
 /** The right side of a lateral join, which becomes a plan that can run once the left columns have values. */
@@ -72,7 +71,7 @@ final class CorrelatedPlan implements AutoCloseable {
 
     static Expr bind(Expr expr, Map<Expr.Ref, Expr> constants) {
         Expr bound = expr.replaceColumns(column -> constants.getOrDefault(column, column));
-        return bound.equals(expr) ? expr : putConstantsRight(ConstantFolder.fold(bound));
+        return bound.equals(expr) ? expr : ExpressionSimplifier.simplify(bound);
     }
 
     private PlanNode bind(PlanNode node, Map<Expr.Ref, Expr> constants) {
@@ -83,24 +82,11 @@ final class CorrelatedPlan implements AutoCloseable {
         Expr condition = bound instanceof ScanNode scan
                 ? scan.fragment().filter()
                 : bound instanceof FilterNode filter ? filter.condition() : null;
-        if (Conditions.conjuncts(condition).stream().anyMatch(CorrelatedPlan::isNeverTrue)) {
+        if (Expressions.conjuncts(condition).stream().anyMatch(CorrelatedPlan::isNeverTrue)) {
             return new ValuesNode(List.of(), node.columns());
         }
         return bound.withInputs(
                 node.inputs().stream().map(input -> bind(input, constants)).toList());
-    }
-
-    /** Stores prune by comparisons whose constant comes second. */
-    private static Expr putConstantsRight(Expr expr) {
-        if (!(expr instanceof Expr.Call call)) {
-            return expr;
-        }
-        List<Expr> arguments = call.arguments();
-        if (VectorComparisons.outcomeMask(call.op()) != 0 && arguments.get(0) instanceof Expr.Literal) {
-            return Expr.test(Conditions.mirror(call.op()), arguments.get(1), arguments.get(0));
-        }
-        return call.withOperands(
-                arguments.stream().map(CorrelatedPlan::putConstantsRight).toList());
     }
 
     private static boolean isNeverTrue(Expr condition) {
@@ -156,8 +142,7 @@ final class CorrelatedPlan implements AutoCloseable {
     }
 
     private static Set<Expr.Ref> columnsReadBy(PlanNode node) {
-        Set<Expr.Ref> read = new HashSet<>();
-        node.expressions().forEach(expr -> read.addAll(ExpressionEvaluator.referencedColumns(expr)));
+        Set<Expr.Ref> read = Expressions.columnsOf(node.expressions());
         node.inputs().forEach(input -> read.addAll(columnsReadBy(input)));
         return read;
     }

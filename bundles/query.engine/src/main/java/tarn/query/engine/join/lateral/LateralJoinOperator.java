@@ -22,11 +22,11 @@ import tarn.api.plan.ValuesNode;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Op;
+import tarn.columns.expression.Expressions;
 import tarn.columns.hash.KeyLookup;
 import tarn.columns.vector.BlockOps;
 import tarn.columns.vector.VectorOps;
 import tarn.query.engine.join.ColumnSubset;
-import tarn.query.engine.join.Conditions;
 import tarn.query.engine.join.JoinBlocks;
 import tarn.query.engine.join.JoinOperator;
 import tarn.query.engine.join.ProbeSide;
@@ -103,13 +103,13 @@ public final class LateralJoinOperator implements Operator {
     /** Joins one left row with the right rows as they come. */
     private void streamRight(Block left, CorrelatedPlan right, BlockSink sink) {
         Map<Expr.Ref, Expr> constants = CorrelatedPlan.constantsOf(node.left().columns(), left.vectors(), 0);
-        List<Expr> conditions = new ArrayList<>(Conditions.conjuncts(node.condition()));
+        List<Expr> conditions = new ArrayList<>(Expressions.conjuncts(node.condition()));
         for (JoinNode.JoinKey key : node.keys()) {
             Expr equal = Expr.test(Op.EQUAL, key.right(), key.left());
             Expr bothNull = Expr.test(Op.AND, Expr.test(Op.IS_NULL, key.right()), Expr.test(Op.IS_NULL, key.left()));
             conditions.add(key.nullsMatch() ? Expr.test(Op.OR, equal, bothNull) : equal);
         }
-        Expr condition = Conditions.allOf(conditions);
+        Expr condition = Expressions.and(conditions);
         PlanNode rows = right.bind(constants);
         Block leftRow = ColumnSubset.without(node.left(), node.omitted()).of(left);
         ColumnSubset rightOutput = ColumnSubset.without(node.right(), node.omitted());

@@ -1,11 +1,13 @@
 package tarn.query.engine.join.asof;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tarn.query.engine.join.JoinFixture.column;
 
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import tarn.api.data.Block;
@@ -55,6 +57,18 @@ class AsOfJoinOperatorTest {
             assertEquals(nestedLoop(tables, join), tables.rows(join, false), () -> PlanFormatter.format(join));
             tables.checkOmitting(join, join.omitting(tables.someInputColumns(join)));
         }
+    }
+
+    @Test
+    void keysThatDoNotFitGiveTheSameRowsInTheSameOrder() {
+        JoinFixture tables = new JoinFixture(1);
+        ScanNode left = tables.table("l", 20_000, 30_000);
+        ScanNode right = tables.table("r", 30_000, 30_000);
+        List<JoinKey> keys = List.of(new JoinKey(column(left, "text"), column(right, "text"), false));
+        AsOfJoinNode join = sortedJoin(true, left, right, keys, List.of("id", "id"), Op.GREATER, true)
+                .withInputs(List.of(left, right));
+        assertEquals(tables.rows(join, false), tables.rows(join, true));
+        assertTrue(tables.context.figures.get("spilled bytes") > 0);
     }
 
     private static AsOfJoinNode sortedJoin(
