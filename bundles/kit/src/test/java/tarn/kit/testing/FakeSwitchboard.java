@@ -31,6 +31,10 @@ public final class FakeSwitchboard implements Switchboard {
         return this;
     }
 
+    public void removeAll(Class<?> service) {
+        providers.remove(service);
+    }
+
     @Override
     public boolean provides(Class<?> service) {
         return providers.containsKey(service);

@@ -23,6 +23,8 @@ import tarn.itests.harness.NodeExtension;
 import tarn.itests.harness.NodeRestClient;
 import tarn.itests.harness.RestResponse;
 import tarn.itests.harness.TarnNode;
+import tarn.query.engine.differential.DifferentialRun;
+import tarn.query.engine.differential.SampleTable;
 import tarn.store.rows.testing.PostgresServer;
 
 /**
@@ -143,6 +145,35 @@ class AgreementIT {
         }
         assertFoldsDifferentTypes(asker, holders.get(holders.size() - 1), dbms);
         compare(BATCHES, asker, dbms);
+        compareNestedQueries(holders, asker, dbms);
+    }
+
+    private static void compareNestedQueries(List<TarnNode> holders, TarnNode asker, String dbms) throws SQLException {
+        List<SampleTable> tables = SampleTable.all(new Random(SEED));
+        for (SampleTable table : tables) {
+            List<Map<String, @Nullable Object>> records = table.records();
+            int batches = 2 * holders.size();
+            for (int i = 0; i < batches; i++) {
+                holders.get(i % holders.size())
+                        .put(
+                                table.name(),
+                                records.subList(i * records.size() / batches, (i + 1) * records.size() / batches),
+                                "dbms",
+                                dbms,
+                                "timezone",
+                                "utc")
+                        .ok();
+            }
+        }
+        DifferentialRun.assertAgreement(
+                tables,
+                SEED,
+                STATEMENTS / 2,
+                Map.of(
+                        dbms,
+                        select -> asker.sql(dbms, "format=json:list and stat=false and timezone=utc", select)
+                                .ok()
+                                .json()));
     }
 
     /** Two tables stand for two sites that typed a column differently while they were parted. */

@@ -1,8 +1,11 @@
 package tarn.query.engine.differential;
 
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,8 +14,12 @@ import java.util.Random;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import tarn.columns.memory.MemoryBudget;
+import tarn.columns.spill.SpillSpace;
 import tarn.query.engine.testing.InMemoryQueryNetwork;
 import tarn.query.engine.testing.InMemoryQueryNetwork.EngineNode;
 
@@ -36,7 +43,30 @@ class DifferentialSqlTest {
             EngineNode node = dealt(tables, sites);
             askers.put(sites + " sites", select -> node.records("timezone=utc", select));
         }
+        EngineNode twoSites = dealt(tables, 2);
+        askers.put("2 sites, spilling", select -> withoutMemory(twoSites, select));
+        long spilledBefore = SpillSpace.writtenBytes();
+
         DifferentialRun.assertAgreement(tables, SEED, STATEMENTS, askers);
+
+        assertTrue(SpillSpace.writtenBytes() > spilledBefore);
+    }
+
+    /** With no budget, every operator that can spill does. */
+    private static JsonNode withoutMemory(EngineNode node, String select) {
+        long limit = MemoryBudget.limit();
+        MemoryBudget.setLimit(0);
+        try {
+            return node.records("timezone=utc", select);
+        } finally {
+            MemoryBudget.setLimit(limit);
+        }
+    }
+
+    /** A site's scan may end a moment after a query that needed no more of its rows. */
+    @AfterEach
+    void allMemoryAndSpillSpaceIsGivenBack() {
+        Awaitility.await().pollDelay(Duration.ZERO).until(() -> SpillSpace.usedBytes() + MemoryBudget.used() == 0);
     }
 
     private EngineNode dealt(List<SampleTable> tables, int siteCount) {

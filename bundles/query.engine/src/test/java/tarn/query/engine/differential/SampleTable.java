@@ -2,7 +2,9 @@ package tarn.query.engine.differential;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +54,17 @@ public record SampleTable(String name, List<Column> columns, List<List<@Nullable
                         readings),
                 new SampleTable("meter", columns("id:INT timestamp:TIMESTAMP dev:TEXT n:INT kwh:FLOAT"), meter),
                 new SampleTable("assets", columns("id:INT dev:TEXT line:TEXT n:INT"), assets));
+    }
+
+    /** The rows as a device would send them. */
+    public List<Map<String, @Nullable Object>> records() {
+        List<Map<String, @Nullable Object>> records = new ArrayList<>();
+        for (List<@Nullable Object> row : rows) {
+            Map<String, @Nullable Object> record = new LinkedHashMap<>();
+            columns.forEach(column -> record.put(column.name(), row.get(record.size())));
+            records.add(record);
+        }
+        return records;
     }
 
     static String time(long minute) {
