@@ -29,10 +29,5 @@
       <artifactId>re2j</artifactId>
       <version>1.8</version>
     </dependency>
-    <dependency>
-      <groupId>com.tdunning</groupId>
-      <artifactId>t-digest</artifactId>
-      <version>3.3</version>
-    </dependency>
   </dependencies>
 </project>

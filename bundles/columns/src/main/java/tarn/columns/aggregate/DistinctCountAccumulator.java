@@ -10,7 +10,7 @@ import tarn.columns.memory.MemoryBudget;
 import tarn.columns.vector.BlockOps;
 
 /** Computes an exact COUNT(DISTINCT) by keeping every distinct pair of group and value. */
-final class DistinctCountAccumulator extends AggregateAccumulator {
+final class DistinctCountAccumulator extends AggregateAccumulator implements HolisticAccumulator {
     private final ColumnType type;
     private final ValueIdTable values;
     private final LongIdTable pairs;
@@ -88,5 +88,21 @@ final class DistinctCountAccumulator extends AggregateAccumulator {
     @Override
     public Vector result(int from, int to) {
         return new Vector.Longs(ColumnType.INT, Arrays.copyOfRange(counts, from, to), null);
+    }
+
+    @Override
+    public Vector resultOfSorted(Rows states) {
+        long[] count = {0};
+        Object[] previous = {Optional.empty()};
+        states.forEach(block -> {
+            Vector vector = block.vectors().get(0);
+            for (int row = 0; row < block.rows(); row++) {
+                // Adding zero makes the two zeros one.
+                Object value = vector instanceof Vector.Doubles doubles ? (Object) (doubles.values()[row] + 0.0) : Objects.requireNonNull(vector.get(row));
+                count[0] += value.equals(previous[0]) ? 0 : 1;
+                previous[0] = value;
+            }
+        });
+        return VectorOps.constant(ColumnType.INT, count[0], 1);
     }
 }

@@ -48,6 +48,7 @@ public final class HashAggregation implements AutoCloseable {
     private final Map<Expr, AggregationInput> inputs = new HashMap<>();
     private final @Nullable TimeBuckets buckets;
 
+    private long checkedBytes;
     private int capacity;
     private int[] groups = {};
     private int[] runEnds = {};
@@ -88,6 +89,16 @@ public final class HashAggregation implements AutoCloseable {
 
     public long heapBytes() {
         return memory.bytes();
+    }
+
+    /** Whether the budget has room for its arrays to grow once more. If not, push its partial rows and start afresh. */
+    public boolean hasRoomToGrow() {
+        long bytes = memory.bytes();
+        if (bytes > checkedBytes && memory.tryGrow(bytes)) {
+            memory.shrink(bytes);
+            checkedBytes = bytes + bytes / 8;
+        }
+        return bytes <= checkedBytes;
     }
 
     public int groupCount() {

@@ -16,9 +16,6 @@ import tarn.columns.vector.RowSelection;
  * Closing it returns its memory to the budget.
  */
 public final class FragmentRunner implements BlockSink, AutoCloseable {
-    /** Groups are flushed early once they use the budget divided by this, which leaves memory for the final merge. */
-    private static final int BUDGET_DIVISOR = 8;
-
     private final Fragment.Shape shape;
     private final RowFilter filter;
     private final BlockSink sink;
@@ -84,7 +81,7 @@ public final class FragmentRunner implements BlockSink, AutoCloseable {
             aggregation = new HashAggregation(group);
         }
         aggregation.add(block, selection);
-        if (aggregation.heapBytes() > MemoryBudget.limit() / BUDGET_DIVISOR) {
+        if (!aggregation.hasRoomToGrow()) {
             flushGroups();
         }
     }

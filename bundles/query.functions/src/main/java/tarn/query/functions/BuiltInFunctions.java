@@ -85,7 +85,7 @@ public final class BuiltInFunctions implements FunctionLibrary {
     /** Loaded on first use, so that a node's start does not wait for these classes. */
     private static final class Registered {
         static final List<SqlFunction> ALL = Stream.of(
-                        casts(), conditions(), math(), text(), regex(), json(), time(), formats(), summaries())
+                        casts(), conditions(), math(), text(), regex(), json(), time(), formats(), summaries(), statistics())
                 .flatMap(List::stream)
                 .toList();
 
@@ -181,6 +181,11 @@ public final class BuiltInFunctions implements FunctionLibrary {
 
         private static List<SqlFunction> formats() {
             return List.of(new ToCharFunction(), new ParseTimestampFunction(), new StrftimeFunction());
+        }
+
+        private static List<SqlFunction> statistics() {
+            return List.of(new VarianceFunction(), new CovarianceFunction(), new CorrelationFunction(), new RegressionFunction(),
+            new ContinuousPercentileFunction(), new DiscretePercentileFunction(), new ApproximatePercentileFunction(), new BooleanAggregateFunction(), new StringAggFunction());
         }
 
         private static List<SqlFunction> summaries() {

@@ -15,7 +15,7 @@ public record AggregateOperator(AggregateNode node, OperatorContext context) imp
     public void run(BlockSink sink) {
         List<Expr> partial =
                 Stream.concat(node.keys().stream(), node.states().stream()).toList();
-        try (HashAggregation groups = new HashAggregation(new Fragment.Group(node.keys(), node.aggregates()))) {
+        try (SpillingAggregation groups = new SpillingAggregation(new Fragment.Group(node.keys(), node.aggregates()), context.cancellation())) {
             context.run(node.input(), block -> {
                 if (node.states().isEmpty()) {
                     groups.add(block);
@@ -25,6 +25,9 @@ public record AggregateOperator(AggregateNode node, OperatorContext context) imp
                 return true;
             });
             groups.pushResults(sink);
+if (groups.spilledBytes() > 0) {
+context.count("spilled bytes", groups.spilledBytes());
+}
         }
     }
 }

@@ -35,14 +35,16 @@ final class AggregateScan {
 
     private final @Nullable AggregateWorker[] workers = new AggregateWorker[ParallelRunner.MAX_WORKERS];
 
+    private final BlockSink sink;
     private final boolean countStar;
     private final LongAdder counted = new LongAdder();
-    private boolean sinkWantsMore = true;
+    private volatile boolean sinkWantsMore = true;
 
     /** The state of one worker thread. */
     private record AggregateWorker(ChunkPruner pruner, SummaryAggregator summaries, HashAggregation aggregation) {}
 
-    AggregateScan(TableScan scan, @Nullable Expr filter, Fragment.Group group) {
+    AggregateScan(TableScan scan, @Nullable Expr filter, Fragment.Group group, BlockSink sink) {
+this.sink = sink;
         this.scan = scan;
         this.filter = filter;
         this.group = group;
@@ -61,22 +63,23 @@ final class AggregateScan {
         return rows == 0 || sink.accept(BlockOps.of(1, List.of(VectorOps.constant(ColumnType.INT, rows, 1))));
     }
 
-    void run(List<Chunk> chunks, BlockSink sink) {
+    void run(List<Chunk> chunks) {
         try {
 
-            List<Chunk> uncovered = scan.rollups().cover(chunks, rollup -> add(worker(0), rollup));
+            List<Chunk> uncovered = scan.rollups().cover(chunks, rollup -> {
+boolean answered = add(worker(0), rollup);
+flushIfFull(0);
+return answered;
+});
             if (isWorthParallelising(uncovered)) {
                 scan.visit(uncovered, (worker, chunk) -> add(worker(worker), chunk));
             } else {
-                uncovered.forEach(chunk -> add(worker(0), scan.reader(chunk)));
+                for (int i = 0; i < uncovered.size() && sinkWantsMore; i++) {
+addChunk(0, scan.reader(uncovered.get(i)));
+}
             }
-            sinkWantsMore = pushCount(counted.sum(), sink);
-            for (int i = 0; i < workers.length && sinkWantsMore; i++) {
-                AggregateWorker worker = workers[i];
-                if (worker != null) {
-                    worker.aggregation().pushPartials(block -> sinkWantsMore = sink.accept(block));
-                    release(i);
-                }
+            if (pushCount(counted.sum(), sink)) {
+                IntStream.range(0, workers.length).forEach(this::flush);
             }
         } finally {
             for (int i = 0; i < workers.length; i++) {
@@ -145,6 +148,26 @@ final class AggregateScan {
         } else {
             worker.aggregation().add(chunk.columnsToGroup(columns), passing);
         }
+    }
+
+    private void addChunk(int worker, ChunkReader chunk) {
+        add(worker(worker), chunk);
+        flushIfFull(worker);
+    }
+
+    /** A group may come any number of times, so a scan never needs the disk. */
+    private void flushIfFull(int number) {
+        if (!worker(number).aggregation().hasRoomToGrow()) {
+            flush(number);
+        }
+    }
+
+    private synchronized void flush(int number) {
+        AggregateWorker worker = workers[number];
+        if (worker != null && sinkWantsMore) {
+            sinkWantsMore = worker.aggregation().pushPartials(sink);
+        }
+        release(number);
     }
 
     private AggregateWorker worker(int number) {

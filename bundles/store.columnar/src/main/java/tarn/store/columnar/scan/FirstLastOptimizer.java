@@ -110,10 +110,10 @@ final class FirstLastOptimizer {
         Fragment.Group byTime = new Fragment.Group(group.keys(), extremes);
         LongStream.Builder times = LongStream.builder();
         try (HashAggregation merged = new HashAggregation(byTime)) {
-            new AggregateScan(scan, fragment.filter(), byTime).run(chunks, partials -> {
+            new AggregateScan(scan, fragment.filter(), byTime, partials -> {
                 merged.merge(partials);
                 return true;
-            });
+            }).run(chunks);
             merged.pushResults(block -> {
                 for (Vector extreme : block.vectors()
                         .subList(group.keys().size(), block.vectors().size())) {

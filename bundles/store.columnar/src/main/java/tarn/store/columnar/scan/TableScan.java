@@ -68,8 +68,8 @@ public final class TableScan {
             if (topOne != null) {
                 return run(table, topOne, sink);
             }
-            new AggregateScan(this, filter, (Fragment.Group) fragment.shape())
-                    .run(FirstLastOptimizer.pruneChunks(this, fragment, candidates), sink);
+            new AggregateScan(this, filter, (Fragment.Group) fragment.shape(), sink)
+                    .run(FirstLastOptimizer.pruneChunks(this, fragment, candidates));
         }
         long chunks = 0;
         for (ChunkGroup group : table) {

@@ -1,0 +1,5 @@
+/** Percentiles, exact and approximate. */
+@NullMarked
+package tarn.query.functions.percentile;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,98 @@
+package tarn.query.functions.percentile;
+
+/** Percentiles against a sorted array, computed in parts and merged. */
+class PercentileFunctionsTest {
+    private static final Expr VALUE = new Expr.Ref("0", ColumnType.FLOAT);
+
+    private static Aggregate call(SqlFunction function, Expr... inputs) {
+        return new Aggregate(Aggregate.Kind.FUNCTION, List.of(inputs), new Overload(function, function.signatures().get(0)));
+    }
+
+    private static Aggregate exact(double fraction) {
+        return call(new ContinuousPercentileFunction(), VALUE, new Expr.Literal(ColumnType.BOOL, false), new Expr.Literal(ColumnType.FLOAT, fraction));
+    }
+
+    private static Aggregate approximate(double fraction) {
+        return call(new ApproximatePercentileFunction(), VALUE, new Expr.Literal(ColumnType.FLOAT, fraction));
+    }
+
+    private static double[] sample(String kind, int count) {
+        Random random = new Random(count);
+        DoubleSupplier next = switch (kind) {
+            case "mains" -> () -> random.nextInt(10_000) == 0 ? 1e9 : 230 + random.nextGaussian();
+            case "logNormal" -> () -> Math.exp(2 * random.nextGaussian());
+            case "signed" -> random::nextGaussian;
+            case "tenths" -> () -> random.nextInt(-300, 600) / 10.0;
+            default -> () -> random.nextInt(10) < 6 ? 0 : random.nextDouble();
+        };
+        return DoubleStream.generate(next).limit(count).toArray();
+    }
+
+    private static double compute(Aggregate aggregate, double[] values, int parts) {
+        Fragment.Group shape = new Fragment.Group(List.of(), List.of(aggregate));
+        List<Block> result = new ArrayList<>();
+        try (SpillingAggregation merged = new SpillingAggregation(shape, new Cancellation())) {
+            for (int part = 0; part < parts; part++) {
+                double[] own = Arrays.copyOfRange(values, part * values.length / parts, (part + 1) * values.length / parts);
+                try (HashAggregation partial = new HashAggregation(shape)) {
+                    partial.add(BlockOps.of(own.length, List.of(new Vector.Doubles(own, null))));
+                    partial.pushPartials(block -> {
+                        merged.merge(block);
+                        return true;
+                    });
+                }
+            }
+            merged.pushResults(result::add);
+        }
+        return VectorOps.doubles(result.get(0).vectors().get(0))[0];
+    }
+
+    private static double bySorting(double[] sorted, double fraction) {
+        double position = fraction * (sorted.length - 1);
+        double low = sorted[(int) position];
+        return low + (position - Math.floor(position)) * (sorted[(int) Math.ceil(position)] - low);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"mains", "signed", "tenths", "mostlyZero"})
+    void theExactPercentileIsThatOfTheSortedValues(String kind) {
+        for (int count : List.of(1, 2, 77, 5_000, 140_000)) {
+            double[] values = sample(kind, count);
+            double[] sorted = DoubleStream.of(values).sorted().toArray();
+            for (double fraction : List.of(0.0, 0.01, 0.5, 0.875, 1.0)) {
+                assertEquals(bySorting(sorted, fraction), compute(exact(fraction), values, 2), count + " at " + fraction);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"mains", "logNormal", "signed", "tenths", "mostlyZero"})
+    void theApproximationIsWithinAThousandthOfTheRankHoweverTheRowsAreDealt(String kind) {
+        double[] values = sample(kind, 100_000);
+        double[] sorted = DoubleStream.of(values).sorted().toArray();
+        for (double fraction : List.of(0.01, 0.5, 0.99)) {
+            double estimate = compute(approximate(fraction), values, 1);
+            assertTrue(estimate >= bySorting(sorted, fraction - 0.001) && estimate <= bySorting(sorted, fraction + 0.001), estimate + " at " + fraction);
+            assertEquals(estimate, compute(approximate(fraction), sorted, 7));
+        }
+        assertEquals(sorted[sorted.length - 1], compute(approximate(1), values, 3));
+    }
+
+    @Test
+    void oneGroupThatOutgrowsMemoryIsFinishedOnDisk() {
+        double[] values = sample("signed", 60_000);
+        long limit = MemoryBudget.limit();
+        MemoryBudget.setLimit(400 << 10);
+        try {
+            assertEquals(bySorting(DoubleStream.of(values).sorted().toArray(), 0.3), compute(exact(0.3), values, 20));
+        } finally {
+            MemoryBudget.setLimit(limit);
+        }
+        assertEquals(0, SpillSpace.usedBytes());
+    }
+
+    @Test
+    void aPercentageIsRefusedWithAnExample() {
+        assertTrue(assertThrows(TarnException.class, () -> compute(exact(95), new double[] {1}, 1)).getMessage().contains("0.95"));
+    }
+}
