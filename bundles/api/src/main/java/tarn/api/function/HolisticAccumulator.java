@@ -1,5 +1,9 @@
 package tarn.api.function;
 
+import org.osgi.annotation.versioning.ConsumerType;
+import tarn.api.data.Rows;
+import tarn.api.data.Vector;
+
 /** An accumulator that must keep its groups' values, as that of a median does. One group may then outgrow memory. */
 @ConsumerType
 public interface HolisticAccumulator extends Accumulator {

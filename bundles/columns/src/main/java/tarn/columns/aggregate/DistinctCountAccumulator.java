@@ -2,12 +2,17 @@ package tarn.columns.aggregate;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import tarn.api.data.ColumnType;
+import tarn.api.data.Rows;
 import tarn.api.data.Vector;
+import tarn.api.function.HolisticAccumulator;
 import tarn.columns.hash.LongIdTable;
 import tarn.columns.hash.ValueIdTable;
 import tarn.columns.memory.MemoryBudget;
 import tarn.columns.vector.BlockOps;
+import tarn.columns.vector.VectorOps;
 
 /** Computes an exact COUNT(DISTINCT) by keeping every distinct pair of group and value. */
 final class DistinctCountAccumulator extends AggregateAccumulator implements HolisticAccumulator {
@@ -98,7 +103,9 @@ final class DistinctCountAccumulator extends AggregateAccumulator implements Hol
             Vector vector = block.vectors().get(0);
             for (int row = 0; row < block.rows(); row++) {
                 // Adding zero makes the two zeros one.
-                Object value = vector instanceof Vector.Doubles doubles ? (Object) (doubles.values()[row] + 0.0) : Objects.requireNonNull(vector.get(row));
+                Object value = vector instanceof Vector.Doubles doubles
+                        ? (Object) (doubles.values()[row] + 0.0)
+                        : Objects.requireNonNull(vector.get(row));
                 count[0] += value.equals(previous[0]) ? 0 : 1;
                 previous[0] = value;
             }

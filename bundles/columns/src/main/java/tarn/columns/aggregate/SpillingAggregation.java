@@ -1,5 +1,14 @@
 package tarn.columns.aggregate;
 
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tarn.api.command.Cancellation;
+import tarn.api.data.Block;
+import tarn.api.data.BlockSink;
+import tarn.api.query.Fragment;
+import tarn.columns.spill.SpillPartitions;
+
 /**
  * A {@link HashAggregation} of any size. When memory runs short its partial rows go to disk, split by their keys, and
  * each partition is merged by itself afterwards. Not thread-safe.

@@ -7,7 +7,6 @@ import tarn.api.query.Fragment;
 import tarn.columns.aggregate.HashAggregation;
 import tarn.columns.expression.ExpressionEvaluator;
 import tarn.columns.filter.RowFilter;
-import tarn.columns.memory.MemoryBudget;
 import tarn.columns.sort.BlockSorter;
 import tarn.columns.vector.RowSelection;
 

@@ -1,5 +1,13 @@
 package tarn.columns.function;
 
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import tarn.api.data.ColumnType;
+import tarn.api.function.Accumulator;
+import tarn.columns.vector.BlockOps;
+import tarn.columns.vector.VectorBuilder;
+
 /** Collects an accumulator's extra partial rows, a cell at a time, and pushes them in blocks. */
 public final class PartialStateWriter {
     private final List<ColumnType> types;
@@ -32,7 +40,10 @@ public final class PartialStateWriter {
     /** Call it after the last row. */
     public void flush() {
         if (rows > 0) {
-            sink.accept(Arrays.copyOf(groups, rows), Stream.of(columns).map(VectorBuilder::build).toList(), rows);
+            sink.accept(
+                    Arrays.copyOf(groups, rows),
+                    Stream.of(columns).map(VectorBuilder::build).toList(),
+                    rows);
             Arrays.setAll(columns, position -> new VectorBuilder(types.get(position), BlockOps.MAX_ROWS));
             rows = 0;
         }

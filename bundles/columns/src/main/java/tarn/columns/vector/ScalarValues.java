@@ -66,7 +66,7 @@ public final class ScalarValues {
         return sortKey(value + 0.0);
     }
 
-    static double fromSortKey(long key) {
+    public static double fromSortKey(long key) {
         return Double.longBitsToDouble(key ^ ((key >> 63) >>> 1));
     }
 

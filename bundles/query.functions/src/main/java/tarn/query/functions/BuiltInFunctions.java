@@ -5,6 +5,12 @@ import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Component;
 import tarn.api.function.FunctionLibrary;
 import tarn.api.function.SqlFunction;
+import tarn.query.functions.aggregate.BooleanAggregateFunction;
+import tarn.query.functions.aggregate.CorrelationFunction;
+import tarn.query.functions.aggregate.CovarianceFunction;
+import tarn.query.functions.aggregate.RegressionFunction;
+import tarn.query.functions.aggregate.StringAggFunction;
+import tarn.query.functions.aggregate.VarianceFunction;
 import tarn.query.functions.cast.BooleanCastFunction;
 import tarn.query.functions.cast.FloatCastFunction;
 import tarn.query.functions.cast.IntegerCastFunction;
@@ -38,6 +44,9 @@ import tarn.query.functions.math.SquareRootFunction;
 import tarn.query.functions.math.TruncateDigitsFunction;
 import tarn.query.functions.math.WholeNumberFunction;
 import tarn.query.functions.math.WidthBucketFunction;
+import tarn.query.functions.percentile.ApproximatePercentileFunction;
+import tarn.query.functions.percentile.ContinuousPercentileFunction;
+import tarn.query.functions.percentile.DiscretePercentileFunction;
 import tarn.query.functions.regex.RegexSubstringFunction;
 import tarn.query.functions.regex.RegexpCountFunction;
 import tarn.query.functions.regex.RegexpLikeFunction;
@@ -85,7 +94,16 @@ public final class BuiltInFunctions implements FunctionLibrary {
     /** Loaded on first use, so that a node's start does not wait for these classes. */
     private static final class Registered {
         static final List<SqlFunction> ALL = Stream.of(
-                        casts(), conditions(), math(), text(), regex(), json(), time(), formats(), summaries(), statistics())
+                        casts(),
+                        conditions(),
+                        math(),
+                        text(),
+                        regex(),
+                        json(),
+                        time(),
+                        formats(),
+                        summaries(),
+                        statistics())
                 .flatMap(List::stream)
                 .toList();
 
@@ -184,8 +202,16 @@ public final class BuiltInFunctions implements FunctionLibrary {
         }
 
         private static List<SqlFunction> statistics() {
-            return List.of(new VarianceFunction(), new CovarianceFunction(), new CorrelationFunction(), new RegressionFunction(),
-            new ContinuousPercentileFunction(), new DiscretePercentileFunction(), new ApproximatePercentileFunction(), new BooleanAggregateFunction(), new StringAggFunction());
+            return List.of(
+                    new VarianceFunction(),
+                    new CovarianceFunction(),
+                    new CorrelationFunction(),
+                    new RegressionFunction(),
+                    new ContinuousPercentileFunction(),
+                    new DiscretePercentileFunction(),
+                    new ApproximatePercentileFunction(),
+                    new BooleanAggregateFunction(),
+                    new StringAggFunction());
         }
 
         private static List<SqlFunction> summaries() {

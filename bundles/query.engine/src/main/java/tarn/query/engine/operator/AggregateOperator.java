@@ -6,7 +6,7 @@ import tarn.api.data.BlockSink;
 import tarn.api.plan.AggregateNode;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
-import tarn.columns.aggregate.HashAggregation;
+import tarn.columns.aggregate.SpillingAggregation;
 import tarn.columns.expression.ExpressionEvaluator;
 
 /** Groups plain rows, or merges partial groups. */
@@ -15,7 +15,8 @@ public record AggregateOperator(AggregateNode node, OperatorContext context) imp
     public void run(BlockSink sink) {
         List<Expr> partial =
                 Stream.concat(node.keys().stream(), node.states().stream()).toList();
-        try (SpillingAggregation groups = new SpillingAggregation(new Fragment.Group(node.keys(), node.aggregates()), context.cancellation())) {
+        try (SpillingAggregation groups =
+                new SpillingAggregation(new Fragment.Group(node.keys(), node.aggregates()), context.cancellation())) {
             context.run(node.input(), block -> {
                 if (node.states().isEmpty()) {
                     groups.add(block);
@@ -25,9 +26,9 @@ public record AggregateOperator(AggregateNode node, OperatorContext context) imp
                 return true;
             });
             groups.pushResults(sink);
-if (groups.spilledBytes() > 0) {
-context.count("spilled bytes", groups.spilledBytes());
-}
+            if (groups.spilledBytes() > 0) {
+                context.count("spilled bytes", groups.spilledBytes());
+            }
         }
     }
 }

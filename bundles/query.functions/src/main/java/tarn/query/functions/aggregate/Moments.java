@@ -8,7 +8,13 @@ record Moments(double count, double meanY, double meanX, double squaresY, double
     static final int WIDTH = 6;
 
     static Moments at(double[] state, int offset) {
-        return new Moments(state[offset], state[offset + 1], state[offset + 2], state[offset + 3], state[offset + 4], state[offset + 5]);
+        return new Moments(
+                state[offset],
+                state[offset + 1],
+                state[offset + 2],
+                state[offset + 3],
+                state[offset + 4],
+                state[offset + 5]);
     }
 
     /** Adds these to the moments that lie in an array. */

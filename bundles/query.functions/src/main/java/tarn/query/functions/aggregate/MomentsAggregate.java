@@ -1,5 +1,21 @@
 package tarn.query.functions.aggregate;
 
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+import tarn.api.function.Accumulator;
+import tarn.api.function.AggregateFunction;
+import tarn.api.function.FunctionHelp;
+import tarn.api.function.Signature;
+import tarn.api.function.StateMemory;
+import tarn.columns.expression.VectorArithmetic;
+import tarn.columns.function.DeclaredFunction;
+import tarn.columns.vector.VectorBuilder;
+import tarn.columns.vector.VectorOps;
+
 /** An aggregate of one or two numbers that is a formula of their {@link Moments}. Rows with a null are left out. */
 abstract class MomentsAggregate extends DeclaredFunction implements AggregateFunction {
     MomentsAggregate(FunctionHelp help, Signature... signatures) {
@@ -15,7 +31,8 @@ abstract class MomentsAggregate extends DeclaredFunction implements AggregateFun
     }
 
     @Override
-    public final Accumulator newAccumulator(Signature signature, List<ColumnType> argumentTypes, List<@Nullable Object> constants, StateMemory memory) {
+    public final Accumulator newAccumulator(
+            Signature signature, List<ColumnType> argumentTypes, List<@Nullable Object> constants, StateMemory memory) {
         return new MomentsAccumulator(signature.name(), memory);
     }
 

@@ -3,6 +3,27 @@ package tarn.query.functions.aggregate;
 import static tarn.api.function.Signature.ParameterType.ORDER_BY;
 import static tarn.api.function.Signature.ParameterType.TEXT;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Block;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+import tarn.api.function.Accumulator;
+import tarn.api.function.AggregateFunction;
+import tarn.api.function.FunctionHelp;
+import tarn.api.function.Signature;
+import tarn.api.function.StateMemory;
+import tarn.api.query.Sort;
+import tarn.columns.function.DeclaredFunction;
+import tarn.columns.function.PartialStateWriter;
+import tarn.columns.sort.BlockSorter;
+import tarn.columns.vector.BlockOps;
+import tarn.columns.vector.VectorBuilder;
+
 /** {@code string_agg}. Its state is the rows themselves: each text with its sort keys. */
 public final class StringAggFunction extends DeclaredFunction implements AggregateFunction {
     /** The arguments are the text, the separator, and this many for each key. */
@@ -11,8 +32,18 @@ public final class StringAggFunction extends DeclaredFunction implements Aggrega
     private static final int BYTES_PER_CELL = 32;
 
     public StringAggFunction() {
-        super(new FunctionHelp("Aggregates", "The texts, joined by a separator. Without ORDER BY their order is not defined.", "string_agg(device, ', ' order by device)", ""),
-            Signature.of("string_agg", ColumnType.TEXT, TEXT.named("text"), TEXT.constant("separator"), ORDER_BY.named("order")));
+        super(
+                new FunctionHelp(
+                        "Aggregates",
+                        "The texts, joined by a separator. Without ORDER BY their order is not defined.",
+                        "string_agg(device, ', ' order by device)",
+                        ""),
+                Signature.of(
+                        "string_agg",
+                        ColumnType.TEXT,
+                        TEXT.named("text"),
+                        TEXT.constant("separator"),
+                        ORDER_BY.named("order")));
     }
 
     @Override
@@ -21,23 +52,36 @@ public final class StringAggFunction extends DeclaredFunction implements Aggrega
     }
 
     @Override
-    public Accumulator newAccumulator(Signature signature, List<ColumnType> argumentTypes, List<@Nullable Object> constants, StateMemory memory) {
+    public Accumulator newAccumulator(
+            Signature signature, List<ColumnType> argumentTypes, List<@Nullable Object> constants, StateMemory memory) {
         List<Sort> order = new ArrayList<>();
         for (int key = 2; key < constants.size(); key += ARGUMENTS_PER_KEY) {
-            order.add(new Sort(order.size() + 1, Boolean.TRUE.equals(constants.get(key + 1)), Boolean.TRUE.equals(constants.get(key + 2))));
+            order.add(new Sort(
+                    order.size() + 1,
+                    Boolean.TRUE.equals(constants.get(key + 1)),
+                    Boolean.TRUE.equals(constants.get(key + 2))));
         }
         if (!order.isEmpty()) {
             // Ties go by the text, so that the result does not depend on which site answered first.
             order.add(new Sort(0, false, true));
         }
-        return new TextListAccumulator(stateTypes(argumentTypes), Objects.toString(constants.get(1), ""), order, memory);
+        return new TextListAccumulator(
+                stateTypes(argumentTypes), Objects.toString(constants.get(1), ""), order, memory);
     }
 
     private static <T> List<T> textAndKeys(List<T> arguments) {
-        return IntStream.range(0, arguments.size()).filter(i -> i == 0 || i % ARGUMENTS_PER_KEY == 2).mapToObj(arguments::get).toList();
+        return IntStream.range(0, arguments.size())
+                .filter(i -> i == 0 || i % ARGUMENTS_PER_KEY == 2)
+                .mapToObj(arguments::get)
+                .toList();
     }
 
-    private record TextListAccumulator(List<ColumnType> types, String separator, List<Sort> order, StateMemory memory, List<List<@Nullable Object[]>> rowsByGroup)
+    private record TextListAccumulator(
+            List<ColumnType> types,
+            String separator,
+            List<Sort> order,
+            StateMemory memory,
+            List<List<@Nullable Object[]>> rowsByGroup)
             implements Accumulator {
         TextListAccumulator(List<ColumnType> types, String separator, List<Sort> order, StateMemory memory) {
             this(types, separator, order, memory, new ArrayList<>());
@@ -68,7 +112,10 @@ public final class StringAggFunction extends DeclaredFunction implements Aggrega
                     for (int column = 0; column < cells.length; column++) {
                         cells[column] = columns.get(column).get(row);
                         // A text's share of the result is counted with it.
-                        memory.grow(BYTES_PER_CELL + (cells[column] instanceof String text ? 4L * (text.length() + separator.length()) : 0));
+                        memory.grow(BYTES_PER_CELL
+                                + (cells[column] instanceof String text
+                                        ? 4L * (text.length() + separator.length())
+                                        : 0));
                     }
                     rowsByGroup.get(groups[row]).add(cells);
                 }
@@ -102,7 +149,9 @@ public final class StringAggFunction extends DeclaredFunction implements Aggrega
         }
 
         private String join(List<@Nullable Object[]> rows) {
-            IntStream positions = order.isEmpty() ? IntStream.range(0, rows.size()) : IntStream.of(BlockSorter.sortedRowNumbers(toBlock(rows), order));
+            IntStream positions = order.isEmpty()
+                    ? IntStream.range(0, rows.size())
+                    : IntStream.of(BlockSorter.sortedRowNumbers(toBlock(rows), order));
             return positions.mapToObj(row -> String.valueOf(rows.get(row)[0])).collect(Collectors.joining(separator));
         }
 

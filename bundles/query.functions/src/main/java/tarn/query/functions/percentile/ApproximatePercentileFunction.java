@@ -2,9 +2,26 @@ package tarn.query.functions.percentile;
 
 import static tarn.api.function.Signature.ParameterType.FLOAT;
 
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+import tarn.api.function.Accumulator;
+import tarn.api.function.AggregateFunction;
+import tarn.api.function.FunctionHelp;
+import tarn.api.function.Signature;
+import tarn.api.function.StateMemory;
+import tarn.columns.function.DeclaredFunction;
+import tarn.columns.function.PartialStateWriter;
+import tarn.columns.vector.ScalarValues;
+import tarn.columns.vector.VectorBuilder;
+import tarn.columns.vector.VectorOps;
+
 /**
- * {@code approx_percentile}. Unlike a t-digest, its {@link KeyHistogram} gives the same answer however the rows are dealt
- * to sites. Its bins narrow to fit a sensor's band, and a spike takes only one more.
+ * {@code approx_percentile}. Unlike a t-digest, its {@link KeyHistogram} gives the same answer however the rows are
+ * dealt to sites. Its bins narrow to fit a sensor's band, and a spike takes only one more.
  */
 public final class ApproximatePercentileFunction extends DeclaredFunction implements AggregateFunction {
     private static final int MAX_BINS = 1_023;
@@ -14,8 +31,13 @@ public final class ApproximatePercentileFunction extends DeclaredFunction implem
     private static final List<ColumnType> STATE = Collections.nCopies(4, ColumnType.INT);
 
     public ApproximatePercentileFunction() {
-        super(new FunctionHelp("Aggregates", "Close to percentile_cont, in little memory and network traffic. It is exact up to 1,000 different values.", "approx_percentile(value, 0.95)", ""),
-            Signature.of("approx_percentile", ColumnType.FLOAT, FLOAT.named("x"), FLOAT.constant("fraction")));
+        super(
+                new FunctionHelp(
+                        "Aggregates",
+                        "Close to percentile_cont, in little memory and network traffic. It is exact up to 1,000 different values.",
+                        "approx_percentile(value, 0.95)",
+                        ""),
+                Signature.of("approx_percentile", ColumnType.FLOAT, FLOAT.named("x"), FLOAT.constant("fraction")));
     }
 
     @Override
@@ -24,7 +46,8 @@ public final class ApproximatePercentileFunction extends DeclaredFunction implem
     }
 
     @Override
-    public Accumulator newAccumulator(Signature signature, List<ColumnType> argumentTypes, List<@Nullable Object> constants, StateMemory memory) {
+    public Accumulator newAccumulator(
+            Signature signature, List<ColumnType> argumentTypes, List<@Nullable Object> constants, StateMemory memory) {
         return new HistogramAccumulator(Percentile.of(constants.get(1), false, true), memory);
     }
 

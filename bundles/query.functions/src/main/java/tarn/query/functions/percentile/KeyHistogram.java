@@ -1,5 +1,8 @@
 package tarn.query.functions.percentile;
 
+import java.util.stream.LongStream;
+import tarn.api.function.StateMemory;
+
 /**
  * Counts sort keys in bins. A bin holds the keys that agree but for their last {@link #shift()} bits, and knows the
  * least and greatest of them. The shift is the smallest at which the bins are few enough, so the histogram of some keys

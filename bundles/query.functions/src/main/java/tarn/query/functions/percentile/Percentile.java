@@ -1,5 +1,16 @@
 package tarn.query.functions.percentile;
 
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Rows;
+import tarn.api.data.Vector;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.columns.vector.ScalarValues;
+import tarn.columns.vector.VectorBuilder;
+import tarn.columns.vector.VectorOps;
+
 /**
  * Which percentile is asked for.
  *
@@ -8,14 +19,17 @@ package tarn.query.functions.percentile;
 record Percentile(double fraction, boolean descending, boolean continuous) {
     static Percentile of(@Nullable Object fraction, boolean descending, boolean continuous) {
         if (!(fraction instanceof Number number) || number.doubleValue() < 0 || number.doubleValue() > 1) {
-            throw new TarnException(ErrorCode.SQL_FAILURE, "A percentile is a fraction from 0 to 1, such as 0.95, not " + fraction + ".");
+            throw new TarnException(
+                    ErrorCode.SQL_FAILURE,
+                    "A percentile is a fraction from 0 to 1, such as 0.95, not " + fraction + ".");
         }
         return new Percentile(number.doubleValue(), descending, continuous);
     }
 
     /** Its place among some values in rising order, counted from 0. A fraction lies between two of them. */
     double position(long count) {
-        double place = continuous ? fraction * (double) (count - 1) : Math.max(0, Math.ceil(fraction * (double) count) - 1);
+        double place =
+                continuous ? fraction * (double) (count - 1) : Math.max(0, Math.ceil(fraction * (double) count) - 1);
         return descending ? (double) (count - 1) - place : place;
     }
 
@@ -34,7 +48,9 @@ record Percentile(double fraction, boolean descending, boolean continuous) {
     /** The same for the one group of some sorted states, each a value and how often it occurs. */
     Vector ofSorted(Rows states, ColumnType type) {
         long[] count = {0};
-        states.forEach(block -> count[0] += Arrays.stream(VectorOps.longs(block.vectors().get(1)), 0, block.rows()).sum());
+        states.forEach(block ->
+                count[0] += Arrays.stream(VectorOps.longs(block.vectors().get(1)), 0, block.rows())
+                        .sum());
         VectorBuilder result = new VectorBuilder(type, 1);
         double position = position(count[0]);
         Vector low = valueAt((long) Math.floor(position), states, type);

@@ -1,5 +1,18 @@
 package tarn.query.functions.percentile;
 
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Rows;
+import tarn.api.data.Vector;
+import tarn.api.function.HolisticAccumulator;
+import tarn.api.function.StateMemory;
+import tarn.columns.function.PartialStateWriter;
+import tarn.columns.vector.VectorBuilder;
+import tarn.columns.vector.VectorOps;
+
 /**
  * Keeps each group's numbers or times as sort keys. A group starts as a list, and changes to a count of each value if
  * they turn out to repeat, as readings with few decimals do. A partial row is a value and its count.
@@ -80,8 +93,13 @@ final class PercentileAccumulator implements HolisticAccumulator {
 
     /** Equal keys have equal hashes, so one key in sixteen by hash repeats as often as the rest. */
     private static boolean repeatsOften(long[] keys) {
-        long[] sample = Arrays.stream(keys).filter(key -> (key ^ (key >>> 32)) * 0x9E3779B97F4A7C15L >>> 60 == 7).sorted().toArray();
-        long distinct = IntStream.range(0, sample.length).filter(i -> i == 0 || sample[i] != sample[i - 1]).count();
+        long[] sample = Arrays.stream(keys)
+                .filter(key -> (key ^ (key >>> 32)) * 0x9E3779B97F4A7C15L >>> 60 == 7)
+                .sorted()
+                .toArray();
+        long distinct = IntStream.range(0, sample.length)
+                .filter(i -> i == 0 || sample[i] != sample[i - 1])
+                .count();
         return distinct * MIN_REPEATS <= sample.length;
     }
 
@@ -137,7 +155,8 @@ final class PercentileAccumulator implements HolisticAccumulator {
             }
             double position = percentile.position(count);
             long[] keys = histogram == null
-                    ? RankSelector.keysAt(lists[group], lengths[group], (int) Math.floor(position), (int) Math.ceil(position))
+                    ? RankSelector.keysAt(
+                            lists[group], lengths[group], (int) Math.floor(position), (int) Math.ceil(position))
                     : histogram.keysAt((long) Math.floor(position), (long) Math.ceil(position));
             Percentile.addValue(position, keys[0], keys[1], result);
         }

@@ -1,5 +1,9 @@
 package tarn.query.functions.percentile;
 
+import java.util.Arrays;
+import java.util.SplittableRandom;
+import java.util.concurrent.ThreadLocalRandom;
+
 /** Finds the keys of given ranks without sorting them all. */
 final class RankSelector {
     private static final int MIN_KEYS_TO_SAMPLE = 2_048;
@@ -16,17 +20,23 @@ final class RankSelector {
             }
         }
         select(keys, count, lowRank);
-        long high = highRank == lowRank ? keys[lowRank] : Arrays.stream(keys, highRank, count).min().orElseThrow();
+        long high = highRank == lowRank
+                ? keys[lowRank]
+                : Arrays.stream(keys, highRank, count).min().orElseThrow();
         return new long[] {keys[lowRank], high};
     }
 
     /**
-     * Floyd and Rivest's method: a sample gives two bounds that almost surely enclose the ranks, and one pass collects the
-     * few keys between them. Returns no keys if the bounds miss, or enclose too many.
+     * Floyd and Rivest's method: a sample gives two bounds that almost surely enclose the ranks, and one pass collects
+     * the few keys between them. Returns no keys if the bounds miss, or enclose too many.
      */
     private static long[] searchNearSample(long[] keys, int count, int lowRank, int highRank) {
         int size = (int) (4 * Math.sqrt(count));
-        long[] sample = new SplittableRandom(count).ints(size, 0, count).mapToLong(i -> keys[i]).sorted().toArray();
+        long[] sample = new SplittableRandom(count)
+                .ints(size, 0, count)
+                .mapToLong(i -> keys[i])
+                .sorted()
+                .toArray();
         int middle = (int) ((long) lowRank * size / count);
         int margin = (int) (1.5 * Math.sqrt(size));
         long least = middle - margin < 0 ? Long.MIN_VALUE : sample[middle - margin];
@@ -46,7 +56,9 @@ final class RankSelector {
                 between[kept++] = key;
             }
         }
-        return lowRank < below || highRank >= below + kept ? new long[0] : keysAt(between, kept, lowRank - below, highRank - below);
+        return lowRank < below || highRank >= below + kept
+                ? new long[0]
+                : keysAt(between, kept, lowRank - below, highRank - below);
     }
 
     /** Hoare's selection: puts the key of a rank in its place, with no smaller key after it. */

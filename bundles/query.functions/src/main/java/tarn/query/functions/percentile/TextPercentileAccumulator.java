@@ -1,7 +1,24 @@
 package tarn.query.functions.percentile;
 
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Rows;
+import tarn.api.data.Vector;
+import tarn.api.function.HolisticAccumulator;
+import tarn.api.function.StateMemory;
+import tarn.columns.function.PartialStateWriter;
+import tarn.columns.vector.ScalarValues;
+import tarn.columns.vector.TextOrder;
+import tarn.columns.vector.VectorBuilder;
+import tarn.columns.vector.VectorOps;
+
 /** Counts each group's texts, in their order, for {@code percentile_disc}. A partial row is a text and its count. */
-record TextPercentileAccumulator(Percentile percentile, ColumnType type, StateMemory memory, List<Map<String, Long>> counts) implements HolisticAccumulator {
+record TextPercentileAccumulator(
+        Percentile percentile, ColumnType type, StateMemory memory, List<Map<String, Long>> counts)
+        implements HolisticAccumulator {
     private static final int BYTES_PER_ENTRY = 64;
 
     @Override
@@ -58,7 +75,8 @@ record TextPercentileAccumulator(Percentile percentile, ColumnType type, StateMe
     }
 
     private @Nullable String valueOf(Map<String, Long> group) {
-        long remaining = (long) percentile.position(group.values().stream().mapToLong(Long::longValue).sum());
+        long remaining = (long) percentile.position(
+                group.values().stream().mapToLong(Long::longValue).sum());
         for (Map.Entry<String, Long> entry : group.entrySet()) {
             remaining -= entry.getValue();
             if (remaining < 0) {

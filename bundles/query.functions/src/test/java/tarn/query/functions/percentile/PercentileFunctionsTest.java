@@ -1,15 +1,52 @@
 package tarn.query.functions.percentile;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.function.DoubleSupplier;
+import java.util.stream.DoubleStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tarn.api.command.Cancellation;
+import tarn.api.data.Block;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+import tarn.api.error.TarnException;
+import tarn.api.function.Overload;
+import tarn.api.function.SqlFunction;
+import tarn.api.query.Aggregate;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
+import tarn.columns.aggregate.HashAggregation;
+import tarn.columns.aggregate.SpillingAggregation;
+import tarn.columns.memory.MemoryBudget;
+import tarn.columns.spill.SpillSpace;
+import tarn.columns.vector.BlockOps;
+import tarn.columns.vector.VectorOps;
+
 /** Percentiles against a sorted array, computed in parts and merged. */
 class PercentileFunctionsTest {
     private static final Expr VALUE = new Expr.Ref("0", ColumnType.FLOAT);
 
     private static Aggregate call(SqlFunction function, Expr... inputs) {
-        return new Aggregate(Aggregate.Kind.FUNCTION, List.of(inputs), new Overload(function, function.signatures().get(0)));
+        return new Aggregate(
+                Aggregate.Kind.FUNCTION,
+                List.of(inputs),
+                new Overload(function, function.signatures().get(0)));
     }
 
     private static Aggregate exact(double fraction) {
-        return call(new ContinuousPercentileFunction(), VALUE, new Expr.Literal(ColumnType.BOOL, false), new Expr.Literal(ColumnType.FLOAT, fraction));
+        return call(
+                new ContinuousPercentileFunction(),
+                VALUE,
+                new Expr.Literal(ColumnType.BOOL, false),
+                new Expr.Literal(ColumnType.FLOAT, fraction));
     }
 
     private static Aggregate approximate(double fraction) {
@@ -33,7 +70,8 @@ class PercentileFunctionsTest {
         List<Block> result = new ArrayList<>();
         try (SpillingAggregation merged = new SpillingAggregation(shape, new Cancellation())) {
             for (int part = 0; part < parts; part++) {
-                double[] own = Arrays.copyOfRange(values, part * values.length / parts, (part + 1) * values.length / parts);
+                double[] own =
+                        Arrays.copyOfRange(values, part * values.length / parts, (part + 1) * values.length / parts);
                 try (HashAggregation partial = new HashAggregation(shape)) {
                     partial.add(BlockOps.of(own.length, List.of(new Vector.Doubles(own, null))));
                     partial.pushPartials(block -> {
@@ -60,7 +98,8 @@ class PercentileFunctionsTest {
             double[] values = sample(kind, count);
             double[] sorted = DoubleStream.of(values).sorted().toArray();
             for (double fraction : List.of(0.0, 0.01, 0.5, 0.875, 1.0)) {
-                assertEquals(bySorting(sorted, fraction), compute(exact(fraction), values, 2), count + " at " + fraction);
+                assertEquals(
+                        bySorting(sorted, fraction), compute(exact(fraction), values, 2), count + " at " + fraction);
             }
         }
     }
@@ -72,7 +111,9 @@ class PercentileFunctionsTest {
         double[] sorted = DoubleStream.of(values).sorted().toArray();
         for (double fraction : List.of(0.01, 0.5, 0.99)) {
             double estimate = compute(approximate(fraction), values, 1);
-            assertTrue(estimate >= bySorting(sorted, fraction - 0.001) && estimate <= bySorting(sorted, fraction + 0.001), estimate + " at " + fraction);
+            assertTrue(
+                    estimate >= bySorting(sorted, fraction - 0.001) && estimate <= bySorting(sorted, fraction + 0.001),
+                    estimate + " at " + fraction);
             assertEquals(estimate, compute(approximate(fraction), sorted, 7));
         }
         assertEquals(sorted[sorted.length - 1], compute(approximate(1), values, 3));
@@ -93,6 +134,8 @@ class PercentileFunctionsTest {
 
     @Test
     void aPercentageIsRefusedWithAnExample() {
-        assertTrue(assertThrows(TarnException.class, () -> compute(exact(95), new double[] {1}, 1)).getMessage().contains("0.95"));
+        assertTrue(assertThrows(TarnException.class, () -> compute(exact(95), new double[] {1}, 1))
+                .getMessage()
+                .contains("0.95"));
     }
 }

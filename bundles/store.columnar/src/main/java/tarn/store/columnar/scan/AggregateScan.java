@@ -3,6 +3,7 @@ package tarn.store.columnar.scan;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
 import tarn.api.data.BlockSink;
@@ -44,7 +45,7 @@ final class AggregateScan {
     private record AggregateWorker(ChunkPruner pruner, SummaryAggregator summaries, HashAggregation aggregation) {}
 
     AggregateScan(TableScan scan, @Nullable Expr filter, Fragment.Group group, BlockSink sink) {
-this.sink = sink;
+        this.sink = sink;
         this.scan = scan;
         this.filter = filter;
         this.group = group;
@@ -65,18 +66,15 @@ this.sink = sink;
 
     void run(List<Chunk> chunks) {
         try {
-
             List<Chunk> uncovered = scan.rollups().cover(chunks, rollup -> {
-boolean answered = add(worker(0), rollup);
-flushIfFull(0);
-return answered;
-});
+                boolean answered = add(worker(0), rollup);
+                flushIfFull(0);
+                return answered;
+            });
             if (isWorthParallelising(uncovered)) {
-                scan.visit(uncovered, (worker, chunk) -> add(worker(worker), chunk));
+                scan.visit(uncovered, this::addChunk);
             } else {
-                for (int i = 0; i < uncovered.size() && sinkWantsMore; i++) {
-addChunk(0, scan.reader(uncovered.get(i)));
-}
+                uncovered.forEach(chunk -> addChunk(0, scan.reader(chunk)));
             }
             if (pushCount(counted.sum(), sink)) {
                 IntStream.range(0, workers.length).forEach(this::flush);
@@ -151,8 +149,10 @@ addChunk(0, scan.reader(uncovered.get(i)));
     }
 
     private void addChunk(int worker, ChunkReader chunk) {
-        add(worker(worker), chunk);
-        flushIfFull(worker);
+        if (sinkWantsMore) {
+            add(worker(worker), chunk);
+            flushIfFull(worker);
+        }
     }
 
     /** A group may come any number of times, so a scan never needs the disk. */

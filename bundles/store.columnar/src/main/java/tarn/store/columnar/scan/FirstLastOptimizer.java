@@ -111,9 +111,10 @@ final class FirstLastOptimizer {
         LongStream.Builder times = LongStream.builder();
         try (HashAggregation merged = new HashAggregation(byTime)) {
             new AggregateScan(scan, fragment.filter(), byTime, partials -> {
-                merged.merge(partials);
-                return true;
-            }).run(chunks);
+                        merged.merge(partials);
+                        return true;
+                    })
+                    .run(chunks);
             merged.pushResults(block -> {
                 for (Vector extreme : block.vectors()
                         .subList(group.keys().size(), block.vectors().size())) {
