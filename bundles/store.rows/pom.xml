@@ -62,6 +62,7 @@
     <dependency>
       <groupId>tarn</groupId>
       <artifactId>tarn.query.functions</artifactId>
+      <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
