@@ -1,63 +1,53 @@
 package tarn.query.planner;
 
-import java.time.ZoneId;
+import java.lang.ref.WeakReference;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import tarn.api.data.Schema;
-import tarn.api.plan.ScanNode.TableSource;
-import tarn.api.query.Expr;
-import tarn.api.sql.QueryPlan;
-import tarn.kit.schema.IdentifierRules;
-import tarn.query.planner.analyze.PlanBuilder;
-import tarn.query.planner.syntax.SelectStatement;
+import tarn.api.sql.PlannedStatement;
+import tarn.api.sql.PlanningContext;
+import tarn.query.planner.analyze.StatementAnalyzer;
+import tarn.query.planner.parse.SqlParser;
+import tarn.query.planner.syntax.StatementSyntax;
 
 /**
- * A parsed statement and its latest plan. The plan is reused while the schema, the time column, the zone and the
- * extensions stay the same.
+ * A parsed statement and its latest plan. The plan is reused while the context gives the answers that it was made from.
  */
 final class CachedStatement {
-    /** Plans for wider tables are not cached, because they can take far more memory than their SQL. */
-    private static final int MAX_CACHED_COLUMNS = 256;
+    /** Larger plans are not cached, because wide tables and views can make them take far more memory than their SQL. */
+    private static final int MAX_CACHED_SIZE = 1_000;
 
-    private final SelectStatement statement;
-    private final String table;
-    private volatile @Nullable CachedPlan cachedPlan;
+    private final StatementSyntax statement;
+    private volatile Supplier<@Nullable CachedPlan> cachedPlan = () -> null;
 
-    /**
-     * A plan and its inputs. The extensions are a list because their order decides the order of the result's columns.
-     */
-    private record CachedPlan(
-            TableSource source,
-            Schema schema,
-            @Nullable String timeColumn,
-            ZoneId zone,
-            List<Map.Entry<String, Expr.Ref>> extensions,
-            QueryPlan plan) {}
+    private record CachedPlan(List<Predicate<PlanningContext>> answers, PlannedStatement plan) {}
 
-    CachedStatement(SelectStatement statement) {
+    CachedStatement(StatementSyntax statement) {
         this.statement = statement;
-        this.table = IdentifierRules.table(statement.table());
     }
 
-    QueryPlan plan(VolatilityTrackingContext context) {
-        TableSource source = new TableSource(
-                statement.dbms().isEmpty() ? context.dbms() : IdentifierRules.database(statement.dbms()), table, true);
-        Schema schema = context.schema(source);
-        List<Map.Entry<String, Expr.Ref>> extensions =
-                List.copyOf(context.extensions().entrySet());
-        CachedPlan cached = cachedPlan;
-        if (cached != null
-                && cached.source().equals(source)
-                && cached.schema().equals(schema)
-                && (cached.timeColumn() == null || cached.timeColumn().equals(context.timeColumn(source)))
-                && cached.zone().equals(context.zone())
-                && cached.extensions().equals(extensions)) {
-            return cached.plan();
+    Optional<PlannedStatement> reusablePlan(PlanningContext context) {
+        CachedPlan cached = cachedPlan.get();
+        if (cached == null) {
+            return Optional.empty();
         }
-        QueryPlan plan = new PlanBuilder(statement, source, schema, context).build();
-        if (!context.usedVolatileInput() && schema.columns().size() <= MAX_CACHED_COLUMNS) {
-            cachedPlan = new CachedPlan(source, schema, context.usedTimeColumn(), context.zone(), extensions, plan);
+        for (Predicate<PlanningContext> answer : cached.answers()) {
+            if (!answer.test(context)) {
+                return Optional.empty();
+            }
+        }
+        return Optional.of(cached.plan());
+    }
+
+    PlannedStatement plan(RecordingContext context, SqlParser parser) {
+        StatementAnalyzer analyzer = new StatementAnalyzer(context, parser);
+        PlannedStatement plan = analyzer.analyze(statement);
+        if (!context.usedVolatileInput() && analyzer.size() <= MAX_CACHED_SIZE) {
+            CachedPlan made = new CachedPlan(context.answers(), plan);
+            // A plan that calls a library is held weakly, or it would keep that bundle's classes after an update.
+            cachedPlan = analyzer.usedLibraryCode() ? new WeakReference<>(made)::get : () -> made;
         }
         return plan;
     }

@@ -1,5 +1,6 @@
 package tarn.query.planner;
 
+import java.util.Optional;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
@@ -9,11 +10,9 @@ import tarn.api.sql.PlannedStatement;
 import tarn.api.sql.PlanningContext;
 import tarn.api.sql.QueryPlanner;
 import tarn.kit.concurrent.BoundedCache;
-import tarn.query.planner.analyze.PlanBuilder;
-import tarn.query.planner.parse.SkeletonParser;
-import tarn.query.planner.parse.StatementParser;
+import tarn.query.planner.parse.SqlParser;
 
-/** Turns SQL into a plan with {@link StatementParser} and {@link PlanBuilder}, and caches short statements. */
+/** Turns SQL into a plan with {@link SqlParser} and {@link StatementAnalyzer}, and caches short statements. */
 @Component(immediate = true, service = QueryPlanner.class)
 public final class SqlPlanner implements QueryPlanner {
     /** Long enough for the node to have started. */
@@ -22,7 +21,6 @@ public final class SqlPlanner implements QueryPlanner {
     private static final int CACHE_SIZE = 128;
     private static final int MAX_CACHED_LENGTH = 1_000;
 
-    private final SkeletonParser skeletonParser = new SkeletonParser();
     private final BoundedCache<String, CachedStatement> statementCache = new BoundedCache<>(CACHE_SIZE);
     private final int nestingLimit;
     private final Thread warmUpThread = new Thread(this::warmUp, "tarn-sql-warm-up");
@@ -36,28 +34,27 @@ public final class SqlPlanner implements QueryPlanner {
 
     @Override
     public PlannedStatement plan(String sql, PlanningContext context) {
-        VolatilityTrackingContext tracking = new VolatilityTrackingContext(context);
         CachedStatement statement = statementCache.get(sql);
+        Optional<PlannedStatement> cached = statement == null ? Optional.empty() : statement.reusablePlan(context);
+        if (cached.isPresent()) {
+            return cached.get();
+        }
+        RecordingContext recording = new RecordingContext(context);
+        SqlParser parser = new SqlParser(recording::variable, nestingLimit);
         if (statement == null) {
-            statement = new CachedStatement(
-                    new StatementParser(sql, skeletonParser, tracking::variable, nestingLimit).parseSelect());
-            if (!tracking.usedVolatileInput() && sql.length() <= MAX_CACHED_LENGTH) {
+            statement = new CachedStatement(parser.parse(sql));
+            if (!recording.usedVolatileInput() && sql.length() <= MAX_CACHED_LENGTH) {
                 statementCache.put(sql, statement);
             }
         }
-        return statement.plan(tracking);
+        return statement.plan(recording, parser);
     }
 
     /** Loads JSQLParser in the background. That takes as long as hundreds of queries, and would delay the first one. */
     private void warmUp() {
         try {
             Thread.sleep(WARM_UP_DELAY_MILLIS);
-            new StatementParser(
-                            "select a, b + 1 from t where a > 1 group by a order by a limit 1",
-                            skeletonParser,
-                            name -> name,
-                            1)
-                    .parseSelect();
+            new SqlParser(name -> name, 1).parse("select a, b + 1 from t where a > 1 group by a order by a limit 1");
         } catch (InterruptedException stopped) {
             Thread.currentThread().interrupt();
         }

@@ -89,27 +89,6 @@ public final class CastValues {
         return Timestamps.instant(micros).atZone(zone);
     }
 
-    /** Removes one pair of enclosing quotes. Inside them, a doubled quote stands for one. */
-    static String unquote(String argument) {
-        return endOfQuote(argument, 0) == argument.length()
-                ? argument.substring(1, argument.length() - 1)
-                        .replace(argument.substring(0, 1).repeat(2), argument.substring(0, 1))
-                : argument;
-    }
-
-    /** The index after the quoted text that starts here; -1 if none starts, or it is not closed. */
-    static int endOfQuote(String text, int start) {
-        if (!text.startsWith("'", start) && !text.startsWith("\"", start)) {
-            return -1;
-        }
-        char quote = text.charAt(start);
-        int end = start;
-        do {
-            end = text.indexOf(quote, end + 1) + 1;
-        } while (end > 0 && end < text.length() && text.charAt(end) == quote);
-        return end == 0 ? -1 : end;
-    }
-
     static String quote(Object value) {
         String text = text(value);
         return "'" + (text.length() > 60 ? text.substring(0, 60) + "…" : text) + "'";

@@ -13,6 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tarn.columns.vector.NumberSpelling;
+import tarn.kit.command.CastArguments;
 
 /** Compiles the expressions of {@code ::function}: Python's operators and conditionals over columns in brackets. */
 final class FormulaParser {
@@ -30,7 +31,7 @@ final class FormulaParser {
         this.positions = positions;
         Matcher token = TOKEN.matcher(text);
         for (int position = 0; token.find(position); ) {
-            position = Math.max(token.end(), CastValues.endOfQuote(text, token.start()));
+            position = Math.max(token.end(), CastArguments.endOfQuote(text, token.start()));
             tokens.add(text.substring(token.start(), position));
             if (tokens.size() > MAX_TOKENS) {
                 throw new CastException("the expression has more than " + MAX_TOKENS + " parts. Shorten it");
@@ -40,7 +41,7 @@ final class FormulaParser {
 
     /** An expression that names a column may be enclosed in quotes. */
     static CastFormula parse(String text, ToIntFunction<String> positions) {
-        FormulaParser parser = new FormulaParser(text.contains("[") ? CastValues.unquote(text) : text, positions);
+        FormulaParser parser = new FormulaParser(text.contains("[") ? CastArguments.unquote(text) : text, positions);
         CastFormula formula = parser.parseConditional();
         if (!parser.tokens.isEmpty()) {
             throw unexpected(parser.next());
@@ -157,8 +158,8 @@ final class FormulaParser {
     }
 
     private static @Nullable Object parseConstant(String token) {
-        if (CastValues.endOfQuote(token, 0) > 0) {
-            return CastValues.unquote(token);
+        if (CastArguments.endOfQuote(token, 0) > 0) {
+            return CastArguments.unquote(token);
         }
         return switch (token.toLowerCase(Locale.ROOT)) {
             case "true" -> true;

@@ -6,14 +6,14 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import tarn.api.error.TarnException;
 import tarn.api.query.CastProvider;
 import tarn.columns.time.StrftimeFormat;
 import tarn.columns.time.Timestamps;
+import tarn.kit.command.CastArguments;
 import tarn.kit.command.SpellingSuggester;
 import tarn.kit.units.QuantityFormat;
 
@@ -36,7 +36,6 @@ final class ValueCasts {
             "timediff",
             "timezone",
             "replace");
-    private static final Pattern BY = Pattern.compile("(?i)\\sby(?:\\s|$)");
 
     private final ZoneId zone;
     private final long now;
@@ -49,7 +48,7 @@ final class ValueCasts {
     }
 
     UnaryOperator<Object> compile(String name, String rawArgument) {
-        String argument = CastValues.unquote(rawArgument);
+        String argument = CastArguments.unquote(rawArgument);
         return switch (name) {
             case "float" -> toFloat(argument);
             case "int" -> withoutArgument(rawArgument, CastValues::truncateToLong);
@@ -69,8 +68,7 @@ final class ValueCasts {
                 yield value -> CastValues.requireTime(value, zone).withZoneSameInstant(other);
             }
             case "timediff" -> timeUntil(argument);
-            case "replace" ->
-                replace(CastValues.endOfQuote(rawArgument, 0) == rawArgument.length() ? argument : rawArgument);
+            case "replace" -> replace(rawArgument);
             default -> fromProvider(name, argument);
         };
     }
@@ -127,12 +125,10 @@ final class ValueCasts {
     }
 
     private static UnaryOperator<Object> replace(String argument) {
-        Matcher by = BY.matcher(argument);
-        if (!by.find(Math.max(0, CastValues.endOfQuote(argument, 0)))) {
-            throw new CastException("write replace(old by new)");
-        }
-        String old = CastValues.unquote(argument.substring(0, by.start()).strip());
-        String replacement = CastValues.unquote(argument.substring(by.end()).strip());
+        Map.Entry<String, String> texts =
+                CastArguments.replacement(argument).orElseThrow(() -> new CastException("write replace(old by new)"));
+        String old = texts.getKey();
+        String replacement = texts.getValue();
         return value -> {
             String text = CastValues.text(value);
             int at = text.indexOf(old);

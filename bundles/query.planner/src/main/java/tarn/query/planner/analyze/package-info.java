@@ -1,4 +1,4 @@
-/** Resolves a statement's names and types against a schema, and builds its plan. */
+/** Turns a parsed statement into a plain plan tree, in which every name is a column and every value has a type. */
 @NullMarked
 package tarn.query.planner.analyze;
 

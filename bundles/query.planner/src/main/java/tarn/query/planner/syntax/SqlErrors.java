@@ -19,24 +19,6 @@ public final class SqlErrors {
         return new TarnException(ErrorCode.SQL_FAILURE, message);
     }
 
-    public static TarnException unsupported(String what) {
-        return syntaxError(
-                what + " is not supported. Write one SELECT on one table; include=(…) adds other tables' rows.");
-    }
-
-    public static TarnException unexpectedToken(String source) {
-        if (source.isEmpty()) {
-            return syntaxError("The SQL ends too early. Complete its last clause.");
-        }
-        return syntaxError(
-                "The SQL cannot be read at " + quote(source) + ". Check the statement just before that point.");
-    }
-
-    public static TarnException misplacedCast() {
-        return syntaxError("A :: cast applies to a whole result column. Put it at the end of an entry of the"
-                + " select list, as in avg(value)::float(2).");
-    }
-
     public static String quote(String text) {
         return "'" + (text.length() > MAX_QUOTE_LENGTH ? text.substring(0, MAX_QUOTE_LENGTH) + "…" : text) + "'";
     }

@@ -8,6 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import tarn.columns.time.Timestamps;
 import tarn.kit.units.TimeSpan;
 
@@ -83,7 +84,7 @@ public final class TimeIntervals {
         throw SqlErrors.semanticError(what + " must be a whole number, 1 or more.");
     }
 
-    public static boolean followsCalendar(ChronoUnit unit) {
+    private static boolean followsCalendar(ChronoUnit unit) {
         return unit == ChronoUnit.MONTHS || unit == ChronoUnit.YEARS;
     }
 
@@ -114,6 +115,6 @@ public final class TimeIntervals {
     }
 
     private static long micros(ChronoUnit unit) {
-        return unit.getDuration().toSeconds() * Timestamps.SECOND;
+        return TimeUnit.MICROSECONDS.convert(unit.getDuration());
     }
 }

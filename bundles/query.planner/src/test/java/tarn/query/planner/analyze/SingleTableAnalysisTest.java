@@ -20,7 +20,7 @@ import tarn.api.sql.QueryPlan;
 import tarn.api.sql.QueryPlan.ResultColumn;
 import tarn.query.planner.FakePlanningContext;
 
-class PlanBuilderTest {
+class SingleTableAnalysisTest {
     private static final Expr TIME = new Expr.Ref("timestamp", ColumnType.TIMESTAMP);
     private static final Expr DEV = new Expr.Ref("dev", ColumnType.TEXT);
     private static final Expr N = new Expr.Ref("n", ColumnType.INT);
@@ -31,7 +31,6 @@ class PlanBuilderTest {
     @CsvSource(delimiterString = "=>", quoteCharacter = '~', textBlock = """
         select n from m order by timestmap => 'timestamp'
         select cuont(*) from m => 'count'
-        select sum(distinct n) from m => count() only
         select dev, count(*) from m => GROUP BY
         select n from m where count(*) > 1 => WHERE
         select max(min(n)) from m => another aggregate
@@ -51,7 +50,6 @@ class PlanBuilderTest {
         select x.n from m => not the queried table
         select round(value, 1, 2) from m => at most 2
         select * as a from m => no alias
-        select n from m where timestamp + 1 month > now() => Months and years
         select period(day, 1, now(), timestamp) from m => belongs in WHERE
         select increments(day, 1, timestamp) as a, increments(hour, 1, timestamp) as b from m => one increments()
         """)

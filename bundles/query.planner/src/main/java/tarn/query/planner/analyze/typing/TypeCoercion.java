@@ -1,4 +1,4 @@
-package tarn.query.planner.analyze;
+package tarn.query.planner.analyze.typing;
 
 import java.math.BigDecimal;
 import java.time.ZoneId;
@@ -22,15 +22,17 @@ import tarn.query.planner.syntax.SqlLiterals;
  * Converts expressions to the types that an operator needs. The {@code usedBy} parameters name that operator in the
  * error message.
  */
-final class TypeCoercion {
+public final class TypeCoercion {
     private final ZoneId zone;
+    private final ColumnRegistry columns;
 
-    TypeCoercion(ZoneId zone) {
+    public TypeCoercion(ZoneId zone, ColumnRegistry columns) {
         this.zone = zone;
+        this.columns = columns;
     }
 
     /** Coerces to an integer or a float. Text that is not a literal is null where it spells no number. */
-    static Expr asNumber(Expr value, String usedBy) {
+    public Expr asNumber(Expr value, String usedBy) {
         Expr number = asExactNumber(value, usedBy);
         return number.type().text() ? convert(number, ColumnType.FLOAT) : number;
     }
@@ -39,7 +41,7 @@ final class TypeCoercion {
      * As {@link #asNumber}, for an operator that reads the number in a text itself, and so keeps every digit of a large
      * integer. A column of quoted numbers has none of those.
      */
-    static Expr asExactNumber(Expr value, String usedBy) {
+    Expr asExactNumber(Expr value, String usedBy) {
         if (SqlLiterals.isNull(value)) {
             return new Expr.Literal(value.type() == ColumnType.FLOAT ? ColumnType.FLOAT : ColumnType.INT, null);
         }
@@ -63,7 +65,7 @@ final class TypeCoercion {
         return value.type() == ColumnType.TEXT ? value : convert(value, ColumnType.TEXT);
     }
 
-    static Expr asCondition(Expr value, String usedBy) {
+    public Expr asCondition(Expr value, String usedBy) {
         if (SqlLiterals.isNull(value)) {
             return new Expr.Literal(ColumnType.BOOL, null);
         }
@@ -81,7 +83,7 @@ final class TypeCoercion {
     }
 
     /** Coerces to a timestamp. A literal is parsed in the query's zone, or as an epoch. */
-    Expr asTime(Expr value, String usedBy) {
+    public Expr asTime(Expr value, String usedBy) {
         if (value.type() == ColumnType.TIMESTAMP) {
             return value;
         }
@@ -144,8 +146,8 @@ final class TypeCoercion {
         return asText(value);
     }
 
-    /** Coerces the branches of CASE or COALESCE to one type. */
-    List<Expr> coerceToCommonType(List<Expr> results) {
+    /** Coerces the branches of CASE or COALESCE, or the values of one column of a UNION, to one type. */
+    public List<Expr> coerceToCommonType(List<Expr> results) {
         List<Expr> nonNull =
                 results.stream().filter(result -> !SqlLiterals.isNull(result)).toList();
         if (hasType(nonNull, ColumnType.TIMESTAMP)
@@ -166,6 +168,14 @@ final class TypeCoercion {
         });
     }
 
+    /** Coerces two values to one type, in which they compare as they do in {@code =} and {@code <}. */
+    public List<Expr> coerceToKeys(Expr left, Expr right) {
+        List<Expr> pair = coerceForComparison(List.of(left, right));
+        boolean alike = pair.get(0).type() == pair.get(1).type()
+                || pair.stream().allMatch(key -> key.type().text());
+        return alike ? pair : map(pair, key -> convert(key, ColumnType.FLOAT));
+    }
+
     private static ColumnType commonType(ColumnType a, ColumnType b) {
         if (a == b) {
             return a;
@@ -178,7 +188,7 @@ final class TypeCoercion {
                 : ColumnType.FLOAT;
     }
 
-    static Expr convert(Expr value, ColumnType type) {
+    public static Expr convert(Expr value, ColumnType type) {
         if (value.type() == type) {
             return value;
         }
@@ -223,11 +233,25 @@ final class TypeCoercion {
         return values.stream().anyMatch(value -> value.type() == type);
     }
 
+    /** The text of a string literal. */
+    public static Optional<String> literalText(Expr value) {
+        return value instanceof Expr.Literal literal && literal.value() instanceof String text
+                ? Optional.of(text)
+                : Optional.empty();
+    }
+
+    /** Whether a value is a string literal that holds a date or a time. */
+    public static boolean spellsTime(Expr value) {
+        return literalText(value)
+                .filter(text -> new Timestamps(ZoneOffset.UTC).parse(text) != Timestamps.INVALID)
+                .isPresent();
+    }
+
     static List<Expr> map(List<Expr> values, UnaryOperator<Expr> change) {
         return values.stream().map(change).toList();
     }
 
-    private static TarnException typeMismatch(String usedBy, String wanted, Expr value) {
+    TarnException typeMismatch(String usedBy, String wanted, Expr value) {
         String type = switch (value.type()) {
             case BOOL -> "a boolean";
             case INT, FLOAT -> "a number";
@@ -238,9 +262,10 @@ final class TypeCoercion {
                 + ". 'get columns' shows the types of a table.");
     }
 
-    private static String describe(Expr value) {
-        if (value instanceof Expr.Ref column && !column.name().startsWith("#")) {
-            return "column " + SqlErrors.quote(column.name());
+    private String describe(Expr value) {
+        Optional<String> name = columns.nameOf(value);
+        if (name.isPresent()) {
+            return "column " + SqlErrors.quote(name.get());
         }
         return value instanceof Expr.Literal literal && value.type() != ColumnType.TIMESTAMP
                 ? SqlErrors.quote(String.valueOf(literal.value()))

@@ -1,7 +1,7 @@
-package tarn.query.planner.analyze;
+package tarn.query.planner.analyze.typing;
 
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import tarn.api.data.ColumnType;
 import tarn.api.query.Expr;
@@ -10,27 +10,62 @@ import tarn.columns.time.Timestamps;
 import tarn.query.planner.syntax.SqlErrors;
 import tarn.query.planner.syntax.SqlLiterals;
 
-/** Checks and coerces the operands of operators and scalar functions, and gives each call its result type. */
-final class OperatorResolver {
-    static final Map<String, Op> SCALAR_FUNCTIONS = Map.of(
-            "abs", Op.ABS,
-            "round", Op.ROUND,
-            "lower", Op.LOWER,
-            "upper", Op.UPPER,
-            "coalesce", Op.COALESCE,
-            "ifnull", Op.COALESCE);
-
+/** Checks and coerces the operands of operators, and gives each call its result type. */
+public final class OperatorResolver {
     private final TypeCoercion coercion;
+    private final ColumnRegistry columns;
 
-    OperatorResolver(TypeCoercion coercion) {
+    public OperatorResolver(TypeCoercion coercion, ColumnRegistry columns) {
+        this.columns = columns;
         this.coercion = coercion;
     }
 
-    Expr resolve(Op op, List<Expr> operands) {
+    public Expr resolve(Op op, Expr... operands) {
+        return resolve(op, List.of(operands));
+    }
+
+    public Expr resolve(Op op, List<Expr> operands) {
+        if (operands.stream().noneMatch(columns::isDuration)) {
+            return resolveTypes(op, operands);
+        }
+        Expr result =
+                resolveTypes(op, op == Op.CONCAT ? operands : TypeCoercion.map(operands, this::intervalAsSeconds));
+        boolean ratio = op == Op.DIVIDE && columns.isDuration(operands.get(1));
+        return result.type().numeric() && !ratio ? columns.markDuration(result) : result;
+    }
+
+    /** Beside a length of time, text such as '5 minutes' is another one. */
+    private Expr intervalAsSeconds(Expr operand) {
+        return IntervalValues.spelledBy(operand)
+                .<Expr>map(IntervalValues::seconds)
+                .orElse(operand);
+    }
+
+    /** {@code left IS NOT DISTINCT FROM right}. */
+    public Expr notDistinct(Expr left, Expr right) {
+        return Expr.test(Op.COALESCE, resolve(Op.EQUAL, left, right), bothNull(List.of(left, right)));
+    }
+
+    /** The {@code left = right} in what {@link #notDistinct} returns; empty for any other expression. */
+    public static Optional<Expr> equalityOfNotDistinct(Expr condition) {
+        return condition instanceof Expr.Call call
+                        && call.op() == Op.COALESCE
+                        && call.arguments().get(0) instanceof Expr.Call equality
+                        && equality.op() == Op.EQUAL
+                        && call.arguments().equals(List.of(equality, bothNull(equality.arguments())))
+                ? Optional.of(equality)
+                : Optional.empty();
+    }
+
+    private static Expr bothNull(List<Expr> pair) {
+        return predicate(Op.AND, TypeCoercion.map(pair, side -> Expr.test(Op.IS_NULL, side)));
+    }
+
+    private Expr resolveTypes(Op op, List<Expr> operands) {
         String usedBy = op.name();
         return switch (op) {
             case AND, OR, NOT ->
-                predicate(op, TypeCoercion.map(operands, operand -> TypeCoercion.asCondition(operand, usedBy)));
+                predicate(op, TypeCoercion.map(operands, operand -> coercion.asCondition(operand, usedBy)));
             case EQUAL, NOT_EQUAL, LESS, LESS_OR_EQUAL, GREATER, GREATER_OR_EQUAL -> resolveComparison(op, operands);
             case IS_NULL -> predicate(op, operands);
             case IN -> resolveIn(operands);
@@ -56,14 +91,7 @@ final class OperatorResolver {
     /** Moves a constant to the right-hand side, where the stores look for it. */
     private Expr resolveComparison(Op op, List<Expr> operands) {
         if (operands.get(0) instanceof Expr.Literal && !(operands.get(1) instanceof Expr.Literal)) {
-            Op mirrored = switch (op) {
-                case LESS -> Op.GREATER;
-                case LESS_OR_EQUAL -> Op.GREATER_OR_EQUAL;
-                case GREATER -> Op.LESS;
-                case GREATER_OR_EQUAL -> Op.LESS_OR_EQUAL;
-                default -> op;
-            };
-            return resolveComparison(mirrored, List.of(operands.get(1), operands.get(0)));
+            return resolveComparison(Conditions.mirror(op), List.of(operands.get(1), operands.get(0)));
         }
         if (operands.get(0).type().text() && SqlLiterals.isLongInteger(operands.get(1))) {
             // No numeric type holds such a constant, but the difference has the right sign.
@@ -106,7 +134,7 @@ final class OperatorResolver {
         if (op == Op.SUBTRACT && operands.stream().anyMatch(operand -> operand.type() == ColumnType.TIMESTAMP)) {
             return secondsBetween(operands);
         }
-        List<Expr> numbers = TypeCoercion.map(operands, operand -> TypeCoercion.asExactNumber(operand, "Arithmetic"));
+        List<Expr> numbers = TypeCoercion.map(operands, operand -> coercion.asExactNumber(operand, "Arithmetic"));
         boolean allIntegers = numbers.stream().allMatch(number -> number.type() == ColumnType.INT);
         return new Expr.Call(op, allIntegers ? ColumnType.INT : ColumnType.FLOAT, numbers);
     }
@@ -117,13 +145,13 @@ final class OperatorResolver {
         }
         Expr micros = new Expr.Call(
                 Op.SUBTRACT, ColumnType.INT, TypeCoercion.map(operands, time -> coercion.asTime(time, "Subtraction")));
-        return resolveArithmetic(
-                Op.DIVIDE, List.of(micros, new Expr.Literal(ColumnType.FLOAT, (double) Timestamps.SECOND)));
+        return columns.markDuration(resolveArithmetic(
+                Op.DIVIDE, List.of(micros, new Expr.Literal(ColumnType.FLOAT, (double) Timestamps.SECOND))));
     }
 
-    private static Expr resolveRound(List<Expr> operands) {
-        Expr number = TypeCoercion.asNumber(operands.get(0), "round()");
-        Expr digits = operands.size() == 1 ? SqlLiterals.integer(0) : TypeCoercion.asNumber(operands.get(1), "round()");
+    private Expr resolveRound(List<Expr> operands) {
+        Expr number = coercion.asNumber(operands.get(0), "round()");
+        Expr digits = operands.size() == 1 ? SqlLiterals.integer(0) : coercion.asNumber(operands.get(1), "round()");
         if (digits.type() != ColumnType.INT) {
             throw SqlErrors.semanticError("round() takes a whole number of digits, as in round(value, 2).");
         }
@@ -138,9 +166,8 @@ final class OperatorResolver {
                 .mapToObj(operands::get)
                 .toList());
         List<Expr> typed = IntStream.rangeClosed(0, last)
-                .mapToObj(i -> i % 2 == 1 || i == last
-                        ? results.get(i / 2)
-                        : TypeCoercion.asCondition(operands.get(i), "WHEN"))
+                .mapToObj(i ->
+                        i % 2 == 1 || i == last ? results.get(i / 2) : coercion.asCondition(operands.get(i), "WHEN"))
                 .toList();
         return new Expr.Call(Op.CASE, results.get(0).type(), typed);
     }

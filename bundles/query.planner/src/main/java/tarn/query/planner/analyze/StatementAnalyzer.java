@@ -1,0 +1,118 @@
+package tarn.query.planner.analyze;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import tarn.api.plan.PlanNode;
+import tarn.api.query.Expr;
+import tarn.api.sql.PlannedStatement;
+import tarn.api.sql.PlanningContext;
+import tarn.api.sql.QueryPlan;
+import tarn.kit.schema.IdentifierRules;
+import tarn.query.planner.analyze.bind.Analysis;
+import tarn.query.planner.analyze.bind.SizeLimits;
+import tarn.query.planner.analyze.scope.Field;
+import tarn.query.planner.analyze.scope.Relation;
+import tarn.query.planner.parse.SqlParser;
+import tarn.query.planner.syntax.QuerySyntax;
+import tarn.query.planner.syntax.SqlErrors;
+import tarn.query.planner.syntax.StatementSyntax;
+
+/** Plans one statement. */
+public final class StatementAnalyzer {
+    private static final List<QueryPlan.ColumnCast> AS_DATE = List.of(new QueryPlan.ColumnCast("datetime", "%Y-%m-%d"));
+
+    private final PlanningContext context;
+    private final Analysis analysis;
+    private final QueryAnalyzer queries;
+
+    /** @param parser reads the queries of views */
+    public StatementAnalyzer(PlanningContext context, SqlParser parser) {
+        this.context = context;
+        this.analysis = Analysis.of(context);
+        this.queries = new QueryAnalyzer(analysis, parser);
+    }
+
+    public PlannedStatement analyze(StatementSyntax statement) {
+        if (statement instanceof StatementSyntax.Explain explain) {
+            return new PlannedStatement.Explain(planQuery(explain.query()), explain.analyze());
+        }
+        if (statement instanceof StatementSyntax.CreateView view) {
+            return planView(view);
+        }
+        if (statement instanceof StatementSyntax.DropView view) {
+            return new PlannedStatement.DropView(
+                    dbmsOf(view.dbms()), IdentifierRules.table(view.name()), view.ifExists());
+        }
+        return planQuery((QuerySyntax) statement);
+    }
+
+    /** How many columns and expressions the statement has expanded to. */
+    public int size() {
+        return analysis.limits().size();
+    }
+
+    /** Whether the plan holds objects of a function library. */
+    public boolean usedLibraryCode() {
+        return analysis.functions().usedLibraryCode();
+    }
+
+    private String dbmsOf(String written) {
+        return written.isEmpty() ? context.dbms() : IdentifierRules.database(written);
+    }
+
+    private PlannedStatement planView(StatementSyntax.CreateView view) {
+        String dbms = dbmsOf(view.dbms());
+        String name = IdentifierRules.table(view.name());
+        QueryEnvironment environment =
+                QueryEnvironment.ofStatement(dbms).extending(false).inView(dbms, name);
+        Relation rows = queries.analyze(view.query(), environment)
+                .named(new Relation.RelationName(name, dbms, name), view.columns());
+        SizeLimits.checkHeight(rows.plan());
+        Set<String> names = new HashSet<>();
+        rows.fields().forEach(field -> requireNew(names, field.name()));
+        return new PlannedStatement.CreateView(dbms, name, view.columns(), view.text(), view.replace());
+    }
+
+    private QueryPlan planQuery(QuerySyntax query) {
+        AnalyzedQuery result = queries.analyzeOutermost(query, QueryEnvironment.ofStatement(context.dbms()));
+        Relation rows = result.relation();
+        Map<String, Expr.Ref> extensions = context.extensions();
+        if (rows.extensions().size() != extensions.size()) {
+            throw SqlErrors.semanticError(
+                    "extend describes the node that holds a row, but FROM names no table. Remove the option.");
+        }
+        List<Expr> values = new ArrayList<>(rows.extensions());
+        List<QueryPlan.ResultColumn> columns = new ArrayList<>();
+        extensions.forEach(
+                (name, source) -> columns.add(new QueryPlan.ResultColumn(name, name, source.type(), List.of())));
+        Set<String> names = new HashSet<>(extensions.keySet());
+        for (int i = 0; i < rows.fields().size(); i++) {
+            Field field = rows.fields().get(i);
+            List<QueryPlan.ColumnCast> casts = result.casts().get(i);
+            String source =
+                    field.origin() == null ? field.name() : field.origin().column();
+            if (casts.isEmpty() && new Expr.Ref(source, field.value().type()).equals(extensions.get(field.name()))) {
+                continue;
+            }
+            requireNew(names, field.name());
+            values.add(field.value());
+            columns.add(new QueryPlan.ResultColumn(
+                    field.name(),
+                    source.equals(IdentifierRules.normalise(source)) ? source : field.name(),
+                    field.value().type(),
+                    casts.isEmpty() && field.date() ? AS_DATE : casts));
+        }
+        PlanNode root = values.equals(rows.plan().columns()) ? rows.plan() : analysis.project(rows.plan(), values);
+        return new QueryPlan(analysis.optimize(root), List.copyOf(columns));
+    }
+
+    private static void requireNew(Set<String> names, String name) {
+        if (!names.add(name)) {
+            throw SqlErrors.semanticError(
+                    "Two result columns are named " + SqlErrors.quote(name) + ". Give one an alias with AS.");
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package tarn.query.planner.analyze.bind;
+
+import java.time.ZoneId;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import tarn.api.plan.PlanNode;
+import tarn.api.plan.ProjectNode;
+import tarn.api.query.Expr;
+import tarn.api.sql.PlanningContext;
+import tarn.query.planner.analyze.typing.CastResolver;
+import tarn.query.planner.analyze.typing.ColumnRegistry;
+import tarn.query.planner.analyze.typing.FunctionResolver;
+import tarn.query.planner.analyze.typing.OperatorResolver;
+import tarn.query.planner.analyze.typing.TimeArithmetic;
+import tarn.query.planner.analyze.typing.TypeCoercion;
+import tarn.query.planner.optimize.ColumnIds;
+import tarn.query.planner.optimize.PlanOptimizer;
+
+/** What all parts of one statement are analysed with. */
+public record Analysis(
+        PlanningContext context,
+        ColumnIds ids,
+        ColumnRegistry columns,
+        TypeCoercion coercion,
+        OperatorResolver operators,
+        FunctionResolver functions,
+        TimeArithmetic times,
+        CastResolver casts,
+        SizeLimits limits) {
+    public static Analysis of(PlanningContext context) {
+        ZoneId zone = context.zone();
+        ColumnIds ids = new ColumnIds();
+        ColumnRegistry columns = new ColumnRegistry(ids);
+        TypeCoercion coercion = new TypeCoercion(zone, columns);
+        OperatorResolver operators = new OperatorResolver(coercion, columns);
+        FunctionResolver functions = new FunctionResolver(context, coercion, operators);
+        TimeArithmetic times = new TimeArithmetic(zone, coercion, operators, functions);
+        CastResolver casts = new CastResolver(zone, coercion, operators, functions, times);
+        return new Analysis(context, ids, columns, coercion, operators, functions, times, casts, new SizeLimits());
+    }
+
+    public PlanNode optimize(PlanNode plan) {
+        SizeLimits.checkHeight(plan);
+        return new PlanOptimizer(context, ids).optimize(plan);
+    }
+
+    /** Computes values under new ids, but for the input's columns, which keep theirs the first time. */
+    public ProjectNode project(PlanNode input, List<Expr> values) {
+        Set<Expr> unused = new HashSet<>(input.columns());
+        List<Expr.Ref> outputs = values.stream()
+                .map(value ->
+                        value instanceof Expr.Ref column && unused.remove(column) ? column : columns.holding(value))
+                .toList();
+        return new ProjectNode(input, List.copyOf(values), outputs);
+    }
+}

@@ -1,0 +1,264 @@
+package tarn.query.planner.analyze.bind;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+import tarn.api.data.ColumnType;
+import tarn.api.plan.PlanNode;
+import tarn.api.plan.SortKey;
+import tarn.api.query.Expr;
+import tarn.api.query.Interval;
+import tarn.api.query.Op;
+import tarn.api.sql.QueryPlan;
+import tarn.query.planner.analyze.scope.Field;
+import tarn.query.planner.analyze.scope.Scope;
+import tarn.query.planner.analyze.typing.CallArgument;
+import tarn.query.planner.analyze.typing.IntervalValues;
+import tarn.query.planner.analyze.typing.TypeCoercion;
+import tarn.query.planner.syntax.QuerySyntax;
+import tarn.query.planner.syntax.SqlErrors;
+import tarn.query.planner.syntax.SqlLiterals;
+import tarn.query.planner.syntax.SyntaxNode;
+
+/** Binds the syntax nodes of one SELECT to typed expressions, by resolving their names and functions. */
+public final class ExpressionBinder {
+    private final Analysis analysis;
+    private final Scope scope;
+    private final SelectAliases aliases;
+    private final BiFunction<QuerySyntax, Scope, PlanNode> subqueryAnalyzer;
+    private final GroupingColumns grouping;
+    private final SubqueryJoins subqueries;
+    private final IntervalExpressions intervals;
+    private final TimeFunctions timeFunctions;
+    private final WindowBinder windows;
+    private final CallBinder calls;
+
+    /** @param subqueryAnalyzer plans a subquery that may read the columns of a scope */
+    public ExpressionBinder(
+            Analysis analysis,
+            Scope scope,
+            SelectAliases aliases,
+            BiFunction<QuerySyntax, Scope, PlanNode> subqueryAnalyzer) {
+        this.analysis = analysis;
+        this.scope = scope;
+        this.aliases = aliases;
+        this.subqueryAnalyzer = subqueryAnalyzer;
+        this.grouping = new GroupingColumns(analysis.columns());
+        this.subqueries = new SubqueryJoins(analysis);
+        this.intervals = new IntervalExpressions(scope);
+        this.timeFunctions = new TimeFunctions(analysis, this);
+        this.windows = new WindowBinder(analysis, this);
+        this.calls = new CallBinder(analysis, this);
+    }
+
+    public Scope scope() {
+        return scope;
+    }
+
+    public GroupingColumns grouping() {
+        return grouping;
+    }
+
+    public SubqueryJoins subqueries() {
+        return subqueries;
+    }
+
+    public TimeFunctions timeFunctions() {
+        return timeFunctions;
+    }
+
+    public WindowBinder windows() {
+        return windows;
+    }
+
+    public Expr bindCondition(SyntaxNode node, Clause clause) {
+        return analysis.coercion().asCondition(bind(node, clause), clause.name());
+    }
+
+    public Expr bind(SyntaxNode node, Clause clause) {
+        return analysis.limits().expression(() -> bindNode(node, clause));
+    }
+
+    public CallArgument bindArgument(SyntaxNode node, Clause clause) {
+        return new CallArgument(bind(node, clause), intervals.evaluate(node).orElse(null));
+    }
+
+    List<Expr> bindAll(List<SyntaxNode> nodes, Clause clause) {
+        List<Expr> bound = new ArrayList<>(nodes.size());
+        for (SyntaxNode node : nodes) {
+            bound.add(bind(node, clause));
+        }
+        return bound;
+    }
+
+    List<SortKey> bindOrder(List<QuerySyntax.OrderItem> order, Clause clause) {
+        return order.stream()
+                .map(key -> new SortKey(bind(key.value(), clause), key.descending(), key.nullsFirst()))
+                .toList();
+    }
+
+    private Expr bindNode(SyntaxNode node, Clause clause) {
+        if (node instanceof SyntaxNode.Constant constant) {
+            return constant.value();
+        }
+        if (node instanceof SyntaxNode.Name name) {
+            return bindName(name, clause);
+        }
+        Optional<Interval> length = intervals.evaluate(node);
+        if (length.isPresent()) {
+            Expr seconds = IntervalValues.seconds(length.get());
+            // A month has no fixed length, so its seconds must not end up added to a time.
+            return length.get().months() == 0 ? analysis.columns().markDuration(seconds) : seconds;
+        }
+        if (node instanceof SyntaxNode.Operation operation) {
+            return operation.op() == Op.ADD || operation.op() == Op.SUBTRACT
+                    ? bindSum(
+                            operation.op(),
+                            operation.operands().get(0),
+                            operation.operands().get(1),
+                            clause)
+                    : analysis.operators().resolve(operation.op(), bindAll(operation.operands(), clause));
+        }
+        if (node instanceof SyntaxNode.Call call) {
+            return calls.bind(call, clause);
+        }
+        if (node instanceof SyntaxNode.Cast cast) {
+            return bindCast(cast, clause);
+        }
+        if (node instanceof SyntaxNode.NotDistinct test) {
+            return analysis.operators().notDistinct(bind(test.left(), clause), bind(test.right(), clause));
+        }
+        if (node instanceof SyntaxNode.Star) {
+            throw SqlErrors.semanticError("* is allowed only on its own in the select list, or in count(*).");
+        }
+        Optional<Expr> repeated = subqueries.find(node, clause);
+        return repeated.isPresent() ? repeated.get() : bindSubquery(node, clause);
+    }
+
+    private Expr bindName(SyntaxNode.Name name, Clause clause) {
+        boolean aliased =
+                clause.aliases() && name.table().isEmpty() && aliases.aliases().contains(name.name());
+        if (aliased && prefersAlias(name, clause)) {
+            return aliases.bindAlias(name.name(), this, clause.withoutAliases());
+        }
+        boolean clock = name.table().isEmpty()
+                && (name.name().equals("current_timestamp") || name.name().equals("current_date"));
+        Optional<Field> field = scope.find(name);
+        if (field.isEmpty() && clock) {
+            return bind(new SyntaxNode.Call(name.name().substring("current_".length()), false, List.of()), clause);
+        }
+        return field.orElseThrow(() -> scope.unknownColumn(name, clause.aliases() ? aliases.aliases() : List.of()))
+                .value();
+    }
+
+    /** A column goes before an alias of its name, unless the query is grouped and the column has no single value. */
+    private boolean prefersAlias(SyntaxNode.Name name, Clause clause) {
+        List<Field> columns = scope.relation().find("", name.name());
+        if (columns.isEmpty()) {
+            return clause.stage() != Clause.Stage.ROWS
+                    || scope.outer() == null
+                    || scope.outer().find(name).isEmpty();
+        }
+        return columns.size() > 1
+                || (clause.reaches(Clause.Stage.GROUPS)
+                        && !grouping.keys().contains(columns.get(0).value())
+                        && (!grouping.keys().isEmpty() || grouping.hasAggregates()));
+    }
+
+    /** Binds {@code +} and {@code -}, which move a time if the other operand is a length of time. */
+    private Expr bindSum(Op op, SyntaxNode leftNode, SyntaxNode rightNode, Clause clause) {
+        if (op == Op.ADD && intervals.evaluate(leftNode).isPresent()) {
+            return bindSum(op, rightNode, leftNode, clause);
+        }
+        Expr left = bind(leftNode, clause);
+        Optional<Interval> offset = intervals.asOffset(rightNode);
+        boolean seconds =
+                left.type().numeric() && !(left instanceof Expr.Literal) && !(rightNode instanceof SyntaxNode.Name);
+        if (offset.isPresent() && !seconds) {
+            return shift(left, op, offset.get());
+        }
+        Expr right = bind(rightNode, clause);
+        if (op == Op.ADD && right.type() == ColumnType.TIMESTAMP) {
+            return addToTime(right, op, left);
+        }
+        boolean time = left.type() == ColumnType.TIMESTAMP
+                || (TypeCoercion.spellsTime(left) && analysis.columns().isDuration(right));
+        return time ? addToTime(left, op, right) : analysis.operators().resolve(op, left, right);
+    }
+
+    private Expr addToTime(Expr time, Op op, Expr other) {
+        if (analysis.columns().isDuration(other)) {
+            return analysis.times().shift(time, op, other);
+        }
+        Optional<Interval> spelled =
+                TypeCoercion.spellsTime(other) ? Optional.empty() : IntervalValues.spelledBy(other);
+        if (spelled.isPresent()) {
+            return shift(time, op, spelled.get());
+        }
+        if (other.type().numeric()) {
+            throw SqlErrors.semanticError("A number " + (op == Op.ADD ? "added to" : "subtracted from")
+                    + " a timestamp needs a unit, as in now() - 3 hours or t + n * interval '1 hour'."
+                    + " A number of months or years must be a constant.");
+        }
+        return analysis.operators().resolve(op, time, other);
+    }
+
+    private Expr shift(Expr time, Op op, Interval length) {
+        return analysis.times().shift(time, op == Op.ADD ? length : IntervalValues.negated(length));
+    }
+
+    private Expr bindCast(SyntaxNode.Cast cast, Clause clause) {
+        List<QueryPlan.ColumnCast> chain = new ArrayList<>(List.of(cast.type()));
+        SyntaxNode operand = cast.value();
+        if (operand instanceof SyntaxNode.Cast zone && zone.type().name().equals("timezone")) {
+            chain.add(0, zone.type());
+            operand = zone.value();
+        }
+        Expr value = bind(operand, clause);
+        if (cast.type().name().equals("interval") && analysis.columns().isDuration(value)) {
+            return value;
+        }
+        boolean toTime = cast.type().name().equals("date") || cast.type().name().startsWith("timestamp");
+        return analysis.casts().apply(toTime ? timeFunctions.resolveNow(value) : value, chain, cast.nullOnFailure());
+    }
+
+    private Expr bindSubquery(SyntaxNode node, Clause clause) {
+        if (node instanceof SyntaxNode.ScalarSubquery value) {
+            return subqueries.addValue(node, clause, planSubquery(value.query(), clause, 1));
+        }
+        if (node instanceof SyntaxNode.Exists exists) {
+            return subqueries.addMark(node, clause, planSubquery(exists.query(), clause, 0), SqlLiterals.TRUE);
+        }
+        if (!(node instanceof SyntaxNode.AnySubquery any)) {
+            throw SqlErrors.semanticError("A list in parentheses is not a value. Compare its items one by one.");
+        }
+        List<Expr> values = bindAll(any.values(), clause);
+        if (values.size() > 1 && any.comparison() != Op.EQUAL && any.comparison() != Op.NOT_EQUAL) {
+            throw SqlErrors.semanticError(
+                    "Several values can be compared with a subquery only by IN, = or <>. Use EXISTS.");
+        }
+        PlanNode plan = planSubquery(any.query(), clause, values.size());
+        List<Expr> tests = IntStream.range(0, values.size())
+                .mapToObj(i -> analysis.operators()
+                        .resolve(any.comparison(), values.get(i), plan.columns().get(i)))
+                .toList();
+        Expr test = tests.size() == 1
+                ? tests.get(0)
+                : new Expr.Call(any.comparison() == Op.EQUAL ? Op.AND : Op.OR, ColumnType.BOOL, tests);
+        return subqueries.addMark(node, clause, plan, test);
+    }
+
+    /** @param width the number of columns that it must have; 0 if any will do */
+    private PlanNode planSubquery(QuerySyntax query, Clause clause, int width) {
+        Scope around =
+                new Scope(scope.relation(), scope.outer(), clause.reaches(Clause.Stage.GROUPS) ? grouping : null);
+        PlanNode plan = subqueryAnalyzer.apply(query, around);
+        if (width > 0 && plan.columns().size() != width) {
+            throw SqlErrors.semanticError("A subquery selects " + plan.columns().size() + " column(s) where " + width
+                    + " can be used. Change its select list.");
+        }
+        return plan;
+    }
+}

@@ -1,0 +1,121 @@
+package tarn.query.planner.analyze.bind;
+
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import tarn.api.error.TarnException;
+import tarn.api.plan.PlanNode;
+import tarn.api.query.Expr;
+import tarn.query.planner.syntax.SqlErrors;
+
+/**
+ * Refuses a statement that expands too far. Aliases, BETWEEN, macros, views and WITH all repeat what they stand for.
+ */
+public final class SizeLimits {
+    private static final int MAX_NODES = 200_000;
+    private static final int MAX_DEPTH = 320;
+    private static final int QUERY_DEPTH = 3;
+    private static final int MAX_RELATIONS = 2_000;
+    private static final int MAX_PLAN_HEIGHT = 500;
+    private static final int MAX_PERIODS = 8;
+
+    private final Map<Expr, Integer> sizes = new IdentityHashMap<>();
+    private int nodes;
+    private int depth;
+    private int relations;
+    private int periods;
+
+    /** The expressions and columns so far. */
+    public int size() {
+        return nodes;
+    }
+
+    public void count(int added) {
+        nodes += added;
+        if (nodes > MAX_NODES) {
+            throw tooLarge();
+        }
+    }
+
+    /** Binds one expression, and counts all of it that binding its operands did not. */
+    Expr expression(Supplier<Expr> binder) {
+        int before = nodes;
+        count(1);
+        Expr bound = nested(1, binder);
+        count(Math.max(0, sizeOf(bound) - (nodes - before)));
+        return bound;
+    }
+
+    /** Analyses one query or entry of FROM. */
+    public <T> T relation(Supplier<T> analyzer) {
+        if (++relations > MAX_RELATIONS) {
+            throw tooLarge();
+        }
+        return nested(QUERY_DEPTH, analyzer);
+    }
+
+    /** Counts a plan that is used once more. */
+    public void countCopy(PlanNode plan) {
+        relation(() -> {
+            plan.expressions().forEach(value -> count(sizeOf(value)));
+            return plan;
+        });
+        plan.inputs().forEach(this::countCopy);
+    }
+
+    private <T> T nested(int levels, Supplier<T> work) {
+        depth += levels;
+        if (depth > MAX_DEPTH) {
+            throw tooLarge();
+        }
+        T result = work.get();
+        depth -= levels;
+        return result;
+    }
+
+    /** The size of an expression as a tree, in which an operand counts each time that it is used. */
+    private int sizeOf(Expr value) {
+        if (value.operands().isEmpty()) {
+            return 1;
+        }
+        Integer known = sizes.get(value);
+        if (known == null) {
+            known = 1;
+            for (Expr operand : value.operands()) {
+                known = Math.min(known + sizeOf(operand), MAX_NODES + 1);
+            }
+            sizes.put(value, known);
+        }
+        return known;
+    }
+
+    /** Each cast in a chain nests the expression more deeply. */
+    public void countCasts(int casts) {
+        count(casts);
+        nested(QUERY_DEPTH * casts, () -> casts);
+    }
+
+    void countPeriod() {
+        if (++periods > MAX_PERIODS) {
+            throw SqlErrors.semanticError("A statement may use period() " + MAX_PERIODS + " times at most.");
+        }
+    }
+
+    /** Each step of a plan calls the next, so its height is bounded by the stack. */
+    public static void checkHeight(PlanNode plan) {
+        List<PlanNode> level = List.of(plan);
+        for (int height = 0; !level.isEmpty(); height++) {
+            if (height > MAX_PLAN_HEIGHT) {
+                throw tooLarge();
+            }
+            level = level.stream().flatMap(node -> node.inputs().stream()).toList();
+        }
+    }
+
+    private static TarnException tooLarge() {
+        return SqlErrors.syntaxError(
+                "The SQL is too large or too deeply nested, with its views and WITH entries put in."
+                        + " Simplify it, or split it into several statements.");
+    }
+}

@@ -1,0 +1,34 @@
+package tarn.query.planner.analyze.bind;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import tarn.api.query.Expr;
+import tarn.api.query.Op;
+import tarn.columns.expression.ConstantFolder;
+import tarn.query.planner.analyze.typing.Conditions;
+
+/**
+ * The conditions of WHERE that compare a time with a value that is the same for all rows, and the rest of them.
+ *
+ * @param bounds each has the time on its left
+ */
+public record TimeBounds(List<Expr.Call> bounds, List<Expr> rest) {
+    public static TimeBounds split(List<Expr> conditions, Expr time, Predicate<Expr> constant) {
+        List<Expr.Call> bounds = new ArrayList<>();
+        List<Expr> rest = new ArrayList<>();
+        for (Expr condition : conditions) {
+            Conditions.asComparison(condition, time::equals, constant)
+                    .ifPresentOrElse(bounds::add, () -> rest.add(condition));
+        }
+        return new TimeBounds(bounds, rest);
+    }
+
+    /** The values that the time is compared with by any of some operators. */
+    public List<Expr> limits(Op... comparisons) {
+        return bounds.stream()
+                .filter(bound -> List.of(comparisons).contains(bound.op()))
+                .map(bound -> ConstantFolder.fold(bound.arguments().get(1)))
+                .toList();
+    }
+}

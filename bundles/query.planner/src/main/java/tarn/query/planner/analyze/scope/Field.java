@@ -1,0 +1,58 @@
+package tarn.query.planner.analyze.scope;
+
+import org.jspecify.annotations.Nullable;
+import tarn.api.plan.ScanNode;
+import tarn.api.query.Expr;
+
+/**
+ * A column of a FROM entry, as a statement names it.
+ *
+ * @param relation the entry's alias or name; empty if it has none, or if USING has merged the column
+ * @param origin null if it is computed
+ * @param date whether a result shows it without the time of day
+ */
+public record Field(
+        String relation,
+        String name,
+        Expr value,
+        FieldKind kind,
+        @Nullable FieldOrigin origin,
+        boolean date) {
+    public static Field computed(String name, Expr value) {
+        return new Field("", name, value, FieldKind.PLAIN, null, false);
+    }
+
+    public Field withName(String newRelation, String newName) {
+        return new Field(newRelation, newName, value, kind, origin, date);
+    }
+
+    public Field withValue(Expr newValue) {
+        return new Field(relation, name, newValue, kind, origin, date);
+    }
+
+    public Field withKind(FieldKind newKind) {
+        return new Field(relation, name, value, newKind, origin, date);
+    }
+
+    /** The column of a table that a field shows unchanged. */
+    public record FieldOrigin(ScanNode.TableSource table, String column) {}
+
+    /** Decides whether a field is in {@code *}, and how it can be named. */
+    public enum FieldKind {
+        PLAIN,
+        /** In {@code *} only if FROM has one entry. */
+        SYSTEM,
+        /** A side's own column of USING, which needs its table's name. */
+        MERGED,
+        /**
+         * A companion that no site is known to have yet. It is not in {@code *}, and yields to a column of its name.
+         */
+        COMPANION,
+        /** A column of the option {@code extend}. It is not in {@code *}, and yields to a column of its name. */
+        EXTENSION;
+
+        public boolean implicit() {
+            return this == COMPANION || this == EXTENSION;
+        }
+    }
+}
