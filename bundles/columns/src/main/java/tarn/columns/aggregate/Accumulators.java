@@ -8,9 +8,10 @@ import tarn.api.data.ColumnType;
 import tarn.api.function.Accumulator;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
+import tarn.api.query.Op;
 import tarn.columns.memory.MemoryBudget;
 
-/** Makes the accumulator of an aggregate. Its input vectors are the {@link Aggregate#inputs}. */
+/** Makes the accumulator of an aggregate. Its input vectors are those of {@link #inputsOf}. */
 public final class Accumulators {
     private Accumulators() {}
 
@@ -32,6 +33,13 @@ public final class Accumulators {
             case STDDEV -> new StddevAccumulator(memory);
             case FUNCTION -> ofFunction(aggregate, memory);
         };
+    }
+
+    /** The expressions whose vectors an aggregate's accumulator takes. */
+    public static List<Expr> inputsOf(Aggregate aggregate) {
+        return aggregate.kind() == Aggregate.Kind.STDDEV
+                ? List.of(new Expr.Call(Op.CONVERT, ColumnType.FLOAT, List.of(aggregate.argument())))
+                : aggregate.inputs();
     }
 
     private static Accumulator ofFunction(Aggregate aggregate, MemoryBudget.Reservation memory) {

@@ -16,7 +16,6 @@ import tarn.api.function.Accumulator;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
-import tarn.api.query.Op;
 import tarn.columns.expression.ExpressionEvaluator;
 import tarn.columns.hash.GroupIdTable;
 import tarn.columns.memory.MemoryBudget;
@@ -77,10 +76,7 @@ public final class HashAggregation implements AutoCloseable {
                 && literal.value() != null) {
             return List.of();
         }
-        if (aggregate.kind() == Aggregate.Kind.STDDEV) {
-            return List.of(input(new Expr.Call(Op.CONVERT, ColumnType.FLOAT, List.of(argument))));
-        }
-        return aggregate.inputs().stream().map(this::input).toList();
+        return Accumulators.inputsOf(aggregate).stream().map(this::input).toList();
     }
 
     private AggregationInput input(Expr expr) {

@@ -12,7 +12,9 @@ import tarn.api.plan.ProjectNode;
 import tarn.api.plan.SeriesNode;
 import tarn.api.plan.SetOperationNode;
 import tarn.api.plan.SortNode;
+import tarn.api.plan.TopPerGroupNode;
 import tarn.api.plan.ValuesNode;
+import tarn.api.plan.WindowNode;
 import tarn.query.engine.join.JoinOperator;
 import tarn.query.engine.join.asof.AsOfJoinOperator;
 import tarn.query.engine.join.lateral.LateralJoinOperator;
@@ -28,6 +30,8 @@ import tarn.query.engine.series.GapFillOperator;
 import tarn.query.engine.series.SeriesOperator;
 import tarn.query.engine.series.held.HeldValuesOperator;
 import tarn.query.engine.setop.SetOperationOperator;
+import tarn.query.engine.window.TopPerGroupOperator;
+import tarn.query.engine.window.WindowOperator;
 
 /** Chooses the operator of each kind of plan node but scans. */
 public final class OperatorFactory {
@@ -42,6 +46,12 @@ public final class OperatorFactory {
         }
         if (node instanceof AggregateNode aggregate) {
             return new AggregateOperator(aggregate, context);
+        }
+        if (node instanceof WindowNode window) {
+            return new WindowOperator(window, context);
+        }
+        if (node instanceof TopPerGroupNode top) {
+            return new TopPerGroupOperator(top, context);
         }
         if (node instanceof SortNode sort) {
             return new SortOperator(sort, context);

@@ -1,0 +1,123 @@
+package tarn.columns.top;
+
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Block;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+import tarn.api.query.GroupLimit;
+import tarn.api.query.Sort;
+import tarn.columns.memory.MemoryBudget;
+import tarn.columns.vector.ScalarValues;
+import tarn.columns.vector.VectorOps;
+
+/**
+ * For each group, the first sort key beyond which a row cannot be among its first. Keys are held as ranks, in which
+ * lower comes first. The order's other keys, and all text, are left to an exact sort.
+ */
+final class GroupCutoffs {
+    /** A longer list costs more to keep in order than the sort that it saves. */
+    private static final int MAX_LIMIT = 32;
+
+    private final @Nullable Sort first;
+    private final boolean keepsTies;
+    private final boolean usable;
+    private final int limit;
+    private final MemoryBudget.Reservation memory;
+
+    /** The best ranks of each group, worst first. */
+    private long[] best = {};
+
+    private long[] ranks = {};
+
+    GroupCutoffs(GroupLimit top, List<ColumnType> types, MemoryBudget.Reservation memory) {
+        first = top.order().isEmpty() ? null : top.order().get(0);
+        keepsTies = top.withTies() || top.order().size() > 1;
+        usable = top.limit() <= MAX_LIMIT
+                && (first == null || !types.get(first.column()).text());
+        limit = (int) Math.min(top.limit(), MAX_LIMIT);
+        this.memory = memory;
+    }
+
+    /** Takes in a block's rows. Lists those that may be among the first, and returns their number. */
+    int offer(Block block, int[] groups, int groupCount, int[] candidates) {
+        if (!usable) {
+            return retain(block, groups, candidates);
+        }
+        if (best.length < groupCount * limit) {
+            int before = best.length;
+            best = memory.resize(best, Math.max(groupCount * limit, before / limit * 3 / 2 * limit));
+            Arrays.fill(best, before, best.length, Long.MAX_VALUE);
+        }
+        int rows = block.rows();
+        rank(block);
+        // Rows mostly come in time order. Starting at the wanted end means that few of them replace another.
+        boolean backward = ranks[rows - 1] < ranks[0];
+        int count = 0;
+        for (int i = 0; i < rows; i++) {
+            int row = backward ? rows - 1 - i : i;
+            if (ranks[row] <= best[groups[row] * limit] && insert(groups[row] * limit, ranks[row])) {
+                candidates[count++] = row;
+            }
+        }
+        int kept = 0;
+        for (int i = 0; i < count; i++) {
+            int row = candidates[i];
+            candidates[kept] = row;
+            kept += ranks[row] <= best[groups[row] * limit] ? 1 : 0;
+        }
+        return kept;
+    }
+
+    /** Lists the rows of a block offered earlier that may still be among the first, and returns their number. */
+    int retain(Block block, int[] groups, int[] candidates) {
+        if (usable) {
+            rank(block);
+        }
+        int kept = 0;
+        for (int row = 0; row < block.rows(); row++) {
+            candidates[kept] = row;
+            kept += !usable || ranks[row] <= best[groups[row] * limit] ? 1 : 0;
+        }
+        return kept;
+    }
+
+    private boolean insert(int start, long rank) {
+        if (rank == best[start]) {
+            // The extreme ranks also stand for null and for no row, so a tie in them may not be one.
+            return keepsTies || rank == Long.MAX_VALUE || rank == Long.MIN_VALUE;
+        }
+        int at = start;
+        for (; at + 1 < start + limit && best[at + 1] > rank; at++) {
+            best[at] = best[at + 1];
+        }
+        best[at] = rank;
+        return true;
+    }
+
+    private void rank(Block block) {
+        int rows = block.rows();
+        ranks = ranks.length < rows ? new long[rows] : ranks;
+        if (first == null) {
+            return;
+        }
+        Vector key = block.vectors().get(first.column());
+        long flip = first.descending() ? -1 : 0;
+        if (key instanceof Vector.Doubles doubles) {
+            for (int row = 0; row < rows; row++) {
+                ranks[row] = ScalarValues.equalityKey(doubles.values()[row]) ^ flip;
+            }
+        } else {
+            long[] values = VectorOps.longs(key);
+            for (int row = 0; row < rows; row++) {
+                ranks[row] = values[row] ^ flip;
+            }
+        }
+        for (int row = 0; key.nulls() != null && row < rows; row++) {
+            if (key.isNull(row)) {
+                ranks[row] = first.nullsFirst() ? Long.MIN_VALUE : Long.MAX_VALUE;
+            }
+        }
+    }
+}

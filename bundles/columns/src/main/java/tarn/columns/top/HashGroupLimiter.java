@@ -1,0 +1,154 @@
+package tarn.columns.top;
+
+import java.util.ArrayList;
+import java.util.List;
+import tarn.api.data.Block;
+import tarn.api.data.BlockSink;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+import tarn.api.query.Expr;
+import tarn.api.query.GroupLimit;
+import tarn.columns.hash.GroupIdTable;
+import tarn.columns.memory.MemoryBudget;
+import tarn.columns.vector.BlockConcatenator;
+import tarn.columns.vector.BlockOps;
+import tarn.columns.vector.VectorOps;
+
+/**
+ * Keeps the first rows of each group in memory. It collects the rows that are good enough when they come, and thins
+ * them out whenever their number has doubled. Not thread-safe. Closing it returns its memory to the budget.
+ */
+public final class HashGroupLimiter implements AutoCloseable {
+    private static final int MIN_ROWS_TO_THIN = 16_384;
+    private static final long MIN_BYTES_TO_THIN = 1 << 20;
+
+    private final GroupLimit top;
+    private final int width;
+    private final MemoryBudget.Reservation tables = MemoryBudget.reserve();
+    private final MemoryBudget.Reservation rowMemory = MemoryBudget.reserve();
+    private final GroupIdTable groupTable;
+    private final GroupCutoffs cutoffs;
+
+    /** Each has a last column with its rows' groups. */
+    private List<Block> candidates = new ArrayList<>();
+
+    private long rows;
+    private long rowsAfterThinning;
+    private long bytesAfterThinning;
+    private int[] groups = {};
+    private int[] kept = {};
+
+    /** Takes the expressions that gave the blocks' columns. */
+    public HashGroupLimiter(GroupLimit top, List<Expr> columns) {
+        this.top = top;
+        width = columns.size();
+        groupTable = new GroupIdTable(top.keys().stream().map(columns::get).toList(), tables);
+        cutoffs = new GroupCutoffs(top, columns.stream().map(Expr::type).toList(), tables);
+    }
+
+    public long heapBytes() {
+        return tables.bytes() + rowMemory.bytes();
+    }
+
+    public void add(Block block) {
+        if (block.rows() == 0) {
+            return;
+        }
+        ensureRowCapacity(block.rows());
+        groupTable.assignGroups(key -> block.vectors().get(top.keys().get(key)), block.rows(), groups);
+        int count = cutoffs.offer(block, groups, groupTable.size(), kept);
+        if (count == 0) {
+            return;
+        }
+        long[] keptGroups = new long[count];
+        for (int i = 0; i < count; i++) {
+            keptGroups[i] = groups[kept[i]];
+        }
+        List<Vector> vectors = new ArrayList<>(BlockOps.take(block, kept, count).vectors());
+        vectors.add(new Vector.Longs(ColumnType.INT, keptGroups, null));
+        hold(BlockOps.of(count, vectors));
+        if (rows > 2 * rowsAfterThinning + MIN_ROWS_TO_THIN
+                || rowMemory.bytes() > 2 * bytesAfterThinning + MIN_BYTES_TO_THIN) {
+            thin();
+        }
+    }
+
+    /** Pushes the rows that are kept, in no order, and returns whether the sink wants more. */
+    public boolean finish(BlockSink sink) {
+        thin();
+        for (Block block : candidates) {
+            if (!sink.accept(BlockOps.of(block.rows(), block.vectors().subList(0, width)))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public void close() {
+        candidates.clear();
+        tables.close();
+        rowMemory.close();
+    }
+
+    private boolean hold(Block block) {
+        // A few rows must not keep a large dictionary alive.
+        boolean hasUnusedTexts = block.vectors().stream()
+                .anyMatch(vector ->
+                        vector instanceof Vector.Texts texts && texts.dictionary().length > 4L * block.rows());
+        Block compact = hasUnusedTexts ? BlockOps.concat(List.of(block), block.schema()) : block;
+        rowMemory.growBuffer(BlockOps.heapBytes(compact));
+        rows += compact.rows();
+        return candidates.add(compact);
+    }
+
+    private List<Block> release() {
+        List<Block> released = candidates;
+        candidates = new ArrayList<>();
+        rowMemory.close();
+        rows = 0;
+        return released;
+    }
+
+    private void thin() {
+        int[] sizes = new int[groupTable.size()];
+        boolean overLimit = false;
+        BlockConcatenator joined = new BlockConcatenator();
+        for (Block block : release()) {
+            ensureRowCapacity(block.rows());
+            long[] ids = VectorOps.longs(block.vectors().get(width));
+            for (int row = 0; row < block.rows(); row++) {
+                groups[row] = (int) ids[row];
+            }
+            int count = cutoffs.retain(block, groups, kept);
+            for (int i = 0; i < count; i++) {
+                overLimit |= ++sizes[groups[kept[i]]] > top.limit();
+            }
+            if (joined.rows() > 0 && joined.rows() + count > BlockOps.maxRowsFor(width)) {
+                hold(joined.build());
+            }
+            if (count > 0) {
+                joined.add(count == block.rows() ? block : BlockOps.take(block, kept, count));
+            }
+        }
+        if (joined.rows() > 0) {
+            hold(joined.build());
+        }
+        if (overLimit) {
+            try (SortedGroupLimiter exact =
+                    new SortedGroupLimiter(new GroupLimit(List.of(width), top.order(), top.limit(), top.withTies()))) {
+                release().forEach(exact::add);
+                exact.finish(this::hold);
+            }
+        }
+        rowsAfterThinning = rows;
+        bytesAfterThinning = rowMemory.bytes();
+    }
+
+    private void ensureRowCapacity(int count) {
+        if (groups.length < count) {
+            groups = new int[count];
+            kept = new int[count];
+        }
+    }
+}
