@@ -20,6 +20,7 @@ import net.sf.jsqlparser.statement.select.PlainSelect;
 import net.sf.jsqlparser.statement.select.Select;
 import org.jspecify.annotations.Nullable;
 import tarn.kit.command.SpellingSuggester;
+import tarn.query.planner.parse.CallForms.CallHead;
 import tarn.query.planner.syntax.QuerySyntax.OrderItem;
 import tarn.query.planner.syntax.SqlErrors;
 import tarn.query.planner.syntax.SyntaxNode;

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tarn.api.query.Op;
 import tarn.query.planner.syntax.SqlLiterals;
@@ -21,6 +22,15 @@ final class CallForms {
     private static final Map<String, List<String>> PARAMETERS = Map.of(
             "time_bucket", List.of("bucket_width", "ts", "timezone", "origin", "offset"),
             "time_bucket_gapfill", List.of("bucket_width", "ts", "timezone", "start", "finish"));
+
+    /**
+     * What the placeholder before a call's parenthesis stands for.
+     *
+     * @param withinGroup whether the ORDER BY inside the parentheses was written as WITHIN GROUP
+     * @param form builds the node from the converted arguments. It throws IllegalArgumentException, with a message for the
+     *     user, if they do not fit.
+     */
+    record CallHead(int arguments, boolean withinGroup, Function<List<SyntaxNode>, SyntaxNode> form) {}
 
     private CallForms() {}
 

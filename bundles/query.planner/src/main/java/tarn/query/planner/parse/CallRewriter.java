@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import tarn.api.sql.QueryPlan.ColumnCast;
+import tarn.query.planner.parse.CallForms.CallHead;
 import tarn.query.planner.parse.SqlToken.TokenKind;
 import tarn.query.planner.syntax.SqlLiterals;
 import tarn.query.planner.syntax.SyntaxNode;

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import tarn.api.sql.QueryPlan.ColumnCast;
+import tarn.query.planner.parse.CallForms.CallHead;
 import tarn.query.planner.parse.SqlOperator.Binding;
 import tarn.query.planner.parse.SqlOperator.Precedence;
 import tarn.query.planner.parse.SqlToken.TokenKind;

@@ -16,27 +16,23 @@ final class QueryRewriter {
     private static final Set<String> AFTER_SET_OPERATOR = Set.of("select", "values", "all", "distinct", "(");
     private static final Set<String> CLAUSES = Set.of("from", "where", "having", "limit", "offset", "group", "order");
     private static final Set<String> AFTER_ITEM = Set.of(",", ")", ";");
-    private static final Set<String> OUTER_JOINS = Set.of("left", "right", "full");
-    private static final Set<String> JOIN_WORDS =
-            Set.of("natural", "asof", "inner", "cross", "left", "right", "full", "outer", "semi", "anti", "positional");
     private static final Set<String> GROUPING_SETS = Set.of("rollup", "cube");
 
     private final TokenStream tokens;
     private final MaskedSql out;
     private final OperandReader operands;
     private final ExpressionRewriter expressions;
+    private final RelationRewriter relations;
 
     /** Whether the select list outside all parentheses is the result's, where AnyLog's int and float casts apply. */
     private boolean selectsResult;
-
-    /** What the placeholder of {@code USING (names)} stands for. */
-    record UsingColumns(List<String> names) {}
 
     QueryRewriter(TokenStream tokens, MaskedSql out, OperandReader operands) {
         this.tokens = tokens;
         this.out = out;
         this.operands = operands;
         this.expressions = new ExpressionRewriter(tokens, out, operands, this);
+        this.relations = new RelationRewriter(tokens, out, operands, this, expressions);
     }
 
     void rewriteExpression() {
@@ -191,7 +187,7 @@ final class QueryRewriter {
         return distance > 0 && !tokens.peek(distance).is("[") && !SqlOperator.isAt(tokens, distance);
     }
 
-    private boolean isAtClause() {
+    boolean isAtClause() {
         if (tokens.isAt("group") || tokens.isAt("order")) {
             return !tokens.peek(1).isAny(AFTER_ITEM) && !tokens.peek(1).isAny(CLAUSES);
         }
@@ -238,7 +234,7 @@ final class QueryRewriter {
 
     private void rewriteClause(String keyword) {
         switch (keyword) {
-            case "from" -> rewriteRelations();
+            case "from" -> relations.rewriteRelations();
             case "group" -> {
                 out.copy("by");
                 do {
@@ -310,101 +306,5 @@ final class QueryRewriter {
 
     private boolean acceptRows() {
         return tokens.accept("rows") || tokens.accept("row");
-    }
-
-    private void rewriteRelations() {
-        rewriteRelation(false);
-        while (true) {
-            if (out.copyIf(",")) {
-                rewriteRelation(false);
-            } else if (joinPhraseLength() > 0) {
-                rewriteJoinPhrase();
-                rewriteRelation(true);
-            } else if (out.copyIf("on")) {
-                expressions.rewrite();
-            } else if (tokens.isAt("using", "(")) {
-                // It is written as an ON, because JSQLParser takes several of those in a row, as nested joins need.
-                SqlToken using = tokens.next();
-                out.add("on " + out.placeholder(new UsingColumns(tokens.nextNameList()), using), using);
-            } else {
-                return;
-            }
-        }
-    }
-
-    /** The number of words up to and including JOIN, or 0 if no join comes next. */
-    private int joinPhraseLength() {
-        int length = 0;
-        while (tokens.peek(length).isAny(JOIN_WORDS)) {
-            length++;
-        }
-        return tokens.peek(length).is("join") ? length + 1 : 0;
-    }
-
-    private void rewriteJoinPhrase() {
-        SqlToken first = tokens.peek(0);
-        if (!out.copyIf("cross", "join")) {
-            boolean asOf = out.copyIf("asof");
-            if (!asOf) {
-                out.copyIf("natural");
-            }
-            if (asOf ? tokens.isAt("left") : tokens.peek(0).isAny(OUTER_JOINS)) {
-                out.add(tokens.next().text());
-                tokens.accept("outer");
-            } else {
-                tokens.accept("inner");
-            }
-            if (!out.copyIf("join")) {
-                throw tokens.errorAt(
-                        first,
-                        "This kind of join is not supported. Write [NATURAL] [LEFT | RIGHT | FULL] JOIN,"
-                                + " CROSS JOIN, ASOF [LEFT] JOIN, or [NOT] EXISTS in WHERE.");
-            }
-        }
-    }
-
-    /** @param joined whether ON may follow */
-    private void rewriteRelation(boolean joined) {
-        if (tokens.isAt("lateral", "(")) {
-            out.copy("lateral");
-            rewriteParenthesizedQuery();
-        } else if (tokens.isAt("(")) {
-            rewriteParenthesizedRelation();
-        } else {
-            // A function may always read the relations before it.
-            if (tokens.isAt("lateral")
-                    && tokens.peek(2).is("(")
-                    && tokens.peek(1).kind() == TokenKind.WORD) {
-                tokens.next();
-            }
-            SqlToken first = tokens.peek(0);
-            if (expressions.calls().isAtCall()) {
-                expressions.calls().rewriteCall();
-            } else {
-                out.addValue(operands.readTableName(), first);
-            }
-        }
-        SqlToken first = tokens.peek(0);
-        boolean atCondition = tokens.isAt("using", "(") || (joined && tokens.isAt("on"));
-        tokens.nextAlias(!isAtClause() && joinPhraseLength() == 0 && !atCondition)
-                .ifPresent(name ->
-                        out.add("as " + out.placeholder(new RelationAlias(name, tokens.nextNameList()), first), first));
-    }
-
-    private void rewriteParenthesizedRelation() {
-        out.copy("(");
-        tokens.descend();
-        if (tokens.isAtSubquery()) {
-            rewriteQuery();
-        } else {
-            boolean mayBeQuery = tokens.isAt("(");
-            int start = out.size();
-            rewriteRelations();
-            if (mayBeQuery) {
-                rewriteClausesAfter(start);
-            }
-        }
-        tokens.ascend();
-        out.copy(")");
     }
 }

@@ -64,7 +64,7 @@ final class RelationConverter {
                 }
             }
             for (Expression on : join.getOnExpressions()) {
-                current = masked.readIfPlaceholder(on) instanceof QueryRewriter.UsingColumns using
+                current = masked.readIfPlaceholder(on) instanceof RelationRewriter.UsingColumns using
                         ? close(open, current, null, using.names())
                         : close(open, current, expressions.convert(on), List.of());
             }
