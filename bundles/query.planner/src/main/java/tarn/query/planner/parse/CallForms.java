@@ -27,8 +27,8 @@ final class CallForms {
      * What the placeholder before a call's parenthesis stands for.
      *
      * @param withinGroup whether the ORDER BY inside the parentheses was written as WITHIN GROUP
-     * @param form builds the node from the converted arguments. It throws IllegalArgumentException, with a message for the
-     *     user, if they do not fit.
+     * @param form builds the node from the converted arguments. If they do not fit, it throws
+     *     IllegalArgumentException with a message for the user.
      */
     record CallHead(int arguments, boolean withinGroup, Function<List<SyntaxNode>, SyntaxNode> form) {}
 

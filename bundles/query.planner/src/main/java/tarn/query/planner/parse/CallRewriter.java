@@ -205,7 +205,7 @@ final class CallRewriter {
             return;
         }
         if (!out.copyIf("unbounded")) {
-            expressions.rewrite();
+            expressions.rewriteInParentheses();
         }
         if (!out.copyIf("preceding") && !out.copyIf("following")) {
             throw tokens.unexpected("Write PRECEDING or FOLLOWING here.");

@@ -37,6 +37,13 @@ final class ExpressionRewriter {
         rewriteUntil(() -> false);
     }
 
+    /** For the places where JSQLParser does not take every expression. */
+    void rewriteInParentheses() {
+        out.add("(");
+        rewrite();
+        out.add(")");
+    }
+
     void rewriteList() {
         do {
             rewrite();
@@ -114,8 +121,10 @@ final class ExpressionRewriter {
                 rewriteParentheses();
             }
         } else if (tokens.peek(0).isAny(QUANTIFIERS) && tokens.peek(1).is("(") && isQuantifiable(operator)) {
-            out.add(tokens.next().is("all") ? "all" : "any");
+            out.add(tokens.next().is("all") ? "all (" : "any (");
             rewriteSubquery();
+            queries.markAsQuery(start + 1);
+            out.add(")");
         } else {
             if (!operator.isPostfix()) {
                 rewriteOperand(grouper);
@@ -226,9 +235,7 @@ final class ExpressionRewriter {
         tokens.descend();
         if (!tokens.isAt("when")) {
             // Before a minus sign, JSQLParser would take CASE for a name.
-            out.add("(");
-            rewrite();
-            out.add(")");
+            rewriteInParentheses();
         }
         out.copy("when");
         do {

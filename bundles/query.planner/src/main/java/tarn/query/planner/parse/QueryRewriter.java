@@ -85,16 +85,21 @@ final class QueryRewriter {
         }
     }
 
-    /**
-     * Rewrites any clauses that follow VALUES or parentheses, which began at the given piece. Inside other parentheses,
-     * JSQLParser knows them for a query only if it begins with a keyword, so it gets a WITH that has no entry.
-     */
+    /** Rewrites any clauses that follow VALUES or parentheses, which began at the given piece. */
     void rewriteClausesAfter(int start) {
         if (isAtClause()) {
-            String none = out.placeholder(RelationAlias.NONE, tokens.peek(0));
-            out.enclose("with " + none + " as ( select 1 ) ", start, out.size(), "");
+            markAsQuery(start);
             rewriteClauses();
         }
+    }
+
+    /**
+     * JSQLParser looks only a few tokens ahead to tell a query from an expression or a join. It always knows one that
+     * begins with WITH, so this puts a WITH entry that the conversion drops before the given piece.
+     */
+    void markAsQuery(int start) {
+        String none = out.placeholder(RelationAlias.NONE, tokens.peek(0));
+        out.enclose("with " + none + " as ( select 1 ) ", start, out.size(), "");
     }
 
     void rewriteParenthesizedQuery() {

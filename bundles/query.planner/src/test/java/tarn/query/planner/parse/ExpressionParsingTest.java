@@ -16,8 +16,14 @@ class ExpressionParsingTest {
             List.of("@ and @"),
             List.of("not @"),
             List.of("@ is null", "@ is not true", "@ is distinct from @"),
-            List.of("@ = @", "@ < @", "@ >= all (select 1)"),
-            List.of("@ like @", "@ not like @ escape @", "@ between @ and @", "@ in (1, 2)", "@ not in (select 1)"),
+            List.of("@ = @", "@ < @", "@ >= all (select #)"),
+            List.of(
+                    "@ like @",
+                    "@ not like @ escape @",
+                    "@ between @ and @",
+                    "@ in (1, 2)",
+                    "@ not in (select #)",
+                    "@ in (#, #)"),
             List.of("@ || @", "@ ~ @", "@ ->> @"),
             List.of("@ + @", "@ - @"),
             List.of("@ * @", "@ % @"),
@@ -32,6 +38,10 @@ class ExpressionParsingTest {
                     "(select #)",
                     "cast(# as int)",
                     "exists (select #)",
+                    "(values (#), (#, #))",
+                    "((select #) union select # order by #)",
+                    "(select distinct on (#) # from t join g(#) on # where # group by # having #)",
+                    "f() over (rows between # preceding and # following)",
                     "f(# order by #) filter (where #)"));
 
     private static final Set<Integer> NOT_CHAINING = Set.of(0, 1, 3, 4, 5);
