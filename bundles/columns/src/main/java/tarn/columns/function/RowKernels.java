@@ -1,5 +1,6 @@
 package tarn.columns.function;
 
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +18,8 @@ import tarn.columns.vector.VectorOps;
 
 /**
  * Applies a function to the arguments of each row, whatever their types. If only text varies between the rows, the
- * function runs once for each combination of dictionary entries that some row has.
+ * function runs once for each combination of dictionary entries that some row has. Otherwise it runs once for each run
+ * of equal rows.
  */
 public final class RowKernels {
     /** The longest text that a function may build, in UTF-16 units. */
@@ -57,28 +59,24 @@ public final class RowKernels {
             ColumnType type, List<Vector> arguments, int rows, Function<ArgumentRow, @Nullable Object> function) {
         int[] positions = new int[rows];
         int combinations = numberCombinations(arguments, positions);
+        int[] positionPlusOne = new int[combinations > 0 ? combinations : numberRuns(arguments, positions)];
         ArgumentRow cursor = new ArgumentRow(arguments);
+        VectorBuilder results = new VectorBuilder(type, Math.min(rows, positionPlusOne.length));
         try (MemoryBudget.Reservation memory = MemoryBudget.reserve()) {
-            VectorBuilder results = new VectorBuilder(type, combinations == 0 ? rows : Math.min(rows, combinations));
-            int[] positionPlusOne = new int[combinations];
-            Object previous = null;
             for (int row = 0; row < rows; row++) {
-                if (combinations == 0 || positionPlusOne[positions[row]] == 0) {
+                if (positionPlusOne[positions[row]] == 0) {
+                    int entries = results.dictionarySize();
                     Object result = function.apply(cursor.at(row));
-                    if (result instanceof String text && !text.equals(previous)) {
-                        memory.grow(ScalarValues.heapBytes(text));
-                    }
-                    previous = result;
                     results.add(result);
-                    if (combinations == 0) {
-                        continue;
+                    if (result instanceof String text && results.dictionarySize() > entries) {
+                        memory.grow(ScalarValues.heapBytes(text));
                     }
                     positionPlusOne[positions[row]] = results.size();
                 }
                 positions[row] = positionPlusOne[positions[row]] - 1;
             }
-            return combinations == 0 ? results.build() : VectorOps.take(results.build(), positions, rows);
         }
+        return results.size() == rows ? results.build() : VectorOps.take(results.build(), positions, rows);
     }
 
     /** Call it before building a text that may be much longer than the arguments. */
@@ -127,13 +125,32 @@ public final class RowKernels {
         return (int) combinations;
     }
 
-    private static boolean isConstant(Vector numbers, int rows) {
-        for (int row = 1; row < rows; row++) {
-            if (VectorOps.sortKey(numbers, row) != VectorOps.sortKey(numbers, 0)
-                    || numbers.isNull(row) != numbers.isNull(0)) {
-                return false;
+    /** Gives neighbouring rows with the same arguments the same number, and returns how many numbers there are. */
+    private static int numberRuns(List<Vector> arguments, int[] numbers) {
+        Arrays.fill(numbers, 0);
+        for (Vector argument : arguments) {
+            for (int row = 1; row < numbers.length; row++) {
+                numbers[row] |= repeats(argument, row) ? 0 : 1;
             }
         }
-        return true;
+        for (int row = 1; row < numbers.length; row++) {
+            numbers[row] += numbers[row - 1];
+        }
+        return numbers[numbers.length - 1] + 1;
+    }
+
+    private static boolean isConstant(Vector argument, int rows) {
+        int row = 1;
+        while (row < rows && repeats(argument, row)) {
+            row++;
+        }
+        return row >= rows;
+    }
+
+    private static boolean repeats(Vector vector, int row) {
+        return vector.isNull(row) == vector.isNull(row - 1)
+                && (vector instanceof Vector.Texts texts
+                        ? texts.codes()[row] == texts.codes()[row - 1]
+                        : VectorOps.sortKey(vector, row) == VectorOps.sortKey(vector, row - 1));
     }
 }

@@ -38,6 +38,11 @@ public final class VectorBuilder {
         return size;
     }
 
+    /** The number of distinct texts so far. */
+    public int dictionarySize() {
+        return dictionary.size();
+    }
+
     /** Adds to a vector of booleans, integers or timestamps. */
     public void addLong(long value) {
         ensureCapacity(1);

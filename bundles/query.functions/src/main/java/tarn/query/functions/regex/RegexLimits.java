@@ -2,6 +2,7 @@ package tarn.query.functions.regex;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import tarn.query.functions.support.FunctionErrors;
@@ -20,7 +21,7 @@ final class RegexLimits {
     private static final Pattern HEX = Pattern.compile("\\\\x\\{0*([0-9a-fA-F]{1,6})}");
 
     /**
-     * RE2/J never finishes looking for the other cases of some letters from here on, such as these old Cyrillic ones.
+     * RE2/J never finishes looking for the other cases of these old Cyrillic letters.
      */
     private static final int FIRST_UNFOLDABLE = 0x1C80;
 
@@ -102,17 +103,25 @@ final class RegexLimits {
     }
 
     private static boolean mayFoldForever(String pattern) {
-        int[] characters = HEX.matcher(pattern)
-                .replaceAll(hex -> Matcher.quoteReplacement(
-                        Character.toString(Math.min(Integer.parseInt(hex.group(1), 16), Character.MAX_CODE_POINT))))
-                .codePoints()
-                .toArray();
-        for (int i = 0; i < characters.length; i++) {
-            int low = i >= 2 && characters[i - 1] == '-' ? characters[i - 2] : characters[i];
-            if (characters[i] >= FIRST_UNFOLDABLE && Math.min(low, characters[i]) <= LAST_UNFOLDABLE) {
-                return true;
+        for (int at = 0; at < pattern.length(); at = endOfItem(pattern, at)) {
+            String item = pattern.substring(at, Math.min(endOfItem(pattern, at), pattern.length()));
+            int[] characters = HEX.matcher(item)
+                    .replaceAll(RegexLimits::unescape)
+                    .codePoints()
+                    .toArray();
+            for (int i = 0; i < characters.length; i++) {
+                int low =
+                        item.startsWith("[") && i >= 2 && characters[i - 1] == '-' ? characters[i - 2] : characters[i];
+                if (characters[i] >= FIRST_UNFOLDABLE && Math.min(low, characters[i]) <= LAST_UNFOLDABLE) {
+                    return true;
+                }
             }
         }
         return false;
+    }
+
+    private static String unescape(MatchResult hex) {
+        return Matcher.quoteReplacement(
+                Character.toString(Math.min(Integer.parseInt(hex.group(1), 16), Character.MAX_CODE_POINT)));
     }
 }
