@@ -209,7 +209,9 @@ public final class PlanFormatter {
 
     /** The aggregate's own inputs may be gone from the plan, but a state's column is named for the aggregate. */
     private String describeState(Aggregate aggregate, Expr state) {
-        return state instanceof Expr.Ref column && names.containsKey(column.name())
+        return state instanceof Expr.Ref column
+                        && names.containsKey(column.name())
+                        && !aggregate.inputs().contains(state)
                 ? text.format(state)
                 : text.format(aggregate);
     }

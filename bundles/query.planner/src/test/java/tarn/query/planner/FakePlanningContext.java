@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.ToLongFunction;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
@@ -44,6 +45,7 @@ public final class FakePlanningContext implements PlanningContext {
             new Column("n", ColumnType.INT)));
     public final Map<String, String> variables = new HashMap<>();
     public final List<Fragment> probes = new ArrayList<>();
+    public ToLongFunction<String> rowCounts = table -> 1_000_000;
     public ZoneId zone = ZoneOffset.UTC;
     public String clock = "2026-03-31T12:00:00Z";
     public OptionalLong probeResult = OptionalLong.empty();
@@ -129,6 +131,6 @@ public final class FakePlanningContext implements PlanningContext {
 
     @Override
     public long estimateRows(TableSource table) {
-        return 1_000_000;
+        return rowCounts.applyAsLong(table.table());
     }
 }

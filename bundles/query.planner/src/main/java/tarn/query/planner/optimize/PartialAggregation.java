@@ -8,6 +8,7 @@ import tarn.api.plan.PlanNode;
 import tarn.api.plan.SetOperationNode;
 import tarn.api.query.Expr;
 import tarn.columns.expression.Expressions;
+import tarn.query.planner.rewrite.ColumnIds;
 import tarn.query.planner.rewrite.Plans;
 
 /** Has the sites send partial groups in place of rows: for aggregates, and wherever duplicates do not matter. */

@@ -22,6 +22,7 @@ import tarn.api.query.Fragment;
 import tarn.api.query.Op;
 import tarn.columns.expression.Expressions;
 import tarn.query.planner.rewrite.BucketSpellings;
+import tarn.query.planner.rewrite.ColumnIds;
 import tarn.query.planner.rewrite.FailureAnalysis;
 import tarn.query.planner.rewrite.Inliner;
 import tarn.query.planner.rewrite.NullAnalysis;

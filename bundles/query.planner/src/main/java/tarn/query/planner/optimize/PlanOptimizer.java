@@ -2,13 +2,18 @@ package tarn.query.planner.optimize;
 
 import java.util.List;
 import java.util.function.UnaryOperator;
+import tarn.api.plan.HeldValuesNode;
 import tarn.api.plan.JoinNode;
 import tarn.api.plan.PlanNode;
 import tarn.api.sql.PlanningContext;
 import tarn.columns.expression.ExpressionSimplifier;
+import tarn.query.planner.rewrite.BucketSpellings;
+import tarn.query.planner.rewrite.ColumnIds;
 import tarn.query.planner.rewrite.Equalities;
 import tarn.query.planner.rewrite.Plans;
 import tarn.query.planner.rewrite.RowEstimator;
+import tarn.query.planner.subquery.Decorrelator;
+import tarn.query.planner.subquery.ScalarSubqueries;
 
 /** Runs the passes over one plan. The root keeps its columns and its order. */
 public final class PlanOptimizer {
@@ -20,7 +25,7 @@ public final class PlanOptimizer {
         RowEstimator estimator = new RowEstimator(context);
         SortLimitPushdown sorts = new SortLimitPushdown(ids);
         passes = List.of(
-                plan -> Plans.rewriteUp(plan, node -> node.mapExpressions(ExpressionSimplifier::simplify)),
+                plan -> Plans.rewriteUp(plan, PlanOptimizer::simplify),
                 new Decorrelator(ids, estimator)::decorrelate,
                 SortEliminator::eliminate,
                 FilterPushdown::push,
@@ -51,6 +56,14 @@ public final class PlanOptimizer {
             result = pass.apply(result);
         }
         return result;
+    }
+
+    /** Held values split their stretches at the edges of whatever buckets their keys have. */
+    private static PlanNode simplify(PlanNode node) {
+        PlanNode simple = node.mapExpressions(ExpressionSimplifier::simplify);
+        return simple instanceof HeldValuesNode held
+                ? held.mapExpressions(expr -> held.keys().contains(expr) ? BucketSpellings.recognise(expr) : expr)
+                : simple;
     }
 
     private static PlanNode findJoinKeys(PlanNode plan) {

@@ -27,6 +27,11 @@ final class ScanFusion {
                     ? Plans.project(inner.input(), inliner.inline(outer.values()), outer.columns())
                     : node;
         }
+        if (node instanceof ProjectNode project
+                && project.input() instanceof ScanNode scan
+                && project.values().equals(scan.columns())) {
+            return new ScanNode(scan.source(), scan.fragment(), project.columns());
+        }
         boolean fusible = node instanceof FilterNode
                 || (node instanceof ProjectNode && !node.columns().isEmpty());
         Fragment.Select select = fusible ? Plans.plainSelect(node.inputs().get(0)) : null;

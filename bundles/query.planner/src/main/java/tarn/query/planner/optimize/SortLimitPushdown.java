@@ -19,6 +19,7 @@ import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Sort;
 import tarn.columns.expression.Expressions;
+import tarn.query.planner.rewrite.ColumnIds;
 import tarn.query.planner.rewrite.Inliner;
 import tarn.query.planner.rewrite.Plans;
 import tarn.query.planner.rewrite.RowOrders;

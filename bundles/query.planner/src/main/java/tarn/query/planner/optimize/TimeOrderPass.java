@@ -38,6 +38,12 @@ final class TimeOrderPass {
         if (node instanceof SortNode sort && RowOrders.satisfies(RowOrders.of(sort.input()), sort.keys())) {
             return sort.limit() == Plans.ALL ? sort.input() : new LimitNode(sort.input(), 0, sort.limit());
         }
+        if (node instanceof LimitNode limit
+                && limit.input() instanceof LimitNode inner
+                && inner.offset() == 0
+                && inner.limit() - limit.offset() >= limit.limit()) {
+            return limit.withInputs(inner.inputs());
+        }
         if (node instanceof WindowNode window && !window.order().isEmpty()) {
             PlanNode ordered = inOrder(window.input(), window.order());
             if (ordered != null) {

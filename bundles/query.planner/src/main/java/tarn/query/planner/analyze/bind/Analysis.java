@@ -14,8 +14,8 @@ import tarn.query.planner.analyze.typing.FunctionResolver;
 import tarn.query.planner.analyze.typing.OperatorResolver;
 import tarn.query.planner.analyze.typing.TimeArithmetic;
 import tarn.query.planner.analyze.typing.TypeCoercion;
-import tarn.query.planner.optimize.ColumnIds;
 import tarn.query.planner.optimize.PlanOptimizer;
+import tarn.query.planner.rewrite.ColumnIds;
 
 /** What all parts of one statement are analysed with. */
 public record Analysis(

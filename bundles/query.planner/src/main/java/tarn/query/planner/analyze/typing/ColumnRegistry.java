@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.Set;
 import tarn.api.data.ColumnType;
 import tarn.api.query.Expr;
-import tarn.query.planner.optimize.ColumnIds;
+import tarn.query.planner.rewrite.ColumnIds;
 
 /** Makes the columns of one plan, and remembers what their ids and types do not say. */
 public final class ColumnRegistry {

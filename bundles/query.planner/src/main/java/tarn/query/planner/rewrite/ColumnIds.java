@@ -1,4 +1,4 @@
-package tarn.query.planner.optimize;
+package tarn.query.planner.rewrite;
 
 import java.util.List;
 import tarn.api.data.ColumnType;
@@ -13,7 +13,7 @@ public final class ColumnIds {
     }
 
     /** A new column for each of some values. */
-    List<Expr.Ref> nextFor(List<? extends Expr> values) {
+    public List<Expr.Ref> nextFor(List<? extends Expr> values) {
         return values.stream().map(value -> next(value.type())).toList();
     }
 }

@@ -1,10 +1,14 @@
-package tarn.query.planner.optimize;
+package tarn.query.planner.subquery;
 
 import java.util.List;
+import tarn.api.plan.AsOfJoinNode;
 import tarn.api.plan.PlanNode;
 import tarn.api.plan.SortKey;
 import tarn.api.query.Expr;
+import tarn.columns.expression.Expressions;
 import tarn.query.planner.rewrite.Inliner;
+import tarn.query.planner.rewrite.NullAnalysis;
+import tarn.query.planner.rewrite.Plans;
 
 /**
  * A correlated subquery, restated as a plan that reads no outer column and expressions that may. For one outer row, the
@@ -28,6 +32,14 @@ record PulledSubquery(
     /** Restates expressions of the subquery's columns for the plan's. */
     Inliner inliner() {
         return new Inliner(columns, values);
+    }
+
+    /** A value of the joined rows where they meet the conditions, and null elsewhere. */
+    Expr nullUnless(List<Expr> met, Expr value) {
+        boolean nullAlready = node instanceof AsOfJoinNode join
+                && met.equals(List.of(Expressions.isNotNull(join.rightTime())))
+                && NullAnalysis.isNull(value, Plans.columnSet(join.right()));
+        return nullAlready ? value : Expressions.nullUnless(met, value);
     }
 
     PulledSubquery withRows(PlanNode rows, List<Expr> remaining) {

@@ -1,4 +1,4 @@
-package tarn.query.planner.optimize;
+package tarn.query.planner.subquery;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -14,6 +14,7 @@ import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.columns.expression.Expressions;
 import tarn.columns.expression.VectorComparisons;
+import tarn.query.planner.rewrite.ColumnIds;
 import tarn.query.planner.rewrite.Equalities;
 import tarn.query.planner.rewrite.Inliner;
 import tarn.query.planner.rewrite.Plans;

@@ -1,4 +1,4 @@
-package tarn.query.planner.optimize;
+package tarn.query.planner.subquery;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -11,13 +11,14 @@ import tarn.api.plan.ProjectNode;
 import tarn.api.plan.ValuesNode;
 import tarn.api.query.Expr;
 import tarn.columns.expression.Expressions;
+import tarn.query.planner.rewrite.ColumnIds;
 import tarn.query.planner.rewrite.Plans;
 
 /**
  * Takes the subqueries that have one value for the whole statement out of a plan. They run first, and the rest runs as
  * the right side of a lateral join. Their values are then constants, which reach the sites' filters.
  */
-final class ScalarSubqueries {
+public final class ScalarSubqueries {
     private final ColumnIds ids;
     private final List<PlanNode> subqueries = new ArrayList<>();
 
@@ -26,7 +27,7 @@ final class ScalarSubqueries {
     }
 
     /** @param optimizer is applied to each subquery, and to what is left of the plan */
-    static PlanNode runFirst(PlanNode plan, ColumnIds ids, UnaryOperator<PlanNode> optimizer) {
+    public static PlanNode runFirst(PlanNode plan, ColumnIds ids, UnaryOperator<PlanNode> optimizer) {
         ScalarSubqueries found = new ScalarSubqueries(ids);
         PlanNode rest = optimizer.apply(found.extract(plan));
         PlanNode values = null;

@@ -1,4 +1,4 @@
-package tarn.query.planner.optimize;
+package tarn.query.planner.subquery;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -24,6 +24,7 @@ import tarn.api.query.Fragment;
 import tarn.api.query.Op;
 import tarn.columns.aggregate.HashAggregation;
 import tarn.columns.expression.Expressions;
+import tarn.query.planner.rewrite.ColumnIds;
 import tarn.query.planner.rewrite.ConditionSplit;
 import tarn.query.planner.rewrite.FailureAnalysis;
 import tarn.query.planner.rewrite.Inliner;
@@ -50,9 +51,9 @@ final class CorrelationPuller {
         this.estimator = estimator;
     }
 
-    /** Whether a few left rows each pick a range of time, which the sites can skip to. */
+    /** Whether a few left rows each pick a time or a range of it, which the sites can skip to. */
     boolean isBetterPerRow(PulledSubquery right) {
-        return !right.joined() && comparesTimes(Correlation.of(right, outer).others()) && isLeftSmall(true);
+        return !right.joined() && Correlation.of(right, outer).picksTimes() && isLeftSmall(true);
     }
 
     /** Null if the node must run for each left row. */
@@ -60,6 +61,12 @@ final class CorrelationPuller {
     PulledSubquery pull(PlanNode node) {
         if (Collections.disjoint(Plans.outerColumns(node), outer)) {
             return PulledSubquery.of(node, List.of(), node.columns());
+        }
+        if (node instanceof LimitNode limit
+                && limit.offset() == 0
+                && limit.input() instanceof SortNode sort
+                && sort.limit() <= limit.limit()) {
+            return pull(sort);
         }
         if (node instanceof JoinNode join) {
             return pullJoin(join);
@@ -153,9 +160,7 @@ final class CorrelationPuller {
             return nearestTime(input, node);
         }
         if ((FailureAnalysis.anyCanFail(node.expressions()) && estimator.rows(lateral.left()) <= ROWS_PER_SCAN)
-                || (comparesTimes(correlation.equalities())
-                        && correlation.innerKeys().stream().anyMatch(RowEstimator::isNearlyUnique)
-                        && isLeftSmall(true))) {
+                || isBetterPerRow(input)) {
             return null;
         }
         List<Expr.Ref> keyColumns = ids.nextFor(correlation.innerKeys());
@@ -194,7 +199,7 @@ final class CorrelationPuller {
         if (first == null) {
             return null;
         }
-        Expr time = Expressions.nullUnless(first.conditions(), first.values().get(0));
+        Expr time = first.nullUnless(first.conditions(), first.values().get(0));
         return first.withRows(first.node(), List.of()).withValues(node.columns(), List.of(time));
     }
 
@@ -213,12 +218,6 @@ final class CorrelationPuller {
         double rows = estimator.rows(lateral.left());
         return (scansPruneByTime || rows <= MAX_FULL_SCANS)
                 && rows * ROWS_PER_SCAN <= estimator.rowsStored(lateral.right());
-    }
-
-    private static boolean comparesTimes(List<Expr> conditions) {
-        return conditions.stream()
-                .anyMatch(condition -> Expressions.isComparison(condition)
-                        && condition.operands().get(0).type() == ColumnType.TIMESTAMP);
     }
 
     private static boolean containsSort(PlanNode node) {

@@ -1,4 +1,4 @@
-package tarn.query.planner.optimize;
+package tarn.query.planner.subquery;
 
 import java.util.Collections;
 import java.util.List;
@@ -9,6 +9,7 @@ import tarn.api.plan.JoinNode.JoinKind;
 import tarn.api.plan.PlanNode;
 import tarn.api.query.Expr;
 import tarn.columns.expression.Expressions;
+import tarn.query.planner.rewrite.ColumnIds;
 import tarn.query.planner.rewrite.Inliner;
 import tarn.query.planner.rewrite.NullAnalysis;
 import tarn.query.planner.rewrite.Plans;
@@ -18,16 +19,16 @@ import tarn.query.planner.rewrite.RowEstimator;
  * Turns lateral joins into plain ones. A join stays lateral if that would change its result, or if running its right
  * side for each of a few left rows reads less than running it once for all.
  */
-final class Decorrelator {
+public final class Decorrelator {
     private final ColumnIds ids;
     private final RowEstimator estimator;
 
-    Decorrelator(ColumnIds ids, RowEstimator estimator) {
+    public Decorrelator(ColumnIds ids, RowEstimator estimator) {
         this.ids = ids;
         this.estimator = estimator;
     }
 
-    PlanNode decorrelate(PlanNode plan) {
+    public PlanNode decorrelate(PlanNode plan) {
         return Plans.rewriteUp(
                 plan, node -> node instanceof JoinNode join && join.lateral() ? decorrelate(join) : node);
     }
@@ -74,7 +75,7 @@ final class Decorrelator {
                 ? withValues(
                         join,
                         right.node(),
-                        Expressions.map(right.values(), value -> Expressions.nullUnless(conditions, value)))
+                        Expressions.map(right.values(), value -> right.nullUnless(conditions, value)))
                 : outerJoin(join, right, conditions);
     }
 
