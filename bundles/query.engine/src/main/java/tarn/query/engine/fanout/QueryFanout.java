@@ -106,6 +106,7 @@ public final class QueryFanout {
 
     public synchronized ResultOmissions omissions() {
         Set<String> missing = new LinkedHashSet<>();
+        Set<Integer> missingMembers = new HashSet<>();
         // Either these members' replicas answered, or their clusters were not known to hold the tables.
         Map<Integer, UnheardMember> unheard = new LinkedHashMap<>();
         for (QueryRoute route : routes.values()) {
@@ -113,11 +114,13 @@ public final class QueryFanout {
             for (QuerySite site : route.sites()) {
                 if (site.isMissing()) {
                     missing.add(site.name());
+                    missingMembers.addAll(site.memberIds());
                 } else {
                     site.unheard().forEach(member -> unheard.put(member.member().id(), member));
                 }
             }
         }
+        unheard.keySet().removeAll(missingMembers);
         return new ResultOmissions(List.copyOf(missing), List.copyOf(unheard.values()));
     }
 

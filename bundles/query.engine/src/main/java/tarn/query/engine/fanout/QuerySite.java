@@ -44,6 +44,10 @@ final class QuerySite {
         return cluster.isEmpty() ? name : cluster;
     }
 
+    Set<Integer> memberIds() {
+        return nodes.stream().map(SiteNode::member).collect(Collectors.toSet());
+    }
+
     String cluster() {
         return cluster;
     }
@@ -70,8 +74,7 @@ final class QuerySite {
         if (cluster.isEmpty()) {
             return MemberCoverage.NONE;
         }
-        Set<Integer> all = nodes.stream().map(SiteNode::member).collect(Collectors.toSet());
-        return new MemberCoverage(all, Set.copyOf(relayed), Set.copyOf(unheard.keySet()));
+        return new MemberCoverage(memberIds(), Set.copyOf(relayed), Set.copyOf(unheard.keySet()));
     }
 
     /** Whether this query has already tried a member and got no answer. */

@@ -24,6 +24,7 @@ class ViewCatalogTest {
     ViewCatalogTest(@TempDir Path home) {
         plant = TwoSitePlant.in(home);
         node = plant.queryNode();
+        node.readOnly = false;
     }
 
     private String change(String statement) {
@@ -65,9 +66,11 @@ class ViewCatalogTest {
     }
 
     @Test
-    void changingAViewNeedsAWriter() {
+    void changingAViewNeedsAWriterAndAPost() {
         Caller reader = new Caller("reader", Right.READER);
         assertEquals(ErrorCode.FORBIDDEN, failureOf("sql plant create view v as select 1 as one", reader));
+        node.readOnly = true;
+        assertEquals(ErrorCode.WRONG_METHOD, failureOf("sql plant drop view if exists v", Caller.OWNER));
     }
 
     @Test

@@ -150,6 +150,9 @@ public final class InMemoryQueryNetwork {
         public volatile boolean published = true;
 
         public volatile NetworkTopology.LedgerState ledgerState = NetworkTopology.LedgerState.CURRENT;
+        /** Whether commands come by GET. */
+        public volatile boolean readOnly = true;
+
         public volatile String ownCluster;
         public volatile int ownId;
 
@@ -219,7 +222,7 @@ public final class InMemoryQueryNetwork {
             };
             Reply reply = TestInvocations.run(
                     engine,
-                    new Request(line, caller, true, headers, InputStream.nullInputStream(), output, cancellation),
+                    new Request(line, caller, readOnly, headers, InputStream.nullInputStream(), output, cancellation),
                     variables);
             return new QueryReply(
                     reply instanceof Reply.Json json ? Json.toText(json.value()) : out.toString(StandardCharsets.UTF_8),
