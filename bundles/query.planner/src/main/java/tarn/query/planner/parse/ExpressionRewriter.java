@@ -214,20 +214,7 @@ final class ExpressionRewriter {
 
     /** Parentheses hold a subquery, an expression or a list. */
     void rewriteParentheses() {
-        out.copy("(");
-        tokens.descend();
-        if (tokens.isAtSubquery()) {
-            queries.rewriteQuery();
-        } else {
-            boolean mayBeQuery = tokens.isAt("(");
-            int start = out.size();
-            rewriteList();
-            if (mayBeQuery) {
-                queries.rewriteClausesAfter(start);
-            }
-        }
-        tokens.ascend();
-        out.copy(")");
+        queries.rewriteParenthesizedQueryOr(this::rewriteList);
     }
 
     private void rewriteCase() {

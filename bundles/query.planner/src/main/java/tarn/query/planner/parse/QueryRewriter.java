@@ -86,7 +86,7 @@ final class QueryRewriter {
     }
 
     /** Rewrites any clauses that follow VALUES or parentheses, which began at the given piece. */
-    void rewriteClausesAfter(int start) {
+    private void rewriteClausesAfter(int start) {
         if (isAtClause()) {
             markAsQuery(start);
             rewriteClauses();
@@ -106,6 +106,24 @@ final class QueryRewriter {
         out.copy("(");
         tokens.descend();
         rewriteQuery();
+        tokens.ascend();
+        out.copy(")");
+    }
+
+    /** Rewrites parentheses that hold a query or else something other. Only what follows {@code ((…)} tells which. */
+    void rewriteParenthesizedQueryOr(Runnable other) {
+        out.copy("(");
+        tokens.descend();
+        if (tokens.isAtSubquery()) {
+            rewriteQuery();
+        } else {
+            boolean mayBeQuery = tokens.isAt("(");
+            int start = out.size();
+            other.run();
+            if (mayBeQuery) {
+                rewriteClausesAfter(start);
+            }
+        }
         tokens.ascend();
         out.copy(")");
     }

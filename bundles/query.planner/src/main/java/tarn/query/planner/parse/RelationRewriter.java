@@ -90,7 +90,7 @@ final class RelationRewriter {
             out.copy("lateral");
             queries.rewriteParenthesizedQuery();
         } else if (tokens.isAt("(")) {
-            rewriteParenthesizedRelation();
+            queries.rewriteParenthesizedQueryOr(this::rewriteRelations);
         } else {
             // A function may always read the relations before it.
             if (tokens.isAt("lateral")
@@ -110,22 +110,5 @@ final class RelationRewriter {
         tokens.nextAlias(!queries.isAtClause() && joinPhraseLength() == 0 && !atCondition)
                 .ifPresent(name ->
                         out.add("as " + out.placeholder(new RelationAlias(name, tokens.nextNameList()), first), first));
-    }
-
-    private void rewriteParenthesizedRelation() {
-        out.copy("(");
-        tokens.descend();
-        if (tokens.isAtSubquery()) {
-            queries.rewriteQuery();
-        } else {
-            boolean mayBeQuery = tokens.isAt("(");
-            int start = out.size();
-            rewriteRelations();
-            if (mayBeQuery) {
-                queries.rewriteClausesAfter(start);
-            }
-        }
-        tokens.ascend();
-        out.copy(")");
     }
 }
