@@ -64,6 +64,8 @@ final class ExpressionRewriter {
     }
 
     /**
+     * Rewrites one expression.
+     *
      * @param ends asked after each operand whether the next token is the caller's, though it looks like an operator
      * @return the position after the expression's last token, not counting the casts that it ends with
      */

@@ -75,6 +75,6 @@ public sealed interface SyntaxNode {
     /** An operator, with its operands in the order that {@link Op} describes. */
     record Operation(Op op, List<SyntaxNode> operands) implements SyntaxNode {}
 
-    /** The parenthesised list after IN. */
+    /** A run of literals that the parser masks as one. It is never in a finished tree. */
     record ValueList(List<SyntaxNode> items) implements SyntaxNode {}
 }
