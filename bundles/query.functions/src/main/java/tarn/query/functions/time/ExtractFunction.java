@@ -57,7 +57,7 @@ public final class ExtractFunction extends DeclaredFunction implements FunctionM
         if (value.type().numeric() && !MacroArguments.isNull(value)) {
             if (!field.equals("epoch")) {
                 throw FunctionErrors.invalid(
-                        "A length of time is a number of seconds, and has only the field epoch. Divide that by 3600 for hours; for a time in seconds, use to_timestamp().");
+                        "A number of seconds has only the field epoch. Divide that by 3600 for hours; for a time in seconds, use to_timestamp().");
             }
             return value;
         }

@@ -141,9 +141,7 @@ final class CallBinder {
         List<CallArgument> arguments = bindArguments(call, clause);
         if (call.name().equals("timezone")
                 && arguments.size() == 2
-                && call.arguments().get(1) instanceof SyntaxNode.Cast cast
-                && cast.type().name().equals("timestamp")
-                && cast.value() instanceof SyntaxNode.Constant text
+                && operandOfTimestamp(call.arguments().get(1)) instanceof SyntaxNode.Constant text
                 && TypeCoercion.spellsTime(text.value())) {
             // In TIMESTAMP '…' AT TIME ZONE, the text is on that zone's clock and not on the query's.
             arguments.set(1, CallArgument.of(text.value()));
@@ -157,6 +155,16 @@ final class CallBinder {
             }
         }
         return callLibrary(call, arguments, new Site(call, clause, List.of(), null));
+    }
+
+    /** What {@code TIMESTAMP x} or {@code x::timestamp} converts. Any other node is returned as it is. */
+    private static SyntaxNode operandOfTimestamp(SyntaxNode node) {
+        if (node instanceof SyntaxNode.Call call
+                && call.name().equals("timestamp")
+                && call.arguments().size() == 1) {
+            return call.arguments().get(0);
+        }
+        return node instanceof SyntaxNode.Cast cast && cast.type().name().equals("timestamp") ? cast.value() : node;
     }
 
     private Expr callLibrary(SyntaxNode.Call call, List<CallArgument> arguments, CallSite site) {
