@@ -25,19 +25,25 @@ public final class KnownConditions {
     /** They may also speak of columns that the node does not return. */
     public static List<Expr> of(PlanNode node) {
         List<Expr> known = new ArrayList<>();
+        collect(node, known);
+        return known;
+    }
+
+    private static void collect(PlanNode node, List<Expr> known) {
         if (node instanceof FilterNode filter) {
             known.addAll(Expressions.conjuncts(filter.condition()));
-            known.addAll(of(filter.input()));
+            collect(filter.input(), known);
         } else if (node instanceof JoinNode join) {
             if (!join.kind().keepsUnmatchedRight()) {
-                known.addAll(of(join.left()));
+                collect(join.left(), known);
             }
             if (join.kind() == JoinNode.JoinKind.INNER || join.kind() == JoinNode.JoinKind.RIGHT) {
-                known.addAll(of(join.right()));
+                collect(join.right(), known);
             }
         } else if (node instanceof ProjectNode project) {
-            known.addAll(of(project.input()));
-            known.addAll(carry(known, project.values(), project.columns()));
+            int first = known.size();
+            collect(project.input(), known);
+            known.addAll(carry(known.subList(first, known.size()), project.values(), project.columns()));
         } else if (node instanceof AggregateNode aggregate) {
             known.addAll(carry(of(aggregate.input()), aggregate.keys(), aggregate.columns()));
         } else if (node instanceof SortNode
@@ -45,9 +51,8 @@ public final class KnownConditions {
                 || node instanceof WindowNode
                 || node instanceof TopPerGroupNode
                 || node instanceof AsOfJoinNode) {
-            known.addAll(of(node.inputs().get(0)));
+            collect(node.inputs().get(0), known);
         }
-        return known;
     }
 
     /** What right rows must meet to match left rows that meet the known conditions. */
@@ -62,18 +67,15 @@ public final class KnownConditions {
     /** Restates the comparisons of some values with constants for the columns that equal those values. */
     private static List<Expr> carry(List<Expr> known, List<Expr> values, List<? extends Expr> equals) {
         Set<Expr> carried = new LinkedHashSet<>();
-        for (Expr condition : known) {
-            if (!comparesWithConstants(condition)) {
+        for (int i = 0; i < values.size(); i++) {
+            Expr value = values.get(i);
+            Expr equal = equals.get(i);
+            if (!(equal instanceof Expr.Ref) || equal.equals(value) || !Equalities.haveKeyTypes(value, equal)) {
                 continue;
             }
-            List<Expr> operands = new ArrayList<>(condition.operands());
-            Expr subject = operands.get(0);
-            for (int i = 0; i < values.size(); i++) {
-                Expr equal = equals.get(i);
-                if (values.get(i).equals(subject)
-                        && equal instanceof Expr.Ref
-                        && !equal.equals(subject)
-                        && Equalities.haveKeyTypes(subject, equal)) {
+            for (Expr condition : known) {
+                if (comparesWithConstants(condition, value)) {
+                    List<Expr> operands = new ArrayList<>(condition.operands());
                     operands.set(0, equal);
                     carried.add(condition.withOperands(operands));
                 }
@@ -82,8 +84,9 @@ public final class KnownConditions {
         return List.copyOf(carried);
     }
 
-    private static boolean comparesWithConstants(Expr condition) {
+    private static boolean comparesWithConstants(Expr condition, Expr value) {
         return (Expressions.isComparison(condition) || Expressions.isCall(condition, Op.IN))
+                && condition.operands().get(0).equals(value)
                 && condition.operands().stream().skip(1).allMatch(Expr.Literal.class::isInstance);
     }
 }
