@@ -1,0 +1,115 @@
+package tarn.query.engine.series;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import java.time.Instant;
+import java.util.stream.IntStream;
+import java.nio.file.Path;
+import java.util.Random;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import tarn.query.engine.testing.TwoSitePlant;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import tarn.query.engine.testing.InMemoryQueryNetwork.EngineNode;
+/** What held values read and send, and their rules for keys and bounds. */
+class HeldValuesQueryTest {
+    private static final String COLUMNS = "timestamp:TIMESTAMP dev:TEXT v:INT";
+    private static final int BLOCKS = 10;
+    private static final int BLOCK_ROWS = 1_000;
+
+    private final TwoSitePlant plant;
+    private final EngineNode node;
+
+    HeldValuesQueryTest(@TempDir Path home) {
+        plant = TwoSitePlant.in(home);
+        node = plant.queryNode();
+        plant.north().data.add("r", COLUMNS, "2020-01-01 00:00,pump,1", "10:30,fan,2", "12:00,fan,4");
+        plant.south().data.add("r", COLUMNS, "2030-01-01 00:00,pump,0", "11:15,fan,3");
+    }
+
+    /** A reading every other second, with values that cannot be compressed. */
+    private static void addNoise(EngineNode site, String dev) {
+        Random random = new Random(1);
+        for (int block = 0; block < BLOCKS; block++) {
+            site.data.add("big", COLUMNS, IntStream.range(block * BLOCK_ROWS, (block + 1) * BLOCK_ROWS)
+                    .mapToObj(i -> Instant.ofEpochSecond(2L * i) + "," + dev + "," + (1 + random.nextInt(1 << 30)))
+                    .toArray(String[]::new));
+        }
+    }
+
+    private void assertFewBytesAreSent(String expected) {
+        AtomicInteger bytes = new AtomicInteger();
+        plant.north().deliveredBytes = plant.south().deliveredBytes = size -> {
+            bytes.addAndGet(size);
+            return size;
+        };
+        assertEquals(expected, node.rows("select dev, duration(v > 0) from big group by dev having time_avg(v) > 0 order by dev"));
+        assertTrue(bytes.get() < BLOCKS * BLOCK_ROWS, bytes + " bytes, for 80,000 bytes of values");
+    }
+
+    @Test
+    void sitesSendSumsInPlaceOfRows() {
+        addNoise(plant.north(), "a");
+        addNoise(plant.south(), "b");
+        assertFewBytesAreSent("a,19998.0;b,19998.0");
+    }
+
+    @Test
+    void aLateRowDoesNotMakeSitesSendTheOthers() {
+        addNoise(plant.north(), "a");
+        addNoise(plant.south(), "b");
+        plant.south().data.add("big", COLUMNS, "1970-01-01 00:01:01,a,0");
+        assertFewBytesAreSent("a,19997.0;b,19998.0");
+    }
+
+    @Test
+    void rowsThatArriveBetweenPassesCountInAllColumnsOrInNone() {
+        addNoise(plant.north(), "a");
+        plant.south().data.add("big", COLUMNS, "1970-01-01 00:01:01,a,0");
+        AtomicInteger late = new AtomicInteger();
+        plant.south().deliveredBytes = size -> {
+            plant.south().data.add("big", COLUMNS, Instant.ofEpochSecond(late.incrementAndGet() * 3_000L + 1) + ",a,0");
+            return size;
+        };
+        // Each late row adds one to the count, and takes one second from the duration.
+        assertEquals("29998.0", node.rows("select count(*) + duration(v > 0) from big"));
+    }
+
+    @Test
+    void aSeriesHoldsThroughBoundsThatAreYearsFromItsReadings() {
+        assertEquals(
+                "fan,1,1800.0;pump,0,3600.0",
+                node.rows("select dev, count(*), duration(v > 0) from r"
+                        + " where timestamp between '2026-03-01 10:00' and '2026-03-01 11:00' group by dev order by dev"));
+    }
+
+    @Test
+    void keysMayBeComputedFromBuckets() {
+        assertEquals(
+                "0,1800.0;1,3600.0",
+                node.rows("select extract(hour from time_bucket('1 hour', timestamp)) % 2 as odd, duration(v > 0) from r"
+                        + " where dev = 'fan' group by odd order by odd"));
+    }
+
+    @Test
+    void aKeyWhoseEdgesAreUnknownIsRefused() {
+        node.assertRefused("", "select time_avg(v) from r group by timestamp", "time_bucket");
+    }
+
+    @Test
+    void aStretchOfAbsurdlyManyBucketsIsRefused() {
+        node.assertRefused("", "select time_avg(v) from r group by dev, time_bucket('1 second', timestamp)", "10,000,000");
+    }
+
+    @Test
+    void withoutKeysOrReadingsThereIsOneRow() {
+        assertEquals("0,null,null", node.rows("select count(*), time_avg(v), increase(v) from r where dev = 'none'"));
+    }
+
+    @Test
+    void largeCountersAreExact() {
+        plant.north().data.add("c", COLUMNS, "10:00,a,9007199254740993", "10:01,a,9007199254740994");
+        plant.south().data.add("c", COLUMNS, "10:02,a,9007199254740997");
+        assertEquals("4", node.rows("select increase(v) from c"));
+    }
+}
