@@ -1,5 +1,6 @@
 package tarn.itests.manual;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tarn.itests.harness.NodeRestClient.eventually;
@@ -62,7 +63,12 @@ final class ExampleRunner {
                 OUT_OF_BOUNDS.matcher(example.text()).find(),
                 example + " reaches outside the test. Mark its fence 'sh no-run' or 'text'.");
         if (!example.language().equals("sh")) {
-            example.commands().forEach(this::send);
+            for (String command : example.commands()) {
+                String reply = send(command);
+                if (!example.result().isEmpty()) {
+                    assertEquals(trimLines(example.result()), trimLines(reply));
+                }
+            }
             return;
         }
         StringBuilder script = new StringBuilder();
@@ -116,12 +122,20 @@ final class ExampleRunner {
         }
     }
 
-    private void send(String command) {
+    private String send(String command) {
         Map<String, String> body = Map.of("command", local(command));
         // A node that has just joined, or a port that has just moved, answers 503 for a moment.
-        eventually()
+        return eventually()
                 .until(() -> node().request("POST", "/", body, node().asAdmin()), reply -> reply.status() != 503)
-                .ok();
+                .ok()
+                .text();
+    }
+
+    private static List<String> trimLines(String text) {
+        return text.lines()
+                .map(String::stripTrailing)
+                .filter(line -> !line.isEmpty())
+                .toList();
     }
 
     private String local(String text) {

@@ -53,7 +53,7 @@ class ManualIT {
 
     @Test
     void theExamplesForOneNodeRunAndTheirRowsArrive() throws IOException, MqttException {
-        exampleRunner.follow(new ManualExample("README.md", "sh", "tarn run"));
+        exampleRunner.follow(new ManualExample("README.md", "sh", "tarn run", ""));
         TarnNode node = exampleRunner.node();
         loadTheTablesThatExamplesAssume(node);
         writeAnAnyLogArchive();

@@ -1,11 +1,13 @@
 package tarn.query.engine.series;
 
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import tarn.query.engine.testing.TwoSitePlant;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import tarn.query.engine.testing.InMemoryQueryNetwork.EngineNode;
+import tarn.query.engine.testing.TwoSitePlant;
+
 /** The values of {@code generate_series}. */
 class GenerateSeriesTest {
     private final EngineNode node;
@@ -15,7 +17,9 @@ class GenerateSeriesTest {
     }
 
     private String series(String arguments) {
-        return node.rows("select * from generate_series(" + arguments + ")").replace(":00.000000", "");
+        return node.rows("select * from generate_series(" + arguments + ")")
+                .replace(":00.000000Z", "")
+                .replace('T', ' ');
     }
 
     @Test

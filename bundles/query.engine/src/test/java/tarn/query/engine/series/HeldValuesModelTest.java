@@ -1,24 +1,25 @@
 package tarn.query.engine.series;
 
-import java.util.Arrays;
-import java.util.function.BiConsumer;
 import java.math.BigDecimal;
-import java.util.stream.Collectors;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Comparator;
-import java.util.function.Function;
 import java.util.HashMap;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import java.nio.file.Path;
 import java.util.Random;
-import org.junit.jupiter.api.io.TempDir;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
-import tarn.query.engine.series.RandomReadings.Reading;
+import org.junit.jupiter.api.io.TempDir;
 import tarn.query.engine.series.RandomReadings.Grid;
+import tarn.query.engine.series.RandomReadings.Reading;
+
 /** Held values equal those of a reference that looks, minute by minute, at which reading holds. */
 class HeldValuesModelTest {
     private static final int UNLIMITED = Integer.MAX_VALUE;
@@ -74,20 +75,33 @@ class HeldValuesModelTest {
         boolean closed = random.nextBoolean();
         int maxHold = random.nextBoolean() ? UNLIMITED : random.nextInt(1, 200);
         String limit = maxHold == UNLIMITED ? "" : ", interval '" + maxHold + " minutes'";
-        String select = "select " + (byDevice ? "dev" : "''") + " as d, " + (grid == null ? "''" : grid.call("time_bucket"))
-                + " as t, count(*), time_avg(v%1$s), integral(v%1$s), duration(v > 2%1$s), increase(v%1$s), increase(n%1$s)".formatted(limit)
-                + (random.nextInt(4) == 0 ? " from r join (select 1 as one union select 1) k on row_id >= -one" : " from r")
+        String select = "select " + (byDevice ? "dev" : "''") + " as d, "
+                + (grid == null ? "''" : grid.call("time_bucket"))
+                + " as t, count(*), time_avg(v%1$s), integral(v%1$s), duration(v > 2%1$s), increase(v%1$s), increase(n%1$s)"
+                        .formatted(limit)
+                + (random.nextInt(4) == 0
+                        ? " from r join (select 1 as one union select 1) k on row_id >= -one"
+                        : " from r")
                 + " where true"
                 + (from < 0 ? "" : " and timestamp " + (open ? ">" : ">=") + " '" + RandomReadings.time(from) + "'")
-                + (until == RandomReadings.MINUTES ? "" : " and '" + RandomReadings.time(until) + "' " + (closed ? ">=" : ">") + " timestamp")
+                + (until == RandomReadings.MINUTES
+                        ? ""
+                        : " and '" + RandomReadings.time(until) + "' " + (closed ? ">=" : ">") + " timestamp")
                 + " group by " + (grid == null ? "d" : byDevice ? "d, t" : "t");
         HeldQuery query = new HeldQuery(
-                byDevice, grid == null ? new int[0] : grid.starts(), from, until, open ? from + 1 : from, closed ? until : until - 1, maxHold);
+                byDevice,
+                grid == null ? new int[0] : grid.starts(),
+                from,
+                until,
+                open ? from + 1 : from,
+                closed ? until : until - 1,
+                maxHold);
         data.assertRows(reference(data.readings(), query), select, spilling);
     }
 
     private int nearAReading(RandomReadings data) {
-        return data.readings().get(random.nextInt(data.readings().size())).minute() + random.nextInt(3) * random.nextInt(30);
+        return data.readings().get(random.nextInt(data.readings().size())).minute()
+                + random.nextInt(3) * random.nextInt(30);
     }
 
     private static Map<List<String>, List<@Nullable Number>> reference(List<Reading> readings, HeldQuery query) {
@@ -99,30 +113,51 @@ class HeldValuesModelTest {
                     IntFunction<GroupSums> groupAt = minute -> groups.computeIfAbsent(
                             List.of(dev, query.buckets.length == 0 ? "" : RandomReadings.time(query.buckets[minute])),
                             key -> new GroupSums());
-                    series.stream().filter(row -> isInside(row, query)).forEach(row -> groupAt.apply(row.minute()).rows++);
+                    series.stream()
+                            .filter(row -> isInside(row, query))
+                            .forEach(row -> groupAt.apply(row.minute()).rows++);
                     addStretches(series, query, groupAt);
-                    addRises(series, Reading::v, query, (minute, rise) -> groupAt.apply(minute).floatRise = plus(groupAt.apply(minute).floatRise, rise));
-                    addRises(series, Reading::n, query, (minute, rise) -> groupAt.apply(minute).integerRise = plus(groupAt.apply(minute).integerRise, rise));
+                    addRises(
+                            series,
+                            Reading::v,
+                            query,
+                            (minute, rise) ->
+                                    groupAt.apply(minute).floatRise = plus(groupAt.apply(minute).floatRise, rise));
+                    addRises(
+                            series,
+                            Reading::n,
+                            query,
+                            (minute, rise) ->
+                                    groupAt.apply(minute).integerRise = plus(groupAt.apply(minute).integerRise, rise));
                 });
-        return groups.entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, group -> group.getValue().results()));
+        return groups.entrySet().stream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, group -> group.getValue().results()));
     }
 
     private static void addStretches(List<Reading> series, HeldQuery query, IntFunction<GroupSums> groupAt) {
-        List<Reading> used = series.stream().filter(row -> row.v() != null || row.quality().equals("timeout")).toList();
+        List<Reading> used = series.stream()
+                .filter(row -> row.v() != null || row.quality().equals("timeout"))
+                .toList();
         for (int i = 0; i < used.size(); i++) {
             BigDecimal value = used.get(i).v();
             if (value != null) {
                 if (isInside(used.get(i), query)) {
                     groupAt.apply(used.get(i).minute()).hold(value, 0);
                 }
-                minutesHeld(used, i, query).forEach(minute -> groupAt.apply(minute).hold(value, 1));
+                minutesHeld(used, i, query)
+                        .forEach(minute -> groupAt.apply(minute).hold(value, 1));
             }
         }
     }
 
     private static void addRises(
-            List<Reading> series, Function<Reading, @Nullable BigDecimal> column, HeldQuery query, BiConsumer<Integer, BigDecimal> credit) {
-        List<Reading> used = series.stream().filter(row -> column.apply(row) != null).toList();
+            List<Reading> series,
+            Function<Reading, @Nullable BigDecimal> column,
+            HeldQuery query,
+            BiConsumer<Integer, BigDecimal> credit) {
+        List<Reading> used =
+                series.stream().filter(row -> column.apply(row) != null).toList();
         for (int i = 0; i < used.size(); i++) {
             Reading row = used.get(i);
             BigDecimal value = Objects.requireNonNull(column.apply(row));

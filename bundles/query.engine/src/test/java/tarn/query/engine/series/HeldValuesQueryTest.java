@@ -1,16 +1,18 @@
 package tarn.query.engine.series;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import java.nio.file.Path;
-import java.util.Random;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import tarn.query.engine.testing.TwoSitePlant;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import tarn.query.engine.testing.InMemoryQueryNetwork.EngineNode;
+import tarn.query.engine.testing.TwoSitePlant;
+
 /** What held values read and send, and their rules for keys and bounds. */
 class HeldValuesQueryTest {
     private static final String COLUMNS = "timestamp:TIMESTAMP dev:TEXT v:INT";
@@ -31,9 +33,13 @@ class HeldValuesQueryTest {
     private static void addNoise(EngineNode site, String dev) {
         Random random = new Random(1);
         for (int block = 0; block < BLOCKS; block++) {
-            site.data.add("big", COLUMNS, IntStream.range(block * BLOCK_ROWS, (block + 1) * BLOCK_ROWS)
-                    .mapToObj(i -> Instant.ofEpochSecond(2L * i) + "," + dev + "," + (1 + random.nextInt(1 << 30)))
-                    .toArray(String[]::new));
+            site.data.add(
+                    "big",
+                    COLUMNS,
+                    IntStream.range(block * BLOCK_ROWS, (block + 1) * BLOCK_ROWS)
+                            .mapToObj(i ->
+                                    Instant.ofEpochSecond(2L * i) + "," + dev + "," + (1 + random.nextInt(1 << 30)))
+                            .toArray(String[]::new));
         }
     }
 
@@ -43,7 +49,9 @@ class HeldValuesQueryTest {
             bytes.addAndGet(size);
             return size;
         };
-        assertEquals(expected, node.rows("select dev, duration(v > 0) from big group by dev having time_avg(v) > 0 order by dev"));
+        assertEquals(
+                expected,
+                node.rows("select dev, duration(v > 0) from big group by dev having time_avg(v) > 0 order by dev"));
         assertTrue(bytes.get() < BLOCKS * BLOCK_ROWS, bytes + " bytes, for 80,000 bytes of values");
     }
 
@@ -79,16 +87,18 @@ class HeldValuesQueryTest {
     void aSeriesHoldsThroughBoundsThatAreYearsFromItsReadings() {
         assertEquals(
                 "fan,1,1800.0;pump,0,3600.0",
-                node.rows("select dev, count(*), duration(v > 0) from r"
-                        + " where timestamp between '2026-03-01 10:00' and '2026-03-01 11:00' group by dev order by dev"));
+                node.rows(
+                        "select dev, count(*), duration(v > 0) from r"
+                                + " where timestamp between '2026-03-01 10:00' and '2026-03-01 11:00' group by dev order by dev"));
     }
 
     @Test
     void keysMayBeComputedFromBuckets() {
         assertEquals(
                 "0,1800.0;1,3600.0",
-                node.rows("select extract(hour from time_bucket('1 hour', timestamp)) % 2 as odd, duration(v > 0) from r"
-                        + " where dev = 'fan' group by odd order by odd"));
+                node.rows(
+                        "select extract(hour from time_bucket('1 hour', timestamp)) % 2 as odd, duration(v > 0) from r"
+                                + " where dev = 'fan' group by odd order by odd"));
     }
 
     @Test
@@ -98,7 +108,8 @@ class HeldValuesQueryTest {
 
     @Test
     void aStretchOfAbsurdlyManyBucketsIsRefused() {
-        node.assertRefused("", "select time_avg(v) from r group by dev, time_bucket('1 second', timestamp)", "10,000,000");
+        node.assertRefused(
+                "", "select time_avg(v) from r group by dev, time_bucket('1 second', timestamp)", "10,000,000");
     }
 
     @Test

@@ -1,34 +1,36 @@
 package tarn.query.engine.series;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import java.time.temporal.ChronoUnit;
-import java.util.stream.Collectors;
-import tarn.api.data.ColumnType;
-import java.time.format.DateTimeFormatter;
-import tarn.api.query.Expr;
-import java.util.function.Function;
-import tarn.query.engine.testing.InMemoryDatabases;
-import tarn.query.engine.testing.InMemoryQueryNetwork;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import tarn.api.query.Interval;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import tarn.columns.memory.MemoryBudget;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import java.nio.file.Path;
 import java.util.Random;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnType;
+import tarn.api.query.Expr;
+import tarn.api.query.Interval;
+import tarn.columns.memory.MemoryBudget;
 import tarn.columns.time.TimeBuckets;
 import tarn.columns.time.Timestamps;
-import java.util.TreeMap;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
-import static org.junit.jupiter.api.Assertions.assertEquals;
+import tarn.query.engine.testing.InMemoryDatabases;
+import tarn.query.engine.testing.InMemoryQueryNetwork;
 import tarn.query.engine.testing.InMemoryQueryNetwork.EngineNode;
+
 /**
  * A table {@code r} with nulls, failed polls, equal times and late rows, dealt over one to three sites. Times are whole
  * minutes of two days in which Berlin's clock is set back.
@@ -42,7 +44,12 @@ record RandomReadings(List<Reading> readings, EngineNode node) {
             "insert_timestamp:TIMESTAMP row_id:INT timestamp:TIMESTAMP dev:TEXT v:FLOAT n:INT quality:TEXT";
 
     /** The list of readings is in order of arrival. */
-    record Reading(int minute, String dev, @Nullable BigDecimal v, @Nullable BigDecimal n, String quality) {}
+    record Reading(
+            int minute,
+            String dev,
+            @Nullable BigDecimal v,
+            @Nullable BigDecimal n,
+            String quality) {}
 
     /** A bucket's arguments after its time, and the same bucket for a reference. */
     record Grid(String width, String rest, Expr.Bucket bucket) {
@@ -55,7 +62,8 @@ record RandomReadings(List<Reading> readings, EngineNode node) {
             TimeBuckets buckets = TimeBuckets.of(bucket);
             long origin = START.toEpochMilli() * 1_000;
             return IntStream.range(0, MINUTES)
-                    .map(minute -> (int) ((buckets.start(origin + minute * Timestamps.MINUTE) - origin) / Timestamps.MINUTE))
+                    .map(minute ->
+                            (int) ((buckets.start(origin + minute * Timestamps.MINUTE) - origin) / Timestamps.MINUTE))
                     .toArray();
         }
     }
@@ -68,8 +76,14 @@ record RandomReadings(List<Reading> readings, EngineNode node) {
                 new Grid("20 minutes", ", 'Europe/Berlin'", new Expr.Bucket(time, ChronoUnit.MINUTES, 20, BERLIN)),
                 new Grid("1 month", ", 'Europe/Berlin'", new Expr.Bucket(time, ChronoUnit.MONTHS, 1, BERLIN)),
                 // These edges lie in the hour that comes twice.
-                new Grid("8 hours", ", 'Europe/Berlin', interval '150 minutes'", new Expr.Bucket(time, ChronoUnit.HOURS, 8, BERLIN, shift)),
-                new Grid("1 day", ", 'Europe/Berlin', interval '150 minutes'", new Expr.Bucket(time, ChronoUnit.DAYS, 1, BERLIN, shift)));
+                new Grid(
+                        "8 hours",
+                        ", 'Europe/Berlin', interval '150 minutes'",
+                        new Expr.Bucket(time, ChronoUnit.HOURS, 8, BERLIN, shift)),
+                new Grid(
+                        "1 day",
+                        ", 'Europe/Berlin', interval '150 minutes'",
+                        new Expr.Bucket(time, ChronoUnit.DAYS, 1, BERLIN, shift)));
         return grids.get(random.nextInt(grids.size()));
     }
 
@@ -77,7 +91,9 @@ record RandomReadings(List<Reading> readings, EngineNode node) {
         List<Reading> readings = new ArrayList<>();
         int step = List.of(4, 40, 600).get(random.nextInt(3));
         int lateOneIn = List.of(3, 200, Integer.MAX_VALUE).get(random.nextInt(3));
-        for (int minute = random.nextInt(600); minute < MINUTES; minute += random.nextInt(step) * random.nextInt(1, 4)) {
+        for (int minute = random.nextInt(600);
+                minute < MINUTES;
+                minute += random.nextInt(step) * random.nextInt(1, 4)) {
             readings.add(new Reading(
                     random.nextInt(lateOneIn) == 0 ? random.nextInt(minute + 1) : minute,
                     List.of("a", "a", "b", "").get(random.nextInt(4)),
@@ -91,9 +107,17 @@ record RandomReadings(List<Reading> readings, EngineNode node) {
         Map<Integer, List<String>> dealt = new TreeMap<>();
         for (int id = 0; id < readings.size(); id++) {
             Reading row = readings.get(id);
-            dealt.computeIfAbsent(byDevice ? row.dev.hashCode() % sites : random.nextInt(sites), site -> new ArrayList<>())
-                    .add(String.join(",", "12:00", Integer.toString(id), time(row.minute), row.dev,
-                            Objects.toString(row.v, ""), Objects.toString(row.n, ""), row.quality));
+            dealt.computeIfAbsent(
+                            byDevice ? row.dev.hashCode() % sites : random.nextInt(sites), site -> new ArrayList<>())
+                    .add(String.join(
+                            ",",
+                            "12:00",
+                            Integer.toString(id),
+                            time(row.minute),
+                            row.dev,
+                            Objects.toString(row.v, ""),
+                            Objects.toString(row.n, ""),
+                            row.quality));
         }
         dealt.forEach((site, rows) -> {
             InMemoryDatabases data = network.add("op" + site, "site" + site).data;
@@ -107,7 +131,7 @@ record RandomReadings(List<Reading> readings, EngineNode node) {
 
     /** As a result shows it. */
     static String time(int minute) {
-        return DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT)
+        return DateTimeFormatter.ofPattern("yyyy-MM-dd'T'HH:mm:ss.SSSSSSX", Locale.ROOT)
                 .format(START.plus(minute, ChronoUnit.MINUTES).atZone(ZoneOffset.UTC));
     }
 
@@ -120,8 +144,12 @@ record RandomReadings(List<Reading> readings, EngineNode node) {
         long limit = MemoryBudget.limit();
         MemoryBudget.setLimit(spilling ? 0 : limit);
         try {
-            List<List<JsonNode>> rows = node.records("timezone=utc", select).valueStream().map(row -> row.valueStream().toList()).toList();
-            Function<List<JsonNode>, List<String>> key = row -> List.of(row.get(0).asText(""), row.get(1).asText(""));
+            List<List<JsonNode>> rows = node.records("timezone=utc", select)
+                    .valueStream()
+                    .map(row -> row.valueStream().toList())
+                    .toList();
+            Function<List<JsonNode>, List<String>> key =
+                    row -> List.of(row.get(0).asText(""), row.get(1).asText(""));
             assertEquals(expected.keySet(), rows.stream().map(key).collect(Collectors.toSet()), select);
             assertEquals(expected.size(), rows.size(), select);
             for (List<JsonNode> row : rows) {
@@ -132,7 +160,8 @@ record RandomReadings(List<Reading> readings, EngineNode node) {
                     String message = select + " gave " + row + ", not " + numbers;
                     assertEquals(number == null, actual.isNull(), message);
                     if (number != null) {
-                        assertEquals(number.doubleValue(), actual.asDouble(), number instanceof Double ? 1e-9 : 0, message);
+                        assertEquals(
+                                number.doubleValue(), actual.asDouble(), number instanceof Double ? 1e-9 : 0, message);
                     }
                 }
             }

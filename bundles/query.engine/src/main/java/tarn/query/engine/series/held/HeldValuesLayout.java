@@ -1,7 +1,6 @@
 package tarn.query.engine.series.held;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -34,8 +33,9 @@ final class HeldValuesLayout {
         this.node = node;
         signals = node.values().stream().map(HeldSignal::of).distinct().toList();
         bounds = HoldBounds.of(node.time(), node.bounds());
-        node.keys().stream().filter(key -> !readsTime(key)).forEach(series::add);
-        for (Expr key : node.keys()) {
+        List<Expr> keys = TimeKeys.of(node);
+        keys.stream().filter(key -> !readsTime(key)).distinct().forEach(series::add);
+        for (Expr key : keys) {
             resultKeys.add(readsTime(key) ? overBuckets(key) : column(series.indexOf(key), key.type()));
         }
     }
@@ -64,14 +64,9 @@ final class HeldValuesLayout {
         return node.aggregates();
     }
 
-    /** The time, then the two columns of the arrival. */
+    /** The time, then the columns of the arrival if there are any. */
     List<Expr> readingOrder() {
-        List<Expr> order = new ArrayList<>(List.of(node.time()));
-        order.addAll(
-                node.arrival().isEmpty()
-                        ? Collections.nCopies(2, new Expr.Literal(ColumnType.INT, 0L))
-                        : node.arrival());
-        return order;
+        return Stream.concat(Stream.of(node.time()), node.arrival().stream()).toList();
     }
 
     List<Expr> scanKeys() {
@@ -135,13 +130,10 @@ final class HeldValuesLayout {
         if (expr instanceof Expr.Ref) {
             throw new TarnException(ErrorCode.SQL_FAILURE, """
                     Held values are split at the edges of buckets, so GROUP BY may read the time only through time_bucket, \
-                    date_trunc or increments. Put one inside the key, as in extract(hour from time_bucket('1 hour', timestamp)), \
-                    and list any other column of that key in GROUP BY too.""");
+                    date_trunc, increments, date or extract. Put one inside the key, as in \
+                    to_char(time_bucket('1 hour', timestamp), 'HH24'), and list the key's other columns in GROUP BY too.""");
         }
-        return expr.operands().isEmpty()
-                ? expr
-                : expr.withOperands(
-                        expr.operands().stream().map(this::overBuckets).toList());
+        return TimeKeys.mapOperands(expr, this::overBuckets);
     }
 
     private static Expr divide(Expr dividend, Expr divisor) {

@@ -14,7 +14,7 @@ public record HeldValuesOperator(HeldValuesNode node, OperatorContext context) i
     @Override
     public void run(BlockSink sink) {
         try (ReadingSource source = new ReadingSource(node, context)) {
-            HeldValuesLayout layout = new HeldValuesLayout(source.node());
+            HeldValuesLayout layout = new HeldValuesLayout(node);
             SpanOverlaps none = new SpanOverlaps(layout.series());
             SpanOverlaps overlaps = runPass(layout, source, none, false, sink);
             if (!overlaps.isEmpty() && overlaps.isSparse()) {

@@ -115,9 +115,9 @@ final class HeldValuesPass implements AutoCloseable {
 
     private void read(Expr condition, Fragment.Group group, BlockSink sink) {
         if (inOrder) {
-            source.runInOrder(condition, group, layout.readingOrder(), sink);
+            source.groupInOrder(condition, group, layout.readingOrder(), sink);
         } else {
-            source.run(condition, group, sink);
+            source.group(condition, group, sink);
         }
     }
 

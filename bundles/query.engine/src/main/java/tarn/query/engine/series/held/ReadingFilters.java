@@ -6,7 +6,6 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
 import tarn.api.query.Expr;
-import tarn.api.query.Fragment;
 import tarn.api.query.Op;
 
 /** Builds the filters of the scans for held values. */
@@ -48,12 +47,6 @@ final class ReadingFilters {
             tests.add(new Expr.Call(Op.IN, ColumnType.BOOL, arguments));
         }
         return anyOf(tests);
-    }
-
-    /** A fragment that has no filter if the conditions leave out no row. */
-    static Fragment filtered(String table, List<Expr> conditions, Fragment.Shape shape) {
-        Expr filter = allOf(conditions);
-        return new Fragment(table, filter.equals(allOf(List.of())) ? null : filter, shape);
     }
 
     private static Expr combine(Op op, List<Expr> conditions) {

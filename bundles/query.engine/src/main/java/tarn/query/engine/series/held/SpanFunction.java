@@ -79,6 +79,7 @@ public final class SpanFunction implements AggregateFunction {
                 layout.buckets().stream().map(Expr.Bucket::zone).distinct().toList(),
                 overlaps.times());
         List<Expr> inputs = new ArrayList<>(layout.readingOrder());
+        inputs.addAll(Collections.nCopies(OPTIONS_INPUT - inputs.size(), new Expr.Literal(ColumnType.INT, 0L)));
         inputs.add(new Expr.Literal(ColumnType.TEXT, options.toText()));
         if (!overlaps.isEmpty()) {
             inputs.add(overlaps.seriesCondition());

@@ -37,6 +37,13 @@ final class TimeRanges {
         compact = false;
     }
 
+    /** Adds other ranges, each made longer by a margin at both ends. */
+    void addAll(TimeRanges others, long margin) {
+        for (int i = 0; i < others.size; i++) {
+            add(others.firsts[i] - margin, others.lasts[i] + margin);
+        }
+    }
+
     boolean isEmpty() {
         return size == 0;
     }
