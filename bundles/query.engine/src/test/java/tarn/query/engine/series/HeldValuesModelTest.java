@@ -24,6 +24,14 @@ import tarn.query.engine.series.RandomReadings.Reading;
 class HeldValuesModelTest {
     private static final int UNLIMITED = Integer.MAX_VALUE;
 
+    /** Each has the same rows. The last join looks at the time, so that the sites cannot sum them up. */
+    private static final List<String> INPUTS = List.of(
+            " from r",
+            " from r",
+            " from r left join (values ('a', 1), ('c', 2)) k(name, line) on name = dev",
+            " from r join (values (1), (0)) k(odd) on odd = row_id % 2",
+            " from r join (values (1), (0)) k(odd) on odd = extract(minute from timestamp) % 2");
+
     private final Random random = new Random(Long.getLong("seed", 16));
 
     /** One group's sums, over whole minutes. */
@@ -79,9 +87,7 @@ class HeldValuesModelTest {
                 + (grid == null ? "''" : grid.call("time_bucket"))
                 + " as t, count(*), time_avg(v%1$s), integral(v%1$s), duration(v > 2%1$s), increase(v%1$s), increase(n%1$s)"
                         .formatted(limit)
-                + (random.nextInt(4) == 0
-                        ? " from r join (select 1 as one union select 1) k on row_id >= -one"
-                        : " from r")
+                + INPUTS.get(random.nextInt(INPUTS.size()))
                 + " where true"
                 + (from < 0 ? "" : " and timestamp " + (open ? ">" : ">=") + " '" + RandomReadings.time(from) + "'")
                 + (until == RandomReadings.MINUTES

@@ -43,7 +43,7 @@ class HeldValuesQueryTest {
         }
     }
 
-    private void assertFewBytesAreSent(String expected) {
+    private void assertFewBytesAreSent(String expected, String key, String from) {
         AtomicInteger bytes = new AtomicInteger();
         plant.north().deliveredBytes = plant.south().deliveredBytes = size -> {
             bytes.addAndGet(size);
@@ -51,7 +51,8 @@ class HeldValuesQueryTest {
         };
         assertEquals(
                 expected,
-                node.rows("select dev, duration(v > 0) from big group by dev having time_avg(v) > 0 order by dev"));
+                node.rows("select " + key + ", duration(v > 0) from " + from
+                        + " group by 1 having time_avg(v) > 0 order by 1"));
         assertTrue(bytes.get() < BLOCKS * BLOCK_ROWS, bytes + " bytes, for 80,000 bytes of values");
     }
 
@@ -59,7 +60,7 @@ class HeldValuesQueryTest {
     void sitesSendSumsInPlaceOfRows() {
         addNoise(plant.north(), "a");
         addNoise(plant.south(), "b");
-        assertFewBytesAreSent("a,19998.0;b,19998.0");
+        assertFewBytesAreSent("a,19998.0;b,19998.0", "dev", "big");
     }
 
     @Test
@@ -67,7 +68,7 @@ class HeldValuesQueryTest {
         addNoise(plant.north(), "a");
         addNoise(plant.south(), "b");
         plant.south().data.add("big", COLUMNS, "1970-01-01 00:01:01,a,0");
-        assertFewBytesAreSent("a,19997.0;b,19998.0");
+        assertFewBytesAreSent("a,19997.0;b,19998.0", "dev", "big");
     }
 
     @Test
@@ -93,12 +94,35 @@ class HeldValuesQueryTest {
     }
 
     @Test
-    void keysMayBeComputedFromBuckets() {
+    void keysMayBeComputedFromPartsOfTheTime() {
         assertEquals(
                 "0,1800.0;1,3600.0",
+                node.rows("select extract(hour from timestamp) % 2 as odd, duration(v > 0) from r"
+                        + " where dev = 'fan' group by odd order by odd"));
+    }
+
+    @Test
+    void aBucketThatASubqueryComputesSplitsStretchesToo() {
+        assertEquals(
+                "1800.0;3600.0;0.0",
                 node.rows(
-                        "select extract(hour from time_bucket('1 hour', timestamp)) % 2 as odd, duration(v > 0) from r"
-                                + " where dev = 'fan' group by odd order by odd"));
+                        "select duration(v > 0) from (select timestamp, date_trunc('hour', timestamp) as h, v from r where dev = 'fan') x"
+                                + " group by h order by h"));
+    }
+
+    @Test
+    void aConditionOnTheDateIsABound() {
+        assertEquals(
+                "86400.0",
+                node.rows("select duration(v > 0) from r where dev = 'pump' and date(timestamp) = '2026-03-01'"));
+    }
+
+    @Test
+    void sitesSendSumsUnderAJoinToo() {
+        addNoise(plant.north(), "a");
+        addNoise(plant.south(), "b");
+        plant.south().data.add("assets", "dev:TEXT line:TEXT", "a,west", "b,east");
+        assertFewBytesAreSent("east,19998.0;west,19998.0", "line", "big join assets using (dev)");
     }
 
     @Test

@@ -10,6 +10,7 @@ import tarn.columns.expression.ExpressionSimplifier;
 import tarn.query.planner.rewrite.BucketSpellings;
 import tarn.query.planner.rewrite.ColumnIds;
 import tarn.query.planner.rewrite.Equalities;
+import tarn.query.planner.rewrite.HeldValueBuckets;
 import tarn.query.planner.rewrite.Plans;
 import tarn.query.planner.rewrite.RowEstimator;
 import tarn.query.planner.subquery.Decorrelator;
@@ -26,6 +27,7 @@ public final class PlanOptimizer {
         SortLimitPushdown sorts = new SortLimitPushdown(ids);
         passes = List.of(
                 plan -> Plans.rewriteUp(plan, PlanOptimizer::simplify),
+                HeldValueBuckets::spellOut,
                 new Decorrelator(ids, estimator)::decorrelate,
                 SortEliminator::eliminate,
                 FilterPushdown::push,

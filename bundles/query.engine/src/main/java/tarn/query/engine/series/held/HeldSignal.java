@@ -7,6 +7,7 @@ import tarn.api.plan.HeldValuesNode.HeldFunction;
 import tarn.api.plan.HeldValuesNode.HeldValue;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
+import tarn.columns.expression.Expressions;
 
 /**
  * The readings that held values are computed from. Calls such as {@code time_avg(x)} and {@code integral(x)} share one.
@@ -41,7 +42,7 @@ record HeldSignal(
         return expr instanceof Expr.Call call && isNullOnlyForNulls(call)
                 ? ReadingFilters.allOf(
                         call.arguments().stream().map(HeldSignal::isPresent).toList())
-                : Expr.test(Op.NOT, Expr.test(Op.IS_NULL, expr));
+                : Expressions.isNotNull(expr);
     }
 
     private static boolean isNullOnlyForNulls(Expr.Call call) {

@@ -2,7 +2,6 @@ package tarn.query.engine.series.held;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 import tarn.api.data.ColumnType;
 import tarn.api.error.ErrorCode;
@@ -14,6 +13,7 @@ import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Op;
 import tarn.columns.expression.ExpressionEvaluator;
+import tarn.columns.expression.Expressions;
 
 /**
  * Takes a {@link HeldValuesNode} apart. Scans group by its series keys and then its buckets, and the node's own keys
@@ -33,9 +33,8 @@ final class HeldValuesLayout {
         this.node = node;
         signals = node.values().stream().map(HeldSignal::of).distinct().toList();
         bounds = HoldBounds.of(node.time(), node.bounds());
-        List<Expr> keys = TimeKeys.of(node);
-        keys.stream().filter(key -> !readsTime(key)).distinct().forEach(series::add);
-        for (Expr key : keys) {
+        node.keys().stream().filter(key -> !readsTime(key)).distinct().forEach(series::add);
+        for (Expr key : node.keys()) {
             resultKeys.add(readsTime(key) ? overBuckets(key) : column(series.indexOf(key), key.type()));
         }
     }
@@ -112,9 +111,7 @@ final class HeldValuesLayout {
     }
 
     private boolean readsTime(Expr expr) {
-        Set<Expr.Ref> timeColumns = ExpressionEvaluator.referencedColumns(node.time());
-        return !timeColumns.isEmpty()
-                && ExpressionEvaluator.referencedColumns(expr).containsAll(timeColumns);
+        return Expressions.reads(expr, ExpressionEvaluator.referencedColumns(node.time()));
     }
 
     private Expr overBuckets(Expr expr) {
@@ -129,11 +126,11 @@ final class HeldValuesLayout {
         }
         if (expr instanceof Expr.Ref) {
             throw new TarnException(ErrorCode.SQL_FAILURE, """
-                    Held values are split at the edges of buckets, so GROUP BY may read the time only through time_bucket, \
-                    date_trunc, increments, date or extract. Put one inside the key, as in \
-                    to_char(time_bucket('1 hour', timestamp), 'HH24'), and list the key's other columns in GROUP BY too.""");
+                    Held values are split at the edges of buckets, and a key of GROUP BY reads the time in a way that has \
+                    no known edges. Use a bucket in its place, such as time_bucket('1 minute', timestamp), and list the \
+                    key's other columns in GROUP BY too.""");
         }
-        return TimeKeys.mapOperands(expr, this::overBuckets);
+        return Expressions.mapOperands(expr, this::overBuckets);
     }
 
     private static Expr divide(Expr dividend, Expr divisor) {

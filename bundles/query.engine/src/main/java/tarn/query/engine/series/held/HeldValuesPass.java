@@ -13,7 +13,7 @@ import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Sort;
-import tarn.columns.aggregate.HashAggregation;
+import tarn.columns.aggregate.SpillingAggregation;
 import tarn.columns.expression.ExpressionEvaluator;
 import tarn.columns.sort.BlockSorter;
 import tarn.columns.vector.BlockOps;
@@ -30,7 +30,7 @@ final class HeldValuesPass implements AutoCloseable {
     private final int spanWidth;
     private final List<ColumnType> totalTypes;
     private final BlockSorter sorter;
-    private final HashAggregation totals;
+    private final SpillingAggregation totals;
 
     /**
      * With {@code inOrder}, the rows are fetched in time order and the spans are made here, so that none can overlap.
@@ -48,12 +48,13 @@ final class HeldValuesPass implements AutoCloseable {
         this.context = context;
         spanWidth = SpanColumns.width(layout.signals().size());
         totalTypes = layout.totals().types();
-        totals = new HashAggregation(layout.totals());
+        totals = new SpillingAggregation(layout.totals(), context.cancellation());
         sorter = new BlockSorter(
                 IntStream.range(0, layout.series().size() + SpanColumns.PLACE_WIDTH)
                         .mapToObj(i -> new Sort(i, false, true))
                         .toList(),
-                Fragment.Select.ALL);
+                Fragment.Select.ALL,
+                context.parallel());
     }
 
     /** Pushes the result, unless spans overlap. */
@@ -61,7 +62,7 @@ final class HeldValuesPass implements AutoCloseable {
         if (!layout.bounds().isEmpty()) {
             // The latest times are read first. Rows that arrive meanwhile then leave no hole before those that were
             // seen.
-            OutsideReadings outside = new OutsideReadings(layout, source);
+            OutsideReadings outside = new OutsideReadings(layout, source, context.cancellation());
             readOutside(outside.after());
             readInside();
             readOutside(outside.before());
@@ -79,6 +80,9 @@ final class HeldValuesPass implements AutoCloseable {
             context.cancellation().check();
             return stitcher.accept(block);
         });
+        if (sorter.spilledBytes() > 0) {
+            context.count("spilled bytes", sorter.spilledBytes());
+        }
         sorter.close();
         if (stitcher.overlaps().isEmpty()) {
             credits.flush();

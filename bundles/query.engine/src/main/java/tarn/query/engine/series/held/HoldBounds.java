@@ -5,6 +5,7 @@ import tarn.api.data.ColumnType;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.columns.expression.ConstantFolder;
+import tarn.columns.expression.Expressions;
 
 /**
  * The time bounds of WHERE. Whether a bound includes its instant matters to rows only: {@code BETWEEN} two full hours
@@ -39,32 +40,24 @@ record HoldBounds(long from, long until, long first, long last) {
             // The optimizer has folded a comparison with null, or one of a constant time.
             return Boolean.TRUE.equals(ConstantFolder.valueOf(condition)) ? of(time, List.of()) : none();
         }
-        boolean timeFirst = call.arguments().get(0).equals(time);
-        Expr constant = call.arguments().get(timeFirst ? 1 : 0);
-        if (!(ConstantFolder.valueOf(new Expr.Call(Op.CONVERT, ColumnType.TIMESTAMP, List.of(constant)))
-                instanceof Long at)) {
+        Expr.Call comparison = call.arguments().get(0).equals(time) ? call : Expressions.mirror(call);
+        Expr constant = new Expr.Call(
+                Op.CONVERT, ColumnType.TIMESTAMP, List.of(comparison.arguments().get(1)));
+        if (!(ConstantFolder.valueOf(constant) instanceof Long at)) {
             return none();
         }
-        return switch (call.op()) {
+        return switch (comparison.op()) {
             case EQUAL -> new HoldBounds(at, at, at, at);
-            case LESS -> timeFirst ? upTo(at, at - 1) : onFrom(at, at + 1);
-            case LESS_OR_EQUAL -> timeFirst ? upTo(at, at) : onFrom(at, at);
-            case GREATER -> timeFirst ? onFrom(at, at + 1) : upTo(at, at - 1);
-            case GREATER_OR_EQUAL -> timeFirst ? onFrom(at, at) : upTo(at, at);
+            case LESS -> new HoldBounds(MIN, at, MIN, at - 1);
+            case LESS_OR_EQUAL -> new HoldBounds(MIN, at, MIN, at);
+            case GREATER -> new HoldBounds(at, MAX, at + 1, MAX);
+            case GREATER_OR_EQUAL -> new HoldBounds(at, MAX, at, MAX);
             default -> throw new IllegalArgumentException("Not a bound of the time: " + condition);
         };
     }
 
     private static HoldBounds none() {
         return new HoldBounds(0, 0, 0, -1);
-    }
-
-    private static HoldBounds upTo(long until, long last) {
-        return new HoldBounds(MIN, until, MIN, last);
-    }
-
-    private static HoldBounds onFrom(long from, long first) {
-        return new HoldBounds(from, MAX, first, MAX);
     }
 
     boolean contains(long time) {

@@ -20,7 +20,7 @@ import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Sort;
 import tarn.columns.expression.ExpressionEvaluator;
-import tarn.query.engine.join.Conditions;
+import tarn.columns.expression.Expressions;
 
 /**
  * A scan of readings under joins that do not look at their time, such as one with a table of assets. Partial groups of
@@ -42,7 +42,7 @@ record JoinedScan(List<PlanNode> path, ScanNode scan, Set<Expr.Ref> joinColumns)
             if (node instanceof ProjectNode) {
                 computed.removeAll(node.columns());
             }
-            computed.forEach(expr -> read.addAll(ExpressionEvaluator.referencedColumns(expr)));
+            read.addAll(Expressions.columnsOf(computed));
         }
         if (!(node instanceof ScanNode scan)
                 || !(scan.fragment().shape() instanceof Fragment.Select select)
@@ -133,11 +133,11 @@ record JoinedScan(List<PlanNode> path, ScanNode scan, Set<Expr.Ref> joinColumns)
         List<Expr> outputs = ((Fragment.Select) old.shape()).outputs();
         UnaryOperator<Expr> inline =
                 expr -> expr.replaceColumns(column -> outputs.get(scan.columns().indexOf(column)));
-        List<Expr> conditions = new ArrayList<>(Conditions.conjuncts(old.filter()));
-        conditions.addAll(Conditions.conjuncts(inline.apply(condition)));
+        List<Expr> conditions =
+                Expressions.concat(Expressions.conjuncts(old.filter()), Expressions.conjuncts(inline.apply(condition)));
         return new ScanNode(
                 scan.source(),
-                new Fragment(old.table(), Conditions.allOf(conditions), shape.mapExpressions(inline)),
+                new Fragment(old.table(), Expressions.and(conditions), shape.mapExpressions(inline)),
                 columns);
     }
 

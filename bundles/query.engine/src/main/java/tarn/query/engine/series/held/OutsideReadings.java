@@ -2,13 +2,14 @@ package tarn.query.engine.series.held;
 
 import java.util.List;
 import java.util.Optional;
-import tarn.api.data.ColumnType;
+import tarn.api.command.Cancellation;
 import tarn.api.data.Vector;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
-import tarn.api.query.Op;
-import tarn.columns.aggregate.HashAggregation;
+import tarn.columns.aggregate.SpillingAggregation;
+import tarn.columns.expression.ExpressionEvaluator;
+import tarn.columns.expression.Expressions;
 import tarn.columns.time.Timestamps;
 import tarn.columns.vector.VectorOps;
 
@@ -16,7 +17,7 @@ import tarn.columns.vector.VectorOps;
  * Finds the times of each series' nearest readings outside the bounds. Summaries tell where its nearest row is. If that
  * may be a null, the rows around it are searched, in ever wider windows.
  */
-record OutsideReadings(HeldValuesLayout layout, ReadingSource source) {
+record OutsideReadings(HeldValuesLayout layout, ReadingSource source, Cancellation cancellation) {
     /** Each range adds two comparisons to a filter. */
     private static final int MAX_RANGES = 32;
 
@@ -72,7 +73,7 @@ record OutsideReadings(HeldValuesLayout layout, ReadingSource source) {
     }
 
     private TimeRanges find(Aggregate.Kind nearest, Expr outside, Expr isReading) {
-        Optional<Expr> column = testedColumn(isReading);
+        Optional<Expr.Ref> column = testedColumn(isReading);
         FoundTimes rows = new FoundTimes();
         List<Aggregate> summaries = List.of(
                 new Aggregate(nearest, layout.time(), null),
@@ -106,8 +107,7 @@ record OutsideReadings(HeldValuesLayout layout, ReadingSource source) {
      * read.
      */
     private FoundTimes search(Aggregate.Kind nearest, Expr searched, Expr isReading, long window) {
-        Expr noTime = new Expr.Literal(ColumnType.TIMESTAMP, null);
-        Expr readingTime = new Expr.Call(Op.CASE, ColumnType.TIMESTAMP, List.of(isReading, layout.time(), noTime));
+        Expr readingTime = Expressions.nullUnless(List.of(isReading), layout.time());
         FoundTimes readings = new FoundTimes();
         forEachSeries(
                 searched,
@@ -122,19 +122,15 @@ record OutsideReadings(HeldValuesLayout layout, ReadingSource source) {
     }
 
     /** The {@code x} of {@code x IS NOT NULL}. */
-    private static Optional<Expr> testedColumn(Expr condition) {
-        return condition instanceof Expr.Call not
-                        && not.op() == Op.NOT
-                        && not.arguments().get(0) instanceof Expr.Call test
-                        && test.op() == Op.IS_NULL
-                        && test.arguments().get(0) instanceof Expr.Ref column
-                ? Optional.of(column)
-                : Optional.empty();
+    private static Optional<Expr.Ref> testedColumn(Expr condition) {
+        return ExpressionEvaluator.referencedColumns(condition).stream()
+                .filter(column -> condition.equals(Expressions.isNotNull(column)))
+                .findAny();
     }
 
     private void forEachSeries(Expr condition, List<Aggregate> aggregates, SeriesVisitor visitor) {
         Fragment.Group group = new Fragment.Group(layout.series(), aggregates);
-        try (HashAggregation merged = new HashAggregation(group)) {
+        try (SpillingAggregation merged = new SpillingAggregation(group, cancellation)) {
             source.group(condition, group, partial -> {
                 merged.merge(partial);
                 return true;

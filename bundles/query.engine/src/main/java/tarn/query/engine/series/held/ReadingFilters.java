@@ -2,22 +2,25 @@ package tarn.query.engine.series.held;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
+import tarn.columns.expression.Expressions;
 
 /** Builds the filters of the scans for held values. */
 final class ReadingFilters {
     private ReadingFilters() {}
 
     static Expr allOf(List<Expr> conditions) {
-        return combine(Op.AND, conditions);
+        return Objects.requireNonNullElse(Expressions.and(conditions), Expressions.TRUE);
     }
 
+    /** Takes at least one condition. */
     static Expr anyOf(List<Expr> conditions) {
-        return combine(Op.OR, conditions);
+        return conditions.size() == 1 ? conditions.get(0) : new Expr.Call(Op.OR, ColumnType.BOOL, conditions);
     }
 
     /** Includes both ends. The least and the greatest long leave an end open. */
@@ -47,16 +50,5 @@ final class ReadingFilters {
             tests.add(new Expr.Call(Op.IN, ColumnType.BOOL, arguments));
         }
         return anyOf(tests);
-    }
-
-    private static Expr combine(Op op, List<Expr> conditions) {
-        Expr neutral = new Expr.Literal(ColumnType.BOOL, op == Op.AND);
-        List<Expr> parts = conditions.stream()
-                .filter(condition -> !condition.equals(neutral))
-                .toList();
-        if (parts.size() > 1) {
-            return new Expr.Call(op, ColumnType.BOOL, parts);
-        }
-        return parts.isEmpty() ? neutral : parts.get(0);
     }
 }
