@@ -141,8 +141,9 @@ final class HeldValuesPass implements AutoCloseable {
 
     /** Merges some aggregates' states, which begin at a column of the totals. The block starts with the scan's keys. */
     private void addToTotals(Block block, List<Vector> states, int firstColumn) {
+        Block byPosition = BlockOps.of(block.rows(), block.vectors());
         List<Vector> vectors = new ArrayList<>(
-                ExpressionEvaluator.project(layout.resultKeys(), block).vectors());
+                ExpressionEvaluator.project(layout.resultKeys(), byPosition).vectors());
         Map<ColumnType, Vector> nulls = new EnumMap<>(ColumnType.class);
         for (int column = vectors.size(); column < totalTypes.size(); column++) {
             vectors.add(
