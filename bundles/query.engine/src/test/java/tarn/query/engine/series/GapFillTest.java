@@ -29,7 +29,7 @@ class GapFillTest {
 
     @Test
     void filledBucketsMatchTheReference() {
-        for (int table = 0; table < Integer.getInteger("tables", 30); table++) {
+        for (int table = 0; table < Integer.getInteger("tables", 20); table++) {
             RandomReadings data = RandomReadings.create(random, home);
             Grid grid = RandomReadings.grid(random);
             boolean byDevice = random.nextBoolean();

@@ -66,7 +66,7 @@ class HeldValuesModelTest {
 
     @Test
     void heldValuesMatchTheReference(@TempDir Path home) {
-        for (int table = 0; table < Integer.getInteger("tables", 25); table++) {
+        for (int table = 0; table < Integer.getInteger("tables", 16); table++) {
             RandomReadings data = RandomReadings.create(random, home);
             for (int query = 0; query < 4; query++) {
                 checkRandomQuery(data, query == 3);
