@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import tarn.api.data.ColumnType;
 import tarn.api.plan.AggregateNode;
 import tarn.api.plan.AsOfJoinNode;
 import tarn.api.plan.GapFillNode;
@@ -76,6 +77,13 @@ public final class PlanFormatter {
         int position = steps.size();
         inputs.apply(item).forEach(input -> addSteps(input, depth + 1, inputs, nodeOf, steps));
         PlanNode node = nodeOf.apply(item);
+        if (node instanceof HeldValuesNode held
+                && !inputs.apply(item).stream().map(nodeOf).toList().equals(held.inputs())) {
+            // Its operator runs other scans in place of the input whose columns it reads.
+            PlanFormatter ofInput = new PlanFormatter(held);
+            ofInput.steps(held.input(), PlanNode::inputs, input -> input);
+            ofInput.names.forEach(names::putIfAbsent);
+        }
         steps.add(
                 position, new PlanStep(node, depth, nameOf(node), describe(node).strip()));
     }
@@ -219,7 +227,13 @@ public final class PlanFormatter {
     private String describeHeldValues(HeldValuesNode node) {
         List<String> values =
                 new ArrayList<>(node.aggregates().stream().map(text::format).toList());
-        node.values().forEach(value -> values.add(text.call(lowerCase(value.function()), List.of(value.argument()))));
+        for (HeldValuesNode.HeldValue value : node.values()) {
+            List<Expr> arguments = new ArrayList<>(List.of(value.argument()));
+            if (value.maxHoldMicros() != Long.MAX_VALUE) {
+                arguments.add(new Expr.Literal(ColumnType.FLOAT, value.maxHoldMicros() / 1e6));
+            }
+            values.add(text.call(lowerCase(value.function()), arguments));
+        }
         return defineGroups(node, node.keys(), values) + clause("within", text.format(node.bounds()));
     }
 

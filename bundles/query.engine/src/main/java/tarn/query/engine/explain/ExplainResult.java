@@ -9,6 +9,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
+import tarn.api.plan.HeldValuesNode;
 import tarn.api.plan.PlanNode;
 import tarn.api.plan.ScanNode;
 import tarn.api.plan.ValuesNode;
@@ -19,6 +20,7 @@ import tarn.api.sql.QueryPlan.ResultColumn;
 import tarn.columns.explain.PlanFormatter;
 import tarn.columns.explain.PlanFormatter.PlanStep;
 import tarn.query.engine.fanout.NodeAttempt;
+import tarn.query.engine.series.held.HeldValuesOperator;
 
 /** Builds the result of EXPLAIN, as a plan of constant rows. Each step is a row, with its inputs indented below it. */
 public final class ExplainResult {
@@ -48,7 +50,8 @@ public final class ExplainResult {
 
     public QueryPlan ofPlan(PlanNode root) {
         List<List<?>> rows = new ArrayList<>();
-        PlanFormatter.steps(root)
+        new PlanFormatter(root)
+                .steps(root, ExplainResult::plannedInputs, node -> node)
                 .forEach(step -> rows.add(List.of(indent(step.depth()) + step.name(), place(step), step.details())));
         return constantRows(PLAN_COLUMNS, rows);
     }
@@ -83,6 +86,10 @@ public final class ExplainResult {
 
     public static double millis(long nanos) {
         return Math.round(nanos / 1e3) / 1e3;
+    }
+
+    private static List<PlanNode> plannedInputs(PlanNode node) {
+        return node instanceof HeldValuesNode held ? List.of(HeldValuesOperator.plannedInput(held)) : node.inputs();
     }
 
     private static Stream<StepProfile> inPreorder(StepProfile step) {

@@ -126,6 +126,12 @@ class HeldValuesQueryTest {
     }
 
     @Test
+    void explainShowsThatSitesSendSpans() {
+        String plan = node.rows("explain select dev, time_avg(v) from r group by dev");
+        assertTrue(plan.contains("time_avg(v) group by dev") && plan.contains("select dev, held_spans("), plan);
+    }
+
+    @Test
     void aKeyWhoseEdgesAreUnknownIsRefused() {
         node.assertRefused("", "select time_avg(v) from r group by timestamp", "time_bucket");
     }

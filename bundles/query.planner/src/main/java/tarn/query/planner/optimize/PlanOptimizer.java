@@ -2,12 +2,10 @@ package tarn.query.planner.optimize;
 
 import java.util.List;
 import java.util.function.UnaryOperator;
-import tarn.api.plan.HeldValuesNode;
 import tarn.api.plan.JoinNode;
 import tarn.api.plan.PlanNode;
 import tarn.api.sql.PlanningContext;
 import tarn.columns.expression.ExpressionSimplifier;
-import tarn.query.planner.rewrite.BucketSpellings;
 import tarn.query.planner.rewrite.ColumnIds;
 import tarn.query.planner.rewrite.Equalities;
 import tarn.query.planner.rewrite.HeldValueBuckets;
@@ -26,7 +24,7 @@ public final class PlanOptimizer {
         RowEstimator estimator = new RowEstimator(context);
         SortLimitPushdown sorts = new SortLimitPushdown(ids);
         passes = List.of(
-                plan -> Plans.rewriteUp(plan, PlanOptimizer::simplify),
+                plan -> Plans.rewriteUp(plan, node -> node.mapExpressions(ExpressionSimplifier::simplify)),
                 HeldValueBuckets::spellOut,
                 new Decorrelator(ids, estimator)::decorrelate,
                 SortEliminator::eliminate,
@@ -61,13 +59,6 @@ public final class PlanOptimizer {
     }
 
     /** Held values split their stretches at the edges of whatever buckets their keys have. */
-    private static PlanNode simplify(PlanNode node) {
-        PlanNode simple = node.mapExpressions(ExpressionSimplifier::simplify);
-        return simple instanceof HeldValuesNode held
-                ? held.mapExpressions(expr -> held.keys().contains(expr) ? BucketSpellings.recognise(expr) : expr)
-                : simple;
-    }
-
     private static PlanNode findJoinKeys(PlanNode plan) {
         return Plans.rewriteUp(
                 plan, node -> node instanceof JoinNode join && !join.lateral() ? Equalities.withKeys(join) : node);

@@ -2,7 +2,6 @@ package tarn.query.engine.series.held;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import tarn.api.data.ColumnType;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
@@ -59,17 +58,22 @@ final class HeldValuesLayout {
         return bounds;
     }
 
-    List<Aggregate> aggregates() {
-        return node.aggregates();
-    }
-
     /** The time, then the columns of the arrival if there are any. */
     List<Expr> readingOrder() {
-        return Stream.concat(Stream.of(node.time()), node.arrival().stream()).toList();
+        return Expressions.concat(List.of(node.time()), node.arrival());
     }
 
     List<Expr> scanKeys() {
-        return Stream.<Expr>concat(series.stream(), buckets.stream()).toList();
+        return Expressions.concat(series, buckets);
+    }
+
+    Expr isInside() {
+        return ReadingFilters.between(node.time(), bounds.first(), bounds.last());
+    }
+
+    /** What is read of the rows within the bounds: the node's own aggregates, then the spans. */
+    Fragment.Group partials(Aggregate spanCall) {
+        return new Fragment.Group(scanKeys(), Expressions.concat(node.aggregates(), List.of(spanCall)));
     }
 
     /** The node's keys, over a block that starts with the scan's keys. */

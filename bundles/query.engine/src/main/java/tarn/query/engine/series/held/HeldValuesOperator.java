@@ -2,6 +2,8 @@ package tarn.query.engine.series.held;
 
 import tarn.api.data.BlockSink;
 import tarn.api.plan.HeldValuesNode;
+import tarn.api.plan.PlanNode;
+import tarn.api.query.Fragment;
 import tarn.query.engine.operator.Operator;
 import tarn.query.engine.operator.OperatorContext;
 
@@ -27,6 +29,15 @@ public record HeldValuesOperator(HeldValuesNode node, OperatorContext context) i
                 throw new IllegalStateException("Readings that were fetched in time order overlap.");
             }
         }
+    }
+
+    /** For EXPLAIN: what the first pass runs to read the rows within the bounds. */
+    public static PlanNode plannedInput(HeldValuesNode node) {
+        HeldValuesLayout layout = new HeldValuesLayout(node);
+        Fragment.Group group = layout.partials(SpanFunction.call(layout, new SpanOverlaps(layout.series())));
+        return JoinedScan.find(node.input(), node.time())
+                .flatMap(scan -> scan.partialGroups(layout.isInside(), group))
+                .orElse(node.input());
     }
 
     private SpanOverlaps runPass(

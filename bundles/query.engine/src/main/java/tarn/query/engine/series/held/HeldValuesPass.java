@@ -80,32 +80,28 @@ final class HeldValuesPass implements AutoCloseable {
             context.cancellation().check();
             return stitcher.accept(block);
         });
-        if (sorter.spilledBytes() > 0) {
-            context.count("spilled bytes", sorter.spilledBytes());
-        }
+        long spilled = sorter.spilledBytes();
         sorter.close();
         if (stitcher.overlaps().isEmpty()) {
             credits.flush();
             List<Expr> results = layout.results();
             totals.pushResults(block -> sink.accept(ExpressionEvaluator.project(results, block)));
         }
+        spilled += totals.spilledBytes();
+        if (spilled > 0) {
+            context.count("spilled bytes", spilled);
+        }
         return stitcher.overlaps();
     }
 
     private void readInside() {
-        List<Aggregate> aggregates = new ArrayList<>(layout.aggregates());
-        aggregates.add(spanCall);
-        List<Expr> keys = layout.scanKeys();
-        HoldBounds bounds = layout.bounds();
-        read(
-                ReadingFilters.between(layout.time(), bounds.first(), bounds.last()),
-                new Fragment.Group(keys, aggregates),
-                partial -> {
-                    List<Vector> states = partial.vectors()
-                            .subList(keys.size(), partial.vectors().size() - spanWidth);
-                    addToTotals(partial, states, layout.resultKeys().size());
-                    return addSpans(partial);
-                });
+        int keyCount = layout.scanKeys().size();
+        read(layout.isInside(), layout.partials(spanCall), partial -> {
+            List<Vector> states =
+                    partial.vectors().subList(keyCount, partial.vectors().size() - spanWidth);
+            addToTotals(partial, states, layout.resultKeys().size());
+            return addSpans(partial);
+        });
     }
 
     private void readOutside(TimeRanges times) {
