@@ -94,7 +94,7 @@ class SqlDialectTest {
     @CsvSource(delimiterString = "=>", quoteCharacter = '~', textBlock = """
         select n from mm => 'm'
         select n::flaot(2) from m => 'float'
-        select n from m join m2 on 1 = 1 => JOIN is not supported
+        select n from m join m2 on 1 = 1 => plant.m2
         select n from m order by timestmap => 'timestamp'
         """)
     void whatCannotBeAnsweredIsRefusedByName(String select, String word) {

@@ -44,8 +44,10 @@ public final class FakePlanningContext implements PlanningContext {
             new Column("value", ColumnType.FLOAT),
             new Column("n", ColumnType.INT)));
     public final Map<String, String> variables = new HashMap<>();
+    public final Map<String, String> views = new HashMap<>();
     public final List<Fragment> probes = new ArrayList<>();
     public ToLongFunction<String> rowCounts = table -> 1_000_000;
+    public FunctionCatalog functions = FUNCTIONS;
     public ZoneId zone = ZoneOffset.UTC;
     public String clock = "2026-03-31T12:00:00Z";
     public OptionalLong probeResult = OptionalLong.empty();
@@ -121,12 +123,12 @@ public final class FakePlanningContext implements PlanningContext {
 
     @Override
     public FunctionCatalog functions() {
-        return FUNCTIONS;
+        return functions;
     }
 
     @Override
     public Optional<View> view(String dbms, String name) {
-        return Optional.empty();
+        return Optional.ofNullable(views.get(name)).map(query -> new View(List.of(), query));
     }
 
     @Override

@@ -5,10 +5,13 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertSame;
 
 import java.time.ZoneId;
+import java.util.List;
 import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
+import tarn.api.error.ErrorCode;
+import tarn.api.function.FunctionCatalog;
 import tarn.api.query.Expr;
 import tarn.api.sql.QueryPlan;
 
@@ -48,6 +51,21 @@ class PlanCacheTest {
     @Test
     void aPlanThatProbesTheRowsIsNotReused() {
         assertPlannedAgain("period(day, 1, '2026-03-01', timestamp)", () -> context.probeResult = OptionalLong.of(0));
+    }
+
+    @Test
+    void aReplacedViewInvalidatesThePlan() {
+        context.views.put("v", "select n from m");
+        assertEquals(1, context.plan("select * from v").columns().size());
+        context.views.put("v", "select n, dev from m");
+        assertEquals(2, context.plan("select * from v").columns().size());
+    }
+
+    @Test
+    void anotherCatalogOfFunctionsInvalidatesThePlan() {
+        context.plan("select abs(n) from m");
+        context.functions = new FunctionCatalog(List.of());
+        context.assertRefused("select abs(n) from m", ErrorCode.SQL_FAILURE, "no function 'abs'");
     }
 
     private void assertPlannedAgain(String condition, Runnable change) {
