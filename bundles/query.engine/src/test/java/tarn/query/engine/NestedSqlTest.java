@@ -95,6 +95,7 @@ class NestedSqlTest {
         select dev, count(*), sum(distinct v / 30), avg(distinct v % 2) from r group by dev => a,3,1,0.0;b,2,0,1.0
         select nullif(dev, 'b') as d, max(v), sum(distinct v) filter (where v < 30) from r group by d => null,3,4;a,40,30
         select count(*) filter (where v > 5), range(v) filter (where dev = 'a'), first(dev, timestamp) filter (where v < 5) from r => 3,30,b
+        select percentile_cont(0.5) within group (order by v) filter (where dev = 'b'), string_agg(distinct dev, '+' order by dev desc), median(distinct v / 15) from r => 2.0,b+a,1.0
         select v - lag(v) over (partition by dev order by timestamp) from r order by timestamp => null;null;10;2;20
         select sum(v) over (order by timestamp range interval '40 minutes' preceding) from r order by timestamp => 10;11;21;23;40
         select dev, sum(sum(v)) over (order by dev), rank() over (order by sum(v)) from r group by dev => a,70,2;b,74,1
@@ -139,6 +140,8 @@ class NestedSqlTest {
         select timestamp::datetime('%H') as h, count(*) from r group by timestamp::datetime('%H') having h > 10 => 11,1;12,1
         select v / 12.0::int as k, count(*) from r group by k => 0,3;1,1;3,1
         select distinct timestamp::datetime('%H') from r order by timestamp desc => 12;11;10
+        select h from (select v::rjust(1) as h from r order by h desc limit 1) x => 0
+        select distinct * from (select distinct dev::str as d from r order by d desc limit 1) x => b
         select timestamp::datetime('%H') from r group by timestamp limit 2 => 10;10
         select * from (select v / 3::float as a, v / 3.0::float(1) as b, v::rjust(3) as c, 'a.a.'::replace(. by +) as d from r where v = 10) x => 3.3333333333333335,3.3, 10,a+a.
         select cast('7' as bigint) + 1, try_cast('x' as int), cast(2.346 as numeric(5, 2)), 'pump'::varchar(2), '2026-03-01 10:00'::date => 8,null,2.35,pu,2026-03-01
@@ -150,7 +153,7 @@ class NestedSqlTest {
     @ParameterizedTest
     @CsvSource(delimiterString = "=>", quoteCharacter = '~', textBlock = """
         extend=(@table_name) => select line, count(*) from r join assets using (dev) group by line => r,north,3
-        extend=(@table_name) => select n from (select count(*) as n from r) x where table_name = 'r' => r,5
+        extend=(@table_name) => select table_name, n from (select count(*) as n from r) x where table_name = 'r' => r,5
         extend=(@table_name as t) => select t, max(v) from r union all select t, max(kwh) from meter order by t => meter,150;r,40
         extend=(@table_name) => select 0 as v union select max(v) from r order by v => null,0;r,40
         extend=(@table_name) => select v from r where v = (select max(v) from r) => r,40

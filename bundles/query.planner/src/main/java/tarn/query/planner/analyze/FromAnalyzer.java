@@ -109,7 +109,12 @@ final class FromAnalyzer {
         analysis.context()
                 .extensions()
                 .forEach((name, source) -> fields.add(new Field(
-                        rows.names().get(0).alias(), name, values.next(), Field.FieldKind.EXTENSION, null, false)));
+                        rows.names().get(0).alias(),
+                        name,
+                        values.next(),
+                        Field.FieldKind.EXTENSION,
+                        new Field.FieldOrigin(null, source.name()),
+                        false)));
         return new Relation(rows.plan(), fields, rows.names(), rows.extensions());
     }
 
@@ -154,8 +159,7 @@ final class FromAnalyzer {
         }
         ExpressionBinder binder = queries.binder(Relation.oneRow(), SelectAliases.NONE, environment);
         String usedBy = SERIES + "()";
-        List<CallArgument> arguments = new ArrayList<>();
-        call.arguments().forEach(argument -> arguments.add(binder.bindArgument(argument, Clause.overRows(usedBy))));
+        List<CallArgument> arguments = binder.bindArguments(call, Clause.overRows(usedBy));
         if (arguments.size() == 2) {
             arguments.add(CallArgument.of(SqlLiterals.integer(1)));
         }

@@ -91,7 +91,10 @@ final class SelectAnalyzer {
         List<Expr.Ref> columns = plan.columns().subList(0, extensions + shown.size());
         Relation result = new Relation(
                 columns.size() == outputs.size() ? plan : analysis.project(plan, List.copyOf(columns)),
-                items.describe(columns.subList(extensions, columns.size()), binder.scope(), shown),
+                items.describe(
+                        columns.subList(extensions, columns.size()),
+                        binder.scope(),
+                        outputs.subList(extensions, columns.size())),
                 List.of(),
                 List.copyOf(columns.subList(0, extensions)));
         return new AnalyzedQuery(
@@ -143,6 +146,9 @@ final class SelectAnalyzer {
         return key instanceof SyntaxNode.Name name && from.find("", name.name()).size() != 1;
     }
 
+    /**
+     * Returns the shown entries as ORDER BY sees them, which is before their casts unless rows are grouped by those.
+     */
     private List<Expr> bindSelectList() {
         if (select.distinct() && select.distinctOn().isEmpty()) {
             items.shown().forEach(SelectList.SelectEntry::computeCasts);
@@ -151,9 +157,10 @@ final class SelectAnalyzer {
                 .forEach(key -> selectedBy(key, "DISTINCT ON").ifPresent(SelectList.SelectEntry::computeCasts));
         List<Expr> shown = new ArrayList<>();
         for (SelectList.SelectEntry entry : items.shown()) {
-            shown.add(items.bind(entry, binder, Clause.SELECT_LIST));
+            Expr value = items.bind(entry, binder, Clause.SELECT_LIST);
+            shown.add(value);
+            outputs.add(items.finish(entry, value));
         }
-        outputs.addAll(shown);
         return shown;
     }
 
@@ -192,9 +199,10 @@ final class SelectAnalyzer {
         List<SelectList.SelectEntry> entries = items.shown();
         for (int i = 0; i < entries.size(); i++) {
             SyntaxNode syntax = entries.get(i).syntax();
-            if (!(syntax instanceof SyntaxNode.Star)
-                    && binder.bind(syntax, Clause.SELECT_LIST).equals(value)) {
-                return shown.get(i);
+            if (shown.get(i).equals(value)
+                    || (!(syntax instanceof SyntaxNode.Star)
+                            && binder.bind(syntax, Clause.SELECT_LIST).equals(value))) {
+                return outputs.get(from.extensions().size() + i);
             }
         }
         throw SqlErrors.semanticError(

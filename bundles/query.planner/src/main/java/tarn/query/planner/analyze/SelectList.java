@@ -33,7 +33,7 @@ final class SelectList implements SelectAliases {
         private final QuerySyntax.SelectItem item;
         /** Null unless it comes from {@code *}. */
         private final @Nullable Field field;
-        /** How many of its casts are part of its value. The rest are applied to the finished rows. */
+        /** How many of its casts other clauses see. The rest are applied to the finished rows. */
         private int computedCasts;
 
         private SelectEntry(QuerySyntax.SelectItem item, @Nullable Field field) {
@@ -77,7 +77,6 @@ final class SelectList implements SelectAliases {
                 throw SqlErrors.semanticError(
                         "increments() has no column to cast until it has an alias. Add: as bucket.");
             }
-            entry.computedCasts = outermost ? 0 : item.casts().size();
             entries.add(entry);
             if (item.aliased()) {
                 aliases.add(item.name());
@@ -127,11 +126,13 @@ final class SelectList implements SelectAliases {
             return entry.field.value();
         }
         Expr value = binder.bind(entry.syntax(), clause);
-        List<QueryPlan.ColumnCast> casts = entry.item.casts().subList(0, entry.computedCasts);
-        analysis.limits().countCasts(casts.size());
-        return outermost
-                ? analysis.casts().asShown(value, casts)
-                : analysis.casts().apply(value, casts, false);
+        analysis.limits().countCasts(entry.item.casts().size());
+        return analysis.casts().asShown(value, entry.item.casts().subList(0, entry.computedCasts));
+    }
+
+    /** What the query returns for an entry. Only the outermost one can leave casts for later. */
+    Expr finish(SelectEntry entry, Expr value) {
+        return outermost ? value : analysis.casts().asShown(value, entry.remainingCasts());
     }
 
     /** The entry that a whole number names. */
@@ -213,7 +214,7 @@ final class SelectList implements SelectAliases {
         return fields;
     }
 
-    private static Field describe(SelectEntry entry, @Nullable Field source, Scope scope) {
+    private Field describe(SelectEntry entry, @Nullable Field source, Scope scope) {
         if (entry.field != null) {
             return entry.field.kind() == Field.FieldKind.SYSTEM
                     ? entry.field
@@ -232,6 +233,9 @@ final class SelectList implements SelectAliases {
                 SqlLiterals.NULL,
                 Field.FieldKind.PLAIN,
                 source == null ? null : source.origin(),
-                date && entry.computedCasts == 0);
+                date
+                        && (outermost
+                                ? entry.computedCasts == 0
+                                : entry.item.casts().isEmpty()));
     }
 }

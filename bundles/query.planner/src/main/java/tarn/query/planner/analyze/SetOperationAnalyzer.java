@@ -62,10 +62,7 @@ final class SetOperationAnalyzer {
             analysis.columns().name(column, field.name());
             boolean date = inputs.stream()
                     .allMatch(input -> input.fields().get(position).date());
-            boolean extension = field.origin() != null
-                    && analysis.context()
-                            .extensions()
-                            .containsValue(new Expr.Ref(field.origin().column(), column.type()));
+            boolean extension = field.origin() != null && field.origin().table() == null;
             fields.add(new Field("", field.name(), column, field.kind(), extension ? field.origin() : null, date));
         }
         PlanNode plan = new SetOperationNode(body.operator(), body.all(), plans, columns);

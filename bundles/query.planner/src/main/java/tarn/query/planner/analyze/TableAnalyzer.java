@@ -26,7 +26,6 @@ import tarn.query.planner.analyze.scope.Relation;
 import tarn.query.planner.parse.SqlParser;
 import tarn.query.planner.syntax.QuerySyntax;
 import tarn.query.planner.syntax.RelationSyntax;
-import tarn.query.planner.syntax.SqlErrors;
 
 /** Plans a name in FROM: an entry of WITH, a view or a table. Each mention is analysed anew. */
 final class TableAnalyzer {
@@ -68,7 +67,7 @@ final class TableAnalyzer {
 
     private Relation expand(PlanningContext.View view, Relation.RelationName name, QueryEnvironment environment) {
         try {
-            QuerySyntax query = parsedViews.computeIfAbsent(view.query(), this::parseQuery);
+            QuerySyntax query = parsedViews.computeIfAbsent(view.query(), parser::parseQuery);
             return queries.analyze(query, environment).named(name, view.columns());
         } catch (TarnException failure) {
             if (environment.views().size() > 1) {
@@ -77,16 +76,6 @@ final class TableAnalyzer {
             throw new TarnException(
                     failure.code(), "In the view '" + name.table() + "': " + failure.getMessage(), failure);
         }
-    }
-
-    private QuerySyntax parseQuery(String text) {
-        // In parentheses, trailing casts are read as they were when the view was created.
-        if (parser.parse("select * from (" + text + "\n)") instanceof QuerySyntax query
-                && query.body() instanceof QuerySyntax.SelectBody select
-                && select.from() instanceof RelationSyntax.DerivedRelation derived) {
-            return derived.query();
-        }
-        throw SqlErrors.semanticError("Its policy holds no query. Replace it with CREATE OR REPLACE VIEW.");
     }
 
     /** The scan offers every column that could be named. The optimizer drops those that are not. */
@@ -107,7 +96,7 @@ final class TableAnalyzer {
         }
         List<Expr> extensions = new ArrayList<>();
         context.extensions().forEach((name, value) -> {
-            Field field = field(source, name, new Column(value.name(), value.type()), Field.FieldKind.EXTENSION);
+            Field field = field(null, name, new Column(value.name(), value.type()), Field.FieldKind.EXTENSION);
             fields.add(field);
             extensions.add(field.value());
         });
@@ -132,7 +121,7 @@ final class TableAnalyzer {
         return new Relation(plan, fields, List.of(), extended ? extensions : List.of());
     }
 
-    private Field field(ScanNode.TableSource source, String name, Column column, Field.FieldKind kind) {
+    private Field field(ScanNode.@Nullable TableSource source, String name, Column column, Field.FieldKind kind) {
         return new Field(
                 "",
                 name,

@@ -42,6 +42,13 @@ public final class SqlParser {
         return new Parsing(sql).statement();
     }
 
+    /** Parses a query whose rows another one reads, such as a view's. */
+    public QuerySyntax parseQuery(String sql) {
+        Parsing parsing = new Parsing(sql);
+        parsing.rewriter.rewriteQuery();
+        return parsing.query();
+    }
+
     /** Parses one expression, such as a condition. */
     public SyntaxNode parseExpression(String sql) {
         return new Parsing(sql).expression();

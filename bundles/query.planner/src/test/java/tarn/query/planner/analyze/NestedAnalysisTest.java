@@ -1,6 +1,7 @@
 package tarn.query.planner.analyze;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import java.util.List;
 import java.util.stream.Collectors;
@@ -10,6 +11,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tarn.api.data.ColumnType;
 import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
 import tarn.query.planner.FakePlanningContext;
 
 class NestedAnalysisTest {
@@ -107,6 +109,8 @@ class NestedAnalysisTest {
                 .mapToObj(i -> ", t%d as (select n + n as n from t%d)".formatted(i, i - 1))
                 .collect(Collectors.joining("", "with t0 as (select n from m)", " select n from t39 where n > 0"));
         String repeated = "select " + "nullif(".repeat(40) + "n" + ", 1)".repeat(40) + " from m";
+        String deep = "select " + "(".repeat(60) + "n" + (" * 2".repeat(150) + ")").repeat(60) + " from m";
+        assertThrows(TarnException.class, () -> context.plan(deep));
         for (String sql : List.of(doubling, chained, repeated)) {
             context.assertRefused(sql, ErrorCode.SQL_NOT_PARSED, "too large");
         }

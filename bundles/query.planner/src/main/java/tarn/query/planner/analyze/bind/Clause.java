@@ -14,6 +14,7 @@ public record Clause(String name, Stage stage, boolean aliases) {
     public static final Clause HAVING = new Clause("HAVING", Stage.FILLED, true);
     public static final Clause SELECT_LIST = new Clause("the select list", Stage.WINDOWS, false);
     public static final Clause ORDER_BY = new Clause("ORDER BY", Stage.WINDOWS, true);
+    static final Clause IN_AGGREGATE = overRows("another aggregate");
 
     /** The steps of a SELECT, in order. An expression may use what its own step and the earlier ones compute. */
     public enum Stage {

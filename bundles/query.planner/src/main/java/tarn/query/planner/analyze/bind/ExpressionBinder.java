@@ -47,7 +47,7 @@ public final class ExpressionBinder {
         this.subqueryAnalyzer = subqueryAnalyzer;
         this.grouping = new GroupingColumns(analysis.columns());
         this.subqueries = new SubqueryJoins(analysis);
-        this.intervals = new IntervalExpressions(scope);
+        this.intervals = new IntervalExpressions(scope, analysis.limits());
         this.timeFunctions = new TimeFunctions(analysis, this);
         this.windows = new WindowBinder(analysis, this);
         this.calls = new CallBinder(analysis, this);
@@ -81,8 +81,16 @@ public final class ExpressionBinder {
         return analysis.limits().expression(() -> bindNode(node, clause));
     }
 
-    public CallArgument bindArgument(SyntaxNode node, Clause clause) {
+    CallArgument bindArgument(SyntaxNode node, Clause clause) {
         return new CallArgument(bind(node, clause), intervals.evaluate(node).orElse(null));
+    }
+
+    public List<CallArgument> bindArguments(SyntaxNode.Call call, Clause clause) {
+        List<CallArgument> arguments = new ArrayList<>();
+        for (SyntaxNode argument : call.arguments()) {
+            arguments.add(bindArgument(argument, clause));
+        }
+        return arguments;
     }
 
     List<Expr> bindAll(List<SyntaxNode> nodes, Clause clause) {

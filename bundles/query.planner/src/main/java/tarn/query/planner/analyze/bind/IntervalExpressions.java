@@ -17,9 +17,11 @@ import tarn.query.planner.syntax.TimeIntervals;
 /** Works out the expressions that are constant lengths of time, such as {@code 2 * interval '1 hour'}. */
 final class IntervalExpressions {
     private final Scope scope;
+    private final SizeLimits limits;
     private final Map<SyntaxNode, Optional<Interval>> known = new IdentityHashMap<>();
 
-    IntervalExpressions(Scope scope) {
+    IntervalExpressions(Scope scope, SizeLimits limits) {
+        this.limits = limits;
         this.scope = scope;
     }
 
@@ -46,14 +48,14 @@ final class IntervalExpressions {
         if (node instanceof SyntaxNode.Cast cast && cast.type().name().equals("interval")) {
             return cast.value() instanceof SyntaxNode.Constant constant
                     ? TypeCoercion.literalText(constant.value()).map(IntervalParser::parse)
-                    : evaluate(cast.value());
+                    : limits.nested(() -> evaluate(cast.value()));
         }
         if (!(node instanceof SyntaxNode.Operation operation)) {
             return Optional.empty();
         }
         Optional<Interval> result = known.get(node);
         if (result == null) {
-            result = evaluate(operation.op(), operation.operands());
+            result = limits.nested(() -> evaluate(operation.op(), operation.operands()));
             known.put(node, result);
         }
         return result;

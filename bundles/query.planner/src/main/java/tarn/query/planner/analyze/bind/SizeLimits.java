@@ -14,15 +14,16 @@ import tarn.query.planner.syntax.SqlErrors;
  */
 public final class SizeLimits {
     private static final int MAX_NODES = 200_000;
-    private static final int MAX_DEPTH = 320;
-    private static final int QUERY_DEPTH = 3;
+    private static final int MAX_EXPRESSION_DEPTH = 256;
+    private static final int MAX_QUERY_DEPTH = 128;
     private static final int MAX_RELATIONS = 2_000;
     private static final int MAX_PLAN_HEIGHT = 500;
     private static final int MAX_PERIODS = 8;
 
     private final Map<Expr, Integer> sizes = new IdentityHashMap<>();
     private int nodes;
-    private int depth;
+    private int expressionDepth;
+    private int queryDepth;
     private int relations;
     private int periods;
 
@@ -42,17 +43,19 @@ public final class SizeLimits {
     Expr expression(Supplier<Expr> binder) {
         int before = nodes;
         count(1);
-        Expr bound = nested(1, binder);
+        Expr bound = nested(binder);
         count(Math.max(0, sizeOf(bound) - (nodes - before)));
         return bound;
     }
 
     /** Analyses one query or entry of FROM. */
     public <T> T relation(Supplier<T> analyzer) {
-        if (++relations > MAX_RELATIONS) {
+        if (++relations > MAX_RELATIONS || ++queryDepth > MAX_QUERY_DEPTH) {
             throw tooLarge();
         }
-        return nested(QUERY_DEPTH, analyzer);
+        T result = analyzer.get();
+        queryDepth--;
+        return result;
     }
 
     /** Counts a plan that is used once more. */
@@ -64,13 +67,13 @@ public final class SizeLimits {
         plan.inputs().forEach(this::countCopy);
     }
 
-    private <T> T nested(int levels, Supplier<T> work) {
-        depth += levels;
-        if (depth > MAX_DEPTH) {
+    /** Does work on the operands of an expression. */
+    <T> T nested(Supplier<T> work) {
+        if (++expressionDepth > MAX_EXPRESSION_DEPTH) {
             throw tooLarge();
         }
         T result = work.get();
-        depth -= levels;
+        expressionDepth--;
         return result;
     }
 
@@ -93,7 +96,9 @@ public final class SizeLimits {
     /** Each cast in a chain nests the expression more deeply. */
     public void countCasts(int casts) {
         count(casts);
-        nested(QUERY_DEPTH * casts, () -> casts);
+        if (expressionDepth + casts > MAX_EXPRESSION_DEPTH) {
+            throw tooLarge();
+        }
     }
 
     void countPeriod() {

@@ -203,9 +203,8 @@ public final class TimeFunctions {
 
     /** The arguments are those of {@code time_bucket}, and then perhaps the start and the finish of the range. */
     private Expr gapFillBucket(SyntaxNode.Call call, Clause clause) {
-        List<CallArgument> arguments = CallBinder.requireArguments(call, 2, 6).stream()
-                .map(argument -> binder.bindArgument(argument, clause))
-                .toList();
+        CallBinder.requireArguments(call, 2, 6);
+        List<CallArgument> arguments = binder.bindArguments(call, clause);
         int bucketArguments = arguments.size();
         while (bucketArguments > Math.max(2, arguments.size() - 2)
                 && isTime(arguments.get(bucketArguments - 1).value())) {

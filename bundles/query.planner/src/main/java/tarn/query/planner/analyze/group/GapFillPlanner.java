@@ -21,6 +21,8 @@ import tarn.query.planner.syntax.SqlLiterals;
 
 /** Plans {@code time_bucket_gapfill}. Each end of its range is the call's argument, or else the tightest in WHERE. */
 final class GapFillPlanner {
+    private static final int MAX_BOUNDS = 32;
+
     private final GroupingColumns grouping;
     private final Expr.Bucket buckets;
     private final Expr.Ref bucket;
@@ -68,6 +70,10 @@ final class GapFillPlanner {
             throw SqlErrors.semanticError("time_bucket_gapfill() has no " + (tighter == Op.GREATER ? "start" : "end")
                     + " for its range. Bound the time on both sides in WHERE, as in timestamp >= now() - 1 day and timestamp < now(),"
                     + " or give the start and the finish as its last arguments.");
+        }
+        if (limits.size() > MAX_BOUNDS) {
+            throw SqlErrors.semanticError("With time_bucket_gapfill(), WHERE may bound each end of the time "
+                    + MAX_BOUNDS + " times at most.");
         }
         return limits.isEmpty() ? SqlLiterals.time(0) : tightest(limits, tighter);
     }

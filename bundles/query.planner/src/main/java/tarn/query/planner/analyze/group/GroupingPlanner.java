@@ -154,7 +154,11 @@ public final class GroupingPlanner {
         }
         return value.operands().isEmpty()
                 ? value
-                : value.withOperands(
-                        value.operands().stream().map(this::rewrite).toList());
+                : analysis.columns()
+                        .inheritUnit(
+                                value,
+                                value.withOperands(value.operands().stream()
+                                        .map(this::rewrite)
+                                        .toList()));
     }
 }

@@ -34,8 +34,8 @@ public record Field(
         return new Field(relation, name, value, newKind, origin, date);
     }
 
-    /** The column of a table that a field shows unchanged. */
-    public record FieldOrigin(ScanNode.TableSource table, String column) {}
+    /** The column of a table that a field shows unchanged. An extension has no table, and is named as in a fragment. */
+    public record FieldOrigin(ScanNode.@Nullable TableSource table, String column) {}
 
     /** Decides whether a field is in {@code *}, and how it can be named. */
     public enum FieldKind {

@@ -92,6 +92,7 @@ public final class TimeColumns {
         Map<ScanNode.TableSource, String> timeColumns = new HashMap<>();
         Optional<Field> stored = fields.stream()
                 .filter(field -> field.origin() != null
+                        && field.origin().table() != null
                         && field.origin()
                                 .column()
                                 .equals(timeColumns.computeIfAbsent(

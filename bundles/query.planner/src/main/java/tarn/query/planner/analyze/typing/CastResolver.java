@@ -47,7 +47,7 @@ public final class CastResolver {
 
     /** Whether a cast shows different values differently, so that groups of the values are groups of what it shows. */
     public static boolean keepsValuesApart(QueryPlan.ColumnCast cast) {
-        return cast.name().equals("timezone") || cast.name().equals("timediff");
+        return List.of("str", "timezone", "timediff").contains(cast.name());
     }
 
     /** Applies casts from left to right. {@code ::timezone} sets the zone of a {@code ::datetime} that follows it. */
