@@ -7,6 +7,7 @@ import tarn.api.data.Vector;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.query.Op;
+import tarn.columns.function.RowKernels;
 import tarn.columns.memory.MemoryBudget;
 import tarn.columns.vector.VectorBuilder;
 import tarn.columns.vector.VectorOps;
@@ -26,24 +27,20 @@ final class TextFunctions {
     }
 
     static Vector concat(List<Vector> parts, int rows) {
-        VectorBuilder joined = new VectorBuilder(ColumnType.TEXT, rows);
         StringBuilder text = new StringBuilder();
-        try (MemoryBudget.Reservation memory = MemoryBudget.reserve()) {
-            for (int row = 0; row < rows; row++) {
-                if (anyNull(parts, row)) {
-                    joined.addNull();
-                    continue;
-                }
+        try (MemoryBudget.Reservation buffer = MemoryBudget.reserve()) {
+            return RowKernels.map(ColumnType.TEXT, parts, rows, row -> {
                 text.setLength(0);
-                for (Vector part : parts) {
-                    String piece = VectorOps.text(part, row);
-                    memory.grow(2L * piece.length());
-                    text.append(piece);
+                for (int part = 0; part < row.size(); part++) {
+                    long needed = 2L * (text.length() + row.text(part).length());
+                    if (needed > buffer.bytes()) {
+                        buffer.grow(needed - buffer.bytes());
+                    }
+                    text.append(row.text(part));
                 }
-                joined.addText(text.toString());
-            }
+                return text.toString();
+            });
         }
-        return joined.build();
     }
 
     /** Takes the text, the pattern and optionally the escape character. */

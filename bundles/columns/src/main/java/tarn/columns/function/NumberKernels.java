@@ -10,7 +10,7 @@ import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
-import tarn.columns.expression.VectorArithmetic;
+import tarn.columns.vector.ScalarValues;
 import tarn.columns.vector.VectorOps;
 
 /** Applies a function to each row of vectors of numbers or times. A row with a null argument is null. */
@@ -86,9 +86,11 @@ public final class NumberKernels {
                 nulls = nulls == null ? new boolean[results.length] : nulls;
                 nulls[row] = true;
                 results[row] = 0;
+            } else if (Double.isInfinite(results[row])) {
+                throw ScalarValues.overflowError(ColumnType.FLOAT);
             } else {
                 // Adding zero turns -0.0, as from ceil(-0.5), into 0.0.
-                results[row] = VectorArithmetic.requireFinite(results[row]) + 0.0;
+                results[row] += 0.0;
             }
         }
         return new Vector.Doubles(results, nulls);

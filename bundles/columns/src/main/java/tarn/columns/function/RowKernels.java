@@ -57,6 +57,9 @@ public final class RowKernels {
     /** As {@link #map}, for a function that reads null arguments itself. */
     public static Vector mapWithNulls(
             ColumnType type, List<Vector> arguments, int rows, Function<ArgumentRow, @Nullable Object> function) {
+        if (rows == 0) {
+            return Vector.ofNulls(type, 0);
+        }
         int[] positions = new int[rows];
         int combinations = numberCombinations(arguments, positions);
         int[] positionPlusOne = new int[combinations > 0 ? combinations : numberRuns(arguments, positions)];

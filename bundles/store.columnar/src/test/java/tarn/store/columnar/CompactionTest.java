@@ -14,6 +14,7 @@ import static tarn.store.columnar.SampleReadings.grouped;
 import static tarn.store.columnar.SampleReadings.seconds;
 
 import java.time.Duration;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -34,10 +35,12 @@ import tarn.api.data.Vector;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
+import tarn.api.query.Interval;
 import tarn.api.query.Op;
 import tarn.api.query.ScanReport;
 import tarn.api.query.Sort;
 import tarn.columns.testing.NaiveModel;
+import tarn.columns.time.TimeBuckets;
 import tarn.columns.time.Timestamps;
 import tarn.columns.vector.BlockOps;
 import tarn.columns.vector.VectorOps;
@@ -127,6 +130,20 @@ class CompactionTest {
         subject.compact();
         assertTrue(read(ROW_IDS.and(compare(TIME, Op.EQUAL, START + 20 * Timestamps.MINUTE + 500))) <= 6);
         assertTrue(subject.report(grouped(seconds(300))).chunksSummarised() >= 12);
+    }
+
+    @Test
+    void bucketsWithAnOffsetAreAnsweredFromSummaries() {
+        load(0, 10, 10_000);
+        subject.compact();
+        Fragment shifted = grouped(TimeBuckets.canonical(
+                TIME,
+                new Interval(0, 5 * Timestamps.MINUTE),
+                ZoneId.of("Europe/Berlin"),
+                new Interval(0, Timestamps.MINUTE)));
+
+        assertEquals(0, subject.report(shifted).chunksScanned());
+        NaiveModel.check(shifted, List.of(SampleReadings.block(0, 100_000)), subject.scan(shifted));
     }
 
     @Test

@@ -22,8 +22,7 @@ public final class RegexSubstringFunction extends DeclaredFunction implements Sc
                         "The first match, or its first group if the pattern has one. Also written `substring(text from pattern)`.",
                         "substring('pump-07' from '-(\\d+)')",
                         "07"),
-                Signature.of("substring", ColumnType.TEXT, TEXT.named("text"), TEXT.named("pattern")),
-                Signature.of("substr", ColumnType.TEXT, TEXT.named("text"), TEXT.named("pattern")));
+                Signature.of("substring", ColumnType.TEXT, TEXT.named("text"), TEXT.named("pattern")));
     }
 
     @Override

@@ -109,7 +109,9 @@ final class CallForms {
             case "position in" -> swapped("strpos", arguments);
             case "btrim from", "ltrim from", "rtrim from" -> swapped(name, arguments);
             case "trim from" -> swapped("btrim", arguments);
-            case "substring from", "substring from for" -> call("substr", arguments);
+            // Under this name the second argument may also be a pattern.
+            case "substring from" -> call(name, arguments);
+            case "substring from for" -> call("substr", arguments);
             case "substring for" -> call("substr", List.of(first, ONE, arguments.get(1)));
             case "substring for from" -> call("substr", List.of(first, arguments.get(2), arguments.get(1)));
             default ->
