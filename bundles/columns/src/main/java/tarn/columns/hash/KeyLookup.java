@@ -18,7 +18,7 @@ public final class KeyLookup {
     private final List<KeyColumnLookup> columns = new ArrayList<>();
 
     /** For each key after the first, the ids of its pairs with the keys before it. */
-    private final List<LongLookup> pairs = new ArrayList<>();
+    private final List<PairLookup> pairs = new ArrayList<>();
 
     private final int[] rowIds;
 
@@ -28,12 +28,12 @@ public final class KeyLookup {
         for (int i = 0; i < keys.size(); i++) {
             int[] valueIds = markNulls(keys.get(i), rows);
             KeyColumnLookup column = new KeyColumnLookup(keys.get(i), valueIds, nullsMatch.test(i));
-            columns.add(column);
             if (i == 0) {
                 ids = valueIds;
             } else {
-                pairs.add(new LongLookup(pair(ids, valueIds, column.size()), ids));
+                pairs.add(new PairLookup(ids, size(), valueIds, column.size()));
             }
+            columns.add(column);
         }
         rowIds = ids;
     }
@@ -55,20 +55,9 @@ public final class KeyLookup {
     public int[] find(List<Vector> keys, int rows) {
         int[] ids = keys.isEmpty() ? new int[rows] : columns.get(0).find(keys.get(0), rows);
         for (int i = 1; i < keys.size(); i++) {
-            KeyColumnLookup column = columns.get(i);
-            pairs.get(i - 1).find(pair(ids, column.find(keys.get(i), rows), column.size()), ids);
+            pairs.get(i - 1).find(ids, columns.get(i).find(keys.get(i), rows));
         }
         return ids;
-    }
-
-    /** Numbers each pair of ids, and makes the first -1 where the second is. */
-    private static long[] pair(int[] first, int[] second, int secondSize) {
-        long[] numbers = new long[first.length];
-        for (int row = 0; row < first.length; row++) {
-            numbers[row] = (long) first[row] * secondSize + second[row];
-            first[row] |= second[row] >> 31;
-        }
-        return numbers;
     }
 
     /** -1 for each null, and otherwise 0. */

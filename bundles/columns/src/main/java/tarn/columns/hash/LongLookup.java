@@ -1,24 +1,35 @@
 package tarn.columns.hash;
 
+import java.util.Arrays;
 /**
  * Ids for a fixed set of longs. Values that lie close together are their own ids, less the least, and need no table.
  * An id may then belong to no value.
+ *
+ * <p>Other values are hashed, but only within a window of the table that moves with the value. Times that come roughly
+ * in order then stay in the cache, however large the table is. Values that crowd one window are hashed over all slots.
  */
 final class LongLookup {
     /** Ids may be this many times as many as the values. */
     private static final int MAX_SPARSENESS = 6;
 
     private static final int MIN_DIRECT_IDS = 1_024;
+    private static final int WINDOW_SLOTS = 4_096;
 
-    /** Keys are taken to be in no order once this many, and a quarter of the rows, have been out of it. */
-    private static final int MIN_PROBES = 16;
+    /** A key this far from its first slot shows that a window is crowded. */
+    private static final int MAX_DISTANCE = 96;
 
     private long least = Long.MAX_VALUE;
     private int size;
     private long[] keys = {};
 
-    /** An {@link OpenAddressing} table of ids; empty if values are their own ids. */
+    /** As an {@link OpenAddressing} table of ids, but for the first slot; empty if values are their own ids. */
     private int[] slots = {};
+
+    /** A window starts at a value's offset from the least, without its low bits, times this many 2^-32 slots. */
+    private long slotsPerStep;
+
+    private int lowBits;
+    private int windowMask;
 
     /** Takes the values of the rows whose entry in {@code ids} is not negative, and writes their ids there. */
     LongLookup(long[] values, int[] ids) {
@@ -34,16 +45,22 @@ final class LongLookup {
                 previous = value;
             }
         }
-        if (runs == 0) {
-            return;
-        }
-        if (Long.compareUnsigned(greatest - least, Math.max(MIN_DIRECT_IDS, (long) MAX_SPARSENESS * runs)) < 0) {
-            size = (int) (greatest - least) + 1;
+        long span = greatest - least;
+        if (runs > 0 && Long.compareUnsigned(span, Math.max(MIN_DIRECT_IDS, (long) MAX_SPARSENESS * runs)) < 0) {
+            size = (int) span + 1;
             find(values, ids);
-        } else {
-            keys = new long[runs + 1];
-            slots = new int[Integer.highestOneBit(runs) * 4];
-            insertAll(values, ids);
+        } else if (runs > 0) {
+            keys = new long[runs];
+            slots = new int[Integer.highestOneBit(Math.max(runs, 16)) * 4];
+            lowBits = Math.max(0, Long.SIZE - Long.numberOfLeadingZeros(span) - 31);
+            slotsPerStep = ((long) slots.length << 32) / ((span >>> lowBits) + 1);
+            windowMask = WINDOW_SLOTS - 1;
+            if (!insertAll(values, ids, MAX_DISTANCE)) {
+                size = 0;
+                windowMask = -1;
+                Arrays.fill(slots, 0);
+                insertAll(values, ids, Integer.MAX_VALUE);
+            }
         }
     }
 
@@ -55,7 +72,7 @@ final class LongLookup {
     /** Replaces each entry of {@code ids} that is not negative with the id of its row's value, or -1 for none. */
     void find(long[] values, int[] ids) {
         if (slots.length > 0) {
-            findUnordered(values, ids, findInOrder(values, ids));
+            findHashed(values, ids);
             return;
         }
         long first = least;
@@ -66,84 +83,70 @@ final class LongLookup {
         }
     }
 
-    /**
-     * Two tables of readings are mostly in one order, so the key is often the last one or the next. Returns the row at
-     * which it gave up on that.
-     */
-    private int findInOrder(long[] values, int[] ids) {
+    /** Each round tries one more slot for the rows that are left. Loops without branches overlap their cache misses. */
+    private void findHashed(long[] values, int[] ids) {
+        int[] rows = new int[ids.length];
+        int[] nextSlots = new int[ids.length];
+        int open = 0;
+        for (int row = 0; row < ids.length; row++) {
+            rows[open] = row;
+            nextSlots[open] = homeSlot(values[row]);
+            open += ~ids[row] >>> 31;
+        }
+        while (open > 0) {
+            for (int i = 0; i < open; i++) {
+                ids[rows[i]] = slots[nextSlots[i]] - 1;
+            }
+            open = keepCollisions(values, ids, rows, nextSlots, open);
+        }
+    }
+
+    /** Keeps the rows whose slot held another key, moves them to the next slot, and returns their number. */
+    private int keepCollisions(long[] values, int[] ids, int[] rows, int[] nextSlots, int count) {
         long[] known = keys;
-        int last = 0;
-        int probes = 0;
-        long probed = 0;
-        int probedId = -1;
-        for (int row = 0; row < ids.length; row++) {
-            long value = values[row];
-            if (ids[row] < 0) {
-                continue;
-            }
-            if (known[last] == value) {
-                ids[row] = last;
-            } else if (known[last + 1] == value && last + 1 < size) {
-                ids[row] = ++last;
-            } else if (probes > 0 && value == probed) {
-                ids[row] = probedId;
-            } else if (++probes > MIN_PROBES + row / 4) {
-                return row;
-            } else {
-                probed = value;
-                probedId = slots[slotOf(value)] - 1;
-                ids[row] = probedId;
-                last = probedId < 0 ? last : probedId;
-            }
+        int mask = slots.length - 1;
+        int kept = 0;
+        for (int i = 0; i < count; i++) {
+            int row = rows[i];
+            int id = ids[row];
+            long difference = known[id & ~(id >> 31)] ^ values[row];
+            rows[kept] = row;
+            nextSlots[kept] = (nextSlots[i] + 1) & mask;
+            kept += (int) ((difference | -difference) >>> 63) & (~id >>> 31);
         }
-        return ids.length;
+        return kept;
     }
 
-    /** Short loops without branches let the processor overlap its cache misses. Most keys are in their first slot. */
-    private void findUnordered(long[] values, int[] ids, int from) {
+    /** Returns false if it gave up because a key lay too far from its first slot. */
+    private boolean insertAll(long[] values, int[] ids, int maxDistance) {
         int[] table = slots;
-        int[] first = new int[ids.length - from];
-        for (int i = 0; i < first.length; i++) {
-            first[i] = table[OpenAddressing.homeSlot(values[from + i], table)] - 1;
-        }
-        long[] found = new long[first.length];
-        for (int i = 0; i < first.length; i++) {
-            found[i] = keys[first[i] & ~(first[i] >> 31)];
-        }
-        for (int row = from; row < ids.length; row++) {
-            if (ids[row] >= 0) {
-                int id = first[row - from];
-                ids[row] = id < 0 || found[row - from] == values[row] ? id : table[slotOf(values[row])] - 1;
-            }
-        }
-    }
-
-    private void insertAll(long[] values, int[] ids) {
         for (int row = 0; row < ids.length; row++) {
+            long value = values[row];
             if (ids[row] < 0) {
                 continue;
             }
-            long value = values[row];
-            if (size > 0 && keys[size - 1] == value) {
-                ids[row] = size - 1;
+            if (row > 0 && values[row - 1] == value && ids[row - 1] >= 0) {
+                ids[row] = ids[row - 1];
                 continue;
             }
-            int slot = slotOf(value);
-            if (slots[slot] == 0) {
+            int slot = homeSlot(value);
+            for (int distance = 0; table[slot] != 0 && keys[table[slot] - 1] != value; distance++) {
+                if (distance == maxDistance) {
+                    return false;
+                }
+                slot = (slot + 1) & (table.length - 1);
+            }
+            if (table[slot] == 0) {
                 keys[size++] = value;
-                slots[slot] = size;
+                table[slot] = size;
             }
-            ids[row] = slots[slot] - 1;
+            ids[row] = table[slot] - 1;
         }
+        return true;
     }
 
-    /** The slot that holds a value's id, or the free one where it belongs. */
-    private int slotOf(long value) {
-        int[] table = slots;
-        int slot = OpenAddressing.homeSlot(value, table);
-        while (table[slot] != 0 && keys[table[slot] - 1] != value) {
-            slot = (slot + 1) & (table.length - 1);
-        }
-        return slot;
+    private int homeSlot(long value) {
+        int window = (int) ((((value - least) >>> lowBits) * slotsPerStep) >>> 32);
+        return (window + (OpenAddressing.homeSlot(value, slots) & windowMask)) & (slots.length - 1);
     }
 }
