@@ -170,12 +170,41 @@ final class SumAccumulator extends AggregateAccumulator {
     }
 
     private void addMixedDoubleRun(int group, double[] values, int from, int to) {
-        for (int row = from; row < to; row++) {
+        int row = addFullPrecisionRun(group, values, from, to);
+        while (row < to) {
+            addDouble(group, values[row++]);
+            row = addSmallDoubleRun(group, values, row, Math.min(to, row + MAX_ROWS_WITHOUT_OVERFLOW));
             row = addFullPrecisionRun(group, values, row, to);
-            if (row < to) {
-                addDouble(group, values[row]);
-            }
         }
+    }
+
+    /**
+     * Adds values until one is too large for the greatest scale, and returns its row. It has no branch on whether a
+     * value is short, since about half of the differences of two readings are.
+     */
+    private int addSmallDoubleRun(int group, double[] values, int from, int to) {
+        double sum = floatSums[2 * group];
+        double compensation = floatSums[2 * group + 1];
+        long units = 0;
+        int scale = ShortDecimals.MAX_SCALE;
+        double power = ShortDecimals.powerOfTen(scale);
+        int row = from;
+        for (double limit = ShortDecimals.UNITS_LIMIT / power; row < to && Math.abs(values[row]) < limit; row++) {
+            long bits = Double.doubleToRawLongBits(values[row]);
+            long difference = bits ^ Double.doubleToRawLongBits(Math.rint(values[row] * power) / power);
+            long notShort = (difference | -difference) >> 63;
+            units += ShortDecimals.toUnitsByPower(values[row], power) & ~notShort;
+            double rest = Double.longBitsToDouble(bits & notShort);
+            compensation += roundingError(sum, rest);
+            sum += rest;
+        }
+        floatSums[2 * group] = sum;
+        floatSums[2 * group + 1] = compensation;
+        for (; scale > exactSums.scale() && units % 10 == 0; scale--) {
+            units /= 10;
+        }
+        exactSums.add(group, units, scale);
+        return row;
     }
 
     private int addFullPrecisionRun(int group, double[] values, int from, int to) {

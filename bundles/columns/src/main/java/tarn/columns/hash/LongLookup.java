@@ -1,6 +1,7 @@
 package tarn.columns.hash;
 
 import java.util.Arrays;
+
 /**
  * Ids for a fixed set of longs. Values that lie close together are their own ids, less the least, and need no table.
  * An id may then belong to no value.
@@ -83,38 +84,34 @@ final class LongLookup {
         }
     }
 
-    /** Each round tries one more slot for the rows that are left. Loops without branches overlap their cache misses. */
+    /** Short loops without branches let the processor overlap its cache misses. Most keys end at their first slot. */
     private void findHashed(long[] values, int[] ids) {
-        int[] rows = new int[ids.length];
-        int[] nextSlots = new int[ids.length];
-        int open = 0;
+        int[] table = slots;
         for (int row = 0; row < ids.length; row++) {
-            rows[open] = row;
-            nextSlots[open] = homeSlot(values[row]);
-            open += ~ids[row] >>> 31;
+            ids[row] = (table[homeSlot(values[row])] - 1) | (ids[row] >> 31);
         }
-        while (open > 0) {
-            for (int i = 0; i < open; i++) {
-                ids[rows[i]] = slots[nextSlots[i]] - 1;
+        long[] known = keys;
+        for (int from = 0; from < ids.length; from += Long.SIZE) {
+            long collisions = 0;
+            for (int row = from, to = Math.min(ids.length, from + Long.SIZE); row < to; row++) {
+                int id = ids[row];
+                long difference = known[id & ~(id >> 31)] ^ values[row];
+                collisions |= (((difference | -difference) & ~id) >>> 63) << row;
             }
-            open = keepCollisions(values, ids, rows, nextSlots, open);
+            for (; collisions != 0; collisions &= collisions - 1) {
+                int row = from + Long.numberOfTrailingZeros(collisions);
+                ids[row] = probe(values[row]);
+            }
         }
     }
 
-    /** Keeps the rows whose slot held another key, moves them to the next slot, and returns their number. */
-    private int keepCollisions(long[] values, int[] ids, int[] rows, int[] nextSlots, int count) {
-        long[] known = keys;
-        int mask = slots.length - 1;
-        int kept = 0;
-        for (int i = 0; i < count; i++) {
-            int row = rows[i];
-            int id = ids[row];
-            long difference = known[id & ~(id >> 31)] ^ values[row];
-            rows[kept] = row;
-            nextSlots[kept] = (nextSlots[i] + 1) & mask;
-            kept += (int) ((difference | -difference) >>> 63) & (~id >>> 31);
-        }
-        return kept;
+    /** The id of a value whose first slot holds another, or -1. */
+    private int probe(long value) {
+        int slot = homeSlot(value);
+        do {
+            slot = (slot + 1) & (slots.length - 1);
+        } while (slots[slot] != 0 && keys[slots[slot] - 1] != value);
+        return slots[slot] - 1;
     }
 
     /** Returns false if it gave up because a key lay too far from its first slot. */

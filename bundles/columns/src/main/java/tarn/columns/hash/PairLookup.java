@@ -2,6 +2,7 @@ package tarn.columns.hash;
 
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+
 /** Ids for a fixed set of pairs of ids. */
 final class PairLookup {
     private final int secondCount;

@@ -60,6 +60,19 @@ class SumAccumulatorTest {
     }
 
     @Test
+    void aMixOfShortAndOtherSmallValuesAddsUpAsEachWouldAlone() {
+        Random random = new Random(1);
+        double[] values = new double[20_000];
+        Arrays.setAll(values, i -> random.nextInt(10_000) / 100.0 - random.nextInt(1_000) / 10.0);
+        BigDecimal exact = Arrays.stream(values)
+                .mapToObj(value -> ShortDecimals.scaleOf(value) == ShortDecimals.NOT_SHORT
+                        ? new BigDecimal(value)
+                        : BigDecimal.valueOf(value))
+                .reduce(BigDecimal.ZERO, BigDecimal::add);
+        assertEquals(exact.doubleValue(), total(Aggregate.Kind.SUM, floats(values)));
+    }
+
+    @Test
     void integersMayOverflowOnTheWayButNotAtTheEnd() {
         Vector huge = new Vector.Longs(ColumnType.INT, new long[] {Long.MAX_VALUE, Long.MAX_VALUE, 5}, null);
         Vector back = new Vector.Longs(ColumnType.INT, new long[] {-Long.MAX_VALUE, -Long.MAX_VALUE}, null);

@@ -1,21 +1,23 @@
 package tarn.columns.hash;
 
-import tarn.api.data.ColumnType;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.stream.LongStream;
-import java.util.function.LongUnaryOperator;
 import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import tarn.api.data.Vector;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 import org.junit.jupiter.api.Named;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Vector;
+
 class KeyLookupTest {
     private static final int ROWS = 20_000;
 
@@ -53,7 +55,8 @@ class KeyLookupTest {
         String[] tags = {"pump", "fan", "valve"};
         return List.of(
                 new Vector.Longs(ColumnType.INT, numbers.toArray(), null),
-                new Vector.Texts(ColumnType.TEXT, random.ints(ROWS, 0, tags.length).toArray(), tags, null));
+                new Vector.Texts(
+                        ColumnType.TEXT, random.ints(ROWS, 0, tags.length).toArray(), tags, null));
     }
 
     private static List<?> keyOf(List<Vector> keys, int row) {

@@ -21,12 +21,11 @@ final class CandidateRanges implements JoinCandidates {
 
     /** These candidates in the form that is quicker to join, if no row has two. */
     JoinCandidates simplify() {
+        int widths = 0;
         for (int row = 0; row < from.length; row++) {
-            if (to[row] - from[row] > 1) {
-                return this;
-            }
+            widths |= to[row] - from[row];
         }
-        return firstOfEach();
+        return widths > 1 ? this : firstOfEach();
     }
 
     AtMostOne firstOfEach() {

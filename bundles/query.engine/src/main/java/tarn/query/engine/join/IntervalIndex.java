@@ -1,8 +1,8 @@
 package tarn.query.engine.join;
 
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
 import tarn.api.data.Vector;
@@ -10,7 +10,6 @@ import tarn.api.query.Sort;
 import tarn.columns.expression.ExpressionEvaluator;
 import tarn.columns.sort.BlockSorter;
 import tarn.columns.vector.BlockOps;
-import tarn.columns.vector.VectorGatherer;
 import tarn.columns.vector.VectorOps;
 
 /**
@@ -59,25 +58,29 @@ final class IntervalIndex {
         lastStarts = new int[count];
     }
 
-    /** The numbers of the rows in the order that the index needs. It sets the ids of rows with a null bound to -1. */
+    /** The numbers of the rows in the order that the index needs. Rows that nothing can match get the id -1. */
     static int[] sortRows(JoinCriteria criteria, Block rows, int[] ids) {
-        List<Vector> bounds = Stream.of(criteria.low(), criteria.high())
-                .filter(Objects::nonNull)
-                .map(bound -> ExpressionEvaluator.evaluate(bound.right(), rows))
-                .toList();
-        for (Vector bound : bounds) {
+        List<Vector> bounds = new ArrayList<>();
+        for (JoinComparison bound : criteria.bounds()) {
+            Vector values = ExpressionEvaluator.evaluate(bound.right(), rows);
+            long extreme = bound.leftIsGreater() ? Long.MAX_VALUE : Long.MIN_VALUE;
             for (int row = 0; row < ids.length; row++) {
-                ids[row] = bound.isNull(row) ? -1 : ids[row];
+                if (values.isNull(row) || (bound.isStrict() && VectorOps.sortKey(values, row) == extreme)) {
+                    ids[row] = -1;
+                }
             }
+            bounds.add(values);
         }
         return BlockSorter.sortedRowNumbers(BlockOps.of(rows.rows(), bounds), List.of(new Sort(0, false, true)));
     }
 
+    /** The sort keys, moved by one where that makes a bound inclusive. */
     private static long[] rightValues(@Nullable JoinComparison bound, Block rows, int[] order) {
         long[] values = new long[order.length];
         if (bound != null) {
             long[] keys = VectorOps.sortKeys(ExpressionEvaluator.evaluate(bound.right(), rows), rows.rows());
-            VectorGatherer.gather(keys, order, order.length, values);
+            int step = !bound.isStrict() ? 0 : bound.leftIsGreater() ? 1 : -1;
+            Arrays.setAll(values, position -> keys[order[position]] + step);
         }
         return values;
     }
@@ -125,7 +128,7 @@ final class IntervalIndex {
         return row;
     }
 
-    /** The left values as inclusive limits. It empties the range of each row that nothing can match. */
+    /** The left values' sort keys. It empties the range of each row whose value is null. */
     private static long[] leftValues(@Nullable JoinComparison bound, Block left, int[] from, int[] to) {
         if (bound == null) {
             return new long[left.rows()];
@@ -136,19 +139,7 @@ final class IntervalIndex {
         for (int row = 0; nulls != null && row < from.length; row++) {
             to[row] = nulls[row] ? from[row] : to[row];
         }
-        if (!bound.isStrict()) {
-            return values;
-        }
-        int step = bound.leftIsGreater() ? -1 : 1;
-        long extreme = bound.leftIsGreater() ? Long.MIN_VALUE : Long.MAX_VALUE;
-        long[] limits = new long[left.rows()];
-        for (int row = 0; row < limits.length; row++) {
-            limits[row] = values[row] + step;
-            if (values[row] == extreme) {
-                to[row] = from[row];
-            }
-        }
-        return limits;
+        return values;
     }
 
     /** The first position in a sorted range whose value is above a limit, or the range's end. */

@@ -40,12 +40,17 @@ public final class JoinBlocks {
 
     /** As {@link BlockOps#take}, but the first rows in their order are not copied. */
     public static Block take(Block block, int[] rows, int count) {
+        return isIdentity(rows, count) ? BlockOps.slice(block, 0, count) : BlockOps.take(block, rows, count);
+    }
+
+    /** Whether the first {@code count} numbers are 0, 1, 2 and so on. */
+    static boolean isIdentity(int[] numbers, int count) {
         for (int i = 0; i < count; i++) {
-            if (rows[i] != i) {
-                return BlockOps.take(block, rows, count);
+            if (numbers[i] != i) {
+                return false;
             }
         }
-        return BlockOps.slice(block, 0, count);
+        return true;
     }
 
     /** The left rows whose match is not -1. Their matches are moved to the front of the array. */

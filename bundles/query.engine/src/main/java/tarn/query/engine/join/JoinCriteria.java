@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -70,6 +71,19 @@ record JoinCriteria(
     private static boolean formRange(JoinComparison one, JoinComparison other) {
         return one.leftIsGreater() != other.leftIsGreater()
                 && (one.left().equals(other.left()) || one.right().equals(other.right()));
+    }
+
+    List<JoinComparison> bounds() {
+        return Stream.of(low, high).filter(Objects::nonNull).toList();
+    }
+
+    /** The residual condition for an index that does not search by the bounds. */
+    @Nullable
+    Expr residualWithBounds() {
+        List<Expr> parts = new ArrayList<>();
+        bounds().forEach(bound -> parts.add(Expr.test(bound.op(), bound.left(), bound.right())));
+        parts.addAll(Expressions.conjuncts(residual));
+        return Expressions.and(parts);
     }
 
     boolean hasRange() {

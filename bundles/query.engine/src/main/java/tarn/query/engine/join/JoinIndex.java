@@ -2,7 +2,6 @@ package tarn.query.engine.join;
 
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
 import tarn.api.query.Expr;
@@ -19,7 +18,7 @@ final class JoinIndex {
     private final KeyLookup keys;
     private final @Nullable IntervalIndex intervals;
 
-    /** The row of each key id plus one, or -1; null if a key has several rows, or the join has a range. */
+    /** The row of each key id plus one, or -1; null if a key has several rows. */
     private final int @Nullable [] onlyRows;
 
     private final boolean idsAreRows;
@@ -38,12 +37,12 @@ final class JoinIndex {
                 rows.rows(),
                 key -> criteria.keys().get(key).nullsMatch());
         int[] ids = keys.rowIds();
-        onlyRows = criteria.hasRange() ? null : findOnlyRows(ids);
-        idsAreRows = keys.size() == ids.length && IntStream.range(0, ids.length).allMatch(row -> ids[row] == row);
+        onlyRows = findOnlyRows(ids);
+        idsAreRows = keys.size() == ids.length && JoinBlocks.isIdentity(ids, ids.length);
         if (onlyRows == null) {
             groupByKey(ids, criteria.hasRange() ? IntervalIndex.sortRows(criteria, rows, ids) : null);
         }
-        intervals = criteria.hasRange() ? new IntervalIndex(criteria, rows, order, starts) : null;
+        intervals = onlyRows == null && criteria.hasRange() ? new IntervalIndex(criteria, rows, order, starts) : null;
     }
 
     /** A high estimate of the heap that an index takes for each row. */
@@ -51,6 +50,11 @@ final class JoinIndex {
         return BYTES_PER_ROW
                 + (long) criteria.keys().size() * KeyLookup.BYTES_PER_KEY
                 + (criteria.hasRange() ? IntervalIndex.BYTES_PER_ROW : 0);
+    }
+
+    /** False also if each key has one row, which is quicker to test than to search. */
+    boolean searchesRanges() {
+        return intervals != null;
     }
 
     private int @Nullable [] findOnlyRows(int[] ids) {

@@ -47,7 +47,7 @@ final class JoinProbe {
         this.cancellation = cancellation;
         this.sink = sink;
         index = new JoinIndex(criteria, build.block());
-        Expr condition = criteria.residual();
+        Expr condition = index.searchesRanges() ? criteria.residual() : criteria.residualWithBounds();
         residual = condition == null ? null : new RowFilter(condition);
         Set<Expr.Ref> tested = condition == null ? Set.of() : ExpressionEvaluator.referencedColumns(condition);
         residualLeft = new ColumnSubset(node.left().columns(), tested::contains);

@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import tarn.api.data.Block;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
@@ -36,9 +35,9 @@ public final class RuntimeFilters {
         for (JoinNode.JoinKey key : criteria.keys()) {
             filters.addAll(forKey(key.left(), key.right(), key.nullsMatch(), right));
         }
-        Stream.of(criteria.low(), criteria.high())
-                .filter(Objects::nonNull)
-                .forEach(bound -> filters.addAll(forBound(bound.left(), bound.op(), bound.right(), right)));
+        for (JoinComparison bound : criteria.bounds()) {
+            filters.addAll(forBound(bound.left(), bound.op(), bound.right(), right));
+        }
         return filters;
     }
 
