@@ -33,9 +33,26 @@ public record Fragment(String table, @Nullable Expr filter, Shape shape) {
     /**
      * One output row per input row. Without a sort order they come as stored, which is time order for rows that arrived
      * in time order.
+     *
+     * @param perGroup if not null, only the first rows of each group are wanted. They come in no order, and others may
+     *     come with them.
      */
-    public record Select(List<Expr> outputs, List<Sort> order, long limit) implements Shape {
+    public record Select(
+            List<Expr> outputs,
+            List<Sort> order,
+            long limit,
+            @Nullable GroupLimit perGroup) implements Shape {
         public static final long ALL = Long.MAX_VALUE;
+
+        public Select {
+            if (perGroup != null && (!order.isEmpty() || limit != ALL)) {
+                throw new IllegalArgumentException("a select has both a limit per group and an order or a limit");
+            }
+        }
+
+        public Select(List<Expr> outputs, List<Sort> order, long limit) {
+            this(outputs, order, limit, null);
+        }
 
         @Override
         public List<ColumnType> types() {
@@ -44,7 +61,7 @@ public record Fragment(String table, @Nullable Expr filter, Shape shape) {
 
         @Override
         public Select mapExpressions(UnaryOperator<Expr> change) {
-            return new Select(outputs.stream().map(change).toList(), order, limit);
+            return new Select(outputs.stream().map(change).toList(), order, limit, perGroup);
         }
     }
 

@@ -9,4 +9,10 @@ import java.util.List;
  * @param limit at least 1
  * @param withTies whether the peers of a group's last row are kept too
  */
-public record GroupLimit(List<Integer> keys, List<Sort> order, long limit, boolean withTies) {}
+public record GroupLimit(List<Integer> keys, List<Sort> order, long limit, boolean withTies) {
+    public GroupLimit {
+        if (limit < 1) {
+            throw new IllegalArgumentException("the limit per group is " + limit);
+        }
+    }
+}

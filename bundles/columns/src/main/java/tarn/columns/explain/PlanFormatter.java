@@ -32,6 +32,8 @@ import tarn.api.plan.WindowNode;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
+import tarn.api.query.GroupLimit;
+import tarn.api.query.Sort;
 
 /**
  * Describes the nodes of one plan. Columns are shown by what they hold rather than by their ids, so a node must be
@@ -195,11 +197,25 @@ public final class PlanFormatter {
             return "select" + clause("", commas(outputs)) + from + clause("group by", text.format(group.keys()));
         }
         Fragment.Select select = (Fragment.Select) fragment.shape();
-        List<SortKey> order = select.order().stream()
-                .map(sort -> new SortKey(select.outputs().get(sort.column()), sort.descending(), sort.nullsFirst()))
-                .toList();
-        return "select" + clause("", text.format(select.outputs())) + from + clause("order by", text.order(order))
-                + limit(select.limit());
+        String rows = "select" + clause("", text.format(select.outputs())) + from;
+        GroupLimit top = select.perGroup();
+        if (top == null) {
+            return rows + orderBy(select, select.order()) + limit(select.limit());
+        }
+        return rows + orderBy(select, top.order()) + " limit " + top.limit() + (top.withTies() ? " with ties" : "")
+                + clause(
+                        "per",
+                        text.format(
+                                top.keys().stream().map(select.outputs()::get).toList()));
+    }
+
+    private String orderBy(Fragment.Select select, List<Sort> order) {
+        return clause(
+                "order by",
+                text.order(order.stream()
+                        .map(sort ->
+                                new SortKey(select.outputs().get(sort.column()), sort.descending(), sort.nullsFirst()))
+                        .toList()));
     }
 
     private String describeAggregate(AggregateNode node) {

@@ -8,6 +8,7 @@ import tarn.columns.aggregate.HashAggregation;
 import tarn.columns.expression.ExpressionEvaluator;
 import tarn.columns.filter.RowFilter;
 import tarn.columns.sort.BlockSorter;
+import tarn.columns.top.PartialGroupLimiter;
 import tarn.columns.vector.RowSelection;
 
 /**
@@ -19,6 +20,7 @@ public final class FragmentRunner implements BlockSink, AutoCloseable {
     private final RowFilter filter;
     private final BlockSink sink;
     private final @Nullable BlockSorter sorter;
+    private final @Nullable PartialGroupLimiter groupLimiter;
     private @Nullable HashAggregation aggregation;
     private long remaining;
 
@@ -29,6 +31,9 @@ public final class FragmentRunner implements BlockSink, AutoCloseable {
         remaining = shape instanceof Fragment.Select select ? select.limit() : Fragment.Select.ALL;
         sorter = shape instanceof Fragment.Select select && !select.order().isEmpty()
                 ? new BlockSorter(select.order(), select.limit())
+                : null;
+        groupLimiter = shape instanceof Fragment.Select select && select.perGroup() != null
+                ? new PartialGroupLimiter(select.perGroup(), select.outputs(), sink)
                 : null;
     }
 
@@ -51,6 +56,9 @@ public final class FragmentRunner implements BlockSink, AutoCloseable {
         if (sorter != null) {
             sorter.finish(sink);
         }
+        if (groupLimiter != null) {
+            groupLimiter.flush(sink);
+        }
         flushGroups();
     }
 
@@ -58,6 +66,9 @@ public final class FragmentRunner implements BlockSink, AutoCloseable {
     public void close() {
         if (sorter != null) {
             sorter.close();
+        }
+        if (groupLimiter != null) {
+            groupLimiter.close();
         }
         if (aggregation != null) {
             aggregation.close();
@@ -70,7 +81,8 @@ public final class FragmentRunner implements BlockSink, AutoCloseable {
             return;
         }
         selection.truncate((int) Math.min(remaining, selection.count()));
-        remaining = sink.accept(ExpressionEvaluator.project(select.outputs(), block, selection))
+        BlockSink next = groupLimiter == null ? sink : groupLimiter;
+        remaining = next.accept(ExpressionEvaluator.project(select.outputs(), block, selection))
                 ? remaining - selection.count()
                 : 0;
     }

@@ -25,6 +25,13 @@ public final class MemoryBudget {
         return ARBITER.used();
     }
 
+    /** Whether this thread's query could now have so much more. State whose arrays double asks for its own size. */
+    public static boolean hasRoomFor(long bytes) {
+        try (Reservation probe = reserve()) {
+            return probe.tryGrow(bytes);
+        }
+    }
+
     /** The queries that are waiting their turn. */
     public static int waitingQueries() {
         return ARBITER.waiting();

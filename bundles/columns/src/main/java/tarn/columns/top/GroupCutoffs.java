@@ -17,13 +17,14 @@ import tarn.columns.vector.VectorOps;
  * lower comes first. The order's other keys, and all text, are left to an exact sort.
  */
 final class GroupCutoffs {
-    /** A longer list costs more to keep in order than the sort that it saves. */
-    private static final int MAX_LIMIT = 32;
+    /** Up to this limit a cutoff follows every row. Beyond, it moves only when the group's rows are sorted. */
+    private static final int MAX_LISTED = 16;
 
     private final @Nullable Sort first;
     private final boolean keepsTies;
     private final boolean usable;
-    private final int limit;
+    private final long limit;
+    private final int width;
     private final MemoryBudget.Reservation memory;
 
     /** The best ranks of each group, worst first. */
@@ -34,9 +35,9 @@ final class GroupCutoffs {
     GroupCutoffs(GroupLimit top, List<ColumnType> types, MemoryBudget.Reservation memory) {
         first = top.order().isEmpty() ? null : top.order().get(0);
         keepsTies = top.withTies() || top.order().size() > 1;
-        usable = top.limit() <= MAX_LIMIT
-                && (first == null || !types.get(first.column()).text());
-        limit = (int) Math.min(top.limit(), MAX_LIMIT);
+        usable = first == null || !types.get(first.column()).text();
+        limit = top.limit();
+        width = limit <= MAX_LISTED ? (int) limit : 1;
         this.memory = memory;
     }
 
@@ -45,10 +46,13 @@ final class GroupCutoffs {
         if (!usable) {
             return retain(block, groups, candidates);
         }
-        if (best.length < groupCount * limit) {
+        if (best.length < groupCount * width) {
             int before = best.length;
-            best = memory.resize(best, Math.max(groupCount * limit, before / limit * 3 / 2 * limit));
+            best = memory.resize(best, Math.max(groupCount * width, before / width * 3 / 2 * width));
             Arrays.fill(best, before, best.length, Long.MAX_VALUE);
+        }
+        if (width < limit) {
+            return retain(block, groups, candidates);
         }
         int rows = block.rows();
         rank(block);
@@ -57,7 +61,7 @@ final class GroupCutoffs {
         int count = 0;
         for (int i = 0; i < rows; i++) {
             int row = backward ? rows - 1 - i : i;
-            if (ranks[row] <= best[groups[row] * limit] && insert(groups[row] * limit, ranks[row])) {
+            if (ranks[row] <= best[groups[row] * width] && insert(groups[row] * width, ranks[row])) {
                 candidates[count++] = row;
             }
         }
@@ -65,7 +69,7 @@ final class GroupCutoffs {
         for (int i = 0; i < count; i++) {
             int row = candidates[i];
             candidates[kept] = row;
-            kept += ranks[row] <= best[groups[row] * limit] ? 1 : 0;
+            kept += ranks[row] <= best[groups[row] * width] ? 1 : 0;
         }
         return kept;
     }
@@ -78,9 +82,21 @@ final class GroupCutoffs {
         int kept = 0;
         for (int row = 0; row < block.rows(); row++) {
             candidates[kept] = row;
-            kept += !usable || ranks[row] <= best[groups[row] * limit] ? 1 : 0;
+            kept += !usable || ranks[row] <= best[groups[row] * width] ? 1 : 0;
         }
         return kept;
+    }
+
+    /** Takes in rows that come in order within their groups, and counts them in {@code sizes}. */
+    void tighten(Block block, int[] groups, int[] sizes) {
+        if (usable && width < limit) {
+            rank(block);
+            for (int row = 0; row < block.rows(); row++) {
+                if (++sizes[groups[row]] == limit) {
+                    best[groups[row]] = ranks[row];
+                }
+            }
+        }
     }
 
     private boolean insert(int start, long rank) {
@@ -89,7 +105,7 @@ final class GroupCutoffs {
             return keepsTies || rank == Long.MAX_VALUE || rank == Long.MIN_VALUE;
         }
         int at = start;
-        for (; at + 1 < start + limit && best[at + 1] > rank; at++) {
+        for (; at + 1 < start + width && best[at + 1] > rank; at++) {
             best[at] = best[at + 1];
         }
         best[at] = rank;

@@ -1,6 +1,7 @@
 package tarn.columns.top;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import tarn.api.data.Block;
 import tarn.api.data.BlockSink;
@@ -18,7 +19,7 @@ import tarn.columns.vector.VectorOps;
  * Keeps the first rows of each group in memory. It collects the rows that are good enough when they come, and thins
  * them out whenever their number has doubled. Not thread-safe. Closing it returns its memory to the budget.
  */
-public final class HashGroupLimiter implements AutoCloseable {
+final class HashGroupLimiter implements AutoCloseable {
     private static final int MIN_ROWS_TO_THIN = 16_384;
     private static final long MIN_BYTES_TO_THIN = 1 << 20;
 
@@ -39,18 +40,18 @@ public final class HashGroupLimiter implements AutoCloseable {
     private int[] kept = {};
 
     /** Takes the expressions that gave the blocks' columns. */
-    public HashGroupLimiter(GroupLimit top, List<Expr> columns) {
+    HashGroupLimiter(GroupLimit top, List<Expr> columns) {
         this.top = top;
         width = columns.size();
         groupTable = new GroupIdTable(top.keys().stream().map(columns::get).toList(), tables);
         cutoffs = new GroupCutoffs(top, columns.stream().map(Expr::type).toList(), tables);
     }
 
-    public long heapBytes() {
+    long heapBytes() {
         return tables.bytes() + rowMemory.bytes();
     }
 
-    public void add(Block block) {
+    void add(Block block) {
         if (block.rows() == 0) {
             return;
         }
@@ -74,7 +75,7 @@ public final class HashGroupLimiter implements AutoCloseable {
     }
 
     /** Pushes the rows that are kept, in no order, and returns whether the sink wants more. */
-    public boolean finish(BlockSink sink) {
+    boolean finish(BlockSink sink) {
         thin();
         for (Block block : candidates) {
             if (!sink.accept(BlockOps.of(block.rows(), block.vectors().subList(0, width)))) {
@@ -115,11 +116,7 @@ public final class HashGroupLimiter implements AutoCloseable {
         boolean overLimit = false;
         BlockConcatenator joined = new BlockConcatenator();
         for (Block block : release()) {
-            ensureRowCapacity(block.rows());
-            long[] ids = VectorOps.longs(block.vectors().get(width));
-            for (int row = 0; row < block.rows(); row++) {
-                groups[row] = (int) ids[row];
-            }
+            readGroups(block);
             int count = cutoffs.retain(block, groups, kept);
             for (int i = 0; i < count; i++) {
                 overLimit |= ++sizes[groups[kept[i]]] > top.limit();
@@ -138,11 +135,24 @@ public final class HashGroupLimiter implements AutoCloseable {
             try (SortedGroupLimiter exact =
                     new SortedGroupLimiter(new GroupLimit(List.of(width), top.order(), top.limit(), top.withTies()))) {
                 release().forEach(exact::add);
-                exact.finish(this::hold);
+                Arrays.fill(sizes, 0);
+                exact.finish(block -> {
+                    readGroups(block);
+                    cutoffs.tighten(block, groups, sizes);
+                    return hold(block);
+                });
             }
         }
         rowsAfterThinning = rows;
         bytesAfterThinning = rowMemory.bytes();
+    }
+
+    private void readGroups(Block block) {
+        ensureRowCapacity(block.rows());
+        long[] ids = VectorOps.longs(block.vectors().get(width));
+        for (int row = 0; row < block.rows(); row++) {
+            groups[row] = (int) ids[row];
+        }
     }
 
     private void ensureRowCapacity(int count) {

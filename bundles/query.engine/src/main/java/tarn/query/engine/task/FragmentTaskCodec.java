@@ -16,6 +16,7 @@ import tarn.api.error.TarnException;
 import tarn.api.function.FunctionCatalog;
 import tarn.api.net.Address;
 import tarn.api.query.Fragment;
+import tarn.api.query.GroupLimit;
 import tarn.api.query.Sort;
 import tarn.kit.json.Json;
 import tarn.query.engine.task.FragmentTask.MemberCoverage;
@@ -44,11 +45,12 @@ final class FragmentTaskCodec {
             json.put("filter", encodeExpr(fragment.filter()));
             if (fragment.shape() instanceof Fragment.Select select) {
                 json.put("outputs", encodeList(select.outputs(), ExpressionCodec::encodeExpr));
-                json.put(
-                        "order",
-                        encodeList(
-                                select.order(), sort -> List.of(sort.column(), sort.descending(), sort.nullsFirst())));
+                json.put("order", encodeOrder(select.order()));
                 json.put("limit", select.limit());
+                GroupLimit top = select.perGroup();
+                if (top != null) {
+                    json.put("perGroup", List.of(top.keys(), encodeOrder(top.order()), top.limit(), top.withTies()));
+                }
             } else if (fragment.shape() instanceof Fragment.Group group) {
                 json.put("keys", encodeList(group.keys(), ExpressionCodec::encodeExpr));
                 json.put("aggregates", encodeList(group.aggregates(), ExpressionCodec::encodeAggregate));
@@ -110,16 +112,33 @@ final class FragmentTaskCodec {
         if (json.has("outputs")) {
             return new Fragment.Select(
                     decodeList(json.required("outputs"), expressions::decodeExpr),
-                    decodeList(
-                            json.required("order"),
-                            sort -> new Sort(
-                                    sort.required(0).asInt(),
-                                    sort.required(1).asBoolean(),
-                                    sort.required(2).asBoolean())),
-                    json.required("limit").asLong());
+                    decodeOrder(json.required("order")),
+                    json.required("limit").asLong(),
+                    json.has("perGroup") ? decodeGroupLimit(json.required("perGroup")) : null);
         }
         return new Fragment.Group(
                 decodeList(json.required("keys"), expressions::decodeExpr),
                 decodeList(json.required("aggregates"), expressions::decodeAggregate));
+    }
+
+    private static GroupLimit decodeGroupLimit(JsonNode json) {
+        return new GroupLimit(
+                decodeList(json.required(0), JsonNode::asInt),
+                decodeOrder(json.required(1)),
+                json.required(2).asLong(),
+                json.required(3).asBoolean());
+    }
+
+    private static List<?> encodeOrder(List<Sort> order) {
+        return encodeList(order, sort -> List.of(sort.column(), sort.descending(), sort.nullsFirst()));
+    }
+
+    private static List<Sort> decodeOrder(JsonNode json) {
+        return decodeList(
+                json,
+                sort -> new Sort(
+                        sort.required(0).asInt(),
+                        sort.required(1).asBoolean(),
+                        sort.required(2).asBoolean()));
     }
 }

@@ -16,8 +16,8 @@ import tarn.columns.expression.VectorComparisons;
 /**
  * Gives a task the oldest version of the protocol in which it has its meaning, so that most queries work while a
  * network is being upgraded and the others fail. Version 1, that of release 0.2.0, ordered text by code point, had
- * other rules for text as numbers and for FIRST and LAST, folded no companions, and had no library functions or bucket
- * offsets.
+ * other rules for text as numbers and for FIRST and LAST, folded no companions, and had no library functions, bucket
+ * offsets or limits per group.
  */
 final class FragmentVersions {
     static final int LATEST = 2;
@@ -45,7 +45,8 @@ final class FragmentVersions {
 
     private static boolean hasChanged(Fragment.Shape shape) {
         if (shape instanceof Fragment.Select select) {
-            return anyHasChanged(select.outputs())
+            return select.perGroup() != null
+                    || anyHasChanged(select.outputs())
                     || select.order().stream()
                             .anyMatch(sort ->
                                     select.outputs().get(sort.column()).type().text());

@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.command.Cancellation;
 import tarn.api.data.Block;
 import tarn.api.plan.WindowNode;
+import tarn.columns.memory.MemoryBudget;
 import tarn.query.engine.window.call.WindowEvaluator;
 import tarn.query.engine.window.frame.WindowBlock;
 import tarn.query.engine.window.frame.WindowOverflowException;
@@ -29,7 +30,7 @@ final class StreamingPass implements AutoCloseable {
             started = true;
             evaluator.start();
         }
-        if (!StateBudget.hasRoomToDouble(input.tableBytes() + evaluator.heapBytes())) {
+        if (!MemoryBudget.hasRoomFor(input.tableBytes() + evaluator.heapBytes())) {
             throw new WindowOverflowException();
         }
         waiting.add(input.add(block));

@@ -86,9 +86,9 @@ final class WholePartitionWindow implements AutoCloseable {
                             0,
                             block.rows());
         }
-        if (!StateBudget.hasRoomToDouble(memory.bytes())) {
+        if (!MemoryBudget.hasRoomFor(memory.bytes())) {
             rows.spill();
-            if (table.size() > 1 && !StateBudget.hasRoomToDouble(memory.bytes())) {
+            if (table.size() > 1 && !MemoryBudget.hasRoomFor(memory.bytes())) {
                 sortInstead();
             }
         }

@@ -50,7 +50,7 @@ class WindowOperatorTest {
     @Test
     void aStreamThatRunsOutOfMemoryGoesOnSorted() {
         RandomReadings table = new RandomReadings(1, 4_000);
-        List<SortKey> order = List.of(SortKey.ascending(table.column("time")));
+        List<SortKey> order = List.of(new SortKey(table.column("time"), false, false));
         table.rows.sort(PlainWindows.order(table.scan, order));
         table.store(20);
         WindowCall sum = call(

@@ -32,6 +32,7 @@ public final class PlanOptimizer {
                 // Each condition is now a FilterNode just above the node that stopped it. Scans are still bare.
                 ColumnPruner::prune,
                 new JoinOrderer(estimator)::order,
+                RankLimitPass::apply,
                 PlanOptimizer::findJoinKeys,
                 ColumnPruner::prune,
                 ScanFusion::fuse,
@@ -42,6 +43,7 @@ public final class PlanOptimizer {
                 new TimeOrderPass(context, sorts)::apply,
                 ColumnPruner::prune,
                 ScanFusion::fuse,
+                new GroupLimitPushdown(ids)::push,
                 // Last, since the other passes take a join to return all the columns of its inputs.
                 JoinOutputPruner::prune);
     }

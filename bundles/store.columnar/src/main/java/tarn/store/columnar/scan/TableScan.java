@@ -58,7 +58,9 @@ public final class TableScan {
     public ScanReport run(List<ChunkGroup> table, Fragment fragment, BlockSink sink) {
         cancellation.check();
         Expr filter = fragment.filter();
-        if (fragment.shape() instanceof Fragment.Select select) {
+        if (fragment.shape() instanceof Fragment.Select select && select.perGroup() != null) {
+            new GroupLimitScan(this, fragment, select.perGroup()).run(candidates(table, filter), sink);
+        } else if (fragment.shape() instanceof Fragment.Select select) {
             new SelectScan(this, filter, select, sink).run(table);
         } else if (filter == null && AggregateScan.isCountStar((Fragment.Group) fragment.shape())) {
             countAllRows(table, sink);
