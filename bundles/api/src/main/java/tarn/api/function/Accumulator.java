@@ -2,6 +2,7 @@ package tarn.api.function;
 
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ConsumerType;
 import tarn.api.data.Vector;
 
@@ -36,6 +37,14 @@ public interface Accumulator {
 
     /** The values of a range of groups. More rows may be added afterwards, as they are in a window. */
     Vector result(int from, int to);
+
+    /**
+     * An empty state that rows can also leave, or null if there is none. Without one, a window merges partial states
+     * for each frame, which is slow only if a state grows with its rows.
+     */
+    default @Nullable MovingAccumulator newMovingAccumulator() {
+        return null;
+    }
 
     /** Receives partial states, with the group id of each row. */
     interface PartialStateSink {

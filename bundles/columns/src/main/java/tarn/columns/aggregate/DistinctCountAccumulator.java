@@ -8,6 +8,7 @@ import tarn.api.data.ColumnType;
 import tarn.api.data.Rows;
 import tarn.api.data.Vector;
 import tarn.api.function.HolisticAccumulator;
+import tarn.api.function.MovingAccumulator;
 import tarn.columns.hash.LongIdTable;
 import tarn.columns.hash.ValueIdTable;
 import tarn.columns.memory.MemoryBudget;
@@ -88,6 +89,11 @@ final class DistinctCountAccumulator extends AggregateAccumulator implements Hol
             }
             sink.accept(groups, List.of(values.valuesOf(ids, ids.length)), ids.length);
         }
+    }
+
+    @Override
+    public MovingAccumulator newMovingAccumulator() {
+        return new MovingDistinctCount(memory);
     }
 
     @Override

@@ -21,6 +21,7 @@ import tarn.api.data.Vector;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
+import tarn.api.query.GroupLimit;
 import tarn.api.query.Sort;
 import tarn.columns.aggregate.HashAggregation;
 
@@ -84,6 +85,29 @@ public final class NaiveModel {
         return rows;
     }
 
+    private static Comparator<List<@Nullable Object>> comparator(List<Sort> order) {
+        return (a, b) -> order.stream()
+                .mapToInt(sort -> compare(sort, a.get(sort.column()), b.get(sort.column())))
+                .filter(result -> result != 0)
+                .findFirst()
+                .orElse(0);
+    }
+
+    /** With their ties. */
+    private static List<List<@Nullable Object>> firstOfEachGroup(List<List<@Nullable Object>> rows, GroupLimit top) {
+        Comparator<List<@Nullable Object>> order = comparator(top.order());
+        List<List<@Nullable Object>> first = new ArrayList<>();
+        for (List<List<@Nullable Object>> group : rows.stream()
+                .sorted(order)
+                .collect(Collectors.groupingBy(
+                        row -> top.keys().stream().map(row::get).toList()))
+                .values()) {
+            List<@Nullable Object> last = group.get((int) Math.min(top.limit(), group.size()) - 1);
+            group.stream().takeWhile(row -> order.compare(row, last) <= 0).forEach(first::add);
+        }
+        return first;
+    }
+
     private static @Nullable Object normalizeZero(@Nullable Object value) {
         return value instanceof Double real ? (Object) (real + 0.0) : value;
     }
@@ -103,11 +127,10 @@ public final class NaiveModel {
         List<List<@Nullable Object>> rows = new ArrayList<>();
         if (fragment.shape() instanceof Fragment.Select select) {
             kept.forEach(row -> rows.add(row.values(select.outputs())));
-            rows.sort((a, b) -> select.order().stream()
-                    .mapToInt(sort -> compare(sort, a.get(sort.column()), b.get(sort.column())))
-                    .filter(order -> order != 0)
-                    .findFirst()
-                    .orElse(0));
+            if (select.perGroup() != null) {
+                return firstOfEachGroup(rows, select.perGroup());
+            }
+            rows.sort(comparator(select.order()));
             return rows.subList(0, (int) Math.min(rows.size(), select.limit()));
         }
         Fragment.Group group = (Fragment.Group) fragment.shape();

@@ -13,6 +13,7 @@ import tarn.api.data.Vector;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
+import tarn.api.query.GroupLimit;
 import tarn.api.query.Op;
 import tarn.api.query.Sort;
 import tarn.columns.vector.VectorBuilder;
@@ -65,6 +66,46 @@ final class OrderedSamples {
                 Expr condition = Expr.test(op, text, new Expr.Literal(type, constant));
                 fragments.add(
                         new Fragment("t", condition, new Fragment.Group(List.of(), List.of(Aggregate.COUNT_ROWS))));
+            }
+        }
+        return fragments;
+    }
+
+    /** Each block lacks one more tag than the one before. The times overlap a little, and one block has nulls. */
+    static List<Block> silentTagBlocks() {
+        Random random = new Random(5);
+        List<Block> blocks = new ArrayList<>();
+        for (int number = 0; number < 8; number++) {
+            int age = number;
+            blocks.add(new Block(
+                    ROWS,
+                    List.of(TIME.name(), TEXT.name(), VALUE.name()),
+                    List.of(
+                            vector(
+                                    TIME,
+                                    row -> age == 2 && row == 7 ? null : (Long) (100L * age + random.nextInt(130))),
+                            vector(TEXT, row -> "tag" + random.nextInt(age == 0 || age > 4 ? 2 : 9 - age)),
+                            vector(VALUE, row -> (long) random.nextInt(50)))));
+        }
+        return blocks;
+    }
+
+    /** They keep ties, so that only one answer is right. */
+    static List<Fragment> groupLimitFragments() {
+        List<Expr> outputs = List.of(Expr.column(TEXT), Expr.column(TIME), Expr.column(VALUE));
+        Expr rare = Expr.test(Op.LESS, Expr.column(VALUE), new Expr.Literal(ColumnType.INT, 1L));
+        List<Fragment> fragments = new ArrayList<>();
+        for (Sort sort : List.of(new Sort(1, true, false), new Sort(1, false, true), new Sort(2, true, false))) {
+            for (long limit : List.of(1L, 3L)) {
+                Fragment all = new Fragment(
+                        "t",
+                        null,
+                        new Fragment.Select(
+                                outputs,
+                                List.of(),
+                                Fragment.Select.ALL,
+                                new GroupLimit(List.of(0), List.of(sort), limit, true)));
+                fragments.addAll(List.of(all, all.and(rare)));
             }
         }
         return fragments;

@@ -79,6 +79,13 @@ public abstract class StorageContract {
     }
 
     @Test
+    public void aLimitPerGroupKeepsTheFirstRowsOfTagsThatWentSilentToo() {
+        List<Block> blocks = OrderedSamples.silentTagBlocks();
+        blocks.forEach(block -> write(new Write("t", block.schema(), Rows.of(List.of(block)), List.of(), null)));
+        OrderedSamples.groupLimitFragments().forEach(fragment -> NaiveModel.check(fragment, blocks, scan(fragment)));
+    }
+
+    @Test
     public void rowsSchemasAndReceiptsOutliveTheStore() {
         Receipt receipt = receipt(1, 1, "t", HASH, 3);
         write(numbers("t", 0, 3, receipt), numbers("empty", 0, 0));

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import tarn.api.command.Cancellation;
 import tarn.api.data.Block;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
@@ -17,6 +18,7 @@ import tarn.query.engine.window.frame.WindowRows;
 /** Some whole partitions of sorted rows. A long partition goes to disk. */
 final class PartitionBatch implements WindowRows.Sorted, AutoCloseable {
     private final List<Expr.Ref> columns;
+    private final Cancellation cancellation;
 
     /** Each block ends with its rows' partitions and peers. */
     private final BlockBuffer blocks = new BlockBuffer();
@@ -26,7 +28,8 @@ final class PartitionBatch implements WindowRows.Sorted, AutoCloseable {
     private int count;
     private long firstRun;
 
-    PartitionBatch(List<Expr.Ref> columns) {
+    PartitionBatch(List<Expr.Ref> columns, Cancellation cancellation) {
+        this.cancellation = cancellation;
         this.columns = columns;
     }
 
@@ -125,6 +128,11 @@ final class PartitionBatch implements WindowRows.Sorted, AutoCloseable {
     @Override
     public long[] partitionStarts() {
         return starts;
+    }
+
+    @Override
+    public Cancellation cancellation() {
+        return cancellation;
     }
 
     @Override

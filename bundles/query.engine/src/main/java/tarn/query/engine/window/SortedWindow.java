@@ -51,7 +51,7 @@ final class SortedWindow implements AutoCloseable {
                 ? order.subList(0, node.partition().size())
                 : order;
         sorter = lacking.isEmpty() ? null : new BlockSorter(lacking, Fragment.Select.ALL, context.parallel());
-        batch = new PartitionBatch(node.input().columns());
+        batch = new PartitionBatch(node.input().columns(), context.cancellation());
     }
 
     boolean add(Block block) {
@@ -113,8 +113,8 @@ final class SortedWindow implements AutoCloseable {
 
     private boolean evaluateBatch(BlockSink sink) {
         try (PartitionBatch full = batch;
-                WindowEvaluator evaluator = new WindowEvaluator(node, full, context.cancellation())) {
-            batch = new PartitionBatch(node.input().columns());
+                WindowEvaluator evaluator = new WindowEvaluator(node, full)) {
+            batch = new PartitionBatch(node.input().columns(), context.cancellation());
             context.count("spilled bytes", full.spilledBytes());
             evaluator.start();
             for (Iterator<WindowBlock> blocks = full.read(); blocks.hasNext(); ) {

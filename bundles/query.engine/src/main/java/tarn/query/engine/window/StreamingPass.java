@@ -3,7 +3,6 @@ package tarn.query.engine.window;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
-import tarn.api.command.Cancellation;
 import tarn.api.data.Block;
 import tarn.api.plan.WindowNode;
 import tarn.columns.memory.MemoryBudget;
@@ -20,9 +19,9 @@ final class StreamingPass implements AutoCloseable {
     private final Deque<WindowBlock> waiting = new ArrayDeque<>();
     private boolean started;
 
-    StreamingPass(WindowNode node, Cancellation cancellation) {
+    StreamingPass(WindowNode node) {
         input = new ArrivingRows(node);
-        evaluator = new WindowEvaluator(node, input, cancellation);
+        evaluator = new WindowEvaluator(node, input);
     }
 
     void add(Block block) {

@@ -52,7 +52,7 @@ final class StreamingWindow implements AutoCloseable {
         this.sink = sink;
         keys = node.order().stream().map(SortKey::value).toList();
         node.order().forEach(key -> keyOrder.add(new Sort(keyOrder.size(), key.descending(), key.nullsFirst())));
-        pass = new StreamingPass(node, context.cancellation());
+        pass = new StreamingPass(node);
     }
 
     static boolean supports(WindowNode node) {

@@ -20,6 +20,7 @@ import tarn.columns.spill.BlockBuffer;
 import tarn.columns.vector.BlockOps;
 import tarn.columns.vector.VectorOps;
 import tarn.query.engine.operator.OperatorContext;
+import tarn.query.engine.window.frame.FrameCursor;
 
 /**
  * Aggregates of whole partitions: it groups the rows while it keeps them, and then gives each row its group's values.
@@ -44,10 +45,8 @@ final class WholePartitionWindow implements AutoCloseable {
     static boolean supports(WindowNode node) {
         return node.order().isEmpty()
                 && node.calls().stream()
-                        .allMatch(call -> call.aggregate() != null
-                                && (call.frame().range()
-                                        || (call.frame().start() == null
-                                                && call.frame().end() == null)));
+                        .allMatch(call ->
+                                call.aggregate() != null && FrameCursor.coversPartition(call.frame(), node.order()));
     }
 
     void run(BlockSink sink) {
@@ -88,7 +87,7 @@ final class WholePartitionWindow implements AutoCloseable {
         }
         if (!MemoryBudget.hasRoomFor(memory.bytes())) {
             rows.spill();
-            if (table.size() > 1 && !MemoryBudget.hasRoomFor(memory.bytes())) {
+            if (!MemoryBudget.hasRoomFor(memory.bytes())) {
                 sortInstead();
             }
         }

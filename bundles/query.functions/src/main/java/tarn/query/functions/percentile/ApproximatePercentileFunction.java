@@ -11,6 +11,7 @@ import tarn.api.data.Vector;
 import tarn.api.function.Accumulator;
 import tarn.api.function.AggregateFunction;
 import tarn.api.function.FunctionHelp;
+import tarn.api.function.MovingAccumulator;
 import tarn.api.function.Signature;
 import tarn.api.function.StateMemory;
 import tarn.columns.function.DeclaredFunction;
@@ -113,6 +114,12 @@ public final class ApproximatePercentileFunction extends DeclaredFunction implem
                 });
             }
             writer.flush();
+        }
+
+        /** A histogram cannot give up a value, and the exact percentile is as close as any. */
+        @Override
+        public MovingAccumulator newMovingAccumulator() {
+            return new MovingPercentile(percentile, ColumnType.FLOAT, memory);
         }
 
         @Override

@@ -8,6 +8,7 @@ import tarn.api.data.ColumnType;
 import tarn.api.data.Rows;
 import tarn.api.data.Vector;
 import tarn.api.function.HolisticAccumulator;
+import tarn.api.function.MovingAccumulator;
 import tarn.api.function.StateMemory;
 import tarn.columns.function.PartialStateWriter;
 import tarn.columns.vector.VectorBuilder;
@@ -161,6 +162,11 @@ final class PercentileAccumulator implements HolisticAccumulator {
             Percentile.addValue(position, keys[0], keys[1], result);
         }
         return result.build();
+    }
+
+    @Override
+    public MovingAccumulator newMovingAccumulator() {
+        return new MovingPercentile(percentile, type, memory);
     }
 
     @Override

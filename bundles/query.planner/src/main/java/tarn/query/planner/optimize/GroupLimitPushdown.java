@@ -3,7 +3,6 @@ package tarn.query.planner.optimize;
 import java.util.ArrayList;
 import java.util.List;
 import tarn.api.plan.PlanNode;
-import tarn.api.plan.ProjectNode;
 import tarn.api.plan.ScanNode;
 import tarn.api.plan.TopPerGroupNode;
 import tarn.api.query.Expr;
@@ -32,14 +31,6 @@ final class GroupLimitPushdown {
 
     private PlanNode limitInput(TopPerGroupNode top) {
         PlanNode node = top.input();
-        if (node instanceof ProjectNode || Plans.isUnionAll(node)) {
-            return Plans.mapInputs(node, input -> {
-                Inliner inliner = Inliner.of(node, input);
-                return inliner.fits(top.expressions())
-                        ? limitInput(top.mapExpressions(inliner::inline).withInputs(List.of(input)))
-                        : input;
-            });
-        }
         return node instanceof ScanNode scan
                         && Plans.plainSelect(scan) != null
                         && Inliner.of(scan).fits(top.expressions())

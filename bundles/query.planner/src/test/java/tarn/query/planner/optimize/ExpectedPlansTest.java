@@ -17,7 +17,15 @@ import org.junit.jupiter.api.TestFactory;
 class ExpectedPlansTest {
     @TestFactory
     Stream<DynamicTest> statementsHaveTheirPlans() {
-        return Stream.of("single-table", "buckets", "filters", "subqueries", "joins", "partial-groups", "orders")
+        return Stream.of(
+                        "single-table",
+                        "buckets",
+                        "filters",
+                        "subqueries",
+                        "joins",
+                        "partial-groups",
+                        "orders",
+                        "ranks")
                 .flatMap(file -> Stream.of(read(file).split("\n\n")))
                 .map(entry -> entry.strip().split("\n", 3))
                 .map(entry -> DynamicTest.dynamicTest(

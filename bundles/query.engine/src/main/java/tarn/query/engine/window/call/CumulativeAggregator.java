@@ -29,9 +29,9 @@ final class CumulativeAggregator implements FrameAggregator {
     private long start = -1;
     private long added;
 
-    CumulativeAggregator(Aggregate aggregate, WindowRows.Sorted input, Cancellation cancellation) {
+    CumulativeAggregator(Aggregate aggregate, WindowRows.Sorted input) {
         this.aggregate = aggregate;
-        this.cancellation = cancellation;
+        cancellation = input.cancellation();
         pages = new PageCursor(input, Accumulators.inputsOf(aggregate));
     }
 
@@ -41,12 +41,9 @@ final class CumulativeAggregator implements FrameAggregator {
             cancellation.check();
             Accumulator current =
                     accumulator == null || starts[frame] != start ? startPartition(starts[frame]) : accumulator;
-            while (added < ends[frame]) {
-                long page = PageCursor.pageOf(added);
-                long pageStart = page * PageCursor.PAGE_ROWS;
-                int to = (int) Math.min(PageCursor.PAGE_ROWS, ends[frame] - pageStart);
-                current.addRun(group, pages.page(page).vectors(), (int) (added - pageStart), to, scratch);
-                added = pageStart + to;
+            if (added < ends[frame]) {
+                pages.read(added, ends[frame], (inputs, from, to) -> current.addRun(group, inputs, from, to, scratch));
+                added = ends[frame];
                 value = null;
             }
             value = value == null ? current.result(group, group + 1) : value;

@@ -95,7 +95,7 @@ final class PageSegmentTree implements AutoCloseable {
             accumulator.resize(parents);
             add(accumulator, levels.size(), children, groups, children.length);
             PartialStateTable level = new PartialStateTable(accumulator, parents);
-            memory.growBuffer(level.heapBytes());
+            memory.grow(level.heapBytes());
             levels.add(level);
         }
     }

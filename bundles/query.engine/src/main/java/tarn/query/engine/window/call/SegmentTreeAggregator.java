@@ -38,13 +38,13 @@ final class SegmentTreeAggregator implements FrameAggregator {
     private final NavigableMap<Long, PartialStateTable> pageStates = new TreeMap<>();
 
     /**
-     * The most rows in all frames of a batch. It stays low for a state that grows with its rows, as a median's does.
+     * The most rows in all frames of a batch. It stays low for a state that grows with its rows, as string_agg's does.
      */
     private long batchRows = MIN_BATCH_ROWS;
 
-    SegmentTreeAggregator(Aggregate aggregate, WindowRows.Sorted input, Cancellation cancellation) {
+    SegmentTreeAggregator(Aggregate aggregate, WindowRows.Sorted input) {
         this.aggregate = aggregate;
-        this.cancellation = cancellation;
+        cancellation = input.cancellation();
         List<Expr> inputs = Accumulators.inputsOf(aggregate);
         firstPages = new PageCursor(input, inputs);
         middlePages = new PageCursor(input, inputs);

@@ -1,7 +1,7 @@
 package tarn.query.engine.window.call;
 
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-import tarn.api.command.Cancellation;
 import tarn.api.data.Vector;
 import tarn.api.query.Aggregate;
 import tarn.columns.memory.MemoryBudget;
@@ -15,24 +15,24 @@ import tarn.query.engine.window.sliding.SlidingAggregate;
 
 /** Computes any aggregate over any frames of sorted rows, in the fastest way that fits in memory. */
 final class SortedAggregate implements CallEvaluator, AutoCloseable {
+    private static final long MIN_ROWS_TO_SPILL = 16_384;
+
     private final Aggregate aggregate;
     private final FrameCursor frames;
     private final WindowRows.Sorted input;
-    private final Cancellation cancellation;
     private final MemoryBudget.Reservation memory = MemoryBudget.reserve();
     private @Nullable SlidingAggregate sliding;
     private @Nullable FrameAggregator general;
 
-    SortedAggregate(Aggregate aggregate, FrameCursor frames, WindowRows.Sorted input, Cancellation cancellation) {
+    SortedAggregate(Aggregate aggregate, FrameCursor frames, WindowRows.Sorted input) {
         this.aggregate = aggregate;
         this.frames = frames;
         this.input = input;
-        this.cancellation = cancellation;
     }
 
     @Override
     public Vector evaluate(WindowBlock block) {
-        if (general == null && SlidingAggregate.supports(aggregate)) {
+        if (general == null && !frames.isWholePartition() && SlidingAggregate.supports(aggregate)) {
             try {
                 sliding = sliding == null ? new SlidingAggregate(aggregate, frames, input, memory) : sliding;
                 return sliding.evaluate(block);
@@ -41,12 +41,26 @@ final class SortedAggregate implements CallEvaluator, AutoCloseable {
                 memory.close();
             }
         }
-        if (general == null) {
-            general = frames.isCumulative()
-                    ? new CumulativeAggregator(aggregate, input, cancellation)
-                    : new SegmentTreeAggregator(aggregate, input, cancellation);
-        }
+        general = general == null ? chooseAggregator() : general;
         return aggregateDistinctFrames(block, general);
+    }
+
+    private FrameAggregator chooseAggregator() {
+        if (frames.isWholePartition()) {
+            // Making a spilling aggregation for each of many short partitions would cost more than the rows do.
+            long longest = Arrays.stream(input.partitionSizes(), 0, input.partitionCount())
+                    .max()
+                    .orElse(0);
+            return longest >= MIN_ROWS_TO_SPILL
+                    ? new SpillingAggregator(aggregate, input)
+                    : new CumulativeAggregator(aggregate, input);
+        }
+        if (MovingAggregator.supports(aggregate)) {
+            return new MovingAggregator(aggregate, input);
+        }
+        return frames.isCumulative()
+                ? new CumulativeAggregator(aggregate, input)
+                : new SegmentTreeAggregator(aggregate, input);
     }
 
     /** Peers often share a frame, which is then computed once. */

@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
-import tarn.api.command.Cancellation;
 import tarn.api.data.Block;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
@@ -32,16 +31,14 @@ public final class WindowEvaluator implements AutoCloseable {
 
     private final WindowNode node;
     private final WindowRows input;
-    private final Cancellation cancellation;
     private final MemoryBudget.Reservation memory = MemoryBudget.reserve();
     private final Map<WindowCall.Frame, FrameCursor> frames = new HashMap<>();
     private final List<CallEvaluator> calls = new ArrayList<>();
     private final List<SortedAggregate> aggregates = new ArrayList<>();
 
-    public WindowEvaluator(WindowNode node, WindowRows input, Cancellation cancellation) {
+    public WindowEvaluator(WindowNode node, WindowRows input) {
         this.node = node;
         this.input = input;
-        this.cancellation = cancellation;
     }
 
     /** Whether a call can be computed over rows whose partitions are mixed. */
@@ -126,7 +123,7 @@ public final class WindowEvaluator implements AutoCloseable {
 
     private CallEvaluator aggregate(Aggregate aggregate, FrameCursor frame) {
         if (input instanceof WindowRows.Sorted sorted) {
-            SortedAggregate evaluator = new SortedAggregate(aggregate, frame, sorted, cancellation);
+            SortedAggregate evaluator = new SortedAggregate(aggregate, frame, sorted);
             aggregates.add(evaluator);
             return evaluator;
         }

@@ -12,6 +12,7 @@ import tarn.columns.memory.MemoryBudget;
  */
 public final class FrameCursor {
     private final WindowCall.Frame frame;
+    private final boolean wholePartition;
     private final FrameBound start;
     private final FrameBound end;
     private long[] starts = {};
@@ -20,8 +21,14 @@ public final class FrameCursor {
 
     public FrameCursor(WindowCall.Frame frame, List<SortKey> order, WindowRows input, MemoryBudget.Reservation memory) {
         this.frame = frame;
+        wholePartition = coversPartition(frame, order);
         start = bound(frame.start(), false, order, input, memory);
         end = bound(frame.end(), true, order, input, memory);
+    }
+
+    /** Whether every row's frame is its whole partition. Without an order, all rows are peers. */
+    public static boolean coversPartition(WindowCall.Frame frame, List<SortKey> order) {
+        return (frame.start() == null && frame.end() == null) || (frame.range() && order.isEmpty());
     }
 
     private FrameBound bound(
@@ -45,6 +52,10 @@ public final class FrameCursor {
     /** Whether every frame starts with its partition. */
     public boolean isCumulative() {
         return frame.start() == null;
+    }
+
+    public boolean isWholePartition() {
+        return wholePartition;
     }
 
     /** Whether a frame may hold rows that come after the current one. That of a null key always holds its peers. */

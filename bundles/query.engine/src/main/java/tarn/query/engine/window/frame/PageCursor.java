@@ -2,7 +2,9 @@ package tarn.query.engine.window.frame;
 
 import java.util.Iterator;
 import java.util.List;
+import tarn.api.command.Cancellation;
 import tarn.api.data.Block;
+import tarn.api.data.Vector;
 import tarn.api.query.Expr;
 import tarn.columns.expression.ExpressionEvaluator;
 import tarn.columns.vector.BlockOps;
@@ -14,12 +16,19 @@ public final class PageCursor {
 
     private final Iterator<WindowBlock> reader;
     private final List<Expr> values;
+    private final Cancellation cancellation;
     private Block page = BlockOps.of(0, List.of());
     private long pageNumber = -1;
     private Block block = page;
     private long blockStart;
 
+    /** Takes a range of a page's rows. */
+    public interface RangeReader {
+        void accept(List<Vector> values, int from, int to);
+    }
+
     public PageCursor(WindowRows.Sorted input, List<Expr> values) {
+        cancellation = input.cancellation();
         reader = input.read();
         this.values = values;
     }
@@ -30,13 +39,22 @@ public final class PageCursor {
 
     public Block page(long number) {
         if (number != pageNumber) {
-            page = read(number * PAGE_ROWS);
+            page = load(number * PAGE_ROWS);
             pageNumber = number;
         }
         return page;
     }
 
-    private Block read(long from) {
+    /** Passes on the rows from one up to another, a page at a time. */
+    public void read(long from, long to, RangeReader next) {
+        for (long row = from; row < to; row = (pageOf(row) + 1) * PAGE_ROWS) {
+            long pageStart = pageOf(row) * PAGE_ROWS;
+            next.accept(
+                    page(pageOf(row)).vectors(), (int) (row - pageStart), (int) Math.min(PAGE_ROWS, to - pageStart));
+        }
+    }
+
+    private Block load(long from) {
         List<VectorBuilder> columns = values.stream()
                 .map(value -> new VectorBuilder(value.type(), PAGE_ROWS))
                 .toList();
@@ -58,6 +76,7 @@ public final class PageCursor {
             if (!reader.hasNext()) {
                 return false;
             }
+            cancellation.check();
             WindowBlock next = reader.next();
             if (row < next.firstRow() + next.rows()) {
                 block = ExpressionEvaluator.project(values, next.columns());

@@ -1,6 +1,7 @@
 package tarn.query.engine.window.frame;
 
 import java.util.Iterator;
+import tarn.api.command.Cancellation;
 
 /** The rows of a window, which each call reads at its own pace. */
 public interface WindowRows {
@@ -16,5 +17,8 @@ public interface WindowRows {
     interface Sorted extends WindowRows {
         /** The number of rows before each partition. */
         long[] partitionStarts();
+
+        /** One block's frames may take very many rows, so whoever reads them checks this. */
+        Cancellation cancellation();
     }
 }
