@@ -134,7 +134,8 @@ class CompactionTest {
 
     @Test
     void bucketsWithAnOffsetAreAnsweredFromSummaries() {
-        load(0, 10, 10_000);
+        Block rows = SampleReadings.block(0, 100_000);
+        subject.write("t", rows);
         subject.compact();
         Fragment shifted = grouped(TimeBuckets.canonical(
                 TIME,
@@ -143,7 +144,7 @@ class CompactionTest {
                 new Interval(0, Timestamps.MINUTE)));
 
         assertEquals(0, subject.report(shifted).chunksScanned());
-        NaiveModel.check(shifted, List.of(SampleReadings.block(0, 100_000)), subject.scan(shifted));
+        NaiveModel.check(shifted, List.of(rows), subject.scan(shifted));
     }
 
     @Test
