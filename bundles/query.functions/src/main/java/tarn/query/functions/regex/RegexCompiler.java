@@ -19,7 +19,8 @@ final class RegexCompiler {
 
     private static Pattern compileAnew(String pattern, String letters) {
         int flags = Pattern.DOTALL;
-        for (char letter : letters.toCharArray()) {
+        for (int i = 0; i < letters.length(); i++) {
+            char letter = letters.charAt(i);
             flags = switch (letter) {
                 case 'i' -> flags | Pattern.CASE_INSENSITIVE;
                 case 'c' -> flags & ~Pattern.CASE_INSENSITIVE;

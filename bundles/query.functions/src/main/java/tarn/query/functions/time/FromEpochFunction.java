@@ -33,7 +33,7 @@ public final class FromEpochFunction extends DeclaredFunction implements ScalarF
         for (int row = 0; row < rows; row++) {
             // The whole seconds are scaled apart, because a float cannot hold every microsecond of a distant time.
             double whole = Math.floor(seconds[row]);
-            long micros = (long) whole * Timestamps.SECOND + Math.round((seconds[row] - whole) * Timestamps.SECOND);
+            long micros = ((long) whole) * Timestamps.SECOND + Math.round((seconds[row] - whole) * Timestamps.SECOND);
             if (arguments.get(0).isNull(row) || Math.abs(whole) > 1e12 || !Timestamps.isValid(micros)) {
                 times.addNull();
             } else {
