@@ -85,6 +85,14 @@ class HeldValuesQueryTest {
     }
 
     @Test
+    void sitesThatTakeTurnsSendTheirRowsInTimeOrder() {
+        addNoise(plant.north(), "a");
+        addNoise(plant.south(), "a");
+        String plan = node.rows("explain analyze select duration(v > 0) from big");
+        assertTrue(plan.contains("passes: 2") && plan.contains("order by timestamp"), plan);
+    }
+
+    @Test
     void aSeriesHoldsThroughBoundsThatAreYearsFromItsReadings() {
         assertEquals(
                 "fan,1,1800.0;pump,0,3600.0",

@@ -87,7 +87,6 @@ final class SpanAccumulator implements Accumulator {
             int firstRow = cutter.firstRow(span - first);
             int lastRow = cutter.lastRow(span - first);
             spanGroups[span] = groups[firstRow];
-            columns[SpanColumns.ROWS][span] = cutter.rowCount(span - first);
             for (int i = 0; i < SpanColumns.PLACE_WIDTH; i++) {
                 long[] place = VectorOps.longs(rows.vectors().get(i));
                 columns[SpanColumns.FIRST + i][span] = place[firstRow];

@@ -12,7 +12,6 @@ final class SpanColumns {
     static final int LAST = 3;
 
     static final int PLACE_WIDTH = 3;
-    static final int ROWS = 6;
 
     // The rest are repeated for each signal, and count from signalStart.
 
@@ -39,7 +38,7 @@ final class SpanColumns {
     private SpanColumns() {}
 
     static int signalStart(int signal) {
-        return ROWS + 1 + signal * SIGNAL_WIDTH;
+        return LAST + PLACE_WIDTH + signal * SIGNAL_WIDTH;
     }
 
     static int width(int signals) {

@@ -29,7 +29,6 @@ final class SpanCutter {
 
     private int[] firstRows = {};
     private int[] lastRows = {};
-    private int[] rowCounts = {};
     private int groupCount;
     private long earliest;
     private long latest;
@@ -113,13 +112,11 @@ final class SpanCutter {
                     || (clockChanges && clockChanges(times[before], times[row]))
                     || (suspects != null && suspects[row] != 0 && apart.intersects(times[before], times[row]))) {
                 ensureRoom(made)[made] = row;
-                rowCounts[made] = 0;
                 spans[row] = firstSpan + made++;
             } else {
                 spans[row] = spans[before];
             }
             lastRows[spans[row] - firstSpan] = row;
-            rowCounts[spans[row] - firstSpan]++;
         }
         return made;
     }
@@ -139,7 +136,6 @@ final class SpanCutter {
             int capacity = 2 * span + 16;
             firstRows = Arrays.copyOf(firstRows, capacity);
             lastRows = Arrays.copyOf(lastRows, capacity);
-            rowCounts = Arrays.copyOf(rowCounts, capacity);
         }
         return firstRows;
     }
@@ -156,9 +152,5 @@ final class SpanCutter {
 
     int lastRow(int nth) {
         return lastRows[nth];
-    }
-
-    int rowCount(int nth) {
-        return rowCounts[nth];
     }
 }

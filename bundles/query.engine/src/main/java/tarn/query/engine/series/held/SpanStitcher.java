@@ -59,6 +59,7 @@ final class SpanStitcher implements BlockSink {
                 Arrays.fill(reach, Long.MIN_VALUE);
                 Arrays.fill(lastTimes, SpanColumns.NO_READING);
                 credits.startSeries(keys, span);
+                overlaps.startSeries();
             }
             checkOverlap(keys, span);
             for (int signal = 0; signal < signals.size() && overlaps.isEmpty(); signal++) {
@@ -69,13 +70,13 @@ final class SpanStitcher implements BlockSink {
     }
 
     private void checkOverlap(List<Vector> keys, int span) {
-        long rows = spans[SpanColumns.ROWS][span];
-        overlaps.countRows(rows);
+        long first = spans[SpanColumns.FIRST][span];
+        long last = spans[SpanColumns.LAST][span];
+        if (bounds.contains(first)) {
+            overlaps.extend(first, last);
+        }
         if (compareWithReach(SpanColumns.FIRST, span) < 0) {
-            long first = spans[SpanColumns.FIRST][span];
-            long last = spans[SpanColumns.LAST][span];
-            long end = Math.min(last, reach[0]);
-            overlaps.add(keys, span, first, end, rows * (end - first + 1.0) / (last - first + 1.0));
+            overlaps.add(keys, span, first, Math.min(last, reach[0]));
         }
         if (compareWithReach(SpanColumns.LAST, span) > 0) {
             Arrays.setAll(reach, i -> spans[SpanColumns.LAST + i][span]);

@@ -55,6 +55,12 @@ final class TimeRanges {
         return next < size && firsts[next] <= last;
     }
 
+    /** The microseconds in all ranges. */
+    long length() {
+        compact();
+        return IntStream.range(0, size).mapToLong(i -> lasts[i] - firsts[i]).sum();
+    }
+
     /** The first and last instant of each range in turn. */
     long[] toArray() {
         compact();
