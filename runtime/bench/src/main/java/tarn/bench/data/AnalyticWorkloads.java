@@ -106,6 +106,8 @@ public final class AnalyticWorkloads {
     private static List<AnalyticQuery> series(long seconds) {
         String range = BenchmarkQuery.between(0, seconds);
         String sparse = " from readings where device = 'device_7' and value > 98 and " + range;
+        // QuestDB fills no further than the last reading.
+        String early = " and t < '" + Dataset.time(START + seconds * SECOND / 2) + "'";
         String steps = "(select device, %s as held, %s as seconds from readings) x";
         String duckSteps = steps.formatted("value", "epoch(lead(timestamp) over (" + BY_DEVICE + ") - timestamp)");
         String questSteps =
@@ -120,11 +122,11 @@ public final class AnalyticWorkloads {
                 new AnalyticQuery(
                         "Gap fill, one device by minute",
                         "select count(*), sum(held) from (select time_bucket_gapfill('1 minute', timestamp) as t, locf(avg(value)) as held"
-                                + sparse + " group by t) x where held is not null",
-                        "select count(*), sum(held) from (select last_value(mean ignore nulls) over (order by t) as held from range(timestamp '%s', timestamp '%s', interval '1 minute') g(t) left join (select time_bucket(interval '1 minute', timestamp) as t, avg(value) as mean%s group by t) using (t)) x where held is not null"
-                                .formatted(Dataset.time(START), Dataset.time(START + seconds * SECOND), sparse),
-                        "select count(*), sum(held) from (select timestamp, avg(value) as held%s sample by 1m from '%s' to '%s' fill(prev)) x where held is not null"
-                                .formatted(sparse, Dataset.time(START), Dataset.time(START + seconds * SECOND))),
+                                + sparse + " group by t) x where held is not null" + early,
+                        "select count(*), sum(held) from (select last_value(mean ignore nulls) over (order by t) as held, t from range(timestamp '%s', timestamp '%s', interval '1 minute') g(t) left join (select time_bucket(interval '1 minute', timestamp) as t, avg(value) as mean%s group by t) using (t)) x where held is not null%s"
+                                .formatted(Dataset.time(START), Dataset.time(START + seconds * SECOND), sparse, early),
+                        "select count(*), sum(held) from (select timestamp as t, avg(value) as held" + sparse
+                                + " sample by 1m fill(prev)) x where held is not null" + early),
                 new AnalyticQuery(
                         "Gap fill, all devices by minute",
                         "select count(*), sum(held) from (select time_bucket_gapfill('1 minute', timestamp) as t, device, locf(avg(value)) as held from readings where value > 98 and "

@@ -74,6 +74,8 @@ record RandomScalars(SqlDice dice) {
                     "($T <= $T)",
                     "($D < $D)",
                     "($D >= $D)",
+                    "($D >= '2026-03-01 12:00:00')",
+                    "($D < '2026-03-01 13:10:00')",
                     "($I between 1 and 6)",
                     "($I in (0, 2, 3, 7))",
                     "($T not in ('fan', 'north'))",
@@ -130,7 +132,7 @@ record RandomScalars(SqlDice dice) {
 
     String of(ColumnType type, List<SqlValue> scope, int depth) {
         if (depth <= 0 || (type != ColumnType.BOOL && dice.oneIn(2))) {
-            return column(type, scope).filter(found -> !dice.oneIn(6)).orElseGet(() -> literal(type));
+            return column(type, scope).filter(found -> !dice.oneIn(6)).orElseGet(() -> constant(type));
         }
         return fill(
                 dice.pick(
@@ -151,6 +153,13 @@ record RandomScalars(SqlDice dice) {
         return fitting.isEmpty()
                 ? Optional.empty()
                 : Optional.of(dice.pick(fitting).sql());
+    }
+
+    /** SQLite has no literal of a time, and quoted text is a time only where it is compared with one. */
+    private String constant(ColumnType type) {
+        return type == ColumnType.TIMESTAMP && dice.portable()
+                ? "(select timestamp from meter where id = " + dice.upTo(23) + ")"
+                : literal(type);
     }
 
     String literal(ColumnType type) {

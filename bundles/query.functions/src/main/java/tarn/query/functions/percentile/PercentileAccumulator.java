@@ -11,6 +11,8 @@ import tarn.api.function.HolisticAccumulator;
 import tarn.api.function.MovingAccumulator;
 import tarn.api.function.StateMemory;
 import tarn.columns.function.PartialStateWriter;
+import tarn.columns.vector.BlockOps;
+import tarn.columns.vector.ScalarValues;
 import tarn.columns.vector.VectorBuilder;
 import tarn.columns.vector.VectorOps;
 
@@ -22,6 +24,7 @@ final class PercentileAccumulator implements HolisticAccumulator {
     /** A list is tested for repeats when it reaches this length. */
     private static final int TRIAL_LENGTH = 1 << 16;
 
+    private static final int MIN_BLOCK_ROWS = 1_024;
     private static final int MIN_REPEATS = 4;
     private static final int BYTES_PER_GROUP = 32;
     private static final long[] EMPTY = {};
@@ -137,11 +140,41 @@ final class PercentileAccumulator implements HolisticAccumulator {
             if (histogram != null) {
                 histogram.forEach(write);
             }
-            for (int i = 0; i < lengths[group]; i++) {
+            int written = pushWholeBlocks(group, sink);
+            for (int i = written; i < lengths[group]; i++) {
                 write.accept(lists[group][i], lists[group][i], 1);
             }
         }
         writer.flush();
+    }
+
+    /**
+     * Pushes a long list in blocks of its own, which is far quicker than cell by cell. Returns how many keys it took.
+     */
+    private int pushWholeBlocks(int group, PartialStateSink sink) {
+        int length = lengths[group];
+        if (length < MIN_BLOCK_ROWS) {
+            return 0;
+        }
+        int[] groups = new int[Math.min(length, BlockOps.MAX_ROWS)];
+        Arrays.fill(groups, group);
+        Vector once = VectorOps.constant(ColumnType.INT, 1L, groups.length);
+        for (int from = 0; from < length; from += groups.length) {
+            int rows = Math.min(groups.length, length - from);
+            sink.accept(groups, List.of(valuesOf(lists[group], from, rows), once), rows);
+        }
+        return length;
+    }
+
+    private Vector valuesOf(long[] keys, int from, int rows) {
+        if (type != ColumnType.FLOAT) {
+            return new Vector.Longs(type, Arrays.copyOfRange(keys, from, from + rows), null);
+        }
+        double[] values = new double[rows];
+        for (int row = 0; row < rows; row++) {
+            values[row] = ScalarValues.fromSortKey(keys[from + row]);
+        }
+        return new Vector.Doubles(values, null);
     }
 
     @Override
