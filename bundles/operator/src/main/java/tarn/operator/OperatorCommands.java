@@ -17,12 +17,12 @@ import tarn.kit.load.BufferThresholds;
 import tarn.kit.schema.IdentifierRules;
 import tarn.operator.write.DatabaseWriter;
 import tarn.operator.write.DatabaseWriters;
-import tarn.operator.write.OperatorContext;
+import tarn.operator.write.LoaderServices;
 import tarn.operator.write.OperatorOptions;
 import tarn.operator.write.StreamingBuffers;
 
 /** The commands that start and stop the operator and control its buffers and archive. */
-record OperatorCommands(OperatorContext context, DatabaseWriters writers, Launch launch, BatchForwarder forwarder) {
+record OperatorCommands(LoaderServices context, DatabaseWriters writers, Launch launch, BatchForwarder forwarder) {
     List<Command> commands() {
         return List.of(
                 new Command(

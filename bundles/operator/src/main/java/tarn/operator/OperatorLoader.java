@@ -39,7 +39,7 @@ import tarn.operator.restore.MissingRowsWatcher;
 import tarn.operator.write.DatabaseWriters;
 import tarn.operator.write.LoadSchemas;
 import tarn.operator.write.LoadStatistics;
-import tarn.operator.write.OperatorContext;
+import tarn.operator.write.LoaderServices;
 import tarn.operator.write.OperatorOptions;
 import tarn.operator.write.OperatorRunState;
 
@@ -48,7 +48,7 @@ import tarn.operator.write.OperatorRunState;
         immediate = true,
         service = {BatchLoader.class, Commands.class, Activity.class, MetricSource.class})
 public final class OperatorLoader implements BatchLoader, Commands, Activity, MetricSource {
-    private final OperatorContext context;
+    private final LoaderServices context;
     private final DatabaseWriters writers;
     private final MissingRowsWatcher missingRowsWatcher;
     private final OperatorReports reports;
@@ -68,7 +68,7 @@ public final class OperatorLoader implements BatchLoader, Commands, Activity, Me
             @Reference BatchForwarder forwarder,
             @Reference ErrorLog errors) {
         BatchIdAllocator batchIds = new BatchIdAllocator(settings);
-        context = new OperatorContext(
+        context = new LoaderServices(
                 switchboard,
                 databases,
                 records,

@@ -26,7 +26,7 @@ import tarn.operator.write.DatabaseWriters;
 import tarn.operator.write.LoadStatistics;
 import tarn.operator.write.LoadStatistics.LoadCounter;
 import tarn.operator.write.LoadStatistics.TableLoadCounters;
-import tarn.operator.write.OperatorContext;
+import tarn.operator.write.LoaderServices;
 import tarn.operator.write.OperatorOptions;
 
 /** The operator's status commands, process states and metrics. */
@@ -60,14 +60,14 @@ final class OperatorReports {
             "Time Left",
             "Last Process");
 
-    private final OperatorContext context;
+    private final LoaderServices context;
     private final DatabaseWriters writers;
     private final LoadStatistics statistics;
 
     /** The time, rows and errors of the last summary, from which the next one counts what is new. */
     private final AtomicLongArray lastSummary;
 
-    OperatorReports(OperatorContext context, DatabaseWriters writers) {
+    OperatorReports(LoaderServices context, DatabaseWriters writers) {
         this.context = context;
         this.writers = writers;
         this.statistics = context.statistics();

@@ -24,7 +24,7 @@ import tarn.api.recovery.MissingRows;
 import tarn.api.store.HighWaterMarks;
 import tarn.operator.archive.ArchiveReader;
 import tarn.operator.archive.RestorableRows;
-import tarn.operator.write.OperatorContext;
+import tarn.operator.write.LoaderServices;
 
 /**
  * Restores one database's missing rows from the archive and the log of recent commits. The rows keep their
@@ -36,7 +36,7 @@ final class MissingRowsRestorer {
     private static final int PAGE_SIZE = 5_000;
 
     private final String dbms;
-    private final OperatorContext context;
+    private final LoaderServices context;
     private final RowIntake intake;
     private final ErrorLog errors;
     private final boolean skipGaps;
@@ -63,7 +63,7 @@ final class MissingRowsRestorer {
     /**
      * @param skipGaps whether to continue past rows that have no local copy; no replica can restore those afterwards
      */
-    MissingRowsRestorer(String dbms, OperatorContext context, RowIntake intake, ErrorLog errors, boolean skipGaps) {
+    MissingRowsRestorer(String dbms, LoaderServices context, RowIntake intake, ErrorLog errors, boolean skipGaps) {
         this.dbms = dbms;
         this.context = context;
         this.intake = intake;

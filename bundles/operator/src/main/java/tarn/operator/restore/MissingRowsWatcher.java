@@ -24,7 +24,7 @@ import tarn.api.store.Database;
 import tarn.kit.Options;
 import tarn.kit.Worker;
 import tarn.kit.schema.IdentifierRules;
-import tarn.operator.write.OperatorContext;
+import tarn.operator.write.LoaderServices;
 
 /** Watches each database for acknowledged rows that are missing, and has them restored. */
 public final class MissingRowsWatcher implements AutoCloseable {
@@ -37,7 +37,7 @@ public final class MissingRowsWatcher implements AutoCloseable {
     /** The node reports ready after this long, even if rows are still being restored. */
     private static final long START_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-    private final OperatorContext context;
+    private final LoaderServices context;
     private final CommitRecords records;
     private final RowIntake intake;
     private final ErrorLog errors;
@@ -50,7 +50,7 @@ public final class MissingRowsWatcher implements AutoCloseable {
     /** How many rows are missing, and when that count last changed. */
     private record RestoreProgress(long missingRows, long sinceNanos) {}
 
-    public MissingRowsWatcher(OperatorContext context, RowIntake intake, ErrorLog errors) {
+    public MissingRowsWatcher(LoaderServices context, RowIntake intake, ErrorLog errors) {
         this.context = context;
         this.records = context.records();
         this.intake = intake;

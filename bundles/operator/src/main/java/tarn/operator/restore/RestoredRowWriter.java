@@ -30,7 +30,7 @@ import tarn.columns.codec.BlockCodec;
 import tarn.columns.vector.BlockOps;
 import tarn.operator.archive.RestorableRows;
 import tarn.operator.batch.StampedRows;
-import tarn.operator.write.OperatorContext;
+import tarn.operator.write.LoaderServices;
 
 /** Collects restored rows of one table and origin in a temporary file, and commits them in segments of bounded size. */
 final class RestoredRowWriter implements AutoCloseable {
@@ -39,7 +39,7 @@ final class RestoredRowWriter implements AutoCloseable {
 
     private final String dbms;
     private final MissingRows missing;
-    private final OperatorContext context;
+    private final LoaderServices context;
     private final Path file;
     private final Map<BatchId, Receipt> receipts = new LinkedHashMap<>();
     private OutputStream out;
@@ -48,7 +48,7 @@ final class RestoredRowWriter implements AutoCloseable {
     private long lastRowId;
     private long restoredRows;
 
-    RestoredRowWriter(String dbms, MissingRows missing, OperatorContext context, Path file) throws IOException {
+    RestoredRowWriter(String dbms, MissingRows missing, LoaderServices context, Path file) throws IOException {
         this.dbms = dbms;
         this.missing = missing;
         this.context = context;

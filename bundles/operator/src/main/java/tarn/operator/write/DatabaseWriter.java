@@ -33,14 +33,14 @@ public final class DatabaseWriter {
     private static final int MAX_QUEUED_LOADS = 1_024;
 
     private final String dbms;
-    private final OperatorContext context;
+    private final LoaderServices context;
     private final DatabaseCatalog databases;
     private final GroupCommitter<LoadRequest> queue;
     private final StreamingBuffers buffers;
     private final ReentrantLock commitLock = new ReentrantLock(true);
     private final Map<String, Long> lastRowIds = new LinkedHashMap<>();
 
-    DatabaseWriter(String dbms, OperatorContext context) {
+    DatabaseWriter(String dbms, LoaderServices context) {
         this.dbms = dbms;
         this.context = context;
         this.databases = context.databases();

@@ -20,14 +20,14 @@ public final class DatabaseWriters implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(DatabaseWriters.class);
     private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
 
-    private final OperatorContext context;
+    private final LoaderServices context;
     private final DatabaseCatalog databases;
     private final Map<String, DatabaseWriter> byDatabase = new ConcurrentHashMap<>();
     private final Map<String, List<Object>> resumed = new ConcurrentHashMap<>();
     private final Worker streamer = new Worker("streamer", this::runOnce);
     private volatile boolean started;
 
-    public DatabaseWriters(OperatorContext context) {
+    public DatabaseWriters(LoaderServices context) {
         this.context = context;
         this.databases = context.databases();
     }

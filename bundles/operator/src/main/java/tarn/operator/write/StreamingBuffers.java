@@ -28,7 +28,7 @@ import tarn.operator.batch.StagedLoad;
 public final class StreamingBuffers {
     private final String dbms;
     private final DatabaseCatalog databases;
-    private final OperatorContext context;
+    private final LoaderServices context;
     private final BatchArchiver archiver;
     private final Map<String, StreamingBuffer> byTable = new ConcurrentHashMap<>();
     private final Set<String> recoveredTables = ConcurrentHashMap.newKeySet();
@@ -54,7 +54,7 @@ public final class StreamingBuffers {
         }
     }
 
-    StreamingBuffers(String dbms, OperatorContext context) {
+    StreamingBuffers(String dbms, LoaderServices context) {
         this.dbms = dbms;
         this.context = context;
         this.databases = context.databases();

@@ -109,9 +109,14 @@ final class QuerySite {
                         .map(failure -> failure.getKey().name() + ": "
                                 + failure.getValue().getMessage())
                         .collect(Collectors.joining(" "));
+        boolean needsUpdate = !nodes.isEmpty()
+                && failures.values().stream()
+                        .allMatch(failure ->
+                                failure.code() == ErrorCode.NEWER_FORMAT || failure.code() == ErrorCode.NOT_AVAILABLE);
         return new TarnException(
                 nodes.isEmpty() ? ErrorCode.NO_OPERATOR : ErrorCode.UNREACHABLE,
                 (cluster.isEmpty() ? "Node " + name : "Cluster '" + name + "'") + " cannot answer. " + reasons
-                        + " Try again later, or add subset=true to leave out its rows.");
+                        + (needsUpdate ? " Or add" : " Try again later, or add")
+                        + " subset=true to leave out its rows.");
     }
 }

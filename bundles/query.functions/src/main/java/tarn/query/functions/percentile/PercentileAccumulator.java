@@ -98,7 +98,7 @@ final class PercentileAccumulator implements HolisticAccumulator {
     /** Equal keys have equal hashes, so one key in sixteen by hash repeats as often as the rest. */
     private static boolean repeatsOften(long[] keys) {
         long[] sample = Arrays.stream(keys)
-                .filter(key -> (key ^ (key >>> 32)) * 0x9E3779B97F4A7C15L >>> 60 == 7)
+                .filter(key -> (((key ^ (key >>> 32)) * 0x9E3779B97F4A7C15L) >>> 60) == 7)
                 .sorted()
                 .toArray();
         long distinct = IntStream.range(0, sample.length)

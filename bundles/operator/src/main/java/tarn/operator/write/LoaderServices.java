@@ -19,7 +19,7 @@ import tarn.operator.batch.BatchIdAllocator;
  *
  * @param loadTimeout how long a load waits for its commit to begin
  */
-public record OperatorContext(
+public record LoaderServices(
         Switchboard switchboard,
         DatabaseCatalog databases,
         CommitRecords records,
