@@ -1,10 +1,15 @@
 package tarn.query.engine.join;
 
+import java.util.ArrayList;
 import java.util.List;
 import tarn.api.data.BlockSink;
 import tarn.api.plan.JoinNode;
 import tarn.api.plan.LimitNode;
 import tarn.api.plan.PlanNode;
+import tarn.api.plan.SortKey;
+import tarn.api.plan.TopPerGroupNode;
+import tarn.api.query.Expr;
+import tarn.api.query.Op;
 import tarn.columns.expression.Expressions;
 import tarn.query.engine.operator.Operator;
 import tarn.query.engine.operator.OperatorContext;
@@ -34,12 +39,41 @@ public record JoinOperator(JoinNode node, OperatorContext context) implements Op
     /** The right side without rows that cannot change the answer of a subquery. */
     private PlanNode reduceRight() {
         PlanNode right = node.right();
-        if (!node.kind().testsExistence() || node.condition() != null) {
+        if (!node.kind().testsExistence()) {
             return right;
         }
-        if (!hasTest(node)) {
-            return node.keys().isEmpty() ? new LimitNode(right, 0, 1) : DistinctPlans.distinct(right);
+        List<Expr> parts = new ArrayList<>(Expressions.conjuncts(node.condition()));
+        if (node.mark() != null) {
+            parts.addAll(Expressions.conjuncts(node.mark().test()));
         }
-        return DistinctPlans.distinct(right);
+        List<Expr> groups = new ArrayList<>();
+        node.keys().forEach(key -> groups.add(key.right()));
+        List<JoinComparison> inequalities = new ArrayList<>();
+        List<Expr.Ref> leftColumns = node.left().columns();
+        parts.removeIf(part -> JoinComparison.readsOnly(part, leftColumns));
+        for (Expr part : parts) {
+            JoinComparison comparison =
+                    JoinComparison.of(part, leftColumns, right.columns()).orElse(null);
+            if (comparison == null || !comparison.exact()) {
+                return right;
+            } else if (comparison.op() == Op.EQUAL) {
+                groups.add(comparison.right());
+            } else {
+                inequalities.add(comparison);
+            }
+        }
+        if (inequalities.isEmpty()) {
+            return groups.isEmpty() ? new LimitNode(right, 0, 1) : DistinctPlans.distinct(right);
+        }
+        return inequalities.size() == 1 ? decidingRows(groups, inequalities.get(0)) : right;
+    }
+
+    /** Of each group, {@code <>} needs one row for each value. The others need the least or greatest, and a null. */
+    private PlanNode decidingRows(List<Expr> groups, JoinComparison inequality) {
+        Expr value = inequality.right();
+        List<Expr> keys = Expressions.concat(
+                groups, List.of(inequality.op() == Op.NOT_EQUAL ? value : Expr.test(Op.IS_NULL, value)));
+        return new TopPerGroupNode(
+                node.right(), keys, List.of(new SortKey(value, !inequality.leftIsGreater(), true)), 1, false);
     }
 }
