@@ -126,7 +126,7 @@ final class SelectList implements SelectAliases {
             return entry.field.value();
         }
         Expr value = binder.bind(entry.syntax(), clause);
-        analysis.limits().countCasts(entry.item.casts().size());
+
         return analysis.casts().asShown(value, entry.item.casts().subList(0, entry.computedCasts));
     }
 

@@ -93,14 +93,6 @@ public final class SizeLimits {
         return known;
     }
 
-    /** Each cast in a chain nests the expression more deeply. */
-    public void countCasts(int casts) {
-        count(casts);
-        if (expressionDepth + casts > MAX_EXPRESSION_DEPTH) {
-            throw tooLarge();
-        }
-    }
-
     void countPeriod() {
         if (++periods > MAX_PERIODS) {
             throw SqlErrors.semanticError("A statement may use period() " + MAX_PERIODS + " times at most.");

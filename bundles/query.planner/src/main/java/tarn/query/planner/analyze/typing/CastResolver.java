@@ -19,6 +19,7 @@ import tarn.query.planner.syntax.SqlLiterals;
 
 /** Turns casts into calls of functions: those to SQL's types, and those of AnyLog that a function can do. */
 public final class CastResolver {
+    private static final int MAX_CHAIN = 32;
     private static final int MAX_WIDTH = 1_000;
     private static final int MAX_DIGITS = 100;
     private static final Expr WHITE_SPACE = SqlLiterals.text(" \t\n\r\f");
@@ -71,6 +72,9 @@ public final class CastResolver {
      * What the trailing casts of a result column show. Unlike a cast to SQL's integer, {@code ::int} cuts the fraction.
      */
     public Expr asShown(Expr value, List<QueryPlan.ColumnCast> casts) {
+        if (casts.size() > MAX_CHAIN) {
+            throw SqlErrors.semanticError("A value may have " + MAX_CHAIN + " casts at most here. Remove some.");
+        }
         int cut = casts.lastIndexOf(new QueryPlan.ColumnCast("int", ""));
         if (cut < 0) {
             return apply(value, casts, false);
