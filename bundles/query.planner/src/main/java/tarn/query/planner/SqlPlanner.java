@@ -50,11 +50,14 @@ public final class SqlPlanner implements QueryPlanner {
         return statement.plan(recording, parser);
     }
 
-    /** Loads JSQLParser in the background. That takes as long as hundreds of queries, and would delay the first one. */
+    /**
+     * Loads the planner's classes in the background. That takes as long as hundreds of queries, and would delay the
+     * first one.
+     */
     private void warmUp() {
         try {
             Thread.sleep(WARM_UP_DELAY_MILLIS);
-            new SqlParser(name -> name, 1).parse("select a, b + 1 from t where a > 1 group by a order by a limit 1");
+            new PlannerWarmUp().run();
         } catch (InterruptedException stopped) {
             Thread.currentThread().interrupt();
         }

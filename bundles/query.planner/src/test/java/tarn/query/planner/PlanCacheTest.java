@@ -1,5 +1,6 @@
 package tarn.query.planner;
 
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertSame;
@@ -66,6 +67,11 @@ class PlanCacheTest {
         context.plan("select abs(n) from m");
         context.functions = new FunctionCatalog(List.of());
         context.assertRefused("select abs(n) from m", ErrorCode.SQL_FAILURE, "no function 'abs'");
+    }
+
+    @Test
+    void theStatementsOfTheWarmUpCanBePlanned() {
+        assertDoesNotThrow(new PlannerWarmUp()::run);
     }
 
     private void assertPlannedAgain(String condition, Runnable change) {
