@@ -10,12 +10,15 @@ import tarn.api.query.Expr;
 import tarn.columns.expression.Expressions;
 import tarn.query.planner.rewrite.ColumnIds;
 import tarn.query.planner.rewrite.Plans;
+import tarn.query.planner.rewrite.RowEstimator;
 
 /** Has the sites send partial groups in place of rows: for aggregates, and wherever duplicates do not matter. */
 final class PartialAggregation {
     private final ColumnIds ids;
+    private final RowEstimator estimator;
 
-    PartialAggregation(ColumnIds ids) {
+    PartialAggregation(ColumnIds ids, RowEstimator estimator) {
+        this.estimator = estimator;
         this.ids = ids;
     }
 
@@ -26,7 +29,7 @@ final class PartialAggregation {
     private PlanNode pushBelow(PlanNode node) {
         if (node instanceof AggregateNode aggregate && aggregate.states().isEmpty()) {
             PartialGrouper.PartialGroups partial = new PartialGrouper(
-                            ids, !aggregate.keys().isEmpty(), false)
+                            ids, estimator, !aggregate.keys().isEmpty(), false)
                     .group(aggregate.input(), aggregate.keys(), aggregate.aggregates());
             return partial == null
                     ? node
@@ -39,14 +42,16 @@ final class PartialAggregation {
         if (node instanceof JoinNode join && join.kind().testsExistence()) {
             Set<Expr.Ref> read = Expressions.columnsOf(join.expressions());
             read.retainAll(Plans.columnSet(join.right()));
-            return join.withInputs(List.of(join.left(), withFewerDuplicates(join.right(), List.copyOf(read))));
+            return read.isEmpty()
+                    ? join
+                    : join.withInputs(List.of(join.left(), withFewerDuplicates(join.right(), List.copyOf(read))));
         }
         return node;
     }
 
     private PlanNode withFewerDuplicates(PlanNode node, List<Expr.Ref> columns) {
         PartialGrouper.PartialGroups partial =
-                new PartialGrouper(ids, true, true).group(node, List.copyOf(columns), List.of());
+                new PartialGrouper(ids, estimator, true, true).group(node, List.copyOf(columns), List.of());
         if (partial == null) {
             return node;
         }

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnType;
 import tarn.api.plan.FilterNode;
 import tarn.api.plan.JoinNode;
 import tarn.api.plan.JoinNode.JoinKind;
@@ -36,7 +37,7 @@ import tarn.query.planner.rewrite.RowEstimator;
  * @param needsKeys whether a row for no rows, which a scan without keys may return, would show in the result
  * @param optional whether the rows are no worse than groups, if each row is likely to be a group of its own
  */
-record PartialGrouper(ColumnIds ids, boolean needsKeys, boolean optional) {
+record PartialGrouper(ColumnIds ids, RowEstimator estimator, boolean needsKeys, boolean optional) {
     /** These ignore repeats and take a value as a state, so they may read the side that is not grouped. */
     private static final Set<Aggregate.Kind> ARGUMENT_IS_STATE =
             Set.of(Aggregate.Kind.MIN, Aggregate.Kind.MAX, Aggregate.Kind.COUNT_DISTINCT);
@@ -64,8 +65,7 @@ record PartialGrouper(ColumnIds ids, boolean needsKeys, boolean optional) {
         if (node instanceof JoinNode join
                 && !join.lateral()
                 && !FailureAnalysis.anyCanFail(Plans.inputsOf(aggregates))) {
-            PartialGroups left = groupSide(join, 0, keys, aggregates);
-            return left != null ? left : groupSide(join, 1, keys, aggregates);
+            return groupJoin(join, keys, aggregates);
         }
         return Plans.isUnionAll(node) ? groupUnion(node, keys, aggregates) : null;
     }
@@ -74,9 +74,11 @@ record PartialGrouper(ColumnIds ids, boolean needsKeys, boolean optional) {
         Map<Expr, Expr.Ref> siteKeys = new LinkedHashMap<>();
         UnaryOperator<Expr> atSites = key -> siteKeys.computeIfAbsent(key, added -> ids.next(added.type()));
         List<Expr> merged = Expressions.map(keys, key -> BucketSpellings.splitAtBuckets(key, atSites));
-        if ((needsKeys && siteKeys.isEmpty())
-                || (optional && siteKeys.keySet().stream().anyMatch(RowEstimator::isNearlyUnique))) {
+        if (optional && siteKeys.keySet().stream().anyMatch(RowEstimator::isNearlyUnique)) {
             return null;
+        }
+        if (needsKeys && siteKeys.isEmpty()) {
+            siteKeys.put(Expressions.TRUE, ids.next(ColumnType.BOOL));
         }
         List<Expr.Ref> states = aggregates.stream()
                 .flatMap(aggregate -> aggregate.stateTypes().stream())
@@ -116,6 +118,33 @@ record PartialGrouper(ColumnIds ids, boolean needsKeys, boolean optional) {
                 values.subList(keys.size(), values.size()));
     }
 
+    private @Nullable PartialGroups groupJoin(JoinNode join, List<Expr> keys, List<Aggregate> aggregates) {
+        PartialGroups groups = groupSide(join, 0, keys, aggregates);
+        JoinNode perRow = groups == null ? asScanPerRange(join) : null;
+        if (perRow != null) {
+            groups = groupSide(perRow, 1, keys, aggregates);
+        }
+        return groups != null ? groups : groupSide(join, 1, keys, aggregates);
+    }
+
+    /** A join with a few ranges of time, such as batches, as a scan of the left side for each; null for others. */
+    private @Nullable JoinNode asScanPerRange(JoinNode join) {
+        List<Expr> conditions = new ArrayList<>();
+        join.keys().forEach(key -> conditions.add(Expr.test(Op.EQUAL, key.left(), key.right())));
+        conditions.addAll(Expressions.conjuncts(join.condition()));
+        Set<Expr.Ref> own = Plans.columnSet(join.left());
+        if (!Set.of(JoinKind.INNER, JoinKind.RIGHT).contains(join.kind())
+                || join.keys().stream().anyMatch(JoinNode.JoinKey::nullsMatch)
+                || FailureAnalysis.anyCanFail(conditions)
+                || conditions.stream().noneMatch(condition -> RowEstimator.picksTimes(condition, own))
+                || !estimator.isCheaperPerRow(join.right(), join.left())) {
+            return null;
+        }
+        PlanNode range = ScanFusion.fuse(FilterPushdown.push(join.left(), conditions));
+        JoinKind kind = join.kind() == JoinKind.RIGHT ? JoinKind.LEFT : JoinKind.INNER;
+        return new JoinNode(kind, join.right(), range, List.of(), null, null, true);
+    }
+
     private @Nullable PartialGroups groupSide(JoinNode join, int side, List<Expr> keys, List<Aggregate> aggregates) {
         if (side == 1 && (join.kind() == JoinKind.SINGLE || join.kind().testsExistence())) {
             return null;
@@ -123,19 +152,18 @@ record PartialGrouper(ColumnIds ids, boolean needsKeys, boolean optional) {
         PlanNode input = join.inputs().get(side);
         Set<Expr.Ref> others = Plans.columnSet(join);
         others.addAll(join.right().columns());
-        input.columns().forEach(others::remove);
+        // To the right side of a lateral join, the left side's columns are constants.
+        (join.lateral() ? join : input).columns().forEach(others::remove);
         boolean padded =
                 side == 0 ? join.kind().keepsUnmatchedRight() : join.kind().keepsUnmatchedLeft();
         SideValues values = new SideValues(Plans.columnSet(input), others, padded, new LinkedHashMap<>(), ids);
         JoinNode rewritten = join.mapExpressions(values::replace);
         List<Expr> newKeys = Expressions.map(keys, key -> values.replace(BucketSpellings.recognise(key)));
-        Expr matchedKey = padded ? keyOfMatchedRows(rewritten, side) : null;
         List<Aggregate> early = new ArrayList<>();
         Map<Aggregate, Expr> late = new HashMap<>();
         for (Aggregate aggregate : aggregates) {
-            boolean rightIfPadded = aggregate.equals(Aggregate.COUNT_ROWS)
-                    ? matchedKey != null
-                    : NullAnalysis.isNull(aggregate.argument(), values.own);
+            boolean rightIfPadded =
+                    aggregate.equals(Aggregate.COUNT_ROWS) || NullAnalysis.isNull(aggregate.argument(), values.own);
             if (!Expressions.anyReads(aggregate.inputs(), others) && (!padded || rightIfPadded)) {
                 early.add(aggregate);
             } else if (ARGUMENT_IS_STATE.contains(aggregate.kind())) {
@@ -144,47 +172,32 @@ record PartialGrouper(ColumnIds ids, boolean needsKeys, boolean optional) {
                 return null;
             }
         }
-        PartialGroups partial = new PartialGrouper(ids, needsKeys || padded || !late.isEmpty(), true)
+        PartialGroups partial = new PartialGrouper(ids, estimator, needsKeys || padded || !late.isEmpty(), true)
                 .group(input, List.copyOf(values.columns.keySet()), early);
         if (partial == null) {
             return null;
         }
         List<Expr.Ref> states = ids.nextFor(partial.states);
-        List<PlanNode> inputs = new ArrayList<>(join.inputs());
-        inputs.set(
-                side,
-                new ProjectNode(
-                        partial.node,
-                        Expressions.concat(partial.keys, partial.states),
-                        Expressions.concat(List.copyOf(values.columns.values()), states)));
+        Expr.Ref matched = ids.next(ColumnType.BOOL);
+        PlanNode groups = new ProjectNode(
+                partial.node,
+                Expressions.concat(partial.keys, Expressions.concat(partial.states, List.of(Expressions.TRUE))),
+                Expressions.concat(List.copyOf(values.columns.values()), Expressions.concat(states, List.of(matched))));
         return new PartialGroups(
-                rewritten.withInputs(inputs),
+                rewritten.withInputs(side == 0 ? List.of(groups, join.right()) : List.of(join.left(), groups)),
                 newKeys,
-                statesAfterJoin(aggregates, states.iterator(), late, matchedKey));
-    }
-
-    /** A value of one side that is null in the join's result only where that side is padding. */
-    private static @Nullable Expr keyOfMatchedRows(JoinNode join, int side) {
-        return join.keys().stream()
-                .filter(key -> !key.nullsMatch() && join.kind() != JoinKind.FULL)
-                .map(key -> side == 0 ? key.left() : key.right())
-                .filter(Expr.Ref.class::isInstance)
-                .findFirst()
-                .orElse(null);
+                statesAfterJoin(aggregates, states.iterator(), late, padded ? matched : null));
     }
 
     /** Padding has null states, which add nothing, but {@code count(*)} counts it as a row. */
     private static List<Expr> statesAfterJoin(
-            List<Aggregate> aggregates,
-            Iterator<Expr.Ref> early,
-            Map<Aggregate, Expr> late,
-            @Nullable Expr matchedKey) {
+            List<Aggregate> aggregates, Iterator<Expr.Ref> early, Map<Aggregate, Expr> late, @Nullable Expr matched) {
         List<Expr> states = new ArrayList<>();
         for (Aggregate aggregate : aggregates) {
             if (late.containsKey(aggregate)) {
                 states.add(late.get(aggregate));
-            } else if (matchedKey != null && aggregate.equals(Aggregate.COUNT_ROWS)) {
-                Expr isPadding = Expr.test(Op.IS_NULL, matchedKey);
+            } else if (matched != null && aggregate.equals(Aggregate.COUNT_ROWS)) {
+                Expr isPadding = Expr.test(Op.IS_NULL, matched);
                 states.add(Expressions.when(List.of(isPadding), aggregate.argument(), early.next()));
             } else {
                 aggregate.stateTypes().forEach(type -> states.add(early.next()));

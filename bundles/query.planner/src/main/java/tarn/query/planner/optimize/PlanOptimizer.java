@@ -37,7 +37,7 @@ public final class PlanOptimizer {
                 ColumnPruner::prune,
                 ScanFusion::fuse,
                 // Scans now hold their filters and projections. The next passes give them groups, orders and limits.
-                new PartialAggregation(ids)::push,
+                new PartialAggregation(ids, estimator)::push,
                 sorts::push,
                 TopRowsPushdown::push,
                 new TimeOrderPass(context, sorts)::apply,
@@ -60,7 +60,6 @@ public final class PlanOptimizer {
         return result;
     }
 
-    /** Held values split their stretches at the edges of whatever buckets their keys have. */
     private static PlanNode findJoinKeys(PlanNode plan) {
         return Plans.rewriteUp(
                 plan, node -> node instanceof JoinNode join && !join.lateral() ? Equalities.withKeys(join) : node);

@@ -3,6 +3,7 @@ package tarn.query.planner.rewrite;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.plan.AggregateNode;
@@ -26,6 +27,9 @@ public final class RowEstimator {
     private static final double EQUALITY_SELECTIVITY = 0.05;
     private static final double OTHER_SELECTIVITY = 0.3;
     private static final double UNKNOWN_SERIES_ROWS = 1_000;
+
+    /** Starting a scan costs about as much as reading this many rows. */
+    private static final double ROWS_PER_SCAN = 10_000;
 
     private final PlanningContext context;
     private final Map<ScanNode.TableSource, Long> tableRows = new HashMap<>();
@@ -72,12 +76,27 @@ public final class RowEstimator {
                 && value.operands().stream().anyMatch(RowEstimator::isNearlyUnique);
     }
 
+    /** Whether a condition compares a time among these columns with a value, so that sites can skip other times. */
+    public static boolean picksTimes(Expr condition, Set<Expr.Ref> columns) {
+        return Expressions.isComparison(condition)
+                && !Expressions.isCall(condition, Op.NOT_EQUAL)
+                && condition.operands().stream()
+                        .anyMatch(side -> side instanceof Expr.Ref time
+                                && time.type() == ColumnType.TIMESTAMP
+                                && columns.contains(time));
+    }
+
+    /** Whether running a plan that prunes by time for each of some rows costs less than reading its tables once. */
+    public boolean isCheaperPerRow(PlanNode rows, PlanNode plan) {
+        return rows(rows) * ROWS_PER_SCAN <= rowsStored(plan);
+    }
+
     public double rows(PlanNode node) {
         return estimate(node).rows;
     }
 
     /** The rows of all the tables that a plan reads. */
-    public double rowsStored(PlanNode node) {
+    private double rowsStored(PlanNode node) {
         double rows =
                 node instanceof ScanNode scan ? tableRows.computeIfAbsent(scan.source(), context::estimateRows) : 0;
         for (PlanNode input : node.inputs()) {

@@ -3,7 +3,6 @@ package tarn.query.planner.subquery;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import tarn.api.data.ColumnType;
 import tarn.api.plan.JoinNode.JoinKey;
 import tarn.api.query.Expr;
 import tarn.columns.expression.Expressions;
@@ -36,14 +35,6 @@ record Correlation(List<JoinKey> keys, List<Expr> equalities, List<Expr> outerOn
     /** The texts 7 and 07 are two groups, but both equal the number. */
     private static boolean matchesOneInnerValue(JoinKey key) {
         return key.left().type().text() || !key.right().type().text();
-    }
-
-    /** Whether an outer row picks an instant or a range of time. */
-    boolean picksTimes() {
-        return innerKeys().stream().anyMatch(key -> key instanceof Expr.Ref && key.type() == ColumnType.TIMESTAMP)
-                || others.stream()
-                        .anyMatch(condition -> Expressions.isComparison(condition)
-                                && condition.operands().get(0).type() == ColumnType.TIMESTAMP);
     }
 
     List<Expr> innerKeys() {

@@ -33,8 +33,10 @@ import tarn.query.planner.rewrite.RowEstimator;
 
 /** Pulls what the right side of one lateral join reads of its left side up out of the right side's plan. */
 final class CorrelationPuller {
-    /** Starting a scan that prunes by time costs about as much as reading this many rows. */
-    private static final double ROWS_PER_SCAN = 10_000;
+    /**
+     * Up to so many left rows, an aggregate that can fail runs for each, and so sees only the rows that they ask for.
+     */
+    private static final double MAX_GUARDED_ROWS = 10_000;
 
     /** A scan that cannot prune by time is repeated for no more left rows than this. */
     private static final double MAX_FULL_SCANS = 16;
@@ -53,7 +55,10 @@ final class CorrelationPuller {
 
     /** Whether a few left rows each pick a time or a range of it, which the sites can skip to. */
     boolean isBetterPerRow(PulledSubquery right) {
-        return !right.joined() && Correlation.of(right, outer).picksTimes() && isLeftSmall(true);
+        Set<Expr.Ref> inner = Plans.columnSet(right.node());
+        return !right.joined()
+                && right.conditions().stream().anyMatch(condition -> RowEstimator.picksTimes(condition, inner))
+                && isLeftSmall(true);
     }
 
     /** Null if the node must run for each left row. */
@@ -159,7 +164,7 @@ final class CorrelationPuller {
         if (!correlation.others().isEmpty()) {
             return nearestTime(input, node);
         }
-        if ((FailureAnalysis.anyCanFail(node.expressions()) && estimator.rows(lateral.left()) <= ROWS_PER_SCAN)
+        if ((FailureAnalysis.anyCanFail(node.expressions()) && estimator.rows(lateral.left()) <= MAX_GUARDED_ROWS)
                 || isBetterPerRow(input)) {
             return null;
         }
@@ -215,9 +220,8 @@ final class CorrelationPuller {
     }
 
     private boolean isLeftSmall(boolean scansPruneByTime) {
-        double rows = estimator.rows(lateral.left());
-        return (scansPruneByTime || rows <= MAX_FULL_SCANS)
-                && rows * ROWS_PER_SCAN <= estimator.rowsStored(lateral.right());
+        return (scansPruneByTime || estimator.rows(lateral.left()) <= MAX_FULL_SCANS)
+                && estimator.isCheaperPerRow(lateral.left(), lateral.right());
     }
 
     private static boolean containsSort(PlanNode node) {
