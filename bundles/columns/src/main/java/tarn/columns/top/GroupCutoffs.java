@@ -41,6 +41,43 @@ final class GroupCutoffs {
         this.memory = memory;
     }
 
+    /**
+     * Lists the rows of a range that may reach the cutoff of their tag, and returns their number. Nearly all rows end
+     * here, so it reads the tags' codes and the keys as they are.
+     */
+    int screen(Block block, int from, int to, int[] codes, int[] groupOfCode, int[] candidates) {
+        Vector key = first == null || !usable ? null : block.vectors().get(first.column());
+        long flip = first != null && first.descending() ? -1 : 0;
+        long[] cutoffs = new long[groupOfCode.length];
+        Arrays.setAll(
+                cutoffs,
+                code -> groupOfCode[code] * width < best.length ? best[groupOfCode[code] * width] : Long.MAX_VALUE);
+        int count = 0;
+        if (key instanceof Vector.Doubles doubles && key.nulls() == null) {
+            double[] values = doubles.values();
+            double sign = flip == 0 ? 1 : -1;
+            double[] bounds = new double[cutoffs.length];
+            Arrays.setAll(
+                    bounds,
+                    code -> cutoffs[code] == Long.MAX_VALUE || cutoffs[code] == Long.MIN_VALUE
+                            ? (double) cutoffs[code] * Double.POSITIVE_INFINITY
+                            : sign * ScalarValues.fromSortKey(cutoffs[code] ^ flip));
+            for (int row = from; row < to; row++) {
+                if (sign * values[row] <= bounds[codes[row]]) {
+                    candidates[count++] = row;
+                }
+            }
+            return count;
+        }
+        long[] values = key instanceof Vector.Longs longs && key.nulls() == null ? longs.values() : null;
+        for (int row = from; row < to; row++) {
+            if (values == null || (values[row] ^ flip) <= cutoffs[codes[row]]) {
+                candidates[count++] = row;
+            }
+        }
+        return count;
+    }
+
     /** Takes in a block's rows. Lists those that may be among the first, and returns their number. */
     int offer(Block block, int[] groups, int groupCount, int[] candidates) {
         if (!usable) {

@@ -3,6 +3,7 @@ package tarn.columns.top;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import tarn.api.data.Block;
 import tarn.api.data.BlockSink;
 import tarn.api.data.ColumnType;
@@ -22,6 +23,10 @@ import tarn.columns.vector.VectorOps;
 final class HashGroupLimiter implements AutoCloseable {
     private static final int MIN_ROWS_TO_THIN = 16_384;
     private static final long MIN_BYTES_TO_THIN = 1 << 20;
+    private static final int MIN_ROWS_PER_TAG = 8;
+
+    /** Only small blocks are joined, since their texts must be hashed again. */
+    private static final int MAX_JOINED_ROWS = 512;
 
     private final GroupLimit top;
     private final int width;
@@ -51,7 +56,28 @@ final class HashGroupLimiter implements AutoCloseable {
         return tables.bytes() + rowMemory.bytes();
     }
 
-    void add(Block block) {
+    void add(Block block, int from, int to) {
+        ensureRowCapacity(to - from);
+        if (top.keys().size() == 1
+                && block.vectors().get(top.keys().get(0)) instanceof Vector.Texts tags
+                && tags.nulls() == null
+                && tags.dictionary().length <= (to - from) / MIN_ROWS_PER_TAG) {
+            int count = cutoffs.screen(block, from, to, tags.codes(), groupsOfCodes(tags), kept);
+            add(BlockOps.take(block, kept, count));
+        } else {
+            add(BlockOps.slice(block, from, to));
+        }
+    }
+
+    private int[] groupsOfCodes(Vector.Texts tags) {
+        int[] codes = IntStream.range(0, tags.dictionary().length).toArray();
+        int[] ids = new int[codes.length];
+        groupTable.assignGroups(
+                key -> new Vector.Texts(tags.type(), codes, tags.dictionary(), null), codes.length, ids);
+        return ids;
+    }
+
+    private void add(Block block) {
         if (block.rows() == 0) {
             return;
         }
@@ -93,11 +119,7 @@ final class HashGroupLimiter implements AutoCloseable {
     }
 
     private boolean hold(Block block) {
-        // A few rows must not keep a large dictionary alive.
-        boolean hasUnusedTexts = block.vectors().stream()
-                .anyMatch(vector ->
-                        vector instanceof Vector.Texts texts && texts.dictionary().length > 4L * block.rows());
-        Block compact = hasUnusedTexts ? BlockOps.concat(List.of(block), block.schema()) : block;
+        Block compact = BlockOps.dropUnusedTexts(block);
         rowMemory.growBuffer(BlockOps.heapBytes(compact));
         rows += compact.rows();
         return candidates.add(compact);
@@ -121,7 +143,7 @@ final class HashGroupLimiter implements AutoCloseable {
             for (int i = 0; i < count; i++) {
                 overLimit |= ++sizes[groups[kept[i]]] > top.limit();
             }
-            if (joined.rows() > 0 && joined.rows() + count > BlockOps.maxRowsFor(width)) {
+            if (joined.rows() > 0 && joined.rows() + count > MAX_JOINED_ROWS) {
                 hold(joined.build());
             }
             if (count > 0) {

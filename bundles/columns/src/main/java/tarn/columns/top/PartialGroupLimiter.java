@@ -37,7 +37,7 @@ public final class PartialGroupLimiter implements BlockSink, AutoCloseable {
         // A slice at a time, so that the state cannot grow by much between two checks.
         for (int from = 0; from < block.rows(); from += BlockOps.MAX_ROWS) {
             inMemory = inMemory == null ? new HashGroupLimiter(top, columns) : inMemory;
-            inMemory.add(BlockOps.slice(block, from, Math.min(block.rows(), from + BlockOps.MAX_ROWS)));
+            inMemory.add(block, from, Math.min(block.rows(), from + BlockOps.MAX_ROWS));
             if (!MemoryBudget.hasRoomFor(inMemory.heapBytes())) {
                 overflowed = true;
                 if (!flush(overflow)) {

@@ -90,6 +90,16 @@ public final class BlockOps {
         return mapVectors(block, count, vector -> VectorOps.take(vector, positions, count));
     }
 
+    /** The same rows, without the dictionaries that have more entries than it has rows. */
+    public static Block dropUnusedTexts(Block block) {
+        return mapVectors(
+                block,
+                block.rows(),
+                vector -> vector instanceof Vector.Texts texts && texts.dictionary().length > block.rows()
+                        ? VectorOps.dropUnusedTexts(texts, block.rows())
+                        : vector);
+    }
+
     /** A high estimate of the heap that a block retains. */
     public static long heapBytes(Block block) {
         long bytes = 64;

@@ -75,6 +75,14 @@ final class StreamingWindow implements AutoCloseable {
         if (sorted != null) {
             return sorted.add(block);
         }
+        if (block.rows() > BlockOps.MAX_ROWS) {
+            // Each call makes several passes over a block, which must therefore stay in the processor's cache.
+            boolean wanted = true;
+            for (int from = 0; from < block.rows() && wanted; from += BlockOps.MAX_ROWS) {
+                wanted = add(BlockOps.copyRange(block, from, Math.min(block.rows(), from + BlockOps.MAX_ROWS)));
+            }
+            return wanted;
+        }
         waiting.add(block);
         attempt(streaming -> {
             streaming.add(block);

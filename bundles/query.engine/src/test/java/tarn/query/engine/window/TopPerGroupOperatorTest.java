@@ -17,7 +17,7 @@ class TopPerGroupOperatorTest {
         for (int seed = 0; seed < Integer.getInteger("seeds", 300); seed++) {
             boolean large = seed % 100 == 99;
             RandomReadings table = new RandomReadings(seed, large ? 40_000 : seed % 90);
-            table.store(large ? 2_000 : 12);
+            table.store(large ? 2_000 : 40);
             TopPerGroupNode node = new TopPerGroupNode(
                     table.scan,
                     table.keys(),

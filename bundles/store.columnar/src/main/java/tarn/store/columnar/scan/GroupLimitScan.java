@@ -1,66 +1,73 @@
 package tarn.store.columnar.scan;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.LongSummaryStatistics;
-import java.util.Map;
-import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
 import tarn.api.data.BlockSink;
-import tarn.api.data.ColumnType;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.GroupLimit;
-import tarn.api.query.Op;
 import tarn.columns.top.PartialGroupLimiter;
-import tarn.columns.vector.VectorOps;
 import tarn.store.columnar.chunk.Chunk;
-import tarn.store.columnar.metadata.ColumnRange;
+import tarn.store.columnar.chunk.ChunkReader;
 
 /**
  * Runs a select that wants the first rows of each group. For the latest or earliest row of each, a first pass finds
- * those rows' times, mostly from summaries, and only the rows around these times are read.
+ * those rows' times, mostly from summaries, and only the rows with these times are read.
  */
 final class GroupLimitScan {
     /** With fewer chunks than this, the first pass costs as much as reading them all. */
     private static final int MIN_CHUNKS_FOR_PRUNING = 4;
 
+    private static final int MIN_ROWS_TO_PASS_UNGROUPED = 1_024;
+
     private final TableScan scan;
     private final Fragment fragment;
     private final Fragment.Select select;
     private final GroupLimit top;
-
-    /** For each chunk of which only a part is read, the fragment with a range of times added. */
-    private final Map<Chunk, Fragment> narrowed = new IdentityHashMap<>();
+    private final ChunkSelector wholeChunks;
+    private @Nullable ExtremeTimes times;
 
     GroupLimitScan(TableScan scan, Fragment fragment, GroupLimit top) {
         this.scan = scan;
         this.fragment = fragment;
         this.top = top;
         select = (Fragment.Select) fragment.shape();
+        wholeChunks = new ChunkSelector(fragment.filter(), select, null);
     }
 
     void run(List<Chunk> candidates, BlockSink sink) {
         List<Chunk> chunks = bestFirst(candidates);
-        ChunkSelector whole = new ChunkSelector(fragment.filter(), select, null);
-        ChunkReadAhead.ChunkTask task = (index, chunk, maxBytes) -> {
-            Fragment part = narrowed.get(chunks.get(index));
-            return (part == null ? whole : new ChunkSelector(part.filter(), select, null))
-                    .select(chunk, Long.MAX_VALUE, maxBytes);
-        };
         try (PartialGroupLimiter limiter = new PartialGroupLimiter(top, select.outputs(), sink);
-                ChunkReadAhead blocks = new ChunkReadAhead(scan, chunks, false, task)) {
-            for (int index = 0; index < chunks.size(); index++) {
+                ChunkReadAhead blocks =
+                        new ChunkReadAhead(scan, chunks, false, (index, chunk, maxBytes) -> read(chunk, maxBytes))) {
+            for (Chunk chunk : chunks) {
                 Block block = blocks.next();
-                if (block != null && !limiter.accept(block)) {
+                if (block != null && !(isWorthGrouping(block, chunk) ? limiter : sink).accept(block)) {
                     return;
                 }
             }
             limiter.flush(sink);
         }
+    }
+
+    private ChunkSelector.ChunkResult read(ChunkReader reader, long maxBytes) {
+        ExtremeTimes wanted = times;
+        if (wanted == null || !wanted.covers(reader.chunk())) {
+            return wholeChunks.select(reader, Long.MAX_VALUE, maxBytes);
+        }
+        return new ChunkSelector(wanted.narrow(fragment, reader.chunk()).filter(), select, null)
+                .select(reader, Long.MAX_VALUE, maxBytes)
+                .map(block -> wanted.filter(block, top.order().get(0).column()));
+    }
+
+    /** Not if there are many rows and nearly all are some group's first. The query node groups them anyway. */
+    private boolean isWorthGrouping(Block block, Chunk chunk) {
+        return times == null
+                || !times.covers(chunk)
+                || block.rows() < MIN_ROWS_TO_PASS_UNGROUPED
+                || block.rows() > 2 * times.countIn(chunk);
     }
 
     /** The chunks to read. Once the best rows have been seen, the others are dropped at little cost. */
@@ -74,63 +81,24 @@ final class GroupLimitScan {
     }
 
     private List<Chunk> prune(List<Chunk> chunks, Expr.Ref time) {
-        List<Chunk> bounded = new ArrayList<>();
-        List<Chunk> kept = new ArrayList<>();
-        for (Chunk chunk : chunks) {
-            ColumnRange range = chunk.knownRange(time);
-            (range.min() instanceof Long && range.max() instanceof Long && !range.mayBeNull() ? bounded : kept)
-                    .add(chunk);
-        }
-        if (bounded.size() < MIN_CHUNKS_FOR_PRUNING || time.type() == ColumnType.FLOAT) {
+        List<Chunk> bounded = chunks.stream()
+                .filter(chunk -> ExtremeTimes.isBounded(chunk, time))
+                .toList();
+        if (bounded.size() < MIN_CHUNKS_FOR_PRUNING) {
             return chunks;
         }
-        LongSummaryStatistics[] wantedTimes = findWantedTimes(bounded, time);
-        for (int i = 0; i < wantedTimes.length; i++) {
-            if (wantedTimes[i].getCount() > 0) {
-                kept.add(bounded.get(i));
-                narrowed.put(
-                        bounded.get(i),
-                        fragment.and(Expr.test(
-                                        Op.GREATER_OR_EQUAL,
-                                        time,
-                                        new Expr.Literal(time.type(), wantedTimes[i].getMin())))
-                                .and(Expr.test(
-                                        Op.LESS_OR_EQUAL,
-                                        time,
-                                        new Expr.Literal(time.type(), wantedTimes[i].getMax()))));
-            }
-        }
-        return kept;
-    }
-
-    /** For each chunk, the groups' extreme times that lie in its range. Partial groups only add a few needless ones. */
-    private LongSummaryStatistics[] findWantedTimes(List<Chunk> chunks, Expr.Ref time) {
         Aggregate.Kind extreme = top.order().get(0).descending() ? Aggregate.Kind.MAX : Aggregate.Kind.MIN;
         Fragment.Group extremes = new Fragment.Group(
                 top.keys().stream().map(select.outputs()::get).toList(), List.of(new Aggregate(extreme, time, null)));
-        LongSummaryStatistics[] wanted = new LongSummaryStatistics[chunks.size()];
-        Arrays.setAll(wanted, chunk -> new LongSummaryStatistics());
+        ExtremeTimes found = new ExtremeTimes(bounded, time);
         new AggregateScan(scan.unreportedScan(), fragment.filter(), extremes, partials -> {
-                    long[] times = Arrays.copyOf(
-                            VectorOps.longs(partials.vectors().get(top.keys().size())), partials.rows());
-                    Arrays.sort(times);
-                    for (int i = 0; i < wanted.length; i++) {
-                        addEndsWithin(chunks.get(i).knownRange(time), times, wanted[i]);
-                    }
+                    found.add(partials.vectors().get(top.keys().size()), partials.rows());
                     return true;
                 })
-                .run(chunks);
-        return wanted;
-    }
-
-    private static void addEndsWithin(ColumnRange range, long[] times, LongSummaryStatistics found) {
-        int first = Arrays.binarySearch(times, (Long) Objects.requireNonNull(range.min()));
-        int last = Arrays.binarySearch(times, (Long) Objects.requireNonNull(range.max()));
-        first = first >= 0 ? first : -first - 1;
-        last = last >= 0 ? last : -last - 2;
-        if (first <= last) {
-            found.accept(times[first]);
-            found.accept(times[last]);
-        }
+                .run(bounded);
+        times = found;
+        return chunks.stream()
+                .filter(chunk -> !found.covers(chunk) || found.countIn(chunk) > 0)
+                .toList();
     }
 }

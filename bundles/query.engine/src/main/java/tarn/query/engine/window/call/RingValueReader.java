@@ -36,8 +36,7 @@ final class RingValueReader implements FrameValueEvaluator.ValueReader {
         int rows = block.rows();
         slots = slots.length < rows ? new int[rows] : slots;
         rings.fill(block, frames, this::write);
-        rings.locate(block, wanted, slots);
-        rings.release(block, wanted);
+        rings.advance(block, wanted, slots);
         long[] source = values.values();
         long[] found = new long[rows];
         for (int row = 0; row < rows; row++) {

@@ -27,10 +27,11 @@ final class FrameSlots {
             last = new int[rows];
             Arrays.fill(before, PartitionRings.ZERO_SLOT);
         }
-        if (!frames.isCumulative()) {
-            rings.locate(block, frames.starts(), before);
+        if (frames.isCumulative()) {
+            rings.advance(block, frames.ends(), last);
+        } else {
+            rings.advance(block, frames.starts(), before);
+            rings.locate(block, frames.ends(), last);
         }
-        rings.locate(block, frames.ends(), last);
-        rings.release(block, frames.isCumulative() ? frames.ends() : frames.starts());
     }
 }

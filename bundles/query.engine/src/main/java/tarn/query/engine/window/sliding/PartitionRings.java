@@ -21,6 +21,8 @@ public final class PartitionRings {
     static final int ZERO_SLOT = 0;
 
     private static final int UNUSED_SLOT = 1;
+    private static final int SLOTS_PER_CACHE_LINE = 8;
+    private static final int MIN_PADDED_LENGTH = 64;
     private static final int MAX_SLOTS = 1 << 28;
 
     private final WindowRows input;
@@ -78,33 +80,37 @@ public final class PartitionRings {
 
     /** Reads on until the rings hold a block and all rows of its frames. */
     public void fill(WindowBlock block, FrameCursor frames, RowWriter writer) {
+        boolean looksAhead = frames.looksAhead();
         while (rowsRead <= block.firstRow()) {
-            append(reader.next(), writer);
+            append(looksAhead, writer);
         }
         int[] partitions = block.partitions();
         long[] ends = frames.ends();
-        for (int row = frames.looksAhead() ? 0 : block.rows(); row < block.rows(); row++) {
+        for (int row = looksAhead ? 0 : block.rows(); row < block.rows(); row++) {
             while (newestIndexes[partitions[row]] < ends[row] && newestIndexes[partitions[row]] < lastIndex) {
-                append(reader.next(), writer);
+                append(true, writer);
             }
         }
     }
 
+    /** Finds the slot of an index for each row, and lets go of what lies before it. */
+    public void advance(WindowBlock block, long[] indexes, int[] found) {
+        int[] partitions = block.partitions();
+        long[] ringOf = rings;
+        long[] floorOf = floors;
+        int rows = block.rows();
+        for (int row = 0; row < rows; row++) {
+            found[row] = slot(ringOf[partitions[row]], indexes[row]);
+            floorOf[partitions[row]] = indexes[row];
+        }
+    }
+
     /** Finds the slot of an index for each row. */
-    public void locate(WindowBlock block, long[] indexes, int[] found) {
+    void locate(WindowBlock block, long[] indexes, int[] found) {
         int[] partitions = block.partitions();
         int rows = block.rows();
         for (int row = 0; row < rows; row++) {
             found[row] = slot(rings[partitions[row]], indexes[row]);
-        }
-    }
-
-    /** Lets go of what lies before an index for each row. */
-    public void release(WindowBlock block, long[] indexes) {
-        int[] partitions = block.partitions();
-        int rows = block.rows();
-        for (int row = 0; row < rows; row++) {
-            floors[partitions[row]] = indexes[row];
         }
     }
 
@@ -126,10 +132,16 @@ public final class PartitionRings {
         return PartitionArrays.fit(array, input.partitionCount(), memory);
     }
 
-    private void append(WindowBlock block, RowWriter writer) {
+    private void append(boolean noteNewest, RowWriter writer) {
+        WindowBlock block = reader.next();
         rings = fit(rings);
         floors = fit(floors);
-        newestIndexes = fit(newestIndexes);
+        if (noteNewest) {
+            newestIndexes = fit(newestIndexes);
+            for (int row = 0; row < block.rows(); row++) {
+                newestIndexes[block.partitions()[row]] = block.positions()[row] + 1;
+            }
+        }
         slots = slots.length < block.rows() ? new int[block.rows()] : slots;
         if (!assignSlots(block)) {
             // From the last row back, so that each ring grows at most once.
@@ -147,17 +159,20 @@ public final class PartitionRings {
         int[] partitions = block.partitions();
         long[] positions = block.positions();
         int rows = block.rows();
+        long[] ringOf = rings;
+        long[] floorOf = floors;
+        int[] found = slots;
+        long last = lastIndex;
         long room = 0;
         for (int row = 0; row < rows; row++) {
             int partition = partitions[row];
             long index = positions[row] + 1;
-            long ring = rings[partition];
-            newestIndexes[partition] = index;
-            if (index > lastIndex) {
-                slots[row] = UNUSED_SLOT;
+            long ring = ringOf[partition];
+            if (index > last) {
+                found[row] = UNUSED_SLOT;
             } else {
-                room |= (int) ring - (index - floors[partition]);
-                slots[row] = slot(ring, index);
+                room |= (int) ring - (index - floorOf[partition]);
+                found[row] = slot(ring, index);
             }
         }
         return room >= 0;
@@ -169,8 +184,8 @@ public final class PartitionRings {
             return;
         }
         long length = 2 * Long.highestOneBit(span);
-        if (used + length > capacity) {
-            repack(length);
+        if (used + spaceFor(length) > capacity) {
+            repack(spaceFor(length));
         }
         long old = rings[partition];
         long ring = (long) used << 32 | (length - 1);
@@ -180,8 +195,13 @@ public final class PartitionRings {
             }
         }
         rings[partition] = ring;
-        used += (int) length;
-        live += length - (old == 0 ? 0 : (int) old + 1);
+        used += (int) spaceFor(length);
+        live += spaceFor(length) - (old == 0 ? 0 : spaceFor((int) old + 1));
+    }
+
+    /** Devices report in turn. Rings that lay a power of two apart would all compete for the same few cache lines. */
+    private static long spaceFor(long length) {
+        return length < MIN_PADDED_LENGTH ? length : length + SLOTS_PER_CACHE_LINE;
     }
 
     /** Moves the rings to new planes, without the gaps that growing has left. */
@@ -201,7 +221,7 @@ public final class PartitionRings {
                     System.arraycopy(old.get(i), (int) (ring >>> 32), planes.get(i).values, used, (int) ring + 1);
                 }
                 rings[partition] = (long) used << 32 | (int) ring;
-                used += (int) ring + 1;
+                used += (int) spaceFor((int) ring + 1);
             }
         }
         memory.shrink((long) Long.BYTES * capacity * planes.size());
