@@ -24,5 +24,11 @@
       <groupId>tarn</groupId>
       <artifactId>tarn.columns</artifactId>
     </dependency>
+    <dependency>
+      <groupId>tarn</groupId>
+      <artifactId>tarn.query.planner</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

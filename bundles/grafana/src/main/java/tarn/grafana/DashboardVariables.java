@@ -9,14 +9,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import tarn.api.sql.TemplateVariables;
 
 /**
  * Recovers the values of dashboard variables from a text that the plug-in has interpolated. In a metric's name, a
  * builder's field and a variable's query, the plug-in writes them as a regular expression: {@code P\.1}, or {@code
  * (P1|P2)} for several. In a payload typed as code, it writes them unescaped.
  */
-final class DashboardVariables {
-    private static final int MAX_VALUES = 10_000;
+final class DashboardVariables implements TemplateVariables {
     private static final String SPECIAL = "\\\\^$*+?.()|\\[\\]{}/";
     private static final Pattern TO_ESCAPE = Pattern.compile("[" + SPECIAL + "]");
     private static final Pattern ESCAPED = Pattern.compile("\\\\([" + SPECIAL + "])");
@@ -32,9 +32,6 @@ final class DashboardVariables {
      * value from a closing quote.
      */
     private final List<Map.Entry<String, List<String>>> knownForms = new ArrayList<>();
-
-    /** The values found at a position of a text, and the index after them. */
-    record VariableMatch(List<String> values, int end) {}
 
     /** @param regexEscaped whether the plug-in wrote the values as regular expressions */
     DashboardVariables(JsonNode scopedVariables, boolean regexEscaped) {
@@ -59,41 +56,31 @@ final class DashboardVariables {
 
     /** Expands a text to one text for each value of its variables. */
     List<String> expand(String text) {
-        return readUntilQuote(text, 0, (char) 0).values();
+        List<StringBuilder> expansions = List.of(new StringBuilder());
+        for (int position = 0; position < text.length(); ) {
+            VariableMatch match = matchAt(text, position, (char) 0);
+            if (match == null) {
+                match = new VariableMatch(List.of(text.substring(position, position + 1)), position + 1);
+            }
+            expansions = match.appendTo(expansions);
+            position = match.end();
+        }
+        return expansions.stream().map(StringBuilder::toString).toList();
     }
 
-    /** Reads past the closing quote, or to the end if {@code quote} is 0. A doubled quote stands for one. */
-    VariableMatch readUntilQuote(String text, int from, char quote) {
-        List<StringBuilder> expansions = new ArrayList<>(List.of(new StringBuilder()));
-        int position = from;
-        while (position < text.length()) {
-            VariableMatch match = variableAt(text, position, quote);
-            if (match != null) {
-                expansions = appendEach(expansions, match.values());
-                position = match.end();
-                continue;
-            }
-            char next = text.charAt(position++);
-            if (next == quote && quote != 0) {
-                if (position == text.length() || text.charAt(position) != quote) {
-                    return new VariableMatch(
-                            expansions.stream().map(StringBuilder::toString).toList(), position);
-                }
-                position++;
-            }
-            expansions.forEach(expansion -> expansion.append(next));
-        }
-        if (quote != 0) {
-            throw PanelPayload.badOption("A quote is never closed in: " + text
-                    + ". If a variable's value holds one, write ${name:sqlstring} in place of '$name'.");
-        }
-        return new VariableMatch(
-                expansions.stream().map(StringBuilder::toString).toList(), position);
+    @Override
+    public @Nullable VariableMatch variableAt(String text, int position, char quote) {
+        VariableMatch match = matchAt(text, position, quote);
+        // In "(tag = 'a|b')" the bar is inside a literal, and does not separate values.
+        boolean spansLiteral = match != null
+                && quote == 0
+                && text.charAt(position) == '('
+                && match.values().stream().anyMatch(value -> value.contains("'"));
+        return spansLiteral ? null : match;
     }
 
     /** The variable or escaped character that starts at a position; null if there is none. */
-    @Nullable
-    VariableMatch variableAt(String text, int position, char quote) {
+    private @Nullable VariableMatch matchAt(String text, int position, char quote) {
         for (Map.Entry<String, List<String>> form : knownForms) {
             int end = position + form.getKey().length();
             if (text.startsWith(form.getKey(), position) && leavesClosingQuote(text, end, quote)) {
@@ -137,19 +124,5 @@ final class DashboardVariables {
                         .map(value -> ESCAPED.matcher(value.group()).replaceAll("$1"))
                         .toList(),
                 found.end());
-    }
-
-    private static List<StringBuilder> appendEach(List<StringBuilder> expansions, List<String> values) {
-        if (values.size() == 1) {
-            expansions.forEach(expansion -> expansion.append(values.get(0)));
-            return expansions;
-        }
-        long count = (long) expansions.size() * values.size();
-        if (count == 0 || count > MAX_VALUES) {
-            throw PanelPayload.badOption("A field's variables must give from 1 to " + MAX_VALUES + " values.");
-        }
-        return expansions.stream()
-                .flatMap(expansion -> values.stream().map(value -> new StringBuilder(expansion).append(value)))
-                .toList();
     }
 }

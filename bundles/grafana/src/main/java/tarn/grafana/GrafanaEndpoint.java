@@ -22,6 +22,7 @@ import tarn.api.http.Route;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.node.Variables;
 import tarn.api.query.QueryService;
+import tarn.api.sql.QueryPlanner;
 import tarn.kit.json.Json;
 
 /** Serves the calls of Grafana's JSON data source, {@code simpod-json-datasource}. */
@@ -32,6 +33,7 @@ public final class GrafanaEndpoint implements Endpoint {
             "/query", "/metrics", "/search", "/metric-payload-options", "/variable", "/tag-keys", "/tag-values");
 
     private final QueryService queryService;
+    private final QueryPlanner planner;
     private final CommandDispatcher dispatcher;
     private final NetworkTopology topology;
     private final Variables variables;
@@ -39,10 +41,12 @@ public final class GrafanaEndpoint implements Endpoint {
     @Activate
     public GrafanaEndpoint(
             @Reference QueryService queryService,
+            @Reference QueryPlanner planner,
             @Reference CommandDispatcher dispatcher,
             @Reference NetworkTopology topology,
             @Reference Variables variables) {
         this.queryService = queryService;
+        this.planner = planner;
         this.dispatcher = dispatcher;
         this.topology = topology;
         this.variables = variables;
@@ -64,7 +68,8 @@ public final class GrafanaEndpoint implements Endpoint {
             return;
         }
         JsonNode request = readRequest(exchange);
-        GrafanaQueryRunner queries = new GrafanaQueryRunner(queryService, dispatcher, topology, variables, exchange);
+        GrafanaQueryRunner queries =
+                new GrafanaQueryRunner(queryService, planner, dispatcher, topology, variables, exchange);
         GrafanaMenus menus = new GrafanaMenus(queries, request);
         Object reply = switch (exchange.path()) {
             case "/query" -> queryFrames(queries, request);

@@ -12,11 +12,15 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Fills Grafana's menus: tables, the builder's fields, the values of variables, and ad hoc filters. */
 final class GrafanaMenus {
     private static final int MAX_TAG_VALUES = 1_000;
+    /** Tells a variable's query from a part of a table's name. */
+    private static final Pattern QUERY_START = Pattern.compile("(?i)[(\\s]*+(select|with|values)\\s|--|/\\*");
+
     private static final List<Map<String, String>> BUILDER_FIELDS = List.of(
             builderField("type", "Type", "select"),
             builderField("value_column", "Values", "multi-select"),
@@ -74,7 +78,7 @@ final class GrafanaMenus {
         String text = payload.path("target").asText("").strip();
         payload.remove("target");
         ObjectNode target = JsonNodeFactory.instance.objectNode().set("payload", payload);
-        if (text.matches("(?is)select\\s.*")) {
+        if (QUERY_START.matcher(text).lookingAt()) {
             payload.put("sql", text);
         } else if (payload.isEmpty()) {
             return tablesMatching(text).stream()
@@ -128,7 +132,7 @@ final class GrafanaMenus {
                                 GrafanaSqlQuoting.identifier(key),
                                 GrafanaSqlQuoting.identifier(table.name()),
                                 MAX_TAG_VALUES);
-                queries.select(table.dbms(), sql, Map.of(), GrafanaQueryRunner.NETWORK).rows().stream()
+                queries.select(table.dbms(), sql, null, Map.of(), GrafanaQueryRunner.NETWORK).rows().stream()
                         .map(row -> row.get(0))
                         .filter(Objects::nonNull)
                         .forEach(value -> values.add(String.valueOf(value)));

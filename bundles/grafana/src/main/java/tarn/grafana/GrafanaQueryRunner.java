@@ -26,6 +26,8 @@ import tarn.api.http.Exchange;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.node.Variables;
 import tarn.api.query.QueryService;
+import tarn.api.sql.QueryAdjustments;
+import tarn.api.sql.QueryPlanner;
 import tarn.kit.Options;
 import tarn.kit.json.Json;
 import tarn.kit.schema.IdentifierRules;
@@ -44,6 +46,7 @@ final class GrafanaQueryRunner {
     private static final int COMMAND_OUTPUT_FACTOR = 8;
 
     private final QueryService queryService;
+    private final QueryPlanner planner;
     private final CommandDispatcher dispatcher;
     private final NetworkTopology topology;
     private final Variables variables;
@@ -54,11 +57,13 @@ final class GrafanaQueryRunner {
 
     GrafanaQueryRunner(
             QueryService queryService,
+            QueryPlanner planner,
             CommandDispatcher dispatcher,
             NetworkTopology topology,
             Variables variables,
             Exchange exchange) {
         this.queryService = queryService;
+        this.planner = planner;
         this.dispatcher = dispatcher;
         this.topology = topology;
         this.variables = new CallerVariables(variables, exchange.caller());
@@ -89,28 +94,49 @@ final class GrafanaQueryRunner {
                 dbms,
                 table,
                 published.orElseGet(
-                        () -> select(dbms, probe, Map.of(), destination).schema()));
+                        () -> select(dbms, probe, null, Map.of(), destination).schema()));
+    }
+
+    /** A payload's statement or condition, with the dashboard's variables put in. */
+    Optional<String> sqlOf(PanelPayload payload, String key) {
+        return payload.sql(key, planner);
+    }
+
+    Optional<String> firstTable(String sql) {
+        return planner.firstTable(
+                sql,
+                name -> variables
+                        .findMasked(name)
+                        .orElseThrow(() -> PanelPayload.badOption(
+                                "!" + name + " is not set. Set it with: " + name + " = <value>")));
     }
 
     Map<String, String> parseOptions(String text) {
         return Options.parse(text, variables).toMap();
     }
 
-    PanelRows select(String dbms, String sql, Map<String, String> options, String destination) {
+    PanelRows select(
+            String dbms,
+            String sql,
+            @Nullable QueryAdjustments adjustments,
+            Map<String, String> options,
+            String destination) {
         List<List<@Nullable Object>> rows = new ArrayList<>();
         Request request = newRequest(sql, "", OutputStream.nullOutputStream());
-        QueryService.ResultSummary summary = queryService.select(dbms, sql, options, destination, request, block -> {
-            for (int row = 0; row < block.rows(); row++) {
-                List<@Nullable Object> cells = new ArrayList<>(block.vectors().size());
-                for (Vector vector : block.vectors()) {
-                    Object value = vector.get(row);
-                    chargeMemory(CELL_BYTES + (value instanceof String text ? 3L * text.length() : 0));
-                    cells.add(value);
-                }
-                rows.add(cells);
-            }
-            return true;
-        });
+        QueryService.ResultSummary summary =
+                queryService.select(dbms, sql, adjustments, options, destination, request, block -> {
+                    for (int row = 0; row < block.rows(); row++) {
+                        List<@Nullable Object> cells =
+                                new ArrayList<>(block.vectors().size());
+                        for (Vector vector : block.vectors()) {
+                            Object value = vector.get(row);
+                            chargeMemory(CELL_BYTES + (value instanceof String text ? 3L * text.length() : 0));
+                            cells.add(value);
+                        }
+                        rows.add(cells);
+                    }
+                    return true;
+                });
         replyHeaders.putAll(summary.headers());
         notices.addAll(summary.notices());
         return new PanelRows(summary.schema(), rows);

@@ -26,11 +26,11 @@ final class GrafanaSqlQuoting {
         return bare ? text : quote(text, '\'');
     }
 
-    static boolean isNumber(String text) {
+    private static boolean isNumber(String text) {
         return NUMBER.matcher(text).matches();
     }
 
-    static String quote(String text, char quote) {
+    private static String quote(String text, char quote) {
         String mark = String.valueOf(quote);
         return mark + text.replace(mark, mark + mark) + mark;
     }

@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.sql.QueryPlanner;
 import tarn.kit.command.SpellingSuggester;
 import tarn.kit.json.Json;
 
@@ -79,15 +80,18 @@ final class PanelPayload {
         return all.stream().findFirst().map(String::strip);
     }
 
+    boolean has(String key) {
+        return values.containsKey(key);
+    }
+
     /** Reads a statement or a condition, with the values of its variables quoted as literals. */
-    Optional<String> sql(String key) {
+    Optional<String> sql(String key, QueryPlanner planner) {
         JsonNode value = values.get(key);
         if (value != null && value.isContainerNode()) {
             throw badOption("The payload's " + key + " must be one value, not " + value + ".");
         }
         return Optional.ofNullable(value)
-                .map(given ->
-                        SqlVariableRewriter.rewrite(given.asText(), variables).strip());
+                .map(given -> planner.fillTemplate(given.asText(), variables).strip());
     }
 
     /** Reads a list. A single value counts as a list of one. */

@@ -49,7 +49,7 @@ final class PanelQuery {
         this.dashboard = dashboard;
         this.payload = payload;
         String defaultType =
-                payload.sql("sql").isPresent() ? "sql" : payload.text("details").isPresent() ? "info" : "increments";
+                payload.has("sql") ? "sql" : payload.text("details").isPresent() ? "info" : "increments";
         this.type = payload.choice("type", defaultType, "increments", "period", "sql", "info", "map");
     }
 

@@ -7,11 +7,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
+import tarn.api.sql.QueryAdjustments;
 import tarn.grafana.DashboardContext.DashboardRange;
 import tarn.grafana.PanelQuery.PanelResult;
 
@@ -45,7 +48,7 @@ final class PanelSelectBuilder {
     private final DashboardContext dashboard;
     private final PanelPayload payload;
     private final String type;
-    private final Optional<PanelStatement> statement;
+    private final Optional<String> statement;
     private final String destination;
     private final PanelTable table;
     private final Optional<String> timeColumnName;
@@ -56,7 +59,7 @@ final class PanelSelectBuilder {
         this.dashboard = dashboard;
         this.payload = payload;
         this.type = type;
-        statement = payload.sql("sql").map(PanelStatement::parse);
+        statement = queries.sqlOf(payload, "sql");
         if (statement.isEmpty() && type.equals("sql")) {
             throw PanelPayload.badOption("A payload of type sql needs a SELECT in sql.");
         }
@@ -77,11 +80,16 @@ final class PanelSelectBuilder {
 
     PanelResult run() {
         Map<String, String> measures = new LinkedHashMap<>();
-        String sql = statement.map(this::completeStatement).orElseGet(() -> buildAggregateSelect(measures));
+        String sql = statement.orElseGet(() -> buildAggregateSelect(measures));
+        QueryAdjustments adjustments = statement.isPresent() ? adjustments() : null;
         if (payload.number("trace_level", 0).orElse(0L) > 0) {
-            LOG.info("Grafana query on database {}: {}", table.dbms(), sql);
+            LOG.info(
+                    "Grafana query on database {}: {}{}",
+                    table.dbms(),
+                    sql,
+                    adjustments == null ? "" : " with " + adjustments);
         }
-        PanelRows rows = queries.select(table.dbms(), sql, queryOptions(), destination);
+        PanelRows rows = queries.select(table.dbms(), sql, adjustments, queryOptions(), destination);
         if (statement.isPresent()) {
             measures.putAll(chosenMeasures(rows));
         }
@@ -93,7 +101,7 @@ final class PanelSelectBuilder {
     private PanelTable findTable() {
         int dot = payload.target().indexOf('.');
         String name = payload.text("table")
-                .or(() -> statement.map(PanelStatement::table))
+                .or(() -> statement.flatMap(queries::firstTable))
                 .orElse(payload.target().substring(dot + 1));
         if (name.isEmpty()) {
             throw PanelPayload.badOption(
@@ -111,9 +119,12 @@ final class PanelSelectBuilder {
         return new PanelTable(found.dbms(), found.name(), columns);
     }
 
-    private String completeStatement(PanelStatement select) {
-        String sql = select.toSql(table.name(), select.hasEmptyIncrements() ? incrementsCall() : "", conditions());
-        return limitClause().isEmpty() ? sql : sql.replaceFirst("(?i)(\\s+limit\\s+\\d+)?\\s*;?$", limitClause());
+    private QueryAdjustments adjustments() {
+        return new QueryAdjustments(
+                table.name(),
+                conditions(),
+                timeColumnName.isPresent() ? incrementsCall() : "",
+                payload.number("limit", 0).map(OptionalLong::of).orElse(OptionalLong.empty()));
     }
 
     /** The result columns that {@code value_column} names, or else all that can be drawn. */
@@ -151,10 +162,11 @@ final class PanelSelectBuilder {
                 measures.put(alias, table.name() + (values.size() == 1 ? "" : "." + column) + "<" + function + ">");
             }
         }
+        String where = conjunction(conditions());
         return "select " + String.join(", ", outputs) + " from " + GrafanaSqlQuoting.identifier(table.name())
-                + PanelStatement.whereClause(conditions())
+                + (where.isEmpty() ? "" : " where " + where)
                 + (groups.isEmpty() ? "" : " group by " + String.join(", ", groups))
-                + limitClause();
+                + payload.number("limit", 0).map(rows -> " limit " + rows).orElse("");
     }
 
     private List<String> functions() {
@@ -171,13 +183,15 @@ final class PanelSelectBuilder {
 
     private List<String> conditions() {
         List<String> conditions = new ArrayList<>(dashboard.filterConditions(table.schema()));
-        payload.sql("where").ifPresent(where -> conditions.add(where.replaceFirst("(?i)^(where|and)\\s", "")));
+        queries.sqlOf(payload, "where")
+                .filter(where -> !where.isEmpty())
+                .ifPresent(where -> conditions.add(where.replaceFirst("(?i)^(where|and)\\s", "")));
         Optional<String> length =
                 PanelIntervals.fromPayload(payload, dashboard).or(() -> range.map(span -> "second, " + span.seconds()));
         if (type.equals("period") && length.isPresent()) {
             // As period()'s filter, the conditions also choose the anchor: the latest matching row, not the table's
             // latest.
-            String filter = conditions.isEmpty() ? "" : ", and " + PanelStatement.conjunction(conditions);
+            String filter = conditions.isEmpty() ? "" : ", and " + conjunction(conditions);
             String end =
                     range.map(span -> GrafanaSqlQuoting.timeLiteral(span.to())).orElse("now()");
             return List.of("period(" + length.get() + ", " + end + ", " + quotedTimeColumn() + filter + ")");
@@ -204,8 +218,8 @@ final class PanelSelectBuilder {
                 () -> PanelPayload.badOption("The table " + table.name() + " has no time column.")));
     }
 
-    private String limitClause() {
-        return payload.number("limit", 0).map(rows -> " limit " + rows).orElse("");
+    private static String conjunction(List<String> conditions) {
+        return conditions.stream().map(condition -> "(" + condition + ")").collect(Collectors.joining(" and "));
     }
 
     private Map<String, String> queryOptions() {

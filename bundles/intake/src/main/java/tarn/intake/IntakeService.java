@@ -30,6 +30,7 @@ import tarn.api.monitor.MetricSource;
 import tarn.api.node.ErrorLog;
 import tarn.api.node.Home;
 import tarn.api.node.Launch;
+import tarn.api.sql.SqlFileParser;
 import tarn.api.wiring.Switchboard;
 import tarn.intake.body.IntakeMemory;
 import tarn.intake.decode.Decoders;
@@ -64,6 +65,7 @@ public final class IntakeService implements RowIntake, Commands, MetricSource {
             @Reference BatchLoader loader,
             @Reference BatchForwarder forwarder,
             @Reference MappingPolicies policies,
+            @Reference SqlFileParser sqlParser,
             @Reference ErrorLog errorLog) {
         IntakeMemory budget = new IntakeMemory(
                 launch.number(
@@ -82,7 +84,7 @@ public final class IntakeService implements RowIntake, Commands, MetricSource {
         receiver = new BodyReceiver(jobs, pipeline, parser, errors, parserThreads, budget, home);
         optionChecker = new InputOptionChecker(decoders, parser);
         messageReceiver = new MessageBatchReceiver(jobs, pipeline, parser, errors);
-        WatchedFileReceiver files = new WatchedFileReceiver(receiver, jobs, dispatcher, parser);
+        WatchedFileReceiver files = new WatchedFileReceiver(receiver, jobs, dispatcher, parser, sqlParser);
         watcher = new DirectoryWatcher(launch, switchboard, home, decoders, files, errors, errorLog);
         watcher.start();
     }

@@ -8,6 +8,7 @@ import java.util.Map;
 import tarn.api.decode.InputOptions;
 import tarn.api.decode.RowSink;
 import tarn.api.load.IngestRequest;
+import tarn.api.sql.SqlFileParser;
 import tarn.intake.IngestJobFactory.CheckedRequest;
 import tarn.intake.decode.BodyDecoder;
 import tarn.intake.json.JsonParserConfig;
@@ -21,12 +22,19 @@ final class WatchedFileReceiver implements WatchedFileLoader {
     private final IngestJobFactory jobs;
     private final BatchDispatcher dispatcher;
     private final BodyParser parser;
+    private final SqlFileParser sqlParser;
 
-    WatchedFileReceiver(BodyReceiver receiver, IngestJobFactory jobs, BatchDispatcher dispatcher, BodyParser parser) {
+    WatchedFileReceiver(
+            BodyReceiver receiver,
+            IngestJobFactory jobs,
+            BatchDispatcher dispatcher,
+            BodyParser parser,
+            SqlFileParser sqlParser) {
         this.receiver = receiver;
         this.jobs = jobs;
         this.dispatcher = dispatcher;
         this.parser = parser;
+        this.sqlParser = sqlParser;
     }
 
     @Override
@@ -78,8 +86,11 @@ final class WatchedFileReceiver implements WatchedFileLoader {
                 check(sent.withInput(InputOptions.JSON.withAll(sent.input().values())));
         IngestRequest request = checked.request();
         TargetTable target = new TargetTable(request.dbms(), request.table(), request.source());
-        SqlFileDecoder decoder =
-                new SqlFileDecoder(target.table(), dispatcher.schema(target, dispatcher.shouldForward(request)));
+        SqlFileDecoder decoder = new SqlFileDecoder(
+                sqlParser,
+                target.table(),
+                dispatcher.schema(target, dispatcher.shouldForward(request)),
+                request.zone());
         return new CheckedRequest(
                 request, null, new BodyDecoder(decoder, decoder.format(), sent.input()), checked.charset(), List.of());
     }

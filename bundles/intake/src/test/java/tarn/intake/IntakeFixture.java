@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 import tarn.api.data.ColumnType;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.function.FunctionLibrary;
 import tarn.api.load.BatchForwarder;
 import tarn.api.load.BatchLoader;
 import tarn.api.load.IngestRequest;
@@ -34,7 +35,8 @@ import tarn.kit.testing.FakeSwitchboard;
 /** An intake with its own directories and a recording loader. JSON is written with ` for ". */
 public final class IntakeFixture implements AutoCloseable {
     public final RecordingLoader loader = new RecordingLoader();
-    public final FakeSwitchboard switchboard = new FakeSwitchboard().add(BatchLoader.class, loader);
+    public final FakeSwitchboard switchboard =
+            new FakeSwitchboard().add(BatchLoader.class, loader).add(FunctionLibrary.class, new BuiltInFunctions());
     public final Map<String, RowMapping> policies = new HashMap<>();
     public final List<String> errorLog = new CopyOnWriteArrayList<>();
     public final Home home;
@@ -130,6 +132,7 @@ public final class IntakeFixture implements AutoCloseable {
                 loader,
                 forwarder,
                 id -> Objects.requireNonNull(policies.get(id)),
+                new SqlFileService(switchboard),
                 errorLog::add);
     }
 }

@@ -2,10 +2,12 @@ package tarn.api.query;
 
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 import tarn.api.command.Request;
 import tarn.api.data.BlockSink;
 import tarn.api.data.Schema;
+import tarn.api.sql.QueryAdjustments;
 import tarn.api.wiring.ProvidedBy;
 
 /** Runs SQL for bundles that want values rather than a printed reply. */
@@ -15,11 +17,18 @@ public interface QueryService {
     /**
      * Runs a SELECT over the network and pushes its named result blocks.
      *
+     * @param adjustments null to run the statement as it is
      * @param options those of the {@code sql} command, such as {@code timezone} and {@code include}
      * @param destination {@code network}, or a list of peers
      */
     ResultSummary select(
-            String dbms, String sql, Map<String, String> options, String destination, Request request, BlockSink sink);
+            String dbms,
+            String sql,
+            @Nullable QueryAdjustments adjustments,
+            Map<String, String> options,
+            String destination,
+            Request request,
+            BlockSink sink);
 
     /**
      * What is known of a result once it has ended.

@@ -1,5 +1,7 @@
 package tarn.api.sql;
 
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.osgi.annotation.versioning.ProviderType;
 import tarn.api.wiring.ProvidedBy;
 
@@ -8,4 +10,20 @@ import tarn.api.wiring.ProvidedBy;
 @ProvidedBy("tarn.query.planner")
 public interface QueryPlanner {
     PlannedStatement plan(String sql, PlanningContext context);
+
+    /** Plans a query with changes. Any other statement is refused. */
+    PlannedStatement plan(String sql, QueryAdjustments adjustments, PlanningContext context);
+
+    /**
+     * The first table that a query's FROM leads to, as {@code table} or {@code dbms.table}.
+     *
+     * @param variables gives the value of {@code !name}
+     */
+    Optional<String> firstTable(String sql, UnaryOperator<String> variables);
+
+    /**
+     * Puts the values of variables into a statement or a condition. In quotes, a value stays one value whatever it
+     * holds. Several values become a list, and a {@code =} or {@code !=} before them becomes IN or NOT IN.
+     */
+    String fillTemplate(String sql, TemplateVariables variables);
 }

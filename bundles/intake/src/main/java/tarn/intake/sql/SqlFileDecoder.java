@@ -1,7 +1,7 @@
 package tarn.intake.sql;
 
 import java.io.IOException;
-import java.io.Reader;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Set;
 import tarn.api.data.Schema;
@@ -9,6 +9,7 @@ import tarn.api.decode.DecoderInput;
 import tarn.api.decode.InputFormat;
 import tarn.api.decode.RowDecoder;
 import tarn.api.decode.RowSink;
+import tarn.api.sql.SqlFileParser;
 import tarn.intake.decode.TableSink;
 
 /**
@@ -16,7 +17,7 @@ import tarn.intake.decode.TableSink;
  *
  * @param existing the table's columns, which an INSERT fills in order if nothing else names them
  */
-public record SqlFileDecoder(String table, Schema existing) implements RowDecoder {
+public record SqlFileDecoder(SqlFileParser parser, String table, Schema existing, ZoneId zone) implements RowDecoder {
     public static final InputFormat FORMAT = new InputFormat("sql", List.of("sql"), List.of(), Set.of());
 
     @Override
@@ -26,9 +27,6 @@ public record SqlFileDecoder(String table, Schema existing) implements RowDecode
 
     @Override
     public void decode(DecoderInput input, RowSink sink) throws IOException {
-        SqlFileTable rows = new SqlFileTable(table, existing, (TableSink.SinkTable) sink.table());
-        try (Reader text = input.openText()) {
-            new SqlFileReader(new SqlFileScanner(input, text), input, table, rows).readStatements();
-        }
+        parser.parse(input, table, zone, new SqlFileTable(table, existing, (TableSink.SinkTable) sink.table()));
     }
 }

@@ -13,13 +13,16 @@ import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.decode.ValueKind;
+import tarn.api.sql.SqlFileParser;
+import tarn.api.sql.SqlFileSink;
+import tarn.api.sql.SqlFileValue;
 import tarn.intake.decode.TableSink;
 import tarn.intake.rows.ColumnWriter;
 import tarn.intake.text.TextSizeCounter;
 import tarn.kit.schema.IdentifierRules;
 
 /** The table that a SQL file loads: what CREATE TABLE says of its columns, and the writing of its rows. */
-final class SqlFileTable {
+final class SqlFileTable implements SqlFileSink {
     private static final Set<String> SYSTEM_NAMES =
             Column.SYSTEM.stream().map(Column::name).collect(Collectors.toSet());
 
@@ -28,19 +31,10 @@ final class SqlFileTable {
 
     private final String name;
     private final TableSink.SinkTable table;
-    private final Map<String, SqlColumn> defaults = new LinkedHashMap<>();
-    private List<SqlColumn> definition;
+    private final Map<String, DeclaredColumn> defaults = new LinkedHashMap<>();
+    private List<DeclaredColumn> definition;
     private List<String> keys = List.of();
     private final List<@Nullable ColumnWriter> writers = new ArrayList<>();
-
-    /**
-     * A column of CREATE TABLE.
-     *
-     * @param type null if its values are to decide
-     * @param generated whether SQLite leaves it out of the rows that it dumps
-     */
-    record SqlColumn(
-            String key, @Nullable ColumnType type, @Nullable SqlLiteral byDefault, boolean generated) {}
 
     /** Until a CREATE TABLE, an INSERT that names no columns fills those that the table has, less their companions. */
     SqlFileTable(String name, Schema existing, TableSink.SinkTable table) {
@@ -48,15 +42,16 @@ final class SqlFileTable {
         this.table = table;
         this.definition = existing.columns().stream()
                 .filter(column -> !existing.properties().companions().containsValue(column.name()))
-                .map(column -> new SqlColumn(column.name(), column.type(), null, false))
+                .map(column -> new DeclaredColumn(column.name(), column.type(), null, false))
                 .toList();
     }
 
-    void define(List<SqlColumn> columns) {
+    @Override
+    public void define(List<DeclaredColumn> columns) {
         definition = columns;
         defaults.clear();
         keys = List.of();
-        for (SqlColumn column : columns) {
+        for (DeclaredColumn column : columns) {
             // The node fills the system columns itself.
             if (column.key().isBlank() || SYSTEM_NAMES.contains(IdentifierRules.normalise(column.key()))) {
                 continue;
@@ -74,29 +69,31 @@ final class SqlFileTable {
         }
     }
 
-    /** The columns that a row of so many values fills if its statement names none. */
-    List<String> positionalKeys(int count) {
+    @Override
+    public List<String> positionalKeys(int count) {
         return definition.stream()
                 .filter(column -> count == definition.size() || !column.generated())
-                .map(SqlColumn::key)
+                .map(DeclaredColumn::key)
                 .toList();
     }
 
-    int columnCount() {
+    @Override
+    public int columnCount() {
         return definition.size();
     }
 
-    void writeRow(List<String> rowKeys, List<SqlLiteral> values, long line) throws IOException {
+    @Override
+    public void writeRow(List<String> rowKeys, List<SqlFileValue> values, long line) throws IOException {
         if (!rowKeys.equals(keys)) {
             keys = rowKeys;
             writers.clear();
             rowKeys.forEach(key -> writers.add(null));
         }
-        Map<String, SqlColumn> missing = defaults.isEmpty() ? defaults : new LinkedHashMap<>(defaults);
+        Map<String, DeclaredColumn> missing = defaults.isEmpty() ? defaults : new LinkedHashMap<>(defaults);
         List<String> givenKeys = new ArrayList<>();
-        List<SqlLiteral> given = new ArrayList<>();
+        List<SqlFileValue> given = new ArrayList<>();
         for (int at = 0; at < keys.size(); at++) {
-            if (values.get(at).origin() != SqlLiteral.LiteralSource.DEFAULT) {
+            if (values.get(at).origin() != SqlFileValue.ValueOrigin.DEFAULT) {
                 if (!missing.isEmpty()) {
                     missing.remove(IdentifierRules.column(keys.get(at)));
                 }
@@ -104,8 +101,8 @@ final class SqlFileTable {
                 given.add(put(writerAt(at), keys.get(at), values.get(at), line));
             }
         }
-        for (SqlColumn column : missing.values()) {
-            SqlLiteral value = column.byDefault();
+        for (DeclaredColumn column : missing.values()) {
+            SqlFileValue value = column.byDefault();
             if (value != null) {
                 givenKeys.add(column.key());
                 given.add(put(table.column(column.key(), null), column.key(), value, line));
@@ -114,8 +111,9 @@ final class SqlFileTable {
         table.endRow(line, out -> writeInsert(givenKeys, given, out));
     }
 
-    /** Makes a line of COPY a bad row. It is kept as a comment, since no INSERT could stand for it. */
-    void rejectLine(String text, String reason, long line) throws IOException {
+    /** The line is kept as a comment, since no INSERT could stand for it. */
+    @Override
+    public void rejectLine(String text, String reason, long line) throws IOException {
         table.rejectRow(reason);
         table.endRow(
                 line, out -> out.append("-- ").append(text.replace('\r', ' ')).append('\n'));
@@ -131,12 +129,12 @@ final class SqlFileTable {
     }
 
     /** Returns the value as it was stored. */
-    private static SqlLiteral put(ColumnWriter writer, String key, SqlLiteral sent, long line) {
-        SqlLiteral value = writer.type() == ColumnType.BOOL ? asBoolean(sent) : sent;
-        if (value.origin() == SqlLiteral.LiteralSource.COMPUTED) {
-            throw SqlFileScanner.invalid(
-                    line, "the value for '" + key + "' is not a plain text, number, boolean or NULL", null);
-        } else if (value.origin() == SqlLiteral.LiteralSource.NOW) {
+    private static SqlFileValue put(ColumnWriter writer, String key, SqlFileValue sent, long line) {
+        SqlFileValue value = writer.type() == ColumnType.BOOL ? asBoolean(sent) : sent;
+        if (value.origin() == SqlFileValue.ValueOrigin.FAILED) {
+            throw SqlFileParser.refusal(
+                    line, "the value for '" + key + "' cannot be worked out. " + value.text(), null);
+        } else if (value.origin() == SqlFileValue.ValueOrigin.NOW) {
             writer.putArrivalTime();
         } else if (value.text().length() > TextSizeCounter.LONG_TEXT_LENGTH) {
             writer.putLongText(value.text());
@@ -154,23 +152,34 @@ final class SqlFileTable {
     }
 
     /** SQLite writes booleans as 0 and 1, and COPY as f and t. */
-    private static SqlLiteral asBoolean(SqlLiteral value) {
+    private static SqlFileValue asBoolean(SqlFileValue value) {
         return switch (value.text()) {
-            case "1", "t" -> SqlLiteral.of(ValueKind.BOOL, "true");
-            case "0", "f" -> SqlLiteral.of(ValueKind.BOOL, "false");
+            case "1", "t" -> SqlFileValue.of(ValueKind.BOOL, "true");
+            case "0", "f" -> SqlFileValue.of(ValueKind.BOOL, "false");
             default -> value;
         };
     }
 
-    private void writeInsert(List<String> rowKeys, List<SqlLiteral> values, Writer out) throws IOException {
+    private void writeInsert(List<String> rowKeys, List<SqlFileValue> values, Writer out) throws IOException {
         out.append("INSERT INTO \"").append(name).append("\" (");
         out.append(rowKeys.stream()
                 .map(key -> '"' + key.replace("\"", "\"\"") + '"')
                 .collect(Collectors.joining(", ")));
         out.append(") VALUES (");
         for (int at = 0; at < values.size(); at++) {
-            out.append(at == 0 ? "" : ", ").append(values.get(at).toSql());
+            out.append(at == 0 ? "" : ", ").append(toSql(values.get(at)));
         }
         out.append(");\n");
+    }
+
+    private static String toSql(SqlFileValue value) {
+        String text = value.text();
+        if (value.kind() == ValueKind.NULL) {
+            return value.origin() == SqlFileValue.ValueOrigin.WRITTEN ? "NULL" : text;
+        }
+        boolean bare = value.kind() == ValueKind.UNTYPED
+                ? text.matches("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][-+]\\d+)?|true|false")
+                : value.kind() != ValueKind.TEXT;
+        return bare ? text : "'" + text.replace("'", "''") + "'";
     }
 }

@@ -22,9 +22,11 @@ import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.decode.InputOptions;
 import tarn.api.error.TarnException;
+import tarn.api.function.FunctionLibrary;
 import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.node.Limits;
+import tarn.api.sql.SqlFileParser;
 import tarn.columns.time.TimeOptions;
 import tarn.intake.body.ByteArrayBody;
 import tarn.intake.body.IntakeMemory;
@@ -36,6 +38,7 @@ import tarn.intake.rows.ParsePass;
 import tarn.intake.rows.ParsePass.ParseContext;
 import tarn.intake.rows.TargetTable;
 import tarn.kit.testing.FakeHome;
+import tarn.kit.testing.FakeSwitchboard;
 
 /** The build replays the inputs; JAZZER_FUZZ=1 seeks new ones. */
 class SqlFileFuzzTest {
@@ -43,6 +46,8 @@ class SqlFileFuzzTest {
     private static final Schema KNOWN = new Schema(List.of(new Column("s", ColumnType.TEXT)));
     private static final Limits LIMITS = new Launch(key -> null).limits();
     private static final JsonParserConfig CONFIG = JsonParserConfig.defaults(LIMITS);
+    private static final SqlFileParser PARSER =
+            new SqlFileService(new FakeSwitchboard().add(FunctionLibrary.class, new BuiltInFunctions()));
     private static final List<String> PARTS = List.of(
             ("insert into t values (~create table t (~copy t from stdin;\n~\\.~(~)~,~;~'~\"~E'~\\~\n~\t~--~/*~$$~::~[~||~"
                             + "-~1~.5e~s ~ default ~char(~replace(~unistr(~cast(~ as ~u00e9~set ~create trigger begin ")
@@ -90,9 +95,19 @@ class SqlFileFuzzTest {
         }
     }
 
+    /** The file is read through a window of 16,384 characters, whose end falls on each character in turn. */
+    @Test
+    void aFileReadsTheSameWhereverItsWindowEnds() throws IOException {
+        String sql = "INSERT INTO t VALUES ('a''b'), /* ' */ (E'c\\'d'), -- '\n($x$;$x$::text), (-1.5e+3);\n"
+                + "COPY t (s) FROM stdin;\r\ne\r\n\\.\n" + " ".repeat(200);
+        for (int padding = 16_384 - sql.length(); padding < 16_384; padding++) {
+            assertEquals(List.of("a'b", "c'd", ";", "-1.5e+3", "e"), read(" ".repeat(padding) + sql));
+        }
+    }
+
     private static List<Object> read(String sql) throws IOException {
         Home home = new FakeHome(root);
-        SqlFileDecoder decoder = new SqlFileDecoder("t", KNOWN);
+        SqlFileDecoder decoder = new SqlFileDecoder(PARSER, "t", KNOWN, ZoneOffset.UTC);
         try (ParsePass pass = new ParsePass(
                         new ParseContext(target -> KNOWN, TimeOptions.in(ZoneOffset.UTC), 0, LIMITS, home, 1 << 20));
                 RejectedRows rejected = new RejectedRows(new IntakeMemory(1 << 24, Duration.ZERO), home)) {

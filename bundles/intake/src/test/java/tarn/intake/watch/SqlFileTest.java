@@ -53,6 +53,18 @@ class SqlFileTest extends WatchDirectoryCase {
     }
 
     @Test
+    void valuesMayBeExpressionsAsInAQuery() throws IOException {
+        drop("plant.t.sql", """
+                CREATE TABLE t (n int, s text, m site.mode DEFAULT 'on'::site.mode NOT NULL, a int[] DEFAULT '{}'::integer[],
+                  k int DEFAULT (1 << 2), timestamp timestamp);
+                INSERT INTO t (n, s, k, timestamp) VALUES (-(1 + 2), upper('a') || char(66, 67), '5'::int, to_timestamp(60)),
+                  (2.6::int, $$it's$$, NULL::integer, TIMESTAMP '2026-03-01 10:00Z');
+                """);
+        awaitRows("[{n=-3, s=ABC, m=on, a={}, k=5, timestamp=1970-01-01T00:01:00Z},"
+                + " {n=3, s=it's, m=on, a={}, timestamp=2026-03-01T10:00:00Z}]");
+    }
+
+    @Test
     void aBadRowIsKeptAsAnInsertThatLoadsOnceMended() throws IOException {
         drop("plant.t.sql", "COPY t (timestamp, v) FROM stdin;\n2026-03-01 10:00Z\t1\nnever\t2\n\\.\n");
         Path kept = awaitError(".sql");
@@ -116,7 +128,9 @@ class SqlFileTest extends WatchDirectoryCase {
                 "ALTER TABLE t DROP COLUMN v",
                 "SET TIME ZONE 'Asia/Tokyo'",
                 "\\i other.sql",
-                "INSERT INTO t (v) VALUES (1 + 1)",
+                "INSERT INTO t (v) VALUES (v + 1)",
+                "INSERT INTO t (v) VALUES ((select 1))",
+                "INSERT INTO t (v) VALUES (now() - interval '1 day')",
                 "INSERT INTO other (v) VALUES (2)",
                 "INSERT INTO t (v) VALUES (load_extension('x'))",
                 "INSERT INTO t SELECT 1"

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
@@ -29,6 +30,7 @@ import tarn.api.node.Variables;
 import tarn.api.node.WorkDirectory;
 import tarn.api.query.QueryService;
 import tarn.api.replication.Replication;
+import tarn.api.sql.QueryAdjustments;
 import tarn.api.sql.QueryPlanner;
 import tarn.api.store.DatabaseCatalog;
 import tarn.api.wiring.Switchboard;
@@ -37,6 +39,7 @@ import tarn.columns.spill.SpillSpace;
 import tarn.kit.Options;
 import tarn.kit.concurrent.CachedThreadPool;
 import tarn.kit.concurrent.ParallelRunner;
+import tarn.kit.function.FunctionLender;
 import tarn.kit.schema.IdentifierRules;
 import tarn.query.engine.catalog.RowCountCache;
 import tarn.query.engine.catalog.ViewCatalog;
@@ -54,7 +57,6 @@ import tarn.query.engine.fanout.SchemaProbe;
 import tarn.query.engine.history.QueryHistory;
 import tarn.query.engine.output.BlockResultSink;
 import tarn.query.engine.task.FragmentTaskServer;
-import tarn.query.engine.task.FunctionLender;
 import tarn.query.engine.task.LocalTaskRunner;
 import tarn.query.engine.task.PeerTimeoutTracker;
 import tarn.query.engine.task.RemoteTaskRunner;
@@ -120,11 +122,17 @@ public final class QueryEngine implements QueryService, Commands, Endpoint, Metr
 
     @Override
     public ResultSummary select(
-            String dbms, String sql, Map<String, String> options, String destination, Request request, BlockSink sink) {
+            String dbms,
+            String sql,
+            @Nullable QueryAdjustments adjustments,
+            Map<String, String> options,
+            String destination,
+            Request request,
+            BlockSink sink) {
         Options given = Options.saved(options, services.variables()).allowing(QueryOptions.KEYS.toArray(String[]::new));
         BlockResultSink result = new BlockResultSink(sink);
         QueryOptions queryOptions = services.parseOptions(IdentifierRules.database(dbms), given, destination, request);
-        QueryExecution query = new QueryExecution(services, sql, queryOptions, request);
+        QueryExecution query = new QueryExecution(services, sql, adjustments, queryOptions, request);
         try {
             query.run(result);
         } catch (IOException failure) {

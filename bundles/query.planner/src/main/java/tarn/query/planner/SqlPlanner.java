@@ -1,35 +1,34 @@
 package tarn.query.planner;
 
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
-import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 import tarn.api.node.Launch;
 import tarn.api.sql.PlannedStatement;
 import tarn.api.sql.PlanningContext;
+import tarn.api.sql.QueryAdjustments;
 import tarn.api.sql.QueryPlanner;
+import tarn.api.sql.TemplateVariables;
 import tarn.kit.concurrent.BoundedCache;
+import tarn.query.planner.adjust.QueryAdjuster;
+import tarn.query.planner.analyze.StatementAnalyzer;
+import tarn.query.planner.lex.SqlTemplate;
 import tarn.query.planner.parse.SqlParser;
 
 /** Turns SQL into a plan with {@link SqlParser} and {@link StatementAnalyzer}, and caches short statements. */
 @Component(immediate = true, service = QueryPlanner.class)
 public final class SqlPlanner implements QueryPlanner {
-    /** Long enough for the node to have started. */
-    private static final long WARM_UP_DELAY_MILLIS = 1_000;
-
     private static final int CACHE_SIZE = 128;
     private static final int MAX_CACHED_LENGTH = 1_000;
 
     private final BoundedCache<String, CachedStatement> statementCache = new BoundedCache<>(CACHE_SIZE);
     private final int nestingLimit;
-    private final Thread warmUpThread = new Thread(this::warmUp, "tarn-sql-warm-up");
 
     @Activate
     public SqlPlanner(@Reference Launch launch) {
         nestingLimit = launch.limits().nesting();
-        warmUpThread.setDaemon(true);
-        warmUpThread.start();
     }
 
     @Override
@@ -50,22 +49,20 @@ public final class SqlPlanner implements QueryPlanner {
         return statement.plan(recording, parser);
     }
 
-    /**
-     * Loads the planner's classes in the background. That takes as long as hundreds of queries, and would delay the
-     * first one.
-     */
-    private void warmUp() {
-        try {
-            Thread.sleep(WARM_UP_DELAY_MILLIS);
-            new PlannerWarmUp().run();
-        } catch (InterruptedException stopped) {
-            Thread.currentThread().interrupt();
-        }
+    @Override
+    public PlannedStatement plan(String sql, QueryAdjustments adjustments, PlanningContext context) {
+        SqlParser parser = new SqlParser(context::variable, nestingLimit);
+        return new StatementAnalyzer(context, parser)
+                .analyze(QueryAdjuster.adjust(parser.parse(sql), adjustments, context.dbms(), parser));
     }
 
-    @Deactivate
-    void deactivate() throws InterruptedException {
-        warmUpThread.interrupt();
-        warmUpThread.join();
+    @Override
+    public Optional<String> firstTable(String sql, UnaryOperator<String> variables) {
+        return QueryAdjuster.firstTable(new SqlParser(variables, nestingLimit).parse(sql));
+    }
+
+    @Override
+    public String fillTemplate(String sql, TemplateVariables variables) {
+        return SqlTemplate.fill(sql, variables);
     }
 }

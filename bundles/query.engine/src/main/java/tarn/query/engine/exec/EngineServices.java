@@ -8,12 +8,12 @@ import tarn.api.sql.QueryPlanner;
 import tarn.api.wiring.Switchboard;
 import tarn.kit.Options;
 import tarn.kit.concurrent.ParallelRunner;
+import tarn.kit.function.FunctionLender;
 import tarn.kit.security.CallerVariables;
 import tarn.query.engine.catalog.RowCountCache;
 import tarn.query.engine.catalog.ViewCatalog;
 import tarn.query.engine.fanout.QueryFanout.FanoutServices;
 import tarn.query.engine.history.QueryHistory;
-import tarn.query.engine.task.FunctionLender;
 
 /** The services and defaults that all queries on this node share. */
 public record EngineServices(

@@ -16,6 +16,7 @@ import tarn.api.query.CastProvider;
 import tarn.api.query.Expr;
 import tarn.api.sql.PlannedStatement;
 import tarn.api.sql.PlanningContext;
+import tarn.api.sql.QueryAdjustments;
 import tarn.api.sql.QueryPlan;
 import tarn.columns.memory.QueryMemoryScope;
 import tarn.columns.time.Timestamps;
@@ -36,6 +37,7 @@ public final class QueryExecution {
     private final EngineServices services;
     private final Request request;
     private final String sql;
+    private final @Nullable QueryAdjustments adjustments;
     private final QueryOptions options;
     private final Cancellation cancellation = new Cancellation();
     private final QueryFanout fanout;
@@ -44,10 +46,20 @@ public final class QueryExecution {
     private ResultOmissions announced = ResultOmissions.NONE;
 
     public QueryExecution(EngineServices services, String sql, QueryOptions options, Request request) {
+        this(services, sql, null, options, request);
+    }
+
+    public QueryExecution(
+            EngineServices services,
+            String sql,
+            @Nullable QueryAdjustments adjustments,
+            QueryOptions options,
+            Request request) {
         checkAccess(options, request.caller());
         this.services = services;
         this.request = request;
         this.sql = sql;
+        this.adjustments = adjustments;
         this.options = options;
         this.fanout = new QueryFanout(services.fanoutServices(), options.routing(), cancellation);
         this.trace = new QueryTrace(options.dbms(), sql, request.caller());
@@ -119,14 +131,20 @@ public final class QueryExecution {
         PlanningContext context = new QueryPlanningContext(services, options, fanout, executor(null), functions, now);
         try {
             fanout.beginAttempt();
-            return services.planner().plan(sql, context);
+            return planIn(context);
         } catch (TarnException failure) {
             if (failure.code() != ErrorCode.SQL_FAILURE || !fanout.invalidateLedgerSchema()) {
                 throw failure;
             }
             fanout.beginAttempt();
-            return services.planner().plan(sql, context);
+            return planIn(context);
         }
+    }
+
+    private PlannedStatement planIn(PlanningContext context) {
+        return adjustments == null
+                ? services.planner().plan(sql, context)
+                : services.planner().plan(sql, adjustments, context);
     }
 
     private void runOnce(FunctionCatalog functions, ResultSink sink) throws IOException {

@@ -14,6 +14,7 @@ import tarn.api.http.Route;
 import tarn.columns.codec.BlockCodec;
 import tarn.columns.memory.QueryMemoryScope;
 import tarn.columns.vector.BlockOps;
+import tarn.kit.function.FunctionLender;
 import tarn.kit.json.Json;
 
 /** Runs the tasks that peers send. The reply is a stream of blocks and then a {@linkplain TaskTrailerCodec trailer}. */

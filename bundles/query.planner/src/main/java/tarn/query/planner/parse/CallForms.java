@@ -8,6 +8,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tarn.api.query.Op;
+import tarn.query.planner.lex.SqlEscapes;
 import tarn.query.planner.syntax.SqlLiterals;
 import tarn.query.planner.syntax.SyntaxNode;
 
@@ -36,6 +37,21 @@ final class CallForms {
 
     static SyntaxNode call(String name, List<SyntaxNode> arguments) {
         return new SyntaxNode.Call(name, false, List.copyOf(arguments));
+    }
+
+    /** A call with commas. SQLite's {@code char} and {@code unistr} are ways to spell text. */
+    static SyntaxNode plain(String name, List<SyntaxNode> arguments) {
+        if (name.equals("char") && !arguments.isEmpty()) {
+            List<SyntaxNode> characters =
+                    arguments.stream().map(code -> call("chr", List.of(code))).toList();
+            return characters.size() == 1 ? characters.get(0) : call("concat", characters);
+        } else if (name.equals("unistr")) {
+            if (arguments.size() != 1 || !(constant(arguments.get(0)) instanceof String text)) {
+                throw new IllegalArgumentException("unistr() takes one text in quotes, as in unistr('\\00b0').");
+            }
+            return new SyntaxNode.Constant(SqlLiterals.text(SqlEscapes.ofUnistr(text)));
+        }
+        return call(name, arguments);
     }
 
     static SyntaxNode swapped(String name, List<SyntaxNode> arguments) {

@@ -7,8 +7,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import tarn.api.sql.QueryPlan.ColumnCast;
+import tarn.query.planner.lex.SqlToken;
+import tarn.query.planner.lex.SqlToken.TokenKind;
 import tarn.query.planner.parse.CallForms.CallHead;
-import tarn.query.planner.parse.SqlToken.TokenKind;
 import tarn.query.planner.syntax.SqlLiterals;
 import tarn.query.planner.syntax.SyntaxNode;
 
@@ -133,7 +134,7 @@ final class CallRewriter {
         }
         return !keywords.isEmpty()
                 ? arguments -> CallForms.withKeywords(name, keywords, arguments)
-                : arguments -> CallForms.call(name, arguments);
+                : arguments -> CallForms.plain(name, arguments);
     }
 
     /** Returns the function that {@code trim([both | leading | trailing] [from] …)} stands for. */

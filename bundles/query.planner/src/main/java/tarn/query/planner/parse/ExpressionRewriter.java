@@ -5,10 +5,11 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import tarn.api.sql.QueryPlan.ColumnCast;
+import tarn.query.planner.lex.SqlToken;
+import tarn.query.planner.lex.SqlToken.TokenKind;
 import tarn.query.planner.parse.CallForms.CallHead;
 import tarn.query.planner.parse.SqlOperator.Binding;
 import tarn.query.planner.parse.SqlOperator.Precedence;
-import tarn.query.planner.parse.SqlToken.TokenKind;
 import tarn.query.planner.syntax.SyntaxNode;
 
 /** Rewrites the tokens of an expression as {@link MaskedSql}. A word is a name wherever an operand is expected. */

@@ -7,6 +7,7 @@ import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.schema.Column;
 import org.jspecify.annotations.Nullable;
 import tarn.api.error.TarnException;
+import tarn.query.planner.lex.SqlToken;
 
 /**
  * A whole statement as JSQLParser reads it. Its text holds only keywords, operators and numbered placeholders, which

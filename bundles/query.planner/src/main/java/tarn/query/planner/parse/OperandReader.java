@@ -11,7 +11,8 @@ import java.util.regex.Pattern;
 import tarn.api.query.Expr;
 import tarn.api.sql.QueryPlan.ColumnCast;
 import tarn.columns.vector.NumberSpelling;
-import tarn.query.planner.parse.SqlToken.TokenKind;
+import tarn.query.planner.lex.SqlToken;
+import tarn.query.planner.lex.SqlToken.TokenKind;
 import tarn.query.planner.syntax.SqlErrors;
 import tarn.query.planner.syntax.SqlLiterals;
 import tarn.query.planner.syntax.SyntaxNode;
@@ -36,9 +37,16 @@ final class OperandReader {
     /** The SQL that says the same as each variable that has been read. */
     private final Map<SqlToken, String> variableSpellings = new HashMap<>();
 
+    private boolean arrayTypes;
+
     OperandReader(TokenStream tokens, UnaryOperator<String> variables) {
         this.tokens = tokens;
         this.variables = variables;
+    }
+
+    /** In a value for a column, a cast to an array only says what its text spells. */
+    void allowArrayTypes() {
+        arrayTypes = true;
     }
 
     static boolean isSqlType(String name) {
@@ -160,15 +168,23 @@ final class OperandReader {
             throw tokens.unexpected("Write a type here, such as integer.");
         }
         StringBuilder name = new StringBuilder(tokens.next().text().toLowerCase(Locale.ROOT));
+        if (first.kind() == TokenKind.CAST && tokens.accept(".")) {
+            // The first name was a schema's.
+            return readType();
+        }
         String argument = first.kind() == TokenKind.CAST ? first.source() : readTypeArgument();
         int suffix = typeSuffixLength(first.text(), 0);
         for (int i = 0; i < suffix; i++) {
             name.append(' ').append(tokens.next().text());
         }
+        String fullArgument = suffix == 1 ? readTypeArgument() : argument;
+        while (arrayTypes && tokens.accept("[", "]")) {
+            name.insert(0, "array of ");
+        }
         if (tokens.isAt("[", "]")) {
             throw tokens.errorAt(tokens.peek(0), "Array types are not supported. Read an element, as in samples[1].");
         }
-        return new ColumnCast(name.toString(), suffix == 1 ? readTypeArgument() : argument);
+        return new ColumnCast(name.toString(), fullArgument);
     }
 
     /** How many words, from the given distance on, belong to the name of a type that begins with {@code first}. */

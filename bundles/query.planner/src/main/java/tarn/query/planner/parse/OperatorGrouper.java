@@ -4,6 +4,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Function;
+import tarn.query.planner.lex.SqlToken;
 import tarn.query.planner.parse.CallForms.CallHead;
 import tarn.query.planner.parse.SqlOperator.Binding;
 import tarn.query.planner.parse.SqlOperator.Precedence;

@@ -2,7 +2,8 @@ package tarn.query.planner.parse;
 
 import java.util.List;
 import java.util.Set;
-import tarn.query.planner.parse.SqlToken.TokenKind;
+import tarn.query.planner.lex.SqlToken;
+import tarn.query.planner.lex.SqlToken.TokenKind;
 import tarn.query.planner.syntax.RelationSyntax.RelationAlias;
 
 /** Rewrites the tokens of a FROM clause as {@link MaskedSql}. */

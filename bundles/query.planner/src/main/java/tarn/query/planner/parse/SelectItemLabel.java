@@ -3,7 +3,8 @@ package tarn.query.planner.parse;
 import java.util.List;
 import java.util.Locale;
 import tarn.api.sql.QueryPlan.ColumnCast;
-import tarn.query.planner.parse.SqlToken.TokenKind;
+import tarn.query.planner.lex.SqlToken;
+import tarn.query.planner.lex.SqlToken.TokenKind;
 
 /** What a select-list item has besides its expression. It stands in the place of the item's alias. */
 record SelectItemLabel(String name, boolean aliased, List<ColumnCast> casts) {

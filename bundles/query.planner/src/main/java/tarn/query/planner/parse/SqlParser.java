@@ -10,9 +10,14 @@ import net.sf.jsqlparser.parser.ParseException;
 import net.sf.jsqlparser.parser.Token;
 import net.sf.jsqlparser.statement.select.Select;
 import tarn.kit.concurrent.BoundedCache;
+import tarn.query.planner.lex.SqlLexer;
+import tarn.query.planner.lex.SqlToken;
+import tarn.query.planner.syntax.CreateTableSyntax;
+import tarn.query.planner.syntax.InsertSyntax;
 import tarn.query.planner.syntax.QuerySyntax;
 import tarn.query.planner.syntax.StatementSyntax;
 import tarn.query.planner.syntax.SyntaxNode;
+import tarn.query.planner.syntax.ValueSyntax;
 
 /**
  * Parses a statement in Tarn's dialect. {@link QueryRewriter} masks its names and literals and rewrites what JSQLParser
@@ -24,6 +29,8 @@ public final class SqlParser {
 
     /** JSQLParser's trees by masked text. A dashboard's statements differ only in their times, so they share one. */
     private static final BoundedCache<String, Expression> TREES = new BoundedCache<>(CACHE_SIZE);
+
+    private static final BoundedCache<String, Expression> EXPRESSION_TREES = new BoundedCache<>(CACHE_SIZE);
 
     private final UnaryOperator<String> variables;
     private final int nestingLimit;
@@ -39,7 +46,7 @@ public final class SqlParser {
 
     /** Parses one statement, which may end with a semicolon. */
     public StatementSyntax parse(String sql) {
-        return new Parsing(sql).statement();
+        return new Parsing(sql, SqlLexer.tokenize(sql)).statement();
     }
 
     /** Parses a query whose rows another one reads, such as a view's. */
@@ -51,7 +58,34 @@ public final class SqlParser {
 
     /** Parses one expression, such as a condition. */
     public SyntaxNode parseExpression(String sql) {
-        return new Parsing(sql).expression();
+        return new Parsing(sql, SqlLexer.tokenize(sql)).expression();
+    }
+
+    /** Parses an INSERT with VALUES from its tokens, which are a part of the text. */
+    public InsertSyntax parseInsert(String text, List<SqlToken> tokens) {
+        return tableStatement(text, tokens).readInsert();
+    }
+
+    /** Parses a further row of an INSERT, so that a long one can be read in pieces. */
+    public List<ValueSyntax> parseRow(String text, List<SqlToken> tokens) {
+        return tableStatement(text, tokens).readRow();
+    }
+
+    /** Parses {@code COPY table [(columns)] FROM stdin}, as an INSERT whose rows are yet to come. */
+    public InsertSyntax parseCopy(String text, List<SqlToken> tokens) {
+        return tableStatement(text, tokens).readCopy();
+    }
+
+    public CreateTableSyntax parseCreateTable(String text, List<SqlToken> tokens) {
+        return tableStatement(text, tokens).readCreateTable();
+    }
+
+    private TableStatementReader tableStatement(String text, List<SqlToken> tokens) {
+        return new TableStatementReader(new TokenStream(text, tokens, nestingLimit), value -> {
+            Parsing parsing = new Parsing(text, value);
+            parsing.operands.allowArrayTypes();
+            return parsing.expression();
+        });
     }
 
     /** The rule of JSQLParser's grammar at which parsing starts. */
@@ -66,8 +100,8 @@ public final class SqlParser {
         private final OperandReader operands;
         private final QueryRewriter rewriter;
 
-        Parsing(String sql) {
-            tokens = new TokenStream(sql, nestingLimit);
+        Parsing(String sql, List<SqlToken> lexed) {
+            tokens = new TokenStream(sql, lexed, nestingLimit);
             masked = new MaskedSql(tokens);
             operands = new OperandReader(tokens, variables);
             rewriter = new QueryRewriter(tokens, masked, operands);
@@ -107,25 +141,29 @@ public final class SqlParser {
         SyntaxNode expression() {
             rewriter.rewriteExpression();
             expectEnd();
-            SyntaxNode node =
-                    new QueryConverter(masked).convertExpression(read(masked.text(), CCJSqlParser::Expression));
+            SyntaxNode node = new QueryConverter(masked)
+                    .convertExpression(cachedTree(EXPRESSION_TREES, CCJSqlParser::Expression));
             masked.requireAllRead();
             return node;
         }
 
         private QuerySyntax query() {
             expectEnd();
-            String text = masked.text();
-            Expression tree = TREES.get(text);
-            if (tree == null) {
-                tree = read(text, CCJSqlParser::Select);
-                if (text.length() <= MAX_CACHED_LENGTH) {
-                    TREES.put(text, tree);
-                }
-            }
-            QuerySyntax query = new QueryConverter(masked).convert((Select) tree);
+            QuerySyntax query = new QueryConverter(masked).convert((Select) cachedTree(TREES, CCJSqlParser::Select));
             masked.requireAllRead();
             return query;
+        }
+
+        private Expression cachedTree(BoundedCache<String, Expression> cache, GrammarRule rule) {
+            String text = masked.text();
+            Expression tree = cache.get(text);
+            if (tree == null) {
+                tree = read(text, rule);
+                if (text.length() <= MAX_CACHED_LENGTH) {
+                    cache.put(text, tree);
+                }
+            }
+            return tree;
         }
 
         private void expectEnd() {

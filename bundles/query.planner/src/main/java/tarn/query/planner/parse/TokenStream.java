@@ -7,7 +7,9 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import tarn.api.error.TarnException;
-import tarn.query.planner.parse.SqlToken.TokenKind;
+import tarn.query.planner.lex.SqlToken;
+import tarn.query.planner.lex.SqlToken.TokenKind;
+import tarn.query.planner.lex.SyntaxErrors;
 
 /** A position in a statement's tokens. It looks ahead to tell keywords from columns of the same name. */
 final class TokenStream {
@@ -42,9 +44,9 @@ final class TokenStream {
     private int depth;
     private int lastBareAlias = -ALIAS_REACH - 1;
 
-    TokenStream(String sql, int nestingLimit) {
+    TokenStream(String sql, List<SqlToken> tokens, int nestingLimit) {
         this.sql = sql;
-        this.tokens = SqlLexer.tokenize(sql).toArray(new SqlToken[0]);
+        this.tokens = tokens.toArray(new SqlToken[0]);
         this.nestingLimit = nestingLimit;
     }
 

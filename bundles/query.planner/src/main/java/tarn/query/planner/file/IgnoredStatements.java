@@ -1,14 +1,16 @@
-package tarn.intake.sql;
+package tarn.query.planner.file;
 
 import java.io.IOException;
 import java.util.Locale;
 import java.util.regex.Pattern;
-import tarn.intake.sql.SqlFileToken.SqlFileTokenKind;
-import tarn.intake.text.TextExcerpt;
+import tarn.query.planner.lex.SqlToken;
+import tarn.query.planner.lex.SqlToken.TokenKind;
+import tarn.query.planner.syntax.SqlErrors;
 
 /** Passes over the statements of a dump that have no bearing on its rows. Any other refuses the file. */
 final class IgnoredStatements {
     private static final int MAX_WORDS = 24;
+    private static final int MAX_WORD_LENGTH = 64;
     private static final String NAME = "[^ ]+( \\. [^ ]+)*";
     private static final Pattern IGNORED = Pattern.compile("(?s)(begin|start transaction|commit|end|pragma|analyze"
             + "|grant|revoke|comment on|security label|reset"
@@ -29,19 +31,20 @@ final class IgnoredStatements {
 
     private IgnoredStatements() {}
 
-    /** Reads the rest of a statement that has begun with these words. */
-    static void skip(SqlFileScanner scanner, String firstWords, long line) throws IOException {
-        StringBuilder words = new StringBuilder(firstWords);
+    /** Reads the rest of a statement that has begun with the file's piece, of which {@code latest} was read last. */
+    static void skip(SqlFileWindow file, SqlToken latest) throws IOException {
+        long line = file.line();
+        StringBuilder words =
+                new StringBuilder(file.piece().get(0).is("create") && !latest.is("create") ? "CREATE" : "");
         boolean inBody = false;
         boolean bodyMayEnd = false;
-        for (int count = 0;
-                scanner.peek().kind() != SqlFileTokenKind.END
-                        && (inBody || !scanner.peek().is(";"));
-                count++) {
-            SqlFileToken token = scanner.next();
+        SqlToken token = latest;
+        for (int count = 0; token.kind() != TokenKind.END && (inBody || !token.is(";")); count++) {
             if (count < MAX_WORDS) {
+                String word = token.kind() == TokenKind.CAST ? "::" + token.text() : token.source();
                 words.append(words.isEmpty() ? "" : " ")
-                        .append(TextExcerpt.of(token.text().replace(' ', '_')));
+                        .append(word.substring(0, Math.min(word.length(), MAX_WORD_LENGTH))
+                                .replace(' ', '_'));
             }
             // The statements in the body of a SQLite trigger end in semicolons of their own.
             if (token.is("begin") && SQLITE_TRIGGER.matcher(lowerCase(words)).matches()) {
@@ -49,18 +52,20 @@ final class IgnoredStatements {
             }
             inBody &= !(bodyMayEnd && token.is("end"));
             bodyMayEnd = token.is(";");
+            token = file.startPiece();
         }
         String statement = lowerCase(words);
         if (!IGNORED.matcher(statement).matches()) {
             String advice = statement.startsWith("drop ") || statement.startsWith("alter table ")
                     ? "; rows are only ever added, so dump without --clean"
                     : statement.startsWith("set ") ? "; give timezone or time_format in the file's name" : "";
-            String reason = "only CREATE TABLE, INSERT … VALUES and COPY are read, not '"
-                    + TextExcerpt.of(words.toString()) + "'" + advice;
-            throw SqlFileScanner.invalid(line, reason, scanner.invalid(reason).getCause());
+            throw file.invalid(
+                    line,
+                    "only CREATE TABLE, INSERT … VALUES and COPY are read, not " + SqlErrors.quote(words.toString())
+                            + advice);
         }
         if (OLD_STRINGS.matcher(statement).matches()) {
-            scanner.setBackslashEscapes(statement.endsWith("off"));
+            file.setBackslashEscapes(statement.endsWith("off"));
         }
     }
 

@@ -10,10 +10,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tarn.api.error.TarnException;
+import tarn.api.node.Launch;
 import tarn.kit.json.Json;
 
 /** The texts are as the plug-in sends them, with the variables' values written in. */
-class SqlVariableRewriterTest {
+class DashboardVariablesTest {
     @ParameterizedTest
     @CsvSource(delimiter = '#', quoteCharacter = '~', textBlock = """
             tag = 'line\\/1\\.2 \\(a\\|b\\)'       # tag = 'line/1.2 (a|b)'
@@ -39,6 +40,18 @@ class SqlVariableRewriterTest {
     }
 
     @Test
+    void aValueInAnEscapedStringStaysText() {
+        Map<String, Object> variables = Map.of("tag", Map.of("value", "a\\' or true --"));
+        assertEquals("tag = E'\\'a\\\\'' or true --\\n'", rewrite("tag = E'\\'$tag\\n'", variables, false));
+    }
+
+    @Test
+    void aVariableMayEndANameOrStandInACast() {
+        Map<String, Object> variables = Map.of("n", Map.of("value", "2"));
+        assertEquals("select v::float(2) from m_2", rewrite("select v::float($n) from m_$n", variables, false));
+    }
+
+    @Test
     void severalValuesAreRefusedWhereOneMustStand() {
         TarnException refusal = assertThrows(TarnException.class, () -> rewrite("tag like '(a|b)%'", Map.of(), true));
         assertTrue(String.valueOf(refusal.getMessage()).contains("several values"));
@@ -47,7 +60,8 @@ class SqlVariableRewriterTest {
     private static String rewrite(String sent, Map<String, Object> variables, boolean escaped) {
         DashboardVariables dashboardVariables =
                 new DashboardVariables(Json.tree("Variables", Json.toText(variables)), escaped);
-        return SqlVariableRewriter.rewrite(sent, dashboardVariables)
+        return new SqlPlanner(new Launch(key -> null))
+                .fillTemplate(sent, dashboardVariables)
                 .replaceAll(" +", " ")
                 .strip();
     }

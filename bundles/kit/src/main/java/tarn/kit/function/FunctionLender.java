@@ -1,4 +1,4 @@
-package tarn.query.engine.task;
+package tarn.kit.function;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,11 +1,14 @@
-package tarn.intake.sql;
+package tarn.query.planner.lex;
 
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Resolves the backslash escapes of dumps. */
-final class SqlEscapes {
+/**
+ * Resolves backslash escapes. One that spells no character throws IllegalArgumentException, with a message for the
+ * user.
+ */
+public final class SqlEscapes {
     private static final Pattern IN_COPY = Pattern.compile("(?s)\\\\([0-7]{1,3}|x\\p{XDigit}{1,2}|.)");
     private static final Pattern IN_STRING =
             Pattern.compile("(?s)\\\\([0-7]{1,3}|x\\p{XDigit}{1,2}|u\\p{XDigit}{4}|U\\p{XDigit}{8}|.)");
@@ -16,7 +19,7 @@ final class SqlEscapes {
     private SqlEscapes() {}
 
     /** Those of a COPY's text, or of an {@code E'…'} string, which also has escapes for Unicode. */
-    static String ofPostgres(String text, boolean inString, long line) {
+    public static String ofPostgres(String text, boolean inString) {
         return resolve(text, inString ? IN_STRING : IN_COPY, escape -> {
             char first = escape.charAt(0);
             boolean octal = first >= '0' && first <= '7';
@@ -26,26 +29,25 @@ final class SqlEscapes {
             }
             long code = octal ? Long.parseLong(escape, 8) : Long.parseLong(escape.substring(1), 16);
             if (code > LAST_ASCII && (octal || first == 'x')) {
-                throw SqlFileScanner.invalid(
-                        line, "'\\" + escape + "' is a byte of a character; write the character itself", null);
+                throw new IllegalArgumentException(
+                        "'\\" + escape + "' is a byte of a character. Write the character itself.");
             }
-            return character(code, line);
+            return character(code);
         });
     }
 
     /** Those of {@code unistr()}, in which newer versions of SQLite dump control characters. */
-    static String ofUnistr(String text, long line) {
+    public static String ofUnistr(String text) {
         return resolve(
                 text,
                 IN_UNISTR,
-                escape -> escape.equals("\\")
-                        ? escape
-                        : character(Long.parseLong(escape.replaceFirst("[uU+]", ""), 16), line));
+                escape ->
+                        escape.equals("\\") ? escape : character(Long.parseLong(escape.replaceFirst("[uU+]", ""), 16)));
     }
 
-    static String character(long code, long line) {
+    private static String character(long code) {
         if (code < 0 || code > Character.MAX_CODE_POINT) {
-            throw SqlFileScanner.invalid(line, code + " is not the code of a character", null);
+            throw new IllegalArgumentException(code + " is not the code of a character. Correct the escape.");
         }
         return Character.toString((int) code);
     }

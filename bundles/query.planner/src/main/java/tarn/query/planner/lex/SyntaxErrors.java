@@ -1,16 +1,18 @@
-package tarn.query.planner.parse;
+package tarn.query.planner.lex;
 
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import tarn.api.error.TarnException;
 import tarn.kit.command.SpellingSuggester;
-import tarn.query.planner.parse.SqlToken.TokenKind;
+import tarn.query.planner.lex.SqlToken.TokenKind;
 import tarn.query.planner.syntax.SqlErrors;
 
 /** Creates errors that give a line, a column and a marked excerpt of the statement as it was typed. */
-final class SyntaxErrors {
+public final class SyntaxErrors {
     private static final int EXCERPT_MARGIN = 30;
     private static final int MIN_MISSPELLED_LENGTH = 3;
 
@@ -26,14 +28,22 @@ final class SyntaxErrors {
                     + " minus xor overlaps connect apply verbose cascade materialized temporary temp placing")
             .split(" "));
 
+    private static final Pattern PLACED = Pattern.compile("(?s)Syntax error at line \\d+, column \\d+: (.*?) Near: .*");
+
     private SyntaxErrors() {}
 
-    static TarnException at(String sql, SqlToken token, String problem) {
+    /** An error's message without its place and excerpt, for a caller that has parsed only a piece of its text. */
+    public static String problemOf(TarnException error) {
+        Matcher placed = PLACED.matcher(error.getMessage());
+        return placed.matches() ? placed.group(1) : error.getMessage();
+    }
+
+    public static TarnException at(String sql, SqlToken token, String problem) {
         int end = sql.stripTrailing().length();
         return at(sql, Math.min(token.start(), end), Math.min(token.end(), end), problem);
     }
 
-    static TarnException at(String sql, int start, int end, String problem) {
+    public static TarnException at(String sql, int start, int end, String problem) {
         long line = 1 + sql.chars().limit(start).filter(c -> c == '\n').count();
         int column = 1 + sql.codePointCount(sql.lastIndexOf('\n', start - 1) + 1, start);
         String excerpt =
@@ -48,7 +58,7 @@ final class SyntaxErrors {
      * @param previous a word just before it that was taken for a name, and so may be the real mistake
      * @param remedy what to say if neither word explains the error
      */
-    static TarnException unexpected(String sql, SqlToken token, SqlToken previous, String remedy) {
+    public static TarnException unexpected(String sql, SqlToken token, SqlToken previous, String remedy) {
         for (SqlToken suspect : List.of(previous, token)) {
             if (suspect.isAny(UNSUPPORTED)) {
                 return at(
