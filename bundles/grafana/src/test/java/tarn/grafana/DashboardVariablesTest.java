@@ -12,6 +12,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tarn.api.error.TarnException;
 import tarn.api.node.Launch;
 import tarn.kit.json.Json;
+import tarn.query.planner.SqlPlanner;
 
 /** The texts are as the plug-in sends them, with the variables' values written in. */
 class DashboardVariablesTest {

@@ -31,6 +31,8 @@ import tarn.api.node.Launch;
 import tarn.api.node.WorkDirectory;
 import tarn.kit.testing.FakeHome;
 import tarn.kit.testing.FakeSwitchboard;
+import tarn.query.functions.BuiltInFunctions;
+import tarn.query.planner.file.SqlFileService;
 
 /** An intake with its own directories and a recording loader. JSON is written with ` for ". */
 public final class IntakeFixture implements AutoCloseable {

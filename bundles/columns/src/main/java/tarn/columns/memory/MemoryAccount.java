@@ -16,6 +16,10 @@ final class MemoryAccount {
 
     final AccountKind kind;
     long bytes;
+
+    /** What it gets without waiting. It is 0 before admission, and for a query that only borrows idle memory. */
+    long guaranteedBytes;
+
     boolean ended;
 
     /** Its threads that wait for admission. */

@@ -32,6 +32,7 @@ final class MemoryArbiter {
 
     private volatile long limit;
     private volatile long used;
+    private long lastLoanNanos = System.nanoTime();
 
     MemoryArbiter(long limit, Duration maxWait) {
         this.limit = limit;
@@ -68,9 +69,9 @@ final class MemoryArbiter {
         admit(account, 0, cancellation);
         long fairPart = limit / 2 / Math.max(1, admitted.size() + queue.size());
         long total = account.bytes + bytes;
-        return (total <= guarantee(account)
-                        || (total <= Math.max(share(), fairPart) && committed() + bytes <= admissionCapacity()))
-                && charge(account, bytes);
+        boolean withinGuarantee = total <= account.guaranteedBytes && used + bytes <= admissionCapacity();
+        boolean spare = total <= Math.max(share(), fairPart) && committed() + bytes <= admissionCapacity();
+        return (withinGuarantee || spare) && charge(account, bytes);
     }
 
     /**
@@ -120,7 +121,7 @@ final class MemoryArbiter {
                     queue.add(account);
                 }
                 long waited = System.nanoTime() - start;
-                if (mayEnter(account, bytes, waited) || (account.answering && waited > maxWait(account))) {
+                if (tryEnter(account, bytes, waited) || (account.answering && waited > maxWait(account))) {
                     admitted.add(account);
                     notifyAll();
                 } else if (waited > maxWait(account)) {
@@ -137,32 +138,43 @@ final class MemoryArbiter {
         }
     }
 
-    private boolean mayEnter(MemoryAccount account, long bytes, long waitedNanos) {
-        if (account.kind == AccountKind.FRAGMENT || account.answering) {
-            return admitted.isEmpty() || used + bytes <= capacity();
-        }
-        if (!queue.iterator().next().equals(account) || admitted.stream().anyMatch(other -> other.waitingThreads > 0)) {
+    private boolean tryEnter(MemoryAccount account, long bytes, long waitedNanos) {
+        boolean urgent = account.kind == AccountKind.FRAGMENT || account.answering;
+        if (!urgent
+                && (!queue.iterator().next().equals(account)
+                        || admitted.stream().anyMatch(other -> other.waitingThreads > 0))) {
             return false;
         }
-        long wanted = Math.max(share(), account.bytes + bytes) - account.bytes;
-        // Queries with slow clients leave most of their shares idle for long. After a while those are lent out.
-        boolean lend = waitedNanos > maxWait.toNanos() / 30 && admitted.size() < 2 * capacity() / share();
-        return admitted.isEmpty() || (lend ? used : committed()) + wanted <= admissionCapacity();
+        long room = urgent ? capacity() : admissionCapacity();
+        long wanted = Math.max(share(), account.bytes + bytes);
+        if (admitted.isEmpty() || committed() + wanted <= room) {
+            account.guaranteedBytes = share();
+            return true;
+        }
+        // Queries with slow clients leave much of their shares idle. That is lent out, to one borrower at a time so
+        // that the next sees how much it takes.
+        long now = System.nanoTime();
+        boolean lend = (urgent || waitedNanos >= maxWait.toNanos() / 30)
+                && now - lastLoanNanos >= maxWait.toNanos() / 600
+                && used - account.bytes + wanted <= room;
+        lastLoanNanos = lend ? now : lastLoanNanos;
+        return lend;
     }
 
     private void awaitRoom(MemoryAccount account, long bytes, Cancellation cancellation) {
         long start = System.nanoTime();
-        // The heap has a margin beyond the budget. It is better spent than a reply stalled.
-        long ceiling = account.answering ? capacity() + capacity() / 4 : capacity();
         account.waitingThreads++;
         try {
-            while (account.bytes + bytes > guarantee(account) && admitted.size() > 1 && used + bytes > ceiling) {
+            while (account.bytes + bytes > account.guaranteedBytes
+                    && admitted.size() > 1
+                    && used + bytes > capacity()) {
                 boolean stuck = admitted.stream().allMatch(other -> other.waitingThreads > 0);
-                MemoryAccount victim = admitted.stream()
-                        .filter(other -> !other.answering)
-                        .reduce((older, younger) -> younger)
-                        .orElse(account);
-                if (System.nanoTime() - start > maxWait(account) || (stuck && victim.equals(account))) {
+                boolean urgent = stuck || account.answering || account.kind == AccountKind.FRAGMENT;
+                // The heap has a margin beyond the budget. It is better spent than a reply stalled or refused.
+                if (urgent && used + bytes <= capacity() + capacity() / 8) {
+                    return;
+                }
+                if (System.nanoTime() - start > maxWait(account) || (stuck && mustGiveWay(account))) {
                     if (account.answering) {
                         return;
                     }
@@ -173,6 +185,15 @@ final class MemoryArbiter {
         } finally {
             account.waitingThreads--;
         }
+    }
+
+    /** When all wait for each other, the youngest query that has sent nothing yet ends the wait. */
+    private boolean mustGiveWay(MemoryAccount account) {
+        return admitted.stream()
+                .filter(other -> !other.answering)
+                .reduce((older, younger) -> younger)
+                .orElse(account)
+                .equals(account);
     }
 
     private void pause(Cancellation cancellation) {
@@ -203,15 +224,11 @@ final class MemoryArbiter {
         return Math.min(MAX_SHARE, capacity() / 8);
     }
 
-    private long guarantee(MemoryAccount account) {
-        return account.kind == AccountKind.QUERY ? share() : 0;
-    }
-
     /** What the admitted queries use or are sure to get. */
     private long committed() {
         long bytes = 0;
         for (MemoryAccount account : admitted) {
-            bytes += Math.max(account.bytes, guarantee(account));
+            bytes += Math.max(account.bytes, account.guaranteedBytes);
         }
         return bytes;
     }

@@ -2,6 +2,7 @@ package tarn.columns.memory;
 
 import java.time.Duration;
 import java.util.Arrays;
+import tarn.api.data.Block;
 import tarn.api.function.StateMemory;
 
 /**
@@ -30,6 +31,11 @@ public final class MemoryBudget {
         try (Reservation probe = reserve()) {
             return probe.tryGrow(bytes);
         }
+    }
+
+    /** Whether a block is so large a part of the budget that it should be passed on in slices. */
+    public static boolean isLarge(Block block) {
+        return (long) Long.BYTES * block.rows() * block.vectors().size() > limit() / 64;
     }
 
     /** The queries that are waiting their turn. */

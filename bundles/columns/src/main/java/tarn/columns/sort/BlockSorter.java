@@ -29,6 +29,8 @@ public final class BlockSorter implements AutoCloseable {
     /** However short memory is, this much is collected before a spill. Smaller runs would need more merges. */
     private static final long MIN_SPILL_BYTES = 1 << 20;
 
+    private static final int MAX_SHARED_ENTRIES = 4_096;
+
     private final long limit;
     private final RowSorter rowSorter;
     private final SortedBlockMerger merger;
@@ -79,10 +81,18 @@ public final class BlockSorter implements AutoCloseable {
         if (limit == 0 || block.rows() == 0) {
             return;
         }
-        Block candidates = dropUnusedTexts(topN.candidates(block));
-        if (candidates.rows() == 0) {
-            return;
+        Block candidates = topN.candidates(block);
+        if (MemoryBudget.isLarge(candidates)) {
+            BlockOps.pushInSlices(candidates, slice -> {
+                collect(dropUnusedTexts(slice));
+                return true;
+            });
+        } else if (candidates.rows() > 0) {
+            collect(dropUnusedTexts(candidates));
         }
+    }
+
+    private void collect(Block candidates) {
         if (unsorted.rows() + candidates.rows() > MAX_RUN_ROWS) {
             endRun();
         }
@@ -133,7 +143,7 @@ public final class BlockSorter implements AutoCloseable {
 
     /** Unused dictionary entries can take far more memory than the rows. A small dictionary is probably shared. */
     private Block dropUnusedTexts(Block block) {
-        int maxEntries = Math.max(block.rows(), limit > MAX_RUN_ROWS ? BlockOps.MAX_ROWS : 0);
+        int maxEntries = limit > MAX_RUN_ROWS ? Math.max(block.rows(), MAX_SHARED_ENTRIES) : block.rows();
         List<Vector> vectors = new ArrayList<>(block.vectors());
         vectors.replaceAll(vector -> vector instanceof Vector.Texts texts && texts.dictionary().length > maxEntries
                 ? VectorOps.dropUnusedTexts(texts, block.rows())

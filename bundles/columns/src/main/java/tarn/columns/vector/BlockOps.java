@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
+import tarn.api.data.BlockSink;
 import tarn.api.data.Column;
 import tarn.api.data.Schema;
 import tarn.api.data.Vector;
@@ -14,6 +15,8 @@ import tarn.api.data.Vector;
 public final class BlockOps {
     /** The most rows in a block that this library builds. A few columns of this length fit in a core's cache. */
     public static final int MAX_ROWS = 8_192;
+
+    private static final int CELLS_PER_SLICE = 48 << 10;
 
     private BlockOps() {}
 
@@ -83,6 +86,20 @@ public final class BlockOps {
     /** As {@link #slice}, but the result never retains the other rows. */
     public static Block copyRange(Block block, int from, int to) {
         return mapVectors(block, to - from, vector -> VectorOps.copyRange(vector, from, to));
+    }
+
+    /** Pushes a block in slices that are small enough to be copied freely, and returns whether the sink wants more. */
+    public static boolean pushInSlices(Block block, BlockSink sink) {
+        int step = Math.max(64, CELLS_PER_SLICE / Math.max(1, block.vectors().size()));
+        if (block.rows() <= step) {
+            return sink.accept(block);
+        }
+        for (int from = 0; from < block.rows(); from += step) {
+            if (!sink.accept(copyRange(block, from, Math.min(block.rows(), from + step)))) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** The rows at the first {@code count} positions, in that order. */

@@ -39,6 +39,8 @@ import tarn.intake.rows.ParsePass.ParseContext;
 import tarn.intake.rows.TargetTable;
 import tarn.kit.testing.FakeHome;
 import tarn.kit.testing.FakeSwitchboard;
+import tarn.query.functions.BuiltInFunctions;
+import tarn.query.planner.file.SqlFileService;
 
 /** The build replays the inputs; JAZZER_FUZZ=1 seeks new ones. */
 class SqlFileFuzzTest {

@@ -6,11 +6,10 @@ import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 import tarn.api.query.QueryService;
 import tarn.api.wiring.Switchboard;
-import tarn.query.planner.parse.SqlParser;
 
 /**
- * Loads the planner's classes in the background. That takes as long as hundreds of queries, and would delay the first one. A node
- * that runs no queries is spared the memory.
+ * Loads the planner's classes in the background. That takes as long as hundreds of queries, and would delay the first
+ * one. A node that runs no queries is spared the memory.
  */
 @Component(
         immediate = true,

@@ -21,8 +21,6 @@ import tarn.kit.json.Json;
 public final class FragmentTaskServer {
     public static final Route ROUTE = Route.peer("/fragment", Right.READER).confining();
 
-    private static final int CELLS_PER_BLOCK = 48 << 10;
-
     private final LocalTaskRunner localRunner;
     private final FunctionLender functions;
 
@@ -43,13 +41,9 @@ public final class FragmentTaskServer {
         Object trailer;
         try (QueryMemoryScope memory = QueryMemoryScope.ofFragment(exchange.cancellation())) {
             trailer = TaskTrailerCodec.toJson(localRunner.run(task, exchange.cancellation(), block -> {
-                try {
-                    writeInSlices(out, block);
-                    memory.markAnswering();
-                    return true;
-                } catch (IOException disconnected) {
-                    throw new TarnException(ErrorCode.CANCELLED, "The node that sent the query hung up.", disconnected);
-                }
+                writeInSlices(out, block);
+                memory.markAnswering();
+                return true;
             }));
         } catch (TarnException failure) {
             if (failure.code() == ErrorCode.CANCELLED) {
@@ -62,10 +56,14 @@ public final class FragmentTaskServer {
     }
 
     /** The node that asked holds a few blocks of every site at once, and its heap may be smaller than this one. */
-    private static void writeInSlices(OutputStream out, Block block) throws IOException {
-        int step = Math.max(64, CELLS_PER_BLOCK / Math.max(1, block.vectors().size()));
-        for (int from = 0; from < block.rows(); from += step) {
-            BlockCodec.write(out, BlockOps.slice(block, from, Math.min(block.rows(), from + step)));
-        }
+    private static void writeInSlices(OutputStream out, Block block) {
+        BlockOps.pushInSlices(block, slice -> {
+            try {
+                BlockCodec.write(out, slice);
+                return true;
+            } catch (IOException disconnected) {
+                throw new TarnException(ErrorCode.CANCELLED, "The node that sent the query hung up.", disconnected);
+            }
+        });
     }
 }

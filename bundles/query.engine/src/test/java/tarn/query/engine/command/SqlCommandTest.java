@@ -205,6 +205,7 @@ class SqlCommandTest {
                 .select(
                         "plant",
                         "select min(timestamp) as t, max(value)::int as top from m",
+                        null,
                         Map.of("timezone", "utc"),
                         "network",
                         request,

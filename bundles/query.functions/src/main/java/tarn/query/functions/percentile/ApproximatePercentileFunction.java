@@ -126,14 +126,7 @@ public final class ApproximatePercentileFunction extends DeclaredFunction implem
         public Vector result(int from, int to) {
             VectorBuilder result = new VectorBuilder(ColumnType.FLOAT, to - from);
             for (int group = from; group < to; group++) {
-                long count = histograms[group].count();
-                if (count == 0) {
-                    result.addNull();
-                } else {
-                    double position = percentile.position(count);
-                    long[] keys = histograms[group].keysAt((long) Math.floor(position), (long) Math.ceil(position));
-                    Percentile.addValue(position, keys[0], keys[1], result);
-                }
+                percentile.addValue(histograms[group].count(), histograms[group]::keysAt, result);
             }
             return result.build();
         }

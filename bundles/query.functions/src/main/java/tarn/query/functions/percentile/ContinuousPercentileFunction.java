@@ -30,19 +30,19 @@ public final class ContinuousPercentileFunction extends DeclaredFunction impleme
 
     @Override
     public List<ColumnType> stateTypes(List<ColumnType> argumentTypes) {
-        if (argumentTypes.get(0) == ColumnType.TIMESTAMP) {
-            throw new TarnException(
-                    ErrorCode.SQL_FAILURE, "percentile_cont() needs numbers. For times, use percentile_disc().");
-        }
-        return List.of(ColumnType.FLOAT, ColumnType.INT);
+        return PercentileAccumulator.STATE;
     }
 
     @Override
     public Accumulator newAccumulator(
             Signature signature, List<ColumnType> argumentTypes, List<@Nullable Object> constants, StateMemory memory) {
+        if (argumentTypes.get(0) == ColumnType.TIMESTAMP) {
+            throw new TarnException(
+                    ErrorCode.SQL_FAILURE, "percentile_cont() needs numbers. For times, use percentile_disc().");
+        }
         Percentile percentile = constants.size() == 1
                 ? Percentile.of(0.5, false, true)
                 : Percentile.of(constants.get(2), Boolean.TRUE.equals(constants.get(1)), true);
-        return new PercentileAccumulator(percentile, stateTypes(argumentTypes).get(0), memory);
+        return new PercentileAccumulator(percentile, ColumnType.FLOAT, memory);
     }
 }

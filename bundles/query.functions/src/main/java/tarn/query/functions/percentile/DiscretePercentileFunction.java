@@ -28,7 +28,9 @@ public final class DiscretePercentileFunction extends DeclaredFunction implement
 
     @Override
     public List<ColumnType> stateTypes(List<ColumnType> argumentTypes) {
-        return List.of(argumentTypes.get(0), ColumnType.INT);
+        return argumentTypes.get(0).text()
+                ? List.of(argumentTypes.get(0), ColumnType.INT)
+                : PercentileAccumulator.STATE;
     }
 
     @Override

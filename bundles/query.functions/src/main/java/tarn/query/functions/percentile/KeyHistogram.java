@@ -29,6 +29,11 @@ final class KeyHistogram {
         rebuild(4, 0);
     }
 
+    /** 32 well-mixed bits. */
+    static long hash(long key) {
+        return ((key ^ (key >>> 32)) * 0x9E3779B97F4A7C15L) >>> 32;
+    }
+
     int shift() {
         return shift;
     }
@@ -101,8 +106,7 @@ final class KeyHistogram {
     private int find(long key) {
         long[] table = slots;
         long bin = key >> shift;
-        long hash = ((bin ^ (bin >>> 32)) * 0x9E3779B97F4A7C15L) >>> 32;
-        int slot = SLOT * (int) ((hash * (table.length / SLOT)) >>> 32);
+        int slot = SLOT * (int) ((hash(bin) * (table.length / SLOT)) >>> 32);
         while (table[slot] != 0 && table[slot + 1] >> shift != bin) {
             slot = slot + SLOT == table.length ? 0 : slot + SLOT;
         }

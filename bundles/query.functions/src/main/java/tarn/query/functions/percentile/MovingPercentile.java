@@ -48,13 +48,7 @@ final class MovingPercentile implements MovingAccumulator {
 
     @Override
     public void record() {
-        if (keys.count() == 0) {
-            results.addNull();
-            return;
-        }
-        double position = percentile.position(keys.count());
-        Percentile.addValue(
-                position, keys.keyAt((long) Math.floor(position)), keys.keyAt((long) Math.ceil(position)), results);
+        percentile.addValue(keys.count(), (low, high) -> new long[] {keys.keyAt(low), keys.keyAt(high)}, results);
     }
 
     @Override

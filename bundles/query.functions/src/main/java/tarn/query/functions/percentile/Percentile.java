@@ -1,15 +1,10 @@
 package tarn.query.functions.percentile;
 
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-import tarn.api.data.ColumnType;
-import tarn.api.data.Rows;
-import tarn.api.data.Vector;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.columns.vector.ScalarValues;
 import tarn.columns.vector.VectorBuilder;
-import tarn.columns.vector.VectorOps;
 
 /**
  * Which percentile is asked for.
@@ -33,47 +28,26 @@ record Percentile(double fraction, boolean descending, boolean continuous) {
         return descending ? (double) (count - 1) - place : place;
     }
 
-    /** Adds its value to a result, given the sort keys of the two values that its position lies between. */
-    static void addValue(double position, long lowKey, long highKey, VectorBuilder result) {
-        double share = position - Math.floor(position);
-        if (share == 0 || lowKey == highKey) {
-            result.addSortKey(lowKey);
+    /** Finds the sort keys of a rank, and of the same or the next one. */
+    interface RankedKeys {
+        long[] keysAt(long lowRank, long highRank);
+    }
+
+    /** Adds its value for some keys to a result. */
+    void addValue(long count, RankedKeys ranked, VectorBuilder result) {
+        if (count == 0) {
+            result.addNull();
             return;
         }
-        double low = ScalarValues.fromSortKey(lowKey);
-        double high = ScalarValues.fromSortKey(highKey);
-        result.addDouble(Double.isFinite(high - low) ? low + share * (high - low) : low * (1 - share) + high * share);
-    }
-
-    /** The same for the one group of some sorted states, each a value and how often it occurs. */
-    Vector ofSorted(Rows states, ColumnType type) {
-        long[] count = {0};
-        states.forEach(block ->
-                count[0] += Arrays.stream(VectorOps.longs(block.vectors().get(1)), 0, block.rows())
-                        .sum());
-        VectorBuilder result = new VectorBuilder(type, 1);
-        double position = position(count[0]);
-        Vector low = valueAt((long) Math.floor(position), states, type);
-        if (!continuous || low.isNull(0)) {
-            return low;
+        double position = position(count);
+        long[] keys = ranked.keysAt((long) Math.floor(position), (long) Math.ceil(position));
+        double share = position - Math.floor(position);
+        if (share == 0 || keys[0] == keys[1]) {
+            result.addSortKey(keys[0]);
+            return;
         }
-        Vector high = valueAt((long) Math.ceil(position), states, type);
-        addValue(position, VectorOps.sortKey(low, 0), VectorOps.sortKey(high, 0), result);
-        return result.build();
-    }
-
-    private static Vector valueAt(long rank, Rows states, ColumnType type) {
-        Vector[] found = {Vector.ofNulls(type, 1)};
-        long[] before = {0};
-        states.forEach(block -> {
-            long[] counts = VectorOps.longs(block.vectors().get(1));
-            for (int row = 0; row < block.rows() && before[0] <= rank; row++) {
-                before[0] += counts[row];
-                if (before[0] > rank) {
-                    found[0] = VectorOps.slice(block.vectors().get(0), row, row + 1);
-                }
-            }
-        });
-        return found[0];
+        double low = ScalarValues.fromSortKey(keys[0]);
+        double high = ScalarValues.fromSortKey(keys[1]);
+        result.addDouble(Double.isFinite(high - low) ? low + share * (high - low) : low * (1 - share) + high * share);
     }
 }

@@ -1,25 +1,19 @@
 package tarn.query.functions.percentile;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Finds the keys of given ranks without sorting them all. */
 final class RankSelector {
-    private static final int MIN_KEYS_TO_SAMPLE = 2_048;
     private static final int MAX_KEYS_TO_SORT = 24;
 
     private RankSelector() {}
 
-    /** The keys of a rank, counted from 0, and of the same or the next one. It may reorder the keys. */
-    static long[] keysAt(long[] keys, int count, int lowRank, int highRank) {
-        if (count >= MIN_KEYS_TO_SAMPLE) {
-            long[] found = searchNearSample(keys, count, lowRank, highRank);
-            if (found.length > 0) {
-                return found;
-            }
-        }
-        select(keys, count, lowRank);
+    /** The keys of a rank, counted from 0, and of the same or the next one. It reorders the keys. */
+    static long[] selectInPlace(long[] keys, int count, int lowRank, int highRank) {
+        partition(keys, count, lowRank);
         long high = highRank == lowRank
                 ? keys[lowRank]
                 : Arrays.stream(keys, highRank, count).min().orElseThrow();
@@ -27,42 +21,71 @@ final class RankSelector {
     }
 
     /**
-     * Floyd and Rivest's method: a sample gives two bounds that almost surely enclose the ranks, and one pass collects
-     * the few keys between them. Returns no keys if the bounds miss, or enclose too many.
+     * The same for pages of one length but the last, which are left as they are. This is Floyd and Rivest's method: a
+     * sample gives two bounds that almost surely enclose the ranks, and one pass collects the few keys between them.
      */
-    private static long[] searchNearSample(long[] keys, int count, int lowRank, int highRank) {
-        int size = (int) (4 * Math.sqrt(count));
-        long[] sample = new SplittableRandom(count)
-                .ints(size, 0, count)
-                .mapToLong(i -> keys[i])
-                .sorted()
-                .toArray();
-        int middle = (int) ((long) lowRank * size / count);
-        int margin = (int) (1.5 * Math.sqrt(size));
-        long least = middle - margin < 0 ? Long.MIN_VALUE : sample[middle - margin];
-        long greatest = middle + margin >= size ? Long.MAX_VALUE : sample[middle + margin];
-        long[] between = new long[(int) (4L * margin * count / size)];
-        // Comparing offsets as unsigned tests both bounds with one branch, which is seldom taken.
-        long width = greatest - least + Long.MIN_VALUE;
-        int below = 0;
-        int kept = 0;
-        for (int i = 0; i < count; i++) {
-            long key = keys[i];
-            below += (int) (((key >> 1) - (least >> 1) - (~key & least & 1)) >>> 63);
-            if (key - least + Long.MIN_VALUE <= width) {
-                if (kept == between.length) {
-                    return new long[0];
-                }
-                between[kept++] = key;
+    static long[] select(List<long[]> pages, long count, long lowRank, long highRank) {
+        SplittableRandom random = new SplittableRandom(count);
+        int pageKeys = pages.get(0).length;
+        long[] sample = new long[(int) (2 * Math.sqrt((double) count))];
+        Arrays.setAll(sample, i -> {
+            long position = random.nextLong(count);
+            return pages.get((int) (position / pageKeys))[(int) (position % pageKeys)];
+        });
+        Arrays.sort(sample);
+        int middle = (int) (lowRank * sample.length / count);
+        // With a margin as wide as the sample the bounds enclose every key, so the loop ends.
+        for (int margin = (int) (1.5 * Math.sqrt(sample.length)); ; margin *= 2) {
+            KeysBetween between = new KeysBetween(
+                    middle - margin < 0 ? Long.MIN_VALUE : sample[middle - margin],
+                    middle + margin >= sample.length ? Long.MAX_VALUE : sample[middle + margin]);
+            pages.forEach(between::add);
+            if (lowRank >= between.below && highRank < between.below + between.count) {
+                return selectInPlace(
+                        between.keys, between.count, (int) (lowRank - between.below), (int) (highRank - between.below));
             }
         }
-        return lowRank < below || highRank >= below + kept
-                ? new long[0]
-                : keysAt(between, kept, lowRank - below, highRank - below);
+    }
+
+    /** Collects the keys within two bounds, and counts those below. */
+    private static final class KeysBetween {
+        private final long least;
+        private final long greatest;
+        private long[] keys = {};
+        private int count;
+        private long below;
+
+        KeysBetween(long least, long greatest) {
+            this.least = least;
+            this.greatest = greatest;
+        }
+
+        /** It has no branch that depends on a key, since none could be predicted. */
+        void add(long[] page) {
+            if (keys.length - count < page.length) {
+                keys = Arrays.copyOf(keys, 2 * count + page.length);
+            }
+            long[] kept = keys;
+            int next = count;
+            int less = 0;
+            for (long key : page) {
+                int under = isLess(key, least);
+                kept[next] = key;
+                next += 1 - under - isLess(greatest, key);
+                less += under;
+            }
+            count = next;
+            below += less;
+        }
+
+        /** The sign of half the difference, which cannot overflow. */
+        private static int isLess(long left, long right) {
+            return (int) (((left >> 1) - (right >> 1) - (~left & right & 1)) >>> 63);
+        }
     }
 
     /** Hoare's selection: puts the key of a rank in its place, with no smaller key after it. */
-    private static void select(long[] keys, int count, int rank) {
+    private static void partition(long[] keys, int count, int rank) {
         int from = 0;
         int last = count - 1;
         while (last - from > MAX_KEYS_TO_SORT) {

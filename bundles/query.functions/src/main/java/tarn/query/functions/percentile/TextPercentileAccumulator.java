@@ -88,6 +88,8 @@ record TextPercentileAccumulator(
 
     @Override
     public Vector resultOfSorted(Rows states) {
-        return percentile.ofSorted(states, type);
+        SortedStates sorted = new SortedStates(states);
+        long count = sorted.count();
+        return VectorOps.constant(type, count == 0 ? null : sorted.valueAt((long) percentile.position(count)), 1);
     }
 }

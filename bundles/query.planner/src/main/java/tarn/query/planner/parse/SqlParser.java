@@ -51,7 +51,7 @@ public final class SqlParser {
 
     /** Parses a query whose rows another one reads, such as a view's. */
     public QuerySyntax parseQuery(String sql) {
-        Parsing parsing = new Parsing(sql);
+        Parsing parsing = new Parsing(sql, SqlLexer.tokenize(sql));
         parsing.rewriter.rewriteQuery();
         return parsing.query();
     }

@@ -10,6 +10,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tarn.api.error.TarnException;
+import tarn.query.planner.lex.SqlLexer;
+import tarn.query.planner.lex.SqlToken;
 import tarn.query.planner.syntax.QuerySyntax;
 import tarn.query.planner.syntax.StatementSyntax;
 

@@ -23,11 +23,6 @@ import tarn.store.columnar.scan.LeadingSortKey.RankedItem;
  * needs only the first few, and without one {@link OrderedChunkMerger} streams them.
  */
 final class SelectScan {
-    /** A block larger than the budget divided by this is pushed in slices, since each later step may copy it. */
-    private static final int BUDGET_DIVISOR = 64;
-
-    private static final int CELLS_PER_SLICE = 48 << 10;
-
     private final TableScan scan;
     private final @Nullable Expr filter;
     private final Fragment.Select select;
@@ -119,17 +114,9 @@ final class SelectScan {
     }
 
     private boolean emit(Block block) {
-        int rows = (int) Math.min(rowsLeft, block.rows());
-        int columns = Math.max(1, block.vectors().size());
-        int step = (long) Long.BYTES * rows * columns > MemoryBudget.limit() / BUDGET_DIVISOR
-                ? Math.max(64, CELLS_PER_SLICE / columns)
-                : rows;
-        for (int from = 0; from < rows && rowsLeft > 0; from += step) {
-            int to = Math.min(rows, from + step);
-            Block slice = step >= rows ? BlockOps.slice(block, 0, to) : BlockOps.copyRange(block, from, to);
-            long left = rowsLeft - (to - from);
-            rowsLeft = sink.accept(slice) ? left : 0;
-        }
+        Block rows = BlockOps.slice(block, 0, (int) Math.min(rowsLeft, block.rows()));
+        boolean wanted = MemoryBudget.isLarge(rows) ? BlockOps.pushInSlices(rows, sink) : sink.accept(rows);
+        rowsLeft = wanted ? rowsLeft - rows.rows() : 0;
         return rowsLeft > 0;
     }
 }

@@ -1,0 +1,137 @@
+package tarn.query.functions.percentile;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import tarn.api.function.StateMemory;
+
+/**
+ * One group's sort keys, with repeats. It starts as a list, and changes to a count of each key if they turn out to
+ * repeat, as readings with few decimals do. The list's full pages never change, so they pass from one bag to another
+ * uncopied.
+ */
+final class KeyBag {
+    static final int PAGE_KEYS = 4_096;
+
+    /** A list is tested for repeats when it has this many pages. */
+    private static final int TRIAL_PAGES = 16;
+
+    private static final int MIN_REPEATS = 4;
+    private static final long[] EMPTY = {};
+
+    private final StateMemory memory;
+    private final List<long[]> pages = new ArrayList<>(0);
+    private long[] tail = EMPTY;
+    private int tailLength;
+    private @Nullable KeyHistogram histogram;
+
+    KeyBag(StateMemory memory) {
+        this.memory = memory;
+    }
+
+    void add(long key) {
+        if (tailLength < tail.length) {
+            tail[tailLength++] = key;
+        } else if (histogram != null) {
+            histogram.add(key, key, 1);
+        } else {
+            makeRoom();
+            add(key);
+        }
+    }
+
+    void add(long key, long times) {
+        if (times == 1) {
+            add(key);
+        } else {
+            counted().add(key, key, times);
+        }
+    }
+
+    /** Keeps an array of {@link #PAGE_KEYS} keys. */
+    void addPage(long[] page) {
+        if (histogram != null) {
+            Arrays.stream(page).forEach(this::add);
+            return;
+        }
+        memory.grow((long) Long.BYTES * PAGE_KEYS);
+        pages.add(page);
+        if (pages.size() == TRIAL_PAGES && repeatsOften()) {
+            counted();
+        }
+    }
+
+    long count() {
+        return histogram == null ? (long) PAGE_KEYS * pages.size() + tailLength : histogram.count();
+    }
+
+    List<long[]> pages() {
+        return pages;
+    }
+
+    /** Reads the keys that are in no page, each with its count. */
+    void forEachOther(KeyHistogram.BinReader reader) {
+        if (histogram != null) {
+            histogram.forEach(reader);
+        }
+        for (int i = 0; i < tailLength; i++) {
+            reader.accept(tail[i], tail[i], 1);
+        }
+    }
+
+    /** The keys of a rank, counted from 0, and of the same or the next one. */
+    long[] keysAt(long lowRank, long highRank) {
+        if (histogram != null) {
+            return histogram.keysAt(lowRank, highRank);
+        }
+        if (pages.isEmpty()) {
+            return RankSelector.selectInPlace(tail, tailLength, (int) lowRank, (int) highRank);
+        }
+        List<long[]> all = new ArrayList<>(pages);
+        all.add(Arrays.copyOf(tail, tailLength));
+        return RankSelector.select(all, count(), lowRank, highRank);
+    }
+
+    private void makeRoom() {
+        if (tailLength < PAGE_KEYS) {
+            tail = memory.resize(tail, Math.max(4, 4 * tailLength));
+            return;
+        }
+        long[] full = tail;
+        tail = new long[PAGE_KEYS];
+        tailLength = 0;
+        addPage(full);
+    }
+
+    /** Equal keys have equal hashes, so one key in 64 by hash repeats as often as the rest. */
+    private boolean repeatsOften() {
+        Set<Long> distinct = new HashSet<>();
+        int sampled = 0;
+        for (long[] page : pages) {
+            for (long key : page) {
+                if (KeyHistogram.hash(key) % 64 == 7) {
+                    sampled++;
+                    distinct.add(key);
+                }
+            }
+        }
+        return distinct.size() * MIN_REPEATS <= sampled;
+    }
+
+    private KeyHistogram counted() {
+        if (histogram == null) {
+            KeyHistogram counts = new KeyHistogram(Integer.MAX_VALUE, memory);
+            forEachOther(counts::add);
+            pages.forEach(page -> Arrays.stream(page).forEach(key -> counts.add(key, key, 1)));
+            memory.shrink(Long.BYTES * ((long) PAGE_KEYS * pages.size() + tail.length));
+            pages.clear();
+            tail = EMPTY;
+            tailLength = 0;
+            histogram = counts;
+        }
+        return histogram;
+    }
+}
