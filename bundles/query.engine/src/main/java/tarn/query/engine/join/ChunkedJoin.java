@@ -17,6 +17,9 @@ import tarn.columns.expression.ExpressionEvaluator;
 import tarn.columns.spill.SpillFile;
 import tarn.columns.vector.BlockOps;
 import tarn.columns.vector.VectorOps;
+import tarn.query.engine.join.side.BuildCollector;
+import tarn.query.engine.join.side.BuildRows;
+import tarn.query.engine.join.side.RowSource;
 import tarn.query.engine.operator.OperatorContext;
 
 /**

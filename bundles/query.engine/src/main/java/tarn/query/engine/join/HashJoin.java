@@ -6,6 +6,10 @@ import tarn.api.data.Block;
 import tarn.api.data.BlockSink;
 import tarn.api.plan.JoinNode;
 import tarn.api.query.Fragment;
+import tarn.query.engine.join.side.BuildCollector;
+import tarn.query.engine.join.side.BuildRows;
+import tarn.query.engine.join.side.KeyPartitions;
+import tarn.query.engine.join.side.RowSource;
 import tarn.query.engine.operator.OperatorContext;
 import tarn.query.engine.operator.RowRangeSink;
 
@@ -49,7 +53,7 @@ final class HashJoin {
         if (onlyMatches && build.count() == 0) {
             return true;
         }
-        RowSource rows = left.rows(() -> onlyMatches ? RuntimeFilters.of(criteria, build.block()) : List.of());
+        RowSource rows = left.rows(() -> onlyMatches ? criteria.filtersFrom(build.block()) : List.of());
         JoinProbe probe = new JoinProbe(node, criteria, build, context.cancellation(), sink);
         if (build.count() < ParallelProbe.MIN_BUILD_ROWS) {
             return rows.pushTo(block -> probe.probe(block, probe.candidatesOf(block))) && probe.finishRight();

@@ -9,10 +9,13 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tarn.api.data.Block;
 import tarn.api.plan.JoinNode;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.columns.expression.Expressions;
+import tarn.query.engine.join.filter.RuntimeFilter;
+import tarn.query.engine.join.filter.RuntimeFilters;
 
 /**
  * A join's condition, split by how each part is tested.
@@ -84,6 +87,18 @@ record JoinCriteria(
         bounds().forEach(bound -> parts.add(Expr.test(bound.op(), bound.left(), bound.right())));
         parts.addAll(Expressions.conjuncts(residual));
         return Expressions.and(parts);
+    }
+
+    /** Filters that a left row meets if it matches one of these right rows. */
+    List<RuntimeFilter> filtersFrom(Block right) {
+        List<RuntimeFilter> filters = new ArrayList<>();
+        for (JoinNode.JoinKey key : keys) {
+            filters.addAll(RuntimeFilters.forKey(key.left(), key.right(), key.nullsMatch(), right));
+        }
+        for (JoinComparison bound : bounds()) {
+            filters.addAll(RuntimeFilters.forBound(bound.left(), bound.op(), bound.right(), right));
+        }
+        return filters;
     }
 
     boolean hasRange() {

@@ -8,6 +8,7 @@ import tarn.api.query.Expr;
 import tarn.columns.filter.RowFilter;
 import tarn.columns.hash.KeyLookup;
 import tarn.columns.vector.RowSelection;
+import tarn.query.engine.join.side.JoinBlocks;
 
 /** Finds the right rows that a left row may match: those with its keys, and within its range if the join has one. */
 final class JoinIndex {

@@ -11,6 +11,8 @@ import tarn.api.plan.TopPerGroupNode;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.columns.expression.Expressions;
+import tarn.query.engine.join.filter.RuntimeFilter;
+import tarn.query.engine.join.side.RowSource;
 import tarn.query.engine.operator.Operator;
 import tarn.query.engine.operator.OperatorContext;
 import tarn.query.engine.setop.DistinctPlans;

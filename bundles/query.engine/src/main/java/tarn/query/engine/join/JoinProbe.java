@@ -19,6 +19,9 @@ import tarn.columns.expression.ExpressionEvaluator;
 import tarn.columns.filter.RowFilter;
 import tarn.columns.vector.BlockOps;
 import tarn.columns.vector.RowSelection;
+import tarn.query.engine.join.side.BuildRows;
+import tarn.query.engine.join.side.ColumnSubset;
+import tarn.query.engine.join.side.JoinBlocks;
 
 /** Joins left blocks with the right rows that are in memory, and writes the result that the join's kind asks for. */
 final class JoinProbe {

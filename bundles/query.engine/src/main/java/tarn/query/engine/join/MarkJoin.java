@@ -18,6 +18,9 @@ import tarn.columns.expression.Expressions;
 import tarn.columns.filter.RowFilter;
 import tarn.columns.spill.BlockBuffer;
 import tarn.columns.vector.VectorOps;
+import tarn.query.engine.join.side.ColumnSubset;
+import tarn.query.engine.join.side.JoinBlocks;
+import tarn.query.engine.join.side.RowSource;
 import tarn.query.engine.operator.OperatorContext;
 
 /**

@@ -2,6 +2,8 @@ package tarn.query.engine.join;
 
 import java.util.List;
 import java.util.function.Supplier;
+import tarn.query.engine.join.filter.RuntimeFilter;
+import tarn.query.engine.join.side.RowSource;
 
 /** The left side of a join, which may read fewer rows once the right side is known. */
 @FunctionalInterface

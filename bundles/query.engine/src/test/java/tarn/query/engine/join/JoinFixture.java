@@ -36,6 +36,7 @@ import tarn.columns.spill.SpillSpace;
 import tarn.columns.vector.BlockOps;
 import tarn.columns.vector.VectorBuilder;
 import tarn.columns.vector.VectorOps;
+import tarn.query.engine.join.side.JoinBlocks;
 import tarn.query.engine.testing.InMemoryOperatorContext;
 
 /** Random tables to join, and a nested loop that says what a join returns. */

@@ -30,6 +30,9 @@ import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.columns.expression.Expressions;
 import tarn.columns.vector.BlockOps;
+import tarn.query.engine.join.filter.RuntimeFilter;
+import tarn.query.engine.join.filter.RuntimeFilters;
+import tarn.query.engine.join.side.RowSource;
 
 class JoinOperatorTest {
     private static final int SEEDS = Integer.getInteger("seeds", 60);

@@ -7,8 +7,8 @@ import tarn.api.data.Block;
 import tarn.api.data.BlockSink;
 import tarn.api.plan.AsOfJoinNode;
 import tarn.columns.vector.BlockOps;
-import tarn.query.engine.join.BuildRows;
-import tarn.query.engine.join.RowSource;
+import tarn.query.engine.join.side.BuildRows;
+import tarn.query.engine.join.side.RowSource;
 import tarn.query.engine.operator.Operator;
 import tarn.query.engine.operator.OperatorContext;
 

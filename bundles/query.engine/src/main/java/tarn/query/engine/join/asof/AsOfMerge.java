@@ -13,10 +13,10 @@ import tarn.columns.expression.ExpressionEvaluator;
 import tarn.columns.filter.RowFilter;
 import tarn.columns.hash.KeyLookup;
 import tarn.columns.vector.BlockOps;
-import tarn.query.engine.join.BuildCollector;
-import tarn.query.engine.join.BuildRows;
-import tarn.query.engine.join.ColumnSubset;
-import tarn.query.engine.join.JoinBlocks;
+import tarn.query.engine.join.side.BuildCollector;
+import tarn.query.engine.join.side.BuildRows;
+import tarn.query.engine.join.side.ColumnSubset;
+import tarn.query.engine.join.side.JoinBlocks;
 import tarn.query.engine.operator.OperatorContext;
 
 /**

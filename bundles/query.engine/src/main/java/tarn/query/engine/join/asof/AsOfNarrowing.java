@@ -16,8 +16,8 @@ import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Op;
 import tarn.columns.expression.VectorComparisons;
-import tarn.query.engine.join.RuntimeFilter;
-import tarn.query.engine.join.RuntimeFilters;
+import tarn.query.engine.join.filter.RuntimeFilter;
+import tarn.query.engine.join.filter.RuntimeFilters;
 import tarn.query.engine.operator.OperatorContext;
 
 /** Narrows the right side of an as-of join to the rows that its left rows can match. */

@@ -9,9 +9,9 @@ import tarn.api.plan.JoinNode;
 import tarn.api.query.Expr;
 import tarn.columns.expression.ExpressionEvaluator;
 import tarn.columns.hash.KeyLookup;
-import tarn.query.engine.join.BuildRows;
-import tarn.query.engine.join.ColumnSubset;
-import tarn.query.engine.join.JoinBlocks;
+import tarn.query.engine.join.side.BuildRows;
+import tarn.query.engine.join.side.ColumnSubset;
+import tarn.query.engine.join.side.JoinBlocks;
 
 /**
  * The right rows that an as-of join holds: the latest earlier row of each key, and then the next rows in time order.

@@ -14,9 +14,9 @@ import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Sort;
 import tarn.columns.sort.BlockSorter;
-import tarn.query.engine.join.JoinBlocks;
-import tarn.query.engine.join.KeyPartitions;
-import tarn.query.engine.join.RowSource;
+import tarn.query.engine.join.side.JoinBlocks;
+import tarn.query.engine.join.side.KeyPartitions;
+import tarn.query.engine.join.side.RowSource;
 import tarn.query.engine.operator.OperatorContext;
 
 /**

@@ -26,11 +26,11 @@ import tarn.columns.expression.Expressions;
 import tarn.columns.hash.KeyLookup;
 import tarn.columns.vector.BlockOps;
 import tarn.columns.vector.VectorOps;
-import tarn.query.engine.join.ColumnSubset;
-import tarn.query.engine.join.JoinBlocks;
 import tarn.query.engine.join.JoinOperator;
 import tarn.query.engine.join.ProbeSide;
-import tarn.query.engine.join.RowSource;
+import tarn.query.engine.join.side.ColumnSubset;
+import tarn.query.engine.join.side.JoinBlocks;
+import tarn.query.engine.join.side.RowSource;
 import tarn.query.engine.operator.Operator;
 import tarn.query.engine.operator.OperatorContext;
 

@@ -15,8 +15,8 @@ import tarn.api.query.Fragment;
 import tarn.columns.memory.MemoryBudget;
 import tarn.columns.vector.BlockOps;
 import tarn.columns.vector.ScalarValues;
-import tarn.query.engine.join.BuildRows;
-import tarn.query.engine.join.RowSource;
+import tarn.query.engine.join.side.BuildRows;
+import tarn.query.engine.join.side.RowSource;
 import tarn.query.engine.operator.OperatorContext;
 
 /** The rows of a lateral join's right side for given left values. They are remembered while the budget allows. */

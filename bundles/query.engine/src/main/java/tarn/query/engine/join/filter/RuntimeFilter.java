@@ -1,4 +1,4 @@
-package tarn.query.engine.join;
+package tarn.query.engine.join.filter;
 
 import java.util.ArrayList;
 import java.util.List;

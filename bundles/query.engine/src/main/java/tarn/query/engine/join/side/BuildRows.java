@@ -1,4 +1,4 @@
-package tarn.query.engine.join;
+package tarn.query.engine.join.side;
 
 import java.util.ArrayList;
 import java.util.Arrays;

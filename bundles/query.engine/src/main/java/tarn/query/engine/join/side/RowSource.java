@@ -1,4 +1,4 @@
-package tarn.query.engine.join;
+package tarn.query.engine.join.side;
 
 import tarn.api.data.Block;
 import tarn.api.data.BlockSink;

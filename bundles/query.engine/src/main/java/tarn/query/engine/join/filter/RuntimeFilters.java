@@ -1,4 +1,4 @@
-package tarn.query.engine.join;
+package tarn.query.engine.join.filter;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -8,7 +8,6 @@ import java.util.TreeSet;
 import tarn.api.data.Block;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
-import tarn.api.plan.JoinNode;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.columns.expression.ExpressionEvaluator;
@@ -29,17 +28,6 @@ public final class RuntimeFilters {
     private static final long MAX_TIME = 253_402_300_799_999_999L;
 
     private RuntimeFilters() {}
-
-    static List<RuntimeFilter> of(JoinCriteria criteria, Block right) {
-        List<RuntimeFilter> filters = new ArrayList<>();
-        for (JoinNode.JoinKey key : criteria.keys()) {
-            filters.addAll(forKey(key.left(), key.right(), key.nullsMatch(), right));
-        }
-        for (JoinComparison bound : criteria.bounds()) {
-            filters.addAll(forBound(bound.left(), bound.op(), bound.right(), right));
-        }
-        return filters;
-    }
 
     /** Filters that a subject meets if it equals a value of some rows. */
     public static List<RuntimeFilter> forKey(Expr subject, Expr value, boolean nullsMatch, Block rows) {

@@ -1,4 +1,4 @@
-package tarn.query.engine.join;
+package tarn.query.engine.join.side;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -44,7 +44,7 @@ public final class JoinBlocks {
     }
 
     /** Whether the first {@code count} numbers are 0, 1, 2 and so on. */
-    static boolean isIdentity(int[] numbers, int count) {
+    public static boolean isIdentity(int[] numbers, int count) {
         for (int i = 0; i < count; i++) {
             if (numbers[i] != i) {
                 return false;
@@ -62,9 +62,15 @@ public final class JoinBlocks {
         if (anyMissing >= 0) {
             return left;
         }
-        RowPairs pairs = RowPairs.of(matches);
-        System.arraycopy(pairs.right, 0, matches, 0, pairs.count);
-        return take(left, pairs.left, pairs.count);
+        int[] kept = new int[matches.length];
+        int count = 0;
+        for (int row = 0; row < matches.length; row++) {
+            int match = matches[row];
+            kept[count] = row;
+            matches[count] = match;
+            count += ~match >>> 31;
+        }
+        return take(left, kept, count);
     }
 
     public static List<Vector> evaluate(List<Expr> values, Block block) {

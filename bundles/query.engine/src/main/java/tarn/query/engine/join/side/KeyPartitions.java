@@ -1,4 +1,4 @@
-package tarn.query.engine.join;
+package tarn.query.engine.join.side;
 
 import java.util.List;
 import tarn.api.data.Block;
@@ -39,7 +39,7 @@ public final class KeyPartitions implements AutoCloseable {
         return rows;
     }
 
-    long rows(int partition) {
+    public long rows(int partition) {
         return partitions.rows(partition);
     }
 
