@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import tarn.api.data.ColumnType;
 
 /** Random calls of aggregates and window functions whose values do not depend on the order in which rows are read. */
 record RandomAggregates(SqlDice dice, RandomScalars scalars) {
@@ -41,16 +40,16 @@ record RandomAggregates(SqlDice dice, RandomScalars scalars) {
     private static List<SqlValue> templates(String... typed) {
         return Stream.of(typed)
                 .map(text -> text.split(" ", 2))
-                .map(parts -> new SqlValue(parts[1], ColumnType.valueOf(parts[0])))
+                .map(parts -> new SqlValue(parts[1], SampleType.valueOf(parts[0])))
                 .toList();
     }
 
     SqlValue aggregate(List<SqlValue> scope) {
         if (dice.oneIn(12)) {
-            String text = scalars.column(ColumnType.TEXT, scope).orElse("");
+            String text = scalars.column(SampleType.TEXT, scope).orElse("");
             if (!text.isEmpty()) {
                 return new SqlValue(
-                        "string_agg(%s, '+' order by %s)".formatted(text, dice.order(List.of(text))), ColumnType.TEXT);
+                        "string_agg(%s, '+' order by %s)".formatted(text, dice.order(List.of(text))), SampleType.TEXT);
             }
         }
         return call(
@@ -73,7 +72,7 @@ record RandomAggregates(SqlDice dice, RandomScalars scalars) {
         String partition =
                 dice.oneIn(4) ? "" : "partition by " + SqlValue.list(dice.some(1, 2, () -> dice.pick(scope)));
         SqlValue key = dice.pick(scope);
-        String time = scalars.column(ColumnType.TIMESTAMP, scope).orElse(key.sql());
+        String time = scalars.column(SampleType.TIMESTAMP, scope).orElse(key.sql());
         if (dice.oneIn(2)) {
             List<String> keys = new ArrayList<>(List.of(dice.oneIn(3) ? key.sql() : time));
             identity.forEach(column -> keys.add(column.sql()));
@@ -119,7 +118,7 @@ record RandomAggregates(SqlDice dice, RandomScalars scalars) {
                 "last_value(%s)",
                 "nth_value(%s, 2)");
         return dice.oneIn(4)
-                ? new SqlValue(dice.pick("row_number()", "ntile(3)"), ColumnType.INT)
+                ? new SqlValue(dice.pick("row_number()", "ntile(3)"), SampleType.INT)
                 : new SqlValue(call.formatted(value.sql()), value.type());
     }
 

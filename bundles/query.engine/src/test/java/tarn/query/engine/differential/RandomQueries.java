@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import tarn.api.data.ColumnType;
 import tarn.query.engine.differential.RandomRelations.RandomRelation;
 
 /** Random nested queries whose rows do not depend on how ties are broken. Their columns are named c0, c1 and so on. */
@@ -17,7 +16,7 @@ final class RandomQueries {
     private final RandomRelations relations;
 
     /** A query, and whether the order of its rows is fixed. */
-    record RandomQuery(String sql, List<ColumnType> types, long rows, boolean ordered) {}
+    record RandomQuery(String sql, List<SampleType> types, long rows, boolean ordered) {}
 
     RandomQueries(SqlDice dice, List<SampleTable> tables) {
         this.dice = dice;
@@ -75,7 +74,7 @@ final class RandomQueries {
                 1 + dice.upTo(1),
                 () -> depth > 0 && dice.oneIn(3)
                         ? subqueryCondition(from.columns(), depth)
-                        : scalars.of(ColumnType.BOOL, from.columns(), 1 + dice.upTo(1)));
+                        : scalars.of(SampleType.BOOL, from.columns(), 1 + dice.upTo(1)));
         return conditions.isEmpty() ? "" : " where " + String.join(dice.oneIn(4) ? " or " : " and ", conditions);
     }
 
@@ -87,7 +86,7 @@ final class RandomQueries {
 
     private SqlValue subqueryValue(List<SqlValue> outer, int depth) {
         if (dice.oneIn(4)) {
-            return new SqlValue(subqueryCondition(outer, depth), ColumnType.BOOL);
+            return new SqlValue(subqueryCondition(outer, depth), SampleType.BOOL);
         }
         RandomRelation from = relations.table();
         String where = dice.oneIn(3) ? where(from, depth - 1) : tiedTo(from, outer);
@@ -141,11 +140,11 @@ final class RandomQueries {
             items.add(aggregates.rounded(from.columns()));
         } else if (!keys.isEmpty() && dice.oneIn(6)) {
             items.add(new SqlValue(
-                    "rank() over (order by " + dice.order(List.of(values.get(0).sql())) + ")", ColumnType.INT));
+                    "rank() over (order by " + dice.order(List.of(values.get(0).sql())) + ")", SampleType.INT));
         }
         String clauses = where(from, depth)
                 + (keys.isEmpty() ? "" : " group by " + SqlValue.list(keys))
-                + (dice.oneIn(4) ? " having " + scalars.of(ColumnType.BOOL, scope, 1) : "");
+                + (dice.oneIn(4) ? " having " + scalars.of(SampleType.BOOL, scope, 1) : "");
         return withRows(select("", items, from, clauses), keys.isEmpty() ? 1 : Math.min(from.rows(), 70));
     }
 
@@ -175,7 +174,7 @@ final class RandomQueries {
     /** DISTINCT ON, or a filter on a ranking. */
     private RandomQuery topPerGroup(RandomRelation from, int depth) {
         SqlValue key = dice.pick(from.columns());
-        String first = scalars.column(ColumnType.TIMESTAMP, from.columns())
+        String first = scalars.column(SampleType.TIMESTAMP, from.columns())
                 .filter(time -> !dice.oneIn(3))
                 .orElse(dice.pick(from.columns()).sql());
         List<String> total = Stream.concat(
@@ -195,7 +194,7 @@ final class RandomQueries {
                 "%s() over (partition by %s order by %s)"
                         .formatted(
                                 ranking, key.sql(), dice.order(ranking.equals("row_number") ? total : List.of(first))),
-                ColumnType.INT));
+                SampleType.INT));
         RandomQuery ranked = select("", items, from, where(from, depth));
         String filter = " where c" + (items.size() - 1) + dice.pick(" = 1", " = 2", " <= 3", " < 3");
         return new RandomQuery(

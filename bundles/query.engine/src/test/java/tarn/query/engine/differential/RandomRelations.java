@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import tarn.api.data.ColumnType;
 import tarn.query.engine.differential.RandomQueries.RandomQuery;
 
 /** Random FROM clauses: tables, subqueries and every kind of join. */
@@ -70,7 +69,7 @@ final class RandomRelations {
                     .ifPresent(other -> conditions.add("(" + column.sql() + comparison + other + ")"));
         }
         if (conditions.isEmpty() || dice.oneIn(4)) {
-            conditions.add(scalars.of(ColumnType.BOOL, concat(left, right), 1));
+            conditions.add(scalars.of(SampleType.BOOL, concat(left, right), 1));
         }
         return String.join(" and ", conditions);
     }
@@ -89,11 +88,11 @@ final class RandomRelations {
         }
         String alias = dice.newName("t");
         SqlValue source = dice.pick(List.of(
-                new SqlValue("generate_series(1, 9, 2)", ColumnType.INT),
+                new SqlValue("generate_series(1, 9, 2)", SampleType.INT),
                 new SqlValue(
                         "generate_series(timestamp '2026-03-01 10:00:00', timestamp '2026-03-01 13:00:00', interval '30 minutes')",
-                        ColumnType.TIMESTAMP),
-                new SqlValue("(values ('pump'), ('fan'), (null), ('fan'))", ColumnType.TEXT)));
+                        SampleType.TIMESTAMP),
+                new SqlValue("(values ('pump'), ('fan'), (null), ('fan'))", SampleType.TEXT)));
         List<SqlValue> columns = List.of(new SqlValue(alias + ".x", source.type()));
         return new RandomRelation(source.sql() + " as " + alias + "(x)", columns, columns, 6);
     }
@@ -136,7 +135,7 @@ final class RandomRelations {
         // The merged columns have no qualifier, so a subquery's own columns would hide them.
         return new RandomRelation(
                 both.sql(),
-                concat(both.columns(), List.of(new SqlValue("dev", ColumnType.TEXT))),
+                concat(both.columns(), List.of(new SqlValue("dev", SampleType.TEXT))),
                 both.identity(),
                 both.rows());
     }
@@ -144,11 +143,11 @@ final class RandomRelations {
     /** The meter's times are distinct, so each row has one nearest match. */
     private RandomRelation asOfJoin(RandomRelation left) {
         RandomRelation right = table(tables.get(1));
-        Optional<String> time = scalars.column(ColumnType.TIMESTAMP, left.columns());
+        Optional<String> time = scalars.column(SampleType.TIMESTAMP, left.columns());
         if (time.isEmpty()) {
             return left;
         }
-        String key = scalars.column(ColumnType.TEXT, left.columns())
+        String key = scalars.column(SampleType.TEXT, left.columns())
                 .filter(found -> dice.oneIn(2))
                 .map(text -> text + " = " + right.columns().get(2).sql() + " and ")
                 .orElse("");

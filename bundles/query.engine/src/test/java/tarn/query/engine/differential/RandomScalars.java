@@ -5,7 +5,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import tarn.api.data.ColumnType;
 
 /**
  * Random expressions. In a template, {@code $I $F $T $D $B} stand for an integer, a float, a text, a time and a
@@ -13,20 +12,20 @@ import tarn.api.data.ColumnType;
  */
 record RandomScalars(SqlDice dice) {
     private static final Pattern OPERAND = Pattern.compile("\\$([IFTDB])");
-    private static final Map<String, ColumnType> OPERAND_TYPES = Map.of(
+    private static final Map<String, SampleType> OPERAND_TYPES = Map.of(
             "I",
-            ColumnType.INT,
+            SampleType.INT,
             "F",
-            ColumnType.FLOAT,
+            SampleType.FLOAT,
             "T",
-            ColumnType.TEXT,
+            SampleType.TEXT,
             "D",
-            ColumnType.TIMESTAMP,
+            SampleType.TIMESTAMP,
             "B",
-            ColumnType.BOOL);
+            SampleType.BOOL);
 
-    private static final Map<ColumnType, List<String>> PORTABLE = Map.of(
-            ColumnType.INT,
+    private static final Map<SampleType, List<String>> PORTABLE = Map.of(
+            SampleType.INT,
             List.of(
                     "($I + $I)",
                     "($I - $I * 2)",
@@ -40,7 +39,7 @@ record RandomScalars(SqlDice dice) {
                     "case when $B then $I end",
                     "cast(floor($F) as integer)",
                     "cast(sign($F) as integer)"),
-            ColumnType.FLOAT,
+            SampleType.FLOAT,
             List.of(
                     "($F + $F)",
                     "($F - $I)",
@@ -51,7 +50,7 @@ record RandomScalars(SqlDice dice) {
                     "cast($I as double precision)",
                     "case when $B then $F else $F end",
                     "power($I % 4, 2)"),
-            ColumnType.TEXT,
+            SampleType.TEXT,
             List.of(
                     "($T || $T)",
                     "substr($T, 2, 2)",
@@ -61,9 +60,9 @@ record RandomScalars(SqlDice dice) {
                     "rtrim($T, 'nr')",
                     "case when $B then $T end",
                     "('k' || cast($I as text))"),
-            ColumnType.TIMESTAMP,
+            SampleType.TIMESTAMP,
             List.of("coalesce($D, $D)", "case when $B then $D else $D end"),
-            ColumnType.BOOL,
+            SampleType.BOOL,
             List.of(
                     "($I < $I)",
                     "($I = $I)",
@@ -88,8 +87,8 @@ record RandomScalars(SqlDice dice) {
                     "($I is distinct from $I)",
                     "($T is not distinct from $T)"));
 
-    private static final Map<ColumnType, List<String>> NOT_IN_SQLITE = Map.of(
-            ColumnType.INT,
+    private static final Map<SampleType, List<String>> NOT_IN_SQLITE = Map.of(
+            SampleType.INT,
             List.of(
                     "extract(hour from $D)",
                     "extract(minute from $D)",
@@ -98,14 +97,14 @@ record RandomScalars(SqlDice dice) {
                     "try_cast(case when $B then '12' else $T end as integer)",
                     "(($I)::bigint + 1)",
                     "mod($I, 4)"),
-            ColumnType.FLOAT,
+            SampleType.FLOAT,
             List.of(
                     "least($F, $F)",
                     "trunc($F)",
                     "(extract(epoch from $D) - 1772359200)",
                     "extract(epoch from $D - $D)",
                     "(floor(extract(epoch from $D) / 1800) * 1800 - 1772359200)"),
-            ColumnType.TEXT,
+            SampleType.TEXT,
             List.of(
                     "left($T, 2)",
                     "lpad($T, 5, 'z')",
@@ -113,7 +112,7 @@ record RandomScalars(SqlDice dice) {
                     "split_part($T, 'a', 1)",
                     "regexp_replace($T, '[aeiou]+', 'y')",
                     "concat($T, 'x')"),
-            ColumnType.TIMESTAMP,
+            SampleType.TIMESTAMP,
             List.of(
                     "date_trunc('hour', $D)",
                     "time_bucket(interval '30 minutes', $D)",
@@ -122,22 +121,22 @@ record RandomScalars(SqlDice dice) {
                     "date_bin(interval '50 minutes', $D, timestamp '2026-03-01 00:05:00')",
                     "($D + interval '10 minutes')",
                     "($D - interval '1 hour')"),
-            ColumnType.BOOL,
+            SampleType.BOOL,
             List.of("regexp_like($T, '^(p|f).+n?')", "starts_with($T, 'p')", "($D - $D > interval '40 minutes')"));
 
     SqlValue any(List<SqlValue> scope, int depth) {
-        ColumnType type = dice.pick(scope).type();
+        SampleType type = dice.pick(scope).type();
         return new SqlValue(of(type, scope, depth), type);
     }
 
-    String of(ColumnType type, List<SqlValue> scope, int depth) {
-        if (depth <= 0 || (type != ColumnType.BOOL && dice.oneIn(2))) {
+    String of(SampleType type, List<SqlValue> scope, int depth) {
+        if (depth <= 0 || (type != SampleType.BOOL && dice.oneIn(2))) {
             return column(type, scope).filter(found -> !dice.oneIn(6)).orElseGet(() -> constant(type));
         }
         return fill(
                 dice.pick(
                         PORTABLE.get(type),
-                        dice.oneIn(2) && type == ColumnType.BOOL ? List.of() : NOT_IN_SQLITE.get(type)),
+                        dice.oneIn(2) && type == SampleType.BOOL ? List.of() : NOT_IN_SQLITE.get(type)),
                 scope,
                 depth - 1);
     }
@@ -147,7 +146,7 @@ record RandomScalars(SqlDice dice) {
                 .replaceAll(operand -> Matcher.quoteReplacement(of(OPERAND_TYPES.get(operand.group(1)), scope, depth)));
     }
 
-    Optional<String> column(ColumnType type, List<SqlValue> scope) {
+    Optional<String> column(SampleType type, List<SqlValue> scope) {
         List<SqlValue> fitting =
                 scope.stream().filter(value -> value.type() == type).toList();
         return fitting.isEmpty()
@@ -156,13 +155,13 @@ record RandomScalars(SqlDice dice) {
     }
 
     /** SQLite has no literal of a time, and quoted text is a time only where it is compared with one. */
-    private String constant(ColumnType type) {
-        return type == ColumnType.TIMESTAMP && dice.portable()
+    private String constant(SampleType type) {
+        return type == SampleType.TIMESTAMP && dice.portable()
                 ? "(select timestamp from meter where id = " + dice.upTo(23) + ")"
                 : literal(type);
     }
 
-    String literal(ColumnType type) {
+    String literal(SampleType type) {
         return switch (type) {
             case INT -> Integer.toString(dice.upTo(8));
             case FLOAT -> dice.upTo(40) / 4.0 + "e0";
@@ -170,7 +169,7 @@ record RandomScalars(SqlDice dice) {
             case TIMESTAMP ->
                 (dice.portable() ? "'" : "timestamp '") + SampleTable.time(dice.upTo(SampleTable.MINUTES / 10) * 10L)
                         + "'";
-            case TEXT, NUMERIC_TEXT -> "'" + dice.pick(SampleTable.DEVICES) + "'";
+            case TEXT -> "'" + dice.pick(SampleTable.DEVICES) + "'";
         };
     }
 }

@@ -8,13 +8,13 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import tarn.api.data.Column;
-import tarn.api.data.ColumnType;
 
 /** A small table with nulls, ties and late rows. Its floats are quarters, so that sums do not depend on their order. */
-public record SampleTable(String name, List<Column> columns, List<List<@Nullable Object>> rows) {
+public record SampleTable(String name, List<SampleColumn> columns, List<List<@Nullable Object>> rows) {
     static final List<String> DEVICES = List.of("pump", "fan", "valve", "mixer", "oven");
     static final int MINUTES = 300;
+
+    record SampleColumn(String name, SampleType type) {}
 
     /** Readings, a meter whose times are distinct, and assets. The first column of each is unique. */
     public static List<SampleTable> all(Random random) {
@@ -75,10 +75,10 @@ public record SampleTable(String name, List<Column> columns, List<List<@Nullable
         return random.nextInt(8) == 0 ? null : value;
     }
 
-    private static List<Column> columns(String spelled) {
+    private static List<SampleColumn> columns(String spelled) {
         return Stream.of(spelled.split(" ", -1))
                 .map(column -> column.split(":", -1))
-                .map(parts -> new Column(parts[0], ColumnType.valueOf(parts[1])))
+                .map(parts -> new SampleColumn(parts[0], SampleType.valueOf(parts[1])))
                 .toList();
     }
 }

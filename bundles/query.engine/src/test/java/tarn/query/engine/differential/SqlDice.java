@@ -6,7 +6,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import tarn.api.data.ColumnType;
 
 /**
  * The choices of one statement.
@@ -14,14 +13,14 @@ import tarn.api.data.ColumnType;
  * @param portable whether it keeps to what SQLite can read
  */
 record SqlDice(Random random, boolean portable, AtomicInteger names) {
-    static final List<ColumnType> TYPES = List.of(
-            ColumnType.INT,
-            ColumnType.INT,
-            ColumnType.FLOAT,
-            ColumnType.TEXT,
-            ColumnType.TEXT,
-            ColumnType.TIMESTAMP,
-            ColumnType.BOOL);
+    static final List<SampleType> TYPES = List.of(
+            SampleType.INT,
+            SampleType.INT,
+            SampleType.FLOAT,
+            SampleType.TEXT,
+            SampleType.TEXT,
+            SampleType.TIMESTAMP,
+            SampleType.BOOL);
 
     <T> T pick(List<T> choices) {
         return choices.get(random.nextInt(choices.size()));

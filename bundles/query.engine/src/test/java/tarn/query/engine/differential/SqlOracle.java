@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import tarn.api.data.ColumnType;
 
 /** SQLite or DuckDB, holding all the rows of the sample tables. */
 final class SqlOracle implements AutoCloseable {
@@ -32,7 +31,7 @@ final class SqlOracle implements AutoCloseable {
             }
             for (SampleTable table : tables) {
                 statement.execute(table.columns().stream()
-                        .map(column -> column.name() + " " + typeName(column.type()))
+                        .map(column -> column.name() + " " + column.type().sqlName())
                         .collect(Collectors.joining(", ", "create table " + table.name() + " (", ")")));
                 statement.execute(table.rows().stream()
                         .map(row -> row.stream()
@@ -49,14 +48,6 @@ final class SqlOracle implements AutoCloseable {
 
     static SqlOracle duckDb(List<SampleTable> tables) throws SQLException {
         return new SqlOracle("jdbc:duckdb:", DUCKDB_SETUP, tables);
-    }
-
-    private static String typeName(ColumnType type) {
-        return switch (type) {
-            case FLOAT -> "double";
-            case TIMESTAMP -> "timestamp";
-            default -> type.sqlName();
-        };
     }
 
     ComparableRows rows(String select) throws SQLException {
