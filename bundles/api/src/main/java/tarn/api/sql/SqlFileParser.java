@@ -14,6 +14,8 @@ import tarn.api.wiring.ProvidedBy;
 @ProvidedBy("tarn.query.planner")
 public interface SqlFileParser {
     /**
+     * Passes the file's rows to a sink.
+     *
      * @param table the only table that the file may name
      * @param zone the zone of times that an expression spells without one
      */

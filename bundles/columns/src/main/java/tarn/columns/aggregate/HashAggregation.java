@@ -257,7 +257,7 @@ public final class HashAggregation implements AutoCloseable {
 
     /** Builds partial rows in which one aggregate has a state and the others are null. */
     private Block partialForOneAggregate(int owner, int[] ids, List<Vector> state, int rows) {
-        List<Vector> vectors = new ArrayList<>(groupTable.keysOf(ids, rows));
+        List<Vector> vectors = new ArrayList<>(keysOf(ids, rows));
         Map<ColumnType, Vector> nullVectors = new HashMap<>();
         for (int i = 0; i < accumulators.size(); i++) {
             if (i == owner) {
@@ -269,6 +269,16 @@ public final class HashAggregation implements AutoCloseable {
             }
         }
         return BlockOps.of(rows, vectors);
+    }
+
+    /** A holistic aggregate sends whole blocks of one group. */
+    private List<Vector> keysOf(int[] ids, int rows) {
+        if (rows < 2 || !Arrays.equals(ids, 0, rows - 1, ids, 1, rows)) {
+            return groupTable.keysOf(ids, rows);
+        }
+        return groupTable.keysOf(ids, 1).stream()
+                .map(key -> VectorOps.constant(key.type(), key.get(0), rows))
+                .toList();
     }
 
     private void ensureRowCapacity(int rows) {

@@ -104,7 +104,7 @@ public final class VectorOps {
         for (int row = 0; row < rows; row++) {
             if (!texts.isNull(row)) {
                 int old = texts.codes()[row];
-                int slot = (old * 0x9E3779B9 >>> 7) & (slots.length - 1);
+                int slot = ((old * 0x9E3779B9) >>> 7) & (slots.length - 1);
                 while (slots[slot] != 0 && oldCodes[slots[slot] - 1] != old) {
                     slot = (slot + 1) & (slots.length - 1);
                 }

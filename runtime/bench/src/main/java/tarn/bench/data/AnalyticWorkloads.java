@@ -148,7 +148,9 @@ public final class AnalyticWorkloads {
     }
 
     private static List<AnalyticQuery> ranks() {
-        String latest = "select distinct on (%1$s) %1$s, timestamp, value from %2$s order by %1$s, timestamp desc";
+        // DISTINCT ON would also sort the tags, which the other engines are not asked to do.
+        String latest =
+                "select %1$s, timestamp, value from (select *, row_number() over (partition by %1$s order by timestamp desc) as n from %2$s) x where n = 1";
         String latestInDuckDb = "select %1$s, max(timestamp), arg_max(value, timestamp) from %2$s group by %1$s";
         String latestInQuestDb = "select %1$s, timestamp, value from %2$s latest on timestamp partition by %1$s";
         return List.of(

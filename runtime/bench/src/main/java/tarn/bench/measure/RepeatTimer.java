@@ -18,6 +18,9 @@ public record RepeatTimer(double seconds) {
      */
     private static final double QUICK_MILLIS = 2;
 
+    /** Work this slow is timed once. Warming up would change little of it. */
+    private static final double SLOW_MILLIS = 5_000;
+
     private static final int RUNS_UNTIL_COMPILED = 40_000;
     private static final int MOST_WARM_UP_ROUNDS = 6;
 
@@ -43,6 +46,9 @@ public record RepeatTimer(double seconds) {
         int runs = 0;
         for (int round = 0; round < MOST_WARM_UP_ROUNDS && runs < RUNS_UNTIL_COMPILED; round++) {
             List<Double> warmUp = samples(work, seconds, 1);
+            if (warmUp.get(0) > SLOW_MILLIS) {
+                return warmUp.get(0);
+            }
             if (warmUp.size() == 1) {
                 // Work that fills a round has been compiled by its end, and is timed only as often as it must be.
                 return percentile(samples(work, 0, FEWEST_SAMPLES), 50);

@@ -35,11 +35,7 @@ public final class AnalyticsSuite implements BenchmarkSuite {
                 });
             }
             for (AnalyticQuery query : AnalyticWorkloads.queries(suiteContext.rows())) {
-                try {
-                    compare(query, suiteContext, tarnEngine, quest, duck);
-                } catch (Exception e) {
-                    System.out.println(query.name() + " FAILED " + e);
-                }
+                compare(query, suiteContext, tarnEngine, quest, duck);
             }
         }
     }

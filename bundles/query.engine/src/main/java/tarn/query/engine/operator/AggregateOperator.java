@@ -11,6 +11,7 @@ import tarn.api.plan.FilterNode;
 import tarn.api.plan.JoinNode;
 import tarn.api.plan.PlanNode;
 import tarn.api.plan.ProjectNode;
+import tarn.api.plan.WindowNode;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.columns.aggregate.SpillingAggregation;
@@ -39,11 +40,11 @@ public record AggregateOperator(AggregateNode node, OperatorContext context) imp
         }
     }
 
-    /** A join takes about as long as grouping its rows, so it gets a core of its own. */
+    /** A join or a window takes about as long as grouping its rows, so it gets a core of its own. */
     private void readInput(Consumer<Block> consumer) {
-        if (ParallelRunner.MAX_WORKERS > 1 && node.states().isEmpty() && isJoin(node.input())) {
-            try (OperatorContext.BlockCursor joined = context.open(node.input())) {
-                joined.forEachRemaining(consumer);
+        if (ParallelRunner.MAX_WORKERS > 1 && node.states().isEmpty() && isCostly(node.input())) {
+            try (OperatorContext.BlockCursor input = context.open(node.input())) {
+                input.forEachRemaining(consumer);
             }
         } else {
             context.run(node.input(), block -> {
@@ -53,9 +54,11 @@ public record AggregateOperator(AggregateNode node, OperatorContext context) imp
         }
     }
 
-    private static boolean isJoin(PlanNode input) {
+    private static boolean isCostly(PlanNode input) {
         return input instanceof ProjectNode || input instanceof FilterNode
-                ? isJoin(input.inputs().get(0))
-                : input instanceof AsOfJoinNode || (input instanceof JoinNode join && !join.lateral());
+                ? isCostly(input.inputs().get(0))
+                : input instanceof WindowNode
+                        || input instanceof AsOfJoinNode
+                        || (input instanceof JoinNode join && !join.lateral());
     }
 }

@@ -2,9 +2,7 @@ package tarn.query.functions.percentile;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tarn.api.function.StateMemory;
 
@@ -19,7 +17,8 @@ final class KeyBag {
     /** A list is tested for repeats when it has this many pages. */
     private static final int TRIAL_PAGES = 16;
 
-    private static final int MIN_REPEATS = 4;
+    private static final int SAMPLE_KEYS = 768;
+    private static final int MIN_REPEATS = 3;
     private static final long[] EMPTY = {};
 
     private final StateMemory memory;
@@ -106,19 +105,20 @@ final class KeyBag {
         addPage(full);
     }
 
-    /** Equal keys have equal hashes, so one key in 64 by hash repeats as often as the rest. */
+    /** Estimates the distinct keys from how many occur once and twice in a sample, by Chao's formula. */
     private boolean repeatsOften() {
-        Set<Long> distinct = new HashSet<>();
-        int sampled = 0;
-        for (long[] page : pages) {
-            for (long key : page) {
-                if (KeyHistogram.hash(key) % 64 == 7) {
-                    sampled++;
-                    distinct.add(key);
-                }
+        long[] sample = RankSelector.sortedSample(pages, count() - tailLength, SAMPLE_KEYS);
+        int distinct = 0;
+        int[] byRepeats = new int[SAMPLE_KEYS + 1];
+        for (int from = 0, to = 1; to <= sample.length; to++) {
+            if (to == sample.length || sample[to] != sample[from]) {
+                distinct++;
+                byRepeats[to - from]++;
+                from = to;
             }
         }
-        return distinct.size() * MIN_REPEATS <= sampled;
+        long unseen = byRepeats[1] * (byRepeats[1] - 1L) / (2L * (byRepeats[2] + 1));
+        return (distinct + unseen) * MIN_REPEATS <= count();
     }
 
     private KeyHistogram counted() {

@@ -30,7 +30,7 @@ final class KeyHistogram {
     }
 
     /** 32 well-mixed bits. */
-    static long hash(long key) {
+    private static long hash(long key) {
         return ((key ^ (key >>> 32)) * 0x9E3779B97F4A7C15L) >>> 32;
     }
 

@@ -33,6 +33,12 @@ record Percentile(double fraction, boolean descending, boolean continuous) {
         long[] keysAt(long lowRank, long highRank);
     }
 
+    /** The keys on either side of its place; none if there are no keys. */
+    long[] nearestKeys(long count, RankedKeys ranked) {
+        double position = position(count);
+        return count == 0 ? new long[0] : ranked.keysAt((long) Math.floor(position), (long) Math.ceil(position));
+    }
+
     /** Adds its value for some keys to a result. */
     void addValue(long count, RankedKeys ranked, VectorBuilder result) {
         if (count == 0) {
@@ -40,7 +46,7 @@ record Percentile(double fraction, boolean descending, boolean continuous) {
             return;
         }
         double position = position(count);
-        long[] keys = ranked.keysAt((long) Math.floor(position), (long) Math.ceil(position));
+        long[] keys = nearestKeys(count, ranked);
         double share = position - Math.floor(position);
         if (share == 0 || keys[0] == keys[1]) {
             result.addSortKey(keys[0]);

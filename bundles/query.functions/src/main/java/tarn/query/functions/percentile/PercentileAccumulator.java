@@ -3,6 +3,7 @@ package tarn.query.functions.percentile;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Rows;
@@ -10,6 +11,7 @@ import tarn.api.data.Vector;
 import tarn.api.function.HolisticAccumulator;
 import tarn.api.function.StateMemory;
 import tarn.columns.function.PartialStateWriter;
+import tarn.columns.vector.ScalarValues;
 import tarn.columns.vector.VectorBuilder;
 import tarn.columns.vector.VectorOps;
 
@@ -18,17 +20,23 @@ final class PercentileAccumulator implements HolisticAccumulator {
     static final List<ColumnType> STATE = List.of(ColumnType.INT, ColumnType.INT);
 
     private static final int BYTES_PER_GROUP = 80;
+
+    /** From this size on, selecting takes long enough to be worth a second core. */
+    private static final int MIN_PAGES_TO_SHARE = 128;
+
     private static final Vector ONCE_EACH = VectorOps.constant(ColumnType.INT, 1L, KeyBag.PAGE_KEYS);
 
     private final Percentile percentile;
     private final ColumnType type;
     private final StateMemory memory;
+    private final DecimalCounter decimals;
     private KeyBag[] bags = {};
 
     PercentileAccumulator(Percentile percentile, ColumnType type, StateMemory memory) {
         this.percentile = percentile;
         this.type = type;
         this.memory = memory;
+        decimals = new DecimalCounter(memory);
     }
 
     @Override
@@ -47,11 +55,25 @@ final class PercentileAccumulator implements HolisticAccumulator {
         int start = input.type() == type ? 0 : from;
         Vector values =
                 input.type() == type ? input : VectorOps.convert(VectorOps.slice(input, from, to), to - from, type);
+        if (values instanceof Vector.Doubles floats && values.nulls() == null) {
+            for (int row = from; row < to; row++) {
+                bags[groups[row]].add(ScalarValues.equalityKey(floats.values()[row - start]));
+            }
+            return;
+        }
         for (int row = from; row < to; row++) {
             if (!values.isNull(row - start)) {
                 bags[groups[row]].add(VectorOps.sortKey(values, row - start));
             }
         }
+    }
+
+    @Override
+    public void addRun(int group, List<Vector> inputs, int from, int to, int[] scratch) {
+        int uncounted = type == ColumnType.FLOAT && inputs.get(0) instanceof Vector.Doubles floats
+                ? decimals.count(floats, from, to, bags[group])
+                : from;
+        HolisticAccumulator.super.addRun(group, inputs, uncounted, to, scratch);
     }
 
     @Override
@@ -79,6 +101,7 @@ final class PercentileAccumulator implements HolisticAccumulator {
 
     @Override
     public void pushExtraStates(PartialStateSink sink) {
+        decimals.flush();
         PartialStateWriter writer = new PartialStateWriter(STATE, sink);
         for (int group = 0; group < bags.length; group++) {
             int owner = group;
@@ -101,9 +124,19 @@ final class PercentileAccumulator implements HolisticAccumulator {
 
     @Override
     public Vector result(int from, int to) {
+        decimals.flush();
+        IntStream groups = IntStream.range(from, to);
+        boolean large = Arrays.stream(bags, from, to)
+                        .mapToInt(bag -> bag.pages().size())
+                        .sum()
+                >= MIN_PAGES_TO_SHARE;
+        List<long[]> keys = (large ? groups.parallel() : groups)
+                .mapToObj(group -> percentile.nearestKeys(bags[group].count(), bags[group]::keysAt))
+                .toList();
         VectorBuilder result = new VectorBuilder(type, to - from);
         for (int group = from; group < to; group++) {
-            percentile.addValue(bags[group].count(), bags[group]::keysAt, result);
+            long[] found = keys.get(group - from);
+            percentile.addValue(bags[group].count(), (low, high) -> found, result);
         }
         return result.build();
     }

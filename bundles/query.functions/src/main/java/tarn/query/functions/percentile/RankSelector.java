@@ -25,14 +25,7 @@ final class RankSelector {
      * sample gives two bounds that almost surely enclose the ranks, and one pass collects the few keys between them.
      */
     static long[] select(List<long[]> pages, long count, long lowRank, long highRank) {
-        SplittableRandom random = new SplittableRandom(count);
-        int pageKeys = pages.get(0).length;
-        long[] sample = new long[(int) (2 * Math.sqrt((double) count))];
-        Arrays.setAll(sample, i -> {
-            long position = random.nextLong(count);
-            return pages.get((int) (position / pageKeys))[(int) (position % pageKeys)];
-        });
-        Arrays.sort(sample);
+        long[] sample = sortedSample(pages, count, (int) (2 * Math.sqrt((double) count)));
         int middle = (int) (lowRank * sample.length / count);
         // With a margin as wide as the sample the bounds enclose every key, so the loop ends.
         for (int margin = (int) (1.5 * Math.sqrt(sample.length)); ; margin *= 2) {
@@ -45,6 +38,19 @@ final class RankSelector {
                         between.keys, between.count, (int) (lowRank - between.below), (int) (highRank - between.below));
             }
         }
+    }
+
+    /** Random keys from the first {@code count} of some pages. */
+    static long[] sortedSample(List<long[]> pages, long count, int size) {
+        SplittableRandom random = new SplittableRandom(count);
+        int pageKeys = pages.get(0).length;
+        long[] sample = new long[size];
+        Arrays.setAll(sample, i -> {
+            long position = random.nextLong(count);
+            return pages.get((int) (position / pageKeys))[(int) (position % pageKeys)];
+        });
+        Arrays.sort(sample);
+        return sample;
     }
 
     /** Collects the keys within two bounds, and counts those below. */

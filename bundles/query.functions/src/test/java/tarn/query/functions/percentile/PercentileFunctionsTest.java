@@ -10,6 +10,8 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.DoubleSupplier;
 import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -28,10 +30,12 @@ import tarn.columns.aggregate.SpillingAggregation;
 import tarn.columns.memory.MemoryBudget;
 import tarn.columns.spill.SpillSpace;
 import tarn.columns.vector.BlockOps;
+import tarn.columns.vector.ShortDecimals;
 import tarn.columns.vector.VectorOps;
 
 /** Percentiles against a sorted array, computed in parts and merged. */
 class PercentileFunctionsTest {
+    private static final int BLOCK_ROWS = 3_000;
     private static final Expr VALUE = new Expr.Ref("0", ColumnType.FLOAT);
 
     private static Aggregate call(SqlFunction function, Expr... inputs) {
@@ -55,11 +59,14 @@ class PercentileFunctionsTest {
 
     private static double[] sample(String kind, int count) {
         Random random = new Random(count);
+        int[] level = {-500};
         DoubleSupplier next = switch (kind) {
             case "mains" -> () -> random.nextInt(10_000) == 0 ? 1e9 : 230 + random.nextGaussian();
             case "logNormal" -> () -> Math.exp(2 * random.nextGaussian());
             case "signed" -> random::nextGaussian;
             case "tenths" -> () -> random.nextInt(-300, 600) / 10.0;
+            case "drifting" -> () -> (level[0] += random.nextInt(-1, 3)) / 100.0;
+            case "spiky" -> () -> random.nextInt(4_000) == 0 ? random.nextInt(1_000_000) / 100.0 : random.nextInt(50);
             default -> () -> random.nextInt(10) < 6 ? 0 : random.nextDouble();
         };
         return DoubleStream.generate(next).limit(count).toArray();
@@ -73,7 +80,11 @@ class PercentileFunctionsTest {
                 double[] own =
                         Arrays.copyOfRange(values, part * values.length / parts, (part + 1) * values.length / parts);
                 try (HashAggregation partial = new HashAggregation(shape)) {
-                    partial.add(BlockOps.of(own.length, List.of(new Vector.Doubles(own, null))));
+                    for (int from = 0; from < own.length; from += BLOCK_ROWS) {
+                        double[] block = Arrays.copyOfRange(own, from, Math.min(own.length, from + BLOCK_ROWS));
+                        int scale = ShortDecimals.scaleOf(block, block.length);
+                        partial.add(BlockOps.of(block.length, List.of(new Vector.Doubles(block, null, scale))));
+                    }
                     partial.pushPartials(block -> {
                         merged.merge(block);
                         return true;
@@ -92,7 +103,7 @@ class PercentileFunctionsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"mains", "signed", "tenths", "mostlyZero"})
+    @ValueSource(strings = {"mains", "signed", "tenths", "drifting", "spiky", "mostlyZero"})
     void theExactPercentileIsThatOfTheSortedValues(String kind) {
         for (int count : List.of(1, 2, 77, 5_000, 140_000)) {
             double[] values = sample(kind, count);
@@ -117,6 +128,27 @@ class PercentileFunctionsTest {
             assertEquals(estimate, compute(approximate(fraction), sorted, 7));
         }
         assertEquals(sorted[sorted.length - 1], compute(approximate(1), values, 3));
+    }
+
+    @Test
+    void eachOfSeveralLargeGroupsGetsItsOwnPercentile() {
+        double[] values = sample("signed", 600_000);
+        long[] keys = LongStream.range(0, values.length).map(row -> row % 3).toArray();
+        List<Block> result = new ArrayList<>();
+        try (HashAggregation groups = new HashAggregation(
+                new Fragment.Group(List.of(new Expr.Ref("1", ColumnType.INT)), List.of(exact(0.5))))) {
+            groups.add(BlockOps.of(
+                    values.length,
+                    List.of(new Vector.Doubles(values, null), new Vector.Longs(ColumnType.INT, keys, null))));
+            groups.pushResults(result::add);
+        }
+        for (int key = 0; key < 3; key++) {
+            double[] own = IntStream.iterate(key, row -> row < values.length, row -> row + 3)
+                    .mapToDouble(row -> values[row])
+                    .sorted()
+                    .toArray();
+            assertEquals(bySorting(own, 0.5), result.get(0).vectors().get(1).get(key));
+        }
     }
 
     @Test

@@ -3,8 +3,8 @@ package tarn.store.columnar.scan;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
@@ -21,12 +21,15 @@ import tarn.store.columnar.metadata.ColumnRange;
  * times too, and so needs no more memory for more groups.
  */
 final class ExtremeTimes {
+    /** With fewer chunks than this, finding the times costs as much as reading them all. */
+    private static final int MIN_CHUNKS = 4;
+
     private static final int MIN_HASH_BITS = 12;
     private static final int MAX_HASH_BITS = 23;
     private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
 
     private final Expr.Ref column;
-    private final Map<Chunk, ChunkTimes> byChunk = new IdentityHashMap<>();
+    private final IdentityHashMap<Chunk, ChunkTimes> byChunk = new IdentityHashMap<>();
     private final int hashShift;
     private final long[] hashes;
 
@@ -37,8 +40,7 @@ final class ExtremeTimes {
         private long max = Long.MIN_VALUE;
     }
 
-    /** Takes chunks for which {@link #isBounded} is true. */
-    ExtremeTimes(List<Chunk> chunks, Expr.Ref column) {
+    private ExtremeTimes(List<Chunk> chunks, Expr.Ref column) {
         this.column = column;
         chunks.forEach(chunk -> byChunk.put(chunk, new ChunkTimes()));
         long rows = chunks.stream().mapToLong(Chunk::rows).sum();
@@ -47,7 +49,37 @@ final class ExtremeTimes {
         hashes = new long[(1 << bits) / Long.SIZE];
     }
 
-    static boolean isBounded(Chunk chunk, Expr.Ref column) {
+    /**
+     * Finds the times, mostly from summaries, in the chunks that have no row without one. Null if those are too few.
+     *
+     * @param extremes the groups, each with the MIN or the MAX of the column or both
+     */
+    static @Nullable ExtremeTimes find(
+            TableScan scan, @Nullable Expr filter, Fragment.Group extremes, Expr.Ref column, List<Chunk> chunks) {
+        List<Chunk> bounded =
+                chunks.stream().filter(chunk -> isBounded(chunk, column)).toList();
+        if (bounded.size() < MIN_CHUNKS) {
+            return null;
+        }
+        ExtremeTimes found = new ExtremeTimes(bounded, column);
+        new AggregateScan(scan.unreportedScan(), filter, extremes, partials -> {
+                    partials.vectors()
+                            .subList(extremes.keys().size(), partials.vectors().size())
+                            .forEach(times -> found.add(times, partials.rows()));
+                    return true;
+                })
+                .run(bounded);
+        return found;
+    }
+
+    /** Leaves out the covered chunks that hold none of the times. */
+    List<Chunk> prune(List<Chunk> chunks) {
+        return chunks.stream()
+                .filter(chunk -> !covers(chunk) || countIn(chunk) > 0)
+                .toList();
+    }
+
+    private static boolean isBounded(Chunk chunk, Expr.Ref column) {
         ColumnRange range = chunk.knownRange(column);
         return column.type() != ColumnType.FLOAT
                 && range.min() instanceof Long
@@ -55,7 +87,7 @@ final class ExtremeTimes {
                 && !range.mayBeNull();
     }
 
-    void add(Vector extremes, int rows) {
+    private void add(Vector extremes, int rows) {
         long[] times = Arrays.copyOf(VectorOps.longs(extremes), rows);
         Arrays.sort(times);
         for (long time : times) {
@@ -109,6 +141,6 @@ final class ExtremeTimes {
     }
 
     private int hash(long time) {
-        return (int) (time * GOLDEN_RATIO >>> hashShift);
+        return (int) ((time * GOLDEN_RATIO) >>> hashShift);
     }
 }

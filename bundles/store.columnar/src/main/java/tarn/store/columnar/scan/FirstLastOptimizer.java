@@ -1,28 +1,19 @@
 package tarn.store.columnar.scan;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
-import tarn.api.data.Vector;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Op;
 import tarn.api.query.Sort;
-import tarn.columns.aggregate.HashAggregation;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.ChunkReader;
-import tarn.store.columnar.metadata.ColumnRange;
 
 /** Optimises aggregates that depend only on the earliest or latest rows, such as {@code last(value)}. */
 final class FirstLastOptimizer {
-    /** With fewer chunks than this, pruning costs as much as reading them all. */
-    private static final int MIN_CHUNKS_FOR_PRUNING = 4;
-
     private FirstLastOptimizer() {}
 
     /**
@@ -58,21 +49,17 @@ final class FirstLastOptimizer {
                 || group.keys().stream().anyMatch(key -> key instanceof Expr.Bucket)) {
             return chunks;
         }
-        List<Chunk> kept = new ArrayList<>();
-        List<Chunk> prunable = new ArrayList<>();
-        for (Chunk chunk : chunks) {
-            boolean bounded = chunk.knownRange(time).min() != null
-                    && !chunk.knownRange(time).mayBeNull();
-            (bounded && hasNoNulls(scan.reader(chunk), group) ? prunable : kept).add(chunk);
-        }
-        if (prunable.size() < MIN_CHUNKS_FOR_PRUNING) {
-            return chunks;
-        }
-        long[] times = findExtremeTimes(scan.unreportedScan(), fragment, time, prunable);
-        prunable.stream()
-                .filter(chunk -> containsAny(chunk.knownRange(time), times))
-                .forEach(kept::add);
-        return kept;
+        List<Aggregate> extremes = group.aggregates().stream()
+                .map(aggregate ->
+                        new Aggregate(wantsLatest(aggregate) ? Aggregate.Kind.MAX : Aggregate.Kind.MIN, time, null))
+                .distinct()
+                .toList();
+        List<Chunk> withoutNulls = chunks.stream()
+                .filter(chunk -> hasNoNulls(scan.reader(chunk), group))
+                .toList();
+        ExtremeTimes times = ExtremeTimes.find(
+                scan, fragment.filter(), new Fragment.Group(group.keys(), extremes), time, withoutNulls);
+        return times == null ? chunks : times.prune(chunks);
     }
 
     /** The column that orders all the aggregates. Null if they differ, or if chunks have no statistics for it. */
@@ -98,43 +85,6 @@ final class FirstLastOptimizer {
         return group.aggregates().stream()
                 .allMatch(aggregate -> aggregate.argument() instanceof Expr.Ref column
                         && !chunk.range(column).mayBeNull());
-    }
-
-    private static long[] findExtremeTimes(TableScan scan, Fragment fragment, Expr.Ref time, List<Chunk> chunks) {
-        Fragment.Group group = (Fragment.Group) fragment.shape();
-        List<Aggregate> extremes = group.aggregates().stream()
-                .map(aggregate ->
-                        new Aggregate(wantsLatest(aggregate) ? Aggregate.Kind.MAX : Aggregate.Kind.MIN, time, null))
-                .distinct()
-                .toList();
-        Fragment.Group byTime = new Fragment.Group(group.keys(), extremes);
-        LongStream.Builder times = LongStream.builder();
-        try (HashAggregation merged = new HashAggregation(byTime)) {
-            new AggregateScan(scan, fragment.filter(), byTime, partials -> {
-                        merged.merge(partials);
-                        return true;
-                    })
-                    .run(chunks);
-            merged.pushResults(block -> {
-                for (Vector extreme : block.vectors()
-                        .subList(group.keys().size(), block.vectors().size())) {
-                    LongStream.of(((Vector.Longs) extreme).values())
-                            .limit(block.rows())
-                            .forEach(times);
-                }
-                return true;
-            });
-        }
-        return times.build().sorted().toArray();
-    }
-
-    private static boolean containsAny(ColumnRange range, long[] times) {
-        if (range.min() instanceof Long min && range.max() instanceof Long max) {
-            int found = Arrays.binarySearch(times, min);
-            int next = found >= 0 ? found : -found - 1;
-            return next < times.length && times[next] <= max;
-        }
-        return true;
     }
 
     private static boolean wantsLatest(Aggregate aggregate) {

@@ -17,9 +17,6 @@ import tarn.store.columnar.chunk.ChunkReader;
  * those rows' times, mostly from summaries, and only the rows with these times are read.
  */
 final class GroupLimitScan {
-    /** With fewer chunks than this, the first pass costs as much as reading them all. */
-    private static final int MIN_CHUNKS_FOR_PRUNING = 4;
-
     private static final int MIN_ROWS_TO_PASS_UNGROUPED = 1_024;
 
     private final TableScan scan;
@@ -81,24 +78,11 @@ final class GroupLimitScan {
     }
 
     private List<Chunk> prune(List<Chunk> chunks, Expr.Ref time) {
-        List<Chunk> bounded = chunks.stream()
-                .filter(chunk -> ExtremeTimes.isBounded(chunk, time))
-                .toList();
-        if (bounded.size() < MIN_CHUNKS_FOR_PRUNING) {
-            return chunks;
-        }
         Aggregate.Kind extreme = top.order().get(0).descending() ? Aggregate.Kind.MAX : Aggregate.Kind.MIN;
         Fragment.Group extremes = new Fragment.Group(
                 top.keys().stream().map(select.outputs()::get).toList(), List.of(new Aggregate(extreme, time, null)));
-        ExtremeTimes found = new ExtremeTimes(bounded, time);
-        new AggregateScan(scan.unreportedScan(), fragment.filter(), extremes, partials -> {
-                    found.add(partials.vectors().get(top.keys().size()), partials.rows());
-                    return true;
-                })
-                .run(bounded);
+        ExtremeTimes found = ExtremeTimes.find(scan, fragment.filter(), extremes, time, chunks);
         times = found;
-        return chunks.stream()
-                .filter(chunk -> !found.covers(chunk) || found.countIn(chunk) > 0)
-                .toList();
+        return found == null ? chunks : found.prune(chunks);
     }
 }

@@ -15,8 +15,6 @@ import tarn.query.engine.window.frame.WindowBlock;
  * apart.
  */
 final class SlidingSums implements SlidingValues {
-    private static final double MAX_EXACT_DOUBLE = 0x1p53;
-
     private final PartitionRings rings;
     private final ColumnType resultType;
     private final boolean average;
@@ -106,15 +104,16 @@ final class SlidingSums implements SlidingValues {
         if (floatSums != null) {
             floatSums.read(frames);
         }
-        if (lacking != null || floatSums != null || !divideExactly(counts, results)) {
-            for (int row = 0; row < rows; row++) {
-                results[row] = divide(row, lacking == null ? 0 : lacking[row], average ? Math.max(1, counts[row]) : 1);
-            }
+        if (lacking == null && floatSums == null && divideExactly(counts, results)) {
+            return new Vector.Doubles(results, empty, average ? Vector.Doubles.NO_SCALE : scale);
+        }
+        for (int row = 0; row < rows; row++) {
+            results[row] = divide(row, lacking == null ? 0 : lacking[row], average ? Math.max(1, counts[row]) : 1);
         }
         return new Vector.Doubles(results, empty);
     }
 
-    /** Returns false if some units are too many for a double to hold exactly. */
+    /** Returns false if some sum may be too long for a short decimal. */
     private boolean divideExactly(long[] counts, double[] results) {
         double power = ShortDecimals.powerOfTen(scale);
         long magnitudes = 0;
@@ -122,7 +121,7 @@ final class SlidingSums implements SlidingValues {
             magnitudes |= units[row] ^ (units[row] >> 63);
             results[row] = (double) units[row] / (average ? power * (double) Math.max(1, counts[row]) : power);
         }
-        return magnitudes < MAX_EXACT_DOUBLE;
+        return magnitudes < ShortDecimals.UNITS_LIMIT;
     }
 
     /** Works at twice a double's precision, so that the result is rounded only once. */
