@@ -9,7 +9,7 @@ import tarn.api.query.Expr;
  * {@code generate_series}: from the start to the stop, both included, as the column's type.
  *
  * @param step a number; for timestamps, the text of an {@link tarn.api.query.Interval}
- * @param zone the calendar of a step in months
+ * @param zone the calendar of a step in months or whole days
  */
 public record SeriesNode(Expr start, Expr stop, Expr step, ZoneId zone, Expr.Ref column) implements PlanNode {
     @Override

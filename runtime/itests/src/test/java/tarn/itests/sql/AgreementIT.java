@@ -25,6 +25,7 @@ import tarn.itests.harness.RestResponse;
 import tarn.itests.harness.TarnNode;
 import tarn.query.engine.differential.DifferentialRun;
 import tarn.query.engine.differential.SampleTable;
+import tarn.query.engine.differential.SampleView;
 import tarn.store.rows.testing.PostgresServer;
 
 /**
@@ -165,6 +166,8 @@ class AgreementIT {
                         .ok();
             }
         }
+        SampleView.ALL.forEach(view -> asker.post("run client () sql " + dbms + " \"" + view.definition() + "\"")
+                .ok());
         DifferentialRun.assertAgreement(
                 tables,
                 SEED,

@@ -64,21 +64,24 @@ public record SeriesOperator(SeriesNode node, OperatorContext context) implement
     }
 
     /**
-     * As in PostgreSQL, each step is added to the last value, so monthly steps from January 31 go on from February 28.
+     * As in PostgreSQL, each step is added to the last value, so monthly steps from January 31 go on from February 28. Whole days follow the zone's clock, as buckets do.
      */
     private ValueGenerator times(long start, long stop, Interval step) {
-        if (step.months() == 0) {
+        long wholeDays = step.micros() % Timestamps.DAY == 0 ? step.micros() / Timestamps.DAY : 0;
+        if (step.months() == 0 && wholeDays == 0) {
             return integers(start, stop, step.micros());
         }
+        long rest = step.micros() - wholeDays * Timestamps.DAY;
         ZoneClock clock = new ZoneClock(node.zone());
         double days = (double) step.months() * DAYS_PER_MONTH + (double) step.micros() / Timestamps.DAY;
         return iterate(start, stop, (int) Math.signum(days), time -> {
             long wall = time + clock.offsetAt(time);
             try {
                 LocalDate date = LocalDate.ofEpochDay(Math.floorDiv(wall, Timestamps.DAY))
-                        .plusMonths(step.months());
+                        .plusMonths(step.months())
+                        .plusDays(wholeDays);
                 long midnight = Math.multiplyExact(date.toEpochDay(), Timestamps.DAY);
-                return Math.addExact(clock.toUtc(midnight + Math.floorMod(wall, Timestamps.DAY)), step.micros());
+                return Math.addExact(clock.toUtc(midnight + Math.floorMod(wall, Timestamps.DAY)), rest);
             } catch (ArithmeticException | DateTimeException pastAnyStop) {
                 return time;
             }

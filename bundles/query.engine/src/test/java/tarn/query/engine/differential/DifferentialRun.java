@@ -78,6 +78,7 @@ public final class DifferentialRun {
             }
             return Optional.of(first);
         } catch (SQLException refusal) {
+
             return Optional.empty();
         }
     }

@@ -19,7 +19,7 @@ record RandomAggregates(SqlDice dice, RandomScalars scalars) {
             "TIMESTAMP max($D)",
             "TIMESTAMP min($D)");
     private static final List<SqlValue> NOT_IN_SQLITE =
-            templates("BOOL bool_and($B)", "BOOL bool_or($B)", "FLOAT median($F)");
+            templates("BOOL bool_and($B)", "BOOL bool_or($B)", "FLOAT median($F)", "INT count(distinct $I)");
     private static final List<SqlValue> GROUPS_ONLY = templates(
             "INT count(distinct $I)", "INT count(distinct $T)", "INT sum(distinct $I)", "FLOAT sum(distinct $F)");
     private static final List<SqlValue> ORDERED_SETS = templates(
@@ -52,6 +52,12 @@ record RandomAggregates(SqlDice dice, RandomScalars scalars) {
                         "string_agg(%s, '+' order by %s)".formatted(text, dice.order(List.of(text))), SampleType.TEXT);
             }
         }
+        if (!dice.portable() && dice.oneIn(12)) {
+            // Rows with equal times have equal values, so it does not matter which of them counts.
+            String time = scalars.of(SampleType.TIMESTAMP, scope, 0);
+            return new SqlValue(
+                    "%s(extract(minute from %2$s), %2$s)".formatted(dice.pick("first", "last"), time), SampleType.INT);
+        }
         return call(
                 dice.oneIn(4)
                         ? dice.pick(GROUPS_ONLY, ORDERED_SETS)
@@ -61,6 +67,17 @@ record RandomAggregates(SqlDice dice, RandomScalars scalars) {
 
     SqlValue rounded(List<SqlValue> scope) {
         return call(dice.pick(ROUNDED, ROUNDED_NOT_IN_SQLITE), scope);
+    }
+
+    /** As {@link #rounded}, over a window. */
+    SqlValue roundedWindowCall(List<SqlValue> scope) {
+        String order = "partition by %s order by %s"
+                .formatted(
+                        dice.pick(scope).sql(),
+                        dice.order(List.of(dice.pick(scope).sql())));
+        return dice.oneIn(4)
+                ? over(dice.pick(templates("FLOAT percent_rank()", "FLOAT cume_dist()")), " over (" + order + ")")
+                : over(rounded(scope), " over (" + order + frame("range", () -> "") + ")");
     }
 
     /**

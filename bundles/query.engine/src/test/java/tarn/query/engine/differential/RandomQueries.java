@@ -30,7 +30,11 @@ final class RandomQueries {
         String with = dice.oneIn(6)
                 ? "with " + String.join(", ", dice.some(1, 2, () -> relations.addWithItem(query(depth - 1)))) + " "
                 : "";
-        RandomQuery query = dice.oneIn(6) ? grouped(relations.from(depth), depth, true) : query(depth);
+        RandomQuery query = switch (dice.upTo(17)) {
+            case 0, 1, 2 -> grouped(relations.from(depth), depth, true);
+            case 3 -> windowed(relations.from(depth), depth, true);
+            default -> query(depth);
+        };
         return new RandomQuery(with + query.sql(), query.types(), query.rows(), query.ordered());
     }
 
@@ -38,7 +42,7 @@ final class RandomQueries {
         RandomRelation from = relations.from(depth);
         RandomQuery body = switch (dice.upTo(9)) {
             case 0, 1, 2 -> grouped(from, depth, false);
-            case 3, 4 -> windowed(from, depth);
+            case 3, 4 -> windowed(from, depth, false);
             case 5 -> setOperation(from, depth);
             case 6 -> topPerGroup(from, depth);
             default -> select(dice.pick("", "", "distinct "), items(from.columns(), depth), from, where(from, depth));
@@ -164,10 +168,12 @@ final class RandomQueries {
         return new SqlValue(template.formatted(column.sql()), column.type());
     }
 
-    private RandomQuery windowed(RandomRelation from, int depth) {
+    private RandomQuery windowed(RandomRelation from, int depth, boolean outermost) {
         List<SqlValue> items = RandomRelations.concat(
                 dice.some(1, 3, () -> dice.pick(from.columns())),
-                aggregates.windowCalls(from.columns(), from.identity()));
+                outermost
+                        ? List.of(aggregates.roundedWindowCall(from.columns()))
+                        : aggregates.windowCalls(from.columns(), from.identity()));
         return select("", items, from, where(from, depth));
     }
 

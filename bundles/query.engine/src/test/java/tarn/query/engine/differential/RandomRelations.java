@@ -83,6 +83,10 @@ final class RandomRelations {
             RandomQuery query = queries.query(depth - 1);
             return derived("(" + query.sql() + ")", query);
         }
+        if (dice.oneIn(10)) {
+            SampleView view = dice.pick(SampleView.ALL);
+            return derived(view.name(), view.query());
+        }
         if (dice.portable() || !dice.oneIn(10)) {
             return table();
         }
@@ -92,6 +96,7 @@ final class RandomRelations {
                 new SqlValue(
                         "generate_series(timestamp '2026-03-01 10:00:00', timestamp '2026-03-01 13:00:00', interval '30 minutes')",
                         SampleType.TIMESTAMP),
+                new SqlValue("(select (select max(n) from assets) + 1)", SampleType.INT),
                 new SqlValue("(values ('pump'), ('fan'), (null), ('fan'))", SampleType.TEXT)));
         List<SqlValue> columns = List.of(new SqlValue(alias + ".x", source.type()));
         return new RandomRelation(source.sql() + " as " + alias + "(x)", columns, columns, 6);

@@ -18,6 +18,10 @@ final class SqlOracle implements AutoCloseable {
             "set integer_division = true",
             "set default_null_order = 'nulls_first_on_asc_last_on_desc'",
             "set autoinstall_known_extensions = false",
+            "set timezone = 'UTC'",
+            "create macro to_char(t, pattern) as strftime(t, '%d %H:%M')",
+            "create macro utc_timestamp(seconds) as to_timestamp(seconds)::timestamp",
+            "create macro zoned_bucket(width, t, zone) as time_bucket(width, t::timestamptz, zone)::timestamp",
             "create macro regexp_like(text, pattern) as regexp_matches(text, pattern)",
             "create macro date_bin(width, t, origin) as time_bucket(width, t, origin)");
 
@@ -39,6 +43,9 @@ final class SqlOracle implements AutoCloseable {
                                 .collect(Collectors.joining(", ", "(", ")")))
                         .collect(Collectors.joining(", ", "insert into " + table.name() + " values ", "")));
             }
+            for (SampleView view : SampleView.ALL) {
+                statement.execute(view.definition());
+            }
         }
     }
 
@@ -52,7 +59,7 @@ final class SqlOracle implements AutoCloseable {
 
     ComparableRows rows(String select) throws SQLException {
         try (Statement statement = connection.createStatement();
-                ResultSet result = statement.executeQuery(select)) {
+                ResultSet result = statement.executeQuery(inOwnWords(select))) {
             List<List<@Nullable Object>> rows = new ArrayList<>();
             int width = result.getMetaData().getColumnCount();
             while (result.next()) {
@@ -65,6 +72,14 @@ final class SqlOracle implements AutoCloseable {
             }
             return ComparableRows.of(rows);
         }
+    }
+
+    /** DuckDB has other names for two aggregates, and a second type of time, which some functions take or return. */
+    private static String inOwnWords(String select) {
+        return select.replace("first(extract", "arg_min(extract")
+                .replace("last(extract", "arg_max(extract")
+                .replace("to_timestamp(", "utc_timestamp(")
+                .replace("time_bucket(interval '120 minutes'", "zoned_bucket(interval '120 minutes'");
     }
 
     @Override

@@ -48,6 +48,16 @@ class GenerateSeriesTest {
     }
 
     @Test
+    void daysKeepTheirTimeWhenTheClockChanges() {
+        assertEquals(
+                "4,4",
+                node.rows(
+                        "timezone=Europe/Berlin",
+                        "select count(*), count(*) filter (where d = date_trunc('day', d)) as midnights"
+                                + " from generate_series(timestamp '2026-03-28', timestamp '2026-03-31', interval '1 day') as days(d)"));
+    }
+
+    @Test
     void aLongSeriesStreams() {
         assertEquals("1;2", node.rows("select * from generate_series(1, 9223372036854775807) limit 2"));
     }
