@@ -5,7 +5,8 @@ import { selectCommand, send, sqlName } from '../node.js';
 import { button, card, chooser, empty, errorBox, fill, h, heading, labelled } from '../parts.js';
 import { result } from '../result.js';
 
-const SELECT = /^(select\b|--|\/\*)/i;
+// How a SQL statement begins. Before "=", such a word is a key of the dictionary.
+const SQL = /^((select|with|values|explain|(create(\s+or\s+replace)?|drop)\s+view)\b(?!\s*=)|\(|--|\/\*)/i;
 
 // What is being typed survives a visit to another page.
 let draft;
@@ -51,7 +52,7 @@ export default async function query(page, signal) {
     stop.hidden = false;
     fill(output, card(null, empty('Running…')));
     const began = performance.now();
-    const command = SELECT.test(text) ? selectCommand(database.value, text) : text.replace(/^<(.*)>$/s, '$1');
+    const command = SQL.test(text) ? selectCommand(database.value, text) : text.replace(/^<(.*)>$/s, '$1');
     const shown = await send(command, { signal: ended }).then(
       (reply) => result(reply, performance.now() - began, ended),
       (failure) => (ended.aborted ? card(null, empty('Stopped.')) : errorBox(failure)),
@@ -86,7 +87,7 @@ export default async function query(page, signal) {
   );
   const clear = button('Clear', clearHistory, { className: 'end' });
   page.append(
-    heading('Query', "A SELECT asks every site. Anything else is a command for this node: try 'help'."),
+    heading('Query', "SQL asks every site. Anything else is a command for this node: try 'help'."),
     h(
       'div.split.aside-last',
       {},

@@ -152,6 +152,17 @@ class WebConsoleIT {
     }
 
     @Test
+    void sqlNeedNotBeginWithSelect() {
+        open("query");
+        run("with one as (select 41 as n) select n + 1 as answer from one");
+        browser.awaitText(".grid", "42");
+        run("explain select flow from pumps");
+        browser.awaitText(".grid", "Scan");
+        run("drop view if exists absent");
+        browser.awaitText(".grid", "There is no view");
+    }
+
+    @Test
     void anErrorIsShownInTheNodesWords() {
         open("query");
         run("select flw from pumps");
