@@ -8,6 +8,7 @@ final class DictionaryLookup {
     private static final int NOT_LOOKED_UP = -2;
 
     private final String[] entries;
+    private final int[] hashes;
 
     /** An {@link OpenAddressing} table of codes. */
     private final int[] slots;
@@ -30,8 +31,10 @@ final class DictionaryLookup {
     DictionaryLookup(String[] entries) {
         this.entries = entries;
         slots = new int[Integer.highestOneBit(entries.length + 1) * 4];
+        hashes = new int[entries.length];
+        Arrays.setAll(hashes, code -> entries[code].hashCode());
         for (int code = 0; code < entries.length; code++) {
-            OpenAddressing.insert(entries[code].hashCode(), code, slots);
+            OpenAddressing.insert(hashes[code], code, slots);
         }
     }
 
@@ -46,12 +49,15 @@ final class DictionaryLookup {
         CachedCodes cached = cache;
         if (dictionary != cached.dictionary) {
             cached = new CachedCodes(dictionary);
+            if (dictionary.length <= 2 * ids.length) {
+                TextSlots.findAll(dictionary, cached.codes, slots, hashes, entries);
+            }
             cache = cached;
         }
         int[] codes = texts.codes();
         int[] known = cached.codes;
         for (int row = findCached(codes, known, ids, 0); row < ids.length; row = findCached(codes, known, ids, row)) {
-            known[codes[row]] = codeOf(dictionary[codes[row]]);
+            known[codes[row]] = slots[TextSlots.slotOf(dictionary[codes[row]], slots, hashes, entries)] - 1;
         }
     }
 
@@ -67,13 +73,5 @@ final class DictionaryLookup {
             }
         }
         return ids.length;
-    }
-
-    private int codeOf(String text) {
-        int slot = OpenAddressing.homeSlot(text.hashCode(), slots);
-        while (slots[slot] != 0 && !entries[slots[slot] - 1].equals(text)) {
-            slot = (slot + 1) & (slots.length - 1);
-        }
-        return slots[slot] - 1;
     }
 }

@@ -16,6 +16,7 @@ import tarn.columns.memory.MemoryBudget;
 public final class GroupIdTable {
     private final MemoryBudget.Reservation memory;
     private final List<GroupKeyLevel> levels = new ArrayList<>();
+    private final long[] uncachedPairs = new long[LongIdTable.BATCH];
     private int[] valueIds = {};
 
     public GroupIdTable(List<Expr> keys, MemoryBudget.Reservation memory) {
@@ -108,13 +109,27 @@ public final class GroupIdTable {
             if (lastPairs.length < values.size()) {
                 lastPairs = memory.resize(lastPairs, Math.max(values.size(), lastPairs.length * 3 / 2));
             }
+            int prefetchedRows = 0;
             for (int row = joinCachedPairs(groups, ids, 0, rows);
                     row < rows;
                     row = joinCachedPairs(groups, ids, row + 1, rows)) {
+                if (row >= prefetchedRows && pairs.isLarge()) {
+                    prefetchedRows = Math.min(rows, row + LongIdTable.BATCH);
+                    prefetchUncachedPairs(groups, ids, row, prefetchedRows);
+                }
                 int pair = pairs.idOf(LongIdTable.pair(groups[row], ids[row]));
                 lastPairs[ids[row]] = LongIdTable.pair(groups[row] + 1, pair);
                 groups[row] = pair;
             }
+        }
+
+        private void prefetchUncachedPairs(int[] groups, int[] ids, int from, int to) {
+            int count = 0;
+            for (int row = from; row < to; row++) {
+                uncachedPairs[count] = LongIdTable.pair(groups[row], ids[row]);
+                count += (int) (lastPairs[ids[row]] >>> 32) == groups[row] + 1 ? 0 : 1;
+            }
+            pairs.prefetch(uncachedPairs, 0, count);
         }
 
         /** Assigns pair ids from the cache. Returns the first row that misses it, or {@code to}. */

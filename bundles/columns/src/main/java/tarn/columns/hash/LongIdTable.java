@@ -5,14 +5,25 @@ import tarn.columns.memory.MemoryBudget;
 
 /** A hash table that assigns ids to distinct longs, counted from 0 in order of arrival. */
 public final class LongIdTable {
+    /** How many keys to {@link #prefetch} at a time. */
+    static final int BATCH = 128;
+
+    private static final int MAX_CACHED_KEYS = 32 << 10;
+
     private final MemoryBudget.Reservation memory;
     private long[] keys = {};
 
-    /** An {@link OpenAddressing} table of ids, at most half full. */
+    /**
+     * An {@link OpenAddressing} table of ids, at most half full. The bits that an id does not need hold a tag from its
+     * key's hash, so that a search seldom reads any key but its own.
+     */
     private int[] slots = {};
 
     private int size;
     private int nullId = -1;
+
+    /** Takes what {@link #prefetch} reads, or the compiler would drop the reads. */
+    private long prefetched;
 
     public LongIdTable(MemoryBudget.Reservation memory) {
         this.memory = memory;
@@ -40,14 +51,39 @@ public final class LongIdTable {
     }
 
     public int idOf(long key) {
+        int mask = slots.length - 1;
+        int tag = tagOf(key);
         int slot = OpenAddressing.homeSlot(key, slots);
-        for (int id; (id = slots[slot] - 1) >= 0; slot = (slot + 1) & (slots.length - 1)) {
-            if (keys[id] == key) {
-                return id;
+        for (int entry; (entry = slots[slot]) != 0; slot = (slot + 1) & mask) {
+            if ((entry & ~mask) == tag && keys[(entry & mask) - 1] == key) {
+                return (entry & mask) - 1;
             }
         }
-        slots[slot] = size + 1;
+        slots[slot] = tag | (size + 1);
         return append(key);
+    }
+
+    private int tagOf(long key) {
+        return (int) ((key * 0xC2B2AE3D27D4EB4FL) >>> 32) & -slots.length;
+    }
+
+    /** Whether it is too large for a core's cache, so that {@link #prefetch} pays. */
+    boolean isLarge() {
+        return size > MAX_CACHED_KEYS;
+    }
+
+    /** Brings what these keys will need into the cache. In a loop without branches the cache misses overlap. */
+    void prefetch(long[] wanted, int from, int to) {
+        int mask = slots.length - 1;
+        long read = 0;
+        for (int i = from; i < to; i++) {
+            read += slots[OpenAddressing.homeSlot(wanted[i], slots)];
+        }
+        for (int i = from; i < to; i++) {
+            int idPlusOne = slots[OpenAddressing.homeSlot(wanted[i], slots)] ^ tagOf(wanted[i]);
+            read += keys[(idPlusOne & ~mask) == 0 ? Math.max(0, idPlusOne - 1) : 0];
+        }
+        prefetched += read;
     }
 
     /** The id that stands for null, which is assigned on first use. */
@@ -76,8 +112,11 @@ public final class LongIdTable {
         slots = memory.resize(slots, keys.length * 2);
         Arrays.fill(slots, 0);
         for (int id = 0; id < size; id++) {
+            if (id % BATCH == 0 && isLarge()) {
+                prefetch(keys, id, Math.min(size, id + BATCH));
+            }
             if (id != nullId) {
-                OpenAddressing.insert(keys[id], id, slots);
+                OpenAddressing.insert(keys[id], tagOf(keys[id]) | id, slots);
             }
         }
     }

@@ -31,6 +31,21 @@ final class NumberIdTable implements ValueIdTable {
 
     @Override
     public void assignIds(Vector vector, int from, int to, int[] ids) {
+        if (!keys.isLarge()) {
+            assignRange(vector, from, to, ids);
+            return;
+        }
+        long[] values = VectorOps.sortKeys(vector, to);
+        for (int start = from; start < to; start += LongIdTable.BATCH) {
+            int end = Math.min(to, start + LongIdTable.BATCH);
+            if (values[start] != values[end - 1]) {
+                keys.prefetch(values, start, end);
+            }
+            assignRange(vector, start, end, ids);
+        }
+    }
+
+    private void assignRange(Vector vector, int from, int to, int[] ids) {
         long[] nonNullLongs = vector instanceof Vector.Longs longs && vector.nulls() == null ? longs.values() : null;
         int row = from;
         while (row < to) {

@@ -124,7 +124,7 @@ final class TextIdTable implements ValueIdTable {
                 idOfCode = memory.resize(idOfCode, dictionary.length);
             }
             if (dictionary.length <= 2 * rows && size > 0 && !startsInIdOrder(dictionary)) {
-                lookUpAll(dictionary);
+                TextSlots.findAll(dictionary, idOfCode, slots, hashes, texts);
             } else {
                 Arrays.fill(idOfCode, 0, dictionary.length, -1);
             }
@@ -139,32 +139,6 @@ final class TextIdTable implements ValueIdTable {
                 && Arrays.equals(dictionary, 0, ORDER_SAMPLE_SIZE, texts, 0, ORDER_SAMPLE_SIZE);
     }
 
-    /**
-     * Looks up every entry of a dictionary. Separate short loops let the processor overlap its cache misses. New
-     * entries, and those whose hash collides with another text's, are left until a row needs them.
-     */
-    private void lookUpAll(String[] dictionary) {
-        int[] found = idOfCode;
-        for (int i = 0; i < dictionary.length; i++) {
-            found[i] = dictionary[i].hashCode();
-        }
-        int[] table = slots;
-        for (int i = 0; i < dictionary.length; i++) {
-            int slot = OpenAddressing.homeSlot(found[i], table);
-            int id = table[slot] - 1;
-            while (id >= 0 && hashes[id] != found[i]) {
-                slot = (slot + 1) & (table.length - 1);
-                id = table[slot] - 1;
-            }
-            found[i] = id;
-        }
-        for (int i = 0; i < dictionary.length; i++) {
-            if (found[i] >= 0 && !dictionary[i].equals(texts[found[i]])) {
-                found[i] = -1;
-            }
-        }
-    }
-
     private int idOf(String text) {
         // Devices report in turn, so a text often has the id after the previous one.
         int next = lastId + 1;
@@ -172,11 +146,9 @@ final class TextIdTable implements ValueIdTable {
         if (next < size && next != nullId && hashes[next] == hash && texts[next].equals(text)) {
             return next;
         }
-        int slot = OpenAddressing.homeSlot(hash, slots);
-        for (int id; (id = slots[slot] - 1) >= 0; slot = (slot + 1) & (slots.length - 1)) {
-            if (hashes[id] == hash && texts[id].equals(text)) {
-                return id;
-            }
+        int slot = TextSlots.slotOf(text, slots, hashes, texts);
+        if (slots[slot] != 0) {
+            return slots[slot] - 1;
         }
         memory.grow(ScalarValues.heapBytes(text));
         slots[slot] = size + 1;

@@ -33,9 +33,24 @@ class KeyLookupTest {
     @ParameterizedTest
     @MethodSource("distributions")
     void rowsFindTheIdOfTheRowsWithTheirKeysAndNoOther(LongUnaryOperator distribution) {
+        checkLookup(LongStream.range(0, ROWS).map(distribution), probes(distribution));
+        checkLookup(
+                LongStream.range(0, ROWS).map(distribution).sorted(),
+                probes(distribution).sorted());
+        checkLookup(LongStream.range(0, ROWS).map(distribution).sorted(), probes(distribution));
+        checkLookup(
+                probes(distribution),
+                LongStream.range(0, ROWS).map(distribution).sorted());
+    }
+
+    private static LongStream probes(LongUnaryOperator distribution) {
+        return new Random(2).longs(ROWS, -100, 2 * ROWS).map(distribution);
+    }
+
+    private static void checkLookup(LongStream numbers, LongStream wanted) {
         Random random = new Random(1);
-        List<Vector> built = keys(LongStream.range(0, ROWS).map(distribution), random);
-        List<Vector> probed = keys(random.longs(ROWS, -100, 2 * ROWS).map(distribution), random);
+        List<Vector> built = keys(numbers, random);
+        List<Vector> probed = keys(wanted, random);
         KeyLookup lookup = new KeyLookup(built, ROWS, key -> false);
         Map<List<?>, Integer> idOfKey = new HashMap<>();
         for (int row = 0; row < ROWS; row++) {
