@@ -112,7 +112,7 @@ final class ChunkedJoin {
                 return false;
             }
         }
-        boolean wanted = probe.finishRight();
+        boolean wanted = probe.finishRight(build.count());
         chunk.close();
         return wanted;
     }

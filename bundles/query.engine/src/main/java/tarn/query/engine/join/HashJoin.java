@@ -56,10 +56,12 @@ final class HashJoin {
         RowSource rows = left.rows(() -> onlyMatches ? criteria.filtersFrom(build.block()) : List.of());
         JoinProbe probe = new JoinProbe(node, criteria, build, context.cancellation(), sink);
         if (build.count() < ParallelProbe.MIN_BUILD_ROWS) {
-            return rows.pushTo(block -> probe.probe(block, probe.candidatesOf(block))) && probe.finishRight();
+            return rows.pushTo(block -> probe.probe(block, probe.candidatesOf(block)))
+                    && probe.finishRight(build.count());
         }
-        ParallelProbe batches = new ParallelProbe(probe, context.parallel());
-        return rows.pushTo(batches) && batches.flush() && probe.finishRight();
+        try (ParallelProbe ahead = new ParallelProbe(probe, context.parallel())) {
+            return rows.pushTo(ahead) && ahead.flush() && probe.finishRight(build.count());
+        }
     }
 
     private boolean joinPartitions(ProbeSide left, KeyPartitions right, int depth) {

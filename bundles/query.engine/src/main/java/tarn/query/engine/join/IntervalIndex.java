@@ -1,15 +1,14 @@
 package tarn.query.engine.join;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
+import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
 import tarn.api.query.Sort;
-import tarn.columns.expression.ExpressionEvaluator;
 import tarn.columns.sort.BlockSorter;
 import tarn.columns.vector.BlockOps;
+import tarn.columns.vector.VectorGatherer;
 import tarn.columns.vector.VectorOps;
 
 /**
@@ -18,9 +17,10 @@ import tarn.columns.vector.VectorOps;
  * then skips the rows that end too early. If the two values are one, this is a plain search for a range.
  */
 final class IntervalIndex {
-    static final int BYTES_PER_ROW = 56;
+    static final int BYTES_PER_ROW = 72;
 
-    private final JoinCriteria criteria;
+    private final @Nullable IndexedBound low;
+    private final @Nullable IndexedBound high;
     private final long[] lows;
 
     /** The greatest high value from the first row of the key up to each position. */
@@ -38,11 +38,12 @@ final class IntervalIndex {
     private final int[] lastStarts;
 
     /** @param order the rows by key and then as by {@link #sortRows} */
-    IntervalIndex(JoinCriteria criteria, Block rows, int[] order, int[] keyStarts) {
-        this.criteria = criteria;
+    IntervalIndex(@Nullable IndexedBound low, @Nullable IndexedBound high, int[] order, int[] keyStarts) {
+        this.low = low;
+        this.high = high;
         int count = order.length;
-        lows = rightValues(criteria.low(), rows, order);
-        reaches = rightValues(criteria.high(), rows, order);
+        lows = rightValues(low, order);
+        reaches = rightValues(high, order);
         int leaves = Integer.highestOneBit(Math.max(1, count * 2 - 1));
         highs = new long[2 * leaves];
         System.arraycopy(reaches, 0, highs, leaves, count);
@@ -58,31 +59,15 @@ final class IntervalIndex {
         lastStarts = new int[count];
     }
 
-    /** The numbers of the rows in the order that the index needs. Rows that nothing can match get the id -1. */
-    static int[] sortRows(JoinCriteria criteria, Block rows, int[] ids) {
-        List<Vector> bounds = new ArrayList<>();
-        for (JoinComparison bound : criteria.bounds()) {
-            Vector values = ExpressionEvaluator.evaluate(bound.right(), rows);
-            long extreme = bound.leftIsGreater() ? Long.MAX_VALUE : Long.MIN_VALUE;
-            for (int row = 0; row < ids.length; row++) {
-                if (values.isNull(row) || (bound.isStrict() && VectorOps.sortKey(values, row) == extreme)) {
-                    ids[row] = -1;
-                }
-            }
-            bounds.add(values);
-        }
-        return BlockSorter.sortedRowNumbers(BlockOps.of(rows.rows(), bounds), List.of(new Sort(0, false, true)));
+    /** The numbers of the rows in the order that the index needs, which is that of its first bound. */
+    static int[] sortRows(IndexedBound first, int rows) {
+        Vector keys = new Vector.Longs(ColumnType.INT, first.rightKeys(), null);
+        return BlockSorter.sortedRowNumbers(BlockOps.of(rows, List.of(keys)), List.of(new Sort(0, false, true)));
     }
 
-    /** The sort keys, moved by one where that makes a bound inclusive. */
-    private static long[] rightValues(@Nullable JoinComparison bound, Block rows, int[] order) {
+    private static long[] rightValues(@Nullable IndexedBound bound, int[] order) {
         long[] values = new long[order.length];
-        if (bound != null) {
-            long[] keys = VectorOps.sortKeys(ExpressionEvaluator.evaluate(bound.right(), rows), rows.rows());
-            int step = !bound.isStrict() ? 0 : bound.leftIsGreater() ? 1 : -1;
-            Arrays.setAll(values, position -> keys[order[position]] + step);
-        }
-        return values;
+        return bound == null ? values : VectorGatherer.gather(bound.rightKeys(), order, order.length, values);
     }
 
     /**
@@ -90,8 +75,8 @@ final class IntervalIndex {
      * Returns for each row the least high value that a match has.
      */
     long[] narrow(Block left, int[] from, int[] to) {
-        long[] maxLows = leftValues(criteria.low(), left, from, to);
-        long[] minHighs = leftValues(criteria.high(), left, from, to);
+        long[] maxLows = leftValues(low, left, from, to);
+        long[] minHighs = leftValues(high, left, from, to);
         int row = 0;
         while (row < from.length) {
             row = from[row] < to[row] ? narrowRun(row, from, to, maxLows, minHighs) : row + 1;
@@ -129,11 +114,11 @@ final class IntervalIndex {
     }
 
     /** The left values' sort keys. It empties the range of each row whose value is null. */
-    private static long[] leftValues(@Nullable JoinComparison bound, Block left, int[] from, int[] to) {
+    private static long[] leftValues(@Nullable IndexedBound bound, Block left, int[] from, int[] to) {
         if (bound == null) {
             return new long[left.rows()];
         }
-        Vector vector = ExpressionEvaluator.evaluate(bound.left(), left);
+        Vector vector = bound.leftValues(left);
         long[] values = VectorOps.sortKeys(vector, left.rows());
         boolean[] nulls = vector.nulls();
         for (int row = 0; nulls != null && row < from.length; row++) {

@@ -7,6 +7,7 @@ import tarn.api.data.ColumnType;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.columns.expression.ExpressionEvaluator;
+import tarn.columns.expression.Expressions;
 import tarn.columns.expression.VectorComparisons;
 
 /**
@@ -105,6 +106,10 @@ record JoinComparison(Expr left, Op op, Expr right, boolean exact) {
     /** Whether an {@link IntervalIndex} can search by it. */
     boolean isRangeBound() {
         return VectorComparisons.isOrdering(op) && !left.type().text() && left.type() != ColumnType.BOOL;
+    }
+
+    boolean callsFunction() {
+        return Expressions.contains(Expr.test(op, left, right), Expr.FunctionCall.class::isInstance);
     }
 
     boolean leftIsGreater() {

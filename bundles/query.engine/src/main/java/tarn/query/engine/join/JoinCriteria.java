@@ -80,7 +80,7 @@ record JoinCriteria(
         return Stream.of(low, high).filter(Objects::nonNull).toList();
     }
 
-    /** The residual condition for an index that does not search by the bounds. */
+    /** The residual condition for an index that does not test the bounds. */
     @Nullable
     Expr residualWithBounds() {
         List<Expr> parts = new ArrayList<>();

@@ -2,6 +2,8 @@ package tarn.query.engine.join;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
 import tarn.api.query.Expr;
@@ -18,6 +20,9 @@ final class JoinIndex {
     private final @Nullable Expr leftFilter;
     private final KeyLookup keys;
     private final @Nullable IntervalIndex intervals;
+
+    /** Empty if the join has no range, or if it is left to the residual condition. */
+    private final List<IndexedBound> bounds;
 
     /** The row of each key id plus one, or -1; null if a key has several rows. */
     private final int @Nullable [] onlyRows;
@@ -38,12 +43,23 @@ final class JoinIndex {
                 rows.rows(),
                 key -> criteria.keys().get(key).nullsMatch());
         int[] ids = keys.rowIds();
-        onlyRows = findOnlyRows(ids);
+        int[] rowOfId = findOnlyRows(ids);
+        boolean unique = rowOfId != null;
+        // A function can fail, so where each key has one row it is given only the rows that have a match.
+        boolean indexesBounds = !unique || criteria.bounds().stream().noneMatch(JoinComparison::callsFunction);
+        IndexedBound low = indexesBounds ? index(criteria.low(), rows, ids) : null;
+        IndexedBound high = indexesBounds ? index(criteria.high(), rows, ids) : null;
+        bounds = Stream.of(low, high).filter(Objects::nonNull).toList();
+        onlyRows = unique && !bounds.isEmpty() ? findOnlyRows(ids) : rowOfId;
         idsAreRows = keys.size() == ids.length && JoinBlocks.isIdentity(ids, ids.length);
-        if (onlyRows == null) {
-            groupByKey(ids, criteria.hasRange() ? IntervalIndex.sortRows(criteria, rows, ids) : null);
+        if (!unique) {
+            groupByKey(ids, bounds.isEmpty() ? null : IntervalIndex.sortRows(bounds.get(0), ids.length));
         }
-        intervals = onlyRows == null && criteria.hasRange() ? new IntervalIndex(criteria, rows, order, starts) : null;
+        intervals = unique || bounds.isEmpty() ? null : new IntervalIndex(low, high, order, starts);
+    }
+
+    private static @Nullable IndexedBound index(@Nullable JoinComparison bound, Block rows, int[] ids) {
+        return bound == null ? null : new IndexedBound(bound, rows, ids);
     }
 
     /** A high estimate of the heap that an index takes for each row. */
@@ -53,9 +69,8 @@ final class JoinIndex {
                 + (criteria.hasRange() ? IntervalIndex.BYTES_PER_ROW : 0);
     }
 
-    /** False also if each key has one row, which is quicker to test than to search. */
-    boolean searchesRanges() {
-        return intervals != null;
+    boolean testsBounds() {
+        return !bounds.isEmpty();
     }
 
     private int @Nullable [] findOnlyRows(int[] ids) {
@@ -98,6 +113,7 @@ final class JoinIndex {
             for (int row = 0; !idsAreRows && row < ids.length; row++) {
                 ids[row] = rowOfId[ids[row] + 1];
             }
+            bounds.forEach(bound -> bound.dropFailing(left, ids));
             return new JoinCandidates.AtMostOne(ids);
         }
         int[] from = ids;

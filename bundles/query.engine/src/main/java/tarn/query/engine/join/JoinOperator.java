@@ -3,6 +3,8 @@ package tarn.query.engine.join;
 import java.util.ArrayList;
 import java.util.List;
 import tarn.api.data.BlockSink;
+import tarn.api.data.ColumnType;
+import tarn.api.plan.AggregateNode;
 import tarn.api.plan.JoinNode;
 import tarn.api.plan.LimitNode;
 import tarn.api.plan.PlanNode;
@@ -12,17 +14,40 @@ import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.columns.expression.Expressions;
 import tarn.query.engine.join.filter.RuntimeFilter;
+import tarn.query.engine.join.side.BuildCollector;
 import tarn.query.engine.join.side.RowSource;
 import tarn.query.engine.operator.Operator;
 import tarn.query.engine.operator.OperatorContext;
-import tarn.query.engine.setop.DistinctPlans;
 
 /** Runs a join that is not lateral. */
 public record JoinOperator(JoinNode node, OperatorContext context) implements Operator {
     @Override
     public void run(BlockSink sink) {
         ProbeSide left = filters -> RowSource.of(RuntimeFilter.applyAll(filters.get(), node.left()), context);
-        join(node, left, RowSource.of(reduceRight(), context), context, sink);
+        PlanNode right = reduceRight();
+        TimeBand band = hasTest(node)
+                ? null
+                : TimeBand.of(node.withInputs(List.of(node.left(), right))).orElse(null);
+        if (band == null) {
+            join(node, left, RowSource.of(right, context), context, sink);
+        } else if (!joinIfSmall(left, right, sink)) {
+            new TimeMergeJoin(node, band, context, sink).run();
+        }
+    }
+
+    /** A few right rows narrow the left side's scan better than a merge does, and need no order. */
+    private boolean joinIfSmall(ProbeSide left, PlanNode right, BlockSink sink) {
+        try (BuildCollector few = new BuildCollector(0)) {
+            if (!context.run(right, block -> few.tryAdd(block) && few.rows() < TimeMergeJoin.MIN_RIGHT_ROWS)) {
+                return false;
+            }
+            RowSource collected = rows -> {
+                few.drainTo(rows::accept);
+                return true;
+            };
+            join(node, left, collected, context, sink);
+            return true;
+        }
     }
 
     /** Joins rows that have the columns of a node's inputs. Returns whether the sink wanted all of the result. */
@@ -65,9 +90,18 @@ public record JoinOperator(JoinNode node, OperatorContext context) implements Op
             }
         }
         if (inequalities.isEmpty()) {
-            return groups.isEmpty() ? new LimitNode(right, 0, 1) : DistinctPlans.distinct(right);
+            return groups.isEmpty() ? new LimitNode(right, 0, 1) : withoutDuplicates(right);
         }
         return inequalities.size() == 1 ? decidingRows(groups, inequalities.get(0)) : right;
+    }
+
+    /** Few rows share a time, so grouping by one would cost more than it saves. */
+    private static PlanNode withoutDuplicates(PlanNode rows) {
+        List<Expr.Ref> columns = rows.columns();
+        return rows instanceof AggregateNode
+                        || columns.stream().anyMatch(column -> column.type() == ColumnType.TIMESTAMP)
+                ? rows
+                : new AggregateNode(rows, List.copyOf(columns), List.of(), List.of(), columns);
     }
 
     /** Of each group, {@code <>} needs one row for each value. The others need the least or greatest, and a null. */

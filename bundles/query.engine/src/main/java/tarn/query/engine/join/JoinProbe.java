@@ -50,7 +50,7 @@ final class JoinProbe {
         this.cancellation = cancellation;
         this.sink = sink;
         index = new JoinIndex(criteria, build.block());
-        Expr condition = index.searchesRanges() ? criteria.residual() : criteria.residualWithBounds();
+        Expr condition = index.testsBounds() ? criteria.residual() : criteria.residualWithBounds();
         residual = condition == null ? null : new RowFilter(condition);
         Set<Expr.Ref> tested = condition == null ? Set.of() : ExpressionEvaluator.referencedColumns(condition);
         residualLeft = new ColumnSubset(node.left().columns(), tested::contains);
@@ -211,13 +211,14 @@ final class JoinProbe {
                         : JoinBlocks.sideBySide(rows, JoinBlocks.ofNulls(rightOutput.columns(), rows.rows())));
     }
 
-    /** Writes the right rows that nothing matched, if the join returns them. */
-    boolean finishRight() {
-        int[] rows = new int[Math.min(maxPairs, rightMatched.length)];
+    /** Writes those of the first right rows that nothing matched, if the join returns them. */
+    boolean finishRight(int rightRows) {
+        int end = Math.min(rightRows, rightMatched.length);
+        int[] rows = new int[Math.min(maxPairs, end)];
         int row = 0;
-        while (row < rightMatched.length) {
+        while (row < end) {
             int count = 0;
-            for (; row < rightMatched.length && count < rows.length; row++) {
+            for (; row < end && count < rows.length; row++) {
                 if (!rightMatched[row]) {
                     rows[count++] = row;
                 }

@@ -1,62 +1,66 @@
 package tarn.query.engine.join;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import tarn.api.data.Block;
 import tarn.api.data.BlockSink;
+import tarn.columns.memory.MemoryBudget;
+import tarn.columns.memory.QueryMemoryScope;
 import tarn.columns.vector.BlockOps;
+import tarn.kit.concurrent.OrderedTaskQueue;
 import tarn.kit.concurrent.ParallelRunner;
 
 /**
- * Looks up several left blocks side by side, and then joins them in their order. That pays if the index is too large
- * for a core's cache, since a lookup then mostly waits for memory.
+ * Looks up the next left blocks on other cores, and joins them in their order. That pays if the index is large, since a
+ * lookup then mostly waits for memory.
  */
-final class ParallelProbe implements BlockSink {
-    static final int MIN_BUILD_ROWS = 100_000;
-
-    private static final long BATCH_BYTES = 1 << 20;
-    private static final int BATCH_ROWS = 8 * BlockOps.MAX_ROWS;
+final class ParallelProbe implements BlockSink, AutoCloseable {
+    static final int MIN_BUILD_ROWS = 20_000;
 
     private final JoinProbe probe;
-    private final ParallelRunner parallel;
-    private final List<Block> batch = new ArrayList<>();
-    private long bytes;
-    private int rows;
+    private final MemoryBudget.Reservation memory = MemoryBudget.reserve();
+    private final QueryMemoryScope scope = QueryMemoryScope.current();
+    private final OrderedTaskQueue<LookedUpBlock> lookups;
+
+    private record LookedUpBlock(Block rows, JoinCandidates candidates) {}
 
     ParallelProbe(JoinProbe probe, ParallelRunner parallel) {
         this.probe = probe;
-        this.parallel = parallel;
+        lookups = new OrderedTaskQueue<>(parallel);
     }
 
     @Override
+    @SuppressWarnings("try") // The scope is only there to be closed.
     public boolean accept(Block block) {
-        batch.add(block);
-        bytes += BlockOps.heapBytes(block);
-        rows += block.rows();
-        return (bytes < BATCH_BYTES && rows < BATCH_ROWS) || flush();
+        lookups.add(() -> {
+            try (QueryMemoryScope joined = scope.join(scope.cancellation())) {
+                return new LookedUpBlock(block, probe.candidatesOf(block));
+            }
+        });
+        if (lookups.size() > 2 * ParallelRunner.MAX_WORKERS) {
+            return joinNext();
+        }
+        // The queue grows only while the budget has room for a block more.
+        return memory.tryGrow(BlockOps.heapBytes(block)) || joinNext();
     }
 
     /** Joins the blocks that wait, and returns whether the sink wants more. */
     boolean flush() {
-        JoinCandidates[] candidates = new JoinCandidates[batch.size()];
-        AtomicInteger next = new AtomicInteger();
-        parallel.run(
-                Math.max(1, Math.min(ParallelRunner.MAX_WORKERS, candidates.length)),
-                worker -> {
-                    for (int i = next.getAndIncrement(); i < candidates.length; i = next.getAndIncrement()) {
-                        candidates[i] = probe.candidatesOf(batch.get(i));
-                    }
-                },
-                () -> next.set(candidates.length));
-        for (int i = 0; i < candidates.length; i++) {
-            if (!probe.probe(batch.get(i), candidates[i])) {
+        while (lookups.size() > 0) {
+            if (!joinNext()) {
                 return false;
             }
         }
-        batch.clear();
-        bytes = 0;
-        rows = 0;
+        memory.shrink(memory.bytes());
         return true;
+    }
+
+    private boolean joinNext() {
+        LookedUpBlock next = lookups.take();
+        return probe.probe(next.rows, next.candidates);
+    }
+
+    @Override
+    public void close() {
+        lookups.close();
+        memory.close();
     }
 }

@@ -2,7 +2,8 @@ package tarn.query.engine.setop;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
 import tarn.api.data.Block;
 import tarn.api.data.BlockSink;
 import tarn.api.data.ColumnType;
@@ -13,6 +14,7 @@ import tarn.api.plan.SetOperationNode;
 import tarn.api.plan.SetOperationNode.SetOperator;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
 import tarn.columns.vector.BlockOps;
 import tarn.columns.vector.VectorOps;
 import tarn.query.engine.operator.Operator;
@@ -20,21 +22,14 @@ import tarn.query.engine.operator.OperatorContext;
 
 /** Runs UNION, INTERSECT or EXCEPT. All but UNION ALL group the rows of their inputs, and so spill as groups do. */
 public record SetOperationOperator(SetOperationNode node, OperatorContext context) implements Operator {
-    /** Of these two columns, a row has a value in that of its input. */
-    private static final List<Expr.Ref> SIDES =
-            List.of(new Expr.Ref("#in first", ColumnType.INT), new Expr.Ref("#in second", ColumnType.INT));
-
     @Override
     public void run(BlockSink sink) {
-        List<PlanNode> inputs = node.all()
-                ? node.inputs()
-                : node.inputs().stream().map(DistinctPlans::withFewerDuplicates).toList();
         if (node.operator() != SetOperator.UNION) {
-            context.run(countOnEachSide(inputs), counts -> pushCopies(counts, sink));
+            group(2, counts -> pushCopies(counts, sink));
         } else if (!node.all()) {
-            context.run(DistinctPlans.distinct(unionAll(inputs, node.columns())), sink);
+            group(0, sink);
         } else {
-            for (PlanNode input : inputs) {
+            for (PlanNode input : node.inputs()) {
                 if (!context.run(input, sink)) {
                     return;
                 }
@@ -42,28 +37,43 @@ public record SetOperationOperator(SetOperationNode node, OperatorContext contex
         }
     }
 
-    private static PlanNode unionAll(List<PlanNode> inputs, List<Expr.Ref> columns) {
-        return new SetOperationNode(SetOperator.UNION, true, inputs, columns);
-    }
-
-    /** Each distinct row, with the number of times that the first and the second input have it. */
-    private PlanNode countOnEachSide(List<PlanNode> inputs) {
-        List<Expr.Ref> columns =
-                Stream.concat(node.columns().stream(), SIDES.stream()).toList();
-        List<PlanNode> tagged = new ArrayList<>();
-        for (PlanNode input : inputs) {
-            List<Expr> values = new ArrayList<>(input.columns());
-            values.add(new Expr.Literal(ColumnType.INT, tagged.isEmpty() ? 1L : null));
-            values.add(new Expr.Literal(ColumnType.INT, tagged.isEmpty() ? null : 1L));
-            tagged.add(new ProjectNode(
-                    input,
-                    values,
-                    Stream.concat(input.columns().stream(), SIDES.stream()).toList()));
-        }
-        List<Aggregate> counts = SIDES.stream()
+    /** Pushes each distinct row, with the number of times that each of the first few inputs has it. */
+    private void group(int counted, BlockSink sink) {
+        List<PlanNode> inputs = node.inputs();
+        int width = node.columns().size();
+        List<Expr.Ref> columns = IntStream.range(0, width + counted)
+                .mapToObj(i -> new Expr.Ref(
+                        Integer.toString(i), i < width ? node.columns().get(i).type() : ColumnType.INT))
+                .toList();
+        List<Expr> keys = List.copyOf(columns.subList(0, width));
+        List<Aggregate> counts = columns.stream()
+                .skip(width)
                 .map(side -> new Aggregate(Aggregate.Kind.COUNT, side, null))
                 .toList();
-        return new AggregateNode(unionAll(tagged, columns), List.copyOf(node.columns()), counts, List.of(), columns);
+        OptionalInt time = TimeSlicedGrouping.findTime(inputs);
+        if (time.isPresent()) {
+            try (TimeSlicedGrouping slices = new TimeSlicedGrouping(new Fragment.Group(keys, counts), context)) {
+                for (int i = 0; i < inputs.size(); i++) {
+                    slices.open(inputs.get(i), time.getAsInt(), valuesOf(i, counted));
+                }
+                slices.pushResults(sink);
+            }
+            return;
+        }
+        List<PlanNode> tagged = IntStream.range(0, inputs.size())
+                .<PlanNode>mapToObj(i -> new ProjectNode(inputs.get(i), valuesOf(i, counted), columns))
+                .toList();
+        PlanNode rows = new SetOperationNode(SetOperator.UNION, true, tagged, columns);
+        context.run(new AggregateNode(rows, keys, counts, List.of(), columns), sink);
+    }
+
+    /** An input's columns, and then one for each counted input, which is null unless it is this one. */
+    private List<Expr> valuesOf(int input, int counted) {
+        List<Expr> values = new ArrayList<>(node.inputs().get(input).columns());
+        for (int i = 0; i < counted; i++) {
+            values.add(new Expr.Literal(ColumnType.INT, i == input ? 1L : null));
+        }
+        return values;
     }
 
     private boolean pushCopies(Block counts, BlockSink sink) {

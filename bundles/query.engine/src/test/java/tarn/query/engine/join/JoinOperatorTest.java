@@ -6,8 +6,12 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tarn.query.engine.join.JoinFixture.column;
 
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.IntSummaryStatistics;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -113,6 +117,72 @@ class JoinOperatorTest {
         assertEquals(
                 countAndSum(equiJoin(kind, left, right, "id"), false),
                 countAndSum(new JoinNode(kind, left, right, List.of(), sameId, null, false), true));
+    }
+
+    @ParameterizedTest
+    @EnumSource(JoinKind.class)
+    void tablesThatAreMergedByTimeReturnWhatANestedLoopDoes(JoinKind kind) {
+        for (int seed = 0; seed < SEEDS / 3; seed++) {
+            JoinFixture tables = new JoinFixture(seed * 7_919L + kind.name().hashCode());
+            ScanNode left = tables.table("l", tables.pick(0, 1, 12, 60, 60), tables.pick(5, 40));
+            ScanNode right = tables.table("r", tables.pick(0, 1, 12, 60, 60), tables.pick(5, 40));
+            JoinNode join = joinByTime(tables, kind, left, right, tables.randomCondition(left, right));
+            tables.context.maxScanBlockRows = tables.pick(1, 3, 10);
+            tables.checkJoin(join, right, Expressions.TRUE, true);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"INNER", "FULL", "ANTI"})
+    void tablesThatDoNotFitAreMergedByTimeWithoutSpilling(JoinKind kind) {
+        JoinNode join =
+                equiJoin(kind, fixture.table("l", 20_000, 900_000), fixture.table("r", 30_000, 900_000), "start");
+
+        assertEquals(countAndSum(join, false), countAndSum(join, true));
+        assertTrue(fixture.context.figures.get("windows") > 1);
+        // Only the totals spill.
+        assertTrue(fixture.context.figures.get("spilled bytes") < 10_000);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"FULL", "SEMI"})
+    void aMergeWhoseRowsShareTooFewTimesGoesOnAsAHashJoin(JoinKind kind) {
+        ScanNode left = fixture.table("l", 6, 3);
+        JoinNode join = equiJoin(kind, left, fixture.table("r", 70_000, 3), "start");
+
+        assertEquals(countAndSum(join, false), countAndSum(join, true));
+        assertTrue(fixture.context.figures.get("windows") > 1);
+        assertTrue(fixture.context.figures.get("spilled bytes") > 0);
+    }
+
+    /** By equal times, by equal buckets or by a range, with the right side's times moved a little. */
+    private static JoinNode joinByTime(
+            JoinFixture tables, JoinKind kind, ScanNode left, ScanNode right, @Nullable Expr condition) {
+        UnaryOperator<Expr> moved = time -> tables.random.nextBoolean()
+                ? time
+                : new Expr.Call(
+                        Op.ADD,
+                        ColumnType.TIMESTAMP,
+                        List.of(time, new Expr.Literal(ColumnType.INT, tables.random.nextLong(-4, 5))));
+        Expr time = moved.apply(column(left, "start"));
+        Expr other = column(right, "stop");
+        List<Expr> conditions = new ArrayList<>(
+                switch (tables.random.nextInt(5)) {
+                    case 0 -> List.of(Expr.test(Op.EQUAL, bucket(time), bucket(other)));
+                    case 1, 2 -> List.of(Expr.test(Op.EQUAL, time, moved.apply(other)));
+                    default ->
+                        List.of(
+                                Expr.test(tables.pick(Op.GREATER, Op.GREATER_OR_EQUAL), time, moved.apply(other)),
+                                Expr.test(tables.pick(Op.LESS, Op.LESS_OR_EQUAL), time, moved.apply(other)));
+                });
+        conditions.addAll(Expressions.conjuncts(tables.random.nextBoolean() ? condition : null));
+        JoinNode.Mark mark = new JoinNode.Mark(Expressions.TRUE, new Expr.Ref("#mark", ColumnType.BOOL));
+        return new JoinNode(
+                kind, left, right, List.of(), Expressions.and(conditions), kind == JoinKind.MARK ? mark : null, false);
+    }
+
+    private static Expr bucket(Expr time) {
+        return new Expr.Bucket(time, ChronoUnit.MILLIS, 1, ZoneOffset.UTC);
     }
 
     @Test

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import tarn.api.data.ColumnType;
 import tarn.api.plan.PlanNode;
 import tarn.api.plan.ScanNode;
 import tarn.api.plan.SetOperationNode;
@@ -20,13 +19,18 @@ class SetOperationOperatorTest {
     @ParameterizedTest
     @EnumSource(SetOperator.class)
     void rowsAreCombinedAsBagsWithAllAndOtherwiseAsSets(SetOperator operator) {
-        for (int seed = 0; seed < 24; seed++) {
+        for (int seed = 0; seed < 48; seed++) {
             JoinFixture tables = new JoinFixture(seed * 7_919L);
             boolean all = seed % 2 == 0;
+            // A float and a text, or a text and a time.
+            int first = seed % 4 < 2 ? 3 : 4;
+            tables.context.maxScanBlockRows = tables.pick(1, 4, 100);
             List<PlanNode> inputs = Stream.of("l", "r")
-                    .map(name -> twoColumnsOf(tables.table(name, tables.pick(0, 5, 60), 4)))
+                    .map(name -> twoColumnsOf(tables.table(name, tables.pick(0, 5, 60, 60), 4), first))
                     .toList();
-            List<Expr.Ref> columns = List.of(new Expr.Ref("#1", ColumnType.FLOAT), new Expr.Ref("#2", ColumnType.TEXT));
+            List<Expr.Ref> columns = inputs.get(0).columns().stream()
+                    .map(column -> new Expr.Ref(column.name() + " combined", column.type()))
+                    .toList();
             List<String> expected = combine(
                     operator,
                     all,
@@ -37,13 +41,13 @@ class SetOperationOperatorTest {
         }
     }
 
-    private static PlanNode twoColumnsOf(ScanNode table) {
+    private static PlanNode twoColumnsOf(ScanNode table, int first) {
         List<Expr> outputs = ((Fragment.Select) table.fragment().shape()).outputs();
-        Fragment.Select select = new Fragment.Select(outputs.subList(3, 5), List.of(), Fragment.Select.ALL);
+        Fragment.Select select = new Fragment.Select(outputs.subList(first, first + 2), List.of(), Fragment.Select.ALL);
         return new ScanNode(
                 table.source(),
                 new Fragment(table.fragment().table(), null, select),
-                table.columns().subList(3, 5));
+                table.columns().subList(first, first + 2));
     }
 
     private static List<String> combine(SetOperator operator, boolean all, List<String> first, List<String> second) {

@@ -18,6 +18,7 @@ import tarn.api.plan.ScanNode;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.columns.fragment.FragmentRunner;
+import tarn.columns.vector.BlockOps;
 import tarn.kit.concurrent.ParallelRunner;
 import tarn.query.engine.exec.OperatorFactory;
 import tarn.query.engine.operator.OperatorContext;
@@ -28,6 +29,9 @@ public final class InMemoryOperatorContext implements OperatorContext {
 
     /** What the operators have counted. */
     public final Map<String, Long> figures = new ConcurrentHashMap<>();
+
+    /** Scans return their rows in blocks of at most this many. */
+    public int maxScanBlockRows = Integer.MAX_VALUE;
 
     private final Map<String, List<Block>> tables = new HashMap<>();
     private final Cancellation cancellation = new Cancellation();
@@ -74,7 +78,7 @@ public final class InMemoryOperatorContext implements OperatorContext {
             return wanted[0];
         };
         if (node instanceof ScanNode scan) {
-            try (FragmentRunner runner = new FragmentRunner(scan.fragment(), named)) {
+            try (FragmentRunner runner = new FragmentRunner(scan.fragment(), block -> pushInParts(block, named))) {
                 tables.get(scan.source().table()).forEach(runner::accept);
                 runner.finish();
             }
@@ -82,6 +86,16 @@ public final class InMemoryOperatorContext implements OperatorContext {
             OperatorFactory.operatorFor(node, this).run(named);
         }
         return wanted[0];
+    }
+
+    private boolean pushInParts(Block block, BlockSink sink) {
+        int step = Math.min(maxScanBlockRows, block.rows());
+        for (int from = 0; from < block.rows(); from += step) {
+            if (!sink.accept(BlockOps.slice(block, from, Math.min(block.rows(), from + step)))) {
+                return false;
+            }
+        }
+        return true;
     }
 
     @Override

@@ -1,7 +1,9 @@
 package tarn.query.engine.join.asof;
 
 import java.util.Iterator;
-import java.util.List;
+import java.util.Spliterator;
+import java.util.Spliterators;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
 import tarn.api.data.BlockSink;
@@ -13,8 +15,7 @@ import tarn.columns.expression.ExpressionEvaluator;
 import tarn.columns.filter.RowFilter;
 import tarn.columns.hash.KeyLookup;
 import tarn.columns.vector.BlockOps;
-import tarn.query.engine.join.side.BuildCollector;
-import tarn.query.engine.join.side.BuildRows;
+import tarn.query.engine.join.side.BuildWindow;
 import tarn.query.engine.join.side.ColumnSubset;
 import tarn.query.engine.join.side.JoinBlocks;
 import tarn.query.engine.operator.OperatorContext;
@@ -25,26 +26,20 @@ import tarn.query.engine.operator.OperatorContext;
  */
 final class AsOfMerge implements BlockSink, AutoCloseable {
     private final AsOfJoinNode node;
-    private final Iterator<Block> right;
+    private final BuildWindow right;
     private final int depth;
     private final OperatorContext context;
     private final BlockSink sink;
     private final AsOfTimeOrder order;
     private final ColumnSubset leftOutput;
     private final Expr leftTime;
-    private final RowFilter hasTime;
-    private final BuildCollector collector;
     private AsOfWindow window;
-
-    /** Whether the window holds the last of the right rows. */
-    private boolean complete;
 
     private @Nullable PartitionedAsOfJoin overflow;
 
     /** @param depth how often these rows have been partitioned */
     AsOfMerge(AsOfJoinNode node, Iterator<Block> right, int depth, OperatorContext context, BlockSink sink) {
         this.node = node;
-        this.right = right;
         this.depth = depth;
         this.context = context;
         this.sink = sink;
@@ -52,9 +47,15 @@ final class AsOfMerge implements BlockSink, AutoCloseable {
         leftOutput = ColumnSubset.without(node.left(), node.omitted());
         leftTime = AsOfTimeOrder.comparable(node.leftTime(), node.rightTime());
         Expr rightTime = AsOfTimeOrder.comparable(node.rightTime(), node.leftTime());
-        hasTime = new RowFilter(Expr.test(Op.NOT, Expr.test(Op.IS_NULL, rightTime)));
-        collector = new BuildCollector((node.keys().size() + 1L) * KeyLookup.BYTES_PER_KEY);
-        window = new AsOfWindow(node, collector.build(node.right().columns()));
+        RowFilter hasTime = new RowFilter(Expr.test(Op.NOT, Expr.test(Op.IS_NULL, rightTime)));
+        Iterator<Block> timed = StreamSupport.stream(
+                        Spliterators.spliteratorUnknownSize(right, Spliterator.ORDERED), false)
+                .map(hasTime::apply)
+                .filter(block -> block.rows() > 0)
+                .iterator();
+        this.right =
+                new BuildWindow(node.right().columns(), timed, (node.keys().size() + 1L) * KeyLookup.BYTES_PER_KEY);
+        window = new AsOfWindow(node, this.right.rows());
     }
 
     @Override
@@ -68,7 +69,7 @@ final class AsOfMerge implements BlockSink, AutoCloseable {
                 overflow.addLeft(BlockOps.slice(left, from, left.rows()));
                 return true;
             }
-            int to = window.countQualifying(order, times, from, counts, complete);
+            int to = window.countQualifying(order, times, from, counts, right.isComplete());
             if (to > from && !push(BlockOps.slice(left, from, to), counts, from)) {
                 return false;
             }
@@ -92,43 +93,19 @@ final class AsOfMerge implements BlockSink, AutoCloseable {
                 || sink.accept(JoinBlocks.sideBySide(kept, window.output().take(matches, kept.rows())));
     }
 
-    /** Takes more new rows than there are keys, so that carrying the keys over costs little for each row. */
     private void moveWindow() {
-        Block carried = window.lastRows();
-        collector.close();
-        if (carried.rows() > 0) {
-            collector.add(carried);
+        boolean fits = right.advance(window.lastRows());
+        window = new AsOfWindow(node, right.rows());
+        if (!fits) {
+            PartitionedAsOfJoin partitions = new PartitionedAsOfJoin(node, depth, context);
+            overflow = partitions;
+            right.pushRest(partitions::addRight);
         }
-        int wanted = Math.max(1, carried.rows());
-        while (wanted > 0 && right.hasNext()) {
-            context.cancellation().check();
-            Block block = hasTime.apply(right.next());
-            wanted -= block.rows();
-            if (block.rows() > 0 && !collector.tryAdd(block)) {
-                // Partitions cannot make a window smaller than a block.
-                if (carried.rows() > BlockOps.MAX_ROWS) {
-                    partition(block);
-                    return;
-                }
-                collector.add(block);
-            }
-        }
-        complete = wanted > 0;
-        window = new AsOfWindow(node, collector.build(node.right().columns()));
-    }
-
-    private void partition(Block next) {
-        window = new AsOfWindow(node, new BuildRows(node.right().columns(), List.of()));
-        PartitionedAsOfJoin partitions = new PartitionedAsOfJoin(node, depth, context);
-        overflow = partitions;
-        collector.drainTo(partitions::addRight);
-        partitions.addRight(next);
-        right.forEachRemaining(partitions::addRight);
     }
 
     @Override
     public void close() {
-        collector.close();
+        right.close();
         if (overflow != null) {
             overflow.close();
         }

@@ -40,6 +40,10 @@ public final class BuildCollector implements AutoCloseable {
         keep(block);
     }
 
+    public int rows() {
+        return rows;
+    }
+
     private void keep(Block block) {
         blocks.add(block);
         rows += block.rows();
