@@ -2,11 +2,13 @@ package tarn.columns.aggregate;
 
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import tarn.api.command.Cancellation;
 import tarn.api.data.Block;
 import tarn.api.data.BlockSink;
 import tarn.api.query.Fragment;
+import tarn.columns.memory.MemoryBudget;
 import tarn.columns.spill.SpillPartitions;
 
 /**
@@ -39,24 +41,29 @@ public final class SpillingAggregation implements AutoCloseable {
 
     /** Adds plain rows. */
     public void add(Block block) {
-        groups.add(block);
-        if (isFull()) {
-            spill();
-        }
+        addInSlices(block, HashAggregation::add);
     }
 
     /** Adds partial rows. */
     public void merge(Block partial) {
-        groups.merge(partial);
-        if (isFull()) {
-            spill();
-        }
+        addInSlices(partial, HashAggregation::merge);
+    }
+
+    private void addInSlices(Block block, BiConsumer<HashAggregation, Block> adding) {
+        MemoryBudget.slicing(slice -> {
+                    adding.accept(groups, slice);
+                    if (isFull()) {
+                        spill();
+                    }
+                    return true;
+                })
+                .accept(block);
     }
 
     /** Pushes the keys and values of each group, in no order, and returns whether the sink wants more. */
     public boolean pushResults(BlockSink sink) {
         if (partitions == null) {
-            return groups.pushResults(sink);
+            return groups.pushResults(MemoryBudget.slicing(sink));
         }
         SpillPartitions spilled = spill();
         boolean wanted = true;
@@ -90,11 +97,11 @@ public final class SpillingAggregation implements AutoCloseable {
             partitions = new SpillPartitions(keys == 0 ? 1 : PARTITIONS, level);
         }
         SpillPartitions target = partitions;
-        groups.pushPartials(partial -> {
+        groups.pushPartials(MemoryBudget.slicing(partial -> {
             cancellation.check();
             target.add(partial, partial.vectors().subList(0, keys));
             return true;
-        });
+        }));
         groups.close();
         groups = new HashAggregation(shape);
         return target;

@@ -33,4 +33,8 @@ final class MemoryAccount {
     MemoryAccount(AccountKind kind) {
         this.kind = kind;
     }
+
+    long committedBytes() {
+        return Math.max(bytes, guaranteedBytes);
+    }
 }

@@ -70,7 +70,11 @@ final class MemoryArbiter {
         long fairPart = limit / 2 / Math.max(1, admitted.size() + queue.size());
         long total = account.bytes + bytes;
         boolean withinGuarantee = total <= account.guaranteedBytes && used + bytes <= admissionCapacity();
-        boolean spare = total <= Math.max(share(), fairPart) && committed() + bytes <= admissionCapacity();
+        // A query with a slow client keeps what it took when it was alone. Others then stay within their shares, or
+        // there would be no room to admit more.
+        boolean spare = total <= share()
+                ? committed() + bytes <= admissionCapacity()
+                : total <= fairPart && committed() - account.committedBytes() + total <= limit / 2;
         return (withinGuarantee || spare) && charge(account, bytes);
     }
 
@@ -95,7 +99,7 @@ final class MemoryArbiter {
         charge(account, bytes);
     }
 
-    private boolean charge(MemoryAccount account, long bytes) {
+    private synchronized boolean charge(MemoryAccount account, long bytes) {
         account.bytes += bytes;
         used += bytes;
         return true;
@@ -196,6 +200,7 @@ final class MemoryArbiter {
                 .equals(account);
     }
 
+    @SuppressWarnings("WaitNotInLoop") // The callers loop.
     private void pause(Cancellation cancellation) {
         cancellation.check();
         try {
@@ -228,7 +233,7 @@ final class MemoryArbiter {
     private long committed() {
         long bytes = 0;
         for (MemoryAccount account : admitted) {
-            bytes += Math.max(account.bytes, account.guaranteedBytes);
+            bytes += account.committedBytes();
         }
         return bytes;
     }

@@ -3,7 +3,10 @@ package tarn.columns.memory;
 import java.time.Duration;
 import java.util.Arrays;
 import tarn.api.data.Block;
+import tarn.api.data.BlockSink;
 import tarn.api.function.StateMemory;
+import tarn.columns.vector.BlockOps;
+import tarn.columns.vector.TextSlices;
 
 /**
  * Limits the heap that all of a node's queries together may use. The default is a third of the maximum heap. {@link
@@ -35,7 +38,14 @@ public final class MemoryBudget {
 
     /** Whether a block is so large a part of the budget that it should be passed on in slices. */
     public static boolean isLarge(Block block) {
-        return (long) Long.BYTES * block.rows() * block.vectors().size() > limit() / 64;
+        long spare = limit() / 64
+                - (long) Long.BYTES * block.rows() * block.vectors().size();
+        return spare < 0 || Character.BYTES * TextSlices.characters(block) > spare;
+    }
+
+    /** Passes blocks on to a sink, in slices if they are {@linkplain #isLarge large}. */
+    public static BlockSink slicing(BlockSink sink) {
+        return block -> isLarge(block) ? BlockOps.pushInSlices(block, sink) : sink.accept(block);
     }
 
     /** The queries that are waiting their turn. */

@@ -61,9 +61,13 @@ public final class QueryMemoryScope implements AutoCloseable {
         return cancellation;
     }
 
-    /** Notes that part of the reply has been sent. From now on, other queries can delay this one but not fail it. */
+    /** Notes that the reply is about to begin. From now on, other queries can delay this one but not fail it. */
     public void markAnswering() {
         account.answering = true;
+    }
+
+    public boolean isAnswering() {
+        return account.answering;
     }
 
     @Override

@@ -82,13 +82,12 @@ public final class BlockSorter implements AutoCloseable {
             return;
         }
         Block candidates = topN.candidates(block);
-        if (MemoryBudget.isLarge(candidates)) {
-            BlockOps.pushInSlices(candidates, slice -> {
-                collect(dropUnusedTexts(slice));
-                return true;
-            });
-        } else if (candidates.rows() > 0) {
-            collect(dropUnusedTexts(candidates));
+        if (candidates.rows() > 0) {
+            MemoryBudget.slicing(slice -> {
+                        collect(dropUnusedTexts(slice));
+                        return true;
+                    })
+                    .accept(candidates);
         }
     }
 

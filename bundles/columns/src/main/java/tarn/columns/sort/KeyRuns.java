@@ -41,7 +41,7 @@ public final class KeyRuns {
             Vector b = right.vectors().get(sort.column());
             int result = compare(a, leftRow, b, rightRow);
             if (result != 0) {
-                boolean reversed = a.isNull(leftRow) || b.isNull(rightRow) ? !sort.nullsFirst() : sort.descending();
+                boolean reversed = (a.isNull(leftRow) || b.isNull(rightRow)) ? !sort.nullsFirst() : sort.descending();
                 return reversed ? -result : result;
             }
         }

@@ -86,7 +86,8 @@ final class SpillDecoder {
         for (int i = 0; i < count; i++) {
             int length = in.getInt();
             if (length >= 0) {
-                texts[i] = new String(in.array(), in.position(), length, StandardCharsets.ISO_8859_1);
+                texts[i] =
+                        new String(in.array(), in.arrayOffset() + in.position(), length, StandardCharsets.ISO_8859_1);
                 in.position(in.position() + length);
             } else {
                 texts[i] = take(in, ~length * Character.BYTES).asCharBuffer().toString();

@@ -31,6 +31,7 @@ public final class SpillFile implements Iterable<Block>, AutoCloseable {
     }
 
     /** Appends a block, or fails with {@code DISK_FULL}. */
+    @SuppressWarnings("ByteBufferBackingArray") // The encoder allocates it.
     public void write(Block block) {
         ByteBuffer encoded = encoder.encode(block);
         try {

@@ -92,10 +92,10 @@ public final class BlockOps {
     public static boolean pushInSlices(Block block, BlockSink sink) {
         int step = Math.max(64, CELLS_PER_SLICE / Math.max(1, block.vectors().size()));
         if (block.rows() <= step) {
-            return sink.accept(block);
+            return TextSlices.push(block, sink);
         }
         for (int from = 0; from < block.rows(); from += step) {
-            if (!sink.accept(copyRange(block, from, Math.min(block.rows(), from + step)))) {
+            if (!TextSlices.push(copyRange(block, from, Math.min(block.rows(), from + step)), sink)) {
                 return false;
             }
         }

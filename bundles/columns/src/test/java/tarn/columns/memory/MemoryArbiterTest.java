@@ -115,9 +115,46 @@ class MemoryArbiterTest {
     }
 
     @Test
-    void theIdleSharesOfStalledQueriesAreLent() {
-        sixQueries(impatient, 2 * MIB);
-        assertEquals(2 * MIB, holding(impatient, AccountKind.QUERY, 2 * MIB).bytes);
+    void whileOneQueryKeepsHalfTheBudgetOthersStayWithinTheirShares() {
+        MemoryAccount stalled = holding(patient, AccountKind.QUERY, 2 * MIB);
+        assertTrue(patient.tryTake(stalled, 14 * MIB, running));
+        MemoryAccount second = holding(patient, AccountKind.QUERY, 2 * MIB);
+        assertTrue(patient.tryTake(second, 2 * MIB, running));
+        assertFalse(patient.tryTake(second, MIB, running));
+        assertEquals(4 * MIB, holding(patient, AccountKind.QUERY, 2 * MIB).guaranteedBytes);
+        finish(patient, stalled);
+        assertTrue(patient.tryTake(second, 4 * MIB, running));
+    }
+
+    @Test
+    void idleSharesAreLentUntilTheMemoryIsReallyInUse() {
+        List<MemoryAccount> stalled = sixQueries(impatient, 2 * MIB);
+        for (int borrowers = 0; borrowers < 5; borrowers++) {
+            assertEquals(0, holding(impatient, AccountKind.QUERY, 2 * MIB).guaranteedBytes);
+        }
+        assertEquals(ErrorCode.BUSY, refusal(() -> holding(impatient, AccountKind.QUERY, 2 * MIB)));
+
+        stalled.forEach(lender -> impatient.take(lender, 2 * MIB, true, running));
+        assertEquals(34 * MIB, impatient.used());
+    }
+
+    @Test
+    void aBorrowerSpillsRatherThanKeepWhatOthersArePromised() {
+        List<MemoryAccount> stalled = sixQueries(impatient, 2 * MIB);
+        MemoryAccount borrower = holding(impatient, AccountKind.QUERY, 2 * MIB);
+        assertFalse(impatient.tryTake(borrower, MIB, running));
+        stalled.subList(0, 2).forEach(lender -> finish(impatient, lender));
+        assertTrue(impatient.tryTake(borrower, MIB, running));
+    }
+
+    @Test
+    void aFragmentIsRefusedForOthersOnlyUntilItsQueryAnswers() {
+        holding(impatient, AccountKind.QUERY, 31 * MIB);
+        assertEquals(ErrorCode.BUSY, refusal(() -> holding(impatient, AccountKind.FRAGMENT, 8 * MIB)));
+        MemoryAccount late = new MemoryAccount(AccountKind.FRAGMENT);
+        late.answering = true;
+        impatient.take(late, 8 * MIB, true, running);
+        assertEquals(8 * MIB, late.bytes);
     }
 
     @Test
@@ -125,8 +162,8 @@ class MemoryArbiterTest {
         MemoryAccount older = holding(patient, AccountKind.QUERY, 12 * MIB);
         MemoryAccount younger = holding(patient, AccountKind.QUERY, 12 * MIB);
         CompletableFuture<Void> grown =
-                CompletableFuture.runAsync(() -> patient.take(older, 12 * MIB, true, running), threads);
-        assertEquals(ErrorCode.BUSY, refusal(() -> patient.take(younger, 12 * MIB, true, running)));
+                CompletableFuture.runAsync(() -> patient.take(older, 13 * MIB, true, running), threads);
+        assertEquals(ErrorCode.BUSY, refusal(() -> patient.take(younger, 13 * MIB, true, running)));
         finish(patient, younger);
         grown.join();
     }

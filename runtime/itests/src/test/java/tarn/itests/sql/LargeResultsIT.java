@@ -12,8 +12,6 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import tarn.itests.harness.NodeExtension;
 import tarn.itests.harness.NodeRestClient;
 import tarn.itests.harness.TarnNode;
@@ -51,21 +49,6 @@ class LargeResultsIT {
             assertEquals(ROWS, numbers.getCount());
             assertEquals((long) ROWS * (ROWS - 1) / 2, numbers.getSum());
         }
-    }
-
-    @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "select n, count(*) from big group by n",
-                "select n, row_id from big order by n % 1000, n",
-                "select count(distinct n) from big"
-            })
-    void aQueryTooLargeForMemoryFailsAndTheNodeLives(String select) {
-        NODE.query(select).refused(400, "memory");
-        assertEquals(
-                999,
-                NODE.value("select n from big order by n % 1000 desc, n limit 1")
-                        .asInt());
     }
 
     @Test
