@@ -16,7 +16,6 @@ import tarn.columns.memory.MemoryBudget;
 public final class GroupIdTable {
     private final MemoryBudget.Reservation memory;
     private final List<GroupKeyLevel> levels = new ArrayList<>();
-    private final long[] uncachedPairs = new long[LongIdTable.BATCH];
     private int[] valueIds = {};
 
     public GroupIdTable(List<Expr> keys, MemoryBudget.Reservation memory) {
@@ -25,7 +24,7 @@ public final class GroupIdTable {
             Expr key = keys.get(position);
             levels.add(
                     key instanceof Expr.Bucket ? 0 : position,
-                    new GroupKeyLevel(position, ValueIdTable.of(key.type(), memory)));
+                    new GroupKeyLevel(position, ValueIdTable.of(key.type(), memory), new PairIdTable(memory)));
         }
     }
 
@@ -64,12 +63,13 @@ public final class GroupIdTable {
 
     /** Replaces the leading key's ids in {@code groups} with group ids. */
     public void refineGroups(IntFunction<Vector> keys, int rows, int[] groups) {
-        for (GroupKeyLevel level : levels.subList(1, levels.size())) {
+        for (int depth = 1; depth < levels.size(); depth++) {
+            GroupKeyLevel level = levels.get(depth);
             if (valueIds.length < rows) {
                 valueIds = memory.resize(valueIds, rows);
             }
             level.values.assignIds(keys.apply(level.position), 0, rows, valueIds);
-            level.join(groups, valueIds, rows);
+            level.pairs.assignIds(groups, size(depth - 1), valueIds, level.values.size(), rows);
         }
     }
 
@@ -81,8 +81,9 @@ public final class GroupIdTable {
         for (int depth = levels.size() - 1; depth >= 0; depth--) {
             GroupKeyLevel level = levels.get(depth);
             for (int i = 0; depth > 0 && i < count; i++) {
-                inner[i] = level.pairs.right(outer[i]);
-                outer[i] = level.pairs.left(outer[i]);
+                long pair = level.pairs.pair(outer[i]);
+                inner[i] = (int) pair;
+                outer[i] = (int) (pair >>> 32);
             }
             keys[level.position] = level.values.valuesOf(depth > 0 ? inner : outer, count);
         }
@@ -90,59 +91,5 @@ public final class GroupIdTable {
     }
 
     /** One key's value ids, and the ids of their pairs with the groups formed by the preceding keys. */
-    private final class GroupKeyLevel {
-        private final int position;
-        private final ValueIdTable values;
-        private final LongIdTable pairs = new LongIdTable(memory);
-
-        /**
-         * Caches, for each value id, the last outer group that it was paired with (plus one) and the id of that pair.
-         */
-        private long[] lastPairs = {};
-
-        GroupKeyLevel(int position, ValueIdTable values) {
-            this.position = position;
-            this.values = values;
-        }
-
-        void join(int[] groups, int[] ids, int rows) {
-            if (lastPairs.length < values.size()) {
-                lastPairs = memory.resize(lastPairs, Math.max(values.size(), lastPairs.length * 3 / 2));
-            }
-            int prefetchedRows = 0;
-            for (int row = joinCachedPairs(groups, ids, 0, rows);
-                    row < rows;
-                    row = joinCachedPairs(groups, ids, row + 1, rows)) {
-                if (row >= prefetchedRows && pairs.isLarge()) {
-                    prefetchedRows = Math.min(rows, row + LongIdTable.BATCH);
-                    prefetchUncachedPairs(groups, ids, row, prefetchedRows);
-                }
-                int pair = pairs.idOf(LongIdTable.pair(groups[row], ids[row]));
-                lastPairs[ids[row]] = LongIdTable.pair(groups[row] + 1, pair);
-                groups[row] = pair;
-            }
-        }
-
-        private void prefetchUncachedPairs(int[] groups, int[] ids, int from, int to) {
-            int count = 0;
-            for (int row = from; row < to; row++) {
-                uncachedPairs[count] = LongIdTable.pair(groups[row], ids[row]);
-                count += (int) (lastPairs[ids[row]] >>> 32) == groups[row] + 1 ? 0 : 1;
-            }
-            pairs.prefetch(uncachedPairs, 0, count);
-        }
-
-        /** Assigns pair ids from the cache. Returns the first row that misses it, or {@code to}. */
-        private int joinCachedPairs(int[] groups, int[] ids, int from, int to) {
-            long[] cached = lastPairs;
-            for (int row = from; row < to; row++) {
-                long lastPair = cached[ids[row]];
-                if ((int) (lastPair >>> 32) != groups[row] + 1) {
-                    return row;
-                }
-                groups[row] = (int) lastPair;
-            }
-            return to;
-        }
-    }
+    private record GroupKeyLevel(int position, ValueIdTable values, PairIdTable pairs) {}
 }

@@ -69,15 +69,16 @@ final class FilledRows {
     }
 
     Vector buckets() {
-        VectorBuilder starts = new VectorBuilder(ColumnType.TIMESTAMP, size);
+        long[] starts = Arrays.copyOf(buckets, size);
+        boolean[] nulls = null;
         for (int row = 0; row < size; row++) {
             if (buckets[row] == NO_BUCKET) {
-                starts.addNull();
-            } else {
-                starts.addLong(buckets[row]);
+                nulls = nulls == null ? new boolean[size] : nulls;
+                nulls[row] = true;
+                starts[row] = 0;
             }
         }
-        return starts.build();
+        return new Vector.Longs(ColumnType.TIMESTAMP, starts, nulls);
     }
 
     /** A column of the input that gaps share with their series. */

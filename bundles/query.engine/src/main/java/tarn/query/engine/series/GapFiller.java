@@ -22,29 +22,22 @@ final class GapFiller {
     static final Expr.Ref SERIES_START = new Expr.Ref("#series start", ColumnType.BOOL);
 
     private final GapFillNode node;
-    private final long from;
-    private final long until;
     private final Iterable<Block> sorted;
     private final BlockSink sink;
-    private final TimeBuckets buckets;
+    private final BucketCursor buckets;
     private final List<GapFillColumn> fills = new ArrayList<>();
     private final FilledRows rows;
 
     private Block input = BlockOps.of(0, List.of());
     private boolean wanted = true;
 
-    /** An instant in the next bucket that the series may lack. */
-    private long cursor;
-
     private long latestBucket;
 
     GapFiller(GapFillNode node, long from, long until, Iterable<Block> sorted, BlockSink sink) {
         this.node = node;
-        this.from = from;
-        this.until = until;
         this.sorted = sorted;
         this.sink = sink;
-        buckets = TimeBuckets.of(node.buckets());
+        buckets = new BucketCursor(TimeBuckets.of(node.buckets()), from, until);
         rows = new FilledRows(BlockOps.maxRowsFor(node.columns().size()));
         for (GapFillNode.Fill fill : node.fills()) {
             fills.add(
@@ -68,7 +61,7 @@ final class GapFiller {
     void fillWholeRange() {
         setInput(BlockOps.of(1, List.of()));
         startSeries();
-        addGaps(0, Long.MAX_VALUE);
+        addGaps(0, BucketCursor.END);
         flush();
     }
 
@@ -92,7 +85,7 @@ final class GapFiller {
                 add(row, times[row], false);
             }
             if (row + 1 < block.rows() ? starts[row + 1] != 0 : endsSeries) {
-                addGaps(row, Long.MAX_VALUE);
+                addGaps(row, BucketCursor.END);
             }
         }
         flush();
@@ -104,17 +97,13 @@ final class GapFiller {
     }
 
     private void startSeries() {
-        cursor = from;
+        buckets.rewind();
         latestBucket = FilledRows.NO_BUCKET;
         rows.startSeries();
     }
 
     private void addGaps(int row, long beforeBucket) {
-        for (; cursor < until && wanted; cursor = buckets.end(cursor)) {
-            long start = buckets.start(cursor);
-            if (start >= beforeBucket) {
-                return;
-            }
+        for (long start; (start = buckets.start()) < beforeBucket && wanted; buckets.advance()) {
             // A clock that is set back can also return to a bucket that is done.
             if (start > latestBucket) {
                 add(row, start, true);
