@@ -42,6 +42,7 @@ class DifferentialSqlTest {
         Map<String, Function<String, JsonNode>> askers = new LinkedHashMap<>();
         for (int sites = 1; sites <= 3; sites++) {
             EngineNode node = dealt(tables, sites);
+            node.largeTable = List.of("", "readings", "meter").get(sites - 1);
             // Each node spills in every other turn. The turns are shifted, so each statement is run both ways.
             AtomicInteger turn = new AtomicInteger(sites);
             askers.put(

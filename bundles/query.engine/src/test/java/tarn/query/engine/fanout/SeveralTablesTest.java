@@ -1,6 +1,8 @@
 package tarn.query.engine.fanout;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.file.Path;
 import java.util.Map;
@@ -76,6 +78,22 @@ class SeveralTablesTest {
         assertEquals(
                 "op1,east,9;op2,east,1;op2,west,257",
                 node.rows("extend=(+node_name)", "select line, sum(n) from m join assets using (dev) group by line"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {">=", ">", "<=", "<"})
+    void anAsOfJoinWithAFewRowsIsGroupedAtTheSitesWithTheSameAnswer(String comparison) {
+        plant.north().data.add("lots", "timestamp:TIMESTAMP lot:TEXT", "10:30,tied", ",untimed", "10:30,B", "10:00,A");
+        plant.south().data.add("lots", "timestamp:TIMESTAMP lot:TEXT", "11:00,C", "23:00,late", "01:00,early");
+        String select = "select lot, count(*), sum(n) from m asof join lots l on m.timestamp " + comparison
+                + " l.timestamp group by lot";
+        String merged = node.rows(select);
+        assertTrue(node.rows("explain " + select).contains("AsOfJoin"));
+
+        node.largeTable = "m";
+
+        assertFalse(node.rows("explain " + select).contains("AsOfJoin"));
+        assertEquals(merged, node.rows(select));
     }
 
     @Test

@@ -9,6 +9,8 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.net.ConnectException;
 import java.nio.charset.StandardCharsets;
@@ -22,6 +24,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import tarn.api.command.Caller;
 import tarn.api.command.Cancellation;
 import tarn.api.command.Output;
@@ -43,8 +46,10 @@ import tarn.api.net.PeerClient;
 import tarn.api.net.RemoteDispatcher;
 import tarn.api.node.Launch;
 import tarn.api.node.Variables;
+import tarn.api.plan.ScanNode.TableSource;
 import tarn.api.query.Expr;
 import tarn.api.replication.Replication;
+import tarn.api.sql.PlanningContext;
 import tarn.api.sql.QueryPlanner;
 import tarn.kit.json.Json;
 import tarn.kit.testing.FakeHome;
@@ -109,6 +114,14 @@ public final class InMemoryQueryNetwork {
         return service.cast(Proxy.newProxyInstance(service.getClassLoader(), new Class<?>[] {service}, handler));
     }
 
+    private static @Nullable Object forward(Object service, Method method, Object[] given) throws Throwable {
+        try {
+            return method.invoke(service, given);
+        } catch (InvocationTargetException failure) {
+            throw failure.getTargetException();
+        }
+    }
+
     private <T> T call(PeerCall call, PeerClient.ResponseReader<T> reader) {
         EngineNode peer = nodes.get(call.to().port() - 1);
         peer.calls.incrementAndGet();
@@ -153,6 +166,9 @@ public final class InMemoryQueryNetwork {
         /** Whether commands come by GET. */
         public volatile boolean readOnly = true;
 
+        /** A table that the planner takes to be large, so that a few rows meet the plans for many. */
+        public volatile String largeTable = "";
+
         public volatile String ownCluster;
         public volatile int ownId;
 
@@ -174,7 +190,7 @@ public final class InMemoryQueryNetwork {
             engine = new QueryEngine(
                     LAUNCH,
                     switchboard,
-                    PLANNER,
+                    planner(),
                     data.service(),
                     topology(),
                     ledger,
@@ -184,6 +200,24 @@ public final class InMemoryQueryNetwork {
                     variables,
                     new FakeHome(home),
                     (caller, change, failure) -> {});
+        }
+
+        private QueryPlanner planner() {
+            return fake(QueryPlanner.class, (proxy, method, given) -> {
+                if (given[given.length - 1] instanceof PlanningContext context) {
+                    given[given.length - 1] = withLargeTable(context);
+                }
+                return forward(PLANNER, method, given);
+            });
+        }
+
+        private PlanningContext withLargeTable(PlanningContext context) {
+            return fake(
+                    PlanningContext.class,
+                    (proxy, method, given) -> method.getName().equals("estimateRows")
+                                    && ((TableSource) given[0]).table().equals(largeTable)
+                            ? 100_000_000L
+                            : forward(context, method, given));
         }
 
         private NetworkTopology topology() {

@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
+import tarn.api.plan.AsOfJoinNode;
 import tarn.api.plan.FilterNode;
 import tarn.api.plan.JoinNode;
 import tarn.api.plan.JoinNode.JoinKind;
@@ -66,6 +67,11 @@ record PartialGrouper(ColumnIds ids, RowEstimator estimator, boolean needsKeys, 
                 && !join.lateral()
                 && !FailureAnalysis.anyCanFail(Plans.inputsOf(aggregates))) {
             return groupJoin(join, keys, aggregates);
+        }
+        if (node instanceof AsOfJoinNode join && !FailureAnalysis.anyCanFail(Plans.inputsOf(aggregates))) {
+            JoinNode ranges = AsOfRanges.asRangeJoin(join, ids);
+            JoinNode perRow = ranges == null ? null : asScanPerRange(ranges);
+            return perRow == null ? null : groupSide(perRow, 1, keys, aggregates);
         }
         return Plans.isUnionAll(node) ? groupUnion(node, keys, aggregates) : null;
     }
