@@ -148,6 +148,9 @@ public final class PlanFormatter {
             return lowerCase(set.operator()) + (set.all() ? " all" : "");
         }
         if (node instanceof ValuesNode values) {
+            for (int i = 0; i < values.columns().size(); i++) {
+                names.putIfAbsent(values.columns().get(i).name(), "column" + (i + 1));
+            }
             return values.rows().size()
                     + (values.rows().size() == 1 ? " row" : " rows")
                     + clause("of", text.format(values.columns()));

@@ -45,6 +45,7 @@ import tarn.query.engine.catalog.RowCountCache;
 import tarn.query.engine.catalog.ViewCatalog;
 import tarn.query.engine.command.QueryReportCommands;
 import tarn.query.engine.command.SqlCommand;
+import tarn.query.engine.command.ViewListCommand;
 import tarn.query.engine.exec.EngineServices;
 import tarn.query.engine.exec.QueryDeadlines;
 import tarn.query.engine.exec.QueryExecution;
@@ -117,6 +118,7 @@ public final class QueryEngine implements QueryService, Commands, Endpoint, Metr
                 Duration.ofSeconds(launch.number("query.timeout", 10)));
         List<Command> all = new ArrayList<>(new QueryReportCommands(services).commands());
         all.add(0, new Command(SqlCommand.HELP, new SqlCommand(services, databases, home, audit)::run));
+        all.add(new Command(ViewListCommand.HELP, new ViewListCommand(services.views())::run));
         commands = List.copyOf(all);
     }
 

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
@@ -87,12 +88,32 @@ public final class ViewCatalog {
         }
         String absent = "There is no view '" + name + "'.";
         if (!view.ifExists()) {
-            throw new TarnException(ErrorCode.UNKNOWN_TABLE, absent + " 'blockchain get view' lists the views.");
+            throw new TarnException(ErrorCode.UNKNOWN_TABLE, absent + " 'get views' lists them.");
         }
         return absent;
     }
 
+    /** The query of each view. */
+    public Map<QualifiedTableName, String> queries() {
+        return policies().entrySet().stream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, view -> view.getValue().text("sql")));
+    }
+
+    /** Refuses a view among the tables of {@code include}. */
+    public void checkIncludable(QualifiedTableName name) {
+        if (findPolicy(name).isPresent() && !isTable(name)) {
+            throw new TarnException(
+                    ErrorCode.SQL_FAILURE,
+                    "'" + name + "' is a view, and include takes only tables. Add its rows with UNION ALL.");
+        }
+    }
+
     private Optional<Policy> findPolicy(QualifiedTableName name) {
+        return Optional.ofNullable(policies().get(name));
+    }
+
+    private Map<QualifiedTableName, Policy> policies() {
         long revision = ledger.revision();
         ViewIndex current = index;
         if (current == null || current.revision() != revision) {
@@ -106,7 +127,7 @@ public final class ViewCatalog {
             current = new ViewIndex(revision, policies);
             index = current;
         }
-        return Optional.ofNullable(current.policies().get(name));
+        return current.policies();
     }
 
     private boolean isTable(QualifiedTableName name) {

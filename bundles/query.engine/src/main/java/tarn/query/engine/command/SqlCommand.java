@@ -42,7 +42,7 @@ public final class SqlCommand {
                     "<dbms> [format=json|table|csv|json:list|json:output] [and timezone=…] [and stat=false] [and max_time=…]"
                             + " [and include=(…)] [and extend=(…)] [and nodes=main|all] [and committed=true] [and subset=true]"
                             + " [and timeout=…] [and drop=false and table=…] [and dest=rest|stdout|dbms|file] [and file=…] \"<select>\"",
-                    "Runs a SELECT on this node, or with 'run client ()' on every site that holds the table.",
+                    "Runs a SELECT on this node, or with 'run client ()' on every site that holds its tables. Also runs EXPLAIN, and by POST, CREATE VIEW and DROP VIEW.",
                     "run client () sql plant format=table \"select increments(hour, 1, timestamp), min(timestamp), avg(value) from readings\"")
             .confining();
 

@@ -56,6 +56,7 @@ public final class QueryExecution {
             QueryOptions options,
             Request request) {
         checkAccess(options, request.caller());
+        options.includedTables().forEach(services.views()::checkIncludable);
         this.services = services;
         this.request = request;
         this.sql = sql;

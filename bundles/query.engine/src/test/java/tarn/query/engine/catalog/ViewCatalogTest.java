@@ -60,6 +60,27 @@ class ViewCatalogTest {
     }
 
     @Test
+    void aConfinedUserIsShownOnlyTheNamesOfItsOwnViews() {
+        change("create view counted as select count(*) as n from m");
+        change("create view office.rates as select 7 as n");
+        Caller confined = new Caller("line1", Right.READER, Set.of("plant"), Caller.Origin.HERE);
+
+        assertEquals(
+                "[{\"Database\":\"office\",\"View\":\"rates\",\"Query\":\"select 7 as n\"}]",
+                node.run("get views where dbms = office and format = json").text());
+        assertEquals(
+                "[{\"Database\":\"plant\",\"View\":\"counted\",\"Query\":\"\"}]",
+                node.run("get views where format = json", confined, Map.of(), new Cancellation())
+                        .text());
+    }
+
+    @Test
+    void aViewCannotBeIncluded() {
+        change("create view recent as select n from m");
+        node.assertRefused("include=(recent)", "select n from m", "is a view", "UNION ALL");
+    }
+
+    @Test
     void aViewThatCannotBeReadIsNotCreated() {
         node.assertRefused("", "create view broken as select nothing from m", "nothing");
         node.assertRefused("", "select * from broken", "has a table");
