@@ -31,6 +31,9 @@ final class ConditionalEvaluator {
     }
 
     static Vector evaluate(Expr.Call call, Block block, RowSelection selection) {
+        if (TwoWayChoice.suits(call)) {
+            return TwoWayChoice.evaluate(call, block, selection);
+        }
         ConditionalEvaluator evaluator = new ConditionalEvaluator(call.type(), block, selection);
         List<Expr> arguments = call.arguments();
         int at = 0;

@@ -40,6 +40,11 @@ public final class VectorComparisons {
         return (outcomeMask >> (Integer.signum(comparison) + 1)) & 1;
     }
 
+    /** Returns 1 or 0 without a branch. It takes the sign of half the difference, which cannot overflow. */
+    public static int isLess(long left, long right) {
+        return (int) (((left >> 1) - (right >> 1) - (~left & right & 1)) >>> 63);
+    }
+
     static Vector compare(Op op, Vector left, Vector right, int rows) {
         int outcomeMask = outcomeMask(op);
         if (left instanceof Vector.Texts a && right instanceof Vector.Texts b) {
@@ -50,10 +55,10 @@ public final class VectorComparisons {
         }
         long[] values = new long[rows];
         if ((left.type() == ColumnType.FLOAT) == (right.type() == ColumnType.FLOAT)) {
+            long[] a = VectorOps.sortKeys(left, rows);
+            long[] b = VectorOps.sortKeys(right, rows);
             for (int row = 0; row < rows; row++) {
-                long a = VectorOps.sortKey(left, row);
-                long b = VectorOps.sortKey(right, row);
-                values[row] = matchBit(outcomeMask, (a > b ? 1 : 0) - (a < b ? 1 : 0));
+                values[row] = (outcomeMask >> (1 + isLess(b[row], a[row]) - isLess(a[row], b[row]))) & 1;
             }
         } else {
             int sign = left.type() == ColumnType.FLOAT ? -1 : 1;

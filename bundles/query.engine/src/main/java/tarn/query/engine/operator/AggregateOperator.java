@@ -55,10 +55,11 @@ public record AggregateOperator(AggregateNode node, OperatorContext context) imp
     }
 
     private static boolean isCostly(PlanNode input) {
-        return input instanceof ProjectNode || input instanceof FilterNode
-                ? isCostly(input.inputs().get(0))
-                : input instanceof WindowNode
-                        || input instanceof AsOfJoinNode
-                        || (input instanceof JoinNode join && !join.lateral());
+        if (input instanceof ProjectNode || input instanceof FilterNode) {
+            return isCostly(input.inputs().get(0));
+        }
+        return input instanceof WindowNode
+                || input instanceof AsOfJoinNode
+                || (input instanceof JoinNode join && !join.lateral());
     }
 }

@@ -16,7 +16,7 @@ class TopPerGroupOperatorTest {
     void keepsTheFirstRowsOfEachGroupWithAndWithoutSpilling() {
         for (int seed = 0; seed < Integer.getInteger("seeds", 300); seed++) {
             boolean large = seed % 100 == 99;
-            RandomReadings table = new RandomReadings(seed, large ? 40_000 : seed % 90);
+            RandomWindowRows table = new RandomWindowRows(seed, large ? 40_000 : seed % 90);
             table.store(large ? 2_000 : 40);
             TopPerGroupNode node = new TopPerGroupNode(
                     table.scan,

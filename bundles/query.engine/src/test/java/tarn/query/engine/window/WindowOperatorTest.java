@@ -25,7 +25,7 @@ class WindowOperatorTest {
     @Test
     void everyCallOverEveryFrameMatchesItsDefinition() {
         for (int seed = 0; seed < Integer.getInteger("seeds", 600); seed++) {
-            RandomReadings table = new RandomReadings(seed, seed % 70);
+            RandomWindowRows table = new RandomWindowRows(seed, seed % 70);
             WindowNode node = randomWindow(table, 4, 6);
             table.store(1 + seed % 20);
             List<List<@Nullable Object>> actual =
@@ -38,7 +38,7 @@ class WindowOperatorTest {
     @Test
     void framesMaySpanManyPagesAndOutgrowMemory() {
         for (int seed = 0; seed < Integer.getInteger("seeds", 600) / 100; seed++) {
-            RandomReadings table = new RandomReadings(seed, 20_000);
+            RandomWindowRows table = new RandomWindowRows(seed, 20_000);
             WindowNode node = randomWindow(table, 3, seed % 2 == 0 ? 12_000 : 40);
             table.store(3_000);
             List<List<@Nullable Object>> actual = table.run(node, table.pick(List.of(AMPLE, 6L << 20)));
@@ -49,7 +49,7 @@ class WindowOperatorTest {
 
     @Test
     void aStreamThatRunsOutOfMemoryGoesOnSorted() {
-        RandomReadings table = new RandomReadings(1, 4_000);
+        RandomWindowRows table = new RandomWindowRows(1, 4_000);
         List<SortKey> order = List.of(new SortKey(table.column("time"), false, false));
         table.rows.sort(PlainWindows.order(table.scan, order));
         table.store(20);
@@ -68,7 +68,7 @@ class WindowOperatorTest {
 
     @Test
     void anIntegerSumThatOverflowsIsAnError() {
-        RandomReadings table = new RandomReadings(3, 50);
+        RandomWindowRows table = new RandomWindowRows(3, 50);
         table.store(10);
         WindowCall sum = call(
                 new Aggregate(Aggregate.Kind.SUM, table.column("huge"), null), new WindowCall.Frame(false, -1L, 0L));
@@ -79,8 +79,8 @@ class WindowOperatorTest {
     }
 
     private static void check(
-            RandomReadings table, WindowNode node, List<List<@Nullable Object>> actual, int step, int seed) {
-        int width = RandomReadings.COLUMNS.size();
+            RandomWindowRows table, WindowNode node, List<List<@Nullable Object>> actual, int step, int seed) {
+        int width = RandomWindowRows.COLUMNS.size();
         for (List<List<@Nullable Object>> partition : table.groups(node.partition(), node.order())) {
             for (int at = 0; at < partition.size(); at++) {
                 int id = ((Long) Objects.requireNonNull(partition.get(at).get(0))).intValue();
@@ -108,7 +108,7 @@ class WindowOperatorTest {
                         || !aggregate.argument().toString().contains("decimal"));
     }
 
-    private static WindowNode randomWindow(RandomReadings table, int maxCalls, int reach) {
+    private static WindowNode randomWindow(RandomWindowRows table, int maxCalls, int reach) {
         List<SortKey> order = table.order();
         boolean ordered = table.random.nextBoolean();
         if (ordered) {
@@ -120,7 +120,7 @@ class WindowOperatorTest {
         return new WindowNode(table.scan, reach > 1_000 ? List.of() : table.keys(), order, calls, ordered);
     }
 
-    private static WindowCall.Frame randomFrame(RandomReadings table, List<SortKey> order, int reach) {
+    private static WindowCall.Frame randomFrame(RandomWindowRows table, List<SortKey> order, int reach) {
         boolean range = table.random.nextBoolean();
         ColumnType key = order.size() == 1 ? order.get(0).value().type() : ColumnType.TEXT;
         Supplier<@Nullable Number> bound = () -> {
@@ -139,7 +139,7 @@ class WindowOperatorTest {
         return new WindowCall.Frame(range, bound.get(), bound.get());
     }
 
-    private static WindowCall randomCall(RandomReadings table, WindowCall.Frame frame, int reach) {
+    private static WindowCall randomCall(RandomWindowRows table, WindowCall.Frame frame, int reach) {
         if (table.random.nextBoolean()) {
             Aggregate.Kind kind = table.pick(List.of(
                     Aggregate.Kind.COUNT,

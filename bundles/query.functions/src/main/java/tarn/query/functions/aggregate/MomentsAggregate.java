@@ -59,7 +59,7 @@ abstract class MomentsAggregate extends DeclaredFunction implements AggregateFun
             double[] xs = VectorOps.doubles(x);
             for (int row = from; row < to; row++) {
                 if (!y.isNull(row) && !x.isNull(row)) {
-                    new Moments(1, ys[row], xs[row], 0, 0, 0).addTo(state, groups[row] * Moments.WIDTH);
+                    Moments.addPoints(1, ys[row], xs[row], state, groups[row] * Moments.WIDTH);
                 }
             }
         }

@@ -14,7 +14,6 @@ import tarn.columns.vector.ShortDecimals;
 final class DecimalCounter {
     private static final int MIN_ROWS = 1_024;
     private static final int MAX_ROWS = 1 << 30;
-    private static final int MIN_ROWS_PER_VALUE = 3;
 
     private final StateMemory memory;
     private @Nullable KeyBag bag;
@@ -52,7 +51,7 @@ final class DecimalCounter {
             return;
         }
         boolean repeats =
-                Arrays.stream(counts, 0, width).filter(count -> count > 0).count() * MIN_ROWS_PER_VALUE <= rows;
+                Arrays.stream(counts, 0, width).filter(count -> count > 0).count() * KeyBag.MIN_REPEATS <= rows;
         for (int place = 0; place < width; place++) {
             long key = ScalarValues.equalityKey(ShortDecimals.fromUnits(least + place, scale));
             while (counts[place] > 0) {

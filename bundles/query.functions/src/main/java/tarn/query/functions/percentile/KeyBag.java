@@ -1,5 +1,6 @@
 package tarn.query.functions.percentile;
 
+import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -14,11 +15,12 @@ import tarn.api.function.StateMemory;
 final class KeyBag {
     static final int PAGE_KEYS = 4_096;
 
-    /** A list is tested for repeats when it has this many pages. */
-    private static final int TRIAL_PAGES = 16;
+    /** A counted key takes some ten times the memory of a listed one, and longer to add. */
+    static final int MIN_REPEATS = 16;
 
-    private static final int SAMPLE_KEYS = 768;
-    private static final int MIN_REPEATS = 3;
+    /** A list is tested for repeats when it has this many pages, and whenever it has doubled. */
+    private static final int MIN_TRIAL_PAGES = 16;
+
     private static final long[] EMPTY = {};
 
     private final StateMemory memory;
@@ -58,7 +60,7 @@ final class KeyBag {
         }
         memory.grow((long) Long.BYTES * PAGE_KEYS);
         pages.add(page);
-        if (pages.size() == TRIAL_PAGES && repeatsOften()) {
+        if (pages.size() >= MIN_TRIAL_PAGES && Integer.bitCount(pages.size()) == 1 && repeatsOften()) {
             counted();
         }
     }
@@ -71,13 +73,14 @@ final class KeyBag {
         return pages;
     }
 
-    /** Reads the keys that are in no page, each with its count. */
-    void forEachOther(KeyHistogram.BinReader reader) {
+    /** The listed keys that are in no page. */
+    LongBuffer tail() {
+        return LongBuffer.wrap(tail, 0, tailLength);
+    }
+
+    void forEachCounted(KeyHistogram.BinReader reader) {
         if (histogram != null) {
             histogram.forEach(reader);
-        }
-        for (int i = 0; i < tailLength; i++) {
-            reader.accept(tail[i], tail[i], 1);
         }
     }
 
@@ -107,9 +110,9 @@ final class KeyBag {
 
     /** Estimates the distinct keys from how many occur once and twice in a sample, by Chao's formula. */
     private boolean repeatsOften() {
-        long[] sample = RankSelector.sortedSample(pages, count() - tailLength, SAMPLE_KEYS);
+        long[] sample = RankSelector.sortedSample(pages, count() - tailLength);
         int distinct = 0;
-        int[] byRepeats = new int[SAMPLE_KEYS + 1];
+        int[] byRepeats = new int[sample.length + 1];
         for (int from = 0, to = 1; to <= sample.length; to++) {
             if (to == sample.length || sample[to] != sample[from]) {
                 distinct++;
@@ -124,7 +127,7 @@ final class KeyBag {
     private KeyHistogram counted() {
         if (histogram == null) {
             KeyHistogram counts = new KeyHistogram(Integer.MAX_VALUE, memory);
-            forEachOther(counts::add);
+            Arrays.stream(tail, 0, tailLength).forEach(key -> counts.add(key, key, 1));
             pages.forEach(page -> Arrays.stream(page).forEach(key -> counts.add(key, key, 1)));
             memory.shrink(Long.BYTES * ((long) PAGE_KEYS * pages.size() + tail.length));
             pages.clear();

@@ -1,5 +1,6 @@
 package tarn.query.functions.percentile;
 
+import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -9,6 +10,7 @@ import tarn.api.data.ColumnType;
 import tarn.api.data.Rows;
 import tarn.api.data.Vector;
 import tarn.api.function.HolisticAccumulator;
+import tarn.api.function.MovingAccumulator;
 import tarn.api.function.StateMemory;
 import tarn.columns.function.PartialStateWriter;
 import tarn.columns.vector.ScalarValues;
@@ -105,21 +107,43 @@ final class PercentileAccumulator implements HolisticAccumulator {
         PartialStateWriter writer = new PartialStateWriter(STATE, sink);
         for (int group = 0; group < bags.length; group++) {
             int owner = group;
-            if (!bags[group].pages().isEmpty()) {
-                int[] groups = new int[KeyBag.PAGE_KEYS];
+            for (long[] page : bags[group].pages()) {
+                int[] groups = new int[page.length];
                 Arrays.fill(groups, group);
-                bags[group]
-                        .pages()
-                        .forEach(page -> sink.accept(
-                                groups, List.of(new Vector.Longs(ColumnType.INT, page, null), ONCE_EACH), page.length));
+                pushKeys(groups, page, page.length, sink);
             }
-            bags[group].forEachOther((key, same, count) -> {
+            bags[group].forEachCounted((key, same, count) -> {
                 writer.column(0).addLong(key);
                 writer.column(1).addLong(count);
                 writer.endRow(owner);
             });
         }
         writer.flush();
+        pushTails(sink);
+    }
+
+    /** The short lists of many groups share a block. */
+    private void pushTails(PartialStateSink sink) {
+        for (int group = 0; group < bags.length; ) {
+            int end = group;
+            int rows = 0;
+            for (; end < bags.length && rows + bags[end].tail().remaining() <= KeyBag.PAGE_KEYS; end++) {
+                rows += bags[end].tail().remaining();
+            }
+            int[] groups = new int[rows];
+            LongBuffer keys = LongBuffer.allocate(rows);
+            for (; group < end; group++) {
+                int start = keys.position();
+                Arrays.fill(groups, start, keys.put(bags[group].tail()).position(), group);
+            }
+            if (rows > 0) {
+                pushKeys(groups, keys.array(), rows, sink);
+            }
+        }
+    }
+
+    private static void pushKeys(int[] groups, long[] keys, int rows, PartialStateSink sink) {
+        sink.accept(groups, List.of(new Vector.Longs(ColumnType.INT, keys, null), ONCE_EACH), rows);
     }
 
     @Override
@@ -139,6 +163,11 @@ final class PercentileAccumulator implements HolisticAccumulator {
             percentile.addValue(bags[group].count(), (low, high) -> found, result);
         }
         return result.build();
+    }
+
+    @Override
+    public MovingAccumulator newMovingAccumulator() {
+        return new MovingPercentile(percentile, type, memory);
     }
 
     @Override

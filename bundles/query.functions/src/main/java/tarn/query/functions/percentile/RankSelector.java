@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.ThreadLocalRandom;
+import tarn.columns.expression.VectorComparisons;
 
 /** Finds the keys of given ranks without sorting them all. */
 final class RankSelector {
@@ -14,9 +15,10 @@ final class RankSelector {
     /** The keys of a rank, counted from 0, and of the same or the next one. It reorders the keys. */
     static long[] selectInPlace(long[] keys, int count, int lowRank, int highRank) {
         partition(keys, count, lowRank);
-        long high = highRank == lowRank
-                ? keys[lowRank]
-                : Arrays.stream(keys, highRank, count).min().orElseThrow();
+        long high = keys[highRank];
+        for (int i = highRank + 1; i < count && highRank > lowRank; i++) {
+            high = Math.min(high, keys[i]);
+        }
         return new long[] {keys[lowRank], high};
     }
 
@@ -25,7 +27,7 @@ final class RankSelector {
      * sample gives two bounds that almost surely enclose the ranks, and one pass collects the few keys between them.
      */
     static long[] select(List<long[]> pages, long count, long lowRank, long highRank) {
-        long[] sample = sortedSample(pages, count, (int) (2 * Math.sqrt((double) count)));
+        long[] sample = sortedSample(pages, count);
         int middle = (int) (lowRank * sample.length / count);
         // With a margin as wide as the sample the bounds enclose every key, so the loop ends.
         for (int margin = (int) (1.5 * Math.sqrt(sample.length)); ; margin *= 2) {
@@ -41,10 +43,10 @@ final class RankSelector {
     }
 
     /** Random keys from the first {@code count} of some pages. */
-    static long[] sortedSample(List<long[]> pages, long count, int size) {
+    static long[] sortedSample(List<long[]> pages, long count) {
         SplittableRandom random = new SplittableRandom(count);
         int pageKeys = pages.get(0).length;
-        long[] sample = new long[size];
+        long[] sample = new long[(int) (2 * Math.sqrt((double) count))];
         Arrays.setAll(sample, i -> {
             long position = random.nextLong(count);
             return pages.get((int) (position / pageKeys))[(int) (position % pageKeys)];
@@ -75,18 +77,13 @@ final class RankSelector {
             int next = count;
             int less = 0;
             for (long key : page) {
-                int under = isLess(key, least);
+                int under = VectorComparisons.isLess(key, least);
                 kept[next] = key;
-                next += 1 - under - isLess(greatest, key);
+                next += 1 - under - VectorComparisons.isLess(greatest, key);
                 less += under;
             }
             count = next;
             below += less;
-        }
-
-        /** The sign of half the difference, which cannot overflow. */
-        private static int isLess(long left, long right) {
-            return (int) (((left >> 1) - (right >> 1) - (~left & right & 1)) >>> 63);
         }
     }
 

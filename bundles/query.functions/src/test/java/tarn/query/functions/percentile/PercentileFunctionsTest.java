@@ -20,11 +20,13 @@ import tarn.api.data.Block;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
 import tarn.api.error.TarnException;
+import tarn.api.function.MovingAccumulator;
 import tarn.api.function.Overload;
 import tarn.api.function.SqlFunction;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
+import tarn.columns.aggregate.Accumulators;
 import tarn.columns.aggregate.HashAggregation;
 import tarn.columns.aggregate.SpillingAggregation;
 import tarn.columns.memory.MemoryBudget;
@@ -148,6 +150,27 @@ class PercentileFunctionsTest {
                     .sorted()
                     .toArray();
             assertEquals(bySorting(own, 0.5), result.get(0).vectors().get(1).get(key));
+        }
+    }
+
+    @Test
+    void aMovingPercentileFollowsItsFrame() {
+        double[] values = sample("tenths", 500);
+        List<Vector> inputs = List.of(new Vector.Doubles(values, null));
+        try (MemoryBudget.Reservation memory = MemoryBudget.reserve()) {
+            MovingAccumulator moving = Accumulators.of(exact(0.25), memory).newMovingAccumulator();
+            for (int row = 0; row < values.length; row++) {
+                moving.add(inputs, row, row + 1);
+                moving.remove(inputs, Math.max(0, row - 10), Math.max(0, row - 9));
+                moving.record();
+            }
+            Vector results = moving.results();
+            for (int row = 0; row < values.length; row++) {
+                double[] frame = Arrays.stream(values, Math.max(0, row - 9), row + 1)
+                        .sorted()
+                        .toArray();
+                assertEquals(bySorting(frame, 0.25), results.get(row));
+            }
         }
     }
 

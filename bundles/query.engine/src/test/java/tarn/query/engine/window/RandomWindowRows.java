@@ -25,7 +25,7 @@ import tarn.columns.vector.VectorBuilder;
 import tarn.query.engine.testing.InMemoryOperatorContext;
 
 /** A random table with nulls, ties and extreme values, in blocks of random sizes. */
-final class RandomReadings {
+final class RandomWindowRows {
     static final List<Column> COLUMNS = List.of(
             new Column("id", ColumnType.INT),
             new Column("dev", ColumnType.TEXT),
@@ -41,7 +41,7 @@ final class RandomReadings {
     final ScanNode scan;
     private final List<Block> blocks = new ArrayList<>();
 
-    RandomReadings(long seed, int count) {
+    RandomWindowRows(long seed, int count) {
         random = new Random(seed * 0x9E3779B97F4A7C15L);
         int devices = 1 + random.nextInt(random.nextBoolean() ? 4 : count + 1);
         int nullShare = random.nextInt(3) * 15;
