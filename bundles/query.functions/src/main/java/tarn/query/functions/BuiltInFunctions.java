@@ -5,6 +5,7 @@ import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Component;
 import tarn.api.function.FunctionLibrary;
 import tarn.api.function.SqlFunction;
+import tarn.query.functions.aggregate.BitAggregateFunction;
 import tarn.query.functions.aggregate.BooleanAggregateFunction;
 import tarn.query.functions.aggregate.CorrelationFunction;
 import tarn.query.functions.aggregate.CovarianceFunction;
@@ -26,9 +27,11 @@ import tarn.query.functions.encoding.Md5Function;
 import tarn.query.functions.format.ParseTimestampFunction;
 import tarn.query.functions.format.StrftimeFunction;
 import tarn.query.functions.format.ToCharFunction;
+import tarn.query.functions.json.ArrayLengthFunction;
 import tarn.query.functions.json.JsonArrayLengthFunction;
 import tarn.query.functions.json.JsonExtractFunction;
 import tarn.query.functions.json.JsonExtractPathFunction;
+import tarn.query.functions.json.JsonTypeFunction;
 import tarn.query.functions.math.AbsFunction;
 import tarn.query.functions.math.Atan2Function;
 import tarn.query.functions.math.BitFunction;
@@ -50,6 +53,7 @@ import tarn.query.functions.percentile.DiscretePercentileFunction;
 import tarn.query.functions.regex.RegexSubstringFunction;
 import tarn.query.functions.regex.RegexpCountFunction;
 import tarn.query.functions.regex.RegexpLikeFunction;
+import tarn.query.functions.regex.RegexpMatchFunction;
 import tarn.query.functions.regex.RegexpReplaceFunction;
 import tarn.query.functions.regex.RegexpSubstrFunction;
 import tarn.query.functions.summary.RangeFunction;
@@ -61,6 +65,7 @@ import tarn.query.functions.text.InitCapFunction;
 import tarn.query.functions.text.LeftRightFunction;
 import tarn.query.functions.text.LengthFunction;
 import tarn.query.functions.text.LowerFunction;
+import tarn.query.functions.text.OctetLengthFunction;
 import tarn.query.functions.text.PadFunction;
 import tarn.query.functions.text.PositionFunction;
 import tarn.query.functions.text.RepeatFunction;
@@ -165,6 +170,7 @@ public final class BuiltInFunctions implements FunctionLibrary {
                     new UpperFunction(),
                     new InitCapFunction(),
                     new LengthFunction(),
+                    new OctetLengthFunction(),
                     new SubstringFunction(),
                     new LeftRightFunction(),
                     new TrimFunction(),
@@ -189,12 +195,18 @@ public final class BuiltInFunctions implements FunctionLibrary {
                     new RegexpLikeFunction(),
                     new RegexpCountFunction(),
                     new RegexpSubstrFunction(),
+                    new RegexpMatchFunction(),
                     new RegexSubstringFunction(),
                     new RegexpReplaceFunction());
         }
 
         private static List<SqlFunction> json() {
-            return List.of(new JsonExtractPathFunction(), new JsonExtractFunction(), new JsonArrayLengthFunction());
+            return List.of(
+                    new JsonExtractPathFunction(),
+                    new JsonExtractFunction(),
+                    new JsonArrayLengthFunction(),
+                    new ArrayLengthFunction(),
+                    new JsonTypeFunction());
         }
 
         private static List<SqlFunction> formats() {
@@ -211,6 +223,7 @@ public final class BuiltInFunctions implements FunctionLibrary {
                     new DiscretePercentileFunction(),
                     new ApproximatePercentileFunction(),
                     new BooleanAggregateFunction(),
+                    new BitAggregateFunction(),
                     new StringAggFunction());
         }
 

@@ -18,16 +18,17 @@ import tarn.query.functions.support.FunctionErrors;
  * @param text the keyword as it is written, or the text to copy
  * @param keyword in upper case; empty for text to copy
  * @param number the keyword's field, if it is a number
- * @param padded false after {@code FM}
+ * @param padded false after {@code FM}, and after {@code TM}, whose language is always English
  * @param suffix {@code TH} or {@code th} for an ordinal number; otherwise empty
  */
 record TimePatternPart(
         String text, String keyword, @Nullable TimePatternField number, boolean padded, String suffix) {
     private static final int MAX_PATTERN_LENGTH = 1_000;
-    private static final List<String> WORDS =
-            List.of("MONTH", "MON", "DAY", "DY", "AM", "PM", "A.M.", "P.M.", "TZH", "TZM", "TZ", "OF");
+    private static final List<String> WORDS = List.of(
+            "MONTH", "MON", "DAY", "DY", "AM", "PM", "A.M.", "P.M.", "TZH", "TZM", "TZ", "OF", "AD", "BC", "A.D.",
+            "B.C.", "RM", "Y,YYY");
     private static final Pattern PART = Pattern.compile(
-            "(FM|fm)?(?:(" + spellings(WORDS.stream()) + "|Month|Mon|Day|Dy)|("
+            "(FM|fm|(?:TM|tm)(?=(?i:mon|day|dy)))?(?:(" + spellings(WORDS.stream()) + "|Month|Mon|Day|Dy)|("
                     + spellings(Arrays.stream(TimePatternField.values()).map(Enum::name))
                     + ")(TH|th)?)|\"([^\"]*)\"?|FX|fx|\\\\(\")|(.)",
             Pattern.DOTALL);

@@ -11,6 +11,8 @@ final class TimePatternPrinter {
     private static final int LONGEST_NAME = "September".length();
     private static final DateTimeFormatter ZONE_NAME = DateTimeFormatter.ofPattern("zzz", Locale.US);
 
+    private static final List<String> ROMAN_MONTHS = List.of("I II III IV V VI VII VIII IX X XI XII".split(" "));
+
     private TimePatternPrinter() {}
 
     static String print(List<TimePatternPart> pattern, ZonedDateTime time) {
@@ -21,7 +23,7 @@ final class TimePatternPrinter {
                 text.append(part.keyword().isEmpty() ? part.text() : inCaseOf(part, word(part, time)));
             } else {
                 long value = field.of(time);
-                text.append(zeroPadded(value, part.padded() || field.isFraction() ? field.digits() : 0));
+                text.append(digits(part, field, Long.toString(value)));
                 text.append(
                         part.suffix().isEmpty()
                                 ? ""
@@ -33,6 +35,10 @@ final class TimePatternPrinter {
         return text.toString();
     }
 
+    static String digits(TimePatternPart part, TimePatternField field, String number) {
+        return zeroPadded(number, part.padded() || field.isFraction() ? field.digits() : 0);
+    }
+
     private static String word(TimePatternPart part, ZonedDateTime time) {
         int offset = time.getOffset().getTotalSeconds() / 60;
         return switch (part.keyword()) {
@@ -42,6 +48,13 @@ final class TimePatternPrinter {
             case "DY" -> time.getDayOfWeek().name().substring(0, 3);
             case "AM", "PM" -> time.getHour() < 12 ? "AM" : "PM";
             case "A.M.", "P.M." -> time.getHour() < 12 ? "A.M." : "P.M.";
+            case "AD", "BC" -> "AD";
+            case "A.D.", "B.C." -> "A.D.";
+            case "RM" ->
+                part.padded()
+                        ? String.format("%-4s", ROMAN_MONTHS.get(time.getMonthValue() - 1))
+                        : ROMAN_MONTHS.get(time.getMonthValue() - 1);
+            case "Y,YYY" -> time.getYear() / 1_000 + "," + zeroPadded(time.getYear() % 1_000, 3);
             case "TZ" -> time.getZone().equals(ZoneOffset.UTC) ? "UTC" : ZONE_NAME.format(time);
             case "TZH" -> offsetHours(offset);
             case "TZM" -> zeroPadded(Math.abs(offset) % 60, 2);
@@ -66,8 +79,8 @@ final class TimePatternPrinter {
         return (minutes < 0 ? "-" : "+") + zeroPadded(Math.abs(minutes) / 60, 2);
     }
 
-    private static String zeroPadded(long value, int digits) {
-        String text = Long.toString(value);
+    private static String zeroPadded(Object number, int digits) {
+        String text = number.toString();
         return text.length() >= digits ? text : "0".repeat(digits - text.length()) + text;
     }
 

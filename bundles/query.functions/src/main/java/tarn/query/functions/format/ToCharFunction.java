@@ -29,7 +29,7 @@ public final class ToCharFunction extends DeclaredFunction implements FunctionMa
         super(
                 new FunctionHelp(
                         "Formats",
-                        "A time or a number as text, by one of PostgreSQL's patterns.",
+                        "A time, a number or a length of time as text, by one of PostgreSQL's patterns.",
                         "to_char(timestamp '2026-03-01 14:05', 'Dy DD Mon YYYY HH24:MI')",
                         "Sun 01 Mar 2026 14:05"),
                 Signature.of(
@@ -70,13 +70,16 @@ public final class ToCharFunction extends DeclaredFunction implements FunctionMa
                             patterns.apply(row.text(1)),
                             Timestamps.instant(row.integer(0)).atZone(zones.apply(row.text(2)))));
         }
-        Function<String, NumberPattern> patterns = RowKernels.cachingLast(NumberPattern::new);
+        Function<String, Function<BigDecimal, String>> patterns =
+                RowKernels.cachingLast(pattern -> DurationPattern.fits(pattern)
+                        ? new DurationPattern(pattern)::print
+                        : new NumberPattern(pattern)::print);
         return RowKernels.map(
                 ColumnType.TEXT,
                 arguments,
                 rows,
                 row -> patterns.apply(row.text(1))
-                        .print(
+                        .apply(
                                 row.value(0) instanceof Double real
                                         ? new BigDecimal(ScalarValues.formatDouble(real))
                                         : BigDecimal.valueOf(row.integer(0))));

@@ -23,7 +23,9 @@ public final class JsonArrayLengthFunction extends DeclaredFunction implements S
                         "json_array_length('[4, [7, 8]]')",
                         "2"),
                 Signature.of("json_array_length", ColumnType.INT, TEXT.named("json")),
-                Signature.of("json_array_length", ColumnType.INT, TEXT.named("json"), TEXT.named("path")));
+                Signature.of("json_array_length", ColumnType.INT, TEXT.named("json"), TEXT.named("path")),
+                Signature.of("jsonb_array_length", ColumnType.INT, TEXT.named("json")),
+                Signature.of("cardinality", ColumnType.INT, TEXT.named("json")));
     }
 
     @Override

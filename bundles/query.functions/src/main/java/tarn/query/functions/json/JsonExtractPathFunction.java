@@ -5,6 +5,7 @@ import static tarn.api.function.Signature.ParameterType.TEXT;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
@@ -24,10 +25,14 @@ public final class JsonExtractPathFunction extends DeclaredFunction implements S
                         "The value at some keys and indexes, as JSON or as plain text. Also written `json -> key` and `json ->> key`. A single key that starts with `$.` or `$[` is a path.",
                         "'{\"axes\": [4, 7]}' -> 'axes' ->> 1",
                         "7"),
-                Signature.of("json_extract_path", ColumnType.TEXT, TEXT.named("json"), TEXT.named("key"))
-                        .repeatingLast(),
-                Signature.of("json_extract_path_text", ColumnType.TEXT, TEXT.named("json"), TEXT.named("key"))
-                        .repeatingLast());
+                Stream.of(
+                                "json_extract_path",
+                                "json_extract_path_text",
+                                "jsonb_extract_path",
+                                "jsonb_extract_path_text")
+                        .map(name -> Signature.of(name, ColumnType.TEXT, TEXT.named("json"), TEXT.named("key"))
+                                .repeatingLast())
+                        .toArray(Signature[]::new));
     }
 
     @Override

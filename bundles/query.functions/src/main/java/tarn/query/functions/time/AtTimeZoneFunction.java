@@ -27,7 +27,7 @@ public final class AtTimeZoneFunction extends DeclaredFunction implements Functi
         super(
                 new FunctionHelp(
                         "Time",
-                        "Also written `time AT TIME ZONE zone`. The time as that zone's clock shows it. A time in quotes without an offset, or one that AT TIME ZONE has just made, goes the other way: it is read on that zone's clock.",
+                        "Also written `time AT TIME ZONE zone`. The time as that zone's clock shows it. A time in quotes without an offset, one cast to `timestamp`, or one that AT TIME ZONE has made, goes the other way: it is read on that zone's clock.",
                         "timestamp '2026-07-01 10:00Z' at time zone 'Europe/Berlin'",
                         "2026-07-01T12:00:00.000000Z"),
                 Signature.of(
@@ -57,7 +57,7 @@ public final class AtTimeZoneFunction extends DeclaredFunction implements Functi
             return move(ZoneArguments.TO_WALL_CLOCK, moved.get().get(0), zone, arguments.get(2));
         }
         return move(
-                isWallTime(time) ? WallClockFunction.FROM_WALL_CLOCK : ZoneArguments.TO_WALL_CLOCK,
+                moved.isPresent() ? WallClockFunction.FROM_WALL_CLOCK : ZoneArguments.TO_WALL_CLOCK,
                 MacroArguments.time(time, "timezone", context),
                 zone,
                 arguments.get(2));
@@ -71,13 +71,5 @@ public final class AtTimeZoneFunction extends DeclaredFunction implements Functi
 
     private static boolean hasNoOffset(String text) {
         return new Timestamps(ZoneOffset.UTC).parseOrEpoch(text) != new Timestamps(ZoneOffset.MAX).parseOrEpoch(text);
-    }
-
-    /** Whether a time is computed from a wall time, as by {@code date_trunc} or by adding an interval. */
-    private static boolean isWallTime(Expr time) {
-        if (time instanceof Expr.FunctionCall call && call.overload().function() instanceof WallClockFunction) {
-            return ZoneArguments.wallClockOperands(time).isPresent();
-        }
-        return time.type() == ColumnType.TIMESTAMP && time.operands().stream().anyMatch(AtTimeZoneFunction::isWallTime);
     }
 }

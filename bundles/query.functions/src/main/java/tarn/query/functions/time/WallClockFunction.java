@@ -11,6 +11,8 @@ import tarn.api.data.Vector;
 import tarn.api.function.FunctionHelp;
 import tarn.api.function.ScalarFunction;
 import tarn.api.function.Signature;
+import tarn.api.query.Expr;
+import tarn.api.query.FunctionMacro;
 import tarn.columns.function.DeclaredFunction;
 import tarn.columns.function.NumberKernels;
 import tarn.columns.time.ZoneClock;
@@ -21,7 +23,7 @@ import tarn.query.functions.support.ZoneArguments;
  * Moves a time between clocks. A timestamp has no zone of its own, so another zone's wall time is held as the instant
  * at which the query's clock shows the same.
  */
-public final class WallClockFunction extends DeclaredFunction implements ScalarFunction {
+public final class WallClockFunction extends DeclaredFunction implements FunctionMacro, ScalarFunction {
     static final String FROM_WALL_CLOCK = "from_wall_clock";
 
     public WallClockFunction() {
@@ -39,6 +41,12 @@ public final class WallClockFunction extends DeclaredFunction implements ScalarF
                         TIMESTAMP.named("time"),
                         TEXT.named("zone"),
                         QUERY_ZONE.named("query_zone")));
+    }
+
+    @Override
+    public Expr expand(Signature signature, List<Expr> arguments, MacroContext context) {
+        return callWith(
+                signature, List.of(arguments.get(0), ZoneArguments.checked(arguments.get(1)), arguments.get(2)));
     }
 
     @Override

@@ -114,7 +114,7 @@ final class FromAnalyzer {
                         values.next(),
                         Field.FieldKind.EXTENSION,
                         new Field.FieldOrigin(null, source.name()),
-                        false)));
+                        "")));
         return new Relation(rows.plan(), fields, rows.names(), rows.extensions());
     }
 
@@ -151,8 +151,9 @@ final class FromAnalyzer {
 
     private Relation series(SyntaxNode.Call call, String name, QueryEnvironment environment) {
         if (!call.name().equals(SERIES)) {
-            throw SqlErrors.semanticError("The only function that returns rows is generate_series(). Put " + call.name()
-                    + "() in the select list.");
+            throw SqlErrors.semanticError(
+                    call.name()
+                            + "() cannot be in FROM: the only function that returns rows is generate_series(). For the elements of an array, write: select a[i] from t, generate_series(1, cardinality(a)) i.");
         }
         if (call.arguments().size() < 2 || call.arguments().size() > 3 || call.distinct()) {
             throw SqlErrors.semanticError("Write generate_series(start, stop) or generate_series(start, stop, step).");

@@ -127,6 +127,7 @@ final class SelectAnalyzer {
             List<SelectList.SelectEntry> selected = items.atPosition(key, Clause.GROUP_BY.name())
                     .or(() -> items.withAlias(key)
                             .filter(entry -> SelectList.isCallTo(entry.syntax(), "increments") || namesNoColumn(key)))
+                    .or(() -> items.withShortName(key, binder.scope()))
                     .map(List::of)
                     .orElseGet(() -> items.withCastsOf(key, binder, Clause.GROUP_BY));
             if (selected.isEmpty()) {
@@ -236,7 +237,10 @@ final class SelectAnalyzer {
     }
 
     private Optional<SelectList.SelectEntry> selectedBy(SyntaxNode key, String clause) {
-        return items.atPosition(key, clause).or(() -> items.withAlias(key)).or(() -> items.withColumnName(key));
+        return items.atPosition(key, clause)
+                .or(() -> items.withAlias(key))
+                .or(() -> items.withColumnName(key))
+                .or(() -> items.withShortName(key, binder.scope()));
     }
 
     /** The place of a value among the outputs, to which it is added if need be. */

@@ -45,6 +45,18 @@ final class SelectList implements SelectAliases {
             return item.value();
         }
 
+        /** See {@link Field#shortName}. */
+        String shortName() {
+            SyntaxNode value = item.value();
+            while (value instanceof SyntaxNode.Cast cast) {
+                value = cast.value();
+            }
+            if (value instanceof SyntaxNode.Call call && !item.aliased()) {
+                return call.name();
+            }
+            return value instanceof SyntaxNode.Name column && !item.aliased() ? column.name() : "";
+        }
+
         List<QueryPlan.ColumnCast> remainingCasts() {
             return item.casts().subList(computedCasts, item.casts().size());
         }
@@ -171,6 +183,17 @@ final class SelectList implements SelectAliases {
         return found.size() == 1 ? Optional.of(found.get(0)) : Optional.empty();
     }
 
+    /** The one entry that calls the function that a key names, as in {@code ORDER BY count}. */
+    Optional<SelectEntry> withShortName(SyntaxNode key, Scope scope) {
+        if (!(key instanceof SyntaxNode.Name name) || !name.table().isEmpty()) {
+            return Optional.empty();
+        }
+        List<SelectEntry> found = entries.stream()
+                .filter(entry -> entry.shortName().equals(name.name()))
+                .toList();
+        return found.size() == 1 && scope.find(name).isEmpty() ? Optional.of(found.get(0)) : Optional.empty();
+    }
+
     /** The entries whose trailing casts a key repeats, as {@code v::int} does. */
     List<SelectEntry> withCastsOf(SyntaxNode key, ExpressionBinder binder, Clause clause) {
         List<QueryPlan.ColumnCast> casts = new ArrayList<>();
@@ -221,21 +244,17 @@ final class SelectList implements SelectAliases {
                     : entry.field.withKind(Field.FieldKind.PLAIN);
         }
         SyntaxNode syntax = entry.syntax();
-        String name = !entry.item.aliased() && syntax instanceof SyntaxNode.Name column
+        // AnyLog's clients look for the key distinct(x).
+        boolean keepsName = entry.item.aliased() || entry.item.name().startsWith("distinct(");
+        String name = !keepsName && syntax instanceof SyntaxNode.Name column
                 ? scope.find(column).map(Field::name).orElse(entry.item.name())
                 : entry.item.name();
-        boolean date = isCallTo(syntax, "date")
-                || (syntax instanceof SyntaxNode.Cast cast && cast.type().name().equals("date"))
-                || (source != null && source.date());
         return new Field(
                 "",
                 name,
                 SqlLiterals.NULL,
                 Field.FieldKind.PLAIN,
                 source == null ? null : source.origin(),
-                date
-                        && (outermost
-                                ? entry.computedCasts == 0
-                                : entry.item.casts().isEmpty()));
+                entry.shortName());
     }
 }

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.stream.IntStream;
+import tarn.api.data.ColumnType;
 import tarn.api.plan.LimitNode;
 import tarn.api.plan.PlanNode;
 import tarn.api.plan.ProjectNode;
@@ -60,10 +61,10 @@ final class SetOperationAnalyzer {
             int position = fields.size();
             Expr.Ref column = columns.get(extensions + position);
             analysis.columns().name(column, field.name());
-            boolean date = inputs.stream()
-                    .allMatch(input -> input.fields().get(position).date());
+
             boolean extension = field.origin() != null && field.origin().table() == null;
-            fields.add(new Field("", field.name(), column, field.kind(), extension ? field.origin() : null, date));
+            fields.add(new Field(
+                    "", field.name(), column, field.kind(), extension ? field.origin() : null, field.shortName()));
         }
         PlanNode plan = new SetOperationNode(body.operator(), body.all(), plans, columns);
         return new Relation(plan, fields, List.of(), List.copyOf(columns.subList(0, extensions)));
@@ -159,10 +160,11 @@ final class SetOperationAnalyzer {
             for (int r = 0; r < rows.size(); r++) {
                 rows.get(r).set(c, values.get(r));
             }
-            columns.add(analysis.columns()
-                    .inheritUnit(
-                            written.get(0),
-                            analysis.columns().next(values.get(0).type())));
+            ColumnType type = values.get(0).type();
+            columns.add(analysis.meanings()
+                    .with(
+                            analysis.meanings().common(written, type),
+                            analysis.columns().next(type)));
         }
         return columns;
     }

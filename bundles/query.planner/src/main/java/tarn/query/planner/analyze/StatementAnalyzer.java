@@ -103,7 +103,7 @@ public final class StatementAnalyzer {
                     field.name(),
                     source.equals(IdentifierRules.normalise(source)) ? source : field.name(),
                     field.value().type(),
-                    casts.isEmpty() && field.date() ? AS_DATE : casts));
+                    casts.isEmpty() && analysis.meanings().of(field.value()).isDate() ? AS_DATE : casts));
         }
         PlanNode root = values.equals(rows.plan().columns()) ? rows.plan() : analysis.project(rows.plan(), values);
         return new QueryPlan(analysis.optimize(root), List.copyOf(columns));

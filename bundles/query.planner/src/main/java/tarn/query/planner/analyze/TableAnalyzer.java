@@ -128,6 +128,6 @@ final class TableAnalyzer {
                 analysis.columns().named(name, column.type()),
                 kind,
                 new Field.FieldOrigin(source, column.name()),
-                false);
+                "");
     }
 }

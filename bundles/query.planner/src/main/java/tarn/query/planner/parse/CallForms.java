@@ -1,6 +1,7 @@
 package tarn.query.planner.parse;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -8,6 +9,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tarn.api.query.Op;
+import tarn.columns.expression.Expressions;
 import tarn.query.planner.lex.SqlEscapes;
 import tarn.query.planner.syntax.SqlLiterals;
 import tarn.query.planner.syntax.SyntaxNode;
@@ -51,7 +53,9 @@ final class CallForms {
             }
             return new SyntaxNode.Constant(SqlLiterals.text(SqlEscapes.ofUnistr(text)));
         }
-        return call(name, arguments);
+        return name.equals(IntervalForms.MAKE_INTERVAL)
+                ? IntervalForms.make(Collections.nCopies(arguments.size(), ""), arguments)
+                : call(name, arguments);
     }
 
     static SyntaxNode swapped(String name, List<SyntaxNode> arguments) {
@@ -69,32 +73,23 @@ final class CallForms {
 
     /** {@code json #> '{key,0}'}. */
     static SyntaxNode jsonPath(String function, List<SyntaxNode> operands) {
-        String path = constant(operands.get(1)) instanceof String text ? text.strip() : "";
-        if (!path.startsWith("{") || !path.endsWith("}")) {
-            throw new IllegalArgumentException("#> and #>> take a path in quotes and braces, as in '{axis,0}'.");
+        return call(function, Expressions.concat(operands.subList(0, 1), ArrayLiterals.elements(operands.get(1))));
+    }
+
+    /** LIKE ignores the case of ASCII letters only, and has no escape unless it is given one. ILIKE is PostgreSQL's. */
+    static SyntaxNode ilike(SyntaxNode text, SyntaxNode pattern, @Nullable SyntaxNode escape) {
+        if (constant(pattern) instanceof String known && known.chars().allMatch(c -> c < 0x80 && c != '\\')) {
+            return like(text, pattern, escape);
         }
-        List<SyntaxNode> arguments = new ArrayList<>(List.of(operands.get(0)));
-        StringBuilder step = new StringBuilder();
-        boolean quoted = false;
-        int kept = 0;
-        for (int i = 1; i < path.length() - 1; i++) {
-            char c = path.charAt(i);
-            if (c == '"') {
-                quoted = !quoted;
-            } else if (c == ',' && !quoted) {
-                arguments.add(new SyntaxNode.Constant(SqlLiterals.text(step.substring(0, kept))));
-                step.setLength(0);
-                kept = 0;
-            } else if (quoted || !Character.isWhitespace(c)) {
-                kept = step.append(c == '\\' ? path.charAt(++i) : c).length();
-            } else if (kept > 0) {
-                step.append(c);
-            }
-        }
-        if (!path.substring(1, path.length() - 1).isBlank()) {
-            arguments.add(new SyntaxNode.Constant(SqlLiterals.text(step.substring(0, kept))));
-        }
-        return call(function, arguments);
+        return like(
+                SyntaxNode.operation(Op.LOWER, text),
+                SyntaxNode.operation(Op.LOWER, pattern),
+                escape == null ? new SyntaxNode.Constant(SqlLiterals.text("\\")) : escape);
+    }
+
+    static SyntaxNode like(SyntaxNode text, SyntaxNode pattern, @Nullable SyntaxNode escape) {
+        return new SyntaxNode.Operation(
+                Op.LIKE, escape == null ? List.of(text, pattern) : List.of(text, pattern, escape));
     }
 
     /** {@code array[index]} counts from 1 and has nothing before that, while a JSON path counts from 0. */
@@ -139,6 +134,9 @@ final class CallForms {
 
     /** @param labels for each argument the name before its {@code =>}, or else empty */
     static SyntaxNode withNamedArguments(String name, List<String> labels, List<SyntaxNode> arguments) {
+        if (name.equals(IntervalForms.MAKE_INTERVAL)) {
+            return IntervalForms.make(labels, arguments);
+        }
         List<String> parameters = PARAMETERS.get(name);
         if (parameters == null) {
             throw new IllegalArgumentException(name + "() takes no named arguments. Give them by position.");
@@ -177,7 +175,7 @@ final class CallForms {
         };
     }
 
-    private static @Nullable Object constant(SyntaxNode node) {
+    static @Nullable Object constant(SyntaxNode node) {
         return node instanceof SyntaxNode.Constant constant ? constant.value().value() : null;
     }
 }

@@ -92,7 +92,7 @@ final class CallRewriter {
         tokens.expect("as");
         ColumnCast type = operands.readType();
         tokens.expect(")");
-        return new CallHead(1, false, value -> new SyntaxNode.Cast(value.get(0), type, name.is("try_cast")));
+        return new CallHead(1, false, value -> IntervalForms.cast(value.get(0), type, name.is("try_cast")));
     }
 
     /** Consumes the closing parenthesis too, but does not add it, because WITHIN GROUP moves inside it. */

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BinaryOperator;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import net.sf.jsqlparser.expression.AnalyticExpression;
 import net.sf.jsqlparser.expression.AnyComparisonExpression;
@@ -179,7 +180,11 @@ final class ExpressionConverter {
             return negatedIf(true, convert(not.getExpression()));
         }
         if (tree instanceof IsNullExpression test) {
-            return negatedIf(test.isNot(), SyntaxNode.operation(Op.IS_NULL, convert(test.getLeftExpression())));
+            return combine(
+                    Op.AND,
+                    convertRow(test.getLeftExpression()).stream()
+                            .map(value -> negatedIf(test.isNot(), SyntaxNode.operation(Op.IS_NULL, value)))
+                            .toList());
         }
         if (tree instanceof IsBooleanExpression test) {
             SyntaxNode matches = negatedIf(true, negatedIf(test.isTrue(), convert(test.getLeftExpression())));
@@ -205,10 +210,7 @@ final class ExpressionConverter {
             return negatedIf(range.isNot(), SyntaxNode.operation(Op.AND, above, below));
         }
         if (tree instanceof LikeExpression like) {
-            List<Expression> operands = Stream.of(like.getLeftExpression(), like.getRightExpression(), like.getEscape())
-                    .filter(Objects::nonNull)
-                    .toList();
-            return negatedIf(like.isNot(), new SyntaxNode.Operation(Op.LIKE, convertAll(operands)));
+            return convertLike(like);
         }
         if (tree instanceof InExpression in) {
             return negatedIf(in.isNot(), convertIn(convertRow(in.getLeftExpression()), in.getRightExpression()));
@@ -221,6 +223,20 @@ final class ExpressionConverter {
             return convertBinary(binary);
         }
         throw masked.unreadable();
+    }
+
+    private SyntaxNode convertLike(LikeExpression like) {
+        SyntaxNode text = convert(like.getLeftExpression());
+        SyntaxNode right = convert(like.getRightExpression());
+        SyntaxNode escape = convertIfPresent(like.getEscape());
+        UnaryOperator<SyntaxNode> test = pattern -> negatedIf(
+                like.isNot(),
+                like.getLikeKeyWord() == LikeExpression.KeyWord.ILIKE
+                        ? CallForms.ilike(text, pattern, escape)
+                        : CallForms.like(text, pattern, escape));
+        return QuantifiedArrays.isOne(right)
+                ? QuantifiedArrays.testEach((SyntaxNode.Call) right, test)
+                : test.apply(right);
     }
 
     private SyntaxNode convertIn(List<SyntaxNode> values, Expression candidates) {
@@ -274,7 +290,12 @@ final class ExpressionConverter {
 
     /** Rows are ordered by the first pair of values that differ. */
     private SyntaxNode compareRows(List<SyntaxNode> left, Op comparison, List<SyntaxNode> right) {
-        List<SyntaxNode> tests = pairwise(left, right, (a, b) -> SyntaxNode.operation(comparison, a, b));
+        List<SyntaxNode> tests = pairwise(
+                left,
+                right,
+                (a, b) -> QuantifiedArrays.isOne(b)
+                        ? QuantifiedArrays.compare(a, comparison, (SyntaxNode.Call) b)
+                        : SyntaxNode.operation(comparison, a, b));
         if (tests.size() == 1 || comparison == Op.EQUAL || comparison == Op.NOT_EQUAL) {
             return combine(comparison == Op.EQUAL ? Op.AND : Op.OR, tests);
         }

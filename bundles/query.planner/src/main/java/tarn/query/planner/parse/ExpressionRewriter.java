@@ -78,8 +78,7 @@ final class ExpressionRewriter {
             SqlToken token = tokens.peek(0);
             if (token.kind() == TokenKind.CAST) {
                 ColumnCast type = operands.readType();
-                grouper.openCall(
-                        new CallHead(1, false, value -> new SyntaxNode.Cast(value.get(0), type, false)), token);
+                grouper.openCall(new CallHead(1, false, value -> IntervalForms.cast(value.get(0), type, false)), token);
                 out.add(")");
             } else if (tokens.accept("[")) {
                 rewriteSubscript(grouper, token);
@@ -106,7 +105,7 @@ final class ExpressionRewriter {
         if (tokens.peek(-2).is("array")) {
             throw tokens.errorAt(
                     tokens.peek(-2),
-                    "ARRAY is not supported. Write x in (1, 2), or put a column named array in double quotes.");
+                    "ARRAY is supported only after ANY and ALL. Use VALUES, or put a column named array in double quotes.");
         }
         grouper.openCall(new CallHead(2, false, CallForms::subscript), bracket);
         out.add(",");
@@ -123,7 +122,14 @@ final class ExpressionRewriter {
             if (!maskLiteralList()) {
                 rewriteParentheses();
             }
-        } else if (tokens.peek(0).isAny(QUANTIFIERS) && tokens.peek(1).is("(") && isQuantifiable(operator)) {
+        } else if (isAtQuantifier(operator)
+                && (tokens.isAt(2, "array", "[") || tokens.peek(2).kind() == TokenKind.STRING)) {
+            rewriteQuantifiedArray();
+        } else if (isAtQuantifier(operator)) {
+            if (operator.isLike()) {
+                throw tokens.errorAt(
+                        tokens.peek(0), "LIKE with ANY or ALL takes array[…], not a subquery. Use EXISTS.");
+            }
             out.add(tokens.next().is("all") ? "all (" : "any (");
             rewriteSubquery();
             queries.markAsQuery(start + 1);
@@ -138,12 +144,35 @@ final class ExpressionRewriter {
         grouper.reduce();
     }
 
-    private boolean isQuantifiable(SqlOperator operator) {
-        if (operator.is("like")) {
-            throw tokens.errorAt(
-                    tokens.peek(0), "LIKE with ANY or ALL is not supported. Join the patterns with OR or AND.");
+    private boolean isAtQuantifier(SqlOperator operator) {
+        return tokens.peek(0).isAny(QUANTIFIERS)
+                && tokens.peek(1).is("(")
+                && (operator.isLike() || operator.precedence() == Precedence.COMPARISON);
+    }
+
+    /** {@code ANY (ARRAY[a, b])} and {@code ANY ('{a,b}')} are written as a call. */
+    private void rewriteQuantifiedArray() {
+        SqlToken quantifier = tokens.next();
+        int start = out.size();
+        out.copy("(");
+        tokens.descend();
+        boolean listed = tokens.accept("array", "[");
+        int items = 0;
+        do {
+            rewrite();
+            items++;
+        } while (listed && out.copyIf(","));
+        if (listed) {
+            tokens.expect("]");
         }
-        return operator.precedence() == Precedence.COMPARISON;
+        tokens.ascend();
+        out.copy(")");
+        CallHead head = new CallHead(
+                items,
+                false,
+                values -> QuantifiedArrays.of(
+                        quantifier.is("all"), listed ? values : ArrayLiterals.elements(values.get(0))));
+        out.enclose(out.placeholder(head, quantifier) + " ", start, out.size(), "");
     }
 
     /** Masks a list of literals as one value, so that its length costs JSQLParser nothing. */
@@ -184,6 +213,9 @@ final class ExpressionRewriter {
             } else if (!tokens.accept("+")) {
                 break;
             }
+        }
+        if (tokens.isAt("row", "(")) {
+            tokens.next();
         }
         int start = out.size();
         SqlToken first = tokens.peek(0);

@@ -130,10 +130,7 @@ final class OperandReader {
         if (word.isAny(TYPES) && isAtTypedLiteral()) {
             ColumnCast type = readType();
             SyntaxNode text = readOperand();
-            // AnyLog's functions of these names also read 'now'.
-            return type.name().equals("timestamp") || type.name().equals("date")
-                    ? CallForms.call(type.name(), List.of(text))
-                    : new SyntaxNode.Cast(text, type, false);
+            return new SyntaxNode.Cast(text, type, false);
         }
         if (tokens.accept("null")) {
             return SyntaxNode.NULL;

@@ -68,7 +68,7 @@ final class OperatorGrouper {
         if (operator.is("and") && top != null && top.arity == Arity.UNFINISHED) {
             resume(operator, token, Arity.INFIX);
         } else if (operator.is("escape")) {
-            if (top == null || !top.operator.is("like") || top.arity != Arity.INFIX) {
+            if (top == null || !top.operator.isLike() || top.arity != Arity.INFIX) {
                 throw tokens.errorAt(token, "ESCAPE must follow the pattern of a LIKE.");
             }
             resume(operator, token, Arity.ESCAPED);

@@ -34,14 +34,15 @@ record SqlOperator(
                 define("is " + not + test, "is " + not + test, Precedence.IS, Binding.PREDICATE);
             }
             define("is " + not + "unknown", "is " + not + "null", Precedence.IS, Binding.PREDICATE);
-            for (String match : List.of("in", "between", "like")) {
+            for (String match : List.of("in", "between", "like", "ilike")) {
                 define(not + match, not + match, Precedence.MATCH, Binding.PREDICATE);
             }
-            define(not + "ilike", not + "like", Precedence.MATCH, Binding.PREDICATE);
         }
         for (String comparison : List.of("=", "<>", "<", "<=", ">", ">=")) {
             define(comparison, comparison, Precedence.COMPARISON, Binding.PREDICATE);
         }
+        define("isnull", "is null", Precedence.IS, Binding.PREDICATE);
+        define("notnull", "is not null", Precedence.IS, Binding.PREDICATE);
         define("==", "=", Precedence.COMPARISON, Binding.PREDICATE);
         define("!=", "<>", Precedence.COMPARISON, Binding.PREDICATE);
         define("escape", ESCAPE);
@@ -56,6 +57,9 @@ record SqlOperator(
         for (String match : List.of("~", "~*", "!~", "!~*")) {
             defineCall(match, Precedence.OTHER, operands -> CallForms.regexMatch(match, operands));
         }
+        Map.of("&", "bitand", "|", "bitor", "#", "bitxor", "<<", "shift_left", ">>", "shift_right")
+                .forEach((symbol, function) ->
+                        defineCall(symbol, Precedence.OTHER, operands -> CallForms.call(function, operands)));
         defineCall("->", Precedence.OTHER, operands -> CallForms.call(CallForms.JSON_VALUE, operands));
         defineCall("->>", Precedence.OTHER, operands -> CallForms.call(CallForms.JSON_TEXT, operands));
         defineCall("#>", Precedence.OTHER, operands -> CallForms.jsonPath(CallForms.JSON_VALUE, operands));
@@ -131,6 +135,10 @@ record SqlOperator(
     boolean is(String word) {
         int start = spelling.length() - word.length();
         return spelling.endsWith(word) && (start == 0 || spelling.charAt(start - 1) == ' ');
+    }
+
+    boolean isLike() {
+        return is("like") || is("ilike");
     }
 
     boolean isPostfix() {

@@ -1,6 +1,7 @@
 package tarn.query.planner.parse;
 
 import java.util.List;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.parser.CCJSqlParser;
@@ -24,6 +25,8 @@ import tarn.query.planner.syntax.ValueSyntax;
  * does not know, JSQLParser reads the whole query, and {@link QueryConverter} turns that tree into syntax records.
  */
 public final class SqlParser {
+    private static final Set<String> WRITING =
+            Set.of("insert", "update", "delete", "alter", "truncate", "merge", "copy");
     private static final int CACHE_SIZE = 128;
     private static final int MAX_CACHED_LENGTH = 800;
 
@@ -108,6 +111,11 @@ public final class SqlParser {
         }
 
         StatementSyntax statement() {
+            if (tokens.peek(0).isAny(WRITING) || tokens.isAt("create", "table") || tokens.isAt("drop", "table")) {
+                throw tokens.errorAt(
+                        tokens.peek(0),
+                        "Only SELECT, EXPLAIN, CREATE VIEW and DROP VIEW run here. Rows and tables are made by sending data, or by loading a .sql file.");
+            }
             if (tokens.accept("create")) {
                 return createView();
             }

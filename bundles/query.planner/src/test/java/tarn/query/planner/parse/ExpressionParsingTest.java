@@ -70,7 +70,7 @@ class ExpressionParsingTest {
         try_cast(a > 1 as numeric(5, 2)) ==> {value=greater(a, 1) type=numeric(5, 2) nullOnFailure}
         a::character varying(5) ==> {value=a type=character varying(5)}
         timestamp with time zone '2026-03-01' ==> {value='2026-03-01' type=timestamp with time zone}
-        date '2026-03-01' + interval '2' hour ==> add(date('2026-03-01'), {text=2 hour})
+        date '2026-03-01' + interval '2' hour ==> add({value='2026-03-01' type=date}, {text=2 hour})
         now() -3 days - 3d ==> subtract(subtract(now(), {count=3 unit=Days}), 3d)
         -9223372036854775808 + 12345678901234567890 ==> add(-9223372036854775808, '12345678901234567890')
         extract(HOUR from t) ==> extract('hour', t)

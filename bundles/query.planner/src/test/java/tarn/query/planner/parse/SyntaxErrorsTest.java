@@ -30,7 +30,8 @@ class SyntaxErrorsTest {
         select n, from m ==> lacks a column before FROM
         select n from m; drop table m ==> second statement
         delete from m ==> »delete«
-        drop table m ==> lacks VIEW
+        drop table m ==> Only SELECT
+        insert into m values (1) ==> Only SELECT
         select n from m limit -1 ==> LIMIT
         select n from m limit 1 where n = 1 ==> »where«
         select n from m having a group by n having b ==> repeated
@@ -66,7 +67,8 @@ class SyntaxErrorsTest {
         select n from m qualify n = 1 ==> QUALIFY
         select n from m group by rollup (n) ==> ROLLUP
         select n from m fetch first 1 row with ties ==> WITH TIES
-        select a = any (array[1]) ==> take a subquery
+        select a = any (1, 2) ==> take a subquery
+        select a = any ('1,2') ==> quotes and braces
         select abs(x => 1) ==> no named arguments
         select time_bucket('1h', t, zone => 'et') ==> timezone
         """)

@@ -14,6 +14,7 @@ import tarn.query.planner.analyze.typing.FunctionResolver;
 import tarn.query.planner.analyze.typing.OperatorResolver;
 import tarn.query.planner.analyze.typing.TimeArithmetic;
 import tarn.query.planner.analyze.typing.TypeCoercion;
+import tarn.query.planner.analyze.typing.ValueMeanings;
 import tarn.query.planner.optimize.PlanOptimizer;
 import tarn.query.planner.rewrite.ColumnIds;
 
@@ -22,6 +23,7 @@ public record Analysis(
         PlanningContext context,
         ColumnIds ids,
         ColumnRegistry columns,
+        ValueMeanings meanings,
         TypeCoercion coercion,
         OperatorResolver operators,
         FunctionResolver functions,
@@ -31,13 +33,15 @@ public record Analysis(
     public static Analysis of(PlanningContext context) {
         ZoneId zone = context.zone();
         ColumnIds ids = new ColumnIds();
-        ColumnRegistry columns = new ColumnRegistry(ids);
+        ValueMeanings meanings = new ValueMeanings();
+        ColumnRegistry columns = new ColumnRegistry(ids, meanings);
         TypeCoercion coercion = new TypeCoercion(zone, columns);
-        OperatorResolver operators = new OperatorResolver(coercion, columns);
-        FunctionResolver functions = new FunctionResolver(context, coercion, operators);
-        TimeArithmetic times = new TimeArithmetic(zone, coercion, operators, functions);
-        CastResolver casts = new CastResolver(zone, coercion, operators, functions, times);
-        return new Analysis(context, ids, columns, coercion, operators, functions, times, casts, new SizeLimits());
+        OperatorResolver operators = new OperatorResolver(coercion, meanings);
+        FunctionResolver functions = new FunctionResolver(context, coercion, operators, meanings);
+        TimeArithmetic times = new TimeArithmetic(zone, coercion, operators, functions, meanings);
+        CastResolver casts = new CastResolver(zone, coercion, operators, functions, times, meanings);
+        return new Analysis(
+                context, ids, columns, meanings, coercion, operators, functions, times, casts, new SizeLimits());
     }
 
     public PlanNode optimize(PlanNode plan) {

@@ -3,6 +3,7 @@ package tarn.query.planner.analyze.bind;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import tarn.api.data.ColumnType;
 import tarn.api.plan.GapFillNode;
@@ -10,6 +11,7 @@ import tarn.api.query.Expr;
 import tarn.query.planner.analyze.typing.CallArgument;
 import tarn.query.planner.analyze.typing.FunctionResolver;
 import tarn.query.planner.analyze.typing.TypeCoercion;
+import tarn.query.planner.analyze.typing.ValueMeaning;
 import tarn.query.planner.syntax.SqlErrors;
 import tarn.query.planner.syntax.SyntaxNode;
 
@@ -26,6 +28,9 @@ final class CallBinder {
             "locf",
             "interpolate",
             "generate_series");
+
+    private static final Set<String> DATE_MAKERS = Set.of("make_date", "to_date");
+    private static final Set<String> ZONELESS_TYPES = Set.of("timestamp", "timestamp without time zone");
 
     private final Analysis analysis;
     private final ExpressionBinder binder;
@@ -88,32 +93,47 @@ final class CallBinder {
 
     private Expr bindScalar(SyntaxNode.Call call, Clause clause) {
         List<CallArgument> arguments = binder.bindArguments(call, clause);
-        if (call.name().equals("timezone")
-                && arguments.size() == 2
-                && operandOfTimestamp(call.arguments().get(1)) instanceof SyntaxNode.Constant text
-                && TypeCoercion.spellsTime(text.value())) {
-            // In TIMESTAMP '…' AT TIME ZONE, the text is on that zone's clock and not on the query's.
-            arguments.set(1, CallArgument.of(text.value()));
+        if (call.name().equals("timezone") && arguments.size() == 2) {
+            return bindAtTimeZone(
+                    call.arguments().get(1),
+                    arguments.get(1).value(),
+                    arguments.get(0).value());
         }
-        if ((call.name().equals("extract") || call.name().equals("date_part")) && arguments.size() == 2) {
-            Expr from = arguments.get(1).value();
-            Optional<String> field = TypeCoercion.literalText(arguments.get(0).value());
-            if (field.isPresent()
-                    && (analysis.columns().isDuration(from) || arguments.get(1).interval() != null)) {
-                return analysis.times().extract(field.get(), from);
-            }
+        if (call.name().equals("extract") || call.name().equals("date_part")) {
+            return bindExtract(call, arguments, clause);
         }
-        return library.bindScalar(call, arguments, clause);
+        Expr result = library.bindScalar(call, arguments, clause);
+        return DATE_MAKERS.contains(call.name()) ? analysis.meanings().with(ValueMeaning.DATE, result) : result;
     }
 
-    /** What {@code TIMESTAMP x} or {@code x::timestamp} converts. Any other node is returned as it is. */
-    private static SyntaxNode operandOfTimestamp(SyntaxNode node) {
-        if (node instanceof SyntaxNode.Call call
-                && call.name().equals("timestamp")
-                && call.arguments().size() == 1) {
-            return call.arguments().get(0);
+    private Expr bindExtract(SyntaxNode.Call call, List<CallArgument> arguments, Clause clause) {
+        Optional<String> field = arguments.size() == 2
+                ? TypeCoercion.literalText(arguments.get(0).value())
+                : Optional.empty();
+        if (field.filter("epoch"::equalsIgnoreCase).isPresent()
+                && analysis.meanings().isWallTime(arguments.get(1).value())) {
+            return analysis.times().epochOfWallTime(arguments.get(1).value());
         }
-        return node instanceof SyntaxNode.Cast cast && cast.type().name().equals("timestamp") ? cast.value() : node;
+        Expr part = field.isPresent()
+                        && (analysis.meanings().isDuration(arguments.get(1).value())
+                                || arguments.get(1).interval() != null)
+                ? analysis.times().extract(field.get(), arguments.get(1))
+                : library.bindScalar(call, arguments, clause);
+        return part.type() == ColumnType.INT ? analysis.meanings().with(ValueMeaning.TIME_FIELD, part) : part;
+    }
+
+    /** In {@code TIMESTAMP '…'} or {@code x::timestamp AT TIME ZONE}, the time is on that zone's clock. */
+    private Expr bindAtTimeZone(SyntaxNode written, Expr time, Expr zone) {
+        SyntaxNode operand = written instanceof SyntaxNode.Cast cast
+                        && ZONELESS_TYPES.contains(cast.type().name())
+                ? cast.value()
+                : written;
+        if (operand instanceof SyntaxNode.Constant text && TypeCoercion.spellsTime(text.value())) {
+            // The function reads the text itself, since it may have an offset, or be an hour that the query's zone
+            // skips.
+            return analysis.functions().call("timezone", zone, text.value());
+        }
+        return analysis.times().atTimeZone(time, zone, !operand.equals(written));
     }
 
     private Expr bindFill(GapFillNode.FillMethod method, SyntaxNode.Call call, Clause clause) {
@@ -124,6 +144,6 @@ final class CallBinder {
         Expr filled = method == GapFillNode.FillMethod.LOCF
                 ? value
                 : TypeCoercion.convert(analysis.coercion().asNumber(value, usedBy), ColumnType.FLOAT);
-        return analysis.columns().inheritUnit(value, binder.grouping().addFill(method, filled));
+        return analysis.meanings().inherit(List.of(value), binder.grouping().addFill(method, filled));
     }
 }

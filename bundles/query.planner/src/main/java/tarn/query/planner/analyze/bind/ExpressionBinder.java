@@ -12,11 +12,14 @@ import tarn.api.query.Expr;
 import tarn.api.query.Interval;
 import tarn.api.query.Op;
 import tarn.api.sql.QueryPlan;
+import tarn.columns.expression.Expressions;
+import tarn.columns.expression.VectorComparisons;
 import tarn.query.planner.analyze.scope.Field;
 import tarn.query.planner.analyze.scope.Scope;
 import tarn.query.planner.analyze.typing.CallArgument;
 import tarn.query.planner.analyze.typing.IntervalValues;
 import tarn.query.planner.analyze.typing.TypeCoercion;
+import tarn.query.planner.analyze.typing.ValueMeaning;
 import tarn.query.planner.syntax.QuerySyntax;
 import tarn.query.planner.syntax.SqlErrors;
 import tarn.query.planner.syntax.SqlLiterals;
@@ -118,7 +121,7 @@ public final class ExpressionBinder {
         if (length.isPresent()) {
             Expr seconds = IntervalValues.seconds(length.get());
             // A month has no fixed length, so its seconds must not end up added to a time.
-            return length.get().months() == 0 ? analysis.columns().markDuration(seconds) : seconds;
+            return length.get().months() == 0 ? analysis.meanings().with(ValueMeaning.DURATION, seconds) : seconds;
         }
         if (node instanceof SyntaxNode.Operation operation) {
             return operation.op() == Op.ADD || operation.op() == Op.SUBTRACT
@@ -127,7 +130,10 @@ public final class ExpressionBinder {
                             operation.operands().get(0),
                             operation.operands().get(1),
                             clause)
-                    : analysis.operators().resolve(operation.op(), bindAll(operation.operands(), clause));
+                    : analysis.operators()
+                            .resolve(
+                                    operation.op(),
+                                    withTimesAsText(operation.op(), bindAll(operation.operands(), clause)));
         }
         if (node instanceof SyntaxNode.Call call) {
             return calls.bind(call, clause);
@@ -145,20 +151,33 @@ public final class ExpressionBinder {
         return repeated.isPresent() ? repeated.get() : bindSubquery(node, clause);
     }
 
+    /** {@code ||} shows a time as a result does, and a date is compared with a column of text as the text of a date. */
+    private List<Expr> withTimesAsText(Op op, List<Expr> operands) {
+        boolean besideText = VectorComparisons.outcomeMask(op) != 0
+                && operands.stream()
+                        .anyMatch(operand -> operand.type() == ColumnType.TEXT && !(operand instanceof Expr.Literal));
+        if (op != Op.CONCAT && !besideText) {
+            return operands;
+        }
+        return Expressions.map(operands, operand -> {
+            ValueMeaning meaning = analysis.meanings().of(operand);
+            boolean shown = besideText
+                    ? meaning.isDate() && !(operand instanceof Expr.Literal)
+                    : operand.type() == ColumnType.TIMESTAMP && meaning != ValueMeaning.DAY_START;
+            return shown ? analysis.functions().asText(operand) : operand;
+        });
+    }
+
     private Expr bindName(SyntaxNode.Name name, Clause clause) {
         boolean aliased =
                 clause.aliases() && name.table().isEmpty() && aliases.aliases().contains(name.name());
         if (aliased && prefersAlias(name, clause)) {
             return aliases.bindAlias(name.name(), this, clause.withoutAliases());
         }
-        boolean clock = name.table().isEmpty()
-                && (name.name().equals("current_timestamp") || name.name().equals("current_date"));
-        Optional<Field> field = scope.find(name);
-        if (field.isEmpty() && clock) {
-            return bind(new SyntaxNode.Call(name.name().substring("current_".length()), false, List.of()), clause);
-        }
-        return field.orElseThrow(() -> scope.unknownColumn(name, clause.aliases() ? aliases.aliases() : List.of()))
-                .value();
+        return scope.find(name)
+                .map(Field::value)
+                .or(() -> name.table().isEmpty() ? timeFunctions.clockNamed(name.name()) : Optional.empty())
+                .orElseThrow(() -> scope.unknownColumn(name, clause.aliases() ? aliases.aliases() : List.of()));
     }
 
     /** A column goes before an alias of its name, unless the query is grouped and the column has no single value. */
@@ -192,13 +211,23 @@ public final class ExpressionBinder {
             return addToTime(right, op, left);
         }
         boolean time = left.type() == ColumnType.TIMESTAMP
-                || (TypeCoercion.spellsTime(left) && analysis.columns().isDuration(right));
+                || (TypeCoercion.spellsTime(left) && analysis.meanings().isDuration(right));
         return time ? addToTime(left, op, right) : analysis.operators().resolve(op, left, right);
     }
 
     private Expr addToTime(Expr time, Op op, Expr other) {
-        if (analysis.columns().isDuration(other)) {
+        if (analysis.meanings().isDuration(other)) {
             return analysis.times().shift(time, op, other);
+        }
+        if (analysis.meanings().of(time).isDate() && other.type() == ColumnType.INT) {
+            return analysis.times().addDays(time, op, other);
+        }
+        if (op == Op.SUBTRACT
+                && analysis.meanings().common(List.of(time, other), ColumnType.TIMESTAMP) == ValueMeaning.DATE
+                && (other.type() == ColumnType.TIMESTAMP || TypeCoercion.spellsTime(other))) {
+            return analysis.times()
+                    .daysBetween(
+                            time, analysis.times().dateOf(analysis.coercion().asTime(other, "Subtraction")));
         }
         Optional<Interval> spelled =
                 TypeCoercion.spellsTime(other) ? Optional.empty() : IntervalValues.spelledBy(other);
@@ -225,11 +254,12 @@ public final class ExpressionBinder {
             operand = zone.value();
         }
         Expr value = bind(operand, clause);
-        if (cast.type().name().equals("interval") && analysis.columns().isDuration(value)) {
+        if (cast.type().name().equals("interval") && analysis.meanings().isDuration(value)) {
             return value;
         }
         boolean toTime = cast.type().name().equals("date") || cast.type().name().startsWith("timestamp");
-        return analysis.casts().apply(toTime ? timeFunctions.resolveNow(value) : value, chain, cast.nullOnFailure());
+        return analysis.casts()
+                .apply(toTime ? timeFunctions.resolveTimeWord(value) : value, chain, cast.nullOnFailure());
     }
 
     private Expr bindSubquery(SyntaxNode node, Clause clause) {

@@ -21,6 +21,7 @@ import tarn.query.planner.analyze.scope.Relation;
 import tarn.query.planner.analyze.scope.TimeColumns;
 import tarn.query.planner.analyze.typing.CallArgument;
 import tarn.query.planner.analyze.typing.OperatorResolver;
+import tarn.query.planner.analyze.typing.ValueMeaning;
 import tarn.query.planner.syntax.SqlErrors;
 import tarn.query.planner.syntax.SqlLiterals;
 import tarn.query.planner.syntax.SyntaxNode;
@@ -77,7 +78,7 @@ final class HeldValueBinder {
                         new HeldValuesNode.HeldValue(function, filter.apply(reading), maxHold, failedPoll),
                         () -> timeColumns.find(
                                 call.name(), List.of(value), binder.grouping().bucketedTimes()));
-        return duration ? analysis.columns().markDuration(column) : column;
+        return duration ? analysis.meanings().with(ValueMeaning.DURATION, column) : column;
     }
 
     /** True where a column of a value is null, and its {@code <name>_quality} or {@code quality} is other than good. */

@@ -65,9 +65,12 @@ final class IntervalExpressions {
         return switch (op) {
             case NEGATE -> evaluate(operands.get(0)).map(IntervalValues::negated);
             case ADD, SUBTRACT ->
-                evaluate(operands.get(1))
-                        .map(right -> op == Op.ADD ? right : IntervalValues.negated(right))
-                        .flatMap(right -> evaluate(operands.get(0)).map(left -> IntervalValues.sum(left, right)));
+                // The right side is not read unless the left is a length of time. After a time it may have AnyLog's
+                // letters.
+                evaluate(operands.get(0))
+                        .flatMap(left -> evaluate(operands.get(1))
+                                .map(right -> IntervalValues.sum(
+                                        left, op == Op.ADD ? right : IntervalValues.negated(right))));
             case MULTIPLY ->
                 product(operands.get(0), operands.get(1)).or(() -> product(operands.get(1), operands.get(0)));
             case DIVIDE ->

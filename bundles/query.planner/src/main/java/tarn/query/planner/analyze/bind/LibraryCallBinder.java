@@ -5,6 +5,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import tarn.api.plan.SortKey;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
@@ -20,8 +21,8 @@ import tarn.query.planner.syntax.WindowSyntax;
 
 /** Binds calls of the libraries' functions, and gives their aggregates to a group or a window. */
 final class LibraryCallBinder {
-    /** The functions that give a length of time when they are given one. */
-    private static final Set<String> UNIT_KEEPING = Set.of(
+    /** The functions that give a length of time or a date when they are given one. */
+    private static final Set<String> MEANING_KEEPING = Set.of(
             "min",
             "max",
             "sum",
@@ -53,11 +54,16 @@ final class LibraryCallBinder {
 
     private Expr callLibrary(SyntaxNode.Call call, List<CallArgument> arguments, CallSite site) {
         Expr result = analysis.functions().call(call.name(), arguments, site);
-        if (UNIT_KEEPING.contains(call.name())) {
-            arguments.forEach(argument -> analysis.columns().inheritUnit(argument.value(), result));
-            site.order().forEach(key -> analysis.columns().inheritUnit(key.value(), result));
+        if (!MEANING_KEEPING.contains(call.name())) {
+            return result;
         }
-        return result;
+        // The second argument of first() and last() only orders the rows.
+        int values = call.name().equals("first") || call.name().equals("last") ? 1 : arguments.size();
+        List<Expr> sources = Stream.concat(
+                        arguments.stream().limit(values).map(CallArgument::value),
+                        site.order().stream().map(SortKey::value))
+                .toList();
+        return analysis.meanings().inherit(sources, result);
     }
 
     Expr bindAggregate(SyntaxNode.Call call, Clause clause) {

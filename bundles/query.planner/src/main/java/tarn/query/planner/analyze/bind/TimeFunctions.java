@@ -17,6 +17,7 @@ import tarn.api.plan.SortKey;
 import tarn.api.plan.SortNode;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
+import tarn.api.sql.QueryPlan;
 import tarn.columns.expression.ConstantFolder;
 import tarn.query.planner.analyze.scope.ColumnReferences;
 import tarn.query.planner.analyze.typing.CallArgument;
@@ -24,6 +25,7 @@ import tarn.query.planner.analyze.typing.Conditions;
 import tarn.query.planner.analyze.typing.IntervalValues;
 import tarn.query.planner.analyze.typing.TimeArithmetic;
 import tarn.query.planner.analyze.typing.TypeCoercion;
+import tarn.query.planner.analyze.typing.ValueMeaning;
 import tarn.query.planner.syntax.SqlErrors;
 import tarn.query.planner.syntax.SqlLiterals;
 import tarn.query.planner.syntax.SyntaxNode;
@@ -51,7 +53,10 @@ public final class TimeFunctions {
             case "now" -> timestamp(binder.bindAll(CallBinder.requireArguments(call, 0, 0), clause));
             case "timestamp", "datetime", "date" -> {
                 Expr time = timestamp(binder.bindAll(CallBinder.requireArguments(call, 0, 1 + MAX_MODIFIERS), clause));
-                yield call.name().equals("date") ? analysis.times().startOf(time, ChronoUnit.DAYS) : time;
+                yield call.name().equals("date")
+                        ? analysis.meanings()
+                                .with(ValueMeaning.DAY_START, analysis.times().startOf(time, ChronoUnit.DAYS))
+                        : analysis.casts().toTimestamp(time);
             }
             case "period" -> period(call, clause);
             case "time_bucket_gapfill" -> gapFillBucket(call, clause);
@@ -70,16 +75,42 @@ public final class TimeFunctions {
         declared.put(call, column);
     }
 
-    /** The current time for the text 'now', and otherwise the value itself. */
-    Expr resolveNow(Expr value) {
-        return textOf(value).equals("now") ? SqlLiterals.time(analysis.context().now()) : value;
+    /** The value of a keyword such as {@code current_date}. */
+    Optional<Expr> clockNamed(String name) {
+        return switch (name) {
+            case "current_timestamp", "localtimestamp" -> Optional.of(now());
+            case "current_date" -> Optional.of(analysis.times().dateOf(now()));
+            case "current_time", "localtime" ->
+                Optional.of(analysis.casts().apply(now(), List.of(new QueryPlan.ColumnCast("time", "")), false));
+            default -> Optional.empty();
+        };
+    }
+
+    private Expr now() {
+        return SqlLiterals.time(analysis.context().now());
+    }
+
+    /** The time that a word such as 'now' or 'today' stands for, and otherwise the value itself. */
+    Expr resolveTimeWord(Expr value) {
+        return switch (textOf(value)) {
+            case "now" -> now();
+            case "epoch" -> SqlLiterals.time(0);
+            case "yesterday" -> daysFromToday(-1);
+            case "today" -> daysFromToday(0);
+            case "tomorrow" -> daysFromToday(1);
+            default -> value;
+        };
+    }
+
+    private Expr daysFromToday(long days) {
+        return analysis.times().addDays(analysis.times().dateOf(now()), Op.ADD, SqlLiterals.integer(days));
     }
 
     /** Binds {@code timestamp(when, modifier…)}. The time defaults to now. */
     private Expr timestamp(List<Expr> arguments) {
         Expr time = arguments.isEmpty()
-                ? SqlLiterals.time(analysis.context().now())
-                : analysis.coercion().asTime(resolveNow(arguments.get(0)), "A date or time function");
+                ? now()
+                : analysis.coercion().asTime(resolveTimeWord(arguments.get(0)), "A date or time function");
         for (int i = 1; i < arguments.size(); i++) {
             time = applyModifier(time, textOf(arguments.get(i)));
         }

@@ -88,7 +88,7 @@ public final class WindowBinder {
             default -> arguments.get(0).type();
         };
         Expr column = add(function, arguments, null, type, window, inner);
-        return written.isEmpty() ? column : analysis.columns().inheritUnit(written.get(0), column);
+        return written.isEmpty() ? column : analysis.meanings().inherit(List.of(written.get(0)), column);
     }
 
     private static List<Expr> arguments(SyntaxNode.Call call, List<Expr> written, int min, int max) {

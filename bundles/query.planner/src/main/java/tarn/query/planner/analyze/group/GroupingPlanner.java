@@ -142,7 +142,7 @@ public final class GroupingPlanner {
     public Expr rewrite(Expr value) {
         Expr key = varyingKeys.get(value);
         if (key != null) {
-            return key;
+            return analysis.meanings().with(analysis.meanings().of(value), key);
         }
         if (value instanceof Expr.Ref && rowColumns.contains(value)) {
             throw SqlErrors.semanticError(analysis.columns()
@@ -154,9 +154,9 @@ public final class GroupingPlanner {
         }
         return value.operands().isEmpty()
                 ? value
-                : analysis.columns()
-                        .inheritUnit(
-                                value,
+                : analysis.meanings()
+                        .with(
+                                analysis.meanings().of(value),
                                 value.withOperands(value.operands().stream()
                                         .map(this::rewrite)
                                         .toList()));

@@ -9,7 +9,7 @@ import tarn.api.query.Expr;
  *
  * @param relation the entry's alias or name; empty if it has none, or if USING has merged the column
  * @param origin null if it is computed
- * @param date whether a result shows it without the time of day
+ * @param shortName PostgreSQL's name for it, such as {@code max} for {@code max(x)}; empty if it has no other name
  */
 public record Field(
         String relation,
@@ -17,21 +17,21 @@ public record Field(
         Expr value,
         FieldKind kind,
         @Nullable FieldOrigin origin,
-        boolean date) {
+        String shortName) {
     public static Field computed(String name, Expr value) {
-        return new Field("", name, value, FieldKind.PLAIN, null, false);
+        return new Field("", name, value, FieldKind.PLAIN, null, "");
     }
 
     public Field withName(String newRelation, String newName) {
-        return new Field(newRelation, newName, value, kind, origin, date);
+        return new Field(newRelation, newName, value, kind, origin, newName.equals(name) ? shortName : "");
     }
 
     public Field withValue(Expr newValue) {
-        return new Field(relation, name, newValue, kind, origin, date);
+        return new Field(relation, name, newValue, kind, origin, shortName);
     }
 
     public Field withKind(FieldKind newKind) {
-        return new Field(relation, name, value, newKind, origin, date);
+        return new Field(relation, name, value, newKind, origin, shortName);
     }
 
     /** The column of a table that a field shows unchanged. An extension has no table, and is named as in a fragment. */

@@ -48,11 +48,26 @@ public record Scope(
         return findIn(alias, name)
                 .or(() -> IdentifierRules.columnsNamedBy(name).stream()
                         .flatMap(spelling -> findIn(alias, spelling).stream())
-                        .findFirst());
+                        .findFirst())
+                .or(() -> findByShortName(alias, name));
+    }
+
+    private Optional<Field> findByShortName(String alias, String name) {
+        return onlyOne(
+                relation.fields().stream()
+                        .filter(field -> field.shortName().equals(name)
+                                && (alias.isEmpty()
+                                        ? field.kind() != Field.FieldKind.MERGED
+                                        : field.relation().equals(alias)))
+                        .toList(),
+                name);
     }
 
     private Optional<Field> findIn(String alias, String name) {
-        List<Field> found = relation.find(alias, name);
+        return onlyOne(relation.find(alias, name), name);
+    }
+
+    private static Optional<Field> onlyOne(List<Field> found, String name) {
         if (found.size() > 1) {
             List<String> spellings = found.stream()
                     .map(field -> field.relation() + "." + name)

@@ -1,17 +1,19 @@
 package tarn.query.planner.analyze.typing;
 
 import java.time.ZoneId;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import tarn.api.data.ColumnType;
 import tarn.api.error.TarnException;
 import tarn.api.query.Expr;
+import tarn.api.query.Interval;
 import tarn.api.query.Op;
 import tarn.api.sql.QueryPlan;
 import tarn.columns.expression.ConstantFolder;
 import tarn.columns.time.TimeZoneNames;
+import tarn.columns.time.Timestamps;
 import tarn.kit.command.CastArguments;
 import tarn.kit.command.SpellingSuggester;
 import tarn.query.planner.syntax.SqlErrors;
@@ -22,6 +24,8 @@ public final class CastResolver {
     private static final int MAX_CHAIN = 32;
     private static final int MAX_WIDTH = 1_000;
     private static final int MAX_DIGITS = 100;
+    private static final int SECOND_DIGITS = 6;
+    private static final String ANY_DAY = "1970-01-01";
     private static final Expr WHITE_SPACE = SqlLiterals.text(" \t\n\r\f");
     private static final List<String> ONLY_SHOWN = List.of("format", "timediff", "timezone", "function");
     private static final List<String> COMMON_NAMES = List.of(
@@ -32,13 +36,16 @@ public final class CastResolver {
     private final OperatorResolver operators;
     private final FunctionResolver functions;
     private final TimeArithmetic times;
+    private final ValueMeanings meanings;
 
     public CastResolver(
             ZoneId zone,
             TypeCoercion coercion,
             OperatorResolver operators,
             FunctionResolver functions,
-            TimeArithmetic times) {
+            TimeArithmetic times,
+            ValueMeanings meanings) {
+        this.meanings = meanings;
         this.zone = zone;
         this.coercion = coercion;
         this.operators = operators;
@@ -96,16 +103,25 @@ public final class CastResolver {
             case "double", "double precision", "real", "float4", "float8" -> to(ColumnType.FLOAT, value, lenient);
             case "float" -> rounded(value, cast, cast.argument(), lenient);
             case "numeric", "decimal", "dec" -> rounded(value, cast, scaleOf(cast), lenient);
-            case "text", "str", "string", "json", "jsonb", "uuid", "name" -> to(ColumnType.TEXT, value, lenient);
-            case "varchar", "char", "character", "character varying", "char varying", "bpchar" -> {
-                Expr text = to(ColumnType.TEXT, value, lenient);
+            case "str" -> to(ColumnType.TEXT, value, lenient);
+            case "text", "string", "json", "jsonb", "uuid", "name" -> toText(value);
+            case "char", "character" ->
+                functions.call(
+                        "left",
+                        toText(value),
+                        cast.argument().isEmpty()
+                                ? SqlLiterals.integer(1)
+                                : count(cast, cast.argument(), Integer.MAX_VALUE));
+            case "varchar", "character varying", "char varying", "bpchar" -> {
+                Expr text = toText(value);
                 yield cast.argument().isEmpty()
                         ? text
                         : functions.call("left", text, count(cast, cast.argument(), Integer.MAX_VALUE));
             }
             case "timestamp", "timestamptz", "timestamp with time zone", "timestamp without time zone" ->
-                to(ColumnType.TIMESTAMP, value, lenient);
-            case "date" -> times.startOf(to(ColumnType.TIMESTAMP, value, lenient), ChronoUnit.DAYS);
+                roundedTime(to(ColumnType.TIMESTAMP, value, lenient), cast);
+            case "date" -> times.dateOf(to(ColumnType.TIMESTAMP, value, lenient));
+            case "time", "time without time zone" -> toTimeOfDay(value, cast, lenient);
             case "interval" ->
                 throw SqlErrors.semanticError("Only a constant can be cast to an interval."
                         + " Multiply a number by its unit, as in n * interval '1 second'.");
@@ -116,9 +132,55 @@ public final class CastResolver {
         };
     }
 
+    public Expr toTimestamp(Expr value) {
+        return to(ColumnType.TIMESTAMP, value, false);
+    }
+
+    private Expr toText(Expr value) {
+        return ConstantFolder.fold(functions.asText(value));
+    }
+
+    /** {@code timestamp(digits)} rounds the seconds. */
+    private Expr roundedTime(Expr time, QueryPlan.ColumnCast cast) {
+        if (cast.argument().isEmpty()) {
+            return time;
+        }
+        long digits = (Long) Objects.requireNonNull(
+                count(cast, cast.argument(), SECOND_DIGITS).value());
+        long step = (long) Math.pow(10, SECOND_DIGITS - digits);
+        return functions.call(
+                "date_bin",
+                SqlLiterals.text(new Interval(0, step).toString()),
+                times.shift(time, new Interval(0, step / 2)),
+                SqlLiterals.time(0));
+    }
+
+    /** A time of day is held as its seconds, as a length of time is. */
+    private Expr toTimeOfDay(Expr value, QueryPlan.ColumnCast cast, boolean lenient) {
+        Expr seconds;
+        if (meanings.isDuration(value)) {
+            Expr day = SqlLiterals.integer(Timestamps.DAY / Timestamps.SECOND);
+            seconds = operators.resolve(
+                    Op.REMAINDER, operators.resolve(Op.ADD, operators.resolve(Op.REMAINDER, value, day), day), day);
+        } else if (value.type().text() && !TypeCoercion.spellsTime(value)) {
+            Expr spelled = operators.resolve(Op.CONCAT, SqlLiterals.text(ANY_DAY + " "), value);
+            seconds = operators.resolve(
+                    Op.SUBTRACT, to(ColumnType.TIMESTAMP, spelled, lenient), SqlLiterals.text(ANY_DAY));
+        } else {
+            seconds = times.timeOfDay(coercion.asTime(value, "A cast to time"));
+        }
+        return meanings.with(
+                ValueMeaning.DURATION, ConstantFolder.fold(rounded(seconds, cast, cast.argument(), lenient)));
+    }
+
     private Expr to(ColumnType type, Expr value, boolean lenient) {
         if (value.type() == type || SqlLiterals.isNull(value)) {
-            return TypeCoercion.convert(value, type);
+            // A date becomes a timestamp, and a field of a time becomes an integer like any other.
+            ValueMeaning meaning = meanings.of(value);
+            Expr same = TypeCoercion.convert(value, type);
+            return meaning.isDate() || meaning == ValueMeaning.TIME_FIELD
+                    ? meanings.with(ValueMeaning.PLAIN, same)
+                    : same;
         }
         if (type == ColumnType.TIMESTAMP && value instanceof Expr.Literal && !lenient) {
             return coercion.asTime(value, "A cast");
@@ -178,7 +240,7 @@ public final class CastResolver {
                 SqlLiterals.text(texts.getValue().replace("\\", "\\\\")));
     }
 
-    private static Expr count(QueryPlan.ColumnCast cast, String text, int max) {
+    private static Expr.Literal count(QueryPlan.ColumnCast cast, String text, int max) {
         return SqlLiterals.number(CastArguments.unquote(text.strip()))
                 .filter(number -> number.value() instanceof Long count && count >= 0 && count <= max)
                 .orElseThrow(() -> SqlErrors.semanticError("::" + cast.name() + " takes a whole number from 0 to " + max
@@ -195,6 +257,6 @@ public final class CastResolver {
         }
         return SqlErrors.semanticError("There is no type " + SqlErrors.quote(cast.name()) + "."
                 + SpellingSuggester.hint(cast.name(), COMMON_NAMES)
-                + " The types are boolean, integer, float, text, timestamp and date. A bundle's cast " + remedy);
+                + " The types are boolean, integer, float, text, timestamp, date and time. A bundle's cast " + remedy);
     }
 }

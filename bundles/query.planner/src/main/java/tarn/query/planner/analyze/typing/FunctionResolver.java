@@ -34,10 +34,13 @@ public final class FunctionResolver {
     private final PlanningContext context;
     private final TypeCoercion coercion;
     private final OperatorResolver operators;
+    private final ValueMeanings meanings;
     private boolean usedLibraryCode;
     private int macroDepth;
 
-    public FunctionResolver(PlanningContext context, TypeCoercion coercion, OperatorResolver operators) {
+    public FunctionResolver(
+            PlanningContext context, TypeCoercion coercion, OperatorResolver operators, ValueMeanings meanings) {
+        this.meanings = meanings;
         this.context = context;
         this.coercion = coercion;
         this.operators = operators;
@@ -170,7 +173,7 @@ public final class FunctionResolver {
             case INT -> asInteger(value, usedBy);
             case FLOAT -> TypeCoercion.convert(coercion.asNumber(value, usedBy), ColumnType.FLOAT);
             case NUMBER -> coercion.asNumber(value, usedBy);
-            case TEXT -> value.type() == ColumnType.TIMESTAMP ? call("cast_text", value) : coercion.asText(value);
+            case TEXT -> asText(value);
             case TIMESTAMP -> coercion.asTime(value, usedBy);
             case INTERVAL ->
                 SqlLiterals.text(
@@ -182,6 +185,16 @@ public final class FunctionResolver {
                         : value;
         };
         return parameter.constant() ? ConstantFolder.fold(converted) : converted;
+    }
+
+    /** A value as a result shows it: a time in the query's zone, and a date without a time of day. */
+    public Expr asText(Expr value) {
+        if (value.type() != ColumnType.TIMESTAMP) {
+            return coercion.asText(value);
+        }
+        return meanings.of(value).isDate()
+                ? call("strftime", value, SqlLiterals.text("%Y-%m-%d"))
+                : call("cast_text", value);
     }
 
     private Expr asInteger(Expr value, String usedBy) {

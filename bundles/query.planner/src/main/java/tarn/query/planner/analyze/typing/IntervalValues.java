@@ -45,6 +45,12 @@ public final class IntervalValues {
                 ColumnType.FLOAT, ((double) length.months() * MONTH + length.micros()) / Timestamps.SECOND);
     }
 
+    /** As in PostgreSQL, a whole year counts as 365.25 days here. */
+    static Expr.Literal epoch(Interval length) {
+        long years = length.months() / 12;
+        return seconds(new Interval(length.months() % 12, length.micros() + years * (1_461 * Timestamps.DAY / 4)));
+    }
+
     public static Interval sum(Interval one, Interval other) {
         return exact(
                 BigDecimal.valueOf(one.months()).add(BigDecimal.valueOf(other.months())),

@@ -6,6 +6,7 @@ import java.util.stream.IntStream;
 import tarn.api.data.ColumnType;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
+import tarn.columns.expression.Expressions;
 import tarn.columns.time.Timestamps;
 import tarn.query.planner.syntax.SqlErrors;
 import tarn.query.planner.syntax.SqlLiterals;
@@ -13,10 +14,10 @@ import tarn.query.planner.syntax.SqlLiterals;
 /** Checks and coerces the operands of operators, and gives each call its result type. */
 public final class OperatorResolver {
     private final TypeCoercion coercion;
-    private final ColumnRegistry columns;
+    private final ValueMeanings meanings;
 
-    public OperatorResolver(TypeCoercion coercion, ColumnRegistry columns) {
-        this.columns = columns;
+    public OperatorResolver(TypeCoercion coercion, ValueMeanings meanings) {
+        this.meanings = meanings;
         this.coercion = coercion;
     }
 
@@ -25,13 +26,16 @@ public final class OperatorResolver {
     }
 
     public Expr resolve(Op op, List<Expr> operands) {
-        if (operands.stream().noneMatch(columns::isDuration)) {
-            return resolveTypes(op, operands);
+        boolean timed = op != Op.CONCAT && operands.stream().anyMatch(meanings::isDuration);
+        List<Expr> values = timed ? Expressions.map(operands, this::intervalAsSeconds) : operands;
+        if (op == Op.DIVIDE && meanings.common(values, ColumnType.INT) == ValueMeaning.TIME_FIELD) {
+            values = Expressions.map(
+                    values,
+                    value -> value.type() == ColumnType.INT ? TypeCoercion.convert(value, ColumnType.FLOAT) : value);
         }
-        Expr result =
-                resolveTypes(op, op == Op.CONCAT ? operands : TypeCoercion.map(operands, this::intervalAsSeconds));
-        boolean ratio = op == Op.DIVIDE && columns.isDuration(operands.get(1));
-        return result.type().numeric() && !ratio ? columns.markDuration(result) : result;
+        Expr result = resolveTypes(op, values);
+        boolean ratio = op == Op.DIVIDE && meanings.isDuration(operands.get(1));
+        return ratio ? result : meanings.inherit(operands, result);
     }
 
     /** Beside a length of time, text such as '5 minutes' is another one. */
@@ -145,8 +149,10 @@ public final class OperatorResolver {
         }
         Expr micros = new Expr.Call(
                 Op.SUBTRACT, ColumnType.INT, TypeCoercion.map(operands, time -> coercion.asTime(time, "Subtraction")));
-        return columns.markDuration(resolveArithmetic(
-                Op.DIVIDE, List.of(micros, new Expr.Literal(ColumnType.FLOAT, (double) Timestamps.SECOND))));
+        return meanings.with(
+                ValueMeaning.DURATION,
+                resolveArithmetic(
+                        Op.DIVIDE, List.of(micros, new Expr.Literal(ColumnType.FLOAT, (double) Timestamps.SECOND))));
     }
 
     private Expr resolveRound(List<Expr> operands) {

@@ -223,8 +223,8 @@ public final class TypeCoercion {
         }
         String text = value instanceof Expr.Literal literal ? String.valueOf(literal.value()) : "";
         return switch (text.toLowerCase(Locale.ROOT)) {
-            case "true", "1" -> Optional.of(SqlLiterals.TRUE);
-            case "false", "0" -> Optional.of(SqlLiterals.FALSE);
+            case "true", "t", "yes", "y", "on", "1" -> Optional.of(SqlLiterals.TRUE);
+            case "false", "f", "no", "n", "off", "0" -> Optional.of(SqlLiterals.FALSE);
             default -> Optional.empty();
         };
     }
