@@ -54,6 +54,11 @@ public record Fragment(String table, @Nullable Expr filter, Shape shape) {
             this(outputs, order, limit, null);
         }
 
+        /** Whether it has no order and no limit of any kind. */
+        public boolean isPlain() {
+            return order.isEmpty() && limit == ALL && perGroup == null;
+        }
+
         @Override
         public List<ColumnType> types() {
             return outputs.stream().map(Expr::type).toList();

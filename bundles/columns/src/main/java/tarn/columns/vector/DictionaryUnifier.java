@@ -75,7 +75,7 @@ public final class DictionaryUnifier {
     }
 
     /** Copies the codes of a range of rows to {@code target}, as {@link #translate} gave them. */
-    static void copyCodes(Vector.Texts source, int from, int to, int[] translation, int[] target, int at) {
+    public static void copyCodes(Vector.Texts source, int from, int to, int[] translation, int[] target, int at) {
         int[] codes = source.codes();
         boolean[] nulls = source.nulls();
         for (int row = from; row < to; row++) {

@@ -59,8 +59,10 @@ final class HashJoin {
             return rows.pushTo(block -> probe.probe(block, probe.candidatesOf(block)))
                     && probe.finishRight(build.count());
         }
-        try (ParallelProbe ahead = new ParallelProbe(probe, context.parallel())) {
-            return rows.pushTo(ahead) && ahead.flush() && probe.finishRight(build.count());
+        try (ParallelProbe ahead = new ParallelProbe(context.parallel())) {
+            return rows.pushTo(block -> ahead.add(probe, 0, block))
+                    && ahead.flush()
+                    && probe.finishRight(build.count());
         }
     }
 
@@ -117,7 +119,7 @@ final class HashJoin {
         public boolean accept(Block block) {
             if (spilled == null && !collector.tryAdd(block)) {
                 spilled = new KeyPartitions(criteria.rightKeys(), depth);
-                collector.drainTo(spilled::add);
+                collector.drainTo(this);
             }
             if (spilled != null) {
                 spilled.add(block);

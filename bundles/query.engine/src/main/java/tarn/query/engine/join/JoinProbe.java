@@ -93,7 +93,14 @@ final class JoinProbe {
             findAnyMatch(left, ranges, matched);
             return true;
         }
-        return acceptPairs(left, RowPairs.of(((JoinCandidates.AtMostOne) candidates).rightRows()), matched);
+        int[] rightRows = ((JoinCandidates.AtMostOne) candidates).rightRows();
+        if (!kind.testsExistence() || residual != null) {
+            return acceptPairs(left, RowPairs.of(rightRows), matched);
+        }
+        for (int row = 0; row < matched.length; row++) {
+            matched[row] |= rightRows[row] >= 0;
+        }
+        return true;
     }
 
     /** Keeps the left block whole if each of its rows is returned. */

@@ -1,7 +1,7 @@
 package tarn.query.engine.join;
 
+import java.util.function.BooleanSupplier;
 import tarn.api.data.Block;
-import tarn.api.data.BlockSink;
 import tarn.columns.memory.MemoryBudget;
 import tarn.columns.memory.QueryMemoryScope;
 import tarn.columns.vector.BlockOps;
@@ -12,50 +12,45 @@ import tarn.kit.concurrent.ParallelRunner;
  * Looks up the next left blocks on other cores, and joins them in their order. That pays if the index is large, since a
  * lookup then mostly waits for memory.
  */
-final class ParallelProbe implements BlockSink, AutoCloseable {
+final class ParallelProbe implements AutoCloseable {
     static final int MIN_BUILD_ROWS = 20_000;
 
-    private final JoinProbe probe;
     private final MemoryBudget.Reservation memory = MemoryBudget.reserve();
     private final QueryMemoryScope scope = QueryMemoryScope.current();
-    private final OrderedTaskQueue<LookedUpBlock> lookups;
+    private final OrderedTaskQueue<BooleanSupplier> lookups;
 
-    private record LookedUpBlock(Block rows, JoinCandidates candidates) {}
-
-    ParallelProbe(JoinProbe probe, ParallelRunner parallel) {
-        this.probe = probe;
+    ParallelProbe(ParallelRunner parallel) {
         lookups = new OrderedTaskQueue<>(parallel);
     }
 
-    @Override
+    /**
+     * Returns whether the sink wants more.
+     *
+     * @param indexBytes the heap of a probe that only the waiting blocks may soon hold
+     */
     @SuppressWarnings("try") // The scope is only there to be closed.
-    public boolean accept(Block block) {
+    boolean add(JoinProbe probe, long indexBytes, Block left) {
         lookups.add(() -> {
             try (QueryMemoryScope joined = scope.join(scope.cancellation())) {
-                return new LookedUpBlock(block, probe.candidatesOf(block));
+                JoinCandidates candidates = probe.candidatesOf(left);
+                return () -> probe.probe(left, candidates);
             }
         });
-        if (lookups.size() > 2 * ParallelRunner.MAX_WORKERS) {
-            return joinNext();
-        }
         // The queue grows only while the budget has room for a block more.
-        return memory.tryGrow(BlockOps.heapBytes(block)) || joinNext();
+        boolean waits = lookups.size() <= 2 * ParallelRunner.MAX_WORKERS
+                && memory.tryGrow(indexBytes + BlockOps.heapBytes(left));
+        return waits || lookups.take().getAsBoolean();
     }
 
     /** Joins the blocks that wait, and returns whether the sink wants more. */
     boolean flush() {
         while (lookups.size() > 0) {
-            if (!joinNext()) {
+            if (!lookups.take().getAsBoolean()) {
                 return false;
             }
         }
         memory.shrink(memory.bytes());
         return true;
-    }
-
-    private boolean joinNext() {
-        LookedUpBlock next = lookups.take();
-        return probe.probe(next.rows, next.candidates);
     }
 
     @Override

@@ -8,7 +8,7 @@ import tarn.query.engine.join.side.RowSource;
 /** The left side of a join, which may read fewer rows once the right side is known. */
 @FunctionalInterface
 public interface ProbeSide {
-    /** @param filters gives conditions that every row with a match meets; rows that fail one may be left out */
+    /** The rows, perhaps without those that fail a filter. Every row with a match meets all the filters. */
     RowSource rows(Supplier<List<RuntimeFilter>> filters);
 
     static ProbeSide of(RowSource rows) {

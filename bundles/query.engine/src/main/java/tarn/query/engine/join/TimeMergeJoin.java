@@ -9,6 +9,7 @@ import tarn.api.data.BlockSink;
 import tarn.api.plan.JoinNode;
 import tarn.api.plan.JoinNode.JoinKind;
 import tarn.api.plan.PlanNode;
+import tarn.columns.memory.MemoryBudget;
 import tarn.columns.vector.BlockOps;
 import tarn.query.engine.join.side.BuildWindow;
 import tarn.query.engine.join.side.RowSource;
@@ -71,7 +72,8 @@ final class TimeMergeJoin {
     }
 
     private void merge(PeekingCursor left, Iterator<Block> right) {
-        try (BuildWindow window = new BuildWindow(node.right().columns(), right, JoinIndex.bytesPerRow(criteria))) {
+        try (BuildWindow window = new BuildWindow(node.right().columns(), right, JoinIndex.bytesPerRow(criteria));
+                ParallelProbe ahead = new ParallelProbe(context.parallel())) {
             while (left.hasNext()) {
                 Block rows = left.peek();
                 Block held = window.rows().block();
@@ -80,13 +82,16 @@ final class TimeMergeJoin {
                 if (window.isComplete() && passed == held.rows() && !node.kind().keepsUnmatchedLeft()) {
                     break;
                 }
-                if (!(decided > 0 ? join(left.take(decided), window) : advance(window, passed, left))) {
+                boolean goesOn = decided > 0
+                        ? ahead.add(probeOf(window), window.bytes(), left.take(decided))
+                        : advance(window, passed, ahead, left);
+                if (!goesOn) {
                     return;
                 }
             }
-            boolean wanted = node.kind().keepsUnmatchedRight();
+            boolean wanted = ahead.flush() && node.kind().keepsUnmatchedRight();
             while (wanted && !window.isComplete()) {
-                wanted = advance(window, window.rows().count(), left);
+                wanted = advance(window, window.rows().count(), ahead, left);
             }
             if (wanted) {
                 probeOf(window).finishRight(window.rows().count());
@@ -94,27 +99,24 @@ final class TimeMergeJoin {
         }
     }
 
-    private boolean join(Block left, BuildWindow window) {
-        JoinProbe index = probeOf(window);
-        return index.probe(left, index.candidatesOf(left));
-    }
-
     /** Drops the window's first rows, and reads more. Returns whether the merge goes on. */
-    private boolean advance(BuildWindow window, int passed, Iterator<Block> left) {
+    private boolean advance(BuildWindow window, int passed, ParallelProbe ahead, Iterator<Block> left) {
         context.cancellation().check();
         context.count("windows", 1);
-        if (node.kind().keepsUnmatchedRight() && !probeOf(window).finishRight(passed)) {
+        Block held = window.rows().block();
+        boolean keepsUnmatched = node.kind().keepsUnmatchedRight();
+        // Blocks that wait would keep a large window in memory beside the next.
+        if (((keepsUnmatched || MemoryBudget.isLarge(held)) && !ahead.flush())
+                || (keepsUnmatched && !probeOf(window).finishRight(passed))) {
             return false;
         }
         probe = null;
-        Block held = window.rows().block();
         if (window.advance(BlockOps.copyRange(held, passed, held.rows()))) {
             return true;
         }
-        new HashJoin(node, context, sink).run(ProbeSide.of(RowSource.of(() -> left)), rows -> {
-            window.pushRest(rows::accept);
-            return true;
-        });
+        if (ahead.flush()) {
+            new HashJoin(node, context, sink).run(ProbeSide.of(RowSource.of(() -> left)), window.rest());
+        }
         return false;
     }
 

@@ -21,7 +21,7 @@ public final class TimeOrderedRows {
     /** A node in the order of one column, if it is a plain scan and that is a stored time. */
     public static Optional<ScanNode> orderBy(PlanNode node, int column) {
         if (!(node instanceof ScanNode scan && scan.fragment().shape() instanceof Fragment.Select select)
-                || !select.equals(new Fragment.Select(select.outputs(), List.of(), Fragment.Select.ALL))
+                || !select.isPlain()
                 || !(select.outputs().get(column) instanceof Expr.Ref time && time.type() == ColumnType.TIMESTAMP)) {
             return Optional.empty();
         }

@@ -15,6 +15,7 @@ import tarn.api.plan.SetOperationNode.SetOperator;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
+import tarn.columns.expression.Expressions;
 import tarn.columns.vector.BlockOps;
 import tarn.columns.vector.VectorOps;
 import tarn.query.engine.operator.Operator;
@@ -61,7 +62,10 @@ public record SetOperationOperator(SetOperationNode node, OperatorContext contex
             return;
         }
         List<PlanNode> tagged = IntStream.range(0, inputs.size())
-                .<PlanNode>mapToObj(i -> new ProjectNode(inputs.get(i), valuesOf(i, counted), columns))
+                .<PlanNode>mapToObj(i -> new ProjectNode(
+                        inputs.get(i),
+                        valuesOf(i, counted),
+                        Expressions.concat(inputs.get(i).columns(), columns.subList(width, columns.size()))))
                 .toList();
         PlanNode rows = new SetOperationNode(SetOperator.UNION, true, tagged, columns);
         context.run(new AggregateNode(rows, keys, counts, List.of(), columns), sink);

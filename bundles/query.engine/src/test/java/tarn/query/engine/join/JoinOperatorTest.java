@@ -1,6 +1,7 @@
 package tarn.query.engine.join;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -31,6 +32,7 @@ import tarn.api.plan.PlanNode;
 import tarn.api.plan.ScanNode;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
 import tarn.api.query.Op;
 import tarn.columns.expression.Expressions;
 import tarn.columns.vector.BlockOps;
@@ -183,6 +185,27 @@ class JoinOperatorTest {
 
     private static Expr bucket(Expr time) {
         return new Expr.Bucket(time, ChronoUnit.MILLIS, 1, ZoneOffset.UTC);
+    }
+
+    @Test
+    void existsWithAnInequalityAsksTheSitesOnlyForExtremes() {
+        for (int seed = 0; seed < SEEDS; seed++) {
+            JoinFixture tables = new JoinFixture(seed * 7_919L);
+            ScanNode left = tables.table("l", 20, 8);
+            ScanNode right = tables.table("r", tables.pick(0, 4, 30), 8);
+            String value = tables.pick("float", "far", "start");
+            Op op = tables.pick(Op.LESS, Op.LESS_OR_EQUAL, Op.GREATER, Op.GREATER_OR_EQUAL);
+            List<JoinKey> keys = List.of(new JoinKey(column(left, "text"), column(right, "text"), seed % 2 == 0));
+            Expr condition = Expr.test(op, column(left, value), column(right, value));
+            JoinNode join =
+                    new JoinNode(tables.pick(JoinKind.SEMI, JoinKind.ANTI), left, right, keys, condition, null, false);
+
+            ScanNode reduced =
+                    (ScanNode) new SubqueryReducer(join).reduceRight().inputs().get(0);
+
+            assertInstanceOf(Fragment.Group.class, reduced.fragment().shape());
+            tables.checkJoin(join, right, Expressions.TRUE, false);
+        }
     }
 
     @Test

@@ -99,7 +99,7 @@ final class AsOfMerge implements BlockSink, AutoCloseable {
         if (!fits) {
             PartitionedAsOfJoin partitions = new PartitionedAsOfJoin(node, depth, context);
             overflow = partitions;
-            right.pushRest(partitions::addRight);
+            right.rest().pushTo(partitions::addRight);
         }
     }
 

@@ -42,9 +42,10 @@ final class PartitionedAsOfJoin implements AutoCloseable {
                 node.keys().stream().map(JoinNode.JoinKey::right).toList(), depth);
     }
 
-    void addRight(Block block) {
+    boolean addRight(Block block) {
         context.cancellation().check();
         right.add(block);
+        return true;
     }
 
     void addLeft(Block block) {

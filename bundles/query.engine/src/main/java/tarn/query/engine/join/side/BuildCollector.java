@@ -2,8 +2,8 @@ package tarn.query.engine.join.side;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import tarn.api.data.Block;
+import tarn.api.data.BlockSink;
 import tarn.api.query.Expr;
 import tarn.columns.memory.MemoryBudget;
 import tarn.columns.vector.BlockOps;
@@ -44,6 +44,10 @@ public final class BuildCollector implements AutoCloseable {
         return rows;
     }
 
+    long bytes() {
+        return memory.bytes();
+    }
+
     private void keep(Block block) {
         blocks.add(block);
         rows += block.rows();
@@ -62,10 +66,11 @@ public final class BuildCollector implements AutoCloseable {
         return built;
     }
 
-    /** Hands the blocks over, and releases their memory. */
-    public void drainTo(Consumer<Block> target) {
-        blocks.forEach(target);
+    /** Hands the blocks over, and releases their memory. Returns whether the sink wanted all of them. */
+    public boolean drainTo(BlockSink sink) {
+        boolean wanted = RowSource.of(blocks).pushTo(sink);
         close();
+        return wanted;
     }
 
     /** Releases all memory. Blocks may then be added again. */

@@ -7,7 +7,9 @@ import java.util.Objects;
 import tarn.api.data.Block;
 import tarn.api.data.Vector;
 import tarn.api.query.Expr;
+import tarn.columns.hash.DictionaryMerger;
 import tarn.columns.vector.BlockConcatenator;
+import tarn.columns.vector.DictionaryUnifier;
 import tarn.columns.vector.VectorOps;
 
 /** The right rows that a join holds in memory, as one block from which it gathers its matches. */
@@ -20,8 +22,55 @@ public final class BuildRows {
     public BuildRows(List<Expr.Ref> columns, List<Block> blocks) {
         this.columns = columns;
         BlockConcatenator joined = new BlockConcatenator();
-        blocks.forEach(joined::add);
+        withSharedDictionaries(blocks).forEach(joined::add);
         block = blocks.isEmpty() ? JoinBlocks.ofNulls(columns, 0) : joined.build();
+    }
+
+    /** Merging large dictionaries by their entries is much quicker than encoding every row again. */
+    private static List<Block> withSharedDictionaries(List<Block> blocks) {
+        if (blocks.size() < 2) {
+            return blocks;
+        }
+        List<Block> shared = blocks;
+        for (int column = 0; column < blocks.get(0).vectors().size(); column++) {
+            int position = column;
+            List<Vector> parts =
+                    blocks.stream().map(part -> part.vectors().get(position)).toList();
+            if (parts.stream().allMatch(Vector.Texts.class::isInstance) && haveLargeUnlikeDictionaries(parts)) {
+                shared = withSharedDictionary(shared, column);
+            }
+        }
+        return shared;
+    }
+
+    private static boolean haveLargeUnlikeDictionaries(List<Vector> parts) {
+        // Arrays are compared by identity.
+        List<String[]> dictionaries = parts.stream()
+                .map(part -> ((Vector.Texts) part).dictionary())
+                .distinct()
+                .toList();
+        return dictionaries.size() > 1
+                && dictionaries.stream().anyMatch(entries -> entries.length > MAX_SHARED_DICTIONARY);
+    }
+
+    private static List<Block> withSharedDictionary(List<Block> blocks, int column) {
+        DictionaryMerger merger = new DictionaryMerger();
+        List<int[]> codes = new ArrayList<>();
+        for (Block part : blocks) {
+            Vector.Texts texts = trimDictionary((Vector.Texts) part.vectors().get(column), part.rows());
+            int[] translation = merger.add(texts.dictionary());
+            codes.add(new int[part.rows()]);
+            DictionaryUnifier.copyCodes(texts, 0, part.rows(), translation, codes.get(codes.size() - 1), 0);
+        }
+        String[] dictionary = merger.dictionary();
+        List<Block> shared = new ArrayList<>();
+        for (Block part : blocks) {
+            List<Vector> vectors = new ArrayList<>(part.vectors());
+            Vector old = vectors.get(column);
+            vectors.set(column, new Vector.Texts(old.type(), codes.get(shared.size()), dictionary, old.nulls()));
+            shared.add(new Block(part.rows(), part.names(), vectors));
+        }
+        return shared;
     }
 
     public Block block() {
@@ -87,7 +136,7 @@ public final class BuildRows {
     }
 
     /** Later steps pay for a dictionary in every block, so one that is much larger than the block is not shared. */
-    private static Vector trimDictionary(Vector.Texts texts, int rows) {
+    private static Vector.Texts trimDictionary(Vector.Texts texts, int rows) {
         return texts.dictionary().length > Math.max(MAX_SHARED_DICTIONARY, 2 * rows)
                 ? VectorOps.dropUnusedTexts(texts, rows)
                 : texts;

@@ -3,7 +3,6 @@ package tarn.query.engine.join.side;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
 import tarn.api.query.Expr;
@@ -35,12 +34,17 @@ public final class BuildWindow implements AutoCloseable {
         return rows;
     }
 
+    /** The heap of the rows and their index. */
+    public long bytes() {
+        return collector.bytes();
+    }
+
     /** Whether no rows follow these. */
     public boolean isComplete() {
         return complete;
     }
 
-    /** Keeps some rows, and reads more. If too few of them fit, it returns false, and {@link #pushRest} must follow. */
+    /** Keeps some rows, and reads more. If too few of them fit, it returns false, and only {@link #rest} remains. */
     public boolean advance(Block carried) {
         collector.close();
         rows = collector.build(columns);
@@ -69,12 +73,15 @@ public final class BuildWindow implements AutoCloseable {
         return true;
     }
 
-    /** Hands over the rows that did not fit, and all later ones. */
-    public void pushRest(Consumer<Block> target) {
-        collector.drainTo(target);
-        target.accept(Objects.requireNonNull(pending));
-        pending = null;
-        source.forEachRemaining(target);
+    /** The rows that did not fit, and all later ones. They can be read once. */
+    public RowSource rest() {
+        return sink -> {
+            Block next = Objects.requireNonNull(pending);
+            pending = null;
+            return collector.drainTo(sink)
+                    && sink.accept(next)
+                    && RowSource.of(() -> source).pushTo(sink);
+        };
     }
 
     @Override
