@@ -10,6 +10,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tarn.query.engine.testing.InMemoryQueryNetwork.EngineNode;
 import tarn.query.engine.testing.TwoSitePlant;
 
@@ -54,6 +56,52 @@ class HeldValuesQueryTest {
                 node.rows("select " + key + ", duration(v > 0) from " + from
                         + " group by 1 having time_avg(v) > 0 order by 1"));
         assertTrue(bytes.get() < BLOCKS * BLOCK_ROWS, bytes + " bytes, for 80,000 bytes of values");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "timestamp >= '2026-03-01 11:00' and timestamp < '2026-03-01 12:00'",
+                "not (timestamp < '2026-03-01 11:00' or timestamp >= '2026-03-01 12:00')",
+                "timestamp - interval '1 hour' >= '2026-03-01 10:00' and '2026-03-01 13:00' > timestamp + interval '1 hour'",
+                "extract(epoch from timestamp) >= 1772362800 and extract(epoch from timestamp) * 1000 < 1772366400000",
+                "timestamp '2026-03-01 12:00' - timestamp <= interval '1 hour' and timestamp '2026-03-01 12:00' - timestamp > interval '0 hours'",
+                "floor(extract(epoch from timestamp) / 3600) = 492323",
+                "date_trunc('hour', timestamp) = '2026-03-01 11:00' and extract(year from timestamp) = 2026",
+                "date_trunc('hour', timestamp at time zone 'Europe/Berlin') = '2026-03-01 12:00'"
+            })
+    void eachSpellingOfABoundClipsStretchesAndEndsGapFill(String where) {
+        assertEquals(
+                "fan,9900.0;pump,3600.0",
+                node.rows("select dev, integral(v) from r where " + where + " group by dev order by dev"));
+        assertEquals(
+                "0;3;3;3",
+                node.rows("select coalesce(locf(max(v)), 0) from r where " + where
+                        + " group by time_bucket_gapfill('15 minutes', timestamp)"));
+    }
+
+    @Test
+    void aDayOnWhichTheClockChangesIsABoundToo() {
+        String select = "select duration(v > 0) / 3600 from r where dev = 'pump' and date(timestamp) = ";
+        assertEquals("23.0", node.rows("timezone=Europe/Berlin", select + "'2026-03-29'"));
+        assertEquals("25.0", node.rows("timezone=Europe/Berlin", select + "'2026-10-25'"));
+    }
+
+    @Test
+    void aTimeOfDayThatOccursTwiceKeepsTheRowsOfBothPasses() {
+        plant.north()
+                .data
+                .add(
+                        "night",
+                        COLUMNS,
+                        "2026-10-25 00:15,a,1",
+                        "2026-10-25 00:45,a,1",
+                        "2026-10-25 01:15,a,1",
+                        "2026-10-25 01:45,a,1");
+        assertEquals(
+                "2,3600.0",
+                node.rows(
+                        "select count(*), duration(v > 0) from night where timestamp at time zone 'Europe/Berlin' >= '2026-10-25 02:30'"));
     }
 
     @Test

@@ -45,7 +45,7 @@ final class AsOfRanges {
                 List.of(new SortKey(time, falling, !falling)),
                 List.of(lead),
                 true);
-        Expr beforeNext = Expr.test(opposite(join.comparison()), join.leftTime(), next);
+        Expr beforeNext = Expr.test(Expressions.opposite(join.comparison()), join.leftTime(), next);
         return Plans.join(
                 JoinNode.JoinKind.INNER,
                 left.input(),
@@ -53,14 +53,5 @@ final class AsOfRanges {
                 List.of(
                         Expr.test(join.comparison(), join.leftTime(), time),
                         Expr.test(Op.OR, Expr.test(Op.IS_NULL, next), beforeNext)));
-    }
-
-    private static Op opposite(Op comparison) {
-        return switch (comparison) {
-            case GREATER_OR_EQUAL -> Op.LESS;
-            case GREATER -> Op.LESS_OR_EQUAL;
-            case LESS_OR_EQUAL -> Op.GREATER;
-            default -> Op.GREATER_OR_EQUAL;
-        };
     }
 }

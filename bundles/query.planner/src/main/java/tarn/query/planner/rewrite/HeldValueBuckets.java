@@ -1,9 +1,7 @@
 package tarn.query.planner.rewrite;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import tarn.api.plan.FilterNode;
 import tarn.api.plan.HeldValuesNode;
 import tarn.api.plan.PlanNode;
 import tarn.api.plan.ProjectNode;
@@ -12,8 +10,7 @@ import tarn.columns.expression.ExpressionEvaluator;
 import tarn.columns.expression.Expressions;
 
 /**
- * Spells out the buckets in the keys and conditions of held values, whose stretches are split and clipped at their
- * edges. So {@code extract(hour from t)} works as a key, and {@code date(t) = '2026-03-01'} as bounds.
+ * Spells out the buckets in the keys of held values, whose stretches are split at their edges. So {@code extract(hour from t)} works as a key.
  */
 public final class HeldValueBuckets {
     /** Each projection that is followed can multiply the size of an expression. */
@@ -31,36 +28,15 @@ public final class HeldValueBuckets {
             Expr direct = key.replaceColumns(column -> overTime(column, held));
             return Expressions.reads(direct, timeColumns) ? BucketSpellings.recognise(direct) : key;
         });
-        PlanNode input = held.input();
-        List<Expr> bounds = new ArrayList<>(held.bounds());
-        if (input instanceof FilterNode filter) {
-            List<Expr> others = new ArrayList<>();
-            for (Expr condition : Expressions.conjuncts(filter.condition())) {
-                List<Expr> edges = edgesOf(condition, held.time());
-                bounds.addAll(edges);
-                if (edges.isEmpty()) {
-                    others.add(condition);
-                }
-            }
-            input = Plans.filter(filter.input(), others);
-        }
         return new HeldValuesNode(
-                input, keys, held.time(), held.arrival(), bounds, held.aggregates(), held.values(), held.columns());
-    }
-
-    /** The bounds that a comparison of the time's bucket with a constant amounts to; none for any other condition. */
-    private static List<Expr> edgesOf(Expr condition, Expr time) {
-        if (!Expressions.isComparison(condition)) {
-            return List.of();
-        }
-        Expr comparison =
-                condition.operands().get(0) instanceof Expr.Literal ? Expressions.mirror(condition) : condition;
-        if (!(comparison.operands().get(0) instanceof Expr.Bucket bucket)
-                || !bucket.time().equals(time)) {
-            return List.of();
-        }
-        List<Expr> edges = BucketSpellings.asTimeBounds(comparison);
-        return edges.contains(comparison) ? List.of() : edges;
+                held.input(),
+                keys,
+                held.time(),
+                held.arrival(),
+                held.bounds(),
+                held.aggregates(),
+                held.values(),
+                held.columns());
     }
 
     /**

@@ -7,6 +7,7 @@ import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.columns.expression.ConstantFolder;
 import tarn.query.planner.analyze.typing.Conditions;
+import tarn.query.planner.rewrite.TimeBoundSolver;
 
 /**
  * The conditions of WHERE that compare a time with a value that is the same for all rows, and the rest of them.
@@ -17,7 +18,9 @@ public record TimeBounds(List<Expr.Call> bounds, List<Expr> rest) {
     public static TimeBounds split(List<Expr> conditions, Expr time, Predicate<Expr> constant) {
         List<Expr.Call> bounds = new ArrayList<>();
         List<Expr> rest = new ArrayList<>();
-        for (Expr condition : conditions) {
+        for (Expr condition : conditions.stream()
+                .flatMap(written -> TimeBoundSolver.solve(written, time).stream())
+                .toList()) {
             Conditions.asComparison(condition, time::equals, constant)
                     .ifPresentOrElse(bounds::add, () -> rest.add(condition));
         }

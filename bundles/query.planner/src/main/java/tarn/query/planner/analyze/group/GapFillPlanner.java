@@ -54,7 +54,8 @@ final class GapFillPlanner {
     static TarnException missingKey() {
         return SqlErrors.semanticError(
                 "time_bucket_gapfill() must be a key of GROUP BY, and locf() and interpolate() need it there."
-                        + " Write: select time_bucket_gapfill('1 hour', timestamp) as t, locf(avg(value)) … group by t.");
+                        + " Write: select time_bucket_gapfill('1 hour', timestamp) as t, locf(avg(value)) … group by t."
+                        + " To cast or format the bucket, do so in an outer query.");
     }
 
     /** @param justBefore the limits that are one microsecond before the end */
