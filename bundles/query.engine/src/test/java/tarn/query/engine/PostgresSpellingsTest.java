@@ -69,6 +69,18 @@ class PostgresSpellingsTest {
     }
 
     @Test
+    void aDateThatBeginsAtOneStillCountsFromMidnight() {
+        assertEquals(
+                "2018-11-04 06:00:00.000000",
+                node.rows("timezone=America/Sao_Paulo", "select date '2018-11-04' + interval '6 hours'"));
+    }
+
+    @Test
+    void anAsOfJoinDoesNotTakeANameForItsTime() {
+        node.assertRefused("", "select count(*) from m a asof join m b using (dev)", "USING (dev, timestamp)");
+    }
+
+    @Test
     void distinctWithParenthesesNamesItsColumnAsAnyLogDoes() {
         assertEquals(
                 "pump",

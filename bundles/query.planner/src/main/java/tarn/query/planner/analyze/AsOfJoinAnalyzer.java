@@ -18,8 +18,9 @@ import tarn.api.query.Fragment;
 import tarn.api.query.Op;
 import tarn.query.planner.analyze.bind.Analysis;
 import tarn.query.planner.analyze.bind.SubqueryJoins;
-import tarn.query.planner.analyze.typing.Conditions;
+import tarn.query.planner.analyze.typing.ComparisonMatcher;
 import tarn.query.planner.analyze.typing.OperatorResolver;
+import tarn.query.planner.rewrite.Plans;
 import tarn.query.planner.syntax.SqlErrors;
 import tarn.query.planner.syntax.SqlLiterals;
 
@@ -60,7 +61,7 @@ final class AsOfJoinAnalyzer {
                 keys.add(new JoinNode.JoinKey(condition, SqlLiterals.TRUE, false));
             } else {
                 Optional<Expr> nullSafe = OperatorResolver.equalityOfNotDistinct(condition);
-                Expr.Call comparison = Conditions.asComparison(
+                Expr.Call comparison = ComparisonMatcher.asComparison(
                                 nullSafe.orElse(condition), this::avoidsRight, this::avoidsLeft)
                         .orElseThrow(AsOfJoinAnalyzer::badCondition);
                 List<Expr> sides = analysis.coercion()
@@ -103,7 +104,7 @@ final class AsOfJoinAnalyzer {
         List<Expr> read = Stream.of(filter.stream(), keys, Stream.of(time))
                 .flatMap(values -> values)
                 .toList();
-        PlanNode rows = Conditions.filter(subqueries.attach(side, read), filter);
+        PlanNode rows = Plans.filter(subqueries.attach(side, read), filter);
         return new SortNode(rows, List.of(new SortKey(time, falling, !falling)), Fragment.Select.ALL);
     }
 

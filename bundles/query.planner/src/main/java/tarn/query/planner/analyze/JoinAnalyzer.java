@@ -7,21 +7,22 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import tarn.api.data.ColumnType;
 import tarn.api.plan.JoinNode;
 import tarn.api.plan.PlanNode;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.columns.expression.ExpressionEvaluator;
+import tarn.columns.expression.Expressions;
 import tarn.kit.command.SpellingSuggester;
 import tarn.query.planner.analyze.bind.Analysis;
 import tarn.query.planner.analyze.bind.Clause;
 import tarn.query.planner.analyze.bind.ExpressionBinder;
 import tarn.query.planner.analyze.bind.SubqueryJoins;
-import tarn.query.planner.analyze.scope.ColumnReferences;
 import tarn.query.planner.analyze.scope.Field;
 import tarn.query.planner.analyze.scope.Relation;
 import tarn.query.planner.analyze.scope.Scope;
-import tarn.query.planner.analyze.typing.Conditions;
+import tarn.query.planner.rewrite.Plans;
 import tarn.query.planner.syntax.RelationSyntax;
 import tarn.query.planner.syntax.SqlErrors;
 import tarn.query.planner.syntax.SyntaxNode;
@@ -43,7 +44,7 @@ final class JoinAnalyzer {
     }
 
     Relation analyze(Function<Relation, ExpressionBinder> binders) {
-        boolean lateral = ColumnReferences.isLateral(left.plan(), right.plan());
+        boolean lateral = Plans.isLateral(left.plan(), right.plan());
         if (lateral && (join.asOf() || join.kind().keepsUnmatchedRight())) {
             throw SqlErrors.semanticError("The right side of " + (join.asOf() ? "an ASOF" : "a " + join.kind())
                     + " join cannot read the left side's columns. Use an inner or a LEFT join.");
@@ -55,7 +56,7 @@ final class JoinAnalyzer {
                 pairs, fields, names(), left.extensions().isEmpty() ? right.extensions() : left.extensions());
         ExpressionBinder binder = binders.apply(both);
         if (join.on() != null) {
-            conditions.addAll(Conditions.conjuncts(binder.bindCondition(join.on(), ON)));
+            conditions.addAll(Expressions.conjuncts(binder.bindCondition(join.on(), ON)));
         }
         SubqueryJoins subqueries = binder.subqueries();
         if (join.asOf()) {
@@ -67,20 +68,13 @@ final class JoinAnalyzer {
         }
         return both.withPlan(
                 join.kind() == JoinNode.JoinKind.INNER
-                        ? Conditions.filter(subqueries.attach(pairs, conditions), conditions)
+                        ? Plans.filter(subqueries.attach(pairs, conditions), conditions)
                         : outerJoinWithSubqueries(subqueries, conditions));
     }
 
     private static PlanNode node(
             JoinNode.JoinKind kind, PlanNode left, PlanNode right, List<Expr> conditions, boolean lateral) {
-        return new JoinNode(
-                kind,
-                left,
-                right,
-                List.of(),
-                conditions.isEmpty() ? null : Conditions.allOf(conditions),
-                null,
-                lateral);
+        return new JoinNode(kind, left, right, List.of(), Expressions.and(conditions), null, lateral);
     }
 
     /** A subquery joins the side that it reads. If it reads both, the side that may be missing becomes lateral. */
@@ -119,10 +113,10 @@ final class JoinAnalyzer {
         }
         if (!correlated.isEmpty()) {
             correlated.addAll(rest);
-            optional = Conditions.filter(subqueries.attachExcept(optional, correlated, kept), correlated);
+            optional = Plans.filter(subqueries.attachExcept(optional, correlated, kept), correlated);
             rest.clear();
         }
-        boolean lateral = ColumnReferences.isLateral(kept, optional);
+        boolean lateral = Plans.isLateral(kept, optional);
         if (full && lateral) {
             throw SqlErrors.semanticError(
                     "In the ON of a FULL join, both sides cannot use one subquery. Write it out for each.");
@@ -153,6 +147,11 @@ final class JoinAnalyzer {
                 throw SqlErrors.semanticError("USING names " + SqlErrors.quote(name) + " twice. Remove one.");
             }
             boolean time = join.asOf() && fields.size() == shared.size() - 1;
+            if (time && one.value().type() == ColumnType.TEXT && other.value().type() == ColumnType.TEXT) {
+                throw SqlErrors.semanticError("The last column of an ASOF join's USING is its time, but "
+                        + SqlErrors.quote(name) + " is text. Add the time, as in USING (" + name
+                        + ", timestamp). To go by the order of text, write the comparison in ON.");
+            }
             conditions.add(
                     analysis.operators().resolve(time ? Op.GREATER_OR_EQUAL : Op.EQUAL, one.value(), other.value()));
             Field shown = switch (join.kind()) {

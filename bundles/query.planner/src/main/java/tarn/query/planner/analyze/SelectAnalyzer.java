@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tarn.api.plan.PlanNode;
 import tarn.api.query.Expr;
+import tarn.columns.expression.Expressions;
 import tarn.query.planner.analyze.bind.Analysis;
 import tarn.query.planner.analyze.bind.Clause;
 import tarn.query.planner.analyze.bind.ExpressionBinder;
@@ -15,7 +16,7 @@ import tarn.query.planner.analyze.bind.GroupingColumns;
 import tarn.query.planner.analyze.group.GroupingPlanner;
 import tarn.query.planner.analyze.scope.Relation;
 import tarn.query.planner.analyze.scope.Scope;
-import tarn.query.planner.analyze.typing.Conditions;
+import tarn.query.planner.rewrite.Plans;
 import tarn.query.planner.syntax.QuerySyntax;
 import tarn.query.planner.syntax.SqlErrors;
 import tarn.query.planner.syntax.SyntaxNode;
@@ -61,7 +62,7 @@ final class SelectAnalyzer {
                         .declareSeries(call, from.fields().get(0).value()));
         where = select.where() == null
                 ? List.of()
-                : Conditions.conjuncts(binder.bindCondition(select.where(), Clause.WHERE));
+                : Expressions.conjuncts(binder.bindCondition(select.where(), Clause.WHERE));
         bindGroupKeys();
         List<Expr> shown = bindSelectList();
         List<Expr> having =
@@ -106,7 +107,7 @@ final class SelectAnalyzer {
 
     private PlanNode filter(PlanNode input, List<Expr> conditions, UnaryOperator<Expr> rewrite) {
         List<Expr> rewritten = conditions.stream().map(rewrite).toList();
-        return Conditions.filter(binder.subqueries().attach(input, rewritten, rewrite), rewritten);
+        return Plans.filter(binder.subqueries().attach(input, rewritten, rewrite), rewritten);
     }
 
     /** Groups are returned in key order, so the time bucket is the first key. */

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tarn.api.plan.FilterNode;
@@ -40,6 +41,11 @@ public final class Plans {
             inputs.add(rewriteUp(input, change));
         }
         return change.apply(node.withInputs(inputs));
+    }
+
+    /** Whether a node or any below it passes a test. */
+    public static boolean contains(PlanNode node, Predicate<PlanNode> test) {
+        return test.test(node) || node.inputs().stream().anyMatch(input -> contains(input, test));
     }
 
     public static PlanNode filter(PlanNode input, List<Expr> conditions) {
@@ -88,6 +94,12 @@ public final class Plans {
             plan.inputs().forEach(input -> input.columns().forEach(read::remove));
         }
         return read;
+    }
+
+    /** Whether the right side of a join reads the left side's columns. */
+    public static boolean isLateral(PlanNode left, PlanNode right) {
+        Set<Expr.Ref> outer = outerColumns(right);
+        return !outer.isEmpty() && left.columns().stream().anyMatch(outer::contains);
     }
 
     public static boolean isUnionAll(PlanNode node) {

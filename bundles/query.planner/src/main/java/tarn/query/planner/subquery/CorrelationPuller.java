@@ -144,11 +144,19 @@ final class CorrelationPuller {
         if (rows == 0
                 || Expressions.anyReads(sortValues, outer)
                 || FailureAnalysis.anyCanFail(sortValues)
-                || (sortValues.isEmpty() && containsSort(input.node()))
-                || isLeftSmall(sortValues.isEmpty() || sortValues.get(0).type() == ColumnType.TIMESTAMP)) {
+                || (sortValues.isEmpty() && Plans.contains(input.node(), SortNode.class::isInstance))) {
             return null;
         }
         Correlation correlation = Correlation.of(input, outer);
+        // The number of groups is only a guess, and the first rows of each key are found quickly for few keys too.
+        boolean mayBeMany = correlation.others().isEmpty()
+                && Plans.contains(
+                        lateral.left(),
+                        node -> node instanceof AggregateNode groups
+                                && !groups.keys().isEmpty());
+        if (!mayBeMany && isLeftSmall(sortValues.isEmpty() || sortValues.get(0).type() == ColumnType.TIMESTAMP)) {
+            return null;
+        }
         if (!correlation.others().isEmpty()) {
             return rows == 1 ? NearestRowJoin.of(lateral.left(), input, correlation, ids) : null;
         }
@@ -222,9 +230,5 @@ final class CorrelationPuller {
     private boolean isLeftSmall(boolean scansPruneByTime) {
         return (scansPruneByTime || estimator.rows(lateral.left()) <= MAX_FULL_SCANS)
                 && estimator.isCheaperPerRow(lateral.left(), lateral.right());
-    }
-
-    private static boolean containsSort(PlanNode node) {
-        return node instanceof SortNode || node.inputs().stream().anyMatch(CorrelationPuller::containsSort);
     }
 }

@@ -1,6 +1,5 @@
 package tarn.query.planner.subquery;
 
-import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import tarn.api.data.ColumnType;
@@ -34,7 +33,7 @@ public final class Decorrelator {
     }
 
     private PlanNode decorrelate(JoinNode join) {
-        if (Collections.disjoint(Plans.outerColumns(join.right()), join.left().columns())) {
+        if (!Plans.isLateral(join.left(), join.right())) {
             return new JoinNode(
                     join.kind(), join.left(), join.right(), join.keys(), join.condition(), join.mark(), false);
         }

@@ -3,7 +3,7 @@ package tarn.query.planner.analyze.bind;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tarn.api.query.Expr;
-import tarn.api.query.Op;
+import tarn.columns.expression.Expressions;
 import tarn.query.planner.syntax.SyntaxNode;
 
 /**
@@ -19,8 +19,6 @@ record FilterClause(@Nullable Expr condition) {
 
     /** A value that is null in the rows that are left out. */
     Expr apply(Expr value) {
-        return condition == null
-                ? value
-                : new Expr.Call(Op.CASE, value.type(), List.of(condition, value, new Expr.Literal(value.type(), null)));
+        return condition == null ? value : Expressions.nullUnless(List.of(condition), value);
     }
 }

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 import tarn.api.plan.SortKey;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
-import tarn.query.planner.analyze.scope.ColumnReferences;
+import tarn.columns.expression.Expressions;
 import tarn.query.planner.analyze.scope.Scope;
 import tarn.query.planner.analyze.scope.TimeColumns;
 import tarn.query.planner.analyze.typing.CallArgument;
@@ -104,7 +104,7 @@ final class LibraryCallBinder {
 
     private static boolean reads(Aggregate aggregate, Scope scope) {
         Set<Expr.Ref> columns = new HashSet<>(scope.relation().plan().columns());
-        return aggregate.inputs().stream().anyMatch(input -> ColumnReferences.readsAny(input, columns));
+        return aggregate.inputs().stream().anyMatch(input -> Expressions.reads(input, columns));
     }
 
     /** One call of a library's function. */

@@ -25,7 +25,8 @@ import tarn.api.plan.ValuesNode;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.columns.expression.ExpressionEvaluator;
-import tarn.query.planner.analyze.scope.ColumnReferences;
+import tarn.columns.expression.Expressions;
+import tarn.query.planner.rewrite.Plans;
 import tarn.query.planner.syntax.SqlErrors;
 import tarn.query.planner.syntax.SqlLiterals;
 import tarn.query.planner.syntax.SyntaxNode;
@@ -65,13 +66,12 @@ public final class SubqueryJoins {
     }
 
     Expr addValue(SyntaxNode syntax, Clause clause, PlanNode plan) {
-        return add(
-                syntax, clause, new Subquery(plan, null, plan.columns().get(0), ColumnReferences.outerColumns(plan)));
+        return add(syntax, clause, new Subquery(plan, null, plan.columns().get(0), Plans.outerColumns(plan)));
     }
 
     Expr addMark(SyntaxNode syntax, Clause clause, PlanNode plan, Expr test) {
         JoinNode.Mark mark = new JoinNode.Mark(test, analysis.columns().next(ColumnType.BOOL));
-        return add(syntax, clause, new Subquery(plan, mark, mark.column(), ColumnReferences.outerColumns(plan)));
+        return add(syntax, clause, new Subquery(plan, mark, mark.column(), Plans.outerColumns(plan)));
     }
 
     private Expr add(SyntaxNode syntax, Clause clause, Subquery subquery) {
@@ -86,7 +86,7 @@ public final class SubqueryJoins {
     }
 
     public boolean occurIn(Expr value) {
-        return !byColumn.isEmpty() && ColumnReferences.readsAny(value, byColumn.keySet());
+        return !byColumn.isEmpty() && Expressions.reads(value, byColumn.keySet());
     }
 
     /** Whether an expression reads any of some columns, itself or through its subqueries. */
@@ -207,8 +207,9 @@ public final class SubqueryJoins {
     }
 
     private static PlanNode join(PlanNode left, Subquery subquery, Expr guard, UnaryOperator<Expr> rewrite) {
-        PlanNode right =
-                subquery.outerColumns().isEmpty() ? subquery.plan() : ColumnReferences.mapAll(subquery.plan(), rewrite);
+        PlanNode right = subquery.outerColumns().isEmpty()
+                ? subquery.plan()
+                : Plans.rewriteUp(subquery.plan(), node -> node.mapExpressions(rewrite));
         JoinNode.Mark mark = subquery.mark();
         return new JoinNode(
                 mark == null ? JoinNode.JoinKind.SINGLE : JoinNode.JoinKind.MARK,
@@ -217,6 +218,6 @@ public final class SubqueryJoins {
                 List.of(),
                 guard.equals(SqlLiterals.TRUE) ? null : guard,
                 mark == null ? null : new JoinNode.Mark(rewrite.apply(mark.test()), mark.column()),
-                ColumnReferences.isLateral(left, right));
+                Plans.isLateral(left, right));
     }
 }

@@ -6,7 +6,7 @@ import java.util.function.Predicate;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.columns.expression.ConstantFolder;
-import tarn.query.planner.analyze.typing.Conditions;
+import tarn.query.planner.analyze.typing.ComparisonMatcher;
 import tarn.query.planner.rewrite.TimeBoundSolver;
 
 /**
@@ -21,7 +21,7 @@ public record TimeBounds(List<Expr.Call> bounds, List<Expr> rest) {
         for (Expr condition : conditions.stream()
                 .flatMap(written -> TimeBoundSolver.solve(written, time).stream())
                 .toList()) {
-            Conditions.asComparison(condition, time::equals, constant)
+            ComparisonMatcher.asComparison(condition, time::equals, constant)
                     .ifPresentOrElse(bounds::add, () -> rest.add(condition));
         }
         return new TimeBounds(bounds, rest);

@@ -19,13 +19,12 @@ import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.api.sql.QueryPlan;
 import tarn.columns.expression.ConstantFolder;
-import tarn.query.planner.analyze.scope.ColumnReferences;
 import tarn.query.planner.analyze.typing.CallArgument;
-import tarn.query.planner.analyze.typing.Conditions;
 import tarn.query.planner.analyze.typing.IntervalValues;
 import tarn.query.planner.analyze.typing.TimeArithmetic;
 import tarn.query.planner.analyze.typing.TypeCoercion;
 import tarn.query.planner.analyze.typing.ValueMeaning;
+import tarn.query.planner.rewrite.Plans;
 import tarn.query.planner.syntax.SqlErrors;
 import tarn.query.planner.syntax.SqlLiterals;
 import tarn.query.planner.syntax.SyntaxNode;
@@ -167,10 +166,13 @@ public final class TimeFunctions {
                 -length.count(),
                 length.unit(),
                 analysis.context().zone());
-        return Conditions.allOf(before(
-                filter,
-                Expr.test(Op.GREATER, time, SqlLiterals.time(start)),
-                Expr.test(Op.LESS_OR_EQUAL, time, SqlLiterals.time(anchor.getAsLong()))));
+        return new Expr.Call(
+                Op.AND,
+                ColumnType.BOOL,
+                before(
+                        filter,
+                        Expr.test(Op.GREATER, time, SqlLiterals.time(start)),
+                        Expr.test(Op.LESS_OR_EQUAL, time, SqlLiterals.time(anchor.getAsLong()))));
     }
 
     private static List<Expr> before(List<Expr> filter, Expr... bounds) {
@@ -222,8 +224,8 @@ public final class TimeFunctions {
 
     private OptionalLong probeExtreme(SyntaxNode.Call call, Expr time, boolean latest, List<Expr> conditions) {
         PlanNode rows = binder.subqueries().attach(binder.scope().relation().plan(), before(conditions, time));
-        PlanNode times = analysis.project(Conditions.filter(rows, conditions), List.of(time));
-        if (!ColumnReferences.outerColumns(times).isEmpty()) {
+        PlanNode times = analysis.project(Plans.filter(rows, conditions), List.of(time));
+        if (!Plans.outerColumns(times).isEmpty()) {
             throw SqlErrors.semanticError(
                     call.name() + "() looks for its range once, so it cannot depend on an outer query's row."
                             + " Give the range with conditions on the time.");

@@ -15,15 +15,15 @@ import tarn.api.plan.PlanNode;
 import tarn.api.plan.ValuesNode;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
+import tarn.columns.expression.Expressions;
 import tarn.query.planner.analyze.bind.Analysis;
 import tarn.query.planner.analyze.bind.ExpressionBinder;
 import tarn.query.planner.analyze.bind.GroupingColumns;
 import tarn.query.planner.analyze.bind.SubqueryJoins;
 import tarn.query.planner.analyze.bind.TimeBounds;
-import tarn.query.planner.analyze.scope.ColumnReferences;
 import tarn.query.planner.analyze.scope.Relation;
 import tarn.query.planner.analyze.scope.TimeColumns;
-import tarn.query.planner.analyze.typing.Conditions;
+import tarn.query.planner.rewrite.Plans;
 import tarn.query.planner.syntax.SqlErrors;
 import tarn.query.planner.syntax.SqlLiterals;
 
@@ -75,7 +75,7 @@ public final class GroupingPlanner {
         subqueries.markAsOuter(constants.columns());
 
         PlanNode groups = aggregate(
-                Conditions.filter(subqueries.attach(from.plan(), held.rest()), held.rest()),
+                Plans.filter(subqueries.attach(from.plan(), held.rest()), held.rest()),
                 heldTime,
                 List.copyOf(held.bounds()));
         if (gaps != null) {
@@ -115,7 +115,7 @@ public final class GroupingPlanner {
         PlanNode rows = subqueries.attach(filtered, read);
         rowColumns.addAll(rows.columns());
         keyColumns.forEach((key, column) -> {
-            if (ColumnReferences.readsAny(key, rowColumns)) {
+            if (Expressions.reads(key, rowColumns)) {
                 varyingKeys.put(key, column);
             }
         });
@@ -135,7 +135,7 @@ public final class GroupingPlanner {
         } else if (!plain.isEmpty() || distinct.isEmpty()) {
             groups = new AggregateNode(rows, keys, plain, List.of(), columns);
         }
-        return distinct.plan(Conditions.filter(rows, bounds), List.copyOf(keyColumns.values()), groups);
+        return distinct.plan(Plans.filter(rows, bounds), List.copyOf(keyColumns.values()), groups);
     }
 
     /** Rewrites an expression to read the groups' columns in place of the rows'. */

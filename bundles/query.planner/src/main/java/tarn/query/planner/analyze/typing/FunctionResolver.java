@@ -165,7 +165,8 @@ public final class FunctionResolver {
         Expr value = parameter.constant() ? ConstantFolder.fold(argument.value()) : argument.value();
         if (parameter.constant() && !(value instanceof Expr.Literal)) {
             throw SqlErrors.semanticError(
-                    "The " + parameter.name() + " of " + usedBy + " must be a constant. It cannot depend on the row.");
+                    "The " + parameter.name() + " of " + usedBy
+                            + " must be a constant. It cannot depend on the row. Check the order of the arguments with 'get functions'.");
         }
         Interval length = argument.interval();
         Expr converted = switch (parameter.type()) {

@@ -7,6 +7,7 @@ import tarn.api.data.ColumnType;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.columns.expression.Expressions;
+import tarn.columns.expression.VectorComparisons;
 import tarn.columns.time.Timestamps;
 import tarn.query.planner.syntax.SqlErrors;
 import tarn.query.planner.syntax.SqlLiterals;
@@ -62,14 +63,14 @@ public final class OperatorResolver {
     }
 
     private static Expr bothNull(List<Expr> pair) {
-        return predicate(Op.AND, TypeCoercion.map(pair, side -> Expr.test(Op.IS_NULL, side)));
+        return predicate(Op.AND, Expressions.map(pair, side -> Expr.test(Op.IS_NULL, side)));
     }
 
     private Expr resolveTypes(Op op, List<Expr> operands) {
         String usedBy = op.name();
         return switch (op) {
             case AND, OR, NOT ->
-                predicate(op, TypeCoercion.map(operands, operand -> coercion.asCondition(operand, usedBy)));
+                predicate(op, Expressions.map(operands, operand -> coercion.asCondition(operand, usedBy)));
             case EQUAL, NOT_EQUAL, LESS, LESS_OR_EQUAL, GREATER, GREATER_OR_EQUAL -> resolveComparison(op, operands);
             case IS_NULL -> predicate(op, operands);
             case IN -> resolveIn(operands);
@@ -77,7 +78,7 @@ public final class OperatorResolver {
             case ADD, SUBTRACT, MULTIPLY, DIVIDE, REMAINDER, NEGATE, ABS -> resolveArithmetic(op, operands);
             case ROUND -> resolveRound(operands);
             case LOWER, UPPER, CONCAT, CONVERT ->
-                new Expr.Call(op, ColumnType.TEXT, TypeCoercion.map(operands, coercion::asText));
+                new Expr.Call(op, ColumnType.TEXT, Expressions.map(operands, coercion::asText));
             case COALESCE -> {
                 List<Expr> results = coercion.coerceToCommonType(operands);
                 yield results.size() == 1
@@ -95,7 +96,7 @@ public final class OperatorResolver {
     /** Moves a constant to the right-hand side, where the stores look for it. */
     private Expr resolveComparison(Op op, List<Expr> operands) {
         if (operands.get(0) instanceof Expr.Literal && !(operands.get(1) instanceof Expr.Literal)) {
-            return resolveComparison(Conditions.mirror(op), List.of(operands.get(1), operands.get(0)));
+            return resolveComparison(VectorComparisons.mirror(op), List.of(operands.get(1), operands.get(0)));
         }
         if (operands.get(0).type().text() && SqlLiterals.isLongInteger(operands.get(1))) {
             // No numeric type holds such a constant, but the difference has the right sign.
@@ -116,7 +117,7 @@ public final class OperatorResolver {
                         .anyMatch(candidate ->
                                 candidate.type() == ColumnType.BOOL || SqlLiterals.isLongInteger(candidate))) {
             List<Expr> tests =
-                    TypeCoercion.map(candidates, candidate -> resolveComparison(Op.EQUAL, List.of(subject, candidate)));
+                    Expressions.map(candidates, candidate -> resolveComparison(Op.EQUAL, List.of(subject, candidate)));
             return tests.size() == 1 ? tests.get(0) : predicate(Op.OR, tests);
         }
         return predicate(Op.IN, coercion.coerceForComparison(operands));
@@ -131,14 +132,14 @@ public final class OperatorResolver {
         }
         return predicate(
                 Op.LIKE,
-                TypeCoercion.map(operands, operand -> operand.type().text() ? operand : coercion.asText(operand)));
+                Expressions.map(operands, operand -> operand.type().text() ? operand : coercion.asText(operand)));
     }
 
     private Expr resolveArithmetic(Op op, List<Expr> operands) {
         if (op == Op.SUBTRACT && operands.stream().anyMatch(operand -> operand.type() == ColumnType.TIMESTAMP)) {
             return secondsBetween(operands);
         }
-        List<Expr> numbers = TypeCoercion.map(operands, operand -> coercion.asExactNumber(operand, "Arithmetic"));
+        List<Expr> numbers = Expressions.map(operands, operand -> coercion.asExactNumber(operand, "Arithmetic"));
         boolean allIntegers = numbers.stream().allMatch(number -> number.type() == ColumnType.INT);
         return new Expr.Call(op, allIntegers ? ColumnType.INT : ColumnType.FLOAT, numbers);
     }
@@ -148,7 +149,7 @@ public final class OperatorResolver {
             throw SqlErrors.semanticError("A number subtracted from a timestamp needs a unit, as in now() - 3 hours.");
         }
         Expr micros = new Expr.Call(
-                Op.SUBTRACT, ColumnType.INT, TypeCoercion.map(operands, time -> coercion.asTime(time, "Subtraction")));
+                Op.SUBTRACT, ColumnType.INT, Expressions.map(operands, time -> coercion.asTime(time, "Subtraction")));
         return meanings.with(
                 ValueMeaning.DURATION,
                 resolveArithmetic(

@@ -79,7 +79,8 @@ public final class TimeArithmetic {
 
     private Expr addOnClock(Expr time, Expr micros) {
         Expr clock = SqlLiterals.text(zone.getId());
-        Expr wall = sameClockInUtc(time);
+        // Where the clocks skip midnight, a day begins at 01:00.
+        Expr wall = new Expr.Bucket(sameClockInUtc(time), ChronoUnit.DAYS, 1, ZoneOffset.UTC);
         return ConstantFolder.fold(
                 functions.callInZone(ZoneOffset.UTC, ValueMeanings.FROM_WALL_CLOCK, add(wall, micros), clock));
     }

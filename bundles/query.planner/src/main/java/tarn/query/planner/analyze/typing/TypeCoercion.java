@@ -7,12 +7,12 @@ import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import tarn.api.data.ColumnType;
 import tarn.api.error.TarnException;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
+import tarn.columns.expression.Expressions;
 import tarn.columns.time.Timestamps;
 import tarn.columns.vector.ScalarValues;
 import tarn.query.planner.syntax.SqlErrors;
@@ -114,15 +114,15 @@ public final class TypeCoercion {
                 .toList();
         if (hasType(operands, ColumnType.TIMESTAMP)) {
             boolean dates = hasType(nonLiterals, ColumnType.TEXT) && !hasType(nonLiterals, ColumnType.TIMESTAMP);
-            return map(operands, operand -> dates ? asDate(operand, usedBy) : asTime(operand, usedBy));
+            return Expressions.map(operands, operand -> dates ? asDate(operand, usedBy) : asTime(operand, usedBy));
         }
         if (hasType(operands, ColumnType.BOOL)
                 && operands.stream().allMatch(operand -> asBoolean(operand).isPresent())) {
-            return map(operands, operand -> asBoolean(operand).orElseThrow());
+            return Expressions.map(operands, operand -> asBoolean(operand).orElseThrow());
         }
         boolean keepsTextLiterals = (nonLiterals.isEmpty() ? operands : nonLiterals)
                 .stream().allMatch(operand -> operand.type().text());
-        return map(
+        return Expressions.map(
                 operands,
                 operand -> operand.type().text() && (keepsTextLiterals || !(operand instanceof Expr.Literal))
                         ? operand
@@ -153,13 +153,13 @@ public final class TypeCoercion {
         if (hasType(nonNull, ColumnType.TIMESTAMP)
                 && nonNull.stream()
                         .allMatch(result -> result.type() == ColumnType.TIMESTAMP || result instanceof Expr.Literal)) {
-            return map(results, result -> asTime(result, ""));
+            return Expressions.map(results, result -> asTime(result, ""));
         }
         ColumnType type = nonNull.stream()
                 .map(Expr::type)
                 .reduce(TypeCoercion::commonType)
                 .orElse(results.get(0).type());
-        return map(results, result -> {
+        return Expressions.map(results, result -> {
             if (type == ColumnType.TEXT) {
                 return SqlLiterals.isNull(result) ? SqlLiterals.NULL : asText(result);
             }
@@ -173,7 +173,7 @@ public final class TypeCoercion {
         List<Expr> pair = coerceForComparison(List.of(left, right));
         boolean alike = pair.get(0).type() == pair.get(1).type()
                 || pair.stream().allMatch(key -> key.type().text());
-        return alike ? pair : map(pair, key -> convert(key, ColumnType.FLOAT));
+        return alike ? pair : Expressions.map(pair, key -> convert(key, ColumnType.FLOAT));
     }
 
     private static ColumnType commonType(ColumnType a, ColumnType b) {
@@ -245,10 +245,6 @@ public final class TypeCoercion {
         return literalText(value)
                 .filter(text -> new Timestamps(ZoneOffset.UTC).parse(text) != Timestamps.INVALID)
                 .isPresent();
-    }
-
-    static List<Expr> map(List<Expr> values, UnaryOperator<Expr> change) {
-        return values.stream().map(change).toList();
     }
 
     TarnException typeMismatch(String usedBy, String wanted, Expr value) {
