@@ -208,11 +208,10 @@ public final class QueryExecution {
             for (int first = 0; first < block.rows() && wanted; first += step) {
                 cancellation.check();
                 int end = Math.min(block.rows(), first + step);
+                // Before the write, which may wait long for the client while other threads ask for memory.
+                QueryMemoryScope.current().markAnswering();
                 wanted = sink.accept(new ResultPage(block, first, end, casts.apply(block, first, end)));
                 trace.recordOutput(end - first, 0);
-                if (sink.hasSentRows()) {
-                    QueryMemoryScope.current().markAnswering();
-                }
             }
             return wanted;
         } catch (IOException failure) {

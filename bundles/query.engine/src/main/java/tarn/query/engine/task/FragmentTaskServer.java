@@ -21,6 +21,9 @@ import tarn.kit.json.Json;
 public final class FragmentTaskServer {
     public static final Route ROUTE = Route.peer("/fragment", Right.READER).confining();
 
+    /** The header of a task whose query has begun its reply, and so must not be refused for lack of memory. */
+    static final String ANSWERING = "tarn-answering";
+
     private final LocalTaskRunner localRunner;
     private final FunctionLender functions;
 
@@ -40,9 +43,12 @@ public final class FragmentTaskServer {
         OutputStream out = exchange.output().open("application/octet-stream", Map.of());
         Object trailer;
         try (QueryMemoryScope memory = QueryMemoryScope.ofFragment(exchange.cancellation())) {
-            trailer = TaskTrailerCodec.toJson(localRunner.run(task, exchange.cancellation(), block -> {
-                writeInSlices(out, block);
+            if (exchange.header(ANSWERING).isPresent()) {
                 memory.markAnswering();
+            }
+            trailer = TaskTrailerCodec.toJson(localRunner.run(task, exchange.cancellation(), block -> {
+                memory.markAnswering();
+                writeInSlices(out, block);
                 return true;
             }));
         } catch (TarnException failure) {

@@ -9,6 +9,7 @@ import tarn.api.net.PeerCall;
 import tarn.api.net.PeerClient;
 import tarn.api.query.ScanReport;
 import tarn.columns.codec.BlockCodec;
+import tarn.columns.memory.QueryMemoryScope;
 
 /** Runs a task on a peer's {@link FragmentTaskServer}, and pushes the blocks of its reply to a sink. */
 public final class RemoteTaskRunner {
@@ -28,7 +29,7 @@ public final class RemoteTaskRunner {
                 task.address(),
                 FragmentTaskServer.ROUTE.path(),
                 caller,
-                Map.of(),
+                QueryMemoryScope.current().isAnswering() ? Map.of(FragmentTaskServer.ANSWERING, "true") : Map.of(),
                 out -> out.write(body),
                 timeout,
                 cancellation);

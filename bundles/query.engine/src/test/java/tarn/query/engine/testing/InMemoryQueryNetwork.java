@@ -133,6 +133,7 @@ public final class InMemoryQueryNetwork {
                 case "body" -> new ByteArrayInputStream(body.toByteArray());
                 case "cancellation" -> call.cancellation();
                 case "caller" -> call.caller();
+                case "header" -> Optional.ofNullable(call.headers().get(given[0]));
                 default -> (Output) (type, headers) -> reply;
             }));
             return reader.read(
