@@ -25,6 +25,7 @@ public final class UpdateSuite implements BenchmarkSuite {
             "operator",
             "databases",
             "store.columnar",
+            "query.functions",
             "query.planner",
             "query.engine",
             "files",
