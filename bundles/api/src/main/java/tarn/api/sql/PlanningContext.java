@@ -10,6 +10,7 @@ import tarn.api.data.Schema;
 import tarn.api.function.FunctionCatalog;
 import tarn.api.plan.PlanNode;
 import tarn.api.plan.ScanNode.TableSource;
+import tarn.api.query.CastProvider;
 import tarn.api.query.Expr;
 
 /** What a statement is planned against. The planner asks for a table's schema before anything else about it. */
@@ -34,6 +35,11 @@ public interface PlanningContext {
 
     /** The same object until a function comes, goes or is replaced. */
     FunctionCatalog functions();
+
+    /** The casts that bundles on this node provide. */
+    default List<CastProvider> providedCasts() {
+        return List.of();
+    }
 
     /** The view of this name, if there is one. Tables in its query are in its own database unless they name another. */
     Optional<View> view(String dbms, String name);

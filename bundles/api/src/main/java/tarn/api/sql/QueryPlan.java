@@ -3,6 +3,7 @@ package tarn.api.sql;
 import java.util.List;
 import tarn.api.data.ColumnType;
 import tarn.api.plan.PlanNode;
+import tarn.api.query.Expr;
 
 /**
  * How a query is answered.
@@ -15,8 +16,15 @@ public record QueryPlan(PlanNode root, List<ResultColumn> columns) implements Pl
      *
      * @param source the table's column that it shows, which an alias hides; its own name if it is computed
      * @param type before the casts
+     * @param casts steps over the finished rows, taken column by column from the left. They read the result's columns
+     *     by the names that {@link #reference} gives, and all but the last replace their own. The last gives what is
+     *     shown. If that is text it is a variant, which may hold a value of any type.
      */
-    public record ResultColumn(String name, String source, ColumnType type, List<ColumnCast> casts) {}
+    public record ResultColumn(String name, String source, ColumnType type, List<Expr> casts) {
+        public static String reference(int position) {
+            return "#" + position;
+        }
+    }
 
     /** {@code ::name(argument)}, with the argument as typed; it is empty if there is none. */
     public record ColumnCast(String name, String argument) {}

@@ -56,6 +56,8 @@ import tarn.query.functions.regex.RegexpLikeFunction;
 import tarn.query.functions.regex.RegexpMatchFunction;
 import tarn.query.functions.regex.RegexpReplaceFunction;
 import tarn.query.functions.regex.RegexpSubstrFunction;
+import tarn.query.functions.result.PythonArithmeticFunction;
+import tarn.query.functions.result.ValueCasts;
 import tarn.query.functions.summary.RangeFunction;
 import tarn.query.functions.summary.SummaryAggregateMacro;
 import tarn.query.functions.text.AffixFunction;
@@ -100,6 +102,7 @@ public final class BuiltInFunctions implements FunctionLibrary {
     private static final class Registered {
         static final List<SqlFunction> ALL = Stream.of(
                         casts(),
+                        ValueCasts.functions(),
                         conditions(),
                         math(),
                         text(),
@@ -118,7 +121,8 @@ public final class BuiltInFunctions implements FunctionLibrary {
                     new IntegerCastFunction(),
                     new FloatCastFunction(),
                     new TextCastFunction(),
-                    new TimestampCastFunction());
+                    new TimestampCastFunction(),
+                    new PythonArithmeticFunction());
         }
 
         private static List<SqlFunction> time() {

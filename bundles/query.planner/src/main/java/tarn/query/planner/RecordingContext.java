@@ -13,6 +13,7 @@ import tarn.api.data.Schema;
 import tarn.api.function.FunctionCatalog;
 import tarn.api.plan.PlanNode;
 import tarn.api.plan.ScanNode;
+import tarn.api.query.CastProvider;
 import tarn.api.query.Expr;
 import tarn.api.sql.PlanningContext;
 
@@ -95,6 +96,12 @@ final class RecordingContext implements PlanningContext {
                         Math.abs(Long.numberOfLeadingZeros(other.estimateRows(table)) - Long.numberOfLeadingZeros(rows))
                                 < 2);
         return rows;
+    }
+
+    @Override
+    public List<CastProvider> providedCasts() {
+        usedVolatileInput = true;
+        return delegate.providedCasts();
     }
 
     @Override

@@ -3,85 +3,38 @@ package tarn.query.engine.cast;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import tarn.api.data.Block;
-import tarn.api.data.ColumnType;
-import tarn.api.data.Vector;
-import tarn.api.error.ErrorCode;
-import tarn.api.error.TarnException;
-import tarn.api.query.CastProvider;
-import tarn.api.sql.QueryPlan.ColumnCast;
 import tarn.api.sql.QueryPlan.ResultColumn;
-import tarn.columns.time.Timestamps;
-import tarn.kit.command.SpellingSuggester;
+import tarn.api.data.Block;
+import tarn.api.data.Vector;
+import tarn.api.error.TarnException;
+import tarn.api.query.Expr;
+import tarn.columns.cast.Variants;
+import tarn.columns.expression.ExpressionEvaluator;
+import tarn.columns.vector.BlockOps;
 
-/**
- * Applies the casts of one result. They are compiled before any row is read and run left to right. A cast of null is
- * null.
- */
+/** Evaluates the trailing casts of one result over its finished rows. */
 public final class ResultCasts {
     public static final int ROWS_PER_PAGE = 256;
 
     private final List<ResultColumn> columns;
-    private final List<List<CompiledCast>> castChains = new ArrayList<>();
-    private final Set<Integer> neededColumns = new TreeSet<>();
+    private final List<String> references;
     private final ZoneId zone;
 
-    public ResultCasts(List<ResultColumn> columns, ZoneId zone, long now, List<CastProvider> providers) {
+    public ResultCasts(List<ResultColumn> columns, ZoneId zone) {
         this.columns = columns;
+        this.references = IntStream.range(0, columns.size())
+                .mapToObj(ResultColumn::reference)
+                .toList();
         this.zone = zone;
-        ValueCasts valueCasts = new ValueCasts(zone, now, providers);
-        for (ResultColumn column : columns) {
-            List<CompiledCast> chain = new ArrayList<>();
-            for (ColumnCast cast : column.casts()) {
-                neededColumns.add(castChains.size());
-                try {
-                    chain.add(compile(cast, valueCasts));
-                } catch (CastException failure) {
-                    throw castError(column, cast, failure);
-                }
-            }
-            castChains.add(chain);
-        }
-    }
-
-    /** One cast. In {@code row}, the columns to its left have been cast already and the others have not. */
-    private interface CompiledCast {
-        @Nullable
-        Object apply(Object value, @Nullable Object[] row);
-    }
-
-    private CompiledCast compile(ColumnCast cast, ValueCasts valueCasts) {
-        if (cast.name().equals("function")) {
-            CastFormula formula = FormulaParser.parse(cast.argument(), this::resolveColumn);
-            return (value, row) -> formula.evaluate(row);
-        }
-        UnaryOperator<Object> conversion = valueCasts.compile(cast.name(), cast.argument());
-        return (value, row) -> conversion.apply(value);
-    }
-
-    private int resolveColumn(String written) {
-        String name = written.strip().toLowerCase(Locale.ROOT);
-        List<String> names = columns.stream().map(ResultColumn::name).toList();
-        int position = names.contains(name)
-                ? names.indexOf(name)
-                : columns.stream().map(ResultColumn::source).toList().indexOf(name);
-        if (position < 0) {
-            throw new CastException("[" + written + "] is not a column of the result."
-                    + SpellingSuggester.hint(name, names) + " Add it to the select list");
-        }
-        neededColumns.add(position);
-        return position;
     }
 
     public boolean hasCasts() {
-        return !neededColumns.isEmpty();
+        return columns.stream().anyMatch(column -> !column.casts().isEmpty());
     }
 
     /** Returns the cast values of rows {@code from} (inclusive) to {@code to} (exclusive), by column position. */
@@ -89,50 +42,36 @@ public final class ResultCasts {
         if (!hasCasts()) {
             return Map.of();
         }
-        int[] positions = neededColumns.stream().mapToInt(Integer::intValue).toArray();
-        Map<Integer, List<@Nullable Object>> cast = new HashMap<>();
-        List<List<@Nullable Object>> results = new ArrayList<>();
-        for (int c : positions) {
-            List<@Nullable Object> values = new ArrayList<>(to - from);
-            results.add(values);
-            if (!castChains.get(c).isEmpty()) {
-                cast.put(c, values);
+        List<Vector> vectors = new ArrayList<>(BlockOps.slice(block, from, to).vectors());
+        Map<Integer, List<@Nullable Object>> values = new HashMap<>();
+        for (int position = 0; position < columns.size(); position++) {
+            ResultColumn column = columns.get(position);
+            for (Iterator<Expr> steps = column.casts().iterator(); steps.hasNext(); ) {
+                Vector result = evaluate(steps.next(), new Block(to - from, references, vectors), column);
+                if (steps.hasNext()) {
+                    vectors.set(position, result);
+                } else {
+                    values.put(position, unpack(result, to - from));
+                }
             }
         }
-        Vector[] vectors = block.vectors().toArray(new Vector[0]);
-        @Nullable Object[] row = new Object[columns.size()];
-        for (int r = from; r < to; r++) {
-            for (int c : positions) {
-                Vector vector = vectors[c];
-                Object value = vector.get(r);
-                row[c] = vector.type() == ColumnType.TIMESTAMP && value instanceof Long micros
-                        ? Timestamps.instant(micros).atZone(zone)
-                        : value;
-            }
-            for (int i = 0; i < positions.length; i++) {
-                applyChain(positions[i], row);
-                results.get(i).add(row[positions[i]]);
-            }
-        }
-        return cast;
+        return values;
     }
 
-    private void applyChain(int column, @Nullable Object[] row) {
-        List<CompiledCast> chain = castChains.get(column);
-        for (int i = 0; i < chain.size(); i++) {
-            Object value = row[column];
-            try {
-                row[column] = value == null ? null : chain.get(i).apply(value, row);
-            } catch (CastException failure) {
-                throw castError(columns.get(column), columns.get(column).casts().get(i), failure);
-            }
+    private static Vector evaluate(Expr cast, Block rows, ResultColumn column) {
+        try {
+            return ExpressionEvaluator.evaluate(cast, rows);
+        } catch (TarnException failure) {
+            throw new TarnException(failure.code(), "Column '" + column.name() + "': " + failure.getMessage(), failure);
         }
     }
 
-    private static TarnException castError(ResultColumn column, ColumnCast cast, CastException failure) {
-        return new TarnException(
-                ErrorCode.SQL_FAILURE,
-                "Cannot apply ::" + cast.name() + " to '" + column.name() + "': " + failure.getMessage() + ".",
-                failure);
+    private List<@Nullable Object> unpack(Vector vector, int rows) {
+        List<@Nullable Object> values = new ArrayList<>(rows);
+        for (int row = 0; row < rows; row++) {
+            Object stored = vector.get(row);
+            values.add(stored == null ? null : Variants.read(stored, vector.type(), zone));
+        }
+        return values;
     }
 }

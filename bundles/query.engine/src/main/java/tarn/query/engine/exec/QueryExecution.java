@@ -12,7 +12,6 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.function.FunctionCatalog;
 import tarn.api.plan.PlanNode;
-import tarn.api.query.CastProvider;
 import tarn.api.query.Expr;
 import tarn.api.sql.PlannedStatement;
 import tarn.api.sql.PlanningContext;
@@ -150,8 +149,7 @@ public final class QueryExecution {
 
     private void runOnce(FunctionCatalog functions, ResultSink sink) throws IOException {
         QueryPlan plan = rowsOf(plan(functions));
-        ResultCasts casts = new ResultCasts(
-                plan.columns(), options.zone(), now, services.switchboard().all(CastProvider.class));
+        ResultCasts casts = new ResultCasts(plan.columns(), options.zone());
         sink.begin(plan.columns());
         executor(null).run(plan.root(), block -> deliverRows(block, casts, sink));
         cancellation.check();

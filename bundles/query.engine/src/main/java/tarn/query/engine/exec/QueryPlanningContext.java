@@ -17,6 +17,7 @@ import tarn.api.plan.PlanNode;
 import tarn.api.plan.ScanNode;
 import tarn.api.plan.ScanNode.TableSource;
 import tarn.api.query.Aggregate;
+import tarn.api.query.CastProvider;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.sql.PlanningContext;
@@ -54,6 +55,11 @@ record QueryPlanningContext(
     @Override
     public Map<String, Expr.Ref> extensions() {
         return options.extensions();
+    }
+
+    @Override
+    public List<CastProvider> providedCasts() {
+        return services.switchboard().all(CastProvider.class);
     }
 
     @Override

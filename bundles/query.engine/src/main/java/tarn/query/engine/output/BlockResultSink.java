@@ -14,10 +14,10 @@ import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.data.Vector;
 import tarn.api.sql.QueryPlan.ResultColumn;
+import tarn.columns.cast.CastValues;
 import tarn.columns.time.Timestamps;
 import tarn.columns.vector.VectorBuilder;
 import tarn.columns.vector.VectorOps;
-import tarn.query.engine.cast.CastValues;
 
 /**
  * Passes a result on as blocks with named columns. A column with casts takes the type of its values, which may widen

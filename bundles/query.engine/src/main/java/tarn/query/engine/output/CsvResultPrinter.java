@@ -11,9 +11,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
+import tarn.columns.cast.CastValues;
 import tarn.columns.time.Timestamps;
 import tarn.kit.concurrent.ParallelRunner;
-import tarn.query.engine.cast.CastValues;
 
 /**
  * Prints a line of headings and then the rows, quoted as in RFC 4180. Null is an empty cell, and an empty text is

@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
 import tarn.api.error.TarnException;
+import tarn.columns.cast.CastValues;
 import tarn.columns.time.Timestamps;
 import tarn.kit.json.Json;
-import tarn.query.engine.cast.CastValues;
 
 /** Prints the keys and values of a page's rows into one buffer. Not thread-safe. */
 final class JsonRowWriter {

@@ -12,8 +12,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
+import tarn.columns.cast.CastValues;
 import tarn.columns.time.Timestamps;
-import tarn.query.engine.cast.CastValues;
 
 /** Prints a text table. The first rows set the column widths, so that a result of any size can stream. */
 final class TextTablePrinter implements ResultPrinter {

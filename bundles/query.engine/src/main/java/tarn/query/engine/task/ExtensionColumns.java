@@ -14,9 +14,9 @@ import tarn.api.error.TarnException;
 import tarn.api.node.Variables;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
+import tarn.columns.cast.CastValues;
 import tarn.kit.command.SpellingSuggester;
 import tarn.kit.security.SecretGuard;
-import tarn.query.engine.cast.CastValues;
 
 /**
  * The columns of the {@code extend} option. The node that holds a row replaces each with a constant, such as its

@@ -83,7 +83,7 @@ final class MentionRewriter {
     /** The state of one query's own clauses. */
     private final class SelectRewriter {
         /** The parser shares a node that it uses twice, as in BETWEEN, and so does the copy. */
-        private final Map<SyntaxNode, SyntaxNode> copies = new IdentityHashMap<>();
+        private final IdentityHashMap<SyntaxNode, SyntaxNode> copies = new IdentityHashMap<>();
 
         private final List<SyntaxNode> added = new ArrayList<>();
         private boolean joins;

@@ -21,7 +21,7 @@ public final class QueryAdjuster {
                 .map(table -> (table.dbms().isEmpty() ? "" : table.dbms() + ".") + table.name());
     }
 
-    /** @param dbms the database of the tables that are named without one */
+    /** Returns the adjusted query. Tables that are named without a database are in {@code dbms}. */
     public static StatementSyntax adjust(
             StatementSyntax statement, QueryAdjustments adjustments, String dbms, SqlParser parser) {
         QuerySyntax query = queryOf(statement);

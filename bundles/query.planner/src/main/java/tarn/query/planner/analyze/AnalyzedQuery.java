@@ -2,7 +2,6 @@ package tarn.query.planner.analyze;
 
 import java.util.Collections;
 import java.util.List;
-import tarn.api.sql.QueryPlan;
 import tarn.query.planner.analyze.scope.Relation;
 
 /**
@@ -10,8 +9,9 @@ import tarn.query.planner.analyze.scope.Relation;
  *
  * @param casts for each field, those that are left to apply to the finished rows
  */
-record AnalyzedQuery(Relation relation, List<List<QueryPlan.ColumnCast>> casts) {
+record AnalyzedQuery(Relation relation, List<TrailingCasts.PendingCasts> casts) {
     static AnalyzedQuery withoutCasts(Relation relation) {
-        return new AnalyzedQuery(relation, Collections.nCopies(relation.fields().size(), List.of()));
+        return new AnalyzedQuery(
+                relation, Collections.nCopies(relation.fields().size(), TrailingCasts.PendingCasts.NONE));
     }
 }

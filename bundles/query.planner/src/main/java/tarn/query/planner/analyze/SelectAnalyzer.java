@@ -100,9 +100,7 @@ final class SelectAnalyzer {
                 List.copyOf(columns.subList(0, extensions)));
         return new AnalyzedQuery(
                 result,
-                items.shown().stream()
-                        .map(SelectList.SelectEntry::remainingCasts)
-                        .toList());
+                items.shown().stream().map(SelectList.SelectEntry::pendingCasts).toList());
     }
 
     private PlanNode filter(PlanNode input, List<Expr> conditions, UnaryOperator<Expr> rewrite) {
@@ -161,7 +159,7 @@ final class SelectAnalyzer {
         for (SelectList.SelectEntry entry : items.shown()) {
             Expr value = items.bind(entry, binder, Clause.SELECT_LIST);
             shown.add(value);
-            outputs.add(items.finish(entry, value));
+            outputs.add(items.finish(entry, value, binder));
         }
         return shown;
     }

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tarn.api.query.Expr;
@@ -15,7 +16,7 @@ import tarn.query.planner.analyze.bind.ExpressionBinder;
 import tarn.query.planner.analyze.bind.SelectAliases;
 import tarn.query.planner.analyze.scope.Field;
 import tarn.query.planner.analyze.scope.Scope;
-import tarn.query.planner.analyze.typing.CastResolver;
+import tarn.query.planner.analyze.typing.ShownValue;
 import tarn.query.planner.syntax.QuerySyntax;
 import tarn.query.planner.syntax.SqlErrors;
 import tarn.query.planner.syntax.SqlLiterals;
@@ -23,6 +24,8 @@ import tarn.query.planner.syntax.SyntaxNode;
 
 /** The items of a select list, with {@code *} spelled out, which other clauses refer to by name or by position. */
 final class SelectList implements SelectAliases {
+    private static final int MAX_CASTS = 32;
+
     private final Analysis analysis;
     private final boolean outermost;
     private final List<SelectEntry> entries = new ArrayList<>();
@@ -35,6 +38,8 @@ final class SelectList implements SelectAliases {
         private final @Nullable Field field;
         /** How many of its casts other clauses see. The rest are applied to the finished rows. */
         private int computedCasts;
+        /** Its value after those casts, once it has been bound. */
+        private @Nullable ShownValue computed;
 
         private SelectEntry(QuerySyntax.SelectItem item, @Nullable Field field) {
             this.item = item;
@@ -61,6 +66,10 @@ final class SelectList implements SelectAliases {
             return item.casts().subList(computedCasts, item.casts().size());
         }
 
+        TrailingCasts.PendingCasts pendingCasts() {
+            return new TrailingCasts.PendingCasts(computed, remainingCasts());
+        }
+
         /** {@code increments} adds no column unless it has an alias. */
         boolean isShown() {
             return item.aliased() || !isCallTo(item.value(), "increments");
@@ -69,7 +78,7 @@ final class SelectList implements SelectAliases {
         /** Makes its value what it shows, so that groups of the one are groups of the other. */
         void computeCasts() {
             int end = item.casts().size();
-            while (end > 0 && CastResolver.keepsValuesApart(item.casts().get(end - 1))) {
+            while (end > 0 && TrailingCasts.keepsValuesApart(item.casts().get(end - 1))) {
                 end--;
             }
             computedCasts = Math.max(computedCasts, end);
@@ -130,21 +139,76 @@ final class SelectList implements SelectAliases {
 
     @Override
     public Expr bindAlias(String alias, ExpressionBinder binder, Clause clause) {
-        return bind(withAlias(new SyntaxNode.Name("", alias)).orElseThrow(), binder, clause);
+        SelectEntry entry = withAlias(new SyntaxNode.Name("", alias)).orElseThrow();
+        return analysis.resultCasts().asSql(afterCasts(entry, entry.computedCasts, binder, clause));
     }
 
     Expr bind(SelectEntry entry, ExpressionBinder binder, Clause clause) {
-        if (entry.field != null) {
-            return entry.field.value();
-        }
-        Expr value = binder.bind(entry.syntax(), clause);
-
-        return analysis.casts().asShown(value, entry.item.casts().subList(0, entry.computedCasts));
+        ShownValue value = afterCasts(entry, entry.computedCasts, binder, clause);
+        entry.computed = value;
+        return value.expr();
     }
 
     /** What the query returns for an entry. Only the outermost one can leave casts for later. */
-    Expr finish(SelectEntry entry, Expr value) {
-        return outermost ? value : analysis.casts().asShown(value, entry.remainingCasts());
+    Expr finish(SelectEntry entry, Expr value, ExpressionBinder binder) {
+        if (outermost || entry.item.casts().isEmpty()) {
+            return value;
+        }
+        ShownValue shown = afterCasts(entry, entry.item.casts().size(), binder, Clause.SELECT_LIST);
+        if (shown.form() == ShownValue.Form.ANY
+                || !shown.zone().equals(analysis.context().zone())) {
+            throw SqlErrors.semanticError(
+                    "In a subquery, a view or a set operation, column " + SqlErrors.quote(entry.item.name())
+                            + " needs one type, and times are in the query's zone. End its casts with ::float, ::int or ::str.");
+        }
+        return analysis.resultCasts().asSql(shown);
+    }
+
+    /** An entry's value after its first casts. */
+    private ShownValue afterCasts(SelectEntry entry, int count, ExpressionBinder binder, Clause clause) {
+        if (count > MAX_CASTS) {
+            throw SqlErrors.semanticError("A value may have " + MAX_CASTS + " casts at most here. Remove some.");
+        }
+        ShownValue value = analysis.resultCasts()
+                .typed(entry.field != null ? entry.field.value() : binder.bind(entry.syntax(), clause));
+        for (QueryPlan.ColumnCast cast : entry.item.casts().subList(0, count)) {
+            ShownValue own = value;
+            value = TrailingCasts.apply(analysis, own, cast, name -> seenByFormula(name, entry, own, binder, clause));
+            analysis.limits().expression(value::expr);
+        }
+        return count == entry.item.casts().size() ? analysis.resultCasts().asKey(value) : value;
+    }
+
+    /** A formula sees the entries to its left as cast, and the others as selected. */
+    private ShownValue seenByFormula(
+            String name, SelectEntry reader, ShownValue own, ExpressionBinder binder, Clause clause) {
+        List<Expr> extensions = binder.scope().relation().extensions();
+        List<String> names = new ArrayList<>(
+                extensions.isEmpty()
+                        ? Set.of()
+                        : analysis.context().extensions().keySet());
+        List<String> sources = new ArrayList<>(names);
+        List<SelectEntry> shown = shown();
+        for (SelectEntry entry : shown) {
+            String heading = entry.field != null ? entry.field.name() : entry.item.name();
+            names.add(heading);
+            sources.add(entry.syntax() instanceof SyntaxNode.Name column ? column.name() : heading);
+        }
+        int position = TrailingCasts.positionOf(name, names, sources);
+        if (position < extensions.size()) {
+            return analysis.resultCasts().typed(extensions.get(position));
+        }
+        SelectEntry entry = shown.get(position - extensions.size());
+        if (entry.equals(reader)) {
+            return own;
+        }
+        boolean left = shown.indexOf(entry) < shown.indexOf(reader);
+        ShownValue value = afterCasts(entry, left ? entry.item.casts().size() : 0, binder, clause);
+        return left
+                        && entry.item.casts().isEmpty()
+                        && analysis.meanings().of(value.expr()).isDate()
+                ? analysis.resultCasts().apply(value, TrailingCasts.AS_DATE.get(0))
+                : value;
     }
 
     /** The entry that a whole number names. */

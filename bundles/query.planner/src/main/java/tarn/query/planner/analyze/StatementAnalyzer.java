@@ -1,6 +1,7 @@
 package tarn.query.planner.analyze;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,8 +23,6 @@ import tarn.query.planner.syntax.StatementSyntax;
 
 /** Plans one statement. */
 public final class StatementAnalyzer {
-    private static final List<QueryPlan.ColumnCast> AS_DATE = List.of(new QueryPlan.ColumnCast("datetime", "%Y-%m-%d"));
-
     private final PlanningContext context;
     private final Analysis analysis;
     private final QueryAnalyzer queries;
@@ -88,10 +87,12 @@ public final class StatementAnalyzer {
         List<QueryPlan.ResultColumn> columns = new ArrayList<>();
         extensions.forEach(
                 (name, source) -> columns.add(new QueryPlan.ResultColumn(name, name, source.type(), List.of())));
+        List<TrailingCasts.PendingCasts> pending =
+                new ArrayList<>(Collections.nCopies(extensions.size(), TrailingCasts.PendingCasts.NONE));
         Set<String> names = new HashSet<>(extensions.keySet());
         for (int i = 0; i < rows.fields().size(); i++) {
             Field field = rows.fields().get(i);
-            List<QueryPlan.ColumnCast> casts = result.casts().get(i);
+            List<QueryPlan.ColumnCast> casts = result.casts().get(i).casts();
             String source =
                     field.origin() == null ? field.name() : field.origin().column();
             if (casts.isEmpty() && new Expr.Ref(source, field.value().type()).equals(extensions.get(field.name()))) {
@@ -103,10 +104,14 @@ public final class StatementAnalyzer {
                     field.name(),
                     source.equals(IdentifierRules.normalise(source)) ? source : field.name(),
                     field.value().type(),
-                    casts.isEmpty() && analysis.meanings().of(field.value()).isDate() ? AS_DATE : casts));
+                    List.of()));
+            pending.add(
+                    casts.isEmpty() && analysis.meanings().of(field.value()).isDate()
+                            ? new TrailingCasts.PendingCasts(null, TrailingCasts.AS_DATE)
+                            : result.casts().get(i));
         }
         PlanNode root = values.equals(rows.plan().columns()) ? rows.plan() : analysis.project(rows.plan(), values);
-        return new QueryPlan(analysis.optimize(root), List.copyOf(columns));
+        return new QueryPlan(analysis.optimize(root), TrailingCasts.bind(analysis, columns, pending));
     }
 
     private static void requireNew(Set<String> names, String name) {

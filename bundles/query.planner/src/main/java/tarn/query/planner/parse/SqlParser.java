@@ -64,6 +64,11 @@ public final class SqlParser {
         return new Parsing(sql, SqlLexer.tokenize(sql)).expression();
     }
 
+    /** Parses one expression from tokens that a text has been rewritten to. */
+    public SyntaxNode parseExpression(String text, List<SqlToken> tokens) {
+        return new Parsing(text, tokens).expression();
+    }
+
     /** Parses an INSERT with VALUES from its tokens, which are a part of the text. */
     public InsertSyntax parseInsert(String text, List<SqlToken> tokens) {
         return tableStatement(text, tokens).readInsert();

@@ -13,6 +13,7 @@ import tarn.api.plan.SortKey;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
+import tarn.columns.cast.ResultCastFunction;
 import tarn.columns.expression.ExpressionSimplifier;
 import tarn.columns.expression.Expressions;
 
@@ -73,6 +74,10 @@ public final class Inliner {
     }
 
     public boolean fits(List<? extends Expr> expressions) {
+        // Inlining is the way to the sites.
+        if (expressions.stream().anyMatch(expr -> Expressions.contains(expr, ResultCastFunction::isLocal))) {
+            return false;
+        }
         if (computed.isEmpty()) {
             return true;
         }

@@ -56,7 +56,7 @@ class NestedAnalysisTest {
         select substr(timestamp, timestamp) from m where substr(dev) = 1 => Write substr(
         select time_avgg(n) from m => Did you mean 'time_avg'?
         select timestamp + n * interval '1 month' from m => must be a constant
-        select n::format(:x) as k from m group by k => formats finished rows
+        select n::function([n]) + 1 from m => can only end an entry
         select cast(n as intger) from m => Did you mean 'integer'?
         select generate_series(1, n) from m => belongs in FROM
         select * from generate_series(now(), now()) => step of a series of times

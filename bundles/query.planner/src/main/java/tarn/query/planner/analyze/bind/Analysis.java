@@ -12,6 +12,7 @@ import tarn.query.planner.analyze.typing.CastResolver;
 import tarn.query.planner.analyze.typing.ColumnRegistry;
 import tarn.query.planner.analyze.typing.FunctionResolver;
 import tarn.query.planner.analyze.typing.OperatorResolver;
+import tarn.query.planner.analyze.typing.ResultCastResolver;
 import tarn.query.planner.analyze.typing.TimeArithmetic;
 import tarn.query.planner.analyze.typing.TypeCoercion;
 import tarn.query.planner.analyze.typing.ValueMeanings;
@@ -29,6 +30,7 @@ public record Analysis(
         FunctionResolver functions,
         TimeArithmetic times,
         CastResolver casts,
+        ResultCastResolver resultCasts,
         SizeLimits limits) {
     public static Analysis of(PlanningContext context) {
         ZoneId zone = context.zone();
@@ -39,9 +41,10 @@ public record Analysis(
         OperatorResolver operators = new OperatorResolver(coercion, meanings);
         FunctionResolver functions = new FunctionResolver(context, coercion, operators, meanings);
         TimeArithmetic times = new TimeArithmetic(zone, coercion, operators, functions, meanings);
-        CastResolver casts = new CastResolver(zone, coercion, operators, functions, times, meanings);
+        ResultCastResolver resultCasts = new ResultCastResolver(context, functions);
+        CastResolver casts = new CastResolver(resultCasts, coercion, operators, functions, times, meanings);
         return new Analysis(
-                context, ids, columns, meanings, coercion, operators, functions, times, casts, new SizeLimits());
+                context, ids, columns, meanings, coercion, operators, functions, times, casts, resultCasts, new SizeLimits());
     }
 
     public PlanNode optimize(PlanNode plan) {

@@ -40,7 +40,7 @@ public final class SizeLimits {
     }
 
     /** Binds one expression, and counts all of it that binding its operands did not. */
-    Expr expression(Supplier<Expr> binder) {
+    public Expr expression(Supplier<Expr> binder) {
         int before = nodes;
         count(1);
         Expr bound = nested(binder);

@@ -19,19 +19,15 @@ import tarn.kit.command.SpellingSuggester;
 import tarn.query.planner.syntax.SqlErrors;
 import tarn.query.planner.syntax.SqlLiterals;
 
-/** Turns casts into calls of functions: those to SQL's types, and those of AnyLog that a function can do. */
+/** Turns the casts inside an expression into calls of functions: those to SQL's types, and AnyLog's. */
 public final class CastResolver {
-    private static final int MAX_CHAIN = 32;
-    private static final int MAX_WIDTH = 1_000;
     private static final int MAX_DIGITS = 100;
     private static final int SECOND_DIGITS = 6;
     private static final String ANY_DAY = "1970-01-01";
-    private static final Expr WHITE_SPACE = SqlLiterals.text(" \t\n\r\f");
-    private static final List<String> ONLY_SHOWN = List.of("format", "timediff", "timezone", "function");
     private static final List<String> COMMON_NAMES = List.of(
             "boolean", "integer", "bigint", "float", "numeric", "text", "varchar", "timestamp", "date", "datetime");
 
-    private final ZoneId zone;
+    private final ResultCastResolver results;
     private final TypeCoercion coercion;
     private final OperatorResolver operators;
     private final FunctionResolver functions;
@@ -39,23 +35,18 @@ public final class CastResolver {
     private final ValueMeanings meanings;
 
     public CastResolver(
-            ZoneId zone,
+            ResultCastResolver results,
             TypeCoercion coercion,
             OperatorResolver operators,
             FunctionResolver functions,
             TimeArithmetic times,
             ValueMeanings meanings) {
         this.meanings = meanings;
-        this.zone = zone;
+        this.results = results;
         this.coercion = coercion;
         this.operators = operators;
         this.functions = functions;
         this.times = times;
-    }
-
-    /** Whether a cast shows different values differently, so that groups of the values are groups of what it shows. */
-    public static boolean keepsValuesApart(QueryPlan.ColumnCast cast) {
-        return List.of("str", "timezone", "timediff").contains(cast.name());
     }
 
     /** Applies casts from left to right. {@code ::timezone} sets the zone of a {@code ::datetime} that follows it. */
@@ -66,33 +57,13 @@ public final class CastResolver {
             if (cast.name().equals("timezone")
                     && i + 1 < casts.size()
                     && casts.get(i + 1).name().equals("datetime")) {
-                String name = CastArguments.unquote(cast.argument());
-                result = strftime(result, casts.get(++i), TimeZoneNames.resolve(name.isEmpty() ? "local" : name));
+                result = results.apply(results.apply(results.typed(result), cast), casts.get(++i))
+                        .expr();
             } else {
                 result = apply(result, cast, nullOnFailure);
             }
         }
         return result;
-    }
-
-    /**
-     * What the trailing casts of a result column show. Unlike a cast to SQL's integer, {@code ::int} cuts the fraction.
-     */
-    public Expr asShown(Expr value, List<QueryPlan.ColumnCast> casts) {
-        if (casts.size() > MAX_CHAIN) {
-            throw SqlErrors.semanticError("A value may have " + MAX_CHAIN + " casts at most here. Remove some.");
-        }
-        int cut = casts.lastIndexOf(new QueryPlan.ColumnCast("int", ""));
-        if (cut < 0) {
-            return apply(value, casts, false);
-        }
-        Expr number = asShown(value, casts.subList(0, cut));
-        boolean mayHaveFraction =
-                number.type() == ColumnType.FLOAT || number.type().text();
-        return apply(
-                mayHaveFraction ? functions.call("trunc", to(ColumnType.FLOAT, number, false)) : number,
-                casts.subList(cut, casts.size()),
-                false);
     }
 
     private Expr apply(Expr value, QueryPlan.ColumnCast cast, boolean lenient) {
@@ -101,7 +72,10 @@ public final class CastResolver {
             case "int", "integer", "bigint", "smallint", "tinyint", "int2", "int4", "int8" ->
                 to(ColumnType.INT, value, lenient);
             case "double", "double precision", "real", "float4", "float8" -> to(ColumnType.FLOAT, value, lenient);
-            case "float" -> rounded(value, cast, cast.argument(), lenient);
+            case "float" -> {
+                Expr number = to(ColumnType.FLOAT, value, lenient);
+                yield cast.argument().isEmpty() ? number : asShown(number, cast);
+            }
             case "numeric", "decimal", "dec" -> rounded(value, cast, scaleOf(cast), lenient);
             case "str" -> to(ColumnType.TEXT, value, lenient);
             case "text", "string", "json", "jsonb", "uuid", "name" -> toText(value);
@@ -126,8 +100,8 @@ public final class CastResolver {
                 throw SqlErrors.semanticError("Only a constant can be cast to an interval."
                         + " Multiply a number by its unit, as in n * interval '1 second'.");
             case "datetime" ->
-                cast.argument().isEmpty() ? to(ColumnType.TIMESTAMP, value, lenient) : strftime(value, cast, zone);
-            case "lstrip", "rstrip", "ljust", "rjust", "replace" -> editText(to(ColumnType.TEXT, value, lenient), cast);
+                cast.argument().isEmpty() ? to(ColumnType.TIMESTAMP, value, lenient) : asShown(value, cast);
+            case "lstrip", "rstrip", "ljust", "rjust", "replace", "format", "timediff" -> asShown(value, cast);
             default -> throw notComputable(cast);
         };
     }
@@ -194,9 +168,6 @@ public final class CastResolver {
     }
 
     private Expr rounded(Expr value, QueryPlan.ColumnCast cast, String digits, boolean lenient) {
-        if (CastArguments.unquote(digits).startsWith("%")) {
-            throw notComputable(cast);
-        }
         Expr number = to(ColumnType.FLOAT, value, lenient);
         return digits.isEmpty() ? number : operators.resolve(Op.ROUND, number, count(cast, digits, MAX_DIGITS));
     }
@@ -209,35 +180,8 @@ public final class CastResolver {
                 : cast.argument().isEmpty() ? "" : "0";
     }
 
-    private Expr strftime(Expr value, QueryPlan.ColumnCast cast, ZoneId shownIn) {
-        return functions.callInZone(
-                shownIn,
-                "strftime",
-                to(ColumnType.TIMESTAMP, value, false),
-                SqlLiterals.text(CastArguments.unquote(cast.argument())));
-    }
-
-    private Expr editText(Expr text, QueryPlan.ColumnCast cast) {
-        return switch (cast.name()) {
-            case "lstrip" -> functions.call("ltrim", text, WHITE_SPACE);
-            case "rstrip" -> functions.call("rtrim", text, WHITE_SPACE);
-            case "ljust" -> functions.call("rpad", text, count(cast, cast.argument(), MAX_WIDTH));
-            case "rjust" -> {
-                Expr width = count(cast, cast.argument(), MAX_WIDTH);
-                yield functions.call("lpad", functions.call("right", text, width), width);
-            }
-            default -> replaceFirst(text, cast);
-        };
-    }
-
-    private Expr replaceFirst(Expr text, QueryPlan.ColumnCast cast) {
-        Map.Entry<String, String> texts = CastArguments.replacement(cast.argument())
-                .orElseThrow(() -> SqlErrors.semanticError("Write ::replace(old by new)."));
-        return functions.call(
-                "regexp_replace",
-                text,
-                SqlLiterals.text(texts.getKey().replaceAll("\\p{Punct}", "\\\\$0")),
-                SqlLiterals.text(texts.getValue().replace("\\", "\\\\")));
+    private Expr asShown(Expr value, QueryPlan.ColumnCast cast) {
+        return results.apply(results.typed(value), cast).expr();
     }
 
     private static Expr.Literal count(QueryPlan.ColumnCast cast, String text, int max) {
@@ -248,12 +192,9 @@ public final class CastResolver {
     }
 
     private static TarnException notComputable(QueryPlan.ColumnCast cast) {
-        String remedy =
-                "can only end an entry of the outermost select list, and not one that GROUP BY or DISTINCT goes by."
-                        + " Select the plain value in a subquery, and cast it outside.";
-        if (ONLY_SHOWN.contains(cast.name()) || cast.name().equals("float")) {
-            return SqlErrors.semanticError(
-                    "::" + cast.name() + "(" + cast.argument() + ") formats finished rows, so it " + remedy);
+        String remedy = "can only end an entry of a select list. Select it in a subquery, and use its column.";
+        if (ResultCastResolver.NAMES.contains(cast.name())) {
+            return SqlErrors.semanticError("::" + cast.name() + "(" + cast.argument() + ") " + remedy);
         }
         return SqlErrors.semanticError("There is no type " + SqlErrors.quote(cast.name()) + "."
                 + SpellingSuggester.hint(cast.name(), COMMON_NAMES)

@@ -1,4 +1,4 @@
-package tarn.query.engine.cast;
+package tarn.columns.cast;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -46,16 +46,16 @@ public final class CastValues {
         return value instanceof String text ? ScalarValues.parseNumber(text) : Optional.empty();
     }
 
-    static Number requireNumber(Object value) {
+    public static Number requireNumber(Object value) {
         return asNumber(value).orElseThrow(() -> new CastException(quote(value) + " is not a number"));
     }
 
     /** The exact binary value. Rounding the printed form instead would round twice. */
-    static BigDecimal exactDecimal(Number number) {
+    public static BigDecimal exactDecimal(Number number) {
         return number instanceof Long integer ? BigDecimal.valueOf(integer) : new BigDecimal(number.doubleValue());
     }
 
-    static long truncateToLong(Object value) {
+    public static long truncateToLong(Object value) {
         Number number = requireNumber(value);
         if (number instanceof Double && Math.abs(number.doubleValue()) >= 0x1p63) {
             throw new CastException(quote(value) + " is too large for an integer");
@@ -63,9 +63,9 @@ public final class CastValues {
         return number.longValue();
     }
 
-    static double round(Object value, int digits) {
+    public static double round(Object value, int digits) {
         Number number = requireNumber(value);
-        if (digits < POWERS_OF_TEN.length) {
+        if (digits >= 0 && digits < POWERS_OF_TEN.length) {
             // Fast path: the rounding error of the product matters only near a tie. Adding 0.0 turns -0.0 into 0.0.
             double scaled = number.doubleValue() * POWERS_OF_TEN[digits];
             double nearest = Math.rint(scaled);
@@ -77,7 +77,7 @@ public final class CastValues {
     }
 
     /** Returns a timestamp unchanged, and parses text or an epoch in the zone. */
-    static ZonedDateTime requireTime(Object value, ZoneId zone) {
+    public static ZonedDateTime requireTime(Object value, ZoneId zone) {
         if (value instanceof ZonedDateTime time) {
             return time;
         }
@@ -89,7 +89,7 @@ public final class CastValues {
         return Timestamps.instant(micros).atZone(zone);
     }
 
-    static String quote(Object value) {
+    public static String quote(Object value) {
         String text = text(value);
         return "'" + (text.length() > 60 ? text.substring(0, 60) + "…" : text) + "'";
     }

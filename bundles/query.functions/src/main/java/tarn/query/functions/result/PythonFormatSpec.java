@@ -1,4 +1,4 @@
-package tarn.query.engine.cast;
+package tarn.query.functions.result;
 
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -7,6 +7,8 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import tarn.columns.cast.CastException;
+import tarn.columns.cast.CastValues;
 import tarn.columns.vector.ScalarValues;
 
 /**

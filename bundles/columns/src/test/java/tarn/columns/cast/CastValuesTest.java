@@ -1,4 +1,4 @@
-package tarn.query.engine.cast;
+package tarn.columns.cast;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
