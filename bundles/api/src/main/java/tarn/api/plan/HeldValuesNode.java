@@ -14,7 +14,7 @@ import tarn.api.query.Expr;
  *     buckets.
  * @param arrival the {@link Aggregate#ARRIVAL} columns of the time's table, which order equal times; empty if it has
  *     none
- * @param bounds the conditions of WHERE that compare the time with a constant, by any operator but "not equal"
+ * @param bounds the conditions of WHERE that compare the time, or a value that rises or falls with it, with a constant, by any operator but "not equal"
  * @param aggregates they count only the rows within the bounds
  */
 public record HeldValuesNode(

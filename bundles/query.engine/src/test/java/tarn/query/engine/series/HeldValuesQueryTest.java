@@ -88,6 +88,18 @@ class HeldValuesQueryTest {
     }
 
     @Test
+    void anIndirectBoundMayComeFromAnotherQuery() {
+        String hours = "(select duration(v > 0) / 3600 from r where dev = 'pump' and date(timestamp) = %s)";
+        assertEquals("24.0", node.rows("select " + hours.formatted("(select date(min(timestamp)) from m)")));
+        assertEquals(
+                "null;24.0;23.0",
+                node.rows(
+                        "timezone=Europe/Berlin",
+                        "select " + hours.formatted("d")
+                                + " from (values (null), (timestamp '2026-03-28'), (timestamp '2026-03-29')) days(d) order by d"));
+    }
+
+    @Test
     void aTimeOfDayThatOccursTwiceKeepsTheRowsOfBothPasses() {
         plant.north()
                 .data

@@ -6,13 +6,13 @@ import java.util.function.Predicate;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.columns.expression.ConstantFolder;
+import tarn.columns.expression.TimeBoundSolver;
 import tarn.query.planner.analyze.typing.ComparisonMatcher;
-import tarn.query.planner.rewrite.TimeBoundSolver;
 
 /**
  * The conditions of WHERE that compare a time with a value that is the same for all rows, and the rest of them.
  *
- * @param bounds each has the time on its left
+ * @param bounds each has the time on its left, but for those that {@link #withUnsolved} adds
  */
 public record TimeBounds(List<Expr.Call> bounds, List<Expr> rest) {
     public static TimeBounds split(List<Expr> conditions, Expr time, Predicate<Expr> constant) {
@@ -25,6 +25,20 @@ public record TimeBounds(List<Expr.Call> bounds, List<Expr> rest) {
                     .ifPresentOrElse(bounds::add, () -> rest.add(condition));
         }
         return new TimeBounds(bounds, rest);
+    }
+
+    /** Adds the comparisons that bound the time indirectly, by a subquery's or an outer query's value. */
+    public TimeBounds withUnsolved(Expr time, Predicate<Expr> constant) {
+        List<Expr.Call> all = new ArrayList<>(bounds);
+        List<Expr> others = new ArrayList<>();
+        for (Expr condition : rest) {
+            if (condition instanceof Expr.Call call && TimeBoundSolver.isSolvableLater(call, time, constant)) {
+                all.add(call);
+            } else {
+                others.add(condition);
+            }
+        }
+        return new TimeBounds(all, others);
     }
 
     /** The values that the time is compared with by any of some operators. */

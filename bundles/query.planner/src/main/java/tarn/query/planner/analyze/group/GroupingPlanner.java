@@ -60,7 +60,9 @@ public final class GroupingPlanner {
                 ? null
                 : new GapFillPlanner(grouping, keyColumns, time -> splitBounds(where, time));
         Expr heldTime = grouping.heldTime();
-        TimeBounds held = heldTime == null ? new TimeBounds(List.of(), where) : splitBounds(where, heldTime);
+        TimeBounds held = heldTime == null
+                ? new TimeBounds(List.of(), where)
+                : splitBounds(where, heldTime).withUnsolved(heldTime, this::isSameForAllRows);
 
         // A range must be known before the rows are read, so its subqueries run first, on the left of a lateral join.
         List<Expr> ranges = new ArrayList<>(held.bounds());
@@ -90,7 +92,11 @@ public final class GroupingPlanner {
     }
 
     private TimeBounds splitBounds(List<Expr> where, Expr time) {
-        return TimeBounds.split(where, time, value -> !subqueries.readsAny(value, rowColumns));
+        return TimeBounds.split(where, time, this::isSameForAllRows);
+    }
+
+    private boolean isSameForAllRows(Expr value) {
+        return !subqueries.readsAny(value, rowColumns);
     }
 
     private PlanNode aggregate(PlanNode filtered, @Nullable Expr heldTime, List<Expr> bounds) {

@@ -1,4 +1,4 @@
-package tarn.query.planner.rewrite;
+package tarn.columns.expression;
 
 import java.time.LocalDate;
 import java.util.List;
@@ -6,13 +6,11 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.LongFunction;
 import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import tarn.api.data.ColumnType;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
-import tarn.columns.expression.ConstantFolder;
-import tarn.columns.expression.Expressions;
-import tarn.columns.expression.VectorComparisons;
 import tarn.columns.time.Timestamps;
 
 /**
@@ -47,6 +45,16 @@ public final class TimeBoundSolver {
             return List.of(condition);
         }
         return new TimeBoundSolver(time).solveComparison((Expr.Call) condition).orElse(List.of(condition));
+    }
+
+    /** Whether a comparison may be solved once the side that is the same for all rows has a value. */
+    public static boolean isSolvableLater(Expr condition, Expr time, Predicate<Expr> constant) {
+        if (!Expressions.isComparison(condition) || Expressions.isCall(condition, Op.NOT_EQUAL)) {
+            return false;
+        }
+        List<Expr> varying =
+                condition.operands().stream().filter(constant.negate()).toList();
+        return varying.size() == 1 && new TimeBoundSolver(time).slope(varying.get(0)) != 0;
     }
 
     private static Optional<List<Expr>> solveNegated(Expr condition, Expr time) {
