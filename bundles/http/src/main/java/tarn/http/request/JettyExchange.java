@@ -44,6 +44,9 @@ import tarn.http.port.ListenerConnector;
 final class JettyExchange implements Exchange {
     private static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(30);
 
+    /** A query node leaves one site's rows unread while it merges another's, or waits for memory or for its client. */
+    private static final Duration PEER_WRITE_TIMEOUT = Duration.ofMinutes(30);
+
     private static final int MAX_FORM_BYTES = 64 << 10;
 
     private final Request request;
@@ -301,6 +304,9 @@ final class JettyExchange implements Exchange {
             stopWatching();
         }
         int bytes = buffer.remaining();
+        if (listener.peer() && !last) {
+            connection().getEndPoint().setIdleTimeout(PEER_WRITE_TIMEOUT.toMillis());
+        }
         stallTimer.beginWait();
         try {
             Content.Sink.write(response, last, buffer);
@@ -320,6 +326,12 @@ final class JettyExchange implements Exchange {
 
     private void release() {
         stopWatching();
+        if (listener.peer()) {
+            connection()
+                    .getEndPoint()
+                    .setIdleTimeout(
+                            request.getConnectionMetaData().getConnector().getIdleTimeout());
+        }
         rawBody.release();
         try {
             if (body != null) {

@@ -36,7 +36,7 @@ import tarn.itests.harness.TarnNode;
 
 /**
  * Queries that outgrow the memory of a site and of a query node. {@code -Drows=20000000} runs them at full size, under
- * the usual small heap.
+ * the usual small heap. The site's disk then takes up to 11 GB of memory.
  */
 class SpillingIT {
     @RegisterExtension
