@@ -61,7 +61,12 @@ class PostgresSpellingsTest {
         select status from m where status = any (array[4, 5]) or dev <> all ('{pump, "Öl_1"}') ==> 5
         select status from m where dev ilike any (array['öL\\_%', 'x']) ==> 5
         select count(*) from m where (dev, status) is not null and row(dev, status) > row('a', 1) ==> 2
-        select status isnull from m order by timestamp ==> false;false;true
+        select array_agg(status order by timestamp), array_agg(distinct dev order by dev) as devs, array_agg(dev) filter (where false) as none from m ==> [5,6,null],["pump","Öl_1"],null
+        select (array_agg(dev order by timestamp))[1], array_agg(status order by status desc) filter (where status > 0) as later from m ==> Öl_1,[6,5]
+        select regr_count(status, length(day)), regr_avgy(length(dev), status), regr_avgx(length(dev), status) from m ==> 2,4.0,5.5
+        select status isnull as missing, dev isnull from m where status isnull ==> true,pump
+        select status & 4, status | 1, status # 3, 1 << status >> 2, status & 4 = 4 from m where status & 1 = 1 ==> 4,5,6,8,true
+        select /* a /* nested */ comment */ 1, /* one /* left open */ 2 ==> 1,2
         select bit_or(status), bit_and(status), bit_xor(status), bit_or(status) filter (where false) as none from m ==> 7,4,3,null
         """)
     void commonSpellingsAreRead(String select, String expected) {

@@ -5,10 +5,12 @@ import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Component;
 import tarn.api.function.FunctionLibrary;
 import tarn.api.function.SqlFunction;
+import tarn.query.functions.aggregate.ArrayAggFunction;
 import tarn.query.functions.aggregate.BitAggregateFunction;
 import tarn.query.functions.aggregate.BooleanAggregateFunction;
 import tarn.query.functions.aggregate.CorrelationFunction;
 import tarn.query.functions.aggregate.CovarianceFunction;
+import tarn.query.functions.aggregate.RegressionCountFunction;
 import tarn.query.functions.aggregate.RegressionFunction;
 import tarn.query.functions.aggregate.StringAggFunction;
 import tarn.query.functions.aggregate.VarianceFunction;
@@ -24,6 +26,7 @@ import tarn.query.functions.encoding.AsciiFunction;
 import tarn.query.functions.encoding.ChrFunction;
 import tarn.query.functions.encoding.HexFunction;
 import tarn.query.functions.encoding.Md5Function;
+import tarn.query.functions.format.FormatFunction;
 import tarn.query.functions.format.ParseTimestampFunction;
 import tarn.query.functions.format.StrftimeFunction;
 import tarn.query.functions.format.ToCharFunction;
@@ -32,6 +35,7 @@ import tarn.query.functions.json.JsonArrayLengthFunction;
 import tarn.query.functions.json.JsonExtractFunction;
 import tarn.query.functions.json.JsonExtractPathFunction;
 import tarn.query.functions.json.JsonTypeFunction;
+import tarn.query.functions.json.ToJsonFunction;
 import tarn.query.functions.math.AbsFunction;
 import tarn.query.functions.math.Atan2Function;
 import tarn.query.functions.math.BitFunction;
@@ -74,6 +78,7 @@ import tarn.query.functions.text.RepeatFunction;
 import tarn.query.functions.text.ReplaceFunction;
 import tarn.query.functions.text.ReverseFunction;
 import tarn.query.functions.text.SplitPartFunction;
+import tarn.query.functions.text.StringToArrayFunction;
 import tarn.query.functions.text.SubstringFunction;
 import tarn.query.functions.text.TranslateFunction;
 import tarn.query.functions.text.TrimFunction;
@@ -184,6 +189,7 @@ public final class BuiltInFunctions implements FunctionLibrary {
                     new PositionFunction(),
                     new AffixFunction(),
                     new SplitPartFunction(),
+                    new StringToArrayFunction(),
                     new ConcatFunction(),
                     new ConcatWithSeparatorFunction(),
                     new ReverseFunction(),
@@ -210,25 +216,30 @@ public final class BuiltInFunctions implements FunctionLibrary {
                     new JsonExtractFunction(),
                     new JsonArrayLengthFunction(),
                     new ArrayLengthFunction(),
-                    new JsonTypeFunction());
+                    new JsonTypeFunction(),
+                    new ToJsonFunction());
         }
 
         private static List<SqlFunction> formats() {
-            return List.of(new ToCharFunction(), new ParseTimestampFunction(), new StrftimeFunction());
+            return List.of(
+                    new ToCharFunction(), new ParseTimestampFunction(), new StrftimeFunction(), new FormatFunction());
         }
 
         private static List<SqlFunction> statistics() {
+            StringAggFunction stringAgg = new StringAggFunction();
             return List.of(
                     new VarianceFunction(),
                     new CovarianceFunction(),
                     new CorrelationFunction(),
                     new RegressionFunction(),
+                    new RegressionCountFunction(),
                     new ContinuousPercentileFunction(),
                     new DiscretePercentileFunction(),
                     new ApproximatePercentileFunction(),
                     new BooleanAggregateFunction(),
                     new BitAggregateFunction(),
-                    new StringAggFunction());
+                    stringAgg,
+                    new ArrayAggFunction(stringAgg));
         }
 
         private static List<SqlFunction> summaries() {

@@ -13,7 +13,7 @@ import tarn.api.function.ScalarFunction;
 import tarn.api.function.Signature;
 import tarn.columns.function.DeclaredFunction;
 import tarn.columns.function.RowKernels;
-import tarn.query.functions.support.JsonArrays;
+import tarn.query.functions.support.JsonTexts;
 
 /** {@code regexp_match}. */
 public final class RegexpMatchFunction extends DeclaredFunction implements ScalarFunction {
@@ -48,7 +48,7 @@ public final class RegexpMatchFunction extends DeclaredFunction implements Scala
                 RowKernels.checkLength((double) length, signature.name());
                 groups.add(match.group(group));
             }
-            return JsonArrays.of(groups, signature.name());
+            return JsonTexts.array(groups, signature.name());
         });
     }
 }

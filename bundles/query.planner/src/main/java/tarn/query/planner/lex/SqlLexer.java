@@ -11,8 +11,8 @@ import tarn.query.planner.lex.SqlToken.TokenKind;
 /** Splits SQL into tokens. A {@code ::} cast is one token, because its argument is not SQL. */
 public final class SqlLexer {
     /** A symbol comes before the shorter ones that it begins with. */
-    private static final List<String> SYMBOLS =
-            List.of("( ) , . * <= >= <> != == => || ->> -> #>> #> !~* !~ ~* ~ ; / % + - < > = ^ [ ]".split(" "));
+    private static final List<String> SYMBOLS = List.of(
+            "( ) , . * <= >= <> != == => || ->> -> #>> #> !~* !~ ~* ~ << >> & | # ; / % + - < > = ^ [ ]".split(" "));
 
     private static final Pattern NUMBER = Pattern.compile("(?:\\d++\\.?+\\d*+|\\.\\d++)(?:[eE][+-]?\\d++)?+");
 
@@ -28,6 +28,7 @@ public final class SqlLexer {
     private int lastStart;
     private boolean afterSpace;
     private boolean backslashEscapes;
+    private boolean commentsNest;
 
     /**
      * @param foreign whether the text may hold what only another database reads. Any character is then a symbol or a
@@ -36,6 +37,7 @@ public final class SqlLexer {
     public SqlLexer(String sql, boolean foreign) {
         this.sql = sql;
         this.foreign = foreign;
+        this.commentsNest = !foreign;
         this.numbers = NUMBER.matcher(sql);
     }
 
@@ -95,13 +97,28 @@ public final class SqlLexer {
                 }
             } else if (next == '/' && sql.startsWith("/*", position)) {
                 lastStart = start;
-                position = endOf("*/", start + 2, start, "A comment is not closed. End it with */.");
+                position = endOfComment(start);
             } else {
                 return true;
             }
             lastStart = start;
         }
         return false;
+    }
+
+    /** Comments nest as in PostgreSQL. Where that would leave one open, they end at their first close, as in SQLite. */
+    private int endOfComment(int start) {
+        int depth = 0;
+        for (int at = start; commentsNest && at < sql.length(); ) {
+            int step = sql.startsWith("/*", at) ? 1 : sql.startsWith("*/", at) ? -1 : 0;
+            depth += step;
+            at += step == 0 ? 1 : 2;
+            if (depth == 0) {
+                return at;
+            }
+        }
+        commentsNest = false;
+        return endOf("*/", start + 2, start, "A comment is not closed. End it with */.");
     }
 
     /** The index of the quote of a string or quoted name that begins here, perhaps after E, N or X; otherwise -1. */
@@ -181,7 +198,9 @@ public final class SqlLexer {
         throw errorAt(
                 position,
                 Character.charCount(sql.codePointAt(position)),
-                "This character has no meaning outside quotes. Remove it, or quote the text or name.");
+                first == '$' || first == '?'
+                        ? "Parameters are not supported here. Write the value, or !name for a variable. For a key of JSON, test json -> 'key' is not null."
+                        : "This character has no meaning outside quotes. Remove it, or quote the text or name.");
     }
 
     private boolean startsNumber(char first, SqlToken previous) {

@@ -2,6 +2,7 @@ package tarn.query.planner.lex;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -27,6 +28,26 @@ public final class SyntaxErrors {
                     + " tablesample pivot unpivot ordinality ignore respect exclude groups symmetric ties percent top"
                     + " minus xor overlaps connect apply verbose cascade materialized temporary temp placing")
             .split(" "));
+
+    /** What to write for those that cannot be left out without changing the result. */
+    private static final Map<String, String> ALTERNATIVES = Map.ofEntries(
+            Map.entry("glob", "Use LIKE, or ~ with a regular expression."),
+            Map.entry("regexp", "Write text ~ pattern."),
+            Map.entry("rlike", "Write text ~ pattern."),
+            Map.entry("similar", "Use LIKE, or ~ with a regular expression."),
+            Map.entry("qualify", "Compute the window in a subquery, and filter it in the outer WHERE."),
+            Map.entry(
+                    "ignore",
+                    "Leave out the nulls with WHERE, or use last(x, time) over the window, which skips them."),
+            Map.entry("groups", "Use RANGE over a dense_rank() from a subquery."),
+            Map.entry("exclude", "Combine a frame before the row with one after it."),
+            Map.entry("symmetric", "Write: x between least(a, b) and greatest(a, b)."),
+            Map.entry("top", "Use LIMIT."),
+            Map.entry("minus", "Use EXCEPT."),
+            Map.entry("apply", "Use JOIN LATERAL."),
+            Map.entry("ordinality", "Number the rows with row_number()."),
+            Map.entry("overlaps", "Write: start1 < end2 and start2 < end1."),
+            Map.entry("placing", "Join the parts with substr() and ||."));
 
     private static final Pattern PLACED = Pattern.compile("(?s)Syntax error at line \\d+, column \\d+: (.*?) Near: .*");
 
@@ -64,7 +85,8 @@ public final class SyntaxErrors {
                 return at(
                         sql,
                         suspect,
-                        suspect.text().toUpperCase(Locale.ROOT) + " is not supported. Write the statement without it.");
+                        suspect.text().toUpperCase(Locale.ROOT) + " is not supported. "
+                                + ALTERNATIVES.getOrDefault(suspect.text(), "Write the statement without it."));
             }
         }
         for (SqlToken suspect : List.of(previous, token)) {

@@ -113,7 +113,9 @@ final class OperatorGrouper {
     void reduce() {
         WaitingOperator top = waiting.pop();
         if (top.arity == Arity.UNFINISHED) {
-            throw tokens.errorAt(top.token, "BETWEEN lacks its AND. Write: x between low and high.");
+            throw tokens.peek(-1).is("symmetric")
+                    ? tokens.unexpected("")
+                    : tokens.errorAt(top.token, "BETWEEN lacks its AND. Write: x between low and high.");
         }
         if (top.arity == Arity.PREFIX) {
             tokens.ascend();

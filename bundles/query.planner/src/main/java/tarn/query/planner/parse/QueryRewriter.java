@@ -182,7 +182,7 @@ final class QueryRewriter {
     private void rewriteSelectItem(int headingStart) {
         SqlToken first = tokens.peek(0);
         boolean inResult = isInResultList();
-        int end = expressions.rewriteUntil(() -> isAtItemCasts(inResult));
+        int end = expressions.rewriteUntil(() -> isAtItemCasts(inResult) || isAtNullTestAlias());
         List<ColumnCast> casts = new ArrayList<>();
         readCasts(casts);
         boolean endsItem = tokens.peek(1).is(",") || tokens.peek(1).is("from");
@@ -190,6 +190,13 @@ final class QueryRewriter {
         readCasts(casts);
         String name = alias.orElseGet(() -> SelectItemLabel.heading(tokens.between(headingStart, end)));
         out.add("as " + out.placeholder(new SelectItemLabel(name, alias.isPresent(), List.copyOf(casts)), first));
+    }
+
+    /** At the end of an item these words are an alias, as any other word is. */
+    private boolean isAtNullTestAlias() {
+        return (tokens.isAt("isnull") || tokens.isAt("notnull"))
+                && !tokens.peek(1).is("as")
+                && !SqlOperator.isAt(tokens, 1);
     }
 
     private void readCasts(List<ColumnCast> casts) {

@@ -31,6 +31,9 @@ class SyntaxErrorsTest {
         select n from m; drop table m ==> second statement
         delete from m ==> »delete«
         drop table m ==> Only SELECT
+        select n from m where n = $1 ==> Parameters are not supported
+        select n from m where n between symmetric 2 and 1 ==> least(a, b)
+        select n from m qualify rank() over () = 1 ==> in a subquery
         insert into m values (1) ==> Only SELECT
         select n from m limit -1 ==> LIMIT
         select n from m limit 1 where n = 1 ==> »where«

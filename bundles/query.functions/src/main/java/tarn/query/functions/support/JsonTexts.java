@@ -5,22 +5,21 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tarn.columns.function.RowKernels;
 
-/** Writes the arrays that functions return, as JSON text, which is how arrays are stored. */
-public final class JsonArrays {
-    private JsonArrays() {}
+/** Writes JSON text, in which functions return arrays because arrays are stored so. */
+public final class JsonTexts {
+    private JsonTexts() {}
 
-    public static String of(List<@Nullable String> texts, String function) {
+    public static String array(List<@Nullable String> texts, String function) {
         StringBuilder json = new StringBuilder("[");
         for (String text : texts) {
             json.append(json.length() > 1 ? "," : "");
-            if (text == null) {
-                json.append("null");
-            } else {
-                JsonStringEncoder.getInstance().quoteAsString(text, json.append('"'));
-                json.append('"');
-            }
+            json.append(text == null ? "null" : quoted(text));
             RowKernels.checkLength(json.length(), function);
         }
         return json.append(']').toString();
+    }
+
+    public static String quoted(String text) {
+        return '"' + new String(JsonStringEncoder.getInstance().quoteAsString(text)) + '"';
     }
 }
