@@ -98,6 +98,12 @@ class SpillingIT {
         long characters = (long) LONG_TEXTS * LONG_TEXT_LENGTH;
         return Stream.of(
                 Arguments.of("select sum(a.id) from readings a join readings b on a.note = b.note", sumBelow(ROWS)),
+                Arguments.of(
+                        "select sum(a.id - b.id) from readings a join readings b on a.timestamp = b.timestamp + interval '1 second'",
+                        ROWS - 1),
+                Arguments.of(
+                        "select count(*) from (select timestamp, v from readings except select timestamp, v from readings where id > 9) e",
+                        10),
                 Arguments.of("select sum(a.v - b.v) from readings a asof join readings b on a.v > b.v", ROWS - 1),
                 Arguments.of("select sum(x) from (select note, max(v) x from readings group by 1) g", sumBelow(ROWS)),
                 Arguments.of("select count(*) from (select distinct device, v from readings) d", ROWS),

@@ -46,8 +46,7 @@ record SubqueryReducer(JoinNode node) {
                 inequalities.add(comparison);
             }
         }
-        // Few rows share a time, so grouping by one would cost more than it saves.
-        if (inequalities.size() > 1 || groups.stream().anyMatch(group -> group.type() == ColumnType.TIMESTAMP)) {
+        if (inequalities.size() > 1 || includeTime(groups)) {
             return right;
         }
         if (inequalities.isEmpty()) {
@@ -57,8 +56,13 @@ record SubqueryReducer(JoinNode node) {
         return extremesAtSites(groups, inequality).orElseGet(() -> decidingRows(groups, inequality));
     }
 
+    /** Few rows share a time, so grouping by one would cost more than it saves. */
+    private static boolean includeTime(List<? extends Expr> keys) {
+        return keys.stream().anyMatch(key -> key.type() == ColumnType.TIMESTAMP && !(key instanceof Expr.Bucket));
+    }
+
     private static PlanNode withoutDuplicates(PlanNode rows) {
-        return rows instanceof AggregateNode
+        return rows instanceof AggregateNode || includeTime(rows.columns())
                 ? rows
                 : new AggregateNode(rows, List.copyOf(rows.columns()), List.of(), List.of(), rows.columns());
     }
@@ -70,6 +74,7 @@ record SubqueryReducer(JoinNode node) {
         if (JoinOperator.hasTest(node)
                 || !inequality.isRangeBound()
                 || column < 0
+                || groups.stream().anyMatch(Expr.Bucket.class::isInstance)
                 || Expressions.anyReads(groups, Set.of(columns.get(column)))
                 || !(node.right() instanceof ScanNode scan && scan.fragment().shape() instanceof Fragment.Select select)
                 || !select.isPlain()) {

@@ -47,6 +47,9 @@ final class RandomRelations {
         if (dice.oneIn(14)) {
             return usingJoin();
         }
+        if (!dice.portable() && dice.oneIn(12)) {
+            return timeJoin();
+        }
         while (depth > 0 && relation.rows() < MAX_ROWS && dice.oneIn(3)) {
             relation = !dice.portable() && dice.oneIn(3)
                     ? dice.oneIn(2) ? asOfJoin(relation) : lateralJoin(relation)
@@ -143,6 +146,26 @@ final class RandomRelations {
                 concat(both.columns(), List.of(new SqlValue("dev", SampleType.TEXT))),
                 both.identity(),
                 both.rows());
+    }
+
+    /** Two tables whose matches lie near each other in time, which are merged if memory is short. */
+    private RandomRelation timeJoin() {
+        RandomRelation left = table(tables.get(dice.upTo(1)));
+        RandomRelation right = table(tables.get(dice.upTo(1)));
+        String on = dice.pick(
+                        "%s = %s",
+                        "%s = %s - interval '10 minutes'",
+                        "date_trunc('hour', %s) = date_trunc('hour', %s)",
+                        "%s between %2$s and %2$s + interval '10 minutes'",
+                        "%1$s > %2$s - interval '20 minutes' and %1$s < %2$s")
+                .formatted(timeOf(left), timeOf(right));
+        String more = dice.oneIn(2) ? " and " + link(left.columns(), right.columns()) : "";
+        String kind = dice.pick(" join ", " left join ", " right join ", " full join ");
+        return joined(left, kind + right.sql() + " on " + on + more, right, MAX_ROWS);
+    }
+
+    private String timeOf(RandomRelation table) {
+        return scalars.column(SampleType.TIMESTAMP, table.columns()).orElseThrow();
     }
 
     /** The meter's times are distinct, so each row has one nearest match. */
