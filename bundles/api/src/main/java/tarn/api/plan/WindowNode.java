@@ -5,13 +5,28 @@ import java.util.function.UnaryOperator;
 import tarn.api.query.Expr;
 
 /**
- * Adds a column for each call of one window. The result has no order.
+ * Adds a column for each call of one window.
  *
  * @param inputOrdered whether the input already comes in {@code order}, with the partitions mixed
+ * @param keepsOrder whether the result must come in that order too; otherwise it has none
  */
 public record WindowNode(
-        PlanNode input, List<Expr> partition, List<SortKey> order, List<WindowCall> calls, boolean inputOrdered)
+        PlanNode input,
+        List<Expr> partition,
+        List<SortKey> order,
+        List<WindowCall> calls,
+        boolean inputOrdered,
+        boolean keepsOrder)
         implements PlanNode {
+    public WindowNode(
+            PlanNode input, List<Expr> partition, List<SortKey> order, List<WindowCall> calls, boolean inputOrdered) {
+        this(input, partition, order, calls, inputOrdered, false);
+    }
+
+    public WindowNode withCalls(List<WindowCall> replaced) {
+        return new WindowNode(input, partition, order, replaced, inputOrdered, keepsOrder);
+    }
+
     @Override
     public List<Expr.Ref> columns() {
         return PlanLists.concat(input.columns(), PlanLists.map(calls, WindowCall::column));
@@ -24,7 +39,7 @@ public record WindowNode(
 
     @Override
     public WindowNode withInputs(List<PlanNode> replaced) {
-        return new WindowNode(replaced.get(0), partition, order, calls, inputOrdered);
+        return new WindowNode(replaced.get(0), partition, order, calls, inputOrdered, keepsOrder);
     }
 
     @Override
@@ -34,6 +49,7 @@ public record WindowNode(
                 PlanLists.map(partition, change),
                 SortKey.map(order, change),
                 PlanLists.map(calls, call -> call.mapExpressions(change)),
-                inputOrdered);
+                inputOrdered,
+                keepsOrder);
     }
 }

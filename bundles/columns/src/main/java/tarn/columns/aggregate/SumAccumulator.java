@@ -1,5 +1,7 @@
 package tarn.columns.aggregate;
 
+import static tarn.columns.expression.VectorArithmetic.roundingError;
+
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.Arrays;
@@ -235,13 +237,6 @@ final class SumAccumulator extends AggregateAccumulator {
         double sum = floatSums[2 * group];
         floatSums[2 * group] = sum + value;
         floatSums[2 * group + 1] += roundingError(sum, value);
-    }
-
-    /** The exact rounding error of a + b (Knuth's two-sum). */
-    private static double roundingError(double a, double b) {
-        double sum = a + b;
-        double fromB = sum - a;
-        return (a - (sum - fromB)) + (b - fromB);
     }
 
     @Override

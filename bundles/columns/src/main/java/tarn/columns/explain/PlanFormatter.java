@@ -126,7 +126,9 @@ public final class PlanFormatter {
                             window.calls().stream().map(this::describeCall).toList())
                     + clause("partition by", text.format(window.partition()))
                     + clause("order by", text.order(window.order()))
-                    + (window.inputOrdered() ? " (input in order)" : "");
+                    + (window.inputOrdered()
+                            ? " (input " + (window.keepsOrder() ? "and result " : "") + "in order)"
+                            : "");
         }
         if (node instanceof TopPerGroupNode top) {
             return top.limit()

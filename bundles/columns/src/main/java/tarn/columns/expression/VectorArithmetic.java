@@ -192,4 +192,11 @@ public final class VectorArithmetic {
     private static double[] toDoubles(Vector vector, int rows) {
         return VectorOps.doubles(VectorOps.convert(vector, rows, ColumnType.FLOAT));
     }
+
+    /** The exact rounding error of a + b (Knuth's two-sum). */
+    public static double roundingError(double a, double b) {
+        double sum = a + b;
+        double fromB = sum - a;
+        return (a - (sum - fromB)) + (b - fromB);
+    }
 }

@@ -2,6 +2,7 @@ package tarn.query.engine.operator;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import tarn.api.data.BlockSink;
 import tarn.api.plan.SortKey;
 import tarn.api.plan.SortNode;
@@ -15,6 +16,11 @@ import tarn.columns.vector.BlockOps;
 public record SortOperator(SortNode node, OperatorContext context) implements Operator {
     @Override
     public void run(BlockSink sink) {
+        sort(unsorted -> context.run(node.input(), unsorted), sink);
+    }
+
+    /** Sorts the blocks that a source pushes, which have the names of the node's columns. */
+    public void sort(Consumer<BlockSink> source, BlockSink sink) {
         List<Expr> values = new ArrayList<>(node.columns());
         List<Sort> order = new ArrayList<>();
         for (SortKey key : node.keys()) {
@@ -25,7 +31,7 @@ public record SortOperator(SortNode node, OperatorContext context) implements Op
         }
         int width = node.columns().size();
         try (BlockSorter sorter = new BlockSorter(order, node.limit(), context.parallel())) {
-            context.run(node.input(), block -> {
+            source.accept(block -> {
                 sorter.add(ExpressionEvaluator.project(values, block));
                 return true;
             });

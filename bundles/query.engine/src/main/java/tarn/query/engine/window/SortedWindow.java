@@ -9,7 +9,9 @@ import tarn.api.data.Block;
 import tarn.api.data.BlockSink;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
+import tarn.api.plan.SortNode;
 import tarn.api.plan.WindowNode;
+import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Sort;
 import tarn.columns.sort.BlockSorter;
@@ -17,6 +19,7 @@ import tarn.columns.sort.KeyRuns;
 import tarn.columns.vector.BlockOps;
 import tarn.columns.vector.VectorOps;
 import tarn.query.engine.operator.OperatorContext;
+import tarn.query.engine.operator.SortOperator;
 import tarn.query.engine.window.call.WindowEvaluator;
 import tarn.query.engine.window.frame.WindowBlock;
 
@@ -80,6 +83,19 @@ final class SortedWindow implements AutoCloseable {
     }
 
     void finish(BlockSink sink) {
+        if (!node.keepsOrder() || node.partition().isEmpty()) {
+            pushByPartition(sink);
+            return;
+        }
+        List<String> names = node.columns().stream().map(Expr.Ref::name).toList();
+        new SortOperator(new SortNode(node, node.order(), Fragment.Select.ALL), context)
+                .sort(
+                        unsorted -> pushByPartition(
+                                block -> unsorted.accept(new Block(block.rows(), names, block.vectors()))),
+                        sink);
+    }
+
+    private void pushByPartition(BlockSink sink) {
         if (sorter == null || sorter.finish(block -> collect(block, sink))) {
             evaluateBatch(sink);
         }

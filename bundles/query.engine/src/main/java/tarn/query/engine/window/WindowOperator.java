@@ -9,7 +9,7 @@ import tarn.query.engine.operator.OperatorContext;
 public record WindowOperator(WindowNode node, OperatorContext context) implements Operator {
     @Override
     public void run(BlockSink sink) {
-        if (WholePartitionWindow.supports(node)) {
+        if (!node.keepsOrder() && WholePartitionWindow.supports(node)) {
             try (WholePartitionWindow window = new WholePartitionWindow(node, context)) {
                 window.run(sink);
             }

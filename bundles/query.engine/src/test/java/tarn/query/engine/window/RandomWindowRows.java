@@ -17,6 +17,7 @@ import tarn.api.data.Vector;
 import tarn.api.plan.PlanNode;
 import tarn.api.plan.ScanNode;
 import tarn.api.plan.SortKey;
+import tarn.api.plan.WindowNode;
 import tarn.api.query.Expr;
 import tarn.columns.memory.MemoryBudget;
 import tarn.columns.spill.SpillSpace;
@@ -129,6 +130,13 @@ final class RandomWindowRows {
         MemoryBudget.setLimit(budget);
         try {
             List<List<@Nullable Object>> result = context.rows(plan);
+            if (plan instanceof WindowNode window && window.keepsOrder()) {
+                assertEquals(
+                        result.stream()
+                                .sorted(PlainWindows.order(scan, window.order()))
+                                .toList(),
+                        result);
+            }
             result.sort(Comparator.comparing(row -> (Long) row.get(0)));
             assertEquals(0, MemoryBudget.used());
             assertEquals(0, SpillSpace.usedBytes());

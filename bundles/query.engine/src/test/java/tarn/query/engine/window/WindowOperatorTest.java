@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,7 @@ import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 
 class WindowOperatorTest {
+    private static final AtomicInteger CALL_NUMBERS = new AtomicInteger();
     private static final long AMPLE = 1L << 30;
 
     @Test
@@ -56,7 +58,7 @@ class WindowOperatorTest {
         WindowCall sum = call(
                 new Aggregate(Aggregate.Kind.SUM, table.column("decimal"), null),
                 new WindowCall.Frame(true, -3_000L, 0L));
-        WindowNode node = new WindowNode(table.scan, List.of(table.column("dev")), order, List.of(sum), true);
+        WindowNode node = new WindowNode(table.scan, List.of(table.column("dev")), order, List.of(sum), true, true);
 
         List<List<@Nullable Object>> streamed = table.run(node, AMPLE);
         assertNull(table.context.figures.get("rows before sorting"));
@@ -117,7 +119,13 @@ class WindowOperatorTest {
         List<WindowCall> calls = Stream.generate(() -> randomCall(table, randomFrame(table, order, reach), reach))
                 .limit(1 + table.random.nextInt(maxCalls))
                 .toList();
-        return new WindowNode(table.scan, reach > 1_000 ? List.of() : table.keys(), order, calls, ordered);
+        return new WindowNode(
+                table.scan,
+                reach > 1_000 ? List.of() : table.keys(),
+                order,
+                calls,
+                ordered,
+                ordered && calls.size() % 2 == 1);
     }
 
     private static WindowCall.Frame randomFrame(RandomWindowRows table, List<SortKey> order, int reach) {
@@ -178,7 +186,8 @@ class WindowOperatorTest {
             case PERCENT_RANK, CUME_DIST -> ColumnType.FLOAT;
             default -> value.type();
         };
-        return new WindowCall(function, arguments, null, frame, new Expr.Ref("#call", type));
+        return new WindowCall(
+                function, arguments, null, frame, new Expr.Ref("#call" + CALL_NUMBERS.incrementAndGet(), type));
     }
 
     private static WindowCall call(Aggregate aggregate, WindowCall.Frame frame) {
@@ -187,6 +196,6 @@ class WindowOperatorTest {
                 List.of(),
                 aggregate,
                 frame,
-                new Expr.Ref("#call", aggregate.resultType()));
+                new Expr.Ref("#call" + CALL_NUMBERS.incrementAndGet(), aggregate.resultType()));
     }
 }

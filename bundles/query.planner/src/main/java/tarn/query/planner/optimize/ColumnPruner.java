@@ -91,9 +91,7 @@ final class ColumnPruner {
             List<WindowCall> calls = window.calls().stream()
                     .filter(call -> needed.contains(call.column()))
                     .toList();
-            return calls.isEmpty()
-                    ? null
-                    : new WindowNode(window.input(), window.partition(), window.order(), calls, window.inputOrdered());
+            return calls.isEmpty() ? null : window.withCalls(calls);
         }
         if (node instanceof JoinNode join && join.kind() == JoinNode.JoinKind.SINGLE) {
             return Collections.disjoint(needed, join.right().columns()) ? null : join;

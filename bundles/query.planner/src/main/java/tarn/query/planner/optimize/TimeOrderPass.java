@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
+import tarn.api.plan.FilterNode;
 import tarn.api.plan.LimitNode;
 import tarn.api.plan.PlanNode;
 import tarn.api.plan.ProjectNode;
@@ -35,8 +36,11 @@ final class TimeOrderPass {
     }
 
     private PlanNode useOrder(PlanNode node) {
-        if (node instanceof SortNode sort && RowOrders.satisfies(RowOrders.of(sort.input()), sort.keys())) {
-            return sort.limit() == Plans.ALL ? sort.input() : new LimitNode(sort.input(), 0, sort.limit());
+        if (node instanceof SortNode sort) {
+            PlanNode input = keepWindowOrder(sort.input());
+            if (RowOrders.satisfies(RowOrders.of(input), sort.keys())) {
+                return sort.limit() == Plans.ALL ? input : new LimitNode(input, 0, sort.limit());
+            }
         }
         if (node instanceof LimitNode limit
                 && limit.input() instanceof LimitNode inner
@@ -55,10 +59,21 @@ final class TimeOrderPass {
 
     /** Null if the rows would have to be sorted. */
     private @Nullable PlanNode inOrder(PlanNode node, List<SortKey> order) {
-        if (RowOrders.satisfies(RowOrders.of(node), order)) {
-            return node;
+        PlanNode kept = keepWindowOrder(node);
+        if (RowOrders.satisfies(RowOrders.of(kept), order)) {
+            return kept;
         }
         return isTimeAxis(node, order.get(0).value()) ? sorts.sortAtSites(node, order, Plans.ALL) : null;
+    }
+
+    /** A window whose input is in order can mostly keep that order at no cost. */
+    private static PlanNode keepWindowOrder(PlanNode node) {
+        if (node instanceof ProjectNode || node instanceof FilterNode) {
+            return Plans.mapInputs(node, TimeOrderPass::keepWindowOrder);
+        }
+        return node instanceof WindowNode window && window.inputOrdered()
+                ? new WindowNode(window.input(), window.partition(), window.order(), window.calls(), true, true)
+                : node;
     }
 
     private boolean isTimeAxis(PlanNode node, Expr value) {

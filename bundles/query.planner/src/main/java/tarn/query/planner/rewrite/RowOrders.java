@@ -10,6 +10,7 @@ import tarn.api.plan.ProjectNode;
 import tarn.api.plan.ScanNode;
 import tarn.api.plan.SortKey;
 import tarn.api.plan.SortNode;
+import tarn.api.plan.WindowNode;
 import tarn.api.query.Fragment;
 
 /** Tells in which order a node's rows come. */
@@ -25,6 +26,9 @@ public final class RowOrders {
         }
         if (node instanceof SortNode sort) {
             return sort.keys();
+        }
+        if (node instanceof WindowNode window && window.keepsOrder()) {
+            return window.order();
         }
         if (node instanceof ProjectNode project) {
             List<SortKey> order = new ArrayList<>();

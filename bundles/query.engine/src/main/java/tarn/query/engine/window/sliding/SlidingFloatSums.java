@@ -1,5 +1,7 @@
 package tarn.query.engine.window.sliding;
 
+import static tarn.columns.expression.VectorArithmetic.roundingError;
+
 /** Sums of frames at twice a double's precision. A large value leaves no trace once it is out of the frame. */
 final class SlidingFloatSums extends TwoStackFrames {
     private final PartitionRings.Plane sumBits;
@@ -68,12 +70,5 @@ final class SlidingFloatSums extends TwoStackFrames {
         errors[row] = roundingError(front, back)
                 + Double.longBitsToDouble(errorBits.values()[slot])
                 + Double.longBitsToDouble(runningErrorBits[partition]);
-    }
-
-    /** The exact rounding error of a + b (Knuth's two-sum). */
-    static double roundingError(double a, double b) {
-        double sum = a + b;
-        double fromB = sum - a;
-        return (a - (sum - fromB)) + (b - fromB);
     }
 }

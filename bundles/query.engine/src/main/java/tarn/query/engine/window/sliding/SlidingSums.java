@@ -1,5 +1,7 @@
 package tarn.query.engine.window.sliding;
 
+import static tarn.columns.expression.VectorArithmetic.roundingError;
+
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
@@ -135,11 +137,10 @@ final class SlidingSums implements SlidingValues {
         double middle = (double) (units[row] >> 32) * 0x1p32;
         double lower = (double) (units[row] & 0xFFFF_FFFFL);
         double total = (upper + middle) + lower;
-        double totalError =
-                SlidingFloatSums.roundingError(upper, middle) + SlidingFloatSums.roundingError(upper + middle, lower);
+        double totalError = roundingError(upper, middle) + roundingError(upper + middle, lower);
         double power = ShortDecimals.powerOfTen(scale);
         double exact = total / power;
-        error += (Math.fma(-exact, power, total) + totalError) / power + SlidingFloatSums.roundingError(exact, sum);
+        error += (Math.fma(-exact, power, total) + totalError) / power + roundingError(exact, sum);
         sum += exact;
         double quotient = sum / (double) count;
         return VectorArithmetic.requireFinite(

@@ -91,7 +91,7 @@ final class PlanCopier {
                     .map(call -> new WindowCall(
                             call.function(), call.arguments(), call.aggregate(), call.frame(), rename(call.column())))
                     .toList();
-            return new WindowNode(window.input(), window.partition(), window.order(), calls, window.inputOrdered());
+            return window.withCalls(calls);
         }
         if (node instanceof GapFillNode gaps) {
             List<GapFillNode.Fill> fills = gaps.fills().stream()
