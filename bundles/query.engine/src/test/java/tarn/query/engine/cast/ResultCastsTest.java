@@ -85,6 +85,7 @@ class ResultCastsTest {
         v::function('12' if [v] < 0 else [v]) => "12"
         v::function(max([v], 0, -1)) => 0
         v::function(min([v], None)) => null
+        v::function(([v] < 0 or 3) < [v] * -2) => true
         v::function(0 or '' or [v] and 'set') => "set"
         v::function(not 1 < 2 < [v]) => true
         v::function(((1 < 2) < 2) + ([v] != None) + ([v] == 'N/A')) => 2

@@ -16,7 +16,7 @@ public record ShownValue(Expr expr, Form form, ZoneId zone) {
         TYPED,
         /** An integer, or a float where that would overflow. */
         WHOLE,
-        /** An integer or a float. */
+        /** An integer, a float or a boolean. */
         NUMBER,
         ANY
     }
@@ -37,7 +37,8 @@ public record ShownValue(Expr expr, Form form, ZoneId zone) {
         return form == Form.WHOLE || is(ColumnType.INT);
     }
 
+    /** As in Python, a boolean counts as one. */
     public boolean isNumber() {
-        return isWhole() || form == Form.NUMBER || is(ColumnType.FLOAT);
+        return isWhole() || form == Form.NUMBER || is(ColumnType.FLOAT) || is(ColumnType.BOOL);
     }
 }
