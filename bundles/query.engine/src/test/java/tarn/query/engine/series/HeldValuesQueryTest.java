@@ -11,6 +11,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tarn.query.engine.testing.InMemoryQueryNetwork.EngineNode;
 import tarn.query.engine.testing.TwoSitePlant;
@@ -97,6 +98,24 @@ class HeldValuesQueryTest {
                         "timezone=Europe/Berlin",
                         "select " + hours.formatted("d")
                                 + " from (values (null), (timestamp '2026-03-28'), (timestamp '2026-03-29')) days(d) order by d"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {
+                "date(timestamp - interval '6 hours') | 360;1440;1080",
+                "date(timestamp + interval '7 minutes') | 1433;1440;7",
+                "date_trunc('day', timestamp at time zone 'Europe/Berlin') | 1380;1380;120",
+                "date(timestamp at time zone 'Asia/Kathmandu' - interval '6 hours') | 15;1440;1425"
+            })
+    void stretchesAreSplitAtTheEdgesOfAMovedTimesBuckets(String key, String minutes) {
+        assertEquals(
+                minutes,
+                node.rows(
+                        "select cast(duration(v > 0) / 60 as integer) from r where dev = 'pump' and timestamp >= '2026-03-28' and timestamp < '2026-03-30' group by "
+                                + key + " order by " + key));
     }
 
     @Test
