@@ -45,6 +45,19 @@ class SqlFileTest extends WatchDirectoryCase {
     }
 
     @Test
+    void aDumpInTheStyleOfMySqlLoadsWithItsEscapes() throws IOException {
+        drop("plant.t.sql", """
+                /*!40101 SET NAMES utf8mb4 */;
+                CREATE TABLE `t` (`id` int(11) NOT NULL AUTO_INCREMENT, `key` varchar(20) DEFAULT NULL,
+                  PRIMARY KEY (`id`), KEY `by_key` (`key`)) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4;
+                LOCK TABLES `t` WRITE;
+                INSERT INTO `t` VALUES (1,'O\\'Brien\\n\\"a\\"'),(2,'C:\\\\new\\Z');
+                UNLOCK TABLES;
+                """);
+        awaitRows("[{id=1, key=O'Brien\n\"a\"}, {id=2, key=C:\\new\032}]");
+    }
+
+    @Test
     void escapedStringsAreResolved() throws IOException {
         drop(
                 "plant.t.sql",

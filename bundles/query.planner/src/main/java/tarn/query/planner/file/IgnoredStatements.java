@@ -3,6 +3,7 @@ package tarn.query.planner.file;
 import java.io.IOException;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import tarn.query.planner.lex.SqlLexer;
 import tarn.query.planner.lex.SqlToken;
 import tarn.query.planner.lex.SqlToken.TokenKind;
 import tarn.query.planner.syntax.SqlErrors;
@@ -13,7 +14,7 @@ final class IgnoredStatements {
     private static final int MAX_WORD_LENGTH = 64;
     private static final String NAME = "[^ ]+( \\. [^ ]+)*";
     private static final Pattern IGNORED = Pattern.compile("(?s)(begin|start transaction|commit|end|pragma|analyze"
-            + "|grant|revoke|comment on|security label|reset"
+            + "|grant|revoke|comment on|security label|reset|(un)?lock tables"
             + "|set(?! (local |session )?(timezone|time zone|datestyle) )"
             + "|select (pg_catalog \\. )?(set_config|setval|pg_restore_(relation|attribute)_stats)"
             + "|select \\* from pg_catalog \\. pg_restore_(relation|attribute)_stats"
@@ -57,7 +58,7 @@ final class IgnoredStatements {
         String statement = lowerCase(words);
         if (!IGNORED.matcher(statement).matches()) {
             String advice = statement.startsWith("drop ") || statement.startsWith("alter table ")
-                    ? "; rows are only ever added, so dump without --clean"
+                    ? "; rows are only ever added, so dump without --clean, or with --skip-add-drop-table"
                     : statement.startsWith("set ") ? "; give timezone or time_format in the file's name" : "";
             throw file.invalid(
                     line,
@@ -65,7 +66,8 @@ final class IgnoredStatements {
                             + advice);
         }
         if (OLD_STRINGS.matcher(statement).matches()) {
-            file.setBackslashEscapes(statement.endsWith("off"));
+            file.setStringEscapes(
+                    statement.endsWith("off") ? SqlLexer.StringEscapes.POSTGRESQL : SqlLexer.StringEscapes.STANDARD);
         }
     }
 

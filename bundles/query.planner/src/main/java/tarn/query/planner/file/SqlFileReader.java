@@ -15,6 +15,7 @@ import tarn.api.sql.SqlFileValue;
 import tarn.kit.schema.ColumnTypeNames;
 import tarn.kit.schema.IdentifierRules;
 import tarn.query.planner.lex.SqlEscapes;
+import tarn.query.planner.lex.SqlLexer;
 import tarn.query.planner.lex.SqlToken;
 import tarn.query.planner.lex.SqlToken.TokenKind;
 import tarn.query.planner.lex.SyntaxErrors;
@@ -64,6 +65,8 @@ final class SqlFileReader {
                 skipPsqlCommand();
             } else if (!first.is(";")) {
                 IgnoredStatements.skip(file, first);
+            } else if (file.followsMySqlComment()) {
+                file.setStringEscapes(SqlLexer.StringEscapes.MYSQL);
             }
         }
     }

@@ -37,7 +37,7 @@ final class SqlFileWindow {
     private String text = "";
     private SqlLexer lexer = new SqlLexer(text, true);
     private SqlToken last = SqlToken.END;
-    private boolean backslashEscapes;
+    private SqlLexer.StringEscapes escapes = SqlLexer.StringEscapes.STANDARD;
     private boolean readToEnd;
     private boolean cut;
 
@@ -68,10 +68,14 @@ final class SqlFileWindow {
         return line;
     }
 
-    /** For a dump made with {@code standard_conforming_strings = off}. */
-    void setBackslashEscapes(boolean inAllStrings) {
-        backslashEscapes = inAllStrings;
-        lexer.setBackslashEscapes(inAllStrings);
+    void setStringEscapes(SqlLexer.StringEscapes style) {
+        escapes = style;
+        lexer.setStringEscapes(style);
+    }
+
+    /** Whether the last token directly follows a comment that MySQL runs. mysqldump begins with such statements. */
+    boolean followsMySqlComment() {
+        return text.startsWith("*/", last.start() - 2) && text.startsWith("/*!", text.lastIndexOf("/*", last.start()));
     }
 
     /** Lets go of the tokens so far, and returns the first of the next piece. */
@@ -181,7 +185,7 @@ final class SqlFileWindow {
         piece.replaceAll(token -> token.movedBack(dropped));
         last = piece.isEmpty() ? SqlToken.END : piece.get(piece.size() - 1);
         lexer = new SqlLexer(text, true);
-        lexer.setBackslashEscapes(backslashEscapes);
+        lexer.setStringEscapes(escapes);
         lexer.moveTo(resumeAt - dropped);
     }
 

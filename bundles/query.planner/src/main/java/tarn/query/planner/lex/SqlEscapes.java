@@ -18,6 +18,20 @@ public final class SqlEscapes {
 
     private SqlEscapes() {}
 
+    /** Reads the escapes that mysqldump writes. Each backslash must have a character after it. */
+    static String ofMySql(String text) {
+        StringBuilder plain = new StringBuilder(text.length());
+        int copied = 0;
+        for (int at = text.indexOf('\\'); at >= 0; at = text.indexOf('\\', copied)) {
+            char escaped = text.charAt(at + 1);
+            int control = "0bnrtZ".indexOf(escaped);
+            plain.append(text, copied, escaped == '%' || escaped == '_' ? at + 1 : at)
+                    .append(control < 0 ? escaped : "\0\b\n\r\t\032".charAt(control));
+            copied = at + 2;
+        }
+        return plain.append(text, copied, text.length()).toString();
+    }
+
     /** Those of a COPY's text, or of an {@code E'…'} string, which also has escapes for Unicode. */
     public static String ofPostgres(String text, boolean inString) {
         return resolve(text, inString ? IN_STRING : IN_COPY, escape -> {

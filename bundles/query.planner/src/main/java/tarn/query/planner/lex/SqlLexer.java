@@ -27,7 +27,7 @@ public final class SqlLexer {
     private int position;
     private int lastStart;
     private boolean afterSpace;
-    private boolean backslashEscapes;
+    private StringEscapes escapes = StringEscapes.STANDARD;
     private boolean commentsNest;
 
     /**
@@ -64,12 +64,19 @@ public final class SqlLexer {
         return lastStart;
     }
 
-    /** Makes every string read like {@code E'…'}, as PostgreSQL's {@code standard_conforming_strings = off} does. */
-    public void setBackslashEscapes(boolean inAllStrings) {
-        backslashEscapes = inAllStrings;
+    /** What a backslash means in a string that has no E before it. */
+    public enum StringEscapes {
+        STANDARD,
+        /** As in {@code E'…'}, for {@code standard_conforming_strings = off}. */
+        POSTGRESQL,
+        MYSQL
     }
 
-    /** @param previous the token before, or END if there is none */
+    public void setStringEscapes(StringEscapes style) {
+        escapes = style;
+    }
+
+    /** Reads the token that follows {@code previous}, which is END if there is none. */
     public SqlToken next(SqlToken previous) {
         lastStart = position;
         if (!skipBlanks()) {
@@ -133,7 +140,7 @@ public final class SqlLexer {
     /** Whether a backslash escapes in the string or quoted name that begins here. */
     boolean hasEscapes() {
         char first = sql.charAt(position);
-        return first == 'E' || first == 'e' || (backslashEscapes && first == '\'');
+        return first == 'E' || first == 'e' || (escapes != StringEscapes.STANDARD && first == '\'');
     }
 
     /** The {@code $tag$} that opens a string here; empty if there is none. */
@@ -150,9 +157,9 @@ public final class SqlLexer {
         char first = sql.charAt(position);
         int quote = openingQuote();
         if (quote >= 0) {
-            boolean escapes = hasEscapes();
+            boolean escaped = hasEscapes();
             position = quote;
-            String text = escapes ? readEscaped() : readQuoted();
+            String text = escaped ? readEscaped() : readQuoted();
             // A blob is spelled as PostgreSQL prints it.
             return newToken(
                     sql.charAt(quote) == '\'' ? TokenKind.STRING : TokenKind.QUOTED_NAME,
@@ -261,7 +268,9 @@ public final class SqlLexer {
             char next = sql.charAt(position++);
             if (next == '\'' && !sql.startsWith("'", position)) {
                 try {
-                    return SqlEscapes.ofPostgres(text.toString(), true);
+                    return escapes == StringEscapes.MYSQL
+                            ? SqlEscapes.ofMySql(text.toString())
+                            : SqlEscapes.ofPostgres(text.toString(), true);
                 } catch (IllegalArgumentException badEscape) {
                     throw errorAt(start, position - start, String.valueOf(badEscape.getMessage()));
                 }

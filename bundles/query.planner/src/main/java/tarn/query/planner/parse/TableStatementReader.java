@@ -94,7 +94,7 @@ final class TableStatementReader {
         List<ColumnSyntax> columns = new ArrayList<>();
         tokens.expect("(");
         do {
-            if (tokens.peek(0).isAny(TABLE_CONSTRAINTS)) {
+            if (tokens.peek(0).isAny(TABLE_CONSTRAINTS) || isAtMySqlIndex()) {
                 while (!isAtItemEnd()) {
                     skipGroup();
                 }
@@ -110,6 +110,12 @@ final class TableStatementReader {
             }
         }
         return new CreateTableSyntax(table, columns, ifNotExists);
+    }
+
+    /** Other databases allow a column named key, but its type is not in quotes. */
+    private boolean isAtMySqlIndex() {
+        int key = tokens.isAt("fulltext") || tokens.isAt("spatial") ? 1 : 0;
+        return tokens.peek(key).is("key") && tokens.peek(key + 1).kind() == TokenKind.QUOTED_NAME;
     }
 
     private ColumnSyntax readColumn() {
