@@ -73,13 +73,16 @@ public final class Expressions {
         return new Expr.Call(mirrored, ColumnType.BOOL, List.of(sides.get(1), sides.get(0)));
     }
 
-    /** The ordering comparison that is true where the given one is false. */
+    /** The comparison that is true where the given one is false. */
     public static Op opposite(Op comparison) {
         return switch (comparison) {
             case GREATER_OR_EQUAL -> Op.LESS;
             case GREATER -> Op.LESS_OR_EQUAL;
             case LESS_OR_EQUAL -> Op.GREATER;
-            default -> Op.GREATER_OR_EQUAL;
+            case LESS -> Op.GREATER_OR_EQUAL;
+            case EQUAL -> Op.NOT_EQUAL;
+            case NOT_EQUAL -> Op.EQUAL;
+            default -> throw new IllegalArgumentException(comparison + " is no comparison");
         };
     }
 

@@ -19,7 +19,7 @@ import tarn.api.query.Op;
 import tarn.query.planner.analyze.bind.Analysis;
 import tarn.query.planner.analyze.bind.SubqueryJoins;
 import tarn.query.planner.analyze.typing.ComparisonMatcher;
-import tarn.query.planner.analyze.typing.OperatorResolver;
+import tarn.query.planner.rewrite.Equalities;
 import tarn.query.planner.rewrite.Plans;
 import tarn.query.planner.syntax.SqlErrors;
 import tarn.query.planner.syntax.SqlLiterals;
@@ -60,7 +60,7 @@ final class AsOfJoinAnalyzer {
                 // A left row that fails is kept, but matches nothing.
                 keys.add(new JoinNode.JoinKey(condition, SqlLiterals.TRUE, false));
             } else {
-                Optional<Expr> nullSafe = OperatorResolver.equalityOfNotDistinct(condition);
+                Optional<Expr> nullSafe = Equalities.equalityOfNotDistinct(condition);
                 Expr.Call comparison = ComparisonMatcher.asComparison(
                                 nullSafe.orElse(condition), this::avoidsRight, this::avoidsLeft)
                         .orElseThrow(AsOfJoinAnalyzer::badCondition);

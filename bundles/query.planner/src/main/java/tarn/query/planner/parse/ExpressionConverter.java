@@ -34,6 +34,7 @@ import net.sf.jsqlparser.statement.select.OrderByElement;
 import net.sf.jsqlparser.statement.select.Select;
 import org.jspecify.annotations.Nullable;
 import tarn.api.query.Op;
+import tarn.columns.expression.Expressions;
 import tarn.query.planner.syntax.QuerySyntax.OrderItem;
 import tarn.query.planner.syntax.SqlLiterals;
 import tarn.query.planner.syntax.SyntaxNode;
@@ -58,20 +59,6 @@ final class ExpressionConverter {
             Map.entry("/", Op.DIVIDE),
             Map.entry("%", Op.REMAINDER),
             Map.entry("||", Op.CONCAT));
-
-    private static final Map<Op, Op> OPPOSITES = Map.of(
-            Op.EQUAL,
-            Op.NOT_EQUAL,
-            Op.NOT_EQUAL,
-            Op.EQUAL,
-            Op.LESS,
-            Op.GREATER_OR_EQUAL,
-            Op.GREATER_OR_EQUAL,
-            Op.LESS,
-            Op.GREATER,
-            Op.LESS_OR_EQUAL,
-            Op.LESS_OR_EQUAL,
-            Op.GREATER);
 
     private final MaskedSql masked;
     private final QueryConverter queries;
@@ -282,7 +269,7 @@ final class ExpressionConverter {
     private SyntaxNode convertComparison(List<SyntaxNode> left, Op comparison, Expression right) {
         if (right instanceof AnyComparisonExpression quantified) {
             boolean all = quantified.getAnyType() == AnyType.ALL;
-            Op test = all ? Objects.requireNonNull(OPPOSITES.get(comparison)) : comparison;
+            Op test = all ? Expressions.opposite(comparison) : comparison;
             return negatedIf(all, new SyntaxNode.AnySubquery(left, test, queries.convert(quantified.getSelect())));
         }
         return compareRows(left, comparison, convertRow(right));

@@ -19,7 +19,9 @@ public final class Equalities {
     /** The sides of an equality between a value of the left columns and one of the right. Their types may differ. */
     public static Optional<JoinKey> asKey(Expr condition, Set<Expr.Ref> left, Set<Expr.Ref> right) {
         boolean plain = Expressions.isCall(condition, Op.EQUAL);
-        List<Expr> sides = plain ? condition.operands() : sidesOfNotDistinct(condition);
+        List<Expr> sides = plain
+                ? condition.operands()
+                : equalityOfNotDistinct(condition).map(Expr::operands).orElse(List.of());
         for (int i = 0; i < sides.size(); i++) {
             if (readsOnly(sides.get(i), left, right) && readsOnly(sides.get(1 - i), right, left)) {
                 return Optional.of(new JoinKey(sides.get(i), sides.get(1 - i), !plain));
@@ -82,17 +84,19 @@ public final class Equalities {
     }
 
     /**
-     * The values in {@code coalesce(a = b, a is null and b is null)}, or the same with OR; none for other conditions.
+     * The {@code a = b} in {@code coalesce(a = b, a is null and b is null)}, or in the same with OR.
      */
-    private static List<Expr> sidesOfNotDistinct(Expr condition) {
+    public static Optional<Expr> equalityOfNotDistinct(Expr condition) {
         List<Expr> parts = condition.operands();
         if (!(Expressions.isCall(condition, Op.COALESCE) || Expressions.isCall(condition, Op.OR))
                 || parts.size() != 2
                 || !Expressions.isCall(parts.get(0), Op.EQUAL)) {
-            return List.of();
+            return Optional.empty();
         }
         List<Expr> sides = parts.get(0).operands();
         Set<Expr> nullTests = Set.copyOf(Expressions.map(sides, side -> Expr.test(Op.IS_NULL, side)));
-        return nullTests.equals(Set.copyOf(Expressions.conjuncts(parts.get(1)))) ? sides : List.of();
+        return nullTests.equals(Set.copyOf(Expressions.conjuncts(parts.get(1))))
+                ? Optional.of(parts.get(0))
+                : Optional.empty();
     }
 }

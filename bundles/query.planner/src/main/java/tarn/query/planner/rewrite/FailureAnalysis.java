@@ -13,29 +13,25 @@ import tarn.columns.expression.Expressions;
  */
 public final class FailureAnalysis {
     /** Built-in functions that have a value for every argument. */
-    private static final Set<String> TOTAL_FUNCTIONS = Set.of(
-            "ceil",
-            "date_part",
-            "ends_with",
-            "epoch",
-            "floor",
-            "greatest",
-            "least",
-            "length",
-            "sign",
-            "sqrt",
-            "starts_with",
-            "strftime",
-            "strpos",
-            "to_char",
-            "to_timestamp",
-            "trim");
+    private static final Set<String> TOTAL_FUNCTIONS = names("""
+        bitand bitor bitxor btrim cardinality cast_text ceil date_part ends_with epoch floor greatest \
+        json_typeof least left length ln log10 ltrim right rtrim sign sqrt starts_with strftime strpos \
+        to_char to_timestamp trim trunc""");
+
+    /** Those that fail for a wrong pattern, position or zone, and so for all rows or none if that is a constant. */
+    private static final Set<String> TOTAL_IN_FIRST_ARGUMENT = names("""
+        from_wall_clock get_bit json_array_length json_extract json_extract_path json_extract_path_text \
+        json_value regexp_like shift_left shift_right split_part substr substring to_wall_clock""");
 
     private FailureAnalysis() {}
 
     /** The overflow of a float is left out: readings come nowhere near it, and such conditions are worth moving. */
     public static boolean canFail(Expr expr) {
         return Expressions.contains(expr, FailureAnalysis::failsByItself);
+    }
+
+    private static Set<String> names(String list) {
+        return Set.of(list.split(" "));
     }
 
     public static boolean anyCanFail(List<Expr> expressions) {
@@ -45,7 +41,11 @@ public final class FailureAnalysis {
     private static boolean failsByItself(Expr expr) {
         if (expr instanceof Expr.FunctionCall call) {
             String name = call.overload().signature().name();
-            return !TOTAL_FUNCTIONS.contains(name) && !name.startsWith("try_");
+            boolean total = TOTAL_FUNCTIONS.contains(name)
+                    || name.startsWith("try_")
+                    || (TOTAL_IN_FIRST_ARGUMENT.contains(name)
+                            && call.operands().stream().skip(1).allMatch(Expr.Literal.class::isInstance));
+            return !total;
         }
         return expr instanceof Expr.Call call
                 && call.type() == ColumnType.INT

@@ -1,7 +1,6 @@
 package tarn.query.planner.analyze.typing;
 
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.IntStream;
 import tarn.api.data.ColumnType;
 import tarn.api.query.Expr;
@@ -48,22 +47,10 @@ public final class OperatorResolver {
 
     /** {@code left IS NOT DISTINCT FROM right}. */
     public Expr notDistinct(Expr left, Expr right) {
-        return Expr.test(Op.COALESCE, resolve(Op.EQUAL, left, right), bothNull(List.of(left, right)));
-    }
-
-    /** The {@code left = right} in what {@link #notDistinct} returns; empty for any other expression. */
-    public static Optional<Expr> equalityOfNotDistinct(Expr condition) {
-        return condition instanceof Expr.Call call
-                        && call.op() == Op.COALESCE
-                        && call.arguments().get(0) instanceof Expr.Call equality
-                        && equality.op() == Op.EQUAL
-                        && call.arguments().equals(List.of(equality, bothNull(equality.arguments())))
-                ? Optional.of(equality)
-                : Optional.empty();
-    }
-
-    private static Expr bothNull(List<Expr> pair) {
-        return predicate(Op.AND, Expressions.map(pair, side -> Expr.test(Op.IS_NULL, side)));
+        return Expr.test(
+                Op.COALESCE,
+                resolve(Op.EQUAL, left, right),
+                Expr.test(Op.AND, Expr.test(Op.IS_NULL, left), Expr.test(Op.IS_NULL, right)));
     }
 
     private Expr resolveTypes(Op op, List<Expr> operands) {
