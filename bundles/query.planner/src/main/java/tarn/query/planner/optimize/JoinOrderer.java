@@ -150,7 +150,11 @@ final class JoinOrderer {
             return join;
         }
         return Plans.select(
-                Plans.join(swapped, join.right(), join.left(), Expressions.conjuncts(join.condition())),
+                Plans.join(
+                        swapped,
+                        /* left= */ join.right(),
+                        /* right= */ join.left(),
+                        Expressions.conjuncts(join.condition())),
                 join.columns());
     }
 }

@@ -222,7 +222,8 @@ final class TableStatementReader {
         if (first.is("[")) {
             skipGroup();
             name = tokens.peek(-1).is("]")
-                    ? tokens.source(first.end(), tokens.peek(-1).start())
+                    ? tokens.source(
+                            /* start= */ first.end(), /* end= */ tokens.peek(-1).start())
                     : "";
         } else if (first.isName() || first.kind() == TokenKind.STRING) {
             name = tokens.next().kind() == TokenKind.WORD ? first.source() : first.text();

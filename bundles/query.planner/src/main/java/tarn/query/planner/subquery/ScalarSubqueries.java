@@ -26,7 +26,11 @@ public final class ScalarSubqueries {
         this.ids = ids;
     }
 
-    /** @param optimizer is applied to each subquery, and to what is left of the plan */
+    /**
+     * Optimizes a plan, with such subqueries run before the rest.
+     *
+     * @param optimizer is applied to each subquery, and to what is left of the plan
+     */
     public static PlanNode runFirst(PlanNode plan, ColumnIds ids, UnaryOperator<PlanNode> optimizer) {
         ScalarSubqueries found = new ScalarSubqueries(ids);
         PlanNode rest = optimizer.apply(found.extract(plan));

@@ -44,7 +44,17 @@ public record Analysis(
         ResultCastResolver resultCasts = new ResultCastResolver(context, functions);
         CastResolver casts = new CastResolver(resultCasts, coercion, operators, functions, times, meanings);
         return new Analysis(
-                context, ids, columns, meanings, coercion, operators, functions, times, casts, resultCasts, new SizeLimits());
+                context,
+                ids,
+                columns,
+                meanings,
+                coercion,
+                operators,
+                functions,
+                times,
+                casts,
+                resultCasts,
+                new SizeLimits());
     }
 
     public PlanNode optimize(PlanNode plan) {

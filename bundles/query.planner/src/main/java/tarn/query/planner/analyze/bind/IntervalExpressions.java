@@ -3,7 +3,6 @@ package tarn.query.planner.analyze.bind;
 import java.math.BigDecimal;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import tarn.api.query.Interval;
 import tarn.api.query.Op;
@@ -18,7 +17,7 @@ import tarn.query.planner.syntax.TimeIntervals;
 final class IntervalExpressions {
     private final Scope scope;
     private final SizeLimits limits;
-    private final Map<SyntaxNode, Optional<Interval>> known = new IdentityHashMap<>();
+    private final IdentityHashMap<SyntaxNode, Optional<Interval>> known = new IdentityHashMap<>();
 
     IntervalExpressions(Scope scope, SizeLimits limits) {
         this.limits = limits;

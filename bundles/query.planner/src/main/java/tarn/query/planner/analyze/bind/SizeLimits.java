@@ -2,7 +2,6 @@ package tarn.query.planner.analyze.bind;
 
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Supplier;
 import tarn.api.error.TarnException;
 import tarn.api.plan.PlanNode;
@@ -20,7 +19,7 @@ public final class SizeLimits {
     private static final int MAX_PLAN_HEIGHT = 500;
     private static final int MAX_PERIODS = 8;
 
-    private final Map<Expr, Integer> sizes = new IdentityHashMap<>();
+    private final IdentityHashMap<Expr, Integer> sizes = new IdentityHashMap<>();
     private int nodes;
     private int expressionDepth;
     private int queryDepth;

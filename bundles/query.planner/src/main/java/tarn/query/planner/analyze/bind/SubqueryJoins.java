@@ -40,8 +40,8 @@ public final class SubqueryJoins {
 
     private final Analysis analysis;
     private final Map<Expr.Ref, Subquery> byColumn = new HashMap<>();
-    private final Map<SyntaxNode, Subquery> overRows = new IdentityHashMap<>();
-    private final Map<SyntaxNode, Subquery> overGroups = new IdentityHashMap<>();
+    private final IdentityHashMap<SyntaxNode, Subquery> overRows = new IdentityHashMap<>();
+    private final IdentityHashMap<SyntaxNode, Subquery> overGroups = new IdentityHashMap<>();
     private final Set<Expr.Ref> repeated = new HashSet<>();
     private List<Expr.Ref> outer = List.of();
 
@@ -128,6 +128,8 @@ public final class SubqueryJoins {
     }
 
     /**
+     * As {@link #attach(PlanNode, List)}, for a plan of groups.
+     *
      * @param values have been rewritten already
      * @param rewrite makes the subqueries read groups in place of rows
      */

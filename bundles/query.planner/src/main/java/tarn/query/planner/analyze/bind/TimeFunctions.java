@@ -4,7 +4,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.LongStream;
@@ -40,7 +39,7 @@ public final class TimeFunctions {
 
     private final Analysis analysis;
     private final ExpressionBinder binder;
-    private final Map<SyntaxNode.Call, Expr> declared = new IdentityHashMap<>();
+    private final IdentityHashMap<SyntaxNode.Call, Expr> declared = new IdentityHashMap<>();
 
     TimeFunctions(Analysis analysis, ExpressionBinder binder) {
         this.analysis = analysis;

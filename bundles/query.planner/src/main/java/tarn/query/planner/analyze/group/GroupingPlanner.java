@@ -54,7 +54,11 @@ public final class GroupingPlanner {
         }
     }
 
-    /** @param where the parts of WHERE */
+    /**
+     * Plans the groups, with their gaps filled.
+     *
+     * @param where the parts of WHERE
+     */
     public PlanNode plan(List<Expr> where) {
         GapFillPlanner gaps = grouping.gapFill() == null && grouping.fills().isEmpty()
                 ? null

@@ -128,7 +128,11 @@ public record Scope(
                 .toList();
     }
 
-    /** @param otherNames what else the name could have been meant as */
+    /**
+     * The error for a name that no column has.
+     *
+     * @param otherNames what else the name could have been meant as
+     */
     public TarnException unknownColumn(SyntaxNode.Name name, List<String> otherNames) {
         Entry entry = name.table().isEmpty() ? new Entry(this, "") : entryNamed(name.table());
         Relation searched = entry.scope().relation();

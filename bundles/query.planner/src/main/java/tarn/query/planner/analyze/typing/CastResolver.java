@@ -1,9 +1,7 @@
 package tarn.query.planner.analyze.typing;
 
-import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Objects;
 import tarn.api.data.ColumnType;
 import tarn.api.error.TarnException;
@@ -12,7 +10,6 @@ import tarn.api.query.Interval;
 import tarn.api.query.Op;
 import tarn.api.sql.QueryPlan;
 import tarn.columns.expression.ConstantFolder;
-import tarn.columns.time.TimeZoneNames;
 import tarn.columns.time.Timestamps;
 import tarn.kit.command.CastArguments;
 import tarn.kit.command.SpellingSuggester;
@@ -121,7 +118,7 @@ public final class CastResolver {
         }
         long digits = (Long) Objects.requireNonNull(
                 count(cast, cast.argument(), SECOND_DIGITS).value());
-        long step = (long) Math.pow(10, SECOND_DIGITS - digits);
+        long step = (long) Math.pow(10, (double) SECOND_DIGITS - digits);
         return functions.call(
                 "date_bin",
                 SqlLiterals.text(new Interval(0, step).toString()),

@@ -71,7 +71,11 @@ public final class FunctionResolver {
                         || (function instanceof FunctionMacro macro && macro.aggregates()));
     }
 
-    /** @param ownForms the functions that no library holds */
+    /**
+     * The error for a name that no function has.
+     *
+     * @param ownForms the functions that no library holds
+     */
     public TarnException unknown(String name, Collection<String> ownForms) {
         FunctionCatalog catalog = context.functions();
         List<String> known = Stream.concat(

@@ -139,7 +139,7 @@ public final class ResultCastResolver {
                 : call("variant", value.expr(), "", value.zone());
     }
 
-    /** @param zone in which text is read */
+    /** A value as a timestamp. Text is read in the given zone. */
     public Expr asTime(ShownValue value, ZoneId zone) {
         return value.is(ColumnType.TIMESTAMP) ? value.expr() : call("instant", asOperand(value), "", zone);
     }
