@@ -23,6 +23,7 @@ public final class LongIdTable {
     private int nullId = -1;
 
     /** Takes what {@link #prefetch} reads, or the compiler would drop the reads. */
+    @SuppressWarnings("UnusedVariable")
     private long prefetched;
 
     public LongIdTable(MemoryBudget.Reservation memory) {
