@@ -73,7 +73,7 @@ final class CallForms {
 
     /** {@code json #> '{key,0}'}. */
     static SyntaxNode jsonPath(String function, List<SyntaxNode> operands) {
-        return call(function, Expressions.concat(operands.subList(0, 1), ArrayLiterals.elements(operands.get(1))));
+        return call(function, Expressions.concat(operands.subList(0, 1), ArrayForms.elements(operands.get(1))));
     }
 
     /** LIKE ignores the case of ASCII letters only, and has no escape unless it is given one. ILIKE is PostgreSQL's. */

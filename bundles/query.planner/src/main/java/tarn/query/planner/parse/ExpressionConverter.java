@@ -221,9 +221,7 @@ final class ExpressionConverter {
                 like.getLikeKeyWord() == LikeExpression.KeyWord.ILIKE
                         ? CallForms.ilike(text, pattern, escape)
                         : CallForms.like(text, pattern, escape));
-        return QuantifiedArrays.isOne(right)
-                ? QuantifiedArrays.testEach((SyntaxNode.Call) right, test)
-                : test.apply(right);
+        return ArrayForms.isQuantified(right) ? ArrayForms.testEach((SyntaxNode.Call) right, test) : test.apply(right);
     }
 
     private SyntaxNode convertIn(List<SyntaxNode> values, Expression candidates) {
@@ -280,8 +278,8 @@ final class ExpressionConverter {
         List<SyntaxNode> tests = pairwise(
                 left,
                 right,
-                (a, b) -> QuantifiedArrays.isOne(b)
-                        ? QuantifiedArrays.compare(a, comparison, (SyntaxNode.Call) b)
+                (a, b) -> ArrayForms.isQuantified(b)
+                        ? ArrayForms.compare(a, comparison, (SyntaxNode.Call) b)
                         : SyntaxNode.operation(comparison, a, b));
         if (tests.size() == 1 || comparison == Op.EQUAL || comparison == Op.NOT_EQUAL) {
             return combine(comparison == Op.EQUAL ? Op.AND : Op.OR, tests);

@@ -170,8 +170,8 @@ final class ExpressionRewriter {
         CallHead head = new CallHead(
                 items,
                 false,
-                values -> QuantifiedArrays.of(
-                        quantifier.is("all"), listed ? values : ArrayLiterals.elements(values.get(0))));
+                values -> ArrayForms.quantified(
+                        quantifier.is("all"), listed ? values : ArrayForms.elements(values.get(0))));
         out.enclose(out.placeholder(head, quantifier) + " ", start, out.size(), "");
     }
 

@@ -1,4 +1,4 @@
-package tarn.query.functions.text;
+package tarn.query.functions.encoding;
 
 import static tarn.api.function.Signature.ParameterType.TEXT;
 
