@@ -1,6 +1,7 @@
 package tarn.query.functions.json;
 
 import static tarn.api.function.Signature.ParameterType.ANY;
+import static tarn.api.function.Signature.ParameterType.TEXT;
 
 import java.util.List;
 import tarn.api.data.ColumnType;
@@ -16,21 +17,27 @@ import tarn.query.functions.support.JsonTexts;
 
 /** {@code to_json}. */
 public final class ToJsonFunction extends DeclaredFunction implements FunctionMacro, ScalarFunction {
+    private static final String QUOTE = "to_json_string";
+
     public ToJsonFunction() {
         super(
                 new FunctionHelp(
-                        "JSON", "A value as JSON. Text and times become strings.", "to_json('pump')", "\"pump\""),
+                        "JSON",
+                        "A value as JSON. Text and times become strings, as any value does in to_json_string.",
+                        "to_json('pump')",
+                        "\"pump\""),
                 Signature.of("to_json", ColumnType.TEXT, ANY.named("value")),
-                Signature.of("to_jsonb", ColumnType.TEXT, ANY.named("value")));
+                Signature.of("to_jsonb", ColumnType.TEXT, ANY.named("value")),
+                Signature.of(QUOTE, ColumnType.TEXT, TEXT.named("text")));
     }
 
     @Override
     public Expr expand(Signature signature, List<Expr> arguments, MacroContext context) {
+        if (signature.name().equals(QUOTE)) {
+            return callWith(signature, arguments);
+        }
         ColumnType type = arguments.get(0).type();
-        Expr text = context.call("cast_text", arguments);
-        return type.text() || type == ColumnType.TIMESTAMP
-                ? callWith(signatures().get(0), List.of(text))
-                : text;
+        return context.call(type.text() || type == ColumnType.TIMESTAMP ? QUOTE : "cast_text", arguments);
     }
 
     @Override
