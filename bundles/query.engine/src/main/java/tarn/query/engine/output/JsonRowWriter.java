@@ -85,6 +85,8 @@ final class JsonRowWriter {
         private void printCast(@Nullable Object value) {
             if (value instanceof Double number) {
                 out.addDouble(number);
+            } else if (value instanceof Long number) {
+                out.addLong(number);
             } else if (value instanceof String text) {
                 printText(text);
             } else {
