@@ -8,19 +8,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import tarn.api.sql.QueryPlan.ResultColumn;
 import tarn.api.data.Block;
 import tarn.api.data.Vector;
 import tarn.api.error.TarnException;
 import tarn.api.query.Expr;
+import tarn.api.sql.QueryPlan.ResultColumn;
 import tarn.columns.cast.Variants;
 import tarn.columns.expression.ExpressionEvaluator;
 import tarn.columns.vector.BlockOps;
 
 /** Evaluates the trailing casts of one result over its finished rows. */
 public final class ResultCasts {
-    public static final int ROWS_PER_PAGE = 256;
-
     private final List<ResultColumn> columns;
     private final List<String> references;
     private final ZoneId zone;

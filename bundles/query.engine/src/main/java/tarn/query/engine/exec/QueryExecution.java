@@ -196,20 +196,18 @@ public final class QueryExecution {
         }
     }
 
-    /** Cast values are boxed, so a result with casts is delivered in small pages. */
     private boolean deliverRows(Block block, ResultCasts casts, ResultSink sink) {
         checkOmissions(sink);
-        int step = casts.hasCasts() ? ResultCasts.ROWS_PER_PAGE : block.rows();
         long start = System.nanoTime();
-        try {
+        try (ResultPager pages = new ResultPager(block, casts, services.parallel())) {
             boolean wanted = true;
-            for (int first = 0; first < block.rows() && wanted; first += step) {
+            while (wanted && pages.hasNext()) {
                 cancellation.check();
-                int end = Math.min(block.rows(), first + step);
+                ResultPage page = pages.next();
                 // Before the write, which may wait long for the client while other threads ask for memory.
                 QueryMemoryScope.current().markAnswering();
-                wanted = sink.accept(new ResultPage(block, first, end, casts.apply(block, first, end)));
-                trace.recordOutput(end - first, 0);
+                wanted = sink.accept(page);
+                trace.recordOutput(page.to() - page.from(), 0);
             }
             return wanted;
         } catch (IOException failure) {
