@@ -4,7 +4,6 @@ import static tarn.api.function.Signature.ParameterType.ANY;
 import static tarn.api.function.Signature.ParameterType.QUERY_ZONE;
 
 import java.time.ZoneId;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import tarn.api.data.ColumnType;
@@ -18,7 +17,6 @@ import tarn.columns.function.DeclaredFunction;
 import tarn.columns.function.RowKernels;
 import tarn.columns.time.StrftimeFormat;
 import tarn.columns.time.Timestamps;
-import tarn.columns.vector.VectorOps;
 import tarn.query.functions.support.FunctionErrors;
 import tarn.query.functions.support.MacroArguments;
 import tarn.query.functions.support.ZoneArguments;
@@ -55,25 +53,10 @@ public final class StrftimeFunction extends DeclaredFunction implements Function
         Function<String, ZoneId> zones = RowKernels.cachingLast(ZoneArguments::resolve);
         return RowKernels.map(
                 ColumnType.TEXT,
-                showsFractions(arguments.get(1)) ? arguments : inWholeSeconds(arguments, rows),
+                arguments,
                 rows,
                 row -> formats.apply(row.text(1))
                         .format(Timestamps.instant(row.integer(0)).atZone(zones.apply(row.text(2)))));
-    }
-
-    private static boolean showsFractions(Vector formats) {
-        return Arrays.stream(((Vector.Texts) formats).dictionary()).anyMatch(format -> format.contains("f"));
-    }
-
-    /** The readings of one second are then printed once. */
-    private static List<Vector> inWholeSeconds(List<Vector> arguments, int rows) {
-        long[] times = VectorOps.longs(arguments.get(0));
-        long[] whole = new long[rows];
-        Arrays.setAll(whole, row -> times[row] - Math.floorMod(times[row], Timestamps.SECOND));
-        return List.of(
-                new Vector.Longs(ColumnType.TIMESTAMP, whole, arguments.get(0).nulls()),
-                arguments.get(1),
-                arguments.get(2));
     }
 
     private static StrftimeFormat compile(String format) {
