@@ -28,6 +28,9 @@ final class TextIdTable implements ValueIdTable {
     /** The id of each entry of {@link #cachedDictionary}, or a negative number until it is looked up. */
     private int[] idOfCode = {};
 
+    /** After this many more rows with that dictionary, it pays to look up all its entries at once. */
+    private int rowsUntilLookup;
+
     /**
      * Each id's code in the vector that {@link #valuesOf} is building. It is never cleared, so entries may be stale.
      */
@@ -123,12 +126,15 @@ final class TextIdTable implements ValueIdTable {
             if (idOfCode.length < dictionary.length) {
                 idOfCode = memory.resize(idOfCode, dictionary.length);
             }
-            if (dictionary.length <= 2 * rows && size > 0 && !startsInIdOrder(dictionary)) {
-                TextSlots.findAll(dictionary, idOfCode, slots, hashes, texts);
-            } else {
-                Arrays.fill(idOfCode, 0, dictionary.length, -1);
-            }
+            Arrays.fill(idOfCode, 0, dictionary.length, -1);
             cachedDictionary = dictionary;
+            rowsUntilLookup = (dictionary.length + 1) / 2;
+        }
+        if (rowsUntilLookup > 0) {
+            rowsUntilLookup -= rows;
+            if (rowsUntilLookup <= 0 && size > 0 && !startsInIdOrder(dictionary)) {
+                TextSlots.findAll(dictionary, idOfCode, slots, hashes, texts);
+            }
         }
         return idOfCode;
     }
