@@ -47,9 +47,13 @@ final class KeyBag {
     void add(long key, long times) {
         if (times == 1) {
             add(key);
-        } else {
-            counted().add(key, key, times);
+            return;
         }
+        if (histogram == null && !pages.isEmpty() && !repeatsOften()) {
+            // To count the list's keys too would multiply its memory at once, with no chance to spill.
+            histogram = new KeyHistogram(Integer.MAX_VALUE, memory);
+        }
+        counted().add(key, key, times);
     }
 
     /** Keeps an array of {@link #PAGE_KEYS} keys. */
@@ -66,7 +70,7 @@ final class KeyBag {
     }
 
     long count() {
-        return histogram == null ? (long) PAGE_KEYS * pages.size() + tailLength : histogram.count();
+        return (long) PAGE_KEYS * pages.size() + tailLength + (histogram == null ? 0 : histogram.count());
     }
 
     List<long[]> pages() {
@@ -86,15 +90,20 @@ final class KeyBag {
 
     /** The keys of a rank, counted from 0, and of the same or the next one. */
     long[] keysAt(long lowRank, long highRank) {
-        if (histogram != null) {
-            return histogram.keysAt(lowRank, highRank);
-        }
         if (pages.isEmpty()) {
-            return RankSelector.selectInPlace(tail, tailLength, (int) lowRank, (int) highRank);
+            return histogram == null
+                    ? RankSelector.selectInPlace(tail, tailLength, (int) lowRank, (int) highRank)
+                    : histogram.keysAt(lowRank, highRank);
         }
         List<long[]> all = new ArrayList<>(pages);
         all.add(Arrays.copyOf(tail, tailLength));
-        return RankSelector.select(all, count(), lowRank, highRank);
+        if (histogram == null) {
+            return RankSelector.select(all, count(), lowRank, highRank);
+        }
+        LongBuffer listed = LongBuffer.allocate(PAGE_KEYS * pages.size() + tailLength);
+        all.forEach(listed::put);
+        Arrays.sort(listed.array());
+        return histogram.keysAmong(listed.array(), lowRank, highRank);
     }
 
     private void makeRoom() {

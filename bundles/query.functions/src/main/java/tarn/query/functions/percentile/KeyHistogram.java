@@ -70,13 +70,11 @@ final class KeyHistogram {
 
     /** The keys of two ranks, counted from 0. Within a bin of floats, values are taken to be evenly spread. */
     long[] keysAt(long lowRank, long highRank) {
-        LongStream.Builder lows = LongStream.builder();
-        forEach((low, high, count) -> lows.add(low));
         long[] ranks = {lowRank, highRank};
         long[] keys = new long[2];
         long before = 0;
         int next = 0;
-        for (long low : lows.build().sorted().toArray()) {
+        for (long low : sortedLows()) {
             int slot = find(low);
             for (; next < 2 && ranks[next] < before + slots[slot]; next++) {
                 double share = (double) (ranks[next] - before) / (double) Math.max(1, slots[slot] - 1);
@@ -85,6 +83,36 @@ final class KeyHistogram {
             before += slots[slot];
         }
         return keys;
+    }
+
+    /** The keys of some ranks among its own and some sorted others. Each bin must hold one key. */
+    long[] keysAmong(long[] others, long... ranks) {
+        long[] keys = sortedLows();
+        return LongStream.of(ranks).map(rank -> keyAmong(keys, others, rank)).toArray();
+    }
+
+    private long keyAmong(long[] keys, long[] others, long rank) {
+        long ownBefore = 0;
+        int othersBefore = 0;
+        for (long key : keys) {
+            while (othersBefore < others.length && others[othersBefore] < key) {
+                othersBefore++;
+            }
+            if (rank < ownBefore + othersBefore) {
+                break;
+            }
+            ownBefore += slots[find(key)];
+            if (rank < ownBefore + othersBefore) {
+                return key;
+            }
+        }
+        return others[(int) (rank - ownBefore)];
+    }
+
+    private long[] sortedLows() {
+        LongStream.Builder lows = LongStream.builder();
+        forEach((low, high, count) -> lows.add(low));
+        return lows.build().sorted().toArray();
     }
 
     /** Returns whether the bin is new. */

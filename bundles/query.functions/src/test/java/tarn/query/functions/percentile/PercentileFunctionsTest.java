@@ -188,6 +188,23 @@ class PercentileFunctionsTest {
     }
 
     @Test
+    void aSensorThatGetsStuckAfterManyDistinctReadingsNeedsNoMoreMemory() {
+        double[] values = sample("signed", 300_000);
+        Arrays.fill(values, 200_000, 250_000, 0);
+        Arrays.fill(values, 250_000, 300_000, 1);
+        double[] sorted = DoubleStream.of(values).sorted().toArray();
+        long limit = MemoryBudget.limit();
+        MemoryBudget.setLimit(12 << 20);
+        try {
+            for (double fraction : List.of(0.0, 0.2, 0.4, 0.6, 0.8, 0.95, 1.0)) {
+                assertEquals(bySorting(sorted, fraction), compute(exact(fraction), values, 6));
+            }
+        } finally {
+            MemoryBudget.setLimit(limit);
+        }
+    }
+
+    @Test
     void aPercentageIsRefusedWithAnExample() {
         assertTrue(assertThrows(TarnException.class, () -> compute(exact(95), new double[] {1}, 1))
                 .getMessage()
