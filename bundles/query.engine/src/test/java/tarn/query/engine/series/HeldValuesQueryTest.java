@@ -240,4 +240,18 @@ class HeldValuesQueryTest {
         plant.south().data.add("c", COLUMNS, "10:02,a,9007199254740997");
         assertEquals("4", node.rows("select increase(v) from c"));
     }
+
+    @Test
+    void aCounterInTextIsRefusedOnlyIfAFloatWouldRoundIt() {
+        String columns = "timestamp:TIMESTAMP dev:TEXT v:TEXT";
+        plant.north().data.add("c", columns, "10:00,a,18446744073709551001", "10:00,b,7", "10:01,b,N/A");
+        plant.south().data.add("c", columns, "10:02,a,18446744073709551004", "10:02,b,9.5");
+        node.assertRefused("", "select increase(v) from c where dev = 'a'", "would lose the last digits");
+        assertEquals(
+                "3.0",
+                node.rows(
+                        "select sum(rise) from (select v - lag(v) over (order by timestamp) as rise from c where dev = 'a') x"));
+        assertEquals("2.5", node.rows("select increase(v) filter (where dev = 'b') from c"));
+        assertEquals("2.5", node.rows("select increase(v) from c where dev = 'b' and timestamp >= '2026-03-01 10:02'"));
+    }
 }

@@ -13,17 +13,24 @@ import tarn.columns.expression.Expressions;
  * The readings that held values are computed from. Calls such as {@code time_avg(x)} and {@code integral(x)} share one.
  *
  * @param value a float, or for a counter also an integer
+ * @param input what spans are made from: the value, or a counter's text, whose digits must be checked
  * @param counter whether its amount is the sum of its rises. Otherwise it is the sum of values times microseconds.
  * @param failedPoll as in {@link HeldValue}. A counter has none, since it goes on counting while it cannot be read.
  */
 record HeldSignal(
-        Expr value, boolean counter, long maxHold, @Nullable Expr failedPoll) {
+        Expr value,
+        Expr input,
+        boolean counter,
+        long maxHold,
+        @Nullable Expr failedPoll) {
     static HeldSignal of(HeldValue call) {
         boolean counter = call.function() == HeldFunction.INCREASE;
         Expr argument = call.argument();
         ColumnType type = counter && argument.type() == ColumnType.INT ? ColumnType.INT : ColumnType.FLOAT;
+        Expr value = argument.type() == type ? argument : new Expr.Call(Op.CONVERT, type, List.of(argument));
         return new HeldSignal(
-                argument.type() == type ? argument : new Expr.Call(Op.CONVERT, type, List.of(argument)),
+                value,
+                counter && argument.type().text() ? argument : value,
                 counter,
                 call.maxHoldMicros(),
                 counter ? null : call.failedPoll());

@@ -9,11 +9,14 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Vector;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
 import tarn.api.function.Accumulator;
 import tarn.api.function.StateMemory;
 import tarn.api.query.Sort;
 import tarn.columns.sort.BlockSorter;
 import tarn.columns.vector.BlockOps;
+import tarn.columns.vector.TextNumbers;
 import tarn.columns.vector.VectorOps;
 import tarn.query.engine.series.held.SpanFunction.SpanOptions;
 
@@ -98,12 +101,27 @@ final class SpanAccumulator implements Accumulator {
                     new SpanSummer(columns, signal, options.maxHolds().get(signal), first, size);
             Vector values = rows.vectors().get(valueInputs[signal]);
             if (options.counters().get(signal)) {
-                summer.addRises(rows, cutter.spans(), values);
+                summer.addRises(
+                        rows, cutter.spans(), values.type().text() ? parseCounter(values, rows.rows()) : values);
             } else {
                 summer.addStretches(
                         rows, cutter.spans(), (Vector.Doubles) values, condition(rows, valueInputs[signal] + 1));
             }
         }
+    }
+
+    /** Refuses a number that a float would round, since small rises would be lost. */
+    private static Vector parseCounter(Vector texts, int rows) {
+        Vector floats = VectorOps.convert(texts, rows, ColumnType.FLOAT);
+        for (int row = 0; row < rows; row++) {
+            if (TextNumbers.mayBeRounded(VectorOps.doubles(floats)[row])) {
+                throw new TarnException(
+                        ErrorCode.SQL_FAILURE,
+                        "increase() would lose the last digits of " + texts.get(row)
+                                + ", which is stored as text. Subtract the counter's lag() instead, which keeps every digit.");
+            }
+        }
+        return floats;
     }
 
     /** An optional input. */

@@ -85,7 +85,7 @@ public final class SpanFunction implements AggregateFunction {
             inputs.add(overlaps.seriesCondition());
         }
         for (HeldSignal signal : signals) {
-            inputs.add(signal.value());
+            inputs.add(signal.input());
             if (signal.failedPoll() != null) {
                 inputs.add(signal.failedPoll());
             }

@@ -58,7 +58,8 @@ public final class GroupingColumns implements Scope.AggregateSink {
                 value,
                 added -> registry.next(
                         value.function() == HeldValuesNode.HeldFunction.INCREASE
-                                ? value.argument().type()
+                                        && value.argument().type() == ColumnType.INT
+                                ? ColumnType.INT
                                 : ColumnType.FLOAT));
     }
 

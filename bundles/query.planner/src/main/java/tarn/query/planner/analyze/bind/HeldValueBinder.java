@@ -59,9 +59,11 @@ final class HeldValueBinder {
         String usedBy = call.name() + "()";
         Expr value = arguments.get(0).value();
         boolean duration = function == HeldValuesNode.HeldFunction.DURATION;
-        Expr reading = duration
-                ? analysis.coercion().asCondition(value, usedBy)
-                : analysis.coercion().asNumber(value, usedBy);
+        Expr reading = switch (function) {
+            case DURATION -> analysis.coercion().asCondition(value, usedBy);
+            case INCREASE -> analysis.coercion().asExactNumber(value, usedBy);
+            case TIME_AVG, INTEGRAL -> analysis.coercion().asNumber(value, usedBy);
+        };
         long maxHold = Long.MAX_VALUE;
         if (arguments.size() == 2) {
             Interval limit = analysis.functions().asInterval(arguments.get(1), "The longest hold of " + usedBy);

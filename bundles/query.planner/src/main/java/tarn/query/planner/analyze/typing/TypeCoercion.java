@@ -41,7 +41,7 @@ public final class TypeCoercion {
      * As {@link #asNumber}, for an operator that reads the number in a text itself, and so keeps every digit of a large
      * integer. A column of quoted numbers has none of those.
      */
-    Expr asExactNumber(Expr value, String usedBy) {
+    public Expr asExactNumber(Expr value, String usedBy) {
         if (SqlLiterals.isNull(value)) {
             return new Expr.Literal(value.type() == ColumnType.FLOAT ? ColumnType.FLOAT : ColumnType.INT, null);
         }
