@@ -4,11 +4,13 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.LongPredicate;
 import tarn.columns.expression.VectorComparisons;
 
 /** Finds the keys of given ranks without sorting them all. */
 final class RankSelector {
     private static final int MAX_KEYS_TO_SORT = 24;
+    private static final int MIN_KEYS_TO_SAMPLE = 1_024;
 
     private RankSelector() {}
 
@@ -36,10 +38,26 @@ final class RankSelector {
                     middle + margin >= sample.length ? Long.MAX_VALUE : sample[middle + margin]);
             pages.forEach(between::add);
             if (lowRank >= between.below && highRank < between.below + between.count) {
-                return selectInPlace(
-                        between.keys, between.count, (int) (lowRank - between.below), (int) (highRank - between.below));
+                long low = lowRank - between.below;
+                long high = highRank - between.below;
+                return between.count > MIN_KEYS_TO_SAMPLE && between.count < count / 2
+                        ? select(List.of(Arrays.copyOf(between.keys, between.count)), between.count, low, high)
+                        : selectInPlace(between.keys, between.count, (int) low, (int) high);
+            }
+            if (lowRank < highRank) {
+                return new long[] {
+                    select(pages, count, lowRank, lowRank)[0], select(pages, count, highRank, highRank)[0]
+                };
+            }
+            long bound = lowRank < between.below ? between.least : between.greatest;
+            if (count(pages, key -> key < bound) <= lowRank && lowRank < count(pages, key -> key <= bound)) {
+                return new long[] {bound, bound};
             }
         }
+    }
+
+    private static long count(List<long[]> pages, LongPredicate test) {
+        return pages.stream().flatMapToLong(Arrays::stream).filter(test).count();
     }
 
     /** Random keys from the first {@code count} of some pages. */
@@ -55,7 +73,7 @@ final class RankSelector {
         return sample;
     }
 
-    /** Collects the keys within two bounds, and counts those below. */
+    /** Collects the keys strictly between two bounds, which may each occur very often, and counts the lower keys. */
     private static final class KeysBetween {
         private final long least;
         private final long greatest;
@@ -77,10 +95,10 @@ final class RankSelector {
             int next = count;
             int less = 0;
             for (long key : page) {
-                int under = VectorComparisons.isLess(key, least);
+                int above = VectorComparisons.isLess(least, key);
                 kept[next] = key;
-                next += 1 - under - VectorComparisons.isLess(greatest, key);
-                less += under;
+                next += above & VectorComparisons.isLess(key, greatest);
+                less += 1 - above;
             }
             count = next;
             below += less;
