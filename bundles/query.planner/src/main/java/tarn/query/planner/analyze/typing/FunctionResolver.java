@@ -21,6 +21,7 @@ import tarn.api.query.Interval;
 import tarn.api.query.Op;
 import tarn.api.sql.PlanningContext;
 import tarn.columns.expression.ConstantFolder;
+import tarn.columns.expression.Expressions;
 import tarn.columns.time.IntervalParser;
 import tarn.kit.command.SpellingSuggester;
 import tarn.query.planner.syntax.SqlErrors;
@@ -214,7 +215,16 @@ public final class FunctionResolver {
                 && !SqlLiterals.isNull(number)) {
             throw SqlErrors.semanticError(usedBy + " needs a whole number, but is given a float. Cast it with ::int.");
         }
-        return TypeCoercion.convert(number, ColumnType.INT);
+        Expr integer = TypeCoercion.convert(number, ColumnType.INT);
+        if (number.type() != ColumnType.TEXT) {
+            return integer;
+        }
+        // Words are null, as in arithmetic. A number beyond 64 bits is left to the cast, which refuses it.
+        Expr spellsNumber = Expressions.isNotNull(TypeCoercion.convert(number, ColumnType.FLOAT));
+        return new Expr.Call(
+                Op.COALESCE,
+                ColumnType.INT,
+                List.of(integer, Expressions.nullUnless(List.of(spellsNumber), call("cast_int", number))));
     }
 
     /** The constant length of time that an argument is, or spells. */
