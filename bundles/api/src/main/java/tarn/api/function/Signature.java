@@ -21,6 +21,10 @@ public record Signature(
         return new Signature(name, parameters, result, true);
     }
 
+    public boolean takes(ParameterType type) {
+        return parameters.stream().anyMatch(parameter -> parameter.type() == type);
+    }
+
     /** Names this signature between nodes, such as {@code substr(TEXT,INT)}. */
     public String id() {
         return parameters.stream()

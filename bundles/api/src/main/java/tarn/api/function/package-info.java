@@ -1,7 +1,7 @@
 /** What a bundle provides to add a scalar function or an aggregate to SQL. */
 @Export
 @NullMarked
-@Version("1.0.0")
+@Version("1.1.0")
 package tarn.api.function;
 
 import org.jspecify.annotations.NullMarked;

@@ -49,6 +49,11 @@ public final class Expressions {
         return when(conditions, value, new Expr.Literal(value.type(), null));
     }
 
+    /** A value as another type, and null where it has no such value. */
+    public static Expr convert(Expr value, ColumnType type) {
+        return value.type() == type ? value : new Expr.Call(Op.CONVERT, type, List.of(value));
+    }
+
     public static Expr isNotNull(Expr value) {
         return Expr.test(Op.NOT, Expr.test(Op.IS_NULL, value));
     }

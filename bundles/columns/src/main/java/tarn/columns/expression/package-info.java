@@ -1,6 +1,6 @@
 /** Vectorised evaluation of SQL expressions: arithmetic, comparisons, logic and text functions. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package tarn.columns.expression;
 

@@ -1,5 +1,6 @@
 package tarn.columns.memory;
 
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tarn.api.command.Cancellation;
 import tarn.columns.memory.MemoryAccount.AccountKind;
@@ -54,6 +55,14 @@ public final class QueryMemoryScope implements AutoCloseable {
     /** Ties the calling thread to this scope's query. Its waits for memory end when {@code stop} fires. */
     public QueryMemoryScope join(Cancellation stop) {
         return new QueryMemoryScope(arbiter, account, stop, false).enter();
+    }
+
+    /** Does work for this scope's query on the calling thread, which may be a pool's. */
+    @SuppressWarnings("try") // The scope is only there to be closed.
+    public <T> T call(Supplier<T> work) {
+        try (QueryMemoryScope joined = join(cancellation)) {
+            return work.get();
+        }
     }
 
     /** What stops the work of this scope's thread. */

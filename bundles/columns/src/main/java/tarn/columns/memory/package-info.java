@@ -1,6 +1,6 @@
 /** The node-wide heap budget that running queries share. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package tarn.columns.memory;
 

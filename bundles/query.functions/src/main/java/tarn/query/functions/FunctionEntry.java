@@ -53,8 +53,8 @@ record FunctionEntry(List<String> names, List<String> usages, FunctionHelp help)
                 names.stream().skip(required).map(name -> " [, " + name + "]").collect(Collectors.joining());
         return longest.name() + "(" + String.join(", ", names.subList(0, required)) + optional
                 + (longest.variadic() ? ", …" : "")
-                + (takes(longest, Signature.ParameterType.ORDER_BY) ? " [order by …])" : ")")
-                + (takes(longest, Signature.ParameterType.WITHIN_GROUP) ? " within group (order by …)" : "");
+                + (longest.takes(Signature.ParameterType.ORDER_BY) ? " [order by …])" : ")")
+                + (longest.takes(Signature.ParameterType.WITHIN_GROUP) ? " within group (order by …)" : "");
     }
 
     private static List<String> written(Signature signature) {
@@ -62,9 +62,5 @@ record FunctionEntry(List<String> names, List<String> usages, FunctionHelp help)
                 .filter(parameter -> !UNWRITTEN.contains(parameter.type()))
                 .map(Signature.Parameter::name)
                 .toList();
-    }
-
-    private static boolean takes(Signature signature, Signature.ParameterType type) {
-        return signature.parameters().stream().anyMatch(parameter -> parameter.type() == type);
     }
 }

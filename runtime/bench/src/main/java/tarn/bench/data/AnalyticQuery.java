@@ -11,10 +11,6 @@ public record AnalyticQuery(String name, String tarn, String duckDb, String ques
         return new AnalyticQuery(name, sql, sql, sql);
     }
 
-    AnalyticQuery inDuckDb(String sql) {
-        return new AnalyticQuery(name, tarn, sql, questDb);
-    }
-
     AnalyticQuery inQuestDb(String sql) {
         return new AnalyticQuery(name, tarn, duckDb, sql);
     }

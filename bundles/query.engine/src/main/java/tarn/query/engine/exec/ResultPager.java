@@ -43,7 +43,7 @@ final class ResultPager implements Iterator<ResultPage>, AutoCloseable {
         while (nextRow < block.rows() && pages.size() < PAGES_AHEAD) {
             int from = nextRow;
             int to = Math.min(block.rows(), from + ROWS_WITH_CASTS);
-            pages.add(() -> cast(from, to));
+            pages.add(() -> scope.call(() -> new ResultPage(block, from, to, casts.apply(block, from, to))));
             nextRow = to;
         }
         return pages.take();
@@ -52,12 +52,5 @@ final class ResultPager implements Iterator<ResultPage>, AutoCloseable {
     @Override
     public void close() {
         pages.close();
-    }
-
-    @SuppressWarnings("try") // The scope is only there to be closed.
-    private ResultPage cast(int from, int to) {
-        try (QueryMemoryScope joined = scope.join(scope.cancellation())) {
-            return new ResultPage(block, from, to, casts.apply(block, from, to));
-        }
     }
 }

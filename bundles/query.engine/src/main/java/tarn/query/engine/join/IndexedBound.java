@@ -3,6 +3,7 @@ package tarn.query.engine.join;
 import tarn.api.data.Block;
 import tarn.api.data.Vector;
 import tarn.columns.expression.ExpressionEvaluator;
+import tarn.columns.expression.VectorComparisons;
 import tarn.columns.vector.VectorOps;
 
 /** One bound of a join's range, with its right values as sort keys that are moved by one where it is strict. */
@@ -43,17 +44,11 @@ final class IndexedBound {
         long flip = bound.leftIsGreater() ? 0 : -1;
         for (int row = 0; row < rightRows.length; row++) {
             int match = rightRows[row];
-            rightRows[row] = match | -isBelow(keys[row] ^ flip, limits[match & ~(match >> 31)] ^ flip);
+            rightRows[row] = match | -VectorComparisons.isLess(keys[row] ^ flip, limits[match & ~(match >> 31)] ^ flip);
         }
         boolean[] nulls = values.nulls();
         for (int row = 0; nulls != null && row < rightRows.length; row++) {
             rightRows[row] |= nulls[row] ? -1 : 0;
         }
-    }
-
-    /** 1 if a is less than b, and otherwise 0. It takes no branch, since either may be as likely. */
-    private static int isBelow(long a, long b) {
-        long difference = a - b;
-        return (int) ((difference ^ ((a ^ b) & (difference ^ a))) >>> 63);
     }
 }

@@ -27,7 +27,7 @@ record JoinComparison(Expr left, Op op, Expr right, boolean exact) {
                 || VectorComparisons.outcomeMask(comparison.op()) == 0) {
             return Optional.empty();
         }
-        Op op = negated ? negate(comparison.op()) : comparison.op();
+        Op op = negated ? Expressions.opposite(comparison.op()) : comparison.op();
         Expr first = comparison.arguments().get(0);
         Expr second = comparison.arguments().get(1);
         if (readsOnly(first, leftColumns) && readsOnly(second, rightColumns)) {
@@ -79,22 +79,11 @@ record JoinComparison(Expr left, Op op, Expr right, boolean exact) {
             return new JoinComparison(left, op, right, true);
         }
         Op inclusive = op == Op.LESS ? Op.LESS_OR_EQUAL : op == Op.GREATER ? Op.GREATER_OR_EQUAL : op;
-        return new JoinComparison(asFloat(left), inclusive, asFloat(right), false);
-    }
-
-    private static Expr asFloat(Expr value) {
-        return value.type() == ColumnType.FLOAT ? value : new Expr.Call(Op.CONVERT, ColumnType.FLOAT, List.of(value));
-    }
-
-    private static Op negate(Op comparison) {
-        return switch (comparison) {
-            case EQUAL -> Op.NOT_EQUAL;
-            case NOT_EQUAL -> Op.EQUAL;
-            case LESS -> Op.GREATER_OR_EQUAL;
-            case LESS_OR_EQUAL -> Op.GREATER;
-            case GREATER -> Op.LESS_OR_EQUAL;
-            default -> Op.LESS;
-        };
+        return new JoinComparison(
+                Expressions.convert(left, ColumnType.FLOAT),
+                inclusive,
+                Expressions.convert(right, ColumnType.FLOAT),
+                false);
     }
 
     /** Whether an expression reads some of these columns and no others. */

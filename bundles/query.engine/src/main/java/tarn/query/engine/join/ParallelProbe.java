@@ -28,13 +28,10 @@ final class ParallelProbe implements AutoCloseable {
      *
      * @param indexBytes the heap of a probe that only the waiting blocks may soon hold
      */
-    @SuppressWarnings("try") // The scope is only there to be closed.
     boolean add(JoinProbe probe, long indexBytes, Block left) {
         lookups.add(() -> {
-            try (QueryMemoryScope joined = scope.join(scope.cancellation())) {
-                JoinCandidates candidates = probe.candidatesOf(left);
-                return () -> probe.probe(left, candidates);
-            }
+            JoinCandidates candidates = scope.call(() -> probe.candidatesOf(left));
+            return () -> probe.probe(left, candidates);
         });
         // The queue grows only while the budget has room for a block more.
         boolean waits = lookups.size() <= 2 * ParallelRunner.MAX_WORKERS

@@ -8,6 +8,7 @@ import tarn.api.function.ScalarFunction;
 import tarn.api.function.Signature;
 import tarn.api.query.Expr;
 import tarn.api.query.FunctionMacro;
+import tarn.columns.expression.Expressions;
 import tarn.columns.function.DeclaredFunction;
 import tarn.query.functions.support.FunctionErrors;
 import tarn.query.functions.support.MacroArguments;
@@ -40,7 +41,7 @@ abstract class CastFunction extends DeclaredFunction implements FunctionMacro, S
             return new Expr.Literal(target, null);
         }
         if (value.type() == target || convertsPlainly(value.type())) {
-            return MacroArguments.convert(value, target);
+            return Expressions.convert(value, target);
         }
         if (value.type() == ColumnType.TIMESTAMP) {
             throw FunctionErrors.invalid(

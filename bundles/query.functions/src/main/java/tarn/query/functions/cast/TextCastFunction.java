@@ -13,6 +13,7 @@ import tarn.api.function.ScalarFunction;
 import tarn.api.function.Signature;
 import tarn.api.query.Expr;
 import tarn.api.query.FunctionMacro;
+import tarn.columns.expression.Expressions;
 import tarn.columns.function.DeclaredFunction;
 import tarn.columns.function.RowKernels;
 import tarn.columns.time.Timestamps;
@@ -33,7 +34,7 @@ public final class TextCastFunction extends DeclaredFunction implements Function
     public Expr expand(Signature signature, List<Expr> arguments, MacroContext context) {
         boolean needsZone = arguments.get(0).type() == ColumnType.TIMESTAMP
                 && !MacroArguments.queryZone(arguments).equals(ZoneOffset.UTC);
-        return needsZone ? callWith(signature, arguments) : MacroArguments.convert(arguments.get(0), ColumnType.TEXT);
+        return needsZone ? callWith(signature, arguments) : Expressions.convert(arguments.get(0), ColumnType.TEXT);
     }
 
     @Override

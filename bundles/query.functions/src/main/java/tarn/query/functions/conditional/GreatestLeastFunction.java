@@ -13,6 +13,7 @@ import tarn.api.function.ScalarFunction;
 import tarn.api.function.Signature;
 import tarn.api.query.Expr;
 import tarn.api.query.FunctionMacro;
+import tarn.columns.expression.Expressions;
 import tarn.columns.function.ArgumentRow;
 import tarn.columns.function.DeclaredFunction;
 import tarn.columns.function.RowKernels;
@@ -88,11 +89,11 @@ public final class GreatestLeastFunction extends DeclaredFunction implements Fun
             return MacroArguments.time(value, function, context);
         }
         if (types.stream().allMatch(ColumnType::text)) {
-            return MacroArguments.convert(value, ColumnType.TEXT);
+            return Expressions.convert(value, ColumnType.TEXT);
         }
         return value instanceof Expr.Literal
                 ? context.call("cast_float", List.of(value))
-                : MacroArguments.convert(value, ColumnType.FLOAT);
+                : Expressions.convert(value, ColumnType.FLOAT);
     }
 
     private static @Nullable String bestText(ArgumentRow row, int sign) {

@@ -13,6 +13,7 @@ import tarn.api.function.ScalarFunction;
 import tarn.api.function.Signature;
 import tarn.api.query.Expr;
 import tarn.api.query.FunctionMacro;
+import tarn.columns.expression.Expressions;
 import tarn.columns.function.DeclaredFunction;
 import tarn.columns.function.RowKernels;
 import tarn.columns.time.StrftimeFormat;
@@ -43,7 +44,7 @@ public final class StrftimeFunction extends DeclaredFunction implements Function
                         && literal.value() instanceof String text
                         && text.contains("%"));
         Expr time = MacroArguments.time(arguments.get(formatFirst ? 1 : 0), signature.name(), context);
-        Expr format = MacroArguments.convert(arguments.get(formatFirst ? 0 : 1), ColumnType.TEXT);
+        Expr format = Expressions.convert(arguments.get(formatFirst ? 0 : 1), ColumnType.TEXT);
         return callWith(signature, ZoneArguments.forPrinting(time, format, arguments.get(2)));
     }
 

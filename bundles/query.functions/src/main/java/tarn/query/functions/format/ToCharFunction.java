@@ -15,11 +15,11 @@ import tarn.api.function.ScalarFunction;
 import tarn.api.function.Signature;
 import tarn.api.query.Expr;
 import tarn.api.query.FunctionMacro;
+import tarn.columns.expression.Expressions;
 import tarn.columns.function.DeclaredFunction;
 import tarn.columns.function.RowKernels;
 import tarn.columns.time.Timestamps;
 import tarn.columns.vector.ScalarValues;
-import tarn.query.functions.support.MacroArguments;
 import tarn.query.functions.support.ZoneArguments;
 
 /** {@code to_char}. */
@@ -53,7 +53,7 @@ public final class ToCharFunction extends DeclaredFunction implements FunctionMa
                     signature,
                     List.of(context.call("cast_timestamp", List.of(value)), arguments.get(1), arguments.get(2)));
         }
-        Expr number = value.type() == ColumnType.INT ? value : MacroArguments.convert(value, ColumnType.FLOAT);
+        Expr number = value.type() == ColumnType.INT ? value : Expressions.convert(value, ColumnType.FLOAT);
         return callWith(signature, List.of(number, arguments.get(1), arguments.get(2)));
     }
 

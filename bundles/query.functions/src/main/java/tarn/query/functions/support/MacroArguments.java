@@ -6,7 +6,6 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
 import tarn.api.query.Expr;
 import tarn.api.query.FunctionMacro;
-import tarn.api.query.Op;
 import tarn.columns.expression.ConstantFolder;
 
 /** Reads and makes the constant arguments of macros. */
@@ -40,10 +39,5 @@ public final class MacroArguments {
                     function + "() needs a timestamp. Convert the argument with CAST or to_timestamp().");
         }
         return context.call("cast_timestamp", List.of(argument));
-    }
-
-    /** An argument as another type, and null where it has no such value. */
-    public static Expr convert(Expr argument, ColumnType type) {
-        return argument.type() == type ? argument : new Expr.Call(Op.CONVERT, type, List.of(argument));
     }
 }

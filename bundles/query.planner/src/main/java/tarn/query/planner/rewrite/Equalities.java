@@ -57,7 +57,10 @@ public final class Equalities {
             }
             // Equal numbers are equal as floats. The condition stays, for the large integers that only seem so.
             if (key != null && isNumberOrText(key.left()) && isNumberOrText(key.right())) {
-                keys.add(new JoinKey(asFloat(key.left()), asFloat(key.right()), key.nullsMatch()));
+                keys.add(new JoinKey(
+                        Expressions.convert(key.left(), ColumnType.FLOAT),
+                        Expressions.convert(key.right(), ColumnType.FLOAT),
+                        key.nullsMatch()));
             }
             residual.add(condition);
         }
@@ -73,10 +76,6 @@ public final class Equalities {
 
     private static boolean isNumberOrText(Expr value) {
         return value.type().numeric() || value.type().text();
-    }
-
-    private static Expr asFloat(Expr value) {
-        return value.type() == ColumnType.FLOAT ? value : new Expr.Call(Op.CONVERT, ColumnType.FLOAT, List.of(value));
     }
 
     private static boolean readsOnly(Expr value, Set<Expr.Ref> side, Set<Expr.Ref> otherSide) {

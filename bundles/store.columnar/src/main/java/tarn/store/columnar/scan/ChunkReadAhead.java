@@ -76,13 +76,8 @@ final class ChunkReadAhead implements AutoCloseable {
         memory.close();
     }
 
-    @SuppressWarnings("try") // The scope is only there to be closed.
     private void start(int index, long maxBytes) {
-        results.add(() -> {
-            try (QueryMemoryScope joined = scope.join(scope.cancellation())) {
-                return task.select(index, scan.reader(chunks.get(index)), maxBytes);
-            }
-        });
+        results.add(() -> scope.call(() -> task.select(index, scan.reader(chunks.get(index)), maxBytes)));
     }
 
     /** Reading ahead is no use while other queries keep the cores busy, and must leave memory for the operators. */

@@ -17,6 +17,7 @@ import tarn.api.data.Schema;
 import tarn.api.function.ScalarFunction;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
+import tarn.columns.expression.Expressions;
 import tarn.columns.expression.VectorComparisons;
 import tarn.columns.time.Timestamps;
 import tarn.columns.vector.TextOrder;
@@ -162,11 +163,7 @@ public final class SqlExpressionTranslator {
     }
 
     private static List<Expr> convertedTo(ColumnType type, List<Expr> exprs) {
-        return exprs.stream().map(expr -> convertedTo(type, expr)).toList();
-    }
-
-    private static Expr convertedTo(ColumnType type, Expr expr) {
-        return expr.type() == type ? expr : new Expr.Call(Op.CONVERT, type, List.of(expr));
+        return exprs.stream().map(expr -> Expressions.convert(expr, type)).toList();
     }
 
     /** PostgreSQL compares an integer with a float as floats, which is exact only if one is a constant below 2^53. */
@@ -175,8 +172,9 @@ public final class SqlExpressionTranslator {
         List<Expr> others = operands.subList(1, operands.size());
         if (subject.type().text()
                 && others.stream().allMatch(other -> isNumber(other) && isConstantExactAsDouble(other))) {
-            return translateAll(Stream.concat(Stream.of(convertedTo(ColumnType.FLOAT, subject)), others.stream())
-                    .toList());
+            return translateAll(
+                    Stream.concat(Stream.of(Expressions.convert(subject, ColumnType.FLOAT)), others.stream())
+                            .toList());
         }
         boolean exact = operands.stream()
                 .allMatch(other -> other.type() == subject.type()
@@ -232,7 +230,7 @@ public final class SqlExpressionTranslator {
             return Optional.empty();
         }
         // An escaped character is stored as two. Removing the escape lets _ match it as one.
-        return translate(convertedTo(ColumnType.TEXT, arguments.get(0)))
+        return translate(Expressions.convert(arguments.get(0), ColumnType.TEXT))
                 .map(text -> pattern.contains("_")
                         ? "replace(" + text + ", " + textLiteral(NulEscaping.ESCAPE) + ", '')"
                         : text)
@@ -251,7 +249,8 @@ public final class SqlExpressionTranslator {
         List<Expr> arguments = call.arguments();
         int last = arguments.size() - 1;
         List<Expr> typed = IntStream.rangeClosed(0, last)
-                .mapToObj(i -> convertedTo(i % 2 == 0 && i < last ? ColumnType.BOOL : call.type(), arguments.get(i)))
+                .mapToObj(i ->
+                        Expressions.convert(arguments.get(i), i % 2 == 0 && i < last ? ColumnType.BOOL : call.type()))
                 .toList();
         return translateAll(typed)
                 .map(pieces -> IntStream.rangeClosed(0, last)

@@ -1,6 +1,5 @@
 package tarn.query.engine.series.held;
 
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnType;
 import tarn.api.plan.HeldValuesNode.HeldFunction;
@@ -27,7 +26,7 @@ record HeldSignal(
         boolean counter = call.function() == HeldFunction.INCREASE;
         Expr argument = call.argument();
         ColumnType type = counter && argument.type() == ColumnType.INT ? ColumnType.INT : ColumnType.FLOAT;
-        Expr value = argument.type() == type ? argument : new Expr.Call(Op.CONVERT, type, List.of(argument));
+        Expr value = Expressions.convert(argument, type);
         return new HeldSignal(
                 value,
                 counter && argument.type().text() ? argument : value,

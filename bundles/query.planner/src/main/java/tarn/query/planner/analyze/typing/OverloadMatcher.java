@@ -71,19 +71,15 @@ final class OverloadMatcher {
                 .toList();
     }
 
-    private static boolean has(Signature signature, ParameterType type) {
-        return signature.parameters().stream().anyMatch(parameter -> parameter.type() == type);
-    }
-
     private static boolean takes(Signature signature, int arguments) {
         int parameters = written(signature).size();
         return signature.variadic() ? arguments >= parameters : arguments == parameters;
     }
 
     private static boolean takesOrder(Signature signature, CallSite site) {
-        return has(signature, ParameterType.WITHIN_GROUP)
+        return signature.takes(ParameterType.WITHIN_GROUP)
                 ? site.withinGroup() && site.order().size() == 1
-                : site.order().isEmpty() || has(signature, ParameterType.ORDER_BY);
+                : site.order().isEmpty() || signature.takes(ParameterType.ORDER_BY);
     }
 
     private static Fit fit(Signature signature, List<CallArgument> arguments) {
@@ -156,6 +152,6 @@ final class OverloadMatcher {
                         : parameter.name() + ": " + parameter.type().name().toLowerCase(Locale.ROOT))
                 .collect(Collectors.joining(", "));
         return signature.name() + "(" + parameters + (signature.variadic() ? ", …)" : ")")
-                + (has(signature, ParameterType.WITHIN_GROUP) ? " WITHIN GROUP (ORDER BY value)" : "");
+                + (signature.takes(ParameterType.WITHIN_GROUP) ? " WITHIN GROUP (ORDER BY value)" : "");
     }
 }
