@@ -1,13 +1,14 @@
 package tarn.api.data;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
 /**
  * What a table records besides its columns. Stores, replicas and the ledger keep the entries without reading them. A
- * merge never changes an entry that is set.
+ * merge never changes an entry that is set, unless it is one of the {@link TableSettings}.
  */
 public record TableProperties(Map<String, String> entries) {
     public static final TableProperties NONE = new TableProperties(Map.of());
@@ -98,13 +99,48 @@ public record TableProperties(Map<String, String> entries) {
         return true;
     }
 
-    /** These entries and the other's new ones. */
+    /** A setting's value; empty if it was never set, or was reset. */
+    public Optional<String> setting(String name) {
+        String shared = entries.get(TableSettings.SHARED_PREFIX + name);
+        String local = entries.get(TableSettings.LOCAL_PREFIX + name);
+        String latest = shared == null ? local : local == null ? shared : TableSettings.later(shared, local);
+        return Optional.ofNullable(latest).map(TableSettings::valueOf).filter(value -> !value.isEmpty());
+    }
+
+    /**
+     * These entries with a setting, unless a later one is there.
+     *
+     * @param value empty to reset it
+     * @param local whether it is for this cluster alone
+     */
+    public TableProperties withSetting(String name, String value, ChangeStamp stamp, boolean local) {
+        return with((local ? TableSettings.LOCAL_PREFIX : TableSettings.SHARED_PREFIX) + name, stamp + " " + value);
+    }
+
+    /** The greatest counter among the stamps; 0 if there are none. */
+    public long lastCounter() {
+        return entries.entrySet().stream()
+                .filter(entry -> TableSettings.isSetting(entry.getKey()))
+                .mapToLong(entry -> TableSettings.stampOf(entry.getValue()).counter())
+                .max()
+                .orElse(0);
+    }
+
+    /** The columns of the primary key; none if the table has no key. */
+    public List<String> primaryKey() {
+        return setting(TableSettings.PRIMARY_KEY)
+                .map(names -> List.of(names.split(",", -1)))
+                .orElse(List.of());
+    }
+
+    /** These entries and the other's new ones, with the later of each setting. */
     public TableProperties merge(TableProperties other) {
-        if (entries.keySet().containsAll(other.entries.keySet())) {
+        if (entries.entrySet().containsAll(other.entries.entrySet())) {
             return this;
         }
-        Map<String, String> merged = new TreeMap<>(other.entries);
-        merged.putAll(entries);
+        Map<String, String> merged = new TreeMap<>(entries);
+        other.entries.forEach((key, value) -> merged.merge(
+                key, value, (own, offered) -> TableSettings.isSetting(key) ? TableSettings.later(own, offered) : own));
         return new TableProperties(merged);
     }
 

@@ -56,14 +56,24 @@ public final class HighWaterMarks {
 
     /** The condition that a row is at or below its member's mark. */
     public static Expr rowsOf(Map<Integer, Long> marks) {
-        List<Expr> members = marks.entrySet().stream()
+        return anyOf(marks.entrySet().stream()
+                .filter(entry -> !countsChanges(entry.getKey()))
                 .map(entry -> rowsOf(entry.getKey(), 0, entry.getValue()))
-                .toList();
-        return switch (members.size()) {
+                .toList());
+    }
+
+    /** The condition that any of some conditions holds. */
+    public static Expr anyOf(List<Expr> conditions) {
+        return switch (conditions.size()) {
             case 0 -> new Expr.Literal(ColumnType.BOOL, false);
-            case 1 -> members.get(0);
-            default -> new Expr.Call(Op.OR, ColumnType.BOOL, members);
+            case 1 -> conditions.get(0);
+            default -> new Expr.Call(Op.OR, ColumnType.BOOL, conditions);
         };
+    }
+
+    /** Whether a mark counts an origin's changes and not its rows. Changes are numbered under the negated origin. */
+    public static boolean countsChanges(int member) {
+        return member < 0;
     }
 
     /** The condition that a row is one of a member's, after one {@code row_id} and up to another. */

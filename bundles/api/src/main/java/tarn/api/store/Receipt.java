@@ -42,6 +42,12 @@ public record Receipt(
     /** A note beside {@link #SAME_AS}: how many rows the batch had before. */
     public static final String LOADED = "loaded";
 
+    /**
+     * A note on a change, or on a batch of a table with a primary key: the logical counter that orders it. Every row of
+     * the batch has that counter.
+     */
+    public static final String COUNTER = "counter";
+
     /** The source of a {@linkplain #standIn stand-in}. */
     public static final String STAND_IN = "stand-in";
 

@@ -14,6 +14,7 @@ import tarn.api.data.TableProperties;
  * @param partitioning a hint: the time ranges that are likely to be deleted whole
  * @param overridesProperties whether the schema's time column, or its having none, and its companions replace the
  *     stored ones, as when replicas settle a difference
+ * @param edit applied in the same transaction, once the table has the schema
  */
 public record Write(
         String table,
@@ -21,14 +22,34 @@ public record Write(
         Rows rows,
         List<Receipt> receipts,
         @Nullable Partitioning partitioning,
-        boolean overridesProperties) {
+        boolean overridesProperties,
+        RowEdit edit) {
     public Write(String table, Schema schema, Rows rows, List<Receipt> receipts, @Nullable Partitioning partitioning) {
-        this(table, schema, rows, receipts, partitioning, false);
+        this(table, schema, rows, receipts, partitioning, false, RowEdit.NONE);
     }
 
     /** A write of no rows that overrides a table's properties. */
     public static Write ofProperties(String table, TableProperties properties) {
-        return new Write(table, Schema.EMPTY.withProperties(properties), Rows.of(List.of()), List.of(), null, true);
+        return new Write(
+                table,
+                Schema.EMPTY.withProperties(properties),
+                Rows.of(List.of()),
+                List.of(),
+                null,
+                true,
+                RowEdit.NONE);
+    }
+
+    public Write withRows(Schema newSchema, Rows newRows) {
+        return new Write(table, newSchema, newRows, receipts, partitioning, overridesProperties, edit);
+    }
+
+    public Write withReceipts(List<Receipt> replacement) {
+        return new Write(table, schema, rows, replacement, partitioning, overridesProperties, edit);
+    }
+
+    public Write withEdit(RowEdit replacement) {
+        return new Write(table, schema, rows, receipts, partitioning, overridesProperties, replacement);
     }
 
     /** The table's schema after this write. A new table's stored schema is empty. */

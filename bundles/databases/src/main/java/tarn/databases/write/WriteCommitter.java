@@ -84,7 +84,8 @@ public final class WriteCommitter {
                     partitionRules
                             .rule(connection.name(), write.table(), write.schema())
                             .orElse(null),
-                    write.overridesProperties()));
+                    write.overridesProperties(),
+                    write.edit()));
         }
         // Audit first, because this commit raises the last row ids and would hide an earlier loss.
         audits.of(connection).ifPresent(CommitAudit::missing);
