@@ -235,6 +235,12 @@ public final class DatabaseRouter implements DatabaseCatalog, Commands {
     }
 
     @Override
+    public void replaceReceipts(String database, List<BatchId> removed, List<Receipt> stored) {
+        DatabaseConnection connection = connection(database);
+        connection.runShared(() -> connection.store().replaceReceipts(connection.database(), removed, stored));
+    }
+
+    @Override
     public Optional<Receipt> receipt(String database, BatchId batch) {
         return callStore(database, (store, stored) -> store.receipt(stored, batch));
     }

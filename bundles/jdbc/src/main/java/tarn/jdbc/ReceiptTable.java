@@ -101,9 +101,23 @@ public final class ReceiptTable {
     }
 
     public static void dropTable(SqlSession session, String table) throws SQLException {
+        keepLastSequence(session);
+        session.update("DELETE FROM tarn$receipt WHERE table_name = ?", table);
+    }
+
+    public void replace(List<BatchId> removed, List<Receipt> stored) {
+        database.commit(session -> {
+            keepLastSequence(session);
+            for (BatchId batch : removed) {
+                session.update("DELETE FROM tarn$receipt WHERE member = ? AND batch = ?", batch.member(), batch.id());
+            }
+            store(session, stored);
+        });
+    }
+
+    private static void keepLastSequence(SqlSession session) throws SQLException {
         session.update("UPDATE tarn$identity SET dropped_sequence = ?", session.queryLong(LAST_SEQUENCE));
         updateIdentityChecksum(session);
-        session.update("DELETE FROM tarn$receipt WHERE table_name = ?", table);
     }
 
     /**

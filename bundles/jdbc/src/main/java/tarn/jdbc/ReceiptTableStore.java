@@ -18,6 +18,11 @@ public abstract class ReceiptTableStore implements Store {
     }
 
     @Override
+    public final void replaceReceipts(Database database, List<BatchId> removed, List<Receipt> stored) {
+        receipts(database).replace(removed, stored);
+    }
+
+    @Override
     public final Optional<Receipt> receipt(Database database, BatchId batch) {
         return receipts(database).find(batch);
     }

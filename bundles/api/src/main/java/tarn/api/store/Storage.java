@@ -47,6 +47,9 @@ public interface Storage<D> {
     /** Removes a table with its rows and receipts, and gives the space back. */
     void dropTable(D database, String table);
 
+    /** Removes some receipts and stores others, in one transaction. Sequence numbers are not used again. */
+    void replaceReceipts(D database, List<BatchId> removed, List<Receipt> stored);
+
     Optional<Receipt> receipt(D database, BatchId batch);
 
     /** The receipts of a table that have this hash, found by index. */

@@ -19,6 +19,7 @@ import tarn.api.data.Schema;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
+import tarn.api.store.HighWaterMarks;
 import tarn.api.store.Receipt;
 import tarn.api.store.Store;
 import tarn.databases.connection.ConnectionRegistry;
@@ -86,6 +87,7 @@ public final class ReceiptDatabase extends BuiltInDatabase {
                 members.addAll(connection.lastRowIds(table).keySet());
             }
         }
+        members.removeIf(HighWaterMarks::countsChanges);
         return members;
     }
 
