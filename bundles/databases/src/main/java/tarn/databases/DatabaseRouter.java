@@ -29,6 +29,7 @@ import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
 import tarn.api.replication.Replication;
 import tarn.api.store.BatchId;
+import tarn.api.store.ColumnRewrite;
 import tarn.api.store.DamageReport;
 import tarn.api.store.Database;
 import tarn.api.store.DatabaseCatalog;
@@ -232,6 +233,12 @@ public final class DatabaseRouter implements DatabaseCatalog, Commands {
         }
         dropExecutor.applyReplicaDrop(connections.find(drop.dbms()).orElse(null), drop);
         return true;
+    }
+
+    @Override
+    public void alter(String database, String table, ColumnRewrite rewrite, List<Receipt> receipts) {
+        DatabaseConnection connection = connection(database);
+        connection.runShared(() -> connection.store().alter(connection.database(), table, rewrite, receipts));
     }
 
     @Override

@@ -44,6 +44,14 @@ public interface Storage<D> {
      */
     long delete(D database, String table, Expr condition, List<Receipt> receipts);
 
+    /**
+     * Rewrites a table's rows, replaces its schema and stores the receipts, in one transaction. The caller holds back
+     * other writes to the table meanwhile. A table that does not exist is created.
+     */
+    default void alter(D database, String table, ColumnRewrite rewrite, List<Receipt> receipts) {
+        throw new UnsupportedOperationException();
+    }
+
     /** Removes a table with its rows and receipts, and gives the space back. */
     void dropTable(D database, String table);
 
