@@ -10,6 +10,9 @@ public record ChangeStamp(long counter, int member) implements Comparable<Change
     /** Reads {@link #toString}. */
     public static ChangeStamp parse(String text) {
         int dot = text.indexOf('.');
+        if (dot < 0) {
+            throw new IllegalArgumentException("'" + text + "' is not a counter, a dot and a member");
+        }
         return new ChangeStamp(Long.parseLong(text.substring(0, dot)), Integer.parseInt(text.substring(dot + 1)));
     }
 

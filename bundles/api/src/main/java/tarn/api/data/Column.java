@@ -17,4 +17,8 @@ public record Column(String name, ColumnType type) {
 
     /** The columns that every loaded table starts with. */
     public static final List<Column> SYSTEM = List.of(ROW_ID, INSERT_TIMESTAMP, TSD_NAME, TSD_ID);
+
+    public static boolean isSystem(String name) {
+        return SYSTEM.stream().anyMatch(column -> column.name.equals(name));
+    }
 }

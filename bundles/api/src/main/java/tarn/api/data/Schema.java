@@ -69,16 +69,32 @@ public record Schema(List<Column> columns, TableProperties properties) {
 
     /**
      * These columns and then the other's new ones, each with a type that holds the values of both. A time column that
-     * is fixed here stays.
+     * is fixed here stays. Both sides first get the alterations that they lack, so a schema without properties counts
+     * as one from before any alteration. To add columns under the present names, use {@link #withColumns}.
      */
     public Schema merge(Schema other) {
-        TableProperties both = mergeProperties(other);
+        return properties.hasSameHistory(other.properties)
+                ? new Schema(columns, mergeProperties(other)).withColumns(other.columns)
+                : caughtUpWith(other).merge(other.caughtUpWith(this));
+    }
+
+    /** These columns and then the new ones among others, each with a type that holds the values of both. */
+    public Schema withColumns(List<Column> others) {
         Map<String, Column> merged = new LinkedHashMap<>();
         columns.forEach(column -> merged.put(column.name(), column));
-        for (Column column : other.columns) {
-            merged.merge(column.name(), column, (a, b) -> widen(a, b, both));
+        for (Column column : others) {
+            merged.merge(column.name(), column, (a, b) -> widen(a, b, properties));
         }
-        return new Schema(List.copyOf(merged.values()), both);
+        return new Schema(List.copyOf(merged.values()), properties);
+    }
+
+    /** This schema with the alterations of a history that it lacks. */
+    public Schema under(ColumnHistory history) {
+        return caughtUpWith(EMPTY.withProperties(TableProperties.NONE.withHistory(history)));
+    }
+
+    private Schema caughtUpWith(Schema other) {
+        return new SchemaMigration(this, other).schema();
     }
 
     /**
@@ -86,8 +102,15 @@ public record Schema(List<Column> columns, TableProperties properties) {
      * and companions. Another site's type for the time column must not turn this site's times into text.
      */
     public Schema following(Schema published) {
+        if (!properties.hasSameHistory(published.properties)) {
+            return caughtUpWith(published).following(published.caughtUpWith(this));
+        }
         Schema merged = published.merge(this).withProperties(mergeProperties(published));
-        Column time = new Column((hasFixedTimeColumn() ? this : published).timeColumn(), ColumnType.TIMESTAMP);
+        Column time = new Column(
+                (hasFixedTimeColumn() ? this : published)
+                        .withProperties(merged.properties)
+                        .timeColumn(),
+                ColumnType.TIMESTAMP);
         Column own = find(time.name()).orElse(time);
         return new Schema(
                 merged.columns.stream()

@@ -3,12 +3,16 @@ package tarn.api.data;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What a table records besides its columns. Stores, replicas and the ledger keep the entries without reading them. A
- * merge never changes an entry that is set, unless it is one of the {@link TableSettings}.
+ * merge never changes an entry that is set, unless it is one of the {@link TableSettings} or the {@link ColumnHistory}.
  */
 public record TableProperties(Map<String, String> entries) {
     public static final TableProperties NONE = new TableProperties(Map.of());
@@ -17,6 +21,8 @@ public record TableProperties(Map<String, String> entries) {
     public static final String COMPANION_SUFFIX = "_text";
 
     private static final String TIME_COLUMN = "time_column";
+    private static final String ALTERATIONS = "alterations";
+    private static final String COMPANION_IDENTITY = "#text";
     private static final String COMPANION_PREFIX = "companion.";
     private static final String LARGE_INTEGERS_PREFIX = "large_integers.";
 
@@ -24,18 +30,31 @@ public record TableProperties(Map<String, String> entries) {
         entries = Map.copyOf(entries);
     }
 
-    /** The time column that was chosen when the table was created. Empty for a table that 0.2.0 created. */
+    /** The time column that ALTER TABLE set, or else the one chosen at birth. A table of 0.2.0 may have neither. */
     public Optional<String> timeColumn() {
+        Optional<String> set = storedSetting(TableSettings.TIME_COLUMN);
+        if (!hasAlterations()) {
+            return set.or(this::birthTimeColumn);
+        }
+        ColumnHistory history = history();
+        return set.flatMap(history::nameOfTimes)
+                .or(() -> birthTimeColumn()
+                        .map(born -> history.nameOfTimes(born).orElse(Column.INSERT_TIMESTAMP.name())));
+    }
+
+    /** The identity of the time column that was chosen when the table was created. Empty if 0.2.0 created it. */
+    public Optional<String> birthTimeColumn() {
         return Optional.ofNullable(entries.get(TIME_COLUMN));
     }
 
+    /** These entries with a time column at birth, unless they have one. */
     public TableProperties withTimeColumn(String column) {
-        return with(TIME_COLUMN, column);
+        return with(TIME_COLUMN, identity(column));
     }
 
-    /** These entries, with the other's time column, or with none if it records none. */
+    /** These entries, with the other's time column at birth, or with none if it records none. */
     public TableProperties withTimeColumnOf(TableProperties other) {
-        if (timeColumn().equals(other.timeColumn())) {
+        if (birthTimeColumn().equals(other.birthTimeColumn())) {
             return this;
         }
         Map<String, String> changed = new HashMap<>(entries);
@@ -101,6 +120,31 @@ public record TableProperties(Map<String, String> entries) {
 
     /** A setting's value; empty if it was never set, or was reset. */
     public Optional<String> setting(String name) {
+        Optional<String> stored = storedSetting(name);
+        if (stored.isEmpty() || !hasAlterations() || !TableSettings.namesColumns(name)) {
+            return stored;
+        }
+        ColumnHistory history = history();
+        List<Optional<String>> columns =
+                Stream.of(stored.get().split(",", -1)).map(history::nameOf).toList();
+        // What is left of a key that lost a column would match rows that differ.
+        return columns.contains(Optional.<String>empty())
+                ? Optional.empty()
+                : Optional.of(columns.stream().map(Optional::orElseThrow).collect(Collectors.joining(",")));
+    }
+
+    /** The values of the settings whose names begin with a prefix, by the rest of their names. */
+    public Map<String, String> settings(String prefix) {
+        Map<String, String> found = new TreeMap<>();
+        entries.keySet().stream()
+                .filter(TableSettings::isSetting)
+                .map(key -> key.substring(key.indexOf('.') + 1))
+                .filter(name -> name.startsWith(prefix))
+                .forEach(name -> setting(name).ifPresent(value -> found.put(name.substring(prefix.length()), value)));
+        return found;
+    }
+
+    private Optional<String> storedSetting(String name) {
         String shared = entries.get(TableSettings.SHARED_PREFIX + name);
         String local = entries.get(TableSettings.LOCAL_PREFIX + name);
         String latest = shared == null ? local : local == null ? shared : TableSettings.later(shared, local);
@@ -114,7 +158,87 @@ public record TableProperties(Map<String, String> entries) {
      * @param local whether it is for this cluster alone
      */
     public TableProperties withSetting(String name, String value, ChangeStamp stamp, boolean local) {
-        return with((local ? TableSettings.LOCAL_PREFIX : TableSettings.SHARED_PREFIX) + name, stamp + " " + value);
+        String stored = TableSettings.namesColumns(name) && !value.isEmpty()
+                ? Stream.of(value.split(",", -1)).map(this::identity).collect(Collectors.joining(","))
+                : value;
+        return with((local ? TableSettings.LOCAL_PREFIX : TableSettings.SHARED_PREFIX) + name, stamp + " " + stored);
+    }
+
+    /** These entries without the settings that are for one cluster alone. */
+    public TableProperties withoutLocalSettings() {
+        return only(key -> !key.startsWith(TableSettings.LOCAL_PREFIX));
+    }
+
+    /** The alterations and the settings that hold in every cluster. */
+    public TableProperties sharedChanges() {
+        return only(key -> key.equals(ALTERATIONS) || key.startsWith(TableSettings.SHARED_PREFIX));
+    }
+
+    /** Whether every stamp and alteration can be read. Those from a user's policy may be anything. */
+    public boolean isWellFormed() {
+        try {
+            // A counter near the greatest long would leave none for later changes.
+            return lastCounter() < Long.MAX_VALUE / 2 && history().isWellFormed();
+        } catch (IllegalArgumentException malformed) {
+            return false;
+        }
+    }
+
+    public boolean hasAlterations() {
+        return entries.containsKey(ALTERATIONS);
+    }
+
+    /** Whether column names and types mean the same under both. Fast enough to ask for every write. */
+    public boolean hasSameHistory(TableProperties other) {
+        return Objects.equals(entries.get(ALTERATIONS), other.entries.get(ALTERATIONS));
+    }
+
+    public ColumnHistory history() {
+        return ColumnHistory.parse(entries.getOrDefault(ALTERATIONS, ""));
+    }
+
+    /** Only adds the alterations. {@link Schema#under} also applies them. */
+    TableProperties withHistory(ColumnHistory history) {
+        return history.equals(ColumnHistory.EMPTY) ? this : with(ALTERATIONS, history.toString());
+    }
+
+    /** As {@link ColumnHistory#identity}. A companion's is made from its column's, which it follows. */
+    public String identity(String column) {
+        for (Map.Entry<String, String> companion : companions().entrySet()) {
+            if (companion.getValue().equals(column)) {
+                return history().identity(companion.getKey()) + COMPANION_IDENTITY;
+            }
+        }
+        return hasAlterations() ? history().identity(column) : column;
+    }
+
+    /** The name that the column with an {@link #identity} has now; empty if it is gone. */
+    public Optional<String> nameOf(String identity) {
+        return identity.endsWith(COMPANION_IDENTITY)
+                ? history().nameOf(identity.replace(COMPANION_IDENTITY, "")).flatMap(this::companionOf)
+                : history().nameOf(identity);
+    }
+
+    /** The columns that have a companion or large integers. */
+    List<String> markedColumns() {
+        return entries.keySet().stream()
+                .filter(TableProperties::isColumnMark)
+                .map(key -> key.substring(key.indexOf('.') + 1))
+                .sorted()
+                .toList();
+    }
+
+    TableProperties withoutColumnMarks() {
+        return only(key -> !isColumnMark(key));
+    }
+
+    private static boolean isColumnMark(String key) {
+        return key.startsWith(COMPANION_PREFIX) || key.startsWith(LARGE_INTEGERS_PREFIX);
+    }
+
+    private TableProperties only(Predicate<String> wanted) {
+        Map<String, String> kept = new HashMap<>(entries);
+        return kept.keySet().removeIf(wanted.negate()) ? new TableProperties(kept) : this;
     }
 
     /** The greatest counter among the stamps; 0 if there are none. */
@@ -122,8 +246,7 @@ public record TableProperties(Map<String, String> entries) {
         return entries.entrySet().stream()
                 .filter(entry -> TableSettings.isSetting(entry.getKey()))
                 .mapToLong(entry -> TableSettings.stampOf(entry.getValue()).counter())
-                .max()
-                .orElse(0);
+                .reduce(history().lastCounter(), Math::max);
     }
 
     /** The columns of the primary key; none if the table has no key. */
@@ -133,15 +256,25 @@ public record TableProperties(Map<String, String> entries) {
                 .orElse(List.of());
     }
 
-    /** These entries and the other's new ones, with the later of each setting. */
+    /**
+     * These entries and the other's new ones, with the later of each setting. It renames nothing: where the histories
+     * may differ, use {@link Schema#merge}.
+     */
     public TableProperties merge(TableProperties other) {
         if (entries.entrySet().containsAll(other.entries.entrySet())) {
             return this;
         }
         Map<String, String> merged = new TreeMap<>(entries);
-        other.entries.forEach((key, value) -> merged.merge(
-                key, value, (own, offered) -> TableSettings.isSetting(key) ? TableSettings.later(own, offered) : own));
+        other.entries.forEach(
+                (key, value) -> merged.merge(key, value, (own, offered) -> mergeEntry(key, own, offered)));
         return new TableProperties(merged);
+    }
+
+    private static String mergeEntry(String key, String own, String offered) {
+        if (key.equals(ALTERATIONS)) {
+            return ColumnHistory.parse(own).merge(ColumnHistory.parse(offered)).toString();
+        }
+        return TableSettings.isSetting(key) ? TableSettings.later(own, offered) : own;
     }
 
     private TableProperties with(String key, String value) {

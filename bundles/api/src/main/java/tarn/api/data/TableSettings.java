@@ -17,7 +17,7 @@ public final class TableSettings {
     /** Set on a table that CREATE TABLE made. */
     public static final String DECLARED = "declared";
 
-    /** Followed by a materialized view's name. */
+    /** Followed by a materialized view's name. The value's first word is the columns that it uses, with commas. */
     public static final String VIEW_PREFIX = "view.";
 
     static final String SHARED_PREFIX = "set.";
@@ -29,8 +29,13 @@ public final class TableSettings {
         return key.startsWith(SHARED_PREFIX) || key.startsWith(LOCAL_PREFIX);
     }
 
+    /** These keep their columns' identities, so that they follow a rename. */
+    static boolean namesColumns(String name) {
+        return name.equals(PRIMARY_KEY) || name.equals(TIME_COLUMN);
+    }
+
     static ChangeStamp stampOf(String entry) {
-        return ChangeStamp.parse(entry.substring(0, entry.indexOf(' ')));
+        return ChangeStamp.parse(entry.substring(0, Math.max(0, entry.indexOf(' '))));
     }
 
     static String valueOf(String entry) {

@@ -58,9 +58,10 @@ public record Write(
             return stored;
         }
         Schema merged = stored.merge(schema);
-        TableProperties own = schema.properties();
-        return overridesProperties
-                ? merged.withProperties(own.merge(merged.properties()).withTimeColumnOf(own))
-                : merged;
+        if (!overridesProperties) {
+            return merged;
+        }
+        TableProperties own = schema.under(merged.properties().history()).properties();
+        return merged.withProperties(own.merge(merged.properties()).withTimeColumnOf(own));
     }
 }
