@@ -34,20 +34,25 @@ public final class SpillFile implements Iterable<Block>, AutoCloseable {
     @SuppressWarnings("ByteBufferBackingArray") // The encoder allocates it.
     public void write(Block block) {
         ByteBuffer encoded = encoder.encode(block);
+        append(encoded.array(), encoded.position());
+        rows += block.rows();
+    }
+
+    /** Appends plain bytes, which are {@linkplain #read read} by position. The file must then hold no blocks. */
+    public void append(byte[] array, int length) {
         try {
-            while ((long) pageCount * SpillSpace.PAGE_BYTES < bytes + encoded.position()) {
+            while ((long) pageCount * SpillSpace.PAGE_BYTES < bytes + length) {
                 if (pageCount == pages.length) {
                     pages = Arrays.copyOf(pages, Math.max(4, 2 * pageCount));
                 }
                 pages[pageCount] = space.allocate();
                 pageCount++;
             }
-            transfer(bytes, encoded.array(), encoded.position(), space::write);
+            transfer(bytes, array, length, space::write);
         } catch (IOException failure) {
             throw TarnException.of("write a query's temporary data", failure);
         }
-        bytes += encoded.position();
-        rows += block.rows();
+        bytes += length;
     }
 
     /** The bytes written, also after closing. */
@@ -96,7 +101,7 @@ public final class SpillFile implements Iterable<Block>, AutoCloseable {
         }
     }
 
-    private ByteBuffer read(long position, int length) {
+    public ByteBuffer read(long position, int length) {
         byte[] read = new byte[length];
         try {
             transfer(position, read, length, space::read);

@@ -22,6 +22,7 @@ import tarn.api.node.Launch;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
+import tarn.api.store.ColumnRewrite;
 import tarn.api.store.DamageReport;
 import tarn.api.store.Database;
 import tarn.api.store.Receipt;
@@ -114,7 +115,12 @@ public final class ColumnarStore extends ReceiptTableStore {
 
     @Override
     public void write(Database database, List<Write> writes) {
-        databases.get(database).write(writes);
+        databases.get(database).write(writes, runner);
+    }
+
+    @Override
+    public void alter(Database database, String table, ColumnRewrite rewrite, List<Receipt> receipts) {
+        databases.get(database).alter(table, rewrite, receipts, runner);
     }
 
     @Override

@@ -65,6 +65,13 @@ public final class ChunkReader {
         return chunk;
     }
 
+    /** The columns that are not entirely null. */
+    public Collection<String> columnNames() {
+        return chunk.stats().packed()
+                ? packedRows().names()
+                : parts.directory().columns().keySet();
+    }
+
     public Block allColumns() {
         if (chunk.stats().packed()) {
             return packedRows();

@@ -29,7 +29,7 @@ public final class ChunkEncoder {
     private static final double MAX_PACKED_FRACTION = 1.0 / 64;
 
     /** A write has a caller waiting, so it computes only the two cheapest grouping sets. Compaction adds the rest. */
-    private static final int GROUPING_SETS_ON_WRITE = 2;
+    public static final int GROUPING_SETS_ON_WRITE = 2;
 
     private final List<SourceColumn> columns = new ArrayList<>();
     private final Block block;

@@ -13,7 +13,6 @@ import tarn.api.data.Rows;
 import tarn.api.data.Vector;
 import tarn.api.query.Expr;
 import tarn.api.store.Receipt;
-import tarn.api.store.Write;
 import tarn.columns.vector.BlockOps;
 import tarn.columns.vector.RowSelection;
 import tarn.jdbc.ReceiptTable;
@@ -48,14 +47,15 @@ public final class ChunkRewriter {
         this.cache = cache;
     }
 
-    /** Merges consecutive unsealed chunks into one. */
+    /** Merges consecutive chunks, all sealed or all unsealed, into one. */
     void merge(ColumnarTable table, List<Chunk> run) {
         try (PendingChunks pending = new PendingChunks(file, allocator)) {
             Block rows = TableLayout.of(table)
                     .join(run.stream()
                             .map(chunk -> reader(table, chunk).allColumns())
                             .toList());
-            UnplacedChunk merged = pending.add(ChunkEncoder.encode(rows, timeColumn(table), ChunkStage.MERGED));
+            UnplacedChunk merged =
+                    pending.add(ChunkEncoder.encode(rows, timeColumn(table), ChunkReplacement.stageOf(run.get(0))));
             replaceRun(table, pending, run, List.of(merged));
         }
     }
@@ -137,22 +137,24 @@ public final class ChunkRewriter {
     long delete(ColumnarTable table, Expr condition, List<Receipt> receipts) {
         table.parts().requireComplete(table.state());
         ChunkPruner pruner = new ChunkPruner(condition);
-        List<Chunk> removed = new ArrayList<>();
-        List<Chunk> added = new ArrayList<>();
         long deleted = 0;
-        try (PendingChunks pending = new PendingChunks(file, allocator)) {
+        try (PendingChunks pending = new PendingChunks(file, allocator);
+                ChunkReplacement replacement = new ChunkReplacement(TableLayout.of(table), pending, null)) {
             for (Chunk chunk : table.state().chunks()) {
                 ChunkReader reader = reader(table, chunk);
                 RowSelection matching = pruner.select(reader);
-                if (matching.count() > 0) {
-                    deleted += matching.count();
-                    removed.add(chunk);
-                }
-                if (matching.count() > 0 && matching.count() < chunk.rows()) {
-                    added.add(encodeReplacement(table, chunk, removeRows(reader.allColumns(), matching), pending));
+                deleted += matching.count();
+                if (matching.count() == chunk.rows()) {
+                    replacement.remove(chunk);
+                } else if (matching.count() > 0) {
+                    int[] kept = otherRows(chunk.rows(), matching);
+                    replacement.replace(
+                            chunk,
+                            ChunkReplacement.stageOf(chunk),
+                            result -> result.accept(BlockOps.take(reader.allColumns(), kept, kept.length)));
                 }
             }
-            replace(table, pending, removed, added, CommitDurability.SYNCED, receipts);
+            replace(table, pending, replacement.removed(), replacement.added(), CommitDurability.SYNCED, receipts);
         }
         return deleted;
     }
@@ -184,9 +186,10 @@ public final class ChunkRewriter {
 
     /** Replaces a chunk with the given rows, which must be no more than it had. */
     public void replaceRows(ColumnarTable table, Chunk chunk, Block rows) {
-        try (PendingChunks pending = new PendingChunks(file, allocator)) {
-            List<Chunk> added = rows.rows() == 0 ? List.of() : List.of(encodeReplacement(table, chunk, rows, pending));
-            replace(table, pending, List.of(chunk), added, CommitDurability.SYNCED, List.of());
+        try (PendingChunks pending = new PendingChunks(file, allocator);
+                ChunkReplacement replacement = new ChunkReplacement(TableLayout.of(table), pending, null)) {
+            replacement.replace(chunk, ChunkReplacement.stageOf(chunk), Rows.of(List.of(rows)));
+            replace(table, pending, replacement.removed(), replacement.added(), CommitDurability.SYNCED, List.of());
         }
     }
 
@@ -198,8 +201,8 @@ public final class ChunkRewriter {
     public boolean appendRestoredRows(
             ColumnarTable table, List<Chunk> removed, Rows rows, BooleanSupplier shouldCommit) {
         try (PendingChunks pending = new PendingChunks(file, allocator)) {
-            Write write = new Write(table.name(), table.state().schema(), rows, List.of(), null);
-            List<UnplacedChunk> chunks = WriteChunker.encode(write, write.schema(), pending);
+            List<UnplacedChunk> chunks = WriteChunker.encode(
+                    rows, TableLayout.of(table), table.state().columnCount(), pending);
             if (!shouldCommit.getAsBoolean()) {
                 return false;
             }
@@ -215,13 +218,6 @@ public final class ChunkRewriter {
 
     public ChunkReader reader(ColumnarTable table, Chunk chunk) {
         return new ChunkReader(chunk, table.parts(), cache, ChunkReader.NO_CACHING);
-    }
-
-    private static Chunk encodeReplacement(ColumnarTable table, Chunk chunk, Block rows, PendingChunks pending) {
-        ChunkStage stage = chunk.stats().sealed() ? ChunkStage.SEALED : ChunkStage.MERGED;
-        UnplacedChunk other =
-                pending.add(ChunkEncoder.encode(TableLayout.of(table).join(List.of(rows)), timeColumn(table), stage));
-        return new Chunk(other.id(), chunk.position(), other.stats());
     }
 
     private void replaceRun(ColumnarTable table, PendingChunks pending, List<Chunk> run, List<UnplacedChunk> chunks) {
@@ -298,18 +294,18 @@ public final class ChunkRewriter {
         return TableLayout.of(table).join(blocks);
     }
 
-    private static Block removeRows(Block block, RowSelection removed) {
+    private static int[] otherRows(int rows, RowSelection removed) {
         int[] removedRows = removed.rows();
-        int[] kept = new int[block.rows() - removed.count()];
+        int[] kept = new int[rows - removed.count()];
         int skipped = 0;
-        for (int row = 0; row < block.rows(); row++) {
+        for (int row = 0; row < rows; row++) {
             if (skipped < removed.count() && removedRows[skipped] == row) {
                 skipped++;
             } else {
                 kept[row - skipped] = row;
             }
         }
-        return BlockOps.take(block, kept, kept.length);
+        return kept;
     }
 
     private static long lastSealedTime(TableState state) {

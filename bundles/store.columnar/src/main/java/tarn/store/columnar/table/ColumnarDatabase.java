@@ -1,9 +1,7 @@
 package tarn.store.columnar.table;
 
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -11,14 +9,16 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import tarn.api.data.Schema;
+import tarn.api.data.Rows;
 import tarn.api.error.TarnException;
 import tarn.api.query.Expr;
+import tarn.api.store.ColumnRewrite;
 import tarn.api.store.DamageReport;
 import tarn.api.store.Receipt;
 import tarn.api.store.Write;
 import tarn.jdbc.ReceiptTable;
 import tarn.jdbc.SqliteDatabase.CommitDurability;
+import tarn.kit.concurrent.ParallelRunner;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.PartCache;
 import tarn.store.columnar.file.CatalogTable;
@@ -34,6 +34,11 @@ import tarn.store.columnar.file.DamageTolerantRead;
 public final class ColumnarDatabase {
     private static final Logger LOG = LoggerFactory.getLogger(ColumnarDatabase.class);
 
+    /** An edit that deletes this many rows, or replaces this many chunks, gives the space back before it returns. */
+    private static final int RECLAIM_ROWS = 10_000;
+
+    private static final int RECLAIM_CHUNKS = 256;
+
     private final ChunkFile file;
     private final PartCache cache;
     private final String incarnation;
@@ -42,13 +47,9 @@ public final class ColumnarDatabase {
     private final ChunkRewriter rewriter;
     private final DatabaseMaintenance maintenance;
     private final TableRegistry tables;
+    private final ColumnarWriter writer;
     private final LostReceiptTracker lostReceipts;
     private List<DamageReport> lastCheckedDamage = List.of();
-
-    /** What one commit adds to one table. */
-    private record TableAddition(List<Write> writes, List<PendingChunks.UnplacedChunk> chunks) {}
-
-    private record TableChange(ColumnarTable table, boolean schemaChanged, List<Chunk> chunks, TableState state) {}
 
     /** {@code wakeCompactor} is called when {@link #maintenance()} has new work. */
     public ColumnarDatabase(ChunkFile file, PartCache cache, Runnable wakeCompactor) {
@@ -61,6 +62,7 @@ public final class ColumnarDatabase {
         this.rewriter = new ChunkRewriter(file, allocator, cache);
         this.maintenance = new DatabaseMaintenance(file, allocator, rewriter, wakeCompactor);
         this.tables = new TableRegistry(file, allocator, maintenance::watch);
+        this.writer = new ColumnarWriter(file, allocator, tables, rewriter, maintenance);
         this.lostReceipts = new LostReceiptTracker(file, tables.names());
     }
 
@@ -92,23 +94,31 @@ public final class ColumnarDatabase {
         return tables.find(name);
     }
 
-    public void write(List<Write> writes) {
-        try (PendingChunks pending = new PendingChunks(file, allocator)) {
-            Map<String, TableAddition> additions = new LinkedHashMap<>();
-            for (Write write : writes) {
-                TableAddition addition = additions.computeIfAbsent(
-                        write.table(), name -> new TableAddition(new ArrayList<>(), new ArrayList<>()));
-                ColumnarTable table = tables.find(write.table());
-                Schema stored = table == null ? Schema.EMPTY : table.state().schema();
-                addition.writes().add(write);
-                addition.chunks().addAll(WriteChunker.encode(write, stored, pending));
+    public void write(List<Write> writes, ParallelRunner runner) {
+        for (TableWrite done : writer.write(writes, runner)) {
+            // Maintenance purges after a small edit, and after a load that replaces rows, whose next rows reuse the
+            // space.
+            if (done.appended().isEmpty()
+                    && (done.deletedRows() >= RECLAIM_ROWS || done.removed().size() >= RECLAIM_CHUNKS)) {
+                Optional.ofNullable(tables.find(done.writes().get(0).table())).ifPresent(this::reclaimSpace);
             }
-            file.runExclusively(() -> commit(pending, additions, writes));
         }
     }
 
+    public void alter(String name, ColumnRewrite rewrite, List<Receipt> receipts, ParallelRunner runner) {
+        withRewriteLock(name, table -> {
+                    writer.alter(table, rewrite, receipts, runner);
+                    return table;
+                })
+                .ifPresentOrElse(
+                        this::reclaimSpace,
+                        () -> write(
+                                List.of(new Write(name, rewrite.schema(), Rows.of(List.of()), receipts, null)),
+                                runner));
+    }
+
     public long delete(String name, Expr condition, List<Receipt> updated) {
-        ColumnarTable table = findAndLock(name);
+        ColumnarTable table = tables.findAndLock(name);
         if (table == null) {
             file.commit(CommitDurability.SYNCED, session -> ReceiptTable.store(session, updated));
             return 0;
@@ -124,7 +134,7 @@ public final class ColumnarDatabase {
     }
 
     public void dropTable(String name) {
-        ColumnarTable table = findAndLock(name);
+        ColumnarTable table = tables.findAndLock(name);
         if (table == null) {
             file.commit(CommitDurability.SYNCED, session -> ReceiptTable.dropTable(session, name));
             return;
@@ -176,7 +186,7 @@ public final class ColumnarDatabase {
 
     /** Runs work under a table's rewrite lock. Empty if there is no such table. */
     public <T> Optional<T> withRewriteLock(String name, Function<ColumnarTable, T> work) {
-        ColumnarTable table = findAndLock(name);
+        ColumnarTable table = tables.findAndLock(name);
         if (table == null) {
             return Optional.empty();
         }
@@ -197,72 +207,6 @@ public final class ColumnarDatabase {
         tables.loaded().stream()
                 .map(ColumnarTable::state)
                 .forEach(state -> state.withRollups(state.chunks()).forEach(cache::evict));
-    }
-
-    private void commit(PendingChunks pending, Map<String, TableAddition> additions, List<Write> writes) {
-        List<TableChange> changes = new ArrayList<>();
-        int lastNewId = 0;
-        for (Map.Entry<String, TableAddition> addition : additions.entrySet()) {
-            ColumnarTable known = tables.find(addition.getKey());
-            ColumnarTable table = known != null ? known : tables.newTable(addition.getKey(), lastNewId);
-            lastNewId = known != null ? lastNewId : table.id();
-            TableState before = table.state();
-            Schema schema = before.schema();
-            for (Write write : addition.getValue().writes()) {
-                schema = write.applyTo(schema);
-            }
-            List<Chunk> chunks =
-                    PendingChunks.assignPositions(addition.getValue().chunks(), before.nextPosition());
-            boolean changed = known == null || !schema.equals(before.schema());
-            changes.add(new TableChange(table, changed, chunks, before.append(schema, chunks)));
-        }
-        pending.commit(CommitDurability.SYNCED, session -> {
-            for (TableChange change : changes) {
-                ColumnarTable table = change.table();
-                if (change.schemaChanged()) {
-                    CatalogTable.saveTable(
-                            session,
-                            new CatalogTable.TableDefinition(
-                                    table.id(), table.name(), change.state().schema()));
-                }
-                ChunkList.replace(
-                        session,
-                        table.id(),
-                        List.of(),
-                        change.chunks(),
-                        change.state().totals());
-            }
-            for (Write write : writes) {
-                ReceiptTable.store(session, write.receipts());
-            }
-        });
-        for (TableChange change : changes) {
-            change.table().publish(change.state(), allocator.lastChunkId());
-            tables.add(change.table());
-            maintenance.onWrite(change.table(), change.chunks());
-        }
-    }
-
-    /**
-     * Finds a table and takes its rewrite lock. It looks again after locking, because the table may have been dropped
-     * meanwhile.
-     */
-    private @Nullable ColumnarTable findAndLock(String name) {
-        for (ColumnarTable table = tables.find(name); table != null; table = tables.find(name)) {
-            boolean current = false;
-            table.rewriteLock().lock();
-            try {
-                current = table.equals(tables.find(name));
-                if (current) {
-                    return table;
-                }
-            } finally {
-                if (!current) {
-                    table.rewriteLock().unlock();
-                }
-            }
-        }
-        return null;
     }
 
     /** Never fails, because the rows are already deleted. Maintenance reclaims later what cannot be reclaimed now. */

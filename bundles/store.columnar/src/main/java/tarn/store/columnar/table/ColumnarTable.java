@@ -12,7 +12,7 @@ public final class ColumnarTable {
     private final TablePartReader parts;
     private final List<TableSnapshot> snapshots = new ArrayList<>();
 
-    /** Held while chunks are replaced. Writes only append chunks, so they do not take it. */
+    /** Held while chunks are replaced. A write takes it only if it edits rows. */
     private final ReentrantLock rewriteLock = new ReentrantLock(true);
 
     private volatile TableState state;

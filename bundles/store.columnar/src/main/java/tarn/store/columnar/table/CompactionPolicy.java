@@ -23,7 +23,30 @@ final class CompactionPolicy {
     /** More than two chunks' worth of rows always contain a whole cell of the time grid. */
     private static final double SEAL_THRESHOLD_CHUNKS = 3;
 
+    /** Sealed neighbours that deletes have left below this fraction of a chunk are merged, up to half a chunk. */
+    private static final double LEFTOVER_CHUNKS = 1.0 / 16;
+
     private CompactionPolicy() {}
+
+    /** Consecutive small sealed chunks to merge into one; empty if there are none. */
+    static List<Chunk> leftoversToMerge(TableState state, Set<Chunk> damaged) {
+        List<Chunk> sealed = state.sealed();
+        for (int from = 0; from < sealed.size(); from++) {
+            double total = 0;
+            int to = from;
+            for (; to < sealed.size() && total < 0.5 && !damaged.contains(sealed.get(to)); to++) {
+                double size = sealed.get(to).stats().size().inChunks(state.columnCount());
+                if (size >= LEFTOVER_CHUNKS) {
+                    break;
+                }
+                total += size;
+            }
+            if (to - from > 1) {
+                return sealed.subList(from, to);
+            }
+        }
+        return List.of();
+    }
 
     /** Consecutive unsealed chunks to merge into one; empty if there are none. */
     static List<Chunk> toMerge(TableState state, boolean idle, Set<Chunk> damaged) {

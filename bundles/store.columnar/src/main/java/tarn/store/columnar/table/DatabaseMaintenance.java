@@ -145,6 +145,9 @@ public final class DatabaseMaintenance {
                     || state.unsealed().size() > MAX_UNSEALED_CHUNKS;
             List<Chunk> toSeal = CompactionPolicy.toSeal(state, damaged);
             List<Chunk> toMerge = CompactionPolicy.toMerge(state, idle && toSeal.isEmpty(), damaged);
+            if (toMerge.isEmpty() && toSeal.isEmpty()) {
+                toMerge = CompactionPolicy.leftoversToMerge(state, damaged);
+            }
             List<Chunk> toRollUp = CompactionPolicy.toRollUp(state, idle, damaged);
             if (!toMerge.isEmpty()) {
                 rewriter.merge(table, toMerge);

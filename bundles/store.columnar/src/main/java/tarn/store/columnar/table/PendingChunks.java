@@ -37,7 +37,7 @@ final class PendingChunks implements AutoCloseable {
         this.allocator = allocator;
     }
 
-    UnplacedChunk add(EncodedChunk chunk) {
+    synchronized UnplacedChunk add(EncodedChunk chunk) {
         if (bufferedBytes > MAX_BUFFERED_BYTES) {
             spill();
         }

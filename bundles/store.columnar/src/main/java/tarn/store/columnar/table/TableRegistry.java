@@ -49,6 +49,29 @@ final class TableRegistry {
     }
 
     /**
+     * Finds a table and takes its rewrite lock. It looks again after locking, because the table may have been dropped
+     * meanwhile.
+     */
+    @Nullable
+    ColumnarTable findAndLock(String name) {
+        for (ColumnarTable table = find(name); table != null; table = find(name)) {
+            boolean current = false;
+            table.rewriteLock().lock();
+            try {
+                current = table.equals(find(name));
+                if (current) {
+                    return table;
+                }
+            } finally {
+                if (!current) {
+                    table.rewriteLock().unlock();
+                }
+            }
+        }
+        return null;
+    }
+
+    /**
      * Creates a table with the first free id above {@code afterId}. It is not registered until it is
      * {@linkplain #add added}.
      */

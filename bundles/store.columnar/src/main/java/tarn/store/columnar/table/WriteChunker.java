@@ -3,8 +3,7 @@ package tarn.store.columnar.table;
 import java.util.ArrayList;
 import java.util.List;
 import tarn.api.data.Block;
-import tarn.api.data.Schema;
-import tarn.api.store.Write;
+import tarn.api.data.Rows;
 import tarn.columns.vector.BlockOps;
 import tarn.store.columnar.encode.ChunkEncoder;
 import tarn.store.columnar.metadata.DecodedSize;
@@ -22,15 +21,16 @@ final class WriteChunker {
     private final List<Block> buffered = new ArrayList<>();
     private DecodedSize bufferedSize = DecodedSize.ZERO;
 
-    private WriteChunker(Write write, Schema stored, PendingChunks pending) {
+    private WriteChunker(TableLayout layout, int columnCount, PendingChunks pending) {
         this.pending = pending;
-        this.layout = new TableLayout(write.applyTo(stored));
-        this.columnCount = write.schema().columns().size();
+        this.layout = layout;
+        this.columnCount = columnCount;
     }
 
-    static List<UnplacedChunk> encode(Write write, Schema stored, PendingChunks pending) {
-        WriteChunker chunker = new WriteChunker(write, stored, pending);
-        write.rows().forEach(chunker::add);
+    /** @param columnCount the most columns that the rows have */
+    static List<UnplacedChunk> encode(Rows rows, TableLayout layout, int columnCount, PendingChunks pending) {
+        WriteChunker chunker = new WriteChunker(layout, columnCount, pending);
+        rows.forEach(chunker::add);
         chunker.flush();
         return chunker.chunks;
     }
