@@ -40,7 +40,7 @@ record ReplicaRelayEndpoint(
         ReplicatedTable table = new ReplicatedTable(
                 IdentifierRules.database(
                         exchange.header(ReplicaRelayProtocol.DBMS).orElse("")),
-                IdentifierRules.table(
+                IdentifierRules.storedTable(
                         exchange.header(ReplicaRelayProtocol.TABLE).orElse("")));
         RemoteReplica source = exchange.header(ReplicaRelayProtocol.SOURCE)
                 .flatMap(id -> replicas.find(Integer.parseInt(id)))

@@ -17,6 +17,7 @@ import tarn.api.ledger.Cluster;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.ledger.Policy;
 import tarn.api.node.Settings;
+import tarn.api.query.MaterializedView;
 import tarn.ledger.identity.NodeMembership;
 import tarn.ledger.identity.OriginIds;
 import tarn.ledger.policy.ClusterPolicy;
@@ -150,7 +151,9 @@ public final class LedgerTopology implements NetworkTopology {
     public void publishTable(String dbms, String table, Schema schema) {
         PolicyTableName name = new PolicyTableName(dbms, table);
         long before = localLedger.revision();
-        if (new PublishedSchema(before, schema).equals(published.get(name)) || !membership.isOperator()) {
+        if (new PublishedSchema(before, schema).equals(published.get(name))
+                || !membership.isOperator()
+                || MaterializedView.isStateTable(table)) {
             return;
         }
         Optional<Schema> known = schema(dbms, table);

@@ -12,6 +12,7 @@ import tarn.api.plan.PlanNode;
 import tarn.api.plan.ScanNode.TableSource;
 import tarn.api.query.CastProvider;
 import tarn.api.query.Expr;
+import tarn.api.query.MaterializedView;
 
 /** What a statement is planned against. The planner asks for a table's schema before anything else about it. */
 @ProviderType
@@ -43,6 +44,11 @@ public interface PlanningContext {
 
     /** The view of this name, if there is one. Tables in its query are in its own database unless they name another. */
     Optional<View> view(String dbms, String name);
+
+    /** The materialized view of this name, if there is one. */
+    default Optional<MaterializedView> materializedView(String dbms, String name) {
+        return Optional.empty();
+    }
 
     /** A table's columns. It fails if there is no such table, or the caller may not read it. */
     Schema schema(TableSource table);

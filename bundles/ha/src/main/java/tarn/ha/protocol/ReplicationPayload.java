@@ -87,7 +87,7 @@ public record ReplicationPayload(String dbms, List<DropRecord> drops, boolean tr
 
     /** Marks large integers itself, since the sender has no mark for rows that 0.2.0 stored. */
     private static RowSegment readSegment(DataInputStream in, BlockSpool spool) throws IOException {
-        String table = IdentifierRules.table(ReplicationCodec.readText(in));
+        String table = IdentifierRules.storedTable(ReplicationCodec.readText(in));
         int member = in.readInt();
         long after = in.readLong();
         long upTo = in.readLong();

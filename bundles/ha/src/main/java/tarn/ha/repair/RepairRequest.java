@@ -87,7 +87,7 @@ record RepairRequest(
                 in.readText(),
                 (int) in.readSigned(),
                 IdentifierRules.database(in.readText()),
-                IdentifierRules.table(in.readText()),
+                IdentifierRules.storedTable(in.readText()),
                 new RowSpan(
                         in.readSigned(),
                         in.readSigned(),

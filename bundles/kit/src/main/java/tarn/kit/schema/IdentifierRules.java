@@ -11,6 +11,7 @@ import tarn.api.command.Caller;
 import tarn.api.data.Column;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.query.MaterializedView;
 import tarn.kit.Options;
 
 /** The rules for database, table and column names. */
@@ -108,7 +109,18 @@ public final class IdentifierRules {
         return validate("database", raw);
     }
 
+    /** A table's name as a user gives it, which cannot be that of a hidden table. */
     public static String table(String raw) {
+        String name = storedTable(raw);
+        if (MaterializedView.isStateTable(name)) {
+            throw badName("The table name '" + name + "' is reserved for the frozen buckets of a materialized view."
+                    + " Use the view's own name; 'get views' lists them.");
+        }
+        return name;
+    }
+
+    /** A table's name as a replica gives it. */
+    public static String storedTable(String raw) {
         return validate("table", raw);
     }
 

@@ -15,6 +15,7 @@ import tarn.api.plan.PlanNode;
 import tarn.api.plan.ScanNode;
 import tarn.api.query.CastProvider;
 import tarn.api.query.Expr;
+import tarn.api.query.MaterializedView;
 import tarn.api.sql.PlanningContext;
 
 /** Records the answers that a plan is made from, so that another context can be checked for the same ones. */
@@ -74,6 +75,11 @@ final class RecordingContext implements PlanningContext {
     @Override
     public Optional<View> view(String dbms, String name) {
         return remember(List.of("view", dbms, name), context -> context.view(dbms, name));
+    }
+
+    @Override
+    public Optional<MaterializedView> materializedView(String dbms, String name) {
+        return remember(List.of("materialized view", dbms, name), context -> context.materializedView(dbms, name));
     }
 
     @Override

@@ -114,7 +114,7 @@ public final class StatementAnalyzer {
         return new QueryPlan(analysis.optimize(root), TrailingCasts.bind(analysis, columns, pending));
     }
 
-    private static void requireNew(Set<String> names, String name) {
+    static void requireNew(Set<String> names, String name) {
         if (!names.add(name)) {
             throw SqlErrors.semanticError(
                     "Two result columns are named " + SqlErrors.quote(name) + ". Give one an alias with AS.");

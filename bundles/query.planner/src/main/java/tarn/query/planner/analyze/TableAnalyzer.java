@@ -18,6 +18,7 @@ import tarn.api.plan.PlanNode;
 import tarn.api.plan.ScanNode;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
+import tarn.api.query.MaterializedView;
 import tarn.api.sql.PlanningContext;
 import tarn.kit.schema.IdentifierRules;
 import tarn.query.planner.analyze.bind.Analysis;
@@ -59,6 +60,12 @@ final class TableAnalyzer {
         String table = IdentifierRules.table(named.name());
         Relation.RelationName name = new Relation.RelationName(alias, dbms, named.name());
         Optional<PlanningContext.View> view = context.view(dbms, table);
+        Optional<MaterializedView> materialized = context.materializedView(dbms, table);
+        if (materialized.isPresent()) {
+            return new MaterializedViewAnalyzer(analysis, parser)
+                    .expand(materialized.get(), isMain(dbms, table), environment.extended())
+                    .named(name, named.alias().columns());
+        }
         Relation rows = view.isPresent()
                 ? expand(view.get(), name, environment.inView(dbms, table))
                 : scan(dbms, table, environment.extended());
@@ -78,11 +85,15 @@ final class TableAnalyzer {
         }
     }
 
-    /** The scan offers every column that could be named. The optimizer drops those that are not. */
-    private Relation scan(String dbms, String table, boolean extended) {
+    private boolean isMain(String dbms, String table) {
         ScanNode.TableSource asMain = new ScanNode.TableSource(dbms, table, true);
         mainTable = mainTable == null ? asMain : mainTable;
-        ScanNode.TableSource source = new ScanNode.TableSource(dbms, table, asMain.equals(mainTable));
+        return asMain.equals(mainTable);
+    }
+
+    /** The scan offers every column that could be named. The optimizer drops those that are not. */
+    private Relation scan(String dbms, String table, boolean extended) {
+        ScanNode.TableSource source = new ScanNode.TableSource(dbms, table, isMain(dbms, table));
         List<Column> stored = context.schema(source).columns();
         List<Field> fields = new ArrayList<>();
         Set<String> names = new HashSet<>();

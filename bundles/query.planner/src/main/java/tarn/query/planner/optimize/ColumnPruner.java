@@ -84,7 +84,7 @@ final class ColumnPruner {
                     new ProjectNode(project.input(), pick(project.values(), kept), pick(project.columns(), kept));
             return trimmed.values().equals(trimmed.columns()) ? null : trimmed;
         }
-        if (node instanceof AggregateNode aggregate && aggregate.states().isEmpty()) {
+        if (node instanceof AggregateNode aggregate) {
             return trimAggregates(aggregate, needed);
         }
         if (node instanceof WindowNode window) {
@@ -111,7 +111,15 @@ final class ColumnPruner {
             return ValuesNode.oneRow();
         }
         List<Expr.Ref> columns = Expressions.concat(node.columns().subList(0, keys), pick(results, kept));
-        return new AggregateNode(node.input(), node.keys(), pick(node.aggregates(), kept), List.of(), columns);
+        List<Expr> states = new ArrayList<>();
+        for (int i = 0, first = 0; first < node.states().size(); i++) {
+            int end = first + node.aggregates().get(i).stateTypes().size();
+            if (kept.contains(i)) {
+                states.addAll(node.states().subList(first, end));
+            }
+            first = end;
+        }
+        return new AggregateNode(node.input(), node.keys(), pick(node.aggregates(), kept), states, columns);
     }
 
     private static PlanNode pruneScan(ScanNode scan, Fragment.Select select, Set<Expr.Ref> needed) {

@@ -33,10 +33,19 @@ public record Analysis(
         ResultCastResolver resultCasts,
         SizeLimits limits) {
     public static Analysis of(PlanningContext context) {
-        ZoneId zone = context.zone();
         ColumnIds ids = new ColumnIds();
         ValueMeanings meanings = new ValueMeanings();
-        ColumnRegistry columns = new ColumnRegistry(ids, meanings);
+        return of(context, ids, meanings, new ColumnRegistry(ids, meanings), new SizeLimits());
+    }
+
+    /** For a part of the same plan that has a context of its own, such as another zone. */
+    public Analysis within(PlanningContext other) {
+        return of(other, ids, meanings, columns, limits);
+    }
+
+    private static Analysis of(
+            PlanningContext context, ColumnIds ids, ValueMeanings meanings, ColumnRegistry columns, SizeLimits limits) {
+        ZoneId zone = context.zone();
         TypeCoercion coercion = new TypeCoercion(zone, columns);
         OperatorResolver operators = new OperatorResolver(coercion, meanings);
         FunctionResolver functions = new FunctionResolver(context, coercion, operators, meanings);
@@ -44,17 +53,7 @@ public record Analysis(
         ResultCastResolver resultCasts = new ResultCastResolver(context, functions);
         CastResolver casts = new CastResolver(resultCasts, coercion, operators, functions, times, meanings);
         return new Analysis(
-                context,
-                ids,
-                columns,
-                meanings,
-                coercion,
-                operators,
-                functions,
-                times,
-                casts,
-                resultCasts,
-                new SizeLimits());
+                context, ids, columns, meanings, coercion, operators, functions, times, casts, resultCasts, limits);
     }
 
     public PlanNode optimize(PlanNode plan) {
