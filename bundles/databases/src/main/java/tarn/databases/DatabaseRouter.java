@@ -57,6 +57,7 @@ import tarn.databases.connection.DatabaseConnection;
 import tarn.databases.connection.DropLog;
 import tarn.databases.health.LargeIntegerSearch;
 import tarn.databases.health.ReceiptUpgrader;
+import tarn.databases.retention.RowExpiry;
 import tarn.databases.write.DropExecutor;
 import tarn.databases.write.HeldBatches;
 import tarn.databases.write.LargeIntegerGuard;
@@ -73,6 +74,7 @@ public final class DatabaseRouter implements DatabaseCatalog, Commands {
     private final DropLog dropLog;
     private final CommitAuditRegistry audits;
     private final DropExecutor dropExecutor;
+    private final RowExpiry expiry;
     private final HeldBatches heldBatches;
     private final WriteCommitter committer;
     private final LargeIntegerGuard largeIntegers;
@@ -105,14 +107,14 @@ public final class DatabaseRouter implements DatabaseCatalog, Commands {
                 replication.propagateDrops();
             }
         };
+        expiry = new RowExpiry(connections, dropExecutor, switchboard, propagateDrops);
         TableResolver resolver = new TableResolver(this, builtIns, topology);
         commands = Stream.of(
                         new ConnectionCommands(
                                         connections, builtIns, resolver, dropExecutor, partitionRules, propagateDrops)
                                 .commands(),
                         new ListingCommands(this, builtIns, resolver, partitionRules).commands(),
-                        new PartitionCommands(connections, resolver, partitionRules, dropExecutor, propagateDrops)
-                                .commands(),
+                        new PartitionCommands(resolver, partitionRules, expiry, errors).commands(),
                         new ReceiptCommands(receipts).commands())
                 .flatMap(List::stream)
                 .toList();
@@ -213,7 +215,7 @@ public final class DatabaseRouter implements DatabaseCatalog, Commands {
 
     @Override
     public void dropTable(String database, String table) {
-        dropExecutor.drop(connection(database), List.of(table), null);
+        dropExecutor.dropTables(connection(database), List.of(table));
     }
 
     @Override
@@ -341,6 +343,10 @@ public final class DatabaseRouter implements DatabaseCatalog, Commands {
                 connection.invalidateAll();
             }
         });
+    }
+
+    public RowExpiry expiry() {
+        return expiry;
     }
 
     ConnectionRegistry connections() {

@@ -144,11 +144,20 @@ public record TableProperties(Map<String, String> entries) {
         return found;
     }
 
+    /** The stamp of the change that last set or reset a setting. */
+    public Optional<ChangeStamp> settingStamp(String name) {
+        return latestEntry(name).map(TableSettings::stampOf);
+    }
+
     private Optional<String> storedSetting(String name) {
+        return latestEntry(name).map(TableSettings::valueOf).filter(value -> !value.isEmpty());
+    }
+
+    private Optional<String> latestEntry(String name) {
         String shared = entries.get(TableSettings.SHARED_PREFIX + name);
         String local = entries.get(TableSettings.LOCAL_PREFIX + name);
-        String latest = shared == null ? local : local == null ? shared : TableSettings.later(shared, local);
-        return Optional.ofNullable(latest).map(TableSettings::valueOf).filter(value -> !value.isEmpty());
+        return Optional.ofNullable(
+                shared == null ? local : local == null ? shared : TableSettings.later(shared, local));
     }
 
     /**

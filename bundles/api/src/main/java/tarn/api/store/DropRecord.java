@@ -2,6 +2,10 @@ package tarn.api.store;
 
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
+import tarn.api.query.Expr;
+import tarn.api.query.Op;
 
 /**
  * The record of a dropped table or dropped partitions. It covers only the rows that the dropping node held, so it needs
@@ -42,8 +46,29 @@ public record DropRecord(
                 && (range == null || (other.range != null && range.includes(other.range)));
     }
 
-    /** The times of a column from one microsecond up to, but not including, another. */
+    /**
+     * The times of a column from one microsecond up to, but not including, another. A drop that is saved or sent names
+     * the column by its {@linkplain tarn.api.data.TableProperties#identity identity}, which a rename does not change.
+     */
     public record PartitionRange(String column, long from, long to) {
+        /** Every time before one. */
+        public static PartitionRange before(String column, long to) {
+            return new PartitionRange(column, Long.MIN_VALUE, to);
+        }
+
+        public PartitionRange withColumn(String other) {
+            return new PartitionRange(other, from, to);
+        }
+
+        /** The condition that a row is in the range. */
+        public Expr condition() {
+            Column time = new Column(column, ColumnType.TIMESTAMP);
+            Expr before = HighWaterMarks.compare(time, Op.LESS, to);
+            return from == Long.MIN_VALUE
+                    ? before
+                    : Expr.test(Op.AND, HighWaterMarks.compare(time, Op.GREATER_OR_EQUAL, from), before);
+        }
+
         boolean includes(PartitionRange other) {
             return column.equals(other.column) && from <= other.from && other.to <= to;
         }

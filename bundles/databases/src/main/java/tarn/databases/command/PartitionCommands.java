@@ -4,6 +4,7 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -17,11 +18,11 @@ import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.node.ErrorLog;
 import tarn.api.store.DropRecord;
 import tarn.api.store.Partitioning;
 import tarn.columns.time.Timestamps;
-import tarn.databases.connection.ConnectionRegistry;
-import tarn.databases.write.DropExecutor;
+import tarn.databases.retention.RowExpiry;
 import tarn.databases.write.PartitionRules;
 import tarn.databases.write.PartitionRules.RuleScope;
 import tarn.databases.write.PartitionRules.TimePartition;
@@ -33,11 +34,7 @@ import tarn.kit.units.TimeSpan;
 
 /** The commands that define, list and drop partitions. */
 public record PartitionCommands(
-        ConnectionRegistry connections,
-        TableResolver resolver,
-        PartitionRules partitionRules,
-        DropExecutor dropExecutor,
-        Runnable propagateDrops) {
+        TableResolver resolver, PartitionRules partitionRules, RowExpiry expiry, ErrorLog errors) {
     private static final long MAX_COUNT = 9_999;
     private static final Help PARTITION = Help.writes(
                     "partition",
@@ -86,7 +83,9 @@ public record PartitionCommands(
             resolver.databases().schema(scope.dbms(), table).ifPresent(schema -> requireTimeColumn(schema, rule));
         }
         partitionRules.set(scope, rule);
-        return Reply.DONE;
+        return table.equals(PartitionRules.EVERY_TABLE) && resolver.isLocal(scope.dbms())
+                ? describeUncovered(scope.dbms()).<Reply>map(Reply.Text::new).orElse(Reply.DONE)
+                : Reply.DONE;
     }
 
     /** The count defaults to 1. */
@@ -157,19 +156,33 @@ public record PartitionCommands(
         if (name.filter(text -> !text.equals("*")).isEmpty()) {
             options.require("table");
         }
+        Optional<String> onlyTable = IdentifierRules.tableFilter(options);
         List<String> partitionNames = new ArrayList<>();
-        try {
-            for (String table : partitionedTables(dbms, IdentifierRules.tableFilter(options))) {
+        Map<String, TarnException> failures = new LinkedHashMap<>();
+        for (String table : partitionedTables(dbms, onlyTable)) {
+            try {
                 List<TimePartition> all = partitionRules.listPartitions(
                         dbms, table, call.request().cancellation());
                 all.forEach(partition -> partitionNames.add(partition.name()));
                 String column = partitionRules.rule(dbms, table).orElseThrow().column();
-                name.map(wanted -> namedRange(all, wanted, column))
+                name.map(wanted -> namedRange(dbms, table, all, wanted, column))
                         .orElseGet(() -> expiredRange(all, keep, column))
-                        .ifPresent(range -> dropExecutor.drop(connections.get(dbms), List.of(table), range));
+                        .ifPresent(range -> expiry.remove(dbms, table, range));
+            } catch (TarnException failure) {
+                if (onlyTable.isPresent()) {
+                    throw failure;
+                }
+                call.request().cancellation().check();
+                failures.put(table, failure);
             }
-        } finally {
-            propagateDrops.run();
+        }
+        if (!failures.isEmpty()) {
+            TarnException first = failures.values().iterator().next();
+            throw new TarnException(
+                    first.code(),
+                    "Nothing was dropped from %s. %s"
+                            .formatted(String.join(", ", failures.keySet()), first.getMessage()),
+                    first);
         }
         if (name.isPresent() && !name.get().equals("*") && !partitionNames.contains(name.get())) {
             throw new TarnException(
@@ -177,7 +190,25 @@ public record PartitionCommands(
                     "There is no partition '%s'.%s To list them, run: get partitions where dbms = %s"
                             .formatted(name.get(), SpellingSuggester.hint(name.get(), partitionNames), dbms));
         }
-        return Reply.DONE;
+        boolean namesEveryTable = onlyTable.isEmpty() && name.map("*"::equals).orElse(true);
+        Optional<String> uncovered = namesEveryTable ? describeUncovered(dbms) : Optional.empty();
+        // Nobody reads the reply to a scheduled task.
+        uncovered.filter(partitionRules::isNews).ifPresent(errors::add);
+        return uncovered.<Reply>map(Reply.Text::new).orElse(Reply.DONE);
+    }
+
+    /** Names the tables of a database that have no partitions to drop, each with the reason. */
+    private Optional<String> describeUncovered(String dbms) {
+        List<String> reasons = resolver.localTables(dbms, Optional.empty()).stream()
+                .filter(table -> !RowExpiry.holdsView(table))
+                .flatMap(
+                        table -> partitionRules.whyUncovered(dbms, table).map(why -> table + " (" + why + ")").stream())
+                .toList();
+        return reasons.isEmpty()
+                ? Optional.empty()
+                : Optional.of(("No partition rule covers these tables of %s, so 'drop partition' leaves their rows: %s."
+                                + " Give each a rule of its own, or a retention.")
+                        .formatted(dbms, String.join(", ", reasons)));
     }
 
     private List<String> partitionedTables(String dbms, Optional<String> onlyTable) {
@@ -196,17 +227,23 @@ public record PartitionCommands(
         return tables;
     }
 
-    private static Optional<DropRecord.PartitionRange> namedRange(List<TimePartition> all, String name, String column) {
-        if (name.equals("*") && !all.isEmpty()) {
-            return Optional.of(new DropRecord.PartitionRange(
-                    column, Long.MIN_VALUE, all.get(all.size() - 1).end()));
+    private Optional<DropRecord.PartitionRange> namedRange(
+            String dbms, String table, List<TimePartition> all, String name, String column) {
+        for (int i = 0; i < all.size(); i++) {
+            TimePartition partition = all.get(i);
+            if (name.equals("*") ? i == all.size() - 1 : partition.name().equals(name)) {
+                // With no lower bound, its record replaces those of earlier drops.
+                return Optional.of(
+                        name.equals("*") || i == 0
+                                ? DropRecord.PartitionRange.before(column, partition.end())
+                                : expiry.overEarlierDrops(
+                                        dbms,
+                                        table,
+                                        new DropRecord.PartitionRange(column, partition.start(), partition.end()),
+                                        all.get(i - 1).end()));
+            }
         }
-        return all.stream()
-                .filter(partition -> partition.name().equals(name))
-                // The oldest partition gets a range with no lower bound, so its record replaces those of earlier drops.
-                .map(partition -> new DropRecord.PartitionRange(
-                        column, partition.equals(all.get(0)) ? Long.MIN_VALUE : partition.start(), partition.end()))
-                .findFirst();
+        return Optional.empty();
     }
 
     /**
@@ -221,7 +258,7 @@ public record PartitionCommands(
         long expiredCount = keep.map(kept -> started - kept).orElse(Math.min(1, started - 1));
         return expiredCount <= 0
                 ? Optional.empty()
-                : Optional.of(new DropRecord.PartitionRange(
-                        column, Long.MIN_VALUE, all.get((int) expiredCount - 1).end()));
+                : Optional.of(DropRecord.PartitionRange.before(
+                        column, all.get((int) expiredCount - 1).end()));
     }
 }

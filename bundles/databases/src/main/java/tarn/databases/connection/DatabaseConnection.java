@@ -6,14 +6,19 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import tarn.api.command.Cancellation;
+import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
 import tarn.api.store.Database;
 import tarn.api.store.HighWaterMarks;
 import tarn.api.store.Store;
@@ -70,6 +75,17 @@ public final class DatabaseConnection {
     /** A table's stored schema; empty of columns if there is no such table. */
     public Schema schema(String table) {
         return store().schema(database, table).orElse(Schema.EMPTY);
+    }
+
+    /** Whether any row of a table meets a condition, held back or not. */
+    public boolean hasRow(String table, Expr condition) {
+        AtomicBoolean found = new AtomicBoolean();
+        Fragment.Select one = new Fragment.Select(List.of(new Expr.Literal(ColumnType.INT, 1L)), List.of(), 1);
+        store().scan(database, new Fragment(table, condition, one), new Cancellation(), block -> {
+            found.compareAndSet(false, block.rows() > 0);
+            return !found.get();
+        });
+        return found.get();
     }
 
     /** The tables and columns that were searched for large integers and had none. Later ones come with their mark. */
@@ -142,6 +158,10 @@ public final class DatabaseConnection {
 
     public boolean isExclusivelyLocked() {
         return lock.isWriteLocked();
+    }
+
+    public boolean isExclusivelyLockedByCaller() {
+        return lock.isWriteLockedByCurrentThread();
     }
 
     /** Makes later writes through this object fail. The caller holds the exclusive lock. */

@@ -4,9 +4,11 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
+import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.NetworkTopology;
@@ -39,29 +41,57 @@ public final class DropExecutor {
         return HighWaterMarks.max(connection.lastRowIds(table), log.frontier(connection.name(), table));
     }
 
-    /** Drops the given tables, or only their rows in a time range if one is given. */
-    public void drop(
-            DatabaseConnection connection, Collection<String> tables, DropRecord.@Nullable PartitionRange range) {
+    public void dropTables(DatabaseConnection connection, Collection<String> tables) {
         connection.runExclusively(() -> {
-            List<DropRecord> recorded = new ArrayList<>();
+            List<DropRecord> drops = new ArrayList<>();
             for (String table : tables) {
-                Map<Integer, Long> lost = range == null ? audits.lastMissingRowIds(connection, table) : Map.of();
-                DropRecord drop = new DropRecord(
-                        connection.name(), table, HighWaterMarks.max(highWaterMarks(connection, table), lost), range);
-                if (drop.frontier().isEmpty()) {
-                    // Rows without receipts, such as saved query results, are not replicated. No record is needed.
-                    removeRows(connection, drop, true);
-                } else {
-                    recorded.add(drop);
-                }
+                Map<Integer, Long> frontier = HighWaterMarks.max(
+                        highWaterMarks(connection, table), audits.lastMissingRowIds(connection, table));
+                drops.add(new DropRecord(connection.name(), table, frontier, null));
             }
-            runLogged(connection, recorded, true);
+            run(connection, drops);
         });
+    }
+
+    /**
+     * Drops a table's rows in a range of time.
+     *
+     * @param frontier the table's {@link #highWaterMarks} when the drop was decided. Later rows stay.
+     */
+    public void dropRange(
+            DatabaseConnection connection, String table, DropRecord.PartitionRange range, Map<Integer, Long> frontier) {
+        connection.runExclusively(() -> {
+            String identity = connection.schema(table).properties().identity(range.column());
+            run(connection, List.of(new DropRecord(connection.name(), table, frontier, range.withColumn(identity))));
+        });
+    }
+
+    /** The start of the earliest logged drop on a column that begins within a range; else the range's end. */
+    public long firstDroppedIn(DatabaseConnection connection, String table, DropRecord.PartitionRange range) {
+        String identity = connection.schema(table).properties().identity(range.column());
+        return log.done(connection.name(), table).stream()
+                .flatMap(drop -> Stream.ofNullable(drop.range()))
+                .filter(dropped -> dropped.column().equals(identity) && dropped.from() >= range.from())
+                .mapToLong(DropRecord.PartitionRange::from)
+                .reduce(range.to(), Math::min);
+    }
+
+    private void run(DatabaseConnection connection, List<DropRecord> drops) {
+        List<DropRecord> recorded = new ArrayList<>();
+        for (DropRecord drop : drops) {
+            if (drop.frontier().isEmpty()) {
+                // Rows without receipts, such as saved query results, are not replicated. No record is needed.
+                removeRows(connection, drop, true);
+            } else {
+                recorded.add(drop);
+            }
+        }
+        runLogged(connection, recorded, true);
     }
 
     /** Drops every table of a database that is about to be destroyed, and deletes its commit records. */
     public void dropAll(DatabaseConnection connection) {
-        drop(connection, audits.tables(connection), null);
+        dropTables(connection, audits.tables(connection));
         audits.deleteRecords(connection);
     }
 
@@ -147,27 +177,55 @@ public final class DropExecutor {
         }
     }
 
-    /**
-     * With only a time range, the store can delete whole chunks without reading them. So the condition on row ids is
-     * added only if needed.
-     */
-    private static void delete(DatabaseConnection connection, DropRecord drop, boolean coversAllRows) {
-        if (connection.store().schema(connection.database(), drop.table()).isEmpty()) {
+    private void delete(DatabaseConnection connection, DropRecord drop, boolean coversAllRows) {
+        Schema schema = connection.schema(drop.table());
+        Expr covered = HighWaterMarks.rowsOf(drop.frontier());
+        DropRecord.PartitionRange range = drop.range();
+        if (range == null) {
+            if (!schema.columns().isEmpty()) {
+                connection.store().delete(connection.database(), drop.table(), covered, List.of());
+            }
             return;
         }
-        Expr condition = HighWaterMarks.rowsOf(drop.frontier());
-        DropRecord.PartitionRange range = drop.range();
-        if (range != null) {
-            condition = coversAllRows ? inRange(range) : Expr.test(Op.AND, inRange(range), condition);
+        Optional<String> column =
+                schema.properties().nameOf(range.column()).filter(schema.namesOf(ColumnType.TIMESTAMP)::contains);
+        if (column.isEmpty() || lacksChanges(connection, drop)) {
+            return;
         }
-        connection.store().delete(connection.database(), drop.table(), condition, List.of());
+        // With only a time range, a store deletes whole chunks or partitions without reading them.
+        Expr inRange = range.withColumn(column.get()).condition();
+        boolean whole = coversAllRows
+                || (connection.isExclusivelyLockedByCaller()
+                        && !connection.hasRow(drop.table(), Expr.test(Op.AND, inRange, laterRows(connection, drop))));
+        connection
+                .store()
+                .delete(
+                        connection.database(),
+                        drop.table(),
+                        whole ? inRange : Expr.test(Op.AND, inRange, covered),
+                        List.of());
     }
 
-    private static Expr inRange(DropRecord.PartitionRange range) {
-        Column time = new Column(range.column(), ColumnType.TIMESTAMP);
-        Expr before = HighWaterMarks.compare(time, Op.LESS, range.to());
-        return range.from() == Long.MIN_VALUE
-                ? before
-                : Expr.test(Op.AND, HighWaterMarks.compare(time, Op.GREATER_OR_EQUAL, range.from()), before);
+    /**
+     * Whether the dropping member had changes that have yet to arrive here. One may move a row out of the range, so the
+     * drop waits for {@link #applyToSegment} to be called with the last of them.
+     */
+    private boolean lacksChanges(DatabaseConnection connection, DropRecord drop) {
+        Map<Integer, Long> stored = highWaterMarks(connection, drop.table());
+        return drop.frontier().entrySet().stream()
+                .anyMatch(mark -> HighWaterMarks.countsChanges(mark.getKey())
+                        && stored.getOrDefault(mark.getKey(), 0L) < mark.getValue());
+    }
+
+    /** The condition that a row is past a drop's frontier. */
+    private static Expr laterRows(DatabaseConnection connection, DropRecord drop) {
+        List<Expr> later = new ArrayList<>();
+        connection.lastRowIds(drop.table()).forEach((member, last) -> {
+            long covered = drop.frontier().getOrDefault(member, 0L);
+            if (!HighWaterMarks.countsChanges(member) && last > covered) {
+                later.add(HighWaterMarks.rowsOf(member, covered, last));
+            }
+        });
+        return HighWaterMarks.anyOf(later);
     }
 }

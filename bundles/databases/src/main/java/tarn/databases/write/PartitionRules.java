@@ -5,10 +5,12 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -16,6 +18,7 @@ import tarn.api.command.Cancellation;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
+import tarn.api.data.TableSettings;
 import tarn.api.data.Vector;
 import tarn.api.node.Settings;
 import tarn.api.query.Aggregate;
@@ -25,6 +28,7 @@ import tarn.api.store.DatabaseCatalog;
 import tarn.api.store.Partitioning;
 import tarn.columns.time.TimeBuckets;
 import tarn.columns.time.Timestamps;
+import tarn.databases.retention.RowExpiry;
 
 /**
  * The partition rules, saved in the settings. A partition is only a range of a table's time column, so a new rule also
@@ -34,10 +38,12 @@ public final class PartitionRules {
     public static final String EVERY_TABLE = "*";
 
     private static final String KIND = "partition";
+    private static final int MAX_WARNINGS = 100;
 
     private final Settings settings;
     private final DatabaseCatalog databases;
     private final Map<RuleScope, Partitioning> rules = new ConcurrentHashMap<>();
+    private final Set<String> warnings = new HashSet<>();
 
     /** The tables that a rule is for: one, or {@link #EVERY_TABLE}. */
     public record RuleScope(String dbms, String table) {
@@ -72,9 +78,44 @@ public final class PartitionRules {
         if (rules.isEmpty()) {
             return Optional.empty();
         }
-        return Optional.ofNullable(rules.get(new RuleScope(dbms, table)))
-                .or(() -> Optional.ofNullable(rules.get(new RuleScope(dbms, EVERY_TABLE))))
-                .flatMap(rule -> resolve(rule, schema));
+        Partitioning own = rules.get(new RuleScope(dbms, table));
+        if (own != null) {
+            return resolve(own, schema);
+        }
+        // A list of assets would otherwise expire by the time at which its rows were inserted.
+        return Optional.ofNullable(rules.get(new RuleScope(dbms, EVERY_TABLE)))
+                .filter(rule -> !RowExpiry.holdsView(table))
+                .flatMap(rule -> resolve(rule, schema))
+                .filter(rule -> !isDeclared(schema) || !rule.column().equals(Column.INSERT_TIMESTAMP.name()));
+    }
+
+    /** Why a table has no partitions; empty if it has a rule that applies. */
+    public Optional<String> whyUncovered(String dbms, String table) {
+        Schema schema = databases.schema(dbms, table).orElse(null);
+        if (schema == null || rule(dbms, table, schema).isPresent()) {
+            return Optional.empty();
+        }
+        Partitioning named =
+                rules.getOrDefault(new RuleScope(dbms, table), rules.get(new RuleScope(dbms, EVERY_TABLE)));
+        if (named == null) {
+            return Optional.of("no rule");
+        }
+        return Optional.of(
+                resolve(named, schema).isEmpty()
+                        ? "no column of times named " + named.column()
+                        : "made by CREATE TABLE, with no time of its own");
+    }
+
+    /** Whether a warning differs from the recent ones, so that a scheduled task does not repeat it at each run. */
+    public synchronized boolean isNews(String warning) {
+        if (warnings.size() > MAX_WARNINGS) {
+            warnings.clear();
+        }
+        return warnings.add(warning);
+    }
+
+    private static boolean isDeclared(Schema schema) {
+        return schema.properties().setting(TableSettings.DECLARED).isPresent();
     }
 
     /**

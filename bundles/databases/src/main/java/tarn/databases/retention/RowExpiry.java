@@ -1,0 +1,74 @@
+package tarn.databases.retention;
+
+import java.util.List;
+import java.util.Map;
+import tarn.api.data.TableSettings;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.store.DropRecord;
+import tarn.api.store.ExpiryGuard;
+import tarn.api.wiring.Switchboard;
+import tarn.databases.connection.ConnectionRegistry;
+import tarn.databases.connection.DatabaseConnection;
+import tarn.databases.write.DropExecutor;
+
+/** Removes a range of time from a table, here and on its replicas, once every {@link ExpiryGuard} has agreed. */
+public record RowExpiry(
+        ConnectionRegistry connections, DropExecutor drops, Switchboard switchboard, Runnable propagateDrops) {
+
+    /** Whether a table holds a materialized view's frozen buckets, which only the view's own retention removes. */
+    public static boolean holdsView(String table) {
+        return table.startsWith("tarn_view_");
+    }
+
+    public boolean hasRows(String dbms, String table, DropRecord.PartitionRange range) {
+        return connections.get(dbms).hasRow(table, range.condition());
+    }
+
+    /** The time, up to a cut-off, before which the guards let retention remove rows. */
+    long limitCutoff(String dbms, String table, long cutoffMicros) {
+        long limited = cutoffMicros;
+        for (ExpiryGuard guard : switchboard.all(ExpiryGuard.class)) {
+            limited = Math.min(limited, guard.limitCutoff(dbms, table, limited));
+        }
+        return limited;
+    }
+
+    /** Removes the range's rows, but none that arrive meanwhile. */
+    public void remove(String dbms, String table, DropRecord.PartitionRange range) {
+        DatabaseConnection connection = connections.get(dbms);
+        Map<Integer, Long> frontier = drops.highWaterMarks(connection, table);
+        List<ExpiryGuard> guards = switchboard.all(ExpiryGuard.class);
+        if (guards.isEmpty()
+                && !connection
+                        .schema(table)
+                        .properties()
+                        .settings(TableSettings.VIEW_PREFIX)
+                        .isEmpty()) {
+            throw new TarnException(
+                    ErrorCode.NOT_AVAILABLE,
+                    ("The rows of %s.%s stay, because its materialized views cannot keep their buckets while the bundle"
+                                    + " tarn.query.engine is not running. See: get bundles")
+                            .formatted(dbms, table));
+        }
+        Runnable removal = () -> drops.dropRange(connection, table, range, frontier);
+        for (ExpiryGuard guard : guards) {
+            Runnable inner = removal;
+            removal = () -> guard.guardRemoval(dbms, table, range, inner);
+        }
+        removal.run();
+        propagateDrops.run();
+    }
+
+    /**
+     * Widens a range downward over earlier drops, so that its record replaces theirs and the log stays short.
+     *
+     * @param emptyFrom the time from which the table has no rows up to the range
+     */
+    public DropRecord.PartitionRange overEarlierDrops(
+            String dbms, String table, DropRecord.PartitionRange range, long emptyFrom) {
+        DropRecord.PartitionRange gap = new DropRecord.PartitionRange(range.column(), emptyFrom, range.from());
+        return new DropRecord.PartitionRange(
+                range.column(), drops.firstDroppedIn(connections.get(dbms), table, gap), range.to());
+    }
+}
