@@ -159,9 +159,10 @@ public final class LedgerTopology implements NetworkTopology {
         Optional<Schema> known = schema(dbms, table);
         // The masters may have dropped the table policy with the last cluster that they knew to hold the table.
         boolean newInCluster = membership.addTable(ownClusterId(), name);
-        if (newInCluster || known.isEmpty() || !known.get().merge(schema).equals(known.get())) {
+        Schema shared = schema.withProperties(schema.properties().withoutLocalSettings());
+        if (newInCluster || known.isEmpty() || !known.get().merge(shared).equals(known.get())) {
             localLedger.submitOwn(
-                    ChangeKind.GROW, TablePolicy.of(name, exactAmongFloats(schema, known.orElse(Schema.EMPTY))));
+                    ChangeKind.GROW, TablePolicy.of(name, exactAmongFloats(shared, known.orElse(Schema.EMPTY))));
         }
         if (localLedger.revision() != before) {
             ledger.synchronizer().wake();
@@ -175,11 +176,11 @@ public final class LedgerTopology implements NetworkTopology {
      * go on planning to read them as floats.
      */
     private static Schema exactAmongFloats(Schema own, Schema known) {
-        List<String> floats = known.namesOf(ColumnType.FLOAT);
-        return own.merge(new Schema(own.namesOf(ColumnType.INT).stream()
+        List<String> floats = known.under(own.properties().history()).namesOf(ColumnType.FLOAT);
+        return own.withColumns(own.namesOf(ColumnType.INT).stream()
                 .filter(column -> own.properties().hasLargeIntegers(column) && floats.contains(column))
                 .map(column -> new Column(column, ColumnType.NUMERIC_TEXT))
-                .toList()));
+                .toList());
     }
 
     @Override

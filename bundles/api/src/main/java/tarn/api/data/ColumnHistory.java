@@ -1,5 +1,6 @@
 package tarn.api.data;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
@@ -76,16 +77,18 @@ public final class ColumnHistory {
         return identities(name).get(0);
     }
 
-    /** A column's name now; empty if it was dropped. */
+    /** A column's name now; empty if it was dropped, or was born under alterations that this history lacks. */
     public Optional<String> nameOf(String identity) {
         String column = resolve(identity);
         if (dropped.contains(column)) {
             return Optional.empty();
         }
         Alteration renamed = names.get(column);
-        int generation = column.indexOf('#');
-        return Optional.of(
-                renamed != null ? renamed.value() : generation < 0 ? column : column.substring(0, generation));
+        if (renamed != null) {
+            return Optional.of(renamed.value());
+        }
+        return Optional.of(column.split("#", -1)[0])
+                .filter(name -> newborn(name).equals(column));
     }
 
     /** The same, but empty too if the column was given a type other than timestamp. */
@@ -94,19 +97,28 @@ public final class ColumnHistory {
         return retyped == null || retyped.type() == ColumnType.TIMESTAMP ? nameOf(identity) : Optional.empty();
     }
 
-    /** The changes of type and drops of the companion that a column of an earlier history has yet to go through. */
+    /**
+     * The changes of type and drops of the companion that a column of an earlier history has yet to go through. Types
+     * that follow a missed one are applied again, so that every copy ends with the same values.
+     */
     public List<Alteration> conversionsSince(ColumnHistory earlier, String identity) {
         String column = resolve(identity);
-        Alteration reached = earlier.types.get(identity);
-        return alterations.stream()
-                .filter(entry ->
-                        entry.identity().equals(identity) || entry.identity().equals(column))
-                .filter(entry -> switch (entry.kind()) {
-                    case TYPE -> reached == null || entry.compareTo(reached) > 0;
-                    case CLEAR -> !earlier.alterations.contains(entry);
-                    case NAME, JOIN, DROP -> false;
-                })
-                .toList();
+        List<Alteration> conversions = new ArrayList<>();
+        boolean missedType = false;
+        for (Alteration entry : alterations) {
+            if (entry.identity().equals(identity) || entry.identity().equals(column)) {
+                boolean missed = !earlier.alterations.contains(entry)
+                        || (!entry.identity().equals(identity)
+                                && !earlier.resolve(identity).equals(column));
+                missedType |= missed && entry.kind() == Alteration.Kind.TYPE;
+                if (entry.kind() == Alteration.Kind.TYPE
+                        ? missedType
+                        : missed && entry.kind() == Alteration.Kind.CLEAR) {
+                    conversions.add(entry);
+                }
+            }
+        }
+        return conversions;
     }
 
     /** Several if statements that did not know of each other gave columns one name. The latest to get it is first. */

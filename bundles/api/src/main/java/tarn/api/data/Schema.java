@@ -93,8 +93,22 @@ public record Schema(List<Column> columns, TableProperties properties) {
         return caughtUpWith(EMPTY.withProperties(TableProperties.NONE.withHistory(history)));
     }
 
+    /**
+     * The present name of a column of times, given its {@linkplain TableProperties#identity identity}. Empty if the
+     * table has no such column, or it holds times no longer.
+     */
+    public Optional<String> timesOf(String identity) {
+        return properties.nameOf(identity).filter(name -> columns.contains(new Column(name, ColumnType.TIMESTAMP)));
+    }
+
+    /** The columns, their marks and the time column as they are now, for merging with another table's. */
+    public Schema withoutHistory() {
+        TableProperties marks = properties.columnMarks();
+        return withProperties(properties.timeColumn().map(marks::withTimeColumn).orElse(marks));
+    }
+
     private Schema caughtUpWith(Schema other) {
-        return new SchemaMigration(this, other).schema();
+        return properties.lacksAlterationsOf(other.properties) ? new SchemaMigration(this, other).schema() : this;
     }
 
     /**

@@ -1,6 +1,7 @@
 package tarn.api.data;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -39,12 +40,12 @@ public final class SchemaMigration {
                     .reduce(stored, (earlier, later) -> later);
         }
 
-        private boolean isRetyped() {
+        public boolean isRetyped() {
             return conversions.stream().anyMatch(step -> step.kind() == Alteration.Kind.TYPE);
         }
 
         /** A column of text holds every value itself. */
-        private boolean keepsCompanion() {
+        public boolean keepsCompanion() {
             return companion != null
                     && conversions.stream()
                             .noneMatch(step -> step.kind() == Alteration.Kind.CLEAR
@@ -80,16 +81,16 @@ public final class SchemaMigration {
         return schema;
     }
 
-    /** The old columns of a new one, which is no companion. There are several if columns came to have one name. */
-    public List<Source> sourcesOf(String column) {
-        return sources.getOrDefault(column, List.of());
+    /** The old columns of each new one that is no companion. There are several if columns came to have one name. */
+    public Map<String, List<Source>> sources() {
+        return Collections.unmodifiableMap(sources);
     }
 
     /** The name that a new column's companion has, or would get. */
     public String companionName(String column) {
         Optional<String> agreed =
                 other.properties().history().equals(after) ? other.properties().companionOf(column) : Optional.empty();
-        String name = agreed.or(() -> sourcesOf(column).stream()
+        String name = agreed.or(() -> sources.getOrDefault(column, List.of()).stream()
                         .filter(source -> source.name().equals(column))
                         .map(Source::companion)
                         .filter(Objects::nonNull)

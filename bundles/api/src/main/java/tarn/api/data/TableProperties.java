@@ -22,6 +22,9 @@ public record TableProperties(Map<String, String> entries) {
 
     private static final String TIME_COLUMN = "time_column";
     private static final String ALTERATIONS = "alterations";
+    private static final List<String> TIME_COLUMN_SETTINGS = List.of(
+            TableSettings.SHARED_PREFIX + TableSettings.TIME_COLUMN,
+            TableSettings.LOCAL_PREFIX + TableSettings.TIME_COLUMN);
     private static final String COMPANION_IDENTITY = "#text";
     private static final String COMPANION_PREFIX = "companion.";
     private static final String LARGE_INTEGERS_PREFIX = "large_integers.";
@@ -202,6 +205,20 @@ public record TableProperties(Map<String, String> entries) {
         return Objects.equals(entries.get(ALTERATIONS), other.entries.get(ALTERATIONS));
     }
 
+    public boolean lacksAlterationsOf(TableProperties other) {
+        return other.hasAlterations() && !hasSameHistory(other) && !history().includes(other.history());
+    }
+
+    /** These entries with another's choice of time column, if that is later. */
+    public TableProperties withTimeColumnSettingOf(TableProperties other) {
+        TableProperties merged = this;
+        for (String key : TIME_COLUMN_SETTINGS) {
+            String offered = other.entries.get(key);
+            merged = offered == null || offered.equals(entries.get(key)) ? merged : merged.with(key, offered);
+        }
+        return merged;
+    }
+
     public ColumnHistory history() {
         return ColumnHistory.parse(entries.getOrDefault(ALTERATIONS, ""));
     }
@@ -235,6 +252,11 @@ public record TableProperties(Map<String, String> entries) {
                 .map(key -> key.substring(key.indexOf('.') + 1))
                 .sorted()
                 .toList();
+    }
+
+    /** The companions and the marks of large integers. */
+    public TableProperties columnMarks() {
+        return only(TableProperties::isColumnMark);
     }
 
     TableProperties withoutColumnMarks() {

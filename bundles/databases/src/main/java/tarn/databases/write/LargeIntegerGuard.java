@@ -100,8 +100,9 @@ public record LargeIntegerGuard(NetworkTopology topology) {
 
     private void mark(DatabaseConnection connection, String table, String column) {
         // Without the table, which may have been dropped since the search, the write would create it.
-        if (connection.schema(table).find(column).isPresent()) {
-            Schema mark = Schema.EMPTY.withProperties(TableProperties.NONE.withLargeIntegers(column));
+        Schema stored = connection.schema(table);
+        if (stored.find(column).isPresent()) {
+            Schema mark = Schema.EMPTY.withProperties(stored.properties().withLargeIntegers(column));
             connection
                     .store()
                     .write(connection.database(), List.of(new Write(table, mark, Rows.of(List.of()), List.of(), null)));

@@ -8,6 +8,7 @@ import tarn.api.node.ErrorLog;
 import tarn.api.store.Receipt;
 import tarn.api.store.RowSegment;
 import tarn.api.store.Write;
+import tarn.databases.alter.TableAlterer;
 import tarn.databases.connection.CommitAudit;
 import tarn.databases.connection.CommitAuditRegistry;
 import tarn.databases.connection.DatabaseConnection;
@@ -24,6 +25,7 @@ public final class WriteCommitter {
     private final NetworkTopology topology;
     private final ErrorLog errors;
     private final LargeIntegerGuard largeIntegers;
+    private final TableAlterer alterer;
 
     public WriteCommitter(
             HeldBatches heldBatches,
@@ -38,6 +40,7 @@ public final class WriteCommitter {
         this.audits = audits;
         this.topology = topology;
         this.errors = errors;
+        this.alterer = new TableAlterer(audits);
         this.largeIntegers = new LargeIntegerGuard(topology);
     }
 
@@ -71,6 +74,10 @@ public final class WriteCommitter {
     }
 
     private void commit(DatabaseConnection connection, List<Write> writes) {
+        alterer.reconcile(connection, writes, current -> store(connection, current));
+    }
+
+    private void store(DatabaseConnection connection, List<Write> writes) {
         List<Receipt> receipts = new ArrayList<>();
         List<Write> partitioned = new ArrayList<>();
         for (Write write : writes) {

@@ -171,7 +171,7 @@ public final class LocalReplica {
                     highWaterMarks.put(table, acknowledgedMarks(table));
                     databases
                             .schema(database.name(), name)
-                            .flatMap(schema -> schema.properties().timeColumn())
+                            .flatMap(schema -> schema.properties().birthTimeColumn())
                             .ifPresent(column -> timeColumns.put(table, column));
                 }
             } catch (TarnException failure) {
@@ -347,7 +347,8 @@ public final class LocalReplica {
                         return true;
                     });
             Schema now = databases.schema(table.dbms(), table.table()).orElse(Schema.EMPTY);
-            if (!new HashSet<>(now.columns()).containsAll(schema.columns())) {
+            if (!new HashSet<>(now.columns()).containsAll(schema.columns())
+                    || !now.properties().hasSameHistory(schema.properties())) {
                 throw new TarnException(ErrorCode.BUSY, "Table " + table + " changed while it was read. Try again.");
             }
         };

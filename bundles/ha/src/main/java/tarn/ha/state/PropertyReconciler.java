@@ -25,22 +25,25 @@ record PropertyReconciler(DatabaseCatalog databases, NetworkTopology topology) {
      * Takes a replica's time column if it is the better one. Also takes the entries that the ledger has and this member
      * lacks, as it does if it stored the table while it ran 0.2.0.
      *
-     * @param remote the time column that the replica records
+     * @param remote the identity of the time column that the replica's table was born with
      */
     void reconcile(ReplicatedTable table, Optional<String> remote) {
         Schema own = databases.schema(table.dbms(), table.table()).orElse(null);
         Schema published = topology.schema(table.dbms(), table.table()).orElse(null);
-        if (own == null || published == null) {
+        if (own == null || published == null || !own.properties().hasSameHistory(published.properties())) {
             return;
         }
-        Optional<String> local = own.properties().timeColumn();
-        boolean adopt = isBetter(remote, local, published.properties().timeColumn())
-                && remote.map(column -> own.find(column).isPresent()).orElse(true);
-        TableProperties chosen = adopt
-                ? remote.map(TableProperties.NONE::withTimeColumn).orElse(TableProperties.NONE)
-                : own.properties();
+        TableProperties properties = own.properties();
+        Optional<String> offered = remote.flatMap(properties::nameOf);
+        boolean adopt = isBetter(
+                        remote,
+                        properties.birthTimeColumn(),
+                        published.properties().birthTimeColumn())
+                && (remote.isEmpty() || offered.flatMap(own::find).isPresent());
+        TableProperties chosen =
+                adopt ? remote.map(TableProperties.NONE::withTimeColumn).orElse(TableProperties.NONE) : properties;
         Schema reconciled = own.withProperties(
-                own.properties().merge(published.properties()).withTimeColumnOf(chosen));
+                properties.merge(published.properties().columnMarks()).withTimeColumnOf(chosen));
         override(table, own, reconciled.properties());
         if (!reconciled.timeColumn().equals(own.timeColumn())) {
             LoggerFactory.getLogger(PropertyReconciler.class)
@@ -63,18 +66,22 @@ record PropertyReconciler(DatabaseCatalog databases, NetworkTopology topology) {
         if (offered.isEmpty()) {
             return;
         }
-        databases.schema(table.dbms(), table.table()).ifPresent(own -> {
-            TableProperties longer = TableProperties.NONE;
-            for (Map.Entry<String, String> companion : offered.entrySet()) {
-                if (own.properties()
-                        .companionOf(companion.getKey())
-                        .filter(name -> name.length() < companion.getValue().length())
-                        .isPresent()) {
-                    longer = longer.withCompanion(companion.getKey(), companion.getValue());
-                }
-            }
-            override(table, own, longer.merge(own.properties()));
-        });
+        databases
+                .schema(table.dbms(), table.table())
+                .filter(own -> own.properties().hasSameHistory(remote))
+                .ifPresent(own -> {
+                    TableProperties longer = TableProperties.NONE;
+                    for (Map.Entry<String, String> companion : offered.entrySet()) {
+                        if (own.properties()
+                                .companionOf(companion.getKey())
+                                .filter(name ->
+                                        name.length() < companion.getValue().length())
+                                .isPresent()) {
+                            longer = longer.withCompanion(companion.getKey(), companion.getValue());
+                        }
+                    }
+                    override(table, own, longer.merge(own.properties()));
+                });
     }
 
     private void override(ReplicatedTable table, Schema own, TableProperties reconciled) {

@@ -49,10 +49,10 @@ public final class TablePolicy {
         String table = PolicyTableName.of(policy.fields()).table();
         return withProperties(
                 PolicyFields.with(policy, CREATE, "CREATE TABLE IF NOT EXISTS \"" + table + "\"(" + columns + ");"),
-                schema.properties());
+                schema.properties().withoutLocalSettings());
     }
 
-    private static Policy withProperties(Policy policy, TableProperties properties) {
+    static Policy withProperties(Policy policy, TableProperties properties) {
         Policy timed = properties
                 .timeColumn()
                 .map(column -> PolicyFields.with(policy, TIME_COLUMN, column))
@@ -68,6 +68,11 @@ public final class TablePolicy {
             fields.forEach((key, value) -> entries.put(String.valueOf(key), String.valueOf(value)));
         }
         TableProperties properties = new TableProperties(entries).withTimeColumnOf(TableProperties.NONE);
+        if (!properties.isWellFormed()) {
+            throw PolicyFields.badPolicy(
+                    "The table policy's %s has a setting or an alteration that cannot be read. Leave it out, and use ALTER TABLE."
+                            .formatted(COLUMN_PROPERTIES));
+        }
         return policy.fields().get(TIME_COLUMN) instanceof String column
                 ? properties.withTimeColumn(IdentifierRules.normalise(column))
                 : properties;
@@ -84,7 +89,7 @@ public final class TablePolicy {
         return PolicyFields.with(of(name, new Schema(Column.SYSTEM)), UNTYPED, List.copyOf(keys));
     }
 
-    /** A policy with another's columns and keys added. */
+    /** A policy with another's columns, keys, alterations and later settings. */
     public static Policy merge(Policy known, Policy other) {
         Schema schema = schema(known).merge(schema(other));
         List<String> keys = Stream.concat(untypedKeys(known).stream(), untypedKeys(other).stream())
@@ -129,7 +134,7 @@ public final class TablePolicy {
         }
         columns.removeIf(column ->
                 Column.SYSTEM.stream().anyMatch(system -> system.name().equals(column.name())));
-        return new Schema(Column.SYSTEM).merge(new Schema(columns, properties(policy)));
+        return new Schema(Column.SYSTEM, properties(policy)).withColumns(columns);
     }
 
     /** The comma-separated items inside the parenthesis at {@code open}. */

@@ -9,7 +9,7 @@ import tarn.api.data.Schema;
 import tarn.api.data.TableProperties;
 import tarn.api.ledger.Policy;
 
-/** The rules for the time column and companions of a table policy that a user writes. */
+/** The rules for the time column, companions and settings of a table policy that a user writes. */
 public final class TablePolicyRules {
     private TablePolicyRules() {}
 
@@ -22,6 +22,10 @@ public final class TablePolicyRules {
             throw PolicyFields.badPolicy(
                     "The table policy's time_column '%s' is not one of its timestamp columns. Use one of: %s."
                             .formatted(policy.text(TablePolicy.TIME_COLUMN), String.join(", ", times)));
+        }
+        if (!schema.properties().withoutLocalSettings().equals(schema.properties())) {
+            throw PolicyFields.badPolicy(
+                    "A table policy holds for every cluster, so it can have no local settings. Leave them out.");
         }
         List<String> texts = schema.namesOf(ColumnType.TEXT);
         schema.properties().companions().forEach((column, companion) -> {
@@ -45,24 +49,30 @@ public final class TablePolicyRules {
     }
 
     /**
-     * The policy of a table that some cluster holds, with the time column that the table has.
+     * The policy of a table that some cluster holds, with the time column, alterations and settings that the table has.
      *
      * @param current the policy that it replaces, unless that was dropped
      */
     public static Policy forExistingTable(Policy policy, Optional<Policy> current) {
+        Schema fixed = current.map(TablePolicy::schema).orElse(Schema.EMPTY);
+        TableProperties changes = fixed.properties().sharedChanges();
+        TableProperties written = TablePolicy.schema(policy).properties();
+        PolicyTableName table = PolicyTableName.of(policy.fields());
+        // Sites would apply them to their rows, without the checks that a statement has.
+        if (!written.sharedChanges().entries().isEmpty()
+                && !written.sharedChanges().equals(changes)) {
+            throw PolicyFields.badPolicy(
+                    "The policy has other alterations or settings than the ledger has for %s. Leave them out of %s, and use ALTER TABLE."
+                            .formatted(table, TablePolicy.COLUMN_PROPERTIES));
+        }
         if (current.isEmpty()) {
             return policy;
         }
-        Schema fixed = TablePolicy.schema(current.get());
-        TableProperties written = TablePolicy.schema(policy).properties();
         if (!written.timeColumn().orElse(fixed.timeColumn()).equals(fixed.timeColumn())) {
             throw PolicyFields.badPolicy(
-                    "The time column of %s is '%s', and is fixed while a node holds the table. Drop the table first."
-                            .formatted(PolicyTableName.of(policy.fields()), fixed.timeColumn()));
+                    "The time column of %s is '%s', and is fixed while a node holds the table. To change it, use: ALTER TABLE %s SET (time_column = …)"
+                            .formatted(table, fixed.timeColumn(), table.table()));
         }
-        return fixed.properties()
-                .timeColumn()
-                .map(column -> PolicyFields.with(policy, TablePolicy.TIME_COLUMN, column))
-                .orElse(policy);
+        return TablePolicy.withProperties(policy, written.merge(changes).withTimeColumnOf(fixed.properties()));
     }
 }

@@ -69,15 +69,16 @@ public final class LoadSchemas {
         if (current.equals(batch)) {
             return current;
         }
+        if (SchemaConflicts.wasAltered(current, batch)) {
+            throw changedMeanwhile(name, "it was altered or dropped");
+        }
         // Every table that is born here records its time column, since one without is taken for a table of 0.2.0.
         Schema widened = current.merge(
                 batch.hasFixedTimeColumn()
                         ? batch.withProperties(batch.properties().withTimeColumn(batch.timeColumn()))
                         : batch);
         SchemaConflicts.find(current, batch, widened).ifPresent(conflict -> {
-            throw new TarnException(
-                    ErrorCode.SCHEMA_CHANGED,
-                    "Table %s changed while these rows were read: %s. Send them again.".formatted(name, conflict));
+            throw changedMeanwhile(name, conflict);
         });
         int columns = widened.columns().size();
         if (columns > limits.columns() && columns > current.columns().size()) {
@@ -87,6 +88,12 @@ public final class LoadSchemas {
                             .formatted(name, columns, limits.columns()));
         }
         return widened;
+    }
+
+    private static TarnException changedMeanwhile(String table, String conflict) {
+        return new TarnException(
+                ErrorCode.SCHEMA_CHANGED,
+                "Table %s changed while these rows were read: %s. Send them again.".formatted(table, conflict));
     }
 
     /** Refuses a new table if the node is at its limit, counting those that the same commit is about to create. */

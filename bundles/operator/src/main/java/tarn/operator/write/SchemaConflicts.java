@@ -24,6 +24,12 @@ final class SchemaConflicts {
                 .or(() -> companion(table, batch, tableTypes, batchTypes));
     }
 
+    /** Whether a batch has another column history than its table, or the settings of one that has been dropped. */
+    static boolean wasAltered(Schema table, Schema batch) {
+        return !table.properties().hasSameHistory(batch.properties())
+                || (table.equals(Schema.EMPTY) && batch.properties().lastCounter() > 0);
+    }
+
     private static Optional<String> timeColumn(Schema batch, Schema widened) {
         return batch.properties()
                 .timeColumn()
