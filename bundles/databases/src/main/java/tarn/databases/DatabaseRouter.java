@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Activate;
@@ -197,8 +198,13 @@ public final class DatabaseRouter implements DatabaseCatalog, Commands {
     }
 
     @Override
-    public void append(String database, List<RowSegment> segments) {
-        committer.append(connection(database), segments);
+    public List<RowSegment> append(String database, List<RowSegment> segments, IntSupplier origin) {
+        return committer.append(connection(database), segments, origin);
+    }
+
+    @Override
+    public long nextCounter(String database, String table, int origin) {
+        return committer.changeLogs().of(connection(database), table).nextLoadCounter(origin);
     }
 
     @Override
@@ -351,6 +357,10 @@ public final class DatabaseRouter implements DatabaseCatalog, Commands {
 
     ConnectionRegistry connections() {
         return connections;
+    }
+
+    WriteCommitter committer() {
+        return committer;
     }
 
     CommitAuditRegistry audits() {

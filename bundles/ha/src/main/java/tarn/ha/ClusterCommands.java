@@ -17,6 +17,7 @@ import tarn.api.command.Invocation;
 import tarn.api.command.Reply;
 import tarn.api.ledger.Cluster;
 import tarn.api.ledger.ClusterMember;
+import tarn.api.store.HighWaterMarks;
 import tarn.columns.time.TimeOptionParser;
 import tarn.columns.time.Timestamps;
 import tarn.ha.ClusterView.ClusterSnapshot;
@@ -150,7 +151,7 @@ record ClusterCommands(
         List<List<Object>> rows = new ArrayList<>();
         for (ReplicatedTable table : selectedTables(snapshot, options, call.caller())) {
             Map<Integer, Long> all = snapshot.combinedMarks().getOrDefault(table, Map.of());
-            for (int origin : new TreeSet<>(all.keySet())) {
+            for (int origin : new TreeSet<>(all.keySet()).tailSet(0)) {
                 long last = all.getOrDefault(origin, 0L);
                 for (MemberSnapshot state : snapshot.members()) {
                     long missing = state.missingRows(table, Map.of(origin, last));
@@ -170,8 +171,9 @@ record ClusterCommands(
         for (ReplicatedTable table : selectedTables(snapshot, options, call.caller())) {
             for (MemberSnapshot state : snapshot.members()) {
                 long missing = state.missingRows(table, snapshot.combinedMarks().getOrDefault(table, Map.of()));
-                long loaded = state.highWaterMarks().getOrDefault(table, Map.of()).values().stream()
-                        .mapToLong(Long::longValue)
+                long loaded = state.highWaterMarks().getOrDefault(table, Map.of()).entrySet().stream()
+                        .filter(mark -> !HighWaterMarks.countsChanges(mark.getKey()))
+                        .mapToLong(Map.Entry::getValue)
                         .sum();
                 String result = dataTestResult(state, table, missing, call);
                 rows.add(List.of(table.dbms(), table.table(), state.member().name(), loaded, missing, result));

@@ -4,8 +4,10 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntConsumer;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
@@ -71,7 +73,7 @@ public final class ClusterReplication implements Replication, Endpoint, Commands
             @Reference PeerClient peers,
             @Reference ErrorLog errors) {
         replicationSettings = new ReplicationSettings(settings);
-        local = new LocalReplica(databases, records, topology, replicationSettings);
+        local = new LocalReplica(databases, records, topology, replicationSettings, this::originFor);
         client = new ReplicaClient(
                 peers, topology, home, Duration.ofMillis(launch.number("replica.timeout.millis", 1_500)));
         stateFile = new ReplicaStateFile(home);
@@ -123,6 +125,16 @@ public final class ClusterReplication implements Replication, Endpoint, Commands
     @Override
     public int commit(String dbms, List<RowSegment> segments, Runnable onStored) {
         return distributor.commit(dbms, segments, onStored);
+    }
+
+    @Override
+    public void commitChange(String dbms, String table, IntConsumer store) {
+        distributor.commitChange(new ReplicatedTable(dbms, table), originFor(dbms, List.of(table)), store);
+    }
+
+    @Override
+    public Map<Integer, Long> commonMarks(String dbms, String table) {
+        return completeness.commonMarks(new ReplicatedTable(dbms, table));
     }
 
     @Override

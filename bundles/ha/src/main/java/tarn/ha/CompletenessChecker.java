@@ -103,13 +103,14 @@ record CompletenessChecker(LocalReplica local, ReplicationSettings settings, Rep
      * arrive before the scan.
      */
     Optional<Expr> committedRowsFilter(ReplicatedTable table) {
-        if (replicas.all().isEmpty()) {
-            return Optional.empty();
-        }
+        return replicas.all().isEmpty() ? Optional.empty() : Optional.of(HighWaterMarks.rowsOf(commonMarks(table)));
+    }
+
+    Map<Integer, Long> commonMarks(ReplicatedTable table) {
         Map<Integer, Long> common = local.highWaterMarks(table);
         for (RemoteReplica replica : replicas.all()) {
             common = replica.commonMarks(table, common);
         }
-        return Optional.of(HighWaterMarks.rowsOf(common));
+        return common;
     }
 }

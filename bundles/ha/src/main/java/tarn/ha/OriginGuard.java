@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tarn.api.error.ErrorCode;
@@ -78,8 +79,10 @@ final class OriginGuard {
     }
 
     private boolean isAhead(RemoteReplica replica, ReplicatedTable table, int origin) {
-        Long remoteRowId = replica.highWaterMarks(table).get(origin);
-        return remoteRowId != null && local.missingRows(table, Map.of(origin, remoteRowId)) > 0;
+        Map<Integer, Long> remote = replica.highWaterMarks(table);
+        return IntStream.of(origin, -origin)
+                .anyMatch(member ->
+                        remote.containsKey(member) && local.missingRows(table, Map.of(member, remote.get(member))) > 0);
     }
 
     private int renewOrigin(String reason) {

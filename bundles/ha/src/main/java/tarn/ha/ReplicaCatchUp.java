@@ -9,6 +9,7 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.node.ErrorLog;
+import tarn.api.store.HighWaterMarks;
 import tarn.ha.protocol.PullRequest;
 import tarn.ha.protocol.ReplicaStatus;
 import tarn.ha.protocol.ReplicatedTable;
@@ -87,7 +88,12 @@ final class ReplicaCatchUp {
 
     private boolean pullTable(RemoteReplica replica, ReplicatedTable table) {
         boolean progress = false;
-        for (Map.Entry<Integer, Long> origin : replica.highWaterMarks(table).entrySet()) {
+        boolean lacksRows = false;
+        for (Map.Entry<Integer, Long> origin :
+                HighWaterMarks.rowsFirst(replica.highWaterMarks(table)).entrySet()) {
+            if (HighWaterMarks.countsChanges(origin.getKey()) && lacksRows) {
+                break;
+            }
             long localRowId = local.lastRowId(table, origin.getKey());
             if (localRowId < origin.getValue()) {
                 long since = topology.origins().contains(origin.getKey())
@@ -96,7 +102,9 @@ final class ReplicaCatchUp {
                 PullRequest request = new PullRequest(table, origin.getKey(), localRowId, since);
                 replica.rowsReceived.addAndGet(
                         distributor.client().pull(replica.member(), request, local::applyPayload));
-                progress |= local.lastRowId(table, origin.getKey()) > localRowId;
+                long reached = local.lastRowId(table, origin.getKey());
+                progress |= reached > localRowId;
+                lacksRows |= !HighWaterMarks.countsChanges(origin.getKey()) && reached < origin.getValue();
             }
         }
         replica.refreshLag(table, local);

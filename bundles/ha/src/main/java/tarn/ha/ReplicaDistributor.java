@@ -1,15 +1,19 @@
 package tarn.ha;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntConsumer;
 import tarn.api.error.TarnException;
+import tarn.api.store.HighWaterMarks;
 import tarn.api.store.RowSegment;
 import tarn.ha.protocol.ReplicaClient;
 import tarn.ha.protocol.ReplicaStatus;
 import tarn.ha.protocol.ReplicatedTable;
 import tarn.ha.protocol.ReplicationPayload;
+import tarn.ha.state.InFlightCommits.InFlightCommit;
 import tarn.ha.state.LocalReplica;
 import tarn.ha.state.RemoteReplica;
 import tarn.ha.state.ReplicaMonitor;
@@ -39,38 +43,63 @@ record ReplicaDistributor(
         NOT_SENT
     }
 
+    /** @param leasesEnd when no replica that was passed over counts on getting every commit any longer */
+    private record PushOutcome(int copies, long leasesEnd) {}
+
     ReplicaDistributor(
             LocalReplica local, ReplicaClient client, ReplicationSettings settings, ReplicaMonitor replicas) {
         this(local, client, settings, replicas, new ConcurrentHashMap<>());
     }
 
     int commit(String dbms, List<RowSegment> segments, Runnable onStored) {
-        List<RemoteReplica> others = replicas.all();
-        boolean replicated = !others.isEmpty() && local.isReplicated(dbms);
         List<RowSegment> nonEmpty = RowSegment.nonEmpty(segments);
-        try {
-            if (!nonEmpty.isEmpty()) {
-                local.beginCommit(dbms, nonEmpty);
-            }
-            int copies = 1;
-            long leasesEnd = System.nanoTime();
+        try (InFlightCommit commit = local.beginCommit(dbms)) {
+            List<RowSegment> stored = nonEmpty.isEmpty() ? List.of() : local.append(dbms, nonEmpty, commit);
+            List<RowSegment> pushed = new ArrayList<>(stored);
+            segments.stream().filter(RowSegment::isEmpty).forEach(pushed::add);
+            PushOutcome outcome;
             synchronized (pushLocks.computeIfAbsent(dbms, name -> new Object())) {
                 onStored.run();
-                for (RemoteReplica replica : replicated ? others : List.<RemoteReplica>of()) {
-                    PushResult result = settings.isDistributing() && replica.isSynchronous(dbms)
-                            ? pushCommit(replica, dbms, segments)
-                            : PushResult.NOT_SENT;
-                    copies += result == PushResult.STORED ? 1 : 0;
-                    if (result == PushResult.NOT_SENT && replica.leaseGrantedUntil() - leasesEnd > 0) {
-                        leasesEnd = replica.leaseGrantedUntil();
-                    }
-                }
+                outcome = pushToAll(dbms, pushed);
             }
-            sleepUntil(leasesEnd);
-            return copies;
-        } finally {
-            local.endCommit(dbms, nonEmpty);
+            sleepUntil(outcome.leasesEnd);
+            commit.show(stored);
+            return outcome.copies;
         }
+    }
+
+    /** A change is pushed as a catch-up to it, after the rows that it may name. So it needs no turn among the loads. */
+    void commitChange(ReplicatedTable table, int origin, IntConsumer store) {
+        try (InFlightCommit commit = local.beginCommit(table.dbms())) {
+            commit.hideAfter(table.table(), -origin, local.lastRowId(table, -origin));
+            store.accept(origin);
+            List<RowSegment> positions = new ArrayList<>();
+            HighWaterMarks.rowsFirst(local.highWaterMarks(table)).forEach((member, last) -> {
+                if (member == -origin || !HighWaterMarks.countsChanges(member)) {
+                    positions.add(RowSegment.at(table.table(), member, last));
+                }
+            });
+            if (!positions.isEmpty()) {
+                sleepUntil(pushToAll(table.dbms(), positions).leasesEnd);
+            }
+            commit.show(positions.stream().filter(RowSegment::isChange).toList());
+        }
+    }
+
+    private PushOutcome pushToAll(String dbms, List<RowSegment> segments) {
+        List<RemoteReplica> others = replicas.all();
+        int copies = 1;
+        long leasesEnd = System.nanoTime();
+        for (RemoteReplica replica : others.isEmpty() || local.isReplicated(dbms) ? others : List.<RemoteReplica>of()) {
+            PushResult result = settings.isDistributing() && replica.isSynchronous(dbms)
+                    ? pushCommit(replica, dbms, segments)
+                    : PushResult.NOT_SENT;
+            copies += result == PushResult.STORED ? 1 : 0;
+            if (result == PushResult.NOT_SENT && replica.leaseGrantedUntil() - leasesEnd > 0) {
+                leasesEnd = replica.leaseGrantedUntil();
+            }
+        }
+        return new PushOutcome(copies, leasesEnd);
     }
 
     private static void sleepUntil(long deadlineNanos) {
@@ -113,7 +142,8 @@ record ReplicaDistributor(
      */
     boolean pushMissing(RemoteReplica replica, ReplicatedTable table, Map<Integer, Long> localMarks) {
         boolean progress = false;
-        for (Map.Entry<Integer, Long> origin : localMarks.entrySet()) {
+        for (Map.Entry<Integer, Long> origin :
+                HighWaterMarks.rowsFirst(localMarks).entrySet()) {
             long remoteRowId = replica.highWaterMarks(table).getOrDefault(origin.getKey(), 0L);
             progress |= remoteRowId < origin.getValue()
                     && pushNext(replica, table, origin.getKey(), remoteRowId) > remoteRowId;
@@ -149,7 +179,7 @@ record ReplicaDistributor(
             if (remoteRowIds.get(i) > segment.upTo()) {
                 replica.refreshLag(table, local);
             } else if (remoteRowIds.get(i) == segment.upTo()) {
-                replica.rowsSent.addAndGet(segment.upTo() - segment.after());
+                replica.rowsSent.addAndGet(RowSegment.rows(List.of(segment)));
             }
         }
         replica.setLastError("");

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import tarn.api.command.Right;
 import tarn.api.http.Endpoint;
 import tarn.api.http.Exchange;
@@ -78,7 +79,7 @@ record ReplicaEndpoint(
                 PullRequest pull = PullRequest.read(in);
                 ReplicationPayload payload =
                         local.nextPayload(pull.table(), pull.origin(), pull.after(), pull.sinceMicros());
-                payload.write(openReply(exchange));
+                payload.write(openReply(exchange, payload.version()));
                 caller.ifPresent(replica -> replica.rowsSent.addAndGet(payload.rows()));
             }
         }
@@ -115,6 +116,10 @@ record ReplicaEndpoint(
         for (RowSegment segment : payload.segments()) {
             ReplicatedTable table = new ReplicatedTable(payload.dbms(), segment.table());
             sender.recordMarks(table, Map.of(segment.member(), segment.upTo()));
+            if (segment.senderMarks() != null) {
+                // Until the sender's changes are here, a key may have two rows.
+                sender.recordMarks(table, new TreeMap<>(segment.senderMarks()).headMap(0));
+            }
             if (sender.refreshLag(table, local) > 0) {
                 replicas.wakeCatchUp();
             }
@@ -122,8 +127,12 @@ record ReplicaEndpoint(
     }
 
     private static DataOutputStream openReply(Exchange exchange) throws IOException {
+        return openReply(exchange, ReplicationCodec.FIRST_VERSION);
+    }
+
+    private static DataOutputStream openReply(Exchange exchange, int version) throws IOException {
         DataOutputStream out = new DataOutputStream(exchange.output().open("application/octet-stream", Map.of()));
-        ReplicationCodec.writeVersion(out);
+        out.writeByte(version);
         return out;
     }
 }

@@ -80,7 +80,7 @@ record ReplicaRelayEndpoint(
         if (wanted.isEmpty()) {
             exchange.reply(200, CONTENT_TYPE, Map.of(), new byte[0]);
         } else if (settings.isConsuming()) {
-            int origin = wanted.firstKey();
+            int origin = HighWaterMarks.rowsFirst(wanted).firstKey();
             PeerCall.BodyWriter pull = client.pullRequest(
                     source.member(),
                     new PullRequest(table, origin, local.lastRowId(table, origin), ReplicationSettings.NO_START_DATE));
@@ -94,7 +94,8 @@ record ReplicaRelayEndpoint(
         try (BlockSpool spool = client.newSpool()) {
             ReplicationPayload payload = ReplicationPayload.read(in, spool);
             source.rowsReceived.addAndGet(local.applyPayload(payload));
-            if (payload.rows() == 0) {
+            if (payload.segments().stream()
+                    .allMatch(segment -> local.lastRowId(table, segment.member()) <= segment.after())) {
                 throw behindError(source, table, "that member cannot supply them");
             }
         }

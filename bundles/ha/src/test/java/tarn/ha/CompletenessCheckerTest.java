@@ -58,7 +58,8 @@ class CompletenessCheckerTest implements PeerClient {
             stub(DatabaseCatalog.class, Map.of("highWaterMarks", Map.of(2, 10L), "drops", List.of())),
             stub(CommitRecords.class, Map.of()),
             topology,
-            settings);
+            settings,
+            (dbms, tables) -> 1);
     private volatile boolean reachable = true;
     private volatile boolean pushing = true;
     private volatile long rows = 10;

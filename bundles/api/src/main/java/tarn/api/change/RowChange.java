@@ -1,8 +1,10 @@
 package tarn.api.change;
 
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import tarn.api.data.ChangeStamp;
 import tarn.api.store.BatchId;
 import tarn.api.store.HighWaterMarks;
@@ -23,6 +25,35 @@ public record RowChange(ChangeStamp stamp, RowSet deleted, RowSet updated, List<
 
     public static boolean isChange(Receipt receipt) {
         return HighWaterMarks.countsChanges(receipt.batch().member());
+    }
+
+    public static boolean updates(Receipt change) {
+        return change.notes().containsKey(UPDATED);
+    }
+
+    /** How many characters a change's sets of rows take. */
+    public static int size(Receipt change) {
+        return change.notes().getOrDefault(DELETED, "").length()
+                + change.notes().getOrDefault(UPDATED, "").length();
+    }
+
+    /** One change that does what a run of one origin's changes did, with the stamp of the last. */
+    public static RowChange of(List<Receipt> run) {
+        RowSet deleted = new RowSet();
+        RowSet updated = new RowSet();
+        Set<String> columns = new LinkedHashSet<>();
+        for (Receipt receipt : run) {
+            RowChange change = of(receipt);
+            deleted.addAll(change.deleted);
+            updated.addAll(change.updated);
+            columns.addAll(change.columns);
+        }
+        return new RowChange(stampOf(run.get(run.size() - 1)), deleted, updated, List.copyOf(columns));
+    }
+
+    /** The high-water marks that a member must have reached before it can apply this change. */
+    public Map<Integer, Long> requiredMarks() {
+        return HighWaterMarks.max(deleted.lastRowIds(), updated.lastRowIds());
     }
 
     public static RowChange of(Receipt receipt) {

@@ -136,6 +136,17 @@ public record TableProperties(Map<String, String> entries) {
                 : Optional.of(columns.stream().map(Optional::orElseThrow).collect(Collectors.joining(",")));
     }
 
+    /** Whether a setting was ever set, even if it has been reset since. */
+    public boolean hasSetting(String name) {
+        return entries.containsKey(TableSettings.SHARED_PREFIX + name)
+                || entries.containsKey(TableSettings.LOCAL_PREFIX + name);
+    }
+
+    public TableProperties withoutSetting(String name) {
+        return only(key ->
+                !key.equals(TableSettings.SHARED_PREFIX + name) && !key.equals(TableSettings.LOCAL_PREFIX + name));
+    }
+
     /** The values of the settings whose names begin with a prefix, by the rest of their names. */
     public Map<String, String> settings(String prefix) {
         Map<String, String> found = new TreeMap<>();

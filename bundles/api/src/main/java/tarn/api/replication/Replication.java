@@ -2,8 +2,10 @@ package tarn.api.replication;
 
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntConsumer;
 import org.osgi.annotation.versioning.ProviderType;
 import tarn.api.ledger.UnheardMember;
 import tarn.api.query.Expr;
@@ -30,6 +32,16 @@ public interface Replication {
      * @return how many members hold all of the rows, this one included
      */
     int commit(String dbms, List<RowSegment> segments, Runnable stored);
+
+    /**
+     * Has a change to a table stored here, and then copies it to every replica that can be reached.
+     *
+     * @param store given the origin id to log the change under
+     */
+    void commitChange(String dbms, String table, IntConsumer store);
+
+    /** The high-water marks of a table that every member is known to have reached. */
+    Map<Integer, Long> commonMarks(String dbms, String table);
 
     /** Sends this node's drops to the replicas that can be reached. The others get them when they return. */
     void propagateDrops();

@@ -3,6 +3,7 @@ package tarn.api.store;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntSupplier;
 import org.osgi.annotation.versioning.ProviderType;
 import tarn.api.command.Cancellation;
 import tarn.api.data.BlockSink;
@@ -41,8 +42,17 @@ public interface DatabaseCatalog extends Storage<String> {
     /**
      * Stores segments that follow on from the {@link #highWaterMarks} in one transaction, and tells the ledger that
      * this cluster holds their tables. One thread at a time may append a member's rows to a table.
+     *
+     * <p>A table may have one segment of rows and one of changes. Changes are passed over unless they follow on and
+     * the rows that they name are here. Rows that a primary key replaces are deleted by a further change.
+     *
+     * @param origin asked for the origin id of that change, if there is one
+     * @return the segments to send to the replicas, that change included
      */
-    void append(String database, List<RowSegment> segments);
+    List<RowSegment> append(String database, List<RowSegment> segments, IntSupplier origin);
+
+    /** The {@link Receipt#COUNTER} with which an origin's next rows outrank all that a table has. */
+    long nextCounter(String database, String table, int origin);
 
     /** Runs changes so that a {@link #scan} sees all of them or none. New scans wait meanwhile. */
     void runAtomically(String database, Runnable changes);

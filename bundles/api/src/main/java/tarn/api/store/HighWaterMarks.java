@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import tarn.api.data.Column;
@@ -38,6 +39,11 @@ public final class HighWaterMarks {
         Map<Integer, Long> merged = new HashMap<>(one);
         other.forEach((member, rowId) -> merged.merge(member, rowId, Math::max));
         return Map.copyOf(merged);
+    }
+
+    /** The marks in the order in which to fetch what they count, since a change needs the rows that it names. */
+    public static NavigableMap<Integer, Long> rowsFirst(Map<Integer, Long> marks) {
+        return new TreeMap<>(marks).descendingMap();
     }
 
     /** Whether one node holds everything that another does. */

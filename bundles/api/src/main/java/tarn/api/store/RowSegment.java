@@ -1,6 +1,8 @@
 package tarn.api.store;
 
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import tarn.api.data.Rows;
 import tarn.api.data.Schema;
 
@@ -11,8 +13,19 @@ import tarn.api.data.Schema;
  * @param write the rows, less any that were dropped, and the receipts whose {@code lastRowId} lies in the range
  * @param after the {@code row_id} that the range follows
  * @param upTo its last {@code row_id}; equal to {@code after} in an empty segment
+ * @param senderMarks the high-water marks of the member that sends it, as far as that has applied the table's primary
+ *     key; null until the segment's own member has stored it
  */
-public record RowSegment(int member, long after, long upTo, Write write) {
+public record RowSegment(
+        int member,
+        long after,
+        long upTo,
+        Write write,
+        @Nullable Map<Integer, Long> senderMarks) {
+    public RowSegment(int member, long after, long upTo, Write write) {
+        this(member, after, upTo, write, null);
+    }
+
     /** An empty segment, which marks a position in a member's rows. */
     public static RowSegment at(String table, int member, long rowId) {
         return new RowSegment(
@@ -26,8 +39,18 @@ public record RowSegment(int member, long after, long upTo, Write write) {
     /** How many row ids some segments span. */
     public static long rows(List<RowSegment> segments) {
         return segments.stream()
+                .filter(segment -> !segment.isChange())
                 .mapToLong(segment -> segment.upTo - segment.after)
                 .sum();
+    }
+
+    public RowSegment sentWith(Map<Integer, Long> marks) {
+        return new RowSegment(member, after, upTo, write, marks);
+    }
+
+    /** Whether it holds changes and not rows. Its blocks are then the new values of the updated rows. */
+    public boolean isChange() {
+        return HighWaterMarks.countsChanges(member);
     }
 
     public String table() {

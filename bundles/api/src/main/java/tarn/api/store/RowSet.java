@@ -163,6 +163,13 @@ public final class RowSet {
         return positions;
     }
 
+    /** The rows of a block that has the {@link #ID_COLUMNS} which are not in this set, as their positions. */
+    public int[] positionsOutside(Block block) {
+        BitSet positions = positionsIn(block);
+        positions.flip(0, block.rows());
+        return positions.stream().toArray();
+    }
+
     public Set<Integer> origins() {
         return Collections.unmodifiableSet(pages.keySet());
     }

@@ -107,6 +107,11 @@ public final class BlockOps {
         return mapVectors(block, count, vector -> VectorOps.take(vector, positions, count));
     }
 
+    /** The rows at some rising positions. It is the block itself if they are all of its rows. */
+    public static Block take(Block block, int[] positions) {
+        return positions.length == block.rows() ? block : take(block, positions, positions.length);
+    }
+
     /** The same rows, without the dictionaries that have more entries than it has rows. */
     public static Block dropUnusedTexts(Block block) {
         return mapVectors(

@@ -2,6 +2,12 @@ package tarn.databases.write;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.IntSupplier;
+import tarn.api.change.TableChange;
+import tarn.api.change.TableChanges.ChangeOutcome;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.node.ErrorLog;
@@ -9,6 +15,8 @@ import tarn.api.store.Receipt;
 import tarn.api.store.RowSegment;
 import tarn.api.store.Write;
 import tarn.databases.alter.TableAlterer;
+import tarn.databases.change.ChangeLogs;
+import tarn.databases.change.TableTransaction;
 import tarn.databases.connection.CommitAudit;
 import tarn.databases.connection.CommitAuditRegistry;
 import tarn.databases.connection.DatabaseConnection;
@@ -26,6 +34,7 @@ public final class WriteCommitter {
     private final ErrorLog errors;
     private final LargeIntegerGuard largeIntegers;
     private final TableAlterer alterer;
+    private final ChangeLogs changeLogs;
 
     public WriteCommitter(
             HeldBatches heldBatches,
@@ -42,6 +51,11 @@ public final class WriteCommitter {
         this.errors = errors;
         this.alterer = new TableAlterer(audits);
         this.largeIntegers = new LargeIntegerGuard(topology);
+        this.changeLogs = new ChangeLogs(dropExecutor);
+    }
+
+    public ChangeLogs changeLogs() {
+        return changeLogs;
     }
 
     public void write(DatabaseConnection connection, List<Write> writes) {
@@ -50,27 +64,84 @@ public final class WriteCommitter {
             if (writes.stream()
                     .noneMatch(write -> write.overridesProperties()
                             && connection.schema(write.table()).columns().isEmpty())) {
-                commit(connection, writes);
+                commit(
+                        connection,
+                        writes.stream()
+                                .map(write -> TableTransaction.withoutNewKey(write, connection.schema(write.table())))
+                                .toList());
             }
         });
     }
 
-    public void append(DatabaseConnection connection, List<RowSegment> segments) {
-        connection.runShared(() -> {
+    /** As {@link tarn.api.store.DatabaseCatalog#append}. */
+    public List<RowSegment> append(DatabaseConnection connection, List<RowSegment> segments, IntSupplier origin) {
+        // In order of name, which is the order of their locks.
+        Map<String, List<RowSegment>> byTable = new TreeMap<>();
+        segments.forEach(segment -> byTable.computeIfAbsent(segment.table(), table -> new ArrayList<>())
+                .add(segment));
+        return connection.withSharedLock(() -> {
+            List<TableTransaction> transactions = new ArrayList<>();
+            List<Write> writes = new ArrayList<>();
+            List<RowSegment> stored = new ArrayList<>();
             try {
-                commit(connection, segments.stream().map(RowSegment::write).toList());
-            } catch (TarnException failure) {
-                if (!wasCommitted(connection, segments.get(0))) {
-                    throw failure;
-                }
-                segments.forEach(
-                        segment -> acknowledge(connection, segment.write().receipts()));
+                byTable.forEach((table, own) -> {
+                    TableTransaction transaction = begin(connection, table);
+                    transactions.add(transaction);
+                    transaction.append(own, origin).ifPresent(writes::add);
+                    stored.addAll(transaction.segments());
+                });
+                commitSegments(connection, writes, stored);
+            } finally {
+                transactions.forEach(TableTransaction::close);
             }
-            for (RowSegment segment : segments) {
-                dropExecutor.applyToSegment(connection, segment);
-                publishSchema(connection, segment.table());
+            return stored;
+        });
+    }
+
+    /** Commits a new change of this member's, unless one with that hash of its id is logged. */
+    public ChangeOutcome change(
+            DatabaseConnection connection, String table, int origin, String hash, TableChange change) {
+        return connection.withSharedLock(() -> {
+            try (TableTransaction transaction = begin(connection, table)) {
+                transaction.lockForChange(change.schema());
+                Optional<Receipt> earlier = changeLogs.of(connection, table).find(hash);
+                if (earlier.isPresent()) {
+                    return new ChangeOutcome(earlier.get().rows(), true, List.of());
+                }
+                if (!change.edit().isEmpty()
+                        && connection.schema(table).columns().isEmpty()) {
+                    // The table was dropped after its rows were read.
+                    return new ChangeOutcome(0, false, List.of());
+                }
+                Write write = transaction.change(origin, hash, change.schema(), change.edit());
+                commitSegments(connection, List.of(write), transaction.segments());
+                return new ChangeOutcome(write.receipts().get(0).rows(), false, List.of());
             }
         });
+    }
+
+    private TableTransaction begin(DatabaseConnection connection, String table) {
+        return new TableTransaction(changeLogs.of(connection, table), write -> write);
+    }
+
+    private void commitSegments(DatabaseConnection connection, List<Write> writes, List<RowSegment> segments) {
+        if (writes.isEmpty()) {
+            return;
+        }
+        try {
+            commit(connection, writes);
+        } catch (TarnException failure) {
+            if (!wasCommitted(connection, segments.get(0))) {
+                throw failure;
+            }
+            writes.forEach(write -> acknowledge(connection, write.receipts()));
+        }
+        for (RowSegment segment : segments) {
+            if (!segment.isChange()) {
+                dropExecutor.applyToSegment(connection, segment);
+            }
+        }
+        writes.forEach(write -> publishSchema(connection, write.table()));
     }
 
     private void commit(DatabaseConnection connection, List<Write> writes) {

@@ -42,8 +42,8 @@ public final class ReplicaClient {
 
     /** Names the caller and the intended member. An address can pass to another node, so the receiver checks it. */
     public record ReplicaRequestHeader(String cluster, int from, long runId, int to) {
-        void write(DataOutputStream out) throws IOException {
-            ReplicationCodec.writeVersion(out);
+        void write(DataOutputStream out, int version) throws IOException {
+            out.writeByte(version);
             ReplicationCodec.writeText(out, cluster);
             out.writeInt(from);
             out.writeLong(runId);
@@ -87,7 +87,7 @@ public final class ReplicaClient {
                 member,
                 PUSH_PATH,
                 timeout,
-                withHeader(member, payload::write),
+                withHeader(member, payload.version(), payload::write),
                 in -> ReplicationCodec.readList(in, in::readLong));
     }
 
@@ -123,11 +123,16 @@ public final class ReplicaClient {
     }
 
     private PeerCall.BodyWriter withHeader(ClusterMember member, ReplicationValueWriter<DataOutputStream> request) {
+        return withHeader(member, ReplicationCodec.FIRST_VERSION, request);
+    }
+
+    private PeerCall.BodyWriter withHeader(
+            ClusterMember member, int version, ReplicationValueWriter<DataOutputStream> request) {
         ReplicaRequestHeader header =
                 new ReplicaRequestHeader(OwnCluster.id(topology), topology.memberId(), runId, member.id());
         return stream -> {
             DataOutputStream out = new DataOutputStream(stream);
-            header.write(out);
+            header.write(out, version);
             request.write(out);
         };
     }

@@ -20,7 +20,11 @@ import tarn.api.store.Receipt;
 
 /** Encodes and decodes the values in replication messages. */
 public final class ReplicationCodec {
-    private static final int VERSION = 1;
+    /** What 0.2.0 reads. Every message that it would understand has this version. */
+    public static final int FIRST_VERSION = 1;
+
+    /** A payload with changes, a primary key or altered columns. */
+    static final int VERSION = 2;
 
     private ReplicationCodec() {}
 
@@ -35,7 +39,7 @@ public final class ReplicationCodec {
     }
 
     public static void writeVersion(DataOutputStream out) throws IOException {
-        out.writeByte(VERSION);
+        out.writeByte(FIRST_VERSION);
     }
 
     public static void readVersion(DataInputStream in, String what) throws IOException {

@@ -5,6 +5,8 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import tarn.api.data.Rows;
 import tarn.api.data.Schema;
 import tarn.api.data.TableProperties;
@@ -26,6 +28,16 @@ public record ReplicationPayload(String dbms, List<DropRecord> drops, boolean tr
         return RowSegment.rows(segments);
     }
 
+    /** The least version of the protocol in which it means what it should. */
+    public int version() {
+        return segments.stream()
+                        .anyMatch(segment -> segment.isChange()
+                                || segment.senderMarks() != null
+                                || segment.write().schema().properties().hasAlterations())
+                ? ReplicationCodec.VERSION
+                : ReplicationCodec.FIRST_VERSION;
+    }
+
     public void write(DataOutputStream out) throws IOException {
         ReplicationCodec.writeText(out, dbms);
         ReplicationCodec.writeDrops(out, drops);
@@ -36,6 +48,16 @@ public record ReplicationPayload(String dbms, List<DropRecord> drops, boolean tr
         for (RowSegment segment : segments) {
             ReplicationCodec.writeTextMap(
                     out, segment.write().schema().properties().entries());
+        }
+        if (version() > ReplicationCodec.FIRST_VERSION) {
+            out.writeBoolean(true);
+            for (RowSegment segment : segments) {
+                ReplicationCodec.writeMap(
+                        out,
+                        Objects.requireNonNullElse(segment.senderMarks(), Map.of()),
+                        out::writeInt,
+                        out::writeLong);
+            }
         }
     }
 
@@ -48,6 +70,11 @@ public record ReplicationPayload(String dbms, List<DropRecord> drops, boolean tr
         if (in.read() > 0) {
             for (int i = 0; i < segments.size(); i++) {
                 segments.set(i, withProperties(segments.get(i), new TableProperties(ReplicationCodec.readTextMap(in))));
+            }
+        }
+        if (in.read() > 0) {
+            for (int i = 0; i < segments.size(); i++) {
+                segments.set(i, segments.get(i).sentWith(ReplicationCodec.readMap(in, in::readInt, in::readLong)));
             }
         }
         return new ReplicationPayload(dbms, drops, trimmed, segments);

@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntSupplier;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.error.TarnException;
@@ -45,25 +46,26 @@ final class DuplicateBatchResolver {
      * Appends segments and deletes the losing copies, so that no query sees both. A deletion that fails is left to
      * {@link #sweep}. Nothing else may append to the database meanwhile.
      */
-    void append(String dbms, List<RowSegment> segments) {
+    List<RowSegment> append(String dbms, List<RowSegment> segments, IntSupplier origin) {
         List<Receipt> duplicates = segments.stream()
                 .flatMap(segment -> segment.write().receipts().stream())
                 .filter(receipt -> isLoadedByAnotherMember(dbms, receipt))
                 .toList();
         if (duplicates.isEmpty()) {
-            databases.append(dbms, segments);
-        } else {
-            databases.runAtomically(dbms, () -> {
-                databases.append(dbms, segments);
-                duplicates.forEach(receipt -> tryResolve(dbms, receipt));
-            });
+            return databases.append(dbms, segments, origin);
         }
+        List<RowSegment> stored = new ArrayList<>();
+        databases.runAtomically(dbms, () -> {
+            stored.addAll(databases.append(dbms, segments, origin));
+            duplicates.forEach(receipt -> tryResolve(dbms, receipt));
+        });
+        return stored;
     }
 
     private boolean isLoadedByAnotherMember(String dbms, Receipt receipt) {
         return receipt.notes().containsKey(Receipt.ONCE)
                 && databases.lastRowIds(dbms, receipt.table()).keySet().stream()
-                        .anyMatch(member -> member != receipt.batch().member())
+                        .anyMatch(member -> member != receipt.batch().member() && !HighWaterMarks.countsChanges(member))
                 && !databases
                         .receiptsWithHash(dbms, receipt.table(), receipt.hash())
                         .isEmpty();
@@ -97,7 +99,12 @@ final class DuplicateBatchResolver {
     }
 
     private void resolve(LoadedFileKey file) {
-        if (databases.lastRowIds(file.dbms(), file.table()).size() < 2) {
+        // A primary key settles the copies by its own order, which may keep the other one.
+        if (databases.lastRowIds(file.dbms(), file.table()).size() < 2
+                || databases
+                        .schema(file.dbms(), file.table())
+                        .filter(schema -> !schema.properties().primaryKey().isEmpty())
+                        .isPresent()) {
             return;
         }
         List<Receipt> copies = databases.receiptsWithHash(file.dbms(), file.table(), file.hash()).stream()

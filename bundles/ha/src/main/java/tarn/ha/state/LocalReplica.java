@@ -1,6 +1,6 @@
 package tarn.ha.state;
 
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -8,56 +8,52 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntSupplier;
+import java.util.function.ToIntBiFunction;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import tarn.api.command.Cancellation;
-import tarn.api.data.Block;
-import tarn.api.data.Column;
-import tarn.api.data.Rows;
-import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.NetworkTopology;
-import tarn.api.query.Expr;
-import tarn.api.query.Fragment;
-import tarn.api.query.Op;
 import tarn.api.recovery.CommitRecords;
 import tarn.api.recovery.MissingRows;
 import tarn.api.store.Database;
 import tarn.api.store.DatabaseCatalog;
 import tarn.api.store.DropRecord;
 import tarn.api.store.HighWaterMarks;
-import tarn.api.store.Receipt;
 import tarn.api.store.RowSegment;
 import tarn.api.store.Write;
 import tarn.ha.protocol.ReplicaStatus;
 import tarn.ha.protocol.ReplicatedTable;
 import tarn.ha.protocol.ReplicationPayload;
+import tarn.ha.state.InFlightCommits.InFlightCommit;
 
 /**
  * This node's side of replication: reports its high-water marks, reads payloads from its databases, and applies
  * payloads to them.
  */
 public final class LocalReplica {
-    private static final int MAX_PAYLOAD_RECEIPTS = 1_000;
-    private static final long MAX_PAYLOAD_ROWS = 100_000;
-
     private final DatabaseCatalog databases;
     private final CommitRecords records;
     private final NetworkTopology topology;
     private final ReplicationSettings settings;
     private final DuplicateBatchResolver duplicates;
     private final PropertyReconciler properties;
+    private final ToIntBiFunction<String, Collection<String>> origins;
     private final Map<String, Object> appendLocks = new ConcurrentHashMap<>();
 
-    /** By table, the segments that are stored locally but still being pushed. */
-    private final Map<ReplicatedTable, List<RowSegment>> inFlight = new ConcurrentHashMap<>();
+    private final InFlightCommits inFlight = new InFlightCommits();
 
     /** When each table was dropped because a replica reported the drop. An entry stays until the ledger is updated. */
     private final Map<ReplicatedTable, Long> droppedAtNanos = new ConcurrentHashMap<>();
 
+    /** @param origins as {@link tarn.api.replication.Replication#originFor} */
     public LocalReplica(
-            DatabaseCatalog databases, CommitRecords records, NetworkTopology topology, ReplicationSettings settings) {
+            DatabaseCatalog databases,
+            CommitRecords records,
+            NetworkTopology topology,
+            ReplicationSettings settings,
+            ToIntBiFunction<String, Collection<String>> origins) {
+        this.origins = origins;
         this.databases = databases;
         this.records = records;
         this.topology = topology;
@@ -144,10 +140,7 @@ public final class LocalReplica {
         return status(true, true, List.of());
     }
 
-    /**
-     * This node's status. A commit that is still being pushed is left out: it has not been acknowledged, and a replica
-     * that counted it would stay behind forever if this node died first.
-     */
+    /** This node's status, without the commits that are in flight. */
     public ReplicaStatus status(boolean pushing, boolean reachesCaller, List<DropRecord> drops) {
         Map<ReplicatedTable, Map<Integer, Long>> highWaterMarks = new HashMap<>();
         Map<String, String> storeTypes = new HashMap<>();
@@ -168,7 +161,7 @@ public final class LocalReplica {
                 }
                 for (String name : databases.tables(database.name())) {
                     ReplicatedTable table = new ReplicatedTable(database.name(), name);
-                    highWaterMarks.put(table, acknowledgedMarks(table));
+                    highWaterMarks.put(table, inFlight.acknowledged(table, highWaterMarks(table)));
                     databases
                             .schema(database.name(), name)
                             .flatMap(schema -> schema.properties().birthTimeColumn())
@@ -192,67 +185,50 @@ public final class LocalReplica {
                 timeColumns);
     }
 
-    private Map<Integer, Long> acknowledgedMarks(ReplicatedTable table) {
-        Map<Integer, Long> highWaterMarks = highWaterMarks(table);
-        List<RowSegment> pending = inFlight.get(table);
-        if (pending == null) {
-            return highWaterMarks;
-        }
-        Map<Integer, Long> acknowledged = new HashMap<>(highWaterMarks);
-        pending.forEach(pendingSegment -> acknowledged.computeIfPresent(
-                pendingSegment.member(), (id, rowId) -> Math.min(rowId, pendingSegment.after())));
-        return acknowledged;
+    public InFlightCommit beginCommit(String dbms) {
+        return inFlight.begin(dbms);
     }
 
-    /**
-     * Stores this member's new segments. The status omits them until {@link #endCommit}, which must follow even on
-     * failure.
-     */
-    public void beginCommit(String dbms, List<RowSegment> segments) {
+    /** Stores this member's new segments, and returns what the replicas are to get. */
+    public List<RowSegment> append(String dbms, List<RowSegment> segments, InFlightCommit commit) {
         synchronized (appendLock(dbms)) {
             for (RowSegment segment : segments) {
                 ReplicatedTable table = new ReplicatedTable(dbms, segment.table());
-                if (lastRowId(table, segment.member()) != segment.after()) {
+                Map<Integer, Long> marks = highWaterMarks(table);
+                if (marks.getOrDefault(segment.member(), 0L) != segment.after()) {
                     throw new TarnException(
                             ErrorCode.BUSY, "Table " + table + " is being refilled from a replica. Try again shortly.");
                 }
-                inFlight.merge(
-                        table,
-                        List.of(segment),
-                        (earlier, next) ->
-                                Stream.concat(earlier.stream(), next.stream()).toList());
+                commit.hideAfter(segment.table(), segment.member(), segment.after());
+                commit.hideAfter(segment.table(), -segment.member(), marks.getOrDefault(-segment.member(), 0L));
             }
-            duplicates.append(dbms, segments);
+            return duplicates.append(dbms, segments, segments.get(0)::member);
         }
     }
 
     /**
-     * The commit may be acknowledged after this, so earlier commits in flight must not keep its rows out of the status.
+     * Stores the segments that continue the local rows and changes without a gap, and returns how many rows they span.
      */
-    public void endCommit(String dbms, List<RowSegment> segments) {
-        for (RowSegment segment : segments) {
-            inFlight.computeIfPresent(new ReplicatedTable(dbms, segment.table()), (table, pending) -> {
-                List<RowSegment> rest = new ArrayList<>(pending);
-                rest.removeIf(pendingSegment ->
-                        pendingSegment.member() == segment.member() && pendingSegment.after() <= segment.after());
-                return rest.isEmpty() ? null : rest;
-            });
-        }
-    }
-
-    /** Stores the segments that continue the local rows without a gap, and returns how many rows they span. */
     public long applyPayload(ReplicationPayload payload) {
         applyDrops(payload.drops());
-        List<RowSegment> nonEmpty = RowSegment.nonEmpty(payload.segments());
+        List<RowSegment> nonEmpty = RowSegment.nonEmpty(payload.segments()).stream()
+                .map(segment -> segment.senderMarks() == null ? segment.sentWith(Map.of()) : segment)
+                .toList();
         if (nonEmpty.isEmpty()) {
             payload.segments().forEach(segment -> replaceReceipts(payload.dbms(), segment.write()));
             return 0;
         }
         String dbms = payload.dbms();
         databases.ensureConnected(dbms);
-        List<RowSegment> contiguous;
+        IntSupplier own = () -> origins.applyAsInt(
+                dbms, nonEmpty.stream().map(RowSegment::table).toList());
+        if (nonEmpty.stream().allMatch(RowSegment::isChange)) {
+            // The table has its own lock for these, so a long update does not hold up the database's loads.
+            databases.append(dbms, nonEmpty, own);
+            return 0;
+        }
         synchronized (appendLock(dbms)) {
-            contiguous = nonEmpty.stream()
+            List<RowSegment> contiguous = nonEmpty.stream()
                     .filter(segment ->
                             lastRowId(new ReplicatedTable(dbms, segment.table()), segment.member()) == segment.after())
                     .toList();
@@ -265,9 +241,9 @@ public final class LocalReplica {
             contiguous.forEach(segment -> properties.reconcileCompanions(
                     new ReplicatedTable(dbms, segment.table()),
                     segment.write().schema().properties()));
-            duplicates.append(dbms, contiguous);
+            duplicates.append(dbms, contiguous, own);
+            return RowSegment.rows(contiguous);
         }
-        return RowSegment.rows(contiguous);
     }
 
     /** Settles a table's properties with those of a replica that holds rows of it. */
@@ -303,55 +279,15 @@ public final class LocalReplica {
      * {@code start_date}.
      */
     private boolean hasNoGap(ReplicatedTable table, int member) {
-        return topology.origins().contains(member) || !settings.gaps().contains(table);
+        return topology.origins().contains(Math.abs(member)) || !settings.gaps().contains(table);
     }
 
-    /**
-     * The next segment of an origin's rows, which is read from the store as it is sent. It is empty if there are none
-     * to send.
-     */
+    /** The next segment of an origin's rows or changes. It is empty if there is none to send. */
     public ReplicationPayload nextPayload(ReplicatedTable table, int member, long after, long since) {
-        List<Receipt> receipts = new ArrayList<>();
-        if (hasNoGap(table, member)) {
-            for (Receipt receipt :
-                    databases.receiptsAfter(table.dbms(), table.table(), member, after, MAX_PAYLOAD_RECEIPTS)) {
-                receipts.add(receipt);
-                if (receipt.lastRowId() - after >= MAX_PAYLOAD_ROWS) {
-                    break;
-                }
-            }
-        }
-        Schema schema = databases.schema(table.dbms(), table.table()).orElse(null);
-        if (receipts.isEmpty() || schema == null) {
-            return payloadOf(table.dbms(), false, List.of(RowSegment.at(table.table(), member, after)));
-        }
-        long upTo = receipts.get(receipts.size() - 1).lastRowId();
-        boolean trimmed = receipts.stream().anyMatch(receipt -> receipt.fileTimeMicros() < since);
-        Expr wanted = HighWaterMarks.rowsOf(member, after, upTo);
-        if (trimmed) {
-            wanted = Expr.test(
-                    Op.AND, wanted, HighWaterMarks.compare(Column.INSERT_TIMESTAMP, Op.GREATER_OR_EQUAL, since));
-        }
-        Write write = new Write(table.table(), schema, storedRows(table, schema, wanted), receipts, null);
-        return payloadOf(table.dbms(), trimmed, List.of(new RowSegment(member, after, upTo, write)));
-    }
-
-    private Rows storedRows(ReplicatedTable table, Schema schema, Expr wanted) {
-        List<String> names = schema.columns().stream().map(Column::name).toList();
-        Fragment.Select all = new Fragment.Select(
-                schema.columns().stream().map(Expr::column).toList(), List.of(), Fragment.Select.ALL);
-        return reader -> {
-            databases.scanIncludingHeldBack(
-                    table.dbms(), new Fragment(table.table(), wanted, all), new Cancellation(), block -> {
-                        reader.accept(new Block(block.rows(), names, block.vectors()));
-                        return true;
-                    });
-            Schema now = databases.schema(table.dbms(), table.table()).orElse(Schema.EMPTY);
-            if (!new HashSet<>(now.columns()).containsAll(schema.columns())
-                    || !now.properties().hasSameHistory(schema.properties())) {
-                throw new TarnException(ErrorCode.BUSY, "Table " + table + " changed while it was read. Try again.");
-            }
-        };
+        RowSegment segment = hasNoGap(table, member)
+                ? new SegmentReader(databases).next(table, member, after, since)
+                : RowSegment.at(table.table(), member, after);
+        return payloadOf(table.dbms(), SegmentReader.isTrimmed(segment.write().receipts(), since), List.of(segment));
     }
 
     /** Resolves the duplicates that a crash or a failure left, and forgets the gaps of dropped tables. */

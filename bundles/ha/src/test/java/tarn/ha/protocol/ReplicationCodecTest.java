@@ -62,7 +62,7 @@ class ReplicationCodecTest {
 
     @Test
     void aNewerFormatIsRefused() {
-        TarnException refusal = assertThrows(TarnException.class, () -> ReplicaRequestHeader.read(input("02")));
+        TarnException refusal = assertThrows(TarnException.class, () -> ReplicaRequestHeader.read(input("03")));
         assertEquals(ErrorCode.NEWER_FORMAT, refusal.code());
     }
 

@@ -11,6 +11,7 @@ import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 import tarn.api.data.Rows;
 import tarn.api.data.Schema;
+import tarn.api.data.TableSettings;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.load.IngestRequest;
@@ -22,6 +23,7 @@ import tarn.api.store.Write;
 import tarn.columns.time.Timestamps;
 import tarn.kit.concurrent.GroupCommitter;
 import tarn.kit.concurrent.GroupCommitter.QueueLimits;
+import tarn.kit.load.BufferThresholds.BufferThreshold;
 import tarn.operator.archive.RecentCommitLog;
 import tarn.operator.batch.BatchReceipts;
 import tarn.operator.batch.LoadRequest;
@@ -202,15 +204,25 @@ public final class DatabaseWriter {
                 // Another writer changed the table. A replica may have restored batches whose ids are unknown here.
                 context.batchIds().skipTo(databases.lastBatchId(dbms, member));
             }
+            Schema schema = context.schemas().knownSchema(dbms, table);
+            // Counters go on after a key is dropped, so that they still order the rows if it returns.
+            long counter = schema.properties().hasSetting(TableSettings.PRIMARY_KEY)
+                    ? databases.nextCounter(dbms, table, member)
+                    : 0;
+            BufferThreshold threshold = context.thresholds().of(dbms, table);
+            if (!schema.properties().primaryKey().isEmpty()) {
+                // A row that was held back would hide the one that it replaced.
+                threshold = new BufferThreshold(threshold.micros(), threshold.bytes(), true);
+            }
             TableWriteStart start = new TableWriteStart(
                     table,
                     member,
                     after,
                     now,
-                    context.thresholds().of(dbms, table),
+                    counter,
+                    threshold,
                     context.runState().options());
-            return new PendingTableWrite(
-                    start, context.schemas().knownSchema(dbms, table), buffers.openBatch(table, member, after));
+            return new PendingTableWrite(start, schema, buffers.openBatch(table, member, after, counter));
         }
 
         private boolean addIfDuplicate(LoadRequest load, PendingTableWrite tableWrite) {

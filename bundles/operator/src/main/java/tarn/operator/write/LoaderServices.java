@@ -44,7 +44,7 @@ public record LoaderServices(
     /** Takes a new origin id if the current one's next row ids belong to missing rows. */
     public void renewOriginIfRowsMissing(String dbms) {
         for (MissingRows rows : records.missing(dbms)) {
-            if (rows.origin() == topology.origin()) {
+            if (Math.abs(rows.origin()) == topology.origin()) {
                 topology.renewOrigin();
             }
         }
@@ -60,7 +60,7 @@ public record LoaderServices(
         }
         List<RowSegment> nonEmpty = RowSegment.nonEmpty(segments);
         if (!nonEmpty.isEmpty()) {
-            databases.append(dbms, nonEmpty);
+            databases.append(dbms, nonEmpty, topology::origin);
         }
         onStored.run();
         return 0;

@@ -39,9 +39,16 @@ final class PendingTableWrite {
      * The table as the commit found it.
      *
      * @param after this member's last {@code row_id}
+     * @param counter the {@link Receipt#COUNTER} of its new batches; 0 if the table has never had a key
      */
     record TableWriteStart(
-            String table, int member, long after, long now, BufferThreshold threshold, OperatorOptions options) {}
+            String table,
+            int member,
+            long after,
+            long now,
+            long counter,
+            BufferThreshold threshold,
+            OperatorOptions options) {}
 
     PendingTableWrite(TableWriteStart start, Schema schema, @Nullable Receipt openBatch) {
         this.start = start;
@@ -94,6 +101,9 @@ final class PendingTableWrite {
                 lastRowId,
                 start.now(),
                 start.options().archiveExtension(load.batch().extension()));
+        if (start.counter() > 0) {
+            receipt = BatchReceipts.withNote(receipt, Receipt.COUNTER, start.counter());
+        }
         if (load.isBuffered() && !start.threshold().immediate()) {
             return BatchReceipts.withHold(receipt, start.threshold().micros(), start.now());
         }

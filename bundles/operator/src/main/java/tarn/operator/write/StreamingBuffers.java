@@ -78,14 +78,17 @@ public final class StreamingBuffers {
 
     /** The open batch that a table's next streamed rows join, or null. A batch that cannot take them is sealed. */
     @Nullable
-    Receipt openBatch(String table, int member, long lastRowId) {
+    Receipt openBatch(String table, int member, long lastRowId, long counter) {
         recoverHeldBatch(table, member, lastRowId);
         StreamingBuffer buffer = byTable.get(table);
         if (buffer == null) {
             return null;
         }
         Receipt open = buffer.currentReceipt();
-        if (open.batch().member() != member || open.lastRowId() > lastRowId || isDue(buffer)) {
+        if (open.batch().member() != member
+                || open.lastRowId() > lastRowId
+                || open.number(Receipt.COUNTER) != counter
+                || isDue(buffer)) {
             seal(table);
             return null;
         }
