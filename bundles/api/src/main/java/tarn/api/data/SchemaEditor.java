@@ -3,7 +3,6 @@ package tarn.api.data;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import tarn.api.data.Alteration.Kind;
 import tarn.api.error.ErrorCode;
@@ -47,7 +46,7 @@ public final class SchemaEditor {
             return schema;
         }
         String action = "drop column '" + column + "'";
-        Optional<String> owner = ownerOf(schema, column);
+        Optional<String> owner = schema.properties().ownerOf(column);
         if (owner.isPresent()) {
             checkUnusedByViews(schema, column, action);
             return altered(schema, entries(schema, stamp, Kind.CLEAR, owner.get(), ""));
@@ -102,7 +101,7 @@ public final class SchemaEditor {
         if (Column.isSystem(column)) {
             throw refusal(action, "it is a system column, which every table has");
         }
-        ownerOf(schema, column).ifPresent(owner -> {
+        schema.properties().ownerOf(column).ifPresent(owner -> {
             throw refusal(action, "it keeps the values that '%s' cannot hold. Alter that column".formatted(owner));
         });
         checkUnusedByViews(schema, column, action);
@@ -148,13 +147,6 @@ public final class SchemaEditor {
                                         schema.columns().stream()
                                                 .map(Column::name)
                                                 .toList())));
-    }
-
-    private static Optional<String> ownerOf(Schema schema, String companion) {
-        return schema.properties().companions().entrySet().stream()
-                .filter(entry -> entry.getValue().equals(companion))
-                .map(Map.Entry::getKey)
-                .findFirst();
     }
 
     private static TarnException refusal(String action, String reason) {

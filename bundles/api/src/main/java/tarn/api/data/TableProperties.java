@@ -136,6 +136,14 @@ public record TableProperties(Map<String, String> entries) {
                 : Optional.of(columns.stream().map(Optional::orElseThrow).collect(Collectors.joining(",")));
     }
 
+    /** The column whose companion a column is; empty if it is none. */
+    public Optional<String> ownerOf(String companion) {
+        return companions().entrySet().stream()
+                .filter(entry -> entry.getValue().equals(companion))
+                .map(Map.Entry::getKey)
+                .findFirst();
+    }
+
     /** Whether a setting was ever set, even if it has been reset since. */
     public boolean hasSetting(String name) {
         return entries.containsKey(TableSettings.SHARED_PREFIX + name)

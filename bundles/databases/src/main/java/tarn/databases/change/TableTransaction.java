@@ -89,19 +89,22 @@ public final class TableTransaction implements AutoCloseable {
         if (write == null) {
             return Optional.empty();
         }
-        write = alterations.apply(write);
-        return Optional.of(isKeyed(write.schema()) ? resolveKeys(write, origin) : withoutDeletedRows(write));
+        return Optional.of(
+                isKeyed(write.schema()) ? resolveKeys(alterations.apply(write), origin) : withoutDeletedRows(write));
     }
 
     /** The write for a new change of this member's. */
     public Write change(int origin, String hash, Schema schema, RowEdit requested) {
-        Write write = alterations.apply(
-                new Write(log.table(), schema, RowEdit.NONE.values(), List.of(), null).withEdit(requested));
+        Write write = new Write(log.table(), schema, RowEdit.NONE.values(), List.of(), null).withEdit(requested);
+        // A rewrite that is all there is to do is left to the commit, which stores the receipt with it.
+        if (!requested.isEmpty() || setsKey(write)) {
+            write = alterations.apply(write);
+        }
         RowEdit edit = write.edit();
         Schema changed = write.applyTo(table());
         Set<String> columns = columnsOf(edit);
         List<String> key = changed.properties().primaryKey();
-        if (!key.isEmpty() && !key.equals(table().properties().primaryKey())) {
+        if (setsKey(write)) {
             KeyResolver resolver = new KeyResolver(log.connection(), log.table(), changed, List.of(), edit.deleted());
             resolver.compareAllStored();
             edit = deleting(edit, resolver.replaced());
@@ -145,6 +148,13 @@ public final class TableTransaction implements AutoCloseable {
         }
     }
 
+    private boolean setsKey(Write write) {
+        TableProperties changed = write.applyTo(table()).properties();
+        return !changed.primaryKey().isEmpty()
+                && !changed.primaryKey()
+                        .equals(table().under(changed.history()).properties().primaryKey());
+    }
+
     private boolean isKeyed(Schema offered) {
         return offered.properties().hasSetting(TableSettings.PRIMARY_KEY)
                 || table().properties().hasSetting(TableSettings.PRIMARY_KEY);
@@ -185,7 +195,7 @@ public final class TableTransaction implements AutoCloseable {
                         ? unseenBy(senderMarks)
                         : null;
         if (unseen == null || !unseen.isEmpty()) {
-            if (unseen != null && !key.equals(table().properties().primaryKey())) {
+            if (unseen != null && setsKey(write)) {
                 resolver.compareStored(unseen);
             }
             resolver.compare(movesKeys ? edit.values() : write.rows(), unseen);

@@ -34,7 +34,7 @@ final class UpdateConflicts {
         for (RowChange update : later) {
             update.columns()
                     .forEach(identity -> outranked
-                            .computeIfAbsent(both.nameOf(identity), name -> new RowSet())
+                            .computeIfAbsent(cellOf(identity, both), name -> new RowSet())
                             .addAll(update.updated()));
         }
         RowSet none = new RowSet();
@@ -43,7 +43,7 @@ final class UpdateConflicts {
             Map<BitSet, List<Column>> byLostRows = new LinkedHashMap<>();
             for (Column column : block.schema().columns()) {
                 if (!Column.isSystem(column.name())) {
-                    RowSet lost = outranked.getOrDefault(both.nameOf(sent.identity(column.name())), none);
+                    RowSet lost = outranked.getOrDefault(cellOf(sent.identity(column.name()), both), none);
                     byLostRows
                             .computeIfAbsent(lost.positionsIn(block), rows -> new ArrayList<>())
                             .add(column);
@@ -66,5 +66,10 @@ final class UpdateConflicts {
                 }
             });
         });
+    }
+
+    /** A column and its companion hold one value between them. */
+    private static Optional<String> cellOf(String identity, TableProperties properties) {
+        return properties.nameOf(identity).map(name -> properties.ownerOf(name).orElse(name));
     }
 }

@@ -121,7 +121,11 @@ public final class WriteCommitter {
     }
 
     private TableTransaction begin(DatabaseConnection connection, String table) {
-        return new TableTransaction(changeLogs.of(connection, table), write -> write);
+        return new TableTransaction(changeLogs.of(connection, table), write -> {
+            List<Write> converted = new ArrayList<>(1);
+            alterer.reconcile(connection, List.of(write), converted::addAll);
+            return converted.get(0);
+        });
     }
 
     private void commitSegments(DatabaseConnection connection, List<Write> writes, List<RowSegment> segments) {

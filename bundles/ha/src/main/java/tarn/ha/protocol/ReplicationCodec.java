@@ -23,7 +23,7 @@ public final class ReplicationCodec {
     /** What 0.2.0 reads. Every message that it would understand has this version. */
     public static final int FIRST_VERSION = 1;
 
-    /** A payload with changes, a primary key or altered columns. */
+    /** A payload of a table that a statement has changed. */
     static final int VERSION = 2;
 
     private ReplicationCodec() {}

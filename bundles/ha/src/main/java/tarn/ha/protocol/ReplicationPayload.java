@@ -33,7 +33,7 @@ public record ReplicationPayload(String dbms, List<DropRecord> drops, boolean tr
         return segments.stream()
                         .anyMatch(segment -> segment.isChange()
                                 || segment.senderMarks() != null
-                                || segment.write().schema().properties().hasAlterations())
+                                || segment.write().schema().properties().lastCounter() > 0)
                 ? ReplicationCodec.VERSION
                 : ReplicationCodec.FIRST_VERSION;
     }

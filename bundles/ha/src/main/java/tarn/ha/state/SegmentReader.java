@@ -93,7 +93,8 @@ record SegmentReader(DatabaseCatalog databases) {
     private Rows updatedValues(ReplicatedTable table, Schema schema, RowChange change) {
         RowSet updated = change.updated();
         List<Column> set = change.columns().stream()
-                .flatMap(identity -> schema.properties().nameOf(identity).flatMap(schema::find).stream())
+                .flatMap(identity -> schema.properties().nameOf(identity).stream())
+                .flatMap(name -> schema.find(schema.properties().ownerOf(name).orElse(name)).stream())
                 .distinct()
                 .toList();
         if (updated.isEmpty() || set.isEmpty()) {
@@ -104,7 +105,11 @@ record SegmentReader(DatabaseCatalog databases) {
             // The replica may have to choose between these rows and others with their new keys.
             columns.add(Column.INSERT_TIMESTAMP);
         }
-        columns.addAll(set);
+        for (Column column : set) {
+            // A change of type moves values between a column and its companion.
+            columns.add(column);
+            schema.properties().companionOf(column.name()).flatMap(schema::find).ifPresent(columns::add);
+        }
         Rows candidates = storedRows(table, schema, List.copyOf(columns), updated.bounds());
         return reader -> candidates.forEach(block -> {
             int[] positions = updated.positionsIn(block).stream().toArray();
