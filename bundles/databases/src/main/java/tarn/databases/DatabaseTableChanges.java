@@ -52,6 +52,11 @@ public final class DatabaseTableChanges implements TableChanges {
                 router.connections(), router.committer().changeLogs(), this::settledMarks, switchboard);
     }
 
+    /** Folds the old changes now, as is otherwise done in the background. */
+    public void foldChanges() {
+        folder.foldAll();
+    }
+
     @Deactivate
     public void close() {
         folder.close();

@@ -3,13 +3,13 @@ package tarn.ha;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static tarn.ha.ServiceStubs.stub;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -65,13 +65,6 @@ class CompletenessCheckerTest implements PeerClient {
     private volatile long rows = 10;
     private volatile long acknowledged = 10;
     private volatile Set<String> unreadable = Set.of();
-
-    private static <T> T stub(Class<T> service, Map<String, Object> answers) {
-        return service.cast(Proxy.newProxyInstance(
-                service.getClassLoader(),
-                new Class<?>[] {service},
-                (self, method, given) -> answers.get(method.getName())));
-    }
 
     @Override
     public <T> T call(PeerCall call, ResponseReader<T> reader) {

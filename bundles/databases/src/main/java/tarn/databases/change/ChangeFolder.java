@@ -57,7 +57,7 @@ public final class ChangeFolder implements AutoCloseable {
         worker.start();
     }
 
-    private void foldAll() {
+    public synchronized void foldAll() {
         Map<List<Object>, Long> positions = new HashMap<>();
         for (DatabaseConnection connection : connections.all()) {
             try {
