@@ -16,12 +16,15 @@ import tarn.api.change.TableChange;
 import tarn.api.change.TableChanges;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.ledger.Ledger;
 import tarn.api.ledger.NetworkTopology;
+import tarn.api.node.ErrorLog;
 import tarn.api.replication.Replication;
 import tarn.api.replication.Replication.Completeness;
 import tarn.api.store.Receipt;
 import tarn.api.store.RowSet;
 import tarn.api.wiring.Switchboard;
+import tarn.databases.alter.LedgerFollower;
 import tarn.databases.change.ChangeFolder;
 import tarn.databases.change.ChangeLog;
 import tarn.databases.connection.DatabaseConnection;
@@ -37,19 +40,31 @@ public final class DatabaseTableChanges implements TableChanges {
     private final NetworkTopology topology;
     private final Replication replication;
     private final ChangeFolder folder;
+    private final LedgerFollower follower;
 
     @Activate
     public DatabaseTableChanges(
             @Reference DatabaseRouter router,
             @Reference Switchboard switchboard,
             @Reference NetworkTopology topology,
-            @Reference Replication replication) {
+            @Reference Replication replication,
+            @Reference Ledger ledger,
+            @Reference ErrorLog errors) {
         this.router = router;
         this.switchboard = switchboard;
         this.topology = topology;
         this.replication = replication;
         folder = new ChangeFolder(
                 router.connections(), router.committer().changeLogs(), this::settledMarks, switchboard);
+        follower = new LedgerFollower(
+                router.connections(),
+                router,
+                this,
+                (dbms, table) -> completeness(dbms, table).equals(ALONE),
+                topology,
+                ledger,
+                switchboard,
+                errors);
     }
 
     /** Folds the old changes now, as is otherwise done in the background. */
@@ -60,6 +75,7 @@ public final class DatabaseTableChanges implements TableChanges {
     @Deactivate
     public void close() {
         folder.close();
+        follower.close();
     }
 
     @Override

@@ -171,7 +171,11 @@ public final class DropExecutor {
         } else if (connection.store().schema(connection.database(), table).isPresent()) {
             connection.store().dropTable(connection.database(), table);
             connection.invalidate(table);
-            if (withdrawFromLedger) {
+            // A table that is made again must not inherit alterations and settings from this copy of the ledger.
+            if (withdrawFromLedger
+                    || topology.schema(connection.name(), table)
+                            .filter(published -> published.properties().lastCounter() > 0)
+                            .isPresent()) {
                 topology.withdrawTable(connection.name(), table);
             }
         }

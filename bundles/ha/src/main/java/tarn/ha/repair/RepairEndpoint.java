@@ -112,11 +112,15 @@ public final class RepairEndpoint implements Endpoint {
         List<DropRecord> applied = databases.drops(request.dbms(), request.table());
         boolean dropped =
                 request.drops().stream().allMatch(drop -> applied.stream().anyMatch(own -> own.includes(drop)));
-        boolean wideEnough =
-                new Schema(request.columns()).merge(stored).columns().containsAll(request.columns());
-        if (!dropped || !wideEnough) {
+        boolean wideEnough = new Schema(request.columns(), stored.properties())
+                .withColumns(stored.columns())
+                .columns()
+                .containsAll(request.columns());
+        boolean sameColumns =
+                request.history().equals(stored.properties().history()) || Column.SYSTEM.containsAll(request.columns());
+        if (!dropped || !wideEnough || !sameColumns) {
             throw new TarnException(
-                    ErrorCode.BUSY, "The two members have yet to agree on the table's drops and column types.");
+                    ErrorCode.BUSY, "The two members have yet to agree on the table's drops, columns and types.");
         }
     }
 

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import tarn.api.data.Column;
+import tarn.api.data.ColumnHistory;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.store.DropRecord;
@@ -21,6 +22,7 @@ import tarn.kit.schema.IdentifierRules;
  *
  * @param to the intended member, since an address can pass to another node
  * @param drops the table's drops, which the reply must not undo
+ * @param history the alterations that the columns' names and types belong to
  */
 record RepairRequest(
         String cluster,
@@ -30,7 +32,8 @@ record RepairRequest(
         RowSpan span,
         List<Column> columns,
         Map<Integer, Long> highWaterMarks,
-        List<DropRecord> drops) {
+        List<DropRecord> drops,
+        ColumnHistory history) {
     static final String PATH = "/replica/repair";
 
     /**
@@ -38,17 +41,27 @@ record RepairRequest(
      */
     static final String RECEIPTS_PATH = "/replica/receipts";
 
-    private static final int VERSION = 1;
+    /** Version 1 has no history, and is sent for tables without one. */
+    private static final int VERSION = 2;
 
     /** A request that names a table and none of its rows. */
     static RepairRequest ofTable(String cluster, int to, String dbms, String table) {
         return new RepairRequest(
-                cluster, to, dbms, table, new RowSpan(0, 0, null), List.of(Column.ROW_ID), Map.of(), List.of());
+                cluster,
+                to,
+                dbms,
+                table,
+                new RowSpan(0, 0, null),
+                List.of(Column.ROW_ID),
+                Map.of(),
+                List.of(),
+                ColumnHistory.EMPTY);
     }
 
     byte[] encode() {
         ByteWriter out = new ByteWriter();
-        out.writeByte(VERSION);
+        boolean altered = !history.equals(ColumnHistory.EMPTY);
+        out.writeByte(altered ? VERSION : 1);
         out.writeText(cluster);
         out.writeSigned(to);
         out.writeText(dbms);
@@ -74,12 +87,16 @@ record RepairRequest(
         });
         out.writeUnsigned(drops.size());
         drops.forEach(drop -> out.writeText(drop.text()));
+        if (altered) {
+            out.writeText(history.toString());
+        }
         return out.toArray();
     }
 
     static RepairRequest decode(byte[] bytes) {
         ByteReader in = new ByteReader(bytes, 0);
-        if (in.readByte() > VERSION) {
+        int version = in.readByte();
+        if (version > VERSION) {
             throw new TarnException(
                     ErrorCode.NEWER_FORMAT, "A replica asks for rows in a newer format. Update tarn.ha here.");
         }
@@ -97,7 +114,8 @@ record RepairRequest(
                 readList(in, () -> new Column(in.readText(), VectorCodec.readType(in))),
                 readList(in, () -> Map.entry((int) in.readSigned(), in.readSigned())).stream()
                         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)),
-                readList(in, () -> DropRecord.parse(in.readText())));
+                readList(in, () -> DropRecord.parse(in.readText())),
+                version < VERSION ? ColumnHistory.EMPTY : ColumnHistory.parse(in.readText()));
     }
 
     private static <T> List<T> readList(ByteReader in, Supplier<T> item) {

@@ -17,6 +17,7 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 import tarn.api.data.Block;
 import tarn.api.data.Column;
+import tarn.api.data.Schema;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.ClusterMember;
 import tarn.api.ledger.NetworkTopology;
@@ -68,7 +69,12 @@ public final class ReplicaRowSource implements RepairSource {
                     span,
                     columns,
                     highWaterMarks,
-                    databases.drops(dbms, table));
+                    databases.drops(dbms, table),
+                    databases
+                            .schema(dbms, table)
+                            .orElse(Schema.EMPTY)
+                            .properties()
+                            .history());
             Coverage coverage = fetchRows(member, request, reader);
             if (coverage == Coverage.WHOLE) {
                 return coverage;

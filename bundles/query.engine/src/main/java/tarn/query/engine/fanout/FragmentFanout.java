@@ -127,6 +127,7 @@ final class FragmentFanout {
                     site.memberCoverage(relayed),
                     selectsAllLedgerColumns(),
                     route.plannedTimeColumn(),
+                    route.historyOf(attempt.table),
                     CompanionFolding.foldedColumns(route.schema(), fragment),
                     fragment);
             FragmentTaskResult result = node.local()

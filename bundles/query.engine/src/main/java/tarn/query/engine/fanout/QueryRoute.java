@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import tarn.api.data.Column;
+import tarn.api.data.ColumnHistory;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.data.TableProperties;
@@ -19,6 +20,7 @@ final class QueryRoute {
     private final Map<String, QuerySite> sites = new LinkedHashMap<>();
     private final List<UnheardMember> unheard = new ArrayList<>(0);
     private final SiteTimeColumns timeColumns = new SiteTimeColumns();
+    private final Map<QualifiedTableName, Schema> schemas = new LinkedHashMap<>(2);
     private Schema schema = Schema.EMPTY;
     private String plannedTimeColumn = "";
 
@@ -29,14 +31,31 @@ final class QueryRoute {
         return site;
     }
 
-    void addColumns(Schema columns) {
-        schema = withExactText(schema.columns().isEmpty() ? columns : schema.merge(columns));
+    /** Adds what the ledger or a node knows of a table. One table's alterations say nothing of another's columns. */
+    void addSchema(QualifiedTableName table, Schema known) {
+        Schema merged = schemas.merge(table, known, Schema::merge);
+        schema = withExactText(
+                schemas.size() == 1
+                        ? merged
+                        : schemas.values().stream()
+                                .map(Schema::withoutHistory)
+                                .reduce(Schema::merge)
+                                .orElseThrow());
+    }
+
+    /** Adds columns that no table has yet. Call it after the last schema. */
+    void addColumns(List<Column> columns) {
+        schema = schema.withColumns(columns);
     }
 
     /** Adds a table's schema as one node has stored it. */
     void addStoredSchema(String node, QualifiedTableName table, Schema stored) {
-        addColumns(stored);
+        addSchema(table, stored);
         timeColumns.add(node, table, stored);
+    }
+
+    ColumnHistory historyOf(QualifiedTableName table) {
+        return schemas.getOrDefault(table, Schema.EMPTY).properties().history();
     }
 
     /** Quoted numbers are aggregated as floats, which would lose the words of a companion and round large integers. */
@@ -54,7 +73,7 @@ final class QueryRoute {
 
     /** The time column of the nodes that were asked, or else the ledger's. */
     String timeColumn() {
-        plannedTimeColumn = timeColumns.agreed().orElseGet(schema::timeColumn);
+        plannedTimeColumn = timeColumns.agreed(this::historyOf).orElseGet(schema::timeColumn);
         return plannedTimeColumn;
     }
 

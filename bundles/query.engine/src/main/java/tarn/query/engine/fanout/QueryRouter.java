@@ -93,7 +93,7 @@ public final class QueryRouter {
             boolean schemaOutdated,
             Cancellation cancellation) {
         Optional<Schema> published = topology.schema(table.dbms(), table.table());
-        published.ifPresent(route::addColumns);
+        published.ifPresent(schema -> route.addSchema(table, schema));
         Set<String> listed = new HashSet<>();
         for (Cluster cluster :
                 published.isEmpty() ? List.<Cluster>of() : topology.clustersOf(table.dbms(), table.table())) {
@@ -163,10 +163,10 @@ public final class QueryRouter {
     private void addUntypedColumns(QueryRoute route, QualifiedTableName table) {
         List<String> keys = topology.untypedKeys(table.dbms(), table.table());
         if (!keys.isEmpty()) {
-            route.addColumns(new Schema(keys.stream()
+            route.addColumns(keys.stream()
                     .filter(key -> route.schema().find(key).isEmpty())
                     .map(key -> new Column(key, ColumnType.NUMERIC_TEXT))
-                    .toList()));
+                    .toList());
         }
     }
 

@@ -2,6 +2,7 @@ package tarn.query.engine.task;
 
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnHistory;
 import tarn.api.net.Address;
 import tarn.api.query.Fragment;
 
@@ -14,6 +15,7 @@ import tarn.api.query.Fragment;
  * @param allColumns whether the fragment reads every column in the ledger. The node then reports any newer column as a
  *     schema change.
  * @param timeColumn the time column that the plan relies on; empty if it needs none
+ * @param history the column history that the fragment's names and types belong to
  * @param foldedColumns see {@link CompanionFolding#foldedColumns}
  * @param fragment null asks for the table's schema, which comes as one row of nulls, or as no row if there is no table
  */
@@ -27,6 +29,7 @@ public record FragmentTask(
         MemberCoverage members,
         boolean allColumns,
         String timeColumn,
+        ColumnHistory history,
         Set<String> foldedColumns,
         @Nullable Fragment fragment) {
 
@@ -47,6 +50,17 @@ public record FragmentTask(
 
     public static FragmentTask forSchema(QualifiedTableName table, Address address) {
         return new FragmentTask(
-                table.dbms(), table.table(), "", 0, address, false, MemberCoverage.NONE, false, "", Set.of(), null);
+                table.dbms(),
+                table.table(),
+                "",
+                0,
+                address,
+                false,
+                MemberCoverage.NONE,
+                false,
+                "",
+                ColumnHistory.EMPTY,
+                Set.of(),
+                null);
     }
 }

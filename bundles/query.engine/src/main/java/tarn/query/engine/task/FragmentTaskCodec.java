@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnHistory;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.function.FunctionCatalog;
@@ -39,6 +40,7 @@ final class FragmentTaskCodec {
         json.put("unheard", task.members().unheard());
         json.put("allColumns", task.allColumns());
         json.put("timeColumn", task.timeColumn());
+        json.put("alterations", task.history().toString());
         json.put("folded", task.foldedColumns());
         Fragment fragment = task.fragment();
         if (fragment != null) {
@@ -88,6 +90,7 @@ final class FragmentTaskCodec {
                             decodeIds(json.path("unheard"))),
                     json.path("allColumns").asBoolean(),
                     json.path("timeColumn").asText(),
+                    ColumnHistory.parse(json.path("alterations").asText()),
                     Set.copyOf(decodeList(json.path("folded"), JsonNode::asText)),
                     json.has("filter")
                             ? new Fragment(

@@ -3,6 +3,7 @@ package tarn.query.engine.task;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnHistory;
 import tarn.api.data.ColumnType;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
@@ -17,7 +18,7 @@ import tarn.columns.expression.VectorComparisons;
  * Gives a task the oldest version of the protocol in which it has its meaning, so that most queries work while a
  * network is being upgraded and the others fail. Version 1, that of release 0.2.0, ordered text by code point, had
  * other rules for text as numbers and for FIRST and LAST, folded no companions, and had no library functions, bucket
- * offsets or limits per group.
+ * offsets, limits per group or altered columns.
  */
 final class FragmentVersions {
     static final int LATEST = 2;
@@ -29,7 +30,10 @@ final class FragmentVersions {
     static int neededBy(FragmentTask task) {
         Fragment fragment = task.fragment();
         boolean changed = fragment != null
-                && (!task.foldedColumns().isEmpty() || hasChanged(fragment.filter()) || hasChanged(fragment.shape()));
+                && (!task.foldedColumns().isEmpty()
+                        || !task.history().equals(ColumnHistory.EMPTY)
+                        || hasChanged(fragment.filter())
+                        || hasChanged(fragment.shape()));
         return changed ? LATEST : OLDEST;
     }
 

@@ -73,7 +73,8 @@ public final class LocalTaskRunner {
             }
             checkNotBehind(task, cluster, completeness);
         }
-        Schema stored = databases.schema(task.dbms(), task.table()).orElse(Schema.EMPTY);
+        HistoryGuard guard = new HistoryGuard(databases, task);
+        Schema stored = guard.awaitSchema(cancellation);
         if (!task.cluster().isEmpty()) {
             checkPlannedTypes(task, task.fragment(), stored);
             checkPlannedTimeColumn(task, stored);
@@ -88,7 +89,7 @@ public final class LocalTaskRunner {
         }
         runningScans.incrementAndGet();
         try {
-            return FragmentTaskResult.of(databases.scan(task.dbms(), fragment, cancellation, sink));
+            return FragmentTaskResult.of(guard.scan(fragment, cancellation, sink));
         } finally {
             runningScans.decrementAndGet();
         }

@@ -12,6 +12,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import tarn.api.data.ColumnHistory;
 import tarn.api.data.ColumnType;
 import tarn.api.error.TarnException;
 import tarn.api.function.FunctionCatalog;
@@ -45,7 +46,18 @@ class FragmentVersionsTest {
     private static FragmentTask task(Fragment fragment, String... folded) {
         Address address = new Address("127.0.0.1", 1);
         return new FragmentTask(
-                "plant", "t", "", 0, address, false, MemberCoverage.NONE, false, "", Set.of(folded), fragment);
+                "plant",
+                "t",
+                "",
+                0,
+                address,
+                false,
+                MemberCoverage.NONE,
+                false,
+                "",
+                ColumnHistory.EMPTY,
+                Set.of(folded),
+                fragment);
     }
 
     private static ObjectNode encode(FragmentTask task) throws IOException {
