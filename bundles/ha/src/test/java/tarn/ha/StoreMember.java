@@ -103,7 +103,13 @@ final class StoreMember implements AutoCloseable {
                 none,
                 stub(ErrorLog.class, Map.of()));
         databases.ensureConnected(DBMS);
-        changes = new DatabaseTableChanges(databases, switchboard, topology, none, stub(Ledger.class, Map.of("revision", 0L)), stub(ErrorLog.class, Map.of()));
+        changes = new DatabaseTableChanges(
+                databases,
+                switchboard,
+                topology,
+                none,
+                stub(Ledger.class, Map.of("revision", 0L)),
+                stub(ErrorLog.class, Map.of()));
         local = new LocalReplica(
                 databases,
                 stub(CommitRecords.class, Map.of()),
