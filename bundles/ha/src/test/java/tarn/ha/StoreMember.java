@@ -14,8 +14,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiFunction;
 import java.util.function.LongPredicate;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.Collectors;
@@ -174,6 +177,34 @@ final class StoreMember implements AutoCloseable {
         Schema keyed = schema().withProperties(properties.withSetting(TableSettings.PRIMARY_KEY, "k", stamp, false));
         return changes.commit(DBMS, TABLE.table(), new TableChange(null, keyed, RowEdit.NONE))
                 .rows();
+    }
+
+    void alter(BiFunction<Schema, ChangeStamp, Schema> statement) {
+        Schema altered =
+                statement.apply(schema(), new ChangeStamp(schema().properties().lastCounter() + 1, id));
+        changes.commit(DBMS, TABLE.table(), new TableChange(null, altered, RowEdit.NONE));
+    }
+
+    /** Its rows under the names that the columns have now, each as {@code {name=value, …}} without nulls, in order. */
+    List<String> alteredRows() {
+        List<Column> columns = schema().columns().stream()
+                .filter(column -> !Column.SYSTEM.contains(column))
+                .toList();
+        Fragment.Select all =
+                new Fragment.Select(columns.stream().map(Expr::column).toList(), List.of(), Fragment.Select.ALL);
+        List<String> rows = new ArrayList<>();
+        databases.scan(DBMS, new Fragment(TABLE.table(), null, all), new Cancellation(), block -> {
+            for (int row = 0; row < block.rows(); row++) {
+                Map<String, Object> cells = new TreeMap<>();
+                for (int i = 0; i < columns.size(); i++) {
+                    cells.put(columns.get(i).name(), block.vectors().get(i).get(row));
+                }
+                cells.values().removeIf(Objects::isNull);
+                rows.add(cells.toString());
+            }
+            return true;
+        });
+        return rows.stream().sorted().toList();
     }
 
     /** Folds the old changes, and returns how many are left. */

@@ -1,0 +1,69 @@
+package tarn.ha;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import tarn.api.data.ColumnType;
+import tarn.api.data.SchemaEditor;
+
+/** Two members hold the rows with the keys 1 and 2, and are then parted. Loads come under the table's first names. */
+class ReplicatedAlterationsTest {
+    private StoreMember one;
+    private StoreMember two;
+
+    @BeforeEach
+    void load(@TempDir Path directory) {
+        one = new StoreMember(1, directory);
+        two = new StoreMember(2, directory);
+        two.receive(one.load(1, 1, 2));
+    }
+
+    @AfterEach
+    void close() {
+        one.close();
+        two.close();
+    }
+
+    private void assertBothEndWith(String... rows) {
+        one.catchUpWith(two);
+        two.catchUpWith(one);
+        one.catchUpWith(two);
+        assertEquals(List.of(rows), one.alteredRows());
+        assertEquals(List.of(rows), two.alteredRows());
+    }
+
+    @Test
+    void rowsAndUpdatesOfAMemberThatWasAwayAreConverted() {
+        one.alter((schema, stamp) -> SchemaEditor.rename(schema, "a", "running", stamp));
+        one.alter((schema, stamp) -> SchemaEditor.retype(schema, "running", ColumnType.BOOL, stamp));
+        one.alter((schema, stamp) -> SchemaEditor.drop(schema, "b", stamp));
+        two.load(0, 3);
+        two.update(key -> key == 2, "a", value -> 7);
+        two.update(key -> key == 1, "b", value -> 9);
+        assertBothEndWith("{k=1, running=true}", "{k=2, running_text=7}", "{k=3, running=false}");
+    }
+
+    @Test
+    void theLaterOfTwoNamesHoldsAndADropBeatsARename() {
+        one.alter((schema, stamp) -> SchemaEditor.rename(schema, "a", "x", stamp));
+        one.alter((schema, stamp) -> SchemaEditor.drop(schema, "b", stamp));
+        two.alter((schema, stamp) -> SchemaEditor.rename(schema, "a", "y", stamp));
+        two.alter((schema, stamp) -> SchemaEditor.rename(schema, "b", "z", stamp));
+        assertBothEndWith("{k=1, y=1}", "{k=2, y=1}");
+    }
+
+    @Test
+    void aRenamedKeyStillReplacesRowsThatComeUnderItsOldName() {
+        one.addKey();
+        two.catchUpWith(one);
+        one.alter((schema, stamp) -> SchemaEditor.rename(schema, "k", "a_key", stamp));
+        one.load(5, 1);
+        two.load(6, 2);
+        assertBothEndWith("{a=5, a_key=1, b=5}", "{a=6, a_key=2, b=6}");
+    }
+}
