@@ -184,6 +184,12 @@ public final class LedgerTopology implements NetworkTopology {
     }
 
     @Override
+    public void declareTable(String dbms, String table, Schema schema) {
+        localLedger.submitOwn(ChangeKind.GROW, TablePolicy.of(new PolicyTableName(dbms, table), schema));
+        ledger.saveAndSend();
+    }
+
+    @Override
     public void publishUntypedKeys(String dbms, String table, Set<String> keys) {
         List<String> known = untypedKeys(dbms, table);
         List<String> newKeys = schema(dbms, table).stream()

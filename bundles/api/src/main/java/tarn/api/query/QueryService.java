@@ -2,6 +2,7 @@ package tarn.api.query;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 import tarn.api.command.Request;
@@ -15,7 +16,8 @@ import tarn.api.wiring.ProvidedBy;
 @ProvidedBy("tarn.query.engine")
 public interface QueryService {
     /**
-     * Runs a SELECT over the network and pushes its named result blocks.
+     * Runs a statement over the network and pushes its named result blocks. One that changes something is refused if the
+     * request is read-only.
      *
      * @param adjustments null to run the statement as it is
      * @param options those of the {@code sql} command, such as {@code timezone} and {@code include}
@@ -35,6 +37,19 @@ public interface QueryService {
      *
      * @param headers reply headers that warn of missing rows, such as {@code Tarn-Unheard}
      * @param notices the same, as sentences
+     * @param change empty unless the statement changed rows or a table
      */
-    record ResultSummary(Schema schema, Map<String, String> headers, List<String> notices) {}
+    record ResultSummary(
+            Schema schema, Map<String, String> headers, List<String> notices, Optional<ChangeSummary> change) {
+        public ResultSummary(Schema schema, Map<String, String> headers, List<String> notices) {
+            this(schema, headers, notices, Optional.empty());
+        }
+    }
+
+    /**
+     * What a statement changed in all clusters together.
+     *
+     * @param command such as {@code UPDATE} or {@code CREATE TABLE}
+     */
+    record ChangeSummary(String command, long rows) {}
 }

@@ -4,7 +4,11 @@ import java.util.List;
 
 /** What a statement asks the engine to do. */
 public sealed interface PlannedStatement
-        permits QueryPlan, PlannedStatement.Explain, PlannedStatement.CreateView, PlannedStatement.DropView {
+        permits QueryPlan,
+                ChangeStatement,
+                PlannedStatement.Explain,
+                PlannedStatement.CreateView,
+                PlannedStatement.DropView {
     /** {@code EXPLAIN [ANALYZE]}. */
     record Explain(QueryPlan query, boolean analyze) implements PlannedStatement {}
 

@@ -15,6 +15,12 @@ public interface QueryPlanner {
     PlannedStatement plan(String sql, QueryAdjustments adjustments, PlanningContext context);
 
     /**
+     * Plans the rows that a {@link ChangeStatement} reads. In an UPDATE or a DELETE, only the scan of the rows to change
+     * is of the {@linkplain tarn.api.plan.ScanNode.TableSource#main main} table.
+     */
+    QueryPlan planRows(String sql, PlanningContext context);
+
+    /**
      * The first table that a query's FROM leads to, as {@code table} or {@code dbms.table}.
      *
      * @param variables gives the value of {@code !name}

@@ -11,7 +11,9 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 import tarn.api.access.AuditLog;
+import tarn.api.change.TableChanges;
 import tarn.api.command.Command;
+import tarn.api.command.CommandDispatcher;
 import tarn.api.command.Commands;
 import tarn.api.command.Request;
 import tarn.api.data.BlockSink;
@@ -21,6 +23,7 @@ import tarn.api.http.Exchange;
 import tarn.api.http.Route;
 import tarn.api.ledger.Ledger;
 import tarn.api.ledger.NetworkTopology;
+import tarn.api.load.BatchLoader;
 import tarn.api.monitor.MetricSource;
 import tarn.api.net.PeerClient;
 import tarn.api.net.RemoteDispatcher;
@@ -43,6 +46,10 @@ import tarn.kit.function.FunctionLender;
 import tarn.kit.schema.IdentifierRules;
 import tarn.query.engine.catalog.RowCountCache;
 import tarn.query.engine.catalog.ViewCatalog;
+import tarn.query.engine.change.ChangeCoordinator;
+import tarn.query.engine.change.ChangeServices;
+import tarn.query.engine.change.ViewHooks;
+import tarn.query.engine.change.site.ChangeParticipant;
 import tarn.query.engine.command.QueryReportCommands;
 import tarn.query.engine.command.SqlCommand;
 import tarn.query.engine.command.ViewListCommand;
@@ -64,7 +71,7 @@ import tarn.query.engine.task.RemoteTaskRunner;
 
 /**
  * The bundle's component. It provides the query commands, {@link QueryService}, the query metrics, and the endpoint
- * that runs other nodes' fragments.
+ * that runs other nodes' fragments and changes.
  */
 @Component(
         immediate = true,
@@ -73,6 +80,7 @@ public final class QueryEngine implements QueryService, Commands, Endpoint, Metr
     private final CachedThreadPool threads = new CachedThreadPool("tarn-query");
     private final EngineServices services;
     private final FragmentTaskServer taskServer;
+    private final ChangeParticipant participant;
     private final List<Command> commands;
 
     @Activate
@@ -88,7 +96,10 @@ public final class QueryEngine implements QueryService, Commands, Endpoint, Metr
             @Reference RemoteDispatcher remoteDispatcher,
             @Reference Variables variables,
             @Reference Home home,
-            @Reference AuditLog audit) {
+            @Reference AuditLog audit,
+            @Reference TableChanges changes,
+            @Reference BatchLoader loader,
+            @Reference CommandDispatcher dispatcher) {
         MemoryBudget.setLimit(launch.number("query.memory", Runtime.getRuntime().maxMemory() / 3));
         SpillSpace.setDirectory(() -> home.directory(WorkDirectory.TEMPORARY));
         LocalTaskRunner localRunner = new LocalTaskRunner(databases, topology, replication, switchboard, variables);
@@ -102,6 +113,10 @@ public final class QueryEngine implements QueryService, Commands, Endpoint, Metr
                 remoteDispatcher,
                 launch,
                 new SchemaProbe(localRunner, remoteRunner, peerTimeouts, threads));
+        ViewHooks viewHooks = ViewHooks.NONE;
+        participant = new ChangeParticipant(
+                new ChangeParticipant.SiteServices(databases, topology, replication, changes, loader, dispatcher),
+                viewHooks);
         services = new EngineServices(
                 planner,
                 switchboard,
@@ -113,6 +128,10 @@ public final class QueryEngine implements QueryService, Commands, Endpoint, Metr
                 functions,
                 new ViewCatalog(ledger, topology, databases),
                 new RowCountCache(),
+                new ChangeCoordinator(
+                        new ChangeServices(participant, peerClient, topology, ledger, databases),
+                        viewHooks,
+                        launch.limits()),
                 audit,
                 new ParallelRunner("query-worker"),
                 Duration.ofSeconds(launch.number("query.timeout", 10)));
@@ -141,7 +160,7 @@ public final class QueryEngine implements QueryService, Commands, Endpoint, Metr
             throw TarnException.of("run the query", failure);
         }
         ResultOmissions omissions = query.omissions();
-        return new ResultSummary(result.schema(), omissions.headers(), omissions.notices());
+        return new ResultSummary(result.schema(), omissions.headers(), omissions.notices(), query.change());
     }
 
     @Override
@@ -151,12 +170,16 @@ public final class QueryEngine implements QueryService, Commands, Endpoint, Metr
 
     @Override
     public List<Route> routes() {
-        return List.of(FragmentTaskServer.ROUTE);
+        return List.of(FragmentTaskServer.ROUTE, ChangeParticipant.ROUTE);
     }
 
     @Override
     public void handle(Exchange exchange) throws IOException {
-        taskServer.serve(exchange);
+        if (exchange.path().equals(ChangeParticipant.ROUTE.path())) {
+            participant.serve(services, exchange);
+        } else {
+            taskServer.serve(exchange);
+        }
     }
 
     @Override
@@ -183,6 +206,7 @@ public final class QueryEngine implements QueryService, Commands, Endpoint, Metr
 
     @Deactivate
     void deactivate() {
+        participant.close();
         services.deadlines().close();
         services.parallel().close();
         threads.close();

@@ -9,6 +9,7 @@ import tarn.api.node.Launch;
 import tarn.api.sql.PlannedStatement;
 import tarn.api.sql.PlanningContext;
 import tarn.api.sql.QueryAdjustments;
+import tarn.api.sql.QueryPlan;
 import tarn.api.sql.QueryPlanner;
 import tarn.api.sql.TemplateVariables;
 import tarn.kit.concurrent.BoundedCache;
@@ -54,6 +55,12 @@ public final class SqlPlanner implements QueryPlanner {
         SqlParser parser = new SqlParser(context::variable, nestingLimit);
         return new StatementAnalyzer(context, parser)
                 .analyze(QueryAdjuster.adjust(parser.parse(sql), adjustments, context.dbms(), parser));
+    }
+
+    @Override
+    public QueryPlan planRows(String sql, PlanningContext context) {
+        SqlParser parser = new SqlParser(context::variable, nestingLimit);
+        return new StatementAnalyzer(context, parser).planRows(parser.parse(sql));
     }
 
     @Override

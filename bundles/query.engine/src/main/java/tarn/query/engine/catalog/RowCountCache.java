@@ -14,11 +14,16 @@ public final class RowCountCache {
     /** A row store counts slowly, so a count is kept for this many times as long as it took. */
     private static final int LIFE_FACTOR = 1_000;
 
-    private final BoundedCache<CountKey, RowCount> counts = new BoundedCache<>(MAX_TABLES);
+    private volatile BoundedCache<CountKey, RowCount> counts = new BoundedCache<>(MAX_TABLES);
 
     private record CountKey(List<QualifiedTableName> tables, String destination) {}
 
     private record RowCount(long rows, long expiresNanos) {}
+
+    /** Forgets all counts, after a statement that may have changed one greatly. */
+    public void clear() {
+        counts = new BoundedCache<>(MAX_TABLES);
+    }
 
     public long rows(List<QualifiedTableName> tables, String destination, LongSupplier counter) {
         CountKey key = new CountKey(tables, destination);

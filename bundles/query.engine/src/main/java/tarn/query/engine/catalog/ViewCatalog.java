@@ -100,9 +100,13 @@ public final class ViewCatalog {
                         Map.Entry::getKey, view -> view.getValue().text("sql")));
     }
 
+    public boolean isView(QualifiedTableName name) {
+        return findPolicy(name).isPresent() && !isTable(name);
+    }
+
     /** Refuses a view among the tables of {@code include}. */
     public void checkIncludable(QualifiedTableName name) {
-        if (findPolicy(name).isPresent() && !isTable(name)) {
+        if (isView(name)) {
             throw new TarnException(
                     ErrorCode.SQL_FAILURE,
                     "'" + name + "' is a view, and include takes only tables. Add its rows with UNION ALL.");

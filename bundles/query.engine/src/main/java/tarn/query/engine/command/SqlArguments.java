@@ -12,7 +12,7 @@ import tarn.kit.schema.IdentifierRules;
 /** The arguments of {@code sql}: a database, options, and a statement with or without quotes. */
 record SqlArguments(String dbms, Options options, String statement) {
     private static final Pattern STATEMENT_START = Pattern.compile(
-            "(?i)(?:select|with|values|insert|update|delete|create|drop|alter|explain|pragma)\\b(?!\\s*=)|[\"'(]|![\\w-]+\\s*$|--|/\\*");
+            "(?i)(?:select|with|values|insert|update|delete|create|drop|alter|truncate|merge|explain|pragma)\\b(?!\\s*=)|[\"'(]|![\\w-]+\\s*$|--|/\\*");
 
     static SqlArguments parse(String arguments, Variables variables) {
         String text = arguments.strip();
@@ -21,7 +21,7 @@ record SqlArguments(String dbms, Options options, String statement) {
         if (start == text.length()) {
             throw new TarnException(
                     ErrorCode.BAD_SYNTAX,
-                    "A database and a SELECT are needed. Write: sql <dbms> [option=value and …] \"select …\"");
+                    "A database and a statement are needed. Write: sql <dbms> [option=value and …] \"select …\"");
         }
         return new SqlArguments(
                 IdentifierRules.database(CommandTokenizer.value(text.substring(0, afterDbms), variables)),

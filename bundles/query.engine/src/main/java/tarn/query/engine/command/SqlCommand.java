@@ -35,14 +35,14 @@ import tarn.query.engine.output.ResultPrinter.PrintTarget;
 import tarn.query.engine.output.ResultSink;
 import tarn.query.engine.output.TableResultSink;
 
-/** The {@code sql} command. It runs a SELECT and sends the result to the reply, a table or a file. */
+/** The {@code sql} command. It runs a statement and sends the result to the reply, a table or a file. */
 public final class SqlCommand {
     public static final Help HELP = Help.reads(
                     "sql",
                     "<dbms> [format=json|table|csv|json:list|json:output] [and timezone=…] [and stat=false] [and max_time=…]"
                             + " [and include=(…)] [and extend=(…)] [and nodes=main|all] [and committed=true] [and subset=true]"
-                            + " [and timeout=…] [and drop=false and table=…] [and dest=rest|stdout|dbms|file] [and file=…] \"<select>\"",
-                    "Runs a SELECT on this node, or with 'run client ()' on every site that holds its tables. Also runs EXPLAIN, and by POST, CREATE VIEW and DROP VIEW.",
+                            + " [and timeout=…] [and drop=false and table=…] [and dest=rest|stdout|dbms|file] [and file=…] \"<statement>\"",
+                    "Runs a SELECT on this node, or with 'run client ()' on every site that holds its tables. Also runs EXPLAIN and, by POST, INSERT, UPDATE, DELETE, TRUNCATE, CREATE, ALTER and DROP.",
                     "run client () sql plant format=table \"select increments(hour, 1, timestamp), min(timestamp), avg(value) from readings\"")
             .confining();
 

@@ -26,6 +26,7 @@ public record EngineServices(
         FunctionLender functions,
         ViewCatalog views,
         RowCountCache rowCounts,
+        StatementRunner statements,
         AuditLog audit,
         ParallelRunner parallel,
         Duration defaultTimeout) {

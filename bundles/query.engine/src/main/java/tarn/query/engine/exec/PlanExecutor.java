@@ -19,7 +19,7 @@ import tarn.query.engine.operator.RowRangeSink;
 final class PlanExecutor implements OperatorContext {
     private final EngineServices services;
     private final QueryOptions options;
-    private final QueryFanout fanout;
+    private final ScanRouting scans;
     private final Cancellation cancellation;
 
     /** Where the running operator's figures go; null unless the query is being analysed. */
@@ -28,12 +28,12 @@ final class PlanExecutor implements OperatorContext {
     PlanExecutor(
             EngineServices services,
             QueryOptions options,
-            QueryFanout fanout,
+            ScanRouting scans,
             Cancellation cancellation,
             @Nullable StepProfile profile) {
         this.services = services;
         this.options = options;
-        this.fanout = fanout;
+        this.scans = scans;
         this.cancellation = cancellation;
         this.profile = profile;
     }
@@ -45,7 +45,7 @@ final class PlanExecutor implements OperatorContext {
             return runOperator(node, sink);
         }
         StepProfile step = profile.input(node);
-        PlanExecutor profiled = new PlanExecutor(services, options, fanout, cancellation, step);
+        PlanExecutor profiled = new PlanExecutor(services, options, scans, cancellation, step);
         return step.measure(sink, measured -> profiled.runOperator(node, measured));
     }
 
@@ -54,12 +54,13 @@ final class PlanExecutor implements OperatorContext {
         if (node instanceof ScanNode scan) {
             // Each site keeps to the limit, but their merged rows can exceed it.
             BlockSink limited = new RowRangeSink(0, QueryFanout.rowLimit(scan.fragment()), named);
-            fanout.run(
-                    options.tablesOf(scan.source()),
-                    scan.fragment(),
-                    cancellation,
-                    profile == null ? attempt -> {} : profile::recordAttempt,
-                    limited);
+            scans.fanoutOf(scan.source())
+                    .run(
+                            options.tablesOf(scan.source()),
+                            scans.fragmentOf(scan),
+                            cancellation,
+                            profile == null ? attempt -> {} : profile::recordAttempt,
+                            limited);
         } else {
             OperatorFactory.operatorFor(node, this).run(named);
         }
@@ -71,7 +72,7 @@ final class PlanExecutor implements OperatorContext {
         return new BackgroundBlockCursor(
                 services.fanoutServices().threads(),
                 cancellation,
-                (stop, sink) -> new PlanExecutor(services, options, fanout, stop, profile).run(node, sink));
+                (stop, sink) -> new PlanExecutor(services, options, scans, stop, profile).run(node, sink));
     }
 
     @Override

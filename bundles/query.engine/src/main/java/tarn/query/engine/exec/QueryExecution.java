@@ -2,6 +2,9 @@ package tarn.query.engine.exec;
 
 import java.io.IOException;
 import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tarn.api.command.Caller;
 import tarn.api.command.Cancellation;
@@ -13,6 +16,8 @@ import tarn.api.error.TarnException;
 import tarn.api.function.FunctionCatalog;
 import tarn.api.plan.PlanNode;
 import tarn.api.query.Expr;
+import tarn.api.query.QueryService;
+import tarn.api.sql.ChangeStatement;
 import tarn.api.sql.PlannedStatement;
 import tarn.api.sql.PlanningContext;
 import tarn.api.sql.QueryAdjustments;
@@ -30,6 +35,7 @@ import tarn.query.engine.history.QueryTrace;
 import tarn.query.engine.history.QueryTrace.QuerySnapshot;
 import tarn.query.engine.output.ResultPage;
 import tarn.query.engine.output.ResultSink;
+import tarn.query.engine.task.QualifiedTableName;
 
 /** Runs one query: plans it, runs the plan's stages, applies the casts and pushes the rows to a sink. */
 public final class QueryExecution {
@@ -41,7 +47,11 @@ public final class QueryExecution {
     private final Cancellation cancellation = new Cancellation();
     private final QueryFanout fanout;
     private final QueryTrace trace;
-    private final long now = Timestamps.now();
+    private final Map<String, String> variables = new HashMap<>(0);
+    private long now = Timestamps.now();
+    private ScanRouting scans;
+    private boolean readsRowsOfChange;
+    private Optional<QueryService.ChangeSummary> change = Optional.empty();
     private ResultOmissions announced = ResultOmissions.NONE;
 
     public QueryExecution(EngineServices services, String sql, QueryOptions options, Request request) {
@@ -63,6 +73,33 @@ public final class QueryExecution {
         this.options = options;
         this.fanout = new QueryFanout(services.fanoutServices(), options.routing(), cancellation);
         this.trace = new QueryTrace(options.dbms(), sql, request.caller());
+        this.scans = new ScanRouting(fanout);
+    }
+
+    /** An execution whose result is the rows that a change reads. It changes nothing. */
+    public static QueryExecution ofChangeRows(
+            EngineServices services, String sql, QueryOptions options, Request request, ChangeSource source) {
+        QueryExecution query = new QueryExecution(services, sql, options, request);
+        query.readsRowsOfChange = true;
+        query.now = source.now();
+        query.variables.putAll(source.variables());
+        ChangeSource.ChangedTable target = source.target();
+        if (target != null) {
+            QueryFanout localRows = QueryFanout.ofLocalRows(
+                    services.fanoutServices(), options.routing(), query.cancellation, target.name(), target.schema());
+            query.scans = new ScanRouting(query.fanout, localRows, target);
+        }
+        return query;
+    }
+
+    /** Whether the statement has read a table at the sites of its destination. */
+    public boolean hasRead(QualifiedTableName table) {
+        return fanout.hasRouted(table);
+    }
+
+    /** What the statement has changed; empty for a query. */
+    public Optional<QueryService.ChangeSummary> change() {
+        return change;
     }
 
     private static void checkAccess(QueryOptions options, Caller caller) {
@@ -128,7 +165,8 @@ public final class QueryExecution {
 
     /** If the statement does not fit the ledger's schema, plans again with the sites' schemas, which may be newer. */
     private PlannedStatement plan(FunctionCatalog functions) {
-        PlanningContext context = new QueryPlanningContext(services, options, fanout, executor(null), functions, now);
+        PlanningContext context =
+                new QueryPlanningContext(services, options, scans, cancellation, functions, variables, now);
         try {
             fanout.beginAttempt();
             return planIn(context);
@@ -142,6 +180,9 @@ public final class QueryExecution {
     }
 
     private PlannedStatement planIn(PlanningContext context) {
+        if (readsRowsOfChange) {
+            return services.planner().planRows(sql, context);
+        }
         return adjustments == null
                 ? services.planner().plan(sql, context)
                 : services.planner().plan(sql, adjustments, context);
@@ -172,11 +213,19 @@ public final class QueryExecution {
             executor(profile).run(root, block -> true);
             return result.ofRun(profile);
         }
+        if (statement instanceof ChangeStatement changing) {
+            StatementRunner.StatementResult result = services.statements()
+                    .run(
+                            changing,
+                            new StatementContext(services, request, options, sql, variables, fanout, cancellation));
+            change = Optional.of(new QueryService.ChangeSummary(changing.command(), result.rows()));
+            return result.reply();
+        }
         return ExplainResult.message(new ViewChange(services.views(), services.audit(), request).apply(statement));
     }
 
     private PlanExecutor executor(@Nullable StepProfile profile) {
-        return new PlanExecutor(services, options, fanout, cancellation, profile);
+        return new PlanExecutor(services, options, scans, cancellation, profile);
     }
 
     /**

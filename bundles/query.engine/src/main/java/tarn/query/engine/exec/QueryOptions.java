@@ -65,6 +65,10 @@ public record QueryOptions(
                 routing);
     }
 
+    public QueryOptions withRouting(RoutingOptions other) {
+        return new QueryOptions(dbms, zone, maxTime, includedTables, extensions, other);
+    }
+
     /** A table of the statement, and those that are included with it. */
     public List<QualifiedTableName> tablesOf(ScanNode.TableSource source) {
         QualifiedTableName table = new QualifiedTableName(source.dbms(), source.table());

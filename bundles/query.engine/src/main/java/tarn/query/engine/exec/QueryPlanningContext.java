@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import tarn.api.command.Caller;
+import tarn.api.command.Cancellation;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
@@ -22,17 +23,20 @@ import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.sql.PlanningContext;
 import tarn.kit.security.CallerVariables;
-import tarn.query.engine.fanout.QueryFanout;
 import tarn.query.engine.task.ExtensionColumns;
 import tarn.query.engine.task.QualifiedTableName;
 
-/** Answers the planner's questions for one query, within its caller's rights. */
+/** Answers the planner's questions for one query, within its caller's rights.
+ *
+ * @param variables takes the value of each one that is asked for, unless it has one
+ */
 record QueryPlanningContext(
         EngineServices services,
         QueryOptions options,
-        QueryFanout fanout,
-        PlanExecutor executor,
+        ScanRouting scans,
+        Cancellation cancellation,
         FunctionCatalog functions,
+        Map<String, String> variables,
         long now)
         implements PlanningContext {
     @Override
@@ -47,6 +51,10 @@ record QueryPlanningContext(
 
     @Override
     public String variable(String name) {
+        return variables.computeIfAbsent(name, this::lookUp);
+    }
+
+    private String lookUp(String name) {
         return ExtensionColumns.maskedVariable(new CallerVariables(services.variables(), caller()), name)
                 .orElseThrow(() -> new TarnException(
                         ErrorCode.BAD_SYNTAX, "!" + name + " is not set. Set it with: " + name + " = <value>"));
@@ -70,24 +78,28 @@ record QueryPlanningContext(
     @Override
     public Schema schema(TableSource table) {
         caller().checkDatabase(table.dbms());
-        return fanout.resolveTables(options.tablesOf(table));
+        return scans.fanoutOf(table).resolveTables(options.tablesOf(table));
     }
 
     @Override
     public String timeColumn(TableSource table) {
-        return fanout.timeColumn(options.tablesOf(table));
+        return scans.fanoutOf(table).timeColumn(options.tablesOf(table));
     }
 
     @Override
     public long estimateRows(TableSource table) {
         return services.rowCounts()
-                .rows(options.tablesOf(table), options.routing().destination(), () -> countRows(table));
+                .rows(options.tablesOf(table), scans.fanoutOf(table).routing().destination(), () -> countRows(table));
     }
 
     @Override
     public OptionalLong probe(PlanNode plan) {
+        return firstValue(plan, scans.withoutTarget());
+    }
+
+    private OptionalLong firstValue(PlanNode plan, ScanRouting routing) {
         List<Long> first = new ArrayList<>();
-        executor.run(plan, block -> {
+        new PlanExecutor(services, options, routing, cancellation, null).run(plan, block -> {
             if (block.vectors().get(0).get(0) instanceof Long value) {
                 first.add(value);
             }
@@ -101,8 +113,14 @@ record QueryPlanningContext(
         Expr.Ref partial = new Expr.Ref("#partial", ColumnType.INT);
         ScanNode scan = new ScanNode(
                 table, new Fragment(table.table(), null, new Fragment.Group(List.of(), count)), List.of(partial));
-        return probe(new AggregateNode(
-                        scan, List.of(), count, List.of(partial), List.of(new Expr.Ref("#count", ColumnType.INT))))
+        return firstValue(
+                        new AggregateNode(
+                                scan,
+                                List.of(),
+                                count,
+                                List.of(partial),
+                                List.of(new Expr.Ref("#count", ColumnType.INT))),
+                        scans)
                 .orElse(0);
     }
 

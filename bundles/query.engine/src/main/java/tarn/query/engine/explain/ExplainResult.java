@@ -113,7 +113,7 @@ public final class ExplainResult {
         return "  ".repeat(depth);
     }
 
-    private static QueryPlan constantRows(List<Column> columns, List<List<?>> rows) {
+    public static QueryPlan constantRows(List<Column> columns, List<List<?>> rows) {
         List<List<Expr>> literals = rows.stream()
                 .map(row -> IntStream.range(0, row.size())
                         .<Expr>mapToObj(i -> new Expr.Literal(columns.get(i).type(), row.get(i)))

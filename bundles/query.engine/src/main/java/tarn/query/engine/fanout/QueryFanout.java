@@ -39,6 +39,7 @@ public final class QueryFanout {
     private final List<NodeAttempt> attempts = new ArrayList<>();
     private final Map<SiteNode, TarnException> failedNodes = new HashMap<>();
     private final Set<String> sitesWithRows = new HashSet<>();
+    private final List<UnheardMember> otherUnheard = new ArrayList<>(0);
     private boolean schemaOutdated;
     private int replans;
 
@@ -54,6 +55,39 @@ public final class QueryFanout {
         this.services = services;
         this.routing = routing;
         this.cancellation = cancellation;
+    }
+
+    /** A fan-out that reads only this node's rows of one table, held back or not, under a given schema. */
+    public static QueryFanout ofLocalRows(
+            FanoutServices services,
+            RoutingOptions routing,
+            Cancellation cancellation,
+            QualifiedTableName table,
+            Schema schema) {
+        FanoutServices local = new FanoutServices(
+                services.router(),
+                services.localRunner().includingHeldBack(),
+                services.remoteRunner(),
+                services.relay(),
+                services.threads());
+        QueryFanout fanout = new QueryFanout(local, routing.withDestination(""), cancellation);
+        fanout.routes.put(List.of(table), services.router().localRoute(table, schema));
+        return fanout;
+    }
+
+    /** The sites that hold a table. */
+    public List<TableHolder> holdersOf(QualifiedTableName table) {
+        return route(List.of(table)).sites().stream().map(QuerySite::asHolder).toList();
+    }
+
+    /** Whether a table has been looked up since the routes were last discarded. */
+    public synchronized boolean hasRouted(QualifiedTableName table) {
+        return routes.containsKey(List.of(table));
+    }
+
+    /** Adds members to the {@link #omissions()}. */
+    public synchronized void addUnheard(List<UnheardMember> members) {
+        otherUnheard.addAll(members);
     }
 
     /** Call it before each planning. A restarted query keeps its routes, unless their schemas are outdated. */
@@ -109,6 +143,7 @@ public final class QueryFanout {
         Set<Integer> missingMembers = new HashSet<>();
         // Either these members' replicas answered, or their clusters were not known to hold the tables.
         Map<Integer, UnheardMember> unheard = new LinkedHashMap<>();
+        otherUnheard.forEach(member -> unheard.put(member.member().id(), member));
         for (QueryRoute route : routes.values()) {
             route.unheard().forEach(member -> unheard.put(member.member().id(), member));
             for (QuerySite site : route.sites()) {
@@ -154,7 +189,7 @@ public final class QueryFanout {
         return services;
     }
 
-    RoutingOptions routing() {
+    public RoutingOptions routing() {
         return routing;
     }
 

@@ -170,6 +170,25 @@ public final class QueryRouter {
         }
     }
 
+    /** A cluster with its main member first, so that changes from all nodes meet at one member. */
+    public TableHolder holderOf(Cluster cluster) {
+        return new TableHolder(cluster.name(), cluster.id(), nodesOf(cluster));
+    }
+
+    /** This node, answering for itself. */
+    public TableHolder localHolder() {
+        return localSite().asHolder();
+    }
+
+    /** A route to this node's rows of a table, read with the columns that the table has in the network. */
+    QueryRoute localRoute(QualifiedTableName table, Schema schema) {
+        QueryRoute route = new QueryRoute();
+        route.addTable("", this::localSite, table);
+        route.addSchema(table, schema);
+        addUntypedColumns(route, table);
+        return route;
+    }
+
     private QuerySite localSite() {
         return new QuerySite(launch.name(), "", List.of(new SiteNode(launch.name(), 0, ownAddress(), true)));
     }

@@ -17,7 +17,7 @@ import tarn.query.engine.task.QualifiedTableName;
  * One source of a query's rows: a cluster, a named peer or this node. Tracks which of its nodes have failed during the
  * query.
  */
-final class QuerySite {
+public final class QuerySite {
     private final String name;
     private final String cluster;
     private final List<SiteNode> nodes;
@@ -33,10 +33,14 @@ final class QuerySite {
     }
 
     /** A node that can answer for the site. The local node is called directly, not over the network. */
-    record SiteNode(String name, int member, Address address, boolean local) {}
+    public record SiteNode(String name, int member, Address address, boolean local) {}
 
     String name() {
         return name;
+    }
+
+    TableHolder asHolder() {
+        return new TableHolder(name, cluster, nodes);
     }
 
     /** The same for this site in every route. */

@@ -16,7 +16,11 @@ public record RoutingOptions(
     /** The destination that stands for every cluster that holds the table. */
     public static final String NETWORK = "network";
 
-    boolean isNetwork() {
+    public RoutingOptions withDestination(String other) {
+        return new RoutingOptions(other, roundRobin, committed, subset, timeout, caller);
+    }
+
+    public boolean isNetwork() {
         return destination.equalsIgnoreCase(NETWORK);
     }
 }

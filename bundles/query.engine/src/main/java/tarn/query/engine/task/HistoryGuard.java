@@ -14,7 +14,7 @@ import tarn.api.query.ScanReport;
 import tarn.api.store.DatabaseCatalog;
 
 /** Lets a task read a table only while its column names and types mean what the task's planner took them to mean. */
-record HistoryGuard(DatabaseCatalog databases, FragmentTask task) {
+record HistoryGuard(DatabaseCatalog databases, FragmentTask task, boolean includesHeldBack) {
     private static final Duration CATCH_UP_TIMEOUT = Duration.ofSeconds(2);
     private static final Duration POLL_INTERVAL = Duration.ofMillis(20);
 
@@ -52,12 +52,17 @@ record HistoryGuard(DatabaseCatalog databases, FragmentTask task) {
                 throw altered();
             }
         };
-        ScanReport report;
+        BlockSink checking = block -> {
+            check.run();
+            return sink.accept(block);
+        };
+        ScanReport report = ScanReport.NONE;
         try {
-            report = databases.scan(task.dbms(), fragment, cancellation, block -> {
-                check.run();
-                return sink.accept(block);
-            });
+            if (includesHeldBack) {
+                databases.scanIncludingHeldBack(task.dbms(), fragment, cancellation, checking);
+            } else {
+                report = databases.scan(task.dbms(), fragment, cancellation, checking);
+            }
         } catch (TarnException failure) {
             check.run();
             throw failure;

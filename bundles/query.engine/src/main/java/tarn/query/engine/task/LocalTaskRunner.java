@@ -35,6 +35,7 @@ public final class LocalTaskRunner {
     private final Switchboard switchboard;
     private final Variables variables;
     private final AtomicInteger runningScans = new AtomicInteger();
+    private boolean includesHeldBack;
 
     public LocalTaskRunner(
             DatabaseCatalog databases,
@@ -47,6 +48,13 @@ public final class LocalTaskRunner {
         this.replication = replication;
         this.switchboard = switchboard;
         this.variables = variables;
+    }
+
+    /** A runner that also reads the streamed rows which are acknowledged, but not yet shown to queries. */
+    public LocalTaskRunner includingHeldBack() {
+        LocalTaskRunner runner = new LocalTaskRunner(databases, topology, replication, switchboard, variables);
+        runner.includesHeldBack = true;
+        return runner;
     }
 
     public int runningScans() {
@@ -73,7 +81,7 @@ public final class LocalTaskRunner {
             }
             checkNotBehind(task, cluster, completeness);
         }
-        HistoryGuard guard = new HistoryGuard(databases, task);
+        HistoryGuard guard = new HistoryGuard(databases, task, includesHeldBack);
         Schema stored = guard.awaitSchema(cancellation);
         if (!task.cluster().isEmpty()) {
             checkPlannedTypes(task, task.fragment(), stored);

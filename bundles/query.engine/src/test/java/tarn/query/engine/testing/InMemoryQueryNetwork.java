@@ -25,8 +25,10 @@ import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import tarn.api.change.TableChanges;
 import tarn.api.command.Caller;
 import tarn.api.command.Cancellation;
+import tarn.api.command.CommandDispatcher;
 import tarn.api.command.Output;
 import tarn.api.command.Reply;
 import tarn.api.command.Request;
@@ -40,6 +42,7 @@ import tarn.api.ledger.ClusterMember;
 import tarn.api.ledger.Ledger;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.ledger.UnheardMember;
+import tarn.api.load.BatchLoader;
 import tarn.api.net.Address;
 import tarn.api.net.PeerCall;
 import tarn.api.net.PeerClient;
@@ -114,6 +117,10 @@ public final class InMemoryQueryNetwork {
         return service.cast(Proxy.newProxyInstance(service.getClassLoader(), new Class<?>[] {service}, handler));
     }
 
+    private static Object unsupported(Object proxy, Method method, Object[] given) {
+        throw new UnsupportedOperationException(method.getName());
+    }
+
     private static @Nullable Object forward(Object service, Method method, Object[] given) throws Throwable {
         try {
             return method.invoke(service, given);
@@ -132,6 +139,7 @@ public final class InMemoryQueryNetwork {
             peer.engine.handle(fake(Exchange.class, (proxy, method, given) -> switch (method.getName()) {
                 case "body" -> new ByteArrayInputStream(body.toByteArray());
                 case "cancellation" -> call.cancellation();
+                case "path" -> call.path();
                 case "caller" -> call.caller();
                 case "header" -> Optional.ofNullable(call.headers().get(given[0]));
                 default -> (Output) (type, headers) -> reply;
@@ -200,7 +208,10 @@ public final class InMemoryQueryNetwork {
                     remoteDispatcher,
                     variables,
                     new FakeHome(home),
-                    (caller, change, failure) -> {});
+                    (caller, change, failure) -> {},
+                    fake(TableChanges.class, InMemoryQueryNetwork::unsupported),
+                    fake(BatchLoader.class, InMemoryQueryNetwork::unsupported),
+                    fake(CommandDispatcher.class, InMemoryQueryNetwork::unsupported));
         }
 
         private QueryPlanner planner() {

@@ -47,6 +47,10 @@ final class FromAnalyzer {
         this.tables = new TableAnalyzer(analysis, queries, parser);
     }
 
+    TableAnalyzer tables() {
+        return tables;
+    }
+
     Relation analyze(RelationSyntax from, QueryEnvironment environment) {
         return analyze(from, environment, environment.outer());
     }

@@ -44,6 +44,11 @@ final class QueryAnalyzer {
         return analyze(query, environment, true);
     }
 
+    /** Makes only the first scan one of the main table, so that the rows to change differ from those that are read. */
+    void keepFirstScanApart() {
+        from.tables().keepFirstScanApart();
+    }
+
     /** A binder for expressions over some rows. A subquery in an expression adds no columns to the result. */
     ExpressionBinder binder(Relation rows, SelectAliases aliases, QueryEnvironment environment) {
         return new ExpressionBinder(

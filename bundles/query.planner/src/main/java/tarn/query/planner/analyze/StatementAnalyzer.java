@@ -17,6 +17,7 @@ import tarn.query.planner.analyze.bind.SizeLimits;
 import tarn.query.planner.analyze.scope.Field;
 import tarn.query.planner.analyze.scope.Relation;
 import tarn.query.planner.parse.SqlParser;
+import tarn.query.planner.syntax.ChangeSyntax;
 import tarn.query.planner.syntax.QuerySyntax;
 import tarn.query.planner.syntax.SqlErrors;
 import tarn.query.planner.syntax.StatementSyntax;
@@ -45,7 +46,15 @@ public final class StatementAnalyzer {
             return new PlannedStatement.DropView(
                     dbmsOf(view.dbms()), IdentifierRules.table(view.name()), view.ifExists());
         }
+        if (statement instanceof ChangeSyntax change) {
+            return new ChangeAnalyzer(analysis, queries).analyze(change);
+        }
         return planQuery((QuerySyntax) statement);
+    }
+
+    /** Plans the rows that a change reads. */
+    public QueryPlan planRows(StatementSyntax statement) {
+        return new ChangeAnalyzer(analysis, queries).planRows(statement);
     }
 
     /** How many columns and expressions the statement has expanded to. */

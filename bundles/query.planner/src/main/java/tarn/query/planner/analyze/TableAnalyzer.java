@@ -36,12 +36,17 @@ final class TableAnalyzer {
     private final SqlParser parser;
     private final Map<String, QuerySyntax> parsedViews = new HashMap<>();
     private ScanNode.@Nullable TableSource mainTable;
+    private boolean firstScanApart;
 
     TableAnalyzer(Analysis analysis, QueryAnalyzer queries, SqlParser parser) {
         this.analysis = analysis;
         this.context = analysis.context();
         this.queries = queries;
         this.parser = parser;
+    }
+
+    void keepFirstScanApart() {
+        firstScanApart = true;
     }
 
     Relation analyze(RelationSyntax.NamedRelation named, QueryEnvironment environment) {
@@ -87,8 +92,9 @@ final class TableAnalyzer {
 
     private boolean isMain(String dbms, String table) {
         ScanNode.TableSource asMain = new ScanNode.TableSource(dbms, table, true);
-        mainTable = mainTable == null ? asMain : mainTable;
-        return asMain.equals(mainTable);
+        boolean first = mainTable == null;
+        mainTable = first ? asMain : mainTable;
+        return first || (!firstScanApart && asMain.equals(mainTable));
     }
 
     /** The scan offers every column that could be named. The optimizer drops those that are not. */

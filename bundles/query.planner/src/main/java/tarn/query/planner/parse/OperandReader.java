@@ -19,7 +19,7 @@ import tarn.query.planner.syntax.SyntaxNode;
 import tarn.query.planner.syntax.TimeIntervals;
 
 /** Reads what a placeholder stands for: a name, a literal, an interval or a type. */
-final class OperandReader {
+public final class OperandReader {
     /** SQL's types, by their first word. AnyLog has casts named int and float too. */
     private static final Set<String> TYPES =
             Set.of(("int int2 int4 int8 integer smallint bigint tinyint float float4 float8"
@@ -53,7 +53,7 @@ final class OperandReader {
         return TYPES.contains(name);
     }
 
-    SyntaxNode readOperand() {
+    public SyntaxNode readOperand() {
         SqlToken token = tokens.peek(0);
         if (tokens.accept("*")) {
             return new SyntaxNode.Star("");
@@ -159,7 +159,7 @@ final class OperandReader {
     }
 
     /** Reads a type, or a {@code ::} with its type or cast. */
-    ColumnCast readType() {
+    public ColumnCast readType() {
         SqlToken first = tokens.peek(0);
         if (first.kind() != TokenKind.CAST && !first.isName()) {
             throw tokens.unexpected("Write a type here, such as integer.");
@@ -215,7 +215,7 @@ final class OperandReader {
     /**
      * Reads {@code table} or {@code dbms.table}. Hyphens are accepted, because senders may spell table names with them.
      */
-    SyntaxNode.Name readTableName() {
+    public SyntaxNode.Name readTableName() {
         String first = readTableNamePart();
         return tokens.accept(".") ? new SyntaxNode.Name(first, readTableNamePart()) : new SyntaxNode.Name("", first);
     }

@@ -1,7 +1,8 @@
 package tarn.query.planner.parse;
 
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.UnaryOperator;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.parser.CCJSqlParser;
@@ -13,6 +14,10 @@ import net.sf.jsqlparser.statement.select.Select;
 import tarn.kit.concurrent.BoundedCache;
 import tarn.query.planner.lex.SqlLexer;
 import tarn.query.planner.lex.SqlToken;
+import tarn.query.planner.parse.statement.RowChangeReader;
+import tarn.query.planner.parse.statement.TableDefinitionReader;
+import tarn.query.planner.parse.statement.TableStatementReader;
+import tarn.query.planner.syntax.ChangeSyntax;
 import tarn.query.planner.syntax.CreateTableSyntax;
 import tarn.query.planner.syntax.InsertSyntax;
 import tarn.query.planner.syntax.QuerySyntax;
@@ -25,8 +30,10 @@ import tarn.query.planner.syntax.ValueSyntax;
  * does not know, JSQLParser reads the whole query, and {@link QueryConverter} turns that tree into syntax records.
  */
 public final class SqlParser {
-    private static final Set<String> WRITING =
-            Set.of("insert", "update", "delete", "alter", "truncate", "merge", "copy");
+    private static final Map<String, String> UNSUPPORTED = Map.of(
+            "merge", "MERGE is not supported. Use INSERT into a table with a primary key, or UPDATE … FROM.",
+            "copy", "COPY is not supported here. Send the rows by PUT, or load a .sql file.",
+            "begin", "Transactions are not supported. Each statement is atomic within a cluster.");
     private static final int CACHE_SIZE = 128;
     private static final int MAX_CACHED_LENGTH = 800;
 
@@ -54,9 +61,7 @@ public final class SqlParser {
 
     /** Parses a query whose rows another one reads, such as a view's. */
     public QuerySyntax parseQuery(String sql) {
-        Parsing parsing = new Parsing(sql, SqlLexer.tokenize(sql));
-        parsing.rewriter.rewriteQuery();
-        return parsing.query();
+        return new Parsing(sql, SqlLexer.tokenize(sql)).innerQuery();
     }
 
     /** Parses one expression, such as a condition. */
@@ -103,12 +108,14 @@ public final class SqlParser {
 
     /** The state of one text's parsing. */
     private final class Parsing {
+        private final String sql;
         private final TokenStream tokens;
         private final MaskedSql masked;
         private final OperandReader operands;
         private final QueryRewriter rewriter;
 
         Parsing(String sql, List<SqlToken> lexed) {
+            this.sql = sql;
             tokens = new TokenStream(sql, lexed, nestingLimit);
             masked = new MaskedSql(tokens);
             operands = new OperandReader(tokens, variables);
@@ -116,10 +123,18 @@ public final class SqlParser {
         }
 
         StatementSyntax statement() {
-            if (tokens.peek(0).isAny(WRITING) || tokens.isAt("create", "table") || tokens.isAt("drop", "table")) {
+            if (tokens.peek(0).isAny(UNSUPPORTED.keySet())) {
                 throw tokens.errorAt(
                         tokens.peek(0),
-                        "Only SELECT, EXPLAIN, CREATE VIEW and DROP VIEW run here. Rows and tables are made by sending data, or by loading a .sql file.");
+                        Objects.requireNonNull(UNSUPPORTED.get(tokens.peek(0).text())));
+            }
+            if (RowChangeReader.distanceToVerb(tokens) >= 0) {
+                return new RowChangeReader(tokens, operands, rows -> new Parsing(sql, rows).innerQuery()).read();
+            }
+            if (TableDefinitionReader.isAtStatement(tokens)) {
+                ChangeSyntax change = new TableDefinitionReader(tokens, operands, this::innerQuery).read();
+                expectEnd();
+                return change;
             }
             if (tokens.accept("create")) {
                 return createView();
@@ -134,6 +149,10 @@ public final class SqlParser {
             boolean explain = tokens.accept("explain");
             boolean analyze = explain
                     && (tokens.accept("analyze") || tokens.accept("analyse") || tokens.accept("(", "analyze", ")"));
+            if (RowChangeReader.distanceToVerb(tokens) >= 0) {
+                throw tokens.errorAt(
+                        tokens.peek(0), "EXPLAIN takes only a query. Explain a SELECT with the same WHERE.");
+            }
             rewriter.rewriteResultQuery();
             QuerySyntax query = query();
             return explain ? new StatementSyntax.Explain(query, analyze) : query;
@@ -158,6 +177,11 @@ public final class SqlParser {
                     .convertExpression(cachedTree(EXPRESSION_TREES, CCJSqlParser::Expression));
             masked.requireAllRead();
             return node;
+        }
+
+        QuerySyntax innerQuery() {
+            rewriter.rewriteQuery();
+            return query();
         }
 
         private QuerySyntax query() {

@@ -12,7 +12,7 @@ import tarn.query.planner.lex.SqlToken.TokenKind;
 import tarn.query.planner.lex.SyntaxErrors;
 
 /** A position in a statement's tokens. It looks ahead to tell keywords from columns of the same name. */
-final class TokenStream {
+public final class TokenStream {
     /** The most operators in a row with no comma, AND or OR between them, and the most joins or set operations. */
     static final int MAX_CHAIN = 200;
 
@@ -50,44 +50,44 @@ final class TokenStream {
         this.nestingLimit = nestingLimit;
     }
 
-    int position() {
+    public int position() {
         return position;
     }
 
-    List<SqlToken> between(int start, int end) {
+    public List<SqlToken> between(int start, int end) {
         return Arrays.asList(tokens).subList(start, end);
     }
 
     /** The statement's text between two indexes of characters. */
-    String source(int start, int end) {
+    public String source(int start, int end) {
         return sql.substring(start, end);
     }
 
     /** Returns a token without consuming it. Distance 0 is the next token, and -1 the previous one. */
-    SqlToken peek(int distance) {
+    public SqlToken peek(int distance) {
         int index = position + distance;
         return index >= 0 && index < tokens.length ? tokens[index] : SqlToken.END;
     }
 
-    SqlToken next() {
+    public SqlToken next() {
         SqlToken token = peek(0);
         position = Math.min(position + 1, tokens.length);
         return token;
     }
 
-    boolean isAtEnd() {
+    public boolean isAtEnd() {
         return position == tokens.length;
     }
 
-    boolean isAt(String wordOrSymbol) {
+    public boolean isAt(String wordOrSymbol) {
         return peek(0).is(wordOrSymbol);
     }
 
-    boolean isAt(String... phrase) {
+    public boolean isAt(String... phrase) {
         return isAt(0, phrase);
     }
 
-    boolean isAt(int distance, String... phrase) {
+    public boolean isAt(int distance, String... phrase) {
         for (int i = 0; i < phrase.length; i++) {
             if (!peek(distance + i).is(phrase[i])) {
                 return false;
@@ -96,20 +96,20 @@ final class TokenStream {
         return true;
     }
 
-    boolean accept(String wordOrSymbol) {
+    public boolean accept(String wordOrSymbol) {
         boolean found = isAt(wordOrSymbol);
         position += found ? 1 : 0;
         return found;
     }
 
     /** Consumes the words and symbols if all of them come next. */
-    boolean accept(String... phrase) {
+    public boolean accept(String... phrase) {
         boolean found = isAt(phrase);
         position += found ? phrase.length : 0;
         return found;
     }
 
-    void expect(String wordOrSymbol) {
+    public void expect(String wordOrSymbol) {
         if (!accept(wordOrSymbol)) {
             throw unexpected("It lacks "
                     + (Character.isLetter(wordOrSymbol.charAt(0))
@@ -120,7 +120,7 @@ final class TokenStream {
     }
 
     /** Consumes the name of a column or an alias. Such names are not case-sensitive, even in quotes. */
-    String nextName() {
+    public String nextName() {
         if (!peek(0).isName()) {
             throw unexpected("Write a name here.");
         }
@@ -128,7 +128,7 @@ final class TokenStream {
     }
 
     /** Consumes {@code AS name}, or else a name alone if one is allowed. */
-    Optional<String> nextAlias(boolean bareAllowed) {
+    public Optional<String> nextAlias(boolean bareAllowed) {
         if (accept("as")) {
             return Optional.of(
                     peek(0).kind() == TokenKind.STRING ? next().text().toLowerCase(Locale.ROOT) : nextName());
@@ -141,7 +141,7 @@ final class TokenStream {
     }
 
     /** Consumes {@code (name, …)}, if it comes next. */
-    List<String> nextNameList() {
+    public List<String> nextNameList() {
         List<String> names = new ArrayList<>();
         if (accept("(")) {
             do {
@@ -212,12 +212,12 @@ final class TokenStream {
                 : token.kind() != TokenKind.END && token.kind() != TokenKind.CAST;
     }
 
-    TarnException errorAt(SqlToken token, String problem) {
+    public TarnException errorAt(SqlToken token, String problem) {
         return SyntaxErrors.at(sql, token, problem);
     }
 
     /** The error to throw when the next token does not fit. */
-    TarnException unexpected(String remedy) {
+    public TarnException unexpected(String remedy) {
         SqlToken previous = position - lastBareAlias <= ALIAS_REACH ? tokens[lastBareAlias] : SqlToken.END;
         boolean afterKeyword = peek(-1).is("top") || peek(-1).is("symmetric");
         return SyntaxErrors.unexpected(sql, peek(0), afterKeyword ? peek(-1) : previous, remedy);

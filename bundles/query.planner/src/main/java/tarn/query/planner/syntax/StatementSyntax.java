@@ -7,7 +7,11 @@ import java.util.List;
  * database is empty unless it is written.
  */
 public sealed interface StatementSyntax
-        permits QuerySyntax, StatementSyntax.Explain, StatementSyntax.CreateView, StatementSyntax.DropView {
+        permits QuerySyntax,
+                ChangeSyntax,
+                StatementSyntax.Explain,
+                StatementSyntax.CreateView,
+                StatementSyntax.DropView {
     /** {@code EXPLAIN [ANALYZE] query}. */
     record Explain(QuerySyntax query, boolean analyze) implements StatementSyntax {}
 

@@ -29,12 +29,40 @@ class SyntaxErrorsTest {
         selct 1 ==> 'select'
         select n, from m ==> lacks a column before FROM
         select n from m; drop table m ==> second statement
-        delete from m ==> »delete«
-        drop table m ==> Only SELECT
+        merge into m using k on true ==> »merge«
+        delete from m where n > ==> ends too early
+        delete from m where n = 1 limit 1 ==> ends with its WHERE
+        delete from m where n = 1 union select '1', 2 ==> ends with its WHERE
+        delete from m returning * ==> RETURNING
+        delete from m n = 1 ==> Only USING and WHERE
+        explain delete from m ==> only a query
+        with m as (select 1) delete from m ==> Rename the entry
+        truncate m, k ==> one table
+        update m set ==> name
+        update m set n = where n = 1 ==> Write a value
+        update m set m.n = 1 ==> name alone
+        update m set (a, b) = (1, 2) ==> SET a =
+        update m set n = 1) + (2 ==> closes nothing
+        update m set n = abs(lag(n) over ()) ==> window
+        insert into m default values ==> DEFAULT VALUES
+        create table m ==> in parentheses
+        create table m (n int not null) ==> NOT NULL
+        create table m (n int default 1) ==> DEFAULT
+        create table m (n int unique) ==> UNIQUE
+        create table m (n int, constraint c check (n > 0)) ==> CHECK
+        create table m (n int, foreign key (n) references k) ==> FOREIGN KEY
+        create table m (n serial) ==> SERIAL
+        create table m (n money) ==> not a type
+        create table m (n int) with (fillfactor = 9) ==> retention and time_column
+        alter table m set (retention = 30) ==> single quotes
+        alter table m rename to k ==> RENAME TO
+        alter table m alter n set not null ==> NOT NULL
+        alter table m alter n type int using 1 ==> USING
+        drop table m cascade ==> CASCADE
         select n from m where n = $1 ==> Parameters are not supported
         select n from m where n between symmetric 2 and 1 ==> least(a, b)
         select n from m qualify rank() over () = 1 ==> in a subquery
-        insert into m values (1) ==> Only SELECT
+        insert into m values (1) on conflict do nothing ==> ON CONFLICT
         select n from m limit -1 ==> LIMIT
         select n from m limit 1 where n = 1 ==> »where«
         select n from m having a group by n having b ==> repeated

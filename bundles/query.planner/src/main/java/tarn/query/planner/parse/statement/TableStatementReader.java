@@ -1,4 +1,4 @@
-package tarn.query.planner.parse;
+package tarn.query.planner.parse.statement;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -10,6 +10,7 @@ import tarn.api.error.TarnException;
 import tarn.query.planner.lex.SqlToken;
 import tarn.query.planner.lex.SqlToken.TokenKind;
 import tarn.query.planner.lex.SyntaxErrors;
+import tarn.query.planner.parse.TokenStream;
 import tarn.query.planner.syntax.CreateTableSyntax;
 import tarn.query.planner.syntax.CreateTableSyntax.ColumnSyntax;
 import tarn.query.planner.syntax.InsertSyntax;
@@ -18,7 +19,7 @@ import tarn.query.planner.syntax.ValueSyntax;
 import tarn.query.planner.syntax.ValueSyntax.SpelledValue;
 
 /** Reads INSERT, COPY and CREATE TABLE. Only a value that is more than a literal goes on to JSQLParser. */
-final class TableStatementReader {
+public final class TableStatementReader {
     private static final Set<String> TABLE_CONSTRAINTS = Set.of("constraint", "primary", "unique", "check", "foreign");
     private static final Set<String> AFTER_DEFAULT = Set.of(
             "not",
@@ -38,12 +39,12 @@ final class TableStatementReader {
     private final TokenStream tokens;
     private final Function<List<SqlToken>, SyntaxNode> expressions;
 
-    TableStatementReader(TokenStream tokens, Function<List<SqlToken>, SyntaxNode> expressions) {
+    public TableStatementReader(TokenStream tokens, Function<List<SqlToken>, SyntaxNode> expressions) {
         this.tokens = tokens;
         this.expressions = expressions;
     }
 
-    InsertSyntax readInsert() {
+    public InsertSyntax readInsert() {
         tokens.expect("insert");
         tokens.expect("into");
         SyntaxNode.Name table = readTable();
@@ -65,7 +66,7 @@ final class TableStatementReader {
         return new InsertSyntax(table, columns, rows);
     }
 
-    List<ValueSyntax> readRow() {
+    public List<ValueSyntax> readRow() {
         List<ValueSyntax> values = new ArrayList<>();
         tokens.expect("(");
         do {
@@ -75,7 +76,7 @@ final class TableStatementReader {
         return values;
     }
 
-    InsertSyntax readCopy() {
+    public InsertSyntax readCopy() {
         tokens.expect("copy");
         InsertSyntax copy = new InsertSyntax(readTable(), readColumnNames(), List.of());
         if (!tokens.accept("from", "stdin") || !tokens.isAtEnd()) {
@@ -85,7 +86,7 @@ final class TableStatementReader {
         return copy;
     }
 
-    CreateTableSyntax readCreateTable() {
+    public CreateTableSyntax readCreateTable() {
         tokens.expect("create");
         tokens.accept("unlogged");
         tokens.expect("table");

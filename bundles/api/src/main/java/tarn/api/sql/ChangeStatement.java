@@ -1,0 +1,75 @@
+package tarn.api.sql;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * A statement that changes rows or tables. The rows that it reads are planned apart, with {@link
+ * QueryPlanner#planRows}, on the node that makes the change.
+ */
+public sealed interface ChangeStatement extends PlannedStatement {
+    String dbms();
+
+    String table();
+
+    /** The statement's first words in upper case, as PostgreSQL's command tags have them. */
+    String command();
+
+    /** {@code DELETE} or {@code TRUNCATE}. Its rows are the ids of those to delete. */
+    record DeleteRows(String dbms, String table, String command) implements ChangeStatement {}
+
+    /** {@code UPDATE}. Its rows are the ids of those to change, and then a value for each of the {@link #written} columns. */
+    record UpdateRows(String dbms, String table, List<String> columns) implements ChangeStatement {
+        /** The columns that are set. If a key's column is among them, its others follow, so that keys can be compared. */
+        public static List<String> written(List<String> columns, List<String> key) {
+            return Collections.disjoint(columns, key)
+                    ? columns
+                    : Stream.concat(columns.stream(), key.stream()).distinct().toList();
+        }
+
+        @Override
+        public String command() {
+            return "UPDATE";
+        }
+    }
+
+    /** {@code INSERT}. The columns are empty unless they are named. */
+    record InsertRows(String dbms, String table, List<String> columns) implements ChangeStatement {
+        @Override
+        public String command() {
+            return "INSERT";
+        }
+    }
+
+    /**
+     * {@code CREATE TABLE}.
+     *
+     * @param actions its columns, and then its key and options
+     * @param filled whether it has {@code AS query}
+     */
+    record CreateTable(String dbms, String table, List<TableAction> actions, boolean ifNotExists, boolean filled)
+            implements ChangeStatement {
+        @Override
+        public String command() {
+            return "CREATE TABLE";
+        }
+    }
+
+    /** {@code ALTER TABLE}, or {@code ALTER MATERIALIZED VIEW}. */
+    record AlterTable(String dbms, String table, List<TableAction> actions, boolean ifExists)
+            implements ChangeStatement {
+        @Override
+        public String command() {
+            return "ALTER TABLE";
+        }
+    }
+
+    /** {@code DROP TABLE}. */
+    record DropTable(String dbms, String table, boolean ifExists) implements ChangeStatement {
+        @Override
+        public String command() {
+            return "DROP TABLE";
+        }
+    }
+}

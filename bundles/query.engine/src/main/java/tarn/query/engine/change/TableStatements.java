@@ -1,0 +1,137 @@
+package tarn.query.engine.change;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import tarn.api.data.Column;
+import tarn.api.data.Schema;
+import tarn.api.data.TableSettings;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.ledger.Policy;
+import tarn.api.sql.ChangeStatement;
+import tarn.api.sql.TableAction;
+import tarn.query.engine.change.site.ChangeStep;
+import tarn.query.engine.exec.StatementContext;
+import tarn.query.engine.exec.StatementRunner.StatementResult;
+import tarn.query.engine.explain.ExplainResult;
+import tarn.query.engine.fanout.RoutingOptions;
+import tarn.query.engine.task.QualifiedTableName;
+
+/** Carries out CREATE TABLE, ALTER TABLE and DROP TABLE. */
+record TableStatements(
+        ChangeServices services, ChangeRouter router, SchemaChanger schemas, RowStatements rows, int maxColumns) {
+    /** The table goes to the ledger. A cluster gets it with its first rows, and this node's cluster at once. */
+    StatementResult create(StatementContext context, QualifiedTableName table, ChangeStatement.CreateTable create) {
+        RoutingOptions routing = context.options().routing();
+        if (!routing.destination().isEmpty() && !routing.isNetwork()) {
+            throw new TarnException(
+                    ErrorCode.BAD_OPTION, "CREATE TABLE is for the whole network. Name no nodes as its destination.");
+        }
+        Schema schema = checkWidth(
+                TableActions.create(create.actions(), services.topology().memberId()), Schema.EMPTY);
+        ChangeIdentity identity = router.identify(context, table);
+        if (exists(context, table) && !identity.retry()) {
+            if (create.ifNotExists()) {
+                return StatementResult.message("The table " + table + " exists.");
+            }
+            throw new TarnException(
+                    ErrorCode.SQL_FAILURE,
+                    "The table '" + table + "' exists. Change it with ALTER TABLE, or remove it with DROP TABLE.");
+        }
+        long stored = create.filled()
+                ? rows.insert(context, table, List.of(), Optional.of(schema)).rows()
+                : 0;
+        services.topology().declareTable(table.dbms(), table.table(), schema);
+        if (services.topology().ownCluster().isPresent() && !router.isStoredHere(table)) {
+            services.local().createTable(table, schema);
+        }
+        String text = "Created the table " + table + (create.filled() ? " with " + stored + " rows." : ".");
+        return new StatementResult(ExplainResult.message(text + TableActions.sizeNotice(create.actions())), stored);
+    }
+
+    private boolean exists(StatementContext context, QualifiedTableName table) {
+        if (router.isStoredHere(table)
+                || services.topology().schema(table.dbms(), table.table()).isPresent()) {
+            return true;
+        }
+        try {
+            return !router.holders(context.acrossNetwork(), table).isEmpty();
+        } catch (TarnException failure) {
+            // A site that is cut off must still be able to make its own tables. Equal names merge when it is back.
+            if (ChangeRouter.isUnknownTable(failure) || failure.code() == ErrorCode.UNREACHABLE) {
+                return false;
+            }
+            throw failure;
+        }
+    }
+
+    StatementResult alter(StatementContext context, QualifiedTableName table, ChangeStatement.AlterTable alter) {
+        boolean local = !context.options().routing().isNetwork()
+                && (router.isStoredHere(table)
+                        || !context.options().routing().destination().isEmpty());
+        return schemas.alter(context, table, (before, stamp) -> {
+            Schema schema = before;
+            for (TableAction action : alter.actions()) {
+                schema = TableActions.apply(schema, action, stamp.member(), local);
+            }
+            return checkWidth(schema, before);
+        });
+    }
+
+    private Schema checkWidth(Schema schema, Schema before) {
+        int columns = schema.columns().size() - Column.SYSTEM.size();
+        if (columns > maxColumns && schema.columns().size() > before.columns().size()) {
+            throw new TarnException(
+                    ErrorCode.TOO_LARGE,
+                    "The table would have %d columns, and the limit is %d. Use fewer, or raise tarn.limit.columns."
+                            .formatted(columns, maxColumns));
+        }
+        return schema;
+    }
+
+    /** All clusters must answer first. A second attempt could not tell the old table from one that rows made since. */
+    StatementResult drop(StatementContext context, QualifiedTableName table) {
+        try (DistributedChange change = router.beginAtHolders(context, table)) {
+            change.lease();
+            change.checkReady(true);
+            Set<String> views = change.schema(true)
+                    .properties()
+                    .settings(TableSettings.VIEW_PREFIX)
+                    .keySet();
+            if (!views.isEmpty()) {
+                throw new TarnException(
+                        ErrorCode.SQL_FAILURE,
+                        "Materialized views read %s: %s. Remove them first, with DROP MATERIALIZED VIEW."
+                                .formatted(table, String.join(", ", views)));
+            }
+            change.run(change.pending(), ChangeStep.DROP, Schema.EMPTY, List.of());
+            change.checkComplete();
+            if (context.options().routing().isNetwork() || router.isAlone()) {
+                dropPolicy(table);
+                return StatementResult.message("Dropped the table " + table + ".");
+            }
+            return StatementResult.message("Dropped the table %s in %s."
+                    .formatted(
+                            table,
+                            change.sites().stream().map(SiteChange::title).collect(Collectors.joining(", "))));
+        }
+    }
+
+    /** The policy goes with the last cluster that held the table, but there may have been none. */
+    private void dropPolicy(QualifiedTableName table) {
+        for (Policy policy : services.ledger().policies("table")) {
+            if (policy.text("dbms").equalsIgnoreCase(table.dbms())
+                    && policy.text("name").equalsIgnoreCase(table.table())) {
+                try {
+                    services.ledger().drop(policy.id());
+                } catch (TarnException failure) {
+                    if (services.ledger().find(policy.id()).isPresent()) {
+                        throw failure;
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,125 @@
+package tarn.query.engine.change.site;
+
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import tarn.api.data.Schema;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.ledger.ClusterMember;
+import tarn.api.ledger.UnheardMember;
+import tarn.api.net.Address;
+import tarn.columns.codec.ByteReader;
+import tarn.columns.codec.ByteWriter;
+import tarn.columns.codec.SchemaCodec;
+import tarn.kit.schema.IdentifierRules;
+import tarn.query.engine.change.site.ChangeRequest.SentStatement;
+import tarn.query.engine.task.QualifiedTableName;
+
+/** The bodies of the calls that carry a change's steps. A request begins with the format's version. */
+public final class ChangeCodec {
+    private static final int VERSION = 1;
+
+    private ChangeCodec() {}
+
+    public static byte[] encode(ChangeRequest request) {
+        ByteWriter out = new ByteWriter();
+        out.writeByte(VERSION);
+        List.of(request.step().name(), request.table().dbms(), request.table().table(), request.id(), request.attempt())
+                .forEach(out::writeText);
+        out.writeSigned(request.member());
+        SchemaCodec.write(out, request.schema());
+        SentStatement statement = request.statement();
+        out.writeText(statement.sql());
+        out.writeUnsigned(statement.variables().size());
+        statement.variables().forEach((name, value) -> {
+            out.writeText(name);
+            out.writeText(value);
+        });
+        out.writeUnsigned(statement.columns().size());
+        statement.columns().forEach(out::writeText);
+        List.of(statement.dbms(), statement.zone().getId(), statement.destination())
+                .forEach(out::writeText);
+        out.writeSigned(statement.timeout().toMillis());
+        out.writeSigned(statement.now());
+        out.writeSigned(statement.ageMicros());
+        return out.toArray();
+    }
+
+    static ChangeRequest decodeRequest(byte[] bytes) {
+        ByteReader in = new ByteReader(bytes, 0);
+        if (in.readByte() != VERSION) {
+            throw new TarnException(ErrorCode.NEWER_FORMAT, "The change is in a newer format. Upgrade this node.");
+        }
+        return new ChangeRequest(
+                ChangeStep.valueOf(in.readText()),
+                new QualifiedTableName(IdentifierRules.database(in.readText()), IdentifierRules.table(in.readText())),
+                in.readText(),
+                in.readText(),
+                (int) in.readSigned(),
+                SchemaCodec.read(in),
+                readStatement(in));
+    }
+
+    private static SentStatement readStatement(ByteReader in) {
+        String sql = in.readText();
+        Map<String, String> variables = new HashMap<>();
+        for (int left = in.readCount(); left > 0; left--) {
+            variables.put(in.readText(), in.readText());
+        }
+        List<String> columns = new ArrayList<>();
+        for (int left = in.readCount(); left > 0; left--) {
+            columns.add(in.readText());
+        }
+        return new SentStatement(
+                sql,
+                variables,
+                columns,
+                in.readText(),
+                ZoneId.of(in.readText()),
+                in.readText(),
+                Duration.ofMillis(in.readSigned()),
+                in.readSigned(),
+                in.readSigned());
+    }
+
+    static byte[] encode(ChangeReply reply) {
+        ByteWriter out = new ByteWriter();
+        SchemaCodec.write(out, reply.schema());
+        out.writeSigned(reply.rows());
+        out.writeByte(reply.applied() ? 1 : 0);
+        out.writeByte(reply.readsTable() ? 1 : 0);
+        out.writeUnsigned(reply.unseen().size());
+        for (UnheardMember unseen : reply.unseen()) {
+            ClusterMember member = unseen.member();
+            out.writeSigned(member.id());
+            out.writeText(member.name());
+            out.writeText(member.address().host());
+            out.writeUnsigned(member.address().port());
+            out.writeByte(member.main() ? 1 : 0);
+            out.writeSigned(unseen.lastHeardMicros());
+        }
+        return out.toArray();
+    }
+
+    public static ChangeReply decodeReply(byte[] bytes) {
+        ByteReader in = new ByteReader(bytes, 0);
+        Schema schema = SchemaCodec.read(in);
+        long rows = in.readSigned();
+        boolean applied = in.readByte() == 1;
+        boolean readsTable = in.readByte() == 1;
+        List<UnheardMember> unseen = new ArrayList<>();
+        for (int left = in.readCount(); left > 0; left--) {
+            ClusterMember member = new ClusterMember(
+                    (int) in.readSigned(),
+                    in.readText(),
+                    new Address(in.readText(), (int) in.readUnsigned()),
+                    in.readByte() == 1);
+            unseen.add(new UnheardMember(member, in.readSigned()));
+        }
+        return new ChangeReply(schema, rows, applied, readsTable, unseen);
+    }
+}

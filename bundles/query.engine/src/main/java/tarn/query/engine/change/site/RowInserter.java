@@ -1,0 +1,133 @@
+package tarn.query.engine.change.site;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Block;
+import tarn.api.data.Column;
+import tarn.api.data.Schema;
+import tarn.api.error.ErrorCode;
+import tarn.api.error.TarnException;
+import tarn.api.load.BatchLoader;
+import tarn.api.load.IngestRequest;
+import tarn.api.load.RowBatch;
+import tarn.kit.io.ContentHash;
+import tarn.query.engine.output.BlockResultSink;
+import tarn.query.engine.output.ResultSink;
+
+/** Loads the rows of an INSERT as one batch, as the operator loads any other. */
+final class RowInserter implements AutoCloseable {
+    private final BatchLoader loader;
+    private final ChangeRequest change;
+    private final Schema table;
+    private final BlockResultSink sink = new BlockResultSink(this::add);
+    private @Nullable AssignedRows rows;
+
+    RowInserter(BatchLoader loader, ChangeRequest change) {
+        this.loader = loader;
+        this.change = change;
+        Schema known = loader.schema(change.table().dbms(), change.table().table());
+        this.table = known.columns().isEmpty() ? change.schema() : known.following(change.schema());
+    }
+
+    /** The hash under which the table's receipts know a statement's batch. */
+    static String hashOf(String id) {
+        return ContentHash.of("insert " + id);
+    }
+
+    ResultSink sink() {
+        return sink;
+    }
+
+    private boolean add(Block block) {
+        for (String key : table.properties().primaryKey()) {
+            if (!columns().contains(key)) {
+                throw AssignedRows.nullKey(key);
+            }
+        }
+        rows().add(new Block(block.rows(), List.of(), List.of()), block.vectors());
+        return true;
+    }
+
+    private AssignedRows rows() {
+        if (rows == null) {
+            rows = new AssignedRows(table, columns(), change.statement().zone());
+        }
+        return rows;
+    }
+
+    /** Without names, the values fill the table's own columns from the left, and companions only if all are given. */
+    private List<String> columns() {
+        int width = sink.schema().columns().size();
+        List<String> named = change.statement().columns();
+        List<String> all = change.schema().columns().stream()
+                .map(Column::name)
+                .filter(name -> !Column.isSystem(name))
+                .toList();
+        List<String> plain = new ArrayList<>(all);
+        plain.removeAll(table.properties().companions().values());
+        List<String> columns = !named.isEmpty() ? named : width == all.size() ? all : plain;
+        if (width > columns.size() || (!named.isEmpty() && width < named.size())) {
+            throw new TarnException(
+                    ErrorCode.SQL_FAILURE,
+                    "The INSERT has %d values in a row, for the columns %s. Give one value for each."
+                            .formatted(width, String.join(", ", columns)));
+        }
+        return columns.subList(0, width);
+    }
+
+    long count() {
+        return rows().count();
+    }
+
+    /**
+     * Returns whether the batch had been loaded before.
+     *
+     * @param withAllColumns whether the batch is to create the table, with columns that it has no values for too
+     */
+    boolean load(boolean withAllColumns) {
+        AssignedRows batch = rows();
+        List<String> filled = columns();
+        Collection<String> companions = table.properties().companions().values();
+        Schema base = new Schema(
+                table.columns().stream()
+                        .filter(column -> !Column.isSystem(column.name())
+                                && (withAllColumns
+                                        || filled.contains(column.name())
+                                        || companions.contains(column.name())))
+                        .toList(),
+                table.properties());
+        IngestRequest request = new IngestRequest(
+                change.table().dbms(),
+                change.table().table(),
+                false,
+                IngestRequest.NONE,
+                IngestRequest.NONE,
+                change.statement().zone(),
+                null);
+        return loader.load(new RowBatch(
+                        request,
+                        batch.addTo(base),
+                        Set.of(),
+                        batch,
+                        batch.count(),
+                        new BitSet(),
+                        hashOf(change.id()),
+                        true,
+                        "",
+                        batch.bytes(),
+                        null,
+                        "json"))
+                .duplicate();
+    }
+
+    @Override
+    public void close() {
+        if (rows != null) {
+            rows.close();
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package tarn.query.engine.exec;
+
+import org.jspecify.annotations.Nullable;
+import tarn.api.plan.ScanNode;
+import tarn.api.query.Fragment;
+import tarn.query.engine.fanout.QueryFanout;
+
+/** Where a statement's scans run: at the sites of its destination, but on this node for the rows that it changes. */
+final class ScanRouting {
+    private final QueryFanout sites;
+    private final QueryFanout localRows;
+    private final ChangeSource.@Nullable ChangedTable target;
+
+    ScanRouting(QueryFanout sites) {
+        this(sites, sites, null);
+    }
+
+    ScanRouting(QueryFanout sites, QueryFanout localRows, ChangeSource.@Nullable ChangedTable target) {
+        this.sites = sites;
+        this.localRows = localRows;
+        this.target = target;
+    }
+
+    QueryFanout fanoutOf(ScanNode.TableSource source) {
+        return target != null && target.is(source) ? localRows : sites;
+    }
+
+    Fragment fragmentOf(ScanNode scan) {
+        return target != null && target.is(scan.source()) ? target.restrict(scan.fragment()) : scan.fragment();
+    }
+
+    /** A routing under which even the changed table is read at all its sites. */
+    ScanRouting withoutTarget() {
+        return new ScanRouting(sites);
+    }
+}

@@ -1,0 +1,90 @@
+package tarn.query.planner.analyze;
+
+import java.util.ArrayList;
+import java.util.List;
+import tarn.api.data.Column;
+import tarn.api.data.Schema;
+import tarn.api.plan.ScanNode;
+import tarn.api.sql.ChangeStatement;
+import tarn.api.sql.QueryPlan;
+import tarn.api.sql.TableAction;
+import tarn.kit.schema.IdentifierRules;
+import tarn.query.planner.analyze.bind.Analysis;
+import tarn.query.planner.analyze.scope.Field;
+import tarn.query.planner.analyze.scope.Relation;
+import tarn.query.planner.syntax.ChangeSyntax;
+import tarn.query.planner.syntax.QuerySyntax;
+import tarn.query.planner.syntax.SqlErrors;
+import tarn.query.planner.syntax.StatementSyntax;
+import tarn.query.planner.syntax.SyntaxNode;
+
+/** Plans a statement that changes rows or a table. */
+record ChangeAnalyzer(Analysis analysis, QueryAnalyzer queries) {
+    ChangeStatement analyze(ChangeSyntax change) {
+        ChangeStatement statement = resolve(change);
+        if (!(statement instanceof ChangeStatement.CreateTable create) || !create.filled()) {
+            return statement;
+        }
+        List<TableAction> actions = new ArrayList<>();
+        for (QueryPlan.ResultColumn column : planRows(change).columns()) {
+            actions.add(new TableAction.AddColumn(
+                    new Column(IdentifierRules.column(column.name()), column.type()), false, ""));
+        }
+        actions.addAll(create.actions());
+        return new ChangeStatement.CreateTable(create.dbms(), create.table(), actions, create.ifNotExists(), true);
+    }
+
+    QueryPlan planRows(StatementSyntax syntax) {
+        if (!(syntax instanceof ChangeSyntax change) || change.rows() == null) {
+            throw SqlErrors.semanticError("The statement changes no rows.");
+        }
+        ChangeStatement statement = resolve(change);
+        if (statement instanceof ChangeStatement.UpdateRows || statement instanceof ChangeStatement.DeleteRows) {
+            queries.keepFirstScanApart();
+        }
+        Relation rows = queries.analyze(
+                statement instanceof ChangeStatement.UpdateRows update ? withKey(change.rows(), update) : change.rows(),
+                QueryEnvironment.ofStatement(analysis.context().dbms()).extending(false));
+        // New rows get system columns of their own, so those that a star brings are left out.
+        List<Field> fields = rows.fields().stream()
+                .filter(field -> field.kind() != Field.FieldKind.SYSTEM)
+                .toList();
+        return new QueryPlan(
+                analysis.optimize(analysis.project(
+                        rows.plan(), fields.stream().map(Field::value).toList())),
+                fields.stream()
+                        .map(field -> {
+                            String name = field.shortName().isEmpty() ? field.name() : field.shortName();
+                            return new QueryPlan.ResultColumn(
+                                    name, name, field.value().type(), List.of());
+                        })
+                        .toList());
+    }
+
+    private QuerySyntax withKey(QuerySyntax query, ChangeStatement.UpdateRows update) {
+        Schema schema = analysis.context().schema(new ScanNode.TableSource(update.dbms(), update.table(), true));
+        List<String> written = ChangeStatement.UpdateRows.written(
+                update.columns(), schema.properties().primaryKey());
+        QuerySyntax.SelectBody select = (QuerySyntax.SelectBody) query.body();
+        List<QuerySyntax.SelectItem> items = new ArrayList<>(select.items());
+        String alias = ((SyntaxNode.Name) items.get(0).value()).table();
+        for (String column : written.subList(update.columns().size(), written.size())) {
+            items.add(
+                    new QuerySyntax.SelectItem(new SyntaxNode.Name(alias, column), "#key " + column, true, List.of()));
+        }
+        return new QuerySyntax(
+                query.with(),
+                new QuerySyntax.SelectBody(false, List.of(), items, select.from(), select.where(), List.of(), null),
+                List.of(),
+                query.limit(),
+                0);
+    }
+
+    private ChangeStatement resolve(ChangeSyntax change) {
+        String dbms = change.table().table();
+        return change.statement()
+                .apply(
+                        dbms.isEmpty() ? analysis.context().dbms() : IdentifierRules.database(dbms),
+                        IdentifierRules.table(change.table().name()));
+    }
+}
